@@ -1,0 +1,1 @@
+"""Emberframe: a Direct3D-style 3D game engine."""

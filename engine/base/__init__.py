@@ -1,0 +1,1 @@
+"""What every layer needs: errors, limits, lifetimes, text decoding and safe file access."""

@@ -1,0 +1,145 @@
+"""Explicit lifetimes: who releases what, and what happens to those who keep it too long."""
+
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from typing import Any, Generic, NoReturn, ParamSpec
+
+from engine.base.errors import FreedError
+
+P = ParamSpec("P")
+
+
+def run_all(actions: Iterable[Callable[[], object]], doing: str) -> None:
+    """Run every action, even past one that raises. Several errors come out together, as a group."""
+    errors: list[BaseException] = []
+    for action in actions:
+        try:
+            action()
+        except BaseException as error:
+            errors.append(error)
+    if len(errors) == 1:
+        raise errors[0]
+    if errors:
+        raise BaseExceptionGroup(f"errors while {doing}", errors)
+
+
+class Subscription:
+    """Undoes one registration. Releasing it twice, or after its owner has gone, does nothing."""
+
+    def __init__(self, undo: Callable[[], object]) -> None:
+        self._undo: Callable[[], object] | None = undo
+
+    @property
+    def active(self) -> bool:
+        return self._undo is not None
+
+    def release(self) -> None:
+        undo, self._undo = self._undo, None
+        if undo is not None:
+            undo()
+
+
+class Scope:
+    """Holds what one scene acquired, and releases it last first."""
+
+    def __init__(self) -> None:
+        self.paused = False
+        self._held: dict[Subscription, None] = {}
+
+    def adopt(self, undo: Callable[[], object]) -> Subscription:
+        """Call `undo` when the scope closes, or sooner if the result is released."""
+
+        def forget_and_undo() -> None:
+            del self._held[subscription]
+            undo()
+
+        subscription = Subscription(forget_and_undo)
+        self._held[subscription] = None
+        return subscription
+
+    def close(self) -> None:
+        run_all([held.release for held in reversed(self._held)], "releasing what a scene acquired")
+
+
+class Scopes:
+    """Says on whose behalf the running code acquires things: a scene's, or else the program's."""
+
+    def __init__(self) -> None:
+        self.program = Scope()
+        self.current = self.program
+
+    @contextmanager
+    def using(self, scope: Scope) -> Iterator[None]:
+        outer, self.current = self.current, scope
+        try:
+            yield
+        finally:
+            self.current = outer
+
+
+class Signal(Generic[P]):
+    """Calls its listeners in the order in which they subscribed."""
+
+    def __init__(self) -> None:
+        self._listeners: dict[Subscription, Callable[P, object]] = {}
+
+    def subscribe(self, listener: Callable[P, object]) -> Subscription:
+        subscription = Subscription(lambda: self._listeners.pop(subscription))
+        self._listeners[subscription] = listener
+        return subscription
+
+    def emit(self, *args: P.args, **kwargs: P.kwargs) -> None:
+        for subscription, listener in list(self._listeners.items()):
+            if subscription.active:
+                listener(*args, **kwargs)
+
+
+class _Retired:
+    """What a freed object turns into. Living objects thus pay nothing for the check."""
+
+    _what: str
+
+    def __getattr__(self, name: str) -> NoReturn:
+        if name.startswith("__"):  # debuggers and test runners probe for these
+            raise AttributeError(name)
+        raise FreedError(f"{self._what} was freed and cannot be used any more")
+
+    def __setattr__(self, name: str, value: object) -> NoReturn:
+        raise FreedError(f"{self._what} was freed and cannot be changed any more")
+
+    def __len__(self) -> NoReturn:
+        self.__getattr__("len")
+
+    def __iter__(self) -> NoReturn:
+        self.__getattr__("iter")
+
+    def __getitem__(self, key: object) -> NoReturn:
+        self.__getattr__("getitem")
+
+    def __setitem__(self, key: object, value: object) -> NoReturn:
+        self.__setattr__("setitem", value)
+
+    def __call__(self, *args: object, **kwargs: object) -> NoReturn:
+        self.__getattr__("call")
+
+    def __bool__(self) -> bool:
+        return True
+
+    def __repr__(self) -> str:
+        return f"<freed: {self._what}>"
+
+    def release(self) -> None:
+        """Releasing what is already gone does nothing."""
+
+
+def retire(thing: Any, what: str) -> None:
+    """Drop all that `thing` holds, and make any later use of it raise a `FreedError` that says `what` it was.
+
+    Its class must not have `__slots__`.
+    """
+    thing.__dict__ = {"_what": what}
+    thing.__class__ = _Retired
+
+
+def is_retired(thing: object) -> bool:
+    return type(thing) is _Retired

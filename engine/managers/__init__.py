@@ -1,0 +1,1 @@
+"""The eleven managers that `cResourceMgr` owns."""

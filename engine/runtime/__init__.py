@@ -1,0 +1,1 @@
+"""The owner of the managers, the frame loop and hot reload."""

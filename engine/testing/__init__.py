@@ -1,0 +1,1 @@
+"""Test scenes and shaders with no screen."""

@@ -1,0 +1,1 @@
+"""Transforms, animation, collision and navigation: no graphics."""

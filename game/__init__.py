@@ -1,0 +1,1 @@
+"""Ashvale, an action RPG."""

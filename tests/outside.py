@@ -1,0 +1,30 @@
+"""What tests need from the machine. A missing piece skips the test for a user, and fails it in CI."""
+
+import os
+import shutil
+import subprocess
+from contextlib import contextmanager
+
+import pytest
+
+
+def missing(reason):
+    if os.environ.get("CI"):
+        pytest.fail(reason)
+    pytest.skip(reason)
+
+
+def program(name):
+    """Return the path of an outside program."""
+    return shutil.which(name) or missing(f"{name} is not installed")
+
+
+@contextmanager
+def virtual_display(size="1280x720"):
+    """Run an Xvfb server on a free display, and yield the value for DISPLAY."""
+    command = [program("Xvfb"), "-displayfd", "1", "-screen", "0", f"{size}x24", "-nolisten", "tcp", "-noreset"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True) as server:
+        try:
+            yield f":{server.stdout.readline().strip()}"
+        finally:
+            server.terminate()
