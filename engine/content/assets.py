@@ -1,0 +1,91 @@
+"""The handle through which a game holds a loaded file."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Generic, TypeVar
+
+from engine.base.errors import FreedError
+
+T = TypeVar("T")
+
+
+class AssetKey(Generic[T]):
+    """What all holders of one file share. The renderer and the mixer key their own copies by it and its version."""
+
+    value: T
+
+    def __init__(self, name: str) -> None:
+        self.name = name
+        self.version = 0  # 1 once loaded, and one more for each reload
+        self.files: frozenset[Path] = frozenset()
+        self.alive = True  # until the last holder lets go
+
+    def set(self, value: T) -> None:
+        self.value = value
+        self.version += 1
+
+    def wait(self) -> None:
+        """Return once there is a value, or raise the reason why there is none."""
+
+    def drop(self) -> None:
+        self.alive = False
+        self.__dict__.pop("value", None)
+
+    def __repr__(self) -> str:
+        return f"<AssetKey {self.name!r}>"
+
+
+class Asset(Generic[T]):
+    """One holder's claim on an asset. Keep the handle rather than its value: a reload replaces the value."""
+
+    def __init__(self, key: AssetKey[T], on_release: Callable[[], object]) -> None:
+        self.key = key
+        self._on_release: Callable[[], object] | None = on_release
+
+    @staticmethod
+    def of(value: T, name: str = "generated") -> Asset[T]:
+        """Wrap content that was made in code."""
+        key: AssetKey[T] = AssetKey(name)
+        key.set(value)
+        return Asset(key, key.drop)
+
+    @property
+    def name(self) -> str:
+        return self.key.name
+
+    @property
+    def value(self) -> T:
+        """The content. If it is still loading in the background, this waits for it."""
+        if not self.alive:
+            raise FreedError(f"the asset {self.name!r} was released and cannot be used any more")
+        if not self.key.version:
+            self.key.wait()
+        return self.key.value
+
+    @property
+    def version(self) -> int:
+        return self.key.version
+
+    @property
+    def files(self) -> frozenset[Path]:
+        """The files that the value was read from."""
+        return self.key.files
+
+    @property
+    def ready(self) -> bool:
+        return self.key.version > 0
+
+    @property
+    def alive(self) -> bool:
+        """Whether this handle can be used. `key.alive` says whether any handle can."""
+        return self._on_release is not None and self.key.alive
+
+    def release(self) -> None:
+        on_release, self._on_release = self._on_release, None
+        if on_release is not None:
+            on_release()
+
+    def __repr__(self) -> str:
+        return f"<Asset {self.name!r}{'' if self.alive else ', released'}>"

@@ -1,0 +1,158 @@
+"""A model in memory, in the engine's space: left-handed, y up, facing +z, with clockwise front faces.
+
+Things refer to each other by index into the model's tuples. Quaternions are x, y, z, w. Matrices are indexed
+[row, column] and multiply column vectors. Colours are linear.
+"""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+import numpy as np
+from numpy.typing import NDArray
+
+from engine.content.image import Image
+
+Floats = NDArray[np.float32]
+Address = Literal["wrap", "clamp", "mirror"]
+Topology = Literal["triangles", "lines", "points"]
+AlphaMode = Literal["opaque", "mask", "blend"]
+Animated = Literal["translation", "rotation", "scale", "weights"]
+Interpolation = Literal["step", "linear", "cubic"]
+
+
+@dataclass(frozen=True, slots=True)
+class TextureUse:
+    """How a material samples one of the model's images."""
+
+    image: int
+    uv_set: int = 0
+    address_u: Address = "wrap"
+    address_v: Address = "wrap"
+    smooth: bool = True  # False asks for the nearest texel
+    mipmaps: bool = True
+    # The rows of a 2x3 matrix that takes (u, v, 1) to the place to sample.
+    transform: tuple[tuple[float, float, float], tuple[float, float, float]] = ((1, 0, 0), (0, 1, 0))
+
+
+@dataclass(frozen=True, slots=True)
+class ModelMaterial:
+    """glTF's metallic-roughness material. Each texture multiplies its factor."""
+
+    name: str = ""
+    base_color: tuple[float, float, float, float] = (1, 1, 1, 1)
+    metallic: float = 0.0
+    roughness: float = 1.0
+    emissive: tuple[float, float, float] = (0, 0, 0)  # may be above 1
+    base_color_texture: TextureUse | None = None  # sRGB
+    metallic_roughness_texture: TextureUse | None = None  # roughness in green, metalness in blue
+    normal_texture: TextureUse | None = None
+    occlusion_texture: TextureUse | None = None  # in red
+    emissive_texture: TextureUse | None = None  # sRGB
+    normal_scale: float = 1.0
+    occlusion_strength: float = 1.0
+    alpha_mode: AlphaMode = "opaque"
+    alpha_cutoff: float = 0.5
+    double_sided: bool = False
+    unlit: bool = False
+
+
+@dataclass(frozen=True, eq=False)
+class MorphTarget:
+    """Offsets [n, 3] that are added to the vertices, times the target's weight."""
+
+    positions: Floats
+    normals: Floats | None = None
+    tangents: Floats | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Primitive:
+    """Vertices that are drawn with one material. Strips, fans and loops have become plain lists."""
+
+    positions: Floats  # [n, 3]
+    normals: Floats  # [n, 3], unit
+    indices: NDArray[np.uint32]  # flat
+    material: int = 0
+    topology: Topology = "triangles"
+    uvs: tuple[Floats, ...] = ()  # sets of [n, 2], origin top left; holds each set that the material uses
+    tangents: Floats | None = None  # [n, 4], there with a normal texture; bitangent = cross(normal, xyz) * w
+    colors: Floats | None = None  # [n, 4]
+    joints: NDArray[np.uint16] | None = None  # [n, 4], into the skin's joints
+    weights: Floats | None = None  # [n, 4], each row sums to 1
+    targets: tuple[MorphTarget, ...] = ()
+
+    @property
+    def triangle_count(self) -> int:
+        return len(self.indices) // 3 if self.topology == "triangles" else 0
+
+
+@dataclass(frozen=True, eq=False)
+class Mesh:
+    name: str
+    primitives: tuple[Primitive, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Node:
+    """A place in the hierarchy, at rest. A node that mirrors its mesh turns the mesh's front faces round."""
+
+    name: str = ""
+    parent: int = -1  # always before this node; -1 for a root
+    translation: tuple[float, float, float] = (0, 0, 0)
+    rotation: tuple[float, float, float, float] = (0, 0, 0, 1)
+    scale: tuple[float, float, float] = (1, 1, 1)
+    mesh: int | None = None
+    skin: int | None = None  # a skinned mesh follows its joints alone, and not this node
+    weights: tuple[float, ...] = ()  # one for each morph target of the mesh
+
+
+@dataclass(frozen=True, eq=False)
+class Skin:
+    name: str
+    joints: NDArray[np.intp]  # nodes
+    inverse_binds: Floats  # [joints, 4, 4]
+
+
+@dataclass(frozen=True, eq=False)
+class Channel:
+    """The keys of one property of one node."""
+
+    node: int
+    path: Animated
+    interpolation: Interpolation
+    times: Floats  # [keys], seconds, strictly rising
+    values: Floats  # [keys, width]; if cubic, [keys, 3, width]: in-tangent, value, out-tangent, tangents per second
+
+
+@dataclass(frozen=True, eq=False)
+class Clip:
+    name: str  # unique within the model
+    duration: float
+    channels: tuple[Channel, ...]
+
+
+@dataclass(frozen=True, eq=False)
+class Model:
+    nodes: tuple[Node, ...] = field(repr=False)
+    meshes: tuple[Mesh, ...] = field(repr=False)
+    materials: tuple[ModelMaterial, ...] = field(default=(ModelMaterial(),), repr=False)
+    images: tuple[Image, ...] = field(default=(), repr=False)
+    skins: tuple[Skin, ...] = field(default=(), repr=False)
+    clips: tuple[Clip, ...] = field(default=(), repr=False)
+
+    @property
+    def clip_names(self) -> tuple[str, ...]:
+        return tuple(clip.name for clip in self.clips)
+
+    @property
+    def triangle_count(self) -> int:
+        """As drawn: a mesh counts once for each node that shows it."""
+        shown = (self.meshes[node.mesh] for node in self.nodes if node.mesh is not None)
+        return sum(primitive.triangle_count for mesh in shown for primitive in mesh.primitives)
+
+    @property
+    def joint_count(self) -> int:
+        """A joint that several skins share counts once."""
+        return len({joint for skin in self.skins for joint in skin.joints.tolist()})

@@ -1,0 +1,100 @@
+"""Where assets are looked for, and which files one asset may refer to."""
+
+import os
+import posixpath
+import re
+from collections.abc import Callable, Iterable
+from pathlib import Path, PureWindowsPath
+from typing import TypeVar
+
+from engine.base.errors import ContentError, suggest
+from engine.base.files import read_bytes
+from engine.base.limits import Limit
+
+T = TypeVar("T")
+
+# A scheme has two letters or more, which tells it from a Windows drive. Two slashes begin a network share.
+_REMOTE = re.compile(r"[A-Za-z][A-Za-z0-9+.-]+:|//")
+
+
+class SearchPath:
+    """Folders that are searched in order, so a mod's file hides the game's file of the same name."""
+
+    def __init__(self, roots: Iterable[str | os.PathLike[str]]) -> None:
+        self.roots = tuple(_absolute(root) for root in roots)
+
+    def normalize(self, name: str) -> str:
+        """Return the one spelling of an asset's name, with forward slashes and no `..`."""
+        plain = posixpath.normpath(name.replace("\\", "/"))
+        if plain.split("/")[0] == ".." or PureWindowsPath(plain).anchor:
+            raise ContentError(name, "lies outside the asset folders; move the file into one and name it from there")
+        return plain
+
+    def candidates(self, name: str) -> list[Path]:
+        """Every place where `name` could be, best first."""
+        name = self.normalize(name)
+        return [root / name for root in self.roots]
+
+    def find(self, name: str) -> Path:
+        for path in self.candidates(name):
+            if is_file(path):
+                return path
+        if not self.roots:
+            raise ContentError(name, "there is no such asset, since no asset folder is set; name one with `assets`")
+        folders = ", ".join(map(str, self.roots))
+        raise ContentError(name, f"there is no such asset in {folders}; {self._nearest(name)}")
+
+    def contains(self, path: Path) -> bool:
+        """Judged by the name alone: a link that the developer put in an asset folder may lead anywhere."""
+        return any(path.is_relative_to(root) for root in self.roots)
+
+    def _nearest(self, name: str) -> str:
+        files = (path.relative_to(root) for root in self.roots for path in root.rglob("*") if is_file(path))
+        kind = Path(name).suffix.lower()
+        alike = [file.as_posix() for file in files if file.suffix.lower() == kind or file.stem == Path(name).stem]
+        return suggest(name, alike) if alike else "check the name and the folder"
+
+
+class Source:
+    """What a reader is given: the file to read, and the way to the files that it refers to.
+
+    Every file reached through it is recorded, even a missing one, so that a change to any of them reloads the asset.
+    With no search path the file is a loose one, whose references may lead to any folder.
+    """
+
+    def __init__(self, path: str | os.PathLike[str], search: SearchPath | None = None) -> None:
+        self.path = Path(path)
+        self.search = search
+        self.files = {_absolute(path)}
+
+    def read(self, limit: Limit) -> bytes:
+        return read_bytes(self.path, limit)
+
+    def follow(self, reference: str) -> "Source":
+        """Return the source of the file that this one names, by a path relative to itself."""
+        relative = reference.replace("\\", "/")
+        if _REMOTE.match(relative):
+            raise ContentError(self.path, f"refers to {reference!r}, which is never fetched; use a relative path")
+        path = Path(os.path.normpath(self.path.parent / relative))
+        if self.search is not None and not self.search.contains(_absolute(path)):
+            raise ContentError(self.path, f"refers to {reference!r}, outside the asset folders; move that file inside")
+        self.files.add(_absolute(path))
+        if not is_file(path):
+            raise ContentError(self.path, f"refers to {reference!r}, but there is no file {path}; put it there")
+        other = Source(path, self.search)
+        other.files = self.files
+        return other
+
+
+Reader = Callable[[Source], T]
+"""Turns a file into a value, or raises `ContentError`. It may run on another thread, so it touches no manager."""
+
+
+def is_file(path: Path) -> bool:
+    """Unlike `Path.is_file`, this takes a name that the system refuses, such as an overlong one, as a missing file."""
+    return os.path.isfile(path)  # noqa: PTH113
+
+
+def _absolute(path: str | os.PathLike[str]) -> Path:
+    """Fold `..` away without following links."""
+    return Path(os.path.abspath(path))  # noqa: PTH100
