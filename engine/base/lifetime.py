@@ -43,7 +43,8 @@ class Scope:
     """Holds what one scene acquired, and releases it last first."""
 
     def __init__(self) -> None:
-        self.paused = False
+        self.paused = False  # its timers, characters and mobs stand still
+        self.hidden = False  # another scene covers it, so nothing of it is drawn
         self._held: dict[Subscription, None] = {}
 
     def adopt(self, undo: Callable[[], object]) -> Subscription:

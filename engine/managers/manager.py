@@ -4,13 +4,16 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, ParamSpec, TypeVar
 
 from engine.base.lifetime import Scopes, Subscription, is_retired
 
 if TYPE_CHECKING:
     from engine.base.state import StateHash
     from engine.render.draw_list import DrawList
+
+P = ParamSpec("P")
+R = TypeVar("R")
 
 
 class Manager(ABC):
@@ -39,3 +42,13 @@ class Manager(ABC):
     def _scoped(self, undo: Callable[[], object]) -> Subscription:
         """Have `undo` called when the running scene leaves, unless this manager is gone by then."""
         return self._scopes.current.adopt(lambda: is_retired(self) or undo())
+
+    def _in_scope(self, callback: Callable[P, R]) -> Callable[P, R]:
+        """Wrap a game's callback, so that what it acquires belongs to the scene that registered it."""
+        scopes, scope = self._scopes, self._scopes.current
+
+        def call(*args: P.args, **kwargs: P.kwargs) -> R:
+            with scopes.using(scope):
+                return callback(*args, **kwargs)
+
+        return call
