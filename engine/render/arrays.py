@@ -1,0 +1,62 @@
+"""The array types of the renderer, and the conversions that let callers pass whatever they have."""
+
+from collections.abc import Sequence
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+from pyglm import glm
+
+Floats: TypeAlias = NDArray[np.float32]
+Ints: TypeAlias = NDArray[np.intp]
+Vector: TypeAlias = "glm.vec3 | Sequence[float] | NDArray[Any]"
+Matrix: TypeAlias = "glm.mat4 | Sequence[Sequence[float]] | NDArray[Any]"
+Color: TypeAlias = Sequence[float]
+"""Red, green, blue and perhaps alpha: sRGB, from 0 to 1."""
+
+WHITE = (1.0, 1.0, 1.0)
+
+
+def points(values: ArrayLike, name: str) -> Floats:
+    """Return `values` as [n, 3]. One point counts as a batch of one."""
+    array = np.asarray(values, np.float32)
+    if array.size and (array.shape[-1:] != (3,) or array.ndim > 2):
+        raise ValueError(f"{name} must have the shape [n, 3], not {list(array.shape)}")
+    return array.reshape(-1, 3)
+
+
+def each(values: ArrayLike, shape: tuple[int, ...], name: str) -> Floats:
+    """Return `values`, given once or for each member of a batch, in the batch's `shape`."""
+    array = np.asarray(values, np.float32)
+    if array.shape == shape:
+        return array
+    try:
+        return np.broadcast_to(array, shape)
+    except ValueError:
+        raise ValueError(f"{name} must have the shape {list(shape)}, not {list(array.shape)}") from None
+
+
+def rgba(colors: ArrayLike) -> Floats:
+    """Return a copy of one colour or of a batch, with an alpha of 1 where there was none."""
+    array = np.asarray(colors, np.float32)
+    if array.shape[-1:] not in ((3,), (4,)):
+        raise ValueError(f"a colour has 3 or 4 numbers, but these have the shape {list(array.shape)}")
+    result = np.ones((*array.shape[:-1], 4), np.float32)
+    result[..., : array.shape[-1]] = array
+    return result
+
+
+def to_linear(colors: ArrayLike) -> Floats:
+    """Decode sRGB colours to amounts of light. Alpha stays as it is."""
+    result = np.array(colors, np.float32)
+    rgb = result[..., :3]
+    rgb[...] = np.where(rgb <= 0.04045, rgb / 12.92, ((np.abs(rgb) + 0.055) / 1.055) ** 2.4)
+    return result
+
+
+def unit(vectors: ArrayLike) -> Floats:
+    """Scale vectors to length 1. Those of length 0 stay so."""
+    array = np.asarray(vectors, np.float32)
+    lengths = np.sqrt((array * array).sum(axis=-1, keepdims=True))
+    result: Floats = array / np.maximum(lengths, np.float32(1e-20))
+    return result

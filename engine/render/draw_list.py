@@ -1,0 +1,238 @@
+"""All that one frame shows. Managers and scenes fill it, and the renderer reads it."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from engine.render.arrays import WHITE, Color, Floats, Ints, Matrix, Vector, each, points, rgba
+from engine.render.emitter import Emitter
+from engine.render.environment import Environment
+from engine.render.landscape import Grass, Terrain, Water
+from engine.render.material import Material
+from engine.render.sprites import SpriteList
+from engine.render.view import View
+
+if TYPE_CHECKING:
+    from engine.content.assets import Asset
+    from engine.content.image import Image
+    from engine.content.model import Model
+    from engine.world.animation import Pose
+
+_IDENTITY = np.eye(4, dtype=np.float32)
+
+
+class ModelItem(NamedTuple):
+    asset: Asset[Model]
+    transform: Floats
+    pose: Pose | None
+    tint: Floats
+    flash: float
+    material: Material | None
+    shadow: bool
+
+
+class CrowdItem(NamedTuple):
+    asset: Asset[Model]
+    positions: Floats
+    facings: Floats
+    scales: Floats
+    clips: Ints | None
+    times: Floats
+    tints: Floats
+    flashes: Floats
+    material: Material | None
+    shadow: bool
+
+
+class LightItem(NamedTuple):
+    positions: Floats
+    colors: Floats
+    radii: Floats
+    intensities: Floats
+
+
+class ParticleItem(NamedTuple):
+    positions: Floats
+    sizes: Floats
+    colors: Floats
+    glow: float
+    image: Asset[Image] | None
+
+
+class TrailItem(NamedTuple):
+    inner: Floats
+    outer: Floats
+    color: Floats
+    glow: float
+
+
+class LineItem(NamedTuple):
+    starts: Floats
+    ends: Floats
+    colors: Floats
+    on_top: bool
+
+
+class DrawList:
+    """Arrays are not copied, so leave them unchanged until the frame is drawn.
+
+    Wherever a batch takes a value for each member, one value for all will do.
+    """
+
+    def __init__(self, size: tuple[int, int] = (1280, 720)) -> None:
+        self.size = size
+        self.time = 0.0
+        """Seconds of game time. It moves wind, water and streams of particles."""
+        self.view = View.look_at((0, 4, -8), (0, 1, 0), aspect=size[0] / size[1])
+        self.environment = Environment()
+        self.sprites = SpriteList()
+        """Drawn last, in pixels."""
+        self.models: list[ModelItem] = []
+        self.crowds: list[CrowdItem] = []
+        self.terrains: list[tuple[Terrain, Material | None]] = []
+        self.grasses: list[Grass] = []
+        self.waters: list[Water] = []
+        self.lights: list[LightItem] = []
+        self.swarms: list[ParticleItem] = []
+        self.trails: list[TrailItem] = []
+        self.segments: list[LineItem] = []
+        self.posts: list[Material] = []
+
+    def clear(self) -> None:
+        """Begin a frame. The size, time, view and environment stay."""
+        for items in (self.models, self.crowds, self.terrains, self.grasses, self.waters, self.lights):
+            items.clear()
+        for items in (self.swarms, self.trails, self.segments, self.posts):
+            items.clear()
+        self.sprites.clear()
+
+    def model(
+        self,
+        asset: Asset[Model],
+        transform: Matrix = _IDENTITY,
+        *,
+        pose: Pose | None = None,
+        tint: Color = WHITE,
+        flash: float = 0.0,
+        material: Material | None = None,
+        shadow: bool = True,
+    ) -> None:
+        """Draw one model. `tint` multiplies its colour and may fade it; `flash`, from 0 to 1, turns it white."""
+        matrix = np.array(transform, np.float32)
+        if matrix.shape != (4, 4):
+            raise ValueError(f"transform must be a 4 x 4 matrix, not of the shape {list(matrix.shape)}")
+        self.models.append(ModelItem(asset, matrix, pose, rgba(tint), flash, material, shadow))
+
+    def crowd(
+        self,
+        asset: Asset[Model],
+        positions: ArrayLike,
+        facings: ArrayLike = (0.0, 1.0),
+        *,
+        scales: ArrayLike = 1.0,
+        clips: ArrayLike | None = None,
+        times: ArrayLike = 0.0,
+        tints: ArrayLike = WHITE,
+        flashes: ArrayLike = 0.0,
+        material: Material | None = None,
+        shadow: bool = True,
+    ) -> None:
+        """Draw many upright copies of a model: `positions` is [n, 3], and `facings` holds [n, 2] unit xz vectors.
+
+        `scales` is [n], or [n, 3] for each axis. `clips` holds indices into the model's clips, with -1 for the rest
+        pose, and `times` seconds into them, which stop at the clip's end.
+        """
+        positions = points(positions, "positions")
+        if not (count := len(positions)):
+            return
+        scales, tints = np.asarray(scales, np.float32), rgba(tints)
+        self.crowds.append(
+            CrowdItem(
+                asset,
+                positions,
+                each(facings, (count, 2), "facings"),
+                each(scales[:, None] if scales.ndim == 1 else scales, (count, 3), "scales"),
+                None if clips is None else each(clips, (count,), "clips").astype(np.intp),
+                each(times, (count,), "times"),
+                tints if tints.ndim == 1 else each(tints, (count, 4), "tints"),
+                each(flashes, (count,), "flashes"),
+                material,
+                shadow,
+            )
+        )
+
+    def terrain(self, terrain: Terrain, material: Material | None = None) -> None:
+        self.terrains.append((terrain, material))
+
+    def grass(self, grass: Grass) -> None:
+        self.grasses.append(grass)
+
+    def water(self, water: Water) -> None:
+        self.waters.append(water)
+
+    def light(
+        self,
+        position: ArrayLike | Vector,
+        color: ArrayLike = WHITE,
+        radius: ArrayLike = 8.0,
+        intensity: ArrayLike = 1.0,
+    ) -> None:
+        """Add one point light, or a batch. Close by, intensity 1 is as bright as the sun; at `radius` it is gone."""
+        positions = points(np.array(position), "position")
+        count = len(positions)
+        colors = each(rgba(color), (count, 4), "color")
+        self.lights.append(
+            LightItem(positions, colors, each(radius, (count,), "radius"), each(intensity, (count,), "intensity"))
+        )
+
+    def particles(
+        self,
+        positions: ArrayLike,
+        sizes: ArrayLike = 0.2,
+        colors: ArrayLike = WHITE,
+        *,
+        glow: float = 0.0,
+        image: Asset[Image] | None = None,
+    ) -> None:
+        """Draw discs or images that face the camera. `Emitter` explains `glow`."""
+        positions = points(positions, "positions")
+        if count := len(positions):
+            sizes, colors = each(sizes, (count,), "sizes"), each(rgba(colors), (count, 4), "colors")
+            self.swarms.append(ParticleItem(positions, sizes, colors, glow, image))
+
+    def burst(self, emitter: Emitter, origins: ArrayLike | Vector, ages: ArrayLike, seeds: ArrayLike = 0) -> None:
+        """Draw bursts that began `ages` seconds ago. Bursts with different `seeds` differ."""
+        origins = points(np.array(origins), "origins")
+        count = len(origins)
+        swarm = emitter.burst(origins, each(ages, (count,), "ages"), np.broadcast_to(seeds, (count,)))
+        self.particles(*swarm, glow=emitter.glow, image=emitter.image)
+
+    def stream(self, emitter: Emitter, origins: ArrayLike | Vector) -> None:
+        """Draw sources that never stop, such as fires."""
+        origins = points(np.array(origins), "origins")
+        swarm = emitter.stream(origins, self.time, np.arange(len(origins)))
+        self.particles(*swarm, glow=emitter.glow, image=emitter.image)
+
+    def trail(self, inner: ArrayLike, outer: ArrayLike, color: Color = WHITE, *, glow: float = 1.0) -> None:
+        """Draw a ribbon between two [n, 3] paths, oldest point first. It fades with age and towards `inner`."""
+        inner = points(inner, "inner")
+        if len(inner) > 1:
+            self.trails.append(TrailItem(inner, each(outer, inner.shape, "outer"), rgba(color), glow))
+
+    def line(
+        self, start: ArrayLike | Vector, end: ArrayLike | Vector, color: ArrayLike = WHITE, *, on_top: bool = False
+    ) -> None:
+        """Draw one debug line, or a batch. `on_top` shows it through everything."""
+        starts = points(np.array(start), "start")
+        if count := len(starts):
+            ends, colors = each(np.array(end), (count, 3), "end"), each(rgba(color), (count, 4), "color")
+            self.segments.append(LineItem(starts, ends, colors, on_top))
+
+    def post(self, material: Material) -> None:
+        """Run a game's own shader over the finished picture, before the sprites."""
+        if material.shader is None:
+            raise ValueError('a post pass needs a shader, as in Material(shader="shaders/vignette.fx")')
+        self.posts.append(material)

@@ -1,0 +1,104 @@
+"""Descriptions of ground, grass and water.
+
+Make each once and submit it on every frame: the renderer builds its meshes when it first sees the object, and frees
+them when the object is gone. To change one, make another.
+"""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from engine.base.errors import EngineError
+from engine.render.arrays import WHITE, Color, Floats
+
+if TYPE_CHECKING:
+    from engine.content.assets import Asset
+    from engine.content.image import Image
+
+MOST_LAYERS = 4
+
+
+@dataclass(frozen=True, eq=False)
+class TerrainLayer:
+    """One kind of ground: an image that repeats every `size` metres, multiplied by `color`."""
+
+    image: Asset[Image] | None = None
+    size: float = 4.0
+    color: Color = WHITE
+
+
+@dataclass(frozen=True, eq=False)
+class Terrain:
+    """A grid of heights. Every array here is indexed [z, x], and is stretched over `size` metres from `origin`."""
+
+    heights: NDArray[Any]
+    """At the corners of the cells. A cell is split along the diagonal from its lowest x and z to its highest."""
+    size: tuple[float, float]
+    origin: tuple[float, float] = (0.0, 0.0)
+    layers: tuple[TerrainLayer, ...] = (TerrainLayer(color=(0.38, 0.55, 0.26)),)
+    splat: NDArray[Any] | None = None
+    """[rows, columns, layers] weights, of any resolution. Without it, the first layer covers all."""
+    picture: Asset[Image] | None = None
+    """Laid over the layers by its alpha, as seen from above with +z at the top: a tile map's ground, say."""
+    crisp: bool = False
+    """Shows the picture's pixels as squares, for pixel art."""
+
+    def __post_init__(self) -> None:
+        if self.heights.ndim != 2 or min(self.heights.shape) < 2:
+            raise EngineError(f"a terrain needs a grid of at least 2 x 2 heights, not {list(self.heights.shape)}")
+        if not 1 <= len(self.layers) <= MOST_LAYERS:
+            raise EngineError(f"a terrain has 1 to {MOST_LAYERS} layers, not {len(self.layers)}")
+        if self.splat is not None and self.splat.shape[2:] != (len(self.layers),):
+            raise EngineError(
+                f"a terrain's splat must have the shape [rows, columns, {len(self.layers)}], one weight a layer, "
+                f"not {list(self.splat.shape)}"
+            )
+
+    @property
+    def cell_size(self) -> tuple[float, float]:
+        rows, columns = self.heights.shape
+        return self.size[0] / (columns - 1), self.size[1] / (rows - 1)
+
+    def heights_at(self, xz: Floats) -> Floats:
+        """The height of the drawn surface at [n, 2] points."""
+        last = np.array(self.heights.shape[::-1]) - 1
+        grid = np.clip((xz - self.origin) / self.cell_size, 0, last)
+        cell = np.minimum(grid.astype(np.intp), last - 1)
+        (x, z), (u, v) = cell.T, (grid - cell).T
+        first, opposite = self.heights[z, x], self.heights[z + 1, x + 1]
+        between = np.where(u > v, self.heights[z, x + 1], self.heights[z + 1, x])
+        heights = first + (between - first) * np.maximum(u, v) + (opposite - between) * np.minimum(u, v)
+        return np.asarray(heights, np.float32)
+
+
+@dataclass(frozen=True, eq=False)
+class Grass:
+    """Blades that grow on a terrain near the camera, take its colour, and bend in the wind."""
+
+    terrain: Terrain
+    density: NDArray[Any] | None = None
+    """[rows, columns] from 0 to 1, stretched over the terrain. Without it, grass grows on the first layer."""
+    height: float = 0.4
+    tip_color: Color = (0.66, 0.78, 0.34)
+    flowers: tuple[Color, ...] = ()
+    """The colours of the few flowers among the blades."""
+
+
+@dataclass(frozen=True, eq=False)
+class Water:
+    """A level surface. Over a terrain it fills the hollows, and gets shallows and foam at the shore."""
+
+    level: float
+    terrain: Terrain | None = None
+    area: tuple[float, float, float, float] | None = None
+    """The lowest x and z, then the highest. It may be left out if there is a terrain."""
+    shallow_color: Color = (0.33, 0.72, 0.70)
+    deep_color: Color = (0.07, 0.30, 0.48)
+
+    def __post_init__(self) -> None:
+        if self.terrain is None and self.area is None:
+            raise EngineError("water needs a terrain to fill, or an area")

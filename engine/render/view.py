@@ -1,0 +1,43 @@
+"""Where the picture is seen from."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass
+
+from pyglm import glm
+
+from engine.render.arrays import Vector
+
+
+@dataclass(frozen=True, slots=True)
+class View:
+    """A left-handed camera whose depth runs from 0 to 1. The projection may be perspective or orthographic."""
+
+    view: glm.mat4
+    projection: glm.mat4
+    position: glm.vec3
+    near: float
+    far: float
+
+    @classmethod
+    def look_at(
+        cls,
+        position: Vector,
+        target: Vector,
+        *,
+        aspect: float = 16 / 9,
+        fov: float = math.radians(50),
+        height: float | None = None,
+        near: float = 0.1,
+        far: float = 500.0,
+    ) -> View:
+        """`fov` is the vertical angle in radians. Giving a `height` in metres makes the view orthographic."""
+        eye, centre = glm.vec3(*position), glm.vec3(*target)
+        is_vertical = abs(glm.normalize(centre - eye).y) > 0.99999
+        up = glm.vec3(0, 0, 1) if is_vertical else glm.vec3(0, 1, 0)
+        if height is None:
+            projection = glm.perspectiveLH_ZO(fov, aspect, near, far)
+        else:
+            projection = glm.orthoLH_ZO(-height * aspect / 2, height * aspect / 2, -height / 2, height / 2, near, far)
+        return cls(glm.lookAtLH(eye, centre, up), projection, eye, near, far)
