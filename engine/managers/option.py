@@ -1,0 +1,158 @@
+"""Typed, ranged settings that live in the player's folder and apply at once."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable, Collection, Iterable, Mapping
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from engine.base.errors import ContentError, EngineError, log, suggest
+from engine.base.lifetime import Scopes, Signal, Subscription
+from engine.managers.manager import Manager
+from engine.managers.option_file import describe_bad_value, read_options, write_options
+from engine.managers.option_settings import STANDARD_SETTINGS, OptionValue, Setting
+
+if TYPE_CHECKING:
+    from engine.base.state import StateHash
+
+# Dragging a slider changes a value on every step; the file is written once it has come to rest.
+_STEPS_BEFORE_SAVING = 30
+
+
+class OptionMgr(Manager):
+    """`option["audio.music"] = 0.5` checks the value, tells the subscribers, and soon saves it."""
+
+    def __init__(self, scopes: Scopes, user_dir: Path, overrides: Mapping[str, object] | None = None) -> None:
+        super().__init__(scopes)
+        self.path = Path(user_dir) / "options.toml"
+        self._overrides = dict(overrides or {})  # from the command line: they win, and are never saved
+        self._unsaved: dict[str, OptionValue | None] = {}  # None goes back to the default
+        self._steps_at_rest = 0
+        self._settings = dict(STANDARD_SETTINGS)
+        self._signals: dict[str, Signal[[Any]]] = {}
+        self._stored = self._read("the defaults are used") or {}
+        self._values = {key: self._resolve(key) for key in self._settings}
+
+    def define(
+        self,
+        key: str,
+        default: OptionValue,
+        *,
+        between: tuple[float, float] | None = None,
+        choices: Collection[OptionValue] | None = None,
+    ) -> None:
+        """Add an option that has the type of `default`. Defining it again keeps the player's choice if it fits."""
+        if key == "version" or not all(key.split(".")):
+            raise EngineError(f"an option cannot be called {key!r}; use a name such as 'game.difficulty'")
+        setting = Setting(default, between, choices)
+        if self._settings.get(key) != setting:
+            self._accept(key, setting, default)
+            self._settings[key] = setting
+            self._refresh(key)
+
+    def __contains__(self, key: str) -> bool:
+        return key in self._values
+
+    def __getitem__(self, key: str) -> Any:
+        return self._values[self._known(key)]
+
+    def __setitem__(self, key: str, value: object) -> None:
+        self._choose(key, self._accept(key, self.setting(key), value))
+
+    def setting(self, key: str) -> Setting:
+        """The default and the allowed values of an option."""
+        return self._settings[self._known(key)]
+
+    def reset(self, key: str) -> None:
+        """Go back to the default."""
+        self._choose(self._known(key), None)
+
+    def subscribe(self, key: str, listener: Callable[[Any], object]) -> Subscription:
+        """Call `listener` with each new value, until the running scene leaves."""
+        signal = self._signals.setdefault(self._known(key), Signal())
+        return self._scoped(signal.subscribe(listener).release)
+
+    def save(self) -> bool:
+        """Write the changes now. If that fails, warn, keep them for the next try, and return False."""
+        if self._unsaved:
+            try:
+                write_options(self.path, self._unsaved)
+            except OSError as error:
+                log.warning("%s: the options were not saved: %s", self.path, error.strerror or error)
+                return False
+            except ContentError as error:
+                log.warning("%s; the options were not saved", error)
+                return False
+            self._unsaved.clear()
+        return True
+
+    def clear(self) -> None:
+        """Save, then forget the game's own options and their subscribers. The standard ones stay in force."""
+        self.save()
+        for key in self._settings.keys() - STANDARD_SETTINGS.keys():
+            del self._settings[key], self._values[key]
+            self._signals.pop(key, None)
+
+    def _step(self, dt: float) -> None:
+        self._steps_at_rest += 1
+        if self._steps_at_rest == _STEPS_BEFORE_SAVING:
+            self.save()
+
+    def _hash(self, state: StateHash) -> None:
+        # The standard options change what is seen and heard, but for the dead zone, which KeyMgr accounts for.
+        state.add(sorted(item for item in self._values.items() if item[0] not in STANDARD_SETTINGS))
+
+    def _reload(self, changed: Iterable[Path]) -> None:
+        """Apply edits that were made to the file from outside."""
+        if self.path.resolve() not in {path.resolve() for path in changed}:
+            return
+        if (stored := self._read("the options stay as they were")) is not None:
+            self._stored = {key: value for key, value in (stored | self._unsaved).items() if value is not None}
+            for key in list(self._settings):
+                self._refresh(key)
+
+    def _read(self, otherwise: str) -> dict[str, Any] | None:
+        try:
+            return read_options(self.path) if os.path.exists(self.path) else {}  # noqa: PTH110 - never raises
+        except ContentError as error:
+            log.warning("%s; %s", error, otherwise)
+            return None
+
+    def _choose(self, key: str, value: OptionValue | None) -> None:
+        self._overrides.pop(key, None)
+        if value != self._stored.pop(key, None):
+            self._unsaved[key] = value
+            self._steps_at_rest = 0
+        if value is not None:
+            self._stored[key] = value
+        self._refresh(key)
+
+    def _refresh(self, key: str) -> None:
+        old, self._values[key] = self._values.get(key), self._resolve(key)
+        if self._values[key] != old and key in self._signals:
+            self._signals[key].emit(self._values[key])
+
+    def _resolve(self, key: str) -> OptionValue:
+        setting = self._settings[key]
+        if key in self._overrides:
+            return self._accept(key, setting, self._overrides[key])
+        if key in self._stored:
+            try:
+                return setting.accept(self._stored[key])
+            except ValueError as remedy:
+                problem = describe_bad_value(key, self._stored[key], remedy)
+                log.warning("%s: %s (using the default, %r)", self.path, problem, setting.default)
+        return setting.default
+
+    def _known(self, key: str) -> str:
+        if key not in self._settings:
+            raise EngineError(f"there is no option {key!r}; {suggest(key, self._settings)}")
+        return key
+
+    @staticmethod
+    def _accept(key: str, setting: Setting, value: object) -> OptionValue:
+        try:
+            return setting.accept(value)
+        except ValueError as remedy:
+            raise EngineError(f"the option {describe_bad_value(key, value, remedy)}") from None

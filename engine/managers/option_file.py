@@ -1,0 +1,99 @@
+"""The player's options.toml: reading it, checking it, and changing it without disturbing the rest."""
+
+from collections.abc import Mapping, MutableMapping
+from itertools import count
+from pathlib import Path
+from typing import Any
+
+from engine.base.errors import ContentError, log
+from engine.base.files import read_bytes, write_atomically
+from engine.base.limits import OPTIONS_BYTES
+from engine.base.text import decode_text
+from engine.content.dotted_toml import flatten, parse_toml
+from engine.managers.option_settings import BINDING_SETTING, BINDINGS, STANDARD_SETTINGS, OptionValue
+
+FORMAT_VERSION = 1
+
+
+class NewerOptionsError(ContentError):
+    """The file comes from a later version of the game, which may still want it as it is."""
+
+
+def read_options(path: Path) -> dict[str, Any]:
+    """Return the file's values by dotted key, as yet unchecked."""
+    return _parse(read_bytes(path, OPTIONS_BYTES), path)
+
+
+def check_options(path: Path) -> dict[str, Any]:
+    """Return the file's values, or raise a `ContentError` with every bad one. Unknown keys may be a game's own."""
+    values, problems = read_options(path), []
+    for key, value in values.items():
+        if setting := BINDING_SETTING if key.startswith(BINDINGS) else STANDARD_SETTINGS.get(key):
+            try:
+                values[key] = setting.accept(value)
+            except ValueError as remedy:
+                problems.append(describe_bad_value(key, value, remedy))
+    if problems:
+        raise ContentError(path, *problems)
+    return values
+
+
+def describe_bad_value(key: str, value: object, remedy: ValueError) -> str:
+    return f"{key} cannot be {value!r:.80}; {remedy}"
+
+
+def write_options(path: Path, changes: Mapping[str, OptionValue | None]) -> None:
+    """Apply `changes` to the file as it is now, so that edits from elsewhere survive. None removes a key.
+
+    Raises `OSError` or `NewerOptionsError`.
+    """
+    import tomlkit
+
+    data = _read_or_set_aside(path)
+    document = tomlkit.parse(decode_text(data))
+    document.setdefault("version", FORMAT_VERSION)
+    for key, value in changes.items():
+        table, name = _place_of(key, document)
+        if value is None:
+            table.pop(name, None)
+        else:
+            table[name] = list(value) if isinstance(value, tuple) else value
+    text = tomlkit.dumps(document)
+    write_atomically(path, (text.replace("\n", "\r\n") if b"\r" in data else text).encode())
+
+
+def _parse(data: bytes, path: Path) -> dict[str, Any]:
+    values = dict(flatten(parse_toml(decode_text(data), path)))
+    version = values.pop("version", FORMAT_VERSION)
+    if type(version) is not int:
+        raise ContentError(path, f"version cannot be {version!r:.80}; write version = {FORMAT_VERSION}")
+    if version > FORMAT_VERSION:
+        raise NewerOptionsError(path, f"has format version {version}, not {FORMAT_VERSION}; update the game")
+    return values
+
+
+def _read_or_set_aside(path: Path) -> bytes:
+    """Return what the file holds, or nothing after moving an unreadable one out of harm's way."""
+    if not path.exists():
+        return b""
+    try:
+        data = read_bytes(path, OPTIONS_BYTES)
+        _parse(data, path)
+    except NewerOptionsError:
+        raise
+    except ContentError:
+        aside = next(name for n in count(1) if not (name := path.with_name(f"{path.name}.bad{n}")).exists())
+        path.rename(aside)
+        log.warning("%s could not be read, so it is kept as %s and a new one is written", path, aside.name)
+        return b""
+    return data
+
+
+def _place_of(key: str, table: MutableMapping[str, Any]) -> tuple[MutableMapping[str, Any], str]:
+    """The table that holds `key`, which is made if need be, and the key's name within it."""
+    while key not in table and "." in key:
+        section, rest = key.split(".", 1)
+        if not isinstance(table.setdefault(section, {}), MutableMapping):
+            break  # a plain value has taken the section's name; a quoted key reads the same and leaves it alone
+        table, key = table[section], rest
+    return table, key

@@ -1,0 +1,166 @@
+"""Sets text: picks a face for each character, breaks the lines, and places the glyphs of an atlas."""
+
+import unicodedata
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from engine.base.errors import log
+from engine.platform.glyphs import Face, built_in_face, font_advice, system_face
+from engine.render.glyph_atlas import GlyphAtlas
+from engine.render.glyph_wrapping import wrap
+
+LINE_HEIGHT = 1.3  # in ems
+_BASELINE = 1.0  # from the top of a line, which centres capitals and Hangul in it
+_LAYOUTS_KEPT = 1024
+_STAND_IN = "?"
+
+
+class Passage(NamedTuple):
+    """All that decides where the glyphs of a text go."""
+
+    text: str
+    size: int
+    face: Face | None = None  # tried before the built-in face and the system's
+    wrap: float | None = None
+    align: float = 0.0  # 0 is left and 1 is right
+    outline: int = 0
+
+
+@dataclass(frozen=True, slots=True)
+class Layout:
+    """Each row of the arrays is a glyph: x, y, width and height, then left, top, right and bottom in the atlas."""
+
+    size: tuple[float, float]
+    glyphs: NDArray[np.float32]
+    outlines: NDArray[np.float32]
+
+
+class Typesetter:
+    def __init__(self) -> None:
+        self.atlas = GlyphAtlas()
+        self._language = "en"
+        self._advice_given: set[str] = set()
+        self._forget()
+
+    @property
+    def language(self) -> str:
+        """Decides between the Chinese, Japanese and Korean forms of a character."""
+        return self._language
+
+    @language.setter
+    def language(self, language: str) -> None:
+        if language != self._language:
+            self._language = language
+            self.clear()
+
+    def clear(self) -> None:
+        self.atlas.clear()
+        self._forget()
+
+    def layout(self, passage: Passage) -> Layout:
+        layout = self._layouts.pop(passage, None) or self._set(passage)
+        self._layouts[passage] = layout  # now the most recently used
+        if len(self._layouts) > _LAYOUTS_KEPT:
+            del self._layouts[next(iter(self._layouts))]
+        return layout
+
+    def measure(self, passage: Passage) -> tuple[float, float]:
+        """The size that `layout` would give, without adding to the atlas."""
+        lines = self._lines(passage)
+        return max(self._width(line, passage) for line in lines), len(lines) * passage.size * LINE_HEIGHT
+
+    def _forget(self) -> None:
+        self._faces: dict[tuple[str, Face | None], tuple[str, Face]] = {}
+        self._advances: dict[tuple[str, int, Face | None], float] = {}
+        self._glyphs: dict[tuple[str, int, Face | None, int], tuple[int, ...] | None] = {}
+        self._layouts: dict[Passage, Layout] = {}
+
+    def _lines(self, passage: Passage) -> list[str]:
+        text = "".join(filter(_is_shown, unicodedata.normalize("NFC", passage.text.replace("\t", "    "))))
+        if passage.wrap is None:
+            return text.split("\n")
+        return wrap(text, passage.wrap, lambda line: self._width(line, passage))
+
+    def _set(self, passage: Passage) -> Layout:
+        size = self.measure(passage)
+        pens = []
+        for row, line in enumerate(self._lines(passage)):
+            x = (size[0] - self._width(line, passage)) * passage.align
+            baseline = round((row * LINE_HEIGHT + _BASELINE) * passage.size)
+            for character, advance in zip(line, self._advances_along(line, passage), strict=True):
+                pens.append((character, round(x), baseline))
+                x += advance
+        outlines = self._quads(pens if passage.outline else [], passage, passage.outline)
+        return Layout(size, self._quads(pens, passage, 0), outlines)
+
+    def _quads(self, pens: list[tuple[str, int, int]], passage: Passage, outline: int) -> NDArray[np.float32]:
+        rows = []
+        for character, x, y in pens:
+            if glyph := self._glyph(character, passage, outline):
+                left, top, width, height, u, v = glyph
+                rows.append((x + left, y + top, width, height, u, v, u + width, v + height))
+        return np.array(rows, np.float32).reshape(-1, 8)
+
+    def _glyph(self, character: str, passage: Passage, outline: int) -> tuple[int, ...] | None:
+        key = character, passage.size, passage.face, outline
+        if key not in self._glyphs:
+            shown, face = self._face(character, passage.face)
+            bitmap = face.rasterise(shown, passage.size, outline)
+            place = self.atlas.add(bitmap.coverage) if bitmap.coverage.any() else None
+            self._glyphs[key] = place and (bitmap.left, bitmap.top, *bitmap.coverage.shape[::-1], *place)
+        return self._glyphs[key]
+
+    def _width(self, line: str, passage: Passage) -> float:
+        return sum(self._advances_along(line, passage))
+
+    def _advances_along(self, line: str, passage: Passage) -> Iterator[float]:
+        for at in range(len(line)):
+            pair = line[at : at + 2]
+            key = pair, passage.size, passage.face
+            if key not in self._advances:
+                self._advances[key] = self._kerned_advance(pair, passage)
+            yield self._advances[key]
+
+    def _kerned_advance(self, pair: str, passage: Passage) -> float:
+        """How far the pen moves from the first character to the next, if there is one."""
+        (first, face), (second, next_face) = self._face(pair[0], passage.face), self._face(pair[-1], passage.face)
+        if len(pair) == 1 or face != next_face:
+            return face.advance(first, passage.size)
+        return face.advance(first + second, passage.size) - face.advance(second, passage.size)
+
+    def _face(self, character: str, preferred: Face | None) -> tuple[str, Face]:
+        """The character that is really drawn, and the face that draws it."""
+        key = character, preferred
+        if key not in self._faces:
+            self._faces[key] = self._find_face(character, preferred)
+        return self._faces[key]
+
+    def _find_face(self, character: str, preferred: Face | None) -> tuple[str, Face]:
+        if character == "\u200b":  # only marks a place where a line may end
+            return "", built_in_face()
+        if face := find_face(character, self._language, preferred):
+            return character, face
+        if character.isspace():
+            return " ", built_in_face()
+        if (advice := font_advice(character)) not in self._advice_given:
+            self._advice_given.add(advice)
+            log.warning("no font has the character %r (U+%04X); %s", character, ord(character), advice)
+        return _STAND_IN, built_in_face()
+
+
+def find_face(character: str, language: str, preferred: Face | None = None) -> Face | None:
+    for face in (preferred, built_in_face()):
+        if face and face.has(character):
+            return face
+    return system_face(character, language)
+
+
+def _is_shown(character: str) -> bool:
+    """Control and format characters, lone surrogates and variation selectors have no picture."""
+    if character in "\n\u200b":
+        return True
+    return unicodedata.category(character) not in ("Cc", "Cf", "Cs") and not "\ufe00" <= character <= "\ufe0f"

@@ -1,0 +1,301 @@
+"""What is drawn flat over the picture: shapes, images and text, in pixels from the top left, in the order given."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from itertools import groupby
+from typing import TYPE_CHECKING, Literal, NamedTuple, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from engine.base.errors import EngineError, suggest
+from engine.render.glyph_atlas import SOLID
+from engine.render.glyph_layout import Passage, Typesetter
+
+if TYPE_CHECKING:
+    from engine.content.assets import Asset
+    from engine.content.image import Image
+    from engine.platform.glyphs import Face
+
+Color: TypeAlias = Sequence[float]  # sRGB from 0 to 1, with or without alpha
+Anchor: TypeAlias = Literal[
+    "top_left", "top", "top_right", "left", "center", "right", "bottom_left", "bottom", "bottom_right"
+]
+
+WHITE = (1.0, 1.0, 1.0, 1.0)
+_INK = (0.04, 0.03, 0.05, 1.0)
+_ANCHORS = {
+    "top_left": (0.0, 0.0),
+    "top": (0.5, 0.0),
+    "top_right": (1.0, 0.0),
+    "left": (0.0, 0.5),
+    "center": (0.5, 0.5),
+    "right": (1.0, 0.5),
+    "bottom_left": (0.0, 1.0),
+    "bottom": (0.5, 1.0),
+    "bottom_right": (1.0, 1.0),
+}
+_NO_CLIP = (-1e9, -1e9, 1e9, 1e9)
+_NO_SHAPE = (0.0, 0.0, 0.0, 0.0)  # an edge of no width tells the shader to leave the quad's outline alone
+_LARGEST_GLYPH = 256  # larger text is stretched, so that a few glyphs cannot fill the atlas
+
+
+class Rect(NamedTuple):
+    x: float
+    y: float
+    width: float
+    height: float
+
+    def point(self, anchor: Anchor) -> tuple[float, float]:
+        across, down = anchor_fractions(anchor)
+        return self.x + self.width * across, self.y + self.height * down
+
+    def inset(self, x: float, y: float) -> Rect:
+        return Rect(self.x + x, self.y + y, self.width - 2 * x, self.height - 2 * y)
+
+    def contains(self, point: Sequence[float]) -> bool:
+        return 0 <= point[0] - self.x < self.width and 0 <= point[1] - self.y < self.height
+
+
+class Font:
+    """A game's own typeface, from `TextMgr.font`. What it lacks still comes from the other faces."""
+
+    def __init__(self, asset: Asset[Face]) -> None:
+        self._asset = asset
+
+    @property
+    def face(self) -> Face:
+        return self._asset.value
+
+    def release(self) -> None:
+        self._asset.release()
+
+
+@dataclass(frozen=True, slots=True)
+class Run:
+    """Neighbouring quads that share a picture: an image, or else the glyph atlas."""
+
+    image: Asset[Image] | None
+    first: int
+    count: int
+
+
+class _Stamp(NamedTuple):
+    """Quads that share a place and a look. The rows are as in a `Layout`."""
+
+    image: Asset[Image] | None
+    quads: NDArray[np.float32] | list[tuple[float, ...]]
+    placement: tuple[float, float, float]  # x, y and scale
+    look: tuple[float, ...]  # the top and bottom colours, the shape and the clip, as in sprite.fx
+
+
+class _Text(NamedTuple):
+    passage: Passage
+    position: tuple[float, float]
+    anchor: tuple[float, float]
+    scale: float
+    fit: float | None
+    color: tuple[float, ...]
+    outline_color: tuple[float, ...]
+    shadow: float
+    clip: tuple[float, ...]
+
+
+class SpriteList:
+    """A rectangle is (x, y, width, height). Text is only set when the list is drawn."""
+
+    def __init__(self) -> None:
+        self.typesetter = Typesetter()
+        self._items: list[_Stamp | _Text] = []
+        self._clip: tuple[float, ...] = _NO_CLIP
+
+    def __len__(self) -> int:
+        return len(self._items)
+
+    def clear(self) -> None:
+        self._items.clear()
+
+    def rect(
+        self,
+        rect: Sequence[float],
+        color: Color = WHITE,
+        *,
+        bottom_color: Color | None = None,
+        radius: float = 0,
+        border: float = 0,
+        blur: float = 0,
+        rotation: float = 0,
+    ) -> None:
+        """With a `border`, only that much of the rim is drawn. `blur` makes shadows and glows.
+
+        `rotation` is in radians, clockwise about the centre.
+        """
+        x, y, width, height = rect
+        if width > 0 and height > 0:
+            colors = *rgba(color), *rgba(color if bottom_color is None else bottom_color)
+            look = *colors, radius, border, max(blur, 1), rotation, *self._clip
+            self._items.append(_Stamp(None, [(0, 0, width, height, *SOLID)], (x, y, 1), look))
+
+    def circle(self, center: Sequence[float], radius: float, color: Color = WHITE, *, border: float = 0) -> None:
+        x, y = center
+        self.rect((x - radius, y - radius, 2 * radius, 2 * radius), color, radius=radius, border=border)
+
+    def line(self, start: Sequence[float], end: Sequence[float], color: Color = WHITE, *, width: float = 1) -> None:
+        """A line with round ends."""
+        length = math.dist(start, end) + width
+        rect = (start[0] + end[0] - length) / 2, (start[1] + end[1] - width) / 2, length, width
+        self.rect(rect, color, radius=width / 2, rotation=math.atan2(end[1] - start[1], end[0] - start[0]))
+
+    def bar(
+        self,
+        rect: Sequence[float],
+        fraction: float,
+        color: Color,
+        *,
+        background: Color = (0.04, 0.03, 0.05, 0.7),
+        radius: float | None = None,
+    ) -> None:
+        """A gauge, filled from the left."""
+        outer = Rect(*rect)
+        radius = outer.height / 2 if radius is None else radius
+        rim = max(1, round(outer.height / 8))
+        inner = outer.inset(rim, rim)
+        red, green, blue, alpha = rgba(color)
+        self.rect(outer, background, radius=radius)
+        with self.clipped(inner._replace(width=inner.width * min(fraction, 1))):
+            shade = red * 0.72, green * 0.72, blue * 0.72, alpha
+            self.rect(inner, color, bottom_color=shade, radius=max(radius - rim, 0))
+
+    def image(
+        self,
+        image: Asset[Image],
+        rect: Sequence[float],
+        *,
+        source: Sequence[float] | None = None,
+        tint: Color = WHITE,
+        radius: float = 0,
+        rotation: float = 0,
+    ) -> None:
+        """Stretch an image, or the part `source` of it, over `rect`. A negative source size mirrors it."""
+        x, y, width, height = rect
+        u, v, across, down = (0, 0, *image.value.size) if source is None else source
+        if width > 0 and height > 0:
+            look = *rgba(tint), *rgba(tint), radius, 0, 1, rotation, *self._clip
+            self._items.append(_Stamp(image, [(0, 0, width, height, u, v, u + across, v + down)], (x, y, 1), look))
+
+    def text(
+        self,
+        text: str,
+        position: Sequence[float],
+        *,
+        size: float = 20,
+        color: Color = WHITE,
+        anchor: Anchor = "top_left",
+        wrap: float | None = None,
+        fit: float | None = None,
+        outline: float = 0,
+        outline_color: Color = _INK,
+        shadow: float = 0,
+        scale: float = 1,
+        font: Font | None = None,
+    ) -> None:
+        """Put the `anchor` of the text at `position`, and align its lines to that side. Text is never markup.
+
+        `wrap` is a width at which to break lines, and `fit` one to shrink to. `outline` and `shadow` are in pixels.
+        To animate a size, change `scale`, which needs no new glyphs.
+        """
+        fractions = anchor_fractions(anchor)
+        passage, stretch = _passage(text, size, wrap, font)
+        passage = passage._replace(align=fractions[0], outline=math.ceil(min(max(outline / stretch, 0), 64)))
+        place, colors = (position[0], position[1]), (rgba(color), rgba(outline_color))
+        self._items.append(_Text(passage, place, fractions, scale * stretch, fit, *colors, shadow, self._clip))
+
+    def measure(
+        self, text: str, *, size: float = 20, wrap: float | None = None, font: Font | None = None
+    ) -> tuple[float, float]:
+        """The width and height that `text` would take. They depend on the fonts, so keep them out of game rules."""
+        passage, stretch = _passage(text, size, wrap, font)
+        width, height = self.typesetter.measure(passage)
+        return width * stretch, height * stretch
+
+    @contextmanager
+    def clipped(self, rect: Sequence[float]) -> Iterator[None]:
+        """Show only the parts inside `rect` of what is added in the block."""
+        x, y, width, height = rect
+        outer = left, top, right, bottom = self._clip
+        self._clip = max(left, x), max(top, y), min(right, x + width), min(bottom, y + height)
+        try:
+            yield
+        finally:
+            self._clip = outer
+
+    def texts(self) -> list[str]:
+        """Every text in the list, for tests."""
+        return [item.passage.text for item in self._items if isinstance(item, _Text)]
+
+    def build(self) -> tuple[NDArray[np.float32], list[Run]]:
+        """The quads of a list that is not empty, one row each as sprite.fx takes them, and their runs."""
+        stamps = self._stamps()
+        if self.typesetter.atlas.overflowed:  # most of it is text that is long gone
+            self.typesetter.clear()
+            stamps = self._stamps()
+        counts = [len(stamp.quads) for stamp in stamps]
+        quads = np.concatenate([stamp.quads for stamp in stamps], dtype=np.float32)
+        shared = np.array([stamp.placement + stamp.look for stamp in stamps], np.float32).repeat(counts, axis=0)
+        quads[:, :4] *= shared[:, 2:3]
+        quads[:, :2] += shared[:, :2]
+        runs, first = [], 0
+        for image, group in groupby(stamps, lambda stamp: stamp.image):
+            runs.append(Run(image, first, sum(len(stamp.quads) for stamp in group)))
+            first += runs[-1].count
+        return np.hstack([quads, shared[:, 3:]]), [run for run in runs if run.count]
+
+    def _stamps(self) -> list[_Stamp]:
+        return [stamp for item in self._items for stamp in (self._set(item) if isinstance(item, _Text) else [item])]
+
+    def _set(self, text: _Text) -> Iterator[_Stamp]:
+        layout = self.typesetter.layout(text.passage)
+        if text.fit is not None and (width := layout.size[0] * text.scale) > max(text.fit, 0):
+            size = max(1, int(text.passage.size * text.fit / width))
+            layout = self.typesetter.layout(text.passage._replace(size=size))
+        scale = text.scale
+        if text.fit is not None and layout.size[0]:  # glyphs do not shrink in exact proportion
+            scale = max(min(scale, text.fit / layout.size[0]), 0)
+        # On whole pixels, glyphs stay as sharp as they were drawn.
+        x, y = (np.rint(text.position[n] - layout.size[n] * scale * text.anchor[n]) for n in (0, 1))
+
+        def stamp(quads: NDArray[np.float32], color: tuple[float, ...], drop: float = 0) -> _Stamp:
+            return _Stamp(None, quads, (x + drop, y + drop, scale), (*color, *color, *_NO_SHAPE, *text.clip))
+
+        *ink, ink_alpha = text.outline_color
+        if text.shadow:
+            silhouette = layout.outlines if text.passage.outline else layout.glyphs
+            yield stamp(silhouette, (*ink, ink_alpha * text.color[3] * 0.65), max(1, round(text.shadow)))
+        if text.passage.outline:
+            # Squaring keeps a fading text from turning into its outline, which lies under all of it.
+            yield stamp(layout.outlines, (*ink, ink_alpha * text.color[3] ** 2))
+        yield stamp(layout.glyphs, text.color)
+
+
+def rgba(color: Color, opacity: float = 1) -> tuple[float, float, float, float]:
+    if len(color) not in (3, 4):
+        raise EngineError(f"{color!r} is not a colour; give red, green, blue and perhaps alpha, each from 0 to 1")
+    return color[0], color[1], color[2], (color[3] if len(color) == 4 else 1) * opacity
+
+
+def anchor_fractions(anchor: Anchor) -> tuple[float, float]:
+    """How far across and down a box the anchor lies."""
+    if anchor not in _ANCHORS:
+        raise EngineError(f"there is no anchor {anchor!r}; {suggest(str(anchor), _ANCHORS)}")
+    return _ANCHORS[anchor]
+
+
+def _passage(text: str, size: float, wrap: float | None, font: Font | None) -> tuple[Passage, float]:
+    """What to set, and by how much to stretch the result."""
+    stretch = max(size / _LARGEST_GLYPH, 1)
+    whole_size = max(1, round(size / stretch))
+    return Passage(str(text), whole_size, font.face if font else None, wrap and wrap / stretch), stretch
