@@ -57,6 +57,17 @@ class ModelMaterial:
     double_sided: bool = False
     unlit: bool = False
 
+    @property
+    def textures(self) -> tuple[TextureUse, ...]:
+        slots = (
+            self.base_color_texture,
+            self.metallic_roughness_texture,
+            self.normal_texture,
+            self.occlusion_texture,
+            self.emissive_texture,
+        )
+        return tuple(texture for texture in slots if texture is not None)
+
 
 @dataclass(frozen=True, eq=False)
 class MorphTarget:
@@ -92,6 +103,11 @@ class Primitive:
 class Mesh:
     name: str
     primitives: tuple[Primitive, ...]
+
+    @property
+    def target_count(self) -> int:
+        """Every primitive has this many morph targets."""
+        return len(self.primitives[0].targets) if self.primitives else 0
 
 
 @dataclass(frozen=True, slots=True)

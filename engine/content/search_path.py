@@ -4,8 +4,10 @@ import os
 import posixpath
 import re
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from pathlib import Path, PureWindowsPath
 from typing import TypeVar
+from unicodedata import normalize
 
 from engine.base.errors import ContentError, suggest
 from engine.base.files import read_bytes
@@ -15,6 +17,7 @@ T = TypeVar("T")
 
 # A scheme has two letters or more, which tells it from a Windows drive. Two slashes begin a network share.
 _REMOTE = re.compile(r"[A-Za-z][A-Za-z0-9+.-]+:|//")
+_UNNAMEABLE = re.compile(r"[\0\ud800-\udfff]")
 
 
 class SearchPath:
@@ -70,20 +73,30 @@ class Source:
     def read(self, limit: Limit) -> bytes:
         return read_bytes(self.path, limit)
 
-    def follow(self, reference: str) -> "Source":
+    def follow(self, reference: str, *other_spellings: str) -> "Source":
         """Return the source of the file that this one names, by a path relative to itself."""
+        # macOS stores accents and Hangul decomposed, so a copied file's name may differ from its reference.
+        spellings = [reference, *other_spellings, normalize("NFC", reference), normalize("NFD", reference)]
+        for spelling in spellings:
+            path = self._locate(spelling)
+            self.files.add(_absolute(path))
+            if is_file(path):
+                other = Source(path, self.search)
+                other.files = self.files
+                return other
+        path = self._locate(reference)
+        raise ContentError(self.path, f"refers to {reference!r}, but there is no file {path}; {_remedy(path)}")
+
+    def _locate(self, reference: str) -> Path:
         relative = reference.replace("\\", "/")
         if _REMOTE.match(relative):
             raise ContentError(self.path, f"refers to {reference!r}, which is never fetched; use a relative path")
+        if _UNNAMEABLE.search(reference):
+            raise ContentError(self.path, f"refers to {reference!r}, which cannot be a file's name; mend it")
         path = Path(os.path.normpath(self.path.parent / relative))
         if self.search is not None and not self.search.contains(_absolute(path)):
             raise ContentError(self.path, f"refers to {reference!r}, outside the asset folders; move that file inside")
-        self.files.add(_absolute(path))
-        if not is_file(path):
-            raise ContentError(self.path, f"refers to {reference!r}, but there is no file {path}; put it there")
-        other = Source(path, self.search)
-        other.files = self.files
-        return other
+        return path
 
 
 Reader = Callable[[Source], T]
@@ -93,6 +106,15 @@ Reader = Callable[[Source], T]
 def is_file(path: Path) -> bool:
     """Unlike `Path.is_file`, this takes a name that the system refuses, such as an overlong one, as a missing file."""
     return os.path.isfile(path)  # noqa: PTH113
+
+
+def _remedy(missing: Path) -> str:
+    """The usual cause is letter case, which Windows and macOS forgive and Linux does not."""
+    with suppress(OSError):
+        for neighbour in missing.parent.iterdir():
+            if neighbour.name.casefold() == missing.name.casefold() and is_file(neighbour):
+                return f"did you mean {neighbour.name!r}?"
+    return "put the file there or mend the reference"
 
 
 def _absolute(path: str | os.PathLike[str]) -> Path:

@@ -1,0 +1,131 @@
+"""The container: a .gltf or .glb file's JSON, and the buffers and files behind it."""
+
+import base64
+import binascii
+import struct
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NoReturn, TypeVar
+from urllib.parse import unquote, unquote_to_bytes
+
+import msgspec
+
+from engine.base.errors import ContentError
+from engine.base.limits import MODEL_BYTES, Limit
+from engine.base.text import decode_text
+from engine.content.gltf import schema
+from engine.content.messages import explain_mismatch, explain_unknown, parse_json
+from engine.content.search_path import Source
+
+T = TypeVar("T")
+
+EXTENSIONS = frozenset(
+    {
+        "EXT_texture_webp",
+        "KHR_lights_punctual",  # Blender marks it as required. Lights are left out, as cameras are.
+        "KHR_materials_emissive_strength",
+        "KHR_materials_unlit",
+        "KHR_mesh_quantization",
+        "KHR_texture_transform",
+    }
+)
+
+_GLB_HEADER = struct.Struct("<4sII")
+_CHUNK_HEADER = struct.Struct("<I4s")
+
+
+class Document:
+    def __init__(self, source: Source) -> None:
+        self.source = source
+        self._spent: dict[Limit, int] = {}
+        self._buffers: dict[int, memoryview] = {}
+        data = source.read(MODEL_BYTES)
+        text, self._binary_chunk = self._split_glb(data) if data.startswith(b"glTF") else (data, None)
+        self.gltf = self._parse(text)
+
+    def fail(self, place: str, cause: str, remedy: str = "export the model again") -> NoReturn:
+        raise ContentError(self.source.path, f"{place}: {cause}; {remedy}") from None
+
+    def pick(self, items: Sequence[T], index: int, place: str) -> T:
+        """Follow the index that stands at `place`."""
+        if index >= len(items):
+            self.fail(place, f"refers to number {index}, but there are only {len(items)}")
+        return items[index]
+
+    def spend(self, amount: int, limit: Limit = MODEL_BYTES) -> None:
+        """Count memory before it is taken. A small file can name the same bytes, or none, any number of times."""
+        self._spent[limit] = self._spent.get(limit, 0) + amount
+        limit.check(self._spent[limit], self.source.path)
+
+    def view(self, index: int, place: str) -> memoryview:
+        view = self.pick(self.gltf.buffer_views, index, place)
+        if view.buffer not in self._buffers:
+            self._buffers[view.buffer] = self._read_buffer(view.buffer, f"bufferViews[{index}].buffer")
+        buffer = self._buffers[view.buffer]
+        end = view.byte_offset + view.byte_length
+        if end > len(buffer):
+            self.fail(f"bufferViews[{index}]", f"ends at byte {end:,}, but its buffer has only {len(buffer):,}")
+        return buffer[view.byte_offset : end]
+
+    def fetch(self, uri: str, place: str, limit: Limit) -> tuple[bytes, Path | None]:
+        """Return the bytes that a URI names, and their file if they have one of their own."""
+        if uri[:5].lower() != "data:":
+            # Some exporters do not escape names, and a percent sign then stands for itself.
+            other = self.source.follow(unquote(uri), uri)
+            return other.read(limit), other.path
+        header, _, payload = uri.partition(",")
+        data = unquote_to_bytes(payload.encode(errors="replace"))
+        try:
+            return (base64.b64decode(data + b"==") if header.endswith(";base64") else data), None
+        except binascii.Error:
+            self.fail(place, "its base64 data is damaged")
+
+    def _read_buffer(self, index: int, referrer: str) -> memoryview:
+        buffer = self.pick(self.gltf.buffers, index, referrer)
+        if buffer.uri is not None:
+            data, _ = self.fetch(buffer.uri, f"buffers[{index}].uri", MODEL_BYTES)
+            self.spend(len(data))
+            return memoryview(data)
+        if index or self._binary_chunk is None:
+            self.fail(f"buffers[{index}]", "has no uri, and no binary chunk stands for it")
+        return self._binary_chunk
+
+    def _split_glb(self, data: bytes) -> tuple[bytes, memoryview | None]:
+        if len(data) < _GLB_HEADER.size:
+            self.fail("header", "the file is cut short")
+        _, version, length = _GLB_HEADER.unpack_from(data)
+        self._require_version_2(str(version))
+        if length > len(data):
+            self.fail("header", f"the file is cut short: it has {len(data):,} bytes of {length:,}")
+        chunks: dict[bytes, memoryview] = {}
+        offset = _GLB_HEADER.size
+        for _ in range(2):  # JSON, then perhaps binary data; any further chunks belong to extensions
+            start = offset + _CHUNK_HEADER.size
+            if start > length:
+                break
+            size, kind = _CHUNK_HEADER.unpack_from(data, offset)
+            if start + size > length:
+                self.fail(f"byte {offset:,}", "a chunk runs past the end of the file")
+            offset = start + size
+            chunks[kind] = memoryview(data)[start:offset]
+        if b"JSON" not in chunks:
+            self.fail("header", "there is no JSON chunk")
+        return bytes(chunks[b"JSON"]).rstrip(b"\0"), chunks.get(b"BIN\0")
+
+    def _parse(self, data: bytes) -> schema.Gltf:
+        text = decode_text(data)
+        if not text.lstrip().startswith("{"):
+            raise ContentError(self.source.path, explain_unknown(data, "glTF; export the model as .glb or .gltf"))
+        tree = parse_json(text, self.source.path)
+        try:
+            preamble = msgspec.convert(tree, schema.Preamble)
+            self._require_version_2(str(preamble.asset.version))
+            if lacking := ", ".join(name for name in preamble.extensions_required if name not in EXTENSIONS):
+                self.fail("extensionsRequired", f"the engine lacks {lacking}", "export the model without that")
+            return msgspec.convert(tree, schema.Gltf, strict=False)  # lax, since an index may be written 1.0
+        except msgspec.ValidationError as error:
+            raise ContentError(self.source.path, f"{explain_mismatch(error)}; export it again as glTF 2.0") from None
+
+    def _require_version_2(self, version: str) -> None:
+        if version.partition(".")[0] != "2":
+            self.fail("version", f"this is glTF {version}", "export the model as glTF 2.0")

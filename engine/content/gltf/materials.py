@@ -1,0 +1,107 @@
+"""Materials, and the images that they use."""
+
+import math
+from typing import cast
+
+from engine.base.errors import ContentError
+from engine.base.limits import IMAGE_BYTES
+from engine.content.gltf import schema
+from engine.content.gltf.document import Document
+from engine.content.image import Image
+from engine.content.image_files import decode_image
+from engine.content.model import Address, AlphaMode, ModelMaterial, TextureUse
+
+_ADDRESSES: dict[int, Address] = {10497: "wrap", 33071: "clamp", 33648: "mirror"}
+_NEAREST, _LINEAR = 9728, 9729
+_MOST_UV_SETS = 8
+
+
+def read_materials(document: Document) -> tuple[tuple[ModelMaterial, ...], tuple[Image, ...]]:
+    """If a primitive names no material, a plain white one for it comes last."""
+    textures = _Textures(document)
+    gltf = document.gltf
+    materials = [_material(material, textures, f"materials[{i}]") for i, material in enumerate(gltf.materials)]
+    if any(primitive.material is None for mesh in gltf.meshes for primitive in mesh.primitives):
+        materials.append(ModelMaterial())
+    return tuple(materials), tuple(textures.images)
+
+
+class _Textures:
+    """Decodes an image when a material first uses it."""
+
+    def __init__(self, document: Document) -> None:
+        self.images: list[Image] = []
+        self._document = document
+        self._slots: dict[schema.Image, int] = {}
+
+    def use(self, info: schema.TextureInfo | None, place: str) -> TextureUse | None:
+        if info is None:
+            return None
+        document, gltf = self._document, self._document.gltf
+        texture = document.pick(gltf.textures, info.index, f"{place}.index")
+        source = texture.extensions.webp.source if texture.source is None else texture.source
+        if source is None:  # only an optional extension knows the image
+            return None
+        sampler = schema.Sampler()
+        if texture.sampler is not None:
+            sampler = document.pick(gltf.samplers, texture.sampler, f"textures[{info.index}].sampler")
+        transform = info.extensions.transform
+        uv_set = info.tex_coord if transform.tex_coord is None else transform.tex_coord
+        if uv_set >= _MOST_UV_SETS:
+            document.fail(f"{place}.texCoord", f"is {uv_set}", f"use one of the first {_MOST_UV_SETS} UV sets")
+        cos, sin = math.cos(transform.rotation), math.sin(transform.rotation)
+        (scale_u, scale_v), (offset_u, offset_v) = transform.scale, transform.offset
+        return TextureUse(
+            image=self._slot(source, f"textures[{info.index}].source"),
+            uv_set=uv_set,
+            address_u=_ADDRESSES[sampler.wrap_s],
+            address_v=_ADDRESSES[sampler.wrap_t],
+            smooth=sampler.mag_filter != _NEAREST,
+            mipmaps=sampler.min_filter not in (_NEAREST, _LINEAR),
+            transform=((cos * scale_u, sin * scale_v, offset_u), (-sin * scale_u, cos * scale_v, offset_v)),
+        )
+
+    def _slot(self, index: int, referrer: str) -> int:
+        described = self._document.pick(self._document.gltf.images, index, referrer)
+        if described not in self._slots:
+            image = self._decode(described, f"images[{index}]")
+            self._document.spend(sum(mip.nbytes for layer in image.layers for mip in layer), IMAGE_BYTES)
+            self._slots[described] = len(self.images)
+            self.images.append(image)
+        return self._slots[described]
+
+    def _decode(self, image: schema.Image, place: str) -> Image:
+        document = self._document
+        if image.buffer_view is not None:
+            data, path = bytes(document.view(image.buffer_view, f"{place}.bufferView")), None
+        elif image.uri is not None:
+            data, path = document.fetch(image.uri, f"{place}.uri", IMAGE_BYTES)
+        else:
+            document.fail(place, "has neither a uri nor a buffer view")
+        try:
+            return decode_image(data, path or place)
+        except ContentError as error:
+            raise ContentError(document.source.path, str(error)) from None
+
+
+def _material(material: schema.Material, textures: _Textures, place: str) -> ModelMaterial:
+    pbr = material.pbr_metallic_roughness
+    red, green, blue = (part * material.extensions.emissive.emissive_strength for part in material.emissive_factor)
+    return ModelMaterial(
+        name=material.name,
+        base_color=pbr.base_color_factor,
+        metallic=pbr.metallic_factor,
+        roughness=pbr.roughness_factor,
+        emissive=(red, green, blue),
+        base_color_texture=textures.use(pbr.base_color_texture, f"{place}.baseColorTexture"),
+        metallic_roughness_texture=textures.use(pbr.metallic_roughness_texture, f"{place}.metallicRoughnessTexture"),
+        normal_texture=textures.use(material.normal_texture, f"{place}.normalTexture"),
+        occlusion_texture=textures.use(material.occlusion_texture, f"{place}.occlusionTexture"),
+        emissive_texture=textures.use(material.emissive_texture, f"{place}.emissiveTexture"),
+        normal_scale=material.normal_texture.scale if material.normal_texture else 1.0,
+        occlusion_strength=material.occlusion_texture.strength if material.occlusion_texture else 1.0,
+        alpha_mode=cast(AlphaMode, material.alpha_mode.lower()),
+        alpha_cutoff=material.alpha_cutoff,
+        double_sided=material.double_sided,
+        unlit=material.extensions.unlit is not None,
+    )

@@ -1,0 +1,196 @@
+"""Meshes: vertex attributes, topologies and morph targets."""
+
+from dataclasses import replace
+from itertools import count, takewhile
+
+import numpy as np
+from numpy.typing import NDArray
+
+from engine.content import geometry
+from engine.content.gltf import schema
+from engine.content.gltf.accessors import Accessors
+from engine.content.gltf.document import Document
+from engine.content.model import Floats, Mesh, ModelMaterial, MorphTarget, Primitive, Topology
+
+_POINTS, _LINES, _LINE_LOOP, _LINE_STRIP, _TRIANGLES, _TRIANGLE_STRIP, _TRIANGLE_FAN = range(7)
+_MIRROR = np.array([-1, 1, 1], np.float32)
+_MIRROR_TANGENT = np.array([-1, 1, 1, -1], np.float32)  # a mirror turns cross products round, so w must undo that
+_WORKING_BYTES = 96  # for each index, while normals or tangents are being made
+
+
+def read_meshes(document: Document, accessors: Accessors, materials: tuple[ModelMaterial, ...]) -> tuple[Mesh, ...]:
+    meshes = []
+    for i, mesh in enumerate(document.gltf.meshes):
+        target_count = max((len(primitive.targets) for primitive in mesh.primitives), default=0)
+        primitives = [
+            _PrimitiveReader(document, accessors, primitive, f"meshes[{i}].primitives[{j}]").read(
+                materials, target_count
+            )
+            for j, primitive in enumerate(mesh.primitives)
+            if "POSITION" in primitive.attributes  # the specification asks to skip the others
+        ]
+        meshes.append(Mesh(mesh.name, tuple(primitive for primitive in primitives if len(primitive.indices))))
+    return tuple(meshes)
+
+
+class _PrimitiveReader:
+    def __init__(self, document: Document, accessors: Accessors, primitive: schema.Primitive, place: str) -> None:
+        self._document = document
+        self._accessors = accessors
+        self._primitive = primitive
+        self._place = place
+        self._positions = accessors.floats(primitive.attributes["POSITION"], f"{place}.POSITION", "VEC3") * _MIRROR
+
+    def read(self, materials: tuple[ModelMaterial, ...], target_count: int) -> Primitive:
+        slot = self._primitive.material
+        if slot is None:
+            slot = len(materials) - 1
+        else:
+            self._document.pick(self._document.gltf.materials, slot, f"{self._place}.material")
+        material = materials[slot]
+        topology, indices = _as_list(self._primitive.mode, self._indices())
+        joints, weights = self._influences()
+        normals = self._attribute("NORMAL", "VEC3")
+        primitive = Primitive(
+            positions=self._positions,
+            normals=self._zeros(3) if normals is None else geometry.unit(normals * _MIRROR, 0),
+            indices=indices,
+            material=slot,
+            topology=topology,
+            uvs=self._uvs(material),
+            colors=self._colors(),
+            joints=joints,
+            weights=weights,
+            targets=tuple(self._target(number) for number in range(target_count)),
+        )
+        if normals is None and topology == "triangles":
+            primitive = self._flat_shaded(primitive)
+        elif not primitive.normals.any(axis=1).all():
+            made = geometry.vertex_normals(primitive.positions, self._triangles(primitive))
+            primitive = replace(primitive, normals=geometry.unit(primitive.normals, made))
+        # Tangents mean nothing without the normals that they were made for.
+        stored = None if normals is None else self._attribute("TANGENT", "VEC4")
+        return replace(primitive, tangents=self._tangents(primitive, stored, material))
+
+    def _attribute(self, name: str, *types: str, target: int | None = None) -> Floats | None:
+        named = self._primitive.attributes if target is None else self._primitive.targets[target]
+        if name not in named:
+            return None
+        place = f"{self._place}.{name}" if target is None else f"{self._place}.targets[{target}].{name}"
+        values = self._accessors.floats(named[name], place, *types, mend=True)
+        self._require_one_each(len(values), place)
+        return values
+
+    def _require_one_each(self, length: int, place: str) -> None:
+        if length != len(self._positions):
+            self._document.fail(place, f"has {length:,} elements for {len(self._positions):,} vertices")
+
+    def _zeros(self, width: int) -> Floats:
+        self._document.spend(len(self._positions) * width * 4)
+        return np.zeros((len(self._positions), width), np.float32)
+
+    def _set_count(self, kind: str) -> int:
+        return len(list(takewhile(lambda n: f"{kind}_{n}" in self._primitive.attributes, count())))
+
+    def _indices(self) -> NDArray[np.uint32]:
+        vertex_count, place = len(self._positions), f"{self._place}.indices"
+        if self._primitive.indices is None:
+            indices = np.arange(vertex_count, dtype=np.uint32)
+        else:
+            indices = self._accessors.integers(self._primitive.indices, place, "SCALAR")[:, 0]
+        if (indices >= vertex_count).any():
+            self._document.fail(place, f"names vertex {indices.max():,}, but there are only {vertex_count:,}")
+        if self._primitive.mode not in (_POINTS, _LINES, _TRIANGLES):
+            self._document.spend(indices.nbytes * 3)
+        return indices
+
+    def _triangles(self, primitive: Primitive) -> NDArray[np.uint32]:
+        self._document.spend(len(primitive.indices) * _WORKING_BYTES)
+        return primitive.indices[: primitive.triangle_count * 3].reshape(-1, 3)
+
+    def _uvs(self, material: ModelMaterial) -> tuple[Floats, ...]:
+        needed = max((texture.uv_set + 1 for texture in material.textures), default=0)
+        sets = (self._attribute(f"TEXCOORD_{n}", "VEC2") for n in range(max(needed, self._set_count("TEXCOORD"))))
+        return tuple(self._zeros(2) if uvs is None else uvs for uvs in sets)
+
+    def _colors(self) -> Floats | None:
+        colors = self._attribute("COLOR_0", "VEC3", "VEC4")
+        return None if colors is None else np.pad(colors, ((0, 0), (0, 4 - colors.shape[1])), constant_values=1)
+
+    def _influences(self) -> tuple[NDArray[np.uint16], Floats] | tuple[None, None]:
+        """Keep the four strongest joints of each vertex."""
+        joint_sets, weight_sets = [], []
+        for n in range(self._set_count("JOINTS")):
+            place = f"{self._place}.JOINTS_{n}"
+            joint_sets.append(self._accessors.integers(self._primitive.attributes[f"JOINTS_{n}"], place, "VEC4"))
+            self._require_one_each(len(joint_sets[-1]), place)
+            if (weight_set := self._attribute(f"WEIGHTS_{n}", "VEC4")) is None:
+                self._document.fail(place, f"has no WEIGHTS_{n} beside it")
+            weight_sets.append(weight_set.clip(min=0))
+        if not joint_sets:
+            return None, None
+        joints, weights = np.hstack(joint_sets), np.hstack(weight_sets)
+        if len(joint_sets) > 1:
+            strongest = np.argsort(-weights, axis=1, kind="stable")[:, :4]
+            joints, weights = np.take_along_axis(joints, strongest, 1), np.take_along_axis(weights, strongest, 1)
+        weights[~weights.any(axis=1), 0] = 1  # a vertex with no weight would collapse to the origin
+        joints[weights == 0] = 0  # exporters leave any number there
+        return joints.clip(max=0xFFFF).astype(np.uint16), weights / weights.sum(axis=1, keepdims=True)
+
+    def _target(self, number: int) -> MorphTarget:
+        if number >= len(self._primitive.targets):
+            return MorphTarget(self._zeros(3))
+        offsets = (self._attribute(name, "VEC3", target=number) for name in ("POSITION", "NORMAL", "TANGENT"))
+        positions, normals, tangents = (None if offset is None else offset * _MIRROR for offset in offsets)
+        return MorphTarget(self._zeros(3) if positions is None else positions, normals, tangents)
+
+    def _flat_shaded(self, primitive: Primitive) -> Primitive:
+        """Give each triangle vertices of its own, as glTF asks when there are no normals."""
+        corners = primitive.indices
+        self._document.spend(len(corners) * (8 * len(primitive.uvs) + 24 * len(primitive.targets)))
+        primitive = replace(primitive, indices=np.arange(len(corners), dtype=np.uint32))
+        triangles, positions = self._triangles(primitive), primitive.positions[corners]
+        normals = geometry.vertex_normals(positions, triangles)
+        offsets = [target.positions[corners] for target in primitive.targets]
+        return replace(
+            primitive,
+            positions=positions,
+            normals=normals,
+            uvs=tuple(uvs[corners] for uvs in primitive.uvs),
+            colors=None if primitive.colors is None else primitive.colors[corners],
+            joints=None if primitive.joints is None else primitive.joints[corners],
+            weights=None if primitive.weights is None else primitive.weights[corners],
+            targets=tuple(
+                MorphTarget(by, geometry.vertex_normals(positions + by, triangles) - normals) for by in offsets
+            ),
+        )
+
+    def _tangents(self, primitive: Primitive, stored: Floats | None, material: ModelMaterial) -> Floats | None:
+        if stored is not None:
+            mirrored = stored * _MIRROR_TANGENT
+            directions = geometry.unit(mirrored[:, :3], geometry.any_tangents(primitive.normals))
+            return np.column_stack([directions, np.copysign(np.float32(1), mirrored[:, 3])])
+        if material.normal_texture is None:
+            return None
+        uvs = primitive.uvs[material.normal_texture.uv_set]
+        return geometry.vertex_tangents(primitive.positions, primitive.normals, uvs, self._triangles(primitive))
+
+
+def _as_list(mode: int, indices: NDArray[np.uint32]) -> tuple[Topology, NDArray[np.uint32]]:
+    """Spell out strips, fans and loops, and turn glTF's anticlockwise triangles clockwise."""
+    if mode == _POINTS:
+        return "points", indices
+    if mode == _LINES:
+        return "lines", indices[: len(indices) // 2 * 2]
+    if mode in (_LINE_LOOP, _LINE_STRIP):
+        path = np.append(indices, indices[:1]) if mode == _LINE_LOOP else indices
+        return "lines", np.column_stack([path[:-1], path[1:]]).ravel()
+    if mode == _TRIANGLES:
+        triangles = indices[: len(indices) // 3 * 3].reshape(-1, 3)
+    else:
+        triangles = np.column_stack([indices[:-2], indices[1:-1], indices[2:]])
+        if mode == _TRIANGLE_FAN:
+            triangles[:, 0] = indices[:1]
+        else:
+            triangles[1::2] = triangles[1::2][:, [0, 2, 1]]
+    return "triangles", triangles[:, [0, 2, 1]].ravel()
