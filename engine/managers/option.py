@@ -11,7 +11,7 @@ from engine.base.errors import ContentError, EngineError, log, suggest
 from engine.base.lifetime import Scopes, Signal, Subscription
 from engine.managers.manager import Manager
 from engine.managers.option_file import describe_bad_value, read_options, write_options
-from engine.managers.option_settings import STANDARD_SETTINGS, OptionValue, Setting
+from engine.managers.option_settings import BINDINGS, STANDARD_SETTINGS, OptionValue, Setting
 
 if TYPE_CHECKING:
     from engine.base.state import StateHash
@@ -88,9 +88,9 @@ class OptionMgr(Manager):
         return True
 
     def clear(self) -> None:
-        """Save, then forget the game's own options and their subscribers. The standard ones stay in force."""
+        """Save, then forget the game's own options and their subscribers. The engine's stay in force."""
         self.save()
-        for key in self._settings.keys() - STANDARD_SETTINGS.keys():
+        for key in [key for key in self._settings if key not in STANDARD_SETTINGS and not key.startswith(BINDINGS)]:
             del self._settings[key], self._values[key]
             self._signals.pop(key, None)
 

@@ -43,18 +43,14 @@ class Typesetter:
     def __init__(self) -> None:
         self.atlas = GlyphAtlas()
         self._language = "en"
+        self._default_face: Face | None = None
         self._advice_given: set[str] = set()
         self._forget()
 
-    @property
-    def language(self) -> str:
-        """Decides between the Chinese, Japanese and Korean forms of a character."""
-        return self._language
-
-    @language.setter
-    def language(self, language: str) -> None:
-        if language != self._language:
-            self._language = language
+    def configure(self, language: str, default_face: Face | None) -> None:
+        """The language decides between the Chinese, Japanese and Korean forms of a character."""
+        if (language, default_face) != (self._language, self._default_face):
+            self._language, self._default_face = language, default_face
             self.clear()
 
     def clear(self) -> None:
@@ -142,7 +138,7 @@ class Typesetter:
     def _find_face(self, character: str, preferred: Face | None) -> tuple[str, Face]:
         if character == "\u200b":  # only marks a place where a line may end
             return "", built_in_face()
-        if face := find_face(character, self._language, preferred):
+        if face := find_face(character, self._language, preferred, self._default_face):
             return character, face
         if character.isspace():
             return " ", built_in_face()
@@ -152,8 +148,8 @@ class Typesetter:
         return _STAND_IN, built_in_face()
 
 
-def find_face(character: str, language: str, preferred: Face | None = None) -> Face | None:
-    for face in (preferred, built_in_face()):
+def find_face(character: str, language: str, *preferred: Face | None) -> Face | None:
+    for face in (*preferred, built_in_face()):
         if face and face.has(character):
             return face
     return system_face(character, language)

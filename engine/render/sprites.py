@@ -233,6 +233,15 @@ class SpriteList:
         finally:
             self._clip = outer
 
+    @contextmanager
+    def underneath(self) -> Iterator[None]:
+        """Put what is added in the block under all that is in the list already."""
+        above, self._items = self._items, []
+        try:
+            yield
+        finally:
+            self._items += above
+
     def texts(self) -> list[str]:
         """Every text in the list, for tests."""
         return [item.passage.text for item in self._items if isinstance(item, _Text)]

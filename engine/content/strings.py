@@ -1,0 +1,83 @@
+"""String tables: text/LANGUAGE.toml, with named arguments and plurals."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from engine.base.errors import ContentError
+from engine.base.limits import STRINGS_BYTES
+from engine.base.text import decode_text
+from engine.content.dotted_toml import flatten, parse_toml
+from engine.content.plurals import CATEGORIES, plural_category
+from engine.content.search_path import Source
+
+# Unlike str.format, this reaches no attributes, and its widths are too small to exhaust memory.
+_FIELD = re.compile(r"\{\{|\}\}|\{(?P<name>[^\W\d]\w*)(?::(?P<format>\+?\d{0,2},?(?:\.\d)?[df%]?))?\}")
+
+
+@dataclass(frozen=True, slots=True)
+class StringTable:
+    language: str
+    forms: Mapping[str, Mapping[str, str]]  # by key, then by plural category; a plain string has only "other"
+
+    def __len__(self) -> int:
+        return len(self.forms)
+
+    def template(self, key: str, count: object) -> str:
+        """A form called `zero` is used for 0 in any language."""
+        forms = self.forms[key]
+        if len(forms) == 1:
+            return forms["other"]
+        try:
+            number = float(count)  # type: ignore[arg-type]
+        except (TypeError, ValueError):
+            raise KeyError("count") from None
+        if number == 0 and "zero" in forms:
+            return forms["zero"]
+        return forms.get(plural_category(self.language, number), forms["other"])
+
+
+def fill(template: str, arguments: Mapping[str, object]) -> str:
+    """Put in the arguments, in one pass, so that what they contain is never looked at. Raises `KeyError`."""
+
+    def replace(field: re.Match[str]) -> str:
+        if not field["name"]:
+            return field[0][0]
+        value = arguments[field["name"]]
+        try:
+            return str(value) if isinstance(value, str) else format(value, field["format"] or "")
+        except (TypeError, ValueError):  # a number's format for something else
+            return str(value)
+
+    return _FIELD.sub(replace, template)
+
+
+def read_strings(source: Source) -> StringTable:
+    """Raises a `ContentError` with every bad entry."""
+    return parse_strings(decode_text(source.read(STRINGS_BYTES)), source.path)
+
+
+def parse_strings(text: str, path: Path) -> StringTable:
+    table, problems = {}, []
+    for key, value in flatten(parse_toml(text, path), _is_plural):
+        table[key] = value if isinstance(value, dict) else {"other": value}
+        problems += [f"{key}: {problem}" for problem in _problems(table[key])]
+    if problems:
+        raise ContentError(path, *problems)
+    return StringTable(path.stem, table)
+
+
+def _is_plural(table: dict[str, Any]) -> bool:
+    return bool(table) and table.keys() <= CATEGORIES and not any(isinstance(form, dict) for form in table.values())
+
+
+def _problems(forms: dict[str, Any]) -> list[str]:
+    problems = [] if "other" in forms else ["a plural needs the form `other`; add it"]
+    for form in forms.values():
+        if not isinstance(form, str):
+            problems.append(f"{form!r:.60} is not text; put it in quotes")
+        elif re.search("[{}]", _FIELD.sub("", form)):
+            problems.append(f"{form!r:.60} has a stray brace; write an argument as {{name}}, and a brace twice")
+    return problems

@@ -1,0 +1,84 @@
+"""Which controls work which actions, and which actions are listening."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from engine.base.errors import EngineError, suggest
+from engine.managers.key_state import InputState
+from engine.platform.controls import CONTROLS, STICKS
+
+GAME = "game"  # the context at the bottom of the stack
+ALWAYS = "always"  # the context that nothing blocks
+
+DIRECTIONS = ("up", "left", "down", "right")
+_CLUSTERS = {
+    "wasd": ("w", "a", "s", "d"),
+    "arrows": DIRECTIONS,
+    **{name: tuple(f"{name}_{direction}" for direction in DIRECTIONS) for name in ("dpad", *STICKS)},
+}
+
+
+@dataclass(frozen=True, slots=True)
+class Conflict:
+    """`control` also works `action`."""
+
+    control: str
+    action: str
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Binding:
+    action: str
+    defaults: tuple[str, ...]
+    context: str
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Context:
+    name: str
+    blocks: bool
+    first_step: int = 0
+
+
+@dataclass(frozen=True, slots=True)
+class ActionState:
+    strength: float = 0.0
+    down: bool = False
+    presses: int = 0
+    released: bool = False
+    repeated: bool = False
+
+    def following(self, controls: Sequence[str], state: InputState) -> "ActionState":
+        """The state one step later, given the controls that can reach the action now."""
+        down = any(map(state.is_down, controls))
+        # Presses are taken from the controls: a key that is still down when a menu closes is not pressed again.
+        presses = sum(map(state.now.presses.count, controls))
+        strength = max(map(state.strength, controls), default=0.0)
+        return ActionState(strength, down, presses, self.down and not down, any(map(state.is_repeated, controls)))
+
+
+def listening(stack: Sequence[Context]) -> Iterator[Context]:
+    """The contexts that input reaches, from the top down."""
+    for context in reversed(stack):
+        yield context
+        if context.blocks:
+            return
+
+
+def known_control(control: str) -> str:
+    if control not in CONTROLS:
+        raise EngineError(f"there is no key or button {control!r}; {suggest(str(control), CONTROLS)}")
+    return control
+
+
+def cluster(controls: str | Sequence[str]) -> Sequence[str]:
+    """The controls for up, left, down and right."""
+    if isinstance(controls, str) and controls not in _CLUSTERS:
+        raise EngineError(f"there is no group of controls {controls!r}; {suggest(controls, _CLUSTERS)}")
+    return sized(_CLUSTERS[controls] if isinstance(controls, str) else controls, DIRECTIONS)
+
+
+def sized(controls: Sequence[str], roles: Sequence[str]) -> Sequence[str]:
+    if isinstance(controls, str) or len(controls) != len(roles):
+        raise EngineError(f"{controls!r} does not fit; give {len(roles)} controls, for {', '.join(roles)}")
+    return controls

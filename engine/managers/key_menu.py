@@ -1,0 +1,33 @@
+"""The controls that work menus. They cannot be rebound, so a player can always find the way back to the options."""
+
+from engine.managers.key_state import InputState
+from engine.render.ui.input import UiInput
+
+_LEFT = ("left", "a", "dpad_left", "left_stick_left")
+_RIGHT = ("right", "d", "dpad_right", "left_stick_right")
+_UP = ("up", "w", "dpad_up", "left_stick_up")
+_DOWN = ("down", "s", "dpad_down", "left_stick_down")
+_ACCEPT = frozenset(("enter", "num_enter", "space", "pad_a"))
+_BACK = frozenset(("escape", "pad_b", "pad_start", "mouse_back"))
+
+
+def menu_input(state: InputState, since: int) -> UiInput:
+    """Controls that have been down for more than `since` steps were pressed for the game, and do not repeat."""
+
+    def repeated(*controls: str) -> int:
+        return any(state.is_repeated(control) and state.held.get(control, 0) <= since for control in controls)
+
+    backwards = state.is_down("left_shift") or state.is_down("right_shift")
+    return UiInput(
+        move=(repeated(*_RIGHT) - repeated(*_LEFT), repeated(*_DOWN) - repeated(*_UP)),
+        tab=repeated("tab") * (-1 if backwards else 1),
+        accept=not _ACCEPT.isdisjoint(state.now.presses),
+        back=not _BACK.isdisjoint(state.now.presses),
+        pointer=state.mouse_position,
+        pointer_moved=any(state.now.mouse_delta),
+        click=state.now.click,
+        dragging=state.is_down("mouse_left"),
+        wheel=state.now.wheel,
+        edits=tuple(state.now.edits),
+        composition=state.composition,
+    )

@@ -1,0 +1,241 @@
+"""The game's words in the player's language, its fonts, and text in the world."""
+
+from __future__ import annotations
+
+from collections import Counter, deque
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from pyglm import glm
+
+from engine.base.errors import ContentError, EngineError, log, suggest
+from engine.base.lifetime import Scope, Scopes, Subscription, retire
+from engine.base.limits import Limit
+from engine.content.search_path import Source, is_file
+from engine.content.strings import StringTable, fill, read_strings
+from engine.managers.manager import Manager
+from engine.managers.text_labels import Popup, Projector, WorldLabel
+from engine.platform.glyphs import Face, font_advice
+from engine.render.glyph_layout import find_face
+from engine.render.sprites import WHITE, Color, Font, rgba
+
+if TYPE_CHECKING:
+    from engine.content.assets import Asset
+    from engine.managers.data import DataMgr
+    from engine.managers.option import OptionMgr
+    from engine.render.arrays import Vector
+    from engine.render.draw_list import DrawList
+
+FONT_BYTES = Limit("bytes of font", 64 << 20)
+
+_MOST_POPUPS = 128  # more cannot be read anyway; the oldest make way
+_NOTICEABLE = 0.05  # of a table: a foreign name or two do not rule out a language
+_LAST_BUILT_IN_LETTER = "\u04ff"  # the built-in face ends with Cyrillic
+
+
+class TextMgr(Manager):
+    """Strings come from text/LANGUAGE.toml. The option "language" chooses, and takes effect at once."""
+
+    def __init__(self, scopes: Scopes, option: OptionMgr, data: DataMgr) -> None:
+        super().__init__(scopes)
+        self._option = option
+        self._data = data
+        self._reset()
+
+    # Strings.
+
+    def get(self, key: str, /, **arguments: object) -> str:
+        """The string for `key`, with its `{arguments}` filled in. The argument `count` chooses among plurals.
+
+        What "pt-BR" lacks comes from "pt", then from `fallback_language`. What all lack warns, and shows as the key.
+        """
+        for table in self._tables():
+            if key in table.forms:
+                try:
+                    return fill(table.template(key, arguments.get("count")), arguments)
+                except KeyError as name:
+                    self._warn(f"text/{table.language}.toml: {key}: needs the argument {name}, which is not given")
+        if not self.has(key) and key not in self._warned:
+            self._warned.add(key)
+            known = [name for table in self._tables() for name in table.forms]
+            log.warning("text/%s.toml: there is no string %r; %s", self.fallback_language, key, suggest(key, known))
+        return key
+
+    def has(self, key: str) -> bool:
+        return any(key in table.forms for table in self._tables())
+
+    @property
+    def language(self) -> str:
+        return str(self._option["language"])
+
+    @property
+    def languages(self) -> list[str]:
+        """Those that the game has a table for."""
+        return sorted({path.stem for root in self._data.roots for path in root.glob("text/*.toml")})
+
+    def add_defaults(self, folder: Path) -> Subscription:
+        """Take what the game's tables lack from the LANGUAGE.toml files in `folder`, until the running scene leaves."""
+        folders = self._default_folders
+
+        def remove() -> None:
+            folders.remove(folder)
+            self._chain = None
+
+        folders.append(folder)
+        self._chain = None
+        return self._scoped(remove)
+
+    # Fonts.
+
+    def font(self, name: str, *, default: bool = False) -> Font:
+        """Load a TrueType or OpenType asset for the running scene. With `default`, all text is drawn in it."""
+        font = Font(self._data.load(name, read_font))
+        if default:
+            self._default_fonts.append(font._asset)
+            self._chain = None
+        return font
+
+    def font_advice(self, language: str) -> str | None:
+        """What to install if no font has the letters of `language`. Until then, the fallback language is shown."""
+        table = self._table(f"text/{language}.toml")
+        return self._advice_for(table) if table else None
+
+    # Text in the world. Sizes are in pixels of a window that is 720 high.
+
+    def label(
+        self, text: str, position: Vector, *, size: float = 18, color: Color = WHITE, reach: float = 40
+    ) -> WorldLabel:
+        """Show text above a point, until the running scene leaves or the label is released."""
+        if not reach > 0:
+            raise EngineError(f"a label cannot have a reach of {reach}; use more than 0 metres")
+        label = WorldLabel(text, position, size, rgba(color), reach)
+
+        def remove() -> None:
+            del self._labels[label]
+            retire(label, f"the label {label.text!r}")
+
+        self._labels[label] = self._scopes.current
+        label._remove = self._scoped(remove).release
+        return label
+
+    def popup(
+        self, text: object, position: Vector, *, size: float = 26, color: Color = WHITE, seconds: float = 0.9
+    ) -> None:
+        """Have a word or a number jump from a point, float up and fade."""
+        scope = self._scopes.current
+        if scope not in self._popup_scopes:
+            self._popup_scopes[scope] = self._scoped(lambda: self._drop_popups(scope))
+        if seconds > 0:
+            self._popup_count += 1
+            popup = Popup(str(text), glm.vec3(*position), size, rgba(color), seconds, self._popup_count, scope)
+            self._popups.append(popup)
+
+    @property
+    def popups(self) -> list[str]:
+        """The texts that are afloat, oldest first."""
+        return [popup.text for popup in self._popups]
+
+    def clear(self) -> None:
+        for held in (*self._labels, *self._popup_scopes.values(), *self._default_fonts, *self._loaded.values()):
+            held.release()
+        self._reset()
+
+    def _reset(self) -> None:
+        self.fallback_language = "en"
+        self._default_folders: list[Path] = []
+        self._default_fonts: list[Asset[Face]] = []
+        self._loaded: dict[str | Path, Asset[StringTable]] = {}
+        self._chain: tuple[object, list[StringTable]] | None = None  # with what it was made from
+        self._warned: set[str] = set()
+        self._labels: dict[WorldLabel, Scope] = {}
+        self._popups: deque[Popup] = deque(maxlen=_MOST_POPUPS)
+        self._popup_scopes: dict[Scope, Subscription] = {}
+        self._popup_count = 0
+
+    def _step(self, dt: float) -> None:
+        for label in self._labels:
+            label._step()
+        for popup in self._popups:
+            popup.step(dt)
+        self._popups = deque((popup for popup in self._popups if popup.age < popup.seconds), _MOST_POPUPS)
+
+    def _draw(self, draw: DrawList, alpha: float) -> None:
+        draw.sprites.typesetter.configure(self.language, self._default_face())
+        projector = Projector(draw)
+        with draw.sprites.underneath():  # the scenes have drawn their HUDs and menus by now
+            for label, scope in self._labels.items():
+                if not scope.hidden:
+                    label._draw(projector, alpha)
+            for popup in self._popups:
+                if not popup.scope.hidden:
+                    popup.draw(projector, alpha)
+
+    def _drop_popups(self, scope: Scope) -> None:
+        del self._popup_scopes[scope]
+        self._popups = deque((popup for popup in self._popups if popup.scope is not scope), _MOST_POPUPS)
+
+    def _default_face(self) -> Face | None:
+        self._default_fonts = [font for font in self._default_fonts if font.alive]
+        return self._default_fonts[-1].value if self._default_fonts else None
+
+    def _tables(self) -> list[StringTable]:
+        """The tables to search, best first."""
+        if self._chain is None or self._chain[0] != self._chain_inputs():
+            tables = [table for table in map(self._table, self._table_names()) if table and self._can_show(table)]
+            self._chain = self._chain_inputs(), tables
+        return self._chain[1]
+
+    def _chain_inputs(self) -> object:
+        versions = [asset.alive and asset.version for asset in (*self._loaded.values(), *self._default_fonts)]
+        return self.language, self.fallback_language, versions
+
+    def _table_names(self) -> Iterator[str | Path]:
+        chosen = self.language.replace("_", "-")
+        for language in dict.fromkeys((self.language, chosen, chosen.split("-")[0], self.fallback_language, "en")):
+            if language.replace("-", "").replace("_", "").isalnum():  # it comes from a file that players edit
+                yield f"text/{language}.toml"
+                yield from (folder / f"{language}.toml" for folder in reversed(self._default_folders))
+
+    def _table(self, name: str | Path) -> StringTable | None:
+        if name not in self._loaded or not self._loaded[name].alive:
+            if not (self._data.exists(name) if isinstance(name, str) else is_file(name)):
+                return None
+            try:
+                with self._scopes.using(self._scopes.program):
+                    self._loaded[name] = self._data.load(name, read_strings)
+            except ContentError as error:
+                if Path(name).stem == self.fallback_language:
+                    raise
+                self._warn(str(error))  # a broken translation must not lock the player out of the options
+                return None
+        return self._loaded[name].value
+
+    def _can_show(self, table: StringTable) -> bool:
+        if table.language != self.fallback_language and (advice := self._advice_for(table)):
+            self._warn(f"no font has the letters of the language {table.language!r}, so it is not used; {advice}")
+            return False
+        return True
+
+    def _advice_for(self, table: StringTable) -> str | None:
+        """Judged by the commonest letter that the built-in face lacks."""
+        characters = Counter("".join(form for forms in table.forms.values() for form in forms.values()))
+        foreign = {letter: n for letter, n in characters.items() if letter > _LAST_BUILT_IN_LETTER and letter.isalpha()}
+        if sum(foreign.values()) <= characters.total() * _NOTICEABLE:
+            return None
+        letter = max(foreign, key=foreign.__getitem__)
+        return None if find_face(letter, table.language, self._default_face()) else font_advice(letter)
+
+    def _warn(self, message: str) -> None:
+        if message not in self._warned:
+            self._warned.add(message)
+            log.warning("%s", message)
+
+
+def read_font(source: Source) -> Face:
+    face = Face(source.read(FONT_BYTES))
+    try:
+        face.advance("x", 16)
+    except OSError:
+        raise ContentError(source.path, "is not a font that can be scaled; use a TrueType or OpenType file") from None
+    return face

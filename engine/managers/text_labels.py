@@ -1,0 +1,96 @@
+"""Text that sits in the world: labels that stay, and popups that float away."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from pyglm import glm
+
+from engine.render.sprites import Color, rgba
+
+if TYPE_CHECKING:
+    from engine.base.lifetime import Scope
+    from engine.render.arrays import Vector
+    from engine.render.draw_list import DrawList
+
+_DESIGN_HEIGHT = 720  # sizes are in pixels of a window this high
+_MARGIN = 1.3  # text whose foot is a little off screen may still show
+_RISE, _DRIFT = 64, 30
+_GOLDEN = 0.618034  # its multiples spread evenly, so popups from one spot fan out with no random generator
+
+
+class Projector:
+    """Draws text at points of the world, for one frame."""
+
+    def __init__(self, draw: DrawList) -> None:
+        self._draw = draw
+        self._matrix = draw.view.projection * draw.view.view
+        self._zoom = draw.size[1] / _DESIGN_HEIGHT
+
+    def distance(self, point: glm.vec3) -> float:
+        return glm.distance(point, self._draw.view.position)
+
+    def text(
+        self, text: str, point: glm.vec3, size: float, color: Color, shift: Vector = (0, 0), scale: float = 1
+    ) -> None:
+        x, y, z, w = glm.vec4(self._matrix * glm.vec4(point, 1))
+        if not (0 <= z <= w and max(abs(x), abs(y)) < w * _MARGIN):
+            return
+        (width, height), zoom = self._draw.size, self._zoom
+        place = (1 + x / w) * width / 2 + shift[0] * zoom, (1 - y / w) * height / 2 + shift[1] * zoom
+        pixels = max(size * zoom, 11)
+        self._draw.sprites.text(
+            text, place, size=pixels, color=color, anchor="bottom", outline=pixels / 14, scale=scale
+        )
+
+
+class WorldLabel:
+    """Set `text`, `position`, `color`, `size` or `visible` at any time. It fades out towards `reach` metres away."""
+
+    def __init__(self, text: str, position: Vector, size: float, color: Color, reach: float) -> None:
+        self.text = text
+        self.position = position
+        self.size = size
+        self.color = color
+        self.reach = reach
+        self.visible = True
+        self._previous = self._latest = glm.vec3(*position)
+        self._remove: Callable[[], object] = lambda: None
+
+    def release(self) -> None:
+        self._remove()
+
+    def _step(self) -> None:
+        self._previous, self._latest = self._latest, glm.vec3(*self.position)
+
+    def _draw(self, projector: Projector, alpha: float) -> None:
+        point = glm.vec3(*self.position) + (self._previous - self._latest) * (1 - alpha)
+        opacity = min(5 * (1 - projector.distance(point) / self.reach), 1)
+        if self.visible and opacity > 0:
+            projector.text(self.text, point, self.size, rgba(self.color, opacity))
+
+
+@dataclass(slots=True)
+class Popup:
+    text: str
+    position: glm.vec3
+    size: float
+    color: Color
+    seconds: float
+    serial: int
+    scope: Scope
+    age: float = 0.0
+    previous_age: float = 0.0
+
+    def step(self, dt: float) -> None:
+        self.previous_age, self.age = self.age, self.age + (0 if self.scope.paused else dt)
+
+    def draw(self, projector: Projector, alpha: float) -> None:
+        age = self.previous_age + (self.age - self.previous_age) * alpha
+        left = max(1 - age / self.seconds, 0)
+        travelled = 1 - left**3
+        shift = (self.serial * _GOLDEN % 1 * 2 - 1) * _DRIFT * travelled, -_RISE * travelled
+        swell = 1 + 0.5 * max(1 - age / 0.12, 0)
+        projector.text(self.text, self.position, self.size, rgba(self.color, min(left * 4, 1)), shift, swell)

@@ -1,0 +1,32 @@
+"""One step's input to a UI, as plain data."""
+
+from dataclasses import dataclass
+from enum import Enum
+
+
+class Edit(Enum):
+    """A key that edits text. The values are the names of the keys."""
+
+    BACKSPACE = "backspace"
+    DELETE = "delete"
+    LEFT = "left"
+    RIGHT = "right"
+    HOME = "home"
+    END = "end"
+
+
+@dataclass(frozen=True, slots=True)
+class UiInput:
+    """`KeyMgr.ui_input()` makes one from the keyboard, the mouse and the pads."""
+
+    move: tuple[int, int] = (0, 0)  # right and down, repeating while held
+    tab: int = 0  # 1 for the next widget, -1 for the previous
+    accept: bool = False
+    back: bool = False
+    pointer: tuple[float, float] = (0.0, 0.0)  # in pixels
+    pointer_moved: bool = False
+    click: tuple[float, float] | None = None  # where the button went down, if it did
+    dragging: bool = False
+    wheel: float = 0.0
+    edits: tuple[str | Edit, ...] = ()  # typed text and editing keys, in their order
+    composition: str = ""
