@@ -1,0 +1,5 @@
+"""SPIR-V, to and from the IR."""
+
+from engine.shader.spirv.writer import write
+
+__all__ = ["write"]
