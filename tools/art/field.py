@@ -1,0 +1,228 @@
+"""The field as a Tiled map: landmarks set out for the view from the start, and woods and undergrowth sown by seed."""
+
+import json
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from functools import cache
+from typing import Any
+
+import numpy as np
+
+from tools.art import ground, valley
+from tools.art.kit.paint import png
+from tools.art.kit.space import Array, Vector, array, ramp
+from tools.art.valley import CAMP, CENTRE, GATE, OPEN_RADIUS, POND, SHRINE, SIZE, START, WATCH, WATER_LEVEL
+
+TILE_PIXELS = 16
+BOUNDARY = OPEN_RADIUS + 3
+
+ROUND = {
+    "oak": (0.45, 4.0),
+    "maple": (0.45, 4.0),
+    "birch": (0.25, 4.0),
+    "pine": (0.5, 4.0),
+    "snag": (0.4, 3.0),
+    "stump": (0.5, 0.6),
+    "rock": (0.8, 0.9),
+    "crag": (1.5, 3.0),
+    "pillar": (0.65, 3.4),
+    "broken_pillar": (0.65, 1.8),
+    "brazier": (0.5, 1.3),
+    "campfire": (0.85, 1.0),
+}
+"""The radius and height of each round obstacle."""
+OBLONG = {"fence": (3.0, 0.3, 1.1), "wall": (4.0, 0.7, 1.5)}
+"""The length, thickness and height of each straight one."""
+SHEDDING = {"oak": 3.2, "maple": 2.8, "birch": 1.7}
+"""How far from its trunk a tree drops its leaves."""
+
+
+@dataclass(frozen=True)
+class Prop:
+    model: str
+    x: float
+    z: float
+    yaw: float = 0.0
+    scale: float = 1.0
+
+    @property
+    def room(self) -> float:
+        """How far others keep away."""
+        return self.scale * (OBLONG[self.model][0] / 2 if self.model in OBLONG else ROUND.get(self.model, (0.2,))[0])
+
+
+def _around(centre: Vector, radius: float, bearing: float) -> tuple[float, float]:
+    return centre[0] + radius * np.sin(np.radians(bearing)), centre[1] + radius * np.cos(np.radians(bearing))
+
+
+def _ruins() -> Iterator[Prop]:
+    x, z = GATE
+    yield Prop("arch", x, z)
+    yield from (Prop("brazier", x + 3.2 * side, z - 1.8) for side in (-1, 1))
+    yield Prop("wall", x + 4.4, z + 0.3, -8)
+    yield Prop("wall", x - 4.4, z + 0.3, 188)
+    for i, bearing in enumerate((240, 280, 320, 350, 45, 85, 125)):
+        yield Prop("broken_pillar" if i % 3 == 1 else "pillar", *_around(SHRINE, 7, bearing), bearing, 1.1)
+    yield Prop("snag", SHRINE[0] - 2.5, SHRINE[1] + 1, 40, 1.5)
+
+    yield Prop("brazier", *WATCH)
+    yield Prop("wall", *_around(WATCH, 4, 120), 120)
+    yield Prop("pillar", *_around(WATCH, 3.8, 30))
+    yield Prop("broken_pillar", *_around(WATCH, 3.8, 230), 70)
+
+
+def _landmarks() -> Iterator[Prop]:
+    yield from _ruins()
+    yield Prop("campfire", *CAMP)
+    yield Prop("stump", CAMP[0] + 1.9, CAMP[1] + 0.9, 160)
+    for x, z, yaw in (
+        (57.5, 41.3, 6),
+        (60.4, 40.7, 16),
+        (42.6, 33.2, 80),
+        (42.2, 30.3, 115),
+        (68, 47.6, -24),
+        (70.8, 48.9, -24),
+    ):
+        yield Prop("fence", x, z, yaw)
+    yield Prop("broken_pillar", 45, 45.5, 200, 0.9)
+    yield from (
+        Prop("oak", *row) for row in ((36.5, 39.5, 30, 1), (64, 55, 200, 1.15), (27, 30, 0, 1.2), (62, 20, 90, 1.1))
+    )
+    yield from (
+        Prop("maple", *row) for row in ((61, 47, 0, 1.05), (39, 57.5, 100, 1.1), (33, 70, 10, 1), (74, 62, 60, 1.2))
+    )
+    yield from (
+        Prop("birch", *row) for row in ((33, 54.5, 0, 1), (30.5, 53, 120, 0.85), (28, 47, 40, 1), (66, 48.5, 0, 0.9))
+    )
+    yield from (Prop("rock", *row) for row in ((41.5, 42, 20, 0.9), (56, 48, 100, 0.8), (53.2, 33.2, 250, 0.55)))
+    yield Prop("crag", 35.5, 53.5, 170, 0.9)
+    yield from (
+        Prop("bush", *row) for row in ((39.5, 38.6, 0, 1), (59, 42.3, 50, 1), (57.5, 52, 0, 1.1), (44.5, 52.5, 0, 1))
+    )
+
+
+def _sow(
+    placed: list[Prop], seed: int, kinds: Mapping[str, float], density: Array, gap: float, scales: tuple[float, float]
+) -> None:
+    """Add about `density` props a square metre, of kinds drawn by their shares, at least `gap` clear of the rest."""
+    random = np.random.default_rng(seed)
+    peak = density.max()
+    for x, z, luck in random.uniform((1, 1, 0), (SIZE - 1, SIZE - 1, peak), (round(peak * SIZE**2), 3)):
+        if luck < valley.at(density, (x, z)) and all(np.hypot(x - p.x, z - p.z) > gap + p.room for p in placed):
+            model = str(random.choice(list(kinds), p=list(kinds.values())))
+            placed.append(Prop(model, x, z, random.uniform(0, 360), random.uniform(*scales)))
+
+
+@cache
+def props() -> tuple[Prop, ...]:
+    out = valley.distance(CENTRE)
+    above_water = valley.heights() - WATER_LEVEL
+    wild = (
+        (valley.road_distance() > 2.2)
+        * (above_water > 0.25)
+        * (valley.distance(SHRINE) > 8)
+        * (valley.distance(CAMP) > 2.5)
+    )
+    away = wild * ramp(valley.distance(START), 12, 20)
+    woods = away * ramp(out, OPEN_RADIUS - 5, OPEN_RADIUS + 1) * ramp(out, 58, 50)
+    evergreen = ramp(valley.waves(51, 22) + (out - 43) / 5, -0.4, 0.4)
+    meadow = wild * ramp(out, OPEN_RADIUS + 2, OPEN_RADIUS - 4)
+    shore = (np.abs(above_water) < 0.14) * ramp(valley.waves(52, 6), -0.4, 0.4) * (valley.distance(POND) < 9)
+
+    placed = list(_landmarks())
+    _sow(placed, 1, {"crag": 1}, 0.003 * woods, 4, (0.9, 1.7))
+    _sow(placed, 2, {"oak": 0.4, "maple": 0.3, "birch": 0.3}, 0.2 * woods * (1 - evergreen), 2.8, (0.9, 1.35))
+    _sow(placed, 3, {"pine": 1}, 0.25 * woods * evergreen, 2.3, (0.9, 1.5))
+    _sow(placed, 4, {"rock": 0.55, "stump": 0.2, "snag": 0.25}, 0.02 * away * meadow, 4, (0.7, 1.2))
+    _sow(placed, 5, {"bush": 1}, 0.04 * away * ramp(np.abs(out - OPEN_RADIUS + 3), 6, 1), 1, (0.8, 1.4))
+    _sow(placed, 6, {"reeds": 1}, 3.0 * shore, 0.4, (0.8, 1.2))
+    _sow(placed, 7, {"tuft": 1}, 0.4 * meadow * ramp(valley.waves(53, 6), 0.3, 1.3), 0.3, (0.7, 1.3))
+    _sow(placed, 8, {"asters": 1}, 0.4 * meadow * ramp(valley.waves(54, 5), 1, 1.7), 0.3, (0.8, 1.2))
+    return tuple(placed)
+
+
+def height_map() -> bytes:
+    metres = valley.heights()[:: -valley.SAMPLES, :: valley.SAMPLES]
+    return png((metres - valley.LOWEST) / (valley.HIGHEST - valley.LOWEST), bits=16)
+
+
+def splat_map() -> bytes:
+    trees = [prop for prop in props() if prop.model in SHEDDING]
+    shares = valley.cover(((tree.x, tree.z), SHEDDING[tree.model] * tree.scale) for tree in trees)
+    return png(shares[::-1])
+
+
+def tiled_map() -> bytes:
+    settings = _properties(
+        height_map="field_height.png",
+        height_offset=valley.LOWEST,
+        height_scale=valley.HIGHEST - valley.LOWEST,
+        splat_map="field_splat.png",
+        **{f"ground_{i}": f"../textures/{name}.png" for i, name in enumerate(("grass", "path", "leaves", "paving"))},
+        ground_repeat=ground.METRES,
+        water_level=WATER_LEVEL,
+        wade_depth=0.3,
+    )
+    layers = {"rules": list(_rules()), "props": [_prop_object(prop) for prop in props()]}
+    objects = [entry for entries in layers.values() for entry in entries]
+    for number, entry in enumerate(objects, 1):
+        entry["id"] = number
+    shown = {"type": "objectgroup", "draworder": "topdown", "opacity": 1, "visible": True, "x": 0, "y": 0}
+    document = {
+        "type": "map",
+        "version": "1.10",
+        "orientation": "orthogonal",
+        "renderorder": "right-down",
+        "infinite": False,
+        "width": SIZE,
+        "height": SIZE,
+        "tilewidth": TILE_PIXELS,
+        "tileheight": TILE_PIXELS,
+        "nextlayerid": len(layers) + 1,
+        "nextobjectid": len(objects) + 1,
+        "properties": settings,
+        "tilesets": [],
+        "layers": [{"id": i, "name": name, **shown, "objects": layers[name]} for i, name in enumerate(layers, 1)],
+    }
+    # One object a line keeps the file small and its diffs readable.
+    return (json.dumps(document, separators=(",", ":")).replace('{"name":"",', '\n{"name":"",') + "\n").encode()
+
+
+def _rules() -> Iterator[dict[str, Any]]:
+    """What the game reads but nobody sees."""
+    yield _object("spawn", START, name="hero", point=True)
+    yield _oblong("spawn", CENTRE, (2 * OPEN_RADIUS - 6,) * 2, name="mobs", ellipse=True)
+    for side in (-1, 1):
+        yield _oblong("solid", (GATE[0] + 1.8 * side, GATE[1]), (1.1, 1.1), ellipse=True)
+    corners = TILE_PIXELS * array([_around((0, 0), BOUNDARY, bearing) for bearing in range(0, 361, 15)])
+    ring = [{"x": x, "y": y} for x, y in corners.round().astype(int).tolist()]
+    yield _object("solid", CENTRE, name="boundary", polyline=ring, properties=_properties(blocks_rays=False))
+
+
+def _prop_object(prop: Prop) -> dict[str, Any]:
+    model, place = f"../models/{prop.model}.glb", (prop.x, prop.z)
+    if prop.model in OBLONG:
+        *size, height = OBLONG[prop.model]
+        return _oblong("prop", place, size, prop.yaw, properties=_properties(model=model, height=height))
+    settings = {"yaw": round(prop.yaw, 0), "scale": round(prop.scale, 2)}
+    if prop.model in ROUND and valley.at(valley.distance(CENTRE), place) < BOUNDARY + 2:
+        settings["radius"], settings["height"] = ROUND[prop.model]
+    return _object("prop", place, point=True, properties=_properties(model=model, **settings))
+
+
+def _object(kind: str, place: Vector, **fields: Any) -> dict[str, Any]:
+    x, y = round(place[0] * TILE_PIXELS), round((SIZE - place[1]) * TILE_PIXELS)
+    return {"name": "", "type": kind, "x": x, "y": y, "visible": True, **fields}
+
+
+def _oblong(kind: str, centre: Vector, size: Vector, yaw: float = 0, **fields: Any) -> dict[str, Any]:
+    """Tiled places a rectangle or an ellipse by its top left corner, and turns it about that."""
+    corner = _around(_around(centre, size[0] / 2, yaw - 90), size[1] / 2, yaw)
+    width, height = (round(metres * TILE_PIXELS) for metres in size)
+    return _object(kind, corner, width=width, height=height, rotation=yaw, **fields)
+
+
+def _properties(**values: str | float | bool) -> list[dict[str, Any]]:
+    """Every text here is the name of a file."""
+    kinds: dict[type, str] = {str: "file", bool: "bool"}
+    return [{"name": name, "type": kinds.get(type(value), "float"), "value": value} for name, value in values.items()]

@@ -1,0 +1,53 @@
+"""Ashvale's colours: an autumn valley late in the afternoon.
+
+The land is gold, olive and rust. The hero alone wears blue and white, and the mobs alone are dark and glow, so a
+player tells the three apart at any distance. Shadows lean to purple, highlights to yellow.
+"""
+
+from tools.art.kit.paint import Swatch
+
+# The hero
+SKIN = Swatch("#c9785a", "#ffd2a8")
+HAIR = Swatch("#7d7fa8", "#fffdf5")
+BLUE = Swatch("#12306b", "#2f8fd8")
+NAVY = Swatch("#151a33", "#38446e")
+CRIMSON = Swatch("#7a1230", "#ee4338")
+STEEL = Swatch("#4d5a7c", "#e4eef5")
+GOLD = Swatch("#9a5418", "#ffd560")
+LEATHER = Swatch("#3a1f1c", "#9a5c36")
+WHITE = Swatch("#d8d4dc", "#ffffff")
+INK = Swatch("#140d18", "#2a1c2c")
+
+# The mobs
+PLUM = Swatch("#2c0f35", "#93305e")
+WINE = Swatch("#6e1638", "#e0503e")
+SLATE = Swatch("#171628", "#4f5478")
+ASH = Swatch("#4a4763", "#b9b4c4")
+BASALT = Swatch("#1a1420", "#5a4b60")
+BONE = Swatch("#8a6a58", "#fbeccb")
+
+# Fire
+EMBER = Swatch("#e8380c", "#ffa428", glow=1.0)
+FLAME = Swatch("#ff7a14", "#fff09a", glow=1.0)
+
+# The land
+BARK = Swatch("#33211f", "#7a5238")
+BIRCH = Swatch("#8f8279", "#f1e8d6")
+TIMBER = Swatch("#54382a", "#b98d5a")
+CHAR = Swatch("#17131a", "#463c42")
+AMBER_LEAF = Swatch("#9c3618", "#f79a2c")
+GOLD_LEAF = Swatch("#a8681a", "#f9d24a")
+RED_LEAF = Swatch("#661a2a", "#dd4a2e")
+NEEDLE = Swatch("#14333a", "#4d7d4c")
+MOSS = Swatch("#4d5c28", "#9aa23e")
+STRAW = Swatch("#77772e", "#e6c866")
+PETAL = Swatch("#b9a4d8", "#fff6f0")
+ROCK = Swatch("#4e4a5e", "#aaa39e")
+MASONRY = Swatch("#6d6068", "#dccbac")
+IRON = Swatch("#1f1c26", "#55505c")
+
+# The ground
+MEADOW = Swatch("#66752f", "#b0ab4a")
+EARTH = Swatch("#96704a", "#d2ac74")
+LITTER = Swatch("#6b4426", "#a8682e")
+FLAGSTONE = Swatch("#8c8380", "#c2b5a0")
