@@ -39,7 +39,7 @@ _ANCHORS = {
     "bottom": (0.5, 1.0),
     "bottom_right": (1.0, 1.0),
 }
-_NO_CLIP = (-1e9, -1e9, 1e9, 1e9)
+_NO_CLIP = (-1e5, -1e5, 1e5, 1e5)
 _NO_SHAPE = (0.0, 0.0, 0.0, 0.0)  # an edge of no width tells the shader to leave the quad's outline alone
 _LARGEST_GLYPH = 256  # larger text is stretched, so that a few glyphs cannot fill the atlas
 

@@ -1,0 +1,84 @@
+// Flat shapes, images and glyphs, one instance each. Colours stay in sRGB, as designers pick and blend them.
+
+cbuffer Sprites
+{
+    float2 PixelSize; // one over the target's size
+    float2 TexelSize; // one over the picture's
+    float IsAtlas;    // 1 if the picture's red is coverage; 0 if it is colour, premultiplied by alpha
+};
+
+Texture2D Picture;
+SamplerState PictureSampler;
+
+struct Sprite
+{
+    float4 rect : RECT;     // x, y, width and height in pixels
+    float4 source : SOURCE; // left, top, right and bottom in texels
+    float4 topColor : COLOR0;
+    float4 bottomColor : COLOR1;
+    float4 shape : SHAPE;   // corner radius, border width, width of the soft edge, rotation
+    float4 clipRect : CLIP; // left, top, right and bottom in pixels
+};
+
+struct Fragment
+{
+    float4 position : SV_Position;
+    float4 color : COLOR0;
+    float2 uv : TEXCOORD0;
+    float4 box : TEXCOORD1; // the offset from the centre, and half the size
+    float3 shape : TEXCOORD2;
+    float4 margins : TEXCOORD3; // the distances to the sides of the clip rectangle
+};
+
+Fragment VertexMain(Sprite sprite, uint vertex : SV_VertexID)
+{
+    float2 halfSize = sprite.rect.zw * 0.5;
+    float2 corner = float2(vertex & 1u, vertex >> 1u) * 2.0 - 1.0;
+    float2 offset = corner * (halfSize + sprite.shape.z * 0.5); // half of the soft edge lies outside
+    float2 along = offset / max(sprite.rect.zw, 0.001) + 0.5;
+
+    float s = sin(sprite.shape.w), c = cos(sprite.shape.w);
+    float2 pixel = sprite.rect.xy + halfSize + float2(offset.x * c - offset.y * s, offset.x * s + offset.y * c);
+    float4 color = lerp(sprite.topColor, sprite.bottomColor, along.y);
+
+    Fragment output;
+    output.position = float4(pixel * PixelSize * float2(2.0, -2.0) + float2(-1.0, 1.0), 0.0, 1.0);
+    output.color = color;
+    output.uv = lerp(sprite.source.xy, sprite.source.zw, along) * TexelSize;
+    output.box = float4(offset, halfSize);
+    output.shape = float3(min(sprite.shape.x, min(halfSize.x, halfSize.y)), sprite.shape.yz);
+    output.margins = float4(pixel - sprite.clipRect.xy, sprite.clipRect.zw - pixel);
+    return output;
+}
+
+// How much of this pixel a rounded box, or its border, covers.
+float BoxCoverage(float4 box, float radius, float border, float softness)
+{
+    if (softness <= 0.0)
+        return 1.0;
+    float2 beyond = abs(box.xy) - box.zw + radius;
+    float depth = radius - length(max(beyond, 0.0)) - min(max(beyond.x, beyond.y), 0.0);
+    if (border > 0.0)
+        depth = min(depth, border - depth);
+    float ramp = saturate(depth / softness + 0.5);
+    return softness > 1.0 ? smoothstep(0.0, 1.0, ramp) : ramp;
+}
+
+float4 PixelMain(Fragment input) : SV_Target
+{
+    float4 texel = Picture.Sample(PictureSampler, input.uv);
+    float2 margin = min(input.margins.xy, input.margins.zw);
+    float unclipped = saturate(min(margin.x, margin.y) + 0.5);
+    float4 color = saturate(input.color);
+    float alpha = color.a * unclipped * BoxCoverage(input.box, input.shape.x, input.shape.y, input.shape.z);
+    return lerp(texel, texel.rrrr, IsAtlas) * float4(color.rgb, 1.0) * alpha;
+}
+
+technique11 Sprites2D
+{
+    pass Draw
+    {
+        SetVertexShader(CompileShader(vs_5_0, VertexMain()));
+        SetPixelShader(CompileShader(ps_5_0, PixelMain()));
+    }
+}

@@ -1,0 +1,106 @@
+"""Draws a sprite list, with one call for each run of sprites that share a picture."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import numpy as np
+from numpy.typing import NDArray
+
+from engine import d3d, shader
+from engine.base.lifetime import retire
+
+if TYPE_CHECKING:
+    from engine.content.assets import Asset, AssetKey
+    from engine.content.image import Image
+    from engine.render.glyph_atlas import GlyphAtlas
+    from engine.render.sprites import SpriteList
+
+_SHADER = Path(__file__).with_name("shaders") / "sprite.fx"
+_SEMANTICS = ("RECT", "SOURCE", "COLOR0", "COLOR1", "SHAPE", "CLIP")
+
+
+class SpriteBatch:
+    """`effect` takes the place of the stock sprite.fx, and stays the caller's to release."""
+
+    def __init__(self, device: d3d.Device, effect: d3d.Effect | None = None) -> None:
+        self._device = device
+        self._owns_effect = effect is None
+        self._effect = effect or d3d.Effect(device, shader.compile_effect(_SHADER), "sprite.fx")
+        elements = [d3d.InputElement(name, d3d.Format.R32G32B32A32_FLOAT, instance_step_rate=1) for name in _SEMANTICS]
+        self._layout = device.create_input_layout(elements, "sprites")
+        self._quads: d3d.Buffer | None = None
+        self._atlas: d3d.Texture2D | None = None
+        self._atlas_holds: tuple[GlyphAtlas, int] | None = None
+        self._images: dict[tuple[AssetKey[Image], int], d3d.Texture2D] = {}  # by version
+
+    def draw(self, sprites: SpriteList, size: tuple[int, int]) -> None:
+        """Draw over the bound target, which is `size` pixels large. This sets the blend, depth and cull states."""
+        self.drop_stale_images()
+        if not len(sprites) or not all(size):
+            return
+        quads, runs = sprites.build()
+        if not runs:
+            return
+        context, states, effect = self._device.context, self._device.states, self._effect
+        context.ia_set_vertex_buffers(0, [self._upload(quads)])
+        context.ia_set_input_layout(self._layout)
+        context.ia_set_primitive_topology(d3d.Topology.TRIANGLE_STRIP)
+        context.om_set_blend_state(states.alpha_blend)
+        context.om_set_depth_stencil_state(states.depth_none)
+        context.rs_set_state(states.cull_none)
+        effect["PixelSize"] = 1 / size[0], 1 / size[1]
+        effect["PictureSampler"] = states.linear_clamp
+        for run in runs:
+            picture = self._image_texture(run.image) if run.image else self._atlas_texture(sprites.typesetter.atlas)
+            effect["Picture"] = picture
+            effect["TexelSize"] = 1 / picture.width, 1 / picture.height
+            effect["IsAtlas"] = float(run.image is None)
+            effect.apply()
+            context.draw_instanced(4, run.count, 0, run.first)
+
+    def drop_stale_images(self) -> None:
+        """Free the copies of images that were released or reloaded. Drawing does this too."""
+        for key, version in list(self._images):
+            if not key.alive or key.version != version:
+                self._images.pop((key, version)).release()
+
+    def release(self) -> None:
+        for held in (self._layout, self._quads, self._atlas, *self._images.values()):
+            if held:
+                held.release()
+        if self._owns_effect:
+            self._effect.release()
+        retire(self, "the sprite batch")
+
+    def _upload(self, quads: NDArray[np.float32]) -> d3d.Buffer:
+        if self._quads is None or self._quads.size < quads.nbytes:
+            if self._quads:
+                self._quads.release()
+            desc = d3d.BufferDesc(2 * quads.nbytes, d3d.Bind.VERTEX_BUFFER, d3d.Usage.DYNAMIC, label="sprites")
+            self._quads = self._device.create_buffer(desc)
+        with self._device.context.map(self._quads, d3d.Map.WRITE_DISCARD, size=quads.nbytes) as memory:
+            memory[:] = quads.reshape(-1).view(np.uint8)
+        return self._quads
+
+    def _atlas_texture(self, atlas: GlyphAtlas) -> d3d.Texture2D:
+        side = len(atlas.pixels)
+        if self._atlas is None or self._atlas.width != side:
+            if self._atlas:
+                self._atlas.release()
+            desc = d3d.Texture2DDesc(side, side, d3d.Format.R8_UNORM, label="glyph atlas")
+            self._atlas = self._device.create_texture2d(desc, atlas.pixels)
+        elif self._atlas_holds != (atlas, atlas.version):
+            self._device.context.update_subresource(self._atlas, atlas.pixels)
+        self._atlas_holds = atlas, atlas.version
+        return self._atlas
+
+    def _image_texture(self, image: Asset[Image]) -> d3d.Texture2D:
+        if (image.key, image.version) not in self._images:
+            # Filtering straight alpha would bleed the colour of clear texels into the edges.
+            pixels = image.value.pixels.astype(np.uint16)
+            pixels[..., :3] = (pixels[..., :3] * pixels[..., 3:] + 127) // 255
+            desc = d3d.Texture2DDesc(*image.value.size, mip_levels=0, label=f"sprite {image.name}")
+            self._images[image.key, image.version] = self._device.create_texture2d(desc, pixels.astype(np.uint8))
+        return self._images[image.key, image.version]
