@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Collection, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -26,6 +26,7 @@ class OptionMgr(Manager):
     def __init__(self, scopes: Scopes, user_dir: Path, overrides: Mapping[str, object] | None = None) -> None:
         super().__init__(scopes)
         self.path = Path(user_dir) / "options.toml"
+        self.save_failed = False
         self._overrides = dict(overrides or {})  # from the command line: they win, and are never saved
         self._unsaved: dict[str, OptionValue | None] = {}  # None goes back to the default
         self._steps_at_rest = 0
@@ -54,6 +55,9 @@ class OptionMgr(Manager):
     def __contains__(self, key: str) -> bool:
         return key in self._values
 
+    def __iter__(self) -> Iterator[str]:
+        return iter(list(self._values))
+
     def __getitem__(self, key: str) -> Any:
         return self._values[self._known(key)]
 
@@ -75,17 +79,17 @@ class OptionMgr(Manager):
 
     def save(self) -> bool:
         """Write the changes now. If that fails, warn, keep them for the next try, and return False."""
-        if self._unsaved:
-            try:
+        try:
+            if self._unsaved:
                 write_options(self.path, self._unsaved)
-            except OSError as error:
-                log.warning("%s: the options were not saved: %s", self.path, error.strerror or error)
-                return False
-            except ContentError as error:
-                log.warning("%s; the options were not saved", error)
-                return False
+        except OSError as error:
+            log.warning("%s: the options were not saved: %s", self.path, error.strerror or error)
+        except ContentError as error:
+            log.warning("%s; the options were not saved", error)
+        else:
             self._unsaved.clear()
-        return True
+        self.save_failed = bool(self._unsaved)
+        return not self.save_failed
 
     def clear(self) -> None:
         """Save, then forget the game's own options and their subscribers. The engine's stay in force."""

@@ -63,6 +63,9 @@ class SoundMgr(Manager):
         """The track that is playing or fading in."""
         return self._music.name if self._music and not self._music.stopped else None
 
+    def has(self, name: str) -> bool:
+        return any(self._data.exists(f"sounds/{name}{suffix}") for suffix in _SUFFIXES)
+
     def load(self, name: str) -> Sound:
         """Get a sound ready, so that its first use costs nothing. It is kept until the running scene leaves."""
         asset = self._read(name)

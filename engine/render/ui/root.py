@@ -1,0 +1,119 @@
+"""A screenful of widgets, and the focus that moves among them."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+from typing import Literal, TypeAlias
+
+from engine.render.sprites import Rect, SpriteList
+from engine.render.ui.input import UiInput
+from engine.render.ui.navigation import focusables, neighbour, path_at, path_to
+from engine.render.ui.painter import Painter, Theme
+from engine.render.ui.panel import Panel
+from engine.render.ui.text_box import TextBox
+from engine.render.ui.widget import Widget
+
+Feedback: TypeAlias = Literal["move", "use"]
+
+
+class Ui:
+    """Widgets are laid out as if the window were `design_size`, scaled to fit, and anchored to the real edges."""
+
+    def __init__(
+        self,
+        widgets: Iterable[Widget] = (),
+        *,
+        theme: Theme | None = None,
+        design_size: tuple[int, int] = (1280, 720),
+        on_feedback: Callable[[Feedback], object] | None = None,
+    ) -> None:
+        self.widgets = list(widgets)
+        self.theme = theme or Theme()
+        self.design_size = design_size
+        self.on_feedback = on_feedback
+        """Told when the focus moves and when a widget is used, which is the time for a sound."""
+        self.focus: Widget | None = None
+        self._revealed: Widget | None = None
+        self._dragged: Widget | None = None
+        self._root = Panel(layout="free", background=False)
+
+    @property
+    def text_area(self) -> Rect | None:
+        """For `KeyMgr.set_text_entry`: the text box that has the focus, if one has."""
+        return self.focus.rect if isinstance(self.focus, TextBox) else None
+
+    def update(self, ui_input: UiInput, size: tuple[int, int]) -> None:
+        """Call once a step, with the size of the window."""
+        if not self._arrange(size):
+            return
+        self._follow_pointer(ui_input)
+        if self.focus and not ui_input.click:
+            self._follow_keys(self.focus, ui_input)
+        self._arrange(size)
+
+    def draw(self, sprites: SpriteList, size: tuple[int, int]) -> None:
+        if self._arrange(size):
+            self._root.draw(Painter(sprites, self.theme, self._root.scale, self.focus))
+
+    def state(self) -> object:
+        """What a state hash should cover: the focus, and what each control in view is set to."""
+        settings = ("value", "index", "caret", "first")
+        controls = focusables(self._root)
+        return [(each is self.focus, [getattr(each, name, None) for name in settings]) for each in controls]
+
+    def _arrange(self, size: tuple[int, int]) -> bool:
+        """Lay out, with the focus on a widget that can have it and in view. A minimised window has no room."""
+        if not all(size):
+            return False
+        root, screen = self._root, Rect(0, 0, *size)
+        scale = min(size[0] / self.design_size[0], size[1] / self.design_size[1])
+        root.children = self.widgets
+        root.arrange(screen, scale)
+        if self.focus not in (reachable := list(focusables(root))):
+            self.focus = reachable[0] if reachable else None
+        if self.focus and self.focus is not self._revealed:
+            self._revealed = self.focus
+            for ancestor in reversed(path_to(self.focus, root)):
+                if isinstance(ancestor, Panel):
+                    ancestor.reveal(self.focus)
+                    root.arrange(screen, scale)
+        return True
+
+    def _follow_pointer(self, ui_input: UiInput) -> None:
+        if ui_input.wheel:
+            any(widget.scroll(ui_input.wheel) for widget in reversed(path_at(ui_input.pointer, self._root)))
+        if ui_input.click:
+            self._dragged = self._point_at(ui_input.click)
+            if self._dragged and self._dragged.drag(ui_input.click, began=True):
+                self._tell("use")
+        elif not ui_input.dragging:
+            self._dragged = None
+        if ui_input.pointer_moved and self._dragged:
+            if self._dragged.drag(ui_input.pointer, began=False):
+                self._tell("use")
+        elif ui_input.pointer_moved and not self.text_area:  # a nudged mouse must not interrupt typing
+            self._point_at(ui_input.pointer)
+
+    def _point_at(self, point: tuple[float, float]) -> Widget | None:
+        widget = path_at(point, self._root)[-1]
+        if widget.enabled and widget.focusable:
+            self._move_focus(widget)
+            self._revealed = widget  # scrolling it into view would pull it from under the pointer
+        return widget if widget.enabled else None
+
+    def _follow_keys(self, focus: Widget, ui_input: UiInput) -> None:
+        if focus.handle(ui_input):
+            self._tell("use")
+        elif ui_input.tab and focus in (order := list(focusables(self._root))):
+            self._move_focus(order[(order.index(focus) + ui_input.tab) % len(order)])
+        elif any(ui_input.move):
+            self._move_focus(neighbour(focus, self._root, ui_input.move))
+
+    def _move_focus(self, widget: Widget) -> None:
+        if widget is not self.focus:
+            self.focus = widget
+            self._tell("move")
+
+    def _tell(self, feedback: Feedback) -> None:
+        if self.on_feedback:
+            self.on_feedback(feedback)

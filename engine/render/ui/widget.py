@@ -1,0 +1,89 @@
+"""What all widgets have in common, and the simplest of them."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from engine.render.glyph_layout import LINE_HEIGHT
+from engine.render.sprites import Anchor, Color, Rect
+from engine.render.ui.input import UiInput
+from engine.render.ui.painter import Painter, Text
+
+ROW_HEIGHT = 48
+TEXT_INSET = 18  # between a control's edge and its text
+
+
+@dataclass(eq=False, kw_only=True)
+class Widget:
+    """Lengths are in design units. A size that is left out fills the room in a row or column, or else is natural.
+
+    `anchor` and `offset` place a widget on the screen or in a free panel.
+    """
+
+    width: float | None = None
+    height: float | None = None
+    anchor: Anchor = "center"
+    offset: tuple[float, float] = (0, 0)
+    visible: bool = True
+    enabled: bool = True
+    rect: Rect = field(default=Rect(0, 0, 0, 0), init=False, repr=False)
+    """In pixels, as last laid out."""
+    scale: float = field(default=1.0, init=False, repr=False)
+
+    focusable = False
+
+    def size(self) -> tuple[float, float]:
+        width, height = self.natural_size()
+        return width if self.width is None else self.width, height if self.height is None else self.height
+
+    def natural_size(self) -> tuple[float, float]:
+        return 320, ROW_HEIGHT
+
+    def arrange(self, rect: Rect, scale: float) -> None:
+        # Edges are rounded rather than sizes, so that they are sharp and rounding errors do not add up.
+        left, top = round(rect.x), round(rect.y)
+        self.rect = Rect(left, top, round(rect.x + rect.width) - left, round(rect.y + rect.height) - top)
+        self.scale = scale
+
+    def shown_children(self) -> Sequence[Widget]:
+        return ()
+
+    def handle(self, ui_input: UiInput) -> bool:
+        """Take the input while this has the focus. Return whether it was used, which keeps the focus from moving."""
+        return False
+
+    def drag(self, point: tuple[float, float], began: bool) -> bool:
+        """Follow the pointer, from the step in which its button went down here. Return whether anything changed."""
+        return False
+
+    def scroll(self, notches: float) -> bool:
+        """Take the wheel while the pointer is over this. Return whether it was used."""
+        return False
+
+    def draw(self, painter: Painter) -> None:
+        """Add this widget's sprites."""
+
+    def ink(self, painter: Painter) -> Color:
+        return painter.theme.text if self.enabled else painter.theme.muted
+
+    def inner(self) -> Rect:
+        return self.rect.inset(TEXT_INSET * self.scale, 0)
+
+
+@dataclass(eq=False)
+class Label(Widget):
+    """With several `lines` the text wraps. Either way it shrinks rather than spills."""
+
+    text: Text
+    text_size: float | None = field(default=None, kw_only=True)
+    color: Color | None = field(default=None, kw_only=True)
+    align: Anchor = field(default="center", kw_only=True)
+    lines: int = field(default=1, kw_only=True)
+
+    def natural_size(self) -> tuple[float, float]:
+        return 320, (self.text_size or 24) * LINE_HEIGHT * self.lines
+
+    def draw(self, painter: Painter) -> None:
+        color = self.color or self.ink(painter)
+        painter.text(self.text, self.rect, self.align, color, size=self.text_size, wrap=self.lines > 1)

@@ -1,0 +1,7 @@
+"""Ready-made menus that any game can push. A game's own string tables override the words in text/."""
+
+from engine.runtime.screens.menu import Menu
+from engine.runtime.screens.options import OptionsScreen
+from engine.runtime.screens.pause import PauseScreen
+
+__all__ = ["Menu", "OptionsScreen", "PauseScreen"]
