@@ -1,33 +1,68 @@
 """Turns the bytes of a text file into a string, whichever editor or spreadsheet saved it."""
 
 import codecs
+import re
+from itertools import islice
 
 # UTF-32 comes first because its little-endian mark begins with UTF-16's.
 _MARKS = (
     (codecs.BOM_UTF32_LE, "utf-32"),
     (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF8, "utf-8-sig"),
+    (codecs.BOM_UTF8, "utf-8"),
     (codecs.BOM_UTF16_LE, "utf-16"),
     (codecs.BOM_UTF16_BE, "utf-16"),
 )
+_WORD = re.compile(rb"[A-Za-z\x80-\xff]+")
+_ASCII_LETTER = re.compile(rb"[A-Za-z]")
+# Text of KS X 1001, the everyday part of CP949. The rest is rare syllables, whose second byte may be an ASCII letter.
+_EVERYDAY_KOREAN = re.compile(rb"(?:[A-Za-z]|[\xa1-\xfe]{2})+")
+_WORDS_JUDGED = 1000
 
 
 def decode_text(data: bytes) -> str:
-    """Decode UTF-8, UTF-16, CP949 or CP1252, and end every line with a line feed."""
-    return data.decode(_encoding(data), errors="replace").replace("\r\n", "\n").replace("\r", "\n")
+    """Decode UTF-8, UTF-16, CP949 or CP1252, and end every line with a line feed. Damage becomes U+FFFD."""
+    text = data.decode(_encoding(data), errors="replace")
+    # Tools stack byte order marks, and old ones end a file with Ctrl-Z.
+    return text.lstrip("\ufeff").removesuffix("\x1a").replace("\r\n", "\n").replace("\r", "\n")
 
 
 def _encoding(data: bytes) -> str:
     for mark, encoding in _MARKS:
         if data.startswith(mark):
             return encoding
-    if data.count(0) * 8 > len(data):
+    if data.rstrip(b"\0").count(0) * 8 > len(data):
         return "utf-16-le" if data[1::2].count(0) > data[::2].count(0) else "utf-16-be"
-    try:
-        data.decode("utf-8")
-    except UnicodeDecodeError:
-        from charset_normalizer import from_bytes
+    if _is_utf8(data):
+        return "utf-8"
+    return "cp949" if _is_korean(data) else "cp1252"
 
-        best = from_bytes(data, cp_isolation=["cp949", "cp1252"]).best()
-        return best.encoding if best else "cp1252"
-    return "utf-8"
+
+def _is_utf8(data: bytes) -> bool:
+    """Another encoding's text is seldom valid UTF-8 by chance, so a file that nearly all is has merely been damaged."""
+    good = data.decode("utf-8", errors="ignore")
+    bad_bytes = len(data) - len(good.encode())
+    return bad_bytes * 4 <= len(good) - len(good.encode("ascii", errors="ignore"))
+
+
+def _is_korean(data: bytes) -> bool:
+    """Most Western text is not valid CP949. Where it is, each word votes.
+
+    Statistical detectors need more than the one or two such words that a small table holds.
+    """
+    try:
+        data.decode("cp949")
+    except UnicodeDecodeError:
+        return False
+    words = (match[0] for match in _WORD.finditer(data) if not match[0].isascii())
+    votes = [_looks_korean(word) for word in islice(words, _WORDS_JUDGED)]
+    return sum(votes) * 2 >= len(votes)
+
+
+def _looks_korean(word: bytes) -> bool:
+    if not _ASCII_LETTER.search(word):  # a Western word is hardly ever all accents
+        return len(word) > 2 or bool(_EVERYDAY_KOREAN.fullmatch(word))
+    if re.search(rb"[\xa1-\xfe]{6}", word):
+        return True
+    western = word.decode("cp1252", errors="replace").lstrip("¡¿«»").rstrip("«»").replace("ß", "")
+    well_formed = western.isalpha() and (western.islower() or western.isupper() or western.istitle())
+    return bool(_EVERYDAY_KOREAN.fullmatch(word)) and not well_formed

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from pathlib import Path
 from typing import Generic, TypeVar
 
 from engine.base.errors import FreedError
+from engine.base.lifetime import Subscription
 
 T = TypeVar("T")
 
@@ -37,19 +37,31 @@ class AssetKey(Generic[T]):
         return f"<AssetKey {self.name!r}>"
 
 
-class Asset(Generic[T]):
-    """One holder's claim on an asset. Keep the handle rather than its value: a reload replaces the value."""
+class Claim:
+    """One owner's hold on an asset. It ends with its subscription, or when all its handles are released.
 
-    def __init__(self, key: AssetKey[T], on_release: Callable[[], object]) -> None:
+    A scene that asks for a file in every frame thus holds it once, not ever more often.
+    """
+
+    def __init__(self, subscription: Subscription) -> None:
+        self.subscription = subscription
+        self.handles = 0
+
+
+class Asset(Generic[T]):
+    """A handle on an asset. Keep it rather than its value: a reload replaces the value."""
+
+    def __init__(self, key: AssetKey[T], claim: Claim) -> None:
         self.key = key
-        self._on_release: Callable[[], object] | None = on_release
+        self._claim: Claim | None = claim
+        claim.handles += 1
 
     @staticmethod
     def of(value: T, name: str = "generated") -> Asset[T]:
         """Wrap content that was made in code."""
         key: AssetKey[T] = AssetKey(name)
         key.set(value)
-        return Asset(key, key.drop)
+        return Asset(key, Claim(Subscription(key.drop)))
 
     @property
     def name(self) -> str:
@@ -80,12 +92,14 @@ class Asset(Generic[T]):
     @property
     def alive(self) -> bool:
         """Whether this handle can be used. `key.alive` says whether any handle can."""
-        return self._on_release is not None and self.key.alive
+        return self._claim is not None and self._claim.subscription.active and self.key.alive
 
     def release(self) -> None:
-        on_release, self._on_release = self._on_release, None
-        if on_release is not None:
-            on_release()
+        claim, self._claim = self._claim, None
+        if claim is not None:
+            claim.handles -= 1
+            if not claim.handles:
+                claim.subscription.release()
 
     def __repr__(self) -> str:
         return f"<Asset {self.name!r}{'' if self.alive else ', released'}>"

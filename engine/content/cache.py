@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from concurrent.futures import Future, ThreadPoolExecutor
-from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar
 
 from engine.base.errors import EngineError
-from engine.content.assets import Asset, AssetKey
+from engine.base.lifetime import Scope
+from engine.content.assets import Asset, AssetKey, Claim
 from engine.content.search_path import Reader, SearchPath, Source, is_file
 
 T = TypeVar("T")
@@ -18,25 +18,24 @@ T = TypeVar("T")
 class _Entry(AssetKey[T]):
     """One file, as one reader understands it."""
 
-    def __init__(self, name: str, reader: Reader[T], search: SearchPath, loose: Path | None) -> None:
-        super().__init__(name)
-        self.reader = reader
-        self.holders = 0
+    def __init__(self, name: str | Path, reader: Reader[T], search: SearchPath) -> None:
+        super().__init__(str(name))
+        self.address = name, reader
+        self.claims: dict[Scope, Claim] = {}
         self.loading: Future[T] | None = None
-        self.watched: frozenset[Path] = frozenset()  # `files`, and those that a failed read looked for
+        self.watched: frozenset[Path] = frozenset()  # each file whose change, or arrival, would alter the value
         self._search = search
-        self._loose = loose
 
     def read(self) -> T:
-        """Read the file afresh, and note each file whose change, or arrival, would alter the result."""
-        places = [self._loose] if self._loose else self._search.candidates(self.name)
-        self.watched |= frozenset(places)
-        source = Source(self._loose) if self._loose else Source(self._search.find(self.name), self._search)
+        name, reader = self.address
+        places = [name] if isinstance(name, Path) else self._search.candidates(name)
+        self.watched = self.watched.union(places)
+        source = Source(name) if isinstance(name, Path) else Source(self._search.find(name), self._search)
         try:
-            value = self.reader(source)
+            value = reader(source)
+            self.files = frozenset(filter(is_file, source.files))
         finally:
             self.watched = self.files.union(places, source.files)
-        self.files = frozenset(filter(is_file, source.files))
         return value
 
     def wait(self) -> None:
@@ -44,35 +43,25 @@ class _Entry(AssetKey[T]):
         # A load that has not begun is done here, rather than after all those ahead of it.
         self.set(self.read() if loading is None or loading.cancel() else loading.result())
 
+    def read_again(self) -> None:
+        loading, self.loading = self.loading, None
+        if loading is not None and not loading.cancel():
+            loading.exception()  # let it end; it may have seen the file as it was before
+        self.set(self.read())
+
 
 class AssetCache:
     """Reads a file once however many hold it, and forgets it when the last one lets go."""
 
     def __init__(self, search: SearchPath) -> None:
-        self.search = search
-        self._entries: dict[tuple[str, Reader[Any]], _Entry[Any]] = {}
+        self._search = search
+        self._entries: dict[tuple[str | Path, Reader[Any]], _Entry[Any]] = {}
         self._batch: list[_Entry[Any]] = []  # the background loads since there last were none
         self._worker: ThreadPoolExecutor | None = None
 
-    def __len__(self) -> int:
-        return len(self._entries)
-
-    def acquire(self, name: str | Path, reader: Reader[T], *, background: bool = False) -> Asset[T]:
-        """A string names an asset on the search path. A `Path` names a loose file, anywhere."""
-        entry = self._entry(name, reader)
-        entry.holders += 1
-        asset = Asset(entry, partial(self._release, entry))
-        if entry.version:
-            return asset
-        if background:
-            self._start(entry)
-            return asset
-        try:
-            entry.wait()
-        except BaseException:
-            asset.release()
-            raise
-        return asset
+    @property
+    def names(self) -> list[str]:
+        return [entry.name for entry in self._entries.values()]
 
     @property
     def pending(self) -> int:
@@ -82,15 +71,34 @@ class AssetCache:
     def progress(self) -> float:
         return 1 - self.pending / len(self._batch) if self._batch else 1.0
 
+    def acquire(self, name: str | Path, reader: Reader[T], owner: Scope, *, background: bool = False) -> Asset[T]:
+        """A string names an asset on the search path. A `Path` names a loose file, anywhere."""
+        name = name.absolute() if isinstance(name, Path) else self._search.normalize(name)
+        if (name, reader) not in self._entries:
+            self._entries[name, reader] = _Entry(name, reader, self._search)
+        entry = self._entries[name, reader]
+        if owner not in entry.claims:
+            entry.claims[owner] = Claim(owner.adopt(lambda: self._release(entry, owner)))
+        asset = Asset(entry, entry.claims[owner])
+        if asset.ready:
+            return asset
+        try:
+            if background:
+                self._start(entry)
+            else:
+                entry.wait()
+        except BaseException:
+            asset.release()
+            raise
+        return asset
+
     def collect(self, *, wait: bool) -> None:
         """Publish the background loads that have finished, or with `wait` all of them. A failed one raises here."""
-        try:
-            for entry in self._batch:
-                if entry.loading is not None and (wait or entry.loading.done()):
-                    entry.wait()
-        finally:
-            if not self.pending:
-                self._batch.clear()
+        for entry in self._batch:
+            if entry.loading is not None and (wait or entry.loading.done()):
+                entry.wait()
+        if not self.pending:
+            self._batch.clear()
 
     def reload(self, changed: Iterable[Path]) -> dict[str, EngineError | None]:
         """Read again what depends on these files. An asset that fails keeps its last good value.
@@ -100,58 +108,40 @@ class AssetCache:
         real = {path.resolve() for path in changed}
         outcomes: dict[str, EngineError | None] = {}
         for entry in list(self._entries.values()):
-            if real.isdisjoint(path.resolve() for path in entry.watched):
-                continue
-            try:
-                if entry.loading is not None:  # it may have read the file as it was before
-                    _abandon(entry)
-                entry.set(entry.read())
-            except EngineError as error:
-                outcomes[entry.name] = error
-            else:
-                outcomes.setdefault(entry.name, None)
+            if not real.isdisjoint(path.resolve() for path in entry.watched):
+                try:
+                    entry.read_again()
+                    outcomes.setdefault(entry.name, None)
+                except EngineError as error:
+                    outcomes[entry.name] = error
         return outcomes
-
-    def watched(self) -> set[Path]:
-        return {path for entry in self._entries.values() for path in entry.watched}
 
     def clear(self) -> None:
         """Drop every asset, whoever holds it, and end the loading thread."""
         for entry in list(self._entries.values()):
-            self._forget(entry)
+            for claim in list(entry.claims.values()):
+                claim.subscription.release()
         self._batch.clear()
         if self._worker is not None:
             self._worker.shutdown()
             self._worker = None
 
-    def _entry(self, name: str | Path, reader: Reader[T]) -> _Entry[T]:
-        loose = name.absolute() if isinstance(name, Path) else None
-        name = str(loose) if loose else self.search.normalize(str(name))
-        if (name, reader) not in self._entries:
-            self._entries[name, reader] = _Entry(name, reader, self.search, loose)
-        return self._entries[name, reader]
-
     def _start(self, entry: _Entry[Any]) -> None:
-        if entry.loading is None:
-            # One thread is enough: more would only take the interpreter's lock away from the frame.
-            self._worker = self._worker or ThreadPoolExecutor(1, "emberframe-assets")
-            entry.loading = self._worker.submit(entry.read)
-            self._batch.append(entry)
+        if entry.loading is not None:
+            return
+        if not self.pending:
+            self._batch.clear()
+        # One thread is enough: more would only take the interpreter's lock away from the frame.
+        self._worker = self._worker or ThreadPoolExecutor(1, "emberframe-assets")
+        entry.loading = self._worker.submit(entry.read)
+        self._batch.append(entry)
 
-    def _release(self, entry: _Entry[Any]) -> None:
-        entry.holders -= 1
-        if entry.alive and not entry.holders:
-            self._forget(entry)
-
-    def _forget(self, entry: _Entry[Any]) -> None:
+    def _release(self, entry: _Entry[Any], owner: Scope) -> None:
+        del entry.claims[owner]
+        if entry.claims:
+            return
         if entry.loading is not None:
             entry.loading.cancel()
             entry.loading = None
-        del self._entries[entry.name, entry.reader]
+        del self._entries[entry.address]
         entry.drop()
-
-
-def _abandon(entry: _Entry[Any]) -> None:
-    loading, entry.loading = entry.loading, None
-    if loading is not None and not loading.cancel():
-        loading.exception()  # waits for it to end

@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -19,9 +20,9 @@ def explain_unknown(data: bytes, expected: str) -> str:
     return f"is not {expected}"
 
 
-def parse_json(text: str, path: str | Path) -> Any:
+def parse_json(text: str, path: str | Path, make_object: Callable[[list[tuple[str, Any]]], Any] | None = None) -> Any:
     try:
-        return json.loads(text)
+        return json.loads(text, object_pairs_hook=make_object)
     except json.JSONDecodeError as error:
         cause = lower_first(error.msg).removesuffix(" at").removesuffix(" starting")
         raise ContentError(path, f"line {error.lineno}, column {error.colno}: {cause}; mend the JSON there") from None

@@ -4,17 +4,21 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar, overload
+from weakref import WeakSet
 
 from engine.base.errors import EngineError
-from engine.base.lifetime import Scopes
+from engine.base.lifetime import Scopes, retire
 from engine.content.assets import Asset
 from engine.content.cache import AssetCache
-from engine.content.search_path import Reader, SearchPath
+from engine.content.image import Image
+from engine.content.image_files import read_image
+from engine.content.search_path import Reader, SearchPath, is_file
+from engine.content.tables import Catalog, Table
+from engine.managers.data_saves import Migration, SaveSlots
 from engine.managers.manager import Manager
 
 if TYPE_CHECKING:
-    from engine.content.image import Image
     from engine.content.model import Model
 
 T = TypeVar("T")
@@ -24,6 +28,7 @@ class DataMgr(Manager):
     """Loads each file once, and lets go of it when the last scene that asked for it leaves.
 
     A string names an asset, such as "models/hero.glb". A `Path` names a loose file outside the asset folders.
+    With `background`, a load returns at once and completes in a later step: the next one, if `deterministic`.
     """
 
     def __init__(
@@ -37,22 +42,25 @@ class DataMgr(Manager):
         super().__init__(scopes)
         self._search = SearchPath(roots)
         self._cache = AssetCache(self._search)
+        self._tables = Catalog(self._search, schemas)
+        self._save_folder = user_dir / "saves"
+        self._save_slots: WeakSet[SaveSlots[Any]] = WeakSet()
         self._deterministic = deterministic
 
     @property
     def roots(self) -> tuple[Path, ...]:
+        """The asset folders, in the order in which they are searched."""
         return self._search.roots
 
     def find(self, name: str) -> Path:
         return self._search.find(name)
 
     def exists(self, name: str) -> bool:
-        return any(path.is_file() for path in self._search.candidates(name))
+        return any(map(is_file, self._search.candidates(name)))
 
     def load(self, name: str | Path, reader: Reader[T], *, background: bool = False) -> Asset[T]:
         """Load any kind of file. Holders share it if they pass the same `reader`, so make that a plain function."""
-        held = self._cache.acquire(name, reader, background=background)
-        return Asset(held.key, self._scoped(held.release).release)
+        return self._cache.acquire(name, reader, self._scopes.current, background=background)
 
     def model(self, name: str | Path, *, background: bool = False) -> Asset[Model]:
         from engine.content.gltf import read_model
@@ -60,9 +68,21 @@ class DataMgr(Manager):
         return self.load(name, read_model, background=background)
 
     def image(self, name: str | Path, *, background: bool = False) -> Asset[Image]:
-        from engine.content.image_files import read_image
-
         return self.load(name, read_image, background=background)
+
+    @overload
+    def table(self, name: str, *, background: bool = False) -> Asset[Table[Any]]: ...
+    @overload
+    def table(self, name: str, schema: type[T], *, background: bool = False) -> Asset[Table[T]]: ...
+    def table(self, name: str, schema: type | None = None, *, background: bool = False) -> Asset[Table[Any]]:
+        """Load data/`name`.csv, .tsv, .json or .toml. Its schema is the game's for that name, unless one is given."""
+        file = self._tables.asset_name(name)
+        return self.load(file, self._tables.reader(file, schema), background=background)
+
+    @property
+    def loaded(self) -> list[str]:
+        """The names of the assets that are held now."""
+        return self._cache.names
 
     @property
     def pending(self) -> int:
@@ -74,11 +94,26 @@ class DataMgr(Manager):
         """The finished share, from 0 to 1, of the background loads begun since there last were none."""
         return self._cache.progress
 
+    def saves(
+        self, kind: type[T], *, version: int = 1, migrations: Mapping[int, Migration] | None = None
+    ) -> SaveSlots[T]:
+        """Open the save slots, for values of type `kind`. `migrations[n]` turns version n's data into n + 1's."""
+        slots: SaveSlots[T] = SaveSlots(self._save_folder, kind, version, migrations or {})
+        self._save_slots.add(slots)
+        return slots
+
     def clear(self) -> None:
+        """Drop every asset, whoever holds it. Saves stay."""
         self._cache.clear()
 
     def _step(self, dt: float) -> None:
         self._cache.collect(wait=self._deterministic)
 
     def _reload(self, changed: Iterable[Path]) -> dict[str, EngineError | None]:
+        """Read again what depends on these files. Returns each such asset's name, with its error if it has one."""
         return self._cache.reload(changed)
+
+    def _free(self) -> None:
+        for slots in list(self._save_slots):
+            retire(slots, "the set of save slots")
+        self.clear()

@@ -3,7 +3,7 @@
 import math
 from typing import cast
 
-from engine.base.errors import ContentError
+from engine.base.errors import ContentError, log
 from engine.base.limits import IMAGE_BYTES
 from engine.content.gltf import schema
 from engine.content.gltf.document import Document
@@ -14,6 +14,7 @@ from engine.content.model import Address, AlphaMode, ModelMaterial, TextureUse
 _ADDRESSES: dict[int, Address] = {10497: "wrap", 33071: "clamp", 33648: "mirror"}
 _NEAREST, _LINEAR = 9728, 9729
 _MOST_UV_SETS = 8
+_KTX = b"\xabKTX"
 
 
 def read_materials(document: Document) -> tuple[tuple[ModelMaterial, ...], tuple[Image, ...]]:
@@ -32,7 +33,7 @@ class _Textures:
     def __init__(self, document: Document) -> None:
         self.images: list[Image] = []
         self._document = document
-        self._slots: dict[schema.Image, int] = {}
+        self._slots: dict[schema.Image, int | None] = {}
 
     def use(self, info: schema.TextureInfo | None, place: str) -> TextureUse | None:
         if info is None:
@@ -40,7 +41,9 @@ class _Textures:
         document, gltf = self._document, self._document.gltf
         texture = document.pick(gltf.textures, info.index, f"{place}.index")
         source = texture.extensions.webp.source if texture.source is None else texture.source
-        if source is None:  # only an optional extension knows the image
+        # With no source, only an optional extension knows the image.
+        image = None if source is None else self._slot(source, f"textures[{info.index}].source")
+        if image is None:
             return None
         sampler = schema.Sampler()
         if texture.sampler is not None:
@@ -52,7 +55,7 @@ class _Textures:
         cos, sin = math.cos(transform.rotation), math.sin(transform.rotation)
         (scale_u, scale_v), (offset_u, offset_v) = transform.scale, transform.offset
         return TextureUse(
-            image=self._slot(source, f"textures[{info.index}].source"),
+            image=image,
             uv_set=uv_set,
             address_u=_ADDRESSES[sampler.wrap_s],
             address_v=_ADDRESSES[sampler.wrap_t],
@@ -61,16 +64,18 @@ class _Textures:
             transform=((cos * scale_u, sin * scale_v, offset_u), (-sin * scale_u, cos * scale_v, offset_v)),
         )
 
-    def _slot(self, index: int, referrer: str) -> int:
+    def _slot(self, index: int, referrer: str) -> int | None:
         described = self._document.pick(self._document.gltf.images, index, referrer)
         if described not in self._slots:
             image = self._decode(described, f"images[{index}]")
+            if image is None:
+                return self._slots.setdefault(described, None)
             self._document.spend(sum(mip.nbytes for layer in image.layers for mip in layer), IMAGE_BYTES)
             self._slots[described] = len(self.images)
             self.images.append(image)
         return self._slots[described]
 
-    def _decode(self, image: schema.Image, place: str) -> Image:
+    def _decode(self, image: schema.Image, place: str) -> Image | None:
         document = self._document
         if image.buffer_view is not None:
             data, path = bytes(document.view(image.buffer_view, f"{place}.bufferView")), None
@@ -78,6 +83,9 @@ class _Textures:
             data, path = document.fetch(image.uri, f"{place}.uri", IMAGE_BYTES)
         else:
             document.fail(place, "has neither a uri nor a buffer view")
+        if data.startswith(_KTX):  # some engines' samples put it where glTF allows only PNG and JPEG
+            log.warning("%s: %s: a KTX image cannot be read, and is left out; use PNG", document.source.path, place)
+            return None
         try:
             return decode_image(data, path or place)
         except ContentError as error:
