@@ -1,0 +1,49 @@
+import pytest
+
+from engine.base.errors import ContentError
+from engine.content.search_path import SearchPath, Source
+
+
+@pytest.fixture
+def search(tmp_path):
+    for name in ("mod/a.png", "game/a.png", "game/tiles.png", "game/maps/field.tmj", "outside.png"):
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / name).touch()
+    return SearchPath([tmp_path / "mod", tmp_path / "game"])
+
+
+def test_the_first_root_wins(search, tmp_path):
+    assert search.find("a.png") == tmp_path / "mod/a.png"
+    assert search.find("maps\\field.tmj") == tmp_path / "game/maps/field.tmj"
+
+
+def test_a_misspelt_name_gets_the_nearest(search):
+    with pytest.raises(ContentError, match=r"did you mean 'maps/field\.tmj'"):
+        search.find("map/field.tmj")
+
+
+@pytest.mark.parametrize("name", ["../outside.png", "maps/../../outside.png", "/outside.png", "C:\\outside.png"])
+def test_a_name_cannot_leave_the_roots(search, name):
+    with pytest.raises(ContentError, match="outside the asset folders"):
+        search.find(name)
+
+
+def test_a_reference_stays_inside_the_roots_in_a_game_but_not_in_a_loose_file(search, tmp_path):
+    path = search.find("maps/field.tmj")
+    assert Source(path, search).follow("../tiles.png").path == tmp_path / "game/tiles.png"
+    assert Source(path).follow("../../outside.png").path == tmp_path / "outside.png"
+    for reference in ("../../outside.png", str(tmp_path / "outside.png")):
+        with pytest.raises(ContentError, match="outside the asset folders"):
+            Source(path, search).follow(reference)
+
+
+@pytest.mark.parametrize("reference", ["https://example.invalid/a.png", "file:a.png", "\\\\example.invalid\\a.png"])
+def test_a_url_is_never_followed(tmp_path, reference):
+    with pytest.raises(ContentError, match="never fetched"):
+        Source(tmp_path / "a.gltf").follow(reference)
+
+
+@pytest.mark.parametrize("reference", ["gone.png", "", "a\0b", "\ud800", "x" * 5000], ids=range(5))
+def test_a_reference_to_no_file_is_a_content_error(tmp_path, reference):
+    with pytest.raises(ContentError, match=r"a\.gltf: refers to"):
+        Source(tmp_path / "a.gltf").follow(reference)

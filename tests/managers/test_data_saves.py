@@ -1,0 +1,187 @@
+import errno
+import json
+import math
+import os
+from dataclasses import dataclass, field
+from enum import Enum
+from pathlib import Path
+
+import numpy as np
+import pytest
+from pyglm import glm
+
+from engine.base.lifetime import Scopes
+from engine.managers.data import DataMgr
+from engine.managers.data_saves import SaveError
+
+# A save in file format 1, which every later version of the engine must go on reading.
+FORMAT_1 = '{\n"format": 1,\n"version": 1,\n"checksum": "33569de4",\n"data": {"gold": 7}\n}\n'
+
+
+class Rank(Enum):
+    SQUIRE = "squire"
+
+
+@dataclass
+class Progress:
+    gold: int
+    name: str = ""
+    rank: Rank = Rank.SQUIRE
+    best_time: float = math.inf
+    place: glm.vec3 = field(default_factory=glm.vec3)
+    bag: dict[int, tuple[str, int]] = field(default_factory=dict)
+
+
+@pytest.fixture
+def data(user_dir):
+    return DataMgr(Scopes(), [], {}, user_dir, True)
+
+
+@pytest.fixture
+def slots(data):
+    return data.saves(Progress)
+
+
+def contents(folder):
+    return {path.name: path.read_bytes() for path in folder.iterdir()}
+
+
+def test_a_save_comes_back_typed(slots):
+    progress = Progress(np.int32(5), "늑대 {x}", place=glm.vec3(1, 2, 3), bag={10: ("potion", 2), 9: ("key", 1)})
+    assert (slots.read("첫 번째"), slots.names(), slots.saved_at("첫 번째")) == (None, [], None)
+    slots.write("첫 번째", progress)
+    assert slots.read("첫 번째") == progress
+    assert list(slots.read("첫 번째").bag) == [10, 9]
+
+
+def test_format_1_is_read(slots):
+    slots.folder.mkdir()
+    (slots.folder / "old.json").write_text(FORMAT_1)
+    assert slots.read("old") == Progress(7)
+
+
+def test_names_come_latest_first_and_delete_takes_the_backup_too(slots):
+    for name in ("a", "b", "b", "c.json"):
+        slots.write(name, Progress(1))
+    for age, name in enumerate(["b", "c.json", "a"]):
+        os.utime(slots.folder / f"{name}.json", (10**9 - age, 10**9 - age))
+    assert slots.names() == ["b", "c.json", "a"]
+    slots.delete("b")
+    assert (slots.names(), slots.read("b")) == (["c.json", "a"], None)
+
+
+def test_migrations_run_in_order_and_leave_the_file_alone(data):
+    data.saves(dict).write("a", {"coins": 2})
+    migrations = {1: lambda old: {"gold": old["coins"]}, 2: lambda old: old | {"gold": old["gold"] * 100}}
+    slots = data.saves(Progress, version=3, migrations=migrations)
+    before = contents(slots.folder)
+    assert slots.read("a") == Progress(200)
+    with pytest.raises(SaveError, match="needs a migration from 2"):
+        data.saves(Progress, version=3, migrations={1: dict}).read("a")
+    with pytest.raises(SaveError, match="missing required field gold; if the saved type has changed"):
+        data.saves(Progress).read("a")
+    assert contents(slots.folder) == before
+
+
+@pytest.mark.parametrize(
+    "damage",
+    [
+        lambda raw: b"",
+        lambda raw: raw[:-20],
+        lambda raw: bytes(len(raw)),
+        lambda raw: b"[1]",
+        lambda raw: raw.replace(b'"gold": 2', b'"gold": 3'),
+        lambda raw: raw.replace(b'"version": 1', b'"version": 9'),
+        lambda raw: raw.replace(b"checksum", b"checksun"),
+    ],
+)
+def test_a_damaged_save_is_set_aside_and_the_backup_is_read(slots, damage, caplog):
+    slots.write("a", Progress(1))
+    slots.write("a", Progress(2))
+    path = slots.folder / "a.json"
+    path.write_bytes(damaged := damage(path.read_bytes()))
+    assert slots.read("a") == Progress(1)
+    assert "was set aside as a.json.damaged-1" in caplog.text
+    slots.write("a", Progress(4))
+    assert (slots.read("a"), contents(slots.folder)["a.json.damaged-1"]) == (Progress(4), damaged)
+
+
+def test_writing_over_a_damaged_save_keeps_it_and_the_good_backup(slots):
+    slots.write("a", Progress(1))
+    slots.write("a", Progress(2))
+    for number, junk in enumerate([b"first", b"second"], 1):
+        (slots.folder / "a.json").write_bytes(junk)
+        slots.write("a", Progress(3))
+        assert contents(slots.folder)[f"a.json.damaged-{number}"] == junk
+    assert b'"gold": 1' in contents(slots.folder)["a.json.bak"]
+
+
+def test_damage_with_no_backup_is_an_error(slots):
+    slots.write("a", Progress(1))
+    (slots.folder / "a.json").write_text("{")
+    with pytest.raises(SaveError, match="no good backup"):
+        slots.read("a")
+    assert contents(slots.folder) == {"a.json.damaged-1": b"{"}
+
+
+def test_an_editors_layout_is_no_damage_and_an_edit_needs_the_checksum_gone(slots):
+    slots.write("a", Progress(1, "Größe"))
+    path = slots.folder / "a.json"
+    tree = json.loads(path.read_text())
+    path.write_text(json.dumps(tree, indent=4, sort_keys=True, ensure_ascii=False), "utf-16", newline="\r\n")
+    assert slots.read("a") == Progress(1, "Größe")
+    path.write_text(json.dumps({"format": 1, "version": 1, "data": {"gold": 999}}))
+    assert slots.read("a") == Progress(999)
+
+
+@pytest.mark.parametrize("newer", ["version", "format"])
+def test_a_newer_save_is_refused_and_untouched(data, slots, newer):
+    slots.write("a", Progress(1))
+    data.saves(Progress, version=2).write("a", Progress(2))
+    if newer == "format":
+        (slots.folder / "a.json").write_text('{"format": 2, "anything": "else"}')
+    before = contents(slots.folder)
+    for use in (lambda: slots.read("a"), lambda: slots.write("a", Progress(3))):
+        with pytest.raises(SaveError, match=f"newer game .*{newer} 2"):
+            use()
+    assert contents(slots.folder) == before
+
+
+@pytest.mark.parametrize("name", ["", "..", "../a", "a/b", "a\\b", "C:a", "a.", "NUL", "con.x", "a\0", "x" * 200])
+def test_a_name_cannot_leave_the_folder(slots, user_dir, name):
+    for use in (slots.read, slots.delete, lambda name: slots.write(name, Progress(1))):
+        with pytest.raises(SaveError, match="cannot name a save"):
+            use(name)
+    assert not list(user_dir.iterdir())
+
+
+@pytest.mark.parametrize(("owner", "call"), [(os, "fsync"), (Path, "replace")])
+@pytest.mark.parametrize("calls_that_work", [0, 1])
+def test_a_failure_at_any_stage_keeps_the_old_save(slots, monkeypatch, owner, call, calls_that_work):
+    def fail(*arguments):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    slots.write("a", Progress(1))
+    outcomes = iter([getattr(owner, call)] * calls_that_work + [fail])
+    monkeypatch.setattr(owner, call, lambda *arguments: next(outcomes)(*arguments))
+    with pytest.raises(SaveError, match="No space left"):
+        slots.write("a", Progress(2))
+    assert slots.read("a") == Progress(1)
+    assert contents(slots.folder).keys() <= {"a.json", "a.json.bak"}
+
+
+@pytest.mark.parametrize("value", [Progress("rich"), Progress(1, name=print)])
+def test_what_could_not_be_read_back_is_not_written(slots, value):
+    slots.write("a", Progress(1))
+    with pytest.raises(TypeError, match="saved"):
+        slots.write("a", value)
+    assert slots.read("a") == Progress(1)
+
+
+def test_old_drafts_are_swept_and_fresh_ones_left(slots):
+    slots.folder.mkdir()
+    for name in (".a.json.old.tmp", ".a.json.new.tmp"):
+        (slots.folder / name).touch()
+    os.utime(slots.folder / ".a.json.old.tmp", (10**9, 10**9))
+    slots.write("a", Progress(1))
+    assert contents(slots.folder).keys() == {"a.json", ".a.json.new.tmp"}
