@@ -1,0 +1,243 @@
+"""The half of the context that binds. A call that changes nothing costs a comparison, and never reaches the driver."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from engine.d3d import pipeline as parts
+from engine.d3d.debug import commands
+from engine.d3d.debug.ownership import check_owned
+from engine.d3d.descriptors import Rect, Viewport
+from engine.d3d.enums import Bind, Topology
+from engine.d3d.formats import Format
+from engine.d3d.objects import (
+    BlendState,
+    Buffer,
+    ComputeShader,
+    DepthStencilState,
+    DepthStencilView,
+    InputLayout,
+    PixelShader,
+    RasterizerState,
+    RenderTargetView,
+    Resource,
+    SamplerState,
+    Shader,
+    ShaderResourceView,
+    State,
+    Texture,
+    UnorderedAccessView,
+    VertexShader,
+    View,
+)
+from engine.d3d.pipeline import IndexStream, Pipeline, Stage, VertexStream
+
+if TYPE_CHECKING:
+    from engine.d3d.device import Device
+
+D = TypeVar("D")
+Buffers = Sequence[Buffer | None]
+Resources = Sequence[ShaderResourceView | Resource | None]
+Samplers = Sequence[SamplerState | None]
+
+
+class Binder:
+    """`None` unbinds a slot or restores a default state. A resource stands for its default view."""
+
+    def __init__(self, device: Device) -> None:
+        self.device = device
+        self._pipeline = Pipeline()
+        self._changed = parts.EVERYTHING
+        self._applied: object = None
+        """The effect pass whose bindings are all still in place, so that applying it again can skip them."""
+
+    def clear_state(self) -> None:
+        """Unbind everything, and restore every default."""
+        self._pipeline = Pipeline()
+        self._touch(parts.EVERYTHING)
+
+    def ia_set_input_layout(self, layout: InputLayout | None) -> None:
+        if layout is not self._pipeline.input_layout:
+            if layout is not None:
+                check_owned(self.device, layout, InputLayout)
+            self._pipeline.input_layout = layout
+            self._changed |= parts.INPUT
+
+    def ia_set_vertex_buffers(
+        self, start_slot: int, buffers: Buffers, strides: Sequence[int] = (), offsets: Sequence[int] = ()
+    ) -> None:
+        """A stride that is left out comes from the input layout, and an offset is 0."""
+        streams = self._pipeline.vertex_streams
+        commands.check_slots("vertex buffer", start_slot, len(buffers), len(streams))
+        for index, buffer in enumerate(buffers):
+            stream = None
+            if buffer is not None:
+                stride = int(strides[index]) if index < len(strides) else None
+                stream = VertexStream(buffer, stride, int(offsets[index]) if index < len(offsets) else 0)
+            if stream != streams[start_slot + index]:
+                if stream is not None:
+                    commands.check_vertex_stream(self.device, stream)
+                streams[start_slot + index] = stream
+                self._changed |= parts.INPUT
+
+    def ia_set_index_buffer(self, buffer: Buffer | None, format: Format = Format.R32_UINT, offset: int = 0) -> None:
+        """`format` is `R16_UINT` or `R32_UINT`."""
+        stream = None if buffer is None else IndexStream(buffer, format, int(offset))
+        if stream != self._pipeline.index_stream:
+            if stream is not None:
+                commands.check_index_stream(self.device, stream)
+            self._pipeline.index_stream = stream
+            self._changed |= parts.INPUT
+
+    def ia_set_primitive_topology(self, topology: Topology) -> None:
+        """The default is a triangle list. In a strip, an index with all bits set starts a new one."""
+        if topology is not self._pipeline.topology:
+            self._pipeline.topology = Topology(topology)
+            self._changed |= parts.INPUT
+
+    def vs_set_shader(self, shader: VertexShader | None) -> None:
+        self._set_shader(self._pipeline.vs, shader, VertexShader)
+
+    def vs_set_constant_buffers(self, start_slot: int, buffers: Buffers) -> None:
+        self._set_constant_buffers(self._pipeline.vs, start_slot, buffers)
+
+    def vs_set_shader_resources(self, start_slot: int, views: Resources) -> None:
+        self._set_views(self._pipeline.vs.resources, start_slot, views, ShaderResourceView)
+
+    def vs_set_samplers(self, start_slot: int, samplers: Samplers) -> None:
+        self._set_samplers(self._pipeline.vs, start_slot, samplers)
+
+    def ps_set_shader(self, shader: PixelShader | None) -> None:
+        """With none, a draw writes depth and stencil only."""
+        self._set_shader(self._pipeline.ps, shader, PixelShader)
+
+    def ps_set_constant_buffers(self, start_slot: int, buffers: Buffers) -> None:
+        self._set_constant_buffers(self._pipeline.ps, start_slot, buffers)
+
+    def ps_set_shader_resources(self, start_slot: int, views: Resources) -> None:
+        self._set_views(self._pipeline.ps.resources, start_slot, views, ShaderResourceView)
+
+    def ps_set_samplers(self, start_slot: int, samplers: Samplers) -> None:
+        self._set_samplers(self._pipeline.ps, start_slot, samplers)
+
+    def cs_set_shader(self, shader: ComputeShader | None) -> None:
+        self._set_shader(self._pipeline.cs, shader, ComputeShader)
+
+    def cs_set_constant_buffers(self, start_slot: int, buffers: Buffers) -> None:
+        self._set_constant_buffers(self._pipeline.cs, start_slot, buffers)
+
+    def cs_set_shader_resources(self, start_slot: int, views: Resources) -> None:
+        self._set_views(self._pipeline.cs.resources, start_slot, views, ShaderResourceView)
+
+    def cs_set_samplers(self, start_slot: int, samplers: Samplers) -> None:
+        self._set_samplers(self._pipeline.cs, start_slot, samplers)
+
+    def cs_set_unordered_access_views(
+        self, start_slot: int, views: Sequence[UnorderedAccessView | Resource | None]
+    ) -> None:
+        self._set_views(self._pipeline.cs.unordered, start_slot, views, UnorderedAccessView)
+
+    def rs_set_state(self, state: RasterizerState | None) -> None:
+        desc = self._desc(state, RasterizerState, parts.DEFAULT_RASTERIZER)
+        if desc is not self._pipeline.rasterizer:
+            self._pipeline.rasterizer = desc
+            self._touch(parts.RASTERIZER)
+
+    def rs_set_viewports(self, viewports: Sequence[Viewport]) -> None:
+        """Takes one. With none, the default, the viewport covers whichever targets are bound."""
+        commands.check_slots("viewport", 0, len(viewports), 1)
+        viewport = Viewport(*viewports[0]) if viewports else None
+        if viewport != self._pipeline.viewport:
+            if viewport is not None:
+                commands.check_viewport(viewport)
+            self._pipeline.viewport = viewport
+            self._changed |= parts.VIEWPORT
+
+    def rs_set_scissor_rects(self, rects: Sequence[Rect]) -> None:
+        """Takes one, or none. It applies while the rasteriser state has `scissor_enable`."""
+        commands.check_slots("scissor rectangle", 0, len(rects), 1)
+        rect = Rect(*map(int, rects[0])) if rects else None
+        if rect != self._pipeline.scissor:
+            self._pipeline.scissor = rect
+            self._changed |= parts.VIEWPORT
+
+    def om_set_render_targets(
+        self,
+        views: Sequence[RenderTargetView | Texture | None],
+        depth_stencil_view: DepthStencilView | Texture | None = None,
+    ) -> None:
+        commands.check_slots("render target", 0, len(views), parts.TARGET_SLOTS)
+        view_of, pipeline = self.device._view, self._pipeline
+        colors = tuple(None if view is None else view_of(RenderTargetView, view) for view in views)
+        depth = None if depth_stencil_view is None else view_of(DepthStencilView, depth_stencil_view)
+        if colors != pipeline.render_targets or depth is not pipeline.depth_stencil_view:
+            pipeline.render_targets, pipeline.depth_stencil_view = colors, depth
+            self._changed |= parts.TARGETS
+
+    def om_set_blend_state(
+        self,
+        state: BlendState | None,
+        blend_factor: Sequence[float] = (1.0, 1.0, 1.0, 1.0),
+        sample_mask: int = 0xFFFF_FFFF,
+    ) -> None:
+        desc, pipeline = self._desc(state, BlendState, parts.DEFAULT_BLEND), self._pipeline
+        red, green, blue, alpha = blend_factor
+        factor = red, green, blue, alpha
+        if desc is not pipeline.blend or factor != pipeline.blend_factor or sample_mask != pipeline.sample_mask:
+            pipeline.blend, pipeline.blend_factor, pipeline.sample_mask = desc, factor, sample_mask
+            self._touch(parts.BLEND)
+
+    def om_set_depth_stencil_state(self, state: DepthStencilState | None, stencil_ref: int = 0) -> None:
+        desc, pipeline = self._desc(state, DepthStencilState, parts.DEFAULT_DEPTH_STENCIL), self._pipeline
+        if desc is not pipeline.depth_stencil or stencil_ref != pipeline.stencil_ref:
+            pipeline.depth_stencil, pipeline.stencil_ref = desc, int(stencil_ref) & 0xFF
+            self._touch(parts.DEPTH_STENCIL)
+
+    def _touch(self, changed: int) -> None:
+        """Note a change to something that an effect pass may set."""
+        self._changed |= changed
+        self._applied = None
+
+    def _desc(self, state: State[D] | None, kind: type[State[D]], default: D) -> D:
+        if state is None:
+            return default
+        check_owned(self.device, state, kind)
+        return state.desc
+
+    def _set_shader(self, stage: Stage, shader: Shader | None, kind: type[Shader]) -> None:
+        if shader is not stage.shader:
+            if shader is not None:
+                check_owned(self.device, shader, kind)
+            stage.shader = shader
+            self._touch(parts.SHADERS)
+
+    def _set_constant_buffers(self, stage: Stage, start_slot: int, buffers: Buffers) -> None:
+        slots = stage.constant_buffers
+        commands.check_slots("constant buffer", start_slot, len(buffers), len(slots))
+        for slot, buffer in enumerate(buffers, start_slot):
+            if buffer is not slots[slot]:
+                if buffer is not None:
+                    commands.check_buffer_use(self.device, buffer, Bind.CONSTANT_BUFFER)
+                slots[slot] = buffer
+                self._touch(parts.CONSTANTS)
+
+    def _set_views(
+        self, slots: list[Any], start_slot: int, views: Sequence[View | Resource | None], kind: type[View]
+    ) -> None:
+        commands.check_slots("view", start_slot, len(views), len(slots))
+        for slot, given in enumerate(views, start_slot):
+            view = None if given is None else self.device._view(kind, given)
+            if view is not slots[slot]:
+                slots[slot] = view
+                self._touch(parts.RESOURCES)
+
+    def _set_samplers(self, stage: Stage, start_slot: int, samplers: Samplers) -> None:
+        slots = stage.samplers
+        commands.check_slots("sampler", start_slot, len(samplers), len(slots))
+        for slot, sampler in enumerate(samplers, start_slot):
+            if sampler is not slots[slot]:
+                if sampler is not None:
+                    check_owned(self.device, sampler, SamplerState)
+                slots[slot] = sampler
+                self._touch(parts.RESOURCES)

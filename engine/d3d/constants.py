@@ -1,0 +1,221 @@
+"""Constant buffers whose members are set by name, whatever their packing."""
+
+from __future__ import annotations
+
+import re
+import struct
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import NDArray
+from pyglm import glm
+
+from engine.base.errors import suggest
+from engine.d3d.descriptors import BufferDesc
+from engine.d3d.enums import Bind, Usage
+from engine.d3d.errors import ValidationError
+from engine.d3d.objects import Buffer, DeviceChild
+from engine.shader import reflection
+from engine.shader.reflection import Field
+
+if TYPE_CHECKING:
+    from engine.d3d.device import Device
+
+_CODES = {"bool": "I", "int": "i", "uint": "I", "float": "f", "double": "d"}
+# The pyglm values whose own bytes are right for a float member of this shape and these strides.
+_SAME_BYTES: dict[object, type] = {
+    ((2,), (4,)): glm.vec2,
+    ((3,), (4,)): glm.vec3,
+    ((4,), (4,)): glm.vec4,
+    ((4, 4), (4, 16)): glm.mat4,
+}
+_STEP = re.compile(r"\[(\d+)\]|\.?(\w+)|(.)")
+
+
+class Constant:
+    """One member of a constant buffer, or a part of one."""
+
+    def __init__(self, owner: ConstantBuffer, name: str, field: Field) -> None:
+        self.name = name
+        self.field = field
+        self.assigned = False
+        self.lenient = False
+        """Take what fits of any value. For a member whose type a reload has changed under a running game."""
+        self._owner = owner
+        self._same_bytes = _SAME_BYTES.get((field.shape, field.strides)) if field.scalar == "float" else None
+        self._bytes = slice(field.offset, field.offset + 4 * int(np.prod(field.shape)))
+        self._pack = None
+        if field.scalar == "float" and not field.array_rank and field.strides in ((), (4,)):
+            self._pack = struct.Struct(f"<{field.shape[0] if field.shape else 1}f").pack_into
+
+    def set(self, value: Any) -> None:
+        owner, kind = self._owner, type(value)
+        if kind is self._same_bytes:
+            owner.data[self._bytes] = value.to_bytes()
+        elif kind is float and self._pack and not self.field.shape and -3e38 < value < 3e38:
+            self._pack(owner.data, self.field.offset, value)
+        else:
+            self._set(self.field, value, self.name)
+        owner.dirty = self.assigned = True
+
+    def get(self) -> Any:
+        return self._get(self.field)
+
+    def _set(self, field: Field, value: Any, name: str) -> None:
+        try:
+            if field.scalar:
+                self._set_numbers(field, value)
+            elif isinstance(value, Mapping):
+                for key, member in value.items():
+                    self._set(member_of(field, key, name), member, f"{name}.{key}")
+            elif field.array_rank and len(value) <= field.shape[0]:
+                for index, element in enumerate(value):
+                    self._set(element_of(field, index, name), element, f"{name}[{index}]")
+            else:
+                raise ValueError
+        except (TypeError, ValueError):
+            if not self.lenient:
+                raise ValidationError(
+                    "constant-shape",
+                    f"{self._owner!r}: {name} is {_spelling(field)}, but was given {_sketch(value)}; give {_form(field)}",
+                ) from None
+        except ValidationError:
+            if not self.lenient:
+                raise
+
+    def _set_numbers(self, field: Field, value: Any) -> None:
+        view, given = self._view(field), _numbers(value)
+        if field.scalar == "bool":
+            given = given != 0
+        if given.size == view.size and (given.ndim <= 1 or given.shape == view.shape):
+            view[...] = given.reshape(view.shape)
+        elif field.array_rank and given.shape[1:] == view.shape[1:] and given.ndim and len(given) <= len(view):
+            view[: len(given)] = given
+        elif self.lenient and given.ndim == view.ndim:
+            both = tuple(slice(min(sides)) for sides in zip(given.shape, view.shape, strict=True))
+            view[both] = given[both]
+        else:
+            raise ValueError
+
+    def _get(self, field: Field) -> Any:
+        if field.scalar is None:
+            return {member.name: self._get(member_of(field, member.name, self.name)) for member in field.members}
+        values = self._view(field).astype(bool if field.scalar == "bool" else _CODES[field.scalar])
+        return values if field.shape else values.item()
+
+    def _view(self, field: Field) -> NDArray[Any]:
+        assert field.scalar is not None
+        return np.ndarray(field.shape, _CODES[field.scalar], self._owner.data, field.offset, field.strides)
+
+
+class ConstantBuffer(DeviceChild):
+    """A buffer laid out as a shader's cbuffer, with a copy on the CPU that is uploaded when it has changed.
+
+    A name is a member, or a path into one: `"lights[2].color"`, or `"lights.color"` for that of every element.
+    """
+
+    def __init__(self, device: Device, layout: reflection.ConstantBuffer, label: str = "", *, _counted: bool = True):
+        super().__init__(device, label or layout.name)
+        self.layout = layout
+        self.data = bytearray(layout.size)
+        self.dirty = False
+        self._constants: dict[str, Constant] = {}
+        self._root = Field(layout.name, 0, layout.size, None, members=layout.members)
+        desc = BufferDesc(max(layout.size, 16), Bind.CONSTANT_BUFFER, Usage.DYNAMIC, label=self.label)
+        self.buffer: Buffer = device._create_buffer(desc, None, counted=False)
+        self._write = device._driver.write_buffer
+        device._adopt(self, _counted)
+
+    def __setitem__(self, name: str, value: Any) -> None:
+        self.constant(name).set(value)
+
+    def __getitem__(self, name: str) -> Any:
+        """A number, an array with a matrix's rows first, or for a struct a dict."""
+        return self.constant(name).get()
+
+    def __contains__(self, name: str) -> bool:
+        return any(member.name == root_of(name) for member in self.layout.members)
+
+    def update(self, values: Mapping[str, Any]) -> None:
+        for name, value in values.items():
+            self.constant(name).set(value)
+
+    def upload(self) -> None:
+        """An effect does this when a pass is applied. Call it yourself if you bind `buffer` by hand."""
+        if self.dirty:
+            self._write(self.buffer, self.data, 0)
+            self.dirty = False
+
+    def constant(self, name: str) -> Constant:
+        if name not in self._constants:
+            field = self._root
+            for index, member, stray in _STEP.findall(name):
+                field = element_of(field, int(index), name) if index else member_of(field, member or stray, name)
+            self._constants[name] = Constant(self, name, field)
+        return self._constants[name]
+
+    def assigned(self) -> dict[str, Any]:
+        """The values of all the names that have been set."""
+        return {name: constant.get() for name, constant in self._constants.items() if constant.assigned}
+
+    def release(self) -> None:
+        self.buffer.release()
+        super().release()
+
+
+def root_of(name: str) -> str:
+    """The member that a path starts from."""
+    return name.partition(".")[0].partition("[")[0]
+
+
+def member_of(field: Field, name: str, path: str) -> Field:
+    """A member of a struct, or in an array of structs the array of that member."""
+    for member in field.members:
+        if member.name == name:
+            return replace(
+                member,
+                offset=field.offset + member.offset,
+                shape=field.shape + member.shape,
+                strides=field.strides + member.strides,
+                array_rank=field.array_rank + member.array_rank,
+            )
+    known = suggest(name, (member.name for member in field.members))
+    raise ValidationError("parameter-unknown", f"{path}: {field.name} has no member {name!r}; {known}")
+
+
+def element_of(field: Field, index: int, path: str) -> Field:
+    if not field.shape or index >= field.shape[0]:
+        raise ValidationError(
+            "parameter-unknown", f"{path}: {field.name} is {_spelling(field)}; use an index that lies within it"
+        )
+    offset, rank = field.offset + index * field.strides[0], max(field.array_rank - 1, 0)
+    return replace(field, offset=offset, shape=field.shape[1:], strides=field.strides[1:], array_rank=rank)
+
+
+def _numbers(value: Any) -> NDArray[Any]:
+    if isinstance(value, glm.array):  # as a whole, NumPy would see its matrices transposed
+        value = value.to_list()
+    given = np.asarray(value)
+    if given.dtype.kind not in "biuf":
+        raise TypeError
+    return given
+
+
+def _spelling(field: Field) -> str:
+    sides = "x".join(map(str, field.shape[field.array_rank :]))
+    return f"{field.scalar or 'struct'}{sides}" + "".join(f"[{side}]" for side in field.shape[: field.array_rank])
+
+
+def _form(field: Field) -> str:
+    if field.scalar is None:
+        return f"a list of up to {field.shape[0]} dicts" if field.shape else "a dict"
+    return f"numbers of shape {field.shape}" if field.shape else "one number"
+
+
+def _sketch(value: Any) -> str:
+    with suppress(TypeError, ValueError):
+        return f"numbers of shape {_numbers(value).shape}"
+    return f"a {type(value).__name__}"

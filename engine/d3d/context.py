@@ -1,0 +1,244 @@
+"""The immediate context: it binds, draws, copies and reads back."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from engine.d3d import pipeline as parts
+from engine.d3d.binder import Binder
+from engine.d3d.debug import commands
+from engine.d3d.debug.draws import DrawChecker
+from engine.d3d.debug.ownership import check_owned
+from engine.d3d.descriptors import Box
+from engine.d3d.driver import Bytes, Driver
+from engine.d3d.enums import Bind, Map
+from engine.d3d.objects import (
+    Buffer,
+    DepthStencilView,
+    DeviceChild,
+    Query,
+    RenderTargetView,
+    Resource,
+    ShaderResourceView,
+    Texture,
+    Texture3D,
+    as_bytes,
+)
+
+if TYPE_CHECKING:
+    from engine.d3d.device import Device
+
+
+class Context(Binder):
+    """`ID3D11DeviceContext`, with each method's name in snake case."""
+
+    def __init__(self, device: Device, driver: Driver) -> None:
+        super().__init__(device)
+        self.draw_calls = 0
+        """Counts draws and dispatches. Set it to 0 to count afresh."""
+        self._driver = driver
+        self._checker = DrawChecker() if device.debug else None
+        self._open_queries: list[Query] = []
+
+    def draw(self, vertex_count: int, start_vertex: int = 0) -> None:
+        self.draw_instanced(vertex_count, 1, start_vertex)
+
+    def draw_instanced(
+        self, vertex_count: int, instance_count: int, start_vertex: int = 0, start_instance: int = 0
+    ) -> None:
+        if self._changed:
+            self._bind()
+        if self._checker:
+            self._checker.check_draw(vertex_count, start_vertex, instance_count, start_instance)
+        self._driver.draw(vertex_count, start_vertex, instance_count, start_instance)
+        self.draw_calls += 1
+
+    def draw_indexed(self, index_count: int, start_index: int = 0, base_vertex: int = 0) -> None:
+        self.draw_indexed_instanced(index_count, 1, start_index, base_vertex)
+
+    def draw_indexed_instanced(
+        self, index_count: int, instance_count: int, start_index: int = 0, base_vertex: int = 0, start_instance: int = 0
+    ) -> None:
+        if self._changed:
+            self._bind()
+        index = commands.check_indexed(self._pipeline)
+        if self._checker:
+            self._checker.check_indexed_draw(
+                index, index_count, start_index, base_vertex, instance_count, start_instance
+            )
+        self._driver.draw_indexed(index, index_count, start_index, base_vertex, instance_count, start_instance)
+        self.draw_calls += 1
+
+    def dispatch(self, groups_x: int, groups_y: int = 1, groups_z: int = 1) -> None:
+        """Run the compute shader. Whatever comes next sees all that it wrote."""
+        commands.check_dispatch(self._pipeline, (groups_x, groups_y, groups_z))
+        if self._checker:
+            self._checker.check_compute(self._pipeline.cs)
+        self._invalidate().dispatch(self._pipeline, int(groups_x), int(groups_y), int(groups_z))
+        self.draw_calls += 1
+
+    def clear_render_target_view(self, view: RenderTargetView | Texture, color: Sequence[float]) -> None:
+        """Fill all of it, whatever the viewport, scissor and masks. An sRGB target takes a linear colour."""
+        red, green, blue, alpha = color if len(color) != 3 else (*color, 1.0)
+        target = self.device._view(RenderTargetView, view)
+        self._invalidate().clear_color(target, (red, green, blue, alpha))
+
+    def clear_depth_stencil_view(
+        self, view: DepthStencilView | Texture, depth: float | None = 1.0, stencil: int | None = 0
+    ) -> None:
+        """`None` leaves that part as it is."""
+        target = self.device._view(DepthStencilView, view)
+        self._invalidate().clear_depth_stencil(target, depth, stencil)
+
+    def update_subresource(
+        self, resource: Resource, data: Any, *, subresource: int = 0, box: Box | None = None, offset: int = 0
+    ) -> None:
+        """Write to a buffer from the byte `offset`, or to a `box` of a texture: by default all of the subresource."""
+        content = data if type(data) is bytes else as_bytes(data)
+        if type(resource) is Buffer:
+            commands.check_buffer_write(self.device, resource, offset, len(content))
+            self._write_buffer(resource, content, offset)
+        else:
+            texture = check_owned(self.device, resource, Texture)
+            box = commands.check_texture_write(texture, subresource, box, len(content))
+            self._invalidate().write_texture(texture, subresource, box, as_bytes(content))
+
+    @contextmanager
+    def map(
+        self, resource: Resource, mode: Map, *, subresource: int = 0, offset: int = 0, size: int | None = None
+    ) -> Iterator[NDArray[Any]]:
+        """Lend an array shaped as `read` returns it. Leaving the `with` block unmaps it.
+
+        `offset` and `size` choose bytes of a buffer. With `WRITE_NO_OVERWRITE`, giving `size` promises to write all
+        of those, which saves waiting for the old ones.
+        """
+        commands.check_map(check_owned(self.device, resource, Resource), mode)
+        discard = mode is Map.WRITE_DISCARD
+        if isinstance(resource, Buffer):
+            fresh = discard or (mode is Map.WRITE_NO_OVERWRITE and size is not None)
+            size = resource.size - offset if size is None else size
+            commands.check_buffer_range(resource, offset, size)
+            memory = np.zeros(size, np.uint8) if fresh else self._driver.read_buffer(resource, offset, size)
+        elif discard:
+            texture = commands.check_readable(self.device, resource, subresource)
+            memory = _shaped(texture, texture.format.zeros(*texture.box(subresource).size))
+        else:
+            memory = self.read(resource, subresource)
+        memory.flags.writeable = mode is not Map.READ
+        yield memory
+        if discard and isinstance(resource, Buffer):
+            self._driver.discard_buffer(resource)
+        if mode is not Map.READ:
+            self.update_subresource(resource, memory, subresource=subresource, offset=offset)
+
+    def read(self, resource: Resource, subresource: int = 0) -> NDArray[Any]:
+        """Wait for the GPU and return a copy, with no staging resource needed.
+
+        A buffer gives bytes, to `.view()` as you like. A 2D texture gives `[height, width, channels]` in its format's
+        type, with row 0 on top; a 3D one has its depth in front.
+        """
+        if isinstance(resource, Buffer):
+            return self._driver.read_buffer(check_owned(self.device, resource, Buffer), 0, resource.size)
+        texture = commands.check_readable(self.device, resource, subresource)
+        return _shaped(texture, self._invalidate().read_texture(texture, subresource))
+
+    def copy_resource(self, dest: Resource, source: Resource) -> None:
+        commands.check_alike(self.device, dest, source)
+        for subresource in range(source.mip_levels * source.array_size if isinstance(source, Texture) else 1):
+            self.copy_subresource_region(dest, subresource, 0, 0, 0, source, subresource)
+
+    def copy_subresource_region(
+        self,
+        dest: Resource,
+        dest_subresource: int,
+        x: int,
+        y: int,
+        z: int,
+        source: Resource,
+        source_subresource: int = 0,
+        box: Box | None = None,
+    ) -> None:
+        """Copy `box`, or all of the source's subresource, to `x, y, z`. In buffers, `x` counts bytes."""
+        if isinstance(dest, Buffer) and isinstance(source, Buffer):
+            box = box or Box(0, 0, 0, source.size, 1, 1)
+            commands.check_buffer_copy(self.device, dest, x, source, box)
+            self._driver.copy_buffer(dest, x, source, box)
+            if self._checker and Bind.INDEX_BUFFER in dest.desc.bind_flags:
+                self._checker.note_write(dest, self.read(dest), 0)
+            return
+        dest, source = check_owned(self.device, dest, Texture), check_owned(self.device, source, Texture)
+        box = box or source.box(source_subresource)
+        width, height, depth = box.size
+        dest_box = Box(x, y, z, x + width, y + height, z + depth)
+        commands.check_texture_copy(dest, dest_subresource, dest_box, source, source_subresource, box)
+        self._invalidate().copy_texture(dest, dest_subresource, dest_box, source, source_subresource, box)
+
+    def resolve_subresource(
+        self, dest: Texture, dest_subresource: int, source: Texture, source_subresource: int = 0
+    ) -> None:
+        """Average the samples of a multisampled texture into a plain one of the same size and format."""
+        commands.check_resolve(self.device, dest, dest_subresource, source, source_subresource)
+        self._invalidate().copy_texture(dest, dest_subresource, source.box(), source, source_subresource, source.box())
+
+    def generate_mips(self, view: ShaderResourceView | Texture) -> None:
+        """Make each mip of the texture from the one above it."""
+        texture = check_owned(self.device, self.device._view(ShaderResourceView, view).resource, Texture)
+        commands.check_generate_mips(texture)
+        self._invalidate().generate_mips(texture)
+
+    def begin(self, query: Query) -> None:
+        commands.check_query_begin(check_owned(self.device, query, Query), self._open_queries)
+        self._driver.begin_query(query)
+        self._open_queries.append(query)
+        query._ended = False
+
+    def end(self, query: Query) -> None:
+        commands.check_query_end(check_owned(self.device, query, Query), self._open_queries)
+        self._driver.end_query(query)
+        if query in self._open_queries:
+            self._open_queries.remove(query)
+        query._ended = True
+
+    def get_data(self, query: Query, wait: bool = False) -> int | None:
+        """The result, or `None` if the GPU has not got there yet and `wait` is false."""
+        commands.check_query_ended(check_owned(self.device, query, Query))
+        return self._driver.query_result(query, wait)
+
+    def finish(self) -> None:
+        """Wait until the driver has done all that was asked of it."""
+        self._driver.finish()
+
+    def _bind(self) -> None:
+        pipeline, changed = self._pipeline, self._changed
+        commands.check_drawable(pipeline, changed)
+        if self._checker:
+            self._checker.check_pipeline(pipeline, changed)
+        self._driver.bind(pipeline, changed)
+        self._changed = 0
+
+    def _write_buffer(self, buffer: Buffer, data: Bytes, offset: int) -> None:
+        self._driver.write_buffer(buffer, data, offset)
+        if self._checker:
+            self._checker.note_write(buffer, data, offset)
+
+    def _invalidate(self) -> Driver:
+        """Return the driver, for a call after which it must take up the whole pipeline again."""
+        self._changed = parts.EVERYTHING
+        return self._driver
+
+    def _forget(self, child: DeviceChild) -> None:
+        """`child` is being released. It stays bound, so that a draw that still needs it can name it."""
+        self._touch(parts.EVERYTHING)
+        if isinstance(child, Query) and child in self._open_queries:
+            self.end(child)
+        if self._checker:
+            self._checker.forget(child)
+
+
+def _shaped(texture: Texture, texels: NDArray[Any]) -> NDArray[Any]:
+    return texels if isinstance(texture, Texture3D) else texels.reshape(texels.shape[1:])

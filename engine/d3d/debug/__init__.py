@@ -1,0 +1,1 @@
+"""The debug layer: every rule that calls must keep, checked once, above all drivers."""

@@ -1,0 +1,195 @@
+"""The rules for draws and dispatches, which `Device(debug=True)` turns on. Only what changed is checked again."""
+
+import math
+
+import numpy as np
+
+from engine.base.errors import log
+from engine.d3d import pipeline as parts
+from engine.d3d.debug import shaders
+from engine.d3d.debug.ownership import check_alive
+from engine.d3d.driver import Bytes
+from engine.d3d.enums import Bind, Topology
+from engine.d3d.errors import ValidationError
+from engine.d3d.objects import Buffer, DeviceChild, Shader, View, as_bytes
+from engine.d3d.pipeline import IndexStream, Pipeline, Stage
+from engine.shader import reflection
+
+_STRIPS = (Topology.LINE_STRIP, Topology.TRIANGLE_STRIP)
+_REMEMBERED_SPANS = 1024
+
+
+class _Indices:
+    """A copy of an index buffer, to tell which vertices a draw reaches without asking the GPU."""
+
+    def __init__(self, size: int) -> None:
+        self.data = np.zeros(size, np.uint8)
+        self.spans: dict[object, tuple[int, int] | None] = {}
+
+    def span(self, stream: IndexStream, first: int, count: int, strip: bool) -> tuple[int, int] | None:
+        """The lowest and the highest index, or None if there are none."""
+        size = stream.format.size
+        key = stream.offset + first * size, count, size, strip
+        if key not in self.spans:
+            if len(self.spans) >= _REMEMBERED_SPANS:
+                self.spans.clear()
+            indices = self.data[key[0] : key[0] + count * size].view(stream.format.dtype)
+            if strip:
+                indices = indices[indices != (1 << 8 * size) - 1]
+            self.spans[key] = (int(indices.min()), int(indices.max())) if indices.size else None
+        return self.spans[key]
+
+
+class DrawChecker:
+    def __init__(self) -> None:
+        self._pipeline = Pipeline()
+        self._indices: dict[DeviceChild, _Indices] = {}
+        self._streams: list[tuple[Buffer, float, int]] = []  # each with the elements that it holds and its step rate
+        self._warned: set[tuple[str, str]] = set()
+
+    def note_write(self, buffer: Buffer, data: Bytes, offset: int) -> None:
+        flags = buffer.desc.bind_flags
+        if Bind.INDEX_BUFFER in flags and Bind.UNORDERED_ACCESS not in flags:  # what a shader writes is not known here
+            indices = self._indices_of(buffer)
+            indices.data[offset : offset + len(data)] = as_bytes(data)
+            indices.spans.clear()
+
+    def forget(self, child: DeviceChild) -> None:
+        self._indices.pop(child, None)
+
+    def check_pipeline(self, pipeline: Pipeline, changed: int) -> None:
+        self._pipeline = pipeline
+        vertex, pixel = pipeline.vs.shader, pipeline.ps.shader
+        assert vertex is not None
+        if changed & parts.SHADERS and pixel:
+            shaders.check_linkage(vertex, pixel)
+        if changed & (parts.SHADERS | parts.TARGETS):
+            _check_targets(pipeline)
+        if changed & (parts.SHADERS | parts.INPUT):
+            self._measure_streams(pipeline)
+        for stage in (pipeline.vs, pipeline.ps):
+            if changed & (parts.SHADERS | parts.CONSTANTS):
+                _check_constants(stage)
+            if changed & (parts.SHADERS | parts.RESOURCES | parts.TARGETS):
+                self._check_resources(stage, list(pipeline.targets))
+
+    def check_compute(self, stage: Stage) -> None:
+        assert stage.shader is not None
+        _check_constants(stage)
+        writable = [each for each in shaders.views_used(stage.shader.reflection) if each.writable]
+        self._check_resources(stage, [view for each in writable if (view := stage.unordered[each.slot])])
+
+    def check_draw(self, count: int, first: int, instances: int, first_instance: int) -> None:
+        _check_counts(count, first, instances, first_instance)
+        if count and instances:
+            self._check_reach(first, first + count - 1, instances, first_instance)
+
+    def check_indexed_draw(
+        self, stream: IndexStream, count: int, first: int, base_vertex: int, instances: int, first_instance: int
+    ) -> None:
+        _check_counts(count, first, instances, first_instance)
+        held = (stream.buffer.size - stream.offset) // stream.format.size
+        if first + count > held:
+            raise ValidationError(
+                "draw-past-indices",
+                f"the draw reads indices {first} to {first + count - 1}, but {stream.buffer!r} holds {held} of "
+                f"{stream.format!r}; draw fewer, or check the format",
+            )
+        span = self._indices_of(stream.buffer).span(stream, first, count, self._pipeline.topology in _STRIPS)
+        if span and instances:
+            self._check_reach(span[0] + base_vertex, span[1] + base_vertex, instances, first_instance)
+
+    def _indices_of(self, buffer: Buffer) -> _Indices:
+        if buffer not in self._indices:
+            self._indices[buffer] = _Indices(buffer.size)
+        return self._indices[buffer]
+
+    def _check_reach(self, lowest: int, highest: int, instances: int, first_instance: int) -> None:
+        for buffer, held, step_rate in self._streams:
+            last = first_instance + (instances - 1) // step_rate if step_rate else highest
+            if last >= held or (lowest < 0 and not step_rate):
+                what = f"instance {last}" if step_rate else f"vertices {lowest} to {last}"
+                raise ValidationError(
+                    "draw-past-vertices",
+                    f"the draw reads {what}, but {buffer!r} holds {held}; draw fewer, or check the stride and offset",
+                )
+
+    def _measure_streams(self, pipeline: Pipeline) -> None:
+        self._streams = []
+        for attribute in pipeline.attributes_read():
+            buffer, stride, offset = pipeline.stream(attribute.slot)
+            spare = buffer.size - offset - attribute.offset - attribute.format.size
+            held = 0 if spare < 0 else spare // stride + 1 if stride else math.inf
+            self._streams.append((buffer, held, attribute.step_rate))
+
+    def _check_resources(self, stage: Stage, written: list[View]) -> None:
+        shader = stage.shader
+        if shader is None:
+            return
+        for declared in shaders.views_used(shader.reflection):
+            slots = stage.unordered if declared.writable else stage.resources
+            for view in slots[declared.slot : declared.slot + declared.count]:
+                if view is None:
+                    self._report_unbound(shader, declared)
+                    continue
+                check_alive(view, f"{declared.name} of {shader!r}")
+                shaders.check_view(shader, declared, view)
+                if not declared.writable and any(view.overlaps(target) for target in written):
+                    raise ValidationError(
+                        "read-write-hazard",
+                        f"{shader!r} reads {view.resource!r} as {declared.name} while it is being written; "
+                        "write to another resource, or view other mips or slices",
+                    )
+        for sampler in shader.reflection.samplers:
+            if sampler.used:
+                check_alive(stage.samplers[sampler.slot], f"{sampler.name} of {shader!r}")
+
+    def _report_unbound(self, shader: Shader, declared: reflection.Texture | reflection.Buffer) -> None:
+        shaders.check_may_be_unbound(shader, declared)
+        if (shader.label, declared.name) not in self._warned:
+            self._warned.add((shader.label, declared.name))
+            log.warning(
+                f"nothing is bound to {declared.name} (t{declared.slot}) of {shader!r}, so it reads as zeros; "
+                "bind a texture to it [texture-unbound]"
+            )
+
+
+def _check_counts(*numbers: int) -> None:
+    if min(numbers) < 0:
+        raise ValidationError("draw-negative", f"a draw was given {min(numbers)}; use counts and starts of 0 or more")
+
+
+def _check_constants(stage: Stage) -> None:
+    if stage.shader is None:
+        return
+    for declared in stage.shader.reflection.constant_buffers:
+        if declared.used:
+            buffer = stage.constant_buffers[declared.slot]
+            check_alive(buffer, f"cbuffer {declared.name}")
+            shaders.check_constant_buffer(stage.shader, declared, buffer)
+
+
+def _check_targets(pipeline: Pipeline) -> None:
+    targets = pipeline.targets
+    first = targets[0]
+    for index, view in enumerate(targets):
+        if view.size != first.size or view.resource.sample_count != first.resource.sample_count:
+            raise ValidationError(
+                "target-size",
+                f"{view!r} is {view.size} with {view.resource.sample_count} samples, but {first!r} is {first.size} "
+                f"with {first.resource.sample_count}; bind targets that are alike",
+            )
+        if any(
+            view.resource is other.resource and (view.mips, view.slices) == (other.mips, other.slices)
+            for other in targets[:index]
+        ):
+            raise ValidationError("target-twice", f"{view!r} is bound to two slots; give each slot its own target")
+    shader, colors = pipeline.ps.shader, dict(enumerate(pipeline.render_targets))
+    for output in shader.reflection.outputs if shader else ():
+        color = None if output.location is None else colors.get(output.location)
+        if color and color.resource.format.scalar != output.scalar:
+            raise ValidationError(
+                "target-type",
+                f"{shader!r} writes {output.scalar} to {color!r}, which is {color.resource.format!r}; "
+                f"return {color.resource.format.scalar}, or change the format",
+            )

@@ -1,0 +1,29 @@
+"""The rules for any object that is handed to a device."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, TypeVar
+
+from engine.base.lifetime import is_retired
+from engine.d3d.errors import ReleasedError, ValidationError
+from engine.d3d.objects import DeviceChild
+
+if TYPE_CHECKING:
+    from engine.d3d.device import Device
+
+C = TypeVar("C", bound=DeviceChild)
+
+
+def check_alive(thing: object, role: str) -> None:
+    if is_retired(thing):
+        raise ReleasedError("object-released", f"{role} is {thing!r}; use a live one, or release it later")
+
+
+def check_owned(device: Device, thing: object, kind: type[C]) -> C:
+    if not isinstance(thing, kind):
+        check_alive(thing, f"the {kind.__name__} given")
+        what = repr(thing) if isinstance(thing, DeviceChild) else f"a {type(thing).__name__}"
+        raise ValidationError("object-type", f"{what} was given where a {kind.__name__} is needed; create one")
+    if thing.device is not device:
+        raise ValidationError("object-foreign", f"{thing!r} belongs to another device; create one on this device too")
+    return thing

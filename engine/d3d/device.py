@@ -1,0 +1,251 @@
+"""The device, which opens a driver and creates every object."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any, Self, TypeVar
+
+from engine.base.errors import suggest
+from engine.base.lifetime import retire
+from engine.d3d import views
+from engine.d3d.context import Context
+from engine.d3d.debug import creation
+from engine.d3d.debug.ownership import check_owned
+from engine.d3d.descriptors import (
+    BlendDesc,
+    BufferDesc,
+    DepthStencilDesc,
+    DepthStencilViewDesc,
+    InputElement,
+    RasterizerDesc,
+    RenderTargetViewDesc,
+    SamplerDesc,
+    ShaderResourceViewDesc,
+    Texture2DDesc,
+    Texture3DDesc,
+    UnorderedAccessViewDesc,
+)
+from engine.d3d.driver import Driver, Surface
+from engine.d3d.enums import Bind, QueryKind, Usage
+from engine.d3d.errors import DriverError
+from engine.d3d.null import NullDriver
+from engine.d3d.objects import (
+    BlendState,
+    Buffer,
+    ComputeShader,
+    DepthStencilState,
+    DepthStencilView,
+    DeviceChild,
+    InputLayout,
+    PixelShader,
+    Query,
+    RasterizerState,
+    RenderTargetView,
+    Resource,
+    SamplerState,
+    Shader,
+    ShaderResourceView,
+    State,
+    Texture,
+    Texture2D,
+    Texture3D,
+    UnorderedAccessView,
+    VertexShader,
+    View,
+    as_bytes,
+)
+from engine.d3d.states import CommonStates, StateDesc
+
+C = TypeVar("C", bound=DeviceChild)
+S = TypeVar("S", bound=Shader)
+T = TypeVar("T", bound=Texture)
+V = TypeVar("V", bound=View)
+
+_STATE_TYPES: dict[type[StateDesc], type[State[Any]]] = {
+    BlendDesc: BlendState,
+    DepthStencilDesc: DepthStencilState,
+    RasterizerDesc: RasterizerState,
+    SamplerDesc: SamplerState,
+}
+
+
+class Device:
+    """Creates resources, shaders and states, as `ID3D11Device` does. Use it on the thread that made it.
+
+    `debug` checks every draw against what is bound. Creation and copies are checked either way.
+    """
+
+    def __init__(self, driver: str = "auto", surface: Surface | None = None, debug: bool = True) -> None:
+        self._driver = _open_driver(driver, surface)
+        self._children: dict[DeviceChild, bool] = {}  # to whether it counts as live
+        self.driver = self._driver.name
+        self.renderer = self._driver.renderer
+        self.is_software = self._driver.is_software
+        self.features = self._driver.features
+        self.translator = self._driver.translator
+        """Takes a `Pass.shaders`, and fills the disk cache for this driver. It pickles, for another process."""
+        self.debug = debug
+        self.context = Context(self, self._driver)
+        self.states = CommonStates(self)
+
+    def create_buffer(self, desc: BufferDesc, data: Any = None) -> Buffer:
+        """`data` is a NumPy array, a pyglm value or bytes. Without it, the buffer holds zeros."""
+        return self._create_buffer(desc, data)
+
+    def create_vertex_buffer(self, data: Any, label: str = "") -> Buffer:
+        """An immutable vertex buffer."""
+        return self.create_buffer(BufferDesc(0, Bind.VERTEX_BUFFER, Usage.IMMUTABLE, label=label), data)
+
+    def create_index_buffer(self, data: Any, label: str = "") -> Buffer:
+        """An immutable index buffer."""
+        return self.create_buffer(BufferDesc(0, Bind.INDEX_BUFFER, Usage.IMMUTABLE, label=label), data)
+
+    def create_texture2d(self, desc: Texture2DDesc, data: Any = None) -> Texture2D:
+        """`data` is a list with an array or bytes for each subresource, rows from the top and with no padding.
+
+        Or it is the top mip alone (one array for all slices, or a list with one for each), and the rest is generated.
+        """
+        return self._create_texture(Texture2D(self, desc), data)
+
+    def create_texture3d(self, desc: Texture3DDesc, data: Any = None) -> Texture3D:
+        """`data` is a list with an array or bytes for each mip, or the top mip alone."""
+        return self._create_texture(Texture3D(self, desc), data)
+
+    def create_shader_resource_view(
+        self, resource: Resource, desc: ShaderResourceViewDesc | None = None
+    ) -> ShaderResourceView:
+        return self._create_view(ShaderResourceView, resource, desc)
+
+    def create_render_target_view(self, texture: Texture, desc: RenderTargetViewDesc | None = None) -> RenderTargetView:
+        return self._create_view(RenderTargetView, texture, desc)
+
+    def create_depth_stencil_view(self, texture: Texture, desc: DepthStencilViewDesc | None = None) -> DepthStencilView:
+        return self._create_view(DepthStencilView, texture, desc)
+
+    def create_unordered_access_view(
+        self, resource: Resource, desc: UnorderedAccessViewDesc | None = None
+    ) -> UnorderedAccessView:
+        return self._create_view(UnorderedAccessView, resource, desc)
+
+    def create_input_layout(self, elements: Sequence[InputElement], label: str = "") -> InputLayout:
+        """Needs no bytecode: the layout is matched with the vertex shader at each draw."""
+        layout = InputLayout(self, tuple(elements), label)
+        creation.check_input_layout(layout)
+        return self._adopt(layout)
+
+    def create_vertex_shader(self, bytecode: bytes, label: str = "") -> VertexShader:
+        return self._create_shader(VertexShader, bytecode, label)
+
+    def create_pixel_shader(self, bytecode: bytes, label: str = "") -> PixelShader:
+        return self._create_shader(PixelShader, bytecode, label)
+
+    def create_compute_shader(self, bytecode: bytes, label: str = "") -> ComputeShader:
+        return self._create_shader(ComputeShader, bytecode, label)
+
+    def create_blend_state(self, desc: BlendDesc) -> BlendState:
+        return self._create_state(desc)
+
+    def create_depth_stencil_state(self, desc: DepthStencilDesc) -> DepthStencilState:
+        return self._create_state(desc)
+
+    def create_rasterizer_state(self, desc: RasterizerDesc) -> RasterizerState:
+        return self._create_state(desc)
+
+    def create_sampler_state(self, desc: SamplerDesc) -> SamplerState:
+        return self._create_state(desc)
+
+    def create_query(self, kind: QueryKind, label: str = "") -> Query:
+        return self._adopt(Query(self, kind, label))
+
+    def live_objects(self) -> list[str]:
+        """The labels of the objects that were created and not released, oldest first."""
+        return [child.label for child, counted in self._children.items() if counted]
+
+    def release(self) -> None:
+        """Free the driver and every object that is still alive."""
+        driver = self._driver
+        for child in reversed(self._children):  # views before their resources
+            driver.destroy(child)
+            retire(child, f"{child!r}, with its device,")
+        retire(self.context, "the device's context")
+        retire(self.states, "the device's states")
+        retire(self, "the device")
+        driver.release()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        self.release()
+
+    def _adopt(self, child: C, counted: bool = True) -> C:
+        self.context._invalidate()
+        child.handle = self._driver.create(child)
+        self._children[child] = counted
+        return child
+
+    def _forget(self, child: DeviceChild) -> None:
+        self.context._forget(child)
+        del self._children[child]
+        self._driver.destroy(child)
+
+    def _link(self, *shaders: Shader) -> None:
+        self.context._invalidate().link(*shaders)
+
+    def _create_buffer(self, desc: BufferDesc, data: Any, counted: bool = True) -> Buffer:
+        content = None if data is None else as_bytes(data)
+        if not desc.byte_width and content is not None:
+            desc = replace(desc, byte_width=content.size)
+        buffer = Buffer(self, desc)
+        creation.check_buffer(buffer, content)
+        self._adopt(buffer, counted)
+        if content is not None:
+            self.context._write_buffer(buffer, content, 0)
+        return buffer
+
+    def _create_texture(self, texture: T, data: Any) -> T:
+        creation.check_texture(texture, has_data=data is not None)
+        contents = {} if data is None else creation.split_texture_data(texture, data)
+        self._adopt(texture)
+        for subresource, content in contents.items():
+            self._driver.write_texture(texture, subresource, texture.box(subresource), content)
+        if 0 < len(contents) < texture.mip_levels * texture.array_size:
+            self._driver.generate_mips(texture)
+        return texture
+
+    def _create_view(self, kind: type[V], resource: Resource, desc: views.ViewDesc | None, counted: bool = True) -> V:
+        check_owned(self, resource, Resource)
+        view = self._adopt(views.make_view(kind, resource, desc), counted)
+        resource._views.append(view)
+        return view
+
+    def _view(self, kind: type[V], given: V | Resource) -> V:
+        """Return `given` if it is a view of this kind and device, or else the default view of that resource."""
+        if not isinstance(given, Resource):
+            check_owned(self, given, kind)
+            return given
+        if kind not in given._default_views or given.device is not self:
+            given._default_views[kind] = self._create_view(kind, given, None, counted=False)
+        view: V = given._default_views[kind]
+        return view
+
+    def _create_shader(self, kind: type[S], bytecode: bytes, label: str, counted: bool = True) -> S:
+        created = kind(self, bytecode, label)
+        creation.check_shader(created)
+        return self._adopt(created, counted)
+
+    def _create_state(self, desc: StateDesc, counted: bool = True) -> Any:
+        state = _STATE_TYPES[type(desc)](self, desc, desc.label)
+        creation.check_state(state)
+        return self._adopt(state, counted)
+
+
+def _open_driver(name: str, surface: Surface | None) -> Driver:
+    if name == "null":
+        return NullDriver()
+    if name in ("auto", "gl"):
+        from engine.d3d.gl.driver import GlDriver
+
+        return GlDriver(surface)
+    if name == "soft":
+        raise DriverError("this version has no 'soft' driver; use 'gl', or 'null' to draw nothing")
+    raise DriverError(f"there is no driver {name!r}; {suggest(name, ('auto', 'gl', 'null'))}")

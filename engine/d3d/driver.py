@@ -1,0 +1,120 @@
+"""What a driver must do. It only executes: every call has been checked, and its defaults filled in."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import Any, Protocol
+
+import numpy as np
+from numpy.typing import NDArray
+
+from engine.d3d.descriptors import Box, Color
+from engine.d3d.formats import Format
+from engine.d3d.objects import Buffer, DepthStencilView, DeviceChild, Query, RenderTargetView, Shader, Texture
+from engine.d3d.pipeline import IndexStream, Pipeline
+from engine.shader.effect import Stage
+
+Bytes = bytes | bytearray | NDArray[np.uint8]
+
+
+class Surface(Protocol):
+    """A window to present to. Its OpenGL context is current when it is handed to a device."""
+
+    @property
+    def size(self) -> tuple[int, int]:
+        """In drawable pixels."""
+
+    def swap(self) -> None: ...
+
+    def gl_function(self, name: str) -> int:
+        """The address of an OpenGL function."""
+
+    def make_current(self, current: bool) -> None:
+        """Make its context current, or none. Called only when several devices take turns."""
+
+
+@dataclass(frozen=True, slots=True)
+class Features:
+    """What a device can do beyond the floor that all share."""
+
+    compute: bool
+    """Compute shaders, structured buffers and unordered access."""
+    cube_arrays: bool
+    independent_blend: bool
+    """A different way to blend for each render target."""
+    mirror_once: bool
+    """`Address.MIRROR_ONCE`."""
+    max_sample_count: int
+    max_texture_size: int
+    max_texture3d_size: int
+    max_array_size: int
+    formats: frozenset[Format]
+    """Those that a texture may have."""
+
+
+class Driver(Protocol):
+    name: str
+    renderer: str
+    is_software: bool
+    features: Features
+    translator: Callable[[Mapping[Stage, bytes]], object] | None
+
+    def create(self, child: DeviceChild) -> object:
+        """Return the `handle` for a new object. A resource starts as zeros."""
+
+    def destroy(self, child: DeviceChild) -> None: ...
+
+    def link(self, *shaders: Shader) -> None:
+        """Make ready shaders that run together, or raise `ShaderError`. A draw does this too, if it must."""
+
+    def write_buffer(self, buffer: Buffer, data: Bytes, offset: int) -> None: ...
+
+    def discard_buffer(self, buffer: Buffer) -> None:
+        """The contents are no longer needed, so the next write need not wait for earlier draws."""
+
+    def read_buffer(self, buffer: Buffer, offset: int, size: int) -> NDArray[np.uint8]: ...
+
+    def write_texture(self, texture: Texture, subresource: int, box: Box, data: NDArray[np.uint8]) -> None: ...
+
+    def read_texture(self, texture: Texture, subresource: int) -> NDArray[Any]:
+        """Return an array of `Format.shape`."""
+
+    def copy_buffer(self, dest: Buffer, offset: int, source: Buffer, box: Box) -> None: ...
+
+    def copy_texture(
+        self, dest: Texture, dest_subresource: int, dest_box: Box, source: Texture, subresource: int, box: Box
+    ) -> None:
+        """Copy between boxes of one size and format. Resolve if only the source is multisampled."""
+
+    def generate_mips(self, texture: Texture) -> None: ...
+
+    def clear_color(self, view: RenderTargetView, color: Color) -> None: ...
+
+    def clear_depth_stencil(self, view: DepthStencilView, depth: float | None, stencil: int | None) -> None: ...
+
+    def bind(self, pipeline: Pipeline, changed: int) -> None:
+        """Take up the parts that `changed` names, for the draws that follow.
+
+        Calls about buffers and queries must leave that in place. After any other, the context names every part.
+        """
+
+    def draw(self, count: int, first: int, instances: int, first_instance: int) -> None: ...
+
+    def draw_indexed(
+        self, index: IndexStream, count: int, first: int, base_vertex: int, instances: int, first_instance: int
+    ) -> None: ...
+
+    def dispatch(self, pipeline: Pipeline, x: int, y: int, z: int) -> None: ...
+
+    def begin_query(self, query: Query) -> None: ...
+
+    def end_query(self, query: Query) -> None: ...
+
+    def query_result(self, query: Query, wait: bool) -> int | None: ...
+
+    def present(self, texture: Texture) -> None:
+        """Show it on the surface, if there is one."""
+
+    def finish(self) -> None: ...
+
+    def release(self) -> None:
+        """Free the driver. Every object has been destroyed."""

@@ -1,0 +1,1 @@
+"""The OpenGL driver: moderngl, and raw calls for what moderngl lacks."""

@@ -1,0 +1,163 @@
+"""The OpenGL calls that moderngl does not offer, through ctypes."""
+
+import ctypes
+import sys
+from collections.abc import Callable
+from typing import Any
+
+_TYPES = {
+    "e": ctypes.c_uint,  # an enum, a name or a mask
+    "i": ctypes.c_int,
+    "b": ctypes.c_ubyte,
+    "f": ctypes.c_float,
+    "d": ctypes.c_double,
+    "p": ctypes.c_void_p,
+    "s": ctypes.c_char_p,
+}
+
+# Arguments, and after a colon the result.
+_SIGNATURES = {
+    "ActiveTexture": "e",
+    "BeginQuery": "ee",
+    "BindBuffer": "ee",
+    "BindBufferBase": "eee",
+    "BindFramebuffer": "ee",
+    "BindImageTexture": "eeibiee",
+    "BindSampler": "ee",
+    "BindTexture": "ee",
+    "BindVertexArray": "e",
+    "BlendColor": "ffff",
+    "BlendEquationSeparate": "ee",
+    "BlendEquationSeparatei": "eee",
+    "BlendFuncSeparate": "eeee",
+    "BlendFuncSeparatei": "eeeee",
+    "BlitFramebuffer": "iiiiiiiiee",
+    "CheckFramebufferStatus": "e:e",
+    "ClearBufferfv": "eip",
+    "ClearBufferiv": "eip",
+    "ClearBufferuiv": "eip",
+    "ClipControl": "ee",
+    "ColorMask": "bbbb",
+    "ColorMaski": "ebbbb",
+    "CompressedTexImage2D": "eieiiiip",
+    "CompressedTexImage3D": "eieiiiiip",
+    "CompressedTexSubImage2D": "eiiiiieip",
+    "CompressedTexSubImage3D": "eiiiiiiieip",
+    "CopyImageSubData": "eeiiiieeiiiiiii",
+    "CullFace": "e",
+    "DeleteFramebuffers": "ip",
+    "DeleteQueries": "ip",
+    "DeleteSamplers": "ip",
+    "DeleteTextures": "ip",
+    "DepthFunc": "e",
+    "DepthMask": "b",
+    "DepthRange": "dd",
+    "Disable": "e",
+    "Disablei": "ee",
+    "DispatchCompute": "eee",
+    "DrawBuffers": "ip",
+    "DrawElementsInstancedBaseVertex": "eiepii",
+    "Enable": "e",
+    "EnableVertexAttribArray": "e",
+    "Enablei": "ee",
+    "EndQuery": "e",
+    "FramebufferTexture2D": "eeeei",
+    "FramebufferTextureLayer": "eeeii",
+    "FrontFace": "e",
+    "GenFramebuffers": "ip",
+    "GenQueries": "ip",
+    "GenSamplers": "ip",
+    "GenTextures": "ip",
+    "GenerateMipmap": "e",
+    "GetCompressedTexImage": "eip",
+    "GetError": ":e",
+    "GetIntegerv": "ep",
+    "GetProgramResourceIndex": "ees:e",
+    "GetQueryObjectui64v": "eep",
+    "GetString": "e:s",
+    "GetTexImage": "eieep",
+    "GetUniformBlockIndex": "es:e",
+    "GetUniformLocation": "es:i",
+    "MemoryBarrier": "e",
+    "PixelStorei": "ei",
+    "PolygonMode": "ee",
+    "PolygonOffset": "ff",
+    "PolygonOffsetClamp": "fff",
+    "PrimitiveRestartIndex": "e",
+    "ProvokingVertex": "e",
+    "QueryCounter": "ee",
+    "ReadBuffer": "e",
+    "SampleMaski": "ee",
+    "SamplerParameterf": "eef",
+    "SamplerParameterfv": "eep",
+    "SamplerParameteri": "eei",
+    "Scissor": "iiii",
+    "ShaderStorageBlockBinding": "eee",
+    "StencilFuncSeparate": "eeie",
+    "StencilMask": "e",
+    "StencilOpSeparate": "eeee",
+    "TexImage2D": "eiiiiieep",
+    "TexImage2DMultisample": "eieiib",
+    "TexImage3D": "eiiiiiieep",
+    "TexParameteri": "eei",
+    "TexStorage2D": "eieii",
+    "TexStorage3D": "eieiii",
+    "TexSubImage2D": "eiiiiieep",
+    "TexSubImage3D": "eiiiiiiieep",
+    "TextureView": "eeeeeeee",
+    "Uniform1i": "ii",
+    "UniformBlockBinding": "eee",
+    "UseProgram": "e",
+    "VertexAttribDivisor": "ee",
+    "VertexAttribIPointer": "eieip",
+    "VertexAttribPointer": "eiebip",
+    "Viewport": "iiii",
+}
+
+if sys.platform == "win32":
+    _prototype = ctypes.WINFUNCTYPE
+else:
+    _prototype = ctypes.CFUNCTYPE
+
+
+class Api:
+    """One context's functions: `gl.Enable` is `glEnable`. Each is looked up when it is first called.
+
+    A loader gives an address even for a function that the driver lacks, so ask `has` first.
+    """
+
+    def __init__(self, load: Callable[[str], int], version: int, extensions: set[str]) -> None:
+        self._load = load
+        self._extensions = extensions
+        self.version = version
+
+    def __getattr__(self, name: str) -> Callable[..., Any]:
+        if name not in _SIGNATURES:
+            raise AttributeError(name)
+        arguments, _, result = _SIGNATURES[name].partition(":")
+        prototype = _prototype(_TYPES.get(result), *(_TYPES[code] for code in arguments))
+        function = prototype(self._load(f"gl{name}"))
+        setattr(self, name, function)
+        return function
+
+    def has(self, version: int | None, *extensions: str) -> bool:
+        """Whether the context has a feature that is core from `version` on, or comes with one of `extensions`."""
+        core = version is not None and self.version >= version
+        return core or any(f"GL_{name}" in self._extensions for name in extensions)
+
+    def integer(self, name: int) -> int:
+        value = ctypes.c_int()
+        self.GetIntegerv(name, ctypes.byref(value))
+        return value.value
+
+    def switch(self, capability: int, on: object) -> None:
+        (self.Enable if on else self.Disable)(capability)
+
+    def new(self, kind: str) -> int:
+        """Make a name among "Textures", "Samplers", "Framebuffers" or "Queries"."""
+        name = ctypes.c_uint()
+        getattr(self, f"Gen{kind}")(1, ctypes.byref(name))
+        return name.value
+
+    def delete(self, kind: str, name: int) -> None:
+        getattr(self, f"Delete{kind}")(1, ctypes.byref(ctypes.c_uint(name)))

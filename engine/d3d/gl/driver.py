@@ -1,0 +1,313 @@
+"""The driver itself: it owns the context, and hands each job to the module that knows it."""
+
+from collections.abc import Callable, Mapping
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from engine.d3d import pipeline as parts
+from engine.d3d.descriptors import Box, Color, Rect, Viewport
+from engine.d3d.driver import Bytes, Features, Surface
+from engine.d3d.enums import Bind, Topology, Usage
+from engine.d3d.formats import Format
+from engine.d3d.gl import constants as c
+from engine.d3d.gl.api import Api
+from engine.d3d.gl.cache import DependentCache
+from engine.d3d.gl.fixed_state import FixedState
+from engine.d3d.gl.framebuffers import Attachment, Framebuffers
+from engine.d3d.gl.host import Host, turn
+from engine.d3d.gl.programs import Program, Translator
+from engine.d3d.gl.queries import GlQuery
+from engine.d3d.gl.slots import GlSampler, GlView, Slots
+from engine.d3d.gl.textures import GlTexture, Shape
+from engine.d3d.gl.vertex_arrays import VertexArray, VertexArrays
+from engine.d3d.objects import (
+    Buffer,
+    DepthStencilView,
+    DeviceChild,
+    Query,
+    RenderTargetView,
+    SamplerState,
+    Shader,
+    ShaderResourceView,
+    TargetView,
+    Texture,
+)
+from engine.d3d.pipeline import IndexStream, Pipeline
+from engine.shader.effect import Stage
+
+_SOFTWARE = ("llvmpipe", "softpipe", "swrast", "swiftshader", "software", "basic render")
+_STRIPS = (Topology.LINE_STRIP, Topology.TRIANGLE_STRIP)
+
+
+class GlDriver:
+    name = "gl"
+
+    def __init__(self, surface: Surface | None) -> None:
+        self._host = Host(surface)
+        self._context, gl = self._host.context, self._host.gl
+        self._gl = gl
+        self.renderer: str = gl.GetString(c.RENDERER).decode(errors="replace")
+        self.is_software = any(word in self.renderer.lower() for word in _SOFTWARE)
+        self.features = _features(gl)
+        self._translator = Translator(gl.version, clip_control=gl.has(450, "ARB_clip_control"))
+        self.translator: Callable[[Mapping[Stage, bytes]], object] | None = self._translator
+
+        if self._translator.clip_control:
+            # For depth alone: with UPPER_LEFT, edges on pixel centres land one row away from Direct3D's.
+            gl.ClipControl(c.LOWER_LEFT, c.ZERO_TO_ONE)
+        gl.PixelStorei(c.PACK_ALIGNMENT, 1)
+        gl.PixelStorei(c.UNPACK_ALIGNMENT, 1)
+        gl.Disable(c.PRIMITIVE_RESTART)
+        self._state = FixedState(gl)
+        self._framebuffers = Framebuffers(gl, self._state)
+        self._slots = Slots(gl, self._framebuffers)
+        self._arrays = VertexArrays(self._context)
+        self._programs: DependentCache[tuple[Shader, ...], Program] = DependentCache(self._delete_program)
+
+        # What `bind` leaves for the draws.
+        self._pipeline: Pipeline
+        self._program: Program
+        self._mode = 0
+        self._restart_index = 0
+        self._ready: tuple[VertexArray, IndexStream | None, int, int] | None = None
+
+    def create(self, child: DeviceChild) -> object:
+        gl = self._host.enter()
+        match child:
+            case Buffer():
+                zeros = np.zeros(child.size, np.uint8)
+                return self._context.buffer(zeros, dynamic=child.desc.usage is not Usage.IMMUTABLE)
+            case Texture():
+                return self._create_texture(child)
+            case ShaderResourceView(resource=Texture() as texture):
+                return GlView(gl, child, texture)
+            case SamplerState():
+                return GlSampler(gl, child.desc)
+            case Query():
+                return GlQuery(gl, child.kind)
+        return None  # what OpenGL needs for the rest is made when they are first used together
+
+    def destroy(self, child: DeviceChild) -> None:
+        if self._host.is_lost:
+            return
+        self._host.enter()
+        self._programs.forget(child)
+        self._arrays.forget(child)
+        if child.handle is not None:
+            self._framebuffers.forget(child.handle.texture if _owns_texture(child.handle) else child.handle)
+            child.handle.release()
+
+    def link(self, *shaders: Shader) -> None:
+        self._host.enter()
+        self._linked(shaders)
+
+    def write_buffer(self, buffer: Buffer, data: Bytes, offset: int) -> None:
+        if turn.host is not self._host:
+            self._host.enter()
+        buffer.handle.mglo.write(data, offset)
+
+    def discard_buffer(self, buffer: Buffer) -> None:
+        self._host.enter()
+        buffer.handle.orphan()
+
+    def read_buffer(self, buffer: Buffer, offset: int, size: int) -> NDArray[np.uint8]:
+        self._host.enter()
+        data = np.empty(size, np.uint8)
+        if size:
+            buffer.handle.read_into(data, size, offset)
+        return data
+
+    def copy_buffer(self, dest: Buffer, offset: int, source: Buffer, box: Box) -> None:
+        self._host.enter()
+        self._context.copy_buffer(dest.handle, source.handle, box.right - box.left, box.left, offset)
+
+    def write_texture(self, texture: Texture, subresource: int, box: Box, data: NDArray[np.uint8]) -> None:
+        self._host.enter()
+        texture.handle.write(*_region(texture, subresource, box), data)
+
+    def read_texture(self, texture: Texture, subresource: int) -> NDArray[Any]:
+        self._host.enter()
+        handle: GlTexture = texture.handle
+        return handle.read(*_region(texture, subresource, texture.box(subresource)))
+
+    def copy_texture(
+        self, dest: Texture, dest_subresource: int, dest_box: Box, source: Texture, subresource: int, box: Box
+    ) -> None:
+        self._host.enter()
+        to, origin = _region(dest, dest_subresource, dest_box), _region(source, subresource, box)
+        self._framebuffers.copy(dest.handle, *to, source.handle, *origin)
+
+    def generate_mips(self, texture: Texture) -> None:
+        self._host.enter()
+        texture.handle.generate_mips()
+
+    def clear_color(self, view: RenderTargetView, color: Color) -> None:
+        self._host.enter()
+        self._framebuffers.clear_color(_attachment(view), color)
+
+    def clear_depth_stencil(self, view: DepthStencilView, depth: float | None, stencil: int | None) -> None:
+        self._host.enter()
+        self._framebuffers.clear_depth_stencil(_attachment(view), depth, stencil)
+
+    def bind(self, pipeline: Pipeline, changed: int) -> None:
+        self._host.enter()
+        self._pipeline, state = pipeline, self._state
+        if changed & parts.SHADERS:
+            self._program = self._linked(tuple(each for each in (pipeline.vs.shader, pipeline.ps.shader) if each))
+            state.set_clip_distances(self._program.clip_distances)
+        program = self._program
+        if changed & (parts.SHADERS | parts.INPUT):
+            self._mode, self._ready = c.TOPOLOGIES[pipeline.topology], None
+        if changed & (parts.SHADERS | parts.CONSTANTS):
+            self._slots.bind_constants(program, pipeline)
+        if changed & parts.TARGETS:
+            self._bind_targets(pipeline)
+        if changed & (parts.SHADERS | parts.RESOURCES | parts.TARGETS) and self._slots.bind_resources(
+            program, pipeline
+        ):
+            self._bind_targets(pipeline)
+            changed = parts.EVERYTHING
+        if changed & (parts.TARGETS | parts.VIEWPORT | parts.RASTERIZER):
+            width, height = pipeline.targets[0].size
+            scissor = (pipeline.scissor or Rect(0, 0, width, height)) if pipeline.rasterizer.scissor_enable else None
+            state.set_viewport(pipeline.viewport or Viewport(0, 0, width, height), scissor)
+            state.set_rasterizer(pipeline.rasterizer)
+        if changed & parts.DEPTH_STENCIL:
+            state.set_depth_stencil(pipeline.depth_stencil, pipeline.stencil_ref)
+        if changed & (parts.SHADERS | parts.BLEND):
+            state.set_blend(pipeline.blend, pipeline.blend_factor, pipeline.sample_mask, program.written)
+
+    def draw(self, count: int, first: int, instances: int, first_instance: int) -> None:
+        if turn.host is not self._host:
+            self._host.enter()
+        shift = first if self._program.reads_vertex_id else 0  # gl_VertexID counts from `first`, SV_VertexID from 0
+        self._array(None, shift, first_instance).render(self._mode, count, first - shift, instances)
+
+    def draw_indexed(
+        self, index: IndexStream, count: int, first: int, base_vertex: int, instances: int, first_instance: int
+    ) -> None:
+        if turn.host is not self._host:
+            self._host.enter()
+        shift = base_vertex if base_vertex > 0 and self._program.reads_vertex_id else 0
+        array = self._array(index, shift, first_instance)
+        if index.offset:
+            first += index.offset // index.format.size
+        if base_vertex == shift:
+            array.render(self._mode, count, first, instances)
+            return
+        gl, start, channel = self._gl, int(first) * index.format.size, c.FORMATS[index.format].type
+        gl.UseProgram(self._program.linked.glo)
+        gl.BindVertexArray(array.array.glo)
+        gl.DrawElementsInstancedBaseVertex(self._mode, count, channel, start, instances, base_vertex)
+
+    def dispatch(self, pipeline: Pipeline, x: int, y: int, z: int) -> None:
+        gl = self._host.enter()
+        assert pipeline.cs.shader is not None
+        program = self._linked((pipeline.cs.shader,))
+        self._slots.bind_constants(program, pipeline)
+        self._slots.bind_resources(program, pipeline)
+        program.linked.run(x, y, z)
+        gl.MemoryBarrier(c.ALL_BARRIER_BITS)
+
+    def begin_query(self, query: Query) -> None:
+        self._host.enter()
+        query.handle.begin()
+
+    def end_query(self, query: Query) -> None:
+        self._host.enter()
+        query.handle.end()
+
+    def query_result(self, query: Query, wait: bool) -> int | None:
+        self._host.enter()
+        handle: GlQuery = query.handle
+        return handle.result(wait)
+
+    def present(self, texture: Texture) -> None:
+        if surface := self._host.surface:
+            self._host.enter()
+            self._framebuffers.show(texture.handle, surface.size)
+            surface.swap()
+
+    def finish(self) -> None:
+        self._host.enter()
+        self._context.finish()
+
+    def release(self) -> None:
+        if not self._host.is_lost:
+            self._host.enter()
+            self._slots.release()
+        self._host.release()
+
+    def _create_texture(self, texture: Texture) -> GlTexture:
+        layers = texture.depth * texture.array_size
+        shape = Shape(
+            texture.dimension, texture.format, *texture.size, layers, texture.mip_levels, texture.sample_count
+        )
+        handle = GlTexture(self._gl, shape)
+        if texture.desc.bind_flags & (Bind.RENDER_TARGET | Bind.DEPTH_STENCIL):
+            self._framebuffers.clear_to_zero(handle)
+        elif texture.desc.usage is not Usage.IMMUTABLE:
+            handle.write_zeros()
+        return handle
+
+    def _linked(self, shaders: tuple[Shader, ...]) -> Program:
+        if program := self._programs.get(shaders):
+            return program
+        return self._programs.add(shaders, Program(self._context, self._gl, self._translator, shaders), shaders)
+
+    def _delete_program(self, program: Program) -> None:
+        self._arrays.forget(program)
+        program.release()
+
+    def _bind_targets(self, pipeline: Pipeline) -> None:
+        views = (*pipeline.render_targets, pipeline.depth_stencil_view)
+        self._framebuffers.bind(tuple(view and _attachment(view) for view in views))
+
+    def _array(self, index: IndexStream | None, first_vertex: int, first_instance: int) -> VertexArray:
+        ready = self._ready
+        if ready and ready[1] is index and ready[2] == first_vertex and ready[3] == first_instance:
+            return ready[0]
+        array = self._arrays.get(self._program, self._pipeline, index)
+        array.point(self._gl, self._pipeline, int(first_vertex), int(first_instance))
+        restart = (1 << 8 * index.format.size) - 1 if index and self._pipeline.topology in _STRIPS else 0
+        if restart != self._restart_index:
+            self._restart_index = restart
+            self._gl.switch(c.PRIMITIVE_RESTART, restart)
+            self._gl.PrimitiveRestartIndex(restart)
+        self._ready = array, index, first_vertex, first_instance
+        return array
+
+
+def _owns_texture(handle: object) -> bool:
+    return isinstance(handle, GlView) and handle.is_copy
+
+
+def _attachment(view: TargetView) -> Attachment:
+    return Attachment(view.resource.handle, view.mips.start, view.slices.start)
+
+
+def _region(texture: Texture, subresource: int, box: Box) -> tuple[int, Box]:
+    """The mip of a subresource, and the box moved to its layer."""
+    layer, mip = divmod(subresource, texture.mip_levels)
+    return mip, box._replace(front=box.front + layer, back=box.back + layer)
+
+
+def _features(gl: Api) -> Features:
+    missing: tuple[str, ...] = ()
+    if not gl.has(None, "EXT_texture_compression_s3tc"):
+        missing += ("BC1", "BC2", "BC3")
+    if not gl.has(420, "ARB_texture_compression_bptc"):
+        missing += ("BC6", "BC7")
+    return Features(
+        compute=gl.has(430),
+        cube_arrays=gl.has(400),
+        independent_blend=gl.has(400),
+        mirror_once=gl.has(440, "ARB_texture_mirror_clamp_to_edge", "EXT_texture_mirror_clamp"),
+        max_sample_count=min(gl.integer(c.MAX_COLOR_TEXTURE_SAMPLES), gl.integer(c.MAX_DEPTH_TEXTURE_SAMPLES)),
+        max_texture_size=gl.integer(c.MAX_TEXTURE_SIZE),
+        max_texture3d_size=gl.integer(c.MAX_3D_TEXTURE_SIZE),
+        max_array_size=gl.integer(c.MAX_ARRAY_TEXTURE_LAYERS),
+        formats=frozenset(format for format in Format if not format.name.startswith(missing)),
+    )

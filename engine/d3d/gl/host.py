@@ -1,0 +1,111 @@
+"""Gets an OpenGL context, and lets several take turns on a thread.
+
+OpenGL sends every call to whichever context is current, and object names repeat among contexts. So a driver must be
+sure that the turn is its own before any call, or it would read and delete another device's objects.
+"""
+
+import sys
+import threading
+from typing import Any
+
+import moderngl
+
+from engine.base.lifetime import is_retired
+from engine.d3d.driver import Surface
+from engine.d3d.errors import DriverError
+from engine.d3d.gl.api import Api
+
+# NVIDIA gives exactly the version that is asked for, so ask for the highest first.
+_VERSIONS = (460, 450, 430, 410, 330)
+_REMEDIES = {
+    "linux": "install Mesa (Debian and Ubuntu: apt install libegl1 libgl1-mesa-dri; "
+    "Fedora: dnf install mesa-libEGL mesa-dri-drivers)",
+    "win32": "install your graphics card's driver",
+}
+
+
+class _Turn(threading.local):
+    host: "Host | None" = None
+
+
+turn = _Turn()
+
+
+class Host:
+    """A window's context, or a standalone one with no window."""
+
+    def __init__(self, surface: Surface | None) -> None:
+        self.surface = surface
+        if turn.host and surface is None:  # a new window's context has taken over already
+            turn.host._leave()
+        turn.host = None
+        self.context = _standalone() if surface is None else _attach(surface)
+        load = self.context.mglo._context.load_opengl_function if surface is None else surface.gl_function
+        self.gl = Api(load, self.context.version_code, self.context.extensions)
+        turn.host = self
+
+    @property
+    def is_lost(self) -> bool:
+        """The window was closed first, and took the context and all its objects with it."""
+        return is_retired(self.surface)
+
+    def enter(self) -> Api:
+        """Take the turn."""
+        if turn.host is not self:
+            if turn.host:
+                turn.host._leave()  # GLX and EGL refuse to take over from each other
+                turn.host = None
+            if self.surface is None:
+                self.context.__enter__()
+            else:
+                self.surface.make_current(True)
+            turn.host = self
+        return self.gl
+
+    def release(self) -> None:
+        if turn.host is self:
+            turn.host = None
+            if self.surface is None:
+                self._leave()  # or the context would outlive its release
+        self.context.release()
+
+    def _leave(self) -> None:
+        if self.surface is None:
+            self.context.__exit__(None, None, None)
+        elif not self.is_lost:
+            self.surface.make_current(False)
+
+
+class _WindowLoader:
+    """What moderngl needs in order to use a context that it did not make."""
+
+    def __init__(self, surface: Surface) -> None:
+        self.load_opengl_function = surface.gl_function
+
+    def release(self) -> None:
+        """The window owns the context."""
+
+
+def _attach(surface: Surface) -> Any:
+    try:
+        return moderngl.create_context(context=_WindowLoader(surface))
+    except (ValueError, moderngl.Error) as error:
+        raise _no_opengl(error) from None
+
+
+def _standalone() -> Any:
+    settings: dict[str, Any] = {}
+    if sys.platform not in ("win32", "darwin"):
+        # EGL needs no display, and can load every function itself, so libGL need not be installed.
+        settings = {"backend": "egl", "libgl": "libEGL.so.1", "libegl": "libEGL.so.1"}
+    for version in _VERSIONS:
+        try:
+            return moderngl.create_context(version, standalone=True, **settings)
+        except Exception as error:  # glcontext raises nothing more specific
+            failure = error
+    raise _no_opengl(failure)
+
+
+def _no_opengl(cause: Exception) -> DriverError:
+    remedy = _REMEDIES.get(sys.platform, "update the system's graphics driver")
+    return DriverError(f"OpenGL 3.3 is not available ({cause}); {remedy}, or use the 'null' driver to draw nothing")

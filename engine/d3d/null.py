@@ -1,0 +1,47 @@
+"""The driver that draws nothing. The layers above it still validate and count, and every read gives zeros."""
+
+from collections.abc import Callable, Mapping
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from engine.d3d.driver import Features
+from engine.d3d.formats import Format
+from engine.d3d.objects import Buffer, Query, Texture
+from engine.shader.effect import Stage
+
+
+class NullDriver:
+    name = "null"
+    renderer = "null"
+    is_software = False
+    translator: Callable[[Mapping[Stage, bytes]], object] | None = None
+    features = Features(
+        compute=True,
+        cube_arrays=True,
+        independent_blend=True,
+        mirror_once=True,
+        max_sample_count=8,
+        max_texture_size=16384,
+        max_texture3d_size=2048,
+        max_array_size=2048,
+        formats=frozenset(Format),
+    )
+
+    def _nothing(self, *args: Any, **kwargs: Any) -> None:
+        pass
+
+    create = destroy = link = release = _nothing
+    write_buffer = discard_buffer = write_texture = copy_buffer = copy_texture = generate_mips = _nothing
+    clear_color = clear_depth_stencil = bind = draw = draw_indexed = dispatch = _nothing
+    begin_query = end_query = present = finish = _nothing
+
+    def read_buffer(self, buffer: Buffer, offset: int, size: int) -> NDArray[np.uint8]:
+        return np.zeros(size, np.uint8)
+
+    def read_texture(self, texture: Texture, subresource: int) -> NDArray[Any]:
+        return texture.format.zeros(*texture.box(subresource).size)
+
+    def query_result(self, query: Query, wait: bool) -> int | None:
+        return 0

@@ -1,0 +1,306 @@
+"""What a device creates: resources, views, shaders, layouts, states and queries. All are immutable and labelled."""
+
+from __future__ import annotations
+
+from functools import lru_cache
+from typing import TYPE_CHECKING, Any, Generic, NamedTuple, Self, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from engine import shader as compiler
+from engine.base.lifetime import retire
+from engine.d3d.descriptors import (
+    BlendDesc,
+    Box,
+    BufferDesc,
+    DepthStencilDesc,
+    InputElement,
+    RasterizerDesc,
+    SamplerDesc,
+    Texture2DDesc,
+    Texture3DDesc,
+)
+from engine.d3d.enums import Dimension, QueryKind
+from engine.d3d.formats import Format
+from engine.shader import reflection
+
+if TYPE_CHECKING:
+    from engine.d3d.device import Device
+
+D = TypeVar("D")
+
+_DECLARED_DIMENSIONS = {
+    ("2d", False, False): Dimension.TEXTURE2D,
+    ("2d", True, False): Dimension.TEXTURE2D_ARRAY,
+    ("2d", False, True): Dimension.TEXTURE2DMS,
+    ("3d", False, False): Dimension.TEXTURE3D,
+    ("cube", False, False): Dimension.TEXTURECUBE,
+    ("cube", True, False): Dimension.TEXTURECUBE_ARRAY,
+}
+
+
+class DeviceChild:
+    """Lives until it or its device is released. Using it after that raises an error that names it."""
+
+    def __init__(self, device: Device, label: str) -> None:
+        self.device = device
+        self.label = label or f"unnamed {type(self).__name__}"
+        self.handle: Any = None
+        """The driver's side of the object."""
+
+    def release(self) -> None:
+        self.device._forget(self)
+        retire(self, repr(self))
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        self.release()
+
+    def __repr__(self) -> str:
+        return f"{type(self).__name__} {self.label!r}"
+
+
+class Resource(DeviceChild):
+    """Memory. Given where a view is expected, it stands for a default view of itself."""
+
+    desc: BufferDesc | Texture2DDesc | Texture3DDesc
+
+    def __init__(self, device: Device, label: str) -> None:
+        super().__init__(device, label)
+        self._views: list[View] = []
+        self._default_views: dict[type[View], Any] = {}
+
+    def release(self) -> None:
+        """Release the resource and all its views."""
+        for view in list(self._views):
+            view.release()
+        super().release()
+
+
+class Buffer(Resource):
+    desc: BufferDesc
+
+    def __init__(self, device: Device, desc: BufferDesc) -> None:
+        super().__init__(device, desc.label)
+        self.desc = desc
+        self.size = desc.byte_width
+
+
+class Texture(Resource):
+    """The common part of 2D and 3D textures. A subresource's number is `mip + array_slice * mip_levels`."""
+
+    desc: Texture2DDesc | Texture3DDesc
+
+    def __init__(self, device: Device, desc: Texture2DDesc | Texture3DDesc) -> None:
+        super().__init__(device, desc.label)
+        self.desc = desc
+        self.format = desc.format
+        self.width, self.height = desc.width, desc.height
+        self.depth = self.array_size = self.sample_count = 1
+        if isinstance(desc, Texture3DDesc):
+            self.depth = desc.depth
+        else:
+            self.array_size, self.sample_count = desc.array_size, desc.sample_count
+        self.mip_levels = desc.mip_levels or max(self.width, self.height, self.depth).bit_length()
+        self.dimension = _dimension(desc)
+
+    @property
+    def size(self) -> tuple[int, int]:
+        return self.width, self.height
+
+    def subresource(self, mip: int = 0, array_slice: int = 0) -> int:
+        return mip + array_slice * self.mip_levels
+
+    def box(self, subresource: int = 0) -> Box:
+        """The whole of one subresource."""
+        mip = subresource % self.mip_levels
+        return Box(0, 0, 0, max(self.width >> mip, 1), max(self.height >> mip, 1), max(self.depth >> mip, 1))
+
+
+class Texture2D(Texture):
+    desc: Texture2DDesc
+
+
+class Texture3D(Texture):
+    desc: Texture3DDesc
+
+
+def _dimension(desc: Texture2DDesc | Texture3DDesc) -> Dimension:
+    if isinstance(desc, Texture3DDesc):
+        return Dimension.TEXTURE3D
+    if desc.cube:
+        return Dimension.TEXTURECUBE if desc.array_size == 6 else Dimension.TEXTURECUBE_ARRAY
+    if desc.sample_count > 1:
+        return Dimension.TEXTURE2DMS
+    return Dimension.TEXTURE2D if desc.array_size == 1 else Dimension.TEXTURE2D_ARRAY
+
+
+class View(DeviceChild):
+    """Some mips and slices of a resource, for one use."""
+
+    def __init__(self, resource: Resource, dimension: Dimension, mips: range, slices: range, label: str) -> None:
+        super().__init__(resource.device, label or resource.label)
+        self.resource = resource
+        self.dimension = dimension
+        self.mips = mips
+        self.slices = slices
+
+    def overlaps(self, other: View) -> bool:
+        if self.resource is not other.resource or not _meet(self.mips, other.mips):
+            return False
+        return isinstance(self.resource, Texture3D) or _meet(self.slices, other.slices)
+
+    def release(self) -> None:
+        self.resource._views.remove(self)
+        if self.resource._default_views.get(type(self)) is self:
+            del self.resource._default_views[type(self)]
+        super().release()
+
+
+def _meet(a: range, b: range) -> bool:
+    return a.start < b.stop and b.start < a.stop
+
+
+class ShaderResourceView(View):
+    pass
+
+
+class UnorderedAccessView(View):
+    pass
+
+
+class TargetView(View):
+    """One mip of one slice, to draw on."""
+
+    resource: Texture
+
+    @property
+    def size(self) -> tuple[int, int]:
+        return self.resource.box(self.mips.start).size[:2]
+
+
+class RenderTargetView(TargetView):
+    pass
+
+
+class DepthStencilView(TargetView):
+    pass
+
+
+@lru_cache(maxsize=256)
+def reflect(bytecode: bytes) -> reflection.Reflection:
+    """Remembered, because tests make one device after another with the same shaders."""
+    return compiler.reflect(bytecode)
+
+
+def semantic_of(element: reflection.Element) -> str:
+    return element.semantic and f"{element.semantic}{element.semantic_index}"
+
+
+def dimension_of(declared: reflection.Texture) -> Dimension | None:
+    """None if the device has no resource of that kind."""
+    return _DECLARED_DIMENSIONS.get((declared.dimension, declared.arrayed, declared.multisampled))
+
+
+class Shader(DeviceChild):
+    def __init__(self, device: Device, bytecode: bytes, label: str) -> None:
+        super().__init__(device, label)
+        self.bytecode = bytes(bytecode)
+        self.reflection = reflect(self.bytecode)
+        self.inputs = [each for each in self.reflection.inputs if each.used and each.location is not None]
+        """Those that it reads and the stage before it must feed."""
+        self._layouts: set[InputLayout | None] = set()
+        """The input layouts that it has drawn with, which a reloaded shader must fit too."""
+
+
+class VertexShader(Shader):
+    pass
+
+
+class PixelShader(Shader):
+    pass
+
+
+class ComputeShader(Shader):
+    pass
+
+
+class Attribute(NamedTuple):
+    """An input element with its offset worked out."""
+
+    format: Format
+    slot: int
+    offset: int
+    step_rate: int
+
+
+def full_semantic(semantic: str) -> str:
+    """Spell a semantic as matching needs it: `Position` is `POSITION0`."""
+    name = semantic.rstrip("0123456789")
+    return f"{name.upper()}{int(semantic[len(name) :] or 0)}"
+
+
+class InputLayout(DeviceChild):
+    """Feeds any vertex shader whose inputs it has, by semantic. It may have more."""
+
+    def __init__(self, device: Device, elements: tuple[InputElement, ...], label: str) -> None:
+        super().__init__(device, label)
+        self.elements = elements
+        self.attributes: dict[str, Attribute] = {}
+        self.strides: dict[int, int] = {}
+        """For each slot, the stride of a vertex with no padding at its end."""
+        ends: dict[int, int] = {}
+        for element in elements:
+            slot = element.input_slot
+            offset = ends.get(slot, 0) if element.aligned_byte_offset is None else element.aligned_byte_offset
+            ends[slot] = offset + element.format.size
+            self.strides[slot] = max(self.strides.get(slot, 0), ends[slot])
+            attribute = Attribute(element.format, slot, offset, element.instance_step_rate)
+            self.attributes[full_semantic(element.semantic)] = attribute
+
+    def attribute_for(self, element: reflection.Element) -> Attribute | None:
+        """Bytecode with no semantics, such as that made from GLSL, takes the elements in order."""
+        if element.semantic:
+            return self.attributes.get(semantic_of(element))
+        return dict(enumerate(self.attributes.values())).get(element.location or 0)
+
+
+class State(DeviceChild, Generic[D]):
+    def __init__(self, device: Device, desc: D, label: str) -> None:
+        super().__init__(device, label)
+        self.desc = desc
+
+
+class BlendState(State[BlendDesc]):
+    pass
+
+
+class DepthStencilState(State[DepthStencilDesc]):
+    pass
+
+
+class RasterizerState(State[RasterizerDesc]):
+    pass
+
+
+class SamplerState(State[SamplerDesc]):
+    pass
+
+
+class Query(DeviceChild):
+    def __init__(self, device: Device, kind: QueryKind, label: str) -> None:
+        super().__init__(device, label)
+        self.kind = kind
+        self._ended = False
+
+
+def as_bytes(data: Any) -> NDArray[np.uint8]:
+    """View an array, a pyglm value or any bytes-like object as flat bytes; copy only if it is not contiguous."""
+    if isinstance(data, np.ndarray):
+        return np.ascontiguousarray(data).reshape(-1).view(np.uint8)
+    if type(data).__module__.endswith("glm"):  # the buffer of a pyglm matrix is transposed
+        data = data.to_bytes()
+    return np.frombuffer(data, np.uint8)

@@ -1,0 +1,109 @@
+"""Everything that is bound. The context writes it; the debug layer and the driver read it."""
+
+from dataclasses import dataclass, field
+from typing import Final, NamedTuple
+
+from engine.d3d.descriptors import BlendDesc, Color, DepthStencilDesc, RasterizerDesc, Rect, Viewport
+from engine.d3d.enums import Topology
+from engine.d3d.formats import Format
+from engine.d3d.objects import (
+    Attribute,
+    Buffer,
+    DepthStencilView,
+    InputLayout,
+    RenderTargetView,
+    SamplerState,
+    Shader,
+    ShaderResourceView,
+    UnorderedAccessView,
+)
+
+VERTEX_SLOTS: Final = 16
+CONSTANT_SLOTS: Final = 14
+RESOURCE_SLOTS: Final = 128
+SAMPLER_SLOTS: Final = 16
+UNORDERED_SLOTS: Final = 8
+TARGET_SLOTS: Final = 8
+
+# Which parts have changed since the last draw. Plain integers, since `enum.Flag` is too slow for a draw's path.
+SHADERS: Final = 1
+CONSTANTS: Final = 2
+RESOURCES: Final = 4
+INPUT: Final = 8
+TARGETS: Final = 16
+VIEWPORT: Final = 32
+RASTERIZER: Final = 64
+BLEND: Final = 128
+DEPTH_STENCIL: Final = 256
+EVERYTHING: Final = 511
+
+DEFAULT_RASTERIZER: Final = RasterizerDesc()
+DEFAULT_BLEND: Final = BlendDesc()
+DEFAULT_DEPTH_STENCIL: Final = DepthStencilDesc()
+
+
+class VertexStream(NamedTuple):
+    buffer: Buffer
+    stride: int | None
+    """None takes it from the input layout."""
+    offset: int
+
+
+class IndexStream(NamedTuple):
+    buffer: Buffer
+    format: Format
+    offset: int
+
+
+@dataclass(slots=True, eq=False)
+class Stage:
+    """One shader and its slots."""
+
+    shader: Shader | None = None
+    constant_buffers: list[Buffer | None] = field(default_factory=lambda: [None] * CONSTANT_SLOTS)
+    resources: list[ShaderResourceView | None] = field(default_factory=lambda: [None] * RESOURCE_SLOTS)
+    samplers: list[SamplerState | None] = field(default_factory=lambda: [None] * SAMPLER_SLOTS)
+    unordered: list[UnorderedAccessView | None] = field(default_factory=lambda: [None] * UNORDERED_SLOTS)
+
+
+@dataclass(slots=True, eq=False)
+class Pipeline:
+    vs: Stage = field(default_factory=Stage)
+    ps: Stage = field(default_factory=Stage)
+    cs: Stage = field(default_factory=Stage)
+
+    input_layout: InputLayout | None = None
+    vertex_streams: list[VertexStream | None] = field(default_factory=lambda: [None] * VERTEX_SLOTS)
+    index_stream: IndexStream | None = None
+    topology: Topology = Topology.TRIANGLE_LIST
+
+    rasterizer: RasterizerDesc = DEFAULT_RASTERIZER
+    viewport: Viewport | None = None
+    """None covers the targets."""
+    scissor: Rect | None = None
+    """None covers the targets."""
+
+    render_targets: tuple[RenderTargetView | None, ...] = ()
+    depth_stencil_view: DepthStencilView | None = None
+    blend: BlendDesc = DEFAULT_BLEND
+    blend_factor: Color = (1.0, 1.0, 1.0, 1.0)
+    sample_mask: int = 0xFFFF_FFFF
+    depth_stencil: DepthStencilDesc = DEFAULT_DEPTH_STENCIL
+    stencil_ref: int = 0
+
+    @property
+    def targets(self) -> list[RenderTargetView | DepthStencilView]:
+        """All that a draw writes to."""
+        return [view for view in (*self.render_targets, self.depth_stencil_view) if view is not None]
+
+    def attributes_read(self) -> list[Attribute]:
+        """What the layout feeds to each of the vertex shader's inputs. They have been checked to fit."""
+        layout, shader = self.input_layout, self.vs.shader
+        return [found for each in shader.inputs if (found := layout.attribute_for(each))] if layout and shader else []
+
+    def stream(self, slot: int) -> tuple[Buffer, int, int]:
+        """The buffer, stride and offset in a slot that the layout uses."""
+        stream, layout = self.vertex_streams[slot], self.input_layout
+        assert stream is not None
+        assert layout is not None
+        return stream.buffer, layout.strides[slot] if stream.stride is None else stream.stride, stream.offset
