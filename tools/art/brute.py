@@ -91,7 +91,7 @@ def _leg() -> Iterator[Part]:
         yield toe.on("foot.L")
 
 
-TRUDGE = Gait(speed=2.2, seconds=0.9, contact=0.38, lift=0.2)
+TRUDGE = Gait(speed=2.2, seconds=0.9, contact=0.38, lift=0.24, kick=22)
 
 STANCE = symmetric(
     {

@@ -1,4 +1,4 @@
-"""What people have left in the field: fences, fires and a banner."""
+"""What people have left in the field: fences and fires."""
 
 from collections.abc import Iterator
 

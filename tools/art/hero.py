@@ -1,6 +1,7 @@
 """The hero: an ash-haired warden in a blue cape, with a heater shield and an ember sword."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 
@@ -76,7 +77,7 @@ def _lock(start: tuple[float, float], end: tuple[float, float], width: float, fl
         path.append((*(SKULL + euler(-elevation, yaw) @ Z * (0.245 + height + flare * t * t)), width * girth))
     outward = euler(-start[1], start[0]) @ Z
     lock = tube(path, HAIR, 4, flat=0.5, facing=outward, caps=False)
-    return lock.creased(70).shaded(0.35, 0.95).on("head")
+    return lock.creased(80).shaded(0.45, 0.95).on("head")
 
 
 def _hair() -> Iterator[Part]:
@@ -86,16 +87,16 @@ def _hair() -> Iterator[Part]:
     yield _lock((25, 66), (-8, 8), 0.075, -0.005)
     yield _lock((10, 70), (-42, 12), 0.08, 0.02)
     yield _lock((25, 62), (48, 14), 0.07, 0.025)
-    yield _lock((15, 48), (-5, 95), 0.075, 0.1)
+    yield _lock((10, 45), (-5, 115), 0.085, 0.06)
     yield from both_sides(
         _lock((55, 58), (68, -24), 0.062, 0.015),
         _lock((60, 70), (100, 6), 0.085, 0.07),
-        _lock((40, 58), (128, 44), 0.08, 0.11),
+        _lock((35, 55), (140, 46), 0.085, 0.075),
         _lock((105, 40), (125, -28), 0.085, 0.04),
         _lock((145, 35), (160, -36), 0.09, 0.03),
     )
 
-    yield tube([(0, 1.64, -0.2, 0.058), (0, 1.69, -0.29, 0.05)], CRIMSON, 8, facing=Y).on("head")
+    yield tube([(0, 1.64, -0.2, 0.072), (0, 1.705, -0.31, 0.066)], CRIMSON, 8, facing=Y).on("head")
     tail = [(0, 1.68, -0.27, 0.04), (0, 1.735, -0.36, 0.085), (0, 1.68, -0.46, 0.095), (0, 1.54, -0.49, 0.065)]
     wisp = [(0.02, 1.69, -0.3, 0.03), (0.07, 1.7, -0.39, 0.055), (0.09, 1.6, -0.44, 0.045), (0.12, 1.48, -0.46, 0)]
     for strand in [tube([*tail, (0, 1.38, -0.55, 0)], HAIR, 6, facing=Y), *both_sides(tube(wisp, HAIR, 4, facing=Y))]:
@@ -142,12 +143,13 @@ def _cape() -> Iterator[Part]:
     def row(drop: float) -> Array:
         width = 0.19 + 0.21 * drop**0.7
         y = 1.24 - drop * (0.9 - 0.13 * np.abs(across))
-        z = -0.17 - 0.2 * drop**0.6 + (0.07 + 0.07 * drop) * across**2 + 0.018 * drop**2 * pleats
+        z = -0.17 - 0.2 * drop**0.6 + (0.07 + 0.07 * drop) * across**2 + 0.024 * drop**2 * pleats
         return np.stack([across * width, y, z], axis=1)
 
-    rows = [row(drop) for drop in (1, 0.94, 0.89, 0.865, 0.66, 0.44, 0.22, 0.08, 0)]
-    cloth = loft(rows, [GOLD, BLUE, GOLD, *[BLUE] * 5], closed=False).smooth().shaded(0.6, 1)
-    cloth = cloth.across({"cape3": 0.5, "cape2": 0.8, "cape1": 1.1, "chest": 1.24})
+    drops = (1, 0.94, 0.89, 0.865, 0.66, 0.44, 0.22, 0.08, 0)
+    cloth = loft([row(drop) for drop in drops], [GOLD, BLUE, GOLD, *[BLUE] * 5], closed=False).smooth()
+    folds = 0.8 - np.outer(drops, 0.1 + 0.2 * pleats)
+    cloth = replace(cloth, shades=folds.ravel()).across({"cape3": 0.5, "cape2": 0.8, "cape1": 1.1, "chest": 1.24})
     yield cloth
     yield cloth.moved(z=0.008).inside_out().painted(CRIMSON).shaded(0.7, 0.2)
     for mark in _flame_emblem():
@@ -187,7 +189,11 @@ def _leg() -> Iterator[Part]:
 
     rows = [(0, 0.088, 0.15, 0.05), (0.03, 0.09, 0.153, 0.05), (0.032, 0.082, 0.143, 0.05), (0.085, 0.08, 0.135, 0.045)]
     shoe = lathe([*rows, (0.135, 0.06, 0.07, 0.005)], [INK, INK, LEATHER, LEATHER], 10, 0.25).shaded(0.5, 0.95)
-    yield shoe.painted(STEEL, lambda centre, _: centre[2] > 0.1 and centre[1] > 0.04).moved(0.135).on("foot.L")
+    yield shoe.moved(0.135).on("foot.L")
+    toe_cap = lathe(
+        [(0.03, 0.086, 0.08), (0.085, 0.082, 0.075), (0.118, 0.05, 0.05, -0.015), (0.125, 0, 0, -0.02)], STEEL
+    )
+    yield toe_cap.shaded(0.5, 1).moved(0.135, 0, 0.128).on("foot.L")
 
 
 def _shield() -> Iterator[Part]:
@@ -197,7 +203,7 @@ def _shield() -> Iterator[Part]:
     board = plate(outline, layers, [LEATHER, STEEL, STEEL, STEEL, BLUE]).shaded(0.55, 1)
     emblem = [project(mark.scaled(0.135), board, 0.008) for mark in _flame_emblem()]
     for part in (board, *emblem):
-        yield part.turned(roll=-30).turned(yaw=70).turned(roll=22).moved(0.48, 0.82, 0.04).on("forearm.L")
+        yield part.turned(roll=55).turned(yaw=80).turned(roll=22).moved(0.52, 0.84, 0).on("forearm.L")
 
 
 def _sword() -> Iterator[Part]:

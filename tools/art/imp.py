@@ -35,11 +35,11 @@ def _head() -> Iterator[Part]:
         [(-0.115, 0.575, 0), (-0.06, 0.54, 0.014), (0, 0.535, 0.022), (0.06, 0.54, 0.014), (0.115, 0.575, 0)], EMBER
     )
     yield project(grin, skull, 0.008)
-    eye = patch([(0.025, 0.63), (0.07, 0.605), (0.13, 0.63), (0.135, 0.705), (0.08, 0.672)], FLAME, bulge=0.01)
+    eye = patch([(0.025, 0.63), (0.07, 0.6), (0.125, 0.625), (0.12, 0.69)], FLAME, bulge=0.01)
     fang = polygon([(0.03, 0.56, 0), (0.048, 0.515, 0), (0.07, 0.565, 0)], BONE)
     horn = tube([(0.09, 0.73, 0.05, 0.052), (0.17, 0.82, 0.05, 0.036), (0.14, 0.95, 0.01, 0)], BONE, 4, caps=False)
     ear = spike((0.16, 0.63, 0.02), (0.39, 0.72, -0.04), 0.075, WINE, flat=0.45)
-    marks = [project(eye, skull, 0.012), project(fang, skull, 0.014)]
+    marks = [project(eye, skull, 0.016), project(fang, skull, 0.014)]
     yield from both_sides(*marks, horn.smooth().on("head"), ear.smooth().on("head"))
 
 
@@ -83,13 +83,16 @@ STANCE = symmetric(
 
 def _idle(phase: float) -> Pose:
     bob = wave(2 * phase)
-    flutter = {"wing.L": (0, 18 * wave(2 * phase, 0.2), 10 * bob), "arm.L": (-20 + 8 * wave(2 * phase, 0.15), 0, 8)}
+    flutter = {
+        "wing.L": (0, 18 * wave(2 * phase, 0.25), 10 * wave(2 * phase, 0.3)),
+        "arm.L": (-20 + 8 * wave(2 * phase, 0.15), 0, 8),
+    }
     return {
         **STANCE,
         **symmetric(flutter),
         "body.move": (0, -0.025 + 0.015 * bob, 0),
-        "head": (-14, 14 * wave(phase, 0.25), 7 * wave(phase, 0.4)),
-        "tail": (0, 30 * wave(phase), 0),
+        "head": (-14, 14 * wave(phase, 0.25), 7 * wave(phase, 0.75)),
+        "tail": (0, 30 * wave(phase, 0.25), 0),
     }
 
 
@@ -144,9 +147,9 @@ SPRAWL = symmetric(
         "root": (-88, 0, 0),
         "root.move": (0, -0.2, -0.25),
         "body": (0, 0, 0),
-        "head": (5, 30, 0),
-        "tail": (-95, 0, 0),
-        "wing.L": (0, -28, 0),
+        "head": (5, 6, 10),
+        "tail": (0, 100, 0),
+        "wing.L": (0, -26, 0),
         "arm.L": (15, 0, 60),
         "foot.L.at": (0.18, 0.05, 0),
     }

@@ -94,7 +94,7 @@ def _idle(phase: float) -> Pose:
         "chest.move": (0, -0.025 + 0.012 * wave(2 * phase), 0),
         "head": (6 + 2 * wave(2 * phase, 0.2), 14 * wave(phase, 0.25), 0),
         "jaw": (10 + 5 * wave(4 * phase), 0, 0),
-        "tail": (-14, 18 * wave(phase), 0),
+        "tail": (-14, 18 * wave(2 * phase, 0.25), 0),
     }
 
 

@@ -73,6 +73,8 @@ class Gait:
     contact: float
     """The share of the cycle that a foot spends on the ground, from phase 0."""
     lift: float
+    kick: float = 80.0
+    """About how far the toe tips down as the foot leaves the ground."""
 
     def foot(self, name: str, home: Vector, phase: float) -> Pose:
         phase %= 1
@@ -81,7 +83,7 @@ class Gait:
             return {f"{name}.at": array(home) + array((0, 0, stride * (0.5 - phase / self.contact))), name: REST}
         t = (phase - self.contact) / (1 - self.contact)
         # The foot flies on behind before it comes forward, and reaches past the spot where it lands.
-        forward = stride * (ramp(t, 0.05, 0.95) - 0.5 - 0.22 * math.sin(2 * math.pi * t))
+        forward = stride * (float(ramp(t, 0.05, 0.95)) - 0.5 - 0.22 * math.sin(2 * math.pi * t))
         height = self.lift * math.sin(math.pi * t**0.75)
-        toe_down = 80 * math.sin(math.pi * t**0.6) * (1 - 1.5 * t * t)
+        toe_down = self.kick * math.sin(math.pi * t**0.6) * (1 - 1.5 * t * t)
         return {f"{name}.at": array(home) + array((0, height, forward)), name: (toe_down, 0, 0)}

@@ -12,7 +12,7 @@ Vector: TypeAlias = Sequence[float] | Array
 X, Y, Z = np.eye(3)
 
 
-def array(values: ArrayLike) -> Array:
+def array(values: object) -> Array:
     return np.array(values, dtype=np.float64)
 
 
