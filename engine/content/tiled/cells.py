@@ -1,0 +1,91 @@
+"""Decodes the cells of a tile layer, however they were encoded, compressed or cut into chunks."""
+
+import binascii
+import sys
+import zlib
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from engine.content.tiled.schema import Chunk, Layer
+
+Gids = NDArray[np.uint32]
+
+
+class CellError(Exception):
+    """Says what is wrong. The reader adds the file and the layer."""
+
+
+def decode(chunk: Chunk, layer: Layer) -> Gids:
+    count = chunk.width * chunk.height
+    if isinstance(chunk.data, list):
+        gids = np.array(chunk.data, dtype=np.uint32)
+    elif layer.encoding == "csv":
+        gids = _from_csv(chunk.data)
+    else:
+        # One cell more than is due shows that there are too many, without unpacking them all.
+        packed = _decompress(_from_base64(chunk.data), layer.compression, (count + 1) * 4)
+        gids = np.frombuffer(packed, "<u4", len(packed) // 4).astype(np.uint32)
+    if len(gids) != count:
+        amount = "more" if len(gids) > count else f"only {len(gids):,}"
+        raise CellError(f"{chunk.width} x {chunk.height} tiles are declared, but the data holds {amount}")
+    return gids.reshape(chunk.height, chunk.width)
+
+
+def trim(gids: Gids, column: int, row: int) -> tuple[Gids, int, int]:
+    """Cut off empty margins. Return the rest, with its first column and row."""
+    rows, columns = np.flatnonzero(gids.any(axis=1)), np.flatnonzero(gids.any(axis=0))
+    if not len(rows):
+        return gids[:0, :0], 0, 0
+    return gids[rows[0] : rows[-1] + 1, columns[0] : columns[-1] + 1], column + int(columns[0]), row + int(rows[0])
+
+
+def span(pieces: Sequence[tuple[Gids, int, int]]) -> tuple[int, int, int, int]:
+    """Return the first column and row of all the pieces, then those past their last."""
+    corners = [(x, y, x + gids.shape[1], y + gids.shape[0]) for gids, x, y in pieces if gids.size]
+    left, top, right, bottom = zip(*corners or [(0, 0, 0, 0)], strict=True)
+    return min(left), min(top), max(right), max(bottom)
+
+
+def _from_csv(text: str) -> Gids:
+    words = text.replace(",", " ").split()
+    try:
+        return np.fromiter(map(int, words), np.uint32, len(words))
+    except (ValueError, OverflowError):
+        index = next(
+            i for i, word in enumerate(words) if not (word.isdecimal() and len(word) < 11 and int(word) < 2**32)
+        )
+        raise CellError(f"cell {index + 1} is {words[index][:20]!r}, which is not a tile's number") from None
+
+
+def _from_base64(text: str) -> bytes:
+    try:
+        return binascii.a2b_base64("".join(text.split()), strict_mode=True)
+    except ValueError:
+        raise CellError("the data is not base64") from None
+
+
+def _decompress(data: bytes, method: str, most: int) -> bytes:
+    if not method:
+        return data
+    if method not in ("zlib", "gzip", "zstd"):
+        raise CellError(f"the compression {method!r} is not zlib, gzip or zstd")
+    unpacker: Any
+    failure: type[Exception]
+    if method == "zstd":
+        if sys.version_info >= (3, 14):
+            from compression import zstd
+        else:
+            from backports import zstd
+        unpacker, failure = zstd.ZstdDecompressor(), zstd.ZstdError
+    else:
+        unpacker, failure = zlib.decompressobj(zlib.MAX_WBITS | 32), zlib.error  # either header
+    try:
+        unpacked: bytes = unpacker.decompress(data, most)
+    except failure:
+        raise CellError(f"the {method} data is damaged") from None
+    if len(unpacked) < most and not unpacker.eof:
+        raise CellError(f"the {method} data is cut short")
+    return unpacked

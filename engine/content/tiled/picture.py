@@ -1,0 +1,208 @@
+"""Paints a map's visible layers into one image."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Iterator
+
+import numpy as np
+from PIL import Image as Pillow
+from pyglm import glm
+
+from engine.content.image import Image
+from engine.content.tiled.blending import blend
+from engine.content.tiled.document import (
+    Cells,
+    ImageLayer,
+    Layer,
+    ObjectLayer,
+    Pixels,
+    Rgba,
+    Tile,
+    TiledMap,
+    TiledObject,
+    TileLayer,
+    scaling,
+    transform,
+    translation,
+)
+
+Box = tuple[float, float, float, float]
+Wanted = Callable[[TiledObject], bool]
+
+MOST_PIXELS = 4096
+"""On one side of the picture. A larger map is painted with smaller tiles."""
+
+_MOST_SINGLE_TILES = 250_000
+
+
+def painted_cells(tiled: TiledMap, wanted: Wanted) -> Cells | None:
+    """Return the cells that painting would touch, on the map or off it. Layers that repeat for ever do not count."""
+    boxes = [box for layer in tiled.layers if layer.visible for box in _boxes(layer, tiled.tile_size, wanted)]
+    if not boxes:
+        return None
+    cells = np.round(np.array(boxes) / (tiled.tile_size * 2), 6)
+    (left, top), (right, bottom) = np.floor(cells[:, :2].min(axis=0)), np.ceil(cells[:, 2:].max(axis=0))
+    return int(left), int(top), int(max(right, left + 1)), int(max(bottom, top + 1))
+
+
+def paint(tiled: TiledMap, cells: Cells, wanted: Wanted) -> Image | None:
+    """Paint the part of the map within `cells`, with the tile objects that are `wanted`. None means a blank."""
+    painter = _Painter(tiled, cells, wanted)
+    picture = None
+    for layer in filter(painter.shows, tiled.layers):
+        picture = picture or Pillow.new("RGBA", painter.size)
+        if layer.mode == "normal":
+            painter.paint(layer, picture)
+        else:
+            painter.paint(layer, alone := Pillow.new("RGBA", painter.size))
+            picture = Pillow.fromarray(blend(np.asarray(picture), np.asarray(alone), layer.mode))
+    if picture is None:
+        return None
+    size = min(picture.width, MOST_PIXELS), min(picture.height, MOST_PIXELS)
+    return Image.from_pixels(np.asarray(picture.resize(size, Pillow.Resampling.BOX)))
+
+
+class _Painter:
+    def __init__(self, tiled: TiledMap, cells: Cells, wanted: Wanted) -> None:
+        self._tiled = tiled
+        self._cells = cells
+        self._wanted = wanted
+        (width, height), columns, rows = tiled.tile_size, cells[2] - cells[0], cells[3] - cells[1]
+        self._cell = min(width, max(MOST_PIXELS // columns, 1)), min(height, max(MOST_PIXELS // rows, 1))
+        self._shrink = scaling(self._cell[0] / width, self._cell[1] / height)
+        self._from_map = self._shrink * translation(-cells[0] * width, -cells[1] * height)
+        self.size = columns * self._cell[0], rows * self._cell[1]
+
+    def shows(self, layer: Layer) -> bool:
+        is_used = isinstance(layer, ImageLayer) or any(_boxes(layer, self._tiled.tile_size, self._wanted))
+        return layer.visible and is_used
+
+    def paint(self, layer: Layer, picture: Pillow.Image) -> None:
+        from_layer = self._from_map * translation(*layer.offset)
+        if isinstance(layer, TileLayer):
+            self._paint_tiles(layer, from_layer, picture)
+        elif isinstance(layer, ImageLayer):
+            _paint_image(layer, from_layer, picture)
+        elif isinstance(layer, ObjectLayer):
+            for thing, tile, matrix in _tile_objects(layer, self._wanted):
+                tint = (*layer.tint[:3], layer.tint[3] * thing.opacity)
+                _stamp(picture, _tinted(tile.pixels, tint), from_layer * matrix)
+
+    def _paint_tiles(self, layer: TileLayer, from_layer: glm.dmat3, picture: Pillow.Image) -> None:
+        size, (width, height) = self._tiled.tile_size, self._cell
+        left, top = map(_nearest, transform(from_layer, layer.column * size[0], layer.row * size[1]))
+        matrices = {gid: self._shrink * tile.in_cell(gid, size) for gid, tile in layer.tiles.items()}
+        spills = any(_spills(_box(matrices[gid], tile.size), self._cell) for gid, tile in layer.tiles.items())
+
+        if spills and np.count_nonzero(layer.gids) <= _MOST_SINGLE_TILES:
+            images = {gid: _tinted(tile.pixels, layer.tint) for gid, tile in layer.tiles.items()}
+            for row, column in self._in_render_order(layer):
+                gid = layer.gids.item(row, column)
+                _stamp(picture, images[gid], translation(left + column * width, top + row * height) * matrices[gid])
+            return
+
+        # No tile overlaps another, so the whole layer is one look-up in a palette of cells.
+        palette = np.zeros((len(layer.tiles) + 1, height, width, 4), dtype=np.uint8)
+        for index, (gid, tile) in enumerate(layer.tiles.items(), 1):
+            _stamp(cell := Pillow.new("RGBA", self._cell), _tinted(tile.pixels, layer.tint), matrices[gid])
+            palette[index] = np.asarray(cell)
+        first_row, first_column = max(-top // height, 0), max(-left // width, 0)
+        seen = layer.gids[first_row:, first_column:][: picture.height // height + 1, : picture.width // width + 1]
+        if seen.size:
+            cells = palette[np.searchsorted([0, *layer.tiles], seen)].swapaxes(1, 2)
+            image = Pillow.fromarray(cells.reshape(len(seen) * height, -1, 4))
+            _lay(picture, image, left + first_column * width, top + first_row * height)
+
+    def _in_render_order(self, layer: TileLayer) -> list[list[int]]:
+        across, down = self._tiled.render_order.split("-")
+        cells = np.argwhere(layer.gids)
+        order = np.lexsort(
+            (cells[:, 1] * (1 if across == "right" else -1), cells[:, 0] * (1 if down == "down" else -1))
+        )
+        return list(cells[order].tolist())
+
+
+def _paint_image(layer: ImageLayer, from_layer: glm.dmat3, picture: Pillow.Image) -> None:
+    image = _tinted(layer.pixels, layer.tint)
+    if not any(layer.repeats):
+        _stamp(picture, image, from_layer)
+        return
+    lines = []
+    for axis, repeats in enumerate(layer.repeats):  # which column, then which row, of the image each pixel shows
+        line = np.floor((np.arange(picture.size[axis]) + 0.5 - from_layer[2, axis]) / from_layer[axis, axis])
+        lines.append((line % image.size[axis] if repeats else line.clip(-1, image.size[axis])).astype(np.intp) + 1)
+    bordered = np.pad(np.asarray(image), ((1, 1), (1, 1), (0, 0)))
+    picture.alpha_composite(Pillow.fromarray(bordered[lines[1][:, None], lines[0]]))
+
+
+def _tile_objects(layer: ObjectLayer, wanted: Wanted) -> Iterator[tuple[TiledObject, Tile, glm.dmat3]]:
+    """Yield the objects in the order of painting, each with the matrix from its tile's image to the layer."""
+    for thing in sorted(layer.objects, key=lambda thing: thing.y) if layer.sorted_by_y else layer.objects:
+        if thing.tile is not None and thing.visible and wanted(thing):
+            yield thing, thing.tile, thing.frame * thing.tile.in_box(thing.flips, thing.width, thing.height)
+
+
+def _boxes(layer: Layer, cell: tuple[int, int], wanted: Wanted) -> Iterator[Box]:
+    """Yield boxes that together just enclose what a layer paints, in the map's pixels."""
+    to_map = translation(*layer.offset)
+    if isinstance(layer, ImageLayer) and not any(layer.repeats):
+        yield _box(to_map, layer.pixels.shape[1::-1])
+    elif isinstance(layer, ObjectLayer):
+        yield from (_box(to_map * matrix, tile.size) for _, tile, matrix in _tile_objects(layer, wanted))
+    elif isinstance(layer, TileLayer):
+        by_box: dict[Box, list[int]] = {}
+        for gid, tile in layer.tiles.items():
+            by_box.setdefault(_box(to_map * tile.in_cell(gid, cell), tile.size), []).append(gid)
+        for (left, top, right, bottom), gids in by_box.items():
+            used = np.isin(layer.gids, gids)
+            x = (np.flatnonzero(used.any(axis=0)) + layer.column) * cell[0]
+            y = (np.flatnonzero(used.any(axis=1)) + layer.row) * cell[1]
+            yield x[0] + left, y[0] + top, x[-1] + right, y[-1] + bottom
+
+
+def _box(matrix: glm.dmat3, size: tuple[int, ...]) -> Box:
+    corners = [transform(matrix, x, y) for x in (0, size[0]) for y in (0, size[1])]
+    xs, ys = [round(x, 6) for x, _ in corners], [round(y, 6) for _, y in corners]
+    return min(xs), min(ys), max(xs), max(ys)
+
+
+def _spills(box: Box, cell: tuple[int, int]) -> bool:
+    return box[0] < 0 or box[1] < 0 or box[2] > cell[0] or box[3] > cell[1]
+
+
+def _tinted(pixels: Pixels, tint: Rgba) -> Pillow.Image:
+    image = Pillow.fromarray(pixels)
+    return (
+        image
+        if tint == (1, 1, 1, 1)
+        else image.point([_nearest(level * part) for part in tint for level in range(256)])
+    )
+
+
+def _stamp(picture: Pillow.Image, image: Pillow.Image, matrix: glm.dmat3) -> None:
+    """Lay an image over the picture through any affine matrix: crisp where it grows, averaged where it shrinks."""
+    left, top, right, bottom = _box(matrix, image.size)
+    left, top = max(math.floor(left), 0), max(math.floor(top), 0)
+    size = min(math.ceil(right), picture.width) - left, min(math.ceil(bottom), picture.height) - top
+    if min(size) <= 0 or abs(glm.determinant(matrix)) < 1e-12:
+        return
+    scales = glm.length(matrix[0]), glm.length(matrix[1])
+    width, height = (min(side, max(_nearest(side * scale), 1)) for side, scale in zip(image.size, scales, strict=True))
+    if (width, height) != image.size:
+        matrix = matrix * scaling(image.width / width, image.height / height)
+        image = image.resize((width, height), Pillow.Resampling.BOX)
+    back = glm.inverse(translation(-left, -top) * matrix)
+    # Rounding drops the noise of floats, which depends on where on the map the picture begins.
+    terms = [round(back[column, row], 7) for row in range(2) for column in range(3)]
+    picture.alpha_composite(image.transform(size, Pillow.Transform.AFFINE, terms), (left, top))
+
+
+def _lay(picture: Pillow.Image, image: Pillow.Image, left: int, top: int) -> None:
+    if left < picture.width and top < picture.height:
+        picture.alpha_composite(image, (max(left, 0), max(top, 0)), (max(-left, 0), max(-top, 0)))
+
+
+def _nearest(value: float) -> int:
+    """Unlike `round`, this treats all halves alike, so moving a map by whole pixels changes nothing else."""
+    return math.floor(value + 0.500001)

@@ -1,0 +1,288 @@
+"""Where the game is seen from."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+from pyglm import glm
+
+from engine.base.lifetime import Scope, Scopes
+from engine.managers.camera.lens import Lens, Shake
+from engine.managers.camera.rigs import CLEARANCE, Boom, FirstPerson, Fixed, Rig, Shot, Tracker
+from engine.managers.manager import Manager
+from engine.managers.targets import Target
+
+if TYPE_CHECKING:
+    from engine.base.state import StateHash
+    from engine.managers.map import MapMgr, RayHit
+    from engine.render.draw_list import DrawList
+    from engine.render.view import View
+
+_FOV = math.radians(50)
+_STEEPEST = math.pi / 2
+
+
+class Ray(NamedTuple):
+    origin: glm.vec3
+    direction: glm.vec3
+
+
+@dataclass(eq=False)
+class _Setup:
+    """What one scene has asked of the camera."""
+
+    scope: Scope | None
+    rig: Rig
+    lens: Lens
+
+
+@dataclass
+class _Blend:
+    start: Shot
+    seconds: float
+    age: float = 0.0
+
+
+class CameraMgr(Manager):
+    """A rig moves the camera and a lens projects it. When a scene leaves, those of the scene below it return.
+
+    Each method that chooses a rig takes `blend`, the seconds over which to move from the present shot to the new one.
+    """
+
+    def __init__(self, scopes: Scopes, map: MapMgr) -> None:
+        super().__init__(scopes)
+        self._map = map
+        self._size = (1280, 720)
+        self.clear()
+
+    def clear(self) -> None:
+        rig = Fixed(Tracker((0, 4, -8), self._map), Tracker((0, 1, 0), self._map))
+        self._setups = [_Setup(None, rig, Lens())]
+        self._shakes: list[Shake] = []
+        self._blend: _Blend | None = None
+        self._shot = self._shown = self._shown_before = rig.advance(math.inf)
+        self._is_stale = False
+
+    # Rigs
+
+    def follow(
+        self,
+        target: Target,
+        distance: float = 8.0,
+        *,
+        height: float = 1.4,
+        yaw: float | None = None,
+        pitch: float = 0.5,
+        smoothing: float = 0.12,
+        chase: float | None = None,
+        pitch_range: tuple[float, float] = (-0.3, 1.35),
+        zoom_range: tuple[float, float] = (0.3, 2.0),
+        blend: float = 0.0,
+    ) -> None:
+        """Look at a point `height` above a target, trailing it by about `smoothing` seconds.
+
+        The camera starts behind the target unless given a `yaw`. It then turns only when told to, unless `chase`
+        gives the seconds in which to swing in behind again. `zoom_range` is in multiples of `distance`.
+        """
+        focus = Tracker(target, self._map, height, smoothing)
+        yaw = focus.yaw or 0.0 if yaw is None else yaw
+        distances = distance * zoom_range[0], distance * zoom_range[1]
+        self._use(Boom(focus, yaw, pitch, pitch_range, self._map, distance, distances, chase), blend)
+
+    def orbit(
+        self, center: Target, distance: float = 10.0, *, yaw: float = 0.0, pitch: float = 0.5, blend: float = 0.0
+    ) -> None:
+        """Look at a point from any side, as `turn` and `zoom` direct."""
+        focus, pitches = Tracker(center, self._map), (-_STEEPEST, _STEEPEST)
+        self._use(Boom(focus, yaw, pitch, pitches, self._map, distance, (distance / 20, distance * 20)), blend)
+
+    def first_person(
+        self, target: Target, *, height: float = 1.65, yaw: float | None = None, pitch: float = 0.0, blend: float = 0.0
+    ) -> None:
+        """Look out from `height` above a target, as `turn` directs."""
+        eye = Tracker(target, self._map, height)
+        self._use(FirstPerson(eye, eye.yaw or 0.0 if yaw is None else yaw, pitch, (-_STEEPEST, _STEEPEST)), blend)
+
+    def fixed(self, position: Target, look_at: Target, *, smoothing: float = 0.0, blend: float = 0.0) -> None:
+        """Stand at one place and watch another. Either may move."""
+        self._use(Fixed(Tracker(position, self._map), Tracker(look_at, self._map, lag=smoothing)), blend)
+
+    def turn(self, yaw: float, pitch: float = 0.0) -> None:
+        """Turn right and look down, in radians."""
+        self._setups[-1].rig.turn(yaw, pitch)
+
+    def zoom(self, factor: float) -> None:
+        """Multiply the distance of a camera that follows or orbits."""
+        self._setups[-1].rig.zoom(factor)
+
+    def snap(self) -> None:
+        """Cut to where smoothing and blending would end."""
+        self._blend, self._is_stale = None, False
+        self._shot = self._shown = self._shown_before = self._cleared(self._setups[-1].rig.advance(math.inf))
+
+    def shake(self, metres: float = 0.15, seconds: float = 0.3) -> None:
+        """Shake the picture, dying away. The camera's `position` and rays are not affected."""
+        if seconds > 0:
+            self._shakes.append(Shake(metres, seconds))
+
+    # Lenses
+
+    def perspective(self, fov: float = _FOV, *, near: float = 0.1, far: float = 500.0) -> None:
+        """`fov` is the vertical angle, in radians."""
+        self._own_setup().lens = Lens(fov, None, near, far)
+
+    def orthographic(self, height: float, *, near: float = 0.1, far: float = 500.0) -> None:
+        """`height` is how many metres the picture spans from top to bottom."""
+        self._own_setup().lens = Lens(height=height, near=near, far=far)
+
+    # Where it is
+
+    @property
+    def position(self) -> glm.vec3:
+        return glm.vec3(self._settled.position)
+
+    @property
+    def yaw(self) -> float:
+        return self._settled.yaw
+
+    @property
+    def pitch(self) -> float:
+        """Positive looks down."""
+        return self._settled.pitch
+
+    @property
+    def forward(self) -> glm.vec3:
+        return self._settled.forward
+
+    @property
+    def right(self) -> glm.vec3:
+        return self._settled.right
+
+    @property
+    def view(self) -> View:
+        """The matrices as of the last step."""
+        return self._setups[-1].lens.view(self._settled, self._size[0] / self._size[1])
+
+    def relative(self, x: float, y: float) -> glm.vec2:
+        """Turn a stick's position into x and z on the ground: its y leads away from the camera."""
+        sin, cos = math.sin(self.yaw), math.cos(self.yaw)
+        return glm.vec2(x * cos + y * sin, y * cos - x * sin)
+
+    # Between the screen and the world
+
+    def ray(self, pixel: Iterable[float]) -> Ray:
+        """Return the ray through a place on the screen, measured in pixels from the top left."""
+        (x, y), (width, height) = pixel, self._size
+        shot, lens = self._settled, self._setups[-1].lens
+        aside = (shot.right * (x - width / 2) + shot.up * (height / 2 - y)) / height
+        if lens.height is not None:
+            return Ray(shot.position + aside * lens.height, shot.forward)
+        return Ray(self.position, glm.normalize(shot.forward + aside * (2 * math.tan(lens.fov / 2))))
+
+    def pick(self, pixel: Iterable[float]) -> RayHit | None:
+        """Return the ground or obstacle that is seen at a place on the screen."""
+        return self._map.raycast(*self.ray(pixel), self._setups[-1].lens.far)
+
+    def to_screen(self, point: Iterable[float]) -> glm.vec2 | None:
+        """Return the pixel of a point (x, y, z), which may be off the screen, or None if it is behind the camera."""
+        view = self.view
+        seen = view.view * glm.vec4(glm.vec3(*point), 1)
+        if seen.z <= 0:
+            return None
+        clip = view.projection * seen
+        return glm.vec2((1 + clip.x / clip.w) * self._size[0], (1 - clip.y / clip.w) * self._size[1]) / 2
+
+    @property
+    def frustum(self) -> NDArray[np.float64]:
+        """The left, right, bottom, top, near and far planes `[6, 4]`: a unit normal that points in, and an offset."""
+        view = self.view
+        x, y, z, w = np.array(view.projection, dtype=np.float64) @ np.array(view.view, dtype=np.float64)
+        planes = np.array([w + x, w - x, w + y, w - y, z, w - z])
+        return np.asarray(planes / np.linalg.norm(planes[:, :3], axis=1, keepdims=True))
+
+    def sees(self, points: ArrayLike, radius: ArrayLike = 0.0) -> NDArray[np.bool_]:
+        """Tell which balls, with centres `[n, 3]`, reach into the frustum. Walls hide nothing."""
+        planes = self.frustum
+        depths = planes[:, :3] @ np.reshape(points, (-1, 3)).T + planes[:, 3:]
+        return np.asarray(depths.min(axis=0) + radius >= 0)
+
+    # The runtime's side
+
+    def _resize(self, size: tuple[int, int]) -> None:
+        if min(size) > 0:  # a minimised window keeps the shape that it had
+            self._size = size
+
+    def _step(self, dt: float) -> None:
+        if self._is_stale:
+            self.snap()
+        rig = self._setups[-1].rig
+        shot = rig.advance(dt)
+        if blend := self._blend:
+            blend.age += dt
+            part = min(blend.age / blend.seconds, 1.0)
+            shot = blend.start.mix(shot, part * part * (3 - 2 * part))
+            self._blend = blend if part < 1 else None
+        self._shot = self._cleared(shot)
+        self._shown_before, self._shown = self._shown, self._shaken(self._shot, dt)
+        if rig.jumped:
+            self._shown_before = self._shown
+
+    def _draw(self, draw: DrawList, alpha: float) -> None:
+        shot = self._settled if self._is_stale else self._shown_before.mix(self._shown, alpha)
+        width, height = draw.size if min(draw.size) > 0 else self._size
+        draw.view = self._setups[-1].lens.view(shot, width / height)
+
+    def _hash(self, state: StateHash) -> None:
+        state.add(self._settled, self._blend, [(setup.rig.state, setup.lens) for setup in self._setups])
+
+    def _free(self) -> None:
+        """The camera holds nothing, and clearing it would ask the map for a first shot."""
+
+    @property
+    def _settled(self) -> Shot:
+        if self._is_stale:
+            self.snap()
+        return self._shot
+
+    def _use(self, rig: Rig, blend: float) -> None:
+        start, setup = self._settled, self._own_setup()
+        setup.rig = rig
+        if setup is not self._setups[-1]:
+            return
+        if blend > 0:
+            self._blend = _Blend(start, blend)
+        else:
+            self.snap()
+
+    def _own_setup(self) -> _Setup:
+        for setup in self._setups:
+            if setup.scope is self._scopes.current:
+                return setup
+        own = replace(self._setups[-1], scope=self._scopes.current)
+        self._setups.append(own)
+        self._scoped(lambda: self._give_back(own))
+        return own
+
+    def _give_back(self, setup: _Setup) -> None:
+        if setup in self._setups:
+            rig = self._setups[-1].rig
+            self._setups.remove(setup)
+            # The cut waits until the leaving scene has released its map too.
+            self._is_stale |= self._setups[-1].rig is not rig
+
+    def _cleared(self, shot: Shot) -> Shot:
+        return Shot(self._map.keep_clear(shot.position, CLEARANCE), shot.yaw, shot.pitch)
+
+    def _shaken(self, shot: Shot, dt: float) -> Shot:
+        for shake in self._shakes:
+            shake.age += dt
+        self._shakes = [shake for shake in self._shakes if shake.age < shake.seconds]
+        if not self._shakes:
+            return shot
+        x, y = sum((shake.offset() for shake in self._shakes), glm.vec2())
+        return self._cleared(replace(shot, position=shot.position + shot.right * x + shot.up * y))

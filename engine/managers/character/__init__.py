@@ -1,0 +1,7 @@
+"""The character manager."""
+
+from engine.managers.character.character import Character
+from engine.managers.character.manager import CharacterMgr, Hit
+from engine.managers.character.volumes import HitVolume
+
+__all__ = ["Character", "CharacterMgr", "Hit", "HitVolume"]

@@ -1,0 +1,139 @@
+"""The few figures that each need their own physics and animation. Crowds belong to the mob manager."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from itertools import combinations
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from pyglm import glm
+
+from engine.base.lifetime import Scopes, is_retired, retire
+from engine.managers.character.body import Body
+from engine.managers.character.character import Character
+from engine.managers.character.volumes import HitVolume
+from engine.managers.manager import Manager
+
+if TYPE_CHECKING:
+    from engine.base.state import StateHash
+    from engine.managers.data import DataMgr
+    from engine.managers.map import MapMgr
+    from engine.render.draw_list import DrawList
+
+
+@dataclass(frozen=True, slots=True)
+class Hit:
+    attacker: Character
+    victim: Character
+    volume: HitVolume
+    part: str
+    """The name of the hurt volume that was touched, or "body"."""
+    direction: glm.vec2
+    """A unit vector (x, z) from the attacker to the victim."""
+
+
+class CharacterMgr(Manager):
+    def __init__(self, scopes: Scopes, data: DataMgr, map: MapMgr) -> None:
+        super().__init__(scopes)
+        self._data = data
+        self._map = map
+        self._characters: list[Character] = []
+        self._hits: list[Hit] = []
+        self._spawned = 0
+
+    def spawn(
+        self,
+        model: str | Path | None,
+        position: Iterable[float] = (0.0, 0.0),
+        yaw: float = 0.0,
+        *,
+        radius: float = 0.4,
+        height: float = 1.8,
+        scale: float = 1.0,
+        team: str = "",
+    ) -> Character:
+        """Place a character as `Character.teleport` does. `scale` applies to the model, not to the capsule."""
+        if not (radius > 0 and height > 0):
+            raise ValueError(f"a character's radius and height must be more than 0, not {radius} and {height}")
+        body, load = Body(glm.dvec3(), radius, height), self._in_scope(self._data.model)
+        character = Character(self._spawned, body, model, self._map, load, self._scopes.current)
+        character.scale, character.team = scale, team
+        character.teleport(position, yaw)
+        character._lease = self._scoped(lambda: self._remove(character))
+        self._characters.append(character)
+        self._spawned += 1
+        return character
+
+    @property
+    def hits(self) -> list[Hit]:
+        """The blows that landed in the last step, but for those of characters that have since been released."""
+        return [hit for hit in self._hits if not (is_retired(hit.attacker) or is_retired(hit.victim))]
+
+    def __iter__(self) -> Iterator[Character]:
+        return iter(list(self._characters))
+
+    def __len__(self) -> int:
+        return len(self._characters)
+
+    def clear(self) -> None:
+        for character in self:
+            character.release()
+        self._hits.clear()
+        self._spawned = 0
+
+    def _step(self, dt: float) -> None:
+        running = [character for character in self._characters if not character._scope.paused]
+        for character in running:
+            character._begin_step(dt)
+        for one, other in combinations([character.body for character in running if character.solid], 2):
+            self._separate(one, other)
+        for character in running:
+            character._end_step(dt)
+        self._hits = [hit for attacker in running for hit in _landed(attacker, running)]
+
+    def _draw(self, draw: DrawList, alpha: float) -> None:
+        for character in self._characters:
+            if not character._scope.hidden:
+                character._draw(draw, 1.0 if character._scope.paused else alpha)
+
+    def _hash(self, state: StateHash) -> None:
+        state.add(self._spawned, [(hit.attacker._number, hit.victim._number, hit.part) for hit in self.hits])
+        for character in self._characters:
+            character._hash(state)
+
+    def _remove(self, character: Character) -> None:
+        self._characters.remove(character)
+        what = "a character" if character._model is None else f"the character {character._model.name!r}"
+        character._free()
+        retire(character, what)
+
+    def _separate(self, one: Body, other: Body) -> None:
+        x, y, z = other.position - one.position
+        overlap = one.radius + other.radius - glm.length(glm.dvec2(x, z))
+        if overlap <= 0 or not -other.height < y < one.height:
+            return
+        apart = glm.dvec2(_direction(x, z)) * overlap
+        share = other.mass / (one.mass + other.mass)
+        one.shift(self._map, -apart * share)
+        other.shift(self._map, apart * (1 - share))
+
+
+def _landed(attacker: Character, characters: list[Character]) -> Iterator[Hit]:
+    for volume in attacker._hit_volumes:
+        for victim in characters:
+            is_friend = victim is attacker or (victim.team and victim.team == attacker.team)
+            if is_friend or victim.invulnerable or victim._number in volume._victims:
+                continue
+            part = next(
+                (name for name, at, radius, height in victim._parts() if volume._touches(at, radius, height)), None
+            )
+            if part is not None:
+                volume._victims.add(victim._number)
+                x, _, z = victim.position - attacker.position
+                yield Hit(attacker, victim, volume, part, _direction(x, z))
+
+
+def _direction(x: float, z: float) -> glm.vec2:
+    return glm.vec2(glm.normalize(glm.dvec2(x, z))) if x * x + z * z > 1e-18 else glm.vec2(1, 0)

@@ -1,0 +1,9 @@
+"""The map manager, and the values that describe a map."""
+
+from engine.managers.map.level import Level, MapObject
+from engine.managers.map.manager import MapMgr
+from engine.world.collision import Shape
+from engine.world.navigation import FlowField
+from engine.world.site import RayHit
+
+__all__ = ["FlowField", "Level", "MapMgr", "MapObject", "RayHit", "Shape"]

@@ -1,0 +1,84 @@
+"""What a map holds, whether it was read from a file or made in code."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import KW_ONLY, dataclass, field
+from pathlib import Path
+from typing import Any
+
+from numpy.typing import NDArray
+from pyglm import glm
+
+from engine.base.errors import log, suggest
+from engine.render.arrays import WHITE, Color
+from engine.render.landscape import Terrain
+from engine.render.material import Material
+from engine.world.collision import Shape
+from engine.world.heightfield import Bounds
+
+WALL_HEIGHT = 3.0
+ENGINE_CLASSES = frozenset({"", "portal", "prop", "solid", "spawn", "tile", "trigger"})
+
+
+@dataclass(frozen=True, eq=False)
+class MapObject:
+    """A shape on the ground with a meaning. It is drawn if it has a `model`, and in the way if it is `solid`."""
+
+    shape: Shape
+    name: str = ""
+    class_name: str = ""
+    properties: Mapping[str, Any] = field(default_factory=dict)
+    _: KW_ONLY
+    id: int = 0
+    """Tiled's number for the object, by which a property refers to it."""
+    model: str | Path | None = None
+    scale: float = 1.0
+    lift: float = 0.0
+    tint: Color = WHITE
+    material: Material | None = None
+    solid: bool = False
+    height: float = WALL_HEIGHT
+    blocks_rays: bool = True
+    blocks_camera: bool = True
+    copies: NDArray[Any] | None = None
+    """Offsets `[n, 2]`. The model and the obstacle then stand at each of them instead."""
+
+    @property
+    def position(self) -> glm.vec2:
+        """The x and z of the shape's centre."""
+        return glm.vec2(self.shape.center)
+
+    @property
+    def yaw(self) -> float:
+        return self.shape.yaw
+
+
+@dataclass(frozen=True, eq=False)
+class Level:
+    """The terrain gives a map its size, its heights and its look."""
+
+    terrain: Terrain
+    objects: Sequence[MapObject] = ()
+    _: KW_ONLY
+    walls: NDArray[Any] | None = None
+    """A grid `[z, x]` stretched over the terrain. True, or a height in metres, makes a cell an obstacle."""
+    water_level: float | None = None
+    wade_depth: float = math.inf
+    max_slope: float = math.radians(50)
+    path_cell: float = 1.0
+    """The width of the cells on which paths and flow fields are found."""
+    properties: Mapping[str, Any] = field(default_factory=dict)
+
+    @property
+    def bounds(self) -> Bounds:
+        (x, z), (width, depth) = self.terrain.origin, self.terrain.size
+        return x, z, x + width, z + depth
+
+
+def warn_of_unknown_classes(path: str | Path, level: Level, declared: Iterable[str]) -> None:
+    known = ENGINE_CLASSES.union(declared)
+    for name in dict.fromkeys(thing.class_name for thing in level.objects if thing.class_name not in known):
+        remedy = suggest(name, known - {"", "tile"})
+        log.warning("%s: the game declares no object class %r; %s", path, name, remedy)

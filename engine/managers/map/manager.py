@@ -1,0 +1,345 @@
+"""The ground that a game is played on."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+from pyglm import glm
+
+from engine.base.errors import EngineError, log, suggest
+from engine.base.lifetime import Scope, Scopes, Signal, Subscription
+from engine.content.assets import Asset
+from engine.managers.manager import Manager
+from engine.managers.map.level import Level, MapObject, warn_of_unknown_classes
+from engine.managers.map.stage import Stage
+from engine.managers.map.triggers import Listener, Watcher, containing
+from engine.managers.targets import Target, flatten, locate
+from engine.world.collision import Blocks
+from engine.world.heightfield import Bounds, Floats, as_points
+from engine.world.navigation import FlowField
+from engine.world.site import RayHit, Site
+
+if TYPE_CHECKING:
+    from engine.base.state import StateHash
+    from engine.managers.data import DataMgr
+    from engine.managers.map.map_file import MapFile
+    from engine.render.draw_list import DrawList
+    from engine.render.landscape import Terrain, Water
+    from engine.render.material import Material
+
+_SCATTER_ROUNDS = 200
+
+
+@dataclass(eq=False)
+class _Loaded:
+    """A scene's map. A reload replaces the stage and keeps the rest."""
+
+    name: str
+    scope: Scope
+    stage: Stage
+    file: Asset[MapFile] | None = None
+    version: int = 0
+    ground_material: Material | None = None
+    lease: Subscription = field(init=False)
+
+
+class MapMgr(Manager):
+    """Each scene may have one map, and the newest is in force. With none, the ground is level, open and endless.
+
+    Queries with a plural name or an `xz` take points `[n, 2]` and answer for all at once.
+    """
+
+    def __init__(self, scopes: Scopes, data: DataMgr) -> None:
+        super().__init__(scopes)
+        self._data = data
+        self._maps: list[_Loaded] = []
+        self._classes: set[str] = set()
+        self._watchers: dict[Watcher, None] = {}
+        self._reloaded: Signal[[]] = Signal()
+        self._nowhere = Site.open()
+
+    # Loading
+
+    def declare(self, *class_names: str) -> None:
+        """Name the object classes that the game knows, so that loading does not warn of them."""
+        self._classes.update(class_names)
+
+    def preload(self, name: str | Path) -> None:
+        """Begin to read a map in the background, so that a later `load` does not wait."""
+        from engine.managers.map.map_file import read_map_file
+
+        self._data.load(name, read_map_file, background=True)
+
+    def load(self, name: str | Path) -> None:
+        """Put a Tiled map in place of this scene's map. If that fails, the old one stays."""
+        from engine.managers.map.map_file import read_map_file
+
+        file = self._data.load(name, read_map_file)
+        try:
+            stage = self._build(file.value.textured)
+        except BaseException:
+            file.release()
+            raise
+        warn_of_unknown_classes(name, stage.level, self._classes)
+        self._install(_Loaded(str(name), self._scopes.current, stage, file, file.version))
+
+    def use(self, level: Level, name: str = "generated") -> None:
+        """Put a map that was made in code in place of this scene's map."""
+        self._install(_Loaded(name, self._scopes.current, self._build(lambda _: level)))
+
+    def on_reload(self, listener: Callable[[], Any]) -> Subscription:
+        """Call `listener` after an edited map file has replaced the map's terrain, water and objects."""
+        return self._scoped(self._reloaded.subscribe(self._in_scope(listener)).release)
+
+    def clear(self) -> None:
+        for loaded in self._maps[::-1]:
+            loaded.lease.release()
+        self._classes.clear()
+        self._watchers.clear()
+        self._reloaded = Signal()
+
+    # What the map holds
+
+    @property
+    def name(self) -> str | None:
+        return self._maps[-1].name if self._maps else None
+
+    @property
+    def bounds(self) -> Bounds | None:
+        """The least x and z, then the greatest."""
+        return self._current.stage.level.bounds if self._maps else None
+
+    @property
+    def properties(self) -> Mapping[str, Any]:
+        return self._current.stage.level.properties if self._maps else {}
+
+    @property
+    def terrain(self) -> Terrain:
+        return self._current.stage.level.terrain
+
+    @property
+    def water(self) -> Water | None:
+        """The water that is drawn. Set it to change its look."""
+        return self._current.stage.water
+
+    @water.setter
+    def water(self, water: Water | None) -> None:
+        self._current.stage.water = water
+
+    @property
+    def ground_material(self) -> Material | None:
+        return self._current.ground_material
+
+    @ground_material.setter
+    def ground_material(self, material: Material | None) -> None:
+        self._current.ground_material = material
+
+    def objects(self, class_name: str | None = None) -> list[MapObject]:
+        """Return the objects of one class, or all, in the map's order."""
+        if not self._maps:
+            return []
+        stage = self._current.stage
+        return list(stage.objects if class_name is None else stage.by_class.get(class_name, ()))
+
+    def objects_at(self, point: Iterable[float], class_name: str | None = None) -> list[MapObject]:
+        return containing(self.objects(class_name), *flatten(point))
+
+    def object(self, name: str | int) -> MapObject:
+        """Return the first object with this name, or with this id."""
+        things = self._current.stage.objects
+        for thing in things:
+            if name in (thing.name, thing.id):
+                return thing
+        remedy = suggest(str(name), (thing.name for thing in things if thing.name))
+        raise EngineError(f"{self.name}: there is no object {name!r}; {remedy}")
+
+    def add(self, thing: MapObject) -> None:
+        """Put an object on the map. A solid one makes the map index its obstacles again, so add those sparingly."""
+        self._current.stage.add(thing)
+
+    def remove(self, thing: MapObject) -> None:
+        """Take an object, such as a door, off the map. One that is not there is ignored."""
+        if self._maps:
+            self._current.stage.remove(thing)
+
+    def watch(
+        self,
+        target: Target,
+        on_enter: Listener = lambda _: None,
+        on_leave: Listener = lambda _: None,
+        *,
+        classes: Iterable[str] = ("trigger", "portal"),
+    ) -> Subscription:
+        """Call back, with the object, on each step on which `target` has entered or left one of these classes."""
+        scope = self._scopes.current
+        watcher = Watcher(target, tuple(classes), self._in_scope(on_enter), self._in_scope(on_leave), scope)
+        self._watchers[watcher] = None
+        return self._scoped(lambda: self._watchers.pop(watcher, None))
+
+    # The ground
+
+    def height(self, x: float, z: float) -> float:
+        return self._site.ground.height(x, z)
+
+    def heights(self, xz: ArrayLike) -> Floats:
+        return self._site.ground.heights(as_points(xz))
+
+    def normal(self, x: float, z: float) -> glm.vec3:
+        return glm.vec3(self._site.ground.normal(x, z))
+
+    def normals(self, xz: ArrayLike) -> Floats:
+        return self._site.ground.normals(as_points(xz))
+
+    def on_ground(self, point: Iterable[float]) -> glm.vec3:
+        """Return the place on the ground at a point (x, z), or under a point (x, y, z)."""
+        return locate(flatten(point), self.height)
+
+    def floor(self, x: float, z: float, radius: float = 0.0, below: float = math.inf) -> float:
+        """Return the height of what a body stands on: the highest obstacle's top under `below`, or else the ground."""
+        site = self._site
+        ground = site.ground.height(x, z)
+        return ground if site.endless else ground + site.obstacles.top(x, z, radius, below - ground)
+
+    # Collision
+
+    def is_open(self, xz: ArrayLike, radius: ArrayLike = 0.0, *, above: float = 0.0) -> NDArray[np.bool_]:
+        """Tell which circles are on the map and clear of all obstacles that are higher than `above`."""
+        return self._site.is_open(as_points(xz), np.asarray(radius, np.float64), above)
+
+    def push_out(self, xz: ArrayLike, radius: ArrayLike, *, above: float = 0.0) -> Floats:
+        """Return the circles' centres, moved the shortest way out of obstacles and back over the map's edge."""
+        return self._site.push_out(as_points(xz), np.asarray(radius, np.float64), above)
+
+    def nearest_open(self, xz: ArrayLike, radius: float = 0.0) -> Floats:
+        """Like `push_out`, but a circle that is wedged in a narrow gap goes to where it fits."""
+        return self._site.nearest_open(as_points(xz), radius)
+
+    def random_points(
+        self, random: np.random.Generator, count: int, radius: float = 0.0, within: MapObject | None = None
+    ) -> Floats:
+        """Return `count` places `[n, 2]` where a body can stand, evenly spread over an object or the whole map."""
+        if within is not None and within.shape.is_point:
+            return self.nearest_open(np.tile(within.shape.center, (count, 1)), radius)
+        area = self._current.stage.level.bounds if within is None else within.shape.bounds
+        found = np.empty((0, 2))
+        for _ in range(_SCATTER_ROUNDS):
+            if len(found) >= count:
+                return found[:count]
+            tries = random.uniform(area[:2], area[2:], (max(2 * count, 64), 2))
+            fits = self.is_open(tries, radius) & self._site.is_gentle(tries)
+            found = np.concatenate([found, tries[fits if within is None else fits & within.shape.contains(tries)]])
+        where = "the map" if within is None else f"the object {within.name or within.id!r}"
+        raise EngineError(f"{self.name}: {where} has next to no open ground; enlarge it or clear it")
+
+    def raycast(
+        self,
+        origin: Iterable[float],
+        direction: Iterable[float],
+        distance: float = 1000.0,
+        *,
+        radius: float = 0.0,
+        camera: bool = False,
+    ) -> RayHit | None:
+        """Find the first ground or obstacle on a ray. With a `radius`, find where the centre of such a ball stops.
+
+        `camera` asks for the obstacles that block the camera, in place of those that block rays.
+        """
+        heading = np.array(tuple(direction), dtype=np.float64)
+        if not (length := math.sqrt(sum(heading * heading))):
+            return None
+        start = np.array(tuple(origin), dtype=np.float64)
+        return self._site.raycast(start, heading / length, distance, Blocks.CAMERA if camera else Blocks.RAYS, radius)
+
+    def keep_clear(self, point: Iterable[float], radius: float) -> glm.vec3:
+        """Return the nearby place where a camera is `radius` from the ground and from all that blocks it."""
+        return self._site.keep_clear(glm.vec3(*point), radius)
+
+    def can_see(self, from_xz: ArrayLike, to_xz: ArrayLike, eye_height: float = 1.0) -> NDArray[np.bool_]:
+        """Tell which pairs of places have no hill or obstacle between them. Either side may be a single point."""
+        starts, ends = np.broadcast_arrays(as_points(from_xz), as_points(to_xz))
+        return self._site.can_see(starts, ends, eye_height)
+
+    # Finding the way
+
+    def path(self, start: Iterable[float], goal: Iterable[float], radius: float = 0.4) -> Floats | None:
+        """Return the corners `[n, 2]` of a short walk, from `start` itself to `goal`, or None if there is none."""
+        return self._site.path(np.array(flatten(start)), np.array(flatten(goal)), radius)
+
+    def flow_field(self, goal: Iterable[float], reach: float = math.inf, radius: float = 0.0) -> FlowField:
+        """Return the way to `goal` from everywhere within a walk of `reach` metres. Ask anew on each step."""
+        site = self._site
+        return FlowField(None if site.endless else site.navigator(radius), np.array(flatten(goal)), reach)
+
+    # The runtime's side
+
+    def _step(self, dt: float) -> None:
+        self._follow_edits()
+        for watcher in list(self._watchers):
+            if not self._maps or watcher.scope.paused or watcher not in self._watchers:
+                continue
+            for listener, thing in watcher.changes(self._current.stage):
+                if watcher in self._watchers:
+                    listener(thing)
+
+    def _draw(self, draw: DrawList, alpha: float) -> None:
+        if self._maps and not self._current.scope.hidden:
+            self._current.stage.draw(draw, self._current.ground_material)
+
+    def _hash(self, state: StateHash) -> None:
+        for stage in (loaded.stage for loaded in self._maps):
+            level = stage.level
+            state.add(level.bounds, level.max_slope, level.path_cell, stage.ground.samples, stage.site.obstacles.state)
+            state.add([(thing.name, thing.class_name, thing.shape.bounds) for thing in stage.objects])
+        state.add([[thing.shape.bounds for thing in watcher.inside] for watcher in self._watchers])
+
+    @property
+    def _current(self) -> _Loaded:
+        if not self._maps:
+            raise EngineError("no map is loaded; call `load` or `use` first")
+        return self._maps[-1]
+
+    @property
+    def _site(self) -> Site:
+        return self._maps[-1].stage.site if self._maps else self._nowhere
+
+    def _build(self, make_level: Callable[[Scope], Level]) -> Stage:
+        holdings = Scope()
+        try:
+            return Stage(make_level(holdings), self._scopes, self._data, holdings)
+        except BaseException:
+            holdings.close()
+            raise
+
+    def _install(self, loaded: _Loaded) -> None:
+        for old in [old for old in self._maps if old.scope is loaded.scope]:
+            old.lease.release()
+        self._maps.append(loaded)
+        loaded.lease = self._scoped(lambda: self._unload(loaded))
+
+    def _unload(self, loaded: _Loaded) -> None:
+        self._maps.remove(loaded)
+        loaded.stage.holdings.close()
+        if loaded.file is not None:
+            loaded.file.release()
+
+    def _follow_edits(self) -> None:
+        if not self._maps or (file := (loaded := self._current).file) is None or file.version == loaded.version:
+            return
+        loaded.version = file.version
+        try:
+            stage = self._build(file.value.textured)
+        except EngineError as error:
+            log.warning("%s", error)
+            return
+        loaded.stage.holdings.close()
+        loaded.stage = stage
+        warn_of_unknown_classes(loaded.name, stage.level, self._classes)
+        for watcher in self._watchers:  # an edit sets off no triggers
+            watcher.stage, watcher.inside = stage, watcher.around(stage)
+        self._reloaded.emit()
