@@ -103,9 +103,8 @@ class DrawList:
 
     def clear(self) -> None:
         """Begin a frame. The size, time, view and environment stay."""
-        for items in (self.models, self.crowds, self.terrains, self.grasses, self.waters, self.lights):
-            items.clear()
-        for items in (self.swarms, self.trails, self.segments, self.posts):
+        solids = self.models, self.crowds, self.terrains, self.grasses
+        for items in (*solids, self.waters, self.lights, self.swarms, self.trails, self.segments, self.posts):
             items.clear()
         self.sprites.clear()
 

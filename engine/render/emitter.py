@@ -88,6 +88,6 @@ def _random(names: NDArray[np.int64], count: int) -> Floats:
     return ((_scramble(names[..., None] * count + np.arange(count)) >> 8) / (1 << 24)).astype(np.float32)
 
 
-def _ramp(stops: NDArray[Any], progress: Floats) -> Floats:
+def _ramp(stops: NDArray[Any], progress: NDArray[Any]) -> Floats:
     places = np.linspace(0, 1, len(stops))
     return np.column_stack([np.interp(progress, places, channel) for channel in stops.T]).astype(np.float32)

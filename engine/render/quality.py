@@ -5,41 +5,79 @@ from dataclasses import dataclass
 from engine.base.errors import EngineError, suggest
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, slots=True, kw_only=True)
 class Preset:
     name: str
-    cascades: int
+    cascades: tuple[float, ...]
+    """How far each of the sun's shadow maps reaches, as a part of the shadow distance."""
     shadow_size: int
     shadow_taps: int
+    """Lookups along each side of the square that softens a shadow's edge."""
     lights: int
     """The most point lights in a frame; the nearest are kept."""
-    rich: bool
-    """Normal maps, a sample for each terrain layer, trilinear filtering, highlights on the ground."""
-    hdr: bool
-    """Draws to a float target, and adds bloom, tone mapping and anti-aliasing in later passes."""
-    samples: int
-    """Multisampling. With 1, an HDR preset smooths edges in a post pass."""
-    anisotropy: int
+    rich_terrain: bool
+    """Whether terrain casts shadows, and takes a sample for each layer rather than one for all."""
+    terrain_error: float
+    """By how many pixels a coarser level of detail may move the ground."""
     grass_distance: float
     grass_density: float
     """Tufts on a square metre."""
-    terrain_error: float
-    """By how many pixels a coarser level of detail may move the ground."""
+    anisotropy: int
+    """1 also leaves out the blending between mips."""
+    hdr: bool
+    """Whether the scene goes to a float target, for bloom, tone mapping and anti-aliasing in later passes."""
+    samples: int
+    """Multisampling. With 1, an HDR preset smooths edges in a post pass."""
 
 
-PRESETS = {
-    preset.name: preset
-    for preset in (
-        Preset("low", 1, 1024, 1, 8, False, False, 1, 1, 24.0, 4.0, 2.0),
-        Preset("medium", 2, 2048, 4, 16, True, True, 1, 4, 36.0, 9.0, 1.5),
-        Preset("high", 3, 2048, 9, 32, True, True, 4, 16, 52.0, 16.0, 1.0),
-    )
-}
+LOW = Preset(
+    name="low",
+    cascades=(1.0,),
+    shadow_size=1024,
+    shadow_taps=1,
+    lights=8,
+    rich_terrain=False,
+    terrain_error=2.0,
+    grass_distance=28.0,
+    grass_density=3.0,
+    anisotropy=1,
+    hdr=False,
+    samples=1,
+)
+MEDIUM = Preset(
+    name="medium",
+    cascades=(0.45, 1.3),
+    shadow_size=1536,
+    shadow_taps=2,
+    lights=16,
+    rich_terrain=True,
+    terrain_error=1.5,
+    grass_distance=40.0,
+    grass_density=7.0,
+    anisotropy=4,
+    hdr=True,
+    samples=1,
+)
+HIGH = Preset(
+    name="high",
+    cascades=(0.35, 0.8, 2.0),
+    shadow_size=2048,
+    shadow_taps=3,
+    lights=32,
+    rich_terrain=True,
+    terrain_error=1.0,
+    grass_distance=56.0,
+    grass_density=12.0,
+    anisotropy=16,
+    hdr=True,
+    samples=4,
+)
+PRESETS = {preset.name: preset for preset in (LOW, MEDIUM, HIGH)}
 
 
 def choose_preset(quality: str, *, is_software: bool) -> Preset:
     if quality == "auto":
-        return PRESETS["low" if is_software else "high"]
+        return LOW if is_software else HIGH
     if quality not in PRESETS:
         raise EngineError(f"there is no quality {quality!r}; {suggest(quality, ['auto', *PRESETS])}")
     return PRESETS[quality]

@@ -165,7 +165,8 @@ class _Tracks:
 
 
 def _lerp(start: Floats, end: Floats, amount: Floats) -> Floats:
-    return start + (end - start) * amount
+    result: Floats = start + (end - start) * amount
+    return result
 
 
 def _hermite(start: Floats, end: Floats, amount: Floats, seconds: Floats) -> Floats:

@@ -42,7 +42,7 @@ def normalize(rotations: Floats) -> Floats:
 def slerp(start: Floats, end: Floats, amount: Floats) -> Floats:
     """Turn from `start` to `end` the short way, at an even pace. `amount` is [..., 1].
 
-    A straight blend hurries through the middle of a wide turn. A cubic evens that out, to within half a degree,
+    A straight blend hurries through the middle of a wide turn. A cubic evens that out, to within a degree,
     without the sines that differ between processors.
     """
     cosine = (start * end).sum(axis=-1, keepdims=True)

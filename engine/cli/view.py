@@ -1,0 +1,38 @@
+"""`emberframe view`"""
+
+from pathlib import Path
+
+import click
+
+from engine.base.errors import ContentError
+from engine.cli.session import Session, session_options
+
+_MODEL_SUFFIXES = (".glb", ".gltf")
+
+
+@click.command("view", epilog="Example: emberframe view hero.glb --headless --frames 30 --screenshot hero.png")
+@click.argument("file", type=click.Path(path_type=Path))
+@click.option("--clip", metavar="NAME", help="Play this clip of a model, instead of its first.")
+@click.option("--dev", is_flag=True, help="Show the file again whenever it is saved.")
+@session_options
+def command(session: Session, file: Path, clip: str | None, dev: bool) -> None:
+    """Show FILE: a glTF model with its clips, or a Tiled map."""
+    from dataclasses import replace
+
+    from engine.content.tiled import MAP_SUFFIXES
+    from engine.runtime.game import Game
+
+    if session.headless and session.frames is None:
+        session = replace(session, frames=1)
+    game, suffix = Game("Emberframe"), file.suffix.lower()
+    if suffix in _MODEL_SUFFIXES:
+        from engine.cli.view_model import ModelView
+
+        session.run(ModelView(file, clip, interactive=not session.headless), game=game, dev=dev)
+    elif suffix in (*MAP_SUFFIXES, ".json"):
+        from engine.cli.view_map import MapView
+
+        session.run(MapView(file, interactive=not session.headless), game=game, dev=dev)
+    else:
+        suffixes = ", ".join((*_MODEL_SUFFIXES, *MAP_SUFFIXES))
+        raise ContentError(file, f"is neither a model nor a map; give a file whose name ends in one of {suffixes}")

@@ -1,0 +1,172 @@
+"""A model as the GPU holds it: its meshes, its materials' values and textures, and its clips baked into poses."""
+
+from __future__ import annotations
+
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from engine.content.model import Model, ModelMaterial, TextureUse
+from engine.d3d import Address, Device, Texture2D
+from engine.render.arrays import Floats, Ints
+from engine.render.flatten import FlatModel, Palette, Span, uv_sets
+from engine.render.gpu import Owner, elements
+from engine.render.quality import Preset
+from engine.render.shader_library import Defines, defines
+from engine.render.textures import SlotTable, sampler, upload_image
+
+INSTANCE_WIDTHS = {"WORLD0": 4, "WORLD1": 4, "WORLD2": 4, "TINT": 4, "STATE": 2}
+
+_POSES_A_SECOND = 60
+_MOST_BAKED_SLOTS = 1 << 20  # 48 MiB; a model with more to bake gets fewer poses a second
+
+
+class Look(NamedTuple):
+    """One of a model's materials, as model_surface.hlsli takes it."""
+
+    source: ModelMaterial
+    defines: Defines
+    values: dict[str, Any]
+
+
+class GpuMesh(Owner):
+    def __init__(self, device: Device, flat: FlatModel, label: str) -> None:
+        super().__init__(device)
+        self.spans: list[Span] = flat.spans
+        self.palette = flat.palette
+        self.defines = defines(INFLUENCES=flat.influences, MORPHS=flat.has_morphs)
+        self.morph_offsets = self.own(SlotTable(device, f"{label} morph offsets"))
+        self.sphere = np.zeros(4, np.float32)
+        """Around the vertices as they are stored: a centre and a radius."""
+        if not flat.spans:
+            return
+
+        widths = {semantic: values.shape[1] for semantic, values in flat.attributes.items()}
+        layout = elements(widths) + elements(INSTANCE_WIDTHS, per_instance=True)
+        self.layout = self.own(device.create_input_layout(layout, label))
+        vertices = np.hstack(list(flat.attributes.values()), dtype=np.float32)
+        self.vertices = self.own(device.create_vertex_buffer(vertices, f"{label} vertices"))
+        self.indices = self.own(device.create_index_buffer(flat.indices, f"{label} indices"))
+        if flat.has_morphs:
+            self.morph_offsets.write(flat.morph_offsets)
+
+        self.sphere = _sphere_around(flat.attributes["POSITION"], np.zeros(len(vertices), np.float32))
+        if flat.influences:
+            spheres = flat.joint_spheres()
+            self._moving = np.flatnonzero(spheres[:, 3] >= 0)
+            self._joint_radii = spheres[self._moving, 3]
+            spheres[:, 3] = 1
+            self._joint_centres = spheres[self._moving, :, None]
+
+    def sphere_around(self, poses: Floats) -> Floats:
+        """Return a centre and a radius that hold the mesh in all of these [n, slots, 3, 4] poses."""
+        matrices = poses[:, self._moving]
+        stretch = np.sqrt(np.square(matrices[..., :3]).sum(axis=-2).max(axis=-1))
+        return _sphere_around((matrices @ self._joint_centres).reshape(-1, 3), (stretch * self._joint_radii).ravel())
+
+
+class BakedClips(Owner):
+    """Every clip, sampled at even steps. A member of a crowd then needs one number to say how it stands."""
+
+    def __init__(self, mesh: GpuMesh, label: str) -> None:
+        super().__init__(mesh.device)
+        palette: Palette = mesh.palette
+        rig = palette.rig
+        rate = min(_POSES_A_SECOND, _MOST_BAKED_SLOTS / palette.size / max(float(rig.durations.sum()), 1e-6))
+        steps = np.rint(rig.durations * rate).clip(1).astype(np.intp)
+        poses = [
+            palette.slots(rig.sample(clip, np.linspace(0, duration, count + 1)))
+            for clip, (duration, count) in enumerate(zip(rig.durations, steps, strict=True))
+        ]
+        poses.append(palette.slots(rig.rest)[None])  # last, where the index -1 finds it
+
+        self._label = label
+        self._size = palette.size
+        self._steps = np.append(steps, 0).astype(np.float32)
+        self._rates = np.append(steps / rig.durations.clip(1e-6), 0).astype(np.float32)
+        self._firsts = np.cumsum([0, *map(len, poses[:-1])]).astype(np.float32)
+        every = np.concatenate(poses)
+        self.sphere = mesh.sphere_around(every)
+        self.table = self.own(SlotTable(mesh.device, f"{label} baked clips"))
+        self.table.write(every)
+
+    def first_slots(self, clips: Ints, times: Floats) -> Floats:
+        count = len(self._steps) - 1
+        if clips.min() < -1 or clips.max() >= count:
+            raise ValueError(f"{self._label} has {count} clips, so `clips` must lie from -1 to {count - 1}")
+        steps = np.minimum(np.maximum(np.rint(times * self._rates[clips]), 0), self._steps[clips])
+        slots: Floats = (self._firsts[clips] + steps) * self._size
+        return slots
+
+
+class GpuModel(Owner):
+    """Each part is made when it is first needed."""
+
+    def __init__(self, device: Device, model: Model, name: str, preset: Preset, *, srgb: bool) -> None:
+        super().__init__(device)
+        self.model = model
+        self._name = name
+        self._preset = preset
+        self._srgb = srgb
+        self._textures: dict[tuple[int, bool], Texture2D] = {}
+        self._looks: dict[int, Look] = {}
+
+    @cached_property
+    def still(self) -> GpuMesh:
+        return self.own(GpuMesh(self.device, FlatModel(self.model, self._name, posable=False), self._name))
+
+    @cached_property
+    def posable(self) -> GpuMesh:
+        return self.own(GpuMesh(self.device, FlatModel(self.model, self._name, posable=True), self._name))
+
+    @cached_property
+    def baked(self) -> BakedClips:
+        return self.own(BakedClips(self.posable, self._name))
+
+    def look(self, material: int) -> Look:
+        if material not in self._looks:
+            self._looks[material] = self._make_look(material)
+        return self._looks[material]
+
+    def _make_look(self, material: int) -> Look:
+        source = self.model.materials[material]
+        maps = {
+            "Base": source.base_color_texture,
+            "Metal": source.metallic_roughness_texture,
+            "Normal": source.normal_texture,
+            "Occlusion": source.occlusion_texture,
+            "Emissive": source.emissive_texture,
+        }
+        transforms = np.zeros((len(maps), 2, 4), np.float32)
+        values: dict[str, Any] = {
+            "BaseColor": source.base_color,
+            "Emissive": source.emissive,
+            "AlphaCutoff": source.alpha_cutoff,
+            "Metallic": source.metallic,
+            "Roughness": source.roughness,
+        }
+        for index, (name, use) in enumerate(maps.items()):
+            if use is not None:
+                transforms[index, :, :3] = use.transform
+                transforms[index, :, 3] = use.uv_set == uv_sets(self.model, material)[1]
+                values |= self._map_values(name, use)
+        if any(maps.values()):
+            values["MapTransforms"] = transforms.reshape(-1, 4)
+            values["NormalScale"], values["OcclusionStrength"] = source.normal_scale, source.occlusion_strength
+        return Look(source, defines(**{f"{name.upper()}_MAP": use is not None for name, use in maps.items()}), values)
+
+    def _map_values(self, name: str, use: TextureUse) -> dict[str, Any]:
+        key = use.image, self._srgb and name in ("Base", "Emissive")
+        if key not in self._textures:
+            image, label = self.model.images[use.image], f"{self._name} image {use.image}"
+            self._textures[key] = self.own(upload_image(self.device, image, label, srgb=key[1]))
+        addresses = Address[use.address_u.upper()], Address[use.address_v.upper()]
+        state = sampler(self.device, self._preset, *addresses, smooth=use.smooth, mips=use.mipmaps)
+        return {f"{name}Map": self._textures[key], f"{name}Sampler": state}
+
+
+def _sphere_around(centres: Floats, radii: Floats) -> Floats:
+    middle = (centres.min(axis=0) + centres.max(axis=0)) / 2
+    radius = (np.sqrt(np.square(centres - middle).sum(axis=1)) + radii).max()
+    return np.array((*middle, radius), np.float32)

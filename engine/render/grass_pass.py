@@ -1,0 +1,167 @@
+"""Grows grass in square patches around the camera. A patch always grows the same way, so it can be thrown away."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+import numpy as np
+
+from engine.d3d import Buffer
+from engine.render.arrays import Floats
+from engine.render.culling import box_distances, boxes_inside
+from engine.render.frame import Frame
+from engine.render.gpu import Owner, elements
+from engine.render.ground_cover import GroundCover, sample_grid, terrain_images
+from engine.render.landscape import Grass
+from engine.render.painter import Painter
+from engine.render.terrain_pass import gpu_terrain, ground_normals
+
+_PATCH = 12.0  # metres
+_BLADES = 4  # in a tuft
+_FLOWERING = 0.05  # the part of all tufts
+_MOST_PATCHES = 256
+_WIDTHS = {"POSITION": 4, "OFFSET": 3, "NORMAL": 3, "COLOR": 3}
+
+
+class _Patch(NamedTuple):
+    vertices: Buffer | None
+    ranks: Floats
+    """Of each triangle, rising, so that a far patch draws only its first few."""
+
+
+class _Tufts(NamedTuple):
+    roots: Floats  # [n, 4], with the rank
+    normals: Floats
+    colors: Floats
+    heights: Floats
+
+
+class GpuGrass(Owner):
+    def __init__(self, painter: Painter, grass: Grass) -> None:
+        super().__init__(painter.device)
+        self.layout = self.own(self.device.create_input_layout(elements(_WIDTHS), "grass"))
+        self._patches: dict[tuple[int, int], _Patch] = {}
+        self._low, self._high = float(grass.terrain.heights.min()), float(grass.terrain.heights.max()) + grass.height
+
+    def select(self, frame: Frame, grass: Grass, cover: GroundCover) -> list[tuple[Buffer, int]]:
+        """Return the vertices of each patch in view, and how many of them to draw."""
+        terrain, reach = grass.terrain, frame.preset.grass_distance
+        eye = frame.eye[::2] - terrain.origin
+        first = np.maximum((eye - reach) // _PATCH, 0).astype(int)
+        end = np.minimum((eye + reach) // _PATCH + 1, np.ceil(np.array(terrain.size) / _PATCH)).astype(int)
+        places = np.indices(np.maximum(end - first, 0)).reshape(2, -1) + first[:, None]
+
+        centres = np.full((3, places.shape[1]), (self._low + self._high) / 2, np.float32)
+        centres[::2] = (places + 0.5) * _PATCH + np.array(terrain.origin)[:, None]
+        half_side = _PATCH / 2 + grass.height
+        halves = np.array([[half_side], [(self._high - self._low) / 2], [half_side]], np.float32)
+        kept = 1.25 * np.minimum(2 - 2 * box_distances(frame.eye, centres, halves) / reach, 1)  # as grass.fx has it
+
+        draws = []
+        for index in np.flatnonzero(boxes_inside(frame.planes, centres, halves) & (kept > 0)):
+            patch = self._patch(frame, grass, cover, (int(places[0, index]), int(places[1, index])))
+            if patch.vertices is not None and (count := int(patch.ranks.searchsorted(kept[index]))):
+                draws.append((patch.vertices, 3 * count))
+        return draws
+
+    def release(self) -> None:
+        while self._patches:
+            self._drop_oldest()
+        super().release()
+
+    def _patch(self, frame: Frame, grass: Grass, cover: GroundCover, place: tuple[int, int]) -> _Patch:
+        if (patch := self._patches.pop(place, None)) is None:
+            random = np.random.default_rng(place)
+            tufts = _sow(frame, grass, cover, place, random)
+            triangles = np.concatenate((_blades(frame, grass, tufts, random), _flowers(frame, grass, tufts, random)))
+            triangles = triangles[np.argsort(triangles[:, 0, 3], kind="stable")]
+            vertices = self.device.create_vertex_buffer(triangles, "grass patch") if len(triangles) else None
+            patch = _Patch(vertices, triangles[:, 0, 3].copy())
+            if len(self._patches) >= _MOST_PATCHES:
+                self._drop_oldest()
+        self._patches[place] = patch
+        return patch
+
+    def _drop_oldest(self) -> None:
+        if vertices := self._patches.pop(next(iter(self._patches))).vertices:
+            vertices.release()
+
+
+def draw_grass(painter: Painter, frame: Frame, grass: Grass) -> None:
+    cover = gpu_terrain(painter, frame, grass.terrain).cover
+    copy = painter.copies.of_object(grass, terrain_images(grass.terrain), lambda: GpuGrass(painter, grass))
+    if not (patches := copy.select(frame, grass, cover)):
+        return
+    variant = painter.shaders.stock("grass.fx", frame.lit("lambert"))
+    variant.offer({"GrassDistance": frame.preset.grass_distance})
+    painter.set_states(both_sides=True)
+    for _ in variant.passes():
+        for vertices, count in patches:
+            painter.set_input(copy.layout, [vertices])
+            painter.context.draw(count)
+
+
+def _sow(frame: Frame, grass: Grass, cover: GroundCover, place: tuple[int, int], random: np.random.Generator) -> _Tufts:
+    terrain = grass.terrain
+    dice = random.random((int(_PATCH**2 * frame.preset.grass_density), 5), np.float32)
+    xz = ((dice[:, :2] + place) * _PATCH + terrain.origin).astype(np.float32)
+    uv = (xz - terrain.origin) / terrain.size
+    colors, density = cover.at(terrain, xz)
+    if grass.density is not None:
+        density = sample_grid(grass.density[..., None], uv)[:, 0]
+    # Grass grows in drifts, and is tallest in their middle.
+    x, z = xz.T
+    lushness = 0.6 + 0.4 * np.sin(x * 0.5 + 2 * np.sin(z * 0.31)) * np.sin(z * 0.43 + 2 * np.sin(x * 0.27))
+    grows = (dice[:, 2] < density * (0.3 + lushness)) & (uv < 1).all(axis=1)
+
+    xz, dice, vigour = xz[grows], dice[grows], (density * lushness)[grows]
+    columns, rows = np.rint(uv[grows] * (np.array(terrain.heights.shape[::-1]) - 1)).astype(np.intp).T
+    roots = np.column_stack((xz[:, 0], terrain.heights_at(xz), xz[:, 1], dice[:, 3]))
+    heights = grass.height * (0.35 + 0.5 * vigour + 0.3 * dice[:, 4])
+    return _Tufts(roots, ground_normals(terrain, rows, columns), colors[grows], heights)
+
+
+def _blades(frame: Frame, grass: Grass, tufts: _Tufts, random: np.random.Generator) -> Floats:
+    """Each tuft is a ring of triangles that lean outwards."""
+    count = len(tufts.roots)
+    dice = random.random((4, count, _BLADES, 1), np.float32)
+    turn = (np.arange(_BLADES)[:, None] + dice[0]) * (2 * np.pi / _BLADES)
+    outward, sideways = _level(turn), _level(turn + 1 + dice[1])
+    height = tufts.heights[:, None, None] * (0.6 + 0.4 * dice[2])
+    foot = outward * 0.15 * grass.height - (0, 0.02, 0)
+    half_width = sideways * 0.1 * grass.height
+    tip = foot + (outward * (0.15 + 0.45 * dice[3]) + (0, 1, 0)) * height
+    offsets = np.stack((foot - half_width, foot + half_width, tip), axis=2)
+
+    ground = np.broadcast_to(tufts.colors[:, None], tip.shape)
+    lit = ground + (frame.linear(grass.tip_color)[:3] - ground) * (0.35 + 0.65 * dice[2])
+    return _triangles(tufts, slice(None), offsets, np.stack((ground * 0.75, ground * 0.75, lit), axis=2))
+
+
+def _flowers(frame: Frame, grass: Grass, tufts: _Tufts, random: np.random.Generator) -> Floats:
+    """A blossom is two triangles that make a star, tilted so that it shows from the side too."""
+    chosen = slice(int(len(tufts.roots) * _FLOWERING) if grass.flowers else 0)
+    heights = tufts.heights[chosen, None, None, None]
+    palette = frame.linear([color[:3] for color in grass.flowers] or [(1, 1, 1)])
+    turn = random.random(heights.shape) * 2 * np.pi + np.array([[0, 2, 4], [1, 3, 5]])[..., None] * (np.pi / 3)
+    offsets = _level(turn) * 0.16 * grass.height
+    offsets[..., 1:2] = heights * 0.8 + offsets[..., ::2].sum(axis=-1, keepdims=True) * random.uniform(
+        -0.6, 0.6, heights.shape
+    )
+    colors = palette[random.integers(len(palette), size=len(heights))]
+    return _triangles(tufts, chosen, offsets, np.broadcast_to(colors[:, None, None], offsets.shape))
+
+
+def _level(turn: Floats) -> Floats:
+    """Take [..., 1] angles, and return level unit vectors."""
+    return np.concatenate((np.cos(turn), np.zeros_like(turn), np.sin(turn)), axis=-1)
+
+
+def _triangles(tufts: _Tufts, chosen: slice, offsets: Floats, colors: Floats) -> Floats:
+    """Take [tufts, triangles, 3, 3] offsets and colours, and return [triangles, 3, floats of a vertex]."""
+    vertices = np.empty((*offsets.shape[:3], sum(_WIDTHS.values())), np.float32)
+    vertices[..., 0:4] = tufts.roots[chosen, None, None]
+    vertices[..., 4:7] = offsets
+    vertices[..., 7:10] = tufts.normals[chosen, None, None]
+    vertices[..., 10:13] = colors
+    return vertices.reshape(-1, *vertices.shape[2:])

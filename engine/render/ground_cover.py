@@ -1,0 +1,137 @@
+"""The colours of a terrain: as textures for terrain_surface.hlsli, and as plain numbers for the grass on it."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from engine.content.assets import Asset
+from engine.content.image import Image
+from engine.d3d import Address
+from engine.render.arrays import Floats
+from engine.render.frame import Frame
+from engine.render.gpu import Owner
+from engine.render.landscape import MOST_LAYERS, Terrain, TerrainLayer
+from engine.render.painter import Painter
+from engine.render.shader_library import defines
+from engine.render.textures import sampler, upload_pixels
+
+_DETAIL_SIZE = 512
+_BRIGHTNESS = np.array((0.3, 0.6, 0.1), np.float32)
+
+
+def terrain_images(terrain: Terrain) -> list[Asset[Image]]:
+    return [image for image in (*(layer.image for layer in terrain.layers), terrain.picture) if image is not None]
+
+
+class GroundCover(Owner):
+    def __init__(self, painter: Painter, frame: Frame, terrain: Terrain) -> None:
+        super().__init__(painter.device)
+        self._decoded = frame.linear(np.arange(256)[:, None] / 255)[:, 0]
+        """The amount of light for each value of a byte."""
+        averages = np.ones((MOST_LAYERS, 3), np.float32)
+        self._colors = np.zeros((MOST_LAYERS, 3), np.float32)
+        for index, layer in enumerate(terrain.layers):
+            averages[index] = self._decoded[_pixels(layer)[::3, ::3, :3]].mean(axis=(0, 1)).clip(1e-3)
+            self._colors[index] = averages[index] * frame.linear(layer.color)[:3]
+
+        self.values: dict[str, Any] = {
+            "TerrainArea": (*terrain.origin, 1 / terrain.size[0], 1 / terrain.size[1]),
+            "LayerColors": np.pad(self._colors, ((0, 0), (0, 1))),
+            "LayerSampler": sampler(self.device, frame.preset),
+        }
+        self.defines = defines(TERRAIN=True)
+        if terrain.splat is not None:
+            self._add_splat(terrain.splat)
+        if terrain.picture is not None:
+            self._add_picture(frame, terrain.picture, crisp=terrain.crisp)
+        if any(layer.image for layer in terrain.layers):
+            if frame.preset.rich_terrain or len(terrain.layers) == 1:
+                self._add_layers(frame, terrain.layers, averages)
+            else:
+                self._add_detail(terrain.layers, averages)
+
+    def at(self, terrain: Terrain, xz: Floats) -> tuple[Floats, Floats]:
+        """Return the average colour of the ground at [n, 2] points, and how much of the first layer shows there."""
+        uv = (xz - terrain.origin) / terrain.size
+        weights = np.ones((len(xz), 1)) if terrain.splat is None else _shares(sample_grid(terrain.splat, uv) ** 4)
+        colors, first = weights @ self._colors[: weights.shape[1]], weights[:, 0]
+        if terrain.picture is not None:
+            pixels = terrain.picture.value.pixels[::-1]
+            columns, rows = (uv * pixels.shape[1::-1]).astype(np.intp).clip(0, np.array(pixels.shape[1::-1]) - 1).T
+            cover = pixels[rows, columns, 3:] / 255
+            colors, first = (
+                colors + (self._decoded[pixels[rows, columns, :3]] - colors) * cover,
+                first * (1 - cover[:, 0]),
+            )
+        return colors.astype(np.float32), first.astype(np.float32)
+
+    def _add_splat(self, splat: NDArray[Any]) -> None:
+        pixels = np.zeros((*splat.shape[:2], MOST_LAYERS), np.uint8)
+        pixels[..., : splat.shape[2]] = np.rint(_shares(splat.astype(np.float32)) * 255)
+        self.values["SplatMap"] = self.own(upload_pixels(self.device, pixels, "terrain splat", srgb=False, mips=False))
+        self.values["SplatSampler"] = self.device.states.linear_clamp
+        self.defines |= defines(SPLAT_MAP=True)
+
+    def _add_picture(self, frame: Frame, picture: Asset[Image], *, crisp: bool) -> None:
+        # Filtering straight alpha would bleed the colour of clear texels into the edges.
+        pixels = picture.value.pixels.copy()
+        pixels[pixels[..., 3] == 0] = 0
+        partly = (pixels[..., 3] > 0) & (pixels[..., 3] < 255)
+        light = self._decoded[pixels[partly, :3]] * pixels[partly, 3:] / 255
+        pixels[partly, :3] = np.rint(np.interp(light, self._decoded, np.arange(256)))
+        self.values["Picture"] = self.own(upload_pixels(self.device, pixels, picture.name, srgb=frame.environment.srgb))
+        self.values["PictureSampler"] = sampler(
+            self.device, frame.preset, Address.CLAMP, Address.CLAMP, smooth=not crisp
+        )
+        self.defines |= defines(PICTURE=True)
+
+    def _add_layers(self, frame: Frame, layers: tuple[TerrainLayer, ...], averages: Floats) -> None:
+        scales = np.ones(MOST_LAYERS, np.float32)
+        for index, layer in enumerate(layers):
+            texture = upload_pixels(self.device, _pixels(layer), f"terrain layer {index}", srgb=frame.environment.srgb)
+            self.values[f"Layer{index}"] = self.own(texture)
+            scales[index] = 1 / layer.size
+        self.values |= {"LayerScales": scales, "LayerGains": np.pad(1 / averages, ((0, 0), (0, 1)))}
+        self.defines |= defines(LAYER_IMAGES=len(layers))
+
+    def _add_detail(self, layers: tuple[TerrainLayer, ...], averages: Floats) -> None:
+        """Pack the brightness of all layers into one texture, each repeated to about its own size."""
+        import PIL.Image
+
+        period = max(layer.size for layer in layers if layer.image)
+        pixels = np.full((_DETAIL_SIZE, _DETAIL_SIZE, MOST_LAYERS), 128, np.uint8)
+        for index, layer in enumerate(layers):
+            repeats = min(max(round(period / layer.size), 1), 8)
+            brightness = (self._decoded[_pixels(layer)[..., :3]] / averages[index]) @ _BRIGHTNESS
+            tiled = np.tile(np.rint(brightness * 127.5).clip(0, 255).astype(np.uint8), (repeats, repeats))
+            fitted = PIL.Image.fromarray(tiled).resize((_DETAIL_SIZE, _DETAIL_SIZE), PIL.Image.Resampling.BILINEAR)
+            pixels[..., index] = np.asarray(fitted)
+        self.values["DetailMap"] = self.own(upload_pixels(self.device, pixels, "terrain detail", srgb=False))
+        self.values["DetailScale"] = 1 / period
+        self.defines |= defines(DETAIL_MAP=True)
+
+
+def sample_grid(grid: NDArray[Any], uv: NDArray[Any]) -> Floats:
+    """Blend the four nearest cells of a [z, x, channels] grid, as a sampler would."""
+    last = np.array(grid.shape[1::-1]) - 1
+    place = np.clip(uv * (last + 1) - 0.5, 0, last)
+    low = place.astype(np.intp)
+    (x0, z0), (x1, z1), part = low.T, np.minimum(low + 1, last).T, place - low
+    near = grid[z0, x0] * (1 - part[:, :1]) + grid[z0, x1] * part[:, :1]
+    far = grid[z1, x0] * (1 - part[:, :1]) + grid[z1, x1] * part[:, :1]
+    return np.asarray(near * (1 - part[:, 1:]) + far * part[:, 1:], np.float32)
+
+
+def _shares(weights: Floats) -> Floats:
+    """Scale weights to a sum of 1. Where there are none, the first layer takes all."""
+    shares = weights.clip(0)
+    shares[..., 0] += shares.sum(axis=-1) == 0
+    result: Floats = shares / shares.sum(axis=-1, keepdims=True)
+    return result
+
+
+def _pixels(layer: TerrainLayer) -> NDArray[np.uint8]:
+    return np.full((1, 1, 4), 255, np.uint8) if layer.image is None else layer.image.value.pixels

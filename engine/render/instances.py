@@ -1,0 +1,170 @@
+"""Gathers a frame's models and crowds into one table of instances, so that culling them is a few array operations."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+
+from engine.content.assets import Asset
+from engine.content.model import Model
+from engine.render.arrays import Floats, Ints
+from engine.render.culling import spheres_inside
+from engine.render.draw_list import CrowdItem, ModelItem
+from engine.render.frame import Frame
+from engine.render.gpu_model import INSTANCE_WIDTHS, GpuMesh, GpuModel
+from engine.render.material import Material
+from engine.render.textures import SlotTable
+from engine.world.animation import Pose
+
+# The table has a column for each instance, since NumPy is fastest along rows. These are its rows.
+_WORLD, _TINT, _FLASH, _POSE = slice(0, 12), slice(12, 16), 16, 17
+_ALPHA = 15
+_ROWS = sum(INSTANCE_WIDTHS.values())
+
+
+@dataclass(frozen=True, slots=True)
+class Batch:
+    """Instances that can be drawn together."""
+
+    model: GpuModel
+    mesh: GpuMesh
+    poses: SlotTable | None
+    material: Material | None
+    shadow: bool
+
+
+@dataclass(frozen=True, slots=True)
+class Run:
+    """The selected instances of one batch that are alike in being mirrored and in fading."""
+
+    batch: Batch
+    is_mirrored: bool
+    is_fading: bool
+    first: int
+    count: int
+
+
+class Instances:
+    def __init__(self, frame: Frame, copy_of: Callable[[Asset[Model]], GpuModel], poses: SlotTable) -> None:
+        """Single models are posed now, into `poses`."""
+        draw = frame.draw
+        count = len(draw.models) + sum(len(crowd.positions) for crowd in draw.crowds)
+        self._frame = frame
+        self._batches: dict[Batch, int] = {}
+        self._table = np.zeros((_ROWS, count), np.float32)
+        self._spheres = np.empty((4, count), np.float32)
+        self._groups = np.empty(count, np.intp)
+        self._filled = 0
+        self._poses: list[Floats] = []
+        self._pose_slots = 0
+
+        alike: dict[Any, list[ModelItem]] = defaultdict(list)
+        for item in draw.models:
+            alike[copy_of(item.asset), item.pose is not None, item.material, item.shadow].append(item)
+        for (model, *_), items in alike.items():
+            self._add_models(model, items, poses)
+        for crowd in draw.crowds:
+            self._add_crowd(copy_of(crowd.asset), crowd)
+        if self._poses:
+            poses.write(np.concatenate(self._poses))
+        self._measure()
+
+    def select(self, planes: Floats) -> tuple[Floats, list[Run]]:
+        """Return a row for each instance that touches the volume, and the runs that these rows form."""
+        chosen = np.flatnonzero(spheres_inside(planes, self._centres, self._radii))
+        if not self._is_in_order:
+            chosen = chosen[np.argsort(self._groups[chosen], kind="stable")]
+        is_everything = self._is_in_order and len(chosen) == self._filled
+        rows = (self._table if is_everything else self._table.take(chosen, axis=1)).T
+
+        batches, groups = list(self._batches), self._groups[chosen]
+        runs = []
+        for first, end in stretches(groups):
+            group = int(groups[first])
+            runs.append(Run(batches[group >> 2], bool(group & 1), bool(group & 2), first, end - first))
+        return rows, runs
+
+    def _add_models(self, model: GpuModel, items: list[ModelItem], table: SlotTable) -> None:
+        poses = [item.pose for item in items if item.pose is not None]
+        mesh = model.posable if poses else model.still
+        sphere, first_slots = mesh.sphere, np.zeros(1, np.intp)
+        if poses and mesh.spans:
+            slots = mesh.palette.slots(_stacked(poses))
+            sphere, first_slots = (
+                mesh.sphere_around(slots),
+                self._pose_slots + np.arange(len(poses)) * mesh.palette.size,
+            )
+            self._poses.append(slots.reshape(-1, 3, 4))
+            self._pose_slots += len(self._poses[-1])
+
+        batch = Batch(model, mesh, table if poses else None, items[0].material, items[0].shadow)
+        columns = self._claim(batch, len(items), sphere)
+        columns[_WORLD] = np.array([item.transform for item in items]).reshape(-1, 16)[:, :12].T
+        columns[_TINT] = self._tints(np.array([item.tint for item in items]))
+        columns[_FLASH] = [item.flash for item in items]
+        columns[_POSE] = first_slots
+
+    def _add_crowd(self, model: GpuModel, crowd: CrowdItem) -> None:
+        count = len(crowd.positions)
+        if crowd.clips is None or not model.model.clips or not model.posable.spans:
+            batch = Batch(model, model.still, None, crowd.material, crowd.shadow)
+            columns = self._claim(batch, count, model.still.sphere)
+        else:
+            batch = Batch(model, model.posable, model.baked.table, crowd.material, crowd.shadow)
+            columns = self._claim(batch, count, model.baked.sphere)
+            columns[_POSE] = model.baked.first_slots(crowd.clips, crowd.times)
+
+        (sine, cosine), (across, up, along) = crowd.facings.T, crowd.scales.T
+        columns[0], columns[2] = cosine * across, sine * along
+        columns[5] = up
+        columns[8], columns[10] = -sine * across, cosine * along
+        columns[3:12:4] = crowd.positions.T
+        columns[_TINT] = self._tints(crowd.tints.reshape(-1, 4))
+        columns[_FLASH] = crowd.flashes
+
+    def _tints(self, tints: Floats) -> Floats | float:
+        return 1.0 if (tints == 1).all() else self._frame.linear(tints).T
+
+    def _claim(self, batch: Batch, count: int, sphere: Floats) -> Floats:
+        """Return the table's next `count` columns."""
+        columns = slice(self._filled, self._filled + count)
+        self._filled += count
+        self._groups[columns] = self._batches.setdefault(batch, len(self._batches)) << 2
+        self._spheres[:, columns] = sphere[:, None]
+        if batch.material is not None and batch.material.sway:
+            gust = 1.2 * np.hypot(*self._frame.environment.wind)
+            self._spheres[3, columns] += abs(batch.material.sway) * gust * (abs(sphere[1]) + sphere[3])
+        return self._table[:, columns]
+
+    def _measure(self) -> None:
+        """Put each instance's sphere in the world, and note which ones cannot be drawn with the rest of their batch."""
+        x, y, z, origin = self._table[_WORLD].reshape(3, 4, -1).transpose(1, 0, 2)
+        self._centres = origin + x * self._spheres[0] + y * self._spheres[1] + z * self._spheres[2]
+        squares = np.square(self._table[_WORLD]).reshape(3, 4, -1)[:, :3].sum(axis=0)
+        self._radii = self._spheres[3] * np.sqrt(squares.max(axis=0))
+
+        volume = x[0] * (y[1] * z[2] - y[2] * z[1]) + x[1] * (y[2] * z[0] - y[0] * z[2])
+        volume += x[2] * (y[0] * z[1] - y[1] * z[0])
+        self._groups[volume < 0] += 1
+        self._groups[self._table[_ALPHA] < 1] += 2
+        self._is_in_order = bool((self._groups[1:] >= self._groups[:-1]).all())
+
+
+def stretches(values: Ints) -> Iterator[tuple[int, int]]:
+    """Yield where each stretch of equal values begins and ends."""
+    if len(values):
+        yield from pairwise([0, *(np.flatnonzero(values[1:] != values[:-1]) + 1).tolist(), len(values)])
+
+
+def _stacked(poses: list[Pose]) -> Pose:
+    return Pose(
+        np.array([pose.translations for pose in poses]),
+        np.array([pose.rotations for pose in poses]),
+        np.array([pose.scales for pose in poses]),
+        np.array([pose.weights for pose in poses]),
+    )

@@ -1,0 +1,88 @@
+"""What the passes have in common: choosing a shader for a material, and the states for each kind of drawing."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from engine.content.assets import Asset
+from engine.content.image import Image
+from engine.d3d import Buffer, Cull, Device, InputLayout, RasterizerDesc, Texture2D, Topology
+from engine.render.frame import Frame
+from engine.render.gpu import Copies, Owner
+from engine.render.material import Material
+from engine.render.shader_library import Defines, ShaderLibrary, Variant
+from engine.render.textures import upload_image
+
+
+class Painter(Owner):
+    def __init__(self, device: Device, find: Callable[[str], Path]) -> None:
+        super().__init__(device)
+        self.context = device.context
+        self.shaders = self.own(ShaderLibrary(device, find))
+        self.copies = self.own(Copies())
+        self._rasterizers = {
+            (both_sides, mirrored): device.states.get(
+                RasterizerDesc(cull_mode=Cull.NONE if both_sides else Cull.BACK, front_counter_clockwise=mirrored)
+            )
+            for both_sides in (False, True)
+            for mirrored in (False, True)
+        }
+
+    def variant(self, material: Material | None, macros: Defines) -> Variant:
+        """The material's own shader, or else the standard one."""
+        if material is None:
+            return self.shaders.stock("standard.fx", macros)
+        return self.own_variant(material, macros) or self.shaders.stock("standard.fx", macros, _names(material))
+
+    def own_variant(self, material: Material, macros: Defines) -> Variant | None:
+        if material.shader is None:
+            return None
+        if material.defines:
+            others = {macro for macro in macros if macro[0] not in material.defines}
+            macros = frozenset(others | {(name, str(value)) for name, value in material.defines.items()})
+        return self.shaders.own(material.shader, macros, _names(material))
+
+    def assign(self, frame: Frame, variant: Variant, material: Material | None) -> None:
+        """Give a variant the material's constants and textures."""
+        if material is None:
+            return
+        values: dict[str, Any] = dict(material.constants)
+        for images, srgb in ((material.textures, frame.environment.srgb), (material.data_textures, False)):
+            values |= {name: self.texture(image, srgb=srgb) for name, image in images.items()}
+        if material.shader is None or variant.is_own:
+            variant.assign(values)
+
+    def texture(self, image: Asset[Image], *, srgb: bool) -> Texture2D:
+        return self.copies.of_asset(image, srgb, lambda: upload_image(self.device, image.value, image.name, srgb=srgb))
+
+    def set_states(
+        self, *, blend: bool = False, write_depth: bool = True, both_sides: bool = False, mirrored: bool = False
+    ) -> None:
+        states = self.device.states
+        self.context.om_set_blend_state(states.alpha_blend if blend else states.opaque)
+        self.context.om_set_depth_stencil_state(states.depth_default if write_depth else states.depth_read)
+        self.context.rs_set_state(self._rasterizers[both_sides, mirrored])
+
+    def set_input(
+        self,
+        layout: InputLayout | None,
+        buffers: list[Buffer | None],
+        indices: Buffer | None = None,
+        topology: Topology = Topology.TRIANGLE_LIST,
+    ) -> None:
+        self.context.ia_set_input_layout(layout)
+        self.context.ia_set_vertex_buffers(0, buffers if len(buffers) == 2 else [*buffers, None, None][:2])
+        self.context.ia_set_index_buffer(indices)
+        self.context.ia_set_primitive_topology(topology)
+
+    def cover_target(self, variant: Variant, technique: str | None = None) -> None:
+        """Draw the triangle of `ScreenVS`."""
+        self.set_input(None, [])
+        for _ in variant.passes(technique):
+            self.context.draw(3)
+
+
+def _names(material: Material) -> frozenset[str]:
+    return frozenset((*material.constants, *material.textures, *material.data_textures))

@@ -1,0 +1,118 @@
+"""The targets that a frame passes through on its way to the back buffer, and the passes between them.
+
+    scene -> resolve -> bloom -> tone mapping -> smooth edges -> the game's own passes -> back buffer
+
+Each step is left out when the preset or the environment has no use for it. With none, the scene goes straight to the
+back buffer.
+"""
+
+from __future__ import annotations
+
+from itertools import pairwise
+
+from engine.d3d import Bind, Blend, BlendDesc, Format, Texture2D, Texture2DDesc
+from engine.render.frame import Frame
+from engine.render.painter import Painter
+from engine.render.shader_library import Variant, defines
+
+_HDR, _LDR = Format.R16G16B16A16_FLOAT, Format.R8G8B8A8_UNORM
+_SMALLEST_BLOOM = 16  # rows; fixing this makes the glow the same part of the picture at every size
+_BLOOM = defines(BLOOM=True)
+
+
+class PostPass:
+    def __init__(self, painter: Painter) -> None:
+        self._painter = painter
+        self._targets: dict[tuple[str, Texture2DDesc], Texture2D] = {}
+        self._used: set[tuple[str, Texture2DDesc]] = set()
+
+    def begin(self, frame: Frame, back_buffer: Texture2D) -> Texture2D:
+        """Clear and bind the scene's targets, and return the colour one."""
+        context = self._painter.context
+        samples = self._samples(frame)
+        if frame.is_hdr:
+            scene = self._target("scene", frame.size, _HDR, samples)
+            background = (*frame.linear(frame.environment.background)[:3].tolist(), 0.0)
+        else:
+            scene = self._target("scene", frame.size, _LDR) if frame.draw.posts else back_buffer
+            background = (*frame.environment.background[:3], 1.0)
+        depth = self._target("depth", frame.size, Format.D24_UNORM_S8_UINT, samples)
+        context.om_set_render_targets([scene], depth)
+        context.clear_render_target_view(scene, background)
+        context.clear_depth_stencil_view(depth)
+        return scene
+
+    def finish(self, frame: Frame, scene: Texture2D, back_buffer: Texture2D) -> None:
+        painter = self._painter
+        steps: list[tuple[Variant, str | None]] = []
+        if scene.sample_count > 1:
+            resolved = self._target("resolved scene", frame.size, _HDR)
+            painter.context.resolve_subresource(resolved, 0, scene)
+            scene = resolved
+        if frame.is_hdr:
+            has_bloom = frame.environment.bloom > 0
+            stock = painter.shaders.stock("post.fx", frame.film | _BLOOM if has_bloom else frame.film)
+            if has_bloom:
+                self._bloom(frame, stock, scene)
+            steps.append((stock, "Develop"))
+            if frame.environment.antialiasing and self._samples(frame) == 1:
+                steps.append((stock, "SmoothEdges"))
+
+        count = len(steps) + len(frame.draw.posts)
+        outputs = [*(self._target(f"post {n % 2}", frame.size, _LDR) for n in range(count - 1)), back_buffer]
+        for variant, technique in steps:
+            scene = self._run(variant, technique, scene, outputs.pop(0))
+        for material in frame.draw.posts:
+            output = outputs.pop(0)
+            if own := painter.own_variant(material, frame.film):
+                painter.assign(frame, own, material)
+                self._run(own, None, scene, output)
+            else:
+                painter.context.copy_resource(output, scene)
+            scene = output
+
+        for key in self._targets.keys() - self._used:
+            self._targets.pop(key).release()
+        self._used.clear()
+
+    def release(self) -> None:
+        while self._targets:
+            self._targets.popitem()[1].release()
+
+    def _samples(self, frame: Frame) -> int:
+        return frame.preset.samples if frame.is_hdr and frame.environment.antialiasing else 1
+
+    def _bloom(self, frame: Frame, variant: Variant, scene: Texture2D) -> None:
+        """Halve the bright parts again and again, then add each level to the one above it."""
+        width, height = frame.size
+        levels = range(1, max((height // _SMALLEST_BLOOM).bit_length(), 2))
+        chain = [self._target(f"bloom {n}", (max(width >> n, 1), max(height >> n, 1)), _HDR) for n in levels]
+        self._run(variant, "Gather", scene, chain[0])
+        for larger, smaller in pairwise(chain):
+            self._run(variant, "Blur", larger, smaller)
+        for smaller, larger in pairwise(reversed(chain)):
+            self._run(variant, "Blur", smaller, larger, add=True)
+        variant.offer({"Bloom": chain[0], "BloomStrength": 2 * frame.environment.bloom / len(chain)})
+
+    def _run(
+        self, variant: Variant, technique: str | None, source: Texture2D, target: Texture2D, *, add: bool = False
+    ) -> Texture2D:
+        context, states = self._painter.context, self._painter.device.states
+        context.om_set_render_targets([target])
+        context.om_set_blend_state(states.get(BlendDesc.of(Blend.ONE, Blend.ONE)) if add else states.opaque)
+        context.om_set_depth_stencil_state(states.depth_none)
+        context.rs_set_state(states.cull_none)
+        variant.offer({"Scene": source, "SceneSampler": states.linear_clamp})
+        if not variant.is_own:
+            variant.offer({"Texel": (1 / source.width, 1 / source.height)})
+        self._painter.cover_target(variant, technique)
+        return target
+
+    def _target(self, label: str, size: tuple[int, int], texel: Format, samples: int = 1) -> Texture2D:
+        """Targets last for as long as every frame asks for them."""
+        bind = Bind.DEPTH_STENCIL if texel.is_depth else Bind.RENDER_TARGET | Bind.SHADER_RESOURCE
+        key = label, Texture2DDesc(*size, texel, bind, sample_count=samples, label=label)
+        if key not in self._targets:
+            self._targets[key] = self._painter.device.create_texture2d(key[1])
+        self._used.add(key)
+        return self._targets[key]

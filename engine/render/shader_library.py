@@ -1,0 +1,182 @@
+"""The effects in use: one for each file and set of macros, compiled when first needed and replaced when saved."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from functools import cache
+from pathlib import Path
+from typing import Any, NamedTuple, TypeAlias
+
+from engine import shader
+from engine.base.errors import ContentError, EngineError, log
+from engine.d3d import ConstantBuffer, Device, Effect
+from engine.render import STOCK_SHADERS
+from engine.shader.effect import CompiledEffect
+
+Defines: TypeAlias = frozenset[tuple[str, str]]
+
+NO_DEFINES: Defines = frozenset()
+_FRAME_INCLUDE = STOCK_SHADERS / "emberframe" / "frame.hlsli"
+
+
+def defines(**macros: int) -> Defines:
+    """Those that are 0 are left out, since the preprocessor takes them for 0 anyway."""
+    return frozenset((name, str(int(value))) for name, value in macros.items() if value)
+
+
+class ShaderKey(NamedTuple):
+    """All that another process needs to compile a variant."""
+
+    path: Path
+    defines: tuple[tuple[str, str], ...] = ()
+    include_dirs: tuple[Path, ...] = (STOCK_SHADERS,)
+
+    def compile(self) -> CompiledEffect:
+        return shader.compile_effect(self.path, dict(self.defines), list(self.include_dirs))
+
+
+class Variant:
+    def __init__(self, device: Device, key: ShaderKey, compiled: CompiledEffect) -> None:
+        _check_techniques(key, compiled)
+        self.key = key
+        self.effect = Effect(device, compiled, key.path.name)
+        self.is_own = key.path.parent != STOCK_SHADERS
+        self._lasting: Mapping[str, Any] | None = None
+        self._declares = cache(self.effect.__contains__)
+
+    @property
+    def has_include(self) -> bool:
+        """Whether it includes emberframe.hlsli. In a shader that does not, the engine's names may mean other things."""
+        return str(_FRAME_INCLUDE) in self.effect.compiled.files
+
+    def offer(self, values: Mapping[str, Any]) -> None:
+        """Set those of the engine's values that the shader declares."""
+        for name, value in values.items():
+            if self._declares(name):
+                self.effect[name] = value
+
+    def offer_lasting(self, values: Mapping[str, Any]) -> None:
+        """Set the include's values from a mapping that never changes, and so costs nothing to offer twice running."""
+        if values is not self._lasting and self.has_include:
+            self.offer(values)
+        self._lasting = values
+
+    def assign(self, values: Mapping[str, Any]) -> None:
+        """Set a game's values, which win over the engine's. A name that the shader never had is an error."""
+        if values:
+            self._lasting = None
+            self.effect.update(values)
+
+    def passes(self, technique: str | None = None) -> Iterator[None]:
+        """Apply each pass of a technique in turn; by default, of the first."""
+        techniques = self.effect.techniques
+        for each in (techniques[technique] if technique else next(iter(techniques.values()))).passes:
+            each.apply()
+            yield
+
+    def reload(self, compiled: CompiledEffect) -> None:
+        _check_techniques(self.key, compiled)
+        self.effect.reload(compiled)
+        self._lasting = None
+        self._declares.cache_clear()
+
+
+class ShaderLibrary:
+    def __init__(self, device: Device, find: Callable[[str], Path]) -> None:
+        self.forgiving = False
+        """Whether a game's shader that has no good version yet is reported and passed over, rather than raised."""
+        self._device = device
+        self._find = find
+        self._variants: dict[tuple[object, ...], Variant] = {}
+        self._broken: dict[tuple[object, ...], ShaderKey] = {}
+        self._files: dict[ShaderKey, frozenset[Path]] = {}
+        self._frame: ConstantBuffer | None = None
+        self._frame_values: dict[str, Any] = {}
+        self._shared: dict[str, Any] = {}
+
+    def stock(self, name: str, macros: Defines = NO_DEFINES, names: frozenset[str] = frozenset()) -> Variant:
+        """Users that set different `names` get different effects, so that none inherits another's values."""
+        wanted = ("stock", name, macros, names)
+        if wanted not in self._variants:
+            self._add(wanted, ShaderKey(STOCK_SHADERS / name, tuple(sorted(macros))))
+        return self._variants[wanted]
+
+    def own(self, name: str, macros: Defines, names: frozenset[str]) -> Variant | None:
+        """The same for one of the game's assets. `None` means that it is broken, and that this is forgiven."""
+        wanted = ("own", name, macros, names)
+        if wanted not in self._variants and wanted not in self._broken:
+            key = ShaderKey(self._find(name), tuple(sorted(macros)))
+            try:
+                self._add(wanted, key)
+            except EngineError as error:
+                if not self.forgiving:
+                    raise
+                if key.path not in {other.path for other in self._broken.values()}:
+                    log.error("%s", error)
+                self._broken[wanted] = key
+                self.watch(key, [key.path, *getattr(error, "files", ())])
+        return self._variants.get(wanted)
+
+    def set_frame(self, values: Mapping[str, Any]) -> None:
+        """Set members of the `Frame` buffer, which all effects share."""
+        self._frame_values.update(values)
+        if self._frame is not None:
+            self._frame.update(values)
+
+    def share(self, name: str, value: object) -> None:
+        """Give a texture or sampler to every effect that has the engine's include, now and later."""
+        if self._shared.get(name) is not value:
+            self._shared[name] = value
+            for variant in self._variants.values():
+                self._connect(variant)
+
+    def files(self) -> set[Path]:
+        """Every file whose change would change an effect."""
+        return set().union(*self._files.values())
+
+    def stale(self, changed: Iterable[Path]) -> list[ShaderKey]:
+        paths = set(changed)
+        return [key for key, files in self._files.items() if not paths.isdisjoint(files)]
+
+    def watch(self, key: ShaderKey, files: Iterable[str | Path]) -> None:
+        """Count more files as the variant's own: those that a failed compilation read or looked for."""
+        self._files[key] = self._files.get(key, frozenset()) | {Path(file) for file in files}
+
+    def swap(self, key: ShaderKey, compiled: CompiledEffect) -> None:
+        """Put a new version in place. If it does not fit its meshes or link, this raises and the old one stays."""
+        self.watch(key, compiled.files)
+        variants = [variant for variant in self._variants.values() if variant.key == key]
+        for variant in variants:
+            variant.reload(compiled)
+        self._files[key] = frozenset(map(Path, compiled.files))
+        for variant in variants:
+            self._connect(variant)
+        self._broken = {wanted: broken for wanted, broken in self._broken.items() if broken != key}
+
+    def release(self) -> None:
+        while self._variants:
+            self._variants.popitem()[1].effect.release()
+        if self._frame is not None:
+            self._frame.release()
+            self._frame = None
+
+    def _add(self, wanted: tuple[object, ...], key: ShaderKey) -> None:
+        compiled = key.compile()
+        variant = self._variants[wanted] = Variant(self._device, key, compiled)
+        self.watch(key, compiled.files)
+        self._connect(variant)
+
+    def _connect(self, variant: Variant) -> None:
+        if not variant.has_include:
+            return
+        variant.offer(self._shared)
+        if "Frame" in variant.effect:
+            if self._frame is None:
+                self._frame = ConstantBuffer(self._device, variant.effect.layout("Frame"))
+                self._frame.update(self._frame_values)
+            variant.effect["Frame"] = self._frame
+
+
+def _check_techniques(key: ShaderKey, compiled: CompiledEffect) -> None:
+    if not compiled.techniques:
+        raise ContentError(key.path, "has no technique; add one whose pass compiles a vertex shader and a pixel shader")

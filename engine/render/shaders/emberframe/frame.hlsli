@@ -1,0 +1,65 @@
+// What is the same for everything in a frame. Colours are linear, and positions are in the world, in metres.
+
+#define MOST_CASCADES 3
+#define MOST_LIGHTS 32
+
+cbuffer Frame
+{
+    float4x4 ViewProjection;
+    float3 CameraPosition;
+    float Time;                         // seconds of game time
+    float2 Resolution;
+    float2 Wind;
+
+    float3 SunDirection;                // towards the sun, or at night the moon
+    float Exposure;
+    float3 SunColor;
+    float FogStart;
+    float3 SkyLight;                    // ambient light from above
+    float FogScale;                     // 1 / the distance over which fog closes
+    float3 GroundLight;                 // ambient light from below
+    int LightCount;
+    float3 ZenithColor;
+    float3 HorizonColor;                // fog has this colour too
+    float3 HazeColor;                   // added to it around the sun
+
+    float4x4 SunView;                   // to the sun's space: x and y in metres, z as the shadow map stores it
+    float4 Cascades[MOST_CASCADES];     // centre in the sun's space, 1 / radius, metres a texel; finest first
+    float2 ShadowTexel;
+
+    float4 LightPlaces[MOST_LIGHTS];    // position, 1 / radius squared
+    float4 LightColors[MOST_LIGHTS];
+};
+
+// For a game's own textures, filtered as well as the preset allows.
+SamplerState WrapSampler;
+SamplerState ClampSampler;
+
+Texture2D NoiseMap;
+SamplerState NoiseSampler;
+
+// Four unrelated cloudy patterns from 0 to 1, which repeat when `place` has moved by 1.
+float4 Noise(float2 place)
+{
+    return NoiseMap.SampleLevel(NoiseSampler, place, 0);
+}
+
+// A smooth wave from -1 to 1 with a period of 1. On a software rasteriser it is much cheaper than sin.
+float Wave(float phase)
+{
+    float ramp = abs(frac(phase) * 2 - 1);
+    return ramp * ramp * (6 - 4 * ramp) - 1;
+}
+
+// Where the wind pushes a thing that is rooted at `place`. Gusts travel across the land.
+float2 Gust(float2 place)
+{
+    float phase = dot(place, float2(0.07, 0.045)) - Time * 0.35;
+    return Wind * (0.4 + 0.55 * Wave(phase) + 0.25 * Wave(phase * 2.7 + place.y * 0.13));
+}
+
+// From 0 to 1, and far from the values of neighbouring pixels.
+float Dither(float2 pixel)
+{
+    return frac(dot(pixel, float2(0.75487767, 0.56984029)));
+}

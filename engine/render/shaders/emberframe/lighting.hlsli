@@ -1,0 +1,168 @@
+// Light on a surface, and the air between it and the camera.
+// A light's colour is what a white, matt surface that faces it would show.
+
+float3 TowardsCamera(float3 position)
+{
+    return Direction(CameraPosition - position);
+}
+
+// The colour of far-away air in a direction.
+float3 Haze(float3 direction)
+{
+    float glow = saturate(dot(direction, SunDirection));
+    glow *= glow;
+    return HorizonColor + HazeColor * glow * glow;
+}
+
+// The sky without its sun, clouds and stars.
+float3 SkyColor(float3 direction)
+{
+    float low = 1 - saturate(direction.y);
+    low *= low;
+    return lerp(ZenithColor, Haze(direction), low * low);
+}
+
+float3 Ambient(float3 normal)
+{
+    return lerp(GroundLight, SkyLight, normal.y * 0.5 + 0.5);
+}
+
+// How much light a surface reflects on top of `headOn` when it is seen at a glancing angle.
+float Glancing(float cosine)
+{
+    float away = 1 - saturate(cosine);
+    float squared = away * away;
+    return squared * squared * away;
+}
+
+#if LIGHTING_PBR
+float3 MirrorColor(Surface surface)
+{
+    return lerp(0.04, surface.color, surface.metallic);
+}
+
+// Lambert's diffuse term and a GGX highlight.
+float3 Reflected(Surface surface, float3 toLight, float3 toCamera)
+{
+    float3 halfway = Direction(toLight + toCamera);
+    float lit = saturate(dot(surface.normal, toLight));
+    float seen = abs(dot(surface.normal, toCamera)) + 1e-4;
+    float aligned = saturate(dot(surface.normal, halfway));
+
+    float width = max(surface.roughness * surface.roughness, 0.004);
+    float lobe = width / (aligned * aligned * (width * width - 1) + 1);
+    float visibility = 0.5 / lerp(2 * lit * seen, lit + seen, width);
+    float3 fresnel = lerp(MirrorColor(surface), 1, Glancing(dot(toCamera, halfway)));
+    return (surface.color * (1 - surface.metallic) + fresnel * (lobe * lobe * visibility)) * lit;
+}
+
+// A smooth surface mirrors the sky over a plain ground; a rough one blurs that into the ambient light.
+float3 ReflectedAmbient(Surface surface, float3 toCamera)
+{
+    float3 mirrored = reflect(-toCamera, surface.normal);
+    float aboveHorizon = saturate(mirrored.y / (0.05 + surface.roughness) + 0.5);
+    float3 sharp = lerp(GroundLight, (SkyColor(mirrored) + SkyLight) * 0.6, aboveHorizon);
+    float3 surroundings = lerp(sharp, Ambient(mirrored), surface.roughness * surface.roughness);
+
+    float3 headOn = MirrorColor(surface);
+    float3 fresnel = lerp(headOn, max(headOn, 1 - surface.roughness), Glancing(dot(surface.normal, toCamera)));
+    return surface.color * (1 - surface.metallic) * Ambient(surface.normal) + surroundings * fresnel;
+}
+#elif LIGHTING_TOON
+// Two flat tones and a hard highlight.
+float3 Reflected(Surface surface, float3 toLight, float3 toCamera)
+{
+    float lit = dot(surface.normal, toLight);
+    float tone = 0.55 * smoothstep(0.03, 0.06, lit) + 0.3 * smoothstep(0.45, 0.48, lit);
+    float shine = smoothstep(0.98, 0.985, dot(surface.normal, Direction(toLight + toCamera)));
+    return (surface.color + shine * (1 - surface.roughness)) * tone;
+}
+
+// Flat, with a rim that lifts the outline off what is behind it.
+float3 ReflectedAmbient(Surface surface, float3 toCamera)
+{
+    float rim = 1 - smoothstep(0.22, 0.26, dot(surface.normal, toCamera));
+    return surface.color * SkyLight * (1 + 0.6 * rim);
+}
+#else
+float3 Reflected(Surface surface, float3 toLight, float3 toCamera)
+{
+    return surface.color * saturate(dot(surface.normal, toLight));
+}
+
+float3 ReflectedAmbient(Surface surface, float3 toCamera)
+{
+    return surface.color * Ambient(surface.normal);
+}
+#endif
+
+float3 PointLights(Surface surface, float3 toCamera)
+{
+    float3 sum = 0;
+    for (int light = 0; light < LightCount; light++)
+    {
+        float3 offset = LightPlaces[light].xyz - surface.position;
+        float reach = dot(offset, offset) * LightPlaces[light].w;
+        float left = saturate(1 - reach);
+        sum += Reflected(surface, Direction(offset), toCamera) * LightColors[light].rgb * (left * left / (1 + 4 * reach));
+    }
+    return sum;
+}
+
+// All the light that leaves a surface for the camera. `sunlight` is the part of the sun that is not blocked.
+float3 Shade(Surface surface, float sunlight)
+{
+#if LIGHTING_UNLIT
+    return surface.color + surface.emissive;
+#else
+    float3 toCamera = TowardsCamera(surface.position);
+    return Reflected(surface, SunDirection, toCamera) * SunColor * sunlight
+        + ReflectedAmbient(surface, toCamera) * surface.occlusion
+        + PointLights(surface, toCamera)
+        + surface.emissive;
+#endif
+}
+
+float3 Shade(Surface surface)
+{
+    return Shade(surface, Sunlight(surface));
+}
+
+// 0 in clear air, and 1 where fog hides everything.
+float FogAmount(float3 position)
+{
+#if FOG
+    return saturate((distance(position, CameraPosition) - FogStart) * FogScale);
+#else
+    return 0;
+#endif
+}
+
+// The last step of a pixel shader. Translucent results are premultiplied.
+float4 Finish(float3 color, Surface surface)
+{
+#if FOG && ALPHA_ADD
+    color *= 1 - FogAmount(surface.position);
+#elif FOG
+    color = lerp(color, Haze(-TowardsCamera(surface.position)), FogAmount(surface.position));
+#endif
+
+    // Unlit colours are shown as they are. In a float target, an alpha of 0 tells the post pass so.
+#if LIGHTING_UNLIT && HDR
+    float4 result = float4(color, 0);
+#elif LIGHTING_UNLIT
+    float4 result = float4(ToSrgb(color), 1);
+#elif HDR
+    float4 result = float4(Expose(color), 1);
+#else
+    float4 result = float4(Deband(Expose(color), surface.screen), 1);
+#endif
+
+#if ALPHA_BLEND || ALPHA_FADE
+    return float4(result.rgb, 1) * saturate(surface.alpha);
+#elif ALPHA_ADD
+    return float4(result.rgb, 0) * saturate(surface.alpha);
+#else
+    return result;
+#endif
+}

@@ -1,0 +1,89 @@
+// glTF's metallic-roughness material.
+
+cbuffer ModelMaterial
+{
+    float4 BaseColor;
+    float3 Emissive;
+    float AlphaCutoff;
+    float Metallic;
+    float Roughness;
+    float NormalScale;
+    float OcclusionStrength;
+    float4 MapTransforms[10];           // two rows for each map below, in their order; w picks the set of coordinates
+};
+
+Texture2D BaseMap;
+Texture2D MetalMap;
+Texture2D NormalMap;
+Texture2D OcclusionMap;
+Texture2D EmissiveMap;
+SamplerState BaseSampler;
+SamplerState MetalSampler;
+SamplerState NormalSampler;
+SamplerState OcclusionSampler;
+SamplerState EmissiveSampler;
+
+float2 MapPlace(Pixel pixel, int map)
+{
+    float4 u = MapTransforms[map * 2], v = MapTransforms[map * 2 + 1];
+    float3 uv = float3(u.w > 0 ? pixel.uv.zw : pixel.uv.xy, 1);
+    return float2(dot(u.xyz, uv), dot(v.xyz, uv));
+}
+
+// Colour and alpha alone. Drops the pixel if the material is cut out here.
+float4 ReadBaseColor(Pixel pixel)
+{
+    float4 color = BaseColor * pixel.color;
+#if BASE_MAP
+    color *= BaseMap.Sample(BaseSampler, MapPlace(pixel, 0));
+#endif
+#if ALPHA_MASK
+    clip(color.a - AlphaCutoff);
+#endif
+    return color;
+}
+
+float3 ReadNormal(Pixel pixel)
+{
+    float3 normal = Direction(pixel.normal);
+#if NORMAL_MAP
+    float3 bump;
+    bump.xy = NormalMap.Sample(NormalSampler, MapPlace(pixel, 2)).xy * 2 - 1;
+    bump.z = sqrt(saturate(1 - dot(bump.xy, bump.xy)));  // BC5 images store no z
+    bump.xy *= NormalScale;
+    float3 tangent = Direction(pixel.tangent.xyz);
+    normal = Direction(bump.x * tangent + bump.y * cross(normal, tangent) * pixel.tangent.w + bump.z * normal);
+#endif
+#if DOUBLE_SIDED
+    float3 seenSide = cross(ddx(pixel.position), ddy(pixel.position));
+    normal *= dot(seenSide, pixel.normal) < 0 ? -1 : 1;
+#endif
+    return normal;
+}
+
+Surface ReadSurface(Pixel pixel)
+{
+    Surface surface = PlainSurface(pixel.position, ReadNormal(pixel), pixel.screen.xy);
+    surface.metallic = Metallic;
+    surface.roughness = Roughness;
+    surface.emissive = Emissive;
+#if METAL_MAP
+    float4 metal = MetalMap.Sample(MetalSampler, MapPlace(pixel, 1));
+    surface.roughness *= metal.g;
+    surface.metallic *= metal.b;
+#endif
+#if OCCLUSION_MAP
+    surface.occlusion = lerp(1, OcclusionMap.Sample(OcclusionSampler, MapPlace(pixel, 3)).r, OcclusionStrength);
+#endif
+#if EMISSIVE_MAP
+    surface.emissive *= EmissiveMap.Sample(EmissiveSampler, MapPlace(pixel, 4)).rgb;
+#endif
+    float4 base = ReadBaseColor(pixel);
+    surface.color = base.rgb * (1 - pixel.instance.x);
+    surface.emissive += pixel.instance.x;
+    surface.alpha = pixel.instance.y;
+#if ALPHA_BLEND || ALPHA_ADD
+    surface.alpha *= base.a;
+#endif
+    return surface;
+}

@@ -1,0 +1,35 @@
+// What a model or the terrain looks like at one pixel, before any light falls on it.
+
+struct Surface
+{
+    float3 color;
+    float alpha;
+    float3 normal;
+    float metallic;
+    float roughness;
+    float3 emissive;
+    float occlusion;                    // the part of the ambient light that arrives
+    float3 position;
+    float2 screen;
+};
+
+Surface PlainSurface(float3 position, float3 normal, float2 screen)
+{
+    Surface surface;
+    surface.color = 1;
+    surface.alpha = 1;
+    surface.normal = normal;
+    surface.metallic = 0;
+    surface.roughness = 1;
+    surface.emissive = 0;
+    surface.occlusion = 1;
+    surface.position = position;
+    surface.screen = screen;
+    return surface;
+}
+
+#if TERRAIN
+#include "terrain_surface.hlsli"
+#else
+#include "model_surface.hlsli"
+#endif

@@ -1,0 +1,65 @@
+// Up to four layers, mixed by a splat map, under one picture.
+
+cbuffer TerrainMaterial
+{
+    float4 LayerColors[4];              // each layer's average colour
+    float4 LayerGains[4];               // what turns a layer's texel into its ratio to that average
+    float4 LayerScales;                 // repeats a metre
+    float DetailScale;
+};
+
+Texture2D SplatMap;
+Texture2D Layer0;
+Texture2D Layer1;
+Texture2D Layer2;
+Texture2D Layer3;
+Texture2D DetailMap;                    // half of each layer's relative brightness, one layer to a channel
+Texture2D Picture;                      // premultiplied
+SamplerState SplatSampler;
+SamplerState LayerSampler;
+SamplerState PictureSampler;
+
+float3 MixLayers(Pixel pixel)
+{
+    float2 place = float2(pixel.position.x, -pixel.position.z);
+    float4x3 grain = 1;
+#if LAYER_IMAGES
+    grain[0] = Layer0.Sample(LayerSampler, place * LayerScales.x).rgb * LayerGains[0].rgb;
+#if LAYER_IMAGES > 1
+    grain[1] = Layer1.Sample(LayerSampler, place * LayerScales.y).rgb * LayerGains[1].rgb;
+#endif
+#if LAYER_IMAGES > 2
+    grain[2] = Layer2.Sample(LayerSampler, place * LayerScales.z).rgb * LayerGains[2].rgb;
+#endif
+#if LAYER_IMAGES > 3
+    grain[3] = Layer3.Sample(LayerSampler, place * LayerScales.w).rgb * LayerGains[3].rgb;
+#endif
+#elif DETAIL_MAP
+    // One sample stands in for four, at the price of the layers' variations in hue.
+    float4 detail = DetailMap.Sample(LayerSampler, place * DetailScale) * 2;
+    grain = float4x3(detail.xxx, detail.yyy, detail.zzz, detail.www);
+#endif
+
+#if SPLAT_MAP
+    // Bright texels stand proud, so that one layer shows in the cracks of another rather than through a blur.
+    float4 weights = SplatMap.SampleLevel(SplatSampler, pixel.uv.xy, 0) * (mul(grain, float3(0.3, 0.6, 0.1)) + 0.01);
+    weights *= weights;
+    weights *= weights;
+    weights /= max(dot(weights, 1), 1e-20);
+#else
+    float4 weights = float4(1, 0, 0, 0);
+#endif
+    return grain[0] * LayerColors[0].rgb * weights.x + grain[1] * LayerColors[1].rgb * weights.y
+        + grain[2] * LayerColors[2].rgb * weights.z + grain[3] * LayerColors[3].rgb * weights.w;
+}
+
+Surface ReadSurface(Pixel pixel)
+{
+    Surface surface = PlainSurface(pixel.position, normalize(pixel.normal), pixel.screen.xy);
+    surface.color = MixLayers(pixel);
+#if PICTURE
+    float4 picture = Picture.Sample(PictureSampler, float2(pixel.uv.x, 1 - pixel.uv.y));
+    surface.color = surface.color * (1 - picture.a) + picture.rgb;
+#endif
+    return surface;
+}

@@ -1,0 +1,149 @@
+// From a mesh's vertices to the screen: morph targets, skinning, instancing and wind.
+
+struct Vertex
+{
+    float3 position : POSITION;
+    float3 normal : NORMAL;
+#if !TERRAIN
+    float4 uv : TEXCOORD0;              // two sets
+    float4 color : COLOR;
+#if NORMAL_MAP
+    float4 tangent : TANGENT;
+#endif
+#if INFLUENCES
+    float4 joints : BLENDINDICES;       // slots in the pose, heaviest first
+    float4 weights : BLENDWEIGHT;
+#endif
+#if MORPHS
+    float3 morph : MORPH;               // first slot of the offsets, first slot of the weights, number of targets
+#endif
+    float4 worldX : WORLD0;             // the instance: the rows of its matrix,
+    float4 worldY : WORLD1;
+    float4 worldZ : WORLD2;
+    float4 tint : TINT;
+    float2 state : STATE;               // its flash, and the first slot of its pose
+#endif
+};
+
+struct Pixel
+{
+    float4 screen : SV_Position;
+    float3 position : WORLDPOSITION;
+    float3 normal : NORMAL;
+    float4 uv : TEXCOORD0;              // on terrain, xy runs from 0 to 1 across the whole of it
+#if !TERRAIN
+    float4 color : COLOR;               // the vertex's colour times the instance's tint
+    float2 instance : INSTANCE;         // its flash and its opacity
+#endif
+#if NORMAL_MAP
+    float4 tangent : TANGENT;
+#endif
+};
+
+cbuffer Placement
+{
+    float4 TerrainArea;                 // origin in x and z, then 1 / size
+    float Sway;
+};
+
+// Both are tables of slots, three texels each and 256 to a row.
+Texture2D<float4> Poses;                // a slot holds a joint's matrix, or a morph target's weight
+Texture2D<float4> MorphOffsets;         // a slot holds the offsets of a position, a normal and a tangent
+
+int3 SlotTexel(float slot)
+{
+    int index = (int)slot;
+    return int3((index & 255) * 3, index >> 8, 0);
+}
+
+float3x4 JointMatrix(float slot)
+{
+    int3 texel = SlotTexel(slot);
+    return float3x4(Poses.Load(texel), Poses.Load(texel + int3(1, 0, 0)), Poses.Load(texel + int3(2, 0, 0)));
+}
+
+#if MORPHS
+void Morph(inout Vertex vertex)
+{
+    for (float target = 0; target < vertex.morph.z; target++)
+    {
+        float weight = Poses.Load(SlotTexel(vertex.state.y + vertex.morph.y + target)).x;
+        int3 texel = SlotTexel(vertex.morph.x + target);
+        vertex.position += weight * MorphOffsets.Load(texel).xyz;
+        vertex.normal += weight * MorphOffsets.Load(texel + int3(1, 0, 0)).xyz;
+#if NORMAL_MAP
+        vertex.tangent.xyz += weight * MorphOffsets.Load(texel + int3(2, 0, 0)).xyz;
+#endif
+    }
+}
+#endif
+
+#if !TERRAIN
+float3x4 WorldMatrix(Vertex vertex)
+{
+    float3x4 world = float3x4(vertex.worldX, vertex.worldY, vertex.worldZ);
+#if INFLUENCES
+    float4 slots = vertex.joints + vertex.state.y;
+    float3x4 skin = JointMatrix(slots.x) * vertex.weights.x;
+#if INFLUENCES > 1
+    skin += JointMatrix(slots.y) * vertex.weights.y;
+#endif
+#if INFLUENCES > 2
+    skin += JointMatrix(slots.z) * vertex.weights.z + JointMatrix(slots.w) * vertex.weights.w;
+#endif
+    world = mul(world, float4x4(skin[0], skin[1], skin[2], float4(0, 0, 0, 1)));
+#endif
+    return world;
+}
+#endif
+
+// Like normalize, but a vector of length 0 stays so.
+float3 Direction(float3 v)
+{
+    return v * rsqrt(max(dot(v, v), 1e-36));
+}
+
+// Puts a vertex in the world. A game's vertex shader may move the result before it calls Project.
+Pixel Place(Vertex vertex)
+{
+    Pixel pixel;
+    pixel.screen = 0;
+#if TERRAIN
+    pixel.position = vertex.position;
+    pixel.normal = vertex.normal;
+    pixel.uv = float4((vertex.position.xz - TerrainArea.xy) * TerrainArea.zw, 0, 0);
+#else
+#if MORPHS
+    Morph(vertex);
+#endif
+    float3x4 world = WorldMatrix(vertex);
+    pixel.position = mul(world, float4(vertex.position, 1));
+#if SWAY
+    pixel.position.xz += Gust(float2(vertex.worldX.w, vertex.worldZ.w)) * Sway * (pixel.position.y - vertex.worldY.w);
+#endif
+
+    // The cofactors keep normals square to a surface that is scaled unevenly.
+    float3 x = world[0].xyz, y = world[1].xyz, z = world[2].xyz;
+    float3x3 cofactors = float3x3(cross(y, z), cross(z, x), cross(x, y));
+    float handedness = dot(x, cofactors[0]) < 0 ? -1 : 1;
+    pixel.normal = Direction(mul(cofactors, vertex.normal)) * handedness;
+#if NORMAL_MAP
+    pixel.tangent = float4(Direction(mul(world, float4(vertex.tangent.xyz, 0))), vertex.tangent.w * handedness);
+#endif
+    pixel.uv = vertex.uv;
+    pixel.color = vertex.color * float4(vertex.tint.rgb, 1);
+    pixel.instance = float2(vertex.state.x, vertex.tint.a);
+#endif
+    return pixel;
+}
+
+Pixel Project(Pixel pixel)
+{
+    pixel.screen = mul(ViewProjection, float4(pixel.position, 1));
+    return pixel;
+}
+
+Pixel StandardVS(Vertex vertex)
+{
+    return Project(Place(vertex));
+}

@@ -1,0 +1,76 @@
+// From the float target to the screen: bloom, tone mapping and the smoothing of edges.
+#include "emberframe.hlsli"
+
+float2 Texel;                           // the size of one of Scene's texels
+float BloomStrength;
+Texture2D Bloom;
+
+// Four blended lookups at the corners of a square.
+float4 Box(float2 uv, float reach)
+{
+    float4 corner = float4(Texel, -Texel) * reach;
+    return (ReadScene(uv + corner.xy) + ReadScene(uv + corner.zy) + ReadScene(uv + corner.xw) + ReadScene(uv + corner.zw)) / 4;
+}
+
+// Keeps the light that is too bright to show. The cap stops one glinting pixel from flashing.
+float4 GatherPS(ScreenPixel pixel) : SV_Target
+{
+    float4 color = Box(pixel.uv, 1);
+    float peak = max(Brightest(color.rgb), 1e-4);
+    float excess = max(peak - 0.8, 0);
+    return float4(color.rgb * color.a * min(excess * excess / (excess + 0.5), 6) / peak, 1);
+}
+
+// Serves on the way down the chain of halved targets, and on the way back up, where it is added.
+float4 BlurPS(ScreenPixel pixel) : SV_Target
+{
+    return Box(pixel.uv, 1);
+}
+
+float4 DevelopPS(ScreenPixel pixel) : SV_Target
+{
+    float4 scene = ReadScene(pixel.uv);
+    float lit = saturate(scene.a);
+#if BLOOM
+    scene.rgb += Bloom.SampleLevel(SceneSampler, pixel.uv, 0).rgb * BloomStrength;
+#endif
+    float3 encoded = ToSrgb(lerp(scene.rgb, ToneMap(scene.rgb), lit));
+    return float4(lerp(encoded, Deband(encoded, pixel.screen.xy), lit), 1);
+}
+
+// Finds the direction of an edge from the four diagonal neighbours, and blurs along it.
+float4 SmoothEdgesPS(ScreenPixel pixel) : SV_Target
+{
+    float4 corner = float4(Texel, -Texel) * 0.5;
+    float3 centre = ReadScene(pixel.uv).rgb;
+    float4 around = float4(
+        Luminance(ReadScene(pixel.uv + corner.zw).rgb), Luminance(ReadScene(pixel.uv + corner.xw).rgb),
+        Luminance(ReadScene(pixel.uv + corner.zy).rgb), Luminance(ReadScene(pixel.uv + corner.xy).rgb));
+    float2 slope = float2(dot(around, float4(-1, 1, -1, 1)), dot(around, float4(-1, -1, 1, 1)));
+
+    // The nearer an edge is to level or upright, the longer its steps are.
+    float2 along = float2(-slope.y, slope.x) / (min(abs(slope.x), abs(slope.y)) + 0.04);
+    along = clamp(along, -3, 3) * Texel * 0.4;
+    float3 smoothed = (ReadScene(pixel.uv + along).rgb + ReadScene(pixel.uv - along).rgb + centre) / 3;
+    return float4(lerp(centre, smoothed, smoothstep(0.04, 0.12, length(slope))), 1);
+}
+
+technique Gather
+{
+    pass { VertexShader = compile vs_5_0 ScreenVS(); PixelShader = compile ps_5_0 GatherPS(); }
+}
+
+technique Blur
+{
+    pass { VertexShader = compile vs_5_0 ScreenVS(); PixelShader = compile ps_5_0 BlurPS(); }
+}
+
+technique Develop
+{
+    pass { VertexShader = compile vs_5_0 ScreenVS(); PixelShader = compile ps_5_0 DevelopPS(); }
+}
+
+technique SmoothEdges
+{
+    pass { VertexShader = compile vs_5_0 ScreenVS(); PixelShader = compile ps_5_0 SmoothEdgesPS(); }
+}

@@ -1,0 +1,56 @@
+// Particles, trails and lines: coloured corners and one image.
+#include "emberframe.hlsli"
+
+Texture2D Image;
+
+struct Corner
+{
+    float3 position : POSITION;
+    float2 uv : TEXCOORD0;
+    float4 color : COLOR;
+    float glow : GLOW;
+};
+
+struct StreakPixel
+{
+    float4 screen : SV_Position;
+    float2 uv : TEXCOORD0;
+    float4 color : COLOR;
+    float cover : COVER;                // 1 hides what is behind, and 0 only adds to it
+};
+
+StreakPixel StreakVS(Corner corner)
+{
+    Surface surface = PlainSurface(corner.position, float3(0, 1, 0), 0);
+    surface.color = corner.color.rgb;
+    bool glows = corner.glow > 0;
+
+    StreakPixel pixel;
+    pixel.screen = mul(ViewProjection, float4(corner.position, 1));
+    pixel.uv = corner.uv;
+    pixel.color.rgb = glows ? surface.color * corner.glow : Shade(surface, 1);
+    pixel.color.a = corner.color.a * (1 - FogAmount(corner.position));
+    pixel.cover = glows ? 0 : 1;
+    return pixel;
+}
+
+float4 StreakPS(StreakPixel pixel) : SV_Target
+{
+    float4 color = pixel.color * Image.Sample(ClampSampler, pixel.uv);
+#if LIGHTING_UNLIT && HDR
+    return float4(color.rgb, 0);
+#elif LIGHTING_UNLIT
+    return float4(ToSrgb(color.rgb), 1);
+#else
+    return float4(Expose(color.rgb), pixel.cover) * saturate(color.a);
+#endif
+}
+
+technique Streak
+{
+    pass
+    {
+        VertexShader = compile vs_5_0 StreakVS();
+        PixelShader = compile ps_5_0 StreakPS();
+    }
+}

@@ -1,0 +1,153 @@
+"""Draws terrain in square chunks, each as coarsely as its distance allows.
+
+All chunks share their indices, of which each level of detail has a set. A skirt hangs from a chunk's inner edges, and
+hides the cracks between neighbours of different levels.
+"""
+
+from __future__ import annotations
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from engine.d3d import Buffer
+from engine.render.arrays import Floats, unit
+from engine.render.culling import box_distances, boxes_inside
+from engine.render.frame import Frame
+from engine.render.gpu import Owner, elements, grid_triangles
+from engine.render.ground_cover import GroundCover, terrain_images
+from engine.render.landscape import Terrain
+from engine.render.material import Material
+from engine.render.painter import Painter
+from engine.render.shader_library import Variant, defines
+
+_CHUNK_CELLS = 32
+_MOST_CHUNKS_ALONG = 32  # a larger terrain gets larger chunks
+_TERRAIN = defines(TERRAIN=True)
+
+
+class _Chunk(NamedTuple):
+    vertices: Buffer
+    errors: list[float]
+    """For each level, the most that it moves the ground, in metres. It never falls as the level rises."""
+
+
+class GpuTerrain(Owner):
+    def __init__(self, painter: Painter, frame: Frame, terrain: Terrain) -> None:
+        super().__init__(painter.device)
+        self.cover = self.own(GroundCover(painter, frame, terrain))
+        self.layout = self.own(self.device.create_input_layout(elements({"POSITION": 3, "NORMAL": 3}), "terrain"))
+
+        longest = max(terrain.heights.shape) - 1
+        self._cells = _power_of_two(min(longest, max(_CHUNK_CELLS, -(-longest // _MOST_CHUNKS_ALONG))))
+        levels = [_level_indices(self._cells, 1 << level) for level in range(self._cells.bit_length())]
+        self._firsts = np.cumsum([0, *map(len, levels)]).tolist()
+        self.indices = self.own(self.device.create_index_buffer(np.concatenate(levels), "terrain indices"))
+
+        rows, columns = (range(0, count - 1, self._cells) for count in terrain.heights.shape)
+        self._corners = [(row, column) for row in rows for column in columns]
+        lows, highs = np.array([self._bounds(terrain, *corner) for corner in self._corners], np.float32).transpose(
+            1, 2, 0
+        )
+        self._centres, self._halves = (lows + highs) / 2, (highs - lows) / 2
+        self._chunks: dict[int, _Chunk] = {}
+
+    def select(self, frame: Frame, terrain: Terrain, planes: Floats) -> list[tuple[Buffer, int, int]]:
+        """Return the vertices, first index and index count of each chunk in the volume, nearest first."""
+        distances = box_distances(frame.eye, self._centres, self._halves)
+        allowed = (frame.preset.terrain_error / frame.pixels_per_metre(distances)).tolist()
+        inside = np.flatnonzero(boxes_inside(planes, self._centres, self._halves))
+        draws = []
+        for index in inside[np.argsort(distances[inside], kind="stable")].tolist():
+            if index not in self._chunks:
+                self._chunks[index] = self._build(terrain, *self._corners[index])
+            vertices, errors = self._chunks[index]
+            level = sum(error <= allowed[index] for error in errors[1:])
+            draws.append((vertices, self._firsts[level], self._firsts[level + 1] - self._firsts[level]))
+        return draws
+
+    def _bounds(self, terrain: Terrain, row: int, column: int) -> list[tuple[float, float, float]]:
+        heights = terrain.heights[row : row + self._cells + 1, column : column + self._cells + 1]
+        low = terrain.origin + np.array((column, row)) * terrain.cell_size
+        high = low + (np.array(heights.shape[::-1]) - 1) * terrain.cell_size
+        return [(low[0], heights.min(), low[1]), (high[0], heights.max(), high[1])]
+
+    def _build(self, terrain: Terrain, row: int, column: int) -> _Chunk:
+        """A chunk that overhangs the terrain repeats the last row or column, which makes triangles of no area."""
+        last_row, last_column = np.array(terrain.heights.shape) - 1
+        steps = np.arange(self._cells + 1)
+        z, x = np.meshgrid(np.minimum(row + steps, last_row), np.minimum(column + steps, last_column), indexing="ij")
+        heights = terrain.heights[z, x].astype(np.float32)
+        east, north = terrain.origin[0] + x * terrain.cell_size[0], terrain.origin[1] + z * terrain.cell_size[1]
+        grid = np.dstack((east, heights, north, ground_normals(terrain, z, x))).reshape(-1, 6)
+
+        errors = [_level_error(heights, 1 << level) for level in range(self._cells.bit_length())]
+        rim = _rim(self._cells)
+        skirt = grid[rim]
+        is_inner = ((z > 0) & (z < last_row) & (x > 0) & (x < last_column)).ravel()[rim]
+        skirt[is_inner, 1] -= max(errors) + 0.1 * terrain.cell_size[0]
+        vertices = self.device.create_vertex_buffer(np.vstack((grid, skirt)).astype(np.float32), "terrain chunk")
+        return _Chunk(self.own(vertices), np.maximum.accumulate(errors).tolist())
+
+
+def gpu_terrain(painter: Painter, frame: Frame, terrain: Terrain) -> GpuTerrain:
+    return painter.copies.of_object(terrain, terrain_images(terrain), lambda: GpuTerrain(painter, frame, terrain))
+
+
+def draw_terrain(painter: Painter, frame: Frame, terrain: Terrain, material: Material | None) -> None:
+    copy = gpu_terrain(painter, frame, terrain)
+    # Ground is matt, and fills the screen: unless a material asks for highlights, they are not worth their cost.
+    usual = frame.environment.lighting
+    lighting = (material and material.lighting) or ("lambert" if usual == "pbr" else usual)
+    variant = painter.variant(material, frame.lit(lighting) | copy.cover.defines)
+    variant.offer_lasting(copy.cover.values)
+    painter.assign(frame, variant, material)
+    _draw_chunks(painter, variant, copy, copy.select(frame, terrain, frame.planes))
+
+
+def draw_terrain_shadow(painter: Painter, frame: Frame, terrain: Terrain, planes: Floats) -> None:
+    copy = gpu_terrain(painter, frame, terrain)
+    _draw_chunks(painter, painter.shaders.stock("shadow.fx", _TERRAIN), copy, copy.select(frame, terrain, planes))
+
+
+def ground_normals(terrain: Terrain, z: NDArray[Any], x: NDArray[Any]) -> Floats:
+    """The normals at these corners of the grid."""
+    heights, (width, length) = terrain.heights, terrain.cell_size
+    west, east = np.maximum(x - 1, 0), np.minimum(x + 1, heights.shape[1] - 1)
+    south, north = np.maximum(z - 1, 0), np.minimum(z + 1, heights.shape[0] - 1)
+    along_x = (heights[z, west].astype(np.float32) - heights[z, east]) / ((east - west) * width)
+    along_z = (heights[south, x].astype(np.float32) - heights[north, x]) / ((north - south) * length)
+    return unit(np.stack((along_x, np.ones_like(along_x), along_z), axis=-1))
+
+
+def _draw_chunks(painter: Painter, variant: Variant, copy: GpuTerrain, chunks: list[tuple[Buffer, int, int]]) -> None:
+    painter.set_states()
+    for _ in variant.passes():
+        for vertices, first, count in chunks:
+            painter.set_input(copy.layout, [vertices], copy.indices)
+            painter.context.draw_indexed(count, first)
+
+
+def _power_of_two(least: int) -> int:
+    return 1 << (least - 1).bit_length()
+
+
+def _rim(cells: int) -> NDArray[np.intp]:
+    """The vertices around a chunk, clockwise from above. The skirt has one vertex below each."""
+    grid = np.arange((cells + 1) ** 2).reshape(cells + 1, -1)
+    return np.concatenate((grid[:-1, 0], grid[-1, :-1], grid[:0:-1, -1], grid[0, :0:-1]))
+
+
+def _level_indices(cells: int, step: int) -> NDArray[np.uint32]:
+    count = (cells + 1) ** 2
+    surface = grid_triangles(np.arange(count).reshape(cells + 1, -1)[::step, ::step])
+    loop = np.arange(0, 4 * cells + 1, step) % (4 * cells)
+    skirt = grid_triangles(np.stack((_rim(cells)[loop], count + loop)))
+    return np.concatenate((surface, skirt)).ravel()
+
+
+def _level_error(heights: Floats, step: int) -> float:
+    coarse = Terrain(heights[::step, ::step], (len(heights) - 1, len(heights) - 1))
+    xz = np.indices(heights.shape, np.float32)[::-1].reshape(2, -1).T
+    return float(np.abs(coarse.heights_at(xz) - heights.ravel()).max())

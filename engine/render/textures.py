@@ -1,0 +1,100 @@
+"""Images on the GPU, the samplers that read them, and the textures that the renderer makes for itself."""
+
+from __future__ import annotations
+
+from functools import cache
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from engine.content.image import Image
+from engine.d3d import Address, Box, Device, Filter, Format, SamplerDesc, SamplerState, Texture2D, Texture2DDesc
+from engine.render.arrays import Floats
+from engine.render.quality import Preset
+
+SLOTS_IN_A_ROW = 256  # as SlotTexel in vertex.hlsli has it
+
+
+def upload_pixels(device: Device, pixels: NDArray[np.uint8], label: str, *, srgb: bool, mips: bool = True) -> Texture2D:
+    height, width = pixels.shape[:2]
+    texel = Format.R8G8B8A8_UNORM_SRGB if srgb else Format.R8G8B8A8_UNORM
+    return device.create_texture2d(
+        Texture2DDesc(width, height, texel, mip_levels=0 if mips else 1, label=label), pixels
+    )
+
+
+def upload_image(device: Device, image: Image, label: str, *, srgb: bool) -> Texture2D:
+    """Keep the image's own mips and cube faces; make the mips if it has none. Float images are linear already."""
+    is_float = image.format in ("rgba16f", "rgba32f")
+    levels = [(layer, mip) for layer in range(len(image.layers)) for mip in range(image.mip_count)]
+    data: list[NDArray[Any]]
+    if is_float:
+        texel, data = Format.R32G32B32A32_FLOAT, [image.to_floats(*level) for level in levels]
+    else:
+        texel = Format.R8G8B8A8_UNORM_SRGB if srgb else Format.R8G8B8A8_UNORM
+        data = [image.to_rgba8(*level) for level in levels]
+    mips = image.mip_count if image.mip_count > 1 else 0
+    desc = Texture2DDesc(
+        image.width, image.height, texel, mip_levels=mips, array_size=len(image.layers), cube=image.is_cube, label=label
+    )
+    return device.create_texture2d(desc, data)
+
+
+def sampler(
+    device: Device,
+    preset: Preset,
+    address_u: Address = Address.WRAP,
+    address_v: Address = Address.WRAP,
+    *,
+    smooth: bool = True,
+    mips: bool = True,
+) -> SamplerState:
+    """The best filtering that the preset pays for."""
+    anisotropy = 1
+    if not smooth:
+        filtering = Filter.MIN_LINEAR_MAG_MIP_POINT if mips else Filter.MIN_MAG_MIP_POINT
+    elif preset.anisotropy == 1 or not mips:
+        filtering = Filter.MIN_MAG_LINEAR_MIP_POINT
+    elif device.is_software:  # where anisotropy costs ten times as much as it does on a GPU
+        filtering = Filter.MIN_MAG_MIP_LINEAR
+    else:
+        filtering, anisotropy = Filter.ANISOTROPIC, preset.anisotropy
+    desc = SamplerDesc(filtering, address_u, address_v, max_anisotropy=anisotropy, max_lod=1000.0 if mips else 0.0)
+    return device.states.get(desc)
+
+
+class SlotTable:
+    """A float texture that a vertex shader reads as a list of slots of 3 x 4 numbers. It grows to fit."""
+
+    def __init__(self, device: Device, label: str) -> None:
+        self._device = device
+        self._label = label
+        self.texture: Texture2D | None = None
+
+    def write(self, slots: Floats) -> None:
+        slots = slots.reshape(-1, 3, 4)
+        width, rows = SLOTS_IN_A_ROW * 3, -(-len(slots) // SLOTS_IN_A_ROW)
+        if self.texture is None or self.texture.height < rows:
+            self.release()
+            desc = Texture2DDesc(width, rows, Format.R32G32B32A32_FLOAT, label=self._label)
+            self.texture = self._device.create_texture2d(desc)
+        padded = np.zeros((rows * SLOTS_IN_A_ROW, 3, 4), np.float32)
+        padded[: len(slots)] = slots
+        self._device.context.update_subresource(self.texture, padded, box=Box(0, 0, 0, width, rows, 1))
+
+    def release(self) -> None:
+        if self.texture is not None:
+            self.texture.release()
+            self.texture = None
+
+
+@cache
+def noise_pixels(size: int = 128) -> NDArray[np.uint8]:
+    """Four cloudy patterns that tile: white noise, with its high frequencies turned down."""
+    white = np.random.default_rng(7).standard_normal((4, size, size))
+    frequency = np.hypot(*np.meshgrid(np.fft.rfftfreq(size, 1 / size), np.fft.fftfreq(size, 1 / size)))
+    gain = np.minimum(frequency, 3) / (frequency + 2) ** 2.2
+    clouds = np.fft.irfft2(np.fft.rfft2(white) * gain)
+    clouds = 0.5 + 0.17 * clouds / clouds.std(axis=(1, 2), keepdims=True)
+    return np.ascontiguousarray(np.rint(clouds.clip(0, 1) * 255).astype(np.uint8).transpose(1, 2, 0))

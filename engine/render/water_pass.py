@@ -1,0 +1,62 @@
+"""Draws water on a grid that knows the depth at each vertex, so that the shore needs no look at the depth buffer."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from engine.d3d import Buffer
+from engine.render.arrays import Floats
+from engine.render.frame import Frame
+from engine.render.gpu import Owner, elements, grid_triangles
+from engine.render.landscape import Water
+from engine.render.painter import Painter
+from engine.render.shader_library import defines
+
+_MOST_CELLS_ALONG = 256
+_OPEN_DEPTH = 10.0  # where there is no terrain to measure against
+_BLEND = defines(ALPHA_BLEND=True)
+
+
+class GpuWater(Owner):
+    def __init__(self, painter: Painter, water: Water) -> None:
+        super().__init__(painter.device)
+        x, z = np.meshgrid(*_grid_lines(water))
+        xz = np.column_stack((x.ravel(), z.ravel()))
+        depths = np.full(len(xz), _OPEN_DEPTH) if water.terrain is None else water.level - water.terrain.heights_at(xz)
+        vertices = np.column_stack((xz[:, 0], np.full(len(xz), water.level), xz[:, 1], depths)).astype(np.float32)
+        cells = grid_triangles(np.arange(len(xz)).reshape(x.shape))
+        indices = cells[(depths[cells] > 0).any(axis=1)].ravel()
+
+        self.count = len(indices)
+        self.layout = self.own(self.device.create_input_layout(elements({"POSITION": 3, "DEPTH": 1}), "water"))
+        self.vertices = self.own(self.device.create_vertex_buffer(vertices, "water vertices"))
+        self.indices: Buffer | None = None
+        if self.count:
+            self.indices = self.own(self.device.create_index_buffer(indices, "water indices"))
+
+
+def draw_water(painter: Painter, frame: Frame, water: Water) -> None:
+    copy = painter.copies.of_object(water, [], lambda: GpuWater(painter, water))
+    if not copy.count:
+        return
+    variant = painter.shaders.stock("water.fx", frame.lit("lambert") | _BLEND)
+    shallow, deep = frame.linear((water.shallow_color[:3], water.deep_color[:3]))
+    variant.offer({"ShallowColor": shallow, "DeepColor": deep})
+    painter.set_states(blend=True, both_sides=True)
+    painter.set_input(copy.layout, [copy.vertices], copy.indices)
+    for _ in variant.passes():
+        painter.context.draw_indexed(copy.count)
+
+
+def _grid_lines(water: Water) -> list[Floats]:
+    """Along x and along z: the area's edges, and between them the terrain's own lines."""
+    terrain, lines = water.terrain, []
+    for axis in (0, 1):
+        inner = np.zeros(0)
+        if terrain is not None:
+            start = terrain.origin[axis]
+            inner = np.linspace(start, start + terrain.size[axis], terrain.heights.shape[1 - axis])
+        low, high = inner[[0, -1]] if water.area is None else water.area[axis::2]
+        inner = inner[(inner > low) & (inner < high)]
+        lines.append(np.array((low, *inner[:: len(inner) // _MOST_CELLS_ALONG + 1], high), np.float32))
+    return lines
