@@ -61,7 +61,8 @@ def _is_korean(data: bytes) -> bool:
 def _looks_korean(word: bytes) -> bool:
     if not _ASCII_LETTER.search(word):  # a Western word is hardly ever all accents
         return len(word) > 2 or bool(_EVERYDAY_KOREAN.fullmatch(word))
-    if re.search(rb"[\xa1-\xfe]{6}", word):
+    # No Western word has six accents in a row, or one after À, which is how particles such as 이, 을 and 의 begin.
+    if re.search(rb"[\xa1-\xfe]{6}|\xc0[\xa1-\xfe]", word):
         return True
     western = word.decode("cp1252", errors="replace").lstrip("¡¿«»").rstrip("«»").replace("ß", "")
     well_formed = western.isalpha() and (western.islower() or western.isupper() or western.istitle())

@@ -49,7 +49,7 @@ class SearchPath:
 
     def contains(self, path: Path) -> bool:
         """Judged by the name alone: a link that the developer put in an asset folder may lead anywhere."""
-        return any(path.is_relative_to(root) for root in self.roots)
+        return any(_absolute(path).is_relative_to(root) for root in self.roots)
 
     def _nearest(self, name: str) -> str:
         files = (path.relative_to(root) for root in self.roots for path in root.rglob("*") if is_file(path))
@@ -94,7 +94,7 @@ class Source:
         if _UNNAMEABLE.search(reference):
             raise ContentError(self.path, f"refers to {reference!r}, which cannot be a file's name; mend it")
         path = Path(os.path.normpath(self.path.parent / relative))
-        if self.search is not None and not self.search.contains(_absolute(path)):
+        if self.search is not None and not self.search.contains(path):
             raise ContentError(self.path, f"refers to {reference!r}, outside the asset folders; move that file inside")
         return path
 

@@ -21,7 +21,7 @@ from engine.base.errors import ContentError, log
 from engine.base.files import read_bytes, write_atomically
 from engine.base.limits import SAVE_BYTES
 from engine.base.text import decode_text
-from engine.content.messages import explain_mismatch, parse_json
+from engine.content.messages import explain_mismatch, parse_json, whole_or_float
 from engine.content.search_path import is_file
 
 T = TypeVar("T")
@@ -40,6 +40,10 @@ _DAY = 24 * 60 * 60
 
 class SaveError(ContentError):
     """A save could not be written or read. What the slot held before is still on disk."""
+
+
+class _DamagedError(Exception):
+    pass
 
 
 class _Envelope(msgspec.Struct, forbid_unknown_fields=True):
@@ -144,12 +148,13 @@ class SaveSlots(Generic[T]):
             raw = read_bytes(path, SAVE_BYTES)
         except ContentError as error:
             raise SaveError(path, *error.problems) from None
-        envelope = _open(raw, path)
-        if envelope is None:
+        try:
+            envelope = _open(raw, path)
+        except _DamagedError as cause:
             try:
-                log.warning("%s: is damaged, and was set aside as %s", path, _set_aside(path).name)
+                log.warning("%s: is damaged (%s), and was set aside as %s", path, cause, _set_aside(path).name)
             except OSError as error:
-                log.warning("%s: is damaged, and cannot be set aside: %s", path, error.strerror)
+                log.warning("%s: is damaged (%s), and cannot be set aside: %s", path, cause, error.strerror)
             return None
         if envelope.version > self._version:
             raise _newer(path, f"version {envelope.version}, and this one reads up to {self._version}")
@@ -185,24 +190,26 @@ def _is_good_name(name: str) -> bool:
     return not _BAD_NAME.search(name) and len(name.encode()) <= _LONGEST_NAME
 
 
-def _open(raw: bytes, path: Path) -> _Envelope | None:
-    """Return None if the file is damaged."""
+def _open(raw: bytes, path: Path) -> _Envelope:
     try:
         tree = parse_json(decode_text(raw), path)
-    except ContentError:
-        return None
+    except ContentError as error:
+        raise _DamagedError(error.problems[0].partition(";")[0]) from None
     if isinstance(tree, dict) and isinstance(found := tree.get("format"), int) and found > FORMAT:
         raise _newer(path, f"file format {found}, and this one reads up to {FORMAT}")
-    with suppress(msgspec.ValidationError, RecursionError):
+    try:
         envelope = msgspec.convert(tree, _Envelope)
-        if envelope.checksum in (None, _checksum(envelope.version, envelope.data)):
-            return envelope
-    return None
+    except msgspec.ValidationError as error:
+        raise _DamagedError(explain_mismatch(error)) from None
+    if envelope.checksum not in (None, _checksum(envelope.version, envelope.data)):
+        raise _DamagedError("its values do not match its checksum")
+    return envelope
 
 
 def _checksum(version: int, data: Any) -> str:
     """Of the values rather than the bytes, so that a change of line ends or layout is no damage."""
-    return f"{zlib.crc32(json.dumps([version, data], sort_keys=True).encode()):08x}"
+    plain = json.loads(json.dumps([version, data]), parse_float=whole_or_float)
+    return f"{zlib.crc32(json.dumps(plain, sort_keys=True).encode()):08x}"
 
 
 def _newer(path: Path, detail: str) -> SaveError:

@@ -62,6 +62,7 @@ def test_buffers_are_found_however_they_are_named(file, uri, name):
 def test_json_that_an_editor_saved(file, encoding):
     file.mesh(node={"name": "늑대", "extras": {"bound": math.inf}})
     file.json["nodes"][0]["mesh"] = 0.0
+    file.json["accessors"][0]["componentType"] = 5126.0
     path = file.write("model.gltf")
     path.write_text(path.read_text("utf-8"), encoding)
     [node] = read_model(Source(path)).nodes
@@ -309,6 +310,7 @@ def test_a_ktx_texture_is_left_out_with_a_warning(file, caplog):
         ("asset.version", "1.0", "this is glTF 1.0"),
         ("nodes.0.mesh", 3, "nodes[0].mesh: refers to number 3, but there are only 1"),
         ("nodes.0.mesh", -1, "nodes[0].mesh: expected int >= 0"),
+        ("nodes.0.scale", [1, math.nan, 1], "nodes[0].scale[1]: expected a finite number"),
         ("nodes.0.children", [0], "nodes[0]: its chain of parents is a loop"),
         ("nodes", [{"children": [2]}, {"children": [2]}, {}], "nodes[2]: has two parents"),
         ("accessors.0.count", 4, "accessors[0]: ends at byte 48, but its buffer view has only 36"),

@@ -127,7 +127,7 @@ def test_damage_with_no_backup_is_an_error(slots):
 def test_an_editors_layout_is_no_damage_and_an_edit_needs_the_checksum_gone(slots):
     slots.write("a", Progress(1, "Größe"))
     path = slots.folder / "a.json"
-    tree = json.loads(path.read_text())
+    tree = json.loads(path.read_text().replace("0.0", "0"))
     path.write_text(json.dumps(tree, indent=4, sort_keys=True, ensure_ascii=False), "utf-16", newline="\r\n")
     assert slots.read("a") == Progress(1, "Größe")
     path.write_text(json.dumps({"format": 1, "version": 1, "data": {"gold": 999}}))

@@ -14,9 +14,7 @@ from engine.content.gltf.nodes import read_nodes, read_skins
 from engine.content.model import Model
 from engine.content.search_path import Source
 
-__all__ = ["MODEL_SUFFIXES", "read_model"]
-
-MODEL_SUFFIXES = (".glb", ".gltf")
+__all__ = ["read_model"]
 
 
 def read_model(source: Source) -> Model:

@@ -33,7 +33,8 @@ class Accessors:
         values = stored.astype(np.float32)
         if stored.dtype.kind != "f":
             if self._document.gltf.accessors[index].normalized:
-                return np.maximum(values / np.float32(np.iinfo(stored.dtype).max), np.float32(-1))
+                values /= np.iinfo(stored.dtype).max
+                values[values < -1] = -1
         elif not (finite := np.isfinite(values)).all():
             if not mend:
                 self._document.fail(place, f"accessor {index} holds NaN or infinity")

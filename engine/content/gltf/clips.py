@@ -84,4 +84,4 @@ class _ChannelReader:
 def _spread(times: Floats) -> Floats:
     """Part the equal times with which exporters write a jump, so that no span between keys is empty."""
     ramp = np.arange(len(times)) * max(1e-6, 2 * float(np.spacing(np.abs(times).max())))
-    return (np.maximum.accumulate(times - ramp) + ramp).astype(np.float32)
+    return np.array(np.maximum.accumulate(times - ramp) + ramp, np.float32)

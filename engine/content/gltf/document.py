@@ -14,7 +14,7 @@ from engine.base.errors import ContentError
 from engine.base.limits import MODEL_BYTES, Limit
 from engine.base.text import decode_text
 from engine.content.gltf import schema
-from engine.content.messages import explain_mismatch, explain_unknown, parse_json
+from engine.content.messages import explain_mismatch, explain_unknown, parse_json, whole_or_float
 from engine.content.search_path import Source
 
 T = TypeVar("T")
@@ -116,13 +116,13 @@ class Document:
         text = decode_text(data)
         if not text.lstrip().startswith("{"):
             raise ContentError(self.source.path, explain_unknown(data, "glTF; export the model as .glb or .gltf"))
-        tree = parse_json(text, self.source.path)
+        tree = parse_json(text, self.source.path, parse_float=whole_or_float)
         try:
             preamble = msgspec.convert(tree, schema.Preamble)
             self._require_version_2(str(preamble.asset.version))
             if lacking := ", ".join(name for name in preamble.extensions_required if name not in EXTENSIONS):
                 self.fail("extensionsRequired", f"the engine lacks {lacking}", "export the model without that")
-            return msgspec.convert(tree, schema.Gltf, strict=False)  # lax, since an index may be written 1.0
+            return msgspec.convert(tree, schema.Gltf)
         except msgspec.ValidationError as error:
             raise ContentError(self.source.path, f"{explain_mismatch(error)}; export it again as glTF 2.0") from None
 

@@ -33,7 +33,7 @@ class _Textures:
     def __init__(self, document: Document) -> None:
         self.images: list[Image] = []
         self._document = document
-        self._slots: dict[schema.Image, int | None] = {}
+        self._slots: dict[int, int | None] = {}
 
     def use(self, info: schema.TextureInfo | None, place: str) -> TextureUse | None:
         if info is None:
@@ -66,14 +66,14 @@ class _Textures:
 
     def _slot(self, index: int, referrer: str) -> int | None:
         described = self._document.pick(self._document.gltf.images, index, referrer)
-        if described not in self._slots:
+        if index not in self._slots:
             image = self._decode(described, f"images[{index}]")
             if image is None:
-                return self._slots.setdefault(described, None)
+                return self._slots.setdefault(index, None)
             self._document.spend(sum(mip.nbytes for layer in image.layers for mip in layer), IMAGE_BYTES)
-            self._slots[described] = len(self.images)
+            self._slots[index] = len(self.images)
             self.images.append(image)
-        return self._slots[described]
+        return self._slots[index]
 
     def _decode(self, image: schema.Image, place: str) -> Image | None:
         document = self._document

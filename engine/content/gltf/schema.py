@@ -13,7 +13,7 @@ Vec3 = tuple[Number, Number, Number]
 Vec4 = tuple[Number, Number, Number, Number]
 
 
-class _Object(Struct, rename="camel", frozen=True, gc=False):
+class _Object(Struct, rename="camel", gc=False):
     pass
 
 
@@ -73,13 +73,13 @@ class OtherSource(_Object):
 
 
 class TextureExtensions(_Object):
-    webp: OtherSource = field(default=OtherSource(), name="EXT_texture_webp")
+    webp: OtherSource = field(default_factory=OtherSource, name="EXT_texture_webp")
 
 
 class Texture(_Object):
     source: Index | None = None
     sampler: Index | None = None
-    extensions: TextureExtensions = TextureExtensions()
+    extensions: TextureExtensions = field(default_factory=TextureExtensions)
 
 
 class TextureTransform(_Object):
@@ -90,7 +90,7 @@ class TextureTransform(_Object):
 
 
 class TextureInfoExtensions(_Object):
-    transform: TextureTransform = field(default=TextureTransform(), name="KHR_texture_transform")
+    transform: TextureTransform = field(default_factory=TextureTransform, name="KHR_texture_transform")
 
 
 class TextureInfo(_Object):
@@ -98,7 +98,7 @@ class TextureInfo(_Object):
     tex_coord: Index = 0
     scale: Number = 1  # of a normal texture
     strength: Number = 1  # of an occlusion texture
-    extensions: TextureInfoExtensions = TextureInfoExtensions()
+    extensions: TextureInfoExtensions = field(default_factory=TextureInfoExtensions)
 
 
 class MetallicRoughness(_Object):
@@ -115,12 +115,12 @@ class EmissiveStrength(_Object):
 
 class MaterialExtensions(_Object):
     unlit: _Object | None = field(default=None, name="KHR_materials_unlit")
-    emissive: EmissiveStrength = field(default=EmissiveStrength(), name="KHR_materials_emissive_strength")
+    emissive: EmissiveStrength = field(default_factory=EmissiveStrength, name="KHR_materials_emissive_strength")
 
 
 class Material(_Object):
     name: str = ""
-    pbr_metallic_roughness: MetallicRoughness = MetallicRoughness()
+    pbr_metallic_roughness: MetallicRoughness = field(default_factory=MetallicRoughness)
     normal_texture: TextureInfo | None = None
     occlusion_texture: TextureInfo | None = None
     emissive_texture: TextureInfo | None = None
@@ -128,7 +128,7 @@ class Material(_Object):
     alpha_mode: Literal["OPAQUE", "MASK", "BLEND"] = "OPAQUE"
     alpha_cutoff: Number = 0.5
     double_sided: bool = False
-    extensions: MaterialExtensions = MaterialExtensions()
+    extensions: MaterialExtensions = field(default_factory=MaterialExtensions)
 
 
 class Primitive(_Object):

@@ -1,7 +1,7 @@
 """Typed tables, from CSV as spreadsheets save it, JSON or TOML. A schema is a dataclass with a field a column."""
 
-from engine.content.tables.catalog import TABLE_SUFFIXES, Catalog, TableReader
+from engine.content.tables.catalog import Catalog, TableReader
 from engine.content.tables.schema import AssetName, Range, RowOf
-from engine.content.tables.table import Table
+from engine.content.tables.table import Table, plain_rows
 
-__all__ = ["TABLE_SUFFIXES", "AssetName", "Catalog", "Range", "RowOf", "Table", "TableReader"]
+__all__ = ["AssetName", "Catalog", "Range", "RowOf", "Table", "TableReader", "plain_rows"]

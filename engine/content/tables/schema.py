@@ -89,6 +89,10 @@ def fold(name: str) -> str:
     return re.sub(r"[\s_\-\u200b\ufeff]", "", unicodedata.normalize("NFKC", name)).casefold()
 
 
+def spelling(choice: Enum) -> str:
+    return choice.value if isinstance(choice.value, str) else choice.name.lower()
+
+
 def _column(described: dataclasses.Field[Any], hint: Any, row_type: type) -> Column:
     where = f"{row_type.__name__}.{described.name}"
     hint, marks = _unwrap(hint)
@@ -122,8 +126,7 @@ def _scalar(hint: Any, outer_marks: list[object], where: str) -> Scalar:
     if get_origin(hint) is Literal:
         return Scalar(Enum, {str(choice): choice for choice in get_args(hint)})
     if isinstance(hint, type) and issubclass(hint, Enum):
-        spelled = {choice.value if isinstance(choice.value, str) else choice.name.lower(): choice for choice in hint}
-        return Scalar(Enum, spelled)
+        return Scalar(Enum, {spelling(choice): choice for choice in hint})
     if hint not in (str, int, float, bool):
         raise TypeError(f"{where}: a column cannot be {hint!r}; use str, int, float, bool, a Literal, Enum or tuple")
     limits = next((mark for mark in marks if isinstance(mark, Range)), None)

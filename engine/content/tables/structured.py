@@ -17,7 +17,7 @@ def read_json(text: str, sheet: Sheet) -> None:
             sheet.complain(f"the key {key!r} stands twice in one object; remove or rename one")
         return members
 
-    _read_tree(parse_json(text, sheet.path, without_repeats), sheet)
+    _read_tree(parse_json(text, sheet.path, object_pairs_hook=without_repeats), sheet)
 
 
 def read_toml(text: str, sheet: Sheet) -> None:

@@ -1,12 +1,14 @@
 """A table in memory."""
 
 from collections.abc import Hashable, Iterator, Mapping
+from enum import Enum
 from typing import Any, Generic, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
 from engine.base.errors import suggest
+from engine.content.tables.schema import Schema, spelling
 
 Row = TypeVar("Row")
 
@@ -17,7 +19,7 @@ class Table(Generic[Row]):
     def __init__(self, name: str, rows: Mapping[Any, Row]) -> None:
         self.name = name
         self.ids = tuple(rows)
-        self._rows = dict(rows)
+        self._rows: dict[Hashable, Row] = dict(rows)
 
     def __getitem__(self, row_id: Hashable) -> Row:
         try:
@@ -44,3 +46,15 @@ class Table(Generic[Row]):
 
     def __repr__(self) -> str:
         return f"<Table {self.name!r}, {len(self)} rows>"
+
+
+def plain_rows(table: Table[Row], row_type: type[Row]) -> list[dict[str, object]]:
+    """The rows as a JSON table would hold them."""
+    names = [column.name for column in Schema(row_type).columns]
+    return [{name: _plain(getattr(row, name)) for name in names} for row in table]
+
+
+def _plain(value: object) -> object:
+    if isinstance(value, tuple):
+        return [_plain(part) for part in value]
+    return spelling(value) if isinstance(value, Enum) else value
