@@ -73,13 +73,13 @@ def level(user_dir):
 def test_the_engine_sees_the_field_as_it_was_laid_out(level):
     places = [valley.START, valley.POND, valley.SHRINE, (10, 80)]
     assert level.heights(places) == pytest.approx([valley.at(valley.heights(), place) for place in places], abs=0.01)
-    read = np.array([(thing.position.x, thing.position.z) for thing in level.objects("prop")])
+    read = np.array([thing.position for thing in level.objects("prop")])
     assert read == pytest.approx(np.array([(prop.x, prop.z) for prop in field.props()]), abs=0.1)
     assert {prop.model for prop in field.props()} == set(PROPS)
 
 
 def test_the_hero_can_walk_through_the_gate_but_not_into_the_pond_or_the_hills(level):
-    start = level.object("hero").position.xz
+    start = level.object("hero").position
     assert level.is_open([start, valley.GATE, valley.POND], 0.5).tolist() == [True, True, False]
     way = np.vstack([start, level.path(start, valley.SHRINE)])
     assert np.linalg.norm(np.diff(way, axis=0), axis=1).sum() < 1.05 * np.linalg.norm(way[-1] - way[0])
