@@ -23,6 +23,9 @@ def write_atomically(path: Path, data: bytes, *, durable: bool = True) -> None:
 
     `durable` makes that hold across a power cut too, at the cost of waiting for the disk.
     """
+    if path.exists() and not path.is_file():  # a pipe or a device, such as /dev/stdout, must not be replaced
+        path.write_bytes(data)
+        return
     path = path.resolve()  # replace the file that a link names, not the link
     path.parent.mkdir(parents=True, exist_ok=True)
     draft = path.with_name(f".{path.name}.{secrets.token_hex(4)}.tmp")
@@ -35,6 +38,14 @@ def write_atomically(path: Path, data: bytes, *, durable: bool = True) -> None:
         draft.replace(path)
     finally:
         draft.unlink(missing_ok=True)
+
+
+def write_output(path: Path, data: bytes) -> None:
+    """Write a file that the user asked for, such as a screenshot."""
+    try:
+        write_atomically(path, data, durable=False)
+    except OSError as error:
+        raise ContentError(path, f"cannot be written: {error.strerror}; choose another place") from None
 
 
 def cache_folder() -> Path:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
+from functools import cache
 from typing import Any, Generic, NoReturn, ParamSpec
 
 from engine.base.errors import FreedError
@@ -96,41 +97,22 @@ class Signal(Generic[P]):
 
 
 class _Retired:
-    """What a freed object turns into. Living objects thus pay nothing for the check."""
+    """Mixed into the class of a freed object. Living objects thus pay nothing for the check."""
 
-    _what: str
+    __slots__ = ()
 
-    def __getattr__(self, name: str) -> NoReturn:
-        if name.startswith("__"):  # debuggers and test runners probe for these
-            raise AttributeError(name)
-        raise FreedError(f"{self._what} was freed and cannot be used any more")
+    def __getattribute__(self, name: str) -> Any:
+        if name.startswith("__"):  # isinstance, debuggers and test runners probe for these
+            return object.__getattribute__(self, name)
+        if name == "release":  # releasing what is already gone does nothing
+            return lambda: None
+        raise FreedError(f"{vars(self)['what']} was freed and cannot be used any more")
 
     def __setattr__(self, name: str, value: object) -> NoReturn:
-        raise FreedError(f"{self._what} was freed and cannot be changed any more")
-
-    def __len__(self) -> NoReturn:
-        self.__getattr__("len")
-
-    def __iter__(self) -> NoReturn:
-        self.__getattr__("iter")
-
-    def __getitem__(self, key: object) -> NoReturn:
-        self.__getattr__("getitem")
-
-    def __setitem__(self, key: object, value: object) -> NoReturn:
-        self.__setattr__("setitem", value)
-
-    def __call__(self, *args: object, **kwargs: object) -> NoReturn:
-        self.__getattr__("call")
-
-    def __bool__(self) -> bool:
-        return True
+        raise FreedError(f"{vars(self)['what']} was freed and cannot be changed any more")
 
     def __repr__(self) -> str:
-        return f"<freed: {self._what}>"
-
-    def release(self) -> None:
-        """Releasing what is already gone does nothing."""
+        return f"<freed: {vars(self)['what']}>"
 
 
 def retire(thing: Any, what: str) -> None:
@@ -138,9 +120,17 @@ def retire(thing: Any, what: str) -> None:
 
     Its class must not have `__slots__`.
     """
-    thing.__dict__ = {"_what": what}
-    thing.__class__ = _Retired
+    if not is_retired(thing):
+        kind: type = type(thing)
+        thing.__dict__ = {"what": what}
+        thing.__class__ = _retired_class(kind)
 
 
 def is_retired(thing: object) -> bool:
-    return type(thing) is _Retired
+    return isinstance(thing, _Retired)
+
+
+@cache
+def _retired_class(kind: type) -> type:
+    # Python lets an object change class only if the layout stays, so its own class comes first and no slots are added.
+    return type(kind.__name__, (kind, _Retired), {"__slots__": (), "__repr__": _Retired.__repr__})

@@ -1,1 +1,76 @@
-"""The `emberframe` command."""
+"""The `emberframe` command. Each subcommand is a module that is imported only when it is asked for."""
+
+import logging
+import sys
+from collections.abc import Mapping, Sequence
+from importlib import import_module
+from time import perf_counter
+from typing import Any
+
+import click
+
+from engine.base.errors import EngineError, log, suggest
+from engine.base.version import __version__
+from engine.runtime.signals import exit_on_sigterm
+
+LAUNCHED_AT = perf_counter()
+
+
+class _LazyGroup(click.Group):
+    def __init__(self, *arguments: Any, modules: Mapping[str, str], **options: Any) -> None:
+        super().__init__(*arguments, **options)
+        self._modules = modules
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return [*self._modules, *self.commands]
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name in self._modules:
+            command: click.Command = import_module(f"{__name__}.{self._modules[cmd_name]}").command
+            return command
+        if cmd_name not in self.commands and not ctx.resilient_parsing:
+            ctx.fail(f"there is no command {cmd_name!r}; {suggest(cmd_name, self.list_commands(ctx))}")
+        return self.commands.get(cmd_name)
+
+
+@click.group(cls=_LazyGroup, modules={"play": "play", "view": "view", "check": "check"})
+@click.version_option(__version__, prog_name="emberframe")
+def emberframe() -> None:
+    """A Direct3D-style 3D game engine for Python."""
+
+
+@emberframe.group(cls=_LazyGroup, modules={"compile": "shader_compile", "watch": "shader_watch"})
+def shader() -> None:
+    """Compile and preview HLSL."""
+
+
+class _Terminal(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        # Errors carry their own place and label, as in `file:line:column: error: ...`.
+        label = "warning: " if record.levelno == logging.WARNING and ": warning: " not in record.getMessage() else ""
+        click.echo(label + record.getMessage(), err=True)
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    """Run a command and return its status. A user's mistake gets one message, and a bug keeps its traceback."""
+    handler, level, sigterm = _Terminal(), log.level, exit_on_sigterm()
+    log.addHandler(handler)
+    log.setLevel(logging.INFO)
+    for stream in (sys.stdout, sys.stderr):
+        if hasattr(stream, "reconfigure"):  # a name that the terminal cannot show must not hide the message
+            stream.reconfigure(errors="backslashreplace")
+    try:
+        status = emberframe.main(arguments, "emberframe", standalone_mode=False)
+        return status if isinstance(status, int) else 0
+    except click.ClickException as error:
+        error.show()
+        return error.exit_code
+    except (click.Abort, KeyboardInterrupt):
+        return 130
+    except EngineError as error:
+        click.echo(error, err=True)
+        return 1
+    finally:
+        sigterm.release()
+        log.removeHandler(handler)
+        log.setLevel(level)

@@ -1,0 +1,142 @@
+"""The names that `engine` exports. Each is kept for ever, so one is added only when games need it."""
+
+from engine.base.errors import ContentError, EngineError, FreedError
+from engine.base.lifetime import Subscription
+from engine.base.version import __version__
+from engine.content.assets import Asset
+from engine.content.image import Image
+from engine.content.model import Model
+from engine.content.search_path import Source
+from engine.content.tables import AssetName, Range, RowOf, Table
+from engine.managers.camera import CameraMgr, Ray
+from engine.managers.character import Character, CharacterMgr, Hit, HitVolume
+from engine.managers.data import DataMgr
+from engine.managers.data_saves import SaveError, SaveSlots
+from engine.managers.key import KeyMgr
+from engine.managers.key_actions import Conflict
+from engine.managers.map import FlowField, Level, MapMgr, MapObject, RayHit, Shape
+from engine.managers.mob import Mob, MobColumns, MobEvents, MobKind, MobMgr, MobState
+from engine.managers.option import OptionMgr
+from engine.managers.option_settings import Setting
+from engine.managers.owner import Owner
+from engine.managers.scene import Scene, SceneMgr
+from engine.managers.sound import SoundMgr
+from engine.managers.sound_voice import Played, Sound, Voice
+from engine.managers.text import TextMgr
+from engine.managers.text_labels import WorldLabel
+from engine.managers.time import TimeMgr
+from engine.render.basic_effect import BasicEffect
+from engine.render.draw_list import DrawList
+from engine.render.emitter import Emitter
+from engine.render.environment import Environment
+from engine.render.landscape import Grass, Terrain, TerrainLayer, Water
+from engine.render.material import Material
+from engine.render.sprite_batch import SpriteBatch
+from engine.render.sprites import Anchor, Font, Rect, SpriteList
+from engine.render.ui import (
+    Button,
+    Choice,
+    Label,
+    ListBox,
+    Painter,
+    Panel,
+    Slider,
+    Tabs,
+    TextBox,
+    Theme,
+    Toggle,
+    Ui,
+    UiInput,
+    Widget,
+)
+from engine.render.view import View
+from engine.runtime.game import Game
+from engine.runtime.owner import cResourceMgr
+from engine.runtime.recording import ReplayError
+from engine.runtime.screens import Menu, OptionsScreen, PauseScreen
+
+__all__ = [
+    "Anchor",
+    "Asset",
+    "AssetName",
+    "BasicEffect",
+    "Button",
+    "CameraMgr",
+    "Character",
+    "CharacterMgr",
+    "Choice",
+    "Conflict",
+    "ContentError",
+    "DataMgr",
+    "DrawList",
+    "Emitter",
+    "EngineError",
+    "Environment",
+    "FlowField",
+    "Font",
+    "FreedError",
+    "Game",
+    "Grass",
+    "Hit",
+    "HitVolume",
+    "Image",
+    "KeyMgr",
+    "Label",
+    "Level",
+    "ListBox",
+    "MapMgr",
+    "MapObject",
+    "Material",
+    "Menu",
+    "Mob",
+    "MobColumns",
+    "MobEvents",
+    "MobKind",
+    "MobMgr",
+    "MobState",
+    "Model",
+    "OptionMgr",
+    "OptionsScreen",
+    "Owner",
+    "Painter",
+    "Panel",
+    "PauseScreen",
+    "Played",
+    "Range",
+    "Ray",
+    "RayHit",
+    "Rect",
+    "ReplayError",
+    "RowOf",
+    "SaveError",
+    "SaveSlots",
+    "Scene",
+    "SceneMgr",
+    "Setting",
+    "Shape",
+    "Slider",
+    "Sound",
+    "SoundMgr",
+    "Source",
+    "SpriteBatch",
+    "SpriteList",
+    "Subscription",
+    "Table",
+    "Tabs",
+    "Terrain",
+    "TerrainLayer",
+    "TextBox",
+    "TextMgr",
+    "Theme",
+    "TimeMgr",
+    "Toggle",
+    "Ui",
+    "UiInput",
+    "View",
+    "Voice",
+    "Water",
+    "Widget",
+    "WorldLabel",
+    "__version__",
+    "cResourceMgr",
+]

@@ -1,0 +1,45 @@
+"""`emberframe play`"""
+
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import click
+
+from engine.base.errors import suggest
+from engine.cli.session import Session, session_options
+
+_PREVIEW_FRAMES = 120
+_FILE = click.Path(dir_okay=False, path_type=Path)
+_FOLDER = click.Path(file_okay=False, path_type=Path)
+
+
+@click.command("play", epilog="Example: emberframe play --headless --scene field --frames 120 --screenshot field.png")
+@click.argument("name", metavar="[GAME]", required=False)
+@click.option("--scene", metavar="NAME", help="Start in this scene, loaded and with no fade.")
+@click.option("--seed", type=int, default=0, metavar="N", help="With the input, this decides the whole run.")
+@click.option("--dev", is_flag=True, help="Reload shaders and other assets when they are saved.")
+@click.option("--record", type=_FILE, metavar="FILE", help="Keep the input and a state hash for each step.")
+@click.option("--replay", type=_FILE, metavar="FILE", help="Play a recording, and name the first step that differs.")
+@click.option("--assets", type=_FOLDER, metavar="DIR", help="Use this folder in place of the game's own assets.")
+@click.option("--user-dir", type=_FOLDER, metavar="DIR", help="Keep saves and options here.")
+@session_options
+def command(session: Session, name: str | None, scene: str | None, **settings: Any) -> None:
+    """Run GAME: a folder with a game.py, or an installed game. Ashvale by default."""
+    from engine.platform.window import has_display
+    from engine.runtime.game import load_game
+
+    game = load_game(name)
+    if scene is not None and scene not in game.scenes:
+        raise click.BadParameter(f"there is no scene {scene!r}; {suggest(scene, game.scenes)}", param_hint="--scene")
+    if session.headless or has_display():
+        session.run(scene, game=game, **settings)
+        return
+
+    if not settings["replay"]:
+        scene = scene or game.preview
+        session = replace(session, frames=_PREVIEW_FRAMES if session.frames is None else session.frames)
+    screenshot = session.screenshot or Path("screenshots", f"{scene or game.name.lower()}.png")
+    click.echo(f"There is no display, so {scene or game.name} runs headless and its last frame is saved.")
+    replace(session, headless=True, screenshot=screenshot).run(scene, game=game, **settings)
+    click.echo(f"Screenshot: {screenshot.resolve()}")

@@ -1,0 +1,119 @@
+"""What `play`, `view` and `shader watch` share: their flags, and running a scene by them."""
+
+from __future__ import annotations
+
+import json
+import re
+from collections.abc import Callable
+from dataclasses import dataclass, fields
+from functools import wraps
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Unpack
+
+import click
+
+from engine.base.errors import log
+from engine.base.files import write_output
+from engine.base.limits import IMAGE_SIDE
+from engine.cli import LAUNCHED_AT
+from engine.runtime.screenshots import write_png
+
+if TYPE_CHECKING:
+    from engine.managers.scene import Scene
+    from engine.runtime.owner import cResourceMgr
+    from engine.runtime.settings import SettingsArguments
+
+
+@dataclass(frozen=True)
+class Session:
+    headless: bool
+    frames: int | None
+    size: tuple[int, int] | None
+    driver: str
+    quality: str | None
+    screenshot: Path | None
+    report: Path | None
+
+    def run(
+        self,
+        scene: Scene | str | None,
+        prepare: Callable[[cResourceMgr], object] | None = None,
+        **settings: Unpack[SettingsArguments],
+    ) -> None:
+        """Play `scene` and free everything. The screenshot and the report are written after Ctrl-C too."""
+        from engine.runtime.owner import cResourceMgr
+
+        settings |= {"headless": self.headless, "driver": self.driver, "size": self.size, "quality": self.quality}
+        owner = cResourceMgr.instance(**settings)
+        facts: dict[str, Any] = {}
+        try:
+            with owner:
+                if self.driver == "auto":
+                    log.info("driver: %s (%s)", owner.device.driver, owner.device.renderer)
+                if prepare:
+                    prepare(owner)
+                try:
+                    owner.run(scene, frames=self.frames)
+                except (KeyboardInterrupt, SystemExit):
+                    facts = self._conclude(owner)
+                    raise
+                facts = self._conclude(owner)
+        finally:
+            if facts and self.report:
+                facts |= {"teardown": owner.freed, "live_objects": len(owner.leaks)}
+                write_output(self.report, f"{json.dumps(facts, indent=2)}\n".encode())
+        if owner.leaks:
+            log.warning("these objects were never released: %s", ", ".join(owner.leaks))
+
+    def _conclude(self, owner: cResourceMgr) -> dict[str, Any]:
+        """Save the screenshot, and gather what the report needs from the living managers."""
+        import numpy as np
+
+        loop = owner._loop
+        if self.screenshot:
+            write_png(self.screenshot, owner._graphics.swap_chain.read() if loop.frames else owner.screenshot())
+        median, p99 = np.percentile(np.array(loop.frame_seconds or [0]) * 1000, [50, 99]).round(3).tolist()
+        return {
+            "driver": owner.device.driver,
+            "renderer": owner.device.renderer,
+            "frames": loop.frames,
+            "scene": owner.scene._latest_name,
+            "state_hash": owner.state_hash(),
+            "first_frame_s": loop.first_frame_at and round(loop.first_frame_at - LAUNCHED_AT, 3),
+            "frame_ms": {"median": median, "p99": p99},
+            "draw_calls": loop.draw_calls,
+        }
+
+
+def _size(ctx: click.Context, parameter: click.Parameter, text: str | None) -> tuple[int, int] | None:
+    if text is None:
+        return None
+    match = re.fullmatch(r"(\d{1,9})[xX×](\d{1,9})", text.strip())
+    if not match or not all(1 <= int(side) <= IMAGE_SIDE.most for side in match.groups()):
+        raise click.BadParameter(f"{text!r} is not a size; use WxH, such as 1280x720, from 1 to {IMAGE_SIDE.most}")
+    return int(match[1]), int(match[2])
+
+
+_OUTPUT = click.Path(dir_okay=False, path_type=Path)
+_OPTIONS = (
+    click.option("--headless", is_flag=True, help="Use no window and no sound card. One frame is one fixed step."),
+    click.option("--frames", type=click.IntRange(min=0), metavar="N", help="Stop after N frames."),
+    click.option("--size", callback=_size, metavar="WxH", help="The size of the picture in pixels."),
+    click.option("--driver", type=click.Choice(["auto", "gl", "soft", "null"]), default="auto", help="What draws."),
+    click.option("--quality", type=click.Choice(["auto", "low", "medium", "high"]), help="The preset for this run."),
+    click.option("--screenshot", type=_OUTPUT, metavar="PNG", help="Save the last frame."),
+    click.option("--report", type=_OUTPUT, metavar="JSON", help="Save figures about the run."),
+)
+
+
+def session_options(function: Callable[..., object]) -> Callable[..., object]:
+    """Add the shared flags to a command, whose function gets them as one argument, `session`."""
+
+    @wraps(function)
+    def gather(**arguments: Any) -> object:
+        session = Session(**{field.name: arguments.pop(field.name) for field in fields(Session)})
+        return function(session=session, **arguments)
+
+    for option in reversed(_OPTIONS):
+        gather = option(gather)
+    return gather

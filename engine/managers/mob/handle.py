@@ -1,0 +1,63 @@
+"""One mob, for code that is not a hot path."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any
+
+from pyglm import glm
+
+from engine.base.errors import FreedError
+from engine.managers.mob.columns import MobColumns, MobState
+from engine.managers.mob.kinds import MobKind
+
+
+class Mob:
+    """A handle that goes stale when its mob is removed, and never comes to mean another.
+
+    `mob["health"]` reads or sets its value in a column.
+    """
+
+    def __init__(self, id: int, columns: Callable[[], MobColumns | None]) -> None:
+        self.id = id
+        self._columns = columns
+
+    @property
+    def stale(self) -> bool:
+        columns = self._columns()
+        return columns is None or not len(columns.rows(self.id))
+
+    @property
+    def alive(self) -> bool:
+        return not self.stale and self.state != MobState.DIE
+
+    @property
+    def kind(self) -> MobKind:
+        columns, row = self._place()
+        return columns._kinds.rows[int(columns["kind"][row])]
+
+    @property
+    def state(self) -> MobState:
+        return MobState(self["state"])
+
+    @property
+    def position(self) -> glm.vec3:
+        x, z = self["position"]
+        return glm.vec3(x, self["height"], z)
+
+    def __getitem__(self, column: str) -> Any:
+        columns, row = self._place()
+        return columns[column][row].copy()
+
+    def __setitem__(self, column: str, value: Any) -> None:
+        columns, row = self._place()
+        columns[column][row] = value
+
+    def __repr__(self) -> str:
+        return f"<Mob {self.id}, {'stale' if self.stale else self.kind.id}>"
+
+    def _place(self) -> tuple[MobColumns, int]:
+        columns = self._columns()
+        if columns is None or not len(rows := columns.rows(self.id)):
+            raise FreedError(f"mob {self.id} was removed; check `stale` before using a handle that you kept")
+        return columns, int(rows[0])

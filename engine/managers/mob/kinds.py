@@ -1,0 +1,98 @@
+"""What a kind of mob is, and all kinds side by side as arrays."""
+
+from __future__ import annotations
+
+import dataclasses
+import math
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Annotated, Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from engine.base.errors import EngineError, suggest
+from engine.content.assets import Asset
+from engine.content.tables import AssetName, Range
+
+if TYPE_CHECKING:
+    from engine.content.model import Model
+
+Amount = Annotated[float, Range(0, math.inf)]
+Share = Annotated[float, Range(0, 1)]
+
+
+@dataclass(frozen=True)
+class MobKind:
+    """A row of a table of mobs. Subclass it to add a game's own columns. Lengths are metres and times seconds."""
+
+    id: str
+    model: Annotated[str, AssetName()] | None = None
+    """Its clips named idle, run, attack, hit and death are played. Without a model, the mob is not drawn."""
+    health: Annotated[float, Range(0.001, math.inf)] = 10.0
+    speed: Amount = 3.0
+    radius: Amount = 0.4
+    """Mobs keep this clear of each other, of walls and of the target."""
+    scale: Amount = 1.0
+    mass: Annotated[float, Range(0.001, math.inf)] = 1.0
+    """Divides knock-back."""
+    damage: Amount = 1.0
+    reach: Amount = 0.6
+    """The gap between its body and the target's across which it can strike."""
+    attack_time: Amount = 0.8
+    """The blow lands half way through. A kind with 0 never attacks."""
+    cooldown: Amount = 1.0
+    stagger: Amount = 0.25
+    """How long a wound interrupts it."""
+    sight: Amount = 12.0
+    """It chases a target that comes this near."""
+    leash: Amount = 0.0
+    """It gives up this far from its home. 0 is no limit."""
+    wander: Amount = 4.0
+    """How far from its home it strolls."""
+    flee_below: Share = 0.0
+    """The share of its health under which it runs away."""
+    corpse_time: Amount = 2.0
+    """How long it lies dead before it is removed."""
+
+
+class Kinds:
+    """A mob's `kind` column is its kind's place here. Redefining a kind keeps that place."""
+
+    def __init__(self) -> None:
+        self.rows: list[MobKind] = []
+        self.models: list[Asset[Model] | None] = []
+        self._places: dict[str, int] = {}
+        self._columns: dict[str, NDArray[Any]] = {}
+
+    def place(self, name: str) -> int:
+        if name not in self._places:
+            raise EngineError(f"there is no kind of mob {name!r}; {suggest(name, self._places)}")
+        return self._places[name]
+
+    def put(self, kind: MobKind, model: Asset[Model] | None) -> None:
+        """Take over `model`, which is released when the kind is redefined."""
+        place = self._places.setdefault(kind.id, len(self.rows))
+        replaced = self.models[place : place + 1]
+        self.rows[place : place + 1], self.models[place : place + 1] = [kind], [model]
+        self._columns.clear()
+        _release(replaced)
+
+    def column(self, name: str) -> NDArray[Any]:
+        """One field of every kind. A kind that lacks it has 0."""
+        if name not in self._columns:
+            fields = {field.name for row in self.rows for field in dataclasses.fields(row)}
+            if self.rows and name not in fields:
+                raise EngineError(f"no kind of mob has the field {name!r}; {suggest(name, fields)}")
+            values = np.array([getattr(row, name, 0) for row in self.rows])
+            self._columns[name] = values.astype(np.float32) if values.dtype.kind in "fi" else values
+        return self._columns[name]
+
+    def release(self) -> None:
+        _release(self.models)
+
+
+def _release(models: Iterable[Asset[Model] | None]) -> None:
+    for model in models:
+        if model is not None:
+            model.release()

@@ -1,0 +1,287 @@
+"""The mob manager: spawning, queries, damage and events."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, Literal, get_args
+
+import numpy as np
+from numpy.typing import ArrayLike, DTypeLike, NDArray
+
+from engine.base.errors import EngineError, log, suggest
+from engine.base.lifetime import Scope, Scopes, Signal, Subscription, is_retired
+from engine.content.assets import Asset
+from engine.managers.manager import Manager
+from engine.managers.mob import body, picture
+from engine.managers.mob.columns import Ids, MobColumns, MobState, Pool, Rows
+from engine.managers.mob.handle import Mob
+from engine.managers.mob.kinds import Kinds, MobKind
+from engine.managers.mob.mind import MEMORY, Mind, Target
+from engine.managers.mob.routes import Routes
+from engine.world.crowd import Floats, lengths, unit
+
+if TYPE_CHECKING:
+    from engine.base.state import StateHash
+    from engine.managers.data import DataMgr
+    from engine.managers.map import MapMgr
+    from engine.managers.time import TimeMgr
+    from engine.render.draw_list import DrawList
+
+EventName = Literal["attacked", "hurt", "died", "arrived"]
+Behaviour = Callable[[MobColumns, float], object]
+
+
+@dataclass(frozen=True, slots=True)
+class MobEvents:
+    """The same thing happening to one or more mobs."""
+
+    ids: Ids
+    kinds: NDArray[np.str_]
+    positions: Floats
+    """[n, 3]"""
+    amounts: Floats
+    """The damage that each dealt or took."""
+
+    def __len__(self) -> int:
+        return len(self.ids)
+
+
+class MobMgr(Manager):
+    """Mobs go by ids, in arrays. A point on the ground is (x, z), and an (x, y, z) will do wherever one is asked for.
+
+    The mobs, columns, behaviours and listeners that a scene adds leave with it.
+    """
+
+    def __init__(self, scopes: Scopes, time: TimeMgr, data: DataMgr, map: MapMgr) -> None:
+        super().__init__(scopes)
+        self._time, self._data, self._map = time, data, map
+        self._next_id = 1  # not even `clear` starts again, so that no old handle can come back to life
+        self._held = Scope()
+        self._kinds = Kinds()
+        self.clear()
+
+    def clear(self) -> None:
+        self._held.close()
+        self._kinds.release()
+        self._kinds = Kinds()
+        self._pool = Pool(self._kinds)
+        self._routes = Routes()
+        self._target: Target | None = None
+        self._groups: dict[Scope, int] = {}
+        self._tables: dict[Asset[Any], int] = {}
+        self._behaviours: Signal[[MobColumns, float]] = Signal()
+        self._events: dict[str, Signal[[MobEvents]]] = {name: Signal() for name in get_args(EventName)}
+        self._last_dt = 0.0
+
+    def define(self, kinds: Asset[Any] | Iterable[MobKind]) -> None:
+        """Add kinds, or change those with the same ids. Given `data.table(...)`, it follows the table's reloads."""
+        if isinstance(kinds, Asset):
+            self._tables[kinds] = kinds.version
+        for kind in kinds.value if isinstance(kinds, Asset) else kinds:
+            if not isinstance(kind, MobKind):
+                raise TypeError(f"a kind of mob must be a MobKind, not {kind!r}; use it as the table's schema")
+            self._kinds.put(kind, self._data.model(kind.model) if kind.model else None)
+
+    def spawn(self, kind: str, positions: ArrayLike) -> Ids:
+        """Add a mob at each position, which is also its home, and return their ids."""
+        place, points = self._kinds.place(kind), _ground_points(positions)
+        if (model := self._kinds.models[place]) is not None and not model.alive:  # its scene has left
+            self.define([self._kinds.rows[place]])
+        random, count = self._time.random("mob"), len(points)
+        ids = np.arange(self._next_id, self._next_id + count, dtype=np.int64)
+        self._next_id += count
+        group, new, mobs = self._group(), self._pool.append(count), self.columns
+        mobs["id"][new], mobs["kind"][new], mobs["_group"][new] = ids, place, group
+        mobs["health"][new] = self._kinds.rows[place].health
+        mobs["position"][new] = mobs["_last_position"][new] = mobs["home"][new] = points
+        mobs["height"][new] = mobs["_last_height"][new] = self._map.heights(points)
+        mobs["facing"][new] = mobs["_last_facing"][new] = unit(random.random((count, 2), np.float32) - 0.5)
+        mobs["quirk"][new] = random.random(count, np.float32)
+        return ids
+
+    def despawn(self, ids: ArrayLike) -> None:
+        """Remove mobs at once, with no death and no event."""
+        self._pool.remove(self.columns.rows(ids))
+
+    def get(self, id: int) -> Mob:
+        return Mob(int(id), lambda: None if is_retired(self) else self.columns)
+
+    @property
+    def columns(self) -> MobColumns:
+        """All mobs, the dying too."""
+        return self._pool.columns
+
+    def living(self, kind: str | None = None) -> Ids:
+        mobs = self.columns
+        return mobs["id"][(mobs["state"] != MobState.DIE.value) & (True if kind is None else mobs.are(kind))]
+
+    def set_target(self, position: ArrayLike | None, radius: float = 0.4) -> None:
+        """Say what mobs chase and attack, and how wide it is. Call it again whenever that moves."""
+        self._target = None if position is None else Target(_ground_points(position)[0], radius)
+
+    def follow(self, ids: ArrayLike, waypoints: ArrayLike) -> None:
+        """Send mobs along a path, such as one from `map.path`. They leave it to fight, and then come back."""
+        self._routes.assign(self.columns, self.columns.rows(ids), _ground_points(waypoints))
+
+    def within(
+        self, center: ArrayLike, radius: float, *, direction: Iterable[float] | None = None, arc: float = math.tau
+    ) -> Ids:
+        """The living mobs that touch a circle, nearest first, or only those in `arc` radians around `direction`."""
+        mobs = self.columns
+        offsets = mobs["position"] - _ground_points(center)[0]
+        distances, radii = lengths(offsets), mobs.stat("radius")
+        inside = (distances <= radius + radii) & (mobs["state"] != MobState.DIE.value)
+        if direction is not None and arc < math.tau:
+            x, z = unit(_ground_points(tuple(direction)))[0]
+            inside &= offsets[:, 0] * x + offsets[:, 1] * z >= distances * np.float32(math.cos(arc / 2)) - radii
+        rows = np.flatnonzero(inside)
+        return mobs["id"][rows[np.argsort(distances[rows], kind="stable")]]
+
+    def damage(
+        self, ids: ArrayLike, amount: ArrayLike, *, source: ArrayLike | None = None, knock_back: float = 0.0
+    ) -> None:
+        """Wound mobs, by one amount or one each, and throw them away from `source` at `knock_back` metres a second."""
+        mobs = self.columns
+        rows, found = mobs._find(ids)
+        amounts = np.broadcast_to(np.asarray(amount, np.float32), found.shape)[found]
+        if not (np.isfinite(amounts) & (amounts >= 0)).all():
+            raise ValueError("damage must be a finite number from 0 up; to heal, change the health column")
+        living = mobs["state"][rows] != MobState.DIE.value
+        rows, repeats = np.unique(rows[living], return_inverse=True)
+        amounts = np.bincount(repeats, amounts[living], len(rows)).astype(np.float32)
+        mobs["health"][rows] -= amounts
+        mobs["flash"][rows], mobs["alert"][rows] = 1, MEMORY
+        if source is not None:
+            away = unit(mobs["position"][rows] - _ground_points(source)[0])
+            mobs["shove"][rows] += away * (knock_back / mobs.stat("mass")[rows, None])
+        mobs.enter(rows[mobs.stat("stagger")[rows] > 0], MobState.HURT)
+        hurt = _events(mobs, rows, amounts)
+        self._announce(hurt=hurt, died=_kill_the_spent(mobs))
+
+    def on(self, event: EventName, listener: Callable[[MobEvents], object]) -> Subscription:
+        """Hear in batches which mobs landed a blow on the target, were hurt, died, or reached the end of their path."""
+        if event not in self._events:
+            raise EngineError(f"mobs have no event {event!r}; {suggest(event, self._events)}")
+        return self._hold(self._events[event].subscribe(self._in_scope(listener)).release)
+
+    def add_column(self, name: str, default: ArrayLike = 0.0, dtype: DTypeLike | None = None) -> Subscription:
+        """Give every mob, now and to come, a value of the game's own: a number, or an array like `default`."""
+        self._pool.add_column(name, default, dtype)
+        return self._hold(lambda: self._pool.remove_column(name))
+
+    def add_behaviour(self, behaviour: Behaviour) -> Subscription:
+        """Call `behaviour(columns, dt)` on each step, between the choice of each `velocity` and the move."""
+        scope, scoped = self._scopes.current, self._in_scope(behaviour)
+        return self._hold(self._behaviours.subscribe(lambda mobs, dt: scope.paused or scoped(mobs, dt)).release)
+
+    def _hold(self, undo: Callable[[], object]) -> Subscription:
+        """Like `_scoped`, and `clear` undoes it too."""
+        return self._scoped(self._held.adopt(undo).release)
+
+    def _group(self) -> int:
+        """The number that marks the running scene's mobs."""
+        scope = self._scopes.current
+
+        def remove_group() -> None:
+            self._pool.remove(self.columns["_group"] == self._groups.pop(scope))
+            if not self._groups:
+                self._target = None
+
+        if scope not in self._groups:
+            self._groups[scope] = max(self._groups.values(), default=0) + 1
+            self._hold(remove_group)
+        return self._groups[scope]
+
+    def _without(self, left_out: Callable[[Scope], bool]) -> Rows | None:
+        """The rows of the mobs whose scene is not left out, or `None` if that is all of them."""
+        groups = [group for scope, group in self._groups.items() if left_out(scope)]
+        return np.flatnonzero(np.isin(self.columns["_group"], groups, invert=True)) if groups else None
+
+    def _step(self, dt: float) -> None:
+        self._follow_tables()
+        self._last_dt = dt
+        if not len(self.columns):
+            return
+        events = self._on_active_mobs(self._think, dt)
+        self._behaviours.emit(self.columns, dt)
+        self._on_active_mobs(self._move, dt)
+        mobs = self.columns
+        died = _kill_the_spent(mobs)
+        self._pool.remove((mobs["state"] == MobState.DIE.value) & (mobs["timer"] >= mobs.stat("corpse_time")))
+        self._announce(**events, died=died)
+
+    def _on_active_mobs(self, work: Callable[[MobColumns, float], Any], dt: float) -> Any:
+        rows = self._without(lambda scope: scope.paused)
+        if rows is None:
+            return work(self.columns, dt)
+        part = self.columns._take(rows)
+        result = work(part, dt)
+        self.columns._put(rows, part)
+        return result
+
+    def _think(self, mobs: MobColumns, dt: float) -> dict[str, MobEvents]:
+        mind = Mind(mobs, self._target, self._routes.points, dt)
+        outcome = mind.decide(self._time.random("mob"))
+        mind.steer(self._map)
+        return {
+            "attacked": _events(mobs, outcome.struck, mobs.stat("damage")[outcome.struck]),
+            "arrived": _events(mobs, outcome.arrived),
+        }
+
+    def _move(self, mobs: MobColumns, dt: float) -> None:
+        body.move(mobs, self._target, self._map, dt)
+
+    def _announce(self, **batches: MobEvents) -> None:
+        """Listeners may spawn, wound and remove mobs, so this comes last, once no rows are in use."""
+        for name, batch in batches.items():
+            if len(batch):
+                self._events[name].emit(batch)
+
+    def _follow_tables(self) -> None:
+        for table, version in list(self._tables.items()):
+            if not table.alive:
+                del self._tables[table]
+            elif table.version != version:
+                try:
+                    self.define(table)
+                except EngineError as error:
+                    log.warning("%s", error)
+
+    def _draw(self, draw: DrawList, alpha: float) -> None:
+        rows = self._without(lambda scope: scope.hidden)
+        mobs = self.columns if rows is None else self.columns._take(rows)
+        if len(mobs):
+            picture.submit(mobs, draw, alpha, self._last_dt)
+
+    def _hash(self, state: StateHash) -> None:
+        state.add(self._next_id, self._target, self._routes.points, self.columns._arrays)
+        state.add_plain_parts(self._kinds.rows)
+
+
+def _ground_points(points: ArrayLike) -> Floats:
+    """Return one or many (x, z) or (x, y, z) as [n, 2]."""
+    array = np.array(points, np.float32, ndmin=2)
+    if not array.size:
+        return array.reshape(0, 2)
+    if array.ndim != 2 or array.shape[1] not in (2, 3) or not np.isfinite(array).all():
+        raise ValueError(f"expected finite (x, z) or (x, y, z) points, not {points!r}")
+    return array if array.shape[1] == 2 else array[:, ::2]
+
+
+def _events(mobs: MobColumns, rows: Rows, amounts: Floats | None = None) -> MobEvents:
+    x, z = mobs["position"][rows].T
+    return MobEvents(
+        mobs["id"][rows],
+        mobs._kinds.column("id")[mobs["kind"][rows]],
+        np.column_stack([x, mobs["height"][rows], z]),
+        np.zeros(len(rows), np.float32) if amounts is None else amounts,
+    )
+
+
+def _kill_the_spent(mobs: MobColumns) -> MobEvents:
+    rows = np.flatnonzero((mobs["health"] <= 0) & (mobs["state"] != MobState.DIE.value))
+    mobs.enter(rows, MobState.DIE)
+    mobs["health"][rows] = 0
+    return _events(mobs, rows)

@@ -1,0 +1,131 @@
+"""Compiles shaders in another process, so that frames go on meanwhile, and a crash or a hang costs only a restart."""
+
+from __future__ import annotations
+
+import os
+import pickle
+import queue
+import signal
+import subprocess
+import sys
+import threading
+import time
+from collections.abc import Callable, Hashable
+from contextlib import suppress
+from functools import partial
+from typing import IO, Any
+
+from engine.base.errors import EngineError
+
+PATIENCE = 30.0  # seconds for one job
+
+Job = Callable[[], object]
+
+
+class CompileProcess:
+    """Runs one job at a time. Jobs and results are pickled, and pass only between our own two processes."""
+
+    def __init__(self, warm_up: Job) -> None:
+        self._warm_up = warm_up
+        self._waiting: dict[Hashable, Job] = {}
+        self._running: tuple[Hashable, float] | None = None  # with its deadline
+        self._start()
+
+    @property
+    def busy(self) -> bool:
+        return self._running is not None or bool(self._waiting)
+
+    def submit(self, name: Hashable, job: Job) -> None:
+        """A job replaces any other of its name, so the last save always wins."""
+        self._waiting[name] = job
+        if self._running is None and self._process.poll() is not None:  # it died while idle, through no job's fault
+            self._restart()
+        self._send_next()
+
+    def collect(self) -> list[tuple[Any, Callable[[], Any]]]:
+        """Return each finished job's name, with a function that gives its result or raises its `EngineError`."""
+        if self._running is None:
+            return []
+        name, deadline = self._running
+        try:
+            result = self._results.get_nowait()
+        except queue.Empty:
+            if time.monotonic() < deadline:
+                return []
+            result = _LostError(f"the compiler was stopped after {PATIENCE:g} s; simplify the shader and save again")
+        if isinstance(result, _LostError):
+            self._restart()
+        self._running, outdated = None, name in self._waiting
+        self._send_next()
+        return [] if outdated else [(name, partial(_unwrap, result))]
+
+    def close(self) -> None:
+        self._process.kill()
+        self._process.wait()
+        self._reader.join()
+        for pipe in (self._process.stdin, self._process.stdout):
+            with suppress(OSError):
+                assert pipe is not None
+                pipe.close()
+
+    def _restart(self) -> None:
+        self.close()
+        self._start()
+
+    def _start(self) -> None:
+        # Not multiprocessing: it would run the game's main script again in the child.
+        environment = os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)}
+        command = [sys.executable, "-m", __name__]
+        self._process = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, env=environment)
+        self._results: queue.SimpleQueue[object] = queue.SimpleQueue()
+        self._reader = threading.Thread(target=_read, args=(self._process.stdout, self._results), daemon=True)
+        self._reader.start()
+        self._send(self._warm_up)
+
+    def _send_next(self) -> None:
+        if self._running is None and self._waiting:
+            name = next(iter(self._waiting))
+            self._running = name, time.monotonic() + PATIENCE
+            self._send(self._waiting.pop(name))
+
+    def _send(self, job: Job) -> None:
+        assert self._process.stdin is not None
+        with suppress(OSError):  # the reader reports a process that has died
+            pickle.dump(job, self._process.stdin)
+            self._process.stdin.flush()
+
+
+class _LostError(EngineError):
+    """The process is of no more use."""
+
+
+def _unwrap(result: object) -> object:
+    if isinstance(result, EngineError):
+        raise result
+    return result
+
+
+def _read(pipe: IO[bytes], results: queue.SimpleQueue[object]) -> None:
+    with suppress(EOFError, OSError, pickle.UnpicklingError):
+        while True:
+            results.put(pickle.load(pipe))
+    results.put(_LostError("the compiler crashed; save again to try once more"))
+
+
+def _serve() -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # the game decides when this ends
+    jobs, results, sys.stdout = sys.stdin.buffer, sys.stdout.buffer, sys.stderr
+    with suppress(EOFError, BrokenPipeError):
+        pickle.load(jobs)()
+        while True:
+            job = pickle.load(jobs)
+            try:
+                result = job()
+            except EngineError as error:
+                result = error
+            pickle.dump(result, results)
+            results.flush()
+
+
+if __name__ == "__main__":
+    _serve()

@@ -1,0 +1,72 @@
+"""Draws the developer's figures and errors over a game."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from engine.managers.time import STEP
+
+if TYPE_CHECKING:
+    from engine.render.draw_list import DrawList
+
+GRAPH_FRAMES = 96
+
+_PANEL = (0.04, 0.04, 0.07, 0.8)
+_DIM = (0.7, 0.73, 0.8)
+_ON_TIME, _LATE = (0.45, 0.85, 0.5), (1.0, 0.6, 0.3)
+_ALARM = (0.22, 0.03, 0.05, 0.92)
+_MARK = (1.0, 0.8, 0.3)
+_MOST_ERROR_LINES = 8  # the terminal has them all
+
+
+def draw_figures(draw: DrawList, frame_seconds: Sequence[float], rows: Sequence[tuple[str, str]], footer: str) -> None:
+    """A graph of frame times, on which a line marks one step, above a table."""
+    sprites, unit = draw.sprites, max(draw.size[1] / 900, 0.7)
+    left, top, width, line, graph = 20 * unit, 90 * unit, 288 * unit, 17 * unit, 56 * unit
+    size, floor = 13 * unit, top + line + graph
+    sprites.rect(
+        (left - 10 * unit, top - 8 * unit, width + 20 * unit, graph + line * (len(rows) + 3.4)), _PANEL, radius=6
+    )
+    slowest = max([2 * STEP, *frame_seconds])
+    if frame_seconds:
+        sprites.text(
+            f"frame {frame_seconds[-1] * 1000:.1f} ms, worst {max(frame_seconds) * 1000:.1f}", (left, top), size=size
+        )
+    for place, seconds in enumerate(frame_seconds):
+        height, bar = graph * seconds / slowest, width / GRAPH_FRAMES
+        sprites.rect((left + place * bar, floor - height, bar, height), _ON_TIME if seconds <= STEP * 1.05 else _LATE)
+    sprites.rect((left, floor - graph * STEP / slowest, width, 1), (1, 1, 1, 0.5))
+    for place, (name, value) in enumerate(rows):
+        y = floor + line * (place + 0.3)
+        sprites.text(name, (left, y), size=size, color=_DIM)
+        sprites.text(value, (left + width, y), size=size, anchor="top_right", fit=width * 0.7)
+    sprites.text(footer, (left, floor + line * (len(rows) + 0.6)), size=size, color=_DIM, fit=width)
+
+
+def draw_errors(draw: DrawList, errors: Sequence[str]) -> None:
+    """A banner along the bottom, which leaves most of the picture in view."""
+    sprites, (width, height) = draw.sprites, draw.size
+    size = max(height / 48, 9)
+    lines = "\n".join(errors).splitlines()[:_MOST_ERROR_LINES]
+    room = width - 2 * size
+    # The font is not monospaced, so a line of carets becomes a mark under the line that it points at.
+    heights = [
+        size / 3 if _is_carets(line) else sprites.measure(line or " ", size=size, wrap=room)[1] for line in lines
+    ]
+    y = height - sum(heights) - size
+    sprites.rect((0, y - size, width, height - y + size), _ALARM)
+    for above, line, line_height in zip(["", *lines], lines, heights, strict=False):
+        if _is_carets(line):
+            ends = (line.index("^"), len(line))
+            start, end = (
+                sprites.measure(f"{above[:n]}|", size=size)[0] - sprites.measure("|", size=size)[0] for n in ends
+            )
+            sprites.rect((size + start, y, max(end - start, size / 2), size / 6), _MARK)
+        else:
+            sprites.text(line, (size, y), size=size, wrap=room)
+        y += line_height
+
+
+def _is_carets(line: str) -> bool:
+    return line.strip().rstrip("~") == "^"

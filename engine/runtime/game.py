@@ -1,0 +1,84 @@
+"""What a game is, and how the commands find one."""
+
+from __future__ import annotations
+
+import importlib.util
+import sys
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from engine.base.errors import ContentError, EngineError, suggest
+
+if TYPE_CHECKING:
+    from engine.managers.owner import Owner
+    from engine.managers.scene import SceneFactory
+
+DEFAULT_GAME = "ashvale"
+_ENTRY_POINTS = "emberframe.games"
+
+
+@dataclass(frozen=True)
+class Game:
+    name: str
+    """The window's title, and the name of the folder that holds the player's saves and options."""
+    scenes: Mapping[str, SceneFactory] = field(default_factory=dict, kw_only=True)
+    """By name. The game starts with the first."""
+    assets: Sequence[Path] = field(default=(), kw_only=True)
+    """The folders that are searched for assets, in order."""
+    schemas: Mapping[str, type] = field(default_factory=dict, kw_only=True)
+    """The dataclass of each table, by the stem of its file."""
+    object_classes: Sequence[str] = field(default=(), kw_only=True)
+    """The classes of map objects that the game gives a meaning to."""
+    setup: Callable[[Owner], object] | None = field(default=None, kw_only=True)
+    """Called once before the first scene, to define what outlives scenes: actions, options, migrations."""
+    preview: str | None = field(default=None, kw_only=True)
+    """The scene to photograph on a machine with no display. The first, unless it is set."""
+
+
+def load_game(name_or_folder: str | Path | None = None) -> Game:
+    """Return an installed game, or the `GAME` that a folder's `game.py` or `__init__.py` defines."""
+    from importlib.metadata import entry_points
+
+    wanted = name_or_folder or DEFAULT_GAME
+    installed = {point.name.casefold(): point for point in entry_points(group=_ENTRY_POINTS)}
+    if isinstance(wanted, str) and wanted.casefold() in installed and _main_file(Path(wanted)) is None:
+        point = installed[wanted.casefold()]
+        return _checked(point.load(), point.value)
+    if path := _main_file(Path(wanted)):
+        return _checked(_run(path.resolve()).get("GAME"), str(path))
+    if Path(wanted).is_dir():
+        raise ContentError(wanted, "holds no game; add a game.py that sets GAME = engine.Game(...)")
+    raise EngineError(f"there is no folder or installed game {str(wanted)!r}; {suggest(str(wanted), installed)}")
+
+
+def _main_file(path: Path) -> Path | None:
+    candidates = (path, path / "game.py", path / "__init__.py", path / "game" / "__init__.py")
+    return next((file for file in candidates if file.suffix == ".py" and file.is_file()), None)
+
+
+def _run(path: Path) -> dict[str, object]:
+    """Run a game's main file as Python would import it, so that its own imports and tracebacks work."""
+    unit = path.parent if path.name == "__init__.py" else path.with_suffix("")
+    loaded = sys.modules.get(unit.name)
+    if loaded is not None and getattr(loaded, "__file__", None) == str(path):
+        return vars(loaded)
+    name = unit.name if loaded is None else f"{unit.name}_{len(sys.modules)}"
+    spec = importlib.util.spec_from_file_location(name, path)
+    assert spec is not None and spec.loader is not None  # noqa: PT018 - every .py file has both
+    if str(unit.parent) not in sys.path:
+        sys.path.insert(0, str(unit.parent))
+    module = sys.modules[name] = importlib.util.module_from_spec(spec)
+    try:
+        spec.loader.exec_module(module)
+    except BaseException:
+        del sys.modules[name]
+        raise
+    return vars(module)
+
+
+def _checked(game: object, origin: str) -> Game:
+    if not isinstance(game, Game):
+        raise ContentError(origin, "defines no game; set GAME = engine.Game(...) there")
+    return game

@@ -1,0 +1,88 @@
+"""The window, the device and the renderer, which live and die together."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from contextlib import ExitStack
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from engine.base.errors import EngineError
+from engine.d3d import Device, SwapChain
+from engine.platform.events import Event, Resized
+from engine.platform.window import Window, has_display
+from engine.render.draw_list import DrawList
+
+if TYPE_CHECKING:
+    from engine.managers.option import OptionMgr
+    from engine.render.renderer import Renderer
+    from engine.runtime.settings import Settings
+
+
+class Graphics:
+    def __init__(self, settings: Settings, option: OptionMgr, find: Callable[[str], Path]) -> None:
+        self.window: Window | None = None
+        self.renderer: Renderer | None = None
+        """Made for the first frame, so that a run that draws nothing pays nothing."""
+        self.leaks: list[str] = []
+        self._find, self._dev = find, settings.dev
+        self._quality: str = option["video.quality"]
+        self._resizes: list[Event] = []
+        size, draws = option["video.size"], settings.driver != "null"
+        with ExitStack() as undo:
+            if not settings.headless:
+                if not has_display():
+                    raise EngineError("there is no display to open a window on; run headless")
+                self.window = Window(settings.game.name, size, draws, option["video.fullscreen"], option["video.vsync"])
+                undo.callback(self.window.close)
+                size = self.window.size
+            self.device = undo.enter_context(Device(settings.driver, self.window if draws else None))
+            undo.callback(lambda: self.leaks.extend(self.device.live_objects()))
+            self.swap_chain = undo.enter_context(SwapChain(self.device, size))
+            undo.callback(lambda: self.renderer and self.renderer.release())
+            self.draw_list = DrawList(self.swap_chain.size)
+            for key, listener in self._listeners().items():
+                undo.callback(option.subscribe(key, listener).release)
+            self._undo = undo.pop_all()
+
+    def poll(self) -> list[Event]:
+        events, self._resizes = self._resizes, []
+        return self.window.poll() if self.window else events
+
+    def resize(self, size: tuple[int, int]) -> None:
+        self.swap_chain.resize(size)
+        self.draw_list.size = self.swap_chain.size
+
+    def render(self) -> None:
+        if self.renderer is None:
+            from engine.render.renderer import Renderer
+
+            self.renderer = Renderer(self.device, self.swap_chain, self._find, self._quality)
+            self.renderer.shaders.forgiving = self._dev
+        self.renderer.render(self.draw_list)
+
+    def present(self) -> None:
+        if self.window:
+            self.swap_chain.present()
+        else:  # with nothing to hold it back, the driver's queue would only grow
+            self.device.context.finish()
+
+    def release(self) -> None:
+        """Free the renderer, count what is still alive, then free the device and the window."""
+        self.draw_list.clear()
+        self._undo.close()
+
+    def _listeners(self) -> dict[str, Callable[..., object]]:
+        if self.window is None:
+            return {"video.quality": self._set_quality, "video.size": lambda size: self._resizes.append(Resized(size))}
+        return {
+            "video.quality": self._set_quality,
+            "video.size": self.window.set_size,
+            "video.fullscreen": self.window.set_fullscreen,
+            "video.vsync": self.window.set_vsync,
+        }
+
+    def _set_quality(self, quality: str) -> None:
+        self._quality = quality
+        if self.renderer:
+            self.renderer.quality = quality

@@ -1,0 +1,158 @@
+"""One frame, which flows one way: events, fixed steps, the draw list, the renderer, the screen."""
+
+from __future__ import annotations
+
+from collections import deque
+from collections.abc import Callable, Iterable, Mapping
+from time import perf_counter
+from typing import TYPE_CHECKING
+
+from engine.base.lifetime import Signal
+from engine.base.state import StateHash
+from engine.managers.time import STEP
+from engine.platform.events import Event, Quit, Resized
+from engine.runtime.pacing import Pacer
+from engine.runtime.signals import postponed_signals
+
+if TYPE_CHECKING:
+    from engine.managers.manager import Manager
+    from engine.managers.owner import Owner
+    from engine.render.draw_list import DrawList
+    from engine.runtime.graphics import Graphics
+
+STEP_ORDER = ("key", "time", "scene", "character", "mob", "map", "camera", "text", "sound", "data", "option")
+DRAW_ORDER = ("camera", "map", "character", "mob", "scene", "text")
+_WORLD = frozenset(("character", "mob", "map"))  # these run on game time, and stand still with it
+_BACKGROUND_FPS = 30
+
+
+class Loop:
+    """Recording, replaying and the developer's tools attach to it through its signals."""
+
+    def __init__(self, owner: Owner, managers: Mapping[str, Manager], graphics: Graphics) -> None:
+        """`managers` holds those that are alive."""
+        self._owner, self._managers, self._graphics = owner, managers, graphics
+        self.before_frame: Signal[[]] = Signal()
+        self.before_step: Signal[[]] = Signal()
+        self.after_step: Signal[[]] = Signal()
+        self.over_the_picture: Signal[[DrawList]] = Signal()
+        self.event_filters: list[Callable[[Event], bool]] = []
+        """Each may keep an event from the game by returning False."""
+        self.step_allowance: int | None = None
+        """While the developer has paused the game, how many more steps may run."""
+        self.stopping = False
+        self.frames = 0
+        self.draw_calls = 0
+        self.frame_seconds: deque[float] = deque(maxlen=20_000)
+        self.first_frame_at: float | None = None
+        self.seconds_spent: dict[str, float] = {}
+        """By manager, in the previous frame."""
+        self._spending = dict.fromkeys(STEP_ORDER, 0.0)
+        self._world_moved = False
+
+    def run(self, frames: int | None = None) -> None:
+        """Play until the game ends, the window closes, or `frames` frames have been drawn."""
+        pacer, last_frame = Pacer(), None if frames is None else self.frames + frames
+        self.stopping = False
+        with postponed_signals() as signals:
+            while not (signals or self.finished or self.frames == last_frame):
+                if self._graphics.window is None:
+                    self.frame()
+                    continue
+                steps = pacer.steps_due()
+                self.frame(steps, pacer.alpha)
+                pacer.limit(self._owner.option["video.max_fps"] if self._owner.key.focused else _BACKGROUND_FPS)
+
+    @property
+    def size(self) -> tuple[int, int]:
+        return self._graphics.draw_list.size
+
+    @property
+    def finished(self) -> bool:
+        return self.stopping or self._owner.scene._finished
+
+    def frame(self, steps: int = 1, alpha: float = 1.0) -> None:
+        start, draw_calls = perf_counter(), self._owner.device.context.draw_calls
+        self.poll()
+        for _ in range(steps):
+            if not self.finished:
+                self.step()
+        if not self._owner.scene._emptied:  # or the last picture of a game would be one of nothing
+            self.draw(alpha)
+            self._graphics.present()
+            self.draw_calls = self._owner.device.context.draw_calls - draw_calls
+        self.frames += 1
+        self.frame_seconds.append(perf_counter() - start)
+        self.first_frame_at = self.first_frame_at or perf_counter()
+
+    def poll(self) -> None:
+        self.seconds_spent, self._spending = self._spending, dict.fromkeys(STEP_ORDER, 0.0)
+        self.before_frame.emit()
+        if self._owner.is_alive("device"):
+            self.deliver([event for event in self._graphics.poll() if all(f(event) for f in self.event_filters)])
+
+    def deliver(self, events: Iterable[Event]) -> None:
+        for event in events:
+            if isinstance(event, Quit):
+                self.stopping = True
+            elif isinstance(event, Resized):
+                self._graphics.resize(event.size)
+                self._owner.camera._resize(event.size)
+            self._owner.key._feed([event])
+
+    def step(self) -> None:
+        if self.step_allowance is not None:
+            if not self.step_allowance:
+                self._world_moved = False
+                return
+            self.step_allowance -= 1
+        self._change_scenes()
+        self.before_step.emit()
+        for name in STEP_ORDER:
+            if name in self._managers and (dt := self._dt(name)) is not None:
+                start = perf_counter()
+                self._managers[name]._step(dt)
+                self._spend(name, start)
+        if "sound" in self._managers and "camera" in self._managers:
+            self._owner.sound._listen(self._owner.camera.position, self._owner.camera.right)
+        self._change_scenes()
+        self.after_step.emit()
+
+    def draw(self, alpha: float = 1.0, *, with_tools: bool = True) -> None:
+        draw = self._graphics.draw_list
+        draw.clear()
+        world_alpha = alpha if self._world_moved else 1.0
+        if "time" in self._managers:
+            draw.time = self._owner.time.now - (1 - world_alpha) * self._owner.time.dt
+        for name in DRAW_ORDER:
+            if name in self._managers:
+                start = perf_counter()
+                self._managers[name]._draw(draw, alpha if name == "camera" else world_alpha)
+                self._spend(name, start)
+        if "scene" in self._managers:
+            self._owner.scene._draw_transition(draw)
+        if with_tools:
+            self.over_the_picture.emit(draw)
+        self._graphics.render()
+
+    def hashes(self) -> dict[str, str]:
+        """A hash of each manager's share of the simulation."""
+        states = {name: StateHash() for name in STEP_ORDER if name in self._managers}
+        for name, state in states.items():
+            self._managers[name]._hash(state)
+        return {name: state.hexdigest() for name, state in states.items()}
+
+    def _dt(self, name: str) -> float | None:
+        """The time by which a manager advances in this step, or `None` if it stands still."""
+        game_dt = self._owner.time.dt if "time" in self._managers else STEP
+        if name not in _WORLD:
+            return game_dt if name == "text" else STEP
+        self._world_moved = game_dt > 0 and not ("scene" in self._managers and self._owner.scene._pauses_world)
+        return game_dt if self._world_moved else None
+
+    def _change_scenes(self) -> None:
+        if "scene" in self._managers:
+            self._owner.scene._apply_changes()
+
+    def _spend(self, name: str, start: float) -> None:
+        self._spending[name] += perf_counter() - start

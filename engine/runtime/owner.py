@@ -1,0 +1,271 @@
+"""`cResourceMgr`: the one owner of the managers and the device."""
+
+from __future__ import annotations
+
+import atexit
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, ClassVar, Generic, Self, TypeVar, Unpack, overload
+
+from engine.base.errors import EngineError, FreedError, suggest
+from engine.base.lifetime import Scope, Scopes, retire, run_all
+from engine.base.state import StateHash
+from engine.managers.camera import CameraMgr
+from engine.managers.character import CharacterMgr
+from engine.managers.data import DataMgr
+from engine.managers.key import KeyMgr
+from engine.managers.manager import Manager
+from engine.managers.map import MapMgr
+from engine.managers.mob import MobMgr
+from engine.managers.option import OptionMgr
+from engine.managers.scene import Scene, SceneMgr
+from engine.managers.sound import SoundMgr
+from engine.managers.text import TextMgr
+from engine.managers.time import TimeMgr
+from engine.runtime.graphics import Graphics
+from engine.runtime.loop import Loop
+from engine.runtime.settings import Settings, SettingsArguments
+from engine.runtime.signals import exit_on_sigterm, postponed_signals
+
+if TYPE_CHECKING:
+    import numpy as np
+    from numpy.typing import NDArray
+
+    from engine.d3d import Device
+    from engine.render.draw_list import DrawList
+
+# This is not the reverse of start-up, so while it is being freed a manager may use only those after it.
+FREE_ORDER = ("key", "scene", "time", "camera", "character", "map", "mob", "text", "data", "option", "sound", "device")
+
+M = TypeVar("M", bound=Manager)
+
+
+class _Owned(Generic[M]):
+    """An attribute that gives a manager while it is alive, and afterwards an error that names it."""
+
+    def __set_name__(self, holder: type, name: str) -> None:
+        self._name = name
+
+    @overload
+    def __get__(self, owner: None, holder: type) -> Self: ...
+    @overload
+    def __get__(self, owner: cResourceMgr, holder: type) -> M: ...
+    def __get__(self, owner: cResourceMgr | None, holder: type) -> Any:
+        if owner is None:
+            return self
+        if self._name not in owner._managers:
+            raise FreedError(f"the {self._name} manager was freed and cannot be used any more")
+        return owner._managers[self._name]
+
+    def __set__(self, owner: cResourceMgr, value: M) -> None:
+        raise AttributeError(f"the {self._name} manager cannot be replaced; to reuse it, call its clear()")
+
+
+class cResourceMgr:  # noqa: N801
+    """Get it from `instance()`. All is freed by `all_free()`, at the end of a `with` block, or when Python exits."""
+
+    key = _Owned[KeyMgr]()
+    scene = _Owned[SceneMgr]()
+    time = _Owned[TimeMgr]()
+    camera = _Owned[CameraMgr]()
+    character = _Owned[CharacterMgr]()
+    map = _Owned[MapMgr]()
+    mob = _Owned[MobMgr]()
+    text = _Owned[TextMgr]()
+    data = _Owned[DataMgr]()
+    option = _Owned[OptionMgr]()
+    sound = _Owned[SoundMgr]()
+
+    _instance: ClassVar[cResourceMgr | None] = None
+    _KEY: ClassVar[object] = object()
+
+    @classmethod
+    def instance(cls, **settings: Unpack[SettingsArguments]) -> cResourceMgr:
+        """Return the singleton. The call that creates it takes the settings, all of them optional."""
+        if (existing := cResourceMgr._instance) is not None:
+            given: dict[str, Any] = dict(existing._given)
+            if others := [name for name, value in settings.items() if given.get(name) != value]:
+                raise EngineError(f"a cResourceMgr exists already, so {others[0]} cannot be set; call all_free() first")
+            return existing
+        owner = cResourceMgr._instance = cls(cls._KEY, settings)
+        try:
+            owner._start()
+        except BaseException as error:
+            run_all([partial(_raise, error), owner.all_free], "starting")
+        return owner
+
+    def __init__(self, key: object = None, given: SettingsArguments | None = None) -> None:
+        if key is not self._KEY or given is None:
+            raise TypeError("there is only one cResourceMgr; get it from cResourceMgr.instance()")
+        self._given = given
+        self._scopes = Scopes()
+        self._managers: dict[str, Manager] = {}
+        self._releases: dict[str, Callable[[], None]] = {}  # of all that is alive
+        self._services = Scope()  # the file watcher, the compile process, the recorder
+        self._freeing: set[str] = set()
+        self._freed: list[str] = []
+        self._leaks: list[str] = []
+        self._sigterm = exit_on_sigterm()
+        atexit.register(self.all_free)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        self.all_free()
+
+    @property
+    def device(self) -> Device:
+        return self._living_graphics.device
+
+    @property
+    def draw(self) -> DrawList:
+        """The latest frame's draw list. Its `environment` is kept from frame to frame."""
+        return self._living_graphics.draw_list
+
+    def start(self, scene: Scene | str | None = None) -> None:
+        """Put a scene, by default the game's first, in place of the top one: now, fully loaded, and with no fade."""
+        if scene is None and not self._settings.first_scene:
+            raise EngineError("there is no scene to start; pass one, or give instance() a game that has scenes")
+        self.scene.replace(scene or self._settings.first_scene)
+        self.scene._apply_changes()
+        while self.scene.progress is not None:
+            self.data._cache.collect(wait=True)
+            self.scene._apply_changes()
+
+    def run(self, scene: Scene | str | None = None, *, frames: int | None = None) -> None:
+        """Play until the game ends or the window closes. With no scene given or running, start the game's first."""
+        if scene is not None or not (self.scene.current or self.scene.changing):
+            self.start(scene)
+        self._living_loop.run(frames)
+
+    def step(self, steps: int = 1) -> None:
+        """Run fixed steps and draw nothing."""
+        for _ in range(steps):
+            self._living_loop.poll()
+            self._living_loop.step()
+
+    def frame(self) -> None:
+        """Run one fixed step and draw it."""
+        self._living_loop.frame()
+
+    def screenshot(self) -> NDArray[np.uint8]:
+        """Draw the game as it stands, and return the picture as [height, width, RGBA], with row 0 on top."""
+        graphics = self._living_graphics
+        self._loop.draw()
+        return graphics.swap_chain.read()
+
+    def state_hash(self) -> str:
+        """Two runs that give the same hash are in the same state of simulation."""
+        state = StateHash()
+        state.add(self._living_loop.hashes())
+        return state.hexdigest()
+
+    def is_alive(self, name: str) -> bool:
+        return _known(name) in self._releases
+
+    def free(self, name: str) -> None:
+        """Free one manager, or the device, for good. Freeing it again does nothing."""
+        if not self.is_alive(name) or name in self._freeing:
+            return
+        self._freeing.add(name)
+        try:
+            self._releases[name]()
+        finally:
+            del self._releases[name]
+            self._freed.append(name)
+            if name in self._managers:
+                retire(self._managers.pop(name), f"the {name} manager")
+
+    def all_free(self) -> None:
+        """Free everything in order. One failure does not stop the rest, and the errors come out together."""
+        if cResourceMgr._instance is not self or "all" in self._freeing:
+            return
+        self._freeing.add("all")
+        try:
+            with postponed_signals():
+                frees = [partial(self.free, name) for name in FREE_ORDER]
+                run_all([self._services.close, *frees, self._scopes.program.close], "freeing the managers")
+        finally:
+            cResourceMgr._instance = None
+            atexit.unregister(self.all_free)
+            self._sigterm.release()
+
+    @property
+    def freed(self) -> tuple[str, ...]:
+        """The names of what has been freed, in the order in which that happened."""
+        return tuple(self._freed)
+
+    @property
+    def leaks(self) -> tuple[str, ...]:
+        """The labels of the objects that nobody had released when the device was freed."""
+        return tuple(self._leaks)
+
+    def _start(self) -> None:
+        self._settings = settings = Settings.resolve(self._given, self._scopes.program)
+        game, scopes = settings.game, self._scopes
+        option = self._own("option", OptionMgr(scopes, settings.user_dir, settings.overrides))
+        self._graphics = graphics = Graphics(settings, option, self._find)
+        self._leaks, self._releases["device"] = graphics.leaks, graphics.release
+        roots, folder = settings.asset_roots, settings.user_dir
+        data = self._own("data", DataMgr(scopes, roots, game.schemas, folder, settings.deterministic))
+        self._own("sound", SoundMgr(scopes, option, data, audible=not settings.headless))
+        time = self._own("time", TimeMgr(scopes, settings.seed))
+        self._own("key", KeyMgr(scopes, option, graphics.window))
+        self._own("text", TextMgr(scopes, option, data))
+        level = self._own("map", MapMgr(scopes, data))
+        self._own("camera", CameraMgr(scopes, level))._resize(graphics.draw_list.size)
+        self._own("mob", MobMgr(scopes, time, data, level))
+        self._own("character", CharacterMgr(scopes, data, level))
+        self._own("scene", SceneMgr(scopes, self, game.scenes))
+        self._loop = Loop(self, self._managers, graphics)
+        self._attach_services()
+        level.declare(*game.object_classes)
+        if game.setup:
+            game.setup(self)
+
+    def _attach_services(self) -> None:
+        settings = self._settings
+        if settings.replay:
+            from engine.runtime.recording import Replayer
+
+            Replayer(settings.replay, settings.game.name, self, self._loop)
+        if settings.record:
+            from engine.runtime.recording import Recorder
+
+            self._services.adopt(Recorder(settings, self, self._loop).close)
+        if settings.dev:
+            from engine.runtime.dev import DevTools
+
+            self._dev = DevTools(self, self._loop, self._graphics)
+            self._services.adopt(self._dev.close)
+
+    def _own(self, name: str, manager: M) -> M:
+        self._managers[name], self._releases[name] = manager, manager._free
+        return manager
+
+    def _find(self, name: str) -> Path:
+        return self.data.find(name)
+
+    @property
+    def _living_graphics(self) -> Graphics:
+        if not self.is_alive("device"):
+            raise FreedError("the device was freed and cannot be used any more")
+        return self._graphics
+
+    @property
+    def _living_loop(self) -> Loop:
+        if self._freeing - set(self._freed):
+            raise FreedError("the cResourceMgr was freed, or is being freed, and runs no more steps")
+        return self._loop
+
+
+def _known(name: str) -> str:
+    if name not in FREE_ORDER:
+        raise EngineError(f"a cResourceMgr owns nothing called {name!r}; {suggest(name, FREE_ORDER)}")
+    return name
+
+
+def _raise(error: BaseException) -> None:
+    raise error

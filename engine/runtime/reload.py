@@ -1,0 +1,109 @@
+"""Hot reload: what is saved shows in the running game, and what is broken leaves the last good version in place."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Hashable
+from functools import partial
+from pathlib import Path
+from time import perf_counter
+from typing import TYPE_CHECKING, Any
+
+from engine import shader
+from engine.base.errors import EngineError, log
+from engine.runtime.compile_process import CompileProcess
+from engine.runtime.watcher import FileWatcher
+
+if TYPE_CHECKING:
+    from engine.managers.owner import Owner
+    from engine.render.shader_library import ShaderKey, ShaderLibrary
+    from engine.runtime.graphics import Graphics
+    from engine.shader.effect import CompiledEffect
+
+_POLL_EVERY = 0.01  # seconds
+
+
+class Reloader:
+    def __init__(self, owner: Owner, graphics: Graphics) -> None:
+        self._owner, self._graphics = owner, graphics
+        self._errors: dict[Hashable, str] = {}
+        self._saved_at: dict[Hashable, float] = {}
+        self._watcher = FileWatcher()
+        self._polled_at = 0.0
+        self._compiler = CompileProcess(warm_up=_warm_up)
+        self.latest = ""
+        """What was reloaded last, and how long that took."""
+
+    @property
+    def errors(self) -> list[str]:
+        """What is broken now. The variants of one shader mostly fail alike, and then count once."""
+        return list(dict.fromkeys(self._errors.values()))
+
+    def poll(self) -> None:
+        """Call between frames, which is where every swap takes place."""
+        if not all(map(self._owner.is_alive, ("data", "option", "device"))):
+            return
+        shaders = self._graphics.renderer and self._graphics.renderer.shaders
+        if perf_counter() - self._polled_at >= _POLL_EVERY:
+            self._polled_at = perf_counter()
+            files = (
+                self._owner.data._cache.watched() | {self._owner.option.path} | (shaders.files() if shaders else set())
+            )
+            if changed := self._watcher.poll(files):
+                self._reload(changed, shaders)
+        if shaders:
+            self._swap_shaders(shaders)
+        # An asset that its scene has let go of is no longer anybody's problem.
+        for name in [name for name in self._errors if isinstance(name, str) and name not in self._owner.data.loaded]:
+            del self._errors[name]
+
+    def close(self) -> None:
+        self._compiler.close()
+
+    def _reload(self, changed: set[Path], shaders: ShaderLibrary | None) -> None:
+        for key in shaders.stale(changed) if shaders else ():
+            self._saved_at[key] = self._polled_at
+            self._compiler.submit(key, partial(_build, key, self._owner.device.translator))
+        self._owner.option._reload(changed)
+        for name, error in self._owner.data._reload(changed).items():
+            self._report(name, name, error, self._polled_at)
+
+    def _swap_shaders(self, shaders: ShaderLibrary) -> None:
+        while shaders.failures:
+            key, failure = shaders.failures.popitem()
+            self._report(key, key.path.name, failure, self._polled_at)
+        for key, result in self._compiler.collect():
+            error = None
+            try:
+                shaders.swap(key, result())
+            except EngineError as caught:
+                error = caught if isinstance(caught, shader.ShaderError) else EngineError(f"{key.path}: {caught}")
+                shaders.watch(key, getattr(caught, "files", ()))
+            self._report(key, key.path.name, error, self._saved_at.pop(key))
+
+    def _report(self, what: Hashable, name: str, error: EngineError | None, saved_at: float) -> None:
+        self._errors.pop(what, None)
+        if error is None:
+            self.latest = f"{name} in {(perf_counter() - saved_at) * 1000:.0f} ms"
+            if not any(getattr(waiting, "path", None) == getattr(what, "path", what) for waiting in self._saved_at):
+                log.info("reloaded %s", self.latest)
+            return
+        if str(error) not in self._errors.values():
+            log.error("%s", error)
+        self._errors[what] = str(error)
+
+
+# These two run in the compile process.
+
+
+def _build(key: ShaderKey, translator: Callable[[Any], object] | None) -> CompiledEffect:
+    """Translating too leaves the result in the disk cache, so that the frame's process only links."""
+    compiled = key.compile()
+    for technique in compiled.techniques if translator else ():
+        for each in technique.passes:
+            translator(each.shaders)
+    return compiled
+
+
+def _warm_up() -> None:
+    """Pay for the compiler's imports and tables before the first save."""
+    shader.to_glsl(shader.compile_source("float4 main(float2 at : TEXCOORD) : SV_Target { return lerp(0, 1, at.x); }"))

@@ -1,0 +1,100 @@
+"""What is fixed for the life of one `cResourceMgr`."""
+
+from __future__ import annotations
+
+import os
+import re
+import tempfile
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, TypedDict
+
+from engine.base.errors import ContentError, EngineError, suggest
+from engine.base.lifetime import Scope
+from engine.runtime.game import Game, load_game
+from engine.runtime.recording_file import Recording, read_recording
+
+
+class SettingsArguments(TypedDict, total=False):
+    """The arguments of `cResourceMgr.instance`."""
+
+    game: Game | str | Path | None
+    headless: bool
+    driver: str
+    size: tuple[int, int] | None
+    quality: str | None
+    seed: int
+    assets: str | Path | None
+    user_dir: str | Path | None
+    dev: bool
+    record: str | Path | None
+    replay: str | Path | None
+
+
+@dataclass(frozen=True)
+class Settings:
+    game: Game
+    headless: bool
+    driver: str
+    seed: int
+    asset_roots: tuple[Path, ...]
+    user_dir: Path
+    overrides: dict[str, Any]
+    """Options that hold for this run alone."""
+    dev: bool
+    record: Path | None
+    replay: Recording | None
+
+    @property
+    def deterministic(self) -> bool:
+        """Whether background loads must complete on a fixed step."""
+        return self.headless or self.record is not None or self.replay is not None
+
+    @property
+    def first_scene(self) -> str:
+        return self.replay.start.scene if self.replay else next(iter(self.game.scenes), "")
+
+    @classmethod
+    def resolve(cls, given: SettingsArguments, lifetime: Scope) -> Settings:
+        """A replay brings its own seed, size and user folder. That folder lasts as long as `lifetime`."""
+        if unknown := given.keys() - SettingsArguments.__annotations__.keys():
+            name = min(unknown)
+            raise TypeError(f"there is no setting {name!r}; {suggest(name, SettingsArguments.__annotations__)}")
+        game = given.get("game") or Game("Emberframe")
+        game = game if isinstance(game, Game) else load_game(game)
+        assets = given.get("assets")
+        if assets is not None and not Path(assets).is_dir():
+            raise ContentError(assets, "is not a folder; name the folder that holds the assets")
+        record, replay = given.get("record"), given.get("replay")
+        recording = read_recording(Path(replay)) if replay else None
+        if recording:
+            folder = tempfile.TemporaryDirectory(prefix="emberframe-replay-")
+            lifetime.adopt(folder.cleanup)
+            recording.restore_user_files(Path(folder.name))
+            given = given | {"seed": recording.start.seed, "size": recording.start.size, "user_dir": folder.name}
+        overrides = {"video.size": given.get("size"), "video.quality": given.get("quality")}
+        return cls(
+            game=game,
+            headless=given.get("headless", False),
+            driver=given.get("driver", "auto"),
+            seed=given.get("seed", 0),
+            asset_roots=tuple(map(Path, game.assets if assets is None else [assets])),
+            user_dir=_user_folder(game, given.get("user_dir")),
+            overrides={key: value for key, value in overrides.items() if value is not None},
+            dev=given.get("dev", False),
+            record=Path(record) if record else None,
+            replay=recording,
+        )
+
+
+def _user_folder(game: Game, chosen: str | Path | None) -> Path:
+    chosen = chosen or os.environ.get("EMBERFRAME_USER_DIR")
+    if not chosen:  # this one is made by the first write, so that a run that saves nothing leaves nothing
+        import platformdirs
+
+        return platformdirs.user_data_path(re.sub(r"[^\w -]", "_", game.name), appauthor=False)
+    try:
+        Path(chosen).mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise EngineError(f"{chosen}: cannot be the user folder: {error.strerror}; choose another") from None
+    return Path(chosen).absolute()

@@ -1,0 +1,68 @@
+"""Makes Ctrl-C and SIGTERM end a program by its ordinary way out, at a moment when that is safe."""
+
+import _thread
+import signal
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from types import FrameType
+from typing import Any, NoReturn
+
+from engine.base.lifetime import Subscription
+
+_PATIENCE = 3.0  # seconds
+
+
+def exit_on_sigterm() -> Subscription:
+    """By default SIGTERM runs no clean-up at all. A handler that the program has set itself is left alone."""
+    if not _on_main_thread() or signal.getsignal(signal.SIGTERM) != signal.SIG_DFL:
+        return Subscription(lambda: None)
+
+    def restore() -> None:
+        if _on_main_thread() and signal.getsignal(signal.SIGTERM) is _exit:
+            signal.signal(signal.SIGTERM, signal.SIG_DFL)
+
+    signal.signal(signal.SIGTERM, _exit)
+    return Subscription(restore)
+
+
+@contextmanager
+def postponed_signals() -> Iterator[list[int]]:
+    """Hold a signal back until the block ends, and put it in the yielded list so that the block can end early.
+
+    A second signal, or a block that is stuck, is interrupted on the spot.
+    """
+    held: list[int] = []
+    alarms: list[threading.Timer] = []
+    handlers: dict[int, Callable[[int, FrameType | None], Any]] = {}
+
+    def hold(number: int, frame: FrameType | None) -> None:
+        if held:
+            held.clear()
+            handlers[number](number, frame)
+            return
+        held.append(number)
+        alarms.append(threading.Timer(_PATIENCE, _thread.interrupt_main, [number]))
+        alarms[-1].start()
+
+    for number in (signal.SIGINT, signal.SIGTERM) if _on_main_thread() else ():
+        if callable(handler := signal.getsignal(number)):
+            handlers[number] = handler
+            signal.signal(number, hold)
+    try:
+        yield held
+    finally:
+        for alarm in alarms:
+            alarm.cancel()
+        for held_back, handler in handlers.items():
+            signal.signal(held_back, handler)
+        for held_back in held:
+            handlers[held_back](held_back, None)
+
+
+def _exit(number: int, frame: FrameType | None) -> NoReturn:
+    raise SystemExit(128 + number)
+
+
+def _on_main_thread() -> bool:
+    return threading.current_thread() is threading.main_thread()

@@ -1,0 +1,54 @@
+"""Notices which of the files in use have changed.
+
+It compares what `stat` says and does not listen for events. That costs microseconds a file, needs no thread, and treats
+every way of saving alike: in place, by rename, through a link, on a network drive, or into a folder not yet made.
+"""
+
+import time
+from collections.abc import Iterable
+from pathlib import Path
+from typing import NamedTuple
+
+_SETTLING_NS = 20_000_000  # a file that changed more recently may be half written
+_CLOCK_SLACK_NS = 20_000_000  # file times come from a coarser clock than ours
+
+
+class _Stamp(NamedTuple):
+    touched_ns: int
+    modified_ns: int
+    size: int
+    inode: int
+
+
+_UNKNOWN = _Stamp(0, 0, -1, 0)
+
+
+class FileWatcher:
+    def __init__(self) -> None:
+        self._reported: dict[Path, _Stamp | None] = {}
+        self._seen: dict[Path, _Stamp | None] = {}
+        self._polled_ns = time.time_ns()
+
+    def poll(self, paths: Iterable[Path]) -> set[Path]:
+        """Return those of `paths` that have changed, appeared or vanished, and have since come to rest."""
+        now, changed = time.time_ns(), set()
+        seen = {path: _stamp(path) for path in paths}
+        reported = {}
+        for path, stamp in seen.items():
+            # A file that is new to us was read after the last poll, and may have been saved again since.
+            recent = stamp is not None and stamp.touched_ns > self._polled_ns - _CLOCK_SLACK_NS
+            reported[path] = self._reported.get(path, _UNKNOWN if recent else stamp)
+            settled = stamp is not None and stamp.size > 0 and now - stamp.touched_ns > _SETTLING_NS
+            if stamp != reported[path] and (settled or stamp == self._seen.get(path, _UNKNOWN)):
+                reported[path] = stamp
+                changed.add(path)
+        self._reported, self._seen, self._polled_ns = reported, seen, now
+        return changed
+
+
+def _stamp(path: Path) -> _Stamp | None:
+    try:
+        status = path.stat()
+    except (OSError, ValueError):
+        return None
+    return _Stamp(max(status.st_mtime_ns, status.st_ctime_ns), status.st_mtime_ns, status.st_size, status.st_ino)
