@@ -5,6 +5,7 @@ import posixpath
 import re
 from collections.abc import Callable, Iterable
 from contextlib import suppress
+from itertools import islice
 from pathlib import Path, PureWindowsPath
 from typing import TypeVar
 from unicodedata import normalize
@@ -18,6 +19,7 @@ T = TypeVar("T")
 # A scheme has two letters or more, which tells it from a Windows drive. Two slashes begin a network share.
 _REMOTE = re.compile(r"[A-Za-z][A-Za-z0-9+.-]+:|//")
 _UNNAMEABLE = re.compile(r"[\0\ud800-\udfff]")
+_MOST_COMPARED = 5000  # files, in looking for a name to suggest
 
 
 class SearchPath:
@@ -52,9 +54,13 @@ class SearchPath:
         return any(_absolute(path).is_relative_to(root) for root in self.roots)
 
     def _nearest(self, name: str) -> str:
-        files = (path.relative_to(root) for root in self.roots for path in root.rglob("*") if is_file(path))
-        kind = Path(name).suffix.lower()
-        alike = [file.as_posix() for file in files if file.suffix.lower() == kind or file.stem == Path(name).stem]
+        wanted = Path(name)
+        alike = [
+            path.relative_to(root).as_posix()
+            for root in self.roots
+            for path in islice(root.rglob("*.*"), _MOST_COMPARED)
+            if path.suffix.lower() == wanted.suffix.lower() or path.stem == wanted.stem
+        ]
         return suggest(name, alike) if alike else "check the name and the folder"
 
 

@@ -12,7 +12,7 @@ from contextlib import suppress
 from datetime import UTC, datetime
 from itertools import count
 from pathlib import Path
-from typing import Any, Generic, NamedTuple, TypeVar, get_origin
+from typing import Any, Generic, NamedTuple, TypeVar, get_args, get_origin
 
 import msgspec
 import numpy as np
@@ -235,7 +235,8 @@ def _to_plain(value: Any) -> Any:
 
 def _from_plain(kind: Any, value: Any) -> Any:
     if (get_origin(kind) or kind) is np.ndarray:
-        return np.array(value)
+        [dtype] = get_args(get_args(kind)[-1]) if get_args(kind) else [None]  # NDArray[X] is ndarray[shape, dtype[X]]
+        return np.array(value, None if dtype is Any else dtype)
     if _is_vector(kind):
         return kind(*value)
     raise TypeError(f"a {kind.__name__} cannot be saved")

@@ -106,7 +106,6 @@ FORMS = {
     "yes": CLEAN.replace("true", "yes").replace("false", "No"),
     "1": CLEAN.replace("true", "1").replace("false", "0"),
     "WAHR": CLEAN.replace("true", "WAHR").replace("false", "FALSCH"),
-    "short row": CLEAN.replace(",false", ""),
 }
 
 
@@ -178,6 +177,8 @@ def test_all_errors_come_at_once_with_row_and_column(problems):
         ('id,max_hp,speed,name\na,1,1,"A\nb,1,1,"B"\n', "row 2: a quote is not closed"),
         ("id,name,speed\na,A,1\nb,B,1\n", "row 1: the column 'max_hp' is missing"),
         ("id,name,max_hp,speed,Speed\na,A,1,1,2\n", "row 1: there are two columns 'speed'"),
+        (CLEAN.replace("flies", "fliess"), "row 1: the column 'fliess' is unknown; did you mean 'flies'?"),
+        (CLEAN.replace("speed", "sped"), "did you mean 'speed'?"),
         ("wolf,Wolf,1,1\n", "has no header; begin it with a row that names the columns: id, name"),
         (CLEAN.replace("4.5", "04. Mai"), "took the number for a date"),
         (CLEAN.replace("4.5", "=B2*2"), "not the formula"),
@@ -200,6 +201,7 @@ def test_one_fault_gets_one_message(problems, text, message):
         ("levels.json", '[{"level": 1, "least": NaN}]', "expected a number, found nan"),
         ("levels.json", '[{"level": 1, "least": 1%s}]' % ("0" * 400), "expected a number"),
         ("levels.json", '[{"level": 1}]', "column 'least': expected a number, found nothing"),
+        ("levels.json", '[{"level": 1, "least": 1, "mostt": 2}]', "did you mean 'most'?"),
         ("levels.json", "[1]", "row 1: expected a row of named values"),
         ("levels.json", "[\n{,}]", "line 2, column 2"),
         ("levels.json", '[{"level": 1} ,\n]', "no comma before a closing bracket"),
@@ -218,8 +220,13 @@ def test_faults_in_other_formats(problems, name, text, message):
 
 
 def test_an_unknown_column_only_warns(read, caplog):
-    assert read(CLEAN.replace("flies", "flys"))["bat"].flies is False
-    assert "the column 'flys' is unknown, and is ignored; did you mean 'flies'?" in caplog.text
+    assert read(CLEAN.replace("flies", "notes"))["bat"].flies is False
+    assert "the column 'notes' is unknown, and is ignored" in caplog.text
+
+
+def test_a_short_row_only_warns(read, caplog):
+    assert list(read(CLEAN.replace(",false", ""))) == ROWS
+    assert "row 2: has 4 cells under 5 headings" in caplog.text
 
 
 def test_choices_lists_and_references(read):

@@ -8,6 +8,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from numpy.typing import NDArray
 from pyglm import glm
 
 from engine.base.lifetime import Scopes
@@ -52,6 +53,20 @@ def test_a_save_comes_back_typed(slots):
     slots.write("첫 번째", progress)
     assert slots.read("첫 번째") == progress
     assert list(slots.read("첫 번째").bag) == [10, 9]
+
+
+def test_arrays_and_quaternions(data):
+    @dataclass
+    class World:
+        seen: NDArray[np.uint8]
+        heights: np.ndarray
+        turn: glm.quat
+
+    slots = data.saves(World)
+    slots.write("a", World(np.eye(2, dtype=np.uint8), np.array([0.5]), glm.quat(1, 2, 3, 4)))
+    world = slots.read("a")
+    assert (world.seen.dtype, world.seen.tolist()) == (np.uint8, [[1, 0], [0, 1]])
+    assert (world.heights.tolist(), world.turn) == ([0.5], glm.quat(1, 2, 3, 4))
 
 
 def test_format_1_is_read(slots):

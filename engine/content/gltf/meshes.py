@@ -15,7 +15,7 @@ from engine.content.model import Floats, Mesh, ModelMaterial, MorphTarget, Primi
 _POINTS, _LINES, _LINE_LOOP, _LINE_STRIP, _TRIANGLES, _TRIANGLE_STRIP, _TRIANGLE_FAN = range(7)
 _MIRROR = np.array([-1, 1, 1], np.float32)
 _MIRROR_TANGENT = np.array([-1, 1, 1, -1], np.float32)  # a mirror turns cross products round, so w must undo that
-_WORKING_BYTES = 96  # for each index, while normals or tangents are being made
+_MADE_BYTES = 40  # for each index, when vertices, normals or tangents are made for it
 
 
 def read_meshes(document: Document, accessors: Accessors, materials: tuple[ModelMaterial, ...]) -> tuple[Mesh, ...]:
@@ -105,7 +105,7 @@ class _PrimitiveReader:
         return indices
 
     def _triangles(self, primitive: Primitive) -> NDArray[np.uint32]:
-        self._document.spend(len(primitive.indices) * _WORKING_BYTES)
+        self._document.spend(len(primitive.indices) * _MADE_BYTES)
         return primitive.indices[: primitive.triangle_count * 3].reshape(-1, 3)
 
     def _uvs(self, material: ModelMaterial) -> tuple[Floats, ...]:

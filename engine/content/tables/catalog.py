@@ -20,7 +20,8 @@ from engine.content.tables.sheet import Record, Sheet
 from engine.content.tables.structured import read_json, read_toml
 from engine.content.tables.table import Table
 
-TABLE_SUFFIXES = (".csv", ".tsv", ".json", ".toml")
+_SUFFIXES = (".csv", ".tsv", ".json", ".toml")
+_MOST_HINTS = 20  # each compares a name with every id
 _WORKBOOK_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 
 
@@ -42,7 +43,7 @@ class Catalog:
 
     def asset_name(self, table: str) -> str:
         """Return the name of the table's file, in the first asset folder that has one."""
-        names = [self.search.normalize(f"data/{table}{suffix}") for suffix in TABLE_SUFFIXES]
+        names = [self.search.normalize(f"data/{table}{suffix}") for suffix in _SUFFIXES]
         for root in self.search.roots:
             found = [name for name in names if is_file(root / name)]
             if len(found) > 1:
@@ -106,7 +107,8 @@ def _convert_record(record: Record, sheet: Sheet, references: _References) -> di
         try:
             if not cells.is_empty(cell):
                 values[column.name] = cells.convert(cell, column, sheet.notation)
-                references.check(values[column.name], column)
+                if column.refers:
+                    references.check(values[column.name], column)
             elif not column.has_default and column.name not in sheet.absent:
                 values[column.name] = _empty_value(column)
         except ValueError as error:
@@ -147,8 +149,8 @@ class _References:
             except ContentError as error:
                 raise ValueError(f"refers to the table {table}, which cannot be read: {error}") from None
         if (ids := self._ids[table]) is not None and row_id not in ids:
-            hint = suggest(str(row_id), map(str, ids))
-            raise ValueError(f"expected an id from the table {table}, found {row_id!r}; {hint}")
+            hint = f"; {suggest(str(row_id), map(str, ids))}" if len(self._sheet.problems) < _MOST_HINTS else ""
+            raise ValueError(f"expected an id from the table {table}, found {row_id!r}{hint}")
 
     def _sheet_of(self, table: str) -> Sheet:
         if table.casefold() == self._source.path.stem.casefold():

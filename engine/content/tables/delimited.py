@@ -34,9 +34,11 @@ def read_delimited(text: str, sheet: Sheet) -> None:
                 f"row {number}: {stray!r} stands beyond the last column, {header[width - 1]!r}; "
                 f"put quotes around any cell that holds {delimiter!r}, or give the column a heading"
             )
-        else:
-            cells: dict[str, object] = {column.name: row[i] for i, column in columns.items() if i < len(row)}
-            sheet.records.append(Record(f"row {number}", cells))
+            continue
+        if len(row) <= max(columns):  # harmless if the last cells were left off, but not if one before them was
+            sheet.warn(f"row {number}: has {len(row)} cells under {width} headings; the rest are taken as empty")
+        cells: dict[str, object] = {column.name: row[i] for i, column in columns.items() if i < len(row)}
+        sheet.records.append(Record(f"row {number}", cells))
     # Spreadsheets turn to semicolons where the comma is the decimal mark.
     sheet.notation = Notation.infer(_number_cells(sheet), usual="," if delimiter == ";" else ".")
 
@@ -48,7 +50,7 @@ def _find_header(lines: list[str], delimiters: str, sheet: Sheet) -> tuple[str, 
         rows = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
         with suppress(csv.Error):  # the right delimiter's complaint comes later, with its row
             for number, row in enumerate(islice(rows, _HEADER_WITHIN), 1):
-                named = len({column.name for cell in row if (column := sheet.schema.column(cell))})
+                named = len({column.name for cell in set(row) if (column := sheet.schema.column(cell))})
                 if named > most:
                     best, most = (delimiter, number), named
     if not most:
@@ -80,7 +82,7 @@ def _match_header(header: list[str], place: str, sheet: Sheet) -> dict[int, Colu
     columns: dict[int, Column] = {}
     unknown = []
     for index, heading in enumerate(header):
-        column = sheet.schema.column(heading)
+        column = sheet.schema.column(heading) if heading else None
         if column is None:
             unknown.append(heading)
         elif column in columns.values():
@@ -88,10 +90,10 @@ def _match_header(header: list[str], place: str, sheet: Sheet) -> dict[int, Colu
         else:
             columns[index] = column
     present = {column.name for column in columns.values()}
-    for heading in islice(filter(None, unknown), len(sheet.schema.columns) + 100):
-        sheet.ignore(heading, place, present)
+    for heading in dict.fromkeys(filter(None, unknown)):
+        sheet.unknown_column(heading, place, present)
     for column in sheet.schema.columns:
-        if column.required and column.name not in present:
+        if column.required and column.name not in present | sheet.absent:
             sheet.absent.add(column.name)
             sheet.complain(f"{place}: the column {column.name!r} is missing; add it to the header")
     return columns

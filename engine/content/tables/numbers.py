@@ -16,6 +16,7 @@ def _pattern(decimal: str, thousands: str) -> re.Pattern[str]:
 
 
 _PATTERNS = {".": _pattern(".", ","), ",": _pattern(",", ".")}
+_PLAIN = re.compile(r"-?[0-9]{1,18}(\.[0-9]{1,2})?")  # nearly every cell, and never in doubt
 _LONGEST = 400
 
 
@@ -40,6 +41,8 @@ class Notation:
 
     def read(self, text: str) -> Decimal | None:
         """Return None if `text` is no number."""
+        if _PLAIN.fullmatch(text):
+            return Decimal(text)
         readings = _readings(text)
         if len(set(readings.values())) < 2:
             return next(iter(readings.values()), None)

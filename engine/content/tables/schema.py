@@ -9,6 +9,7 @@ import unicodedata
 from collections.abc import Mapping
 from dataclasses import MISSING, dataclass, field
 from enum import Enum
+from functools import cached_property
 from types import NoneType, UnionType
 from typing import Annotated, Any, Literal, Union, get_args, get_origin, get_type_hints
 
@@ -51,7 +52,7 @@ class Scalar:
     reference: RowOf | AssetName | None = None
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Column:
     name: str
     items: tuple[Scalar, ...]  # one, or one for each place of a tuple of fixed length
@@ -62,6 +63,10 @@ class Column:
     @property
     def required(self) -> bool:
         return not (self.has_default or self.nullable)
+
+    @cached_property
+    def refers(self) -> bool:
+        return any(item.reference for item in self.items)
 
 
 class Schema:

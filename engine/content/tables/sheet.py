@@ -1,14 +1,16 @@
 """A table's cells, found but not yet typed: what the file formats have in common."""
 
-from collections.abc import Iterable
+from collections.abc import Container
 from dataclasses import dataclass, field
+from difflib import get_close_matches
 from pathlib import Path
 
-from engine.base.errors import ContentError, suggest
+from engine.base.errors import ContentError
 from engine.content.tables.numbers import Notation
-from engine.content.tables.schema import Schema
+from engine.content.tables.schema import Schema, fold
 
 _MOST_PROBLEMS = 1000
+_MOST_WARNINGS = 20
 
 
 @dataclass(frozen=True, slots=True)
@@ -23,7 +25,7 @@ class Sheet:
     schema: Schema
     records: list[Record] = field(default_factory=list)
     notation: Notation = field(default_factory=Notation)
-    absent: set[str] = field(default_factory=set)  # required columns whose lack is already reported
+    absent: set[str] = field(default_factory=set)  # columns whose lack is already reported
     problems: list[str] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
 
@@ -33,9 +35,16 @@ class Sheet:
         if len(self.problems) == _MOST_PROBLEMS:
             raise ContentError(self.path, *self.problems, f"stopped after {_MOST_PROBLEMS:,} errors; mend these first")
 
-    def ignore(self, heading: str, place: str, present: Iterable[str]) -> None:
-        """An unknown column is most often a designer's notes, but it may be a misspelt one."""
-        lacking = {column.name for column in self.schema.columns}.difference(present)
-        hint = suggest(heading, lacking)
-        hint = f"; {hint}" if hint.endswith("?") else ""
-        self.warnings.append(f"{place}: the column {heading!r} is unknown, and is ignored{hint}")
+    def unknown_column(self, heading: str, place: str, present: Container[str]) -> None:
+        """An unknown column is a designer's notes, unless it is so like an absent one that it must be misspelt."""
+        lacking = {fold(column.name): column for column in self.schema.columns if column.name not in present}
+        if close := get_close_matches(fold(heading), lacking, n=1, cutoff=0.75):
+            meant = lacking[close[0]].name
+            self.absent.add(meant)
+            self.complain(f"{place}: the column {heading!r} is unknown; did you mean {meant!r}?")
+        else:
+            self.warn(f"{place}: the column {heading!r} is unknown, and is ignored")
+
+    def warn(self, warning: str) -> None:
+        if len(self.warnings) < _MOST_WARNINGS:
+            self.warnings.append(warning)

@@ -25,24 +25,27 @@ def read_toml(text: str, sheet: Sheet) -> None:
 
 
 def _read_tree(tree: object, sheet: Sheet) -> None:
-    ignored = set()
+    reported: set[str] = set()
     for place, row_id, row in _rows(tree, sheet):
         if not isinstance(row, dict):
             sheet.complain(f"{place}: expected a row of named values; write it as the other rows are written")
             continue
         cells: dict[str, object] = {}
+        unknown = []
         for heading, value in row.items():
             column = sheet.schema.column(heading)
             if column is None:
-                if heading not in ignored:
-                    ignored.add(heading)
-                    sheet.ignore(heading, place, row)
+                unknown.append(heading)
             elif column.name in cells:
                 sheet.complain(f"{place}: there are two values for {column.name!r}; remove one")
             else:
                 cells[column.name] = value
         if row_id is not None and str(cells.setdefault(sheet.schema.key.name, row_id)) != row_id:
             sheet.complain(f"{place}: its {sheet.schema.key.name} differs from the name above it; keep one of them")
+        for heading in unknown:
+            if heading not in reported:
+                sheet.unknown_column(heading, place, cells)
+        reported.update(unknown)
         sheet.records.append(Record(place, cells))
 
 

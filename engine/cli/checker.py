@@ -1,0 +1,190 @@
+"""Tells what kind of asset a file is, and reads it with that kind's own reader."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from engine.base.errors import ContentError
+from engine.base.files import read_bytes
+from engine.base.limits import MAP_BYTES, SPIRV_BYTES
+from engine.base.text import decode_text
+from engine.content.search_path import SearchPath, Source, is_file
+from engine.runtime.game import Game, load_game
+
+if TYPE_CHECKING:
+    from engine.content.tables import Catalog
+
+_LANGUAGE = re.compile(r"[a-z]{2,3}([-_][A-Za-z0-9]+)*")
+_MAP_KEY = re.compile(r'"orientation"\s*:\s*"(orthogonal|isometric|staggered|hexagonal|oblique)"')
+
+
+@dataclass(frozen=True)
+class Result:
+    summary: str
+    facts: dict[str, Any]  # what --json prints
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'s' * (number != 1)}"
+
+
+class Checker:
+    """A `folder` that is being checked is searched before the game's own assets, as a mod's would be.
+
+    Each reader is imported when its first file is met, so checking one table does not load the compiler.
+    """
+
+    def __init__(self, game_name: str | None, folder: Path | None = None) -> None:
+        self._folders = [folder] if folder else []
+        if game_name is not None:  # a wrong name is an error even if no file needs the game
+            self._game = load_game(game_name)
+
+    @cached_property
+    def _game(self) -> Game:
+        return load_game()
+
+    @cached_property
+    def _catalog(self) -> Catalog:
+        from engine.content.tables import Catalog
+
+        return Catalog(SearchPath([*self._folders, *self._game.assets]), self._game.schemas)
+
+    def knows(self, path: Path) -> bool:
+        return self._method(path) is not None
+
+    def check(self, path: Path) -> Result:
+        if not is_file(path):
+            raise ContentError(path, "there is no such file; check the name and the folder")
+        if method := self._method(path):
+            return method(self, self._source(path))
+        suffix = path.suffix.lower()
+        if suffix in (".csv", ".tsv", ".json"):
+            return self._table(self._source(path))  # which says that it has no schema
+        if suffix == ".toml":
+            remedy = "name it after one of the game's tables, or options.toml, or after its language, as in en.toml"
+        elif suffix in (".tsx", ".tsj", ".tx", ".tj"):
+            remedy = "check a map that uses it"
+        else:
+            remedy = "check reads .csv, .json, .toml, " + ", ".join(_BY_SUFFIX)
+        raise ContentError(path, f"is not a kind of asset that can be checked; {remedy}")
+
+    def _source(self, path: Path) -> Source:
+        """One of the game's own files is held to the game's rule that references stay inside its asset folders."""
+        if path.suffix.lower() not in (".glb", ".gltf", ".tmx", ".tmj", ".json"):
+            return Source(path)
+        search = SearchPath(self._game.assets)
+        return Source(path, search if search.contains(path) else None)
+
+    def _method(self, path: Path) -> Callable[[Checker, Source], Result] | None:
+        suffix, folder = path.suffix.lower(), path.absolute().parent.name
+        if suffix not in (".csv", ".tsv", ".txt", ".json", ".toml"):
+            return _BY_SUFFIX.get(suffix)
+        if path.stem in self._catalog:
+            return Checker._table
+        if suffix == ".json" and _is_map(path):
+            return Checker._map
+        if suffix == ".toml" and "options" in path.stem.lower():
+            return Checker._options
+        if suffix == ".toml" and (folder == "text" or (folder != "data" and _LANGUAGE.fullmatch(path.stem))):
+            return Checker._strings
+        return Checker._table if folder == "data" and suffix != ".txt" else None
+
+    def _table(self, source: Source) -> Result:
+        from engine.content.tables import plain_rows
+
+        reader = self._catalog.reader(source.path)
+        rows = plain_rows(reader(source), reader.row_type)
+        return Result(f"a table of {counted(len(rows), 'row')}", {"rows": rows})
+
+    def _map(self, source: Source) -> Result:
+        from engine.managers.map.level import warn_of_unknown_classes
+        from engine.managers.map.map_file import read_map_file
+
+        file = read_map_file(source)
+        warn_of_unknown_classes(source.path, file.level, self._game.object_classes)
+        summary = f"a map of {file.width}x{file.height} tiles with {counted(file.object_count, 'object')}"
+        return Result(summary, {"width": file.width, "height": file.height, "objects": file.object_count})
+
+    def _strings(self, source: Source) -> Result:
+        from engine.content.strings import read_strings
+
+        count = len(read_strings(source))
+        return Result(counted(count, "string"), {"strings": count})
+
+    def _options(self, source: Source) -> Result:
+        from engine.managers.option_file import check_options
+
+        count = len(check_options(source.path))
+        return Result(counted(count, "option"), {"options": count})
+
+    def _model(self, source: Source) -> Result:
+        from engine.content.gltf import read_model
+
+        model = read_model(source)
+        facts = {"triangles": model.triangle_count, "joints": model.joint_count, "clips": len(model.clips)}
+        counts = ", ".join(counted(count, name[:-1]) for name, count in facts.items() if count or name == "triangles")
+        return Result(f"a model of {counts}", facts)
+
+    def _image(self, source: Source) -> Result:
+        from engine.content.image_files import read_image
+
+        image = read_image(source)
+        facts = {"width": image.width, "height": image.height, "format": image.format}
+        facts |= {"mips": image.mip_count, "layers": len(image.layers), "cube": image.is_cube}
+        return Result(f"{'a cube' if image.is_cube else 'an image'} of {image.width}x{image.height} pixels", facts)
+
+    def _sound(self, source: Source) -> Result:
+        from engine.content.sound import read_sound
+
+        sound = read_sound(source)
+        return Result(f"a sound of {sound.seconds:.2f} s", {"seconds": sound.seconds, "channels": sound.channels})
+
+    def _font(self, source: Source) -> Result:
+        from engine.managers.text import read_font
+
+        read_font(source)
+        return Result("a font", {})
+
+    def _hlsl(self, source: Source) -> Result:
+        from engine import shader
+        from engine.render import STOCK_SHADERS
+
+        entries = shader.check_file(source.path, include_dirs=[STOCK_SHADERS])
+        return Result(f"HLSL with {counted(len(entries), 'entry point')}", {"entry_points": entries})
+
+    def _spirv(self, source: Source) -> Result:
+        from engine import shader
+
+        try:
+            if source.path.suffix.lower() == ".spvasm":
+                bytecode = shader.assemble(decode_text(source.read(SPIRV_BYTES)), name=str(source.path))
+            else:
+                bytecode = source.read(SPIRV_BYTES)
+            stage = shader.reflect(bytecode).stage
+            shader.to_glsl(bytecode, version=450)
+        except shader.ShaderError as error:
+            if error.position and error.position.file == str(source.path):
+                raise
+            raise ContentError(source.path, error.message) from None  # bytecode does not know its file
+        return Result(f"SPIR-V for the {stage} stage", {"stage": stage})
+
+
+def _is_map(path: Path) -> bool:
+    """Older versions of Tiled name their JSON maps .json."""
+    return bool(_MAP_KEY.search(text := decode_text(read_bytes(path, MAP_BYTES)))) and '"layers"' in text
+
+
+_BY_SUFFIX: dict[str, Callable[[Checker, Source], Result]] = {
+    **dict.fromkeys([".tmx", ".tmj"], Checker._map),
+    **dict.fromkeys([".glb", ".gltf"], Checker._model),
+    **dict.fromkeys([".png", ".jpg", ".jpeg", ".tga", ".dds", ".bmp", ".gif", ".webp"], Checker._image),
+    **dict.fromkeys([".wav", ".ogg", ".opus"], Checker._sound),
+    **dict.fromkeys([".ttf", ".otf", ".ttc"], Checker._font),
+    **dict.fromkeys([".hlsl", ".hlsli", ".fx", ".fxh"], Checker._hlsl),
+    **dict.fromkeys([".spv", ".spvasm"], Checker._spirv),
+}
