@@ -53,6 +53,18 @@ class KeyMgr(Manager):
         self._reset()
         self._subscription = option.subscribe("input.dead_zone", lambda zone: self._state.set_dead_zone(zone))
 
+    def _reset(self) -> None:
+        self._state = InputState(self._option["input.dead_zone"])
+        self._queue: list[events.Event] = []
+        self._steps = 0
+        self._declared: list[Binding] = []
+        self._bindings: dict[str, Binding] = {}  # the latest declaration of each action
+        self._actions: dict[str, ActionState] = {}
+        self._contexts = [Context(GAME, blocks=True)]
+        self._captures: list[Context] = []
+        self._text_area: tuple[float, float, float, float] | None = None
+        self._text_entry: Subscription | None = None
+
     # Binding. All of it lasts until the running scene leaves, or until the result is released.
 
     def bind(self, action: str, *controls: str, context: str = GAME) -> Subscription:
@@ -258,27 +270,14 @@ class KeyMgr(Manager):
         self._state.pads = plugged_in
         self._sync_capture()
 
-    def _reset(self) -> None:
-        self._state = InputState(self._option["input.dead_zone"])
-        self._queue: list[events.Event] = []
-        self._consumed: list[events.Event] = []  # by the latest step: what a recording keeps
-        self._steps = 0
-        self._declared: list[Binding] = []
-        self._bindings: dict[str, Binding] = {}  # the latest declaration of each action
-        self._actions: dict[str, ActionState] = {}
-        self._contexts = [Context(GAME, blocks=True)]
-        self._captures: list[Context] = []
-        self._text_area: tuple[float, float, float, float] | None = None
-        self._text_entry: Subscription | None = None
-
     def _feed(self, arrived: Iterable[events.Event]) -> None:
         """The one way in for all input."""
         self._queue += arrived
 
     def _step(self, dt: float) -> None:
         self._steps += 1
-        self._consumed, self._queue = self._queue, []
-        self._state.advance(self._consumed)
+        self._state.advance(self._queue)
+        self._queue = []
         reaching = self._controls_that_reach()
         self._actions = {
             action: self._actions.get(action, _IDLE).following(reaching.get(action, ()), self._state)

@@ -144,7 +144,7 @@ class InputState:
 
     def _past_dead_zone(self, pad: int) -> dict[str, float]:
         """A pad's axes, stretched so that they rise from 0 at the zone's rim. A round zone keeps a stick's angle."""
-        live = {}
+        live: dict[str, float] = {}
         for names in (*((f"{stick}_x", f"{stick}_y") for stick in STICKS), *((trigger,) for trigger in TRIGGERS)):
             values = [self.axes.get((name, pad), 0.0) for name in names]
             length = math.sqrt(sum(value * value for value in values))

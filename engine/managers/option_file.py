@@ -64,10 +64,10 @@ def write_options(path: Path, changes: Mapping[str, OptionValue | None]) -> None
 
 def _parse(data: bytes, path: Path) -> dict[str, Any]:
     values = dict(flatten(parse_toml(decode_text(data), path)))
-    version = values.pop("version", FORMAT_VERSION)
-    if type(version) is not int:
-        raise ContentError(path, f"version cannot be {version!r:.80}; write version = {FORMAT_VERSION}")
-    if version > FORMAT_VERSION:
+    version = str(values.pop("version", FORMAT_VERSION)).strip()[:20]
+    if not version.isdecimal():
+        raise ContentError(path, f"version cannot be {version!r}; write version = {FORMAT_VERSION}")
+    if int(version) > FORMAT_VERSION:
         raise NewerOptionsError(path, f"has format version {version}, not {FORMAT_VERSION}; update the game")
     return values
 

@@ -44,6 +44,17 @@ class SoundMgr(Manager):
 
             self._speakers = sound_speakers.Speakers.open()
 
+    def _reset(self) -> None:
+        self.voice_limit = 32
+        """How many effects may play at once. Music does not count."""
+        self._effects: dict[Playback, Subscription | None] = {}  # with a loop's tie to its scene
+        self._tracks: dict[Playback, Asset[SoundFile]] = {}
+        self._music: Playback | None = None
+        self._loaded: dict[str, Asset[SoundFile]] = {}
+        self._played: deque[Played] = deque(maxlen=_HISTORY)
+        self._listener = Listener(glm.vec3(), glm.vec3(1, 0, 0))
+        self._steps = 0
+
     @property
     def audible(self) -> bool:
         return self._speakers is not None
@@ -138,17 +149,6 @@ class SoundMgr(Manager):
         self._reset()
         if self._speakers:
             self._speakers.follow({})
-
-    def _reset(self) -> None:
-        self.voice_limit = 32
-        """How many effects may play at once. Music does not count."""
-        self._effects: dict[Playback, Subscription | None] = {}  # with a loop's tie to its scene
-        self._tracks: dict[Playback, Asset[SoundFile]] = {}
-        self._music: Playback | None = None
-        self._loaded: dict[str, Asset[SoundFile]] = {}
-        self._played: deque[Played] = deque(maxlen=_HISTORY)
-        self._listener = Listener(glm.vec3(), glm.vec3(1, 0, 0))
-        self._steps = 0
 
     def _listen(self, position: Vector, right: Vector) -> None:
         self._listener = Listener(glm.vec3(*position), glm.vec3(*right))

@@ -5,14 +5,14 @@ from __future__ import annotations
 from collections import Counter, deque
 from collections.abc import Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from pyglm import glm
 
 from engine.base.errors import ContentError, EngineError, log, suggest
 from engine.base.lifetime import Scope, Scopes, Subscription, retire
 from engine.base.limits import Limit
-from engine.content.search_path import Source, is_file
+from engine.content.search_path import Source
 from engine.content.strings import StringTable, fill, read_strings
 from engine.managers.manager import Manager
 from engine.managers.text_labels import Popup, Projector, WorldLabel
@@ -42,6 +42,18 @@ class TextMgr(Manager):
         self._option = option
         self._data = data
         self._reset()
+
+    def _reset(self) -> None:
+        self.fallback_language = "en"
+        self._default_folders: list[Path] = []
+        self._default_fonts: list[Asset[Face]] = []
+        self._loaded: dict[str | Path, Asset[StringTable]] = {}
+        self._chain: tuple[object, list[StringTable]] | None = None  # with what it was made from
+        self._warned: set[str] = set()
+        self._labels: dict[WorldLabel, Scope] = {}
+        self._popups: deque[Popup] = deque(maxlen=_MOST_POPUPS)
+        self._popup_scopes: dict[Scope, Subscription] = {}
+        self._popup_count = 0
 
     # Strings.
 
@@ -98,7 +110,7 @@ class TextMgr(Manager):
 
     def font_advice(self, language: str) -> str | None:
         """What to install if no font has the letters of `language`. Until then, the fallback language is shown."""
-        table = self._table(f"text/{language}.toml")
+        table = self._table(f"text/{language}.toml") if language in self.languages else None
         return self._advice_for(table) if table else None
 
     # Text in the world. Sizes are in pixels of a window that is 720 high.
@@ -137,21 +149,13 @@ class TextMgr(Manager):
         return [popup.text for popup in self._popups]
 
     def clear(self) -> None:
-        for held in (*self._labels, *self._popup_scopes.values(), *self._default_fonts, *self._loaded.values()):
-            held.release()
+        for label in list(self._labels):
+            label.release()
+        for tie in list(self._popup_scopes.values()):
+            tie.release()
+        for asset in self._assets():
+            asset.release()
         self._reset()
-
-    def _reset(self) -> None:
-        self.fallback_language = "en"
-        self._default_folders: list[Path] = []
-        self._default_fonts: list[Asset[Face]] = []
-        self._loaded: dict[str | Path, Asset[StringTable]] = {}
-        self._chain: tuple[object, list[StringTable]] | None = None  # with what it was made from
-        self._warned: set[str] = set()
-        self._labels: dict[WorldLabel, Scope] = {}
-        self._popups: deque[Popup] = deque(maxlen=_MOST_POPUPS)
-        self._popup_scopes: dict[Scope, Subscription] = {}
-        self._popup_count = 0
 
     def _step(self, dt: float) -> None:
         for label in self._labels:
@@ -187,20 +191,25 @@ class TextMgr(Manager):
         return self._chain[1]
 
     def _chain_inputs(self) -> object:
-        versions = [asset.alive and asset.version for asset in (*self._loaded.values(), *self._default_fonts)]
+        versions = [asset.alive and asset.version for asset in self._assets()]
         return self.language, self.fallback_language, versions
 
+    def _assets(self) -> list[Asset[Any]]:
+        return [*self._loaded.values(), *self._default_fonts]
+
     def _table_names(self) -> Iterator[str | Path]:
-        chosen = self.language.replace("_", "-")
-        for language in dict.fromkeys((self.language, chosen, chosen.split("-")[0], self.fallback_language, "en")):
-            if language.replace("-", "").replace("_", "").isalnum():  # it comes from a file that players edit
-                yield f"text/{language}.toml"
-                yield from (folder / f"{language}.toml" for folder in reversed(self._default_folders))
+        own = {_tag(language): f"text/{language}.toml" for language in self.languages}
+        defaults = [{_tag(path.stem): path for path in folder.glob("*.toml")} for folder in self._default_folders]
+        chosen = _tag(self.language), _tag(self.language).split("-")[0]
+        if own and own.keys().isdisjoint(chosen) and chosen[1] != "en":
+            self._warn(
+                f"there is no table for the language {self.language!r}; {suggest(self.language, self.languages)}"
+            )
+        for tag in dict.fromkeys((*chosen, _tag(self.fallback_language), "en")):
+            yield from (tables[tag] for tables in (own, *reversed(defaults)) if tag in tables)
 
     def _table(self, name: str | Path) -> StringTable | None:
         if name not in self._loaded or not self._loaded[name].alive:
-            if not (self._data.exists(name) if isinstance(name, str) else is_file(name)):
-                return None
             try:
                 with self._scopes.using(self._scopes.program):
                     self._loaded[name] = self._data.load(name, read_strings)
@@ -230,6 +239,11 @@ class TextMgr(Manager):
         if message not in self._warned:
             self._warned.add(message)
             log.warning("%s", message)
+
+
+def _tag(language: str) -> str:
+    """One spelling for "pt-BR", "pt_BR" and "PT-br"."""
+    return language.strip().lower().replace("_", "-")
 
 
 def read_font(source: Source) -> Face:

@@ -87,7 +87,7 @@ def _slider(
 ) -> Slider:
     low, high = between
     if isinstance(value, int):
-        step = max(1, round((high - low) / _SLIDER_STEPS))
+        step: float = max(1, round((high - low) / _SLIDER_STEPS))
         return Slider(title, value, change, between=between, step=step, show="{:.0f}".format)
     if 0 <= low < high <= 1:
         return Slider(title, value, change, between=between)

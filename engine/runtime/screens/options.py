@@ -38,6 +38,8 @@ class OptionsScreen(Menu):
         ]
         footer = Panel(buttons, layout="row", background=False)
         self._show_page(0)
+        self._check_fonts(self.owner.text.language)
+        self.owner.option.subscribe("language", self._check_fonts)
         return [Panel([self.heading("menu.options"), self._tabs, *self._pages, self._hint, footer], width=840, gap=12)]
 
     def step(self, dt: float) -> None:
@@ -88,10 +90,13 @@ class OptionsScreen(Menu):
         if page == "input":
             self.owner.key.reset_bindings()
 
+    def _check_fonts(self, language: str) -> None:
+        self._font_advice = self.owner.text.font_advice(language)
+
     def _warning(self) -> tuple[str, bool] | None:
         text = self.owner.text
-        if self._tabs.index == 0 and (advice := text.font_advice(text.language)):
-            return text.get("menu.no_font", advice=advice), True
+        if self._tabs.index == 0 and self._font_advice:
+            return text.get("menu.no_font", advice=self._font_advice), True
         return (
             (text.get("menu.not_saved"), True)
             if self.owner.option.save_failed and not self._rebinding.waiting

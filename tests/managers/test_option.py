@@ -1,0 +1,185 @@
+import errno
+import tomllib
+
+import pytest
+
+from engine import ContentError, EngineError
+from engine.managers.option_file import check_options
+from tests.platform.support import enter, headless, leave
+
+
+@pytest.fixture
+def file(user_dir):
+    return user_dir / "options.toml"
+
+
+def change(key, value):
+    with headless() as owner:
+        owner.option[key] = value
+
+
+def test_reading_writes_nothing(user_dir):
+    with headless(size=(320, 200)) as owner:
+        owner.key.bind("jump", "space")
+        owner.step(60)
+        assert (owner.option["video.size"], owner.option["audio.master"]) == ((320, 200), 1)
+    assert list(user_dir.iterdir()) == []
+
+
+def test_a_change_is_saved_once_it_rests(file):
+    with headless(quality="low") as owner:
+        owner.option["audio.music"] = 0.25
+        owner.step(29)
+        assert not file.exists()
+        owner.step()
+        assert tomllib.loads(file.read_text()) == {"version": 1, "audio": {"music": 0.25}}
+
+
+@pytest.mark.parametrize("line_end", ["\n", "\r\n"])
+def test_comments_unknown_keys_and_line_ends_survive(file, line_end):
+    text = "# mine\nversion = 1\nmod.speed = 3\n\n[audio]\nmusic = 0.5  # quiet\nshouting = true\n"
+    file.write_bytes(text.replace("\n", line_end).encode())
+    change("audio.music", 0.1)
+    assert file.read_bytes() == text.replace("0.5", "0.1").replace("\n", line_end).encode()
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "audio.master = 0.5",
+        "audio = { master = 0.5 }",
+        '"audio.master" = 0.5\n"audio.music" = 0.9',
+        "[audio]\nmaster = 0.5\n[video]\n[audio.extra]\n",
+        'audio = 3\n"audio.master" = 0.5',
+        "[audio]\nmaster = 0.5\n[audio.music]\nx = 1",
+    ],
+)
+def test_every_spelling_of_a_table_can_be_changed(file, text):
+    file.write_text(text)
+    change("audio.music", 0.1)
+    change("language", "ko")
+    with headless() as owner:
+        assert [owner.option[key] for key in ("audio.master", "audio.music", "language")] == [0.5, 0.1, "ko"]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
+def test_values_are_read_as_people_write_them(file, encoding):
+    text = '# réglages\nversion = "1"\n[video]\nsize = "800 x 600"\nvsync = "No"\nquality = "LOW"\nmax_fps = 60.0\n'
+    file.write_text(text + "[audio]\nmusic = 1", encoding)
+    with headless() as owner:
+        values = [owner.option[f"video.{name}"] for name in ("size", "vsync", "quality", "max_fps")]
+        assert repr([*values, owner.option["audio.music"]]) == "[(800, 600), False, 'low', 60, 1.0]"
+
+
+@pytest.mark.parametrize("value", ["7", "nan", "true", '"loud"', "[1]", "2020-01-01", "9" * 400])
+def test_a_bad_value_warns_takes_the_default_and_stays_in_the_file(file, caplog, value):
+    file.write_text(f"[audio]\nmusic = {value}\nmaster = 0.5\n")
+    with headless() as owner:
+        assert (owner.option["audio.music"], owner.option["audio.master"]) == (0.7, 0.5)
+        owner.option["language"] = "ko"
+    assert f"{file}: audio.music cannot be" in caplog.text
+    assert f"music = {value}\n" in file.read_text()
+
+
+def test_an_unreadable_file_is_set_aside_only_when_there_is_something_to_save(file, caplog):
+    for number, broken in enumerate(("[audio\nmusic = 0.2", "version = 'one'"), 1):
+        file.write_text(broken)
+        with headless() as owner:
+            assert owner.option["audio.music"] == 0.7
+        assert file.read_text() == broken
+        change("language", "ko")
+        assert file.with_name(f"options.toml.bad{number}").read_text() == broken
+        assert f"kept as options.toml.bad{number}" in caplog.text
+        assert check_options(file) == {"language": "ko"}
+
+
+def test_a_file_from_a_newer_version_is_left_alone(file, caplog):
+    file.write_text("version = 2\nlanguage = 'ko'")
+    with headless() as owner:
+        assert owner.option["language"] == "en"
+        owner.option["language"] = "fr"
+        assert not owner.option.save()
+    assert file.read_text() == "version = 2\nlanguage = 'ko'"
+    assert "update the game" in caplog.text
+
+
+def test_a_full_disk_warns_keeps_the_old_file_and_loses_no_change(file, monkeypatch, caplog):
+    def full(descriptor):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    file.write_text("language = 'ko'")
+    with headless() as owner:
+        owner.option["language"] = "fr"
+        with monkeypatch.context() as patch:
+            patch.setattr("os.fsync", full)
+            assert (owner.option.save(), owner.option.save_failed) == (False, True)
+        assert file.read_text() == "language = 'ko'"
+    assert "No space left" in caplog.text
+    assert check_options(file) == {"language": "fr"}
+
+
+def test_another_copy_of_the_game_keeps_its_changes(file):
+    with headless() as owner:
+        owner.option["audio.music"] = 0.1
+        file.write_text("language = 'ko'")
+    assert check_options(file) == {"language": "ko", "audio.music": 0.1}
+
+
+def test_subscribers_hear_real_changes_until_their_scene_leaves():
+    heard = []
+    with headless() as owner:
+        enter(owner, lambda: owner.option.subscribe("language", heard.append))
+        for language in ("ko", "ko", "fr"):
+            owner.option["language"] = language
+        owner.option.reset("language")
+        leave(owner)
+        owner.option["language"] = "de"
+    assert heard == ["ko", "fr", "en"]
+
+
+def test_the_resolution_applies_twice_in_a_row():
+    with headless(size=(64, 64)) as owner:
+        for size in ((320, 200), (100, 300)):
+            owner.option["video.size"] = size
+            owner.step()
+            assert owner.draw.size == size
+
+
+def test_an_edit_from_outside_applies_and_a_broken_one_does_not(file):
+    with headless() as owner:
+        for text in ("language = 'ko'", "language = 'f"):
+            file.write_text(text)
+            owner.option._reload([file])
+            assert owner.option["language"] == "ko"
+
+
+def test_only_the_options_of_a_game_are_simulation_state():
+    with headless() as owner:
+        owner.option.define("game.difficulty", "normal", choices=("easy", "normal"))
+        before = owner.state_hash()
+        owner.option["video.quality"], owner.option["audio.music"], owner.option["language"] = "high", 0, "ko"
+        assert owner.state_hash() == before
+        owner.option["game.difficulty"] = "easy"
+        assert owner.state_hash() != before
+
+
+@pytest.mark.parametrize(
+    ("key", "value", "message"),
+    [
+        ("audio.musik", 1, "did you mean 'audio.music'"),
+        ("audio.music", 1.5, "from 0 to 1"),
+        ("video.size", (1, 2, 3), "2 whole numbers"),
+        ("video.max_fps", 59.5, "whole number"),
+        ("video.quality", "hihg", "did you mean 'high'"),
+    ],
+)
+def test_a_bad_value_from_code_is_an_error(key, value, message):
+    with pytest.raises(EngineError, match=message):
+        change(key, value)
+
+
+def test_the_check_reports_every_problem_at_once(file):
+    file.write_text("[video]\nquality = 'ultra'\n[keys]\njump = ['spcae']\n[game]\nanything = 1")
+    with pytest.raises(ContentError) as caught:
+        check_options(file)
+    assert [problem.split()[0] for problem in caught.value.problems] == ["video.quality", "keys.jump"]

@@ -1,0 +1,149 @@
+import pytest
+
+from engine import ContentError, FreedError, Scene
+from engine.platform.glyphs import built_in_face, font_advice, system_face
+from tests.outside import missing
+from tests.platform.support import enter, headless, leave, write_files
+
+TABLES = {
+    "text/en.toml": """
+        title = "Ashes"
+        only_here = "English"
+        greet = "Hello, {name}!"
+        kills = { zero = "No kills", one = "{count} kill", other = "{count} kills" }
+    """,
+    "text/pt.toml": 'title = "Cinzas"\ngreet = "Olá, {nome}!"',
+    "text/pt-BR.toml": 'kills = { one = "{count} abate", other = "{count} abates" }',
+    "text/ko.toml": 'title = "잿더미"',
+    "text/de.toml": 'title = "Asche',
+}
+
+
+@pytest.fixture
+def owner(tmp_path):
+    files = TABLES | {"fonts/own.ttf": built_in_face().source.read_bytes(), "fonts/bad.ttf": "text"}
+    with headless(assets=write_files(tmp_path, files), size=(320, 180)) as owner:
+        yield owner
+
+
+def drawn(owner):
+    owner.frame()
+    return owner.draw.sprites.texts()
+
+
+def ahead(owner, metres):
+    view = owner.draw.view
+    return view.position + metres * type(view.position)(*(view.view[column][2] for column in range(3)))
+
+
+def test_plurals(owner):
+    assert [owner.text.get("kills", count=n) for n in (0, 1, 2)] == ["No kills", "1 kill", "2 kills"]
+
+
+def test_the_language_switches_live_and_falls_back_by_steps(owner):
+    assert (owner.text.get("title"), owner.text.languages) == ("Ashes", ["de", "en", "ko", "pt", "pt-BR"])
+    owner.option["language"] = "pt-BR"
+    assert [owner.text.get(key, count=0) for key in ("kills", "title", "only_here")] == ["0 abate", "Cinzas", "English"]
+
+
+def test_a_language_may_be_spelt_as_a_locale(owner):
+    owner.option["language"] = "PT_br"
+    assert owner.text.get("kills", count=2) == "2 abates"
+
+
+def test_a_table_outlives_the_scene_that_first_used_it(owner, tmp_path):
+    enter(owner, lambda: owner.text.get("title"))
+    leave(owner)
+    (tmp_path / "text/en.toml").unlink()
+    assert owner.text.get("title") == "Ashes"
+
+
+def test_a_players_name_stays_text(owner):
+    name = "{name} {0.__class__} <b>%s</b> {{"
+    assert owner.text.get("greet", name=name) == f"Hello, {name}!"
+
+
+def test_a_translation_with_a_wrong_argument_warns_and_falls_back(owner, caplog):
+    owner.option["language"] = "pt"
+    assert owner.text.get("greet", name="Ana") == "Hello, Ana!"
+    assert "text/pt.toml: greet: needs the argument 'nome'" in caplog.text
+
+
+def test_a_missing_string_shows_its_key_and_warns_once(owner, caplog):
+    assert owner.text.get("titel") == owner.text.get("titel") == "titel"
+    assert caplog.text.count("did you mean 'title'?") == 1
+
+
+@pytest.mark.parametrize("language", ["de", "xx", "../../etc", ""])
+def test_a_broken_or_unknown_language_warns_and_falls_back(owner, language, caplog):
+    owner.option["language"] = language
+    assert owner.text.get("title") == "Ashes"
+    assert len(caplog.records) == 1
+
+
+def test_an_edited_table_shows_at_once(owner, tmp_path):
+    assert owner.text.get("title") == "Ashes"
+    write_files(tmp_path, {"text/en.toml": 'title = "Embers"'})
+    owner.data._reload([tmp_path / "text/en.toml"])
+    assert owner.text.get("title") == "Embers"
+
+
+def test_korean_is_used_where_a_font_has_it(owner):
+    if not system_face("한", "ko"):
+        missing("no font has Hangul")
+    owner.option["language"] = "ko"
+    assert (owner.text.get("title"), owner.text.font_advice("ko")) == ("잿더미", None)
+
+
+def test_without_a_font_korean_says_what_to_install_and_shows_english(owner, monkeypatch, caplog):
+    monkeypatch.setenv("EMBERFRAME_FONTS", "")
+    owner.option["language"] = "ko"
+    assert owner.text.get("title") == "Ashes"
+    assert font_advice("한") in caplog.text
+    assert owner.text.font_advice("ko") == font_advice("한")
+
+
+def test_labels_show_in_front_of_the_camera_and_within_reach(owner):
+    owner.frame()
+    for name, metres in (("near", 5), ("behind", -5), ("far", 50)):
+        owner.text.label(name, ahead(owner, metres))
+    assert drawn(owner) == ["near"]
+
+
+def test_labels_lie_under_the_hud_hide_with_their_scene_and_leave_with_it(owner):
+    owner.frame()
+    hud = {"draw": lambda self, draw, alpha: draw.sprites.text("HUD", (0, 0))}
+    label = enter(owner, lambda: owner.text.label("Elder", ahead(owner, 5)), **hud)
+    assert drawn(owner) == ["Elder", "HUD"]
+    owner.scene.push(Scene())
+    assert drawn(owner) == []
+    leave(owner)
+    leave(owner)
+    with pytest.raises(FreedError, match="label 'Elder'"):
+        label.text = "Ghost"
+
+
+def test_popups_run_on_game_time_and_leave_with_their_scene(owner):
+    owner.frame()
+    enter(owner, lambda: [owner.text.popup(n, ahead(owner, 5), seconds=n / 60) for n in (10, 99)])
+    owner.time.scale = 0
+    owner.step(30)
+    assert drawn(owner) == ["10", "99"]
+    owner.time.scale = 1
+    owner.step(11)
+    assert owner.text.popups == ["99"]
+    leave(owner)
+    assert owner.text.popups == []
+
+
+def test_a_file_that_is_no_font_is_refused(owner):
+    with pytest.raises(ContentError, match=r"bad\.ttf: is not a font"):
+        owner.text.font("fonts/bad.ttf")
+
+
+def test_a_font_from_an_earlier_instance_is_named(owner):
+    font = owner.text.font("fonts/own.ttf", default=True)
+    assert owner.draw.sprites.measure("Hi", font=font)[0] > 0
+    owner.all_free()
+    with headless() as later, pytest.raises(FreedError, match=r"fonts/own\.ttf"):
+        later.draw.sprites.text("Hi", (0, 0), font=font)

@@ -1,0 +1,46 @@
+"""What the tests of input, options, text, sound and menus share."""
+
+import io
+import wave
+
+import numpy as np
+
+from engine import Scene, cResourceMgr
+
+
+def headless(**settings):
+    return cResourceMgr.instance(**{"headless": True, "driver": "null"} | settings)
+
+
+def write_files(folder, files):
+    for name, content in files.items():
+        path = folder / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(content.encode() if isinstance(content, str) else content)
+    return folder
+
+
+def enter(owner, setup, **attributes):
+    """Push a scene that calls `setup` as it enters, and return what that returns."""
+    results = []
+    owner.scene.push(type("Stage", (Scene,), {"enter": lambda self: results.append(setup()), **attributes})())
+    owner.step()
+    return results[0]
+
+
+def leave(owner):
+    owner.scene.pop()
+    owner.step()
+
+
+def wav(samples, rate=44_100):
+    """A mono file of 16-bit samples."""
+    with wave.open(data := io.BytesIO(), "wb") as file:
+        file.setparams((1, 2, rate, 0, "NONE", ""))
+        file.writeframes(np.asarray(samples, np.int16).tobytes())
+    return data.getvalue()
+
+
+def steady(seconds, level=10_000):
+    """A constant level, so that any sample of a mix shows the gain."""
+    return wav(np.full(round(seconds * 44_100), level))

@@ -1,0 +1,204 @@
+"""Real windows on a virtual display, worked by xdotool and by SDL's virtual pads."""
+
+import ctypes
+import os
+import subprocess
+import sys
+import time
+
+import pytest
+
+from engine import EngineError, FreedError, cResourceMgr
+from engine.platform.window import Window, has_display
+from tests.outside import program, virtual_display
+
+X_KEYCODE_OF_W, X_KEYCODE_OF_SEMICOLON = 25, 47
+
+
+@pytest.fixture(scope="module")
+def server():
+    with virtual_display() as display:
+        yield display
+
+
+@pytest.fixture
+def display(server, monkeypatch):
+    monkeypatch.setenv("DISPLAY", server)
+    monkeypatch.setenv("SDL_VIDEODRIVER", "x11")
+    xdotool("mousemove", 640, 360)  # where a new window appears
+
+
+@pytest.fixture
+def owner(display):
+    with cResourceMgr.instance(driver="null", size=(320, 200)) as owner:
+        owner.key.bind_vector("move", "wasd", "left_stick")
+        owner.key.bind("jump", "space", "pad_a")
+        assert until(owner, lambda: any(owner.key.mouse_position))
+        yield owner
+
+
+@pytest.fixture
+def layout(display):
+    def choose(name):
+        subprocess.run([program("setxkbmap"), name], check=True)
+
+    yield choose
+    choose("us")
+
+
+def xdotool(*arguments):
+    subprocess.run([program("xdotool"), *map(str, arguments)], check=True, timeout=10, stdout=subprocess.DEVNULL)
+
+
+def until(owner, condition):
+    deadline = time.monotonic() + 10
+    while time.monotonic() < deadline:
+        owner.step()
+        if condition():
+            return True
+        time.sleep(0.005)
+    return False
+
+
+def python(code, **environment):
+    env = {name: value for name, value in (os.environ | environment).items() if value is not None}
+    return subprocess.run([sys.executable, "-c", code], env=env, capture_output=True, text=True, timeout=120)
+
+
+@pytest.mark.parametrize(("name", "label"), [("us", "W"), ("fr", "Z"), ("kr", "W")])
+def test_forward_is_the_same_physical_key_on_every_layout(layout, name, label, request):
+    layout(name)
+    owner = request.getfixturevalue("owner")
+    xdotool("keydown", X_KEYCODE_OF_W)
+    try:
+        assert until(owner, lambda: owner.key.vector("move").y == 1)
+    finally:
+        xdotool("keyup", X_KEYCODE_OF_W)
+    assert until(owner, lambda: owner.key.released("move_up"))
+    assert owner.key.label("move_up") == label
+
+
+def test_any_key_can_be_bound_and_shows_its_local_name(owner, layout):
+    layout("de")
+    xdotool("key", X_KEYCODE_OF_SEMICOLON)
+    assert until(owner, lambda: owner.key.last_pressed)
+    owner.key.rebind("jump", owner.key.last_pressed)
+    assert until(owner, lambda: owner.key.label("jump") == "Ö")
+    assert (owner.key.controls("jump"), owner.key.control_label("minus")) == (("semicolon",), "ß")
+
+
+def test_text_arrives_only_during_text_entry(owner, layout):
+    layout("de")
+    typed = []
+    xdotool("key", "x", "space")
+    assert until(owner, lambda: typed.append(owner.key.typed) or owner.key.pressed("jump"))
+    owner.key.set_text_entry((10, 10, 100, 20))
+    xdotool("key", "w", X_KEYCODE_OF_SEMICOLON)
+    assert until(owner, lambda: typed.append(owner.key.typed) or "ö" in "".join(typed))
+    assert "".join(typed) == "wö"
+
+
+def test_losing_the_focus_lets_go_of_a_held_key(owner):
+    xdotool("keydown", "space")
+    try:
+        assert until(owner, lambda: owner.key.down("jump"))
+        xdotool("search", "--maxdepth", 0, "--name", "", "windowfocus")
+        xdotool("mousemove", 0, 0)
+        assert until(owner, lambda: not owner.key.focused)
+        assert not owner.key.down("jump")
+    finally:
+        xdotool("keyup", "space")
+
+
+def test_the_mouse_points_clicks_and_scrolls(owner):
+    owner.key.bind("aim", "mouse_right")
+    xdotool("getwindowfocus", "mousemove", "--window", "%1", 30, 40, "click", 3)
+    assert until(owner, lambda: owner.key.pressed("aim"))
+    assert tuple(owner.key.mouse_position) == (30, 40)
+    xdotool("click", 5)
+    assert until(owner, lambda: owner.key.wheel == -1)
+
+
+def test_a_captured_mouse_moves_without_end(owner):
+    owner.key.capture_mouse()
+    owner.step(2)
+    moved = []
+    for _ in range(4):
+        xdotool("mousemove_relative", 300, 0)
+    assert until(owner, lambda: moved.append(owner.key.mouse_delta.x) or sum(moved) >= 1200)
+
+
+def test_every_way_of_resizing_reaches_the_game(owner):
+    def becomes(size):
+        return until(owner, lambda: owner.draw.size == size)
+
+    for size in ((400, 300), (500, 250)):
+        owner.option["video.size"] = size
+        assert becomes(size)
+    xdotool("getwindowfocus", "windowsize", 333, 222)
+    assert becomes((333, 222))
+    owner.option["video.fullscreen"] = True
+    assert becomes((1280, 720))
+    owner.option["video.size"] = (640, 360)
+    owner.option["video.fullscreen"] = False
+    assert becomes((640, 360))
+
+
+def test_pads_plug_and_unplug_in_any_order(owner):
+    from engine.platform.sdl import library
+
+    sdl = ctypes.CDLL(library()._name)
+    sdl.SDL_JoystickOpen.restype = ctypes.c_void_p
+    game_controller, axes, buttons = 1, 6, 15
+    already = len(owner.key.pads)
+    first, second = (sdl.SDL_JoystickAttachVirtual(game_controller, axes, buttons, 0) for _ in range(2))
+    assert until(owner, lambda: len(owner.key.pads) == already + 2)
+    pad = ctypes.c_void_p(sdl.SDL_JoystickOpen(second))
+    sdl.SDL_JoystickDetachVirtual(first)
+    assert until(owner, lambda: len(owner.key.pads) == already + 1)
+    sdl.SDL_JoystickSetVirtualButton(pad, 0, 1)
+    sdl.SDL_JoystickSetVirtualAxis(pad, 1, -32768)
+    assert until(owner, lambda: owner.key.down("jump") and tuple(owner.key.vector("move")) == (0, 1))
+    sdl.SDL_JoystickClose(pad)
+    sdl.SDL_JoystickDetachVirtual(first)  # the second has moved up
+    assert until(owner, lambda: len(owner.key.pads) == already)
+    assert (owner.key.down("jump"), owner.key.vector("move").y) == (False, 0)
+
+
+def test_a_closed_window_says_so(display):
+    window = Window("Closed", (64, 64), opengl=False)
+    window.close()
+    with pytest.raises(FreedError, match="the window"):
+        window.poll()
+
+
+def test_an_invisible_video_driver_is_no_display(monkeypatch):
+    monkeypatch.setenv("SDL_VIDEODRIVER", "dummy")
+    assert not has_display()
+    with pytest.raises(EngineError, match="libgl1-mesa-dri"):
+        Window("No OpenGL", (64, 64))
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
+def test_sdl_prints_nothing_and_leaves_the_signals_alone(display):
+    result = python(
+        "import pathlib, re, signal\n"
+        "from engine.platform.window import Window\n"
+        "signal.signal(signal.SIGINT, signal.SIG_DFL)\n"
+        "window = Window('Quiet', (64, 64), opengl=False)\n"
+        "caught = int(re.search(r'SigCgt:\\s*(\\w+)', pathlib.Path('/proc/self/status').read_text())[1], 16)\n"
+        "assert not caught & (1 << signal.SIGINT - 1 | 1 << signal.SIGTERM - 1)",
+        PYGAME_HIDE_SUPPORT_PROMPT=None,
+    )
+    assert (result.returncode, result.stdout, result.stderr) == (0, "", "")
+
+
+def test_a_headless_run_never_loads_pygame():
+    result = python(
+        "import sys, engine\n"
+        "with engine.cResourceMgr.instance(headless=True, driver='null') as owner:\n"
+        "    owner.start(engine.OptionsScreen())\n"
+        "    owner.frame()\n"
+        "assert 'pygame' not in sys.modules"
+    )
+    assert result.returncode == 0, result.stderr

@@ -1,0 +1,154 @@
+"""Pixel tests, whose expected values are computed."""
+
+import math
+
+import numpy as np
+import pytest
+
+from engine import EngineError, SpriteBatch, SpriteList
+from engine.content.assets import Asset
+from engine.content.image import Image
+from engine.d3d import Device, SwapChain
+from engine.platform.glyphs import built_in_face
+from tests.outside import missing
+
+SIZE = (128, 64)
+RED, BLUE = (1, 0, 0), (0, 0, 1)
+
+
+@pytest.fixture(scope="module")
+def device():
+    try:
+        device = Device("gl")
+    except EngineError as error:
+        missing(str(error))
+    with device:
+        yield device
+
+
+@pytest.fixture
+def sprites():
+    return SpriteList()
+
+
+@pytest.fixture
+def picture(device, sprites):
+    """Draws the sprites over black, and gives the RGB values."""
+    batch = SpriteBatch(device)
+    with SwapChain(device, SIZE) as chain:
+
+        def draw():
+            device.context.om_set_render_targets([chain.back_buffer])
+            device.context.clear_render_target_view(chain.back_buffer, (0, 0, 0))
+            batch.draw(sprites, SIZE)
+            return chain.read()[..., :3].astype(int)
+
+        yield draw
+    batch.release()
+    assert device.live_objects() == []
+
+
+def bounds(pixels):
+    """Left, top, right and bottom of what is not black."""
+    rows, columns = np.nonzero(pixels.any(axis=2))
+    return columns.min(), rows.min(), columns.max() + 1, rows.max() + 1
+
+
+def test_rectangles_cover_exactly_their_pixels_and_blend_in_order(sprites, picture):
+    sprites.rect((10, 5, 20, 10), RED)
+    sprites.rect((20, 10, 30, 1), (*BLUE, 0.25))
+    sprites.rect((0, 0, -5, 5))
+    expected = np.zeros((64, 128, 3))
+    expected[5:15, 10:30] = 255, 0, 0
+    expected[10, 20:50] = expected[10, 20:50] * 0.75 + (0, 0, 63.75)
+    assert np.abs(picture() - expected).max() <= 1
+
+
+@pytest.mark.parametrize(
+    ("draw", "area"),
+    [
+        (lambda sprites: sprites.circle((40, 32), 20), math.pi * 400),
+        (lambda sprites: sprites.circle((40, 32), 20, border=4), math.pi * (400 - 256)),
+        (lambda sprites: sprites.rect((4, 4, 60, 40), radius=10), 2400 - (4 - math.pi) * 100),
+        (lambda sprites: sprites.line((10, 10), (50, 40), width=4), 50 * 4 + math.pi * 4),
+    ],
+)
+def test_shapes_have_their_area(sprites, picture, draw, area):
+    draw(sprites)
+    assert picture()[..., 0].sum() / 255 == pytest.approx(area, rel=0.01)
+
+
+def test_a_line_joins_its_ends(sprites, picture):
+    sprites.line((10.5, 10.5), (50.5, 40.5), width=3)
+    assert picture()[[10, 40, 40], [10, 50, 10], 0].tolist() == [255, 255, 0]
+
+
+def test_a_gradient_runs_from_top_to_bottom(sprites, picture):
+    sprites.rect((0, 0, 8, 64), RED, bottom_color=BLUE)
+    assert np.abs(picture()[:, 4, 2] - (np.arange(64) + 0.5) / 64 * 255).max() <= 1
+
+
+def test_clips_nest(sprites, picture):
+    with sprites.clipped((10, 10, 50, 50)), sprites.clipped((30, 0, 90, 20)):
+        sprites.rect((0, 0, *SIZE))
+    assert bounds(picture()) == (30, 10, 60, 20)
+
+
+def test_a_bar_fills_from_the_left(sprites, picture):
+    sprites.bar((0, 0, 104, 16), 0.3, RED, background=(0, 0, 0), radius=0)
+    assert bounds(picture()) == (2, 2, 32, 14)
+
+
+def test_an_image_is_upright_tinted_and_freed_with_its_asset(device, sprites, picture):
+    texels = np.random.default_rng(0).integers(0, 256, (8, 8, 4), np.uint8)
+    image = Asset.of(Image.from_pixels(texels), "icon")
+    sprites.image(image, (3, 2, 8, 8), tint=(1, 1, 0))
+    sprites.image(image, (20, 2, 4, 4), source=(8, 4, -4, 4))
+    over_black, pixels = texels[..., :3] * (texels[..., 3:] / 255), picture()
+    assert np.abs(pixels[2:10, 3:11] - over_black * (1, 1, 0)).max() <= 1
+    assert np.abs(pixels[2:6, 20:24] - over_black[4:, :3:-1]).max() <= 1
+    assert "sprite icon" in device.live_objects()
+    image.release()
+    sprites.clear()
+    picture()
+    assert "sprite icon" not in device.live_objects()
+
+
+def test_a_glyph_is_drawn_texel_for_pixel_even_after_the_atlas_grows(sprites, picture):
+    glyph = built_in_face().rasterise("R", 30)
+    for crowd in ("", "abcdefgh"):
+        sprites.clear()
+        sprites.text(crowd, (0, 500), size=200)
+        sprites.text("R", (10.3, 4.6), size=30)
+        (height, width), top, left = glyph.coverage.shape, 5 + 30 + glyph.top, 10 + glyph.left
+        assert np.abs(picture()[top : top + height, left : left + width, 0] - glyph.coverage).max() <= 1
+    assert len(sprites.typesetter.atlas.pixels) > 256
+
+
+def test_text_keeps_to_its_anchor_and_its_width(sprites, picture):
+    sprites.text("HHHHHHHHHHHH", (120, 32), size=30, anchor="right", fit=100)
+    left, top, right, bottom = bounds(picture())
+    assert 20 <= left <= 30
+    assert (right, (top + bottom) / 2) == pytest.approx((120, 32), abs=1.5)
+
+
+def test_an_outline_surrounds_the_text_and_a_shadow_falls_below(sprites, picture):
+    sprites.text("H", (20, 10), size=30, color=RED, outline=2, outline_color=BLUE, shadow=3)
+    pixels = picture()
+    assert np.subtract(bounds(pixels), bounds(pixels[..., :1])).tolist() == [-2, -2, 5, 5]
+
+
+def test_shapes_and_text_share_one_draw_call(device, sprites, picture):
+    for n in range(300):
+        sprites.rect((n, 0, 5, 5))
+        sprites.text(str(n), (n, 10), size=10 + n % 3, outline=1)
+    device.context.draw_calls = 0
+    picture()
+    assert device.context.draw_calls == 1
+
+
+def test_mistakes_say_what_to_do(sprites):
+    with pytest.raises(EngineError, match="did you mean 'center'"):
+        sprites.text("a", (0, 0), anchor="centre")
+    with pytest.raises(EngineError, match="is not a colour"):
+        sprites.rect((0, 0, 1, 1), "#ff0000")

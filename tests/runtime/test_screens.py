@@ -1,0 +1,169 @@
+import random
+
+import pytest
+
+from engine import Game, OptionsScreen, PauseScreen, Scene
+from engine.content.search_path import Source
+from engine.content.strings import read_strings
+from engine.managers.option_file import check_options
+from engine.platform.controls import PAD_BUTTONS
+from engine.runtime.screens import menu
+from tests.platform.support import headless, steady, write_files
+
+
+class Meadow(Scene):
+    jumps = 0
+
+    def enter(self):
+        self.owner.key.bind("pause", "escape", "pad_start")
+        self.owner.key.bind("jump", "space", "pad_a")
+        self.owner.key.bind_vector("move", "wasd", "left_stick")
+        self.owner.option.define("game.difficulty", "normal", choices=("easy", "normal"))
+        self.owner.option.define("game.lives", 3, between=(1, 9))
+        self.owner.option.define("game.name", "Ash")
+
+    def step(self, dt):
+        self.jumps += self.owner.key.pressed("jump")
+        if self.owner.key.pressed("pause"):
+            self.owner.scene.push(PauseScreen())
+
+
+@pytest.fixture
+def owner(tmp_path):
+    files = {"text/en.toml": 'menu.resume = "Fight on"\nactions.jump = "Leap"', "text/ru.toml": 'menu.back = "Назад"'}
+    assets = write_files(tmp_path, files | {"sounds/ui_move.wav": steady(0.01)})
+    with headless(game=Game("Test", scenes={"meadow": Meadow}, assets=[assets])) as owner:
+        owner.start()
+        yield owner
+
+
+def tap(owner, *controls):
+    for control in controls:
+        owner.key.tap(control)
+        owner.step(2)
+
+
+def shown(owner):
+    owner.frame()
+    return owner.draw.sprites.texts()
+
+
+def open_controls(owner):
+    """Leaves the focus on the first keyboard slot of `jump`."""
+    owner.scene.push(OptionsScreen(hide=["pause"]))
+    owner.step()
+    tap(owner, "left", "down", "down")
+    while owner.scene.current.ui.focus.text() != "Space":
+        tap(owner, "left")
+
+
+def test_the_pause_key_opens_and_closes_the_menu_and_leaks_nothing_into_the_game(owner):
+    meadow = owner.scene.current
+    owner.key.press("escape")
+    owner.step(40)
+    assert shown(owner) == ["Paused", "Fight on", "Options", "Quit"]
+    owner.key.release("escape")
+    owner.key.press("space")
+    owner.step(40)
+    assert (owner.scene.current, meadow.jumps) == (meadow, 0)
+    tap(owner, "pad_start", "pad_start")
+    assert owner.scene.current is meadow
+
+
+def test_a_key_held_for_the_game_does_not_run_through_the_menu(owner):
+    owner.key.press("s")
+    owner.step()
+    tap(owner, "escape")
+    owner.step(60)
+    assert owner.sound.played == []
+    tap(owner, "down")
+    assert [each.name for each in owner.sound.played] == ["ui_move"]
+
+
+def test_quitting_asks_first(owner):
+    quits = []
+    owner.scene.push(PauseScreen(on_quit=lambda: quits.append(True)))
+    owner.step()
+    tap(owner, "up", "enter", "enter")
+    assert (quits, shown(owner)[0]) == ([], "Paused")
+    tap(owner, "enter", "right", "enter")
+    assert quits == [True]
+
+
+def test_a_pad_alone_changes_options_and_they_are_saved_on_leaving(owner):
+    tap(owner, "pad_start", "dpad_down", "pad_a", "dpad_down", "left_stick_down", "dpad_left", "dpad_down")
+    tap(owner, "dpad_right", "right_bumper", "right_bumper", "dpad_down", "dpad_left", "pad_b")
+    assert owner.scene.names == ("meadow", "PauseScreen")
+    assert check_options(owner.option.path) == {"game.difficulty": "easy", "game.lives": 4, "audio.master": 0.95}
+
+
+def test_the_mouse_alone_works_the_menu(owner):
+    tap(owner, "escape")
+    owner.key.move_mouse(owner.scene.current.ui.widgets[0].children[2].rect.point("center"))
+    tap(owner, "mouse_left")
+    assert owner.scene.names[-1] == "OptionsScreen"
+
+
+def test_text_is_typed_into_an_option(owner):
+    owner.scene.push(OptionsScreen())
+    owner.step()
+    tap(owner, *["down"] * 4, "backspace", "s")
+    owner.key.type_text("ö")
+    tap(owner, "escape", "space")
+    assert (owner.option["game.name"], owner.scene.current.jumps) == ("Asö", 1)
+
+
+def test_the_language_changes_under_the_players_eyes(owner):
+    owner.scene.push(OptionsScreen())
+    owner.step()
+    tap(owner, "down", "right")
+    assert {"Русский", "Назад", "Options"} <= set(shown(owner))
+
+
+def test_rebinding_reports_a_conflict_and_defaults_come_back(owner):
+    open_controls(owner)
+    tap(owner, "enter")
+    assert any(text.startswith("Press a key or mouse button for Leap") for text in shown(owner))
+    tap(owner, "pad_y", "s")
+    assert owner.key.controls("jump") == ("s", "pad_a")
+    assert "S is also used for Move down." in shown(owner)
+    tap(owner, "right", "enter", "mouse_right", "right", "enter", "j", "right_trigger")
+    assert owner.key.controls("jump") == ("s", "right_trigger", "mouse_right")
+    tap(owner, "delete")
+    assert owner.key.controls("jump") == ("s", "mouse_right")
+    tap(owner, *["down"] * 5, "enter")
+    assert owner.key.controls("jump") == ("space", "pad_a")
+
+
+def test_rebinding_is_cancelled_by_escape_or_by_waiting(owner):
+    open_controls(owner)
+    tap(owner, "enter", "escape", "enter")
+    owner.step(300)
+    tap(owner, "j")
+    assert (owner.key.controls("jump"), owner.scene.names[-1]) == (("space", "pad_a"), "OptionsScreen")
+
+
+def test_the_player_is_told_when_options_cannot_be_saved(owner):
+    owner.option.path.write_text("version = 99")
+    owner.scene.push(OptionsScreen())
+    owner.option["audio.music"] = 0
+    owner.step(31)
+    assert any("could not be saved" in text for text in shown(owner))
+
+
+def test_korean_has_every_stock_string():
+    english, korean = (read_strings(Source(menu._STOCK_STRINGS / f"{name}.toml")).forms for name in ("en", "ko"))
+    assert korean.keys() == {key for key in english if not key.startswith("languages.")}
+
+
+def test_random_input_leaves_a_valid_options_file(owner):
+    chance = random.Random(1)
+    controls = ["up", "down", "left", "right", "enter", "tab", "delete", "mouse_left", "wheel_down", *PAD_BUTTONS]
+    for step in range(1200):
+        if len(owner.scene.names) == 1:
+            owner.scene.push(OptionsScreen(hide=["video.size", "pause"]))
+        owner.key.move_mouse((chance.uniform(200, 1100), chance.uniform(100, 700)))
+        owner.key.tap(chance.choice([control for control in controls if control not in ("pad_b", "pad_start")]))
+        owner.frame() if step % 50 == 0 else owner.step()
+    assert owner.option.save()
+    assert any(key.startswith("keys.") for key in check_options(owner.option.path))
