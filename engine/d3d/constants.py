@@ -78,10 +78,8 @@ class Constant:
                 raise ValueError
         except (TypeError, ValueError):
             if not self.lenient:
-                raise ValidationError(
-                    "constant-shape",
-                    f"{self._owner!r}: {name} is {_spelling(field)}, but was given {_sketch(value)}; give {_form(field)}",
-                ) from None
+                problem = f"{name} is {_spelling(field)}, but was given {_sketch(value)}"
+                raise ValidationError("constant-shape", f"{self._owner!r}: {problem}; give {_form(field)}") from None
         except ValidationError:
             if not self.lenient:
                 raise
@@ -123,6 +121,7 @@ class ConstantBuffer(DeviceChild):
         self.data = bytearray(layout.size)
         self.dirty = False
         self._constants: dict[str, Constant] = {}
+        self._members = {member.name for member in layout.members}
         self._root = Field(layout.name, 0, layout.size, None, members=layout.members)
         desc = BufferDesc(max(layout.size, 16), Bind.CONSTANT_BUFFER, Usage.DYNAMIC, label=self.label)
         self.buffer: Buffer = device._create_buffer(desc, None, counted=False)
@@ -136,8 +135,8 @@ class ConstantBuffer(DeviceChild):
         """A number, an array with a matrix's rows first, or for a struct a dict."""
         return self.constant(name).get()
 
-    def __contains__(self, name: str) -> bool:
-        return any(member.name == root_of(name) for member in self.layout.members)
+    def __contains__(self, name: object) -> bool:
+        return root_of(str(name)) in self._members
 
     def update(self, values: Mapping[str, Any]) -> None:
         for name, value in values.items():

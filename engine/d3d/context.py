@@ -100,7 +100,7 @@ class Context(Binder):
     ) -> None:
         """Write to a buffer from the byte `offset`, or to a `box` of a texture: by default all of the subresource."""
         content = data if type(data) is bytes else as_bytes(data)
-        if type(resource) is Buffer:
+        if isinstance(resource, Buffer):
             commands.check_buffer_write(self.device, resource, offset, len(content))
             self._write_buffer(resource, content, offset)
         else:
@@ -165,7 +165,7 @@ class Context(Binder):
     ) -> None:
         """Copy `box`, or all of the source's subresource, to `x, y, z`. In buffers, `x` counts bytes."""
         if isinstance(dest, Buffer) and isinstance(source, Buffer):
-            box = box or Box(0, 0, 0, source.size, 1, 1)
+            box = box or Box(0, 0, 0, check_owned(self.device, source, Buffer).size, 1, 1)
             commands.check_buffer_copy(self.device, dest, x, source, box)
             self._driver.copy_buffer(dest, x, source, box)
             if self._checker and Bind.INDEX_BUFFER in dest.desc.bind_flags:

@@ -55,17 +55,11 @@ from engine.d3d.objects import (
 )
 from engine.d3d.states import CommonStates, StateDesc
 
+A = TypeVar("A", bound=State[Any])
 C = TypeVar("C", bound=DeviceChild)
 S = TypeVar("S", bound=Shader)
 T = TypeVar("T", bound=Texture)
 V = TypeVar("V", bound=View)
-
-_STATE_TYPES: dict[type[StateDesc], type[State[Any]]] = {
-    BlendDesc: BlendState,
-    DepthStencilDesc: DepthStencilState,
-    RasterizerDesc: RasterizerState,
-    SamplerDesc: SamplerState,
-}
 
 
 class Device:
@@ -142,16 +136,16 @@ class Device:
         return self._create_shader(ComputeShader, bytecode, label)
 
     def create_blend_state(self, desc: BlendDesc) -> BlendState:
-        return self._create_state(desc)
+        return self._create_state(BlendState, desc)
 
     def create_depth_stencil_state(self, desc: DepthStencilDesc) -> DepthStencilState:
-        return self._create_state(desc)
+        return self._create_state(DepthStencilState, desc)
 
     def create_rasterizer_state(self, desc: RasterizerDesc) -> RasterizerState:
-        return self._create_state(desc)
+        return self._create_state(RasterizerState, desc)
 
     def create_sampler_state(self, desc: SamplerDesc) -> SamplerState:
-        return self._create_state(desc)
+        return self._create_state(SamplerState, desc)
 
     def create_query(self, kind: QueryKind, label: str = "") -> Query:
         return self._adopt(Query(self, kind, label))
@@ -221,9 +215,8 @@ class Device:
     def _view(self, kind: type[V], given: V | Resource) -> V:
         """Return `given` if it is a view of this kind and device, or else the default view of that resource."""
         if not isinstance(given, Resource):
-            check_owned(self, given, kind)
-            return given
-        if kind not in given._default_views or given.device is not self:
+            return check_owned(self, given, kind)
+        if kind not in check_owned(self, given, Resource)._default_views:
             given._default_views[kind] = self._create_view(kind, given, None, counted=False)
         view: V = given._default_views[kind]
         return view
@@ -233,8 +226,8 @@ class Device:
         creation.check_shader(created)
         return self._adopt(created, counted)
 
-    def _create_state(self, desc: StateDesc, counted: bool = True) -> Any:
-        state = _STATE_TYPES[type(desc)](self, desc, desc.label)
+    def _create_state(self, kind: type[A], desc: StateDesc, counted: bool = True) -> A:
+        state = kind(self, desc, desc.label)
         creation.check_state(state)
         return self._adopt(state, counted)
 

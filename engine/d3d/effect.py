@@ -96,13 +96,13 @@ class EffectPass:
         # The values were checked when they were set, so they go straight into the slots.
         for stage, kind, slot, values, name in self._slots:
             slots, value = getattr(getattr(pipeline, stage), kind), values[name]
-            if type(value) is ConstantBuffer:
+            if isinstance(value, ConstantBuffer):
                 value = value.buffer
             if slots[slot] is not value:
                 slots[slot] = value
                 context._changed |= parts.CONSTANTS if kind == "constant_buffers" else parts.RESOURCES
         blocks = self._effect._values.blocks
-        self._uploads = [block for name in self._blocks if type(block := blocks[name]) is ConstantBuffer]
+        self._uploads = [block for name in self._blocks if isinstance(block := blocks[name], ConstantBuffer)]
 
         if self._rasterizer:
             context.rs_set_state(self._rasterizer)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Container, Iterable, Iterator, Mapping
 from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 
@@ -60,7 +60,13 @@ class EffectValues:
 
     def __contains__(self, name: str) -> bool:
         root = root_of(name)
-        tables = (self._declared, self.blocks, self.views, self.samplers, *self._own.values())
+        tables: tuple[Container[object], ...] = (
+            self._declared,
+            self.blocks,
+            self.views,
+            self.samplers,
+            *self._own.values(),
+        )
         return f"{root}[0]" in self.views or any(root in table for table in tables)
 
     def set(self, name: str, value: Any) -> bool:
@@ -149,6 +155,7 @@ class EffectValues:
         if isinstance(value, SamplerDesc):
             value = self._device.states.get(value)
         table: dict[str, Any]
+        bound: object
         if name not in self.views or (name in self.samplers and isinstance(value, SamplerState)):
             table, bound = self.samplers, value and check_owned(self._device, value, SamplerState)
         else:

@@ -13,6 +13,13 @@ if TYPE_CHECKING:
 
 StateDesc = BlendDesc | DepthStencilDesc | RasterizerDesc | SamplerDesc
 
+_STATE_TYPES: dict[type[StateDesc], type[State[Any]]] = {
+    BlendDesc: BlendState,
+    DepthStencilDesc: DepthStencilState,
+    RasterizerDesc: RasterizerState,
+    SamplerDesc: SamplerState,
+}
+
 
 def _sampler(filtering: Filter, address: Address, anisotropy: int = 1) -> SamplerDesc:
     return SamplerDesc(filtering, address, address, address, max_anisotropy=anisotropy)
@@ -62,6 +69,6 @@ class CommonStates:
     def get(self, desc: StateDesc) -> State[Any]:
         """The shared state for any descriptor."""
         if desc not in self._shared:
-            state = self._shared[desc] = self._device._create_state(desc, counted=False)
+            state = self._shared[desc] = self._device._create_state(_STATE_TYPES[type(desc)], desc, counted=False)
             vars(state)["release"] = lambda: None  # one holder must not take it from the others
         return self._shared[desc]

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, TypeVar
 
+from engine.base.errors import FreedError
 from engine.base.lifetime import is_retired
 from engine.d3d.errors import ReleasedError, ValidationError
 from engine.d3d.objects import DeviceChild
@@ -20,10 +21,13 @@ def check_alive(thing: object, role: str) -> None:
 
 
 def check_owned(device: Device, thing: object, kind: type[C]) -> C:
-    if not isinstance(thing, kind):
-        check_alive(thing, f"the {kind.__name__} given")
-        what = repr(thing) if isinstance(thing, DeviceChild) else f"a {type(thing).__name__}"
-        raise ValidationError("object-type", f"{what} was given where a {kind.__name__} is needed; create one")
-    if thing.device is not device:
+    try:
+        if isinstance(thing, kind) and thing.device is device:
+            return thing
+    except FreedError:
+        pass
+    check_alive(thing, f"the {kind.__name__} given")
+    if isinstance(thing, kind):
         raise ValidationError("object-foreign", f"{thing!r} belongs to another device; create one on this device too")
-    return thing
+    what = repr(thing) if isinstance(thing, DeviceChild) else f"a {type(thing).__name__}"
+    raise ValidationError("object-type", f"{what} was given where a {kind.__name__} is needed; create one")

@@ -5,7 +5,7 @@ import sys
 from collections.abc import Callable
 from typing import Any
 
-_TYPES = {
+_TYPES: dict[str, Any] = {
     "e": ctypes.c_uint,  # an enum, a name or a mask
     "i": ctypes.c_int,
     "b": ctypes.c_ubyte,
@@ -54,7 +54,6 @@ _SIGNATURES = {
     "DepthRange": "dd",
     "Disable": "e",
     "Disablei": "ee",
-    "DispatchCompute": "eee",
     "DrawBuffers": "ip",
     "DrawElementsInstancedBaseVertex": "eiepii",
     "Enable": "e",
@@ -72,7 +71,6 @@ _SIGNATURES = {
     "GetCompressedTexImage": "eip",
     "GetError": ":e",
     "GetIntegerv": "ep",
-    "GetProgramResourceIndex": "ees:e",
     "GetQueryObjectui64v": "eep",
     "GetString": "e:s",
     "GetTexImage": "eieep",
@@ -92,7 +90,6 @@ _SIGNATURES = {
     "SamplerParameterfv": "eep",
     "SamplerParameteri": "eei",
     "Scissor": "iiii",
-    "ShaderStorageBlockBinding": "eee",
     "StencilFuncSeparate": "eeie",
     "StencilMask": "e",
     "StencilOpSeparate": "eeee",

@@ -263,7 +263,7 @@ class GlDriver:
 
     def _bind_targets(self, pipeline: Pipeline) -> None:
         views = (*pipeline.render_targets, pipeline.depth_stencil_view)
-        self._framebuffers.bind(tuple(view and _attachment(view) for view in views))
+        self._framebuffers.bind(tuple(_attachment(view) if view else None for view in views))
 
     def _array(self, index: IndexStream | None, first_vertex: int, first_instance: int) -> VertexArray:
         ready = self._ready

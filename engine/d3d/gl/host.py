@@ -87,8 +87,9 @@ class _WindowLoader:
 
 
 def _attach(surface: Surface) -> Any:
+    loader: Any = _WindowLoader(surface)
     try:
-        return moderngl.create_context(context=_WindowLoader(surface))
+        return moderngl.create_context(context=loader)
     except (ValueError, moderngl.Error) as error:
         raise _no_opengl(error) from None
 

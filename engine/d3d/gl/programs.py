@@ -10,7 +10,7 @@ import moderngl
 from engine import shader
 from engine.d3d.gl import constants as c
 from engine.d3d.gl.api import Api
-from engine.d3d.objects import Shader
+from engine.d3d.objects import Shader, reflect
 from engine.d3d.pipeline import CONSTANT_SLOTS
 from engine.shader.effect import Stage
 from engine.shader.errors import Position, ShaderError
@@ -30,7 +30,11 @@ class Translator:
     clip_control: bool
 
     def __call__(self, shaders: Mapping[Stage, bytes]) -> dict[Stage, Translation]:
-        done = {stage: shader.translate(code, self.version) for stage, code in shaders.items() if stage != "vs"}
+        for bytecode in shaders.values():
+            reflect(bytecode)  # for the disk cache, when this runs ahead in another process
+        done: dict[Stage, Translation] = {
+            stage: shader.translate(code, self.version) for stage, code in shaders.items() if stage != "vs"
+        }
         if "vs" in shaders:
             feeds = done["ps"].varyings if "ps" in done else ()
             done["vs"] = shader.translate(shaders["vs"], self.version, feeds=feeds, clip_control=self.clip_control)

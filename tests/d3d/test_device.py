@@ -1,0 +1,138 @@
+"""Lifetimes, several devices, the swap chain, and what reaches the driver."""
+
+import gc
+import pickle
+import sys
+from pathlib import Path
+from unittest.mock import Mock
+
+import numpy as np
+import pytest
+
+from engine.base.errors import FreedError
+from engine.d3d import BufferDesc, Device, DriverError, Format, SwapChain, Texture2DDesc, Viewport
+from tests.d3d.rig import Rig, compiled_rig, open_gl
+
+
+@pytest.mark.parametrize(("name", "message"), [("soft", "no 'soft' driver"), ("nul", "did you mean 'null'")])
+def test_a_driver_that_is_not_there(name, message):
+    with pytest.raises(DriverError, match=message):
+        Device(name)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="hides Linux's EGL")
+def test_with_no_opengl_the_package_is_named(monkeypatch):
+    monkeypatch.setenv("GLCONTEXT_LINUX_LIBEGL", "libAbsent.so")
+    with pytest.raises(DriverError, match="apt install libegl1"):
+        Device()
+
+
+def test_leaks_are_listed_by_label():
+    with Device("null") as device:
+        texture = device.create_texture2d(Texture2DDesc(1, 1, label="grass"))
+        device.create_shader_resource_view(texture)
+        device.context.ps_set_shader_resources(0, [texture])
+        device.create_buffer(BufferDesc(4))
+        assert device.live_objects() == ["grass", "grass", "unnamed Buffer"]
+        for _ in range(2):
+            texture.release()
+        assert device.live_objects() == ["unnamed Buffer"]
+
+
+def test_a_shared_state_outlives_a_holder_that_releases_it(null):
+    null.device.states.additive.release()
+    null.context.om_set_blend_state(null.device.states.additive)
+    assert null.device.states.additive.desc.render_target[0].blend_enable
+
+
+def test_what_is_kept_from_a_released_device_is_named_and_harms_no_other():
+    with open_gl() as old:
+        kept, context, chain = old.create_buffer(BufferDesc(label="loot"), b"old"), old.context, SwapChain(old, (1, 1))
+    with open_gl() as new:
+        same_name = new.create_buffer(BufferDesc(), b"new")
+        for use, name in [
+            (lambda: kept.size, "Buffer 'loot'"),
+            (lambda: new.context.read(kept), "Buffer 'loot'"),
+            (lambda: context.draw(3), "context"),
+            (old.live_objects, "the device"),
+            (chain.read, "the device"),
+        ]:
+            with pytest.raises(FreedError, match=name):
+                use()
+        for thing in (kept, chain, old):
+            thing.release()
+        assert new.context.read(same_name).tobytes() == b"new"
+
+
+def test_two_devices_take_turns(rig):
+    with open_gl() as device:
+        other = Rig(device)
+        for each, value in ((rig, 1), (other, 10)):
+            each.context.om_set_blend_state(each.device.states.additive)
+            each.fill((value, 0, 0, 1))
+        for each in (rig, other, rig):
+            each.context.draw(6)
+        assert (other.read()[0, 0, 0], rig.read()[0, 0, 0]) == (20, 3)
+    rig.context.draw(6)
+    assert rig.read()[0, 0, 0] == 4
+
+
+def test_a_swap_chain_is_read_and_resized(rig):
+    with SwapChain(rig.device, (3, 2)) as chain:
+        rig.context.om_set_render_targets([chain.back_buffer])
+        rig.fill((1, 0.2, 0, 1), rect=(0, 0, 4, 2))
+        chain.present()
+        np.testing.assert_array_equal(chain.read()[:, 0], np.uint8([(255, 51, 0, 255), (0, 0, 0, 0)]), strict=True)
+        old = chain.back_buffer
+        chain.resize((3, 2))
+        assert chain.back_buffer is old
+        chain.resize((0, 0))
+        assert chain.read().shape == (1, 1, 4)
+        with pytest.raises(FreedError, match="back buffer"):
+            rig.context.draw(6)
+
+
+def test_state_that_is_set_again_does_not_reach_the_driver(null):
+    context, states = null.context, null.device.states
+    null.load(null.corners())
+    image = null.device.create_texture2d(Texture2DDesc(1, 1))
+    null.device._driver.bind = bind = Mock()
+    for _ in range(3):
+        context.om_set_render_targets([null.color])
+        context.om_set_blend_state(states.additive)
+        context.om_set_depth_stencil_state(states.depth_none, 1)
+        context.rs_set_state(states.cull_none)
+        context.rs_set_viewports([Viewport(0, 0, 2, 2)])
+        context.ia_set_input_layout(null.layout)
+        context.ia_set_vertex_buffers(0, [null.buffer])
+        null.effect.update({"image": image, "state": states.point_wrap})
+        null.effect.apply("Sampled")
+        context.draw(6)
+    assert (bind.call_count, context.draw_calls) == (1, 3)
+
+
+def test_the_translator_works_with_no_device(rig):
+    translate = pickle.loads(pickle.dumps(rig.device.translator))
+    assert all(
+        each.source.startswith("#version")
+        for each in translate(compiled_rig().techniques[0].passes[0].shaders).values()
+    )
+
+
+@pytest.mark.slow
+@pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
+def test_two_hundred_devices_leave_nothing_behind():
+    def cycle(count):
+        for _ in range(count):
+            with open_gl() as device:
+                rig = Rig(device)
+                rig.target(256, 256, depth=Format.D32_FLOAT)
+                rig.fill()
+                assert rig.covered().all()
+        gc.collect()
+        memory = int(Path("/proc/self/statm").read_text().split()[1])
+        return memory, [len(list(Path("/proc/self", kind).iterdir())) for kind in ("task", "fd")]
+
+    (early, counts), (late, late_counts) = cycle(20), cycle(180)
+    assert late < early * 1.05
+    assert late_counts == counts

@@ -1,0 +1,73 @@
+"""The programs in docs/examples run without a warning, and draw what they say."""
+
+import runpy
+from pathlib import Path
+
+import numpy as np
+import pytest
+from PIL import Image
+from pyglm import glm
+
+EXAMPLES = Path(__file__).parents[2] / "docs" / "examples"
+SKY = (26, 38, 64)
+
+
+@pytest.fixture
+def run(rig, tmp_path, monkeypatch, caplog):
+    def run(name):
+        monkeypatch.chdir(tmp_path)
+        monkeypatch.syspath_prepend(EXAMPLES)
+        variables = runpy.run_path(str(EXAMPLES / f"{name}.py"))
+        assert not caplog.records
+        with Image.open(f"{name}.png") as image:
+            return np.asarray(image)[..., :3].astype(int), variables
+
+    return run
+
+
+def seen_at(picture, *point):
+    """The pixel that shows a point of the world, through the examples' camera."""
+    camera = glm.perspectiveLH_ZO(glm.radians(45), 1, 0.1, 100) * glm.lookAtLH((3, 2.5, -4), (0, 0, 0), (0, 1, 0))
+    x, y, _, w = camera * glm.vec4(*point, 1)
+    return picture[int(128 - 128 * y / w), int(128 + 128 * x / w)]
+
+
+def hue(color):
+    return color / color.max()
+
+
+def test_triangle(run):
+    picture, _ = run("triangle")
+    np.testing.assert_allclose(picture[128, 128], (127, 64, 64), atol=2)
+    np.testing.assert_allclose(picture[[28, 229, 229], [128, 228, 27]], np.eye(3) * 255, atol=6)
+    assert picture.any(-1).mean() == pytest.approx(1.6 * 1.6 / 2 / 4, abs=0.005)
+
+
+def test_textured_cube(run):
+    picture, _ = run("textured_cube")
+    top_left, beside_it = seen_at(picture, -0.75, 0.75, -1), seen_at(picture, -0.25, 0.75, -1)
+    np.testing.assert_allclose(top_left / beside_it, (240 / 250, 130 / 245, 30 / 230), atol=0.08)
+    np.testing.assert_allclose(picture[0, 0], SKY, atol=1)
+
+
+def test_stencil_mirror(run):
+    picture, _ = run("stencil_mirror")
+    assert hue(seen_at(picture, 0, 0.7, -0.6))[1] < 0.3  # the cube
+    assert hue(seen_at(picture, -1.3, 0, -1.3))[0] < 0.7  # bare floor
+    assert hue(seen_at(picture, 0, -0.3, -0.6))[0] == 1  # the reflection
+    np.testing.assert_allclose(seen_at(picture, 0.55, -1.25, -0.6), SKY, atol=1)  # where it would pass the floor's edge
+
+
+def test_render_to_texture(run):
+    picture, _ = run("render_to_texture")
+    assert hue(seen_at(picture, 0, 0, -1))[[0, 2]].max() < 0.4
+    assert hue(seen_at(picture, -0.9, 0.9, -1)).min() > 0.8
+
+
+def test_compute_particles(run):
+    picture, variables = run("compute_particles")
+    start = variables["START"]
+    expected = start[:, :2] + start[:, 2:] + (0, -3 * sum(range(1, 61)) / 3600)
+    np.testing.assert_allclose(variables["end"][:, :2], expected, atol=1e-4)
+    columns, rows = (128 + 128 * expected[abs(expected).max(1) < 0.99] * (1, -1)).astype(int).T
+    assert picture[rows, columns].any(-1).mean() > 0.99

@@ -1,0 +1,115 @@
+"""What is particular to OpenGL: its oldest version, a real window, and the words of its compilers."""
+
+import os
+import subprocess
+import sys
+from dataclasses import replace
+from pathlib import Path
+
+import pytest
+
+from engine import shader
+from engine.d3d.gl.programs import explain
+from engine.shader.errors import Position
+from engine.shader.glsl.translation import Translation
+from tests import outside
+
+ROOT = Path(__file__).parents[2]
+LESSER = ("clip_control", "texture_view", "copy_image", "polygon_offset_clamp", "base_instance")
+OLDEST = {
+    "MESA_GL_VERSION_OVERRIDE": "3.3",
+    "MESA_GLSL_VERSION_OVERRIDE": "330",
+    "MESA_EXTENSION_OVERRIDE": " ".join(f"-GL_ARB_{name}" for name in LESSER),
+}
+WINDOW = """
+import ctypes
+import numpy as np
+from engine.d3d import Device, Format, SwapChain
+from engine.platform.window import Window
+from tests.d3d.rig import Rig
+
+window = Window("test", (64, 32), opengl=True, fullscreen=False, vsync=False)
+shown, swap = np.zeros((32, 64, 4), np.uint8), window.swap
+
+def read_and_swap():
+    function = lambda name, *types: ctypes.CFUNCTYPE(None, *types)(window.gl_function(name))
+    function("glBindFramebuffer", ctypes.c_uint, ctypes.c_uint)(0x8CA8, 0)
+    function("glReadPixels", *[ctypes.c_int] * 6, ctypes.c_void_p)(0, 0, 64, 32, 0x1908, 0x1401, shown.ctypes.data)
+    swap()
+
+window.swap = read_and_swap
+with Device("gl", window) as device, Device("gl") as headless:
+    rig, other = Rig(device), Rig(headless)
+    for format, grey in ((Format.R8G8B8A8_UNORM, 51), (Format.R8G8B8A8_UNORM_SRGB, 124)):
+        chain = SwapChain(device, (32, 16), format)
+        rig.context.om_set_render_targets([chain.back_buffer])
+        rig.fill((0.2, 0.2, 0.2, 1), rect=(0, 0, 1, 2))
+        other.fill()
+        chain.present()
+        top_left, rest = shown[::-1][:14, :14, 0], shown[::-1][18:, :, 0]
+        assert abs(top_left.astype(int) - grey).max() <= 1 and not rest.any(), shown[::-4, ::8, 0]
+        assert other.covered().all()
+window.close()
+"""
+
+
+def run(*arguments, **variables):
+    done = subprocess.run(
+        [sys.executable, *arguments], cwd=ROOT, env=os.environ | variables, capture_output=True, text=True, check=False
+    )
+    assert done.returncode == 0, done.stdout + done.stderr
+    return done.stdout
+
+
+@pytest.mark.slow
+def test_every_pixel_test_passes_on_opengl_3_3_without_clip_control(rig):
+    if "llvmpipe" not in rig.device.renderer:
+        outside.missing("only Mesa can play an older driver")
+    said = run("-c", "from engine.d3d import Device; d = Device(); print(d.translator, d.features.compute)", **OLDEST)
+    assert said.strip() == "Translator(version=330, clip_control=False) False"
+    files = ["rasterizer", "output_merger", "input_assembler", "textures", "effect"]
+    paths = [*(f"tests/d3d/test_{name}.py" for name in files), "tests/render/test_basic_effect.py"]
+    run("-m", "pytest", "-q", "-p", "no:cacheprovider", *paths, **OLDEST)
+
+
+@pytest.mark.slow
+def test_a_window_shows_the_back_buffer_upright_beside_a_headless_device(rig):
+    with outside.virtual_display() as display:
+        run("-c", WINDOW, DISPLAY=display, SDL_VIDEODRIVER="x11")
+
+
+@pytest.mark.parametrize(
+    "log",
+    [
+        "0:1(9): warning: unused\n0:2(5): error: too many things",
+        "0(1) : warning C7022: unused\n0(2) : error too many things",
+        "WARNING: 0:1: unused\nERROR: 0:2: too many things",
+    ],
+    ids=["Mesa", "NVIDIA", "AMD, Intel and Apple"],
+)
+def test_a_compiler_log_is_traced_to_the_hlsl(log):
+    translations = {
+        "vs": Translation("", 330, positions=(None, Position("a.fx", 3, 1))),
+        "ps": Translation("", 330, positions=(None, Position("a.fx", 7, 4))),
+    }
+    error = explain(f"GLSL Compiler failed\n\nfragment_shader\n===============\n{log}\n", translations, "it")
+    assert str(error) == "a.fx:7:4: error: the OpenGL driver refused it: too many things"
+
+
+def test_a_real_compile_error_points_at_the_hlsl_line(rig, monkeypatch, tmp_path):
+    """Our GLSL always compiles, so a function's name is spoilt on its way to the driver."""
+
+    def spoilt(*arguments, **options):
+        done = translate(*arguments, **options)
+        return replace(done, source=done.source.replace("sin(", "sine("))
+
+    translate = shader.translate
+    monkeypatch.setattr(shader, "translate", spoilt)
+    path = tmp_path / "wave.hlsl"
+    path.write_text("float4 main(float4 color : COLOR) : SV_Target\n{\n    return sin(color);\n}\n")
+    rig.load(rig.corners())
+    rig.context.ps_set_shader(rig.device.create_pixel_shader(shader.compile_file(path), "wave"))
+    with pytest.raises(shader.ShaderError, match=r"wave\.hlsl:3:.*refused .*'wave'.*sine"):
+        rig.context.draw(6)
+    rig.fill()
+    assert rig.covered().all()
