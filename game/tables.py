@@ -1,14 +1,20 @@
 """The columns of the tables in assets/data."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Annotated
 
-from engine import MobKind, Range, RowOf
+from engine import AssetName, MobKind, Range, RowOf
 
 
 @dataclass(frozen=True)
 class Foe(MobKind):
-    count: Annotated[int, Range(0, 100_000)] = 0
+    """The engine has defaults for these. Requiring them catches a column that was deleted by mistake."""
+
+    model: Annotated[str, AssetName()] = field()
+    health: Annotated[float, Range(1, 1_000_000)] = field()
+    speed: Annotated[float, Range(0, 100)] = field()
+    damage: Annotated[float, Range(0, 1_000_000)] = field(kw_only=True)
+    count: Annotated[int, Range(0, 100_000)] = field(kw_only=True)
     """How many roam the field."""
 
 

@@ -1,5 +1,4 @@
 import os
-import tempfile
 from pathlib import Path
 
 import pytest
@@ -7,6 +6,8 @@ import pytest
 # Tests never touch the user's own cache or sound card, and neither do the processes that they start.
 os.environ.setdefault("EMBERFRAME_CACHE", str(Path(__file__).parent.parent / ".shader_cache"))
 os.environ["SDL_AUDIODRIVER"] = "dummy"
+
+pytest_plugins = ["pytester"]
 
 
 def pytest_addoption(parser):
@@ -18,11 +19,3 @@ def pytest_collection_modifyitems(config, items):
         for item in items:
             if item.get_closest_marker("slow"):
                 item.add_marker(pytest.mark.skip(reason="slow: run with --slow"))
-
-
-@pytest.fixture(autouse=True)
-def user_dir(monkeypatch):
-    """Each test has a user folder of its own."""
-    with tempfile.TemporaryDirectory() as folder:
-        monkeypatch.setenv("EMBERFRAME_USER_DIR", folder)
-        yield Path(folder)

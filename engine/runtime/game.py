@@ -43,7 +43,7 @@ def load_game(name_or_folder: str | Path | None = None) -> Game:
 
     wanted = name_or_folder or DEFAULT_GAME
     installed = {point.name.casefold(): point for point in entry_points(group=_ENTRY_POINTS)}
-    if isinstance(wanted, str) and wanted.casefold() in installed and _main_file(Path(wanted)) is None:
+    if isinstance(wanted, str) and wanted.casefold() in installed and not holds_game(Path(wanted)):
         point = installed[wanted.casefold()]
         return _checked(point.load(), point.value)
     if path := _main_file(Path(wanted)):
@@ -51,6 +51,10 @@ def load_game(name_or_folder: str | Path | None = None) -> Game:
     if Path(wanted).is_dir():
         raise ContentError(wanted, "holds no game; add a game.py that sets GAME = engine.Game(...)")
     raise EngineError(f"there is no folder or installed game {str(wanted)!r}; {suggest(str(wanted), installed)}")
+
+
+def holds_game(folder: Path) -> bool:
+    return _main_file(folder) is not None
 
 
 def _main_file(path: Path) -> Path | None:

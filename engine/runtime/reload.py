@@ -45,9 +45,7 @@ class Reloader:
         shaders = self._graphics.renderer and self._graphics.renderer.shaders
         if perf_counter() - self._polled_at >= _POLL_EVERY:
             self._polled_at = perf_counter()
-            files = (
-                self._owner.data._cache.watched() | {self._owner.option.path} | (shaders.files() if shaders else set())
-            )
+            files = self._owner.data._watched() | {self._owner.option.path} | (shaders.files() if shaders else set())
             if changed := self._watcher.poll(files):
                 self._reload(changed, shaders)
         if shaders:

@@ -1,0 +1,89 @@
+"""One playing of a scene, driven step by step from a test."""
+
+from __future__ import annotations
+
+import inspect
+from collections.abc import Callable, Iterable, Mapping
+from typing import TYPE_CHECKING, Any
+
+import pytest
+
+if TYPE_CHECKING:
+    import numpy as np
+    from numpy.typing import NDArray
+
+    from engine.managers.owner import Owner
+    from engine.runtime.owner import cResourceMgr
+
+    _Managers = Owner
+else:
+    _Managers = object
+
+Presses = Mapping[int, str | Iterable[str]]
+
+
+class Run(_Managers):
+    """It has every manager, as in `run.mob`. Input takes the same road as a player's, and shows in the next step."""
+
+    def __init__(self, owner: cResourceMgr, presses: Presses) -> None:
+        self.owner = owner
+        self.steps = 0
+        self._presses = {step: [names] if isinstance(names, str) else list(names) for step, names in presses.items()}
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self.owner, name)
+
+    @property
+    def current(self) -> Any:
+        """The scene on top."""
+        return self.owner.scene.current
+
+    def step(self, steps: int = 1) -> None:
+        for _ in range(steps):
+            for name in self._presses.get(self.steps, ()):
+                self.owner.key.tap(name)
+            self.owner.step()
+            self.steps += 1
+
+    def press(self, *names: str, steps: int = 1) -> None:
+        """Hold actions or controls down for that many steps, then let go."""
+        for name in names:
+            self.owner.key.press(name)
+        self.step(steps)
+        for name in names:
+            self.owner.key.release(name)
+
+    def until(self, condition: Callable[[], object], limit: int = 600) -> int:
+        """Step until `condition()` is true, and return how many steps that took. After `limit` steps, fail."""
+        __tracebackhide__ = True
+        start = self.steps
+        while not condition():
+            if self.steps - start >= limit:
+                pytest.fail(f"still not true after {limit} steps: {_source(condition)}\n{self._summary()}")
+            self.step()
+        return self.steps - start
+
+    def frame(self) -> NDArray[np.uint8]:
+        """Draw the game as it stands, and return [height, width, RGBA] with row 0 on top."""
+        __tracebackhide__ = True
+        if self.owner.device.driver == "null":
+            pytest.fail('the null driver draws nothing; pass driver="auto" to play(), or use the golden fixture')
+        return self.owner.screenshot()
+
+    def _summary(self) -> str:
+        owner = self.owner
+        lines = [f"step {self.steps}, at {owner.time.now:.2f} s of game time; scenes: {', '.join(owner.scene.names)}"]
+        if owner.scene.current:
+            lines.append(f"scene state: {owner.scene.current.state()!r:.600}")
+        lines += [
+            f"character at ({', '.join(f'{part:.1f}' for part in character.position)}), playing {character.state}"
+            for character in owner.character
+        ][:8]
+        return "\n".join([*lines, f"living mobs: {len(owner.mob.living())}"])
+
+
+def _source(condition: Callable[[], object]) -> str:
+    try:
+        return inspect.getsource(condition).strip()
+    except (OSError, TypeError):
+        return repr(condition)

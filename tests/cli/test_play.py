@@ -1,0 +1,189 @@
+import json
+import os
+import shutil
+import signal
+import subprocess
+import sys
+import time
+from contextlib import contextmanager
+from pathlib import Path
+
+import numpy as np
+import pytest
+from PIL import Image
+
+from engine.cli import main
+from engine.runtime.owner import FREE_ORDER
+from game import ASSETS
+from tests.outside import program, virtual_display
+
+PLAY = [sys.executable, "-m", "game"]
+NO_DISPLAY = {"DISPLAY": "", "WAYLAND_DISPLAY": "", "SDL_VIDEODRIVER": ""}
+
+
+@pytest.fixture(autouse=True)
+def own_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+def play(flags):
+    assert main(["play", "--headless", "--report", "r.json", "--screenshot", "s.png", *flags.split()]) == 0
+    return report(), pixels("s.png")
+
+
+def report():
+    return json.loads(Path("r.json").read_text())
+
+
+def pixels(path):
+    with Image.open(path) as image:
+        return np.asarray(image).astype(int)
+
+
+def wait_for(condition, seconds=120):
+    deadline = time.monotonic() + seconds
+    while not (result := condition()):
+        assert time.monotonic() < deadline, "waited in vain"
+        time.sleep(0.02)
+    return result
+
+
+@contextmanager
+def running(command, **options):
+    with subprocess.Popen(command, stderr=subprocess.PIPE, stdout=subprocess.PIPE, text=True, **options) as game:
+        try:
+            yield game
+        finally:
+            game.kill()
+
+
+def write_game(folder, step):
+    folder.joinpath("game.py").write_text(
+        "from engine import Game, Scene\nfrom engine.d3d import Texture2DDesc\n"
+        f"class Only(Scene):\n    def step(self, dt):\n        {step}\n"
+        "GAME = Game('Tiny', scenes={'only': Only})\n"
+    )
+
+
+def test_a_seed_decides_the_picture_and_the_state():
+    flags = "--driver gl --scene field --size 320x180 --frames"
+    (first, picture), (second, again) = play(f"{flags} 3 --seed 1"), play(f"{flags} 3 --seed 1")
+    assert (picture == again).all()
+    assert picture.shape == (180, 320, 3)
+    assert len(np.unique(picture.reshape(-1, 3), axis=0)) > 1000
+    assert first["state_hash"] == second["state_hash"] == play(f"{flags} 3 --seed 1 --driver null")[0]["state_hash"]
+    for other in ("3 --seed 2", "4 --seed 1"):
+        assert play(f"{flags} {other} --driver null")[0]["state_hash"] != first["state_hash"]
+    assert (first["driver"], first["frames"], first["scene"]) == ("gl", 3, "field")
+    assert (first["teardown"], first["live_objects"]) == (list(FREE_ORDER), 0)
+    assert first["draw_calls"] > 5
+    assert 0 < first["frame_ms"]["median"] <= first["frame_ms"]["p99"]
+
+
+def test_a_leaked_texture_is_counted_and_named(tmp_path, capsys):
+    write_game(tmp_path, "self.owner.device.create_texture2d(Texture2DDesc(1, 1, label='lost'))")
+    assert play(". --frames 1 --driver null")[0]["live_objects"] == 1
+    assert "never released: lost" in capsys.readouterr().err
+
+
+def test_a_bug_in_a_game_keeps_its_traceback(tmp_path):
+    write_game(tmp_path, "1 / 0")
+    with pytest.raises(ZeroDivisionError):
+        play(". --frames 1 --driver null")
+
+
+@pytest.mark.parametrize(
+    ("flags", "status", "message"),
+    [
+        ("--scene feild", 2, "did you mean 'field'"),
+        ("--size big", 2, "use WxH"),
+        ("--size 0x10", 2, "use WxH"),
+        ("--frames -1", 2, "--frames"),
+        ("nothing", 1, "no folder or installed game 'nothing'"),
+        ("--assets nowhere", 1, "nowhere: is not a folder"),
+        ("--assets .", 1, "there is no such asset"),
+        ("--replay missing.rec", 1, "missing.rec: there is no such file"),
+        ("--frames 0 --report /dev/null/r.json", 1, "cannot be written"),
+    ],
+)
+def test_a_mistake_gets_one_message(capsys, flags, status, message):
+    assert main(["play", "--headless", "--driver", "null", *flags.split()]) == status
+    assert message in capsys.readouterr().err
+
+
+def test_with_no_display_it_says_so_and_saves_a_screenshot(tmp_path, monkeypatch, capsys):
+    for name, value in NO_DISPLAY.items():
+        monkeypatch.setenv(name, value)
+    assert main(["play", "--driver", "null", "--size", "64x36", "--report", "r.json", "--user-dir", "new/folder"]) == 0
+    said = capsys.readouterr().out
+    assert "no display" in said
+    assert pixels(said.split("Screenshot: ")[1].strip()).shape == (36, 64, 3)
+    assert (report()["frames"], report()["scene"], (tmp_path / "new/folder").is_dir()) == (120, "field", True)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="hides Mesa from glvnd")
+def test_with_no_opengl_it_names_the_package():
+    hidden = os.environ | NO_DISPLAY | {"__EGL_VENDOR_LIBRARY_FILENAMES": "/nonexistent"}
+    result = subprocess.run([*PLAY, "--driver", "gl"], env=hidden, capture_output=True, text=True)
+    assert result.returncode == 1
+    assert "libegl1" in result.stderr
+    assert "Traceback" not in result.stderr
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="sends POSIX signals")
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
+def test_a_signal_ends_the_game_and_its_children_quietly(tmp_path, number):
+    write_game(tmp_path, "self.owner.time.steps == 5 and print(flush=True)")
+    command = [*PLAY, ".", "--headless", "--driver", "null", "--dev", "--report", "r.json"]
+    restore = lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)  # noqa: E731 - a background job starts ignoring it
+    with running(command, start_new_session=True, preexec_fn=restore) as game:
+        game.stdout.readline()
+        os.killpg(game.pid, number)
+        _, errors = game.communicate()  # returns only once the children have closed these pipes too
+    assert (game.returncode, errors.strip()) == (128 + number, "")
+    assert (report()["teardown"], report()["live_objects"]) == (list(FREE_ORDER), 0)
+
+
+def test_a_saved_shader_shows_in_the_running_game(tmp_path):
+    ground = shutil.copytree(ASSETS, tmp_path / "assets") / "shaders" / "ground.fx"
+    source = ground.read_text()
+    flags = ["--headless", "--dev", "--assets", "assets", "--size", "160x90", "--screenshot", "s.png"]
+    with running([*PLAY, *flags, "--scene", "field", "--record", "steps"]) as game:
+        wait_for(lambda: Path("steps").exists() and Path("steps").read_text().count("\n") > 2)
+        ground.write_text(source.replace("return Finish(color, surface);", "return float4(1, 0, 1, 1);"))
+        wait_for(lambda: "reloaded ground.fx" in game.stderr.readline())
+        ground.write_text(source.replace("return Finish(color, surface);", "return oops;"))
+        wait_for(lambda: (line := game.stderr.readline()).startswith(f"{ground}:") and "'oops'" in line)
+        game.terminate()
+        game.wait()
+    assert (pixels("s.png") == (255, 0, 255)).all(axis=2).mean() > 0.05
+
+
+def test_keys_move_the_hero_in_a_real_window(tmp_path):
+    (tmp_path / "watched.py").write_text(
+        "import dataclasses, game as ashvale\n"
+        "class Watched(ashvale.Field):\n"
+        "    def step(self, dt):\n"
+        "        super().step(dt)\n"
+        "        print(*self.hero.figure.position, flush=True)\n"
+        "GAME = dataclasses.replace(ashvale.GAME, scenes={'field': Watched})\n"
+    )
+    with virtual_display("320x180") as display:
+        environment = os.environ | {"DISPLAY": display, "SDL_VIDEODRIVER": "x11"}
+
+        def xdotool(*arguments):
+            subprocess.run([program("xdotool"), *arguments], env=environment, check=True, capture_output=True)
+
+        def hero():
+            return [float(part) for part in game.stdout.readline().split()]
+
+        with running([*PLAY, "watched.py", "--size", "320x180", "--report", "r.json"], env=environment) as game:
+            start = hero()
+            xdotool("search", "--sync", "--name", "Ashvale", "windowfocus", "--sync")
+            xdotool("keydown", "d")
+            moved = wait_for(lambda: (now := hero())[0] > start[0] + 1 and now)
+            xdotool("keyup", "d")
+            game.terminate()
+            game.communicate()
+    assert moved[2] == pytest.approx(start[2], abs=0.5)
+    assert (report()["driver"], report()["live_objects"]) == ("gl", 0)

@@ -1,0 +1,54 @@
+import os
+import time
+from functools import partial
+
+import pytest
+
+from engine import EngineError
+from engine.runtime import compile_process
+from engine.runtime.compile_process import CompileProcess
+
+
+@pytest.fixture
+def process():
+    process = CompileProcess(warm_up=os.getpid)
+    yield process
+    process.close()
+
+
+def finish(process):
+    results = []
+    while process.busy:
+        results += process.collect()
+        time.sleep(0.002)
+    return results
+
+
+def answer(process, job):
+    process.submit("job", job)
+    ((_, result),) = finish(process)
+    return result()
+
+
+def test_jobs_run_in_another_process(process):
+    assert answer(process, os.getpid) != os.getpid()
+
+
+def test_only_the_last_job_of_a_name_is_answered(process):
+    for name, value in ["a1", "b1", "a2", "a3"]:
+        process.submit(name, partial(int, value))
+    assert {name: result() for name, result in finish(process)} == {"a": 3, "b": 1}
+
+
+def test_a_crash_is_an_error_and_the_next_job_runs(process):
+    with pytest.raises(EngineError, match="crashed"):
+        answer(process, partial(os._exit, 1))
+    assert answer(process, partial(int, "7")) == 7
+
+
+def test_a_hang_is_an_error_and_the_next_job_runs(process, monkeypatch):
+    with monkeypatch.context() as patch:
+        patch.setattr(compile_process, "PATIENCE", 0.2)
+        with pytest.raises(EngineError, match="was stopped"):
+            answer(process, partial(time.sleep, 600))
+    assert answer(process, partial(int, "7")) == 7

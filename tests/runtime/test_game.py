@@ -1,0 +1,46 @@
+import sys
+
+import pytest
+
+from engine import EngineError
+from engine.runtime.game import load_game
+
+SOURCE = "from engine import Game\n{imports}\nGAME = Game(NAME)\n"
+
+
+@pytest.fixture(autouse=True)
+def own_modules(monkeypatch):
+    monkeypatch.setattr(sys, "path", sys.path.copy())
+
+
+def test_ashvale_is_the_default():
+    assert load_game() is load_game("Ashvale")
+    assert load_game().name == "Ashvale"
+
+
+@pytest.mark.parametrize(
+    ("main", "imports"),
+    [
+        ("game.py", "from racer_rules import NAME"),
+        ("__init__.py", "from .racer_rules import NAME"),
+        ("game/__init__.py", "from .racer_rules import NAME"),
+    ],
+)
+def test_a_folder_s_game_can_import_its_neighbours(tmp_path, main, imports):
+    path = tmp_path / "racer" / main
+    path.parent.mkdir(parents=True)
+    path.write_text(SOURCE.format(imports=imports))
+    path.with_name("racer_rules.py").write_text("NAME = 'Racer'")
+    load_game()  # Ashvale's package is called `game` too
+    assert load_game(tmp_path / "racer").name == "Racer"
+    assert load_game().name == "Ashvale"
+
+
+def test_mistakes_are_named(tmp_path):
+    with pytest.raises(EngineError, match="did you mean 'ashvale'"):
+        load_game("ashvail")
+    with pytest.raises(EngineError, match=r"holds no game; add a game\.py"):
+        load_game(tmp_path)
+    (tmp_path / "game.py").write_text("GAME = 3")
+    with pytest.raises(EngineError, match="defines no game"):
+        load_game(tmp_path)
