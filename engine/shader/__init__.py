@@ -1,1 +1,31 @@
 """The shader compiler: HLSL and effect files to SPIR-V, and SPIR-V to GLSL. It is usable alone."""
+
+from engine.shader.api import (
+    assemble,
+    check_file,
+    compile_effect,
+    compile_file,
+    compile_source,
+    disassemble,
+    optimize,
+    reflect,
+    to_glsl,
+    translate,
+)
+from engine.shader.effect import CompiledEffect
+from engine.shader.errors import ShaderError
+
+__all__ = [
+    "CompiledEffect",
+    "ShaderError",
+    "assemble",
+    "check_file",
+    "compile_effect",
+    "compile_file",
+    "compile_source",
+    "disassemble",
+    "optimize",
+    "reflect",
+    "to_glsl",
+    "translate",
+]

@@ -1,4 +1,4 @@
-"""What compiling an effect file gives: plain frozen data, which serialises with msgspec.
+"""What compiling gives: plain frozen data, which serialises with msgspec.
 
 States use Direct3D 11's vocabulary, whichever version the file was written for. A `States` holds only the fields that
 the file set. Its keys are the fields of the matching D3D11 descriptor in snake case, and an enumerant is its D3D11 name
@@ -17,12 +17,28 @@ Data = Any
 States = dict[str, Data]
 
 
+class CompiledShader(Struct, frozen=True):
+    """One entry point of a file that is not an effect."""
+
+    bytecode: bytes
+    files: tuple[str, ...]  # every source file read, as an absolute path
+    warnings: tuple[str, ...]
+
+
+class Selector(Struct, frozen=True):
+    """A pass chooses from an array of shaders by a parameter, as in `VertexShader = (Shaders[Index]);`."""
+
+    parameter: str
+    shaders: tuple[bytes, ...]  # for each value of the parameter, from 0
+
+
 class Pass(Struct, frozen=True):
     """One set of shaders and states. A state that is `None` is not mentioned by the pass, and stays as it is."""
 
     name: str
     shaders: dict[Stage, bytes]
     annotations: dict[str, Data] = {}
+    selectors: dict[Stage, Selector] = {}  # `shaders` has what they choose while the parameters have their defaults
     rasterizer: States | None = None
     depth_stencil: States | None = None  # the faces' fields are flat: front_face_stencil_func, back_face_stencil_fail
     stencil_ref: int = 0
@@ -62,5 +78,7 @@ class CompiledEffect(Struct, frozen=True):
     @property
     def bytecodes(self) -> tuple[bytes, ...]:
         """Every distinct shader."""
-        passes = (each for technique in self.techniques for each in technique.passes)
-        return tuple(dict.fromkeys(bytecode for each in passes for bytecode in each.shaders.values()))
+        passes = [each for technique in self.techniques for each in technique.passes]
+        chosen = [bytecode for each in passes for bytecode in each.shaders.values()]
+        others = [bytecode for each in passes for selector in each.selectors.values() for bytecode in selector.shaders]
+        return tuple(dict.fromkeys(chosen + others))

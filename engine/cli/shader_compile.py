@@ -1,0 +1,134 @@
+"""`emberframe shader compile`."""
+
+import sys
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+import click
+import msgspec
+
+from engine import shader
+from engine.base.errors import ContentError
+from engine.base.files import read_bytes, write_atomically
+from engine.base.limits import SPIRV_BYTES
+from engine.base.text import decode_text
+from engine.render import STOCK_SHADERS
+from engine.shader.errors import Position
+
+_HIGHEST_GLSL = 460
+
+
+def _as_ir(bytecode: bytes) -> str:
+    from engine.shader import spirv
+    from engine.shader.ir.printer import print_module
+
+    return print_module(spirv.read(bytecode))
+
+
+_TEXTS: dict[str, Callable[[bytes], str]] = {
+    "spvasm": shader.disassemble,
+    "glsl": lambda bytecode: shader.to_glsl(bytecode, _HIGHEST_GLSL),
+    "ir": _as_ir,
+    "reflect": lambda bytecode: _json(shader.reflect(bytecode)),
+}
+
+
+@click.command("compile")
+@click.argument("file", type=click.Path(path_type=Path))
+@click.option("-T", "profile", metavar="PROFILE", help="The stage: vs_5_0, ps_5_0 (the default), cs_5_0 or fx_5_0.")
+@click.option("-E", "entry", metavar="NAME", help="The function to start at.  [default: main]")
+@click.option("-D", "defines", metavar="NAME[=VALUE]", multiple=True, help="Define a macro.")
+@click.option("-I", "includes", metavar="DIR", multiple=True, help="Also look here for included files.")
+@click.option("-O", "level", type=click.IntRange(0, 3), default=3, metavar="LEVEL", help="-O0 turns the passes off.")
+@click.option("--emit", type=click.Choice(["spv", *_TEXTS]), default="spv", show_default=True, help="What to write.")
+@click.option("-o", "output", type=click.Path(path_type=Path), help="Where to write it; '-' for standard output.")
+def command(
+    file: Path,
+    profile: str | None,
+    entry: str | None,
+    defines: tuple[str, ...],
+    includes: tuple[str, ...],
+    level: int,
+    emit: str,
+    output: Path | None,
+) -> None:
+    """Compile an HLSL, effect or SPIR-V file.
+
+    Without -o, text goes to standard output, and bytecode to FILE's name with .spv, in the current folder.
+
+    An .fx file with no -T or -E is compiled as an effect. Each of its shaders then gets a file of its own, named
+    OUTPUT.technique.pass.stage.spv.
+    """
+    macros = {name: value if equals else "1" for name, equals, value in (each.partition("=") for each in defines)}
+    folders = [*map(Path, includes), STOCK_SHADERS]
+    is_effect = profile.lower().startswith("fx") if profile else not entry and file.suffix.lower() == ".fx"
+    if file.suffix.lower() in (".spv", ".spvasm"):
+        shaders = {"": _read_spirv(file, optimize=level > 0)}
+    elif is_effect:
+        shaders = dict(_labelled(shader.compile_effect(file, macros, folders, optimize=level > 0)))
+        if not shaders:
+            raise shader.ShaderError(
+                "no technique has a shader; name a function with -T and -E", Position(str(file), 1, 1)
+            )
+    else:
+        shaders = {"": shader.compile_file(file, entry or "main", profile or "ps", macros, folders, optimize=level > 0)}
+
+    if emit == "spv":
+        _write_bytecode(shaders, output or Path(file.stem + ".spv"), file)
+    else:
+        _write(_as_text(shaders, emit).encode(), output or Path("-"), file)
+
+
+def _read_spirv(file: Path, optimize: bool) -> bytes:
+    data = read_bytes(file, SPIRV_BYTES)
+    try:
+        bytecode = shader.assemble(decode_text(data), str(file)) if file.suffix.lower() == ".spvasm" else data
+        return shader.optimize(bytecode) if optimize else bytecode
+    except shader.ShaderError as error:
+        raise error if error.position else shader.ShaderError(error.message, Position(str(file))) from None
+
+
+def _labelled(effect: shader.CompiledEffect) -> Iterator[tuple[str, bytes]]:
+    for number, technique in enumerate(effect.techniques):
+        for index, each in enumerate(technique.passes):
+            for stage, bytecode in each.shaders.items():
+                yield f"{technique.name.replace('|', '.') or number}.{each.name or index}.{stage}", bytecode
+
+
+def _as_text(shaders: dict[str, bytes], emit: str) -> str:
+    if "" in shaders:
+        return _TEXTS[emit](shaders[""]).rstrip() + "\n"
+    if emit == "reflect":
+        return _json({label: shader.reflect(bytecode) for label, bytecode in shaders.items()}) + "\n"
+    comment = "//" if emit == "glsl" else ";"
+    return "\n".join(f"{comment} {label}\n{_TEXTS[emit](bytecode).rstrip()}\n" for label, bytecode in shaders.items())
+
+
+def _json(value: object) -> str:
+    return msgspec.json.format(msgspec.json.encode(value)).decode()
+
+
+def _write_bytecode(shaders: dict[str, bytes], output: Path, source: Path) -> None:
+    if "" in shaders:
+        _write(shaders[""], output, source)
+        return
+    if str(output) == "-" or not output.name:
+        raise click.UsageError("an effect has several shaders; give -o a file's name, or pick one with -T and -E")
+    for label, bytecode in shaders.items():
+        _write(bytecode, path := output.with_name(f"{output.stem}.{label}.spv"), source)
+        click.echo(path)
+
+
+def _write(data: bytes, output: Path, source: Path) -> None:
+    if str(output) == "-":
+        sys.stdout.buffer.write(data)
+        return
+    if output.resolve() == source.resolve():
+        raise click.UsageError(f"that would overwrite {source}; choose another file with -o")
+    try:
+        if output.exists() and not output.is_file():  # a device or a pipe must be written to, not replaced
+            output.write_bytes(data)
+        else:
+            write_atomically(output, data, durable=False)
+    except OSError as error:
+        raise ContentError(output, f"cannot be written: {error.strerror}; choose another file with -o") from None

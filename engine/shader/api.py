@@ -1,0 +1,212 @@
+"""The compiler's public functions. Each imports only what it needs, so a hit in the cache loads no compiler at all."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Mapping
+from os import PathLike
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from engine.base import limits
+from engine.base.errors import log
+from engine.shader.cache import cached
+from engine.shader.effect import CompiledEffect, CompiledShader, Stage
+from engine.shader.errors import Position, ShaderError
+from engine.shader.guard import guarded
+from engine.shader.sources import SourceFiles, absolute, digest
+
+if TYPE_CHECKING:
+    from engine.shader.glsl.translation import Translation, Varying
+    from engine.shader.hlsl.driver import Compilation
+    from engine.shader.reflection import Reflection
+
+T = TypeVar("T")
+AnyPath = str | PathLike[str]
+Defines = Mapping[str, str | int | float | None]  # None defines the name as 1
+
+_STAGES: dict[str, Stage] = {"vs": "vs", "ps": "ps", "cs": "cs"}
+_OTHER_STAGES = {"gs": "geometry", "hs": "tessellation", "ds": "tessellation", "ms": "mesh", "as": "mesh"}
+
+
+def compile_file(
+    path: AnyPath,
+    entry: str = "main",
+    stage: str = "ps",
+    defines: Defines | None = None,
+    include_dirs: Iterable[AnyPath] = (),
+    *,
+    optimize: bool = True,
+    cache: bool = True,
+) -> bytes:
+    """Compile one function of an HLSL file to SPIR-V. `stage` is "vs", "ps" or "cs", or a profile such as "ps_5_0"."""
+    return _Job(path, None, defines, include_dirs, optimize, cache).shader(entry, stage).bytecode
+
+
+def compile_shader(
+    path: AnyPath, entry: str, stage: str, defines: Defines | None = None, include_dirs: Iterable[AnyPath] = ()
+) -> CompiledShader:
+    """Like `compile_file`, for the engine's own use: it also says which files to watch."""
+    return _Job(path, None, defines, include_dirs, optimize=True, cache=True).shader(entry, stage)
+
+
+def compile_source(
+    text: str,
+    entry: str = "main",
+    stage: str = "ps",
+    defines: Defines | None = None,
+    include_dirs: Iterable[AnyPath] = (),
+    *,
+    name: str = "<source>",
+    optimize: bool = True,
+    cache: bool = True,
+) -> bytes:
+    """Like `compile_file`, for text. `name` appears in messages, and includes are looked for beside it."""
+    return _Job(name, text, defines, include_dirs, optimize, cache).shader(entry, stage).bytecode
+
+
+def compile_effect(
+    path: AnyPath,
+    defines: Defines | None = None,
+    include_dirs: Iterable[AnyPath] = (),
+    *,
+    optimize: bool = True,
+    cache: bool = True,
+) -> CompiledEffect:
+    """Compile every pass of every technique in an effect file."""
+    job = _Job(path, None, defines, include_dirs, optimize, cache)
+    return job.run(("effect",), CompiledEffect, lambda compilation: compilation.effect())
+
+
+def check_file(path: AnyPath, defines: Defines | None = None, include_dirs: Iterable[AnyPath] = ()) -> list[str]:
+    """Check a whole file, and compile its techniques or else its likely entry points. Return the names of those."""
+    job = _Job(path, None, defines, include_dirs, optimize=True, cache=True)
+    return job.run(("check",), list[str], lambda compilation: compilation.everything())
+
+
+def assemble(text: str, name: str = "") -> bytes:
+    """Turn SPIR-V assembly into bytecode. `name` appears in messages."""
+    from engine.shader import spirv
+
+    with guarded(name):
+        return spirv.assemble(text, name)
+
+
+def disassemble(bytecode: bytes) -> str:
+    from engine.shader import spirv
+
+    with guarded():
+        return spirv.disassemble(bytecode)
+
+
+def optimize(bytecode: bytes) -> bytes:
+    from engine.shader import passes, spirv
+
+    with guarded():
+        module = spirv.read(bytecode)
+        passes.optimize(module)
+        return spirv.write(module)
+
+
+def reflect(bytecode: bytes) -> Reflection:
+    """List what a shader takes and gives."""
+    from engine.shader.reflection import Reflection
+
+    def make() -> Reflection:
+        from engine.shader import reflector
+
+        with guarded():
+            return reflector.reflect(bytecode)
+
+    return cached(("reflect", digest(bytecode)), Reflection, make)
+
+
+def to_glsl(bytecode: bytes, version: int = 330) -> str:
+    """`version` is the highest that the driver takes."""
+    return _translate(bytecode, version, None, False).source
+
+
+def translate(
+    bytecode: bytes, version: int = 330, *, feeds: tuple[Varying, ...] | None = None, clip_control: bool = False
+) -> Translation:
+    """Give the GLSL with all that a driver needs to use it. A vertex shader `feeds` the varyings of a pixel shader."""
+    from engine.shader.glsl.translation import Translation
+
+    key = ("translate", digest(bytecode), version, feeds, clip_control)
+    return cached(key, Translation, lambda: _translate(bytecode, version, feeds, clip_control))
+
+
+def _translate(bytecode: bytes, version: int, feeds: tuple[Varying, ...] | None, clip_control: bool) -> Translation:
+    from engine.shader.glsl.writer import translate
+
+    with guarded():
+        return translate(bytecode, version, feeds=feeds, clip_control=clip_control)
+
+
+class _Job:
+    """One request to compile HLSL: from the cache if that can be done, and with its warnings logged either way."""
+
+    def __init__(
+        self,
+        path: AnyPath,
+        text: str | None,
+        defines: Defines | None,
+        include_dirs: Iterable[AnyPath],
+        optimize: bool,
+        cache: bool,
+    ) -> None:
+        self._path = Path(path)
+        self._text = text
+        self._defines = {name: _spelled(value) for name, value in (defines or {}).items()}
+        self._include_dirs = [Path(folder) for folder in include_dirs]
+        self._optimize = optimize
+        self._cache = cache
+        self._files = SourceFiles(self._include_dirs)
+
+    def shader(self, entry: str, profile: str) -> CompiledShader:
+        prefix = profile.lower().partition("_")[0]
+        if prefix in _OTHER_STAGES:
+            raise ShaderError(f"{_OTHER_STAGES[prefix]} shaders are not supported; the stages are vs, ps and cs")
+        if prefix not in _STAGES:
+            raise ShaderError(f"there is no stage {profile!r}; the stages are vs, ps and cs")
+        stage = _STAGES[prefix]
+        return self.run(("shader", entry, stage), CompiledShader, lambda compilation: compilation.shader(entry, stage))
+
+    def run(self, request: tuple[str, ...], type: type[T], produce: Callable[[Compilation], T]) -> T:
+        try:
+            text = self._read()
+
+            def make() -> tuple[T, tuple[str, ...]]:
+                from engine.shader.hlsl.driver import Compilation
+
+                with guarded(name := str(self._path)):
+                    is_effect = request[0] != "shader"
+                    compilation = Compilation(name, text, self._defines, self._files, self._optimize, is_effect)
+                    return produce(compilation), compilation.report.warnings
+
+            places = [(str(path), absolute(path)) for path in (self._path, *self._include_dirs)]
+            key = (
+                request,
+                places,
+                digest(text.encode(errors="replace")),
+                sorted(self._defines.items()),
+                self._optimize,
+            )
+            stored: Any = tuple[type, tuple[str, ...]]  # type: ignore[valid-type]
+            result, warnings = cached(key, stored, make, self._files) if self._cache else make()
+        except ShaderError as error:
+            error.files = tuple(self._files.looked_for)
+            raise
+        for warning in warnings:
+            log.warning("%s", warning)
+        return result
+
+    def _read(self) -> str:
+        if self._text is None:
+            return self._files.read(self._path)
+        if len(self._text) > limits.SHADER_SOURCE_BYTES.most:
+            raise ShaderError(limits.SHADER_SOURCE_BYTES.exceeded(len(self._text)), Position(str(self._path)))
+        return self._text.replace("\r\n", "\n").replace("\r", "\n")
+
+
+def _spelled(value: str | int | float | None) -> str:
+    return "1" if value is None else str(int(value) if isinstance(value, bool) else value)

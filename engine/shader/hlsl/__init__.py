@@ -1,0 +1,1 @@
+"""The HLSL front end: text -> tokens -> syntax -> checked tree -> IR."""

@@ -1,0 +1,1 @@
+"""Gives techniques, passes and state blocks their meaning."""

@@ -1,0 +1,113 @@
+"""Splits source text into preprocessing tokens, which remember where they came from."""
+
+import re
+from bisect import bisect_right
+from dataclasses import dataclass
+from enum import Enum
+from itertools import accumulate
+
+from engine.shader.errors import Position
+
+
+class Kind(Enum):
+    NAME = 1  # the values are the groups of _TOKEN
+    NUMBER = 2
+    STRING = 3
+    CHARACTER = 4
+    OPEN_COMMENT = 5
+    PUNCTUATION = 6
+    END = 7
+
+
+_TOKEN = re.compile(
+    r"""(?:[^\S\n]+ | //[^\n]* | /\*.*?\*/ | [\ufeff\x00\x1a])*+
+    (?: ([A-Za-z_][A-Za-z0-9_]*)
+      | ([0-9]\.\#[A-Z]+ | 0[xX]\w* | \.?[0-9](?:[eE][-+]|[\w.])*)
+      | ("(?:[^"\\\n]|\\.)*+")
+      | ('(?:[^'\\\n]|\\[^\n][0-9a-fA-F]*)')
+      | (/\*.*)
+      | (<<= | >>= | \.\.\. | \#\# | :: | \+\+ | -- | && | \|\| | << | >> | [-+*/%&|^<>=!]= | [^\n])
+      | (\n|\Z) )""",
+    re.VERBOSE | re.DOTALL,
+)
+_KINDS = {kind.value: kind for kind in Kind}
+
+
+class Source:
+    """One inclusion of one file."""
+
+    def __init__(self, name: str, text: str, included_at: "Token | None" = None) -> None:
+        self.name = name
+        self.included_at = included_at
+        self._lines = text.split("\n")
+        # Joining continued lines before lexing keeps every token whole; their starts still give true positions.
+        joined = [line.rstrip()[:-1] if line.rstrip().endswith("\\") else line + "\n" for line in self._lines]
+        self.text = "".join(joined)
+        self._starts = [0, *accumulate(map(len, joined[:-1]))]
+        self._renumberings = [(0, name, 1)]
+
+    def renumber(self, offset: int, line: int, name: str | None) -> None:
+        """Obey `#line`: the line after the one at `offset` gets this number."""
+        index = self._index(offset) + 1
+        self._renumberings.append((index, name or self._renumberings[-1][1], line - index))
+
+    def position(self, offset: int) -> Position:
+        index = self._index(offset)
+        _, name, shift = self._renumberings[bisect_right(self._renumberings, index, key=lambda each: each[0]) - 1]
+        return Position(name, index + shift, offset - self._starts[index] + 1)
+
+    def line(self, offset: int) -> str:
+        return self._lines[self._index(offset)]
+
+    def _index(self, offset: int) -> int:
+        return bisect_right(self._starts, offset) - 1
+
+
+@dataclass(slots=True, eq=False, repr=False)
+class Token:
+    kind: Kind
+    text: str
+    source: Source
+    offset: int
+    spaced: bool = False  # white space comes before it
+    expanded_from: "Token | None" = None  # the use of the macro whose body it is from
+    inert: bool = False  # it names a macro inside that macro's own expansion, so it never expands
+
+    @property
+    def site(self) -> "Token":
+        """The token that the user wrote here: this one, or the outermost macro that led to it."""
+        token = self
+        while token.expanded_from:
+            token = token.expanded_from
+        return token
+
+    @property
+    def position(self) -> Position:
+        site = self.site
+        return site.source.position(site.offset)
+
+    def respelled(self, kind: Kind, text: str) -> "Token":
+        return Token(kind, text, self.source, self.offset, self.spaced, self.expanded_from)
+
+    def __repr__(self) -> str:
+        return "the end of the input" if self.kind is Kind.END else f"'{self.text}'"
+
+
+def lex(source: Source) -> list[list[Token]]:
+    """Return the tokens of each line that has any. Nothing fails here, since `#if 0` may skip any text."""
+    lines: list[list[Token]] = []
+    line: list[Token] = []
+    end_of_line = Kind.END.value
+    for match in _TOKEN.finditer(source.text):
+        group = match.lastindex or end_of_line
+        if group != end_of_line:
+            start = match.start(group)
+            line.append(Token(_KINDS[group], match[group], source, start, start > match.start() or not line))
+        elif line:
+            lines.append(line)
+            line = []
+    return lines
+
+
+def spell(tokens: list[Token]) -> str:
+    return "".join(" " * token.spaced + token.text for token in tokens).strip()

@@ -1,0 +1,1 @@
+"""HLSL's library: the intrinsics, and the methods of textures and buffers."""

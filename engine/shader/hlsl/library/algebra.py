@@ -1,0 +1,86 @@
+"""`mul`, `dot`, `transpose` and `determinant`, for every shape and component type that HLSL allows."""
+
+from functools import reduce
+
+from engine.shader import ir
+from engine.shader.hlsl import conversions, types
+from engine.shader.hlsl.library.builtin import MismatchError, Placeholders, Use
+from engine.shader.hlsl.lowering.operators import BINARY
+from engine.shader.hlsl.lowering.values import Emitter, plain
+from engine.shader.hlsl.types import Form, Numeric, Type
+from engine.shader.ir import ops
+
+# The IR's matrices hold HLSL's rows as their columns, so its products have their operands the other way round.
+_PRODUCTS = {
+    (ir.Vector, ir.Matrix): ops.MatrixTimesVector,
+    (ir.Matrix, ir.Vector): ops.VectorTimesMatrix,
+    (ir.Matrix, ir.Matrix): ops.MatrixTimesMatrix,
+}
+
+
+def product_types(left: Type, right: Type) -> Placeholders:
+    """A vector is a row on the left and a column on the right. Where inner sizes differ, the larger is cut down."""
+    if not (isinstance(left, Numeric) and isinstance(right, Numeric)):
+        raise MismatchError("both arguments must be scalars, vectors or matrices")
+    base = conversions.common_base([left, right])
+    base = types.INT.base if base.family == "bool" else base
+    if Form.SCALAR in (left.form, right.form):
+        shape = (right if left.form is Form.SCALAR else left).of(base)
+        return {"Left": left.of(base), "Right": right.of(base), "Product": shape}
+    inner = min(left.columns, right.rows if right.form is Form.MATRIX else right.columns)
+    vector, first, second = (
+        types.vector(base, inner),
+        types.matrix(base, left.rows, inner),
+        types.matrix(base, inner, right.columns),
+    )
+    shapes = {
+        (Form.VECTOR, Form.VECTOR): (vector, vector, types.scalar(base)),
+        (Form.VECTOR, Form.MATRIX): (vector, second, types.vector(base, right.columns)),
+        (Form.MATRIX, Form.VECTOR): (first, vector, types.vector(base, left.rows)),
+        (Form.MATRIX, Form.MATRIX): (first, second, types.matrix(base, left.rows, right.columns)),
+    }
+    return dict(zip(("Left", "Right", "Product"), shapes[left.form, right.form], strict=True))
+
+
+def multiply(use: Use) -> ir.Value:
+    b, left, right, result = use.b, use["a"], use["b"], use.result
+    assert isinstance(result, Numeric)
+    if Form.SCALAR in (use.shape("a").form, use.shape("b").form):
+        spread = [plain(b.cast(use[name], use.given[name], result)) for name in "ab"]
+        return b.by_rows(result, lambda *rows: BINARY["*"](b, *rows), *spread)
+    inner = use.shape("a").columns
+    if inner > 1 and (op := _PRODUCTS.get((type(left.type), type(right.type)))):
+        return b.op(op, right, left)
+    first, second = b.scalars(left), b.scalars(right)
+    width = len(second) // inner
+    rows = [b.vector(*first[at : at + inner]) for at in range(0, len(first), inner)]
+    columns = [b.vector(*second[at::width]) for at in range(width)]
+    return b.from_scalars(result, [dot(b, row, column) for row in rows for column in columns])
+
+
+def dot(b: Emitter, left: ir.Value, right: ir.Value) -> ir.Value:
+    if isinstance(left.type, ir.Vector) and left.type.scalar.kind == "float":
+        return b.op(ops.Dot, left, right)
+    return reduce(lambda total, term: BINARY["+"](b, total, term), b.scalars(BINARY["*"](b, left, right)))
+
+
+def transposed_type(type: Numeric) -> Placeholders:
+    return {"Transposed": types.numeric(type.base, type.form, type.columns, type.rows)}
+
+
+def transpose(use: Use) -> ir.Value:
+    b, matrix = use.b, use["x"]
+    if isinstance(matrix.type, ir.Matrix):
+        return b.op(ops.Transpose, matrix)
+    assert isinstance(use.result, Numeric)
+    scalars, width = b.scalars(matrix), use.result.rows
+    return b.from_scalars(use.result, [scalar for column in range(width) for scalar in scalars[column::width]])
+
+
+def square_type(type: Numeric) -> Placeholders:
+    side = min(type.rows, type.columns)
+    return {"T": types.numeric(types.FLOAT.base, type.form, side, side)}
+
+
+def determinant(use: Use) -> ir.Value:
+    return use.b.op(ops.Determinant, use["x"]) if use.shape("x").is_grid else use["x"]

@@ -1,0 +1,175 @@
+"""The methods of structured and byte-address buffers, atomics and barriers."""
+
+from collections.abc import Callable, Iterator
+from functools import partial
+
+from engine.shader import ir
+from engine.shader.hlsl import types
+from engine.shader.hlsl.library.builtin import Builtin, Emit, Use
+from engine.shader.hlsl.lowering import resources
+from engine.shader.hlsl.lowering.places import Place
+from engine.shader.hlsl.lowering.values import Value, plain
+from engine.shader.hlsl.report import SourceError
+from engine.shader.hlsl.types import Numeric, Object, Role, Type
+from engine.shader.ir import Memory, Op, ops
+
+# Structured buffers
+
+
+def _element(use: Use, index: ir.Value) -> Place:
+    return resources.contents(use.b, use.handle(), index)
+
+
+def _load(use: Use) -> Value:
+    use.give("status", use.b.constants.u32(1))
+    return _element(use, use["index"]).load()
+
+
+def _length(use: Use) -> ir.Value:
+    return use.b.op(ops.ArrayLength, resources.pointer(use.b, use.handle()), literals=(0,))
+
+
+def _dimensions(use: Use) -> None:
+    resource = resources.resource_of(use.b, use.handle())
+    use.give("count", _length(use))
+    element = resource.layout.of(resource.type.element or types.UINT, resource.type.row_major)
+    use.give("stride", use.b.constants.u32(resource.layout.stride(element) if element else 0))
+
+
+def _increment(use: Use) -> ir.Value:
+    """Gives the value from before."""
+    return use.b.atomic(ops.AtomicIAdd, resources.counter(use.b, use.handle()), use.b.constants.u32(1))
+
+
+def _decrement(use: Use) -> ir.Value:
+    """Gives the value from after."""
+    b, minus_one = use.b, use.b.constants.u32(-1)
+    return b.op(ops.IAdd, b.atomic(ops.AtomicIAdd, resources.counter(b, use.handle()), minus_one), minus_one)
+
+
+_DIMENSIONS = Builtin("void GetDimensions(out uint count, out uint stride)", _dimensions)
+_LOAD = Builtin("Element Load(int index, out uint status?)", _load)
+_STRUCTURED = {
+    "StructuredBuffer": [_DIMENSIONS, _LOAD],
+    "RWStructuredBuffer": [
+        _DIMENSIONS,
+        _LOAD,
+        Builtin("uint IncrementCounter()", _increment),
+        Builtin("uint DecrementCounter()", _decrement),
+    ],
+    "AppendStructuredBuffer": [
+        _DIMENSIONS,
+        Builtin("void Append(Element value)", lambda use: _element(use, _increment(use)).store(use.values["value"])),
+    ],
+    "ConsumeStructuredBuffer": [
+        _DIMENSIONS,
+        Builtin("Element Consume()", lambda use: _element(use, _decrement(use)).load()),
+    ],
+}
+
+# Byte-address buffers, which are arrays of uints
+
+
+def _word(use: Use, after: int = 0) -> Place:
+    b = use.b
+    index = b.op(ops.ShiftRightLogical, use["address"], b.constants.u32(2))
+    return _element(use, b.op(ops.IAdd, index, b.constants.u32(after)) if after else index)
+
+
+def _word_types(use: Use, type: Type) -> list[ir.Type]:
+    components = types.components(type)
+    if not all(isinstance(each, Numeric) and each.base.size == 4 for each in components):
+        raise SourceError(use.b.at, f"'{type}' is not made of 32-bit numbers, so it must be read and written as uints")
+    use.b.spend(len(components))
+    return [use.b.types.u32 if each is types.BOOL else use.b.ir_type(each) for each in components]
+
+
+def _load_words(use: Use) -> Value:
+    use.give("status", use.b.constants.u32(1))
+    words = enumerate(_word_types(use, use.result))
+    return use.b.assemble(use.result, iter([use.b.bitcast(plain(_word(use, at).load()), type) for at, type in words]))
+
+
+def _store_words(use: Use) -> None:
+    b, type = use.b, use.given["value"]
+    _word_types(use, type)
+    for at, component in enumerate(map(plain, b.flatten(use.values["value"], type))):
+        is_bool = component.type is b.types.boolean
+        _word(use, at).store(b.convert(component, b.types.u32) if is_bool else b.bitcast(component, b.types.u32))
+
+
+def _size_in_bytes(use: Use) -> ir.Value:
+    return use.b.op(ops.IMul, _length(use), use.b.constants.u32(4))
+
+
+# Atomics
+
+
+def _atomic(signed: Op, unsigned: Op, target: Callable[[Use], Place]) -> Emit:
+    def emit(use: Use) -> None:
+        b, place, type = use.b, target(use), use.shape("value")
+        assert isinstance(place.type, Numeric)
+        operands = [b.convert(each, b.scalar(place.type.base)) for each in (use["value"], use.get("expected")) if each]
+        old = b.atomic(signed if type.base.family == "int" else unsigned, place.address(), *operands)
+        use.give("original", old, types.scalar(place.type.base))
+
+    return emit
+
+
+def _atomics(first: str, target: Callable[[Use], Place], over: str) -> list[Builtin]:
+    simple = {
+        "Add": (ops.AtomicIAdd, ops.AtomicIAdd),
+        "And": (ops.AtomicAnd, ops.AtomicAnd),
+        "Or": (ops.AtomicOr, ops.AtomicOr),
+        "Xor": (ops.AtomicXor, ops.AtomicXor),
+        "Min": (ops.AtomicSMin, ops.AtomicUMin),
+        "Max": (ops.AtomicSMax, ops.AtomicUMax),
+        "Exchange": (ops.AtomicExchange, ops.AtomicExchange),
+    }
+    swap = _atomic(ops.AtomicCompareExchange, ops.AtomicCompareExchange, target)
+    return [
+        *(
+            Builtin(f"void Interlocked{name}({first}, T value, out T original?)", _atomic(*pair, target), over)
+            for name, pair in simple.items()
+        ),
+        Builtin(f"void InterlockedCompareExchange({first}, T expected, T value, out T original)", swap, over),
+        Builtin(f"void InterlockedCompareStore({first}, T expected, T value)", swap, over),
+    ]
+
+
+_BYTES = [
+    Builtin("void GetDimensions(out uint size)", lambda use: use.give("size", _size_in_bytes(use))),
+    Builtin("Chosen Load(uint address, out uint status?)", _load_words),
+    *(Builtin(f"uint{count} Load{count}(uint address, out uint status?)", _load_words) for count in (2, 3, 4)),
+]
+_WRITABLE_BYTES = [
+    Builtin("void Store(uint address, Chosen value)", _store_words),
+    *(Builtin(f"void Store{count}(uint address, uint{count} value)", _store_words) for count in (2, 3, 4)),
+    *_atomics("uint address", _word, "integers scalars"),
+]
+LENGTHS = {Role.STRUCTURED: Builtin("uint Length()", _length), Role.BYTES: Builtin("uint Length()", _size_in_bytes)}
+
+
+def methods(kind: Object) -> Iterator[Builtin]:
+    yield from _STRUCTURED.get(kind.name, ())
+    if kind.role is Role.BYTES:
+        yield from _BYTES
+        yield from _WRITABLE_BYTES if kind.writable else ()
+
+
+def _barrier(use: Use, memory: Memory, waits: bool) -> None:
+    b = use.b
+    if b.stage != "cs" and (waits or memory & Memory.WORKGROUP):
+        raise SourceError(b.at, f"{b.at!r} works only in a compute shader")
+    b.barrier(memory, waits)
+
+
+_DEVICE = Memory.BUFFERS | Memory.IMAGES
+FUNCTIONS = [
+    *_atomics("ref T target", lambda use: use.places["target"], "atomic vectors"),
+    *(
+        Builtin(f"void {name}MemoryBarrier{'WithGroupSync' * waits}()", partial(_barrier, memory=memory, waits=waits))
+        for name, memory in {"Group": Memory.WORKGROUP, "Device": _DEVICE, "All": _DEVICE | Memory.WORKGROUP}.items()
+        for waits in (False, True)
+    ),
+]

@@ -1,0 +1,1 @@
+"""Turns the checked tree into IR, one entry point at a time."""

@@ -1,0 +1,160 @@
+"""Lowers expressions, each to a value or to a place."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+from engine.shader import ir
+from engine.shader.hlsl import tree, types
+from engine.shader.hlsl.lexer import Token
+from engine.shader.hlsl.library.builtin import Passing, Use
+from engine.shader.hlsl.lowering import resources
+from engine.shader.hlsl.lowering.operators import BINARY, UNARY
+from engine.shader.hlsl.lowering.places import Place, holding
+from engine.shader.hlsl.lowering.values import Emitter, Handle, Value, plain
+from engine.shader.hlsl.report import SourceError
+from engine.shader.hlsl.types import Array, Form, Numeric, Object
+
+STAGE_NAMES = {"vs": "vertex", "ps": "pixel", "cs": "compute"}
+
+
+class ExpressionLowering(ABC):
+    def __init__(self, stage: ir.Stage, at: Token) -> None:
+        self.b = Emitter(stage, at)
+        self._places: dict[type, Callable[[Any], Place]] = {
+            tree.Reference: lambda node: self.variable(node.variable),
+            tree.Field: lambda node: self.place(node.base).field(node.index, node.type),
+            tree.Element: self._element,
+            tree.Texel: self._texel,
+            tree.Pick: lambda node: self.place(node.base).pick(node.components, node.type),
+        }
+        self._values: dict[type, Callable[[Any], Value]] = {
+            **dict.fromkeys(self._places, lambda node: self.place(node).load()),
+            **dict.fromkeys([tree.Text, tree.Null, tree.Shader], lambda node: Handle(None)),
+            tree.Word: self._word,
+            tree.Constant: lambda node: self.b.constants.scalar(self.b.scalar(node.type.base), node.value),
+            tree.Cast: lambda node: self.b.cast(self.value(node.operand), node.operand.type, node.type),
+            tree.Compose: self._compose,
+            tree.Unary: self._unary,
+            tree.Binary: self._binary,
+            tree.Select: self._select,
+            tree.Assign: self._assign,
+            tree.Sequence: lambda node: [self.value(part) for part in node.parts][-1],
+            tree.Call: self.call,
+            tree.BuiltinCall: self._builtin,
+        }
+
+    @abstractmethod
+    def variable(self, variable: tree.Variable) -> Place: ...
+
+    @abstractmethod
+    def call(self, node: tree.Call) -> Value: ...
+
+    @abstractmethod
+    def input(self, node: tree.Expression) -> Place:
+        """Find the input of the pixel shader that `node` names."""
+
+    def value(self, node: tree.Expression) -> Value:
+        return self._values[type(node)](node)
+
+    def plain(self, node: tree.Expression) -> ir.Value:
+        return plain(self._values[type(node)](node))
+
+    def place(self, node: tree.Expression) -> Place:
+        lower = self._places.get(type(node))
+        return lower(node) if lower else holding(self.b, node.type, self.value(node))
+
+    def _handle(self, node: tree.Expression) -> Handle:
+        handle = self.value(node)
+        assert isinstance(handle, Handle)
+        return handle
+
+    def _word(self, node: tree.Word) -> Value:
+        raise SourceError(node.at, f"unknown name {node.at!r}")
+
+    def _element(self, node: tree.Element) -> Place:
+        whole = node.base.type
+        if isinstance(whole, Object):
+            return resources.contents(self.b, self._handle(node.base), self.plain(node.index) if node.index else None)
+        assert node.index
+        base, index = self.place(node.base), self.plain(node.index)
+        length = whole.length if isinstance(whole, Array) else whole.count // node.type.count
+        if isinstance(index, ir.Literal) and length and index.bits >= length:
+            raise SourceError(node.index.at, f"index {index.value} is outside '{whole}'")
+        self.b.at = node.at
+        return base.element(index, node.type)
+
+    def _texel(self, node: tree.Texel) -> Place:
+        handle, layer = self._handle(node.base), self.plain(node.layer) if node.layer else None
+        return resources.Texel(self.b, node.type, handle, self.plain(node.coordinates), layer)
+
+    def _compose(self, node: tree.Compose) -> Value:
+        b, type = self.b, node.type
+        if type is types.VOID:
+            raise SourceError(node.at, "expected a value, but found a list")
+        values = [(self.value(part), part.type) for part in node.parts]
+        if isinstance(type, Numeric) and all(_is_piece(part.type, type) for part in node.parts):
+            return b.compose(b.ir_type(type), [b.convert(plain(value), b.scalar(type.base)) for value, _ in values])
+        if not isinstance(type, Numeric) and [part.type for part in node.parts] == types.parts(type) != []:
+            return b.join(type, [value for value, _ in values])
+        return b.assemble(type, iter([component for pair in values for component in b.flatten(*pair)]))
+
+    def _unary(self, node: tree.Unary) -> Value:
+        return self.b.by_rows(node.type, partial(UNARY[node.operator], self.b), self.plain(node.operand))
+
+    def _binary(self, node: tree.Binary) -> Value:
+        left, right = self.plain(node.left), self.plain(node.right)
+        return self.b.by_rows(node.type, partial(BINARY[node.operator], self.b), left, right)
+
+    def _select(self, node: tree.Select) -> Value:
+        """Both sides are always evaluated."""
+        condition, if_true, if_false = self.plain(node.condition), self.value(node.if_true), self.value(node.if_false)
+        if isinstance(condition, ir.Literal):
+            return if_true if condition.value else if_false
+        if isinstance(if_true, ir.Value) and isinstance(if_false, ir.Value):
+            self.b.spend(node.type.count)
+            return (
+                self.b.by_rows(node.type, self.b.select, condition, if_true, if_false) if node.type.count else if_true
+            )
+        if if_true != if_false:
+            raise SourceError(node.at, f"which '{node.type}' this is would be decided at run time; use 'if' instead")
+        return if_true
+
+    def _assign(self, node: tree.Assign) -> Value:
+        b = self.b
+        value, target = self.value(node.value), self.place(node.target)
+        b.at, old = node.at, value
+        if node.operator:
+            old, working = target.load(), node.value.type
+            left = plain(b.cast(old, node.type, working))
+            result = b.by_rows(working, partial(BINARY[node.operator], b), left, plain(value))
+            value = b.cast(result, working, node.type)
+        target.store(value)
+        return old if node.gives_old else value
+
+    def _builtin(self, node: tree.BuiltinCall) -> Value:
+        builtin, use = node.builtin, Use(self.b, node.type, node.generic)
+        if builtin.pixels_only and self.b.stage != "ps":
+            remedy = f"; {builtin.remedy}" if builtin.remedy else ""
+            stage = STAGE_NAMES[self.b.stage]
+            raise SourceError(
+                node.at, f"{node.at!r} works only in a pixel shader, and this is a {stage} shader{remedy}"
+            )
+        for name, argument in node.arguments.items():
+            passing = builtin.passings.get(name, Passing.IN)
+            if passing is Passing.IN:
+                use.values[name] = self.value(argument)
+            else:
+                use.places[name] = self.input(argument) if passing is Passing.INPUT else self.place(argument)
+            use.given[name] = argument.type
+        self.b.at = node.at
+        assert callable(builtin.emit)
+        return builtin.emit(use) or ()
+
+
+def _is_piece(part: types.Type, whole: Numeric) -> bool:
+    """Whether the IR takes `part` as it is: a vector takes any scalars and vectors, and a matrix its rows."""
+    if not isinstance(part, Numeric) or part.is_grid:
+        return False
+    return not whole.is_grid or (part.form is Form.VECTOR and part.count == whole.columns)

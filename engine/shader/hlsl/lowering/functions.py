@@ -1,0 +1,209 @@
+"""Lowers functions, calls and globals, each when it is first needed."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+
+from engine.base import limits
+from engine.shader import ir
+from engine.shader.hlsl import tree, types
+from engine.shader.hlsl.lexer import Token
+from engine.shader.hlsl.lowering.places import Held, Memory, Place, allocate, holding
+from engine.shader.hlsl.lowering.resources import Resources
+from engine.shader.hlsl.lowering.statements import StatementLowering
+from engine.shader.hlsl.lowering.values import Value, plain
+from engine.shader.hlsl.report import SourceError, note, over_limit
+from engine.shader.hlsl.tree import Storage
+from engine.shader.hlsl.types import Numeric, attribute_number
+
+_COST_OF_A_COPY = 100  # of a function that takes objects, in instructions
+
+
+class Lowering(StatementLowering):
+    def __init__(self, stage: ir.Stage, at: Token) -> None:
+        super().__init__(stage, at)
+        self.resources = Resources(self.b)
+        self.main = self.b.function
+        self.prologues: dict[tree.Variable, ir.Block] = {}  # the code that gives each global its first value
+        self.inputs: dict[tree.Variable, Place] = {}  # the entry's parameters, as the interpolators behind them
+        self._functions: dict[tuple[object, ...], ir.Function] = {}
+        self._active: dict[tree.Function | tree.Variable, None] = {}
+
+    @contextmanager
+    def _elsewhere(self, what: tree.Function | tree.Variable, function: ir.Function, block: ir.Block) -> Iterator[None]:
+        """Break off to lower a function or a global's initialiser."""
+        b = self.b
+        if what in self._active:
+            cycle = " -> ".join(each.name for each in [*self._active, what][[*self._active].index(what) :])
+            raise SourceError(b.at, f"shaders cannot recurse, but this does: {cycle}; use a loop")
+        if len(self._active) >= limits.SHADER_NESTING.most:
+            raise over_limit(b.at, limits.SHADER_NESTING, "make the chain of calls shorter")
+        outer = b.function, b.block, b.position, b.precise, b.at, self.returned, self.in_formula
+        b.function, b.block, self.returned, self.in_formula = function, block, None, False
+        b.precise = "precise" in what.modifiers
+        self._active[what] = None
+        try:
+            yield
+        finally:
+            del self._active[what]
+            b.function, b.block, b.position, b.precise, b.at, self.returned, self.in_formula = outer
+
+    # Variables
+
+    def variable(self, variable: tree.Variable) -> Place:
+        if place := self.bound.get(variable):
+            return place
+        if variable.storage is Storage.UNIFORM and not variable.assigned:
+            return self.uniform(variable)
+        if variable.storage is Storage.PARAMETER or (variable.storage is Storage.LOCAL and variable.assigned):
+            raise SourceError(self.b.at, f"'{variable.name}' has no value before the function runs")
+        block = ir.Block(ir.Exit("return"))
+        branches, self.b.branches = self.b.branches, 0
+        with self._elsewhere(variable, self.main, block):
+            self.move_to(variable.at)
+            self.bound[variable] = self._global(variable)
+        self.b.branches = branches
+        self.prologues[variable] = block
+        return self.bound[variable]
+
+    def uniform(self, variable: tree.Variable) -> Place:
+        return self.resources.uniform(variable)
+
+    def _global(self, variable: tree.Variable) -> Place:
+        b, type = self.b, variable.type
+        if variable.storage is Storage.SHARED:
+            if b.stage != "cs":
+                raise SourceError(b.at, f"'{variable.name}' is groupshared, so only a compute shader can use it")
+            return Memory(b, type, b.module.add_variable(b.ir_type(type), ir.Storage.WORKGROUP, variable.name))
+        if variable.storage is Storage.UNIFORM:
+            value = self.uniform(variable).load()
+        else:
+            value = self.value(variable.initialiser) if variable.initialiser else b.zero(type)
+        if variable.storage is Storage.SPECIALISED:
+            return Held(b, type, self._specialisable(variable, value))
+        if isinstance(value, ir.Constant) and not variable.assigned:
+            return Held(b, type, value)
+        if isinstance(value, ir.Literal | ir.Composite | ir.Null):
+            return Memory(b, type, b.private(value.type, variable.name, value))
+        place = allocate(b, type, variable.name, is_global=True)
+        place.store(value)
+        return place
+
+    def _specialisable(self, variable: tree.Variable, default: Value) -> ir.Value:
+        number = attribute_number(variable.attributes, "vk::constant_id")
+        if number is None or not isinstance(default, ir.Literal):
+            raise SourceError(variable.at, "a specialisation constant needs a constant id and a constant value")
+        return self.b.constants.spec_constant(default, number, variable.name)
+
+    def input(self, node: tree.Expression) -> Place:
+        match node:
+            case tree.Reference() if node.variable in self.inputs:
+                return self.inputs[node.variable]
+            case tree.Field():
+                return self.input(node.base).field(node.index, node.type)
+            case tree.Pick():
+                return self.input(node.base).pick(node.components, node.type)
+            case tree.Element(index=tree.Expression() as index):
+                return self.input(node.base).element(self.plain(index), node.type)
+        raise SourceError(node.at, "this must be a parameter of the pixel shader's entry point, or a part of one")
+
+    # Calls
+
+    def call(self, node: tree.Call) -> Value:
+        """Copy in, call, and copy out. No argument is ever passed by reference."""
+        b, function = self.b, node.function
+        pairs = [*zip(function.parameters, node.arguments, strict=True)]
+        if function.this and node.this:
+            pairs.insert(0, (function.this, node.this))
+        arguments: dict[tree.Variable, Place] = {}
+        outputs: list[tuple[Place, Place]] = []
+        for parameter, argument in pairs:
+            type = parameter.type
+            if not parameter.passes_out:
+                arguments[parameter] = holding(b, type, self.value(argument))
+                continue
+            target, copy = self.place(argument), allocate(b, type, parameter.name)
+            copy.store(b.cast(target.load(), target.type, type) if parameter.passes_in else b.zero(type))
+            arguments[parameter] = copy
+            if argument is not node.this or node.changes_this:
+                outputs.append(
+                    (copy, target if target.type.count <= type.count else target.pick(range(type.count), type))
+                )
+        if not self.in_formula:
+            b.at = node.at
+        result = self._expand(function, arguments) if node.is_formula else self.invoke(function, arguments)
+        for copy, target in outputs:
+            target.store(b.cast(copy.load(), copy.type, target.type))
+        return result
+
+    def _expand(self, formula: tree.Function, arguments: dict[tree.Variable, Place]) -> Value:
+        """A formula returns only at its end, so its code can stand where it is called, and fold there."""
+        assert formula.body
+        *steps, last = formula.body
+        self.bound |= arguments
+        outer, self.in_formula = self.in_formula, True
+        try:
+            self.statements(steps if isinstance(last, tree.Return) else formula.body)
+            return self.value(last.value) if isinstance(last, tree.Return) and last.value else ()
+        finally:
+            self.in_formula = outer
+
+    def invoke(self, function: tree.Function, arguments: dict[tree.Variable, Place]) -> Value:
+        """The IR cannot pass objects, so a function is lowered anew for each set of objects that it is given."""
+        b = self.b
+        if function.unsupported:
+            raise function.unsupported
+        if function.body is None:
+            raise SourceError(b.at, f"'{function.name}' is declared but has no body", note(function.at, "it is here"))
+        fixed = {each: self._fixed(each, place) for each, place in arguments.items() if each.type.has_objects}
+        passed = {
+            each: place.pointer if each.passes_out and isinstance(place, Memory) else plain(place.load())
+            for each, place in arguments.items()
+            if each not in fixed
+        }
+        returned = allocate(b, function.type, "result") if function.type.has_objects else None
+        is_reusable = not returned and all(
+            isinstance(each.type, types.Object) and not each.passes_out for each in fixed
+        )
+        key = (function, *(place.load() for place in fixed.values())) if is_reusable else (object(),)
+        if key not in self._functions:
+            b.spend(_COST_OF_A_COPY * bool(fixed))
+            self._functions[key] = self._define(function, fixed, passed, returned)
+        result = b.call(self._functions[key], [*passed.values()])
+        return returned.load() if returned else result
+
+    def _fixed(self, parameter: tree.Variable, argument: Place) -> Place:
+        if parameter.passes_out:
+            return argument
+        copy = allocate(self.b, parameter.type, parameter.name)
+        copy.store(argument.load())
+        return copy
+
+    def _define(
+        self,
+        function: tree.Function,
+        fixed: dict[tree.Variable, Place],
+        passed: dict[tree.Variable, ir.Value],
+        returned: Place | None,
+    ) -> ir.Function:
+        b = self.b
+        result = b.types.void if returned else b.ir_type(function.type)
+        lowered = b.module.add_function(function.name, result, [(each.name, passed[each].type) for each in passed])
+        if result is not b.types.void:
+            lowered.body.exit.args = [b.constants.zero(result)]
+        with self._elsewhere(function, lowered, lowered.body):
+            self.returned = returned
+            self.move_to(function.at)
+            self.bound |= fixed
+            self._bind_parameters([*passed], lowered.params)
+            self.statements(function.body or [])
+        return lowered
+
+    def _bind_parameters(self, parameters: Sequence[tree.Variable], values: Sequence[ir.Value]) -> None:
+        for parameter, value in zip(parameters, values, strict=True):
+            if parameter.passes_out:
+                self.bound[parameter] = Memory(self.b, parameter.type, value)
+            elif isinstance(parameter.type, Numeric) and not parameter.assigned:
+                self.bound[parameter] = Held(self.b, parameter.type, value)
+            else:
+                self.bound[parameter] = allocate(self.b, parameter.type, parameter.name)
+                self.bound[parameter].store(value)

@@ -1,0 +1,140 @@
+"""Lowers statements to the IR's structured control flow."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from engine.shader import ir
+from engine.shader.hlsl import tree
+from engine.shader.hlsl.lexer import Token
+from engine.shader.hlsl.lowering.expressions import STAGE_NAMES, ExpressionLowering
+from engine.shader.hlsl.lowering.places import Held, Place, allocate, holding
+from engine.shader.hlsl.lowering.values import plain
+from engine.shader.hlsl.report import SourceError
+from engine.shader.hlsl.types import Attributes, attribute_number
+from engine.shader.ir import ops
+
+_HINTS = {"flatten": 1, "unroll": 1, "branch": 2, "loop": 2, "fastopt": 2}
+
+
+class StatementLowering(ExpressionLowering):
+    def __init__(self, stage: ir.Stage, at: Token) -> None:
+        super().__init__(stage, at)
+        self.bound: dict[tree.Variable, Place] = {}
+        self.returned: Place | None = None  # takes the current function's result, if that holds objects
+        self.in_formula = False  # code from the prelude keeps the position of its caller
+        self._constructs: list[ir.Loop | ir.Switch] = []
+        self._statements: dict[type, Callable[[Any], object]] = {
+            tree.Declare: self._declare,
+            tree.Evaluate: self._evaluate,
+            tree.If: self._if,
+            tree.Loop: self._loop,
+            tree.Switch: self._switch,
+            tree.Return: self._return,
+            tree.Jump: self._jump,
+        }
+
+    def statements(self, nodes: Sequence[tree.Statement]) -> None:
+        for node in nodes:
+            self.move_to(node.at)
+            self._statements[type(node)](node)
+
+    def move_to(self, at: Token) -> None:
+        if not self.in_formula:
+            self.b.at, self.b.position = at, at.position
+
+    def _branch(self, block: ir.Block, nodes: Sequence[tree.Statement]) -> None:
+        self.b.branches += 1
+        with self.b.inside(block):
+            self.statements(nodes)
+        self.b.branches -= 1
+
+    def _declare(self, node: tree.Declare) -> None:
+        b, variable = self.b, node.variable
+        b.precise |= "precise" in variable.modifiers
+        value = self.value(variable.initialiser) if variable.initialiser else b.zero(variable.type)
+        if self.in_formula and not variable.assigned:
+            self.bound[variable] = holding(b, variable.type, value)
+        elif "const" in variable.modifiers and isinstance(value, ir.Constant):
+            self.bound[variable] = Held(b, variable.type, value)
+        else:
+            self.bound[variable] = allocate(b, variable.type, variable.name)
+            self.bound[variable].store(value)
+
+    def _evaluate(self, node: tree.Evaluate) -> None:
+        self.value(node.expression)
+
+    def _if(self, node: tree.If) -> None:
+        condition = self.plain(node.condition)
+        if isinstance(condition, ir.Literal):
+            self.statements(node.then if condition.value else node.otherwise)
+            return
+        branch = self.b.if_(condition)
+        branch.hint = _hint(node.attributes)
+        self._branch(branch.then, node.then)
+        self._branch(branch.otherwise, node.otherwise)
+
+    def _loop(self, node: tree.Loop) -> None:
+        b = self.b
+        most = attribute_number(node.attributes, "unroll")  # [unroll(n)] also stops the loop after n passes
+        passes = b.local(b.types.i32, "passes") if most else None
+        if passes:
+            b.store(passes, b.constants.i32(0))
+        loop, again = (b.loop(), None) if node.tests_first else b.do_while()
+        loop.hint = _hint(node.attributes)
+        self._constructs.append(loop)
+        b.branches += 1
+        with b.inside(loop.body):
+            if node.condition and not again:
+                b.leave_unless(self.plain(node.condition), loop)
+            if passes and most:
+                b.leave_unless(b.op(ops.SLessThan, b.load(passes), b.constants.i32(most)), loop)
+            self.statements(node.body)
+        with b.inside(loop.continuing):
+            self.move_to((node.step or node.condition or node).at)
+            if passes:
+                b.store(passes, b.op(ops.IAdd, b.load(passes), b.constants.i32(1)))
+            if node.step:
+                self.value(node.step)
+            if node.condition and again:
+                b.store(again, self.plain(node.condition))
+        b.branches -= 1
+        self._constructs.pop()
+
+    def _switch(self, node: tree.Switch) -> None:
+        b = self.b
+        selector = self.plain(node.selector)
+        assert isinstance(selector.type, ir.Scalar)
+        switch, type = b.switch(selector), selector.type
+        self._constructs.append(switch)
+        for case in node.cases:
+            labels = [label and int(b.constants.scalar(type, label).value) for label in case.labels]
+            block = switch.add_case(labels)
+            if case is not node.cases[-1]:
+                block.exit = ir.Exit("fall_through", switch)
+            self._branch(block, case.body)
+        if not any(None in case.labels for case in node.cases):
+            switch.add_case([None])
+        self._constructs.pop()
+
+    def _return(self, node: tree.Return) -> None:
+        if node.value and not self.returned:
+            self.b.return_(plain(self.value(node.value)))
+            return
+        if node.value and self.returned:
+            self.returned.store(self.value(node.value))
+        self.b.return_()
+
+    def _jump(self, node: tree.Jump) -> None:
+        b = self.b
+        if node.kind == "break":
+            b.leave(self._constructs[-1])
+        elif node.kind == "continue":
+            b.continue_(next(each for each in reversed(self._constructs) if isinstance(each, ir.Loop)))
+        elif b.stage == "ps":
+            b.discard()
+        else:
+            raise SourceError(b.at, f"only a pixel shader can discard, and this is a {STAGE_NAMES[b.stage]} shader")
+
+
+def _hint(attributes: Attributes) -> int:
+    return next((_HINTS[name] for name in attributes if name in _HINTS), 0)
