@@ -23,7 +23,10 @@ PROPS = {
     )
 }
 TEXTURES = (ground.grass, ground.path, ground.leaves, ground.paving)
-EFFECTS = (sounds.swing, sounds.hit, sounds.hurt, sounds.mob_death, sounds.hero_death, sounds.step, sounds.roll)
+EFFECTS = (
+    *(sounds.swing, sounds.hit, sounds.hurt, sounds.mob_death, sounds.hero_death, sounds.step, sounds.roll),
+    *(sounds.ui_move, sounds.ui_use, sounds.ui_back),
+)
 
 
 def _model(name: str, build: Callable[[], Model]) -> bytes:

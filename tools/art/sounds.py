@@ -1,5 +1,7 @@
 """Sound effects. Their levels are set against each other, so the game can play them all at full volume."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from tools.art.kit.space import Array, array, ramp
@@ -79,3 +81,23 @@ def roll() -> Array:
     )
     bumps = delay(_thud(t, 70, 0.04), 0.16) + 0.7 * delay(_thud(t, 85, 0.03), 0.4)
     return _finish(0.3 * cloth + bumps + 0.2 * _crackle(random, t, 160) * swell(t, 0.2, 0.3), t, 0.42)
+
+
+def _chimes(notes: Sequence[int], decay: float, level: float) -> Array:
+    """Wooden bars struck in quick succession, for the menus."""
+    gap = 0.06
+    t = clock(gap * (len(notes) - 1) + 5 * decay)
+    bars = (ring(t, [(hertz(note), 1, decay), (4 * hertz(note), 0.15, decay / 3)]) for note in notes)
+    return _finish(array(sum(delay(bar, gap * i) for i, bar in enumerate(bars))), t, level)
+
+
+def ui_move() -> Array:
+    return _chimes([81], 0.016, 0.22)
+
+
+def ui_use() -> Array:
+    return _chimes([74, 81], 0.05, 0.32)
+
+
+def ui_back() -> Array:
+    return _chimes([74, 69], 0.04, 0.28)
