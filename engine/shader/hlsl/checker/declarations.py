@@ -167,6 +167,8 @@ def _finish_parameter(parameter: tree.Variable, declarator: syntax.Declarator) -
     parameter.name, parameter.storage, parameter.registers = declarator.at.text, Storage.PARAMETER, declarator.registers
     if declarator.sizes and declarator.sizes[0] is None:
         raise SourceError(declarator.at, "an array parameter needs a size")
+    if "const" in parameter.modifiers and not parameter.passes_in:
+        raise SourceError(declarator.at, "an output cannot be const")
     if parameter.passes_out and parameter.initialiser:
         raise SourceError(declarator.at, "an output cannot have a default value")
 

@@ -92,7 +92,7 @@ class ExpressionChecker(TypeChecker):
                 return reference
             case Member(index=index):
                 return _field(at, self.this(at), index)
-            case _ if self.in_state_block:
+            case _ if self.in_state_block and at.text not in types.BUILT_IN:
                 return tree.Word(at, types.INT)
             case Broken():
                 raise FollowOnError(at, "")

@@ -21,7 +21,6 @@ _CONFLICTS = [
     ("static", "extern"),
     ("groupshared", "uniform"),
     ("out", "uniform"),
-    ("out", "const"),
 ]
 _LATER_TYPES = ("int64_t", "uint64_t", "int16_t", "uint16_t", "float16_t")
 _MOST_COMPONENTS = 16 * limits.SHADER_ARRAY_ELEMENTS.most  # as in the longest array of matrices

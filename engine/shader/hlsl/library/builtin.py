@@ -173,10 +173,7 @@ class Builtin:
                 raise MismatchError(f"'{parameter.name}' must be {wanted}, not '{argument}'")
             operands += [argument] * (parameter.type not in _SHAPED_LIKE_T)
             if parameter.type != "Scalar":
-                common = conversions.common_shape(shape, argument)
-                if common is None or {shape.form, argument.form} == {Form.VECTOR, Form.MATRIX}:
-                    raise MismatchError(f"'{shape}' and '{argument}' have no common shape")
-                shape = common
+                shape = _common_shape(shape, argument)
         base = conversions.common_base(operands or [shape])
         return shape.of(BASES.get(_COMPONENTS[components][base.family], base))
 
@@ -228,6 +225,16 @@ def _parameter(*words: str) -> Parameter:
 
 def _is_generic(name: str) -> bool:
     return name in ("T", "Scalar") or name in _SHAPED_LIKE_T
+
+
+def _common_shape(left: Numeric, right: Numeric) -> Numeric:
+    """Unlike an operator, an intrinsic takes the corner that two matrices share, and never mixes one with a vector."""
+    if left.form is right.form is Form.MATRIX and left.count > 1 and right.count > 1:
+        return types.matrix(left.base, min(left.rows, right.rows), min(left.columns, right.columns))
+    common = conversions.common_shape(left, right)
+    if common is None or {left.form, right.form} == {Form.VECTOR, Form.MATRIX}:
+        raise MismatchError(f"'{left}' and '{right}' have no common shape")
+    return common
 
 
 def _check(number: int, argument: Type, parameter: Parameter, type: Type, strict: bool) -> None:

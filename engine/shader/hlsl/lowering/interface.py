@@ -35,6 +35,7 @@ class Port(Place):
     location: int | None
     system: SystemValue | None = None
     variable: ir.Variable | None = None
+    carried: Numeric | None = None  # the variable's type, which ports with one semantic share
     first: int = 0  # among the elements of an array in the IR
 
     @property
@@ -44,11 +45,12 @@ class Port(Place):
     def _memory(self) -> Place:
         b, variable = self.b, self.variable
         assert variable
+        assert self.carried
         if isinstance(variable.type.pointee, ir.Array) and self.system:
             scalar = self.system.type
             cells = [Memory(b, scalar, b.access(variable, self.first + at)) for at in range(self.type.count)]
             return Scattered(b, self.type.of(scalar.base), cells)
-        return Memory(b, self.system.type if self.system else _carried(self.type), variable)
+        return Memory(b, self.carried, variable)
 
     def load(self) -> Value:
         b, memory = self.b, self._memory()
@@ -68,7 +70,8 @@ class Port(Place):
     def interpolated(self, read: Callable[[ir.Value], ir.Value]) -> Value:
         if self.system or self.type.base.family != "float" or not self.variable:
             return Place.interpolated(self, read)
-        return read(self.variable)
+        assert self.carried
+        return self.b.cast(read(self.variable), self.carried, self.type)
 
 
 @dataclass(slots=True)
@@ -212,7 +215,7 @@ class Interface:
                 self._check_repeats(ports)
                 variable = self._system_value(first, system) if system else self._varying(first, free)
             for port in ports:
-                port.variable = variable
+                port.variable, port.carried = variable, system.type if system else _carried(first.type)
 
     def _check_repeats(self, ports: list[Port]) -> None:
         first, *others = ports

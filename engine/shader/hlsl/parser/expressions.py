@@ -80,7 +80,9 @@ class ExpressionParser(Cursor):
 
     def at_modifier(self, ahead: int = 0) -> bool:
         word = self.peek(ahead).text
-        return word in _RESERVED_MODIFIERS or (word in MODIFIERS and self.peek(ahead + 1).kind is Kind.NAME)
+        if word not in MODIFIERS:
+            return False
+        return word in _RESERVED_MODIFIERS or (self.peek(ahead + 1).kind is Kind.NAME and not self.is_type(word))
 
     def modifiers(self, found: dict[str, Token]) -> dict[str, Token]:
         while self.at_modifier():

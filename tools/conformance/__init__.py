@@ -1,0 +1,1 @@
+"""Scores the shader compiler on shaders from other projects, which are never kept here."""
