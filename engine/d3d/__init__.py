@@ -23,7 +23,8 @@ from engine.d3d.descriptors import (
 )
 from engine.d3d.device import Device
 from engine.d3d.driver import Features, Surface
-from engine.d3d.effect import Effect, EffectPass, EffectTechnique
+from engine.d3d.effect import Effect, EffectTechnique
+from engine.d3d.effect_pass import EffectPass
 from engine.d3d.enums import (
     Address,
     Bind,

@@ -4,14 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from contextlib import ExitStack
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any
 
 from engine.base.errors import suggest
 from engine.base.lifetime import is_retired, retire
-from engine.d3d import effect_states
-from engine.d3d import pipeline as parts
-from engine.d3d.constants import ConstantBuffer
 from engine.d3d.debug import shaders as rules
+from engine.d3d.effect_pass import EffectPass, Plan, Shaders
 from engine.d3d.effect_values import EffectValues, slot_names
 from engine.d3d.errors import ValidationError
 from engine.d3d.objects import Buffer, ComputeShader, DeviceChild, PixelShader, Shader, VertexShader, reflect
@@ -20,97 +18,12 @@ from engine.shader.effect import CompiledEffect, Pass, Stage
 from engine.shader.errors import Position, ShaderError
 
 if TYPE_CHECKING:
-    from engine.d3d.context import Context
     from engine.d3d.device import Device
 
 _SHADER_TYPES: dict[Stage, type[Shader]] = {"vs": VertexShader, "ps": PixelShader, "cs": ComputeShader}
 
-Shaders = dict[Stage, Shader]
+_Place = tuple[str, int]  # a technique, and the number of a pass in it
 _Code = frozenset[tuple[Stage, bytes]]
-
-
-class _Slot(NamedTuple):
-    """A slot that a pass fills, and where its value is kept."""
-
-    stage: Stage
-    kind: str  # which list of the stage
-    slot: int
-    values: Mapping[str, Any]
-    name: str
-
-
-class EffectPass:
-    """Stays good across reloads."""
-
-    def __init__(self, effect: Effect, technique: str, index: int) -> None:
-        self._effect = effect
-        self._context: Context = effect.device.context
-        self._place = technique, index
-        self._shaders: Shaders = {}  # empty until the pass is first applied
-        self._slots: list[_Slot] = []
-        self._blocks: list[str] = []
-        self._uploads: list[ConstantBuffer] = []
-
-    @property
-    def name(self) -> str:
-        return self._source.name
-
-    @property
-    def annotations(self) -> Mapping[str, Any]:
-        return self._source.annotations
-
-    def apply(self) -> None:
-        """Bind the pass's shaders, parameters and states, and upload changed constants. Call it after setting them.
-
-        A state that the pass does not mention stays as the context has it.
-        """
-        if self._context._applied is not self:
-            self._bind()
-        for block in self._uploads:
-            if block.dirty:
-                block.upload()
-
-    def _load(self, source: Pass, shaders: Shaders) -> None:
-        self._source, self._shaders = source, shaders
-        if not shaders:
-            return
-        states, values = self._effect.device.states, self._effect._values
-        blend, depth, rasterizer = source.blend, source.depth_stencil, source.rasterizer
-        self._blend = None if blend is None else states.get(effect_states.blend_desc(blend))
-        self._depth = None if depth is None else states.get(effect_states.depth_stencil_desc(depth))
-        self._rasterizer = None if rasterizer is None else states.get(effect_states.rasterizer_desc(rasterizer))
-        self._slots = [slot for stage, shader in shaders.items() for slot in _slots(stage, shader.reflection, values)]
-        self._blocks = list({slot.name for slot in self._slots if slot.values is values.blocks})
-
-    def _bind(self) -> None:
-        if not self._shaders:
-            self._load(self._source, self._effect._shaders_for(self._source, self._place))
-        context, shaders, pipeline = self._context, self._shaders, self._context._pipeline
-        if "cs" in shaders:
-            context._set_shader(pipeline.cs, shaders["cs"], ComputeShader)
-        if "vs" in shaders:
-            context._set_shader(pipeline.vs, shaders["vs"], VertexShader)
-        if "vs" in shaders or "ps" in shaders:
-            context._set_shader(pipeline.ps, shaders.get("ps"), PixelShader)
-
-        # The values were checked when they were set, so they go straight into the slots.
-        for stage, kind, slot, values, name in self._slots:
-            slots, value = getattr(getattr(pipeline, stage), kind), values[name]
-            if isinstance(value, ConstantBuffer):
-                value = value.buffer
-            if slots[slot] is not value:
-                slots[slot] = value
-                context._changed |= parts.CONSTANTS if kind == "constant_buffers" else parts.RESOURCES
-        blocks = self._effect._values.blocks
-        self._uploads = [block for name in self._blocks if isinstance(block := blocks[name], ConstantBuffer)]
-
-        if self._rasterizer:
-            context.rs_set_state(self._rasterizer)
-        if self._depth:
-            context.om_set_depth_stencil_state(self._depth, self._source.stencil_ref)
-        if self._blend:
-            context.om_set_blend_state(self._blend, self._source.blend_factor, self._source.sample_mask)
-        context._applied = self
 
 
 class EffectTechnique:
@@ -183,13 +96,14 @@ class Effect(DeviceChild):
                 undo.callback(values.release)
                 values.inherit(old_values)
                 _check_shared_blocks(old_values, values)
-                ready = {each._place: self._try(each, compiled, values) for each in self._passes() if each._shaders}
+                used = {each._place: each._plan for each in self._passes() if each._plan}
+                plans = {place: self._try(place, plan, compiled, values) for place, plan in used.items()}
                 undo.pop_all()
         except ValidationError as error:
             raise ShaderError(str(error), Position(compiled.files[0] if compiled.files else self.label)) from None
         self.compiled, self._values = compiled, values
-        self._load_passes(ready)
-        self._keep_only({_code(each._source) for each in self._passes() if each._shaders})
+        self._load_passes(plans)
+        self._keep_only({_code(each._source) for each in self._passes() if each._plan})
         old_values.release()
         self.device.context._applied = None
 
@@ -208,7 +122,7 @@ class Effect(DeviceChild):
             self.device, self.label, compiled.parameters, [reflect(code) for code in compiled.bytecodes]
         )
 
-    def _load_passes(self, ready: Mapping[tuple[str, int], Shaders]) -> None:
+    def _load_passes(self, plans: Mapping[_Place, Plan]) -> None:
         """Match `techniques` to `compiled`, keeping the objects that callers may hold."""
         old_passes = {each._place: each for each in self._passes()}
         old_techniques, self.techniques = self.techniques, {}
@@ -216,13 +130,13 @@ class Effect(DeviceChild):
             technique = self.techniques[source.name] = old_techniques.get(source.name) or EffectTechnique(source.name)
             technique.annotations, technique.passes = source.annotations, []
             for index, pass_source in enumerate(source.passes):
-                each = old_passes.pop((source.name, index), None) or EffectPass(self, source.name, index)
-                each._load(pass_source, ready.get(each._place, {}))
+                each = old_passes.pop((source.name, index), None) or EffectPass(self, source.name, index, pass_source)
+                each._source, each._plan = pass_source, plans.get(each._place)
                 technique.passes.append(each)
         for (name, index), gone in old_passes.items():
             retire(gone, f"pass {index} of technique {name!r}, which a reload of {self!r} removed,")
 
-    def _shaders_for(self, source: Pass, place: tuple[str, int]) -> Shaders:
+    def _plan(self, source: Pass, place: _Place, values: EffectValues) -> Plan:
         label = f"{self.label}: {place[0]}/{source.name or place[1]}"
         if source.unsupported:
             raise ValidationError("unsupported", f"pass {label!r} cannot be applied: {source.unsupported}")
@@ -230,19 +144,20 @@ class Effect(DeviceChild):
         for stage, bytecode in source.shaders.items():
             if stage not in shaders:
                 shaders[stage] = self.device._create_shader(_SHADER_TYPES[stage], bytecode, label, counted=False)
-        return shaders
+        return Plan(source, shaders, values, self.device.states)
 
-    def _try(self, used: EffectPass, compiled: CompiledEffect, values: EffectValues) -> Shaders:
-        """Return the linked shaders that will replace those of a pass in use, or raise."""
-        name, index = used._place
+    def _try(self, place: _Place, old: Plan, compiled: CompiledEffect, values: EffectValues) -> Plan:
+        """Return the plan that will replace that of a pass in use, with its shaders linked, or raise."""
+        name, index = place
         passes = next((technique.passes for technique in compiled.techniques if technique.name == name), ())
-        if index >= len(passes) or ("vs" in used._shaders and "vs" not in passes[index].shaders):
+        if index >= len(passes) or ("vs" in old.shaders and "vs" not in passes[index].shaders):
             raise ValidationError(
                 "technique-unknown", f"pass {index} of technique {name!r} is in use, but is gone or empty; put it back"
             )
-        shaders = self._shaders_for(passes[index], used._place)
+        plan = self._plan(passes[index], place, values)
+        shaders = plan.shaders
         if vertex := shaders.get("vs"):
-            layouts = {each for each in used._shaders.get("vs", vertex)._layouts if not is_retired(each)}
+            layouts = {each for each in old.shaders.get("vs", vertex)._layouts if not is_retired(each)}
             for layout in layouts:
                 rules.check_layout(vertex, layout)
             vertex._layouts |= layouts
@@ -253,7 +168,7 @@ class Effect(DeviceChild):
             self.device._link(shaders["cs"])
         for shader in shaders.values():
             _check_values(shader, values)
-        return shaders
+        return plan
 
     def _keep_only(self, wanted: set[_Code]) -> None:
         for code in self._shaders.keys() - wanted:
@@ -272,19 +187,6 @@ class Effect(DeviceChild):
 
 def _code(source: Pass) -> _Code:
     return frozenset(source.shaders.items())
-
-
-def _slots(stage: Stage, shader: reflection.Reflection, values: EffectValues) -> list[_Slot]:
-    groups: list[tuple[reflection.Resource, str, Mapping[str, Any]]] = []
-    groups += [(each, "constant_buffers", values.blocks) for each in shader.constant_buffers]
-    groups += [(each, "samplers", values.samplers) for each in shader.samplers]
-    groups += [(each, "unordered" if each.writable else "resources", values.views) for each in rules.views_used(shader)]
-    return [
-        _Slot(stage, kind, slot, table, name)
-        for resource, kind, table in groups
-        if resource.used
-        for slot, name in slot_names(resource)
-    ]
 
 
 def _check_shared_blocks(old: EffectValues, new: EffectValues) -> None:

@@ -4,6 +4,7 @@ from dataclasses import replace
 from enum import Enum
 from typing import Any, TypeVar
 
+from engine.base.errors import suggest
 from engine.d3d.descriptors import (
     BlendDesc,
     DepthStencilDesc,
@@ -13,6 +14,7 @@ from engine.d3d.descriptors import (
     SamplerDesc,
 )
 from engine.d3d.enums import ColorWrite, Comparison
+from engine.d3d.errors import ValidationError
 from engine.shader.effect import States
 
 D = TypeVar("D", BlendDesc, RenderTargetBlendDesc, DepthStencilDesc, DepthStencilOpDesc, RasterizerDesc, SamplerDesc)
@@ -59,5 +61,8 @@ def _like(default: object, value: Any) -> Any:
     if isinstance(default, ColorWrite):
         return ColorWrite(value & 15)
     if isinstance(default, Enum):
+        if value not in type(default).__members__:
+            known = suggest(value, type(default).__members__)
+            raise ValidationError("unsupported", f"an effect asks for {value}, which the device lacks; {known}")
         return type(default)[value]
     return tuple(value) if isinstance(value, list) else value
