@@ -16,18 +16,19 @@ from engine.render.draw_list import DrawList
 if TYPE_CHECKING:
     from engine.managers.option import OptionMgr
     from engine.render.renderer import Renderer
+    from engine.runtime.preview import Preview
     from engine.runtime.settings import Settings
 
 
 class Graphics:
     def __init__(self, settings: Settings, option: OptionMgr, find: Callable[[str], Path]) -> None:
         self.window: Window | None = None
-        self.renderer: Renderer | None = None
+        self.renderer: Renderer | Preview | None = None
         """Made for the first frame, so that a run that draws nothing pays nothing."""
         self.leaks: list[str] = []
         self._find, self._dev = find, settings.dev
         self._quality: str = option["video.quality"]
-        self._resizes: list[Event] = []
+        self._made_events: list[Event] = []
         size, draws = option["video.size"], settings.driver != "null"
         with ExitStack() as undo:
             if not settings.headless:
@@ -46,7 +47,7 @@ class Graphics:
             self._undo = undo.pop_all()
 
     def poll(self) -> list[Event]:
-        events, self._resizes = self._resizes, []
+        events, self._made_events = self._made_events, []
         return self.window.poll() if self.window else events
 
     def resize(self, size: tuple[int, int]) -> None:
@@ -74,7 +75,10 @@ class Graphics:
 
     def _listeners(self) -> dict[str, Callable[..., object]]:
         if self.window is None:
-            return {"video.quality": self._set_quality, "video.size": lambda size: self._resizes.append(Resized(size))}
+            return {
+                "video.quality": self._set_quality,
+                "video.size": lambda size: self._made_events.append(Resized(size)),
+            }
         return {
             "video.quality": self._set_quality,
             "video.size": self.window.set_size,

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from functools import partial
 from pathlib import Path
 from time import perf_counter
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Protocol
 
 from engine import shader
 from engine.base.errors import EngineError, log
@@ -15,21 +15,39 @@ from engine.runtime.watcher import FileWatcher
 
 if TYPE_CHECKING:
     from engine.managers.owner import Owner
-    from engine.render.shader_library import ShaderKey, ShaderLibrary
     from engine.runtime.graphics import Graphics
     from engine.shader.effect import CompiledEffect
 
 _POLL_EVERY = 0.01  # seconds
 
 
+class _Key(Protocol):
+    """One way to compile one file. It is pickled."""
+
+    @property
+    def path(self) -> Path: ...
+    def compile(self) -> CompiledEffect: ...
+
+
+class _Shaders(Protocol):
+    failures: dict[Any, EngineError]
+
+    def files(self) -> set[Path]: ...
+    def stale(self, changed: Iterable[Path]) -> Sequence[_Key]: ...
+    def watch(self, key: Any, files: Iterable[str | Path]) -> None: ...
+    def swap(self, key: Any, compiled: CompiledEffect) -> None: ...
+
+
 class Reloader:
     def __init__(self, owner: Owner, graphics: Graphics) -> None:
         self._owner, self._graphics = owner, graphics
         self._errors: dict[Hashable, str] = {}
-        self._saved_at: dict[Hashable, float] = {}
+        self._saved_at: dict[_Key, float] = {}
         self._watcher = FileWatcher()
         self._polled_at = 0.0
         self._compiler = CompileProcess(warm_up=_warm_up)
+        self.reloads = 0
+        """How many were tried, good or broken."""
         self.latest = ""
         """What was reloaded last, and how long that took."""
 
@@ -42,11 +60,11 @@ class Reloader:
         """Call between frames, which is where every swap takes place."""
         if not all(map(self._owner.is_alive, ("data", "option", "device"))):
             return
-        shaders = self._graphics.renderer and self._graphics.renderer.shaders
+        shaders = self._graphics.renderer.shaders if self._graphics.renderer else None
         if perf_counter() - self._polled_at >= _POLL_EVERY:
             self._polled_at = perf_counter()
             files = self._owner.data._watched() | {self._owner.option.path} | (shaders.files() if shaders else set())
-            if changed := self._watcher.poll(files):
+            if changed := self._watcher.poll(files, reading=self._compiler.busy):
                 self._reload(changed, shaders)
         if shaders:
             self._swap_shaders(shaders)
@@ -57,7 +75,7 @@ class Reloader:
     def close(self) -> None:
         self._compiler.close()
 
-    def _reload(self, changed: set[Path], shaders: ShaderLibrary | None) -> None:
+    def _reload(self, changed: set[Path], shaders: _Shaders | None) -> None:
         for key in shaders.stale(changed) if shaders else ():
             self._saved_at[key] = self._polled_at
             self._compiler.submit(key, partial(_build, key, self._owner.device.translator))
@@ -65,7 +83,7 @@ class Reloader:
         for name, error in self._owner.data._reload(changed).items():
             self._report(name, name, error, self._polled_at)
 
-    def _swap_shaders(self, shaders: ShaderLibrary) -> None:
+    def _swap_shaders(self, shaders: _Shaders) -> None:
         while shaders.failures:
             key, failure = shaders.failures.popitem()
             self._report(key, key.path.name, failure, self._polled_at)
@@ -79,10 +97,11 @@ class Reloader:
             self._report(key, key.path.name, error, self._saved_at.pop(key))
 
     def _report(self, what: Hashable, name: str, error: EngineError | None, saved_at: float) -> None:
+        self.reloads += 1
         self._errors.pop(what, None)
         if error is None:
             self.latest = f"{name} in {(perf_counter() - saved_at) * 1000:.0f} ms"
-            if not any(getattr(waiting, "path", None) == getattr(what, "path", what) for waiting in self._saved_at):
+            if all(waiting.path.name != name for waiting in self._saved_at):  # say it once, for the last variant
                 log.info("reloaded %s", self.latest)
             return
         if str(error) not in self._errors.values():
@@ -93,12 +112,13 @@ class Reloader:
 # These two run in the compile process.
 
 
-def _build(key: ShaderKey, translator: Callable[[Any], object] | None) -> CompiledEffect:
+def _build(key: _Key, translator: Callable[[Any], object] | None) -> CompiledEffect:
     """Translating too leaves the result in the disk cache, so that the frame's process only links."""
     compiled = key.compile()
-    for technique in compiled.techniques if translator else ():
-        for each in technique.passes:
-            translator(each.shaders)
+    if translator:
+        for technique in compiled.techniques:
+            for each in technique.passes:
+                translator(each.shaders)
     return compiled
 
 

@@ -27,22 +27,27 @@ class FileWatcher:
     def __init__(self) -> None:
         self._reported: dict[Path, _Stamp | None] = {}
         self._seen: dict[Path, _Stamp | None] = {}
-        self._polled_ns = time.time_ns()
+        self._all_known_ns = time.time_ns()
 
-    def poll(self, paths: Iterable[Path]) -> set[Path]:
-        """Return those of `paths` that have changed, appeared or vanished, and have since come to rest."""
+    def poll(self, paths: Iterable[Path], *, reading: bool = False) -> set[Path]:
+        """Return those of `paths` that have changed, appeared or vanished, and have since come to rest.
+
+        `reading` says that something is reading files now which it will only name later.
+        """
         now, changed = time.time_ns(), set()
         seen = {path: _stamp(path) for path in paths}
         reported = {}
         for path, stamp in seen.items():
-            # A file that is new to us was read after the last poll, and may have been saved again since.
-            recent = stamp is not None and stamp.touched_ns > self._polled_ns - _CLOCK_SLACK_NS
+            # A file that is new to us was read after we last knew of all, and may have been saved again since.
+            recent = stamp is not None and stamp.touched_ns > self._all_known_ns - _CLOCK_SLACK_NS
             reported[path] = self._reported.get(path, _UNKNOWN if recent else stamp)
             settled = stamp is not None and stamp.size > 0 and now - stamp.touched_ns > _SETTLING_NS
             if stamp != reported[path] and (settled or stamp == self._seen.get(path, _UNKNOWN)):
                 reported[path] = stamp
                 changed.add(path)
-        self._reported, self._seen, self._polled_ns = reported, seen, now
+        self._reported, self._seen = reported, seen
+        if not reading:
+            self._all_known_ns = now
         return changed
 
 

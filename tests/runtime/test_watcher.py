@@ -28,6 +28,8 @@ def test_a_change_is_reported_once(path):
 def test_a_file_saved_between_being_read_and_being_watched_counts(path):
     watcher = FileWatcher()
     path.write_text("two")
+    time.sleep(0.03)
+    watcher.poll([], reading=True)
     assert changes(watcher, path) == {path}
 
 

@@ -1,0 +1,58 @@
+"""`emberframe shader watch`"""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from engine.base.files import read_bytes
+from engine.base.limits import SHADER_SOURCE_BYTES
+from engine.cli.session import Session, session_options
+from engine.runtime.screenshots import write_png
+
+if TYPE_CHECKING:
+    from engine.runtime.owner import cResourceMgr
+
+
+@click.command("watch", epilog="Example: emberframe shader watch plasma.hlsl")
+@click.argument("file", type=click.Path(path_type=Path))
+@click.option("-E", "entry", metavar="NAME", default="main", show_default=True, help="The pixel shader's function.")
+@click.option("-D", "defines", metavar="NAME[=VALUE]", multiple=True, help="Define a macro.")
+@click.option("-I", "includes", metavar="DIR", multiple=True, help="Also look here for included files.")
+@session_options
+def command(session: Session, file: Path, entry: str, defines: tuple[str, ...], includes: tuple[str, ...]) -> None:
+    """Preview a pixel shader as you edit it. It gets `time`, `resolution` and `mouse` if it declares them.
+
+    With --screenshot, the picture is written at the start and again after each good edit.
+    """
+    from engine.managers.scene import Scene
+    from engine.render import STOCK_SHADERS
+    from engine.runtime.pacing import Pacer
+    from engine.runtime.preview import PixelShaderKey, Preview
+
+    read_bytes(file, SHADER_SOURCE_BYTES)  # a misspelt name should not be waited for
+    macros = tuple((name, value if equals else "1") for name, equals, value in (d.partition("=") for d in defines))
+    key = PixelShaderKey(file, entry, macros, (*map(Path, includes), STOCK_SHADERS))
+    previews: list[Preview] = []
+
+    def prepare(owner: cResourceMgr) -> None:
+        graphics, swap_chain = owner._graphics, owner._graphics.swap_chain
+        owner.key.bind("left", "mouse_left")
+        owner.key.bind("right", "mouse_right")
+        preview = graphics.renderer = Preview(key, owner, swap_chain, shows_sprites=not session.headless)
+        previews.append(preview)
+        if screenshot := session.screenshot:
+            preview.drawn_anew.subscribe(lambda: write_png(screenshot, swap_chain.read()))
+        if session.headless and session.frames is None:  # it only waits for edits, so it need not take a whole core
+            owner._loop.before_frame.subscribe(partial(Pacer().limit, 60))
+
+    # A run with an end keeps its last frame. One that is stopped keeps the picture of the last good edit.
+    until_stopped = session.frames is None
+    run = replace(session, screenshot=None) if until_stopped else session
+    run.run(Scene(), prepare, dev=True)
+    if previews[0].effect is None:
+        raise click.exceptions.Exit(1)

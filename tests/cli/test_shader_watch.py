@@ -1,0 +1,50 @@
+import sys
+
+import pytest
+
+from engine.cli import main
+from tests.cli.test_play import pixels, running, wait_for
+
+WATCH = ["shader", "watch", "--headless", "--size", "40x20", "--screenshot", "s.png"]
+
+
+@pytest.fixture
+def path(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    return tmp_path / "look.hlsl"
+
+
+def test_it_feeds_what_is_declared_and_shows_what_is_returned(path):
+    path.write_text("""
+        cbuffer Inputs { float iTime; float2 Resolution; float4 mouse; }
+        float gain = 2;
+        float4 shade(float4 at : SV_Position) : SV_Target { return float4(at.y / Resolution.y, iTime * gain, HALF, 1); }
+    """)
+    assert main([*WATCH, "look.hlsl", "-E", "shade", "-D", "HALF=0.2", "--frames", "6"]) == 0
+    assert pixels("s.png")[[0, 19], 7].tolist() == [[6, 51, 51], [249, 51, 51]]
+
+
+def test_a_file_that_is_missing_or_never_compiles_fails(path, capsys):
+    assert main([*WATCH, "look.hlsl"]) == 1
+    path.write_text("float4 main() : SV_Target { return oops; }")
+    assert main([*WATCH, "look.hlsl", "--frames", "2"]) == 1
+    assert "look.hlsl:1:36: error" in capsys.readouterr().err
+
+
+def test_each_good_edit_replaces_the_picture(path):
+    def shader(color):
+        path.write_text(f"float4 main() : SV_Target {{ return float4({color}, 1); }}")
+
+    def shows(color):
+        return path.with_name("s.png").exists() and (pixels("s.png") == color).all()
+
+    shader("1, 0, 0")
+    with running([sys.executable, "-c", "import engine.cli as c; exit(c.main())", *WATCH, "look.hlsl"]) as watch:
+        wait_for(lambda: shows((255, 0, 0)))
+        shader("0, 1, 0")
+        wait_for(lambda: shows((0, 255, 0)))
+        shader("oops")
+        wait_for(lambda: watch.stderr.readline().startswith("look.hlsl:1:"))
+        watch.terminate()
+        assert "Traceback" not in watch.communicate()[1]
+    assert shows((0, 255, 0))

@@ -1,0 +1,38 @@
+"""Times a 120-step scene test as pytest runs it, fixtures included: `python -m tools.bench.scene_test`."""
+
+import statistics
+import tempfile
+from collections import Counter
+from pathlib import Path
+
+import pytest
+
+_TEST = """
+import pytest
+
+@pytest.mark.parametrize("seed", range(11))
+def test_field(play, seed):
+    assert play("field", seed=seed, steps=120).time.steps == 120
+"""
+
+
+class Stopwatch:
+    def __init__(self) -> None:
+        self.seconds: Counter[str] = Counter()
+
+    def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
+        self.seconds[report.nodeid] += report.duration  # type: ignore[assignment]
+
+
+def main() -> None:
+    stopwatch = Stopwatch()
+    with tempfile.TemporaryDirectory() as folder:
+        Path(folder, "test_field.py").write_text(_TEST)
+        if status := pytest.main([folder, "-q", "--rootdir", folder], [stopwatch]):
+            raise SystemExit(status)
+    first, *rest = stopwatch.seconds.values()
+    print(f"first {first:.3f} s; the rest: median {statistics.median(rest):.3f} s, worst {max(rest):.3f} s")
+
+
+if __name__ == "__main__":
+    main()
