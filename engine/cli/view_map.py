@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 from pyglm import glm
 
+from engine.base.lifetime import Scope
 from engine.base.limits import MAP_CELLS
 from engine.content.search_path import Source
 from engine.content.tiled import read_map
@@ -47,33 +48,51 @@ class MapView(Scene):
         self._interactive = interactive
 
     def enter(self) -> None:
-        owner = self.owner
-        level = owner.data.load(self._path, read_framed).value.textured(self._scope)
-        owner.map.use(level, str(self._path))
+        self._file = self.owner.data.load(self._path, read_framed)
+        self._images = Scope()
+        self._scope.adopt(self._images.close)
+        self._show()
+        self._pan, self._yaw, self._pitch, self._zoom = glm.vec3(), 0.0, self._first_pitch, 1.0
+        if self._interactive:
+            key = self.owner.key
+            key.bind("turn", "mouse_left")
+            key.bind("drag", "mouse_right", "mouse_middle")
+            key.bind("quit", "escape")
+            key.bind_vector("pan", "wasd", "arrows")
+
+    def step(self, dt: float) -> None:
+        if self._file.version != self._version:
+            self._show()
+        if self._interactive:
+            self._steer(dt)
+
+    def draw(self, draw: DrawList, alpha: float) -> None:
+        draw.environment = self._environment
+        eye = self._center + self._pan - heading(self._yaw, self._pitch) * self._radius * 2
+        lens = Lens(height=self._span(draw.size), near=self._radius * 0.01, far=self._radius * 4)
+        draw.view = lens.view(Shot(eye, self._yaw, self._pitch), _aspect(draw.size))
+
+    def _show(self) -> None:
+        self._version = self._file.version
+        self._images.close()
+        level = self._file.value.textured(self._images)
+        self.owner.map.use(level, str(self._path))
 
         heights, (x0, z0, x1, z1) = level.terrain.heights, level.bounds
         is_flat = np.ptp(heights) == 0 and not any(thing.model for thing in level.objects)
-        if is_flat:
-            owner.map.ground_material = Material(lighting="unlit")
         low = glm.vec3(x0, heights.min(), z0)
         high = glm.vec3(x1, heights.max() + (0 if is_flat else _PROP_HEIGHT), z1)
-        self._half = (high - low) / 2
+        self._center, self._half = (low + high) / 2, (high - low) / 2
         self._radius = glm.length(self._half)
-        lit = Environment(sky=False, fog=False, shadow_distance=self._radius * 3)
-        self._environment = Environment.plain() if is_flat else lit
-        self._first_pitch = _STRAIGHT_DOWN if is_flat else _SLANTED
-        self._center, self._yaw, self._pitch, self._zoom = low + self._half, 0.0, self._first_pitch, 1.0
+        if is_flat:
+            self._first_pitch, self._environment = _STRAIGHT_DOWN, Environment.plain()
+            self.owner.map.ground_material = Material(lighting="unlit")
+        else:
+            self._first_pitch = _SLANTED
+            self._environment = Environment(sky=False, fog=False, shadow_distance=self._radius * 3)
 
-        if self._interactive:
-            owner.key.bind("turn", "mouse_left")
-            owner.key.bind("drag", "mouse_right", "mouse_middle")
-            owner.key.bind("quit", "escape")
-            owner.key.bind_vector("pan", "wasd", "arrows")
-
-    def step(self, dt: float) -> None:
-        if not self._interactive:
-            return
-        key, size = self.owner.key, self.owner.size
+    def _steer(self, dt: float) -> None:
+        key, size = self.owner.key, self.owner.camera.size
         if key.pressed("quit"):
             self.owner.scene.pop()
         if key.down("turn"):
@@ -85,13 +104,7 @@ class MapView(Scene):
         if key.down("drag"):
             across, ahead = glm.vec2(-key.mouse_delta.x, key.mouse_delta.y) / max(size[1], 1)
         moved = heading(self._yaw + math.pi / 2, 0) * across + heading(self._yaw, 0) * ahead / math.sin(self._pitch)
-        self._center += moved * self._span(size)
-
-    def draw(self, draw: DrawList, alpha: float) -> None:
-        draw.environment = self._environment
-        eye = self._center - heading(self._yaw, self._pitch) * self._radius * 2
-        lens = Lens(height=self._span(draw.size), near=self._radius * 0.01, far=self._radius * 4)
-        draw.view = lens.view(Shot(eye, self._yaw, self._pitch), _aspect(draw.size))
+        self._pan += moved * self._span(size)
 
     def _span(self, size: tuple[int, int]) -> float:
         """Return the metres from the picture's top to its bottom. Unzoomed, the first view just holds the map."""

@@ -28,6 +28,18 @@ class Grid:
     def cells_at(self, x: Floats, z: Floats) -> NDArray[np.intp]:
         return self.rows_at(z) * self.columns + self.columns_at(x)
 
+    def cell_at(self, x: float, z: float) -> int:
+        column = int(min(max((x - self.x) / self.cell, 0), self.columns - 1))
+        return int(min(max((z - self.z) / self.cell, 0), self.rows - 1)) * self.columns + column
+
     def centers(self, cells: NDArray[np.intp]) -> Floats:
         rows, columns = np.divmod(cells, self.columns)
         return np.stack([self.x + (columns + 0.5) * self.cell, self.z + (rows + 0.5) * self.cell], axis=1)
+
+
+def distinct(values: NDArray[np.intp]) -> NDArray[np.intp]:
+    """Like `np.unique`, at a fraction of its cost for the short arrays of a query."""
+    values = np.sort(values)
+    is_first = np.ones(len(values), dtype=bool)
+    is_first[1:] = values[1:] != values[:-1]
+    return values[is_first]

@@ -62,7 +62,8 @@ class HeightField:
         u, v, first, between, last = self._triangles(points)
         early, late = between - first, last - between
         rise = np.stack([np.where(u > v, early, late), np.where(u > v, late, early)], axis=1) / self.spacing
-        return np.where((points < self.bounds[:2]) | (points > self.bounds[2:]), 0.0, rise)
+        beyond = (points < self.bounds[:2]) | (points > self.bounds[2:])
+        return np.where(beyond[:, :1] | beyond[:, 1:], 0.0, rise)
 
     def normals(self, points: Floats) -> Floats:
         x, z = self.gradients(points).T
@@ -71,7 +72,8 @@ class HeightField:
 
     def raycast(self, origin: Floats, direction: Floats, distance: float) -> float | None:
         """Return how far along the ray it first goes underground: 0 if it starts there."""
-        if min(origin[1], origin[1] + direction[1] * distance) > self.highest:
+        (x0, y0, z0), (x1, y1, z1) = origin.tolist(), (origin + direction * distance).tolist()
+        if min(y0, y1) > self.samples[self._between(z0, z1, axis=1), self._between(x0, x1, axis=0)].max():
             return None
         # Between two crossings of a triangle's edge, the ray's height above the ground is linear.
         stops = np.sort(np.concatenate([[0.0, distance], *self._crossings(origin, direction, distance)]))
@@ -82,6 +84,11 @@ class HeightField:
         if (i := below[0]) == 0:
             return 0.0
         return float(stops[i - 1] + (stops[i] - stops[i - 1]) * above[i - 1] / (above[i - 1] - above[i]))
+
+    def _between(self, start: float, end: float, axis: int) -> slice:
+        """Return the samples, along x (axis 0) or z, that decide the heights from `start` to `end`."""
+        low, high = sorted((place - self.bounds[axis]) / self.spacing[axis] for place in (start, end))
+        return slice(min(max(int(low), 0), self.samples.shape[1 - axis] - 1), max(int(high), 0) + 2)
 
     def _triangle(self, x: float, z: float) -> tuple[float, float, float, float, float]:
         """Return a point's place in its cell, and the heights of the corners of its triangle."""

@@ -9,52 +9,99 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from engine.world.grid import Grid
+from engine.world.collision import Blocks, Obstacles
+from engine.world.grid import Grid, distinct
 from engine.world.heightfield import Floats, as_points, lengths
 
 Cells = NDArray[np.intp]
+Mask = NDArray[np.bool_]
 
 _KEPT_WAVES = 16
+_BAND = 0.6875  # under the least that a move can cost, 1 / sqrt(2), and exact in binary
+_LEAD = 0.3  # in cells: how far ahead on its way a walker aims in a tight place
+_OFF_CENTER = ((0, 0), (0.45, 0), (-0.45, 0), (0, 0.45), (0, -0.45))
 _NEAR_GOAL = 1.8  # in cells: the goal's own and the eight round it
 
 
 class Navigator:
-    """Knows which cells of a grid can be walked. `clear_of_walls` moves points a cell's width from any obstacle."""
+    """Knows which cells of a grid a body can walk on. It can walk between any two that share a side."""
 
-    def __init__(self, grid: Grid, walkable: NDArray[np.bool_], clear_of_walls: Callable[[Floats], Floats]) -> None:
+    def __init__(
+        self, grid: Grid, obstacles: Obstacles, ground_is_fit: Callable[[Floats], Mask], radius: float
+    ) -> None:
         self.grid = grid
-        self.walkable = walkable
-        self._clear_of_walls = clear_of_walls
+        self.nodes = grid.centers(np.arange(grid.count))
+        """The place to make for in each cell: its centre, unless an obstacle is too near that."""
+        self._obstacles = obstacles
+        self._radius = radius
         self._waves: dict[int, Wave] = {}
 
+        # Just under half a cell: a fence between two centres closes one of them, and a wall of whole cells neither.
+        fit = ground_is_fit(self.nodes)
+        self.walkable = fit & ~obstacles.overlaps(self.nodes, max(radius, grid.cell * 0.49))
+        # A corner can reach in between two centres and be far enough from both.
+        close = (self.walkable & obstacles.overlaps(self.nodes, math.hypot(radius, grid.cell / 2))).nonzero()[0]
+        self.walkable[close[self._is_cut_off(close, self.nodes[close])]] = False
+        self._roomy = self.walkable.copy()
+        self._admit_tight_cells((fit & ~self.walkable).nonzero()[0], ground_is_fit)
+
+    def _admit_tight_cells(self, cells: Cells, ground_is_fit: Callable[[Floats], Mask]) -> None:
+        """Let in the cells that have room off their centres, so that a gate need not line up with the grid."""
+        grid, obstacles = self.grid, self._obstacles
+        cells = cells[self._roomy[cells[:, None] + grid.neighbours].any(axis=1)]
+        for offset in _OFF_CENTER:
+            cells = cells[~self.walkable.take(cells)]
+            nodes, _ = obstacles.push_out(self.nodes[cells] + np.multiply(offset, grid.cell), self._radius * 1.2)
+            fits = (grid.cells_at(*nodes.T) == cells) & ~obstacles.overlaps(nodes, self._radius) & ground_is_fit(nodes)
+            is_black = np.add(*np.divmod(cells, grid.columns)) % 2 == 0
+            for chosen in (fits & is_black, fits & ~is_black):  # as on a chessboard, so that no two are neighbours
+                chosen[chosen] = ~self._is_cut_off(cells[chosen], nodes[chosen])
+                self.nodes[cells[chosen]], self.walkable[cells[chosen]] = nodes[chosen], True
+                self._roomy[cells[chosen, None] + grid.neighbours] = False  # to be entered with care
+
+    def _is_cut_off(self, cells: Cells, nodes: Floats) -> Mask:
+        """Tell from which nodes an obstacle bars the way to some walkable neighbour of their cell."""
+        around = cells[:, None] + self.grid.neighbours
+        starts, ends = np.repeat(nodes, 4, axis=0), self.nodes[around.ravel()]
+        cut = self._obstacles.crossed(starts, ends, Blocks.WALKING, self._radius * 0.99, 0.0).reshape(-1, 4)
+        return np.asarray((self.walkable[around] & cut).any(axis=1))
+
     def locate(self, points: Floats) -> tuple[Cells, Cells]:
-        """Return a walkable cell for each point, and the points that are not in theirs."""
+        """Return a walkable cell for each point, and the points that are hemmed in by an obstacle."""
         cells = self.grid.cells_at(*points.T)
-        astray = (~self.walkable.take(cells)).nonzero()[0]
-        if len(astray):
-            # The nearest walkable cell could lie across a thin fence, so step away from the fence first.
-            cells[astray] = self.nearest.take(self.grid.cells_at(*self._clear_of_walls(points[astray]).T))
-        return cells, astray
+        hemmed = (~self._roomy.take(cells)).nonzero()[0]
+        if len(astray := hemmed[~self.walkable.take(cells.take(hemmed))]):
+            cells[astray] = self._in_sight(points[astray], cells.take(astray))
+        return cells, hemmed
+
+    def _in_sight(self, points: Floats, cells: Cells) -> Cells:
+        """Return the nearest of the surrounding walkable cells that does not lie across a fence."""
+        ring = np.add.outer(np.array([-1, 0, 1]) * self.grid.columns, [-1, 0, 1]).ravel()
+        around = np.clip(cells[:, None] + ring, 0, self.grid.count - 1)
+        point, side = self.walkable[around].nonzero()
+        starts, ends = points[point], self.nodes[around[point, side]]
+        hidden = self._obstacles.crossed(starts, ends, Blocks.WALKING, 0.0, 0.0)
+        gaps = np.full(around.shape, np.inf)
+        gaps[point, side] = np.where(hidden, np.inf, lengths(*(ends - starts).T))
+        best = np.arange(len(cells)), gaps.argmin(axis=1)
+        return np.where(gaps[best] < np.inf, around[best], self.nearest.take(cells))
 
     def wave(self, goal: Floats) -> Wave:
         cell = int(self.locate(goal[None])[0][0])
-        self._waves[cell] = wave = self._waves.pop(cell, None) or Wave(self.grid, self.walkable, cell)
+        self._waves[cell] = wave = self._waves.pop(cell, None) or Wave(self.grid, self.walkable, self._roomy, cell)
         if len(self._waves) > _KEPT_WAVES:
             del self._waves[next(iter(self._waves))]
         return wave
 
     def route(self, start: Floats, goal: Floats) -> Floats | None:
-        """Return the centres of the cells that lead from `start` to `goal`, if any do."""
+        """Return the nodes of the cells that lead from `start` to `goal`, if any do."""
         wave, cells = self.wave(goal), self.locate(start[None])[0]
         if wave.reach(cells, math.inf)[0] == math.inf:
             return None
         route = [int(cells[0])]
         while wave.costs[route[-1]] > 0:
-            x, z = wave.headings[route[-1]].tolist()
-            route.append(
-                route[-1] + int(math.copysign(1, x) if abs(x) > abs(z) else math.copysign(self.grid.columns, z))
-            )
-        return self.grid.centers(np.array(route))
+            route.append(int(wave.onward[route[-1]]))
+        return self.nodes[route]
 
     @cached_property
     def nearest(self) -> Cells:
@@ -73,55 +120,72 @@ class Navigator:
 
 
 class Wave:
-    """The cost of walking from each cell to one of them, found by fast marching, one cell's width at a time.
+    """The cost of walking from each cell to one of them, found by fast marching.
 
     Unlike a search over eight neighbours, it gives headings at any angle. It spreads only as far as it is asked to,
     and a settled cell never changes, so no answer depends on what was asked before.
     """
 
-    def __init__(self, grid: Grid, walkable: NDArray[np.bool_], goal: int) -> None:
+    def __init__(self, grid: Grid, walkable: Mask, roomy: Mask, goal: int) -> None:
         self.costs = np.full(grid.count, np.inf, dtype=np.float32)
         self.headings = np.zeros((grid.count, 2), dtype=np.float32)
-        self._neighbours = grid.neighbours[:, None]
-        self._unsettled = walkable.copy()
+        self.onward = np.full(grid.count, goal, dtype=np.int32)
+        """For each cell, the neighbour that is most on the way."""
+        self._grid = grid
+        self._roomy = roomy
         self._unseen = walkable.copy()
         self._unseen[goal] = False
         self._front = np.array([goal] if walkable[goal] else [], dtype=np.intp)
         self._front_costs = np.zeros(len(self._front), dtype=np.float32)
-        self._settled_below = 0
+        self._settled_below = 0.0
 
     def reach(self, cells: Cells, limit: float) -> NDArray[np.float32]:
         """Return the costs of `cells`, in cells' widths. What costs more than `limit` counts as out of reach."""
-        waiting = cells
+        waiting, settled = cells, []
         while len(self._front) and self._settled_below <= limit:
-            waiting = waiting[self._unsettled.take(waiting)]
+            waiting = waiting[self.costs.take(waiting) == np.inf]
             if not len(waiting):
                 break
-            for _ in range(4):  # looking at `waiting` costs more than a few spare advances
-                self._advance()
+            settled += [self._advance() for _ in range(4)]  # a look at `waiting` costs more than a spare advance
+        if settled:
+            self._aim(np.concatenate(settled))
         costs = self.costs.take(cells)
         return np.where(costs <= limit, costs, np.float32(np.inf))
 
-    def _advance(self) -> None:
-        self._settled_below += 1
+    def _advance(self) -> Cells:
+        """Settle the cells in the next band of costs, and return them."""
+        neighbours = self._grid.neighbours[:, None]
+        self._settled_below += _BAND
         is_due = self._front_costs < self._settled_below
         settling = self._front[is_due]
         self.costs[settling] = self._front_costs[is_due]
-        self._unsettled[settling] = False
 
-        around = (settling + self._neighbours).ravel()
-        fresh = np.unique(around[self._unseen.take(around)])
+        around = (settling + neighbours).ravel()
+        fresh = distinct(around[self._unseen.take(around)])
         self._unseen[fresh] = False
-        self._front = front = np.concatenate([self._front[~is_due], fresh])
+        self._front = np.concatenate([self._front[~is_due], fresh])
 
         # The cost rises by one per cell in its steepest direction: solve that from the cheaper neighbour on each axis.
-        sides = self.costs.take(front + self._neighbours)
+        left, right, near, far = self.costs.take(self._front + neighbours)
+        across, along = np.minimum(left, right), np.minimum(near, far)
+        gap = np.minimum(np.abs(across - along), 1)
+        costs = np.minimum(across, along) + (gap + np.sqrt(2 - gap * gap)) / 2
+        self._front_costs = np.maximum(costs, self._settled_below)
+        return settling
+
+    def _aim(self, cells: Cells) -> None:
+        """Point settled cells downhill. Every cheaper cell is settled too, so later advances change nothing."""
+        cells = cells[self.costs.take(cells) > 0]
+        sides = self.costs.take(cells + self._grid.neighbours[:, None])
         before, after = sides[0::2], sides[1::2]
-        cheaper = np.minimum(before, after)
-        gap = np.minimum(np.abs(cheaper[0] - cheaper[1]), 1)
-        self._front_costs = np.minimum(cheaper[0], cheaper[1]) + (gap + np.sqrt(2 - gap * gap)) / 2
-        falls = np.maximum(self._front_costs - cheaper, 0)
-        self.headings[front] = np.where(after < before, falls, -falls).T
+        falls = np.maximum(self.costs.take(cells) - np.minimum(before, after), 0)
+        signs = np.where(after < before, 1, -1)
+        moves = signs * [[1], [self._grid.columns]]
+        along = falls[1] > falls[0]
+        self.onward[cells] = cells + np.where(along, moves[1], moves[0])
+        # Between two good neighbours may stand a tree.
+        falls *= self._roomy.take(cells + moves[0] + moves[1]) | np.array([~along, along])
+        self.headings[cells] = (falls * signs / lengths(*falls)).T
 
 
 class FlowField:
@@ -138,18 +202,21 @@ class FlowField:
         if self._navigator is None:
             return _unit(self._goal - points) * np.isfinite(self.distances(points))[:, None]
         grid = self._navigator.grid
-        cells, astray = self._navigator.locate(points)
+        cells, hemmed = self._navigator.locate(points)
         costs = self._wave.reach(cells, self._reach / grid.cell)
         headings = self._wave.headings.take(cells, axis=0).astype(np.float64)
-        if len(astray):
-            headings[astray] += (grid.centers(cells.take(astray)) - points[astray]) / grid.cell
+        if len(hemmed):
+            nodes, own = self._navigator.nodes, cells.take(hemmed)
+            headings[hemmed] = _pursue(
+                points[hemmed], nodes[own], nodes[self._wave.onward.take(own)], grid.cell * _LEAD
+            )
         near = (costs < _NEAR_GOAL).nonzero()[0]
         headings[near] = self._goal - points[near]
         headings[(costs == np.inf).nonzero()[0]] = 0
         return _unit(headings)
 
     def distances(self, xz: ArrayLike) -> Floats:
-        """Return the length of the way from each point, to within about a cell, or infinity if there is none."""
+        """Return the length of the way from each point, to within about a tenth, or infinity if there is none."""
         points = as_points(xz)
         straight = lengths(*(self._goal - points).T)
         if self._navigator is None:
@@ -162,6 +229,14 @@ class FlowField:
     def _wave(self) -> Wave:
         assert self._navigator is not None
         return self._navigator.wave(self._goal)
+
+
+def _pursue(points: Floats, starts: Floats, ends: Floats, lead: float) -> Floats:
+    """Return the ways to places `lead` further along each line than the points are."""
+    along = _unit(ends - starts)
+    progress = ((points - starts) * along).sum(axis=1)
+    ahead: Floats = np.clip(progress, 0, lengths(*(ends - starts).T)) + lead
+    return starts + along * ahead[:, None] - points
 
 
 def _unit(vectors: Floats) -> Floats:

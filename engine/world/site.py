@@ -55,7 +55,10 @@ class Site:
     def push_out(self, points: Floats, radius: float | Floats, above: float = 0.0) -> Floats:
         if self.endless:
             return points.copy()
-        pushed, buried = self.obstacles.push_out(self._within_bounds(points, radius), radius, above)
+        inside = self._within_bounds(points, radius)
+        if len(points) == 1 and not self.obstacles.may_touch(inside.item(0), inside.item(1), np.max(radius)):
+            return inside
+        pushed, buried = self.obstacles.push_out(inside, radius, above)
         inside = self._within_bounds(pushed, radius)
         # One that was pushed over the edge may be back in the obstacle now.
         returned = _differ(inside, pushed).nonzero()[0]
@@ -75,7 +78,7 @@ class Site:
     def keep_clear(self, point: glm.vec3, radius: float) -> glm.vec3:
         """Move a camera's ball out of the ground and the walls: aside where there is room, and otherwise upwards."""
         x, y, z = point
-        if not self.endless:
+        if self.obstacles.may_touch(x, z, radius):
             above = y - radius - self.ground.height(x, z)
             pushed, buried = self.obstacles.push_out(np.array([(x, z)]), radius, above, Blocks.CAMERA)
             if len(buried):
@@ -115,14 +118,14 @@ class Site:
 
     def navigator(self, radius: float) -> Navigator:
         """Return the navigator for bodies of this size."""
-        # Just under half a cell: a fence between two centres closes one of them, and a wall of whole cells neither.
-        clearance = max(radius, self._grid.cell * 0.49)
-        if clearance not in self._navigators:
-            centers = self._grid.centers(np.arange(self._grid.count))
-            walkable = self.is_open(centers, clearance) & self.is_gentle(centers)
-            obstacles, berth = self.obstacles, clearance + self._grid.cell * 0.51
-            self._navigators[clearance] = Navigator(self._grid, walkable, lambda xz: obstacles.push_out(xz, berth)[0])
-        return self._navigators[clearance]
+        radius = max(radius, self._grid.cell * 0.4)  # smaller bodies share one
+        if radius not in self._navigators:
+
+            def ground_is_fit(points: Floats) -> NDArray[np.bool_]:
+                return self.is_gentle(points) & ~_differ(self._within_bounds(points, radius), points)
+
+            self._navigators[radius] = Navigator(self._grid, self.obstacles, ground_is_fit, radius)
+        return self._navigators[radius]
 
     def path(self, start: Floats, goal: Floats, radius: float) -> Floats | None:
         if self.endless:
@@ -145,7 +148,8 @@ class Site:
         return ~blocked
 
     def _nearest_cells(self, points: Floats, radius: float) -> Floats:
-        return self._grid.centers(self.navigator(radius).nearest.take(self._grid.cells_at(*points.T)))
+        navigator = self.navigator(radius)
+        return navigator.nodes[navigator.nearest.take(self._grid.cells_at(*points.T))]
 
     def _within_bounds(self, points: Floats, radius: float | Floats) -> Floats:
         x0, z0, x1, z1 = self.ground.bounds

@@ -115,7 +115,7 @@ class TileLayer(Layer):
     column: int
     row: int
     tiles: Mapping[int, Tile]
-    """By each value in `gids` but 0, in rising order."""
+    """By each value in `gids` but 0."""
 
 
 @dataclass(frozen=True, eq=False)

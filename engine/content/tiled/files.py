@@ -37,16 +37,21 @@ def _parse(source: Source, kind: str) -> Json:
     if not start.startswith("{"):
         raise ContentError(source.path, explain_unknown(data, f"a Tiled {kind}; save it from Tiled as XML or JSON"))
     tree: Json = parse_json(text, source.path)
-    MAP_NESTING.check(_depth(tree) // 2, source.path)  # an array and an object stand for one level of XML
+    MAP_NESTING.check(_prune(tree) // 2, source.path)  # an array and an object stand for one level of XML
     return tree
 
 
-def _depth(tree: Json) -> int:
+def _prune(tree: Json) -> int:
+    """Drop the nulls that scripts write where Tiled leaves a member out, and return the tree's depth."""
     level: list[Any] = [tree]
     depth = 0
     while level:
+        for node in level:
+            if isinstance(node, dict):
+                for name in [name for name, value in node.items() if value is None]:
+                    del node[name]
         parts = (node.values() if isinstance(node, dict) else node for node in level)
-        level = [child for part in parts for child in part if isinstance(child, dict | list)]
+        level = [child for part in parts for child in part if type(child) in (dict, list)]
         depth += 1
     return depth
 

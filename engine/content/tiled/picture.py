@@ -103,16 +103,20 @@ class _Painter:
             return
 
         # No tile overlaps another, so the whole layer is one look-up in a palette of cells.
-        palette = np.zeros((len(layer.tiles) + 1, height, width, 4), dtype=np.uint8)
-        for index, (gid, tile) in enumerate(layer.tiles.items(), 1):
-            _stamp(cell := Pillow.new("RGBA", self._cell), _tinted(tile.pixels, layer.tint), matrices[gid])
-            palette[index] = np.asarray(cell)
         first_row, first_column = max(-top // height, 0), max(-left // width, 0)
         seen = layer.gids[first_row:, first_column:][: picture.height // height + 1, : picture.width // width + 1]
-        if seen.size:
-            cells = palette[np.searchsorted([0, *layer.tiles], seen)].swapaxes(1, 2)
-            image = Pillow.fromarray(cells.reshape(len(seen) * height, -1, 4))
-            _lay(picture, image, left + first_column * width, top + first_row * height)
+        if not seen.size:
+            return
+        gids = np.unique(seen)
+        palette = np.zeros((len(gids), height, width, 4), dtype=np.uint8)
+        for index, gid in enumerate(gids.tolist()):
+            if gid:
+                cell = Pillow.new("RGBA", self._cell)
+                _stamp(cell, _tinted(layer.tiles[gid].pixels, layer.tint), matrices[gid])
+                palette[index] = np.asarray(cell)
+        cells = palette[np.searchsorted(gids, seen)].swapaxes(1, 2)
+        image = Pillow.fromarray(cells.reshape(len(seen) * height, -1, 4))
+        _lay(picture, image, left + first_column * width, top + first_row * height)
 
     def _in_render_order(self, layer: TileLayer) -> list[list[int]]:
         across, down = self._tiled.render_order.split("-")

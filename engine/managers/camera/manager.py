@@ -39,6 +39,8 @@ class _Setup:
     scope: Scope | None
     rig: Rig
     lens: Lens
+    shot: Shot
+    """The latest. It waits here while another scene has the camera."""
 
 
 @dataclass
@@ -54,6 +56,10 @@ class CameraMgr(Manager):
     Each method that chooses a rig takes `blend`, the seconds over which to move from the present shot to the new one.
     """
 
+    _blend: _Blend | None
+    _shown: Shot  # with the shake
+    _shown_before: Shot
+
     def __init__(self, scopes: Scopes, map: MapMgr) -> None:
         super().__init__(scopes)
         self._map = map
@@ -62,11 +68,9 @@ class CameraMgr(Manager):
 
     def clear(self) -> None:
         rig = Fixed(Tracker((0, 4, -8), self._map), Tracker((0, 1, 0), self._map))
-        self._setups = [_Setup(None, rig, Lens())]
+        self._setups = [_Setup(None, rig, Lens(), rig.advance(math.inf))]
         self._shakes: list[Shake] = []
-        self._blend: _Blend | None = None
-        self._shot = self._shown = self._shown_before = rig.advance(math.inf)
-        self._is_stale = False
+        self._cut()
 
     # Rigs
 
@@ -114,16 +118,16 @@ class CameraMgr(Manager):
 
     def turn(self, yaw: float, pitch: float = 0.0) -> None:
         """Turn right and look down, in radians."""
-        self._setups[-1].rig.turn(yaw, pitch)
+        self._top.rig.turn(yaw, pitch)
 
     def zoom(self, factor: float) -> None:
         """Multiply the distance of a camera that follows or orbits."""
-        self._setups[-1].rig.zoom(factor)
+        self._top.rig.zoom(factor)
 
     def snap(self) -> None:
         """Cut to where smoothing and blending would end."""
-        self._blend, self._is_stale = None, False
-        self._shot = self._shown = self._shown_before = self._cleared(self._setups[-1].rig.advance(math.inf))
+        self._top.shot = self._cleared(self._top.rig.advance(math.inf))
+        self._cut()
 
     def shake(self, metres: float = 0.15, seconds: float = 0.3) -> None:
         """Shake the picture, dying away. The camera's `position` and rays are not affected."""
@@ -144,29 +148,34 @@ class CameraMgr(Manager):
 
     @property
     def position(self) -> glm.vec3:
-        return glm.vec3(self._settled.position)
+        return glm.vec3(self._top.shot.position)
 
     @property
     def yaw(self) -> float:
-        return self._settled.yaw
+        return self._top.shot.yaw
 
     @property
     def pitch(self) -> float:
         """Positive looks down."""
-        return self._settled.pitch
+        return self._top.shot.pitch
 
     @property
     def forward(self) -> glm.vec3:
-        return self._settled.forward
+        return self._top.shot.forward
 
     @property
     def right(self) -> glm.vec3:
-        return self._settled.right
+        return self._top.shot.right
+
+    @property
+    def size(self) -> tuple[int, int]:
+        """The picture's width and height in pixels. A window of no size keeps the last that it had."""
+        return self._size
 
     @property
     def view(self) -> View:
         """The matrices as of the last step."""
-        return self._setups[-1].lens.view(self._settled, self._size[0] / self._size[1])
+        return self._top.lens.view(self._top.shot, self._size[0] / self._size[1])
 
     def relative(self, x: float, y: float) -> glm.vec2:
         """Turn a stick's position into x and z on the ground: its y leads away from the camera."""
@@ -178,7 +187,7 @@ class CameraMgr(Manager):
     def ray(self, pixel: Iterable[float]) -> Ray:
         """Return the ray through a place on the screen, measured in pixels from the top left."""
         (x, y), (width, height) = pixel, self._size
-        shot, lens = self._settled, self._setups[-1].lens
+        shot, lens = self._top.shot, self._top.lens
         aside = (shot.right * (x - width / 2) + shot.up * (height / 2 - y)) / height
         if lens.height is not None:
             return Ray(shot.position + aside * lens.height, shot.forward)
@@ -186,7 +195,7 @@ class CameraMgr(Manager):
 
     def pick(self, pixel: Iterable[float]) -> RayHit | None:
         """Return the ground or obstacle that is seen at a place on the screen."""
-        return self._map.raycast(*self.ray(pixel), self._setups[-1].lens.far)
+        return self._map.raycast(*self.ray(pixel), self._top.lens.far)
 
     def to_screen(self, point: Iterable[float]) -> glm.vec2 | None:
         """Return the pixel of a point (x, y, z), which may be off the screen, or None if it is behind the camera."""
@@ -218,62 +227,64 @@ class CameraMgr(Manager):
             self._size = size
 
     def _step(self, dt: float) -> None:
-        if self._is_stale:
-            self.snap()
-        rig = self._setups[-1].rig
-        shot = rig.advance(dt)
+        top = self._top
+        shot = top.rig.advance(dt)
         if blend := self._blend:
             blend.age += dt
             part = min(blend.age / blend.seconds, 1.0)
             shot = blend.start.mix(shot, part * part * (3 - 2 * part))
             self._blend = blend if part < 1 else None
-        self._shot = self._cleared(shot)
-        self._shown_before, self._shown = self._shown, self._shaken(self._shot, dt)
-        if rig.jumped:
+        top.shot = self._cleared(shot)
+        self._shown_before, self._shown = self._shown, self._shaken(top.shot, dt)
+        if top.rig.jumped:
             self._shown_before = self._shown
 
     def _draw(self, draw: DrawList, alpha: float) -> None:
-        shot = self._settled if self._is_stale else self._shown_before.mix(self._shown, alpha)
         width, height = draw.size if min(draw.size) > 0 else self._size
-        draw.view = self._setups[-1].lens.view(shot, width / height)
+        draw.view = self._top.lens.view(self._shown_before.mix(self._shown, alpha), width / height)
 
     def _hash(self, state: StateHash) -> None:
-        state.add(self._settled, self._blend, [(setup.rig.state, setup.lens) for setup in self._setups])
+        state.add(self._blend, [(setup.rig.state, setup.lens, setup.shot) for setup in self._setups])
 
     def _free(self) -> None:
         """The camera holds nothing, and clearing it would ask the map for a first shot."""
 
     @property
-    def _settled(self) -> Shot:
-        if self._is_stale:
-            self.snap()
-        return self._shot
+    def _top(self) -> _Setup:
+        return self._setups[-1]
 
     def _use(self, rig: Rig, blend: float) -> None:
-        start, setup = self._settled, self._own_setup()
+        setup = self._own_setup()
         setup.rig = rig
-        if setup is not self._setups[-1]:
-            return
-        if blend > 0:
-            self._blend = _Blend(start, blend)
+        if setup is not self._top:
+            setup.shot = rig.advance(math.inf)
+        elif blend > 0:
+            self._blend = _Blend(setup.shot, blend)
         else:
             self.snap()
+
+    def _cut(self) -> None:
+        self._blend = None
+        self._shown = self._shown_before = self._top.shot
 
     def _own_setup(self) -> _Setup:
         for setup in self._setups:
             if setup.scope is self._scopes.current:
                 return setup
-        own = replace(self._setups[-1], scope=self._scopes.current)
+        own = replace(self._top, scope=self._scopes.current)
         self._setups.append(own)
         self._scoped(lambda: self._give_back(own))
         return own
 
     def _give_back(self, setup: _Setup) -> None:
-        if setup in self._setups:
-            rig = self._setups[-1].rig
-            self._setups.remove(setup)
-            # The cut waits until the leaving scene has released its map too.
-            self._is_stale |= self._setups[-1].rig is not rig
+        if setup not in self._setups:
+            return
+        before = self._top
+        self._setups.remove(setup)
+        if self._top.rig is before.rig:
+            self._top.shot = before.shot
+        else:
+            self._cut()
 
     def _cleared(self, shot: Shot) -> Shot:
         return Shot(self._map.keep_clear(shot.position, CLEARANCE), shot.yaw, shot.pitch)

@@ -49,7 +49,6 @@ class Animator:
     def __init__(self, model: Asset[Model] | None) -> None:
         self.states: dict[str, State] = {}
         self.tracks: list[_Track] = []
-        self.events: tuple[str, ...] = ()
         self.speed = 1.0
         self._model = model
         self._dt = 0.0
@@ -84,10 +83,10 @@ class Animator:
         seen = [track for track in self.tracks if track.age > 0]
         self.tracks = [*seen[1 - _MOST_TRACKS :], _Track(name, state, state.fade if fade is None else fade)]
 
-    def advance(self, dt: float) -> None:
-        self._dt, self.events = dt, ()
-        if not self.tracks:
-            return
+    def advance(self, dt: float) -> tuple[str, ...]:
+        """Return the events that the newest state has passed."""
+        self._dt = dt
+        events: tuple[str, ...] = ()
         if self.finished and (then := self.tracks[-1].state.then) is not None:
             self.play(then, restart=True)
         while len(self.tracks) > 1 and self.tracks[1].weight() == 1:
@@ -97,8 +96,9 @@ class Animator:
             if not track.state.loop:
                 time = min(time, self._duration(track))
             if track is self.tracks[-1]:
-                self.events = self._passed(track, time)
+                events = self._passed(track, time)
             track.time, track.advanced, track.age = time, time - track.time, track.age + dt
+        return events
 
     def pose(self, alpha: float = 1.0) -> Pose:
         """Return the pose `alpha` of the way through the last step."""

@@ -59,8 +59,18 @@ class Body:
         x, y, z = self.position
         return map.floor(x, z, self.radius - _SLACK, below=y + self.step_height)
 
+    def jump(self, map: MapMgr, speed: float) -> bool:
+        if not self.grounded or self._cliff(map, self._place) is not None:
+            return False
+        self.rise, self.grounded = speed, False
+        return True
+
+    @property
+    def _place(self) -> glm.dvec2:
+        return glm.dvec2(self.position.x, self.position.z)
+
     def _stride(self, map: MapMgr, offset: glm.dvec2) -> None:
-        here = glm.dvec2(self.position.x, self.position.z)
+        here = self._place
         there = here + offset
         if (uphill := self._cliff(map, there)) is not None:
             there -= uphill * max(glm.dot(offset, uphill), 0.0)
@@ -69,8 +79,9 @@ class Body:
         pushed = glm.dvec2(*map.push_out(tuple(there), self.radius, above=clears)[0])
         if pushed != there and not self._fits(map, pushed, clears) and self._fits(map, here, clears):
             return  # a gap that is too narrow
-        if self._cliff(map, pushed) is not None and map.height(*pushed) > map.height(*here) + 1e-6:
-            return
+        climb, steepest = map.height(*pushed) - map.height(*here), math.tan(self.max_slope)
+        if climb > glm.distance(here, pushed) * steepest and self._cliff(map, pushed) is not None:
+            return  # turned aside by one cliff or wall, into another cliff
         self.position = glm.dvec3(pushed.x, self.position.y, pushed.y)
         if self.grounded:
             floor = self.floor(map)
@@ -90,7 +101,7 @@ class Body:
         return glm.normalize(glm.dvec2(-x, -z)) if y < math.cos(self.max_slope) - 1e-6 else None
 
     def _slide(self, map: MapMgr) -> glm.dvec2:
-        uphill = self._cliff(map, glm.dvec2(self.position.x, self.position.z))
+        uphill = self._cliff(map, self._place)
         return glm.dvec2() if uphill is None else uphill * (-self.gravity * _KNOCK_BACK_SECONDS)
 
     def _fall(self, map: MapMgr, dt: float) -> None:

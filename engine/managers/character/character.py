@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 from pyglm import glm
 
-from engine.base.lifetime import Scope, Subscription, is_retired
+from engine.base.lifetime import Scope, Signal, Subscription
 from engine.managers.angles import mix_angles, turn_between
 from engine.managers.character.animator import Animator, State
 from engine.managers.character.body import Body
@@ -23,7 +23,7 @@ if TYPE_CHECKING:
     from engine.base.state import StateHash
     from engine.content.assets import Asset
     from engine.content.model import Model
-    from engine.managers.map import MapMgr
+    from engine.managers.character.manager import CharacterMgr
     from engine.render.draw_list import DrawList
     from engine.render.material import Material
 
@@ -42,15 +42,7 @@ class Character:
 
     _lease: Subscription
 
-    def __init__(
-        self,
-        number: int,
-        body: Body,
-        model: str | Path | None,
-        map: MapMgr,
-        load: Callable[[str | Path], Asset[Model]],
-        scope: Scope,
-    ) -> None:
+    def __init__(self, manager: CharacterMgr, number: int, body: Body, model: str | Path | None) -> None:
         self.body = body
         """The capsule's size, and how it takes steps, slopes and gravity."""
         self.team = ""
@@ -66,10 +58,15 @@ class Character:
         self.material: Material | None = None
 
         self._number = number
-        self._map = map
-        self._load = load
-        self._scope = scope
-        self._model = None if model is None else load(model)
+        self._manager = manager
+        self._map = manager._map
+        self._scope = manager._scopes.current
+        self._load = manager._in_scope(manager._data.model)
+        self._holdings = Scope()  # what goes with the character, even if its scene stays
+        self._model = None if model is None else self._load(model)
+        if self._model is not None:
+            self._holdings.adopt(self._model.release)
+        self._events: dict[str, Signal[[]]] = {}
         self._animator = Animator(self._model)
         self._attachments: list[_Attachment] = []
         self._hit_volumes: list[HitVolume] = []
@@ -122,11 +119,8 @@ class Character:
                 self._yaw = self._wanted_yaw
 
     def jump(self, speed: float = 8.0) -> bool:
-        """Leave the ground at this speed. In the air, do nothing and return False."""
-        if not self.body.grounded:
-            return False
-        self.body.rise, self.body.grounded = speed, False
-        return True
+        """Leave the ground at this speed. In the air or on a cliff, do nothing and return False."""
+        return self.body.jump(self._map, speed)
 
     def knock_back(self, velocity: Iterable[float]) -> None:
         """Add a velocity that dies away, having carried the character a sixth of a second's worth. A y throws it up."""
@@ -188,10 +182,12 @@ class Character:
         """Whether a state that does not loop has reached its end."""
         return self._animator.finished
 
-    @property
-    def events(self) -> tuple[str, ...]:
-        """The events that the last step passed."""
-        return self._animator.events
+    def on(self, event: str, listener: Callable[[], object]) -> Subscription:
+        """Call `listener` whenever the animation passes a frame that has this event."""
+        signal = self._events.setdefault(event, Signal())
+        subscription = self._manager._scoped(signal.subscribe(self._manager._in_scope(listener)).release)
+        self._holdings.adopt(subscription.release)
+        return subscription
 
     @property
     def animation_speed(self) -> float:
@@ -215,11 +211,10 @@ class Character:
         self._attachments.append(attachment)
 
         def detach() -> None:
-            if not is_retired(self):
-                self._attachments.remove(attachment)
-                attachment.model.release()
+            self._attachments.remove(attachment)
+            attachment.model.release()
 
-        return Subscription(detach)
+        return self._holdings.adopt(detach)
 
     def flash(self, seconds: float = 0.15) -> None:
         """Turn white, and fade back."""
@@ -238,14 +233,16 @@ class Character:
         offset: Iterable[float] | None = None,
         joint: str | None = None,
     ) -> HitVolume:
-        """Open a hit volume for `duration` seconds. It hits each character once, as `CharacterMgr.hits` reports.
+        """Open a hit volume for `duration` seconds. It hits each character once, as `CharacterMgr.on_hit` reports.
 
         It is as high as the body and centred on it, unless given an `offset` from the feet or from a `joint`.
         """
         if offset is None:
             offset = (0.0, 0.0 if joint else self.body.height / 2, 0.0)
         anchor = Anchor(glm.vec3(*offset), joint)
-        volume = HitVolume(name, reach, arc, self.body.height if height is None else height, duration, anchor)
+        volume = HitVolume(
+            name, reach, arc, self.body.height if height is None else height, max(duration, 1e-6), anchor
+        )
         self._place(volume)
         self._hit_volumes.append(volume)
         return volume
@@ -260,15 +257,16 @@ class Character:
 
     # The manager's side
 
-    def _begin_step(self, dt: float) -> None:
+    def _advance(self, dt: float) -> list[Signal[[]]]:
+        """Return the events that are due. They wait until all have moved, since listeners may do anything."""
         self._position_before, self._yaw_before = glm.dvec3(self.body.position), self._yaw
         self.body.advance(self._map, self._wanted, dt)
         self._wanted = glm.dvec2()
         if self._wanted_yaw is not None:
             turn, most = turn_between(self._yaw, self._wanted_yaw), self.turn_speed * dt
             self._yaw = math.remainder(self._yaw + min(max(turn, -most), most), math.tau)
-        self._animator.advance(dt)
         self._flash = max(self._flash - self._flash_fading * dt, 0.0)
+        return [self._events[event] for event in self._animator.advance(dt) if event in self._events]
 
     def _end_step(self, dt: float) -> None:
         self._velocity = glm.vec3((self.body.position - self._position_before) / dt)
@@ -299,15 +297,13 @@ class Character:
         animator = self._animator
         state.add(self._number, self.body, self._velocity, self._yaw, self._wanted, self._wanted_yaw)
         state.add(self.team, self.invulnerable, self.solid, self.turn_speed, self.scale)
-        state.add(animator.states, animator.tracks, animator.events, animator.speed)
+        state.add(animator.states, animator.tracks, animator.speed)
         state.add(self._hit_volumes, self._hurt_volumes)
 
     def _free(self) -> None:
         for volume in self._hit_volumes:
             volume.release()
-        for model in (self._model, *(attachment.model for attachment in self._attachments)):
-            if model is not None:
-                model.release()
+        self._holdings.close()
 
     def _place(self, volume: HitVolume) -> None:
         volume.center, volume.direction = self._locate(volume._anchor), glm.vec2(flatten(self.forward))

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from itertools import combinations
 from pathlib import Path
@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 
 from pyglm import glm
 
-from engine.base.lifetime import Scopes, is_retired, retire
+from engine.base.lifetime import Scopes, Signal, Subscription, is_retired, retire
 from engine.managers.character.body import Body
 from engine.managers.character.character import Character
 from engine.managers.character.volumes import HitVolume
@@ -40,7 +40,7 @@ class CharacterMgr(Manager):
         self._data = data
         self._map = map
         self._characters: list[Character] = []
-        self._hits: list[Hit] = []
+        self._hits: Signal[[Hit]] = Signal()
         self._spawned = 0
 
     def spawn(
@@ -57,8 +57,7 @@ class CharacterMgr(Manager):
         """Place a character as `Character.teleport` does. `scale` applies to the model, not to the capsule."""
         if not (radius > 0 and height > 0):
             raise ValueError(f"a character's radius and height must be more than 0, not {radius} and {height}")
-        body, load = Body(glm.dvec3(), radius, height), self._in_scope(self._data.model)
-        character = Character(self._spawned, body, model, self._map, load, self._scopes.current)
+        character = Character(self, self._spawned, Body(glm.dvec3(), radius, height), model)
         character.scale, character.team = scale, team
         character.teleport(position, yaw)
         character._lease = self._scoped(lambda: self._remove(character))
@@ -66,10 +65,9 @@ class CharacterMgr(Manager):
         self._spawned += 1
         return character
 
-    @property
-    def hits(self) -> list[Hit]:
-        """The blows that landed in the last step, but for those of characters that have since been released."""
-        return [hit for hit in self._hits if not (is_retired(hit.attacker) or is_retired(hit.victim))]
+    def on_hit(self, listener: Callable[[Hit], object]) -> Subscription:
+        """Call `listener` for each blow that one character lands on another."""
+        return self._scoped(self._hits.subscribe(self._in_scope(listener)).release)
 
     def __iter__(self) -> Iterator[Character]:
         return iter(list(self._characters))
@@ -80,18 +78,23 @@ class CharacterMgr(Manager):
     def clear(self) -> None:
         for character in self:
             character.release()
-        self._hits.clear()
+        self._hits = Signal()
         self._spawned = 0
 
     def _step(self, dt: float) -> None:
         running = [character for character in self._characters if not character._scope.paused]
-        for character in running:
-            character._begin_step(dt)
+        events = [event for character in running for event in character._advance(dt)]
         for one, other in combinations([character.body for character in running if character.solid], 2):
             self._separate(one, other)
+        for event in events:
+            event.emit()
+
+        running = [character for character in running if not is_retired(character)]
         for character in running:
             character._end_step(dt)
-        self._hits = [hit for attacker in running for hit in _landed(attacker, running)]
+        for hit in [hit for attacker in running for hit in _landed(attacker, running)]:
+            if not (is_retired(hit.attacker) or is_retired(hit.victim)):
+                self._hits.emit(hit)
 
     def _draw(self, draw: DrawList, alpha: float) -> None:
         for character in self._characters:
@@ -99,7 +102,7 @@ class CharacterMgr(Manager):
                 character._draw(draw, 1.0 if character._scope.paused else alpha)
 
     def _hash(self, state: StateHash) -> None:
-        state.add(self._spawned, [(hit.attacker._number, hit.victim._number, hit.part) for hit in self.hits])
+        state.add(self._spawned)
         for character in self._characters:
             character._hash(state)
 

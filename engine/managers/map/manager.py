@@ -34,6 +34,7 @@ if TYPE_CHECKING:
     from engine.render.material import Material
 
 _SCATTER_ROUNDS = 200
+_FARTHEST = 1e7  # stands in for infinity
 
 
 @dataclass(eq=False)
@@ -202,9 +203,8 @@ class MapMgr(Manager):
 
     def floor(self, x: float, z: float, radius: float = 0.0, below: float = math.inf) -> float:
         """Return the height of what a body stands on: the highest obstacle's top under `below`, or else the ground."""
-        site = self._site
-        ground = site.ground.height(x, z)
-        return ground if site.endless else ground + site.obstacles.top(x, z, radius, below - ground)
+        ground = self.height(x, z)
+        return ground + self._site.obstacles.top(x, z, radius, below - ground)
 
     # Collision
 
@@ -253,7 +253,7 @@ class MapMgr(Manager):
         heading = np.array(tuple(direction), dtype=np.float64)
         if not (length := math.sqrt(sum(heading * heading))):
             return None
-        start = np.array(tuple(origin), dtype=np.float64)
+        start, distance = np.array(tuple(origin), dtype=np.float64), min(distance, _FARTHEST)
         return self._site.raycast(start, heading / length, distance, Blocks.CAMERA if camera else Blocks.RAYS, radius)
 
     def keep_clear(self, point: Iterable[float], radius: float) -> glm.vec3:
@@ -292,10 +292,7 @@ class MapMgr(Manager):
             self._current.stage.draw(draw, self._current.ground_material)
 
     def _hash(self, state: StateHash) -> None:
-        for stage in (loaded.stage for loaded in self._maps):
-            level = stage.level
-            state.add(level.bounds, level.max_slope, level.path_cell, stage.ground.samples, stage.site.obstacles.state)
-            state.add([(thing.name, thing.class_name, thing.shape.bounds) for thing in stage.objects])
+        state.add([loaded.stage.digest for loaded in self._maps])
         state.add([[thing.shape.bounds for thing in watcher.inside] for watcher in self._watchers])
 
     @property

@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 
 from engine.base.lifetime import Scope, Scopes
+from engine.base.state import StateHash
 from engine.managers.map.level import WALL_HEIGHT, Level, MapObject
 from engine.render.arrays import Floats, rgba
 from engine.render.landscape import Water
@@ -58,6 +59,7 @@ class Stage:
 
     def _outdate(self, thing: MapObject) -> None:
         vars(self).pop("by_class", None)
+        vars(self).pop("digest", None)
         if thing.solid:
             vars(self).pop("site", None)
         if thing.model is not None:
@@ -74,6 +76,14 @@ class Stage:
     def site(self) -> Site:
         parts = [*self._fixed_parts(), *(_part(thing) for thing in self.objects if thing.solid)]
         return Site(self.ground, parts, self.level.max_slope, self.level.path_cell)
+
+    @cached_property
+    def digest(self) -> str:
+        """A recording hashes the state on every step, and the map seldom changes."""
+        state, level = StateHash(), self.level
+        state.add(level.bounds, level.max_slope, level.path_cell, self.ground.samples, self.site.obstacles.state)
+        state.add(repr([(thing.name, thing.class_name, thing.shape) for thing in self.objects]))
+        return state.hexdigest()
 
     def draw(self, draw: DrawList, ground_material: Material | None) -> None:
         draw.terrain(self.level.terrain, ground_material)

@@ -87,8 +87,7 @@ class Boxes:
         along, across = self._local(x - self.x, z - self.z)
         along, across = np.abs(along) - self.half_length, np.abs(across) - self.half_width
         outside = lengths(np.maximum(along, 0), np.maximum(across, 0))
-        inside: Floats = np.minimum(np.maximum(along, across), 0)
-        return outside + inside - self.radius
+        return np.asarray(outside + np.minimum(np.maximum(along, across), 0) - self.radius)
 
     def normals(self, x: Floats, z: Floats) -> tuple[Floats, Floats]:
         """Return the shortest way out, as a unit vector."""

@@ -1,5 +1,7 @@
 """Everything that stands in the way, indexed so that a query meets only the boxes that are near it."""
 
+from __future__ import annotations
+
 import math
 from collections.abc import Sequence
 from enum import IntFlag
@@ -9,8 +11,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from engine.world.collision.boxes import Boxes, Indices, points_along, spread
-from engine.world.grid import Grid
-from engine.world.heightfield import Bounds, Floats, HeightField
+from engine.world.grid import Grid, distinct
+from engine.world.heightfield import Bounds, Floats, HeightField, lengths
 
 SKIN = 1e-4
 """An overlap this small, in metres, counts as touching."""
@@ -42,6 +44,7 @@ class Obstacles:
         self._boxes = Boxes.join(boxes for boxes, _, _ in parts)
         self._heights = np.repeat(np.array([height for _, height, _ in parts], dtype=np.float64), counts)
         self._blocks = np.repeat(np.array([blocks for _, _, blocks in parts], dtype=np.uint8), counts)
+        self._reaches = lengths(self._boxes.half_length, self._boxes.half_width) + self._boxes.radius
         self._bounds = bounds
         self._buckets: dict[float, _Buckets] = {}
 
@@ -49,6 +52,10 @@ class Obstacles:
     def state(self) -> tuple[object, ...]:
         """All that decides the answers."""
         return self._boxes.table, self._heights, self._blocks
+
+    def may_touch(self, x: float, z: float, radius: float) -> bool:
+        """A quick look for one circle, which spares most single queries the fixed cost of arrays."""
+        return not self._buckets_for(radius).is_empty(x, z)
 
     def overlaps(self, points: Floats, radius: float | Floats, above: float = 0.0) -> NDArray[np.bool_]:
         """Tell which circles overlap an obstacle that is higher than `above`."""
@@ -76,7 +83,7 @@ class Obstacles:
                 break
             distances = self._boxes.take(box).distances(x.take(point), z.take(point))
             if attempt == _PUSHES:
-                return pushed, np.unique(point[distances < SKIN])
+                return pushed, distinct(point[distances < SKIN])
             # Leaving only the deepest overlap lets a body slide over the seam between two boxes.
             depths = radii.take(point) - distances
             pairs = _deepest(point, depths)
@@ -92,6 +99,8 @@ class Obstacles:
 
     def top(self, x: float, z: float, radius: float, up_to: float, blocks: Blocks = Blocks.WALKING) -> float:
         """Return the height of the highest obstacle, no higher than `up_to`, under a circle. Bare ground is 0."""
+        if not self.may_touch(x, z, radius):
+            return 0.0
         xs, zs = np.array([x]), np.array([z])
         _, box = self._near(xs, zs, radius, blocks=blocks)
         box = box[self._heights.take(box) <= up_to]
@@ -113,7 +122,8 @@ class Obstacles:
     ) -> tuple[float, Floats] | None:
         """Return the distance to the first obstacle, grown by `margin`, and its normal there."""
         start, heading = origin[None, ::2], direction[None, ::2]
-        _, box = self._along(start, start + heading * distance, blocks, margin)
+        box = self._beside(origin[0], origin[2], direction[0] * distance, direction[2] * distance, margin)
+        box = box[self._blocks.take(box) & int(blocks) != 0]
         if not len(box):
             return None
         enter, leave = self._boxes.take(box).spans(start, heading, margin)
@@ -138,18 +148,27 @@ class Obstacles:
         x, z = self._boxes.take(box[first : first + 1]).normals(*(start + heading * hits[first]).T)
         return float(hits[first]), np.array([x[0], 0.0, z[0]])
 
+    def _buckets_for(self, reach: float) -> _Buckets:
+        margin = _LEAST_MARGIN * 2 ** math.ceil(math.log2(max(reach / _LEAST_MARGIN, 1)))
+        if margin not in self._buckets:
+            self._buckets[margin] = _Buckets(self._boxes, self._bounds, margin)
+        return self._buckets[margin]
+
     def _near(
         self, x: Floats, z: Floats, reach: float, above: float = 0.0, blocks: Blocks = Blocks.WALKING
     ) -> tuple[Indices, Indices]:
         """Return pairs of a point and a box, sorted by point, that include all within `reach` of each other."""
-        margin = _LEAST_MARGIN * 2 ** math.ceil(math.log2(max(reach / _LEAST_MARGIN, 1)))
-        if margin not in self._buckets:
-            self._buckets[margin] = _Buckets(self._boxes, self._bounds, margin)
-        point, box = self._buckets[margin].pairs(x, z)
+        point, box = self._buckets_for(reach).pairs(x, z)
         if not len(box) or (above <= 0 and blocks is Blocks.WALKING):  # everything blocks walking
             return point, box
         wanted = (self._heights.take(box) > above) & (self._blocks.take(box) & int(blocks) != 0)
         return point[wanted], box[wanted]
+
+    def _beside(self, x: float, z: float, dx: float, dz: float, margin: float) -> Indices:
+        """Return the boxes whose enclosing circles come within `margin` of one line: for that, buckets cost more."""
+        to_x, to_z = self._boxes.x - x, self._boxes.z - z
+        share = np.minimum(np.maximum((to_x * dx + to_z * dz) / max(dx * dx + dz * dz, 1e-18), 0), 1)
+        return np.flatnonzero(lengths(to_x - share * dx, to_z - share * dz) <= self._reaches + margin)
 
     def _along(
         self, starts: Floats, ends: Floats, blocks: Blocks, margin: float, above: float = 0.0
@@ -157,7 +176,7 @@ class Obstacles:
         """Return pairs of a line and a box that include all within `margin` of each other."""
         line, _, points = points_along(starts, ends, 1.0)
         point, box = self._near(points[:, 0], points[:, 1], margin + 0.5, above, blocks)
-        return np.divmod(np.unique(line.take(point) * len(self._boxes) + box), len(self._boxes))
+        return np.divmod(distinct(line.take(point) * len(self._boxes) + box), len(self._boxes))
 
 
 class _Buckets:
@@ -176,6 +195,9 @@ class _Buckets:
         self._boxes = box[close][np.argsort(cells[close], kind="stable")]
         self._counts = np.bincount(cells[close], minlength=grid.count)
         self._starts = np.cumsum(self._counts) - self._counts
+
+    def is_empty(self, x: float, z: float) -> bool:
+        return not self._counts.item(self._grid.cell_at(x, z))
 
     def pairs(self, x: Floats, z: Floats) -> tuple[Indices, Indices]:
         cells = self._grid.cells_at(x, z)

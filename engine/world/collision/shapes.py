@@ -11,14 +11,13 @@ from typing import Literal
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from engine.world.collision.boxes import Boxes
-from engine.world.heightfield import Bounds, as_points
+from engine.world.collision.boxes import LINE_RADIUS, Boxes, Indices
+from engine.world.heightfield import Bounds, Floats, as_points
 
 Point = tuple[float, float]
 
 _ELLIPSE_SIDES = 32
-_FILL_CELL = 0.125
-_MOST_FILL_CELLS = 512
+_MOST_STRIPS = 10_000
 
 
 @dataclass(frozen=True)
@@ -85,12 +84,10 @@ class Shape:
         x, z = as_points(xz).T
         if self.kind == "box":
             return self._boxes.distances(x, z) <= 0
-        inside = np.zeros(len(x), dtype=bool)
-        if self.kind == "polygon":  # count the edges that a ray towards +x crosses
-            for (x0, z0), (x1, z1) in zip(self.points, self.points[1:] + self.points[:1], strict=True):
-                if z0 != z1:
-                    inside ^= ((z0 > z) != (z1 > z)) & (x < x0 + (z - z0) * (x1 - x0) / (z1 - z0))
-        return inside
+        if self.kind == "line":
+            return np.zeros(len(x), dtype=bool)
+        crossings, point = self._crossings(z)  # from inside, an odd number of them lie to the right
+        return np.asarray(np.bincount(point[crossings > x[point]], minlength=len(x)) % 2 == 1)
 
     @cached_property
     def _boxes(self) -> Boxes:
@@ -103,12 +100,23 @@ class Shape:
         return Boxes.join([Boxes.lines(corners, np.roll(corners, -1, axis=0)), self._filling()])
 
     def _filling(self) -> Boxes:
-        """Return the cells of a fine grid that lie wholly inside. The slivers left over are too thin to stand in."""
-        x0, z0, x1, z1 = self.bounds
-        columns, rows = (min(int(side / _FILL_CELL) + 1, _MOST_FILL_CELLS) for side in (x1 - x0, z1 - z0))
-        nodes = np.stack(np.meshgrid(np.linspace(x0, x1, columns + 1), np.linspace(z0, z1, rows + 1)), axis=-1)
-        inside = self.contains(nodes).reshape(rows + 1, columns + 1)
-        return Boxes.cells(inside[:-1, :-1] & inside[:-1, 1:] & inside[1:, :-1] & inside[1:, 1:], self.bounds)
+        """Return strips across the inside. They are as thin as the outline, which thus hides their stepped ends."""
+        _, near, _, far = self.bounds
+        count = min(int((far - near) / (2 * LINE_RADIUS)) + 1, _MOST_STRIPS)
+        depth = (far - near) / count
+        middles = near + (np.arange(count) + 0.5) * depth
+        x, strip = self._crossings(middles)
+        order = np.lexsort((x, strip))
+        left, right, z = x[order[0::2]], x[order[1::2]], middles[strip[order[0::2]]]
+        halves = np.column_stack([(right - left) / 2, np.full(len(z), depth / 2)])
+        return Boxes.of(np.column_stack([(left + right) / 2, z]), halves)
+
+    def _crossings(self, levels: Floats) -> tuple[Floats, Indices]:
+        """Return each x at which the outline crosses one of these values of z, and the index of that value."""
+        x0, z0 = np.array(self.points).T
+        x1, z1 = np.roll(x0, -1), np.roll(z0, -1)
+        level, edge = np.nonzero((z0 > levels[:, None]) != (z1 > levels[:, None]))
+        return x0[edge] + (levels[level] - z0[edge]) * (x1 - x0)[edge] / (z1 - z0)[edge], level
 
 
 def boxes_of(shape: Shape) -> Boxes:

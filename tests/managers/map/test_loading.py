@@ -1,0 +1,259 @@
+import math
+
+import numpy as np
+import pytest
+
+from engine import ContentError, EngineError, FreedError, MapObject, Material, Shape
+from tests.content.tiled.files import (
+    DIAGONAL,
+    SHEET,
+    X,
+    mosaic,
+    object_layer,
+    png,
+    properties,
+    tile_layer,
+    write,
+    write_map,
+)
+from tests.managers.playground import block, level, pop, push
+
+MODEL = ("file", "../figure.glb")
+
+
+@pytest.fixture(params=["tmx", "tmj"])
+def load(request, owner, tmp_path):
+    """Load a map of 10 x 10 tiles, each 4 pixels and, unless a property says otherwise, 1 metre wide."""
+
+    def load(*layers, size=(10, 10), **fields):
+        write_map(tmp_path / "maps" / f"a.{request.param}", *layers, size=size, **fields)
+        owner.map.clear()
+        owner.map.load(f"maps/a.{request.param}")
+        return owner.map
+
+    return load
+
+
+def crowds(owner):
+    owner.frame()
+    return owner.draw.crowds
+
+
+def test_any_map_is_textured_ground(owner, load):
+    loaded = load(tile_layer([[1, 2, 3], [4, 5, 6]]), size=(3, 2), properties=properties(tile_size=2.0, music="calm"))
+    assert (loaded.bounds, loaded.properties["music"]) == ((0, 0, 6, 4), "calm")
+    owner.frame()
+    [(terrain, _)] = owner.draw.terrains
+    assert np.array_equal(terrain.picture.value.pixels, mosaic([[1, 2, 3], [4, 5, 6]]))
+
+
+def test_an_infinite_map_keeps_its_origin(load):
+    start = object_layer({"name": "start", "x": 8, "y": 8})
+    loaded = load(tile_layer([[1, 1, 1, 1]] * 2, chunks_at=(-2, 12)), start, infinite=True)
+    assert (loaded.bounds, tuple(loaded.object("start").position)) == ((-2, -4, 2, -2), (2, 8))
+
+
+def test_the_top_of_a_height_map_is_the_far_side(load, tmp_path):
+    image = png(tmp_path / "maps/h.png", [[65535, 0], [0, 1]], np.uint16)
+    loaded = load(properties=properties(height_map=("file", image), height_scale=8.0, height_offset=-2.0))
+    assert loaded.heights([(0, 10), (10, 10), (10, 0)]) == pytest.approx([6, -2, -2 + 8 / 65535], abs=1e-6)
+
+
+def test_a_splat_map_weighs_its_textures(load, tmp_path):
+    splat = png(tmp_path / "maps/s.png", [[(255, 0, 0, 0)], [(0, 0, 255, 0)]])
+    fields = properties(splat_map=splat, ground_0="sheet.png", ground_2="s.png", ground_repeat=3.0, water_level=1.5)
+    loaded = load(properties=fields)
+    assert [(layer.image.value.size, layer.size) for layer in loaded.terrain.layers] == [((12, 8), 3), ((1, 2), 3)]
+    assert loaded.terrain.splat.tolist() == [[[0, 1]], [[1, 0]]]
+    assert loaded.water.level == 1.5
+
+
+@pytest.mark.parametrize(
+    ("fields", "inside", "outside"),
+    [
+        ({"width": 16, "height": 4}, (5.9, 7.1), (5.9, 6.9)),
+        ({"width": 16, "height": 4, "rotation": 90}, (1.1, 4.1), (2.1, 4.1)),
+        ({"width": 16, "height": 8, "ellipse": True}, (5.9, 7), (5.8, 7.8)),
+        ({"width": 16, "height": 8, "capsule": True}, (5, 7.9), (5.9, 7.9)),
+        ({"polygon": [{"x": 0, "y": 0}, {"x": 16, "y": 0}, {"x": 0, "y": 16}]}, (3, 7), (5, 5)),
+        ({"polyline": [{"x": 0, "y": 0}, {"x": 16, "y": 0}, {"x": 0, "y": 16}]}, (4, 6), (3, 7)),
+        ({"gid": 1, "width": 8, "height": 4}, (3.9, 8.9), (3.9, 7.9)),
+    ],
+)
+def test_solid_shapes_lie_where_they_were_drawn(load, fields, inside, outside):
+    loaded = load(object_layer({"type": "solid", "x": 4, "y": 8} | fields, offsetx=4))
+    assert loaded.is_open([inside, outside]).tolist() == [False, True]
+
+
+def test_props_stand_on_the_ground_and_block(owner, load):
+    tree = properties(model=MODEL, radius=0.5, scale=2.0, yaw=90.0, lift=0.25, tint=("color", "#ff0000"))
+    things = object_layer(
+        {"type": "prop", "x": 8, "y": 8, "point": True, "properties": tree},
+        {"x": 24, "y": 24, "width": 8, "height": 4, "properties": properties(model=MODEL)},
+        {"x": 8, "y": 32, "point": True, "properties": properties(model=MODEL, sway=0.1)},
+    )
+    loaded = load(things, properties=properties(height_offset=3.0))
+    still, swaying = crowds(owner)
+    assert (still.asset.name, swaying.material.sway) == ("figure.glb", 0.1)
+    assert still.positions.tolist() == [[2, 3.25, 8], [7, 3, 3.5]]
+    assert still.facings == pytest.approx(np.array([(1, 0), (0, 1)]), abs=1e-6)
+    assert (still.scales[:, 0].tolist(), still.tints.tolist()) == ([2, 1], [[1, 0, 0, 1], [1, 1, 1, 1]])
+    assert loaded.is_open([(2.9, 8), (3.1, 8), (7.9, 3.9), (2, 2)]).tolist() == [False, True, False, True]
+    assert loaded.raycast((5, 4, 8), (-1, 0, 0)).distance == pytest.approx(2)
+    assert loaded.raycast((5, 4, 8), (-1, 0, 0), camera=True) is None
+
+
+def test_tiles_block_by_property_by_layer_and_by_outline(load):
+    left_half = {"objects": [{"x": 0, "y": 0, "width": 2, "height": 4}]}
+    tiles = [
+        {"id": 1, "properties": properties(solid=True, height=1.0)},
+        {"id": 2, "objectgroup": left_half},
+        {"id": 3, "properties": properties(solid=True, blocks_rays=False)},
+    ]
+    hidden = tile_layer([[0] * 5, [1, 0, 0, 0, 0]], visible=False, properties=properties(solid=True))
+    loaded = load(tile_layer([[1, 2, 3, 3 | X, 4]]), hidden, tilesets=[SHEET | {"tiles": tiles}])
+    row = [(x, 9.5) for x in (0.5, 1.5, 2.25, 2.75, 3.25, 3.75, 4.5)]
+    assert loaded.is_open(row).tolist() == [True, False, False, True, True, False, False]
+    assert loaded.is_open([(0.5, 8.5), (1.5, 8.5)]).tolist() == [False, True]
+    assert loaded.floor(1.5, 9.5) == 1
+    assert loaded.raycast((8, 1, 9.5), (-1, 0, 0)).distance == pytest.approx(4)
+
+
+def test_a_tile_with_a_model_places_it_in_each_cell(owner, load):
+    load(
+        tile_layer([[1, 2, 1, 1 | DIAGONAL | X]]),
+        tilesets=[SHEET | {"tiles": [{"id": 0, "properties": properties(model=MODEL)}]}],
+    )
+    [walls] = crowds(owner)
+    assert walls.positions.tolist() == [[0.5, 0, 9.5], [2.5, 0, 9.5], [3.5, 0, 9.5]]
+    assert walls.facings == pytest.approx(np.array([(0, 1), (0, 1), (1, 0)]), abs=1e-6)
+
+
+def test_objects_are_found_by_class_name_id_and_place(load, tmp_path):
+    write(
+        tmp_path / "kit/door.tx",
+        "template",
+        {"object": {"type": "portal", "properties": properties(map=("file", "b.tmx"))}},
+    )
+    loaded = load(
+        object_layer(
+            {"name": "start", "type": "spawn", "x": 4, "y": 4, "point": True, "properties": properties(yaw=180.0)},
+            {"name": "door", "template": "../kit/door.tx", "x": 0, "y": 0, "width": 8, "height": 8},
+        )
+    )
+    start, door = loaded.objects()
+    assert loaded.objects("spawn") == [loaded.object("start")] == [loaded.object(1)] == [start]
+    assert (tuple(start.position), start.yaw) == ((1, 9), pytest.approx(math.pi))
+    assert (loaded.objects_at((1.5, 8.5)), door.properties) == ([door], {"map": "kit/b.tmx"})
+    with pytest.raises(EngineError, match="no object 'strat'; did you mean 'start'"):
+        loaded.object("strat")
+
+
+def test_an_unknown_class_warns_once_and_loads(owner, load, caplog):
+    foreign = {"type": "chest", "properties": properties(height="tall", model="deluxe")}
+    name = load(object_layer(foreign, foreign)).name
+    assert len(owner.map.objects("chest")) == 2
+    assert ["'chest'" in message for message in caplog.messages] == [True]
+    caplog.clear()
+    owner.map.declare("chest")
+    owner.map.load(name)
+    assert not caplog.messages
+
+
+@pytest.mark.parametrize(
+    ("fields", "says"),
+    [
+        (properties(model=MODEL, scale=0.0), "object 'oak': the property scale: expected float >= 0.001"),
+        (properties(model=("file", "gone.glb")), "refers to 'gone.glb'"),
+        (properties(model=("file", "../../other.glb")), "outside the asset folders"),
+        (properties(model=("file", "sheet.png")), "sheet.png"),
+    ],
+)
+def test_a_bad_map_leaves_the_old_one_in_place(owner, tmp_path, fields, says):
+    owner.map.use(level(), "old")
+    write_map(tmp_path / "maps/a.tmj", object_layer({"name": "oak", "type": "prop", "properties": fields}))
+    with pytest.raises(ContentError, match=says):
+        owner.map.load("maps/a.tmj")
+    assert owner.map.name == "old"
+
+
+def test_a_scenes_map_leaves_with_it(owner, tmp_path):
+    write_map(tmp_path / "maps/a.tmj", tile_layer([[1]]), object_layer({"properties": properties(model=MODEL)}))
+    push(owner, lambda: owner.map.use(level(), "below"))
+    owner.map.ground_material = material = Material(lighting="toon")
+    push(owner, lambda: owner.map.load("maps/a.tmj"))
+    held = [owner.map.terrain.picture.key, crowds(owner)[0].asset.key]
+    assert (owner.map.name, owner.map.ground_material) == ("maps/a.tmj", None)
+
+    pop(owner)
+    assert (owner.map.name, owner.map.ground_material) == ("below", material)
+    assert [key.alive for key in held] == [False, False]
+
+    push(owner, lambda: None)
+    owner.frame()
+    assert not owner.draw.terrains  # a full scene covers it
+
+
+def test_a_map_can_be_read_ahead(owner, tmp_path):
+    path = write_map(tmp_path / "maps/a.tmj", tile_layer([[1]]))
+    owner.map.preload("maps/a.tmj")
+    owner.step()
+    path.unlink()
+    owner.map.load("maps/a.tmj")
+    assert owner.map.bounds == (0, 0, 3, 2)
+
+
+def test_an_edited_map_is_followed_and_sets_off_no_trigger(owner, tmp_path):
+    trigger = object_layer({"type": "trigger", "width": 8, "height": 8})
+    path, calls = write_map(tmp_path / "maps/a.tmj", trigger), []
+    owner.map.load("maps/a.tmj")
+    owner.map.watch((1, 1), lambda _: calls.append("enter"), lambda _: calls.append("leave"))
+    owner.map.on_reload(lambda: calls.append(owner.map.bounds))
+    owner.step()
+    owner.data._reload([write_map(path, trigger, size=(7, 2))])
+    owner.step(2)
+    assert calls == ["enter", (0, 0, 7, 2)]
+
+
+def test_triggers_report_each_entry_and_exit_once(owner):
+    zone = MapObject(Shape.circle((5, 5), 2), "zone", "trigger")
+    owner.map.use(level(zone, MapObject(Shape.circle((5, 5), 9), "unwatched", "spawn")))
+    place, calls = [1, 5], []
+    watch = owner.map.watch(
+        place, lambda thing: calls.append(("in", thing)), lambda thing: calls.append(("out", thing))
+    )
+    for place[0] in (1, 4, 5, 6, 8, 9):
+        owner.step()
+    watch.release()
+    place[0] = 5
+    owner.step()
+    assert calls == [("in", zone), ("out", zone)]
+
+
+def test_one_who_arrives_on_a_portal_is_not_sent_back(owner):
+    levels = [level(MapObject(Shape.box((5, 5), (2, 2)), class_name="portal", properties={"to": to})) for to in (1, 0)]
+    owner.map.use(levels[0], "0")
+    place, visited = [1, 5], []
+    owner.map.watch(place, lambda portal: owner.map.use(levels[to := portal.properties["to"]], str(to)))
+    for place[0] in (1, 5, 5, 5, 8, 5):
+        owner.step()
+        visited.append(owner.map.name)
+    assert "".join(visited) == "011110"
+
+
+def test_the_hash_covers_what_is_on_the_map(owner):
+    def hash_of(made):
+        owner.map.use(made)
+        return owner.state_hash()
+
+    levels = [level(), level(block(1, 1, 2, 2)), level(block(1, 1, 2, 2, height=1)), level(ground=lambda x, z: x)]
+    assert len(set(map(hash_of, levels))) == 4
+    assert hash_of(level(block(1, 1, 2, 2))) == hash_of(levels[1])
+
+
+def test_a_freed_manager_names_itself(owner):
+    kept = owner.map
+    kept.use(level())
+    owner.all_free()
+    with pytest.raises(FreedError, match="map manager"):
+        kept.heights([(0, 0)])

@@ -1,0 +1,220 @@
+import math
+from types import SimpleNamespace
+
+import numpy as np
+import pytest
+from pyglm import glm
+
+from engine import Shape
+from engine.platform.events import Resized
+from tests.managers.playground import block, level, pop, push, solid, start
+
+
+@pytest.fixture
+def owner(tmp_path):
+    with start(tmp_path) as owner:
+        yield owner
+
+
+@pytest.fixture
+def camera(owner):
+    return owner.camera
+
+
+def near(*values, tolerance=1e-3):
+    return pytest.approx(values, abs=tolerance)
+
+
+def drawn_position(owner, alpha=1.0):
+    owner._loop.draw(alpha)
+    return tuple(owner.draw.view.position)
+
+
+def test_follow_starts_behind_its_target_and_looks_at_it(camera):
+    camera.follow(SimpleNamespace(position=(10, 0, 5), yaw=math.pi / 2), 5, height=1, pitch=math.asin(0.6))
+    assert tuple(camera.position) == near(6, 4, 5)
+    assert (*camera.forward, *camera.right) == near(0.8, -0.6, 0, 0, 0, -1)
+    assert tuple(camera.to_screen((10, 1, 5))) == near(320, 180)
+
+
+def test_follow_trails_smoothly_and_jumps_with_a_teleport(owner, camera):
+    target, xs = SimpleNamespace(position=(0, 0, 0)), []
+    camera.follow(target, smoothing=0.2)
+    target.position = (3, 0, 0)
+    for _ in range(120):
+        owner.step()
+        xs.append(camera.position.x)
+    assert xs == sorted(xs)
+    assert (xs[11], xs[-1]) == near(3 * (1 - 1 / math.e), 3, tolerance=0.06)
+
+    target.position = (80, 0, 0)
+    owner.step()
+    assert drawn_position(owner, alpha=0)[0] == pytest.approx(80)
+
+
+def test_drawing_is_between_the_last_two_steps(owner, camera):
+    place = [0, 0, 0]
+    camera.first_person(place, height=2)
+    place[0] = 1
+    owner.step()
+    assert drawn_position(owner, alpha=0.25) == near(0.25, 2, 0)
+
+
+def test_only_a_chasing_camera_swings_in_behind(owner, camera):
+    for chase, expected in ((None, 3.0), (0.1, -3.0)):
+        target = SimpleNamespace(position=(0, 0, 0), yaw=3.0)
+        camera.follow(target, chase=chase)
+        target.yaw = -3.0
+        owner.step(3)
+        assert math.cos(camera.yaw) < -0.98  # the short way round
+        owner.step(90)
+        assert camera.yaw == pytest.approx(expected, abs=0.01)
+
+
+def test_the_player_turns_and_zooms_within_limits(owner, camera):
+    camera.follow((0, 20, 0), 10, height=0, pitch=0, pitch_range=(0, 1), zoom_range=(0.5, 2))
+    camera.turn(math.pi / 2, -5)
+    camera.zoom(0.1)
+    owner.step(240)
+    assert tuple(camera.position) == near(-5, 20, 0)
+    assert (*camera.relative(0, 1), *camera.relative(1, 0)) == near(1, 0, 0, -1)
+
+
+def test_an_orbit_can_look_straight_down(camera):
+    camera.orbit((0, 0, 0), 10, pitch=math.pi / 2)
+    right, above = camera.to_screen((1, 0, 0)), camera.to_screen((0, 0, 1))
+    assert (right.x > 320, right.y, above.x, above.y < 180) == (True, pytest.approx(180), pytest.approx(320), True)
+
+
+def test_a_fixed_camera_watches_a_moving_thing(owner, camera):
+    car = [0, 2, 10]
+    camera.fixed((0, 2, 0), lambda: car)
+    car[:] = 5, 2, 0
+    camera.turn(1, 1)
+    owner.step()
+    assert (*camera.position, *camera.forward) == near(0, 2, 0, 1, 0, 0)
+
+
+def test_a_blend_eases_from_shot_to_shot(owner, camera):
+    camera.fixed((0, 2, 0), (0, 2, 10))
+    camera.fixed((8, 2, 0), (18, 2, 0), blend=1)
+    owner.step(1)
+    assert camera.position.x < 0.01
+    owner.step(29)
+    assert (camera.position.x, camera.yaw) == near(4, math.pi / 4)
+    owner.step(30)
+    assert (camera.position.x, camera.yaw) == near(8, math.pi / 2)
+
+
+def test_shake_moves_the_picture_but_not_the_aim_and_dies_away(owner, camera):
+    camera.fixed((0, 5, 0), (0, 5, 10))
+    camera.shake(0.5, seconds=0.5)
+    offsets = []
+    for _ in range(31):
+        owner.step()
+        offsets.append(math.dist(drawn_position(owner), (0, 5, 0)))
+        assert tuple(camera.position) == (0, 5, 0)
+    assert 0.2 < max(offsets[:10]) <= 0.5
+    assert (max(offsets[20:]) < 0.06, offsets[-1]) == (True, 0)
+
+
+def test_a_wall_pulls_the_camera_in_at_once_and_lets_it_out_gently(owner, camera):
+    wall = block(0, 6, 20, 7)
+    owner.map.use(level(solid(Shape.circle((10, 9), 0.3), blocks_camera=False)))
+    camera.follow((10, 10), 8, pitch=0)
+    assert camera.position.z == pytest.approx(2)
+    owner.map.add(wall)
+    owner.step()
+    assert camera.position.z == pytest.approx(7.3)
+    owner.map.remove(wall)
+    owner.step()
+    assert 6.9 < camera.position.z < 7.3
+    owner.step(240)
+    assert camera.position.z == pytest.approx(2, abs=0.01)
+
+
+def test_the_camera_is_never_inside_the_ground_or_a_wall(owner, camera):
+    random = np.random.default_rng(0)
+    owner.map.use(level(ground=lambda x, z: np.sin(x) + np.cos(z * 0.6) * 2, walls=random.random((10, 10)) < 0.35))
+    hero = owner.character.spawn(None, (10, 10))
+    rigs = [
+        lambda: camera.follow(hero, 6, pitch=0.1, blend=0.4),
+        lambda: camera.first_person(hero, blend=0.4),
+        lambda: camera.orbit(random.uniform(0, 20, 2), blend=0.4),
+        lambda: camera.fixed(random.uniform((0, -2, 0), (20, 1, 20)), hero, blend=0.4),
+    ]
+    for step in range(480):
+        if step % 40 == 0:
+            rigs[step // 40 % 4]()
+            camera.shake(0.6)
+            velocity, turn = random.uniform(-6, 6, 2), random.uniform(-0.1, 0.1, 2)
+        hero.move(velocity)
+        camera.turn(*turn)
+        owner.step()
+        for x, y, z in (camera.position, drawn_position(owner)):
+            assert y > owner.map.floor(x, z, radius=0.15) + 0.25
+
+
+@pytest.mark.parametrize("lens", [lambda camera: camera.perspective(1.0), lambda camera: camera.orthographic(12)])
+def test_rays_and_screen_positions_agree_with_the_drawn_view(owner, camera, lens):
+    camera.fixed((3, 20, -4), (5, 0, 6))
+    lens(camera)
+    owner.frame()
+    for pixel in ((0, 0), (500, 20), (640, 360)):
+        point = camera.pick(pixel).point
+        assert (point.y, *camera.to_screen(point)) == near(0, *pixel, tolerance=0.01)
+        clip = owner.draw.view.projection * owner.draw.view.view * glm.vec4(point, 1)
+        assert (clip.x / clip.w, clip.y / clip.w) == near(pixel[0] / 320 - 1, 1 - pixel[1] / 180)
+    assert camera.to_screen((3, 40, -10)) is None
+
+
+def test_the_frustum_holds_what_is_on_the_screen(camera):
+    camera.fixed((0, 50, 0), (0, 50, 1))
+    camera.perspective(math.pi / 2, near=1, far=20)
+    points = [(0, 59.9, 10), (0, 60.1, 10), (17.7, 50, 10), (-17.9, 50, 10), (0, 50, 0.9), (0, 50, 20.1)]
+    assert camera.sees(points).tolist() == [True, False, True, False, False, False]
+    assert camera.sees(points, radius=0.2).all()
+    assert tuple(camera.frustum[5]) == near(0, 0, -1, 20)
+
+
+def test_any_size_of_window_will_do(owner, camera):
+    camera.fixed((0, 5, 0), (0, 5, 1))
+    for size, kept in (((100, 400), (100, 400)), ((0, 0), (100, 400)), ((1, 1), (1, 1)), ((300, 0), (1, 1))):
+        owner._loop.deliver([Resized(size)])
+        owner.frame()
+        assert (camera.size, tuple(camera.to_screen((0, 5, 9)))) == (kept, near(kept[0] / 2, kept[1] / 2))
+        assert np.isfinite(np.array(owner.draw.view.projection)).all()
+
+
+def test_a_bad_lens_is_refused(camera):
+    with pytest.raises(ValueError, match="radians"):
+        camera.perspective(60)
+    with pytest.raises(ValueError, match="near is 0"):
+        camera.orthographic(10, near=0)
+
+
+def test_a_scenes_rig_and_lens_leave_with_it(owner, camera):
+    push(owner, lambda: camera.orbit((0, 5, 0), 4, pitch=0))
+    camera.turn(1)
+    owner.step()
+    before = camera.view
+    push(owner, lambda: (camera.fixed((9, 9, 9), (0, 0, 0)), camera.orthographic(5)))
+    assert tuple(camera.position) == (9, 9, 9)
+    pop(owner)
+    assert camera.view == before
+
+
+def test_the_camera_stays_when_its_target_is_released(owner, camera):
+    hero = owner.character.spawn(None, (4, 4))
+    camera.follow(hero, chase=0.1)
+    before = camera.position
+    hero.release()
+    owner.step(5)
+    assert camera.position == before
+
+
+def test_the_hash_covers_the_aim(owner, camera):
+    camera.follow((0, 0))
+    before = owner.state_hash()
+    camera.turn(0.1)
+    assert owner.state_hash() != before
