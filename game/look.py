@@ -24,7 +24,7 @@ class FieldLook:
         """Throw sparks from the bodies that stand at these places."""
         now = self._owner.time.now
         glowing = self._spark_times > now - _SPARKS.life
-        self._spark_places = np.concatenate([self._spark_places[glowing], feet + np.float32([0, 0.7, 0])])
+        self._spark_places = np.concatenate([self._spark_places[glowing], np.add(feet, (0, 0.7, 0))])
         self._spark_times = np.concatenate([self._spark_times[glowing], np.full(len(feet), now)])
 
     def draw(self, draw: DrawList) -> None:

@@ -212,8 +212,8 @@ class SceneMgr(Manager):
     def _leave(self) -> None:
         entry = self._stack[-1]
         self._last_name = entry.name
-        steps = [partial(self._call, entry, entry.scene.exit), entry.scope.close, self._remove_top]
-        run_all(steps, f"leaving the scene {entry.name!r}")
+        call_exit = partial(self._call, entry, entry.scene.exit)
+        run_all([call_exit, entry.scope.close, self._remove_top], f"leaving the scene {entry.name!r}")
 
     def _remove_top(self) -> None:
         self._stack.pop()

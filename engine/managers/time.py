@@ -16,7 +16,7 @@ from engine.managers.manager import Manager
 STEP = 1 / 60
 _ROUNDING = 1e-9  # sixty steps must count as a whole second
 
-Coroutine = Generator[float | None, None, object]
+Coroutine = Generator[float | None, None, None]
 T = TypeVar("T")
 
 EASINGS: dict[str, Callable[[float], float]] = {

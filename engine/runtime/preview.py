@@ -90,8 +90,10 @@ class Preview:
             self._sprites.draw(draw.sprites, draw.size)
 
     def release(self) -> None:
-        for held in filter(None, (self.effect, self._sprites)):
-            held.release()
+        if self.effect:
+            self.effect.release()
+        if self._sprites:
+            self._sprites.release()
 
     def _cover_target(self, effect: Effect) -> None:
         context, key = self._owner.device.context, self._owner.key

@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 _POLL_EVERY = 0.01  # seconds
 
 
-class _Key(Protocol):
+class _Key(Hashable, Protocol):
     """One way to compile one file. It is pickled."""
 
     @property

@@ -12,17 +12,12 @@ if TYPE_CHECKING:
     import numpy as np
     from numpy.typing import NDArray
 
-    from engine.managers.owner import Owner
     from engine.runtime.owner import cResourceMgr
-
-    _Managers = Owner
-else:
-    _Managers = object
 
 Presses = Mapping[int, str | Iterable[str]]
 
 
-class Run(_Managers):
+class Run:
     """It has every manager, as in `run.mob`. Input takes the same road as a player's, and shows in the next step."""
 
     def __init__(self, owner: cResourceMgr, presses: Presses) -> None:

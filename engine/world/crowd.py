@@ -22,7 +22,7 @@ def lengths(vectors: Floats) -> Floats:
 
 def unit(vectors: Floats) -> Floats:
     """Scale each vector to length 1. A zero vector stays zero."""
-    return vectors / np.maximum(lengths(vectors), _TINY)[:, None]
+    return np.asarray(vectors / np.maximum(lengths(vectors), _TINY)[:, None])
 
 
 def turn_towards(facings: Floats, wanted: Floats, share: float) -> Floats:

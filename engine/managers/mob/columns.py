@@ -84,11 +84,11 @@ class MobColumns:
 
     def stat(self, field: str) -> NDArray[Any]:
         """For each mob, that field of its kind."""
-        return self._kinds.column(field)[self["kind"]]
+        return self._kinds.column(field).take(self["kind"])
 
     def are(self, kind: str) -> NDArray[np.bool_]:
         """For each mob, whether it is of that kind."""
-        return np.equal(self["kind"], self._kinds.place(kind))
+        return np.asarray(self["kind"] == self._kinds.place(kind))
 
     def rows(self, ids: ArrayLike) -> Rows:
         """The rows of those mobs. The ids of mobs that have been removed are left out."""

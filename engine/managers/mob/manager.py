@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, Literal, get_args
+from typing import TYPE_CHECKING, Any, Literal, TypeAlias, get_args
 
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike, NDArray
@@ -30,6 +30,7 @@ if TYPE_CHECKING:
     from engine.render.draw_list import DrawList
 
 EventName = Literal["attacked", "hurt", "died", "arrived"]
+Points: TypeAlias = "ArrayLike | Iterable[float]"  # one or many, pyglm's too
 Behaviour = Callable[[MobColumns, float], object]
 
 
@@ -84,7 +85,7 @@ class MobMgr(Manager):
                 raise TypeError(f"a kind of mob must be a MobKind, not {kind!r}; use it as the table's schema")
             self._kinds.put(kind, self._data.model(kind.model) if kind.model else None)
 
-    def spawn(self, kind: str, positions: ArrayLike) -> Ids:
+    def spawn(self, kind: str, positions: Points) -> Ids:
         """Add a mob at each position, which is also its home, and return their ids."""
         place, points = self._kinds.place(kind), _ground_points(positions)
         if (model := self._kinds.models[place]) is not None and not model.alive:  # its scene has left
@@ -115,32 +116,30 @@ class MobMgr(Manager):
 
     def living(self, kind: str | None = None) -> Ids:
         mobs = self.columns
-        return mobs["id"][(mobs["state"] != MobState.DIE.value) & (True if kind is None else mobs.are(kind))]
+        return mobs["id"].compress((mobs["state"] != MobState.DIE.value) & (True if kind is None else mobs.are(kind)))
 
-    def set_target(self, position: ArrayLike | None, radius: float = 0.4) -> None:
+    def set_target(self, position: Points | None, radius: float = 0.4) -> None:
         """Say what mobs chase and attack, and how wide it is. Call it again whenever that moves."""
         self._target = None if position is None else Target(_ground_points(position)[0], radius)
 
-    def follow(self, ids: ArrayLike, waypoints: ArrayLike) -> None:
+    def follow(self, ids: ArrayLike, waypoints: Points) -> None:
         """Send mobs along a path, such as one from `map.path`. They leave it to fight, and then come back."""
         self._routes.assign(self.columns, self.columns.rows(ids), _ground_points(waypoints))
 
-    def within(
-        self, center: ArrayLike, radius: float, *, direction: Iterable[float] | None = None, arc: float = math.tau
-    ) -> Ids:
+    def within(self, center: Points, radius: float, *, direction: Points | None = None, arc: float = math.tau) -> Ids:
         """The living mobs that touch a circle, nearest first, or only those in `arc` radians around `direction`."""
         mobs = self.columns
         offsets = mobs["position"] - _ground_points(center)[0]
         distances, radii = lengths(offsets), mobs.stat("radius")
         inside = (distances <= radius + radii) & (mobs["state"] != MobState.DIE.value)
         if direction is not None and arc < math.tau:
-            x, z = unit(_ground_points(tuple(direction)))[0]
+            x, z = unit(_ground_points(direction))[0]
             inside &= offsets[:, 0] * x + offsets[:, 1] * z >= distances * np.float32(math.cos(arc / 2)) - radii
         rows = np.flatnonzero(inside)
         return mobs["id"][rows[np.argsort(distances[rows], kind="stable")]]
 
     def damage(
-        self, ids: ArrayLike, amount: ArrayLike, *, source: ArrayLike | None = None, knock_back: float = 0.0
+        self, ids: ArrayLike, amount: ArrayLike, *, source: Points | None = None, knock_back: float = 0.0
     ) -> None:
         """Wound mobs, by one amount or one each, and throw them away from `source` at `knock_back` metres a second."""
         mobs = self.columns
@@ -260,7 +259,7 @@ class MobMgr(Manager):
         state.add_plain_parts(self._kinds.rows)
 
 
-def _ground_points(points: ArrayLike) -> Floats:
+def _ground_points(points: Points) -> Floats:
     """Return one or many (x, z) or (x, y, z) as [n, 2]."""
     array = np.array(points, np.float32, ndmin=2)
     if not array.size:

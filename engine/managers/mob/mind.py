@@ -83,7 +83,7 @@ class Mind:
         mobs["gaze"] = towards * (chasing | winding_up)[:, None]
 
     def _in(self, state: MobState) -> Mask:
-        return np.equal(self._state, state.value)
+        return np.asarray(self._state == state.value)
 
     def _fight(self) -> Rows:
         mobs, duration, reach = self._mobs, self._mobs.stat("attack_time"), self._mobs.stat("reach")
@@ -133,11 +133,11 @@ class Mind:
         mobs["_goal"][rows] = self._waypoints[waypoint[rows]]
         mobs["home"][rows] = mobs["position"][rows]
         waypoint[rows] += self._at_goal()[rows]
-        arrived = rows[waypoint[rows] == end[rows]]
+        arrived: Rows = rows[waypoint[rows] == end[rows]]
         mobs.enter(arrived, MobState.IDLE)
         return arrived
 
     def _at_goal(self) -> Mask:
         # A whole body's width counts, since others may stand on the spot, and so does a stride, which may overshoot.
         near = np.maximum(_THERE + self._mobs.stat("radius"), self._mobs.stat("speed") * np.float32(self._dt))
-        return np.less_equal(lengths(self._mobs["_goal"] - self._mobs["position"]), near)
+        return np.asarray(lengths(self._mobs["_goal"] - self._mobs["position"]) <= near)
