@@ -59,7 +59,8 @@ class KeyMgr(Manager):
         self._steps = 0
         self._declared: list[Binding] = []
         self._bindings: dict[str, Binding] = {}  # the latest declaration of each action
-        self._actions: dict[str, ActionState] = {}
+        self._actions: dict[str, ActionState] = {}  # those that are not idle
+        self._reaching: tuple[int, dict[str, list[str]]] | None = None  # with the options' version
         self._contexts = [Context(GAME, blocks=True)]
         self._captures: list[Context] = []
         self._text_area: tuple[float, float, float, float] | None = None
@@ -278,10 +279,13 @@ class KeyMgr(Manager):
         self._steps += 1
         self._state.advance(self._queue)
         self._queue = []
-        reaching = self._controls_that_reach()
+        if self._reaching is None or self._reaching[0] != self._option._version:
+            self._reaching = self._option._version, self._controls_that_reach()
+        active, before = self._state.active(), self._actions
         self._actions = {
-            action: self._actions.get(action, _IDLE).following(reaching.get(action, ()), self._state)
-            for action in self._bindings
+            action: before.get(action, _IDLE).following(controls, self._state)
+            for action, controls in self._reaching[1].items()
+            if not active.isdisjoint(controls) or (action in before and before[action].down)
         }
 
     def _hash(self, state: StateHash) -> None:
@@ -295,8 +299,8 @@ class KeyMgr(Manager):
         self._sync_capture()
 
     def _controls_that_reach(self) -> dict[str, list[str]]:
-        """For each action that listens, its controls less those that a higher context takes."""
-        reaching: dict[str, list[str]] = {}
+        """Each action's controls, less those that a higher context takes: none, if that one blocks."""
+        reaching: dict[str, list[str]] = {action: [] for action in self._bindings}
         taken: set[str] = set()
         for context in dict.fromkeys([ALWAYS, *(context.name for context in listening(self._contexts))]):
             bound = {action: self.controls(action) for action, b in self._bindings.items() if b.context == context}
@@ -330,6 +334,7 @@ class KeyMgr(Manager):
         return self._scoped(remove)
 
     def _lists_changed(self) -> None:
+        self._reaching = None
         self._bindings = {binding.action: binding for binding in self._declared}
         for binding in self._bindings.values():
             self._define(binding)

@@ -53,6 +53,10 @@ class InputState:
         if self.typing:
             self.now.edits += [_EDITS[key] for key, steps in self.held.items() if key in _EDITS and _repeats(steps)]
 
+    def active(self) -> set[str]:
+        """The controls that are down or tilted."""
+        return {*self.held, *self.now.presses, *(control for control, tilt in self.tilts.items() if tilt)}
+
     def is_down(self, control: str) -> bool:
         return control in self.held or control in self.now.presses
 

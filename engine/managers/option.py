@@ -30,6 +30,7 @@ class OptionMgr(Manager):
         self._overrides = dict(overrides or {})  # from the command line: they win, and are never saved
         self._unsaved: dict[str, OptionValue | None] = {}  # None goes back to the default
         self._steps_at_rest = 0
+        self._version = 0  # rises with every change, for those who cache what they make of many options
         self._settings = dict(STANDARD_SETTINGS)
         self._signals: dict[str, Signal[[Any]]] = {}
         self._stored = self._read("the defaults are used") or {}
@@ -134,8 +135,10 @@ class OptionMgr(Manager):
 
     def _refresh(self, key: str) -> None:
         old, self._values[key] = self._values.get(key), self._resolve(key)
-        if self._values[key] != old and key in self._signals:
-            self._signals[key].emit(self._values[key])
+        if self._values[key] != old:
+            self._version += 1
+            if key in self._signals:
+                self._signals[key].emit(self._values[key])
 
     def _resolve(self, key: str) -> OptionValue:
         setting = self._settings[key]
