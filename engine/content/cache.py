@@ -64,6 +64,10 @@ class AssetCache:
         return [entry.name for entry in self._entries.values()]
 
     @property
+    def watched(self) -> set[Path]:
+        return {path for entry in self._entries.values() for path in entry.watched}
+
+    @property
     def pending(self) -> int:
         return sum(entry.loading is not None for entry in self._batch)
 

@@ -14,6 +14,7 @@ from engine.base.errors import ContentError
 from engine.base.limits import IMAGE_BYTES, IMAGE_SIDE
 from engine.content.dds import decode_dds
 from engine.content.image import Image
+from engine.content.memo import shareable
 from engine.content.messages import explain_unknown
 from engine.content.search_path import Source
 
@@ -25,6 +26,7 @@ _SIGNATURES = {b"\x89PNG": "Png", b"\xff\xd8\xff": "Jpeg", b"BM": "Bmp", b"GIF8"
 _PILLOW_ERRORS = (OSError, SyntaxError, ValueError, EOFError, IndexError, KeyError, TypeError, struct.error)
 
 
+@shareable
 def read_image(source: Source) -> Image:
     return decode_image(source.read(IMAGE_BYTES), source.path)
 

@@ -109,6 +109,13 @@ class DataMgr(Manager):
     def _step(self, dt: float) -> None:
         self._cache.collect(wait=self._deterministic)
 
+    def _finish_loads(self) -> None:
+        self._cache.collect(wait=True)
+
+    def _watched(self) -> set[Path]:
+        """Every file whose change, or arrival, `_reload` would act on."""
+        return self._cache.watched
+
     def _reload(self, changed: Iterable[Path]) -> dict[str, EngineError | None]:
         """Read again what depends on these files. Returns each such asset's name, with its error if it has one."""
         return self._cache.reload(changed)

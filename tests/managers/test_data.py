@@ -151,6 +151,7 @@ def test_a_reload_follows_references_even_to_a_file_that_is_still_missing(data, 
     asset = data.load("a", read_words)
     (root / "a").write_text("@later")
     assert data._reload([root / "a"])["a"] is not None
+    assert root / "later" in data._watched()
     (root / "later").write_text("here")
     data._reload([root / "later"])
     assert (asset.value, asset.files) == ("here", {root / "a", root / "later"})

@@ -11,12 +11,14 @@ from engine.content.gltf.document import Document
 from engine.content.gltf.materials import read_materials
 from engine.content.gltf.meshes import read_meshes
 from engine.content.gltf.nodes import read_nodes, read_skins
+from engine.content.memo import shareable
 from engine.content.model import Model
 from engine.content.search_path import Source
 
 __all__ = ["read_model"]
 
 
+@shareable
 def read_model(source: Source) -> Model:
     document = Document(source)
     accessors = Accessors(document)

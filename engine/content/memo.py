@@ -1,0 +1,112 @@
+"""Lets a process that starts a game again and again, as a test run does, read each large asset only once."""
+
+import dataclasses
+import functools
+import threading
+import time
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, NamedTuple, TypeVar
+
+import numpy as np
+
+from engine.content.search_path import Reader, Source
+
+T = TypeVar("T")
+
+_MOST_BYTES = 256 << 20
+_LEAST_BYTES = 64 << 10  # charged for each value, which bounds their number too
+# File times are coarse, so a file this young could change again and look the same.
+_SETTLED_NS = 2_000_000_000
+
+
+class _Stamp(NamedTuple):
+    modified: int
+    changed: int
+    size: int
+    inode: int
+
+
+class _Remembered(NamedTuple):
+    value: Any
+    stamps: dict[Path, _Stamp | None]
+    size: int
+
+
+class _Memo:
+    def __init__(self) -> None:
+        self._values: dict[object, _Remembered] = {}  # the least recently used first
+        self._lock = threading.Lock()  # against the background loader
+
+    def read(self, reader: Reader[T], source: Source) -> T:
+        key = reader, source.path.absolute(), source.search and source.search.roots
+        with self._lock:
+            known = self._values.pop(key, None)
+        if known is None or known.stamps != _stamps(known.stamps):
+            began = time.time_ns()
+            alone = Source(source.path, source.search)  # `source.files` may be shared with a file that refers to it
+            try:
+                value = reader(alone)
+            finally:
+                source.files.update(alone.files)
+            stamps = _stamps(alone.files)
+            if any(stamp and began - stamp.modified < _SETTLED_NS for stamp in stamps.values()):
+                return value
+            known = _Remembered(value, stamps, max(_LEAST_BYTES, _freeze(value)))
+        source.files.update(known.stamps)
+        with self._lock:
+            self._values[key] = known
+            while sum(each.size for each in self._values.values()) > _MOST_BYTES:
+                del self._values[next(iter(self._values))]
+        remembered: T = known.value
+        return remembered
+
+
+_memo: _Memo | None = None
+
+
+@contextmanager
+def remembering() -> Iterator[None]:
+    """Within this, a `shareable` reader returns the value that it returned before, while its files are unchanged."""
+    global _memo
+    outer, _memo = _memo, _Memo()
+    try:
+        yield
+    finally:
+        _memo = outer
+
+
+def shareable(reader: Reader[T]) -> Reader[T]:
+    """Mark a reader whose values nobody changes, and that are tied to no manager. Their arrays may become read-only."""
+
+    @functools.wraps(reader)
+    def read(source: Source) -> T:
+        return reader(source) if _memo is None else _memo.read(reader, source)
+
+    return read
+
+
+def _stamps(paths: Iterable[Path]) -> dict[Path, _Stamp | None]:
+    stamps: dict[Path, _Stamp | None] = {}
+    for path in paths:
+        try:
+            status = path.stat()
+            stamps[path] = _Stamp(status.st_mtime_ns, status.st_ctime_ns, status.st_size, status.st_ino)
+        except OSError:
+            stamps[path] = None
+    return stamps
+
+
+def _freeze(value: object) -> int:
+    """Make the arrays in `value` read-only, so that one test cannot spoil the next. Returns their size in bytes."""
+    if isinstance(value, np.ndarray):
+        value.flags.writeable = False
+        return value.nbytes
+    if isinstance(value, bytes):
+        return len(value)
+    if isinstance(value, tuple | list):
+        return sum(map(_freeze, value))
+    if dataclasses.is_dataclass(value):
+        return sum(_freeze(getattr(value, field.name)) for field in dataclasses.fields(value))
+    return 0
