@@ -41,7 +41,10 @@ class Navigator:
         self.walkable = fit & ~obstacles.overlaps(self.nodes, max(radius, grid.cell * 0.49))
         # A corner can reach in between two centres and be far enough from both.
         close = (self.walkable & obstacles.overlaps(self.nodes, math.hypot(radius, grid.cell / 2))).nonzero()[0]
-        self.walkable[close[self._is_cut_off(close, self.nodes[close])]] = False
+        for move in (1, grid.columns):
+            cells = close[self.walkable.take(close + move)]
+            halfway = (self.nodes[cells] + self.nodes[cells + move]) / 2
+            self.walkable[cells[obstacles.overlaps(halfway, math.hypot(radius, grid.cell / 4))]] = False
         self._roomy = self.walkable.copy()
         self._admit_tight_cells((fit & ~self.walkable).nonzero()[0], ground_is_fit)
 
@@ -49,6 +52,7 @@ class Navigator:
         """Let in the cells that have room off their centres, so that a gate need not line up with the grid."""
         grid, obstacles = self.grid, self._obstacles
         cells = cells[self._roomy[cells[:, None] + grid.neighbours].any(axis=1)]
+        cells = cells[~obstacles.overlaps(self.nodes[cells], 0.0)]
         for offset in _OFF_CENTER:
             cells = cells[~self.walkable.take(cells)]
             nodes, _ = obstacles.push_out(self.nodes[cells] + np.multiply(offset, grid.cell), self._radius * 1.2)
@@ -207,9 +211,8 @@ class FlowField:
         headings = self._wave.headings.take(cells, axis=0).astype(np.float64)
         if len(hemmed):
             nodes, own = self._navigator.nodes, cells.take(hemmed)
-            headings[hemmed] = _pursue(
-                points[hemmed], nodes[own], nodes[self._wave.onward.take(own)], grid.cell * _LEAD
-            )
+            onward = self._wave.onward.take(own)
+            headings[hemmed] = _pursue(points[hemmed], nodes[own], nodes[onward], grid.cell * _LEAD)
         near = (costs < _NEAR_GOAL).nonzero()[0]
         headings[near] = self._goal - points[near]
         headings[(costs == np.inf).nonzero()[0]] = 0

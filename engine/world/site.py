@@ -134,9 +134,11 @@ class Site:
         if route is None:
             return None
         route = np.concatenate([start[None], route, self.nearest_open(goal[None], radius)])
+        if self._can_walk(route[:1], route[-1:], radius)[0]:
+            return route[[0, -1]]
         kept = [0]
         while (here := kept[-1]) < len(route) - 1:
-            ahead = np.append(np.arange(here + 1, min(here + _SHORTCUT_CELLS, len(route) - 1)), len(route) - 1)
+            ahead = np.arange(here + 1, min(here + _SHORTCUT_CELLS, len(route)))
             direct = self._can_walk(np.broadcast_to(route[here], (len(ahead), 2)), route[ahead], radius)
             kept.append(int(ahead[direct].max(initial=here + 1)))
         return route[kept]

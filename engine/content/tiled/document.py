@@ -94,6 +94,10 @@ class TiledObject:
         turned = glm.dmat3(cos, sin, 0, -sin, cos, 0, self.x, self.y, 1)
         return turned * translation(-across * self.width, -down * self.height)
 
+    def image_frame(self, tile: Tile) -> glm.dmat3:
+        """The matrix to the layer's space from that of the object's tile's image."""
+        return self.frame * tile.in_box(self.flips, self.width, self.height)
+
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Layer:

@@ -144,7 +144,7 @@ def _tile_objects(layer: ObjectLayer, wanted: Wanted) -> Iterator[tuple[TiledObj
     """Yield the objects in the order of painting, each with the matrix from its tile's image to the layer."""
     for thing in sorted(layer.objects, key=lambda thing: thing.y) if layer.sorted_by_y else layer.objects:
         if thing.tile is not None and thing.visible and wanted(thing):
-            yield thing, thing.tile, thing.frame * thing.tile.in_box(thing.flips, thing.width, thing.height)
+            yield thing, thing.tile, thing.image_frame(thing.tile)
 
 
 def _boxes(layer: Layer, cell: tuple[int, int], wanted: Wanted) -> Iterator[Box]:

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 FRAMES_A_SECOND = 60
 _MOST_TRACKS = 4
-_NUDGE = 1e-6  # sixty steps of 1/60 must make a second
+_NUDGE = 1e-4  # more than rounding takes from a sum of steps, or from the length of a clip
 
 
 @dataclass(frozen=True, slots=True)

@@ -86,7 +86,7 @@ class Body:
         if self.grounded:
             floor = self.floor(map)
             # Keep to the ground down steps and slopes, but not over a ledge.
-            self.grounded = self.position.y - floor <= self.step_height
+            self.grounded = self.position.y - floor <= max(self.step_height, glm.length(offset) * steepest, 1e-6)
             if self.grounded:
                 self.position.y = floor
 

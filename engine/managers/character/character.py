@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -250,7 +250,7 @@ class Character:
     def add_hurt_volume(
         self, name: str, radius: float, offset: Iterable[float] = (0, 0, 0), *, joint: str | None = None
     ) -> None:
-        """Add a ball, such as a head, that takes blows besides the body. A hit names the part that it touched."""
+        """Add a part, such as a head, that takes blows besides the body. It is a cylinder as high as it is wide."""
         if joint is not None:
             self._animator.rig.node(joint)
         self._hurt_volumes[name] = HurtVolume(Anchor(glm.vec3(*offset), joint), radius)
@@ -298,7 +298,8 @@ class Character:
         state.add(self._number, self.body, self._velocity, self._yaw, self._wanted, self._wanted_yaw)
         state.add(self.team, self.invulnerable, self.solid, self.turn_speed, self.scale)
         state.add(animator.states, animator.tracks, animator.speed)
-        state.add(self._hit_volumes, self._hurt_volumes)
+        # Not their centres: those follow from the rest, by matrix products that processors round differently.
+        state.add([replace(volume, center=glm.vec3()) for volume in self._hit_volumes], self._hurt_volumes)
 
     def _free(self) -> None:
         for volume in self._hit_volumes:

@@ -99,9 +99,9 @@ class MapMgr(Manager):
         return self._scoped(self._reloaded.subscribe(self._in_scope(listener)).release)
 
     def clear(self) -> None:
+        """Unload every map and forget all listeners. The declared classes stay."""
         for loaded in self._maps[::-1]:
             loaded.lease.release()
-        self._classes.clear()
         self._watchers.clear()
         self._reloaded = Signal()
 

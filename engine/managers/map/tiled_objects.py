@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 from pyglm import glm
 
-from engine.content.tiled import FileReference, Tile, TiledMap, TiledObject, TileLayer
+from engine.content.tiled import FileReference, ObjectLayer, Tile, TiledMap, TiledObject, TileLayer
 from engine.content.tiled.document import Cells, Properties, transform, translation
 from engine.managers.map.level import MapObject
 from engine.managers.map.tiled_settings import ObjectSettings, asset_name, for_games, is_solid, read_settings, reference
@@ -37,43 +37,37 @@ class ObjectFinder:
         self._models: dict[FileReference, str | Path] = {}
 
         for layer, thing in tiled.placed_objects():
-            inherited = {"solid": layer.properties["solid"]} if "solid" in layer.properties else {}
-            thing = replace(
-                thing, properties=inherited | dict(thing.properties), visible=thing.visible and layer.visible
-            )
-            self.objects += self._from_object(thing, to_world * translation(*layer.offset))
+            self.objects += self._from_object(layer, thing)
         for tiles in tiled.layers:
             if isinstance(tiles, TileLayer):
                 for gid, tile in tiles.tiles.items():
                     self.objects += self._from_tile(tiles, gid, tile)
 
-    def _from_object(self, thing: TiledObject, matrix: glm.dmat3) -> Iterator[MapObject]:
-        properties, outlines = thing.properties, thing.tile.shapes if thing.tile else ()
+    def _from_object(self, layer: ObjectLayer, thing: TiledObject) -> Iterator[MapObject]:
+        """Yield the object, and then the obstacles that were drawn on its tile."""
+        properties, tile = thing.properties, thing.tile
         model = self._model(properties, thing.class_name)
-        stands = model is not None and (thing.kind != "point" or "radius" in properties)
-        solid = is_solid(properties, stands or thing.class_name == "solid" or bool(outlines))
-        # Other objects' properties are the game's own, and may mean anything.
-        settings = self._settings(properties, thing.place) if model or solid else _PLAIN
-        if thing.kind == "point" and "yaw" in properties and settings is _PLAIN:
-            settings = self._settings({"yaw": properties["yaw"]}, thing.place)
+        has_outlines = tile is not None and bool(tile.shapes)
+        solid_by_nature = model is not None or thing.class_name == "solid" or has_outlines
+        solid = is_solid(properties, is_solid(layer.properties, solid_by_nature))
+        # The properties of other objects are the game's own, and may mean anything.
+        meant = ("yaw",) if thing.kind == "point" else ()
+        ours = properties if model or solid else {name: properties[name] for name in meant if name in properties}
+        settings = self._settings(ours, thing.place)
 
-        shape = _shape(thing, matrix, settings)
-        made = self._object(
-            shape, settings, model if thing.visible else None, solid and not outlines and not shape.is_point
-        )
-        if thing.kind == "point" and settings.blocks_camera is None:
-            made = replace(made, blocks_camera=False)
+        from_layer = self._to_world * translation(*layer.offset)
+        shape = _shape(thing, from_layer, settings)
+        shown = model if thing.visible and layer.visible else None
+        made = self._object(shape, settings, shown, solid and not has_outlines and not shape.is_point)
         yield replace(made, name=thing.name, class_name=thing.class_name, properties=for_games(properties), id=thing.id)
-        if thing.tile is not None and solid:
-            yield from self._outlines(
-                thing.tile, matrix * thing.frame * thing.tile.in_box(thing.flips, thing.width, thing.height), settings
-            )
+        if tile is not None and solid:
+            yield from self._outlines(tile, from_layer * thing.image_frame(tile), settings)
 
     def _from_tile(self, layer: TileLayer, gid: int, tile: Tile) -> Iterator[MapObject]:
         """Yield one object for all the cells that hold this tile, flipped in this way."""
         properties = {**layer.properties, **tile.properties}
         model = self._model(properties, tile.class_name) if layer.visible else None
-        solid = is_solid(properties, bool(tile.shapes))
+        solid = is_solid(properties, bool(tile.shapes) or (model is not None and "radius" in properties))
         if model is None and not solid:
             return
         settings = self._settings(properties, f"a tile of layer {layer.name!r}")
@@ -117,6 +111,7 @@ class ObjectFinder:
     def _object(self, shape: Shape, settings: ObjectSettings, model: str | Path | None, solid: bool) -> MapObject:
         if settings.sway and settings.sway not in self._materials:
             self._materials[settings.sway] = Material(sway=settings.sway)
+        is_wall = settings.blocks_rays and not settings.radius
         return MapObject(
             shape,
             class_name="tile",
@@ -128,7 +123,7 @@ class ObjectFinder:
             solid=solid,
             height=settings.height * settings.scale,
             blocks_rays=settings.blocks_rays,
-            blocks_camera=settings.blocks_rays if settings.blocks_camera is None else settings.blocks_camera,
+            blocks_camera=is_wall if settings.blocks_camera is None else settings.blocks_camera,
         )
 
     def _settings(self, properties: Properties, place: str) -> ObjectSettings:
@@ -172,4 +167,4 @@ def _shape(thing: TiledObject, matrix: glm.dmat3, settings: ObjectSettings) -> S
 
 def _yaw(matrix: glm.dmat3) -> float:
     """Return the heading that the top of an image or object points to."""
-    return math.atan2(-matrix[1, 0], -matrix[1, 1]) + 0.0
+    return math.atan2(-matrix[1, 0], -matrix[1, 1]) + 0.0  # never -0.0

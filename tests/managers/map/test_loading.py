@@ -119,6 +119,13 @@ def test_tiles_block_by_property_by_layer_and_by_outline(load):
     assert loaded.raycast((8, 1, 9.5), (-1, 0, 0)).distance == pytest.approx(4)
 
 
+def test_a_tile_object_blocks_by_its_tiles_outline(load):
+    tiles = [{"id": 0, "objectgroup": {"objects": [{"x": 0, "y": 0, "width": 2, "height": 4}]}}]
+    mirrored = object_layer({"gid": 1 | X, "x": 8, "y": 16, "width": 16, "height": 8})
+    loaded = load(mirrored, tilesets=[SHEET | {"tiles": tiles}])
+    assert loaded.is_open([(3.9, 7), (4.1, 7), (5.9, 7.9)]).tolist() == [True, False, False]
+
+
 def test_a_tile_with_a_model_places_it_in_each_cell(owner, load):
     load(
         tile_layer([[1, 2, 1, 1 | DIAGONAL | X]]),
