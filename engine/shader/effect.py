@@ -17,14 +17,6 @@ Data = Any
 States = dict[str, Data]
 
 
-class CompiledShader(Struct, frozen=True):
-    """One entry point of a file that is not an effect."""
-
-    bytecode: bytes
-    files: tuple[str, ...]  # every source file read, as an absolute path
-    warnings: tuple[str, ...]
-
-
 class Selector(Struct, frozen=True):
     """A pass chooses from an array of shaders by a parameter, as in `VertexShader = (Shaders[Index]);`."""
 
@@ -67,6 +59,15 @@ class Parameter(Struct, frozen=True):
     # A Direct3D 9 sampler reflects as a texture and a sampler, both under its own name. This names the texture
     # parameter that its `Texture = <...>` state binds to it.
     texture: str = ""
+
+
+class CompiledShader(Struct, frozen=True):
+    """One entry point of a file that is not an effect."""
+
+    bytecode: bytes
+    parameters: dict[str, Parameter]
+    files: tuple[str, ...]  # every source file read, as an absolute path
+    warnings: tuple[str, ...]
 
 
 class CompiledEffect(Struct, frozen=True):

@@ -17,6 +17,8 @@ def is_implicit(source: Type, target: Type) -> bool:
         return _stands_for(source, target)
     if isinstance(source, Numeric | Object) or isinstance(target, Numeric):
         return False
+    if isinstance(source, Struct) and isinstance(target, Struct) and target.is_interface:
+        return True
     if isinstance(source, Struct) and source.parent and is_implicit(source.parent, target):
         return True
     return source.count == target.count > 0 and types.components(source) == types.components(target)

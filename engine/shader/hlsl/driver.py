@@ -9,6 +9,7 @@ from engine.shader.effect import CompiledEffect, CompiledShader, Stage
 from engine.shader.errors import Position, ShaderError
 from engine.shader.hlsl import tree, types
 from engine.shader.hlsl.checker import check
+from engine.shader.hlsl.effects.parameters import Parameters
 from engine.shader.hlsl.effects.techniques import EffectCompiler
 from engine.shader.hlsl.lexer import Source
 from engine.shader.hlsl.lowering.entry import lower
@@ -36,7 +37,9 @@ class Compilation:
 
     def shader(self, entry: str, stage: Stage) -> CompiledShader:
         bytecode = self._finish(self._lower(self._entry(entry), stage))
-        return CompiledShader(bytecode, tuple(self._files.digests), self.report.warnings)
+        parameters = Parameters(self.program, self.report).list()
+        self.report.stop_if_failed()
+        return CompiledShader(bytecode, parameters, tuple(self._files.digests), self.report.warnings)
 
     def effect(self) -> CompiledEffect:
         compiled = EffectCompiler(self.program, self.report, self._finish).compile()

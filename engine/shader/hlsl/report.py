@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from difflib import get_close_matches
 
 from engine.base.limits import Limit
-from engine.shader.errors import Diagnostic, Severity, ShaderError
+from engine.shader.errors import Diagnostic, Position, Severity, ShaderError
 from engine.shader.hlsl.lexer import Token
 
 MOST_ERRORS = 20
@@ -46,7 +46,7 @@ class Report:
             self.diagnostics.append(diagnostic)
             self._errors += 1
         if self._errors >= MOST_ERRORS:
-            raise ShaderError.of([*self.diagnostics, Diagnostic("note", "too many errors; stopping here")])
+            raise ShaderError.of([*self._in_reading_order(), Diagnostic("note", "too many errors; stopping here")])
 
     def error(self, at: Token, message: str, *notes: Diagnostic) -> None:
         self.add(SourceError(at, message, *notes))
@@ -63,8 +63,17 @@ class Report:
 
     def stop_if_failed(self) -> None:
         if self.failed:
-            # Errors lead, so that the text begins with what must be mended.
-            raise ShaderError.of(sorted(self.diagnostics, key=lambda each: each.severity != "error"))
+            raise ShaderError.of(self._in_reading_order())
+
+    def _in_reading_order(self) -> list[Diagnostic]:
+        """Errors lead, so that the text begins with what must be mended. Within a file, the phases are merged."""
+        files: dict[str, int] = {}
+
+        def rank(diagnostic: Diagnostic) -> tuple[bool, int, int]:
+            file, line, _ = diagnostic.position or Position("")
+            return diagnostic.severity != "error", files.setdefault(file, len(files)), line
+
+        return sorted(self.diagnostics, key=rank)
 
     @property
     def warnings(self) -> tuple[str, ...]:

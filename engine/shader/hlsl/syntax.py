@@ -126,6 +126,7 @@ class TypeName(Node):
 class StructBody(Node):
     bases: list[TypeName]
     members: list[Statement]
+    is_interface: bool
 
 
 class Register(Node):

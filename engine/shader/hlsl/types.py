@@ -158,6 +158,7 @@ class Struct(Type):
     has_objects: bool = False
     depth: int = 1
     parent: Struct | None = None  # whose fields come first
+    is_interface: bool = False
 
     def add(self, member: Declared) -> None:
         self.fields.append(member)

@@ -47,6 +47,8 @@ class CallChecker(ExpressionChecker):
         operators.refuse_unsupported(at, base.type)
         arguments = [self.expression(argument) for argument in node.arguments]
         known: list[str] = []
+        if isinstance(base.type, Struct) and base.type.is_interface:
+            raise UnsupportedError(at, "calls through an interface (dynamic linkage) are not supported")
         if isinstance(base.type, Struct):
             symbols = self.struct_scopes[base.type].members
             if isinstance(symbol := symbols.get(at.text), Overloads):

@@ -120,7 +120,7 @@ class Checker(VariableChecker):
     # Structs
 
     def define_struct(self, body: syntax.StructBody) -> Struct:
-        struct = Struct(self.scope.prefix + body.at.text)
+        struct = Struct(self.scope.prefix + body.at.text, is_interface=body.is_interface)
         scope = self.struct_scopes[struct] = self.scope.child(body.at, body.at.text)
         for base in body.bases:
             self._inherit(struct, scope, base)

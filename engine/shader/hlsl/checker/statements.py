@@ -144,10 +144,17 @@ class StatementChecker(CallChecker):
 
 
 def may_run_past(statements: Statements) -> bool:
-    """Whether control can plainly reach the end. A loop or a switch gets the benefit of the doubt."""
+    """Whether control can plainly reach the end. A switch or an endless loop gets the benefit of the doubt."""
     for statement in statements:
-        if isinstance(statement, tree.Return | tree.Jump | tree.Loop | tree.Switch):
+        if isinstance(statement, tree.Return | tree.Jump | tree.Switch):
+            return False
+        if isinstance(statement, tree.Loop) and _is_endless(statement):
             return False
         if isinstance(statement, tree.If) and not (may_run_past(statement.then) or may_run_past(statement.otherwise)):
             return False
     return True
+
+
+def _is_endless(loop: tree.Loop) -> bool:
+    condition = loop.condition.operand if isinstance(loop.condition, tree.Cast) else loop.condition
+    return condition is None or isinstance(condition, tree.Constant)

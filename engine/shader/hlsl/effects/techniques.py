@@ -1,17 +1,18 @@
 """Compiles the passes of an effect, and lists its parameters."""
 
-from collections.abc import Callable, Iterator, Sequence
-from typing import Any, Literal
+from collections.abc import Callable, Iterator
+from typing import Any
 
 from engine.shader import effect, ir
-from engine.shader.effect import CompiledEffect, Data, Stage
+from engine.shader.effect import CompiledEffect, Stage
 from engine.shader.hlsl import tree, types
 from engine.shader.hlsl.effects import vocabulary
+from engine.shader.hlsl.effects.parameters import Parameters
 from engine.shader.hlsl.effects.states import StateReader
 from engine.shader.hlsl.lowering.entry import lower
 from engine.shader.hlsl.lowering.evaluation import Evaluator
 from engine.shader.hlsl.report import Report, SourceError, UnsupportedError, note
-from engine.shader.hlsl.types import Array, Numeric, Object, Role
+from engine.shader.hlsl.types import Array, Numeric
 
 _STAGES: dict[str, Stage] = {"vertexshader": "vs", "pixelshader": "ps", "computeshader": "cs"}
 _OTHER_STAGES = {"geometryshader": "geometry", "hullshader": "tessellation", "domainshader": "tessellation"}
@@ -29,13 +30,6 @@ _PASS_STATES = [
     *(names[0] for names in _STATE_OBJECTS.values()),
     *(name.removesuffix("shader").title() + "Shader" for name in [*_STAGES, *_OTHER_STAGES]),
 ]
-_KINDS: dict[Role, Literal["constant", "texture", "sampler", "buffer"]] = {
-    Role.TEXTURE: "texture",
-    Role.SAMPLER: "sampler",
-    Role.STRUCTURED: "buffer",
-    Role.BYTES: "buffer",
-    Role.CONSTANTS: "constant",
-}
 _MOST_CHOICES = 256
 
 
@@ -46,54 +40,19 @@ class EffectCompiler:
         self._finish = finish
         self._evaluator = Evaluator(program.start, uniforms={})
         self._states = StateReader(self._evaluator, report)
+        self._parameters = Parameters(program, report)
         self._bytecodes: dict[tuple[object, ...], bytes] = {}
 
     def compile(self) -> CompiledEffect:
-        parameters = {each.name: each for each in self._parameters()}
+        parameters = self._parameters.list(self._states)
         techniques = [
-            effect.Technique(each.name, tuple(map(self._pass, each.passes)), self._annotations(each.annotations))
+            effect.Technique(
+                each.name, tuple(map(self._pass, each.passes)), self._parameters.annotations(each.annotations)
+            )
             for each in self._program.techniques
         ]
         self._report.stop_if_failed()
         return CompiledEffect(tuple(techniques), parameters)
-
-    def _annotations(self, annotations: Sequence[tree.Variable]) -> dict[str, Data]:
-        return {each.at.text: self._data(each.initialiser) for each in annotations}
-
-    def _data(self, node: tree.Expression | None) -> Data:
-        try:
-            return node and self._evaluator.data(node)
-        except SourceError as error:
-            self._report.add(error)
-            return None
-
-    # Parameters
-
-    def _parameters(self) -> Iterator[effect.Parameter]:
-        for variable in self._program.globals:
-            if variable.storage is not tree.Storage.UNIFORM:
-                continue
-            inner = types.innermost(variable.type)
-            if kind := _KINDS.get(inner.role) if isinstance(inner, Object) else "constant":
-                states = variable.state_blocks[0] if variable.state_blocks and kind == "sampler" else None
-                yield effect.Parameter(
-                    variable.name,
-                    kind,
-                    str(variable.type),
-                    semantic=variable.semantic.text if variable.semantic else "",
-                    annotations=self._annotations(variable.annotations),
-                    default=None if variable.type.has_objects else self._data(variable.initialiser),
-                    states=None if states is None else self._states.sampler(states),
-                    texture=self._texture_of(states or ()),
-                )
-
-    def _texture_of(self, states: Sequence[tree.State]) -> str:
-        for state in states:
-            if state.at.text.lower() == "texture" and not isinstance(value := state.values[0], tree.Null):
-                if isinstance(value, tree.Reference) and getattr(value.type, "role", None) is Role.TEXTURE:
-                    return value.variable.name
-                self._report.error(value.at, f"{value.at!r} is not a texture that is declared above")
-        return ""
 
     # Passes
 
@@ -115,7 +74,7 @@ class EffectCompiler:
             "blend": reader.pass_blend(assigned),
         }
         fields |= {key: fields.get(key, {}) | states for key, states in one_by_one.items() if states}
-        return effect.Pass(node.name, annotations=self._annotations(node.annotations), **fields)
+        return effect.Pass(node.name, annotations=self._parameters.annotations(node.annotations), **fields)
 
     def _set(self, state: tree.State, fields: dict[str, Any]) -> None:
         name, value = state.at.text.lower().removeprefix("set" * state.is_call), state.values[0]

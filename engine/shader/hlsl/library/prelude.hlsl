@@ -85,5 +85,15 @@ uint4 msad4(uint reference, uint2 source, uint4 sum)
     return sum + mul(wanted != 0, abs(found - int4x4(wanted.xxxx, wanted.yyyy, wanted.zzzz, wanted.wwww)));
 }
 
+// HLSL 2021 has these in place of ?:, && and || on vectors.
+[over("any")]
+T select(Bools condition, T if_true, T if_false) { return condition ? if_true : if_false; }
+
+[over("any")]
+Bools and(Bools a, Bools b) { return a && b; }
+
+[over("any")]
+Bools or(Bools a, Bools b) { return a || b; }
+
 // No resource is ever partly mapped.
 bool CheckAccessFullyMapped(uint status) { return status != 0; }

@@ -123,7 +123,7 @@ _POINT = "SamplerState sampler, Point point"
 _COMPARED = "SamplerComparisonState sampler, Point point, float reference"
 _STATUS = "out uint status?"
 _ENDING = f"Offset offset?, float clamp?, {_STATUS}"
-_FOUR_OFFSETS = ", ".join(f"int2 offset{number}" for number in range(1, 5))
+_FOUR_OFFSETS = ", ".join(f"Offset offset{number}" for number in range(1, 5))
 _SIZE = "out uint width, out Height height, out Depth depth, out Layers layers"
 
 _SAMPLING = [

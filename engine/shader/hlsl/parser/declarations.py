@@ -9,7 +9,7 @@ from engine.shader.hlsl.parser.statements import StatementParser
 from engine.shader.hlsl.report import SourceError
 
 _REGISTER = re.compile(r"([a-z])([0-9]{0,6})")
-_SPACE = re.compile(r"space([0-9]{1,6})")
+_SPACE = re.compile(r"space([0-9]{1,9})")
 _COMPONENTS = {letter: index % 4 for index, letter in enumerate("xyzwrgba")}
 
 
@@ -70,14 +70,14 @@ class DeclarationParser(StatementParser):
         return self._declarators(self._type())
 
     def _type(self) -> syntax.TypeName:
-        type = self.type_name()
+        is_interface, type = self.token.text == "interface", self.type_name()
         if type.is_struct and self.token.text in ("{", ":"):
             self.declare(type.at, is_type=True)
             bases: list[syntax.TypeName] = []
             while self.accept("," if bases else ":"):
                 bases.append(self.type_name())
             self.scopes.append({})
-            type.definition = syntax.StructBody(type.at, bases, self.members())
+            type.definition = syntax.StructBody(type.at, bases, self.members(), is_interface)
             self.scopes.pop()
         return type
 
