@@ -1,1 +1,1 @@
-"""IR to GLSL."""
+"""SPIR-V to GLSL: `writer.translate` makes a `translation.Translation`."""

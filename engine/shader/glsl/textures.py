@@ -1,0 +1,191 @@
+"""Sampling, fetching and querying textures."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+from engine.shader import ir
+from engine.shader.glsl import features
+from engine.shader.glsl.resources import Element, Resources, image_of
+from engine.shader.glsl.spelling import Spelling, call, cast, first, vector_name
+from engine.shader.ir import Dim, ImageOperand, ops
+from engine.shader.ir.rules import coordinates, image_operands
+
+_COMPARING = (ops.SampleCompare, ops.SampleCompareLod, ops.GatherCompare)
+
+
+class Handle(NamedTuple):
+    """A texture, a sampler or a pair. It has no text of its own: the use decides which uniform it is."""
+
+    resource: Element
+    sampler: Element | None = None
+
+
+class Textures:
+    def __init__(self, spelling: Spelling, resources: Resources, text: Callable[[ir.Value], str]) -> None:
+        self._spelling = spelling
+        self._resources = resources
+        self._text = text
+
+    def write(self, inst: ir.Inst, handle: Handle) -> str:
+        op, image = inst.op, image_of(handle.resource.variable)
+        if image.writable:
+            name = self._resources.image(handle.resource, reads=op is ops.ImageRead)
+        else:
+            name = self._resources.texture(handle.resource, handle.sampler, op in _COMPARING)
+        if op.literals_at is None:
+            return self._query(inst, image, name)
+        if op in _COMPARING and (image.dim is Dim.D3 or image.texel.kind != "float"):
+            raise self._spelling.error(f"{image} cannot be compared with")
+        optional = image_operands(inst.args, op.literals_at, inst.literals)
+        if op in (ops.Fetch, ops.ImageRead, ops.ImageWrite):
+            text = self._texel(inst, image, name, optional)
+        elif op in (ops.Gather, ops.GatherCompare):
+            text = self._gather(inst, image, name, optional)
+        else:
+            text = self._sample(inst, image, name, optional)
+        if not isinstance(inst.type, ir.Numeric) or op in (ops.SampleCompare, ops.SampleCompareLod):
+            return text
+        types = self._spelling.module.types
+        text = first(text, types.vector(image.texel, 4), inst.type.count)
+        return cast(text, types.numeric(image.texel, inst.type.count), inst.type.scalar.kind)
+
+    def _int(self, value: ir.Value) -> str:
+        return cast(self._text(value), value.type, "int")
+
+    def texel_address(self, image: ir.Image, coordinate: ir.Value) -> str:
+        return first(self._int(coordinate), coordinate.type, coordinates(image, sampled=False))
+
+    def _texel(self, inst: ir.Inst, image: ir.Image, name: str, optional: dict[ImageOperand, list[ir.Value]]) -> str:
+        if image.writable == (inst.op is ops.Fetch) and image.dim is not Dim.SUBPASS:
+            raise self._spelling.error(f"{inst.op.name} does not work on {image}")
+        if image.dim is Dim.CUBE and not image.writable:
+            raise self._spelling.error("a cube map cannot be fetched from; sample it")
+        address = self.texel_address(image, inst.args[1])
+        if image.dim is Dim.SUBPASS:
+            address = f"(ivec2(gl_FragCoord.xy) + {address})"
+        if offset := _offset(optional):
+            padded = [self._int(offset), *["0"] * image.arrayed]
+            address = f"({address} + {call(vector_name('int', image.axes + image.arrayed), padded)})"
+        args = [name, address, *map(self._int, optional.get(ImageOperand.SAMPLE, ()))]
+        if inst.op is ops.ImageWrite:
+            texel = inst.args[2]
+            padding = ["0"] * (4 - (texel.type.parts or 1))
+            return call("imageStore", [*args, call(vector_name(image.texel.kind, 4), [self._text(texel), *padding])])
+        if not image.writable and _has_levels(image):
+            args += map(self._int, optional.get(ImageOperand.LOD, [self._spelling.module.constants.i32(0)]))
+        return call("imageLoad" if image.writable else "texelFetch", args)
+
+    def _point(self, inst: ir.Inst, count: int) -> str:
+        return first(self._text(inst.args[1]), inst.args[1].type, count)
+
+    def _gather(self, inst: ir.Inst, image: ir.Image, name: str, optional: dict[ImageOperand, list[ir.Value]]) -> str:
+        if image.dim not in (Dim.D2, Dim.CUBE, Dim.RECT):
+            raise self._spelling.error(f"texels cannot be gathered from {image}")
+        self._spelling.require(features.GATHER)
+        function, args = "textureGather", [name, self._point(inst, coordinates(image, sampled=True))]
+        if inst.op is ops.GatherCompare:
+            args.append(self._text(inst.args[2]))
+        constants = self._spelling.module.constants
+        if offset := _offset(optional):
+            function, args = function + "Offset", [*args, self._int(offset)]
+        for offsets in optional.get(ImageOperand.CONST_OFFSETS, ()):
+            assert isinstance(offsets, ir.Constant)
+            four = [self._int(constants.part(ir.default_of(offsets), index)) for index in range(4)]
+            function, args = function + "Offsets", [*args, call("ivec2[4]", four)]
+        if inst.op is ops.Gather:
+            if not isinstance(inst.args[2], ir.Constant):
+                raise self._spelling.error("the component to gather must be a constant")
+            args.append(str(constants.components(inst.args[2])[0].bits & 3))
+        return call(function, args)
+
+    def _sample(self, inst: ir.Inst, image: ir.Image, name: str, optional: dict[ImageOperand, list[ir.Value]]) -> str:
+        count, compares = coordinates(image, sampled=True), inst.op in _COMPARING
+        point, offset = self._point(inst, count), _offset(optional)
+        if offset and image.dim is Dim.CUBE:
+            raise self._spelling.error("a cube map cannot be sampled with an offset")
+        if offset and not isinstance(offset, ir.Constant):  # GLSL wants a constant, so move the point instead
+            shift = f"{vector_name('float', image.axes)}({self._text(offset)}) / {self._extent(image, name)}"
+            point, offset = f"({point} + {call(vector_name('float', count), [shift, *['0.0'] * image.arrayed])})", None
+        suffix, level = self._level(inst, image, name, optional)
+        args = [point]
+        if compares:
+            suffix, level = self._level_for_comparing(inst, image, suffix, level, bool(offset))
+            reference = self._text(inst.args[2])
+            parts = [point, "0.0", reference] if count == 1 else [point, reference]
+            args = parts if count == 4 else [call(vector_name("float", max(count + 1, 3)), parts)]
+        offsets = [self._int(offset)] if offset else []
+        args += level + offsets if suffix else offsets + level  # a bias comes last
+        return call(f"texture{suffix}{'Offset' * bool(offset)}", [name, *args])
+
+    def _extent(self, image: ir.Image, name: str) -> str:
+        size = f"textureSize({name}, 0)"
+        return f"float({size}.x)" if image.dim is Dim.CUBE else f"{vector_name('float', image.axes)}({size})"
+
+    def _level(
+        self, inst: ir.Inst, image: ir.Image, name: str, optional: dict[ImageOperand, list[ir.Value]]
+    ) -> tuple[str, list[str]]:
+        """The function's suffix, and the operands that choose the mip level."""
+        bias, lod, grad, least = (
+            list(map(self._text, optional.get(flag, ())))
+            for flag in (ImageOperand.BIAS, ImageOperand.LOD, ImageOperand.GRAD, ImageOperand.MIN_LOD)
+        )
+        if image.dim is Dim.RECT:
+            return "", []
+        if not least:
+            return ("Grad", grad) if grad else ("Lod", lod) if lod else ("", bias)
+        # No core version can clamp the level, so work it out.
+        if grad:
+            spans = [f"length({each} * {self._extent(image, name)})" for each in grad]
+            lod = [f"log2({call('max', spans)})"]
+        elif not lod:
+            self._spelling.require(features.QUERY_LOD)
+            lod = [" + ".join([call("textureQueryLod", [name, self._point(inst, image.axes)]) + ".y", *bias])]
+        return "Lod", [f"max({lod[0]}, {least[0]})"]
+
+    def _level_for_comparing(
+        self, inst: ir.Inst, image: ir.Image, suffix: str, level: list[str], has_offset: bool
+    ) -> tuple[str, list[str]]:
+        """GLSL lacks many forms of comparison for cube maps and 2D arrays. Gradients can stand in for most."""
+        is_cube, is_layered = image.dim is Dim.CUBE, image.arrayed and image.dim is not Dim.D1
+        if suffix == "Lod" and level == ["0.0"] and (is_cube or is_layered):
+            return ("", []) if is_cube and is_layered else ("Grad", [f"vec{image.axes}(0.0)"] * 2)
+        if is_layered and has_offset and not level:
+            return "Grad", [call(derivative, [self._point(inst, image.axes)]) for derivative in ("dFdx", "dFdy")]
+        if suffix == "Grad" and is_cube and is_layered:
+            raise self._spelling.error("GLSL cannot compare with an array of cube maps by gradients")
+        if (suffix == "Lod" and (is_cube or is_layered)) or (not suffix and level and is_layered):
+            self._spelling.require(features.SHADOW_LOD)
+        return suffix, level
+
+    def _query(self, inst: ir.Inst, image: ir.Image, name: str) -> str:
+        op, spelling, noun = inst.op, self._spelling, "image" if image.writable else "texture"
+        if op is ops.ImageLod:
+            spelling.require(features.QUERY_LOD)
+            return call("textureQueryLod", [name, self._point(inst, image.axes)])
+        if op is ops.ImageLevels and (image.writable or not _has_levels(image)):
+            text = "1"
+        elif op is ops.ImageLevels:
+            spelling.require(features.QUERY_LEVELS)
+            text = f"textureQueryLevels({name})"
+        elif op is ops.ImageSamples and not image.multisampled:
+            text = "1"
+        elif op is ops.ImageSamples:
+            spelling.require(features.QUERY_SAMPLES)
+            text = f"{noun}Samples({name})"
+        elif image.writable:
+            spelling.require(features.IMAGE_SIZE)
+            text = f"imageSize({name})"
+        else:
+            level = [self._int(inst.args[1]) if op is ops.ImageSizeLod else "0"] * _has_levels(image)
+            text = call("textureSize", [name, *level])
+        assert isinstance(inst.type, ir.Numeric)
+        return text if inst.type.scalar.kind == "int" else f"{spelling.type(inst.type)}({text})"
+
+
+def _offset(optional: dict[ImageOperand, list[ir.Value]]) -> ir.Value | None:
+    found = optional.get(ImageOperand.CONST_OFFSET) or optional.get(ImageOperand.OFFSET)
+    return found[0] if found else None
+
+
+def _has_levels(image: ir.Image) -> bool:
+    return not image.multisampled and image.dim not in (Dim.BUFFER, Dim.RECT)

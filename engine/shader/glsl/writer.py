@@ -1,0 +1,76 @@
+"""Puts a whole shader together."""
+
+from collections.abc import Sequence
+
+from engine.shader import ir, passes, spirv
+from engine.shader.errors import ShaderError
+from engine.shader.glsl.buffers import Buffers
+from engine.shader.glsl.functions import write_function
+from engine.shader.glsl.resources import Resources
+from engine.shader.glsl.spelling import Spelling, bare
+from engine.shader.glsl.stages import StageInterface
+from engine.shader.glsl.statements import Line, Shared
+from engine.shader.glsl.translation import Translation, Varying
+from engine.shader.interface import Interface
+from engine.shader.ir import BuiltIn, Storage
+
+
+def translate(
+    bytecode: bytes, version: int = 330, *, feeds: Sequence[Varying] | None = None, clip_control: bool = False
+) -> Translation:
+    """Translate the first entry point for a driver whose highest GLSL is `version`.
+
+    A vertex shader is linked by giving it the `varyings` of its pixel shader as `feeds`. It negates y, and without
+    `clip_control` it also moves depth from 0..1 to OpenGL's -1..1.
+    """
+    module = spirv.read(bytecode)
+    passes.legalize(module)
+    entry = module.entry_points[0]
+    interface = Interface(module, entry)
+    spelling = Spelling(module, entry.stage, version)
+    stage, resources = StageInterface(spelling, interface, feeds), Resources(spelling, interface)
+    shared = Shared(spelling, stage, resources, Buffers(spelling, resources), dict(stage.names))
+    variables = [line for each in module.variables if interface.uses(each) and (line := _variable(shared, each))]
+
+    code: list[Line] = []
+    for function in interface.functions:
+        shared.names[function] = spelling.name(function.name or "function")
+        code += [("", None), *write_function(shared, function)]
+    main = [*stage.before, f"{shared.names[entry.function]}();", *stage.after]
+    if BuiltIn.POSITION in stage.written:
+        # Drawn upside down, the picture has Direct3D's origin and fill rule.
+        main.append("gl_Position.y = -gl_Position.y;")
+        if not clip_control:
+            main.append("gl_Position.z = 2.0 * gl_Position.z - gl_Position.w;")
+
+    spelling.position = None
+    declarations = [*spelling.declarations, *resources.declarations(), *stage.declarations, *variables]
+    head = [*spelling.requirements.header(), "", *declarations]
+    tail = ["", "void main() {", *(f"    {statement}" for statement in main), "}"]
+    lines = [*((text, None) for text in head), *code, *((text, None) for text in tail)]
+    return Translation(
+        "\n".join([text for text, _ in lines]) + "\n",
+        spelling.requirements.version,
+        tuple(stage.varyings),
+        tuple(resources.uniform_blocks),
+        tuple(resources.texture_units),
+        tuple(resources.storage_blocks),
+        tuple(resources.images),
+        stage.clip_distances,
+        BuiltIn.POINT_SIZE in stage.written,
+        tuple([position for _, position in lines]),
+    )
+
+
+def _variable(shared: Shared, variable: ir.Variable) -> str:
+    """Declare a global that is neither a resource nor a part of the stage's interface."""
+    spelling, storage = shared.spelling, variable.type.storage
+    if storage not in (Storage.PRIVATE, Storage.WORKGROUP, Storage.INPUT, Storage.OUTPUT) or variable in shared.names:
+        return ""
+    name = shared.names[variable] = spelling.name(variable.name)
+    declaration = f"{spelling.type(variable.type.pointee)} {name}"
+    if storage is not Storage.WORKGROUP:
+        return declaration + (f" = {bare(spelling.constant(variable.initializer))};" if variable.initializer else ";")
+    if spelling.stage != "cs" or variable.initializer:
+        raise ShaderError(f"'{variable.name}' is groupshared, so it needs a compute shader and has no initial value")
+    return f"shared {declaration};"
