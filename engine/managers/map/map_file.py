@@ -14,6 +14,7 @@ from engine.base.lifetime import Scope
 from engine.content.assets import Asset
 from engine.content.image import Image
 from engine.content.image_files import read_image
+from engine.content.memo import shareable
 from engine.content.search_path import Source
 from engine.content.tiled import TiledMap, read_map
 from engine.content.tiled.document import Cells, scaling, transform, translation
@@ -51,6 +52,7 @@ class MapFile:
         return replace(self.level, terrain=replace(terrain, layers=tuple(layers), picture=hold(self.picture)))
 
 
+@shareable
 def read_map_file(source: Source) -> MapFile:
     tiled = read_map(source)
     # An infinite map keeps its origin, so that painting at its edge does not move what is on it.
