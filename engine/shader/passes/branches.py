@@ -70,8 +70,5 @@ class _Pruner:
         while switch.blocks[last].exit.jump == "fall_through" and last + 1 < len(switch.blocks):
             last += 1
         switch.blocks = switch.blocks[first : last + 1]
-        if len(switch.blocks) > 1:
-            others = [(selector + step) & 0xFFFFFFFF for step in range(1, len(switch.blocks))]
-            switch.labels = [(None,), *((label,) for label in others)]
-        else:
-            switch.labels = [(None,)]
+        # The cases that it falls into still need labels, so they get ones that the selector does not have.
+        switch.labels = [((selector + at) & 0xFFFFFFFF if at else None,) for at in range(len(switch.blocks))]

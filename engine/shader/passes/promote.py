@@ -58,7 +58,7 @@ class _Survey:
             elif inst.op is ops.Access:
                 if inst.args[0] in places:
                     self._access(inst)
-            elif inst.op.effect != "pure":
+            elif inst.op is ops.Call or (inst.args and inst.args[0] in places):
                 self.escaped.update([places[arg][0] for arg in inst.args if arg in places])
         return stored
 
