@@ -105,7 +105,7 @@ class GroundCover(Owner):
         pixels = np.full((_DETAIL_SIZE, _DETAIL_SIZE, MOST_LAYERS), 128, np.uint8)
         for index, layer in enumerate(layers):
             repeats = min(max(round(period / layer.size), 1), 8)
-            brightness = (self._decoded[_pixels(layer)[..., :3]] / averages[index]) @ _BRIGHTNESS
+            brightness = self._decoded[_pixels(layer)[..., :3]] @ _BRIGHTNESS / (averages[index] @ _BRIGHTNESS)
             tiled = np.tile(np.rint(brightness * 127.5).clip(0, 255).astype(np.uint8), (repeats, repeats))
             fitted = PIL.Image.fromarray(tiled).resize((_DETAIL_SIZE, _DETAIL_SIZE), PIL.Image.Resampling.BILINEAR)
             pixels[..., index] = np.asarray(fitted)

@@ -50,6 +50,8 @@ class Terrain:
     def __post_init__(self) -> None:
         if self.heights.ndim != 2 or min(self.heights.shape) < 2:
             raise EngineError(f"a terrain needs a grid of at least 2 x 2 heights, not {list(self.heights.shape)}")
+        if min(self.size) <= 0:
+            raise EngineError(f"a terrain's size must be above 0 along x and z, not {self.size}")
         if not 1 <= len(self.layers) <= MOST_LAYERS:
             raise EngineError(f"a terrain has 1 to {MOST_LAYERS} layers, not {len(self.layers)}")
         if self.splat is not None and self.splat.shape[2:] != (len(self.layers),):
@@ -86,6 +88,10 @@ class Grass:
     tip_color: Color = (0.66, 0.78, 0.34)
     flowers: tuple[Color, ...] = ()
     """The colours of the few flowers among the blades."""
+
+    def __post_init__(self) -> None:
+        if self.density is not None and self.density.ndim != 2:
+            raise EngineError(f"grass's density must have the shape [rows, columns], not {list(self.density.shape)}")
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,0 +1,25 @@
+import pytest
+
+from engine.d3d import Device, DriverError
+from tests.outside import missing
+from tests.render.studio import Studio
+
+
+@pytest.fixture(scope="module")
+def studio_device():
+    try:
+        device = Device("gl")
+    except DriverError as error:
+        missing(str(error))
+    with device:
+        yield device
+
+
+@pytest.fixture
+def studio(studio_device, tmp_path, caplog):
+    """A test that leaks an object or makes the debug layer warn fails."""
+    studio = Studio(studio_device, tmp_path)
+    yield studio
+    studio.release()
+    assert studio_device.live_objects() == []
+    assert [record.getMessage() for record in caplog.get_records("call") if record.levelname == "WARNING"] == []
