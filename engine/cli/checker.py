@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 
 from engine.base.errors import ContentError
 from engine.base.files import read_bytes
-from engine.base.limits import MAP_BYTES, SPIRV_BYTES
+from engine.base.limits import MAP_BYTES
 from engine.base.text import decode_text
 from engine.content.search_path import SearchPath, Source, is_file
 from engine.runtime.game import Game, load_game
@@ -151,26 +151,17 @@ class Checker:
         return Result("a font", {})
 
     def _hlsl(self, source: Source) -> Result:
-        from engine import shader
-        from engine.render import STOCK_SHADERS
+        from engine.cli.check_shaders import check_hlsl
 
-        entries = shader.check_file(source.path, include_dirs=[STOCK_SHADERS])
-        return Result(f"HLSL with {counted(len(entries), 'entry point')}", {"entry_points": entries})
+        whole, names = check_hlsl(source.path)
+        if whole != source.path:
+            return Result(f"HLSL, as a part of {whole.name}", {"compiled": []})
+        return Result(f"HLSL with {', '.join(names) or 'no entry point'}", {"compiled": names})
 
     def _spirv(self, source: Source) -> Result:
-        from engine import shader
+        from engine.cli.check_shaders import check_spirv
 
-        try:
-            if source.path.suffix.lower() == ".spvasm":
-                bytecode = shader.assemble(decode_text(source.read(SPIRV_BYTES)), name=str(source.path))
-            else:
-                bytecode = source.read(SPIRV_BYTES)
-            stage = shader.reflect(bytecode).stage
-            shader.to_glsl(bytecode, version=450)
-        except shader.ShaderError as error:
-            if error.position and error.position.file == str(source.path):
-                raise
-            raise ContentError(source.path, error.message) from None  # bytecode does not know its file
+        stage = check_spirv(source.path)
         return Result(f"SPIR-V for the {stage} stage", {"stage": stage})
 
 

@@ -1,0 +1,59 @@
+"""Checks shaders when nobody says which stage, entry point or including file is meant."""
+
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+from engine import shader
+from engine.base.errors import ContentError
+from engine.base.files import read_bytes
+from engine.base.limits import SHADER_SOURCE_BYTES, SPIRV_BYTES
+from engine.base.text import decode_text
+from engine.render import STOCK_SHADERS
+
+_HEADERS = (".hlsli", ".fxh")
+_SOURCES = (".hlsl", ".fx", *_HEADERS)
+_INCLUDE = re.compile(r'^[ \t]*#[ \t]*include[ \t]*["<](.+?)[">]', re.MULTILINE)
+
+
+def check_hlsl(path: Path, visited: frozenset[Path] = frozenset()) -> tuple[Path, list[str]]:
+    """Return the file that was compiled, and its techniques or entry points.
+
+    A header may use names that the file which includes it declares. It is then checked as a part of that file.
+    """
+    try:
+        return path, shader.check_file(path, include_dirs=[STOCK_SHADERS])
+    except shader.ShaderError as error:
+        faults = [each.message for each in error.diagnostics if each.severity == "error"]
+        if path.suffix.lower() not in _HEADERS or not all(fault.startswith("unknown ") for fault in faults):
+            raise
+        visited |= {path.resolve()}
+        includer = next((other for other in _includers(path) if other.resolve() not in visited), None)
+        if includer is None:
+            raise
+    return check_hlsl(includer, visited)
+
+
+def check_spirv(path: Path) -> str:
+    """Return the stage, after taking the bytecode as far as a driver's GLSL."""
+    data = read_bytes(path, SPIRV_BYTES)
+    try:
+        bytecode = shader.assemble(decode_text(data), str(path)) if path.suffix.lower() == ".spvasm" else data
+        shader.to_glsl(bytecode, version=450)
+        return shader.reflect(bytecode).stage
+    except shader.ShaderError as error:
+        if error.position and error.position.file == str(path):
+            raise
+        raise ContentError(path, error.message) from None  # bytecode does not know its own file
+
+
+def _includers(header: Path) -> Iterator[Path]:
+    """The shaders beside a header, or one folder up, that name it."""
+    real = header.resolve()
+    for folder in (real.parent, real.parent.parent):
+        for path in sorted(folder.glob("*")):
+            if path.suffix.lower() in _SOURCES and path.is_file():
+                names = _INCLUDE.findall(decode_text(read_bytes(path, SHADER_SOURCE_BYTES)))
+                wanted = real.relative_to(folder).as_posix().lower()
+                if any(name.replace("\\", "/").removeprefix("./").lower() == wanted for name in names):
+                    yield path
