@@ -110,7 +110,7 @@ class Resources:
         if sampler and sampler.variable is texture.variable:
             pair = [texture]
         choices = [range(slot_count(x.variable)) if isinstance(x.index, str) else [x.index] for x in pair]
-        key = (compares, bool(sampler), *((x.variable, tuple(each)) for x, each in zip(pair, choices, strict=True)))
+        key = (compares, bool(sampler), *[(x.variable, x.index if isinstance(x.index, int) else None) for x in pair])
         varying = [(x.index, len(each)) for x, each in zip(pair, choices, strict=True) if isinstance(x.index, str)]
         total = math.prod(size for _, size in varying)
         if total > RESOURCE_SLOTS.most:

@@ -182,6 +182,8 @@ class StatementWriter:
 
     def _store(self, inst: ir.Inst) -> None:
         pointer, value = inst.args
+        if isinstance(value, ir.Inst) and not _is_name(self.texts[value]):  # most of the line is the value's
+            self.spelling.position = value.position or inst.position
         if _pointer(pointer).storage is Storage.BUFFER:
             for statement in self._shared.buffers.store(self._address(pointer), self._held(value)):
                 self.line(statement)

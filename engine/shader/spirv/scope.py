@@ -171,6 +171,8 @@ class Scope(dict[int, ir.Value]):
         if opcode == _UNDEF:
             self.define(words[1], self._b.constants.undef(self._symbols.data_type(words[0])))
         elif opcode == _VARIABLE:
+            if self._symbols.type(words[0]) is self._b.types.pointer(self._b.types.void):
+                return  # old optimisers leave one behind for the result of a function that has none
             variable = self._symbols.variable(words)
             need(variable.type.storage is ir.Storage.FUNCTION, "a local variable must have the Function storage class")
             self._b.function.locals.append(variable)

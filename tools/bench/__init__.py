@@ -1,0 +1,1 @@
+"""Benchmarks. Each is run as `python -m tools.bench.NAME`, and exits with 1 if it misses its target."""

@@ -1,0 +1,73 @@
+"""Time HLSL to GLSL, in a warm process with no cache, against glslang followed by SPIRV-Cross."""
+
+import re
+import shutil
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable
+from pathlib import Path
+from statistics import median
+
+from engine import shader
+
+SOURCE = Path(__file__).with_suffix(".hlsl")
+ROUNDS = 21
+COPIES = 10
+MOST_GROWTH = 12
+
+
+def repeated(text: str, copies: int) -> str:
+    """The same shader with so many copies of every function, all of them used."""
+    head, functions, _ = re.split(r"// The benchmark repeats .*", text)
+    spaces = "".join(f"namespace Copy{index} {{{functions}}}\n" for index in range(copies))
+    total = " + ".join(f"Copy{index}::shade(pixel)" for index in range(copies))
+    return f"{head}{spaces}float4 main(Pixel pixel) : SV_Target {{ return {total}; }}\n"
+
+
+def ours(text: str) -> None:
+    shader.to_glsl(shader.compile_source(text, cache=False))
+
+
+def theirs(folder: Path) -> None:
+    bytecode = folder / "shader.spv"
+    for command in (
+        ["glslangValidator", "-D", "-V", "-S", "frag", "-e", "main", str(SOURCE), "-o", str(bytecode)],
+        ["spirv-cross", "--version", "330", str(bytecode)],
+    ):
+        subprocess.run(command, check=True, capture_output=True)
+
+
+def race(runners: dict[str, Callable[[], None]]) -> dict[str, float]:
+    """Take turns, so that a busy spell slows all alike. Return the best time of each."""
+    times: dict[str, list[float]] = {name: [] for name in runners}
+    for _ in range(ROUNDS):
+        for name, run in runners.items():
+            start = time.perf_counter()
+            run()
+            times[name].append(1000 * (time.perf_counter() - start))
+    for name, each in times.items():
+        print(f"{name:<32}best {min(each):6.1f} ms   median {median(each):6.1f} ms")
+    return {name: min(each) for name, each in times.items()}
+
+
+def main() -> int:
+    if not (shutil.which("glslangValidator") and shutil.which("spirv-cross")):
+        sys.exit("glslangValidator and spirv-cross are needed: install glslang-tools and spirv-cross")
+    text = SOURCE.read_text()
+    large = repeated(text, COPIES)
+    print(f"{SOURCE.name}: {len(text.splitlines())} lines; best and median of {ROUNDS}")
+    with tempfile.TemporaryDirectory() as folder:
+        runners = {
+            "emberframe": lambda: ours(text),
+            "glslang, SPIRV-Cross": lambda: theirs(Path(folder)),
+            f"emberframe, {COPIES} times the code": lambda: ours(large),
+        }
+        small, reference, grown = race(runners).values()
+    print(f"against glslang: {small / reference:.2f} (at most 1); growth: {grown / small:.1f} (at most {MOST_GROWTH})")
+    return int(small > reference or grown > MOST_GROWTH * small)
+
+
+if __name__ == "__main__":
+    sys.exit(main())
