@@ -18,7 +18,7 @@ PROPS = {
     for build in (
         *(plants.oak, plants.maple, plants.birch, plants.pine, plants.snag, plants.stump),
         *(plants.bush, plants.reeds, plants.tuft, plants.asters),
-        *(stones.rock, stones.crag, stones.pillar, stones.broken_pillar, stones.arch, stones.wall),
+        *(stones.rock, stones.crag, stones.peak, stones.pillar, stones.broken_pillar, stones.arch, stones.wall),
         *(camp.fence, camp.brazier, camp.campfire),
     )
 }

@@ -1,6 +1,7 @@
 """The field as a Tiled map: landmarks set out for the view from the start, and woods and undergrowth sown by seed."""
 
 import json
+import math
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import cache
@@ -71,8 +72,19 @@ def _ruins() -> Iterator[Prop]:
     yield Prop("broken_pillar", *_around(WATCH, 3.8, 230), 70)
 
 
+def _barriers() -> Iterator[Prop]:
+    """Fences show the boundary where no trees do: across the roads and the pass."""
+    bare = array((valley.notch() > 0.6) | (valley.road_distance() < 3.5))
+    for bearing in np.arange(0, 360, 4.5).tolist():
+        place = _around(CENTRE, BOUNDARY - 0.2, bearing)
+        if valley.at(bare, place):
+            yield Prop("fence", *place, bearing + 180)
+
+
 def _landmarks() -> Iterator[Prop]:
     yield from _ruins()
+    yield from _barriers()
+    yield from (Prop("peak", *row) for row in ((38, 150, 180, 0.95), (70, 170, 40, 0.75), (12, 160, 320, 0.7)))
     yield Prop("campfire", *CAMP)
     yield Prop("stump", CAMP[0] + 1.9, CAMP[1] + 0.9, 160)
     for x, z, yaw in (
@@ -124,7 +136,7 @@ def props() -> tuple[Prop, ...]:
         * (valley.distance(CAMP) > 2.5)
     )
     away = wild * ramp(valley.distance(START), 12, 20)
-    woods = away * ramp(out, OPEN_RADIUS - 5, OPEN_RADIUS + 1) * ramp(out, 58, 50)
+    woods = away * ramp(out, OPEN_RADIUS - 5, OPEN_RADIUS + 1) * ramp(out, 58, 50) * ramp(valley.notch(), 1, 0.7)
     evergreen = ramp(valley.waves(51, 22) + (out - 43) / 5, -0.4, 0.4)
     meadow = wild * ramp(out, OPEN_RADIUS + 2, OPEN_RADIUS - 4)
     shore = (np.abs(above_water) < 0.14) * ramp(valley.waves(52, 6), -0.4, 0.4) * (valley.distance(POND) < 9)
@@ -138,6 +150,8 @@ def props() -> tuple[Prop, ...]:
     _sow(placed, 6, {"reeds": 1}, 3.0 * shore, 0.4, (0.8, 1.2))
     _sow(placed, 7, {"tuft": 1}, 0.4 * meadow * ramp(valley.waves(53, 6), 0.3, 1.3), 0.3, (0.7, 1.3))
     _sow(placed, 8, {"asters": 1}, 0.4 * meadow * ramp(valley.waves(54, 5), 1, 1.7), 0.3, (0.8, 1.2))
+    ridge = wild * valley.notch() * (out > BOUNDARY + 3)
+    _sow(placed, 9, {"rock": 0.55, "bush": 0.45}, 0.25 * ridge, 1.2, (1, 1.9))
     return tuple(placed)
 
 
@@ -191,7 +205,7 @@ def tiled_map() -> bytes:
 def _rules() -> Iterator[dict[str, Any]]:
     """What the game reads but nobody sees."""
     yield _object("spawn", START, name="hero", point=True)
-    yield _oblong("spawn", CENTRE, (2 * OPEN_RADIUS - 6,) * 2, name="mobs", ellipse=True)
+    yield _oblong("spawn", (48, 55), (60, 46), name="mobs", ellipse=True)
     for side in (-1, 1):
         yield _oblong("solid", (GATE[0] + 1.8 * side, GATE[1]), (1.1, 1.1), ellipse=True)
     corners = TILE_PIXELS * array([_around((0, 0), BOUNDARY, bearing) for bearing in range(0, 361, 15)])
@@ -205,7 +219,7 @@ def _prop_object(prop: Prop) -> dict[str, Any]:
         *size, height = OBLONG[prop.model]
         return _oblong("prop", place, size, prop.yaw, properties=_properties(model=model, height=height))
     settings = {"yaw": round(prop.yaw, 0), "scale": round(prop.scale, 2)}
-    if prop.model in ROUND and valley.at(valley.distance(CENTRE), place) < BOUNDARY + 2:
+    if prop.model in ROUND and math.dist(place, CENTRE) < BOUNDARY + 2:
         settings["radius"], settings["height"] = ROUND[prop.model]
     return _object("prop", place, point=True, properties=_properties(model=model, **settings))
 

@@ -19,7 +19,7 @@ STANCE: Pose = {
     "hand.L.at": (0.36, 0.8, 0.24),
     "hand.L": (-50, 0, 0),
     "hand.R.at": (-0.45, 0.76, 0.1),
-    "hand.R": (-22, -28, 0),
+    "hand.R": (-16, -58, -20),
 }
 
 EYES_SHUT: Pose = {"eyes.grow": (0, -0.85, 0)}
@@ -46,7 +46,7 @@ def _idle(phase: float) -> Pose:
         "eyes.grow": (0, -0.85 * blink, 0),
         "hand.L.at": (0.36, 0.8 + 0.018 * late, 0.24),
         "hand.R.at": (-0.45, 0.76 + 0.018 * late, 0.1),
-        "hand.R": (-22 - 3 * wave(phase, 0.25), -28, 0),
+        "hand.R": (-16 - 3 * wave(phase, 0.25), -58, -20),
         "hair": (4 * wave(phase, 0.35), 0, 5 * wave(phase, 0.1)),
         **{f"cape{i}": (3 + 2.5 * wave(phase, 0.15 * i), 0, 2 * wave(phase, 0.3 + 0.15 * i)) for i in (1, 2, 3)},
     }

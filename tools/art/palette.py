@@ -27,8 +27,8 @@ BASALT = Swatch("#1a1420", "#5a4b60")
 BONE = Swatch("#8a6a58", "#fbeccb")
 
 # Fire
-EMBER = Swatch("#e8380c", "#ffa428", glow=1.0)
-FLAME = Swatch("#ff7a14", "#fff09a", glow=1.0)
+EMBER = Swatch("#e04400", "#ffa000", glow=1.0)
+FLAME = Swatch("#ff9400", "#ffee50", glow=1.0)
 
 # The land
 BARK = Swatch("#33211f", "#7a5238")
@@ -39,15 +39,17 @@ AMBER_LEAF = Swatch("#9c3618", "#f79a2c")
 GOLD_LEAF = Swatch("#a8681a", "#f9d24a")
 RED_LEAF = Swatch("#661a2a", "#dd4a2e")
 NEEDLE = Swatch("#14333a", "#4d7d4c")
+OLIVE_LEAF = Swatch("#27401f", "#8a9a30")
 MOSS = Swatch("#4d5c28", "#9aa23e")
 STRAW = Swatch("#77772e", "#e6c866")
 PETAL = Swatch("#b9a4d8", "#fff6f0")
 ROCK = Swatch("#4e4a5e", "#aaa39e")
+CINDER = Swatch("#2c3252", "#5a5070")
 MASONRY = Swatch("#6d6068", "#dccbac")
 IRON = Swatch("#1f1c26", "#55505c")
 
 # The ground
-MEADOW = Swatch("#66752f", "#b0ab4a")
+MEADOW = Swatch("#70792f", "#c0b24c")
 EARTH = Swatch("#96704a", "#d2ac74")
 LITTER = Swatch("#6b4426", "#a8682e")
 FLAGSTONE = Swatch("#8c8380", "#c2b5a0")

@@ -8,7 +8,7 @@ from tools.art.kit.gltf import Model
 from tools.art.kit.paint import Swatch
 from tools.art.kit.part import Part
 from tools.art.kit.shapes import ball, boulder, circle, lathe, loft, spike, tube
-from tools.art.kit.space import Vector, X, Y, array, euler
+from tools.art.kit.space import Array, Vector, X, Y, array, euler
 from tools.art.palette import (
     AMBER_LEAF,
     BARK,
@@ -20,6 +20,7 @@ from tools.art.palette import (
     GOLD_LEAF,
     MOSS,
     NEEDLE,
+    OLIVE_LEAF,
     PETAL,
     RED_LEAF,
     STRAW,
@@ -29,11 +30,15 @@ from tools.art.palette import (
 
 def _crown(clumps: Sequence[Vector], paint: Swatch, random: np.random.Generator, squash: float = 0.8) -> Iterator[Part]:
     """Foliage from rows of (x, y, z, radius). Higher clumps are lighter, as the sun finds them."""
-    heights = array(clumps)[:, 1]
+    centres, radii, heights = array(clumps)[:, :3], array(clumps)[:, 3], array(clumps)[:, 1]
+
+    def is_buried(centre: Array, _: Array) -> bool:
+        return bool((np.linalg.norm((centre - centres) / (1, squash, 1), axis=1) < 0.62 * radii).any())
+
     for x, y, z, radius in clumps:
         light = 0.3 * (y - heights.min()) / max(np.ptp(heights), 1e-6)
         clump = boulder((radius, radius * squash, radius), paint, random, round(12 + 8 * radius))
-        yield clump.shaded(0.25 + light, 0.8 + light).moved(x, y, z)
+        yield clump.shaded(0.25 + light, 0.8 + light).moved(x, y, z).without(is_buried)
 
 
 def _roots(radius: float, paint: Swatch, count: int = 4) -> Iterator[Part]:
@@ -106,14 +111,14 @@ def snag() -> Model:
 
 
 def bush() -> Model:
-    """A dome of broad, folded leaves over a dark heart."""
+    """A shrub with rose hips."""
     random = np.random.default_rng(5)
-    parts = [lathe([(-0.1, 0.5), (0.35, 0.42), (0.6, 0)], RED_LEAF, 5, caps=False).shaded(0, 0.4)]
-    for i in range(26):
-        leaf = spike(
-            (0, 0.25, 0), (0, random.uniform(0.85, 1.05), 0.12), 0.3, RED_LEAF if i % 3 else AMBER_LEAF, flat=0.5
-        )
-        parts.append(leaf.turned(pitch=15 * np.sqrt(i), yaw=137.5 * i))
+    clumps = [(0, 0.45, 0, 0.6), (0.58, 0.25, 0.2, 0.45), (-0.45, 0.22, 0.35, 0.4), (-0.15, 0.2, -0.5, 0.42)]
+    parts = [part.without(lambda _, normal: normal[1] < -0.7) for part in _crown(clumps, OLIVE_LEAF, random)]
+    for i in range(8):
+        clump = parts[i // 2]
+        upper = clump.centres()[clump.areas()[:, 1] > 0]
+        parts.append(ball(0.06, CRIMSON, 3, 2).shaded(0.7, 1).moved(*random.choice(upper)))
     return Model(parts)
 
 

@@ -63,11 +63,16 @@ def road_distance() -> Array:
     return nearest
 
 
+def notch() -> Array:
+    """1 in the pass where the road leaves to the north. The hills dip and the woods part there, to show the sky."""
+    return ramp(np.abs(_X - 50), 26, 6) * ramp(_Z, 55, 70)
+
+
 @cache
 def heights() -> Array:
     rolling = 0.55 + 0.3 * waves(41, 24) + 0.05 * waves(42, 7)
     rim = ramp(distance(CENTRE) + 1.5 * waves(43, 20), OPEN_RADIUS - 6, OPEN_RADIUS + 17)
-    land = np.maximum(rolling, 0) + rim * (8.5 + 1.3 * waves(44, 16)) * (0.7 + 0.3 * ramp(road_distance(), 1, 8))
+    land = np.maximum(rolling, 0) + rim * (7.5 + 1.1 * waves(44, 16)) * (1 - 0.62 * notch())
     land = mix(land, 0.3, ramp(distance(START), 12, 3))
     land = mix(land, 1.0, ramp(distance(SHRINE), 14, 8))
     land = mix(land, -1.5, ramp(distance(POND, 1.25) + 0.45 * waves(45, 8), 7.5, 1.5))

@@ -78,6 +78,11 @@ def test_the_engine_sees_the_field_as_it_was_laid_out(level):
     assert {prop.model for prop in field.props()} == set(PROPS)
 
 
+def test_mobs_start_inside_the_boundary(level):
+    places = level.random_points(np.random.default_rng(0), 500, within=level.object("mobs"))
+    assert np.linalg.norm(places - valley.CENTRE, axis=1).max() < field.BOUNDARY - 2
+
+
 def test_the_hero_can_walk_through_the_gate_but_not_into_the_pond_or_the_hills(level):
     start = level.object("hero").position
     assert level.is_open([start, valley.GATE, valley.POND], 0.5).tolist() == [True, True, False]

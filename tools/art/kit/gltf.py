@@ -22,6 +22,9 @@ COMPONENT_TYPES = {"u1": 5121, "<u2": 5123, "<f4": 5126}
 ELEMENT_TYPES = {(): "SCALAR", (2,): "VEC2", (3,): "VEC3", (4,): "VEC4", (4, 4): "MAT4"}
 VERTEX_BUFFER, INDEX_BUFFER = 34962, 34963
 LINEAR, CLAMP_TO_EDGE = 9729, 33071
+EMISSIVE_STRENGTH = "KHR_materials_emissive_strength"
+GLOW = 1.35
+"""Brighter than white, so that fire stays bright through tone mapping. Much more bleaches it."""
 
 
 @dataclass(frozen=True)
@@ -66,11 +69,16 @@ class _File:
     def __init__(self, name: str, meshes: Sequence[Mesh]) -> None:
         self.lists: defaultdict[str, list[dict[str, Any]]] = defaultdict(list)
         self.binary = bytearray()
+        self.extensions: dict[str, list[str]] = {}
         self.swatches = list(dict.fromkeys(paint for mesh in meshes for paint in mesh.paints))
         colour, emission = strip(self.swatches)
         self.add("samplers", magFilter=LINEAR, minFilter=LINEAR, wrapS=CLAMP_TO_EDGE, wrapT=CLAMP_TO_EDGE)
         surface = {"baseColorTexture": self.texture(colour), "metallicFactor": 0, "roughnessFactor": 0.85}
-        glow = {"emissiveTexture": self.texture(emission), "emissiveFactor": [1, 1, 1]} if emission.any() else {}
+        glow = {}
+        if emission.any():
+            self.extensions = {"extensionsUsed": [EMISSIVE_STRENGTH]}
+            strength = {EMISSIVE_STRENGTH: {"emissiveStrength": GLOW}}
+            glow = {"emissiveTexture": self.texture(emission), "emissiveFactor": [1, 1, 1], "extensions": strength}
         self.add("materials", name=name, pbrMetallicRoughness=surface, **glow)
 
     def add(self, kind: str, /, **entry: Any) -> int:
@@ -147,7 +155,7 @@ class _File:
 
     def pack(self) -> bytes:
         head = {"asset": {"version": "2.0", "generator": "Emberframe tools.art"}, "scene": 0}
-        document = {**head, **self.lists, "buffers": [{"byteLength": len(self.binary)}]}
+        document = {**head, **self.extensions, **self.lists, "buffers": [{"byteLength": len(self.binary)}]}
         text = json.dumps(document, separators=(",", ":")).encode()
         text += b" " * (-len(text) % 4)
         chunks = struct.pack("<I4s", len(text), b"JSON") + text
