@@ -29,6 +29,7 @@ from engine.d3d.objects import (
     Texture3D,
     as_bytes,
 )
+from engine.d3d.pipeline import IndexStream
 
 if TYPE_CHECKING:
     from engine.d3d.device import Device
@@ -43,6 +44,7 @@ class Context(Binder):
         """Counts draws and dispatches. Set it to 0 to count afresh."""
         self._driver = driver
         self._checker = DrawChecker() if device.debug else None
+        self._index: IndexStream | None = None  # once it has been checked
         self._open_queries: list[Query] = []
 
     def draw(self, vertex_count: int, start_vertex: int = 0) -> None:
@@ -66,7 +68,7 @@ class Context(Binder):
     ) -> None:
         if self._changed:
             self._bind()
-        index = commands.check_indexed(self._pipeline)
+        index = self._index = self._index or commands.check_indexed(self._pipeline)
         if self._checker:
             self._checker.check_indexed_draw(
                 index, index_count, start_index, base_vertex, instance_count, start_instance
@@ -219,7 +221,7 @@ class Context(Binder):
         if self._checker:
             self._checker.check_pipeline(pipeline, changed)
         self._driver.bind(pipeline, changed)
-        self._changed = 0
+        self._changed, self._index = 0, None
 
     def _write_buffer(self, buffer: Buffer, data: Bytes, offset: int) -> None:
         self._driver.write_buffer(buffer, data, offset)

@@ -182,9 +182,6 @@ class Device:
         del self._children[child]
         self._driver.destroy(child)
 
-    def _link(self, *shaders: Shader) -> None:
-        self.context._invalidate().link(*shaders)
-
     def _create_buffer(self, desc: BufferDesc, data: Any, counted: bool = True) -> Buffer:
         content = None if data is None else as_bytes(data)
         if not desc.byte_width and content is not None:

@@ -63,8 +63,11 @@ class Driver(Protocol):
 
     def destroy(self, child: DeviceChild) -> None: ...
 
-    def link(self, *shaders: Shader) -> None:
-        """Make ready shaders that run together, or raise `ShaderError`. A draw does this too, if it must."""
+    def link(self, shaders: tuple[Shader, ...], wait: bool) -> bool:
+        """Make ready shaders that run together, or raise `ShaderError`. A draw does this too, if it must.
+
+        Unless it is to `wait`, a driver may work in the background, and return False until it has finished.
+        """
 
     def write_buffer(self, buffer: Buffer, data: Bytes, offset: int) -> None: ...
 

@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
-from contextlib import ExitStack
+from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING, Any
 
 from engine.base.errors import suggest
@@ -81,41 +80,59 @@ class Effect(DeviceChild):
             raise self._no_pass(technique or "", pass_index) from None
         selected.apply()
 
+    def prepare(self, compiled: CompiledEffect) -> bool:
+        """Begin the links that `reload(compiled)` will need, on the driver's own threads if it has any.
+
+        Return whether they are over, so that the reload will not wait for them. Faults are left for it to report.
+        """
+        sources = {place: source for place in self._plans() if (source := _find(compiled, place))}
+        self._release_shaders(but_for=sources.values())
+        try:
+            links = [self._link(self._shaders_of(source, place), wait=False) for place, source in sources.items()]
+        except (ShaderError, ValidationError):
+            return True
+        return all(links)
+
     def reload(self, compiled: CompiledEffect) -> None:
         """Swap all passes together, and keep what was set by name. Only changed passes that are in use are linked.
 
         Raises `ShaderError`, with the effect as it was, if such a pass is gone, does not link, or no longer fits the
         input layouts, textures and shared constant buffers that it is used with.
         """
-        old_shaders, old_values = self._shaders, self._values
-        self._shaders = dict(old_shaders)
         try:
-            with ExitStack() as undo:
-                undo.callback(self._keep_only, set(old_shaders))
-                values = self._make_values(compiled)
-                undo.callback(values.release)
-                values.inherit(old_values)
-                _check_shared_blocks(old_values, values)
-                used = {each._place: each._plan for each in self._passes() if each._plan}
-                plans = {place: self._try(place, plan, compiled, values) for place, plan in used.items()}
-                undo.pop_all()
+            self._swap(compiled)
         except ValidationError as error:
             raise ShaderError(str(error), Position(compiled.files[0] if compiled.files else self.label)) from None
-        self.compiled, self._values = compiled, values
-        self._load_passes(plans)
-        self._keep_only({_code(each._source) for each in self._passes() if each._plan})
-        old_values.release()
-        self.device.context._applied = None
+        finally:
+            self._release_shaders()
 
     def release(self) -> None:
-        self._keep_only(set())
-        self._values.release()
         for each in self._passes():
             retire(each, f"a pass of {self!r}")
+        self.techniques = {}
+        self._release_shaders()
+        self._values.release()
         super().release()
 
     def _passes(self) -> list[EffectPass]:
         return [each for technique in self.techniques.values() for each in technique.passes]
+
+    def _plans(self) -> dict[_Place, Plan]:
+        """Of the passes that are in use."""
+        return {each._place: each._plan for each in self._passes() if each._plan}
+
+    def _swap(self, compiled: CompiledEffect) -> None:
+        values = self._make_values(compiled)
+        try:
+            values.inherit(self._values)
+            plans = {place: self._try(place, old, compiled, values) for place, old in self._plans().items()}
+        except BaseException:
+            values.release()
+            raise
+        self._values.release()
+        self.compiled, self._values = compiled, values
+        self._load_passes(plans)
+        self.device.context._applied = None
 
     def _make_values(self, compiled: CompiledEffect) -> EffectValues:
         return EffectValues(
@@ -137,6 +154,9 @@ class Effect(DeviceChild):
             retire(gone, f"pass {index} of technique {name!r}, which a reload of {self!r} removed,")
 
     def _plan(self, source: Pass, place: _Place, values: EffectValues) -> Plan:
+        return Plan(source, self._shaders_of(source, place), values, self.device.states)
+
+    def _shaders_of(self, source: Pass, place: _Place) -> Shaders:
         label = f"{self.label}: {place[0]}/{source.name or place[1]}"
         if source.unsupported:
             raise ValidationError("unsupported", f"pass {label!r} cannot be applied: {source.unsupported}")
@@ -144,17 +164,22 @@ class Effect(DeviceChild):
         for stage, bytecode in source.shaders.items():
             if stage not in shaders:
                 shaders[stage] = self.device._create_shader(_SHADER_TYPES[stage], bytecode, label, counted=False)
-        return Plan(source, shaders, values, self.device.states)
+        return shaders
+
+    def _link(self, shaders: Shaders, wait: bool) -> bool:
+        groups = [tuple(shaders[stage] for stage in stages if stage in shaders) for stages in (("vs", "ps"), ("cs",))]
+        done = [self.device.context._invalidate().link(group, wait) for group in groups if group]
+        return all(done)
 
     def _try(self, place: _Place, old: Plan, compiled: CompiledEffect, values: EffectValues) -> Plan:
         """Return the plan that will replace that of a pass in use, with its shaders linked, or raise."""
-        name, index = place
-        passes = next((technique.passes for technique in compiled.techniques if technique.name == name), ())
-        if index >= len(passes) or ("vs" in old.shaders and "vs" not in passes[index].shaders):
+        source = _find(compiled, place)
+        if source is None or ("vs" in old.shaders and "vs" not in source.shaders):
             raise ValidationError(
-                "technique-unknown", f"pass {index} of technique {name!r} is in use, but is gone or empty; put it back"
+                "technique-unknown",
+                f"pass {place[1]} of technique {place[0]!r} is in use, but is gone or empty; put it back",
             )
-        plan = self._plan(passes[index], place, values)
+        plan = self._plan(source, place, values)
         shaders = plan.shaders
         if vertex := shaders.get("vs"):
             layouts = {each for each in old.shaders.get("vs", vertex)._layouts if not is_retired(each)}
@@ -163,15 +188,15 @@ class Effect(DeviceChild):
             vertex._layouts |= layouts
             if "ps" in shaders:
                 rules.check_linkage(vertex, shaders["ps"])
-            self.device._link(*(shaders[stage] for stage in ("vs", "ps") if stage in shaders))
-        if "cs" in shaders:
-            self.device._link(shaders["cs"])
+        self._link(shaders, wait=True)
         for shader in shaders.values():
             _check_values(shader, values)
         return plan
 
-    def _keep_only(self, wanted: set[_Code]) -> None:
-        for code in self._shaders.keys() - wanted:
+    def _release_shaders(self, but_for: Iterable[Pass] = ()) -> None:
+        """Free those that no pass in use has."""
+        wanted = [*but_for, *(each._source for each in self._passes() if each._plan)]
+        for code in self._shaders.keys() - map(_code, wanted):
             for shader in self._shaders.pop(code).values():
                 shader.release()
 
@@ -189,10 +214,10 @@ def _code(source: Pass) -> _Code:
     return frozenset(source.shaders.items())
 
 
-def _check_shared_blocks(old: EffectValues, new: EffectValues) -> None:
-    for name, block in old.shared_blocks().items():
-        if name in new.blocks and not is_retired(block):
-            new.set(name, block)
+def _find(compiled: CompiledEffect, place: _Place) -> Pass | None:
+    name, index = place
+    passes = next((technique.passes for technique in compiled.techniques if technique.name == name), ())
+    return passes[index] if index < len(passes) else None
 
 
 def _check_values(shader: Shader, values: EffectValues) -> None:

@@ -79,13 +79,18 @@ class EffectValues:
             constant.set(value)
             return False
         if f"{name}[0]" in self.views or f"{name}[0]" in self.samplers:
-            return any([self.set(f"{name}[{index}]", element) for index, element in enumerate(value)])  # noqa: C419
+            elements = value if isinstance(value, list | tuple) else [value]
+            for index, element in enumerate(elements):
+                self.set(f"{name}[{index}]", element)
+            return True
         if root_of(name) not in self._declared and root_of(name) not in self._former:
             raise self._unknown(name)
         self._given[name] = value
         # A Direct3D 9 texture reaches shaders through the samplers that name it.
-        users = [sampler.name for sampler in self._declared.values() if sampler.texture == name]
-        return any([self._set_binding(user, value) for user in users if user in self.views])  # noqa: C419
+        users = [each.name for each in self._declared.values() if each.texture == name and each.name in self.views]
+        for user in users:
+            self._set_binding(user, value)
+        return bool(users)
 
     def get(self, name: str) -> Any:
         if name in self._given:
@@ -106,7 +111,11 @@ class EffectValues:
         for block in old._own.values():
             kept |= block.assigned()
         for name, value in kept.items():
-            if not is_retired(value):
+            if is_retired(value):
+                continue
+            if name in self.blocks and name in old.blocks:
+                self.set(name, value)  # a shared buffer that no longer fits must stop the reload
+            else:
                 with suppress(ValidationError):  # it has become another kind of parameter
                     self.set(name, value)
 
@@ -180,9 +189,6 @@ class EffectValues:
         self.blocks[name] = value or self._own[name]
         self.constants.clear()
         return True
-
-    def shared_blocks(self) -> dict[str, Buffer | ConstantBuffer]:
-        return {name: block for name, block in self.blocks.items() if block is not self._own[name]}
 
     def _shapes(self) -> dict[str, object]:
         return {member.name: _shape(member) for layout in self.layouts.values() for member in layout.members}

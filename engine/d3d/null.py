@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from engine.d3d.driver import Features
 from engine.d3d.formats import Format
-from engine.d3d.objects import Buffer, Query, Texture
+from engine.d3d.objects import Buffer, Query, Shader, Texture
 from engine.shader.effect import Stage
 
 
@@ -32,10 +32,13 @@ class NullDriver:
     def _nothing(self, *args: Any, **kwargs: Any) -> None:
         pass
 
-    create = destroy = link = release = _nothing
+    create = destroy = release = _nothing
     write_buffer = discard_buffer = write_texture = copy_buffer = copy_texture = generate_mips = _nothing
     clear_color = clear_depth_stencil = bind = draw = draw_indexed = dispatch = _nothing
     begin_query = end_query = present = finish = _nothing
+
+    def link(self, shaders: tuple[Shader, ...], wait: bool) -> bool:
+        return True
 
     def read_buffer(self, buffer: Buffer, offset: int, size: int) -> NDArray[np.uint8]:
         return np.zeros(size, np.uint8)

@@ -54,7 +54,7 @@ def test_what_is_kept_from_a_released_device_is_named_and_harms_no_other():
             (lambda: kept.size, "Buffer 'loot'"),
             (lambda: new.context.read(kept), "Buffer 'loot'"),
             (lambda: context.draw(3), "context"),
-            (old.live_objects, "the device"),
+            (lambda: old.live_objects(), "the device"),
             (chain.read, "the device"),
         ]:
             with pytest.raises(FreedError, match=name):

@@ -1,5 +1,7 @@
 """Effects: parameters by name, states from the file, and reloading."""
 
+import time
+
 import numpy as np
 import pytest
 from pyglm import glm
@@ -237,8 +239,10 @@ def test_a_reload_that_does_not_fit_is_refused_and_leaves_nothing_behind(rig, co
     effect.update({"Frame": ConstantBuffer(rig.device, effect.layout("Frame")), "a": 1, "t": solid(rig, 2)})
     drawn(rig, effect)
     children = set(rig.device._children)
+    edited = compiled(**GOOD | edit)
+    effect.prepare(edited)
     with pytest.raises(ShaderError, match=reason) as raised:
-        effect.reload(compiled(**GOOD | edit))
+        effect.reload(edited)
     assert raised.value.position.file.endswith("test.fx")
     assert set(rig.device._children) == children
     assert drawn(rig, effect)[0] == 3
@@ -253,11 +257,30 @@ def test_layouts_are_remembered_across_reloads(null, compiled):
     effect.reload(compiled("", inputs=", float4 color : COLOR", position="color"))
 
 
-def test_only_what_is_used_and_changed_is_linked(rig, compiled, monkeypatch):
+@pytest.fixture
+def links(rig, monkeypatch):
+    """Grows with each program that the driver is asked to link."""
     rig.fill()
-    links, context = [], rig.device._driver._context
-    link = context.program
-    monkeypatch.setattr(context, "program", lambda **sources: links.append(sources) or link(**sources))
+    links, gl = [], rig.device._driver._gl
+    link = gl.LinkProgram
+    monkeypatch.setattr(gl, "LinkProgram", lambda name: links.append(name) or link(name))
+    return links
+
+
+def test_a_prepared_reload_links_nothing_more_and_an_abandoned_one_is_freed(rig, compiled, links):
+    effect = Effect(rig.device, compiled("", "1"))
+    drawn(rig, effect)
+    effect.prepare(compiled("", "2"))
+    children, wanted = len(rig.device._children), compiled("", "3")
+    while not effect.prepare(wanted):
+        time.sleep(0.001)
+    assert len(rig.device._children) == children
+    assert drawn(rig, effect)[0] == 1
+    effect.reload(wanted)
+    assert (drawn(rig, effect)[0], len(links)) == (3, 3)
+
+
+def test_only_what_is_used_and_changed_is_linked(rig, compiled, links):
     effect = Effect(rig.device, compiled("", "1"))
     effect.reload(compiled("", "2"))
     assert not links

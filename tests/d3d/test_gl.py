@@ -88,11 +88,7 @@ def test_a_window_shows_the_back_buffer_upright_beside_a_headless_device(rig):
     ids=["Mesa", "NVIDIA", "AMD, Intel and Apple"],
 )
 def test_a_compiler_log_is_traced_to_the_hlsl(log):
-    translations = {
-        "vs": Translation("", 330, positions=(None, Position("a.fx", 3, 1))),
-        "ps": Translation("", 330, positions=(None, Position("a.fx", 7, 4))),
-    }
-    error = explain(f"GLSL Compiler failed\n\nfragment_shader\n===============\n{log}\n", translations, "it")
+    error = explain(log, Translation("", 330, positions=(None, Position("a.fx", 7, 4))), "it")
     assert str(error) == "a.fx:7:4: error: the OpenGL driver refused it: too many things"
 
 
@@ -106,7 +102,9 @@ def test_a_real_compile_error_points_at_the_hlsl_line(rig, monkeypatch, tmp_path
     translate = shader.translate
     monkeypatch.setattr(shader, "translate", spoilt)
     path = tmp_path / "wave.hlsl"
-    path.write_text("float4 main(float4 color : COLOR) : SV_Target\n{\n    return sin(color);\n}\n")
+    path.write_text(
+        "float4 main(float4 color : COLOR) : SV_Target\n{\n    float4 s = sin(color);\n    return s * s;\n}\n"
+    )
     rig.load(rig.corners())
     rig.context.ps_set_shader(rig.device.create_pixel_shader(shader.compile_file(path), "wave"))
     with pytest.raises(shader.ShaderError, match=r"wave\.hlsl:3:.*refused .*'wave'.*sine"):

@@ -1,4 +1,4 @@
-"""The OpenGL calls that moderngl does not offer, through ctypes."""
+"""The OpenGL calls that moderngl lacks, or makes in a way that blocks, through ctypes."""
 
 import ctypes
 import sys
@@ -18,6 +18,7 @@ _TYPES: dict[str, Any] = {
 # Arguments, and after a colon the result.
 _SIGNATURES = {
     "ActiveTexture": "e",
+    "AttachShader": "ee",
     "BeginQuery": "ee",
     "BindBuffer": "ee",
     "BindBufferBase": "eee",
@@ -39,23 +40,32 @@ _SIGNATURES = {
     "ClipControl": "ee",
     "ColorMask": "bbbb",
     "ColorMaski": "ebbbb",
+    "CompileShader": "e",
     "CompressedTexImage2D": "eieiiiip",
     "CompressedTexImage3D": "eieiiiiip",
     "CompressedTexSubImage2D": "eiiiiieip",
     "CompressedTexSubImage3D": "eiiiiiiieip",
     "CopyImageSubData": "eeiiiieeiiiiiii",
+    "CreateProgram": ":e",
+    "CreateShader": "e:e",
     "CullFace": "e",
     "DeleteFramebuffers": "ip",
+    "DeleteProgram": "e",
     "DeleteQueries": "ip",
     "DeleteSamplers": "ip",
+    "DeleteShader": "e",
     "DeleteTextures": "ip",
+    "DeleteVertexArrays": "ip",
     "DepthFunc": "e",
     "DepthMask": "b",
     "DepthRange": "dd",
     "Disable": "e",
     "Disablei": "ee",
+    "DispatchCompute": "eee",
     "DrawBuffers": "ip",
-    "DrawElementsInstancedBaseVertex": "eiepii",
+    # Undeclared arguments make a call three times as fast. These two must be given plain integers and pointers.
+    "DrawArraysInstanced": "",
+    "DrawElementsInstancedBaseVertex": "",
     "Enable": "e",
     "EnableVertexAttribArray": "e",
     "Enablei": "ee",
@@ -67,15 +77,21 @@ _SIGNATURES = {
     "GenQueries": "ip",
     "GenSamplers": "ip",
     "GenTextures": "ip",
+    "GenVertexArrays": "ip",
     "GenerateMipmap": "e",
     "GetCompressedTexImage": "eip",
     "GetError": ":e",
     "GetIntegerv": "ep",
+    "GetProgramInfoLog": "eipp",
+    "GetProgramiv": "eep",
     "GetQueryObjectui64v": "eep",
+    "GetShaderInfoLog": "eipp",
+    "GetShaderiv": "eep",
     "GetString": "e:s",
     "GetTexImage": "eieep",
     "GetUniformBlockIndex": "es:e",
     "GetUniformLocation": "es:i",
+    "LinkProgram": "e",
     "MemoryBarrier": "e",
     "PixelStorei": "ei",
     "PolygonMode": "ee",
@@ -90,6 +106,7 @@ _SIGNATURES = {
     "SamplerParameterfv": "eep",
     "SamplerParameteri": "eei",
     "Scissor": "iiii",
+    "ShaderSource": "eipp",
     "StencilFuncSeparate": "eeie",
     "StencilMask": "e",
     "StencilOpSeparate": "eeee",
@@ -151,7 +168,7 @@ class Api:
         (self.Enable if on else self.Disable)(capability)
 
     def new(self, kind: str) -> int:
-        """Make a name among "Textures", "Samplers", "Framebuffers" or "Queries"."""
+        """Make a name among "Textures", "Samplers", "Framebuffers", "VertexArrays" or "Queries"."""
         name = ctypes.c_uint()
         getattr(self, f"Gen{kind}")(1, ctypes.byref(name))
         return name.value

@@ -1,6 +1,7 @@
 """The driver itself: it owns the context, and hands each job to the module that knows it."""
 
 from collections.abc import Callable, Mapping
+from ctypes import c_void_p
 from typing import Any
 
 import numpy as np
@@ -9,7 +10,7 @@ from numpy.typing import NDArray
 from engine.d3d import pipeline as parts
 from engine.d3d.descriptors import Box, Color, Rect, Viewport
 from engine.d3d.driver import Bytes, Features, Surface
-from engine.d3d.enums import Bind, Topology, Usage
+from engine.d3d.enums import Bind, Usage
 from engine.d3d.formats import Format
 from engine.d3d.gl import constants as c
 from engine.d3d.gl.api import Api
@@ -21,7 +22,7 @@ from engine.d3d.gl.programs import Program, Translator
 from engine.d3d.gl.queries import GlQuery
 from engine.d3d.gl.slots import GlSampler, GlView, Slots
 from engine.d3d.gl.textures import GlTexture, Shape
-from engine.d3d.gl.vertex_arrays import VertexArray, VertexArrays
+from engine.d3d.gl.vertex_arrays import VertexArrays
 from engine.d3d.objects import (
     Buffer,
     DepthStencilView,
@@ -38,7 +39,6 @@ from engine.d3d.pipeline import IndexStream, Pipeline
 from engine.shader.effect import Stage
 
 _SOFTWARE = ("llvmpipe", "softpipe", "swrast", "swiftshader", "software", "basic render")
-_STRIPS = (Topology.LINE_STRIP, Topology.TRIANGLE_STRIP)
 
 
 class GlDriver:
@@ -59,19 +59,18 @@ class GlDriver:
             gl.ClipControl(c.LOWER_LEFT, c.ZERO_TO_ONE)
         gl.PixelStorei(c.PACK_ALIGNMENT, 1)
         gl.PixelStorei(c.UNPACK_ALIGNMENT, 1)
-        gl.Disable(c.PRIMITIVE_RESTART)
         self._state = FixedState(gl)
         self._framebuffers = Framebuffers(gl, self._state)
         self._slots = Slots(gl, self._framebuffers)
-        self._arrays = VertexArrays(self._context)
-        self._programs: DependentCache[tuple[Shader, ...], Program] = DependentCache(self._delete_program)
+        self._arrays = VertexArrays(gl)
+        self._programs: DependentCache[tuple[Shader, ...], Program] = DependentCache(Program.release)
 
         # What `bind` leaves for the draws.
         self._pipeline: Pipeline
         self._program: Program
         self._mode = 0
-        self._restart_index = 0
-        self._ready: tuple[VertexArray, IndexStream | None, int, int] | None = None
+        self._fed: tuple[IndexStream | None, int, int] | None = None  # what the vertex array is set up for
+        self._draw_arrays, self._draw_elements = gl.DrawArraysInstanced, gl.DrawElementsInstancedBaseVertex
 
     def create(self, child: DeviceChild) -> object:
         gl = self._host.enter()
@@ -99,9 +98,10 @@ class GlDriver:
             self._framebuffers.forget(child.handle.texture if _owns_texture(child.handle) else child.handle)
             child.handle.release()
 
-    def link(self, *shaders: Shader) -> None:
+    def link(self, shaders: tuple[Shader, ...], wait: bool) -> bool:
         self._host.enter()
-        self._linked(shaders)
+        program = self._program_of(shaders)
+        return program.is_linked or program.link(wait)
 
     def write_buffer(self, buffer: Buffer, data: Bytes, offset: int) -> None:
         if turn.host is not self._host:
@@ -155,11 +155,11 @@ class GlDriver:
         self._host.enter()
         self._pipeline, state = pipeline, self._state
         if changed & parts.SHADERS:
-            self._program = self._linked(tuple(each for each in (pipeline.vs.shader, pipeline.ps.shader) if each))
+            self._program = self._use(tuple(filter(None, (pipeline.vs.shader, pipeline.ps.shader))))
             state.set_clip_distances(self._program.clip_distances)
         program = self._program
         if changed & (parts.SHADERS | parts.INPUT):
-            self._mode, self._ready = c.TOPOLOGIES[pipeline.topology], None
+            self._mode, self._fed = c.TOPOLOGIES[pipeline.topology], None
         if changed & (parts.SHADERS | parts.CONSTANTS):
             self._slots.bind_constants(program, pipeline)
         if changed & parts.TARGETS:
@@ -183,7 +183,9 @@ class GlDriver:
         if turn.host is not self._host:
             self._host.enter()
         shift = first if self._program.reads_vertex_id else 0  # gl_VertexID counts from `first`, SV_VertexID from 0
-        self._array(None, shift, first_instance).render(self._mode, count, first - shift, instances)
+        if self._fed != (None, shift, first_instance):
+            self._feed(None, shift, first_instance)
+        self._draw_arrays(self._mode, int(first - shift), int(count), int(instances))
 
     def draw_indexed(
         self, index: IndexStream, count: int, first: int, base_vertex: int, instances: int, first_instance: int
@@ -191,24 +193,20 @@ class GlDriver:
         if turn.host is not self._host:
             self._host.enter()
         shift = base_vertex if base_vertex > 0 and self._program.reads_vertex_id else 0
-        array = self._array(index, shift, first_instance)
-        if index.offset:
-            first += index.offset // index.format.size
-        if base_vertex == shift:
-            array.render(self._mode, count, first, instances)
-            return
-        gl, start, channel = self._gl, int(first) * index.format.size, c.FORMATS[index.format].type
-        gl.UseProgram(self._program.linked.glo)
-        gl.BindVertexArray(array.array.glo)
-        gl.DrawElementsInstancedBaseVertex(self._mode, count, channel, start, instances, base_vertex)
+        if self._fed != (index, shift, first_instance):
+            self._feed(index, shift, first_instance)
+        _, format, offset = index
+        start = c_void_p(offset + int(first) * format.size) if offset or first else None
+        channel = c.UNSIGNED_SHORT if format.size == 2 else c.UNSIGNED_INT
+        self._draw_elements(self._mode, int(count), channel, start, int(instances), int(base_vertex - shift))
 
     def dispatch(self, pipeline: Pipeline, x: int, y: int, z: int) -> None:
         gl = self._host.enter()
         assert pipeline.cs.shader is not None
-        program = self._linked((pipeline.cs.shader,))
+        program = self._use((pipeline.cs.shader,))
         self._slots.bind_constants(program, pipeline)
         self._slots.bind_resources(program, pipeline)
-        program.linked.run(x, y, z)
+        gl.DispatchCompute(x, y, z)
         gl.MemoryBarrier(c.ALL_BARRIER_BITS)
 
     def begin_query(self, query: Query) -> None:
@@ -252,32 +250,24 @@ class GlDriver:
             handle.write_zeros()
         return handle
 
-    def _linked(self, shaders: tuple[Shader, ...]) -> Program:
-        if program := self._programs.get(shaders):
-            return program
-        return self._programs.add(shaders, Program(self._context, self._gl, self._translator, shaders), shaders)
+    def _program_of(self, shaders: tuple[Shader, ...]) -> Program:
+        programs = self._programs
+        return programs.get(shaders) or programs.add(shaders, Program(self._gl, self._translator, shaders), shaders)
 
-    def _delete_program(self, program: Program) -> None:
-        self._arrays.forget(program)
-        program.release()
+    def _use(self, shaders: tuple[Shader, ...]) -> Program:
+        program = self._program_of(shaders)
+        if not program.is_linked:
+            program.link(wait=True)
+        self._gl.UseProgram(program.name)
+        return program
 
     def _bind_targets(self, pipeline: Pipeline) -> None:
         views = (*pipeline.render_targets, pipeline.depth_stencil_view)
         self._framebuffers.bind(tuple(_attachment(view) if view else None for view in views))
 
-    def _array(self, index: IndexStream | None, first_vertex: int, first_instance: int) -> VertexArray:
-        ready = self._ready
-        if ready and ready[1] is index and ready[2] == first_vertex and ready[3] == first_instance:
-            return ready[0]
-        array = self._arrays.get(self._program, self._pipeline, index)
-        array.point(self._gl, self._pipeline, int(first_vertex), int(first_instance))
-        restart = (1 << 8 * index.format.size) - 1 if index and self._pipeline.topology in _STRIPS else 0
-        if restart != self._restart_index:
-            self._restart_index = restart
-            self._gl.switch(c.PRIMITIVE_RESTART, restart)
-            self._gl.PrimitiveRestartIndex(restart)
-        self._ready = array, index, first_vertex, first_instance
-        return array
+    def _feed(self, index: IndexStream | None, first_vertex: int, first_instance: int) -> None:
+        self._arrays.bind(self._pipeline, index, first_vertex, first_instance)
+        self._fed = index, first_vertex, first_instance
 
 
 def _owns_texture(handle: object) -> bool:

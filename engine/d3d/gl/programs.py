@@ -1,11 +1,9 @@
 """Bytecode to linked programs, and a driver's complaints back to the HLSL that caused them."""
 
+import ctypes
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from typing import Any
-
-import moderngl
 
 from engine import shader
 from engine.d3d.gl import constants as c
@@ -14,12 +12,12 @@ from engine.d3d.objects import Shader, reflect
 from engine.d3d.pipeline import CONSTANT_SLOTS
 from engine.shader.effect import Stage
 from engine.shader.errors import Position, ShaderError
-from engine.shader.glsl.translation import StorageBinding, TextureUnit, Translation
+from engine.shader.glsl.translation import TextureUnit, Translation
 from engine.shader.reflection import Texture
 
 # Mesa writes "0:12(5): error: ...", NVIDIA "0(12) : error C1234: ...", and the others "ERROR: 0:12: ...".
 _LOG_LINE = re.compile(r"^(ERROR: )?\d+[:(](?P<line>\d+)(?:\(\d+\)|\))? ?: (?(1)|error:? )(?P<cause>.*)$", re.MULTILINE)
-_STAGE_TITLES: dict[Stage, str] = {"vs": "vertex_shader", "ps": "fragment_shader", "cs": "compute_shader"}
+_LOG_BYTES = 16384
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,66 +42,100 @@ class Translator:
 class Program:
     """Shaders that are linked together, and where each of their slots is bound in OpenGL."""
 
-    def __init__(self, context: Any, gl: Api, translator: Translator, shaders: tuple[Shader, ...]) -> None:
-        reflections = {each.reflection.stage: each.reflection for each in shaders}
-        translations = translator({each.reflection.stage: each.bytecode for each in shaders})
-        try:
-            self.linked = _link(context, translations)
-        except moderngl.Error as error:
-            raise explain(str(error), translations, " with ".join(map(repr, shaders))) from None
+    def __init__(self, gl: Api, translator: Translator, shaders: tuple[Shader, ...]) -> None:
+        self._gl = gl
+        self._shaders = {each.reflection.stage: each for each in shaders}
+        self._translations = translator({stage: each.bytecode for stage, each in self._shaders.items()})
+        self._compiled: dict[Stage, int] = {}
+        self.name = 0
+        self.is_linked = False
 
         self.constant_buffers: list[tuple[Stage, int, int]] = []  # stage, slot, binding
         self.textures: list[tuple[Stage, TextureUnit, Texture]] = []  # a unit's number is its place here
-        self.storage: list[tuple[Stage, StorageBinding]] = []
-        self.images: list[tuple[Stage, StorageBinding]] = []
-        gl.UseProgram(self.linked.glo)
-        for stage, translation in translations.items():
-            self._place_blocks(gl, stage, translation)
-            self._place_textures(gl, stage, translation, reflections[stage].textures)
-            self.storage += [(stage, block) for block in translation.storage_blocks]
-            self.images += [(stage, image) for image in translation.images]
+        stages = self._translations.items()
+        self.storage = [(stage, block) for stage, each in stages for block in each.storage_blocks]
+        self.images = [(stage, image) for stage, each in stages for image in each.images]
+        self.clip_distances = max(each.clip_distances for _, each in stages)
 
-        inputs = reflections["vs"].inputs if "vs" in reflections else ()
-        outputs = reflections["ps"].outputs if "ps" in reflections else ()
-        self.locations = [each.location for each in inputs if each.used and each.location is not None]
+        inputs = self._shaders["vs"].reflection.inputs if "vs" in self._shaders else ()
+        outputs = self._shaders["ps"].reflection.outputs if "ps" in self._shaders else ()
         self.reads_vertex_id = any(each.system_value == "vertex_index" for each in inputs)
         self.written = frozenset(each.location for each in outputs if each.location is not None)
-        self.clip_distances = translations["vs"].clip_distances if "vs" in translations else 0
+
+    def link(self, wait: bool) -> bool:
+        """Do all of the driver's work, or go on with it. Return False while the driver's own threads are at it."""
+        gl = self._gl
+        if not self.name:
+            self._start()
+        in_background = not wait and gl.has(None, "KHR_parallel_shader_compile", "ARB_parallel_shader_compile")
+        if in_background and not _status(gl.GetProgramiv, self.name, c.COMPLETION_STATUS):
+            return False
+        if not _status(gl.GetProgramiv, self.name, c.LINK_STATUS):
+            raise self._failure()
+        gl.UseProgram(self.name)
+        for stage, translation in self._translations.items():
+            self._place_blocks(stage, translation)
+            self._place_textures(stage, translation)
+        self.is_linked = True
+        return True
 
     def release(self) -> None:
-        self.linked.release()
+        self._gl.DeleteProgram(self.name)
 
-    def _place_blocks(self, gl: Api, stage: Stage, translation: Translation) -> None:
+    def _start(self) -> None:
+        gl = self._gl
+        self.name = gl.CreateProgram()
+        for stage, translation in self._translations.items():
+            name = self._compiled[stage] = gl.CreateShader(c.SHADER_TYPES[stage])
+            gl.ShaderSource(name, 1, (ctypes.c_char_p * 1)(translation.source.encode()), None)
+            gl.CompileShader(name)
+            gl.AttachShader(self.name, name)
+            gl.DeleteShader(name)  # which takes effect when the program goes
+        gl.LinkProgram(self.name)
+
+    def _failure(self) -> ShaderError:
+        gl = self._gl
+        for stage, name in self._compiled.items():
+            if not _status(gl.GetShaderiv, name, c.COMPILE_STATUS):
+                return explain(_log(gl.GetShaderInfoLog, name), self._translations[stage], repr(self._shaders[stage]))
+        what = "to link " + " with ".join(map(repr, self._shaders.values()))
+        return explain(_log(gl.GetProgramInfoLog, self.name), next(iter(self._translations.values())), what)
+
+    def _place_blocks(self, stage: Stage, translation: Translation) -> None:
         for block in translation.uniform_blocks:
-            index = gl.GetUniformBlockIndex(self.linked.glo, block.name.encode())
+            index = self._gl.GetUniformBlockIndex(self.name, block.name.encode())
             if index != c.INVALID_INDEX:  # the driver may have optimised it away
                 binding = block.slot + CONSTANT_SLOTS * (stage == "ps")
-                gl.UniformBlockBinding(self.linked.glo, index, binding)
+                self._gl.UniformBlockBinding(self.name, index, binding)
                 self.constant_buffers.append((stage, block.slot, binding))
 
-    def _place_textures(self, gl: Api, stage: Stage, translation: Translation, textures: tuple[Texture, ...]) -> None:
+    def _place_textures(self, stage: Stage, translation: Translation) -> None:
+        textures = self._shaders[stage].reflection.textures
         by_slot = {each.slot + index: each for each in textures if not each.writable for index in range(each.count)}
         for unit in translation.texture_units:
-            location = gl.GetUniformLocation(self.linked.glo, unit.uniform.encode())
+            location = self._gl.GetUniformLocation(self.name, unit.uniform.encode())
             if location >= 0:
-                gl.Uniform1i(location, len(self.textures))
+                self._gl.Uniform1i(location, len(self.textures))
                 self.textures.append((stage, unit, by_slot[unit.texture_slot]))
 
 
-def _link(context: Any, translations: Mapping[Stage, Translation]) -> Any:
-    if "cs" in translations:
-        return context.compute_shader(translations["cs"].source)
-    return context.program(**{_STAGE_TITLES[stage]: each.source for stage, each in translations.items()})
-
-
-def explain(report: str, translations: Mapping[Stage, Translation], what: str) -> ShaderError:
-    """Turn moderngl's report (a headline, a title that names the stage, and the driver's log) into an error."""
-    title, _, log = report.partition("=\n")
-    named = [each for stage, each in translations.items() if _STAGE_TITLES[stage] in title]
-    suspects = named or list(translations.values())
-    position, cause = None, " ".join((log or report).split())
+def explain(log: str, translation: Translation, what: str) -> ShaderError:
+    """Turn a driver's log into an error at the place in the HLSL that the GLSL came from."""
+    position, cause = None, " ".join(log.split()).removeprefix("error: ")
     if found := _LOG_LINE.search(log):
-        position, cause = suspects[0].position_of(int(found["line"])), found["cause"]
+        position, cause = translation.position_of(int(found["line"])), found["cause"].strip()
     if position is None:  # a failed link has no line, but the file still helps
-        position = next((Position(at.file) for each in suspects for at in reversed(each.positions) if at), None)
+        position = next((Position(at.file) for at in reversed(translation.positions) if at), None)
     return ShaderError(f"the OpenGL driver refused {what}: {cause}", position)
+
+
+def _status(get: Callable[..., None], name: int, which: int) -> bool:
+    value = ctypes.c_int()
+    get(name, which, ctypes.byref(value))
+    return bool(value.value)
+
+
+def _log(get: Callable[..., None], name: int) -> str:
+    text = ctypes.create_string_buffer(_LOG_BYTES)
+    get(name, _LOG_BYTES, None, text)
+    return text.value.decode(errors="replace")
