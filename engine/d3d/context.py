@@ -45,34 +45,36 @@ class Context(Binder):
         self._driver = driver
         self._checker = DrawChecker() if device.debug else None
         self._index: IndexStream | None = None  # once it has been checked
+        self._writable: set[DeviceChild] = set()  # buffers that have been checked
         self._open_queries: list[Query] = []
 
     def draw(self, vertex_count: int, start_vertex: int = 0) -> None:
-        self.draw_instanced(vertex_count, 1, start_vertex)
+        if self._changed or self._checker:
+            self._check_draw(vertex_count, start_vertex, 1, 0)
+        self._driver.draw(vertex_count, start_vertex, 1, 0)
+        self.draw_calls += 1
 
     def draw_instanced(
         self, vertex_count: int, instance_count: int, start_vertex: int = 0, start_instance: int = 0
     ) -> None:
-        if self._changed:
-            self._bind()
-        if self._checker:
-            self._checker.check_draw(vertex_count, start_vertex, instance_count, start_instance)
+        if self._changed or self._checker:
+            self._check_draw(vertex_count, start_vertex, instance_count, start_instance)
         self._driver.draw(vertex_count, start_vertex, instance_count, start_instance)
         self.draw_calls += 1
 
     def draw_indexed(self, index_count: int, start_index: int = 0, base_vertex: int = 0) -> None:
-        self.draw_indexed_instanced(index_count, 1, start_index, base_vertex)
+        index = self._index
+        if self._changed or self._checker or not index:
+            index = self._check_indexed_draw(index_count, start_index, base_vertex, 1, 0)
+        self._driver.draw_indexed(index, index_count, start_index, base_vertex, 1, 0)
+        self.draw_calls += 1
 
     def draw_indexed_instanced(
         self, index_count: int, instance_count: int, start_index: int = 0, base_vertex: int = 0, start_instance: int = 0
     ) -> None:
-        if self._changed:
-            self._bind()
-        index = self._index = self._index or commands.check_indexed(self._pipeline)
-        if self._checker:
-            self._checker.check_indexed_draw(
-                index, index_count, start_index, base_vertex, instance_count, start_instance
-            )
+        index = self._index
+        if self._changed or self._checker or not index:
+            index = self._check_indexed_draw(index_count, start_index, base_vertex, instance_count, start_instance)
         self._driver.draw_indexed(index, index_count, start_index, base_vertex, instance_count, start_instance)
         self.draw_calls += 1
 
@@ -103,7 +105,9 @@ class Context(Binder):
         """Write to a buffer from the byte `offset`, or to a `box` of a texture: by default all of the subresource."""
         content = data if type(data) is bytes else as_bytes(data)
         if isinstance(resource, Buffer):
-            commands.check_buffer_write(self.device, resource, offset, len(content))
+            if resource not in self._writable or not 0 <= offset <= resource.size - len(content):
+                commands.check_buffer_write(self.device, resource, offset, len(content))
+                self._writable.add(resource)
             self._write_buffer(resource, content, offset)
         else:
             texture = check_owned(self.device, resource, Texture)
@@ -215,6 +219,22 @@ class Context(Binder):
         """Wait until the driver has done all that was asked of it."""
         self._driver.finish()
 
+    def _check_draw(self, count: int, first: int, instances: int, first_instance: int) -> None:
+        if self._changed:
+            self._bind()
+        if self._checker:
+            self._checker.check_draw(count, first, instances, first_instance)
+
+    def _check_indexed_draw(
+        self, count: int, first: int, base: int, instances: int, first_instance: int
+    ) -> IndexStream:
+        if self._changed:
+            self._bind()
+        index = self._index = self._index or commands.check_indexed(self._pipeline)
+        if self._checker:
+            self._checker.check_indexed_draw(index, count, first, base, instances, first_instance)
+        return index
+
     def _bind(self) -> None:
         pipeline, changed = self._pipeline, self._changed
         commands.check_drawable(pipeline, changed)
@@ -236,6 +256,7 @@ class Context(Binder):
     def _forget(self, child: DeviceChild) -> None:
         """`child` is being released. It stays bound, so that a draw that still needs it can name it."""
         self._touch(parts.EVERYTHING)
+        self._writable.discard(child)
         if isinstance(child, Query) and child in self._open_queries:
             self.end(child)
         if self._checker:

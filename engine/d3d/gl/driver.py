@@ -17,7 +17,7 @@ from engine.d3d.gl.api import Api
 from engine.d3d.gl.cache import DependentCache
 from engine.d3d.gl.fixed_state import FixedState
 from engine.d3d.gl.framebuffers import Attachment, Framebuffers
-from engine.d3d.gl.host import Host, turn
+from engine.d3d.gl.host import Host
 from engine.d3d.gl.programs import Program, Translator
 from engine.d3d.gl.queries import GlQuery
 from engine.d3d.gl.slots import GlSampler, GlView, Slots
@@ -70,6 +70,8 @@ class GlDriver:
         self._program: Program
         self._mode = 0
         self._fed: tuple[IndexStream | None, int, int] | None = None  # what the vertex array is set up for
+        self._last_call: object = None
+        self._last_arguments: tuple[object, ...] = ()
         self._draw_arrays, self._draw_elements = gl.DrawArraysInstanced, gl.DrawElementsInstancedBaseVertex
 
     def create(self, child: DeviceChild) -> object:
@@ -104,7 +106,7 @@ class GlDriver:
         return program.is_linked or program.link(wait)
 
     def write_buffer(self, buffer: Buffer, data: Bytes, offset: int) -> None:
-        if turn.host is not self._host:
+        if not self._host.has_turn:
             self._host.enter()
         buffer.handle.mglo.write(data, offset)
 
@@ -159,7 +161,7 @@ class GlDriver:
             state.set_clip_distances(self._program.clip_distances)
         program = self._program
         if changed & (parts.SHADERS | parts.INPUT):
-            self._mode, self._fed = c.TOPOLOGIES[pipeline.topology], None
+            self._mode, self._fed, self._last_call = c.TOPOLOGIES[pipeline.topology], None, None
         if changed & (parts.SHADERS | parts.CONSTANTS):
             self._slots.bind_constants(program, pipeline)
         if changed & parts.TARGETS:
@@ -180,7 +182,7 @@ class GlDriver:
             state.set_blend(pipeline.blend, pipeline.blend_factor, pipeline.sample_mask, program.written)
 
     def draw(self, count: int, first: int, instances: int, first_instance: int) -> None:
-        if turn.host is not self._host:
+        if not self._host.has_turn:
             self._host.enter()
         shift = first if self._program.reads_vertex_id else 0  # gl_VertexID counts from `first`, SV_VertexID from 0
         if self._fed != (None, shift, first_instance):
@@ -190,15 +192,13 @@ class GlDriver:
     def draw_indexed(
         self, index: IndexStream, count: int, first: int, base_vertex: int, instances: int, first_instance: int
     ) -> None:
-        if turn.host is not self._host:
+        if not self._host.has_turn:
             self._host.enter()
-        shift = base_vertex if base_vertex > 0 and self._program.reads_vertex_id else 0
-        if self._fed != (index, shift, first_instance):
-            self._feed(index, shift, first_instance)
-        _, format, offset = index
-        start = c_void_p(offset + int(first) * format.size) if offset or first else None
-        channel = c.UNSIGNED_SHORT if format.size == 2 else c.UNSIGNED_INT
-        self._draw_elements(self._mode, int(count), channel, start, int(instances), int(base_vertex - shift))
+        call = index, count, first, base_vertex, instances, first_instance
+        if call != self._last_call:  # a mesh is often drawn many times over, with only constants changed
+            self._last_arguments = self._prepare_elements(*call)
+            self._last_call = call
+        self._draw_elements(*self._last_arguments)
 
     def dispatch(self, pipeline: Pipeline, x: int, y: int, z: int) -> None:
         gl = self._host.enter()
@@ -265,9 +265,21 @@ class GlDriver:
         views = (*pipeline.render_targets, pipeline.depth_stencil_view)
         self._framebuffers.bind(tuple(_attachment(view) if view else None for view in views))
 
+    def _prepare_elements(
+        self, index: IndexStream, count: int, first: int, base_vertex: int, instances: int, first_instance: int
+    ) -> tuple[object, ...]:
+        """Set up the vertex array for an indexed draw, and return OpenGL's arguments."""
+        shift = base_vertex if base_vertex > 0 and self._program.reads_vertex_id else 0
+        if self._fed != (index, shift, first_instance):
+            self._feed(index, shift, first_instance)
+        _, format, offset = index
+        channel = c.UNSIGNED_SHORT if format.size == 2 else c.UNSIGNED_INT
+        start = c_void_p(offset + int(first) * format.size)
+        return self._mode, int(count), channel, start, int(instances), int(base_vertex - shift)
+
     def _feed(self, index: IndexStream | None, first_vertex: int, first_instance: int) -> None:
         self._arrays.bind(self._pipeline, index, first_vertex, first_instance)
-        self._fed = index, first_vertex, first_instance
+        self._fed, self._last_call = (index, first_vertex, first_instance), None
 
 
 def _owns_texture(handle: object) -> bool:

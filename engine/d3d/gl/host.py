@@ -28,7 +28,7 @@ class _Turn(threading.local):
     host: "Host | None" = None
 
 
-turn = _Turn()
+_turn = _Turn()
 
 
 class Host:
@@ -36,13 +36,12 @@ class Host:
 
     def __init__(self, surface: Surface | None) -> None:
         self.surface = surface
-        if turn.host and surface is None:  # a new window's context has taken over already
-            turn.host._leave()
-        turn.host = None
+        self.has_turn = False
+        _end_turn(leave=surface is None)  # a new window's context has taken over already
         self.context = _standalone() if surface is None else _attach(surface)
         load = self.context.mglo._context.load_opengl_function if surface is None else surface.gl_function
         self.gl = Api(load, self.context.version_code, self.context.extensions)
-        turn.host = self
+        _turn.host, self.has_turn = self, True
 
     @property
     def is_lost(self) -> bool:
@@ -51,29 +50,32 @@ class Host:
 
     def enter(self) -> Api:
         """Take the turn."""
-        if turn.host is not self:
-            if turn.host:
-                turn.host._leave()  # GLX and EGL refuse to take over from each other
-                turn.host = None
+        if not self.has_turn:
+            _end_turn(leave=True)  # GLX and EGL refuse to take over from each other
             if self.surface is None:
                 self.context.__enter__()
             else:
                 self.surface.make_current(True)
-            turn.host = self
+            _turn.host, self.has_turn = self, True
         return self.gl
 
     def release(self) -> None:
-        if turn.host is self:
-            turn.host = None
-            if self.surface is None:
-                self._leave()  # or the context would outlive its release
+        if self.has_turn:
+            _end_turn(leave=self.surface is None)  # a context that is current would outlive its release
         self.context.release()
 
-    def _leave(self) -> None:
+    def leave(self) -> None:
         if self.surface is None:
             self.context.__exit__(None, None, None)
         elif not self.is_lost:
             self.surface.make_current(False)
+
+
+def _end_turn(leave: bool) -> None:
+    if host := _turn.host:
+        _turn.host, host.has_turn = None, False
+        if leave:
+            host.leave()
 
 
 class _WindowLoader:
