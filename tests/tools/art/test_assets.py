@@ -9,7 +9,7 @@ from PIL import Image
 from engine.base.lifetime import Scopes
 from engine.managers.data import DataMgr
 from engine.managers.map import MapMgr
-from tools.art import field, valley
+from tools.art import scenery, valley
 from tools.art.__main__ import main
 from tools.art.catalogue import ASSETS, EFFECTS, FILES, PROPS, TEXTURES
 from tools.art.compare import holds
@@ -74,13 +74,13 @@ def test_the_engine_sees_the_field_as_it_was_laid_out(level):
     places = [valley.START, valley.POND, valley.SHRINE, (10, 80)]
     assert level.heights(places) == pytest.approx([valley.at(valley.heights(), place) for place in places], abs=0.01)
     read = np.array([thing.position for thing in level.objects("prop")])
-    assert read == pytest.approx(np.array([(prop.x, prop.z) for prop in field.props()]), abs=0.1)
-    assert {prop.model for prop in field.props()} == set(PROPS)
+    assert read == pytest.approx(np.array([(prop.x, prop.z) for prop in scenery.props()]), abs=0.1)
+    assert {prop.model for prop in scenery.props()} == set(PROPS)
 
 
 def test_mobs_start_inside_the_boundary(level):
     places = level.random_points(np.random.default_rng(0), 500, within=level.object("mobs"))
-    assert np.linalg.norm(places - valley.CENTRE, axis=1).max() < field.BOUNDARY - 2
+    assert np.linalg.norm(places - valley.CENTRE, axis=1).max() < scenery.BOUNDARY - 2
 
 
 def test_the_hero_can_walk_through_the_gate_but_not_into_the_pond_or_the_hills(level):
@@ -89,7 +89,7 @@ def test_the_hero_can_walk_through_the_gate_but_not_into_the_pond_or_the_hills(l
     way = np.vstack([start, level.path(start, valley.SHRINE)])
     assert np.linalg.norm(np.diff(way, axis=0), axis=1).sum() < 1.05 * np.linalg.norm(way[-1] - way[0])
     beyond = level.path(start, (41, 3))
-    assert beyond is None or np.linalg.norm(beyond[-1] - valley.CENTRE) < field.BOUNDARY
+    assert beyond is None or np.linalg.norm(beyond[-1] - valley.CENTRE) < scenery.BOUNDARY
 
 
 @pytest.mark.parametrize("name", [paint.__name__ for paint in TEXTURES])

@@ -87,7 +87,11 @@ def test_the_sword_sweeps_a_wide_arc_and_is_out_in_front_at_the_blow(clip):
     tip = track("hero", clip, "blade_tip", np.linspace(0.2, 0.6, 21))
     assert tip[10, 2] > 1.5
     assert np.linalg.norm(np.diff(tip, axis=0), axis=1).sum() > 4
-    assert tip[:, 1].min() > -0.05
+
+
+def test_the_sword_stays_out_of_the_ground():
+    for clip in model("hero").clip_names:
+        assert track("hero", clip, "blade_tip", np.linspace(0, 1, 41))[:, 1].min() > -0.05, clip
 
 
 @pytest.mark.parametrize("name", MOBS)
