@@ -67,9 +67,8 @@ def command(
     elif is_effect:
         shaders = dict(_labelled(shader.compile_effect(file, macros, folders, optimize=level > 0)))
         if not shaders:
-            raise shader.ShaderError(
-                "no technique has a shader; name a function with -T and -E", Position(str(file), 1, 1)
-            )
+            message = "no technique has a shader; name a function with -T and -E"
+            raise shader.ShaderError(message, Position(str(file), 1, 1))
     else:
         shaders = {"": shader.compile_file(file, entry or "main", profile or "ps", macros, folders, optimize=level > 0)}
 

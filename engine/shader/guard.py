@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from engine.shader.errors import Position, ShaderError
 
 # The limit on nesting does not count a chain such as `a + b + c + ...` or `else if`, which is walked recursively too.
-_EXTRA_FRAMES = 10_000
+_EXTRA_FRAMES = 25_000
 
 _lock = threading.RLock()
 

@@ -70,7 +70,7 @@ class Cursor:
             self.expect(">")
 
     def unexpected(self, wanted: str) -> SourceError:
-        if self.token.text == '"':
+        if self.token.kind is Kind.PUNCTUATION and self.token.text.startswith('"'):
             return SourceError(self.token, "this string has no closing quote")
         return SourceError(self.token, f"expected {wanted}, but found {self.token!r}")
 

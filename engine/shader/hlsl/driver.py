@@ -49,7 +49,9 @@ class Compilation:
         """Compile the techniques, or else each function that looks like an entry point. Return their names."""
         if self.program.techniques:
             return [technique.name for technique in self.effect().techniques]
-        entries = [(each, stage) for each in self.program.functions if each.body and (stage := _stage_of(each))]
+        entries = [
+            (each, stage) for each in self.program.functions if each.body is not None and (stage := _stage_of(each))
+        ]
         for function, stage in entries:
             if function.unsupported:
                 self.report.warn(function.unsupported.at, function.unsupported.message)

@@ -2,10 +2,15 @@
 
 import re
 from bisect import bisect_right
-from dataclasses import dataclass
+from collections.abc import Iterator
 from enum import Enum
+from functools import cached_property
 from itertools import accumulate
+from operator import itemgetter
 
+from msgspec import Struct
+
+from engine.base import limits
 from engine.shader.errors import Position
 
 
@@ -26,10 +31,11 @@ _TOKEN = re.compile(
       | ("(?:[^"\\\n]|\\.)*+")
       | ('(?:[^'\\\n]|\\[^\n][0-9a-fA-F]*)')
       | (/\*.*)
-      | (<<= | >>= | \.\.\. | \#\# | :: | \+\+ | -- | && | \|\| | << | >> | [-+*/%&|^<>=!]= | [^\n])
-      | (\n|\Z) )""",
+      | (<<= | >>= | \.\.\. | \#\# | :: | \+\+ | -- | && | \|\| | << | >> | [-+*/%&|^<>=!]= | "[^\n]* | [^\n])
+      | (\n\s*|\Z) )""",
     re.VERBOSE | re.DOTALL,
 )
+_CONTINUATION = re.compile(r"\\[ \t]*+\n")
 _KINDS = {kind.value: kind for kind in Kind}
 
 
@@ -39,11 +45,8 @@ class Source:
     def __init__(self, name: str, text: str, included_at: "Token | None" = None) -> None:
         self.name = name
         self.included_at = included_at
-        self._lines = text.split("\n")
-        # Joining continued lines before lexing keeps every token whole; their starts still give true positions.
-        joined = [line.rstrip()[:-1] if line.rstrip().endswith("\\") else line + "\n" for line in self._lines]
-        self.text = "".join(joined)
-        self._starts = [0, *accumulate(map(len, joined[:-1]))]
+        self.text = _CONTINUATION.sub("", text)  # joining continued lines before lexing keeps every token whole
+        self._written = text
         self._renumberings = [(0, name, 1)]
 
     def renumber(self, offset: int, line: int, name: str | None) -> None:
@@ -53,7 +56,7 @@ class Source:
 
     def position(self, offset: int) -> Position:
         index = self._index(offset)
-        _, name, shift = self._renumberings[bisect_right(self._renumberings, index, key=lambda each: each[0]) - 1]
+        _, name, shift = self._renumberings[bisect_right(self._renumberings, index, key=itemgetter(0)) - 1]
         return Position(name, index + shift, offset - self._starts[index] + 1)
 
     def line(self, offset: int) -> str:
@@ -62,15 +65,27 @@ class Source:
     def _index(self, offset: int) -> int:
         return bisect_right(self._starts, offset) - 1
 
+    @cached_property
+    def _lines(self) -> list[str]:
+        return self._written.split("\n")
 
-@dataclass(slots=True, eq=False, repr=False)
-class Token:
+    @cached_property
+    def _starts(self) -> list[int]:
+        """Where each written line begins in the joined text."""
+        lengths = [
+            len(_CONTINUATION.sub("", line + "\n")) if "\\" in line else len(line) + 1 for line in self._lines[:-1]
+        ]
+        return [0, *accumulate(lengths)]
+
+
+class Token(Struct, eq=False, gc=False):
     kind: Kind
     text: str
     source: Source
     offset: int
     spaced: bool = False  # white space comes before it
     expanded_from: "Token | None" = None  # the use of the macro whose body it is from
+    generation: int = 0  # the length of that chain
     inert: bool = False  # it names a macro inside that macro's own expansion, so it never expands
 
     @property
@@ -87,26 +102,24 @@ class Token:
         return site.source.position(site.offset)
 
     def respelled(self, kind: Kind, text: str) -> "Token":
-        return Token(kind, text, self.source, self.offset, self.spaced, self.expanded_from)
+        return Token(kind, text, self.source, self.offset, self.spaced, self.expanded_from, self.generation)
 
     def __repr__(self) -> str:
         return "the end of the input" if self.kind is Kind.END else f"'{self.text}'"
 
 
-def lex(source: Source) -> list[list[Token]]:
-    """Return the tokens of each line that has any. Nothing fails here, since `#if 0` may skip any text."""
-    lines: list[list[Token]] = []
+def lex(source: Source) -> Iterator[list[Token]]:
+    """Yield the tokens of each line that has any. Nothing fails here, since `#if 0` may skip any text."""
     line: list[Token] = []
-    end_of_line = Kind.END.value
+    end_of_line, most = Kind.END.value, limits.SHADER_TOKENS.most
     for match in _TOKEN.finditer(source.text):
         group = match.lastindex or end_of_line
         if group != end_of_line:
             start = match.start(group)
             line.append(Token(_KINDS[group], match[group], source, start, start > match.start() or not line))
-        elif line:
-            lines.append(line)
+        if (group == end_of_line and line) or len(line) > most:  # so long a line is refused as soon as it is seen
+            yield line
             line = []
-    return lines
 
 
 def spell(tokens: list[Token]) -> str:

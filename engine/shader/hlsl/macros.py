@@ -71,7 +71,7 @@ class Macros:
         return output
 
     def _replace(self, macro: Macro, use: Token, pending: _Pending, depth: int) -> None:
-        if depth >= limits.SHADER_NESTING.most:
+        if depth + use.generation >= limits.SHADER_NESTING.most:
             raise over_limit(use, limits.SHADER_NESTING, "nest fewer macros")
         try:
             replacement = self._substitute(macro, use, self._arguments(macro, use, pending), depth)
@@ -109,7 +109,9 @@ class Macros:
                 piece = [self._stringify(token, arguments[following])]
                 index += 1
             elif token.text not in arguments:
-                piece = [Token(token.kind, token.text, token.source, token.offset, token.spaced, use)]
+                piece = [
+                    Token(token.kind, token.text, token.source, token.offset, token.spaced, use, use.generation + 1)
+                ]
             elif pasting or following == "##":
                 piece = arguments[token.text]
             else:

@@ -35,7 +35,7 @@ class Variable(Declared):
     buffer: ConstantBuffer | None = None
     annotations: list[Variable] = field(default_factory=list)
     state_blocks: list[list[State]] | None = None
-    assigned: bool = False  # somewhere after its declaration
+    assignments: int = 0  # how many places in the source assign to it, besides its declaration
 
     @property
     def passes_in(self) -> bool:
@@ -63,6 +63,7 @@ class Function(Declared):
     parameters: list[Variable] = field(default_factory=list)
     this: Variable | None = None
     body: list[Statement] | None = None
+    wants_constants: bool = False  # it indexes an array of objects, or gives a sample an offset
     unsupported: UnsupportedError | None = None  # reported only if a shader needs the function
 
     def __str__(self) -> str:
@@ -241,12 +242,20 @@ class If(Statement):
     attributes: Attributes
 
 
+class Counter(Struct):
+    """The variable of a `for` loop that only its step changes."""
+
+    variable: Variable
+    first: Expression
+
+
 class Loop(Statement):
     condition: Expression | None
     step: Expression | None
     body: list[Statement]
     tests_first: bool
     attributes: Attributes
+    counter: Counter | None  # only if the body would gain from having it as a constant
 
 
 class Case(Struct):

@@ -31,12 +31,12 @@ NESTED = {
     "blocks": lambda depth: compiled(f"{'{' * depth}{'}' * depth} return x;"),
     "lists": lambda depth: compiled(f"float y = {'{' * depth}x{'}' * depth}; return y;"),
     "macros": lambda depth: compiled(f"return {'F(' * depth}x{')' * depth};", "#define F(a) a"),
+    "macro chains": lambda depth: compiled(
+        f"return M{depth};", chain("#define M0 x\n", "#define M{this} M{last}\n", depth)
+    ),
     "conditions": lambda depth: compiled("return x;", f"#if {'(' * depth}1{')' * depth}\n#endif"),
     "structs": lambda depth: compiled(
         "return x;", chain("struct S0 { int a; };", "struct S{this} {{ S{last} a; }};", depth)
-    ),
-    "functions": lambda depth: compiled(
-        f"return f{depth}();", chain("float f0() { return 1; }", "float f{this}() {{ return f{last}(); }}", depth)
     ),
 }
 
@@ -48,11 +48,19 @@ def test_nesting_on_both_sides_of_its_limit(kind):
         NESTED[kind](NESTING + 1)
 
 
+@pytest.mark.slow
+def test_calls_on_both_sides_of_their_limit():
+    functions = chain("float f0() { return 1; }", "float f{this}() {{ return f{last}(); }}", 1023)
+    assert compiled("return f1022();", functions)
+    with pytest.raises(shader.ShaderError, match="limit of 1,024 nested calls"):
+        compiled("return f1023();", functions)
+
+
 def test_long_chains_are_not_nesting():
     assert compiled(f"return x{' + x' * 1000};")
     assert compiled("".join(f"if (x == {at}) return {at}; else " for at in range(200)) + "return x;")
     with pytest.raises(shader.ShaderError, match="too deep to compile"):
-        compiled(f"return x{'+x' * 10_000};")
+        compiled(f"return x{'+x' * 15_000};")
 
 
 def test_array_sizes_on_both_sides_of_their_limit():

@@ -80,6 +80,19 @@ def test_objects_go_through_functions_structs_and_locals(pixels):
     assert [pixel[0] for pixel in found] == [2, 303, 102]
 
 
+def test_a_loop_that_picks_among_textures_is_unrolled(pixels):
+    declarations = """
+        Texture2D<float> low, high; int one;
+        float read(int which) { Texture2D<float> maps[] = { low, high, low }; return maps[which][uint2(1, 0)]; }
+        float all() { float sum = 0; for (int i = 2; i >= 0; i--) sum += read(i); return sum; }
+        float skip() { float s = 0; for (int i = 0; i < 3; i++) { if (i == one) continue; s += read(i); } return s; }
+        float stop() { int i; for (i = 0; i < 3; ++i) if (read(i) > 50) break; return i; }
+        float past() { int i; for (i = 0; i < 3; ++i) if (read(i) > 500) break; return i; }"""
+    inputs = {"textures": {"low": RAMP, "high": RAMP + 100}, "uniforms": {"one": 1}}
+    found = pixels(declarations, ["all()", "skip()", "stop()", "past()"], **inputs)
+    assert [pixel[0] for pixel in found] == [103, 2, 1, 3]
+
+
 def test_constants_of_every_packing_arrive(pixels):
     declarations = """
         struct Light { bool on; float3 color; };

@@ -74,6 +74,7 @@ CASES = {
     "float a = V(1), b = 2; swap(a, b); return float4(a, b, 0, 0);": (2, 1, 0, 0),
     "float a = V(1); alias(a, a); return a;": 11,
     "int4 v = V(0); halves(v.zx); return v;": (-2, 0, 1, 0),
+    "float2 v = V(0); halves((int2)v); return v.xyxy;": (1, -2, 1, -2),
     "float a[2] = {V(1), 2}; return clobber(a) + a[0];": 3,
     "return float4(defaults(V(1)), defaults(1, 5), remember(), remember());": (123, 153, 10, 11),
     "return float4(kind(V(1)), kind(1u), kind(1.0), kind((half)1) * 10 + kind(int3(1, 1, 1)));": (1, 2, 3, 45),

@@ -37,11 +37,17 @@ class Targets:
         root = _root(value)
         if isinstance(root, tree.Reference):
             self._check_variable(root)
-            root.variable.assigned = True
+            root.variable.assignments += 1
             self._unset.pop(root.variable, None)
             if not also_read:
                 self._suspect_reads.pop(root, None)
         return value
+
+    def output(self, value: tree.Expression, also_read: bool) -> tree.Expression:
+        """Like `target`, for an `out` argument, which may also be a variable that is cast to other components."""
+        if isinstance(value, tree.Cast) and _keeps_shape(value):
+            return tree.Cast(value.at, value.type, self.output(value.operand, also_read))
+        return self.target(value, also_read)
 
     def receiver(self, value: tree.Expression) -> bool:
         """Note that a method is called on `value`, and return whether the method can change it."""
@@ -69,13 +75,9 @@ class Targets:
             self._report.warn(reference.at, f"'{variable.name}' is a uniform, so this changes only a copy of it")
 
 
-def without_conversions(value: tree.Expression) -> tree.Expression:
-    """Casts around an `out` argument that keep its shape do nothing, since it is converted on the way out anyway."""
-    while isinstance(value, tree.Cast) and isinstance(value.type, Numeric) and isinstance(value.operand.type, Numeric):
-        if value.operand.type.of(value.type.base) is not value.type:
-            break
-        value = value.operand
-    return value
+def _keeps_shape(cast: tree.Cast) -> bool:
+    source, target = cast.operand.type, cast.type
+    return isinstance(source, Numeric) and isinstance(target, Numeric) and source.of(target.base) is target
 
 
 def _casts_as_picks(value: tree.Expression) -> tree.Expression:

@@ -5,7 +5,6 @@ from abc import abstractmethod
 from engine.shader.errors import Diagnostic
 from engine.shader.hlsl import conversions, syntax, tree, types
 from engine.shader.hlsl.checker import operators, overloads
-from engine.shader.hlsl.checker.assignment import without_conversions
 from engine.shader.hlsl.checker.expressions import ExpressionChecker, contents
 from engine.shader.hlsl.checker.scope import Broken, Overloads
 from engine.shader.hlsl.checker.typenames import TYPE_MODIFIERS
@@ -120,6 +119,7 @@ class CallChecker(ExpressionChecker):
             else operators.coerce(value, each.type, self.report)
             for value, each in zip([*given, *defaults], function.parameters, strict=True)
         ]
+        self.constants_wanted += function.wants_constants
         if function.this is None:
             return tree.Call(at, function.type, function, arguments)
         receiver = receiver or self.this(at)
@@ -143,6 +143,8 @@ class CallChecker(ExpressionChecker):
                 arguments[parameter.name] = value
             else:
                 arguments[parameter.name] = self._output(value, type, also_read=False)
+        if "offset" in arguments and builtin.name.startswith("Sample"):
+            self.constants_wanted += 1
         if isinstance(builtin.emit, syntax.Function):
             formula = self.formula(builtin.emit, binding.generic)
             return tree.Call(at, binding.result, formula, [*arguments.values()], is_formula=True)
@@ -150,4 +152,4 @@ class CallChecker(ExpressionChecker):
 
     def _output(self, value: tree.Expression, type: Type, also_read: bool) -> tree.Expression:
         operators.check_implicit(value.at, type, value.type, self.report)
-        return self.targets.target(without_conversions(value), also_read)
+        return self.targets.output(value, also_read)

@@ -105,8 +105,10 @@ class Checker(VariableChecker):
             return
         outer = self.function, self.returns, self.loops, self.switches
         self.function, self.returns, self.loops, self.switches = function, 0, 0, 0
+        wanted = self.constants_wanted
         with self.inside(scope):
             function.body = self.statements(node.body.statements)
+        function.wants_constants = self.constants_wanted > wanted
         if function.type is not types.VOID and not (self.skipped_names or function.unsupported):
             if not self.returns:
                 self.report.error(node.at, f"{node.at!r} must return a value of '{function.type}', but has no 'return'")

@@ -22,6 +22,7 @@ class ExpressionChecker(TypeChecker):
         self.function: tree.Function | None = None
         self.loops = 0
         self.in_state_block = False
+        self.constants_wanted = 0  # counts the indices of objects and the offsets of samples, which loops may compute
         self._by_node: dict[type, Callable[[Any], tree.Expression]] = {
             syntax.Literal: self._literal,
             syntax.String: lambda node: tree.Text(node.at, types.STRING, node.value),
@@ -195,6 +196,7 @@ class ExpressionChecker(TypeChecker):
                 base = operators.element(inner.at, base, self.expression(inner.index), self.report)
             case _:
                 base = self.expression(node.base)
+        self.constants_wanted += isinstance(base.type, types.Array) and base.type.has_objects
         return operators.element(node.at, base, self.expression(node.index), self.report)
 
 

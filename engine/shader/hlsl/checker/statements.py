@@ -80,6 +80,8 @@ class StatementChecker(CallChecker):
             if "unroll" in attributes:
                 self.report.error(node.attributes[-1].at, f"a loop cannot be both [unroll] and [{rival}]")
         start = self._loop_start(node.start)
+        counter, wanted = _counter(start), self.constants_wanted
+        assignments = counter.variable.assignments if counter else 0
         self.loops += 1
         try:
             condition = self._condition(node.condition) if node.condition else None
@@ -87,7 +89,12 @@ class StatementChecker(CallChecker):
             step = self.expression(node.step) if node.step else None
         finally:
             self.loops -= 1
-        return [*start, tree.Loop(node.at, condition, step, body, node.at.text != "do", attributes)]
+        is_stepped = (
+            counter and _assigned_by(step) is counter.variable and counter.variable.assignments == assignments + 1
+        )
+        if not is_stepped or self.constants_wanted == wanted or "loop" in attributes:
+            counter = None
+        return [*start, tree.Loop(node.at, condition, step, body, node.at.text != "do", attributes, counter)]
 
     def _loop_start(self, node: syntax.Statement | None) -> Statements:
         """As in Microsoft's compiler, a `for` declares its variables in the scope around it."""
@@ -141,6 +148,23 @@ class StatementChecker(CallChecker):
         if kind == "break" and not (self.loops or self.switches):
             raise SourceError(node.at, "'break' is not inside a loop or a switch")
         return [tree.Jump(node.at, kind)]
+
+
+def _counter(start: Statements) -> tree.Counter | None:
+    match start:
+        case [tree.Declare(variable=tree.Variable(initialiser=tree.Expression() as first) as variable)]:
+            return tree.Counter(variable, first)
+        case [tree.Evaluate(expression=tree.Assign(operator="") as assignment)] if local := _assigned_by(assignment):
+            return tree.Counter(local, assignment.value)
+    return None
+
+
+def _assigned_by(expression: tree.Expression | None) -> tree.Variable | None:
+    """The local number that `expression` sets as a whole, if that is what it does."""
+    match expression:
+        case tree.Assign(target=tree.Reference(variable=variable), type=types.Numeric()):
+            return variable if variable.storage is tree.Storage.LOCAL else None
+    return None
 
 
 def may_run_past(statements: Statements) -> bool:

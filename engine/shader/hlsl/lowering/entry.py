@@ -45,7 +45,7 @@ def lower(
 
 def _as_globals(function: tree.Function, parameters: Sequence[tree.Variable]) -> list[tree.Variable]:
     buffer = tree.ConstantBuffer("$Params", function.at)
-    stand_ins = [replace(each, storage=Storage.UNIFORM, assigned=False, buffer=buffer) for each in parameters]
+    stand_ins = [replace(each, storage=Storage.UNIFORM, assignments=0, buffer=buffer) for each in parameters]
     buffer.members = [each for each in stand_ins if not isinstance(types.innermost(each.type), Object)]
     return stand_ins
 

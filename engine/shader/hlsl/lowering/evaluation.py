@@ -41,6 +41,8 @@ class Evaluator(Lowering):
             return node.value
         if isinstance(node, tree.Reference) and node.type is types.STRING and node.variable.initialiser:
             return self.data(node.variable.initialiser)
+        if node.type is types.VOID:
+            return None
         try:
             literals = self.b.constants.components(self._constant(node)) if node.type.count else []
         except _NotConstantError:

@@ -11,7 +11,7 @@ from engine.shader.hlsl.lexer import Token
 from engine.shader.hlsl.library.builtin import Passing, Use
 from engine.shader.hlsl.lowering import resources
 from engine.shader.hlsl.lowering.operators import BINARY, UNARY
-from engine.shader.hlsl.lowering.places import Place, holding
+from engine.shader.hlsl.lowering.places import Converted, Place, holding
 from engine.shader.hlsl.lowering.values import Emitter, Handle, Value, plain
 from engine.shader.hlsl.report import SourceError
 from engine.shader.hlsl.types import Array, Form, Numeric, Object
@@ -22,6 +22,7 @@ STAGE_NAMES = {"vs": "vertex", "ps": "pixel", "cs": "compute"}
 class ExpressionLowering(ABC):
     def __init__(self, stage: ir.Stage, at: Token) -> None:
         self.b = Emitter(stage, at)
+        self.unrolling = 0
         self._places: dict[type, Callable[[Any], Place]] = {
             tree.Reference: lambda node: self.variable(node.variable),
             tree.Field: lambda node: self.place(node.base).field(node.index, node.type),
@@ -65,6 +66,11 @@ class ExpressionLowering(ABC):
         lower = self._places.get(type(node))
         return lower(node) if lower else holding(self.b, node.type, self.value(node))
 
+    def output(self, node: tree.Expression) -> Place:
+        if isinstance(node, tree.Cast):
+            return Converted(self.b, node.type, self.output(node.operand))
+        return self.place(node)
+
     def _handle(self, node: tree.Expression) -> Handle:
         handle = self.value(node)
         assert isinstance(handle, Handle)
@@ -78,10 +84,12 @@ class ExpressionLowering(ABC):
         if isinstance(whole, Object):
             return resources.contents(self.b, self._handle(node.base), self.plain(node.index) if node.index else None)
         assert node.index
-        base, index = self.place(node.base), self.plain(node.index)
+        index, base = self.plain(node.index), self.place(node.base)  # in the order of Microsoft's compiler
         length = whole.length if isinstance(whole, Array) else whole.count // node.type.count
         if isinstance(index, ir.Literal) and length and index.bits >= length:
-            raise SourceError(node.index.at, f"index {index.value} is outside '{whole}'")
+            if not self.unrolling:  # where a pass that never runs may reach past the end
+                raise SourceError(node.index.at, f"index {index.value} is outside '{whole}'")
+            index = self.b.constants.i32(length - 1)
         self.b.at = node.at
         return base.element(index, node.type)
 
@@ -146,7 +154,7 @@ class ExpressionLowering(ABC):
             if passing is Passing.IN:
                 use.values[name] = self.value(argument)
             else:
-                use.places[name] = self.input(argument) if passing is Passing.INPUT else self.place(argument)
+                use.places[name] = self.input(argument) if passing is Passing.INPUT else self.output(argument)
             use.given[name] = argument.type
         self.b.at = node.at
         assert callable(builtin.emit)

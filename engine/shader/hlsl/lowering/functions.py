@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
-from engine.base import limits
+from engine.base.limits import Limit
 from engine.shader import ir
 from engine.shader.hlsl import tree, types
 from engine.shader.hlsl.lexer import Token
@@ -15,6 +15,7 @@ from engine.shader.hlsl.report import SourceError, note, over_limit
 from engine.shader.hlsl.tree import Storage
 from engine.shader.hlsl.types import Numeric, attribute_number
 
+SHADER_CALL_DEPTH = Limit("nested calls and initialisers", 1024)
 _COST_OF_A_COPY = 100  # of a function that takes objects, in instructions
 
 
@@ -25,7 +26,7 @@ class Lowering(StatementLowering):
         self.main = self.b.function
         self.prologues: dict[tree.Variable, ir.Block] = {}  # the code that gives each global its first value
         self.inputs: dict[tree.Variable, Place] = {}  # the entry's parameters, as the interpolators behind them
-        self._functions: dict[tuple[object, ...], ir.Function] = {}
+        self._functions: dict[object, ir.Function] = {}
         self._active: dict[tree.Function | tree.Variable, None] = {}
 
     @contextmanager
@@ -35,8 +36,8 @@ class Lowering(StatementLowering):
         if what in self._active:
             cycle = " -> ".join(each.name for each in [*self._active, what][[*self._active].index(what) :])
             raise SourceError(b.at, f"shaders cannot recurse, but this does: {cycle}; use a loop")
-        if len(self._active) >= limits.SHADER_NESTING.most:
-            raise over_limit(b.at, limits.SHADER_NESTING, "make the chain of calls shorter")
+        if len(self._active) >= SHADER_CALL_DEPTH.most:
+            raise over_limit(b.at, SHADER_CALL_DEPTH, "make the chain shorter")
         outer = b.function, b.block, b.position, b.precise, b.at, self.returned, self.in_formula
         b.function, b.block, self.returned, self.in_formula = function, block, None, False
         b.precise = "precise" in what.modifiers
@@ -52,9 +53,9 @@ class Lowering(StatementLowering):
     def variable(self, variable: tree.Variable) -> Place:
         if place := self.bound.get(variable):
             return place
-        if variable.storage is Storage.UNIFORM and not variable.assigned:
+        if variable.storage is Storage.UNIFORM and not variable.assignments:
             return self.uniform(variable)
-        if variable.storage is Storage.PARAMETER or (variable.storage is Storage.LOCAL and variable.assigned):
+        if variable.storage is Storage.PARAMETER or (variable.storage is Storage.LOCAL and variable.assignments):
             raise SourceError(self.b.at, f"'{variable.name}' has no value before the function runs")
         block = ir.Block(ir.Exit("return"))
         branches, self.b.branches = self.b.branches, 0
@@ -80,7 +81,7 @@ class Lowering(StatementLowering):
             value = self.value(variable.initialiser) if variable.initialiser else b.zero(type)
         if variable.storage is Storage.SPECIALISED:
             return Held(b, type, self._specialisable(variable, value))
-        if isinstance(value, ir.Constant) and not variable.assigned:
+        if isinstance(value, ir.Constant) and not variable.assignments:
             return Held(b, type, value)
         if isinstance(value, ir.Literal | ir.Composite | ir.Null):
             return Memory(b, type, b.private(value.type, variable.name, value))
@@ -121,7 +122,7 @@ class Lowering(StatementLowering):
             if not parameter.passes_out:
                 arguments[parameter] = holding(b, type, self.value(argument))
                 continue
-            target, copy = self.place(argument), allocate(b, type, parameter.name)
+            target, copy = self.output(argument), allocate(b, type, parameter.name)
             copy.store(b.cast(target.load(), target.type, type) if parameter.passes_in else b.zero(type))
             arguments[parameter] = copy
             if argument is not node.this or node.changes_this:
@@ -148,24 +149,26 @@ class Lowering(StatementLowering):
             self.in_formula = outer
 
     def invoke(self, function: tree.Function, arguments: dict[tree.Variable, Place]) -> Value:
-        """The IR cannot pass objects, so a function is lowered anew for each set of objects that it is given."""
+        """The IR cannot pass objects, so a function is lowered anew for each set of objects that it is given.
+
+        The same goes for constants that may pick among objects, and for an effect's uniform arguments.
+        """
         b = self.b
         if function.unsupported:
             raise function.unsupported
         if function.body is None:
             raise SourceError(b.at, f"'{function.name}' is declared but has no body", note(function.at, "it is here"))
         fixed = {each: self._fixed(each, place) for each, place in arguments.items() if each.type.has_objects}
+        is_reusable = all(isinstance(each.type, types.Object) and not each.passes_out for each in fixed)
+        fixed |= {each: place for each, place in arguments.items() if _is_worth_fixing(function, each, place)}
         passed = {
             each: place.pointer if each.passes_out and isinstance(place, Memory) else plain(place.load())
             for each, place in arguments.items()
             if each not in fixed
         }
-        returned = allocate(b, function.type, "result") if function.type.has_objects else None
-        is_reusable = not returned and all(
-            isinstance(each.type, types.Object) and not each.passes_out for each in fixed
-        )
-        key = (function, *(place.load() for place in fixed.values())) if is_reusable else (object(),)
-        if key not in self._functions:
+        returned = allocate(b, function.type, "result", once=True) if function.type.has_objects else None
+        key = (function, *((each, fixed[each].load()) for each in fixed)) if is_reusable else None
+        if key is None or returned or key not in self._functions:
             b.spend(_COST_OF_A_COPY * bool(fixed))
             self._functions[key] = self._define(function, fixed, passed, returned)
         result = b.call(self._functions[key], [*passed.values()])
@@ -202,8 +205,15 @@ class Lowering(StatementLowering):
         for parameter, value in zip(parameters, values, strict=True):
             if parameter.passes_out:
                 self.bound[parameter] = Memory(self.b, parameter.type, value)
-            elif isinstance(parameter.type, Numeric) and not parameter.assigned:
+            elif isinstance(parameter.type, Numeric) and not parameter.assignments:
                 self.bound[parameter] = Held(self.b, parameter.type, value)
             else:
                 self.bound[parameter] = allocate(self.b, parameter.type, parameter.name)
                 self.bound[parameter].store(value)
+
+
+def _is_worth_fixing(function: tree.Function, parameter: tree.Variable, argument: Place) -> bool:
+    if parameter.assignments or not (isinstance(argument, Held) and isinstance(argument.value, ir.Literal)):
+        return False
+    is_index = isinstance(argument.value.value, int) and function.wants_constants
+    return is_index or "uniform" in parameter.modifiers

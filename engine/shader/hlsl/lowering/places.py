@@ -60,6 +60,27 @@ class Held(Place):
 
 
 @dataclass(slots=True)
+class Followed(Held):
+    """A variable whose value is followed while compiling."""
+
+    def store(self, value: Value) -> None:
+        self.value = plain(value)
+
+
+@dataclass(slots=True)
+class Converted(Place):
+    """A variable that is seen as another type."""
+
+    actual: Place
+
+    def load(self) -> Value:
+        return self.b.cast(self.actual.load(), self.actual.type, self.type)
+
+    def store(self, value: Value) -> None:
+        self.actual.store(self.b.cast(value, self.type, self.actual.type))
+
+
+@dataclass(slots=True)
 class Memory(Place):
     """What a pointer points to. In a buffer, its `layout` says how."""
 
@@ -202,7 +223,7 @@ class Slot(Place):
     """A variable of an object's type. Which resource it names is followed while compiling."""
 
     handle: Handle
-    branches: int
+    branches: int  # under more than so many, it cannot be changed
 
     def load(self) -> Value:
         return self.handle
@@ -259,11 +280,14 @@ def holding(b: Emitter, type: Type, value: Value) -> Place:
     return Held(b, type, value)
 
 
-def allocate(b: Emitter, type: Type, name: str, is_global: bool = False) -> Place:
-    """Make a variable. The numbers in one that holds objects are globals, so that any function can reach them."""
+def allocate(b: Emitter, type: Type, name: str, is_global: bool = False, once: bool = False) -> Place:
+    """Make a variable. The numbers in one that holds objects are globals, so that any function can reach them.
+
+    With `once`, its objects cannot be changed to others.
+    """
     if not type.has_objects:
         return Memory(b, type, b.private(b.ir_type(type), name) if is_global else b.local(b.ir_type(type), name))
     b.spend(len(types.parts(type)))
     if isinstance(type, Array | Struct):
-        return Exploded(b, type, [allocate(b, part, name, is_global=True) for part in types.parts(type)])
-    return Slot(b, type, Handle(None), b.branches)
+        return Exploded(b, type, [allocate(b, part, name, True, once) for part in types.parts(type)])
+    return Slot(b, type, Handle(None), -1 if once else b.branches)

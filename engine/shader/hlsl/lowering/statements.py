@@ -1,19 +1,22 @@
 """Lowers statements to the IR's structured control flow."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from typing import Any
 
 from engine.shader import ir
 from engine.shader.hlsl import tree
 from engine.shader.hlsl.lexer import Token
 from engine.shader.hlsl.lowering.expressions import STAGE_NAMES, ExpressionLowering
-from engine.shader.hlsl.lowering.places import Held, Place, allocate, holding
+from engine.shader.hlsl.lowering.places import Followed, Held, Place, allocate, holding
 from engine.shader.hlsl.lowering.values import plain
 from engine.shader.hlsl.report import SourceError
 from engine.shader.hlsl.types import Attributes, attribute_number
 from engine.shader.ir import ops
 
 _HINTS = {"flatten": 1, "unroll": 1, "branch": 2, "loop": 2, "fastopt": 2}
+_MOST_UNROLLED = 32  # passes of one loop
+_COST_OF_A_PASS = 100  # in instructions
 
 
 class StatementLowering(ExpressionLowering):
@@ -23,6 +26,7 @@ class StatementLowering(ExpressionLowering):
         self.returned: Place | None = None  # takes the current function's result, if that holds objects
         self.in_formula = False  # code from the prelude keeps the position of its caller
         self._constructs: list[ir.Loop | ir.Switch] = []
+        self._run_once: set[ir.Loop] = set()
         self._statements: dict[type, Callable[[Any], object]] = {
             tree.Declare: self._declare,
             tree.Evaluate: self._evaluate,
@@ -37,6 +41,8 @@ class StatementLowering(ExpressionLowering):
         for node in nodes:
             self.move_to(node.at)
             self._statements[type(node)](node)
+            if self.b.block.exit.jump == "unreachable":
+                break
 
     def move_to(self, at: Token) -> None:
         if not self.in_formula:
@@ -52,7 +58,7 @@ class StatementLowering(ExpressionLowering):
         b, variable = self.b, node.variable
         b.precise |= "precise" in variable.modifiers
         value = self.value(variable.initialiser) if variable.initialiser else b.zero(variable.type)
-        if self.in_formula and not variable.assigned:
+        if self.in_formula and not variable.assignments:
             self.bound[variable] = holding(b, variable.type, value)
         elif "const" in variable.modifiers and isinstance(value, ir.Constant):
             self.bound[variable] = Held(b, variable.type, value)
@@ -76,6 +82,9 @@ class StatementLowering(ExpressionLowering):
     def _loop(self, node: tree.Loop) -> None:
         b = self.b
         most = attribute_number(node.attributes, "unroll")  # [unroll(n)] also stops the loop after n passes
+        if node.counter and len(jumps := _jumps(node.body)) < 2 and (counts := self._counts(node, node.counter, most)):
+            self._unroll(node, node.counter.variable, counts, jumps)
+            return
         passes = b.local(b.types.i32, "passes") if most else None
         if passes:
             b.store(passes, b.constants.i32(0))
@@ -98,6 +107,57 @@ class StatementLowering(ExpressionLowering):
             if node.condition and again:
                 b.store(again, self.plain(node.condition))
         b.branches -= 1
+        self._constructs.pop()
+
+    def _counts(self, node: tree.Loop, counter: tree.Counter, most: int | None) -> list[ir.Value]:
+        """Each value that the counter takes, the one that ends the loop too; none if they are not few and constant."""
+        if not (node.condition and node.step):
+            return []
+        b, variable, actual = self.b, counter.variable, self.variable(counter.variable)
+        counts: list[ir.Value] = []
+        with b.inside(ir.Block(ir.Exit("return"))):  # any code is thrown away
+            followed = self.bound[variable] = Followed(b, variable.type, self.plain(counter.first))
+            while len(counts) <= _MOST_UNROLLED and not b.block.insts and isinstance(followed.value, ir.Literal):
+                counts.append(followed.value)
+                goes_on = self.plain(node.condition)
+                if not isinstance(goes_on, ir.Literal) or b.block.insts:
+                    break
+                if not goes_on.value or (most and len(counts) > most):
+                    self.bound[variable] = actual
+                    return counts
+                self.value(node.step)
+        self.bound[variable] = actual
+        return []
+
+    def _unroll(self, node: tree.Loop, variable: tree.Variable, counts: list[ir.Value], jumps: set[str]) -> None:
+        """Not every driver can index textures, or offset a sample, by a variable."""
+        b, actual = self.b, self.variable(variable)
+        self.unrolling += 1
+        with self._skippable("break" in jumps):
+            for count in counts[:-1]:
+                b.spend(_COST_OF_A_PASS)
+                actual.store(count)
+                self.bound[variable] = Held(b, variable.type, count)
+                with self._skippable("continue" in jumps):
+                    self.statements(node.body)
+            actual.store(counts[-1])
+        self.bound[variable] = actual
+        self.unrolling -= 1
+
+    @contextmanager
+    def _skippable(self, is_needed: bool) -> Iterator[None]:
+        """Wrap code in a loop that runs once, so that `break` and `continue` both jump to its end."""
+        if not is_needed:
+            yield
+            return
+        loop = self.b.loop()
+        self._constructs.append(loop)
+        self._run_once.add(loop)
+        self.b.branches += 1
+        with self.b.inside(loop.body):
+            yield
+            self.b.leave(loop)
+        self.b.branches -= 1
         self._constructs.pop()
 
     def _switch(self, node: tree.Switch) -> None:
@@ -129,11 +189,26 @@ class StatementLowering(ExpressionLowering):
         if node.kind == "break":
             b.leave(self._constructs[-1])
         elif node.kind == "continue":
-            b.continue_(next(each for each in reversed(self._constructs) if isinstance(each, ir.Loop)))
+            loop = next(each for each in reversed(self._constructs) if isinstance(each, ir.Loop))
+            b.exit("leave" if loop in self._run_once else "continue", loop)
         elif b.stage == "ps":
             b.discard()
         else:
             raise SourceError(b.at, f"only a pixel shader can discard, and this is a {STAGE_NAMES[b.stage]} shader")
+
+
+def _jumps(statements: Sequence[tree.Statement]) -> set[str]:
+    """Which of `break` and `continue` apply to the loop whose body this is."""
+    found: set[str] = set()
+    for statement in statements:
+        match statement:
+            case tree.Jump(kind="break" | "continue"):
+                found.add(statement.kind)
+            case tree.If():
+                found |= _jumps(statement.then) | _jumps(statement.otherwise)
+            case tree.Switch():
+                found |= {kind for case in statement.cases for kind in _jumps(case.body)} - {"break"}
+    return found
 
 
 def _hint(attributes: Attributes) -> int:
