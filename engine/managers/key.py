@@ -266,9 +266,9 @@ class KeyMgr(Manager):
     def clear(self) -> None:
         """Forget every binding and context, and let go of all input. The player's choices stay in the options."""
         self.set_text_entry(None)
-        plugged_in = self._state.pads
+        old = self._state
         self._reset()
-        self._state.pads = plugged_in
+        self._state.pads, self._state.focused, self._state.mouse_position = old.pads, old.focused, old.mouse_position
         self._sync_capture()
 
     def _feed(self, arrived: Iterable[events.Event]) -> None:

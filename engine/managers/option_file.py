@@ -45,21 +45,39 @@ def describe_bad_value(key: str, value: object, remedy: ValueError) -> str:
 def write_options(path: Path, changes: Mapping[str, OptionValue | None]) -> None:
     """Apply `changes` to the file as it is now, so that edits from elsewhere survive. None removes a key.
 
-    Raises `OSError` or `NewerOptionsError`.
+    Raises `OSError` or `ContentError`.
     """
-    import tomlkit
+    from tomlkit.exceptions import TOMLKitError
 
     data = _read_or_set_aside(path)
-    document = tomlkit.parse(decode_text(data))
+    text = decode_text(data)
+    try:
+        text = _edited(text if text.endswith("\n") or not text else text + "\n", changes)
+        written = _parse(text.encode(), path)
+    except (TOMLKitError, ValueError, ContentError):
+        written = None
+    # A key may be spelt in two ways, and tomlkit can garble an unusual file, so the result is read back first.
+    if written is None or any(written.get(key) != _as_toml(value) for key, value in changes.items()):
+        raise ContentError(path, "cannot be changed safely; write each key once, under the heading of its table")
+    write_atomically(path, (text.replace("\n", "\r\n") if b"\r" in data else text).encode())
+
+
+def _edited(text: str, changes: Mapping[str, OptionValue | None]) -> str:
+    import tomlkit
+
+    document = tomlkit.parse(text)
     document.setdefault("version", FORMAT_VERSION)
     for key, value in changes.items():
         table, name = _place_of(key, document)
         if value is None:
             table.pop(name, None)
         else:
-            table[name] = list(value) if isinstance(value, tuple) else value
-    text = tomlkit.dumps(document)
-    write_atomically(path, (text.replace("\n", "\r\n") if b"\r" in data else text).encode())
+            table[name] = _as_toml(value)
+    return tomlkit.dumps(document)
+
+
+def _as_toml(value: OptionValue | None) -> object:
+    return list(value) if isinstance(value, tuple) else value
 
 
 def _parse(data: bytes, path: Path) -> dict[str, Any]:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from concurrent.futures import Future, ThreadPoolExecutor
+from functools import lru_cache
 from typing import TYPE_CHECKING
 
 from engine.base.errors import log
@@ -23,7 +24,7 @@ class Speakers:
         self._out = out
         self._decoder = ThreadPoolExecutor(1, "emberframe-audio")
         self._buffers: dict[tuple[AssetKey[SoundFile], int], Future[Buffer | None]] = {}
-        self._pitched: dict[tuple[Buffer, float], Buffer] = {}
+        self._pitched = lru_cache(_PITCHES_KEPT)(out.repitch)
         self._sounding: dict[Playback, tuple[Channel, int]] = {}  # with the version of the file
 
     @staticmethod
@@ -37,7 +38,7 @@ class Speakers:
     def close(self) -> None:
         self._decoder.shutdown(cancel_futures=True)
         self._sounding.clear()
-        self._pitched.clear()
+        self._pitched.cache_clear()
         self._buffers.clear()
         self._out.close()
 
@@ -78,13 +79,7 @@ class Speakers:
 
     def _at_pitch(self, buffer: Buffer, pitch: float) -> Buffer:
         pitch = round(pitch, 2)
-        if pitch == 1:
-            return buffer
-        pitched = self._pitched.pop((buffer, pitch), None) or self._out.repitch(buffer, pitch)
-        self._pitched[buffer, pitch] = pitched  # now the most recently used
-        if len(self._pitched) > _PITCHES_KEPT:
-            del self._pitched[next(iter(self._pitched))]
-        return pitched
+        return buffer if pitch == 1 else self._pitched(buffer, pitch)
 
     def _decode(self, sound: SoundFile) -> Buffer | None:
         try:

@@ -40,6 +40,7 @@ _SIGNATURES: dict[str, tuple[type | None, ...]] = {
     "SDL_GameControllerClose": (None, c_void_p),
     "SDL_GameControllerName": (c_char_p, c_void_p),
     "SDL_GameControllerOpen": (c_void_p, c_int),
+    "SDL_GetWindowDisplayIndex": (c_int, c_void_p),
     "SDL_GetWindowSize": (None, c_void_p, POINTER(c_int), POINTER(c_int)),
     "SDL_GL_CreateContext": (c_void_p, c_void_p),
     "SDL_GL_DeleteContext": (None, c_void_p),
@@ -49,8 +50,8 @@ _SIGNATURES: dict[str, tuple[type | None, ...]] = {
     "SDL_GL_SwapWindow": (None, c_void_p),
     "SDL_SetHint": (c_int, c_char_p, c_char_p),
     "SDL_SetWindowFullscreen": (c_int, c_void_p, c_uint32),
+    "SDL_SetWindowPosition": (None, c_void_p, c_int, c_int),
     "SDL_SetWindowSize": (None, c_void_p, c_int, c_int),
-    "SDL_SetWindowTitle": (None, c_void_p, c_char_p),
 }
 
 

@@ -117,20 +117,19 @@ class Window:
 
     # The video options.
 
-    def set_title(self, title: str) -> None:
-        self._sdl.SDL_SetWindowTitle(self._handle, title.encode())
-
     def set_size(self, size: tuple[int, int]) -> None:
         """In full screen, this is the size to return to."""
         self._windowed_size = size
         if not self._fullscreen:
-            self._sdl.SDL_SetWindowSize(self._handle, *size)
+            self._resize_and_centre(size)
 
     def set_fullscreen(self, fullscreen: bool) -> None:
         if fullscreen == self._fullscreen:
             return
         if fullscreen:
             self._windowed_size = self._measure(self._sdl.SDL_GetWindowSize)
+            if self._pygame.display.get_driver() == "x11":  # SDL leaves this to a window manager, and there may be none
+                self._resize_and_centre(self._pygame.display.get_desktop_sizes()[self._display()])
         self._fullscreen = fullscreen
         self._sdl.SDL_SetWindowFullscreen(self._handle, _FULLSCREEN_DESKTOP if fullscreen else 0)
         self.set_size(self._windowed_size)
@@ -188,6 +187,15 @@ class Window:
             f"cannot open a window with OpenGL 3.3: {self._pygame.get_error()}; update the graphics driver, "
             "or on Debian and Ubuntu install the packages libgl1 and libgl1-mesa-dri"
         )
+
+    def _display(self) -> int:
+        return max(int(self._sdl.SDL_GetWindowDisplayIndex(self._handle)), 0)
+
+    def _resize_and_centre(self, size: tuple[int, int]) -> None:
+        """Centring keeps a window that grows on the screen."""
+        place = _CENTRED | self._display()
+        self._sdl.SDL_SetWindowSize(self._handle, *size)
+        self._sdl.SDL_SetWindowPosition(self._handle, place, place)
 
     def _measure(self, query: Callable[..., object]) -> tuple[int, int]:
         width, height = c_int(), c_int()

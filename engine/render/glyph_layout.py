@@ -3,6 +3,7 @@
 import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -58,14 +59,13 @@ class Typesetter:
         self._forget()
 
     def layout(self, passage: Passage) -> Layout:
-        layout = self._layouts.pop(passage, None) or self._set(passage)
-        self._layouts[passage] = layout  # now the most recently used
-        if len(self._layouts) > _LAYOUTS_KEPT:
-            del self._layouts[next(iter(self._layouts))]
-        return layout
+        return self._layouts(passage)
 
     def measure(self, passage: Passage) -> tuple[float, float]:
         """The size that `layout` would give, without adding to the atlas."""
+        return self._sizes(passage)
+
+    def _measure(self, passage: Passage) -> tuple[float, float]:
         lines = self._lines(passage)
         return max(self._width(line, passage) for line in lines), len(lines) * passage.size * LINE_HEIGHT
 
@@ -73,7 +73,8 @@ class Typesetter:
         self._faces: dict[tuple[str, Face | None], tuple[str, Face]] = {}
         self._advances: dict[tuple[str, int, Face | None], float] = {}
         self._glyphs: dict[tuple[str, int, Face | None, int], tuple[int, ...] | None] = {}
-        self._layouts: dict[Passage, Layout] = {}
+        self._layouts = lru_cache(_LAYOUTS_KEPT)(self._set)
+        self._sizes = lru_cache(_LAYOUTS_KEPT)(self._measure)
 
     def _lines(self, passage: Passage) -> list[str]:
         text = "".join(filter(_is_shown, unicodedata.normalize("NFC", passage.text.replace("\t", "    "))))

@@ -47,6 +47,7 @@ def test_comments_unknown_keys_and_line_ends_survive(file, line_end):
     "text",
     [
         "audio.master = 0.5",
+        "[audio]\nmaster = 0.5\nextra.last_line = 'has no line end'",
         "audio = { master = 0.5 }",
         '"audio.master" = 0.5\n"audio.music" = 0.9',
         "[audio]\nmaster = 0.5\n[video]\n[audio.extra]\n",
@@ -101,6 +102,13 @@ def test_a_file_from_a_newer_version_is_left_alone(file, caplog):
         assert not owner.option.save()
     assert file.read_text() == "version = 2\nlanguage = 'ko'"
     assert "update the game" in caplog.text
+
+
+def test_a_change_that_would_not_read_back_is_not_written(file, caplog):
+    file.write_text(text := '"audio.music" = 0.9\n[audio]\nmusic = 0.2\n')
+    change("audio.music", 0.5)
+    assert file.read_text() == text
+    assert "write each key once" in caplog.text
 
 
 def test_a_full_disk_warns_keeps_the_old_file_and_loses_no_change(file, monkeypatch, caplog):

@@ -6,9 +6,11 @@ import subprocess
 import sys
 import time
 
+import numpy as np
 import pytest
+from PIL import ImageGrab
 
-from engine import EngineError, FreedError, cResourceMgr
+from engine import EngineError, FreedError, Scene, cResourceMgr
 from engine.platform.window import Window, has_display
 from tests.outside import program, virtual_display
 
@@ -142,6 +144,30 @@ def test_every_way_of_resizing_reaches_the_game(owner):
     owner.option["video.size"] = (640, 360)
     owner.option["video.fullscreen"] = False
     assert becomes((640, 360))
+
+
+def test_the_picture_reaches_the_screen_through_resizing_and_full_screen(display):
+    class Flag(Scene):
+        def draw(self, draw, alpha):
+            width, height = draw.size
+            draw.sprites.rect((0, 0, width, height), (0, 0, 1))
+            draw.sprites.rect((0, 0, width, height // 2), (1, 0, 0))
+
+    def on_screen(size):
+        owner.frame()
+        pixels = np.asarray(ImageGrab.grab(xdisplay=os.environ["DISPLAY"]))
+        red, blue = (np.argwhere((pixels == color).all(axis=2)) for color in ((255, 0, 0), (0, 0, 255)))
+        return len(red) == len(blue) == size[0] * size[1] // 2 and red[:, 0].max() < blue[:, 0].min()
+
+    with cResourceMgr.instance(driver="gl", size=(160, 100), quality="low") as owner:
+        owner.start(Flag())
+        assert until(owner, lambda: on_screen((160, 100)))
+        owner.option["video.size"], owner.option["video.vsync"] = (240, 120), False
+        assert until(owner, lambda: on_screen((240, 120)))
+        owner.option["video.fullscreen"] = True
+        assert until(owner, lambda: on_screen((1280, 720)))
+        owner.option["video.fullscreen"] = False
+        assert until(owner, lambda: on_screen((240, 120)))
 
 
 def test_pads_plug_and_unplug_in_any_order(owner):

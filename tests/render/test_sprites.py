@@ -94,6 +94,21 @@ def test_clips_nest(sprites, picture):
     assert bounds(picture()) == (30, 10, 60, 20)
 
 
+def test_a_clip_cuts_text_and_turned_shapes_without_moving_them(sprites, picture):
+    def add():
+        sprites.text("Clip", (4, 4), size=40)
+        sprites.line((0, 60), (120, 0), RED, width=9)
+        sprites.rect((100, 40, 20, 20), BLUE)
+
+    add()
+    expected = np.zeros((64, 128, 3))
+    expected[20:45, 15:70] = picture()[20:45, 15:70]
+    sprites.clear()
+    with sprites.clipped((15, 20, 55, 25)):
+        add()
+    assert np.abs(picture() - expected).max() <= 1
+
+
 def test_a_bar_fills_from_the_left(sprites, picture):
     sprites.bar((0, 0, 104, 16), 0.3, RED, background=(0, 0, 0), radius=0)
     assert bounds(picture()) == (2, 2, 32, 14)

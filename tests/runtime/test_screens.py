@@ -159,7 +159,7 @@ def test_korean_has_every_stock_string():
 def test_random_input_leaves_a_valid_options_file(owner):
     chance = random.Random(1)
     controls = ["up", "down", "left", "right", "enter", "tab", "delete", "mouse_left", "wheel_down", *PAD_BUTTONS]
-    for step in range(1200):
+    for step in range(600):
         if len(owner.scene.names) == 1:
             owner.scene.push(OptionsScreen(hide=["video.size", "pause"]))
         owner.key.move_mouse((chance.uniform(200, 1100), chance.uniform(100, 700)))

@@ -35,15 +35,17 @@ Fragment VertexMain(Sprite sprite, uint vertex : SV_VertexID)
     float2 halfSize = sprite.rect.zw * 0.5;
     float2 corner = float2(vertex & 1u, vertex >> 1u) * 2.0 - 1.0;
     float2 offset = corner * (halfSize + sprite.shape.z * 0.5); // half of the soft edge lies outside
+    float2 center = sprite.rect.xy + halfSize;
+    if (sprite.shape.w == 0.0) // what is clipped away from an upright sprite then costs nothing
+        offset = min(max(offset, floor(sprite.clipRect.xy) - center), ceil(sprite.clipRect.zw) - center);
     float2 along = offset / max(sprite.rect.zw, 0.001) + 0.5;
 
     float s = sin(sprite.shape.w), c = cos(sprite.shape.w);
-    float2 pixel = sprite.rect.xy + halfSize + float2(offset.x * c - offset.y * s, offset.x * s + offset.y * c);
-    float4 color = lerp(sprite.topColor, sprite.bottomColor, along.y);
+    float2 pixel = center + float2(offset.x * c - offset.y * s, offset.x * s + offset.y * c);
 
     Fragment output;
     output.position = float4(pixel * PixelSize * float2(2.0, -2.0) + float2(-1.0, 1.0), 0.0, 1.0);
-    output.color = color;
+    output.color = lerp(sprite.topColor, sprite.bottomColor, along.y);
     output.uv = lerp(sprite.source.xy, sprite.source.zw, along) * TexelSize;
     output.box = float4(offset, halfSize);
     output.shape = float3(min(sprite.shape.x, min(halfSize.x, halfSize.y)), sprite.shape.yz);

@@ -17,8 +17,8 @@ class Theme:
     accent: Color = (1.0, 0.64, 0.24)
     on_accent: Color = (0.13, 0.07, 0.03)
     warning: Color = (1.0, 0.42, 0.38)
-    panel: Color = (0.125, 0.118, 0.16, 0.97)
-    panel_bottom: Color = (0.07, 0.066, 0.098, 0.97)
+    panel: Color = (0.125, 0.118, 0.16)
+    panel_bottom: Color = (0.07, 0.066, 0.098)
     control: Color = (1.0, 1.0, 1.0, 0.055)
     edge: Color = (1.0, 1.0, 1.0, 0.11)
     backdrop: Color = (0.02, 0.015, 0.04, 0.6)
@@ -58,9 +58,16 @@ class Painter:
     def panel(self, rect: Rect) -> None:
         theme, radius = self.theme, self.theme.radius * 2 * self.scale
         shadow = rect._replace(y=rect.y + 10 * self.scale)
-        self.sprites.rect(shadow, (0, 0, 0, 0.5), radius=radius * 2, blur=64 * self.scale)
+        # A software rasteriser pays for every pixel, so the shadow and the edge leave out the middle.
+        margin = round(radius / 3) + self.pixels(2)
+        rim = _around(rect.inset(margin, margin), round(100 * self.scale + radius))
+        for strip in rim:
+            with self.sprites.clipped(strip):
+                self.sprites.rect(shadow, (0, 0, 0, 0.5), radius=radius * 2, blur=64 * self.scale)
         self.sprites.rect(rect, theme.panel, bottom_color=theme.panel_bottom, radius=radius)
-        self.sprites.rect(rect, theme.edge, bottom_color=rgba(theme.edge, 0.4), radius=radius, border=self.pixels(1))
+        for strip in rim:
+            with self.sprites.clipped(strip):
+                self.sprites.rect(rect, theme.edge, radius=radius, border=self.pixels(1))
 
     def well(self, rect: Rect, focused: bool) -> None:
         """The ground of a control."""
@@ -87,6 +94,13 @@ class Painter:
         thumb = track._replace(y=track.y + track.height * start, height=track.height * share)
         self.sprites.rect(track, self.theme.control, radius=track.width)
         self.sprites.rect(thumb, rgba(self.theme.muted, 0.8), radius=track.width)
+
+
+def _around(hole: Rect, reach: float) -> list[Rect]:
+    """The four strips that frame a rectangle."""
+    x, y, width, height = hole
+    across = [Rect(x - reach, top, width + 2 * reach, reach) for top in (y - reach, y + height)]
+    return across + [Rect(left, y, reach, height) for left in (x - reach, x + width)]
 
 
 def resolve(text: Text) -> str:
