@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import re
 import struct
 from collections.abc import Mapping
@@ -46,17 +47,20 @@ class Constant:
         """Take what fits of any value. For a member whose type a reload has changed under a running game."""
         self._owner = owner
         self._same_bytes = _SAME_BYTES.get((field.shape, field.strides)) if field.scalar == "float" else None
-        self._bytes = slice(field.offset, field.offset + 4 * int(np.prod(field.shape)))
-        self._pack = None
-        if field.scalar == "float" and not field.array_rank and field.strides in ((), (4,)):
-            self._pack = struct.Struct(f"<{field.shape[0] if field.shape else 1}f").pack_into
+        self._bytes = slice(field.offset, field.offset + 4 * math.prod(field.shape))
+        # A float or a vector of them is packed without NumPy, which would take several times as long.
+        is_plain = field.scalar == "float" and field.strides in ((), (4,))
+        self._pack = struct.Struct(f"<{math.prod(field.shape)}f").pack if is_plain else None
 
     def set(self, value: Any) -> None:
         owner, kind = self._owner, type(value)
         if kind is self._same_bytes:
             owner.data[self._bytes] = value.to_bytes()
-        elif kind is float and self._pack and not self.field.shape and -3e38 < value < 3e38:
-            self._pack(owner.data, self.field.offset, value)
+        elif self._pack and (kind is float or kind is tuple):
+            try:
+                owner.data[self._bytes] = self._pack(value) if kind is float else self._pack(*value)
+            except (struct.error, OverflowError):
+                self._set(self.field, value, self.name)
         else:
             self._set(self.field, value, self.name)
         owner.dirty = self.assigned = True
@@ -95,6 +99,8 @@ class Constant:
         elif self.lenient and given.ndim == view.ndim:
             both = tuple(slice(min(sides)) for sides in zip(given.shape, view.shape, strict=True))
             view[both] = given[both]
+        elif self.lenient and given.size and 0 in (given.ndim, view.ndim):  # as HLSL converts a scalar
+            view[...] = given.flat[0]
         else:
             raise ValueError
 

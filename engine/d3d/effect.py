@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 from engine.base.errors import suggest
 from engine.base.lifetime import is_retired, retire
 from engine.d3d.debug import shaders as rules
-from engine.d3d.effect_pass import EffectPass, Plan, Shaders
+from engine.d3d.effect_pass import EffectPass, Plan, Shaders, select
 from engine.d3d.effect_values import EffectValues, slot_names
 from engine.d3d.errors import ValidationError
 from engine.d3d.objects import Buffer, ComputeShader, DeviceChild, PixelShader, Shader, VertexShader, reflect
@@ -85,9 +85,10 @@ class Effect(DeviceChild):
 
         Return whether they are over, so that the reload will not wait for them. Faults are left for it to report.
         """
-        sources = {place: source for place in self._plans() if (source := _find(compiled, place))}
-        self._release_shaders(but_for=sources.values())
         try:
+            found = {place: source for place in self._plans() if (source := _find(compiled, place))}
+            sources = {place: select(source, self._values) for place, source in found.items()}
+            self._release_shaders(but_for=sources.values())
             links = [self._link(self._shaders_of(source, place), wait=False) for place, source in sources.items()]
         except (ShaderError, ValidationError):
             return True
@@ -179,13 +180,12 @@ class Effect(DeviceChild):
                 "technique-unknown",
                 f"pass {place[1]} of technique {place[0]!r} is in use, but is gone or empty; put it back",
             )
-        plan = self._plan(source, place, values)
+        plan = self._plan(select(source, values), place, values)
         shaders = plan.shaders
         if vertex := shaders.get("vs"):
-            layouts = {each for each in old.shaders.get("vs", vertex)._layouts if not is_retired(each)}
-            for layout in layouts:
-                rules.check_layout(vertex, layout)
-            vertex._layouts |= layouts
+            for layout in list(old.shaders.get("vs", vertex).feeds):
+                if not is_retired(layout):
+                    rules.match_layout(vertex, layout)
             if "ps" in shaders:
                 rules.check_linkage(vertex, shaders["ps"])
         self._link(shaders, wait=True)
@@ -195,7 +195,7 @@ class Effect(DeviceChild):
 
     def _release_shaders(self, but_for: Iterable[Pass] = ()) -> None:
         """Free those that no pass in use has."""
-        wanted = [*but_for, *(each._source for each in self._passes() if each._plan)]
+        wanted = [*but_for, *(plan.source for plan in self._plans().values())]
         for code in self._shaders.keys() - map(_code, wanted):
             for shader in self._shaders.pop(code).values():
                 shader.release()
@@ -224,7 +224,7 @@ def _check_values(shader: Shader, values: EffectValues) -> None:
     for layout in shader.reflection.constant_buffers:
         if layout.used and isinstance(block := values.blocks[layout.name], Buffer):
             rules.check_constant_buffer(shader, layout, block)
-    for declared in rules.views_used(shader.reflection):
+    for declared in shader.views:
         for _, name in slot_names(declared):
             if view := values.views[name]:
                 rules.check_view(shader, declared, view)

@@ -5,11 +5,13 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from msgspec.structs import replace
+
 from engine.d3d import effect_states
 from engine.d3d import pipeline as parts
 from engine.d3d.constants import ConstantBuffer
-from engine.d3d.debug.shaders import views_used
 from engine.d3d.effect_values import EffectValues, slot_names
+from engine.d3d.errors import ValidationError
 from engine.d3d.objects import ComputeShader, PixelShader, Shader, VertexShader
 from engine.shader import reflection
 from engine.shader.effect import Pass, Stage
@@ -37,8 +39,8 @@ class Plan:
 
     def __init__(self, source: Pass, shaders: Shaders, values: EffectValues, states: CommonStates) -> None:
         self.shaders = shaders
-        self._source = source
-        self._slots = [slot for stage, shader in shaders.items() for slot in _slots(stage, shader.reflection, values)]
+        self.source = source
+        self._slots = [slot for stage, shader in shaders.items() for slot in _slots(stage, shader, values)]
         blend, depth, rasterizer = source.blend, source.depth_stencil, source.rasterizer
         self._blend = None if blend is None else states.get(effect_states.blend_desc(blend))
         self._depth = None if depth is None else states.get(effect_states.depth_stencil_desc(depth))
@@ -56,9 +58,9 @@ class Plan:
         if self._rasterizer:
             context.rs_set_state(self._rasterizer)
         if self._depth:
-            context.om_set_depth_stencil_state(self._depth, self._source.stencil_ref)
+            context.om_set_depth_stencil_state(self._depth, self.source.stencil_ref)
         if self._blend:
-            context.om_set_blend_state(self._blend, self._source.blend_factor, self._source.sample_mask)
+            context.om_set_blend_state(self._blend, self.source.blend_factor, self.source.sample_mask)
 
         blocks = []
         for stage, kind, slot, values, name in self._slots:  # checked when they were set, so they go straight in
@@ -96,21 +98,39 @@ class EffectPass:
 
         A state that the pass does not mention stays as the context has it.
         """
-        context = self._context
-        if context._applied is not self:
-            self._plan = self._plan or self._effect._plan(self._source, self._place, self._effect._values)
-            self._blocks = self._plan.bind(context)
-            context._applied = self
+        if self._context._applied is not self:
+            self._bind()
         for block in self._blocks:
             if block.dirty:
                 block.upload()
 
+    def _bind(self) -> None:
+        values = self._effect._values
+        source = select(self._source, values)
+        if self._plan is None or self._plan.source.shaders != source.shaders:
+            self._plan = self._effect._plan(source, self._place, values)
+        self._blocks = self._plan.bind(self._context)
+        self._context._applied = None if source.selectors else self  # a constant may choose other shaders next time
 
-def _slots(stage: Stage, shader: reflection.Reflection, values: EffectValues) -> list[_Slot]:
+
+def select(source: Pass, values: EffectValues) -> Pass:
+    """The pass with the shaders that its parameters choose, as in `PixelShader = (Shaders[Index]);`."""
+    for stage, selector in source.selectors.items():
+        index = int(values.get(selector.parameter) or 0)
+        if not 0 <= index < len(selector.shaders):
+            raise ValidationError(
+                "shader-index",
+                f"{selector.parameter} is {index}, and chooses a shader; use 0 to {len(selector.shaders) - 1}",
+            )
+        source = replace(source, shaders=source.shaders | {stage: selector.shaders[index]})
+    return source
+
+
+def _slots(stage: Stage, shader: Shader, values: EffectValues) -> list[_Slot]:
     groups: list[tuple[reflection.Resource, str, Mapping[str, Any]]] = []
-    groups += [(each, "constant_buffers", values.blocks) for each in shader.constant_buffers]
-    groups += [(each, "samplers", values.samplers) for each in shader.samplers]
-    groups += [(each, "unordered" if each.writable else "resources", values.views) for each in views_used(shader)]
+    groups += [(each, "constant_buffers", values.blocks) for each in shader.reflection.constant_buffers]
+    groups += [(each, "samplers", values.samplers) for each in shader.reflection.samplers]
+    groups += [(each, "unordered" if each.writable else "resources", values.views) for each in shader.views]
     return [
         _Slot(stage, kind, slot, table, name)
         for resource, kind, table in groups

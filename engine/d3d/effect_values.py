@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Container, Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 
@@ -45,14 +45,15 @@ class EffectValues:
         self.layouts: dict[str, reflection.ConstantBuffer] = {}
         self._device, self._label, self._declared = device, label, declared
         self._own: dict[str, ConstantBuffer] = {}
+        self._idle: set[str] = set()  # names that have been found to reach no shader
         self._writable: set[str] = set()
         self._given: dict[str, Any] = {}  # all that was set, but for the constants that a buffer holds
-        self._former: dict[
-            str, object
-        ] = {}  # the names from before reloads, with the shape that each constant first had
-        for shader in shaders:
-            self._declare(shader)
+        self._given_samplers: dict[str, SamplerState | None] = {}  # apart, since a texture may have the same name
+        self._former: dict[str, object] = {}  # names from before reloads, with each constant's first shape
         try:
+            for shader in shaders:
+                self._declare(shader)
+            self._names = {*declared, *self._shapes(), *self.blocks, *self.views, *self.samplers}
             self._set_defaults()
         except BaseException:
             self.release()
@@ -60,17 +61,13 @@ class EffectValues:
 
     def __contains__(self, name: str) -> bool:
         root = root_of(name)
-        tables: tuple[Container[object], ...] = (
-            self._declared,
-            self.blocks,
-            self.views,
-            self.samplers,
-            *self._own.values(),
-        )
-        return f"{root}[0]" in self.views or any(root in table for table in tables)
+        return root in self._names or f"{root}[0]" in self._names
 
     def set(self, name: str, value: Any) -> bool:
         """Return whether a binding changed."""
+        if name in self._idle:
+            self._given[name] = value
+            return False
         if name in self.views or name in self.samplers:
             return self._set_binding(name, value)
         if name in self.blocks and isinstance(value, Buffer | ConstantBuffer | None):
@@ -90,6 +87,8 @@ class EffectValues:
         users = [each.name for each in self._declared.values() if each.texture == name and each.name in self.views]
         for user in users:
             self._set_binding(user, value)
+        if not users:
+            self._idle.add(name)
         return bool(users)
 
     def get(self, name: str) -> Any:
@@ -106,11 +105,11 @@ class EffectValues:
 
     def inherit(self, old: EffectValues) -> None:
         """Take over all that was set by name, as far as it fits. What was never set has the new defaults."""
-        self._former = dict.fromkeys(old._names()) | old._shapes() | old._former
+        self._former = dict.fromkeys(map(root_of, old._names)) | old._shapes() | old._former
         kept = dict(old._given)
         for block in old._own.values():
             kept |= block.assigned()
-        for name, value in kept.items():
+        for name, value in (*kept.items(), *old._given_samplers.items()):
             if is_retired(value):
                 continue
             if name in self.blocks and name in old.blocks:
@@ -129,6 +128,11 @@ class EffectValues:
                 block = ConstantBuffer(self._device, layout, f"{self._label}: {layout.name}", _counted=False)
                 self.layouts[layout.name] = layout
                 self.blocks[layout.name] = self._own[layout.name] = block
+            elif layout.members != self.layouts[layout.name].members:
+                raise ValidationError(
+                    "constant-buffer-layout",
+                    f"the shaders of {self._label!r} disagree about cbuffer {layout.name}; declare it once for all",
+                )
         resources: list[reflection.Texture | reflection.Buffer] = [*shader.textures, *shader.buffers]
         for resource in resources:
             for _, name in slot_names(resource):
@@ -153,25 +157,34 @@ class EffectValues:
             if root in own:
                 shared = self.blocks[block_name]
                 block = shared if isinstance(shared, ConstantBuffer) else own
-                constant = self.constants[name] = block.constant(name)
-                former = self._former.get(root)
-                constant.lenient = former is not None and former != _shape(block.constant(root).field)
+                changed = self._former.get(root) not in (None, _shape(block.constant(root).field))
+                try:
+                    constant = self.constants[name] = block.constant(name)
+                except ValidationError:
+                    if changed:  # the path led somewhere before a reload
+                        return None
+                    raise
+                constant.lenient = changed
                 return constant
         return None
 
     def _set_binding(self, name: str, value: Any) -> bool:
         """A Direct3D 9 sampler is a texture and a sampler under one name, so the value decides which is meant."""
-        if isinstance(value, SamplerDesc):
-            value = self._device.states.get(value)
-        table: dict[str, Any]
-        bound: object
-        if name not in self.views or (name in self.samplers and isinstance(value, SamplerState)):
-            table, bound = self.samplers, value and check_owned(self._device, value, SamplerState)
-        else:
-            kind = UnorderedAccessView if name in self._writable else ShaderResourceView
-            table, bound = self.views, None if value is None else self._device._view(kind, value)
+        if name not in self.views or (name in self.samplers and isinstance(value, SamplerState | SamplerDesc)):
+            return self._set_sampler(name, value)
+        if name in self._given and value is self._given[name]:
+            return False
+        kind = UnorderedAccessView if name in self._writable else ShaderResourceView
+        self.views[name] = None if value is None else self._device._view(kind, value)
         self._given[name] = value
-        changed, table[name] = table[name] is not bound, bound
+        return True
+
+    def _set_sampler(self, name: str, value: SamplerState | SamplerDesc | None) -> bool:
+        state = self._device.states.get(value) if isinstance(value, SamplerDesc) else value
+        changed = state is not self.samplers[name]
+        if changed and state is not None:
+            check_owned(self._device, state, SamplerState)
+        self.samplers[name] = self._given_samplers[name] = state
         return changed
 
     def _set_block(self, name: str, value: Buffer | ConstantBuffer | None) -> bool:
@@ -193,11 +206,8 @@ class EffectValues:
     def _shapes(self) -> dict[str, object]:
         return {member.name: _shape(member) for layout in self.layouts.values() for member in layout.members}
 
-    def _names(self) -> list[str]:
-        return [*self._declared, *self._shapes(), *self.blocks, *map(root_of, (*self.views, *self.samplers))]
-
     def _unknown(self, name: str) -> ValidationError:
-        known = suggest(name, (each for each in self._names() if not each.startswith("$")))
+        known = suggest(name, (root_of(each) for each in self._names if not each.startswith("$")))
         return ValidationError("parameter-unknown", f"effect {self._label!r} has no parameter {name!r}; {known}")
 
 

@@ -1,8 +1,10 @@
 """Makes an effect of a pixel shader alone, for previews and tests."""
 
+from collections.abc import Mapping
+
 from engine import shader
 from engine.d3d.objects import reflect, semantic_of
-from engine.shader.effect import CompiledEffect, Pass, Technique
+from engine.shader.effect import CompiledEffect, Parameter, Pass, Technique
 
 _VERTEX_SHADER = """
 void main(uint id : SV_VertexID, {outputs} out float4 position : SV_Position)
@@ -14,8 +16,11 @@ void main(uint id : SV_VertexID, {outputs} out float4 position : SV_Position)
 """
 
 
-def full_screen_effect(pixel_bytecode: bytes) -> CompiledEffect:
-    """One pass, with which `draw(3)` covers the target. Each input that is not a system value gets `(u, v, 0, 1)`."""
+def full_screen_effect(pixel_bytecode: bytes, parameters: Mapping[str, Parameter] | None = None) -> CompiledEffect:
+    """One pass, with which `draw(3)` covers the target. Each input that is not a system value gets `(u, v, 0, 1)`.
+
+    `parameters`, from the shader's source, bring default values and sampler states.
+    """
     inputs = {each.location: each for each in reflect(pixel_bytecode).inputs if each.location is not None}
     outputs, assignments = [], []
     for location in range(max(inputs, default=-1) + 1):  # with no gaps, for bytecode that links by location
@@ -27,5 +32,6 @@ def full_screen_effect(pixel_bytecode: bytes) -> CompiledEffect:
     source = _VERTEX_SHADER.format(outputs=" ".join(outputs), assignments=" ".join(assignments))
     vertex_bytecode = shader.compile_source(source, "main", "vs", name="the full-screen triangle")
     return CompiledEffect(
-        (Technique("FullScreen", (Pass("Draw", {"vs": vertex_bytecode, "ps": pixel_bytecode}),)),), {}
+        (Technique("FullScreen", (Pass("Draw", {"vs": vertex_bytecode, "ps": pixel_bytecode}),)),),
+        dict(parameters or {}),
     )

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import TYPE_CHECKING, Any, Generic, NamedTuple, Self, TypeVar
 
 import numpy as np
@@ -177,7 +177,7 @@ class TargetView(View):
 
     resource: Texture
 
-    @property
+    @cached_property
     def size(self) -> tuple[int, int]:
         return self.resource.box(self.mips.start).size[:2]
 
@@ -212,8 +212,11 @@ class Shader(DeviceChild):
         self.reflection = reflect(self.bytecode)
         self.inputs = [each for each in self.reflection.inputs if each.used and each.location is not None]
         """Those that it reads and the stage before it must feed."""
-        self._layouts: set[InputLayout | None] = set()
-        """The input layouts that it has drawn with, which a reloaded shader must fit too."""
+        declared: list[reflection.Texture | reflection.Buffer] = [*self.reflection.textures, *self.reflection.buffers]
+        self.views = [each for each in declared if each.used]
+        """The textures and buffers that it uses."""
+        self.feeds: dict[InputLayout | None, Feed] = {}
+        """For each input layout that it has drawn with. A reloaded shader must fit them all too."""
 
 
 class VertexShader(Shader):
@@ -235,6 +238,17 @@ class Attribute(NamedTuple):
     slot: int
     offset: int
     step_rate: int
+
+
+class Feed:
+    """How one input layout feeds one vertex shader."""
+
+    def __init__(self, attributes: list[Attribute]) -> None:
+        self.attributes = attributes
+        """One for each of the shader's `inputs`."""
+        by_end = sorted(attributes, key=lambda each: each.offset + each.format.size)
+        self.slots = {each.slot: each for each in by_end}
+        """The slots that are read, each with the attribute that reaches furthest into a vertex."""
 
 
 def full_semantic(semantic: str) -> str:

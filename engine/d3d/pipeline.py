@@ -7,9 +7,9 @@ from engine.d3d.descriptors import BlendDesc, Color, DepthStencilDesc, Rasterize
 from engine.d3d.enums import Topology
 from engine.d3d.formats import Format
 from engine.d3d.objects import (
-    Attribute,
     Buffer,
     DepthStencilView,
+    Feed,
     InputLayout,
     RenderTargetView,
     SamplerState,
@@ -96,10 +96,11 @@ class Pipeline:
         """All that a draw writes to."""
         return [view for view in (*self.render_targets, self.depth_stencil_view) if view is not None]
 
-    def attributes_read(self) -> list[Attribute]:
-        """What the layout feeds to each of the vertex shader's inputs. They have been checked to fit."""
-        layout, shader = self.input_layout, self.vs.shader
-        return [found for each in shader.inputs if (found := layout.attribute_for(each))] if layout and shader else []
+    @property
+    def feed(self) -> Feed:
+        """How the layout feeds the vertex shader, once they have been checked to fit."""
+        assert self.vs.shader is not None
+        return self.vs.shader.feeds[self.input_layout]
 
     def stream(self, slot: int) -> tuple[Buffer, int, int]:
         """The buffer, stride and offset in a slot that the layout uses."""

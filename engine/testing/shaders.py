@@ -16,8 +16,10 @@ from engine.base.text import decode_text
 from engine.d3d import Bind, BufferDesc, Device, Effect, Format, Resource, SamplerDesc, Texture2DDesc, Texture3DDesc
 from engine.d3d.full_screen import full_screen_effect
 from engine.d3d.objects import reflect
+from engine.render import STOCK_SHADERS
 from engine.shader import reflection
-from engine.shader.effect import CompiledEffect, Pass, Stage, Technique
+from engine.shader.api import Defines, compile_shader
+from engine.shader.effect import CompiledEffect, Parameter, Pass, Stage, Technique
 from engine.shader.errors import Position, ShaderError
 
 File = str | PathLike[str]
@@ -32,7 +34,7 @@ def run_shader(
     *,
     textures: Mapping[str, ArrayLike] | None = None,
     samplers: Mapping[str, SamplerDesc] | None = None,
-    defines: Mapping[str, str] | None = None,
+    defines: Defines | None = None,
     include_dirs: Iterable[File] = (),
 ) -> NDArray[np.float32]:
     """Draw a pixel shader (.hlsl, .spv or .spvasm) over a whole target, and return `[height, width, 4]`, unclamped.
@@ -41,11 +43,11 @@ def run_shader(
     `[height, width, channels]`, with slices, faces or depth in front; `uint8` reads as 0 to 1. A sampler that is not
     given is linear, and clamps.
     """
-    bytecode = _load(Path(path), entry, "ps", defines, include_dirs)
+    bytecode, parameters = _load(Path(path), entry, "ps", defines, include_dirs)
     declared = reflect(bytecode)
     scalar = next((output.scalar for output in declared.outputs if output.location == 0), "float")
     with Device(driver) as device:
-        effect = Effect(device, full_screen_effect(bytecode), str(path))
+        effect = Effect(device, full_screen_effect(bytecode, parameters), str(path))
         effect.update({**(uniforms or {}), **(samplers or {})})
         _set_arrays(effect, declared, textures or {})
         desc = Texture2DDesc(*size, _wide_format(scalar, 4), Bind.RENDER_TARGET, label="the target")
@@ -66,18 +68,17 @@ def run_compute(
     buffers: Mapping[str, ArrayLike] | None = None,
     textures: Mapping[str, ArrayLike] | None = None,
     samplers: Mapping[str, SamplerDesc] | None = None,
-    defines: Mapping[str, str] | None = None,
+    defines: Defines | None = None,
     include_dirs: Iterable[File] = (),
 ) -> dict[str, NDArray[Any]]:
     """Dispatch a compute shader, and return each buffer and texture that it may write, shaped as it was given.
 
     A buffer of scalars or vectors is converted to the declared type. One of structs is taken byte for byte.
     """
-    bytecode = _load(Path(path), entry, "cs", defines, include_dirs)
+    bytecode, parameters = _load(Path(path), entry, "cs", defines, include_dirs)
     with Device(driver) as device:
-        effect = Effect(
-            device, CompiledEffect((Technique("Compute", (Pass("Run", {"cs": bytecode}),)),), {}), str(path)
-        )
+        technique = Technique("Compute", (Pass("Run", {"cs": bytecode}),))
+        effect = Effect(device, CompiledEffect((technique,), parameters), str(path))
         effect.update({**(uniforms or {}), **(samplers or {})})
         outputs = _set_arrays(effect, reflect(bytecode), {**(buffers or {}), **(textures or {})})
         effect.apply()
@@ -85,17 +86,21 @@ def run_compute(
         return {name: _read(resource, like) for name, (resource, like) in outputs.items()}
 
 
-def _load(path: Path, entry: str, stage: Stage, defines: Mapping[str, str] | None, folders: Iterable[File]) -> bytes:
+def _load(
+    path: Path, entry: str, stage: Stage, defines: Defines | None, folders: Iterable[File]
+) -> tuple[bytes, dict[str, Parameter]]:
+    parameters = {}
     match path.suffix.lower():
         case ".spv":
             bytecode = read_bytes(path, limits.SPIRV_BYTES)
         case ".spvasm":
-            bytecode = shader.assemble(decode_text(read_bytes(path, limits.SPIRV_BYTES)))
+            bytecode = shader.assemble(decode_text(read_bytes(path, limits.SPIRV_BYTES)), str(path))
         case _:
-            bytecode = shader.compile_file(path, entry, stage, dict(defines or {}), list(folders))
+            compiled = compile_shader(path, entry, stage, defines, [*folders, STOCK_SHADERS])
+            bytecode, parameters = compiled.bytecode, compiled.parameters
     if (found := reflect(bytecode).stage) != stage:
         raise ShaderError(f"this is a {found} shader; give a {stage} shader", Position(str(path)))
-    return bytecode
+    return bytecode, parameters
 
 
 def _set_arrays(
@@ -105,7 +110,12 @@ def _set_arrays(
     device = effect.device
     resources: list[reflection.Texture | reflection.Buffer] = [*reflected.textures, *reflected.buffers]
     declared, outputs = {each.name: each for each in resources}, {}
+    for sampler in effect.compiled.parameters.values():  # Direct3D 9's stand in for the textures that they name
+        if sampler.texture and sampler.name in declared:
+            declared[sampler.texture] = declared[sampler.name]
     for name, given in arrays.items():
+        if name not in declared and name in effect:
+            continue
         if name not in declared:
             raise EngineError(f"{effect.label}: there is no texture or buffer {name!r}; {suggest(name, declared)}")
         each, array = declared[name], np.asarray(given)

@@ -4,9 +4,9 @@ from engine.d3d import Device
 from tests.d3d.rig import Rig, open_gl
 
 
-@pytest.fixture(scope="session")
+@pytest.fixture(scope="module")
 def shared_rig():
-    """One device for all, as a new one would have to compile every shader again."""
+    """One device for a file of tests, as a new one would have to compile every shader again."""
     with open_gl() as device:
         yield Rig(device)
 

@@ -163,6 +163,30 @@ def test_a_direct3d9_sampler_takes_the_texture_that_it_names(rig, compiled):
     effect = Effect(rig.device, compiled(declarations, "float4(tex2D(s, 0.5).r, tex2D(s, float2(5, 0.5)).r, 0, 0)"))
     effect["skin"] = solid(rig, 7)
     assert drawn(rig, effect)[:2] == [7, 0]
+    effect["s"] = SamplerDesc()
+    effect.reload(effect.compiled)
+    assert drawn(rig, effect)[:2] == [7, 7]
+
+
+def test_a_parameter_chooses_from_an_array_of_shaders(rig, tmp_path):
+    def version(gain):
+        path = tmp_path / "choice.fx"
+        path.write_text("""
+            int choice = 1;
+            float4 vs(float4 position : POSITION) : POSITION { return position; }
+            float4 ps(uniform float value) : COLOR { return value * GAIN; }
+            PixelShader shaders[2] = {compile ps_3_0 ps(1), compile ps_3_0 ps(2)};
+            technique { pass { VertexShader = compile vs_3_0 vs(); PixelShader = (shaders[choice]); } }""")
+        return shader.compile_effect(path, {"GAIN": gain})
+
+    effect = Effect(rig.device, version(1))
+    assert drawn(rig, effect)[0] == 2
+    effect["choice"] = 0
+    effect.apply()
+    rig.context.draw(6)
+    assert rig.read()[0, 0, 0] == 1
+    effect.reload(version(10))
+    assert drawn(rig, effect)[0] == 10
 
 
 def test_an_array_of_textures(rig, compiled):
@@ -205,6 +229,16 @@ def test_a_reload_keeps_what_was_set_and_takes_new_defaults(rig, compiled):
     assert drawn(rig, held) == [5, 7, 1, 2]
     effect.update({"b": (0, 9), "s": None})  # the game still sets what it always did
     assert drawn(rig, held) == [5, 9, 8, 2]
+
+
+def test_running_code_survives_edits_to_types_and_structs(rig, compiled):
+    effect = Effect(rig.device, compiled("struct S { float a, b; }; S s; float gain;", "s.a * gain"))
+    values = {"s.b": 1, "s": {"a": 2, "b": 3}, "gain": 4.0}
+    effect.update(values)
+    effect.reload(compiled("struct S { float a; }; S s; float4 gain;", "s.a * gain"))
+    assert drawn(rig, effect) == [8] * 4
+    effect.update(values)
+    assert drawn(rig, effect) == [8] * 4
 
 
 def test_a_parameter_that_an_edit_removes_can_still_be_set_and_comes_back(rig, compiled):

@@ -25,9 +25,12 @@ WINDOW = """
 import ctypes
 import numpy as np
 from engine.d3d import Device, Format, SwapChain
+from engine.d3d.gl.host import end_turn
 from engine.platform.window import Window
 from tests.d3d.rig import Rig
 
+headless = Device("gl")
+end_turn()
 window = Window("test", (64, 32), opengl=True, fullscreen=False, vsync=False)
 shown, swap = np.zeros((32, 64, 4), np.uint8), window.swap
 
@@ -38,7 +41,7 @@ def read_and_swap():
     swap()
 
 window.swap = read_and_swap
-with Device("gl", window) as device, Device("gl") as headless:
+with Device("gl", window) as device:
     rig, other = Rig(device), Rig(headless)
     for format, grey in ((Format.R8G8B8A8_UNORM, 51), (Format.R8G8B8A8_UNORM_SRGB, 124)):
         chain = SwapChain(device, (32, 16), format)
@@ -49,7 +52,12 @@ with Device("gl", window) as device, Device("gl") as headless:
         top_left, rest = shown[::-1][:14, :14, 0], shown[::-1][18:, :, 0]
         assert abs(top_left.astype(int) - grey).max() <= 1 and not rest.any(), shown[::-4, ::8, 0]
         assert other.covered().all()
-window.close()
+device = Device("gl", window)
+Rig(device).fill()
+window.close()  # too early, which must not send the device's deletions to another context
+other.fill((0.5, 0, 0, 1))
+device.release()
+assert other.read()[0, 0, 0] == 0.5
 """
 
 

@@ -17,6 +17,7 @@ from engine.d3d import (
     ConstantBuffer,
     Device,
     Dimension,
+    Effect,
     Format,
     InputElement,
     Map,
@@ -30,6 +31,7 @@ from engine.d3d import (
     ValidationError,
     Viewport,
 )
+from engine.shader.effect import CompiledEffect, Parameter, Pass, Selector, Technique
 from tests.d3d.rig import ELEMENTS, FLOAT4, Rig
 
 ROOT = Path(d3d.__file__).parents[2]
@@ -87,6 +89,13 @@ def instanced(rig, instances):
 def sampling(rig, image):
     rig.effect["image"] = image
     return rig
+
+
+def choose(rig, index):
+    selector = Selector("choice", (rig.effect.compiled.bytecodes[0],))
+    technique = Technique("T", (Pass("", {}, selectors={"vs": selector}),))
+    choice = Parameter("choice", "constant", "int", default=index)
+    Effect(rig.device, CompiledEffect((technique,), {"choice": choice})).apply()
 
 
 def dispatch(rig, source, dest, groups=1):
@@ -263,6 +272,7 @@ CASES = [
     ("draw-past-indices", "holds 3", lambda r: indexed(r, [0, 1, 2], 3, 1)),
     ("parameter-unknown", "did you mean 'place'", lambda r: r.effect.update({"plase": 1})),
     ("technique-unknown", "did you mean 'Paint'", lambda r: r.effect.apply("paint")),
+    ("shader-index", "0 to 0", lambda r: choose(r, 1)),
     ("constant-shape", "place is float4", lambda r: r.effect.update({"place": (1, 2)})),
     (
         "constant-buffer-layout",

@@ -51,6 +51,13 @@ def test_textures_and_samplers(file):
     np.testing.assert_allclose(picture, [[(0.5, 1, -4, 6)]], atol=0.01)
 
 
+def test_defaults_state_blocks_and_direct3d9_textures_hold(file):
+    path = file("""
+        float gain = 3; texture skin, spare; sampler2D s = sampler_state { Texture = <skin>; AddressU = Wrap; };
+        float4 main() : COLOR { return gain * tex2D(s, float2(1.25, 0.5)).r; }""")
+    assert run_shader(path, textures={"skin": [[2, 5]], "spare": [[0]]})[0, 0, 0] == 6
+
+
 def test_a_compute_shader_returns_what_it_writes(file):
     path = file("""
         struct Mob { float3 position; uint hits; };

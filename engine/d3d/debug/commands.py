@@ -4,11 +4,10 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from engine.base.lifetime import is_retired
 from engine.d3d import pipeline as parts
 from engine.d3d.debug.creation import check_bind_flag, check_mips_can_be_made, check_texel_data
 from engine.d3d.debug.ownership import check_alive, check_owned
-from engine.d3d.debug.shaders import check_layout
+from engine.d3d.debug.shaders import match_layout
 from engine.d3d.descriptors import Box, Viewport
 from engine.d3d.enums import Bind, Map, QueryKind, Usage
 from engine.d3d.errors import ValidationError
@@ -76,18 +75,17 @@ def check_drawable(pipeline: Pipeline, changed: int) -> None:
     if changed & (parts.SHADERS | parts.INPUT):
         if shader.inputs:
             check_alive(layout, "the input layout")
-        if layout not in shader._layouts:
-            check_layout(shader, layout)
-            shader._layouts = {layout, *(each for each in shader._layouts if not is_retired(each))}
+        if layout not in shader.feeds:
+            match_layout(shader, layout)
         _check_streams(pipeline)
 
 
 def _check_streams(pipeline: Pipeline) -> None:
-    for attribute in pipeline.attributes_read():
-        if (stream := pipeline.vertex_streams[attribute.slot]) is None:
+    for slot in pipeline.feed.slots:
+        if (stream := pipeline.vertex_streams[slot]) is None:
             raise ValidationError(
                 "vertex-buffer-unbound",
-                f"{pipeline.input_layout!r} reads slot {attribute.slot}, which is empty; call ia_set_vertex_buffers",
+                f"{pipeline.input_layout!r} reads slot {slot}, which is empty; call ia_set_vertex_buffers",
             )
         check_alive(stream.buffer, "a bound vertex buffer")
 

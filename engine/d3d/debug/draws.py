@@ -76,7 +76,7 @@ class DrawChecker:
     def check_compute(self, stage: Stage) -> None:
         assert stage.shader is not None
         _check_constants(stage)
-        writable = [each for each in shaders.views_used(stage.shader.reflection) if each.writable]
+        writable = [each for each in stage.shader.views if each.writable]
         self._check_resources(stage, [view for each in writable if (view := stage.unordered[each.slot])])
 
     def check_draw(self, count: int, first: int, instances: int, first_instance: int) -> None:
@@ -116,7 +116,7 @@ class DrawChecker:
 
     def _measure_streams(self, pipeline: Pipeline) -> None:
         self._streams = []
-        for attribute in pipeline.attributes_read():
+        for attribute in pipeline.feed.slots.values():
             buffer, stride, offset = pipeline.stream(attribute.slot)
             spare = buffer.size - offset - attribute.offset - attribute.format.size
             held = 0 if spare < 0 else spare // stride + 1 if stride else math.inf
@@ -126,7 +126,7 @@ class DrawChecker:
         shader = stage.shader
         if shader is None:
             return
-        for declared in shaders.views_used(shader.reflection):
+        for declared in shader.views:
             slots = stage.unordered if declared.writable else stage.resources
             for view in slots[declared.slot : declared.slot + declared.count]:
                 if view is None:

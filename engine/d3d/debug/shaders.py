@@ -1,17 +1,15 @@
 """The rules for what feeds a shader. Draws check them, and so does an effect before it takes a reloaded shader."""
 
+from engine.base.lifetime import is_retired
 from engine.d3d.enums import Dimension
 from engine.d3d.errors import ValidationError
-from engine.d3d.objects import Buffer, InputLayout, Shader, Texture, View, dimension_of, semantic_of
+from engine.d3d.objects import Buffer, Feed, InputLayout, Shader, Texture, View, dimension_of, semantic_of
 from engine.shader import reflection
 
 
-def views_used(shader: reflection.Reflection) -> list[reflection.Texture | reflection.Buffer]:
-    declared: list[reflection.Texture | reflection.Buffer] = [*shader.textures, *shader.buffers]
-    return [each for each in declared if each.used]
-
-
-def check_layout(shader: Shader, layout: InputLayout | None) -> None:
+def match_layout(shader: Shader, layout: InputLayout | None) -> None:
+    """Check that `layout` feeds `shader`, and note how in its `feeds`."""
+    attributes = []
     for element in shader.inputs:
         semantic = semantic_of(element) or f"location {element.location}"
         if layout is None:
@@ -31,6 +29,9 @@ def check_layout(shader: Shader, layout: InputLayout | None) -> None:
                 f"{shader!r} reads {semantic} as {element.scalar}, but {layout!r} gives {attribute.format!r}; "
                 f"declare it as {attribute.format.scalar}, or change the format",
             )
+        attributes.append(attribute)
+    shader.feeds = {each: feed for each, feed in shader.feeds.items() if not is_retired(each)}
+    shader.feeds[layout] = Feed(attributes)
 
 
 def check_linkage(vertex: Shader, pixel: Shader) -> None:

@@ -15,18 +15,19 @@ _TYPES: dict[str, Any] = {
     "s": ctypes.c_char_p,
 }
 
-# Arguments, and after a colon the result.
+# Arguments, and after a colon the result. The calls that every draw makes declare none, which is three times as fast;
+# they must be given plain integers and ctypes pointers.
 _SIGNATURES = {
     "ActiveTexture": "e",
     "AttachShader": "ee",
     "BeginQuery": "ee",
-    "BindBuffer": "ee",
+    "BindBuffer": "",
     "BindBufferBase": "eee",
     "BindFramebuffer": "ee",
     "BindImageTexture": "eeibiee",
     "BindSampler": "ee",
     "BindTexture": "ee",
-    "BindVertexArray": "e",
+    "BindVertexArray": "",
     "BlendColor": "ffff",
     "BlendEquationSeparate": "ee",
     "BlendEquationSeparatei": "eee",
@@ -63,7 +64,6 @@ _SIGNATURES = {
     "Disablei": "ee",
     "DispatchCompute": "eee",
     "DrawBuffers": "ip",
-    # Undeclared arguments make a call three times as fast. These two must be given plain integers and pointers.
     "DrawArraysInstanced": "",
     "DrawElementsInstancedBaseVertex": "",
     "Enable": "e",
@@ -123,8 +123,8 @@ _SIGNATURES = {
     "UniformBlockBinding": "eee",
     "UseProgram": "e",
     "VertexAttribDivisor": "ee",
-    "VertexAttribIPointer": "eieip",
-    "VertexAttribPointer": "eiebip",
+    "VertexAttribIPointer": "",
+    "VertexAttribPointer": "",
     "Viewport": "iiii",
 }
 

@@ -37,7 +37,7 @@ class Host:
     def __init__(self, surface: Surface | None) -> None:
         self.surface = surface
         self.has_turn = False
-        _end_turn(leave=surface is None)  # a new window's context has taken over already
+        end_turn(leave=surface is None)  # a new window's context has taken over already
         self.context = _standalone() if surface is None else _attach(surface)
         load = self.context.mglo._context.load_opengl_function if surface is None else surface.gl_function
         self.gl = Api(load, self.context.version_code, self.context.extensions)
@@ -51,7 +51,7 @@ class Host:
     def enter(self) -> Api:
         """Take the turn."""
         if not self.has_turn:
-            _end_turn(leave=True)  # GLX and EGL refuse to take over from each other
+            end_turn()
             if self.surface is None:
                 self.context.__enter__()
             else:
@@ -61,7 +61,7 @@ class Host:
 
     def release(self) -> None:
         if self.has_turn:
-            _end_turn(leave=self.surface is None)  # a context that is current would outlive its release
+            end_turn(leave=self.surface is None)  # a context that is current would outlive its release
         self.context.release()
 
     def leave(self) -> None:
@@ -71,7 +71,8 @@ class Host:
             self.surface.make_current(False)
 
 
-def _end_turn(leave: bool) -> None:
+def end_turn(leave: bool = True) -> None:
+    """Make no device's context current. Call it before opening a window, since GLX cannot take over from EGL."""
     if host := _turn.host:
         _turn.host, host.has_turn = None, False
         if leave:

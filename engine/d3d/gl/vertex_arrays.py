@@ -1,51 +1,65 @@
 """The input assembler. OpenGL 3.3 keeps buffers, formats and offsets together in a vertex array."""
 
+from collections.abc import Callable
+from ctypes import c_void_p
+from functools import partial
+
 from engine.d3d.enums import Topology
 from engine.d3d.formats import Format
 from engine.d3d.gl import constants as c
 from engine.d3d.gl.api import Api
 from engine.d3d.gl.cache import DependentCache
-from engine.d3d.objects import Buffer, Shader
+from engine.d3d.objects import Attribute, Buffer, Feed, Shader
 from engine.d3d.pipeline import IndexStream, Pipeline
 
 _NEVER = 0x7FFF_FFFF  # as a divisor, it stands in for a stride of 0, which OpenGL would take as "packed"
 _STRIPS = (Topology.LINE_STRIP, Topology.TRIANGLE_STRIP)
 
 
-class VertexArray:
-    """One for each shader, layout and set of buffers. Offsets change often, so it is pointed anew, not made anew."""
+class _Stream:
+    """The attributes that one slot feeds. Offsets change often, so they are pointed anew, and only they."""
 
-    def __init__(self, gl: Api, shader: Shader, pipeline: Pipeline, index: IndexStream | None) -> None:
+    def __init__(self, gl: Api, slot: int, attributes: list[tuple[int | None, Attribute]]) -> None:
+        self.slot = slot
+        self._gl = gl
+        self._step_rate = attributes[0][1].step_rate
+        self._pointers = [(location, _pointer(gl, location, each.format), each.offset) for location, each in attributes]
+        self._stride = self._start = -1
+
+    def point(self, pipeline: Pipeline, first_vertex: int, first_instance: int) -> None:
+        """Let vertex 0 and instance 0 be the given ones. That needs no extension, and counts ids as Direct3D does."""
+        buffer, stride, start = pipeline.stream(self.slot)
+        start += stride * int(first_instance if self._step_rate else first_vertex)
+        if start == self._start and stride == self._stride:
+            return
+        self._gl.BindBuffer(c.ARRAY_BUFFER, buffer.handle.glo)
+        for location, pointer, offset in self._pointers:
+            pointer(stride, c_void_p(start + offset))
+            if stride != self._stride:
+                self._gl.VertexAttribDivisor(location, self._step_rate if stride else _NEVER)
+        self._stride, self._start = stride, start
+
+
+def _pointer(gl: Api, location: int | None, format: Format) -> Callable[[int, c_void_p], None]:
+    """Enable an attribute, and return the call that takes its stride and offset."""
+    gl.EnableVertexAttribArray(location)
+    _, layout, channel = c.FORMATS[format]
+    if format.is_integer:
+        return partial(gl.VertexAttribIPointer, location, format.count, channel)
+    size = c.BGRA if layout == c.BGRA else 4 if format is Format.R10G10B10A2_UNORM else format.count
+    return partial(gl.VertexAttribPointer, location, size, channel, int(format.dtype.kind != "f"))
+
+
+class VertexArray:
+    """One for each vertex shader, layout and set of buffers."""
+
+    def __init__(self, gl: Api, shader: Shader, feed: Feed, index: IndexStream | None) -> None:
         self._gl = gl
         self.name = gl.new("VertexArrays")
-        self._attributes = [
-            (element.location, attribute)
-            for element, attribute in zip(shader.inputs, pipeline.attributes_read(), strict=True)
-        ]
-        self._pointed: object = None
         gl.BindVertexArray(self.name)
         gl.BindBuffer(c.ELEMENT_ARRAY_BUFFER, index.buffer.handle.glo if index else 0)
-        for location, _ in self._attributes:
-            gl.EnableVertexAttribArray(location)
-
-    def bind(self, pipeline: Pipeline, streams: object, first_vertex: int, first_instance: int) -> None:
-        """Let vertex 0 and instance 0 be the given ones. That needs no extension, and counts ids as Direct3D does."""
-        gl = self._gl
-        gl.BindVertexArray(self.name)
-        if (streams, first_vertex, first_instance) == self._pointed:
-            return
-        self._pointed = streams, first_vertex, first_instance
-        for location, (format, slot, offset, step_rate) in self._attributes:
-            buffer, stride, start = pipeline.stream(slot)
-            start += offset + stride * int(first_instance if step_rate else first_vertex)
-            gl.BindBuffer(c.ARRAY_BUFFER, buffer.handle.glo)
-            gl.VertexAttribDivisor(location, step_rate if stride else _NEVER)
-            _, layout, channel = c.FORMATS[format]
-            if format.is_integer:
-                gl.VertexAttribIPointer(location, format.count, channel, stride, start)
-            else:
-                size = c.BGRA if layout == c.BGRA else 4 if format is Format.R10G10B10A2_UNORM else format.count
-                gl.VertexAttribPointer(location, size, channel, format.dtype.kind != "f", stride, start)
+        located = list(zip([each.location for each in shader.inputs], feed.attributes, strict=True))
+        self.streams = [_Stream(gl, slot, [each for each in located if each[1].slot == slot]) for slot in feed.slots]
 
     def release(self) -> None:
         self._gl.delete("VertexArrays", self.name)
@@ -63,13 +77,16 @@ class VertexArrays:
         shader = pipeline.vs.shader
         assert shader is not None
         layout = pipeline.input_layout if shader.inputs else None
-        streams = [pipeline.vertex_streams[slot] for slot in layout.strides] if layout else []
+        feed = pipeline.feed
+        streams = [pipeline.vertex_streams[slot] for slot in feed.slots]
         buffers: list[Buffer | None] = [stream and stream.buffer for stream in (*streams, index)]
         key = shader, layout, *buffers
         array = self._cache.get(key)
         if array is None:
-            array = self._cache.add(key, VertexArray(self._gl, shader, pipeline, index), filter(None, key))
-        array.bind(pipeline, streams, first_vertex, first_instance)
+            array = self._cache.add(key, VertexArray(self._gl, shader, feed, index), filter(None, key))
+        self._gl.BindVertexArray(array.name)
+        for stream in array.streams:
+            stream.point(pipeline, first_vertex, first_instance)
 
         restart = (1 << 8 * index.format.size) - 1 if index and pipeline.topology in _STRIPS else 0
         if restart != self._restart_index:
