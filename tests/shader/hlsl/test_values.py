@@ -56,6 +56,7 @@ CASES = {
     "float4 v = V(0); v.wx = float2(1, 2); v.zy.y = 3; v[V(2)] = 4; return v;": (2, 3, 4, 1),
     "float4 v = V(float4(1, 2, 3, 4)); v.wzyx = v; v.xyz.zx += 10; return v;": (14, 3, 12, 1),
     "return float4(V(float4(1, 2, 3, 4)) + float2(10, 20), 0.5.xx);": (11, 22, 0.5, 0.5),
+    "float3 a = V(0); float b; float3(b, a.zx) = float3(1, 2, 3); return float4(a, b);": (3, 0, 2, 1),
     "float2x3 m = {V(1), 2, 3, 4, 5, 6}; return float4(m[1], m._12);": (4, 5, 6, 2),
     "float2x2 m = V(0); m._m01_m10 = float2(1, 2); m[V(1)][V(1)] = 3; return float4(m);": (0, 1, 2, 3),
     "float2x2 m = {V(1), 2, 3, 4}; return float4(mul(m, float2(1, 10)), mul(float2(1, 10), m));": (21, 43, 31, 42),

@@ -33,6 +33,8 @@ class Targets:
 
     def target(self, value: tree.Expression, also_read: bool) -> tree.Expression:
         """Return `value` as something to assign to, or raise if it is not."""
+        if isinstance(value, tree.Compose) and _only_gathers(value):  # float4(a.xy, b.xy) = c
+            return tree.Compose(value.at, value.type, [self.target(part, also_read) for part in value.parts])
         value = _casts_as_picks(value)
         root = _root(value)
         if isinstance(root, tree.Reference):
@@ -73,6 +75,11 @@ class Targets:
                 )
                 raise SourceError(reference.at, message, declared)
             self._report.warn(reference.at, f"'{variable.name}' is a uniform, so this changes only a copy of it")
+
+
+def _only_gathers(whole: tree.Compose) -> bool:
+    bases = {each.type.base if isinstance(each.type, Numeric) else None for each in (whole, *whole.parts)}
+    return len(bases) == 1 and None not in bases
 
 
 def _keeps_shape(cast: tree.Cast) -> bool:

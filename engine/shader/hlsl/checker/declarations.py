@@ -14,7 +14,7 @@ from engine.shader.hlsl.tree import Storage
 from engine.shader.hlsl.types import Numeric, Struct
 
 _FIELD = TYPE_MODIFIERS | INTERPOLATION | {"uniform", "volatile", "globallycoherent"}
-_RESULT = TYPE_MODIFIERS | INTERPOLATION | {"static", "inline", "export", "extern"}
+_RESULT = TYPE_MODIFIERS | INTERPOLATION | {"static", "inline", "export", "extern", "shared"}
 _PARAMETER = _FIELD | {"in", "out", "inout", "point", "line", "triangle", "lineadj", "triangleadj"}
 
 

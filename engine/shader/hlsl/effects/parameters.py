@@ -7,10 +7,11 @@ from engine.shader.effect import Data, Parameter
 from engine.shader.hlsl import tree, types
 from engine.shader.hlsl.effects.states import StateReader
 from engine.shader.hlsl.lowering.evaluation import Evaluator
-from engine.shader.hlsl.report import Report, SourceError
+from engine.shader.hlsl.report import Report, SourceError, did_you_mean
 from engine.shader.hlsl.types import Object, Role
 
-_KINDS: dict[Role, Literal["constant", "texture", "sampler", "buffer"]] = {
+_Kind = Literal["constant", "texture", "sampler", "buffer"]
+_KINDS: dict[Role, _Kind] = {
     Role.TEXTURE: "texture",
     Role.SAMPLER: "sampler",
     Role.STRUCTURED: "buffer",
@@ -24,14 +25,13 @@ class Parameters:
         self._program = program
         self._report = report
         self._evaluator = Evaluator(program.start, uniforms={})
+        self._textures = {each.name for each in program.globals if _kind(each) == "texture"}
 
     def list(self, reader: StateReader | None = None) -> dict[str, Parameter]:
         """State blocks mean something only in an effect, which gives a `reader` for them."""
         found = {}
         for variable in self._program.globals:
-            inner = types.innermost(variable.type)
-            kind = _KINDS.get(inner.role) if isinstance(inner, Object) else "constant"
-            if kind is None or variable.storage is not tree.Storage.UNIFORM:
+            if (kind := _kind(variable)) is None:
                 continue
             block = variable.state_blocks[0] if reader and kind == "sampler" and variable.state_blocks else None
             found[variable.name] = Parameter(
@@ -57,10 +57,20 @@ class Parameters:
             return None
 
     def _texture_of(self, states: Sequence[tree.State]) -> str:
+        """The texture may be declared further down."""
         for state in states:
             if state.at.text.lower() != "texture" or isinstance(value := state.values[0], tree.Null):
                 continue
-            if isinstance(value, tree.Reference) and isinstance(value.type, Object) and value.type.role is Role.TEXTURE:
-                return value.variable.name
-            self._report.error(value.at, f"{value.at!r} is not a texture that is declared above")
+            name = value.variable.name if isinstance(value, tree.Reference) else value.at.text
+            if name in self._textures:
+                return name
+            hint = did_you_mean(name, self._textures)
+            self._report.warn(value.at, f"there is no texture {value.at!r}, so none is bound to this sampler{hint}")
         return ""
+
+
+def _kind(variable: tree.Variable) -> _Kind | None:
+    if variable.storage is not tree.Storage.UNIFORM:
+        return None
+    inner = types.innermost(variable.type)
+    return _KINDS.get(inner.role) if isinstance(inner, Object) else "constant"

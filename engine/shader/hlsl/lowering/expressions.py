@@ -11,7 +11,7 @@ from engine.shader.hlsl.lexer import Token
 from engine.shader.hlsl.library.builtin import Passing, Use
 from engine.shader.hlsl.lowering import resources
 from engine.shader.hlsl.lowering.operators import BINARY, UNARY
-from engine.shader.hlsl.lowering.places import Converted, Place, holding
+from engine.shader.hlsl.lowering.places import Converted, Place, Scattered, holding
 from engine.shader.hlsl.lowering.values import Emitter, Handle, Value, plain
 from engine.shader.hlsl.report import SourceError
 from engine.shader.hlsl.types import Array, Form, Numeric, Object
@@ -67,6 +67,12 @@ class ExpressionLowering(ABC):
         return lower(node) if lower else holding(self.b, node.type, self.value(node))
 
     def output(self, node: tree.Expression) -> Place:
+        """The place of something that is assigned to."""
+        if isinstance(node, tree.Compose):
+            scalar, parts = types.components(node.type)[0], [*map(self.output, node.parts)]
+            return Scattered(
+                self.b, node.type, [part.pick([at], scalar) for part in parts for at in range(part.type.count)]
+            )
         if isinstance(node, tree.Cast):
             return Converted(self.b, node.type, self.output(node.operand))
         return self.place(node)
@@ -131,7 +137,7 @@ class ExpressionLowering(ABC):
 
     def _assign(self, node: tree.Assign) -> Value:
         b = self.b
-        value, target = self.value(node.value), self.place(node.target)
+        value, target = self.value(node.value), self.output(node.target)
         b.at, old = node.at, value
         if node.operator:
             old, working = target.load(), node.value.type
