@@ -8,6 +8,7 @@ from pathlib import Path
 
 from engine.base.errors import ContentError
 from engine.base.limits import SOUND_BYTES, Limit
+from engine.content.memo import shareable
 from engine.content.search_path import Source
 
 SOUND_SECONDS = Limit("seconds of sound", 1800)  # about 300 MB once decoded
@@ -32,6 +33,7 @@ class _DamagedError(Exception):
     pass
 
 
+@shareable
 def read_sound(source: Source) -> SoundFile:
     data = source.read(SOUND_BYTES)
     try:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter, deque
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -205,8 +205,9 @@ class TextMgr(Manager):
             self._warn(
                 f"there is no table for the language {self.language!r}; {suggest(self.language, self.languages)}"
             )
+        sources: list[Mapping[str, str | Path]] = [own, *reversed(defaults)]
         for tag in dict.fromkeys((*chosen, _tag(self.fallback_language), "en")):
-            yield from (tables[tag] for tables in (own, *reversed(defaults)) if tag in tables)
+            yield from (tables[tag] for tables in sources if tag in tables)
 
     def _table(self, name: str | Path) -> StringTable | None:
         if name not in self._loaded or not self._loaded[name].alive:
