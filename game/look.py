@@ -8,7 +8,9 @@ from pyglm import glm
 
 from engine import DrawList, Emitter, Environment, Grass, Material, Owner
 
-_AFTERNOON = Environment(time_of_day=16.0, fog_start=22, fog_end=130, shadow_distance=40)
+_AFTERNOON = Environment(
+    time_of_day=15.8, sun_intensity=1.15, ambient_intensity=0.8, fog_start=22, fog_end=150, shadow_distance=40
+)
 _FLOWERS = ((1.0, 0.97, 0.88), (1.0, 0.82, 0.25), (0.72, 0.58, 0.95))
 _FIRELIGHT = (1.0, 0.62, 0.28)
 _FLAME_HEIGHTS = {"brazier": 1.5, "campfire": 0.4}  # by the name of the prop's model

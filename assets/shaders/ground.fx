@@ -1,8 +1,8 @@
 // Ashvale's ground. Run `emberframe play --dev`, change something here and save: the game shows it at once.
 #include "emberframe.hlsli"
 
-static const float3 DryGrass = float3(1.25, 1.08, 0.75);    // try float3(3, 0.5, 0.4) for autumn
-static const float CloudShadow = 0.3;                       // 0 is a clear day, 1 a storm
+static const float3 DryGrass = float3(1.2, 1.05, 0.75);    // try float3(3, 0.5, 0.4) for scorched earth
+static const float CloudShadow = 0.25;                      // 0 is a clear day, 1 a storm
 
 float4 GroundPS(Pixel pixel) : SV_Target
 {

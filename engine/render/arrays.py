@@ -60,3 +60,14 @@ def unit(vectors: ArrayLike) -> Floats:
     lengths = np.sqrt((array * array).sum(axis=-1, keepdims=True))
     result: Floats = array / np.maximum(lengths, np.float32(1e-20))
     return result
+
+
+def sample_grid(grid: NDArray[Any], uv: NDArray[Any]) -> Floats:
+    """Blend the four nearest cells of a [z, x, channels] grid, as a sampler would."""
+    last = np.array(grid.shape[1::-1]) - 1
+    place = np.clip(uv * (last + 1) - 0.5, 0, last)
+    low = place.astype(np.intp)
+    (x0, z0), (x1, z1), part = low.T, np.minimum(low + 1, last).T, place - low
+    near = grid[z0, x0] * (1 - part[:, :1]) + grid[z0, x1] * part[:, :1]
+    far = grid[z1, x0] * (1 - part[:, :1]) + grid[z1, x1] * part[:, :1]
+    return np.asarray(near * (1 - part[:, 1:]) + far * part[:, 1:], np.float32)

@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from engine.world.animation import Pose
 
 _IDENTITY = np.eye(4, dtype=np.float32)
+_AS_MODELLED = Material()
 
 
 class ModelItem(NamedTuple):
@@ -30,7 +31,7 @@ class ModelItem(NamedTuple):
     pose: Pose | None
     tint: Floats
     flash: float
-    material: Material | None
+    material: Material
     shadow: bool
 
 
@@ -43,7 +44,7 @@ class CrowdItem(NamedTuple):
     times: Floats
     tints: Floats
     flashes: Floats
-    material: Material | None
+    material: Material
     shadow: bool
 
 
@@ -92,7 +93,7 @@ class DrawList:
         """Drawn last, in pixels."""
         self.models: list[ModelItem] = []
         self.crowds: list[CrowdItem] = []
-        self.terrains: list[tuple[Terrain, Material | None]] = []
+        self.terrains: list[tuple[Terrain, Material]] = []
         self.grasses: list[Grass] = []
         self.waters: list[Water] = []
         self.lights: list[LightItem] = []
@@ -123,7 +124,7 @@ class DrawList:
         matrix = np.array(transform, np.float32)
         if matrix.shape != (4, 4):
             raise ValueError(f"transform must be a 4 x 4 matrix, not of the shape {list(matrix.shape)}")
-        self.models.append(ModelItem(asset, matrix, pose, rgba(tint), flash, material, shadow))
+        self.models.append(ModelItem(asset, matrix, pose, rgba(tint), flash, material or _AS_MODELLED, shadow))
 
     def crowd(
         self,
@@ -158,13 +159,13 @@ class DrawList:
                 each(times, (count,), "times"),
                 tints if tints.ndim == 1 else each(tints, (count, 4), "tints"),
                 each(flashes, (count,), "flashes"),
-                material,
+                material or _AS_MODELLED,
                 shadow,
             )
         )
 
     def terrain(self, terrain: Terrain, material: Material | None = None) -> None:
-        self.terrains.append((terrain, material))
+        self.terrains.append((terrain, material or _AS_MODELLED))
 
     def grass(self, grass: Grass) -> None:
         self.grasses.append(grass)

@@ -15,11 +15,14 @@ from numpy.typing import NDArray
 from engine.base.limits import Limit
 from engine.content.model import Model, Node, Primitive, Topology
 from engine.render.arrays import Floats, unit
+from engine.render.swatches import Glows
 from engine.world.animation import Pose, Rig
 from engine.world.transforms import transform_points
 
 SHOWN_VERTICES = Limit("vertices, counting a mesh once for each node that shows it", 16_000_000)
 MORPH_OFFSETS = Limit("morph offsets (vertices times targets)", 4_000_000)
+
+_MOST_WELDED = 100_000  # vertices; with more, the search would delay the first frame
 
 Attributes = dict[str, Floats]
 
@@ -61,8 +64,11 @@ class Palette:
 
 
 class FlatModel:
-    def __init__(self, model: Model, name: str, *, posable: bool, pose: Pose | None = None) -> None:
-        """`pose` takes the place of the rest pose."""
+    def __init__(
+        self, model: Model, name: str, *, posable: bool, pose: Pose | None = None, glows: Glows | None = None
+    ) -> None:
+        """`pose` takes the place of the rest pose, and `glows` that of emissive textures."""
+        self._glows = glows or {}
         self.palette = Palette(model)
         self._model = model
         self._posable = posable
@@ -87,6 +93,8 @@ class FlatModel:
         """Rows of floats, by semantic."""
         self.indices = np.zeros(0, np.uint32)
         self.spans: list[Span] = []
+        self.largest_triangle = 0.0
+        """At rest, as the side of the square that two such triangles would fill."""
         if shown:
             self._join(shown)
 
@@ -102,6 +110,15 @@ class FlatModel:
     def morph_offsets(self) -> Floats:
         """A slot for each target of each vertex."""
         return np.concatenate(self._morph_offsets)
+
+    def welded_indices(self) -> NDArray[np.uint32]:
+        """The same triangles for drawing depth alone, where vertices that differ only in their looks are one."""
+        if len(self.attributes["POSITION"]) > _MOST_WELDED:
+            return self.indices
+        placing = ("POSITION", "BLENDINDICES", "BLENDWEIGHT", "MORPH")
+        rows = np.hstack([values for semantic, values in self.attributes.items() if semantic in placing])
+        _, firsts, kinds = np.unique(rows.view(f"V{rows[0].nbytes}").ravel(), return_index=True, return_inverse=True)
+        return firsts[kinds][self.indices].astype(np.uint32)
 
     def joint_spheres(self) -> Floats:
         """Return [matrices, 4]: around the vertices that each one moves, unmoved. An unused one has radius -1."""
@@ -130,6 +147,7 @@ class FlatModel:
             is_sorted_alone = self._model.materials[primitive.material].alpha_mode == "blend"
             centre = transform_points(at_rest, primitive.positions.mean(axis=0))
             groups[primitive.material, primitive.topology, number if is_sorted_alone else -1].append((indices, centre))
+            self.largest_triangle = max(self.largest_triangle, _largest_triangle(primitive, at_rest))
             first_vertex += len(primitive.positions)
 
         self.attributes = {semantic: np.concatenate([piece[semantic] for piece in pieces]) for semantic in pieces[0]}
@@ -152,6 +170,8 @@ class FlatModel:
             "TEXCOORD": uvs,
             "COLOR": np.ones((count, 4), np.float32) if primitive.colors is None else primitive.colors,
         }
+        if self._glows:
+            attributes["GLOW"] = self._glows.get(primitive, np.ones((count, 3), np.float32))
         if self._has_tangents:
             attributes["TANGENT"] = (
                 np.zeros((count, 4), np.float32) if primitive.tangents is None else primitive.tangents
@@ -211,6 +231,13 @@ def _is_rigid(model: Model, node: Node) -> bool:
     """Whether any of the node's mesh follows the node itself."""
     primitives = () if node.mesh is None else model.meshes[node.mesh].primitives
     return node.skin is None or any(each.joints is None or each.weights is None for each in primitives)
+
+
+def _largest_triangle(primitive: Primitive, matrix: Floats) -> float:
+    if primitive.topology != "triangles":
+        return 0.0
+    a, b, c = (primitive.positions @ matrix[:, :3].T)[primitive.indices.reshape(-1, 3).T]
+    return float(np.linalg.norm(np.cross(b - a, c - a), axis=1).max()) ** 0.5
 
 
 def _add_offsets(attributes: Attributes, weight: float, *offsets: Floats | None) -> None:

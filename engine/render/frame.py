@@ -15,6 +15,9 @@ from engine.render.material import Lighting, check_choice
 from engine.render.quality import Preset
 from engine.render.shader_library import Defines, defines
 
+FINE_TRIANGLE = 3.0
+"""Up to this size, in metres, light and fog may be worked out at a triangle's corners."""
+
 
 class Frame:
     def __init__(self, draw: DrawList, preset: Preset, size: tuple[int, int]) -> None:
@@ -38,13 +41,17 @@ class Frame:
         self.is_hdr = preset.hdr and (environment.tone_mapping or environment.antialiasing or environment.bloom > 0)
         self.film = defines(HDR=self.is_hdr, TONE_MAPPING=environment.tone_mapping, NO_SRGB=not environment.srgb)
         """The macros that say how light becomes a pixel."""
-        self._air = self.film | defines(FOG=environment.fog)
-        self._shadows = defines(SHADOW_CASCADES=len(preset.cascades), SHADOW_TAPS=preset.shadow_taps)
+        self.air = self.film | defines(DISTANCE_FOG=environment.fog)
+        self._lights = defines(POINT_LIGHTS=bool(draw.lights))
+        if self.has_shadows:
+            self._lights |= defines(SHADOW_CASCADES=len(preset.cascades), SHADOW_TAPS=preset.shadow_taps)
 
-    def lit(self, lighting: Lighting) -> Defines:
-        """The macros for a surface that is lit in this way."""
-        macros = self._air | _LIGHTINGS[lighting]
-        return macros | self._shadows if self.has_shadows and lighting != "unlit" else macros
+    def lit(self, lighting: Lighting, *, is_fine: bool = False) -> Defines:
+        """The macros for a surface that is lit in this way. `is_fine` says that its triangles are all small."""
+        macros = self.air | _LIGHTINGS[lighting]
+        if is_fine and lighting == "lambert" and self.preset.thrifty:
+            macros |= _VERTEX_LIGHT
+        return macros if lighting == "unlit" else macros | self._lights
 
     def linear(self, colors: ArrayLike) -> Floats:
         """Turn colours as a game gives them into those that shaders work with."""
@@ -108,6 +115,7 @@ class Frame:
         }
 
 
+_VERTEX_LIGHT = defines(VERTEX_LIGHT=True)
 _LIGHTINGS: dict[Lighting, Defines] = {
     "pbr": defines(LIGHTING_PBR=True),
     "lambert": defines(),

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -14,6 +14,7 @@ from engine.render.flatten import FlatModel, Palette, Span, uv_sets
 from engine.render.gpu import Owner, elements
 from engine.render.quality import Preset
 from engine.render.shader_library import Defines, defines
+from engine.render.swatches import without_swatches
 from engine.render.textures import SlotTable, sampler, upload_image
 
 INSTANCE_WIDTHS = {"WORLD0": 4, "WORLD1": 4, "WORLD2": 4, "TINT": 4, "STATE": 2}
@@ -28,6 +29,7 @@ class Look(NamedTuple):
     source: ModelMaterial
     defines: Defines
     values: dict[str, Any]
+    is_matt: bool
 
 
 class GpuMesh(Owner):
@@ -36,6 +38,9 @@ class GpuMesh(Owner):
         self.spans: list[Span] = flat.spans
         self.palette = flat.palette
         self.defines = defines(INFLUENCES=flat.influences, MORPHS=flat.has_morphs)
+        self.largest_triangle = flat.largest_triangle
+        self.welded_offset = len(flat.indices)
+        """From a span's indices to those that serve for depth alone."""
         self.morph_offsets = self.own(SlotTable(device, f"{label} morph offsets"))
         self.sphere = np.zeros(4, np.float32)
         """Around the vertices as they are stored: a centre and a radius."""
@@ -47,7 +52,8 @@ class GpuMesh(Owner):
         self.layout = self.own(device.create_input_layout(layout, label))
         vertices = np.hstack(list(flat.attributes.values()), dtype=np.float32)
         self.vertices = self.own(device.create_vertex_buffer(vertices, f"{label} vertices"))
-        self.indices = self.own(device.create_index_buffer(flat.indices, f"{label} indices"))
+        indices = np.concatenate((flat.indices, flat.welded_indices()))
+        self.indices = self.own(device.create_index_buffer(indices, f"{label} indices"))
         if flat.has_morphs:
             self.morph_offsets.write(flat.morph_offsets)
 
@@ -105,7 +111,7 @@ class GpuModel(Owner):
 
     def __init__(self, device: Device, model: Model, name: str, preset: Preset, *, srgb: bool) -> None:
         super().__init__(device)
-        self.model = model
+        self.model, self._glows = without_swatches(model, srgb=srgb) if preset.thrifty else (model, {})
         self._name = name
         self._preset = preset
         self._srgb = srgb
@@ -114,11 +120,11 @@ class GpuModel(Owner):
 
     @cached_property
     def still(self) -> GpuMesh:
-        return self.own(GpuMesh(self.device, FlatModel(self.model, self._name, posable=False), self._name))
+        return self._mesh(posable=False)
 
     @cached_property
     def posable(self) -> GpuMesh:
-        return self.own(GpuMesh(self.device, FlatModel(self.model, self._name, posable=True), self._name))
+        return self._mesh(posable=True)
 
     @cached_property
     def baked(self) -> BakedClips:
@@ -128,6 +134,10 @@ class GpuModel(Owner):
         if material not in self._looks:
             self._looks[material] = self._make_look(material)
         return self._looks[material]
+
+    def _mesh(self, *, posable: bool) -> GpuMesh:
+        flat = FlatModel(self.model, self._name, posable=posable, glows=self._glows)
+        return self.own(GpuMesh(self.device, flat, self._name))
 
     def _make_look(self, material: int) -> Look:
         source = self.model.materials[material]
@@ -139,22 +149,19 @@ class GpuModel(Owner):
             "Emissive": source.emissive_texture,
         }
         transforms = np.zeros((len(maps), 2, 4), np.float32)
-        values: dict[str, Any] = {
-            "BaseColor": source.base_color,
-            "Emissive": source.emissive,
-            "AlphaCutoff": source.alpha_cutoff,
-            "Metallic": source.metallic,
-            "Roughness": source.roughness,
-        }
+        values = _factors(source.base_color, source.emissive, source.alpha_cutoff, source.metallic, source.roughness)
         for index, (name, use) in enumerate(maps.items()):
             if use is not None:
                 transforms[index, :, :3] = use.transform
                 transforms[index, :, 3] = use.uv_set == uv_sets(self.model, material)[1]
-                values |= self._map_values(name, use)
+                values = values | self._map_values(name, use)
         if any(maps.values()):
             values["MapTransforms"] = transforms.reshape(-1, 4)
             values["NormalScale"], values["OcclusionStrength"] = source.normal_scale, source.occlusion_strength
-        return Look(source, defines(**{f"{name.upper()}_MAP": use is not None for name, use in maps.items()}), values)
+        macros = defines(**{f"{name.upper()}_MAP": use is not None for name, use in maps.items()})
+        has_glow = any(primitive.material == material for primitive in self._glows)
+        is_matt = source.metallic < 0.1 and source.roughness >= 0.7 and not (maps["Metal"] or maps["Normal"])
+        return Look(source, macros | defines(VERTEX_GLOW=has_glow), values, is_matt)
 
     def _map_values(self, name: str, use: TextureUse) -> dict[str, Any]:
         key = use.image, self._srgb and name in ("Base", "Emissive")
@@ -164,6 +171,12 @@ class GpuModel(Owner):
         addresses = Address[use.address_u.upper()], Address[use.address_v.upper()]
         state = sampler(self.device, self._preset, *addresses, smooth=use.smooth, mips=use.mipmaps)
         return {f"{name}Map": self._textures[key], f"{name}Sampler": state}
+
+
+@lru_cache(maxsize=256)
+def _factors(*factors: object) -> dict[str, Any]:
+    """Equal materials get the same object, so that going from one to the next sets nothing."""
+    return dict(zip(("BaseColor", "Emissive", "AlphaCutoff", "Metallic", "Roughness"), factors, strict=True))
 
 
 def _sphere_around(centres: Floats, radii: Floats) -> Floats:

@@ -7,11 +7,11 @@ from typing import NamedTuple
 import numpy as np
 
 from engine.d3d import Buffer
-from engine.render.arrays import Floats
+from engine.render.arrays import Floats, sample_grid
 from engine.render.culling import box_distances, boxes_inside
 from engine.render.frame import Frame
 from engine.render.gpu import Owner, elements
-from engine.render.ground_cover import GroundCover, sample_grid, terrain_images
+from engine.render.ground_cover import GroundCover, terrain_images
 from engine.render.landscape import Grass
 from engine.render.painter import Painter
 from engine.render.terrain_pass import gpu_terrain, ground_normals
@@ -144,7 +144,7 @@ def _flowers(frame: Frame, grass: Grass, tufts: _Tufts, random: np.random.Genera
     heights = tufts.heights[chosen, None, None, None]
     palette = frame.linear([color[:3] for color in grass.flowers] or [(1, 1, 1)])
     turn = random.random(heights.shape) * 2 * np.pi + np.array([[0, 2, 4], [1, 3, 5]])[..., None] * (np.pi / 3)
-    offsets = _level(turn) * 0.16 * grass.height
+    offsets = _level(turn) * 0.13 * grass.height
     offsets[..., 1:2] = heights * 0.8 + offsets[..., ::2].sum(axis=-1, keepdims=True) * random.uniform(
         -0.6, 0.6, heights.shape
     )

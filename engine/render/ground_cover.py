@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from engine.content.assets import Asset
 from engine.content.image import Image
 from engine.d3d import Address
-from engine.render.arrays import Floats
+from engine.render.arrays import Floats, sample_grid
 from engine.render.frame import Frame
 from engine.render.gpu import Owner
 from engine.render.landscape import MOST_LAYERS, Terrain, TerrainLayer
@@ -34,7 +34,7 @@ class GroundCover(Owner):
         averages = np.ones((MOST_LAYERS, 3), np.float32)
         self._colors = np.zeros((MOST_LAYERS, 3), np.float32)
         for index, layer in enumerate(terrain.layers):
-            averages[index] = self._decoded[_pixels(layer)[::3, ::3, :3]].mean(axis=(0, 1)).clip(1e-3)
+            averages[index] = self._decoded[_pixels(layer)[::3, ::3, :3]].mean(axis=(0, 1)).clip(1e-5)
             self._colors[index] = averages[index] * frame.linear(layer.color)[:3]
 
         self.values: dict[str, Any] = {
@@ -112,17 +112,6 @@ class GroundCover(Owner):
         self.values["DetailMap"] = self.own(upload_pixels(self.device, pixels, "terrain detail", srgb=False))
         self.values["DetailScale"] = 1 / period
         self.defines |= defines(DETAIL_MAP=True)
-
-
-def sample_grid(grid: NDArray[Any], uv: NDArray[Any]) -> Floats:
-    """Blend the four nearest cells of a [z, x, channels] grid, as a sampler would."""
-    last = np.array(grid.shape[1::-1]) - 1
-    place = np.clip(uv * (last + 1) - 0.5, 0, last)
-    low = place.astype(np.intp)
-    (x0, z0), (x1, z1), part = low.T, np.minimum(low + 1, last).T, place - low
-    near = grid[z0, x0] * (1 - part[:, :1]) + grid[z0, x1] * part[:, :1]
-    far = grid[z1, x0] * (1 - part[:, :1]) + grid[z1, x1] * part[:, :1]
-    return np.asarray(near * (1 - part[:, 1:]) + far * part[:, 1:], np.float32)
 
 
 def _shares(weights: Floats) -> Floats:

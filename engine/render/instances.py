@@ -15,7 +15,7 @@ from engine.content.model import Model
 from engine.render.arrays import Floats, Ints
 from engine.render.culling import spheres_inside
 from engine.render.draw_list import CrowdItem, ModelItem
-from engine.render.frame import Frame
+from engine.render.frame import FINE_TRIANGLE, Frame
 from engine.render.gpu_model import INSTANCE_WIDTHS, GpuMesh, GpuModel
 from engine.render.material import Material
 from engine.render.textures import SlotTable
@@ -25,6 +25,10 @@ from engine.world.animation import Pose
 _WORLD, _TINT, _FLASH, _POSE = slice(0, 12), slice(12, 16), 16, 17
 _ALPHA = 15
 _ROWS = sum(INSTANCE_WIDTHS.values())
+_MOST_SORTED = 2048
+
+# What sets an instance apart from the rest of its batch.
+_MIRRORED, _FADING, _COARSE, _KINDS = 1, 2, 4, 8
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,19 +38,30 @@ class Batch:
     model: GpuModel
     mesh: GpuMesh
     poses: SlotTable | None
-    material: Material | None
+    material: Material
     shadow: bool
 
 
 @dataclass(frozen=True, slots=True)
 class Run:
-    """The selected instances of one batch that are alike in being mirrored and in fading."""
+    """The selected instances of one batch that need the same shader and states."""
 
     batch: Batch
-    is_mirrored: bool
-    is_fading: bool
+    kind: int
     first: int
     count: int
+
+    @property
+    def is_mirrored(self) -> bool:
+        return bool(self.kind & _MIRRORED)
+
+    @property
+    def is_fading(self) -> bool:
+        return bool(self.kind & _FADING)
+
+    @property
+    def is_fine(self) -> bool:
+        return not self.kind & _COARSE
 
 
 class Instances:
@@ -57,7 +72,7 @@ class Instances:
         self._frame = frame
         self._batches: dict[Batch, int] = {}
         self._table = np.zeros((_ROWS, count), np.float32)
-        self._spheres = np.empty((4, count), np.float32)
+        self._spheres = np.empty((5, count), np.float32)  # centre, radius and largest triangle, as the model has them
         self._groups = np.empty(count, np.intp)
         self._filled = 0
         self._poses: list[Floats] = []
@@ -74,19 +89,26 @@ class Instances:
             poses.write(np.concatenate(self._poses))
         self._measure()
 
-    def select(self, planes: Floats) -> tuple[Floats, list[Run]]:
-        """Return a row for each instance that touches the volume, and the runs that these rows form."""
+    def select(self, planes: Floats, forward: Floats | None = None) -> tuple[Floats, list[Run]]:
+        """Return a row for each instance that touches the volume, and the runs that these rows form.
+
+        With `forward`, the nearest come first where that is cheap, so that the depth test spares those behind them.
+        """
         chosen = np.flatnonzero(spheres_inside(planes, self._centres, self._radii))
-        if not self._is_in_order:
+        is_everything = False
+        if forward is not None and len(chosen) <= _MOST_SORTED:
+            chosen = chosen[np.lexsort(((forward @ self._centres)[chosen], self._groups[chosen]))]
+        elif self._is_in_order:
+            is_everything = len(chosen) == self._filled
+        else:
             chosen = chosen[np.argsort(self._groups[chosen], kind="stable")]
-        is_everything = self._is_in_order and len(chosen) == self._filled
         rows = (self._table if is_everything else self._table.take(chosen, axis=1)).T
 
         batches, groups = list(self._batches), self._groups[chosen]
         runs = []
         for first, end in stretches(groups):
             group = int(groups[first])
-            runs.append(Run(batches[group >> 2], bool(group & 1), bool(group & 2), first, end - first))
+            runs.append(Run(batches[group // _KINDS], group % _KINDS, first, end - first))
         return rows, runs
 
     def _add_models(self, model: GpuModel, items: list[ModelItem], table: SlotTable) -> None:
@@ -134,9 +156,10 @@ class Instances:
         """Return the table's next `count` columns."""
         columns = slice(self._filled, self._filled + count)
         self._filled += count
-        self._groups[columns] = self._batches.setdefault(batch, len(self._batches)) << 2
-        self._spheres[:, columns] = sphere[:, None]
-        if batch.material is not None and batch.material.sway:
+        self._groups[columns] = self._batches.setdefault(batch, len(self._batches)) * _KINDS
+        self._spheres[:4, columns] = sphere[:, None]
+        self._spheres[4, columns] = batch.mesh.largest_triangle if self._frame.preset.thrifty else 0
+        if batch.material.sway:
             gust = 1.2 * np.hypot(*self._frame.environment.wind)
             self._spheres[3, columns] += abs(batch.material.sway) * gust * (abs(sphere[1]) + sphere[3])
         return self._table[:, columns]
@@ -146,12 +169,14 @@ class Instances:
         x, y, z, origin = self._table[_WORLD].reshape(3, 4, -1).transpose(1, 0, 2)
         self._centres = origin + x * self._spheres[0] + y * self._spheres[1] + z * self._spheres[2]
         squares = np.square(self._table[_WORLD]).reshape(3, 4, -1)[:, :3].sum(axis=0)
-        self._radii = self._spheres[3] * np.sqrt(squares.max(axis=0))
+        scales = np.sqrt(squares.max(axis=0))
+        self._radii = self._spheres[3] * scales
 
         volume = x[0] * (y[1] * z[2] - y[2] * z[1]) + x[1] * (y[2] * z[0] - y[0] * z[2])
         volume += x[2] * (y[0] * z[1] - y[1] * z[0])
-        self._groups[volume < 0] += 1
-        self._groups[self._table[_ALPHA] < 1] += 2
+        self._groups[volume < 0] += _MIRRORED
+        self._groups[self._table[_ALPHA] < 1] += _FADING
+        self._groups[self._spheres[4] * scales > FINE_TRIANGLE] += _COARSE
         self._is_in_order = bool((self._groups[1:] >= self._groups[:-1]).all())
 
 

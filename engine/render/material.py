@@ -44,6 +44,11 @@ class Material:
     sway: float = 0.0
     """How far the wind bends the model, in metres for each metre of its height."""
 
+    @property
+    def keeps_surface(self) -> bool:
+        """Whether the model's own material still says how rough and how metallic it is."""
+        return self.shader is None and self.lighting is None and not self.constants
+
     def __post_init__(self) -> None:
         if self.lighting is not None:
             check_choice("lighting", self.lighting, Lighting)

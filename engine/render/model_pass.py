@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from typing import NamedTuple
 
 import numpy as np
@@ -29,7 +30,6 @@ _ALPHA_DEFINES: dict[Alpha, Defines] = {
 }
 _FADE, _SWAY, _DOUBLE_SIDED = defines(ALPHA_FADE=True), defines(SWAY=True), defines(DOUBLE_SIDED=True)
 _BASE_MAP = defines(BASE_MAP=True)
-_NO_MATERIAL = Material()
 _MOST_SORTED_DRAWS = 512  # past this, translucent instances are sorted only among their own kind
 
 
@@ -58,6 +58,7 @@ class ModelPass(Owner):
         self._painter = painter
         self._stream = self.own(Stream(self.device, "instances"))
         self._poses = self.own(SlotTable(self.device, "poses"))
+        self._instances: Buffer | None = None
 
     def gather(self, frame: Frame) -> Instances:
         def copy_of(asset: Asset[Model]) -> GpuModel:
@@ -72,37 +73,29 @@ class ModelPass(Owner):
     def draw_shadows(self, frame: Frame, instances: Instances, planes: Floats) -> None:
         rows, runs = instances.select(planes)
         parts = [part for run in runs if run.batch.shadow for part in _parts(run)]
-        parts = [part for part in parts if part.is_solid and part.span.topology == "triangles"]
-        if not parts:
-            return
-        buffer = self._stream.write(rows)
-        for part in parts:
-            self._painter.set_states(both_sides=part.both_sides, mirrored=part.run.is_mirrored)
-            own = part.material.shader and self._painter.own_variant(part.material, self._defines(frame, part))
-            if own and "Shadow" in own.effect.techniques:
-                self._draw(frame, own, part, buffer, part.run.first, part.run.count, "Shadow")
-                continue
-            macros = part.placement
-            if part.alpha == "mask":
-                macros |= _ALPHA_DEFINES["mask"] | (part.look.defines & _BASE_MAP)
-            variant = self._painter.shaders.stock("shadow.fx", macros)
-            self._draw(None, variant, part, buffer, part.run.first, part.run.count)
+        if parts := [part for part in parts if part.is_solid and part.span.topology == "triangles"]:
+            self._instances = self._stream.write(rows)
+            for part in parts:
+                self._draw_shadow(frame, part)
 
     def draw_solid(self, frame: Frame, instances: Instances) -> tuple[Floats, list[_Part]]:
         """Return what is left for `draw_translucent`."""
-        rows, runs = instances.select(frame.planes)
-        solid, translucent = [], []
-        for run in runs:
-            for part in _parts(run):
-                if part.is_solid and not run.is_fading:
-                    solid.append((self._painter.variant(run.batch.material, self._defines(frame, part)), part))
-                else:
-                    translucent.append(part)
-        if solid:
-            buffer = self._stream.write(rows)
-            for variant, part in sorted(solid, key=lambda pair: (pair[1].alpha == "mask", pair[0].key)):
+        rows, runs = instances.select(frame.planes, frame.forward)
+        depths = rows[:, 3:12:4] @ frame.forward
+        by_variant: dict[Variant, list[_Part]] = defaultdict(list)
+        translucent = []
+        for part in (part for run in sorted(runs, key=lambda run: depths[run.first]) for part in _parts(run)):
+            if part.is_solid and not part.run.is_fading:
+                by_variant[self._painter.variant(part.material, _defines(frame, part))].append(part)
+            else:
+                translucent.append(part)
+        if by_variant:
+            self._instances = self._stream.write(rows)
+        for variant, parts in by_variant.items():
+            for part in parts:
                 self._painter.set_states(both_sides=part.both_sides, mirrored=part.run.is_mirrored)
-                self._draw(frame, variant, part, buffer, part.run.first, part.run.count)
+                self._dress(frame, variant, part)
+                self._draw(variant, part, part.run.first, part.run.count)
         return rows, translucent
 
     def draw_translucent(self, frame: Frame, rows: Floats, parts: list[_Part]) -> None:
@@ -117,51 +110,61 @@ class ModelPass(Owner):
         if np.count_nonzero(np.diff(kinds[order])) > max(_MOST_SORTED_DRAWS, len(parts)):
             order = np.lexsort((nearness, kinds))
 
-        buffer, kinds = self._stream.write(rows[order]), kinds[order]
+        self._instances, kinds = self._stream.write(rows[order]), kinds[order]
         for first, end in stretches(kinds):
             part = parts[kinds[first]]
             self._painter.set_states(
                 blend=True, write_depth=part.is_solid, both_sides=part.both_sides, mirrored=part.run.is_mirrored
             )
-            variant = self._painter.variant(part.run.batch.material, self._defines(frame, part))
-            self._draw(frame, variant, part, buffer, first, end - first)
+            variant = self._painter.variant(part.material, _defines(frame, part))
+            self._dress(frame, variant, part)
+            self._draw(variant, part, first, end - first)
 
-    def _defines(self, frame: Frame, part: _Part) -> Defines:
-        is_unlit = part.look.source.unlit or part.span.topology != "triangles"
-        lighting = part.material.lighting or ("unlit" if is_unlit else frame.environment.lighting)
-        macros = frame.lit(lighting) | part.placement | part.look.defines | _ALPHA_DEFINES[part.alpha]
-        if part.both_sides:
-            macros |= _DOUBLE_SIDED
-        return macros | _FADE if part.run.is_fading and part.is_solid else macros
+    def _draw_shadow(self, frame: Frame, part: _Part) -> None:
+        run, technique = part.run, None
+        variant = self._painter.own_variant(part.material, _defines(frame, part)) if part.material.shader else None
+        if variant and "Shadow" in variant.effect.techniques:
+            technique = "Shadow"
+            self._dress(frame, variant, part)
+        elif part.alpha == "mask":
+            macros = part.placement | _ALPHA_DEFINES["mask"] | (part.look.defines & _BASE_MAP)
+            variant = self._painter.shaders.stock("shadow.fx", macros)
+            variant.offer_lasting(part.look.values)
+        else:
+            variant = self._painter.shaders.stock("shadow.fx", part.placement)
+            part = part._replace(span=part.span._replace(first=part.span.first + run.batch.mesh.welded_offset))
+        self._painter.set_states(both_sides=part.both_sides, mirrored=run.is_mirrored)
+        self._draw(variant, part, run.first, run.count, technique)
 
-    def _draw(
-        self,
-        frame: Frame | None,
-        variant: Variant,
-        part: _Part,
-        instances: Buffer,
-        first: int,
-        count: int,
-        technique: str | None = None,
-    ) -> None:
-        """With no `frame`, the game's own constants are left out, as the stock shadow shader has none of them."""
-        batch, span = part.run.batch, part.span
+    def _dress(self, frame: Frame, variant: Variant, part: _Part) -> None:
         variant.offer_lasting(part.look.values)
-        if batch.poses is not None:
-            variant.offer({"Poses": batch.poses.texture, "MorphOffsets": batch.mesh.morph_offsets.texture})
+        self._painter.assign(frame, variant, part.material)
+
+    def _draw(self, variant: Variant, part: _Part, first: int, count: int, technique: str | None = None) -> None:
+        mesh, poses, span = part.run.batch.mesh, part.run.batch.poses, part.span
+        if poses is not None:
+            variant.offer({"Poses": poses.texture, "MorphOffsets": mesh.morph_offsets.texture})
         if part.material.sway:
             variant.offer({"Sway": part.material.sway})
-        if frame is not None:
-            self._painter.assign(frame, variant, batch.material)
-
-        mesh = batch.mesh
-        self._painter.set_input(mesh.layout, [mesh.vertices, instances], mesh.indices, _TOPOLOGIES[span.topology])
+        self._painter.set_input(mesh.layout, [mesh.vertices, self._instances], mesh.indices, _TOPOLOGIES[span.topology])
         for _ in variant.passes(technique):
             self.device.context.draw_indexed_instanced(span.length, count, span.first, 0, first)
 
 
+def _defines(frame: Frame, part: _Part) -> Defines:
+    is_unlit = part.look.source.unlit or part.span.topology != "triangles"
+    lighting = part.material.lighting or ("unlit" if is_unlit else frame.environment.lighting)
+    if lighting == "pbr" and frame.preset.thrifty and part.look.is_matt and part.material.keeps_surface:
+        lighting = "lambert"
+    macros = frame.lit(lighting, is_fine=part.run.is_fine and not part.both_sides)
+    macros |= part.placement | part.look.defines | _ALPHA_DEFINES[part.alpha]
+    if part.both_sides:
+        macros |= _DOUBLE_SIDED
+    return macros | _FADE if part.run.is_fading and part.is_solid else macros
+
+
 def _parts(run: Run) -> list[_Part]:
-    material, parts = run.batch.material or _NO_MATERIAL, []
+    material, parts = run.batch.material, []
     for span in run.batch.mesh.spans:
         look = run.batch.model.look(span.material)
         both_sides = look.source.double_sided if material.double_sided is None else material.double_sided

@@ -30,10 +30,8 @@ class Painter(Owner):
             for mirrored in (False, True)
         }
 
-    def variant(self, material: Material | None, macros: Defines) -> Variant:
+    def variant(self, material: Material, macros: Defines) -> Variant:
         """The material's own shader, or else the standard one."""
-        if material is None:
-            return self.shaders.stock("standard.fx", macros)
         return self.own_variant(material, macros) or self.shaders.stock("standard.fx", macros, _names(material))
 
     def own_variant(self, material: Material, macros: Defines) -> Variant | None:
@@ -44,10 +42,8 @@ class Painter(Owner):
             macros = frozenset(others | {(name, str(value)) for name, value in material.defines.items()})
         return self.shaders.own(material.shader, macros, _names(material))
 
-    def assign(self, frame: Frame, variant: Variant, material: Material | None) -> None:
+    def assign(self, frame: Frame, variant: Variant, material: Material) -> None:
         """Give a variant the material's constants and textures."""
-        if material is None:
-            return
         values: dict[str, Any] = dict(material.constants)
         for images, srgb in ((material.textures, frame.environment.srgb), (material.data_textures, False)):
             values |= {name: self.texture(image, srgb=srgb) for name, image in images.items()}

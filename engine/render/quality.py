@@ -15,6 +15,8 @@ class Preset:
     """Lookups along each side of the square that softens a shadow's edge."""
     lights: int
     """The most point lights in a frame; the nearest are kept."""
+    thrifty: bool
+    """Whether matt surfaces lose their faint highlights, and work moves from pixels to vertices where it can."""
     rich_terrain: bool
     """Whether terrain casts shadows, and takes a sample for each layer rather than one for all."""
     terrain_error: float
@@ -36,10 +38,11 @@ LOW = Preset(
     shadow_size=1024,
     shadow_taps=1,
     lights=8,
+    thrifty=True,
     rich_terrain=False,
     terrain_error=2.0,
     grass_distance=28.0,
-    grass_density=3.0,
+    grass_density=4.0,
     anisotropy=1,
     hdr=False,
     samples=1,
@@ -50,6 +53,7 @@ MEDIUM = Preset(
     shadow_size=1536,
     shadow_taps=2,
     lights=16,
+    thrifty=False,
     rich_terrain=True,
     terrain_error=1.5,
     grass_distance=40.0,
@@ -64,6 +68,7 @@ HIGH = Preset(
     shadow_size=2048,
     shadow_taps=3,
     lights=32,
+    thrifty=False,
     rich_terrain=True,
     terrain_error=1.0,
     grass_distance=56.0,

@@ -20,7 +20,7 @@ _WIDTHS = {"POSITION": 3, "TEXCOORD": 2, "COLOR": 4, "GLOW": 1}
 _POSITION, _UV, _COLOR, _ALPHA, _GLOW = slice(0, 3), slice(3, 5), slice(5, 9), 8, 9
 _QUAD = np.array([(0, 0), (1, 0), (0, 1), (0, 1), (1, 0), (1, 1)])
 _DISC_SIZE = 64
-_FOG, _UNLIT = defines(FOG=True), defines(LIGHTING_UNLIT=True)
+_UNLIT = defines(LIGHTING_UNLIT=True)
 
 
 class StreakPass(Owner):
@@ -40,10 +40,9 @@ class StreakPass(Owner):
         for trail in frame.draw.trails:
             vertices.setdefault(self._disc, []).append(_ribbon(frame, trail))
 
-        macros = frame.film | _FOG if frame.environment.fog else frame.film
         for texture, pieces in vertices.items():
             self._painter.set_states(blend=True, write_depth=False, both_sides=True)
-            self._draw(macros, texture, np.concatenate(pieces), Topology.TRIANGLE_LIST)
+            self._draw(frame.air, texture, np.concatenate(pieces), Topology.TRIANGLE_LIST)
 
     def draw_lines(self, frame: Frame) -> None:
         for on_top in (False, True):

@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from engine.d3d import Buffer
 from engine.render.arrays import Floats, unit
 from engine.render.culling import box_distances, boxes_inside
-from engine.render.frame import Frame
+from engine.render.frame import FINE_TRIANGLE, Frame
 from engine.render.gpu import Owner, elements, grid_triangles
 from engine.render.ground_cover import GroundCover, terrain_images
 from engine.render.landscape import Terrain
@@ -24,6 +24,7 @@ from engine.render.shader_library import Variant, defines
 
 _CHUNK_CELLS = 32
 _MOST_CHUNKS_ALONG = 32  # a larger terrain gets larger chunks
+_WIDEST_CELL = 0.08  # as a part of its distance
 _TERRAIN = defines(TERRAIN=True)
 
 
@@ -57,13 +58,15 @@ class GpuTerrain(Owner):
         """Return the vertices, first index and index count of each chunk in the volume, nearest first."""
         distances = box_distances(frame.eye, self._centres, self._halves)
         allowed = (frame.preset.terrain_error / frame.pixels_per_metre(distances)).tolist()
+        # Even flat ground stays fine near the camera, since it may be lit at its vertices.
+        coarsest = np.log2(np.maximum(distances * _WIDEST_CELL / max(terrain.cell_size), 1)).astype(int).tolist()
         inside = np.flatnonzero(boxes_inside(planes, self._centres, self._halves))
         draws = []
         for index in inside[np.argsort(distances[inside], kind="stable")].tolist():
             if index not in self._chunks:
                 self._chunks[index] = self._build(terrain, *self._corners[index])
             vertices, errors = self._chunks[index]
-            level = sum(error <= allowed[index] for error in errors[1:])
+            level = min(sum(error <= allowed[index] for error in errors[1:]), coarsest[index])
             draws.append((vertices, self._firsts[level], self._firsts[level + 1] - self._firsts[level]))
         return draws
 
@@ -95,12 +98,14 @@ def gpu_terrain(painter: Painter, frame: Frame, terrain: Terrain) -> GpuTerrain:
     return painter.copies.of_object(terrain, terrain_images(terrain), lambda: GpuTerrain(painter, frame, terrain))
 
 
-def draw_terrain(painter: Painter, frame: Frame, terrain: Terrain, material: Material | None) -> None:
+def draw_terrain(painter: Painter, frame: Frame, terrain: Terrain, material: Material) -> None:
     copy = gpu_terrain(painter, frame, terrain)
     # Ground is matt, and fills the screen: unless a material asks for highlights, they are not worth their cost.
     usual = frame.environment.lighting
-    lighting = (material and material.lighting) or ("lambert" if usual == "pbr" else usual)
-    variant = painter.variant(material, frame.lit(lighting) | copy.cover.defines)
+    lighting = material.lighting or ("lambert" if usual == "pbr" else usual)
+    variant = painter.variant(
+        material, frame.lit(lighting, is_fine=max(terrain.cell_size) <= FINE_TRIANGLE) | copy.cover.defines
+    )
     variant.offer_lasting(copy.cover.values)
     painter.assign(frame, variant, material)
     _draw_chunks(painter, variant, copy, copy.select(frame, terrain, frame.planes))

@@ -66,7 +66,7 @@ def test_a_highlight_has_the_strength_that_ggx_gives_head_on(studio, metallic, r
     color = np.array((0.8, 0.4, 0.2))
     texture = {"images": (picture([(0, roughness, metallic)]),), "metallic_roughness_texture": TextureUse(0)}
     studio.draw.model(model(base_color=(*color, 1), metallic=1, **texture))
-    mirror = color if metallic else 0.04
+    mirror = color if metallic else 0.04 * (1 - roughness**2)
     studio.shoot().expect(0.25 * (color * (1 - metallic) + mirror / (4 * roughness**4)), levels=1.5)
 
 
@@ -98,6 +98,25 @@ def test_a_point_light_fades_to_nothing_at_its_radius(studio):
         reach = min((x * x + 1) / 9, 1)
         strength = 1.5 * (1 - reach) ** 2 / (1 + 4 * reach) / np.hypot(x, 1)
         photo.expect(np.array((1, 0.5, 0)) * strength, x)
+
+
+def test_low_lights_fine_ground_at_its_vertices_much_as_medium_does_at_its_pixels(studio):
+    studio.look_down()
+    studio.set(sun_intensity=0)
+    ground, photos = Terrain(np.zeros((65, 65)), (32, 32), (-16, -16), (TerrainLayer(),)), []
+    for studio.renderer.quality in ("low", "medium"):
+        studio.draw.terrain(ground)
+        studio.draw.light((0, 2, 0), RED, radius=5)
+        photos.append(studio.shoot().pixels.astype(int))
+    assert np.ptp(photos[0][..., 0]) > 100
+    assert np.abs(photos[0] - photos[1]).max() <= 8
+
+
+def test_a_small_mesh_that_is_scaled_up_is_still_lit_at_its_pixels(studio):
+    studio.set(sun_intensity=0, ambient_intensity=0)
+    studio.draw.crowd(model(), [(0, 0, 0)], scales=20)
+    studio.draw.light((1 / 16, -1 / 16, -1), radius=2)
+    studio.shoot().expect(0.75**2 / 2)
 
 
 def test_of_too_many_lights_the_nearest_in_view_are_kept(studio):
@@ -158,10 +177,11 @@ def test_shadows_hold_still_while_the_camera_creeps(studio):
     assert np.abs(photos[0][:, 1:] - photos[1][:, :-1]).max() <= 2
 
 
-@pytest.mark.parametrize(("z", "amount"), [(-6, 0), (0, 0.25), (10, 0.75), (40, 1)])
-def test_fog_closes_evenly_between_its_start_and_end(studio, z, amount):
+@pytest.mark.parametrize(("z", "amount"), [(-6, 0), (0, 5 / 32), (5, 0.5), (10, 27 / 32), (40, 1)])
+@pytest.mark.parametrize("size", [0.5, 8], ids=["at vertices", "at pixels"])
+def test_fog_closes_smoothly_between_its_start_and_end(studio, z, amount, size):
     studio.set(fog=True, fog_start=5, fog_end=25, fog_color=BLUE)
-    studio.draw.model(model(), at(z=z), tint=RED)
+    studio.draw.model(model(quad(size)), at(z=z), tint=RED)
     studio.shoot().expect((1 - amount, 0, amount))
 
 

@@ -38,6 +38,18 @@ def test_transforms_addresses_and_coordinate_sets(studio, use, top_left):
     studio.shoot().expect(top_left, -0.5, 0.5)
 
 
+@pytest.mark.parametrize(("middle", "is_uploaded"), [(0.4, False), (1.0, True)], ids=["gradient", "stripe"])
+def test_low_turns_a_palette_into_vertex_colours_only_if_that_looks_the_same(studio, middle, is_uploaded):
+    palette = picture([(0.2, 0, 0)], [(middle, 0, 0)], [(0.6, 0, 0)])
+    glow = picture([(0, 0.2, 0)], [(0, middle, 0)], [(0, 0.6, 0)])
+    uvs = (floats((0.5, 1 / 6), (0.5, 1 / 6), (0.5, 5 / 6), (0.5, 5 / 6)),)
+    maps = {"base_color_texture": TextureUse(0), "emissive_texture": TextureUse(1)}
+    asset = model(quad(uvs=uvs), images=(palette, glow), emissive=(1, 0.5, 1), **maps)
+    studio.draw.model(asset, at(y=-1 / 16))
+    studio.shoot().expect((middle, middle / 2, 0))
+    assert any("image" in label for label in studio.device.live_objects()) == is_uploaded
+
+
 def test_factor_vertex_colour_and_tint_multiply_and_a_flash_whitens(studio):
     asset = model(quad(colors=floats(*[(1, 0.5, 1, 1)] * 4)), base_color=(0.8, 1, 1, 1))
     studio.draw.model(asset, at(-2), tint=(1, 1, 0.25))

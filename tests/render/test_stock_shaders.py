@@ -22,12 +22,12 @@ def flag(name):
 # The macros that the renderer sets. Each list holds alternatives.
 FILM = [flag("HDR"), flag("TONE_MAPPING"), flag("NO_SRGB")]
 SHADOWS = [{}, *({"SHADOW_CASCADES": len(each.cascades), "SHADOW_TAPS": each.shadow_taps} for each in PRESETS.values())]
-AIR = [*FILM, flag("FOG"), SHADOWS]
-LIGHTING = [{}, {"LIGHTING_PBR": 1}, {"LIGHTING_TOON": 1}, {"LIGHTING_UNLIT": 1}]
+AIR = [*FILM, flag("DISTANCE_FOG"), flag("POINT_LIGHTS"), SHADOWS]
+LIGHTING = [{}, {"VERTEX_LIGHT": 1}, {"LIGHTING_PBR": 1}, {"LIGHTING_TOON": 1}, {"LIGHTING_UNLIT": 1}]
 SKINS = [{}, {"INFLUENCES": 1}, {"INFLUENCES": 2}, {"INFLUENCES": 4}, {"INFLUENCES": 1, "MORPHS": 1}]
 ALPHAS = [{}, {"ALPHA_MASK": 1}, {"ALPHA_BLEND": 1}, {"ALPHA_ADD": 1}, {"ALPHA_FADE": 1}]
 MAPS = [flag(f"{name}_MAP") for name in ("BASE", "METAL", "NORMAL", "OCCLUSION", "EMISSIVE")]
-MODEL = [*AIR, LIGHTING, SKINS, ALPHAS, flag("SWAY"), flag("DOUBLE_SIDED"), *MAPS]
+MODEL = [*AIR, LIGHTING, SKINS, ALPHAS, flag("SWAY"), flag("VERTEX_GLOW"), flag("DOUBLE_SIDED"), *MAPS]
 LAYERS = [{}, {"DETAIL_MAP": 1}, *({"LAYER_IMAGES": count} for count in (1, 2, 3, 4))]
 TERRAIN = [[{"TERRAIN": 1}], *AIR, LIGHTING, LAYERS, flag("SPLAT_MAP"), flag("PICTURE")]
 
@@ -39,7 +39,7 @@ CHOICES = [
     (STOCK_SHADERS / "sky.fx", FILM),
     (STOCK_SHADERS / "grass.fx", AIR),
     (STOCK_SHADERS / "water.fx", [[{"ALPHA_BLEND": 1}], *AIR]),
-    (STOCK_SHADERS / "streak.fx", [*FILM, [{}, {"FOG": 1}, {"LIGHTING_UNLIT": 1}]]),
+    (STOCK_SHADERS / "streak.fx", [*FILM, [{}, {"DISTANCE_FOG": 1}, {"LIGHTING_UNLIT": 1}]]),
     (STOCK_SHADERS / "post.fx", [*FILM, flag("BLOOM")]),
     (GAME_SHADERS / "ground.fx", TERRAIN),
 ]

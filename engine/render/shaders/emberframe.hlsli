@@ -15,6 +15,7 @@
 #include "emberframe/surface.hlsli"
 #include "emberframe/shadow.hlsli"
 #include "emberframe/lighting.hlsli"
+#include "emberframe/project.hlsli"
 #include "emberframe/screen.hlsli"
 
 #endif

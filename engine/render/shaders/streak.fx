@@ -29,7 +29,7 @@ StreakPixel StreakVS(Corner corner)
     pixel.screen = mul(ViewProjection, float4(corner.position, 1));
     pixel.uv = corner.uv;
     pixel.color.rgb = glows ? surface.color * corner.glow : Shade(surface, 1);
-    pixel.color.a = corner.color.a * (1 - FogAmount(corner.position));
+    pixel.color.a = corner.color.a * (1 - Fog(corner.position).a);
     pixel.cover = glows ? 0 : 1;
     return pixel;
 }

@@ -41,6 +41,12 @@ float3 MirrorColor(Surface surface)
     return lerp(0.04, surface.color, surface.metallic);
 }
 
+// The rougher a non-metal is, the less it shines. In full, its sheen would only grey the painted colour.
+float Shine(Surface surface)
+{
+    return lerp(1 - surface.roughness * surface.roughness, 1, surface.metallic);
+}
+
 // Lambert's diffuse term and a GGX highlight.
 float3 Reflected(Surface surface, float3 toLight, float3 toCamera)
 {
@@ -53,7 +59,7 @@ float3 Reflected(Surface surface, float3 toLight, float3 toCamera)
     float lobe = width / (aligned * aligned * (width * width - 1) + 1);
     float visibility = 0.5 / lerp(2 * lit * seen, lit + seen, width);
     float3 fresnel = lerp(MirrorColor(surface), 1, Glancing(dot(toCamera, halfway)));
-    return (surface.color * (1 - surface.metallic) + fresnel * (lobe * lobe * visibility)) * lit;
+    return (surface.color * (1 - surface.metallic) + fresnel * (lobe * lobe * visibility * Shine(surface))) * lit;
 }
 
 // A smooth surface mirrors the sky over a plain ground; a rough one blurs that into the ambient light.
@@ -66,7 +72,7 @@ float3 ReflectedAmbient(Surface surface, float3 toCamera)
 
     float3 headOn = MirrorColor(surface);
     float3 fresnel = lerp(headOn, max(headOn, 1 - surface.roughness), Glancing(dot(surface.normal, toCamera)));
-    return surface.color * (1 - surface.metallic) * Ambient(surface.normal) + surroundings * fresnel;
+    return surface.color * (1 - surface.metallic) * Ambient(surface.normal) + surroundings * fresnel * Shine(surface);
 }
 #elif LIGHTING_TOON
 // Two flat tones and a hard highlight.
@@ -99,13 +105,16 @@ float3 ReflectedAmbient(Surface surface, float3 toCamera)
 float3 PointLights(Surface surface, float3 toCamera)
 {
     float3 sum = 0;
+#if POINT_LIGHTS
     for (int light = 0; light < LightCount; light++)
     {
         float3 offset = LightPlaces[light].xyz - surface.position;
         float reach = dot(offset, offset) * LightPlaces[light].w;
         float left = saturate(1 - reach);
-        sum += Reflected(surface, Direction(offset), toCamera) * LightColors[light].rgb * (left * left / (1 + 4 * reach));
+        float falloff = left * left / (1 + 4 * reach);
+        sum += Reflected(surface, Direction(offset), toCamera) * LightColors[light].rgb * falloff;
     }
+#endif
     return sum;
 }
 
@@ -116,10 +125,13 @@ float3 Shade(Surface surface, float sunlight)
     return surface.color + surface.emissive;
 #else
     float3 toCamera = TowardsCamera(surface.position);
-    return Reflected(surface, SunDirection, toCamera) * SunColor * sunlight
-        + ReflectedAmbient(surface, toCamera) * surface.occlusion
-        + PointLights(surface, toCamera)
-        + surface.emissive;
+#if VERTEX_LIGHT
+    float3 lamps = surface.color * surface.early.lamps;
+#else
+    float3 lamps = PointLights(surface, toCamera);
+#endif
+    float3 sun = Reflected(surface, SunDirection, toCamera) * SunColor * sunlight;
+    return sun + lamps + ReflectedAmbient(surface, toCamera) * surface.occlusion + surface.emissive;
 #endif
 }
 
@@ -128,11 +140,12 @@ float3 Shade(Surface surface)
     return Shade(surface, Sunlight(surface));
 }
 
-// 0 in clear air, and 1 where fog hides everything.
-float FogAmount(float3 position)
+// The air before a place: its colour, and from 0 to 1 how much it hides.
+float4 Fog(float3 position)
 {
-#if FOG
-    return saturate((distance(position, CameraPosition) - FogStart) * FogScale);
+#if DISTANCE_FOG
+    float amount = saturate((distance(position, CameraPosition) - FogStart) * FogScale);
+    return float4(Haze(-TowardsCamera(position)), amount * amount * (3 - 2 * amount));
 #else
     return 0;
 #endif
@@ -141,10 +154,16 @@ float FogAmount(float3 position)
 // The last step of a pixel shader. Translucent results are premultiplied.
 float4 Finish(float3 color, Surface surface)
 {
-#if FOG && ALPHA_ADD
-    color *= 1 - FogAmount(surface.position);
-#elif FOG
-    color = lerp(color, Haze(-TowardsCamera(surface.position)), FogAmount(surface.position));
+#if DISTANCE_FOG
+#if VERTEX_LIGHT
+    float4 fog = surface.early.fog;
+#else
+    float4 fog = Fog(surface.position);
+#endif
+#if ALPHA_ADD
+    fog.rgb = 0;
+#endif
+    color = lerp(color, fog.rgb, fog.a);
 #endif
 
     // Unlit colours are shown as they are. In a float target, an alpha of 0 tells the post pass so.

@@ -63,7 +63,7 @@ float3 ReadNormal(Pixel pixel)
 
 Surface ReadSurface(Pixel pixel)
 {
-    Surface surface = PlainSurface(pixel.position, ReadNormal(pixel), pixel.screen.xy);
+    Surface surface = PlainSurface(pixel, ReadNormal(pixel));
     surface.metallic = Metallic;
     surface.roughness = Roughness;
     surface.emissive = Emissive;
@@ -77,6 +77,8 @@ Surface ReadSurface(Pixel pixel)
 #endif
 #if EMISSIVE_MAP
     surface.emissive *= EmissiveMap.Sample(EmissiveSampler, MapPlace(pixel, 4)).rgb;
+#elif VERTEX_GLOW
+    surface.emissive *= pixel.glow;
 #endif
     float4 base = ReadBaseColor(pixel);
     surface.color = base.rgb * (1 - pixel.instance.x);

@@ -3,14 +3,31 @@
 Texture2D<float> ShadowMap;
 SamplerComparisonState ShadowSampler;
 
-#if SHADOW_CASCADES
-// 0 in the middle of a cascade, and 1 at its edge.
-float CascadeReach(float2 place, float4 cascade)
+// Where a surface lies in the finest cascade that holds it: x and y from -1 to 1, its depth, and the cascade's number.
+float4 ShadowPlace(Surface surface)
 {
-    float2 offset = abs(place - cascade.xy) * cascade.z;
-    return max(offset.x, offset.y);
+#if SHADOW_CASCADES
+    float3 place = mul(SunView, float4(surface.position, 1)).xyz;
+    float number = SHADOW_CASCADES - 1;
+    float4 cascade = Cascades[SHADOW_CASCADES - 1];
+#if SHADOW_CASCADES > 1
+    float border = 0.97 - 0.12 * Dither(surface.screen);  // a ragged border hides the change of sharpness
+    for (int finer = SHADOW_CASCADES - 2; finer >= 0; finer--)
+    {
+        bool holds = all(abs(place.xy - Cascades[finer].xy) * Cascades[finer].z < border);
+        number = holds ? finer : number;
+        cascade = holds ? Cascades[finer] : cascade;
+    }
+#endif
+    // Stepping off the surface by the filter's width keeps it from shading itself.
+    place += mul(SunView, float4(surface.normal * cascade.w * (0.6 + 0.5 * SHADOW_TAPS), 0)).xyz;
+    return float4((place.xy - cascade.xy) * cascade.z, place.z, number);
+#else
+    return 0;
+#endif
 }
 
+#if SHADOW_CASCADES
 // SHADOW_TAPS by SHADOW_TAPS lookups, each of which blends four texels.
 float FilterShadow(float2 uv, float depth)
 {
@@ -32,26 +49,14 @@ float FilterShadow(float2 uv, float depth)
 float Sunlight(Surface surface)
 {
 #if SHADOW_CASCADES
-    float3 place = mul(SunView, float4(surface.position, 1)).xyz;
-
-    // Take the finest cascade that holds the place. A dithered border hides the change of sharpness.
-    float column = SHADOW_CASCADES - 1;
-    float4 cascade = Cascades[SHADOW_CASCADES - 1];
-    float fade = saturate(CascadeReach(place.xy, cascade) * 6 - 4.9);
-#if SHADOW_CASCADES > 1
-    float border = 0.97 - 0.12 * Dither(surface.screen);
-    for (int finer = SHADOW_CASCADES - 2; finer >= 0; finer--)
-    {
-        bool holds = CascadeReach(place.xy, Cascades[finer]) < border;
-        column = holds ? finer : column;
-        cascade = holds ? Cascades[finer] : cascade;
-    }
+#if VERTEX_LIGHT
+    float4 place = surface.early.shadowPlace;
+#else
+    float4 place = ShadowPlace(surface);
 #endif
-
-    // Stepping off the surface by the filter's width keeps it from shading itself.
-    place += mul(SunView, float4(surface.normal * cascade.w * (0.6 + 0.5 * SHADOW_TAPS), 0)).xyz;
-    float2 uv = (place.xy - cascade.xy) * cascade.z * float2(0.5, -0.5) + 0.5;
-    uv.x = (uv.x + column) / SHADOW_CASCADES;
+    float2 uv = place.xy * float2(0.5, -0.5) + 0.5;
+    uv.x = (uv.x + place.w) / SHADOW_CASCADES;
+    float fade = place.w < SHADOW_CASCADES - 1 ? 0 : saturate(max(abs(place.x), abs(place.y)) * 6 - 4.9);
     return lerp(FilterShadow(uv, min(place.z, 1)), 1, fade);
 #else
     return 1;

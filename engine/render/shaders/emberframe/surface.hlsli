@@ -11,20 +11,30 @@ struct Surface
     float occlusion;                    // the part of the ambient light that arrives
     float3 position;
     float2 screen;
+#if VERTEX_LIGHT
+    EarlyLight early;
+#endif
 };
 
 Surface PlainSurface(float3 position, float3 normal, float2 screen)
 {
-    Surface surface;
+    Surface surface = (Surface)0;
     surface.color = 1;
     surface.alpha = 1;
     surface.normal = normal;
-    surface.metallic = 0;
     surface.roughness = 1;
-    surface.emissive = 0;
     surface.occlusion = 1;
     surface.position = position;
     surface.screen = screen;
+    return surface;
+}
+
+Surface PlainSurface(Pixel pixel, float3 normal)
+{
+    Surface surface = PlainSurface(pixel.position, normal, pixel.screen.xy);
+#if VERTEX_LIGHT
+    surface.early = pixel.early;
+#endif
     return surface;
 }
 

@@ -55,7 +55,7 @@ float3 MixLayers(Pixel pixel)
 
 Surface ReadSurface(Pixel pixel)
 {
-    Surface surface = PlainSurface(pixel.position, normalize(pixel.normal), pixel.screen.xy);
+    Surface surface = PlainSurface(pixel, normalize(pixel.normal));
     surface.color = MixLayers(pixel);
 #if PICTURE
     float4 picture = Picture.Sample(PictureSampler, float2(pixel.uv.x, 1 - pixel.uv.y));

@@ -1,4 +1,4 @@
-// From a mesh's vertices to the screen: morph targets, skinning, instancing and wind.
+// From a mesh's vertices to the world: morph targets, skinning, instancing and wind.
 
 struct Vertex
 {
@@ -9,6 +9,9 @@ struct Vertex
     float4 color : COLOR;
 #if NORMAL_MAP
     float4 tangent : TANGENT;
+#endif
+#if VERTEX_GLOW
+    float3 glow : GLOW;                 // in place of an emissive map
 #endif
 #if INFLUENCES
     float4 joints : BLENDINDICES;       // slots in the pose, heaviest first
@@ -25,18 +28,32 @@ struct Vertex
 #endif
 };
 
+// What Project works out for the pixel shader, under VERTEX_LIGHT.
+struct EarlyLight
+{
+    float3 lamps : LAMPS;
+    float4 fog : FOGCOLOR;
+    float4 shadowPlace : SHADOWPLACE;
+};
+
 struct Pixel
 {
     float4 screen : SV_Position;
     float3 position : WORLDPOSITION;
     float3 normal : NORMAL;
-    float4 uv : TEXCOORD0;              // on terrain, xy runs from 0 to 1 across the whole of it
+    centroid float4 uv : TEXCOORD0;     // on terrain, xy runs from 0 to 1 across the whole of it
 #if !TERRAIN
-    float4 color : COLOR;               // the vertex's colour times the instance's tint
+    centroid float4 color : COLOR;      // the vertex's colour times the instance's tint
     float2 instance : INSTANCE;         // its flash and its opacity
 #endif
 #if NORMAL_MAP
     float4 tangent : TANGENT;
+#endif
+#if VERTEX_GLOW
+    float3 glow : GLOW;
+#endif
+#if VERTEX_LIGHT
+    EarlyLight early;
 #endif
 };
 
@@ -106,8 +123,7 @@ float3 Direction(float3 v)
 // Puts a vertex in the world. A game's vertex shader may move the result before it calls Project.
 Pixel Place(Vertex vertex)
 {
-    Pixel pixel;
-    pixel.screen = 0;
+    Pixel pixel = (Pixel)0;
 #if TERRAIN
     pixel.position = vertex.position;
     pixel.normal = vertex.normal;
@@ -130,20 +146,12 @@ Pixel Place(Vertex vertex)
 #if NORMAL_MAP
     pixel.tangent = float4(Direction(mul(world, float4(vertex.tangent.xyz, 0))), vertex.tangent.w * handedness);
 #endif
+#if VERTEX_GLOW
+    pixel.glow = vertex.glow;
+#endif
     pixel.uv = vertex.uv;
     pixel.color = vertex.color * float4(vertex.tint.rgb, 1);
     pixel.instance = float2(vertex.state.x, vertex.tint.a);
 #endif
     return pixel;
-}
-
-Pixel Project(Pixel pixel)
-{
-    pixel.screen = mul(ViewProjection, float4(pixel.position, 1));
-    return pixel;
-}
-
-Pixel StandardVS(Vertex vertex)
-{
-    return Project(Place(vertex));
 }
