@@ -72,6 +72,9 @@ class Cursor:
     def unexpected(self, wanted: str) -> SourceError:
         if self.token.kind is Kind.PUNCTUATION and self.token.text.startswith('"'):
             return SourceError(self.token, "this string has no closing quote")
+        if self.token.kind is Kind.PUNCTUATION and not (self.token.text.isascii() and self.token.text.isprintable()):
+            character = f"U+{ord(self.token.text[0]):04X}"
+            return SourceError(self.token, f"the character {character} may appear only in comments and strings")
         return SourceError(self.token, f"expected {wanted}, but found {self.token!r}")
 
     def nested(self, parse: Callable[[], T]) -> T:

@@ -10,6 +10,7 @@ from engine.shader.errors import Position, ShaderError
 from engine.shader.hlsl import tree, types
 from engine.shader.hlsl.checker import check
 from engine.shader.hlsl.effects.parameters import Parameters
+from engine.shader.hlsl.effects.states import StateReader
 from engine.shader.hlsl.effects.techniques import EffectCompiler
 from engine.shader.hlsl.lexer import Source
 from engine.shader.hlsl.lowering.entry import lower
@@ -37,7 +38,7 @@ class Compilation:
 
     def shader(self, entry: str, stage: Stage) -> CompiledShader:
         bytecode = self._finish(self._lower(self._entry(entry), stage))
-        parameters = Parameters(self.program, self.report).list()
+        parameters = Parameters(self.program, self.report).read(StateReader(self.program, self.report, is_effect=False))
         self.report.stop_if_failed()
         return CompiledShader(bytecode, parameters, tuple(self._files.digests), self.report.warnings)
 

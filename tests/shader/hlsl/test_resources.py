@@ -109,6 +109,17 @@ def test_constants_of_every_packing_arrive(pixels):
     ]
 
 
+def test_a_uniform_array_is_passed_by_value(pixels):
+    declarations = """
+        float left[2], right[2]; int one;
+        float pick(float values[2]) { return values[one]; }
+        float relay(float values[2]) { return pick(values); }
+        float change(float values[2]) { values[one] = 9; return pick(values) + left[1]; }"""
+    uniforms = {"left": [1, 2], "right": [3, 4], "one": 1}
+    found = pixels(declarations, ["relay(left)", "relay(right)", "change(left)"], uniforms=uniforms)
+    assert [pixel[0] for pixel in found] == [2, 4, 11]
+
+
 def test_atomics_barriers_and_shared_memory(compute):
     source = """
         RWStructuredBuffer<int> totals;

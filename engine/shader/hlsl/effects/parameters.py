@@ -27,13 +27,12 @@ class Parameters:
         self._evaluator = Evaluator(program.start, uniforms={})
         self._textures = {each.name for each in program.globals if _kind(each) == "texture"}
 
-    def list(self, reader: StateReader | None = None) -> dict[str, Parameter]:
-        """State blocks mean something only in an effect, which gives a `reader` for them."""
+    def read(self, states: StateReader) -> dict[str, Parameter]:
         found = {}
         for variable in self._program.globals:
             if (kind := _kind(variable)) is None:
                 continue
-            block = variable.state_blocks[0] if reader and kind == "sampler" and variable.state_blocks else None
+            block = variable.state_blocks[0] if kind == "sampler" and variable.state_blocks else None
             found[variable.name] = Parameter(
                 variable.name,
                 kind,
@@ -41,7 +40,7 @@ class Parameters:
                 semantic=variable.semantic.text if variable.semantic else "",
                 annotations=self.annotations(variable.annotations),
                 default=None if variable.type.has_objects else self._data(variable.initialiser),
-                states=reader.sampler(block) if reader and block is not None else None,
+                states=None if block is None else states.sampler(block),
                 texture=self._texture_of(block or ()),
             )
         return found

@@ -16,9 +16,10 @@ _PER_TARGET_ONLY = ("blend_enable", "render_target_write_mask")
 
 
 class StateReader:
-    def __init__(self, evaluator: Evaluator, report: Report) -> None:
-        self._evaluator = evaluator
+    def __init__(self, program: tree.Program, report: Report, is_effect: bool) -> None:
+        self._evaluator = Evaluator(program.start, uniforms={})
         self._report = report
+        self._complain = report.error if is_effect else report.warn  # any state is valid HLSL outside an effect
 
     def read(self, states: Iterable[tree.State], table: Mapping[str, Field]) -> States:
         """Return the values of those states that are in `table`."""
@@ -37,13 +38,13 @@ class StateReader:
             if name.lower().startswith(vocabulary.FIXED_FUNCTION) and not what.endswith("State"):
                 self._report.warn(state.at, f"{state.at!r} is ignored: Direct3D 11 has no such state; use shader code")
             else:
-                self._report.error(state.at, f"a {what} has no state {state.at!r}{did_you_mean(name, names.values())}")
+                self._complain(state.at, f"a {what} has no state {state.at!r}{did_you_mean(name, names.values())}")
 
     def _one(self, state: tree.State, field: Field) -> States:
         try:
             return {field.key: self.value(state.values[0], field.kind, state.at.text)}
         except SourceError as error:
-            self._report.add(error)
+            self._complain(error.at, error.message)
             return {}
 
     def value(self, node: tree.Expression, kind: Choice | Callable[[Data], Data], what: str) -> Data:
@@ -92,7 +93,7 @@ class StateReader:
         targets = [{key: shared.pop(key) for key in _PER_TARGET_ONLY if key in shared}]
         for state in states:
             if state.index is not None and state.index >= _MOST_TARGETS:
-                self._report.error(state.at, f"there are only {_MOST_TARGETS} render targets")
+                self._complain(state.at, f"there are only {_MOST_TARGETS} render targets")
             elif state.index is not None:
                 targets += [{} for _ in range(len(targets), state.index + 1)]
                 targets[state.index] |= self.read([state], vocabulary.BLEND_STATE)

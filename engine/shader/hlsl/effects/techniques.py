@@ -39,12 +39,12 @@ class EffectCompiler:
         self._report = report
         self._finish = finish
         self._evaluator = Evaluator(program.start, uniforms={})
-        self._states = StateReader(self._evaluator, report)
+        self._states = StateReader(program, report, is_effect=True)
         self._parameters = Parameters(program, report)
         self._bytecodes: dict[tuple[object, ...], bytes] = {}
 
     def compile(self) -> CompiledEffect:
-        parameters = self._parameters.list(self._states)
+        parameters = self._parameters.read(self._states)
         techniques = [
             effect.Technique(
                 each.name, tuple(map(self._pass, each.passes)), self._parameters.annotations(each.annotations)

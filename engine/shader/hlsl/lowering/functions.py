@@ -7,13 +7,13 @@ from engine.base.limits import Limit
 from engine.shader import ir
 from engine.shader.hlsl import tree, types
 from engine.shader.hlsl.lexer import Token
-from engine.shader.hlsl.lowering.places import Held, Memory, Place, allocate, holding
+from engine.shader.hlsl.lowering.places import Held, Memory, Place, UniformArray, allocate, holding
 from engine.shader.hlsl.lowering.resources import Resources
 from engine.shader.hlsl.lowering.statements import StatementLowering
 from engine.shader.hlsl.lowering.values import Value, plain
 from engine.shader.hlsl.report import SourceError, note, over_limit
 from engine.shader.hlsl.tree import Storage
-from engine.shader.hlsl.types import Numeric, attribute_number
+from engine.shader.hlsl.types import Array, Numeric, attribute_number
 
 SHADER_CALL_DEPTH = Limit("nested calls and initialisers", 1024)
 _COST_OF_A_COPY = 100  # of a function that takes objects, in instructions
@@ -54,6 +54,8 @@ class Lowering(StatementLowering):
         if place := self.bound.get(variable):
             return place
         if variable.storage is Storage.UNIFORM and not variable.assignments:
+            if isinstance(variable.type, Array) and not variable.type.has_objects:
+                return UniformArray(self.b, variable.type, variable, lambda: self.uniform(variable))
             return self.uniform(variable)
         if variable.storage is Storage.PARAMETER or (variable.storage is Storage.LOCAL and variable.assignments):
             raise SourceError(self.b.at, f"'{variable.name}' has no value before the function runs")
@@ -120,7 +122,9 @@ class Lowering(StatementLowering):
         for parameter, argument in pairs:
             type = parameter.type
             if not parameter.passes_out:
-                arguments[parameter] = holding(b, type, self.value(argument))
+                place = self.place(argument)
+                is_shared = isinstance(place, UniformArray) and not parameter.assignments
+                arguments[parameter] = place if is_shared else holding(b, type, place.load())
                 continue
             target, copy = self.output(argument), allocate(b, type, parameter.name)
             copy.store(b.cast(target.load(), target.type, type) if parameter.passes_in else b.zero(type))
@@ -151,7 +155,7 @@ class Lowering(StatementLowering):
     def invoke(self, function: tree.Function, arguments: dict[tree.Variable, Place]) -> Value:
         """The IR cannot pass objects, so a function is lowered anew for each set of objects that it is given.
 
-        The same goes for constants that may pick among objects, and for an effect's uniform arguments.
+        The same goes for uniform arrays, for constants that may pick among objects, and for an effect's arguments.
         """
         b = self.b
         if function.unsupported:
@@ -167,7 +171,7 @@ class Lowering(StatementLowering):
             if each not in fixed
         }
         returned = allocate(b, function.type, "result", once=True) if function.type.has_objects else None
-        key = (function, *((each, fixed[each].load()) for each in fixed)) if is_reusable else None
+        key = (function, *((each, _identity(fixed[each])) for each in fixed)) if is_reusable else None
         if key is None or returned or key not in self._functions:
             b.spend(_COST_OF_A_COPY * bool(fixed))
             self._functions[key] = self._define(function, fixed, passed, returned)
@@ -212,7 +216,13 @@ class Lowering(StatementLowering):
                 self.bound[parameter].store(value)
 
 
+def _identity(fixed: Place) -> object:
+    return fixed.uniform if isinstance(fixed, UniformArray) else fixed.load()
+
+
 def _is_worth_fixing(function: tree.Function, parameter: tree.Variable, argument: Place) -> bool:
+    if isinstance(argument, UniformArray):
+        return True
     if parameter.assignments or not (isinstance(argument, Held) and isinstance(argument.value, ir.Literal)):
         return False
     is_index = isinstance(argument.value.value, int) and function.wants_constants

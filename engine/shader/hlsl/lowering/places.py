@@ -11,7 +11,7 @@ from engine.shader.hlsl import types
 from engine.shader.hlsl.lowering.layout import Layout
 from engine.shader.hlsl.lowering.values import Emitter, Handle, Value, plain
 from engine.shader.hlsl.report import SourceError
-from engine.shader.hlsl.types import Array, Form, Numeric, Struct, Type
+from engine.shader.hlsl.types import Array, Declared, Form, Numeric, Struct, Type
 from engine.shader.ir import ops
 
 
@@ -58,6 +58,11 @@ class Held(Place):
     def load(self) -> Value:
         return self.value
 
+    def element(self, index: ir.Value, type: Type) -> Place:
+        if isinstance(self.type, Array) and not isinstance(index, ir.Literal):
+            return Memory(self.b, self.type, self.b.spill(self.value)).element(index, type)
+        return Place.element(self, index, type)
+
 
 @dataclass(slots=True)
 class Followed(Held):
@@ -65,6 +70,20 @@ class Followed(Held):
 
     def store(self, value: Value) -> None:
         self.value = plain(value)
+
+
+@dataclass(slots=True)
+class UniformArray(Place):
+    """Stands for a uniform in any function, so that passing it copies nothing."""
+
+    uniform: Declared
+    reach: Callable[[], Place]
+
+    def load(self) -> Value:
+        return self.reach().load()
+
+    def element(self, index: ir.Value, type: Type) -> Place:
+        return self.reach().element(index, type)
 
 
 @dataclass(slots=True)
