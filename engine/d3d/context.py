@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from engine.d3d import pipeline as parts
 from engine.d3d.binder import Binder
-from engine.d3d.debug import commands
+from engine.d3d.debug import commands, creation
 from engine.d3d.debug.draws import DrawChecker
 from engine.d3d.debug.ownership import check_owned
 from engine.d3d.descriptors import Box
@@ -107,6 +107,7 @@ class Context(Binder):
         if isinstance(resource, Buffer):
             if resource not in self._writable or not 0 <= offset <= resource.size - len(content):
                 commands.check_buffer_write(self.device, resource, offset, len(content))
+                creation.check_buffer_data(resource, data)
                 self._writable.add(resource)
             self._write_buffer(resource, content, offset)
         else:

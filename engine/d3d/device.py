@@ -188,6 +188,7 @@ class Device:
             desc = replace(desc, byte_width=content.size)
         buffer = Buffer(self, desc)
         creation.check_buffer(buffer, content)
+        creation.check_buffer_data(buffer, data)
         self._adopt(buffer, counted)
         if content is not None:
             self.context._write_buffer(buffer, content, 0)

@@ -98,7 +98,7 @@ class Effect(DeviceChild):
         """Swap all passes together, and keep what was set by name. Only changed passes that are in use are linked.
 
         Raises `ShaderError`, with the effect as it was, if such a pass is gone, does not link, or no longer fits the
-        input layouts, textures and shared constant buffers that it is used with.
+        input layouts, targets, textures and shared constant buffers that it is used with.
         """
         try:
             self._swap(compiled)
@@ -188,6 +188,8 @@ class Effect(DeviceChild):
                     rules.match_layout(vertex, layout)
             if "ps" in shaders:
                 rules.check_linkage(vertex, shaders["ps"])
+        if "ps" in shaders and "ps" in old.shaders:
+            rules.check_same_targets(old.shaders["ps"], shaders["ps"])
         self._link(shaders, wait=True)
         for shader in shaders.values():
             _check_values(shader, values)
@@ -204,9 +206,7 @@ class Effect(DeviceChild):
         if technique and technique not in self.techniques:
             problem = f"has no technique {technique!r}; {suggest(technique, self.techniques)}"
         else:
-            problem = (
-                f"has no pass {index} in {f'technique {technique!r}' if technique else 'a first technique'}; add it"
-            )
+            problem = f"has no pass {index} in technique {technique or next(iter(self.techniques), '')!r}; add it"
         return ValidationError("technique-unknown", f"{self!r} {problem}")
 
 

@@ -22,6 +22,7 @@ from engine.d3d.descriptors import (
     Texture3DDesc,
 )
 from engine.d3d.enums import Dimension, QueryKind
+from engine.d3d.errors import ValidationError
 from engine.d3d.formats import Format
 from engine.shader import reflection
 
@@ -317,4 +318,10 @@ def as_bytes(data: Any) -> NDArray[np.uint8]:
         return np.ascontiguousarray(data).reshape(-1).view(np.uint8)
     if type(data).__module__.endswith("glm"):  # the buffer of a pyglm matrix is transposed
         data = data.to_bytes()
-    return np.frombuffer(data, np.uint8)
+    try:
+        return np.frombuffer(data, np.uint8)
+    except TypeError:
+        raise ValidationError(
+            "data-type",
+            f"a {type(data).__name__} has no layout in memory; give a NumPy array of the right type, or bytes",
+        ) from None

@@ -98,8 +98,15 @@ def _load(
         case _:
             compiled = compile_shader(path, entry, stage, defines, [*folders, STOCK_SHADERS])
             bytecode, parameters = compiled.bytecode, compiled.parameters
-    if (found := reflect(bytecode).stage) != stage:
-        raise ShaderError(f"this is a {found} shader; give a {stage} shader", Position(str(path)))
+    try:
+        found = reflect(bytecode)
+    except ShaderError as error:  # bytecode does not know which file it came from
+        raise ShaderError(error.message, error.position or Position(str(path))) from None
+    if found.stage != stage or entry not in ("main", found.entry):
+        problem = (
+            f"its entry point is the {found.stage} shader {found.entry!r}; give one with the {stage} shader {entry!r}"
+        )
+        raise ShaderError(problem, Position(str(path)))
     return bytecode, parameters
 
 

@@ -26,7 +26,7 @@ from engine.shader import ShaderError
 TEMPLATE = """
 {declarations}
 float4 vs(float4 position : POSITION {inputs}) : SV_Position {{ return {position}; }}
-float4 ps() : SV_Target {{ return {color}; }}
+{output} ps() : SV_Target {{ return {color}; }}
 technique11 {technique}
 {{
     pass Only
@@ -42,7 +42,7 @@ ROWS = np.arange(16).reshape(4, 4)
 
 @pytest.fixture
 def compiled(tmp_path):
-    def compiled(declarations, color="1", states="", inputs="", position="position", technique="Main"):
+    def compiled(declarations, color="1", states="", inputs="", position="position", technique="Main", output="float4"):
         path = tmp_path / "test.fx"
         path.write_text(TEMPLATE.format(**locals()))
         return shader.compile_effect(path)
@@ -258,6 +258,7 @@ GOOD = {"declarations": "cbuffer Frame { float a; }; Texture2D t;", "color": "a 
     ("edit", "reason"),
     [
         ({"inputs": ", float4 normal : NORMAL", "position": "position + normal"}, "reads NORMAL0"),
+        ({"output": "int4"}, "target of float"),
         ({"technique": "Renamed"}, "is in use"),
         ({"declarations": "cbuffer Frame { float b, a; }; Texture2D t;"}, "not laid out as cbuffer Frame"),
         ({"declarations": "cbuffer Frame { float a; }; Texture3D t;"}, "is a Texture3D"),
@@ -266,7 +267,7 @@ GOOD = {"declarations": "cbuffer Frame { float a; }; Texture2D t;", "color": "a 
             "driver refused",
         ),
     ],
-    ids=["layout", "technique", "shared constants", "texture", "link"],
+    ids=["layout", "target", "technique", "shared constants", "texture", "link"],
 )
 def test_a_reload_that_does_not_fit_is_refused_and_leaves_nothing_behind(rig, compiled, edit, reason):
     effect = Effect(rig.device, compiled(**GOOD))

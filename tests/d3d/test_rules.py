@@ -53,7 +53,8 @@ def multisampled(rig):
     return texture(rig, bind_flags=Bind.RENDER_TARGET, sample_count=4)
 
 
-def pixel_shader(rig, source):
+def pixel_shader(rig, declarations, color, inputs=""):
+    source = f"{declarations} float4 main({inputs}) : SV_Target {{ return {color}; }}"
     return rig.device.create_pixel_shader(shader.compile_source(source, "main", "ps"), "mine")
 
 
@@ -136,6 +137,17 @@ CASES = [
     ("unsupported", "compute shaders", lambda r: dispatch(lacking(r, compute=False), None, None)),
     ("unsupported", "lacks Format.R8G8B8A8", lambda r: texture(lacking(r, formats=frozenset()))),
     ("unsupported", "arrays of cubes", lambda r: texture(lacking(r, cube_arrays=False), array_size=12, cube=True)),
+    ("unsupported", "Texture1D", lambda r: pixel_shader(r, "Texture1D t;", "t.Load(0)")),
+    ("unsupported", "only a compute", lambda r: pixel_shader(r, "RWTexture2D<float> t;", "t[uint2(0, 0)] = 1")),
+    (
+        "slot-range",
+        "u0 to u7",
+        lambda r: r.device.create_compute_shader(
+            shader.compile_source(COMPUTE.replace("dest;", "dest : register(u8);"), "main", "cs")
+        ),
+    ),
+    ("data-type", "64-bit", lambda r: r.device.create_vertex_buffer(np.zeros(3))),
+    ("data-type", "a list", lambda r: r.device.create_index_buffer([0, 1, 2])),
     ("buffer-size", "byte_width is 0", lambda r: buffer(r, 0)),
     ("constant-buffer-size", "multiple of 16", lambda r: buffer(r, 20, Bind.CONSTANT_BUFFER)),
     ("structure-stride", "divides its 64", lambda r: structured(r, 12)),
@@ -225,9 +237,7 @@ CASES = [
         "NORMAL0",
         lambda r: draw_after(
             r,
-            lambda: r.context.ps_set_shader(
-                pixel_shader(r, "float4 main(float4 n : NORMAL) : SV_Target { return n; }")
-            ),
+            lambda: r.context.ps_set_shader(pixel_shader(r, "", "n", "float4 n : NORMAL")),
         ),
     ),
     (

@@ -37,6 +37,14 @@ def test_a_pixel_shader_runs_from_any_form_unclamped_with_row_zero_on_top(file, 
     np.testing.assert_array_equal(picture, np.float32(expected), strict=True)
 
 
+def test_bytecode_that_cannot_run_is_named(tmp_path):
+    path = tmp_path / "wrong.spv"
+    for bytecode in (b"", shader.compile_source("[numthreads(1, 1, 1)] void main() {}", "main", "cs")):
+        path.write_bytes(bytecode)
+        with pytest.raises(shader.ShaderError, match=r"wrong\.spv: error"):
+            run_shader(path, driver="null")
+
+
 def test_textures_and_samplers(file):
     path = file("""
         Texture2D grey; Texture3D<int> counts; SamplerState smooth, sharp;

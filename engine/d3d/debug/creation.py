@@ -1,6 +1,7 @@
 """The rules for descriptors and initial data. They hold with `debug` off too, since they guard memory."""
 
 import math
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -30,7 +31,15 @@ from engine.d3d.objects import (
     dimension_of,
     full_semantic,
 )
-from engine.d3d.pipeline import TARGET_SLOTS, VERTEX_SLOTS
+from engine.d3d.pipeline import (
+    CONSTANT_SLOTS,
+    RESOURCE_SLOTS,
+    SAMPLER_SLOTS,
+    TARGET_SLOTS,
+    UNORDERED_SLOTS,
+    VERTEX_SLOTS,
+)
+from engine.shader import reflection
 
 MAX_CONSTANT_BYTES = 65536
 MAX_RESOURCE_BYTES = (1 << 31) - 1
@@ -66,6 +75,15 @@ def check_buffer(buffer: Buffer, data: NDArray[np.uint8] | None) -> None:
     _check_usage(buffer, _TEXTURE_ONLY, has_data=data is not None)
     if desc.bind_flags & (Bind.SHADER_RESOURCE | Bind.UNORDERED_ACCESS):
         _check_compute(buffer, "a buffer that shaders index")
+
+
+def check_buffer_data(buffer: Buffer, data: object) -> None:
+    """NumPy's default types are twice as wide as any vertex or index format."""
+    is_wide = isinstance(data, np.ndarray) and data.dtype in (np.float64, np.int64)
+    if is_wide and buffer.desc.bind_flags & (Bind.VERTEX_BUFFER | Bind.INDEX_BUFFER):
+        raise ValidationError(
+            "data-type", f"{buffer!r} was given 64-bit numbers; convert them, as with .astype(np.float32) or np.uint32"
+        )
 
 
 def check_texture(texture: Texture, has_data: bool) -> None:
@@ -257,6 +275,7 @@ def check_shader(shader: Shader) -> None:
         raise ValidationError("shader-stage", f"{shader!r} was compiled as {stage}; compile it with stage={wanted!r}")
     if stage == "cs":
         _check_compute(shader, "compute shaders")
+    _check_registers(shader)
     for texture in shader.reflection.textures:
         if texture.used and dimension_of(texture) is None:
             raise ValidationError(
@@ -264,6 +283,32 @@ def check_shader(shader: Shader) -> None:
                 f"{shader!r}: the device has no resource of the kind of {texture.name}; use a Texture2D one texel "
                 "high for a Texture1D, a StructuredBuffer for a Buffer, and a Texture2DMS for an array of them",
             )
+
+
+def _check_registers(shader: Shader) -> None:
+    declared = shader.reflection
+    writable = [each for each in shader.views if each.writable]
+    if writable and declared.stage != "cs":
+        raise ValidationError(
+            "unsupported", f"{shader!r} writes to {writable[0].name}; only a compute shader can, so move that to one"
+        )
+    for block in declared.constant_buffers:
+        if block.used and block.count > 1:
+            raise ValidationError(
+                "unsupported", f"{shader!r}: {block.name} is an array of cbuffers; declare each alone"
+            )
+    kinds: list[tuple[str, int, Sequence[reflection.Resource]]] = [
+        ("b", CONSTANT_SLOTS, declared.constant_buffers),
+        ("t", RESOURCE_SLOTS, shader.views),
+        ("s", SAMPLER_SLOTS, declared.samplers),
+        ("u", UNORDERED_SLOTS, writable),
+    ]
+    for letter, total, resources in kinds:
+        for each in resources:
+            if each.used and (last := each.slot + each.count - 1) >= total:
+                raise ValidationError(
+                    "slot-range", f"{shader!r} puts {each.name} in {letter}{last}; use {letter}0 to {letter}{total - 1}"
+                )
 
 
 def check_state(state: State[Any]) -> None:

@@ -46,6 +46,16 @@ def check_linkage(vertex: Shader, pixel: Shader) -> None:
             )
 
 
+def check_same_targets(old: Shader, new: Shader) -> None:
+    """The targets that suit a pixel shader must suit the one that replaces it."""
+    scalars = {each.location: each.scalar for each in old.reflection.outputs if each.location is not None}
+    for output in new.reflection.outputs:
+        if output.location in scalars and output.scalar != (scalar := scalars[output.location]):
+            raise ValidationError(
+                "target-type", f"{new!r} writes {output.scalar} to a target of {scalar}; return {scalar}"
+            )
+
+
 def check_constant_buffer(shader: Shader, declared: reflection.ConstantBuffer, buffer: Buffer | None) -> None:
     what = f"cbuffer {declared.name} (b{declared.slot}) of {shader!r}"
     if buffer is None:

@@ -15,8 +15,9 @@ from engine.d3d.driver import Surface
 from engine.d3d.errors import DriverError
 from engine.d3d.gl.api import Api
 
-# NVIDIA gives exactly the version that is asked for, so ask for the highest first.
-_VERSIONS = (460, 450, 430, 410, 330)
+# NVIDIA gives exactly the version that is asked for, so ask for the highest first. macOS gives its best anyway.
+_VERSIONS = (330,) if sys.platform == "darwin" else (460, 450, 430, 410, 330)
+_USES_EGL = sys.platform not in ("win32", "darwin")
 _REMEDIES = {
     "linux": "install Mesa (Debian and Ubuntu: apt install libegl1 libgl1-mesa-dri; "
     "Fedora: dnf install mesa-libEGL mesa-dri-drivers)",
@@ -65,9 +66,10 @@ class Host:
         self.context.release()
 
     def leave(self) -> None:
-        if self.surface is None:
+        """Windows and macOS need not leave a standalone context, and there glcontext would restore a stale one."""
+        if self.surface is None and _USES_EGL:
             self.context.__exit__(None, None, None)
-        elif not self.is_lost:
+        elif self.surface is not None and not self.is_lost:
             self.surface.make_current(False)
 
 
@@ -99,7 +101,7 @@ def _attach(surface: Surface) -> Any:
 
 def _standalone() -> Any:
     settings: dict[str, Any] = {}
-    if sys.platform not in ("win32", "darwin"):
+    if _USES_EGL:
         # EGL needs no display, and can load every function itself, so libGL need not be installed.
         settings = {"backend": "egl", "libgl": "libEGL.so.1", "libegl": "libEGL.so.1"}
     for version in _VERSIONS:
