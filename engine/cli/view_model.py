@@ -23,8 +23,8 @@ _YAW, _PITCH = math.radians(-28), math.radians(16)
 _MARGIN = 1.12
 _MEASURED_POSES = 6  # of the clip, to find the room that it needs
 _LISTED_CLIPS = 15
-_FLOOR = Terrain(np.full((2, 2), -0.002), (200, 200), (-100, -100), (TerrainLayer(color=(0.44, 0.46, 0.5)),))
-_BACKDROP = (0.29, 0.33, 0.4)
+_FLOOR = Terrain(np.full((2, 2), -0.002), (200, 200), (-100, -100), (TerrainLayer(color=(0.3, 0.32, 0.37)),))
+_BACKDROP = (0.17, 0.2, 0.26)
 _TEXT, _FAINT, _MARKED = (1, 1, 1), (0.78, 0.81, 0.86), (1, 0.78, 0.3)
 _HELP = "Drag: orbit   Right drag: pan   Wheel: zoom   Up, Down: clip   Space: pause   B: bones   F: frame"
 _CONTROLS = {
@@ -77,9 +77,8 @@ class ModelView(Scene):
         draw.environment = Environment(
             sun_direction=_from_target(self.yaw + 0.9, 0.8),
             sun_color=(1.0, 0.97, 0.92),
-            sun_intensity=1.1,
+            sun_intensity=1.25,
             time_of_day=12,
-            ambient_intensity=1.15,
             sky=False,
             background=_BACKDROP,
             fog_start=distance + 1,
@@ -95,13 +94,19 @@ class ModelView(Scene):
 
     def _frame_model(self) -> None:
         """Stand the model on the floor, scaled so that the box around it has a diagonal of 2."""
-        points = _extreme_points(self._asset.value, self._asset.name, self.clip)
+        model, name = self._asset.value, self._asset.name
+        rig = Rig.of(model)
+        points = _extreme_points(model, name, rig.rest)
+        self._size = np.ptp(points, axis=0)
+        if model.clips:
+            clip = self.clip % len(model.clips)
+            times = np.linspace(0, rig.duration(clip), _MEASURED_POSES)
+            points = np.vstack([_extreme_points(model, name, rig.sample(clip, time)) for time in times])
         low, high = points.min(axis=0), points.max(axis=0)
-        self._size = high - low
-        scale = 2 / (float(np.linalg.norm(self._size)) or 2)
+        scale = 2 / (float(np.linalg.norm(high - low)) or 2)
         foot = glm.vec3((low[0] + high[0]) / 2, low[1], (low[2] + high[2]) / 2)
         self._placement = glm.scale(glm.vec3(scale)) * glm.translate(-foot)
-        self._target = glm.vec3(0, self._size[1] * scale / 2, 0)
+        self._target = glm.vec3(0, (high[1] - low[1]) * scale / 2, 0)
         self._points = (points - (low + high) / 2) * scale
         self.yaw, self.pitch, self.zoom = _YAW, _PITCH, 1.0
 
@@ -167,18 +172,11 @@ def _from_target(yaw: float, pitch: float) -> glm.vec3:
     return glm.vec3(math.sin(yaw) * math.cos(pitch), math.sin(pitch), math.cos(yaw) * math.cos(pitch))
 
 
-def _extreme_points(model: Model, name: str, clip: int) -> Floats:
-    """The vertices that reach farthest in each of 26 directions, at several moments of a clip."""
-    rig = Rig.of(model)
-    poses = [rig.rest]
-    if model.clips:
-        clip %= len(model.clips)
-        poses = [rig.sample(clip, time) for time in np.linspace(0, rig.duration(clip), _MEASURED_POSES)]
+def _extreme_points(model: Model, name: str, pose: Pose) -> Floats:
+    """The vertices that reach farthest in each of 26 directions."""
+    flat = FlatModel(model, name, posable=False, pose=pose)
+    if not flat.spans:
+        return np.zeros((1, 3), np.float32)
+    positions = flat.attributes["POSITION"][np.unique(flat.indices)]
     directions = np.delete(np.indices((3, 3, 3), np.float32).reshape(3, -1).T - 1, 13, axis=0)
-    extremes = []
-    for pose in poses:
-        flat = FlatModel(model, name, posable=False, pose=pose)
-        if flat.spans:
-            positions = flat.attributes["POSITION"][np.unique(flat.indices)]
-            extremes += [positions[(positions @ direction).argmax()] for direction in directions]
-    return np.array(extremes or [(0, 0, 0)], np.float32)
+    return np.array([positions[(positions @ direction).argmax()] for direction in directions])

@@ -34,8 +34,8 @@ class Environment:
     background: Color = (0.1, 0.1, 0.15)
     """Shown where there is no sky."""
     fog: bool = True
-    fog_start: float = 25.0
-    fog_end: float = 160.0
+    fog_start: float = 30.0
+    fog_end: float = 250.0
     fog_color: Color | None = None
     wind: tuple[float, float] = (0.8, 0.4)
     """Along x and z. It moves grass, water, clouds and materials that sway; length 1 is a breeze."""
