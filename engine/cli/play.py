@@ -19,6 +19,7 @@ _FOLDER = click.Path(file_okay=False, path_type=Path)
 @click.option("--scene", metavar="NAME", help="Start in this scene, loaded and with no fade.")
 @click.option("--seed", type=int, default=0, metavar="N", help="With the input, this decides the whole run.")
 @click.option("--dev", is_flag=True, help="Reload shaders and other assets when they are saved.")
+@click.option("--autopilot", is_flag=True, help="Let the game play itself to the end.")
 @click.option("--record", type=_FILE, metavar="FILE", help="Keep the input and a state hash for each step.")
 @click.option("--replay", type=_FILE, metavar="FILE", help="Play a recording, and name the first step that differs.")
 @click.option("--assets", type=_FOLDER, metavar="DIR", help="Use this folder in place of the game's own assets.")
@@ -36,7 +37,7 @@ def command(session: Session, name: str | None, scene: str | None, **settings: A
         session.run(scene, game=game, **settings)
         return
 
-    if not settings["replay"]:
+    if not (settings["replay"] or settings["autopilot"]):
         scene = scene or game.preview
         session = replace(session, frames=_PREVIEW_FRAMES if session.frames is None else session.frames)
     screenshot = session.screenshot or Path("screenshots", f"{scene or game.name.lower()}.png")

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import importlib.util
 import sys
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -33,6 +33,8 @@ class Game:
     """The classes of map objects that the game gives a meaning to."""
     setup: Callable[[Owner], object] | None = field(default=None, kw_only=True)
     """Called once before the first scene, to define what outlives scenes: actions, options, migrations."""
+    autopilot: Callable[[Owner], Iterator[object]] | None = field(default=None, kw_only=True)
+    """A generator that plays through `owner.key`, and yields once a step. The game ends when it returns."""
     preview: str | None = field(default=None, kw_only=True)
     """The scene to photograph on a machine with no display. The first, unless it is set."""
 

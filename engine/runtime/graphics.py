@@ -34,6 +34,10 @@ class Graphics:
             if not settings.headless:
                 if not has_display():
                     raise EngineError("there is no display to open a window on; run headless")
+                if draws:
+                    from engine.d3d.gl.host import end_turn
+
+                    end_turn()  # GLX kills a process that opens a window while an EGL context is current
                 self.window = Window(settings.game.name, size, draws, option["video.fullscreen"], option["video.vsync"])
                 undo.callback(self.window.close)
                 size = self.window.size

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import deque
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from time import perf_counter
 from typing import TYPE_CHECKING
 
@@ -62,6 +62,17 @@ class Loop:
                 steps = pacer.steps_due()
                 self.frame(steps, pacer.alpha)
                 pacer.limit(self._owner.option["video.max_fps"] if self._owner.key.focused else _BACKGROUND_FPS)
+
+    def steer_by(self, pilot: Iterator[object]) -> None:
+        """Advance `pilot` before each step, and stop when it is exhausted."""
+
+        def advance() -> None:
+            try:
+                next(pilot)
+            except StopIteration:
+                self.stopping = True
+
+        self.before_step.subscribe(advance)
 
     @property
     def size(self) -> tuple[int, int]:

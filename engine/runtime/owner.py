@@ -131,7 +131,7 @@ class cResourceMgr:  # noqa: N801
         self.scene.replace(scene or self._settings.first_scene)
         self.scene._apply_changes()
         while self.scene.progress is not None:
-            self.data._cache.collect(wait=True)
+            self.data._finish_loads()
             self.scene._apply_changes()
 
     def run(self, scene: Scene | str | None = None, *, frames: int | None = None) -> None:
@@ -227,6 +227,8 @@ class cResourceMgr:  # noqa: N801
 
     def _attach_services(self) -> None:
         settings = self._settings
+        if settings.autopilot and settings.game.autopilot:  # first, so that a recording holds its input
+            self._loop.steer_by(settings.game.autopilot(self))
         if settings.replay:
             from engine.runtime.recording import Replayer
 

@@ -30,8 +30,8 @@ class PixelShaderKey(NamedTuple):
 
     def compile(self) -> CompiledEffect:
         compiled = api.compile_shader(self.path, self.entry, "ps", dict(self.defines), self.include_dirs)
-        effect = full_screen_effect(compiled.bytecode)
-        return msgspec.structs.replace(effect, files=compiled.files, parameters=getattr(compiled, "parameters", {}))
+        effect = full_screen_effect(compiled.bytecode, compiled.parameters)
+        return msgspec.structs.replace(effect, files=compiled.files)
 
 
 class Preview:

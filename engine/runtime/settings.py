@@ -27,6 +27,7 @@ class SettingsArguments(TypedDict, total=False):
     assets: str | Path | None
     user_dir: str | Path | None
     dev: bool
+    autopilot: bool
     record: str | Path | None
     replay: str | Path | None
 
@@ -42,6 +43,7 @@ class Settings:
     overrides: dict[str, Any]
     """Options that hold for this run alone."""
     dev: bool
+    autopilot: bool
     record: Path | None
     replay: Recording | None
 
@@ -62,6 +64,8 @@ class Settings:
             raise TypeError(f"there is no setting {name!r}; {suggest(name, SettingsArguments.__annotations__)}")
         game = given.get("game") or Game("Emberframe")
         game = game if isinstance(game, Game) else load_game(game)
+        if given.get("autopilot") and game.autopilot is None:
+            raise EngineError(f"{game.name} has no autopilot; give its Game one, or play without")
         assets = given.get("assets")
         if assets is not None and not Path(assets).is_dir():
             raise ContentError(assets, "is not a folder; name the folder that holds the assets")
@@ -82,6 +86,7 @@ class Settings:
             user_dir=_user_folder(game, given.get("user_dir")),
             overrides={key: value for key, value in overrides.items() if value is not None},
             dev=given.get("dev", False),
+            autopilot=given.get("autopilot", False),
             record=Path(record) if record else None,
             replay=recording,
         )

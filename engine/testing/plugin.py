@@ -58,13 +58,13 @@ def user_dir() -> Iterator[Path]:
 
 
 @pytest.fixture(scope="session")
-def _game(pytestconfig: pytest.Config) -> Game:
+def _game(pytestconfig: pytest.Config) -> Iterator[Game]:
+    from engine.content.memo import remembering
     from engine.runtime.game import holds_game, load_game
 
     root, chosen = pytestconfig.rootpath, pytestconfig.getini("emberframe_game")
-    if chosen:
-        return load_game(root / chosen if holds_game(root / chosen) else chosen)
-    return load_game(root if holds_game(root) else None)
+    with remembering():  # so that only the first test pays for reading the large assets
+        yield load_game(root / chosen if holds_game(root / chosen) else chosen or None)
 
 
 @pytest.fixture

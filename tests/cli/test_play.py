@@ -172,14 +172,14 @@ def test_keys_move_the_hero_in_a_real_window(tmp_path):
         environment = os.environ | {"DISPLAY": display, "SDL_VIDEODRIVER": "x11"}
 
         def xdotool(*arguments):
-            subprocess.run([program("xdotool"), *arguments], env=environment, check=True, capture_output=True)
+            subprocess.run([program("xdotool"), *arguments], env=environment, check=True, timeout=60)
 
         def hero():
             return [float(part) for part in game.stdout.readline().split()]
 
         with running([*PLAY, "watched.py", "--size", "320x180", "--report", "r.json"], env=environment) as game:
             start = hero()
-            xdotool("search", "--sync", "--name", "Ashvale", "windowfocus", "--sync")
+            xdotool("mousemove", "100", "100")  # with no window manager, keys go to the window under the pointer
             xdotool("keydown", "d")
             moved = wait_for(lambda: (now := hero())[0] > start[0] + 1 and now)
             xdotool("keyup", "d")

@@ -17,10 +17,10 @@ from tqdm import trange
 
 from engine import DrawList, Material, Scene, cResourceMgr
 from engine.base.errors import log
-from engine.d3d.gl import programs
 from engine.d3d.gl.driver import GlDriver
+from engine.d3d.gl.programs import Program
 from engine.render import STOCK_SHADERS
-from game import ASSETS
+from engine.runtime.game import load_game
 from tools.bench.process import holdings, print_growth
 
 _SMALL = """
@@ -80,10 +80,10 @@ class Bench:
 @contextmanager
 def _bench(kind: str) -> Iterator[Bench]:
     def timed(function: Callable[..., Any]) -> Callable[..., Any]:
-        def call(*arguments: Any) -> Any:
+        def call(*arguments: Any, **options: Any) -> Any:
             start = time.thread_time()
             try:
-                return function(*arguments)
+                return function(*arguments, **options)
             finally:
                 bench.driver_seconds += time.thread_time() - start
 
@@ -92,11 +92,11 @@ def _bench(kind: str) -> Iterator[Bench]:
     with (
         tempfile.TemporaryDirectory() as folder,
         mock.patch.dict(os.environ, EMBERFRAME_CACHE=f"{folder}/cache", MESA_SHADER_CACHE_DISABLE="true"),
-        mock.patch.object(programs, "_link", timed(programs._link)),
+        mock.patch.object(Program, "link", timed(Program.link)),
         mock.patch.object(GlDriver, "draw", timed(GlDriver.draw)),
         mock.patch.object(log, "disabled", True),
     ):
-        shutil.copytree(ASSETS / "models", Path(folder, "models"))
+        shutil.copytree(load_game().assets[0] / "models", Path(folder, "models"))
         with cResourceMgr.instance(headless=True, size=(96, 96), assets=folder, user_dir=folder, dev=True) as owner:
             bench = Bench(owner, Path(folder, "edited.fx"), _SOURCES[kind]())
             bench.save(0)
