@@ -61,7 +61,6 @@ _SIGNATURES = {
     "DepthMask": "b",
     "DepthRange": "dd",
     "Disable": "e",
-    "Disablei": "ee",
     "DispatchCompute": "eee",
     "DrawBuffers": "ip",
     "DrawArraysInstanced": "",
