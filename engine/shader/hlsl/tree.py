@@ -220,6 +220,18 @@ class BuiltinCall(Expression):
     generic: Numeric | None = None  # what T stands for
 
 
+def mentions_locals(node: object) -> bool:
+    """Whether an expression needs a variable that exists only while its function runs."""
+    match node:
+        case Reference():
+            return node.variable.storage in (Storage.LOCAL, Storage.PARAMETER)
+        case Expression():
+            return any(mentions_locals(getattr(node, name)) for name in node.__struct_fields__)
+        case list() | dict():
+            return any(map(mentions_locals, node.values() if isinstance(node, dict) else node))
+    return False
+
+
 # Statements
 
 

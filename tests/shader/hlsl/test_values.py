@@ -90,6 +90,8 @@ CASES = {
         111,
     "int s = 0; for (int i = 0; i < V(4); i++) { switch (i) { case 1: continue; case 2: break; } s++; } return s;": 3,
     "return find(V(4));": 22,
+    "switch (V(1)) { case 0: break; int late; case 1: late = 3; return late; } return 0;": 3,
+    "float a = V(2); static const float b = a * 2; const int n = 3; static int c = n; return b + c++;": 7,
     # Intrinsics
     "return float4(pow(V(-2.0), 2), pow(V(-2.0), 3), pow(V(0.0), 0), pow(V(4.0), 0.5));": (4, -8, 1, 2),
     "return float4(smoothstep(1, 0, V(0.25)), lerp(2, 4, V(1.5)), step(1, V(1)), saturate(V(-3)));": (0.84375, 5, 1, 0),

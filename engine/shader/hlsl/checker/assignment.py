@@ -70,9 +70,8 @@ class Targets:
         if variable.storage is Storage.UNIFORM:
             # Direct3D 9 effects could do this.
             if not (self._is_effect and variable.buffer and variable.buffer.name == "$Globals"):
-                message = (
-                    f"cannot assign to '{variable.name}', which is a uniform; copy it to a local, or make it static"
-                )
+                remedy = "copy it to a local, or make it static"
+                message = f"cannot assign to '{variable.name}', which is a uniform; {remedy}"
                 raise SourceError(reference.at, message, declared)
             self._report.warn(reference.at, f"'{variable.name}' is a uniform, so this changes only a copy of it")
 

@@ -171,6 +171,8 @@ def _finish_parameter(parameter: tree.Variable, declarator: syntax.Declarator) -
         raise SourceError(declarator.at, "an array parameter needs a size")
     if "const" in parameter.modifiers and not parameter.passes_in:
         raise SourceError(declarator.at, "an output cannot be const")
+    if tree.mentions_locals(parameter.initialiser):
+        raise SourceError(declarator.at, "a default value cannot use another parameter")
     if parameter.passes_out and parameter.initialiser:
         raise SourceError(declarator.at, "an output cannot have a default value")
 

@@ -89,10 +89,9 @@ class StatementChecker(CallChecker):
             step = self.expression(node.step) if node.step else None
         finally:
             self.loops -= 1
-        is_stepped = (
-            counter and _assigned_by(step) is counter.variable and counter.variable.assignments == assignments + 1
-        )
-        if not is_stepped or self.constants_wanted == wanted or "loop" in attributes:
+        if counter and (_assigned_by(step), assignments + 1) != (counter.variable, counter.variable.assignments):
+            counter = None  # something other than the step changes it
+        if self.constants_wanted == wanted or "loop" in attributes:
             counter = None
         return [*start, tree.Loop(node.at, condition, step, body, node.at.text != "do", attributes, counter)]
 

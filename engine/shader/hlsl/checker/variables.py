@@ -121,13 +121,19 @@ class VariableChecker(StatementChecker):
         variable.name = declarator.at.text
         if declarator.semantic:
             self.report.error(declarator.semantic, "a local variable cannot have a semantic")
-        if "static" in variable.modifiers:
+        if "static" in variable.modifiers and self._needs_locals(variable.initialiser):
+            if "const" not in variable.modifiers:  # with const, it can be an ordinary local
+                raise SourceError(variable.at, "a static gets its value before the shader starts, so not from a local")
+        elif "static" in variable.modifiers:
             variable.storage = Storage.STATIC
             self.program.globals.append(variable)
         elif not declarator.initialiser and "const" in variable.modifiers:
             raise SourceError(variable.at, f"{variable.at!r} is const, so it needs an initialiser")
         elif not declarator.initialiser:
             self.targets.declared_unset(variable, self.loops)
+
+    def _needs_locals(self, value: tree.Expression | None) -> bool:
+        return value is not None and tree.mentions_locals(value) and self.evaluator.data(value) is None
 
     def _global(self, variable: tree.Variable, declarator: syntax.Declarator) -> None:
         at = declarator.at

@@ -28,11 +28,8 @@ def product_types(left: Type, right: Type) -> Placeholders:
         shape = (right if left.form is Form.SCALAR else left).of(base)
         return {"Left": left.of(base), "Right": right.of(base), "Product": shape}
     inner = min(left.columns, right.rows if right.form is Form.MATRIX else right.columns)
-    vector, first, second = (
-        types.vector(base, inner),
-        types.matrix(base, left.rows, inner),
-        types.matrix(base, inner, right.columns),
-    )
+    vector = types.vector(base, inner)
+    first, second = types.matrix(base, left.rows, inner), types.matrix(base, inner, right.columns)
     shapes = {
         (Form.VECTOR, Form.VECTOR): (vector, vector, types.scalar(base)),
         (Form.VECTOR, Form.MATRIX): (vector, second, types.vector(base, right.columns)),

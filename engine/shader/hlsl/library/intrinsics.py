@@ -21,10 +21,8 @@ def each(compute: Op | Callable[..., ir.Value]) -> Emit:
     def emit(use: Use) -> ir.Value:
         b = use.b
         assert isinstance(use.result, types.Numeric)
-        apply, scalar = (
-            partial(b.op, compute) if isinstance(compute, Op) else partial(compute, b),
-            b.scalar(use.result.base),
-        )
+        apply = partial(b.op, compute) if isinstance(compute, Op) else partial(compute, b)
+        scalar = b.scalar(use.result.base)
         return b.by_rows(use.result, lambda *row: b.convert(apply(*row), scalar), *map(plain, use.values.values()))
 
     return emit
@@ -43,11 +41,10 @@ def _componentwise(compute: Callable[..., ir.Value]) -> Emit:
 
 def _power(b: Emitter, x: ir.Value, y: ir.Value) -> ir.Value:
     """Microsoft's compiler multiplies out a small whole power, and shaders rely on that for a negative `x`."""
-    exponents = (
-        {each.value for each in b.constants.components(y)} if isinstance(y, ir.Literal | ir.Composite) else set()
-    )
-    if len(exponents) != 1 or (exponent := exponents.pop()) not in range(_HIGHEST_MULTIPLIED_POWER + 1):
+    first, *others = b.constants.components(y) if isinstance(y, ir.Literal | ir.Composite) else [None]
+    if first is None or first.value not in range(_HIGHEST_MULTIPLIED_POWER + 1) or set(others) - {first}:
         return b.op(ops.Pow, x, y)
+    exponent = first.value
     result = x if exponent else b.number(x, 1)
     for bit in f"{int(exponent):b}"[1:]:
         result = b.op(ops.FMul, result, result)

@@ -126,11 +126,11 @@ class ExpressionLowering(ABC):
         condition, if_true, if_false = self.plain(node.condition), self.value(node.if_true), self.value(node.if_false)
         if isinstance(condition, ir.Literal):
             return if_true if condition.value else if_false
+        if not node.type.count:
+            return if_true
         if isinstance(if_true, ir.Value) and isinstance(if_false, ir.Value):
             self.b.spend(node.type.count)
-            return (
-                self.b.by_rows(node.type, self.b.select, condition, if_true, if_false) if node.type.count else if_true
-            )
+            return self.b.by_rows(node.type, self.b.select, condition, if_true, if_false)
         if if_true != if_false:
             raise SourceError(node.at, f"which '{node.type}' this is would be decided at run time; use 'if' instead")
         return if_true

@@ -112,7 +112,7 @@ class Lowering(StatementLowering):
     # Calls
 
     def call(self, node: tree.Call) -> Value:
-        """Copy in, call, and copy out. No argument is ever passed by reference."""
+        """Copy in, call, and copy out."""
         b, function = self.b, node.function
         pairs = [*zip(function.parameters, node.arguments, strict=True)]
         if function.this and node.this:
@@ -120,25 +120,28 @@ class Lowering(StatementLowering):
         arguments: dict[tree.Variable, Place] = {}
         outputs: list[tuple[Place, Place]] = []
         for parameter, argument in pairs:
-            type = parameter.type
             if not parameter.passes_out:
-                place = self.place(argument)
-                is_shared = isinstance(place, UniformArray) and not parameter.assignments
-                arguments[parameter] = place if is_shared else holding(b, type, place.load())
+                arguments[parameter] = self._argument(parameter, argument)
                 continue
-            target, copy = self.output(argument), allocate(b, type, parameter.name)
+            type, target = parameter.type, self.output(argument)
+            copy = arguments[parameter] = allocate(b, type, parameter.name)
             copy.store(b.cast(target.load(), target.type, type) if parameter.passes_in else b.zero(type))
-            arguments[parameter] = copy
+            if target.type.count > type.count:  # the object of an inherited method
+                target = target.pick(range(type.count), type)
             if argument is not node.this or node.changes_this:
-                outputs.append(
-                    (copy, target if target.type.count <= type.count else target.pick(range(type.count), type))
-                )
+                outputs.append((copy, target))
         if not self.in_formula:
             b.at = node.at
         result = self._expand(function, arguments) if node.is_formula else self.invoke(function, arguments)
         for copy, target in outputs:
             target.store(b.cast(copy.load(), copy.type, target.type))
         return result
+
+    def _argument(self, parameter: tree.Variable, node: tree.Expression) -> Place:
+        place = self.place(node)
+        if isinstance(place, UniformArray) and not parameter.assignments:
+            return place
+        return holding(self.b, parameter.type, place.load())
 
     def _expand(self, formula: tree.Function, arguments: dict[tree.Variable, Place]) -> Value:
         """A formula returns only at its end, so its code can stand where it is called, and fold there."""

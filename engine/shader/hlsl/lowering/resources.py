@@ -114,11 +114,9 @@ class Resources:
             declared = root if type is root.type else Declared(name, root.at, type)
             self._objects[root, name] = self._add(declared, kind, root.registers if declared is root else ())
         resource = self._objects[root, name]
-        return (
-            ResourceArray(self.b, type, resource)
-            if isinstance(type, Array)
-            else holding(self.b, type, Handle(resource))
-        )
+        if isinstance(type, Array):
+            return ResourceArray(self.b, type, resource)
+        return holding(self.b, type, Handle(resource))
 
     def _constant_buffer(self, buffer: tree.ConstantBuffer) -> Resource:
         if buffer not in self._buffers:

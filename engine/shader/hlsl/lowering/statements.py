@@ -39,10 +39,10 @@ class StatementLowering(ExpressionLowering):
 
     def statements(self, nodes: Sequence[tree.Statement]) -> None:
         for node in nodes:
-            self.move_to(node.at)
-            self._statements[type(node)](node)
-            if self.b.block.exit.jump == "unreachable":
-                break
+            # What follows a jump is skipped, but a later case of a switch may use a variable that it declares.
+            if self.b.block.exit.jump != "unreachable" or isinstance(node, tree.Declare):
+                self.move_to(node.at)
+                self._statements[type(node)](node)
 
     def move_to(self, at: Token) -> None:
         if not self.in_formula:
@@ -115,19 +115,18 @@ class StatementLowering(ExpressionLowering):
             return []
         b, variable, actual = self.b, counter.variable, self.variable(counter.variable)
         counts: list[ir.Value] = []
-        with b.inside(ir.Block(ir.Exit("return"))):  # any code is thrown away
+        has_ended = False
+        with b.inside(ir.Block(ir.Exit("return"))):  # if any code lands here, something is not a constant
             followed = self.bound[variable] = Followed(b, variable.type, self.plain(counter.first))
-            while len(counts) <= _MOST_UNROLLED and not b.block.insts and isinstance(followed.value, ir.Literal):
-                counts.append(followed.value)
+            while len(counts) <= _MOST_UNROLLED and not has_ended:
                 goes_on = self.plain(node.condition)
-                if not isinstance(goes_on, ir.Literal) or b.block.insts:
+                if b.block.insts or not (isinstance(goes_on, ir.Literal) and isinstance(followed.value, ir.Literal)):
                     break
-                if not goes_on.value or (most and len(counts) > most):
-                    self.bound[variable] = actual
-                    return counts
+                counts.append(followed.value)
+                has_ended = not goes_on.value or len(counts) - 1 == (most or None)
                 self.value(node.step)
         self.bound[variable] = actual
-        return []
+        return counts if has_ended else []
 
     def _unroll(self, node: tree.Loop, variable: tree.Variable, counts: list[ir.Value], jumps: set[str]) -> None:
         """Not every driver can index textures, or offset a sample, by a variable."""
@@ -177,12 +176,10 @@ class StatementLowering(ExpressionLowering):
         self._constructs.pop()
 
     def _return(self, node: tree.Return) -> None:
-        if node.value and not self.returned:
-            self.b.return_(plain(self.value(node.value)))
-            return
-        if node.value and self.returned:
-            self.returned.store(self.value(node.value))
-        self.b.return_()
+        values = [self.value(node.value)] if node.value else []
+        if self.returned:
+            self.returned.store(values.pop())
+        self.b.return_(*map(plain, values))
 
     def _jump(self, node: tree.Jump) -> None:
         b = self.b
