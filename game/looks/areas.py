@@ -1,0 +1,107 @@
+"""The light and air of each area. The day runs out as the hero goes on."""
+
+from dataclasses import dataclass
+
+from engine import Emitter, Environment
+
+
+@dataclass(frozen=True)
+class Area:
+    environment: Environment
+    ground_shader: str | None
+    motes: Emitter
+    """What drifts through the air before the camera."""
+    firelight: float
+    """Scales the light of fires: they would glare at noon and vanish at night if it were one strength."""
+    flowers: tuple[tuple[float, float, float], ...] = ()
+    """Grass grows where there are flowers."""
+
+
+_FLOWERS = ((1.0, 0.97, 0.88), (1.0, 0.82, 0.25), (0.72, 0.58, 0.95))
+
+_POLLEN = Emitter(
+    count=10,
+    life=7,
+    velocity=(0.35, -0.1, 0.15),
+    spread=0.3,
+    area=(12, 4, 12),
+    sizes=(0.08, 0.08),
+    colors=((1, 0.85, 0.5, 0), (1, 0.85, 0.5), (1, 0.85, 0.5, 0)),
+    glow=1,
+)
+_DUST = Emitter(
+    count=14,
+    life=8,
+    velocity=(0, 0.05, 0),
+    spread=0.15,
+    area=(12, 3, 12),
+    sizes=(0.06, 0.06),
+    colors=((0.6, 0.75, 1, 0), (0.6, 0.75, 1, 0.7), (0.6, 0.75, 1, 0)),
+    glow=1,
+)
+_CINDERS = Emitter(
+    count=22,
+    life=5,
+    velocity=(0.3, 0.9, 0.1),
+    spread=0.5,
+    area=(12, 4, 12),
+    sizes=(0.12, 0.06),
+    colors=((1, 0.7, 0.2, 0), (1, 0.5, 0.1), (1, 0.2, 0.05, 0)),
+    glow=2.5,
+)
+
+AREAS = {
+    "village": Area(
+        Environment(
+            time_of_day=15.8, sun_intensity=1.2, ambient_intensity=0.9, fog_start=22, fog_end=170, shadow_distance=36
+        ),
+        "shaders/ground.fx",
+        _POLLEN,
+        firelight=0.8,
+        flowers=_FLOWERS,
+    ),
+    "field": Area(
+        Environment(
+            time_of_day=16.1,
+            sun_intensity=1.25,
+            fog_start=35,
+            fog_end=260,
+            fog_color=(0.93, 0.8, 0.7),
+            shadow_distance=40,
+        ),
+        "shaders/ground.fx",
+        _POLLEN,
+        firelight=1,
+        flowers=_FLOWERS,
+    ),
+    "dungeon": Area(
+        Environment(
+            sun_direction=(-0.25, 1, -0.2),
+            sun_color=(0.36, 0.42, 0.6),
+            ambient_color=(0.36, 0.38, 0.52),
+            shadow_distance=24,
+            sky=False,
+            background=(0.04, 0.04, 0.08),
+            fog_start=10,
+            fog_end=38,
+        ),
+        None,
+        _DUST,
+        firelight=2,
+    ),
+    "boss": Area(
+        Environment(
+            sun_direction=(-0.4, 1, -0.5),
+            sun_color=(0.75, 0.68, 0.8),
+            ambient_color=(0.55, 0.4, 0.45),
+            shadow_distance=36,
+            sky=False,
+            background=(0.3, 0.08, 0.08),
+            fog_start=20,
+            fog_end=90,
+        ),
+        None,
+        _CINDERS,
+        firelight=1.6,
+    ),
+}

@@ -1,0 +1,55 @@
+"""Dresses the loaded map as one of the areas."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from engine import DrawList, Emitter, Grass, Material, Owner
+from game.looks.areas import AREAS
+from game.looks.fires import Fires
+
+_SPARKS = Emitter(
+    count=10, life=0.4, spread=6, gravity=12, sizes=(0.14, 0.03), colors=((1, 0.85, 0.4), (1, 0.3, 0.1, 0)), glow=2
+)
+_NEIGHBOURS = np.array([(x, z) for x in (-1, 0, 1) for z in (-1, 0, 1)])
+
+
+class Look:
+    """Make it once the map is loaded. `area` is "village", "field", "dungeon" or "boss"."""
+
+    def __init__(self, owner: Owner, area: str) -> None:
+        self._owner = owner
+        self._area = AREAS[area]
+        self._spark_places = np.zeros((0, 3), np.float32)
+        self._spark_times = np.zeros(0)
+        owner.map.ground_material = Material(shader=self._area.ground_shader)
+        owner.map.on_reload(self._dress_map)
+        self._dress_map()
+
+    def sparks(self, feet: NDArray[np.float32]) -> None:
+        """Throw sparks from the bodies that stand at these places."""
+        now = self._owner.time.now
+        glowing = self._spark_times > now - _SPARKS.life
+        self._spark_places = np.concatenate([self._spark_places[glowing], np.add(feet, (0, 0.7, 0))])
+        self._spark_times = np.concatenate([self._spark_times[glowing], np.full(len(feet), now)])
+
+    def draw(self, draw: DrawList) -> None:
+        draw.environment = self._area.environment
+        if self._grass is not None:
+            draw.grass(self._grass)
+        self._fires.draw(draw)
+        self._draw_motes(draw)
+        seeds = (self._spark_places[:, 0] * 1000).astype(int)
+        draw.burst(_SPARKS, self._spark_places, draw.time - self._spark_times, seeds)
+
+    def _dress_map(self) -> None:
+        level, area = self._owner.map, self._area
+        self._grass = Grass(level.terrain, flowers=area.flowers) if area.flowers else None
+        self._fires = Fires(level, area.firelight)
+
+    def _draw_motes(self, draw: DrawList) -> None:
+        """They come from the squares of a fixed grid around the camera, so that they do not follow it."""
+        motes, eye = self._area.motes, draw.view.position
+        width = motes.area[0]
+        squares = np.round(np.array((eye[0], eye[2])) / width).astype(int) + _NEIGHBOURS
+        origins = np.insert(squares * float(width), 1, self._owner.map.heights(squares * width) + 2, axis=1)
+        draw.particles(*motes.stream(origins, draw.time, seeds=squares @ (1, 1000)), glow=motes.glow)
