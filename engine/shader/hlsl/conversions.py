@@ -15,7 +15,9 @@ def is_implicit(source: Type, target: Type) -> bool:
         return source.count == 1 or target.count == 1 or _reshapes(source, target)
     if isinstance(target, Object):
         return _stands_for(source, target)
-    if isinstance(source, Numeric | Object) or isinstance(target, Numeric):
+    if isinstance(source, Object):
+        return source.role is Role.CONSTANTS and source.element is target
+    if isinstance(source, Numeric) or isinstance(target, Numeric):
         return False
     if isinstance(source, Struct) and isinstance(target, Struct) and target.is_interface:
         return True

@@ -109,6 +109,16 @@ def test_constants_of_every_packing_arrive(pixels):
     ]
 
 
+def test_a_constant_buffer_object_stands_for_its_struct(pixels):
+    declarations = """
+        struct Named { float tag() { return 7; } };
+        struct Sun : Named { float4 color; };
+        ConstantBuffer<Sun> sun;
+        float4 doubled(Sun light) { return light.color * 2; }"""
+    found = pixels(declarations, ["doubled(sun)", "sun.tag()"], uniforms={"color": [1, 2, 3, 4]})
+    assert found == [[2, 4, 6, 8], [7, 7, 7, 7]]
+
+
 def test_a_uniform_array_is_passed_by_value(pixels):
     declarations = """
         float left[2], right[2]; int one;

@@ -5,7 +5,7 @@ from abc import abstractmethod
 from engine.shader.errors import Diagnostic
 from engine.shader.hlsl import conversions, syntax, tree, types
 from engine.shader.hlsl.checker import operators, overloads
-from engine.shader.hlsl.checker.expressions import ExpressionChecker, contents
+from engine.shader.hlsl.checker.expressions import ExpressionChecker
 from engine.shader.hlsl.checker.scope import Broken, Overloads
 from engine.shader.hlsl.checker.typenames import TYPE_MODIFIERS
 from engine.shader.hlsl.lexer import Token
@@ -42,7 +42,7 @@ class CallChecker(ExpressionChecker):
         raise self.unknown(at, "function", [*self.names_near(node.callee, Overloads), *catalogue.functions()])
 
     def method_call(self, node: syntax.MethodCall) -> tree.Expression:
-        at, base = node.at, contents(self.expression(node.base))
+        at, base = node.at, operators.contents(self.expression(node.base))
         operators.refuse_unsupported(at, base.type)
         arguments = [self.expression(argument) for argument in node.arguments]
         known: list[str] = []

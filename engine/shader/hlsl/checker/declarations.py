@@ -144,9 +144,9 @@ class Checker(VariableChecker):
     def _inherit(self, struct: Struct, scope: Scope, node: syntax.TypeName) -> None:
         """An interface has neither fields nor bodies, so it adds nothing."""
         base, _ = self.type_name(node, frozenset(), "a base")
-        if not isinstance(base, Struct) or (base.fields and struct.fields):
+        if not isinstance(base, Struct) or (struct.parent and not base.is_interface):
             raise SourceError(node.at, "a struct can inherit from one struct, and from interfaces")
-        struct.parent = base if base.fields else struct.parent
+        struct.parent = struct.parent if base.is_interface else base
         for member in base.fields:
             struct.add(member)
         scope.inherited |= self.struct_scopes[base].members

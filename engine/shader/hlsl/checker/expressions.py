@@ -166,7 +166,7 @@ class ExpressionChecker(TypeChecker):
         return self._member_of(node.at, self.expression(node.base))
 
     def _member_of(self, at: Token, base: tree.Expression) -> tree.Expression:
-        base = contents(base)
+        base = operators.contents(base)
         if isinstance(base.type, Numeric):
             return operators.swizzle(at, base, base.type)
         if isinstance(base.type, Struct):
@@ -198,13 +198,6 @@ class ExpressionChecker(TypeChecker):
                 base = self.expression(node.base)
         self.constants_wanted += isinstance(base.type, types.Array) and base.type.has_objects
         return operators.element(node.at, base, self.expression(node.index), self.report)
-
-
-def contents(value: tree.Expression) -> tree.Expression:
-    """A `ConstantBuffer<T>` stands for the struct that it holds."""
-    if isinstance(value.type, Object) and value.type.role is Role.CONSTANTS and value.type.element:
-        return tree.Element(value.at, value.type.element, value, None)
-    return value
 
 
 def _field(at: Token, base: tree.Expression, index: int) -> tree.Field:

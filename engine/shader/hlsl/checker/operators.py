@@ -16,6 +16,13 @@ _BITWISE = frozenset({"&", "|", "^", "~"}) | _SHIFTS
 _MATRIX_SWIZZLES = (re.compile(r"(_m[0-3][0-3]){1,4}"), re.compile(r"(_[1-4][1-4]){1,4}"))
 
 
+def contents(value: tree.Expression) -> tree.Expression:
+    """A `ConstantBuffer<T>` stands for the struct that it holds."""
+    if isinstance(value.type, Object) and value.type.role is Role.CONSTANTS and value.type.element:
+        return tree.Element(value.at, value.type.element, value, None)
+    return value
+
+
 def cast(value: tree.Expression, type: Type) -> tree.Expression:
     """Convert where that is known to be allowed."""
     if value.type is type:
@@ -23,7 +30,8 @@ def cast(value: tree.Expression, type: Type) -> tree.Expression:
     if isinstance(value, tree.Constant) and isinstance(type, Numeric) and type.base.is_float:
         number = tree.Constant(value.at, types.scalar(type.base), float(value.value))
         return number if number.type is type else tree.Cast(value.at, type, number)
-    return tree.Cast(value.at, type, value)
+    source = value if isinstance(type, Object) else contents(value)
+    return source if source.type is type else tree.Cast(value.at, type, source)
 
 
 def coerce(value: tree.Expression, type: Type, report: Report) -> tree.Expression:
