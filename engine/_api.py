@@ -10,20 +10,15 @@ from engine.content.search_path import Source
 from engine.content.tables import AssetName, Range, RowOf, Table
 from engine.managers.camera import CameraMgr, Ray
 from engine.managers.character import Character, CharacterMgr, Hit, HitVolume
-from engine.managers.data import DataMgr
-from engine.managers.data_saves import SaveError, SaveSlots
-from engine.managers.key import KeyMgr
-from engine.managers.key_actions import Conflict
+from engine.managers.data import DataMgr, SaveError, SaveSlots
+from engine.managers.key import Conflict, KeyMgr
 from engine.managers.map import FlowField, Level, MapMgr, MapObject, RayHit, Shape
 from engine.managers.mob import Mob, MobColumns, MobEvents, MobKind, MobMgr, MobState
-from engine.managers.option import OptionMgr
-from engine.managers.option_settings import Setting
+from engine.managers.option import OptionMgr, Setting
 from engine.managers.owner import Owner
 from engine.managers.scene import Scene, SceneMgr
-from engine.managers.sound import SoundMgr
-from engine.managers.sound_voice import Played, Sound, Voice
-from engine.managers.text import TextMgr
-from engine.managers.text_labels import WorldLabel
+from engine.managers.sound import Played, Sound, SoundMgr, Voice
+from engine.managers.text import TextMgr, WorldLabel
 from engine.managers.time import TimeMgr
 from engine.render.basic_effect import BasicEffect
 from engine.render.draw_list import DrawList

@@ -117,7 +117,7 @@ class Checker:
         return Result(counted(count, "string"), {"strings": count})
 
     def _options(self, source: Source) -> Result:
-        from engine.managers.option_file import check_options
+        from engine.managers.option.file import check_options
 
         count = len(check_options(source.path))
         return Result(counted(count, "option"), {"options": count})
@@ -145,7 +145,7 @@ class Checker:
         return Result(f"a sound of {sound.seconds:.2f} s", {"seconds": sound.seconds, "channels": sound.channels})
 
     def _font(self, source: Source) -> Result:
-        from engine.managers.text import read_font
+        from engine.managers.text.manager import read_font
 
         read_font(source)
         return Result("a font", {})

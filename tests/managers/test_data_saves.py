@@ -13,7 +13,7 @@ from pyglm import glm
 
 from engine.base.lifetime import Scopes
 from engine.managers.data import DataMgr
-from engine.managers.data_saves import SaveError
+from engine.managers.data.saves import SaveError
 
 # A save in file format 1, which every later version of the engine must go on reading.
 FORMAT_1 = '{\n"format": 1,\n"version": 1,\n"checksum": "33569de4",\n"data": {"gold": 7}\n}\n'

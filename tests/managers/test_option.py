@@ -4,7 +4,7 @@ import tomllib
 import pytest
 
 from engine import ContentError, EngineError
-from engine.managers.option_file import check_options
+from engine.managers.option.file import check_options
 from tests.platform.support import enter, headless, leave
 
 

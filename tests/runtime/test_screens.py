@@ -5,7 +5,7 @@ import pytest
 from engine import Game, OptionsScreen, PauseScreen, Scene
 from engine.content.search_path import Source
 from engine.content.strings import read_strings
-from engine.managers.option_file import check_options
+from engine.managers.option.file import check_options
 from engine.platform.controls import PAD_BUTTONS
 from engine.runtime.screens import menu
 from tests.platform.support import headless, steady, write_files

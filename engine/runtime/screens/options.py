@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Collection, Iterable
 from typing import TYPE_CHECKING
 
-from engine.managers.option_settings import BINDINGS
+from engine.managers.option.settings import BINDINGS
 from engine.render.ui import Button, Label, Panel, Tabs, Widget
 from engine.runtime.screens.menu import Menu
 from engine.runtime.screens.option_rows import OptionRows

@@ -12,7 +12,7 @@ from engine.base.errors import ContentError, EngineError, suggest
 from engine.base.lifetime import Scopes, Subscription
 from engine.content.sound import read_sound
 from engine.managers.manager import Manager
-from engine.managers.sound_voice import Listener, Playback, Played, Sound, Voice
+from engine.managers.sound.voice import Listener, Playback, Played, Sound, Voice
 
 if TYPE_CHECKING:
     from engine.base.state import StateHash
@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from engine.content.sound import SoundFile
     from engine.managers.data import DataMgr
     from engine.managers.option import OptionMgr
-    from engine.managers.sound_speakers import Speakers
+    from engine.managers.sound.speakers import Speakers
     from engine.render.arrays import Vector
 
 _SUFFIXES = (".ogg", ".wav")
@@ -40,9 +40,9 @@ class SoundMgr(Manager):
         self._speakers: Speakers | None = None
         self._reset()
         if audible:
-            from engine.managers import sound_speakers
+            from engine.managers.sound import speakers
 
-            self._speakers = sound_speakers.Speakers.open()
+            self._speakers = speakers.Speakers.open()
 
     def _reset(self) -> None:
         self.voice_limit = 32

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from engine.base.errors import EngineError, suggest
-from engine.managers.key_state import InputState
+from engine.managers.key.state import InputState
 from engine.platform.controls import CONTROLS, STICKS
 
 GAME = "game"  # the context at the bottom of the stack

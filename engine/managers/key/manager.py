@@ -10,7 +10,7 @@ from pyglm import glm
 
 from engine.base.errors import EngineError, suggest
 from engine.base.lifetime import Scopes, Subscription
-from engine.managers.key_actions import (
+from engine.managers.key.actions import (
     ALWAYS,
     DIRECTIONS,
     GAME,
@@ -23,10 +23,10 @@ from engine.managers.key_actions import (
     listening,
     sized,
 )
-from engine.managers.key_menu import menu_input
-from engine.managers.key_state import InputState
+from engine.managers.key.menu import menu_input
+from engine.managers.key.state import InputState
 from engine.managers.manager import Manager
-from engine.managers.option_settings import BINDINGS
+from engine.managers.option.settings import BINDINGS
 from engine.platform import controls as names
 from engine.platform import events
 

@@ -13,7 +13,7 @@ from engine.platform.audio import AudioError, AudioOut, Buffer, Channel
 if TYPE_CHECKING:
     from engine.content.assets import AssetKey
     from engine.content.sound import SoundFile
-    from engine.managers.sound_voice import Playback
+    from engine.managers.sound.voice import Playback
 
 _LONG = 8.0  # seconds: a longer sound is decoded in the background, and starts when that is done
 _PITCHES_KEPT = 64

@@ -1,6 +1,6 @@
 """The controls that work menus. They cannot be rebound, so a player can always find the way back to the options."""
 
-from engine.managers.key_state import InputState
+from engine.managers.key.state import InputState
 from engine.render.ui.input import UiInput
 
 _LEFT = ("left", "a", "dpad_left", "left_stick_left")

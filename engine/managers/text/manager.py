@@ -15,7 +15,7 @@ from engine.base.limits import Limit
 from engine.content.search_path import Source
 from engine.content.strings import StringTable, fill, read_strings
 from engine.managers.manager import Manager
-from engine.managers.text_labels import Popup, Projector, WorldLabel
+from engine.managers.text.labels import Popup, Projector, WorldLabel
 from engine.platform.glyphs import Face, font_advice
 from engine.render.glyph_layout import find_face
 from engine.render.sprites import WHITE, Color, Font, rgba

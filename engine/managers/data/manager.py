@@ -15,7 +15,7 @@ from engine.content.image import Image
 from engine.content.image_files import read_image
 from engine.content.search_path import Reader, SearchPath, is_file
 from engine.content.tables import Catalog, Table
-from engine.managers.data_saves import Migration, SaveSlots
+from engine.managers.data.saves import Migration, SaveSlots
 from engine.managers.manager import Manager
 
 if TYPE_CHECKING:

@@ -10,8 +10,8 @@ from typing import TYPE_CHECKING, Any
 from engine.base.errors import ContentError, EngineError, log, suggest
 from engine.base.lifetime import Scopes, Signal, Subscription
 from engine.managers.manager import Manager
-from engine.managers.option_file import describe_bad_value, read_options, write_options
-from engine.managers.option_settings import BINDINGS, STANDARD_SETTINGS, OptionValue, Setting
+from engine.managers.option.file import describe_bad_value, read_options, write_options
+from engine.managers.option.settings import BINDINGS, STANDARD_SETTINGS, OptionValue, Setting
 
 if TYPE_CHECKING:
     from engine.base.state import StateHash

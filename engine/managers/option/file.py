@@ -10,7 +10,7 @@ from engine.base.files import read_bytes, write_atomically
 from engine.base.limits import OPTIONS_BYTES
 from engine.base.text import decode_text
 from engine.content.dotted_toml import flatten, parse_toml
-from engine.managers.option_settings import BINDING_SETTING, BINDINGS, STANDARD_SETTINGS, OptionValue
+from engine.managers.option.settings import BINDING_SETTING, BINDINGS, STANDARD_SETTINGS, OptionValue
 
 FORMAT_VERSION = 1
 

@@ -1,0 +1,6 @@
+"""Effects and music."""
+
+from engine.managers.sound.manager import SoundMgr
+from engine.managers.sound.voice import Played, Sound, Voice
+
+__all__ = ["Played", "Sound", "SoundMgr", "Voice"]
