@@ -9,10 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from engine.base.errors import ContentError
-from engine.base.limits import IMAGE_BYTES, IMAGE_SIDE, Limit
+from engine.base.limits import IMAGE_BYTES, IMAGE_LAYERS, IMAGE_SIDE
 from engine.content.image import Image, ImageFormat
-
-IMAGE_LAYERS = Limit("layers in an image", 2048)
 
 _HEADER = struct.Struct("<12x II 8x I 48x I4sI 4I 4x I 12x")
 _DX10_HEADER = struct.Struct("<IIII 4x")

@@ -7,11 +7,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from engine.base.errors import ContentError
-from engine.base.limits import SOUND_BYTES, Limit
+from engine.base.limits import SOUND_BYTES, SOUND_SECONDS
 from engine.content.memo import shareable
 from engine.content.search_path import Source
-
-SOUND_SECONDS = Limit("seconds of sound", 1800)  # about 300 MB once decoded
 
 _EXPORT_AGAIN = "export it again as Ogg Vorbis or 16-bit WAV"
 _PCM, _FLOAT, _EXTENSIBLE = 0x1, 0x3, 0xFFFE

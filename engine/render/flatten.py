@@ -12,15 +12,12 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from engine.base.limits import Limit
+from engine.base.limits import MORPH_OFFSETS, SHOWN_VERTICES
 from engine.content.model import Model, Node, Primitive, Topology
 from engine.render.arrays import Floats, unit
 from engine.render.swatches import Glows
 from engine.world.animation import Pose, Rig
 from engine.world.transforms import transform_points
-
-SHOWN_VERTICES = Limit("vertices, counting a mesh once for each node that shows it", 16_000_000)
-MORPH_OFFSETS = Limit("morph offsets (vertices times targets)", 4_000_000)
 
 _MOST_WELDED = 100_000  # vertices; with more, the search would delay the first frame
 

@@ -7,13 +7,11 @@ import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from engine.base.limits import Limit
+from engine.base.limits import RESOURCE_SLOTS, STAGE_VECTORS
 from engine.shader import ir
 from engine.shader.errors import ShaderError
 from engine.shader.ir import Storage, ops
 
-STAGE_VECTORS = Limit("vectors in one input or output", 1024)
-RESOURCE_SLOTS = Limit("resources in one array", 4096)
 UNSIZED_ARRAY_SLOTS = 16  # what an array of resources takes if it states no size
 
 _Part = tuple[tuple[int, ...], ir.Type, str, ir.Decorations]

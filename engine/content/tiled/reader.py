@@ -9,15 +9,13 @@ from typing import Any
 import numpy as np
 
 from engine.base.errors import ContentError, log
-from engine.base.limits import MAP_CELLS, Limit
+from engine.base.limits import MAP_CELLS, MAP_LAYER_CELLS
 from engine.content.search_path import Source
 from engine.content.tiled import cells, schema
 from engine.content.tiled.document import ID_MASK, ImageLayer, Layer, ObjectLayer, TiledMap, TileLayer
 from engine.content.tiled.files import read_file
 from engine.content.tiled.library import Library, place_of
 from engine.content.tiled.properties import read_color, read_properties
-
-MAP_LAYER_CELLS = Limit("tiles in all the layers of a map", 4 * MAP_CELLS.most)
 
 _TOP = Layer(name="", properties={}, visible=True, tint=(1, 1, 1, 1), mode="normal", offset=(0, 0))
 

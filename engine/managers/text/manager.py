@@ -11,7 +11,7 @@ from pyglm import glm
 
 from engine.base.errors import ContentError, EngineError, log, suggest
 from engine.base.lifetime import Scope, Scopes, Subscription, retire
-from engine.base.limits import Limit
+from engine.base.limits import FONT_BYTES
 from engine.content.search_path import Source
 from engine.content.strings import StringTable, fill, read_strings
 from engine.managers.manager import Manager
@@ -27,7 +27,6 @@ if TYPE_CHECKING:
     from engine.render.arrays import Vector
     from engine.render.draw_list import DrawList
 
-FONT_BYTES = Limit("bytes of font", 64 << 20)
 
 _MOST_POPUPS = 128  # more cannot be read anyway; the oldest make way
 _NOTICEABLE = 0.05  # of a table: a foreign name or two do not rule out a language

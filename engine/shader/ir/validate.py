@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from engine.base.limits import SHADER_INSTRUCTIONS, Limit
+from engine.base.limits import CONTROL_NESTING, SHADER_INSTRUCTIONS
 from engine.shader.errors import Position, ShaderError
 from engine.shader.ir import ops
 from engine.shader.ir.code import Block, Construct, Exit, Function, If, Inst, Loop, Switch, blocks_in
@@ -25,7 +25,6 @@ from engine.shader.ir.types import (
 from engine.shader.ir.values import Constant, Value, Variable
 
 # Above the limit on source, because inlining and loop tests add levels; low enough for Python's stack.
-CONTROL_NESTING = Limit("levels of nested control flow", 200)
 
 _STAGE_NAMES = {"vs": "vertex", "ps": "pixel", "cs": "compute"}
 _PIXEL_ONLY = {ops.Sample, ops.SampleCompare, ops.ImageLod, ops.Demote}

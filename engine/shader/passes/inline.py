@@ -4,11 +4,10 @@ from collections import Counter
 from collections.abc import Callable
 from copy import copy
 
-from engine.base.limits import SHADER_INSTRUCTIONS
+from engine.base.limits import CONTROL_NESTING, SHADER_INSTRUCTIONS
 from engine.shader import ir
 from engine.shader.errors import ShaderError
 from engine.shader.ir import ops
-from engine.shader.ir.validate import CONTROL_NESTING
 from engine.shader.passes.rewrite import Replacements, is_opaque, substitute
 
 SMALL_FUNCTION = 24  # instructions

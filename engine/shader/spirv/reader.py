@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from engine.base.limits import SHADER_ARRAY_ELEMENTS, SHADER_NESTING, Limit
+from engine.base.limits import SHADER_NESTING, VALUE_SCALARS
 from engine.shader import ir
 from engine.shader.errors import ShaderError
 from engine.shader.ir import BuiltIn, Dim, Storage, ops
@@ -14,8 +14,6 @@ from engine.shader.spirv.binary import Instruction, Words, decode, decode_text
 from engine.shader.spirv.grammar import DECORATIONS, INSTRUCTIONS, KINDS, MODELS
 from engine.shader.spirv.structure import FunctionReader
 from engine.shader.spirv.symbols import CheckedBuilder, Handlers, Symbols, check_lengths, describe, unsupported
-
-VALUE_SCALARS = Limit("scalars in one value", 16 * SHADER_ARRAY_ELEMENTS.most)
 
 _FUNCTION, _FUNCTION_END, _PARAMETER = (INSTRUCTIONS[name] for name in ("Function", "FunctionEnd", "FunctionParameter"))
 _STAGES: dict[str, Any] = {model: stage for stage, model in MODELS.items()}

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
-from engine.base.limits import Limit
+from engine.base.limits import SHADER_CALL_DEPTH
 from engine.shader import ir
 from engine.shader.hlsl import tree, types
 from engine.shader.hlsl.lexer import Token
@@ -15,7 +15,6 @@ from engine.shader.hlsl.report import SourceError, note, over_limit
 from engine.shader.hlsl.tree import Storage
 from engine.shader.hlsl.types import Array, Numeric, attribute_number
 
-SHADER_CALL_DEPTH = Limit("nested calls and initialisers", 1024)
 _COST_OF_A_COPY = 100  # of a function that takes objects, in instructions
 
 
