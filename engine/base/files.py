@@ -3,9 +3,28 @@
 import os
 import secrets
 from pathlib import Path
+from typing import NamedTuple
 
 from engine.base.errors import ContentError
 from engine.base.limits import Limit
+
+
+class FileStamp(NamedTuple):
+    """What differs once a file has been written, replaced or renamed over."""
+
+    touched_ns: int  # the later of its two times, since a copied file may keep an old time of modification
+    modified_ns: int
+    size: int
+    inode: int
+
+
+def file_stamp(path: Path) -> FileStamp | None:
+    """Return None for a file that is not there."""
+    try:
+        status = path.stat()
+    except (OSError, ValueError):
+        return None
+    return FileStamp(max(status.st_mtime_ns, status.st_ctime_ns), status.st_mtime_ns, status.st_size, status.st_ino)
 
 
 def read_bytes(path: Path, limit: Limit) -> bytes:

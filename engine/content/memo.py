@@ -11,6 +11,7 @@ from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
+from engine.base.files import FileStamp, file_stamp
 from engine.content.search_path import Reader, Source
 
 T = TypeVar("T")
@@ -21,16 +22,9 @@ _LEAST_BYTES = 64 << 10  # charged for each value, which bounds their number too
 _SETTLED_NS = 2_000_000_000
 
 
-class _Stamp(NamedTuple):
-    modified: int
-    changed: int
-    size: int
-    inode: int
-
-
 class _Remembered(NamedTuple):
     value: Any
-    stamps: dict[Path, _Stamp | None]
+    stamps: dict[Path, FileStamp | None]
     size: int
 
 
@@ -51,7 +45,7 @@ class _Memo:
             finally:
                 source.files.update(alone.files)
             stamps = _stamps(alone.files)
-            if any(stamp and began - stamp.modified < _SETTLED_NS for stamp in stamps.values()):
+            if any(stamp and began - stamp.modified_ns < _SETTLED_NS for stamp in stamps.values()):
                 return value
             known = _Remembered(value, stamps, max(_LEAST_BYTES, _freeze(value)))
         source.files.update(known.stamps)
@@ -87,15 +81,8 @@ def shareable(reader: Reader[T]) -> Reader[T]:
     return read
 
 
-def _stamps(paths: Iterable[Path]) -> dict[Path, _Stamp | None]:
-    stamps: dict[Path, _Stamp | None] = {}
-    for path in paths:
-        try:
-            status = path.stat()
-            stamps[path] = _Stamp(status.st_mtime_ns, status.st_ctime_ns, status.st_size, status.st_ino)
-        except OSError:
-            stamps[path] = None
-    return stamps
+def _stamps(paths: Iterable[Path]) -> dict[Path, FileStamp | None]:
+    return {path: file_stamp(path) for path in paths}
 
 
 def _freeze(value: object) -> int:

@@ -7,26 +7,18 @@ every way of saving alike: in place, by rename, through a link, on a network dri
 import time
 from collections.abc import Iterable
 from pathlib import Path
-from typing import NamedTuple
+
+from engine.base.files import FileStamp, file_stamp
 
 _SETTLING_NS = 20_000_000  # a file that changed more recently may be half written
 _CLOCK_SLACK_NS = 20_000_000  # file times come from a coarser clock than ours
-
-
-class _Stamp(NamedTuple):
-    touched_ns: int
-    modified_ns: int
-    size: int
-    inode: int
-
-
-_UNKNOWN = _Stamp(0, 0, -1, 0)
+_UNKNOWN = FileStamp(0, 0, -1, 0)
 
 
 class FileWatcher:
     def __init__(self) -> None:
-        self._reported: dict[Path, _Stamp | None] = {}
-        self._seen: dict[Path, _Stamp | None] = {}
+        self._reported: dict[Path, FileStamp | None] = {}
+        self._seen: dict[Path, FileStamp | None] = {}
         self._all_known_ns = time.time_ns()
 
     def poll(self, paths: Iterable[Path], *, reading: bool = False) -> set[Path]:
@@ -35,7 +27,7 @@ class FileWatcher:
         `reading` says that something is reading files now which it will only name later.
         """
         now, changed = time.time_ns(), set()
-        seen = {path: _stamp(path) for path in paths}
+        seen = {path: file_stamp(path) for path in paths}
         reported = {}
         for path, stamp in seen.items():
             # A file that is new to us was read after we last knew of all, and may have been saved again since.
@@ -49,11 +41,3 @@ class FileWatcher:
         if not reading:
             self._all_known_ns = now
         return changed
-
-
-def _stamp(path: Path) -> _Stamp | None:
-    try:
-        status = path.stat()
-    except (OSError, ValueError):
-        return None
-    return _Stamp(max(status.st_mtime_ns, status.st_ctime_ns), status.st_mtime_ns, status.st_size, status.st_ino)
