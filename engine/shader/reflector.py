@@ -1,5 +1,6 @@
 """Describes bytecode in the terms of `reflection`."""
 
+import re
 from typing import Any
 
 from engine.shader import ir, spirv
@@ -18,6 +19,7 @@ from engine.shader.reflection import (
     Texture,
 )
 
+_DECLARED_MATRIX = re.compile(r"(column_major )?[a-z0-9]+?([1-4])x([1-4])")
 _DIMENSIONS: dict[Dim, Dimension] = {Dim.D1: "1d", Dim.D3: "3d", Dim.CUBE: "cube", Dim.BUFFER: "buffer"}
 
 
@@ -134,12 +136,14 @@ def _field(member: ir.Member, from_hlsl: bool) -> Field:
         axes += vectors if from_hlsl else vectors[::-1]
     elif isinstance(type, ir.Vector):
         axes.append((type.count, step))
-    # HLSL's other matrices are stored as arrays of vectors.
-    packing, _, declared = decorations.declared.rpartition(" ")
-    if packing and array_rank and not isinstance(type, ir.Matrix):
-        array_rank -= 1
-        if packing == "column_major":
-            axes[array_rank:] = axes[array_rank:][::-1]
-    scalar = "bool" if declared.startswith("bool") else _scalar_name(numeric.scalar)
+    if declared := _DECLARED_MATRIX.fullmatch(decorations.declared):
+        # HLSL's other matrices are arrays of vectors, with no axis where they have only one row or column.
+        by_columns, rows, columns = bool(declared[1]), int(declared[2]), int(declared[3])
+        counts = (columns, rows) if by_columns else (rows, columns)
+        if not isinstance(type, ir.Matrix) and len(axes) >= sum(count > 1 for count in counts):
+            inner, outer = (axes.pop() if count > 1 else (1, step) for count in counts[::-1])
+            array_rank = len(axes)
+            axes += [inner, outer] if by_columns else [outer, inner]
+    scalar = "bool" if decorations.declared.rpartition(" ")[2].startswith("bool") else _scalar_name(numeric.scalar)
     shape, strides = tuple(axis[0] for axis in axes), tuple(axis[1] for axis in axes)
     return Field(member.name, offset, size, scalar, shape, strides, array_rank)

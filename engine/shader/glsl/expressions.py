@@ -1,6 +1,8 @@
 """Operations that come out as one expression."""
 
 from collections.abc import Callable, Sequence
+from itertools import groupby
+from operator import itemgetter
 
 from engine.shader import ir
 from engine.shader.glsl import features
@@ -92,20 +94,18 @@ def subscript(spelling: Spelling, type: ir.Type, index: ir.Value, text: str) -> 
     """A constant index that is out of range does not compile, even where it never runs."""
     if isinstance(index, ir.Constant):
         return spelling.part(type, min(spelling.module.constants.components(index)[0].bits, max(type.parts - 1, 0)))
-    return f"[{bare(text)}]"
+    return spelling.part(type, bare(text))
 
 
 def _shuffle(spelling: Spelling, inst: ir.Inst, args: list[str]) -> str:
     size = inst.args[0].type.parts
-    runs: list[str] = []
-    source = ""
-    for pick in inst.literals:
-        vector, axis = (args[0], AXES[pick]) if pick < size else (args[1], AXES[pick - size])
-        if vector == source:
-            runs[-1] += axis
-        else:
-            runs.append(f"{vector}.{axis}")
-        source = vector
+    picks = [
+        (0, pick) if pick < size else (int(inst.args[0] is not inst.args[1]), pick - size) for pick in inst.literals
+    ]
+    runs = []
+    for side, run in groupby(picks, key=itemgetter(0)):
+        axes = "".join(AXES[axis] for _, axis in run)
+        runs.append(args[side] if axes == AXES[: inst.args[side].type.parts] else f"{args[side]}.{axes}")
     return spelling.compose(inst.type, runs) if runs[1:] else runs[0]
 
 

@@ -1,4 +1,7 @@
-"""Which GLSL version, or which extension, offers each thing that GLSL 330 lacks."""
+"""Which GLSL version, or which extension, offers each thing that GLSL 330 lacks.
+
+Only extensions that Khronos's reference compiler knows are used, so that all output can be checked.
+"""
 
 from typing import NamedTuple
 
@@ -15,13 +18,12 @@ class Feature(NamedTuple):
     floor: int = 330  # the lowest version in which a strict compiler takes the extension
 
 
-ARRAYS_OF_ARRAYS = Feature("an array of arrays", 430, "GL_ARB_arrays_of_arrays")
 BINDINGS = Feature("a read-write resource", 420, "GL_ARB_shading_language_420pack")
 BIT_FUNCTIONS = Feature("counting or moving bits", 400, "GL_ARB_gpu_shader5")
 COMPUTE = Feature("a compute shader", 430, "GL_ARB_compute_shader", 420)
 CONSERVATIVE_DEPTH = Feature("conservative depth", 420, "GL_ARB_conservative_depth")
 CUBE_ARRAYS = Feature("an array of cube maps", 400, "GL_ARB_texture_cube_map_array")
-CULL_DISTANCE = Feature("a cull distance", 450, "GL_ARB_cull_distance")
+CULL_DISTANCE = Feature("a cull distance", 450)
 DERIVATIVE_CONTROL = Feature("a fine derivative", 450, "GL_ARB_derivative_control", 400)
 DOUBLES = Feature("double precision", 400, "GL_ARB_gpu_shader_fp64")
 DRAW_PARAMETERS = Feature("a draw parameter", _NEVER, "GL_ARB_shader_draw_parameters", 440)
@@ -29,20 +31,20 @@ GATHER = Feature("gathering texels", 400, "GL_ARB_gpu_shader5")
 HELPER_INVOCATION = Feature("asking for helper pixels", 450)
 IMAGES = Feature("a read-write texture", 420, "GL_ARB_shader_image_load_store")
 IMAGE_SIZE = Feature("the size of a read-write texture", 430, "GL_ARB_shader_image_size", 420)
-INDEXED_RESOURCES = Feature("indexing resources by a variable", 400, "GL_ARB_gpu_shader5")
-INTERPOLATION = Feature("interpolating at a sample or offset", 400, "GL_ARB_gpu_shader5")
-LAYER_INPUT = Feature("reading the layer or viewport", 430, "GL_ARB_fragment_layer_viewport")
+INDEXED_RESOURCES = Feature("indexing resources by a variable", 400)
+INTERPOLATION = Feature("interpolating at a sample or offset", 400)
+LAYER_INPUT = Feature("reading the layer or viewport", 430)
 LAYER_OUTPUT = Feature("choosing the layer or viewport", _NEVER, "GL_ARB_shader_viewport_layer_array", 410)
 PACKING = Feature("packing floats into integers", 420, "GL_ARB_shading_language_packing")
 PRECISE = Feature("precise arithmetic", 400, "GL_ARB_gpu_shader5")
 QUERY_LEVELS = Feature("counting mip levels", 430, "GL_ARB_texture_query_levels")
 QUERY_LOD = Feature("computing a level of detail", 400)
 QUERY_SAMPLES = Feature("counting samples", 450, "GL_ARB_shader_texture_image_samples", 430)
-SAMPLE_MASK_INPUT = Feature("reading the coverage", 400, "GL_ARB_gpu_shader5")
+SAMPLE_MASK_INPUT = Feature("reading the coverage", 400)
 SAMPLE_SHADING = Feature("shading each sample", 400, "GL_ARB_sample_shading")
 SHADOW_LOD = Feature("this comparison at a chosen level", _NEVER, "GL_EXT_texture_shadow_lod")
 STENCIL_EXPORT = Feature("writing the stencil reference", _NEVER, "GL_ARB_shader_stencil_export")
-STORAGE_BUFFERS = Feature("a structured buffer", 430, "GL_ARB_shader_storage_buffer_object", 400)
+STORAGE_BUFFERS = Feature("a structured buffer", 430)
 
 BY_FUNCTION = {
     **dict.fromkeys(["bitfieldInsert", "bitfieldExtract", "bitfieldReverse", "bitCount"], BIT_FUNCTIONS),

@@ -38,8 +38,8 @@ class _FunctionWriter(StatementWriter):
         params = ", ".join(map(self._parameter, function.params))
         self.line(f"{spelling.type(function.type)} {self.texts[function]}({params}) {{")
         for variable in function.locals:
-            value = f" = {bare(self.texts[variable.initializer])}" if variable.initializer else ""
-            self.line(f"{_INDENT}{spelling.type(variable.type.pointee)} {self.texts[variable]}{value};")
+            start = f" = {bare(self.texts[variable.initializer])}" if variable.initializer else ""
+            self.line(f"{_INDENT}{spelling.type(variable.type.pointee)} {self.texts[variable]}{start};")
         self._nested(function.body)
         self.line("}")
 

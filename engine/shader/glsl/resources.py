@@ -4,11 +4,12 @@ import math
 from dataclasses import dataclass
 from itertools import product
 
+from engine.base.limits import RESOURCE_SLOTS
 from engine.shader import ir
 from engine.shader.glsl import features
 from engine.shader.glsl.spelling import Spelling, bare
 from engine.shader.glsl.translation import StorageBinding, TextureUnit, UniformBlock
-from engine.shader.interface import RESOURCE_SLOTS, UNSIZED_ARRAY_SLOTS, Interface, is_writable, size_of, slot_count
+from engine.shader.interface import UNSIZED_ARRAY_SLOTS, Interface, is_writable, size_of, slot_count
 from engine.shader.ir import Dim, Storage
 
 _SHARED_BINDINGS = 8  # the fewest storage blocks and images that a driver offers one program
@@ -22,6 +23,9 @@ class Element:
 
     variable: ir.Variable
     index: int | str = 0
+
+    def fixed(self, index: int | str, value: int) -> "Element":
+        return Element(self.variable, min(value, slot_count(self.variable) - 1)) if self.index == index else self
 
     def at(self, array: ir.Array, index: int | str) -> "Element":
         span = math.prod(size or UNSIZED_ARRAY_SLOTS for size in ir.dimensions(array.element))
@@ -92,7 +96,7 @@ class Resources:
             writable, binding = is_writable(variable), self._binding("blocks", count)
             slot = self._slots[variable, "u" if writable else "t"]
             self.storage_blocks += [StorageBinding(binding + at, slot + at, writable) for at in range(count)]
-            coherent = any(each.decorations.coherent for each in (variable, *struct.members))
+            coherent = variable.decorations.coherent or any(each.decorations.coherent for each in struct.members)
             qualifiers = "coherent " * coherent + "readonly " * (not writable)
             head, data = f"layout(std430, binding = {binding}) {qualifiers}buffer", "uint data[];"
         else:

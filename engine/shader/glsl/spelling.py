@@ -51,6 +51,10 @@ def first(text: str, type: ir.Type, count: int) -> str:
     return f"{text}.{AXES[:count]}" if type.parts > count else text
 
 
+def _has_rows(type: ir.Type) -> bool:
+    return isinstance(type, ir.Array) and isinstance(type.element, ir.Array)
+
+
 class Spelling:
     def __init__(self, module: ir.Module, stage: ir.Stage, highest: int) -> None:
         self.module = module
@@ -60,6 +64,8 @@ class Spelling:
         self.declarations: list[str] = []  # structs, constants and helpers, each before its first use
         self._taken: Counter[str] = Counter()
         self._types: dict[ir.Type, str] = {}
+        self._rows: dict[str, str] = {}
+        self._computed: set[str] = set()  # tables that GLSL does not count as constant
         self._constants: dict[ir.Constant, str] = {}
         self._helpers: set[tuple[str, ...]] = set()
 
@@ -93,11 +99,10 @@ class Spelling:
             case ir.Matrix():
                 rows = "" if type.count == type.column.count else f"x{type.column.count}"
                 return f"{self.type(type.column)[:-4]}mat{type.count}{rows}"
+            case ir.Array(element=ir.Array() as row) if type.count:
+                return f"{self._row(row)}[{type.count}]"
             case ir.Array() if type.count:
-                if isinstance(type.element, ir.Array):
-                    self.require(features.ARRAYS_OF_ARRAYS)
-                element, bracket, inner = self.type(type.element).partition("[")
-                return f"{element}[{type.count}]{bracket}{inner}"
+                return f"{self.type(type.element)}[{type.count}]"
             case ir.Struct():
                 members = [f"{self.type(type.part(at))} {self.member(type, at)};" for at in range(type.parts)]
                 name = self.name(type.name or "Struct")
@@ -105,15 +110,25 @@ class Spelling:
                 return name
         raise self.error(f"GLSL cannot keep {type} in a variable; make sure that it is always the same global")
 
+    def _row(self, array: ir.Type) -> str:
+        """Before GLSL 430 an array cannot hold an array, but it can hold a struct that does."""
+        spelt = self.type(array)
+        if spelt not in self._rows:
+            self._rows[spelt] = self.name("Row")
+            self.declarations.append(f"struct {self._rows[spelt]} {{ {spelt} row; }};")
+        return self._rows[spelt]
+
     def member(self, struct: ir.Struct, index: int) -> str:
         stem = word(struct.members[index].name)
         return f"{'x' * bool(_RESERVED_START.match(stem))}{stem}_{index}"
 
-    def part(self, type: ir.Type, index: int) -> str:
+    def part(self, type: ir.Type, index: int | str) -> str:
         """What follows a composite to pick one part of it."""
-        if isinstance(type, ir.Vector):
+        if isinstance(type, ir.Vector) and isinstance(index, int):
             return "." + AXES[index]
-        return "." + self.member(type, index) if isinstance(type, ir.Struct) else f"[{index}]"
+        if isinstance(type, ir.Struct):
+            return "." + self.member(type, int(index))
+        return f"[{index}].row" if _has_rows(type) else f"[{index}]"
 
     def path(self, type: ir.Type, indices: Iterable[int]) -> str:
         text = ""
@@ -122,6 +137,8 @@ class Spelling:
         return text
 
     def compose(self, type: ir.Type, parts: Sequence[str]) -> str:
+        if _has_rows(type):
+            parts = [call(self._row(type.part(0)), [part]) for part in parts]
         return call(self.type(type), parts or ["0"])
 
     def constant(self, constant: ir.Constant) -> str:
@@ -139,7 +156,9 @@ class Spelling:
         if isinstance(type, ir.Vector | ir.Matrix):
             return text
         table = self.name("constant")
-        self.declarations.append(f"const {name} {table} = {text};")
+        if "BitsToFloat" in text or "packDouble" in text or not self._computed.isdisjoint(parts):
+            self._computed.add(table)
+        self.declarations.append(f"{'const ' * (table not in self._computed)}{name} {table} = {text};")
         return table
 
     def _literal(self, literal: ir.Literal) -> str:

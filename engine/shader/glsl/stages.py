@@ -20,7 +20,7 @@ from engine.shader.ir import BuiltIn, Mode
 class _System(NamedTuple):
     text: str
     kind: str
-    count: int = 1  # 0 for an array
+    size: int = 1  # 0 for an array
     feature: Feature | None = None
 
 
@@ -135,9 +135,9 @@ class StageInterface:
         if system.feature:
             self._spelling.require(system.feature)
         rank = len(ir.dimensions(port.type))
-        if not isinstance(element, ir.Numeric) or element.count > (system.count or 1) or rank > (system.count == 0):
+        if not isinstance(element, ir.Numeric) or element.count > (system.size or 1) or rank > (system.size == 0):
             raise ShaderError(f"{builtin.name} cannot be {port.type}")
-        if system.count:
+        if system.size:
             return [("", element, system)]
         count = min(port.type.parts or 1, 1 if builtin is BuiltIn.SAMPLE_MASK else 8)
         return [(f"[{at}]" * rank, element, _System(f"{system.text}[{at}]", system.kind)) for at in range(count)]
@@ -145,7 +145,7 @@ class StageInterface:
     def _input(self, port: Port) -> None:
         if port.decorations.builtin is not None:
             values = [
-                (pick, _convert(system.text, system.kind, system.count, type))
+                (pick, _convert(system.text, system.kind, system.size, type))
                 for pick, type, system in self._system(port, "in")
             ]
         elif self._stage == "ps":
@@ -167,7 +167,7 @@ class StageInterface:
         value, builtin = self._global(port), port.decorations.builtin
         if builtin is not None:
             parts = self._system(port, "out")
-            self.after += [f"{to.text} = {_widen(value + pick, type, to.kind, to.count)};" for pick, type, to in parts]
+            self.after += [f"{to.text} = {_widen(value + pick, type, to.kind, to.size)};" for pick, type, to in parts]
             self.written.add(builtin)
             if builtin is BuiltIn.CLIP_DISTANCE:
                 self.clip_distances = len(parts)

@@ -298,7 +298,8 @@ class StatementWriter:
         pointer = inst.args[0]
         indices: list[ir.Value] = []
         while isinstance(pointer, ir.Inst):
-            pointer, indices = pointer.args[0], pointer.args[1:] + indices
+            indices[:0] = pointer.args[1:]
+            pointer = pointer.args[0]
         path = tuple(map(self._index, indices))
         for (variable, start), source in self._shared.stage.sources.items():
             if variable is pointer and path[: len(start)] == start:

@@ -7,9 +7,11 @@ from engine.shader import ir
 from engine.shader.glsl import features
 from engine.shader.glsl.resources import Element, Resources, image_of
 from engine.shader.glsl.spelling import Spelling, call, cast, first, vector_name
+from engine.shader.interface import slot_count
 from engine.shader.ir import Dim, ImageOperand, ops
 from engine.shader.ir.rules import coordinates, image_operands
 
+_MOST_ARMS = 16
 _COMPARING = (ops.SampleCompare, ops.SampleCompareLod, ops.GatherCompare)
 
 
@@ -19,6 +21,10 @@ class Handle(NamedTuple):
     resource: Element
     sampler: Element | None = None
 
+    def fixed(self, index: int | str, value: int) -> "Handle":
+        """The same, once it is known what one index is."""
+        return Handle(self.resource.fixed(index, value), self.sampler and self.sampler.fixed(index, value))
+
 
 class Textures:
     def __init__(self, spelling: Spelling, resources: Resources, text: Callable[[ir.Value], str]) -> None:
@@ -27,6 +33,16 @@ class Textures:
         self._text = text
 
     def write(self, inst: ir.Inst, handle: Handle) -> str:
+        """GLSL 330 cannot index textures by a variable, so there each element gets an arm of a conditional."""
+        index = next((each.index for each in handle if each and isinstance(each.index, str)), None)
+        can_index = self._spelling.requirements.highest >= features.INDEXED_RESOURCES.core
+        count = max((slot_count(each.variable) for each in handle if each and each.index == index), default=0)
+        if index is None or can_index or not inst.op.has_result or count > _MOST_ARMS:
+            return self._operation(inst, handle)
+        arms = [self.write(inst, handle.fixed(index, at)) for at in range(count)]
+        return "(" + "".join(f"{index} == {at} ? {arm} : " for at, arm in enumerate(arms[:-1])) + f"{arms[-1]})"
+
+    def _operation(self, inst: ir.Inst, handle: Handle) -> str:
         op, image = inst.op, image_of(handle.resource.variable)
         if image.writable:
             name = self._resources.image(handle.resource, reads=op is ops.ImageRead)

@@ -195,6 +195,16 @@ def vectorwise(function: Callable[..., Sequence[Number]]) -> Folder:
     return fold
 
 
+def remainder(whole: Callable[[float], int]) -> Callable[[Rounder, list[float], list[float]], list[float]]:
+    """A GPU rounds the quotient first, so 0.15 % 0.05 is 0 there, where the exact answer is nearly 0.05."""
+
+    def apply(rounded: Rounder, a: list[float], b: list[float]) -> list[float]:
+        quotients = [rounding(whole)(rounded(divide(x, y))) for x, y in zip(a, b, strict=True)]
+        return [rounded(x - rounded(y * quotient)) for x, y, quotient in zip(a, b, quotients, strict=True)]
+
+    return apply
+
+
 def dot(rounded: Rounder, a: list[float], b: list[float]) -> list[float]:
     total = -0.0
     for x, y in zip(a, b, strict=True):

@@ -152,8 +152,8 @@ FDiv = _math("FDiv", 136, "FF>F", "/", folding.divide)
 UMod = _exact("UMod", 137, "UU>U", "ef_umod", folding.unsigned_remainder)
 SRem = _exact("SRem", 138, "SS>S", "ef_srem", folding.signed_remainder)
 SMod = _exact("SMod", 139, "SS>S", "ef_smod", operator.mod)
-FRem = _math("FRem", 140, "FF>F", "ef_frem", math.fmod)
-FMod = _math("FMod", 141, "FF>F", "mod", operator.mod)
+FRem = _math("FRem", 140, "FF>F", "ef_frem", fold=vectorwise(folding.remainder(math.trunc)))
+FMod = _math("FMod", 141, "FF>F", "mod", fold=vectorwise(folding.remainder(math.floor)))
 
 # Linear algebra
 Transpose = _op("Transpose", 84, rules.linear("ab>ba"), fold=folding.transpose, glsl="transpose")

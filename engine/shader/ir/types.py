@@ -39,7 +39,7 @@ class Decorations(NamedTuple):
     offset: int | None = None
     matrix_stride: int | None = None
     row_major: bool = False
-    # The source's type, where ours loses something. Reflection understands "bool..." and "column_major ...".
+    # The source's type, where ours loses something. Reflection understands "bool" and "column_major int2x3".
     declared: str = ""
 
 

@@ -127,7 +127,7 @@ def _shuffle(constants: ir.Constants, inst: ir.Inst) -> ir.Value:
 def _compose(constants: ir.Constants, inst: ir.Inst) -> ir.Value:
     """Parts that were taken out of one value, and put back."""
     parts = [arg for arg in inst.args if isinstance(arg, ir.Inst) and arg.op is ops.Extract]
-    if len(parts) != inst.type.parts:
+    if len(parts) != inst.type.parts or not parts:
         return inst
     return _gathered(inst, [(part.args[0], part.literals) for part in parts])
 
@@ -140,7 +140,7 @@ def _gathered(inst: ir.Inst, sources: list[tuple[ir.Value, tuple[int, ...]]]) ->
         picks = tuple(path[0] for path in paths)
         if whole.type is inst.type and picks == tuple(range(len(picks))):
             return whole
-        if isinstance(whole.type, ir.Vector):
+        if isinstance(whole.type, ir.Vector) and isinstance(inst.type, ir.Vector):
             inst.op, inst.args, inst.literals = ops.Shuffle, [whole, whole], picks
     return inst
 

@@ -41,10 +41,11 @@ class _Survey:
         self.stored: dict[ir.Construct, dict[ir.Variable, None]] = {}
 
     def block(self, block: ir.Block) -> dict[ir.Variable, None]:
-        places, stored = self.places, {}
+        places = self.places
+        stored: dict[ir.Variable, None] = {}  # a set that keeps its order
         for inst in block.insts:
             if isinstance(inst, ir.Construct):
-                self.stored[inst] = inside = {}
+                inside = self.stored.setdefault(inst, {})
                 for inner in inst.blocks:
                     inside |= self.block(inner)
                 if any(inner.exit.jump == "fall_through" for inner in inst.blocks):  # which carries no values

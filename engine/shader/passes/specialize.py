@@ -42,7 +42,8 @@ class _Settler:
             results = [result for inst in block.insts if isinstance(inst, ir.Construct) for result in inst.results]
             for value in (*block.params, *block.insts, *results):
                 self.retype(value)
-            for user in (*block.insts, block.exit):
+            users: list[ir.Inst | ir.Exit] = [*block.insts, block.exit]
+            for user in users:
                 user.args = [self.constant(arg) if isinstance(arg, ir.Constant) else arg for arg in user.args]
 
     def retype(self, value: ir.Value) -> None:

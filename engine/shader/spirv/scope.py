@@ -62,11 +62,11 @@ class Scope(dict[int, ir.Value]):
         self._levels = [_Level(builder.block)]
         self._defined: dict[int, ir.Value] = {}
         self._escaped: dict[ir.Value, ir.Variable] = {}
-        self.phis: dict[int, ir.Variable] = {}
+        self._phis: dict[int, ir.Variable] = {}
 
     @property
     def depth(self) -> int:
-        return len(self._levels)
+        return len(self._levels) - 1
 
     def enter(self, block: ir.Block) -> None:
         self._levels.append(_Level(block))
@@ -78,14 +78,23 @@ class Scope(dict[int, ir.Value]):
         self._b.block = self._levels[-1].block
 
     def define(self, id: int, value: ir.Value) -> None:
-        if id in self._defined or id in self.phis or id in self._symbols:
-            raise MismatchError(f"%{id} is defined twice")
+        self._check_new(id)
         self._levels[-1].ids.append(id)
         self[id] = self._defined[id] = value
 
+    def phi_variable(self, id: int, type: ir.Type) -> ir.Variable:
+        if id not in self._phis:
+            self._check_new(id)
+            self._phis[id] = self._b.local(type, self._symbols.names.get(id, ""))
+        return self._phis[id]
+
+    def _check_new(self, id: int) -> None:
+        if id in self._defined or id in self._phis or id in self._symbols:
+            raise MismatchError(f"%{id} is defined twice")
+
     def __missing__(self, id: int) -> ir.Value:
-        if id in self.phis:
-            value = self._b.load(self.phis[id])
+        if id in self._phis:
+            value = self._b.load(self._phis[id])
         elif id in self._defined:
             value = self._bring(self._defined[id])
         else:

@@ -1,14 +1,17 @@
 """Turns a function's control-flow graph into nested constructs, by following its merge annotations."""
 
+from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
+from engine.base.limits import CONTROL_NESTING
 from engine.shader import ir
 from engine.shader.errors import Position, ShaderError
 from engine.shader.ir import ops
 from engine.shader.ir.code import Jump
 from engine.shader.ir.rules import MismatchError, need
-from engine.shader.ir.validate import CONTROL_NESTING, check_head, check_values
+from engine.shader.ir.validate import check_head, check_values
 from engine.shader.spirv.binary import Instruction, Words
 from engine.shader.spirv.grammar import INSTRUCTIONS
 from engine.shader.spirv.scope import Scope
@@ -30,12 +33,18 @@ _TERMINATORS = {_BRANCH, _CONDITIONAL, _SWITCH, *_ENDINGS}
 _NOT_CODE = {_LABEL, _PHI, _PARAMETER, _LOOP_MERGE, _SELECTION_MERGE, INSTRUCTIONS["Nop"], *_TERMINATORS}
 
 
+class _Phi(NamedTuple):
+    id: int
+    type: ir.Type
+    incoming: dict[int, int]  # the value from each label
+
+
 @dataclass(slots=True)
 class _Node:
     """A basic block."""
 
     label: int
-    phis: list[tuple[ir.Variable, dict[int, int]]] = field(default_factory=list)  # with the value from each label
+    phis: list[_Phi] = field(default_factory=list)
     code: list[Instruction] = field(default_factory=list)
     loop: Words = ()  # the operands of its merge instruction
     selection: Words = ()
@@ -55,6 +64,7 @@ class FunctionReader:
         self._nodes: dict[int, _Node] = {}
         self._exits: dict[int, tuple[Jump, ir.Construct]] = {}  # the labels that break and continue go to
         self._back_edge: tuple[int, ir.Variable] | None = None  # in a continuing block: the merge label, and its flag
+        self._ways_in: Counter[int] = Counter()  # how many branches name each label
         self._ended_at: list[int] = []
         self._current: Instruction = (INSTRUCTIONS["FunctionEnd"], ())
 
@@ -86,15 +96,15 @@ class FunctionReader:
             elif node is None:
                 need(opcode in (_LINE, _NO_LINE), "it is outside any block")
             elif opcode == _PHI:
-                variable = self._b.local(self._symbols.data_type(words[0]), self._symbols.names.get(words[1], ""))
-                self._scope.phis[words[1]] = variable
-                node.phis.append((variable, dict(zip(words[3::2], words[2::2], strict=False))))
+                incoming = dict(zip(words[3::2], words[2::2], strict=False))
+                node.phis.append(_Phi(words[1], self._symbols.data_type(words[0]), incoming))
             elif opcode == _LOOP_MERGE:
                 node.loop = words
             elif opcode == _SELECTION_MERGE:
                 node.selection = words
             elif opcode in _TERMINATORS:
                 node.terminator, node = instruction, None
+                self._ways_in.update(_successors(instruction))
         need(node is None, "the last block does not end in a branch or return")
 
     def _node(self, label: int) -> _Node:
@@ -170,17 +180,23 @@ class FunctionReader:
         self._b.exit(jump, None, *values * (jump == "return"))
 
     def _branch(self, source: _Node, label: int, ends: Collection[int]) -> int | None:
-        self._set_phis(source, label)
+        goes_straight_on = self._ways_in[label] == 1 and label not in self._exits and label not in ends
+        self._set_phis(source, label, goes_straight_on)
         return self._go(label, ends)
 
-    def _set_phis(self, source: _Node, label: int) -> None:
-        phis = self._node(label).phis
-        for _, incoming in phis:
-            need(source.label in incoming, f"a phi of %{label} has no value for the branch from %{source.label}")
+    def _set_phis(self, source: _Node, label: int, directly: bool = False) -> None:
+        if not (phis := self._node(label).phis):
+            return
+        for phi in phis:
+            need(source.label in phi.incoming, f"phi %{phi.id} has no value for the branch from %{source.label}")
         # Phis change together: one may be given another's old value.
-        values = [self._scope[incoming[source.label]] for _, incoming in phis]
-        for (variable, _), value in zip(phis, values, strict=True):
-            self._b.store(variable, value)
+        values = [self._scope[phi.incoming[source.label]] for phi in phis]
+        for phi, value in zip(phis, values, strict=True):
+            need(value.type is phi.type, f"phi %{phi.id} is {phi.type}, but is given {value.type}")
+            if directly:
+                self._scope.define(phi.id, value)
+            else:
+                self._b.store(self._scope.phi_variable(phi.id, phi.type), value)
 
     def _go(self, label: int, ends: Collection[int]) -> int | None:
         self._node(label).reached = True
@@ -205,6 +221,8 @@ class FunctionReader:
         outer_block, outer = self._b.block, (self._exits, self._back_edge)
         loop = self._b.loop()
         loop.hint = control & 3
+        if self._ways_in[continuing] == 1:  # then its code can simply follow that one branch, and see all before it
+            continuing = header.label
         self._exits, self._back_edge = {continuing: ("continue", loop), merge: ("leave", loop)}, None
         self._scope.enter(loop.body)
         self._walk(header.label, (), in_loop=True)
@@ -265,6 +283,11 @@ class FunctionReader:
         self._exits = outer
         order = _case_order(list(blocks), falls)
         switch.blocks, switch.labels = [blocks[x] for x in order], [tuple(labels[x]) for x in order]
+
+
+def _successors(terminator: Instruction) -> Words:
+    opcode, words = terminator
+    return {_BRANCH: words[:1], _CONDITIONAL: words[1:3], _SWITCH: words[1::2]}.get(opcode, ())
 
 
 def _case_order(targets: list[int], falls: dict[int, int]) -> list[int]:

@@ -1,0 +1,106 @@
+"""The table's folding and its GLSL form are two accounts of each operation. They must agree, in the corners too."""
+
+import itertools
+import math
+
+import numpy as np
+import pytest
+
+from engine.shader import ir, spirv
+from engine.shader.glsl.writer import translate
+from engine.shader.ir import Decorations, Storage, ops
+from engine.shader.spirv.grammar import EXTENDED, INSTRUCTIONS
+from tests.shader.judges import check_glsl, check_spirv, compute
+
+FLOATS = [0.0, 1.0, -1.0, 0.5, -2.5, 3.5, 7.25, 0.15, 0.05]
+INTEGERS = [0, 1, -1, 7, -3, 33, 2**31 - 1, -(2**31)]
+WITH_SIGNATURE = [op for op in ops.BY_OPCODE.values() if op.signature]
+TAKE_ANY_FLOAT = {ops.FToS, ops.FToU, ops.IsNan, ops.IsInf, ops.FOrdNotEqual, ops.FUnordNotEqual, ops.FOrdLessThan}
+APPROXIMATE = {op for op in WITH_SIGNATURE if op.opcode > ops.EXTENDED and op.signature[-1] in "Ff3"} | {ops.FDiv}
+
+
+def type_of(types, letter, count):
+    if letter.isdigit():
+        return types.vector(types.f32, int(letter))
+    scalar = {"f": types.f32, "b": types.boolean, "u": types.u32}.get(letter.lower(), types.i32)
+    return types.numeric(scalar, count if letter.isupper() else 1)
+
+
+def operands(op, letter):
+    if letter in "Ff3":
+        return FLOATS + [math.nan, math.inf, -math.inf, 3e9, -3e9, 5e9] * (op in TAKE_ANY_FLOAT)
+    if op is ops.Ldexp:
+        return [0, 3, -2]
+    return [False, True] if letter == "B" else INTEGERS
+
+
+class Kernel:
+    """A compute shader that reads operands from a buffer of words, and writes results to another."""
+
+    def __init__(self):
+        module = self.module = ir.Module()
+        types = module.types
+        block = types.struct("Words", [ir.Member("at", types.array(types.u32, None, 4), Decorations(offset=0))], True)
+        self.given = module.add_variable(block, Storage.BUFFER, "given", Decorations(binding=0, read_only=True))
+        self.got = module.add_variable(block, Storage.BUFFER, "got", Decorations(binding=0))
+        row = module.add_variable(
+            types.vector(types.u32, 3), Storage.INPUT, "row", Decorations(builtin=ir.BuiltIn.GLOBAL_INVOCATION_ID)
+        )
+        self.b = b = ir.Builder(module, module.add_function("main", types.void))
+        module.add_entry_point(b.function, "cs", (1, 1, 1))
+        self.start = b.op(ops.IMul, b.extract(b.load(row), 0), b.constants.u32(4))
+
+    def word(self, buffer, index):
+        return self.b.access(buffer, 0, self.b.op(ops.IAdd, self.start, self.b.constants.u32(index)))
+
+    def apply(self, op, count):
+        b, args = self.b, []
+        for index, letter in enumerate(op.signature.partition(">")[0]):
+            type, word = type_of(b.types, letter, count), b.load(self.word(self.given, index))
+            args.append(b.splat((b.convert if letter in "Bb" else b.bitcast)(word, type.scalar), type.count))
+        result = b.op(op, *args)
+        last = b.swizzle(result, [result.type.count - 1])
+        b.store(self.word(self.got, 0), (b.convert if last.type.kind == "bool" else b.bitcast)(last, b.types.u32))
+
+
+def test_names_and_opcodes_are_those_of_the_vocabulary():
+    for opcode, op in ops.BY_OPCODE.items():
+        assert opcode == (ops.EXTENDED + EXTENDED[op.name] if opcode > ops.EXTENDED else INSTRUCTIONS[op.name])
+
+
+@pytest.mark.parametrize("count", [1, 3])
+def test_every_form_is_valid_spirv_and_strict_glsl(count):
+    kernel = Kernel()
+    for op in WITH_SIGNATURE:
+        if op.effect == "pure" and (count > 1 or op not in (ops.AnyTrue, ops.AllTrue)):
+            kernel.apply(op, count)
+    bytecode = spirv.write(kernel.module)
+    check_spirv(bytecode)
+    check_glsl(translate(bytecode, 430).source, "cs")
+
+
+@pytest.mark.parametrize("op", [op for op in WITH_SIGNATURE if op.fold], ids=repr)
+def test_folding_gives_what_the_driver_gives(op):
+    kernel = Kernel()
+    kernel.apply(op, 2)
+    b, letters = ir.Builder(kernel.module), op.signature.partition(">")[0]
+    given, expected = [], []
+    for row in itertools.product(*(operands(op, letter) for letter in letters)):
+        args = [b.constants.splat(type_of(b.types, letter, 2), x) for letter, x in zip(letters, row, strict=True)]
+        if isinstance(folded := b.op(op, *args), ir.Constant) and is_defined(op, row):
+            given.append([*(b.constants.components(arg)[0].bits for arg in args), 0, 0, 0][:4])
+            expected.append(b.constants.components(folded)[-1])
+    given = np.array(given, np.uint32).ravel()
+    got = compute(spirv.write(kernel.module), groups=len(expected), buffers={"given": given, "got": given * 0})["got"]
+    if expected[0].type.kind == "float":
+        tolerance = 2e-4 if op in APPROXIMATE else 0
+        np.testing.assert_allclose(got[::4].view(np.float32), [x.value for x in expected], tolerance, tolerance)
+    else:
+        assert got[::4].tolist() == [literal.bits for literal in expected]
+
+
+def is_defined(op, row):
+    """SPIR-V's own operations, unlike HLSL's, leave a few corners to the driver."""
+    if op is ops.FClamp:
+        return row[1] <= row[2]
+    return not (op is ops.SMod and row == (-(2**31), -1)) and not (op is ops.Normalize and row == (0,))

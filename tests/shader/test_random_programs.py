@@ -1,0 +1,60 @@
+"""Every road through the compiler gives the values of an independent evaluation."""
+
+import pytest
+
+from engine import shader
+from engine.shader import passes, spirv
+from engine.shader.ir.validate import validate
+from tests.shader.judges import check_glsl, check_spirv, compiled, run, tool
+from tests.shader.programs import SALT, SIZE, Program
+
+
+def seeds(quick, total):
+    return [pytest.param(seed, marks=[pytest.mark.slow] * (seed >= quick)) for seed in range(total)]
+
+
+def drawn(bytecode):
+    return run(bytecode, size=SIZE, uniforms={"salt": SALT}).tolist()
+
+
+@pytest.mark.parametrize("seed", seeds(3, 24))
+def test_unoptimised_optimised_and_through_text(seed):
+    program = Program(seed)
+    plain, optimised = compiled(program.text, optimize=False), compiled(program.text)
+    through_text = shader.optimize(shader.assemble(shader.disassemble(plain)))
+    expected = program.image()
+    for bytecode in (plain, optimised, through_text):
+        check_spirv(bytecode)
+        assert drawn(bytecode) == expected
+    check_glsl(shader.to_glsl(optimised), "ps")
+
+
+@pytest.mark.parametrize("seed", seeds(1, 12))
+def test_control_flow_as_another_optimiser_leaves_it(seed):
+    """spirv-opt inlines all and merges returns, which gives phis, nested breaks and values that escape loops."""
+    program = Program(100 + seed)
+    steps = "eliminate-dead-branches merge-return inline-entry-points-exhaustive ssa-rewrite merge-blocks"
+    reshape = [f"--{step}" for step in steps.split()]
+    foreign = tool("spirv-opt", *reshape, "-", "-o", "-", given=compiled(program.text, optimize=False))
+    ours = shader.optimize(foreign)
+    check_spirv(ours)
+    assert drawn(foreign) == drawn(ours) == program.image()
+
+
+@pytest.mark.parametrize("seed", seeds(1, 12))
+def test_inlining_functions_that_return_from_anywhere(seed, monkeypatch):
+    monkeypatch.setattr(passes.inline, "must_inline", lambda function: True)
+    program = Program(200 + seed)
+    bytecode = compiled(program.text)
+    check_spirv(bytecode)
+    assert "OpFunctionCall" not in shader.disassemble(bytecode)
+    assert drawn(bytecode) == program.image()
+
+
+@pytest.mark.parametrize("seed", seeds(5, 60))
+def test_the_ir_stays_valid(seed):
+    module = spirv.read(compiled(Program(300 + seed).text, optimize=False))
+    for _ in range(2):
+        validate(module)
+        passes.optimize(module)
+    validate(spirv.read(spirv.write(module)))
