@@ -8,9 +8,6 @@ from pyglm import glm
 
 from engine import DrawList, Emitter, Environment, Grass, Material, Owner
 
-_AFTERNOON = Environment(
-    time_of_day=15.8, sun_intensity=1.15, ambient_intensity=0.8, fog_start=22, fog_end=150, shadow_distance=40
-)
 _FLOWERS = ((1.0, 0.97, 0.88), (1.0, 0.82, 0.25), (0.72, 0.58, 0.95))
 _FIRELIGHT = (1.0, 0.62, 0.28)
 _FLAME_HEIGHTS = {"brazier": 1.5, "campfire": 0.4}  # by the name of the prop's model
@@ -36,6 +33,9 @@ _EMBERS = Emitter(
 class FieldLook:
     def __init__(self, owner: Owner) -> None:
         self._owner = owner
+        self._afternoon = Environment(
+            time_of_day=15.8, sun_intensity=1.15, ambient_intensity=0.8, fog_start=22, fog_end=150, shadow_distance=40
+        )
         self._spark_places = np.zeros((0, 3), np.float32)
         self._spark_times = np.zeros(0)
         owner.map.ground_material = Material(shader="shaders/ground.fx")
@@ -50,7 +50,7 @@ class FieldLook:
         self._spark_times = np.concatenate([self._spark_times[glowing], np.full(len(feet), now)])
 
     def draw(self, draw: DrawList) -> None:
-        draw.environment = _AFTERNOON
+        draw.environment = self._afternoon
         draw.grass(self._grass)
         draw.stream(_FLAMES, self._fires)
         draw.stream(_EMBERS, self._fires)

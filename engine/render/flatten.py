@@ -234,7 +234,7 @@ def _largest_triangle(primitive: Primitive, matrix: Floats) -> float:
     if primitive.topology != "triangles":
         return 0.0
     a, b, c = (primitive.positions @ matrix[:, :3].T)[primitive.indices.reshape(-1, 3).T]
-    return float(np.linalg.norm(np.cross(b - a, c - a), axis=1).max()) ** 0.5
+    return float(np.sqrt(np.linalg.norm(np.cross(b - a, c - a), axis=1).max()))
 
 
 def _add_offsets(attributes: Attributes, weight: float, *offsets: Floats | None) -> None:

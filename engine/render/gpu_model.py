@@ -7,10 +7,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from engine.content.assets import Asset
 from engine.content.model import Model, ModelMaterial, TextureUse
 from engine.d3d import Address, Device, Texture2D
 from engine.render.arrays import Floats, Ints
-from engine.render.flatten import FlatModel, Palette, Span, uv_sets
+from engine.render.flatten import FlatModel, Span, uv_sets
 from engine.render.gpu import Owner, elements
 from engine.render.quality import Preset
 from engine.render.shader_library import Defines, defines
@@ -77,9 +78,10 @@ class BakedClips(Owner):
 
     def __init__(self, mesh: GpuMesh, label: str) -> None:
         super().__init__(mesh.device)
-        palette: Palette = mesh.palette
+        palette = mesh.palette
         rig = palette.rig
-        rate = min(_POSES_A_SECOND, _MOST_BAKED_SLOTS / palette.size / max(float(rig.durations.sum()), 1e-6))
+        most_poses = _MOST_BAKED_SLOTS / max(palette.size, len(rig.names))
+        rate = min(_POSES_A_SECOND, most_poses / max(float(rig.durations.sum()), 1e-6))
         steps = np.rint(rig.durations * rate).clip(1).astype(np.intp)
         poses = [
             palette.slots(rig.sample(clip, np.linspace(0, duration, count + 1)))
@@ -109,10 +111,11 @@ class BakedClips(Owner):
 class GpuModel(Owner):
     """Each part is made when it is first needed."""
 
-    def __init__(self, device: Device, model: Model, name: str, preset: Preset, *, srgb: bool) -> None:
+    def __init__(self, device: Device, asset: Asset[Model], preset: Preset, *, srgb: bool, simplify: bool) -> None:
+        """`simplify` lets vertex colours take the place of palettes."""
         super().__init__(device)
-        self.model, self._glows = without_swatches(model, srgb=srgb) if preset.thrifty else (model, {})
-        self._name = name
+        self.model, self._glows = without_swatches(asset.value, srgb=srgb) if simplify else (asset.value, {})
+        self._name = asset.name
         self._preset = preset
         self._srgb = srgb
         self._textures: dict[tuple[int, bool], Texture2D] = {}

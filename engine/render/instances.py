@@ -65,7 +65,7 @@ class Run:
 
 
 class Instances:
-    def __init__(self, frame: Frame, copy_of: Callable[[Asset[Model]], GpuModel], poses: SlotTable) -> None:
+    def __init__(self, frame: Frame, copy_of: Callable[[Asset[Model], Material], GpuModel], poses: SlotTable) -> None:
         """Single models are posed now, into `poses`."""
         draw = frame.draw
         count = len(draw.models) + sum(len(crowd.positions) for crowd in draw.crowds)
@@ -80,11 +80,11 @@ class Instances:
 
         alike: dict[Any, list[ModelItem]] = defaultdict(list)
         for item in draw.models:
-            alike[copy_of(item.asset), item.pose is not None, item.material, item.shadow].append(item)
+            alike[copy_of(item.asset, item.material), item.pose is not None, item.material, item.shadow].append(item)
         for (model, *_), items in alike.items():
             self._add_models(model, items, poses)
         for crowd in draw.crowds:
-            self._add_crowd(copy_of(crowd.asset), crowd)
+            self._add_crowd(copy_of(crowd.asset, crowd.material), crowd)
         if self._poses:
             poses.write(np.concatenate(self._poses))
         self._measure()
@@ -117,10 +117,8 @@ class Instances:
         sphere, first_slots = mesh.sphere, np.zeros(1, np.intp)
         if poses and mesh.spans:
             slots = mesh.palette.slots(_stacked(poses))
-            sphere, first_slots = (
-                mesh.sphere_around(slots),
-                self._pose_slots + np.arange(len(poses)) * mesh.palette.size,
-            )
+            sphere = mesh.sphere_around(slots)
+            first_slots = self._pose_slots + np.arange(len(poses)) * mesh.palette.size
             self._poses.append(slots.reshape(-1, 3, 4))
             self._pose_slots += len(self._poses[-1])
 
@@ -160,7 +158,7 @@ class Instances:
         self._spheres[:4, columns] = sphere[:, None]
         self._spheres[4, columns] = batch.mesh.largest_triangle if self._frame.preset.thrifty else 0
         if batch.material.sway:
-            gust = 1.2 * np.hypot(*self._frame.environment.wind)
+            gust = 1.2 * np.hypot(*self._frame.environment.wind)  # the most that Gust in frame.hlsli gives
             self._spheres[3, columns] += abs(batch.material.sway) * gust * (abs(sphere[1]) + sphere[3])
         return self._table[:, columns]
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -61,12 +62,11 @@ class ModelPass(Owner):
         self._instances: Buffer | None = None
 
     def gather(self, frame: Frame) -> Instances:
-        def copy_of(asset: Asset[Model]) -> GpuModel:
-            return self._painter.copies.of_asset(
-                asset,
-                "model",
-                lambda: GpuModel(self.device, asset.value, asset.name, frame.preset, srgb=frame.environment.srgb),
-            )
+        def copy_of(asset: Asset[Model], material: Material) -> GpuModel:
+            # A game's shader may sample the textures itself, and unlit colours are exact.
+            simplify = frame.preset.thrifty and material.shader is None and material.lighting != "unlit"
+            make = partial(GpuModel, self.device, asset, frame.preset, srgb=frame.environment.srgb, simplify=simplify)
+            return self._painter.copies.of_asset(asset, ("model", simplify), make)
 
         return Instances(frame, copy_of, self._poses)
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -64,12 +64,12 @@ class Painter(Owner):
     def set_input(
         self,
         layout: InputLayout | None,
-        buffers: list[Buffer | None],
+        buffers: Sequence[Buffer | None],
         indices: Buffer | None = None,
         topology: Topology = Topology.TRIANGLE_LIST,
     ) -> None:
         self.context.ia_set_input_layout(layout)
-        self.context.ia_set_vertex_buffers(0, buffers if len(buffers) == 2 else [*buffers, None, None][:2])
+        self.context.ia_set_vertex_buffers(0, buffers)
         self.context.ia_set_index_buffer(indices)
         self.context.ia_set_primitive_topology(topology)
 

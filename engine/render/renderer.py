@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from functools import cached_property
 from pathlib import Path
 from time import perf_counter
 
@@ -45,6 +44,7 @@ class Renderer(Owner):
         self._shadows = self.own(ShadowPass(self._painter))
         self._streaks = self.own(StreakPass(self._painter))
         self._post = self.own(PostPass(self._painter))
+        self._sprites: SpriteBatch | None = None
         self._copies_suit: tuple[Preset, bool] | None = None
 
         self.shaders.share("NoiseMap", self.own(upload_pixels(device, noise_pixels(), "noise", srgb=False, mips=False)))
@@ -78,7 +78,9 @@ class Renderer(Owner):
             self._post.finish(frame, scene, back_buffer)
         with self._timing("sprites"):
             context.om_set_render_targets([back_buffer])
-            if len(draw.sprites) or "_sprites" in vars(self):
+            if self._sprites is None and len(draw.sprites):
+                self._sprites = self.own(SpriteBatch(self.device, self.shaders.stock("sprite.fx").effect))
+            if self._sprites is not None:
                 self._sprites.draw(draw.sprites, frame.size)
 
     def release(self) -> None:
@@ -116,10 +118,6 @@ class Renderer(Owner):
             self.shaders.share("WrapSampler", sampler(self.device, frame.preset))
             self.shaders.share("ClampSampler", sampler(self.device, frame.preset, Address.CLAMP, Address.CLAMP))
         self._painter.copies.sweep()
-
-    @cached_property
-    def _sprites(self) -> SpriteBatch:
-        return self.own(SpriteBatch(self.device, self.shaders.stock("sprite.fx").effect))
 
     @contextmanager
     def _timing(self, name: str) -> Iterator[None]:

@@ -7,7 +7,7 @@ from functools import cached_property
 
 import numpy as np
 
-from engine.d3d import Buffer, Texture2D, Topology
+from engine.d3d import Texture2D, Topology
 from engine.render.arrays import Floats
 from engine.render.draw_list import ParticleItem, TrailItem
 from engine.render.frame import Frame
@@ -68,8 +68,7 @@ class StreakPass(Owner):
     def _draw(self, macros: Defines, texture: Texture2D, vertices: Floats, topology: Topology) -> None:
         variant = self._painter.shaders.stock("streak.fx", macros)
         variant.offer({"Image": texture})
-        buffer: Buffer = self._stream.write(vertices)
-        self._painter.set_input(self._layout, [buffer], topology=topology)
+        self._painter.set_input(self._layout, [self._stream.write(vertices)], topology=topology)
         for _ in variant.passes():
             self.device.context.draw(len(vertices))
 

@@ -151,13 +151,14 @@ class _Tracks:
         """Return [..., tracks, width]."""
         times = np.minimum(np.maximum(times[..., None], self._begins), self._ends)
         before = self._line.searchsorted(times + self._shifts, side="right") - 1
+        start: Floats = self._values[before]
         if self._interpolation == "step":
-            return self._values[before]
+            return start
 
         after = np.minimum(before + 1, self._last)
         gap = self._times[after] - self._times[before]
         amount = ((times - self._times[before]) / np.maximum(gap, 1e-12)).astype(np.float32)[..., None]
-        start, end = self._values[before], self._values[after]
+        end = self._values[after]
         if self._interpolation == "cubic":
             value = _hermite(start, end, amount, gap.astype(np.float32)[..., None])
             return normalize(value) if self.path == "rotation" else value

@@ -7,11 +7,12 @@ import pytest
 
 from engine.base.errors import EngineError
 from engine.content.assets import Asset
+from engine.content.model import TextureUse
 from engine.render.landscape import Terrain, TerrainLayer
 from engine.render.material import Material
 from engine.shader import ShaderError
 from engine.world.animation import Rig
-from tests.render.studio import BLUE, GREEN, RED, WHITE, at, decode, encode, lying, model, picture, slide
+from tests.render.studio import BLUE, GREEN, RED, WHITE, at, decode, encode, lying, model, picture, quad, slide
 
 EFFECT = """
 #include "emberframe.hlsli"
@@ -76,6 +77,14 @@ def test_colour_textures_are_decoded_data_textures_are_not_and_defines_arrive(st
     material = Material(shader="own.fx", textures={"A": grey}, data_textures={"B": grey}, defines={"LEVEL": "0.2"})
     studio.draw.model(model(), material=material)
     studio.shoot().expect((decode(0.6), 0.6, 0.2))
+
+
+def test_a_shader_can_sample_a_palette_that_low_would_otherwise_drop(studio):
+    write(studio, "return BaseMap.Sample(BaseSampler, 0.5);")
+    asset = model(quad(uvs=(np.full((4, 2), 0.5),)), images=(picture([RED]),), base_color_texture=TextureUse(0))
+    studio.draw.model(asset, at(3))
+    studio.draw.model(asset, material=Material(shader="own.fx"))
+    studio.shoot().expect(RED)
 
 
 def test_a_shadow_technique_moves_the_shadow_with_the_vertices(studio):

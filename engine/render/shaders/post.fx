@@ -6,16 +6,17 @@ float BloomStrength;
 Texture2D Bloom;
 
 // Four blended lookups at the corners of a square.
-float4 Box(float2 uv, float reach)
+float4 Box(float2 uv)
 {
-    float4 corner = float4(Texel, -Texel) * reach;
-    return (ReadScene(uv + corner.xy) + ReadScene(uv + corner.zy) + ReadScene(uv + corner.xw) + ReadScene(uv + corner.zw)) / 4;
+    float4 corner = float4(Texel, -Texel);
+    float4 above = ReadScene(uv + corner.xw) + ReadScene(uv + corner.zw);
+    return (above + ReadScene(uv + corner.xy) + ReadScene(uv + corner.zy)) / 4;
 }
 
 // Keeps the light that is too bright to show. The cap stops one glinting pixel from flashing.
 float4 GatherPS(ScreenPixel pixel) : SV_Target
 {
-    float4 color = Box(pixel.uv, 1);
+    float4 color = Box(pixel.uv);
     float peak = max(Brightest(color.rgb), 1e-4);
     float excess = max(peak - 0.8, 0);
     return float4(color.rgb * color.a * min(excess * excess / (excess + 0.5), 6) / peak, 1);
@@ -24,7 +25,7 @@ float4 GatherPS(ScreenPixel pixel) : SV_Target
 // Serves on the way down the chain of halved targets, and on the way back up, where it is added.
 float4 BlurPS(ScreenPixel pixel) : SV_Target
 {
-    return Box(pixel.uv, 1);
+    return Box(pixel.uv);
 }
 
 float4 DevelopPS(ScreenPixel pixel) : SV_Target
