@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from tools.art import brute, camp, field, ground, hero, imp, music, plants, sounds, stones, wolf
+from tools.art import brute, camp, field, ground, hero, imp, loot, music, plants, sounds, stones, weapons, wolf
 from tools.art.kit.gltf import Model, glb
 from tools.art.kit.paint import png
 from tools.art.kit.space import Array
@@ -13,6 +13,10 @@ from tools.art.kit.synth import encode
 ASSETS = Path(__file__).parents[2] / "assets"
 
 CHARACTERS = {"hero": hero.build, "imp": imp.build, "wolf": wolf.build, "brute": brute.build}
+ITEMS = {
+    build.__name__: build
+    for build in (weapons.sword, weapons.hammer, loot.arrow, loot.coin, loot.potion, loot.key, loot.herb)
+}
 PROPS = {
     build.__name__: build
     for build in (
@@ -42,7 +46,7 @@ def _effect(play: Callable[[], Array]) -> bytes:
 
 
 FILES: dict[str, Callable[[], bytes]] = {
-    **{f"models/{name}.glb": partial(_model, name, build) for name, build in (CHARACTERS | PROPS).items()},
+    **{f"models/{name}.glb": partial(_model, name, build) for name, build in (CHARACTERS | ITEMS | PROPS).items()},
     **{f"textures/{paint.__name__}.png": partial(_texture, paint) for paint in TEXTURES},
     "maps/field.tmj": field.tiled_map,
     "maps/field_height.png": field.height_map,

@@ -1,17 +1,18 @@
-"""The hero: an ash-haired warden in a blue cape, with a heater shield and an ember sword."""
+"""The hero: an ash-haired warden in a blue cape, with a heater shield and a hand free for a weapon."""
 
 from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
 
-from tools.art.hero_clips import CLIPS
-from tools.art.kit.gltf import Held, Model
+from tools.art import hero_clips, hero_skills
+from tools.art.kit.gltf import Model, Socket
 from tools.art.kit.part import Part, both_sides
 from tools.art.kit.rig import Joint, Rig
 from tools.art.kit.shapes import ball, block, lathe, loft, oval, patch, plate, project, stroke, tube
-from tools.art.kit.space import Array, X, Y, Z, array, euler, mix
+from tools.art.kit.space import Array, Y, Z, array, euler, mix
 from tools.art.palette import BLUE, CRIMSON, EMBER, GOLD, HAIR, INK, LEATHER, NAVY, SKIN, STEEL, WHITE
+from tools.art.weapons import BLADE_BASE, BLADE_TIP
 
 RIG = Rig(
     Joint("root", None, (0, 0.6, 0)),
@@ -32,14 +33,18 @@ RIG = Rig(
 )
 
 SKULL = array((0, 1.52, 0))
-BLADE_BASE, BLADE_TIP = 0.16, 1.12
+SOCKETS = (
+    Socket("grip", "hand.R"),
+    Socket("blade_base", "hand.R", (0, 0, BLADE_BASE)),
+    Socket("blade_tip", "hand.R", (0, 0, BLADE_TIP)),
+    Socket("palm", "hand.L", (-0.06, -0.14, 0.06)),
+)
 
 
 def build() -> Model:
     limbs = both_sides(*_arm(), *_leg())
     parts = [*_head(), *_hair(), *_torso(), *_scarf(), *_cape(), *limbs, *_shield()]
-    markers = {"blade_base": (0, 0, BLADE_BASE), "blade_tip": (0, 0, BLADE_TIP)}
-    return Model(parts, RIG, CLIPS, [Held("sword", "hand.R", list(_sword()), markers)])
+    return Model(parts, RIG, (*hero_clips.CLIPS, *hero_skills.CLIPS), SOCKETS)
 
 
 def _head() -> Iterator[Part]:
@@ -204,26 +209,3 @@ def _shield() -> Iterator[Part]:
     emblem = [project(mark.scaled(0.135), board, 0.008) for mark in _flame_emblem()]
     for part in (board, *emblem):
         yield part.turned(roll=55).turned(yaw=80).turned(roll=22).moved(0.52, 0.84, 0).on("forearm.L")
-
-
-def _sword() -> Iterator[Part]:
-    """Modelled upright about the fist, then laid forward with its edges up and down."""
-    widths = [(BLADE_BASE - 0.02, 0.05), (0.24, 0.05), (0.28, 0.075), (0.36, 0.062), (0.94, 0.082), (BLADE_TIP, 0)]
-    section = array([(0, 0, 1), (0.26, 0, 0.45), (0.26, 0, -0.45), (0, 0, -1), (-0.26, 0, -0.45), (-0.26, 0, 0.45)])
-    blade = loft([section * width + Y * y for y, width in widths], STEEL).faceted().shaded(0.55, 0.9)
-    blade = blade.painted(WHITE, lambda _, normal: abs(normal[2]) > 0.25)
-    fuller = project(stroke([(0, 0.18, 0.012), (0, 0.36, 0.016), (0, 0.92, 0.004)], EMBER), blade, 0.005, X)
-    quillon = tube(
-        [(0, 0.11, 0, 0.04), (0, 0.115, 0.1, 0.028), (0, 0.15, 0.16, 0.03), (0, 0.22, 0.18, 0)], GOLD, 4, facing=Y
-    )
-    parts = [
-        blade,
-        *both_sides(fuller),
-        quillon,
-        quillon.turned(yaw=180),
-        ball((0.05, 0.06, 0.05), GOLD, 4, 2).faceted().moved(y=0.125),
-        lathe([(-0.13, 0.022), (0.1, 0.026)], CRIMSON, 6),
-        ball(0.042, GOLD, 6, 3).faceted().moved(y=-0.15),
-    ]
-    for part in parts:
-        yield part.turned(pitch=90)

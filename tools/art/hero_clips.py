@@ -1,4 +1,4 @@
-"""The hero's animation. Every blow lands at 40% of its clip, and the run matches the ground at 6 m/s."""
+"""The hero's footwork and swordplay. Every blow lands at 40% of its clip, and the run matches the ground at 6 m/s."""
 
 from tools.art.kit.motion import Clip, Gait, keyed, wave
 from tools.art.kit.rig import Pose, symmetric
@@ -25,7 +25,7 @@ STANCE: Pose = {
 EYES_SHUT: Pose = {"eyes.grow": (0, -0.85, 0)}
 
 
-def _cloth(lift: float, sway: float = 0) -> Pose:
+def cloth(lift: float, sway: float = 0) -> Pose:
     """The cape and the hair, flung up behind and out to the hero's left."""
     return {
         "cape1": (lift * 0.6, 0, sway * 0.5),
@@ -73,7 +73,7 @@ def _run(phase: float) -> Pose:
     }
 
 
-def _sweep(bearing: float, rise: float, edge: float, lead: float, lunge: float) -> Pose:
+def sweep(bearing: float, rise: float, edge: float, lead: float, lunge: float) -> Pose:
     """The whole body behind a sword arm that points `bearing` to the left and `rise` upward.
 
     The blade is `lead` further round than the arm and rolled by `edge`. `lunge` runs from -1, coiled, to 1.
@@ -98,24 +98,24 @@ STEP_IN: Pose = {"foot.L.at": (0.2, 0.12, 0.33), "foot.R.at": (-0.19, 0.15, -0.1
 FOREHAND = keyed(
     STANCE,
     {
-        0.2: {**_sweep(-115, 22, 70, -35, -0.7), **STEP_UP, **_cloth(4, 10)},
-        0.3: {**_sweep(-85, 12, 85, -35, 0), **STEP_UP, **_cloth(10, 14)},
-        0.4: {**_sweep(0, -8, 90, 0, 1), **STEP_IN, **_cloth(30, 18)},
-        0.5: {**_sweep(68, -14, 90, 32, 1), **STEP_IN, **_cloth(42, 0)},
-        0.68: {**_sweep(78, -18, 85, 42, 0.8), **STEP_IN, **_cloth(24, -24)},
-        0.86: {**_sweep(-15, -32, 35, 25, 0.2), **STEP_UP, "hand.R": (-5, 15, 35), **_cloth(6, -8)},
+        0.2: {**sweep(-115, 22, 70, -35, -0.7), **STEP_UP, **cloth(4, 10)},
+        0.3: {**sweep(-85, 12, 85, -35, 0), **STEP_UP, **cloth(10, 14)},
+        0.4: {**sweep(0, -8, 90, 0, 1), **STEP_IN, **cloth(30, 18)},
+        0.5: {**sweep(68, -14, 90, 32, 1), **STEP_IN, **cloth(42, 0)},
+        0.68: {**sweep(78, -18, 85, 42, 0.8), **STEP_IN, **cloth(24, -24)},
+        0.86: {**sweep(-15, -32, 35, 25, 0.2), **STEP_UP, "hand.R": (-5, 15, 35), **cloth(6, -8)},
     },
 )
 
 BACKHAND = keyed(
     STANCE,
     {
-        0.2: {**_sweep(72, -14, -70, 48, -0.5), **STEP_UP, **_cloth(4, -10)},
-        0.3: {**_sweep(60, -14, -85, 38, 0.1), **STEP_UP, **_cloth(10, -14)},
-        0.4: {**_sweep(-5, -6, -90, 0, 1), **STEP_IN, **_cloth(30, -18)},
-        0.5: {**_sweep(-95, 8, -90, -18, 0.9), **STEP_IN, **_cloth(42, 0)},
-        0.68: {**_sweep(-118, 16, -80, -28, 0.6), **STEP_IN, **_cloth(24, 24)},
-        0.86: {**_sweep(-85, -25, -25, 15, 0.2), **STEP_UP, "hand.R": (-18, -65, -25), **_cloth(6, 8)},
+        0.2: {**sweep(72, -14, -70, 48, -0.5), **STEP_UP, **cloth(4, -10)},
+        0.3: {**sweep(60, -14, -85, 38, 0.1), **STEP_UP, **cloth(10, -14)},
+        0.4: {**sweep(-5, -6, -90, 0, 1), **STEP_IN, **cloth(30, -18)},
+        0.5: {**sweep(-95, 8, -90, -18, 0.9), **STEP_IN, **cloth(42, 0)},
+        0.68: {**sweep(-118, 16, -80, -28, 0.6), **STEP_IN, **cloth(24, 24)},
+        0.86: {**sweep(-85, -25, -25, 15, 0.2), **STEP_UP, "hand.R": (-18, -65, -25), **cloth(6, 8)},
     },
 )
 
@@ -145,7 +145,7 @@ OVERHEAD = keyed(
         0.1: {"hips.move": (0, -0.14, -0.03), "hand.R.at": (-0.5, 1.1, 0.2), "hand.R": (-80, -15, 0)},
         0.24: {
             **AIRBORNE,
-            **_cloth(-4),
+            **cloth(-4),
             "root.move": (0, 0.3, 0),
             "chest": (-18, -14, 0),
             "hand.R.at": (-0.42, 1.55, -0.04),
@@ -153,15 +153,15 @@ OVERHEAD = keyed(
         },
         0.32: {
             **AIRBORNE,
-            **_cloth(22),
+            **cloth(22),
             "root.move": (0, 0.26, 0),
             "chest": (4, 8, 0),
             "hand.R.at": (-0.32, 1.45, 0.34),
             "hand.R": (-105, 0, 0),
         },
-        0.42: {**LANDED, **_cloth(66)},
-        0.52: {**LANDED, **_cloth(40), "hips.move": (0, -0.28, 0.1), "head": (-14, -22, 0)},
-        0.7: {**LANDED, **_cloth(-8)},
+        0.42: {**LANDED, **cloth(66)},
+        0.52: {**LANDED, **cloth(40), "hips.move": (0, -0.28, 0.1), "head": (-14, -22, 0)},
+        0.7: {**LANDED, **cloth(-8)},
         0.88: {**STEP_UP, "hips.move": (0, -0.08, 0.03), "hand.R.at": (-0.38, 0.72, 0.3), "hand.R": (-10, -15, 0)},
     },
 )
@@ -184,7 +184,7 @@ ROLL = keyed(
     {
         0.12: {
             **symmetric({"foot.L.at": (0.14, 0.16, -0.1), "foot.L": (20, 0, 0), "hand.L.at": (0.34, 0.95, 0.5)}),
-            **_cloth(18),
+            **cloth(18),
             "root": (32, 0, 0),
             "root.move": (0, -0.12, 0),
             "hips.move": (0, -0.12, -0.05),
@@ -194,7 +194,7 @@ ROLL = keyed(
         0.28: {**TUCKED, "root": (105, 0, 0)},
         0.62: {**TUCKED, "root": (295, 0, 0)},
         0.8: {
-            **_cloth(45),
+            **cloth(45),
             "root": (360, 0, 0),
             "hips.move": (0, -0.28, -0.04),
             "chest": (30, 0, 0),
@@ -217,7 +217,7 @@ STRUCK: Pose = {
     "hand.R": (-48, -45, 0),
 }
 
-HIT = keyed(STANCE, {0.2: STRUCK, 0.6: {"hips.move": (0, -0.1, -0.04), "chest": (12, 0, 0), **_cloth(14)}})
+HIT = keyed(STANCE, {0.2: STRUCK, 0.6: {"hips.move": (0, -0.1, -0.04), "chest": (12, 0, 0), **cloth(14)}})
 
 FALLEN: Pose = {
     **EYES_SHUT,
@@ -253,7 +253,7 @@ DEATH = keyed(
             "hand.R.at": (-0.4, 0.52, 0.16),
             "hand.R": (20, -35, 0),
         },
-        0.52: {**STRUCK, "root": (-35, 0, 0), "root.move": (0, -0.14, -0.24), "head": (18, 10, 0), **_cloth(-5)},
+        0.52: {**STRUCK, "root": (-35, 0, 0), "root.move": (0, -0.14, -0.24), "head": (18, 10, 0), **cloth(-5)},
         0.66: {**FALLEN, "foot.L.at": (0.22, 0.2, 0.22), "foot.R.at": (-0.24, 0.16, 0.15)},
         0.75: {**FALLEN, "root.move": (0, -0.33, -0.35), "head": (20, 20, 0), "foot.R.at": (-0.24, 0.2, 0.25)},
         0.86: FALLEN,

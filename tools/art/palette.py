@@ -26,6 +26,23 @@ ASH = Swatch("#4a4763", "#b9b4c4")
 BASALT = Swatch("#1a1420", "#5a4b60")
 BONE = Swatch("#8a6a58", "#fbeccb")
 
+# The villagers
+TAN = Swatch("#7c4430", "#d09468")
+GINGER = Swatch("#7c2c14", "#ea8438")
+CHESTNUT = Swatch("#24141a", "#6a3a2a")
+LINEN = Swatch("#a8907c", "#f8ecd0")
+SAGE = Swatch("#1c4638", "#5aa06a")
+OCHRE = Swatch("#96501c", "#f2b83e")
+HEATHER = Swatch("#3c2858", "#9470b4")
+BLUSH = Swatch("#e08870", "#f8a890")
+
+# Loot
+TREASURE = Swatch("#c87818", "#ffdc58", glow=0.35)
+ELIXIR = Swatch("#9c0c34", "#ff4858", glow=0.45)
+GLASS = Swatch("#6c94b4", "#dcf4fa")
+MINT = Swatch("#14584c", "#58d098")
+MOONPETAL = Swatch("#58b8f0", "#dcfaff", glow=0.6)
+
 # Fire
 EMBER = Swatch("#e04400", "#ffa000", glow=1.0)
 FLAME = Swatch("#ff9400", "#ffee50", glow=1.0)

@@ -4,7 +4,7 @@ import json
 import struct
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -28,13 +28,12 @@ GLOW = 1.35
 
 
 @dataclass(frozen=True)
-class Held:
-    """A rigid thing on a joint, modelled about that joint, with named points that a game can follow."""
+class Socket:
+    """An empty node at an offset from a joint, for a game to follow or to hang a thing on."""
 
     name: str
     joint: str
-    parts: Sequence[Part]
-    markers: Mapping[str, Vector] = field(default_factory=dict)
+    offset: Vector = (0, 0, 0)
 
 
 @dataclass(frozen=True)
@@ -42,21 +41,19 @@ class Model:
     parts: Sequence[Part]
     rig: Rig | None = None
     clips: Sequence[Clip] = ()
-    held: Sequence[Held] = ()
+    sockets: Sequence[Socket] = ()
 
 
 def glb(name: str, model: Model) -> bytes:
-    body, *things = meshes = [join(model.parts), *(join(held.parts) for held in model.held)]
-    file = _File(name, meshes)
+    body = join(model.parts)
+    file = _File(name, body)
     if model.rig is None:
         roots = [file.add("nodes", name=name, mesh=file.mesh(name, body))]
     else:
         joints = file.skeleton(model.rig)
         roots = [0, file.add("nodes", name=name, mesh=file.mesh(name, body, joints), skin=0)]
-        for held, mesh in zip(model.held, things, strict=True):
-            node = file.child(joints[held.joint], name=held.name, mesh=file.mesh(held.name, mesh))
-            for marker, place in held.markers.items():
-                file.child(node, name=marker, translation=list(place))
+        for socket in model.sockets:
+            file.child(joints[socket.joint], name=socket.name, translation=list(socket.offset))
         for clip in model.clips:
             file.animation(clip, model.rig, body)
     file.add("scenes", nodes=roots)
@@ -64,13 +61,13 @@ def glb(name: str, model: Model) -> bytes:
 
 
 class _File:
-    """A glTF document under construction, whose meshes all share one material."""
+    """A glTF document under construction, with one mesh and one material."""
 
-    def __init__(self, name: str, meshes: Sequence[Mesh]) -> None:
+    def __init__(self, name: str, mesh: Mesh) -> None:
         self.lists: defaultdict[str, list[dict[str, Any]]] = defaultdict(list)
         self.binary = bytearray()
         self.extensions: dict[str, list[str]] = {}
-        self.swatches = list(dict.fromkeys(paint for mesh in meshes for paint in mesh.paints))
+        self.swatches = list(dict.fromkeys(mesh.paints))
         colour, emission = strip(self.swatches)
         self.add("samplers", magFilter=LINEAR, minFilter=LINEAR, wrapS=CLAMP_TO_EDGE, wrapT=CLAMP_TO_EDGE)
         surface = {"baseColorTexture": self.texture(colour), "metallicFactor": 0, "roughnessFactor": 0.85}
