@@ -100,7 +100,7 @@ AREAS = {
             fog_start=20,
             fog_end=90,
         ),
-        None,
+        "shaders/lava.fx",
         _CINDERS,
         firelight=1.6,
     ),

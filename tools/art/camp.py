@@ -1,14 +1,15 @@
-"""What people have left in the field: fences and fires."""
+"""What people have left in the field: fences, fires and a tent."""
 
 from collections.abc import Iterator
 
 import numpy as np
 
 from tools.art.kit.gltf import Model
-from tools.art.kit.part import Part
-from tools.art.kit.shapes import block, boulder, lathe, tube
+from tools.art.kit.joinery import beam, sheet
+from tools.art.kit.part import Part, both_sides
+from tools.art.kit.shapes import block, boulder, lathe, polygon, tube, two_sided
 from tools.art.kit.space import Y
-from tools.art.palette import BARK, CHAR, EMBER, FLAME, IRON, MASONRY, ROCK, TIMBER
+from tools.art.palette import BARK, CHAR, CRIMSON, EMBER, FLAME, IRON, LINEN, MASONRY, ROCK, TIMBER
 
 
 def fence() -> Model:
@@ -23,7 +24,7 @@ def fence() -> Model:
     return Model([part.roughened(random, 0.012).creased(20) for part in parts])
 
 
-def _flames(size: float) -> Iterator[Part]:
+def flames(size: float) -> Iterator[Part]:
     tongue = [(0, 0, 0, 0.2), (0.02, 0.25, 0, 0.26), (-0.05, 0.6, 0.02, 0.13), (0.06, 1, 0, 0)]
     yield tube(tongue, FLAME, 5, caps=False).shaded(1, 0).scaled(size)
     for i, height in enumerate((0.55, 0.7, 0.45, 0.62)):
@@ -34,7 +35,7 @@ def _flames(size: float) -> Iterator[Part]:
 def brazier() -> Model:
     plinth = lathe([(-0.3, 0.48), (0.15, 0.46), (0.22, 0.3), (0.85, 0.22), (0.95, 0.32)], MASONRY, 6).faceted()
     bowl = lathe([(0.95, 0.2), (1.15, 0.48), (1.28, 0.54), (1.28, 0.45), (1.2, 0)], [IRON] * 3 + [EMBER]).faceted()
-    return Model([plinth, bowl, *(flame.moved(y=1.2) for flame in _flames(0.95))])
+    return Model([plinth, bowl, *(flame.moved(y=1.2) for flame in flames(0.95))])
 
 
 def campfire() -> Model:
@@ -46,4 +47,15 @@ def campfire() -> Model:
     for i in range(4):
         log = tube([(0, 0.08, 0.56, 0.08), (0, 0.45, 0.08, 0.06)], BARK, 5, facing=Y).faceted()
         parts.append(log.turned(yaw=45 + 90 * i))
-    return Model([*parts, *(flame.moved(y=0.08) for flame in _flames(1))])
+    return Model([*parts, *(flame.moved(y=0.08) for flame in flames(1))])
+
+
+def tent() -> Model:
+    """Open towards +z."""
+    slope = [((x, y, 1.4), (x, y, -1.4)) for x, y in ((1.55, -0.2), (1.25, 0.25), (1.1, 0.45), (0.5, 1.25), (0, 2))]
+    canvas = sheet(slope, [LINEN, CRIMSON, LINEN, LINEN], 2)
+    flap = polygon([(0, 2, 1.4), (0.8, -0.2, 1.5), (1.55, -0.2, 1.4)], LINEN)
+    back = polygon([(0, 2, -1.4), (1.55, -0.2, -1.4), (0, -0.2, -1.4)], LINEN)
+    cloth = (side for part in (canvas, flap, back) for side in two_sided(part.shaded(0.6, 1)))
+    poles = (beam((0, -0.2, z), (0, 2.3, z), 0.08, TIMBER) for z in (-1.45, 1.45))
+    return Model([*both_sides(*cloth), *poles])

@@ -4,29 +4,49 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from tools.art import brute, camp, field, ground, hero, imp, loot, music, plants, sounds, stones, weapons, wolf
+from tools.art import (
+    archer,
+    boss,
+    brute,
+    child,
+    elder,
+    guard,
+    herbalist,
+    hero,
+    icons,
+    imp,
+    loot,
+    music,
+    scenery,
+    smith,
+    sounds,
+    weapons,
+    wolf,
+)
 from tools.art.kit.gltf import Model, glb
 from tools.art.kit.paint import png
 from tools.art.kit.space import Array
 from tools.art.kit.synth import encode
+from tools.art.maps import tiled
 
 ASSETS = Path(__file__).parents[2] / "assets"
 
-CHARACTERS = {"hero": hero.build, "imp": imp.build, "wolf": wolf.build, "brute": brute.build}
+CHARACTERS = {
+    "hero": hero.build,
+    "imp": imp.build,
+    "wolf": wolf.build,
+    "brute": brute.build,
+    "archer": archer.build,
+    "guard": guard.build,
+    "boss": boss.build,
+}
+VILLAGERS = {"elder": elder.build, "smith": smith.build, "herbalist": herbalist.build, "child": child.build}
 ITEMS = {
     build.__name__: build
     for build in (weapons.sword, weapons.hammer, loot.arrow, loot.coin, loot.potion, loot.key, loot.herb)
 }
-PROPS = {
-    build.__name__: build
-    for build in (
-        *(plants.oak, plants.maple, plants.birch, plants.pine, plants.snag, plants.stump),
-        *(plants.bush, plants.reeds, plants.tuft, plants.asters),
-        *(stones.rock, stones.crag, stones.peak, stones.pillar, stones.broken_pillar, stones.arch, stones.wall),
-        *(camp.fence, camp.brazier, camp.campfire),
-    )
-}
-TEXTURES = (ground.grass, ground.path, ground.leaves, ground.paving)
+PROPS = {build.__name__: build for build in (*scenery.SMALL_PROPS, *scenery.BUILDINGS)}
+TEXTURES = scenery.TEXTURES
 EFFECTS = (
     *(sounds.swing, sounds.hit, sounds.hurt, sounds.mob_death, sounds.hero_death, sounds.step, sounds.roll),
     *(sounds.ui_move, sounds.ui_use, sounds.ui_back),
@@ -46,11 +66,13 @@ def _effect(play: Callable[[], Array]) -> bytes:
 
 
 FILES: dict[str, Callable[[], bytes]] = {
-    **{f"models/{name}.glb": partial(_model, name, build) for name, build in (CHARACTERS | ITEMS | PROPS).items()},
+    **{
+        f"models/{name}.glb": partial(_model, name, build)
+        for name, build in (CHARACTERS | VILLAGERS | ITEMS | PROPS).items()
+    },
     **{f"textures/{paint.__name__}.png": partial(_texture, paint) for paint in TEXTURES},
-    "maps/field.tmj": field.tiled_map,
-    "maps/field_height.png": field.height_map,
-    "maps/field_splat.png": field.splat_map,
+    **{path: write for name, plan in scenery.MAPS.items() for path, write in tiled.files(name, plan).items()},
+    **{f"textures/icons/{name}.png": partial(_texture, partial(icons.icon, name)) for name in icons.SUBJECTS},
     **{f"sounds/{play.__name__}.wav": partial(_effect, play) for play in EFFECTS},
     "sounds/field_music.ogg": lambda: encode(music.field_music(), "OGG"),
 }

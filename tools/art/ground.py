@@ -1,4 +1,6 @@
-"""The four ground textures. They are calm, with little contrast, so that a horde stays readable on them."""
+"""The ground textures. They are calm, with little contrast, so that a horde stays readable on them."""
+
+from itertools import pairwise
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -6,7 +8,20 @@ from numpy.typing import ArrayLike
 from tools.art.kit.canvas import Canvas, noise
 from tools.art.kit.paint import Swatch
 from tools.art.kit.space import Array, array, mix, ramp
-from tools.art.palette import AMBER_LEAF, BONE, EARTH, FLAGSTONE, GOLD_LEAF, LITTER, MEADOW, MOSS, RED_LEAF
+from tools.art.palette import (
+    AMBER_LEAF,
+    BONE,
+    COBBLE,
+    EARTH,
+    FLAGSTONE,
+    GOLD_LEAF,
+    LITTER,
+    MEADOW,
+    MOSS,
+    OBSIDIAN,
+    RED_LEAF,
+    VAULT,
+)
 
 PIXELS = 512
 METRES = 8.0
@@ -68,16 +83,59 @@ def leaves() -> Array:
     return canvas.pixels()
 
 
-def paving() -> Array:
-    """Each pixel belongs to the nearest of some scattered points; moss grows where two are nearly as near."""
-    random = np.random.default_rng(34)
-    across = 9
-    seeds = (np.indices((across, across)).reshape(2, -1).T + random.uniform(0.15, 0.85, (across**2, 2))) / across
-    line = (np.arange(PIXELS) + 0.5) / PIXELS
-    dy, dx = (np.abs((line[:, None] - seeds[:, axis] + 0.5) % 1 - 0.5).astype(np.float32) for axis in (0, 1))
-    distances = np.cbrt(dy[:, None] ** 3 + dx**3)  # squarer stones than the straight distance gives
+def _crazy_paving(seed: int, across: int, paint: Swatch, joints: Array, gap: float) -> Array:
+    """Each pixel belongs to the nearest of some scattered points; a joint runs where two are nearly as near."""
+    random = np.random.default_rng(seed)
+    seeds = np.moveaxis(np.indices((across, across)), 0, 2) + random.uniform(0.15, 0.85, (across, across, 2))
+    pixels = (np.moveaxis(np.indices((PIXELS, PIXELS)), 0, 2)[:, :, None] + 0.5) * across / PIXELS
+    cells = pixels.astype(int) + np.indices((3, 3)).reshape(2, -1).T - 1
+    rows, columns = np.moveaxis(cells % across, 3, 0)
+    offsets = np.abs(seeds[rows, columns] + cells // across * across - pixels)
+    distances = np.cbrt((offsets**3).sum(axis=3))  # squarer stones than the straight distance gives
     first, second = np.moveaxis(np.sort(distances, axis=2)[..., :2], 2, 0)
-    margin = (second - first) * METRES + 0.012 * noise(random, PIXELS, 30)
-    tones = random.uniform(-0.3, 0.3, len(seeds))[distances.argmin(axis=2)]
-    stone = FLAGSTONE.at(_mottle(random, 0.12) + tones - 0.3 * ramp(margin, 0.18, 0.06))
-    return mix(MOSS.at(0.2), stone, ramp(margin, 0.04, 0.09)[..., None])
+    margin = (second - first) * METRES / across / gap + 0.13 * noise(random, PIXELS, 30)
+    tones = random.uniform(-0.3, 0.3, (across, across))[rows, columns]
+    tone = np.take_along_axis(tones, distances.argmin(axis=2)[..., None], axis=2)[..., 0]
+    stone = paint.at(_mottle(random, 0.12) + tone - 0.3 * ramp(margin, 2, 0.67))
+    return mix(joints, stone, ramp(margin, 0.45, 1)[..., None])
+
+
+def paving() -> Array:
+    return _crazy_paving(34, 9, FLAGSTONE, MOSS.at(0.2), gap=0.09)
+
+
+def cobbles() -> Array:
+    return _crazy_paving(35, 17, COBBLE, LITTER.at(0.5) * 0.4 + COBBLE.at(0) * 0.6, gap=0.06)
+
+
+def slabs() -> Array:
+    """The arena's floor."""
+    return _crazy_paving(36, 5, Swatch("#565060", "#7c7280"), SHADOW, gap=0.09)
+
+
+def cinders() -> Array:
+    random = np.random.default_rng(37)
+    canvas = Canvas(OBSIDIAN.at(_mottle(random, 0.3)))
+    _strew(canvas, random, PEBBLE, [OBSIDIAN], 300, 0.4)
+    return canvas.pixels()
+
+
+def dungeon_floor() -> Array:
+    """Courses of square-cut flags with chipped corners."""
+    random = np.random.default_rng(38)
+    canvas = Canvas(OBSIDIAN.at(_mottle(random, 0.2) - 0.15))
+    for row in range(8):
+        joints = np.cumsum([0, *random.permutation([1, 1, 1, 1.5, 1.5, 1.2, 0.8])]) + random.random()
+        for left, right in pairwise(joints):
+            outline = (_flag(right - left, random) + array((left, row))) / METRES
+            tone = random.uniform(0.45, 0.75)
+            canvas.fill(outline, VAULT.at(tone + 0.15))
+            canvas.fill(mix(outline, outline.mean(axis=0), 0.07) + 0.002, VAULT.at(tone))
+    _strew(canvas, random, PEBBLE, [VAULT], 90, 0.12)
+    return canvas.pixels() * (0.85 + 0.3 * _mottle(random, 0.3)[..., None])
+
+
+def _flag(length: float, random: np.random.Generator) -> Array:
+    corners = array([(0.03, 0.03), (length - 0.03, 0.03), (length - 0.03, 0.97), (0.03, 0.97)])
+    cuts = [mix(corners, np.roll(corners, step, axis=0), random.uniform(0.02, 0.13, (4, 1))) for step in (1, -1)]
+    return np.stack(cuts, axis=1).reshape(-1, 2)

@@ -25,6 +25,7 @@ SLATE = Swatch("#171628", "#4f5478")
 ASH = Swatch("#4a4763", "#b9b4c4")
 BASALT = Swatch("#1a1420", "#5a4b60")
 BONE = Swatch("#8a6a58", "#fbeccb")
+BRONZE = Swatch("#4a2618", "#c8843c")
 
 # The villagers
 TAN = Swatch("#7c4430", "#d09468")
@@ -45,6 +46,7 @@ MOONPETAL = Swatch("#58b8f0", "#dcfaff", glow=0.6)
 
 # Fire
 EMBER = Swatch("#e04400", "#ffa000", glow=1.0)
+MAGMA = Swatch("#d02400", "#ffc828", glow=1.0)
 FLAME = Swatch("#ff9400", "#ffee50", glow=1.0)
 
 # The land
@@ -70,3 +72,19 @@ MEADOW = Swatch("#70792f", "#c0b24c")
 EARTH = Swatch("#96704a", "#d2ac74")
 LITTER = Swatch("#6b4426", "#a8682e")
 FLAGSTONE = Swatch("#8c8380", "#c2b5a0")
+
+# What people build
+PLASTER = Swatch("#b8917a", "#fff0d2")
+OAK = Swatch("#3a2320", "#80553a")
+TERRACOTTA = Swatch("#7c2c26", "#e07a4a")
+VERDIGRIS = Swatch("#1f4650", "#5aa59a")
+THATCH = Swatch("#8a5c26", "#ecc668")
+LINEN = Swatch("#b09a8c", "#fff4dc")
+PUMPKIN = Swatch("#b0420e", "#ffa030")
+LAMPLIGHT = Swatch("#ff9a2e", "#ffe08a", glow=0.9)
+SPIRIT = Swatch("#20b8c8", "#c0fff0", glow=0.9)
+COBBLE = Swatch("#94837a", "#d6c2a2")
+
+# Under the mountain
+VAULT = Swatch("#3c3a4c", "#a09aa4")
+OBSIDIAN = Swatch("#1e1826", "#6a5c70")
