@@ -5,13 +5,13 @@ from dataclasses import replace
 
 import numpy as np
 
-from tools.art import hero_clips, hero_skills
+from tools.art import face, hero_clips, hero_skills
 from tools.art.kit.gltf import Model, Socket
 from tools.art.kit.part import Part, both_sides
 from tools.art.kit.rig import Joint, Rig
-from tools.art.kit.shapes import ball, block, lathe, loft, oval, patch, plate, project, stroke, tube
-from tools.art.kit.space import Array, Y, Z, array, euler, mix
-from tools.art.palette import BLUE, CRIMSON, EMBER, GOLD, HAIR, INK, LEATHER, NAVY, SKIN, STEEL, WHITE
+from tools.art.kit.shapes import ball, block, lathe, loft, oval, plate, project, stroke, tube
+from tools.art.kit.space import Array, Y, Z
+from tools.art.palette import BLUE, CRIMSON, EMBER, GOLD, HAIR, INK, LEATHER, NAVY, SKIN, STEEL
 from tools.art.weapons import BLADE_BASE, BLADE_TIP
 
 RIG = Rig(
@@ -19,7 +19,7 @@ RIG = Rig(
     Joint("hips", "root", (0, 0.76, 0)),
     Joint("chest", "hips", (0, 0.92, 0)),
     Joint("head", "chest", (0, 1.29, 0)),
-    Joint("eyes", "head", (0, 1.475, 0.215)),
+    Joint("eyes", "head", face.EYES),
     Joint("hair", "head", (0, 1.63, -0.24)),
     Joint("cape1", "chest", (0, 1.22, -0.17)),
     Joint("cape2", "cape1", (0, 0.93, -0.26)),
@@ -32,7 +32,6 @@ RIG = Rig(
     Joint("foot.L", "shin.L", (0.135, 0.12, 0), bends=(0.15, 0, 1)),
 )
 
-SKULL = array((0, 1.52, 0))
 SOCKETS = (
     Socket("grip", "hand.R"),
     Socket("blade_base", "hand.R", (0, 0, BLADE_BASE)),
@@ -42,63 +41,36 @@ SOCKETS = (
 
 
 def build() -> Model:
-    limbs = both_sides(*_arm(), *_leg())
-    parts = [*_head(), *_hair(), *_torso(), *_scarf(), *_cape(), *limbs, *_shield()]
+    limbs = both_sides(*_arm(), *_pauldron(), *_leg())
+    parts = [*_head(), *_hair(), *_cuirass(), *_tunic(), *_scarf(), *_cape(), *limbs, *_shield()]
     return Model(parts, RIG, (*hero_clips.CLIPS, *hero_skills.CLIPS), SOCKETS)
 
 
+def armour() -> list[Part]:
+    """The cuirass with its belt and pauldrons, for the shop's icon."""
+    return [*_cuirass(), *both_sides(*_pauldron())]
+
+
 def _head() -> Iterator[Part]:
-    profile = [
-        (1.285, 0.06, 0.06, 0.06),
-        (1.31, 0.135, 0.135, 0.035),
-        (1.365, 0.195, 0.19, 0.015),
-        (1.44, 0.222, 0.212),
-        (1.54, 0.225, 0.214),
-        (1.65, 0.19, 0.19),
-    ]
-    face = lathe(profile, SKIN, 14, squareness=0.15).smooth().shaded(0.7, 1).on("head")
-    yield face
-    yield ball((0.024, 0.026, 0.03), SKIN, 6, 3).moved(0, 1.425, 0.212).shaded(0.3, 0.9).on("head")
-    yield project(stroke([(-0.036, 1.366, 0.002), (0, 1.362, 0.006), (0.044, 1.374, 0.003)], INK), face)
-
-    white = patch([(0.052, 1.45), (0.075, 1.433), (0.13, 1.435), (0.153, 1.465), (0.15, 1.517), (0.052, 1.497)], WHITE)
-    eye = [
-        white,
-        patch(oval(0.03, 0.037, 10), BLUE).moved(0.094, 1.472, 0.002).shaded(1, 0.2),
-        patch(oval(0.017, 0.025), INK).moved(0.093, 1.476, 0.004),
-        patch(oval(0.009, 0.009, 6), WHITE).moved(0.106, 1.488, 0.006),
-        stroke([(0.044, 1.495, 0.005), (0.1, 1.511, 0.009), (0.165, 1.518, 0.006)], INK).moved(z=0.007),
-    ]
+    head = face.skull(SKIN)
+    yield from (head, *face.nose_and_ears(SKIN), *face.stern_eyes(head, BLUE))
+    yield project(stroke([(-0.036, 1.366, 0.002), (0, 1.362, 0.006), (0.044, 1.374, 0.003)], INK), head)
     brow = stroke([(0.035, 1.528, 0.01), (0.11, 1.556, 0.014), (0.165, 1.558, 0.004)], NAVY)
-    ear = ball((0.025, 0.052, 0.036), SKIN, 6, 3).turned(yaw=-25, roll=-15).moved(0.232, 1.46, 0).on("head")
-    yield from both_sides(*(project(mark, face).on("eyes") for mark in eye), project(brow, face, 0.008), ear)
-
-
-def _lock(start: tuple[float, float], end: tuple[float, float], width: float, flare: float) -> Part:
-    """A lock that lies on the skull between two (yaw, elevation) bearings, and whose tip lifts off by `flare`."""
-    path = []
-    for t, girth, height in ((0, 0.6, -0.02), (0.35, 1, 0.02), (0.7, 0.75, 0.025), (1, 0, 0)):
-        yaw, elevation = mix(start, end, t)
-        path.append((*(SKULL + euler(-elevation, yaw) @ Z * (0.245 + height + flare * t * t)), width * girth))
-    outward = euler(-start[1], start[0]) @ Z
-    lock = tube(path, HAIR, 4, flat=0.5, facing=outward, caps=False)
-    return lock.creased(80).shaded(0.45, 0.95).on("head")
+    yield from both_sides(project(brow, head, 0.008))
 
 
 def _hair() -> Iterator[Part]:
-    cap = ball((0.245, 0.225, 0.24), HAIR, 12, 6).turned(pitch=-38).moved(0, 1.545, -0.025)
-    yield cap.without(lambda centre, _: centre[1] < 1.57 and centre[2] > 0.03).shaded(0.2, 0.9).on("head")
-
-    yield _lock((25, 66), (-8, 8), 0.075, -0.005)
-    yield _lock((10, 70), (-42, 12), 0.08, 0.02)
-    yield _lock((25, 62), (48, 14), 0.07, 0.025)
-    yield _lock((10, 45), (-5, 115), 0.085, 0.06)
+    yield face.scalp(HAIR)
+    yield face.lock(HAIR, (25, 66), (-8, 8), 0.075, -0.005)
+    yield face.lock(HAIR, (10, 70), (-42, 12), 0.08, 0.02)
+    yield face.lock(HAIR, (25, 62), (48, 14), 0.07, 0.025)
+    yield face.lock(HAIR, (10, 45), (-5, 115), 0.085, 0.06)
     yield from both_sides(
-        _lock((55, 58), (68, -24), 0.062, 0.015),
-        _lock((60, 70), (100, 6), 0.085, 0.07),
-        _lock((35, 55), (140, 46), 0.085, 0.075),
-        _lock((105, 40), (125, -28), 0.085, 0.04),
-        _lock((145, 35), (160, -36), 0.09, 0.03),
+        face.lock(HAIR, (55, 58), (68, -24), 0.062, 0.015),
+        face.lock(HAIR, (60, 70), (100, 6), 0.085, 0.07),
+        face.lock(HAIR, (35, 55), (140, 46), 0.085, 0.075),
+        face.lock(HAIR, (105, 40), (125, -28), 0.085, 0.04),
+        face.lock(HAIR, (145, 35), (160, -36), 0.09, 0.03),
     )
 
     yield tube([(0, 1.64, -0.2, 0.072), (0, 1.705, -0.31, 0.066)], CRIMSON, 8, facing=Y).on("head")
@@ -108,7 +80,7 @@ def _hair() -> Iterator[Part]:
         yield strand.creased(70).shaded(0.5, 1).across({"head": -0.27, "hair": -0.36}, Z)
 
 
-def _torso() -> Iterator[Part]:
+def _cuirass() -> Iterator[Part]:
     profile = [(0.86, 0.175, 0.135), (0.94, 0.19, 0.15, 0.01), (1.06, 0.235, 0.185, 0.02), (1.17, 0.23, 0.16, 0.01)]
     cuirass = lathe([*profile, (1.25, 0.12, 0.1)], STEEL, 12, 0.15).across({"hips": 0.84, "chest": 0.96})
     yield cuirass.creased(40).shaded(0.35, 1)
@@ -119,6 +91,9 @@ def _torso() -> Iterator[Part]:
     yield belt.on("hips")
     yield block((0.11, 0.1, 0.035), GOLD, 0.014).moved(0, 0.835, 0.168).on("hips")
     yield block((0.055, 0.046, 0.01), LEATHER).moved(0, 0.835, 0.184).on("hips")
+
+
+def _tunic() -> Iterator[Part]:
     yield block((0.1, 0.11, 0.07), LEATHER, 0.02).turned(yaw=-58).moved(-0.2, 0.78, 0.11).on("hips")
     yield ball((0.18, 0.13, 0.13), NAVY, 8, 3).moved(0, 0.74, 0).on("hips")
 
@@ -178,6 +153,8 @@ def _arm() -> Iterator[Part]:
     yield ball((0.072, 0.078, 0.08), LEATHER, 8, 4, 0.3).moved(0.45, 0.7, 0).shaded(0.5, 1).on("hand.L")
     yield ball((0.03, 0.045, 0.032), LEATHER, 6, 3).moved(0.405, 0.71, 0.06).on("hand.L")
 
+
+def _pauldron() -> Iterator[Part]:
     dome = [(-0.03, 0.125), (-0.025, 0.142), (0, 0.14), (0.004, 0.13), (0.06, 0.108), (0.1, 0.06), (0.112, 0)]
     pauldron = lathe(dome, [GOLD, GOLD, GOLD, STEEL, STEEL, STEEL], 10).creased(50).shaded(0.5, 1)
     yield pauldron.turned(roll=-30).moved(0.285, 1.165, 0).on("arm.L")

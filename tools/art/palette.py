@@ -76,8 +76,8 @@ FLAGSTONE = Swatch("#8c8380", "#c2b5a0")
 # What people build
 PLASTER = Swatch("#b8917a", "#fff0d2")
 OAK = Swatch("#3a2320", "#80553a")
-TERRACOTTA = Swatch("#7c2c26", "#e07a4a")
-VERDIGRIS = Swatch("#1f4650", "#5aa59a")
+TERRACOTTA = Swatch("#74302a", "#d4764a")
+VERDIGRIS = Swatch("#24424e", "#5c968e")
 THATCH = Swatch("#8a5c26", "#ecc668")
 LINEN = Swatch("#b09a8c", "#fff4dc")
 PUMPKIN = Swatch("#b0420e", "#ffa030")
@@ -86,5 +86,8 @@ SPIRIT = Swatch("#20b8c8", "#c0fff0", glow=0.9)
 COBBLE = Swatch("#94837a", "#d6c2a2")
 
 # Under the mountain
-VAULT = Swatch("#3c3a4c", "#a09aa4")
-OBSIDIAN = Swatch("#1e1826", "#6a5c70")
+VAULT = Swatch("#3a3a46", "#a4a09c")
+SCORIA = Swatch("#504c56", "#787078")
+OBSIDIAN = Swatch("#1c1922", "#625a66")
+LAVA_LIT = Swatch("#e04a0c", "#2c2028", glow=0.75)
+"""Rock that lava lights from below."""
