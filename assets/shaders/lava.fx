@@ -18,8 +18,8 @@ float4 LavaPS(Pixel pixel) : SV_Target
     float3 lava = lerp(Crust, Molten, smoothstep(0.3, 0.42, churn));
     lava = lerp(lava, Hottest, smoothstep(0.5, 0.75, churn));
 
-    float crack = smoothstep(0.045, 0.02, Luminance(surface.color)) * smoothstep(0.08, 0.3, heat);
-    float3 glow = Molten * (crack * (0.5 + 0.25 * Wave(Time * 0.25 + swirl.w * 2)) + heat * heat * 0.6);
+    float crack = smoothstep(0.065, 0.025, Luminance(surface.color)) * smoothstep(0.08, 0.3, heat) * step(-0.05, -abs(pixel.position.y));
+    float3 glow = Molten * (crack * (0.8 + 0.3 * Wave(Time * 0.25 + swirl.w * 2)) + heat * heat * heat * 1.5);
 
     return Finish(lerp(Shade(surface) + glow, lava, smoothstep(0.55, 0.7, heat + 0.3 * (churn - 0.5))), surface);
 }

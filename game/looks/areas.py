@@ -53,11 +53,17 @@ _CINDERS = Emitter(
 AREAS = {
     "village": Area(
         Environment(
-            time_of_day=15.8, sun_intensity=1.2, ambient_intensity=0.9, fog_start=22, fog_end=170, shadow_distance=36
+            time_of_day=16.1,
+            sun_direction=(-0.6, 0.55, -0.58),
+            sun_intensity=1.15,
+            fog_start=30,
+            fog_end=260,
+            fog_color=(0.95, 0.84, 0.74),
+            shadow_distance=36,
         ),
         "shaders/ground.fx",
         _POLLEN,
-        firelight=0.8,
+        firelight=1,
         flowers=_FLOWERS,
     ),
     "field": Area(
@@ -77,8 +83,8 @@ AREAS = {
     "dungeon": Area(
         Environment(
             sun_direction=(-0.25, 1, -0.2),
-            sun_color=(0.36, 0.42, 0.6),
-            ambient_color=(0.36, 0.38, 0.52),
+            sun_color=(0.4, 0.48, 0.6),
+            ambient_color=(0.33, 0.38, 0.48),
             shadow_distance=24,
             sky=False,
             background=(0.04, 0.04, 0.08),
@@ -87,18 +93,18 @@ AREAS = {
         ),
         None,
         _DUST,
-        firelight=2,
+        firelight=2.4,
     ),
     "boss": Area(
         Environment(
-            sun_direction=(-0.4, 1, -0.5),
-            sun_color=(0.75, 0.68, 0.8),
-            ambient_color=(0.55, 0.4, 0.45),
+            sun_direction=(-0.5, 0.8, -0.55),
+            sun_color=(0.98, 0.8, 0.66),
+            ambient_color=(0.52, 0.42, 0.5),
             shadow_distance=36,
             sky=False,
-            background=(0.3, 0.08, 0.08),
+            background=(0.5, 0.14, 0.08),
             fog_start=20,
-            fog_end=90,
+            fog_end=85,
         ),
         "shaders/lava.fx",
         _CINDERS,

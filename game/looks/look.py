@@ -5,7 +5,7 @@ from numpy.typing import NDArray
 
 from engine import DrawList, Emitter, Grass, Material, Owner
 from game.looks.areas import AREAS
-from game.looks.fires import Fires
+from game.looks.props import LivingProps
 
 _SPARKS = Emitter(
     count=10, life=0.4, spread=6, gravity=12, sizes=(0.14, 0.03), colors=((1, 0.85, 0.4), (1, 0.3, 0.1, 0)), glow=2
@@ -36,7 +36,7 @@ class Look:
         draw.environment = self._area.environment
         if self._grass is not None:
             draw.grass(self._grass)
-        self._fires.draw(draw)
+        self._props.draw(draw)
         self._draw_motes(draw)
         seeds = (self._spark_places[:, 0] * 1000).astype(int)
         draw.burst(_SPARKS, self._spark_places, draw.time - self._spark_times, seeds)
@@ -44,7 +44,7 @@ class Look:
     def _dress_map(self) -> None:
         level, area = self._owner.map, self._area
         self._grass = Grass(level.terrain, flowers=area.flowers) if area.flowers else None
-        self._fires = Fires(level, area.firelight)
+        self._props = LivingProps(self._owner, area.firelight)
 
     def _draw_motes(self, draw: DrawList) -> None:
         """They come from the squares of a fixed grid around the camera, so that they do not follow it."""

@@ -18,18 +18,25 @@ HALF, HEIGHT = 2.0, 3.0
 
 def _masonry(random: np.random.Generator) -> Iterator[Part]:
     """One side of a block. A maze has hundreds, so a stone is only its face and its upper edge."""
-    yield sheet([((-HALF, y, HALF - 0.1), (HALF, y, HALF - 0.1)) for y in (0, 1.5, HEIGHT)], CHAR, 2)
+    yield sheet([((-HALF, y, HALF - 0.1), (HALF, y, HALF - 0.1)) for y in (0, 1.4, 2.7)], CHAR, 2)
     for course, (low, high) in enumerate(pairwise((0, 0.75, 1.4, 2.05, 2.65))):
         joints = array((-1.7, -1.1, 0, 1.1, 1.7) if course % 2 else (-1.7, -0.57, 0.57, 1.7))
         joints[1:-1] += random.uniform(-0.15, 0.15, len(joints) - 2)
         for left, right in pairwise(joints):
             z = HALF - random.uniform(0, 0.04)
-            rows = [(low + 0.03, z), (high - 0.08, z), (high - 0.01, HALF - 0.1)]
+            rows = [(low + 0.05, z), (high - 0.08, z), (high - 0.01, HALF - 0.1)]
             yield toned(
-                sheet([((left + 0.025, y, z), (right - 0.025, y, z)) for y, z in rows], VAULT), random, 0.55, 0.95
+                sheet([((left + 0.025, y, z), (right - 0.025, y, z)) for y, z in rows], VAULT), random, 0.4, 0.95
             )
     cornice = [(2.65, HALF - 0.1), (2.72, HALF + 0.06), (HEIGHT, HALF + 0.06), (HEIGHT + 0.02, HALF - 0.2)]
     yield sheet([((-1.7, y, z), (1.7, y, z)) for y, z in cornice], VAULT, 2).shaded(0.5, 0.7)
+
+
+def _capstone(random: np.random.Generator) -> Part:
+    """A quarter of the top."""
+    square = array([(1, 0, 1), (1, 0, -1), (-1, 0, -1), (-1, 0, 1)])
+    stone = loft([square * 0.93, square * 0.8 + Y * random.uniform(0.06, 0.14)], OBSIDIAN).faceted()
+    return toned(stone.without(lambda _, normal: normal[1] < 0), random, 0.65, 1).moved(0.93, HEIGHT - 0.02, 0.93)
 
 
 def dungeon_wall() -> Model:
@@ -37,8 +44,7 @@ def dungeon_wall() -> Model:
     random = np.random.default_rng(71)
     pier = lathe([(0, 0.42), (0.5, 0.42), (0.6, 0.33), (3.1, 0.33), (3.1, 0)], VAULT, 4, caps=False)
     pier = pier.faceted().shaded(0.55, 0.8).turned(yaw=45).moved(HALF - 0.14, 0, HALF - 0.14)
-    slab = polygon([(0, HEIGHT, 0), (0, HEIGHT, 1.9), (1.9, HEIGHT, 1.9), (1.9, HEIGHT, 0)], OBSIDIAN)
-    quarters = ((*_masonry(random), pier, toned(slab, random, 0.55, 0.75)) for _ in range(4))
+    quarters = ((*_masonry(random), pier, _capstone(random)) for _ in range(4))
     return Model([part.turned(yaw=90 * i) for i, parts in enumerate(quarters) for part in parts])
 
 
@@ -49,8 +55,8 @@ def dungeon_door() -> Model:
     parts += [toned(box((0.47, 2.7, 0.16), (x, 0, 0), TIMBER), random, 0.4, 0.8) for x in np.linspace(-1.25, 1.25, 6)]
     parts += [beam((-1.5, y, 0), (1.5, y, 0), 0.2, IRON, 0.24, caps=False) for y in (0.5, 2.15)]
     lock = plate(oval(0.42, 0.48, 6), [(0.08, 1), (0.2, 0.85)], GOLD).shaded(0.8, 1)
-    keyhole = polygon([(0, 0.02, 0.21), (-0.09, -0.24, 0.21), (0.09, -0.24, 0.21)], EMBER)
-    eye = polygon([(x, y + 0.08, 0.21) for x, y in oval(0.1, 0.1, 6)], EMBER)
+    keyhole = polygon([(0, 0.02, 0.21), (-0.09, -0.24, 0.21), (0.09, -0.24, 0.21)], INK)
+    eye = polygon([(x, y + 0.08, 0.21) for x, y in oval(0.1, 0.1, 6)], INK)
     return Model([*parts, *(part.moved(y=1.35).turned(yaw=yaw) for part in (lock, keyhole, eye) for yaw in (0, 180))])
 
 

@@ -20,6 +20,7 @@ from tools.art.palette import (
     MOSS,
     OBSIDIAN,
     RED_LEAF,
+    SCORIA,
     VAULT,
 )
 
@@ -110,7 +111,7 @@ def cobbles() -> Array:
 
 def slabs() -> Array:
     """The arena's floor."""
-    return _crazy_paving(36, 5, Swatch("#565060", "#7c7280"), SHADOW, gap=0.09)
+    return _crazy_paving(36, 5, SCORIA, SHADOW, gap=0.09)
 
 
 def cinders() -> Array:

@@ -1,6 +1,6 @@
 """The way into the mountain, and the Ember King's seat within it."""
 
-from itertools import pairwise
+from dataclasses import replace
 
 import numpy as np
 
@@ -10,7 +10,7 @@ from tools.art.kit.paint import Swatch
 from tools.art.kit.part import Part, both_sides
 from tools.art.kit.shapes import boulder, circle, lathe, loft, polygon, spike, stroke, tube
 from tools.art.kit.space import Y
-from tools.art.palette import BONE, CRIMSON, EMBER, GOLD, INK, OBSIDIAN, ROCK, VAULT
+from tools.art.palette import BONE, CRIMSON, EMBER, GOLD, INK, LAVA_LIT, OBSIDIAN, ROCK, VAULT
 
 
 def _rune(size: float) -> list[Part]:
@@ -18,6 +18,10 @@ def _rune(size: float) -> list[Part]:
     flame = polygon([(0, -0.5, 0), (0.18, -0.1, 0), (0, 0.6, 0), (-0.18, -0.1, 0)], EMBER)
     horn = stroke([(0.12, -0.55, 0.02), (0.4, -0.15, 0.06), (0.36, 0.3, 0)], EMBER)
     return [part.scaled(size) for part in (flame, *both_sides(horn))]
+
+
+def _lit_from_below(part: Part, up_to: float) -> Part:
+    return replace(part, shades=np.where(part.points[:, 1] < up_to, 0.1, 1.0))
 
 
 def cave() -> Model:
@@ -50,16 +54,21 @@ def basalt() -> Model:
     random = np.random.default_rng(82)
     parts = []
     for i, height in enumerate((3.6, 2.9, 1.6, 2.4, 1.1, 2)):
-        column = lathe([(-1.5, 0.62), (height / 2, 0.6), (height, 0.56), (height + 0.08, 0)], OBSIDIAN, 6, caps=False)
-        column = column.roughened(random, 0.04).faceted().shaded(0.3, random.uniform(0.8, 1))
-        parts.append(column.moved(1.0 if i else 0).turned(yaw=60 * i))
+        profile = [(-1, 0.62), (height / 2, 0.6), (height, 0.56), (height + 0.08, 0)]
+        column = lathe(profile, [LAVA_LIT, OBSIDIAN, OBSIDIAN], 6, caps=False).roughened(random, 0.04).faceted()
+        parts.append(_lit_from_below(column, height / 3).moved(1.0 if i else 0).turned(yaw=60 * i))
     return Model(parts)
 
 
 def obelisk() -> Model:
-    profile = [(-1, 1.5), (1, 1.4), (1.3, 1), (4, 0.88), (6.6, 0.75), (7.8, 0)]
-    shaft = lathe(profile, VAULT, 4, caps=False).turned(yaw=45).faceted().shaded(0.2, 0.7)
-    return Model([shaft, *(part.moved(0, y, 0.78 - 0.03 * y) for y in (2.7, 4.1, 5.5) for part in _rune(0.9))])
+    profile = [(-1, 1.5), (1.6, 1.3), (1.9, 1), (4, 0.88), (6.6, 0.75), (7.8, 0)]
+    shaft = lathe(profile, [LAVA_LIT] + [OBSIDIAN] * 4, 4, caps=False).turned(yaw=45).faceted()
+    return Model(
+        [
+            _lit_from_below(shaft, 0),
+            *(part.moved(0, y, 0.78 - 0.03 * y) for y in (2.7, 4.1, 5.5) for part in _rune(0.9)),
+        ]
+    )
 
 
 def parapet() -> Model:
@@ -67,7 +76,9 @@ def parapet() -> Model:
     random = np.random.default_rng(83)
     parts = []
     for i in range(-3, 4):
-        stone = [toned(box((1, 0.9 + 0.3 * (i % 2), 0.6), (0, -0.4, 0), VAULT, 0.07), random, 0.4, 0.8)]
+        stone = [
+            toned(box((1, 0.9 + 0.3 * (i % 2), 0.6), (0, -0.4, 0), VAULT), random, 0.4, 0.8).roughened(random, 0.04)
+        ]
         if i % 2:
             stone.append(spike((0, 0.75, 0), (0, 1.6, -0.25), 0.24, OBSIDIAN, 4).faceted())
         parts += [part.moved(z=-18).turned(yaw=3.25 * i).moved(z=18) for part in stone]
@@ -90,6 +101,6 @@ def throne() -> Model:
 
 def seal() -> Model:
     """A sun that is inlaid in the floor. It does not glow, so that no warning of an attack is lost on it."""
-    rings = [loft([circle(24) * r for r in radii], GOLD, caps=False) for radii in pairwise((5, 4.8, 2, 1.85))][::2]
+    rings = (loft([circle(24) * outer, circle(24) * inner], GOLD, caps=False) for outer, inner in ((5, 4.8), (2, 1.85)))
     rays = (polygon([(0, 0, 4.6 - i % 2), (0.4, 0, 2.3), (-0.4, 0, 2.3)], GOLD).turned(yaw=30 * i) for i in range(12))
     return Model([part.shaded(0.3, 0.3, Y).moved(y=0.015) for part in (*rings, *rays)])

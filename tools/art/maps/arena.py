@@ -8,7 +8,7 @@ from functools import cache
 
 import numpy as np
 
-from tools.art.kit.space import Array, mix, ramp
+from tools.art.kit.space import Array, array, mix, ramp
 from tools.art.maps.grid import Grid, around, layered
 from tools.art.maps.plan import Mark, Plan, Prop, sow
 
@@ -19,7 +19,7 @@ LAVA_LEVEL = -1.3
 SHORE = 28.0
 """The crater's wall begins here, out of the camera's way when the hero stands at the floor's edge."""
 THRONE = around(CENTRE, 22, 0)
-FALLS = (-24, 24, 75, 125, 205, 250, 295)
+FALLS = (-26, 26, 80, 122, 180, 238, 280)
 """The bearings of the streams that run down the wall."""
 MARKS = (Mark("spawn", "hero", around(CENTRE, 9, 180)), Mark("spawn", "boss", around(CENTRE, 6, 0), 180))
 
@@ -31,15 +31,18 @@ def plan() -> Plan:
 
 
 def _beyond_floor() -> Array:
-    """Metres from the floor, the throne's ledge and the causeway by which the hero came."""
-    causeway = np.maximum(np.abs(GRID.x - CENTRE[0]) - 2, GRID.z - CENTRE[1])
-    return np.min([GRID.distance(CENTRE) - RADIUS - 0.8, GRID.distance(THRONE) - 5, causeway], axis=0)
+    """Metres from the floor and the throne's ledge."""
+    return array(np.minimum(GRID.distance(CENTRE) - RADIUS - 0.8, GRID.distance(THRONE) - 5))
 
 
 @cache
-def _falls() -> Array:
+def _stream_distance() -> Array:
     streams = ([around(CENTRE, SHORE - 2 + 4 * i, bearing + 2 * (-1) ** i) for i in range(5)] for bearing in FALLS)
-    return ramp(np.min([GRID.distance_to_curve(stream) for stream in streams], axis=0), 2.4, 0.6)
+    return array(np.min([GRID.distance_to_curve(stream) for stream in streams], axis=0))
+
+
+def _falls() -> Array:
+    return ramp(_stream_distance(), 2.8, 0.8)
 
 
 @cache
@@ -53,10 +56,10 @@ def _cover() -> Array:
     out = GRID.distance(CENTRE)
     ragged = 0.6 * GRID.waves(73, 4) + 0.4 * GRID.waves(74, 1.5)
     ash = ramp(_beyond_floor() + 0.5 * ragged, -1.8, 0.2)
-    ring = ramp(np.abs(out - 11.5), 1.3, 0.9)
+    dais = ramp(out, 5.2, 4.6)
     lake = ramp(_heights(), LAVA_LEVEL + 0.9, LAVA_LEVEL)
-    cracks = 0.3 * ramp(GRID.waves(75, 9) + (out - 17) / 4, -0.6, 1) * (out < RADIUS + 2)
-    return layered(ash, ring, np.maximum.reduce([lake, _falls(), cracks]))
+    cracks = 0.3 * ramp(GRID.waves(75, 9) + (out - 13) / 5, -0.6, 1) * (out < RADIUS + 2)
+    return layered(ash, dais, np.maximum.reduce([lake, _falls(), cracks]))
 
 
 def _monuments() -> Iterator[Prop]:
@@ -66,13 +69,13 @@ def _monuments() -> Iterator[Prop]:
         yield Prop("brazier", *around(CENTRE, RADIUS + 0.2, bearing), scale=1.2)
     for bearing in range(30, 360, 30):
         yield Prop("parapet", *around(CENTRE, RADIUS + 0.4, bearing), bearing + 180)
-    for bearing in (-14, 14, -40, 40, 62, -62, 100, -100, 145, -145, 172, -172):
+    for bearing in (-14, 14, -40, 40, -62, 62, -100, 100, -140, 140, -165, 165):
         yield Prop("obelisk", *around(CENTRE, SHORE - 0.5, bearing), bearing + 180)
 
 
 def _props() -> list[Prop]:
-    out, dry = GRID.distance(CENTRE), (_falls() < 0.05) * (_beyond_floor() > 1.5)
+    out, dry = GRID.distance(CENTRE), (_stream_distance() > 3.6) * (_beyond_floor() > 1.5)
     placed = list(_monuments())
-    sow(placed, 21, {"basalt": 1}, 0.3 * dry * (out > SHORE + 1.5) * (out < SHORE + 6), 2.6, (1.3, 2.3))
+    sow(placed, 21, {"basalt": 1}, 0.3 * dry * (out > SHORE + 1) * (out < SHORE + 5), 2.6, (1.1, 2))
     sow(placed, 22, {"basalt": 1}, 0.03 * dry * (out < SHORE - 2), 4, (0.4, 0.7))
     return placed

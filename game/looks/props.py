@@ -1,0 +1,119 @@
+"""Brings a map's props to life, by the names of their models: flames, smoke, light and the mill's sails."""
+
+from collections import defaultdict
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+from pyglm import glm
+
+from engine import DrawList, Emitter, MapMgr, MapObject, Owner
+
+_FIRELIGHT = (1.0, 0.7, 0.3)
+_FARTHEST = 45.0
+"""A prop any farther from the camera is left to its model's own glow."""
+_MILL_HUB = (0, 5.4, 2)
+
+_EMBERS = Emitter(
+    count=6,
+    life=2.4,
+    velocity=(0.25, 1.1, 0.1),
+    spread=0.4,
+    sizes=(0.09, 0.03),
+    colors=((1, 0.85, 0.4), (1, 0.3, 0.1, 0)),
+    glow=3,
+)
+_SMOKE = Emitter(
+    count=9,
+    life=5,
+    velocity=(0.35, 0.6, 0.15),
+    spread=0.12,
+    sizes=(0.6, 1.2, 1.8),
+    colors=((0.95, 0.92, 0.92, 0), (0.95, 0.92, 0.92, 0.6), (0.95, 0.92, 0.92, 0.3), (1, 1, 1, 0)),
+)
+_WISPS = Emitter(
+    count=14,
+    life=2.5,
+    velocity=(0, 0.5, 0),
+    spread=0.15,
+    area=(1.2, 1, 1.2),
+    sizes=(0.05, 0.16, 0.05),
+    colors=((0.4, 1, 0.95, 0), (0.4, 1, 0.95), (0.3, 0.7, 1, 0)),
+    glow=2,
+)
+
+
+def _flames(size: float) -> Emitter:
+    return Emitter(
+        count=12,
+        life=0.7,
+        velocity=(0, 1.1 * size, 0),
+        spread=0.25 * size,
+        area=(0.35 * size, 0.1, 0.35 * size),
+        sizes=(0.5 * size, 0.55 * size, 0.15 * size),
+        colors=((1, 0.75, 0.3, 0), (1, 0.55, 0.15, 0.6), (0.9, 0.2, 0.05, 0)),
+        glow=1.6,
+    )
+
+
+class _Effect(NamedTuple):
+    place: tuple[float, float, float]
+    """In the prop's own space."""
+    emitters: tuple[Emitter, ...] = ()
+    reach: float = 0.0
+    """Of its light, in metres."""
+    halo: float = 0.0
+    """The width of the glow about it, which stands in for bloom on the `low` preset."""
+    color: tuple[float, float, float] = _FIRELIGHT
+
+
+_CHIMNEY = _Effect((-1.3, 5.5, -0.8), (_SMOKE,))
+_EFFECTS = {
+    "brazier": _Effect((0, 1.5, 0), (_flames(1), _EMBERS), reach=7, halo=2.6),
+    "campfire": _Effect((0, 0.4, 0), (_flames(1), _EMBERS), reach=6),
+    "torch": _Effect((0, 1.85, 0), (_flames(0.6), _EMBERS), reach=8, halo=1.8),
+    "lantern": _Effect((0, 2, 0.55), halo=1.2),
+    "forge": _Effect((0, 1, 0.2), (_flames(0.7), _EMBERS), reach=4),
+    "shrine": _Effect((0, 1.75, 0), (_WISPS,), halo=1.8, color=(0.4, 1, 0.95)),
+    "stairs": _Effect((0, 1.8, -0.9), (_EMBERS,), reach=7, color=(1, 0.45, 0.15)),
+    "cottage": _CHIMNEY,
+    "farmhouse": _CHIMNEY,
+    "smithy": _CHIMNEY,
+}
+
+
+class LivingProps:
+    def __init__(self, owner: Owner, firelight: float) -> None:
+        self._firelight = firelight
+        self._mills = []
+        places = defaultdict(list)
+        for thing in owner.map.objects():
+            name = Path(thing.model or "").stem
+            if effect := _EFFECTS.get(name):
+                places[effect] += [frame * glm.vec3(effect.place) for frame in _frames(owner.map, thing)]
+            elif name == "windmill":
+                sails = owner.data.model("models/sails.glb")
+                self._mills += [(sails, glm.translate(frame, _MILL_HUB)) for frame in _frames(owner.map, thing)]
+        self._places = {effect: np.array(found).reshape(-1, 3) for effect, found in places.items()}
+
+    def draw(self, draw: DrawList) -> None:
+        for sails, hub in self._mills:
+            draw.model(sails, glm.rotate(hub, draw.time * 0.5, (0, 0, 1)))
+        for effect, everywhere in self._places.items():
+            (near,) = np.nonzero(np.linalg.norm(everywhere - np.array(draw.view.position), axis=1) < _FARTHEST)
+            places = everywhere[near]
+            for emitter in effect.emitters:
+                draw.particles(*emitter.stream(places, draw.time, seeds=near), glow=emitter.glow)
+            if effect.halo:
+                draw.particles(places, effect.halo, (*effect.color, 0.25), glow=1)
+            if effect.reach:
+                flicker = np.sin(draw.time * 11 + places[:, 0]) * np.sin(draw.time * 7 + places[:, 2])
+                intensity = self._firelight * (1.4 + 0.2 * flicker)
+                draw.light(np.add(places, (0, 0.4, 0)), effect.color, effect.reach, intensity)
+
+
+def _frames(level: MapMgr, thing: MapObject) -> list[glm.mat4]:
+    """From a prop's own space to the world, for each of its copies."""
+    upright = glm.translate((0, thing.lift, 0)) * glm.rotate(thing.yaw, (0, 1, 0)) * glm.scale(glm.vec3(thing.scale))
+    offsets = [(0, 0)] if thing.copies is None else thing.copies
+    return [glm.translate(level.on_ground(thing.position + glm.vec2(*offset))) * upright for offset in offsets]
