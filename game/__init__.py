@@ -3,12 +3,23 @@
 from pathlib import Path
 
 from engine import Game
+from game.autopilot import play_to_the_end
 from game.controls import bind_controls
-from game.field import Field
+from game.scenes import Boss, Dungeon, Ending, Field, Title, Village
 from game.tables import SCHEMAS
+
+__all__ = ["ASSETS", "GAME", "Field"]
 
 _HERE = Path(__file__).parent
 # A wheel carries the assets inside this package. A checkout keeps them beside it.
 ASSETS = _HERE / "assets" if (_HERE / "assets").is_dir() else _HERE.parent / "assets"
 
-GAME = Game("Ashvale", scenes={"field": Field}, assets=[ASSETS], schemas=SCHEMAS, setup=bind_controls, preview="field")
+GAME = Game(
+    "Ashvale",
+    scenes={"title": Title, "village": Village, "field": Field, "dungeon": Dungeon, "boss": Boss, "ending": Ending},
+    assets=[ASSETS],
+    schemas=SCHEMAS,
+    setup=bind_controls,
+    autopilot=play_to_the_end,
+    preview="field",
+)

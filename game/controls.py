@@ -8,12 +8,18 @@ _MOUSE_TURN = 0.005  # radians a pixel
 
 def bind_controls(owner: Owner) -> None:
     key = owner.key
-    key.bind_vector("move", "wasd", "arrows", "left_stick")
+    key.bind_vector("move", "wasd", "left_stick")
     key.bind("attack", "mouse_left", "j", "pad_x")
     key.bind("roll", "space", "k", "pad_a")
-    key.bind_vector("look", ("r", "q", "f", "e"), "right_stick")
+    key.bind("spin", "q", "left_bumper")
+    key.bind("bolt", "r", "right_bumper")
+    key.bind("potion", "f", "dpad_up")
+    key.bind("swap", "tab", "pad_y")
+    key.bind("interact", "e", "pad_b")
+    key.bind_vector("look", "arrows", "right_stick")
     key.bind("drag", "mouse_right")
     key.bind_axis("zoom", ("wheel_down", "wheel_up"))
+    key.bind("bag", "i", "pad_back")
     key.bind("pause", "escape", "pad_start")
 
 

@@ -65,7 +65,7 @@ class Scene:
         return resource
 
 
-SceneFactory = Callable[[], Scene]
+SceneFactory = Callable[..., Scene]
 
 
 @dataclass(eq=False)
@@ -99,13 +99,16 @@ class SceneMgr(Manager):
         self._running = False
         self.clear()
 
-    def push(self, scene: Scene | str, *, fade: float = 0.0) -> None:
-        """Put a scene, or the game's scene of that name, on top. `fade` is the seconds out to black and back in."""
-        self._changes.append(_Change(False, self._entry(scene), fade))
+    def push(self, scene: Scene | str, *arguments: object, fade: float = 0.0) -> None:
+        """Put a scene on top, or the game's scene of that name, made with `arguments`.
 
-    def replace(self, scene: Scene | str, *, fade: float = 0.0) -> None:
+        `fade` is the seconds out to black and back in.
+        """
+        self._changes.append(_Change(False, self._entry(scene, arguments), fade))
+
+    def replace(self, scene: Scene | str, *arguments: object, fade: float = 0.0) -> None:
         """Swap the top scene for another. Assets that the new one asks for in `load` are not read again."""
-        self._changes.append(_Change(True, self._entry(scene), fade))
+        self._changes.append(_Change(True, self._entry(scene, arguments), fade))
 
     def pop(self, *, fade: float = 0.0) -> None:
         """Remove the top scene. The game ends when none is left."""
@@ -146,13 +149,15 @@ class SceneMgr(Manager):
             self._quitting = self._loading = False
             self._darkness = self._darkening = 0.0
 
-    def _entry(self, scene: Scene | str) -> _Entry:
+    def _entry(self, scene: Scene | str, arguments: tuple[object, ...]) -> _Entry:
         if isinstance(scene, str):
             if scene not in self._factories:
                 raise EngineError(f"there is no scene {scene!r}; {suggest(scene, self._factories)}")
-            return _Entry(scene, self._factories[scene]())
+            return _Entry(scene, self._factories[scene](*arguments))
         if not isinstance(scene, Scene):
             raise TypeError(f"expected a Scene, as in Title(), or the name of one, not {scene!r}")
+        if arguments:
+            raise TypeError("this scene is made already, so it takes no arguments; for a fade, write fade=seconds")
         names = (name for name, factory in self._factories.items() if factory is type(scene))
         return _Entry(next(names, type(scene).__name__), scene)
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pytest
 
-from engine import EngineError, FreedError, Level, MobKind, MobState, Scene, Terrain
+from engine import EngineError, FreedError, Level, MapObject, MobKind, MobState, Scene, Shape, Terrain
 
 WOLF = MobKind("wolf", health=10, speed=4, damage=3, attack_time=0.5, cooldown=0.5, sight=10, wander=0, corpse_time=1)
 
@@ -37,6 +37,18 @@ def test_a_mob_idles_until_the_target_is_in_sight(run):
     assert wolf.state == MobState.CHASE
     assert tuple(wolf.position) == pytest.approx((4, 0, 0), abs=0.01)
     assert tuple(wolf["facing"]) == pytest.approx((1, 0), abs=0.01)
+
+
+def test_a_wall_hides_the_target_from_a_mob_with_eyes(run):
+    wall = MapObject(Shape.box((10, 10), (1, 6)), solid=True)
+    run.map.use(Level(Terrain(np.zeros((2, 2)), size=(20, 20)), [wall]))
+    archer = one(run, (7, 10), eye_height=1, reach=9)
+    run.mob.set_target((13, 10))
+    run.step(30)
+    assert archer.state == MobState.IDLE
+    run.mob.damage(archer.id, 1)
+    run.until(lambda: archer.state == MobState.ATTACK)
+    assert run.map.can_see(archer["position"], (13, 10)).all()
 
 
 def test_blows_come_at_the_rate_of_the_kind(run):

@@ -1,6 +1,6 @@
 import pytest
 
-from engine import EngineError, Environment, FreedError, MobKind, Scene
+from engine import EngineError, Environment, FreedError, Game, MobKind, Scene
 from engine.d3d import Texture2DDesc
 
 
@@ -171,3 +171,13 @@ def test_mistakes_are_named(play):
     run.scene.push(run.current)
     with pytest.raises(EngineError, match="on the stack already"):
         run.step()
+
+
+def test_a_scene_named_is_made_with_the_arguments(play):
+    log = []
+    run = play(Scene(), game=Game("Cave", scenes={"cave": Logged}))
+    run.scene.replace("cave", "deep", log)
+    run.step()
+    assert (run.scene.names, log) == (("cave",), ["enter deep", "step deep"])
+    with pytest.raises(TypeError, match="fade=seconds"):
+        run.scene.push(Scene(), 0.5)

@@ -46,6 +46,8 @@ class MobKind:
     """How long a wound interrupts it."""
     sight: Amount = 12.0
     """It chases a target that comes this near."""
+    eye_height: Amount = 0.0
+    """Above 0, walls and hills hide the target: it neither notices one behind them nor attacks it from afar."""
     leash: Amount = 0.0
     """It gives up this far from its home. 0 is no limit."""
     wander: Amount = 4.0

@@ -1,0 +1,54 @@
+"""The autopilot's hands."""
+
+import math
+
+import numpy as np
+from pyglm import glm
+
+from engine import Owner
+from game.rules.vectors import Array, unit
+
+_REPLAN_STEPS = 40
+_BODY = 0.5
+
+
+class Pad:
+    def __init__(self, owner: Owner) -> None:
+        self._owner = owner
+        self._corners: list[Array] = []
+        self._goal = self._planned_at = np.zeros(2)
+        self._age = self._detour = 0
+
+    def tap(self, action: str) -> None:
+        """A pad's button is bound last."""
+        for control in self._owner.key.controls(action)[-1:]:
+            self._owner.key.tap(control)
+
+    def lean(self, way: Array | None = None) -> None:
+        """Push the stick towards a direction in the world, or let go of it."""
+        camera, heading = self._owner.camera, glm.vec2(0) if way is None else glm.vec2(*unit(way))
+        stick = glm.dot(heading, camera.relative(1, 0)), glm.dot(heading, camera.relative(0, 1))
+        self._owner.key.tilt("left_stick", stick)
+
+    def look(self, way: Array | None = None) -> None:
+        """Ease the camera round, for whoever is watching."""
+        turn = 0.0 if way is None else math.remainder(math.atan2(*way) - self._owner.camera.yaw, math.tau)
+        self._owner.key.tilt("right_stick", (max(-0.6, min(0.5 * turn, 0.6)), 0))
+
+    def walk(self, place: Array, goal: Array) -> None:
+        """Take one step along a path. If the hero has not moved for a while, go round whatever is in the way."""
+        self._age += 1
+        if self._age > _REPLAN_STEPS or math.dist(goal, self._goal) > 2 or not self._corners:
+            if self._age > _REPLAN_STEPS and math.dist(place, self._planned_at) < 0.3:
+                self._detour = 20
+            path = self._owner.map.path(place, goal, _BODY)
+            self._corners = [goal] if path is None else list(path[1:]) or [goal]
+            self._goal, self._planned_at, self._age = goal, place, 0
+        while len(self._corners) > 1 and math.dist(place, self._corners[0]) < 0.4:
+            del self._corners[0]
+        way = (self._corners[0] if len(self._corners) > 1 else goal) - place
+        if self._detour:
+            self._detour -= 1
+            way = np.array((way[1], -way[0])) * (1 if self._owner.time.steps // 200 % 2 else -1)
+        self.lean(way)
+        self.look(way)

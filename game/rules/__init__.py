@@ -1,0 +1,1 @@
+"""The rules of the game. They know nothing of scenes or menus."""

@@ -1,0 +1,112 @@
+"""The foes of an area: summoning them, what they do to the hero, and what they leave behind."""
+
+from collections.abc import Iterable
+
+import numpy as np
+from pyglm import glm
+
+from engine import MobColumns, MobEvents, Owner
+from game.rules import tactics
+from game.rules.hero import Hero
+from game.rules.journal import Journal
+from game.rules.loot import Loot
+from game.rules.missiles import Missiles
+from game.rules.vectors import Array, lengths, scatter, unit
+from game.tables import Pack
+
+_BREATHING_ROOM = 9.0  # no foe appears nearer to the hero than this, if there is room farther off
+_HEALING_PER_KILL = 0.004
+_MOST_NUMBERS = 12  # over one blow's victims; more could not be read
+
+
+class Foes:
+    def __init__(self, owner: Owner, journal: Journal, hero: Hero, loot: Loot) -> None:
+        self._owner, self._journal, self._hero, self._loot = owner, journal, hero, loot
+        self.arrows = Missiles(owner.map)
+        owner.mob.define(journal.tables.mobs)
+        tactics.add_columns(owner.mob)
+        owner.mob.add_behaviour(self._behave)
+        owner.mob.on("attacked", self._attack)
+        owner.mob.on("hurt", self._show_wounds)
+        owner.mob.on("died", self._reward)
+
+    def summon(self, packs: Iterable[str], *, rising: bool = False) -> None:
+        mob = self._owner.mob
+        for pack in (self._journal.tables.packs.value[name] for name in packs):
+            count = max(pack.count - len(mob.living(pack.mob)), 0) if pack.hunts else pack.count
+            ids = mob.spawn(pack.mob, self._places(pack, count))
+            mob.columns["scale"][mob.columns.rows(ids)] = 0.05 if rising else 1
+            mob.columns["hunts"][mob.columns.are(pack.mob)] |= pack.hunts
+
+    def rout(self) -> None:
+        """All that still stand fall."""
+        self._owner.mob.columns["health"] = 0
+        self.arrows.take(np.ones(len(self.arrows.rows), bool))
+
+    def places_of(self, kind: str) -> Array:
+        """Where the living of a kind are, or with no kind all the living."""
+        mobs = self._owner.mob.columns
+        return np.asarray(mobs["position"][mobs.rows(self._owner.mob.living(kind or None))])
+
+    def step(self, dt: float) -> None:
+        hero = self._hero
+        self._owner.mob.set_target(hero.place if hero.alive else None, hero.figure.body.radius)
+        if dt and len(self.arrows.rows):
+            stopped = self.arrows.fly(dt)
+            near = lengths(self.arrows.rows["position"] - np.array(hero.place)) < hero.figure.body.radius + 0.15
+            striking = near & (hero.figure.state != "roll")
+            self._wound_hero(self.arrows.rows["damage"][striking], self.arrows.rows["position"][striking])
+            self.arrows.take(stopped | striking)
+
+    def _places(self, pack: Pack, count: int) -> Array:
+        level, random = self._owner.map, self._owner.time.random("packs")
+        radius, tries = self._journal.tables.mobs.value[pack.mob].radius, 3 * count + 16
+        if pack.spread:
+            spots = [thing.position for thing in level.objects() if thing.name == pack.place]
+            centres = np.resize(np.array(spots or [level.object(pack.place).position]), (tries, 2))
+            places = level.nearest_open(centres + scatter(random, tries, pack.spread), radius)
+        else:
+            places = level.random_points(random, tries, radius, within=level.object(pack.place))
+        too_near = lengths(places - np.array(self._hero.place)) < _BREATHING_ROOM
+        return places[np.argsort(too_near, kind="stable")[:count]]
+
+    def _behave(self, mobs: MobColumns, dt: float) -> None:
+        to_hero = np.array(self._hero.place) - mobs["position"]
+        tactics.arrive(mobs, dt)
+        tactics.keep_distance(mobs, to_hero)
+        tactics.turn_slowly(mobs, to_hero)
+        dashing = tactics.charge(mobs, to_hero, dt)
+        rammed = dashing & (lengths(to_hero) < mobs.stat("radius") + self._hero.figure.body.radius + 0.2)
+        mobs["charge"][rammed] = 0
+        self._wound_hero(mobs.stat("damage")[rammed], mobs["position"][rammed])
+
+    def _attack(self, blows: MobEvents) -> None:
+        mobs, places = self._owner.mob.columns, blows.positions[:, ::2]
+        speeds = mobs.stat("arrow_speed")[mobs.rows(blows.ids)]
+        if (shooting := speeds > 0).any():
+            velocities = unit(np.array(self._hero.place) - places) * speeds[:, None]
+            self.arrows.launch(places[shooting], velocities[shooting], blows.amounts[shooting])
+            self._owner.sound.play("arrow", at=blows.positions[shooting][0])
+        self._wound_hero(blows.amounts[~shooting], places[~shooting])
+
+    def _wound_hero(self, amounts: Array, sources: Array) -> None:
+        """Of blows that fall together, only the worst counts."""
+        if len(amounts):
+            self._hero.hurt(float(amounts.max()), sources[amounts.argmax()])
+
+    def _show_wounds(self, wounds: MobEvents) -> None:
+        for position, amount in zip(wounds.positions[:_MOST_NUMBERS], wounds.amounts, strict=False):
+            self._owner.text.popup(f"{amount:.0f}", glm.vec3(*position) + glm.vec3(0, 1.3, 0), color=(1, 0.93, 0.7))
+
+    def _reward(self, deaths: MobEvents) -> None:
+        owner, journal, mobs = self._owner, self._journal, self._owner.mob.columns
+        rows, random, places = mobs.rows(deaths.ids), owner.time.random("loot"), deaths.positions[:, ::2]
+        gold = (mobs.stat("gold")[rows] + random.random(len(rows))).astype(int)
+        self._loot.drop("coin", places[gold > 0], gold[gold > 0])
+        self._loot.drop("potion", places[random.random(len(rows)) < mobs.stat("potion")[rows]])
+        owner.sound.play("mob_death", at=deaths.positions[0])
+        self._hero.heal(len(deaths) * _HEALING_PER_KILL)
+        journal.progress.kills += len(deaths)
+        journal.earn(int(mobs.stat("xp")[rows].sum()))
+        quest = journal.quest
+        journal.note("slay", quest.target, int(np.count_nonzero((deaths.kinds == quest.target) | (not quest.target))))

@@ -1,0 +1,211 @@
+"""The hero, who runs, rolls, fights, drinks and gets hurt."""
+
+import numpy as np
+from pyglm import glm
+
+from engine import Owner, Subscription
+from game.rules.blows import foes_before, land
+from game.rules.journal import Journal
+from game.rules.missiles import Missiles
+from game.rules.vectors import Array, lengths
+from game.tables import Move
+
+WEAPONS = ("sword", "hammer")
+SKILLS = ("spin", "bolt")  # each is an item, a move and an action
+_RUN_SPEED, _ROLL_SPEED, _DRINKING_SPEED = 6.0, 9.5, 2.5
+_ROLL_REST = 0.2  # or one could roll for ever, and never be hurt
+_MEMORY = 0.35  # seconds for which a press waits for the hero to be ready
+_MERCY = 0.5  # seconds after a wound in which only a worse one counts, or a crowd would kill at a touch
+_STAGGERING = 12.0
+_GRAZE = 2.0  # the most that a wound does until the player has touched the controls in this area
+_AIM_REACH, _BOLT_AIM_REACH = 3.8, 18.0
+
+
+class Hero:
+    def __init__(self, owner: Owner, journal: Journal, position: glm.vec2, yaw: float) -> None:
+        self._owner, self._journal = owner, journal
+        self.figure = figure = owner.character.spawn("models/hero.glb", position, yaw)
+        figure.define("run", events={1: "footfall", 16: "footfall"})
+        for state in ("roll", "hit", "drink"):
+            figure.define(state, then="idle", fade=0.05)
+        figure.define("death", loop=False)
+        figure.play("idle")
+        figure.on("footfall", lambda: owner.sound.play("step", volume=0.6))
+        figure.on("whoosh", lambda: self.move and owner.sound.play(self.move.sound, priority=1))
+        figure.on("blow", self._strike)
+
+        self.move: Move | None = None
+        self.bolts = Missiles(owner.map)
+        self.blasts: list[tuple[glm.vec3, float, float]] = []
+        """The place, reach and time of the latest blows that struck all round."""
+        self.cooldowns = dict.fromkeys((*SKILLS, "roll"), 0.0)
+        self.roused = False
+        self._wish: str | None = None
+        self._wish_age = 0.0
+        self._mercy = self._last_wound = 0.0
+        self._grip: Subscription | None = None
+        self.wield(journal.progress.weapon)
+
+    @property
+    def place(self) -> glm.vec2:
+        return glm.vec2(self.figure.position.x, self.figure.position.z)
+
+    @property
+    def most_health(self) -> float:
+        return self._journal.rank.health
+
+    @property
+    def health(self) -> float:
+        return max(self.most_health - self._journal.progress.wounds, 0)
+
+    @property
+    def alive(self) -> bool:
+        return self.figure.state != "death"
+
+    def step(self, dt: float) -> None:
+        # Presses count during hit-stop too, which is just when a player asks for the next blow.
+        for action in ("attack", *SKILLS, "swap", "potion", "roll"):
+            if self._owner.key.pressed(action) and self.can(action):
+                self._wish, self._wish_age = action, 0.0
+        self.roused = self.roused or self._wish is not None or any(self._owner.key.vector("move"))
+        if not dt:
+            return
+        self._wish_age += dt
+        self._mercy = max(self._mercy - dt, 0)
+        self.cooldowns = {action: max(left - dt, 0) for action, left in self.cooldowns.items()}
+        if self.move and self.figure.state != self.move.id:
+            self.move = None
+        if self.alive:
+            self._act(self._owner.camera.relative(*self._owner.key.vector("move")))
+        if len(self.bolts.rows):
+            self._fly_bolts(dt)
+
+    def can(self, action: str) -> bool:
+        owns = self._journal.owns
+        if action in SKILLS:
+            return owns(action) > 0 and self.cooldowns[action] == 0
+        if action == "potion":
+            return owns("potion") > 0 and self.health < self.most_health
+        return action != "swap" or all(map(owns, WEAPONS))
+
+    def hurt(self, damage: float, source: Array) -> None:
+        owner, figure = self._owner, self.figure
+        damage = damage if self.roused else min(damage, _GRAZE)
+        if figure.state in ("roll", "death", "cheer") or (self._mercy and damage <= self._last_wound):
+            return
+        self._mercy, self._last_wound = _MERCY, damage
+        wound = max(round(damage * (1 - self._journal.armour)), 1)
+        self._journal.progress.wounds += wound
+        figure.flash()
+        owner.camera.shake(min(0.04 + damage * 0.01, 0.3))
+        owner.text.popup(f"-{wound}", figure.position + glm.vec3(0, 2.1, 0), color=(1, 0.35, 0.3))
+        owner.sound.play("hurt" if self.health else "hero_death", priority=2)
+        if not self.health:
+            self.move = None
+            figure.play("death")
+        elif damage >= _STAGGERING and not (self.move and self.move.heavy):
+            away = self.place - glm.vec2(*source)
+            figure.knock_back(away * (9 / max(glm.length(away), 0.01)))
+            figure.play("hit", restart=True)
+
+    def heal(self, share: float) -> None:
+        if self.alive:
+            progress = self._journal.progress
+            progress.wounds = max(progress.wounds - share * self.most_health, 0)
+
+    def drink(self) -> None:
+        self._journal.give("potion", -1)
+        self.heal(self._journal.tables.items.value["potion"].heals)
+        self.figure.play("drink", restart=True)
+        self._owner.sound.play("drink", priority=1)
+
+    def wield(self, weapon: str) -> None:
+        if self._grip:
+            self._grip.release()
+        self._journal.progress.weapon = weapon
+        model = self._journal.tables.items.value[weapon].model
+        self._grip = self.figure.attach(model, "grip") if model else None
+
+    def state(self) -> object:
+        timers = self.cooldowns, self._wish_age, self._mercy
+        return self.move, self.bolts.rows, self.roused, self._wish, self._last_wound, timers
+
+    def _act(self, heading: glm.vec2) -> None:
+        figure, move = self.figure, self.move
+        frame = figure.state_time * 60
+        if self._wish and self._wish_age <= _MEMORY and self._is_ready_to(self._wish) and self.can(self._wish):
+            wish, self._wish = self._wish, None
+            self._begin(wish, heading)
+        elif figure.state == "roll":
+            self.cooldowns["roll"] = _ROLL_REST
+            figure.move(figure.forward * _ROLL_SPEED)
+        elif figure.state == "drink":
+            figure.move(heading * _DRINKING_SPEED)
+        elif move and (frame < move.follow_frame + 6 or not any(heading)):
+            figure.move(figure.forward * (move.lunge if frame < move.blow_frame else 0))
+        elif figure.state not in ("hit", "cheer"):
+            figure.move(heading * _RUN_SPEED)
+            figure.play("run" if any(heading) else "idle")
+
+    def _is_ready_to(self, wish: str) -> bool:
+        """A roll cuts short anything but another. All else waits for the follow-through."""
+        if wish == "roll":
+            return self.figure.state != "roll" and self.cooldowns["roll"] == 0
+        if self.move:
+            return self.figure.state_time * 60 >= self.move.follow_frame
+        return self.figure.state in ("idle", "run")
+
+    def _begin(self, wish: str, heading: glm.vec2) -> None:
+        owner, journal = self._owner, self._journal
+        items, moves = journal.tables.items.value, journal.tables.moves.value
+        if wish == "roll":
+            self.figure.face(heading, at_once=True)
+            self.figure.play("roll", restart=True)
+            owner.sound.play("roll")
+        elif wish == "potion":
+            self.drink()
+        elif wish == "swap":
+            self.wield(next(weapon for weapon in WEAPONS if weapon != journal.progress.weapon))
+            self.move = None
+            self.figure.play("idle")
+            owner.sound.play("block", volume=0.4, pitch=1.3)
+        elif wish in SKILLS:
+            self._perform(skill := moves[items[wish].move], heading)
+            self.cooldowns[wish] = skill.cooldown
+        else:
+            self._perform(moves[(self.move and self.move.next) or items[journal.progress.weapon].move], heading)
+
+    def _perform(self, move: Move, heading: glm.vec2) -> None:
+        """The hero turns to the nearest foe on the side that the player leans to, or on any side from a standstill."""
+        owner, figure = self._owner, self.figure
+        reach = _BOLT_AIM_REACH if move.bolt_speed else _AIM_REACH
+        near = foes_before(owner, self.place, heading, reach, 100 if any(heading) else 360)
+        figure.face(owner.mob.get(near[0]).position - figure.position if len(near) else heading, at_once=True)
+        # Defined at each use, so that an edit to the table shows in the very next swing.
+        events = {max(move.blow_frame - 6, 0): "whoosh", move.blow_frame: "blow"}
+        figure.define(move.id, move.clip, then="idle", fade=0.05, events=events)
+        figure.play(move.id, restart=True)
+        self.move = move
+
+    def _strike(self) -> None:
+        move, way = self.move, glm.vec2(self.figure.forward.x, self.figure.forward.z)
+        if move and move.bolt_speed:
+            self.bolts.launch(np.array([self.place]), np.array([way * move.bolt_speed]), move.damage)
+        elif move:
+            self._land(move, self.place, way)
+
+    def _fly_bolts(self, dt: float) -> None:
+        mobs, tables = self._owner.mob.columns, self._journal.tables
+        stopped = self.bolts.fly(dt)
+        gaps = lengths(self.bolts.rows["position"][:, None] - mobs["position"]) - mobs.stat("radius")
+        touching = ((gaps < 0.4) & (mobs["health"] > 0)).any(axis=1)
+        for bolt in self.bolts.take(stopped | touching):
+            short_of_the_wall = glm.vec2(*(bolt["position"] - bolt["velocity"] * dt))
+            self._land(tables.moves.value[tables.items.value["bolt"].move], short_of_the_wall, glm.vec2(0, 1))
+
+    def _land(self, move: Move, place: glm.vec2, way: glm.vec2) -> None:
+        owner = self._owner
+        land(owner, move, self._journal.power, place, way)
+        if move.arc == 360:
+            self.blasts = [*self.blasts[-3:], (owner.map.on_ground(place), move.reach, owner.time.now)]
+            owner.sound.play("blast", volume=1 if move.bolt_speed else 0.5, priority=1)

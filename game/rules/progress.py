@@ -1,0 +1,66 @@
+"""All that lasts from one area to the next, and the saves that keep it."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+
+from engine import Owner, SaveError, SaveSlots
+from game.tables import AreaName, Tables
+
+_SLOT = "journey-"
+
+
+@dataclass
+class Progress:
+    area: AreaName
+    quest: str
+    spawn: str = "hero"
+    """The map object at which the hero appears."""
+    count: int = 0
+    """How much of the quest is done."""
+    xp: int = 0
+    wounds: float = 0.0
+    items: dict[str, int] = field(default_factory=dict)
+    weapon: str = "sword"
+    maze_seed: int = 0
+    chests: set[int] = field(default_factory=set)
+    """Those that have been opened."""
+    learned: set[str] = field(default_factory=set)
+    """The actions that need no more teaching."""
+    kills: int = 0
+    deaths: int = 0
+    seconds: float = 0.0
+    journey: int | None = None
+    """The number of its save. A hero made by `--scene` has none, and is never saved."""
+
+
+def fit_for(area: AreaName, owner: Owner, tables: Tables) -> Progress:
+    start = tables.starts.value[area]
+    items = dict(Counter(start.items), coin=start.gold)
+    maze_seed = int(owner.time.random("maze").integers(2**31))
+    return Progress(area, start.quest, xp=start.xp, items=items, maze_seed=maze_seed)
+
+
+class Journeys:
+    """Each new game has a save of its own, so none overwrites another."""
+
+    def __init__(self, owner: Owner, tables: Tables) -> None:
+        self._slots: SaveSlots[Progress] = owner.data.saves(Progress, version=1)
+        self._tables = tables
+
+    def numbers(self) -> list[int]:
+        """The newest first."""
+        endings = (name.removeprefix(_SLOT) for name in self._slots.names() if name.startswith(_SLOT))
+        return sorted((int(ending) for ending in endings if ending.isdecimal()), reverse=True)
+
+    def read(self, number: int) -> Progress:
+        progress, tables = self._slots.read(f"{_SLOT}{number}"), self._tables
+        if progress is None:
+            raise SaveError(f"{_SLOT}{number}", "is gone; begin a new game")
+        known = {*tables.quests.value.ids, *tables.items.value.ids}
+        if unknown := {progress.quest, progress.weapon, *progress.items} - known:
+            raise SaveError(f"{_SLOT}{number}", f"names {min(unknown)!r}, which no table has; put that row back")
+        progress.journey = number  # the file may be a copy of another
+        return progress
+
+    def write(self, progress: Progress) -> None:
+        self._slots.write(f"{_SLOT}{progress.journey}", progress)

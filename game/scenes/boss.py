@@ -1,0 +1,55 @@
+"""The Ember King's arena."""
+
+from pyglm import glm
+
+from engine import DrawList, MobEvents
+from game.rules.king import King
+from game.scenes.area import Area
+from game.ui.effects import draw_hazards
+
+_EMBER = (1.0, 0.45, 0.15)
+
+
+class Boss(Area):
+    name = "boss"
+    camera_distance, camera_pitch = 12.0, 0.5
+
+    def preload(self) -> None:
+        super().preload()
+        self.owner.data.model("models/boss.glb", background=True)
+
+    def furnish(self) -> None:
+        self.king = King(self.owner, self.tables, self.hero, self.foes)
+        self.owner.mob.on("died", self._check_for_victory)
+
+    def goal(self) -> glm.vec2 | None:
+        return glm.vec2(self.king.figure.position.x, self.king.figure.position.z) if self.king.health else None
+
+    def step(self, dt: float) -> None:
+        super().step(dt)
+        self.king.step(dt)
+
+    def draw(self, draw: DrawList, alpha: float) -> None:
+        super().draw(draw, alpha)
+        king = self.king
+        draw_hazards(draw, self.owner.map, king.hazards.rows)
+        if king.health:
+            draw.light(king.figure.position + king.figure.forward * 2 + glm.vec3(0, 3, 0), _EMBER, radius=9)
+            if self.owner.scene.current is self:
+                self.hud.draw_boss(draw, king.health / king.most_health, king.phase_ends[:-1] / king.most_health)
+
+    def state(self) -> object:
+        return super().state(), self.king.state()
+
+    def _check_for_victory(self, deaths: MobEvents) -> None:
+        if "king" not in deaths.kinds:
+            return
+        owner, progress = self.owner, self.progress
+        self.king.fall()
+        self.foes.rout()
+        owner.time.hit_stop(0.35)
+        owner.sound.stop_music(2)
+        progress.area, progress.spawn, progress.wounds = "village", "hero", 0
+        self.journal.save()
+        owner.time.after(3.0, lambda: self.hero.alive and self.hero.figure.play("cheer"))
+        owner.time.after(1.5 if not self.hero.alive else 4.5, lambda: owner.scene.replace("ending", progress, fade=2))

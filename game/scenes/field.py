@@ -1,0 +1,32 @@
+"""The field, where most quests are played. The last of them is the horde."""
+
+from engine import MapObject
+from game.scenes.area import Area
+from game.tables import Quest
+
+
+class Field(Area):
+    name = "field"
+    camera_distance, camera_pitch = 9.0, 0.35
+
+    def begin_quest(self, quest: Quest, *, midway: bool) -> None:
+        super().begin_quest(quest, midway=midway)
+        if quest.goal == "gather":
+            places = [thing.position for thing in self.owner.map.objects("spawn") if thing.name == quest.target]
+            self.loot.drop(quest.target, places[self.progress.count :])
+        elif quest.goal == "rout":
+            self.owner.sound.play("roar", pitch=0.6, priority=2)
+            self.owner.sound.play_music("boss_music")
+            self.owner.camera.shake(0.2, 1.5)
+
+    def quest_done(self, done: Quest) -> None:
+        if done.goal == "rout":
+            self.foes.rout()
+            self.owner.sound.play_music("field_music")
+        super().quest_done(done)
+
+    def go_through(self, portal: MapObject) -> None:
+        if portal.properties["map"] == "dungeon" and not self.journal.has_reached("key"):
+            self.journal.announce("news.sealed")
+        else:
+            super().go_through(portal)

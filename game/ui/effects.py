@@ -1,0 +1,106 @@
+"""Trails, bolts, blasts and warnings. They show what the rules did, and change nothing."""
+
+import math
+from collections import deque
+
+import numpy as np
+from pyglm import glm
+
+from engine import DrawList, Emitter, MapMgr, Owner
+from game.rules.foes import Foes
+from game.rules.hazards import AFTERGLOW
+from game.rules.hero import Hero
+from game.rules.tactics import DASH_TIME
+from game.rules.vectors import Array, raised, unit
+from game.ui.pen import Color
+
+_FIRE = ((1, 0.9, 0.5, 0.9), (1, 0.45, 0.1, 0.7), (0.6, 0.1, 0.05, 0))
+_BLAST = Emitter(count=36, life=0.45, velocity=(0, 3, 0), spread=8, drag=3, sizes=(0.7, 0.2), colors=_FIRE, glow=1.6)
+_GLORY = Emitter(
+    count=50,
+    life=1.2,
+    velocity=(0, 2.5, 0),
+    spread=1.2,
+    area=(1.2, 1, 1.2),
+    sizes=(0.18, 0.04),
+    colors=((1, 0.95, 0.6), (1, 0.8, 0.3, 0)),
+    glow=2.5,
+)
+_WARNING = (1.0, 0.16, 0.08)
+_CIRCLE = np.array([(math.sin(turn), math.cos(turn)) for turn in np.linspace(0, math.tau, 41)])
+
+
+class Effects:
+    def __init__(self, owner: Owner, hero: Hero, foes: Foes) -> None:
+        self._owner, self._hero, self._foes = owner, hero, foes
+        self._arrow = owner.data.model("models/arrow.glb")
+        self._trail: deque[tuple[glm.vec3, glm.vec3]] = deque(maxlen=7)
+        self._celebrated = -math.inf
+
+    def celebrate(self) -> None:
+        self._celebrated = self._owner.time.now
+
+    def follow_blade(self) -> None:
+        """Call on each step, so that the trail is as smooth at any frame rate."""
+        move, figure = self._hero.move, self._hero.figure
+        if (
+            move
+            and not move.bolt_speed
+            and -6 <= figure.state_time * 60 - move.blow_frame <= (14 if move.cooldown else 7)
+        ):
+            hilt, tip = (glm.vec3(figure.socket(joint)[3]) for joint in ("blade_base", "blade_tip"))
+            self._trail.append((hilt, tip))
+        elif self._trail:
+            self._trail.popleft()
+
+    def draw(self, draw: DrawList, alpha: float) -> None:
+        if self._trail:
+            hilts, tips = zip(*self._trail, strict=True)
+            draw.trail(hilts, tips, (1, 0.9, 0.7, 0.8), glow=1.5)
+        for place, reach, time in self._hero.blasts:
+            if 0 <= (age := (draw.time - time) / _BLAST.life) < 1:
+                draw.burst(_BLAST, place + glm.vec3(0, 0.4, 0), draw.time - time)
+                edge = reach * min(0.4 + 2 * age, 1)
+                _ring(draw, self._owner.map, np.array(place)[::2], edge * 0.6, edge, (1, 0.7, 0.3, 0.7 * (1 - age)))
+        if draw.time - self._celebrated < _GLORY.life:
+            draw.burst(_GLORY, self._hero.figure.position, draw.time - self._celebrated)
+        self._draw_missiles(draw, (1 - alpha) * self._owner.time.dt)
+        self._draw_charges(draw)
+
+    def _draw_missiles(self, draw: DrawList, ago: float) -> None:
+        arrows, bolts = self._foes.arrows, self._hero.bolts
+        if len(arrows.rows):
+            draw.crowd(self._arrow, arrows.places(ago), unit(arrows.rows["velocity"]), scales=1.3, shadow=False)
+            for behind in np.linspace(0, 0.08, 4):
+                draw.particles(arrows.places(ago + behind), 0.3 - 2 * behind, (1, 0.4, 0.2, 0.6), glow=2)
+        if len(bolts.rows):
+            draw.light(bolts.places(ago), (1, 0.55, 0.2), radius=6, intensity=2)
+            for behind in np.linspace(0, 0.12, 8):
+                draw.particles(bolts.places(ago + behind), 0.9 - 6 * behind, (1, 0.75 - 4 * behind, 0.2, 0.8), glow=2.2)
+
+    def _draw_charges(self, draw: DrawList) -> None:
+        """A dotted line shows where each crouching charger will run."""
+        mobs = self._owner.mob.columns
+        if (crouching := mobs["charge"] > DASH_TIME).any():
+            runs = mobs["charge_way"][crouching] * (mobs.stat("charge_speed")[crouching, None] * DASH_TIME)
+            xz = (mobs["position"][crouching] + runs * np.linspace(0.1, 1, 14)[:, None, None]).reshape(-1, 2)
+            draw.particles(raised(xz, self._owner.map.heights(xz) + 0.35), 0.4, (*_WARNING, 0.85), glow=1)
+
+
+def draw_hazards(draw: DrawList, level: MapMgr, hazards: Array) -> None:
+    """Each circle fills from its middle, and bursts when it is full."""
+    for place, radius, _, warning, left in hazards.tolist():
+        if left > 0:
+            _ring(draw, level, place, radius - 0.45, radius, (*_WARNING, 1))
+            _ring(draw, level, place, 0, radius * (1 - left / warning), (*_WARNING, 0.55))
+        else:
+            _ring(draw, level, place, 0, radius, (1, 0.8, 0.4, 1 + left / AFTERGLOW))
+            draw.burst(_BLAST, level.on_ground(place), -left, int(place[0] * 100))
+
+
+def _ring(draw: DrawList, level: MapMgr, middle: Array, inner: float, outer: float, color: Color) -> None:
+    """A trail fades along its length, so one each way round makes an even ring."""
+    rims = [middle + _CIRCLE * radius for radius in (inner, outer)]
+    inside, outside = (raised(rim, level.heights(rim) + 0.12) for rim in rims)
+    draw.trail(inside, outside, color)
+    draw.trail(inside[::-1], outside[::-1], color)
