@@ -49,7 +49,13 @@ PROPS = {build.__name__: build for build in (*scenery.SMALL_PROPS, *scenery.BUIL
 TEXTURES = scenery.TEXTURES
 EFFECTS = (
     *(sounds.swing, sounds.hit, sounds.hurt, sounds.mob_death, sounds.hero_death, sounds.step, sounds.roll),
+    *(sounds.heavy_swing, sounds.spin, sounds.cast, sounds.blast, sounds.block, sounds.arrow, sounds.roar, sounds.slam),
+    *(sounds.coin, sounds.drink, sounds.level_up, sounds.quest, sounds.talk, sounds.buy, sounds.door, sounds.save),
     *(sounds.ui_move, sounds.ui_use, sounds.ui_back),
+)
+MUSIC = (
+    *(music.title_music, music.village_music, music.field_music),
+    *(music.dungeon_music, music.boss_music, music.ending_music),
 )
 
 
@@ -65,6 +71,10 @@ def _effect(play: Callable[[], Array]) -> bytes:
     return encode(play(), "WAV")
 
 
+def _music(play: Callable[[], Array]) -> bytes:
+    return encode(play(), "OGG")
+
+
 FILES: dict[str, Callable[[], bytes]] = {
     **{
         f"models/{name}.glb": partial(_model, name, build)
@@ -74,5 +84,5 @@ FILES: dict[str, Callable[[], bytes]] = {
     **{path: write for name, plan in scenery.MAPS.items() for path, write in tiled.files(name, plan).items()},
     **{f"textures/icons/{name}.png": partial(_texture, partial(icons.icon, name)) for name in icons.SUBJECTS},
     **{f"sounds/{play.__name__}.wav": partial(_effect, play) for play in EFFECTS},
-    "sounds/field_music.ogg": lambda: encode(music.field_music(), "OGG"),
+    **{f"sounds/{play.__name__}.ogg": partial(_music, play) for play in MUSIC},
 }
