@@ -222,7 +222,7 @@ class MobMgr(Manager):
 
     def _think(self, mobs: MobColumns, dt: float) -> dict[str, MobEvents]:
         mind = Mind(mobs, self._target, self._routes.points, dt)
-        outcome = mind.decide(self._time.random("mob"), self._map)
+        outcome = mind.decide(self._time.random("mob"))
         mind.steer(self._map)
         return {
             "attacked": _events(mobs, outcome.struck, mobs.stat("damage")[outcome.struck]),

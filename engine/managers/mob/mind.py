@@ -20,7 +20,6 @@ MEMORY = 4.0  # seconds for which a mob pursues what it last saw, or what hurt i
 STROLL = 0.4  # of its full speed
 _PATIENCE = 12.0  # seconds after which a place that it cannot get to is given up
 _THERE = 0.3  # metres
-_CLOSE = 1.5  # a gap across which the map is not asked: its grid is too coarse to help
 _DODGE = 0.35  # how far beyond its reach the target must get, during the wind-up, for a blow to miss
 
 
@@ -49,15 +48,12 @@ class Mind:
             self._to_target = target.position - mobs["position"]
             self._distance = lengths(self._to_target)
             self._gap = self._distance - mobs.stat("radius") - np.float32(target.radius)
-        self._sees = self._distance < mobs.stat("sight")
-        self._blocked = np.zeros(len(mobs), np.bool_)
 
-    def decide(self, random: np.random.Generator, level: MapMgr) -> Outcome:
+    def decide(self, random: np.random.Generator) -> Outcome:
         mobs = self._mobs
         mobs["timer"] += self._dt
         mobs["cooldown"] = np.maximum(mobs["cooldown"] - self._dt, 0)
-        self._look(level)
-        mobs["alert"] = np.where(self._sees, MEMORY, np.maximum(mobs["alert"] - self._dt, 0))
+        mobs["alert"] = np.where(self._distance < mobs.stat("sight"), MEMORY, np.maximum(mobs["alert"] - self._dt, 0))
         struck = self._fight()
         self._react()
         self._roam(random)
@@ -71,11 +67,11 @@ class Mind:
         np.copyto(heading, unit(mobs["_goal"] - mobs["position"]), where=walking[:, None])
 
         towards, chasing = unit(self._to_target), self._in(MobState.CHASE)
-        closing = chasing & ((self._gap > 0.6 * mobs.stat("reach")) | self._blocked)
+        closing = chasing & (self._gap > 0.6 * mobs.stat("reach"))
         np.copyto(heading, towards, where=closing[:, None])
         np.copyto(heading, -towards, where=self._in(MobState.FLEE)[:, None])
         if self._target is not None and level.bounds is not None:
-            rows = np.flatnonzero(closing & (self._gap > _CLOSE))
+            rows = np.flatnonzero(closing & (self._gap > 1.5))  # closer by, the grid is too coarse to help
             if len(rows):
                 around = level.flow_field(self._target.position).directions(mobs["position"][rows])
                 known = around.any(axis=1)
@@ -88,18 +84,6 @@ class Mind:
 
     def _in(self, state: MobState) -> Mask:
         return np.asarray(self._state == state.value)
-
-    def _look(self, level: MapMgr) -> None:
-        """Rays are dear, so only those mobs cast one that are about to notice the target or to attack from afar."""
-        mobs, eyes = self._mobs, self._mobs.stat("eye_height")
-        deciding = (mobs["alert"] == 0) | (self._gap <= mobs.stat("reach"))
-        looking = self._sees & deciding & (eyes > 0) & (self._gap > _CLOSE) & ~self._in(MobState.DIE)
-        if self._target is None or not looking.any():
-            return
-        for height in np.unique(eyes[looking]):
-            rows = np.flatnonzero(looking & (eyes == height))
-            self._blocked[rows] = ~level.can_see(mobs["position"][rows], self._target.position, float(height))
-        self._sees &= ~self._blocked
 
     def _fight(self) -> Rows:
         mobs, duration, reach = self._mobs, self._mobs.stat("attack_time"), self._mobs.stat("reach")
@@ -124,7 +108,7 @@ class Mind:
         mobs.enter(done, MobState.RETURN)
         np.copyto(mobs["_goal"], mobs["home"], where=done[:, None])
 
-        ready = (mobs["cooldown"] == 0) & (mobs.stat("attack_time") > 0) & ~self._blocked
+        ready = (mobs["cooldown"] == 0) & (mobs.stat("attack_time") > 0)
         mobs.enter(self._in(MobState.CHASE) & ready & (self._gap <= mobs.stat("reach")), MobState.ATTACK)
 
     def _roam(self, random: np.random.Generator) -> None:
