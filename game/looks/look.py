@@ -1,5 +1,8 @@
 """Dresses the loaded map as one of the areas."""
 
+from dataclasses import replace
+from pathlib import Path
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -10,6 +13,8 @@ from game.looks.props import LivingProps
 _SPARKS = Emitter(
     count=10, life=0.4, spread=6, gravity=12, sizes=(0.14, 0.03), colors=((1, 0.85, 0.4), (1, 0.3, 0.1, 0)), glow=2
 )
+_FOLIAGE = Material(shader="shaders/foliage.fx", lighting="lambert", sway=0.015)
+_TREES = {"oak", "maple", "birch", "pine"}
 _NEIGHBOURS = np.array([(x, z) for x in (-1, 0, 1) for z in (-1, 0, 1)])
 
 
@@ -45,6 +50,10 @@ class Look:
         level, area = self._owner.map, self._area
         self._grass = Grass(level.terrain, flowers=area.flowers) if area.flowers else None
         self._props = LivingProps(self._owner, area.firelight)
+        for thing in level.objects("prop"):
+            if Path(thing.model or "").stem in _TREES:
+                level.remove(thing)
+                level.add(replace(thing, material=_FOLIAGE))
 
     def _draw_motes(self, draw: DrawList) -> None:
         """They come from the squares of a fixed grid around the camera, so that they do not follow it."""

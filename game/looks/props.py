@@ -61,7 +61,7 @@ class _Effect(NamedTuple):
     """In the prop's own space."""
     emitters: tuple[Emitter, ...] = ()
     reach: float = 0.0
-    """Of its light, in metres."""
+    """Of its light, in metres. What burns only in the sunlit village has none, which saves work on every vertex."""
     halo: float = 0.0
     """The width of the glow about it, which stands in for bloom on the `low` preset."""
     color: tuple[float, float, float] = _FIRELIGHT
@@ -73,7 +73,7 @@ _EFFECTS = {
     "campfire": _Effect((0, 0.4, 0), (_flames(1), _EMBERS), reach=6),
     "torch": _Effect((0, 1.85, 0), (_flames(0.6), _EMBERS), reach=8, halo=1.8),
     "lantern": _Effect((0, 2, 0.55), halo=1.2),
-    "forge": _Effect((0, 1, 0.2), (_flames(0.7), _EMBERS), reach=4),
+    "forge": _Effect((0, 1, 0.2), (_flames(0.7), _EMBERS), halo=1.6),
     "shrine": _Effect((0, 1.75, 0), (_WISPS,), halo=1.8, color=(0.4, 1, 0.95)),
     "stairs": _Effect((0, 1.8, -0.9), (_EMBERS,), reach=7, color=(1, 0.45, 0.15)),
     "cottage": _CHIMNEY,

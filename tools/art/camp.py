@@ -9,7 +9,7 @@ from tools.art.kit.joinery import beam, sheet
 from tools.art.kit.part import Part, both_sides
 from tools.art.kit.shapes import block, boulder, lathe, polygon, tube, two_sided
 from tools.art.kit.space import Y
-from tools.art.palette import BARK, CHAR, CRIMSON, EMBER, FLAME, IRON, LINEN, MASONRY, ROCK, TIMBER
+from tools.art.palette import BARK, CHAR, EMBER, FLAME, IRON, LINEN, MASONRY, ROCK, TERRACOTTA, TIMBER
 
 
 def fence() -> Model:
@@ -52,8 +52,9 @@ def campfire() -> Model:
 
 def tent() -> Model:
     """Open towards +z."""
-    slope = [((x, y, 1.4), (x, y, -1.4)) for x, y in ((1.55, -0.2), (1.25, 0.25), (1.1, 0.45), (0.5, 1.25), (0, 2))]
-    canvas = sheet(slope, [LINEN, CRIMSON, LINEN, LINEN], 2)
+    sag = ((1.55, -0.2), (1.1, 0.35), (0.5, 1.15), (0, 2))
+    canvas = sheet([((x, y, 1.4), (x, y, -1.4)) for x, y in sag], LINEN, 5)
+    canvas = canvas.painted(TERRACOTTA, lambda centre, _: not 0.3 < abs(centre[2]) < 0.8)
     flap = polygon([(0, 2, 1.4), (0.8, -0.2, 1.5), (1.55, -0.2, 1.4)], LINEN)
     back = polygon([(0, 2, -1.4), (1.55, -0.2, -1.4), (0, -0.2, -1.4)], LINEN)
     cloth = (side for part in (canvas, flap, back) for side in two_sided(part.shaded(0.6, 1)))

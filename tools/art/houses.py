@@ -129,7 +129,7 @@ def _roof(
                 tone = random.uniform(0.62, 0.9)
                 parts.append(sheet(edges, paint).shaded(tone + 0.12, tone - 0.2))
         underside = [(slope(d, -end), slope(d, end)) for d in (1, 0.67, 0.33, 0)]
-        parts.append(sheet(edges=underside, paint=OAK, columns=4).moved(y=-0.08))
+        parts += two_sided(sheet(underside, OAK, 4).moved(y=-0.08))
         for z in (-end, end):
             parts += [beam(slope(a, z), slope(b, z), 0.26, OAK, 0.14) for a, b in ((-0.1, 0.5), (0.49, 1.05))]
         parts.append(beam(slope(0, 0), slope(0, end + 0.1), 0.26, OAK).moved(y=0.05))

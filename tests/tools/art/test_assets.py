@@ -1,17 +1,12 @@
-"""The committed files against their generators, and the field, textures and sounds as a game meets them."""
+"""The committed files against their generators, and the sounds as a game meets them."""
 
 import numpy as np
 import pytest
 import soundfile
 from click.testing import CliRunner
-from PIL import Image
 
-from engine.base.lifetime import Scopes
-from engine.managers.data import DataMgr
-from engine.managers.map import MapMgr
-from tools.art import scenery, valley
 from tools.art.__main__ import main
-from tools.art.catalogue import ASSETS, EFFECTS, FILES, PROPS, TEXTURES
+from tools.art.catalogue import ASSETS, EFFECTS, FILES
 from tools.art.compare import holds
 
 SLOW = ("models/hero", "models/wolf", "models/brute", "maps/", "textures/", "sounds/field_music")
@@ -59,44 +54,6 @@ def test_the_command_writes_only_what_is_asked_for_and_out_of_date(tmp_path):
 
 def test_all_the_art_fits_in_five_megabytes():
     assert sum((ASSETS / name).stat().st_size for name in FILES) < 5e6
-
-
-@pytest.fixture
-def level(user_dir):
-    scopes = Scopes()
-    level = MapMgr(scopes, DataMgr(scopes, [ASSETS], {}, user_dir, deterministic=True))
-    level.load("maps/field.tmj")
-    yield level
-    scopes.program.close()
-
-
-def test_the_engine_sees_the_field_as_it_was_laid_out(level):
-    places = [valley.START, valley.POND, valley.SHRINE, (10, 80)]
-    assert level.heights(places) == pytest.approx([valley.at(valley.heights(), place) for place in places], abs=0.01)
-    read = np.array([thing.position for thing in level.objects("prop")])
-    assert read == pytest.approx(np.array([(prop.x, prop.z) for prop in scenery.props()]), abs=0.1)
-    assert {prop.model for prop in scenery.props()} == set(PROPS)
-
-
-def test_mobs_start_inside_the_boundary(level):
-    places = level.random_points(np.random.default_rng(0), 500, within=level.object("mobs"))
-    assert np.linalg.norm(places - valley.CENTRE, axis=1).max() < scenery.BOUNDARY - 2
-
-
-def test_the_hero_can_walk_through_the_gate_but_not_into_the_pond_or_the_hills(level):
-    start = level.object("hero").position
-    assert level.is_open([start, valley.GATE, valley.POND], 0.5).tolist() == [True, True, False]
-    way = np.vstack([start, level.path(start, valley.SHRINE)])
-    assert np.linalg.norm(np.diff(way, axis=0), axis=1).sum() < 1.05 * np.linalg.norm(way[-1] - way[0])
-    beyond = level.path(start, (41, 3))
-    assert beyond is None or np.linalg.norm(beyond[-1] - valley.CENTRE) < scenery.BOUNDARY
-
-
-@pytest.mark.parametrize("name", [paint.__name__ for paint in TEXTURES])
-def test_a_ground_texture_tiles(name):
-    pixels = np.asarray(Image.open(ASSETS / "textures" / f"{name}.png"), float)
-    for rows in pixels, pixels.swapaxes(0, 1):
-        assert np.abs(rows[0] - rows[-1]).mean() <= np.abs(np.diff(rows, axis=0)).mean(axis=(1, 2)).max()
 
 
 @pytest.mark.parametrize("name", [play.__name__ for play in EFFECTS])

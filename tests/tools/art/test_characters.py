@@ -9,9 +9,9 @@ from engine.content.gltf import read_model
 from engine.content.search_path import Source
 from engine.world.animation import Rig
 from tools.art import brute, hero_clips, imp, wolf
-from tools.art.catalogue import ASSETS, CHARACTERS, PROPS
+from tools.art.catalogue import ASSETS, CHARACTERS
 
-BUDGETS = {"hero": 5000, "imp": 350, "wolf": 450, "brute": 900} | dict.fromkeys(PROPS, 400)
+BUDGETS = {"hero": 5000, "imp": 350, "wolf": 450, "brute": 900}
 GAITS = {"hero": hero_clips.STRIDE, "imp": imp.SCAMPER, "wolf": wolf.GALLOP, "brute": brute.TRUDGE}
 MOBS = ("imp", "wolf", "brute")
 

@@ -35,17 +35,17 @@ LANDMARKS: dict[str, list[Vector]] = {
     "farmhouse": [(40.5, 42, 205), (22, 14.5, 65)],
     "smithy": [(45.5, 33.5, 250)],
     "cottage": [(46, 22.5, 280), (17, 42.5, 140), (41.5, 51, 230)],
-    "windmill": [(12.5, 35.5, 125)],
+    "windmill": [(13, 36, 140)],
     "gate": [(*GATE, 180)],
-    "well": [(34.6, 34, 200)],
+    "well": [(34.4, 35, 200)],
     "stall": [(37.8, 27.6, 235)],
     "forge": [(41.2, 35.2, 225)],
-    "anvil": [(39.3, 34.3, 160)],
+    "anvil": [(38.8, 33.4, 160)],
     "shrine": [(25.2, 34.2, 140)],
-    "jetty": [(24, 26.5, 270)],
+    "jetty": [(25.4, 26.5, 270)],
     "bunting": [(27.8, 38.3, 165), (37.2, 37.6, 200)],
-    "lantern": [(29.2, 24.6, 90), (35.2, 25.2, 270), (30, 49.5, 90), (36, 49.5, 270)],
-    "bench": [(26.6, 30.6, 110), (23.6, 39.2, 160)],
+    "lantern": [(29.6, 21.8, 90), (35, 22.2, 270), (30, 49.5, 90), (36, 49.5, 270)],
+    "bench": [(26, 30.2, 100), (23.6, 39.2, 160)],
     "cart": [(36.8, 47, 200)],
     "barrels": [(40.4, 26.4, 20), (29.4, 42.2, 100), (43.5, 38.2, 200), (25.6, 12.2)],
     "haystack": [(44, 15.8), (28.2, 50.6, 60, 0.9)],
@@ -56,12 +56,13 @@ LANDMARKS: dict[str, list[Vector]] = {
         (40, 21.3, 0),
         (35.2, 19.6, 270),
         (35.2, 16.6, 270),
-        (28.6, 21.5, 100),
+        (28.6, 19.6, 95),
         (29, 52.6, 180),
         (37, 52.6, 180),
     ],
-    "maple": [(20.5, 49.5, 40, 1.3), (21.8, 36.6, 100, 0.8), (50, 28, 0, 1.1)],
-    "oak": [(48.5, 41.5, 0, 1.15), (16, 19, 100)],
+    "maple": [(26, 7.5, 150), (20.5, 49.5, 40, 1.3), (21.8, 36.6, 100, 0.8), (50, 28, 0, 1.1)],
+    "pine": [(33.5, 4, 0, 1.2), (26, 3.5, 50, 1.1), (37.5, 3, 90, 1.3)],
+    "oak": [(35.5, 7.2, 200), (48.5, 41.5, 0, 1.15), (16, 19, 100)],
     "birch": [(11.5, 29.5), (12, 26.5, 120, 0.9), (46, 46.5, 40), (28.6, 46.8, 0, 0.9)],
     "rock": [(24.4, 22.8, 40, 0.7), (17, 32, 200, 0.9)],
     "bush": [(23, 33), (43, 27.5, 50), (28, 22.8, 0, 0.8), (36.6, 42, 90), (43, 19.2)],
@@ -72,9 +73,9 @@ MARKS = (
     Mark("spawn", "hero", START),
     Mark("spawn", "from_field", (32.5, 41), 180),
     Mark("spawn", "elder", (29.8, 33.4), 165),
-    Mark("spawn", "smith", (38.4, 32.8), 235),
-    Mark("spawn", "herbalist", (35.4, 28.4), 215),
-    Mark("spawn", "child", (27.4, 27.2), 130),
+    Mark("spawn", "smith", (37.4, 32.4), 215),
+    Mark("spawn", "herbalist", (35.2, 28), 205),
+    Mark("spawn", "child", (29, 27.6), 150),
     Mark("spawn", "shrine", (26.4, 32.8), 320),
     Mark("spawn", "title_camera", (33.5, 16), properties={"height": 3.6}),
     Mark("spawn", "title_target", (29.5, 38), properties={"height": 3.2}),
@@ -131,17 +132,19 @@ def _fences() -> Iterator[Prop]:
 def _props() -> list[Prop]:
     out, above_water = GRID.distance(SQUARE), _heights() - WATER_LEVEL
     wild = (_road_distance() > 2) * (above_water > 0.3) * (out > 9.5) * (GRID.distance(GARDEN) > 4)
-    woods = wild * ramp(out, BOUNDARY - 1, BOUNDARY + 1) * ramp(out, 38, 33) * ramp(_notch(), 0.9, 0.6)
-    woods *= (_road_distance() > 4) | (out > 27)
+    woods = (
+        wild * ramp(out, BOUNDARY - 1, BOUNDARY + 1) * (out < np.where(GRID.z > 32, 30, 33)) * ramp(_notch(), 0.9, 0.6)
+    )
+    woods *= (_road_distance() > 3.5) | (out > 26)
     evergreen = ramp(GRID.waves(66, 18) + (out - 28) / 4, -0.4, 0.4)
     lawns = wild * (out < BOUNDARY)
     shore = (np.abs(above_water) < 0.14) * ramp(GRID.waves(67, 5), -0.4, 0.4) * (_road_distance() > 2.5)
 
     placed = [*set_out(LANDMARKS), *_fences()]
     sow(placed, 11, {"oak": 0.4, "maple": 0.3, "birch": 0.3}, 0.25 * woods * (1 - evergreen), 2.8, (0.9, 1.3))
-    sow(placed, 12, {"pine": 1}, 0.25 * woods * evergreen, 2.5, (0.9, 1.4))
-    sow(placed, 13, {"bush": 1}, 0.12 * wild * ramp(np.abs(out - BOUNDARY), 3, 1), 1.2, (0.9, 1.4))
+    sow(placed, 12, {"pine": 1}, 0.4 * woods * evergreen, 2.5, (0.9, 1.4))
+    sow(placed, 13, {"bush": 1}, 0.07 * wild * ramp(np.abs(out - BOUNDARY), 3, 1), 1.2, (0.9, 1.4))
     sow(placed, 14, {"reeds": 1}, 2.5 * shore, 0.4, (0.8, 1.2))
-    sow(placed, 15, {"tuft": 0.4, "asters": 0.6}, 0.3 * lawns * ramp(GRID.waves(68, 5), 0.2, 1.2), 0.4, (0.8, 1.2))
+    sow(placed, 15, {"tuft": 0.4, "asters": 0.6}, 0.25 * lawns * ramp(GRID.waves(68, 5), 0.2, 1.2), 0.4, (0.8, 1.2))
     sow(placed, 16, {"pine": 0.3, "bush": 0.5, "birch": 0.2}, 0.2 * wild * _notch() * (out > 27), 1.5, (0.6, 0.9))
     return placed
