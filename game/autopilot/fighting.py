@@ -1,4 +1,4 @@
-"""How the autopilot fights. Each function decides one step, and returns whether it had anything to do."""
+"""How the autopilot fights. Each function makes one decision, and returns whether it had anything to do."""
 
 import numpy as np
 
@@ -26,7 +26,7 @@ def dodge(area: Area, pad: Pad) -> bool:
     ends = place + _WAYS * 3
     danger = np.maximum(_depths(ends, hazards), 0).sum(axis=1) + 9 * ~area.owner.map.is_open(ends, 0.5)
     pad.lean(_WAYS[danger.argmin()])
-    if hazards["left"][depths > 0].min() < 0.2:
+    if hazards["left"][depths > 0].min() < 0.25:
         pad.tap("roll")
     return True
 

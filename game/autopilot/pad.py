@@ -8,7 +8,7 @@ from pyglm import glm
 from engine import Owner
 from game.rules.vectors import Array, unit
 
-_REPLAN_STEPS = 40
+_REPLAN_AFTER = 15  # decisions
 _BODY = 0.5
 
 
@@ -36,15 +36,15 @@ class Pad:
         self._owner.key.tilt("right_stick", (max(-0.6, min(0.5 * turn, 0.6)), 0))
 
     def walk(self, place: Array, goal: Array) -> None:
-        """Take one step along a path. If the hero has not moved for a while, go round whatever is in the way."""
+        """Go on along a path. If the hero has not moved for a while, go round whatever is in the way."""
         self._age += 1
-        if self._age > _REPLAN_STEPS or math.dist(goal, self._goal) > 2 or not self._corners:
-            if self._age > _REPLAN_STEPS and math.dist(place, self._planned_at) < 0.3:
-                self._detour = 20
+        if self._age > _REPLAN_AFTER or math.dist(goal, self._goal) > 2 or not self._corners:
+            if self._age > _REPLAN_AFTER and math.dist(place, self._planned_at) < 0.3:
+                self._detour = 5
             path = self._owner.map.path(place, goal, _BODY)
             self._corners = [goal] if path is None else list(path[1:]) or [goal]
             self._goal, self._planned_at, self._age = goal, place, 0
-        while len(self._corners) > 1 and math.dist(place, self._corners[0]) < 0.4:
+        while len(self._corners) > 1 and math.dist(place, self._corners[0]) < 0.5:
             del self._corners[0]
         way = (self._corners[0] if len(self._corners) > 1 else goal) - place
         if self._detour:

@@ -12,7 +12,7 @@ from game.scenes import Area, Ending, Title
 from game.ui.shop import Shop
 
 _PATIENCE = 5 * 60 * 60  # steps in which the quest must move on
-_READING_STEPS = 45
+_REACTION_STEPS, _READING_STEPS = 4, 45
 
 
 def play_to_the_end(owner: Owner) -> Iterator[None]:
@@ -23,7 +23,8 @@ def play_to_the_end(owner: Owner) -> Iterator[None]:
             where = f"in {scene.name} at ({x:.1f}, {z:.1f}), {progress.count} into the quest {progress.quest!r}"
             if milestone != (milestone := (progress.quest, progress.count)):
                 since = owner.time.steps
-            _play(scene, pad)
+            if owner.time.steps % _REACTION_STEPS == 0:
+                _play(scene, pad)
         elif isinstance(scene, Menu) and owner.time.steps % _READING_STEPS == 0 and not owner.scene.changing:
             pad.lean()
             pad.look()

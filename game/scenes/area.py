@@ -40,7 +40,7 @@ class Area(Scene):
     """A subclass gives its `name`, and overrides `furnish` to put its own things on the map."""
 
     name: ClassVar[AreaName]
-    camera_distance, camera_pitch = 9.0, 0.4
+    camera_distance, camera_pitch = 9.0, 0.35
 
     def __init__(self, progress: Progress | None = None) -> None:
         """With no progress, as under `--scene`, the hero is one who is fit for the area."""

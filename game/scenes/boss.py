@@ -12,7 +12,7 @@ _EMBER = (1.0, 0.45, 0.15)
 
 class Boss(Area):
     name = "boss"
-    camera_distance, camera_pitch = 12.0, 0.5
+    camera_distance, camera_pitch = 12.0, 0.45
 
     def preload(self) -> None:
         super().preload()

@@ -69,7 +69,8 @@ class Ending(Menu):
 
     def _gather_everyone(self) -> None:
         owner, spawn = self.owner, self.owner.map.object("hero")
-        hero = owner.character.spawn("models/hero.glb", spawn.position, spawn.yaw + glm.pi())
+        square = spawn.position + glm.vec2(glm.sin(spawn.yaw), glm.cos(spawn.yaw)) * 9
+        hero = owner.character.spawn("models/hero.glb", square, spawn.yaw + glm.pi())
         hero.attach("models/sword.glb", "grip")
         hero.play("cheer")
         self._stage, ahead = hero.position, hero.forward

@@ -7,7 +7,6 @@ from game.tables import Quest
 
 class Field(Area):
     name = "field"
-    camera_distance, camera_pitch = 9.0, 0.35
 
     def begin_quest(self, quest: Quest, *, midway: bool) -> None:
         super().begin_quest(quest, midway=midway)

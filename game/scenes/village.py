@@ -27,7 +27,7 @@ class Village(Area):
             person.body.mass = 1e6
             person.play("idle")
             above = person.position + glm.vec3(0, 1.6 if name == "child" else 2.3, 0)
-            self._labels[name] = owner.text.label(owner.text.get(f"people.{name}"), above, size=20, reach=22)
+            self._labels[name] = owner.text.label(owner.text.get(f"people.{name}"), above, size=20, reach=32)
             self.spots.append(Spot(spawn.position, "prompts.talk", partial(self._talk, name)))
         self.spots.append(Spot(owner.map.object("shrine").position, "prompts.shrine", self._rest))
 

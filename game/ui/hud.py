@@ -16,6 +16,7 @@ _MARGIN = 24
 _SLOT, _SLOT_STRIDE = 62, 92
 _NEWS_TIME = 4.0
 _MAP_RADIUS = 84
+_PLAIN_SIGHT = 18.0  # a foe this near needs no marker
 
 
 class Hud:
@@ -28,7 +29,8 @@ class Hud:
 
     def draw(self, draw: DrawList, goal: glm.vec2 | None, prompt: str | None) -> None:
         pen = Pen(draw)
-        if goal is not None and self._journal.quest.goal not in ("slay", "rout"):
+        fighting = self._journal.quest.goal in ("slay", "rout")
+        if goal is not None and not (fighting and glm.distance(goal, self._hero.place) < _PLAIN_SIGHT):
             self._draw_marker(pen, goal, draw.time)
         self._draw_vitals(pen)
         self._draw_slots(pen)
@@ -82,16 +84,19 @@ class Hud:
             pen.write(self._owner.key.label(action), (middle, top + _SLOT + 15), 19, fit=_SLOT_STRIDE - 4)
 
     def _draw_quest(self, pen: Pen) -> None:
-        quest, right, top = self._journal.quest, pen.width - _MARGIN, _MARGIN + 2 * _MAP_RADIUS + 12
-        pen.write(self._text(f"quests.{quest.id}.name"), (right, top), 24, "top_right", GOLD, fit=320)
+        quest, right, top = self._journal.quest, pen.width - _MARGIN, _MARGIN + 2 * _MAP_RADIUS + 14
+        name = self._text(f"quests.{quest.id}.name")
         task = self._text(f"quests.{quest.id}.task", done=self._journal.progress.count, all=quest.count)
-        pen.write(task, (right, top + 32), 20, "top_right", wrap=320)
+        width = min(max(pen.width_of(name, 23), pen.width_of(task, 20)), 330)
+        pen.box((right - width - 24, top, width + 24, 68))
+        pen.write(name, (right - 12, top + 20), 23, "right", GOLD, fit=330)
+        pen.write(task, (right - 12, top + 49), 20, "right", fit=330)
 
     def _draw_news(self, pen: Pen) -> None:
         fresh = [news for news in self._journal.news if self._owner.time.now - news.time < _NEWS_TIME]
         for line, news in enumerate(fresh):
             opacity = min(news.time + _NEWS_TIME - self._owner.time.now, 1)
-            pen.write(news.words, (pen.width / 2, 116 + 36 * line), 27, color=(*PARCHMENT, opacity), fit=600)
+            pen.write(news.words, (pen.width / 2, 116 + 36 * line), 27, color=(*PARCHMENT, opacity), fit=700)
 
     def _draw_advice(self, pen: Pen, control: str, words: str) -> None:
         """A key cap, and what it does."""
@@ -106,7 +111,7 @@ class Hud:
     def _draw_marker(self, pen: Pen, goal: glm.vec2, time: float) -> None:
         above = self._owner.map.on_ground(goal) + glm.vec3(0, 2.3, 0)
         if (pixel := self._owner.camera.to_screen(above)) is not None:
-            x, y = pixel.x / pen.unit, pixel.y / pen.unit - 26 - 5 * math.sin(time * 4)
+            x, y = pixel.x / pen.unit, pixel.y / pen.unit - 38 - 5 * math.sin(time * 4)
             for color, width in ((SHADE, 11), (GOLD, 6)):
                 pen.line((x - 10, y - 12), (x, y), color, width)
                 pen.line((x + 10, y - 12), (x, y), color, width)

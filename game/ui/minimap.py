@@ -5,7 +5,7 @@ import math
 import numpy as np
 from pyglm import glm
 
-from engine import Asset, Image, Owner
+from engine import Asset, Image, Owner, TerrainLayer
 from game.rules.hero import Hero
 from game.rules.vectors import Array, lengths
 from game.ui.pen import BLOOD, GOLD, PARCHMENT, SHADE, Pen
@@ -13,8 +13,7 @@ from game.ui.pen import BLOOD, GOLD, PARCHMENT, SHADE, Pen
 _REACH = 26  # metres from the middle to the rim
 _DETAIL = 2  # pixels a metre
 _MOST_DOTS = 40
-_GROUNDS = np.array([(104, 134, 76), (196, 170, 120), (96, 110, 64), (160, 154, 146)])  # for the terrain's layers
-_FLOOR, _WATER, _OBSTACLE = (140, 126, 112), (70, 124, 160), (36, 36, 44)
+_WATER, _OBSTACLE = (70, 124, 160), (36, 36, 44)
 
 
 class Minimap:
@@ -66,10 +65,11 @@ class Minimap:
         width, depth = (round(length * _DETAIL) for length in terrain.size)
         shares = np.dstack(np.meshgrid(np.linspace(0, 1, width), np.linspace(1, 0, depth))).reshape(-1, 2)
         xz = shares * terrain.size + terrain.origin
-        colors = np.full((len(xz), 3), _FLOOR, np.uint8)
+        grounds = np.array([_mean_color(layer) for layer in terrain.layers])
+        colors = np.full((len(xz), 3), grounds[0], np.uint8)
         if terrain.splat is not None:
             columns, rows = (shares * (np.array(terrain.splat.shape[1::-1]) - 1)).astype(int).T
-            colors[:] = _GROUNDS[terrain.splat[rows, columns].argmax(axis=1)]
+            colors[:] = grounds[terrain.splat[rows, columns, : len(grounds)].argmax(axis=1)]
         colors[~level.is_open(xz, 0.2)] = _OBSTACLE
         if level.water is not None:
             colors[level.heights(xz) < level.water.level] = _WATER
@@ -77,3 +77,8 @@ class Minimap:
         pixels = np.full((depth + 2 * border, width + 2 * border, 3), _OBSTACLE, np.uint8)
         pixels[border:-border, border:-border] = colors.reshape(depth, width, 3)
         return Image.from_pixels(pixels)
+
+
+def _mean_color(layer: TerrainLayer) -> Array:
+    pixels = layer.image.value.pixels[::8, ::8, :3] if layer.image else np.full((1, 1, 3), 255)
+    return np.asarray(pixels.mean(axis=(0, 1)) * tuple(layer.color)[:3])

@@ -31,7 +31,6 @@ class Pen:
         color: Color = PARCHMENT,
         *,
         outline: float = 2,
-        wrap: float | None = None,
         fit: float | None = None,
     ) -> None:
         self.sprites.text(
@@ -41,7 +40,6 @@ class Pen:
             anchor=anchor,
             color=color,
             outline=max(outline * self.unit, 1),
-            wrap=wrap and wrap * self.unit,
             fit=fit and fit * self.unit,
         )
 
