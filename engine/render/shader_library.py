@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any, NamedTuple, TypeAlias
 
 from engine import shader
-from engine.base.errors import ContentError, EngineError, log
+from engine.base.errors import ContentError, EngineError
 from engine.d3d import ConstantBuffer, Device, Effect
 from engine.render import STOCK_SHADERS
 from engine.shader.effect import CompiledEffect
@@ -85,6 +85,8 @@ class ShaderLibrary:
     def __init__(self, device: Device, find: Callable[[str], Path]) -> None:
         self.forgiving = False
         """Whether a game's shader that has no good version yet is reported and passed over, rather than raised."""
+        self.failures: dict[ShaderKey, EngineError] = {}
+        """The errors that were forgiven, for hot reload to take and show."""
         self._device = device
         self._find = find
         self._variants: dict[tuple[object, ...], Variant] = {}
@@ -111,8 +113,7 @@ class ShaderLibrary:
             except EngineError as error:
                 if not self.forgiving:
                     raise
-                if key.path not in {other.path for other in self._broken.values()}:
-                    log.error("%s", error)
+                self.failures[key] = error
                 self._broken[wanted] = key
                 self.watch(key, [key.path, *getattr(error, "files", ())])
         return self._variants.get(wanted)
@@ -141,6 +142,11 @@ class ShaderLibrary:
     def watch(self, key: ShaderKey, files: Iterable[str | Path]) -> None:
         """Count more files as the variant's own: those that a failed compilation read or looked for."""
         self._files[key] = self._files.get(key, frozenset()) | {Path(file) for file in files}
+
+    def prepare(self, key: ShaderKey, compiled: CompiledEffect) -> bool:
+        """Have the driver link a new version in the background, and say whether `swap` would now not wait for it."""
+        waiting = [each for each in self._variants.values() if each.key == key and not each.effect.prepare(compiled)]
+        return not waiting
 
     def swap(self, key: ShaderKey, compiled: CompiledEffect) -> None:
         """Put a new version in place. If it does not fit its meshes or link, this raises and the old one stays."""
