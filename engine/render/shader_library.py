@@ -144,14 +144,14 @@ class ShaderLibrary:
         self._files[key] = self._files.get(key, frozenset()) | {Path(file) for file in files}
 
     def prepare(self, key: ShaderKey, compiled: CompiledEffect) -> bool:
-        """Have the driver link a new version in the background, and say whether `swap` would now not wait for it."""
-        waiting = [each for each in self._variants.values() if each.key == key and not each.effect.prepare(compiled)]
-        return not waiting
+        """Begin the driver's work on a new version, and return whether `swap` would no longer have to wait for it."""
+        ready = [variant.effect.prepare(compiled) for variant in self._variants_of(key)]
+        return all(ready)
 
     def swap(self, key: ShaderKey, compiled: CompiledEffect) -> None:
         """Put a new version in place. If it does not fit its meshes or link, this raises and the old one stays."""
         self.watch(key, compiled.files)
-        variants = [variant for variant in self._variants.values() if variant.key == key]
+        variants = self._variants_of(key)
         for variant in variants:
             variant.reload(compiled)
         self._files[key] = frozenset(map(Path, compiled.files))
@@ -165,6 +165,9 @@ class ShaderLibrary:
         if self._frame is not None:
             self._frame.release()
             self._frame = None
+
+    def _variants_of(self, key: ShaderKey) -> list[Variant]:
+        return [variant for variant in self._variants.values() if variant.key == key]
 
     def _add(self, wanted: tuple[object, ...], key: ShaderKey) -> None:
         compiled = key.compile()

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import TYPE_CHECKING
 
 from engine.managers.time import STEP
@@ -47,25 +48,24 @@ def draw_figures(draw: DrawList, frame_seconds: Sequence[float], rows: Sequence[
 def draw_errors(draw: DrawList, errors: Sequence[str]) -> None:
     """A banner along the bottom, which leaves most of the picture in view."""
     sprites, (width, height) = draw.sprites, draw.size
-    size = max(height / 48, 9)
-    lines = "\n".join(errors).splitlines()[:_MOST_ERROR_LINES]
-    room = width - 2 * size
-    # The font is not monospaced, so a line of carets becomes a mark under the line that it points at.
-    heights = [
-        size / 3 if _is_carets(line) else sprites.measure(line or " ", size=size, wrap=room)[1] for line in lines
-    ]
-    y = height - sum(heights) - size
+    size = min(height / 45, width / 80)
+    lines, room = "\n".join(errors).splitlines()[:_MOST_ERROR_LINES], width - 2 * size
+
+    def line_height(line: str) -> float:
+        return size / 3 if _is_carets(line) else sprites.measure(line or " ", size=size, wrap=room)[1]
+
+    def advance(text: str) -> float:  # the bar makes trailing spaces count
+        return sprites.measure(f"{text}|", size=size)[0] - sprites.measure("|", size=size)[0]
+
+    y = height - min(sum(map(line_height, lines)) + size, height / 4)
     sprites.rect((0, y - size, width, height - y + size), _ALARM)
-    for above, line, line_height in zip(["", *lines], lines, heights, strict=False):
-        if _is_carets(line):
-            ends = (line.index("^"), len(line))
-            start, end = (
-                sprites.measure(f"{above[:n]}|", size=size)[0] - sprites.measure("|", size=size)[0] for n in ends
-            )
+    for above, line in pairwise(["", *lines]):
+        if _is_carets(line):  # the font is not monospaced, so they become a mark under what they point at
+            start, end = advance(above[: line.index("^")]), advance(above[: len(line)])
             sprites.rect((size + start, y, max(end - start, size / 2), size / 6), _MARK)
         else:
             sprites.text(line, (size, y), size=size, wrap=room)
-        y += line_height
+        y += line_height(line)
 
 
 def _is_carets(line: str) -> bool:

@@ -64,6 +64,9 @@ class Preview:
     def watch(self, key: PixelShaderKey, files: Iterable[str | Path]) -> None:
         self._files.update(map(Path, files))
 
+    def prepare(self, key: PixelShaderKey, compiled: CompiledEffect) -> bool:
+        return True  # there is no game here for a link to hold up
+
     def swap(self, key: PixelShaderKey, compiled: CompiledEffect) -> None:
         """A trial draw decides, so a version that the driver or the debug layer refuses leaves the old one in place."""
         self.watch(key, compiled.files)

@@ -35,6 +35,7 @@ class _Shaders(Protocol):
     def files(self) -> set[Path]: ...
     def stale(self, changed: Iterable[Path]) -> Sequence[_Key]: ...
     def watch(self, key: Any, files: Iterable[str | Path]) -> None: ...
+    def prepare(self, key: Any, compiled: CompiledEffect) -> bool: ...
     def swap(self, key: Any, compiled: CompiledEffect) -> None: ...
 
 
@@ -43,6 +44,7 @@ class Reloader:
         self._owner, self._graphics = owner, graphics
         self._errors: dict[Hashable, str] = {}
         self._saved_at: dict[_Key, float] = {}
+        self._linking: dict[_Key, Callable[[], CompiledEffect]] = {}
         self._watcher = FileWatcher()
         self._polled_at = 0.0
         self._compiler = CompileProcess(warm_up=_warm_up)
@@ -50,6 +52,10 @@ class Reloader:
         """How many were tried, good or broken."""
         self.latest = ""
         """What was reloaded last, and how long that took."""
+
+    @property
+    def busy(self) -> bool:
+        return bool(self._saved_at)
 
     @property
     def errors(self) -> list[str]:
@@ -64,7 +70,7 @@ class Reloader:
         if perf_counter() - self._polled_at >= _POLL_EVERY:
             self._polled_at = perf_counter()
             files = self._owner.data._watched() | {self._owner.option.path} | (shaders.files() if shaders else set())
-            if changed := self._watcher.poll(files, reading=self._compiler.busy):
+            if changed := self._watcher.poll(files, reading=self.busy):
                 self._reload(changed, shaders)
         if shaders:
             self._swap_shaders(shaders)
@@ -78,6 +84,7 @@ class Reloader:
     def _reload(self, changed: set[Path], shaders: _Shaders | None) -> None:
         for key in shaders.stale(changed) if shaders else ():
             self._saved_at[key] = self._polled_at
+            self._linking.pop(key, None)
             self._compiler.submit(key, partial(_build, key, self._owner.device.translator))
         self._owner.option._reload(changed)
         for name, error in self._owner.data._reload(changed).items():
@@ -87,13 +94,17 @@ class Reloader:
         while shaders.failures:
             key, failure = shaders.failures.popitem()
             self._report(key, key.path.name, failure, self._polled_at)
-        for key, result in self._compiler.collect():
+        self._linking.update(self._compiler.collect())
+        for key, result in list(self._linking.items()):
             error = None
             try:
+                if not shaders.prepare(key, result()):
+                    continue
                 shaders.swap(key, result())
             except EngineError as caught:
                 error = caught if isinstance(caught, shader.ShaderError) else EngineError(f"{key.path}: {caught}")
                 shaders.watch(key, getattr(caught, "files", ()))
+            del self._linking[key]
             self._report(key, key.path.name, error, self._saved_at.pop(key))
 
     def _report(self, what: Hashable, name: str, error: EngineError | None, saved_at: float) -> None:

@@ -58,7 +58,7 @@ def running(command, **options):
 
 
 def write_game(folder, step):
-    folder.joinpath("game.py").write_text(
+    folder.joinpath("tiny.py").write_text(
         "from engine import Game, Scene\nfrom engine.d3d import Texture2DDesc\n"
         f"class Only(Scene):\n    def step(self, dt):\n        {step}\n"
         "GAME = Game('Tiny', scenes={'only': Only})\n"
@@ -82,14 +82,14 @@ def test_a_seed_decides_the_picture_and_the_state():
 
 def test_a_leaked_texture_is_counted_and_named(tmp_path, capsys):
     write_game(tmp_path, "self.owner.device.create_texture2d(Texture2DDesc(1, 1, label='lost'))")
-    assert play(". --frames 1 --driver null")[0]["live_objects"] == 1
+    assert play("tiny.py --frames 1 --driver null")[0]["live_objects"] == 1
     assert "never released: lost" in capsys.readouterr().err
 
 
 def test_a_bug_in_a_game_keeps_its_traceback(tmp_path):
     write_game(tmp_path, "1 / 0")
     with pytest.raises(ZeroDivisionError):
-        play(". --frames 1 --driver null")
+        play("tiny.py --frames 1 --driver null")
 
 
 @pytest.mark.parametrize(
@@ -134,7 +134,7 @@ def test_with_no_opengl_it_names_the_package():
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
 def test_a_signal_ends_the_game_and_its_children_quietly(tmp_path, number):
     write_game(tmp_path, "self.owner.time.steps == 5 and print(flush=True)")
-    command = [*PLAY, ".", "--headless", "--driver", "null", "--dev", "--report", "r.json"]
+    command = [*PLAY, "tiny.py", "--headless", "--driver", "null", "--dev", "--report", "r.json"]
     restore = lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)  # noqa: E731 - a background job starts ignoring it
     with running(command, start_new_session=True, preexec_fn=restore) as game:
         game.stdout.readline()
@@ -187,3 +187,21 @@ def test_keys_move_the_hero_in_a_real_window(tmp_path):
             game.communicate()
     assert moved[2] == pytest.approx(start[2], abs=0.5)
     assert (report()["driver"], report()["live_objects"]) == ("gl", 0)
+
+
+def test_an_autopilot_plays_to_its_end_and_can_be_recorded(tmp_path, capsys):
+    (tmp_path / "piloted.py").write_text(
+        "from engine import EngineError, Game, Scene\n"
+        "def pilot(owner):\n"
+        "    while owner.key.last_pressed != 'x':\n"
+        "        owner.key.tap('x' if owner.time.steps == 6 else 'y')\n"
+        "        yield\n"
+        "    if owner.time.seed:\n"
+        "        raise EngineError('stuck at the gate')\n"
+        "GAME = Game('Piloted', scenes={'only': Scene}, autopilot=pilot)\n"
+    )
+    flown, _ = play("piloted.py --driver null --autopilot --record flight")
+    assert flown["frames"] == 8
+    assert play("piloted.py --driver null --replay flight")[0]["state_hash"] == flown["state_hash"]
+    assert main(["play", "piloted.py", "--headless", "--driver", "null", "--autopilot", "--seed", "1"]) == 1
+    assert "stuck at the gate" in capsys.readouterr().err

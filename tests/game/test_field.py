@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from pyglm import glm
@@ -42,11 +44,13 @@ def test_one_swing_hurts_a_foe_once(play):
 
 def test_three_presses_make_the_combo(play):
     run = play("field")
+    run.mob.define([replace(run.data.table("mobs").value["brute"], attack_time=0)])
     brute = alone_with(run, "brute", 2.5)
     for swing in ("first", "second", "third"):
         run.press("attack")
         run.until(lambda: run.current.hero.figure.state == swing, limit=20)  # noqa: B023
         run.step(14)
+    run.step(10)
     assert brute["health"] == 140 - 12 - 12 - 28
 
 

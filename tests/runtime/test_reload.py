@@ -75,6 +75,8 @@ def write_then_rename(run, path, text):
 
 
 def delete_then_create(run, path, text):
+    path.write_text(effect(BLUE))
+    soon(run, lambda: color(run) == BLUE)
     path.unlink()
     soon(run, lambda: errors(run))
     path.write_text(text)
@@ -130,7 +132,7 @@ def test_every_way_of_saving_works(start, path, save):
     run = start()
     assert color(run) == RED
     save(run, path, effect(GREEN))
-    soon(run, lambda: color(run) == GREEN and not run.owner._dev.reloader._compiler.busy)
+    soon(run, lambda: color(run) == GREEN and not run.owner._dev.reloader.busy)
     assert errors(run) == []
 
 

@@ -19,6 +19,8 @@ Mask = NDArray[np.bool_]
 MEMORY = 4.0  # seconds for which a mob pursues what it last saw, or what hurt it
 STROLL = 0.4  # of its full speed
 _PATIENCE = 12.0  # seconds after which a place that it cannot get to is given up
+_SLIM = 0.6  # the radius up to which a mob fits wherever the map's grid is open
+_DETOUR = 8  # how many times its sight a mob will walk to get round something
 _THERE = 0.3  # metres
 _DODGE = 0.35  # how far beyond its reach the target must get, during the wind-up, for a blow to miss
 
@@ -73,7 +75,7 @@ class Mind:
         if self._target is not None and level.bounds is not None:
             rows = np.flatnonzero(closing & (self._gap > 1.5))  # closer by, the grid is too coarse to help
             if len(rows):
-                around = level.flow_field(self._target.position).directions(mobs["position"][rows])
+                around = self._way_around(level, self._target, rows)
                 known = around.any(axis=1)
                 heading[rows[known]] = around[known]
 
@@ -81,6 +83,17 @@ class Mind:
         mobs["velocity"] = heading * pace[:, None]
         winding_up = self._in(MobState.ATTACK) & (self._timer < 0.5 * mobs.stat("attack_time"))
         mobs["gaze"] = towards * (chasing | winding_up)[:, None]
+
+    def _way_around(self, level: MapMgr, target: Target, rows: Rows) -> Floats:
+        """Wide mobs have a flow field of their own, since they would wedge in gaps that the others slip through."""
+        positions, radii = self._mobs["position"][rows], self._mobs.stat("radius")[rows]
+        # Bounding the search keeps one mob that is walled in from spreading it over the whole map.
+        reach = _DETOUR * max(float(self._mobs._kinds.column("sight").max()), 10.0)
+        directions, wide = np.zeros_like(positions), radii > _SLIM
+        for group, radius in ((~wide, 0.0), (wide, float(radii.max()))):
+            if group.any():
+                directions[group] = level.flow_field(target.position, reach, radius).directions(positions[group])
+        return directions
 
     def _in(self, state: MobState) -> Mask:
         return np.asarray(self._state == state.value)
