@@ -31,7 +31,7 @@ SHADER_INSTRUCTIONS = Limit("instructions", 500_000)
 SPIRV_BYTES = Limit("bytes of SPIR-V", 32 * _MIB)
 CONTROL_NESTING = Limit("levels of nested control flow", 200)
 VALUE_SCALARS = Limit("scalars in one value", 16 * SHADER_ARRAY_ELEMENTS.most)
-STAGE_VECTORS = Limit("vectors in one input or output", 1024)
+STAGE_VECTORS = Limit("vectors into or out of a stage", 1024)
 RESOURCE_SLOTS = Limit("resources in one array", 4096)
 
 MODEL_BYTES = Limit("bytes of model data", 512 * _MIB)

@@ -6,6 +6,7 @@ Reflection and the back ends both start from here, so they cannot disagree.
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import islice
 
 from engine.base.limits import RESOURCE_SLOTS, STAGE_VECTORS
 from engine.shader import ir
@@ -38,10 +39,13 @@ class Interface:
         self._used = _used_members(self.functions)
         self.inputs: list[Port] = []
         self.outputs: list[Port] = []
+        listed, by_storage = set(entry.interface), {Storage.INPUT: self.inputs, Storage.OUTPUT: self.outputs}
         for variable in module.variables:
-            storage = variable.type.storage
-            if storage in (Storage.INPUT, Storage.OUTPUT) and (variable in entry.interface or self.uses(variable)):
-                (self.inputs if storage is Storage.INPUT else self.outputs).extend(self._ports(variable))
+            ports = by_storage.get(variable.type.storage)
+            if ports is not None and (variable in listed or self.uses(variable)):
+                ports += islice(self._ports(variable), STAGE_VECTORS.most + 1)
+                if len(ports) > STAGE_VECTORS.most:
+                    raise ShaderError(f"'{variable.name}': {STAGE_VECTORS.exceeded(len(ports))}")
         self.slots = _assign_slots(module.variables)  # by variable and register letter
 
     def uses(self, variable: ir.Variable) -> bool:
@@ -50,9 +54,7 @@ class Interface:
     def _ports(self, variable: ir.Variable) -> Iterator[Port]:
         members, is_block = self._used.get(variable, set()), isinstance(variable.type.pointee, ir.Struct)
         location, step, last = 0, 0, ir.Decorations()
-        for total, (path, type, name, decorations) in enumerate(_vectors(variable), 1):
-            if total > STAGE_VECTORS.most:
-                raise ShaderError(f"'{variable.name}': {STAGE_VECTORS.exceeded(total)}")
+        for path, type, name, decorations in _vectors(variable):
             # Vectors that share a location or a semantic count up from it.
             location = location + 1 if decorations.location == last.location else decorations.location or 0
             step = step + 1 if decorations.semantic == last.semantic else 0

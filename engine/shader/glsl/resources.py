@@ -4,7 +4,7 @@ import math
 from dataclasses import dataclass
 from itertools import product
 
-from engine.base.limits import RESOURCE_SLOTS
+from engine.base.limits import RESOURCE_SLOTS, SHADER_INSTRUCTIONS
 from engine.shader import ir
 from engine.shader.glsl import features
 from engine.shader.glsl.spelling import Spelling, bare
@@ -43,6 +43,7 @@ class Resources:
         self._slots = interface.slots
         self._lines: list[str] = []
         self._names: dict[object, str] = {}
+        self._accesses = 0
         self._bindings_taken = {"blocks": 0, "images": 0}
         self._images: dict[ir.Variable, bool] = {}  # whether each is read
         self.uniform_blocks: list[UniformBlock] = []
@@ -81,6 +82,11 @@ class Resources:
 
     def words(self, element: Element) -> str:
         """The array that holds all of a buffer."""
+        self._accesses += 1  # a few instructions that copy large arrays can ask for very many
+        if self._accesses > SHADER_INSTRUCTIONS.most:
+            raise self._spelling.error(
+                f"copying buffers piece by piece: {SHADER_INSTRUCTIONS.exceeded(self._accesses)}"
+            )
         if element.variable not in self._names:
             self._declare_block(element.variable)
         return f"{self._names[element.variable]}{self._subscript(element)}.data"

@@ -1,6 +1,6 @@
 """The writer's ids. Asking for the id of a type, constant or global variable declares it, once."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from engine.shader import ir
 from engine.shader.ir import BuiltIn, Dim, ops
@@ -67,6 +67,11 @@ class Ids(dict[object, int]):
         elif isinstance(item, tuple):  # a function's result, then its parameters
             self.globals.add("TypeFunction", id, *[self[type] for type in item])
         return id
+
+    def declare(self, constants: Iterable[ir.Constant]) -> None:
+        for constant in constants:
+            if constant not in self:
+                self.__missing__(constant)
 
     def name(self, id: int, name: str) -> None:
         if name:

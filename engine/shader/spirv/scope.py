@@ -1,5 +1,6 @@
 """Reads the straight-line instructions of a function, and keeps track of which values are in sight."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from engine.shader import ir
@@ -56,7 +57,10 @@ class Scope(dict[int, ir.Value]):
     goes through a local variable, as every phi does. Pointers and handles cannot, so they are computed again.
     """
 
-    def __init__(self, symbols: Symbols, builder: CheckedBuilder) -> None:
+    def __init__(self, symbols: Symbols, builder: CheckedBuilder, dominates: Callable[[int, int], bool]) -> None:
+        self.label = 0  # of the SPIR-V block that is being read
+        self._dominates = dominates
+        self._homes: dict[int, int] = {}  # the label where each id is defined
         self._symbols = symbols
         self._b = builder
         self._levels = [_Level(builder.block)]
@@ -81,18 +85,24 @@ class Scope(dict[int, ir.Value]):
         self._check_new(id)
         self._levels[-1].ids.append(id)
         self[id] = self._defined[id] = value
+        self._homes[id] = self.label
 
-    def phi_variable(self, id: int, type: ir.Type) -> ir.Variable:
+    def phi_variable(self, id: int, type: ir.Type, label: int) -> ir.Variable:
         if id not in self._phis:
             self._check_new(id)
+            self._homes[id] = label
             self._phis[id] = self._b.local(type, self._symbols.names.get(id, ""))
         return self._phis[id]
 
     def _check_new(self, id: int) -> None:
-        if id in self._defined or id in self._phis or id in self._symbols:
+        if id in self._homes or id in self._symbols:
             raise MismatchError(f"%{id} is defined twice")
 
     def __missing__(self, id: int) -> ir.Value:
+        if id in self._homes and not self._dominates(self._homes[id], self.label):
+            raise MismatchError(
+                f"%{id} is defined in block %{self._homes[id]}, which not every path to here goes through"
+            )
         if id in self._phis:
             value = self._b.load(self._phis[id])
         elif id in self._defined:

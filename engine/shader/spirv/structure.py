@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import NamedTuple
 
 from engine.base.limits import CONTROL_NESTING
@@ -13,6 +14,7 @@ from engine.shader.ir.code import Jump
 from engine.shader.ir.rules import MismatchError, need
 from engine.shader.ir.validate import check_head, check_values
 from engine.shader.spirv.binary import Instruction, Words
+from engine.shader.spirv.dominance import Dominance
 from engine.shader.spirv.grammar import INSTRUCTIONS
 from engine.shader.spirv.scope import Scope
 from engine.shader.spirv.symbols import CheckedBuilder, Symbols, describe
@@ -60,13 +62,18 @@ class FunctionReader:
         self._symbols = symbols
         self._function = function
         self._b = CheckedBuilder(symbols, function)
-        self._scope = Scope(symbols, self._b)
+        self._scope = Scope(symbols, self._b, lambda above, below: self._dominance.holds(above, below))
         self._nodes: dict[int, _Node] = {}
         self._exits: dict[int, tuple[Jump, ir.Construct]] = {}  # the labels that break and continue go to
         self._back_edge: tuple[int, ir.Variable] | None = None  # in a continuing block: the merge label, and its flag
         self._ways_in: Counter[int] = Counter()  # how many branches name each label
         self._ended_at: list[int] = []
         self._current: Instruction = (INSTRUCTIONS["FunctionEnd"], ())
+
+    @cached_property
+    def _dominance(self) -> Dominance:
+        successors = {label: _successors(node.terminator) for label, node in self._nodes.items()}
+        return Dominance(successors, next(iter(self._nodes)))
 
     def run(self, code: Sequence[Instruction]) -> None:
         try:
@@ -128,6 +135,7 @@ class FunctionReader:
                 label = self._terminator(node, ends)
 
     def _code(self, node: _Node) -> None:
+        self._scope.label = node.label
         for instruction in node.code:
             opcode, words = self._current = instruction
             if opcode == _LINE:
@@ -150,10 +158,15 @@ class FunctionReader:
             need(node.selection, "it needs an OpSelectionMerge before it")
             self._switch(node)
             return self._after(node.selection[0], ends)
+        return self._conditional(node, ends)
 
-        condition, *targets = self._scope[words[0]], words[1], words[2]
-        if targets[0] == targets[1] and not node.selection:
-            return self._branch(node, words[1], ends)
+    def _conditional(self, node: _Node, ends: Collection[int]) -> int | None:
+        words = node.terminator[1]
+        condition, targets = self._scope[words[0]], list(words[1:3])
+        if targets[0] == targets[1]:
+            if not node.selection:
+                return self._branch(node, targets[0], ends)
+            condition, targets = self._b.constants.boolean(True), targets[:1]
         branch = self._b.if_(condition)
         check_head(branch)
         onward = None
@@ -163,7 +176,7 @@ class FunctionReader:
             # With no merge block, one side usually breaks or continues, and the other carries on where the test stood.
             inner_ends = tuple(ends)
             onward = next((to for to, other in (targets, targets[::-1]) if other in self._exits), None)
-        for block, target in zip(branch.blocks, targets, strict=True):
+        for block, target in zip(branch.blocks, targets, strict=False):
             if target != onward:
                 self._scope.enter(block)
                 self._walk(self._branch(node, target, inner_ends), inner_ends)
@@ -189,14 +202,16 @@ class FunctionReader:
             return
         for phi in phis:
             need(source.label in phi.incoming, f"phi %{phi.id} has no value for the branch from %{source.label}")
+        self._scope.label = source.label
         # Phis change together: one may be given another's old value.
         values = [self._scope[phi.incoming[source.label]] for phi in phis]
         for phi, value in zip(phis, values, strict=True):
             need(value.type is phi.type, f"phi %{phi.id} is {phi.type}, but is given {value.type}")
             if directly:
+                self._scope.label = label
                 self._scope.define(phi.id, value)
             else:
-                self._b.store(self._scope.phi_variable(phi.id, phi.type), value)
+                self._b.store(self._scope.phi_variable(phi.id, phi.type, label), value)
 
     def _go(self, label: int, ends: Collection[int]) -> int | None:
         self._node(label).reached = True

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from typing import Any, TypeVar
 
+from engine.base.limits import SHADER_INSTRUCTIONS
 from engine.shader import ir
 from engine.shader.errors import ShaderError
 from engine.shader.ir.rules import MismatchError, need
@@ -59,6 +60,7 @@ class Symbols(dict[int, ir.Value]):
         self.types: dict[int, ir.Type] = {}
         self.strings: dict[int, str] = {}  # file names, and the names of extended instruction sets
         self.names: dict[int, str] = {}
+        self.added = 0  # instructions that the reader has made up, as when it copies a struct member by member
         self.precise: set[object] = set()
 
     def __missing__(self, id: int) -> ir.Value:
@@ -103,11 +105,14 @@ class CheckedBuilder(ir.Builder):
 
     def __init__(self, symbols: Symbols, function: ir.Function | None = None) -> None:
         super().__init__(symbols.module, function)
-        self._checker = symbols.checker
+        self._symbols = symbols
 
     def op(self, op: ir.Op, *args: ir.Value, type: ir.Type | None = None, literals: Words = ()) -> ir.Value:
         type = type or op.rule(self.types, None, args, literals)
-        self._checker.check(ir.Inst(op, type, [*args], literals))
+        self._symbols.checker.check(ir.Inst(op, type, [*args], literals))
+        self._symbols.added += 1
+        if self._symbols.added > SHADER_INSTRUCTIONS.most:
+            raise MismatchError(SHADER_INSTRUCTIONS.exceeded(self._symbols.added))
         return super().op(op, *args, type=type, literals=literals)
 
     def load(self, pointer: ir.Value) -> ir.Value:

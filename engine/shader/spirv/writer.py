@@ -26,8 +26,7 @@ _OPS_BY_NEED = {
 def write(module: ir.Module) -> bytes:
     ids = Ids(module.constants)
     library = ids.fresh()
-    for constant in module.constants.specializable:
-        ids[constant]
+    ids.declare(module.constants.specializable)  # used or not, as reflection lists them
     for variable in module.variables:
         ids.variable(ids.globals, variable)
     code = _CodeWriter(ids, library)

@@ -87,6 +87,13 @@ A_POINTER_THAT_ESCAPES_ITS_LOOP = """
     OpBranchConditional %more %head %done
     %done = OpLabel  %result = OpLoad %int %cell
 """
+BOTH_SIDES_THE_SAME = """
+    OpSelectionMerge %done None
+    OpBranchConditional %false %side %side
+    %side = OpLabel  %result = OpIAdd %int %x %3  OpBranch %done
+    %done = OpLabel
+"""
+ONLY_ON_ONE_PATH = BOTH_SIDES_THE_SAME.replace("%side %side", "%side %done")
 TABLE = {
     "declarations": "%array = OpTypeArray %int %4  %array_ptr = OpTypePointer Function %array"
     " %values = OpConstantComposite %array %9 %7 %5 %3",
@@ -108,6 +115,7 @@ CASES = {
     "falling through": (FALLING_THROUGH_OUT_OF_ORDER_WITH_PHIS, {}, [7, 9, 5, -1]),
     "leaving a loop from a switch": (LEAVING_A_LOOP_FROM_A_SWITCH, {}, [4, 4, 4, 25]),
     "no merge": (BRANCHING_TO_THE_MERGE_WITHOUT_A_MERGE, {}, [1, 3, 3, 2]),
+    "both sides the same": (BOTH_SIDES_THE_SAME, {}, [3, 4, 5, 6]),
     "an escaping pointer": (A_POINTER_THAT_ESCAPES_ITS_LOOP, TABLE, [9, 7, 5, 3]),
     "carry": (second_of("OpIAddCarry", "%uint"), UNSIGNED_PAIR, [0, 0, 1, 1]),
     "borrow": (second_of("OpISubBorrow", "%uint"), UNSIGNED_PAIR, [1, 1, 1, 1]),
@@ -156,6 +164,7 @@ def test_values(code, parts, expected):
         ("%result = OpCompositeExtract %int %at 0", "", "the result is int, but must be float"),
         ("%result = OpCompositeExtract %float %at 4", "", "float4 has no part 4"),
         ("%result = OpGroupNonUniformElect %bool %3", "", "OpGroupNonUniformElect in 'main': it is not supported"),
+        (ONLY_ON_ONE_PATH, "", "is defined in block %\\d+, which not every path to here goes through"),
         ("%next = OpLabel", "", "the block before it does not end in a branch or return"),
         ("OpBranch %next %next = OpLabel OpBranch %next %end = OpLabel", "", "control flow is not structured"),
         ("OpBranch %x %next = OpLabel", "", "is not a block of this function"),
