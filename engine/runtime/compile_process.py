@@ -42,22 +42,22 @@ class CompileProcess:
             self._restart()
         self._send_next()
 
-    def collect(self) -> list[tuple[Any, Callable[[], Any]]]:
-        """Return each finished job's name, with a function that gives its result or raises its `EngineError`."""
+    def collect(self) -> tuple[Any, Callable[[], Any]] | None:
+        """Return a finished job's name, with a function that gives its result or raises its `EngineError`."""
         if self._running is None:
-            return []
+            return None
         name, deadline = self._running
         try:
             result = self._results.get_nowait()
         except queue.Empty:
             if time.monotonic() < deadline:
-                return []
+                return None
             result = _LostError(f"the compiler was stopped after {PATIENCE:g} s; simplify the shader and save again")
         if isinstance(result, _LostError):
             self._restart()
         self._running, outdated = None, name in self._waiting
         self._send_next()
-        return [] if outdated else [(name, partial(_unwrap, result))]
+        return None if outdated else (name, partial(_unwrap, result))
 
     def close(self) -> None:
         self._process.kill()

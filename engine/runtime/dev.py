@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from itertools import count, islice
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -65,7 +66,8 @@ class DevTools:
             recent = list(islice(reversed(self._loop.frame_seconds), dev_overlay.GRAPH_FRAMES))[::-1]
             dev_overlay.draw_figures(draw, recent, self._figures(), _KEYS_HELP)
         if errors := self.reloader.errors:
-            dev_overlay.draw_errors(draw, errors)
+            here = f"{Path.cwd()}{os.sep}"  # short paths leave room for the message
+            dev_overlay.draw_errors(draw, [error.replace(here, "") for error in errors])
 
     def _figures(self) -> list[tuple[str, str]]:
         loop, renderer = self._loop, self._graphics.renderer

@@ -16,7 +16,7 @@ GRAPH_FRAMES = 96
 _PANEL = (0.04, 0.04, 0.07, 0.8)
 _DIM = (0.7, 0.73, 0.8)
 _ON_TIME, _LATE = (0.45, 0.85, 0.5), (1.0, 0.6, 0.3)
-_ALARM = (0.22, 0.03, 0.05, 0.92)
+_ALARM = (0.22, 0.03, 0.05)
 _MARK = (1.0, 0.8, 0.3)
 _MOST_ERROR_LINES = 8  # the terminal has them all
 
@@ -48,7 +48,7 @@ def draw_figures(draw: DrawList, frame_seconds: Sequence[float], rows: Sequence[
 def draw_errors(draw: DrawList, errors: Sequence[str]) -> None:
     """A banner along the bottom, which leaves most of the picture in view."""
     sprites, (width, height) = draw.sprites, draw.size
-    size = min(height / 45, width / 80)
+    size = min(height / 32, width / 57, 20 * max(height / 1080, 1))
     lines, room = "\n".join(errors).splitlines()[:_MOST_ERROR_LINES], width - 2 * size
 
     def line_height(line: str) -> float:

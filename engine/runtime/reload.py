@@ -9,7 +9,7 @@ from time import perf_counter
 from typing import TYPE_CHECKING, Any, Protocol
 
 from engine import shader
-from engine.base.errors import EngineError, log
+from engine.base.errors import ContentError, EngineError, log
 from engine.runtime.compile_process import CompileProcess
 from engine.runtime.watcher import FileWatcher
 
@@ -44,7 +44,7 @@ class Reloader:
         self._owner, self._graphics = owner, graphics
         self._errors: dict[Hashable, str] = {}
         self._saved_at: dict[_Key, float] = {}
-        self._linking: dict[_Key, Callable[[], CompiledEffect]] = {}
+        self._linking: tuple[_Key, CompiledEffect] | None = None
         self._watcher = FileWatcher()
         self._polled_at = 0.0
         self._compiler = CompileProcess(warm_up=_warm_up)
@@ -84,7 +84,8 @@ class Reloader:
     def _reload(self, changed: set[Path], shaders: _Shaders | None) -> None:
         for key in shaders.stale(changed) if shaders else ():
             self._saved_at[key] = self._polled_at
-            self._linking.pop(key, None)
+            if self._linking and self._linking[0] == key:
+                self._linking = None
             self._compiler.submit(key, partial(_build, key, self._owner.device.translator))
         self._owner.option._reload(changed)
         for name, error in self._owner.data._reload(changed).items():
@@ -94,18 +95,30 @@ class Reloader:
         while shaders.failures:
             key, failure = shaders.failures.popitem()
             self._report(key, key.path.name, failure, self._polled_at)
-        self._linking.update(self._compiler.collect())
-        for key, result in list(self._linking.items()):
-            error = None
+        # Starting the links and swapping each cost a few milliseconds, so they never share a frame.
+        if self._linking is None and (finished := self._compiler.collect()):
+            key, result = finished
             try:
-                if not shaders.prepare(key, result()):
-                    continue
-                shaders.swap(key, result())
-            except EngineError as caught:
-                error = caught if isinstance(caught, shader.ShaderError) else EngineError(f"{key.path}: {caught}")
-                shaders.watch(key, getattr(caught, "files", ()))
-            del self._linking[key]
-            self._report(key, key.path.name, error, self._saved_at.pop(key))
+                self._linking = key, result()
+                shaders.prepare(*self._linking)
+            except EngineError as error:
+                self._conclude(shaders, key, error)
+        elif self._linking and shaders.prepare(*self._linking):
+            key, compiled = self._linking
+            try:
+                shaders.swap(key, compiled)
+            except EngineError as error:
+                self._conclude(shaders, key, error)
+            else:
+                self._conclude(shaders, key, None)
+
+    def _conclude(self, shaders: _Shaders, key: _Key, error: EngineError | None) -> None:
+        self._linking = None
+        if isinstance(error, shader.ShaderError):
+            shaders.watch(key, error.files)
+        elif error is not None and not isinstance(error, ContentError):  # the others name their file
+            error = ContentError(key.path, str(error))
+        self._report(key, key.path.name, error, self._saved_at.pop(key))
 
     def _report(self, what: Hashable, name: str, error: EngineError | None, saved_at: float) -> None:
         self.reloads += 1

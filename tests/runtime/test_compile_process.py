@@ -19,7 +19,7 @@ def process():
 def finish(process):
     results = []
     while process.busy:
-        results += process.collect()
+        results += filter(None, [process.collect()])
         time.sleep(0.002)
     return results
 
