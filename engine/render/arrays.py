@@ -31,7 +31,9 @@ def each(values: ArrayLike, shape: tuple[int, ...], name: str) -> Floats:
     if array.shape == shape:
         return array
     try:
-        return np.broadcast_to(array, shape)
+        filled = np.empty(shape, np.float32)
+        filled[...] = array  # for the usual few hundred, several times quicker than broadcast_to
+        return filled
     except ValueError:
         raise ValueError(f"{name} must have the shape {list(shape)}, not {list(array.shape)}") from None
 
@@ -41,7 +43,8 @@ def rgba(colors: ArrayLike) -> Floats:
     array = np.asarray(colors, np.float32)
     if array.shape[-1:] not in ((3,), (4,)):
         raise ValueError(f"a colour has 3 or 4 numbers, but these have the shape {list(array.shape)}")
-    result = np.ones((*array.shape[:-1], 4), np.float32)
+    result = np.empty((*array.shape[:-1], 4), np.float32)
+    result[..., 3] = 1
     result[..., : array.shape[-1]] = array
     return result
 

@@ -206,15 +206,17 @@ class DrawList:
     def burst(self, emitter: Emitter, origins: ArrayLike | Vector, ages: ArrayLike, seeds: ArrayLike = 0) -> None:
         """Draw bursts that began `ages` seconds ago. Bursts with different `seeds` differ."""
         origins = points(np.array(origins), "origins")
-        count = len(origins)
-        swarm = emitter.burst(origins, each(ages, (count,), "ages"), np.broadcast_to(seeds, (count,)))
-        self.particles(*swarm, glow=emitter.glow, image=emitter.image)
+        if count := len(origins):
+            swarm = emitter.burst(origins, each(ages, (count,), "ages"), np.broadcast_to(seeds, (count,)))
+            self.particles(*swarm, glow=emitter.glow, image=emitter.image)
 
     def stream(self, emitter: Emitter, origins: ArrayLike | Vector) -> None:
         """Draw sources that never stop, such as fires."""
         origins = points(np.array(origins), "origins")
-        swarm = emitter.stream(origins, self.time, np.arange(len(origins)))
-        self.particles(*swarm, glow=emitter.glow, image=emitter.image)
+        if count := len(origins):
+            self.particles(
+                *emitter.stream(origins, self.time, np.arange(count)), glow=emitter.glow, image=emitter.image
+            )
 
     def trail(self, inner: ArrayLike, outer: ArrayLike, color: Color = WHITE, *, glow: float = 1.0) -> None:
         """Draw a ribbon between two [n, 3] paths, oldest point first. It fades with age and towards `inner`."""

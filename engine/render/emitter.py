@@ -89,5 +89,8 @@ def _random(names: NDArray[np.int64], count: int) -> Floats:
 
 
 def _ramp(stops: NDArray[Any], progress: NDArray[Any]) -> Floats:
-    places = np.linspace(0, 1, len(stops))
-    return np.column_stack([np.interp(progress, places, channel) for channel in stops.T]).astype(np.float32)
+    """Blend [stops, channels] by a progress that is under 1."""
+    place = progress * (len(stops) - 1)
+    before = place.astype(np.intp)
+    start, end = stops[before], stops[np.minimum(before + 1, len(stops) - 1)]
+    return np.asarray(start + (end - start) * (place - before)[:, None], np.float32)

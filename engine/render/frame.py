@@ -33,6 +33,7 @@ class Frame:
         self.planes = frustum_planes(self.view_projection)
         self.eye = np.array(draw.view.position, np.float32)
         self.right, self.up, self.forward = self.view[:3, :3]
+        self.is_perspective = bool(self.projection[3, 2])
 
         self.daylight = daylight(environment.time_of_day)
         given = environment.sun_direction
@@ -50,12 +51,17 @@ class Frame:
         """The macros for a surface that is lit in this way. `is_fine` says that its triangles are all small."""
         macros = self.air | _LIGHTINGS[lighting]
         if is_fine and lighting == "lambert" and self.preset.thrifty:
-            macros |= _VERTEX_LIGHT
+            macros |= VERTEX_LIGHT
         return macros if lighting == "unlit" else macros | self._lights
 
     def linear(self, colors: ArrayLike) -> Floats:
         """Turn colours as a game gives them into those that shaders work with."""
         return to_linear(colors) if self.environment.srgb else np.array(colors, np.float32)
+
+    def depths(self, points: Floats) -> Floats:
+        """How far before the camera [3, n] points lie."""
+        result: Floats = self.forward @ points + self.view[2, 3]
+        return result
 
     def pixels_per_metre(self, distances: Floats) -> Floats:
         """How large things appear at these distances from the camera."""
@@ -115,7 +121,7 @@ class Frame:
         }
 
 
-_VERTEX_LIGHT = defines(VERTEX_LIGHT=True)
+VERTEX_LIGHT = defines(VERTEX_LIGHT=True)
 _LIGHTINGS: dict[Lighting, Defines] = {
     "pbr": defines(LIGHTING_PBR=True),
     "lambert": defines(),

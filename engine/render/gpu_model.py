@@ -31,6 +31,7 @@ class Look(NamedTuple):
     defines: Defines
     values: dict[str, Any]
     is_matt: bool
+    is_textured: bool
 
 
 class GpuMesh(Owner):
@@ -164,7 +165,7 @@ class GpuModel(Owner):
         macros = defines(**{f"{name.upper()}_MAP": use is not None for name, use in maps.items()})
         has_glow = any(primitive.material == material for primitive in self._glows)
         is_matt = source.metallic < 0.1 and source.roughness >= 0.7 and not (maps["Metal"] or maps["Normal"])
-        return Look(source, macros | defines(VERTEX_GLOW=has_glow), values, is_matt)
+        return Look(source, macros | defines(VERTEX_GLOW=has_glow), values, is_matt, any(maps.values()))
 
     def _map_values(self, name: str, use: TextureUse) -> dict[str, Any]:
         key = use.image, self._srgb and name in ("Base", "Emissive")

@@ -89,15 +89,17 @@ class Instances:
             poses.write(np.concatenate(self._poses))
         self._measure()
 
-    def select(self, planes: Floats, forward: Floats | None = None) -> tuple[Floats, list[Run]]:
+    def select(self, planes: Floats, *, smallest: float = 0.0, nearest_first: bool = False) -> tuple[Floats, list[Run]]:
         """Return a row for each instance that touches the volume, and the runs that these rows form.
 
-        With `forward`, the nearest come first where that is cheap, so that the depth test spares those behind them.
+        Those whose radius is under `smallest` times their depth are left out. `nearest_first` lets the depth test spare
+        hidden pixels, and is obeyed while sorting is cheap.
         """
-        chosen = np.flatnonzero(spheres_inside(planes, self._centres, self._radii))
+        wanted = spheres_inside(planes, self._centres, self._radii)
+        chosen = np.flatnonzero(wanted & (self._radii >= smallest * self._depths) if smallest else wanted)
         is_everything = False
-        if forward is not None and len(chosen) <= _MOST_SORTED:
-            chosen = chosen[np.lexsort(((forward @ self._centres)[chosen], self._groups[chosen]))]
+        if nearest_first and len(chosen) <= _MOST_SORTED:
+            chosen = chosen[np.lexsort((self._depths[chosen], self._groups[chosen]))]
         elif self._is_in_order:
             is_everything = len(chosen) == self._filled
         else:
@@ -166,6 +168,7 @@ class Instances:
         """Put each instance's sphere in the world, and note which ones cannot be drawn with the rest of their batch."""
         x, y, z, origin = self._table[_WORLD].reshape(3, 4, -1).transpose(1, 0, 2)
         self._centres = origin + x * self._spheres[0] + y * self._spheres[1] + z * self._spheres[2]
+        self._depths = self._frame.depths(self._centres)
         squares = np.square(self._table[_WORLD]).reshape(3, 4, -1)[:, :3].sum(axis=0)
         scales = np.sqrt(squares.max(axis=0))
         self._radii = self._spheres[3] * scales

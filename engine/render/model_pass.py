@@ -13,7 +13,7 @@ from engine.content.model import Model
 from engine.d3d import Buffer, Topology
 from engine.render.arrays import Floats
 from engine.render.flatten import Span
-from engine.render.frame import Frame
+from engine.render.frame import VERTEX_LIGHT, Frame
 from engine.render.gpu import Owner, Stream
 from engine.render.gpu_model import GpuModel, Look
 from engine.render.instances import Instances, Run, stretches
@@ -71,7 +71,7 @@ class ModelPass(Owner):
         return Instances(frame, copy_of, self._poses)
 
     def draw_shadows(self, frame: Frame, instances: Instances, planes: Floats) -> None:
-        rows, runs = instances.select(planes)
+        rows, runs = instances.select(planes, smallest=frame.preset.smallest_caster * frame.is_perspective)
         parts = [part for run in runs if run.batch.shadow for part in _parts(run)]
         if parts := [part for part in parts if part.is_solid and part.span.topology == "triangles"]:
             self._instances = self._stream.write(rows)
@@ -80,13 +80,13 @@ class ModelPass(Owner):
 
     def draw_solid(self, frame: Frame, instances: Instances) -> tuple[Floats, list[_Part]]:
         """Return what is left for `draw_translucent`."""
-        rows, runs = instances.select(frame.planes, frame.forward)
+        rows, runs = instances.select(frame.planes, nearest_first=True)
         depths = rows[:, 3:12:4] @ frame.forward
         by_variant: dict[Variant, list[_Part]] = defaultdict(list)
         translucent = []
         for part in (part for run in sorted(runs, key=lambda run: depths[run.first]) for part in _parts(run)):
             if part.is_solid and not part.run.is_fading:
-                by_variant[self._painter.variant(part.material, _defines(frame, part))].append(part)
+                by_variant[self._solid_variant(frame, part)].append(part)
             else:
                 translucent.append(part)
         if by_variant:
@@ -119,6 +119,11 @@ class ModelPass(Owner):
             variant = self._painter.variant(part.material, _defines(frame, part))
             self._dress(frame, variant, part)
             self._draw(variant, part, first, end - first)
+
+    def _solid_variant(self, frame: Frame, part: _Part) -> Variant:
+        macros = _defines(frame, part)
+        is_prelit = macros >= VERTEX_LIGHT and part.alpha == "opaque" and not part.look.is_textured
+        return self._painter.variant(part.material, macros, "prelit.fx" if is_prelit else "standard.fx")
 
     def _draw_shadow(self, frame: Frame, part: _Part) -> None:
         run, technique = part.run, None

@@ -30,9 +30,9 @@ class Painter(Owner):
             for mirrored in (False, True)
         }
 
-    def variant(self, material: Material, macros: Defines) -> Variant:
-        """The material's own shader, or else the standard one."""
-        return self.own_variant(material, macros) or self.shaders.stock("standard.fx", macros, _names(material))
+    def variant(self, material: Material, macros: Defines, stock: str = "standard.fx") -> Variant:
+        """The material's own shader, or else the stock one."""
+        return self.own_variant(material, macros) or self.shaders.stock(stock, macros, _names(material))
 
     def own_variant(self, material: Material, macros: Defines) -> Variant | None:
         if material.shader is None:

@@ -36,7 +36,7 @@ class PostPass:
         else:
             scene = self._target("scene", frame.size, _LDR) if frame.draw.posts else back_buffer
             background = (*frame.environment.background[:3], 1.0)
-        depth = self._target("depth", frame.size, Format.D24_UNORM_S8_UINT, samples)
+        depth = self._target("depth", frame.size, Format.D32_FLOAT, samples)
         context.om_set_render_targets([scene], depth)
         context.clear_render_target_view(scene, background)
         context.clear_depth_stencil_view(depth)

@@ -13,6 +13,8 @@ class Preset:
     shadow_size: int
     shadow_taps: int
     """Lookups along each side of the square that softens a shadow's edge."""
+    smallest_caster: float
+    """A model whose radius is less than this part of its distance casts no shadow."""
     lights: int
     """The most point lights in a frame; the nearest are kept."""
     thrifty: bool
@@ -37,11 +39,12 @@ LOW = Preset(
     cascades=(1.0,),
     shadow_size=1024,
     shadow_taps=1,
+    smallest_caster=0.03,
     lights=8,
     thrifty=True,
     rich_terrain=False,
     terrain_error=2.0,
-    grass_distance=28.0,
+    grass_distance=25.0,
     grass_density=4.0,
     anisotropy=1,
     hdr=False,
@@ -52,6 +55,7 @@ MEDIUM = Preset(
     cascades=(0.45, 1.3),
     shadow_size=1536,
     shadow_taps=2,
+    smallest_caster=0.012,
     lights=16,
     thrifty=False,
     rich_terrain=True,
@@ -67,6 +71,7 @@ HIGH = Preset(
     cascades=(0.35, 0.8, 2.0),
     shadow_size=2048,
     shadow_taps=3,
+    smallest_caster=0.0,
     lights=32,
     thrifty=False,
     rich_terrain=True,

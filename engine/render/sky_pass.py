@@ -10,7 +10,7 @@ _ORTHOGRAPHIC_ZOOM = 2.0  # parallel rays would all meet one point of the sky, s
 
 def draw_sky(painter: Painter, frame: Frame) -> None:
     projection, day = frame.projection, frame.daylight
-    zoom = projection[1, 1] if projection[3, 2] else _ORTHOGRAPHIC_ZOOM
+    zoom = projection[1, 1] if frame.is_perspective else _ORTHOGRAPHIC_ZOOM
     right = frame.right * projection[1, 1] / projection[0, 0] / zoom
     up = frame.up / zoom
     to_direction = np.zeros((4, 4), np.float32)

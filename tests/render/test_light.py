@@ -12,6 +12,8 @@ from engine.render.view import View
 from tests.render.studio import BLACK, BLUE, RED, WHITE, at, decode, encode, floats, lying, model, picture, quad
 
 PRESETS = ["low", "medium", "high"]
+UP = floats(*[(0, 1, 0)] * 4)
+TILES = [(x, 0, z) for x in (1, 3) for z in (-3, -1, 1, 3)]
 WHITE_GROUND = Terrain(np.zeros((2, 2)), (40, 40), (-20, -20), (TerrainLayer(),))
 
 
@@ -149,8 +151,22 @@ def test_a_surface_does_not_shade_itself(studio, quality, height):
     studio.look_down()
     level = np.sqrt((1 - height**2) / 2)
     studio.set(shadows=True, sun_direction=(level, height, level))
-    studio.draw.model(model(quad(20)), lying())
+    studio.draw.model(model(quad(20)), lying(-10))
+    studio.draw.crowd(model(quad(normals=UP, positions=quad().positions[:, [0, 2, 1]])), TILES)  # lit at its corners
     np.testing.assert_allclose(studio.shoot().pixels[..., :3], 255 * (0.3 + 0.7 * height), atol=1.01)
+
+
+@pytest.mark.parametrize(("quality", "has_shadow"), [("low", False), ("high", True)])
+def test_low_spares_the_shadows_of_small_far_things(studio, quality, has_shadow):
+    studio.renderer.quality = quality
+    studio.set(shadows=True, sun_direction=(0, 0.6, 0.8))
+    studio.draw.view = View.look_at((0, 20, 0), (0, 0, 0), aspect=1, fov=2 * np.arctan(4 / 20))
+    studio.draw.terrain(WHITE_GROUND)
+    studio.draw.model(model(quad(0.6)), lying(-2, 1.5, 2))
+    studio.draw.model(model(), lying(2, 1.5, 2))
+    photo = studio.shoot()
+    photo.expect(0.3 if has_shadow else 0.72, -2)
+    photo.expect(0.3, 2)
 
 
 def test_cut_out_parts_cast_no_shadow(studio):

@@ -33,7 +33,9 @@ def write(studio, body=PAINTED, declarations="float3 Paint = float3(0, 1, 0);", 
 def reload(studio, path):
     shaders = studio.renderer.shaders
     for key in shaders.stale([path]):
-        shaders.swap(key, pickle.loads(pickle.dumps(key)).compile())
+        compiled = pickle.loads(pickle.dumps(key)).compile()
+        shaders.prepare(key, compiled)
+        shaders.swap(key, compiled)
 
 
 def test_the_include_brings_skinning_light_and_shadows(studio):
@@ -151,7 +153,7 @@ def test_a_version_that_does_not_fit_the_mesh_leaves_the_last_good_one(studio):
     studio.shoot().expect(GREEN)
 
 
-def test_a_shader_that_was_never_good_raises_or_when_forgiven_waits_for_its_fix(studio, caplog):
+def test_a_shader_that_was_never_good_raises_or_when_forgiven_waits_for_its_fix(studio):
     path = write(studio, "return oops;")
     asset, material = model(), Material(shader="own.fx", constants={"Paint": BLUE})
     studio.draw.model(asset, material=material)
@@ -160,7 +162,7 @@ def test_a_shader_that_was_never_good_raises_or_when_forgiven_waits_for_its_fix(
 
     studio.renderer.shaders.forgiving = True
     studio.shoot().expect(WHITE)
-    assert caplog.text.count("own.fx:4") == 1
+    assert ["own.fx:4" in str(error) for error in studio.renderer.shaders.failures.values()] == [True]
     write(studio)
     reload(studio, path)
     studio.draw.model(asset, material=material)

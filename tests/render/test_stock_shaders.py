@@ -35,6 +35,7 @@ CHOICES = [
     (STOCK_SHADERS / "standard.fx", MODEL),
     (STOCK_SHADERS / "standard.fx", TERRAIN),
     (STOCK_SHADERS / "shadow.fx", [SKINS, flag("SWAY"), [{}, {"ALPHA_MASK": 1}, {"ALPHA_MASK": 1, "BASE_MAP": 1}]]),
+    (STOCK_SHADERS / "prelit.fx", [*AIR, SKINS, flag("SWAY"), flag("VERTEX_GLOW")]),
     (STOCK_SHADERS / "shadow.fx", [[{"TERRAIN": 1}]]),
     (STOCK_SHADERS / "sky.fx", FILM),
     (STOCK_SHADERS / "grass.fx", AIR),

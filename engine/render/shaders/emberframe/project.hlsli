@@ -8,7 +8,7 @@ Pixel Project(Pixel pixel)
     Surface white = PlainSurface(pixel.position, pixel.normal, 0);
     pixel.early.lamps = PointLights(white, 0);
     pixel.early.fog = Fog(pixel.position);
-    pixel.early.shadowPlace = ShadowPlace(white);
+    pixel.early.shadowPlace = ShadowPlace(white).xyz;
 #endif
     return pixel;
 }

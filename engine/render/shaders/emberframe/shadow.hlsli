@@ -45,20 +45,25 @@ float FilterShadow(float2 uv, float depth)
 }
 #endif
 
-// The part of the sun's light that reaches a surface: 0 in shadow, 1 in the open.
-float Sunlight(Surface surface)
+// The part of the sun's light that reaches a ShadowPlace. Shadows fade away towards the edge of the last cascade.
+float SunlightAt(float4 place)
 {
 #if SHADOW_CASCADES
-#if VERTEX_LIGHT
-    float4 place = surface.early.shadowPlace;
-#else
-    float4 place = ShadowPlace(surface);
-#endif
     float2 uv = place.xy * float2(0.5, -0.5) + 0.5;
     uv.x = (uv.x + place.w) / SHADOW_CASCADES;
     float fade = place.w < SHADOW_CASCADES - 1 ? 0 : saturate(max(abs(place.x), abs(place.y)) * 6 - 4.9);
     return lerp(FilterShadow(uv, min(place.z, 1)), 1, fade);
 #else
     return 1;
+#endif
+}
+
+// 0 in shadow, and 1 in the open.
+float Sunlight(Surface surface)
+{
+#if VERTEX_LIGHT
+    return SunlightAt(float4(surface.early.shadowPlace, 0));
+#else
+    return SunlightAt(ShadowPlace(surface));
 #endif
 }

@@ -28,12 +28,12 @@ struct Vertex
 #endif
 };
 
-// What Project works out for the pixel shader, under VERTEX_LIGHT.
+// What Project works out for the pixel shader, under VERTEX_LIGHT. That goes with a single shadow cascade.
 struct EarlyLight
 {
     float3 lamps : LAMPS;
     float4 fog : FOGCOLOR;
-    float4 shadowPlace : SHADOWPLACE;
+    float3 shadowPlace : SHADOWPLACE;
 };
 
 struct Pixel
