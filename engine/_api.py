@@ -49,6 +49,7 @@ from engine.runtime.game import Game
 from engine.runtime.owner import cResourceMgr
 from engine.runtime.recording import ReplayError
 from engine.runtime.screens import Menu, OptionsScreen, PauseScreen
+from engine.world.animation import Pose, Rig
 
 __all__ = [
     "Anchor",
@@ -97,11 +98,13 @@ __all__ = [
     "Panel",
     "PauseScreen",
     "Played",
+    "Pose",
     "Range",
     "Ray",
     "RayHit",
     "Rect",
     "ReplayError",
+    "Rig",
     "RowOf",
     "SaveError",
     "SaveSlots",

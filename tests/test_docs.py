@@ -38,7 +38,8 @@ def test_the_runtime_s_examples_run(tmp_path, monkeypatch):
 
 
 def test_the_example_tests_pass(pytester):
-    pytester.makepyfile(test_examples="\n".join(python_blocks(ROOT / "docs" / "testing.md")))
+    blocks = [block for page in ("README.md", "docs/testing.md") for block in python_blocks(ROOT / page)]
+    pytester.makepyfile(test_examples="\n".join(blocks))
     assert pytester.runpytest_subprocess("--update-goldens").ret == 0
 
 

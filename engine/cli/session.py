@@ -49,7 +49,7 @@ class Session:
         try:
             with owner:
                 if self.driver == "auto":
-                    log.info("driver: %s (%s)", owner.device.driver, owner.device.renderer)
+                    click.echo(f"Driver: {owner.device.driver} ({owner.device.renderer})")
                 if prepare:
                     prepare(owner)
                 try:

@@ -1,5 +1,6 @@
 """`emberframe shader compile`."""
 
+import re
 import sys
 from collections.abc import Callable, Iterator
 from pathlib import Path
@@ -59,6 +60,8 @@ def command(
     An .fx file with no -T or -E is compiled as an effect. Each of its shaders then gets a file of its own, named
     OUTPUT.technique.pass.stage.spv.
     """
+    if profile and not re.fullmatch(r"([vpcghdma]s|fx)(_\w+)?", profile, re.IGNORECASE):
+        raise click.BadParameter(f"{profile!r} is no profile; use vs_5_0, ps_5_0, cs_5_0 or fx_5_0", param_hint="-T")
     macros = {name: value if equals else "1" for name, equals, value in (each.partition("=") for each in defines)}
     folders = [*map(Path, includes), STOCK_SHADERS]
     is_effect = profile.lower().startswith("fx") if profile else not entry and file.suffix.lower() == ".fx"

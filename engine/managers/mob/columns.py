@@ -51,6 +51,7 @@ STANDARD_COLUMNS: dict[str, NDArray[Any]] = {
     "tint": np.ones(4, np.float32),
     "flash": _NUMBER,
     "_goal": _XZ,
+    "_way": _XZ,  # what the flow field said last
     "_waypoint": _INDEX,
     "_waypoints_end": _INDEX,
     "_last_position": _XZ,
@@ -74,10 +75,11 @@ class MobColumns:
         return len(self._arrays["id"])
 
     def __getitem__(self, name: str) -> NDArray[Any]:
-        if name not in self._arrays:
+        try:
+            return self._arrays[name]
+        except KeyError:
             public = (known for known in self._arrays if not known.startswith("_"))
-            raise EngineError(f"mobs have no column {name!r}; {suggest(name, public)}")
-        return self._arrays[name]
+            raise EngineError(f"mobs have no column {name!r}; {suggest(name, public)}") from None
 
     def __setitem__(self, name: str, values: ArrayLike) -> None:
         self[name][...] = values

@@ -49,6 +49,9 @@ class MobEvents:
         return len(self.ids)
 
 
+_NO_EVENTS = MobEvents(np.zeros(0, np.int64), np.zeros(0, str), np.zeros((0, 3), np.float32), np.zeros(0, np.float32))
+
+
 class MobMgr(Manager):
     """Mobs go by ids, in arrays. A point on the ground is (x, z), and an (x, y, z) will do wherever one is asked for.
 
@@ -208,7 +211,8 @@ class MobMgr(Manager):
         self._on_active_mobs(self._move, dt)
         mobs = self.columns
         died = _kill_the_spent(mobs)
-        self._pool.remove((mobs["state"] == MobState.DIE.value) & (mobs["timer"] >= mobs.stat("corpse_time")))
+        if (gone := (mobs["state"] == MobState.DIE.value) & (mobs["timer"] >= mobs.stat("corpse_time"))).any():
+            self._pool.remove(gone)
         self._announce(**events, died=died)
 
     def _on_active_mobs(self, work: Callable[[MobColumns, float], Any], dt: float) -> Any:
@@ -223,7 +227,7 @@ class MobMgr(Manager):
     def _think(self, mobs: MobColumns, dt: float) -> dict[str, MobEvents]:
         mind = Mind(mobs, self._target, self._routes.points, dt)
         outcome = mind.decide(self._time.random("mob"))
-        mind.steer(self._map)
+        mind.steer(self._map, self._time.steps)
         return {
             "attacked": _events(mobs, outcome.struck, mobs.stat("damage")[outcome.struck]),
             "arrived": _events(mobs, outcome.arrived),
@@ -270,6 +274,8 @@ def _ground_points(points: Points) -> Floats:
 
 
 def _events(mobs: MobColumns, rows: Rows, amounts: Floats | None = None) -> MobEvents:
+    if not len(rows):
+        return _NO_EVENTS
     x, z = mobs["position"][rows].T
     return MobEvents(
         mobs["id"][rows],

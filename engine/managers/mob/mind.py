@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from functools import cache
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -21,6 +22,7 @@ STROLL = 0.4  # of its full speed
 _PATIENCE = 12.0  # seconds after which a place that it cannot get to is given up
 _SLIM = 0.6  # the radius up to which a mob fits wherever the map's grid is open
 _DETOUR = 8  # how many times its sight a mob will walk to get round something
+_STEPS_A_LOOK = 4  # at the flow field; in between, a mob moves far less than one of its cells
 _THERE = 0.3  # metres
 _DODGE = 0.35  # how far beyond its reach the target must get, during the wind-up, for a blow to miss
 
@@ -42,6 +44,7 @@ class Mind:
 
     def __init__(self, mobs: MobColumns, target: Target | None, waypoints: Floats, dt: float) -> None:
         self._mobs, self._target, self._waypoints, self._dt = mobs, target, waypoints, dt
+        self._stat = cache(mobs.stat)
         self._state, self._timer = mobs["state"], mobs["timer"]
         if target is None:
             self._to_target = np.zeros_like(mobs["position"])
@@ -49,19 +52,19 @@ class Mind:
         else:
             self._to_target = target.position - mobs["position"]
             self._distance = lengths(self._to_target)
-            self._gap = self._distance - mobs.stat("radius") - np.float32(target.radius)
+            self._gap = self._distance - self._stat("radius") - np.float32(target.radius)
 
     def decide(self, random: np.random.Generator) -> Outcome:
         mobs = self._mobs
         mobs["timer"] += self._dt
         mobs["cooldown"] = np.maximum(mobs["cooldown"] - self._dt, 0)
-        mobs["alert"] = np.where(self._distance < mobs.stat("sight"), MEMORY, np.maximum(mobs["alert"] - self._dt, 0))
+        mobs["alert"] = np.where(self._distance < self._stat("sight"), MEMORY, np.maximum(mobs["alert"] - self._dt, 0))
         struck = self._fight()
         self._react()
         self._roam(random)
         return Outcome(struck, self._follow())
 
-    def steer(self, level: MapMgr) -> None:
+    def steer(self, level: MapMgr, step: int) -> None:
         """Set each mob's `velocity`, and its `gaze` for when that is zero."""
         mobs = self._mobs
         heading = np.zeros_like(mobs["position"])
@@ -69,24 +72,24 @@ class Mind:
         np.copyto(heading, unit(mobs["_goal"] - mobs["position"]), where=walking[:, None])
 
         towards, chasing = unit(self._to_target), self._in(MobState.CHASE)
-        closing = chasing & (self._gap > 0.6 * mobs.stat("reach"))
+        closing = chasing & (self._gap > 0.6 * self._stat("reach"))
         np.copyto(heading, towards, where=closing[:, None])
         np.copyto(heading, -towards, where=self._in(MobState.FLEE)[:, None])
-        if self._target is not None and level.bounds is not None:
-            rows = np.flatnonzero(closing & (self._gap > 1.5))  # closer by, the grid is too coarse to help
-            if len(rows):
-                around = self._way_around(level, self._target, rows)
-                known = around.any(axis=1)
-                heading[rows[known]] = around[known]
+        far = closing & (self._gap > 1.5)  # closer by, the grid is too coarse to help
+        if step % _STEPS_A_LOOK == 0:
+            mobs["_way"] = 0
+            if self._target is not None and level.bounds is not None and len(rows := np.flatnonzero(far)):
+                mobs["_way"][rows] = self._way_around(level, self._target, rows)
+        np.copyto(heading, mobs["_way"], where=(far & (lengths(mobs["_way"]) > 0))[:, None])
 
-        pace = mobs.stat("speed") * np.where(self._in(MobState.WANDER), np.float32(STROLL), np.float32(1))
+        pace = self._stat("speed") * np.where(self._in(MobState.WANDER), np.float32(STROLL), np.float32(1))
         mobs["velocity"] = heading * pace[:, None]
-        winding_up = self._in(MobState.ATTACK) & (self._timer < 0.5 * mobs.stat("attack_time"))
+        winding_up = self._in(MobState.ATTACK) & (self._timer < 0.5 * self._stat("attack_time"))
         mobs["gaze"] = towards * (chasing | winding_up)[:, None]
 
     def _way_around(self, level: MapMgr, target: Target, rows: Rows) -> Floats:
         """Wide mobs have a flow field of their own, since they would wedge in gaps that the others slip through."""
-        positions, radii = self._mobs["position"][rows], self._mobs.stat("radius")[rows]
+        positions, radii = self._mobs["position"][rows], self._stat("radius")[rows]
         # Bounding the search keeps one mob that is walled in from spreading it over the whole map.
         reach = _DETOUR * max(float(self._mobs._kinds.column("sight").max()), 10.0)
         directions, wide = np.zeros_like(positions), radii > _SLIM
@@ -99,21 +102,21 @@ class Mind:
         return np.asarray(self._state == state.value)
 
     def _fight(self) -> Rows:
-        mobs, duration, reach = self._mobs, self._mobs.stat("attack_time"), self._mobs.stat("reach")
+        mobs, duration, reach = self._mobs, self._stat("attack_time"), self._stat("reach")
         attacking = self._in(MobState.ATTACK)
         # The cooldown starts with the blow, which also keeps one attack from landing twice.
         blow = attacking & (self._timer >= 0.5 * duration) & (mobs["cooldown"] == 0)
-        np.copyto(mobs["cooldown"], duration - self._timer + mobs.stat("cooldown") + self._dt, where=blow)
-        recovered = self._in(MobState.HURT) & (self._timer >= mobs.stat("stagger"))
+        np.copyto(mobs["cooldown"], duration - self._timer + self._stat("cooldown") + self._dt, where=blow)
+        recovered = self._in(MobState.HURT) & (self._timer >= self._stat("stagger"))
         mobs.enter(recovered | (attacking & (self._timer >= duration)), MobState.CHASE)
         return np.flatnonzero(blow & (self._gap <= reach + _DODGE))
 
     def _react(self) -> None:
-        mobs, leash = self._mobs, self._mobs.stat("leash")
+        mobs, leash = self._mobs, self._stat("leash")
         aware = (mobs["alert"] > 0) & (self._target is not None)
         calm = self._in(MobState.IDLE) | self._in(MobState.WANDER) | self._in(MobState.FOLLOW)
-        mobs.enter(calm & aware & (mobs.stat("sight") > 0), MobState.CHASE)
-        afraid = mobs["health"] < mobs.stat("flee_below") * mobs.stat("health")
+        mobs.enter(calm & aware & (self._stat("sight") > 0), MobState.CHASE)
+        afraid = mobs["health"] < self._stat("flee_below") * self._stat("health")
         mobs.enter(self._in(MobState.CHASE) & afraid, MobState.FLEE)
 
         strayed = (leash > 0) & (lengths(mobs["position"] - mobs["home"]) > leash)
@@ -121,23 +124,25 @@ class Mind:
         mobs.enter(done, MobState.RETURN)
         np.copyto(mobs["_goal"], mobs["home"], where=done[:, None])
 
-        ready = (mobs["cooldown"] == 0) & (mobs.stat("attack_time") > 0)
-        mobs.enter(self._in(MobState.CHASE) & ready & (self._gap <= mobs.stat("reach")), MobState.ATTACK)
+        ready = (mobs["cooldown"] == 0) & (self._stat("attack_time") > 0)
+        mobs.enter(self._in(MobState.CHASE) & ready & (self._gap <= self._stat("reach")), MobState.ATTACK)
 
     def _roam(self, random: np.random.Generator) -> None:
         mobs = self._mobs
         over = self._at_goal() | (self._timer > _PATIENCE)
         mobs.enter((self._in(MobState.WANDER) | self._in(MobState.RETURN)) & over, MobState.IDLE)
         rested = self._in(MobState.IDLE) & (self._timer > 0.5 + 3 * mobs["quirk"])
-        if len(rows := np.flatnonzero(rested & (mobs.stat("wander") > 0))):
+        if len(rows := np.flatnonzero(rested & (self._stat("wander") > 0))):
             offsets = random.random((len(rows), 2), np.float32) * 2 - 1
             offsets /= np.maximum(lengths(offsets), 1)[:, None]
-            mobs["_goal"][rows] = mobs["home"][rows] + offsets * mobs.stat("wander")[rows, None]
+            mobs["_goal"][rows] = mobs["home"][rows] + offsets * self._stat("wander")[rows, None]
             mobs.enter(rows, MobState.WANDER)
 
     def _follow(self) -> Rows:
         """A mob with waypoints left takes them up again whenever it is calm."""
         mobs, waypoint, end = self._mobs, self._mobs["_waypoint"], self._mobs["_waypoints_end"]
+        if not len(self._waypoints):
+            return np.zeros(0, np.intp)
         calm = self._in(MobState.IDLE) | self._in(MobState.WANDER) | self._in(MobState.RETURN)
         mobs.enter(calm & (waypoint < end), MobState.FOLLOW)
         rows = np.flatnonzero(self._in(MobState.FOLLOW) & (waypoint < end))
@@ -152,5 +157,5 @@ class Mind:
 
     def _at_goal(self) -> Mask:
         # A whole body's width counts, since others may stand on the spot, and so does a stride, which may overshoot.
-        near = np.maximum(_THERE + self._mobs.stat("radius"), self._mobs.stat("speed") * np.float32(self._dt))
+        near = np.maximum(_THERE + self._stat("radius"), self._stat("speed") * np.float32(self._dt))
         return np.asarray(lengths(self._mobs["_goal"] - self._mobs["position"]) <= near)
