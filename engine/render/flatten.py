@@ -114,7 +114,8 @@ class FlatModel:
             return self.indices
         placing = ("POSITION", "BLENDINDICES", "BLENDWEIGHT", "MORPH")
         rows = np.hstack([values for semantic, values in self.attributes.items() if semantic in placing])
-        _, firsts, kinds = np.unique(rows.view(f"V{rows[0].nbytes}").ravel(), return_index=True, return_inverse=True)
+        keys = np.ascontiguousarray(rows).view(f"V{rows[0].nbytes}").ravel()
+        _, firsts, kinds = np.unique(keys, return_index=True, return_inverse=True)
         return firsts[kinds][self.indices].astype(np.uint32)
 
     def joint_spheres(self) -> Floats:

@@ -51,10 +51,10 @@ class GpuMesh(Owner):
 
         widths = {semantic: values.shape[1] for semantic, values in flat.attributes.items()}
         layout = elements(widths) + elements(INSTANCE_WIDTHS, per_instance=True)
-        self.layout = self.own(device.create_input_layout(layout, label))
         vertices = np.hstack(list(flat.attributes.values()), dtype=np.float32)
-        self.vertices = self.own(device.create_vertex_buffer(vertices, f"{label} vertices"))
         indices = np.concatenate((flat.indices, flat.welded_indices()))
+        self.layout = self.own(device.create_input_layout(layout, label))
+        self.vertices = self.own(device.create_vertex_buffer(vertices, f"{label} vertices"))
         self.indices = self.own(device.create_index_buffer(indices, f"{label} indices"))
         if flat.has_morphs:
             self.morph_offsets.write(flat.morph_offsets)
