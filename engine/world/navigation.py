@@ -17,6 +17,8 @@ Cells = NDArray[np.intp]
 Mask = NDArray[np.bool_]
 
 _KEPT_WAVES = 16
+_ASKS_AHEAD = 16  # how far the course of a moving goal is foreseen
+_WORTH_FORESEEING = 32  # in cells: a smaller wave takes about a millisecond
 _BAND = 0.6875  # under the least that a move can cost, 1 / sqrt(2), and exact in binary
 _LEAD = 0.3  # in cells: how far ahead on its way a walker aims in a tight place
 _OFF_CENTER = ((0, 0), (0.45, 0), (-0.45, 0), (0, 0.45), (0, -0.45))
@@ -35,6 +37,7 @@ class Navigator:
         self._obstacles = obstacles
         self._radius = radius
         self._waves: dict[int, Wave] = {}
+        self._regions = np.zeros(grid.count, dtype=np.intp)
 
         # Just under half a cell: a fence between two centres closes one of them, and a wall of whole cells neither.
         fit = ground_is_fit(self.nodes)
@@ -91,8 +94,30 @@ class Navigator:
         return np.where(gaps[best] < np.inf, around[best], self.nearest.take(cells))
 
     def wave(self, goal: Floats) -> Wave:
-        cell = int(self.locate(goal[None])[0][0])
-        self._waves[cell] = wave = self._waves.pop(cell, None) or Wave(self.grid, self.walkable, self._roomy, cell)
+        return self._wave_to(int(self.locate(goal[None])[0][0]))
+
+    def foresee(self, wave: Wave, goal: Floats, cost: float) -> None:
+        """Spread the waves of the cells that a moving goal is about to enter, a little each time, as far as `cost`.
+
+        That changes no answer. It only spares the step in which the goal enters a cell the work of a whole wave.
+        """
+        before, wave.latest_goal = wave.latest_goal, goal
+        if cost < _WORTH_FORESEEING or before is None or not (stride := goal - before).any():
+            return
+        course = self.locate(goal + stride * np.arange(_ASKS_AHEAD)[:, None])[0]
+        cells = [cell for cell in dict.fromkeys(course.tolist()) if cell != wave.goal]
+        # Half as much again as keeps pace with the goal, since it may cross two borders in quick succession.
+        allowance = 1.5 * cost * float(np.abs(stride).sum()) / self.grid.cell
+        for cell in cells[:2]:
+            coming = self._wave_to(cell)
+            coming.latest_goal, start = goal, coming.settled_below
+            coming.spread(min(cost + 2, start + allowance))
+            if (allowance := allowance - (coming.settled_below - start)) <= 0:
+                break
+
+    def _wave_to(self, cell: int) -> Wave:
+        wave = self._waves.pop(cell, None) or Wave(self.grid, self.walkable, self._roomy, self._regions, cell)
+        self._waves[cell] = wave
         if len(self._waves) > _KEPT_WAVES:
             del self._waves[next(iter(self._waves))]
         return wave
@@ -130,37 +155,54 @@ class Wave:
     and a settled cell never changes, so no answer depends on what was asked before.
     """
 
-    def __init__(self, grid: Grid, walkable: Mask, roomy: Mask, goal: int) -> None:
+    def __init__(self, grid: Grid, walkable: Mask, roomy: Mask, regions: Cells, goal: int) -> None:
+        """All waves share `regions`. One that runs out numbers the cells that it reached, which were 0 until then."""
         self.costs = np.full(grid.count, np.inf, dtype=np.float32)
         self.headings = np.zeros((grid.count, 2), dtype=np.float32)
         self.onward = np.full(grid.count, goal, dtype=np.int32)
         """For each cell, the neighbour that is most on the way."""
+        self.goal = goal
+        self.latest_goal: Floats | None = None  # the very place that it was last asked about
         self._grid = grid
         self._roomy = roomy
+        self._regions = regions
         self._unseen = walkable.copy()
         self._unseen[goal] = False
         self._front = np.array([goal] if walkable[goal] else [], dtype=np.intp)
         self._front_costs = np.zeros(len(self._front), dtype=np.float32)
-        self._settled_below = 0.0
+        self.settled_below = 0.0
 
     def reach(self, cells: Cells, limit: float) -> NDArray[np.float32]:
         """Return the costs of `cells`, in cells' widths. What costs more than `limit` counts as out of reach."""
-        waiting, settled = cells, []
-        while len(self._front) and self._settled_below <= limit:
+        region = self._regions[self.goal]  # what lies in another is not worth flooding this one for
+        waiting, settled = cells[self._regions.take(cells) == region], []
+        while len(self._front) and self.settled_below <= limit:
             waiting = waiting[self.costs.take(waiting) == np.inf]
             if not len(waiting):
                 break
             settled += [self._advance() for _ in range(4)]  # a look at `waiting` costs more than a spare advance
-        if settled:
-            self._aim(np.concatenate(settled))
+        self._conclude(settled)
         costs = self.costs.take(cells)
         return np.where(costs <= limit, costs, np.float32(np.inf))
+
+    def spread(self, cost: float) -> None:
+        """Settle every cell that costs less than this."""
+        settled = []
+        while len(self._front) and self.settled_below < cost:
+            settled.append(self._advance())
+        self._conclude(settled)
+
+    def _conclude(self, settled: list[Cells]) -> None:
+        if settled:
+            self._aim(np.concatenate(settled))
+            if not len(self._front):
+                self._regions[self.costs < np.inf] = self._regions[self.goal] or self.goal + 1
 
     def _advance(self) -> Cells:
         """Settle the cells in the next band of costs, and return them."""
         neighbours = self._grid.neighbours[:, None]
-        self._settled_below += _BAND
-        is_due = self._front_costs < self._settled_below
+        self.settled_below += _BAND
+        is_due = self._front_costs < self.settled_below
         settling = self._front[is_due]
         self.costs[settling] = self._front_costs[is_due]
 
@@ -174,7 +216,7 @@ class Wave:
         across, along = np.minimum(left, right), np.minimum(near, far)
         gap = np.minimum(np.abs(across - along), 1)
         costs = np.minimum(across, along) + (gap + np.sqrt(2 - gap * gap)) / 2
-        self._front_costs = np.maximum(costs, self._settled_below)
+        self._front_costs = np.maximum(costs, self.settled_below)
         return settling
 
     def _aim(self, cells: Cells) -> None:
@@ -208,6 +250,7 @@ class FlowField:
         grid = self._navigator.grid
         cells, hemmed = self._navigator.locate(points)
         costs = self._wave.reach(cells, self._reach / grid.cell)
+        self._navigator.foresee(self._wave, self._goal, float(costs.max(initial=0, where=costs < np.inf)))
         headings = self._wave.headings.take(cells, axis=0).astype(np.float64)
         if len(hemmed):
             nodes, own = self._navigator.nodes, cells.take(hemmed)
