@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 from pyglm import glm
@@ -12,7 +13,7 @@ from engine.base.lifetime import Scope
 from engine.base.limits import MAP_CELLS
 from engine.content.search_path import Source
 from engine.content.tiled import read_map
-from engine.content.tiled.picture import painted_cells
+from engine.content.tiled.picture import framed_cells, painted_cells
 from engine.managers.camera.lens import Lens
 from engine.managers.camera.rigs import Shot, heading
 from engine.managers.map.map_file import MapFile, convert
@@ -21,6 +22,7 @@ from engine.managers.scene import Scene
 from engine.render.draw_list import DrawList
 from engine.render.environment import Environment
 from engine.render.material import Material
+from engine.world.heightfield import Bounds
 
 _MARGIN = 1.04
 _STRAIGHT_DOWN = math.pi / 2
@@ -28,16 +30,26 @@ _SLANTED = math.radians(50)
 _PROP_HEIGHT = 4.0  # the room that is left above the ground
 
 
-def read_framed(source: Source) -> MapFile:
-    """Keep only the part of a map that shows something, and move it to the origin.
+class Framed(NamedTuple):
+    file: MapFile
+    frame: Bounds  # the ground that the first view holds; an image or a tile object may reach beyond it
+
+
+def read_framed(source: Source) -> Framed:
+    """Keep only the part of a map that shows something, and put the corner of its frame at the origin.
 
     Neither empty margins nor the place of an infinite map's chunks can then change a pixel.
     """
     tiled = read_map(source)
-    is_landscape = any(tiled.properties.get(name) for name in ("height_map", "splat_map", "ground_0"))
-    left, top, right, bottom = cells = (not is_landscape and painted_cells(tiled, is_painted)) or tiled.cells
-    MAP_CELLS.check((right - left) * (bottom - top), source.path)
-    return convert(tiled, cells, origin=(left, bottom))
+    cells = frame = tiled.cells
+    if not any(tiled.properties.get(name) for name in ("height_map", "splat_map", "ground_0")):
+        cells, frame = painted_cells(tiled, is_painted) or cells, framed_cells(tiled, is_painted) or frame
+    columns, rows = cells[2] - cells[0], cells[3] - cells[1]
+    MAP_CELLS.check(columns * rows, source.path)
+    left, top, right, bottom = frame
+    file = convert(tiled, cells, origin=(left, bottom))
+    width, depth = file.level.terrain.size
+    return Framed(file, (0, 0, width / columns * (right - left), depth / rows * (bottom - top)))
 
 
 class MapView(Scene):
@@ -75,10 +87,11 @@ class MapView(Scene):
     def _show(self) -> None:
         self._version = self._file.version
         self._images.close()
-        level = self._file.value.textured(self._images)
+        file, (x0, z0, x1, z1) = self._file.value
+        level = file.textured(self._images)
         self.owner.map.use(level, str(self._path))
 
-        heights, (x0, z0, x1, z1) = level.terrain.heights, level.bounds
+        heights = level.terrain.heights
         is_flat = np.ptp(heights) == 0 and not any(thing.model for thing in level.objects)
         low = glm.vec3(x0, heights.min(), z0)
         high = glm.vec3(x1, heights.max() + (0 if is_flat else _PROP_HEIGHT), z1)

@@ -69,6 +69,23 @@ def test_a_hilly_map_is_framed_with_its_peaks(owner, tmp_path):
     assert ((corners[:, 2] > 0) & (corners[:, 2] < 1)).all()
 
 
+@pytest.mark.parametrize(
+    ("extra", "columns"),
+    [
+        ({"type": "imagelayer", "image": "sheet.png", "offsetx": 9, "offsety": -30}, 3),
+        (object_layer({"gid": 1, "x": 9, "y": 8}), 3),
+        (object_layer({"x": 400, "y": 8}, {"gid": 1, "x": 400, "y": 8, "visible": False}), 3),
+        (tile_layer([[0] * 9 + [1]], visible=False), 3),
+        (object_layer({"gid": 1, "x": 12, "y": 8}), 4),
+    ],
+    ids=["image", "overhanging object", "unseen objects", "hidden layer", "object beyond the tiles"],
+)
+def test_a_map_is_framed_by_its_tiles(owner, tmp_path, extra, columns):
+    owner.start(MapView(write_map(tmp_path / "a.tmx", tile_layer(GIDS), extra, size=(10, 10))))
+    corners = on_screen(owner, [(0, 0, 0), (columns, 0, 2)])[:, :2]
+    assert corners == pytest.approx(np.array([(-columns / 4, -1), (columns / 4, 1)]) / 1.04, abs=1e-4)
+
+
 def test_the_view_can_be_steered_and_follows_edits(owner, tmp_path):
     path = write_map(tmp_path / "a.tmx", tile_layer(GIDS))
     owner.start(MapView(path, interactive=True))

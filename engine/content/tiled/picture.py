@@ -38,12 +38,24 @@ _MOST_SINGLE_TILES = 250_000
 
 def painted_cells(tiled: TiledMap, wanted: Wanted) -> Cells | None:
     """Return the cells that painting would touch, on the map or off it. Layers that repeat for ever do not count."""
-    boxes = [box for layer in tiled.layers if layer.visible for box in _boxes(layer, tiled.tile_size, wanted)]
-    if not boxes:
-        return None
-    cells = np.round(np.array(boxes) / (tiled.tile_size * 2), 6)
-    (left, top), (right, bottom) = np.floor(cells[:, :2].min(axis=0)), np.ceil(cells[:, 2:].max(axis=0))
-    return int(left), int(top), int(max(right, left + 1)), int(max(bottom, top + 1))
+    boxes = _visible_boxes(tiled, Layer, wanted)
+    return _enclosing_cells(boxes, tiled) if boxes else None
+
+
+def framed_cells(tiled: TiledMap, wanted: Wanted) -> Cells | None:
+    """Return the cells that a picture of the whole map must hold: those of its tiles, or with none, of its images.
+
+    A tile object that only hangs over the edge of the tile layers moves nothing. One that stands beyond it counts.
+    """
+    tiles, objects = _visible_boxes(tiled, TileLayer, wanted), _visible_boxes(tiled, ObjectLayer, wanted)
+    if tiles:
+        left, top, right, bottom = _union(tiles)
+        objects = [
+            (x0, y0, x1, y1)
+            for x0, y0, x1, y1 in objects
+            if not (left <= round((x0 + x1) / 2, 4) <= right and top <= round((y0 + y1) / 2, 4) <= bottom)
+        ]
+    return _enclosing_cells(tiles + objects, tiled) if tiles or objects else painted_cells(tiled, wanted)
 
 
 def paint(tiled: TiledMap, cells: Cells, wanted: Wanted) -> Image | None:
@@ -145,6 +157,22 @@ def _tile_objects(layer: ObjectLayer, wanted: Wanted) -> Iterator[tuple[TiledObj
     for thing in sorted(layer.objects, key=lambda thing: thing.y) if layer.sorted_by_y else layer.objects:
         if thing.tile is not None and thing.visible and wanted(thing):
             yield thing, thing.tile, thing.image_frame(thing.tile)
+
+
+def _visible_boxes(tiled: TiledMap, kind: type[Layer], wanted: Wanted) -> list[Box]:
+    layers = (layer for layer in tiled.layers if layer.visible and isinstance(layer, kind))
+    return [box for layer in layers for box in _boxes(layer, tiled.tile_size, wanted)]
+
+
+def _union(boxes: list[Box]) -> Box:
+    left, top, right, bottom = zip(*boxes, strict=True)
+    return min(left), min(top), max(right), max(bottom)
+
+
+def _enclosing_cells(boxes: list[Box], tiled: TiledMap) -> Cells:
+    left, top, right, bottom = np.round(np.divide(_union(boxes), tiled.tile_size * 2), 6).tolist()
+    left, top = math.floor(left), math.floor(top)
+    return left, top, max(math.ceil(right), left + 1), max(math.ceil(bottom), top + 1)
 
 
 def _boxes(layer: Layer, cell: tuple[int, int], wanted: Wanted) -> Iterator[Box]:
