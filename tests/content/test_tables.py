@@ -229,6 +229,42 @@ def test_a_short_row_only_warns(read, caplog):
     assert "row 2: has 4 cells under 5 headings" in caplog.text
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        "".join(f'"{line}"\n' for line in CLEAN.splitlines()),
+        CLEAN.replace("\n", ";;\n"),
+        SEMICOLONS.replace(".", ",").replace("flies", "flies,"),
+    ],
+    ids=["quoted", "padded", "split at its decimal commas"],
+)
+def test_a_file_that_was_opened_with_the_wrong_delimiter_and_saved_again(read, caplog, text):
+    assert list(read(text)) == ROWS
+    assert "by mistake" in caplog.text
+
+
+def test_a_row_that_is_longer_than_the_others_warns(read, caplog):
+    assert list(read(CLEAN.replace("e\n", "e,\n"))) == ROWS
+    assert not caplog.text
+    read(CLEAN.replace("4.5,false", "4,1,"))
+    assert "row 2: has 6 cells under 5 headings" in caplog.text
+
+
+@pytest.mark.parametrize("value", ["#REF!", "#N/A", "#DIV/0!", "#NAME?", "#WERT!", "Err:502"])
+def test_a_failed_formula_is_neither_a_comment_nor_text(problems, value):
+    found = problems(CLEAN.replace("bat,Bat", f"{value},{value}"))
+    assert [problem.partition(":")[0] for problem in found] == ["row 3, column 'id'", "row 3, column 'name'"]
+    assert "mend the formula" in found[0]
+
+
+def test_a_heading_with_a_unit_is_not_passed_over(problems):
+    assert "did you mean 'flies'?" in problems(CLEAN.replace("flies", "Flies (yes/no)"))[0]
+
+
+def test_unicodes_own_line_ends(read):
+    assert list(read(CLEAN.replace("\n", "\u2028"))) == ROWS
+
+
 def test_choices_lists_and_references(read):
     items = read(
         "id;dropped by;model;made from;slot;temper;tint\n"

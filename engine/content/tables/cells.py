@@ -17,6 +17,8 @@ _TRUE = ("true", "t", "yes", "y", "1", "on", "x", "wahr", "vrai", "verdadero", "
 _FALSE = ("false", "f", "no", "n", "0", "off", "falsch", "faux", "falso", "onwaar", "아니요", "아니오")
 _TRUTHS = dict.fromkeys(_TRUE, True) | dict.fromkeys(_FALSE, False)
 _NOUNS = {str: "text", int: "a whole number", float: "a number", bool: "true or false"}
+# What a formula that failed leaves behind, in the commonest languages.
+_ERROR_VALUE = re.compile(r"#(N/[ADV]|NV|¡?[A-Z/0]{3,}!|¿?(NAME|NOM|NOMBRE|NOME)\?)|Err:\d{3}")
 _LARGEST_INT = 2**63 - 1  # so that a column fits an array
 
 
@@ -24,8 +26,14 @@ def is_empty(cell: object) -> bool:
     return cell is None or (isinstance(cell, str) and not cell.strip())
 
 
+def is_error_value(cell: object) -> bool:
+    return isinstance(cell, str) and bool(_ERROR_VALUE.fullmatch(cell))
+
+
 def convert(cell: object, column: Column, notation: Notation) -> object:
     """Raises `ValueError`, with the cause and what was expected."""
+    if is_error_value(cell):
+        raise ValueError(f"expected {describe(column)}, found {cell!r}; mend the formula that gave this error")
     if column.shape == "single":
         return _convert_scalar(cell, column.items[0], notation)
     parts = split(cell, column)

@@ -2,14 +2,15 @@
 
 import csv
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from itertools import islice
+from itertools import islice, tee
+from typing import NamedTuple
 
 from engine.base.errors import ContentError
-from engine.content.tables.cells import split
+from engine.content.tables.cells import is_error_value, split
 from engine.content.tables.numbers import Notation
-from engine.content.tables.schema import Column
+from engine.content.tables.schema import Column, Schema
 from engine.content.tables.sheet import Record, Sheet
 
 _DELIMITERS = ",;\t|"
@@ -18,17 +19,22 @@ _HEADER_WITHIN = 100  # rows from the top
 
 
 def read_delimited(text: str, sheet: Sheet) -> None:
-    lines = [line + "\n" for line in text.split("\n")]
+    lines = [line + "\n" for line in (text.split("\n") if "\n" in text else text.splitlines())]
     declared = _DECLARED_DELIMITER.match(text)
     delimiters = declared[1] + _DELIMITERS if declared and declared[1] != '"' else _DELIMITERS
-    delimiter, header_number = _find_header(lines, delimiters, sheet)
+    lines = _mended(lines, delimiters, sheet)
+    named, delimiter, header_number = _find_header(lines, delimiters, sheet.schema)
+    if not named:
+        names = ", ".join(column.name for column in sheet.schema.columns)
+        raise ContentError(sheet.path, f"has no header; begin it with a row that names the columns: {names}")
     rows = islice(enumerate(_split(lines, delimiter, sheet), 1), header_number - 1, None)
     _, header = next(rows)
     columns = _match_header(header, f"row {header_number}", sheet)
     width = max(index for index, heading in enumerate(header) if heading) + 1
-    for number, row in rows:
-        if not any(row) or row == header or _is_comment(row, columns.get(0) is sheet.schema.key):
-            continue
+    id_comes_first = columns.get(0) is sheet.schema.key
+    body = [(n, row) for n, row in rows if any(row) and row != header and not _is_comment(row, id_comes_first)]
+    is_padded = all(len(row) > len(header) for _, row in body)  # some programs end every row with a delimiter
+    for number, row in body:
         if stray := next((cell for cell in row[width:] if cell), None):
             sheet.complain(
                 f"row {number}: {stray!r} stands beyond the last column, {header[width - 1]!r}; "
@@ -37,26 +43,49 @@ def read_delimited(text: str, sheet: Sheet) -> None:
             continue
         if len(row) <= max(columns):  # harmless if the last cells were left off, but not if one before them was
             sheet.warn(f"row {number}: has {len(row)} cells under {width} headings; the rest are taken as empty")
+        elif len(row) > len(header) and not is_padded:
+            sheet.warn(f"row {number}: has {len(row)} cells under {width} headings; a stray {delimiter!r} moves cells")
         cells: dict[str, object] = {column.name: row[i] for i, column in columns.items() if i < len(row)}
         sheet.records.append(Record(f"row {number}", cells))
     # Spreadsheets turn to semicolons where the comma is the decimal mark.
     sheet.notation = Notation.infer(_number_cells(sheet), usual="," if delimiter == ";" else ".")
 
 
-def _find_header(lines: list[str], delimiters: str, sheet: Sheet) -> tuple[str, int]:
+class _Header(NamedTuple):
+    named: int  # how many of the schema's columns
+    delimiter: str
+    row: int
+
+
+def _find_header(lines: Iterable[str], delimiters: str, schema: Schema) -> _Header:
     """Return the delimiter and the row that together name the most columns."""
-    best, most = (",", 0), 0
-    for delimiter in delimiters:
-        rows = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
+    best = _Header(0, ",", 0)
+    for delimiter, copy in zip(delimiters, tee(lines, len(delimiters)), strict=True):
+        rows = csv.reader(copy, delimiter=delimiter, skipinitialspace=True)
         with suppress(csv.Error):  # the right delimiter's complaint comes later, with its row
             for number, row in enumerate(islice(rows, _HEADER_WITHIN), 1):
-                named = len({column.name for cell in set(row) if (column := sheet.schema.column(cell))})
-                if named > most:
-                    best, most = (delimiter, number), named
-    if not most:
-        names = ", ".join(column.name for column in sheet.schema.columns)
-        raise ContentError(sheet.path, f"has no header; begin it with a row that names the columns: {names}")
+                named = len({column.name for cell in set(row) if (column := schema.column(cell))})
+                if named > best.named:
+                    best = _Header(named, delimiter, number)
     return best
+
+
+def _mended(lines: list[str], delimiters: str, sheet: Sheet) -> list[str]:
+    """A spreadsheet that expects another delimiter takes each line for a cell or two, and saves them quoted or padded.
+
+    Undo that, if the header is the better for it.
+    """
+
+    def unwrapped(wrong: str) -> Iterator[str]:
+        return (wrong.join(row).rstrip(wrong) + "\n" for row in csv.reader(lines, delimiter=wrong))
+
+    named = _find_header(lines, delimiters, sheet.schema).named
+    for wrong in ",;":
+        if _find_header(unwrapped(wrong), delimiters.replace(wrong, ""), sheet.schema).named > named:
+            sheet.warn(f"a spreadsheet has split its lines at {wrong!r} by mistake; check the numbers that end them")
+            with suppress(csv.Error):
+                return list(unwrapped(wrong))
+    return lines
 
 
 def _split(lines: list[str], delimiter: str, sheet: Sheet) -> Iterator[list[str]]:
@@ -101,7 +130,7 @@ def _match_header(header: list[str], place: str, sheet: Sheet) -> dict[int, Colu
 
 def _is_comment(row: list[str], id_comes_first: bool) -> bool:
     """In any other first column, a "#" may begin a value such as a colour."""
-    return row[0].startswith("#") and (id_comes_first or not any(row[1:]))
+    return row[0].startswith("#") and not is_error_value(row[0]) and (id_comes_first or not any(row[1:]))
 
 
 def _number_cells(sheet: Sheet) -> set[str]:

@@ -1,5 +1,6 @@
 """A table's cells, found but not yet typed: what the file formats have in common."""
 
+import re
 from collections.abc import Container
 from dataclasses import dataclass, field
 from difflib import get_close_matches
@@ -38,7 +39,8 @@ class Sheet:
     def unknown_column(self, heading: str, place: str, present: Container[str]) -> None:
         """An unknown column is a designer's notes, unless it is so like an absent one that it must be misspelt."""
         lacking = {fold(column.name): column for column in self.schema.columns if column.name not in present}
-        if close := get_close_matches(fold(heading), lacking, n=1, cutoff=0.75):
+        bare = re.split(r"[(\[]", heading)[0]  # as in "speed (m/s)"
+        if close := get_close_matches(fold(bare), lacking, n=1, cutoff=0.75):
             meant = lacking[close[0]].name
             self.absent.add(meant)
             self.complain(f"{place}: the column {heading!r} is unknown; did you mean {meant!r}?")
