@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -111,10 +112,14 @@ class Checker:
         return Result(summary, {"width": file.width, "height": file.height, "objects": file.object_count})
 
     def _strings(self, source: Source) -> Result:
-        from engine.content.strings import read_strings
+        from engine.content.strings import read_strings, warn_of_unknown_arguments
 
-        count = len(read_strings(source))
-        return Result(counted(count, "string"), {"strings": count})
+        table = read_strings(source)
+        places = [source.path.with_name("en.toml"), *SearchPath(self._game.assets).candidates("text/en.toml")]
+        with suppress(ContentError):  # the English table's own check reports that
+            if english := next(filter(is_file, places), None):
+                warn_of_unknown_arguments(source.path, table, read_strings(Source(english)))
+        return Result(counted(len(table), "string"), {"strings": len(table)})
 
     def _options(self, source: Source) -> Result:
         from engine.managers.option.file import check_options

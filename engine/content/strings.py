@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from engine.base.errors import ContentError
+from engine.base.errors import ContentError, log, suggest
 from engine.base.limits import STRINGS_BYTES
 from engine.base.text import decode_text
 from engine.content.dotted_toml import flatten, parse_toml
@@ -24,6 +24,12 @@ class StringTable:
 
     def __len__(self) -> int:
         return len(self.forms)
+
+    def arguments(self, key: str) -> set[str]:
+        """The names that a string needs values for."""
+        forms = self.forms[key]
+        named = {field["name"] for form in forms.values() for field in _FIELD.finditer(form) if field["name"]}
+        return named | {"count"} if len(forms) > 1 else named
 
     def template(self, key: str, count: object) -> str:
         """A form called `zero` is used for 0 in any language."""
@@ -67,6 +73,15 @@ def parse_strings(text: str, path: Path) -> StringTable:
     if problems:
         raise ContentError(path, *problems)
     return StringTable(path.stem, table)
+
+
+def warn_of_unknown_arguments(path: Path, translation: StringTable, original: StringTable) -> None:
+    """Only a warning, since a game may pass arguments that the original has no use for."""
+    for key in filter(original.forms.__contains__, translation.forms):
+        known = original.arguments(key)
+        for name in sorted(translation.arguments(key) - known):
+            hint = suggest(name, known)
+            log.warning("%s: %s: %s.toml has no argument {%s} here; %s", path, key, original.language, name, hint)
 
 
 def _is_plural(table: dict[str, Any]) -> bool:

@@ -44,6 +44,7 @@ STICK_DIRECTIONS = {
 
 PAD_CONTROLS = frozenset((*PAD_BUTTONS, *TRIGGERS, *STICK_DIRECTIONS))
 CONTROLS = frozenset((*KEYS, *MOUSE_BUTTONS.values(), *WHEEL, *PAD_CONTROLS))
+NAMING_ADVICE = "name a key after what a US keyboard has in its place, such as 'semicolon' for a German Ö"
 
 _LABELS = {
     "minus": "-",

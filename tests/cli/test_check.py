@@ -146,6 +146,13 @@ def test_a_header_that_needs_its_includer_is_checked_as_a_part_of_it(check, tmp_
     assert "lit.hlsli:1:23: error: unknown name 'Tnit'" in messages
 
 
+def test_a_translation_is_compared_with_english(check, tmp_path):
+    write(tmp_path / "forge/assets/text/en.toml", 'hello = "Hello, {name}"\nores = { one = "Ore", other = "Ores" }')
+    status, _, messages = check(write(tmp_path / "de.toml", 'hello = "Hallo, {nmae}"\nores = "{count} Erze"'))
+    assert (status, messages.count("warning:")) == (0, 1)
+    assert "hello: en.toml has no argument {nmae} here; did you mean 'name'?" in messages
+
+
 def test_a_sound(check, tmp_path):
     with wave.open(str(tmp_path / "a.wav"), "wb") as sound:
         sound.setparams((1, 2, 8000, 0, "NONE", ""))

@@ -191,3 +191,28 @@ def test_the_check_reports_every_problem_at_once(file):
     with pytest.raises(ContentError) as caught:
         check_options(file)
     assert [problem.split()[0] for problem in caught.value.problems] == ["video.quality", "keys.jump"]
+
+
+def test_what_a_listener_acquires_belongs_to_the_scene_that_subscribed():
+    with headless() as owner:
+        enter(owner, lambda: owner.option.subscribe("language", lambda _: owner.key.bind("greet", "g")))
+        enter(owner, lambda: owner.option.__setitem__("language", "ko"))
+        leave(owner)
+        assert owner.key.actions == ("greet",)
+        leave(owner)
+        assert owner.key.actions == ()
+
+
+@pytest.mark.parametrize("key", ["video.fulscreen", "Video.Fullscreen", "video.full_screen", "fullscreen"])
+def test_a_misspelt_option_warns_and_a_games_own_does_not(file, caplog, key):
+    file.write_text(f"{key} = true\nvideo.fov = 70\naudio.voices = 0.5\ngame.size = 3\n")
+    check_options(file)
+    assert caplog.messages == [f"{file}: the engine has no option {key}; did you mean video.fullscreen?"]
+
+
+def test_a_key_given_by_its_local_name_is_told_how_keys_are_named(file):
+    file.write_text('keys.jump = ["ö"]', "utf-8")
+    with pytest.raises(ContentError, match="US keyboard"):
+        check_options(file)
+    with headless() as owner, pytest.raises(EngineError, match="US keyboard"):
+        owner.key.bind("duck", "ö")

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from engine.base.errors import EngineError, suggest
 from engine.managers.key.state import InputState
-from engine.platform.controls import CONTROLS, STICKS
+from engine.platform.controls import CONTROLS, NAMING_ADVICE, STICKS
 
 GAME = "game"  # the context at the bottom of the stack
 ALWAYS = "always"  # the context that nothing blocks
@@ -67,7 +67,8 @@ def listening(stack: Sequence[Context]) -> Iterator[Context]:
 
 def known_control(control: str) -> str:
     if control not in CONTROLS:
-        raise EngineError(f"there is no key or button {control!r}; {suggest(str(control), CONTROLS)}")
+        hint = suggest(str(control), CONTROLS)
+        raise EngineError(f"there is no key or button {control!r}; {hint if hint.endswith('?') else NAMING_ADVICE}")
     return control
 
 

@@ -1,6 +1,7 @@
 """The player's options.toml: reading it, checking it, and changing it without disturbing the rest."""
 
 from collections.abc import Mapping, MutableMapping
+from difflib import get_close_matches
 from itertools import count
 from pathlib import Path
 from typing import Any
@@ -11,6 +12,7 @@ from engine.base.limits import OPTIONS_BYTES
 from engine.base.text import decode_text
 from engine.content.dotted_toml import flatten, parse_toml
 from engine.managers.option.settings import BINDING_SETTING, BINDINGS, STANDARD_SETTINGS, OptionValue
+from engine.platform.controls import NAMING_ADVICE
 
 FORMAT_VERSION = 1
 
@@ -21,7 +23,12 @@ class NewerOptionsError(ContentError):
 
 def read_options(path: Path) -> dict[str, Any]:
     """Return the file's values by dotted key, as yet unchecked."""
-    return _parse(read_bytes(path, OPTIONS_BYTES), path)
+    values = _parse(read_bytes(path, OPTIONS_BYTES), path)
+    for key in values:
+        # An unknown key may be a game's own, but hardly one that is a slip away from one of ours.
+        if key not in STANDARD_SETTINGS and (close := _nearest_standard_key(key)):
+            log.warning("%s: the engine has no option %s; did you mean %s?", path, key, close)
+    return values
 
 
 def check_options(path: Path) -> dict[str, Any]:
@@ -39,6 +46,8 @@ def check_options(path: Path) -> dict[str, Any]:
 
 
 def describe_bad_value(key: str, value: object, remedy: ValueError) -> str:
+    if key.startswith(BINDINGS) and not str(remedy).endswith("?"):
+        return f"{key} cannot be {value!r:.80}; {NAMING_ADVICE}"
     return f"{key} cannot be {value!r:.80}; {remedy}"
 
 
@@ -60,6 +69,15 @@ def write_options(path: Path, changes: Mapping[str, OptionValue | None]) -> None
     if written is None or any(written.get(key) != _as_toml(value) for key, value in changes.items()):
         raise ContentError(path, "cannot be changed safely; write each key once, under the heading of its table")
     write_atomically(path, (text.replace("\n", "\r\n") if b"\r" in data else text).encode())
+
+
+def _nearest_standard_key(key: str) -> str | None:
+    section, _, name = key.casefold().rpartition(".")
+    for standard in STANDARD_SETTINGS:
+        its_section, _, its_name = standard.rpartition(".")
+        if section in (its_section, "") and get_close_matches(name, [its_name], cutoff=0.85):
+            return standard
+    return None
 
 
 def _edited(text: str, changes: Mapping[str, OptionValue | None]) -> str:

@@ -76,7 +76,7 @@ class OptionMgr(Manager):
     def subscribe(self, key: str, listener: Callable[[Any], object]) -> Subscription:
         """Call `listener` with each new value, until the running scene leaves."""
         signal = self._signals.setdefault(self._known(key), Signal())
-        return self._scoped(signal.subscribe(listener).release)
+        return self._scoped(signal.subscribe(self._in_scope(listener)).release)
 
     def save(self) -> bool:
         """Write the changes now. If that fails, warn, keep them for the next try, and return False."""
