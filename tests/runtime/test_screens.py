@@ -167,3 +167,14 @@ def test_random_input_leaves_a_valid_options_file(owner):
         owner.frame() if step % 50 == 0 else owner.step()
     assert owner.option.save()
     assert any(key.startswith("keys.") for key in check_options(owner.option.path))
+
+
+def test_the_options_screen_outlasts_its_actions_and_the_options(owner):
+    action = owner.key.bind("wave", "v")
+    owner.scene.push(OptionsScreen())
+    owner.step()
+    action.release()
+    assert "Options" in shown(owner)
+    owner.free("option")
+    owner.all_free()
+    assert len(owner.freed) == 12

@@ -59,7 +59,8 @@ class OptionsScreen(Menu):
         super().draw(draw, alpha)
 
     def exit(self) -> None:
-        self.owner.option.save()
+        if self.owner.is_alive("option"):
+            self.owner.option.save()
 
     def state(self) -> object:
         return super().state(), self._rebinding.waiting, self._rebinding.steps_left

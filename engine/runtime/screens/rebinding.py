@@ -92,10 +92,14 @@ class Rebinding:
         return self._names.name("actions", action)
 
     def _control(self, slot: Slot) -> str | None:
+        if slot.action not in self._key.actions:  # released while the screen is open
+            return None
         alike = [control for control in self._key.controls(slot.action) if (control in PAD_CONTROLS) == slot.on_pad]
         return alike[slot.index] if slot.index < len(alike) else None
 
     def _assign(self, slot: Slot, control: str | None) -> None:
+        if slot.action not in self._key.actions:
+            return
         controls, old = self._key.controls(slot.action), self._control(slot)
         replaced = [control if each == old else each for each in controls] if old else [*controls, control]
         self._key.rebind(slot.action, *filter(None, replaced))
