@@ -1,6 +1,5 @@
 """What a frame of Ashvale's field costs on each preset, in CPU time, which other work on the machine disturbs least."""
 
-import statistics
 import time
 
 from engine import cResourceMgr
@@ -10,7 +9,7 @@ _FRAMES = 15
 
 
 def measure(quality: str, size: tuple[int, int]) -> tuple[float, float]:
-    """Return the median milliseconds of all threads, and of the frame's own thread."""
+    """Return the milliseconds of all threads, and of the frame's own, in the best frame."""
     owner = cResourceMgr.instance(game="ashvale", headless=True, driver="gl", quality=quality, size=size, seed=1)
     with owner:
         owner.start("field")
@@ -21,7 +20,7 @@ def measure(quality: str, size: tuple[int, int]) -> tuple[float, float]:
             owner.frame()
             everything.append(time.process_time() - began[0])
             own.append(time.thread_time() - began[1])
-    return statistics.median(everything) * 1000, statistics.median(own) * 1000
+    return min(everything) * 1000, min(own) * 1000
 
 
 def main() -> None:
