@@ -74,9 +74,12 @@ class CompileProcess:
 
     def _start(self) -> None:
         # Not multiprocessing: it would run the game's main script again in the child.
-        environment = os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)}
-        command = [sys.executable, "-m", __name__]
-        self._process = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, env=environment)
+        environment = os.environ | {"PYTHONPATH": os.pathsep.join(path or os.curdir for path in sys.path)}
+        command = [sys.executable, "-P", "-m", __name__]
+        # In a session of its own, the terminal's Ctrl-C cannot reach it while it is still importing.
+        self._process = subprocess.Popen(
+            command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, env=environment, start_new_session=True
+        )
         self._results: queue.SimpleQueue[object] = queue.SimpleQueue()
         self._reader = threading.Thread(target=_read, args=(self._process.stdout, self._results), daemon=True)
         self._reader.start()
