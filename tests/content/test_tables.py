@@ -1,6 +1,7 @@
 from __future__ import annotations
 
 import json
+import math
 from dataclasses import asdict, dataclass
 from enum import Enum
 from typing import Annotated, Literal
@@ -9,7 +10,7 @@ import pytest
 
 from engine.base.errors import ContentError
 from engine.content.search_path import SearchPath, Source
-from engine.content.tables import AssetName, Catalog, Range, RowOf
+from engine.content.tables import AssetName, Catalog, Range, RowOf, plain_rows
 
 
 class Temper(Enum):
@@ -41,7 +42,7 @@ class Item:
 class Level:
     level: int
     least: float
-    most: float = 1e9
+    most: float = math.inf
 
     def __post_init__(self):
         if self.least > self.most:
@@ -317,3 +318,7 @@ def test_a_schema_with_an_impossible_column_is_the_programmers_error(tmp_path):
     (tmp_path / "bad.csv").write_text("id\n")
     with pytest.raises(TypeError, match=r"Bad\.extra: a column cannot be"):
         Catalog(SearchPath([]), {"bad": Bad}).reader("bad.csv")(Source(tmp_path / "bad.csv"))
+
+
+def test_plain_rows_hold_nothing_that_json_cannot(read):
+    assert plain_rows(read("level,least\n1,2", "levels.csv"), Level) == [{"level": 1, "least": 2, "most": None}]

@@ -216,3 +216,28 @@ def test_a_key_given_by_its_local_name_is_told_how_keys_are_named(file):
         check_options(file)
     with headless() as owner, pytest.raises(EngineError, match="US keyboard"):
         owner.key.bind("duck", "ö")
+
+
+@pytest.mark.parametrize("order", [1, -1])
+@pytest.mark.parametrize("section", ["", "game.", "game.deep."])
+def test_an_option_may_be_named_like_the_section_of_another(file, section, order):
+    values = {f"{section}hud.scale": 2, f"{section}hud.map.zoom": 3, f"{section}hud": 4}
+    with headless() as owner:
+        for key, value in list(values.items())[::order]:
+            owner.option.define(key, 1)
+            owner.option[key] = value
+            assert owner.option.save()
+    assert check_options(file) == values
+
+
+def test_a_games_options_may_be_lists_and_may_give_the_engines_a_new_default():
+    with headless() as owner:
+        option = owner.option
+        option.define("game.mods", ["base"])
+        option.define("game.tint", (1.0, 0.5), between=(0, 1))
+        option.define("audio.music", 1)
+        assert option["audio.music"] == 1
+        option["game.tint"], option["audio.music"] = [0, 0.25], 0.5
+        assert (option["game.mods"], option["game.tint"]) == (("base",), (0, 0.25))
+        with pytest.raises(EngineError, match="from 0 to 1"):
+            option["audio.music"] = 2

@@ -11,11 +11,8 @@ from enum import Enum
 from engine.base.errors import suggest
 from engine.content.tables.numbers import Notation
 from engine.content.tables.schema import Column, Scalar, fold
+from engine.content.truth import read_truth
 
-# A spreadsheet writes TRUE and FALSE in its user's language.
-_TRUE = ("true", "t", "yes", "y", "1", "on", "x", "wahr", "vrai", "verdadero", "verdadeiro", "vero", "waar", "예")
-_FALSE = ("false", "f", "no", "n", "0", "off", "falsch", "faux", "falso", "onwaar", "아니요", "아니오")
-_TRUTHS = dict.fromkeys(_TRUE, True) | dict.fromkeys(_FALSE, False)
 _NOUNS = {str: "text", int: "a whole number", float: "a number", bool: "true or false"}
 # What a formula that failed leaves behind, in the commonest languages.
 _ERROR_VALUE = re.compile(r"#(N/[ADV]|NV|¡?[A-Z/0]{3,}!|¿?(NAME|NOM|NOMBRE|NOME)\?)|Err:\d{3}")
@@ -74,7 +71,7 @@ def _convert_scalar(cell: object, scalar: Scalar, notation: Notation) -> object:
     if scalar.type is str:
         value = _text(cell)
     elif scalar.type is bool:
-        value = _TRUTHS.get(str(cell).strip().casefold())
+        value = read_truth(cell)
     elif scalar.type is Enum:
         value = _choice(cell, scalar)
     else:

@@ -1,5 +1,6 @@
 """A table in memory."""
 
+import math
 from collections.abc import Hashable, Iterator, Mapping
 from enum import Enum
 from typing import Any, Generic, TypeVar
@@ -57,4 +58,6 @@ def plain_rows(table: Table[Row], row_type: type[Row]) -> list[dict[str, object]
 def _plain(value: object) -> object:
     if isinstance(value, tuple):
         return [_plain(part) for part in value]
+    if isinstance(value, float) and not math.isfinite(value):  # a default; JSON has no infinity
+        return None
     return spelling(value) if isinstance(value, Enum) else value

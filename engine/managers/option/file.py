@@ -60,13 +60,14 @@ def write_options(path: Path, changes: Mapping[str, OptionValue | None]) -> None
 
     data = _read_or_set_aside(path)
     text = decode_text(data)
+    wanted = _parse(data, path) | {key: _as_toml(value) for key, value in changes.items()}
     try:
         text = _edited(text if text.endswith("\n") or not text else text + "\n", changes)
         written = _parse(text.encode(), path)
     except (TOMLKitError, ValueError, ContentError):
         written = None
     # A key may be spelt in two ways, and tomlkit can garble an unusual file, so the result is read back first.
-    if written is None or any(written.get(key) != _as_toml(value) for key, value in changes.items()):
+    if written is None or any(repr(written.get(key)) != repr(value) for key, value in wanted.items()):
         raise ContentError(path, "cannot be changed safely; write each key once, under the heading of its table")
     write_atomically(path, (text.replace("\n", "\r\n") if b"\r" in data else text).encode())
 
@@ -87,10 +88,13 @@ def _edited(text: str, changes: Mapping[str, OptionValue | None]) -> str:
     document.setdefault("version", FORMAT_VERSION)
     for key, value in changes.items():
         table, name = _place_of(key, document)
-        if value is None:
-            table.pop(name, None)
-        else:
+        is_section = isinstance(table.get(name), MutableMapping)
+        if value is not None:
+            if is_section:  # "hud" and "hud.scale" can only stand side by side with the second in quotes
+                table.update(flatten({name: table.pop(name).unwrap()}))
             table[name] = _as_toml(value)
+        elif not is_section:
+            table.pop(name, None)
     return tomlkit.dumps(document)
 
 

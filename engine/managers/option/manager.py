@@ -44,10 +44,16 @@ class OptionMgr(Manager):
         between: tuple[float, float] | None = None,
         choices: Collection[OptionValue] | None = None,
     ) -> None:
-        """Add an option that has the type of `default`. Defining it again keeps the player's choice if it fits."""
+        """Add an option that has the type of `default`. Defining it again keeps the player's choice if it fits.
+
+        One of the engine's own takes a new default in this way, and keeps its type and the bounds that are not given.
+        """
         if key == "version" or not all(key.split(".")):
             raise EngineError(f"an option cannot be called {key!r}; use a name such as 'game.difficulty'")
-        setting = Setting(default, between, choices)
+        if standard := STANDARD_SETTINGS.get(key):
+            default = self._accept(key, standard, default)
+            between, choices = between or standard.between, choices or standard.choices
+        setting = Setting(tuple(default) if isinstance(default, list) else default, between, choices)
         if self._settings.get(key) != setting:
             self._accept(key, setting, default)
             self._settings[key] = setting

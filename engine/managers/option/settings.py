@@ -8,18 +8,17 @@ from typing import Any, TypeAlias
 
 from engine.base.errors import suggest
 from engine.base.limits import IMAGE_SIDE
+from engine.content.truth import read_truth
 from engine.platform.controls import CONTROLS
 
-OptionValue: TypeAlias = bool | int | float | str | tuple[int, ...] | tuple[str, ...]
-
-_TRUTH = {"true": True, "yes": True, "on": True, "1": True, "false": False, "no": False, "off": False, "0": False}
+OptionValue: TypeAlias = bool | int | float | str | tuple[int, ...] | tuple[float, ...] | tuple[str, ...]
 
 
 @dataclass(frozen=True, slots=True)
 class Setting:
     """An option has the type of its default. For a tuple, `between` and `choices` apply to each element.
 
-    A tuple of integers has a fixed length, like a size; a tuple of strings has any.
+    A tuple of numbers has a fixed length, like a size; a tuple of strings has any.
     """
 
     default: OptionValue
@@ -30,11 +29,12 @@ class Setting:
         """Return `value` in this option's type, however a player spelt it. Raises `ValueError` with the remedy."""
         if not isinstance(self.default, tuple):
             return self._accept_one(value, type(self.default))  # type: ignore[no-any-return]
-        if self.default and isinstance(self.default[0], int):
+        if self.default and (kind := type(self.default[0])) is not str:
             parts = re.split(r"\s*[x×,]\s*", value.lower()) if isinstance(value, str) else value
             if not isinstance(parts, list | tuple) or len(parts) != len(self.default):
-                raise ValueError(f"use {len(self.default)} whole numbers, such as {list(self.default)}")
-            return tuple(self._accept_one(part, int) for part in parts)
+                numbers = "whole numbers" if kind is int else "numbers"
+                raise ValueError(f"use {len(self.default)} {numbers}, such as {list(self.default)}")
+            return tuple(self._accept_one(part, kind) for part in parts)
         return tuple(self._accept_one(part, str) for part in (value if isinstance(value, list | tuple) else [value]))
 
     def _accept_one(self, value: object, kind: type) -> Any:
@@ -50,7 +50,7 @@ class Setting:
 
 
 def _to_bool(value: object) -> bool:
-    if (truth := _TRUTH.get(str(value).strip().lower())) is None:
+    if (truth := read_truth(value)) is None:
         raise ValueError("use true or false")
     return truth
 
