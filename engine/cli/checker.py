@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from engine.content.tables import Catalog
 
 _LANGUAGE = re.compile(r"[a-z]{2,3}([-_][A-Za-z0-9]+)*")
+_MAP_ELEMENT = re.compile(r"\A\s*(<[?!][^>]*>\s*)*<map\s[^>]*\btilewidth=")
 _MAP_KEY = re.compile(r'"orientation"\s*:\s*"(orthogonal|isometric|staggered|hexagonal|oblique)"')
 
 
@@ -83,6 +84,8 @@ class Checker:
 
     def _method(self, path: Path) -> Callable[[Checker, Source], Result] | None:
         suffix, folder = path.suffix.lower(), path.absolute().parent.name
+        if suffix == ".xml" and _is_map(path):
+            return Checker._map
         if suffix not in (".csv", ".tsv", ".txt", ".json", ".toml"):
             return _BY_SUFFIX.get(suffix)
         if path.stem in self._catalog:
@@ -171,8 +174,9 @@ class Checker:
 
 
 def _is_map(path: Path) -> bool:
-    """Older versions of Tiled name their JSON maps .json."""
-    return bool(_MAP_KEY.search(text := decode_text(read_bytes(path, MAP_BYTES)))) and '"layers"' in text
+    """Tiled can also name its maps .json and .xml."""
+    text = decode_text(read_bytes(path, MAP_BYTES))
+    return bool(_MAP_ELEMENT.search(text) or (_MAP_KEY.search(text) and '"layers"' in text))
 
 
 _BY_SUFFIX: dict[str, Callable[[Checker, Source], Result]] = {

@@ -29,7 +29,7 @@ def command(session: Session, file: Path, clip: str | None, dev: bool) -> None:
         from engine.cli.view_model import ModelView
 
         session.run(ModelView(file, clip, interactive=not session.headless), game=game, dev=dev)
-    elif suffix in (*MAP_SUFFIXES, ".json"):
+    elif suffix in (*MAP_SUFFIXES, ".json", ".xml"):
         from engine.cli.view_map import MapView
 
         session.run(MapView(file, interactive=not session.headless), game=game, dev=dev)

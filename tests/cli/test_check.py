@@ -104,6 +104,13 @@ def test_a_map_counts_objects_that_the_game_does_not_know(check, tmp_path, name)
     assert "dragon" in messages
 
 
+def test_of_xml_files_only_maps_are_checked(check, tmp_path):
+    write(tmp_path / "mod/types.xml", "<objecttypes/>")
+    write(tmp_path / "mod/cave.xml", '<?xml version="1.0"?>\n<map width="3" height="2" tilewidth="8" tileheight="8"/>')
+    files = {"cave.xml": {"width": 3, "height": 2, "objects": 0}}
+    assert check(tmp_path / "mod", "--json")[1] == {"files": files, "failed": 0, "skipped": ["types.xml"]}
+
+
 def test_a_map_whose_prop_has_no_model_fails(check, tmp_path):
     prop = {"id": 7, "type": "prop", "properties": [{"name": "model", "type": "string", "value": "oak.glb"}]}
     status, _, messages = check(write(tmp_path / "cave.tmj", tiled_map(prop)))

@@ -11,7 +11,7 @@ from typing import Any
 import msgspec
 import numpy as np
 
-from engine.base.errors import ContentError
+from engine.base.errors import ContentError, log
 from engine.base.limits import IMAGE_BYTES, MAP_NESTING
 from engine.content.image_files import decode_image, read_image
 from engine.content.search_path import Source
@@ -27,6 +27,7 @@ _ANCHORS = {
     for vertical, y in (("top", 0.0), ("", 0.5), ("bottom", 1.0))
     for horizontal, x in (("left", 0.0), ("", 0.5), ("right", 1.0))
 }
+_BUILT_INTO_TILED = (":/", "qrc:/")  # the markers of its automapping rules
 _INHERITED = ("name", "width", "height", "rotation", "opacity", "visible", "gid")
 _SHAPES = ("polygon", "polyline", "point", "ellipse", "capsule")
 
@@ -109,9 +110,12 @@ class Library:
             place=place,
         )
 
-    def _tileset(self, entry: schema.Tileset, source: Source) -> Tileset:
+    def _tileset(self, entry: schema.Tileset, source: Source) -> Tileset | _BlankTileset:
         if not entry.source:
             return Tileset(entry, source, self)
+        if entry.source.startswith(_BUILT_INTO_TILED):
+            log.warning("%s: the tileset %s is part of Tiled itself, so its tiles are blank", source.path, entry.source)
+            return _BlankTileset()
         file = source.follow(entry.source)
         if file.path in self._opening:
             raise ContentError(file.path, "refers to itself through a template; detach the template in Tiled")
@@ -188,6 +192,11 @@ class Tileset:
             return None
         top, left = entry.margin + number // columns * down, entry.margin + number % columns * across
         return self._sheet[top : top + entry.tileheight, left : left + entry.tilewidth]
+
+
+class _BlankTileset:
+    def tile(self, number: int) -> Tile:
+        return Tile(np.zeros((1, 1, 4), np.uint8), "", {}, (), (0, 0), (0, 1), fills_cell=True, keeps_aspect=False)
 
 
 def _described_tiles(tileset: schema.Tileset) -> dict[int, schema.Tile]:

@@ -13,7 +13,7 @@ from pyglm import glm
 
 from engine.content.tiled import FileReference, ObjectLayer, Tile, TiledMap, TiledObject, TileLayer
 from engine.content.tiled.document import Cells, Properties, transform, translation
-from engine.managers.map.level import MapObject
+from engine.managers.map.level import ENGINE_CLASSES, MapObject
 from engine.managers.map.tiled_settings import ObjectSettings, asset_name, for_games, is_solid, read_settings, reference
 from engine.render.arrays import WHITE
 from engine.render.material import Material
@@ -53,7 +53,9 @@ class ObjectFinder:
         # The properties of other objects are the game's own, and may mean anything.
         meant = ("yaw",) if thing.kind == "point" else ()
         ours = properties if model or solid else {name: properties[name] for name in meant if name in properties}
-        settings = self._settings(ours, thing.place)
+        settings = self._settings(
+            ours, thing.place, strict=model is not None or thing.class_name in ENGINE_CLASSES - {""}
+        )
 
         from_layer = self._to_world * translation(*layer.offset)
         shape = _shape(thing, from_layer, settings)
@@ -70,7 +72,7 @@ class ObjectFinder:
         solid = is_solid(properties, bool(tile.shapes) or (model is not None and "radius" in properties))
         if model is None and not solid:
             return
-        settings = self._settings(properties, f"a tile of layer {layer.name!r}")
+        settings = self._settings(properties, f"a tile of layer {layer.name!r}", strict=model is not None)
         rows, columns = np.nonzero(layer.gids == gid)
         rows, columns = rows + layer.row, columns + layer.column
 
@@ -126,8 +128,8 @@ class ObjectFinder:
             blocks_camera=is_wall if settings.blocks_camera is None else settings.blocks_camera,
         )
 
-    def _settings(self, properties: Properties, place: str) -> ObjectSettings:
-        return read_settings(properties, ObjectSettings, self._tiled.source, place)
+    def _settings(self, properties: Properties, place: str, *, strict: bool) -> ObjectSettings:
+        return read_settings(properties, ObjectSettings, self._tiled.source, place, strict=strict)
 
     def _model(self, properties: Properties, class_name: str) -> str | Path | None:
         file = reference(properties, "model", self._tiled.source) if _has_model(properties, class_name) else None

@@ -5,16 +5,19 @@ from __future__ import annotations
 import math
 import os
 from collections.abc import Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import Annotated, Any, TypeVar
 
 import msgspec
 from msgspec import Meta, Struct
 
-from engine.base.errors import ContentError
+from engine.base.errors import ContentError, log
 from engine.content.messages import explain_mismatch
 from engine.content.search_path import Source
 from engine.content.tiled import FileReference
+from engine.content.tiled.properties import parse_color
+from engine.content.truth import read_truth
 from engine.managers.map.level import WALL_HEIGHT
 
 S = TypeVar("S", bound=Struct)
@@ -47,17 +50,27 @@ class ObjectSettings(Struct, frozen=True):
     blocks_camera: bool | None = None
 
 
-def read_settings(properties: Mapping[str, Any], schema: type[S], source: Source, place: str) -> S:
-    try:
-        return msgspec.convert(properties, schema, strict=False)  # old versions of Tiled had only strings
-    except msgspec.ValidationError as error:
-        raise ContentError(source.path, f"{place}: the property {explain_mismatch(error)}; set it again") from None
+def read_settings(
+    properties: Mapping[str, Any], schema: type[S], source: Source, place: str, *, strict: bool = True
+) -> S:
+    """Unless `strict`, a property that does not fit only warns: it may be the game's own, and mean something else."""
+    fitting = {}
+    for name in filter(properties.__contains__, schema.__struct_fields__):
+        value = properties[name]
+        with suppress(ValueError):  # old versions of Tiled had only strings
+            value = parse_color(value) if name == "tint" and isinstance(value, str) else value
+        try:
+            fitting[name] = getattr(msgspec.convert({name: value}, schema, strict=False), name)
+        except msgspec.ValidationError as error:
+            problem = f"{place}: the property {explain_mismatch(error)}"
+            if strict:
+                raise ContentError(source.path, f"{problem}; set it again") from None
+            log.warning("%s: %s, so the engine ignores it", source.path, problem)
+    return schema(**fitting)
 
 
 def is_solid(properties: Mapping[str, Any], default: bool) -> bool:
-    if "solid" not in properties:
-        return default
-    return str(properties["solid"]).strip().lower() in ("true", "yes", "1")
+    return bool(read_truth(properties.get("solid", default)))
 
 
 def reference(properties: Mapping[str, Any], name: str, source: Source) -> FileReference | None:

@@ -264,3 +264,23 @@ def test_a_freed_manager_names_itself(owner):
     owner.all_free()
     with pytest.raises(FreedError, match="map manager"):
         kept.heights([(0, 0)])
+
+
+def test_a_games_own_property_that_shares_a_name_with_ours_only_warns(load, caplog):
+    guard = {"type": "guard", "x": 4, "y": 4, "properties": properties(yaw="north")}
+    crate = {"x": 8, "y": 8, "width": 4, "height": 4, "properties": properties(solid=True, height="tall", scale=2.0)}
+    guard, crate = load(object_layer(guard, crate)).objects()
+    assert (guard.yaw, guard.properties["yaw"], crate.solid, crate.height) == (0, "north", True, 6)
+    assert caplog.text.count("so the engine ignores it") == 2
+
+
+def test_a_tint_may_be_typed_as_text(load):
+    prop = {"x": 4, "y": 4, "properties": properties(model=MODEL, tint="#ff0000")}
+    assert load(object_layer(prop)).objects()[0].tint == (1, 0, 0, 1)
+
+
+def test_the_tileset_that_is_built_into_tiled_is_blank(load, caplog):
+    tilesets = [SHEET, {"firstgid": 7, "source": ":/automap-tiles.tsx"}]
+    pixels = load(tile_layer([[1, 8]]), size=(2, 1), tilesets=tilesets).terrain.picture.value.pixels
+    assert np.array_equal(pixels, mosaic([[1, 0]]))
+    assert "part of Tiled" in caplog.text
