@@ -85,6 +85,13 @@ def test_mistakes_say_what_to_do(owner):
         owner.sound.play("hit", bus="speech")
 
 
+@pytest.mark.parametrize("name", ["hit.wav", "sounds/hit.wav"])
+def test_a_sound_goes_by_its_files_name_too(assets, name):
+    with headless(assets=assets) as owner:
+        assert owner.sound.has(name)
+        assert owner.sound.load(name).seconds == owner.sound.load("hit").seconds
+
+
 def test_a_sound_from_an_earlier_instance_is_named(assets):
     with headless(assets=assets) as owner:
         kept = owner.sound.load("hit")

@@ -23,14 +23,15 @@ if TYPE_CHECKING:
     from engine.managers.sound.speakers import Speakers
     from engine.render.arrays import Vector
 
-_SUFFIXES = (".ogg", ".wav")
+_SUFFIXES = (".ogg", ".wav", ".opus")
 _HISTORY = 1024
 
 
 class SoundMgr(Manager):
-    """A name stands for sounds/NAME.ogg or sounds/NAME.wav. A game sees the same with or without a sound card.
+    """A name stands for sounds/NAME.ogg, .wav or .opus, unless it is an asset's whole name, as a table's cell is.
 
-    A bus is an option, "audio.BUS": "effects", "music", or one that the game defines.
+    A game sees the same with or without a sound card. A bus is an option, "audio.BUS": "effects", "music", or one that
+    the game defines.
     """
 
     def __init__(self, scopes: Scopes, option: OptionMgr, data: DataMgr, audible: bool) -> None:
@@ -75,7 +76,7 @@ class SoundMgr(Manager):
         return self._music.name if self._music and not self._music.stopped else None
 
     def has(self, name: str) -> bool:
-        return any(self._data.exists(f"sounds/{name}{suffix}") for suffix in _SUFFIXES)
+        return any(map(self._data.exists, _files_for(name)))
 
     def load(self, name: str) -> Sound:
         """Get a sound ready, so that its first use costs nothing. It is kept until the running scene leaves."""
@@ -214,7 +215,7 @@ class SoundMgr(Manager):
         return self._loaded[name]
 
     def _read(self, name: str) -> Asset[SoundFile]:
-        for file in (f"sounds/{name}{suffix}" for suffix in _SUFFIXES):
+        for file in _files_for(name):
             if self._data.exists(file):
                 return self._data.load(file, read_sound)
         known = [
@@ -223,4 +224,10 @@ class SoundMgr(Manager):
             for path in (root / "sounds").rglob("*")
             if path.suffix in _SUFFIXES
         ]
-        raise ContentError(f"sounds/{name}.ogg", f"there is no such sound, nor a .wav; {suggest(name, known)}")
+        raise ContentError(_files_for(name)[0], f"there is no such sound; {suggest(name, known)}")
+
+
+def _files_for(name: str) -> list[str]:
+    if name.lower().endswith(_SUFFIXES):
+        return [name, f"sounds/{name}"]
+    return [f"sounds/{name}{suffix}" for suffix in _SUFFIXES]
