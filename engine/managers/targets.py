@@ -1,5 +1,6 @@
 """The ways in which a game can name a place that may move."""
 
+import math
 from collections.abc import Callable, Iterable
 from typing import Protocol, TypeAlias
 
@@ -17,7 +18,7 @@ Target: TypeAlias = Positioned | Iterable[float] | Callable[[], Iterable[float]]
 
 def locate(target: Target, ground_height: Callable[[float, float], float]) -> glm.vec3:
     place = target() if callable(target) else getattr(target, "position", target)
-    match [float(value) for value in place]:  # type: ignore[union-attr]
+    match _numbers(place):  # type: ignore[arg-type]
         case [x, z]:
             return glm.vec3(x, ground_height(x, z), z)
         case [x, y, z]:
@@ -27,7 +28,15 @@ def locate(target: Target, ground_height: Callable[[float, float], float]) -> gl
 
 def flatten(vector: Iterable[float]) -> tuple[float, float]:
     """Return the x and z of a vector (x, z) or (x, y, z)."""
-    match [float(value) for value in vector]:
+    match _numbers(vector):
         case [x, z] | [x, _, z]:
             return x, z
     raise ValueError(f"expected a vector (x, z) or (x, y, z), not {vector!r}")
+
+
+def _numbers(vector: Iterable[float]) -> list[float]:
+    """A NaN is stopped where it comes in. In a position it would stay for good, and fail far from its cause."""
+    numbers = [float(value) for value in vector]
+    if not math.isfinite(sum(numbers)):
+        raise ValueError(f"expected finite numbers, not {numbers}; was a vector of length 0 normalised?")
+    return numbers

@@ -330,3 +330,12 @@ def test_the_hash_covers_all_that_matters(owner, hero, change):
     assert owner.state_hash() == before
     change(hero)
     assert owner.state_hash() != before
+
+
+@pytest.mark.parametrize("method", ["move", "face", "knock_back", "teleport"])
+def test_a_nan_is_refused_where_it_comes_in(owner, method):
+    hero = owner.character.spawn(None, (5, 5))
+    with pytest.raises(ValueError, match="finite"):
+        getattr(hero, method)((float("nan"), 1))
+    owner.step()
+    assert (tuple(hero.position), hero.yaw) == ((5, 0, 5), 0)

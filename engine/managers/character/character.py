@@ -133,7 +133,7 @@ class Character:
         """Stand at rest on the open ground nearest to (x, z), or fall from (x, y, z)."""
         body, parts = self.body, tuple(position)
         if len(parts) == 2:
-            parts = tuple(self._map.nearest_open(parts, body.radius)[0])
+            parts = tuple(self._map.nearest_open(flatten(parts), body.radius)[0])
         body.position = glm.dvec3(locate(parts, self._map.height))
         floor = body.floor(self._map)
         body.grounded = body.position.y <= floor + 1e-3
