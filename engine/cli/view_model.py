@@ -13,7 +13,7 @@ from engine.managers.scene import Scene
 from engine.render.arrays import Floats
 from engine.render.draw_list import DrawList
 from engine.render.environment import Environment
-from engine.render.flatten import FlatModel
+from engine.render.gpu.flatten import FlatModel
 from engine.render.landscape import Terrain, TerrainLayer
 from engine.render.view import View
 from engine.world.animation import Pose, Rig

@@ -10,21 +10,21 @@ from time import perf_counter
 from engine.base.lifetime import retire
 from engine.d3d import Address, Device, SwapChain
 from engine.render.draw_list import DrawList
-from engine.render.frame import Frame
-from engine.render.gpu import Owner
-from engine.render.grass_pass import draw_grass
-from engine.render.instances import Instances
-from engine.render.model_pass import ModelPass
-from engine.render.painter import Painter
-from engine.render.post_pass import PostPass
+from engine.render.gpu.objects import Owner
+from engine.render.gpu.textures import noise_pixels, sampler, upload_pixels
+from engine.render.passes.frame import Frame
+from engine.render.passes.grass import draw_grass
+from engine.render.passes.instances import Instances
+from engine.render.passes.models import ModelPass
+from engine.render.passes.painter import Painter
+from engine.render.passes.post import PostPass
+from engine.render.passes.shadows import ShadowPass
+from engine.render.passes.sky import draw_sky
+from engine.render.passes.streaks import StreakPass
+from engine.render.passes.terrain import draw_terrain, draw_terrain_shadow
+from engine.render.passes.water import draw_water
 from engine.render.quality import Preset, choose_preset
-from engine.render.shadow_pass import ShadowPass
-from engine.render.sky_pass import draw_sky
 from engine.render.sprite_batch import SpriteBatch
-from engine.render.streak_pass import StreakPass
-from engine.render.terrain_pass import draw_terrain, draw_terrain_shadow
-from engine.render.textures import noise_pixels, sampler, upload_pixels
-from engine.render.water_pass import draw_water
 
 
 class Renderer(Owner):

@@ -14,8 +14,8 @@ from engine.base.lifetime import retire
 if TYPE_CHECKING:
     from engine.content.assets import Asset, AssetKey
     from engine.content.image import Image
-    from engine.render.glyph_atlas import GlyphAtlas
     from engine.render.sprites import SpriteList
+    from engine.render.text.atlas import GlyphAtlas
 
 _SHADER = Path(__file__).with_name("shaders") / "sprite.fx"
 _SEMANTICS = ("RECT", "SOURCE", "COLOR0", "COLOR1", "SHAPE", "CLIP")

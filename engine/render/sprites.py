@@ -13,8 +13,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from engine.base.errors import EngineError, suggest
-from engine.render.glyph_atlas import SOLID
-from engine.render.glyph_layout import Passage, Typesetter
+from engine.render.text.atlas import SOLID
+from engine.render.text.layout import Passage, Typesetter
 
 if TYPE_CHECKING:
     from engine.content.assets import Asset

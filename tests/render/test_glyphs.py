@@ -3,8 +3,8 @@ import pytest
 
 from engine import SpriteList
 from engine.platform.glyphs import built_in_face, font_advice, system_face
-from engine.render.glyph_atlas import GlyphAtlas
-from engine.render.glyph_wrapping import wrap
+from engine.render.text.atlas import GlyphAtlas
+from engine.render.text.wrapping import wrap
 from tests.outside import missing
 
 
@@ -53,7 +53,7 @@ def test_the_atlas_grows_and_keeps_every_glyph():
 
 
 def test_a_full_atlas_starts_afresh_and_loses_no_text(monkeypatch):
-    monkeypatch.setattr("engine.render.glyph_atlas._LAST_SIDE", 256)
+    monkeypatch.setattr("engine.render.text.atlas._LAST_SIDE", 256)
     sprites = SpriteList()
     for size in range(40, 70):
         sprites.clear()

@@ -5,9 +5,9 @@ import pytest
 
 from engine.base.errors import EngineError
 from engine.content.model import TextureUse
-from engine.render.daylight import daylight
 from engine.render.landscape import Terrain, TerrainLayer
 from engine.render.material import Material
+from engine.render.passes.daylight import daylight
 from engine.render.view import View
 from tests.render.studio import BLACK, BLUE, RED, WHITE, at, decode, encode, floats, lying, model, picture, quad
 

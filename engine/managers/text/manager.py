@@ -17,8 +17,8 @@ from engine.content.strings import StringTable, fill, read_strings
 from engine.managers.manager import Manager
 from engine.managers.text.labels import Popup, Projector, WorldLabel
 from engine.platform.glyphs import Face, font_advice
-from engine.render.glyph_layout import find_face
 from engine.render.sprites import WHITE, Color, Font, rgba
+from engine.render.text.layout import find_face
 
 if TYPE_CHECKING:
     from engine.content.assets import Asset

@@ -12,15 +12,15 @@ from engine.content.assets import Asset
 from engine.content.model import Model
 from engine.d3d import Buffer, Topology
 from engine.render.arrays import Floats
-from engine.render.flatten import Span
-from engine.render.frame import VERTEX_LIGHT, Frame
-from engine.render.gpu import Owner, Stream
-from engine.render.gpu_model import GpuModel, Look
-from engine.render.instances import Instances, Run, stretches
+from engine.render.gpu.flatten import Span
+from engine.render.gpu.model import GpuModel, Look
+from engine.render.gpu.objects import Owner, Stream
+from engine.render.gpu.shader_library import Defines, Variant, defines
+from engine.render.gpu.textures import SlotTable
 from engine.render.material import Alpha, Material
-from engine.render.painter import Painter
-from engine.render.shader_library import Defines, Variant, defines
-from engine.render.textures import SlotTable
+from engine.render.passes.frame import VERTEX_LIGHT, Frame
+from engine.render.passes.instances import Instances, Run, stretches
+from engine.render.passes.painter import Painter
 
 _TOPOLOGIES = {"triangles": Topology.TRIANGLE_LIST, "lines": Topology.LINE_LIST, "points": Topology.POINT_LIST}
 _ALPHA_DEFINES: dict[Alpha, Defines] = {

@@ -6,11 +6,11 @@ import numpy as np
 
 from engine.d3d import Buffer
 from engine.render.arrays import Floats
-from engine.render.frame import Frame
-from engine.render.gpu import Owner, elements, grid_triangles
+from engine.render.gpu.objects import Owner, elements, grid_triangles
+from engine.render.gpu.shader_library import defines
 from engine.render.landscape import Water
-from engine.render.painter import Painter
-from engine.render.shader_library import defines
+from engine.render.passes.frame import Frame
+from engine.render.passes.painter import Painter
 
 _MOST_CELLS_ALONG = 256
 _OPEN_DEPTH = 10.0  # where there is no terrain to measure against

@@ -8,9 +8,9 @@ import numpy as np
 
 from engine.d3d import Bind, Format, Texture2D, Texture2DDesc, Viewport
 from engine.render.arrays import Floats, unit
-from engine.render.culling import frustum_planes
-from engine.render.frame import Frame
-from engine.render.painter import Painter
+from engine.render.passes.culling import frustum_planes
+from engine.render.passes.frame import Frame
+from engine.render.passes.painter import Painter
 
 _AHEAD = 0.8  # how far a cascade's centre lies before the camera, in radii
 _DEPTH = 4.0  # how far the maps reach towards the sun and away from it, in radii of the widest

@@ -13,14 +13,14 @@ from numpy.typing import NDArray
 
 from engine.d3d import Buffer
 from engine.render.arrays import Floats, unit
-from engine.render.culling import box_distances, boxes_inside
-from engine.render.frame import FINE_TRIANGLE, Frame
-from engine.render.gpu import Owner, elements, grid_triangles
-from engine.render.ground_cover import GroundCover, terrain_images
+from engine.render.gpu.objects import Owner, elements, grid_triangles
+from engine.render.gpu.shader_library import Variant, defines
 from engine.render.landscape import Terrain
 from engine.render.material import Material
-from engine.render.painter import Painter
-from engine.render.shader_library import Variant, defines
+from engine.render.passes.culling import box_distances, boxes_inside
+from engine.render.passes.frame import FINE_TRIANGLE, Frame
+from engine.render.passes.ground_cover import GroundCover, terrain_images
+from engine.render.passes.painter import Painter
 
 _CHUNK_CELLS = 32
 _MOST_CHUNKS_ALONG = 32  # a larger terrain gets larger chunks

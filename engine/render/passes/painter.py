@@ -9,11 +9,11 @@ from typing import Any
 from engine.content.assets import Asset
 from engine.content.image import Image
 from engine.d3d import Buffer, Cull, Device, InputLayout, RasterizerDesc, Texture2D, Topology
-from engine.render.frame import Frame
-from engine.render.gpu import Copies, Owner
+from engine.render.gpu.objects import Copies, Owner
+from engine.render.gpu.shader_library import Defines, ShaderLibrary, Variant
+from engine.render.gpu.textures import upload_image
 from engine.render.material import Material
-from engine.render.shader_library import Defines, ShaderLibrary, Variant
-from engine.render.textures import upload_image
+from engine.render.passes.frame import Frame
 
 
 class Painter(Owner):

@@ -11,8 +11,8 @@ from numpy.typing import NDArray
 
 from engine.base.errors import log
 from engine.platform.glyphs import Face, built_in_face, font_advice, system_face
-from engine.render.glyph_atlas import GlyphAtlas
-from engine.render.glyph_wrapping import wrap
+from engine.render.text.atlas import GlyphAtlas
+from engine.render.text.wrapping import wrap
 
 LINE_HEIGHT = 1.3  # in ems
 _BASELINE = 1.0  # from the top of a line, which centres capitals and Hangul in it

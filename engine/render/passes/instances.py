@@ -13,12 +13,12 @@ import numpy as np
 from engine.content.assets import Asset
 from engine.content.model import Model
 from engine.render.arrays import Floats, Ints
-from engine.render.culling import spheres_inside
 from engine.render.draw_list import CrowdItem, ModelItem
-from engine.render.frame import FINE_TRIANGLE, Frame
-from engine.render.gpu_model import INSTANCE_WIDTHS, GpuMesh, GpuModel
+from engine.render.gpu.model import INSTANCE_WIDTHS, GpuMesh, GpuModel
+from engine.render.gpu.textures import SlotTable
 from engine.render.material import Material
-from engine.render.textures import SlotTable
+from engine.render.passes.culling import spheres_inside
+from engine.render.passes.frame import FINE_TRIANGLE, Frame
 from engine.world.animation import Pose
 
 # The table has a column for each instance, since NumPy is fastest along rows. These are its rows.

@@ -11,12 +11,12 @@ from engine.content.assets import Asset
 from engine.content.model import Model, ModelMaterial, TextureUse
 from engine.d3d import Address, Device, Texture2D
 from engine.render.arrays import Floats, Ints
-from engine.render.flatten import FlatModel, Span, uv_sets
-from engine.render.gpu import Owner, elements
+from engine.render.gpu.flatten import FlatModel, Span, uv_sets
+from engine.render.gpu.objects import Owner, elements
+from engine.render.gpu.shader_library import Defines, defines
+from engine.render.gpu.swatches import without_swatches
+from engine.render.gpu.textures import SlotTable, sampler, upload_image
 from engine.render.quality import Preset
-from engine.render.shader_library import Defines, defines
-from engine.render.swatches import without_swatches
-from engine.render.textures import SlotTable, sampler, upload_image
 
 INSTANCE_WIDTHS = {"WORLD0": 4, "WORLD1": 4, "WORLD2": 4, "TINT": 4, "STATE": 2}
 

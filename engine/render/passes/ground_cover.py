@@ -11,12 +11,12 @@ from engine.content.assets import Asset
 from engine.content.image import Image
 from engine.d3d import Address
 from engine.render.arrays import Floats, sample_grid
-from engine.render.frame import Frame
-from engine.render.gpu import Owner
+from engine.render.gpu.objects import Owner
+from engine.render.gpu.shader_library import defines
+from engine.render.gpu.textures import sampler, upload_pixels
 from engine.render.landscape import MOST_LAYERS, Terrain, TerrainLayer
-from engine.render.painter import Painter
-from engine.render.shader_library import defines
-from engine.render.textures import sampler, upload_pixels
+from engine.render.passes.frame import Frame
+from engine.render.passes.painter import Painter
 
 _DETAIL_SIZE = 512
 _BRIGHTNESS = np.array((0.3, 0.6, 0.1), np.float32)

@@ -11,9 +11,9 @@ from __future__ import annotations
 from itertools import pairwise
 
 from engine.d3d import Bind, Blend, BlendDesc, Format, Texture2D, Texture2DDesc
-from engine.render.frame import Frame
-from engine.render.painter import Painter
-from engine.render.shader_library import Variant, defines
+from engine.render.gpu.shader_library import Variant, defines
+from engine.render.passes.frame import Frame
+from engine.render.passes.painter import Painter
 
 _HDR, _LDR = Format.R16G16B16A16_FLOAT, Format.R8G8B8A8_UNORM
 _SMALLEST_BLOOM = 16  # rows; fixing this makes the glow the same part of the picture at every size

@@ -10,11 +10,11 @@ import numpy as np
 from engine.d3d import Texture2D, Topology
 from engine.render.arrays import Floats
 from engine.render.draw_list import ParticleItem, TrailItem
-from engine.render.frame import Frame
-from engine.render.gpu import Owner, Stream, elements
-from engine.render.painter import Painter
-from engine.render.shader_library import Defines, defines
-from engine.render.textures import upload_pixels
+from engine.render.gpu.objects import Owner, Stream, elements
+from engine.render.gpu.shader_library import Defines, defines
+from engine.render.gpu.textures import upload_pixels
+from engine.render.passes.frame import Frame
+from engine.render.passes.painter import Painter
 
 _WIDTHS = {"POSITION": 3, "TEXCOORD": 2, "COLOR": 4, "GLOW": 1}
 _POSITION, _UV, _COLOR, _ALPHA, _GLOW = slice(0, 3), slice(3, 5), slice(5, 9), 8, 9

@@ -8,12 +8,12 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from engine.render.arrays import Floats, to_linear, unit
-from engine.render.culling import frustum_planes, spheres_inside
-from engine.render.daylight import daylight
 from engine.render.draw_list import DrawList
+from engine.render.gpu.shader_library import Defines, defines
 from engine.render.material import Lighting, check_choice
+from engine.render.passes.culling import frustum_planes, spheres_inside
+from engine.render.passes.daylight import daylight
 from engine.render.quality import Preset
-from engine.render.shader_library import Defines, defines
 
 FINE_TRIANGLE = 3.0
 """Up to this size, in metres, light and fog may be worked out at a triangle's corners."""

@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 from engine.base.limits import MORPH_OFFSETS, SHOWN_VERTICES
 from engine.content.model import Model, Node, Primitive, Topology
 from engine.render.arrays import Floats, unit
-from engine.render.swatches import Glows
+from engine.render.gpu.swatches import Glows
 from engine.world.animation import Pose, Rig
 from engine.world.transforms import transform_points
 

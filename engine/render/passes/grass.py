@@ -8,13 +8,13 @@ import numpy as np
 
 from engine.d3d import Buffer
 from engine.render.arrays import Floats, sample_grid
-from engine.render.culling import box_distances, boxes_inside
-from engine.render.frame import Frame
-from engine.render.gpu import Owner, elements
-from engine.render.ground_cover import GroundCover, terrain_images
+from engine.render.gpu.objects import Owner, elements
 from engine.render.landscape import Grass
-from engine.render.painter import Painter
-from engine.render.terrain_pass import gpu_terrain, ground_normals
+from engine.render.passes.culling import box_distances, boxes_inside
+from engine.render.passes.frame import Frame
+from engine.render.passes.ground_cover import GroundCover, terrain_images
+from engine.render.passes.painter import Painter
+from engine.render.passes.terrain import gpu_terrain, ground_normals
 
 _PATCH = 12.0  # metres
 _BLADES = 4  # in a tuft

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from engine.render.frame import Frame
-from engine.render.painter import Painter
+from engine.render.passes.frame import Frame
+from engine.render.passes.painter import Painter
 
 _ORTHOGRAPHIC_ZOOM = 2.0  # parallel rays would all meet one point of the sky, so such a view borrows a lens
 

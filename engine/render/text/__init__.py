@@ -1,0 +1,1 @@
+"""Sets text as glyphs of one atlas."""
