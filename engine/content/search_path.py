@@ -26,7 +26,7 @@ class SearchPath:
     """Folders that are searched in order, so a mod's file hides the game's file of the same name."""
 
     def __init__(self, roots: Iterable[str | os.PathLike[str]]) -> None:
-        self.roots = tuple(_absolute(root) for root in roots)
+        self.roots = tuple(absolute(root) for root in roots)
 
     def normalize(self, name: str) -> str:
         """Return the one spelling of an asset's name, with forward slashes and no `..`."""
@@ -51,7 +51,7 @@ class SearchPath:
 
     def contains(self, path: Path) -> bool:
         """Judged by the name alone: a link that the developer put in an asset folder may lead anywhere."""
-        return any(_absolute(path).is_relative_to(root) for root in self.roots)
+        return any(absolute(path).is_relative_to(root) for root in self.roots)
 
     def _nearest(self, name: str) -> str:
         wanted = Path(name)
@@ -74,7 +74,7 @@ class Source:
     def __init__(self, path: str | os.PathLike[str], search: SearchPath | None = None) -> None:
         self.path = Path(path)
         self.search = search
-        self.files = {_absolute(path)}
+        self.files = {absolute(path)}
 
     def read(self, limit: Limit) -> bytes:
         return read_bytes(self.path, limit)
@@ -85,7 +85,7 @@ class Source:
         spellings = [reference, *other_spellings, normalize("NFC", reference), normalize("NFD", reference)]
         for spelling in spellings:
             path = self._locate(spelling)
-            self.files.add(_absolute(path))
+            self.files.add(absolute(path))
             if is_file(path):
                 other = Source(path, self.search)
                 other.files = self.files
@@ -123,6 +123,6 @@ def _remedy(missing: Path) -> str:
     return "put the file there or mend the reference"
 
 
-def _absolute(path: str | os.PathLike[str]) -> Path:
+def absolute(path: str | os.PathLike[str]) -> Path:
     """Fold `..` away without following links."""
     return Path(os.path.abspath(path))  # noqa: PTH100

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from engine import Level, MapObject, Scene, Shape, Terrain, cResourceMgr
+from engine import Level, MapObject, Shape, Terrain, cResourceMgr
 from tests.content.gltf_files import GltfFile
 
 
@@ -31,16 +31,3 @@ def solid(shape, **fields):
 
 def block(x0, z0, x1, z1, **fields):
     return solid(Shape.box(((x0 + x1) / 2, (z0 + z1) / 2), (x1 - x0, z1 - z0)), **fields)
-
-
-def push(owner, enter, **attributes):
-    """Push a scene that calls `enter`, and return what that returned."""
-    results = []
-    owner.scene.push(type("Pushed", (Scene,), attributes | {"enter": lambda _: results.append(enter())})())
-    owner.step()
-    return results[0]
-
-
-def pop(owner):
-    owner.scene.pop()
-    owner.step()

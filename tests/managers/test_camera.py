@@ -7,7 +7,8 @@ from pyglm import glm
 
 from engine import Shape
 from engine.platform.events import Resized
-from tests.managers.playground import block, level, pop, push, solid, start
+from tests.managers.playground import block, level, solid, start
+from tests.platform.support import enter, leave
 
 
 @pytest.fixture
@@ -194,13 +195,13 @@ def test_a_bad_lens_is_refused(camera):
 
 
 def test_a_scenes_rig_and_lens_leave_with_it(owner, camera):
-    push(owner, lambda: camera.orbit((0, 5, 0), 4, pitch=0))
+    enter(owner, lambda: camera.orbit((0, 5, 0), 4, pitch=0))
     camera.turn(1)
     owner.step()
     before = camera.view
-    push(owner, lambda: (camera.fixed((9, 9, 9), (0, 0, 0)), camera.orthographic(5)))
+    enter(owner, lambda: (camera.fixed((9, 9, 9), (0, 0, 0)), camera.orthographic(5)))
     assert tuple(camera.position) == (9, 9, 9)
-    pop(owner)
+    leave(owner)
     assert camera.view == before
 
 

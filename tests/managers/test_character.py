@@ -5,7 +5,8 @@ import pytest
 from pyglm import glm
 
 from engine import EngineError, FreedError, Shape
-from tests.managers.playground import block, level, pop, push, solid, start
+from tests.managers.playground import block, level, solid, start
+from tests.platform.support import enter, leave
 
 
 @pytest.fixture
@@ -295,15 +296,15 @@ def test_volumes_can_ride_on_joints(owner, hero):
 
 
 def test_a_character_rests_and_leaves_with_its_scene(owner):
-    push(owner, lambda: None)
-    faller = push(owner, lambda: owner.character.spawn("figure.glb", (0, 50, 0)))
+    enter(owner, lambda: None)
+    faller = enter(owner, lambda: owner.character.spawn("figure.glb", (0, 50, 0)))
     owner.frame()
     model, height = owner.draw.models[0].asset.key, faller.position.y
-    push(owner, lambda: None)
+    enter(owner, lambda: None)
     owner.frame()
     assert (faller.position.y, owner.draw.models) == (height, [])
-    pop(owner)
-    pop(owner)
+    leave(owner)
+    leave(owner)
     assert (list(owner.character), model.alive) == ([], False)
     faller.release()
     with pytest.raises(FreedError, match=r"the character 'figure\.glb'"):

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import math
-import os
 from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
@@ -14,7 +13,7 @@ from msgspec import Meta, Struct
 
 from engine.base.errors import ContentError, log
 from engine.content.messages import explain_mismatch
-from engine.content.search_path import Source
+from engine.content.search_path import Source, absolute
 from engine.content.tiled import FileReference
 from engine.content.tiled.properties import parse_color
 from engine.content.truth import read_truth
@@ -83,7 +82,7 @@ def reference(properties: Mapping[str, Any], name: str, source: Source) -> FileR
 
 def asset_name(file: FileReference) -> str | Path:
     """Return what to give the data manager for a file: its name among the assets, or a loose file's path."""
-    path = Path(os.path.abspath(file.holder.path.parent / file.path.replace("\\", "/")))  # noqa: PTH100
+    path = absolute(file.holder.path.parent / file.path.replace("\\", "/"))
     if file.holder.search is None:
         return path
     root = next((root for root in file.holder.search.roots if path.is_relative_to(root)), None)

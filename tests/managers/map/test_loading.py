@@ -16,7 +16,8 @@ from tests.content.tiled.files import (
     write,
     write_map,
 )
-from tests.managers.playground import block, level, pop, push
+from tests.managers.playground import block, level
+from tests.platform.support import enter, leave
 
 MODEL = ("file", "../figure.glb")
 
@@ -186,17 +187,17 @@ def test_a_bad_map_leaves_the_old_one_in_place(owner, tmp_path, fields, says):
 
 def test_a_scenes_map_leaves_with_it(owner, tmp_path):
     write_map(tmp_path / "maps/a.tmj", tile_layer([[1]]), object_layer({"properties": properties(model=MODEL)}))
-    push(owner, lambda: owner.map.use(level(), "below"))
+    enter(owner, lambda: owner.map.use(level(), "below"))
     owner.map.ground_material = material = Material(lighting="toon")
-    push(owner, lambda: owner.map.load("maps/a.tmj"))
+    enter(owner, lambda: owner.map.load("maps/a.tmj"))
     held = [owner.map.terrain.picture.key, crowds(owner)[0].asset.key]
     assert (owner.map.name, owner.map.ground_material) == ("maps/a.tmj", None)
 
-    pop(owner)
+    leave(owner)
     assert (owner.map.name, owner.map.ground_material) == ("below", material)
     assert [key.alive for key in held] == [False, False]
 
-    push(owner, lambda: None)
+    enter(owner, lambda: None)
     owner.frame()
     assert not owner.draw.terrains  # a full scene covers it
 
