@@ -6,6 +6,8 @@ from typing import Protocol, TypeAlias
 
 from pyglm import glm
 
+from engine.base.lifetime import is_retired
+
 
 class Positioned(Protocol):
     @property
@@ -14,6 +16,11 @@ class Positioned(Protocol):
 
 Target: TypeAlias = Positioned | Iterable[float] | Callable[[], Iterable[float]]
 """A point, a thing with a `position`, or a function that returns a point. A point (x, z) lies on the ground."""
+
+
+def is_gone(target: Target) -> bool:
+    """Whether a target is a character that was released or a mob that was removed."""
+    return is_retired(target) or getattr(target, "stale", False)
 
 
 def locate(target: Target, ground_height: Callable[[float, float], float]) -> glm.vec3:

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 from pyglm import glm
 
-from engine import Shape
+from engine import MapObject, MobKind, Shape
 from engine.platform.events import Resized
 from tests.managers.playground import block, level, solid, start
 from tests.platform.support import enter, leave
@@ -219,3 +219,17 @@ def test_the_hash_covers_the_aim(owner, camera):
     before = owner.state_hash()
     camera.turn(0.1)
     assert owner.state_hash() != before
+
+
+def test_a_mob_that_is_removed_leaves_its_trigger_and_the_camera_stays(owner):
+    owner.map.use(level(MapObject(Shape.circle((10, 10), 5), "base", "trigger")))
+    owner.mob.define([MobKind("creep")])
+    creep, left = owner.mob.get(owner.mob.spawn("creep", (10, 10))[0]), []
+    owner.camera.follow(creep, smoothing=0)
+    owner.map.watch(creep, on_leave=left.append)
+    owner.step()
+    before = owner.camera.position
+    owner.mob.despawn([creep.id])
+    owner.step(3)
+    assert [trigger.name for trigger in left] == ["base"]
+    assert glm.distance(owner.camera.position, before) < 0.05

@@ -9,9 +9,8 @@ from typing import TYPE_CHECKING
 
 from pyglm import glm
 
-from engine.base.lifetime import is_retired
 from engine.managers.angles import mix_angles
-from engine.managers.targets import Target, locate
+from engine.managers.targets import Target, is_gone, locate
 
 if TYPE_CHECKING:
     from engine.managers.map import MapMgr
@@ -53,7 +52,7 @@ def heading(yaw: float, pitch: float) -> glm.vec3:
 
 
 class Tracker:
-    """A point above a target that trails it by about `lag` seconds. It stays put if the target is released."""
+    """A point above a target that trails it by about `lag` seconds. It stays put if the target goes."""
 
     def __init__(self, target: Target, map: MapMgr, height: float = 0.0, lag: float = 0.0) -> None:
         self._target = target
@@ -64,12 +63,12 @@ class Tracker:
 
     @property
     def yaw(self) -> float | None:
-        return None if is_retired(self._target) else getattr(self._target, "yaw", None)
+        return None if is_gone(self._target) else getattr(self._target, "yaw", None)
 
     def advance(self, dt: float) -> bool:
         """Return whether the point jumped, as it does when the target is teleported or `dt` is infinite."""
         before = self._wanted
-        if not is_retired(self._target):
+        if not is_gone(self._target):
             self._wanted = self._locate()
         jumped = dt == math.inf or glm.distance(before, self._wanted) > _TELEPORT_METRES
         self.point = self._wanted + (self.point - self._wanted) * (0.0 if jumped else remaining(self._lag, dt))

@@ -19,7 +19,7 @@ from engine.managers.manager import Manager
 from engine.managers.map.level import Level, MapObject, warn_of_unknown_classes
 from engine.managers.map.stage import Stage
 from engine.managers.map.triggers import Listener, Watcher, containing
-from engine.managers.targets import Target, flatten, locate
+from engine.managers.targets import Target, flatten, is_gone, locate
 from engine.world.collision import Blocks
 from engine.world.heightfield import Bounds, Floats, as_points
 from engine.world.navigation import FlowField
@@ -286,6 +286,8 @@ class MapMgr(Manager):
             for listener, thing in watcher.changes(self._current.stage):
                 if watcher in self._watchers:
                     listener(thing)
+            if not watcher.inside and is_gone(watcher.target):
+                self._watchers.pop(watcher, None)
 
     def _draw(self, draw: DrawList, alpha: float) -> None:
         if self._maps and not self._current.scope.hidden:

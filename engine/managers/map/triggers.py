@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 
-from engine.base.lifetime import Scope, is_retired
+from engine.base.lifetime import Scope
 from engine.managers.map.level import MapObject
 from engine.managers.map.stage import Stage
-from engine.managers.targets import Target, locate
+from engine.managers.targets import Target, is_gone, locate
 
 Listener = Callable[[MapObject], object]
 
@@ -33,7 +33,7 @@ class Watcher:
         return left + [(self.on_enter, thing) for thing in now if thing not in before]
 
     def around(self, stage: Stage) -> list[MapObject]:
-        if is_retired(self.target):
+        if is_gone(self.target):
             return []
         x, _, z = locate(self.target, stage.ground.height)
         return containing((thing for name in self.classes for thing in stage.by_class.get(name, ())), x, z)
