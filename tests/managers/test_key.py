@@ -246,3 +246,17 @@ def test_clearing_forgets_bindings_and_held_keys(owner):
     assert owner.key.actions == ()
     owner.key.bind("jump", "space")
     assert edges(owner) == set()
+
+
+def test_a_release_between_two_steps_is_not_lost():
+    with headless() as owner:
+        owner.key.bind("charge", "space")
+        owner.key.press("charge")
+        owner.step(5)
+        owner.key.release("charge")
+        owner.key.press("charge")
+        edges = []
+        for _ in range(2):
+            owner.step()
+            edges.append((owner.key.released("charge"), owner.key.pressed("charge"), owner.key.down("charge")))
+        assert edges == [(True, True, True), (False, False, True)]

@@ -54,7 +54,9 @@ class ActionState:
         # Presses are taken from the controls: a key that is still down when a menu closes is not pressed again.
         presses = sum(map(state.now.presses.count, controls))
         strength = max(map(state.strength, controls), default=0.0)
-        return ActionState(strength, down, presses, self.down and not down, any(map(state.is_repeated, controls)))
+        # One that came up and went down again between two steps is both released and pressed.
+        released = self.down and not any(state.held.get(control) for control in controls)
+        return ActionState(strength, down, presses, released, any(map(state.is_repeated, controls)))
 
 
 def listening(stack: Sequence[Context]) -> Iterator[Context]:
