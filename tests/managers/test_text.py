@@ -147,3 +147,10 @@ def test_a_font_from_an_earlier_instance_is_named(owner):
     owner.all_free()
     with headless() as later, pytest.raises(FreedError, match=r"fonts/own\.ttf"):
         later.draw.sprites.text("Hi", (0, 0), font=font)
+
+
+@pytest.mark.parametrize("language", ["pt", "pt-PT"])
+def test_another_regions_table_comes_before_another_language(tmp_path, caplog, language):
+    with headless(assets=write_files(tmp_path, {"text/en.toml": 'a = "Yes"', "text/pt-BR.toml": 'a = "Sim"'})) as owner:
+        owner.option["language"] = language
+        assert (owner.text.get("a"), caplog.text) == ("Sim", "")

@@ -199,7 +199,9 @@ class TextMgr(Manager):
     def _table_names(self) -> Iterator[str | Path]:
         own = {_tag(language): f"text/{language}.toml" for language in self.languages}
         defaults = [{_tag(path.stem): path for path in folder.glob("*.toml")} for folder in self._default_folders]
-        chosen = _tag(self.language), _tag(self.language).split("-")[0]
+        chosen: tuple[str, ...] = _tag(self.language), _tag(self.language).split("-")[0]
+        if own.keys().isdisjoint(chosen):  # another region's table is nearer than another language's
+            chosen += tuple(tag for tag in own if tag.split("-")[0] == chosen[1])
         if own and own.keys().isdisjoint(chosen) and chosen[1] != "en":
             self._warn(
                 f"there is no table for the language {self.language!r}; {suggest(self.language, self.languages)}"
