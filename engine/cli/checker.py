@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -20,6 +21,7 @@ if TYPE_CHECKING:
     from engine.content.tables import Catalog
 
 _LANGUAGE = re.compile(r"[a-z]{2,3}([-_][A-Za-z0-9]+)*")
+_MAP_ELEMENT = re.compile(r"\A\s*(<[?!][^>]*>\s*)*<map\s[^>]*\btilewidth=")
 _MAP_KEY = re.compile(r'"orientation"\s*:\s*"(orthogonal|isometric|staggered|hexagonal|oblique)"')
 
 
@@ -82,6 +84,8 @@ class Checker:
 
     def _method(self, path: Path) -> Callable[[Checker, Source], Result] | None:
         suffix, folder = path.suffix.lower(), path.absolute().parent.name
+        if suffix == ".xml" and _is_map(path):
+            return Checker._map
         if suffix not in (".csv", ".tsv", ".txt", ".json", ".toml"):
             return _BY_SUFFIX.get(suffix)
         if path.stem in self._catalog:
@@ -111,10 +115,14 @@ class Checker:
         return Result(summary, {"width": file.width, "height": file.height, "objects": file.object_count})
 
     def _strings(self, source: Source) -> Result:
-        from engine.content.strings import read_strings
+        from engine.content.strings import read_strings, warn_of_unknown_arguments
 
-        count = len(read_strings(source))
-        return Result(counted(count, "string"), {"strings": count})
+        table = read_strings(source)
+        places = [source.path.with_name("en.toml"), *SearchPath(self._game.assets).candidates("text/en.toml")]
+        with suppress(ContentError):  # the English table's own check reports that
+            if english := next(filter(is_file, places), None):
+                warn_of_unknown_arguments(source.path, table, read_strings(Source(english)))
+        return Result(counted(len(table), "string"), {"strings": len(table)})
 
     def _options(self, source: Source) -> Result:
         from engine.managers.option.file import check_options
@@ -166,8 +174,9 @@ class Checker:
 
 
 def _is_map(path: Path) -> bool:
-    """Older versions of Tiled name their JSON maps .json."""
-    return bool(_MAP_KEY.search(text := decode_text(read_bytes(path, MAP_BYTES)))) and '"layers"' in text
+    """Tiled can also name its maps .json and .xml."""
+    text = decode_text(read_bytes(path, MAP_BYTES))
+    return bool(_MAP_ELEMENT.search(text) or (_MAP_KEY.search(text) and '"layers"' in text))
 
 
 _BY_SUFFIX: dict[str, Callable[[Checker, Source], Result]] = {

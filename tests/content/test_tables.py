@@ -1,6 +1,7 @@
 from __future__ import annotations
 
 import json
+import math
 from dataclasses import asdict, dataclass
 from enum import Enum
 from typing import Annotated, Literal
@@ -9,7 +10,7 @@ import pytest
 
 from engine.base.errors import ContentError
 from engine.content.search_path import SearchPath, Source
-from engine.content.tables import AssetName, Catalog, Range, RowOf
+from engine.content.tables import AssetName, Catalog, Range, RowOf, plain_rows
 
 
 class Temper(Enum):
@@ -41,7 +42,7 @@ class Item:
 class Level:
     level: int
     least: float
-    most: float = 1e9
+    most: float = math.inf
 
     def __post_init__(self):
         if self.least > self.most:
@@ -229,6 +230,42 @@ def test_a_short_row_only_warns(read, caplog):
     assert "row 2: has 4 cells under 5 headings" in caplog.text
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        "".join(f'"{line}"\n' for line in CLEAN.splitlines()),
+        CLEAN.replace("\n", ";;\n"),
+        SEMICOLONS.replace(".", ",").replace("flies", "flies,"),
+    ],
+    ids=["quoted", "padded", "split at its decimal commas"],
+)
+def test_a_file_that_was_opened_with_the_wrong_delimiter_and_saved_again(read, caplog, text):
+    assert list(read(text)) == ROWS
+    assert "by mistake" in caplog.text
+
+
+def test_a_row_that_is_longer_than_the_others_warns(read, caplog):
+    assert list(read(CLEAN.replace("e\n", "e,\n"))) == ROWS
+    assert not caplog.text
+    read(CLEAN.replace("4.5,false", "4,1,"))
+    assert "row 2: has 6 cells under 5 headings" in caplog.text
+
+
+@pytest.mark.parametrize("value", ["#REF!", "#N/A", "#DIV/0!", "#NAME?", "#WERT!", "Err:502"])
+def test_a_failed_formula_is_neither_a_comment_nor_text(problems, value):
+    found = problems(CLEAN.replace("bat,Bat", f"{value},{value}"))
+    assert [problem.partition(":")[0] for problem in found] == ["row 3, column 'id'", "row 3, column 'name'"]
+    assert "mend the formula" in found[0]
+
+
+def test_a_heading_with_a_unit_is_not_passed_over(problems):
+    assert "did you mean 'flies'?" in problems(CLEAN.replace("flies", "Flies (yes/no)"))[0]
+
+
+def test_unicodes_own_line_ends(read):
+    assert list(read(CLEAN.replace("\n", "\u2028"))) == ROWS
+
+
 def test_choices_lists_and_references(read):
     items = read(
         "id;dropped by;model;made from;slot;temper;tint\n"
@@ -281,3 +318,7 @@ def test_a_schema_with_an_impossible_column_is_the_programmers_error(tmp_path):
     (tmp_path / "bad.csv").write_text("id\n")
     with pytest.raises(TypeError, match=r"Bad\.extra: a column cannot be"):
         Catalog(SearchPath([]), {"bad": Bad}).reader("bad.csv")(Source(tmp_path / "bad.csv"))
+
+
+def test_plain_rows_hold_nothing_that_json_cannot(read):
+    assert plain_rows(read("level,least\n1,2", "levels.csv"), Level) == [{"level": 1, "least": 2, "most": None}]

@@ -5,9 +5,10 @@ import numpy as np
 import pytest
 from pyglm import glm
 
-from engine import Shape
+from engine import MapObject, MobKind, Shape
 from engine.platform.events import Resized
-from tests.managers.playground import block, level, pop, push, solid, start
+from tests.managers.playground import block, level, solid, start
+from tests.platform.support import enter, leave
 
 
 @pytest.fixture
@@ -194,13 +195,13 @@ def test_a_bad_lens_is_refused(camera):
 
 
 def test_a_scenes_rig_and_lens_leave_with_it(owner, camera):
-    push(owner, lambda: camera.orbit((0, 5, 0), 4, pitch=0))
+    enter(owner, lambda: camera.orbit((0, 5, 0), 4, pitch=0))
     camera.turn(1)
     owner.step()
     before = camera.view
-    push(owner, lambda: (camera.fixed((9, 9, 9), (0, 0, 0)), camera.orthographic(5)))
+    enter(owner, lambda: (camera.fixed((9, 9, 9), (0, 0, 0)), camera.orthographic(5)))
     assert tuple(camera.position) == (9, 9, 9)
-    pop(owner)
+    leave(owner)
     assert camera.view == before
 
 
@@ -218,3 +219,17 @@ def test_the_hash_covers_the_aim(owner, camera):
     before = owner.state_hash()
     camera.turn(0.1)
     assert owner.state_hash() != before
+
+
+def test_a_mob_that_is_removed_leaves_its_trigger_and_the_camera_stays(owner):
+    owner.map.use(level(MapObject(Shape.circle((10, 10), 5), "base", "trigger")))
+    owner.mob.define([MobKind("creep")])
+    creep, left = owner.mob.get(owner.mob.spawn("creep", (10, 10))[0]), []
+    owner.camera.follow(creep, smoothing=0)
+    owner.map.watch(creep, on_leave=left.append)
+    owner.step()
+    before = owner.camera.position
+    owner.mob.despawn([creep.id])
+    owner.step(3)
+    assert [trigger.name for trigger in left] == ["base"]
+    assert glm.distance(owner.camera.position, before) < 0.05

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from engine.base.errors import EngineError, suggest
 from engine.managers.key.state import InputState
-from engine.platform.controls import CONTROLS, STICKS
+from engine.platform.controls import CONTROLS, NAMING_ADVICE, STICKS
 
 GAME = "game"  # the context at the bottom of the stack
 ALWAYS = "always"  # the context that nothing blocks
@@ -54,7 +54,9 @@ class ActionState:
         # Presses are taken from the controls: a key that is still down when a menu closes is not pressed again.
         presses = sum(map(state.now.presses.count, controls))
         strength = max(map(state.strength, controls), default=0.0)
-        return ActionState(strength, down, presses, self.down and not down, any(map(state.is_repeated, controls)))
+        # One that came up and went down again between two steps is both released and pressed.
+        released = self.down and not any(state.held.get(control) for control in controls)
+        return ActionState(strength, down, presses, released, any(map(state.is_repeated, controls)))
 
 
 def listening(stack: Sequence[Context]) -> Iterator[Context]:
@@ -67,7 +69,8 @@ def listening(stack: Sequence[Context]) -> Iterator[Context]:
 
 def known_control(control: str) -> str:
     if control not in CONTROLS:
-        raise EngineError(f"there is no key or button {control!r}; {suggest(str(control), CONTROLS)}")
+        hint = suggest(str(control), CONTROLS)
+        raise EngineError(f"there is no key or button {control!r}; {hint if hint.endswith('?') else NAMING_ADVICE}")
     return control
 
 

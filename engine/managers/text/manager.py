@@ -17,8 +17,8 @@ from engine.content.strings import StringTable, fill, read_strings
 from engine.managers.manager import Manager
 from engine.managers.text.labels import Popup, Projector, WorldLabel
 from engine.platform.glyphs import Face, font_advice
-from engine.render.glyph_layout import find_face
 from engine.render.sprites import WHITE, Color, Font, rgba
+from engine.render.text.layout import find_face
 
 if TYPE_CHECKING:
     from engine.content.assets import Asset
@@ -199,7 +199,9 @@ class TextMgr(Manager):
     def _table_names(self) -> Iterator[str | Path]:
         own = {_tag(language): f"text/{language}.toml" for language in self.languages}
         defaults = [{_tag(path.stem): path for path in folder.glob("*.toml")} for folder in self._default_folders]
-        chosen = _tag(self.language), _tag(self.language).split("-")[0]
+        chosen: tuple[str, ...] = _tag(self.language), _tag(self.language).split("-")[0]
+        if own.keys().isdisjoint(chosen):  # another region's table is nearer than another language's
+            chosen += tuple(tag for tag in own if tag.split("-")[0] == chosen[1])
         if own and own.keys().isdisjoint(chosen) and chosen[1] != "en":
             self._warn(
                 f"there is no table for the language {self.language!r}; {suggest(self.language, self.languages)}"

@@ -9,11 +9,11 @@ from typing import Any
 from engine.content.assets import Asset
 from engine.content.image import Image
 from engine.d3d import Buffer, Cull, Device, InputLayout, RasterizerDesc, Texture2D, Topology
-from engine.render.frame import Frame
-from engine.render.gpu import Copies, Owner
+from engine.render.gpu.objects import Copies, Owner
+from engine.render.gpu.shader_library import Defines, ShaderLibrary, Variant
+from engine.render.gpu.textures import upload_image
 from engine.render.material import Material
-from engine.render.shader_library import Defines, ShaderLibrary, Variant
-from engine.render.textures import upload_image
+from engine.render.passes.frame import Frame
 
 
 class Painter(Owner):
@@ -30,9 +30,9 @@ class Painter(Owner):
             for mirrored in (False, True)
         }
 
-    def variant(self, material: Material, macros: Defines) -> Variant:
-        """The material's own shader, or else the standard one."""
-        return self.own_variant(material, macros) or self.shaders.stock("standard.fx", macros, _names(material))
+    def variant(self, material: Material, macros: Defines, stock: str = "standard.fx") -> Variant:
+        """The material's own shader, or else the stock one."""
+        return self.own_variant(material, macros) or self.shaders.stock(stock, macros, _names(material))
 
     def own_variant(self, material: Material, macros: Defines) -> Variant | None:
         if material.shader is None:

@@ -11,12 +11,12 @@ from engine.content.assets import Asset
 from engine.content.model import Model, ModelMaterial, TextureUse
 from engine.d3d import Address, Device, Texture2D
 from engine.render.arrays import Floats, Ints
-from engine.render.flatten import FlatModel, Span, uv_sets
-from engine.render.gpu import Owner, elements
+from engine.render.gpu.flatten import FlatModel, Span, uv_sets
+from engine.render.gpu.objects import Owner, elements
+from engine.render.gpu.shader_library import Defines, defines
+from engine.render.gpu.swatches import without_swatches
+from engine.render.gpu.textures import SlotTable, sampler, upload_image
 from engine.render.quality import Preset
-from engine.render.shader_library import Defines, defines
-from engine.render.swatches import without_swatches
-from engine.render.textures import SlotTable, sampler, upload_image
 
 INSTANCE_WIDTHS = {"WORLD0": 4, "WORLD1": 4, "WORLD2": 4, "TINT": 4, "STATE": 2}
 
@@ -31,6 +31,7 @@ class Look(NamedTuple):
     defines: Defines
     values: dict[str, Any]
     is_matt: bool
+    is_textured: bool
 
 
 class GpuMesh(Owner):
@@ -50,10 +51,10 @@ class GpuMesh(Owner):
 
         widths = {semantic: values.shape[1] for semantic, values in flat.attributes.items()}
         layout = elements(widths) + elements(INSTANCE_WIDTHS, per_instance=True)
-        self.layout = self.own(device.create_input_layout(layout, label))
         vertices = np.hstack(list(flat.attributes.values()), dtype=np.float32)
-        self.vertices = self.own(device.create_vertex_buffer(vertices, f"{label} vertices"))
         indices = np.concatenate((flat.indices, flat.welded_indices()))
+        self.layout = self.own(device.create_input_layout(layout, label))
+        self.vertices = self.own(device.create_vertex_buffer(vertices, f"{label} vertices"))
         self.indices = self.own(device.create_index_buffer(indices, f"{label} indices"))
         if flat.has_morphs:
             self.morph_offsets.write(flat.morph_offsets)
@@ -164,7 +165,7 @@ class GpuModel(Owner):
         macros = defines(**{f"{name.upper()}_MAP": use is not None for name, use in maps.items()})
         has_glow = any(primitive.material == material for primitive in self._glows)
         is_matt = source.metallic < 0.1 and source.roughness >= 0.7 and not (maps["Metal"] or maps["Normal"])
-        return Look(source, macros | defines(VERTEX_GLOW=has_glow), values, is_matt)
+        return Look(source, macros | defines(VERTEX_GLOW=has_glow), values, is_matt, any(maps.values()))
 
     def _map_values(self, name: str, use: TextureUse) -> dict[str, Any]:
         key = use.image, self._srgb and name in ("Base", "Emissive")

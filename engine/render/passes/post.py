@@ -11,9 +11,9 @@ from __future__ import annotations
 from itertools import pairwise
 
 from engine.d3d import Bind, Blend, BlendDesc, Format, Texture2D, Texture2DDesc
-from engine.render.frame import Frame
-from engine.render.painter import Painter
-from engine.render.shader_library import Variant, defines
+from engine.render.gpu.shader_library import Variant, defines
+from engine.render.passes.frame import Frame
+from engine.render.passes.painter import Painter
 
 _HDR, _LDR = Format.R16G16B16A16_FLOAT, Format.R8G8B8A8_UNORM
 _SMALLEST_BLOOM = 16  # rows; fixing this makes the glow the same part of the picture at every size
@@ -36,7 +36,7 @@ class PostPass:
         else:
             scene = self._target("scene", frame.size, _LDR) if frame.draw.posts else back_buffer
             background = (*frame.environment.background[:3], 1.0)
-        depth = self._target("depth", frame.size, Format.D24_UNORM_S8_UINT, samples)
+        depth = self._target("depth", frame.size, Format.D32_FLOAT, samples)
         context.om_set_render_targets([scene], depth)
         context.clear_render_target_view(scene, background)
         context.clear_depth_stencil_view(depth)

@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 from engine.base.limits import MORPH_OFFSETS, SHOWN_VERTICES
 from engine.content.model import Model, Node, Primitive, Topology
 from engine.render.arrays import Floats, unit
-from engine.render.swatches import Glows
+from engine.render.gpu.swatches import Glows
 from engine.world.animation import Pose, Rig
 from engine.world.transforms import transform_points
 
@@ -114,7 +114,8 @@ class FlatModel:
             return self.indices
         placing = ("POSITION", "BLENDINDICES", "BLENDWEIGHT", "MORPH")
         rows = np.hstack([values for semantic, values in self.attributes.items() if semantic in placing])
-        _, firsts, kinds = np.unique(rows.view(f"V{rows[0].nbytes}").ravel(), return_index=True, return_inverse=True)
+        keys = np.ascontiguousarray(rows).view(f"V{rows[0].nbytes}").ravel()
+        _, firsts, kinds = np.unique(keys, return_index=True, return_inverse=True)
         return firsts[kinds][self.indices].astype(np.uint32)
 
     def joint_spheres(self) -> Floats:

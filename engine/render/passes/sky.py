@@ -2,15 +2,15 @@
 
 import numpy as np
 
-from engine.render.frame import Frame
-from engine.render.painter import Painter
+from engine.render.passes.frame import Frame
+from engine.render.passes.painter import Painter
 
 _ORTHOGRAPHIC_ZOOM = 2.0  # parallel rays would all meet one point of the sky, so such a view borrows a lens
 
 
 def draw_sky(painter: Painter, frame: Frame) -> None:
     projection, day = frame.projection, frame.daylight
-    zoom = projection[1, 1] if projection[3, 2] else _ORTHOGRAPHIC_ZOOM
+    zoom = projection[1, 1] if frame.is_perspective else _ORTHOGRAPHIC_ZOOM
     right = frame.right * projection[1, 1] / projection[0, 0] / zoom
     up = frame.up / zoom
     to_direction = np.zeros((4, 4), np.float32)
