@@ -55,10 +55,10 @@ AREAS = {
         Environment(
             time_of_day=16.1,
             sun_direction=(-0.6, 0.55, -0.58),
-            sun_intensity=1.05,
-            ambient_color=(0.72, 0.69, 0.72),
+            sun_intensity=1.15,
+            ambient_color=(0.64, 0.64, 0.69),
             fog_start=30,
-            fog_end=260,
+            fog_end=340,
             fog_color=(0.95, 0.84, 0.74),
             shadow_distance=36,
         ),

@@ -10,8 +10,6 @@ from pyglm import glm
 from engine import DrawList, Emitter, MapMgr, MapObject, Owner
 
 _FIRELIGHT = (1.0, 0.7, 0.3)
-_FARTHEST = 45.0
-"""A prop any farther from the camera is left to its model's own glow."""
 _MILL_HUB = (0, 5.4, 2)
 
 _EMBERS = Emitter(
@@ -30,6 +28,14 @@ _SMOKE = Emitter(
     spread=0.12,
     sizes=(0.6, 1.2, 1.8),
     colors=((0.95, 0.92, 0.92, 0), (0.95, 0.92, 0.92, 0.6), (0.95, 0.92, 0.92, 0.3), (1, 1, 1, 0)),
+)
+_PLUME = Emitter(
+    count=26,
+    life=22,
+    velocity=(0.7, 1.3, 0),
+    spread=0.35,
+    sizes=(6, 12, 17, 22),
+    colors=((1, 0.5, 0.2, 0), (0.3, 0.22, 0.26, 0.9), (0.36, 0.3, 0.36, 0.6), (0.5, 0.45, 0.5, 0)),
 )
 _WISPS = Emitter(
     count=14,
@@ -65,6 +71,8 @@ class _Effect(NamedTuple):
     halo: float = 0.0
     """The width of the glow about it, which stands in for bloom on the `low` preset."""
     color: tuple[float, float, float] = _FIRELIGHT
+    seen_within: float = 45.0
+    """Any farther from the camera, the prop is left to its model's own glow."""
 
 
 _CHIMNEY = _Effect((-1.3, 5.5, -0.8), (_SMOKE,))
@@ -76,6 +84,7 @@ _EFFECTS = {
     "forge": _Effect((0, 1, 0.2), (_flames(0.7), _EMBERS), halo=1.6),
     "shrine": _Effect((0, 1.75, 0), (_WISPS,), halo=1.8, color=(0.4, 1, 0.95)),
     "stairs": _Effect((0, 1.8, -0.9), (_EMBERS,), reach=7, color=(1, 0.45, 0.15)),
+    "peak": _Effect((0, 10, 0), (_PLUME,), seen_within=250),
     "cottage": _CHIMNEY,
     "farmhouse": _CHIMNEY,
     "smithy": _CHIMNEY,
@@ -100,7 +109,7 @@ class LivingProps:
         for sails, hub in self._mills:
             draw.model(sails, glm.rotate(hub, draw.time * 0.5, (0, 0, 1)))
         for effect, everywhere in self._places.items():
-            (near,) = np.nonzero(np.linalg.norm(everywhere - np.array(draw.view.position), axis=1) < _FARTHEST)
+            (near,) = np.nonzero(np.linalg.norm(everywhere - np.array(draw.view.position), axis=1) < effect.seen_within)
             places = everywhere[near]
             for emitter in effect.emitters:
                 draw.particles(*emitter.stream(places, draw.time, seeds=near), glow=emitter.glow)

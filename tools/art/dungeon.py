@@ -9,7 +9,7 @@ from tools.art.camp import flames
 from tools.art.kit.gltf import Model
 from tools.art.kit.joinery import beam, box, sheet, toned
 from tools.art.kit.part import Part, both_sides
-from tools.art.kit.shapes import ball, lathe, loft, oval, plate, polygon, tube
+from tools.art.kit.shapes import ball, lathe, loft, oval, plate, polygon, tube, two_sided
 from tools.art.kit.space import Y, array
 from tools.art.palette import BONE, CHAR, EMBER, GOLD, INK, IRON, OAK, OBSIDIAN, STEEL, TIMBER, VAULT
 
@@ -36,7 +36,7 @@ def _capstone(random: np.random.Generator) -> Part:
     """A quarter of the top."""
     square = array([(1, 0, 1), (1, 0, -1), (-1, 0, -1), (-1, 0, 1)])
     stone = loft([square * 0.93, square * 0.8 + Y * random.uniform(0.06, 0.14)], OBSIDIAN).faceted()
-    return toned(stone.without(lambda _, normal: normal[1] < 0), random, 0.65, 1).moved(0.93, HEIGHT - 0.02, 0.93)
+    return toned(stone.without(lambda _, normal: normal[1] < 0), random, 0.35, 0.7).moved(0.93, HEIGHT - 0.02, 0.93)
 
 
 def dungeon_wall() -> Model:
@@ -85,9 +85,7 @@ def stairs() -> Model:
         beam((1.5, 2.7, -1.3), (-0.1, 3.6, -1.3), 0.5, VAULT, 0.7),
     )
     doorway = polygon([(0, 3.4, -1.4), (-1.1, 2.8, -1.4), (-1.1, 1, -1.4), (1.1, 1, -1.4), (1.1, 2.8, -1.4)], EMBER)
-    return Model(
-        [*parts, doorway.shaded(1.2, 0), doorway.inside_out().painted(VAULT), box((2.3, 1, 0.1), (0, 0, -1.5), VAULT)]
-    )
+    return Model([*parts, *two_sided(doorway.shaded(1.2, 0)), box((2.3, 1, 0.1), (0, 0, -1.5), VAULT)])
 
 
 def bones() -> Model:

@@ -87,6 +87,7 @@ COBBLE = Swatch("#94837a", "#d6c2a2")
 
 # Under the mountain
 VAULT = Swatch("#3a3a46", "#a4a09c")
+DEPTHS = Swatch("#000000", "#b03008", glow=1.0)
 SCORIA = Swatch("#504c56", "#787078")
 OBSIDIAN = Swatch("#1c1922", "#625a66")
 LAVA_LIT = Swatch("#e04a0c", "#2c2028", glow=0.75)

@@ -6,7 +6,8 @@ from tools.art.maps import arena, field, village
 SMALL_PROPS = (
     *(plants.oak, plants.maple, plants.birch, plants.pine, plants.snag, plants.stump),
     *(plants.bush, plants.reeds, plants.tuft, plants.asters),
-    *(stones.rock, stones.crag, stones.peak, stones.pillar, stones.broken_pillar, stones.arch, stones.wall),
+    *(stones.rock, stones.crag, stones.peak, stones.mountain),
+    *(stones.pillar, stones.broken_pillar, stones.arch, stones.wall),
     *(camp.fence, camp.brazier, camp.campfire, camp.tent),
     *(market.lantern, market.shrine, market.forge, market.anvil, market.barrels, market.bench, market.bunting),
     *(farm.pumpkins, farm.haystack, farm.scarecrow, farm.jetty),

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from tools.art.kit.gltf import Model
+from tools.art.kit.paint import Swatch
 from tools.art.kit.part import Part
 from tools.art.kit.shapes import block, boulder, lathe, project, stroke
 from tools.art.kit.space import Vector
@@ -32,17 +33,27 @@ def crag() -> Model:
     )
 
 
-def peak() -> Model:
-    """A volcano for the skyline. It rises from far below, since it stands beyond the edge of the map."""
+def _cone(crater: Swatch) -> Part:
+    """It rises from far below, since it stands beyond the edge of the map."""
     random = np.random.default_rng(17)
     profile = [(-22, 46), (-6, 27), (3, 15), (9, 7.5), (13, 3.6), (12, 0)]
-    cone = lathe(profile, [CINDER] * 4 + [EMBER], 11, caps=False)
+    cone = lathe(profile, [CINDER] * 4 + [crater], 11, caps=False)
     cone = cone.warped(lambda p: p + random.uniform(-1, 1, p.shape) * np.hypot(p[:, :1], p[:, 2:]) * (0.16, 0.12, 0.16))
+    return cone.faceted().shaded(0, 1)
+
+
+def mountain() -> Model:
+    return Model([_cone(CINDER)])
+
+
+def peak() -> Model:
+    """The volcano on the skyline."""
+    cone = _cone(EMBER)
     flows = [
         [(0.3, 12.2, 0.9), (-0.2, 10.5, 0.5), (0.9, 8.5, 0.4), (0.2, 6, 0.35), (1.8, 3, 0)],
         [(-1.6, 12.2, 0.5), (-2.6, 10, 0.3), (-2.4, 8.5, 0.25), (-4.5, 6, 0)],
     ]
-    return Model([cone.faceted().shaded(0, 1), *(project(stroke(flow, EMBER), cone, 0.5) for flow in flows)])
+    return Model([cone, *(project(stroke(flow, EMBER), cone, 0.5) for flow in flows)])
 
 
 def _ashlar(size: Vector, random: np.random.Generator, bevel: float = 0.06) -> Part:

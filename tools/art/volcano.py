@@ -6,11 +6,10 @@ import numpy as np
 
 from tools.art.kit.gltf import Model
 from tools.art.kit.joinery import beam, box, sheet, toned
-from tools.art.kit.paint import Swatch
 from tools.art.kit.part import Part, both_sides
 from tools.art.kit.shapes import boulder, circle, lathe, loft, polygon, spike, stroke, tube
 from tools.art.kit.space import Y
-from tools.art.palette import BONE, CRIMSON, EMBER, GOLD, INK, LAVA_LIT, OBSIDIAN, ROCK, VAULT
+from tools.art.palette import BONE, CRIMSON, DEPTHS, EMBER, GOLD, INK, LAVA_LIT, OBSIDIAN, ROCK, VAULT
 
 
 def _rune(size: float) -> list[Part]:
@@ -44,8 +43,7 @@ def cave() -> Model:
     parts += both_sides(beam((2.1, -0.4, 0.8), (1.8, 3.3, 0.8), 0.8, VAULT, 1.4), tusk.faceted())
     parts.append(box((4.8, 0.95, 1.6), (0, 3.2, 0.8), VAULT, 0.12))
     parts += [part.moved(0, 3.68, 1.62) for part in _rune(0.7)]
-    depths = Swatch("#000000", "#b03008", glow=1.0)
-    parts.append(sheet([((-2, y, 0.4), (2, y, 0.4)) for y in (-0.2, 1.8, 3.3)], [depths, INK]).shaded(1, -0.7))
+    parts.append(sheet([((-2, y, 0.4), (2, y, 0.4)) for y in (-0.2, 1.8, 3.3)], [DEPTHS, INK]).shaded(1, -0.7))
     return Model(parts)
 
 
