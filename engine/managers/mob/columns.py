@@ -52,6 +52,7 @@ STANDARD_COLUMNS: dict[str, NDArray[Any]] = {
     "flash": _NUMBER,
     "_goal": _XZ,
     "_way": _XZ,  # what the flow field said last
+    "_unseen": np.ones((), np.bool_),  # whether its last look for the target failed
     "_waypoint": _INDEX,
     "_waypoints_end": _INDEX,
     "_last_position": _XZ,

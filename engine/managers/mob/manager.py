@@ -226,6 +226,7 @@ class MobMgr(Manager):
 
     def _think(self, mobs: MobColumns, dt: float) -> dict[str, MobEvents]:
         mind = Mind(mobs, self._target, self._routes.points, dt)
+        mind.look(self._map, self._time.steps)
         outcome = mind.decide(self._time.random("mob"))
         mind.steer(self._map, self._time.steps)
         return {

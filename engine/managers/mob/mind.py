@@ -23,6 +23,8 @@ _PATIENCE = 12.0  # seconds after which a place that it cannot get to is given u
 _SLIM = 0.6  # the radius up to which a mob fits wherever the map's grid is open
 _DETOUR = 8  # how many times its sight a mob will walk to get round something
 _STEPS_A_LOOK = 4  # at the flow field; in between, a mob moves far less than one of its cells
+_STEPS_A_RAY = 10
+_CLOSE = 1.5  # a gap across which the map is not asked, since its grid is too coarse to help
 _THERE = 0.3  # metres
 _DODGE = 0.35  # how far beyond its reach the target must get, during the wind-up, for a blow to miss
 
@@ -54,11 +56,24 @@ class Mind:
             self._distance = lengths(self._to_target)
             self._gap = self._distance - self._stat("radius") - np.float32(target.radius)
 
+    def look(self, level: MapMgr, step: int) -> None:
+        """Rays are dear, so they are cast now and then, by the mobs that may notice the target or attack from afar."""
+        if self._target is None or step % _STEPS_A_RAY:
+            return
+        mobs, eyes = self._mobs, self._stat("eye_height")
+        mobs["_unseen"] = self._distance >= self._stat("sight")
+        deciding = (mobs["alert"] == 0) | (self._gap <= self._stat("reach") + _DODGE)
+        looking = deciding & (eyes > 0) & (self._gap > _CLOSE) & ~mobs["_unseen"] & ~self._in(MobState.DIE)
+        for height in np.unique(eyes[looking]):
+            rows = np.flatnonzero(looking & (eyes == height))
+            mobs["_unseen"][rows] = ~level.can_see(mobs["position"][rows], self._target.position, float(height))
+
     def decide(self, random: np.random.Generator) -> Outcome:
         mobs = self._mobs
         mobs["timer"] += self._dt
         mobs["cooldown"] = np.maximum(mobs["cooldown"] - self._dt, 0)
-        mobs["alert"] = np.where(self._distance < self._stat("sight"), MEMORY, np.maximum(mobs["alert"] - self._dt, 0))
+        sees = (self._distance < self._stat("sight")) & ~self._blind()
+        mobs["alert"] = np.where(sees, MEMORY, np.maximum(mobs["alert"] - self._dt, 0))
         struck = self._fight()
         self._react()
         self._roam(random)
@@ -72,10 +87,10 @@ class Mind:
         np.copyto(heading, unit(mobs["_goal"] - mobs["position"]), where=walking[:, None])
 
         towards, chasing = unit(self._to_target), self._in(MobState.CHASE)
-        closing = chasing & (self._gap > 0.6 * self._stat("reach"))
+        closing = chasing & ((self._gap > 0.6 * self._stat("reach")) | self._blind())
         np.copyto(heading, towards, where=closing[:, None])
         np.copyto(heading, -towards, where=self._in(MobState.FLEE)[:, None])
-        far = closing & (self._gap > 1.5)  # closer by, the grid is too coarse to help
+        far = closing & (self._gap > _CLOSE)
         if step % _STEPS_A_LOOK == 0:
             mobs["_way"] = 0
             if self._target is not None and level.bounds is not None and len(rows := np.flatnonzero(far)):
@@ -101,6 +116,9 @@ class Mind:
     def _in(self, state: MobState) -> Mask:
         return np.asarray(self._state == state.value)
 
+    def _blind(self) -> Mask:
+        return np.asarray(self._mobs["_unseen"] & (self._stat("eye_height") > 0) & (self._gap > _CLOSE))
+
     def _fight(self) -> Rows:
         mobs, duration, reach = self._mobs, self._stat("attack_time"), self._stat("reach")
         attacking = self._in(MobState.ATTACK)
@@ -124,7 +142,7 @@ class Mind:
         mobs.enter(done, MobState.RETURN)
         np.copyto(mobs["_goal"], mobs["home"], where=done[:, None])
 
-        ready = (mobs["cooldown"] == 0) & (self._stat("attack_time") > 0)
+        ready = (mobs["cooldown"] == 0) & (self._stat("attack_time") > 0) & ~self._blind()
         mobs.enter(self._in(MobState.CHASE) & ready & (self._gap <= self._stat("reach")), MobState.ATTACK)
 
     def _roam(self, random: np.random.Generator) -> None:
