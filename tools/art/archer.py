@@ -2,14 +2,14 @@
 
 from collections.abc import Iterator
 
-from tools.art.kit.biped import biped, running
+from tools.art.kit.biped import biped, draped, running
 from tools.art.kit.gltf import Model
 from tools.art.kit.motion import Clip, Gait, keyed, wave
 from tools.art.kit.part import Part, both_sides
 from tools.art.kit.rig import Joint, Pose, symmetric
 from tools.art.kit.shapes import ball, circle, lathe, loft, oval, patch, polygon, project, spike, stroke, tube
 from tools.art.kit.space import Y, array
-from tools.art.palette import BONE, EMBER, FLAME, INK, LEATHER, SLATE, WINE
+from tools.art.palette import BONE, BRONZE, EMBER, FLAME, INK, LEATHER, SLATE, WINE
 
 FIST = (0.36, 0.66, 0)
 BRACE = 0.17
@@ -32,18 +32,20 @@ def build() -> Model:
 
 def _head() -> Iterator[Part]:
     profile = [(1.2, 0.085, 0.08, 0.11), (1.3, 0.11, 0.12, 0.09), (1.35, 0.17, 0.16, 0.06), (1.48, 0.165, 0.15, 0.06)]
-    skull = lathe([*profile, (1.57, 0, 0, 0.05)], BONE, 8, 0.2).without(lambda centre, _: centre[2] < 0)
+    skull = lathe([*profile, (1.57, 0, 0, 0.05)], BONE, 8, 0.2).without(lambda centre, _: centre[2] < -0.03)
     skull = skull.shaded(0.7, 1.2).on("head")
     yield skull
-    socket = patch([(0.02, 1.39), (0.06, 1.352), (0.125, 1.365), (0.135, 1.455), (0.025, 1.425)], INK, 0.004)
-    pupil = polygon([(x + 0.075, y + 1.395, 0.008) for x, y in oval(0.03, 0.027, 4)], FLAME)
+    socket = patch([(0.02, 1.39), (0.06, 1.352), (0.125, 1.365), (0.135, 1.455), (0.025, 1.425)], INK, 0.004).moved(
+        z=0.008
+    )
+    pupil = polygon([(x + 0.075, y + 1.395, 0.018) for x, y in oval(0.03, 0.027, 4)], FLAME)
     gap = polygon([(0.022, 1.27, 0), (0.028, 1.215, 0), (0.04, 1.27, 0)], INK)
     jaw = stroke([(0, 1.245, 0.005), (0.075, 1.26, 0.005)], INK)
     nose = polygon([(0, 1.355, 0), (0, 1.305, 0), (0.025, 1.305, 0)], INK)
     yield from both_sides(*(project(mark, skull, 0.01) for mark in (socket, pupil, gap, jaw, nose)))
 
     # Rings about the line of sight, from the tip behind to the lining around the face.
-    rows = [(-0.42, 0, 1.74), (-0.19, 0.15, 1.52), (0, 0.25, 1.43), (0.2, 0.215, 1.4), (0.02, 0.17, 1.39)]
+    rows = [(-0.34, 0, 1.78), (-0.17, 0.16, 1.52), (0, 0.25, 1.43), (0.2, 0.215, 1.4), (0.02, 0.17, 1.39)]
     peaked = circle(7)[:, [0, 2, 1]] * (-1, 1.08, 0) + array([(0, 0.12, 0.35), *[(0, 0, 0)] * 6])
     hood = loft([peaked * radius + (0, y, z) for z, radius, y in rows], [WINE, WINE, WINE, INK])
     yield hood.shaded(0.15, 0.8).on("head")
@@ -56,10 +58,10 @@ def _body() -> Iterator[Part]:
         return part.warped(lambda points: points - drop)
 
     robe = lathe(
-        [(0.5, 0.25, 0.2), (0.76, 0.13, 0.11), (0.83, 0.13, 0.11), (1.12, 0.19, 0.14)], [SLATE, LEATHER, SLATE], 10
+        [(0.5, 0.27, 0.23), (0.76, 0.15, 0.12), (0.83, 0.14, 0.11), (1.12, 0.19, 0.14)], [SLATE, LEATHER, SLATE], 10
     )
-    yield ragged(robe, 0.13).shaded(0.4, 1).across({"hips": 0.8, "chest": 1})
-    mantle = lathe([(1.06, 0.3, 0.22), (1.23, 0.13, 0.12)], WINE, 10)
+    yield draped(ragged(robe, 0.13).shaded(0.4, 1), hem=0.45, waist=0.78, chest=1)
+    mantle = lathe([(1.06, 0.33, 0.22), (1.18, 0.26, 0.17), (1.25, 0.1, 0.1)], WINE, 10)
     yield ragged(mantle, 0.11).shaded(0.2, 0.7).on("chest")
     yield ball((0.04, 0.055, 0.03), EMBER, 4, 2).moved(0, 1.08, 0.2).on("chest")
     yield tube([(0.1, 0.72, -0.19, 0.055), (-0.2, 1.22, -0.26, 0.08)], LEATHER, 5).on("chest")
@@ -71,7 +73,7 @@ def _limbs() -> Iterator[Part]:
     arm = tube([(0.2, 1.12, 0, 0.035), (0.28, 0.89, 0, 0.042), (0.35, 0.7, 0, 0.026)], BONE, 4, caps=False)
     yield arm.smooth().shaded(0.9, 0.6).across({"forearm.L": 0.85, "arm.L": 0.93})
     yield ball(0.06, BONE, 4, 3).moved(*FIST).on("hand.L")
-    rows = [(0.05, 0.045), (0.27, 0.06), (0.28, 0.03), (0.365, 0.05), (0.64, 0.035)]
+    rows = [(0.05, 0.045), (0.27, 0.06), (0.28, 0.03), (0.365, 0.05), (0.56, 0.025)]
     leg = lathe(rows, [SLATE, SLATE, BONE, BONE], 4, caps=False).moved(0.115)
     yield leg.shaded(0.6, 1).across({"foot.L": 0.05, "shin.L": 0.3, "thigh.L": 0.43})
     foot = tube([(0.12, 0.04, -0.08, 0), (0.12, 0.035, 0, 0.075), (0.13, 0.01, 0.22, 0)], SLATE, 3, facing=Y)
@@ -82,7 +84,7 @@ def _bow() -> Iterator[Part]:
     """Upright in the left fist, and shooting along +z."""
     limb = [(0, 0, 0, 0.03), (0, 0.18, 0.05, 0.05), (0, 0.42, -0.06, 0.036), (0, 0.55, -BRACE, 0.03), (0, 0.7, -0.1, 0)]
     for roll in (0, 180):
-        yield tube(limb, [LEATHER, BONE, BONE, EMBER], 3, caps=False).turned(roll=roll).moved(*FIST).on("hand.L")
+        yield tube(limb, [LEATHER, BRONZE, BRONZE, EMBER], 3, caps=False).turned(roll=roll).moved(*FIST).on("hand.L")
         cord = tube([(0, 0, -BRACE, 0.009), (0, 0.55, -BRACE, 0.009)], EMBER, 3, caps=False)
         yield cord.across({"string": 0, "hand.L": 0.55}).turned(roll=roll).moved(*FIST)
     arrow = [(0, 0, 0, 0.02), (0, 0, 0.68, 0.012), (0, 0, 0.72, 0.075), (0, 0, 0.95, 0)]
@@ -122,7 +124,7 @@ def _run(phase: float) -> Pose:
         **UNLOADED,
         **running(RIG, LOPE, phase, lean=22, twist=12),
         "hand.L.at": (0.34, 0.8, 0.2 - 0.14 * swing),
-        "hand.L": (55 + 10 * swing, 0, -10),
+        "hand.L": (40 + 10 * swing, 15, -25),
         "hand.R.at": (-0.3, 0.78 + 0.06 * swing, 0.12 + 0.26 * swing),
     }
 
@@ -158,8 +160,8 @@ HEAPED: Pose = {
     "hips": (0, 0, 0),
     "chest": (0, 0, 0),
     "chest.grow": (0, 0, -0.4),
-    "head": (10, 85, 0),
-    "head.move": (0.15, 0.22, 0.14),
+    "head": (5, 20, 25),
+    "head.move": (0.05, 0.2, 0.1),
     "hand.L": (0, 90, 0),
 }
 
@@ -177,7 +179,7 @@ ATTACK = keyed(
 )
 DEATH = keyed(
     STANCE,
-    {0.2: JOLTED, 0.6: HEAPED, 0.74: {**HEAPED, "head.move": (0.1, 0.16, 0.36)}, 0.9: HEAPED, 1.0: HEAPED},
+    {0.2: JOLTED, 0.6: HEAPED, 0.74: {**HEAPED, "head.move": (0.03, 0.16, 0.34)}, 0.9: HEAPED, 1.0: HEAPED},
 )
 
 CLIPS = (

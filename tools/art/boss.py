@@ -6,11 +6,12 @@ from dataclasses import replace
 import numpy as np
 
 from tools.art.boss_clips import CLIPS, FIST, RIG
+from tools.art.kit.biped import draped
 from tools.art.kit.gltf import Model, Socket
 from tools.art.kit.part import Part, both_sides
 from tools.art.kit.shapes import ball, block, lathe, loft, oval, patch, plate, polygon, project, spike, stroke, tube
 from tools.art.kit.space import Array, Vector, X, Y, array, mix
-from tools.art.palette import ASH, BASALT, BONE, BRONZE, EMBER, FLAME, GOLD, INK, MAGMA, SLATE, WINE
+from tools.art.palette import ASH, BASALT, BONE, BRONZE, EMBER, FLAME, GOLD, GUNMETAL, INK, MAGMA, WINE
 
 BLADE_BASE, BLADE_TIP = 0.45, 3.0
 SOCKETS = (
@@ -36,8 +37,8 @@ def _skull() -> Iterator[Part]:
     profile = [(3.1, 0.19, 0.22, 0.3), (3.2, 0.22, 0.27, 0.27), (3.27, 0.32, 0.32, 0.21), (3.45, 0.31, 0.33, 0.2)]
     skull = lathe([*profile, (3.62, 0.28, 0.29, 0.19)], BONE, 10, 0.2).creased(40).shaded(0.55, 1).on("head")
     yield skull
-    socket = patch([(0.035, 3.33), (0.1, 3.27), (0.23, 3.29), (0.26, 3.45), (0.04, 3.38)], INK, 0.01)
-    eye = patch([(0.075, 3.335), (0.13, 3.305), (0.195, 3.325), (0.215, 3.395)], FLAME, 0.01).moved(z=0.016)
+    socket = patch([(0.035, 3.33), (0.1, 3.27), (0.23, 3.29), (0.26, 3.45), (0.04, 3.38)], INK, 0.012).moved(z=0.014)
+    eye = patch([(0.065, 3.34), (0.12, 3.295), (0.2, 3.315), (0.225, 3.405)], FLAME, 0.012).moved(z=0.034)
     nose = polygon([(0, 3.3, 0), (0, 3.21, 0), (0.05, 3.195, 0)], INK)
     brow = tube([(0, 3.39, 0.53, 0.035), (0.17, 3.46, 0.49, 0.05), (0.33, 3.52, 0.33, 0.03)], BONE, 4)
     cheek = tube(
@@ -49,7 +50,7 @@ def _skull() -> Iterator[Part]:
     ]
     marks = [project(mark, skull, 0.012) for mark in (socket, eye, nose)]
     yield from both_sides(*marks, *(part.on("head") for part in (brow, cheek.faceted(), *fangs)))
-    yield ball((0.34, 0.38, 0.3), BASALT).moved(0, 3.28, 0.08).on("head")
+    yield ball((0.35, 0.36, 0.3), BASALT, 8, 5, 0.4).moved(0, 3.26, 0.06).on("head")
     yield ball((0.17, 0.14, 0.16), EMBER, 6, 3).moved(0, 3.04, 0.28).on("head")
 
     jaw = lathe([(2.93, 0.14, 0.2, 0.32), (3.02, 0.21, 0.25, 0.28)], BONE).creased(40)
@@ -77,12 +78,12 @@ def _trunk() -> Iterator[Part]:
     yield lathe([(1.6, 0.42, 0.32), (2.2, 0.5, 0.38)], EMBER, 10, caps=False).shaded(0, 0.6).across(spine)
     for y, width in ((1.74, 0.49), (1.93, 0.54)):
         yield (
-            lathe([(y, width, 0.76 * width), (y + 0.15, width + 0.06, 0.8 * width)], SLATE, 10)
+            lathe([(y, width, 0.76 * width), (y + 0.15, width + 0.06, 0.8 * width)], GUNMETAL, 10)
             .creased(30)
             .across(spine)
         )
     profile = [(2.11, 0.58, 0.45), (2.45, 0.8, 0.6, 0.04), (2.78, 0.84, 0.54, 0.02), (3, 0.45, 0.36)]
-    cuirass = lathe(profile, SLATE, 10, 0.1).creased(25).shaded(0.4, 1).on("chest")
+    cuirass = lathe(profile, GUNMETAL, 10, 0.1).creased(25).shaded(0.4, 1).on("chest")
     yield cuirass
     furnace = plate(
         oval(0.27, 0.27), [(-0.2, 1.15), (0.06, 1), (0.06, 0.8), (0, 0.76), (0.02, 0)], [BRONZE, GOLD, BRONZE, FLAME]
@@ -94,7 +95,7 @@ def _trunk() -> Iterator[Part]:
         stroke([(0.28, 2.3, 0.03), (0.42, 2.36, 0.025), (0.55, 2.27, 0)], EMBER),
     ]
     yield from both_sides(*(project(crack, cuirass, 0.02) for crack in cracks))
-    collar = lathe([(2.88, 0.5, 0.42), (3.16, 0.56, 0.46), (3.22, 0.6, 0.5)], [BASALT, BRONZE], 10, caps=False)
+    collar = lathe([(2.88, 0.5, 0.42), (3.16, 0.56, 0.46), (3.22, 0.6, 0.5)], [BASALT, GOLD], 10, caps=False)
     collar = collar.without(lambda centre, _: centre[2] > 0.2).creased(30).on("chest")
     yield from (collar, collar.inside_out().painted(WINE))
 
@@ -116,9 +117,9 @@ def _skirt() -> Iterator[Part]:
         [(0, 1), (0.02, 1), (0.025, 0.82), (0.04, 0)],
         [GOLD, GOLD, WINE],
     )
-    yield banner.shaded(0.3, 0.7).turned(pitch=-10).moved(0, 1.1, 0.47).on("hips")
+    yield draped(banner.shaded(0.3, 0.7).turned(pitch=-10).moved(0, 1.1, 0.47), hem=0.9, waist=1.55, chest=2)
     outline = [(0, -0.42), (0.26, -0.24), (0.22, 0.26), (-0.22, 0.26), (-0.26, -0.24)]
-    tasset = plate(outline, [(0, 1), (0.04, 1), (0.05, 0.84), (0.12, 0)], [BRONZE, BRONZE, SLATE]).shaded(0.5, 1)
+    tasset = plate(outline, [(0, 1), (0.04, 1), (0.05, 0.84), (0.12, 0)], [GOLD, GOLD, GUNMETAL]).shaded(0.5, 1)
     for yaw in (55, 110):
         placed = tasset.turned(pitch=-20).moved(0, 1.28, 0.58).turned(yaw=yaw)
         yield from both_sides(placed.across({"thigh.L": 0.5, "hips": 1.55}))
@@ -143,9 +144,9 @@ def _cape() -> Iterator[Part]:
 def _pauldron() -> Iterator[Part]:
     dome = [(-0.12, 0.46), (-0.1, 0.52), (-0.02, 0.51), (0, 0.48), (0.2, 0.38), (0.33, 0.18), (0.35, 0)]
     parts = [
-        lathe(dome, [*[BRONZE] * 3, *[SLATE] * 3]).creased(25).shaded(0.5, 1),
+        lathe(dome, [*[GOLD] * 3, *[GUNMETAL] * 3]).creased(25).shaded(0.5, 1),
         lathe([(-0.17, 0.38), (-0.11, 0.44)], EMBER, caps=False),
-        lathe([(-0.36, 0.42), (-0.29, 0.42), (-0.12, 0.34)], [BRONZE, SLATE]).creased(25).turned(roll=10).moved(0.1),
+        lathe([(-0.36, 0.42), (-0.29, 0.42), (-0.12, 0.34)], [GOLD, GUNMETAL]).creased(25).turned(roll=10).moved(0.1),
     ]
     for pitch, roll, size in ((0, -8, 0.62), (48, -15, 0.36), (-48, -15, 0.36)):
         parts.append(spike((0, 0.28, 0), (0, 0.34 + size, 0), 0.13, BONE, 5).turned(pitch=pitch, roll=roll))
@@ -168,7 +169,7 @@ def _arm() -> Iterator[Part]:
         (1.19, 1.56, 0, 0.2),
         (1.21, 1.49, 0, 0.23),
     ]
-    yield tube(cuff, [BRONZE, BRONZE, SLATE, BRONZE], 8).creased(30).shaded(0.5, 1).on("forearm.L")
+    yield tube(cuff, [GOLD, GOLD, GUNMETAL, GOLD], 8).creased(30).shaded(0.5, 1).on("forearm.L")
     for y, size in ((1.84, 0.36), (1.66, 0.24)):
         yield spike((1.3, y, -0.05), (1.36 + size, y + size, -0.2), 0.09, BONE, 4).on("forearm.L")
     yield ball((0.21, 0.23, 0.24), BASALT, 8, 4, 0.4).creased(30).shaded(0.6, 1).moved(*FIST).on("hand.L")
@@ -181,19 +182,19 @@ def _leg() -> Iterator[Part]:
     thigh = tube([(0.32, 1.5, 0, 0.27), (0.37, 0.98, 0, 0.24), (0.385, 0.75, 0, 0.18)], [BASALT, EMBER], 8, caps=False)
     yield thigh.across({"shin.L": 0.72, "thigh.L": 0.96})
     greave = lathe(
-        [(0.16, 0.27), (0.26, 0.25), (0.34, 0.21), (0.72, 0.28), (0.8, 0.29)], [BRONZE, SLATE, SLATE, BRONZE]
+        [(0.16, 0.27), (0.26, 0.25), (0.34, 0.21), (0.72, 0.28), (0.8, 0.29)], [GOLD, GUNMETAL, GUNMETAL, GOLD]
     )
     yield greave.creased(30).shaded(0.5, 1).moved(0.405).across({"foot.L": 0.1, "shin.L": 0.34})
-    knee = plate(oval(0.2, 0.27, 4), [(-0.1, 0.9), (0, 1), (0.04, 0.75), (0.2, 0)], [BRONZE, BRONZE, SLATE])
+    knee = plate(oval(0.2, 0.27, 4), [(-0.1, 0.9), (0, 1), (0.04, 0.75), (0.2, 0)], [GOLD, GOLD, GUNMETAL])
     yield knee.moved(0.385, 0.88, 0.27).on("shin.L")
     yield (
-        lathe([(0, 0.28, 0.42, 0.13), (0.1, 0.27, 0.4, 0.13), (0.27, 0.18, 0.2, 0.02)], SLATE)
+        lathe([(0, 0.28, 0.42, 0.13), (0.1, 0.27, 0.4, 0.13), (0.27, 0.18, 0.2, 0.02)], GUNMETAL)
         .creased(30)
         .shaded(0.4, 1)
         .moved(0.42)
         .on("foot.L")
     )
-    yield spike((0.42, 0.08, 0.44), (0.42, 0.1, 0.76), 0.09, BRONZE, 4).on("foot.L")
+    yield spike((0.42, 0.08, 0.44), (0.42, 0.1, 0.76), 0.09, GOLD, 4).on("foot.L")
 
 
 def _sword() -> Iterator[Part]:

@@ -95,7 +95,7 @@ RAMMING: Pose = {
     "hand.L.at": (0.45, 1.85, 1.7),
     "hand.L": (-90, -60, 0),
     "hand.R.at": (-1.5, 1.7, -0.1),
-    "hand.R": (4, -150, 0),
+    "hand.R": (-4, -165, 0),
 }
 
 
@@ -103,18 +103,18 @@ def _rush(phase: float) -> Pose:
     return {**RAMMING, **running(RIG, RUSH, phase, lean=46, twist=6), **_cape(24 + 9 * wave(2 * phase, 0.1))}
 
 
-def _grasp(x: float, y: float, z: float, pitch: float) -> Pose:
-    """Both hands on the hilt, with the blade tipped down from straight ahead by `pitch`."""
+def _grasp(x: float, y: float, z: float, pitch: float, roll: float = 0) -> Pose:
+    """Both hands on the hilt, with the blade tipped down from straight ahead by `pitch`. A `roll` shows its flat."""
     right = array((x, y, z))
     return {
         "hand.R.at": right,
-        "hand.R": (pitch, 0, 0),
+        "hand.R": (pitch, 0, roll),
         "hand.L.at": right - euler(pitch) @ Z * 0.38,
         "hand.L": (pitch, 0, 0),
     }
 
 
-LUNGE: Pose = {"foot.L.at": (0.62, 0.2, 0.95), "foot.R.at": (-0.6, 0.3, -0.35), "foot.R": (20, -26, 0)}
+LUNGE: Pose = {"foot.L.at": (0.62, 0.2, 0.95), "foot.R.at": (-0.6, 0.38, -0.45), "foot.R": (20, -26, 0)}
 STAMP: Pose = {"foot.L.at": (0.6, 0.62, 0.55), "foot.L": (-10, 14, 0)}
 TOWERING: Pose = {
     **_fire(1),
@@ -136,9 +136,16 @@ SLAM = keyed(
     STANCE,
     {
         0.12: {**_grasp(-0.1, 2, 1.15, -30), "hips.move": (0, -0.25, 0), "chest": (12, 0, 0)},
-        0.3: {**TOWERING, **_grasp(0, 3.95, 0.45, -100), **_cape(10)},
-        0.46: {**TOWERING, **_grasp(0, 4, 0.3, -118), **_cape(16), "jaw": (14, 0, 0)},
-        0.53: {**TOWERING, **STAMP, **_grasp(0, 3.95, 0.1, -145), **_cape(20), "chest": (-22, 0, 0), "jaw": (26, 0, 0)},
+        0.3: {**TOWERING, **_grasp(0, 3.95, 0.45, -92, 80), **_cape(10)},
+        0.46: {**TOWERING, **_grasp(0, 4.05, 0.25, -108, 80), **_cape(16), "jaw": (14, 0, 0)},
+        0.53: {
+            **TOWERING,
+            **STAMP,
+            **_grasp(0, 3.95, 0.1, -140, 35),
+            **_cape(20),
+            "chest": (-22, 0, 0),
+            "jaw": (26, 0, 0),
+        },
         0.57: {
             **STAMP,
             **_fire(1),
@@ -180,8 +187,8 @@ def _scythe(bearing: float, lead: float, rise: float, crouch: float) -> Pose:
 SWEEP = keyed(
     STANCE,
     {
-        0.26: {**_scythe(-110, -5, 14, 0.2), **_fire(0.8), **_cape(4, 8)},
-        0.46: {**_scythe(-128, -12, 20, 0.3), **_fire(1), **_cape(2, 4), "jaw": (14, 0, 0)},
+        0.26: {**_scythe(-100, 0, 16, 0.2), **_fire(0.8), **_cape(4, 8)},
+        0.46: {**_scythe(-116, -4, 22, 0.3), **_fire(1), **_cape(2, 4), "jaw": (14, 0, 0)},
         0.52: {**_scythe(-135, -25, 14, 0.25), **STAMP, **_fire(1), **_cape(6, 6)},
         0.565: {**_scythe(-70, -25, -6, 0.42), **LUNGE, **_fire(1.2), **_cape(14, 16)},
         0.6: {**_scythe(0, 0, -12, 0.52), **LUNGE, **_fire(1.2), **_cape(26, 20), "jaw": (26, 0, 0)},
@@ -199,10 +206,10 @@ COILED: Pose = {
     "chest": (32, -8, 0),
     "head": (-30, 8, 0),
     "hand.L.at": (0.9, 0.5, 1.1),
-    "hand.R.at": (-1.5, 1.8, -0.3),
-    "hand.R": (-22, -150, 0),
+    "hand.R.at": (-1.3, 1.8, -0.4),
+    "hand.R": (-24, -172, 0),
 }
-PAWED: Pose = {**COILED, "foot.R.at": (-0.6, 0.4, -1.15), "foot.R": (40, -10, 0)}
+PAWED: Pose = {**COILED, "foot.R.at": (-0.6, 0.58, -1.15), "foot.R": (40, -10, 0)}
 
 CHARGE = keyed(
     STANCE,
@@ -261,10 +268,10 @@ STAGGERED: Pose = {
     "hand.R": (2, -50, -15),
 }
 KNEELING: Pose = {
-    **symmetric({"foot.L.at": (0.5, 0.42, -0.62), "foot.L": (70, 0, 0)}),
+    **symmetric({"foot.L.at": (0.5, 0.72, -0.62), "foot.L": (70, 0, 0)}),
     **_cape(2),
     "cape2": (42, 0, 0),
-    "hips.move": (0, -0.62, 0),
+    "hips.move": (0, -0.52, 0),
     "chest": (14, 0, 0),
     "head": (26, 0, 0),
     "hand.L.at": (0.3, 1.65, 0.95),
@@ -273,7 +280,7 @@ KNEELING: Pose = {
     "flame.grow": (-0.3, -0.4, -0.3),
 }
 FALLEN: Pose = {
-    **symmetric({"foot.L.at": (0.6, 0.25, 0.25), "foot.L": (60, 0, 0), "hand.L.at": (1.7, 3.3, 0.45)}),
+    **symmetric({"foot.L.at": (0.6, 0.22, -0.05), "foot.L": (60, 0, 0), "hand.L.at": (1.7, 3.3, 0.45)}),
     "root": (88, 0, 0),
     "root.move": (0, -0.85, 0.7),
     "hips": (0, 0, 0),

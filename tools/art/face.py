@@ -69,8 +69,8 @@ def scalp(paint: Swatch) -> Part:
 def lock(paint: Swatch, start: tuple[float, float], end: tuple[float, float], width: float, flare: float) -> Part:
     """A lock that lies on the skull between two (yaw, elevation) bearings, and whose tip lifts off by `flare`."""
     path = []
-    for t, girth, height in ((0, 0.6, -0.02), (0.35, 1, 0.02), (0.7, 0.75, 0.025), (1, 0, 0)):
+    for t, girth, height in ((0, 0.6, -0.025), (0.25, 0.95, 0.012), (0.52, 0.95, 0.022), (0.78, 0.6, 0.018), (1, 0, 0)):
         yaw, elevation = mix(start, end, t)
         path.append((*(MIDDLE + euler(-elevation, yaw) @ Z * (0.245 + height + flare * t * t)), width * girth))
     outward = euler(-start[1], start[0]) @ Z
-    return tube(path, paint, 4, flat=0.5, facing=outward, caps=False).creased(80).shaded(0.45, 0.95).on("head")
+    return tube(path, paint, 4, flat=0.5, facing=outward, caps=False).smooth().shaded(0.5, 1.05).on("head")

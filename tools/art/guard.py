@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from tools.art.kit.biped import biped, running
+from tools.art.kit.biped import biped, draped, running
 from tools.art.kit.gltf import Model
 from tools.art.kit.motion import Clip, Gait, keyed, wave
 from tools.art.kit.part import Part, both_sides
@@ -33,8 +33,9 @@ def _helm() -> Iterator[Part]:
 
 
 def _trunk() -> Iterator[Part]:
-    profile = [(0.42, 0.36, 0.28), (0.72, 0.27, 0.21), (0.83, 0.27, 0.22), (1.15, 0.39, 0.29), (1.38, 0.24, 0.2)]
-    trunk = lathe(profile, [WINE, BRONZE, SLATE, SLATE]).creased(35).shaded(0.25, 1).across({"hips": 0.8, "chest": 1})
+    profile = [(0.42, 0.4, 0.3), (0.72, 0.3, 0.22), (0.83, 0.29, 0.22), (1.15, 0.39, 0.29), (1.38, 0.24, 0.2)]
+    trunk = lathe(profile, [WINE, BRONZE, SLATE, SLATE]).creased(35).shaded(0.25, 1)
+    trunk = draped(trunk, hem=0.35, waist=0.76, chest=1)
     yield trunk
     vents = [
         stroke([(0.02, y, 0.024), (reach, y + 0.06, 0.01)], EMBER)
@@ -50,7 +51,7 @@ def _limbs() -> Iterator[Part]:
     arm = tube([(0.38, 1.26, 0, 0.08), (0.46, 0.96, 0, 0.11), (0.525, 0.72, 0, 0.075)], SLATE, 5, caps=False)
     yield arm.shaded(1, 0.6).across({"forearm.L": 0.9, "arm.L": 1.02})
     yield ball(0.115, ASH, 5, 3).moved(*FIST).shaded(0.2, 0.6).on("hand.L")
-    leg = lathe([(0.08, 0.09), (0.39, 0.125), (0.62, 0.1)], [ASH, SLATE], 5, caps=False).moved(0.185)
+    leg = lathe([(0.08, 0.09), (0.39, 0.125), (0.6, 0.07)], [ASH, SLATE], 5, caps=False).moved(0.185)
     yield leg.shaded(0.2, 0.7).across({"foot.L": 0.08, "shin.L": 0.32, "thigh.L": 0.46})
     yield lathe([(0, 0.14, 0.22, 0.07), (0.16, 0.09, 0.1)], SLATE, 5).creased(35).shaded(0.5, 1).moved(0.2).on("foot.L")
 
@@ -60,6 +61,7 @@ def _shield() -> Iterator[Part]:
     outline = [(0, -0.7), *half, (0, 0.46), *[(-x, y) for x, y in reversed(half)]]
     layers = [(0, 1), (0.06, 0.97), (0.05, 0.84), (0.14, 0)]
     board = plate(outline, layers, [BRONZE, BRONZE, SLATE]).shaded(0.5, 1)
+    board = board.painted(LEATHER, lambda _, normal: normal[2] < -0.9)
     eye = polygon([(0.08, 0.1, 0), (0.2, 0.12, 0), (0.29, 0.28, 0)], FLAME)
     maw = stroke([(0, -0.3, 0.04), (0.09, -0.2, 0.04), (0.16, -0.3, 0.035), (0.26, -0.12, 0)], EMBER)
     boss = spike((0, 0, 0.1), (0, 0, 0.34), 0.085, BONE, 4)

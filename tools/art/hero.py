@@ -9,9 +9,9 @@ from tools.art import face, hero_clips, hero_skills
 from tools.art.kit.gltf import Model, Socket
 from tools.art.kit.part import Part, both_sides
 from tools.art.kit.rig import Joint, Rig
-from tools.art.kit.shapes import ball, block, lathe, loft, oval, plate, project, stroke, tube
+from tools.art.kit.shapes import ball, block, lathe, loft, oval, patch, plate, project, stroke, tube
 from tools.art.kit.space import Array, Y, Z
-from tools.art.palette import BLUE, CRIMSON, EMBER, GOLD, HAIR, INK, LEATHER, NAVY, SKIN, STEEL
+from tools.art.palette import BLUE, CRIMSON, ELIXIR, EMBER, GLASS, GOLD, HAIR, INK, LEATHER, NAVY, SKIN, STEEL
 from tools.art.weapons import BLADE_BASE, BLADE_TIP
 
 RIG = Rig(
@@ -65,7 +65,9 @@ def _hair() -> Iterator[Part]:
     yield face.lock(HAIR, (10, 70), (-42, 12), 0.08, 0.02)
     yield face.lock(HAIR, (25, 62), (48, 14), 0.07, 0.025)
     yield face.lock(HAIR, (10, 45), (-5, 115), 0.085, 0.06)
+    yield face.lock(HAIR, (180, 100), (180, 30), 0.085, 0.02)
     yield from both_sides(
+        face.lock(HAIR, (105, 80), (165, 30), 0.08, 0.02),
         face.lock(HAIR, (55, 58), (68, -24), 0.062, 0.015),
         face.lock(HAIR, (60, 70), (100, 6), 0.085, 0.07),
         face.lock(HAIR, (35, 55), (140, 46), 0.085, 0.075),
@@ -74,16 +76,20 @@ def _hair() -> Iterator[Part]:
     )
 
     yield tube([(0, 1.64, -0.2, 0.072), (0, 1.705, -0.31, 0.066)], CRIMSON, 8, facing=Y).on("head")
-    tail = [(0, 1.68, -0.27, 0.04), (0, 1.735, -0.36, 0.085), (0, 1.68, -0.46, 0.095), (0, 1.54, -0.49, 0.065)]
+    tail = [(0, 1.68, -0.27, 0.04), (0, 1.72, -0.34, 0.072), (0, 1.715, -0.41, 0.09), (0, 1.65, -0.47, 0.092)]
+    tail += [(0, 1.55, -0.49, 0.072), (0, 1.46, -0.5, 0.04)]
     wisp = [(0.02, 1.69, -0.3, 0.03), (0.07, 1.7, -0.39, 0.055), (0.09, 1.6, -0.44, 0.045), (0.12, 1.48, -0.46, 0)]
-    for strand in [tube([*tail, (0, 1.38, -0.55, 0)], HAIR, 6, facing=Y), *both_sides(tube(wisp, HAIR, 4, facing=Y))]:
-        yield strand.creased(70).shaded(0.5, 1).across({"head": -0.27, "hair": -0.36}, Z)
+    for strand in [tube([*tail, (0, 1.38, -0.55, 0)], HAIR, 7, facing=Y), *both_sides(tube(wisp, HAIR, 4, facing=Y))]:
+        yield strand.smooth().shaded(0.5, 1).across({"head": -0.27, "hair": -0.36}, Z)
 
 
 def _cuirass() -> Iterator[Part]:
     profile = [(0.86, 0.175, 0.135), (0.94, 0.19, 0.15, 0.01), (1.06, 0.235, 0.185, 0.02), (1.17, 0.23, 0.16, 0.01)]
     cuirass = lathe([*profile, (1.25, 0.12, 0.1)], STEEL, 12, 0.15).across({"hips": 0.84, "chest": 0.96})
     yield cuirass.creased(40).shaded(0.35, 1)
+    trim = [(0, 0.97, 0.011), (0.06, 0.99, 0.011), (0.11, 1.025, 0.011), (0.15, 1.06, 0.011), (0.19, 1.11, 0.008)]
+    rivets = [patch(oval(0.011, 0.011, 5), GOLD, 0.01).moved(x, y) for x, y in ((0.06, 0.92), (0.125, 0.945))]
+    yield from both_sides(*(project(mark.shaded(0.7, 1), cuirass, 0.008) for mark in (stroke(trim, GOLD), *rivets)))
     yield plate(oval(0.06, 0.075, 4), [(0, 1), (0.025, 0.85)], GOLD).moved(0, 1.06, 0.19).on("chest")
     yield plate(oval(0.034, 0.045, 4), [(0, 1), (0.02, 0)], EMBER).moved(0, 1.06, 0.215).on("chest")
 
@@ -95,6 +101,11 @@ def _cuirass() -> Iterator[Part]:
 
 def _tunic() -> Iterator[Part]:
     yield block((0.1, 0.11, 0.07), LEATHER, 0.02).turned(yaw=-58).moved(-0.2, 0.78, 0.11).on("hips")
+    yield ball(0.016, GOLD, 4, 2).moved(z=0.04).turned(yaw=-58).moved(-0.2, 0.79, 0.11).on("hips")
+    flask = lathe(
+        [(0, 0), (0.02, 0.04), (0.065, 0.042), (0.095, 0.016), (0.135, 0.02)], [ELIXIR, ELIXIR, GLASS, GOLD], 6
+    )
+    yield flask.smooth().turned(pitch=-12).moved(0.15, 0.71, 0.19).on("hips")
     yield ball((0.18, 0.13, 0.13), NAVY, 8, 3).moved(0, 0.74, 0).on("hips")
 
     # Each half of the tunic's skirt follows its own thigh, so a raised knee does not come through it.
@@ -167,7 +178,15 @@ def _leg() -> Iterator[Part]:
     yield trousers.moved(0.12).shaded(1, 0.5).across({"shin.L": 0.38, "thigh.L": 0.49})
     boot = lathe([(0.08, 0.078), (0.17, 0.068), (0.3, 0.084), (0.295, 0.1), (0.38, 0.108), (0.375, 0.06)], LEATHER)
     yield boot.moved(0.13).creased(50).shaded(0.5, 1).across({"foot.L": 0.08, "shin.L": 0.18})
-    yield ball((0.068, 0.078, 0.045), STEEL, 6, 4).moved(0.126, 0.42, 0.075).creased(45).on("shin.L")
+    knee = plate(oval(0.07, 0.088, 6), [(-0.04, 0.9), (0, 1), (0.008, 0.8), (0.04, 0)], [GOLD, GOLD, STEEL])
+    yield knee.shaded(0.6, 1).moved(0.126, 0.42, 0.095).on("shin.L")
+    greave = plate(
+        [(0, -0.1), (0.048, -0.08), (0.062, 0.08), (0, 0.1), (-0.062, 0.08), (-0.048, -0.08)],
+        [(-0.04, 1), (0, 0.9), (0.03, 0)],
+        STEEL,
+    )
+    yield greave.shaded(0.5, 0.9).turned(pitch=9).moved(0.13, 0.24, 0.088).on("shin.L")
+    yield lathe([(0.18, 0.078), (0.21, 0.081)], GOLD, caps=False).moved(0.13).on("shin.L")
 
     rows = [(0, 0.088, 0.15, 0.05), (0.03, 0.09, 0.153, 0.05), (0.032, 0.082, 0.143, 0.05), (0.085, 0.08, 0.135, 0.045)]
     shoe = lathe([*rows, (0.135, 0.06, 0.07, 0.005)], [INK, INK, LEATHER, LEATHER], 10, 0.25).shaded(0.5, 0.95)

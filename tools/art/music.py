@@ -29,7 +29,7 @@ WALTZ = (
     "Am  C5:2 E5:2 A5:2",
     "Em  G5:3 F#5 E5:2",
     "D   D5 E5 F#5:2 A5:2",
-    "G   G5:5",
+    "G   G5:4 D5 C5",
 )
 WALTZ_MIDDLE = (
     "Em  B5:3 A5 G5:2",
@@ -147,8 +147,7 @@ def village_music() -> Array:
         for quaver in (2, 4):
             for string, degree in enumerate((3, 4, 5)):
                 loop.play(band.lute(bar.chord(degree)), bar.at(quaver) + 0.014 * string, 0.17, -0.4)
-        if part == 2:
-            _pad(loop, bar, 0.035)
+        _pad(loop, bar, 0.04 if part == 2 else 0.018)
     return loop.mix(0.55, echo=1.5, wet=1)
 
 

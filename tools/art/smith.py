@@ -19,8 +19,8 @@ STANCE: Pose = {
     "head": (4, 0, 0),
     "hand.L.at": (0.29, 0.84, 0.05),
     "hand.L": (0, 0, -60),
-    "hand.R.at": (-0.33, 1.08, 0.26),
-    "hand.R": (-142, 12, 0),
+    "hand.R.at": (-0.3, 1.1, 0.25),
+    "hand.R": (-142, 4, 0),
 }
 IDLE = keyed(
     STANCE,

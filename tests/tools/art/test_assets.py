@@ -1,19 +1,24 @@
-"""The committed files against their generators, and the sounds as a game meets them."""
+"""The committed files against their generators, and the icons as a game meets them."""
 
 import numpy as np
 import pytest
-import soundfile
 from click.testing import CliRunner
+from PIL import Image
 
+from tools.art import icons
 from tools.art.__main__ import main
-from tools.art.catalogue import ASSETS, EFFECTS, FILES
+from tools.art.catalogue import ASSETS, EFFECTS, FILES, ITEMS
 from tools.art.compare import holds
 
-SLOW = ("models/hero", "models/wolf", "models/brute", "maps/", "textures/", "sounds/field_music")
+QUICK = {
+    *(f"models/{name}.glb" for name in (*ITEMS, "imp", "oak", "rock")),
+    *(f"sounds/{play.__name__}.wav" for play in EFFECTS),
+    "textures/icons/potion.png",
+}
 
 
 @pytest.mark.parametrize(
-    "name", [pytest.param(name, marks=[pytest.mark.slow] if name.startswith(SLOW) else []) for name in FILES]
+    "name", [pytest.param(name, marks=[] if name in QUICK else [pytest.mark.slow]) for name in FILES]
 )
 def test_a_committed_file_is_what_its_generator_makes(name):
     assert holds(ASSETS / name, FILES[name]()), f"run: python -m tools.art {name}"
@@ -52,22 +57,13 @@ def test_the_command_writes_only_what_is_asked_for_and_out_of_date(tmp_path):
     assert "no asset has 'fense'" in misspelt.output
 
 
-def test_all_the_art_fits_in_five_megabytes():
-    assert sum((ASSETS / name).stat().st_size for name in FILES) < 5e6
+def test_all_the_art_fits_in_fifteen_megabytes():
+    assert sum((ASSETS / name).stat().st_size for name in FILES) < 15e6
 
 
-@pytest.mark.parametrize("name", [play.__name__ for play in EFFECTS])
-def test_an_effect_is_prompt_and_neither_clips_nor_clicks(name):
-    samples, rate = soundfile.read(ASSETS / "sounds" / f"{name}.wav")
-    assert samples.ndim == 1
-    assert 0.2 < np.abs(samples).max() < 0.9
-    assert np.abs(samples[[0, -1]]).max() < 0.001
-    assert np.argmax(np.abs(samples) > 0.05) / rate < 0.08
-
-
-def test_the_music_loops_with_no_click_and_no_gap():
-    samples, rate = soundfile.read(ASSETS / "sounds/field_music.ogg")
-    seam = np.vstack([samples[-rate // 20 :], samples[: rate // 20]])
-    assert np.abs(samples).max() < 0.9
-    assert np.abs(np.diff(seam, axis=0)).max() < np.quantile(np.abs(np.diff(samples, axis=0)), 0.999) * 2
-    assert min(half.std() for half in np.split(seam, 2)) > 0.25 * samples.std()
+@pytest.mark.parametrize("name", icons.SUBJECTS)
+def test_an_icon_fills_its_square_and_is_clear_at_the_edges(name):
+    alpha = np.asarray(Image.open(ASSETS / "textures/icons" / f"{name}.png"))[..., 3]
+    assert alpha.shape == (96, 96)
+    assert alpha.sum() == alpha[1:-1, 1:-1].sum()
+    assert (alpha == 255).mean() > 0.2

@@ -1,8 +1,11 @@
-"""What two-legged characters share: a skeleton, and the way it runs."""
+"""What two-legged characters share: a skeleton, the way it runs, and skirts that follow it."""
+
+from dataclasses import replace
 
 from tools.art.kit.motion import Gait, wave
+from tools.art.kit.part import Part
 from tools.art.kit.rig import Joint, Pose, Rig
-from tools.art.kit.space import Vector, mix
+from tools.art.kit.space import Vector, mix, ramp
 
 
 def biped(*more: Joint, hip: Vector, ankle: Vector, shoulder: Vector, hand: Vector, neck: Vector) -> Rig:
@@ -19,7 +22,15 @@ def biped(*more: Joint, hip: Vector, ankle: Vector, shoulder: Vector, hand: Vect
         Joint("shin.L", "thigh.L", mix(hip, ankle, 0.5)),
         Joint("foot.L", "shin.L", ankle, bends=(0.15, 0, 1)),
     )
-    return Rig(*body.joints.values(), *more)
+    return Rig(*body.joints.values(), *more)  # in two steps, since `more` may hang on the right side
+
+
+def draped(garment: Part, hem: float, waist: float, chest: float) -> Part:
+    """Skin a tunic to the spine, and each side of its skirt to that thigh, so that a knee does not come through."""
+    x, y, _ = garment.points.T
+    below, above, left = ramp(y, waist, hem), ramp(y, waist, chest), ramp(x, -0.1, 0.1)
+    weights = {"chest": above, "hips": 1 - above - below, "thigh.L": below * left, "thigh.R": below * (1 - left)}
+    return replace(garment, weights=weights)
 
 
 def running(rig: Rig, gait: Gait, phase: float, lean: float, twist: float) -> Pose:
