@@ -27,7 +27,7 @@ def build_level(owner: Owner, maze: Maze) -> Level:
 
 def build_door(maze: Maze) -> MapObject:
     shape = Shape.box(centre(maze.door), (_CELL, 0.8), _yaw_to_stairs(maze))
-    return MapObject(shape, "door", model="models/dungeon_door.glb", solid=True, blocks_camera=False)
+    return MapObject(shape, model="models/dungeon_door.glb", solid=True, blocks_camera=False)
 
 
 def _yaw_to_stairs(maze: Maze) -> float:
@@ -56,7 +56,8 @@ def _ways_out(maze: Maze) -> list[MapObject]:
 
 
 def _spawns(maze: Maze) -> list[MapObject]:
-    named = [("hero", centre(maze.start) + np.array((0, 1.5))), ("key", centre(maze.key))]
+    before_door = centre(maze.door) - np.subtract(maze.stairs, maze.door)
+    named = [("hero", centre(maze.start) + np.array((0, 1.5))), ("key", centre(maze.key)), ("door", before_door)]
     lairs = maze.passages[_QUIET_ROOMS::2]
     named += [(_LAIRS[index % len(_LAIRS)], centre(room)) for index, room in enumerate(lairs)]
     return [MapObject(Shape.point(place), name, "spawn") for name, place in named]

@@ -15,7 +15,7 @@ from game.rules.vectors import Array, lengths, scatter, unit
 from game.tables import Pack
 
 _BREATHING_ROOM = 9.0  # no foe appears nearer to the hero than this, if there is room farther off
-_HEALING_PER_KILL = 0.004
+_HEALING_PER_KILL = 0.003
 _MOST_NUMBERS = 12  # over one blow's victims; more could not be read
 
 

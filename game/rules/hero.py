@@ -1,5 +1,7 @@
 """The hero, who runs, rolls, fights, drinks and gets hurt."""
 
+from typing import get_args
+
 import numpy as np
 from pyglm import glm
 
@@ -8,9 +10,9 @@ from game.rules.blows import foes_before, land
 from game.rules.journal import Journal
 from game.rules.missiles import Missiles
 from game.rules.vectors import Array, lengths
-from game.tables import Move
+from game.tables import Move, Weapon
 
-WEAPONS = ("sword", "hammer")
+WEAPONS: tuple[Weapon, ...] = get_args(Weapon)
 SKILLS = ("spin", "bolt")  # each is an item, a move and an action
 _RUN_SPEED, _ROLL_SPEED, _DRINKING_SPEED = 6.0, 9.5, 2.5
 _ROLL_REST = 0.2  # or one could roll for ever, and never be hurt
@@ -119,7 +121,7 @@ class Hero:
         self.figure.play("drink", restart=True)
         self._owner.sound.play("drink", priority=1)
 
-    def wield(self, weapon: str) -> None:
+    def wield(self, weapon: Weapon) -> None:
         if self._grip:
             self._grip.release()
         self._journal.progress.weapon = weapon

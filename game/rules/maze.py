@@ -7,9 +7,9 @@ import numpy as np
 from game.rules.vectors import Array
 
 Cell = tuple[int, int]  # x, z
-_ROOMS = 7  # along each side. Rooms lie on odd cells, with a wall or a gap between each two
+_ROOMS = 9  # along each side. Rooms lie on odd cells, with a wall or a gap between each two
 _WAYS = ((1, 0), (-1, 0), (0, 1), (0, -1))
-_SHORT_CUTS = 5
+_SHORT_CUTS = 6
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,7 @@ from collections import Counter
 from dataclasses import dataclass, field
 
 from engine import Owner, SaveError, SaveSlots
-from game.tables import AreaName, Tables
+from game.tables import AreaName, Tables, Weapon
 
 _SLOT = "journey-"
 
@@ -20,7 +20,7 @@ class Progress:
     xp: int = 0
     wounds: float = 0.0
     items: dict[str, int] = field(default_factory=dict)
-    weapon: str = "sword"
+    weapon: Weapon = "sword"
     maze_seed: int = 0
     chests: set[int] = field(default_factory=set)
     """Those that have been opened."""
@@ -56,8 +56,8 @@ class Journeys:
         progress, tables = self._slots.read(f"{_SLOT}{number}"), self._tables
         if progress is None:
             raise SaveError(f"{_SLOT}{number}", "is gone; begin a new game")
-        known = {*tables.quests.value.ids, *tables.items.value.ids}
-        if unknown := {progress.quest, progress.weapon, *progress.items} - known:
+        unknown = {progress.quest} - {*tables.quests.value.ids} | {*progress.items} - {*tables.items.value.ids}
+        if unknown:
             raise SaveError(f"{_SLOT}{number}", f"names {min(unknown)!r}, which no table has; put that row back")
         progress.journey = number  # the file may be a copy of another
         return progress

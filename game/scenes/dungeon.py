@@ -29,7 +29,7 @@ class Dungeon(Area):
     def furnish(self) -> None:
         if not self.journal.has_reached("king"):
             self._door = build_door(self.maze)
-            self._lock = Spot(self._door.position, "prompts.door", self._try_door)
+            self._lock = Spot(self.owner.map.object("door").position, "prompts.door", self._try_door)
             self.owner.map.add(self._door)
             self.spots.append(self._lock)
         for number, room in enumerate(self.maze.dead_ends):

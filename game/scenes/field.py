@@ -4,6 +4,8 @@ from engine import MapObject
 from game.scenes.area import Area
 from game.tables import Quest
 
+_THIN = 100  # a horde that has dwindled to this is made up again
+
 
 class Field(Area):
     name = "field"
@@ -17,6 +19,13 @@ class Field(Area):
             self.owner.sound.play("roar", pitch=0.6, priority=2)
             self.owner.sound.play_music("boss_music")
             self.owner.camera.shake(0.2, 1.5)
+
+    def step(self, dt: float) -> None:
+        super().step(dt)
+        quest = self.journal.quest
+        if quest.goal == "rout" and len(self.owner.mob.living()) < min(_THIN, quest.count - self.progress.count):
+            self.journal.announce("news.wave")
+            self.begin_quest(quest, midway=True)
 
     def quest_done(self, done: Quest) -> None:
         if done.goal == "rout":

@@ -1,0 +1,49 @@
+import numpy as np
+import pytest
+from pyglm import glm
+
+from engine import Level, MapObject, Scene, Shape, Terrain
+from game.looks import Look
+from game.looks.areas import AREAS
+
+EYE, HERO = (20, 4.6, 12), (20, 1, 20)
+
+
+class Lawn(Scene):
+    def __init__(self, area, *props):
+        self.area, self.props = area, props
+
+    def enter(self):
+        self.owner.map.use(Level(Terrain(np.zeros((41, 41)), (40, 40)), self.props))
+        self.look = Look(self.owner, self.area)
+        self.owner.camera.fixed(EYE, HERO)
+
+    def draw(self, draw, alpha):
+        self.look.draw(draw)
+
+
+def prop(name, place, yaw=0, **settings):
+    return MapObject(Shape.point(place, yaw), class_name="prop", model=f"models/{name}.glb", **settings)
+
+
+def lights(run):
+    run.owner.frame()
+    return np.concatenate([batch.positions for batch in run.owner.draw.lights])
+
+
+@pytest.mark.parametrize("area", AREAS)
+def test_every_copy_of_a_torch_gives_light(play, area):
+    run = play(Lawn(area, prop("torch", (1, 1), copies=np.array([(17, 19), (21, 23)]))))
+    assert lights(run) == pytest.approx(np.array([(18, 2.25, 20), (22, 2.25, 24)]))
+
+
+def test_a_light_follows_its_props_turn_and_scale(play):
+    run = play(Lawn("dungeon", prop("stairs", (20, 20), glm.half_pi(), scale=2)))
+    assert lights(run) == pytest.approx(np.array([(18.2, 4, 20)]), abs=1e-4)
+
+
+@pytest.mark.parametrize(("z", "is_drawn"), [(15, False), (21, True)])
+def test_a_tree_between_the_camera_and_the_hero_is_not_drawn(play, z, is_drawn):
+    picture = play(Lawn("village", prop("maple", (20, z))), size=(160, 90), driver="auto").screenshot()
+    crown = picture[..., 0] > 1.8 * picture[..., 1]
+    assert (crown.mean() > 0.02) == is_drawn

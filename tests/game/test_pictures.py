@@ -1,0 +1,8 @@
+import pytest
+
+from game import GAME
+
+
+@pytest.mark.parametrize("scene", GAME.scenes)
+def test_each_scene_looks_as_it_did(play, golden, scene):
+    golden.check(scene, play(scene, seed=1, steps=30, size=(320, 180)).frame())

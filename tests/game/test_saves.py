@@ -1,0 +1,100 @@
+import json
+from dataclasses import replace
+
+import pytest
+
+from game.ui.death import DeathScreen
+from tests.game.staging import KIT, stand_by, tap, texts, visit
+
+AREAS = {"village": "smith", "field": "wolves", "dungeon": "key", "boss": "king"}
+
+
+def resume(play, *keys):
+    run = play("title")
+    tap(run, "enter", *keys)
+    run.until(lambda: run.scene.names != ("title",))
+    return run
+
+
+@pytest.mark.parametrize(("area", "quest"), AREAS.items())
+def test_entering_an_area_saves_and_the_title_continues_there(play, area, quest):
+    had = {"journey": 1, "xp": 222, "wounds": 9, "weapon": "hammer", "maze_seed": 5, "items": KIT | {"coin": 7}}
+    saved = visit(play, area, quest, **had).current.progress
+    run = resume(play)
+    assert run.scene.names == (area,)
+    assert replace(run.current.progress, seconds=0) == replace(saved, seconds=0)
+
+
+def test_a_portal_saves_the_place_of_arrival(play):
+    run = visit(play, "village", journey=1)
+    run.step()
+    run.current.hero.figure.teleport(run.map.object("to_field").position)
+    run.until(lambda: run.scene.names == ("field",))
+    run = resume(play)
+    assert run.current.hero.place == run.map.object("from_village").position
+
+
+def test_the_shrine_heals_and_saves(play):
+    run = visit(play, "village", journey=1, wounds=50)
+    run.current.journal.give("coin", 33)
+    stand_by(run, run.map.object("shrine").position)
+    tap(run, "interact")
+    area = resume(play).current
+    assert (area.hero.health, area.journal.owns("coin"), area.progress.spawn) == (100, 33, "shrine")
+
+
+@pytest.mark.parametrize("scene", [*AREAS, "ending"])
+def test_a_scene_started_on_its_own_saves_nothing(play, user_dir, scene):
+    play(scene, steps=2).owner.all_free()
+    assert not list(user_dir.glob("saves/*"))
+
+
+def test_a_new_game_leaves_the_old_one_to_choose(play):
+    visit(play, "boss", "king", journey=1)
+    run = play("title")
+    tap(run, "up", "enter")
+    run.until(lambda: run.scene.names == ("village",))
+    assert resume(play, "down", "enter").scene.names == ("boss",)
+
+
+@pytest.mark.parametrize(
+    "damage", [None, {"quest": "lost"}, {"area": "moon"}, {"items": {"axe": 1}}, {"weapon": "key"}]
+)
+def test_a_save_that_cannot_be_used_is_named_and_kept(play, user_dir, damage):
+    visit(play, "village", journey=1)
+    path = user_dir / "saves/journey-1.json"
+    save = json.loads(path.read_text())
+    del save["checksum"]
+    path.write_text(text := json.dumps(save | {"data": save["data"] | damage}) if damage else "{")
+    run = play("title")
+    tap(run, "enter", "enter")
+    assert "This save cannot be read" in texts(run)
+    assert text in [file.read_text() for file in path.parent.iterdir()]
+
+
+def test_a_save_that_cannot_be_written_is_told(play, user_dir):
+    user_dir.mkdir(exist_ok=True)
+    (user_dir / "saves").write_text("a file, where the folder should be")
+    assert "The game could not be saved." in texts(visit(play, "village", journey=1))
+
+
+@pytest.mark.parametrize(("area", "keys"), [("field", ()), ("dungeon", ("enter",)), ("boss", ("pad_a",))])
+def test_death_costs_gold_and_leads_back_into_the_scene(play, area, keys):
+    run = visit(play, area, AREAS[area], items={"sword": 1, "coin": 100}, xp=40)
+    first = run.current
+    first.hero.hurt(1000, (0, 0))
+    run.until(lambda: isinstance(run.current, DeathScreen))
+    tap(run, *keys)
+    run.until(lambda: run.scene.names == (area,), limit=60 if keys else 600)
+    again = run.current
+    assert again is not first
+    assert (again.hero.health, again.progress.xp, again.progress.deaths) == (110, 40, 1)
+    assert again.progress.items == {"sword": 1, "coin": 75, "potion": 2}
+
+
+def test_the_pause_menu_saves_on_the_way_to_the_title(play):
+    run = visit(play, "village", journey=1)
+    run.current.journal.give("coin", 5)
+    tap(run, "pause", "down", "down", "enter")
+    run.until(lambda: run.scene.names == ("title",))
+    assert resume(play).current.journal.owns("coin") == 5
