@@ -80,7 +80,7 @@ class Image:
             mode, arguments = _BLOCK_DECODERS[self.format]
             size = max(1, self.width >> mip), max(1, self.height >> mip)
             return np.asarray(PIL.Image.frombytes(mode, size, data.tobytes(), "bcn", arguments).convert("RGBA"))
-        return (np.nan_to_num(self.to_floats(layer, mip)).clip(0, 1) * 255 + 0.5).astype(np.uint8)
+        return np.asarray(np.nan_to_num(self.to_floats(layer, mip)).clip(0, 1) * 255 + 0.5, np.uint8)
 
     def to_floats(self, layer: int = 0, mip: int = 0) -> NDArray[np.float32]:
         """As float32 [height, width, 4] where 1 is white, with all the precision that the file had."""

@@ -33,7 +33,7 @@ class Notation:
 
     @staticmethod
     def infer(cells: Iterable[str], usual: str) -> "Notation":
-        marks = set()
+        marks: set[str] = set()
         for cell in cells:
             if len(readings := _readings(cell)) == 1:
                 marks.update(readings)
