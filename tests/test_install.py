@@ -47,7 +47,7 @@ def repository(tmp_path):
 
 @pytest.mark.slow
 @pytest.mark.parametrize("form", ["wheel", "git"])
-def test_the_installed_package_plays_and_tests(repository, tmp_path, form):
+def test_the_installed_package_plays_and_tests(repository, tmp_path, form, opengl):
     home = tmp_path / "home"
     programs = tmp_path / "venv" / ("Scripts" if os.name == "nt" else "bin")
     home.mkdir()

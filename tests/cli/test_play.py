@@ -65,7 +65,7 @@ def write_game(folder, step):
     )
 
 
-def test_a_seed_decides_the_picture_and_the_state():
+def test_a_seed_decides_the_picture_and_the_state(opengl):
     flags = "--driver gl --scene field --size 320x180 --frames"
     (first, picture), (second, again) = play(f"{flags} 3 --seed 1"), play(f"{flags} 3 --seed 1")
     assert (picture == again).all()
@@ -144,7 +144,7 @@ def test_a_signal_ends_the_game_and_its_children_quietly(tmp_path, number):
     assert (report()["teardown"], report()["live_objects"]) == (list(FREE_ORDER), 0)
 
 
-def test_a_saved_shader_shows_in_the_running_game(tmp_path):
+def test_a_saved_shader_shows_in_the_running_game(tmp_path, opengl):
     ground = shutil.copytree(ASSETS, tmp_path / "assets") / "shaders" / "ground.fx"
     source = ground.read_text()
     flags = ["--headless", "--dev", "--assets", "assets", "--size", "160x90", "--screenshot", "s.png"]
@@ -159,7 +159,7 @@ def test_a_saved_shader_shows_in_the_running_game(tmp_path):
     assert (pixels("s.png") == (255, 0, 255)).all(axis=2).mean() > 0.05
 
 
-def test_keys_move_the_hero_in_a_real_window(tmp_path):
+def test_keys_move_the_hero_in_a_real_window(tmp_path, opengl):
     (tmp_path / "watched.py").write_text(
         "import dataclasses, game as ashvale\n"
         "class Watched(ashvale.Field):\n"
@@ -177,7 +177,7 @@ def test_keys_move_the_hero_in_a_real_window(tmp_path):
         def hero():
             return [float(part) for part in game.stdout.readline().split()]
 
-        with running([*PLAY, "watched.py", "--size", "320x180", "--report", "r.json"], env=environment) as game:
+        with running([*PLAY, "watched.py", "--driver", "gl", "--size", "320x180", "--report", "r.json"], env=environment) as game:
             start = hero()
             xdotool("mousemove", "100", "100")  # with no window manager, keys go to the window under the pointer
             xdotool("keydown", "d")

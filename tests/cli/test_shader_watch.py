@@ -9,7 +9,7 @@ WATCH = ["shader", "watch", "--headless", "--size", "40x20", "--screenshot", "s.
 
 
 @pytest.fixture
-def path(tmp_path, monkeypatch):
+def path(tmp_path, monkeypatch, opengl):
     monkeypatch.chdir(tmp_path)
     return tmp_path / "look.hlsl"
 

@@ -48,7 +48,9 @@ def test_a_replay_names_the_first_step_and_manager_that_differ(fight, replay, mo
     ],
     ids=["gl", "no AVX"],
 )
-def test_another_process_replays_to_the_same_hashes(fight, tmp_path, driver, environment):
+def test_another_process_replays_to_the_same_hashes(fight, tmp_path, request, driver, environment):
+    if driver == "gl":
+        request.getfixturevalue("opengl")
     flags = ["--headless", "--driver", driver, "--replay", fight[0], "--report", tmp_path / "report.json"]
     subprocess.run([sys.executable, "-m", "game", *flags], env=os.environ | environment, check=True)
     report = json.loads((tmp_path / "report.json").read_text())
