@@ -167,11 +167,11 @@ float4 main(float4 at : SV_Position) : SV_Target {{
             index = self.number(names, 1)
             text = f"t[{index.text} & 3] = {value.text};"
             return Piece(text, lambda each: each.update({f"t[{index.run(each) & 3}]": value.run(each)}))
-        if roll < 0.2:
-            return Piece("v.zx = v.xz;", lambda each: each.update({"v.z": each["v.x"], "v.x": each["v.z"]}))
-        if roll < 0.27:
+        if roll < 0.3:
+            return self.shuffle()
+        if roll < 0.35:
             return Piece("{ int old = a; a = c; c = old; }", lambda each: each.update(a=each["c"], c=each["a"]))
-        if roll < 0.45 and self.calls_left:
+        if roll < 0.5 and self.calls_left:
             self.calls_left -= 1
             index, passed = self.random.randrange(len(self.functions)), self.random.choice(["b", "v.y", "s.n", "t[3]"])
 
@@ -182,6 +182,20 @@ float4 main(float4 at : SV_Position) : SV_Target {{
         return Piece(
             f"{target} += {value.text};", lambda each: each.update({target: wrap(each[target] + value.run(each))})
         )
+
+    def swizzle(self, count, repeats=True):
+        """A vector's text, and the names of its components."""
+        vector, axes = self.random.choice([("v", "xyz"), ("s.p", "xy")][: 2 if repeats or count < 3 else 1])
+        picks = self.random.choices(axes, k=count) if repeats else self.random.sample(axes, count)
+        return f"{vector}.{''.join(picks)}", [f"{vector}.{axis}" for axis in picks]
+
+    def shuffle(self):
+        count, scalar = self.random.randint(2, 3), self.random.choice(SCALARS)
+        (target, targets), (text, sources) = self.swizzle(count, repeats=False), self.swizzle(3)
+        picks = self.random.choices(range(4), k=count)
+        names = [[scalar, *sources][pick] for pick in picks]
+        text = f"{target} = int4({scalar}, {text}).{''.join('xyzw'[pick] for pick in picks)};"
+        return Piece(text, lambda each: each.update(zip(targets, [each[name] for name in names], strict=True)))
 
     def branch(self, *context):
         test, then = self.test(context[1]), self.block(*context)

@@ -63,7 +63,7 @@ def _all_below_32(spelling: Spelling, count: ir.Value) -> bool:
 
 def _apply(spelling: Spelling, form: str, inst: ir.Inst, args: list[str], kinds: Sequence[str] = ()) -> str:
     if "{" in form:
-        return form.format(*args, type=spelling.type(inst.type))
+        return form.format(*(args if form[0] == "(" else map(bare, args)), type=spelling.type(inst.type))
     if not form[0].isalpha():
         return f"({args[0]} {form} {args[1]})" if len(args) == 2 else f"({form}{args[0]})"
     if form.endswith("Coarse"):  # the plain derivatives may be coarse or fine, which is all that HLSL promises too

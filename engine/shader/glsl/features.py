@@ -1,13 +1,13 @@
 """Which GLSL version, or which extension, offers each thing that GLSL 330 lacks.
 
-Only extensions that Khronos's reference compiler knows are used, so that all output can be checked.
+Below 430, only extensions that Khronos's reference compiler takes are used, so that the output can be checked.
 """
 
 from typing import NamedTuple
 
 from engine.shader.errors import Position, ShaderError
 
-VERSIONS = (330, 400, 410, 420, 430, 440, 450, 460)
+OLDEST = 330
 _NEVER = 999
 
 
@@ -15,7 +15,7 @@ class Feature(NamedTuple):
     what: str
     core: int
     extension: str = ""
-    floor: int = 330  # the lowest version in which a strict compiler takes the extension
+    floor: int = OLDEST  # the lowest version in which the extension is asked for
 
 
 BINDINGS = Feature("a read-write resource", 420, "GL_ARB_shading_language_420pack")
@@ -23,10 +23,10 @@ BIT_FUNCTIONS = Feature("counting or moving bits", 400, "GL_ARB_gpu_shader5")
 COMPUTE = Feature("a compute shader", 430, "GL_ARB_compute_shader", 420)
 CONSERVATIVE_DEPTH = Feature("conservative depth", 420, "GL_ARB_conservative_depth")
 CUBE_ARRAYS = Feature("an array of cube maps", 400, "GL_ARB_texture_cube_map_array")
-CULL_DISTANCE = Feature("a cull distance", 450)
+CULL_DISTANCE = Feature("a cull distance", 450, "GL_ARB_cull_distance", 430)
 DERIVATIVE_CONTROL = Feature("a fine derivative", 450, "GL_ARB_derivative_control", 400)
 DOUBLES = Feature("double precision", 400, "GL_ARB_gpu_shader_fp64")
-DRAW_PARAMETERS = Feature("a draw parameter", _NEVER, "GL_ARB_shader_draw_parameters", 440)
+DRAW_PARAMETERS = Feature("a draw parameter", _NEVER, "GL_ARB_shader_draw_parameters", 430)
 GATHER = Feature("gathering texels", 400, "GL_ARB_gpu_shader5")
 HELPER_INVOCATION = Feature("asking for helper pixels", 450)
 IMAGES = Feature("a read-write texture", 420, "GL_ARB_shader_image_load_store")
@@ -51,12 +51,8 @@ BY_FUNCTION = {
     **dict.fromkeys(["findLSB", "findMSB", "ldexp", "frexp"], BIT_FUNCTIONS),
     **dict.fromkeys(["dFdxFine", "dFdyFine", "fwidthFine"], DERIVATIVE_CONTROL),
     **dict.fromkeys(["packHalf2x16", "unpackHalf2x16", "ef_quantize"], PACKING),
-    **{
-        f"{verb}{norm}{shape}": PACKING
-        for verb in ("pack", "unpack")
-        for norm in ("Snorm", "Unorm")
-        for shape in ("4x8", "2x16")
-    },
+    **dict.fromkeys(["packSnorm4x8", "packUnorm4x8", "packSnorm2x16", "packUnorm2x16"], PACKING),
+    **dict.fromkeys(["unpackSnorm4x8", "unpackUnorm4x8", "unpackSnorm2x16", "unpackUnorm2x16"], PACKING),
 }
 
 
@@ -64,10 +60,10 @@ class Requirements:
     """Finds the lowest version that serves, up to the highest that the driver takes."""
 
     def __init__(self, highest: int) -> None:
-        if highest < VERSIONS[0]:
-            raise ShaderError(f"GLSL {highest} is too old; ask for {VERSIONS[0]} or later")
+        if highest < OLDEST:
+            raise ShaderError(f"GLSL {highest} is too old; ask for {OLDEST} or later")
         self.highest = highest
-        self.version = VERSIONS[0]
+        self.version = OLDEST
         self.extensions: set[str] = set()
 
     def add(self, feature: Feature, position: Position | None = None) -> None:

@@ -1,6 +1,6 @@
 """Writes functions and their control flow. It takes the reader's IR, in which no exit carries a value."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 
 from engine.shader import ir
 from engine.shader.glsl.spelling import bare
@@ -28,7 +28,7 @@ class _FunctionWriter(StatementWriter):
         self._continues = Counter(exit.target for exit in exits if exit.jump == "continue")
         self._gated: set[ir.Construct] = set()
         self._breakable: list[ir.Construct] = []  # the loops and switches that are open
-        self._flags: dict[ir.Construct, str] = {}  # for each switch that a loop is left from
+        self._flags: dict[ir.Construct, dict[str, str]] = defaultdict(dict)  # of each switch, by the statement
 
     def run(self) -> None:
         function, spelling = self._function, self.spelling
@@ -111,20 +111,25 @@ class _FunctionWriter(StatementWriter):
             self.line("}")
         self._breakable.pop()
         self.line("}")
-        if flag := self._flags.pop(switch, None):
+        for statement, flag in self._flags.pop(switch, {}).items():
             self.lines.insert(start, (f"{self.indent}bool {flag} = false;", switch.position))
             self.line(f"if ({flag}) {{")
-            self._leave_loop(_INDENT)
+            self._jump_in_loop(statement, _INDENT)
             self.line("}")
 
-    def _leave_loop(self, indent: str = "") -> None:
-        """Inside a switch, `break` only leaves the switch, so a flag passes the wish on."""
+    def _jump_in_loop(self, statement: str, indent: str = "") -> None:
+        """A flag takes the wish out of each switch.
+
+        Inside one, `break` only leaves the switch. Inside two, Mesa takes `continue` to mean the outer switch.
+        """
         inner = self._breakable[-1]
         if isinstance(inner, ir.Switch):
-            if inner not in self._flags:
-                self._flags[inner] = self.spelling.name("leaving")
-            self.line(f"{indent}{self._flags[inner]} = true;")
-        self.line(f"{indent}break;")
+            flags = self._flags[inner]
+            if statement not in flags:
+                flags[statement] = self.spelling.name(statement)
+            self.line(f"{indent}{flags[statement]} = true;")
+            statement = "break"
+        self.line(f"{indent}{statement};")
 
     def _exit(self, block: ir.Block) -> None:
         exit, function = block.exit, self._function
@@ -133,9 +138,9 @@ class _FunctionWriter(StatementWriter):
             if target not in self._gated:
                 self._nested(target.continuing, "")
             if block is not target.body:
-                self.line("continue;")
+                self._jump_in_loop("continue")
         elif isinstance(target, ir.Loop) and exit.jump == "leave":
-            self._leave_loop()
+            self._jump_in_loop("break")
         elif isinstance(target, ir.Switch) and exit.jump == "leave":
             self.line("break;")
         elif target is None:

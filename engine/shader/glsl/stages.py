@@ -84,7 +84,7 @@ class StageInterface:
         self.before: list[str] = []
         self.after: list[str] = []
         self.names: dict[ir.Value, str] = {}
-        self.sources: dict[tuple[ir.Value, tuple[int, ...]], str] = {}  # the real input behind each port
+        self.sources: dict[tuple[ir.Value, tuple[int | str, ...]], str] = {}  # the real input behind each port
         self.varyings: list[Varying] = []
         self.clip_distances = 0
         self.written: set[BuiltIn] = set()

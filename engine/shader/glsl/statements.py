@@ -39,6 +39,15 @@ class Shared:
     names: dict[ir.Value, str]  # of functions and global variables
 
 
+def _mentions(inst: ir.Inst) -> list[ir.Value]:
+    """The operands of an instruction, as often as its text has them."""
+    op, args = inst.op, inst.args
+    if op is ops.Access:  # a pointer is written out at each of its own uses
+        return args * 2
+    is_swizzle = op is ops.Shuffle and args[0] is args[1]
+    return args[:1] if is_swizzle or (op is ops.Compose and is_splat(inst)) else args
+
+
 def count_uses(function: ir.Function) -> Counter[ir.Value]:
     """How often each value is used. A use in another block counts double, as that rules out inlining too."""
     uses: Counter[ir.Value] = Counter()
@@ -46,14 +55,7 @@ def count_uses(function: ir.Function) -> Counter[ir.Value]:
         own = set(block.insts)
         args = list(block.exit.args)
         for inst in block.insts:
-            if inst.op is ops.Access:  # a pointer is written out at each of its own uses
-                args += inst.args * 2
-            elif (inst.op is ops.Shuffle and inst.args[0] is inst.args[1]) or (
-                inst.op is ops.Compose and is_splat(inst)
-            ):
-                args.append(inst.args[0])
-            else:
-                args += inst.args
+            args += _mentions(inst)
         uses.update(args)
         uses.update([arg for arg in args if arg not in own])
     return uses
@@ -64,16 +66,22 @@ def _is_name(text: str) -> bool:
     return text.replace(".", "").isidentifier()
 
 
+def _needs_temporary(inst: ir.Inst, text: str, uses: int) -> bool:
+    """For a pure value, which may move to its use, unless that repeats its work or makes a line hard to read."""
+    return inst.precise or ((uses > 1 or len(text) > _LONGEST_EXPRESSION) and not _is_name(text))
+
+
 class _Texts(dict[ir.Value, str]):
     def __init__(self, shared: Shared) -> None:
-        super().__init__(shared.names)
-        self._spelling = shared.spelling
+        self._shared = shared
 
     def __missing__(self, value: ir.Value) -> str:
-        if not isinstance(value, ir.Constant):
-            raise self._spelling.error(f"GLSL cannot use {value.type} as a value")
-        self[value] = self._spelling.constant(value)
-        return self[value]
+        spelling = self._shared.spelling
+        text = spelling.constant(value) if isinstance(value, ir.Constant) else self._shared.names.get(value)
+        if text is None:
+            raise spelling.error(f"GLSL cannot use {value.type} as a value")
+        self[value] = text
+        return text
 
 
 class StatementWriter:
@@ -97,20 +105,13 @@ class StatementWriter:
         if method := _METHODS.get(inst.op):
             method(self, inst)
         elif inst in self._uses:
-            texts = self.texts
-            self._define(
-                inst, expression(self.spelling, inst, [texts[arg] for arg in inst.args]), inst.op.effect == "pure"
-            )
+            text = expression(self.spelling, inst, [self.texts[arg] for arg in inst.args])
+            self._define(inst, text, is_pure=inst.op.effect == "pure")
 
-    def _define(self, inst: ir.Inst, text: str, is_pure: bool, hint: str = "") -> None:
-        if (
-            is_pure
-            and not inst.precise
-            and ((self._uses[inst] < 2 and len(text) < _LONGEST_EXPRESSION) or _is_name(text))
-        ):
-            self.texts[inst] = text
-        else:
-            self.texts[inst] = self._temporary(inst.type, text, inst.name or hint, inst.precise)
+    def _define(self, inst: ir.Inst, text: str, is_pure: bool = False, hint: str = "") -> None:
+        if not is_pure or _needs_temporary(inst, text, self._uses[inst]):
+            text = self._temporary(inst.type, text, inst.name or hint, inst.precise)
+        self.texts[inst] = text
 
     def _temporary(self, type: ir.Type, text: str, hint: str = "", precise: bool = False) -> str:
         if precise:
@@ -176,9 +177,9 @@ class StatementWriter:
             return
         elif storage in _IN_BUFFERS:
             address = self._address(pointer)
-            self._define(inst, self._shared.buffers.load(address), False, address.name)
+            self._define(inst, self._shared.buffers.load(address), hint=address.name)
         else:
-            self._define(inst, self.texts[pointer], storage in READ_ONLY)
+            self._define(inst, self.texts[pointer], is_pure=storage in READ_ONLY)
 
     def _store(self, inst: ir.Inst) -> None:
         pointer, value = inst.args
@@ -191,12 +192,15 @@ class StatementWriter:
             self.line(f"{self.texts[pointer]} = {bare(self.texts[value])};")
 
     def _array_length(self, inst: ir.Inst) -> None:
-        self._define(inst, self._shared.buffers.length(self._address(inst.args[0]).part(inst.literals[0])), True)
+        self._define(
+            inst, self._shared.buffers.length(self._address(inst.args[0]).part(inst.literals[0])), is_pure=True
+        )
 
     def _atomic(self, inst: ir.Inst) -> None:
         op, pointer = inst.op, inst.args[0]
         prefix, place, kind = self._atomic_place(pointer)
-        values = inst.args[:3:-1] if op is ops.AtomicCompareExchange else inst.args[3:]
+        # The values follow the scope and the memory orders. GLSL wants the one to compare with first.
+        values = [inst.args[5], inst.args[4]] if op is ops.AtomicCompareExchange else inst.args[3:]
         assert isinstance(inst.type, ir.Scalar)
         if _ATOMIC_KINDS.get(op, kind) == kind:
             text = call(prefix + op.glsl, [place, *(cast(self.texts[value], value.type, kind) for value in values)])
@@ -207,7 +211,7 @@ class StatementWriter:
             self.line(f"{kind} {text}, {seen} = {prefix}Add({place}, {kind}(0));")
             swap = f"{seen} = {prefix}CompSwap({place}, {text}, {new});"
             self.line(f"do {{ {text} = {seen}; {swap} }} while ({seen} != {text});")
-        self._define(inst, text if kind == inst.type.kind else f"{inst.type.kind}({text})", False)
+        self._define(inst, text if kind == inst.type.kind else f"{inst.type.kind}({text})")
 
     def _atomic_place(self, pointer: ir.Value) -> tuple[str, str, str]:
         """The start of the function's name, its first arguments, and the kind of integer that GLSL sees there."""
@@ -242,7 +246,7 @@ class StatementWriter:
         if not inst.op.has_result:
             self.line(self._textures.write(inst, self._handle(inst.args[0])) + ";")
         elif inst in self._uses:
-            self._define(inst, self._textures.write(inst, self._handle(inst.args[0])), False)
+            self._define(inst, self._textures.write(inst, self._handle(inst.args[0])))
 
     def _texel_pointer(self, inst: ir.Inst) -> None:
         element = self._handle(inst.args[0]).resource
@@ -255,7 +259,7 @@ class StatementWriter:
     def _call(self, inst: ir.Inst) -> None:
         text = call(self.texts[inst.args[0]], [self.texts[arg] for arg in inst.args[1:]])
         if inst in self._uses and not isinstance(inst.type, ir.Void):
-            self._define(inst, text, False)
+            self._define(inst, text)
         else:
             self.line(text + ";")
 
@@ -266,7 +270,7 @@ class StatementWriter:
         else:
             whole, part, index = inst.args
             pick = subscript(self.spelling, inst.type, index, self.texts[index])
-        self._define(inst, self.texts[whole], False)
+        self._define(inst, self.texts[whole])
         self.line(f"{self.texts[inst]}{pick} = {bare(self.texts[part])};")
 
     def _extract(self, inst: ir.Inst) -> None:
@@ -278,39 +282,37 @@ class StatementWriter:
                 element, type = element.at(type, index), type.element
             self._handles[inst] = Handle(element, element if isinstance(type, ir.SampledImage) else None)
         elif inst in self._uses:
-            self._define(inst, self.texts[whole] + self.spelling.path(type, inst.literals), True)
+            self._define(inst, self.texts[whole] + self.spelling.path(type, inst.literals), is_pure=True)
 
     def _split(self, inst: ir.Inst) -> None:
-        spelling, type, second = self.spelling, inst.type, self.spelling.name("part")
-        kind = "int" if inst.op is ops.FrexpStruct else "float"
+        """GLSL gives the second result through a parameter, and an exponent always as a signed integer."""
+        spelling, types = self.spelling, self.spelling.module.types
         if feature := features.BY_FUNCTION.get(inst.op.glsl):
             spelling.require(feature)
-        stored = type.part(1)
-        assert isinstance(stored, ir.Numeric)
-        natural = (
-            spelling.module.types.numeric(spelling.module.types.i32, stored.count) if kind == "int" else type.part(0)
-        )
-        self.line(f"{spelling.type(natural)} {second};")
-        first = self._temporary(type.part(0), call(inst.op.glsl, [self.texts[inst.args[0]], second]))
-        self._define(inst, spelling.compose(type, [first, spelling.compose(stored, [second])]), False)
+        first_type, second_type = inst.type.part(0), inst.type.part(1)
+        given = types.numeric(types.i32, first_type.parts or 1) if inst.op is ops.FrexpStruct else first_type
+        second = spelling.name("part")
+        self.line(f"{spelling.type(given)} {second};")
+        first = self._temporary(first_type, call(inst.op.glsl, [self.texts[inst.args[0]], second]))
+        self._define(inst, spelling.compose(inst.type, [first, spelling.compose(second_type, [second])]))
 
     def _interpolate(self, inst: ir.Inst) -> None:
-        pointer = inst.args[0]
-        indices: list[ir.Value] = []
+        """This needs the real input, not the copy that the code sees."""
+        pointer, *where = inst.args
+        path: tuple[int | str, ...] = ()
         while isinstance(pointer, ir.Inst):
-            indices[:0] = pointer.args[1:]
+            path = (*map(self._index, pointer.args[1:]), *path)
             pointer = pointer.args[0]
-        path = tuple(map(self._index, indices))
-        for (variable, start), source in self._shared.stage.sources.items():
-            if variable is pointer and path[: len(start)] == start:
-                self.spelling.require(features.INTERPOLATION)
-                where = [
-                    self.texts[x] if inst.op is ops.InterpolateAtOffset else str(self._index(x)) for x in inst.args[1:]
-                ]
-                text = call("i" + inst.op.name[1:], [source, *where])
-                self._define(inst, text + "".join(f"[{index}]" for index in path[len(start) :]), False)
-                return
-        raise self.spelling.error("only an input from the vertex shader, picked by constants, can be interpolated")
+        sources = self._shared.stage.sources
+        if (pointer, path) in sources:
+            source, component = sources[pointer, path], ""
+        elif path and (pointer, path[:-1]) in sources:
+            source, component = sources[pointer, path[:-1]], f"[{path[-1]}]"
+        else:
+            raise self.spelling.error("only an input from the vertex shader, picked by constants, can be interpolated")
+        self.spelling.require(features.INTERPOLATION)
+        args = [str(self._index(each)) if inst.op is ops.InterpolateAtSample else self.texts[each] for each in where]
+        self._define(inst, call(inst.op.glsl, [source, *args]) + component)
 
     def _demote(self, inst: ir.Inst) -> None:
         self.line("discard;")

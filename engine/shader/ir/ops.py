@@ -71,6 +71,10 @@ def _texel(name: str, opcode: int, sampled: bool, third: str = "", **traits: boo
     return _op(name, opcode, rule, "writes" if writes else "reads", literals_at=2 + bool(third), has_result=not writes)
 
 
+def _resample(name: str, number: int, glsl: str, kind: str = "", count: int = 0) -> Op:
+    return _op(name, EXTENDED + number, rules.interpolate(kind, count), "reads", glsl=glsl)
+
+
 def _atomic(name: str, opcode: int, glsl: str, orders: int = 1, values: int = 1) -> Op:
     return _op(name, opcode, rules.atomic(orders, values), "writes", glsl=glsl)
 
@@ -229,9 +233,9 @@ FwidthFine = _math("FwidthFine", 212, "F>F", "fwidthFine", effect="reads")
 DPdxCoarse = _math("DPdxCoarse", 213, "F>F", "dFdxCoarse", effect="reads")
 DPdyCoarse = _math("DPdyCoarse", 214, "F>F", "dFdyCoarse", effect="reads")
 FwidthCoarse = _math("FwidthCoarse", 215, "F>F", "fwidthCoarse", effect="reads")
-InterpolateAtCentroid = _op("InterpolateAtCentroid", EXTENDED + 76, rules.interpolate(), "reads")
-InterpolateAtSample = _op("InterpolateAtSample", EXTENDED + 77, rules.interpolate("integer", 1), "reads")
-InterpolateAtOffset = _op("InterpolateAtOffset", EXTENDED + 78, rules.interpolate("float", 2), "reads")
+InterpolateAtCentroid = _resample("InterpolateAtCentroid", 76, "interpolateAtCentroid")
+InterpolateAtSample = _resample("InterpolateAtSample", 77, "interpolateAtSample", "integer", 1)
+InterpolateAtOffset = _resample("InterpolateAtOffset", 78, "interpolateAtOffset", "float", 2)
 
 # Functions. HLSL's round is RoundEven. NMin, NMax and NClamp pass over a NaN, as HLSL's min, max and saturate do.
 Round = _std("Round", 1, "F>F", "round", rounding(round))

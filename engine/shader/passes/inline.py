@@ -11,6 +11,7 @@ from engine.shader.ir import ops
 from engine.shader.passes.rewrite import Replacements, is_opaque, substitute
 
 SMALL_FUNCTION = 24  # instructions
+LARGE_FUNCTION = 96  # a chain of single calls would otherwise be copied once for each of its links
 _DEEPEST_CHOICE = CONTROL_NESTING.most // 2  # leaves room for what must be inlined
 
 
@@ -28,8 +29,8 @@ def must_inline(function: ir.Function) -> bool:
 class Inliner:
     """Give it each function after all those that it calls.
 
-    By choice it takes a function that is small or has one caller, which cannot make the code grow much; but none that
-    returns early or discards, as the driver does better with those.
+    By choice it takes a function that is small, or has one caller, so the code cannot grow much; but none that returns
+    early or discards, as the driver does better with those.
     """
 
     def __init__(self, module: ir.Module, functions: list[ir.Function], only_required: bool = False) -> None:
@@ -37,6 +38,7 @@ class Inliner:
         self._only_required = only_required
         calls = [inst for function in functions for inst in ir.insts_in(function.body) if inst.op is ops.Call]
         self._callers = Counter(inst.args[0] for inst in calls)
+        self._entries = {entry.function for entry in module.entry_points}
         self._shapes: dict[ir.Function, _Shape] = {}
         self._budget = SHADER_INSTRUCTIONS.most
 
@@ -49,7 +51,7 @@ class Inliner:
         for inst in insts:
             if results:
                 substitute(inst, results)
-            if inst.op is ops.Call and (shape := self._chosen(inst, depth)):
+            if inst.op is ops.Call and (shape := self._chosen(b.function, inst, depth)):
                 b.block, b.position = block, inst.position
                 results[inst] = _expand(b, inst, shape)
                 continue
@@ -59,12 +61,13 @@ class Inliner:
                     self._block(b, inner, results, depth + 1)
         substitute(block.exit, results)
 
-    def _chosen(self, call: ir.Inst, depth: int) -> "_Shape | None":
+    def _chosen(self, caller: ir.Function, call: ir.Inst, depth: int) -> "_Shape | None":
         callee = call.args[0]
         assert isinstance(callee, ir.Function)
         shape = self._shapes.get(callee) or self._shapes.setdefault(callee, _Shape(callee))
         if not shape.is_required:
-            is_cheap = shape.size <= SMALL_FUNCTION or self._callers[callee] == 1
+            is_only_call = self._callers[callee] == 1 and (shape.size <= LARGE_FUNCTION or caller in self._entries)
+            is_cheap = shape.size <= SMALL_FUNCTION or is_only_call
             fits = depth + shape.depth <= _DEEPEST_CHOICE and shape.size <= self._budget - SHADER_INSTRUCTIONS.most // 2
             if self._only_required or not (is_cheap and fits and shape.ends_plainly):
                 return None

@@ -7,6 +7,7 @@ from engine.shader.ir import ops
 from engine.shader.passes.rewrite import Replacements, is_opaque, substitute
 
 _State = dict[ir.Variable, ir.Value]
+_Variables = dict[ir.Variable, None]  # a set that keeps its order
 _Place = tuple[ir.Variable, tuple[int, ...]]
 
 
@@ -22,46 +23,69 @@ def promote_locals(module: ir.Module, function: ir.Function, only_opaque: bool =
     ]
     if not wanted:
         return
-    survey = _Survey(wanted)
-    survey.block(function.body)
-    promoted = [variable for variable in wanted if variable not in survey.escaped]
-    function.locals = [
-        variable for variable in function.locals if variable not in survey.places or variable in survey.escaped
-    ]
-    state = {variable: variable.initializer or module.constants.undef(variable.type.pointee) for variable in promoted}
-    _Promoter(module, function, survey).block(function.body, dict(state))
+    survey = _Survey(function, wanted)
+    promoted = set(wanted) - survey.escaped
+    function.locals = [variable for variable in function.locals if variable not in promoted]
+    state: _State = {each: each.initializer or module.constants.undef(each.type.pointee) for each in promoted}
+    _Promoter(module, function, survey).block(function.body, state)
 
 
 class _Survey:
-    """Finds what each pointer points to, which variables are used in other ways, and what each construct stores to."""
+    """Finds what each pointer points to, which variables are used in other ways, and what each construct stores to.
 
-    def __init__(self, variables: list[ir.Variable]) -> None:
+    Most variables are first set, and only used, within one block: their home. No construct around it need carry them.
+    """
+
+    def __init__(self, function: ir.Function, variables: list[ir.Variable]) -> None:
         self.places: dict[ir.Value, _Place] = {variable: (variable, ()) for variable in variables}
         self.escaped: set[ir.Variable] = set()
-        self.stored: dict[ir.Construct, dict[ir.Variable, None]] = {}
+        self.stored: dict[ir.Construct, _Variables] = {}
+        self._homes: dict[ir.Variable, ir.Block | None] = {}
+        self._open: set[ir.Block] = set()
+        self._stores: dict[ir.Block, _Variables] = defaultdict(dict)
+        self._constructs: dict[ir.Block, list[ir.Construct]] = defaultdict(list)
+        self._scan(function.body)
+        self._gather(function.body)
 
-    def block(self, block: ir.Block) -> dict[ir.Variable, None]:
+    def _scan(self, block: ir.Block) -> None:
         places = self.places
-        stored: dict[ir.Variable, None] = {}  # a set that keeps its order
+        self._open.add(block)
         for inst in block.insts:
             if isinstance(inst, ir.Construct):
-                inside = self.stored.setdefault(inst, {})
+                self._constructs[block].append(inst)
                 for inner in inst.blocks:
-                    inside |= self.block(inner)
-                if any(inner.exit.jump == "fall_through" for inner in inst.blocks):  # which carries no values
-                    self.escaped.update(inside)
-                stored |= inside
-            elif inst.op is ops.Load:
-                continue
-            elif inst.op is ops.Store:
-                if inst.args[0] in places:
-                    stored[places[inst.args[0]][0]] = None
-            elif inst.op is ops.Access:
-                if inst.args[0] in places:
-                    self._access(inst)
-            elif inst.op is ops.Call or (inst.args and inst.args[0] in places):
+                    self._scan(inner)
+            elif inst.op is ops.Call:
                 self.escaped.update([places[arg][0] for arg in inst.args if arg in places])
-        return stored
+            elif inst.args and inst.args[0] in places:
+                self._use(inst, block)
+        self._open.remove(block)
+
+    def _use(self, inst: ir.Inst, block: ir.Block) -> None:
+        variable, path = self.places[inst.args[0]]
+        if inst.op is ops.Access:
+            self._access(inst)
+            return
+        if inst.op is ops.Store:
+            self._stores[block][variable] = None
+        elif inst.op is not ops.Load:
+            self.escaped.add(variable)
+        if variable not in self._homes:
+            self._homes[variable] = block if inst.op is ops.Store and not path else None
+        elif self._homes[variable] not in self._open:
+            self._homes[variable] = None
+
+    def _gather(self, block: ir.Block) -> _Variables:
+        """Return what a block stores to that matters outside it."""
+        stored = self._stores[block]
+        for construct in self._constructs[block]:
+            inside = self.stored.setdefault(construct, {})
+            for inner in construct.blocks:
+                inside |= self._gather(inner)
+            if any(inner.exit.jump == "fall_through" for inner in construct.blocks):  # which carries no values
+                self.escaped.update(inside)
+            stored |= inside
+        return {variable: None for variable in stored if self._homes[variable] is not block}
 
     def _access(self, inst: ir.Inst) -> None:
         variable, path = self.places[inst.args[0]]
@@ -123,7 +147,7 @@ class _Promoter:
             construct.body.params += carried
             state.update(zip(variables, carried, strict=True))
             self.block(construct.body, state)
-            self._join(construct, "continue", construct.continuing.params, state)
+            self._join(construct, "continue", construct.continuing.params, state, set(carried))
             self.block(construct.continuing, state)
             for exit, values in self._arrivals.pop(("repeat", construct), ()):
                 exit.args += values
@@ -131,19 +155,13 @@ class _Promoter:
             for block in construct.blocks:
                 state.update(zip(variables, before, strict=True))
                 self.block(block, state)
-        self._join(construct, "leave", construct.results, state, before)
+        self._join(construct, "leave", construct.results, state, set(before))
 
     def _join(
-        self,
-        construct: ir.Construct,
-        jump: str,
-        params: list[ir.Parameter],
-        state: _State,
-        before: list[ir.Value] | None = None,
+        self, construct: ir.Construct, jump: str, params: list[ir.Parameter], state: _State, in_sight: set[ir.Value]
     ) -> None:
         """Give each variable the value that all arrivals agree on, if that is in sight; or else a new parameter."""
         arrivals = self._arrivals.pop((jump, construct), [])
-        in_sight = set(before if before is not None else construct.blocks[0].params)
         for at, variable in enumerate(self._stored[construct]):
             values = {each[at] for _, each in arrivals} or {self._b.constants.undef(variable.type.pointee)}
             value = values.pop()

@@ -100,9 +100,7 @@ class Scope(dict[int, ir.Value]):
 
     def __missing__(self, id: int) -> ir.Value:
         if id in self._homes and not self._dominates(self._homes[id], self.label):
-            raise MismatchError(
-                f"%{id} is defined in block %{self._homes[id]}, which not every path to here goes through"
-            )
+            raise MismatchError(f"%{id} is defined in block %{self._homes[id]}, which some path to here avoids")
         if id in self._phis:
             value = self._b.load(self._phis[id])
         elif id in self._defined:
@@ -174,8 +172,8 @@ class Scope(dict[int, ir.Value]):
         if value.type is not stated and not (isinstance(stated, ir.Pointer) and isinstance(value.type, ir.Pointer)):
             raise MismatchError(f"the result is {stated}, but must be {value.type}")
         if isinstance(value, ir.Inst):
-            value.name = self._symbols.names.get(id, "")
-            value.precise = id in self._symbols.precise
+            value.name = self._symbols.names.get(id, value.name)
+            value.precise |= id in self._symbols.precise
         self.define(id, value)
 
     def _extended(self, words: Words) -> int:

@@ -87,6 +87,7 @@ class _CodeWriter:
         self.ops: set[ir.Op] = set()
         self._places: dict[tuple[str, ir.Construct | None], _Place] = defaultdict(lambda: _Place(ids.fresh()))
         self._label = 0
+        self._continuing_depth = 0  # a continuing block must end in its back edge, reachable or not
         self._position: Position | None = None
 
     def function(self, function: ir.Function) -> None:
@@ -118,13 +119,22 @@ class _CodeWriter:
                 self._mark(inst.position)
             if not isinstance(inst, ir.Construct):
                 self._inst(inst)
-            elif isinstance(inst, ir.If):
-                self._if(inst)
-            elif isinstance(inst, ir.Loop):
-                self._loop(inst)
-            elif isinstance(inst, ir.Switch):
-                self._switch(inst)
+            elif not self._construct(inst) and not self._continuing_depth:
+                self.words.add("Unreachable")  # spirv-val misjudges branches in code that cannot be reached
+                return
         self._exit(block.exit)
+
+    def _construct(self, construct: ir.Construct) -> bool:
+        """Say whether anything leaves it."""
+        if isinstance(construct, ir.If):
+            self._if(construct)
+        elif isinstance(construct, ir.Loop):
+            self._loop(construct)
+        elif isinstance(construct, ir.Switch):
+            self._switch(construct)
+        after = self._places["leave", construct]
+        self._join(after, construct.results)
+        return bool(after.arrivals)
 
     def _inst(self, inst: ir.Inst) -> None:
         ids, op = self.ids, inst.op
@@ -179,7 +189,6 @@ class _CodeWriter:
             if block is not empty:
                 self._start(label)
                 self._block(block)
-        self._join(after, branch.results)
 
     def _loop(self, loop: ir.Loop) -> None:
         header, continuing, after = (self._places[jump, loop] for jump in ("repeat", "continue", "leave"))
@@ -190,14 +199,18 @@ class _CodeWriter:
         self._start(body)
         self._block(loop.body)
         self._join(continuing, loop.continuing.params)
-        self._block(loop.continuing)
+        if continuing.arrivals:
+            self._continuing_depth += 1
+            self._block(loop.continuing)
+            self._continuing_depth -= 1
+        else:
+            self._exit(ir.Exit("repeat", loop, loop.args))
         inside, self.words = self.words, before
         self._join(header, loop.body.params)
         self._mark(loop.position)
         self.words.add("LoopMerge", after.label, continuing.label, loop.hint)
         self.words.add("Branch", body)
         self.words += inside
-        self._join(after, loop.results)
 
     def _switch(self, switch: ir.Switch) -> None:
         after = self._places["leave", switch]
@@ -210,4 +223,3 @@ class _CodeWriter:
             self._places["fall_through", switch] = _Place(following) if following else after
             self._start(label)
             self._block(block)
-        self._join(after, switch.results)

@@ -52,6 +52,9 @@ SHADERS = {
         {PIXEL} {{
             float4 sum = c[0].GatherGreen(s, p.xy, i.xy) + c[1].GatherCmp(z, p.xy, p.z) + f.SampleCmpLevelZero(z, p, 1);
             for (int k = 0; k < 2; k++) sum += c[k].Sample(s, p.xy);
+            float4 exponent, whole, mantissa = frexp(p, exponent), fraction = modf(p, whole);
+            precise float exact = p.x * p.y + p.z;
+            sum += mantissa * exponent + fraction * whole + EvaluateAttributeAtSample(p, 1) + exact;
             return sum + countbits(i.x);
         }}""",
     ),

@@ -1,10 +1,10 @@
 import numpy as np
 import pytest
 
-from engine.shader import ShaderError, reflect
+from engine.shader import ShaderError, disassemble, reflect
 from engine.shader.glsl.writer import translate
 from tests.shader.assembly import pixel_shader
-from tests.shader.judges import check_glsl, compiled, compute, run
+from tests.shader.judges import check_glsl, check_spirv, compiled, compute, run
 
 VERTEX = """void main(out float4 at : SV_Position, out float4 wide : TEXCOORD0, out float pair[2] : TEXCOORD1,
                       out float unread : FOG) { at = 1; wide = 2; pair[0] = 3; pair[1] = 4; unread = 5; }"""
@@ -70,6 +70,28 @@ def test_layouts_that_glsl_cannot_state_are_read_exactly():
         "rows": [[1, 2], [3, 4], [5, 6]],
     }
     assert run(compiled(text), size=(2, 1), uniforms=uniforms).tolist() == [[[111, -9, 3, 5], [122, -16, 5, 4]]]
+
+
+def test_continuing_from_inside_two_switches():
+    text = """int rounds;
+        float main(float4 at : SV_Position) : SV_Target {
+            int x = at.x, total = 0;
+            for (int i = 0; i < rounds; i++) {
+                switch (x / 2) { case 0: total += 100; switch (total / 100 + x) { case 1: continue; } total += 10; }
+                total += 1;
+            }
+            return total;
+        }"""
+    assert run(compiled(text), size=(3, 1), uniforms={"rounds": 2})[0, :, 0].tolist() == [211, 222, 2]
+
+
+def test_code_that_cannot_be_reached_is_not_written():
+    text = """float main(int x : X) : SV_Target {
+            for (;;) { if (x) return 1; else return 2; switch (x) { case 1: continue; } return sin(x); }
+        }"""
+    bytecode = compiled(text, optimize=False)
+    check_spirv(bytecode)
+    assert "OpSwitch" not in disassemble(bytecode)
 
 
 def test_signed_atomics_on_a_buffer_of_words():

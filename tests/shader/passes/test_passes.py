@@ -13,7 +13,7 @@ from engine.shader.passes.branches import prune_branches
 from engine.shader.passes.common import share_subexpressions
 from engine.shader.passes.dead import remove_dead_code, remove_dead_globals
 from engine.shader.passes.fold import fold_constants
-from engine.shader.passes.inline import SMALL_FUNCTION, Inliner
+from engine.shader.passes.inline import LARGE_FUNCTION, SMALL_FUNCTION, Inliner
 from engine.shader.passes.promote import promote_locals
 from tests.shader.assembly import pixel_shader
 from tests.shader.judges import check_spirv, compiled, run
@@ -73,6 +73,18 @@ def test_promotion_turns_stores_into_values_that_exits_carry(b):
           continuing (%total.5: int):
             repeat %total.5
         return %total""")
+
+
+def test_promotion_carries_a_variable_round_a_loop_only_if_it_can_be_read_before_it_is_set(b):
+    x, c = b.function.params
+    fresh, kept = b.local(x.type, "fresh"), b.local(x.type, "kept")
+    loop = b.loop()
+    with b.inside(loop.body):
+        b.store(fresh, x)
+        with b.inside(b.if_(c).then):
+            b.store(kept, b.load(fresh))
+        b.leave_unless(b.op(ops.IEqual, b.load(kept), b.load(fresh)), loop)
+    assert "body (%kept.2: int):" in after(promote_locals, b)
 
 
 def test_promotion_takes_constant_indices_and_leaves_the_rest(b):
@@ -180,7 +192,8 @@ def test_unused_resources_stay_for_reflection(b):
 
 
 @pytest.mark.parametrize(
-    ("size", "calls", "left"), [(SMALL_FUNCTION, 2, 0), (SMALL_FUNCTION + 1, 2, 2), (10 * SMALL_FUNCTION, 1, 0)]
+    ("size", "calls", "left"),
+    [(SMALL_FUNCTION, 2, 0), (SMALL_FUNCTION + 1, 2, 2), (LARGE_FUNCTION, 1, 0), (LARGE_FUNCTION + 1, 1, 1)],
 )
 def test_inlining_takes_what_is_small_or_called_once(b, size, calls, left):
     callee = ir.Builder(b.module, b.module.add_function("g", b.types.i32, [("y", b.types.i32)]))

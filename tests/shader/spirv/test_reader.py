@@ -164,7 +164,7 @@ def test_values(code, parts, expected):
         ("%result = OpCompositeExtract %int %at 0", "", "the result is int, but must be float"),
         ("%result = OpCompositeExtract %float %at 4", "", "float4 has no part 4"),
         ("%result = OpGroupNonUniformElect %bool %3", "", "OpGroupNonUniformElect in 'main': it is not supported"),
-        (ONLY_ON_ONE_PATH, "", "is defined in block %\\d+, which not every path to here goes through"),
+        (ONLY_ON_ONE_PATH, "", "is defined in block %\\d+, which some path to here avoids"),
         ("%next = OpLabel", "", "the block before it does not end in a branch or return"),
         ("OpBranch %next %next = OpLabel OpBranch %next %end = OpLabel", "", "control flow is not structured"),
         ("OpBranch %x %next = OpLabel", "", "is not a block of this function"),
