@@ -216,3 +216,11 @@ def test_mistakes_are_named(run):
         run.mob.spawn("wolf", (0, math.nan))
     with pytest.raises(ValueError, match="from 0 up"):
         run.mob.damage(run.mob.spawn("wolf", (0, 0)), -1)
+
+
+def test_a_table_of_kinds_must_name_models(play, tmp_path):
+    (tmp_path / "data").mkdir()
+    (tmp_path / "fur.png").touch()
+    (tmp_path / "data" / "beasts.csv").write_text("id,model\nwolf,fur.png\n")
+    with pytest.raises(EngineError, match=r"fur\.png.*\.glb"):
+        play(Scene(), assets=tmp_path).data.table("beasts", MobKind)

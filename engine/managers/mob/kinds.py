@@ -27,7 +27,7 @@ class MobKind:
     """A row of a table of mobs. Subclass it to add a game's own columns. Lengths are metres and times seconds."""
 
     id: str
-    model: Annotated[str, AssetName()] | None = None
+    model: Annotated[str, AssetName((".glb", ".gltf"))] | None = None
     """Its clips named idle, run, attack, hit and death are played. Without a model, the mob is not drawn."""
     health: Annotated[float, Range(0.001, math.inf)] = 10.0
     speed: Amount = 3.0
