@@ -95,7 +95,7 @@ class LivingProps:
     def __init__(self, owner: Owner, firelight: float) -> None:
         self._firelight = firelight
         self._mills = []
-        places = defaultdict(list)
+        places: defaultdict[_Effect, list[glm.vec3]] = defaultdict(list)
         for thing in owner.map.objects():
             name = Path(thing.model or "").stem
             if effect := _EFFECTS.get(name):

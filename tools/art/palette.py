@@ -26,7 +26,6 @@ ASH = Swatch("#4a4763", "#b9b4c4")
 BASALT = Swatch("#1a1420", "#5a4b60")
 BONE = Swatch("#8a6a58", "#fbeccb")
 BRONZE = Swatch("#4a2618", "#c8843c")
-GUNMETAL = Swatch("#262840", "#8490b4", glow=0.15)
 
 # The villagers
 TAN = Swatch("#7c4430", "#d09468")

@@ -52,7 +52,7 @@ def basalt() -> Model:
     random = np.random.default_rng(82)
     parts = []
     for i, height in enumerate((3.6, 2.9, 1.6, 2.4, 1.1, 2)):
-        profile = [(-1, 0.62), (height / 2, 0.6), (height, 0.56), (height + 0.08, 0)]
+        profile = [(-2.2, 0.62), (height * 0.6, 0.6), (height, 0.56), (height + 0.08, 0)]
         column = lathe(profile, [LAVA_LIT, OBSIDIAN, OBSIDIAN], 6, caps=False).roughened(random, 0.04).faceted()
         parts.append(_lit_from_below(column, height / 3).moved(1.0 if i else 0).turned(yaw=60 * i))
     return Model(parts)
