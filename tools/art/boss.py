@@ -11,7 +11,7 @@ from tools.art.kit.gltf import Model, Socket
 from tools.art.kit.part import Part, both_sides
 from tools.art.kit.shapes import ball, block, lathe, loft, oval, patch, plate, polygon, project, spike, stroke, tube
 from tools.art.kit.space import Array, Vector, X, Y, array, mix
-from tools.art.palette import ASH, BASALT, BONE, BRONZE, EMBER, FLAME, GOLD, GUNMETAL, INK, MAGMA, WINE
+from tools.art.palette import ASH, BASALT, BONE, BRONZE, EMBER, FLAME, GOLD, INK, MAGMA, SLATE, WINE
 
 BLADE_BASE, BLADE_TIP = 0.45, 3.0
 SOCKETS = (
@@ -78,12 +78,12 @@ def _trunk() -> Iterator[Part]:
     yield lathe([(1.6, 0.42, 0.32), (2.2, 0.5, 0.38)], EMBER, 10, caps=False).shaded(0, 0.6).across(spine)
     for y, width in ((1.74, 0.49), (1.93, 0.54)):
         yield (
-            lathe([(y, width, 0.76 * width), (y + 0.15, width + 0.06, 0.8 * width)], GUNMETAL, 10)
+            lathe([(y, width, 0.76 * width), (y + 0.15, width + 0.06, 0.8 * width)], SLATE, 10)
             .creased(30)
             .across(spine)
         )
     profile = [(2.11, 0.58, 0.45), (2.45, 0.8, 0.6, 0.04), (2.78, 0.84, 0.54, 0.02), (3, 0.45, 0.36)]
-    cuirass = lathe(profile, GUNMETAL, 10, 0.1).creased(25).shaded(0.4, 1).on("chest")
+    cuirass = lathe(profile, SLATE, 10, 0.1).creased(25).shaded(0.4, 1).on("chest")
     yield cuirass
     furnace = plate(
         oval(0.27, 0.27), [(-0.2, 1.15), (0.06, 1), (0.06, 0.8), (0, 0.76), (0.02, 0)], [BRONZE, GOLD, BRONZE, FLAME]
@@ -119,7 +119,7 @@ def _skirt() -> Iterator[Part]:
     )
     yield draped(banner.shaded(0.3, 0.7).turned(pitch=-10).moved(0, 1.1, 0.47), hem=0.9, waist=1.55, chest=2)
     outline = [(0, -0.42), (0.26, -0.24), (0.22, 0.26), (-0.22, 0.26), (-0.26, -0.24)]
-    tasset = plate(outline, [(0, 1), (0.04, 1), (0.05, 0.84), (0.12, 0)], [GOLD, GOLD, GUNMETAL]).shaded(0.5, 1)
+    tasset = plate(outline, [(0, 1), (0.04, 1), (0.05, 0.84), (0.12, 0)], [GOLD, GOLD, SLATE]).shaded(0.5, 1)
     for yaw in (55, 110):
         placed = tasset.turned(pitch=-20).moved(0, 1.28, 0.58).turned(yaw=yaw)
         yield from both_sides(placed.across({"thigh.L": 0.5, "hips": 1.55}))
@@ -144,9 +144,9 @@ def _cape() -> Iterator[Part]:
 def _pauldron() -> Iterator[Part]:
     dome = [(-0.12, 0.46), (-0.1, 0.52), (-0.02, 0.51), (0, 0.48), (0.2, 0.38), (0.33, 0.18), (0.35, 0)]
     parts = [
-        lathe(dome, [*[GOLD] * 3, *[GUNMETAL] * 3]).creased(25).shaded(0.5, 1),
+        lathe(dome, [*[GOLD] * 3, *[SLATE] * 3]).creased(25).shaded(0.5, 1),
         lathe([(-0.17, 0.38), (-0.11, 0.44)], EMBER, caps=False),
-        lathe([(-0.36, 0.42), (-0.29, 0.42), (-0.12, 0.34)], [GOLD, GUNMETAL]).creased(25).turned(roll=10).moved(0.1),
+        lathe([(-0.36, 0.42), (-0.29, 0.42), (-0.12, 0.34)], [GOLD, SLATE]).creased(25).turned(roll=10).moved(0.1),
     ]
     for pitch, roll, size in ((0, -8, 0.62), (48, -15, 0.36), (-48, -15, 0.36)):
         parts.append(spike((0, 0.28, 0), (0, 0.34 + size, 0), 0.13, BONE, 5).turned(pitch=pitch, roll=roll))
@@ -169,7 +169,7 @@ def _arm() -> Iterator[Part]:
         (1.19, 1.56, 0, 0.2),
         (1.21, 1.49, 0, 0.23),
     ]
-    yield tube(cuff, [GOLD, GOLD, GUNMETAL, GOLD], 8).creased(30).shaded(0.5, 1).on("forearm.L")
+    yield tube(cuff, [GOLD, GOLD, SLATE, GOLD], 8).creased(30).shaded(0.5, 1).on("forearm.L")
     for y, size in ((1.84, 0.36), (1.66, 0.24)):
         yield spike((1.3, y, -0.05), (1.36 + size, y + size, -0.2), 0.09, BONE, 4).on("forearm.L")
     yield ball((0.21, 0.23, 0.24), BASALT, 8, 4, 0.4).creased(30).shaded(0.6, 1).moved(*FIST).on("hand.L")
@@ -181,14 +181,12 @@ def _arm() -> Iterator[Part]:
 def _leg() -> Iterator[Part]:
     thigh = tube([(0.32, 1.5, 0, 0.27), (0.37, 0.98, 0, 0.24), (0.385, 0.75, 0, 0.18)], [BASALT, EMBER], 8, caps=False)
     yield thigh.across({"shin.L": 0.72, "thigh.L": 0.96})
-    greave = lathe(
-        [(0.16, 0.27), (0.26, 0.25), (0.34, 0.21), (0.72, 0.28), (0.8, 0.29)], [GOLD, GUNMETAL, GUNMETAL, GOLD]
-    )
+    greave = lathe([(0.16, 0.27), (0.26, 0.25), (0.34, 0.21), (0.72, 0.28), (0.8, 0.29)], [GOLD, SLATE, SLATE, GOLD])
     yield greave.creased(30).shaded(0.5, 1).moved(0.405).across({"foot.L": 0.1, "shin.L": 0.34})
-    knee = plate(oval(0.2, 0.27, 4), [(-0.1, 0.9), (0, 1), (0.04, 0.75), (0.2, 0)], [GOLD, GOLD, GUNMETAL])
+    knee = plate(oval(0.2, 0.27, 4), [(-0.1, 0.9), (0, 1), (0.04, 0.75), (0.2, 0)], [GOLD, GOLD, SLATE])
     yield knee.moved(0.385, 0.88, 0.27).on("shin.L")
     yield (
-        lathe([(0, 0.28, 0.42, 0.13), (0.1, 0.27, 0.4, 0.13), (0.27, 0.18, 0.2, 0.02)], GUNMETAL)
+        lathe([(0, 0.28, 0.42, 0.13), (0.1, 0.27, 0.4, 0.13), (0.27, 0.18, 0.2, 0.02)], SLATE)
         .creased(30)
         .shaded(0.4, 1)
         .moved(0.42)

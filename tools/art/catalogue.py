@@ -83,6 +83,9 @@ FILES: dict[str, Callable[[], bytes]] = {
     **{f"textures/{paint.__name__}.png": partial(_texture, paint) for paint in TEXTURES},
     **{path: write for name, plan in scenery.MAPS.items() for path, write in tiled.files(name, plan).items()},
     **{f"textures/icons/{name}.png": partial(_texture, partial(icons.icon, name)) for name in icons.SUBJECTS},
+    **{
+        f"textures/faces/{name}.png": partial(_texture, partial(icons.face, build)) for name, build in VILLAGERS.items()
+    },
     **{f"sounds/{play.__name__}.wav": partial(_effect, play) for play in EFFECTS},
     **{f"sounds/{play.__name__}.ogg": partial(_music, play) for play in MUSIC},
 }

@@ -65,6 +65,7 @@ def _head() -> Iterator[Part]:
     yield from arched_brows(head, CHESTNUT)
     yield face.scalp(CHESTNUT).without(lambda centre, _: centre[1] > 1.7)
     yield from both_sides(
+        face.lock(CHESTNUT, (-8, 36), (60, 24), 0.07, 0),
         face.lock(CHESTNUT, (2, 36), (62, 2), 0.06, 0),
         face.lock(CHESTNUT, (62, 28), (70, -42), 0.055, 0.01),
         face.lock(CHESTNUT, (115, 15), (130, -45), 0.09, 0.02),

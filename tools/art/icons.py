@@ -1,17 +1,19 @@
-"""Icons for the HUD and the shop. Those of things in the world are portraits of their models."""
+"""Icons for the HUD and the shop, and faces for dialogue. Things and people are drawn from their models."""
 
 from collections.abc import Callable, Sequence
 
 import numpy as np
 
 from tools.art import hero, loot, weapons
+from tools.art.kit.gltf import Model
 from tools.art.kit.part import Part
 from tools.art.kit.portrait import portrait
 from tools.art.kit.shapes import ball, patch, stroke
 from tools.art.kit.space import Array, X
 from tools.art.palette import BLUE, FLAME, GLASS, INK, MAGMA, WHITE
+from tools.art.villager import ON_THE_HEAD
 
-SIZE = 96
+SIZE, FACE_SIZE = 96, 192
 
 
 def _brandished(parts: Sequence[Part], stoutness: float) -> list[Part]:
@@ -64,3 +66,10 @@ SUBJECTS: dict[str, Callable[[], Sequence[Part]]] = {
 
 def icon(name: str) -> Array:
     return portrait(SUBJECTS[name](), SIZE, INK.at(0))
+
+
+def face(villager: Callable[[], Model]) -> Array:
+    """The head alone, turned a little towards the words on its right."""
+    joints = {"head", *(joint.name for joint in ON_THE_HEAD)}
+    head = [part for part in villager().parts if part.weights.keys() <= joints]
+    return portrait(_tilted(head, pitch=2, yaw=16), FACE_SIZE, INK.at(0))
