@@ -23,7 +23,8 @@ SOCKETS = (
 
 def build() -> Model:
     limbs = both_sides(*_pauldron(), *_arm(), *_leg())
-    return Model([*_skull(), *_crown(), *_trunk(), *_skirt(), *_cape(), *limbs, *_sword()], RIG, CLIPS, SOCKETS)
+    parts = [*_skull(), *_jaw(), *_crown(), *_trunk(), *_skirt(), *_cape(), *limbs, *_sword()]
+    return Model(parts, RIG, CLIPS, SOCKETS)
 
 
 def _tongue(base: Vector, tip: Vector, radius: float, curl: Vector = (0, 0, 0)) -> Part:
@@ -51,6 +52,9 @@ def _skull() -> Iterator[Part]:
     marks = [project(mark, skull, 0.012) for mark in (socket, eye, nose)]
     yield from both_sides(*marks, *(part.on("head") for part in (brow, cheek.faceted(), *fangs)))
     yield ball((0.35, 0.36, 0.3), BASALT, 8, 5, 0.4).moved(0, 3.26, 0.06).on("head")
+
+
+def _jaw() -> Iterator[Part]:
     yield ball((0.17, 0.14, 0.16), EMBER, 6, 3).moved(0, 3.04, 0.28).on("head")
 
     jaw = lathe([(2.93, 0.14, 0.2, 0.32), (3.02, 0.21, 0.25, 0.28)], BONE).creased(40)

@@ -99,8 +99,8 @@ def _smock() -> Iterator[Part]:
     yield project(pocket, smock, 0.02).shaded(0.6, 1)
     yield lathe([(1.16, 0.17), (1.22, 0.22), (1.32, 0.17)], CRIMSON, 10).smooth().on("chest")
     yield tube([(0, 1.22, 0.19, 0.1), (0, 0.98, 0.21, 0)], CRIMSON, 4, flat=0.3).shaded(0.6, 1).on("chest")
-    rows = [(-0.1, 0.05), (0.05, 0.09), (0.36, 0.088), (0.37, 0.056), (0.6, 0.056), (0.95, 0.048)]
-    yield from arms(rows, [LINEN, LINEN, LINEN, SKIN, SKIN], SKIN, hand_size=1.2)
+    sleeve = [(-0.1, 0.05), (0.05, 0.09), (0.36, 0.088), (0.37, 0.056), (0.6, 0.056), (0.95, 0.048)]
+    yield from arms(sleeve, [LINEN, LINEN, LINEN, SKIN, SKIN], SKIN, hand_size=1.2)
     yield from legs(SKIN, LEATHER, top=0.6)
 
 

@@ -89,13 +89,13 @@ def _hat() -> Iterator[Part]:
 
 
 def _dress() -> Iterator[Part]:
-    rows = [(0.17, 0.345, 0.3), (0.23, 0.345, 0.3), (0.55, 0.29, 0.25), (0.76, 0.22, 0.18), (0.88, 0.145, 0.12)]
-    skirt = pleated(lathe(rows, [LINEN, SAGE, SAGE, SAGE], 16)).on("hips")
+    hem_to_waist = [(0.17, 0.345, 0.3), (0.23, 0.345, 0.3), (0.55, 0.29, 0.25), (0.76, 0.22, 0.18), (0.88, 0.145, 0.12)]
+    skirt = pleated(lathe(hem_to_waist, [LINEN, SAGE, SAGE, SAGE], 16)).on("hips")
     yield from (
         skirt,
         apron(skirt, [(0.34, 0.17), (0.42, 0.2), (0.55, 0.19), (0.76, 0.14), (0.87, 0.09)], LINEN, 0.022),
     )
-    rows = [
+    waist_to_neck = [
         (0.84, 0.16, 0.135),
         (0.92, 0.15, 0.125),
         (1.08, 0.19, 0.165, 0.015),
@@ -103,14 +103,14 @@ def _dress() -> Iterator[Part]:
         (1.25, 0.09),
         (1.32, 0.07),
     ]
-    bodice = lathe(rows, [LEATHER, LEATHER, LINEN, LINEN, SKIN], 12).shaded(0.5, 1).across(SPINE)
+    bodice = lathe(waist_to_neck, [LEATHER, LEATHER, LINEN, LINEN, SKIN], 12).shaded(0.5, 1).across(SPINE)
     yield bodice
     for y in (0.92, 0.99):
         yield from both_sides(
             project(stroke([(-0.035, y, 0.005), (0, y + 0.03, 0.005), (0.035, y + 0.06, 0.005)], LINEN), bodice)
         )
     yield from both_sides(ball((0.07, 0.04, 0.025), LINEN, 6, 3).turned(roll=20).moved(0.07, 0.89, -0.15).on("hips"))
-    rows = [
+    sleeve = [
         (-0.12, 0.04),
         (0, 0.08),
         (0.2, 0.088),
@@ -120,7 +120,7 @@ def _dress() -> Iterator[Part]:
         (0.6, 0.048),
         (0.95, 0.036),
     ]
-    yield from arms(rows, [LINEN, LINEN, LINEN, SAGE, SAGE, SKIN, SKIN], SKIN, hand_size=0.88)
+    yield from arms(sleeve, [LINEN, LINEN, LINEN, SAGE, SAGE, SKIN, SKIN], SKIN, hand_size=0.88)
     yield from legs(LINEN, LEATHER, top=0.34)
 
 

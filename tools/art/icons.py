@@ -36,14 +36,14 @@ def _spin() -> list[Part]:
 def _bolt() -> list[Part]:
     nose = [(np.cos(angle), np.sin(angle)) for angle in np.linspace(-1.9, 1.9, 12)]
     tail = [(-2.1, 0.85), (-1.15, 0.42), (-3.2, 0), (-1.15, -0.42), (-2.3, -0.8)]
-    layers = ((MAGMA, 1, (0, 0.45)), (FLAME, 0.68, (0, 1)), (WHITE, 0.33, (1, 1)))
+    layers = ((MAGMA, 1, 0, 0.45), (FLAME, 0.68, 0, 1), (WHITE, 0.33, 1, 1))
     return [
         patch([*nose, *tail], paint)
-        .shaded(*shades, X)
+        .shaded(back, front, X)
         .scaled(size)
         .moved(0.2 * (1 - size), 0, 1 - size)
         .turned(roll=45)
-        for paint, size, shades in layers
+        for paint, size, back, front in layers
     ]
 
 

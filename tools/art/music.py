@@ -208,8 +208,8 @@ def boss_music() -> Array:
         for quaver in (0, 3, 6):
             loop.play(band.drum(random, 38, 0.13), bar.at(quaver), 0.46)
             loop.play(band.bass(bar.root - 12 * (bar.root > 45)), bar.at(quaver), 0.16)
-        for quaver in (2, 4, 5, 5.5, 6, 6.5, 7, 7.5) if number % 4 == 3 else (2, 5, 7):
-            loop.play(band.snare(random), bar.at(quaver), 0.22, 0.15)
+        for moment in (2, 4, 5, 5.5, 6, 6.5, 7, 7.5) if number % 4 == 3 else (2, 5, 7):
+            loop.play(band.snare(random), bar.at(moment), 0.22, 0.15)
         if climax:
             _voices(loop, bar, 0.08)
         if number % 4 == 0:

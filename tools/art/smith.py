@@ -83,6 +83,23 @@ def _body() -> Iterator[Part]:
     )
     yield trunk.without(lambda centre, _: centre[1] < 0.69 and centre[2] < 0)
     yield ball((0.21, 0.14, 0.16), CHESTNUT, 8, 4).moved(y=0.7).on("hips")
+    yield from _apron(trunk)
+    sleeve = [
+        (-0.12, 0.05),
+        (0, 0.088),
+        (0.17, 0.098),
+        (0.18, 0.08),
+        (0.32, 0.086),
+        (0.5, 0.064),
+        (0.66, 0.074),
+        (0.67, 0.086),
+        (0.92, 0.055),
+    ]
+    yield from arms(sleeve, [LINEN, LINEN, LINEN, TAN, TAN, TAN, LEATHER, LEATHER], LEATHER, hand_size=1.15)
+    yield from legs(CHESTNUT, IRON)
+
+
+def _apron(trunk: Part) -> Iterator[Part]:
     yield apron(trunk, [(0.42, 0.225), (0.7, 0.21), (0.9, 0.19), (0.98, 0.135), (1.12, 0.12)], LEATHER)
     strap = [(0.1, 1.1, 0.175, 0.022), (0.12, 1.245, 0.11, 0.022), (0.13, 1.28, 0, 0.022), (0.11, 1.24, -0.115, 0.022)]
     strap += [(0.07, 1.12, -0.175, 0.022), (-0.06, 0.88, -0.175, 0.022)]
@@ -94,19 +111,6 @@ def _body() -> Iterator[Part]:
     yield block((0.17, 0.13, 0.025), TIMBER, 0.008).moved(0, 0.62, 0.212).on("hips")
     for x in (-0.04, 0.03):
         yield tube([(x, 0.66, 0.212, 0.01), (1.6 * x, 0.77, 0.222, 0.012)], STEEL, 4).on("hips")
-    rows = [
-        (-0.12, 0.05),
-        (0, 0.088),
-        (0.17, 0.098),
-        (0.18, 0.08),
-        (0.32, 0.086),
-        (0.5, 0.064),
-        (0.66, 0.074),
-        (0.67, 0.086),
-        (0.92, 0.055),
-    ]
-    yield from arms(rows, [LINEN, LINEN, LINEN, TAN, TAN, TAN, LEATHER, LEATHER], LEATHER, hand_size=1.15)
-    yield from legs(CHESTNUT, IRON)
 
 
 def _hammer() -> Iterator[Part]:
