@@ -12,6 +12,7 @@ Frame = Annotated[int, Range(1, 600)]
 AreaName = Literal["village", "field", "dungeon", "boss"]
 Villager = Literal["elder", "smith", "herbalist", "child"]
 Weapon = Literal["sword", "hammer"]
+ModelName = Annotated[str, AssetName((".glb", ".gltf"))]
 ItemId = Annotated[str, RowOf("items")]
 PackId = Annotated[str, RowOf("packs")]
 QuestId = Annotated[str, RowOf("quests")]
@@ -21,7 +22,7 @@ QuestId = Annotated[str, RowOf("quests")]
 class Foe(MobKind):
     """The engine has defaults for the first four. Requiring them catches a column that was deleted by mistake."""
 
-    model: Annotated[str, AssetName()] = field()
+    model: ModelName = field()
     health: Annotated[float, Range(1, 1_000_000)] = field()
     speed: Annotated[float, Range(0, 100)] = field()
     damage: Amount = field(kw_only=True)
@@ -76,13 +77,13 @@ class Move:
 @dataclass(frozen=True)
 class Item:
     id: str
-    icon: Annotated[str, AssetName()]
+    icon: Annotated[str, AssetName(".png")]
     most: Count
     seller: Villager | None = None
     price: Count = 0
     move: Annotated[str, RowOf("moves")] | None = None
     """A weapon's first blow, or a skill."""
-    model: Annotated[str, AssetName()] | None = None
+    model: ModelName | None = None
     heals: Share = 0
     armour: Share = 0
     """Each one that the hero owns takes this share off wounds."""

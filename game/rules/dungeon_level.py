@@ -15,7 +15,7 @@ _QUIET_ROOMS = 5  # nearest to the start
 
 
 def centre(cells: Cell | list[Cell] | Array) -> Array:
-    return (np.array(cells, float) + 0.5) * _CELL
+    return np.asarray((np.array(cells, float) + 0.5) * _CELL)
 
 
 def build_level(owner: Owner, maze: Maze) -> Level:
@@ -30,13 +30,19 @@ def build_door(maze: Maze) -> MapObject:
     return MapObject(shape, model="models/dungeon_door.glb", solid=True, blocks_camera=False)
 
 
+def _porch(maze: Maze) -> Cell:
+    """A niche in the outer wall, so that nobody takes the stairs back by accident."""
+    return maze.start[0], maze.start[1] - 1
+
+
 def _yaw_to_stairs(maze: Maze) -> float:
     return math.atan2(maze.stairs[0] - maze.door[0], maze.stairs[1] - maze.door[1])
 
 
 def _masonry(maze: Maze) -> list[MapObject]:
     origin, block = Shape.point((0, 0)), Shape.box((0, 0), (_CELL, _CELL))
-    blocks, rooms = centre(np.argwhere(maze.walls)), centre([maze.start, maze.key, *maze.dead_ends, *maze.passages])
+    blocks = centre([(x, z) for x, z in np.argwhere(maze.walls) if (x, z) != _porch(maze)])
+    rooms = centre([maze.start, maze.key, *maze.dead_ends, *maze.passages])
     return [
         MapObject(block, model="models/dungeon_wall.glb", lift=-_SUNK, solid=True, blocks_camera=False, copies=blocks),
         MapObject(origin, model="models/torch.glb", copies=np.vstack([rooms, centre(maze.stairs)]) + 1.6),
@@ -47,17 +53,17 @@ def _masonry(maze: Maze) -> list[MapObject]:
 def _ways_out(maze: Maze) -> list[MapObject]:
     def stairs(place: Array, yaw: float, to: str, spawn: str) -> MapObject:
         leads = {"map": to, "spawn": spawn}
-        return MapObject(Shape.circle(place, 1.1, yaw), f"to_{to}", "portal", leads, model="models/stairs.glb")
+        return MapObject(Shape.circle(place, 1.6, yaw), f"to_{to}", "portal", leads, model="models/stairs.glb")
 
     return [
-        stairs(centre(maze.start) - (0, 0.4), 0, "field", "from_dungeon"),
+        stairs(centre(_porch(maze)), 0, "field", "from_dungeon"),
         stairs(centre(maze.stairs), _yaw_to_stairs(maze) + math.pi, "boss", "hero"),
     ]
 
 
 def _spawns(maze: Maze) -> list[MapObject]:
     before_door = centre(maze.door) - np.subtract(maze.stairs, maze.door)
-    named = [("hero", centre(maze.start) + np.array((0, 1.5))), ("key", centre(maze.key)), ("door", before_door)]
+    named = [("hero", centre(maze.start) + np.array((0, 1))), ("key", centre(maze.key)), ("door", before_door)]
     lairs = maze.passages[_QUIET_ROOMS::2]
     named += [(_LAIRS[index % len(_LAIRS)], centre(room)) for index, room in enumerate(lairs)]
     return [MapObject(Shape.point(place), name, "spawn") for name, place in named]

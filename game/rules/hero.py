@@ -26,6 +26,7 @@ _AIM_REACH, _BOLT_AIM_REACH = 3.8, 18.0
 class Hero:
     def __init__(self, owner: Owner, journal: Journal, position: glm.vec2, yaw: float) -> None:
         self._owner, self._journal = owner, journal
+        journal.progress.wounds = min(journal.progress.wounds, self.most_health - 1)  # he may have fallen in a portal
         self.figure = figure = owner.character.spawn("models/hero.glb", position, yaw)
         figure.define("run", events={1: "footfall", 16: "footfall"})
         for state in ("roll", "hit", "drink"):

@@ -1,17 +1,17 @@
 """The Ember King. He is a character to the eye, and an unseen mob to the sword, so every weapon works on him."""
 
-from collections.abc import Iterator
+from collections.abc import Generator
 
 import numpy as np
 
-from engine import MobColumns, MobKind, Owner
+from engine import MobColumns, MobEvents, MobKind, Owner
 from game.rules.foes import Foes
 from game.rules.hazards import Hazards
 from game.rules.hero import Hero
 from game.rules.vectors import Array, lengths, scatter, unit
 from game.tables import Attack, Phase, Tables
 
-Script = Iterator[float | None]  # a number waits that many seconds, and None waits one step
+Script = Generator[float | None]  # a number waits that many seconds, and None waits one step
 _RADIUS = 1.3
 _BLOW = 0.6  # how far through each clip its blow falls
 _DASH_SPEED = 16.0
@@ -31,7 +31,7 @@ class King:
         owner.mob.define([MobKind("king", health=self.most_health, radius=_RADIUS, speed=0, attack_time=0)])
         self._body = owner.mob.get(owner.mob.spawn("king", spawn.position)[0])
         owner.mob.add_behaviour(self._carry_body)
-        owner.mob.on("hurt", lambda wounds: self._body.id in wounds.ids and self.figure.flash(0.08))
+        owner.mob.on("hurt", self._flinch)
 
         self.hazards = Hazards()
         self.phase = 0
@@ -44,8 +44,8 @@ class King:
 
     @property
     def phase_ends(self) -> Array:
-        """The health at which each phase is over."""
-        return np.asarray(self.most_health - self._tables.phases.value.column("health").cumsum())
+        """The health at which each phase but the last is over."""
+        return np.asarray(self.most_health - self._tables.phases.value.column("health").cumsum()[:-1])
 
     def step(self, dt: float) -> None:
         if self.hazards.step(self._hero, dt):
@@ -62,6 +62,10 @@ class King:
         return self.phase, self.attacks_made, self.hazards.rows
 
     @property
+    def _phase(self) -> Phase:
+        return list(self._tables.phases.value)[: self.phase + 1][-1]  # an edit may have shortened the table
+
+    @property
     def _place(self) -> Array:
         return np.array((self.figure.position.x, self.figure.position.z))
 
@@ -69,28 +73,33 @@ class King:
     def _to_hero(self) -> Array:
         return np.asarray(np.array(self._hero.place) - self._place)
 
+    def _flinch(self, wounds: MobEvents) -> None:
+        if self._body.id in wounds.ids:
+            self.figure.flash(0.08)
+
     def _carry_body(self, mobs: MobColumns, dt: float) -> None:
         rows = mobs.rows(self._body.id)
         mobs["position"][rows], mobs["shove"][rows] = self._place, 0
 
     def _fight(self) -> Script:
         yield 1.0
-        for self.phase, name in enumerate(self._tables.phases.value.ids):  # noqa: B020 - the HUD reads it
-            yield from self._roar(self._tables.phases.value[name])
-            self.attacks_made = 0
-            while self.health > self.phase_ends[self.phase]:
-                phase = self._tables.phases.value[name]
-                attack = self._tables.attacks.value[phase.attacks[self.attacks_made % len(phase.attacks)]]
-                yield from self._pursue(attack.range, phase.speed)
-                yield from self._attack(attack, phase.tempo)
-                self.attacks_made += 1
+        yield from self._roar()
+        while True:
+            if self.phase < np.count_nonzero(self.health <= self.phase_ends):
+                self.phase, self.attacks_made = self.phase + 1, 0
+                yield from self._roar()
+            phase = self._phase
+            attack = self._tables.attacks.value[phase.attacks[self.attacks_made % len(phase.attacks)]]
+            yield from self._pursue(attack.range, phase.speed)
+            yield from self._attack(attack, phase.tempo)
+            self.attacks_made += 1
 
-    def _roar(self, phase: Phase) -> Script:
+    def _roar(self) -> Script:
         self._wind_up("roar", 0.9)
         yield 0.9
         self._owner.sound.play("roar", priority=2)
         self._owner.camera.shake(0.25, 0.9)
-        self._foes.summon(phase.packs, rising=True)
+        self._foes.summon(self._phase.packs, rising=True)
         self.figure.tint = (1, 1 - 0.14 * self.phase, 1 - 0.2 * self.phase, 1)
         yield 1.2
 

@@ -49,8 +49,8 @@ def make_maze(seed: int) -> Maze:
 def _carve(random: np.random.Generator, start: Cell) -> Array:
     """Dig on from the latest room, or now and then from an earlier one, until every room is joined."""
     size = 2 * _ROOMS + 1
-    walls, trail = np.ones((size, size), bool), [start]
-    walls[start] = False
+    walls, trail = np.ones((size, size), bool), [start, (start[0], start[1] + 2)]
+    walls[start[0], start[1] : start[1] + 3] = False  # the hero never arrives facing a wall
     while trail:
         x, z = room = trail[-1 if random.random() < 0.75 else int(random.integers(len(trail)))]
         beyond = [(x + 2 * dx, z + 2 * dz) for dx, dz in _WAYS]

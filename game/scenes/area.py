@@ -107,7 +107,7 @@ class Area(Scene):
         else:
             self.seconds_dead += dt
             if self.seconds_dead > 1.8:
-                self.owner.scene.push(DeathScreen(self.journal.pay_for_death(), self._retry, self._to_title))
+                self.mourn()
 
     def draw(self, draw: DrawList, alpha: float) -> None:
         self.look.draw(draw)
@@ -146,6 +146,9 @@ class Area(Scene):
     def quest_done(self, done: Quest) -> None:
         if self.journal.quest.area == self.name:
             self.begin_quest(self.journal.quest, midway=True)
+
+    def mourn(self) -> None:
+        self.owner.scene.push(DeathScreen(self.journal.pay_for_death(), self._retry, self._to_title))
 
     def _take_orders(self) -> None:
         key, scenes = self.owner.key, self.owner.scene

@@ -1,5 +1,7 @@
 """The Ember King's arena."""
 
+from collections.abc import Generator
+
 from pyglm import glm
 
 from engine import DrawList, MobEvents
@@ -36,7 +38,11 @@ class Boss(Area):
         if king.health:
             draw.light(king.figure.position + king.figure.forward * 2 + glm.vec3(0, 3, 0), _EMBER, radius=9)
             if self.owner.scene.current is self:
-                self.hud.draw_boss(draw, king.health / king.most_health, king.phase_ends[:-1] / king.most_health)
+                self.hud.draw_boss(draw, king.health / king.most_health, king.phase_ends / king.most_health)
+
+    def mourn(self) -> None:
+        if self.king.health:  # a hero who falls with him has won all the same
+            super().mourn()
 
     def state(self) -> object:
         return super().state(), self.king.state()
@@ -51,5 +57,11 @@ class Boss(Area):
         owner.sound.stop_music(2)
         progress.area, progress.spawn, progress.wounds = "village", "hero", 0
         self.journal.save()
-        owner.time.after(3.0, lambda: self.hero.alive and self.hero.figure.play("cheer"))
-        owner.time.after(1.5 if not self.hero.alive else 4.5, lambda: owner.scene.replace("ending", progress, fade=2))
+        owner.time.start(self._triumph())
+
+    def _triumph(self) -> Generator[float]:
+        yield 3.0
+        if self.hero.alive:
+            self.hero.figure.play("cheer")
+        yield 1.5
+        self.owner.scene.replace("ending", self.progress, fade=2)

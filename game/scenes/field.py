@@ -1,5 +1,7 @@
 """The field, where most quests are played. The last of them is the horde."""
 
+import numpy as np
+
 from engine import MapObject
 from game.scenes.area import Area
 from game.tables import Quest
@@ -14,7 +16,7 @@ class Field(Area):
         super().begin_quest(quest, midway=midway)
         if quest.goal == "gather":
             places = [thing.position for thing in self.owner.map.objects("spawn") if thing.name == quest.target]
-            self.loot.drop(quest.target, places[self.progress.count :])
+            self.loot.drop(quest.target, np.array(places[self.progress.count :]))
         elif quest.goal == "rout":
             self.owner.sound.play("roar", pitch=0.6, priority=2)
             self.owner.sound.play_music("boss_music")

@@ -56,6 +56,8 @@ class Title(Menu):
             pen, text = Pen(draw), self.owner.text.get
             pen.write(text("title.name"), (_LEFT, pen.height / 2 - 100), 112, "bottom_left", GOLD, outline=5)
             pen.write(text("title.motto"), (_LEFT + 6, pen.height / 2 - 96), 28, "top_left")
+            if advice := self.owner.text.font_advice(self.owner.option["language"]):
+                pen.write(text("menu.no_font", advice=advice), (pen.width / 2, pen.height - 24), 22, fit=1240)
         super().draw(draw, alpha)
 
     def _landmark(self, name: str) -> glm.vec3:

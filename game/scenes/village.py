@@ -47,7 +47,7 @@ class Village(Area):
         person.play("talk")
         figure.face(person.position - figure.position)
         figure.play("idle")
-        self.owner.scene.push(Dialogue(self.journal.talk_of(name), partial(self._part, name)))
+        self.owner.scene.push(Dialogue(self.journal.talk_of(name), person, figure, partial(self._part, name)))
 
     def _part(self, name: str) -> None:
         self._people[name].play("idle")

@@ -1,23 +1,36 @@
 """A villager speaks, a page at a time."""
 
+import math
 from collections.abc import Callable, Iterable
 
-from engine import Label, Menu, Panel, Theme, Widget
+from pyglm import glm
+
+from engine import Character, Label, Menu, Panel, Theme, Widget
 from game.tables import Talk
 from game.ui.pen import GOLD
+
+_PITCHES = {"elder": 0.85, "smith": 0.7, "herbalist": 1.15, "child": 1.5}
 
 
 class Dialogue(Menu):
     pauses = False  # so that the speaker moves
     theme = Theme(backdrop=(0, 0, 0, 0))
 
-    def __init__(self, talk: Talk, on_end: Callable[[], object]) -> None:
+    def __init__(self, talk: Talk, speaker: Character, listener: Character, on_end: Callable[[], object]) -> None:
         self._talk, self._on_end = talk, on_end
+        self._speaker, self._listener = speaker, listener
         self.page = 0
+
+    def enter(self) -> None:
+        """The camera looks past the hero's shoulder. Like all that a scene acquires, that ends when it leaves."""
+        super().enter()
+        way = self._speaker.position - self._listener.position
+        between = self._speaker.position - way * 0.3 + glm.vec3(0, 0.9, 0)
+        self.owner.camera.orbit(between, 5.5, yaw=math.atan2(way.x, way.z) - 0.75, pitch=0.22, blend=0.5)
 
     def build(self) -> Iterable[Widget]:
         text = self.owner.text.get
-        self.owner.sound.play("talk")
+        self._speak()
         rows: list[Widget] = [
             Label(self.words(f"people.{self._talk.speaker}"), text_size=28, color=GOLD, align="left"),
             Label(lambda: text(f"lines.{self._talk.lines[self.page]}"), text_size=25, lines=3, align="top_left"),
@@ -36,9 +49,12 @@ class Dialogue(Menu):
         super().back()
         self._on_end()
 
+    def _speak(self) -> None:
+        self.owner.sound.play("talk", pitch=_PITCHES[self._talk.speaker])
+
     def _turn_page(self) -> None:
         if self.page + 1 < len(self._talk.lines):
             self.page += 1
-            self.owner.sound.play("talk")
+            self._speak()
         else:
             self.back()

@@ -54,16 +54,17 @@ class Hud:
 
     def _draw_vitals(self, pen: Pen) -> None:
         hero, journal, text = self._hero, self._journal, self._text
+        pen.box((_MARGIN - 10, _MARGIN - 10, 320, 96), radius=14)
         pen.bar((_MARGIN, _MARGIN, 300, 28), hero.health / hero.most_health, BLOOD)
         health = text("hud.health", health=math.ceil(hero.health), most=round(hero.most_health))
         pen.write(health, (_MARGIN + 150, _MARGIN + 14), 20)
         pen.bar((_MARGIN, 57, 300, 9), journal.way_to_next_rank, GOLD)
-        pen.write(text("hud.level", level=journal.rank.level), (_MARGIN, 86), 22, "left")
-        pen.write(text("hud.kills", count=journal.progress.kills), (_MARGIN + 300, 86), 22, "right")
-        pen.icon(self._icons["coin"], (_MARGIN - 2, 104, 30, 30))
-        pen.write(str(journal.owns("coin")), (_MARGIN + 34, 119), 22, "left", GOLD)
+        pen.write(text("hud.level", level=journal.rank.level), (_MARGIN, 87), 21, "left", fit=94)
+        pen.write(text("hud.kills", count=journal.progress.kills), (_MARGIN + 300, 87), 21, "right", fit=112)
+        pen.icon(self._icons["coin"], (_MARGIN + 98, 74, 26, 26))
+        pen.write(str(journal.owns("coin")), (_MARGIN + 127, 87), 21, "left", GOLD)
         if journal.owns("key"):
-            pen.icon(self._icons["key"], (_MARGIN - 2, 140, 40, 40))
+            pen.icon(self._icons["key"], (_MARGIN - 2, 118, 44, 44))
 
     def _draw_slots(self, pen: Pen) -> None:
         journal, hero = self._journal, self._hero
@@ -96,7 +97,9 @@ class Hud:
         fresh = [news for news in self._journal.news if self._owner.time.now - news.time < _NEWS_TIME]
         for line, news in enumerate(fresh):
             opacity = min(news.time + _NEWS_TIME - self._owner.time.now, 1)
-            pen.write(news.words, (pen.width / 2, 116 + 36 * line), 27, color=(*PARCHMENT, opacity), fit=700)
+            width, middle = min(pen.width_of(news.words, 24), 560) + 32, 112 + 42 * line
+            pen.box(((pen.width - width) / 2, middle - 19, width, 38), (*SHADE[:3], 0.85 * opacity))
+            pen.write(news.words, (pen.width / 2, middle), 24, color=(*PARCHMENT, opacity), fit=560)
 
     def _draw_advice(self, pen: Pen, control: str, words: str) -> None:
         """A key cap, and what it does."""

@@ -46,3 +46,10 @@ def test_the_sword_reaches_him_and_his_fall_ends_the_game(run):
     tap(run, "attack")
     run.until(lambda: king.figure.state == "death", limit=30)
     run.until(lambda: run.scene.names == ("ending",))
+
+
+def test_a_hero_who_falls_with_him_has_won(run):
+    run.current.hero.hurt(1000, (0, 0))
+    run.step(60)
+    wound_king(run, 1e6)
+    run.until(lambda: run.scene.names == ("ending",))

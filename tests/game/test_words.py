@@ -1,4 +1,7 @@
+import os
 import re
+import subprocess
+import sys
 import tomllib
 
 from game import ASSETS
@@ -30,3 +33,17 @@ def test_all_that_the_tables_and_the_controls_name_has_words(play):
     needed |= {f"items.{item}.{part}" for item in tables.items.value.ids for part in ("name", "about")}
     needed |= {f"actions.{action}" for action in run.key.actions}
     assert needed - set(strings("en")) == set()
+
+
+def test_with_no_font_for_korean_the_title_is_english_and_says_what_to_install(tmp_path):
+    (tmp_path / "options.toml").write_text('language = "ko"')
+    script = (
+        "from engine import cResourceMgr\n"
+        "with cResourceMgr.instance(game='ashvale', headless=True, driver='null') as owner:\n"
+        "    owner.run(frames=1)\n"
+        "    print(*owner.draw.sprites.texts(), sep='\\n')\n"
+    )
+    environment = os.environ | {"EMBERFRAME_FONTS": str(tmp_path), "EMBERFRAME_USER_DIR": str(tmp_path)}
+    shown = subprocess.run([sys.executable, "-c", script], env=environment, capture_output=True, text=True).stdout
+    assert "New game" in shown
+    assert "install" in shown

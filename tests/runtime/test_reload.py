@@ -212,7 +212,7 @@ def test_the_field_s_other_assets_and_the_options_reload(start, tmp_path, user_d
     run = start("field", "null")
     imp, sound, model = run.mob.get(run.mob.living("imp")[0]), run.sound.load("hit"), run.data.model("models/imp.glb")
     seconds, triangles = sound.seconds, model.value.triangle_count
-    edit("data/mobs.csv", "imp.glb,250,20,3,", "imp.glb,250,20,9,")
+    edit("data/mobs.csv", "imp.glb,24,3,", "imp.glb,24,9,")
     edit("text/en.toml", "{count} kills", "{count} slain")
     edit("maps/field.tmj", '"mobs"', '"meadow"')
     shutil.copy(tmp_path / "sounds/hero_death.wav", tmp_path / "sounds/hit.wav")
@@ -222,7 +222,7 @@ def test_the_field_s_other_assets_and_the_options_reload(start, tmp_path, user_d
     soon(run, lambda: sound.seconds != seconds and model.value.triangle_count != triangles)
     soon(run, lambda: "meadow" in [thing.name for thing in run.map.objects()] and run.option["audio.music"] == 0.25)
 
-    edit("data/mobs.csv", "imp.glb,250,20,9,", "imp.glb,250,20,fast,")
+    edit("data/mobs.csv", "imp.glb,24,9,", "imp.glb,24,fast,")
     soon(run, lambda: errors(run))
     assert ("speed" in errors(run)[0], imp.kind.speed) == (True, 9)
 
