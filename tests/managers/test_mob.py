@@ -222,5 +222,5 @@ def test_a_table_of_kinds_must_name_models(play, tmp_path):
     (tmp_path / "data").mkdir()
     (tmp_path / "fur.png").touch()
     (tmp_path / "data" / "beasts.csv").write_text("id,model\nwolf,fur.png\n")
-    with pytest.raises(EngineError, match=r"fur\.png.*\.glb"):
+    with pytest.raises(EngineError, match=r"\.glb.*fur\.png"):
         play(Scene(), assets=tmp_path).data.table("beasts", MobKind)
