@@ -12,6 +12,7 @@ from game.scenes import Area, Ending, Title
 from game.ui.shop import Shop
 
 _PATIENCE = 5 * 60 * 60  # steps in which the quest must move on
+_LIVES = 10  # so many deaths each renew its patience
 _REACTION_STEPS, _READING_STEPS = 4, 45
 
 
@@ -21,7 +22,7 @@ def play_to_the_end(owner: Owner) -> Iterator[None]:
         if isinstance(scene, Area):
             progress, (x, z) = scene.progress, scene.hero.place
             where = f"in {scene.name} at ({x:.1f}, {z:.1f}), {progress.count} into the quest {progress.quest!r}"
-            if milestone != (milestone := (progress.quest, progress.count)):
+            if milestone != (milestone := (progress.quest, progress.count, min(progress.deaths, _LIVES))):
                 since = owner.time.steps
             if owner.time.steps % _REACTION_STEPS == 0:
                 _play(scene, pad)

@@ -25,6 +25,7 @@ class King:
         self._model, spawn = owner.data.model("models/boss.glb"), owner.map.object("boss")
         self.figure = owner.character.spawn("models/boss.glb", spawn.position, spawn.yaw, radius=_RADIUS, height=4)
         self.figure.body.mass, self.figure.body.acceleration = 1000, 200
+        self.figure.scale = 1.2
         self.figure.define("death", loop=False)
         self.figure.play("idle")
         self.most_health = float(tables.phases.value.column("health").sum())

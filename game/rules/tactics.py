@@ -38,26 +38,31 @@ def charge(mobs: MobColumns, to_hero: Array, dt: float) -> Array:
     eager = np.flatnonzero((speed > 0) & chasing & in_range & (mobs["cooldown"] == 0))
     starting = eager[: max(_MOST_CHARGING - np.count_nonzero(left), 0)]
     left[starting] = CROUCH_TIME + DASH_TIME
-    mobs["cooldown"][starting] = left[starting] + mobs.stat("cooldown")[starting]
+    mobs["tint"][:, 1:3] = np.where(left > 0, 0.4, 1)[:, None]
+    if not left.any():
+        return np.zeros(len(mobs), bool)
 
+    mobs["cooldown"][starting] = left[starting] + mobs.stat("cooldown")[starting]
     aiming, crouching = left > CROUCH_TIME + DASH_TIME - _AIM_TIME, left > DASH_TIME
     dashing = (left > 0) & ~crouching
     way[aiming] = unit(to_hero[aiming])
     mobs["gaze"][crouching], mobs["velocity"][crouching] = way[crouching], 0
     mobs["velocity"][dashing] = way[dashing] * speed[dashing, None]
-    mobs["tint"][:, 1:3] = np.where(left > 0, 0.4, 1)[:, None]
     return np.asarray(dashing)
 
 
 def keep_distance(mobs: MobColumns, to_hero: Array) -> None:
     """An archer backs away between shots."""
     crowded = (mobs.stat("arrow_speed") > 0) & (mobs["state"] == MobState.CHASE) & (lengths(to_hero) < _ARCHERS_ROOM)
-    mobs["velocity"][crowded] = -unit(to_hero[crowded]) * mobs.stat("speed")[crowded, None]
+    if crowded.any():
+        mobs["velocity"][crowded] = -unit(to_hero[crowded]) * mobs.stat("speed")[crowded, None]
 
 
 def turn_slowly(mobs: MobColumns, to_hero: Array) -> None:
     """A shield is heavy."""
     rows = np.flatnonzero((mobs.stat("shield") > 0) & (lengths(to_hero) < 4))
+    if not len(rows):
+        return
     for column in ("velocity", "gaze"):
         wanted = mobs[column][rows]
         mobs[column][rows] = unit(mobs["facing"][rows] + unit(wanted) * _SHIELD_TURN) * lengths(wanted)[:, None]

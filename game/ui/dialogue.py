@@ -2,14 +2,23 @@
 
 import math
 from collections.abc import Callable, Iterable
+from dataclasses import dataclass
 
 from pyglm import glm
 
-from engine import Character, Label, Menu, Panel, Theme, Widget
+from engine import Asset, Character, Image, Label, Menu, Painter, Panel, Theme, Widget
 from game.tables import Talk
 from game.ui.pen import GOLD
 
 _PITCHES = {"elder": 0.85, "smith": 0.7, "herbalist": 1.15, "child": 1.5}
+
+
+@dataclass(eq=False)
+class Portrait(Widget):
+    image: Asset[Image]
+
+    def draw(self, painter: Painter) -> None:
+        painter.sprites.image(self.image, self.rect)
 
 
 class Dialogue(Menu):
@@ -36,7 +45,9 @@ class Dialogue(Menu):
             Label(lambda: text(f"lines.{self._talk.lines[self.page]}"), text_size=25, lines=3, align="top_left"),
             Label(lambda: text("menu.next", control=self.owner.key.label("interact")), color=GOLD, align="right"),
         ]
-        return [Panel(rows, width=920, padding=24, gap=4, anchor="bottom", offset=(0, -28))]
+        face = Portrait(self.owner.data.image(f"textures/faces/{self._talk.speaker}.png"), width=160, height=160)
+        words = Panel(rows, width=820, gap=4, background=False)
+        return [Panel([face, words], layout="row", padding=22, gap=20, anchor="bottom", offset=(0, -24))]
 
     def step(self, dt: float) -> None:
         key, ui_input = self.owner.key, self.owner.key.ui_input()
