@@ -1,5 +1,6 @@
 """What is particular to OpenGL: its oldest version, a real window, and the words of its compilers."""
 
+import ctypes
 import os
 import subprocess
 import sys
@@ -9,7 +10,8 @@ from pathlib import Path
 import pytest
 
 from engine import shader
-from engine.d3d.gl.programs import explain
+from engine.d3d.gl.api import Api
+from engine.d3d.gl.programs import Translator, explain
 from engine.shader.errors import Position
 from engine.shader.glsl.translation import Translation
 from tests import outside
@@ -84,6 +86,19 @@ def test_every_pixel_test_passes_on_opengl_3_3_without_clip_control(rig):
 def test_a_window_shows_the_back_buffer_upright_beside_a_headless_device(rig):
     with outside.virtual_display() as display:
         run("-c", WINDOW, DISPLAY=display, SDL_VIDEODRIVER="x11")
+
+
+def test_a_call_that_declares_no_arguments_still_passes_them():
+    """It needs no OpenGL, so it runs on Windows too, where ctypes counts the arguments of the system's convention."""
+    seen = []
+    function = ctypes.CFUNCTYPE(None, ctypes.c_int, ctypes.c_int)(lambda *given: seen.extend(given))
+    Api(lambda name: ctypes.cast(function, ctypes.c_void_p).value, 330, set()).BindBuffer(1, 2)
+    assert seen == [1, 2]
+
+
+def test_a_draw_for_depth_alone_still_has_a_fragment_shader():
+    vertex = shader.compile_source("float4 main(float4 p : POSITION) : SV_Position { return p; }", stage="vs")
+    assert Translator(410, clip_control=False)({"vs": vertex}).keys() == {"vs", "ps"}
 
 
 @pytest.mark.parametrize(

@@ -1,7 +1,6 @@
 """The OpenGL calls that moderngl lacks, or makes in a way that blocks, through ctypes."""
 
 import ctypes
-import sys
 from collections.abc import Callable
 from typing import Any
 
@@ -127,11 +126,6 @@ _SIGNATURES = {
     "Viewport": "iiii",
 }
 
-if sys.platform == "win32":
-    _prototype = ctypes.WINFUNCTYPE
-else:
-    _prototype = ctypes.CFUNCTYPE
-
 
 class Api:
     """One context's functions: `gl.Enable` is `glEnable`. Each is looked up when it is first called.
@@ -148,7 +142,8 @@ class Api:
         if name not in _SIGNATURES:
             raise AttributeError(name)
         arguments, _, result = _SIGNATURES[name].partition(":")
-        prototype = _prototype(_TYPES.get(result), *(_TYPES[code] for code in arguments))
+        # Not WINFUNCTYPE, which refuses arguments that were not declared. 64-bit Windows has one convention anyway.
+        prototype = ctypes.CFUNCTYPE(_TYPES.get(result), *(_TYPES[code] for code in arguments))
         function = prototype(self._load(f"gl{name}"))
         setattr(self, name, function)
         return function

@@ -4,6 +4,7 @@ import ctypes
 import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from functools import cache
 
 from engine import shader
 from engine.d3d.gl import constants as c
@@ -34,7 +35,9 @@ class Translator:
             stage: shader.translate(code, self.version) for stage, code in shaders.items() if stage != "vs"
         }
         if "vs" in shaders:
-            feeds = done["ps"].varyings if "ps" in done else ()
+            if "ps" not in done:  # OpenGL 3.3 and Apple's 4.1 leave a draw with no fragment shader undefined
+                done["ps"] = shader.translate(_idle_pixel_shader(), self.version)
+            feeds = done["ps"].varyings
             done["vs"] = shader.translate(shaders["vs"], self.version, feeds=feeds, clip_control=self.clip_control)
         return done
 
@@ -73,9 +76,9 @@ class Program:
         if not _status(gl.GetProgramiv, self.name, c.LINK_STATUS):
             raise self._failure()
         gl.UseProgram(self.name)
-        for stage, translation in self._translations.items():
-            self._place_blocks(stage, translation)
-            self._place_textures(stage, translation)
+        for stage in self._shaders:
+            self._place_blocks(stage, self._translations[stage])
+            self._place_textures(stage, self._translations[stage])
         self.is_linked = True
         return True
 
@@ -95,9 +98,9 @@ class Program:
 
     def _failure(self) -> ShaderError:
         gl = self._gl
-        for stage, name in self._compiled.items():
-            if not _status(gl.GetShaderiv, name, c.COMPILE_STATUS):
-                return explain(_log(gl.GetShaderInfoLog, name), self._translations[stage], repr(self._shaders[stage]))
+        for stage, each in self._shaders.items():
+            if not _status(gl.GetShaderiv, name := self._compiled[stage], c.COMPILE_STATUS):
+                return explain(_log(gl.GetShaderInfoLog, name), self._translations[stage], repr(each))
         what = "to link " + " with ".join(map(repr, self._shaders.values()))
         return explain(_log(gl.GetProgramInfoLog, self.name), next(iter(self._translations.values())), what)
 
@@ -127,6 +130,11 @@ def explain(log: str, translation: Translation, what: str) -> ShaderError:
     if position is None:  # a failed link has no line, but the file still helps
         position = next((Position(at.file) for at in reversed(translation.positions) if at), None)
     return ShaderError(f"the OpenGL driver refused {what}: {cause}", position)
+
+
+@cache
+def _idle_pixel_shader() -> bytes:
+    return shader.compile_source("void main() {}", name="the idle pixel shader")
 
 
 def _status(get: Callable[..., None], name: int, which: int) -> bool:
