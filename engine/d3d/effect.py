@@ -36,7 +36,7 @@ class Effect(DeviceChild):
     """A compiled effect file on a device. A pass costs nothing until it is first applied.
 
     `effect[name] = value` sets a constant (numbers, a matrix as its rows, a struct as a dict), a texture or buffer, a
-    sampler, or under a cbuffer's name a `ConstantBuffer` or `Buffer` to use in place of the effect's own.
+    sampler, or under a cbuffer's name a dict of members, or a `ConstantBuffer` or `Buffer` to replace the effect's own.
     """
 
     def __init__(self, device: Device, compiled: CompiledEffect, label: str = "") -> None:

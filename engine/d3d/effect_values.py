@@ -47,6 +47,7 @@ class EffectValues:
         self._own: dict[str, ConstantBuffer] = {}
         self._idle: set[str] = set()  # names that have been found to reach no shader
         self._writable: set[str] = set()
+        self._readers: dict[str, list[str]] = {}  # of each texture, the Direct3D 9 samplers that name it
         self._given: dict[str, Any] = {}  # all that was set, but for the constants that a buffer holds
         self._given_samplers: dict[str, SamplerState | None] = {}  # apart, since a texture may have the same name
         self._former: dict[str, object] = {}  # names from before reloads, with each constant's first shape
@@ -54,6 +55,9 @@ class EffectValues:
             for shader in shaders:
                 self._declare(shader)
             self._names = {*declared, *self._shapes(), *self.blocks, *self.views, *self.samplers}
+            for each in declared.values():
+                if each.texture and each.name in self.views:
+                    self._readers.setdefault(each.texture, []).append(each.name)
             self._set_defaults()
         except BaseException:
             self.release()
@@ -69,12 +73,14 @@ class EffectValues:
             self._given[name] = value
             return False
         if name in self.views or name in self.samplers:
-            return self._set_binding(name, value)
+            return self._set_binding(name, value) | self._set_readers(name, value)
         if name in self.blocks and isinstance(value, Buffer | ConstantBuffer | None):
             return self._set_block(name, value)
         if constant := self._constant(name):
             constant.set(value)
             return False
+        if name in self.blocks:
+            return self._set_members(name, value)
         if f"{name}[0]" in self.views or f"{name}[0]" in self.samplers:
             elements = value if isinstance(value, list | tuple) else [value]
             for index, element in enumerate(elements):
@@ -83,13 +89,9 @@ class EffectValues:
         if root_of(name) not in self._declared and root_of(name) not in self._former:
             raise self._unknown(name)
         self._given[name] = value
-        # A Direct3D 9 texture reaches shaders through the samplers that name it.
-        users = [each.name for each in self._declared.values() if each.texture == name and each.name in self.views]
-        for user in users:
-            self._set_binding(user, value)
-        if not users:
+        if name not in self._readers:
             self._idle.add(name)
-        return bool(users)
+        return self._set_readers(name, value)
 
     def get(self, name: str) -> Any:
         if name in self._given:
@@ -107,8 +109,9 @@ class EffectValues:
         """Take over all that was set by name, as far as it fits. What was never set has the new defaults."""
         self._former = dict.fromkeys(map(root_of, old._names)) | old._shapes() | old._former
         kept = dict(old._given)
-        for block in old._own.values():
-            kept |= block.assigned()
+        for name, block in old._own.items():
+            is_template = name in old._declared and name not in block  # two ConstantBuffer<T> may share members' names
+            kept |= {f"{name}.{path}" if is_template else path: value for path, value in block.assigned().items()}
         for name, value in (*kept.items(), *old._given_samplers.items()):
             if is_retired(value):
                 continue
@@ -155,8 +158,7 @@ class EffectValues:
         root = root_of(name)
         for block_name, own in self._own.items():
             if root in own:
-                shared = self.blocks[block_name]
-                block = shared if isinstance(shared, ConstantBuffer) else own
+                block = self._block(block_name)
                 changed = self._former.get(root) not in (None, _shape(block.constant(root).field))
                 try:
                     constant = self.constants[name] = block.constant(name)
@@ -166,7 +168,21 @@ class EffectValues:
                     raise
                 constant.lenient = changed
                 return constant
-        return None
+        block_name, _, member = name.partition(".")  # as HLSL reaches into a ConstantBuffer<T>
+        return self._block(block_name).constant(member) if member and block_name in self._own else None
+
+    def _block(self, name: str) -> ConstantBuffer:
+        shared = self.blocks[name]
+        return shared if isinstance(shared, ConstantBuffer) else self._own[name]
+
+    def _set_members(self, name: str, value: Any) -> bool:
+        if not isinstance(value, Mapping):
+            raise ValidationError(
+                "constant-shape",
+                f"{name} of effect {self._label!r} is a cbuffer; give a dict of its members, or a ConstantBuffer",
+            )
+        self._block(name).update(value)
+        return False
 
     def _set_binding(self, name: str, value: Any) -> bool:
         """A Direct3D 9 sampler is a texture and a sampler under one name, so the value decides which is meant."""
@@ -178,6 +194,12 @@ class EffectValues:
         self.views[name] = None if value is None else self._device._view(kind, value)
         self._given[name] = value
         return True
+
+    def _set_readers(self, texture: str, value: Any) -> bool:
+        changed = False
+        for sampler in self._readers.get(texture, ()):
+            changed |= self._set_binding(sampler, value)
+        return changed
 
     def _set_sampler(self, name: str, value: SamplerState | SamplerDesc | None) -> bool:
         state = self._device.states.get(value) if isinstance(value, SamplerDesc) else value

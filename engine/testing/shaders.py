@@ -10,12 +10,12 @@ from numpy.typing import ArrayLike, NDArray
 
 from engine import shader
 from engine.base import limits
-from engine.base.errors import EngineError, suggest
+from engine.base.errors import EngineError
 from engine.base.files import read_bytes
 from engine.base.text import decode_text
 from engine.d3d import Bind, BufferDesc, Device, Effect, Format, Resource, SamplerDesc, Texture2DDesc, Texture3DDesc
 from engine.d3d.full_screen import full_screen_effect
-from engine.d3d.objects import reflect
+from engine.d3d.objects import dimension_of, reflect
 from engine.render import STOCK_SHADERS
 from engine.shader import reflection
 from engine.shader.api import Defines, compile_shader
@@ -48,8 +48,7 @@ def run_shader(
     scalar = next((output.scalar for output in declared.outputs if output.location == 0), "float")
     with Device(driver) as device:
         effect = Effect(device, full_screen_effect(bytecode, parameters), str(path))
-        effect.update({**(uniforms or {}), **(samplers or {})})
-        _set_arrays(effect, declared, textures or {})
+        _set_values(effect, declared, uniforms, samplers, textures)
         desc = Texture2DDesc(*size, _wide_format(scalar, 4), Bind.RENDER_TARGET, label="the target")
         target = device.create_texture2d(desc)
         device.context.om_set_render_targets([target])
@@ -79,8 +78,7 @@ def run_compute(
     with Device(driver) as device:
         technique = Technique("Compute", (Pass("Run", {"cs": bytecode}),))
         effect = Effect(device, CompiledEffect((technique,), parameters), str(path))
-        effect.update({**(uniforms or {}), **(samplers or {})})
-        outputs = _set_arrays(effect, reflect(bytecode), {**(buffers or {}), **(textures or {})})
+        outputs = _set_values(effect, reflect(bytecode), uniforms, samplers, buffers, textures)
         effect.apply()
         device.context.dispatch(*np.atleast_1d(groups))
         return {name: _read(resource, like) for name, (resource, like) in outputs.items()}
@@ -110,21 +108,20 @@ def _load(
     return bytecode, parameters
 
 
-def _set_arrays(
-    effect: Effect, reflected: reflection.Reflection, arrays: Mapping[str, ArrayLike]
+def _set_values(
+    effect: Effect, reflected: reflection.Reflection, *groups: Mapping[str, Any] | None
 ) -> dict[str, tuple[Resource, NDArray[Any]]]:
-    """Return the resources that the shader may write, each with the array that it began as."""
+    """Make resources of arrays. Return those that the shader may write, each with the array that it began as."""
     device = effect.device
     resources: list[reflection.Texture | reflection.Buffer] = [*reflected.textures, *reflected.buffers]
     declared, outputs = {each.name: each for each in resources}, {}
     for sampler in effect.compiled.parameters.values():  # Direct3D 9's stand in for the textures that they name
         if sampler.texture and sampler.name in declared:
             declared[sampler.texture] = declared[sampler.name]
-    for name, given in arrays.items():
-        if name not in declared and name in effect:
+    for name, given in (pair for group in groups for pair in (group or {}).items()):
+        if name not in declared or isinstance(given, SamplerDesc):
+            effect[name] = given
             continue
-        if name not in declared:
-            raise EngineError(f"{effect.label}: there is no texture or buffer {name!r}; {suggest(name, declared)}")
         each, array = declared[name], np.asarray(given)
         made = _buffer(device, each, array) if isinstance(each, reflection.Buffer) else _texture(device, each, array)
         effect[name] = made[0]
@@ -142,6 +139,8 @@ def _buffer(device: Device, declared: reflection.Buffer, array: NDArray[Any]) ->
 
 
 def _texture(device: Device, declared: reflection.Texture, array: NDArray[Any]) -> tuple[Resource, NDArray[Any]]:
+    if dimension_of(declared) is None:
+        raise EngineError(f"the device has no resource of the kind of {declared.name!r}; use a Texture2D")
     rank = 3 if declared.arrayed or declared.dimension != "2d" else 2
     channels = array.shape[rank] if array.ndim == rank + 1 else 1
     if array.ndim not in (rank, rank + 1) or not 1 <= channels <= 4:

@@ -156,9 +156,10 @@ def test_sampler_blocks_become_samplers(null, compiled):
     )
 
 
-def test_a_direct3d9_sampler_takes_the_texture_that_it_names(rig, compiled):
+@pytest.mark.parametrize("kind", ["texture", "texture2D", "Texture2D"])
+def test_a_direct3d9_sampler_takes_the_texture_that_it_names(rig, compiled, kind):
     declarations = (
-        "texture skin; sampler2D s = sampler_state { Texture = <skin>; AddressU = Border; BorderColor = 0; };"
+        kind + " skin; sampler2D s = sampler_state { Texture = <skin>; AddressU = Border; BorderColor = 0; };"
     )
     effect = Effect(rig.device, compiled(declarations, "float4(tex2D(s, 0.5).r, tex2D(s, float2(5, 0.5)).r, 0, 0)"))
     effect["skin"] = solid(rig, 7)

@@ -137,6 +137,11 @@ CASES = [
     ("unsupported", "compute shaders", lambda r: dispatch(lacking(r, compute=False), None, None)),
     ("unsupported", "lacks Format.R8G8B8A8", lambda r: texture(lacking(r, formats=frozenset()))),
     ("unsupported", "arrays of cubes", lambda r: texture(lacking(r, cube_arrays=False), array_size=12, cube=True)),
+    (
+        "slot-shared",
+        "both a and b in t1",
+        lambda r: pixel_shader(r, "Texture2D a[2] : register(t0), b : register(t1);", "a[1].Load(0) + b.Load(0)"),
+    ),
     ("unsupported", "Texture1D", lambda r: pixel_shader(r, "Texture1D t;", "t.Load(0)")),
     ("unsupported", "only a compute", lambda r: pixel_shader(r, "RWTexture2D<float> t;", "t[uint2(0, 0)] = 1")),
     (

@@ -37,6 +37,24 @@ def test_a_pixel_shader_runs_from_any_form_unclamped_with_row_zero_on_top(file, 
     np.testing.assert_array_equal(picture, np.float32(expected), strict=True)
 
 
+TWO_LIGHTS = """
+    struct Light { float2 place; }; ConstantBuffer<Light> key, fill;
+    float4 main() : SV_Target { return float4(key.place, fill.place); }"""
+
+
+def test_a_constant_buffer_template_is_set_as_a_dict_or_by_path(file):
+    uniforms = {"key": {"place": (1, 2)}, "fill.place": (3, 4)}
+    assert run_shader(file(TWO_LIGHTS), uniforms=uniforms).ravel().tolist() == [1, 2, 3, 4]
+
+
+@pytest.mark.parametrize(
+    ("uniforms", "message"), [({"key": (1, 2)}, "give a dict"), ({"key.plaec": (1, 2)}, "did you mean 'place'")]
+)
+def test_a_value_that_misses_a_constant_buffer_template_is_refused(file, uniforms, message):
+    with pytest.raises(EngineError, match=message):
+        run_shader(file(TWO_LIGHTS), uniforms=uniforms)
+
+
 def test_bytecode_that_cannot_run_is_named(tmp_path):
     path = tmp_path / "wrong.spv"
     for bytecode in (b"", shader.compile_source("[numthreads(1, 1, 1)] void main() {}", "main", "cs")):
@@ -95,3 +113,8 @@ def test_mistakes_are_explained(file, arguments, message):
     path = file("float tint; Texture2D image; float4 main() : SV_Target { return tint * image.Load(0); }")
     with pytest.raises(EngineError, match=message):
         run_shader(path, driver="null", **arguments)
+
+
+def test_a_texture_may_be_given_among_the_uniforms(file):
+    path = file("Texture2D ramp; float gain; float4 main() : SV_Target { return ramp[uint2(1, 0)].r * gain; }")
+    assert run_shader(path, uniforms={"ramp": [[1.0, 2.0]], "gain": 3})[0, 0, 0] == 6

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -309,6 +310,19 @@ def _check_registers(shader: Shader) -> None:
                 raise ValidationError(
                     "slot-range", f"{shader!r} puts {each.name} in {letter}{last}; use {letter}0 to {letter}{total - 1}"
                 )
+    samplers = {each.name for each in declared.samplers}  # Direct3D 9's may mean the texture of their own register
+    read = [each for each in shader.views if not each.writable and each.name not in samplers]
+    for letter, resources in (("b", declared.constant_buffers), ("t", read), ("u", writable)):
+        _check_apart(shader, letter, resources)
+
+
+def _check_apart(shader: Shader, letter: str, resources: Sequence[reflection.Resource]) -> None:
+    for first, second in pairwise(sorted((each for each in resources if each.used), key=lambda each: each.slot)):
+        if second.slot < first.slot + first.count:
+            raise ValidationError(
+                "slot-shared",
+                f"{shader!r} puts both {first.name} and {second.name} in {letter}{second.slot}; change a register",
+            )
 
 
 def check_state(state: State[Any]) -> None:
