@@ -186,6 +186,27 @@ def test_meshes_follow_animated_parents_into_view_each_with_its_own_pose(studio)
     assert studio.shoot().covered() == (1, 0, 3, 2)
 
 
+def test_a_mesh_that_a_clip_mirrors_keeps_its_front(studio):
+    clip = Clip("flip", 1.0, (Channel(0, "scale", "step", floats(0, 1), floats((1, 1, 1), (-1, 1, 1))),))
+    asset = model(images=(FOUR_COLORS,), base_color_texture=TextureUse(0, **CRISP), clips=(clip,))
+    for time, top_left in ((0, RED), (1, GREEN)):
+        studio.draw.model(asset, pose=Rig.of(asset.value).sample("flip", time))
+        studio.shoot().expect(top_left, -0.5, 0.5)
+
+
+def test_the_outside_of_a_glass_blends_over_its_inside(studio):
+    near, far = quad(), quad(positions=quad().positions * floats(-1, 1, 1) + floats(0, 0, 1))
+    glass = quad(
+        positions=np.vstack((near.positions, far.positions)),
+        normals=floats(*[(0, 0, -1)] * 4, *[(0, 0, 1)] * 4),
+        indices=np.concatenate((near.indices, far.indices + 4)),
+        uvs=(),
+        colors=floats(*[(*RED, 0.75)] * 4, *[(*GREEN, 0.75)] * 4),
+    )
+    studio.draw.model(model(glass, alpha_mode="blend", double_sided=True))
+    studio.shoot().expect((0.75, 0.75 * 0.25, 0))
+
+
 def test_morph_targets_at_rest_in_a_pose_and_in_a_crowd(studio):
     wider = MorphTarget(floats((0, 0, 0), (2, 0, 0), (2, 0, 0), (0, 0, 0)))
     taller = MorphTarget(floats((0, 2, 0), (0, 2, 0), (0, 0, 0), (0, 0, 0)), normals=floats(*[(0, 1, 0)] * 4))

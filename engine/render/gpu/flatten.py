@@ -85,6 +85,8 @@ class FlatModel:
         MORPH_OFFSETS.check(sum(len(each.positions) * len(each.targets) for _, each in shown) * posable, name)
         self._has_tangents = any(primitive.tangents is not None for _, primitive in shown)
         self.has_morphs = posable and any(primitive.targets for _, primitive in shown)
+        self.turns_inside_out = posable and _is_mirrored_by_a_clip(model)
+        """Triangles are wound for the rest pose, so then neither of their sides may be culled."""
 
         self.attributes: Attributes = {}
         """Rows of floats, by semantic."""
@@ -229,6 +231,15 @@ def _is_rigid(model: Model, node: Node) -> bool:
     """Whether any of the node's mesh follows the node itself."""
     primitives = () if node.mesh is None else model.meshes[node.mesh].primitives
     return node.skin is None or any(each.joints is None or each.weights is None for each in primitives)
+
+
+def _is_mirrored_by_a_clip(model: Model) -> bool:
+    for channel in (channel for clip in model.clips for channel in clip.channels if channel.path == "scale"):
+        scales = channel.values[:, 1] if channel.interpolation == "cubic" else channel.values
+        at_rest = -1 if np.prod(model.nodes[channel.node].scale) < 0 else 1
+        if (scales.prod(axis=1) * at_rest < 0).any():
+            return True
+    return False
 
 
 def _largest_triangle(primitive: Primitive, matrix: Floats) -> float:

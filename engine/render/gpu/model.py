@@ -41,6 +41,7 @@ class GpuMesh(Owner):
         self.palette = flat.palette
         self.defines = defines(INFLUENCES=flat.influences, MORPHS=flat.has_morphs)
         self.largest_triangle = flat.largest_triangle
+        self.turns_inside_out = flat.turns_inside_out
         self.welded_offset = len(flat.indices)
         """From a span's indices to those that serve for depth alone."""
         self.morph_offsets = self.own(SlotTable(device, f"{label} morph offsets"))

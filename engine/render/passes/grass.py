@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from engine.d3d import Buffer
+from engine.d3d import Buffer, Cull
 from engine.render.arrays import Floats, sample_grid
 from engine.render.gpu.objects import Owner, elements
 from engine.render.landscape import Grass
@@ -94,7 +94,7 @@ def draw_grass(painter: Painter, frame: Frame, grass: Grass) -> None:
         return
     variant = painter.shaders.stock("grass.fx", frame.lit("lambert"))
     variant.offer({"GrassDistance": frame.preset.grass_distance})
-    painter.set_states(both_sides=True)
+    painter.set_states(cull=Cull.NONE)
     for _ in variant.passes():
         for vertices, count in patches:
             painter.set_input(copy.layout, [vertices])

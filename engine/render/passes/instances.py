@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+import math
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from itertools import pairwise
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -64,6 +65,14 @@ class Run:
         return not self.kind & _COARSE
 
 
+class _Claim(NamedTuple):
+    """Neighbouring columns of the table that belong to one batch."""
+
+    length: int
+    group: int
+    extent: tuple[float, ...]  # centre, radius and largest triangle, as the model has them
+
+
 class Instances:
     def __init__(self, frame: Frame, copy_of: Callable[[Asset[Model], Material], GpuModel], poses: SlotTable) -> None:
         """Single models are posed now, into `poses`."""
@@ -72,8 +81,7 @@ class Instances:
         self._frame = frame
         self._batches: dict[Batch, int] = {}
         self._table = np.zeros((_ROWS, count), np.float32)
-        self._spheres = np.empty((5, count), np.float32)  # centre, radius and largest triangle, as the model has them
-        self._groups = np.empty(count, np.intp)
+        self._claims: list[_Claim] = []
         self._filled = 0
         self._poses: list[Floats] = []
         self._pose_slots = 0
@@ -85,8 +93,11 @@ class Instances:
             self._add_models(model, items, poses)
         for crowd in draw.crowds:
             self._add_crowd(copy_of(crowd.asset, crowd.material), crowd)
+        if draw.crowds:
+            _stand(draw.crowds, self._table[:, len(draw.models) :])
         if self._poses:
             poses.write(np.concatenate(self._poses))
+        self._decode_tints()
         self._measure()
 
     def select(self, planes: Floats, *, smallest: float = 0.0, nearest_first: bool = False) -> tuple[Floats, list[Run]]:
@@ -127,7 +138,7 @@ class Instances:
         batch = Batch(model, mesh, table if poses else None, items[0].material, items[0].shadow)
         columns = self._claim(batch, len(items), sphere)
         columns[_WORLD] = np.array([item.transform for item in items]).reshape(-1, 16)[:, :12].T
-        columns[_TINT] = self._tints(np.array([item.tint for item in items]))
+        columns[_TINT] = np.array([item.tint for item in items]).T
         columns[_FLASH] = [item.flash for item in items]
         columns[_POSE] = first_slots
 
@@ -140,45 +151,56 @@ class Instances:
             batch = Batch(model, model.posable, model.baked.table, crowd.material, crowd.shadow)
             columns = self._claim(batch, count, model.baked.sphere)
             columns[_POSE] = model.baked.first_slots(crowd.clips, crowd.times)
-
-        (sine, cosine), (across, up, along) = crowd.facings.T, crowd.scales.T
-        columns[0], columns[2] = cosine * across, sine * along
-        columns[5] = up
-        columns[8], columns[10] = -sine * across, cosine * along
-        columns[3:12:4] = crowd.positions.T
-        columns[_TINT] = self._tints(crowd.tints.reshape(-1, 4))
+        columns[_TINT] = crowd.tints.reshape(-1, 4).T
         columns[_FLASH] = crowd.flashes
-
-    def _tints(self, tints: Floats) -> Floats | float:
-        return 1.0 if (tints == 1).all() else self._frame.linear(tints).T
 
     def _claim(self, batch: Batch, count: int, sphere: Floats) -> Floats:
         """Return the table's next `count` columns."""
-        columns = slice(self._filled, self._filled + count)
-        self._filled += count
-        self._groups[columns] = self._batches.setdefault(batch, len(self._batches)) * _KINDS
-        self._spheres[:4, columns] = sphere[:, None]
-        self._spheres[4, columns] = batch.mesh.largest_triangle if self._frame.preset.thrifty else 0
+        x, y, z, radius = sphere.tolist()
         if batch.material.sway:
-            gust = 1.2 * np.hypot(*self._frame.environment.wind)  # the most that Gust in frame.hlsli gives
-            self._spheres[3, columns] += abs(batch.material.sway) * gust * (abs(sphere[1]) + sphere[3])
-        return self._table[:, columns]
+            gust = 1.2 * math.hypot(*self._frame.environment.wind)  # the most that Gust in frame.hlsli gives
+            radius += abs(batch.material.sway) * gust * (abs(y) + radius)
+        triangle = batch.mesh.largest_triangle if self._frame.preset.thrifty else 0
+        group = self._batches.setdefault(batch, len(self._batches)) * _KINDS
+        self._claims.append(_Claim(count, group, (x, y, z, radius, triangle)))
+        self._filled += count
+        return self._table[:, self._filled - count : self._filled]
+
+    def _decode_tints(self) -> None:
+        tints = self._table[_TINT]
+        tinted = np.flatnonzero((tints[:3] != 1).any(axis=0))
+        tints[:, tinted] = self._frame.linear(tints.take(tinted, axis=1).T).T
 
     def _measure(self) -> None:
         """Put each instance's sphere in the world, and note which ones cannot be drawn with the rest of their batch."""
+        lengths = [claim.length for claim in self._claims]
+        self._groups = np.array([claim.group for claim in self._claims], np.intp).repeat(lengths)
+        extents = np.array([claim.extent for claim in self._claims], np.float32).reshape(-1, 5).T
+        *centre, radii, triangles = extents.repeat(lengths, axis=1)
+
         x, y, z, origin = self._table[_WORLD].reshape(3, 4, -1).transpose(1, 0, 2)
-        self._centres = origin + x * self._spheres[0] + y * self._spheres[1] + z * self._spheres[2]
+        self._centres = origin + x * centre[0] + y * centre[1] + z * centre[2]
         self._depths = self._frame.depths(self._centres)
         squares = np.square(self._table[_WORLD]).reshape(3, 4, -1)[:, :3].sum(axis=0)
         scales = np.sqrt(squares.max(axis=0))
-        self._radii = self._spheres[3] * scales
+        self._radii = radii * scales
 
         volume = x[0] * (y[1] * z[2] - y[2] * z[1]) + x[1] * (y[2] * z[0] - y[0] * z[2])
         volume += x[2] * (y[0] * z[1] - y[1] * z[0])
         self._groups[volume < 0] += _MIRRORED
         self._groups[self._table[_ALPHA] < 1] += _FADING
-        self._groups[self._spheres[4] * scales > FINE_TRIANGLE] += _COARSE
+        self._groups[triangles * scales > FINE_TRIANGLE] += _COARSE
         self._is_in_order = bool((self._groups[1:] >= self._groups[:-1]).all())
+
+
+def _stand(crowds: list[CrowdItem], columns: Floats) -> None:
+    """Write the matrices of all crowds at once, since a map's props are many crowds of a few members each."""
+    sine, cosine = np.concatenate([crowd.facings.T for crowd in crowds], axis=1)
+    across, up, along = np.concatenate([crowd.scales.T for crowd in crowds], axis=1)
+    columns[0], columns[2] = cosine * across, sine * along
+    columns[5] = up
+    columns[8], columns[10] = -sine * across, cosine * along
+    np.concatenate([crowd.positions.T for crowd in crowds], axis=1, out=columns[3:12:4])
 
 
 def stretches(values: Ints) -> Iterator[tuple[int, int]]:

@@ -10,7 +10,7 @@ import numpy as np
 
 from engine.content.assets import Asset
 from engine.content.model import Model
-from engine.d3d import Buffer, Topology
+from engine.d3d import Buffer, Cull, Topology
 from engine.render.arrays import Floats
 from engine.render.gpu.flatten import Span
 from engine.render.gpu.model import GpuModel, Look
@@ -47,6 +47,10 @@ class _Part(NamedTuple):
     @property
     def is_solid(self) -> bool:
         return self.alpha in ("opaque", "mask")
+
+    @property
+    def cull(self) -> Cull:
+        return Cull.NONE if self.both_sides else Cull.BACK
 
     @property
     def placement(self) -> Defines:
@@ -93,7 +97,7 @@ class ModelPass(Owner):
             self._instances = self._stream.write(rows)
         for variant, parts in by_variant.items():
             for part in parts:
-                self._painter.set_states(both_sides=part.both_sides, mirrored=part.run.is_mirrored)
+                self._painter.set_states(cull=part.cull, mirrored=part.run.is_mirrored)
                 self._dress(frame, variant, part)
                 self._draw(variant, part, part.run.first, part.run.count)
         return rows, translucent
@@ -113,12 +117,15 @@ class ModelPass(Owner):
         self._instances, kinds = self._stream.write(rows[order]), kinds[order]
         for first, end in stretches(kinds):
             part = parts[kinds[first]]
-            self._painter.set_states(
-                blend=True, write_depth=part.is_solid, both_sides=part.both_sides, mirrored=part.run.is_mirrored
-            )
             variant = self._painter.variant(part.material, _defines(frame, part))
             self._dress(frame, variant, part)
-            self._draw(variant, part, first, end - first)
+            # The inside of a glass must be drawn before its outside, which blends over it.
+            is_two_layers = part.both_sides and part.alpha == "blend" and part.span.topology == "triangles"
+            for cull in (Cull.FRONT, Cull.BACK) if is_two_layers else (part.cull,):
+                self._painter.set_states(
+                    blend=True, write_depth=part.is_solid, cull=cull, mirrored=part.run.is_mirrored
+                )
+                self._draw(variant, part, first, end - first)
 
     def _solid_variant(self, frame: Frame, part: _Part) -> Variant:
         macros = _defines(frame, part)
@@ -138,7 +145,7 @@ class ModelPass(Owner):
         else:
             variant = self._painter.shaders.stock("shadow.fx", part.placement)
             part = part._replace(span=part.span._replace(first=part.span.first + run.batch.mesh.welded_offset))
-        self._painter.set_states(both_sides=part.both_sides, mirrored=run.is_mirrored)
+        self._painter.set_states(cull=part.cull, mirrored=run.is_mirrored)
         self._draw(variant, part, run.first, run.count, technique)
 
     def _dress(self, frame: Frame, variant: Variant, part: _Part) -> None:
@@ -173,5 +180,6 @@ def _parts(run: Run) -> list[_Part]:
     for span in run.batch.mesh.spans:
         look = run.batch.model.look(span.material)
         both_sides = look.source.double_sided if material.double_sided is None else material.double_sided
+        both_sides |= run.batch.mesh.turns_inside_out
         parts.append(_Part(run, span, look, material, material.alpha or look.source.alpha_mode, both_sides))
     return parts

@@ -23,10 +23,8 @@ class Painter(Owner):
         self.shaders = self.own(ShaderLibrary(device, find))
         self.copies = self.own(Copies())
         self._rasterizers = {
-            (both_sides, mirrored): device.states.get(
-                RasterizerDesc(cull_mode=Cull.NONE if both_sides else Cull.BACK, front_counter_clockwise=mirrored)
-            )
-            for both_sides in (False, True)
+            (cull, mirrored): device.states.get(RasterizerDesc(cull_mode=cull, front_counter_clockwise=mirrored))
+            for cull in Cull
             for mirrored in (False, True)
         }
 
@@ -54,12 +52,12 @@ class Painter(Owner):
         return self.copies.of_asset(image, srgb, lambda: upload_image(self.device, image.value, image.name, srgb=srgb))
 
     def set_states(
-        self, *, blend: bool = False, write_depth: bool = True, both_sides: bool = False, mirrored: bool = False
+        self, *, blend: bool = False, write_depth: bool = True, cull: Cull = Cull.BACK, mirrored: bool = False
     ) -> None:
         states = self.device.states
         self.context.om_set_blend_state(states.alpha_blend if blend else states.opaque)
         self.context.om_set_depth_stencil_state(states.depth_default if write_depth else states.depth_read)
-        self.context.rs_set_state(self._rasterizers[both_sides, mirrored])
+        self.context.rs_set_state(self._rasterizers[cull, mirrored])
 
     def set_input(
         self,

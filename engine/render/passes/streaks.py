@@ -7,7 +7,7 @@ from functools import cached_property
 
 import numpy as np
 
-from engine.d3d import Texture2D, Topology
+from engine.d3d import Cull, Texture2D, Topology
 from engine.render.arrays import Floats
 from engine.render.draw_list import ParticleItem, TrailItem
 from engine.render.gpu.objects import Owner, Stream, elements
@@ -41,7 +41,7 @@ class StreakPass(Owner):
             vertices.setdefault(self._disc, []).append(_ribbon(frame, trail))
 
         for texture, pieces in vertices.items():
-            self._painter.set_states(blend=True, write_depth=False, both_sides=True)
+            self._painter.set_states(blend=True, write_depth=False, cull=Cull.NONE)
             self._draw(frame.air, texture, np.concatenate(pieces), Topology.TRIANGLE_LIST)
 
     def draw_lines(self, frame: Frame) -> None:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from engine.d3d import Buffer
+from engine.d3d import Buffer, Cull
 from engine.render.arrays import Floats
 from engine.render.gpu.objects import Owner, elements, grid_triangles
 from engine.render.gpu.shader_library import defines
@@ -42,7 +42,7 @@ def draw_water(painter: Painter, frame: Frame, water: Water) -> None:
     variant = painter.shaders.stock("water.fx", frame.lit("lambert") | _BLEND)
     shallow, deep = frame.linear((water.shallow_color[:3], water.deep_color[:3]))
     variant.offer({"ShallowColor": shallow, "DeepColor": deep})
-    painter.set_states(blend=True, both_sides=True)
+    painter.set_states(blend=True, cull=Cull.NONE)
     painter.set_input(copy.layout, [copy.vertices], copy.indices)
     for _ in variant.passes():
         painter.context.draw_indexed(copy.count)
