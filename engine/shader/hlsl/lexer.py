@@ -35,7 +35,8 @@ _TOKEN = re.compile(
       | (\n\s*|\Z) )""",
     re.VERBOSE | re.DOTALL,
 )
-_CONTINUATION = re.compile(r"\\[ \t]*+\n")
+# In Shift JIS, GBK and Big5, the second byte of a comment's last character may be that of a backslash.
+_CONTINUATION = re.compile(r"\\(?<![^\x00-\x7f]\\)[ \t]*+\n")
 _KINDS = {kind.value: kind for kind in Kind}
 
 

@@ -96,6 +96,13 @@ def test_however_a_file_is_saved_it_compiles_the_same(tmp_path, encode):
     assert shader.compile_file(path, cache=False) == shader.compile_source(text, name=str(path), cache=False)
 
 
+@pytest.mark.parametrize(("encoding", "comment"), [("cp932", "機能"), ("big5", "成功"), ("gbk", "乗")])
+def test_a_comment_that_ends_in_the_byte_of_a_backslash_spares_the_next_line(tmp_path, encoding, comment):
+    assert comment.encode(encoding).endswith(b"\\")
+    (tmp_path / "old.fxh").write_bytes(f"a // {comment}\r\nb __LINE__".encode(encoding))
+    assert expanded('#include "old.fxh"', folders=[tmp_path]) == "a b 2"
+
+
 def test_an_error_lists_the_files_whose_saving_may_mend_it(tmp_path):
     (tmp_path / "main.hlsl").write_text('#include "later.hlsli"')
     with pytest.raises(shader.ShaderError) as caught:

@@ -98,6 +98,7 @@ CASES = {
     "float w, e; float f = modf(V(-2.25), w), m = frexp(V(12.0), e); return float4(f, w, m, e);": (-0.25, -2, 0.75, 4),
     "float s, c; sincos(V(0.5), s, c); return float4(s, c, log10(V(100)), ldexp(3, V(2)));":
         (math.sin(0.5), math.cos(0.5), 2, 12),
+    "float2 s, c; sincos(V(0.5), s, c); return float4(s, c);": (math.sin(0.5),) * 2 + (math.cos(0.5),) * 2,
     "return float4(sign(V(-0.5)), abs(V(-3)) / 2, max(V(-1), 1u) > 5, dot(V(int2(1, 2)), 3));": (-1, 1, 1, 9),
     "return float4(cross(V(float3(1, 0, 0)), float3(0, 1, 0)), distance(V(float2(3, 0)), float2(0, 4)));": (0, 0, 1, 5),
     "return float4(refract(V(float2(0, -1)), float2(0, 1), 0.5), refract(float2(1, 0), float2(0, 1), V(2)));":

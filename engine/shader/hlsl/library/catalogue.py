@@ -20,6 +20,7 @@ _UNSUPPORTED = {
     ("TraceRay", "ReportHit", "CallShader", "DispatchRays"): "ray tracing needs shader model 6",
     ("DispatchMesh", "SetMeshOutputCounts"): "mesh shaders need shader model 6",
     ("Process2D", "ProcessIsoline", "ProcessQuad", "ProcessTri"): "there are no tessellation stages",
+    ("printf", "errorf"): "a shader has nowhere to print; write the value to a target or a buffer",
 }
 GLSL_HABITS = {
     "mix": "lerp",

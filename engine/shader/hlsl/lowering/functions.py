@@ -125,7 +125,7 @@ class Lowering(StatementLowering):
             type, target = parameter.type, self.output(argument)
             copy = arguments[parameter] = allocate(b, type, parameter.name)
             copy.store(b.cast(target.load(), target.type, type) if parameter.passes_in else b.zero(type))
-            if target.type.count > type.count:  # the object of an inherited method
+            if argument is node.this and target.type.count > type.count:  # the object of an inherited method
                 target = target.pick(range(type.count), type)
             if argument is not node.this or node.changes_this:
                 outputs.append((copy, target))
