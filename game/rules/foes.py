@@ -1,5 +1,6 @@
 """The foes of an area: summoning them, what they do to the hero, and what they leave behind."""
 
+import math
 from collections.abc import Iterable
 
 import numpy as np
@@ -16,7 +17,7 @@ from game.tables import Pack
 
 _BREATHING_ROOM = 9.0  # no foe appears nearer to the hero than this, if there is room farther off
 _HEALING_PER_KILL = 0.003
-_MOST_NUMBERS = 12  # over one blow's victims; more could not be read
+_MOST_NUMBERS = 5  # over one blow's victims; more could not be read
 
 
 class Foes:
@@ -95,7 +96,8 @@ class Foes:
             self._hero.hurt(float(amounts.max()), sources[amounts.argmax()])
 
     def _show_wounds(self, wounds: MobEvents) -> None:
-        for position, amount in zip(wounds.positions[:_MOST_NUMBERS], wounds.amounts, strict=False):
+        stride = math.ceil(len(wounds) / _MOST_NUMBERS)
+        for position, amount in zip(wounds.positions[::stride], wounds.amounts[::stride], strict=True):
             self._owner.text.popup(f"{amount:.0f}", glm.vec3(*position) + glm.vec3(0, 1.3, 0), color=(1, 0.93, 0.7))
 
     def _reward(self, deaths: MobEvents) -> None:
