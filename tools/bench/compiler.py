@@ -39,17 +39,22 @@ def theirs(folder: Path) -> None:
         subprocess.run(command, check=True, capture_output=True)
 
 
-def race(runners: dict[str, Callable[[], None]]) -> dict[str, float]:
+def race(runners: dict[str, Callable[[], None]], clock: Callable[[], float]) -> list[float]:
     """Take turns, so that a busy spell slows all alike. Return the best time of each."""
     times: dict[str, list[float]] = {name: [] for name in runners}
     for _ in range(ROUNDS):
         for name, run in runners.items():
-            start = time.perf_counter()
+            start = clock()
             run()
-            times[name].append(1000 * (time.perf_counter() - start))
+            times[name].append(1000 * (clock() - start))
     for name, each in times.items():
-        print(f"{name:<32}best {min(each):6.1f} ms   median {median(each):6.1f} ms")
-    return {name: min(each) for name, each in times.items()}
+        print(f"  {name:<24}best {min(each):6.1f} ms   median {median(each):6.1f} ms")
+    return [min(each) for each in times.values()]
+
+
+def in_a_row(text: str) -> None:
+    for _ in range(COPIES):
+        ours(text)
 
 
 def main() -> int:
@@ -57,16 +62,17 @@ def main() -> int:
         sys.exit("glslangValidator and spirv-cross are needed: install glslang-tools and spirv-cross")
     text = SOURCE.read_text()
     large = repeated(text, COPIES)
-    print(f"{SOURCE.name}: {len(text.splitlines())} lines; best and median of {ROUNDS}")
+    print(f"{SOURCE.name}, {len(text.splitlines())} lines, by the wall clock:")
     with tempfile.TemporaryDirectory() as folder:
-        runners = {
-            "emberframe": lambda: ours(text),
-            "glslang, SPIRV-Cross": lambda: theirs(Path(folder)),
-            f"emberframe, {COPIES} times the code": lambda: ours(large),
-        }
-        small, reference, grown = race(runners).values()
-    print(f"against glslang: {small / reference:.2f} (at most 1); growth: {grown / small:.1f} (at most {MOST_GROWTH})")
-    return int(small > reference or grown > MOST_GROWTH * small)
+        rivals = {"Emberframe": lambda: ours(text), "glslang, SPIRV-Cross": lambda: theirs(Path(folder))}
+        own, reference = race(rivals, time.perf_counter)
+    # Runs of a like length, since a short one finds a quiet moment more easily.
+    print("Emberframe, in processor time:")
+    sizes = {f"{COPIES} times in a row": lambda: in_a_row(text), f"{COPIES} times the code": lambda: ours(large)}
+    row, grown = race(sizes, time.process_time)
+    growth = COPIES * grown / row
+    print(f"against glslang: {own / reference:.2f} (at most 1); growth: {growth:.1f} (at most {MOST_GROWTH})")
+    return int(own > reference or growth > MOST_GROWTH)
 
 
 if __name__ == "__main__":

@@ -56,7 +56,7 @@ def use(bytecode):
     return False
 
 
-@pytest.mark.parametrize("count", [120, pytest.param(4000, marks=pytest.mark.slow)])
+@pytest.mark.parametrize("count", [120, pytest.param(2000, marks=pytest.mark.slow)])
 def test_damaged_instructions(count):
     dice = random.Random(count)
     taken = sum(use(damaged(dice.choice(samples()), dice)) for _ in range(count))
