@@ -1,5 +1,6 @@
 """Operations that come out as one expression."""
 
+import math
 from collections.abc import Callable, Sequence
 from itertools import groupby
 from operator import itemgetter
@@ -77,6 +78,18 @@ def _apply(spelling: Spelling, form: str, inst: ir.Inst, args: list[str], kinds:
     return call(form, args)
 
 
+def _divide(spelling: Spelling, inst: ir.Inst, args: list[str]) -> str:
+    """Mesa folds the reciprocal of a constant zero to zero, so there the infinity is written out."""
+    divisor, constants = inst.args[1], spelling.module.constants
+    values = [each.value for each in constants.components(divisor)] if isinstance(divisor, ir.Constant) else []
+    if all(values):
+        return f"({args[0]} / {args[1]})"
+    assert isinstance(inst.type, ir.Numeric)
+    factor = constants.numeric(inst.type, [1 if value else math.copysign(math.inf, value) for value in values])
+    rest = constants.numeric(inst.type, [value or 1 for value in values])
+    return f"({args[0]} * {spelling.constant(factor)} / {spelling.constant(rest)})"
+
+
 def _compose(spelling: Spelling, inst: ir.Inst, args: list[str]) -> str:
     return spelling.compose(inst.type, args[:1] if is_splat(inst) else args)
 
@@ -136,6 +149,7 @@ def _bitcast(spelling: Spelling, inst: ir.Inst, args: list[str]) -> str:
 
 
 _SPECIAL: dict[ir.Op, Callable[[Spelling, ir.Inst, list[str]], str]] = {
+    ops.FDiv: _divide,
     ops.Compose: _compose,
     ops.ExtractDynamic: _extract_dynamic,
     ops.Shuffle: _shuffle,

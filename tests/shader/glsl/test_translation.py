@@ -94,6 +94,11 @@ def test_code_that_cannot_be_reached_is_not_written():
     assert "OpSwitch" not in disassemble(bytecode)
 
 
+def test_dividing_by_a_constant_zero_gives_infinity():
+    bytecode = compiled("float4 x; float4 main() : SV_Target { return x / float4(0, 0, 0, 4); }")
+    np.testing.assert_equal(run(bytecode, uniforms={"x": [2, -2, 0, 2]})[0, 0], [np.inf, -np.inf, np.nan, 0.5])
+
+
 def test_signed_atomics_on_a_buffer_of_words():
     text = """RWStructuredBuffer<int> ends;
         [numthreads(8, 1, 1)] void main(uint i : SV_GroupIndex) {
