@@ -118,3 +118,8 @@ def test_mistakes_are_explained(file, arguments, message):
 def test_a_texture_may_be_given_among_the_uniforms(file):
     path = file("Texture2D ramp; float gain; float4 main() : SV_Target { return ramp[uint2(1, 0)].r * gain; }")
     assert run_shader(path, uniforms={"ramp": [[1.0, 2.0]], "gain": 3})[0, 0, 0] == 6
+
+
+def test_a_uniform_parameter_of_the_entry_point_starts_at_its_default(file):
+    path = file("float4 main(uniform float2 a = float2(1, 2), uniform float2 b = 9) : COLOR { return float4(a, b); }")
+    assert run_shader(path, uniforms={"b": (3, 4)}).ravel().tolist() == [1, 2, 3, 4]

@@ -37,8 +37,10 @@ class Compilation:
         self.program = check(unit, self.report, is_effect)
 
     def shader(self, entry: str, stage: Stage) -> CompiledShader:
-        bytecode = self._finish(self._lower(self._entry(entry), stage))
-        parameters = Parameters(self.program, self.report).read(StateReader(self.program, self.report, is_effect=False))
+        function = self._entry(entry)
+        bytecode = self._finish(self._lower(function, stage))
+        states = StateReader(self.program, self.report, is_effect=False)
+        parameters = Parameters(self.program, self.report).read(states, function)
         self.report.stop_if_failed()
         return CompiledShader(bytecode, parameters, tuple(self._files.digests), self.report.warnings)
 

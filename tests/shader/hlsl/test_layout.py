@@ -80,6 +80,15 @@ def test_direct3d_9_semantics():
     assert [each.system_value for each in pixel.inputs] == ["frag_coord"]
 
 
+def test_direct3d_9_writes_centroid_after_the_semantic():
+    def compiled(parameter):
+        return shader.compile_source(f"float4 main({parameter}) : COLOR {{ return uv; }}")
+
+    old, new = compiled("float4 uv : TEXCOORD1_centroid"), compiled("centroid float4 uv : TEXCOORD1")
+    assert shader.reflect(old).inputs == shader.reflect(new).inputs
+    assert "Centroid" in shader.disassemble(old)
+
+
 def test_vulkan_attributes():
     found = reflected(
         "[[vk::constant_id(3)]] const int STEPS = 4; [[vk::binding(5, 2)]] Texture2D map;",

@@ -27,7 +27,8 @@ class Parameters:
         self._evaluator = Evaluator(program.start, uniforms={})
         self._textures = {each.name for each in program.globals if _kind(each) == "texture"}
 
-    def read(self, states: StateReader) -> dict[str, Parameter]:
+    def read(self, states: StateReader, entry: tree.Function | None = None) -> dict[str, Parameter]:
+        """Outside an effect, the application also sets the uniform parameters of the `entry` point."""
         found = {}
         for variable in self._program.globals:
             if (kind := _kind(variable)) is None:
@@ -43,6 +44,11 @@ class Parameters:
                 states=None if block is None else states.sampler(block),
                 texture=self._texture_of(block or ()),
             )
+        for each in entry.parameters if entry else ():
+            if "uniform" in each.modifiers and not each.type.has_objects:
+                found[each.name] = Parameter(
+                    each.name, "constant", str(each.type), default=self._data(each.initialiser)
+                )
         return found
 
     def annotations(self, annotations: Sequence[tree.Variable]) -> dict[str, Data]:

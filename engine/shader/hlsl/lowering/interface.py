@@ -17,7 +17,7 @@ from engine.shader.hlsl.report import SourceError, did_you_mean, note
 from engine.shader.hlsl.types import Array, Declared, Form, Numeric, Struct, Type, attribute_number
 from engine.shader.ir import BuiltIn, ops
 
-_SEMANTIC = re.compile(r"(.*?)([0-9]{0,6})")
+_SEMANTIC = re.compile(r"(.*?)([0-9]{0,6})(_centroid)?", re.IGNORECASE)  # the last is Direct3D 9's modifier
 _MOST_PORTS = 128  # four times what Direct3D has
 
 
@@ -127,6 +127,7 @@ class _Inherited:
         inner.semantic, inner.indices, inner.locations = self.semantic, self.indices, self.locations
         if declared.semantic and not self.semantic and (match := _SEMANTIC.fullmatch(declared.semantic.text)):
             inner.semantic, inner.indices, inner.at = match[1].upper(), count(int(match[2] or 0)), declared.semantic
+            inner.modifiers |= {"centroid"} if match[3] else set()
         if (location := attribute_number(declared.attributes, "vk::location")) is not None:
             inner.locations = count(location)
         return inner
