@@ -24,6 +24,7 @@ RESOURCE_SLOTS: Final = 128
 SAMPLER_SLOTS: Final = 16
 UNORDERED_SLOTS: Final = 8
 TARGET_SLOTS: Final = 8
+STRIPS: Final = (Topology.LINE_STRIP, Topology.TRIANGLE_STRIP)  # where an index with all bits set starts anew
 
 # Which parts have changed since the last draw. Plain integers, since `enum.Flag` is too slow for a draw's path.
 SHADERS: Final = 1

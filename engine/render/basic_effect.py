@@ -3,7 +3,6 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any, Literal, Self
 
 import numpy as np
@@ -13,13 +12,14 @@ from engine import shader
 from engine.base.errors import suggest
 from engine.base.lifetime import retire
 from engine.d3d import Device, Effect, SamplerState, ShaderResourceView, Texture, ValidationError
+from engine.render import STOCK_SHADERS
 
 Vector = Sequence[float] | glm.vec3
 
 MAX_LIGHTS = 8
 MAX_CLIP_PLANES = 6
 
-_SOURCE = Path(__file__).parent / "shaders" / "basic_effect.fx"
+_SOURCE = STOCK_SHADERS / "basic_effect.fx"
 _FOG_MODES = {"linear": "1", "exp": "2", "exp2": "3"}
 _WHITE = (1.0, 1.0, 1.0)
 _BLACK = (0.0, 0.0, 0.0)

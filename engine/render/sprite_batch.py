@@ -2,23 +2,23 @@
 
 from __future__ import annotations
 
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 import numpy as np
-from numpy.typing import NDArray
 
 from engine import d3d, shader
 from engine.base.lifetime import retire
+from engine.render import STOCK_SHADERS
+from engine.render.gpu.objects import Copies, Stream, elements
+from engine.render.gpu.textures import upload_pixels
 
 if TYPE_CHECKING:
-    from engine.content.assets import Asset, AssetKey
+    from engine.content.assets import Asset
     from engine.content.image import Image
     from engine.render.sprites import SpriteList
     from engine.render.text.atlas import GlyphAtlas
 
-_SHADER = Path(__file__).with_name("shaders") / "sprite.fx"
-_SEMANTICS = ("RECT", "SOURCE", "COLOR0", "COLOR1", "SHAPE", "CLIP")
+_WIDTHS = dict.fromkeys(("RECT", "SOURCE", "COLOR0", "COLOR1", "SHAPE", "CLIP"), 4)
 
 
 class SpriteBatch:
@@ -27,13 +27,12 @@ class SpriteBatch:
     def __init__(self, device: d3d.Device, effect: d3d.Effect | None = None) -> None:
         self._device = device
         self._owns_effect = effect is None
-        self._effect = effect or d3d.Effect(device, shader.compile_effect(_SHADER), "sprite.fx")
-        elements = [d3d.InputElement(name, d3d.Format.R32G32B32A32_FLOAT, instance_step_rate=1) for name in _SEMANTICS]
-        self._layout = device.create_input_layout(elements, "sprites")
-        self._quads: d3d.Buffer | None = None
+        self._effect = effect or d3d.Effect(device, shader.compile_effect(STOCK_SHADERS / "sprite.fx"), "sprite.fx")
+        self._layout = device.create_input_layout(elements(_WIDTHS, per_instance=True), "sprites")
+        self._quads = Stream(device, "sprites")
         self._atlas: d3d.Texture2D | None = None
         self._atlas_holds: tuple[GlyphAtlas, int] | None = None
-        self._images: dict[tuple[AssetKey[Image], int], d3d.Texture2D] = {}  # by version
+        self._images = Copies()
 
     def draw(self, sprites: SpriteList, size: tuple[int, int]) -> None:
         """Draw over the bound target, which is `size` pixels large. This sets the blend, depth and cull states."""
@@ -44,7 +43,7 @@ class SpriteBatch:
         if not runs:
             return
         context, states, effect = self._device.context, self._device.states, self._effect
-        context.ia_set_vertex_buffers(0, [self._upload(quads)])
+        context.ia_set_vertex_buffers(1, [self._quads.write(quads)])
         context.ia_set_input_layout(self._layout)
         context.ia_set_primitive_topology(d3d.Topology.TRIANGLE_STRIP)
         context.om_set_blend_state(states.alpha_blend)
@@ -62,27 +61,15 @@ class SpriteBatch:
 
     def drop_stale_images(self) -> None:
         """Free the copies of images that were released or reloaded. Drawing does this too."""
-        for key, version in list(self._images):
-            if not key.alive or key.version != version:
-                self._images.pop((key, version)).release()
+        self._images.sweep()
 
     def release(self) -> None:
-        for held in (self._layout, self._quads, self._atlas, *self._images.values()):
+        for held in (self._layout, self._quads, self._atlas, self._images):
             if held:
                 held.release()
         if self._owns_effect:
             self._effect.release()
         retire(self, "the sprite batch")
-
-    def _upload(self, quads: NDArray[np.float32]) -> d3d.Buffer:
-        if self._quads is None or self._quads.size < quads.nbytes:
-            if self._quads:
-                self._quads.release()
-            desc = d3d.BufferDesc(2 * quads.nbytes, d3d.Bind.VERTEX_BUFFER, d3d.Usage.DYNAMIC, label="sprites")
-            self._quads = self._device.create_buffer(desc)
-        with self._device.context.map(self._quads, d3d.Map.WRITE_DISCARD, size=quads.nbytes) as memory:
-            memory[:] = quads.reshape(-1).view(np.uint8)
-        return self._quads
 
     def _atlas_texture(self, atlas: GlyphAtlas) -> d3d.Texture2D:
         side = len(atlas.pixels)
@@ -97,10 +84,10 @@ class SpriteBatch:
         return self._atlas
 
     def _image_texture(self, image: Asset[Image]) -> d3d.Texture2D:
-        if (image.key, image.version) not in self._images:
+        def upload() -> d3d.Texture2D:
             # Filtering straight alpha would bleed the colour of clear texels into the edges.
             pixels = image.value.pixels.astype(np.uint16)
             pixels[..., :3] = (pixels[..., :3] * pixels[..., 3:] + 127) // 255
-            desc = d3d.Texture2DDesc(*image.value.size, mip_levels=0, label=f"sprite {image.name}")
-            self._images[image.key, image.version] = self._device.create_texture2d(desc, pixels.astype(np.uint8))
-        return self._images[image.key, image.version]
+            return upload_pixels(self._device, pixels.astype(np.uint8), f"sprite {image.name}", srgb=False)
+
+        return self._images.of_asset(image, "sprite", upload)

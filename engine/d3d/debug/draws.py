@@ -9,13 +9,12 @@ from engine.d3d import pipeline as parts
 from engine.d3d.debug import shaders
 from engine.d3d.debug.ownership import check_alive
 from engine.d3d.driver import Bytes
-from engine.d3d.enums import Bind, Topology
+from engine.d3d.enums import Bind
 from engine.d3d.errors import ValidationError
 from engine.d3d.objects import Buffer, DeviceChild, Shader, View, as_bytes
 from engine.d3d.pipeline import IndexStream, Pipeline, Stage
 from engine.shader import reflection
 
-_STRIPS = (Topology.LINE_STRIP, Topology.TRIANGLE_STRIP)
 _REMEMBERED_SPANS = 1024
 
 
@@ -95,7 +94,7 @@ class DrawChecker:
                 f"the draw reads indices {first} to {first + count - 1}, but {stream.buffer!r} holds {held} of "
                 f"{stream.format!r}; draw fewer, or check the format",
             )
-        span = self._indices_of(stream.buffer).span(stream, first, count, self._pipeline.topology in _STRIPS)
+        span = self._indices_of(stream.buffer).span(stream, first, count, self._pipeline.topology in parts.STRIPS)
         if span and instances:
             self._check_reach(span[0] + base_vertex, span[1] + base_vertex, instances, first_instance)
 

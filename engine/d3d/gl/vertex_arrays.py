@@ -4,16 +4,14 @@ from collections.abc import Callable
 from ctypes import c_void_p
 from functools import partial
 
-from engine.d3d.enums import Topology
 from engine.d3d.formats import Format
 from engine.d3d.gl import constants as c
 from engine.d3d.gl.api import Api
 from engine.d3d.gl.cache import DependentCache
 from engine.d3d.objects import Attribute, Buffer, Feed, Shader
-from engine.d3d.pipeline import IndexStream, Pipeline
+from engine.d3d.pipeline import STRIPS, IndexStream, Pipeline
 
 _NEVER = 0x7FFF_FFFF  # as a divisor, it stands in for a stride of 0, which OpenGL would take as "packed"
-_STRIPS = (Topology.LINE_STRIP, Topology.TRIANGLE_STRIP)
 
 
 class _Stream:
@@ -88,7 +86,7 @@ class VertexArrays:
         for stream in array.streams:
             stream.point(pipeline, first_vertex, first_instance)
 
-        restart = (1 << 8 * index.format.size) - 1 if index and pipeline.topology in _STRIPS else 0
+        restart = (1 << 8 * index.format.size) - 1 if index and pipeline.topology in STRIPS else 0
         if restart != self._restart_index:
             self._restart_index = restart
             self._gl.switch(c.PRIMITIVE_RESTART, restart)
