@@ -344,3 +344,11 @@ def test_an_effect_is_one_live_object_however_often_it_is_reloaded(null, compile
     assert set(null.device._children) == before
     with pytest.raises(FreedError, match="mine"):
         held.apply()
+
+
+def test_constant_buffer_templates_of_one_type_keep_their_own_values_across_a_reload(rig, compiled):
+    declarations = "struct Light { float2 place; }; ConstantBuffer<Light> key, fill;"
+    effect = Effect(rig.device, compiled(declarations, "float4(key.place, fill.place)"))
+    effect.update({"key": {"place": (1, 2)}, "fill.place": (3, 4)})
+    effect.reload(compiled(declarations, "float4(fill.place, key.place)"))
+    assert drawn(rig, effect) == [3, 4, 1, 2]
