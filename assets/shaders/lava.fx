@@ -9,7 +9,7 @@ static const float3 Hottest = float3(1.9, 0.8, 0.07);
 float4 LavaPS(Pixel pixel) : SV_Target
 {
     Surface surface = ReadSurface(pixel);
-#ifdef TERRAIN
+#if TERRAIN
     float heat = SplatMap.SampleLevel(SplatSampler, pixel.uv.xy, 0).a;
 #else
     float heat = 1; // a model has no layers, so it is all lava
