@@ -1,3 +1,4 @@
+import itertools
 import json
 import subprocess
 import sys
@@ -28,3 +29,14 @@ def test_when_it_is_stuck_it_says_where(play, monkeypatch):
 
     with pytest.raises(EngineError, match=r"stuck in village at \(.*\), 0 into the quest 'elder'"):
         watch()
+
+
+def test_it_tries_again_after_a_death(play):
+    run = play("boss")
+    first, pilot = run.current, play_to_the_end(run.owner)
+    first.hero.roused = True
+    first.hero.hurt(1000, (0, 0))
+    for _ in itertools.islice(pilot, 400):
+        run.step()
+    assert run.current.progress.deaths == 1
+    assert run.current.king.health < run.current.king.most_health
