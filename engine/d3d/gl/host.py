@@ -6,8 +6,10 @@ sure that the turn is its own before any call, or it would read and delete anoth
 
 import sys
 import threading
+from collections.abc import Callable
 from typing import Any
 
+import glcontext
 import moderngl
 
 from engine.base.lifetime import is_retired
@@ -30,6 +32,7 @@ class _Turn(threading.local):
 
 
 _turn = _Turn()
+_addresses: dict[int, int] = {}
 
 
 class Host:
@@ -39,8 +42,9 @@ class Host:
         self.surface = surface
         self.has_turn = False
         end_turn(leave=surface is None)  # a new window's context has taken over already
-        self.context = _standalone() if surface is None else _attach(surface)
-        load = self.context.mglo._context.load_opengl_function if surface is None else surface.gl_function
+        self._own: Any = _standalone() if surface is None else None
+        load = self._own.load_opengl_function if surface is None else surface.gl_function
+        self.context = _wrap(load, standalone=surface is None)
         self.gl = Api(load, self.context.version_code, self.context.extensions)
         _turn.host, self.has_turn = self, True
 
@@ -54,7 +58,7 @@ class Host:
         if not self.has_turn:
             end_turn()
             if self.surface is None:
-                self.context.__enter__()
+                self._own.__enter__()
             else:
                 self.surface.make_current(True)
             _turn.host, self.has_turn = self, True
@@ -64,11 +68,13 @@ class Host:
         if self.has_turn:
             end_turn(leave=self.surface is None)  # a context that is current would outlive its release
         self.context.release()
+        if self._own is not None:
+            self._own.release()
 
     def leave(self) -> None:
         """Windows and macOS need not leave a standalone context, and there glcontext would restore a stale one."""
         if self.surface is None and _USES_EGL:
-            self.context.__exit__(None, None, None)
+            self._own.__exit__(None, None, None)
         elif self.surface is not None and not self.is_lost:
             self.surface.make_current(False)
 
@@ -81,32 +87,36 @@ def end_turn(leave: bool = True) -> None:
             host.leave()
 
 
-class _WindowLoader:
+class _Loader:
     """What moderngl needs in order to use a context that it did not make."""
 
-    def __init__(self, surface: Surface) -> None:
-        self.load_opengl_function = surface.gl_function
+    def __init__(self, load: Callable[[str], int]) -> None:
+        self._load = load
+
+    def load_opengl_function(self, name: str) -> int:
+        # moderngl never lets go of these numbers, some 700 a context, so every context gets the same objects.
+        address = self._load(name)
+        return _addresses.setdefault(address, address)
 
     def release(self) -> None:
-        """The window owns the context."""
+        """The context is not moderngl's to release."""
 
 
-def _attach(surface: Surface) -> Any:
-    loader: Any = _WindowLoader(surface)
+def _wrap(load: Callable[[str], int], standalone: bool) -> Any:
+    loader: Any = _Loader(load)
     try:
-        return moderngl.create_context(context=loader)
+        return moderngl.create_context(standalone=standalone, context=loader)
     except (ValueError, moderngl.Error) as error:
         raise _no_opengl(error) from None
 
 
 def _standalone() -> Any:
-    settings: dict[str, Any] = {}
-    if _USES_EGL:
-        # EGL needs no display, and can load every function itself, so libGL need not be installed.
-        settings = {"backend": "egl", "libgl": "libEGL.so.1", "libegl": "libEGL.so.1"}
+    # EGL needs no display, and can load every function itself, so libGL need not be installed.
+    libraries = {"libgl": "libEGL.so.1", "libegl": "libEGL.so.1"} if _USES_EGL else {}
     for version in _VERSIONS:
         try:
-            return moderngl.create_context(version, standalone=True, **settings)
+            create = glcontext.get_backend_by_name("egl") if _USES_EGL else glcontext.default_backend()
+            return create(glversion=version, mode="standalone", **libraries)
         except Exception as error:  # glcontext raises nothing more specific
             failure = error
     raise _no_opengl(failure)
