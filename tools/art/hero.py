@@ -1,24 +1,25 @@
-"""The hero: an ash-haired warden in a blue cape, with a heater shield and an ember sword."""
+"""The hero: an ash-haired warden in a blue cape, with a heater shield and a hand free for a weapon."""
 
 from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
 
-from tools.art.hero_clips import CLIPS
-from tools.art.kit.gltf import Held, Model
+from tools.art import face, hero_clips, hero_skills
+from tools.art.kit.gltf import Model, Socket
 from tools.art.kit.part import Part, both_sides
 from tools.art.kit.rig import Joint, Rig
 from tools.art.kit.shapes import ball, block, lathe, loft, oval, patch, plate, project, stroke, tube
-from tools.art.kit.space import Array, X, Y, Z, array, euler, mix
-from tools.art.palette import BLUE, CRIMSON, EMBER, GOLD, HAIR, INK, LEATHER, NAVY, SKIN, STEEL, WHITE
+from tools.art.kit.space import Array, Y, Z
+from tools.art.palette import BLUE, CRIMSON, ELIXIR, EMBER, GLASS, GOLD, HAIR, INK, LEATHER, NAVY, SKIN, STEEL
+from tools.art.weapons import BLADE_BASE, BLADE_TIP
 
 RIG = Rig(
     Joint("root", None, (0, 0.6, 0)),
     Joint("hips", "root", (0, 0.76, 0)),
     Joint("chest", "hips", (0, 0.92, 0)),
     Joint("head", "chest", (0, 1.29, 0)),
-    Joint("eyes", "head", (0, 1.475, 0.215)),
+    Joint("eyes", "head", face.EYES),
     Joint("hair", "head", (0, 1.63, -0.24)),
     Joint("cape1", "chest", (0, 1.22, -0.17)),
     Joint("cape2", "cape1", (0, 0.93, -0.26)),
@@ -31,82 +32,64 @@ RIG = Rig(
     Joint("foot.L", "shin.L", (0.135, 0.12, 0), bends=(0.15, 0, 1)),
 )
 
-SKULL = array((0, 1.52, 0))
-BLADE_BASE, BLADE_TIP = 0.16, 1.12
+SOCKETS = (
+    Socket("grip", "hand.R"),
+    Socket("blade_base", "hand.R", (0, 0, BLADE_BASE)),
+    Socket("blade_tip", "hand.R", (0, 0, BLADE_TIP)),
+    Socket("palm", "hand.L", (-0.06, -0.14, 0.06)),
+)
 
 
 def build() -> Model:
-    limbs = both_sides(*_arm(), *_leg())
-    parts = [*_head(), *_hair(), *_torso(), *_scarf(), *_cape(), *limbs, *_shield()]
-    markers = {"blade_base": (0, 0, BLADE_BASE), "blade_tip": (0, 0, BLADE_TIP)}
-    return Model(parts, RIG, CLIPS, [Held("sword", "hand.R", list(_sword()), markers)])
+    limbs = both_sides(*_arm(), *_pauldron(), *_leg())
+    parts = [*_head(), *_hair(), *_cuirass(), *_tunic(), *_scarf(), *_cape(), *limbs, *_shield()]
+    return Model(parts, RIG, (*hero_clips.CLIPS, *hero_skills.CLIPS), SOCKETS)
+
+
+def armour() -> list[Part]:
+    """The cuirass with its belt and pauldrons, for the shop's icon."""
+    return [*_cuirass(), *both_sides(*_pauldron())]
 
 
 def _head() -> Iterator[Part]:
-    profile = [
-        (1.285, 0.06, 0.06, 0.06),
-        (1.31, 0.135, 0.135, 0.035),
-        (1.365, 0.195, 0.19, 0.015),
-        (1.44, 0.222, 0.212),
-        (1.54, 0.225, 0.214),
-        (1.65, 0.19, 0.19),
-    ]
-    face = lathe(profile, SKIN, 14, squareness=0.15).smooth().shaded(0.7, 1).on("head")
-    yield face
-    yield ball((0.024, 0.026, 0.03), SKIN, 6, 3).moved(0, 1.425, 0.212).shaded(0.3, 0.9).on("head")
-    yield project(stroke([(-0.036, 1.366, 0.002), (0, 1.362, 0.006), (0.044, 1.374, 0.003)], INK), face)
-
-    white = patch([(0.052, 1.45), (0.075, 1.433), (0.13, 1.435), (0.153, 1.465), (0.15, 1.517), (0.052, 1.497)], WHITE)
-    eye = [
-        white,
-        patch(oval(0.03, 0.037, 10), BLUE).moved(0.094, 1.472, 0.002).shaded(1, 0.2),
-        patch(oval(0.017, 0.025), INK).moved(0.093, 1.476, 0.004),
-        patch(oval(0.009, 0.009, 6), WHITE).moved(0.106, 1.488, 0.006),
-        stroke([(0.044, 1.495, 0.005), (0.1, 1.511, 0.009), (0.165, 1.518, 0.006)], INK).moved(z=0.007),
-    ]
+    head = face.skull(SKIN)
+    yield from (head, *face.nose_and_ears(SKIN), *face.stern_eyes(head, BLUE))
+    yield project(stroke([(-0.036, 1.366, 0.002), (0, 1.362, 0.006), (0.044, 1.374, 0.003)], INK), head)
     brow = stroke([(0.035, 1.528, 0.01), (0.11, 1.556, 0.014), (0.165, 1.558, 0.004)], NAVY)
-    ear = ball((0.025, 0.052, 0.036), SKIN, 6, 3).turned(yaw=-25, roll=-15).moved(0.232, 1.46, 0).on("head")
-    yield from both_sides(*(project(mark, face).on("eyes") for mark in eye), project(brow, face, 0.008), ear)
-
-
-def _lock(start: tuple[float, float], end: tuple[float, float], width: float, flare: float) -> Part:
-    """A lock that lies on the skull between two (yaw, elevation) bearings, and whose tip lifts off by `flare`."""
-    path = []
-    for t, girth, height in ((0, 0.6, -0.02), (0.35, 1, 0.02), (0.7, 0.75, 0.025), (1, 0, 0)):
-        yaw, elevation = mix(start, end, t)
-        path.append((*(SKULL + euler(-elevation, yaw) @ Z * (0.245 + height + flare * t * t)), width * girth))
-    outward = euler(-start[1], start[0]) @ Z
-    lock = tube(path, HAIR, 4, flat=0.5, facing=outward, caps=False)
-    return lock.creased(80).shaded(0.45, 0.95).on("head")
+    yield from both_sides(project(brow, head, 0.008))
 
 
 def _hair() -> Iterator[Part]:
-    cap = ball((0.245, 0.225, 0.24), HAIR, 12, 6).turned(pitch=-38).moved(0, 1.545, -0.025)
-    yield cap.without(lambda centre, _: centre[1] < 1.57 and centre[2] > 0.03).shaded(0.2, 0.9).on("head")
-
-    yield _lock((25, 66), (-8, 8), 0.075, -0.005)
-    yield _lock((10, 70), (-42, 12), 0.08, 0.02)
-    yield _lock((25, 62), (48, 14), 0.07, 0.025)
-    yield _lock((10, 45), (-5, 115), 0.085, 0.06)
+    yield face.scalp(HAIR)
+    yield face.lock(HAIR, (25, 66), (-8, 8), 0.075, -0.005)
+    yield face.lock(HAIR, (10, 70), (-42, 12), 0.08, 0.02)
+    yield face.lock(HAIR, (25, 62), (48, 14), 0.07, 0.025)
+    yield face.lock(HAIR, (10, 45), (-5, 115), 0.085, 0.06)
+    yield face.lock(HAIR, (180, 100), (180, 30), 0.085, 0.02)
     yield from both_sides(
-        _lock((55, 58), (68, -24), 0.062, 0.015),
-        _lock((60, 70), (100, 6), 0.085, 0.07),
-        _lock((35, 55), (140, 46), 0.085, 0.075),
-        _lock((105, 40), (125, -28), 0.085, 0.04),
-        _lock((145, 35), (160, -36), 0.09, 0.03),
+        face.lock(HAIR, (105, 80), (165, 30), 0.08, 0.02),
+        face.lock(HAIR, (55, 58), (68, -24), 0.062, 0.015),
+        face.lock(HAIR, (60, 70), (100, 6), 0.085, 0.07),
+        face.lock(HAIR, (35, 55), (140, 46), 0.085, 0.075),
+        face.lock(HAIR, (105, 40), (125, -28), 0.085, 0.04),
+        face.lock(HAIR, (145, 35), (160, -36), 0.09, 0.03),
     )
 
     yield tube([(0, 1.64, -0.2, 0.072), (0, 1.705, -0.31, 0.066)], CRIMSON, 8, facing=Y).on("head")
-    tail = [(0, 1.68, -0.27, 0.04), (0, 1.735, -0.36, 0.085), (0, 1.68, -0.46, 0.095), (0, 1.54, -0.49, 0.065)]
+    tail = [(0, 1.68, -0.27, 0.04), (0, 1.72, -0.34, 0.072), (0, 1.715, -0.41, 0.09), (0, 1.65, -0.47, 0.092)]
+    tail += [(0, 1.55, -0.49, 0.072), (0, 1.46, -0.5, 0.04)]
     wisp = [(0.02, 1.69, -0.3, 0.03), (0.07, 1.7, -0.39, 0.055), (0.09, 1.6, -0.44, 0.045), (0.12, 1.48, -0.46, 0)]
-    for strand in [tube([*tail, (0, 1.38, -0.55, 0)], HAIR, 6, facing=Y), *both_sides(tube(wisp, HAIR, 4, facing=Y))]:
-        yield strand.creased(70).shaded(0.5, 1).across({"head": -0.27, "hair": -0.36}, Z)
+    for strand in [tube([*tail, (0, 1.38, -0.55, 0)], HAIR, 7, facing=Y), *both_sides(tube(wisp, HAIR, 4, facing=Y))]:
+        yield strand.smooth().shaded(0.5, 1).across({"head": -0.27, "hair": -0.36}, Z)
 
 
-def _torso() -> Iterator[Part]:
+def _cuirass() -> Iterator[Part]:
     profile = [(0.86, 0.175, 0.135), (0.94, 0.19, 0.15, 0.01), (1.06, 0.235, 0.185, 0.02), (1.17, 0.23, 0.16, 0.01)]
     cuirass = lathe([*profile, (1.25, 0.12, 0.1)], STEEL, 12, 0.15).across({"hips": 0.84, "chest": 0.96})
     yield cuirass.creased(40).shaded(0.35, 1)
+    trim = [(0, 0.97, 0.011), (0.06, 0.99, 0.011), (0.11, 1.025, 0.011), (0.15, 1.06, 0.011), (0.19, 1.11, 0.008)]
+    rivets = [patch(oval(0.011, 0.011, 5), GOLD, 0.01).moved(x, y) for x, y in ((0.06, 0.92), (0.125, 0.945))]
+    yield from both_sides(*(project(mark.shaded(0.7, 1), cuirass, 0.008) for mark in (stroke(trim, GOLD), *rivets)))
     yield plate(oval(0.06, 0.075, 4), [(0, 1), (0.025, 0.85)], GOLD).moved(0, 1.06, 0.19).on("chest")
     yield plate(oval(0.034, 0.045, 4), [(0, 1), (0.02, 0)], EMBER).moved(0, 1.06, 0.215).on("chest")
 
@@ -114,7 +97,15 @@ def _torso() -> Iterator[Part]:
     yield belt.on("hips")
     yield block((0.11, 0.1, 0.035), GOLD, 0.014).moved(0, 0.835, 0.168).on("hips")
     yield block((0.055, 0.046, 0.01), LEATHER).moved(0, 0.835, 0.184).on("hips")
+
+
+def _tunic() -> Iterator[Part]:
     yield block((0.1, 0.11, 0.07), LEATHER, 0.02).turned(yaw=-58).moved(-0.2, 0.78, 0.11).on("hips")
+    yield ball(0.016, GOLD, 4, 2).moved(z=0.04).turned(yaw=-58).moved(-0.2, 0.79, 0.11).on("hips")
+    flask = lathe(
+        [(0, 0), (0.02, 0.04), (0.065, 0.042), (0.095, 0.016), (0.135, 0.02)], [ELIXIR, ELIXIR, GLASS, GOLD], 6
+    )
+    yield flask.smooth().turned(pitch=-12).moved(0.15, 0.71, 0.19).on("hips")
     yield ball((0.18, 0.13, 0.13), NAVY, 8, 3).moved(0, 0.74, 0).on("hips")
 
     # Each half of the tunic's skirt follows its own thigh, so a raised knee does not come through it.
@@ -173,6 +164,8 @@ def _arm() -> Iterator[Part]:
     yield ball((0.072, 0.078, 0.08), LEATHER, 8, 4, 0.3).moved(0.45, 0.7, 0).shaded(0.5, 1).on("hand.L")
     yield ball((0.03, 0.045, 0.032), LEATHER, 6, 3).moved(0.405, 0.71, 0.06).on("hand.L")
 
+
+def _pauldron() -> Iterator[Part]:
     dome = [(-0.03, 0.125), (-0.025, 0.142), (0, 0.14), (0.004, 0.13), (0.06, 0.108), (0.1, 0.06), (0.112, 0)]
     pauldron = lathe(dome, [GOLD, GOLD, GOLD, STEEL, STEEL, STEEL], 10).creased(50).shaded(0.5, 1)
     yield pauldron.turned(roll=-30).moved(0.285, 1.165, 0).on("arm.L")
@@ -185,7 +178,15 @@ def _leg() -> Iterator[Part]:
     yield trousers.moved(0.12).shaded(1, 0.5).across({"shin.L": 0.38, "thigh.L": 0.49})
     boot = lathe([(0.08, 0.078), (0.17, 0.068), (0.3, 0.084), (0.295, 0.1), (0.38, 0.108), (0.375, 0.06)], LEATHER)
     yield boot.moved(0.13).creased(50).shaded(0.5, 1).across({"foot.L": 0.08, "shin.L": 0.18})
-    yield ball((0.068, 0.078, 0.045), STEEL, 6, 4).moved(0.126, 0.42, 0.075).creased(45).on("shin.L")
+    knee = plate(oval(0.07, 0.088, 6), [(-0.04, 0.9), (0, 1), (0.008, 0.8), (0.04, 0)], [GOLD, GOLD, STEEL])
+    yield knee.shaded(0.6, 1).moved(0.126, 0.42, 0.095).on("shin.L")
+    greave = plate(
+        [(0, -0.1), (0.048, -0.08), (0.062, 0.08), (0, 0.1), (-0.062, 0.08), (-0.048, -0.08)],
+        [(-0.04, 1), (0, 0.9), (0.03, 0)],
+        STEEL,
+    )
+    yield greave.shaded(0.5, 0.9).turned(pitch=9).moved(0.13, 0.24, 0.088).on("shin.L")
+    yield lathe([(0.18, 0.078), (0.21, 0.081)], GOLD, caps=False).moved(0.13).on("shin.L")
 
     rows = [(0, 0.088, 0.15, 0.05), (0.03, 0.09, 0.153, 0.05), (0.032, 0.082, 0.143, 0.05), (0.085, 0.08, 0.135, 0.045)]
     shoe = lathe([*rows, (0.135, 0.06, 0.07, 0.005)], [INK, INK, LEATHER, LEATHER], 10, 0.25).shaded(0.5, 0.95)
@@ -204,26 +205,3 @@ def _shield() -> Iterator[Part]:
     emblem = [project(mark.scaled(0.135), board, 0.008) for mark in _flame_emblem()]
     for part in (board, *emblem):
         yield part.turned(roll=55).turned(yaw=80).turned(roll=22).moved(0.52, 0.84, 0).on("forearm.L")
-
-
-def _sword() -> Iterator[Part]:
-    """Modelled upright about the fist, then laid forward with its edges up and down."""
-    widths = [(BLADE_BASE - 0.02, 0.05), (0.24, 0.05), (0.28, 0.075), (0.36, 0.062), (0.94, 0.082), (BLADE_TIP, 0)]
-    section = array([(0, 0, 1), (0.26, 0, 0.45), (0.26, 0, -0.45), (0, 0, -1), (-0.26, 0, -0.45), (-0.26, 0, 0.45)])
-    blade = loft([section * width + Y * y for y, width in widths], STEEL).faceted().shaded(0.55, 0.9)
-    blade = blade.painted(WHITE, lambda _, normal: abs(normal[2]) > 0.25)
-    fuller = project(stroke([(0, 0.18, 0.012), (0, 0.36, 0.016), (0, 0.92, 0.004)], EMBER), blade, 0.005, X)
-    quillon = tube(
-        [(0, 0.11, 0, 0.04), (0, 0.115, 0.1, 0.028), (0, 0.15, 0.16, 0.03), (0, 0.22, 0.18, 0)], GOLD, 4, facing=Y
-    )
-    parts = [
-        blade,
-        *both_sides(fuller),
-        quillon,
-        quillon.turned(yaw=180),
-        ball((0.05, 0.06, 0.05), GOLD, 4, 2).faceted().moved(y=0.125),
-        lathe([(-0.13, 0.022), (0.1, 0.026)], CRIMSON, 6),
-        ball(0.042, GOLD, 6, 3).faceted().moved(y=-0.15),
-    ]
-    for part in parts:
-        yield part.turned(pitch=90)

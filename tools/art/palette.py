@@ -25,9 +25,28 @@ SLATE = Swatch("#171628", "#4f5478")
 ASH = Swatch("#4a4763", "#b9b4c4")
 BASALT = Swatch("#1a1420", "#5a4b60")
 BONE = Swatch("#8a6a58", "#fbeccb")
+BRONZE = Swatch("#4a2618", "#c8843c")
+
+# The villagers
+TAN = Swatch("#7c4430", "#d09468")
+GINGER = Swatch("#7c2c14", "#ea8438")
+CHESTNUT = Swatch("#24141a", "#6a3a2a")
+LINEN = Swatch("#a8907c", "#f8ecd0")
+SAGE = Swatch("#1c4638", "#5aa06a")
+OCHRE = Swatch("#96501c", "#f2b83e")
+HEATHER = Swatch("#3c2858", "#9470b4")
+BLUSH = Swatch("#e08870", "#f8a890")
+
+# Loot
+TREASURE = Swatch("#c87818", "#ffdc58", glow=0.35)
+ELIXIR = Swatch("#9c0c34", "#ff4858", glow=0.45)
+GLASS = Swatch("#6c94b4", "#dcf4fa")
+MINT = Swatch("#14584c", "#58d098")
+MOONPETAL = Swatch("#58b8f0", "#dcfaff", glow=0.6)
 
 # Fire
 EMBER = Swatch("#e04400", "#ffa000", glow=1.0)
+MAGMA = Swatch("#d02400", "#ffc828", glow=1.0)
 FLAME = Swatch("#ff9400", "#ffee50", glow=1.0)
 
 # The land
@@ -53,3 +72,23 @@ MEADOW = Swatch("#70792f", "#c0b24c")
 EARTH = Swatch("#96704a", "#d2ac74")
 LITTER = Swatch("#6b4426", "#a8682e")
 FLAGSTONE = Swatch("#8c8380", "#c2b5a0")
+
+# What people build
+PLASTER = Swatch("#b8917a", "#fff0d2")
+OAK = Swatch("#3a2320", "#80553a")
+TERRACOTTA = Swatch("#74302a", "#d4764a")
+VERDIGRIS = Swatch("#24424e", "#5c968e")
+THATCH = Swatch("#8a5c26", "#ecc668")
+LINEN = Swatch("#b09a8c", "#fff4dc")
+PUMPKIN = Swatch("#b0420e", "#ffa030")
+LAMPLIGHT = Swatch("#ff9a2e", "#ffe08a", glow=0.9)
+SPIRIT = Swatch("#20b8c8", "#c0fff0", glow=0.9)
+COBBLE = Swatch("#94837a", "#d6c2a2")
+
+# Under the mountain
+VAULT = Swatch("#3a3a46", "#a4a09c")
+DEPTHS = Swatch("#000000", "#b03008", glow=1.0)
+SCORIA = Swatch("#504c56", "#787078")
+OBSIDIAN = Swatch("#1c1922", "#625a66")
+LAVA_LIT = Swatch("#e04a0c", "#2c2028", glow=0.75)
+"""Rock that lava lights from below."""
