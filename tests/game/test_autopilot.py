@@ -9,6 +9,7 @@ from game.autopilot import play_to_the_end, route
 
 
 @pytest.mark.slow
+@pytest.mark.timeout(3000)
 def test_it_plays_from_the_title_to_the_ending(tmp_path):
     flags = ["--headless", "--driver", "null", "--autopilot", "--seed", "1", "--report", tmp_path / "report.json"]
     subprocess.run([sys.executable, "-m", "game", *flags, "--user-dir", tmp_path], check=True)
