@@ -177,7 +177,9 @@ def test_keys_move_the_hero_in_a_real_window(tmp_path, opengl):
         def hero():
             return [float(part) for part in game.stdout.readline().split()]
 
-        with running([*PLAY, "watched.py", "--driver", "gl", "--size", "320x180", "--report", "r.json"], env=environment) as game:
+        with running(
+            [*PLAY, "watched.py", "--driver", "gl", "--size", "320x180", "--report", "r.json"], env=environment
+        ) as game:
             start = hero()
             xdotool("mousemove", "100", "100")  # with no window manager, keys go to the window under the pointer
             xdotool("keydown", "d")
