@@ -186,5 +186,10 @@ def _masked_layout(header: _Header) -> _Layout | None:
         return None
     alpha = header.alpha if header.flags & (_ALPHA_PIXELS | _ALPHA_ONLY) else 0
     if header.flags & _LUMINANCE:
-        return _Masks(header.bits, (header.red, header.red, header.red, alpha))
+        grey = header.red
+        if header.bits <= 16 and grey >> header.bits:  # Pillow writes masks that lie beyond the pixel
+            grey, alpha = 0xFF, 0xFF00 if alpha and header.bits == 16 else 0
+        elif header.bits == 16 and alpha >> 16:
+            alpha = 0xFFFF & ~grey
+        return _Masks(header.bits, (grey, grey, grey, alpha))
     return _Masks(header.bits, (header.red, header.green, header.blue, alpha))

@@ -138,3 +138,53 @@ def test_an_image_made_in_code():
     image = Image.from_pixels([[0.5, 2.0]])
     assert (image.size, image.format) == ((2, 1), "rgba32f")
     assert image.pixels.tolist() == [[[128, 128, 128, 255], [255, 255, 255, 255]]]
+
+
+@pytest.mark.parametrize("mode", ["L", "LA"])
+def test_a_grey_dds_from_pillow(mode):
+    picture = PIL.Image.fromarray(RGBA).convert(mode)
+    assert decode_image(saved(picture, "DDS"), "a.dds").pixels.tolist() == np.array(picture.convert("RGBA")).tolist()
+
+
+@pytest.mark.parametrize("has_palette", [False, True])
+@pytest.mark.parametrize(
+    ("depth", "alpha_bits", "stored", "expected"),
+    [
+        (32, 0, (0, 0), (255, 255)),
+        (32, 0, (0, 128), (0, 128)),
+        (32, 8, (0, 0), (0, 0)),
+        (16, 1, (1, 1), (255, 255)),
+        (16, 1, (0, 0), (255, 255)),
+        (16, 1, (1, 0), (255, 0)),
+        (16, 0, (1, 0), (255, 255)),
+        (15, 0, (1, 0), (255, 255)),
+    ],
+)
+def test_tga_alpha(has_palette, depth, alpha_bits, stored, expected):
+    reds = b"".join(bytes([0, 0, 255, a] if depth == 32 else [0, 0x7C | a << 7]) for a in stored)
+    layout = (1, 1, 0, 2, depth) if has_palette else (0, 2, 0, 0, 0)
+    header = struct.pack("<xBBHHB4xHHBB", *layout, 2, 1, 8 if has_palette else depth, alpha_bits)
+    data = header + reds + (b"\0\1" if has_palette else b"")
+    assert decode_image(data, "a.tga").pixels.tolist() == [[[255, 0, 0, alpha] for alpha in expected]]
+
+
+@pytest.mark.parametrize(
+    ("depth", "colour_type", "row", "key", "grey"),
+    [
+        (1, 0, "80", "0001", 255),
+        (2, 0, "80", "0002", 170),
+        (4, 0, "50", "0005", 85),
+        (8, 0, "0500", "0005", 5),
+        (16, 2, "1200" * 3 + "0000" * 3, "1200" * 3, 0x12),
+    ],
+)
+def test_a_png_transparency_key_at_every_depth(depth, colour_type, row, key, grey):
+    chunks = [
+        b"IHDR" + struct.pack(">IIBB3x", 2, 1, depth, colour_type),
+        b"tRNS" + bytes.fromhex(key),
+        b"IDAT" + zlib.compress(bytes.fromhex("00" + row)),
+        b"IEND",
+    ]
+    body = b"".join(struct.pack(">I", len(c) - 4) + c + struct.pack(">I", zlib.crc32(c)) for c in chunks)
+    pixels = decode_image(b"\x89PNG\r\n\x1a\n" + body, "a.png").pixels
+    assert pixels.tolist() == [[[grey, grey, grey, 0], [0, 0, 0, 255]]]
