@@ -2,6 +2,7 @@ from __future__ import annotations
 
 import json
 import math
+import os
 from dataclasses import asdict, dataclass
 from enum import Enum
 from typing import Annotated, Literal
@@ -9,8 +10,10 @@ from typing import Annotated, Literal
 import pytest
 
 from engine.base.errors import ContentError
+from engine.content.memo import remembering
 from engine.content.search_path import SearchPath, Source
 from engine.content.tables import AssetName, Catalog, Range, RowOf, plain_rows
+from engine.content.tables.schema import Schema
 
 
 class Temper(Enum):
@@ -322,3 +325,28 @@ def test_a_schema_with_an_impossible_column_is_the_programmers_error(tmp_path):
 
 def test_plain_rows_hold_nothing_that_json_cannot(read):
     assert plain_rows(read("level,least\n1,2", "levels.csv"), Level) == [{"level": 1, "least": 2, "most": None}]
+
+
+def test_a_full_header_ends_the_search_for_one(read, monkeypatch):
+    asked, column = set(), Schema.column
+    monkeypatch.setattr(Schema, "column", lambda schema, heading: asked.add(heading) or column(schema, heading))
+    assert list(read(CLEAN)) == ROWS
+    assert asked == {"id", "name", "max_hp", "speed", "flies"}
+
+
+def test_a_remembered_sheet_is_read_once_and_checked_each_time(tmp_path, monkeypatch, caplog):
+    path, model = tmp_path / "items.csv", tmp_path / "sword.glb"
+    path.write_text("id,dropped_by,model,notes\nsword,,sword.glb,sharp\n")
+    os.utime(path, (10**9, 10**9))
+    reads, read_bytes = [], Source.read
+    monkeypatch.setattr(Source, "read", lambda source, limit: reads.append(source.path) or read_bytes(source, limit))
+    reader = Catalog(SearchPath([tmp_path]), {"items": Item}).reader(path)
+    with remembering():
+        for _ in range(2):
+            model.touch()
+            assert list(reader(Source(path))) == [Item("sword", None, "sword.glb")]
+            model.unlink()
+            with pytest.raises(ContentError, match="no such asset"):
+                reader(Source(path))
+    assert reads == [path]
+    assert caplog.text.count("'notes' is unknown") == 4

@@ -4,15 +4,17 @@ from __future__ import annotations
 
 from collections.abc import Collection, Mapping
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
 from engine.base.errors import ContentError, log, suggest
 from engine.base.limits import TABLE_BYTES
 from engine.base.text import decode_text
+from engine.content.memo import shareable
 from engine.content.messages import explain_unknown
-from engine.content.search_path import SearchPath, Source, is_file
+from engine.content.search_path import Reader, SearchPath, Source, is_file
 from engine.content.tables import cells
 from engine.content.tables.delimited import read_delimited
 from engine.content.tables.schema import AssetName, Column, RowOf, Schema
@@ -88,6 +90,18 @@ class TableReader:
 
 
 def _read_sheet(source: Source, row_type: type) -> Sheet:
+    """The cells may be shared. What checking them adds to the sheet is the caller's own."""
+    sheet = _sheet_reader(row_type)(source)
+    return replace(sheet, path=source.path, problems=list(sheet.problems))
+
+
+@lru_cache(maxsize=256)
+def _sheet_reader(row_type: type) -> Reader[Sheet]:
+    """Whole tables are not shared: a game may change its rows, and each read must warn and look for assets anew."""
+    return shareable(lambda source: _parse_sheet(source, row_type))
+
+
+def _parse_sheet(source: Source, row_type: type) -> Sheet:
     data = source.read(TABLE_BYTES)
     if data.startswith(_WORKBOOK_SIGNATURES):
         raise ContentError(source.path, "is a spreadsheet's own file; save it as CSV")

@@ -22,8 +22,10 @@ def read_delimited(text: str, sheet: Sheet) -> None:
     lines = [line + "\n" for line in (text.split("\n") if "\n" in text else text.splitlines())]
     declared = _DECLARED_DELIMITER.match(text)
     delimiters = declared[1] + _DELIMITERS if declared and declared[1] != '"' else _DELIMITERS
-    lines = _mended(lines, delimiters, sheet)
-    named, delimiter, header_number = _find_header(lines, delimiters, sheet.schema)
+    found = _find_header(lines, delimiters, sheet.schema)
+    if found.named < len(sheet.schema.columns) and (mended := _mended(lines, delimiters, found.named, sheet)):
+        lines, found = mended, _find_header(mended, delimiters, sheet.schema)
+    named, delimiter, header_number = found
     if not named:
         names = ", ".join(column.name for column in sheet.schema.columns)
         raise ContentError(sheet.path, f"has no header; begin it with a row that names the columns: {names}")
@@ -67,25 +69,26 @@ def _find_header(lines: Iterable[str], delimiters: str, schema: Schema) -> _Head
                 named = len({column.name for cell in set(row) if (column := schema.column(cell))})
                 if named > best.named:
                     best = _Header(named, delimiter, number)
+                if named == len(schema.columns):  # none can be better
+                    return best
     return best
 
 
-def _mended(lines: list[str], delimiters: str, sheet: Sheet) -> list[str]:
+def _mended(lines: list[str], delimiters: str, named: int, sheet: Sheet) -> list[str] | None:
     """A spreadsheet that expects another delimiter takes each line for a cell or two, and saves them quoted or padded.
 
-    Undo that, if the header is the better for it.
+    Undo that, if the header then names more than `named` columns.
     """
 
     def unwrapped(wrong: str) -> Iterator[str]:
         return (wrong.join(row).rstrip(wrong) + "\n" for row in csv.reader(lines, delimiter=wrong))
 
-    named = _find_header(lines, delimiters, sheet.schema).named
     for wrong in ",;":
         if _find_header(unwrapped(wrong), delimiters.replace(wrong, ""), sheet.schema).named > named:
             sheet.warn(f"a spreadsheet has split its lines at {wrong!r} by mistake; check the numbers that end them")
             with suppress(csv.Error):
                 return list(unwrapped(wrong))
-    return lines
+    return None
 
 
 def _split(lines: list[str], delimiter: str, sheet: Sheet) -> Iterator[list[str]]:

@@ -9,7 +9,7 @@ import unicodedata
 from collections.abc import Mapping
 from dataclasses import MISSING, dataclass, field
 from enum import Enum
-from functools import cached_property
+from functools import cached_property, lru_cache
 from types import NoneType, UnionType
 from typing import Annotated, Any, Literal, Union, get_args, get_origin, get_type_hints
 
@@ -89,6 +89,7 @@ class Schema:
         return self._by_heading.get(fold(heading))
 
 
+@lru_cache(maxsize=4096)
 def fold(name: str) -> str:
     """Reduce a heading or a choice to what matters, so that "Max HP", "max-hp" and "max_hp" are the same."""
     return re.sub(r"[\s_\-\u200b\ufeff]", "", unicodedata.normalize("NFKC", name)).casefold()
