@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable, Iterable, Mapping
+from numbers import Real
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
@@ -23,6 +25,7 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 AnyPath = str | PathLike[str]
 Defines = Mapping[str, str | int | float | None]  # None defines the name as 1
+Constants = Mapping[str, float] | Mapping[int, float] | Mapping[str | int, float]
 
 _STAGES: dict[str, Stage] = {"vs": "vs", "ps": "ps", "cs": "cs"}
 _OTHER_STAGES = {"gs": "geometry", "hs": "tessellation", "ds": "tessellation", "ms": "mesh", "as": "mesh"}
@@ -98,11 +101,14 @@ def disassemble(bytecode: bytes) -> str:
         return spirv.disassemble(bytecode)
 
 
-def optimize(bytecode: bytes) -> bytes:
+def optimize(bytecode: bytes, constants: Constants | None = None) -> bytes:
+    """`constants` sets specialisation constants by name or id, and the rest to their defaults. None leaves all open."""
     from engine.shader import passes, spirv
 
     with guarded():
         module = spirv.read(bytecode)
+        if constants is not None:
+            passes.specialize(module, _checked(constants))
         passes.optimize(module)
         return spirv.write(module)
 
@@ -206,6 +212,15 @@ class _Job:
         if len(self._text) > limits.SHADER_SOURCE_BYTES.most:
             raise ShaderError(limits.SHADER_SOURCE_BYTES.exceeded(len(self._text)), Position(str(self._path)))
         return self._text.replace("\r\n", "\n").replace("\r", "\n")
+
+
+def _checked(constants: Constants) -> dict[int | str, float]:
+    for key, value in constants.items():
+        if not (isinstance(value, int) or (isinstance(value, Real) and math.isfinite(value))):
+            raise ShaderError(
+                f"the specialisation constant {key!r} cannot be {value!r}; give a finite number or a bool"
+            )
+    return dict(constants.items())
 
 
 def _spelled(value: str | int | float | None) -> str:
