@@ -42,7 +42,9 @@ class Host:
         self.surface = surface
         self.has_turn = False
         end_turn(leave=surface is None)  # a new window's context has taken over already
-        self._own: Any = _standalone() if surface is None else None
+        self._own: Any = None
+        if surface is None:
+            self._own = _standalone()
         load = self._own.load_opengl_function if surface is None else surface.gl_function
         self.context = _wrap(load, standalone=surface is None)
         self.gl = Api(load, self.context.version_code, self.context.extensions)
