@@ -1,14 +1,13 @@
 """Dresses the loaded map as one of the areas."""
 
 from dataclasses import replace
-from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
 
 from engine import DrawList, Emitter, Grass, Material, Owner
 from game.looks.areas import AREAS
-from game.looks.props import LivingProps
+from game.looks.props import LivingProps, prop_name
 
 _SPARKS = Emitter(
     count=10, life=0.4, spread=6, gravity=12, sizes=(0.14, 0.03), colors=((1, 0.85, 0.4), (1, 0.3, 0.1, 0)), glow=2
@@ -51,7 +50,7 @@ class Look:
         self._grass = Grass(level.terrain, flowers=area.flowers) if area.flowers else None
         self._props = LivingProps(self._owner, area.firelight)
         for thing in level.objects("prop"):
-            if Path(thing.model or "").stem in _TREES:
+            if prop_name(thing.model) in _TREES:
                 level.remove(thing)
                 level.add(replace(thing, material=_FOLIAGE))
 

@@ -1,6 +1,7 @@
 """Brings a map's props to life, by the names of their models: flames, smoke, light and the mill's sails."""
 
 from collections import defaultdict
+from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -91,13 +92,19 @@ _EFFECTS = {
 }
 
 
+@cache
+def prop_name(model: str | Path | None) -> str:
+    """Cached, since a map has hundreds of props and a score of models."""
+    return Path(model or "").stem
+
+
 class LivingProps:
     def __init__(self, owner: Owner, firelight: float) -> None:
         self._firelight = firelight
         self._mills = []
         places: defaultdict[_Effect, list[glm.vec3]] = defaultdict(list)
         for thing in owner.map.objects():
-            name = Path(thing.model or "").stem
+            name = prop_name(thing.model)
             if effect := _EFFECTS.get(name):
                 places[effect] += [frame * glm.vec3(effect.place) for frame in _frames(owner.map, thing)]
             elif name == "windmill":
