@@ -40,6 +40,8 @@ class Loop:
         """Each may keep an event from the game by returning False."""
         self.step_allowance: int | None = None
         """While the developer has paused the game, how many more steps may run."""
+        self.draws_every = 1
+        """Of so many frames, one is drawn."""
         self.stopping = False
         self.frames = 0
         self.draw_calls = 0
@@ -88,7 +90,8 @@ class Loop:
         for _ in range(steps):
             if not self.finished:
                 self.step()
-        if not self._owner.scene._emptied:  # or the last picture of a game would be one of nothing
+        due = self.finished or self.frames % self.draws_every == 0
+        if due and not self._owner.scene._emptied:  # or the last picture of a game would be one of nothing
             self.draw(alpha)
             self._graphics.present()
             self.draw_calls = self._owner.device.context.draw_calls - draw_calls

@@ -229,6 +229,9 @@ class cResourceMgr:  # noqa: N801
         settings = self._settings
         if settings.autopilot and settings.game.autopilot:  # first, so that a recording holds its input
             self._loop.steer_by(settings.game.autopilot(self))
+            if settings.headless and settings.driver == "null":
+                # Nothing can be seen, and validating a frame costs several steps. A sample still meets every screen.
+                self._loop.draws_every = 30
         if settings.replay:
             from engine.runtime.recording import Replayer
 

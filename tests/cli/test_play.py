@@ -203,7 +203,7 @@ def test_an_autopilot_plays_to_its_end_and_can_be_recorded(tmp_path, capsys):
         "GAME = Game('Piloted', scenes={'only': Scene}, autopilot=pilot)\n"
     )
     flown, _ = play("piloted.py --driver null --autopilot --record flight")
-    assert flown["frames"] == 8
+    assert (flown["frames"], flown["draw_calls"] > 0) == (8, True)
     assert play("piloted.py --driver null --replay flight")[0]["state_hash"] == flown["state_hash"]
     assert main(["play", "piloted.py", "--headless", "--driver", "null", "--autopilot", "--seed", "1"]) == 1
     assert "stuck at the gate" in capsys.readouterr().err

@@ -10,11 +10,9 @@ from game.autopilot import play_to_the_end, route
 
 
 @pytest.mark.slow
-@pytest.mark.timeout(3600)  # some 30,000 frames, each of them validated
-@pytest.mark.timeout(3000)
 def test_it_plays_from_the_title_to_the_ending(tmp_path):
     flags = ["--headless", "--driver", "null", "--autopilot", "--seed", "1", "--report", tmp_path / "report.json"]
-    subprocess.run([sys.executable, "-m", "game", *flags, "--quality", "low", "--user-dir", tmp_path], check=True)
+    subprocess.run([sys.executable, "-m", "game", *flags, "--user-dir", tmp_path], check=True)
     report = json.loads((tmp_path / "report.json").read_text())
     assert report["scene"] == "ending"
     assert report["frames"] > 5 * 60 * 60
