@@ -171,6 +171,16 @@ def test_mips_are_generated_from_the_top_one(rig):
     assert rig.context.read(image, 2).item() == pytest.approx(8.5)
 
 
+def test_mips_are_ready_while_other_drawing_is_under_way(rig):
+    busy = rig.device.create_texture2d(Texture2DDesc(64, 64, bind_flags=Bind.RENDER_TARGET))
+    rig.context.om_set_render_targets([busy])
+    for _ in range(200):
+        rig.context.clear_render_target_view(busy, (1, 0, 0, 1))
+        image = texture(rig, np.arange(16).reshape(4, 4), mip_levels=0)
+        assert rig.context.read(image, 1)[0, 0, 0] == 2.5
+        image.release()
+
+
 def test_arrays_volumes_and_cubes_are_in_direct3d_order(rig):
     rig.effect["state"] = POINT
     assert rig.look_up("Sliced", (0, 0, 2, 1), slices=numbered(rig, array_size=3))[0] == 7
