@@ -148,4 +148,5 @@ def _build(key: _Key, translator: Callable[[Any], object] | None) -> CompiledEff
 
 def _warm_up() -> None:
     """Pay for the compiler's imports and tables before the first save."""
-    shader.to_glsl(shader.compile_source("float4 main(float2 at : TEXCOORD) : SV_Target { return lerp(0, 1, at.x); }"))
+    source = "float4 main(float2 at : TEXCOORD) : SV_Target { return lerp(0, 1, at.x); }"
+    shader.to_glsl(shader.compile_source(source, cache=False))  # a hit in the cache would load nothing

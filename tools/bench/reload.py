@@ -100,7 +100,7 @@ def _bench(kind: str) -> Iterator[Bench]:
         with cResourceMgr.instance(headless=True, size=(96, 96), assets=folder, user_dir=folder, dev=True) as owner:
             bench = Bench(owner, Path(folder, "edited.fx"), _SOURCES[kind]())
             bench.save(0)
-            time.sleep(0.1)
+            time.sleep(2)  # the compile process starts while a person is still reaching for the editor
             owner.run(Stage(kind), frames=30)
             yield bench
 

@@ -142,10 +142,10 @@ class GlDriver:
         self._framebuffers.copy(dest.handle, *to, source.handle, *origin)
 
     def generate_mips(self, texture: Texture) -> None:
-        gl = self._host.enter()
+        self._host.enter()
         texture.handle.generate_mips()
         if self.is_software:  # llvmpipe makes them on other threads, and a read or a copy does not wait for those
-            gl.Finish()
+            self.finish()
 
     def clear_color(self, view: RenderTargetView, color: Color) -> None:
         self._host.enter()
