@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from functools import partial
+from importlib import import_module
 from pathlib import Path
 from time import perf_counter
 from typing import TYPE_CHECKING, Any, Protocol
@@ -47,7 +48,7 @@ class Reloader:
         self._linking: tuple[_Key, CompiledEffect] | None = None
         self._watcher = FileWatcher()
         self._polled_at = 0.0
-        self._compiler = CompileProcess(warm_up=_warm_up)
+        self._compiler = CompileProcess(warm_up=partial(_warm_up, owner.device.translator))
         self.reloads = 0
         """How many were tried, good or broken."""
         self.latest = ""
@@ -146,7 +147,8 @@ def _build(key: _Key, translator: Callable[[Any], object] | None) -> CompiledEff
     return compiled
 
 
-def _warm_up() -> None:
-    """Pay for the compiler's imports and tables before the first save."""
+def _warm_up(translator: object) -> None:
+    """Pay for all imports and tables before the first save. Unpickling `translator` has loaded the driver's."""
+    import_module("engine.render.gpu.shader_library")
     source = "float4 main(float2 at : TEXCOORD) : SV_Target { return lerp(0, 1, at.x); }"
     shader.to_glsl(shader.compile_source(source, cache=False))  # a hit in the cache would load nothing

@@ -94,6 +94,7 @@ def _bench(kind: str) -> Iterator[Bench]:
         mock.patch.dict(os.environ, EMBERFRAME_CACHE=f"{folder}/cache", MESA_SHADER_CACHE_DISABLE="true"),
         mock.patch.object(Program, "link", timed(Program.link)),
         mock.patch.object(GlDriver, "draw", timed(GlDriver.draw)),
+        mock.patch.object(GlDriver, "draw_indexed", timed(GlDriver.draw_indexed)),
         mock.patch.object(log, "disabled", True),
     ):
         shutil.copytree(load_game().assets[0] / "models", Path(folder, "models"))
