@@ -4,6 +4,7 @@ OpenGL sends every call to whichever context is current, and object names repeat
 sure that the turn is its own before any call, or it would read and delete another device's objects.
 """
 
+import ctypes
 import sys
 import threading
 from collections.abc import Callable
@@ -72,6 +73,7 @@ class Host:
         self.context.release()
         if self._own is not None:
             self._own.release()
+        _return_free_memory()
 
     def leave(self) -> None:
         """Windows and macOS need not leave a standalone context, and there glcontext would restore a stale one."""
@@ -122,6 +124,12 @@ def _standalone() -> Any:
         except Exception as error:  # glcontext raises nothing more specific
             failure = error
     raise _no_opengl(failure)
+
+
+def _return_free_memory() -> None:
+    """A context dies with tens of megabytes, which glibc would keep, and keep more of after each later one."""
+    if sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
+        trim(ctypes.c_size_t(0))
 
 
 def _no_opengl(cause: Exception) -> DriverError:
