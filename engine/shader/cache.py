@@ -17,6 +17,7 @@ from engine.shader.sources import SourceFiles, absolute, digest, locate, read_so
 T = TypeVar("T")
 
 _MOST_ENTRIES = 4096
+_NOT_THE_COMPILER = ("__pycache__", "cpu")  # machine code has a cache of its own
 _CHECKSUM_BYTES = len(digest(b""))
 
 
@@ -68,7 +69,7 @@ def _compiler_version() -> bytes:
     """Changes with the engine's version, and with any edit of the compiler in a checkout."""
     stamps: list[object] = [__version__]
     for folder, subfolders, names in os.walk(Path(__file__).parent):
-        subfolders[:] = sorted(name for name in subfolders if name != "__pycache__")
+        subfolders[:] = sorted(name for name in subfolders if name not in _NOT_THE_COMPILER)
         for name in sorted(names):
             with suppress(OSError):
                 status = Path(folder, name).stat()
