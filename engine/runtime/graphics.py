@@ -30,7 +30,6 @@ class Graphics:
         self._quality: str = option["video.quality"]
         self._made_events: list[Event] = []
         size, draws = option["video.size"], settings.driver != "null"
-        debug = settings.headless or settings.dev  # players should not pay for checking every draw
         with ExitStack() as undo:
             if not settings.headless:
                 if not has_display():
@@ -42,7 +41,7 @@ class Graphics:
                 self.window = Window(settings.game.name, size, draws, option["video.fullscreen"], option["video.vsync"])
                 undo.callback(self.window.close)
                 size = self.window.size
-            self.device = undo.enter_context(Device(settings.driver, self.window if draws else None, debug))
+            self.device = undo.enter_context(Device(settings.driver, self.window if draws else None, settings.debug))
             undo.callback(lambda: self.leaks.extend(self.device.live_objects()))
             self.swap_chain = undo.enter_context(SwapChain(self.device, size))
             undo.callback(lambda: self.renderer and self.renderer.release())

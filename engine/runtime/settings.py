@@ -21,6 +21,7 @@ class SettingsArguments(TypedDict, total=False):
     game: Game | str | Path | None
     headless: bool
     driver: str
+    debug: bool
     size: tuple[int, int] | None
     quality: str | None
     seed: int
@@ -37,6 +38,8 @@ class Settings:
     game: Game
     headless: bool
     driver: str
+    debug: bool
+    """Whether the debug layer checks every draw. Players should not pay for that, so by default they do not."""
     seed: int
     asset_roots: tuple[Path, ...]
     user_dir: Path
@@ -81,6 +84,7 @@ class Settings:
             game=game,
             headless=given.get("headless", False),
             driver=given.get("driver", "auto"),
+            debug=given.get("debug", given.get("headless", False) or given.get("dev", False)),
             seed=given.get("seed", 0),
             asset_roots=tuple(map(Path, game.assets if assets is None else [assets])),
             user_dir=_user_folder(game, given.get("user_dir")),
