@@ -1,0 +1,112 @@
+"""Panda3D, as its manual teaches: one NodePath or one GPU-skinned Actor a mob, all moved by one task."""
+
+import ctypes
+import math
+import random
+import sys
+from array import array
+from pathlib import Path
+from typing import Any
+
+from direct.showbase.ShowBase import ShowBase
+from panda3d import core
+
+from tools.bench.horde import scene
+from tools.bench.horde.scene import FLAT, LIT, STRIDE, Horde, Peer, Triple
+
+# The transform cache only costs time when every node moves on every frame, so the peers run without it.
+CONFIG = "load-display p3headlessgl\naudio-library-name null\nmodel-cache-dir\ntransform-cache false\n"
+
+_NODE = LIT + "uniform mat4 p3d_ModelViewProjectionMatrix, p3d_ModelMatrix; in vec4 p3d_Vertex; in vec3 p3d_Normal;"
+RIGID = f"""{_NODE}
+void main() {{
+    light(mat3(p3d_ModelMatrix) * p3d_Normal);
+    gl_Position = p3d_ModelViewProjectionMatrix * p3d_Vertex;
+}}"""
+_SKINNED = f"""{_NODE}
+uniform mat4 p3d_TransformTable[JOINTS];
+in vec4 transform_weight; in uvec4 transform_index; in vec2 p3d_MultiTexCoord0; out vec2 uv;
+void main() {{
+    mat4 skin = mat4(0);
+    for (int i = 0; i < 4; i++) skin += p3d_TransformTable[transform_index[i]] * transform_weight[i];
+    uv = p3d_MultiTexCoord0;
+    light(mat3(p3d_ModelMatrix) * (mat3(skin) * p3d_Normal));
+    gl_Position = p3d_ModelViewProjectionMatrix * (skin * p3d_Vertex);
+}}"""
+_TEXTURED = """#version 330
+uniform sampler2D p3d_Texture0; in vec4 shade; in vec2 uv; out vec4 color;
+void main() { color = shade * texture(p3d_Texture0, uv); }"""
+
+
+def start(horde: Horde) -> Peer:
+    def chase(task: Any) -> Any:
+        for mob in mobs:
+            x, y = mob.get_x(), mob.get_y()
+            a = math.atan2(x - target[0], target[1] - y)
+            mob.set_pos_hpr(x - math.sin(a) * STRIDE, y + math.cos(a) * STRIDE, 0, math.degrees(a), 0, 0)
+        return task.cont
+
+    core.load_prc_file_data("", f"{CONFIG}win-size {horde.size[0]} {horde.size[1]}")
+    base = ShowBase(windowType="offscreen")
+    base.camera.set_pos(scene.EYE)
+    base.camera.look_at(0, 0, 0)
+    base.render.set_shader(core.Shader.make(core.Shader.SL_GLSL, RIGID, FLAT))
+    base.render.set_shader_inputs(sun=scene.SUN, tint=scene.RUST)
+    _box(scene.GROUND, -scene.GROUND[2]).copy_to(base.render).set_shader_input("tint", scene.GRASS)
+    parent, box, target = base.render.attach_new_node("horde"), _box(scene.BOX, 0), [0.0, 0.0]
+    mobs = _actors(parent, horde.model, horde.mobs) if horde.model else [box.copy_to(parent) for _ in range(horde.mobs)]
+    for mob, (x, y) in zip(mobs, scene.start_positions(horde.mobs), strict=True):
+        mob.set_pos(x, y, 0)
+    base.taskMgr.add(chase, "chase")
+    return finish(base, target, horde.size)
+
+
+def finish(base: Any, target: list[float], size: tuple[int, int]) -> Peer:
+    """Finish a Panda3D or Ursina scene whose own update code reads `target`."""
+    base.clock.mode, base.clock.dt = base.clock.M_non_real_time, scene.DT
+    base.win.set_clear_color(scene.SKY)
+    half_width = math.tan(math.radians(scene.VERTICAL_FOV / 2)) * size[0] / size[1]
+    base.camLens.set_fov(2 * math.degrees(math.atan(half_width)), scene.VERTICAL_FOV)
+    base.camLens.set_near_far(scene.NEAR, scene.FAR)
+    gl = ctypes.CDLL("libGL.so.1")  # Panda3D leaves its context current on this thread
+
+    def frame(x: float, y: float) -> None:
+        target[:] = x, y
+        base.taskMgr.step()
+        gl.glFinish()
+
+    return Peer(base.win.gsg.driver_renderer, frame, base.win.save_screenshot)
+
+
+def _box(size: Triple, bottom: float) -> Any:
+    data = core.GeomVertexData("box", core.GeomVertexFormat.get_v3n3(), core.Geom.UH_static)
+    data.modify_array_handle(0).copy_data_from(array("f", scene.box_vertices(size, bottom)))
+    geom, triangles, node = core.Geom(data), core.GeomTriangles(core.Geom.UH_static), core.GeomNode("box")
+    triangles.add_next_vertices(36)
+    geom.add_primitive(triangles)
+    node.add_geom(geom)
+    return core.NodePath(node)
+
+
+def _actors(parent: Any, path: Path, count: int) -> list[Any]:
+    """Loop the model's "Walk" clip, or else its first, on each Actor at its own phase."""
+    import gltf
+    from direct.actor.Actor import Actor
+
+    model = core.NodePath(gltf.load_model(str(path.resolve()), gltf.GltfSettings(no_srgb=True)))
+    low, high = model.get_tight_bounds()
+    model.set_hpr_scale((180, 0, 0), core.Vec3(scene.MODEL_LENGTH / max(high - low)))  # glTF models face south
+    model.flatten_light()
+    template, rng = Actor(model), random.Random(scene.SEED)
+    clips = template.get_anim_names() or sys.exit(f"{path} has no skeletal animation")
+    clip = "Walk" if "Walk" in clips else clips[0]
+    source = _SKINNED.replace("JOINTS", str(len(template.get_joints())))
+    skinning = core.ShaderAttrib.make(core.Shader.make(core.Shader.SL_GLSL, source, _TEXTURED))
+    parent.set_attrib(skinning.set_flag(core.ShaderAttrib.F_hardware_skinning, True))
+    parent.set_shader_input("tint", (1, 1, 1, 1))
+    actors = [Actor(other=template) for _ in range(count)]
+    for actor in actors:
+        actor.reparent_to(parent)
+        actor.pose(clip, rng.random() * template.get_num_frames(clip))
+        actor.loop(clip, restart=False)
+    return actors
