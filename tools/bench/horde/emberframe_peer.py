@@ -5,6 +5,7 @@ import base64
 import json
 import math
 import tempfile
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -23,8 +24,6 @@ class Chase(Scene):
         self._ground = owner.data.model("ground.gltf")
         owner.camera.fixed(_upright(scene.EYE), (0, 0, 0))
         owner.camera.perspective(math.radians(scene.VERTICAL_FOV), near=scene.NEAR, far=scene.FAR)
-        owner.draw.environment = environment = Environment.plain()
-        environment.sun_direction, environment.background = _upright(scene.SUN), scene.SKY
 
         name = "box.gltf" if model is None else model.resolve()
         scale = 1.0 if model is None else scene.MODEL_LENGTH / _length(owner.data.model(name).value)
@@ -52,7 +51,10 @@ def start(horde: Horde) -> Peer:
     folder = Path(scratch.name)
     _write_box(folder / "box.gltf", scene.BOX, 0, scene.RUST)
     _write_box(folder / "ground.gltf", scene.GROUND, -scene.GROUND[2], scene.GRASS)
-    owner = cResourceMgr.instance(headless=True, driver="gl", size=horde.size, assets=folder, user_dir=folder)
+    owner = cResourceMgr.instance(
+        headless=True, driver="gl", debug=False, size=horde.size, assets=folder, user_dir=folder
+    )
+    owner.draw.environment = replace(Environment.plain(), sun_direction=_upright(scene.SUN), background=scene.SKY)
     owner.start(Chase(horde))
     return Peer(owner.device.renderer, frame, screenshot)
 
