@@ -1,0 +1,108 @@
+"""Writes machine code from Python: a small typed builder with operators, over LLVM.
+
+Python runs once, to write the code. So a Python `if` or `for` decides what is written, while `when` and `each` are
+decided when the code runs:
+
+    @kernel
+    def count_near(xs: Array, reach: Value) -> Value:
+        found = Variable(I64(0))
+        for i in each(xs.shape[0]):
+            with when(abs(xs[i]) < reach):
+                found.value += 1
+        return found.value
+
+Arithmetic is IEEE's with no fusing or reordering, so it gives the same bits on every processor.
+"""
+
+from engine.native.arithmetic import (
+    ceil,
+    clamp,
+    count_bits,
+    floor,
+    leading_zeros,
+    maximum,
+    minimum,
+    rint,
+    select,
+    sqrt,
+    trailing_zeros,
+    trunc,
+)
+from engine.native.cache import load
+from engine.native.flow import break_if, continue_if, each, leave, otherwise, repeat, when
+from engine.native.functions import export, subroutine
+from engine.native.kernels import Array, kernel
+from engine.native.lanes import (
+    all_lanes,
+    any_lane,
+    join,
+    lane_bits,
+    lane_numbers,
+    lanes_of_bits,
+    shuffle,
+    total,
+    vector,
+)
+from engine.native.machine import MachineCode, widest_lanes
+from engine.native.memory import Pointer, Record, Variable, local_array, table
+from engine.native.module import Module
+from engine.native.values import BOOL, F32, F64, I8, I16, I32, I64, PTR, U8, U16, U32, U64, Operand, Type, Value
+
+__all__ = [
+    "BOOL",
+    "F32",
+    "F64",
+    "I8",
+    "I16",
+    "I32",
+    "I64",
+    "PTR",
+    "U8",
+    "U16",
+    "U32",
+    "U64",
+    "Array",
+    "MachineCode",
+    "Module",
+    "Operand",
+    "Pointer",
+    "Record",
+    "Type",
+    "Value",
+    "Variable",
+    "all_lanes",
+    "any_lane",
+    "break_if",
+    "ceil",
+    "clamp",
+    "continue_if",
+    "count_bits",
+    "each",
+    "export",
+    "floor",
+    "join",
+    "kernel",
+    "lane_bits",
+    "lane_numbers",
+    "lanes_of_bits",
+    "leading_zeros",
+    "leave",
+    "load",
+    "local_array",
+    "maximum",
+    "minimum",
+    "otherwise",
+    "repeat",
+    "rint",
+    "select",
+    "shuffle",
+    "sqrt",
+    "subroutine",
+    "table",
+    "total",
+    "trailing_zeros",
+    "trunc",
+    "vector",
+    "when",
+    "widest_lanes",
+]

@@ -1,0 +1,111 @@
+"""Loops over NumPy arrays that NumPy cannot make fast."""
+
+import ctypes
+from collections.abc import Callable, Hashable
+from functools import update_wrapper
+from typing import Any
+
+import numpy as np
+
+from engine.native.cache import load
+from engine.native.flow import leave, when
+from engine.native.functions import export
+from engine.native.machine import MachineCode
+from engine.native.memory import Pointer, Record
+from engine.native.module import Module
+from engine.native.values import I64, PTR, U64, Operand, Type, Value, as_index
+
+Index = Operand | tuple[Operand, ...]
+
+# The start of an array object, as NumPy's C interface fixes it. Reading it there costs nothing, whereas asking for an
+# address in Python costs a microsecond an array.
+_ARRAY_OBJECT = np.dtype(
+    [
+        ("header", np.uint8, object.__basicsize__),
+        ("data", np.uint64),
+        ("ndim", np.int32),
+        ("shape", np.uint64),
+        ("strides", np.uint64),
+    ],
+    align=True,
+)
+_OUT_OF_RANGE = -(2**63)
+
+
+class Array:
+    """A NumPy array inside a kernel, with any strides. An index out of range, or negative, raises `IndexError`."""
+
+    __iter__ = None
+
+    def __init__(self, address: Value, element: Type, dimensions: int) -> None:
+        array = Record(address, _ARRAY_OBJECT)
+        self.element = element
+        self.shape = [Pointer(array.shape, I64)[axis] for axis in range(dimensions)]
+        self._strides = [Pointer(array.strides, I64)[axis] for axis in range(dimensions)]
+        self._data = Pointer(array.data, element)
+
+    def __getitem__(self, index: Index) -> Value:
+        return self._place(index).load()
+
+    def __setitem__(self, index: Index, value: Operand) -> None:
+        self._place(index).store(value)
+
+    def _place(self, index: Index) -> Pointer:
+        place = self._data
+        for part, size, stride in zip(
+            index if isinstance(index, tuple) else [index], self.shape, self._strides, strict=True
+        ):
+            position = as_index(part).to(I64)
+            with when(position.to(U64) >= size.to(U64)):
+                leave(I64(_OUT_OF_RANGE))
+            place = place.skip(position * stride)
+        return place
+
+
+class Kernel:
+    """Compiles at its first call with each set of types, and keeps the code as long as the process."""
+
+    def __init__(self, write: Callable[..., Value | None]) -> None:
+        update_wrapper(self, write)
+        self._write = write
+        self._versions: dict[Hashable, tuple[Callable[..., int], MachineCode]] = {}
+
+    def __call__(self, *arguments: Any) -> int:
+        types = tuple([(it.dtype, it.ndim) if type(it) is np.ndarray else type(it) for it in arguments])
+        function, _ = self._versions.get(types) or self._versions.setdefault(types, self._compile(arguments))
+        if (result := function(*arguments)) == _OUT_OF_RANGE:
+            raise IndexError(f"{self._write.__name__} reached outside an array")
+        return result
+
+    def _compile(self, arguments: tuple[Any, ...]) -> tuple[Callable[..., int], MachineCode]:
+        types, c_types = zip(*map(_passed_as, arguments), strict=True)
+
+        def write(module: Module) -> None:
+            with export(module, "kernel", *types, returns=I64) as parameters:
+                result = self._write(*map(_received, parameters, arguments))
+                if result is not None:
+                    leave(result.to(I64))
+
+        code = load(write, thorough=True)
+        return code.function("kernel", *c_types, returns=ctypes.c_int64), code
+
+
+def kernel(write: Callable[..., Value | None]) -> Kernel:
+    """Make a function of arrays and numbers that runs as machine code, and may return an integer.
+
+    `write` gets an `Array` for an array, I64 for an int, F64 for a float, BOOL for a bool, and a NumPy scalar's type.
+    """
+    return Kernel(write)
+
+
+def _passed_as(argument: object) -> tuple[Type, Any]:
+    if type(argument) is np.ndarray:
+        return PTR, ctypes.py_object
+    if not isinstance(argument, int | float | np.number | np.bool_):
+        raise TypeError(f"a kernel takes arrays and numbers, not {type(argument).__name__}")
+    dtype = np.asarray(argument).dtype
+    return Type.of(dtype), np.ctypeslib.as_ctypes_type(dtype)
+
+
+def _received(parameter: Value, argument: object) -> Array | Value:
+    return Array(parameter, Type.of(argument.dtype), argument.ndim) if type(argument) is np.ndarray else parameter

@@ -1,0 +1,108 @@
+"""Compiles LLVM text for this processor, and loads the result. LLVM is imported only when it is needed."""
+
+import ctypes
+import platform
+import sys
+from collections.abc import Callable
+from functools import cache
+from typing import Any, NamedTuple
+
+from engine.base.errors import FreedError
+
+# With the small code model a constant is one operand, and not an instruction and a register. Only here has it been run.
+_NEAR_CONSTANTS = sys.platform == "linux" and platform.machine() == "x86_64"
+
+
+class Host(NamedTuple):
+    """All that machine code depends on, beside its source."""
+
+    llvm: str
+    triple: str
+    processor: str
+    features: str
+
+
+@cache
+def host() -> Host:
+    llvm = _llvm()
+    try:
+        features = llvm.get_host_cpu_features().flatten()
+    except RuntimeError:  # some systems do not tell, and then the processor's name decides
+        features = ""
+    return Host(str(llvm.llvm_version_info), llvm.get_process_triple(), llvm.get_host_cpu_name(), features)
+
+
+def widest_lanes() -> int:
+    """How many 32-bit lanes this processor's widest vector has."""
+    features = host().features.split(",")
+    return 16 if "+avx512f" in features else 8 if "+avx2" in features else 4
+
+
+def compile_text(text: str, thorough: bool) -> bytes:
+    """Return an object file. `thorough` runs all of LLVM's usual passes, and not just a few cheap ones."""
+    llvm = _llvm()
+    # Constants and types live as long as their context, so each module gets its own.
+    with llvm.create_context() as context, _target_machine() as target, llvm.parse_assembly(text, context) as module:
+        module.triple, module.data_layout = host().triple, str(target.target_data)
+        module.verify()
+        with (
+            llvm.create_pipeline_tuning_options(speed_level=2) as options,
+            llvm.create_pass_builder(target, options) as builder,
+            builder.getModulePassManager() if thorough else _quick_passes() as passes,
+        ):
+            passes.run(module, builder)
+        return bytes(target.emit_object(module))
+
+
+class MachineCode:
+    """An object file in executable memory."""
+
+    def __init__(self, object_file: bytes) -> None:
+        llvm = _llvm()
+        self.size = len(object_file)
+        self._context = llvm.create_context()
+        empty = llvm.parse_assembly("", self._context)
+        self._engine = llvm.create_mcjit_compiler(empty, _target_machine(), use_lmm=_NEAR_CONSTANTS or None)
+        self._engine.add_object_file(llvm.ObjectFileRef.from_data(object_file))
+        self._engine.finalize_object()
+
+    def address(self, name: str) -> int:
+        if self._engine.closed:
+            raise FreedError(f"the machine code of {name!r} has been released")
+        if not (address := self._engine.get_function_address(name)):
+            raise KeyError(name)
+        return int(address)
+
+    def function(self, name: str, *parameters: Any, returns: Any = None) -> Callable[..., Any]:
+        """An exported function, given its ctypes types. It runs outside the GIL. Do not call it after `release`."""
+        return ctypes.CFUNCTYPE(returns, *parameters)(self.address(name))
+
+    def release(self) -> None:
+        self._engine.close()
+        self._context.close()
+
+
+@cache
+def _llvm() -> Any:
+    import llvmlite.binding as llvm
+
+    llvm.initialize_native_target()
+    llvm.initialize_native_asmprinter()
+    return llvm
+
+
+def _target_machine() -> Any:
+    model = {"reloc": "pic", "codemodel": "small"} if _NEAR_CONSTANTS else {"codemodel": "jitdefault", "jit": True}
+    target = _llvm().Target.from_triple(host().triple)
+    return target.create_target_machine(cpu=host().processor, features=host().features, opt=2, **model)
+
+
+def _quick_passes() -> Any:
+    passes = _llvm().create_new_module_pass_manager()
+    passes.add_sroa_pass()
+    passes.add_simplify_cfg_pass()
+    passes.add_instruction_combine_pass()
+    passes.add_new_gvn_pass()
+    passes.add_aggressive_dce_pass()
+    passes.add_simplify_cfg_pass()
+    return passes

@@ -1,0 +1,34 @@
+import numpy as np
+import pytest
+
+from engine.native import I64, Variable, each, kernel, when
+
+
+@kernel
+def clip_column(points, column, most, counts):
+    clipped = Variable(I64(0))
+    for row in each(points.shape[0]):
+        with when(points[row, column] > most.to(points.element)):
+            points[row, column] = most.to(points.element)
+            clipped.value += counts.to(I64)
+    return clipped.value
+
+
+@pytest.mark.parametrize("dtype", [np.float32, np.float64, np.int16])
+def test_a_kernel_takes_views_of_any_type(dtype):
+    points = np.arange(12, dtype=dtype).reshape(6, 2)
+    assert clip_column(points[::-2], 1, 5.0, True) == 2
+    assert points[:, 1].tolist() == [1, 3, 5, 5, 9, 5]
+    assert clip_column(points, np.int32(0), np.float32(7), False) == 0
+    assert points[:, 0].tolist() == [0, 2, 4, 6, 7, 7]
+
+
+@pytest.mark.parametrize("column", [2, -1])
+def test_an_index_out_of_range_raises(column):
+    with pytest.raises(IndexError, match="clip_column"):
+        clip_column(np.zeros((3, 2)), column, 1.0, True)
+
+
+def test_a_list_is_refused():
+    with pytest.raises(TypeError, match="not list"):
+        clip_column([[1, 2]], 0, 1.0, True)
