@@ -1,7 +1,7 @@
 """The CPU back end: it emits a shader, as vector code, into a routine that a driver is building.
 
     signature = cpu.describe(bytecode)                # from a cache, so a routine that is on disk needs no compiler
-    outcome = cpu.emit(b, bytecode, host, covered)    # a vertex or pixel shader, for as many lanes as `covered` has
+    outcome = cpu.emit(bytecode, host, covered)       # a vertex or pixel shader, for as many lanes as `covered` has
 
 docs/masks.md explains how lanes take different paths.
 """
@@ -17,7 +17,7 @@ from engine.shader.errors import ShaderError
 if TYPE_CHECKING:
     from collections.abc import Sequence
 
-    from engine.native import Builder, Value
+    from engine.native import Value
 
 __all__ = [
     "Atomic",
@@ -41,13 +41,13 @@ def describe(bytecode: bytes) -> Signature:
     raise NotImplementedError
 
 
-def emit(b: Builder, bytecode: bytes, host: Host, covered: Value) -> Outcome:
+def emit(bytecode: bytes, host: Host, covered: Value) -> Outcome:
     """Run a vertex or pixel shader for the lanes of `covered`. For pixels, the rest of their quads are helpers."""
     raise NotImplementedError
 
 
 def emit_group(
-    b: Builder, bytecode: bytes, host: Host, lanes: int, group: Sequence[Value], groups: Sequence[Value]
+    bytecode: bytes, host: Host, lanes: int, group: Sequence[Value], groups: Sequence[Value]
 ) -> Value | None:
     """Run one whole group of a compute shader, given its x, y and z and the dispatch's. Return `Outcome.stuck`."""
     raise NotImplementedError

@@ -1,7 +1,8 @@
 """What a shader asks of the routine that it is emitted into: all that lies outside the shader.
 
 A value is a vector with one lane for each invocation, or a scalar if it is the same in all. Pixels come in quads: lanes
-4q to 4q+3 are top left, top right, bottom left and bottom right. A mask is a vector of bools.
+4q to 4q+3 are top left, top right, bottom left and bottom right. A mask is a vector of BOOL.
+The shader gives F32 and I32, and reinterprets any 32-bit type that it is given; a pointer may point to any type.
 
 The host emits its answer at the place of the question, which may be inside a branch. So it must keep no value from one
 answer for the next, though it may use any that it made before the shader began.
@@ -16,7 +17,7 @@ from typing import TYPE_CHECKING, Literal, Protocol
 from engine.shader.cpu.signature import Buffer, Port, Texture
 
 if TYPE_CHECKING:
-    from engine.native import Value
+    from engine.native import Pointer, Value
 
 Atomic = Literal["add", "and", "or", "xor", "min", "max", "umin", "umax", "exchange", "compare_exchange"]
 
@@ -98,13 +99,13 @@ class Host(Protocol):
     def sample_offset(self, sample: Value) -> tuple[Value, Value]:
         """Where a sample lies, in pixels from the centre."""
 
-    def constants(self, slot: int) -> Value:
+    def constants(self, slot: int) -> Pointer:
         """The address of a constant buffer. The signature says how many bytes must be there; pad it with zeros."""
 
-    def buffer(self, buffer: Buffer) -> tuple[Value, Value]:
+    def buffer(self, buffer: Buffer) -> tuple[Pointer, Value]:
         """The address, and the size in bytes as a 32-bit integer. With a size of 0 the address is not used."""
 
-    def scratch(self) -> Value:
+    def scratch(self) -> Pointer:
         """The address of `Signature.scratch_bytes` that no other thread is using. They may hold anything."""
 
 
