@@ -1,12 +1,17 @@
 """Reads that fail with a clear message, and writes that never leave half a file."""
 
 import os
-import secrets
+import sys
+import time
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
 from engine.base.errors import ContentError
 from engine.base.limits import Limit
+
+# Windows cannot replace a file that is open, and virus scanners and sync clients open each new one for a moment.
+_REPLACE_PAUSES = (0.01, 0.03, 0.1, 0.3, 0.6) if sys.platform == "win32" else ()
 
 
 class FileStamp(NamedTuple):
@@ -42,27 +47,57 @@ def write_atomically(path: Path, data: bytes, *, durable: bool = True) -> None:
 
     `durable` makes that hold across a power cut too, at the cost of waiting for the disk.
     """
-    if path.exists() and not path.is_file():  # a pipe or a device, such as /dev/stdout, must not be replaced
-        path.write_bytes(data)
-        return
-    path = path.resolve()  # replace the file that a link names, not the link
+    path = Path(os.path.realpath(path))  # replace the file that a link names, not the link
     path.parent.mkdir(parents=True, exist_ok=True)
-    draft = path.with_name(f".{path.name}.{secrets.token_hex(4)}.tmp")
+    draft = path.with_name(f".draft-{os.urandom(6).hex()}.tmp")
     try:
         with draft.open("xb") as file:
             file.write(data)
             if durable:
                 file.flush()
                 os.fsync(file.fileno())
-        draft.replace(path)
-    finally:
-        draft.unlink(missing_ok=True)
+        _replace(path, draft)
+    except BaseException:
+        with suppress(OSError):
+            draft.unlink()
+        raise
+    if durable:
+        _sync_folder(path.parent)
+
+
+def sweep_drafts(folder: Path) -> None:
+    """Remove what killed writers left. Hold the folder's lock, or a living writer's draft may go too."""
+    with suppress(OSError):
+        for draft in folder.glob(".draft-*.tmp"):
+            draft.unlink()
+
+
+def _replace(path: Path, draft: Path) -> None:
+    for pause in _REPLACE_PAUSES:
+        with suppress(PermissionError):
+            draft.replace(path)
+            return
+        time.sleep(pause)
+    draft.replace(path)
+
+
+def _sync_folder(folder: Path) -> None:
+    """A new name lasts only once its folder is on the disk. Windows and some file systems offer no way to ask."""
+    with suppress(OSError):
+        descriptor = os.open(folder, os.O_RDONLY)
+        try:
+            os.fsync(descriptor)
+        finally:
+            os.close(descriptor)
 
 
 def write_output(path: Path, data: bytes) -> None:
     """Write a file that the user asked for, such as a screenshot."""
     try:
-        write_atomically(path, data, durable=False)
+        if path.exists() and not path.is_file():  # a pipe or a device, such as /dev/stdout, must not be replaced
+            path.write_bytes(data)
+        else:
+            write_atomically(path, data, durable=False)
     except OSError as error:
         raise ContentError(path, f"cannot be written: {error.strerror}; choose another place") from None
 

@@ -5,8 +5,9 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from engine.base.errors import ContentError, EngineError, log
+from engine.base.version import __version__
 from engine.platform.events import Quit
-from engine.runtime.recording_file import FORMAT, VERSION, Recording, Start, Step, encode_line, user_files
+from engine.runtime.recording_file import RECORDING_FORMAT, SIGNATURE, Recording, Start, Step, encode_line, user_files
 
 if TYPE_CHECKING:
     from engine.managers.owner import Owner
@@ -21,9 +22,11 @@ class ReplayError(EngineError):
 
     def __init__(self, recording: Recording, step: int, managers: list[str]) -> None:
         others = f" (and then {', '.join(managers[1:])})" if managers[1:] else ""
+        cause = "the game's rules or assets have changed, or they read the wall clock or an unseeded random generator"
+        if recording.start.engine != __version__:
+            cause = f"it was made with Emberframe {recording.start.engine}, so play it with that or record it again"
         super().__init__(
-            f"{recording.path}: step {step}: the {managers[0]} manager differs from the recording{others}; "
-            "the game's rules or assets have changed, or they read the wall clock or a random generator of their own"
+            f"{recording.path}: step {step}: the {managers[0]} manager differs from the recording{others}; {cause}"
         )
         self.step, self.managers = step, managers
 
@@ -52,9 +55,21 @@ class Recorder:
 
     def _begin_step(self) -> None:
         if not self._file.closed and not self._file.tell():
-            game, scene, seed = self._settings.game.name, self._owner.scene._latest_name or "", self._settings.seed
-            self._write(Start(FORMAT, VERSION, game, scene, seed, self._size, [*self._loop.hashes()], self._user_files))
+            self._write(self._start())
         self._unfinished = Step([event for event in self._owner.key._queue if not isinstance(event, Quit)], "")
+
+    def _start(self) -> Start:
+        return Start(
+            format=SIGNATURE,
+            version=RECORDING_FORMAT.version,
+            engine=__version__,
+            game=self._settings.game.name,
+            scene=self._owner.scene._latest_name or "",
+            seed=self._settings.seed,
+            size=self._size,
+            managers=list(self._loop.hashes()),
+            user_files=self._user_files,
+        )
 
     def _end_step(self) -> None:
         if self._unfinished:

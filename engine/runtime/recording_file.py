@@ -1,38 +1,50 @@
 """The format of a recording: a line of JSON that says how the run began, and then one line for each step."""
 
+import os
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Annotated, TypeVar
+from typing import Annotated, Any, TypeVar
 
 import msgspec
 
 from engine.base.errors import ContentError
-from engine.base.files import read_bytes
+from engine.base.files import file_stamp, read_bytes
 from engine.base.limits import IMAGE_SIDE, RECORDING_BYTES
+from engine.base.storage import StoredFormat
 from engine.base.text import decode_text
+from engine.content.search_path import is_file
+from engine.managers.data.save_file import is_portable
 from engine.platform.events import Event
 
-FORMAT = "emberframe-recording"
-VERSION = 1
+SIGNATURE = "emberframe-recording"
+RECORDING_FORMAT: StoredFormat[list[Any]] = StoredFormat("recording", migrations=[])
+"""A migration takes and returns the lines, as dicts and lists."""
 
 T = TypeVar("T")
 _Side = Annotated[int, msgspec.Meta(ge=1, le=IMAGE_SIDE.most)]
-_UserFile = Annotated[str, msgspec.Meta(pattern=r"\A(options\.toml|saves/[^./\\:\0][^/\\:\0]{0,200})\Z")]
+_OPTION_FILES = ("options.toml", "options.toml.bak")
+_LONGEST_FILE_NAME = 200  # bytes
 
 
 class _Label(msgspec.Struct, frozen=True):
     format: str
-    version: int
+    version: Annotated[int, msgspec.Meta(ge=1)]
 
 
 class Start(_Label, frozen=True):
+    engine: str
+    """The version of the engine, which defines the hashes."""
     game: str
     scene: str
     seed: int
     size: tuple[_Side, _Side]
     managers: list[str]
-    user_files: dict[_UserFile, bytes]
-    """The options and saves as the run found them, since both can change its course."""
+    user_files: dict[str, bytes]
+    """The options and saves as the run found them, oldest first, since all of that can change its course."""
+
+    def __post_init__(self) -> None:
+        if strays := [name for name in self.user_files if not _is_user_file(name)]:
+            raise ValueError(f"{strays[0]!r:.80} is neither the options nor a save")
 
 
 class Step(msgspec.Struct, frozen=True, array_like=True):
@@ -48,14 +60,25 @@ class Recording:
     steps: list[Step]
 
     def restore_user_files(self, folder: Path) -> None:
-        for name, content in self.start.user_files.items():
-            (folder / name).parent.mkdir(exist_ok=True)
-            (folder / name).write_bytes(content)
+        try:
+            for order, (name, content) in enumerate(self.start.user_files.items()):
+                (folder / name).parent.mkdir(exist_ok=True)
+                (folder / name).write_bytes(content)
+                os.utime(folder / name, (10**9 + 60 * order,) * 2)  # a game can ask which save is the latest
+        except OSError as error:
+            raise ContentError(self.path, f"its saves cannot be put in {folder}: {error.strerror}") from None
 
 
 def user_files(folder: Path) -> dict[str, bytes]:
-    paths = [folder / "options.toml", *sorted(folder.glob("saves/[!.]*"))]
-    return {path.relative_to(folder).as_posix(): read_bytes(path, RECORDING_BYTES) for path in paths if path.is_file()}
+    names = [*_OPTION_FILES, *sorted(f"saves/{path.name}" for path in folder.glob("saves/*"))]
+    names = [name for name in names if _is_user_file(name) and is_file(folder / name)]
+    names.sort(key=lambda name: stamp.modified_ns if (stamp := file_stamp(folder / name)) else 0)
+    return {name: read_bytes(folder / name, RECORDING_BYTES) for name in names}
+
+
+def _is_user_file(name: str) -> bool:
+    folder, _, file = name.partition("/")
+    return name in _OPTION_FILES or (folder == "saves" and is_portable(file, _LONGEST_FILE_NAME))
 
 
 def encode_line(line: Start | Step) -> bytes:
@@ -74,10 +97,13 @@ def read_recording(path: Path) -> Recording:
             raise ContentError(path, f"line {number}: not part of a recording ({error}); record it again") from None
 
     label = decode(0, _Label)
-    if label.format != FORMAT:
+    if label.format != SIGNATURE:
         raise ContentError(path, "is not a recording; make one with `emberframe play --record`")
-    if label.version > VERSION:
-        raise ContentError(path, f"has format version {label.version}, newer than {VERSION}; update Emberframe")
+    if label.version > (latest := RECORDING_FORMAT.version):
+        raise ContentError(path, f"has format version {label.version}, newer than {latest}; update Emberframe")
     if len(lines) > 1 and not lines[-1][1].rstrip().endswith('"]'):
         lines.pop()  # the game was killed while it wrote this step
+    if label.version < latest:
+        upgraded = RECORDING_FORMAT.upgrade([decode(index, object) for index in range(len(lines))], label.version)
+        lines = [(number, msgspec.json.encode(line).decode()) for number, line in enumerate(upgraded, 1)]
     return Recording(path, decode(0, Start), [decode(index, Step) for index in range(1, len(lines))])

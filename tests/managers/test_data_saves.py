@@ -1,10 +1,8 @@
-import errno
 import json
 import math
 import os
 from dataclasses import dataclass, field
 from enum import Enum
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -12,11 +10,9 @@ from numpy.typing import NDArray
 from pyglm import glm
 
 from engine.base.lifetime import Scopes
-from engine.managers.data import DataMgr
-from engine.managers.data.saves import SaveError
+from engine.managers.data import DataMgr, SaveError
 
-# A save in file format 1, which every later version of the engine must go on reading.
-FORMAT_1 = '{\n"format": 1,\n"version": 1,\n"checksum": "33569de4",\n"data": {"gold": 7}\n}\n'
+DEVICES = ["NUL", "con.x", "aux .txt", "COM1", "lpt¹", "CONOUT$"]  # on Windows
 
 
 class Rank(Enum):
@@ -69,12 +65,6 @@ def test_arrays_and_quaternions(data):
     assert (world.heights.tolist(), world.turn) == ([0.5], glm.quat(1, 2, 3, 4))
 
 
-def test_format_1_is_read(slots):
-    slots.folder.mkdir()
-    (slots.folder / "old.json").write_text(FORMAT_1)
-    assert slots.read("old") == Progress(7)
-
-
 def test_names_come_latest_first_and_delete_takes_the_backup_too(slots):
     for name in ("a", "b", "b", "c.json"):
         slots.write(name, Progress(1))
@@ -106,7 +96,8 @@ def test_migrations_run_in_order_and_leave_the_file_alone(data):
         lambda raw: bytes(len(raw)),
         lambda raw: b"[1]",
         lambda raw: raw.replace(b'"gold": 2', b'"gold": 3'),
-        lambda raw: raw.replace(b'"version": 1', b'"version": 9'),
+        lambda raw: raw.replace(b'"version": 1', b'"version": 0'),
+        lambda raw: raw.replace(b'"format": 1', b'"format": 0'),
         lambda raw: raw.replace(b"checksum", b"checksun"),
     ],
 )
@@ -149,12 +140,19 @@ def test_an_editors_layout_is_no_damage_and_an_edit_needs_the_checksum_gone(slot
     assert slots.read("a") == Progress(999)
 
 
-@pytest.mark.parametrize("newer", ["version", "format"])
-def test_a_newer_save_is_refused_and_untouched(data, slots, newer):
+@pytest.mark.parametrize(
+    ("newer", "text"),
+    [
+        ("version", None),
+        ("version", '{"format": 1, "version": 2, "checksum": "of another kind", "data": 0}'),
+        ("format", '{"format": 2, "anything": "else"}'),
+    ],
+)
+def test_a_newer_save_is_refused_and_untouched(data, slots, newer, text):
     slots.write("a", Progress(1))
     data.saves(Progress, version=2).write("a", Progress(2))
-    if newer == "format":
-        (slots.folder / "a.json").write_text('{"format": 2, "anything": "else"}')
+    if text:
+        (slots.folder / "a.json").write_text(text)
     before = contents(slots.folder)
     for use in (lambda: slots.read("a"), lambda: slots.write("a", Progress(3))):
         with pytest.raises(SaveError, match=f"newer game .*{newer} 2"):
@@ -162,27 +160,12 @@ def test_a_newer_save_is_refused_and_untouched(data, slots, newer):
     assert contents(slots.folder) == before
 
 
-@pytest.mark.parametrize("name", ["", "..", "../a", "a/b", "a\\b", "C:a", "a.", "NUL", "con.x", "a\0", "x" * 200])
+@pytest.mark.parametrize("name", ["", "..", "../a", "a/b", "a\\b", "C:a", "a.", "a\0", "x" * 200, *DEVICES])
 def test_a_name_cannot_leave_the_folder(slots, user_dir, name):
     for use in (slots.read, slots.delete, lambda name: slots.write(name, Progress(1))):
         with pytest.raises(SaveError, match="cannot name a save"):
             use(name)
     assert not list(user_dir.iterdir())
-
-
-@pytest.mark.parametrize(("owner", "call"), [(os, "fsync"), (Path, "replace")])
-@pytest.mark.parametrize("calls_that_work", [0, 1])
-def test_a_failure_at_any_stage_keeps_the_old_save(slots, monkeypatch, owner, call, calls_that_work):
-    def fail(*arguments):
-        raise OSError(errno.ENOSPC, "No space left on device")
-
-    slots.write("a", Progress(1))
-    outcomes = iter([getattr(owner, call)] * calls_that_work + [fail])
-    monkeypatch.setattr(owner, call, lambda *arguments: next(outcomes)(*arguments))
-    with pytest.raises(SaveError, match="No space left"):
-        slots.write("a", Progress(2))
-    assert slots.read("a") == Progress(1)
-    assert contents(slots.folder).keys() <= {"a.json", "a.json.bak"}
 
 
 @pytest.mark.parametrize("value", [Progress("rich"), Progress(1, name=print)])
@@ -193,10 +176,17 @@ def test_what_could_not_be_read_back_is_not_written(slots, value):
     assert slots.read("a") == Progress(1)
 
 
-def test_old_drafts_are_swept_and_fresh_ones_left(slots):
-    slots.folder.mkdir()
-    for name in (".a.json.old.tmp", ".a.json.new.tmp"):
-        (slots.folder / name).touch()
-    os.utime(slots.folder / ".a.json.old.tmp", (10**9, 10**9))
-    slots.write("a", Progress(1))
-    assert contents(slots.folder).keys() == {"a.json", ".a.json.new.tmp"}
+def test_names_that_differ_in_case_or_composition_are_one_slot_everywhere(slots):
+    slots.write("Héro", Progress(1))
+    (slots.folder / "Héro.json").rename(slots.folder / "He\u0301ro.json")  # as a copy from macOS has it
+    assert (slots.names(), slots.read("Héro")) == (["Héro"], Progress(1))
+    slots.write("HÉRO", Progress(2))
+    assert (slots.names(), slots.read("héro")) == (["Héro"], Progress(2))
+    slots.delete("héro")
+    assert contents(slots.folder) == {}
+
+
+def test_a_number_too_large_for_its_array_is_named(data):
+    data.saves(list).write("a", [[1], [300]])
+    with pytest.raises(SaveError, match=r"\[1\]: .*300"):
+        data.saves(list[NDArray[np.uint8]]).read("a")

@@ -85,13 +85,29 @@ def test_a_bad_value_warns_takes_the_default_and_stays_in_the_file(file, caplog,
 def test_an_unreadable_file_is_set_aside_only_when_there_is_something_to_save(file, caplog):
     for number, broken in enumerate(("[audio\nmusic = 0.2", "version = 'one'"), 1):
         file.write_text(broken)
+        file.with_suffix(".toml.bak").write_text("language = 'the backup is damaged too")
         with headless() as owner:
             assert owner.option["audio.music"] == 0.7
         assert file.read_text() == broken
         change("language", "ko")
-        assert file.with_name(f"options.toml.bad{number}").read_text() == broken
-        assert f"kept as options.toml.bad{number}" in caplog.text
+        assert file.with_name(f"options.toml.damaged-{number}").read_text() == broken
+        assert f"set aside as options.toml.damaged-{number}" in caplog.text
         assert check_options(file) == {"language": "ko"}
+
+
+def test_a_damaged_file_falls_back_to_what_the_game_last_wrote_and_a_deleted_one_does_not(file, caplog):
+    change("language", "ko")
+    change("audio.music", 0.1)
+    file.write_bytes(bytes(40))
+    with headless() as owner:
+        assert (owner.option["language"], owner.option["audio.music"]) == ("ko", 0.1)
+        assert "its backup is used" in caplog.text
+        owner.option["audio.master"] = 0.5
+    assert check_options(file) == {"language": "ko", "audio.music": 0.1, "audio.master": 0.5}
+    assert file.with_name("options.toml.damaged-1").read_bytes() == bytes(40)
+    file.unlink()
+    with headless() as owner:
+        assert owner.option["language"] == "en"
 
 
 def test_a_file_from_a_newer_version_is_left_alone(file, caplog):

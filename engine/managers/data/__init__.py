@@ -1,6 +1,7 @@
 """Assets, tables and saved games."""
 
 from engine.managers.data.manager import DataMgr
-from engine.managers.data.saves import SaveError, SaveSlots
+from engine.managers.data.save_file import SaveError
+from engine.managers.data.saves import SaveSlots
 
 __all__ = ["DataMgr", "SaveError", "SaveSlots"]

@@ -8,14 +8,14 @@ from typing import TYPE_CHECKING, Any, TypeVar, overload
 from weakref import WeakSet
 
 from engine.base.errors import EngineError
-from engine.base.lifetime import Scopes, retire
+from engine.base.lifetime import Scopes, Signal, retire
 from engine.content.assets import Asset
 from engine.content.cache import AssetCache
 from engine.content.image import Image
 from engine.content.image_files import read_image
 from engine.content.search_path import Reader, SearchPath, is_file
 from engine.content.tables import Catalog, Table
-from engine.managers.data.saves import Migration, SaveSlots
+from engine.managers.data.saves import Migration, SaveSlots, SaveTrouble
 from engine.managers.manager import Manager
 
 if TYPE_CHECKING:
@@ -45,6 +45,7 @@ class DataMgr(Manager):
         self._tables = Catalog(self._search, schemas)
         self._save_folder = user_dir / "saves"
         self._save_slots: WeakSet[SaveSlots[Any]] = WeakSet()
+        self._save_trouble: Signal[[SaveTrouble]] = Signal()
         self._deterministic = deterministic
 
     @property
@@ -98,7 +99,7 @@ class DataMgr(Manager):
         self, kind: type[T], *, version: int = 1, migrations: Mapping[int, Migration] | None = None
     ) -> SaveSlots[T]:
         """Open the save slots, for values of type `kind`. `migrations[n]` turns version n's data into n + 1's."""
-        slots: SaveSlots[T] = SaveSlots(self._save_folder, kind, version, migrations or {})
+        slots: SaveSlots[T] = SaveSlots(self._save_folder, kind, version, migrations or {}, self._save_trouble.emit)
         self._save_slots.add(slots)
         return slots
 

@@ -1,78 +1,61 @@
-"""Save slots: JSON files that survive a crash, a full disk, and an older copy of the game."""
+"""Save slots: JSON files that survive a kill, a full disk, and a second or an older copy of the game."""
 
 from __future__ import annotations
 
 import json
-import re
-import time
+import os
 import unicodedata
-import zlib
-from collections.abc import Callable, Mapping
-from contextlib import suppress
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager, suppress
 from datetime import UTC, datetime
-from itertools import count
 from pathlib import Path
-from typing import Any, Generic, NamedTuple, TypeVar, get_args, get_origin
+from typing import Any, Generic, Literal, TypeVar, get_args, get_origin
 
 import msgspec
 import numpy as np
 
 from engine.base.errors import ContentError, log
-from engine.base.files import read_bytes, write_atomically
+from engine.base.files import read_bytes, sweep_drafts, write_atomically
 from engine.base.limits import SAVE_BYTES
-from engine.base.text import decode_text
-from engine.content.messages import explain_mismatch, parse_json, whole_or_float
+from engine.base.storage import damaged_name, locked
+from engine.content.messages import explain_mismatch
 from engine.content.search_path import is_file
+from engine.managers.data.save_file import DamagedError, Save, SaveError, decode_save, encode_save, is_portable
 
 T = TypeVar("T")
 
 Migration = Callable[[Any], Any]
 """Takes one version's data, as dicts and lists, and returns the next version's."""
 
-FORMAT = 1  # of the file around the game's data
+SaveTrouble = Literal["save_failed", "save_restored"]
 
 _SUFFIX, _BACKUP_SUFFIX = ".json", ".json.bak"
-_LONGEST_NAME = 160  # bytes, which leaves room for the suffixes on every file system
-# What some system refuses in a file's name, or takes for a folder or a device.
-_BAD_NAME = re.compile(r'^$|^[. ]|[. ]$|[<>:"/\\|?*\0-\x1f\ud800-\udfff]|^(con|prn|aux|nul|com\d|lpt\d) *(\.|$)', re.I)
-_DAY = 24 * 60 * 60
-
-
-class SaveError(ContentError):
-    """A save could not be written or read. What the slot held before is still on disk."""
-
-
-class _DamagedError(Exception):
-    pass
-
-
-class _Envelope(msgspec.Struct, forbid_unknown_fields=True):
-    format: int
-    version: int
-    data: Any
-    checksum: str | None = None  # whoever edits a save by hand deletes it
-
-
-class _Stored(NamedTuple):
-    raw: bytes
-    version: int
-    data: Any
 
 
 class SaveSlots(Generic[T]):
-    """Named saves of one type: a dataclass, or plain dicts and lists. `DataMgr.saves` makes it."""
+    """Named saves of one type: a dataclass, or plain dicts and lists. `DataMgr.saves` makes it.
 
-    def __init__(self, folder: Path, kind: Any, version: int, migrations: Mapping[int, Migration]) -> None:
+    Names that differ only in letter case are one slot, on every system.
+    """
+
+    def __init__(
+        self,
+        folder: Path,
+        kind: Any,
+        version: int,
+        migrations: Mapping[int, Migration],
+        tell_player: Callable[[SaveTrouble], object],
+    ) -> None:
         self.folder = folder
         self._kind = kind
         self._version = version
         self._migrations = dict(migrations)
+        self._tell_player = tell_player
 
     def names(self) -> list[str]:
         """The slots that hold a save, latest first."""
-        files = (path.name for suffix in (_SUFFIX, _BACKUP_SUFFIX) for path in self.folder.glob(f"*{suffix}"))
-        names = {unicodedata.normalize("NFC", file.rpartition(_SUFFIX)[0]) for file in files}
-        times = {name: when for name in sorted(filter(_is_good_name, names)) if (when := self.saved_at(name))}
+        names = sorted({unicodedata.normalize("NFC", stem) for stem in self._stems()})
+        times = {name: when for name in filter(is_portable, names) if (when := self.saved_at(name))}
         return sorted(times, key=times.__getitem__, reverse=True)
 
     def saved_at(self, name: str) -> datetime | None:
@@ -84,87 +67,104 @@ class SaveSlots(Generic[T]):
 
     def read(self, name: str) -> T | None:
         """Return None for an empty slot. A damaged save is set aside, and its backup is read instead."""
-        main, backup = self._files(name)
-        was_used = is_file(main) or is_file(backup)
-        if stored := self._load(main):
-            return self._upgrade(stored, main)
-        if stored := self._load(backup):
+        with self._holding(name, "read") as (main, backup):
+            had_main, had_backup = is_file(main), is_file(backup)
+            path, save = main, self._load(main)
+            if save is None:
+                path, save = backup, self._load(backup)
+        if save is None:
+            if had_main or had_backup:
+                raise SaveError(main, "is damaged, and there is no good backup; the file is kept in the same folder")
+            return None
+        if had_main and path == backup:
             log.warning("%s: the save before it is used instead", main)
-            return self._upgrade(stored, backup)
-        if was_used:
-            raise SaveError(main, "is damaged, and there is no good backup; it was set aside in the same folder")
-        return None
+            self._tell_player("save_restored")
+        return self._upgrade(save, path)
 
     def write(self, name: str, value: T) -> None:
-        """Replace the slot's save, which becomes its backup. Raises `SaveError` if it cannot, so tell the player."""
-        main, backup = self._files(name)
-        raw = self._encode(value, main)
-        previous = self._load(main)
-        self._load(backup)  # so that a newer or a damaged one is not overwritten either
+        """Replace the slot's save, which becomes its backup. If that fails, tell the player and raise `SaveError`."""
         try:
-            if previous is None and is_file(main):  # damaged, and it could not be moved
-                _set_aside(main)
+            self._write(name, self._encode(value))
+        except SaveError:
+            self._tell_player("save_failed")
+            raise
+
+    def delete(self, name: str) -> None:
+        """Remove the slot's save and its backup. Files that were set aside stay."""
+        with self._holding(name, "deleted") as (main, backup):
+            for path in filter(is_file, (backup, main)):  # in the other order, a kill would bring the backup back
+                path.unlink()
+
+    def _write(self, name: str, raw: bytes) -> None:
+        with self._holding(name, "written", create=True) as (main, backup):
+            if len(raw) > SAVE_BYTES.most:
+                raise SaveError(main, f"{SAVE_BYTES.exceeded(len(raw))}; save less")
+            previous = self._load(main, must_move=True)
+            self._load(backup, must_move=True)  # so that a newer or a damaged one is not overwritten either
+            sweep_drafts(self.folder)
             if previous is not None:
                 write_atomically(backup, previous.raw)
             write_atomically(main, raw)
-        except OSError as error:
-            raise SaveError(main, f"cannot be written: {error.strerror}; check the disk's space and rights") from None
-        self._sweep()
 
-    def delete(self, name: str) -> None:
-        for path in reversed(self._files(name)):  # backup first, or a crash in between would bring it back
-            try:
-                path.unlink(missing_ok=True)
-            except OSError as error:
-                raise SaveError(path, f"cannot be deleted: {error.strerror}; check the folder's rights") from None
+    @contextmanager
+    def _holding(self, name: str, purpose: str, *, create: bool = False) -> Iterator[tuple[Path, Path]]:
+        """Give the slot's save and backup, while no other copy of the game can touch them."""
+        main, _ = self._files(name)
+        try:
+            if create:
+                self.folder.mkdir(parents=True, exist_ok=True)
+            with locked(self.folder):
+                yield self._files(name)
+        except OSError as error:
+            remedy = "close that one" if isinstance(error, TimeoutError) else "check the disk's space and rights"
+            raise SaveError(main, f"cannot be {purpose}: {error.strerror}; {remedy}") from None
 
     def _files(self, name: str) -> tuple[Path, Path]:
         name = unicodedata.normalize("NFC", name)
-        if not _is_good_name(name):
+        if not is_portable(name):
             raise SaveError(self.folder, f"{name!r} cannot name a save; use up to 50 letters, digits and spaces")
+        if not is_file(self.folder / f"{name}{_SUFFIX}"):
+            name = min((stem for stem in self._stems() if _folded(stem) == _folded(name)), default=name)
         return self.folder / f"{name}{_SUFFIX}", self.folder / f"{name}{_BACKUP_SUFFIX}"
 
-    def _encode(self, value: T, path: Path) -> bytes:
-        data = msgspec.to_builtins(value, str_keys=True, enc_hook=_to_plain)
-        body = json.dumps(data)  # unlike msgspec's writer, it keeps infinity and NaN
-        data = json.loads(body)
+    def _stems(self) -> set[str]:
+        with suppress(OSError):
+            files = os.listdir(self.folder)  # noqa: PTH208 - only the names are wanted
+            return {file.rpartition(_SUFFIX)[0] for file in files if file.endswith((_SUFFIX, _BACKUP_SUFFIX))}
+        return set()
+
+    def _encode(self, value: T) -> bytes:
+        data = json.loads(json.dumps(msgspec.to_builtins(value, str_keys=True, enc_hook=_to_plain)))
         try:
             self._convert(data)
         except msgspec.ValidationError as error:
-            raise TypeError(
-                f"this value could not be read back, so it is not saved: {explain_mismatch(error)}"
-            ) from None
-        head = f'"format": {FORMAT},\n"version": {self._version},\n"checksum": "{_checksum(self._version, data)}"'
-        raw = f'{{\n{head},\n"data": {body}\n}}\n'.encode()
-        if len(raw) > SAVE_BYTES.most:
-            raise SaveError(path, f"{SAVE_BYTES.exceeded(len(raw))}; save less")
-        return raw
+            cause = explain_mismatch(error)
+            raise TypeError(f"this value could not be read back, so it is not saved: {cause}") from None
+        return encode_save(self._version, data)
 
-    def _load(self, path: Path) -> _Stored | None:
+    def _load(self, path: Path, *, must_move: bool = False) -> Save | None:
         """Return None if the file is missing or damaged. One that is merely out of reach is an error, and stays."""
         if not is_file(path):
             return None
         try:
-            raw = read_bytes(path, SAVE_BYTES)
+            return decode_save(read_bytes(path, SAVE_BYTES), path, self._version)
         except ContentError as error:
             raise SaveError(path, *error.problems) from None
-        try:
-            envelope = _open(raw, path)
-        except _DamagedError as cause:
+        except DamagedError as cause:
             try:
-                log.warning("%s: is damaged (%s), and was set aside as %s", path, cause, _set_aside(path).name)
+                aside = path.rename(damaged_name(path))
+                log.warning("%s: is damaged (%s), and was set aside as %s", path, cause, aside.name)
             except OSError as error:
+                if must_move:
+                    raise
                 log.warning("%s: is damaged (%s), and cannot be set aside: %s", path, cause, error.strerror)
             return None
-        if envelope.version > self._version:
-            raise _newer(path, f"version {envelope.version}, and this one reads up to {self._version}")
-        return _Stored(raw, envelope.version, envelope.data)
 
-    def _upgrade(self, stored: _Stored, path: Path) -> T:
-        data = stored.data
-        for version in range(stored.version, self._version):
+    def _upgrade(self, save: Save, path: Path) -> T:
+        data = save.data
+        for version in range(save.version, self._version):
             if version not in self._migrations:
-                raise SaveError(path, f"is of version {stored.version}; the game needs a migration from {version}")
+                raise SaveError(path, f"is of version {save.version}; the game needs a migration from {version}")
             data = self._migrations[version](data)
             if data is None:
                 raise TypeError(f"the migration from version {version} returned None; it must return the new data")
@@ -178,47 +178,10 @@ class SaveSlots(Generic[T]):
         value: T = msgspec.convert(data, self._kind, str_keys=True, dec_hook=_from_plain)
         return value
 
-    def _sweep(self) -> None:
-        """Remove the drafts that crashes left. A recent one may belong to another copy of the game."""
-        for draft in self.folder.glob(".*.tmp"):
-            with suppress(OSError):
-                if time.time() - draft.stat().st_mtime > _DAY:
-                    draft.unlink()
 
-
-def _is_good_name(name: str) -> bool:
-    return not _BAD_NAME.search(name) and len(name.encode()) <= _LONGEST_NAME
-
-
-def _open(raw: bytes, path: Path) -> _Envelope:
-    try:
-        tree = parse_json(decode_text(raw), path)
-    except ContentError as error:
-        raise _DamagedError(error.problems[0].partition(";")[0]) from None
-    if isinstance(tree, dict) and isinstance(found := tree.get("format"), int) and found > FORMAT:
-        raise _newer(path, f"file format {found}, and this one reads up to {FORMAT}")
-    try:
-        envelope = msgspec.convert(tree, _Envelope)
-    except msgspec.ValidationError as error:
-        raise _DamagedError(explain_mismatch(error)) from None
-    if envelope.checksum not in (None, _checksum(envelope.version, envelope.data)):
-        raise _DamagedError("its values do not match its checksum")
-    return envelope
-
-
-def _checksum(version: int, data: Any) -> str:
-    """Of the values rather than the bytes, so that a change of line ends or layout is no damage."""
-    plain = json.loads(json.dumps([version, data]), parse_float=whole_or_float)
-    return f"{zlib.crc32(json.dumps(plain, sort_keys=True).encode()):08x}"
-
-
-def _newer(path: Path, detail: str) -> SaveError:
-    return SaveError(path, f"was saved by a newer game ({detail}), and is left as it is; update the game")
-
-
-def _set_aside(path: Path) -> Path:
-    names = (path.with_name(f"{path.name}.damaged-{number}") for number in count(1))
-    return path.rename(next(name for name in names if not name.exists()))
+def _folded(name: str) -> str:
+    """One spelling for all that Windows or macOS takes to be the same name."""
+    return unicodedata.normalize("NFC", name).casefold()
 
 
 def _is_vector(kind: type) -> bool:
@@ -236,7 +199,10 @@ def _to_plain(value: Any) -> Any:
 def _from_plain(kind: Any, value: Any) -> Any:
     if (get_origin(kind) or kind) is np.ndarray:
         [dtype] = get_args(get_args(kind)[-1]) if get_args(kind) else [None]  # NDArray[X] is ndarray[shape, dtype[X]]
-        return np.array(value, None if dtype is Any else dtype)
+        try:
+            return np.array(value, None if dtype is Any else dtype)
+        except OverflowError as error:  # msgspec says where only for a ValueError
+            raise ValueError(error) from None
     if _is_vector(kind):
         return kind(*value)
     raise TypeError(f"a {kind.__name__} cannot be saved")

@@ -1,24 +1,27 @@
 """The player's options.toml: reading it, checking it, and changing it without disturbing the rest."""
 
 from collections.abc import Mapping, MutableMapping
+from contextlib import suppress
 from difflib import get_close_matches
-from itertools import count
 from pathlib import Path
 from typing import Any
 
 from engine.base.errors import ContentError, log
-from engine.base.files import read_bytes, write_atomically
+from engine.base.files import read_bytes, sweep_drafts, write_atomically
 from engine.base.limits import OPTIONS_BYTES
+from engine.base.storage import StoredFormat, damaged_name, locked
 from engine.base.text import decode_text
 from engine.content.dotted_toml import flatten, parse_toml
+from engine.content.search_path import is_file
 from engine.managers.option.settings import BINDING_SETTING, BINDINGS, STANDARD_SETTINGS, OptionValue
 from engine.platform.controls import NAMING_ADVICE
 
-FORMAT_VERSION = 1
+OPTIONS_FORMAT: StoredFormat[dict[str, Any]] = StoredFormat("options", migrations=[])
+"""A migration takes and returns the values by dotted key."""
 
 
-class NewerOptionsError(ContentError):
-    """The file comes from a later version of the game, which may still want it as it is."""
+class DamagedOptionsError(ContentError):
+    """The file is no options file of any version. One that is newer, or out of reach, is a plain `ContentError`."""
 
 
 def read_options(path: Path) -> dict[str, Any]:
@@ -29,6 +32,11 @@ def read_options(path: Path) -> dict[str, Any]:
         if key not in STANDARD_SETTINGS and (close := _nearest_standard_key(key)):
             log.warning("%s: the engine has no option %s; did you mean %s?", path, key, close)
     return values
+
+
+def read_backup(path: Path) -> dict[str, Any] | None:
+    """The values as the game last wrote them to `path`, or None if no good copy is left."""
+    return None if (data := _good_backup(path)) is None else _parse(data, path)
 
 
 def check_options(path: Path) -> dict[str, Any]:
@@ -56,20 +64,53 @@ def write_options(path: Path, changes: Mapping[str, OptionValue | None]) -> None
 
     Raises `OSError` or `ContentError`.
     """
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with locked(path.parent):
+        sweep_drafts(path.parent)
+        old, damaged = read_bytes(path, OPTIONS_BYTES) if is_file(path) else b"", None
+        try:
+            _parse(old, path)
+        except DamagedOptionsError:
+            old, damaged = _good_backup(path) or b"", old
+        new = _changed(old, changes, path)
+        if damaged is not None:  # by copying, since a kill after a move would leave no options at all
+            write_atomically(aside := damaged_name(path), damaged)
+            log.warning("%s: is damaged, and was set aside as %s", path, aside.name)
+        write_atomically(path, new)
+        with suppress(OSError):  # the options are safe by now
+            write_atomically(_backup_of(path), new)
+
+
+def _changed(data: bytes, changes: Mapping[str, OptionValue | None], path: Path) -> bytes:
     from tomlkit.exceptions import TOMLKitError
 
-    data = _read_or_set_aside(path)
-    text = decode_text(data)
+    text, stored = decode_text(data), _parse_as_stored(data, path)[0]
     wanted = _parse(data, path) | {key: _as_toml(value) for key, value in changes.items()}
+    migrated = {key: wanted.get(key) for key in stored | wanted if repr(wanted.get(key)) != repr(stored.get(key))}
     try:
-        text = _edited(text if text.endswith("\n") or not text else text + "\n", changes)
+        text = _edited(text if text.endswith("\n") or not text else text + "\n", migrated | dict(changes))
         written = _parse(text.encode(), path)
-    except (TOMLKitError, ValueError, ContentError):
+    except (TOMLKitError, ValueError, RecursionError, ContentError):
         written = None
     # A key may be spelt in two ways, and tomlkit can garble an unusual file, so the result is read back first.
     if written is None or any(repr(written.get(key)) != repr(value) for key, value in wanted.items()):
         raise ContentError(path, "cannot be changed safely; write each key once, under the heading of its table")
-    write_atomically(path, (text.replace("\n", "\r\n") if b"\r" in data else text).encode())
+    new = (text.replace("\n", "\r\n") if b"\r" in data else text).encode()
+    OPTIONS_BYTES.check(len(new), path)
+    return new
+
+
+def _backup_of(path: Path) -> Path:
+    return path.with_name(f"{path.name}.bak")
+
+
+def _good_backup(path: Path) -> bytes | None:
+    try:
+        data = read_bytes(_backup_of(path), OPTIONS_BYTES)
+        _parse(data, path)
+    except ContentError:
+        return None
+    return data
 
 
 def _nearest_standard_key(key: str) -> str | None:
@@ -85,7 +126,7 @@ def _edited(text: str, changes: Mapping[str, OptionValue | None]) -> str:
     import tomlkit
 
     document = tomlkit.parse(text)
-    document.setdefault("version", FORMAT_VERSION)
+    document["version"] = OPTIONS_FORMAT.version
     for key, value in changes.items():
         table, name = _place_of(key, document)
         is_section = isinstance(table.get(name), MutableMapping)
@@ -103,30 +144,21 @@ def _as_toml(value: OptionValue | None) -> object:
 
 
 def _parse(data: bytes, path: Path) -> dict[str, Any]:
-    values = dict(flatten(parse_toml(decode_text(data), path)))
-    version = str(values.pop("version", FORMAT_VERSION)).strip()[:20]
-    if not version.isdecimal():
-        raise ContentError(path, f"version cannot be {version!r}; write version = {FORMAT_VERSION}")
-    if int(version) > FORMAT_VERSION:
-        raise NewerOptionsError(path, f"has format version {version}, not {FORMAT_VERSION}; update the game")
-    return values
+    return OPTIONS_FORMAT.upgrade(*_parse_as_stored(data, path))
 
 
-def _read_or_set_aside(path: Path) -> bytes:
-    """Return what the file holds, or nothing after moving an unreadable one out of harm's way."""
-    if not path.exists():
-        return b""
+def _parse_as_stored(data: bytes, path: Path) -> tuple[dict[str, Any], int]:
+    """Return the values and their version. A file that names none was written by hand, and counts as the first."""
     try:
-        data = read_bytes(path, OPTIONS_BYTES)
-        _parse(data, path)
-    except NewerOptionsError:
-        raise
-    except ContentError:
-        aside = next(name for n in count(1) if not (name := path.with_name(f"{path.name}.bad{n}")).exists())
-        path.rename(aside)
-        log.warning("%s could not be read, so it is kept as %s and a new one is written", path, aside.name)
-        return b""
-    return data
+        values = dict(flatten(parse_toml(decode_text(data), path)))
+    except ContentError as error:
+        raise DamagedOptionsError(path, *error.problems) from None
+    version, latest = str(values.pop("version", 1)).strip()[:20], OPTIONS_FORMAT.version
+    if not version.isdecimal() or not int(version):
+        raise DamagedOptionsError(path, f"version cannot be {version!r}; write version = {latest}")
+    if int(version) > latest:
+        raise ContentError(path, f"has format version {version}, newer than {latest}; update the game")
+    return values, int(version)
 
 
 def _place_of(key: str, table: MutableMapping[str, Any]) -> tuple[MutableMapping[str, Any], str]:

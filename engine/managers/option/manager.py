@@ -2,15 +2,21 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from engine.base.errors import ContentError, EngineError, log, suggest
 from engine.base.lifetime import Scopes, Signal, Subscription
+from engine.content.search_path import is_file
 from engine.managers.manager import Manager
-from engine.managers.option.file import describe_bad_value, read_options, write_options
+from engine.managers.option.file import (
+    DamagedOptionsError,
+    describe_bad_value,
+    read_backup,
+    read_options,
+    write_options,
+)
 from engine.managers.option.settings import BINDINGS, STANDARD_SETTINGS, OptionValue, Setting
 
 if TYPE_CHECKING:
@@ -27,13 +33,14 @@ class OptionMgr(Manager):
         super().__init__(scopes)
         self.path = Path(user_dir) / "options.toml"
         self.save_failed = False
+        self._not_saved: Signal[[]] = Signal()
         self._overrides = dict(overrides or {})  # from the command line: they win, and are never saved
         self._unsaved: dict[str, OptionValue | None] = {}  # None goes back to the default
         self._steps_at_rest = 0
         self._version = 0  # rises with every change, for those who cache what they make of many options
         self._settings = dict(STANDARD_SETTINGS)
         self._signals: dict[str, Signal[[Any]]] = {}
-        self._stored = self._read("the defaults are used") or {}
+        self._stored = self._read_at_start()
         self._values = {key: self._resolve(key) for key in self._settings}
 
     def define(
@@ -85,7 +92,7 @@ class OptionMgr(Manager):
         return self._scoped(signal.subscribe(self._in_scope(listener)).release)
 
     def save(self) -> bool:
-        """Write the changes now. If that fails, warn, keep them for the next try, and return False."""
+        """Write the changes now. If that fails, tell the player, keep them for the next try, and return False."""
         try:
             if self._unsaved:
                 write_options(self.path, self._unsaved)
@@ -96,6 +103,8 @@ class OptionMgr(Manager):
         else:
             self._unsaved.clear()
         self.save_failed = bool(self._unsaved)
+        if self.save_failed:
+            self._not_saved.emit()
         return not self.save_failed
 
     def clear(self) -> None:
@@ -118,17 +127,26 @@ class OptionMgr(Manager):
         """Apply edits that were made to the file from outside."""
         if self.path.resolve() not in {path.resolve() for path in changed}:
             return
-        if (stored := self._read("the options stay as they were")) is not None:
-            self._stored = {key: value for key, value in (stored | self._unsaved).items() if value is not None}
-            for key in list(self._settings):
-                self._refresh(key)
-
-    def _read(self, otherwise: str) -> dict[str, Any] | None:
         try:
-            return read_options(self.path) if os.path.exists(self.path) else {}  # noqa: PTH110 - never raises
+            stored = self._read()
         except ContentError as error:
-            log.warning("%s; %s", error, otherwise)
-            return None
+            log.warning("%s; the options stay as they were", error)
+            return
+        self._stored = {key: value for key, value in (stored | self._unsaved).items() if value is not None}
+        for key in list(self._settings):
+            self._refresh(key)
+
+    def _read(self) -> dict[str, Any]:
+        """A missing file has no backup: deleting it is how a player returns to the defaults."""
+        return read_options(self.path) if is_file(self.path) else {}
+
+    def _read_at_start(self) -> dict[str, Any]:
+        try:
+            return self._read()
+        except ContentError as error:
+            backup = read_backup(self.path) if isinstance(error, DamagedOptionsError) else None
+            log.warning("%s; %s", error, "the defaults are used" if backup is None else "its backup is used")
+            return backup or {}
 
     def _choose(self, key: str, value: OptionValue | None) -> None:
         self._overrides.pop(key, None)
