@@ -1,7 +1,7 @@
 """Loops over NumPy arrays that NumPy cannot make fast."""
 
 import ctypes
-from collections.abc import Callable, Hashable
+from collections.abc import Callable
 from functools import update_wrapper
 from typing import Any
 
@@ -68,7 +68,7 @@ class Kernel:
     def __init__(self, write: Callable[..., Value | None]) -> None:
         update_wrapper(self, write)
         self._write = write
-        self._versions: dict[Hashable, tuple[Callable[..., int], MachineCode]] = {}
+        self._versions: dict[object, tuple[Callable[..., int], MachineCode]] = {}
 
     def __call__(self, *arguments: Any) -> int:
         types = tuple([(it.dtype, it.ndim) if type(it) is np.ndarray else type(it) for it in arguments])

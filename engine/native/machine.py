@@ -48,9 +48,11 @@ def compile_text(text: str, thorough: bool) -> bytes:
         with (
             llvm.create_pipeline_tuning_options(speed_level=2) as options,
             llvm.create_pass_builder(target, options) as builder,
-            builder.getModulePassManager() if thorough else _quick_passes() as passes,
         ):
+            passes = builder.getModulePassManager() if thorough else _quick_passes()
             passes.run(module, builder)
+            llvm.newpassmanagers.NewPassManager._dispose(passes)  # `close` finds another base class's empty method
+            passes.detach()
         return bytes(target.emit_object(module))
 
 

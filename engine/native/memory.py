@@ -1,5 +1,6 @@
 """Variables, and memory seen as elements or as NumPy records. Nothing here checks a bound."""
 
+from collections.abc import Mapping
 from typing import Any, Literal
 
 import numpy as np
@@ -150,7 +151,7 @@ class Record:
         return Pointer(address, Type.of(dtype.base))
 
     def _place(self, name: str) -> tuple[Value, np.dtype[Any]]:
-        fields = self.dtype.fields or {}
+        fields: Mapping[str, Any] = self.dtype.fields or {}
         if name not in fields:
             raise AttributeError(f"the record has no field {name!r}; it has {', '.join(fields)}")
         return Pointer(self.address, U8).skip(fields[name][1]).address, fields[name][0]
