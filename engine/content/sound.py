@@ -96,7 +96,7 @@ def _ogg_pages(data: bytes) -> Iterator[tuple[int, bytes]]:
         end = body + sum(data[body - segments : body])
         if end > len(data):
             raise _DamagedError("is cut short")
-        if magic != b"OggS" or _ogg_checksum(data[at : at + 22] + bytes(4) + data[at + 26 : end]) != checksum:
+        if magic != b"OggS" or ogg_checksum(data[at:end]) != checksum:
             raise _DamagedError(f"is damaged near byte {at:,}")
         yield granule, data[body:end]
         if flags & 4:  # the end of the stream
@@ -104,7 +104,8 @@ def _ogg_pages(data: bytes) -> Iterator[tuple[int, bytes]]:
         at = end
 
 
-def _ogg_checksum(page: bytes) -> int:
+def ogg_checksum(page: bytes) -> int:
     """Ogg's CRC is zlib's with the bits in the other order and no inversions."""
-    mirrored = zlib.crc32(page.translate(_REVERSED_BITS), 0xFFFFFFFF) ^ 0xFFFFFFFF
+    blanked = page[:22] + bytes(4) + page[26:]  # without the checksum itself
+    mirrored = zlib.crc32(blanked.translate(_REVERSED_BITS), 0xFFFFFFFF) ^ 0xFFFFFFFF
     return int.from_bytes(mirrored.to_bytes(4, "little").translate(_REVERSED_BITS), "big")
