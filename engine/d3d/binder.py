@@ -51,6 +51,9 @@ class Binder:
         self._changed = parts.EVERYTHING
         self._applied: object = None
         """The effect pass whose bindings are all still in place, so that applying it again can skip them."""
+        # The latest streams of each buffer, by its id. They have been checked, so binding them again is cheap.
+        self._vertex_streams: dict[int, VertexStream] = {}
+        self._index_streams: dict[int, IndexStream] = {}
 
     def clear_state(self) -> None:
         """Unbind everything, and restore every default."""
@@ -74,26 +77,30 @@ class Binder:
             stream = None
             if buffer is not None:
                 stride = int(strides[index]) if index < len(strides) else None
-                stream = VertexStream(buffer, stride, int(offsets[index]) if index < len(offsets) else 0)
-            if stream != streams[start_slot + index]:
-                if stream is not None:
+                offset = int(offsets[index]) if index < len(offsets) else 0
+                if (stream := self._vertex_streams.get(id(buffer))) != (buffer, stride, offset):
+                    stream = VertexStream(buffer, stride, offset)
                     commands.check_vertex_stream(self.device, stream)
+                    self._vertex_streams[id(buffer)] = stream
+            if stream is not streams[start_slot + index]:
                 streams[start_slot + index] = stream
                 self._changed |= parts.INPUT
 
     def ia_set_index_buffer(self, buffer: Buffer | None, format: Format = Format.R32_UINT, offset: int = 0) -> None:
         """`format` is `R16_UINT` or `R32_UINT`."""
-        stream = None if buffer is None else IndexStream(buffer, format, int(offset))
-        if stream != self._pipeline.index_stream:
-            if stream is not None:
-                commands.check_index_stream(self.device, stream)
+        stream = self._index_streams.get(id(buffer))
+        if buffer is not None and stream != (buffer, format, offset):
+            stream = IndexStream(buffer, format, int(offset))
+            commands.check_index_stream(self.device, stream)
+            self._index_streams[id(buffer)] = stream
+        if stream is not self._pipeline.index_stream:
             self._pipeline.index_stream = stream
             self._changed |= parts.INPUT
 
     def ia_set_primitive_topology(self, topology: Topology) -> None:
         """The default is a triangle list. In a strip, an index with all bits set starts a new one."""
         if topology is not self._pipeline.topology:
-            self._pipeline.topology = Topology(topology)
+            self._pipeline.topology = topology if type(topology) is Topology else Topology(topology)
             self._changed |= parts.INPUT
 
     def vs_set_shader(self, shader: VertexShader | None) -> None:
@@ -202,8 +209,7 @@ class Binder:
     def _desc(self, state: State[D] | None, kind: type[State[D]], default: D) -> D:
         if state is None:
             return default
-        check_owned(self.device, state, kind)
-        return state.desc
+        return check_owned(self.device, state, kind).desc
 
     def _set_shader(self, stage: Stage, shader: Shader | None, kind: type[Shader]) -> None:
         if shader is not stage.shader:

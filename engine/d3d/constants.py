@@ -33,6 +33,7 @@ _SAME_BYTES: dict[object, type] = {
     ((4,), (4,)): glm.vec4,
     ((4, 4), (4, 16)): glm.mat4,
 }
+_PLAIN = (float, tuple, int, bool)
 _STEP = re.compile(r"\[(\d+)\]|\.?(\w+)|(.)")
 
 
@@ -47,23 +48,27 @@ class Constant:
         """Take what fits of any value. For a member whose type a reload has changed under a running game."""
         self._owner = owner
         self._same_bytes = _SAME_BYTES.get((field.shape, field.strides)) if field.scalar == "float" else None
-        self._bytes = slice(field.offset, field.offset + 4 * math.prod(field.shape))
-        # A float or a vector of them is packed without NumPy, which would take several times as long.
-        is_plain = field.scalar == "float" and field.strides in ((), (4,))
-        self._pack = struct.Struct(f"<{math.prod(field.shape)}f").pack if is_plain else None
+        self._memory = memoryview(owner.data)[field.offset : field.offset + 4 * math.prod(field.shape)]
+        self._array = self._view(field) if field.scalar in ("float", "int", "uint") else None
+        # A number or a vector is packed without NumPy, which would take several times as long.
+        self._pack = None
+        if self._array is not None and field.strides in ((), (4,)):
+            self._pack = struct.Struct(f"<{self._array.size}{self._array.dtype.char}").pack
 
     def set(self, value: Any) -> None:
-        owner, kind = self._owner, type(value)
+        kind = type(value)
         if kind is self._same_bytes:
-            owner.data[self._bytes] = value.to_bytes()
-        elif self._pack and (kind is float or kind is tuple):
+            self._memory[:] = value.to_bytes()
+        elif self._pack and kind in _PLAIN:
             try:
-                owner.data[self._bytes] = self._pack(value) if kind is float else self._pack(*value)
+                self._memory[:] = self._pack(*value) if kind is tuple else self._pack(value)
             except (struct.error, OverflowError):
                 self._set(self.field, value, self.name)
+        elif kind is np.ndarray and (array := self._array) is not None and _is_like(value, array):
+            array[...] = value
         else:
             self._set(self.field, value, self.name)
-        owner.dirty = self.assigned = True
+        self._owner.dirty = self.assigned = True
 
     def get(self) -> Any:
         return self._get(self.field)
@@ -146,7 +151,7 @@ class ConstantBuffer(DeviceChild):
 
     def update(self, values: Mapping[str, Any]) -> None:
         for name, value in values.items():
-            self.constant(name).set(value)
+            (self._constants.get(name) or self.constant(name)).set(value)
 
     def upload(self) -> None:
         """An effect does this when a pass is applied. Call it yourself if you bind `buffer` by hand."""
@@ -198,6 +203,10 @@ def element_of(field: Field, index: int, path: str) -> Field:
         )
     offset, rank = field.offset + index * field.strides[0], max(field.array_rank - 1, 0)
     return replace(field, offset=offset, shape=field.shape[1:], strides=field.strides[1:], array_rank=rank)
+
+
+def _is_like(given: NDArray[Any], member: NDArray[Any]) -> bool:
+    return given.shape == member.shape and given.dtype.kind == member.dtype.kind
 
 
 def _numbers(value: Any) -> NDArray[Any]:

@@ -109,7 +109,9 @@ class Context(Binder):
                 commands.check_buffer_write(self.device, resource, offset, len(content))
                 creation.check_buffer_data(resource, data)
                 self._writable.add(resource)
-            self._write_buffer(resource, content, offset)
+            self._driver.write_buffer(resource, content, offset)
+            if self._checker:
+                self._checker.note_write(resource, content, offset)
         else:
             texture = check_owned(self.device, resource, Texture)
             box = commands.check_texture_write(texture, subresource, box, len(content))
@@ -258,6 +260,8 @@ class Context(Binder):
         """`child` is being released. It stays bound, so that a draw that still needs it can name it."""
         self._touch(parts.EVERYTHING)
         self._writable.discard(child)
+        self._vertex_streams.pop(id(child), None)
+        self._index_streams.pop(id(child), None)
         if isinstance(child, Query) and child in self._open_queries:
             self.end(child)
         if self._checker:

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from operator import attrgetter
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from msgspec.structs import replace
@@ -12,7 +13,8 @@ from engine.d3d import pipeline as parts
 from engine.d3d.constants import ConstantBuffer
 from engine.d3d.effect_values import EffectValues, slot_names
 from engine.d3d.errors import ValidationError
-from engine.d3d.objects import ComputeShader, PixelShader, Shader, VertexShader
+from engine.d3d.objects import Shader
+from engine.d3d.pipeline import Pipeline
 from engine.shader import reflection
 from engine.shader.effect import Pass, Stage
 
@@ -24,14 +26,13 @@ if TYPE_CHECKING:
 Shaders = dict[Stage, Shader]
 
 
-class _Slot(NamedTuple):
-    """A slot that a pass fills, and where its value is kept."""
+class _Slots(NamedTuple):
+    """The slots that a pass fills in one list of one stage, and where their values are kept."""
 
-    stage: Stage
-    kind: str  # which list of the stage
-    slot: int
+    of: Callable[[Pipeline], list[Any]]
+    part: int
     values: Mapping[str, Any]
-    name: str
+    names: list[tuple[int, str]]
 
 
 class Plan:
@@ -40,7 +41,13 @@ class Plan:
     def __init__(self, source: Pass, shaders: Shaders, values: EffectValues, states: CommonStates) -> None:
         self.shaders = shaders
         self.source = source
-        self._slots = [slot for stage, shader in shaders.items() for slot in _slots(stage, shader, values)]
+        self._values = values
+        self._slots = [slots for stage, shader in shaders.items() for slots in _slots(stage, shader, values)]
+        layouts = [layout for shader in shaders.values() for layout in shader.reflection.constant_buffers]
+        self._block_names = list(dict.fromkeys(layout.name for layout in layouts if layout.used))
+        self._stages = [(attrgetter(stage), shader) for stage, shader in ({"ps": None} | shaders).items()]
+        if shaders.keys() <= {"cs"}:  # a pass that draws sets the pixel shader even if it has none
+            del self._stages[0]
         blend, depth, rasterizer = source.blend, source.depth_stencil, source.rasterizer
         self._blend = None if blend is None else states.get(effect_states.blend_desc(blend))
         self._depth = None if depth is None else states.get(effect_states.depth_stencil_desc(depth))
@@ -48,13 +55,11 @@ class Plan:
 
     def bind(self, context: Context) -> list[ConstantBuffer]:
         """Return the constant buffers that the pass reads."""
-        shaders, pipeline = self.shaders, context._pipeline
-        if "cs" in shaders:
-            context._set_shader(pipeline.cs, shaders["cs"], ComputeShader)
-        if "vs" in shaders:
-            context._set_shader(pipeline.vs, shaders["vs"], VertexShader)
-        if "vs" in shaders or "ps" in shaders:
-            context._set_shader(pipeline.ps, shaders.get("ps"), PixelShader)
+        pipeline, changed = context._pipeline, 0
+        for stage_of, shader in self._stages:
+            if (stage := stage_of(pipeline)).shader is not shader:
+                stage.shader = shader
+                changed |= parts.SHADERS
         if self._rasterizer:
             context.rs_set_state(self._rasterizer)
         if self._depth:
@@ -62,16 +67,14 @@ class Plan:
         if self._blend:
             context.om_set_blend_state(self._blend, self.source.blend_factor, self.source.sample_mask)
 
-        blocks = []
-        for stage, kind, slot, values, name in self._slots:  # checked when they were set, so they go straight in
-            slots, value = getattr(getattr(pipeline, stage), kind), values[name]
-            if isinstance(value, ConstantBuffer):
-                blocks.append(value)
-                value = value.buffer
-            if slots[slot] is not value:
-                slots[slot] = value
-                context._changed |= parts.CONSTANTS if kind == "constant_buffers" else parts.RESOURCES
-        return blocks
+        for slots_of, part, values, names in self._slots:  # checked when they were set, so they go straight in
+            slots = slots_of(pipeline)
+            for slot, name in names:
+                if slots[slot] is not values[name]:
+                    slots[slot] = values[name]
+                    changed |= part
+        context._changed |= changed
+        return [block for name in self._block_names if isinstance(block := self._values.blocks[name], ConstantBuffer)]
 
 
 class EffectPass:
@@ -80,6 +83,7 @@ class EffectPass:
     def __init__(self, effect: Effect, technique: str, index: int, source: Pass) -> None:
         self._effect = effect
         self._context = effect.device.context
+        self._write = effect.device._driver.write_buffer
         self._place = technique, index
         self._source = source
         self._plan: Plan | None = None  # until it is first applied
@@ -102,12 +106,13 @@ class EffectPass:
             self._bind()
         for block in self._blocks:
             if block.dirty:
-                block.upload()
+                block.dirty = False
+                self._write(block.buffer, block.data, 0)
 
     def _bind(self) -> None:
         values = self._effect._values
-        source = select(self._source, values)
-        if self._plan is None or self._plan.source.shaders != source.shaders:
+        source = select(self._source, values) if self._source.selectors else self._source
+        if self._plan is None or (source.selectors and self._plan.source.shaders != source.shaders):
             self._plan = self._effect._plan(source, self._place, values)
         self._blocks = self._plan.bind(self._context)
         self._context._applied = None if source.selectors else self  # a constant may choose other shaders next time
@@ -126,14 +131,13 @@ def select(source: Pass, values: EffectValues) -> Pass:
     return source
 
 
-def _slots(stage: Stage, shader: Shader, values: EffectValues) -> list[_Slot]:
-    groups: list[tuple[reflection.Resource, str, Mapping[str, Any]]] = []
-    groups += [(each, "constant_buffers", values.blocks) for each in shader.reflection.constant_buffers]
-    groups += [(each, "samplers", values.samplers) for each in shader.reflection.samplers]
-    groups += [(each, "unordered" if each.writable else "resources", values.views) for each in shader.views]
-    return [
-        _Slot(stage, kind, slot, table, name)
-        for resource, kind, table in groups
-        if resource.used
-        for slot, name in slot_names(resource)
+def _slots(stage: Stage, shader: Shader, values: EffectValues) -> Iterator[_Slots]:
+    groups: list[tuple[str, int, Mapping[str, Any], Sequence[reflection.Resource]]] = [
+        ("constant_buffers", parts.CONSTANTS, values.buffers, shader.reflection.constant_buffers),
+        ("samplers", parts.RESOURCES, values.samplers, shader.reflection.samplers),
+        ("resources", parts.RESOURCES, values.views, [each for each in shader.views if not each.writable]),
+        ("unordered", parts.RESOURCES, values.views, [each for each in shader.views if each.writable]),
     ]
+    for kind, part, table, declared in groups:
+        if names := [name for each in declared if each.used for name in slot_names(each)]:
+            yield _Slots(attrgetter(f"{stage}.{kind}"), part, table, names)

@@ -40,6 +40,8 @@ class EffectValues:
         self.constants: dict[str, Constant] = {}
         """The names that have been looked up, for setting them quickly."""
         self.blocks: dict[str, ConstantBuffer | Buffer] = {}
+        self.buffers: dict[str, Buffer] = {}
+        """What is bound for each of the blocks."""
         self.views: dict[str, View | None] = {}
         self.samplers: dict[str, SamplerState | None] = {}
         self.layouts: dict[str, reflection.ConstantBuffer] = {}
@@ -73,7 +75,8 @@ class EffectValues:
             self._given[name] = value
             return False
         if name in self.views or name in self.samplers:
-            return self._set_binding(name, value) | self._set_readers(name, value)
+            changed = self._set_binding(name, value)
+            return (name in self._readers and self._set_readers(name, value)) or changed
         if name in self.blocks and isinstance(value, Buffer | ConstantBuffer | None):
             return self._set_block(name, value)
         if constant := self._constant(name):
@@ -131,6 +134,7 @@ class EffectValues:
                 block = ConstantBuffer(self._device, layout, f"{self._label}: {layout.name}", _counted=False)
                 self.layouts[layout.name] = layout
                 self.blocks[layout.name] = self._own[layout.name] = block
+                self.buffers[layout.name] = block.buffer
             elif layout.members != self.layouts[layout.name].members:
                 raise ValidationError(
                     "constant-buffer-layout",
@@ -221,7 +225,8 @@ class EffectValues:
         elif value is not None:
             check_buffer_use(self._device, value, Bind.CONSTANT_BUFFER)
         self._given[name] = value
-        self.blocks[name] = value or self._own[name]
+        block = self.blocks[name] = value or self._own[name]
+        self.buffers[name] = block.buffer if isinstance(block, ConstantBuffer) else block
         self.constants.clear()
         return True
 

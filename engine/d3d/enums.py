@@ -3,7 +3,11 @@
 from enum import Enum, Flag, auto
 
 
-class Usage(Enum):
+class _Enum(Enum):
+    __hash__ = object.__hash__  # Enum's own is written in Python, and draws look these up in tables
+
+
+class Usage(_Enum):
     DEFAULT = auto()
     IMMUTABLE = auto()
     DYNAMIC = auto()
@@ -21,7 +25,7 @@ class Bind(Flag):
     UNORDERED_ACCESS = auto()
 
 
-class Map(Enum):
+class Map(_Enum):
     READ = auto()
     WRITE = auto()
     READ_WRITE = auto()
@@ -29,7 +33,7 @@ class Map(Enum):
     WRITE_NO_OVERWRITE = auto()
 
 
-class Dimension(Enum):
+class Dimension(_Enum):
     """What a shader sees through a view."""
 
     BUFFER = "Buffer"
@@ -41,7 +45,7 @@ class Dimension(Enum):
     TEXTURECUBE_ARRAY = "TextureCubeArray"
 
 
-class Topology(Enum):
+class Topology(_Enum):
     POINT_LIST = auto()
     LINE_LIST = auto()
     LINE_STRIP = auto()
@@ -49,7 +53,7 @@ class Topology(Enum):
     TRIANGLE_STRIP = auto()
 
 
-class Blend(Enum):
+class Blend(_Enum):
     ZERO = auto()
     ONE = auto()
     SRC_COLOR = auto()
@@ -65,7 +69,7 @@ class Blend(Enum):
     INV_BLEND_FACTOR = auto()
 
 
-class BlendOp(Enum):
+class BlendOp(_Enum):
     ADD = auto()
     SUBTRACT = auto()
     REV_SUBTRACT = auto()
@@ -82,7 +86,7 @@ class ColorWrite(Flag):
     ALL = 15
 
 
-class Comparison(Enum):
+class Comparison(_Enum):
     NEVER = auto()
     LESS = auto()
     EQUAL = auto()
@@ -93,7 +97,7 @@ class Comparison(Enum):
     ALWAYS = auto()
 
 
-class StencilOp(Enum):
+class StencilOp(_Enum):
     KEEP = auto()
     ZERO = auto()
     REPLACE = auto()
@@ -104,18 +108,18 @@ class StencilOp(Enum):
     DECR = auto()
 
 
-class Fill(Enum):
+class Fill(_Enum):
     WIREFRAME = 2
     SOLID = 3
 
 
-class Cull(Enum):
+class Cull(_Enum):
     NONE = auto()
     FRONT = auto()
     BACK = auto()
 
 
-class Filter(Enum):
+class Filter(_Enum):
     """The values are Direct3D's, with one bit each for linear minification, magnification and mip blending."""
 
     MIN_MAG_MIP_POINT = 0x00
@@ -141,7 +145,7 @@ class Filter(Enum):
         return bool(self.value & 0x01)
 
 
-class Address(Enum):
+class Address(_Enum):
     WRAP = auto()
     MIRROR = auto()
     CLAMP = auto()
@@ -149,7 +153,7 @@ class Address(Enum):
     MIRROR_ONCE = auto()
 
 
-class QueryKind(Enum):
+class QueryKind(_Enum):
     OCCLUSION = auto()
     """The samples that passed the depth and stencil tests between `begin` and `end`."""
     OCCLUSION_PREDICATE = auto()

@@ -315,7 +315,7 @@ class Query(DeviceChild):
 def as_bytes(data: Any) -> NDArray[np.uint8]:
     """View an array, a pyglm value or any bytes-like object as flat bytes; copy only if it is not contiguous."""
     if isinstance(data, np.ndarray):
-        return np.ascontiguousarray(data).reshape(-1).view(np.uint8)
+        return data.ravel().view(np.uint8)
     if type(data).__module__.endswith("glm"):  # the buffer of a pyglm matrix is transposed
         data = data.to_bytes()
     try:

@@ -12,7 +12,7 @@ from engine.d3d.descriptors import Box, Viewport
 from engine.d3d.enums import Bind, Map, QueryKind, Usage
 from engine.d3d.errors import ValidationError
 from engine.d3d.formats import Format
-from engine.d3d.objects import Buffer, Query, Resource, Texture
+from engine.d3d.objects import Buffer, Feed, Query, Resource, Texture
 from engine.d3d.pipeline import IndexStream, Pipeline, VertexStream
 
 if TYPE_CHECKING:
@@ -65,9 +65,9 @@ def check_drawable(pipeline: Pipeline, changed: int) -> None:
     if shader is None:
         raise ValidationError("shader-missing", "no vertex shader is set; call vs_set_shader, or apply an effect")
     if changed & parts.TARGETS:
-        if not pipeline.targets:
+        if not (targets := pipeline.targets):
             raise ValidationError("target-missing", "there is nothing to draw on; call om_set_render_targets")
-        for view in pipeline.targets:
+        for view in targets:
             check_alive(view, "a bound target")
     if changed & parts.SHADERS:
         check_alive(shader, "the vertex shader")
@@ -77,11 +77,11 @@ def check_drawable(pipeline: Pipeline, changed: int) -> None:
             check_alive(layout, "the input layout")
         if layout not in shader.feeds:
             match_layout(shader, layout)
-        _check_streams(pipeline)
+        _check_streams(pipeline, shader.feeds[layout])
 
 
-def _check_streams(pipeline: Pipeline) -> None:
-    for slot in pipeline.feed.slots:
+def _check_streams(pipeline: Pipeline, feed: Feed) -> None:
+    for slot in feed.slots:
         if (stream := pipeline.vertex_streams[slot]) is None:
             raise ValidationError(
                 "vertex-buffer-unbound",

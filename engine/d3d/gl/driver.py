@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from ctypes import c_void_p
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -14,6 +15,7 @@ from engine.d3d.enums import Bind, Usage
 from engine.d3d.formats import Format
 from engine.d3d.gl import constants as c
 from engine.d3d.gl.api import Api
+from engine.d3d.gl.buffers import ConstantRing, GlBuffer, RingConstants
 from engine.d3d.gl.cache import DependentCache
 from engine.d3d.gl.fixed_state import FixedState
 from engine.d3d.gl.framebuffers import Attachment, Framebuffers
@@ -39,6 +41,15 @@ from engine.d3d.pipeline import IndexStream, Pipeline
 from engine.shader.effect import Stage
 
 _SOFTWARE = ("llvmpipe", "softpipe", "swrast", "swiftshader", "software", "basic render")
+_INDEX_TYPES = {2: c.UNSIGNED_SHORT, 4: c.UNSIGNED_INT}
+
+# The parts of the pipeline on which each piece of OpenGL's state depends.
+_INPUT = parts.SHADERS | parts.INPUT
+_CONSTANTS = parts.SHADERS | parts.CONSTANTS
+_RESOURCES = parts.SHADERS | parts.RESOURCES | parts.TARGETS
+_AREA = parts.TARGETS | parts.VIEWPORT
+_SCISSOR = _AREA | parts.RASTERIZER
+_BLEND = parts.SHADERS | parts.BLEND
 
 
 class GlDriver:
@@ -61,7 +72,8 @@ class GlDriver:
         gl.PixelStorei(c.UNPACK_ALIGNMENT, 1)
         self._state = FixedState(gl)
         self._framebuffers = Framebuffers(gl, self._state)
-        self._slots = Slots(gl, self._framebuffers)
+        self._ring = ConstantRing(self._context, gl)
+        self._slots = Slots(gl, self._framebuffers, self._ring)
         self._arrays = VertexArrays(gl)
         self._programs: DependentCache[tuple[Shader, ...], Program] = DependentCache(Program.release)
 
@@ -69,21 +81,24 @@ class GlDriver:
         self._pipeline: Pipeline
         self._program: Program
         self._mode = 0
-        self._fed: tuple[IndexStream | None, int, int] | None = None  # what the vertex array is set up for
+        self._target_size = 0, 0
+        self._fed: object = None  # what the vertex array is set up for
         self._last_call: object = None
-        self._last_arguments: tuple[object, ...] = ()
-        self._draw_arrays, self._draw_elements = gl.DrawArraysInstanced, gl.DrawElementsInstancedBaseVertex
+        self._repeat_call: Callable[[], object]
 
     def create(self, child: DeviceChild) -> object:
         gl = self._host.enter()
         match child:
+            case Buffer() if ConstantRing.takes(child.desc):
+                return RingConstants(self._ring, child.size)
             case Buffer():
-                zeros = np.zeros(child.size, np.uint8)
-                return self._context.buffer(zeros, dynamic=child.desc.usage is not Usage.IMMUTABLE)
+                return GlBuffer(self._context, child.desc)
             case Texture():
                 return self._create_texture(child)
             case ShaderResourceView(resource=Texture() as texture):
                 return GlView(gl, child, texture)
+            case TargetView():
+                return Attachment(child.resource.handle, child.mips.start, child.slices.start)
             case SamplerState():
                 return GlSampler(gl, child.desc)
             case Query():
@@ -96,7 +111,7 @@ class GlDriver:
         self._host.enter()
         self._programs.forget(child)
         self._arrays.forget(child)
-        if child.handle is not None:
+        if child.handle is not None and not isinstance(child, TargetView):
             self._framebuffers.forget(child.handle.texture if _owns_texture(child.handle) else child.handle)
             child.handle.release()
 
@@ -108,22 +123,24 @@ class GlDriver:
     def write_buffer(self, buffer: Buffer, data: Bytes, offset: int) -> None:
         if not self._host.has_turn:
             self._host.enter()
-        buffer.handle.mglo.write(data, offset)
+        buffer.handle.write(data, offset)
 
     def discard_buffer(self, buffer: Buffer) -> None:
         self._host.enter()
-        buffer.handle.orphan()
+        buffer.handle.discard()
 
     def read_buffer(self, buffer: Buffer, offset: int, size: int) -> NDArray[np.uint8]:
         self._host.enter()
-        data = np.empty(size, np.uint8)
-        if size:
-            buffer.handle.read_into(data, size, offset)
-        return data
+        handle: GlBuffer | RingConstants = buffer.handle
+        return handle.read(offset, size)
 
     def copy_buffer(self, dest: Buffer, offset: int, source: Buffer, box: Box) -> None:
         self._host.enter()
-        self._context.copy_buffer(dest.handle, source.handle, box.right - box.left, box.left, offset)
+        size = box.right - box.left
+        if isinstance(dest.handle, GlBuffer) and isinstance(source.handle, GlBuffer):
+            self._context.copy_buffer(dest.handle.buffer, source.handle.buffer, size, box.left, offset)
+        else:
+            dest.handle.write(source.handle.read(box.left, size), offset)
 
     def write_texture(self, texture: Texture, subresource: int, box: Box, data: NDArray[np.uint8]) -> None:
         self._host.enter()
@@ -149,58 +166,62 @@ class GlDriver:
 
     def clear_color(self, view: RenderTargetView, color: Color) -> None:
         self._host.enter()
-        self._framebuffers.clear_color(_attachment(view), color)
+        self._framebuffers.clear_color(view.handle, color)
 
     def clear_depth_stencil(self, view: DepthStencilView, depth: float | None, stencil: int | None) -> None:
         self._host.enter()
-        self._framebuffers.clear_depth_stencil(_attachment(view), depth, stencil)
+        self._framebuffers.clear_depth_stencil(view.handle, depth, stencil)
 
     def bind(self, pipeline: Pipeline, changed: int) -> None:
-        self._host.enter()
-        self._pipeline, state = pipeline, self._state
+        if not self._host.has_turn:
+            self._host.enter()
+        self._pipeline = pipeline
         if changed & parts.SHADERS:
-            self._program = self._use(tuple(filter(None, (pipeline.vs.shader, pipeline.ps.shader))))
-            state.set_clip_distances(self._program.clip_distances)
-        program = self._program
-        if changed & (parts.SHADERS | parts.INPUT):
+            vertex, pixel = pipeline.vs.shader, pipeline.ps.shader
+            assert vertex is not None
+            self._program = self._use((vertex, pixel) if pixel else (vertex,))
+            self._state.set_clip_distances(self._program.clip_distances)
+        if changed & _INPUT:
             self._mode, self._fed, self._last_call = c.TOPOLOGIES[pipeline.topology], None, None
-        if changed & (parts.SHADERS | parts.CONSTANTS):
-            self._slots.bind_constants(program, pipeline)
+        if changed & _CONSTANTS:
+            self._slots.bind_constants(self._program, pipeline)
         if changed & parts.TARGETS:
             self._bind_targets(pipeline)
-        if changed & (parts.SHADERS | parts.RESOURCES | parts.TARGETS) and self._slots.bind_resources(
-            program, pipeline
-        ):
+        if changed & _RESOURCES and self._slots.bind_resources(self._program, pipeline):
             self._bind_targets(pipeline)
             changed = parts.EVERYTHING
-        if changed & (parts.TARGETS | parts.VIEWPORT | parts.RASTERIZER):
-            width, height = pipeline.targets[0].size
-            scissor = (pipeline.scissor or Rect(0, 0, width, height)) if pipeline.rasterizer.scissor_enable else None
-            state.set_viewport(pipeline.viewport or Viewport(0, 0, width, height), scissor)
-            state.set_rasterizer(pipeline.rasterizer)
+        if changed & _AREA:
+            self._state.set_viewport(pipeline.viewport or Viewport(0, 0, *self._target_size))
+        if changed & _SCISSOR:
+            cuts = pipeline.rasterizer.scissor_enable
+            self._state.set_scissor((pipeline.scissor or Rect(0, 0, *self._target_size)) if cuts else None)
+        if changed & parts.RASTERIZER:
+            self._state.set_rasterizer(pipeline.rasterizer)
         if changed & parts.DEPTH_STENCIL:
-            state.set_depth_stencil(pipeline.depth_stencil, pipeline.stencil_ref)
-        if changed & (parts.SHADERS | parts.BLEND):
-            state.set_blend(pipeline.blend, pipeline.blend_factor, pipeline.sample_mask, program.written)
+            self._state.set_depth_stencil(pipeline.depth_stencil, pipeline.stencil_ref)
+        if changed & _BLEND:
+            self._state.set_blend(pipeline.blend, pipeline.blend_factor, pipeline.sample_mask, self._program.written)
 
     def draw(self, count: int, first: int, instances: int, first_instance: int) -> None:
         if not self._host.has_turn:
             self._host.enter()
         shift = first if self._program.reads_vertex_id else 0  # gl_VertexID counts from `first`, SV_VertexID from 0
-        if self._fed != (None, shift, first_instance):
-            self._feed(None, shift, first_instance)
-        self._draw_arrays(self._mode, int(first - shift), int(count), int(instances))
+        arguments = self._mode, int(first - shift), int(count), int(instances)
+        if base_instance := self._feed(None, shift, first_instance):
+            self._gl.DrawArraysInstancedBaseInstance(*arguments, base_instance)
+        else:
+            self._gl.DrawArraysInstanced(*arguments)
 
     def draw_indexed(
         self, index: IndexStream, count: int, first: int, base_vertex: int, instances: int, first_instance: int
     ) -> None:
         if not self._host.has_turn:
             self._host.enter()
-        call = index, count, first, base_vertex, instances, first_instance
+        call = count, first, base_vertex, instances, first_instance
         if call != self._last_call:  # a mesh is often drawn many times over, with only constants changed
-            self._last_arguments = self._prepare_elements(*call)
+            self._repeat_call = self._prepare_elements(index, *call)
             self._last_call = call
-        self._draw_elements(*self._last_arguments)
+        self._repeat_call()
 
     def dispatch(self, pipeline: Pipeline, x: int, y: int, z: int) -> None:
         gl = self._host.enter()
@@ -238,6 +259,7 @@ class GlDriver:
         if not self._host.is_lost:
             self._host.enter()
             self._slots.release()
+            self._ring.release()
         self._host.release()
 
     def _create_texture(self, texture: Texture) -> GlTexture:
@@ -265,31 +287,37 @@ class GlDriver:
 
     def _bind_targets(self, pipeline: Pipeline) -> None:
         views = (*pipeline.render_targets, pipeline.depth_stencil_view)
-        self._framebuffers.bind(tuple(_attachment(view) if view else None for view in views))
+        self._framebuffers.bind(tuple([view.handle if view else None for view in views]))
+        self._target_size = next(filter(None, views)).size
 
     def _prepare_elements(
         self, index: IndexStream, count: int, first: int, base_vertex: int, instances: int, first_instance: int
-    ) -> tuple[object, ...]:
-        """Set up the vertex array for an indexed draw, and return OpenGL's arguments."""
-        shift = base_vertex if base_vertex > 0 and self._program.reads_vertex_id else 0
-        if self._fed != (index, shift, first_instance):
-            self._feed(index, shift, first_instance)
-        _, format, offset = index
-        channel = c.UNSIGNED_SHORT if format.size == 2 else c.UNSIGNED_INT
-        start = c_void_p(offset + int(first) * format.size)
-        return self._mode, int(count), channel, start, int(instances), int(base_vertex - shift)
+    ) -> Callable[[], object]:
+        """Set up the vertex array for an indexed draw, and return the shortest call that makes it."""
+        gl, shift = self._gl, base_vertex if base_vertex > 0 and self._program.reads_vertex_id else 0
+        base_instance, base_vertex = self._feed(index, shift, first_instance), int(base_vertex - shift)
+        size = index.format.size
+        start = index.offset + int(first) * size
+        elements = self._mode, int(count), _INDEX_TYPES[size], c_void_p(start) if start else None
+        if base_instance:
+            draw = gl.DrawElementsInstancedBaseVertexBaseInstance
+            return partial(draw, *elements, int(instances), base_vertex, base_instance)
+        if base_vertex or instances != 1:
+            return partial(gl.DrawElementsInstancedBaseVertex, *elements, int(instances), base_vertex)
+        return partial(gl.DrawElements, *elements)
 
-    def _feed(self, index: IndexStream | None, first_vertex: int, first_instance: int) -> None:
-        self._arrays.bind(self._pipeline, index, first_vertex, first_instance)
-        self._fed, self._last_call = (index, first_vertex, first_instance), None
+    def _feed(self, index: IndexStream | None, first_vertex: int, first_instance: int) -> int:
+        """Set up the vertex array, and return the base instance that this leaves to the draw."""
+        arrays = self._arrays
+        if self._fed != (index, first_vertex, 0 if arrays.takes_base_instance else first_instance):
+            arrays.bind(self._pipeline, index, first_vertex, first_instance)
+            self._fed = index, first_vertex, 0 if arrays.takes_base_instance else first_instance
+            self._last_call = None
+        return int(first_instance) if arrays.takes_base_instance else 0
 
 
 def _owns_texture(handle: object) -> bool:
     return isinstance(handle, GlView) and handle.is_copy
-
-
-def _attachment(view: TargetView) -> Attachment:
-    return Attachment(view.resource.handle, view.mips.start, view.slices.start)
 
 
 def _region(texture: Texture, subresource: int, box: Box) -> tuple[int, Box]:

@@ -1,33 +1,50 @@
-"""The rasteriser, depth-stencil and blend states. Each part is sent only when it differs from what OpenGL has."""
+"""The rasteriser, depth-stencil and blend states. Only the calls in which one differs from the last are made."""
 
-from engine.d3d.descriptors import (
-    BlendDesc,
-    Color,
-    DepthStencilDesc,
-    RasterizerDesc,
-    Rect,
-    RenderTargetBlendDesc,
-    Viewport,
-)
+from collections.abc import Callable, Hashable, Iterator
+from typing import Any
+
+from engine.d3d.descriptors import BlendDesc, Color, DepthStencilDesc, RasterizerDesc, Rect, Viewport
 from engine.d3d.enums import Cull, Fill
 from engine.d3d.gl import constants as c
 from engine.d3d.gl.api import Api
-from engine.d3d.pipeline import TARGET_SLOTS
+from engine.d3d.pipeline import DEFAULT_BLEND, DEFAULT_DEPTH_STENCIL, TARGET_SLOTS
 
-_NO_BLEND = RenderTargetBlendDesc()
+_Call = tuple[str, tuple[object, ...]]
+_STATES_KEPT = 256  # a blend factor may be new in every frame
+_OPEN_BLEND = ((1.0, 1.0, 1.0, 1.0), 0xFFFF_FFFF, frozenset([0]))
+
+
+class _Part:
+    """One kind of state. `spell` gives the calls that set it up, which must work in any order."""
+
+    def __init__(self, gl: Api, spell: Callable[..., Iterator[_Call]]) -> None:
+        self._gl = gl
+        self._spell = spell
+        self._known: dict[Hashable, tuple[frozenset[_Call], object]] = {}
+        self._sent: frozenset[_Call] = frozenset()
+
+    def set(self, desc: object, *settings: Hashable) -> None:
+        key = id(desc), settings  # a descriptor is slow to hash, so it is kept alive instead
+        if key not in self._known:
+            if len(self._known) == _STATES_KEPT:
+                self._known.clear()
+            self._known[key] = frozenset(self._spell(desc, *settings)), desc
+        calls = self._known[key][0]
+        if calls is not self._sent:
+            for name, arguments in calls - self._sent:
+                getattr(self._gl, name)(*arguments)
+            self._sent = calls
 
 
 class FixedState:
     def __init__(self, gl: Api) -> None:
         self._gl = gl
-        self._rasterizer: object = None
-        self._depth_stencil: object = None
-        self._blend: object = None
+        self.set_rasterizer = _Part(gl, self._rasterizer_calls).set
+        self.set_depth_stencil = _Part(gl, self._depth_stencil_calls).set
+        self.set_blend = _Part(gl, self._blend_calls).set
         self._viewport: object = None
-        self._scissor: object = None
+        self._scissor: Rect | None = None
         self._clip_distances = 0
-        self._unmasked = False
-        self._clamps_bias = gl.has(460, "ARB_polygon_offset_clamp")
 
         gl.Disable(c.DITHER)
         gl.Enable(c.FRAMEBUFFER_SRGB)
@@ -35,93 +52,82 @@ class FixedState:
         gl.ProvokingVertex(c.FIRST_VERTEX_CONVENTION)
 
     def unmask(self) -> None:
-        """Let a clear or a blit reach every pixel and channel, as Direct3D's do."""
-        if not self._unmasked:
-            gl = self._gl
-            gl.Disable(c.SCISSOR_TEST)
-            gl.ColorMask(True, True, True, True)
-            gl.DepthMask(True)
-            gl.StencilMask(0xFF)
-            self._scissor = self._blend = self._depth_stencil = None
-            self._unmasked = True
+        """Let a clear or a blit reach every pixel and channel of its one target, as Direct3D's do."""
+        self.set_scissor(None)
+        self.set_depth_stencil(DEFAULT_DEPTH_STENCIL, 0)
+        self.set_blend(DEFAULT_BLEND, *_OPEN_BLEND)
 
-    def set_viewport(self, viewport: Viewport, scissor: Rect | None) -> None:
-        gl = self._gl
+    def set_viewport(self, viewport: Viewport) -> None:
         if viewport != self._viewport:
             self._viewport = viewport
-            gl.Viewport(*map(round, viewport[:4]))
-            gl.DepthRange(viewport.min_depth, viewport.max_depth)
+            self._gl.Viewport(*map(round, viewport[:4]))
+            self._gl.DepthRange(viewport.min_depth, viewport.max_depth)
+
+    def set_scissor(self, scissor: Rect | None) -> None:
         if scissor != self._scissor:
-            self._scissor, self._unmasked = scissor, False
-            gl.switch(c.SCISSOR_TEST, scissor)
+            self._scissor = scissor
+            self._gl.switch(c.SCISSOR_TEST, scissor)
             if scissor:
                 left, top, right, bottom = scissor
-                gl.Scissor(left, top, max(right - left, 0), max(bottom - top, 0))
+                self._gl.Scissor(left, top, max(right - left, 0), max(bottom - top, 0))
 
     def set_clip_distances(self, count: int) -> None:
-        for index in range(min(count, self._clip_distances), max(count, self._clip_distances)):
-            self._gl.switch(c.CLIP_DISTANCE0 + index, index < count)
-        self._clip_distances = count
+        if count != self._clip_distances:
+            for index in range(min(count, self._clip_distances), max(count, self._clip_distances)):
+                self._gl.switch(c.CLIP_DISTANCE0 + index, index < count)
+            self._clip_distances = count
 
-    def set_rasterizer(self, desc: RasterizerDesc) -> None:
-        if desc is self._rasterizer:
-            return
-        self._rasterizer, gl = desc, self._gl
-        gl.PolygonMode(c.FRONT_AND_BACK, c.FILL if desc.fill_mode is Fill.SOLID else c.LINE)
-        gl.switch(c.CULL_FACE, desc.cull_mode is not Cull.NONE)
-        gl.CullFace(c.FRONT if desc.cull_mode is Cull.FRONT else c.BACK)
-        gl.FrontFace(c.CW if desc.front_counter_clockwise else c.CCW)  # vertex shaders negate y, which mirrors
-        gl.switch(c.DEPTH_CLAMP, not desc.depth_clip_enable)
+    def _rasterizer_calls(self, desc: RasterizerDesc) -> Iterator[_Call]:
+        yield _call("PolygonMode", c.FRONT_AND_BACK, c.FILL if desc.fill_mode is Fill.SOLID else c.LINE)
+        yield _switch(c.CULL_FACE, desc.cull_mode is not Cull.NONE)
+        yield _call("CullFace", c.FRONT if desc.cull_mode is Cull.FRONT else c.BACK)
+        yield _call("FrontFace", c.CW if desc.front_counter_clockwise else c.CCW)  # vertex shaders mirror y
+        yield _switch(c.DEPTH_CLAMP, not desc.depth_clip_enable)
         biased = desc.depth_bias or desc.slope_scaled_depth_bias
-        gl.switch(c.POLYGON_OFFSET_FILL, biased)
-        gl.switch(c.POLYGON_OFFSET_LINE, biased)
-        if biased and self._clamps_bias:
-            gl.PolygonOffsetClamp(desc.slope_scaled_depth_bias, desc.depth_bias, desc.depth_bias_clamp)
+        yield _switch(c.POLYGON_OFFSET_FILL, biased)
+        yield _switch(c.POLYGON_OFFSET_LINE, biased)
+        if biased and self._gl.has(460, "ARB_polygon_offset_clamp"):
+            yield _call("PolygonOffsetClamp", desc.slope_scaled_depth_bias, desc.depth_bias, desc.depth_bias_clamp)
         elif biased:
-            gl.PolygonOffset(desc.slope_scaled_depth_bias, desc.depth_bias)
+            yield _call("PolygonOffset", desc.slope_scaled_depth_bias, desc.depth_bias)
 
-    def set_depth_stencil(self, desc: DepthStencilDesc, reference: int) -> None:
-        if (desc, reference) == self._depth_stencil:
-            return
-        self._depth_stencil, self._unmasked, gl = (desc, reference), False, self._gl
-        gl.switch(c.DEPTH_TEST, desc.depth_enable)
-        gl.DepthMask(desc.depth_write)
-        gl.DepthFunc(c.COMPARISONS[desc.depth_func])
-        gl.switch(c.STENCIL_TEST, desc.stencil_enable)
+    def _depth_stencil_calls(self, desc: DepthStencilDesc, reference: int) -> Iterator[_Call]:
+        yield _switch(c.DEPTH_TEST, desc.depth_enable)
+        yield _call("DepthMask", desc.depth_write)
+        yield _call("DepthFunc", c.COMPARISONS[desc.depth_func])
+        yield _switch(c.STENCIL_TEST, desc.stencil_enable)
+        yield _call("StencilMask", desc.stencil_write_mask)
         if desc.stencil_enable:
-            gl.StencilMask(desc.stencil_write_mask)
             for side, face in ((c.FRONT, desc.front_face), (c.BACK, desc.back_face)):
+                test = c.COMPARISONS[face.stencil_func], reference, desc.stencil_read_mask
                 operations = face.stencil_fail_op, face.stencil_depth_fail_op, face.stencil_pass_op
-                gl.StencilFuncSeparate(side, c.COMPARISONS[face.stencil_func], reference, desc.stencil_read_mask)
-                gl.StencilOpSeparate(side, *(c.STENCIL_OPS[operation] for operation in operations))
+                yield _call("StencilFuncSeparate", side, *test)
+                yield _call("StencilOpSeparate", side, *(c.STENCIL_OPS[operation] for operation in operations))
 
-    def set_blend(self, desc: BlendDesc, factor: Color, sample_mask: int, written: frozenset[int]) -> None:
+    def _blend_calls(
+        self, desc: BlendDesc, factor: Color, sample_mask: int, written: frozenset[int]
+    ) -> Iterator[_Call]:
         """`written` holds the slots that the pixel shader writes. OpenGL would fill the others with rubbish."""
-        if (desc, factor, sample_mask, written) == self._blend:
-            return
-        self._blend, self._unmasked, gl = (desc, factor, sample_mask, written), False, self._gl
-        gl.BlendColor(*factor)
-        gl.switch(c.SAMPLE_ALPHA_TO_COVERAGE, desc.alpha_to_coverage_enable)
-        gl.switch(c.SAMPLE_MASK, sample_mask != 0xFFFF_FFFF)
-        gl.SampleMaski(0, sample_mask)
-        gl.ColorMask(False, False, False, False)
-        gl.Disable(c.BLEND)
+        yield _call("BlendColor", *factor)
+        yield _switch(c.SAMPLE_ALPHA_TO_COVERAGE, desc.alpha_to_coverage_enable)
+        yield _switch(c.SAMPLE_MASK, sample_mask != 0xFFFF_FFFF)
+        yield _call("SampleMaski", 0, sample_mask)
         given = desc.render_target
-        targets = given * TARGET_SLOTS if len(given) == 1 else given + (_NO_BLEND,) * TARGET_SLOTS
-        for slot in written:
-            self._set_target(slot, targets[slot])
+        targets = given * TARGET_SLOTS if len(given) == 1 else given + DEFAULT_BLEND.render_target * TARGET_SLOTS
+        for slot, target in enumerate(targets[:TARGET_SLOTS]):
+            mask = target.render_target_write_mask.value if slot in written else 0
+            blends = target.blend_enable and slot in written
+            yield _call("ColorMaski", slot, mask & 1, mask >> 1 & 1, mask >> 2 & 1, mask >> 3 & 1)
+            yield _call("Enablei" if blends else "Disablei", c.BLEND, slot)
+            if blends:
+                suffix, where = ("i", [slot]) if self._gl.has(400) else ("", [])
+                yield _call(f"BlendFuncSeparate{suffix}", *where, *(c.BLENDS[each] for each in target.formula[:4]))
+                yield _call(f"BlendEquationSeparate{suffix}", *where, *(c.BLEND_OPS[op] for op in target.formula[4:]))
 
-    def _set_target(self, slot: int, target: RenderTargetBlendDesc) -> None:
-        gl, mask = self._gl, target.render_target_write_mask.value
-        gl.ColorMaski(slot, mask & 1, mask >> 1 & 1, mask >> 2 & 1, mask >> 3 & 1)
-        if not target.blend_enable:
-            return
-        gl.Enablei(c.BLEND, slot)
-        factors = [c.BLENDS[factor] for factor in target.formula[:4]]
-        operations = [c.BLEND_OPS[operation] for operation in target.formula[4:]]
-        if gl.has(400):
-            gl.BlendFuncSeparatei(slot, *factors)
-            gl.BlendEquationSeparatei(slot, *operations)
-        else:
-            gl.BlendFuncSeparate(*factors)
-            gl.BlendEquationSeparate(*operations)
+
+def _call(name: str, *arguments: Any) -> _Call:
+    return name, arguments
+
+
+def _switch(capability: int, on: object) -> _Call:
+    return _call("Enable" if on else "Disable", capability)

@@ -14,6 +14,8 @@ from engine.d3d.gl.cache import DependentCache
 from engine.d3d.gl.fixed_state import FixedState
 from engine.d3d.gl.textures import GlTexture
 
+_FourFloats = ctypes.c_float * 4
+
 
 class Attachment(NamedTuple):
     texture: GlTexture
@@ -43,13 +45,12 @@ class Framebuffers:
 
     def clear_color(self, target: Attachment, color: Color) -> None:
         gl = self._begin_clear(target)
-        clear, dtype = {
-            "float": (gl.ClearBufferfv, np.float32),
-            "int": (gl.ClearBufferiv, np.int32),
-            "uint": (gl.ClearBufferuiv, np.uint32),
-        }[target.texture.shape.format.scalar]
-        value = np.array(color).astype(dtype)
-        clear(c.COLOR, 0, value.ctypes.data)
+        scalar = target.texture.shape.format.scalar
+        if scalar == "float":
+            gl.ClearBufferfv(c.COLOR, 0, _FourFloats(*color))
+        else:
+            clear, dtype = (gl.ClearBufferiv, np.int32) if scalar == "int" else (gl.ClearBufferuiv, np.uint32)
+            clear(c.COLOR, 0, np.array(color).astype(dtype).tobytes())
 
     def clear_depth_stencil(self, target: Attachment, depth: float | None, stencil: int | None) -> None:
         gl = self._begin_clear(target)

@@ -5,6 +5,7 @@ import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import cache
+from typing import NamedTuple
 
 from engine import shader
 from engine.d3d.gl import constants as c
@@ -13,7 +14,7 @@ from engine.d3d.objects import Shader, reflect
 from engine.d3d.pipeline import CONSTANT_SLOTS
 from engine.shader.effect import Stage
 from engine.shader.errors import Position, ShaderError
-from engine.shader.glsl.translation import TextureUnit, Translation
+from engine.shader.glsl.translation import Translation
 from engine.shader.reflection import Texture
 
 # Mesa writes "0:12(5): error: ...", NVIDIA "0(12) : error C1234: ...", and the others "ERROR: 0:12: ...".
@@ -42,6 +43,17 @@ class Translator:
         return done
 
 
+class Unit(NamedTuple):
+    """A texture unit, and the slots that feed it."""
+
+    number: int
+    stage: Stage
+    texture_slot: int
+    sampler_slot: int | None
+    compares: bool
+    declared: Texture
+
+
 class Program:
     """Shaders that are linked together, and where each of their slots is bound in OpenGL."""
 
@@ -54,7 +66,7 @@ class Program:
         self.is_linked = False
 
         self.constant_buffers: list[tuple[Stage, int, int]] = []  # stage, slot, binding
-        self.textures: list[tuple[Stage, TextureUnit, Texture]] = []  # a unit's number is its place here
+        self.textures: list[Unit] = []
         stages = self._translations.items()
         self.storage = [(stage, block) for stage, each in stages for block in each.storage_blocks]
         self.images = [(stage, image) for stage, each in stages for image in each.images]
@@ -118,8 +130,9 @@ class Program:
         for unit in translation.texture_units:
             location = self._gl.GetUniformLocation(self.name, unit.uniform.encode())
             if location >= 0:
-                self._gl.Uniform1i(location, len(self.textures))
-                self.textures.append((stage, unit, by_slot[unit.texture_slot]))
+                number, slot = len(self.textures), unit.texture_slot
+                self._gl.Uniform1i(location, number)
+                self.textures.append(Unit(number, stage, slot, unit.sampler_slot, unit.compares, by_slot[slot]))
 
 
 def explain(log: str, translation: Translation, what: str) -> ShaderError:

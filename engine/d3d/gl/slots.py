@@ -7,6 +7,7 @@ from engine.d3d.enums import Comparison, Dimension, Filter
 from engine.d3d.formats import Format
 from engine.d3d.gl import constants as c
 from engine.d3d.gl.api import Api
+from engine.d3d.gl.buffers import ConstantRing
 from engine.d3d.gl.framebuffers import Framebuffers
 from engine.d3d.gl.programs import Program
 from engine.d3d.gl.textures import GlTexture, Shape, has_views
@@ -89,47 +90,51 @@ class GlView:
 class Slots:
     """Remembers what OpenGL has bound, by object rather than by name, since names are used again."""
 
-    def __init__(self, gl: Api, framebuffers: Framebuffers) -> None:
+    def __init__(self, gl: Api, framebuffers: Framebuffers, ring: ConstantRing) -> None:
         self._gl = gl
         self._framebuffers = framebuffers
-        self._blocks: dict[int, object] = {}
-        self._units: dict[int, tuple[GlTexture, GlSampler | None, bool]] = {}
+        self._ring = ring
+        units = gl.integer(c.MAX_COMBINED_TEXTURE_IMAGE_UNITS)
+        self._textures: list[GlTexture | None] = [None] * units
+        self._samplers: list[tuple[GlSampler | None, bool]] = [(None, False)] * units
         self._blanks: dict[Shape, GlTexture] = {}
         self._default_sampler = GlSampler(gl, SamplerDesc())
-        self._editing_unit = c.TEXTURE0 + gl.integer(c.MAX_COMBINED_TEXTURE_IMAGE_UNITS) - 1
+        self._editing_unit = c.TEXTURE0 + units - 1
         gl.ActiveTexture(self._editing_unit)
 
     def bind_constants(self, program: Program, pipeline: Pipeline) -> None:
+        ring = self._ring
         for stage, slot, binding in program.constant_buffers:
             buffer = getattr(pipeline, stage).constant_buffers[slot]
             handle = buffer and buffer.handle
-            if self._blocks.get(binding) is not handle:
-                self._blocks[binding] = handle
-                self._gl.BindBufferBase(c.UNIFORM_BUFFER, binding, handle.glo if handle else 0)
+            if ring.bound[binding] is not handle:
+                ring.bind(binding, handle)
 
     def bind_resources(self, program: Program, pipeline: Pipeline) -> bool:
         """Return whether that took a copy, which disturbs the framebuffer and the masks."""
         gl, copied = self._gl, False
-        for number, (stage_name, unit, declared) in enumerate(program.textures):
+        for number, stage_name, texture_slot, sampler_slot, compares, declared in program.textures:
             stage: Stage = getattr(pipeline, stage_name)
-            view = stage.resources[unit.texture_slot]
+            view = stage.resources[texture_slot]
             if view is None or view.handle is None:
-                texture = self._blank(declared, unit.compares)
+                texture = self._blank(declared, compares)
             else:
                 texture = view.handle.texture
                 if view.handle.is_copy:
                     view.handle.refresh(self._framebuffers)
                     copied = True
-            sampler = None
-            if unit.sampler_slot is not None:
-                state = stage.samplers[unit.sampler_slot]
-                sampler = state.handle if state else self._default_sampler
-            if self._units.get(number) != (texture, sampler, unit.compares):
-                self._units[number] = texture, sampler, unit.compares
+            if self._textures[number] is not texture:
+                self._textures[number] = texture
                 gl.ActiveTexture(c.TEXTURE0 + number)
                 gl.BindTexture(texture.target, texture.name)
-                gl.BindSampler(number, sampler.name(unit.compares) if sampler else 0)
                 gl.ActiveTexture(self._editing_unit)
+            sampler = None
+            if sampler_slot is not None:
+                state = stage.samplers[sampler_slot]
+                sampler = state.handle if state else self._default_sampler
+            if self._samplers[number] != (sampler, compares):
+                self._samplers[number] = sampler, compares
+                gl.BindSampler(number, sampler.name(compares) if sampler else 0)
         if program.storage or program.images:
             self._bind_storage(program, pipeline)
         return copied
@@ -143,7 +148,7 @@ class Slots:
         for stage_name, block in program.storage:
             stage: Stage = getattr(pipeline, stage_name)
             view = (stage.unordered if block.writable else stage.resources)[block.slot]
-            name = view.resource.handle.glo if view and view.dimension is Dimension.BUFFER else 0
+            name = view.resource.handle.name if view and view.dimension is Dimension.BUFFER else 0
             self._gl.BindBufferBase(c.SHADER_STORAGE_BUFFER, block.binding, name)
         for stage_name, image in program.images:
             view = getattr(pipeline, stage_name).unordered[image.slot]

@@ -8,8 +8,8 @@ from engine.d3d.formats import Format
 from engine.d3d.gl import constants as c
 from engine.d3d.gl.api import Api
 from engine.d3d.gl.cache import DependentCache
-from engine.d3d.objects import Attribute, Buffer, Feed, Shader
-from engine.d3d.pipeline import STRIPS, IndexStream, Pipeline
+from engine.d3d.objects import Attribute, Feed, Shader
+from engine.d3d.pipeline import STRIPS, IndexStream, Pipeline, VertexStream
 
 _NEVER = 0x7FFF_FFFF  # as a divisor, it stands in for a stride of 0, which OpenGL would take as "packed"
 
@@ -30,7 +30,7 @@ class _Stream:
         start += stride * int(first_instance if self._step_rate else first_vertex)
         if start == self._start and stride == self._stride:
             return
-        self._gl.BindBuffer(c.ARRAY_BUFFER, buffer.handle.glo)
+        self._gl.BindBuffer(c.ARRAY_BUFFER, buffer.handle.name)
         for location, pointer, offset in self._pointers:
             pointer(stride, c_void_p(start + offset))
             if stride != self._stride:
@@ -55,9 +55,11 @@ class VertexArray:
         self._gl = gl
         self.name = gl.new("VertexArrays")
         gl.BindVertexArray(self.name)
-        gl.BindBuffer(c.ELEMENT_ARRAY_BUFFER, index.buffer.handle.glo if index else 0)
+        gl.BindBuffer(c.ELEMENT_ARRAY_BUFFER, index.buffer.handle.name if index else 0)
         located = list(zip([each.location for each in shader.inputs], feed.attributes, strict=True))
         self.streams = [_Stream(gl, slot, [each for each in located if each[1].slot == slot]) for slot in feed.slots]
+        self.pointed: object = None
+        """The streams, first vertex and first instance that its attributes point at."""
 
     def release(self) -> None:
         self._gl.delete("VertexArrays", self.name)
@@ -68,23 +70,37 @@ class VertexArrays:
         self._gl = gl
         self._cache: DependentCache[object, VertexArray] = DependentCache(VertexArray.release)
         self._restart_index = 0
+        self._has_base_instance = gl.has(420, "ARB_base_instance")
         self.forget = self._cache.forget
+        self.takes_base_instance = False
+        """Whether the bound array starts at instance 0, and leaves it to each draw to name its first."""
         gl.Disable(c.PRIMITIVE_RESTART)
 
     def bind(self, pipeline: Pipeline, index: IndexStream | None, first_vertex: int, first_instance: int) -> None:
-        shader = pipeline.vs.shader
+        shader, layout = pipeline.vs.shader, pipeline.input_layout
         assert shader is not None
-        layout = pipeline.input_layout if shader.inputs else None
-        feed = pipeline.feed
-        streams = [pipeline.vertex_streams[slot] for slot in feed.slots]
-        buffers: list[Buffer | None] = [stream and stream.buffer for stream in (*streams, index)]
-        key = shader, layout, *buffers
+        feed = shader.feeds[layout]
+        streams: list[VertexStream] = []
+        sources: list[object] = [shader, layout, index and index.buffer]
+        self.takes_base_instance = self._has_base_instance
+        for slot in feed.slots:
+            stream = pipeline.vertex_streams[slot]
+            assert stream is not None
+            streams.append(stream)
+            sources.append(stream.buffer)
+            if stream.stride == 0:  # its divisor would make it follow a base instance
+                self.takes_base_instance = False
+
+        key = tuple(sources)
         array = self._cache.get(key)
         if array is None:
             array = self._cache.add(key, VertexArray(self._gl, shader, feed, index), filter(None, key))
         self._gl.BindVertexArray(array.name)
-        for stream in array.streams:
-            stream.point(pipeline, first_vertex, first_instance)
+        first_instance = 0 if self.takes_base_instance else first_instance
+        if array.pointed != (streams, first_vertex, first_instance):
+            array.pointed = streams, first_vertex, first_instance
+            for each in array.streams:
+                each.point(pipeline, first_vertex, first_instance)
 
         restart = (1 << 8 * index.format.size) - 1 if index and pipeline.topology in STRIPS else 0
         if restart != self._restart_index:

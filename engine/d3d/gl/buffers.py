@@ -1,0 +1,109 @@
+"""Buffers, and the ring in which changing constants live."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from engine.d3d.descriptors import BufferDesc
+from engine.d3d.driver import Bytes
+from engine.d3d.enums import Bind, Usage
+from engine.d3d.gl import constants as c
+from engine.d3d.gl.api import Api
+from engine.d3d.pipeline import CONSTANT_SLOTS
+
+_ALIGNMENT = 256  # of a bound range. NVIDIA needs all of it, and Mesa forgives less
+_RING_BYTES = 1 << 20
+_LARGEST_IN_RING = 1 << 14  # so that all that can be bound at once fills less than half of it
+
+
+class GlBuffer:
+    """A buffer with memory of its own."""
+
+    def __init__(self, context: Any, desc: BufferDesc) -> None:
+        self.buffer = context.buffer(np.zeros(desc.byte_width, np.uint8), dynamic=desc.usage is not Usage.IMMUTABLE)
+        self.name: int = self.buffer.glo
+        self.write = self.buffer.mglo.write
+        self.discard = self.buffer.orphan
+        self.release = self.buffer.release
+
+    def read(self, offset: int, size: int) -> NDArray[np.uint8]:
+        data = np.empty(size, np.uint8)
+        if size:
+            self.buffer.read_into(data, size, offset)
+        return data
+
+
+class RingConstants:
+    """A constant buffer that takes a new place in the ring at each write, so that no write waits for a draw."""
+
+    def __init__(self, ring: ConstantRing, size: int) -> None:
+        self.data = memoryview(bytearray(size))
+        self.span = size + -size % _ALIGNMENT
+        self.lap, self.start = -1, 0
+        """Where its bytes were last put. They are gone if that was in an earlier lap of the ring."""
+        self.bindings: list[int] = []
+        self._ring = ring
+
+    def write(self, data: Bytes, offset: int) -> None:
+        self.data[offset : offset + len(data)] = data
+        ring, span = self._ring, self.span
+        if ring.head + span > _RING_BYTES:
+            ring.begin_lap()
+        self.lap = ring.lap
+        self.start = start = ring.head
+        ring.head = start + span
+        ring.memory.write(self.data, start)
+        for binding in self.bindings:
+            ring.memory.bind_to_uniform_block(binding, start, span)
+
+    def read(self, offset: int, size: int) -> NDArray[np.uint8]:
+        return np.array(self.data[offset : offset + size])
+
+    def discard(self) -> None:
+        """The next write waits for nothing anyway."""
+
+    def release(self) -> None:
+        """The ring takes its place back at the end of the lap."""
+
+
+class ConstantRing:
+    """One buffer that is filled from front to back, and what is bound to each of OpenGL's uniform blocks."""
+
+    def __init__(self, context: Any, gl: Api) -> None:
+        self._gl = gl
+        self._buffer = context.buffer(reserve=_RING_BYTES, dynamic=True)
+        self.memory = self._buffer.mglo
+        self.lap = self.head = 0
+        self.bound: list[GlBuffer | RingConstants | None] = [None] * (2 * CONSTANT_SLOTS)
+
+    @staticmethod
+    def takes(desc: BufferDesc) -> bool:
+        is_changing = desc.bind_flags is Bind.CONSTANT_BUFFER and desc.usage is not Usage.IMMUTABLE
+        return is_changing and desc.byte_width <= _LARGEST_IN_RING
+
+    def bind(self, binding: int, buffer: GlBuffer | RingConstants | None) -> None:
+        old, self.bound[binding] = self.bound[binding], buffer
+        if isinstance(old, RingConstants):
+            old.bindings.remove(binding)
+        if not isinstance(buffer, RingConstants):
+            self._gl.BindBufferBase(c.UNIFORM_BUFFER, binding, buffer.name if buffer else 0)
+            return
+        buffer.bindings.append(binding)
+        if buffer.lap < self.lap:
+            buffer.write(b"", 0)
+        else:
+            self.memory.bind_to_uniform_block(binding, buffer.start, buffer.span)
+
+    def begin_lap(self) -> None:
+        """Take fresh memory, which leaves the old to the draws that still read it, and move over what is bound."""
+        self._buffer.orphan()
+        self.lap, self.head = self.lap + 1, 0
+        for buffer in self.bound:
+            if isinstance(buffer, RingConstants) and buffer.lap < self.lap:
+                buffer.write(b"", 0)
+
+    def release(self) -> None:
+        self._buffer.release()
