@@ -50,6 +50,12 @@ class Array:
     def __setitem__(self, index: Index, value: Operand) -> None:
         self._place(index).store(value)
 
+    def row(self, index: Operand, width: int) -> Pointer:
+        """The first `width` elements of a row of a 2D array, as one vector. They must lie side by side."""
+        with when((self.shape[1] < width) | (self._strides[1] != self.element.size)):
+            leave(I64(_OUT_OF_RANGE))
+        return self._place((index, 0)).view(self.element[width])
+
     def _place(self, index: Index) -> Pointer:
         place = self._data
         for part, size, stride in zip(

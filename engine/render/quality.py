@@ -85,9 +85,9 @@ HIGH = Preset(
 PRESETS = {preset.name: preset for preset in (LOW, MEDIUM, HIGH)}
 
 
-def choose_preset(quality: str, *, is_software: bool) -> Preset:
+def choose_preset(quality: str, *, has_gpu: bool) -> Preset:
     if quality == "auto":
-        return LOW if is_software else HIGH
+        return HIGH if has_gpu else LOW
     if quality not in PRESETS:
         raise EngineError(f"there is no quality {quality!r}; {suggest(quality, ['auto', *PRESETS])}")
     return PRESETS[quality]

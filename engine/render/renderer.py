@@ -53,12 +53,13 @@ class Renderer(Owner):
 
     @property
     def quality(self) -> str:
-        """The preset: "low", "medium" or "high". Setting "auto" picks low on a software rasteriser, and else high."""
+        """The preset: "low", "medium" or "high". Setting "auto" picks high on a GPU, and else low."""
         return self._preset.name
 
     @quality.setter
     def quality(self, quality: str) -> None:
-        self._preset = choose_preset(quality, is_software=self.device.is_software)
+        has_gpu = self.device.driver == "gl" and not self.device.is_software
+        self._preset = choose_preset(quality, has_gpu=has_gpu)
 
     def render(self, draw: DrawList) -> None:
         context, back_buffer = self.device.context, self._swap_chain.back_buffer

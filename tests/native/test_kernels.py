@@ -32,3 +32,16 @@ def test_an_index_out_of_range_raises(column):
 def test_a_list_is_refused():
     with pytest.raises(TypeError, match="not list"):
         clip_column([[1, 2]], 0, 1.0, True)
+
+
+def test_a_row_is_one_vector_if_its_elements_are_neighbours():
+    @kernel
+    def double(table, index):
+        table.row(index, 3).store(table.row(index, 3).load() * 2)
+
+    table = np.ones((2, 4), np.float32)
+    double(table, 1)
+    assert table.tolist() == [[1, 1, 1, 1], [2, 2, 2, 1]]
+    for wrong, index in ((table, 2), (table[:, :2], 0), (table[:, ::-1], 0)):
+        with pytest.raises(IndexError):
+            double(wrong, index)

@@ -5,11 +5,12 @@ import pytest
 
 from engine.base.errors import EngineError
 from engine.content.model import TextureUse
+from engine.d3d import Device
 from engine.render.landscape import Terrain, TerrainLayer
 from engine.render.material import Material
 from engine.render.passes.daylight import daylight
 from engine.render.view import View
-from tests.render.studio import BLACK, BLUE, RED, WHITE, at, decode, encode, floats, lying, model, picture, quad
+from tests.render.studio import BLACK, BLUE, RED, WHITE, Studio, at, decode, encode, floats, lying, model, picture, quad
 
 PRESETS = ["low", "medium", "high"]
 UP = floats(*[(0, 1, 0)] * 4)
@@ -260,3 +261,11 @@ def test_unknown_choices_are_named(studio):
         Material(lighting="tone")
     studio.renderer.quality = "auto"
     assert studio.renderer.quality == ("low" if studio.device.is_software else "high")
+
+
+def test_auto_is_low_where_nothing_is_drawn(tmp_path):
+    with Device("null") as device:
+        studio = Studio(device, tmp_path)
+        studio.renderer.quality = "auto"
+        assert studio.renderer.quality == "low"
+        studio.release()
