@@ -44,6 +44,7 @@ class Session:
         from engine.runtime.owner import cResourceMgr
 
         settings |= {"headless": self.headless, "driver": self.driver, "size": self.size, "quality": self.quality}
+        settings.setdefault("placeholders", False)  # a tool that shows one file should say that it is broken
         owner = cResourceMgr.instance(**settings)
         facts: dict[str, Any] = {}
         try:

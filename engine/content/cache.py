@@ -2,41 +2,44 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
 from typing import Any, TypeVar
 
-from engine.base.errors import EngineError
+from engine.base.errors import ContentError, EngineError, log
 from engine.base.lifetime import Scope
 from engine.content.assets import Asset, AssetKey, Claim
 from engine.content.search_path import Reader, SearchPath, Source, is_file
 
 T = TypeVar("T")
+_Warn = Callable[[Path, ContentError], None]
 
 
 class _Entry(AssetKey[T]):
     """One file, as one reader understands it."""
 
-    def __init__(self, name: str | Path, reader: Reader[T], search: SearchPath) -> None:
+    def __init__(self, name: str | Path, reader: Reader[T], search: SearchPath, warn: _Warn | None) -> None:
         super().__init__(str(name))
         self.address = name, reader
         self.claims: dict[Scope, Claim] = {}
         self.loading: Future[T] | None = None
+        self.failed = False  # whether its load in the background has raised from a step
         self.watched: frozenset[Path] = frozenset()  # each file whose change, or arrival, would alter the value
-        self._search = search
+        self.other_names: Sequence[str] = ()  # by which the file may yet arrive
+        self.placeholder: Callable[[], T] | None = None
+        self._search, self._warn = search, warn
+        self._is_patched = False  # whether the value is, or holds, a placeholder
 
     def read(self) -> T:
-        name, reader = self.address
-        places = [name] if isinstance(name, Path) else self._search.candidates(name)
-        self.watched = self.watched.union(places)
-        source = Source(name) if isinstance(name, Path) else Source(self._search.find(name), self._search)
         try:
-            value = reader(source)
-            self.files = frozenset(filter(is_file, source.files))
-        finally:
-            self.watched = self.files.union(places, source.files)
-        return value
+            return self._read(forgiving=self._warn is not None)
+        except ContentError as error:
+            if self._warn is None or self.placeholder is None:
+                raise
+            self._warn(self._places()[0], error)
+            self._is_patched = True
+            return self.placeholder()
 
     def wait(self) -> None:
         loading, self.loading = self.loading, None
@@ -44,17 +47,48 @@ class _Entry(AssetKey[T]):
         self.set(self.read() if loading is None or loading.cancel() else loading.result())
 
     def read_again(self) -> None:
+        """A good value is never given up for a placeholder, so a file that is half saved does not flash magenta."""
         loading, self.loading = self.loading, None
         if loading is not None and not loading.cancel():
             loading.exception()  # let it end; it may have seen the file as it was before
-        self.set(self.read())
+        self.set(self._read(forgiving=self._is_patched) if self.version else self.read())
+
+    def _places(self) -> list[Path]:
+        name = self.address[0]
+        if isinstance(name, Path):
+            return [name]
+        return [place for each in (name, *self.other_names) for place in self._search.candidates(each)] or [Path(name)]
+
+    def _read(self, *, forgiving: bool) -> T:
+        (name, reader), places = self.address, self._places()
+        self.watched = self.watched.union(places)
+        if isinstance(name, Path):
+            source = Source(name)
+        else:
+            source = Source(next(filter(is_file, places), None) or self._search.find(name), self._search)
+        source.faults = {} if forgiving else None
+        try:
+            value = reader(source)
+            self.files = frozenset(filter(is_file, source.files))
+        finally:
+            self.watched = self.files.union(places, source.files)
+        self._is_patched = bool(source.faults)
+        if self._warn and source.faults:
+            for file, error in source.faults.items():
+                self._warn(file, error)
+        return value
 
 
 class AssetCache:
-    """Reads a file once however many hold it, and forgets it when the last one lets go."""
+    """Reads a file once however many hold it, and forgets it when the last one lets go.
 
-    def __init__(self, search: SearchPath) -> None:
+    With `placeholders`, a file for which the caller or the reader has a stand-in is no error, but one warning.
+    """
+
+    def __init__(self, search: SearchPath, *, placeholders: bool = False) -> None:
         self._search = search
+        self._placeholders = placeholders
+        self._warned_of: set[Path] = set()
         self._entries: dict[tuple[str | Path, Reader[Any]], _Entry[Any]] = {}
         self._batch: list[_Entry[Any]] = []  # the background loads since there last were none
         self._worker: ThreadPoolExecutor | None = None
@@ -75,12 +109,26 @@ class AssetCache:
     def progress(self) -> float:
         return 1 - self.pending / len(self._batch) if self._batch else 1.0
 
-    def acquire(self, name: str | Path, reader: Reader[T], owner: Scope, *, background: bool = False) -> Asset[T]:
+    def has_failed(self, owner: Scope) -> bool:
+        """Whether `collect` has raised for something that `owner` waits for."""
+        return any(entry.failed and owner in entry.claims for entry in self._entries.values())
+
+    def acquire(
+        self,
+        name: str | Path,
+        reader: Reader[T],
+        owner: Scope,
+        *,
+        background: bool = False,
+        placeholder: Callable[[], T] | None = None,
+        other_names: Sequence[str] = (),
+    ) -> Asset[T]:
         """A string names an asset on the search path. A `Path` names a loose file, anywhere."""
         name = name.absolute() if isinstance(name, Path) else self._search.normalize(name)
         if (name, reader) not in self._entries:
-            self._entries[name, reader] = _Entry(name, reader, self._search)
+            self._entries[name, reader] = _Entry(name, reader, self._search, self._warn if self._placeholders else None)
         entry = self._entries[name, reader]
+        entry.placeholder, entry.other_names, entry.failed = placeholder, other_names, False
         if owner not in entry.claims:
             entry.claims[owner] = Claim(owner.adopt(lambda: self._release(entry, owner)))
         asset = Asset(entry, entry.claims[owner])
@@ -100,7 +148,11 @@ class AssetCache:
         """Publish the background loads that have finished, or with `wait` all of them. A failed one raises here."""
         for entry in self._batch:
             if entry.loading is not None and (wait or entry.loading.done()):
-                entry.wait()
+                try:
+                    entry.wait()
+                except BaseException:
+                    entry.failed = True
+                    raise
         if not self.pending:
             self._batch.clear()
 
@@ -129,6 +181,12 @@ class AssetCache:
         if self._worker is not None:
             self._worker.shutdown()
             self._worker = None
+
+    def _warn(self, file: Path, error: ContentError) -> None:
+        """Once for each file, however many assets and scenes use it."""
+        if file not in self._warned_of:
+            self._warned_of.add(file)
+            log.warning("%s (a placeholder stands in)", error)
 
     def _start(self, entry: _Entry[Any]) -> None:
         if entry.loading is not None:

@@ -76,7 +76,8 @@ def shareable(reader: Reader[T]) -> Reader[T]:
 
     @functools.wraps(reader)
     def read(source: Source) -> T:
-        return reader(source) if _memo is None else _memo.read(reader, source)
+        # A value with a placeholder in it must not reach a run in which that is an error.
+        return reader(source) if _memo is None or source.faults is not None else _memo.read(reader, source)
 
     return read
 

@@ -12,6 +12,7 @@ from typing import Literal
 import numpy as np
 from numpy.typing import NDArray
 
+from engine.base.errors import EngineError, suggest
 from engine.content.image import Image
 
 Floats = NDArray[np.float32]
@@ -157,6 +158,14 @@ class Model:
     images: tuple[Image, ...] = field(default=(), repr=False)
     skins: tuple[Skin, ...] = field(default=(), repr=False)
     clips: tuple[Clip, ...] = field(default=(), repr=False)
+    is_placeholder: bool = field(default=False, repr=False)
+    """Whether it stands in for a missing or broken file. Its one clip and its one node then answer to any name."""
+
+    def clip(self, name: str) -> Clip:
+        for clip in self.clips:
+            if clip.name == name or self.is_placeholder:
+                return clip
+        raise EngineError(f"the model has no clip {name!r}; {suggest(name, self.clip_names)}")
 
     @property
     def clip_names(self) -> tuple[str, ...]:

@@ -75,6 +75,14 @@ class Source:
         self.path = Path(path)
         self.search = search
         self.files = {absolute(path)}
+        self.faults: dict[Path, ContentError] | None = None
+        """In play, the files that a placeholder stands in for. Elsewhere None, and each of them is an error."""
+
+    def excuse(self, file: str | Path, error: ContentError) -> None:
+        """Raise `error`, unless a placeholder may stand in for `file`, which is named from this one's folder."""
+        if self.faults is None:
+            raise error
+        self.faults.setdefault(absolute(self.path.parent / file), error)
 
     def read(self, limit: Limit) -> bytes:
         return read_bytes(self.path, limit)
@@ -88,7 +96,7 @@ class Source:
             self.files.add(absolute(path))
             if is_file(path):
                 other = Source(path, self.search)
-                other.files = self.files
+                other.files, other.faults = self.files, self.faults
                 return other
         path = self._locate(reference)
         raise ContentError(self.path, f"refers to {reference!r}, but there is no file {path}; {_remedy(path)}")

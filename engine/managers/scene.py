@@ -184,6 +184,9 @@ class SceneMgr(Manager):
         try:
             if change.arrival:
                 yield from self._load(change.arrival)
+                if self._owner.data._has_failed(change.arrival.scope):  # a step has raised the reason already
+                    change.arrival.scope.close()
+                    return
             if change.pops and self._stack:
                 self._leave()
             if change.arrival:
@@ -192,7 +195,8 @@ class SceneMgr(Manager):
             if change.arrival:
                 change.arrival.scope.close()
             raise
-        self._darkening = -abs(self._darkening)
+        finally:
+            self._darkening = -abs(self._darkening)
 
     def _load(self, entry: _Entry) -> Generator[None]:
         if any(other.scene is entry.scene for other in self._stack):

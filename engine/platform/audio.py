@@ -5,13 +5,14 @@ from typing import TypeAlias
 
 import numpy as np
 
-from engine.platform.sdl import pygame, set_hints
+from engine.platform.sdl import library, pygame, set_hints
 
 Buffer: TypeAlias = pygame.mixer.Sound
 Channel: TypeAlias = pygame.mixer.Channel
 
 _RATE = 44_100
 _FRAMES_PER_MIX = 512  # 12 ms
+_DEVICE_IDS = range(1, 17)  # all that SDL hands out; the mixer does not say which is its own
 
 
 class AudioError(Exception):
@@ -27,6 +28,11 @@ class AudioOut:
         except (pygame.error, NotImplementedError) as error:  # the latter where pygame was built with no mixer
             raise AudioError(str(error)) from None
         self._taken: dict[Channel, int] = {}
+
+    @property
+    def connected(self) -> bool:
+        """SDL goes on mixing for a device that was unplugged, but reports it as stopped."""
+        return any(map(library().SDL_GetAudioDeviceStatus, _DEVICE_IDS))
 
     def close(self) -> None:
         self._taken.clear()

@@ -209,7 +209,9 @@ class cResourceMgr:  # noqa: N801
         self._graphics = graphics = Graphics(settings, option, self._find)
         self._leaks, self._releases["device"] = graphics.leaks, graphics.release
         roots, folder = settings.asset_roots, settings.user_dir
-        data = self._own("data", DataMgr(scopes, roots, game.schemas, folder, settings.deterministic))
+        data = self._own(
+            "data", DataMgr(scopes, roots, game.schemas, folder, settings.deterministic, settings.placeholders)
+        )
         self._own("sound", SoundMgr(scopes, option, data, audible=not settings.headless))
         time = self._own("time", TimeMgr(scopes, settings.seed))
         self._own("key", KeyMgr(scopes, option, graphics.window))

@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import os
 import re
+import shutil
 import tempfile
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, TypedDict
@@ -31,6 +33,7 @@ class SettingsArguments(TypedDict, total=False):
     autopilot: bool
     record: str | Path | None
     replay: str | Path | None
+    placeholders: bool
 
 
 @dataclass(frozen=True)
@@ -49,6 +52,8 @@ class Settings:
     autopilot: bool
     record: Path | None
     replay: Recording | None
+    placeholders: bool
+    """Whether a missing or broken texture, model or sound gets a stand-in, and is no error."""
 
     @property
     def deterministic(self) -> bool:
@@ -75,10 +80,8 @@ class Settings:
         record, replay = given.get("record"), given.get("replay")
         recording = read_recording(Path(replay)) if replay else None
         if recording:
-            folder = tempfile.TemporaryDirectory(prefix="emberframe-replay-")
-            lifetime.adopt(folder.cleanup)
-            recording.restore_user_files(Path(folder.name))
-            given = given | {"seed": recording.start.seed, "size": recording.start.size, "user_dir": folder.name}
+            recording.restore_user_files(folder := _scratch_folder(lifetime))
+            given = given | {"seed": recording.start.seed, "size": recording.start.size, "user_dir": folder}
         overrides = {"video.size": given.get("size"), "video.quality": given.get("quality")}
         return cls(
             game=game,
@@ -87,23 +90,36 @@ class Settings:
             debug=given.get("debug", given.get("headless", False) or given.get("dev", False)),
             seed=given.get("seed", 0),
             asset_roots=tuple(map(Path, game.assets if assets is None else [assets])),
-            user_dir=_user_folder(game, given.get("user_dir")),
+            user_dir=_user_folder(game, given, lifetime),
             overrides={key: value for key, value in overrides.items() if value is not None},
             dev=given.get("dev", False),
             autopilot=given.get("autopilot", False),
             record=Path(record) if record else None,
             replay=recording,
+            placeholders=given.get("placeholders", not given.get("headless")),
         )
 
 
-def _user_folder(game: Game, chosen: str | Path | None) -> Path:
-    chosen = chosen or os.environ.get("EMBERFRAME_USER_DIR")
+def _user_folder(game: Game, given: SettingsArguments, lifetime: Scope) -> Path:
+    chosen = given.get("user_dir") or os.environ.get("EMBERFRAME_USER_DIR")
     if not chosen:  # this one is made by the first write, so that a run that saves nothing leaves nothing
         import platformdirs
 
-        return platformdirs.user_data_path(re.sub(r"[^\w -]", "_", game.name), appauthor=False)
+        own = platformdirs.user_data_path(re.sub(r"[^\w -]", "_", game.name), appauthor=False)
+        if not given.get("autopilot"):
+            return own
+        scratch = _scratch_folder(lifetime)  # the autopilot's saves are of no use to the player
+        with suppress(OSError):
+            shutil.copy(own / "options.toml", scratch)
+        return scratch
     try:
         Path(chosen).mkdir(parents=True, exist_ok=True)
     except OSError as error:
         raise EngineError(f"{chosen}: cannot be the user folder: {error.strerror}; choose another") from None
     return Path(chosen).absolute()
+
+
+def _scratch_folder(lifetime: Scope) -> Path:
+    folder = tempfile.TemporaryDirectory(prefix="emberframe-")
+    lifetime.adopt(folder.cleanup)
+    return Path(folder.name)

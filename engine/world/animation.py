@@ -22,6 +22,8 @@ class Animated(Protocol):
     def nodes(self) -> Sequence[Any]: ...
     @property
     def clips(self) -> Sequence[Any]: ...
+    @property
+    def is_placeholder(self) -> bool: ...
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -61,6 +63,7 @@ class Rig:
             np.array([node.scale for node in nodes], np.float32).reshape(-1, 3),
             np.array([weight for node in nodes for weight in node.weights], np.float32),
         )
+        self.is_placeholder = model.is_placeholder
         self._clips = model.clips
         self._tracks: dict[int, list[_Tracks]] = {}
         self._generations = [(children, self.parents[children]) for children in _generations(self.parents)]
@@ -74,11 +77,11 @@ class Rig:
 
     def clip(self, clip: str | int) -> int:
         """Return the index of a clip."""
-        return _index("clip", clip, self.clip_names)
+        return 0 if self.is_placeholder else _index("clip", clip, self.clip_names)
 
     def node(self, node: str | int) -> int:
         """Return the index of a node. Joints are nodes."""
-        return _index("node", node, self.names)
+        return 0 if self.is_placeholder else _index("node", node, self.names)
 
     def duration(self, clip: str | int) -> float:
         return float(self.durations[self.clip(clip)])

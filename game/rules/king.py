@@ -129,8 +129,7 @@ class King:
 
     def _wind_up(self, clip: str, seconds: float) -> None:
         """Play a clip at the speed that makes its blow fall after that long."""
-        model = self._model.value
-        duration = model.clips[model.clip_names.index(clip)].duration
+        duration = self._model.value.clip(clip).duration
         self.figure.define(clip, then="idle", speed=duration * _BLOW / seconds)
         self.figure.play(clip, restart=True)
 

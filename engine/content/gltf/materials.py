@@ -10,6 +10,7 @@ from engine.content.gltf.document import Document
 from engine.content.image import Image
 from engine.content.image_files import decode_image
 from engine.content.model import Address, AlphaMode, ModelMaterial, TextureUse
+from engine.content.placeholders import checkerboard
 
 _ADDRESSES: dict[int, Address] = {10497: "wrap", 33071: "clamp", 33648: "mirror"}
 _NEAREST, _LINEAR = 9728, 9729
@@ -67,7 +68,11 @@ class _Textures:
     def _slot(self, index: int, referrer: str) -> int | None:
         described = self._document.pick(self._document.gltf.images, index, referrer)
         if index not in self._slots:
-            image = self._decode(described, f"images[{index}]")
+            try:
+                image = self._decode(described, f"images[{index}]")
+            except ContentError as error:
+                self._document.source.excuse(described.uri or self._document.source.path.name, error)
+                image = checkerboard()
             if image is None:
                 return self._slots.setdefault(index, None)
             self._document.spend(sum(mip.nbytes for layer in image.layers for mip in layer), IMAGE_BYTES)

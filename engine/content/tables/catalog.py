@@ -12,6 +12,7 @@ from typing import Any
 from engine.base.errors import ContentError, log, suggest
 from engine.base.limits import TABLE_BYTES
 from engine.base.text import decode_text
+from engine.content import placeholders
 from engine.content.memo import shareable
 from engine.content.messages import explain_unknown
 from engine.content.search_path import Reader, SearchPath, Source, is_file
@@ -185,9 +186,12 @@ class _References:
         try:
             self._catalog.search.find(name)
         except ContentError as error:
+            places = []
             with suppress(ContentError):  # have the table read again when the file arrives
-                self._source.files.update(self._catalog.search.candidates(name))
-            raise ValueError(str(error)) from None
+                self._source.files.update(places := self._catalog.search.candidates(name))
+            if self._source.faults is None or not places or not name.lower().endswith(placeholders.SUFFIXES):
+                raise ValueError(str(error)) from None
+            self._source.excuse(places[0], error)
         self._good_assets.add((name, rule))
 
 

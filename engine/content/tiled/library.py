@@ -14,6 +14,7 @@ import numpy as np
 from engine.base.errors import ContentError, log
 from engine.base.limits import IMAGE_BYTES, MAP_NESTING
 from engine.content.image_files import decode_image, read_image
+from engine.content.placeholders import checkerboard
 from engine.content.search_path import Source
 from engine.content.tiled import schema
 from engine.content.tiled.document import ID_MASK, Pixels, Properties, Tile, TiledObject
@@ -47,6 +48,18 @@ class Library:
 
     def image(self, source: Source, reference: str, transparent: str, place: str) -> Pixels:
         """`transparent` names a colour that is to be seen through."""
+        pixels = self.image_or_none(source, reference, transparent, place)
+        return checkerboard().pixels if pixels is None else pixels
+
+    def image_or_none(self, source: Source, reference: str, transparent: str, place: str) -> Pixels | None:
+        """None asks for a placeholder."""
+        try:
+            return self._read_image(source, reference, transparent, place)
+        except ContentError as error:
+            source.excuse(reference, error)
+            return None
+
+    def _read_image(self, source: Source, reference: str, transparent: str, place: str) -> Pixels:
         file = None if reference.startswith("data:") else source.follow(reference)
         key = reference if file is None else file.path, transparent
         if key not in self._images:
@@ -147,8 +160,10 @@ class Tileset:
         self._source = source
         self._library = library
         self._place = place_of(entry, f"tileset {entry.name!r}")
-        self._sheet = library.image(source, entry.image, entry.transparentcolor, self._place) if entry.image else None
-        if self._sheet is not None and not (entry.tilewidth and entry.tileheight):
+        self._sheet = None
+        if entry.image:
+            self._sheet = library.image_or_none(source, entry.image, entry.transparentcolor, self._place)
+        if entry.image and not (entry.tilewidth and entry.tileheight):
             raise ContentError(source.path, f"{self._place}: its tiles have no size; set tilewidth and tileheight")
         self._described = _described_tiles(entry)
         self._tiles = {number: self._make(number) for number in self._described}
@@ -180,7 +195,7 @@ class Tileset:
             image = self._library.image(self._source, tile.image, tile.transparentcolor, self._place)
             return image[tile.y :, tile.x :][: tile.height or None, : tile.width or None]
         if self._sheet is None:
-            return None
+            return checkerboard(self._entry.tilewidth, self._entry.tileheight).pixels if self._entry.image else None
         # The sheet's real size decides, as in Tiled: the declared one may be missing or out of date.
         entry, (height, width) = self._entry, self._sheet.shape[:2]
         across, down = entry.tilewidth + entry.spacing, entry.tileheight + entry.spacing

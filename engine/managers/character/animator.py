@@ -68,14 +68,14 @@ class Animator:
     def define(self, name: str, state: State) -> None:
         last = math.floor(self.rig.duration(state.clip) * FRAMES_A_SECOND + 1e-3)
         for frame, event in state.events.items():
-            if not 0 <= frame <= last:
+            if not (0 <= frame <= last or self.rig.is_placeholder):
                 raise EngineError(f"the event {event!r} is on frame {frame}, but {state.clip!r} has frames 0 to {last}")
         self.states[name] = state
 
     def play(self, name: str, *, restart: bool = False, fade: float | None = None) -> None:
         if self.tracks and self.tracks[-1].name == name and not restart:
             return
-        if name not in self.states and name not in self.rig.clip_names:
+        if name not in self.states and name not in self.rig.clip_names and not self.rig.is_placeholder:
             known = [*self.states, *self.rig.clip_names]
             raise EngineError(f"the character has no animation state or clip {name!r}; {suggest(name, known)}")
         state = self.states.get(name) or State(name)
@@ -110,6 +110,8 @@ class Animator:
         return pose or rig.rest
 
     def _duration(self, track: _Track) -> float:
+        if self.rig.is_placeholder:  # long enough for every event, since the game's rules wait for them
+            return max(self.rig.duration(0), max(track.state.events, default=0) / FRAMES_A_SECOND)
         return self.rig.duration(track.state.clip) if track.state.clip in self.rig.clip_names else 0.0
 
     def _passed(self, track: _Track, time: float) -> tuple[str, ...]:

@@ -2,17 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar, overload
 from weakref import WeakSet
 
 from engine.base.errors import EngineError
-from engine.base.lifetime import Scopes, Signal, retire
+from engine.base.lifetime import Scope, Scopes, Signal, retire
 from engine.content.assets import Asset
 from engine.content.cache import AssetCache
 from engine.content.image import Image
 from engine.content.image_files import read_image
+from engine.content.placeholders import checkerboard, chequered_box
 from engine.content.search_path import Reader, SearchPath, is_file
 from engine.content.tables import Catalog, Table
 from engine.managers.data.saves import Migration, SaveSlots, SaveTrouble
@@ -38,10 +39,12 @@ class DataMgr(Manager):
         schemas: Mapping[str, type],
         user_dir: Path,
         deterministic: bool,
+        placeholders: bool = False,
     ) -> None:
         super().__init__(scopes)
         self._search = SearchPath(roots)
-        self._cache = AssetCache(self._search)
+        self._cache = AssetCache(self._search, placeholders=placeholders)
+        self._placeholders = placeholders
         self._tables = Catalog(self._search, schemas)
         self._save_folder = user_dir / "saves"
         self._save_slots: WeakSet[SaveSlots[Any]] = WeakSet()
@@ -59,17 +62,27 @@ class DataMgr(Manager):
     def exists(self, name: str) -> bool:
         return any(map(is_file, self._search.candidates(name)))
 
-    def load(self, name: str | Path, reader: Reader[T], *, background: bool = False) -> Asset[T]:
-        """Load any kind of file. Holders share it if they pass the same `reader`, so make that a plain function."""
-        return self._cache.acquire(name, reader, self._scopes.current, background=background)
+    def load(
+        self,
+        name: str | Path,
+        reader: Reader[T],
+        *,
+        background: bool = False,
+        placeholder: Callable[[], T] | None = None,
+    ) -> Asset[T]:
+        """Load any kind of file. Holders share it if they pass the same `reader`, so make that a plain function.
+
+        In play, `placeholder` makes what stands in for a file that is missing or broken.
+        """
+        return self._cache.acquire(name, reader, self._scopes.current, background=background, placeholder=placeholder)
 
     def model(self, name: str | Path, *, background: bool = False) -> Asset[Model]:
         from engine.content.gltf import read_model
 
-        return self.load(name, read_model, background=background)
+        return self.load(name, read_model, background=background, placeholder=chequered_box)
 
     def image(self, name: str | Path, *, background: bool = False) -> Asset[Image]:
-        return self.load(name, read_image, background=background)
+        return self.load(name, read_image, background=background, placeholder=checkerboard)
 
     @overload
     def table(self, name: str, *, background: bool = False) -> Asset[Table[Any]]: ...
@@ -112,6 +125,15 @@ class DataMgr(Manager):
 
     def _finish_loads(self) -> None:
         self._cache.collect(wait=True)
+
+    def _has_failed(self, scope: Scope) -> bool:
+        return self._cache.has_failed(scope)
+
+    def _load_first(self, names: Sequence[str], reader: Reader[T], placeholder: Callable[[], T]) -> Asset[T]:
+        """Load the first of these files that exists, or else the first to arrive while a placeholder stands in."""
+        found = next(filter(self.exists, names), None)
+        name, *others = [found] if found else names
+        return self._cache.acquire(name, reader, self._scopes.current, placeholder=placeholder, other_names=others)
 
     def _watched(self) -> set[Path]:
         """Every file whose change, or arrival, `_reload` would act on."""

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -15,6 +16,7 @@ from engine.content.assets import Asset
 from engine.content.image import Image
 from engine.content.image_files import read_image
 from engine.content.memo import shareable
+from engine.content.placeholders import checkerboard
 from engine.content.search_path import Source
 from engine.content.tiled import TiledMap, read_map
 from engine.content.tiled.document import Cells, scaling, transform, translation
@@ -90,13 +92,18 @@ def convert(tiled: TiledMap, cells: Cells, origin: tuple[int, int]) -> MapFile:
     return MapFile(level, textures, picture, tiled.width, tiled.height, len(tiled.objects))
 
 
-def _image(tiled: TiledMap, name: str) -> Image | None:
-    file = reference(tiled.properties, name, tiled.source)
-    return None if file is None else read_image(file.holder.follow(file.path))
+def _image(tiled: TiledMap, name: str, placeholder: Callable[[], Image] = checkerboard) -> Image | None:
+    if (file := reference(tiled.properties, name, tiled.source)) is None:
+        return None
+    try:
+        return read_image(file.holder.follow(file.path))
+    except ContentError as error:
+        file.holder.excuse(file.path, error)
+        return placeholder()
 
 
 def _heights(tiled: TiledMap, settings: MapSettings) -> NDArray[np.float32]:
-    image = _image(tiled, "height_map")
+    image = _image(tiled, "height_map", lambda: Image.from_pixels([[0.5]]))  # level ground can still be walked on
     grey = np.zeros((1, 1), np.float32) if image is None else np.nan_to_num(image.to_floats()[::-1, :, 0])
     grey = np.broadcast_to(grey, np.maximum(grey.shape, 2))
     return (grey * settings.height_scale + settings.height_offset).astype(np.float32)

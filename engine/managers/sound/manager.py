@@ -10,6 +10,7 @@ from pyglm import glm
 
 from engine.base.errors import ContentError, EngineError, suggest
 from engine.base.lifetime import Scopes, Subscription
+from engine.content.placeholders import beep
 from engine.content.sound import read_sound
 from engine.managers.manager import Manager
 from engine.managers.sound.voice import Listener, Playback, Played, Sound, Voice
@@ -43,7 +44,7 @@ class SoundMgr(Manager):
         if audible:
             from engine.managers.sound import speakers
 
-            self._speakers = speakers.Speakers.open()
+            self._speakers = speakers.Speakers()
 
     def _reset(self) -> None:
         self.voice_limit = 32
@@ -58,7 +59,7 @@ class SoundMgr(Manager):
 
     @property
     def audible(self) -> bool:
-        return self._speakers is not None
+        return self._speakers is not None and self._speakers.audible
 
     @property
     def played(self) -> list[Played]:
@@ -159,6 +160,7 @@ class SoundMgr(Manager):
         self._drop_stopped()
         playbacks = *self._effects, *self._tracks
         if self._speakers:
+            self._speakers.check_device(dt)
             self._speakers.follow({playback: self._gains(playback) for playback in playbacks})
         for playback in playbacks:
             playback.advance(dt)
@@ -215,9 +217,8 @@ class SoundMgr(Manager):
         return self._loaded[name]
 
     def _read(self, name: str) -> Asset[SoundFile]:
-        for file in _files_for(name):
-            if self._data.exists(file):
-                return self._data.load(file, read_sound)
+        if self._data._placeholders or self.has(name):
+            return self._data._load_first(_files_for(name), read_sound, beep)
         known = [
             path.relative_to(root / "sounds").with_suffix("").as_posix()
             for root in self._data.roots

@@ -2,12 +2,16 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Mapping
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import suppress
 from functools import lru_cache
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from engine.base.errors import log
+from engine.content.placeholders import beep
 from engine.platform.audio import AudioError, AudioOut, Buffer, Channel
 
 if TYPE_CHECKING:
@@ -17,23 +21,67 @@ if TYPE_CHECKING:
 
 _LONG = 8.0  # seconds: a longer sound is decoded in the background, and starts when that is done
 _PITCHES_KEPT = 64
+_FIRST_PAUSE, _LONGEST_PAUSE = 0.5, 8.0  # seconds between looks at the device, which grow while there is none
 
 
 class Speakers:
-    def __init__(self, out: AudioOut) -> None:
-        self._out = out
+    """Silent while there is no device. One that is lost is looked for again, and loops start afresh on it."""
+
+    def __init__(self) -> None:
+        self._output: _Output | None = None
+        self._undecodable: set[Path] = set()
+        self._pause = self._until_check = _FIRST_PAUSE
+        try:
+            self._output = _Output(self._undecodable)
+        except AudioError as error:
+            log.warning("there is no audio device (%s), so the game is silent", error)
+            self._until_check = math.inf  # on a machine with no sound card, each try would print the driver's noise
+
+    @property
+    def audible(self) -> bool:
+        return self._output is not None
+
+    def close(self) -> None:
+        output, self._output = self._output, None
+        if output:
+            output.close()
+
+    def prepare(self, key: AssetKey[SoundFile]) -> None:
+        if self._output:
+            self._output.prepare(key)
+
+    def follow(self, gains: Mapping[Playback, tuple[float, float]]) -> None:
+        """Make exactly these sound, at these gains on the left and right."""
+        if self._output:
+            self._output.follow(gains)
+
+    def check_device(self, dt: float) -> None:
+        self._until_check -= dt
+        if self._until_check > 0:
+            return
+        if self._output and not self._output.connected:
+            log.warning("the audio device is gone, so the game is silent until there is another")
+            self.close()
+        elif self._output is None:
+            with suppress(AudioError):
+                self._output = _Output(self._undecodable)
+        self._pause = self._until_check = _FIRST_PAUSE if self._output else min(self._pause * 2, _LONGEST_PAUSE)
+
+
+class _Output:
+    """One opening of the device, with the buffers that die with it."""
+
+    def __init__(self, undecodable: set[Path]) -> None:
+        self._out = out = AudioOut()
+        self._undecodable = undecodable
         self._decoder = ThreadPoolExecutor(1, "emberframe-audio")
-        self._buffers: dict[tuple[AssetKey[SoundFile], int], Future[Buffer | None]] = {}
+        self._buffers: dict[tuple[AssetKey[SoundFile], int], Future[Buffer]] = {}
         self._pitched = lru_cache(_PITCHES_KEPT)(out.repitch)
         self._sounding: dict[Playback, tuple[Channel, int]] = {}  # with the version of the file
 
-    @staticmethod
-    def open() -> Speakers | None:
-        try:
-            return Speakers(AudioOut())
-        except AudioError as error:
-            log.warning("there is no audio device (%s), so the game is silent", error)
-            return None
+    @property
+    def connected(self) -> bool:
+        return self._out.connected
 
     def close(self) -> None:
         self._decoder.shutdown(cancel_futures=True)
@@ -54,7 +102,6 @@ class Speakers:
         return self._buffers[key, key.version].done()
 
     def follow(self, gains: Mapping[Playback, tuple[float, float]]) -> None:
-        """Make exactly these sound, at these gains on the left and right."""
         for playback, (channel, version) in list(self._sounding.items()):
             if playback not in gains or (playback.loop and version != playback.key.version):
                 del self._sounding[playback]
@@ -73,7 +120,8 @@ class Speakers:
 
     def _start(self, playback: Playback, gains: tuple[float, float]) -> None:
         key = playback.key
-        if key.alive and self.prepare(key) and (buffer := self._buffers[key, key.version].result()):
+        if key.alive and self.prepare(key):
+            buffer = self._buffers[key, key.version].result()
             channel = self._out.play(self._at_pitch(buffer, playback.pitch), gains, loop=playback.loop)
             self._sounding[playback] = channel, key.version
 
@@ -81,9 +129,12 @@ class Speakers:
         pitch = round(pitch, 2)
         return buffer if pitch == 1 else self._pitched(buffer, pitch)
 
-    def _decode(self, sound: SoundFile) -> Buffer | None:
+    def _decode(self, sound: SoundFile) -> Buffer:
         try:
             return self._out.decode(sound.encoded)
         except AudioError as error:
-            log.warning("%s: cannot be decoded (%s); export it again as Ogg Vorbis or WAV", sound.path, error)
-            return None
+            if sound.path not in self._undecodable:
+                self._undecodable.add(sound.path)
+                remedy = "export it again as Ogg Vorbis or WAV (a placeholder stands in)"
+                log.warning("%s: cannot be decoded (%s); %s", sound.path, error, remedy)
+            return self._out.decode(beep().encoded)
