@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from engine.render.sprites import SpriteList
     from engine.render.text.atlas import GlyphAtlas
 
-_WIDTHS = dict.fromkeys(("RECT", "SOURCE", "COLOR0", "COLOR1", "SHAPE", "CLIP"), 4)
+_WIDTHS = dict.fromkeys(("RECT", "SOURCE", "PLACE", "COLOR0", "COLOR1", "SHAPE", "CLIP"), 4)
 
 
 class SpriteBatch:
@@ -51,13 +51,13 @@ class SpriteBatch:
         context.rs_set_state(states.cull_none)
         effect["PixelSize"] = 1 / size[0], 1 / size[1]
         effect["PictureSampler"] = states.linear_clamp
-        for run in runs:
-            picture = self._image_texture(run.image) if run.image else self._atlas_texture(sprites.typesetter.atlas)
-            effect["Picture"] = picture
-            effect["TexelSize"] = 1 / picture.width, 1 / picture.height
-            effect["IsAtlas"] = float(run.image is None)
-            effect.apply()
-            context.draw_instanced(4, run.count, 0, run.first)
+        atlas = self._atlas_texture(sprites.typesetter.atlas)
+        effect["TexelSize"] = 1 / atlas.width, 1 / atlas.height
+        apply = effect.techniques["Sprites2D"].passes[0].apply
+        for image, first, count in runs:
+            effect["Picture"] = self._image_texture(image) if image else atlas
+            apply()
+            context.draw_instanced(4, count, 0, first)
 
     def drop_stale_images(self) -> None:
         """Free the copies of images that were released or reloaded. Drawing does this too."""

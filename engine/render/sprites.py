@@ -3,18 +3,18 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator, Sequence
+import struct
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
-from itertools import groupby
-from typing import TYPE_CHECKING, Literal, NamedTuple, TypeAlias
+from typing import TYPE_CHECKING, Literal, NamedTuple, TypeAlias, TypeVarTuple
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from engine.base.errors import EngineError, suggest
 from engine.render.text.atlas import SOLID
-from engine.render.text.layout import Passage, Typesetter
+from engine.render.text.layout import QUAD, Passage, Typesetter
 
 if TYPE_CHECKING:
     from engine.content.assets import Asset
@@ -25,6 +25,7 @@ Color: TypeAlias = Sequence[float]  # sRGB from 0 to 1, with or without alpha
 Anchor: TypeAlias = Literal[
     "top_left", "top", "top_right", "left", "center", "right", "bottom_left", "bottom", "bottom_right"
 ]
+Arguments = TypeVarTuple("Arguments")
 
 WHITE = (1.0, 1.0, 1.0, 1.0)
 _INK = (0.04, 0.03, 0.05, 1.0)
@@ -42,6 +43,11 @@ _ANCHORS = {
 _NO_CLIP = (-1e5, -1e5, 1e5, 1e5)
 _NO_SHAPE = (0.0, 0.0, 0.0, 0.0)  # an edge of no width tells the shader to leave the quad's outline alone
 _LARGEST_GLYPH = 256  # larger text is stretched, so that a few glyphs cannot fill the atlas
+
+# A sprite is a `QUAD` and then a look: the place, top and bottom colours, shape and clip, as sprite.fx takes them.
+_LOOK = struct.Struct("20f")
+_ROW_BYTES = QUAD.size + _LOOK.size
+_PLACE = slice(8, 10)  # of the floats in a row
 
 
 class Rect(NamedTuple):
@@ -75,25 +81,22 @@ class Font:
         self._asset.release()
 
 
-@dataclass(frozen=True, slots=True)
-class Run:
+class Run(NamedTuple):
     """Neighbouring quads that share a picture: an image, or else the glyph atlas."""
 
     image: Asset[Image] | None
     first: int
-    count: int
+    length: int
 
 
-class _Stamp(NamedTuple):
-    """Quads that share a place and a look. The rows are as in a `Layout`."""
-
+@dataclass(slots=True)
+class _Sprites:
     image: Asset[Image] | None
-    quads: NDArray[np.float32] | list[tuple[float, ...]]
-    placement: tuple[float, float, float]  # x, y and scale
-    look: tuple[float, ...]  # the top and bottom colours, the shape and the clip, as in sprite.fx
+    rows: bytes
 
 
-class _Text(NamedTuple):
+@dataclass(slots=True)
+class _Text:
     passage: Passage
     position: tuple[float, float]
     anchor: tuple[float, float]
@@ -103,6 +106,13 @@ class _Text(NamedTuple):
     outline_color: tuple[float, ...]
     shadow: float
     clip: tuple[float, ...]
+    image: None = None
+    rows: bytes = b""
+    epoch: int = -1
+    """The typesetter's, when `rows` were set."""
+
+
+_Items: TypeAlias = list[_Sprites | _Text]
 
 
 class SpriteList:
@@ -110,14 +120,32 @@ class SpriteList:
 
     def __init__(self) -> None:
         self.typesetter = Typesetter()
-        self._items: list[_Stamp | _Text] = []
+        self._items: _Items = []
         self._clip: tuple[float, ...] = _NO_CLIP
+        self._kept: dict[Hashable, _Items] = {}
+        self._kept_before: dict[Hashable, _Items] = {}  # from the previous frame
 
     def __len__(self) -> int:
         return len(self._items)
 
     def clear(self) -> None:
         self._items.clear()
+        self._kept_before, self._kept = self._kept, {}
+
+    def keep(self, paint: Callable[[*Arguments], object], *arguments: *Arguments) -> None:
+        """Add what `paint(*arguments)` adds to this list, without calling it if the previous frame had the same call.
+
+        So all that it shows must follow from the arguments, which must be hashable.
+        """
+        key = paint, arguments, self._clip, self.typesetter.epoch
+        if (items := self._kept_before.get(key)) is None:
+            earlier, self._items = self._items, []
+            try:
+                paint(*arguments)
+            finally:
+                items, self._items = self._items, earlier
+        self._kept[key] = items
+        self._items += items
 
     def rect(
         self,
@@ -136,13 +164,25 @@ class SpriteList:
         """
         x, y, width, height = rect
         if width > 0 and height > 0:
-            colors = *rgba(color), *rgba(color if bottom_color is None else bottom_color)
-            look = *colors, radius, border, max(blur, 1), rotation, *self._clip
-            self._items.append(_Stamp(None, [(0, 0, width, height, *SOLID)], (x, y, 1), look))
+            top = rgba(color)
+            colors = *top, *(top if bottom_color is None else rgba(bottom_color))
+            look = _LOOK.pack(x, y, 1, True, *colors, radius, border, max(blur, 1), rotation, *self._clip)
+            self._items.append(_Sprites(None, QUAD.pack(0, 0, width, height, *SOLID) + look))
 
     def circle(self, center: Sequence[float], radius: float, color: Color = WHITE, *, border: float = 0) -> None:
         x, y = center
         self.rect((x - radius, y - radius, 2 * radius, 2 * radius), color, radius=radius, border=border)
+
+    def circles(self, centers: ArrayLike, radius: float, color: Color = WHITE, *, border: float = 0) -> None:
+        """Many that look alike, for the price of one. `centers` is [n, 2]."""
+        places = np.asarray(centers)
+        if places.size and places.shape[1:] != (2,):
+            raise EngineError(f"centers has the shape {list(places.shape)}; give an x and a y for each, as [n, 2]")
+        if places.size and radius > 0:
+            self.circle((0, 0), radius, color, border=border)
+            rows = np.frombuffer(bytearray(self._items[-1].rows) * len(places), np.float32).reshape(len(places), -1)
+            rows[:, _PLACE] = places - radius
+            self._items[-1].rows = rows.tobytes()
 
     def line(self, start: Sequence[float], end: Sequence[float], color: Color = WHITE, *, width: float = 1) -> None:
         """A line with round ends."""
@@ -182,10 +222,13 @@ class SpriteList:
     ) -> None:
         """Stretch an image, or the part `source` of it, over `rect`. A negative source size mirrors it."""
         x, y, width, height = rect
-        u, v, across, down = (0, 0, *image.value.size) if source is None else source
+        part = 0.0, 0.0, 1.0, 1.0
+        if source is not None:
+            (u, v, across, down), (columns, rows) = source, image.value.size
+            part = u / columns, v / rows, (u + across) / columns, (v + down) / rows
         if width > 0 and height > 0:
-            look = *rgba(tint), *rgba(tint), radius, 0, 1, rotation, *self._clip
-            self._items.append(_Stamp(image, [(0, 0, width, height, u, v, u + across, v + down)], (x, y, 1), look))
+            look = _LOOK.pack(x, y, 1, False, *rgba(tint) * 2, radius, 0, 1, rotation, *self._clip)
+            self._items.append(_Sprites(image, QUAD.pack(0, 0, width, height, *part) + look))
 
     def text(
         self,
@@ -209,8 +252,7 @@ class SpriteList:
         To animate a size, change `scale`, which needs no new glyphs.
         """
         fractions = anchor_fractions(anchor)
-        passage, stretch = _passage(text, size, wrap, font)
-        passage = passage._replace(align=fractions[0], outline=math.ceil(min(max(outline / stretch, 0), 64)))
+        passage, stretch = _passage(text, size, wrap, font, fractions[0], outline)
         place, colors = (position[0], position[1]), (rgba(color), rgba(outline_color))
         self._items.append(_Text(passage, place, fractions, scale * stretch, fit, *colors, shadow, self._clip))
 
@@ -248,25 +290,29 @@ class SpriteList:
 
     def build(self) -> tuple[NDArray[np.float32], list[Run]]:
         """The quads of a list that is not empty, one row each as sprite.fx takes them, and their runs."""
-        stamps = self._stamps()
+        self._set_texts()
         if self.typesetter.atlas.overflowed:  # most of it is text that is long gone
             self.typesetter.clear()
-            stamps = self._stamps()
-        counts = [len(stamp.quads) for stamp in stamps]
-        quads = np.concatenate([stamp.quads for stamp in stamps], dtype=np.float32)
-        shared = np.array([stamp.placement + stamp.look for stamp in stamps], np.float32).repeat(counts, axis=0)
-        quads[:, :4] *= shared[:, 2:3]
-        quads[:, :2] += shared[:, :2]
-        runs, first = [], 0
-        for image, group in groupby(stamps, lambda stamp: stamp.image):
-            runs.append(Run(image, first, sum(len(stamp.quads) for stamp in group)))
-            first += runs[-1].count
-        return np.hstack([quads, shared[:, 3:]]), [run for run in runs if run.count]
+            self._set_texts()
+        runs, image, first, end = [], None, 0, 0
+        for item in self._items:
+            if item.image is not image and item.rows:
+                if end > first:
+                    runs.append(Run(image, first, end - first))
+                image, first = item.image, end
+            end += len(item.rows) // _ROW_BYTES
+        if end > first:
+            runs.append(Run(image, first, end - first))
+        quads = np.frombuffer(b"".join([item.rows for item in self._items]), np.float32)
+        return quads.reshape(end, _ROW_BYTES // 4), runs
 
-    def _stamps(self) -> list[_Stamp]:
-        return [stamp for item in self._items for stamp in (self._set(item) if isinstance(item, _Text) else [item])]
+    def _set_texts(self) -> None:
+        epoch = self.typesetter.epoch
+        for item in self._items:
+            if type(item) is _Text and item.epoch != epoch:
+                item.rows, item.epoch = self._set(item), epoch
 
-    def _set(self, text: _Text) -> Iterator[_Stamp]:
+    def _set(self, text: _Text) -> bytes:
         layout = self.typesetter.layout(text.passage)
         if text.fit is not None and (width := layout.size[0] * text.scale) > max(text.fit, 0):
             size = max(1, int(text.passage.size * text.fit / width))
@@ -275,19 +321,22 @@ class SpriteList:
         if text.fit is not None and layout.size[0]:  # glyphs do not shrink in exact proportion
             scale = max(min(scale, text.fit / layout.size[0]), 0)
         # On whole pixels, glyphs stay as sharp as they were drawn.
-        x, y = (np.rint(text.position[n] - layout.size[n] * scale * text.anchor[n]) for n in (0, 1))
+        x = round(float(text.position[0] - layout.size[0] * scale * text.anchor[0]), 0)
+        y = round(float(text.position[1] - layout.size[1] * scale * text.anchor[1]), 0)
 
-        def stamp(quads: NDArray[np.float32], color: tuple[float, ...], drop: float = 0) -> _Stamp:
-            return _Stamp(None, quads, (x + drop, y + drop, scale), (*color, *color, *_NO_SHAPE, *text.clip))
+        def stamp(quads: list[bytes], color: tuple[float, ...], drop: float = 0) -> bytes:
+            look = _LOOK.pack(x + drop, y + drop, scale, True, *color, *color, *_NO_SHAPE, *text.clip)
+            return look.join([*quads, b""])
 
         *ink, ink_alpha = text.outline_color
-        if text.shadow:
-            silhouette = layout.outlines if text.passage.outline else layout.glyphs
-            yield stamp(silhouette, (*ink, ink_alpha * text.color[3] * 0.65), max(1, round(text.shadow)))
+        rows = stamp(layout.glyphs, text.color)
         if text.passage.outline:
             # Squaring keeps a fading text from turning into its outline, which lies under all of it.
-            yield stamp(layout.outlines, (*ink, ink_alpha * text.color[3] ** 2))
-        yield stamp(layout.glyphs, text.color)
+            rows = stamp(layout.outlines, (*ink, ink_alpha * text.color[3] ** 2)) + rows
+        if text.shadow:
+            silhouette = layout.outlines if text.passage.outline else layout.glyphs
+            rows = stamp(silhouette, (*ink, ink_alpha * text.color[3] * 0.65), max(1, round(text.shadow))) + rows
+        return rows
 
 
 def rgba(color: Color, opacity: float = 1) -> tuple[float, float, float, float]:
@@ -303,8 +352,10 @@ def anchor_fractions(anchor: Anchor) -> tuple[float, float]:
     return _ANCHORS[anchor]
 
 
-def _passage(text: str, size: float, wrap: float | None, font: Font | None) -> tuple[Passage, float]:
+def _passage(
+    text: str, size: float, wrap: float | None, font: Font | None, align: float = 0.0, outline: float = 0
+) -> tuple[Passage, float]:
     """What to set, and by how much to stretch the result."""
-    stretch = max(size / _LARGEST_GLYPH, 1)
-    whole_size = max(1, round(size / stretch))
-    return Passage(str(text), whole_size, font.face if font else None, wrap and wrap / stretch), stretch
+    stretch = size / _LARGEST_GLYPH if size > _LARGEST_GLYPH else 1
+    whole_size, rim = max(1, round(size / stretch)), math.ceil(min(outline / stretch, 64)) if outline > 0 else 0
+    return Passage(str(text), whole_size, font.face if font else None, wrap and wrap / stretch, align, rim), stretch

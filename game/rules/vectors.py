@@ -9,11 +9,14 @@ Array = NDArray[Any]
 
 
 def lengths(vectors: Array) -> Array:
-    return np.asarray(np.sqrt(dots(vectors, vectors)))
+    squares = vectors * vectors
+    roots: Array = np.sqrt(squares[..., 0] + squares[..., 1])
+    return roots
 
 
 def dots(first: Array, second: Array) -> Array:
-    return np.asarray((first * second).sum(axis=-1))
+    products = first * second
+    return products[..., 0] + products[..., 1]  # NumPy is slow to sum along so short an axis
 
 
 def unit(vectors: Array) -> Array:
@@ -28,4 +31,6 @@ def scatter(random: np.random.Generator, count: int, radius: float) -> Array:
 
 def raised(xz: Array, heights: Array) -> Array:
     """Rows of (x, y, z)."""
-    return np.column_stack([xz[:, 0], heights, xz[:, 1]])
+    points = np.empty((len(xz), 3), np.float32)
+    points[:, ::2], points[:, 1] = xz, heights
+    return points

@@ -1,7 +1,7 @@
 """Health, skills, the quest and the news."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from pyglm import glm
 
@@ -33,16 +33,15 @@ class Hud:
         if goal is not None and not (fighting and glm.distance(goal, self._hero.place) < _PLAIN_SIGHT):
             self._draw_marker(pen, goal, draw.time)
         self._draw_vitals(pen)
+        middle = pen.width - _MARGIN - _MAP_RADIUS, _MARGIN + _MAP_RADIUS
+        self.minimap.draw(pen, middle, _MAP_RADIUS, self._hero, goal)
         self._draw_slots(pen)
-        self.minimap.draw(
-            pen, (pen.width - _MARGIN - _MAP_RADIUS, _MARGIN + _MAP_RADIUS), _MAP_RADIUS, self._hero, goal
-        )
         self._draw_quest(pen)
         self._draw_news(pen)
         if prompt and self._hero.alive:
-            self._draw_advice(pen, self._owner.key.label("interact"), self._text(prompt))
+            pen.keep(_paint_advice, self._owner.key.label("interact"), self._text(prompt))
         elif lesson := self.tutor.advice():
-            self._draw_advice(pen, *lesson)
+            pen.keep(_paint_advice, *lesson)
 
     def draw_boss(self, draw: DrawList, share: float, notches: Iterable[float]) -> None:
         pen = Pen(draw)
@@ -53,63 +52,52 @@ class Hud:
             pen.box((left + width * notch - 1, 56, 3, 18), SHADE, radius=0)
 
     def _draw_vitals(self, pen: Pen) -> None:
-        hero, journal, text = self._hero, self._journal, self._text
-        pen.box((_MARGIN - 10, _MARGIN - 10, 320, 96), radius=14)
-        pen.bar((_MARGIN, _MARGIN, 300, 28), hero.health / hero.most_health, BLOOD)
-        health = text("hud.health", health=math.ceil(hero.health), most=round(hero.most_health))
-        pen.write(health, (_MARGIN + 150, _MARGIN + 14), 20)
-        pen.bar((_MARGIN, 57, 300, 9), journal.way_to_next_rank, GOLD)
-        pen.write(text("hud.level", level=journal.rank.level), (_MARGIN, 87), 21, "left", fit=94)
-        pen.write(text("hud.kills", count=journal.progress.kills), (_MARGIN + 300, 87), 21, "right", fit=112)
+        journal, text, health, most = self._journal, self._text, self._hero.health, self._hero.most_health
+        pen.keep(_paint_health, health / most, text("hud.health", health=math.ceil(health), most=round(most)))
+        level, kills = text("hud.level", level=journal.rank.level), text("hud.kills", count=journal.progress.kills)
+        pen.keep(_paint_record, journal.way_to_next_rank, level, kills)
+        pen.keep(self._paint_purse, journal.owns("coin"), journal.owns("key") > 0)
+
+    def _paint_purse(self, pen: Pen, gold: int, has_key: bool) -> None:
+        pen.write(str(gold), (_MARGIN + 127, 87), 21, "left", GOLD)
         pen.icon(self._icons["coin"], (_MARGIN + 98, 74, 26, 26))
-        pen.write(str(journal.owns("coin")), (_MARGIN + 127, 87), 21, "left", GOLD)
-        if journal.owns("key"):
+        if has_key:
             pen.icon(self._icons["key"], (_MARGIN - 2, 118, 44, 44))
 
     def _draw_slots(self, pen: Pen) -> None:
-        journal, hero = self._journal, self._hero
-        slots = {"attack": journal.progress.weapon} | {skill: skill for skill in SKILLS if journal.owns(skill)}
-        slots["potion"] = "potion"
+        owns, cooldowns, label = self._journal.owns, self._hero.cooldowns, self._owner.key.label
+        items = {"attack": self._journal.progress.weapon} | {skill: skill for skill in SKILLS if owns(skill)}
+        items["potion"] = "potion"
+        slots = [(item, owns(item), math.ceil(cooldowns.get(act, 0)), label(act)) for act, item in items.items()]
+        pen.keep(self._paint_slots, tuple(slots))
+
+    def _paint_slots(self, pen: Pen, slots: Sequence[tuple[str, int, int, str]]) -> None:
+        """Each has an item, how many of it are owned, the seconds until it is ready, and its control."""
         top = pen.height - _MARGIN - _SLOT - 16
-        for index, (action, item) in enumerate(slots.items()):
-            middle = pen.width / 2 + (index - (len(slots) - 1) / 2) * _SLOT_STRIDE
-            left, waiting = middle - _SLOT / 2, hero.cooldowns.get(action, 0)
-            ready = journal.owns(item) and not waiting
+        lefts = [(pen.width - _SLOT + (2 * index + 1 - len(slots)) * _SLOT_STRIDE) / 2 for index in range(len(slots))]
+        # Layer by layer, since each change between shapes and an icon costs a draw call.
+        for left, (_, owned, waiting, _) in zip(lefts, slots, strict=True):
             pen.box((left, top, _SLOT, _SLOT))
-            pen.box((left, top, _SLOT, _SLOT), (*GOLD, 0.8 if ready else 0.2), border=2)
-            pen.icon(self._icons[item], (left + 5, top + 5, _SLOT - 10, _SLOT - 10), (1, 1, 1, 1 if ready else 0.3))
+            pen.box((left, top, _SLOT, _SLOT), (*GOLD, 0.8 if owned and not waiting else 0.2), border=2)
+        for left, (item, owned, waiting, _) in zip(lefts, slots, strict=True):
+            tint = (1, 1, 1, 1 if owned and not waiting else 0.3)
+            pen.icon(self._icons[item], (left + 5, top + 5, _SLOT - 10, _SLOT - 10), tint)
+        for left, (item, owned, waiting, control) in zip(lefts, slots, strict=True):
             if waiting:
-                pen.write(str(math.ceil(waiting)), (middle, top + _SLOT / 2), 30)
+                pen.write(str(waiting), (left + _SLOT / 2, top + _SLOT / 2), 30)
             if item == "potion":
-                pen.write(str(journal.owns(item)), (left + _SLOT - 5, top + _SLOT), 22, "bottom_right")
-            pen.write(self._owner.key.label(action), (middle, top + _SLOT + 15), 19, fit=_SLOT_STRIDE - 4)
+                pen.write(str(owned), (left + _SLOT - 5, top + _SLOT), 22, "bottom_right")
+            pen.write(control, (left + _SLOT / 2, top + _SLOT + 15), 19, fit=_SLOT_STRIDE - 4)
 
     def _draw_quest(self, pen: Pen) -> None:
-        quest, right, top = self._journal.quest, pen.width - _MARGIN, _MARGIN + 2 * _MAP_RADIUS + 14
-        name = self._text(f"quests.{quest.id}.name")
+        quest = self._journal.quest
         task = self._text(f"quests.{quest.id}.task", done=self._journal.progress.count, all=quest.count)
-        width = min(max(pen.width_of(name, 23), pen.width_of(task, 20)), 330)
-        pen.box((right - width - 24, top, width + 24, 68))
-        pen.write(name, (right - 12, top + 20), 23, "right", GOLD, fit=330)
-        pen.write(task, (right - 12, top + 49), 20, "right", fit=330)
+        pen.keep(_paint_quest, self._text(f"quests.{quest.id}.name"), task)
 
     def _draw_news(self, pen: Pen) -> None:
-        fresh = [news for news in self._journal.news if self._owner.time.now - news.time < _NEWS_TIME]
-        for line, news in enumerate(fresh):
-            opacity = min(news.time + _NEWS_TIME - self._owner.time.now, 1)
-            width, middle = min(pen.width_of(news.words, 24), 560) + 32, 112 + 42 * line
-            pen.box(((pen.width - width) / 2, middle - 19, width, 38), (*SHADE[:3], 0.85 * opacity))
-            pen.write(news.words, (pen.width / 2, middle), 24, color=(*PARCHMENT, opacity), fit=560)
-
-    def _draw_advice(self, pen: Pen, control: str, words: str) -> None:
-        """A key cap, and what it does."""
-        cap = max(pen.width_of(control, 22) + 22, 36)
-        width, middle = cap + pen.width_of(words, 24) + 42, pen.height - 146
-        left = (pen.width - width) / 2
-        pen.box((left, middle - 25, width, 50), radius=14)
-        pen.box((left + 10, middle - 17, cap, 34), (*GOLD, 0.9), radius=7, border=2)
-        pen.write(control, (left + 10 + cap / 2, middle), 22, color=GOLD)
-        pen.write(words, (left + cap + 24, middle), 24, "left")
+        now = self._owner.time.now
+        for line, news in enumerate(news for news in self._journal.news if now - news.time < _NEWS_TIME):
+            pen.keep(_paint_news, line, news.words, min(news.time + _NEWS_TIME - now, 1))
 
     def _draw_marker(self, pen: Pen, goal: glm.vec2, time: float) -> None:
         above = self._owner.map.on_ground(goal) + glm.vec3(0, 2.3, 0)
@@ -118,3 +106,40 @@ class Hud:
             for color, width in ((SHADE, 11), (GOLD, 6)):
                 pen.line((x - 10, y - 12), (x, y), color, width)
                 pen.line((x + 10, y - 12), (x, y), color, width)
+
+
+def _paint_health(pen: Pen, share: float, words: str) -> None:
+    pen.box((_MARGIN - 10, _MARGIN - 10, 320, 96), radius=14)
+    pen.bar((_MARGIN, _MARGIN, 300, 28), share, BLOOD)
+    pen.write(words, (_MARGIN + 150, _MARGIN + 14), 20)
+
+
+def _paint_record(pen: Pen, way_to_next_rank: float, level: str, kills: str) -> None:
+    pen.bar((_MARGIN, 57, 300, 9), way_to_next_rank, GOLD)
+    pen.write(level, (_MARGIN, 87), 21, "left", fit=94)
+    pen.write(kills, (_MARGIN + 300, 87), 21, "right", fit=112)
+
+
+def _paint_quest(pen: Pen, name: str, task: str) -> None:
+    right, top = pen.width - _MARGIN, _MARGIN + 2 * _MAP_RADIUS + 14
+    width = min(max(pen.width_of(name, 23), pen.width_of(task, 20)), 330)
+    pen.box((right - width - 24, top, width + 24, 68))
+    pen.write(name, (right - 12, top + 20), 23, "right", GOLD, fit=330)
+    pen.write(task, (right - 12, top + 49), 20, "right", fit=330)
+
+
+def _paint_news(pen: Pen, line: int, words: str, opacity: float) -> None:
+    width, middle = min(pen.width_of(words, 24), 560) + 32, 112 + 42 * line
+    pen.box(((pen.width - width) / 2, middle - 19, width, 38), (*SHADE[:3], 0.85 * opacity))
+    pen.write(words, (pen.width / 2, middle), 24, color=(*PARCHMENT, opacity), fit=560)
+
+
+def _paint_advice(pen: Pen, control: str, words: str) -> None:
+    """A key cap, and what it does."""
+    cap = max(pen.width_of(control, 22) + 22, 36)
+    width, middle = cap + pen.width_of(words, 24) + 42, pen.height - 146
+    left = (pen.width - width) / 2
+    pen.box((left, middle - 25, width, 50), radius=14)
+    pen.box((left + 10, middle - 17, cap, 34), (*GOLD, 0.9), radius=7, border=2)
+    pen.write(control, (left + 10 + cap / 2, middle), 22, color=GOLD)
+    pen.write(words, (left + cap + 24, middle), 24, "left")

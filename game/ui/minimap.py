@@ -1,7 +1,5 @@
 """A round map of the hero's surroundings, which turns with the camera."""
 
-import math
-
 import numpy as np
 from pyglm import glm
 
@@ -13,6 +11,7 @@ from game.ui.pen import BLOOD, GOLD, PARCHMENT, SHADE, Pen
 _REACH = 26  # metres from the middle to the rim
 _DETAIL = 2  # pixels a metre
 _MOST_DOTS = 40
+_FADED = (1, 1, 1, 0.9)
 _WATER, _OBSTACLE = (70, 124, 160), (36, 36, 44)
 
 
@@ -29,34 +28,33 @@ class Minimap:
         self._picture = None
 
     def draw(self, pen: Pen, middle: tuple[float, float], radius: float, hero: Hero, goal: glm.vec2 | None) -> None:
-        owner, place = self._owner, np.array(hero.place)
+        owner, place = self._owner, hero.place
         self._picture = self._picture or Asset.of(self._paint(), "minimap")
         (left, bottom), depth = owner.map.terrain.origin, owner.map.terrain.size[1]
-        window = np.array((place[0] - left, bottom + depth - place[1], 2 * _REACH, 2 * _REACH)) * _DETAIL
+        window = glm.vec4(place.x - left, bottom + depth - place.y, 2 * _REACH, 2 * _REACH) * _DETAIL
         square = pen.pixels((middle[0] - radius, middle[1] - radius, 2 * radius, 2 * radius))
         yaw, rim = owner.camera.yaw, radius * pen.unit
-        pen.sprites.image(self._picture, square, source=window.tolist(), tint=(1, 1, 1, 0.9), radius=rim, rotation=-yaw)
-        pen.dot(middle, radius + 2, (*GOLD, 0.85), border=3)
+        pen.sprites.image(self._picture, square, source=window.to_tuple(), tint=_FADED, radius=rim, rotation=-yaw)
+        pen.keep(_paint_rim, middle, radius)
 
         # Takes an offset in the world to one on the screen, where y runs down.
-        to_screen = np.array([owner.camera.relative(1, 0), -owner.camera.relative(0, 1)]).T * (radius / _REACH)
-        for offset in self._foes(place) @ to_screen:
-            pen.dot(middle + offset, 3, BLOOD)
+        axes = glm.mat2(owner.camera.relative(1, 0), -owner.camera.relative(0, 1)) * (radius / _REACH)
+        pen.dots(self._foes(place) @ np.array(axes) + middle, 3, BLOOD)
         if goal is not None:
-            offset = (np.array(goal) - place) @ to_screen
-            offset *= min(1, radius / max(math.hypot(*offset), 1))
-            pen.dot(middle + offset, 9, SHADE)
-            pen.dot(middle + offset, 6.5, GOLD)
-        nose = np.array((hero.figure.forward.x, hero.figure.forward.z)) @ to_screen
-        pen.line(middle, middle + nose * 3.2, PARCHMENT, 3.5)
-        pen.dot(middle, 5, PARCHMENT)
+            offset = (goal - place) * axes
+            spot = (offset * min(1, radius / max(glm.length(offset), 1)) + middle).to_tuple()
+            pen.dot(spot, 9, SHADE)
+            pen.dot(spot, 6.5, GOLD)
+        nose = hero.figure.forward.xz * axes
+        pen.line(middle, (nose * 3.2 + middle).to_tuple(), PARCHMENT, 3.5)
+        pen.keep(Pen.dot, middle, 5, PARCHMENT)
 
-    def _foes(self, place: Array) -> Array:
+    def _foes(self, place: glm.vec2) -> Array:
         """Offsets from the hero. Of a crowd, a sample is enough."""
         mobs = self._owner.mob.columns
-        offsets = mobs["position"] - place
-        stride = len(mobs) // _MOST_DOTS + 1
-        return np.asarray(offsets[(lengths(offsets) < _REACH - 1) & (mobs["health"] > 0) & (mobs["id"] % stride == 0)])
+        sample = ((mobs["id"] % (len(mobs) // _MOST_DOTS + 1) == 0) & (mobs["health"] > 0)).nonzero()[0]
+        offsets: Array = mobs["position"].take(sample, 0) - place.to_tuple()
+        return offsets.compress(lengths(offsets) < _REACH - 1, 0)
 
     def _paint(self) -> Image:
         """The whole map from above, with a border as wide as the minimap can see."""
@@ -77,6 +75,10 @@ class Minimap:
         pixels = np.full((depth + 2 * border, width + 2 * border, 3), _OBSTACLE, np.uint8)
         pixels[border:-border, border:-border] = colors.reshape(depth, width, 3)
         return Image.from_pixels(pixels)
+
+
+def _paint_rim(pen: Pen, middle: tuple[float, float], radius: float) -> None:
+    pen.dot(middle, radius + 2, (*GOLD, 0.85), border=3)
 
 
 def _mean_color(layer: TerrainLayer) -> Array:

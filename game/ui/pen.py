@@ -1,9 +1,13 @@
 """Draws the HUD in the units of a 1280 x 720 window, whatever the real size."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import TypeVarTuple
 
-from engine import Anchor, Asset, DrawList, Image
+from engine import Anchor, Asset, DrawList, Image, SpriteList
+from game.rules.vectors import Array
 
+Shown = TypeVarTuple("Shown")
 Color = tuple[float, ...]
 PARCHMENT = (1.0, 0.95, 0.84)
 GOLD = (1.0, 0.8, 0.36)
@@ -11,13 +15,23 @@ BLOOD = (0.86, 0.2, 0.17)
 SHADE = (0.06, 0.05, 0.08, 0.72)
 
 
+@dataclass(init=False, unsafe_hash=True)
 class Pen:
     """`width` and `height` are the window's, in those units: at least 1280 and 720."""
+
+    sprites: SpriteList
+    unit: float
+    width: float
+    height: float
 
     def __init__(self, draw: DrawList) -> None:
         self.sprites = draw.sprites
         self.unit = min(draw.size[0] / 1280, draw.size[1] / 720) or 1
         self.width, self.height = draw.size[0] / self.unit, draw.size[1] / self.unit
+
+    def keep(self, paint: Callable[["Pen", *Shown], object], *shown: *Shown) -> None:
+        """Draw as `paint(pen, *shown)` does, which is next to free for as long as `shown` stays the same."""
+        self.sprites.keep(paint, self, *shown)
 
     def pixels(self, lengths: Sequence[float]) -> list[float]:
         return [length * self.unit for length in lengths]
@@ -56,6 +70,9 @@ class Pen:
 
     def dot(self, place: Sequence[float], radius: float, color: Color, *, border: float = 0) -> None:
         self.sprites.circle(self.pixels(place), radius * self.unit, color, border=border * self.unit)
+
+    def dots(self, places: Array, radius: float, color: Color) -> None:
+        self.sprites.circles(places * self.unit, radius * self.unit, color)
 
     def line(self, start: Sequence[float], end: Sequence[float], color: Color, width: float) -> None:
         self.sprites.line(self.pixels(start), self.pixels(end), color, width=width * self.unit)

@@ -162,8 +162,51 @@ def test_shapes_and_text_share_one_draw_call(device, sprites, picture):
     assert device.context.draw_calls == 1
 
 
+def test_a_batch_of_circles_looks_like_single_ones(sprites, picture):
+    centers = np.array([(10.5, 12), (14, 15), (100, 40.25)])
+    for center in centers:
+        sprites.circle(center, 6, (*RED, 0.5), border=2)
+    expected = picture()
+    sprites.clear()
+    sprites.circles(centers, 6, (*RED, 0.5), border=2)
+    sprites.circles([], 6)
+    assert expected.any()
+    assert (picture() == expected).all()
+
+
+def test_what_is_kept_is_painted_again_only_when_it_would_differ(sprites, picture):
+    painted = []
+
+    def paint(words):
+        painted.append(words)
+        sprites.rect((0, 0, *sprites.measure(words)), BLUE)
+        sprites.text(words, (0, 0))
+
+    def frame(*words):
+        sprites.clear()
+        sprites.rect((0, 0, 200, 9), RED)
+        for each in words:
+            sprites.keep(paint, each)
+        assert sprites.texts() == list(words)
+        return picture()
+
+    first = frame("one")
+    assert (frame("one") == first).all()
+    assert (frame("two") != first).any()
+    assert painted == ["one", "two"]
+    sprites.typesetter.configure("ko", None)
+    frame("two")
+    with sprites.clipped((0, 0, 5, 5)):
+        assert bounds(frame("two")) == (0, 0, 5, 5)
+    frame()
+    assert (frame("one") == first).all()
+    assert painted == ["one", "two", "two", "two", "one"]
+
+
 def test_mistakes_say_what_to_do(sprites):
     with pytest.raises(EngineError, match="did you mean 'center'"):
         sprites.text("a", (0, 0), anchor="centre")
     with pytest.raises(EngineError, match="is not a colour"):
         sprites.rect((0, 0, 1, 1), "#ff0000")
+    with pytest.raises(EngineError, match="give an x and a y for each"):
+        sprites.circles([1, 2, 3], 4)

@@ -3,8 +3,7 @@
 cbuffer Sprites
 {
     float2 PixelSize; // one over the target's size
-    float2 TexelSize; // one over the picture's
-    float IsAtlas;    // 1 if the picture's red is coverage; 0 if it is colour, premultiplied by alpha
+    float2 TexelSize; // one over the glyph atlas's
 };
 
 Texture2D Picture;
@@ -12,8 +11,9 @@ SamplerState PictureSampler;
 
 struct Sprite
 {
-    float4 rect : RECT;     // x, y, width and height in pixels
-    float4 source : SOURCE; // left, top, right and bottom in texels
+    float4 rect : RECT;     // x, y, width and height, from its place and before scaling
+    float4 source : SOURCE; // left, top, right and bottom: texels of the atlas, or fractions of an image
+    float4 place : PLACE;   // x and y in pixels; the scale; and 1 for the atlas, whose red is coverage, or 0 for an image
     float4 topColor : COLOR0;
     float4 bottomColor : COLOR1;
     float4 shape : SHAPE;   // corner radius, border width, width of the soft edge, rotation
@@ -26,16 +26,17 @@ struct Fragment
     float4 color : COLOR0;
     float2 uv : TEXCOORD0;
     float4 box : TEXCOORD1; // the offset from the centre, and half the size
-    float3 shape : TEXCOORD2;
+    float4 shape : TEXCOORD2;
     float4 margins : TEXCOORD3; // the distances to the sides of the clip rectangle
 };
 
 Fragment VertexMain(Sprite sprite, uint vertex : SV_VertexID)
 {
+    sprite.rect *= sprite.place.z;
     float2 halfSize = sprite.rect.zw * 0.5;
     float2 corner = float2(vertex & 1u, vertex >> 1u) * 2.0 - 1.0;
     float2 offset = corner * (halfSize + sprite.shape.z * 0.5); // half of the soft edge lies outside
-    float2 center = sprite.rect.xy + halfSize;
+    float2 center = sprite.place.xy + sprite.rect.xy + halfSize;
     if (sprite.shape.w == 0.0) // what is clipped away from an upright sprite then costs nothing
         offset = min(max(offset, floor(sprite.clipRect.xy) - center), ceil(sprite.clipRect.zw) - center);
     float2 along = offset / max(sprite.rect.zw, 0.001) + 0.5;
@@ -46,9 +47,9 @@ Fragment VertexMain(Sprite sprite, uint vertex : SV_VertexID)
     Fragment output;
     output.position = float4(pixel * PixelSize * float2(2.0, -2.0) + float2(-1.0, 1.0), 0.0, 1.0);
     output.color = lerp(sprite.topColor, sprite.bottomColor, along.y);
-    output.uv = lerp(sprite.source.xy, sprite.source.zw, along) * TexelSize;
+    output.uv = lerp(sprite.source.xy, sprite.source.zw, along) * (sprite.place.w > 0.0 ? TexelSize : 1.0);
     output.box = float4(offset, halfSize);
-    output.shape = float3(min(sprite.shape.x, min(halfSize.x, halfSize.y)), sprite.shape.yz);
+    output.shape = float4(min(sprite.shape.x, min(halfSize.x, halfSize.y)), sprite.shape.yz, sprite.place.w);
     output.margins = float4(pixel - sprite.clipRect.xy, sprite.clipRect.zw - pixel);
     return output;
 }
@@ -73,7 +74,7 @@ float4 PixelMain(Fragment input) : SV_Target
     float unclipped = saturate(min(margin.x, margin.y) + 0.5);
     float4 color = saturate(input.color);
     float alpha = color.a * unclipped * BoxCoverage(input.box, input.shape.x, input.shape.y, input.shape.z);
-    return lerp(texel, texel.rrrr, IsAtlas) * float4(color.rgb, 1.0) * alpha;
+    return (input.shape.w > 0.5 ? texel.rrrr : texel) * float4(color.rgb, 1.0) * alpha; // images are premultiplied
 }
 
 technique11 Sprites2D

@@ -1,19 +1,18 @@
 """Sets text: picks a face for each character, breaks the lines, and places the glyphs of an atlas."""
 
+import struct
 import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import NamedTuple
 
-import numpy as np
-from numpy.typing import NDArray
-
 from engine.base.errors import log
 from engine.platform.glyphs import Face, built_in_face, font_advice, system_face
 from engine.render.text.atlas import GlyphAtlas
 from engine.render.text.wrapping import wrap
 
+QUAD = struct.Struct("8f")  # x, y, width and height, then left, top, right and bottom in the picture
 LINE_HEIGHT = 1.3  # in ems
 _BASELINE = 1.0  # from the top of a line, which centres capitals and Hangul in it
 _LAYOUTS_KEPT = 1024
@@ -33,11 +32,11 @@ class Passage(NamedTuple):
 
 @dataclass(frozen=True, slots=True)
 class Layout:
-    """Each row of the arrays is a glyph: x, y, width and height, then left, top, right and bottom in the atlas."""
+    """Each glyph is a `QUAD`."""
 
     size: tuple[float, float]
-    glyphs: NDArray[np.float32]
-    outlines: NDArray[np.float32]
+    glyphs: list[bytes]
+    outlines: list[bytes]
 
 
 class Typesetter:
@@ -46,6 +45,8 @@ class Typesetter:
         self._language = "en"
         self._default_face: Face | None = None
         self._advice_given: set[str] = set()
+        self.epoch = 0
+        """Grows whenever the layouts and sizes that were given out no longer hold."""
         self._forget()
 
     def configure(self, language: str, default_face: Face | None) -> None:
@@ -55,6 +56,7 @@ class Typesetter:
             self.clear()
 
     def clear(self) -> None:
+        self.epoch += 1
         self.atlas.clear()
         self._forget()
 
@@ -94,13 +96,13 @@ class Typesetter:
         outlines = self._quads(pens if passage.outline else [], passage, passage.outline)
         return Layout(size, self._quads(pens, passage, 0), outlines)
 
-    def _quads(self, pens: list[tuple[str, int, int]], passage: Passage, outline: int) -> NDArray[np.float32]:
+    def _quads(self, pens: list[tuple[str, int, int]], passage: Passage, outline: int) -> list[bytes]:
         rows = []
         for character, x, y in pens:
             if glyph := self._glyph(character, passage, outline):
                 left, top, width, height, u, v = glyph
-                rows.append((x + left, y + top, width, height, u, v, u + width, v + height))
-        return np.array(rows, np.float32).reshape(-1, 8)
+                rows.append(QUAD.pack(x + left, y + top, width, height, u, v, u + width, v + height))
+        return rows
 
     def _glyph(self, character: str, passage: Passage, outline: int) -> tuple[int, ...] | None:
         key = character, passage.size, passage.face, outline
