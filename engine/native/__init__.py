@@ -31,7 +31,7 @@ from engine.native.arithmetic import (
 from engine.native.cache import load
 from engine.native.flow import break_if, continue_if, each, leave, otherwise, repeat, when
 from engine.native.functions import export, subroutine
-from engine.native.kernels import Array, kernel
+from engine.native.kernels import Array, Bundle, Packed, kernel
 from engine.native.lanes import (
     all_lanes,
     any_lane,
@@ -62,9 +62,11 @@ __all__ = [
     "U32",
     "U64",
     "Array",
+    "Bundle",
     "MachineCode",
     "Module",
     "Operand",
+    "Packed",
     "Pointer",
     "Record",
     "Type",

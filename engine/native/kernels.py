@@ -2,7 +2,7 @@
 
 import ctypes
 from collections.abc import Callable
-from functools import update_wrapper
+from functools import cache, update_wrapper
 from typing import Any
 
 import numpy as np
@@ -10,10 +10,11 @@ import numpy as np
 from engine.native.cache import load
 from engine.native.flow import leave, when
 from engine.native.functions import export
+from engine.native.lanes import any_lane
 from engine.native.machine import MachineCode
 from engine.native.memory import Pointer, Record
 from engine.native.module import Module
-from engine.native.values import I64, PTR, U64, Operand, Type, Value, as_index
+from engine.native.values import I64, PTR, U8, U64, Operand, Type, Value, as_index
 
 Index = Operand | tuple[Operand, ...]
 
@@ -33,7 +34,10 @@ _OUT_OF_RANGE = -(2**63)
 
 
 class Array:
-    """A NumPy array inside a kernel, with any strides. An index out of range, or negative, raises `IndexError`."""
+    """A NumPy array inside a kernel, with any strides. An index out of range, or negative, raises `IndexError`.
+
+    A vector of indices gathers or scatters.
+    """
 
     __iter__ = None
 
@@ -62,10 +66,45 @@ class Array:
             index if isinstance(index, tuple) else [index], self.shape, self._strides, strict=True
         ):
             position = as_index(part).to(I64)
-            with when(position.to(U64) >= size.to(U64)):
+            with when(any_lane(position.to(U64) >= size.to(U64))):
                 leave(I64(_OUT_OF_RANGE))
             place = place.skip(position * stride)
         return place
+
+
+class Bundle:
+    """Arrays, numbers and other bundles that reach a kernel as one argument.
+
+    A subclass annotates its fields as a kernel sees them, and its methods write code. Python makes one with `pack`.
+    """
+
+    @classmethod
+    def pack(cls, **fields: Any) -> "Packed":
+        packed = _packed_type(
+            cls, tuple((name, _passed_as(value)[1], _kind(value)) for name, value in fields.items())
+        )()
+        for name, value in fields.items():
+            setattr(packed, name, value)
+        packed.given = fields
+        return packed
+
+
+class Packed(ctypes.Structure):
+    """A bundle outside a kernel. It shares its arrays, and keeps them alive."""
+
+    bundle: type[Bundle]
+    given: dict[str, Any]
+
+
+@cache
+def _packed_type(bundle: type[Bundle], fields: tuple[tuple[str, Any, object], ...]) -> type[Packed]:
+    """Each set of types gets a class, so that a kernel tells its versions apart as cheaply as for a number."""
+    layout = [(name, kind if isinstance(kind, type(Packed)) else c_type) for name, c_type, kind in fields]
+    return type(bundle.__name__, (Packed,), {"_fields_": layout, "bundle": bundle})
+
+
+def _kind(argument: object) -> object:
+    return (argument.dtype, argument.ndim) if type(argument) is np.ndarray else type(argument)
 
 
 class Kernel:
@@ -100,6 +139,7 @@ def kernel(write: Callable[..., Value | None]) -> Kernel:
     """Make a function of arrays and numbers that runs as machine code, and may return an integer.
 
     `write` gets an `Array` for an array, I64 for an int, F64 for a float, BOOL for a bool, and a NumPy scalar's type.
+    For what `Bundle.pack` made, it gets an object of that class.
     """
     return Kernel(write)
 
@@ -107,11 +147,22 @@ def kernel(write: Callable[..., Value | None]) -> Kernel:
 def _passed_as(argument: object) -> tuple[Type, Any]:
     if type(argument) is np.ndarray:
         return PTR, ctypes.py_object
+    if isinstance(argument, Packed):
+        return PTR, ctypes.POINTER(type(argument))
     if not isinstance(argument, int | float | np.number | np.bool_):
         raise TypeError(f"a kernel takes arrays and numbers, not {type(argument).__name__}")
     dtype = np.asarray(argument).dtype
     return Type.of(dtype), np.ctypeslib.as_ctypes_type(dtype)
 
 
-def _received(parameter: Value, argument: object) -> Array | Value:
-    return Array(parameter, Type.of(argument.dtype), argument.ndim) if type(argument) is np.ndarray else parameter
+def _received(parameter: Value, argument: object) -> Array | Bundle | Value:
+    if type(argument) is np.ndarray:
+        return Array(parameter, Type.of(argument.dtype), argument.ndim)
+    if not isinstance(argument, Packed):
+        return parameter
+    bundle = argument.bundle()
+    for name, field in argument.given.items():
+        place = Pointer(parameter, U8).skip(getattr(type(argument), name).offset)
+        value = place.address if isinstance(field, Packed) else place.view(_passed_as(field)[0]).load()
+        setattr(bundle, name, _received(value, field))
+    return bundle

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from engine.native import I64, Variable, each, kernel, when
+from engine.native import I64, Bundle, Variable, each, kernel, lane_numbers, when
 
 
 @kernel
@@ -45,3 +45,40 @@ def test_a_row_is_one_vector_if_its_elements_are_neighbours():
     for wrong, index in ((table, 2), (table[:, :2], 0), (table[:, ::-1], 0)):
         with pytest.raises(IndexError):
             double(wrong, index)
+
+
+class Line(Bundle):
+    def at(self, x):
+        return self.slope * x + self.offsets[0]
+
+
+class Plot(Bundle):
+    pass
+
+
+@kernel
+def plot(given):
+    for x in each(given.ys.shape[0]):
+        with when(given.wanted):
+            given.ys[x] = given.line.at(x.to(given.ys.element))
+
+
+@pytest.mark.parametrize("dtype", [np.float32, np.float64])
+def test_a_bundle_brings_its_arrays_numbers_and_methods(dtype):
+    ys = np.zeros(3, dtype)
+    given = Plot.pack(wanted=True, line=Line.pack(slope=dtype(2), offsets=np.ones(1, dtype)), ys=ys)
+    plot(given)
+    assert ys.tolist() == [1, 3, 5]
+
+
+@kernel
+def reverse_four(rows, last):
+    rows.row(1, 4).store(rows[0, last - lane_numbers(4, I64)])
+
+
+def test_lanes_gather_with_a_check():
+    rows = np.arange(8, dtype=np.float32).reshape(2, 4)
+    reverse_four(rows, 3)
+    assert rows[1].tolist() == [3, 2, 1, 0]
+    with pytest.raises(IndexError):
+        reverse_four(rows, 2)
