@@ -39,17 +39,19 @@ from engine.native.lanes import (
     lane_bits,
     lane_numbers,
     lanes_of_bits,
+    least,
     shuffle,
     total,
     vector,
 )
-from engine.native.machine import MachineCode, widest_lanes
+from engine.native.machine import MachineCode, converts_halves, widest_lanes
 from engine.native.memory import Pointer, Record, Variable, local_array, table
 from engine.native.module import Module
-from engine.native.values import BOOL, F32, F64, I8, I16, I32, I64, PTR, U8, U16, U32, U64, Operand, Type, Value
+from engine.native.values import BOOL, F16, F32, F64, I8, I16, I32, I64, PTR, U8, U16, U32, U64, Operand, Type, Value
 
 __all__ = [
     "BOOL",
+    "F16",
     "F32",
     "F64",
     "I8",
@@ -78,6 +80,7 @@ __all__ = [
     "ceil",
     "clamp",
     "continue_if",
+    "converts_halves",
     "count_bits",
     "each",
     "export",
@@ -88,6 +91,7 @@ __all__ = [
     "lane_numbers",
     "lanes_of_bits",
     "leading_zeros",
+    "least",
     "leave",
     "load",
     "local_array",

@@ -51,6 +51,11 @@ def total(integers: Value) -> Value:
     return integers if integers.lanes == 1 else _reduce("add", integers)
 
 
+def least(integers: Value) -> Value:
+    """The smallest lane."""
+    return integers if integers.lanes == 1 else _reduce(f"{integers.type.kind[0]}min", integers)
+
+
 def lane_bits(mask: Value) -> Value:
     """A U32 whose bit n is lane n."""
     return mask.view(Type("unsigned", mask.lanes)).to(U32)

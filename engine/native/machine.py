@@ -38,6 +38,11 @@ def widest_lanes() -> int:
     return 16 if "+avx512f" in features else 8 if "+avx2" in features else 4
 
 
+def converts_halves() -> bool:
+    """Whether the processor has instructions for F16. Elsewhere LLVM would call a library that may not be there."""
+    return "+f16c" in host().features.split(",") or host().triple.startswith(("aarch64", "arm64"))
+
+
 def compile_text(text: str, thorough: bool) -> bytes:
     """Return an object file. `thorough` runs all of LLVM's usual passes, and not just a few cheap ones."""
     llvm = _llvm()

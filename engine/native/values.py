@@ -48,7 +48,7 @@ class Type:
         if self.lanes > 1:
             return f"<{self.lanes} x {self[1].llvm}>"
         if self.kind == "float":
-            return "float" if self.bits == 32 else "double"
+            return {16: "half", 32: "float", 64: "double"}[self.bits]
         return "ptr" if self.kind == "pointer" else f"i{self.bits}"
 
     @cached_property
@@ -85,6 +85,8 @@ BOOL, PTR = Type("bool", 1), Type("pointer", 64)
 I8, I16, I32, I64 = (Type("signed", bits) for bits in (8, 16, 32, 64))
 U8, U16, U32, U64 = (Type("unsigned", bits) for bits in (8, 16, 32, 64))
 F32, F64 = Type("float", 32), Type("float", 64)
+F16 = Type("float", 16)
+"""Only to convert to and from F32, and only where `converts_halves`."""
 
 _INTEGER = {"+": "add", "-": "sub", "*": "mul", "&": "and", "|": "or", "^": "xor", "<<": "shl"}
 _EQUALITY = {"==": "icmp eq", "!=": "icmp ne"}

@@ -1,0 +1,155 @@
+"""Writes the code that turns a texel's bits into channels, and back, for every format that is not compressed.
+
+A texel is a list of U32 words, which are vectors of any width or scalars. One of 1 or 2 bytes is the low end of a word.
+"""
+
+import re
+from collections.abc import Sequence
+from functools import cache
+from typing import NamedTuple
+
+import numpy as np
+
+from engine.d3d.enums import ColorWrite
+from engine.d3d.formats import Format
+from engine.d3d.soft.textures.unpacking import linear_light
+from engine.native import F16, F32, I32, U16, U32, Value, clamp, converts_halves, minimum, rint, select, sqrt, table
+
+# sRGB's curve as a polynomial in the fourth root, lowest power first. It is right to 0.005 of a level.
+_SRGB_CURVE = (-0.06169903, 0.1653359, 1.243988, -0.5589503, 0.2752712, -0.063957)
+_INFINITY = 0x7F80_0000
+
+
+class Field(NamedTuple):
+    """Where a channel lies in a texel."""
+
+    word: int
+    shift: int
+    bits: int
+    kind: str
+    """UNORM, SNORM, UINT, SINT, FLOAT or SRGB."""
+
+    @property
+    def ones(self) -> int:
+        return (1 << self.bits) - 1
+
+
+@cache
+def fields(format: Format) -> dict[int, Field]:
+    """By channel, from 0 for red or depth. A format's name lists them from the lowest bit up."""
+    layout, kind = format.name.split("_")[:2]
+    found, position = {}, 0
+    for letter, bits in re.findall(r"([A-Z])(\d+)", layout):
+        is_srgb = format.is_srgb and letter != "A"
+        found[max("RGBA".find(letter), 0)] = Field(*divmod(position, 32), int(bits), "SRGB" if is_srgb else kind)
+        position += int(bits)
+    return found
+
+
+def word_count(format: Format) -> int:
+    return -(-format.size // 4)
+
+
+def channel_bits(format: Format, channels: ColorWrite) -> list[int]:
+    """For each word, the bits that hold these channels."""
+    masks = [0] * word_count(format)
+    for channel, field in fields(format).items():
+        if channels.value >> channel & 1:
+            masks[field.word] |= field.ones << field.shift
+    return masks
+
+
+def decode(format: Format, words: Sequence[Value]) -> list[Value]:
+    """Four channels of F32, I32 or U32, as shaders see them. Those that the format lacks are from (0, 0, 0, 1)."""
+    found = {channel: _decode(field, words[field.word].view(U32)) for channel, field in fields(format).items()}
+    return [found[channel] if channel in found else found[0].type(channel // 3) for channel in range(4)]
+
+
+def encode(format: Format, channels: Sequence[Value]) -> list[Value]:
+    """The nearest texel that the format can hold. Where it has no NaN, that becomes 0."""
+    words = [U32[channels[0].lanes](0)] * word_count(format)
+    for channel, field in fields(format).items():
+        words[field.word] |= _encode(field, channels[channel]).view(U32) << field.shift
+    return words
+
+
+def _decode(field: Field, word: Value) -> Value:
+    if field.kind in ("SNORM", "SINT"):
+        number = (word << 32 - field.shift - field.bits).view(I32) >> 32 - field.bits
+    else:
+        number = word >> field.shift & field.ones
+    match field.kind:
+        case "UNORM":
+            return _fraction(number, field.ones)
+        case "SNORM":
+            return clamp(_fraction(number, field.ones >> 1), -1.0, 1.0)
+        case "SRGB":
+            return table(linear_light())[number.view(I32)]
+        case "FLOAT":
+            return number.view(F32) if field.bits == 32 else _from_small_float(number, field.bits)
+    return number
+
+
+def _encode(field: Field, value: Value) -> Value:
+    half = field.ones >> 1
+    match field.kind:
+        case "UINT":
+            return minimum(value.view(U32), field.ones)
+        case "SINT":
+            return clamp(value.view(I32), -half - 1, half).view(U32) & field.ones
+    value = value.view(F32)
+    match field.kind:
+        case "UNORM":
+            return rint(clamp(value, 0.0, 1.0) * field.ones).to(I32)
+        case "SNORM":
+            return rint(clamp(select(_is_nan(value), 0.0, value), -1.0, 1.0) * half).to(I32).view(U32) & field.ones
+        case "SRGB":
+            return rint(_srgb(clamp(value, 0.0, 1.0)) * field.ones).to(I32)
+    return value if field.bits == 32 else _to_small_float(value, field.bits)
+
+
+def _fraction(number: Value, whole: int) -> Value:
+    """Multiplying is quicker than dividing, where it still turns `whole` into exactly 1."""
+    value, step = number.view(I32).to(F32), np.float32(1 / whole)
+    return value * float(step) if np.float32(whole) * step == 1 else value / whole
+
+
+def _srgb(linear: Value) -> Value:
+    root, curve = sqrt(sqrt(linear)), linear.type(_SRGB_CURVE[-1])
+    for coefficient in reversed(_SRGB_CURVE[:-1]):
+        curve = curve * root + coefficient
+    return select(linear <= 0.0031308, linear * 12.92, curve)
+
+
+def _is_nan(value: Value) -> Value:
+    return value != value
+
+
+# Floats of 16, 11 and 10 bits all have 5 bits of exponent. Only the first has a sign.
+
+
+def _from_small_float(number: Value, bits: int) -> Value:
+    half = number if bits == 16 else number << 15 - bits
+    if converts_halves():
+        return half.to(U16).view(F16).to(F32)
+    size = (half & 0x7FFF) << 13
+    finite = (size.view(F32) * 2.0**112).view(U32)
+    return (select(size >= 0x7C00 << 13, size | _INFINITY, finite) | (half & 0x8000) << 16).view(F32)
+
+
+def _to_small_float(value: Value, bits: int) -> Value:
+    """A tie goes to the even one. Too much becomes infinite in 16 bits, and in fewer the largest that is finite."""
+    if bits == 16 and converts_halves():
+        return value.to(F16).view(U16).to(U32)
+    digits = min(bits, 15) - 5
+    dropped, infinity = 23 - digits, 31 << digits
+    size = abs(value).view(U32)
+    normal = size - (112 << 23) + ((1 << dropped - 1) - 1) + (size >> dropped & 1) >> dropped
+    # Adding a number whose last place is the smallest step has the processor do the rounding.
+    carrier = F32(2.0 ** (9 - digits))
+    subnormal = (abs(value) + carrier).view(U32) - carrier.view(U32)
+    number = minimum(select(size < 113 << 23, subnormal, normal), infinity - (bits < 16))
+    if bits < 16:
+        number = select(value < 0.0, 0, select(size == _INFINITY, infinity, number))
+    number = select(_is_nan(value), infinity | 1 << digits - 1, number)
+    return number | value.view(U32) >> 31 << 15 if bits == 16 else number
