@@ -20,6 +20,7 @@ from engine.d3d import Bind, BufferDesc, Device, Effect, Format, InputElement, S
 from engine.d3d.gl.host import Host
 from engine.d3d.gl.programs import Translator
 from engine.shader.effect import CompiledEffect
+from tools.bench.row import Figure, Program, Row
 
 SIZE = (256, 256)
 VERTICES = np.array([(0, 0, 0.5), (0, 0.02, 0.5), (0.02, 0, 0.5)], np.float32)
@@ -30,6 +31,14 @@ float4 place(float3 position : POSITION) : SV_Position { return mul(world, float
 float4 paint() : SV_Target { return 1; }
 technique Main { pass { VertexShader = compile vs_3_0 place(); PixelShader = compile ps_3_0 paint(); } }
 """
+
+ROWS = [
+    Row(name, work, Figure("Emberframe", program, "effect_ms"), Figure("moderngl", program, "moderngl_ms"), 3)
+    for name, work, program in (
+        ("draws", "2,000 separate draws, each with a changed constant", Program("draws")),
+        ("draws-off", "The same, drawing off", Program("draws", drawing=False)),
+    )
+]
 
 # Draws once with each matrix, waits for the driver, and can then show what it drew.
 Contender = tuple[Callable[[list[glm.mat4]], None], Callable[[], bytes]]
@@ -88,7 +97,7 @@ def ours(compiled: CompiledEffect, by_name: bool, debug: bool = False) -> Conten
 @click.option("--draws", default=2000, show_default=True)
 @click.option("--rounds", default=40, show_default=True)
 def main(draws: int, rounds: int) -> None:
-    """Print each contender's milliseconds for a frame, and its ratio to bare moderngl, as JSON."""
+    """Print each contender's milliseconds for a frame as JSON."""
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "draws.fx")
         path.write_text(SOURCE)
@@ -97,7 +106,7 @@ def main(draws: int, rounds: int) -> None:
         "moderngl": bare(compiled),
         "context": ours(compiled, by_name=False),
         "effect": ours(compiled, by_name=True),
-        "effect, debug on": ours(compiled, by_name=True, debug=True),
+        "effect_with_debug": ours(compiled, by_name=True, debug=True),
     }
     worlds = [glm.translate(glm.vec3(x, y, 0)) for x, y in np.random.default_rng(1).uniform(-1, 1, (draws, 2))]
     best, pictures = dict.fromkeys(contenders, float("inf")), {}
@@ -107,9 +116,7 @@ def main(draws: int, rounds: int) -> None:
             frame(worlds)
             best[name] = min(best[name], time.thread_time() - start)
             pictures[name] = read()
-    report = {
-        name: {"ms": round(best[name] * 1000, 2), "ratio": round(best[name] / best["moderngl"], 2)} for name in best
-    }
+    report = {f"{name}_ms": round(seconds * 1000, 2) for name, seconds in best.items()}
     click.echo(json.dumps({"draws": draws, "same_picture": len(set(pictures.values())) == 1, **report}))
 
 

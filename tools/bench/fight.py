@@ -16,9 +16,17 @@ from typing import Any
 import click
 
 from engine import cResourceMgr
+from tools.bench.row import Figure, Program, Row
 
 WARM_UP = 240  # frames in which the horde closes in
 FRAMES = 1200
+
+_FIGHT = Program("fight", drawing=False)
+_BOXES = Figure("Panda3D, 600 boxes", Program("horde", ("--peer", "panda3d", "--mobs", "600"), drawing=False))
+ROWS = [
+    Row("fight", "Ashvale's horde fight on `low`, drawing off", Figure("Emberframe", _FIGHT), _BOXES, 1),
+    Row("fight-p99", "Its 99th percentile", Figure("Emberframe", _FIGHT, "p99_ms"), Figure("Its median", _FIGHT), 2),
+]
 
 
 @contextmanager

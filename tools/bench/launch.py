@@ -1,0 +1,72 @@
+"""From launch to the first frame of Ashvale's title: `python -m tools.bench.launch [--cold]`. Linux only.
+
+The clock runs from before the process is made until the frame has been drawn at 1280x720, as it does for the horde's
+peers. Python's bytecode is compiled beforehand, as installing does. `--cold` empties the engine's cache and Mesa's.
+"""
+
+import compileall
+import json
+import os
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+import click
+
+from tools.bench.row import ROOT, Figure, Program, Row
+
+_URSINA = Figure("Ursina", Program("horde", ("--peer", "ursina", "--mobs", "1", "--frames", "1")), "first_frame_s")
+ROWS = [
+    Row(
+        name,
+        f"Launch to the title, {caches} caches",
+        Figure("Emberframe", program, "first_frame_s"),
+        _URSINA,
+        most,
+        "s",
+    )
+    for name, caches, program, most in (
+        ("launch", "warm", Program("launch"), 1.25),
+        ("launch-cold", "cold", Program("launch", ("--cold",)), 5),
+    )
+]
+
+# `emberframe play`, which then tells when its own clock started: the report counts from there.
+_PLAY = "import sys, engine.cli as cli; status = cli.main(sys.argv[1:]); print(cli.LAUNCHED_AT); sys.exit(status)"
+
+
+def launch(folder: Path) -> float:
+    """Return the seconds that it took, with the caches and the player's files in `folder`."""
+    report = folder / "report.json"
+    caches = {"EMBERFRAME_CACHE": str(folder / "engine"), "MESA_SHADER_CACHE_DIR": str(folder)}
+    flags = ["--headless", "--frames", "1", "--driver", "gl", "--user-dir", str(folder), "--report", str(report)]
+    began = time.perf_counter()  # on Linux, all processes share this clock
+    done = subprocess.run(
+        [sys.executable, "-c", _PLAY, "play", *flags], cwd=ROOT, env=os.environ | caches, capture_output=True, text=True
+    )
+    if done.returncode:
+        raise click.ClickException(done.stderr.strip())
+    return float(done.stdout.split()[-1]) - began + float(json.loads(report.read_text())["first_frame_s"])
+
+
+@click.command()
+@click.option("--cold", is_flag=True, help="Start with empty caches.")
+@click.option("--runs", type=click.IntRange(min=1), default=1, show_default=True)
+def main(cold: bool, runs: int) -> None:
+    """Print the median seconds as JSON."""
+    for package in ("engine", "game"):
+        compileall.compile_dir(ROOT / package, quiet=2)
+    with tempfile.TemporaryDirectory() as root:
+        if not cold:
+            launch(Path(root))
+        seconds = [launch(Path(tempfile.mkdtemp(dir=root) if cold else root)) for _ in range(runs)]
+    click.echo(
+        json.dumps({"caches": "cold" if cold else "warm", "first_frame_s": round(statistics.median(seconds), 3)})
+    )
+
+
+if __name__ == "__main__":
+    main()
