@@ -171,6 +171,19 @@ def test_mips_are_generated_from_the_top_one(rig):
     assert rig.context.read(image, 2).item() == pytest.approx(8.5)
 
 
+@pytest.mark.parametrize("format", [Format.R8G8B8A8_UNORM, Format.R8G8B8A8_UNORM_SRGB])
+@pytest.mark.parametrize("size", [(16, 4), (11, 7)])
+def test_a_picture_gets_the_same_mips_as_a_render_target(rig, format, size):
+    top = np.random.default_rng(0).integers(0, 256, (2, *size[::-1], 4), np.uint8)
+    picture, target = (
+        rig.device.create_texture2d(Texture2DDesc(*size, format, bind, mip_levels=0, array_size=2), top)
+        for bind in (Bind.SHADER_RESOURCE, Bind.SHADER_RESOURCE | Bind.RENDER_TARGET)
+    )
+    for subresource in range(2 * picture.mip_levels):
+        ours, theirs = (rig.context.read(each, subresource).astype(int) for each in (picture, target))
+        assert np.abs(ours - theirs).max() <= 3  # a driver rounds after each mip
+
+
 def test_mips_are_ready_while_other_drawing_is_under_way(rig):
     busy = rig.device.create_texture2d(Texture2DDesc(64, 64, bind_flags=Bind.RENDER_TARGET))
     rig.context.om_set_render_targets([busy])

@@ -14,6 +14,7 @@ from engine.d3d.driver import Bytes, Features, Surface
 from engine.d3d.enums import Bind, Usage
 from engine.d3d.formats import Format
 from engine.d3d.gl import constants as c
+from engine.d3d.gl import mips
 from engine.d3d.gl.api import Api
 from engine.d3d.gl.buffers import ConstantRing, GlBuffer, RingConstants
 from engine.d3d.gl.cache import DependentCache
@@ -160,7 +161,13 @@ class GlDriver:
 
     def generate_mips(self, texture: Texture) -> None:
         self._host.enter()
-        texture.handle.generate_mips()
+        handle: GlTexture = texture.handle
+        if self.is_software and mips.can_make(texture):
+            smaller = mips.below(handle.read(0, handle.shape.box(0)), texture.format)
+            for mip, texels in zip(range(1, texture.mip_levels), smaller, strict=False):
+                handle.write(mip, handle.shape.box(mip), texels)
+            return
+        handle.generate_mips()
         if self.is_software:  # llvmpipe makes them on other threads, and a read or a copy does not wait for those
             self.finish()
 

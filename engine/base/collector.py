@@ -1,0 +1,23 @@
+"""Keeps Python's cycle collector from searching what is known to last."""
+
+import gc
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+
+@contextmanager
+def lasting_objects() -> Iterator[None]:
+    """For a block that makes many objects and little garbage, such as an import. Afterwards all count as old.
+
+    The collector would else go through each of them three times, which is a tenth of what an import costs.
+    """
+    if not gc.isenabled() or gc.get_freeze_count():  # the program has a plan of its own
+        yield
+        return
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.freeze()
+        gc.unfreeze()  # into the oldest generation, where they can still be collected
+        gc.enable()
