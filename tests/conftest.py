@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 
 from engine.d3d import Device, DriverError
-from tests.outside import missing
+from tests.outside import HIDDEN_OPENGL, NEEDS_OPENGL, missing_opengl
 
 # Tests never touch the user's own cache or sound card, and neither do the processes that they start.
 os.environ.setdefault("EMBERFRAME_CACHE", str(Path(__file__).parent.parent / ".shader_cache"))
@@ -12,33 +12,61 @@ os.environ["SDL_AUDIODRIVER"] = "dummy"
 
 pytest_plugins = ["pytester"]
 
+SLOW = "slow: run with --slow"
+
 
 def pytest_addoption(parser):
     parser.addoption("--slow", action="store_true", help="also run the tests marked slow")
+
+
+def pytest_sessionstart():
+    if HIDDEN_OPENGL:
+        with Device() as device:  # which also has the fallback announced before any test listens for warnings
+            if device.driver != "soft":
+                raise pytest.UsageError(f"OpenGL should be hidden, but {device.renderer} was found")
 
 
 def pytest_collection_modifyitems(config, items):
     if not config.getoption("--slow"):
         for item in items:
             if item.get_closest_marker("slow"):
-                item.add_marker(pytest.mark.skip(reason="slow: run with --slow"))
+                item.add_marker(pytest.mark.skip(reason=SLOW))
 
 
 @pytest.fixture(scope="session")
 def opengl():
-    """For tests that draw in another process, or through a command."""
-    try:
-        Device("gl").release()
-    except DriverError as error:
-        missing(str(error))
+    """For tests that ask for `gl` in another process, or through a command."""
+    Device("gl").release()
+
+
+@pytest.fixture(scope="module", params=["gl", "soft"])
+def driver(request):
+    """The name of each driver that draws."""
+    Device(request.param).release()
+    return request.param
 
 
 @pytest.hookimpl(wrapper=True)
 def pytest_runtest_call():
-    """Any other test says that it needs OpenGL simply by asking for it."""
+    """A test or a fixture says that it needs OpenGL simply by asking for it."""
     try:
         return (yield)
     except DriverError as error:
         if "is not available" not in str(error):
             raise
-        missing(str(error))
+        missing_opengl(str(error))
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport():
+    """With OpenGL hidden, nothing else is a reason to skip."""
+    report = yield
+    if HIDDEN_OPENGL and report.skipped and not hasattr(report, "wasxfail"):
+        reason = report.longrepr[2].removeprefix("Skipped: ")
+        if reason not in (NEEDS_OPENGL, SLOW):
+            report.outcome, report.longrepr = "failed", f"only tests that need OpenGL may skip in this run: {reason}"
+    return report
+
+
+pytest_runtest_setup = pytest_runtest_call
+pytest_make_collect_report = pytest_runtest_makereport

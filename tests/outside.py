@@ -7,11 +7,21 @@ from contextlib import contextmanager
 
 import pytest
 
+HIDDEN_OPENGL = os.environ.get("EMBERFRAME_HIDDEN_OPENGL")
+"""Under `tools/dev.py test --without-opengl`, the folder that hides the libraries."""
+NEEDS_OPENGL = "needs OpenGL, which this run hides"
+
 
 def missing(reason):
     if os.environ.get("CI"):
         pytest.fail(reason)
     pytest.skip(reason)
+
+
+def missing_opengl(reason):
+    if HIDDEN_OPENGL:
+        pytest.skip(NEEDS_OPENGL)
+    missing(reason)
 
 
 def program(name):
@@ -23,7 +33,8 @@ def program(name):
 def virtual_display(size="1280x720"):
     """Run an Xvfb server on a free display, and yield the value for DISPLAY."""
     command = [program("Xvfb"), "-displayfd", "1", "-screen", "0", f"{size}x24", "-nolisten", "tcp", "-noreset"]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True) as server:
+    own = os.environ | ({"LD_LIBRARY_PATH": ""} if HIDDEN_OPENGL else {})  # Xvfb itself is linked to libGL
+    with subprocess.Popen(command, env=own, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True) as server:
         try:
             yield f":{server.stdout.readline().strip()}"
         finally:

@@ -4,7 +4,8 @@
     python tools/dev.py test [arguments of pytest]
     python tools/dev.py lint
 
-Each makes `.venv` and installs the project into it first, where that is needed.
+Each makes `.venv` and installs the project into it first, where that is needed. On Linux, `--without-opengl` hides
+the OpenGL libraries from the task and from all that it starts.
 """
 
 import hashlib
@@ -12,6 +13,7 @@ import os
 import signal
 import subprocess
 import sys
+import tempfile
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
@@ -29,6 +31,20 @@ TASKS = {
         [str(PROGRAMS / "lint-imports")],
     ],
 }
+
+OPENGL_LIBRARIES = (
+    *("libGL.so.1", "libEGL.so.1", "libGLX.so.0", "libOpenGL.so.0", "libGLESv1_CM.so.1", "libGLESv2.so.2"),
+    *("libGLdispatch.so.0", "libglapi.so.0", "libEGL_mesa.so.0", "libGLX_mesa.so.0", "libOSMesa.so.8"),
+)
+
+
+def without_opengl(folder: Path) -> dict[str, str]:
+    """Variables under which no OpenGL library loads: the linker meets an empty file of its name first, and gives up."""
+    for name in OPENGL_LIBRARIES:
+        (folder / name).touch()
+        (folder / name).with_suffix("").touch()
+    search = os.pathsep.join(filter(None, (str(folder), os.environ.get("LD_LIBRARY_PATH"))))
+    return {"LD_LIBRARY_PATH": search, "EMBERFRAME_HIDDEN_OPENGL": str(folder)}
 
 
 def install(target: str) -> None:
@@ -62,9 +78,15 @@ def main(arguments: list[str]) -> int:
         return 0 if arguments[:1] in (["-h"], ["--help"]) else 2
     task, *rest = arguments
     install("." if task == "play" else ".[dev]")
-    for command in TASKS[task]:
-        if status := run([*command, *rest], Path.cwd() if task == "play" else ROOT):
-            return status
+    with tempfile.TemporaryDirectory() as folder:
+        if "--without-opengl" in rest:
+            if sys.platform != "linux":
+                sys.exit("--without-opengl works only on Linux.")
+            rest.remove("--without-opengl")
+            os.environ.update(without_opengl(Path(folder)))
+        for command in TASKS[task]:
+            if status := run([*command, *rest], Path.cwd() if task == "play" else ROOT):
+                return status
     return 0
 
 

@@ -2,9 +2,10 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import cache
 from typing import Any, Self, TypeVar
 
-from engine.base.errors import suggest
+from engine.base.errors import log, suggest
 from engine.base.lifetime import retire
 from engine.d3d import views
 from engine.d3d.context import Context
@@ -230,13 +231,37 @@ class Device:
         return self._adopt(state, counted)
 
 
-def _open_driver(name: str, surface: Surface | None) -> Driver:
-    if name == "null":
-        return NullDriver()
-    if name in ("auto", "gl"):
-        from engine.d3d.gl.driver import GlDriver
+@cache
+def announce_fallback(reason: str) -> None:
+    """Once in a process, since tests make one device after another."""
+    log.warning("drawing on the CPU with the 'soft' driver, because %s", reason)
 
-        return GlDriver(surface)
-    if name == "soft":
-        raise DriverError("this version has no 'soft' driver; use 'gl', or 'null' to draw nothing")
-    raise DriverError(f"there is no driver {name!r}; {suggest(name, ('auto', 'gl', 'null'))}")
+
+def _open_driver(name: str, surface: Surface | None) -> Driver:
+    match name:
+        case "auto":
+            try:
+                return _open_gl(surface)
+            except DriverError as error:
+                announce_fallback(str(error))
+            return _open_driver("soft", surface)
+        case "gl":
+            try:
+                return _open_gl(surface)
+            except DriverError as error:
+                raise DriverError(f"{error}, or use the 'soft' driver, which needs none") from None
+        case "soft":
+            from engine.d3d.soft.driver import SoftDriver
+
+            return SoftDriver(surface)
+        case "null":
+            return NullDriver()
+    raise DriverError(f"there is no driver {name!r}; {suggest(name, ('auto', 'gl', 'soft', 'null'))}")
+
+
+def _open_gl(surface: Surface | None) -> Driver:
+    from engine.d3d.gl.driver import GlDriver
+
+    if surface is not None and not surface.has_opengl:
+        raise DriverError("the window has no OpenGL; open it with opengl=True")
+    return GlDriver(surface)

@@ -17,11 +17,17 @@ Bytes = bytes | bytearray | NDArray[np.uint8]
 
 
 class Surface(Protocol):
-    """A window to present to. Its OpenGL context is current when it is handed to a device."""
+    """A window to present to. Its OpenGL context, if it has one, is current when it is handed to a device."""
 
     @property
     def size(self) -> tuple[int, int]:
         """In drawable pixels."""
+
+    @property
+    def has_opengl(self) -> bool: ...
+
+    def show(self, pixels: NDArray[np.uint8]) -> None:
+        """Stretch `[height, width, 4]` over the window. The rest serves OpenGL."""
 
     def swap(self) -> None: ...
 

@@ -35,13 +35,16 @@ _HINTS = {
 
 # Name: result, then arguments. Functions that take and return only integers need no entry.
 _SIGNATURES: dict[str, tuple[type | None, ...]] = {
+    "SDL_CreateRGBSurfaceWithFormatFrom": (c_void_p, c_void_p, c_int, c_int, c_int, c_int, c_uint32),
     "SDL_CreateWindow": (c_void_p, c_char_p, c_int, c_int, c_int, c_int, c_uint32),
     "SDL_DestroyWindow": (None, c_void_p),
+    "SDL_FreeSurface": (None, c_void_p),
     "SDL_GameControllerClose": (None, c_void_p),
     "SDL_GameControllerName": (c_char_p, c_void_p),
     "SDL_GameControllerOpen": (c_void_p, c_int),
     "SDL_GetWindowDisplayIndex": (c_int, c_void_p),
     "SDL_GetWindowSize": (None, c_void_p, POINTER(c_int), POINTER(c_int)),
+    "SDL_GetWindowSurface": (c_void_p, c_void_p),
     "SDL_GL_CreateContext": (c_void_p, c_void_p),
     "SDL_GL_DeleteContext": (None, c_void_p),
     "SDL_GL_GetDrawableSize": (None, c_void_p, POINTER(c_int), POINTER(c_int)),
@@ -52,6 +55,8 @@ _SIGNATURES: dict[str, tuple[type | None, ...]] = {
     "SDL_SetWindowFullscreen": (c_int, c_void_p, c_uint32),
     "SDL_SetWindowPosition": (None, c_void_p, c_int, c_int),
     "SDL_SetWindowSize": (None, c_void_p, c_int, c_int),
+    "SDL_UpdateWindowSurface": (c_int, c_void_p),
+    "SDL_UpperBlitScaled": (c_int, c_void_p, c_void_p, c_void_p, c_void_p),
 }
 
 

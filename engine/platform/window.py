@@ -10,6 +10,9 @@ from collections.abc import Callable
 from contextlib import ExitStack
 from ctypes import byref, c_int
 
+import numpy as np
+from numpy.typing import NDArray
+
 from engine.base.errors import EngineError
 from engine.base.lifetime import retire
 from engine.platform import controls
@@ -17,6 +20,7 @@ from engine.platform.events import Event, Resized
 
 _CENTRED = 0x2FFF0000
 _OPENGL, _RESIZABLE, _FULLSCREEN_DESKTOP, _HIGH_DPI = 0x2, 0x20, 0x1001, 0x2000
+_RGBX = 0x16561804  # SDL_PIXELFORMAT_XBGR8888: red in the first byte, and no alpha to blend by
 _INVISIBLE_DRIVERS = ("dummy", "offscreen", "evdev")
 
 # Some drivers give exactly the version that is asked for, so the best comes first.
@@ -102,6 +106,22 @@ class Window:
         """In pixels that can be drawn, of which a high-DPI screen has several per point."""
         return self._measure(self._sdl.SDL_GL_GetDrawableSize)
 
+    @property
+    def has_opengl(self) -> bool:
+        return self._context is not None
+
+    def show(self, pixels: NDArray[np.uint8]) -> None:
+        """Stretch `[height, width, 4]` over the window, with no help from OpenGL. Its rows may be padded."""
+        sdl, (height, width, _) = self._sdl, pixels.shape
+        if not (screen := sdl.SDL_GetWindowSurface(self._handle)):  # a resize replaces it
+            raise EngineError(f"cannot draw in the window: {self._pygame.get_error()}; run with --headless")
+        picture = sdl.SDL_CreateRGBSurfaceWithFormatFrom(
+            pixels.ctypes.data, width, height, 32, pixels.strides[0], _RGBX
+        )
+        sdl.SDL_UpperBlitScaled(picture, None, screen, None)
+        sdl.SDL_FreeSurface(picture)
+        sdl.SDL_UpdateWindowSurface(self._handle)
+
     def swap(self) -> None:
         if self._context:
             self._sdl.SDL_GL_SwapWindow(self._handle)
@@ -167,6 +187,9 @@ class Window:
             pygame.display.gl_set_attribute(pygame.GL_DEPTH_SIZE, 0)  # frames are drawn offscreen and copied here
             pygame.display.gl_set_attribute(pygame.GL_CONTEXT_PROFILE_MASK, pygame.GL_CONTEXT_PROFILE_CORE)
             pygame.display.gl_set_attribute(pygame.GL_CONTEXT_FLAGS, pygame.GL_CONTEXT_FORWARD_COMPATIBLE_FLAG)
+        # SDL would `show` through OpenGL of its own accord, even where it can hand pixels straight to the system.
+        if pygame.display.get_driver() in ("x11", "windows"):
+            self._sdl.SDL_SetHint(b"SDL_FRAMEBUFFER_ACCELERATION", b"0")
         flags = _RESIZABLE | _HIGH_DPI | (_OPENGL if opengl else 0)
         if handle := self._sdl.SDL_CreateWindow(title.encode(), _CENTRED, _CENTRED, *size, flags):
             return int(handle)

@@ -9,8 +9,9 @@ from typing import TYPE_CHECKING
 
 from engine.base.errors import EngineError
 from engine.d3d import Device, SwapChain
+from engine.d3d.device import announce_fallback
 from engine.platform.events import Event, Resized
-from engine.platform.window import Window, has_display
+from engine.platform.window import NoOpenGLError, Window, has_display
 from engine.render.draw_list import DrawList
 
 if TYPE_CHECKING:
@@ -29,19 +30,13 @@ class Graphics:
         self._find, self._dev = find, settings.dev
         self._quality: str = option["video.quality"]
         self._made_events: list[Event] = []
-        size, draws = option["video.size"], settings.driver != "null"
+        size, driver = option["video.size"], settings.driver
         with ExitStack() as undo:
             if not settings.headless:
-                if not has_display():
-                    raise EngineError("there is no display to open a window on; run headless")
-                if draws:
-                    from engine.d3d.gl.host import end_turn
-
-                    end_turn()  # GLX kills a process that opens a window while an EGL context is current
-                self.window = Window(settings.game.name, size, draws, option["video.fullscreen"], option["video.vsync"])
+                self.window, driver = _open_window(settings, option)
                 undo.callback(self.window.close)
                 size = self.window.size
-            self.device = undo.enter_context(Device(settings.driver, self.window if draws else None, settings.debug))
+            self.device = undo.enter_context(Device(driver, self.window, settings.debug))
             undo.callback(lambda: self.leaks.extend(self.device.live_objects()))
             self.swap_chain = undo.enter_context(SwapChain(self.device, size))
             undo.callback(lambda: self.renderer and self.renderer.release())
@@ -94,3 +89,27 @@ class Graphics:
         self._quality = quality
         if self.renderer:
             self.renderer.quality = quality
+
+
+def _open_window(settings: Settings, option: OptionMgr) -> tuple[Window, str]:
+    """A window, and the driver to ask for with it."""
+
+    def window(opengl: bool) -> Window:
+        return Window(
+            settings.game.name, option["video.size"], opengl, option["video.fullscreen"], option["video.vsync"]
+        )
+
+    if not has_display():
+        raise EngineError("there is no display to open a window on; run headless")
+    if settings.driver not in ("auto", "gl"):
+        return window(opengl=False), settings.driver
+    from engine.d3d.gl.host import end_turn
+
+    end_turn()  # GLX kills a process that opens a window while an EGL context is current
+    try:
+        return window(opengl=True), settings.driver
+    except NoOpenGLError as error:
+        if settings.driver == "gl":
+            raise
+        announce_fallback(str(error))
+    return window(opengl=False), "soft"

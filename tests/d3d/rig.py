@@ -6,8 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from engine import shader
-from engine.d3d import Bind, Device, DriverError, Effect, Format, InputElement, Texture2DDesc
-from tests import outside
+from engine.d3d import Bind, Device, Effect, Format, InputElement, Texture2DDesc
 
 FLOAT4 = Format.R32G32B32A32_FLOAT
 ELEMENTS = [InputElement("POSITION", FLOAT4), InputElement("COLOR", FLOAT4)]
@@ -15,10 +14,7 @@ WHITE = (1, 1, 1, 1)
 
 
 def open_gl(**settings):
-    try:
-        return Device("gl", **settings)
-    except DriverError as error:
-        outside.missing(str(error))
+    return Device("gl", **settings)
 
 
 @cache

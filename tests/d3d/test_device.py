@@ -14,17 +14,16 @@ from engine.d3d import BufferDesc, Device, DriverError, Format, SwapChain, Textu
 from tests.d3d.rig import Rig, compiled_rig, open_gl
 
 
-@pytest.mark.parametrize(("name", "message"), [("soft", "no 'soft' driver"), ("nul", "did you mean 'null'")])
-def test_a_driver_that_is_not_there(name, message):
-    with pytest.raises(DriverError, match=message):
-        Device(name)
+def test_a_driver_that_is_not_there():
+    with pytest.raises(DriverError, match="did you mean 'soft'"):
+        Device("sotf")
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="hides Linux's EGL")
 def test_with_no_opengl_the_package_is_named(monkeypatch):
     monkeypatch.setenv("GLCONTEXT_LINUX_LIBEGL", "libAbsent.so")
-    with pytest.raises(DriverError, match="apt install libegl1"):
-        Device()
+    with pytest.raises(DriverError, match=r"apt install libegl1.*or use the 'soft' driver"):
+        Device("gl")
 
 
 def test_leaks_are_listed_by_label():

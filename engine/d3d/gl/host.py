@@ -134,4 +134,4 @@ def _return_free_memory() -> None:
 
 def _no_opengl(cause: Exception) -> DriverError:
     remedy = _REMEDIES.get(sys.platform, "update the system's graphics driver")
-    return DriverError(f"OpenGL 3.3 is not available ({cause}); {remedy}, or use the 'null' driver to draw nothing")
+    return DriverError(f"OpenGL 3.3 is not available ({cause}); {remedy}")
