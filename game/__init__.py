@@ -1,5 +1,12 @@
 """Ashvale, an action RPG. It uses only the engine's public names, and so is a model for your own game."""
 
+import signal
+import sys
+
+# `python -m game` imports all of this before its main can catch Ctrl-C. Until then, let that end it with no traceback.
+if sys.argv[:1] == ["-m"] and signal.getsignal(signal.SIGINT) is signal.default_int_handler:
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+
 from pathlib import Path
 
 from engine import Game

@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 import re
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, fields
 from functools import wraps
 from pathlib import Path
@@ -12,7 +13,7 @@ from typing import TYPE_CHECKING, Any, Unpack
 
 import click
 
-from engine.base.errors import log
+from engine.base.errors import EngineError, log
 from engine.base.files import write_output
 from engine.base.limits import IMAGE_SIDE
 from engine.cli import LAUNCHED_AT
@@ -40,7 +41,7 @@ class Session:
         prepare: Callable[[cResourceMgr], object] | None = None,
         **settings: Unpack[SettingsArguments],
     ) -> None:
-        """Play `scene` and free everything. The screenshot and the report are written after Ctrl-C too."""
+        """Play `scene` and free everything. The screenshot and the report outlast Ctrl-C, and the report a crash."""
         from engine.runtime.owner import cResourceMgr
 
         settings |= {"headless": self.headless, "driver": self.driver, "size": self.size, "quality": self.quality}
@@ -58,6 +59,11 @@ class Session:
                 except (KeyboardInterrupt, SystemExit):
                     facts = self._conclude(owner)
                     raise
+                except Exception as error:
+                    if not isinstance(error, EngineError):
+                        with suppress(Exception):  # the game is in no known state, and its own error matters more
+                            facts = _facts(owner)
+                    raise
                 facts = self._conclude(owner)
         finally:
             if facts and self.report:
@@ -67,23 +73,27 @@ class Session:
             log.warning("these objects were never released: %s", ", ".join(owner.leaks))
 
     def _conclude(self, owner: cResourceMgr) -> dict[str, Any]:
-        """Save the screenshot, and gather what the report needs from the living managers."""
-        import numpy as np
-
-        loop = owner._loop
         if self.screenshot:
-            write_png(self.screenshot, owner._graphics.swap_chain.read() if loop.frames else owner.screenshot())
-        median, p99 = np.percentile(np.array(loop.frame_seconds or [0]) * 1000, [50, 99]).round(3).tolist()
-        return {
-            "driver": owner.device.driver,
-            "renderer": owner.device.renderer,
-            "frames": loop.frames,
-            "scene": owner.scene._latest_name,
-            "state_hash": owner.state_hash(),
-            "first_frame_s": loop.first_frame_at and round(loop.first_frame_at - LAUNCHED_AT, 3),
-            "frame_ms": {"median": median, "p99": p99},
-            "draw_calls": loop.draw_calls,
-        }
+            write_png(self.screenshot, owner._graphics.swap_chain.read() if owner._loop.frames else owner.screenshot())
+        return _facts(owner)
+
+
+def _facts(owner: cResourceMgr) -> dict[str, Any]:
+    """What the report needs from the living managers."""
+    import numpy as np
+
+    loop = owner._loop
+    median, p99 = np.percentile(np.array(loop.frame_seconds or [0]) * 1000, [50, 99]).round(3).tolist()
+    return {
+        "driver": owner.device.driver,
+        "renderer": owner.device.renderer,
+        "frames": loop.frames,
+        "scene": owner.scene._latest_name,
+        "state_hash": owner.state_hash(),
+        "first_frame_s": loop.first_frame_at and round(loop.first_frame_at - LAUNCHED_AT, 3),
+        "frame_ms": {"median": median, "p99": p99},
+        "draw_calls": loop.draw_calls,
+    }
 
 
 def _size(ctx: click.Context, parameter: click.Parameter, text: str | None) -> tuple[int, int] | None:

@@ -23,8 +23,11 @@ from engine.managers.scene import Scene, SceneMgr
 from engine.managers.sound import SoundMgr
 from engine.managers.text import TextMgr
 from engine.managers.time import TimeMgr
+from engine.runtime.crash_log import CrashLog
 from engine.runtime.graphics import Graphics
 from engine.runtime.loop import Loop
+from engine.runtime.notices import Notices
+from engine.runtime.screens.menu import STOCK_STRINGS
 from engine.runtime.settings import Settings, SettingsArguments
 from engine.runtime.signals import exit_on_sigterm, postponed_signals
 
@@ -90,7 +93,8 @@ class cResourceMgr:  # noqa: N801
             return existing
         owner = cResourceMgr._instance = cls(cls._KEY, settings)
         try:
-            owner._start()
+            with owner._crash_log:
+                owner._start()
         except BaseException as error:
             run_all([partial(_raise, error), owner.all_free], "starting")
         return owner
@@ -106,13 +110,15 @@ class cResourceMgr:  # noqa: N801
         self._freeing: set[str] = set()
         self._freed: list[str] = []
         self._leaks: list[str] = []
+        self._crash_log = CrashLog(self)
         self._sigterm = exit_on_sigterm()
         atexit.register(self.all_free)
 
     def __enter__(self) -> Self:
         return self
 
-    def __exit__(self, *error: object) -> None:
+    def __exit__(self, kind: object, error: BaseException | None, trace: object) -> None:
+        self._crash_log.record(error)
         self.all_free()
 
     @property
@@ -136,9 +142,10 @@ class cResourceMgr:  # noqa: N801
 
     def run(self, scene: Scene | str | None = None, *, frames: int | None = None) -> None:
         """Play until the game ends or the window closes. With no scene given or running, start the game's first."""
-        if scene is not None or not (self.scene.current or self.scene.changing):
-            self.start(scene)
-        self._living_loop.run(frames)
+        with self._crash_log:
+            if scene is not None or not (self.scene.current or self.scene.changing):
+                self.start(scene)
+            self._living_loop.run(frames)
 
     def step(self, steps: int = 1) -> None:
         """Run fixed steps and draw nothing."""
@@ -184,7 +191,7 @@ class cResourceMgr:  # noqa: N801
             return
         self._freeing.add("all")
         try:
-            with postponed_signals():
+            with postponed_signals(), self._crash_log:
                 frees = [partial(self.free, name) for name in FREE_ORDER]
                 run_all([self._services.close, *frees, self._scopes.program.close], "freeing the managers")
         finally:
@@ -203,19 +210,21 @@ class cResourceMgr:  # noqa: N801
         return tuple(self._leaks)
 
     def _start(self) -> None:
-        self._settings = settings = Settings.resolve(self._given, self._scopes.program)
+        self._settings = self._crash_log.settings = settings = Settings.resolve(self._given, self._scopes.program)
         game, scopes = settings.game, self._scopes
         option = self._own("option", OptionMgr(scopes, settings.user_dir, settings.overrides))
         self._graphics = graphics = Graphics(settings, option, self._find)
         self._leaks, self._releases["device"] = graphics.leaks, graphics.release
+        self._crash_log.driver = f"{graphics.device.driver} ({graphics.device.renderer})"
         roots, folder = settings.asset_roots, settings.user_dir
         data = self._own(
             "data", DataMgr(scopes, roots, game.schemas, folder, settings.deterministic, settings.placeholders)
         )
         self._own("sound", SoundMgr(scopes, option, data, audible=not settings.headless))
         time = self._own("time", TimeMgr(scopes, settings.seed))
-        self._own("key", KeyMgr(scopes, option, graphics.window))
-        self._own("text", TextMgr(scopes, option, data))
+        text = self._own("text", TextMgr(scopes, option, data))
+        text.add_defaults(STOCK_STRINGS)
+        self._own("key", KeyMgr(scopes, option, text, graphics.window))
         level = self._own("map", MapMgr(scopes, data))
         self._own("camera", CameraMgr(scopes, level))._resize(graphics.draw_list.size)
         self._own("mob", MobMgr(scopes, time, data, level))
@@ -229,6 +238,7 @@ class cResourceMgr:  # noqa: N801
 
     def _attach_services(self) -> None:
         settings = self._settings
+        Notices(self, self._loop)
         if settings.autopilot and settings.game.autopilot:  # first, so that a recording holds its input
             self._loop.steer_by(settings.game.autopilot(self))
             if settings.headless and settings.driver == "null":

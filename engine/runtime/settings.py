@@ -46,6 +46,8 @@ class Settings:
     seed: int
     asset_roots: tuple[Path, ...]
     user_dir: Path
+    user_dir_is_scratch: bool
+    """Whether that folder goes when the run ends, as a replay's and the autopilot's do."""
     overrides: dict[str, Any]
     """Options that hold for this run alone."""
     dev: bool
@@ -80,8 +82,11 @@ class Settings:
         record, replay = given.get("record"), given.get("replay")
         recording = read_recording(Path(replay)) if replay else None
         if recording:
-            recording.restore_user_files(folder := _scratch_folder(lifetime))
-            given = given | {"seed": recording.start.seed, "size": recording.start.size, "user_dir": folder}
+            given = given | {"seed": recording.start.seed, "size": recording.start.size}
+        chosen = given.get("user_dir") or os.environ.get("EMBERFRAME_USER_DIR")
+        user_dir = _own_folder(game) if recording or not chosen else _made(Path(chosen))
+        if is_scratch := bool(recording or (given.get("autopilot") and not chosen)):
+            user_dir = _scratch_folder(user_dir, recording, lifetime)
         overrides = {"video.size": given.get("size"), "video.quality": given.get("quality")}
         return cls(
             game=game,
@@ -90,7 +95,8 @@ class Settings:
             debug=given.get("debug", given.get("headless", False) or given.get("dev", False)),
             seed=given.get("seed", 0),
             asset_roots=tuple(map(Path, game.assets if assets is None else [assets])),
-            user_dir=_user_folder(game, given, lifetime),
+            user_dir=user_dir,
+            user_dir_is_scratch=is_scratch,
             overrides={key: value for key, value in overrides.items() if value is not None},
             dev=given.get("dev", False),
             autopilot=given.get("autopilot", False),
@@ -100,26 +106,28 @@ class Settings:
         )
 
 
-def _user_folder(game: Game, given: SettingsArguments, lifetime: Scope) -> Path:
-    chosen = given.get("user_dir") or os.environ.get("EMBERFRAME_USER_DIR")
-    if not chosen:  # this one is made by the first write, so that a run that saves nothing leaves nothing
-        import platformdirs
+def _own_folder(game: Game) -> Path:
+    """It is made by the first write, so that a run that saves nothing leaves nothing."""
+    import platformdirs
 
-        own = platformdirs.user_data_path(re.sub(r"[^\w -]", "_", game.name), appauthor=False)
-        if not given.get("autopilot"):
-            return own
-        scratch = _scratch_folder(lifetime)  # the autopilot's saves are of no use to the player
-        with suppress(OSError):
-            shutil.copy(own / "options.toml", scratch)
-        return scratch
+    return platformdirs.user_data_path(re.sub(r"[^\w -]", "_", game.name), appauthor=False)
+
+
+def _made(folder: Path) -> Path:
     try:
-        Path(chosen).mkdir(parents=True, exist_ok=True)
+        folder.mkdir(parents=True, exist_ok=True)
     except OSError as error:
-        raise EngineError(f"{chosen}: cannot be the user folder: {error.strerror}; choose another") from None
-    return Path(chosen).absolute()
+        raise EngineError(f"{folder}: cannot be the user folder: {error.strerror}; choose another") from None
+    return folder.absolute()
 
 
-def _scratch_folder(lifetime: Scope) -> Path:
-    folder = tempfile.TemporaryDirectory(prefix="emberframe-")
-    lifetime.adopt(folder.cleanup)
-    return Path(folder.name)
+def _scratch_folder(own: Path, recording: Recording | None, lifetime: Scope) -> Path:
+    """What a replay or the autopilot saves is of no use to the player. The autopilot keeps the player's options."""
+    scratch = tempfile.TemporaryDirectory(prefix="emberframe-")
+    lifetime.adopt(scratch.cleanup)
+    if recording:
+        recording.restore_user_files(Path(scratch.name))
+    else:
+        with suppress(OSError):
+            shutil.copy(own / "options.toml", scratch.name)
+    return Path(scratch.name)

@@ -12,17 +12,24 @@ from engine.base.lifetime import Subscription
 
 _PATIENCE = 3.0  # seconds
 
+_Handler = Callable[[int, FrameType | None], Any]
+
 
 def exit_on_sigterm() -> Subscription:
-    """By default SIGTERM runs no clean-up at all. A handler that the program has set itself is left alone."""
-    if not _on_main_thread() or signal.getsignal(signal.SIGTERM) != signal.SIG_DFL:
-        return Subscription(lambda: None)
+    """By default SIGTERM runs no clean-up at all. A handler that the program has set itself is left alone.
+
+    So is Python's for Ctrl-C, and it is put back if a launcher has removed it for the time of its imports.
+    """
+    wanted: dict[int, _Handler] = {signal.SIGTERM: _exit, signal.SIGINT: signal.default_int_handler}
+    taken = [number for number in wanted if _on_main_thread() and signal.getsignal(number) == signal.SIG_DFL]
 
     def restore() -> None:
-        if _on_main_thread() and signal.getsignal(signal.SIGTERM) is _exit:
-            signal.signal(signal.SIGTERM, signal.SIG_DFL)
+        for number in taken:
+            if _on_main_thread() and signal.getsignal(number) is wanted[number]:
+                signal.signal(number, signal.SIG_DFL)
 
-    signal.signal(signal.SIGTERM, _exit)
+    for number in taken:
+        signal.signal(number, wanted[number])
     return Subscription(restore)
 
 
@@ -34,7 +41,7 @@ def postponed_signals() -> Iterator[list[int]]:
     """
     held: list[int] = []
     alarms: list[threading.Timer] = []
-    handlers: dict[int, Callable[[int, FrameType | None], Any]] = {}
+    handlers: dict[int, _Handler] = {}
 
     def hold(number: int, frame: FrameType | None) -> None:
         if held:

@@ -133,8 +133,7 @@ class Journal:
         try:
             Journeys(self._owner, self.tables).write(self.progress)
         except SaveError as error:
-            _log.warning("%s", error)
-            self.announce("news.not_saved")
+            _log.warning("%s", error)  # the engine tells the player
             return False
         return True
 

@@ -1,12 +1,17 @@
 """All that lasts from one area to the next, and the saves that keep it."""
 
 from collections import Counter
+from collections.abc import Callable
 from dataclasses import dataclass, field
+from typing import Any
 
 from engine import Owner, SaveError, SaveSlots
 from game.tables import AreaName, Tables, Weapon
 
 _SLOT = "journey-"
+MIGRATIONS: dict[int, Callable[[Any], Any]] = {}
+"""Each turns the saved `Progress` of its version into that of the next."""
+SAVE_VERSION = len(MIGRATIONS) + 1
 
 
 @dataclass
@@ -44,7 +49,7 @@ class Journeys:
     """Each new game has a save of its own, so none overwrites another."""
 
     def __init__(self, owner: Owner, tables: Tables) -> None:
-        self._slots: SaveSlots[Progress] = owner.data.saves(Progress, version=1)
+        self._slots: SaveSlots[Progress] = owner.data.saves(Progress, version=SAVE_VERSION, migrations=MIGRATIONS)
         self._tables = tables
 
     def numbers(self) -> list[int]:
@@ -64,3 +69,6 @@ class Journeys:
 
     def write(self, progress: Progress) -> None:
         self._slots.write(f"{_SLOT}{progress.journey}", progress)
+
+    def delete(self, number: int) -> None:
+        self._slots.delete(f"{_SLOT}{number}")

@@ -45,6 +45,7 @@ class Area(Scene):
     def __init__(self, progress: Progress | None = None) -> None:
         """With no progress, as under `--scene`, the hero is one who is fit for the area."""
         self._given = progress
+        self._warned_of_loss = False
 
     def load(self) -> None:
         self.tables = Tables(self.owner)
@@ -174,6 +175,9 @@ class Area(Scene):
         self.owner.scene.replace(self.name, self.progress)
 
     def _to_title(self) -> None:
-        self.journal.save()
+        is_lost = self.progress.journey is not None and not self.journal.save()
+        if is_lost and not self._warned_of_loss:  # the player may want to make room first, and try again
+            self._warned_of_loss = True
+            return
         self.owner.scene.pop(fade=_FADE)
         self.owner.scene.replace("title")

@@ -28,7 +28,8 @@ class Title(Menu):
         owner.map.load("maps/village.tmj")
         self._look, self._tables = Look(owner, "village"), Tables(owner)
         self._journeys = Journeys(owner, self._tables)
-        self._saves = [self._read(number) for number in self._journeys.numbers()]
+        self._saves = {number: self._read(number) for number in self._journeys.numbers()}
+        self._deleting = False
         eye, subject, began = self._landmark("title_camera"), self._landmark("title_target"), owner.time.now
         owner.camera.fixed(lambda: eye + glm.vec3(glm.sin((owner.time.now - began) * 0.15) * 1.2, 0, 0), subject)
         owner.sound.play_music("title_music")
@@ -37,18 +38,29 @@ class Title(Menu):
     def build(self) -> Iterable[Widget]:
         scenes = self.owner.scene
         self.new_game = Button(self.words("menu.new_game"), self._begin)
-        resume = Button(self.words("menu.continue"), self._choose_save, enabled=bool(self._saves))
+        self._resume = Button(self.words("menu.continue"), self._choose_to_continue)
+        self._discard = Button(self.words("menu.delete"), partial(self._choose, deleting=True))
         options = Button(self.words("menu.options"), lambda: scenes.push(OptionsScreen()))
-        buttons: list[Widget] = [self.new_game, resume, options, Button(self.words("menu.quit"), scenes.quit)]
-        self._menu = Panel(buttons, width=360, padding=20, gap=10, anchor="left", offset=(_LEFT, 110))
-        saves = ListBox([partial(self._describe, save) for save in self._saves], self._continue, rows=4)
-        choice: list[Widget] = [Label(self.words("menu.which")), saves, Button(self.words("menu.back"), self.back)]
-        self._choice = Panel(choice, width=560, padding=20, anchor="left", offset=(_LEFT, 140), visible=False)
-        self.ui.focus = resume if self._saves else None
-        return self._menu, self._choice
+        leave = Button(self.words("menu.quit"), scenes.quit)
+        buttons: list[Widget] = [self.new_game, self._resume, self._discard, options, leave]
+        self._menu = Panel(buttons, width=360, padding=20, gap=10, anchor="left")
+
+        self._list = ListBox(on_activate=self._pick, rows=4)
+        self._prompt = Label("")
+        self._choice = _side_panel([self._prompt, self._list, Button(self.words("menu.back"), self.back)])
+
+        self._verdict = Label("", lines=3, height=110)
+        answers: list[Widget] = [
+            Button(self.words("menu.cancel"), self.back),
+            Button(self.words("menu.delete_now"), self._delete),
+        ]
+        self._question = _side_panel([self._verdict, Panel(answers, layout="row", background=False)])
+        self._show(self._menu)
+        return self._menu, self._choice, self._question
 
     def back(self) -> None:
-        self._menu.visible, self._choice.visible = True, False
+        if not self._menu.visible:
+            self._show(self._choice if self._question.visible else self._menu)
 
     def draw(self, draw: DrawList, alpha: float) -> None:
         self._look.draw(draw)
@@ -71,24 +83,61 @@ class Title(Menu):
             _log.warning("%s", error)
             return None
 
-    def _describe(self, save: Progress | None) -> str:
-        text = self.owner.text.get
+    def _describe(self, number: int) -> str:
+        text, save = self.owner.text.get, self._saves[number]
         if save is None:
-            return text("menu.unreadable")
+            return text("menu.unreadable", number=number)
         level, area = Journal(self.owner, self._tables, save).rank.level, text(f"areas.{save.area}")
-        return text("menu.journey", number=save.journey, area=area, level=level, minutes=int(save.seconds // 60))
+        return text("menu.journey", number=number, area=area, level=level, minutes=int(save.seconds // 60))
+
+    def _show(self, panel: Panel) -> None:
+        for each in (self._menu, self._choice, self._question):
+            each.visible = each is panel
+        self._list.items = [partial(self._describe, number) for number in self._saves]
+        self._resume.enabled = self._discard.visible = bool(self._saves)
+        self._menu.offset = _LEFT, 140 if self._saves else 110
+        self.ui.focus = self._resume if panel is self._menu and self._saves else None
 
     def _begin(self) -> None:
         progress = fit_for("village", self.owner, self._tables)
         progress.journey = max(self._journeys.numbers(), default=0) + 1
+        Journal(self.owner, self._tables, progress).save()  # at once, before another copy of the game takes the number
         self.owner.scene.replace("village", progress, fade=1)
 
-    def _choose_save(self) -> None:
-        if len(self._saves) == 1 and self._saves[0]:
-            self._continue(0)
+    def _choose_to_continue(self) -> None:
+        first, *others = self._saves.values()
+        if first and not others:
+            self._continue(first)
         else:
-            self._menu.visible, self._choice.visible = False, True
+            self._choose(deleting=False)
 
-    def _continue(self, index: int) -> None:
-        if save := self._saves[index]:
-            self.owner.scene.replace(save.area, save, fade=1)
+    def _choose(self, *, deleting: bool) -> None:
+        self._deleting = deleting
+        self._prompt.text = self.words("menu.delete_which" if deleting else "menu.which")
+        self._show(self._choice)
+
+    def _pick(self, index: int) -> None:
+        number = list(self._saves)[index]
+        if self._deleting:
+            self._verdict.text = self.words("menu.really_delete", journey=self._describe(number))
+            self._show(self._question)
+        elif save := self._saves[number]:
+            self._continue(save)
+
+    def _continue(self, save: Progress) -> None:
+        self.owner.scene.replace(save.area, save, fade=1)
+
+    def _delete(self) -> None:
+        number = list(self._saves)[self._list.index]
+        try:
+            self._journeys.delete(number)
+        except SaveError as error:
+            _log.warning("%s", error)
+            self._verdict.text = self.words("menu.not_deleted")
+            return
+        del self._saves[number]
+        self._show(self._choice if self._saves else self._menu)
+
+
+def _side_panel(rows: list[Widget]) -> Panel:
+    return Panel(rows, width=560, padding=20, anchor="left", offset=(_LEFT, 140), visible=False)

@@ -9,6 +9,10 @@ from tests.game.staging import KIT, stand_by, tap, texts, visit
 AREAS = {"village": "smith", "field": "wolves", "dungeon": "key", "boss": "king"}
 
 
+def is_told(run):
+    return any(text.startswith("The game could not be saved.") for text in texts(run))
+
+
 def resume(play, *keys):
     run = play("title")
     tap(run, "enter", *keys)
@@ -68,14 +72,43 @@ def test_a_save_that_cannot_be_used_is_named_and_kept(play, user_dir, damage):
     path.write_text(text := json.dumps(save | {"data": save["data"] | damage}) if damage else "{")
     run = play("title")
     tap(run, "enter", "enter")
-    assert "This save cannot be read" in texts(run)
+    assert "1.  This save cannot be read" in texts(run)
     assert text in [file.read_text() for file in path.parent.iterdir()]
 
 
 def test_a_save_that_cannot_be_written_is_told(play, user_dir):
     user_dir.mkdir(exist_ok=True)
     (user_dir / "saves").write_text("a file, where the folder should be")
-    assert "The game could not be saved." in texts(visit(play, "village", journey=1))
+    assert is_told(visit(play, "village", journey=1))
+
+
+def test_a_failed_save_holds_the_player_back_from_the_title_once(play, user_dir):
+    (user_dir / "saves").write_text("a file, where the folder should be")
+    run = visit(play, "village", journey=1)
+    run.step(400)
+    assert not is_told(run)
+    tap(run, "pause", "down", "down", "enter")
+    assert (is_told(run), run.scene.changing) == (True, False)
+    tap(run, "enter")
+    run.until(lambda: run.scene.names == ("title",))
+
+
+def test_a_journey_is_deleted_from_the_title_after_a_question(play, user_dir):
+    for number in (1, 2, 3):
+        visit(play, "village", journey=number)
+    run = play("title")
+    tap(run, "down", "enter", "down", "enter", "enter")  # the first answer is no
+    assert len(list(user_dir.glob("saves/*.json"))) == 3
+    tap(run, "enter", "right", "enter")
+    assert sorted(path.name for path in user_dir.glob("saves/j*")) == ["journey-1.json", "journey-3.json"]
+    tap(run, *["enter", "right", "enter"] * 2)
+    assert not list(user_dir.glob("saves/j*"))
+    assert {"New game", "Delete a journey"} & set(texts(run)) == {"New game"}
+
+
+def test_a_new_journey_takes_its_number_before_the_fade(play, user_dir):
+    tap(run := play("title"), "enter")
+    assert (run.scene.names, (user_dir / "saves/journey-1.json").exists()) == (("title",), True)
 
 
 @pytest.mark.parametrize(("area", "keys"), [("field", ()), ("dungeon", ("enter",)), ("boss", ("pad_a",))])

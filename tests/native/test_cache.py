@@ -6,6 +6,7 @@ import sys
 
 import pytest
 
+from engine.base import disk_cache
 from engine.native import I32, cache, export, leave, load, machine
 
 
@@ -63,11 +64,12 @@ def test_an_entry_under_another_name_is_not_run(folder):
 
 
 @pytest.mark.parametrize(
-    ("name", "other"), [("__version__", "0.0"), ("host", lambda: machine.host()._replace(processor="other"))]
+    ("module", "name", "other"),
+    [(disk_cache, "__version__", "0.0"), (cache, "host", lambda: machine.host()._replace(processor="other"))],
 )
-def test_another_version_or_processor_shares_nothing(compiled, monkeypatch, name, other):
+def test_another_version_or_processor_shares_nothing(compiled, monkeypatch, module, name, other):
     answer(1)
-    monkeypatch.setattr(cache, name, other)
+    monkeypatch.setattr(module, name, other)
     answer(1)
     assert len(compiled) == 2
 

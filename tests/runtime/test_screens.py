@@ -6,7 +6,7 @@ from engine import Game, OptionsScreen, PauseScreen, Scene
 from engine.content.search_path import Source
 from engine.content.strings import read_strings
 from engine.managers.option.file import check_options
-from engine.platform.controls import PAD_BUTTONS
+from engine.platform.controls import CONTROLS, PAD_BUTTONS
 from engine.runtime.screens import menu
 from tests.platform.support import headless, steady, write_files
 
@@ -152,8 +152,16 @@ def test_the_player_is_told_when_options_cannot_be_saved(owner):
 
 
 def test_korean_has_every_stock_string():
-    english, korean = (read_strings(Source(menu._STOCK_STRINGS / f"{name}.toml")).forms for name in ("en", "ko"))
-    assert korean.keys() == {key for key in english if not key.startswith("languages.")}
+    english, korean = (read_strings(Source(menu.STOCK_STRINGS / f"{name}.toml")).forms for name in ("en", "ko"))
+    controls = {f"controls.{name}" for name in CONTROLS}
+    assert korean.keys() - controls == {key for key in english if not key.startswith("languages.")}
+
+
+def test_controls_are_named_in_the_players_language(owner):
+    owner.key.bind("hit", "mouse_left")
+    assert (owner.key.label("hit"), owner.key.label("w")) == ("Left Click", "W")
+    owner.option["language"] = "ko"
+    assert (owner.key.label("hit"), owner.key.label("w")) == ("왼쪽 클릭", "W")
 
 
 def test_random_input_leaves_a_valid_options_file(owner):

@@ -86,14 +86,6 @@ def test_reflection_and_translation_come_back_equal(folder):
     assert len([*(folder / "cache" / "shaders").iterdir()]) == 3
 
 
-def test_pruning_keeps_the_newest(tmp_path):
-    for age in range(5):
-        (tmp_path / str(age)).touch()
-        os.utime(tmp_path / str(age), (1000 - age, 1000 - age))
-    cache.prune(tmp_path, most=2)
-    assert sorted(path.name for path in tmp_path.iterdir()) == ["0", "1"]
-
-
 @pytest.mark.slow
 def test_a_hit_loads_no_compiler(folder):
     script = """import sys; from engine import shader

@@ -33,6 +33,7 @@ from engine.platform import events
 if TYPE_CHECKING:
     from engine.base.state import StateHash
     from engine.managers.option import OptionMgr
+    from engine.managers.text import TextMgr
     from engine.platform.window import Window
     from engine.render.ui.input import UiInput
 
@@ -46,9 +47,10 @@ _IDLE = ActionState()
 class KeyMgr(Manager):
     """Answers stay the same throughout a step, and asking changes nothing."""
 
-    def __init__(self, scopes: Scopes, option: OptionMgr, window: Window | None) -> None:
+    def __init__(self, scopes: Scopes, option: OptionMgr, text: TextMgr, window: Window | None) -> None:
         super().__init__(scopes)
         self._option = option
+        self._text = text
         self._window = window
         self._reset()
         self._subscription = option.subscribe("input.dead_zone", lambda zone: self._state.set_dead_zone(zone))
@@ -206,7 +208,9 @@ class KeyMgr(Manager):
 
     def control_label(self, control: str) -> str:
         """Like `label`, for a control that shares its name with an action."""
-        return (self._window.label if self._window else names.us_label)(known_control(control))
+        if self._text.has(key := f"controls.{known_control(control)}"):
+            return self._text.get(key)
+        return (self._window.label if self._window else names.us_label)(control)
 
     # Text entry.
 

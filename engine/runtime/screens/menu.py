@@ -14,7 +14,7 @@ from engine.render.ui import Label, Theme, Ui, Widget
 if TYPE_CHECKING:
     from engine.render.draw_list import DrawList
 
-_STOCK_STRINGS = Path(__file__).with_name("text")
+STOCK_STRINGS = Path(__file__).with_name("text")
 
 
 class Menu(Scene):
@@ -43,7 +43,7 @@ class Menu(Scene):
 
     def enter(self) -> None:
         self.owner.key.push_context("menu")
-        self.owner.text.add_defaults(_STOCK_STRINGS)
+        self.owner.text.add_defaults(STOCK_STRINGS)  # again, in case the text manager was cleared
         self.ui = Ui(theme=self.theme, on_feedback=self._sound)
         self.ui.widgets += self.build()
 

@@ -1,0 +1,72 @@
+"""Bytes that can be made again, kept in the user's cache folder. Whatever goes wrong there only costs time.
+
+Processes share the folder with no lock: an entry appears whole or not at all, and is believed only if its checksum,
+which covers its key, is right.
+"""
+
+import hashlib
+import os
+import stat
+import sys
+from contextlib import suppress
+from pathlib import Path
+
+from engine.base.files import cache_folder, write_atomically
+from engine.base.version import __version__
+
+MOST_ENTRIES = 4096  # of one kind
+_MOST_BYTES = 256 << 20  # of one entry
+_CHECKSUM_BYTES = 32
+# A RuntimeError is how an account with no home folder fails to have a cache.
+_OUT_OF_REACH = (OSError, RuntimeError)
+
+
+class CacheEntry:
+    """The place of one result. The `repr` of `key` must say all that it depends on, besides the engine's version.
+
+    An entry that will be run as code is `private`: it is ignored if another user could have written it.
+    """
+
+    def __init__(self, kind: str, key: object, *, private: bool = False) -> None:
+        self._kind, self._private = kind, private
+        self._name = hashlib.sha256(repr((__version__, key)).encode(errors="backslashreplace")).hexdigest()
+
+    def read(self) -> bytes | None:
+        with suppress(*_OUT_OF_REACH), (path := self._path()).open("rb") as file:
+            status = os.fstat(file.fileno())
+            if status.st_size <= _MOST_BYTES and (not self._private or _is_private(status, path.parent.stat())):
+                checksum, data = file.read(_CHECKSUM_BYTES), file.read()
+                if checksum == self._checksum(data):
+                    return data
+        return None
+
+    def write(self, data: bytes) -> None:
+        with suppress(*_OUT_OF_REACH):
+            path = self._path()
+            path.parent.mkdir(mode=0o700 if self._private else 0o777, parents=True, exist_ok=True)
+            write_atomically(path, self._checksum(data) + data, durable=False)
+            if self._name.startswith("00"):  # one write in 256
+                _prune(path.parent)
+
+    def _path(self) -> Path:
+        return cache_folder() / self._kind / self._name
+
+    def _checksum(self, data: bytes) -> bytes:
+        return hashlib.sha256(self._name.encode() + data).digest()
+
+
+def _is_private(file: os.stat_result, folder: os.stat_result) -> bool:
+    if sys.platform == "win32":  # which has no owner here, and guards the user's cache folder with an access list
+        return True
+    return file.st_uid == folder.st_uid == os.geteuid() and not folder.st_mode & (stat.S_IWGRP | stat.S_IWOTH)
+
+
+def _prune(folder: Path) -> None:
+    """Delete the oldest entries, and with them the drafts that killed processes left."""
+    times = {}
+    for path in folder.iterdir():
+        with suppress(OSError):  # another process may be pruning too
+            times[path] = path.stat().st_mtime_ns
+    for path in sorted(times, key=times.__getitem__, reverse=True)[MOST_ENTRIES:]:
+        with suppress(OSError):
+            path.unlink()

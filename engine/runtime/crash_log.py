@@ -1,0 +1,107 @@
+"""Writes down what a developer needs to know of an exception that ended a game on somebody else's machine."""
+
+from __future__ import annotations
+
+import os
+import sys
+import tempfile
+import traceback
+from collections.abc import Callable
+from contextlib import suppress
+from datetime import datetime
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from engine.base.errors import EngineError
+from engine.base.files import write_atomically
+from engine.base.version import __version__
+
+if TYPE_CHECKING:
+    from engine.managers.owner import Owner
+    from engine.runtime.settings import Settings
+
+LOGS_KEPT = 20
+
+_NOTE = "A crash log was written to "
+_LIBRARIES = ("numpy", "pygame", "pygame-ce", "moderngl", "llvmlite", "pyglm", "pillow", "msgspec")
+
+
+class CrashLog:
+    """A context manager that logs the exception that passes through it, once, and says where in a note on it."""
+
+    def __init__(self, owner: Owner) -> None:
+        self._owner = owner
+        self.settings: Settings | None = None
+        """Until they are known, no code of the game has run, and nothing is logged."""
+        self.driver = "none yet"
+        """Kept here, since the device is gone by the time that an error of the teardown comes out."""
+
+    def __enter__(self) -> None:
+        pass
+
+    def __exit__(self, kind: object, error: BaseException | None, trace: object) -> None:
+        self.record(error)
+
+    def record(self, error: BaseException | None) -> None:
+        settings = self.settings
+        if settings is None or not isinstance(error, Exception):
+            return
+        if isinstance(error, EngineError) and settings.headless:
+            return  # its message says all, and somebody is at the terminal to read it
+        if any(str(note).startswith(_NOTE) for note in getattr(error, "__notes__", ())):
+            return
+        if path := _save(self._describe(error, settings), settings):
+            error.add_note(f"{_NOTE}{path}")
+
+    def _describe(self, error: Exception, settings: Settings) -> str:
+        import platform
+
+        facts = {
+            "time": datetime.now().astimezone().isoformat(" ", "seconds"),
+            "game": settings.game.name,
+            "engine": f"Emberframe {__version__}",
+            "python": f"{platform.python_implementation()} {platform.python_version()}",
+            "libraries": _library_versions(),
+            "system": platform.platform(),
+            "driver": self.driver,
+            "seed": settings.seed,
+            "step": self._ask("time", lambda: self._owner.time.steps),
+            "scenes": self._ask("scene", lambda: ", ".join(self._owner.scene.names) or "none"),
+            "command": " ".join(sys.argv),
+        }
+        lines = [f"{name}: {fact}\n" for name, fact in facts.items()]
+        return "".join([*lines, "\n", *traceback.format_exception(error)])
+
+    def _ask(self, manager: str, question: Callable[[], object]) -> object:
+        return question() if self._owner.is_alive(manager) else "unknown"
+
+
+def _library_versions() -> str:
+    from importlib import metadata
+
+    found = []
+    for name in _LIBRARIES:
+        with suppress(metadata.PackageNotFoundError):
+            found.append(f"{name} {metadata.version(name)}")
+    return ", ".join(found) or "unknown"
+
+
+def _save(text: str, settings: Settings) -> Path | None:
+    """A log that cannot be written must not hide the error that it is about."""
+    name = f"crash-{datetime.now():%Y%m%d-%H%M%S-%f}-{os.getpid()}.log"
+    data = text.encode(errors="backslashreplace")
+    if not settings.user_dir_is_scratch:
+        with suppress(OSError):
+            write_atomically(path := settings.user_dir / "crashes" / name, data, durable=False)
+            _prune(path.parent)
+            return path
+    with suppress(OSError):
+        write_atomically(path := Path(tempfile.gettempdir(), f"emberframe-{name}"), data, durable=False)
+        return path
+    return None
+
+
+def _prune(folder: Path) -> None:
+    with suppress(OSError):
+        for old in sorted(folder.glob("crash-*.log"))[:-LOGS_KEPT]:
+            old.unlink()
