@@ -2,17 +2,19 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, Protocol
 from weakref import WeakKeyDictionary
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
 from engine.base.errors import EngineError, suggest
-from engine.world.transforms import Floats, compose, normalize, slerp
+from engine.world.keyframes import Keyframes, Track
+from engine.world.transforms import Floats, compose, slerp
+
+_PARTS = ("translation", "rotation", "scale")
 
 
 class Animated(Protocol):
@@ -37,7 +39,7 @@ class Pose:
 
     def blend(self, other: Pose, amount: float) -> Pose:
         """Return the pose `amount` of the way to `other`."""
-        part = np.full(1, amount, np.float32)
+        part = float(amount)
         return Pose(
             _lerp(self.translations, other.translations, part),
             slerp(self.rotations, other.rotations, part),
@@ -47,7 +49,7 @@ class Pose:
 
 
 class Rig:
-    """A model's nodes and clips, arranged so that a whole pose takes a few array operations."""
+    """A model's nodes and clips, arranged so that a whole pose takes one call of a kernel."""
 
     def __init__(self, model: Animated) -> None:
         nodes = model.nodes
@@ -65,8 +67,7 @@ class Rig:
         )
         self.is_placeholder = model.is_placeholder
         self._clips = model.clips
-        self._tracks: dict[int, list[_Tracks]] = {}
-        self._generations = [(children, self.parents[children]) for children in _generations(self.parents)]
+        self._keyframes: dict[int, Keyframes] = {}
 
     @staticmethod
     def of(model: Animated) -> Rig:
@@ -91,108 +92,43 @@ class Rig:
         index = self.clip(clip)
         times = np.asarray(time, np.float64)
         if loop and self.durations[index] > 0:
-            times = times % self.durations[index]
-        if index not in self._tracks:
-            self._tracks[index] = self._gather(self._clips[index].channels)
-
-        rest = self.rest
-        parts = {
-            "translation": _copies(rest.translations, times.shape),
-            "rotation": _copies(rest.rotations, times.shape),
-            "scale": _copies(rest.scales, times.shape),
-            "weights": _copies(rest.weights[:, None], times.shape),
-        }
-        for tracks in self._tracks[index]:
-            parts[tracks.path][..., tracks.targets, :] = tracks.sample(times)
-        return Pose(parts["translation"], parts["rotation"], parts["scale"], parts["weights"][..., 0])
+            times = np.asarray(times % self.durations[index])
+        if index not in self._keyframes:
+            self._keyframes[index] = Keyframes(self._rest_rows(), list(self._tracks(self._clips[index].channels)))
+        rows, n = self._keyframes[index].sample(times), len(self.names)
+        return Pose(rows[..., :n, :3], rows[..., n : 2 * n, :], rows[..., 2 * n : 3 * n, :3], rows[..., 3 * n :, 0])
 
     def matrices(self, pose: Pose) -> Floats:
         """Return [nodes, 4, 4]: from each node's space to the model's."""
         if pose.rotations.shape[-2] != len(self.names) or pose.weights.shape[-1] != len(self.rest.weights):
             raise ValueError("this pose belongs to another model; sample it from this model's rig")
-        matrices = compose(pose.translations, pose.rotations, pose.scales)
-        for children, parents in self._generations:
-            matrices[..., children, :, :] = matrices[..., parents, :, :] @ matrices[..., children, :, :]
-        return matrices
+        return compose(pose.translations, pose.rotations, pose.scales, self.parents)
 
     def socket(self, pose: Pose, node: str | int) -> Floats:
         """Return the [4, 4] matrix that carries a held thing from `node` to the model's space."""
         return self.matrices(pose)[..., self.node(node), :, :]
 
-    def _gather(self, channels: Sequence[Any]) -> list[_Tracks]:
-        groups: dict[tuple[str, str], list[tuple[int, Floats, Floats]]] = defaultdict(list)
+    def _rest_rows(self) -> Floats:
+        """A pose as rows of four numbers: the translations, the rotations, the scales, and a row for each weight."""
+        parts = self.rest.translations, self.rest.rotations, self.rest.scales, self.rest.weights[:, None]
+        return np.concatenate([np.pad(part, ((0, 0), (0, 4 - part.shape[1]))) for part in parts])
+
+    def _tracks(self, channels: Sequence[Any]) -> Iterator[Track]:
         for channel in channels:
-            group = groups[channel.path, channel.interpolation]
-            if channel.path == "weights":  # nodes differ in their number of weights, so each is a track of its own
-                slots = range(self.first_weights[channel.node], self.first_weights[channel.node + 1])
-                group += [(slot, channel.times, channel.values[..., n : n + 1]) for n, slot in enumerate(slots)]
+            keys = channel.interpolation, channel.times
+            if channel.path == "weights":
+                for n, slot in enumerate(range(*self.first_weights[channel.node : channel.node + 2])):
+                    yield Track(3 * len(self.names) + slot, False, *keys, channel.values[..., n : n + 1])
             else:
-                group.append((channel.node, channel.times, channel.values))
-        return [_Tracks(path, interpolation, group) for (path, interpolation), group in groups.items() if group]
+                row = _PARTS.index(channel.path) * len(self.names) + channel.node
+                yield Track(row, channel.path == "rotation", *keys, channel.values)
 
 
 _RIGS: WeakKeyDictionary[Animated, Rig] = WeakKeyDictionary()
 
 
-class _Tracks:
-    """The channels of a clip that are of one kind, laid end to end on one time line so that one search serves all."""
-
-    def __init__(self, path: str, interpolation: str, tracks: Sequence[tuple[int, Floats, Floats]]) -> None:
-        targets, times, values = zip(*tracks, strict=True)
-        self.path = path
-        self.targets = np.array(targets)
-        self._interpolation = interpolation
-        self._values = np.concatenate(values)
-        self._times = np.concatenate(times).astype(np.float64)
-        counts = np.array([len(keys) for keys in times])
-        self._last = np.cumsum(counts) - 1
-        self._begins, self._ends = self._times[self._last - counts + 1], self._times[self._last]
-        self._shifts = np.arange(len(tracks)) * np.ceil(np.ptp(self._times) + 1)
-        self._line = self._times + np.repeat(self._shifts, counts)
-
-    def sample(self, times: NDArray[np.float64]) -> Floats:
-        """Return [..., tracks, width]."""
-        times = np.minimum(np.maximum(times[..., None], self._begins), self._ends)
-        before = self._line.searchsorted(times + self._shifts, side="right") - 1
-        start: Floats = self._values[before]
-        if self._interpolation == "step":
-            return start
-
-        after = np.minimum(before + 1, self._last)
-        gap = self._times[after] - self._times[before]
-        amount = ((times - self._times[before]) / np.maximum(gap, 1e-12)).astype(np.float32)[..., None]
-        end = self._values[after]
-        if self._interpolation == "cubic":
-            value = _hermite(start, end, amount, gap.astype(np.float32)[..., None])
-            return normalize(value) if self.path == "rotation" else value
-        return slerp(start, end, amount) if self.path == "rotation" else _lerp(start, end, amount)
-
-
-def _lerp(start: Floats, end: Floats, amount: Floats) -> Floats:
-    result: Floats = start + (end - start) * amount
-    return result
-
-
-def _hermite(start: Floats, end: Floats, amount: Floats, seconds: Floats) -> Floats:
-    """Keys are [..., 3, width]: in-tangent, value, out-tangent."""
-    left = 1 - amount
-    tangents = seconds * amount * left * (left * start[..., 2, :] - amount * end[..., 0, :])
-    result: Floats = _lerp(start[..., 1, :], end[..., 1, :], amount * amount * (3 - 2 * amount)) + tangents
-    return result
-
-
-def _copies(array: Floats, batch: tuple[int, ...]) -> Floats:
-    return np.broadcast_to(array, batch + array.shape).copy() if batch else array.copy()
-
-
-def _generations(parents: NDArray[np.intp]) -> list[NDArray[np.intp]]:
-    """Group the nodes that have a parent by their depth."""
-    depths: list[int] = []
-    groups: dict[int, list[int]] = defaultdict(list)
-    for node, parent in enumerate(parents.tolist()):
-        depths.append(0 if parent < 0 else depths[parent] + 1)
-        groups[depths[-1]].append(node)
-    return [np.array(groups[depth]) for depth in range(1, len(groups))]
+def _lerp(start: Floats, end: Floats, amount: float) -> Floats:
+    return start + (end - start) * amount
 
 
 def _index(what: str, wanted: str | int, names: tuple[str, ...]) -> int:

@@ -5,53 +5,89 @@ from typing import TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
+from engine.native import F32, Array, Value, each, kernel, maximum, select, sqrt, vector, when
+
 Floats: TypeAlias = NDArray[np.float32]
 
 
-def _rotation_terms() -> Floats:
-    """A rotation matrix is a weighted sum of the 16 products of its quaternion's parts. These are the weights."""
-    terms = np.zeros((4, 4, 3, 3), np.float32)
-    for a, b, c in ((0, 1, 2), (1, 2, 0), (2, 0, 1)):
-        terms[3, 3, a, a] = terms[a, a, a, a] = 1
-        terms[b, b, a, a] = terms[c, c, a, a] = -1
-        terms[a, b, a, b] = terms[a, b, b, a] = 2
-        terms[c, 3, b, a], terms[c, 3, a, b] = 2, -2
-    return terms.reshape(16, 9)
+def compose(translations: Floats, rotations: Floats, scales: Floats, parents: NDArray[np.intp]) -> Floats:
+    """Return the [..., nodes, 4, 4] matrices that scale, rotate, translate, and then do as the parent's does.
 
-
-_ROTATION_TERMS = _rotation_terms()
-
-
-def compose(translations: Floats, rotations: Floats, scales: Floats) -> Floats:
-    """Return the [..., 4, 4] matrices that scale, then rotate, then translate."""
-    batch = rotations.shape[:-1]
-    products = (rotations[..., :, None] * rotations[..., None, :]).reshape(*batch, 16)
-    matrices = np.zeros((*batch, 4, 4), np.float32)
-    matrices[..., :3, :3] = (products @ _ROTATION_TERMS).reshape(*batch, 3, 3) * scales[..., None, :]
-    matrices[..., :3, 3] = translations
-    matrices[..., 3, 3] = 1
+    A parent comes before its children, and a root's is negative.
+    """
+    matrices = np.empty((*rotations.shape, 4), np.float32)
+    if rotations.size:
+        parts = _flat(translations, rotations, 3), _flat(rotations, rotations, 4), _flat(scales, rotations, 3)
+        _compose(*parts, parents, matrices.reshape(-1, 4))
     return matrices
 
 
-def normalize(rotations: Floats) -> Floats:
-    lengths = np.sqrt((rotations * rotations).sum(axis=-1, keepdims=True))
-    result: Floats = rotations / np.maximum(lengths, np.float32(1e-20))
+def slerp(start: Floats, end: Floats, amount: float) -> Floats:
+    """Turn each of `start` towards `end`, as `turned` does."""
+    result = np.empty(max(start.shape, end.shape, key=len), np.float32)
+    if result.size:
+        _slerp(_flat(start, result, 4), _flat(end, result, 4), float(amount), result.reshape(-1, 4))
     return result
-
-
-def slerp(start: Floats, end: Floats, amount: Floats) -> Floats:
-    """Turn from `start` to `end` the short way, at an even pace. `amount` is [..., 1].
-
-    A straight blend hurries through the middle of a wide turn. A cubic evens that out, to within a degree,
-    without the sines that differ between processors.
-    """
-    cosine = (start * end).sum(axis=-1, keepdims=True)
-    gap = 1 - np.abs(cosine)
-    amount = amount + amount * (amount - 0.5) * (amount - 1) * gap * (0.64 + 0.26 * gap)
-    return normalize(start * (1 - amount) + end * np.copysign(amount, cosine))
 
 
 def transform_points(matrices: Floats, points: Floats) -> Floats:
     """Apply one matrix to [n, 3] points, or a matrix each."""
     result: Floats = np.einsum("...ij,...j->...i", matrices[..., :3, :3], points) + matrices[..., :3, 3]
     return result
+
+
+def turned(start: Value, end: Value, amount: Value) -> Value:
+    """In a kernel, turn from one quaternion to another the short way, at an even pace.
+
+    A straight blend hurries through the middle of a wide turn. A cubic evens that out, to within a degree,
+    without the sines that differ between processors.
+    """
+    cosine = _dot(start, end)
+    gap = 1 - abs(cosine)
+    amount = amount + amount * (amount - 0.5) * (amount - 1) * gap * (0.64 + 0.26 * gap)
+    return normalized(start * (1 - amount) + end * select(cosine < 0, -amount, amount))
+
+
+def normalized(rotation: Value) -> Value:
+    return rotation / maximum(sqrt(_dot(rotation, rotation)), 1e-20)
+
+
+def _dot(first: Value, second: Value) -> Value:
+    products = first * second
+    return products.lane(0) + products.lane(1) + products.lane(2) + products.lane(3)
+
+
+def _flat(parts: Floats, like: Floats, width: int) -> Floats:
+    """As [n, width], with a row for each of `like`."""
+    if parts.ndim < like.ndim:
+        parts = np.broadcast_to(parts, (*like.shape[:-1], width))
+    return np.asarray(parts, np.float32).reshape(-1, width)
+
+
+@kernel
+def _slerp(starts: Array, ends: Array, amount: Value, result: Array) -> None:
+    for row in each(result.shape[0]):
+        start, end = (vector(F32, [parts[row, n] for n in range(4)]) for parts in (starts, ends))
+        result.row(row, 4).store(turned(start, end, amount.to(F32)))
+
+
+@kernel
+def _compose(translations: Array, rotations: Array, scales: Array, parents: Array, rows: Array) -> None:
+    for root in each(0, rotations.shape[0], parents.shape[0]):
+        for node in each(parents.shape[0]):
+            at, parent = root + node, parents[node]
+            x, y, z, w = (rotations[at, n] for n in range(4))
+            turn = (
+                (w * w + x * x - y * y - z * z, 2 * (x * y - z * w), 2 * (x * z + y * w)),
+                (2 * (x * y + z * w), w * w - x * x + y * y - z * z, 2 * (y * z - x * w)),
+                (2 * (x * z - y * w), 2 * (y * z + x * w), w * w - x * x - y * y + z * z),
+            )
+            scale = vector(F32, [*(scales[at, n] for n in range(3)), 1])
+            own = [vector(F32, [*turn[n], translations[at, n]]) * scale for n in range(3)] + [vector(F32, [0, 0, 0, 1])]
+            for n, row in enumerate(own):
+                rows.row(4 * at + n, 4).store(row)
+            with when(parent >= 0):
+                for n in range(3):
+                    above = rows.row(4 * (root + parent) + n, 4).load()
+                    a, b, c, d = (row * above.lane(column) for column, row in enumerate(own))
+                    rows.row(4 * at + n, 4).store(a + b + c + d)

@@ -68,14 +68,16 @@ def test_a_socket_follows_its_parents():
 def test_compose_agrees_with_pyglm():
     turn = glm.normalize(glm.quat(0.3, 0.5, -0.2, 0.7))
     expected = glm.translate((1, 2, 3)) * glm.mat4_cast(turn) * glm.scale((2, -3, 4))
-    composed = compose(floats(1, 2, 3), floats(turn.x, turn.y, turn.z, turn.w), floats(2, -3, 4))
-    np.testing.assert_allclose(composed, np.array(expected), atol=1e-6)
+    parts = floats((1, 2, 3)), floats((turn.x, turn.y, turn.z, turn.w)), floats((2, -3, 4))
+    parent, child = compose(*(part.repeat(2, axis=0) for part in parts), np.array([-1, 0]))
+    np.testing.assert_allclose(parent, np.array(expected), atol=1e-6)
+    np.testing.assert_allclose(child, np.array(expected * expected), atol=1e-5)
 
 
 @pytest.mark.parametrize("degrees", [0, 20, 90, 179, 200, 350])
 def test_slerp_turns_the_short_way_at_an_even_pace(degrees):
     amounts = np.linspace(0, 1, 21, dtype=np.float32)
-    turns = slerp(floats(*about_y(0)), floats(*about_y(degrees)), amounts[:, None])
+    turns = np.array([slerp(floats(*about_y(0)), floats(*about_y(degrees)), amount) for amount in amounts])
     short = degrees if degrees < 180 else degrees - 360
     np.testing.assert_allclose(np.degrees(2 * np.arctan2(turns[:, 1], turns[:, 3])), amounts * short, atol=1)
 

@@ -52,6 +52,7 @@ class Animator:
         self.speed = 1.0
         self._model = model
         self._dt = 0.0
+        self._latest: tuple[object, Pose] | None = None  # with the moment that it shows
 
     @property
     def rig(self) -> Rig:
@@ -101,13 +102,20 @@ class Animator:
         return events
 
     def pose(self, alpha: float = 1.0) -> Pose:
-        """Return the pose `alpha` of the way through the last step."""
-        rig, pose = self.rig, None
-        for track in self.tracks:
-            if track.state.clip in rig.clip_names:  # a reloaded model may have lost it
-                own = rig.sample(track.state.clip, track.time - track.advanced * (1 - alpha), loop=track.state.loop)
-                pose = own if pose is None else pose.blend(own, track.weight(self._dt * (1 - alpha)))
-        return pose or rig.rest
+        """Return the pose `alpha` of the way through the last step. Sockets and the picture often ask for the same."""
+        rig, ago = self.rig, 1 - alpha
+        layers = [
+            (track.state.clip, track.state.loop, track.time - track.advanced * ago, track.weight(self._dt * ago))
+            for track in self.tracks
+            if track.state.clip in rig.clip_names  # a reloaded model may have lost it
+        ]
+        if self._latest is None or self._latest[0] != (rig, layers):
+            pose = None
+            for clip, loop, time, weight in layers:
+                own = rig.sample(clip, time, loop=loop)
+                pose = own if pose is None else pose.blend(own, weight)
+            self._latest = (rig, layers), pose or rig.rest
+        return self._latest[1]
 
     def _duration(self, track: _Track) -> float:
         if self.rig.is_placeholder:  # long enough for every event, since the game's rules wait for them

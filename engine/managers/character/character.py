@@ -26,6 +26,7 @@ if TYPE_CHECKING:
     from engine.managers.character.manager import CharacterMgr
     from engine.render.draw_list import DrawList
     from engine.render.material import Material
+    from engine.world.transforms import Floats
 
 _UP = glm.vec3(0, 1, 0)
 
@@ -201,12 +202,12 @@ class Character:
     def socket(self, joint: str) -> glm.mat4:
         """Return the matrix from a joint's space to the world's."""
         matrix = self._animator.rig.socket(self._animator.pose(), joint)
-        return self._transform(1.0) * glm.mat4(*matrix.T.ravel().tolist())
+        return self._transform(1.0) * _mat4(matrix)
 
     def attach(self, model: str | Path, joint: str, transform: Matrix | None = None) -> Subscription:
         """Draw a model at a joint, until the result is released."""
         self._animator.rig.node(joint)
-        offset = glm.mat4() if transform is None else glm.mat4(*np.array(transform).T.ravel().tolist())
+        offset = glm.mat4() if transform is None else _mat4(np.array(transform, np.float32))
         attachment = _Attachment(self._load(model), joint, offset)
         self._attachments.append(attachment)
 
@@ -288,9 +289,9 @@ class Character:
         rig, pose, transform = self._animator.rig, self._animator.pose(alpha), self._transform(alpha)
         draw.model(self._model, transform, pose=pose, tint=self.tint, flash=self._flash, material=self.material)
         if held := [attachment for attachment in self._attachments if attachment.joint in rig.names]:
-            joints = np.array(transform) @ rig.matrices(pose)
+            joints = rig.matrices(pose)
             for attachment in held:
-                matrix = joints[rig.node(attachment.joint)] @ np.array(attachment.transform)
+                matrix = transform * _mat4(joints[rig.node(attachment.joint)]) * attachment.transform
                 draw.model(attachment.model, matrix, tint=self.tint, flash=self._flash, material=self.material)
 
     def _hash(self, state: StateHash) -> None:
@@ -318,3 +319,7 @@ class Character:
         position = glm.vec3(self._position_before + (self.body.position - self._position_before) * alpha)
         turned = glm.rotate(glm.translate(position), mix_angles(self._yaw_before, self._yaw, alpha), _UP)
         return glm.scale(turned, glm.vec3(self.scale))
+
+
+def _mat4(matrix: Floats) -> glm.mat4:
+    return glm.mat4.from_bytes(matrix.T.tobytes())

@@ -122,7 +122,7 @@ class KeyMgr(Manager):
 
     def vector(self, vector: str) -> glm.vec2:
         """To the right and up, and no longer than 1."""
-        up, left, down, right = (self.strength(f"{vector}_{direction}") for direction in DIRECTIONS)
+        up, left, down, right = [self._action(f"{vector}_{direction}").strength for direction in DIRECTIONS]
         x, y = right - left, up - down
         return glm.vec2(x, y) / max(math.sqrt(x * x + y * y), 1)
 
@@ -202,8 +202,10 @@ class KeyMgr(Manager):
         """What the player sees on a control, or on the one that works an action on the device that they used last."""
         if name not in self._bindings:
             return self.control_label(self._control(name))
-        on_pad = self.last_device == "pad"
-        controls = sorted(self.controls(name), key=lambda control: (control in names.PAD_CONTROLS) != on_pad)
+        on_pad, controls = self.last_device == "pad", self.controls(name)
+        for control in controls:
+            if (control in names.PAD_CONTROLS) == on_pad:
+                return self.control_label(control)
         return self.control_label(controls[0]) if controls else ""
 
     def control_label(self, control: str) -> str:
@@ -359,11 +361,16 @@ class KeyMgr(Manager):
 
     def _binding(self, action: str) -> Binding:
         if action not in self._bindings:
-            raise EngineError(f"no action {action!r} is bound; {suggest(action, self._bindings)}")
+            raise self._unbound(action)
         return self._bindings[action]
 
+    def _unbound(self, action: str) -> EngineError:
+        return EngineError(f"no action {action!r} is bound; {suggest(action, self._bindings)}")
+
     def _action(self, action: str) -> ActionState:
-        return self._actions.get(self._binding(action).action, _IDLE)
+        if action not in self._bindings:
+            raise self._unbound(action)
+        return self._actions.get(action, _IDLE)
 
     def _control(self, name: str) -> str:
         if name in self._bindings:

@@ -76,7 +76,7 @@ class InputState:
                 self._press(control, pad)
             case events.ButtonChanged(control, False, pad):
                 self._lift({(control, pad)})
-            case events.AxisMoved(axis, value, pad):
+            case events.AxisMoved(axis, value, pad) if self.axes.get((axis, pad)) != value:
                 self.axes[axis, pad] = value
                 self._update_tilts()
             case events.MouseMoved(position, (dx, dy)):
