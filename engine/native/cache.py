@@ -1,5 +1,6 @@
 """Keeps machine code on disk. What is loaded is run, so only the user's own files for this processor are trusted."""
 
+import marshal
 from collections.abc import Callable
 from functools import cache
 from pathlib import Path
@@ -18,13 +19,18 @@ def load(write: Callable[[Module], object], *, key: object = None, thorough: boo
     on, writing is skipped too.
     """
 
-    def make() -> bytes:
-        module = Module()
-        write(module)
-        text = str(module)
+    def compiled(text: str) -> bytes:
         return _cached(("text", text, thorough, _stamp("native/machine.py")), lambda: compile_text(text, thorough))
 
-    return MachineCode(make() if key is None else _cached(("key", key, thorough, *map(_stamp, _WRITERS)), make))
+    def make() -> list[bytes]:
+        module = Module()
+        write(module)
+        return [compiled(text) for text in (*module.subroutines.values(), str(module))]
+
+    if key is None:
+        return MachineCode(*make())
+    stored = _cached(("key", key, thorough, *map(_stamp, _WRITERS)), lambda: marshal.dumps(make()))
+    return MachineCode(*marshal.loads(stored))
 
 
 def _cached(key: object, make: Callable[[], bytes]) -> bytes:

@@ -1,5 +1,6 @@
 """Functions that Python calls, and functions that machine code calls."""
 
+import hashlib
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import wraps
@@ -24,7 +25,7 @@ def export(module: Module, name: str, *parameters: Type, returns: Type | None = 
 
 
 def subroutine(write: Callable[P, T]) -> Callable[P, T]:
-    """Write the code once a module and call it, rather than at each use: less to compile, but a call to pay.
+    """Call the code, rather than write it at each use. It is compiled apart, once for all the modules that need it.
 
     Arguments and results are values, pointers, records, or tuples and lists of them. Any other argument must be
     hashable, and chooses a version of the code.
@@ -35,11 +36,11 @@ def subroutine(write: Callable[P, T]) -> Callable[P, T]:
         module, given = current().module, (args, tuple(kwargs.items()))
         key = (write, _shape(given))
         if key not in module.shared:
-            with writing(module) as body:
+            with writing(Module()) as body:
                 parameters = [Value(value.type, body.name()) for value in _values(given)]
                 inner_args, inner_kwargs = _refill(given, iter(parameters))
                 result = write(*inner_args, **dict(inner_kwargs))
-                module.shared[key] = _finish(body, write.__name__, parameters, _values(result)), result
+            module.shared[key] = _finish(module, body, write.__name__, parameters, _values(result)), result
         callee, result = module.shared[key]
         returned, parts = current().compute(f"call {callee}({_listed(_values(given))})"), _values(result)
         taken = (compute(part.type, f"extractvalue {_struct(parts)} {returned}, {n}") for n, part in enumerate(parts))
@@ -48,14 +49,18 @@ def subroutine(write: Callable[P, T]) -> Callable[P, T]:
     return call
 
 
-def _finish(body: Body, name: str, parameters: list[Value], results: list[Value]) -> str:
+def _finish(caller: Module, body: Body, name: str, parameters: list[Value], results: list[Value]) -> str:
     """Return the results as one structure, and give back what a call must say before its arguments."""
     struct, packed = _struct(results), "poison"
     for index, result in enumerate(results):
         packed = body.compute(f"insertvalue {struct} {packed}, {result}, {index}")
     body.lines.append(f"ret {struct} {packed}")
-    callee = f'fastcc {struct} @"{name}.{len(body.module.definitions)}"'
-    body.define(f"internal {callee}({_listed(parameters)}) noinline")
+    # Naming it by its content gives the same text in every module, and keeps different versions apart.
+    content = "\n".join([str(body.module), _listed(parameters), *body.slots, *body.lines])
+    callee = f'fastcc {struct} @"{name}.{hashlib.sha256(content.encode()).hexdigest()[:24]}"'
+    body.define(f"{callee}({_listed(parameters)})")
+    caller.declarations[callee] = f"declare {callee}({', '.join(each.type.llvm for each in parameters)}) nounwind"
+    caller.subroutines |= body.module.subroutines | {callee: str(body.module)}
     return callee
 
 

@@ -62,15 +62,16 @@ def compile_text(text: str, thorough: bool) -> bytes:
 
 
 class MachineCode:
-    """An object file in executable memory."""
+    """Object files, linked in executable memory."""
 
-    def __init__(self, object_file: bytes) -> None:
+    def __init__(self, *object_files: bytes) -> None:
         llvm = _llvm()
-        self.size = len(object_file)
+        self.size = sum(map(len, object_files))
         self._context = llvm.create_context()
         empty = llvm.parse_assembly("", self._context)
         self._engine = llvm.create_mcjit_compiler(empty, _target_machine(), use_lmm=_NEAR_CONSTANTS or None)
-        self._engine.add_object_file(llvm.ObjectFileRef.from_data(object_file))
+        for object_file in object_files:
+            self._engine.add_object_file(llvm.ObjectFileRef.from_data(object_file))
         self._engine.finalize_object()
 
     def address(self, name: str) -> int:

@@ -14,6 +14,8 @@ class Module:
         self.declarations: dict[str, str] = {}
         self.shared: dict[Hashable, Any] = {}
         """Subroutines and tables, so that each is written once."""
+        self.subroutines: dict[str, str] = {}
+        """The text of each one that it calls, directly or not."""
 
     def __str__(self) -> str:
         return "\n".join([*self.declarations.values(), *self.definitions])

@@ -7,7 +7,7 @@ import sys
 import pytest
 
 from engine.base import disk_cache
-from engine.native import I32, cache, export, leave, load, machine
+from engine.native import I32, cache, export, leave, load, machine, subroutine
 
 
 @pytest.fixture
@@ -23,10 +23,10 @@ def compiled(folder, monkeypatch):
     return texts
 
 
-def answer(number, key=None):
+def answer(number, key=None, change=I32):
     def write(module):
         with export(module, "answer", returns=I32):
-            leave(I32(number))
+            leave(change(I32(number)))
 
     code = load(write, key=key)
     result = code.function("answer", returns=ctypes.c_int32)()
@@ -37,6 +37,19 @@ def answer(number, key=None):
 def test_the_same_text_is_compiled_once(compiled):
     assert [answer(1), answer(2), answer(1)] == [1, 2, 1]
     assert len(compiled) == 2
+
+
+def test_a_subroutine_is_compiled_once_for_all_modules(compiled):
+    @subroutine
+    def add(number, step):
+        return number + step
+
+    @subroutine
+    def add_eleven(number):
+        return add(add(number, 1), 10)
+
+    assert [answer(1, "a", add_eleven), answer(2, "b", add_eleven), answer(3, "a")] == [12, 13, 12]
+    assert len(compiled) == 3 + 2
 
 
 def test_a_known_key_is_not_written_again(compiled):

@@ -30,7 +30,7 @@ from engine.native import (
 )
 
 Gradients = tuple[Sequence[Value], Sequence[Value]]
-_NO_LEVEL = 99
+_NO_LEVEL = 16
 
 
 class Lookup(NamedTuple):
@@ -144,7 +144,13 @@ class Sampling:
         if lod.lanes > 1:
             first, last = select(self._lookup.mask, first, _NO_LEVEL), select(self._lookup.mask, last, -1)
 
-        number, result = Variable(least(first)), [Variable(part) for part in self._mixer.blank(self._lanes)]
+        # Counting up to the first mip beats computing it: the processor guesses where this ends, and loads texels
+        # while the level of detail is still being worked out.
+        number = Variable(I32(0))
+        with repeat():
+            break_if(any_lane(first <= number.value))
+            number.value += 1
+        result = [Variable(part) for part in self._mixer.blank(self._lanes)]
         with repeat():
             level, so_far = number.value, [part.value for part in result]
             break_if(~any_lane(last >= level))
