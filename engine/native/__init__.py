@@ -29,7 +29,7 @@ from engine.native.arithmetic import (
     trunc,
 )
 from engine.native.cache import load
-from engine.native.flow import break_if, continue_if, each, leave, otherwise, repeat, when
+from engine.native.flow import Label, break_if, continue_if, each, jump_by, leave, otherwise, repeat, when
 from engine.native.functions import export, subroutine
 from engine.native.kernels import Array, Bundle, Packed, kernel
 from engine.native.lanes import (
@@ -65,6 +65,7 @@ __all__ = [
     "U64",
     "Array",
     "Bundle",
+    "Label",
     "MachineCode",
     "Module",
     "Operand",
@@ -86,6 +87,7 @@ __all__ = [
     "export",
     "floor",
     "join",
+    "jump_by",
     "kernel",
     "lane_bits",
     "lane_numbers",

@@ -1,6 +1,6 @@
 """Branches and loops that are decided when the code runs. A result leaves one through a `Variable`."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 
 from engine.native.memory import Variable
@@ -74,6 +74,32 @@ def leave(result: Value | None = None) -> None:
     body = current()
     body.lines.append(f"ret {'void' if result is None else result}")
     body.start(body.name())  # what is written next is never reached, but needs a block
+
+
+class Label:
+    """A place to jump to, for control flow that does not nest. Only `start` may follow a `jump`."""
+
+    __slots__ = ("name",)
+
+    def __init__(self) -> None:
+        self.name = current().name()
+
+    def start(self) -> None:
+        current().start(self.name)
+
+    def jump(self) -> None:
+        current().jump(self.name)
+
+    def jump_if(self, condition: Value, likely: bool = False) -> None:
+        body, onward = current(), Label()
+        weights = ', !prof !{!"branch_weights", i32 1000, i32 1}' * likely
+        body.lines.append(f"br {BOOL(condition)}, label {self.name}, label {onward.name}{weights}")
+        onward.start()
+
+
+def jump_by(selector: Value, targets: Mapping[int, Label], default: Label) -> None:
+    cases = " ".join(f"{selector.type(key)}, label {label.name}" for key, label in targets.items())
+    current().lines.append(f"switch {selector}, label {default.name} [{cases}]")
 
 
 def _go_if(condition: Value, label: str) -> None:

@@ -140,6 +140,10 @@ class Value:
     def lanes(self) -> int:
         return self.type.lanes
 
+    @property
+    def is_constant(self) -> bool:
+        return not self.name.startswith("%")
+
     def to(self, element: Type) -> "Value":
         """Convert each lane. A float is cut towards zero and must fit: clamp it first, or the result is arbitrary."""
         old, new = self.type, element[self.lanes]

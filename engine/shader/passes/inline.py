@@ -3,12 +3,15 @@
 from collections import Counter
 from collections.abc import Callable
 from copy import copy
+from typing import Literal
 
 from engine.base.limits import CONTROL_NESTING, SHADER_INSTRUCTIONS
 from engine.shader import ir
 from engine.shader.errors import ShaderError
 from engine.shader.ir import ops
 from engine.shader.passes.rewrite import Replacements, is_opaque, substitute
+
+Which = Literal["required", "chosen", "all"]
 
 SMALL_FUNCTION = 24  # instructions
 LARGE_FUNCTION = 96  # a chain of single calls would otherwise be copied once for each of its links
@@ -33,9 +36,9 @@ class Inliner:
     early or discards, as the driver does better with those.
     """
 
-    def __init__(self, module: ir.Module, functions: list[ir.Function], only_required: bool = False) -> None:
+    def __init__(self, module: ir.Module, functions: list[ir.Function], which: Which = "chosen") -> None:
         self._module = module
-        self._only_required = only_required
+        self._which = which
         calls = [inst for function in functions for inst in ir.insts_in(function.body) if inst.op is ops.Call]
         self._callers = Counter(inst.args[0] for inst in calls)
         self._entries = {entry.function for entry in module.entry_points}
@@ -65,11 +68,11 @@ class Inliner:
         callee = call.args[0]
         assert isinstance(callee, ir.Function)
         shape = self._shapes.get(callee) or self._shapes.setdefault(callee, _Shape(callee))
-        if not shape.is_required:
+        if not shape.is_required and self._which != "all":
             is_only_call = self._callers[callee] == 1 and (shape.size <= LARGE_FUNCTION or caller in self._entries)
             is_cheap = shape.size <= SMALL_FUNCTION or is_only_call
             fits = depth + shape.depth <= _DEEPEST_CHOICE and shape.size <= self._budget - SHADER_INSTRUCTIONS.most // 2
-            if self._only_required or not (is_cheap and fits and shape.ends_plainly):
+            if self._which == "required" or not (is_cheap and fits and shape.ends_plainly):
                 return None
         self._budget -= shape.size + 1
         if self._budget < 0:

@@ -1,6 +1,7 @@
 """Turns local variables into SSA values."""
 
 from collections import defaultdict
+from collections.abc import Callable
 
 from engine.shader import ir
 from engine.shader.ir import ops
@@ -11,15 +12,21 @@ _Variables = dict[ir.Variable, None]  # a set that keeps its order
 _Place = tuple[ir.Variable, tuple[int, ...]]
 
 
-def promote_locals(module: ir.Module, function: ir.Function, only_opaque: bool = False) -> None:
+def is_array(type: ir.Type) -> bool:
+    return isinstance(type, ir.Array)
+
+
+def promote_locals(
+    module: ir.Module, function: ir.Function, keeps_in_memory: Callable[[ir.Type], bool] = is_array
+) -> None:
     """Promote each local that is only loaded and stored, whole or at constant indices.
 
-    Arrays stay in memory, where changing one element does not copy the rest; unless they hold textures.
+    By default arrays stay in memory, where changing one element does not copy the rest. What holds textures never does.
     """
     wanted = [
         variable
         for variable in function.locals
-        if not (only_opaque or isinstance(variable.type.pointee, ir.Array)) or is_opaque(variable.type.pointee)
+        if not keeps_in_memory(variable.type.pointee) or is_opaque(variable.type.pointee)
     ]
     if not wanted:
         return

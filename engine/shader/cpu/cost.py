@@ -1,0 +1,25 @@
+"""Whether it is quicker to run a block for no lanes than to find out that there are none."""
+
+from engine.shader import ir
+from engine.shader.cpu.arithmetic import TRANSCENDENTAL
+from engine.shader.cpu.shapes import REARRANGING, size
+from engine.shader.ir import ops
+
+_A_BRANCH = 16  # in simple vector instructions; it is often guessed wrong
+_SLOW = TRANSCENDENTAL | {ops.UDiv, ops.SDiv, ops.UMod, ops.SRem, ops.SMod, ops.Refract}
+_SLOW |= {ops.VectorTimesMatrix, ops.MatrixTimesVector, ops.MatrixTimesMatrix, ops.Determinant, ops.MatrixInverse}
+
+
+def is_cheap(block: ir.Block) -> bool:
+    """A cheap block has no control flow, and does nothing that lanes outside the mask could notice."""
+    return len(block.insts) <= 4 * _A_BRANCH and sum(map(_cost, block.insts)) < _A_BRANCH
+
+
+def _cost(inst: ir.Inst) -> int:
+    if inst.op in REARRANGING or inst.op in (ops.Access, ops.Demote):
+        return 0
+    if inst.op is ops.Load and isinstance(pointer := inst.args[0].type, ir.Pointer):
+        return size(inst.type) if pointer.storage is ir.Storage.UNIFORM else _A_BRANCH
+    if inst.op.effect != "pure" or inst.op in _SLOW:
+        return _A_BRANCH
+    return max(size(value.type) for value in (inst, *inst.args))

@@ -1,0 +1,96 @@
+"""Finds what may differ between lanes. All else stays a scalar, and is decided by real branches.
+
+A *landing* is a place that exits go to: the end of a construct, or a loop's continuing block. It *gathers* if some
+lanes may wait there while others are still on their way. Values and landings are the nodes of one graph, whose edges
+say "if this varies, so does that".
+"""
+
+from collections import defaultdict
+from collections.abc import Iterable
+
+from engine.shader import ir
+from engine.shader.ir import ops
+from engine.shader.passes.rewrite import landing
+
+Landing = ir.Construct | ir.Block
+_Node = ir.Value | ir.Block
+
+
+def landing_of(exit: ir.Exit) -> Landing | None:
+    if isinstance(exit.target, ir.Loop) and exit.jump == "continue":
+        return exit.target.continuing
+    return exit.target if exit.jump == "leave" else None
+
+
+class Divergence:
+    def __init__(self, function: ir.Function, sources: Iterable[ir.Value]) -> None:
+        """`sources` vary by their nature: inputs, arrays that each lane has its own of, samples and atomics."""
+        self.loops: list[ir.Loop] = []  # those that go round; a loop that runs once is only something to leave
+        self._edges: dict[_Node, list[_Node]] = defaultdict(list)
+        self._crossings: dict[Landing, list[Landing]] = defaultdict(list)  # where the exits that pass a landing go
+        self._around: list[Landing] = []
+        self._discarding: set[Landing] = set()
+        self._block(function.body)
+        # A discarded lane may never meet the test that ends its loop, so it must be able to leave alone.
+        self._varying = self._reach([*sources, *self._discarding.intersection(self.loops)])
+
+    def varies(self, value: ir.Value) -> bool:
+        return value in self._varying
+
+    def gathers(self, place: Landing) -> bool:
+        return place in self._varying
+
+    def narrows(self, place: Landing) -> bool:
+        """Whether fewer lanes may arrive than set out, as some have gone past it."""
+        return any(map(self.gathers, self._crossings.get(place, ())))
+
+    def _block(self, block: ir.Block) -> None:
+        for inst in block.insts:
+            if isinstance(inst, ir.Loop):
+                self._loop(inst)
+                continue
+            for arg in inst.args:
+                self._edges[arg].append(inst)
+            if isinstance(inst, ir.Construct):
+                self._inside(inst, inst.results, inst.blocks)
+            elif inst.op is ops.Demote:
+                self._discarding.update(self._around)
+        self._exit(block.exit)
+
+    def _loop(self, loop: ir.Loop) -> None:
+        self._carry(loop.args, loop.body.params)
+        self._around.append(loop)
+        self._edges[loop] += loop.results
+        self._inside(loop.continuing, loop.continuing.params, [loop.body])
+        self._block(loop.continuing)
+        self._around.pop()
+
+    def _inside(self, place: Landing, params: list[ir.Parameter], blocks: list[ir.Block]) -> None:
+        self._edges[place] += params
+        self._around.append(place)
+        for block in blocks:
+            self._block(block)
+        self._around.pop()
+
+    def _exit(self, exit: ir.Exit) -> None:
+        self._carry(exit.args, landing(exit))
+        if exit.jump == "continue" and isinstance(exit.target, ir.Loop) and exit.target not in self.loops:
+            self.loops.append(exit.target)
+        if (place := landing_of(exit)) is None:
+            return
+        # An exit cannot simply jump past a landing where other lanes are waiting.
+        for crossed in self._around[self._around.index(place) + 1 :]:
+            self._edges[crossed].append(place)
+            self._crossings[crossed].append(place)
+
+    def _carry(self, values: list[ir.Value], params: list[ir.Parameter]) -> None:
+        for value, param in zip(values, params, strict=False):
+            self._edges[value].append(param)
+
+    def _reach(self, pending: list[_Node]) -> set[_Node]:
+        reached: set[_Node] = set()
+        while pending:
+            if (node := pending.pop()) not in reached:
+                reached.add(node)
+                pending += self._edges.get(node, ())
+        return reached

@@ -1,0 +1,257 @@
+"""Control flow for many lanes at once. docs/masks.md tells how it works."""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from functools import reduce
+from operator import or_
+
+from engine import native
+from engine.base.limits import SHADER_LOOP_PASSES
+from engine.native import I32, Label, Value, any_lane, select
+from engine.shader import ir
+from engine.shader.cpu import divergence
+from engine.shader.cpu.cost import is_cheap
+from engine.shader.cpu.quads import any_in_quad
+from engine.shader.cpu.state import Cell, Scalars, State
+from engine.shader.ir import ops
+
+_PATIENCE = 1024  # passes through a loop, after which helper lanes may no longer keep it going alone
+_COST_OF_A_BARRIER = 64  # in passes, so that a whole group gives up on an endless loop as soon as one vector would
+
+
+class _Landing:
+    """A place that exits go to, with variables for the lanes that arrive and the values that they bring."""
+
+    def __init__(self, state: State, params: list[ir.Parameter], gathers: bool, narrows: bool) -> None:
+        self.label = Label()
+        self.gathers = gathers
+        self.narrows = narrows
+        self.is_reached = False
+        self._state = state
+        self._params = params
+        self._cells = [[*map(state.cell, state.blanks(param))] for param in params]
+        self.lanes = state.cell(state.nobody if narrows else state.mask)
+
+    def arrive(self, values: Sequence[ir.Value], blend: bool) -> None:
+        """Without `blend`, the values of the lanes that are not running are overwritten too."""
+        state, self.is_reached = self._state, True
+        for cells, parts in zip(self._cells, [state[value] for value in values], strict=False):
+            for cell, part in zip(cells, parts, strict=True):
+                cell.value = select(state.mask, part, cell.value) if blend else part
+        if self.narrows:
+            self.lanes.value |= state.mask
+
+    def resume(self) -> None:
+        self.label.start()
+        self._state.mask = self.lanes.value
+        for param, cells in zip(self._params, self._cells, strict=True):
+            self._state[param] = [cell.value for cell in cells]
+
+
+class Flow:
+    """Emits the blocks of a shader, and hands each plain instruction to `emit`."""
+
+    def __init__(
+        self, state: State, emit: Callable[[ir.Inst], None], stuck: Cell, wait: Callable[[], None] = lambda: None
+    ) -> None:
+        """`stuck` is given the number of a loop that does not end. `wait` lets the rest of the group catch up."""
+        self._state = state
+        self._divergence = state.program.divergence
+        self._emit, self._stuck, self._wait = emit, stuck, wait
+        self._end = Label()
+        self._stops = [self._end]  # the places ahead where other lanes wait, the nearest last
+        self._landings: dict[divergence.Landing, _Landing] = {}
+        self._budget = state.cell(I32(SHADER_LOOP_PASSES.most))
+        self._open_loops: list[tuple[int, Cell]] = []  # each one's number, and the budget that it began with
+
+    def run(self) -> list[Scalars]:
+        """Return what the shader returns. That is zero if it ends early, having nothing left to do."""
+        state, body = self._state, self._state.program.function.body
+        returned = [[state.cell(state.spread(zero)) for zero in state.zeros(value)] for value in body.exit.args]
+        if self._instructions(body):
+            for cells, value in zip(returned, body.exit.args, strict=True):
+                for cell, part in zip(cells, state[value], strict=True):
+                    cell.value = part
+            self._end.jump()
+        self._end.start()
+        return [[cell.value for cell in cells] for cells in returned]
+
+    def _instructions(self, block: ir.Block) -> bool:
+        """Say whether the end of the block can be reached."""
+        for inst in block.insts:
+            if isinstance(inst, ir.Construct):
+                if not self._construct(inst):
+                    return False
+            elif inst.op is ops.Demote:
+                self._state.discard()
+                self._end.jump_if(~any_lane(self._state.alive))
+            elif inst.op is ops.ControlBarrier:
+                self._barrier()
+            elif self._state.program.runs(inst):
+                self._emit(inst)
+        return True
+
+    def _block(self, block: ir.Block, blend: bool = True) -> None:
+        if self._instructions(block):
+            self._exit(block.exit, blend)
+
+    def _exit(self, exit: ir.Exit, blend: bool = True) -> None:
+        place = exit.target if exit.jump == "fall_through" else divergence.landing_of(exit)
+        if place is None:  # unreachable
+            self._stops[-1].jump()
+            return
+        landing = self._landings[place]
+        landing.arrive(exit.args, blend and landing.gathers)
+        (self._stops[-1] if landing.gathers else landing.label).jump()
+
+    @contextmanager
+    def _heading_for(self, place: divergence.Landing, params: list[ir.Parameter]) -> Iterator[_Landing]:
+        """Emit the code that leads to a landing. What is emitted afterwards runs from there."""
+        gathers = self._divergence.gathers(place)
+        landing = self._landings[place] = _Landing(self._state, params, gathers, self._divergence.narrows(place))
+        self._stops += [landing.label] * gathers
+        yield landing
+        del self._stops[len(self._stops) - gathers :]
+        landing.resume()
+        if not landing.is_reached:
+            self._stops[-1].jump()
+        elif gathers and landing.narrows:
+            self._stops[-1].jump_if(~any_lane(self._state.mask))
+
+    def _construct(self, construct: ir.Construct) -> bool:
+        with self._heading_for(construct, construct.results) as landing:
+            if isinstance(construct, ir.Loop):
+                self._loop(construct)
+            elif isinstance(construct, ir.Switch):
+                self._switch(construct, landing)
+            elif landing.gathers:
+                self._masked_if(construct, landing)
+            else:
+                self._real_if(construct)
+        return landing.is_reached
+
+    # Choices
+
+    def _real_if(self, branch: ir.Construct) -> None:
+        state, otherwise = self._state, Label()
+        entered = state.cell(state.mask)
+        otherwise.jump_if(~state[branch.args[0]][0])
+        self._block(branch.blocks[0])
+        otherwise.start()
+        state.mask = entered.value
+        self._block(branch.blocks[1])
+
+    def _masked_if(self, branch: ir.Construct, landing: _Landing) -> None:
+        state = self._state
+        condition = state.spread(state[branch.args[0]][0])
+        arms = [
+            (branch.blocks[0], state.cell(state.mask & condition)),
+            (branch.blocks[1], state.cell(state.mask & ~condition)),
+        ]
+        # A cheap arm always runs. If it goes first, its results can be the ground that the other's are blended onto.
+        arms.sort(key=lambda arm: not is_cheap(arm[0]))
+        for at, (block, lanes) in enumerate(arms):
+            with self._arm(block, lanes):
+                self._block(block, blend=at > 0 or not is_cheap(block) or block.exit.target is not branch)
+        landing.label.jump()
+
+    @contextmanager
+    def _arm(self, block: ir.Block, lanes: Cell) -> Iterator[None]:
+        """Run a block for some lanes, and skip it if there are none."""
+        end = Label()
+        self._state.mask = lanes.value
+        if not is_cheap(block):
+            end.jump_if(~any_lane(self._state.mask))
+        self._stops.append(end)
+        yield
+        self._stops.pop()
+        end.start()
+
+    def _switch(self, switch: ir.Switch, landing: _Landing) -> None:
+        state, (selector,) = self._state, self._state[switch.args[0]]
+        if not self._divergence.varies(switch.args[0]):
+            self._real_switch(switch, selector)
+            return
+        matches = [[state.spread(selector) == label for label in row if label is not None] for row in switch.labels]
+        chosen = [reduce(or_, row, state.nobody) for row in matches]
+        default = next(at for at, row in enumerate(switch.labels) if None in row)
+        chosen[default] |= ~reduce(or_, chosen)
+        cases = [state.cell(state.mask & lanes) for lanes in chosen]
+        for at, block in enumerate(switch.blocks):
+            with self._arm(block, cases[at]):
+                if _falls_through(switch, at):
+                    if self._instructions(block):
+                        cases[at + 1].value |= state.mask
+                        self._stops[-1].jump()
+                else:
+                    self._block(block)
+        landing.label.jump()
+
+    def _real_switch(self, switch: ir.Switch, selector: Value) -> None:
+        state, starts = self._state, [Label() for _ in switch.blocks]
+        lanes = state.cell(state.mask)
+        targets = {label: start for row, start in zip(switch.labels, starts, strict=True) for label in row}
+        native.jump_by(selector, {key: to for key, to in targets.items() if key is not None}, targets[None])
+        for at, block in enumerate(switch.blocks):
+            starts[at].start()
+            state.mask = lanes.value
+            if not _falls_through(switch, at):
+                self._block(block)
+            elif self._instructions(block):
+                lanes.value = state.mask
+                starts[at + 1].jump()
+
+    # Loops
+
+    def _loop(self, loop: ir.Loop) -> None:
+        state, goes_round = self._state, loop in self._divergence.loops
+        head = _Landing(state, loop.body.params, gathers=False, narrows=False)
+        head.arrive(loop.args, blend=False)
+        passes = state.cell(I32(0))
+        if goes_round:
+            self._open_loops.append((self._divergence.loops.index(loop) + 1, state.cell(self._budget.value)))
+        head.label.jump()
+        head.resume()
+        with self._heading_for(loop.continuing, loop.continuing.params) as continuing:
+            self._block(loop.body)
+        if continuing.is_reached and self._instructions(loop.continuing):
+            head.arrive(loop.continuing.exit.args, blend=False)
+            if self._divergence.gathers(loop):
+                self._drop_helpers(passes)
+            head.lanes.value = state.mask
+            self._budget.value -= 1
+            head.label.jump_if(self._budget.value > 0, likely=True)
+            self._give_up()
+        del self._open_loops[len(self._open_loops) - goes_round :]
+
+    def _drop_helpers(self, passes: Cell) -> None:
+        """A helper has made-up inputs, or was meant to stop at a `discard`, so its loop may well be endless."""
+        state, signature = self._state, self._state.program.signature
+        if signature.needs_helpers:
+            passes.value += 1
+            lanes = state.cell(state.mask)
+            with native.when(passes.value >= _PATIENCE):
+                lanes.value &= any_in_quad(state.mask & state.alive)
+                self._stops[-1].jump_if(~any_lane(lanes.value))
+            state.mask = lanes.value
+        elif signature.discards:
+            state.mask &= state.alive
+            self._stops[-1].jump_if(~any_lane(state.mask))
+
+    def _give_up(self) -> None:
+        """Blame the innermost loop that has used most of the budget. Any within it only happened to be running."""
+        blamed = I32(self._open_loops[0][0])
+        for number, began_with in self._open_loops[1:]:
+            blamed = select(began_with.value > SHADER_LOOP_PASSES.most // 2, number, blamed)
+        self._stuck.value = blamed
+        self._end.jump()
+
+    def _barrier(self) -> None:
+        lanes = self._state.cell(self._state.mask)
+        self._budget.value -= _COST_OF_A_BARRIER
+        self._wait()
+        self._state.mask = lanes.value
+
+
+def _falls_through(switch: ir.Switch, at: int) -> bool:
+    return switch.blocks[at].exit.jump == "fall_through" and at + 1 < len(switch.blocks)
