@@ -38,26 +38,30 @@ class SearchPath:
     def candidates(self, name: str) -> list[Path]:
         """Every place where `name` could be, best first."""
         name = self.normalize(name)
-        return [root / name for root in self.roots]
+        return [root / name for root in self._roots_for(name)]
 
     def find(self, name: str) -> Path:
         for path in self.candidates(name):
             if is_file(path):
                 return path
-        if not self.roots:
+        if not (roots := self._roots_for(name)):
             raise ContentError(name, "there is no such asset, since no asset folder is set; name one with `assets`")
-        folders = ", ".join(map(str, self.roots))
+        folders = ", ".join(map(str, roots))
         raise ContentError(name, f"there is no such asset in {folders}; {self._nearest(name)}")
 
     def contains(self, path: Path) -> bool:
         """Judged by the name alone: a link that the developer put in an asset folder may lead anywhere."""
         return any(absolute(path).is_relative_to(root) for root in self.roots)
 
+    def _roots_for(self, name: str) -> tuple[Path, ...]:
+        """The engine's own models are found from any game, which may also replace them."""
+        return (*self.roots, Path(__file__).parent) if name.startswith("builtin/") else self.roots
+
     def _nearest(self, name: str) -> str:
         wanted = Path(name)
         alike = [
             path.relative_to(root).as_posix()
-            for root in self.roots
+            for root in self._roots_for(name)
             for path in islice(root.rglob("*.*"), _MOST_COMPARED)
             if path.suffix.lower() == wanted.suffix.lower() or path.stem == wanted.stem
         ]

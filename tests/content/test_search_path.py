@@ -47,3 +47,12 @@ def test_a_url_is_never_followed(tmp_path, reference):
 def test_a_reference_to_no_file_is_a_content_error(tmp_path, reference):
     with pytest.raises(ContentError, match=r"a\.gltf: refers to"):
         Source(tmp_path / "a.gltf").follow(reference)
+
+
+def test_built_in_models_need_no_folder_and_can_be_replaced(tmp_path):
+    assert SearchPath([]).find("builtin/box.glb").is_file()
+    with pytest.raises(ContentError, match=r"did you mean 'builtin/sphere\.glb'"):
+        SearchPath([]).find("builtin/shere.glb")
+    (own := tmp_path / "builtin" / "box.glb").parent.mkdir()
+    own.touch()
+    assert SearchPath([tmp_path]).find("builtin/box.glb") == own

@@ -7,26 +7,28 @@ import click
 from engine.base.files import write_atomically
 from tools.art.catalogue import ASSETS, FILES
 from tools.art.compare import holds
+from tools.art.starter import ENGINE, ENGINE_FILES
 
 
 @click.command()
 @click.argument("words", nargs=-1)
-@click.option("--out", type=click.Path(file_okay=False, path_type=Path), default=ASSETS, help="In place of assets/.")
-def main(words: tuple[str, ...], out: Path) -> None:
+@click.option("--out", type=click.Path(file_okay=False, path_type=Path), help="In place of assets/ and engine/.")
+def main(words: tuple[str, ...], out: Path | None) -> None:
     """Rebuild the generated assets whose paths contain one of the WORDS, or all of them.
 
     A file whose content has not changed is left alone.
     """
+    files = FILES | ENGINE_FILES
     for word in words:
-        if not any(word in name for name in FILES):
-            raise click.UsageError(f"no asset has {word!r} in its path; they are {', '.join(FILES)}")
-    for name, generate in FILES.items():
+        if not any(word in name for name in files):
+            raise click.UsageError(f"no asset has {word!r} in its path; they are {', '.join(files)}")
+    for name, generate in files.items():
         if words and not any(word in name for word in words):
             continue
-        data = generate()
-        unchanged = holds(out / name, data)
+        path, data = (out or (ASSETS if name in FILES else ENGINE)) / name, generate()
+        unchanged = holds(path, data)
         if not unchanged:
-            write_atomically(out / name, data)
+            write_atomically(path, data)
         click.echo(f"{'unchanged' if unchanged else 'written':10}{len(data) / 1000:7.1f} kB  {name}")
 
 

@@ -9,6 +9,7 @@ from tools.art import icons
 from tools.art.__main__ import main
 from tools.art.catalogue import ASSETS, EFFECTS, FILES, ITEMS
 from tools.art.compare import holds
+from tools.art.starter import ENGINE, ENGINE_FILES
 
 QUICK = {
     *(f"models/{name}.glb" for name in (*ITEMS, "imp", "oak", "rock")),
@@ -22,6 +23,11 @@ QUICK = {
 )
 def test_a_committed_file_is_what_its_generator_makes(name):
     assert holds(ASSETS / name, FILES[name]()), f"run: python -m tools.art {name}"
+
+
+@pytest.mark.parametrize("name", ENGINE_FILES)
+def test_the_engine_s_own_art_is_what_its_generator_makes(name):
+    assert holds(ENGINE / name, ENGINE_FILES[name]()), f"run: python -m tools.art {name}"
 
 
 @pytest.mark.parametrize(
