@@ -33,13 +33,21 @@ class _LazyGroup(click.Group):
         return self.commands.get(cmd_name)
 
 
-@click.group(cls=_LazyGroup, modules={"play": "play", "view": "view", "check": "check"})
+@click.group(
+    cls=_LazyGroup,
+    modules={name: name for name in ("new", "play", "view", "check", "pack", "doctor")},
+    epilog="Example: emberframe new my_game",
+)
 @click.version_option(__version__, prog_name="emberframe")
 def emberframe() -> None:
     """A Direct3D-style 3D game engine for Python."""
 
 
-@emberframe.group(cls=_LazyGroup, modules={"compile": "shader_compile", "watch": "shader_watch"})
+@emberframe.group(
+    cls=_LazyGroup,
+    modules={"compile": "shader_compile", "watch": "shader_watch"},
+    epilog="Example: emberframe shader watch plasma.hlsl",
+)
 def shader() -> None:
     """Compile and preview HLSL."""
 

@@ -3,7 +3,6 @@
 import json
 import os
 import sys
-from collections.abc import Iterator
 from contextlib import redirect_stdout
 from pathlib import Path
 from typing import Any
@@ -11,9 +10,7 @@ from typing import Any
 import click
 
 from engine.base.errors import ContentError, EngineError
-from engine.cli.checker import Checker, counted
-
-_NOT_ASSETS = ("__pycache__", "node_modules")
+from engine.cli.checker import Checker, counted, files_in
 
 
 @click.command("check", epilog="Example: emberframe check assets/data/mobs.csv --json")
@@ -52,7 +49,7 @@ def _check_folder(folder: Path, game: str | None, quiet: bool) -> tuple[dict[str
     skipped, failed = [], 0
     with redirect_stdout(sys.stderr):
         checker = Checker(game, folder)
-    for path in _files_in(folder):
+    for path in files_in(folder):
         name = path.relative_to(folder).as_posix()
         try:
             with redirect_stdout(sys.stderr):
@@ -80,17 +77,3 @@ def _failure(error: EngineError) -> dict[str, Any]:
     if isinstance(error, ContentError):
         return {"errors": [f"{error.path}: {problem}" for problem in error.problems]}
     return {"errors": [str(error)]}
-
-
-def _files_in(folder: Path) -> Iterator[Path]:
-    """In a fixed order, without hidden files or the lock files that spreadsheets leave."""
-
-    def refuse(error: OSError) -> None:
-        raise ContentError(error.filename, f"cannot be listed: {error.strerror}")
-
-    seen = set()
-    for parent, folders, names in os.walk(folder, onerror=refuse, followlinks=True):
-        seen.add(Path(parent).resolve())  # a link may lead back up
-        wanted = (name for name in folders if not name.startswith(".") and name not in _NOT_ASSETS)
-        folders[:] = sorted(name for name in wanted if Path(parent, name).resolve() not in seen)
-        yield from (Path(parent, name) for name in sorted(names) if not name.startswith((".", "~$")))

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+import os
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
@@ -20,6 +21,7 @@ from engine.runtime.game import Game, load_game
 if TYPE_CHECKING:
     from engine.content.tables import Catalog
 
+_NOT_ASSETS = ("__pycache__", "node_modules")
 _LANGUAGE = re.compile(r"[a-z]{2,3}([-_][A-Za-z0-9]+)*")
 _MAP_ELEMENT = re.compile(r"\A\s*(<[?!][^>]*>\s*)*<map\s[^>]*\btilewidth=")
 _MAP_KEY = re.compile(r'"orientation"\s*:\s*"(orthogonal|isometric|staggered|hexagonal|oblique)"')
@@ -33,6 +35,20 @@ class Result:
 
 def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'s' * (number != 1)}"
+
+
+def files_in(folder: Path) -> Iterator[Path]:
+    """In a fixed order, without hidden files or the lock files that spreadsheets leave."""
+
+    def refuse(error: OSError) -> None:
+        raise ContentError(error.filename, f"cannot be listed: {error.strerror}")
+
+    seen = set()
+    for parent, folders, names in os.walk(folder, onerror=refuse, followlinks=True):
+        seen.add(Path(parent).resolve())  # a link may lead back up
+        wanted = (name for name in folders if not name.startswith(".") and name not in _NOT_ASSETS)
+        folders[:] = sorted(name for name in wanted if Path(parent, name).resolve() not in seen)
+        yield from (Path(parent, name) for name in sorted(names) if not name.startswith((".", "~$")))
 
 
 class Checker:

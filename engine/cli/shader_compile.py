@@ -34,7 +34,7 @@ _TEXTS: dict[str, Callable[[bytes], str]] = {
 }
 
 
-@click.command("compile")
+@click.command("compile", epilog="Example: emberframe shader compile sky.hlsl -T ps_5_0 --emit glsl")
 @click.argument("file", type=click.Path(path_type=Path))
 @click.option("-T", "profile", metavar="PROFILE", help="The stage: vs_5_0, ps_5_0 (the default), cs_5_0 or fx_5_0.")
 @click.option("-E", "entry", metavar="NAME", help="The function to start at.  [default: main]")

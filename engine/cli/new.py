@@ -1,0 +1,68 @@
+"""`emberframe new`"""
+
+import json
+import re
+import shlex
+from collections.abc import Iterator
+from importlib import metadata
+from pathlib import Path
+from string import Template
+
+import click
+
+from engine.base.errors import ContentError
+from engine.base.files import write_output
+from engine.base.version import __version__
+
+_TEMPLATE = Path(__file__).with_name("template")
+_WITH_BLANKS = (".py", ".toml", ".md")
+
+
+@click.command("new", epilog="Example: emberframe new my_game")
+@click.argument("folder", metavar="DIR", type=click.Path(file_okay=False, path_type=Path))
+def command(folder: Path) -> None:
+    """Start a game in DIR: a small, playable one, with a shader, a table, models, tests and a CI workflow.
+
+    No file is ever replaced.
+    """
+    words = re.findall(r"[^\W_]+", folder.resolve().name) or ["game"]
+    requirement = _requirement()
+    blanks = {
+        "title": " ".join(word[0].upper() + word[1:] for word in words),
+        "name": "-".join(word for word in words if word.isascii()).lower() or "my-game",
+        "requirement": requirement,
+    }
+    files = {folder / name: data for name, data in _files(blanks)}
+    if taken := [path.relative_to(folder).as_posix() for path in files if path.exists()]:
+        raise ContentError(folder, f"already holds {', '.join(taken[:3])}; choose a new or empty folder")
+    for path, data in files.items():
+        write_output(path, data)
+
+    click.echo(f"Wrote {blanks['title']} to {folder}. Next:\n")
+    click.echo(f"    cd {shlex.quote(str(folder))}\n    emberframe play . --dev\n    pytest")
+    if "@ file:" in requirement or "+file:" in requirement:
+        click.echo("\npyproject.toml takes Emberframe from this machine. For CI, name a place that CI can reach.")
+
+
+def _files(blanks: dict[str, str]) -> Iterator[tuple[str, bytes]]:
+    for source in sorted(_TEMPLATE.rglob("*")):
+        name = source.relative_to(_TEMPLATE).as_posix()
+        if source.is_file() and "__pycache__" not in name:
+            data = source.read_bytes()
+            if source.suffix in _WITH_BLANKS:
+                data = Template(data.decode()).substitute(blanks).encode()
+            # Under their real names, the template's hidden files would act on the engine's own repository.
+            yield name.replace("dot-", "."), data
+
+
+def _requirement() -> str:
+    """Ask for the engine where this copy came from, since an index may give its name to someone else's package."""
+    try:
+        origin = json.loads(metadata.distribution("emberframe").read_text("direct_url.json") or "{}")
+    except metadata.PackageNotFoundError:
+        origin = {}
+    if "url" not in origin:
+        return f"emberframe>={__version__}"
+    if history := origin.get("vcs_info"):
+        return f"emberframe @ {history['vcs']}+{origin['url']}@{history['commit_id']}"
+    return f"emberframe @ {origin['url']}"

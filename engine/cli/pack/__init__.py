@@ -1,0 +1,59 @@
+"""`emberframe pack`"""
+
+import re
+import shutil
+import tempfile
+from importlib.util import find_spec
+from pathlib import Path
+
+import click
+
+from engine.base.errors import ContentError, EngineError
+from engine.cli.pack import steps
+from engine.cli.pack.archive import write_archive
+from engine.cli.pack.freezing import freeze, is_packed
+from engine.runtime.game import load_game
+
+
+@click.command("pack", epilog="Example: emberframe pack my_game")
+@click.argument("name", metavar="[GAME]", default=".")
+@click.option(
+    "-o",
+    "--output",
+    type=click.Path(file_okay=False, path_type=Path),
+    default="dist",
+    metavar="DIR",
+    help="Where the folder and the archive go. The default is dist.",
+)
+def command(name: str, output: Path) -> None:
+    """Freeze GAME into a folder and an archive that run with no Python installed.
+
+    GAME is a folder with a game.py, or an installed game; by default, this folder. The result runs on the kind of
+    system that packed it.
+    """
+    if find_spec("PyInstaller") is None:
+        raise EngineError("packing needs PyInstaller, which is not installed; run: pip install pyinstaller")
+    game = load_game(name)
+    title = re.sub(r"\W+", "_", game.name).strip("_") or "Game"
+    folder = output.absolute() / title
+    if folder.exists() and not is_packed(folder):
+        raise ContentError(folder, "is in the way, and is not a packed game; move it, or choose another --output")
+    if inside := next((root for root in game.assets if folder.is_relative_to(Path(root).absolute())), None):
+        raise ContentError(output, f"lies in the asset folder {inside}, which is packed whole; choose another --output")
+
+    steps.check_assets(name, game)
+    steps.compile_shaders(game)
+    try:
+        output.mkdir(parents=True, exist_ok=True)
+        # An earlier pack stays whole until the new one has run.
+        with tempfile.TemporaryDirectory(prefix=".packing-", dir=output) as scratch:
+            program = freeze(game, title, Path(scratch).absolute())
+            steps.launch(program)
+            archive = write_archive(program.parent)
+            if folder.exists():
+                shutil.rmtree(folder)
+            program.parent.rename(folder)
+            archive = archive.replace(output / archive.name)
+    except OSError as error:
+        raise ContentError(error.filename or output, f"cannot be written: {error.strerror}") from None
+    click.echo(f"\nRun   {output / title / program.name}\nSend  {archive} ({archive.stat().st_size / 1e6:.0f} MB)")

@@ -1,0 +1,64 @@
+"""What is tried before and after freezing, so that the author meets a fault and not the player."""
+
+import subprocess
+import tempfile
+from inspect import signature
+from pathlib import Path
+
+from engine.base.errors import EngineError
+from engine.cli.checker import Checker, counted, files_in
+from engine.cli.pack.progress import shown
+from engine.runtime.game import Game
+
+_QUALITIES = ("low", "medium", "high")
+
+
+def check_assets(name: str, game: Game) -> None:
+    checker, faults = Checker(name), []
+    for path in shown("Checking assets", [path for root in game.assets for path in files_in(Path(root))]):
+        try:
+            if checker.knows(path):
+                checker.check(path)
+        except EngineError as error:
+            faults.append(str(error))
+    if faults:
+        raise EngineError("\n".join([*faults, f"nothing was packed; mend {counted(len(faults), 'asset')} first"]))
+
+
+def compile_shaders(game: Game) -> None:
+    """A shader is compiled once for each mesh and preset that needs it, and only drawing tells which those are."""
+    from engine.runtime.owner import cResourceMgr
+
+    for scene in shown("Compiling shaders", _startable(game)):
+        with (
+            tempfile.TemporaryDirectory() as folder,
+            cResourceMgr.instance(game=game, headless=True, driver="null", user_dir=folder) as owner,
+        ):
+            owner.start(scene)
+            for quality in _QUALITIES:
+                owner.option["video.quality"] = quality
+                owner.frame()
+
+
+def launch(program: Path) -> None:
+    """Only running shows a module that the game imports in a way which PyInstaller cannot see."""
+    with tempfile.TemporaryDirectory() as folder:
+        for _ in shown("Launching it", [program]):
+            flags = ["--headless", "--driver", "null", "--frames", "2", "--user-dir", folder]
+            run = subprocess.run([program, *flags], cwd=folder, capture_output=True, encoding="utf-8", errors="replace")
+    if run.returncode:
+        remedy = "import each module in a plain `import` statement, and keep data files in an asset folder"
+        raise EngineError(f"{run.stderr}\nthe packed game does not start; {remedy}")
+
+
+def _startable(game: Game) -> list[str]:
+    """Some scenes are made only with arguments."""
+
+    def needs_none(name: str) -> bool:
+        try:
+            signature(game.scenes[name]).bind()
+        except TypeError:
+            return False
+        return True
+
+    return list(filter(needs_none, game.scenes))
