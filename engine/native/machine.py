@@ -11,6 +11,9 @@ from engine.base.errors import FreedError
 
 # With the small code model a constant is one operand, and not an instruction and a register. Only here has it been run.
 _NEAR_CONSTANTS = sys.platform == "linux" and platform.machine() == "x86_64"
+# llvmlite reserves no memory for the addresses of the outside functions that such code calls, memset among them, and
+# aborts when it needs some. A byte of data makes it reserve a page.
+_ROOM_FOR_ADDRESSES = "\n@room.for.addresses = weak global i8 1" * _NEAR_CONSTANTS
 
 
 class Host(NamedTuple):
@@ -46,6 +49,7 @@ def converts_halves() -> bool:
 def compile_text(text: str, thorough: bool) -> bytes:
     """Return an object file. `thorough` runs all of LLVM's usual passes, and not just a few cheap ones."""
     llvm = _llvm()
+    text += _ROOM_FOR_ADDRESSES
     # Constants and types live as long as their context, so each module gets its own.
     with llvm.create_context() as context, _target_machine() as target, llvm.parse_assembly(text, context) as module:
         module.triple, module.data_layout = host().triple, str(target.target_data)

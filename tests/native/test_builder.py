@@ -233,3 +233,27 @@ def test_released_code_gives_no_function():
     code.release()
     with pytest.raises(FreedError):
         code.address("twice")
+
+
+def test_code_that_calls_the_c_library_can_be_loaded():
+    numbers = np.ones(5000, np.int32)
+    run(lambda out: (out + 1).clear(out[0] + 4000), numbers)
+    assert numbers.sum() == 999
+
+
+def test_labels_make_control_flow_that_does_not_nest():
+    def write(numbers):
+        for at in n.each(4):
+            double, negate, end = n.Label(), n.Label(), n.Label()
+            n.jump_by(numbers[at], {3: double, -4: negate}, end)
+            double.start()
+            numbers[at] *= 2
+            negate.jump_if(at == 0, likely=True)
+            end.jump()
+            negate.start()
+            numbers[at] = -numbers[at]
+            end.jump()
+            end.start()
+
+    run(write, numbers := np.int32([3, 3, -4, 5]))
+    assert numbers.tolist() == [-6, 6, 4, 5]
