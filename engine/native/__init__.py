@@ -31,7 +31,7 @@ from engine.native.arithmetic import (
 from engine.native.cache import load
 from engine.native.flow import Label, break_if, continue_if, each, jump_by, leave, otherwise, repeat, when
 from engine.native.functions import export, subroutine
-from engine.native.kernels import Array, Bundle, Packed, kernel
+from engine.native.kernels import Array, Bundle, Kernel, Packed, kernel
 from engine.native.lanes import (
     all_lanes,
     any_lane,
@@ -66,6 +66,7 @@ __all__ = [
     "Array",
     "Bundle",
     "Label",
+    "Kernel",
     "MachineCode",
     "Module",
     "Operand",

@@ -1,9 +1,31 @@
 """The height of the ground, as a grid of samples joined by flat triangles."""
 
 import math
+from collections.abc import Iterator
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
+
+from engine.native import (
+    F64,
+    I64,
+    Array,
+    Bundle,
+    Value,
+    Variable,
+    break_if,
+    ceil,
+    clamp,
+    each,
+    floor,
+    kernel,
+    maximum,
+    minimum,
+    repeat,
+    select,
+    when,
+)
+from engine.world.plane import XZ, Ray
 
 Floats = NDArray[np.float64]
 Bounds = tuple[float, float, float, float]
@@ -36,9 +58,11 @@ class HeightField:
         self._flat = self.samples.ravel()
         self.lowest, self.highest = float(self._flat.min()), float(self._flat.max())
         self.spacing = (bounds[2] - bounds[0]) / (self._columns - 1), (bounds[3] - bounds[1]) / (self._rows - 1)
+        (x, z), (spacing_x, spacing_z) = map(float, bounds[:2]), map(float, self.spacing)
+        self.native = NativeGround.pack(samples=self.samples, x=x, z=z, spacing_x=spacing_x, spacing_z=spacing_z)
 
     def height(self, x: float, z: float) -> float:
-        """`heights` for one point, at a tenth of the cost."""
+        """`heights` for one point, with no arrays to make."""
         u, v, first, between, last = self._triangle(x, z)
         return first + (between - first) * max(u, v) + (last - between) * min(u, v)
 
@@ -54,41 +78,20 @@ class HeightField:
     def heights(self, points: Floats) -> Floats:
         if self.lowest == self.highest:
             return np.full(len(points), self.lowest)
-        u, v, first, between, last = self._triangles(points)
-        return first + (between - first) * np.maximum(u, v) + (last - between) * np.minimum(u, v)
+        heights = np.empty(len(points))
+        _heights(self.native, points, heights)
+        return heights
 
     def gradients(self, points: Floats) -> Floats:
         """Return the rise per metre along x and z, `[n, 2]`."""
-        u, v, first, between, last = self._triangles(points)
-        early, late = between - first, last - between
-        rise = np.stack([np.where(u > v, early, late), np.where(u > v, late, early)], axis=1) / self.spacing
-        beyond = (points < self.bounds[:2]) | (points > self.bounds[2:])
-        return np.where(beyond[:, :1] | beyond[:, 1:], 0.0, rise)
+        gradients = np.empty((len(points), 2))
+        _gradients(self.native, points, gradients)
+        return gradients
 
     def normals(self, points: Floats) -> Floats:
         x, z = self.gradients(points).T
         y = 1 / np.sqrt(x * x + z * z + 1)
         return np.stack([-x * y, y, -z * y], axis=1)
-
-    def raycast(self, origin: Floats, direction: Floats, distance: float) -> float | None:
-        """Return how far along the ray it first goes underground: 0 if it starts there."""
-        (x0, y0, z0), (x1, y1, z1) = origin.tolist(), (origin + direction * distance).tolist()
-        if min(y0, y1) > self.samples[self._between(z0, z1, axis=1), self._between(x0, x1, axis=0)].max():
-            return None
-        # Between two crossings of a triangle's edge, the ray's height above the ground is linear.
-        stops = np.sort(np.concatenate([[0.0, distance], *self._crossings(origin, direction, distance)]))
-        above = origin[1] + direction[1] * stops - self.heights(origin[::2] + direction[::2] * stops[:, None])
-        below = np.flatnonzero(above < -1e-9)
-        if not len(below):
-            return None
-        if (i := below[0]) == 0:
-            return 0.0
-        return float(stops[i - 1] + (stops[i] - stops[i - 1]) * above[i - 1] / (above[i - 1] - above[i]))
-
-    def _between(self, start: float, end: float, axis: int) -> slice:
-        """Return the samples, along x (axis 0) or z, that decide the heights from `start` to `end`."""
-        low, high = sorted((place - self.bounds[axis]) / self.spacing[axis] for place in (start, end))
-        return slice(min(max(int(low), 0), self.samples.shape[1 - axis] - 1), max(int(high), 0) + 2)
 
     def _triangle(self, x: float, z: float) -> tuple[float, float, float, float, float]:
         """Return a point's place in its cell, and the heights of the corners of its triangle."""
@@ -100,26 +103,101 @@ class HeightField:
         between = corner + (1 if u > v else self._columns)
         return u, v, sample(corner), sample(between), sample(corner + self._columns + 1)
 
-    def _triangles(self, points: Floats) -> tuple[Floats, Floats, Floats, Floats, Floats]:
-        u = np.clip((points[:, 0] - self.bounds[0]) / self.spacing[0], 0.0, self._columns - 1)
-        v = np.clip((points[:, 1] - self.bounds[1]) / self.spacing[1], 0.0, self._rows - 1)
-        column = np.minimum(u.astype(np.intp), self._columns - 2)
-        row = np.minimum(v.astype(np.intp), self._rows - 2)
-        u -= column
-        v -= row
-        corner, sample = row * self._columns + column, self._flat.take
-        between = corner + self._columns - (u > v) * (self._columns - 1)
-        return u, v, sample(corner), sample(between), sample(corner + (self._columns + 1))
 
-    def _crossings(self, origin: Floats, direction: Floats, distance: float) -> list[Floats]:
-        """Return the distances at which the ray crosses the grid's columns, rows and diagonals."""
-        u, v = (origin[::2] - self.bounds[:2]) / self.spacing
-        du, dv = direction[::2] / self.spacing
-        families = ((u, du, 0, self._columns), (v, dv, 0, self._rows), (u - v, du - dv, -self._rows, self._columns))
-        crossings = []
-        for start, rate, least, most in families:
-            if rate:
-                low, high = sorted((start, start + rate * distance))
-                lines = np.arange(math.ceil(max(low, least)), math.floor(min(high, most)) + 1)
-                crossings.append((lines - start) / rate)
-        return crossings
+class NativeGround(Bundle):
+    samples: Array
+    x: Value
+    z: Value
+    spacing_x: Value
+    spacing_z: Value
+
+    def height(self, point: XZ) -> Value:
+        u, v, first, between, last = self._triangle(point)
+        return first + (between - first) * maximum(u, v) + (last - between) * minimum(u, v)
+
+    def gradient(self, point: XZ) -> XZ:
+        u, v, first, between, last = self._triangle(point)
+        early, late = between - first, last - between
+        rise = XZ(select(u > v, early, late) / self.spacing_x, select(u > v, late, early) / self.spacing_z)
+        place = self._in_cells(point)
+        return rise.where(~place.differs(self._on_the_grid(place)))
+
+    def raycast(self, ray: Ray, distance: Value) -> Value:
+        """Return how far along the ray it first goes underground: 0 if it starts there, and infinity if never."""
+        place, last = self._in_cells(ray.start), self._last
+        rate = XZ(ray.heading.x / self.spacing_x, ray.heading.z / self.spacing_z)
+        edges = [
+            _Crossings(place.x, rate.x, F64(0), last.x),
+            _Crossings(place.z, rate.z, F64(0), last.z),
+            _Crossings(place.x - place.z, rate.x - rate.z, -last.z, last.x),
+        ]
+        # Between two crossings of a triangle's edge, the ray's height above the ground is linear.
+        hit, here, before, above_before = (Variable(F64(value)) for value in (math.inf, 0, 0, 0))
+        with repeat():
+            above = ray.height(here.value) - self.height(ray.place(here.value))
+            with when(above < -1e-9):
+                share = above_before.value / (above_before.value - above)
+                hit.value = before.value + (here.value - before.value) * share
+            break_if((above < -1e-9) | ~(here.value < distance))
+            before.value, above_before.value = here.value, above
+            columns, rows, diagonals = (family.next() for family in edges)
+            here.value = minimum(minimum(minimum(columns, rows), diagonals), distance)
+            for family in edges:
+                family.go_past(here.value)
+        return hit.value
+
+    def samples_along(self, start: XZ, end: XZ, spacing: Value) -> Iterator[tuple[Value, XZ]]:
+        """Loop over points at most `spacing` apart on a line, each with its share of the way."""
+        longest = self._last.x * self.spacing_x + self._last.z * self.spacing_z  # what leaves the map gets no more
+        count = floor(minimum((end - start).length(), longest) / spacing) + 1
+        for sample in each(count.to(I64)):
+            share = (sample.to(F64) + 0.5) / count
+            yield share, start + (end - start) * share
+
+    @property
+    def _last(self) -> XZ:
+        rows, columns = self.samples.shape
+        return XZ((columns - 1).to(F64), (rows - 1).to(F64))
+
+    def _in_cells(self, point: XZ) -> XZ:
+        return XZ((point.x - self.x) / self.spacing_x, (point.z - self.z) / self.spacing_z)
+
+    def _on_the_grid(self, place: XZ) -> XZ:
+        return XZ(clamp(place.x, 0, self._last.x), clamp(place.z, 0, self._last.z))
+
+    def _triangle(self, point: XZ) -> tuple[Value, Value, Value, Value, Value]:
+        place, (rows, columns) = self._on_the_grid(self._in_cells(point)), self.samples.shape
+        column, row = minimum(place.x.to(I64), columns - 2), minimum(place.z.to(I64), rows - 2)
+        u, v = place.x - column.to(F64), place.z - row.to(F64)
+        aside = (u > v).to(I64)
+        between = self.samples[row + 1 - aside, column + aside]
+        return u, v, self.samples[row, column], between, self.samples[row + 1, column + 1]
+
+
+class _Crossings:
+    """The distances, nearest first, at which `start + rate * distance` is a whole number from `least` to `most`."""
+
+    def __init__(self, start: Value, rate: Value, least: Value, most: Value) -> None:
+        self._start, self._rate, self._least, self._most = start, rate, least, most
+        self._line = Variable(select(rate > 0, maximum(ceil(start), least), minimum(floor(start), most)))
+
+    def next(self) -> Value:
+        line = self._line.value
+        distance = (line - self._start) / self._rate
+        return select((line >= self._least) & (line <= self._most) & (distance >= 0), distance, math.inf)
+
+    def go_past(self, distance: Value) -> None:
+        with when(self.next() <= distance):
+            self._line.value += select(self._rate > 0, F64(1), -1)
+
+
+@kernel
+def _heights(ground: NativeGround, points: Array, heights: Array) -> None:
+    for row in each(points.shape[0]):
+        heights[row] = ground.height(XZ.load(points, row))
+
+
+@kernel
+def _gradients(ground: NativeGround, points: Array, gradients: Array) -> None:
+    for row in each(points.shape[0]):
+        ground.gradient(XZ.load(points, row)).store(gradients, row)

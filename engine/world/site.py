@@ -4,17 +4,38 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
 from pyglm import glm
 
+from engine.native import (
+    BOOL,
+    F64,
+    I64,
+    Array,
+    Bundle,
+    Packed,
+    Value,
+    Variable,
+    break_if,
+    clamp,
+    each,
+    kernel,
+    maximum,
+    minimum,
+    repeat,
+    select,
+    when,
+)
 from engine.world.collision import Blocks, Obstacles, Part
-from engine.world.collision.boxes import points_along
+from engine.world.collision.obstacles import Filter, NativeObstacles, radii_for
 from engine.world.grid import Grid
-from engine.world.heightfield import Floats, HeightField, lengths
+from engine.world.heightfield import Floats, HeightField, NativeGround, lengths
 from engine.world.navigation import Navigator
+from engine.world.plane import XZ, Ray, one_or_each
 
 _MOST_PATH_CELLS = 1024  # on one side; a larger site gets larger cells
 _SHORTCUT_CELLS = 64
@@ -34,7 +55,7 @@ class Site:
         self, ground: HeightField, parts: Sequence[Part], max_slope: float, path_cell: float, *, endless: bool = False
     ) -> None:
         self.ground = ground
-        self.obstacles = Obstacles(parts, ground.bounds)
+        self._parts = parts
         self.endless = endless
         x0, z0, x1, z1 = ground.bounds
         self._grid = Grid(ground.bounds, max(path_cell, max(x1 - x0, z1 - z0) / _MOST_PATH_CELLS))
@@ -46,27 +67,33 @@ class Site:
         """Level ground at height 0, without end."""
         return cls(HeightField(np.zeros((2, 2)), (0, 0, 1, 1)), (), math.pi / 2, 1.0, endless=True)
 
+    @cached_property
+    def obstacles(self) -> Obstacles:
+        """Indexed on demand, so that a game with no map loads no machine code."""
+        return Obstacles(self._parts, self.ground.bounds)
+
+    @cached_property
+    def _native(self) -> Packed:
+        x0, z0, x1, z1 = map(float, self.ground.bounds)
+        return NativeSite.pack(ground=self.ground.native, obstacles=self.obstacles.native, x0=x0, z0=z0, x1=x1, z1=z1)
+
     def is_open(self, points: Floats, radius: float | Floats, above: float = 0.0) -> NDArray[np.bool_]:
         if self.endless:
             return np.ones(len(points), dtype=bool)
-        off_the_edge = _differ(self._within_bounds(points, radius), points)
-        return ~(off_the_edge | self.obstacles.overlaps(points, radius, above))
+        found = np.empty(len(points), bool)
+        _is_open(self._native, points, radii_for(points, radius), float(above), found)
+        return found
 
     def push_out(self, points: Floats, radius: float | Floats, above: float = 0.0) -> Floats:
-        if self.endless:
-            return points.copy()
-        inside = self._within_bounds(points, radius)
-        if len(points) == 1 and not self.obstacles.may_touch(inside.item(0), inside.item(1), np.max(radius)):
-            return inside
-        pushed, buried = self.obstacles.push_out(inside, radius, above)
-        inside = self._within_bounds(pushed, radius)
-        # One that was pushed over the edge may be back in the obstacle now.
-        returned = _differ(inside, pushed).nonzero()[0]
-        if len(returned):
-            buried = np.union1d(buried, returned[self.obstacles.overlaps(inside[returned], 0.0, above)])
-        if len(buried):
-            inside[buried] = self._nearest_cells(points[buried], 0.0)
-        return inside
+        pushed = points.copy()
+        if not self.endless:
+            buried = np.empty(len(points), bool)
+            if _push_out(self._native, pushed, radii_for(points, radius), float(above), buried):
+                pushed[buried] = self._nearest_cells(points[buried], 0.0)
+        return pushed
+
+    def top(self, x: float, z: float, radius: float, up_to: float) -> float:
+        return 0.0 if self.endless else self.obstacles.top(x, z, radius, up_to)
 
     def nearest_open(self, points: Floats, radius: float) -> Floats:
         pushed = self.push_out(points, radius)
@@ -77,44 +104,34 @@ class Site:
 
     def keep_clear(self, point: glm.vec3, radius: float) -> glm.vec3:
         """Move a camera's ball out of the ground and the walls: aside where there is room, and otherwise upwards."""
-        x, y, z = point
-        if self.obstacles.may_touch(x, z, radius):
-            above = y - radius - self.ground.height(x, z)
-            pushed, buried = self.obstacles.push_out(np.array([(x, z)]), radius, above, Blocks.CAMERA)
-            if len(buried):
-                y = self.ground.height(x, z) + self.obstacles.top(x, z, radius, math.inf, Blocks.CAMERA) + radius
-            else:
-                x, z = pushed[0].tolist()
-        return glm.vec3(x, max(y, self.ground.height(x, z) + radius), z)
+        if self.endless:
+            return glm.vec3(point.x, max(point.y, radius), point.z)
+        place = np.array(point.to_tuple())
+        _keep_clear(self._native, place, float(radius))
+        return glm.vec3(place.tolist())
 
     def is_gentle(self, points: Floats) -> NDArray[np.bool_]:
         return lengths(*self.ground.gradients(points).T) <= self._steepest
 
     def raycast(
-        self, origin: Floats, direction: Floats, distance: float, blocks: Blocks, radius: float
+        self, origin: glm.dvec3, direction: glm.dvec3, distance: float, blocks: Blocks, radius: float
     ) -> RayHit | None:
         """Sweep a ball along a ray, whose `direction` is a unit vector."""
-        normal = None
-        if (to_ground := self.ground.raycast(origin - (0, radius, 0), direction, distance)) is not None:
-            distance = to_ground
-            normal = np.array(self.ground.normal(*(origin + direction * distance)[::2]))
-        if not self.endless and (
-            hit := self.obstacles.raycast(self.ground, origin, direction, distance, blocks, radius)
-        ):
-            distance, normal = hit
-        if normal is None:
+        line, answer = np.array(origin.to_tuple() + direction.to_tuple()), np.empty(4)
+        if not _raycast(self._native, line, float(distance), blocks.value, float(radius), answer):
             return None
-        return RayHit(glm.vec3(*(origin + direction * distance)), glm.vec3(*normal), distance)
+        distance, *normal = answer.tolist()
+        return RayHit(glm.vec3(origin + direction * distance), glm.normalize(glm.vec3(normal)), distance)
 
     def can_see(self, starts: Floats, ends: Floats, eye_height: float) -> NDArray[np.bool_]:
-        if self.endless:
-            return np.ones(len(starts), dtype=bool)
-        hidden = self.obstacles.crossed(starts, ends, Blocks.RAYS, 0.0, eye_height)
-        if self.ground.highest - self.ground.lowest > eye_height:
-            line, share, points = points_along(starts, ends, min(self.ground.spacing))
-            first, last = self.ground.heights(starts).take(line), self.ground.heights(ends).take(line)
-            hidden[line[self.ground.heights(points) > first + (last - first) * share + eye_height]] = True
-        return ~hidden
+        """Either side may be a single point."""
+        if len(starts) != len(ends) and 1 not in (len(starts), len(ends)):
+            raise ValueError(f"expected as many points on each side, or one, not {len(starts)} and {len(ends)}")
+        seen = np.ones(len(ends) if len(starts) == 1 else len(starts), bool)
+        if not self.endless:
+            is_hilly = bool(self.ground.highest - self.ground.lowest > eye_height)
+            _can_see(self._native, starts, ends, float(eye_height), is_hilly, seen)
+        return seen
 
     def navigator(self, radius: float) -> Navigator:
         """Return the navigator for bodies of this size."""
@@ -122,7 +139,9 @@ class Site:
         if radius not in self._navigators:
 
             def ground_is_fit(points: Floats) -> NDArray[np.bool_]:
-                return self.is_gentle(points) & ~_differ(self._within_bounds(points, radius), points)
+                (x0, z0, x1, z1), (x, z) = self.ground.bounds, points.T
+                is_on_the_map = (x >= x0 + radius) & (x <= x1 - radius) & (z >= z0 + radius) & (z <= z1 - radius)
+                return self.is_gentle(points) & is_on_the_map
 
             self._navigators[radius] = Navigator(self._grid, self.obstacles, ground_is_fit, radius)
         return self._navigators[radius]
@@ -134,32 +153,106 @@ class Site:
         if route is None:
             return None
         route = np.concatenate([start[None], route, self.nearest_open(goal[None], radius)])
-        if self._can_walk(route[:1], route[-1:], radius)[0]:
-            return route[[0, -1]]
-        kept = [0]
-        while (here := kept[-1]) < len(route) - 1:
-            ahead = np.arange(here + 1, min(here + _SHORTCUT_CELLS, len(route)))
-            direct = self._can_walk(np.broadcast_to(route[here], (len(ahead), 2)), route[ahead], radius)
-            kept.append(int(ahead[direct].max(initial=here + 1)))
-        return route[kept]
-
-    def _can_walk(self, starts: Floats, ends: Floats, radius: float) -> NDArray[np.bool_]:
-        blocked = self.obstacles.crossed(starts, ends, Blocks.WALKING, radius * 0.99, 0.0)
-        line, _, points = points_along(starts, ends, self._grid.cell / 2)
-        blocked[line[~self.is_gentle(points)]] = True
-        return ~blocked
+        kept = _cut_corners(self._native, route, radius * 0.99, self._steepest, self._grid.cell / 2)
+        return route[:kept]
 
     def _nearest_cells(self, points: Floats, radius: float) -> Floats:
         navigator = self.navigator(radius)
-        return navigator.nodes[navigator.nearest.take(self._grid.cells_at(*points.T))]
-
-    def _within_bounds(self, points: Floats, radius: float | Floats) -> Floats:
-        x0, z0, x1, z1 = self.ground.bounds
-        inside = np.empty((len(points), 2))
-        np.minimum(np.maximum(points[:, 0], x0 + radius), x1 - radius, out=inside[:, 0])
-        np.minimum(np.maximum(points[:, 1], z0 + radius), z1 - radius, out=inside[:, 1])
-        return inside
+        return navigator.nodes[navigator.nearest.take(self._grid.cells_at(points))]
 
 
-def _differ(points: Floats, others: Floats) -> NDArray[np.bool_]:
-    return np.asarray((points[:, 0] != others[:, 0]) | (points[:, 1] != others[:, 1]))
+class NativeSite(Bundle):
+    ground: NativeGround
+    obstacles: NativeObstacles
+    x0: Value
+    z0: Value
+    x1: Value
+    z1: Value
+
+    def within_bounds(self, point: XZ, radius: Value) -> XZ:
+        x = clamp(point.x, self.x0 + radius, self.x1 - radius)
+        return XZ(x, clamp(point.z, self.z0 + radius, self.z1 - radius))
+
+
+@kernel
+def _is_open(site: NativeSite, points: Array, radii: Array, above: Value, found: Array) -> None:
+    for row in each(points.shape[0]):
+        point, radius = XZ.load(points, row), radii[one_or_each(radii, row)]
+        off_the_edge = site.within_bounds(point, radius).differs(point)
+        found[row] = ~(off_the_edge | site.obstacles.overlaps(point, radius, Filter(above=above)))
+
+
+@kernel
+def _push_out(site: NativeSite, points: Array, radii: Array, above: Value, buried: Array) -> Value:
+    """Return whether any is still buried."""
+    wanted, any_buried = Filter(above=above), Variable(BOOL(False))
+    for row in each(points.shape[0]):
+        radius = radii[one_or_each(radii, row)]
+        pushed, buried[row] = site.obstacles.push_out(site.within_bounds(XZ.load(points, row), radius), radius, wanted)
+        inside = site.within_bounds(pushed, radius)
+        with when(inside.differs(pushed)):  # one that was pushed over the edge may be back in the obstacle now
+            buried[row] |= site.obstacles.overlaps(inside, 0.0, wanted)
+        inside.store(points, row)
+        any_buried.value |= buried[row]
+    return any_buried.value
+
+
+@kernel
+def _keep_clear(site: NativeSite, point: Array, radius: Value) -> None:
+    place, y = XZ(point[0], point[2]), point[1]
+    above = y - radius - site.ground.height(place)
+    pushed, buried = site.obstacles.push_out(place, radius, Filter(Blocks.CAMERA.value, above))
+    place, top = place.where(buried, pushed), Variable(F64(0))
+    with when(buried):
+        top.value = site.obstacles.top(place, radius, math.inf, Filter(Blocks.CAMERA.value))
+    point[0], point[1], point[2] = place.x, maximum(y, site.ground.height(place) + top.value + radius), place.z
+
+
+@kernel
+def _raycast(site: NativeSite, line: Array, distance: Value, blocks: Value, radius: Value, answer: Array) -> Value:
+    """`line` is an origin and a direction. Return whether it hits; `answer` is then the distance and a normal."""
+    ray = Ray(XZ(line[0], line[2]), line[1], XZ(line[3], line[5]), line[4])
+    to_ground = site.ground.raycast(replace(ray, y=ray.y - radius), distance)
+    to_wall, outwards = site.obstacles.raycast(site.ground, ray, minimum(to_ground, distance), radius, Filter(blocks))
+    is_wall = to_wall < math.inf
+    aside = outwards.where(is_wall, -site.ground.gradient(ray.place(to_ground)))
+    answer[0] = minimum(to_wall, to_ground)
+    answer[1], answer[2], answer[3] = aside.x, select(outwards.is_nonzero(), F64(0), 1), aside.z
+    return answer[0] < math.inf
+
+
+@kernel
+def _can_see(site: NativeSite, starts: Array, ends: Array, eye_height: Value, is_hilly: Value, seen: Array) -> None:
+    ground = site.ground
+    for row in each(seen.shape[0]):
+        start, end = XZ.load(starts, one_or_each(starts, row)), XZ.load(ends, one_or_each(ends, row))
+        seen[row] = ~site.obstacles.crossed(start, end, 0.0, Filter(Blocks.RAYS.value, eye_height))
+        with when(is_hilly & seen[row]):
+            first, last = ground.height(start), ground.height(end)
+            for share, point in ground.samples_along(start, end, minimum(ground.spacing_x, ground.spacing_z)):
+                seen[row] &= ground.height(point) <= first + (last - first) * share + eye_height
+
+
+@kernel
+def _cut_corners(site: NativeSite, route: Array, margin: Value, steepest: Value, spacing: Value) -> Value:
+    """Move to the front of `route` the points between which a body can walk straight, and return how many they are."""
+
+    def can_walk(start: XZ, end: XZ) -> Value:
+        can = Variable(~site.obstacles.crossed(start, end, margin))
+        with when(can.value):
+            for _, point in site.ground.samples_along(start, end, spacing):
+                can.value &= site.ground.gradient(point).length() <= steepest
+        return can.value
+
+    last, here, kept = route.shape[0] - 1, Variable(I64(0)), Variable(I64(1))
+    with repeat():
+        break_if(here.value >= last)
+        # Try the farthest first: from the start, the goal itself.
+        start, farthest = XZ.load(route, kept.value - 1), minimum(here.value + _SHORTCUT_CELLS, last)
+        ahead = Variable(select(here.value == 0, last, farthest))
+        with repeat():
+            break_if((ahead.value == here.value + 1) | can_walk(start, XZ.load(route, ahead.value)))
+            ahead.value = minimum(ahead.value - 1, farthest)
+        XZ.load(route, ahead.value).store(route, kept.value)
+        here.value, kept.value = ahead.value, kept.value + 1
+    return kept.value

@@ -204,7 +204,7 @@ class MapMgr(Manager):
     def floor(self, x: float, z: float, radius: float = 0.0, below: float = math.inf) -> float:
         """Return the height of what a body stands on: the highest obstacle's top under `below`, or else the ground."""
         ground = self.height(x, z)
-        return ground + self._site.obstacles.top(x, z, radius, below - ground)
+        return ground + self._site.top(x, z, radius, below - ground)
 
     # Collision
 
@@ -250,11 +250,11 @@ class MapMgr(Manager):
 
         `camera` asks for the obstacles that block the camera, in place of those that block rays.
         """
-        heading = np.array(tuple(direction), dtype=np.float64)
+        heading = glm.dvec3(*direction)
         if not (length := math.sqrt(sum(heading * heading))):
             return None
-        start, distance = np.array(tuple(origin), dtype=np.float64), min(distance, _FARTHEST)
-        return self._site.raycast(start, heading / length, distance, Blocks.CAMERA if camera else Blocks.RAYS, radius)
+        blocks = Blocks.CAMERA if camera else Blocks.RAYS
+        return self._site.raycast(glm.dvec3(*origin), heading / length, min(distance, _FARTHEST), blocks, radius)
 
     def keep_clear(self, point: Iterable[float], radius: float) -> glm.vec3:
         """Return the nearby place where a camera is `radius` from the ground and from all that blocks it."""
@@ -262,8 +262,7 @@ class MapMgr(Manager):
 
     def can_see(self, from_xz: ArrayLike, to_xz: ArrayLike, eye_height: float = 1.0) -> NDArray[np.bool_]:
         """Tell which pairs of places have no hill or obstacle between them. Either side may be a single point."""
-        starts, ends = np.broadcast_arrays(as_points(from_xz), as_points(to_xz))
-        return self._site.can_see(starts, ends, eye_height)
+        return self._site.can_see(as_points(from_xz), as_points(to_xz), eye_height)
 
     # Finding the way
 

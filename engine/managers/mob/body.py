@@ -4,11 +4,12 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-import numpy as np
-
 from engine.managers.mob.columns import MobColumns, MobState
+from engine.managers.mob.lanes import Crowd, News, run
 from engine.managers.mob.mind import Target
-from engine.world.crowd import Floats, lengths, separation, turn_towards, unit
+from engine.native import F32, Array, Value, kernel, maximum, select
+from engine.world.crowd import separate, turn_towards
+from engine.world.plane import XZ
 
 if TYPE_CHECKING:
     from engine.managers.map import MapMgr
@@ -20,30 +21,48 @@ _FLASH_FADING = 6.0
 _YIELDING = 24.0  # undoing all of an overlap in one step makes a packed crowd shiver
 
 
-def move(mobs: MobColumns, target: Target | None, level: MapMgr, dt: float) -> None:
-    position, velocity, radius = mobs["position"], mobs["velocity"], mobs.stat("radius")
-    mobs["_last_position"], mobs["_last_height"], mobs["_last_facing"] = position, mobs["height"], mobs["facing"]
-    living = mobs["state"] != MobState.DIE.value
-    velocity *= living[:, None]
-    position += (velocity + mobs["shove"]) * np.float32(dt)
-    _die_away(mobs["shove"], _FRICTION * dt)
-
-    solid = living & (radius > 0)
-    if solid.any():
-        rows = slice(None) if solid.all() else np.flatnonzero(solid)
-        position[rows] += separation(position[rows], radius[rows]) * np.float32(min(_YIELDING * dt, 1))
+def move(mobs: MobColumns, target: Target | None, level: MapMgr, dt: float) -> int:
+    """Return the `News` of all."""
+    news, position = run(_stride, mobs, float(dt)), mobs["position"]
+    if news & News.SOLID:
+        separate(position, mobs["_bulk"], min(_YIELDING * dt, 1))
         if target is not None:
-            away = position - target.position
-            overlap = np.maximum(radius + np.float32(target.radius) - lengths(away), 0) * solid
-            position += unit(away) * overlap[:, None]
-    position[...] = level.push_out(position, radius)
-    mobs["height"] = level.heights(position)
-
-    wanted = np.where((lengths(velocity) > 0)[:, None], unit(velocity), mobs["gaze"])
-    mobs["facing"] = turn_towards(mobs["facing"], wanted, _TURNING * dt)
-    mobs["flash"] = np.maximum(mobs["flash"] - _FLASH_FADING * dt, 0)
+            run(_keep_off, mobs, *target)
+    if level.bounds is None:
+        mobs["height"] = 0
+    else:
+        position[...] = placed = level.push_out(position, mobs.stat("radius"))
+        mobs["height"] = level.heights(placed)
+    return news
 
 
-def _die_away(velocity: Floats, share: float) -> None:
-    velocity *= np.float32(max(1 - share, 0))
-    velocity[np.abs(velocity) < 1e-3] = 0  # or it would end among the subnormal numbers, which are slow
+@kernel
+def _stride(block: Array, stats: Array, count: Value, dt: Value) -> Value:
+    crowd, dt = Crowd(block, stats, count), dt.to(F32)
+    for mobs in crowd:
+        mobs.last_position, mobs.last_height, mobs.last_facing = mobs.position, mobs.height, mobs.facing
+        living = ~mobs.are(MobState.DIE)
+        mobs.velocity = mobs.velocity.where(living)
+        mobs.position += (mobs.velocity + mobs.shove) * dt
+        mobs.shove = _die_away(mobs.shove, _FRICTION * dt)
+        wanted = mobs.velocity.unit().where(mobs.velocity.is_nonzero(), mobs.gaze)
+        mobs.facing = turn_towards(mobs.facing, wanted, _TURNING * dt)
+        mobs.flash = maximum(mobs.flash - _FLASH_FADING * dt, 0)
+        mobs.bulk = select(living, mobs.stat.radius, 0)
+        mobs.tell(mobs.bulk > 0, News.SOLID)
+        mobs.tell(select(living, mobs.health <= 0, mobs.timer >= mobs.stat.corpse_time), News.FADING)
+    return crowd.news
+
+
+@kernel
+def _keep_off(block: Array, stats: Array, count: Value, x: Value, z: Value, radius: Value) -> None:
+    for mobs in Crowd(block, stats, count):
+        away = mobs.position - XZ(x.to(F32), z.to(F32))
+        overlap = maximum(mobs.bulk + radius.to(F32) - away.length(), 0)
+        mobs.position += (away.unit() * overlap).where(mobs.bulk > 0)
+
+
+def _die_away(velocity: XZ, share: Value) -> XZ:
+    velocity *= maximum(1 - share, 0)
+    # It stops short of the subnormal numbers, which are slow.
+    return XZ(*(select(abs(part) < 1e-3, 0, part) for part in (velocity.x, velocity.z)))

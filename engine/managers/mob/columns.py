@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from enum import IntEnum
+from itertools import accumulate
 from typing import Any
 
 import numpy as np
@@ -29,12 +30,16 @@ class MobState(IntEnum):
 
 _XZ = np.zeros(2, np.float32)
 _NUMBER = np.zeros((), np.float32)
-_INDEX = np.zeros((), np.intp)
+_INDEX = np.zeros((), np.int32)
 
+LANES = 8
+"""Kernels take mobs so many at a time, so storage is a multiple of it."""
+_CACHE_LINE = 16  # in numbers
+
+# Every number here is four bytes, and all are kept in one block, which has a row (a plane) for each.
 STANDARD_COLUMNS: dict[str, NDArray[Any]] = {
-    "id": np.zeros((), np.int64),
     "kind": _INDEX,
-    "state": np.zeros((), np.uint8),
+    "state": _INDEX,
     "timer": _NUMBER,  # seconds in this state
     "health": _NUMBER,
     "position": _XZ,
@@ -52,14 +57,20 @@ STANDARD_COLUMNS: dict[str, NDArray[Any]] = {
     "flash": _NUMBER,
     "_goal": _XZ,
     "_way": _XZ,  # what the flow field said last
-    "_unseen": np.ones((), np.bool_),  # whether its last look for the target failed
+    "_unseen": np.ones((), np.int32),  # whether its last look for the target failed
     "_waypoint": _INDEX,
     "_waypoints_end": _INDEX,
     "_last_position": _XZ,
     "_last_height": _NUMBER,
     "_last_facing": _XZ,
     "_group": _INDEX,  # the scene that spawned it
+    "_bulk": _NUMBER,  # its radius while it lives, and then 0
+    "_news": _INDEX,  # what the last kernel had to say of it
 }
+FIRST_PLANES = dict(
+    zip(STANDARD_COLUMNS, accumulate((it.size for it in STANDARD_COLUMNS.values()), initial=0), strict=False)
+)
+_NEW_MOB = np.concatenate([default.reshape(-1).view(np.int32) for default in STANDARD_COLUMNS.values()])[:, None]
 
 
 class MobColumns:
@@ -68,9 +79,9 @@ class MobColumns:
     Rows move up when mobs are removed, so keep ids from one step to the next, and not rows or arrays.
     """
 
-    def __init__(self, kinds: Kinds, arrays: dict[str, NDArray[Any]]) -> None:
+    def __init__(self, kinds: Kinds, block: NDArray[np.int32], others: dict[str, NDArray[Any]]) -> None:
         self._kinds = kinds
-        self._arrays = arrays
+        self._show(block, others)
 
     def __len__(self) -> int:
         return len(self._arrays["id"])
@@ -99,10 +110,9 @@ class MobColumns:
 
     def _find(self, ids: ArrayLike) -> tuple[Rows, NDArray[np.bool_]]:
         """Ids only ever grow and rows keep their order, so a binary search finds them, and none is ever reused."""
-        wanted, present = np.atleast_1d(np.asarray(ids, np.int64)), self["id"]
-        rows = np.searchsorted(present, wanted)
-        found = rows < len(present)
-        found[found] = present[rows[found]] == wanted[found]
+        wanted, present = np.array(ids, np.int64, copy=None, ndmin=1), self["id"]
+        rows = present.searchsorted(wanted)
+        found = present.take(rows, mode="clip") == wanted if len(present) else np.zeros(wanted.shape, bool)
         return rows[found], found
 
     def enter(self, which: NDArray[Any], state: MobState) -> None:
@@ -110,46 +120,61 @@ class MobColumns:
         self["state"][which] = state
         self["timer"][which] = 0
 
+    def _with_news(self, news: int) -> Rows:
+        return (self["_news"] & int(news)).nonzero()[0]
+
+    def _show(self, block: NDArray[np.int32], others: dict[str, NDArray[Any]]) -> None:
+        """`others` are the ids and the game's own columns. `block` may have room for more mobs than they have."""
+        count = len(others["id"])
+        self._block, self._others, self._arrays = block[:, : padded(count)], others, dict(others)
+        planes = {np.dtype(np.int32): block[:, :count], np.dtype(np.float32): block[:, :count].view(np.float32)}
+        for name, first in FIRST_PLANES.items():
+            default = STANDARD_COLUMNS[name]
+            typed = planes[default.dtype]
+            self._arrays[name] = typed[first : first + default.size].T if default.ndim else typed[first]
+
     def _take(self, rows: Rows) -> MobColumns:
-        return MobColumns(self._kinds, {name: array[rows] for name, array in self._arrays.items()})
+        """A copy of some mobs' standard columns."""
+        block = np.zeros((len(_NEW_MOB), padded(len(rows))), np.int32)
+        block[:, : len(rows)] = self._block.take(rows, axis=1)
+        return MobColumns(self._kinds, block, {"id": self["id"][rows]})
 
     def _put(self, rows: Rows, part: MobColumns) -> None:
-        for name, array in part._arrays.items():
-            self[name][rows] = array
+        self._block[:, rows] = part._block[:, : len(rows)]
+
+
+def padded(count: int) -> int:
+    return count + -count % LANES
 
 
 class Pool:
     """Storage that is reused as mobs come and go, and doubles when it is full."""
 
     def __init__(self, kinds: Kinds) -> None:
-        self.columns = MobColumns(kinds, {})
         self._count = 0
-        self._capacity = 64
-        self._defaults: dict[str, NDArray[Any]] = {}
-        self._storage: dict[str, NDArray[Any]] = {}
-        for name, default in STANDARD_COLUMNS.items():
-            self.add_column(name, default)
+        self._block = np.zeros((len(_NEW_MOB), 0), np.int32)
+        self._defaults: dict[str, NDArray[Any]] = {"id": np.zeros((), np.int64)}
+        self._others = {"id": self._allocate("id")}
+        self.columns = MobColumns(kinds, self._block, dict(self._others))
 
     def add_column(self, name: str, default: ArrayLike, dtype: DTypeLike | None = None) -> None:
-        if name in self._storage:
+        if name in self.columns._arrays:
             raise EngineError(f"mobs have a column {name!r} already; choose another name")
         self._defaults[name] = np.array(default, dtype)
-        self._storage[name] = self._allocate(name)
+        self._others[name] = self._allocate(name)
         self._expose()
 
     def remove_column(self, name: str) -> None:
-        del self._defaults[name], self._storage[name]
+        del self._defaults[name], self._others[name]
         self._expose()
 
     def append(self, count: int) -> slice:
         """Add rows that hold the defaults."""
         added = slice(self._count, self._count + count)
         if added.stop > self._capacity:
-            self._capacity = max(added.stop, 2 * self._capacity)
-            for name, old in self._storage.items():
-                self._storage[name] = self._allocate(name)
-                self._storage[name][: self._count] = old[: self._count]
-        for name, array in self._storage.items():
+            self._grow(max(added.stop, 2 * self._capacity))
+        self._block[:, added] = _NEW_MOB
+        for name, array in self._others.items():
             array[added] = self._defaults[name]
         self._count = added.stop
         self._expose()
@@ -160,9 +185,23 @@ class Pool:
         kept = np.delete(np.arange(self._count), which)
         if len(kept) < self._count:
             self._count = len(kept)
-            for array in self._storage.values():
+            self._block[:, : len(kept)] = self._block.take(kept, axis=1)
+            for array in self._others.values():
                 array[: len(kept)] = array[kept]
             self._expose()
+
+    @property
+    def _capacity(self) -> int:
+        return int(self._block.shape[1])
+
+    def _grow(self, least: int) -> None:
+        # An odd number of cache lines a plane keeps the planes from all landing in one set of the cache.
+        capacity = (least // _CACHE_LINE + 1 | 1) * _CACHE_LINE
+        old_block, self._block = self._block, np.zeros((len(_NEW_MOB), capacity), np.int32)
+        self._block[:, : self._count] = old_block[:, : self._count]
+        for name, old in self._others.items():
+            self._others[name] = self._allocate(name)
+            self._others[name][: self._count] = old[: self._count]
 
     def _allocate(self, name: str) -> NDArray[Any]:
         default = self._defaults[name]
@@ -170,4 +209,4 @@ class Pool:
         return np.full((self._capacity, *default.shape), default, default.dtype, order="F")
 
     def _expose(self) -> None:
-        self.columns._arrays = {name: array[: self._count] for name, array in self._storage.items()}
+        self.columns._show(self._block, {name: array[: self._count] for name, array in self._others.items()})

@@ -58,12 +58,18 @@ class MobKind:
     """How long it lies dead before it is removed."""
 
 
+STATS = tuple(field.name for field in dataclasses.fields(MobKind) if field.name not in ("id", "model"))
+
+
 class Kinds:
     """A mob's `kind` column is its kind's place here. Redefining a kind keeps that place."""
 
     def __init__(self) -> None:
+        self.version = 0
         self.rows: list[MobKind] = []
         self.models: list[Asset[Model] | None] = []
+        self.stats = np.zeros((len(STATS), 0), np.float32)
+        """For kernels: a row for each of `STATS`, and a column for each kind."""
         self._places: dict[str, int] = {}
         self._columns: dict[str, NDArray[Any]] = {}
 
@@ -78,6 +84,8 @@ class Kinds:
         replaced = self.models[place : place + 1]
         self.rows[place : place + 1], self.models[place : place + 1] = [kind], [model]
         self._columns.clear()
+        self.version += 1
+        self.stats = np.array([[getattr(row, name) for row in self.rows] for name in STATS], np.float32)
         _release(replaced)
 
     def column(self, name: str) -> NDArray[Any]:

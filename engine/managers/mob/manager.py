@@ -14,11 +14,13 @@ from engine.base.errors import EngineError, log, suggest
 from engine.base.lifetime import Scope, Scopes, Signal, Subscription, is_retired
 from engine.content.assets import Asset
 from engine.managers.manager import Manager
-from engine.managers.mob import body, picture
+from engine.managers.mob import body, mind
 from engine.managers.mob.columns import Ids, MobColumns, MobState, Pool, Rows
 from engine.managers.mob.handle import Mob
 from engine.managers.mob.kinds import Kinds, MobKind
-from engine.managers.mob.mind import MEMORY, Mind, Target
+from engine.managers.mob.lanes import News
+from engine.managers.mob.mind import MEMORY, Target
+from engine.managers.mob.picture import Picture
 from engine.managers.mob.routes import Routes
 from engine.world.crowd import Floats, lengths, unit
 
@@ -72,6 +74,7 @@ class MobMgr(Manager):
         self._kinds = Kinds()
         self._pool = Pool(self._kinds)
         self._routes = Routes()
+        self._picture = Picture()
         self._target: Target | None = None
         self._groups: dict[Scope, int] = {}
         self._tables: dict[Asset[Any], int] = {}
@@ -103,6 +106,7 @@ class MobMgr(Manager):
         mobs["height"][new] = mobs["_last_height"][new] = self._map.heights(points)
         mobs["facing"][new] = mobs["_last_facing"][new] = unit(random.random((count, 2), np.float32) - 0.5)
         mobs["quirk"][new] = random.random(count, np.float32)
+        mind.prepare_way(self._kinds.rows[place], self._map)
         return ids
 
     def despawn(self, ids: ArrayLike) -> None:
@@ -123,7 +127,7 @@ class MobMgr(Manager):
 
     def set_target(self, position: Points | None, radius: float = 0.4) -> None:
         """Say what mobs chase and attack, and how wide it is. Call it again whenever that moves."""
-        self._target = None if position is None else Target(_ground_points(position)[0], radius)
+        self._target = None if position is None else Target(*_ground_points(position)[0].tolist(), float(radius))
 
     def follow(self, ids: ArrayLike, waypoints: Points) -> None:
         """Send mobs along a path, such as one from `map.path`. They leave it to fight, and then come back."""
@@ -208,12 +212,11 @@ class MobMgr(Manager):
             return
         events = self._on_active_mobs(self._think, dt)
         self._behaviours.emit(self.columns, dt)
-        self._on_active_mobs(self._move, dt)
-        mobs = self.columns
-        died = _kill_the_spent(mobs)
-        if (gone := (mobs["state"] == MobState.DIE.value) & (mobs["timer"] >= mobs.stat("corpse_time"))).any():
-            self._pool.remove(gone)
-        self._announce(**events, died=died)
+        if self._on_active_mobs(self._move, dt) & News.FADING:
+            mobs = self.columns
+            events["died"] = _kill_the_spent(mobs)
+            self._pool.remove((mobs["state"] == MobState.DIE.value) & (mobs["timer"] >= mobs.stat("corpse_time")))
+        self._announce(**events)
 
     def _on_active_mobs(self, work: Callable[[MobColumns, float], Any], dt: float) -> Any:
         rows = self._without(lambda scope: scope.paused)
@@ -225,17 +228,16 @@ class MobMgr(Manager):
         return result
 
     def _think(self, mobs: MobColumns, dt: float) -> dict[str, MobEvents]:
-        mind = Mind(mobs, self._target, self._routes.points, dt)
-        mind.look(self._map, self._time.steps)
-        outcome = mind.decide(self._time.random("mob"))
-        mind.steer(self._map, self._time.steps)
-        return {
-            "attacked": _events(mobs, outcome.struck, mobs.stat("damage")[outcome.struck]),
-            "arrived": _events(mobs, outcome.arrived),
-        }
+        news, events = mind.think(mobs, self._target, self._routes.points, self._map, self._time.steps, dt), {}
+        if news & News.STRUCK:
+            rows = mobs._with_news(News.STRUCK)
+            events["attacked"] = _events(mobs, rows, mobs.stat("damage")[rows])
+        if news & News.ARRIVED:
+            events["arrived"] = _events(mobs, mobs._with_news(News.ARRIVED))
+        return events
 
-    def _move(self, mobs: MobColumns, dt: float) -> None:
-        body.move(mobs, self._target, self._map, dt)
+    def _move(self, mobs: MobColumns, dt: float) -> int:
+        return body.move(mobs, self._target, self._map, dt)
 
     def _announce(self, **batches: MobEvents) -> None:
         """Listeners may spawn, wound and remove mobs, so this comes last, once no rows are in use."""
@@ -257,7 +259,7 @@ class MobMgr(Manager):
         rows = self._without(lambda scope: scope.hidden)
         mobs = self.columns if rows is None else self.columns._take(rows)
         if len(mobs):
-            picture.submit(mobs, draw, alpha, self._last_dt)
+            self._picture.submit(mobs, draw, alpha, self._last_dt)
 
     def _hash(self, state: StateHash) -> None:
         state.add(self._next_id, self._target, self._routes.points, self.columns._arrays)

@@ -2,178 +2,218 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
-from functools import cache
-from typing import TYPE_CHECKING
+import math
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from engine.managers.mob.columns import MobColumns, MobState, Rows
-from engine.world.crowd import Floats, lengths, unit
+from engine.managers.mob.columns import LANES, MobColumns, MobState
+from engine.managers.mob.kinds import MobKind
+from engine.managers.mob.lanes import Crowd, Lanes, News, run
+from engine.native import F32, U32, Array, Value, any_lane, kernel, lane_numbers, maximum, select, when
+from engine.world.crowd import Floats
+from engine.world.plane import XZ
 
 if TYPE_CHECKING:
     from engine.managers.map import MapMgr
-
-Mask = NDArray[np.bool_]
 
 MEMORY = 4.0  # seconds for which a mob pursues what it last saw, or what hurt it
 STROLL = 0.4  # of its full speed
 _PATIENCE = 12.0  # seconds after which a place that it cannot get to is given up
 _SLIM = 0.6  # the radius up to which a mob fits wherever the map's grid is open
 _DETOUR = 8  # how many times its sight a mob will walk to get round something
-_STEPS_A_LOOK = 4  # at the flow field; in between, a mob moves far less than one of its cells
-_STEPS_A_RAY = 10
+_STEPS_A_WAY = 4  # between two readings of the flow field, in which a mob moves far less than one of its cells
+_STEPS_A_LOOK = 10
 _CLOSE = 1.5  # a gap across which the map is not asked, since its grid is too coarse to help
 _THERE = 0.3  # metres
 _DODGE = 0.35  # how far beyond its reach the target must get, during the wind-up, for a blow to miss
 
+_IDLE, _WANDER, _CHASE, _ATTACK, _FLEE, _RETURN, _FOLLOW, _HURT, _DIE = MobState
 
-@dataclass(frozen=True, slots=True)
-class Target:
-    position: Floats
+
+class Target(NamedTuple):
+    x: float
+    z: float
     radius: float
 
 
-@dataclass(frozen=True, slots=True)
-class Outcome:
-    struck: Rows
-    arrived: Rows
+def think(mobs: MobColumns, target: Target | None, waypoints: Floats, level: MapMgr, step: int, dt: float) -> int:
+    """Decide and steer, and return the `News` of all. What mobs ask of the map is answered for the next steps."""
+    news = run(_think, mobs, waypoints, step, float(dt), target is not None, *(target or (0.0, 0.0, 0.0)))
+    if target and news & News.WANTS_A_LOOK:
+        _cast_rays(mobs, target, level)
+    if target and news & News.WANTS_A_WAY and level.bounds is not None:
+        _find_ways(mobs, target, level)
+    return news
 
 
-class Mind:
-    """One step of thought for all mobs. Each rule is a mask over the whole crowd."""
+def prepare_way(kind: MobKind, level: MapMgr) -> None:
+    """Have the map work out now where such a mob can walk, rather than in the middle of a fight."""
+    if kind.speed > 0 and kind.sight > 0:
+        level.flow_field((0, 0), 0, float(_girths(np.float32(kind.radius))))
 
-    def __init__(self, mobs: MobColumns, target: Target | None, waypoints: Floats, dt: float) -> None:
-        self._mobs, self._target, self._waypoints, self._dt = mobs, target, waypoints, dt
-        self._stat = cache(mobs.stat)
-        self._state, self._timer = mobs["state"], mobs["timer"]
-        if target is None:
-            self._to_target = np.zeros_like(mobs["position"])
-            self._distance = self._gap = np.full(len(mobs), np.inf, np.float32)
-        else:
-            self._to_target = target.position - mobs["position"]
-            self._distance = lengths(self._to_target)
-            self._gap = self._distance - self._stat("radius") - np.float32(target.radius)
 
-    def look(self, level: MapMgr, step: int) -> None:
-        """Rays are dear, so they are cast now and then, by the mobs that may notice the target or attack from afar."""
-        if self._target is None or step % _STEPS_A_RAY:
-            return
-        mobs, eyes = self._mobs, self._stat("eye_height")
-        mobs["_unseen"] = self._distance >= self._stat("sight")
-        deciding = (mobs["alert"] == 0) | (self._gap <= self._stat("reach") + _DODGE)
-        looking = deciding & (eyes > 0) & (self._gap > _CLOSE) & ~mobs["_unseen"] & ~self._in(MobState.DIE)
-        for height in np.unique(eyes[looking]):
-            rows = np.flatnonzero(looking & (eyes == height))
-            mobs["_unseen"][rows] = ~level.can_see(mobs["position"][rows], self._target.position, float(height))
+def _cast_rays(mobs: MobColumns, target: Target, level: MapMgr) -> None:
+    rows = mobs._with_news(News.WANTS_A_LOOK)
+    eyes = mobs.stat("eye_height").take(rows)
+    for height in set(eyes.tolist()):
+        alike = rows[eyes == height]
+        mobs["_unseen"][alike] = ~level.can_see(mobs["position"][alike], target[:2], height)
 
-    def decide(self, random: np.random.Generator) -> Outcome:
+
+def _find_ways(mobs: MobColumns, target: Target, level: MapMgr) -> None:
+    kinds, rows = mobs._kinds, mobs._with_news(News.WANTS_A_WAY)
+    # Bounding the search keeps a mob at the end of a long detour from spreading it over the whole map.
+    reach = _DETOUR * max(*kinds.column("sight").tolist(), 10.0)
+    girths = _girths(kinds.column("radius"))
+    own_girths = girths.take(mobs["kind"].take(rows))
+    for girth in set(girths.tolist()):
+        if len(alike := rows[own_girths == girth]):
+            points = mobs["position"].T.take(alike, axis=1).T
+            mobs["_way"][alike] = level.flow_field(target[:2], reach, girth).directions(points)
+
+
+def _girths(radii: Floats | np.float32) -> Floats:
+    """Wide mobs have flow fields of their own, since they would wedge in gaps that the others slip through."""
+    return np.asarray(radii * (radii > _SLIM))
+
+
+@kernel
+def _think(
+    block: Array,
+    stats: Array,
+    count: Value,
+    waypoints: Array,
+    step: Value,
+    dt: Value,
+    has_target: Value,
+    *target: Value,
+) -> Value:
+    x, z, radius = (number.to(F32) for number in target)
+    crowd = Crowd(block, stats, count)
+    for mobs in crowd:
+        mind = _Mind(mobs, has_target, XZ(x, z), radius, dt.to(F32))
+        mind.notice()
+        mind.fight()
+        mind.react()
+        mind.roam(step)
+        mind.follow(waypoints)
+        mind.steer()
+        mind.ask(step)
+        mobs.news = mobs.told.value
+    return crowd.news
+
+
+class _Mind:
+    """One step of thought. Each rule is a mask over the lanes."""
+
+    def __init__(self, mobs: Lanes, has_target: Value, target: XZ, radius: Value, dt: Value) -> None:
+        self._mobs, self._has_target, self._dt = mobs, has_target, dt
+        to_target = (target - mobs.position).where(has_target)
+        self._towards = to_target.unit()
+        self._distance = select(has_target, to_target.length(), math.inf)
+        self._gap = self._distance - mobs.stat.radius - radius
+        self._needs_eyes = (mobs.stat.eye_height > 0) & (self._gap > _CLOSE)
+        self._blind = self._needs_eyes & (mobs.unseen != 0)
+
+    def notice(self) -> None:
         mobs = self._mobs
-        mobs["timer"] += self._dt
-        mobs["cooldown"] = np.maximum(mobs["cooldown"] - self._dt, 0)
-        sees = (self._distance < self._stat("sight")) & ~self._blind()
-        mobs["alert"] = np.where(sees, MEMORY, np.maximum(mobs["alert"] - self._dt, 0))
-        struck = self._fight()
-        self._react()
-        self._roam(random)
-        return Outcome(struck, self._follow())
+        mobs.timer += self._dt
+        mobs.cooldown = maximum(mobs.cooldown - self._dt, 0)
+        sees = (self._distance < mobs.stat.sight) & ~self._blind
+        mobs.alert = select(sees, MEMORY, maximum(mobs.alert - self._dt, 0))
 
-    def steer(self, level: MapMgr, step: int) -> None:
-        """Set each mob's `velocity`, and its `gaze` for when that is zero."""
-        mobs = self._mobs
-        heading = np.zeros_like(mobs["position"])
-        walking = self._in(MobState.WANDER) | self._in(MobState.RETURN) | self._in(MobState.FOLLOW)
-        np.copyto(heading, unit(mobs["_goal"] - mobs["position"]), where=walking[:, None])
-
-        towards, chasing = unit(self._to_target), self._in(MobState.CHASE)
-        closing = chasing & ((self._gap > 0.6 * self._stat("reach")) | self._blind())
-        np.copyto(heading, towards, where=closing[:, None])
-        np.copyto(heading, -towards, where=self._in(MobState.FLEE)[:, None])
-        far = closing & (self._gap > _CLOSE)
-        if step % _STEPS_A_LOOK == 0:
-            mobs["_way"] = 0
-            if self._target is not None and level.bounds is not None and len(rows := np.flatnonzero(far)):
-                mobs["_way"][rows] = self._way_around(level, self._target, rows)
-        np.copyto(heading, mobs["_way"], where=(far & (lengths(mobs["_way"]) > 0))[:, None])
-
-        pace = self._stat("speed") * np.where(self._in(MobState.WANDER), np.float32(STROLL), np.float32(1))
-        mobs["velocity"] = heading * pace[:, None]
-        winding_up = self._in(MobState.ATTACK) & (self._timer < 0.5 * self._stat("attack_time"))
-        mobs["gaze"] = towards * (chasing | winding_up)[:, None]
-
-    def _way_around(self, level: MapMgr, target: Target, rows: Rows) -> Floats:
-        """Wide mobs have a flow field of their own, since they would wedge in gaps that the others slip through."""
-        positions, radii = self._mobs["position"][rows], self._stat("radius")[rows]
-        # Bounding the search keeps one mob that is walled in from spreading it over the whole map.
-        reach = _DETOUR * max(float(self._mobs._kinds.column("sight").max()), 10.0)
-        directions, wide = np.zeros_like(positions), radii > _SLIM
-        for group, radius in ((~wide, 0.0), (wide, float(radii.max()))):
-            if group.any():
-                directions[group] = level.flow_field(target.position, reach, radius).directions(positions[group])
-        return directions
-
-    def _in(self, state: MobState) -> Mask:
-        return np.asarray(self._state == state.value)
-
-    def _blind(self) -> Mask:
-        return np.asarray(self._mobs["_unseen"] & (self._stat("eye_height") > 0) & (self._gap > _CLOSE))
-
-    def _fight(self) -> Rows:
-        mobs, duration, reach = self._mobs, self._stat("attack_time"), self._stat("reach")
-        attacking = self._in(MobState.ATTACK)
+    def fight(self) -> None:
+        mobs, duration = self._mobs, self._mobs.stat.attack_time
+        attacking = mobs.are(_ATTACK)
         # The cooldown starts with the blow, which also keeps one attack from landing twice.
-        blow = attacking & (self._timer >= 0.5 * duration) & (mobs["cooldown"] == 0)
-        np.copyto(mobs["cooldown"], duration - self._timer + self._stat("cooldown") + self._dt, where=blow)
-        recovered = self._in(MobState.HURT) & (self._timer >= self._stat("stagger"))
-        mobs.enter(recovered | (attacking & (self._timer >= duration)), MobState.CHASE)
-        return np.flatnonzero(blow & (self._gap <= reach + _DODGE))
+        blow = attacking & (mobs.timer >= 0.5 * duration) & (mobs.cooldown == 0)
+        mobs.cooldown = select(blow, duration - mobs.timer + mobs.stat.cooldown + self._dt, mobs.cooldown)
+        recovered = mobs.are(_HURT) & (mobs.timer >= mobs.stat.stagger)
+        mobs.enter(recovered | (attacking & (mobs.timer >= duration)), _CHASE)
+        mobs.tell(blow & (self._gap <= mobs.stat.reach + _DODGE), News.STRUCK)
 
-    def _react(self) -> None:
-        mobs, leash = self._mobs, self._stat("leash")
-        aware = (mobs["alert"] > 0) & (self._target is not None)
-        calm = self._in(MobState.IDLE) | self._in(MobState.WANDER) | self._in(MobState.FOLLOW)
-        mobs.enter(calm & aware & (self._stat("sight") > 0), MobState.CHASE)
-        afraid = mobs["health"] < self._stat("flee_below") * self._stat("health")
-        mobs.enter(self._in(MobState.CHASE) & afraid, MobState.FLEE)
+    def react(self) -> None:
+        mobs, stat = self._mobs, self._mobs.stat
+        aware = (mobs.alert > 0) & self._has_target
+        mobs.enter(mobs.are(_IDLE, _WANDER, _FOLLOW) & aware & (stat.sight > 0), _CHASE)
+        mobs.enter(mobs.are(_CHASE) & (mobs.health < stat.flee_below * stat.health), _FLEE)
 
-        strayed = (leash > 0) & (lengths(mobs["position"] - mobs["home"]) > leash)
-        done = (self._in(MobState.CHASE) & (strayed | ~aware)) | (self._in(MobState.FLEE) & ~aware)
-        mobs.enter(done, MobState.RETURN)
-        np.copyto(mobs["_goal"], mobs["home"], where=done[:, None])
+        strayed = (stat.leash > 0) & ~_is_within(mobs.position - mobs.home, stat.leash)
+        done = (mobs.are(_CHASE) & (strayed | ~aware)) | (mobs.are(_FLEE) & ~aware)
+        mobs.enter(done, _RETURN)
+        mobs.goal = mobs.home.where(done, mobs.goal)
 
-        ready = (mobs["cooldown"] == 0) & (self._stat("attack_time") > 0) & ~self._blind()
-        mobs.enter(self._in(MobState.CHASE) & ready & (self._gap <= self._stat("reach")), MobState.ATTACK)
+        ready = (mobs.cooldown == 0) & (stat.attack_time > 0) & ~self._blind
+        mobs.enter(mobs.are(_CHASE) & ready & (self._gap <= stat.reach), _ATTACK)
 
-    def _roam(self, random: np.random.Generator) -> None:
+    def roam(self, step: Value) -> None:
         mobs = self._mobs
-        over = self._at_goal() | (self._timer > _PATIENCE)
-        mobs.enter((self._in(MobState.WANDER) | self._in(MobState.RETURN)) & over, MobState.IDLE)
-        rested = self._in(MobState.IDLE) & (self._timer > 0.5 + 3 * mobs["quirk"])
-        if len(rows := np.flatnonzero(rested & (self._stat("wander") > 0))):
-            offsets = random.random((len(rows), 2), np.float32) * 2 - 1
-            offsets /= np.maximum(lengths(offsets), 1)[:, None]
-            mobs["_goal"][rows] = mobs["home"][rows] + offsets * self._stat("wander")[rows, None]
-            mobs.enter(rows, MobState.WANDER)
+        mobs.enter(mobs.are(_WANDER, _RETURN) & (self._at_goal() | (mobs.timer > _PATIENCE)), _IDLE)
+        restless = mobs.are(_IDLE) & (mobs.timer > 0.5 + 3 * mobs.quirk) & (mobs.stat.wander > 0)
+        with when(any_lane(restless)):
+            # The seed is in the quirk.
+            offset = _random_offset(mobs.quirk.view(U32) ^ (mobs.first + lane_numbers(LANES)).to(U32), step.to(U32))
+            goal = mobs.home + offset * (mobs.stat.wander / maximum(offset.length(), 1))
+            mobs.goal = goal.where(restless, mobs.goal)
+            mobs.enter(restless, _WANDER)
 
-    def _follow(self) -> Rows:
+    def follow(self, waypoints: Array) -> None:
         """A mob with waypoints left takes them up again whenever it is calm."""
-        mobs, waypoint, end = self._mobs, self._mobs["_waypoint"], self._mobs["_waypoints_end"]
-        if not len(self._waypoints):
-            return np.zeros(0, np.intp)
-        calm = self._in(MobState.IDLE) | self._in(MobState.WANDER) | self._in(MobState.RETURN)
-        mobs.enter(calm & (waypoint < end), MobState.FOLLOW)
-        rows = np.flatnonzero(self._in(MobState.FOLLOW) & (waypoint < end))
-        if not len(rows):
-            return rows
-        mobs["_goal"][rows] = self._waypoints[waypoint[rows]]
-        mobs["home"][rows] = mobs["position"][rows]
-        waypoint[rows] += self._at_goal()[rows]
-        arrived: Rows = rows[waypoint[rows] == end[rows]]
-        mobs.enter(arrived, MobState.IDLE)
-        return arrived
+        mobs = self._mobs
+        following = mobs.real & (mobs.waypoint < mobs.waypoints_end) & mobs.are(_IDLE, _WANDER, _RETURN, _FOLLOW)
+        with when(any_lane(following)):
+            mobs.enter(following & ~mobs.are(_FOLLOW), _FOLLOW)
+            mobs.goal = XZ.load(waypoints, select(following, mobs.waypoint, 0)).where(following, mobs.goal)
+            mobs.home = mobs.position.where(following, mobs.home)
+            mobs.waypoint = select(following & self._at_goal(), mobs.waypoint + 1, mobs.waypoint)
+            arrived = following & (mobs.waypoint == mobs.waypoints_end)
+            mobs.enter(arrived, _IDLE)
+            mobs.tell(arrived, News.ARRIVED)
 
-    def _at_goal(self) -> Mask:
+    def steer(self) -> None:
+        """Set each mob's `velocity`, and its `gaze` for when that is zero."""
+        mobs, stat, towards = self._mobs, self._mobs.stat, self._towards
+        heading = (mobs.goal - mobs.position).unit().where(mobs.are(_WANDER, _RETURN, _FOLLOW))
+        heading = towards.where(self._is_closing(), heading)
+        heading = mobs.way.where(self._is_far() & mobs.way.is_nonzero(), heading)
+        heading = (-towards).where(mobs.are(_FLEE), heading)
+        mobs.velocity = heading * select(mobs.are(_WANDER), stat.speed * STROLL, stat.speed)
+        winding_up = mobs.are(_ATTACK) & (mobs.timer < 0.5 * stat.attack_time)
+        mobs.gaze = towards.where(mobs.are(_CHASE) | winding_up)
+
+    def ask(self, step: Value) -> None:
+        """The map is dear, so it is asked only now and then. Rays are for those that may notice, or shoot."""
+        mobs = self._mobs
+        with when(step % _STEPS_A_WAY == 0):
+            mobs.way = XZ(F32(0), F32(0))
+            mobs.tell(self._is_far() & (mobs.stat.speed > 0), News.WANTS_A_WAY)
+        with when(self._has_target & (step % _STEPS_A_LOOK == 0)):
+            in_range = self._distance < mobs.stat.sight
+            mobs.unseen = (~in_range).to(mobs.unseen.type)
+            deciding = (mobs.alert == 0) | (self._gap <= mobs.stat.reach + _DODGE)
+            mobs.tell(in_range & deciding & self._needs_eyes & ~mobs.are(_DIE), News.WANTS_A_LOOK)
+
+    def _is_closing(self) -> Value:
+        return self._mobs.are(_CHASE) & ((self._gap > 0.6 * self._mobs.stat.reach) | self._blind)
+
+    def _is_far(self) -> Value:
+        return self._is_closing() & (self._gap > _CLOSE)
+
+    def _at_goal(self) -> Value:
         # A whole body's width counts, since others may stand on the spot, and so does a stride, which may overshoot.
-        near = np.maximum(_THERE + self._stat("radius"), self._stat("speed") * np.float32(self._dt))
-        return np.asarray(lengths(self._mobs["_goal"] - self._mobs["position"]) <= near)
+        mobs = self._mobs
+        return _is_within(mobs.goal - mobs.position, maximum(_THERE + mobs.stat.radius, mobs.stat.speed * self._dt))
+
+
+def _is_within(offset: XZ, distance: Value) -> Value:
+    return offset.dot(offset) <= distance * distance
+
+
+def _random_offset(own: Value, step: Value) -> XZ:
+    """A point from (-1, -1) to (1, 1), by hashing."""
+    bits = own + step * 0x9E3779B1
+    for _ in range(2):
+        bits = (bits ^ bits >> 16) * 0x45D9F3B
+    bits ^= bits >> 16
+    return XZ((bits >> 16).to(F32) / 32768 - 1, (bits & 0xFFFF).to(F32) / 32768 - 1)

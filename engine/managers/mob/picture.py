@@ -6,11 +6,15 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from engine.managers.mob.columns import MobColumns, MobState
+from engine.managers.mob.columns import FIRST_PLANES, LANES, MobColumns, MobState, padded
+from engine.managers.mob.kinds import Kinds, MobKind
+from engine.managers.mob.lanes import Crowd, Lanes, News, run
 from engine.managers.mob.mind import STROLL
-from engine.world.crowd import unit
+from engine.native import F32, I32, Array, Value, clamp, floor, kernel, maximum, select
+from engine.world.crowd import Floats
 
 if TYPE_CHECKING:
+    from engine.content.assets import Asset
     from engine.content.model import Model
     from engine.render.draw_list import DrawList
 
@@ -18,49 +22,99 @@ _CLIPS = ("idle", "run", "attack", "hit", "death")
 _IDLE, _RUN, _ATTACK, _HIT, _DEATH = range(len(_CLIPS))
 _SINKING_TIME = 0.6
 
+# The rows of the table that the kernel fills, which has a column for each mob.
+_POSITION, _FACING, _SCALE, _CLIP, _TIME, _TINT, _FLASH = slice(0, 3), slice(3, 5), 5, 6, 7, slice(8, 12), 12
+_ROWS = 13
 
-def submit(mobs: MobColumns, draw: DrawList, alpha: float, step: float) -> None:
-    """`step` is how much game time lies between the two steps that `alpha` blends."""
-    share = np.float32(alpha)
-    xz = mobs["_last_position"] + (mobs["position"] - mobs["_last_position"]) * share
-    height = mobs["_last_height"] + (mobs["height"] - mobs["_last_height"]) * share
-    facings = unit(mobs["_last_facing"] + (mobs["facing"] - mobs["_last_facing"]) * share)
-    positions = np.array([xz[:, 0], height, xz[:, 1]]).T
-    timers = np.maximum(mobs["timer"] - (1 - alpha) * step, 0)
 
-    state = mobs["state"]
-    motions = np.select(
-        [state == MobState.DIE, state == MobState.HURT, state == MobState.ATTACK, mobs["velocity"].any(axis=1)],
-        [_DEATH, _HIT, _ATTACK, _RUN],
-        _IDLE,
-    )
-    left = np.clip((mobs.stat("corpse_time") - timers) / _SINKING_TIME, 0, 1)
-    scales = mobs["scale"] * mobs.stat("scale") * np.where(motions == _DEATH, left, 1)
-    loop_times = timers * np.where(state == MobState.WANDER, 1.5 * STROLL, 1) + 10 * mobs["quirk"]
+class Picture:
+    """It keeps from frame to frame what would be dear to make again."""
 
-    for place, (kind, model) in enumerate(zip(mobs._kinds.rows, mobs._kinds.models, strict=True)):
-        rows = np.flatnonzero(mobs["kind"] == place)
-        if model is None or not len(rows):
-            continue
-        clips = _clips(model.value)
-        durations = np.array([model.value.clips[clip].duration if clip >= 0 else 0 for clip in clips]) + 1e-6
-        # An attack's clip is stretched over the attack, so that the blow shows when it lands.
-        rates = np.where(np.arange(len(_CLIPS)) == _ATTACK, durations / max(kind.attack_time, 1e-3), 1)
-        motion = motions[rows]
-        times = np.where(motion <= _RUN, loop_times[rows] % durations[motion], timers[rows] * rates[motion])
+    def __init__(self) -> None:
+        self._table = np.empty((_ROWS, 0), np.float32)
+        self._motions = np.empty((3, 0), np.float32)
+        self._motions_are_for: object = None
+
+    def submit(self, mobs: MobColumns, draw: DrawList, alpha: float, step: float) -> None:
+        """`step` is how much game time lies between the two steps that `alpha` blends."""
+        count, models = len(mobs), mobs._kinds.models
+        if self._table.shape[1] < count:
+            self._table = np.empty((_ROWS, padded(count + count // 4)), np.float32)
+        news = run(_portray, mobs, self._motions_of(mobs._kinds), float(alpha), float(step), self._table)
+        if not news & News.OTHER_KIND:
+            _submit(draw, models[mobs["kind"][0]], self._table[:, :count])
+            return
+        table, start = self._table.take(mobs["kind"].argsort(kind="stable"), axis=1), 0
+        for model, end in zip(models, np.bincount(mobs["kind"]).cumsum().tolist(), strict=False):
+            if end > start:
+                _submit(draw, model, table[:, start:end])
+            start = end
+
+    def _motions_of(self, kinds: Kinds) -> Floats:
+        """The rows are clip, duration and rate, and each kind has a column for each of its motions."""
+        models = [model.value if model and model.alive else None for model in kinds.models]
+        if self._motions_are_for != (current := (models, kinds.version)):
+            self._motions_are_for = current
+            self._motions = np.hstack([*map(_motions, kinds.rows, models)], dtype=np.float32).copy()
+        return self._motions
+
+
+def _motions(kind: MobKind, model: Model | None) -> Floats:
+    """A motion plays the clip of its name in any letter case, or else the first clip, or -1 for none."""
+    clips = model.clips if model else ()
+    names = [clip.name.casefold() for clip in clips]
+    chosen = [names.index(name) if name in names else min(len(names) - 1, 0) for name in _CLIPS]
+    durations = [(clips[clip].duration if clip >= 0 else 0) + 1e-6 for clip in chosen]
+    rates = [1.0] * len(_CLIPS)
+    # An attack's clip is stretched over the attack, so that the blow shows when it lands.
+    rates[_ATTACK] = durations[_ATTACK] / max(kind.attack_time, 1e-3)
+    return np.array([chosen, durations, rates], np.float32)
+
+
+def _submit(draw: DrawList, model: Asset[Model] | None, table: Floats) -> None:
+    if model is not None:
         draw.crowd(
             model,
-            positions[rows],
-            facings[rows],
-            scales=scales[rows],
-            clips=np.array(clips)[motion],
-            times=times,
-            tints=mobs["tint"][rows],
-            flashes=mobs["flash"][rows],
+            table[_POSITION].T,
+            table[_FACING].T,
+            scales=table[_SCALE],
+            clips=table[_CLIP].view(np.int32),
+            times=table[_TIME],
+            tints=table[_TINT].T,
+            flashes=table[_FLASH],
         )
 
 
-def _clips(model: Model) -> list[int]:
-    """For each motion, the clip of its name in any letter case, or else the first clip, or -1 for none."""
-    names = [name.casefold() for name in model.clip_names]
-    return [names.index(name) if name in names else min(len(names) - 1, 0) for name in _CLIPS]
+@kernel
+def _portray(
+    block: Array, stats: Array, count: Value, motions: Array, alpha: Value, step: Value, table: Array
+) -> Value:
+    crowd, alpha, step = Crowd(block, stats, count), alpha.to(F32), step.to(F32)
+    clips, durations, rates = (motions.row(row, 1) for row in range(3))
+    rows, first_kind = [table.row(row, LANES).view(F32) for row in range(_ROWS)], block[FIRST_PLANES["kind"], 0]
+    for mobs in crowd:
+        place = mobs.last_position + (mobs.position - mobs.last_position) * alpha
+        height = mobs.last_height + (mobs.height - mobs.last_height) * alpha
+        facing = (mobs.last_facing + (mobs.facing - mobs.last_facing) * alpha).unit()
+
+        timer, motion = maximum(mobs.timer - (1 - alpha) * step, 0), _motion(mobs)
+        left = clamp((mobs.stat.corpse_time - timer) / _SINKING_TIME, 0, 1)
+        scale = mobs.scale * mobs.stat.scale * select(motion == _DEATH, left, 1)
+
+        own = mobs.kind * len(_CLIPS) + motion
+        clip, duration = clips[own].to(I32).view(F32), durations[own]
+        played = select(mobs.are(MobState.WANDER), timer * (1.5 * STROLL), timer) + 10 * mobs.quirk
+        time = select(motion <= _RUN, maximum(played - floor(played / duration) * duration, 0), timer * rates[own])
+
+        values = place.x, height, place.z, facing.x, facing.z, scale, clip, time, *mobs.tint, mobs.flash
+        for row, value in zip(rows, values, strict=True):
+            (row + mobs.first).view(F32[LANES]).store(value)
+        mobs.tell(mobs.kind != first_kind, News.OTHER_KIND)
+    return crowd.news
+
+
+def _motion(mobs: Lanes) -> Value:
+    motion = select(mobs.velocity.is_nonzero(), I32(_RUN), _IDLE)
+    for state, shown in ((MobState.ATTACK, _ATTACK), (MobState.HURT, _HIT), (MobState.DIE, _DEATH)):
+        motion = select(mobs.are(state), shown, motion)
+    return motion

@@ -5,12 +5,16 @@ With no size it is a circle, and with no depth a thick line, so one formula serv
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterable
+from itertools import product
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from engine.native import F64, Array, Operand, Value, each, kernel, maximum, minimum, select, sqrt
 from engine.world.heightfield import Bounds, Floats, lengths
+from engine.world.plane import XZ, with_sign
 
 Indices = NDArray[np.intp]
 
@@ -21,7 +25,7 @@ _TINY = 1e-12
 
 
 class Boxes:
-    """A batch of boxes. Methods that take points or rays pair each with the box of the same index."""
+    """A batch of boxes, as a table with a column for each."""
 
     def __init__(self, table: Floats) -> None:
         self.table = table
@@ -65,9 +69,6 @@ class Boxes:
     def __len__(self) -> int:
         return len(self.x)
 
-    def take(self, indices: Indices) -> Boxes:
-        return Boxes(self.table.take(indices, axis=1))
-
     def repeated(self, offsets: Floats) -> Boxes:
         """Return a copy of the whole batch at each offset."""
         table = np.tile(self.table, len(offsets))
@@ -82,69 +83,79 @@ class Boxes:
             z * self.half_length + x * self.half_width + self.radius,
         )
 
-    def distances(self, x: Floats, z: Floats) -> Floats:
-        """Return the distance to the outline, negative inside."""
-        along, across = self._local(x - self.x, z - self.z)
-        along, across = np.abs(along) - self.half_length, np.abs(across) - self.half_width
-        outside = lengths(np.maximum(along, 0), np.maximum(across, 0))
-        return np.asarray(outside + np.minimum(np.maximum(along, across), 0) - self.radius)
+    def contain(self, points: Floats) -> NDArray[np.bool_]:
+        """Tell which points are in any of the boxes."""
+        inside = np.zeros(len(points), bool)
+        _contain(self.table.T, points, inside)
+        return inside
 
-    def normals(self, x: Floats, z: Floats) -> tuple[Floats, Floats]:
-        """Return the shortest way out, as a unit vector."""
-        along, across = self._local(x - self.x, z - self.z)
-        past_end, past_side = np.abs(along) - self.half_length, np.abs(across) - self.half_width
-        inside, end_is_nearer = np.maximum(past_end, past_side) <= _TINY, past_end > past_side
-        along = np.copysign(np.where(inside, end_is_nearer, np.maximum(past_end, 0)), along)
-        across = np.copysign(np.where(inside, ~end_is_nearer, np.maximum(past_side, 0)), across)
-        length = lengths(along, across)
-        return (
-            (along * self.axis_x - across * self.axis_z) / length,
-            (along * self.axis_z + across * self.axis_x) / length,
-        )
 
-    def spans(self, origins: Floats, directions: Floats, margin: float = 0.0) -> tuple[Floats, Floats]:
-        """Return where each endless line enters and leaves its box, grown by `margin`. A miss is (inf, -inf)."""
-        start = np.array(self._local(origins[:, 0] - self.x, origins[:, 1] - self.z))
-        rate = np.array(self._local(directions[:, 0], directions[:, 1]))
-        rate[np.abs(rate) < _TINY] = _TINY
-        half, radius = self.table[4:6], self.radius + margin
+class Box:
+    """One box inside a kernel, from a table with a row for each."""
+
+    def __init__(self, table: Array, index: Value) -> None:
+        x, z, axis_x, axis_z, half_length, half_width, self.radius = (table[index, field] for field in range(7))
+        self.index = index
+        self.center, self.axis, self.half = XZ(x, z), XZ(axis_x, axis_z), XZ(half_length, half_width)
+
+    def distance(self, point: XZ) -> Value:
+        """To the outline; negative inside."""
+        past = self._past(point)
+        outside = XZ(maximum(past.x, 0), maximum(past.z, 0)).length()
+        return outside + minimum(maximum(past.x, past.z), 0) - self.radius
+
+    def normal(self, point: XZ) -> XZ:
+        """The shortest way out, as a unit vector."""
+        place, past = self._turned(point - self.center), self._past(point)
+        nearest_side = XZ((past.x > past.z).to(F64), (past.x <= past.z).to(F64))
+        out = nearest_side.where(maximum(past.x, past.z) <= _TINY, XZ(maximum(past.x, 0), maximum(past.z, 0))).unit()
+        across = XZ(-self.axis.z, self.axis.x)
+        return self.axis * with_sign(out.x, place.x) + across * with_sign(out.z, place.z)
+
+    def span(self, origin: XZ, direction: XZ, margin: Operand) -> tuple[Value, Value]:
+        """Where an endless line enters and leaves the box, grown by `margin`. A miss is (inf, -inf)."""
+        start, rate = self._turned(origin - self.center), self._turned(direction)
+        rate = XZ(select(abs(rate.x) < _TINY, _TINY, rate.x), select(abs(rate.z) < _TINY, _TINY, rate.z))
+        half, radius = self.half, self.radius + margin
 
         # A rounded box is two crossed slabs and a circle on each corner. It is convex, so their spans merge.
-        slabs = np.copysign(half + np.eye(2)[:, :, None] * radius, rate)
-        enter_slab, leave_slab = ((-slabs - start) / rate).max(axis=1), ((slabs - start) / rate).min(axis=1)
+        spans = [_slab(XZ(half.x + radius, half.z), start, rate), _slab(XZ(half.x, half.z + radius), start, rate)]
+        for x, z in product((-1, 1), repeat=2):
+            spans.append(_circle(XZ(half.x * x, half.z * z) - start, radius, rate))
+        first, last = F64(math.inf), F64(-math.inf)
+        for enter, leave in spans:
+            first = minimum(select(enter < leave, enter, math.inf), first)
+            last = maximum(select(enter < leave, leave, -math.inf), last)
+        return first, last
 
-        to_corner = _CORNERS * half - start
-        speed = (rate * rate).sum(axis=0)
-        middle = (to_corner * rate).sum(axis=1) / speed
-        aside = to_corner[:, 0] * rate[1] - to_corner[:, 1] * rate[0]
-        square = (radius * radius - aside * aside / speed) / speed
-        half_chord = np.copysign(np.sqrt(np.abs(square)), square)
+    def _past(self, point: XZ) -> XZ:
+        """How far a point is beyond the nearer end, and beyond the nearer side."""
+        place = self._turned(point - self.center)
+        return XZ(abs(place.x), abs(place.z)) - self.half
 
-        enter = np.concatenate([enter_slab, middle - half_chord])
-        leave = np.concatenate([leave_slab, middle + half_chord])
-        met = enter < leave
-        return np.where(met, enter, np.inf).min(axis=0), np.where(met, leave, -np.inf).max(axis=0)
-
-    def _local(self, x: Floats, z: Floats) -> tuple[Floats, Floats]:
-        return x * self.axis_x + z * self.axis_z, z * self.axis_x - x * self.axis_z
-
-
-_CORNERS = np.array([(-1, -1), (-1, 1), (1, -1), (1, 1)], dtype=np.float64)[:, :, None]
+    def _turned(self, vector: XZ) -> XZ:
+        """Along the box and across it."""
+        return XZ(self.axis.dot(vector), self.axis.cross(vector))
 
 
-def spread(counts: Indices) -> tuple[Indices, Indices]:
-    """Flatten `for i, count in enumerate(counts): for j in range(count)` into the arrays of i and j."""
-    outer = np.repeat(np.arange(len(counts)), counts)
-    return outer, np.arange(len(outer)) - (np.cumsum(counts) - counts).take(outer)
+def _slab(half: XZ, start: XZ, rate: XZ) -> tuple[Value, Value]:
+    x, z = with_sign(half.x, rate.x), with_sign(half.z, rate.z)
+    enter = maximum((-x - start.x) / rate.x, (-z - start.z) / rate.z)
+    return enter, minimum((x - start.x) / rate.x, (z - start.z) / rate.z)
 
 
-def points_along(starts: Floats, ends: Floats, spacing: float) -> tuple[Indices, Floats, Floats]:
-    """Sample lines at most `spacing` apart. Return the line of each, its share of the way, and the point itself."""
-    along = ends - starts
-    counts = (lengths(*along.T) / spacing).astype(np.intp) + 1
-    line, sample = spread(counts)
-    share = (sample + 0.5) / counts.take(line)
-    return line, share, starts[line] + along[line] * share[:, None]
+def _circle(center: XZ, radius: Value, rate: XZ) -> tuple[Value, Value]:
+    speed, aside = rate.dot(rate), center.cross(rate)
+    middle, half_chord = center.dot(rate), sqrt(maximum(radius * radius * speed - aside * aside, 0))
+    return (middle - half_chord) / speed, (middle + half_chord) / speed
+
+
+@kernel
+def _contain(table: Array, points: Array, inside: Array) -> None:
+    for index in each(table.shape[0]):
+        box = Box(table, index)
+        for row in each(points.shape[0]):
+            inside[row] |= box.distance(XZ.load(points, row)) <= 0
 
 
 def region_below(samples: Floats, level: float, bounds: Bounds) -> Boxes:

@@ -81,9 +81,10 @@ class Shape:
         return min(xs), min(zs), max(xs), max(zs)
 
     def contains(self, xz: ArrayLike) -> NDArray[np.bool_]:
-        x, z = as_points(xz).T
+        points = as_points(xz)
         if self.kind == "box":
-            return self._boxes.distances(x, z) <= 0
+            return self._boxes.contain(points)
+        x, z = points.T
         if self.kind == "line":
             return np.zeros(len(x), dtype=bool)
         crossings, point = self._crossings(z)  # from inside, an odd number of them lie to the right

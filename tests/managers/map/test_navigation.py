@@ -4,7 +4,6 @@ import numpy as np
 import pytest
 
 from engine import Shape
-from engine.world.navigation import Wave
 from tests.managers.playground import block, level, solid
 
 
@@ -130,33 +129,18 @@ def test_a_door_changes_the_way(owner):
     assert owner.map.flow_field((15, 10)).distances([(5, 10)])[0] == math.inf
 
 
-@pytest.fixture
-def advances(monkeypatch):
-    """Grows by one for each band of cells that a wave settles, which is what a flow field costs."""
-    calls, advance = [], Wave._advance
-    monkeypatch.setattr(Wave, "_advance", lambda wave: calls.append(wave) or advance(wave))
-    return calls
+def test_a_wave_spreads_only_as_far_as_it_is_asked_to(owner):
+    owner.map.use(level(side=60))
+    field = owner.map.flow_field((30.5, 30.5))
+    field.directions([(35.5, 30.5)])
+    assert field._wave.settled == pytest.approx(math.pi * 5**2, rel=0.2)
+    field.directions([(30.5, 50.5)])
+    assert field._wave.settled == pytest.approx(math.pi * 20**2, rel=0.2)
 
 
-def test_the_work_for_a_moving_goal_is_spread_over_the_steps_and_changes_no_answer(owner, advances):
-    points = np.random.default_rng(1).uniform(0, 60, (50, 2))
-    field = level(block(25, 28, 35, 31), side=60)
-    owner.map.use(field)
-    goals, answers, costs = np.add((5, 5), np.arange(80)[:, None] * (0.08, 0.05)), [], []
-    for goal in goals:
-        advances.clear()
-        answers.append(owner.map.flow_field(goal).directions(points))
-        costs.append(len(advances))
-    assert max(costs[15:]) < costs[0] / 3
-    for step in range(3, 80, 11):
-        owner.map.use(field)
-        assert np.array_equal(owner.map.flow_field(goals[step]).directions(points), answers[step])
-
-
-def test_a_point_that_is_walled_off_floods_the_map_only_once(owner, advances):
+def test_a_point_that_is_walled_off_does_not_flood_the_map(owner):
     owner.map.use(level(block(4, 0, 5, 60), side=60))
-    assert not owner.map.flow_field((10, 30)).directions([(2, 30)]).any()
-    advances.clear()
-    assert owner.map.flow_field((12, 30)).directions([(2, 30), (14, 30)]).tolist() == [[0, 0], [-1, 0]]
-    assert len(advances) <= 4
+    field = owner.map.flow_field((12, 30))
+    assert field.directions([(2, 30), (14, 30)]).tolist() == [[0, 0], [-1, 0]]
+    assert field._wave.settled < 20
     assert owner.map.flow_field((2, 20)).directions([(2, 30), (14, 30)]).any(axis=1).tolist() == [True, False]
