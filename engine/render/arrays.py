@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any, TypeAlias
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike, DTypeLike, NDArray
 from pyglm import glm
 
 Floats: TypeAlias = NDArray[np.float32]
@@ -20,6 +20,8 @@ WHITE = (1.0, 1.0, 1.0)
 def points(values: ArrayLike, name: str) -> Floats:
     """Return `values` as [n, 3]. One point counts as a batch of one."""
     array = np.asarray(values, np.float32)
+    if array.ndim == 2 and array.shape[1] == 3:
+        return array
     if array.size and (array.shape[-1:] != (3,) or array.ndim > 2):
         raise ValueError(f"{name} must have the shape [n, 3], not {list(array.shape)}")
     return array.reshape(-1, 3)
@@ -38,11 +40,23 @@ def each(values: ArrayLike, shape: tuple[int, ...], name: str) -> Floats:
         raise ValueError(f"{name} must have the shape {list(shape)}, not {list(array.shape)}") from None
 
 
+def one_or_each(values: ArrayLike, shape: tuple[int, ...], name: str, dtype: DTypeLike = np.float32) -> NDArray[Any]:
+    """Like `each`, but a value that is given once stays one: the first axis then has the length 1."""
+    array = np.asarray(values, dtype)
+    if array.shape == shape:
+        return array
+    return array[None] if array.shape == shape[1:] else each(array, shape, name).astype(dtype)
+
+
+def colors_of(colors: ArrayLike, count: int, name: str) -> Floats:
+    """One colour or `count` of them, as rows of three numbers or of four."""
+    array = _colors(colors)
+    return one_or_each(array, (count, array.shape[-1]), name)
+
+
 def rgba(colors: ArrayLike) -> Floats:
     """Return a copy of one colour or of a batch, with an alpha of 1 where there was none."""
-    array = np.asarray(colors, np.float32)
-    if array.shape[-1:] not in ((3,), (4,)):
-        raise ValueError(f"a colour has 3 or 4 numbers, but these have the shape {list(array.shape)}")
+    array = _colors(colors)
     result = np.empty((*array.shape[:-1], 4), np.float32)
     result[..., 3] = 1
     result[..., : array.shape[-1]] = array
@@ -74,3 +88,10 @@ def sample_grid(grid: NDArray[Any], uv: NDArray[Any]) -> Floats:
     near = grid[z0, x0] * (1 - part[:, :1]) + grid[z0, x1] * part[:, :1]
     far = grid[z1, x0] * (1 - part[:, :1]) + grid[z1, x1] * part[:, :1]
     return np.asarray(near * (1 - part[:, 1:]) + far * part[:, 1:], np.float32)
+
+
+def _colors(colors: ArrayLike) -> Floats:
+    array = np.asarray(colors, np.float32)
+    if array.shape[-1:] not in ((3,), (4,)):
+        raise ValueError(f"a colour has 3 or 4 numbers, but these have the shape {list(array.shape)}")
+    return array

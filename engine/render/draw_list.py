@@ -7,11 +7,12 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from engine.render.arrays import WHITE, Color, Floats, Ints, Matrix, Vector, each, points, rgba
+from engine.render.arrays import WHITE, Color, Floats, Matrix, Vector, colors_of, each, one_or_each, points, rgba
+from engine.render.crowds import CrowdItem, Scenery
 from engine.render.emitter import Emitter
 from engine.render.environment import Environment
 from engine.render.landscape import Grass, Terrain, Water
-from engine.render.material import Material
+from engine.render.material import AS_MODELLED, Material
 from engine.render.sprites import SpriteList
 from engine.render.view import View
 
@@ -22,7 +23,6 @@ if TYPE_CHECKING:
     from engine.world.animation import Pose
 
 _IDENTITY = np.eye(4, dtype=np.float32)
-_AS_MODELLED = Material()
 
 
 class ModelItem(NamedTuple):
@@ -35,20 +35,9 @@ class ModelItem(NamedTuple):
     shadow: bool
 
 
-class CrowdItem(NamedTuple):
-    asset: Asset[Model]
-    positions: Floats
-    facings: Floats
-    scales: Floats
-    clips: Ints | None
-    times: Floats
-    tints: Floats
-    flashes: Floats
-    material: Material
-    shadow: bool
-
-
 class LightItem(NamedTuple):
+    """As in a crowd, an array may hold one value for all."""
+
     positions: Floats
     colors: Floats
     radii: Floats
@@ -56,6 +45,8 @@ class LightItem(NamedTuple):
 
 
 class ParticleItem(NamedTuple):
+    """As in a crowd, an array may hold one value for all."""
+
     positions: Floats
     sizes: Floats
     colors: Floats
@@ -93,6 +84,7 @@ class DrawList:
         """Drawn last, in pixels."""
         self.models: list[ModelItem] = []
         self.crowds: list[CrowdItem] = []
+        self.sceneries: list[Scenery] = []
         self.terrains: list[tuple[Terrain, Material]] = []
         self.grasses: list[Grass] = []
         self.waters: list[Water] = []
@@ -104,7 +96,7 @@ class DrawList:
 
     def clear(self) -> None:
         """Begin a frame. The size, time, view and environment stay."""
-        solids = self.models, self.crowds, self.terrains, self.grasses
+        solids = self.models, self.crowds, self.sceneries, self.terrains, self.grasses
         for items in (*solids, self.waters, self.lights, self.swarms, self.trails, self.segments, self.posts):
             items.clear()
         self.sprites.clear()
@@ -124,7 +116,7 @@ class DrawList:
         matrix = np.array(transform, np.float32)
         if matrix.shape != (4, 4):
             raise ValueError(f"transform must be a 4 x 4 matrix, not of the shape {list(matrix.shape)}")
-        self.models.append(ModelItem(asset, matrix, pose, rgba(tint), flash, material or _AS_MODELLED, shadow))
+        self.models.append(ModelItem(asset, matrix, pose, rgba(tint), flash, material or AS_MODELLED, shadow))
 
     def crowd(
         self,
@@ -145,27 +137,14 @@ class DrawList:
         `scales` is [n], or [n, 3] for each axis. `clips` holds indices into the model's clips, with -1 for the rest
         pose, and `times` seconds into them, which stop at the clip's end.
         """
-        positions = points(positions, "positions")
-        if not (count := len(positions)):
-            return
-        scales, tints = np.asarray(scales, np.float32), rgba(tints)
-        self.crowds.append(
-            CrowdItem(
-                asset,
-                positions,
-                each(facings, (count, 2), "facings"),
-                each(scales[:, None] if scales.ndim == 1 else scales, (count, 3), "scales"),
-                None if clips is None else each(clips, (count,), "clips").astype(np.intp),
-                each(times, (count,), "times"),
-                tints if tints.ndim == 1 else each(tints, (count, 4), "tints"),
-                each(flashes, (count,), "flashes"),
-                material or _AS_MODELLED,
-                shadow,
-            )
-        )
+        if crowd := CrowdItem.of(asset, positions, facings, scales, clips, times, tints, flashes, material, shadow):
+            self.crowds.append(crowd)
+
+    def scenery(self, scenery: Scenery) -> None:
+        self.sceneries.append(scenery)
 
     def terrain(self, terrain: Terrain, material: Material | None = None) -> None:
-        self.terrains.append((terrain, material or _AS_MODELLED))
+        self.terrains.append((terrain, material or AS_MODELLED))
 
     def grass(self, grass: Grass) -> None:
         self.grasses.append(grass)
@@ -183,10 +162,8 @@ class DrawList:
         """Add one point light, or a batch. Close by, intensity 1 is as bright as the sun; at `radius` it is gone."""
         positions = points(np.array(position), "position")
         count = len(positions)
-        colors = each(rgba(color), (count, 4), "color")
-        self.lights.append(
-            LightItem(positions, colors, each(radius, (count,), "radius"), each(intensity, (count,), "intensity"))
-        )
+        radii, intensities = one_or_each(radius, (count,), "radius"), one_or_each(intensity, (count,), "intensity")
+        self.lights.append(LightItem(positions, colors_of(color, count, "color"), radii, intensities))
 
     def particles(
         self,
@@ -200,14 +177,16 @@ class DrawList:
         """Draw discs or images that face the camera. `Emitter` explains `glow`."""
         positions = points(positions, "positions")
         if count := len(positions):
-            sizes, colors = each(sizes, (count,), "sizes"), each(rgba(colors), (count, 4), "colors")
-            self.swarms.append(ParticleItem(positions, sizes, colors, glow, image))
+            sizes, colors = one_or_each(sizes, (count,), "sizes"), colors_of(colors, count, "colors")
+            self.swarms.append(ParticleItem(positions, sizes, colors, float(glow), image))
 
     def burst(self, emitter: Emitter, origins: ArrayLike | Vector, ages: ArrayLike, seeds: ArrayLike = 0) -> None:
         """Draw bursts that began `ages` seconds ago. Bursts with different `seeds` differ."""
         origins = points(np.array(origins), "origins")
         if count := len(origins):
-            swarm = emitter.burst(origins, each(ages, (count,), "ages"), np.broadcast_to(seeds, (count,)))
+            swarm = emitter.burst(
+                origins, one_or_each(ages, (count,), "ages"), one_or_each(seeds, (count,), "seeds", np.int64)
+            )
             self.particles(*swarm, glow=emitter.glow, image=emitter.image)
 
     def stream(self, emitter: Emitter, origins: ArrayLike | Vector) -> None:
@@ -222,7 +201,9 @@ class DrawList:
         """Draw a ribbon between two [n, 3] paths, oldest point first. It fades with age and towards `inner`."""
         inner = points(inner, "inner")
         if len(inner) > 1:
-            self.trails.append(TrailItem(inner, each(outer, inner.shape, "outer"), rgba(color), glow))
+            self.trails.append(
+                TrailItem(inner, each(outer, inner.shape, "outer"), colors_of(color, 1, "color"), float(glow))
+            )
 
     def line(
         self, start: ArrayLike | Vector, end: ArrayLike | Vector, color: ArrayLike = WHITE, *, on_top: bool = False

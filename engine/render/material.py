@@ -43,6 +43,8 @@ class Material:
     double_sided: bool | None = None
     sway: float = 0.0
     """How far the wind bends the model, in metres for each metre of its height."""
+    dissolve: float = 0.0
+    """Within this many metres of the camera a model dissolves, so that a tree, say, cannot hide the hero."""
 
     @property
     def keeps_surface(self) -> bool:
@@ -54,3 +56,6 @@ class Material:
             check_choice("lighting", self.lighting, Lighting)
         if self.alpha is not None:
             check_choice("alpha mode", self.alpha, Alpha)
+
+
+AS_MODELLED = Material()

@@ -21,6 +21,8 @@ class Preset:
     """Whether matt surfaces lose their faint highlights, and work moves from pixels to vertices where it can."""
     rich_terrain: bool
     """Whether terrain casts shadows, and takes a sample for each layer rather than one for all."""
+    model_error: float
+    """The widest cell, in pixels, within which a model's level of detail may join vertices."""
     terrain_error: float
     """By how many pixels a coarser level of detail may move the ground."""
     grass_distance: float
@@ -43,6 +45,7 @@ LOW = Preset(
     lights=8,
     thrifty=True,
     rich_terrain=False,
+    model_error=1.5,
     terrain_error=2.0,
     grass_distance=25.0,
     grass_density=4.0,
@@ -59,6 +62,7 @@ MEDIUM = Preset(
     lights=16,
     thrifty=False,
     rich_terrain=True,
+    model_error=1.0,
     terrain_error=1.5,
     grass_distance=40.0,
     grass_density=7.0,
@@ -75,6 +79,7 @@ HIGH = Preset(
     lights=32,
     thrifty=False,
     rich_terrain=True,
+    model_error=0.5,
     terrain_error=1.0,
     grass_distance=56.0,
     grass_density=12.0,

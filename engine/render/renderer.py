@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from pathlib import Path
 from time import perf_counter
 
@@ -12,16 +11,17 @@ from engine.d3d import Address, Device, SwapChain
 from engine.render.draw_list import DrawList
 from engine.render.gpu.objects import Owner
 from engine.render.gpu.textures import noise_pixels, sampler, upload_pixels
+from engine.render.passes.climate import Climate
 from engine.render.passes.frame import Frame
 from engine.render.passes.grass import draw_grass
-from engine.render.passes.instances import Instances
+from engine.render.passes.lights import light_constants
 from engine.render.passes.models import ModelPass
 from engine.render.passes.painter import Painter
 from engine.render.passes.post import PostPass
 from engine.render.passes.shadows import ShadowPass
 from engine.render.passes.sky import draw_sky
 from engine.render.passes.streaks import StreakPass
-from engine.render.passes.terrain import draw_terrain, draw_terrain_shadow
+from engine.render.passes.terrain import draw_terrain
 from engine.render.passes.water import draw_water
 from engine.render.quality import Preset, choose_preset
 from engine.render.sprite_batch import SpriteBatch
@@ -37,14 +37,16 @@ class Renderer(Owner):
         self.quality = quality
         self.pass_seconds: dict[str, float] = {}
         """What each pass of the latest frame cost this thread."""
+        self._lap_began = 0.0
         self._swap_chain = swap_chain
         self._painter = self.own(Painter(device, find))
         self.shaders = self._painter.shaders
         self._models = self.own(ModelPass(self._painter))
-        self._shadows = self.own(ShadowPass(self._painter))
+        self._shadows = self.own(ShadowPass(self._painter, self._models))
         self._streaks = self.own(StreakPass(self._painter))
         self._post = self.own(PostPass(self._painter))
         self._sprites: SpriteBatch | None = None
+        self._climate: Climate | None = None
         self._copies_suit: tuple[Preset, bool] | None = None
 
         self.shaders.share("NoiseMap", self.own(upload_pixels(device, noise_pixels(), "noise", srgb=False, mips=False)))
@@ -63,65 +65,67 @@ class Renderer(Owner):
 
     def render(self, draw: DrawList) -> None:
         context, back_buffer = self.device.context, self._swap_chain.back_buffer
-        with self._timing("gather"):
-            frame = Frame(draw, self._preset, back_buffer.size)
-            self._refresh_copies(frame)
-            context.clear_state()
-            self.shaders.set_frame(frame.constants())
-            instances = self._models.gather(frame)
-        with self._timing("shadows"):
-            if frame.has_shadows and (draw.models or draw.crowds or draw.terrains or draw.grasses or draw.waters):
-                self._draw_shadows(frame, instances)
-        with self._timing("scene"):
-            scene = self._post.begin(frame, back_buffer)
-            self._draw_scene(frame, instances)
-        with self._timing("post"):
-            self._post.finish(frame, scene, back_buffer)
-        with self._timing("sprites"):
-            context.om_set_render_targets([back_buffer])
-            if self._sprites is None and len(draw.sprites):
-                self._sprites = self.own(SpriteBatch(self.device, self.shaders.stock("sprite.fx").effect))
-            if self._sprites is not None:
-                self._sprites.draw(draw.sprites, frame.size)
+        self._lap_began = perf_counter()
+        frame = Frame(draw, self._current_climate(draw), back_buffer.size)
+        self._painter.copies.sweep()
+        context.clear_state()
+        self.shaders.set_frame(frame.constants() | light_constants(frame))
+        self._models.gather(frame)
+        self._lap("gather")
+        if frame.climate.has_shadows and any(
+            (draw.models, draw.crowds, draw.sceneries, draw.terrains, draw.grasses, draw.waters)
+        ):
+            self._shadows.draw(frame)
+        self._lap("shadows")
+        scene = self._post.begin(frame, back_buffer)
+        self._draw_scene(frame)
+        self._lap("scene")
+        self._post.finish(frame, scene, back_buffer)
+        self._lap("post")
+        context.om_set_render_targets([back_buffer])
+        if self._sprites is None and len(draw.sprites):
+            self._sprites = self.own(SpriteBatch(self.device, self.shaders.stock("sprite.fx").effect))
+        if self._sprites is not None:
+            self._sprites.draw(draw.sprites, frame.size)
+        self._lap("sprites")
 
     def release(self) -> None:
         super().release()
         retire(self, "the renderer")
 
-    def _draw_shadows(self, frame: Frame, instances: Instances) -> None:
-        for planes in self._shadows.cascades(frame):
-            self._models.draw_shadows(frame, instances, planes)
-            if frame.preset.rich_terrain:
-                for terrain, _ in frame.draw.terrains:
-                    draw_terrain_shadow(self._painter, frame, terrain, planes)
-
-    def _draw_scene(self, frame: Frame, instances: Instances) -> None:
+    def _draw_scene(self, frame: Frame) -> None:
         """What hides most goes first, so that the depth test spares the pixels behind it."""
         painter, draw = self._painter, frame.draw
-        translucent = self._models.draw_solid(frame, instances)
+        models = self._models.look(frame)
+        self._models.draw_solid(frame, models.near)
         for grass in draw.grasses:
             draw_grass(painter, frame, grass)
         for terrain, material in draw.terrains:
             draw_terrain(painter, frame, terrain, material)
+        self._models.draw_solid(frame, models.far)
         if frame.environment.sky:
             draw_sky(painter, frame)
         for water in draw.waters:
             draw_water(painter, frame, water)
-        self._models.draw_translucent(frame, *translucent)
+        self._models.draw_translucent(frame, models)
         self._streaks.draw_particles(frame)
         self._streaks.draw_lines(frame)
 
-    def _refresh_copies(self, frame: Frame) -> None:
-        """Textures, samplers and grass are made for one preset and one colour space."""
-        if self._copies_suit != (frame.preset, frame.environment.srgb):
-            self._copies_suit = frame.preset, frame.environment.srgb
-            self._painter.copies.release()
-            self.shaders.share("WrapSampler", sampler(self.device, frame.preset))
-            self.shaders.share("ClampSampler", sampler(self.device, frame.preset, Address.CLAMP, Address.CLAMP))
-        self._painter.copies.sweep()
+    def _current_climate(self, draw: DrawList) -> Climate:
+        if self._climate is None or not self._climate.follows(draw.environment, self._preset):
+            self._climate = Climate(draw.environment, self._preset)
+            self.shaders.set_frame(self._climate.constants)
+            self._refresh_copies(self._preset, draw.environment.srgb)
+        return self._climate
 
-    @contextmanager
-    def _timing(self, name: str) -> Iterator[None]:
-        start = perf_counter()
-        yield
-        self.pass_seconds[name] = perf_counter() - start
+    def _refresh_copies(self, preset: Preset, srgb: bool) -> None:
+        """Textures, samplers and grass are made for one preset and one colour space."""
+        if self._copies_suit != (preset, srgb):
+            self._copies_suit = preset, srgb
+            self._painter.copies.release()
+            self.shaders.share("WrapSampler", sampler(self.device, preset))
+            self.shaders.share("ClampSampler", sampler(self.device, preset, Address.CLAMP, Address.CLAMP))
+
+    def _lap(self, name: str) -> None:
+        began, self._lap_began = self._lap_began, perf_counter()
+        self.pass_seconds[name] = self._lap_began - began

@@ -12,7 +12,7 @@ from game.looks.props import LivingProps, prop_name
 _SPARKS = Emitter(
     count=10, life=0.4, spread=6, gravity=12, sizes=(0.14, 0.03), colors=((1, 0.85, 0.4), (1, 0.3, 0.1, 0)), glow=2
 )
-_FOLIAGE = Material(shader="shaders/foliage.fx", lighting="lambert", sway=0.015)
+_FOLIAGE = Material(lighting="lambert", sway=0.015, dissolve=7)
 _TREES = {"oak", "maple", "birch", "pine"}
 _NEIGHBOURS = np.array([(x, z) for x in (-1, 0, 1) for z in (-1, 0, 1)])
 

@@ -96,9 +96,7 @@ def test_far_chunks_are_coarser_and_leave_no_cracks(studio, monkeypatch):
     terrain = Terrain(hills(257, 257), (256, 256), (-128, -128), (TerrainLayer(),))
     context, counts = studio.device.context, []
     draw_indexed = context.draw_indexed
-    monkeypatch.setattr(
-        context, "draw_indexed", lambda count, first: (counts.append(count), draw_indexed(count, first))
-    )
+    monkeypatch.setattr(context, "draw_indexed", lambda *call: (counts.append(call[0]), draw_indexed(*call)))
     for x, z in ((1, 0.2), (-1, 0.3), (0.2, 1), (-0.3, -1)):
         counts.clear()
         studio.draw.view = View.look_at((-100 * x, 14, -100 * z), (0, 0, 0), aspect=1, fov=0.7)
@@ -116,7 +114,7 @@ def test_terrain_goes_from_the_gpu_with_its_description(studio):
     studio.draw.grass(Grass(terrain))
     studio.draw.water(Water(1, terrain))
     studio.shoot()
-    labels = {"terrain chunk", "grass patch", "water vertices"}
+    labels = {"terrain vertices", "grass vertices", "water vertices"}
     assert labels <= set(studio.device.live_objects())
     del terrain
     gc.collect()

@@ -254,5 +254,4 @@ def test_copies_follow_a_reload_and_go_with_the_asset(studio):
 
     asset.release()
     studio.shoot()
-    assert [label for label in before if "test model" in label]
-    assert not [label for label in studio.device.live_objects() if "test model" in label]
+    assert set(before) - set(studio.device.live_objects()) == {"model vertices", "model indices"}

@@ -27,7 +27,17 @@ LIGHTING = [{}, {"VERTEX_LIGHT": 1}, {"LIGHTING_PBR": 1}, {"LIGHTING_TOON": 1}, 
 SKINS = [{}, {"INFLUENCES": 1}, {"INFLUENCES": 2}, {"INFLUENCES": 4}, {"INFLUENCES": 1, "MORPHS": 1}]
 ALPHAS = [{}, {"ALPHA_MASK": 1}, {"ALPHA_BLEND": 1}, {"ALPHA_ADD": 1}, {"ALPHA_FADE": 1}]
 MAPS = [flag(f"{name}_MAP") for name in ("BASE", "METAL", "NORMAL", "OCCLUSION", "EMISSIVE")]
-MODEL = [*AIR, LIGHTING, SKINS, ALPHAS, flag("SWAY"), flag("VERTEX_GLOW"), flag("DOUBLE_SIDED"), *MAPS]
+MODEL = [
+    *AIR,
+    LIGHTING,
+    SKINS,
+    ALPHAS,
+    flag("SWAY"),
+    flag("VERTEX_GLOW"),
+    flag("DOUBLE_SIDED"),
+    flag("DISSOLVE"),
+    *MAPS,
+]
 LAYERS = [{}, {"DETAIL_MAP": 1}, *({"LAYER_IMAGES": count} for count in (1, 2, 3, 4))]
 TERRAIN = [[{"TERRAIN": 1}], *AIR, LIGHTING, LAYERS, flag("SPLAT_MAP"), flag("PICTURE")]
 
@@ -35,7 +45,7 @@ CHOICES = [
     (STOCK_SHADERS / "standard.fx", MODEL),
     (STOCK_SHADERS / "standard.fx", TERRAIN),
     (STOCK_SHADERS / "shadow.fx", [SKINS, flag("SWAY"), [{}, {"ALPHA_MASK": 1}, {"ALPHA_MASK": 1, "BASE_MAP": 1}]]),
-    (STOCK_SHADERS / "prelit.fx", [*AIR, SKINS, flag("SWAY"), flag("VERTEX_GLOW")]),
+    (STOCK_SHADERS / "prelit.fx", [*AIR, SKINS, flag("SWAY"), flag("VERTEX_GLOW"), flag("DISSOLVE")]),
     (STOCK_SHADERS / "shadow.fx", [[{"TERRAIN": 1}]]),
     (STOCK_SHADERS / "sky.fx", FILM),
     (STOCK_SHADERS / "grass.fx", AIR),

@@ -15,6 +15,7 @@ from engine.base.lifetime import Scope, Scopes
 from engine.base.state import StateHash
 from engine.managers.map.level import WALL_HEIGHT, Level, MapObject
 from engine.render.arrays import Floats, rgba
+from engine.render.crowds import Scenery
 from engine.render.landscape import Water
 from engine.world.collision import Blocks, Boxes, Part
 from engine.world.collision.boxes import region_below
@@ -89,9 +90,7 @@ class Stage:
         draw.terrain(self.level.terrain, ground_material)
         if self.water is not None:
             draw.water(self.water)
-        for (model, material), props in self._props.items():
-            asset = self._models[model]
-            draw.crowd(asset, props.positions, props.facings, scales=props.scales, tints=props.tints, material=material)
+        draw.scenery(self._props)
 
     def _fixed_parts(self) -> Iterator[Part]:
         level = self.level
@@ -103,12 +102,16 @@ class Stage:
             yield Part(region_below(self.ground.samples, bed, level.bounds), _UNCLIMBABLE, Blocks.WALKING)
 
     @cached_property
-    def _props(self) -> dict[tuple[str | Path, Material | None], _Props]:
+    def _props(self) -> Scenery:
         groups = defaultdict(list)
         for thing in self.objects:
             if thing.model is not None:
                 groups[thing.model, thing.material].append(thing)
-        return {key: _batch(things, self.ground) for key, things in groups.items()}
+        scenery = Scenery()
+        for (model, material), things in groups.items():
+            positions, facings, scales, tints = _batch(things, self.ground)
+            scenery.add(self._models[model], positions, facings, scales=scales, tints=tints, material=material)
+        return scenery
 
 
 class _Props(NamedTuple):

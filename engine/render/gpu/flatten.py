@@ -7,6 +7,7 @@ skinned mesh follows its joints, and any other mesh its node, as if that were it
 from __future__ import annotations
 
 from collections import defaultdict
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -18,8 +19,6 @@ from engine.render.arrays import Floats, unit
 from engine.render.gpu.swatches import Glows
 from engine.world.animation import Pose, Rig
 from engine.world.transforms import transform_points
-
-_MOST_WELDED = 100_000  # vertices; with more, the search would delay the first frame
 
 Attributes = dict[str, Floats]
 
@@ -97,7 +96,7 @@ class FlatModel:
         if shown:
             self._join(shown)
 
-    @property
+    @cached_property
     def influences(self) -> int:
         """How many joints the vertex shader must blend: 0, 1, 2 or 4."""
         if "BLENDWEIGHT" not in self.attributes:
@@ -110,15 +109,14 @@ class FlatModel:
         """A slot for each target of each vertex."""
         return np.concatenate(self._morph_offsets)
 
-    def welded_indices(self) -> NDArray[np.uint32]:
-        """The same triangles for drawing depth alone, where vertices that differ only in their looks are one."""
-        if len(self.attributes["POSITION"]) > _MOST_WELDED:
-            return self.indices
-        placing = ("POSITION", "BLENDINDICES", "BLENDWEIGHT", "MORPH")
-        rows = np.hstack([values for semantic, values in self.attributes.items() if semantic in placing])
-        keys = np.ascontiguousarray(rows).view(f"V{rows[0].nbytes}").ravel()
-        _, firsts, kinds = np.unique(keys, return_index=True, return_inverse=True)
-        return firsts[kinds][self.indices].astype(np.uint32)
+    @cached_property
+    def rest_positions(self) -> Floats:
+        """Where the rest pose puts the vertices, but for morph targets."""
+        if not self.influences:
+            return self.attributes["POSITION"]
+        joints = self._rest[self.attributes["BLENDINDICES"].astype(np.intp)]
+        matrices = np.einsum("nk,nkij->nij", self.attributes["BLENDWEIGHT"], joints)
+        return transform_points(matrices, self.attributes["POSITION"])
 
     def joint_spheres(self) -> Floats:
         """Return [matrices, 4]: around the vertices that each one moves, unmoved. An unused one has radius -1."""

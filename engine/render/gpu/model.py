@@ -2,77 +2,117 @@
 
 from __future__ import annotations
 
+from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from engine.content.assets import Asset
-from engine.content.model import Model, ModelMaterial, TextureUse
-from engine.d3d import Address, Device, Texture2D
-from engine.render.arrays import Floats, Ints
+from engine.content.model import Model, TextureUse
+from engine.d3d import Address, Texture2D
+from engine.render.arrays import Floats
+from engine.render.gpu.bounds import enclose_poses, sphere_around
 from engine.render.gpu.flatten import FlatModel, Span, uv_sets
-from engine.render.gpu.objects import Owner, elements
-from engine.render.gpu.shader_library import Defines, defines
+from engine.render.gpu.heap import Arena, Arenas, Heap
+from engine.render.gpu.objects import Owner
+from engine.render.gpu.shader_library import NO_DEFINES, Defines, defines
+from engine.render.gpu.simplify import Geometry, finest_cell, simplified, welded_indices
 from engine.render.gpu.swatches import without_swatches
 from engine.render.gpu.textures import SlotTable, sampler, upload_image
 from engine.render.quality import Preset
 
-INSTANCE_WIDTHS = {"WORLD0": 4, "WORLD1": 4, "WORLD2": 4, "TINT": 4, "STATE": 2}
-
 _POSES_A_SECOND = 60
 _MOST_BAKED_SLOTS = 1 << 20  # 48 MiB; a model with more to bake gets fewer poses a second
+_WORTH_KEEPING = 0.85  # a level of detail must have less than this part of the model's triangles
 
 
-class Look(NamedTuple):
+@dataclass(frozen=True, slots=True, eq=False)
+class Look:
     """One of a model's materials, as model_surface.hlsli takes it."""
 
-    source: ModelMaterial
     defines: Defines
     values: dict[str, Any]
     is_matt: bool
     is_textured: bool
 
 
+NO_LOOK = Look(NO_DEFINES, {}, is_matt=True, is_textured=False)
+
+
+class Level(NamedTuple):
+    """Where one level of detail lies in its arena."""
+
+    spans: list[Span]
+    base_vertex: int
+    welded_offset: int
+    """From a span's indices to those that serve for depth alone."""
+
+
 class GpuMesh(Owner):
-    def __init__(self, device: Device, flat: FlatModel, label: str) -> None:
-        super().__init__(device)
-        self.spans: list[Span] = flat.spans
+    def __init__(self, arenas: Arenas, flat: FlatModel, label: str) -> None:
+        super().__init__(arenas.device)
+        self.is_empty = not flat.spans
         self.palette = flat.palette
         self.defines = defines(INFLUENCES=flat.influences, MORPHS=flat.has_morphs)
-        self.largest_triangle = flat.largest_triangle
         self.turns_inside_out = flat.turns_inside_out
-        self.welded_offset = len(flat.indices)
-        """From a span's indices to those that serve for depth alone."""
-        self.morph_offsets = self.own(SlotTable(device, f"{label} morph offsets"))
-        self.sphere = np.zeros(4, np.float32)
-        """Around the vertices as they are stored: a centre and a radius."""
-        if not flat.spans:
+        self.morph_offsets: SlotTable | None = None
+        self.extent = np.zeros(6, np.float32)
+        """A sphere around the vertices as they are stored, the largest triangle, and the finest cells to a metre."""
+        self._flat = flat
+        self._levels: dict[int, Level] = {}
+        self._ranges: list[tuple[Heap, int]] = []
+        if self.is_empty:
             return
 
-        widths = {semantic: values.shape[1] for semantic, values in flat.attributes.items()}
-        layout = elements(widths) + elements(INSTANCE_WIDTHS, per_instance=True)
-        vertices = np.hstack(list(flat.attributes.values()), dtype=np.float32)
-        indices = np.concatenate((flat.indices, flat.welded_indices()))
-        self.layout = self.own(device.create_input_layout(layout, label))
-        self.vertices = self.own(device.create_vertex_buffer(vertices, f"{label} vertices"))
-        self.indices = self.own(device.create_index_buffer(indices, f"{label} indices"))
+        self.arena: Arena = arenas.of({semantic: values.shape[1] for semantic, values in flat.attributes.items()})
+        self._cell = finest_cell(flat)
+        fineness = 1 / self._cell if self._cell else 0
+        self.extent[:] = *sphere_around(flat.attributes["POSITION"]), flat.largest_triangle, fineness
         if flat.has_morphs:
+            self.morph_offsets = self.own(SlotTable(self.device, f"{label} morph offsets"))
             self.morph_offsets.write(flat.morph_offsets)
-
-        self.sphere = _sphere_around(flat.attributes["POSITION"], np.zeros(len(vertices), np.float32))
         if flat.influences:
-            spheres = flat.joint_spheres()
-            self._moving = np.flatnonzero(spheres[:, 3] >= 0)
-            self._joint_radii = spheres[self._moving, 3]
-            spheres[:, 3] = 1
-            self._joint_centres = spheres[self._moving, :, None]
+            self._joint_spheres = flat.joint_spheres()
 
-    def sphere_around(self, poses: Floats) -> Floats:
-        """Return a centre and a radius that hold the mesh in all of these [n, slots, 3, 4] poses."""
-        matrices = poses[:, self._moving]
-        stretch = np.sqrt(np.square(matrices[..., :3]).sum(axis=-2).max(axis=-1))
-        return _sphere_around((matrices @ self._joint_centres).reshape(-1, 3), (stretch * self._joint_radii).ravel())
+    def level(self, number: int) -> Level:
+        """Each is made when it is first needed."""
+        if self.is_empty:
+            return Level([], 0, 0)
+        if number not in self._levels:
+            flat = self._flat
+            if not number:
+                level = self._store(Geometry(flat.attributes, flat.indices, flat.spans))
+            else:
+                coarse = simplified(flat, self._cell * 2 ** (number - 1))
+                is_useful = 0 < len(coarse.indices) < _WORTH_KEEPING * len(flat.indices)
+                level = self._store(coarse) if is_useful else self.level(0)
+            self._levels[number] = level
+        return self._levels[number]
+
+    def extent_in(self, poses: Floats) -> Floats:
+        """The extent whose sphere holds the mesh in all of these [..., slots, 3, 4] poses."""
+        extent = self.extent.copy()
+        enclose_poses(poses.reshape(-1, self.palette.size, 3, 4), self._joint_spheres, extent)
+        return extent
+
+    def release(self) -> None:
+        while self._ranges:
+            heap, first = self._ranges.pop()
+            heap.remove(first)
+        super().release()
+
+    def _store(self, geometry: Geometry) -> Level:
+        base_vertex = self._add(self.arena.vertices, np.hstack(list(geometry.attributes.values()), dtype=np.float32))
+        first = self._add(self.arena.indices, np.concatenate((geometry.indices, welded_indices(geometry))))
+        spans = [span._replace(first=first + span.first) for span in geometry.spans]
+        return Level(spans, base_vertex, len(geometry.indices))
+
+    def _add(self, heap: Heap, items: NDArray[Any]) -> int:
+        first = heap.add(items)
+        self._ranges.append((heap, first))
+        return first
 
 
 class BakedClips(Owner):
@@ -85,37 +125,27 @@ class BakedClips(Owner):
         most_poses = _MOST_BAKED_SLOTS / max(palette.size, len(rig.names))
         rate = min(_POSES_A_SECOND, most_poses / max(float(rig.durations.sum()), 1e-6))
         steps = np.rint(rig.durations * rate).clip(1).astype(np.intp)
-        poses = [
+        poses = [palette.slots(rig.rest)[None]] + [
             palette.slots(rig.sample(clip, np.linspace(0, duration, count + 1)))
             for clip, (duration, count) in enumerate(zip(rig.durations, steps, strict=True))
         ]
-        poses.append(palette.slots(rig.rest)[None])  # last, where the index -1 finds it
-
-        self._label = label
-        self._size = palette.size
-        self._steps = np.append(steps, 0).astype(np.float32)
-        self._rates = np.append(steps / rig.durations.clip(1e-6), 0).astype(np.float32)
-        self._firsts = np.cumsum([0, *map(len, poses[:-1])]).astype(np.float32)
+        firsts = np.cumsum([0, *map(len, poses[:-1])]) * palette.size
+        rates, sizes = (0, *(steps / rig.durations.clip(1e-6))), np.full(len(poses), palette.size)
+        self.timetable = np.column_stack((firsts, rates, (0, *steps), sizes)).astype(np.float32)
+        """For the rest pose and then each clip: its first slot, steps a second, last step, and slots a step."""
         every = np.concatenate(poses)
-        self.sphere = mesh.sphere_around(every)
+        self.extent = mesh.extent_in(every)
         self.table = self.own(SlotTable(mesh.device, f"{label} baked clips"))
         self.table.write(every)
-
-    def first_slots(self, clips: Ints, times: Floats) -> Floats:
-        count = len(self._steps) - 1
-        if clips.min() < -1 or clips.max() >= count:
-            raise ValueError(f"{self._label} has {count} clips, so `clips` must lie from -1 to {count - 1}")
-        steps = np.minimum(np.maximum(np.rint(times * self._rates[clips]), 0), self._steps[clips])
-        slots: Floats = (self._firsts[clips] + steps) * self._size
-        return slots
 
 
 class GpuModel(Owner):
     """Each part is made when it is first needed."""
 
-    def __init__(self, device: Device, asset: Asset[Model], preset: Preset, *, srgb: bool, simplify: bool) -> None:
+    def __init__(self, arenas: Arenas, asset: Asset[Model], preset: Preset, *, srgb: bool, simplify: bool) -> None:
         """`simplify` lets vertex colours take the place of palettes."""
-        super().__init__(device)
+        super().__init__(arenas.device)
+        self._arenas = arenas
         self.model, self._glows = without_swatches(asset.value, srgb=srgb) if simplify else (asset.value, {})
         self._name = asset.name
         self._preset = preset
@@ -142,7 +172,7 @@ class GpuModel(Owner):
 
     def _mesh(self, *, posable: bool) -> GpuMesh:
         flat = FlatModel(self.model, self._name, posable=posable, glows=self._glows)
-        return self.own(GpuMesh(self.device, flat, self._name))
+        return self.own(GpuMesh(self._arenas, flat, self._name))
 
     def _make_look(self, material: int) -> Look:
         source = self.model.materials[material]
@@ -153,20 +183,23 @@ class GpuModel(Owner):
             "Occlusion": source.occlusion_texture,
             "Emissive": source.emissive_texture,
         }
+        factors = source.base_color, source.emissive, source.alpha_cutoff, source.metallic, source.roughness
+        is_matt = source.metallic < 0.1 and source.roughness >= 0.7 and not (maps["Metal"] or maps["Normal"])
+        has_glow = any(primitive.material == material for primitive in self._glows)
+        plain = _plain_look(factors, is_matt, has_glow)
+        if not any(maps.values()):
+            return plain
+
         transforms = np.zeros((len(maps), 2, 4), np.float32)
-        values = _factors(source.base_color, source.emissive, source.alpha_cutoff, source.metallic, source.roughness)
+        values = plain.values | {"NormalScale": source.normal_scale, "OcclusionStrength": source.occlusion_strength}
         for index, (name, use) in enumerate(maps.items()):
             if use is not None:
                 transforms[index, :, :3] = use.transform
                 transforms[index, :, 3] = use.uv_set == uv_sets(self.model, material)[1]
-                values = values | self._map_values(name, use)
-        if any(maps.values()):
-            values["MapTransforms"] = transforms.reshape(-1, 4)
-            values["NormalScale"], values["OcclusionStrength"] = source.normal_scale, source.occlusion_strength
+                values |= self._map_values(name, use)
+        values["MapTransforms"] = transforms.reshape(-1, 4)
         macros = defines(**{f"{name.upper()}_MAP": use is not None for name, use in maps.items()})
-        has_glow = any(primitive.material == material for primitive in self._glows)
-        is_matt = source.metallic < 0.1 and source.roughness >= 0.7 and not (maps["Metal"] or maps["Normal"])
-        return Look(source, macros | defines(VERTEX_GLOW=has_glow), values, is_matt, any(maps.values()))
+        return Look(plain.defines | macros, values, is_matt, is_textured=True)
 
     def _map_values(self, name: str, use: TextureUse) -> dict[str, Any]:
         key = use.image, self._srgb and name in ("Base", "Emissive")
@@ -179,12 +212,7 @@ class GpuModel(Owner):
 
 
 @lru_cache(maxsize=256)
-def _factors(*factors: object) -> dict[str, Any]:
-    """Equal materials get the same object, so that going from one to the next sets nothing."""
-    return dict(zip(("BaseColor", "Emissive", "AlphaCutoff", "Metallic", "Roughness"), factors, strict=True))
-
-
-def _sphere_around(centres: Floats, radii: Floats) -> Floats:
-    middle = (centres.min(axis=0) + centres.max(axis=0)) / 2
-    radius = (np.sqrt(np.square(centres - middle).sum(axis=1)) + radii).max()
-    return np.array((*middle, radius), np.float32)
+def _plain_look(factors: tuple[object, ...], is_matt: bool, has_glow: bool) -> Look:
+    """Equal materials get the same object, so that their models are drawn together."""
+    values = dict(zip(("BaseColor", "Emissive", "AlphaCutoff", "Metallic", "Roughness"), factors, strict=True))
+    return Look(defines(VERTEX_GLOW=has_glow), values, is_matt, is_textured=False)

@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable, Mapping
+from collections.abc import Callable, Collection, Hashable, Mapping
 from typing import Any, Protocol, TypeVar
 from weakref import ref
 
 import numpy as np
 from numpy.typing import NDArray
 
-from engine.content.assets import Asset
+from engine.content.assets import Asset, AssetKey
 from engine.d3d import Bind, Buffer, BufferDesc, Device, Format, InputElement, Map, Usage
 from engine.render.arrays import Floats
 
@@ -75,40 +75,48 @@ class Copies:
     """The GPU's copies of assets and descriptions. Each goes when its source is reloaded, released or forgotten."""
 
     def __init__(self) -> None:
-        self._entries: dict[Hashable, tuple[Any, Callable[[], bool]]] = {}
+        self.edition = 0
+        """Rises whenever a copy goes."""
+        self._copies: dict[Hashable, Any] = {}
+        self._assets: list[tuple[Hashable, AssetKey[Any], int]] = []  # with the version that the copy was made of
+        self._sources: list[tuple[Hashable, ref[Any]]] = []
 
     def of_asset(self, asset: Asset[Any], kind: Hashable, make: Callable[[], R]) -> R:
         asset.value  # noqa: B018 - waits for a background load, and refuses a released handle
-        return self._get((asset.key, kind), make, lambda: _unchanged([asset]))
+        key = asset.key, kind
+        if key not in self._copies:
+            self._add(key, make(), [asset])
+        copy: R = self._copies[key]
+        return copy
 
     def of_object(self, source: object, assets: list[Asset[Any]], make: Callable[[], R]) -> R:
         """The copy must not refer to `source`, or neither would ever go. It depends on `assets` too."""
-
-        def watch() -> Callable[[], bool]:
-            alive, unchanged = ref(source), _unchanged(assets)
-            return lambda: alive() is not None and unchanged()
-
-        return self._get(id(source), make, watch)
+        key = id(source)
+        if key not in self._copies:
+            self._add(key, make(), assets)
+            self._sources.append((key, ref(source)))
+        copy: R = self._copies[key]
+        return copy
 
     def sweep(self) -> None:
         """Call this before each frame."""
-        for key in [key for key, (_, is_current) in self._entries.items() if not is_current()]:
-            self._entries.pop(key)[0].release()
+        stale = [key for key, asset, version in self._assets if asset.version != version or not asset.alive]
+        if stale := stale + [key for key, source in self._sources if source() is None]:
+            self._drop(dict.fromkeys(stale))
 
     def release(self) -> None:
-        while self._entries:
-            self._entries.popitem()[1][0].release()
+        self._drop(dict.fromkeys(reversed(self._copies)))
 
-    def _get(self, key: Hashable, make: Callable[[], R], watch: Callable[[], Callable[[], bool]]) -> R:
-        if key not in self._entries:
-            self._entries[key] = make(), watch()
-        copy: R = self._entries[key][0]
-        return copy
+    def _add(self, key: Hashable, copy: Releasable, assets: list[Asset[Any]]) -> None:
+        self._copies[key] = copy
+        self._assets += [(key, asset.key, asset.version) for asset in assets]
 
-
-def _unchanged(assets: list[Asset[Any]]) -> Callable[[], bool]:
-    versions = [(asset.key, asset.version) for asset in assets]
-    return lambda: all(key.alive and key.version == version for key, version in versions)
+    def _drop(self, keys: Collection[Hashable]) -> None:
+        self.edition += 1
+        self._assets = [entry for entry in self._assets if entry[0] not in keys]
+        self._sources = [entry for entry in self._sources if entry[0] not in keys]
+        for key in keys:
+            self._copies.pop(key).release()
 
 
 def grid_triangles(corners: NDArray[Any]) -> NDArray[np.uint32]:

@@ -87,6 +87,8 @@ class ShaderLibrary:
         """Whether a game's shader that has no good version yet is reported and passed over, rather than raised."""
         self.failures: dict[ShaderKey, EngineError] = {}
         """The errors that were forgiven, for hot reload to take and show."""
+        self.edition = 0
+        """Rises whenever a shader is replaced."""
         self._device = device
         self._find = find
         self._variants: dict[tuple[object, ...], Variant] = {}
@@ -154,6 +156,7 @@ class ShaderLibrary:
         variants = self._variants_of(key)
         for variant in variants:
             variant.reload(compiled)
+        self.edition += 1
         self._files[key] = frozenset(map(Path, compiled.files))
         for variant in variants:
             self._connect(variant)

@@ -10,18 +10,39 @@ from dataclasses import replace
 import numpy as np
 
 from engine.content.model import Model, ModelMaterial, Primitive, TextureUse
-from engine.render.arrays import Floats, sample_grid, to_linear
+from engine.native import (
+    F32,
+    I64,
+    Array,
+    Value,
+    all_lanes,
+    any_lane,
+    clamp,
+    continue_if,
+    each,
+    kernel,
+    leave,
+    maximum,
+    minimum,
+    sqrt,
+    vector,
+    when,
+)
+from engine.render.arrays import Floats, to_linear
 
 _MOST_TEXELS = 256 * 256
 _WIDEST_TRIANGLE = 8  # texels; in a wider one, the probes could miss a detail
 _TOLERANCE = 0.05  # between square roots of light: about a dozen levels on the screen, at the worst probe
-_PROBES = np.array([(a, b, 6 - a - b) for a in range(7) for b in range(7 - a)], np.float32) / 6
+_PROBES_ALONG = 6  # steps from one corner of a triangle to the next
 
 Glows = dict[Primitive, Floats]
 
 
 def without_swatches(model: Model, *, srgb: bool) -> tuple[Model, Glows]:
-    """Return a model that looks the same, and for each primitive that has lost its emissive texture, that colour."""
+    """Return a model that looks the same, and the colour that each primitive which has lost its textures gives off.
+
+    Those that give off none get black, so that all such models have one shader and one material.
+    """
     primitives = [primitive for mesh in model.meshes for primitive in mesh.primitives]
     materials: list[ModelMaterial] = []
     colors: Glows = {}
@@ -31,8 +52,14 @@ def without_swatches(model: Model, *, srgb: bool) -> tuple[Model, Glows]:
         if material.alpha_mode == "opaque" and not material.unlit:
             if found := _vertex_colors(model, users, material.base_color_texture, srgb):
                 material, colors = replace(material, base_color_texture=None), colors | found
-            if found := _vertex_colors(model, users, material.emissive_texture, srgb):
-                material, glows = replace(material, emissive_texture=None), glows | found
+            glow = _vertex_colors(model, users, material.emissive_texture, srgb)
+            if found and material.emissive_texture is None:
+                glow = {primitive: np.ones_like(found[primitive]) for primitive in users}
+            if glow:
+                glows |= {
+                    primitive: glow[primitive][:, :3] * np.array(material.emissive, np.float32) for primitive in users
+                }
+                material = replace(material, emissive=(1, 1, 1), emissive_texture=None)
         materials.append(material)
     if not colors and not glows:
         return model, {}
@@ -40,7 +67,7 @@ def without_swatches(model: Model, *, srgb: bool) -> tuple[Model, Glows]:
     painted = {old: _painted(old, colors[old]) if old in colors else old for old in primitives}
     meshes = tuple(replace(mesh, primitives=tuple(painted[old] for old in mesh.primitives)) for mesh in model.meshes)
     changed = replace(model, meshes=meshes, materials=tuple(materials))
-    return changed, {painted[old]: glow[:, :3] for old, glow in glows.items()}
+    return changed, {painted[old]: glow for old, glow in glows.items()}
 
 
 def _vertex_colors(model: Model, primitives: list[Primitive], use: TextureUse | None, srgb: bool) -> Glows:
@@ -58,16 +85,56 @@ def _vertex_colors(model: Model, primitives: list[Primitive], use: TextureUse | 
             return {}
         transform = np.array(use.transform, np.float32)
         uvs = primitive.uvs[use.uv_set] @ transform[:, :2].T + transform[:, 2]
-        triangles = primitive.indices.reshape(-1, 3)
         stays_inside = (np.abs(uvs - 0.5) <= 0.5001 - 0.5 / np.array(image.size)).all()  # so addressing plays no part
-        if not stays_inside or (np.ptp(uvs[triangles], axis=1) * image.size).max() > _WIDEST_TRIANGLE:
-            return {}
-        colors = sample_grid(texels, uvs)
-        sampled = sample_grid(texels, (_PROBES @ uvs[triangles]).reshape(-1, 2))
-        if np.abs(np.sqrt(sampled) - np.sqrt(_PROBES @ colors[triangles]).reshape(-1, 4)).max() > _TOLERANCE:
+        colors = np.empty((len(uvs), 4), np.float32)
+        places = (uvs * image.size - 0.5).astype(np.float32)
+        if not stays_inside or not _shades_evenly(texels, places, primitive.indices.reshape(-1, 3), colors):
             return {}
         found[primitive] = colors
     return found
+
+
+@kernel
+def _shades_evenly(texels: Array, places: Array, triangles: Array, colors: Array) -> Value:
+    """Sample the colour of each vertex, and return whether blending those shows every triangle as the texture does."""
+    for vertex in each(places.shape[0]):
+        colors.row(vertex, 4).store(_sample(texels, _place(places, vertex)))
+    for triangle in each(triangles.shape[0]):
+        a, b, c = (_place(places, triangles[triangle, corner]) for corner in range(3))
+        at_a, at_b, at_c = (colors.row(triangles[triangle, corner], 4).load() for corner in range(3))
+        with when(any_lane(maximum(maximum(abs(a - b), abs(b - c)), abs(c - a)) > _WIDEST_TRIANGLE)):
+            leave(I64(False))
+        continue_if(all_lanes((a == b) & (b == c)))
+        for towards_b in each(_PROBES_ALONG + 1):
+            for towards_c in each(_PROBES_ALONG + 1 - towards_b):
+                u, v = towards_b.to(F32) / _PROBES_ALONG, towards_c.to(F32) / _PROBES_ALONG
+                sampled = _sample(texels, a + (b - a) * u + (c - a) * v)
+                blended = at_a + (at_b - at_a) * u + (at_c - at_a) * v
+                with when(any_lane(abs(sqrt(sampled) - sqrt(abs(blended))) > _TOLERANCE)):
+                    leave(I64(False))
+    return I64(True)
+
+
+def _place(places: Array, vertex: Value) -> Value:
+    return vector(F32, (places[vertex, 0], places[vertex, 1]))
+
+
+def _mix(start: Value, end: Value, amount: Value) -> Value:
+    return start + (end - start) * amount
+
+
+def _sample(texels: Array, place: Value) -> Value:
+    """Blend the four texels around a place, which counts from the middle of the first."""
+    last_y, last_x = texels.shape[0] - 1, texels.shape[1] - 1
+    x, y = clamp(place.lane(0), 0, last_x.to(F32)), clamp(place.lane(1), 0, last_y.to(F32))
+    left, top = x.to(I64), y.to(I64)
+    top_left, top_right, bottom_left, bottom_right = (
+        vector(F32, [texels[row, column, channel] for channel in range(4)])
+        for row in (top, minimum(top + 1, last_y))
+        for column in (left, minimum(left + 1, last_x))
+    )
+    across, down = x - left.to(F32), y - top.to(F32)
+    return _mix(_mix(top_left, top_right, across), _mix(bottom_left, bottom_right, across), down)
 
 
 def _painted(primitive: Primitive, colors: Floats) -> Primitive:

@@ -72,15 +72,16 @@ class SlotTable:
         self._label = label
         self.texture: Texture2D | None = None
 
-    def write(self, slots: Floats) -> None:
-        slots = slots.reshape(-1, 3, 4)
-        width, rows = SLOTS_IN_A_ROW * 3, -(-len(slots) // SLOTS_IN_A_ROW)
+    def write(self, *pieces: Floats) -> None:
+        """Lay arrays of slots end to end."""
+        size, width = sum([piece.size for piece in pieces]), SLOTS_IN_A_ROW * 3
+        rows = -(-size // (4 * width))
         if self.texture is None or self.texture.height < rows:
             self.release()
             desc = Texture2DDesc(width, rows, Format.R32G32B32A32_FLOAT, label=self._label)
             self.texture = self._device.create_texture2d(desc)
-        padded = np.zeros((rows * SLOTS_IN_A_ROW, 3, 4), np.float32)
-        padded[: len(slots)] = slots
+        padded = np.zeros(rows * width * 4, np.float32)
+        np.concatenate(pieces, axis=None, out=padded[:size])
         self._device.context.update_subresource(self.texture, padded, box=Box(0, 0, 0, width, rows, 1))
 
     def release(self) -> None:

@@ -1,36 +1,45 @@
-"""Convex volumes as planes, and which of many spheres or boxes touch them."""
+"""Convex volumes as planes, and which of many boxes touch them."""
 
 import numpy as np
-from numpy.typing import NDArray
+from pyglm import glm
 
+from engine.native import F32, I64, Array, Value, Variable, all_lanes, each, kernel, maximum, sqrt, when
 from engine.render.arrays import Floats
-
-# In clip space the visible part is -w <= x, y <= w and 0 <= z <= w.
-_CLIP_PLANES = np.array([(1, 0, 0, 1), (-1, 0, 0, 1), (0, 1, 0, 1), (0, -1, 0, 1), (0, 0, 1, 0), (0, 0, -1, 1)], "f4")
+from engine.render.kernel_parts import height_above, planes_in_lanes
 
 
-def frustum_planes(view_projection: Floats) -> Floats:
-    """Return [6, 4]: for each plane, the unit normal that points inwards and the signed distance of the origin."""
-    planes = _CLIP_PLANES @ view_projection
-    normals = planes[:, :3]
-    result: Floats = planes / np.sqrt((normals * normals).sum(axis=1, keepdims=True)).clip(1e-20)
-    return result
+def frustum_planes(view_projection: glm.mat4) -> list[glm.vec4]:
+    """The four sides, then near and far: each as its unit normal, which points inwards, and the origin's height."""
+    x, y, z, w = (glm.row(view_projection, n) for n in range(4))
+    return [plane / max(glm.length(plane.xyz), 1e-20) for plane in (w + x, w - x, w + y, w - y, z, w - z)]
 
 
-def spheres_inside(planes: Floats, centres: Floats, radii: Floats) -> NDArray[np.bool_]:
-    """`centres` is [3, n]."""
-    inside: NDArray[np.bool_] = (planes[:, :3] @ centres + planes[:, 3:]).min(axis=0) >= -radii
-    return inside
+def as_rows(vectors: list[glm.vec4]) -> Floats:
+    return np.asarray(glm.array(vectors))
 
 
-def boxes_inside(planes: Floats, centres: Floats, halves: Floats) -> NDArray[np.bool_]:
-    """`centres` and the half sizes are [3, n]."""
-    normals = planes[:, :3]
-    inside: NDArray[np.bool_] = (normals @ centres + np.abs(normals) @ halves + planes[:, 3:]).min(axis=0) >= 0
-    return inside
+class Boxes:
+    """Boxes along the axes. `lows` and `highs` are [n, 3]."""
+
+    def __init__(self, lows: Floats, highs: Floats) -> None:
+        self._boxes = np.hstack(((lows + highs) / 2, (highs - lows) / 2), dtype=np.float32)
+        self._found = np.empty((len(self._boxes), 2))
+
+    def inside(self, planes: Floats, eye: glm.vec3) -> list[tuple[float, int]]:
+        """The distance from `eye` and the number of each box that touches the volume, nearest first."""
+        count = _find_boxes(self._boxes, planes, eye.x, eye.y, eye.z, self._found)
+        return sorted([(distance, int(number)) for distance, number in self._found[:count].tolist()])
 
 
-def box_distances(point: Floats, centres: Floats, halves: Floats) -> Floats:
-    gaps = np.maximum(np.abs(centres - point[:, None]) - halves, 0)
-    distances: Floats = np.sqrt((gaps * gaps).sum(axis=0))
-    return distances
+@kernel
+def _find_boxes(boxes: Array, planes: Array, x: Value, y: Value, z: Value, found: Array) -> Value:
+    sides, count = planes_in_lanes(planes), Variable(I64(0))
+    for box in each(boxes.shape[0]):
+        centre, half = ([boxes[box, first + axis] for axis in range(3)] for first in (0, 3))
+        reach = abs(sides[0]) * half[0] + abs(sides[1]) * half[1] + abs(sides[2]) * half[2]
+        with when(all_lanes(height_above(sides, centre) >= -reach)):
+            gaps = [maximum(abs(centre[axis] - eye.to(F32)) - half[axis], 0) for axis, eye in enumerate((x, y, z))]
+            found[count.value, 0] = sqrt(gaps[0] * gaps[0] + gaps[1] * gaps[1] + gaps[2] * gaps[2]).to(found.element)
+            found[count.value, 1] = box.to(found.element)
+            count.value += 1
+    return count.value

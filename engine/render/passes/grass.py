@@ -2,15 +2,19 @@
 
 from __future__ import annotations
 
+import math
+from itertools import product
 from typing import NamedTuple
 
 import numpy as np
+from pyglm import glm
 
-from engine.d3d import Buffer, Cull
+from engine.d3d import Bind, Cull
 from engine.render.arrays import Floats, sample_grid
+from engine.render.gpu.heap import Heap
 from engine.render.gpu.objects import Owner, elements
 from engine.render.landscape import Grass
-from engine.render.passes.culling import box_distances, boxes_inside
+from engine.render.passes.culling import Boxes
 from engine.render.passes.frame import Frame
 from engine.render.passes.ground_cover import GroundCover, terrain_images
 from engine.render.passes.painter import Painter
@@ -24,7 +28,7 @@ _WIDTHS = {"POSITION": 4, "OFFSET": 3, "NORMAL": 3, "COLOR": 3}
 
 
 class _Patch(NamedTuple):
-    vertices: Buffer | None
+    first_vertex: int
     ranks: Floats
     """Of each triangle, rising, so that a far patch draws only its first few."""
 
@@ -40,51 +44,49 @@ class GpuGrass(Owner):
     def __init__(self, painter: Painter, grass: Grass) -> None:
         super().__init__(painter.device)
         self.layout = self.own(self.device.create_input_layout(elements(_WIDTHS), "grass"))
+        self.vertices = self.own(Heap(self.device, Bind.VERTEX_BUFFER, 4 * sum(_WIDTHS.values()), "grass vertices"))
         self._patches: dict[tuple[int, int], _Patch] = {}
         self._low, self._high = float(grass.terrain.heights.min()), float(grass.terrain.heights.max()) + grass.height
+        self._survey(grass, [range(0), range(0)])
 
-    def select(self, frame: Frame, grass: Grass, cover: GroundCover) -> list[tuple[Buffer, int]]:
-        """Return the vertices of each patch in view, and how many of them to draw."""
+    def select(self, frame: Frame, grass: Grass, cover: GroundCover) -> list[tuple[int, int]]:
+        """Return how many vertices to draw of each patch in view, and its first one. The nearest come first."""
         terrain, reach = grass.terrain, frame.preset.grass_distance
-        eye = frame.eye[::2] - terrain.origin
-        first = np.maximum((eye - reach) // _PATCH, 0).astype(int)
-        end = np.minimum((eye + reach) // _PATCH + 1, np.ceil(np.array(terrain.size) / _PATCH)).astype(int)
-        places = np.indices(np.maximum(end - first, 0)).reshape(2, -1) + first[:, None]
-
-        centres = np.full((3, places.shape[1]), (self._low + self._high) / 2, np.float32)
-        centres[::2] = (places + 0.5) * _PATCH + np.array(terrain.origin)[:, None]
-        half_side = _PATCH / 2 + grass.height
-        halves = np.array([[half_side], [(self._high - self._low) / 2], [half_side]], np.float32)
-        kept = 1.25 * np.minimum(2 - 2 * box_distances(frame.eye, centres, halves) / reach, 1)  # as grass.fx has it
+        window = [
+            range(max(int((eye - reach) // _PATCH), 0), min(int((eye + reach) // _PATCH) + 1, math.ceil(size / _PATCH)))
+            for eye, size in zip(frame.eye.xz - glm.vec2(*terrain.origin), terrain.size, strict=True)
+        ]
+        if window != self._window:
+            self._survey(grass, window)
 
         draws = []
-        for index in np.flatnonzero(boxes_inside(frame.planes, centres, halves) & (kept > 0)):
-            patch = self._patch(frame, grass, cover, (int(places[0, index]), int(places[1, index])))
-            if patch.vertices is not None and (count := int(patch.ranks.searchsorted(kept[index]))):
-                draws.append((patch.vertices, 3 * count))
+        for distance, index in self._boxes.inside(frame.planes, frame.eye):
+            if (kept := 1.25 * min(2 - 2 * distance / reach, 1)) > 0:  # as grass.fx has it
+                patch = self._patch(frame, grass, cover, self._places[index])
+                if count := int(patch.ranks.searchsorted(np.float32(kept))):
+                    draws.append((3 * count, patch.first_vertex))
         return draws
 
-    def release(self) -> None:
-        while self._patches:
-            self._drop_oldest()
-        super().release()
+    def _survey(self, grass: Grass, window: list[range]) -> None:
+        """List the patches within reach of the camera, which lie in these ranges along x and z."""
+        self._window, self._places = window, list(product(window[0], window[1]))
+        corners = np.array(self._places).reshape(-1, 2) * _PATCH + grass.terrain.origin
+        lows = np.insert(corners - grass.height, 1, self._low, axis=1)
+        self._boxes = Boxes(lows, np.insert(corners + _PATCH + grass.height, 1, self._high, axis=1))
 
     def _patch(self, frame: Frame, grass: Grass, cover: GroundCover, place: tuple[int, int]) -> _Patch:
         if (patch := self._patches.pop(place, None)) is None:
+            if len(self._patches) >= _MOST_PATCHES and len(
+                (oldest := self._patches.pop(next(iter(self._patches)))).ranks
+            ):
+                self.vertices.remove(oldest.first_vertex)
             random = np.random.default_rng(place)
             tufts = _sow(frame, grass, cover, place, random)
             triangles = np.concatenate((_blades(frame, grass, tufts, random), _flowers(frame, grass, tufts, random)))
             triangles = triangles[np.argsort(triangles[:, 0, 3], kind="stable")]
-            vertices = self.device.create_vertex_buffer(triangles, "grass patch") if len(triangles) else None
-            patch = _Patch(vertices, triangles[:, 0, 3].copy())
-            if len(self._patches) >= _MOST_PATCHES:
-                self._drop_oldest()
+            patch = _Patch(self.vertices.add(triangles) if len(triangles) else 0, triangles[:, 0, 3].copy())
         self._patches[place] = patch
         return patch
-
-    def _drop_oldest(self) -> None:
-        if vertices := self._patches.pop(next(iter(self._patches))).vertices:
-            vertices.release()
 
 
 def draw_grass(painter: Painter, frame: Frame, grass: Grass) -> None:
@@ -95,10 +97,10 @@ def draw_grass(painter: Painter, frame: Frame, grass: Grass) -> None:
     variant = painter.shaders.stock("grass.fx", frame.lit("lambert"))
     variant.offer({"GrassDistance": frame.preset.grass_distance})
     painter.set_states(cull=Cull.NONE)
+    painter.set_input(copy.layout, [copy.vertices.buffer])
     for _ in variant.passes():
-        for vertices, count in patches:
-            painter.set_input(copy.layout, [vertices])
-            painter.context.draw(count)
+        for patch in patches:
+            painter.context.draw(*patch)
 
 
 def _sow(frame: Frame, grass: Grass, cover: GroundCover, place: tuple[int, int], random: np.random.Generator) -> _Tufts:

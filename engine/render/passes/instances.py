@@ -1,215 +1,214 @@
-"""Gathers a frame's models and crowds into one table of instances, so that culling them is a few array operations."""
+"""Keeps all that there is to draw of models in one table of instances, and picks from it what each view needs.
+
+Scenery lies at the head of the table and stays there. A frame's models and crowds follow it.
+"""
 
 from __future__ import annotations
 
 import math
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass
-from itertools import pairwise
-from typing import Any, NamedTuple
+from typing import Literal, NamedTuple
 
 import numpy as np
 
 from engine.content.assets import Asset
 from engine.content.model import Model
-from engine.render.arrays import Floats, Ints
-from engine.render.draw_list import CrowdItem, ModelItem
-from engine.render.gpu.model import INSTANCE_WIDTHS, GpuMesh, GpuModel
+from engine.render.arrays import Floats
+from engine.render.crowds import CrowdItem
+from engine.render.draw_list import ModelItem
+from engine.render.gpu.model import GpuMesh, GpuModel
+from engine.render.gpu.simplify import LEVELS
 from engine.render.gpu.textures import SlotTable
 from engine.render.material import Material
-from engine.render.passes.culling import spheres_inside
-from engine.render.passes.frame import FINE_TRIANGLE, Frame
+from engine.render.passes import instance_kernels as kernels
+from engine.render.passes.frame import Frame
+from engine.render.passes.instance_kernels import FLASH, KINDS, POSE, ROW, TINT, WORLD, Role
 from engine.world.animation import Pose
 
-# The table has a column for each instance, since NumPy is fastest along rows. These are its rows.
-_WORLD, _TINT, _FLASH, _POSE = slice(0, 12), slice(12, 16), 16, 17
-_ALPHA = 15
-_ROWS = sum(INSTANCE_WIDTHS.values())
 _MOST_SORTED = 2048
+_SPARE_BATCHES = 256  # a game that makes new materials all the time must not pile up their batches
 
-# What sets an instance apart from the rest of its batch.
-_MIRRORED, _FADING, _COARSE, _KINDS = 1, 2, 4, 8
+Posing = Literal["still", "posed", "baked"]
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, slots=True, eq=False)
 class Batch:
     """Instances that can be drawn together."""
 
+    number: int
     model: GpuModel
     mesh: GpuMesh
     poses: SlotTable | None
     material: Material
-    shadow: bool
 
 
-@dataclass(frozen=True, slots=True)
-class Run:
-    """The selected instances of one batch that need the same shader and states."""
+class Bucket(NamedTuple):
+    """The instances of one batch that need the same shader, states and triangles."""
 
     batch: Batch
     kind: int
-    first: int
-    count: int
-
-    @property
-    def is_mirrored(self) -> bool:
-        return bool(self.kind & _MIRRORED)
-
-    @property
-    def is_fading(self) -> bool:
-        return bool(self.kind & _FADING)
-
-    @property
-    def is_fine(self) -> bool:
-        return not self.kind & _COARSE
+    level: int
 
 
-class _Claim(NamedTuple):
-    """Neighbouring columns of the table that belong to one batch."""
+class Sight(NamedTuple):
+    """What one view of the world wants."""
 
-    length: int
-    group: int
-    extent: tuple[float, ...]  # centre, radius and largest triangle, as the model has them
+    planes: Floats
+    cell: tuple[float, float]
+    """Detail may be lost within a cell of this width: so much for each metre from the camera, and so much more."""
+    roles: Role = Role.ANY
+    smallest: float = 0.0
+    """Those whose radius is under this part of their depth are left out."""
 
 
 class Instances:
-    def __init__(self, frame: Frame, copy_of: Callable[[Asset[Model], Material], GpuModel], poses: SlotTable) -> None:
-        """Single models are posed now, into `poses`."""
+    def __init__(self, copy_of: Callable[[Frame, Asset[Model], Material], GpuModel], poses: SlotTable) -> None:
+        """Single models are posed on each frame, into `poses`."""
+        self.edition = 0
+        """Rises when the buckets are numbered anew."""
+        self.scenery_version = 0
+        self.has_still_shadows = False
+        self._copy_of = copy_of
+        self._poses = poses
+        self._batches: list[Batch] = []
+        self._batch_of: dict[Hashable, Batch] = {}
+        self._claims = self._gust = 0
+        self._scenery: object = None
+        self._scenery_size = self._scenery_claims = self._size = 0
+        self._run_of = np.zeros(0, np.int32)
+        self._allocate(0)
+
+    def forget(self) -> None:
+        """Call this when a model's copy may have gone."""
+        self.edition += 1
+        self._batches, self._batch_of, self._scenery = [], {}, None
+
+    def gather(self, frame: Frame) -> None:
         draw = frame.draw
-        count = len(draw.models) + sum(len(crowd.positions) for crowd in draw.crowds)
-        self._frame = frame
-        self._batches: dict[Batch, int] = {}
-        self._table = np.zeros((_ROWS, count), np.float32)
-        self._claims: list[_Claim] = []
-        self._filled = 0
-        self._poses: list[Floats] = []
-        self._pose_slots = 0
-
-        alike: dict[Any, list[ModelItem]] = defaultdict(list)
-        for item in draw.models:
-            alike[copy_of(item.asset, item.material), item.pose is not None, item.material, item.shadow].append(item)
-        for (model, *_), items in alike.items():
-            self._add_models(model, items, poses)
+        if len(self._batches) > _SPARE_BATCHES + 2 * self._claims:
+            self.forget()
+        # The most that Gust in frame.hlsli gives, rounded up so that a changing wind leaves the scenery alone.
+        self._gust = math.ceil(1.2 * math.hypot(*frame.environment.wind))
+        if (scenery := (self._gust, [(each, len(each.crowds)) for each in draw.sceneries])) != self._scenery:
+            self._add_scenery(frame)
+            self._scenery = scenery
+        self._size, self._claims = self._scenery_size, self._scenery_claims
+        if draw.models:
+            self._add_models(frame)
         for crowd in draw.crowds:
-            self._add_crowd(copy_of(crowd.asset, crowd.material), crowd)
-        if draw.crowds:
-            _stand(draw.crowds, self._table[:, len(draw.models) :])
-        if self._poses:
-            poses.write(np.concatenate(self._poses))
-        self._decode_tints()
-        self._measure()
+            self._add_crowd(frame, crowd, Role.MOVING_SHADOW)
 
-    def select(self, planes: Floats, *, smallest: float = 0.0, nearest_first: bool = False) -> tuple[Floats, list[Run]]:
-        """Return a row for each instance that touches the volume, and the runs that these rows form.
+    def select(self, frame: Frame, sight: Sight, *, nearest_first: bool = False) -> tuple[Floats, list[list[int]]]:
+        """Return the rows that a view needs, which last until the next call, and the runs that they form.
 
-        Those whose radius is under `smallest` times their depth are left out. `nearest_first` lets the depth test spare
-        hidden pixels, and is obeyed while sorting is cheap.
+        A run is its least depth, its bucket's number, its length and its first row. `nearest_first` lets the depth test
+        spare hidden pixels; within a run it is obeyed while sorting is cheap.
         """
-        wanted = spheres_inside(planes, self._centres, self._radii)
-        chosen = np.flatnonzero(wanted & (self._radii >= smallest * self._depths) if smallest else wanted)
-        is_everything = False
-        if nearest_first and len(chosen) <= _MOST_SORTED:
-            chosen = chosen[np.lexsort((self._depths[chosen], self._groups[chosen]))]
-        elif self._is_in_order:
-            is_everything = len(chosen) == self._filled
+        tables, found = (self._bounds[: self._size], self._tags), (self._picks, self._depths)
+        count = self._size and kernels.cull(
+            *tables, int(sight.roles), sight.planes, frame.axes, sight.smallest, *sight.cell, *found
+        )
+        if not count:
+            return self._chosen[:0], []
+        is_sorted = nearest_first and count <= _MOST_SORTED
+        order = self._depths[:count].argsort(kind="stable") if is_sorted else self._in_turn[:count]
+        runs = self._runs[: kernels.group(self._rows, *found, order, self._run_of, self._runs, self._chosen)].tolist()
+        return self._chosen[:count], sorted(runs) if nearest_first else runs
+
+    def bucket(self, number: int) -> Bucket:
+        group, level = divmod(number, LEVELS)
+        return Bucket(self._batches[group // KINDS], group % KINDS, level)
+
+    def _add_scenery(self, frame: Frame) -> None:
+        self._scenery, self._size, self._claims, self.has_still_shadows = None, 0, 0, False
+        for crowd in (crowd for scenery in frame.draw.sceneries for crowd in scenery.crowds):
+            is_still = not crowd.material.sway and crowd.material.shader is None
+            self.has_still_shadows |= is_still and crowd.shadow
+            self._add_crowd(frame, crowd, Role.STILL_SHADOW if is_still else Role.MOVING_SHADOW)
+        self._scenery_size, self._scenery_claims = self._size, self._claims
+        self.scenery_version += 1
+
+    def _add_crowd(self, frame: Frame, crowd: CrowdItem, role: Role) -> None:
+        is_animated = crowd.clips is not None and crowd.asset.value.clips
+        batch = self._batch(frame, crowd.asset, crowd.material, "baked" if is_animated else "still")
+        rows, extent = self._claim(len(crowd.positions)), batch.mesh.extent
+        kernels.stand(rows, crowd.positions, crowd.facings, crowd.scales, crowd.tints, crowd.flashes)
+        if batch.poses is not None:
+            extent = batch.model.baked.extent
+            if not kernels.play(rows, crowd.clips, crowd.times, batch.model.baked.timetable):
+                count = len(crowd.asset.value.clips)
+                raise ValueError(f"{crowd.asset.name} has {count} clips, so `clips` must lie from -1 to {count - 1}")
+        self._measure(frame, batch, rows, extent, role if crowd.shadow else Role.NO_SHADOW)
+
+    def _add_models(self, frame: Frame) -> None:
+        alike: dict[tuple[Batch, bool], list[ModelItem]] = defaultdict(list)
+        for item in frame.draw.models:
+            batch = self._batch(frame, item.asset, item.material, "still" if item.pose is None else "posed")
+            alike[batch, item.shadow].append(item)
+
+        posed, first_slot = [], 0
+        for (batch, shadow), items in alike.items():
+            rows, extent = self._claim(len(items)), batch.mesh.extent
+            rows[:, WORLD] = np.array([item.transform for item in items]).reshape(-1, 16)[:, WORLD]
+            rows[:, TINT] = [item.tint for item in items]
+            rows[:, FLASH] = [item.flash for item in items]
+            rows[:, POSE] = 0
+            if batch.poses is not None:
+                size = batch.mesh.palette.size
+                posed.append(batch.mesh.palette.slots(_stacked([item.pose for item in items if item.pose])))
+                extent = batch.mesh.extent_in(posed[-1])
+                rows[:, POSE] = range(first_slot, first_slot + len(items) * size, size)
+                first_slot += len(items) * size
+            self._measure(frame, batch, rows, extent, Role.MOVING_SHADOW if shadow else Role.NO_SHADOW)
+        if posed:
+            self._poses.write(*posed)
+
+    def _batch(self, frame: Frame, asset: Asset[Model], material: Material, posing: Posing) -> Batch:
+        asset.value  # noqa: B018 - refuses a released handle
+        key = asset.key, material, not material.constants, posing
+        if batch := self._batch_of.get(key):
+            return batch
+        model = self._copy_of(frame, asset, material)
+        if posing == "still" or model.posable.is_empty:
+            batch = Batch(len(self._batches), model, model.still, None, material)
         else:
-            chosen = chosen[np.argsort(self._groups[chosen], kind="stable")]
-        rows = (self._table if is_everything else self._table.take(chosen, axis=1)).T
+            poses = self._poses if posing == "posed" else model.baked.table
+            batch = Batch(len(self._batches), model, model.posable, poses, material)
+        self._batches.append(batch)
+        self._batch_of[key] = batch
+        if len(self._run_of) < (buckets := len(self._batches) * KINDS * LEVELS):
+            self._run_of = np.full(2 * buckets, -1, np.int32)
+        return batch
 
-        batches, groups = list(self._batches), self._groups[chosen]
-        runs = []
-        for first, end in stretches(groups):
-            group = int(groups[first])
-            runs.append(Run(batches[group // _KINDS], group % _KINDS, first, end - first))
-        return rows, runs
+    def _claim(self, count: int) -> Floats:
+        """Return the table's next `count` rows."""
+        first, end = self._size, self._size + count
+        if end > len(self._rows):
+            old = self._rows, self._bounds, self._tags
+            self._allocate(end + end // 2)
+            self._rows[:first], self._bounds[:first], self._tags[:first] = (table[:first] for table in old)
+        self._size = end
+        self._claims += 1
+        return self._rows[first:end]
 
-    def _add_models(self, model: GpuModel, items: list[ModelItem], table: SlotTable) -> None:
-        poses = [item.pose for item in items if item.pose is not None]
-        mesh = model.posable if poses else model.still
-        sphere, first_slots = mesh.sphere, np.zeros(1, np.intp)
-        if poses and mesh.spans:
-            slots = mesh.palette.slots(_stacked(poses))
-            sphere = mesh.sphere_around(slots)
-            first_slots = self._pose_slots + np.arange(len(poses)) * mesh.palette.size
-            self._poses.append(slots.reshape(-1, 3, 4))
-            self._pose_slots += len(self._poses[-1])
+    def _measure(self, frame: Frame, batch: Batch, rows: Floats, extent: Floats, role: Role) -> None:
+        """`rows` are the latest to be claimed."""
+        first, sway = self._size - len(rows), float(abs(batch.material.sway) * self._gust)
+        bounds, tags = self._bounds[first:], self._tags[first:]
+        kernels.measure(rows, bounds, tags, extent, sway, batch.number, int(role), frame.is_srgb)
 
-        batch = Batch(model, mesh, table if poses else None, items[0].material, items[0].shadow)
-        columns = self._claim(batch, len(items), sphere)
-        columns[_WORLD] = np.array([item.transform for item in items]).reshape(-1, 16)[:, :12].T
-        columns[_TINT] = np.array([item.tint for item in items]).T
-        columns[_FLASH] = [item.flash for item in items]
-        columns[_POSE] = first_slots
-
-    def _add_crowd(self, model: GpuModel, crowd: CrowdItem) -> None:
-        count = len(crowd.positions)
-        if crowd.clips is None or not model.model.clips or not model.posable.spans:
-            batch = Batch(model, model.still, None, crowd.material, crowd.shadow)
-            columns = self._claim(batch, count, model.still.sphere)
-        else:
-            batch = Batch(model, model.posable, model.baked.table, crowd.material, crowd.shadow)
-            columns = self._claim(batch, count, model.baked.sphere)
-            columns[_POSE] = model.baked.first_slots(crowd.clips, crowd.times)
-        columns[_TINT] = crowd.tints.reshape(-1, 4).T
-        columns[_FLASH] = crowd.flashes
-
-    def _claim(self, batch: Batch, count: int, sphere: Floats) -> Floats:
-        """Return the table's next `count` columns."""
-        x, y, z, radius = sphere.tolist()
-        if batch.material.sway:
-            gust = 1.2 * math.hypot(*self._frame.environment.wind)  # the most that Gust in frame.hlsli gives
-            radius += abs(batch.material.sway) * gust * (abs(y) + radius)
-        triangle = batch.mesh.largest_triangle if self._frame.preset.thrifty else 0
-        group = self._batches.setdefault(batch, len(self._batches)) * _KINDS
-        self._claims.append(_Claim(count, group, (x, y, z, radius, triangle)))
-        self._filled += count
-        return self._table[:, self._filled - count : self._filled]
-
-    def _decode_tints(self) -> None:
-        tints = self._table[_TINT]
-        tinted = np.flatnonzero((tints[:3] != 1).any(axis=0))
-        tints[:, tinted] = self._frame.linear(tints.take(tinted, axis=1).T).T
-
-    def _measure(self) -> None:
-        """Put each instance's sphere in the world, and note which ones cannot be drawn with the rest of their batch."""
-        lengths = [claim.length for claim in self._claims]
-        self._groups = np.array([claim.group for claim in self._claims], np.intp).repeat(lengths)
-        extents = np.array([claim.extent for claim in self._claims], np.float32).reshape(-1, 5).T
-        *centre, radii, triangles = extents.repeat(lengths, axis=1)
-
-        x, y, z, origin = self._table[_WORLD].reshape(3, 4, -1).transpose(1, 0, 2)
-        self._centres = origin + x * centre[0] + y * centre[1] + z * centre[2]
-        self._depths = self._frame.depths(self._centres)
-        squares = np.square(self._table[_WORLD]).reshape(3, 4, -1)[:, :3].sum(axis=0)
-        scales = np.sqrt(squares.max(axis=0))
-        self._radii = radii * scales
-
-        volume = x[0] * (y[1] * z[2] - y[2] * z[1]) + x[1] * (y[2] * z[0] - y[0] * z[2])
-        volume += x[2] * (y[0] * z[1] - y[1] * z[0])
-        self._groups[volume < 0] += _MIRRORED
-        self._groups[self._table[_ALPHA] < 1] += _FADING
-        self._groups[triangles * scales > FINE_TRIANGLE] += _COARSE
-        self._is_in_order = bool((self._groups[1:] >= self._groups[:-1]).all())
-
-
-def _stand(crowds: list[CrowdItem], columns: Floats) -> None:
-    """Write the matrices of all crowds at once, since a map's props are many crowds of a few members each."""
-    sine, cosine = np.concatenate([crowd.facings.T for crowd in crowds], axis=1)
-    across, up, along = np.concatenate([crowd.scales.T for crowd in crowds], axis=1)
-    columns[0], columns[2] = cosine * across, sine * along
-    columns[5] = up
-    columns[8], columns[10] = -sine * across, cosine * along
-    np.concatenate([crowd.positions.T for crowd in crowds], axis=1, out=columns[3:12:4])
-
-
-def stretches(values: Ints) -> Iterator[tuple[int, int]]:
-    """Yield where each stretch of equal values begins and ends."""
-    if len(values):
-        yield from pairwise([0, *(np.flatnonzero(values[1:] != values[:-1]) + 1).tolist(), len(values)])
+    def _allocate(self, size: int) -> None:
+        self._rows, self._chosen = np.empty((size, ROW), np.float32), np.empty((size, ROW), np.float32)
+        self._bounds, self._depths = np.empty((size, 5), np.float32), np.empty(size, np.float32)
+        self._tags, self._picks = np.empty((size, 2), np.int32), np.empty((size, 2), np.int32)
+        self._runs, self._in_turn = np.empty((size, 4), np.int32), np.arange(size)
 
 
 def _stacked(poses: list[Pose]) -> Pose:
+    if len(poses) == 1:
+        return poses[0]
     return Pose(
         np.array([pose.translations for pose in poses]),
         np.array([pose.rotations for pose in poses]),

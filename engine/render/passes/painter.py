@@ -9,6 +9,7 @@ from typing import Any
 from engine.content.assets import Asset
 from engine.content.image import Image
 from engine.d3d import Buffer, Cull, Device, InputLayout, RasterizerDesc, Texture2D, Topology
+from engine.render.gpu.heap import Arenas
 from engine.render.gpu.objects import Copies, Owner
 from engine.render.gpu.shader_library import Defines, ShaderLibrary, Variant
 from engine.render.gpu.textures import upload_image
@@ -21,6 +22,7 @@ class Painter(Owner):
         super().__init__(device)
         self.context = device.context
         self.shaders = self.own(ShaderLibrary(device, find))
+        self.arenas = self.own(Arenas(device))
         self.copies = self.own(Copies())
         self._rasterizers = {
             (cull, mirrored): device.states.get(RasterizerDesc(cull_mode=cull, front_counter_clockwise=mirrored))
@@ -42,8 +44,10 @@ class Painter(Owner):
 
     def assign(self, frame: Frame, variant: Variant, material: Material) -> None:
         """Give a variant the material's constants and textures."""
+        if not (material.constants or material.textures or material.data_textures):
+            return
         values: dict[str, Any] = dict(material.constants)
-        for images, srgb in ((material.textures, frame.environment.srgb), (material.data_textures, False)):
+        for images, srgb in ((material.textures, frame.is_srgb), (material.data_textures, False)):
             values |= {name: self.texture(image, srgb=srgb) for name, image in images.items()}
         if material.shader is None or variant.is_own:
             variant.assign(values)

@@ -30,7 +30,7 @@ class PostPass:
         """Clear and bind the scene's targets, and return the colour one."""
         context = self._painter.context
         samples = self._samples(frame)
-        if frame.is_hdr:
+        if frame.climate.is_hdr:
             scene = self._target("scene", frame.size, _HDR, samples)
             background = (*frame.linear(frame.environment.background)[:3].tolist(), 0.0)
         else:
@@ -49,9 +49,9 @@ class PostPass:
             resolved = self._target("resolved scene", frame.size, _HDR)
             painter.context.resolve_subresource(resolved, 0, scene)
             scene = resolved
-        if frame.is_hdr:
+        if frame.climate.is_hdr:
             has_bloom = frame.environment.bloom > 0
-            stock = painter.shaders.stock("post.fx", frame.film | _BLOOM if has_bloom else frame.film)
+            stock = painter.shaders.stock("post.fx", frame.climate.film | _BLOOM if has_bloom else frame.climate.film)
             if has_bloom:
                 self._bloom(frame, stock, scene)
             steps.append((stock, "Develop"))
@@ -64,7 +64,7 @@ class PostPass:
             scene = self._run(variant, technique, scene, outputs.pop(0))
         for material in frame.draw.posts:
             output = outputs.pop(0)
-            if own := painter.own_variant(material, frame.film):
+            if own := painter.own_variant(material, frame.climate.film):
                 painter.assign(frame, own, material)
                 self._run(own, None, scene, output)
             else:
@@ -80,7 +80,7 @@ class PostPass:
             self._targets.popitem()[1].release()
 
     def _samples(self, frame: Frame) -> int:
-        return frame.preset.samples if frame.is_hdr and frame.environment.antialiasing else 1
+        return frame.preset.samples if frame.climate.is_hdr and frame.environment.antialiasing else 1
 
     def _bloom(self, frame: Frame, variant: Variant, scene: Texture2D) -> None:
         """Halve the bright parts again and again, then add each level to the one above it."""

@@ -2,63 +2,87 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-
-import numpy as np
+from pyglm import glm
 
 from engine.d3d import Bind, Format, Texture2D, Texture2DDesc, Viewport
-from engine.render.arrays import Floats, unit
-from engine.render.passes.culling import frustum_planes
+from engine.render.passes.culling import as_rows
 from engine.render.passes.frame import Frame
+from engine.render.passes.instance_kernels import Role
+from engine.render.passes.instances import Sight
+from engine.render.passes.models import ModelPass
 from engine.render.passes.painter import Painter
+from engine.render.passes.shadow_tiles import ShadowTiles, Square
+from engine.render.passes.terrain import draw_terrain_shadow
 
 _AHEAD = 0.8  # how far a cascade's centre lies before the camera, in radii
-_DEPTH = 4.0  # how far the maps reach towards the sun and away from it, in radii of the widest
+_DEPTH = 32  # how far the maps reach towards the sun and away from it, in radii of the widest
 
 
 class ShadowPass:
-    def __init__(self, painter: Painter) -> None:
+    def __init__(self, painter: Painter, models: ModelPass) -> None:
         self._painter = painter
+        self._models = models
         self._map: Texture2D | None = None
+        self._tiles = ShadowTiles(painter.device, self._draw_still_models)
 
-    def cascades(self, frame: Frame) -> Iterator[Floats]:
-        """Make each cascade the target in turn, and yield the planes around all that casts a visible shadow in it."""
-        context, shaders, size = self._painter.context, self._painter.shaders, frame.preset.shadow_size
-        shadow_map = self._fit_map(size * len(frame.preset.cascades), size)
-        context.om_set_render_targets([], shadow_map)
-        context.clear_depth_stencil_view(shadow_map, 1.0, None)
-
-        radii = np.array(frame.preset.cascades) * frame.environment.shadow_distance / (1 + _AHEAD)
+    def draw(self, frame: Frame) -> None:
+        context, preset, size = self._painter.context, frame.preset, frame.preset.shadow_size
+        shadow_map = self._fit_map(size * len(preset.cascades), size)
+        radii = [part * frame.environment.shadow_distance / (1 + _AHEAD) for part in preset.cascades]
         sun_view = _sun_view(frame, radii[-1])
-        # A shadow can enter the view through any plane that the light crosses inwards. The others still cull.
-        view_planes = frame.planes[frame.planes[:, :3] @ frame.sun_direction >= 0]
-        cascades = []
-        for column, radius in enumerate(radii.tolist()):
-            # Moving by whole texels keeps the edges of shadows from crawling.
-            texel = 2 * radius / size
-            x, y = np.rint(sun_view[:2, :3] @ (frame.eye + frame.forward * radius * _AHEAD) / texel) * texel
-            cascades.append((x, y, 1 / radius, texel))
-            projection = np.diag(np.array((1 / radius, 1 / radius, 1, 1), np.float32))
-            projection[:2, 3] = -x / radius, -y / radius
-            view_projection = projection @ sun_view
-            shaders.set_frame({"ViewProjection": view_projection})
+        squares = [
+            Square.around(sun_view, frame.eye + frame.forward * radius * _AHEAD, radius, size) for radius in radii
+        ]
+
+        instances, is_begun = self._models.instances, False
+        if len(squares) == 1 and instances.has_still_shadows:
+            is_begun = self._tiles.copy(frame, squares[0], instances.scenery_version, shadow_map)
+        else:
+            self._tiles.release()
+        context.om_set_render_targets([], shadow_map)
+        if not is_begun:
+            context.clear_depth_stencil_view(shadow_map, 1.0, None)
+        for column, square in enumerate(squares):
             context.rs_set_viewports([Viewport(column * size, 0, size, size)])
-            yield np.vstack((frustum_planes(view_projection), view_planes))
+            if len(squares) == 1 and instances.has_still_shadows and not is_begun:
+                self._draw_still_models(frame, square)
+            self._draw_casters(frame, square, Role.MOVING_SHADOW if len(squares) == 1 else Role.SHADOW)
 
         context.rs_set_viewports([])
-        shaders.set_frame(
-            {
-                "ViewProjection": frame.view_projection,
-                "SunView": sun_view,
-                "Cascades": cascades,
-                "ShadowTexel": (1 / shadow_map.width, 1 / shadow_map.height),
-            }
-        )
+        constants = {
+            "ViewProjection": frame.view_projection,
+            "SunView": sun_view,
+            "ShadowTexel": (1 / shadow_map.width, 1 / shadow_map.height),
+        }
+        for number, square in enumerate(squares):
+            constants[f"Cascades[{number}]"] = (*square.centre, 1 / square.radius, square.texel)
+        self._painter.shaders.set_frame(constants)
 
     def release(self) -> None:
+        self._tiles.release()
         if self._map is not None:
             self._map.release()
             self._map = None
+
+    def _draw_casters(self, frame: Frame, square: Square, roles: Role) -> None:
+        """A shadow can enter the view through any plane that the light crosses inwards. The others still cull."""
+        towards_sun = glm.vec4(frame.climate.sun_direction, 0)
+        planes = as_rows(self._aim(square) + [plane for plane in frame.frustum if glm.dot(plane, towards_sun) >= 0])
+        smallest = frame.preset.smallest_caster * frame.is_perspective
+        self._models.draw_shadows(frame, Sight(planes, (0.0, square.texel), roles, smallest))
+        if frame.preset.rich_terrain:
+            for terrain, _ in frame.draw.terrains:
+                draw_terrain_shadow(self._painter, frame, terrain, planes)
+
+    def _draw_still_models(self, frame: Frame, square: Square) -> None:
+        """The camera has no say in these, so they can be kept."""
+        self._models.draw_shadows(frame, Sight(as_rows(self._aim(square)), (0.0, square.texel), Role.STILL_SHADOW))
+
+    def _aim(self, square: Square) -> list[glm.vec4]:
+        """Let draws fill the viewport with a square, and return its four sides."""
+        view_projection, sides = square.view()
+        self._painter.shaders.set_frame({"ViewProjection": view_projection})
+        return sides
 
     def _fit_map(self, width: int, height: int) -> Texture2D:
         if self._map is None or self._map.size != (width, height):
@@ -70,12 +94,14 @@ class ShadowPass:
         return self._map
 
 
-def _sun_view(frame: Frame, radius: float) -> Floats:
-    forward = -frame.sun_direction if frame.sun_direction.any() else np.array((0, -1, 0), np.float32)
-    x, y, z = forward.tolist()
-    right = unit((z, 0, -x) if abs(y) < 0.999 else (-y, x, 0))
-    up = np.array((y * right[2] - z * right[1], z * right[0] - x * right[2], x * right[1] - y * right[0]))
-    view = np.eye(4, dtype=np.float32)
-    view[:3, :3] = right, up, forward / (2 * _DEPTH * radius)
-    view[2, 3] = 0.5 - view[2, :3] @ frame.eye
-    return view
+def _sun_view(frame: Frame, radius: float) -> glm.mat4:
+    """To the sun's space. It follows the camera only in long strides, since each one outdates the kept tiles."""
+    sun = frame.climate.sun_direction
+    forward = -sun if glm.length(sun) else glm.vec3(0, -1, 0)
+    x, y, z = forward
+    right = glm.normalize(glm.vec3(z, 0, -x) if abs(y) < 0.999 else glm.vec3(-y, x, 0))
+    reach = _DEPTH * radius
+    rows = glm.mat4()
+    rows[0], rows[1] = glm.vec4(right, 0), glm.vec4(glm.cross(forward, right), 0)
+    rows[2] = glm.vec4(forward / (2 * reach), 0.5 - round(glm.dot(forward, frame.eye) / reach) / 2)
+    return glm.transpose(rows)

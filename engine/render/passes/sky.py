@@ -1,6 +1,6 @@
 """Fills what nothing else has covered with the sky."""
 
-import numpy as np
+from pyglm import glm
 
 from engine.render.passes.frame import Frame
 from engine.render.passes.painter import Painter
@@ -9,14 +9,15 @@ _ORTHOGRAPHIC_ZOOM = 2.0  # parallel rays would all meet one point of the sky, s
 
 
 def draw_sky(painter: Painter, frame: Frame) -> None:
-    projection, day = frame.projection, frame.daylight
+    projection, day = frame.projection, frame.climate.daylight
     zoom = projection[1, 1] if frame.is_perspective else _ORTHOGRAPHIC_ZOOM
     right = frame.right * projection[1, 1] / projection[0, 0] / zoom
     up = frame.up / zoom
-    to_direction = np.zeros((4, 4), np.float32)
-    to_direction[:3, 0], to_direction[:3, 1], to_direction[:3, 3] = 2 * right, -2 * up, frame.forward - right + up
+    to_direction = glm.mat4(0)
+    for column, way in ((0, 2 * right), (1, -2 * up), (3, frame.forward - right + up)):
+        to_direction[column] = glm.vec4(way, 0)
 
-    variant = painter.shaders.stock("sky.fx", frame.film)
+    variant = painter.shaders.stock("sky.fx", frame.climate.film)
     variant.offer(
         {
             "ScreenToDirection": to_direction,

@@ -6,18 +6,20 @@ hides the cracks between neighbours of different levels.
 
 from __future__ import annotations
 
+from bisect import bisect_right
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from engine.d3d import Buffer
+from engine.d3d import Bind
 from engine.render.arrays import Floats, unit
+from engine.render.gpu.heap import Heap
 from engine.render.gpu.objects import Owner, elements, grid_triangles
 from engine.render.gpu.shader_library import Variant, defines
 from engine.render.landscape import Terrain
 from engine.render.material import Material
-from engine.render.passes.culling import box_distances, boxes_inside
+from engine.render.passes.culling import Boxes
 from engine.render.passes.frame import FINE_TRIANGLE, Frame
 from engine.render.passes.ground_cover import GroundCover, terrain_images
 from engine.render.passes.painter import Painter
@@ -29,7 +31,7 @@ _TERRAIN = defines(TERRAIN=True)
 
 
 class _Chunk(NamedTuple):
-    vertices: Buffer
+    first_vertex: int
     errors: list[float]
     """For each level, the most that it moves the ground, in metres. It never falls as the level rises."""
 
@@ -39,6 +41,7 @@ class GpuTerrain(Owner):
         super().__init__(painter.device)
         self.cover = self.own(GroundCover(painter, frame, terrain))
         self.layout = self.own(self.device.create_input_layout(elements({"POSITION": 3, "NORMAL": 3}), "terrain"))
+        self.vertices = self.own(Heap(self.device, Bind.VERTEX_BUFFER, 6 * 4, "terrain vertices"))
 
         longest = max(terrain.heights.shape) - 1
         self._cells = _power_of_two(min(longest, max(_CHUNK_CELLS, -(-longest // _MOST_CHUNKS_ALONG))))
@@ -48,26 +51,22 @@ class GpuTerrain(Owner):
 
         rows, columns = (range(0, count - 1, self._cells) for count in terrain.heights.shape)
         self._corners = [(row, column) for row in rows for column in columns]
-        lows, highs = np.array([self._bounds(terrain, *corner) for corner in self._corners], np.float32).transpose(
-            1, 2, 0
-        )
-        self._centres, self._halves = (lows + highs) / 2, (highs - lows) / 2
+        bounds = np.array([self._bounds(terrain, *corner) for corner in self._corners], np.float32)
+        self._boxes = Boxes(bounds[:, 0], bounds[:, 1])
         self._chunks: dict[int, _Chunk] = {}
 
-    def select(self, frame: Frame, terrain: Terrain, planes: Floats) -> list[tuple[Buffer, int, int]]:
-        """Return the vertices, first index and index count of each chunk in the volume, nearest first."""
-        distances = box_distances(frame.eye, self._centres, self._halves)
-        allowed = (frame.preset.terrain_error / frame.pixels_per_metre(distances)).tolist()
-        # Even flat ground stays fine near the camera, since it may be lit at its vertices.
-        coarsest = np.log2(np.maximum(distances * _WIDEST_CELL / max(terrain.cell_size), 1)).astype(int).tolist()
-        inside = np.flatnonzero(boxes_inside(planes, self._centres, self._halves))
-        draws = []
-        for index in inside[np.argsort(distances[inside], kind="stable")].tolist():
+    def select(self, frame: Frame, terrain: Terrain, planes: Floats) -> list[tuple[int, int, int]]:
+        """Return the index count, first index and first vertex of each chunk in the volume, nearest first."""
+        error_a_metre, error = frame.width_of(frame.preset.terrain_error)
+        cells_a_metre, draws = _WIDEST_CELL / max(terrain.cell_size), []
+        for distance, index in self._boxes.inside(planes, frame.eye):
             if index not in self._chunks:
                 self._chunks[index] = self._build(terrain, *self._corners[index])
-            vertices, errors = self._chunks[index]
-            level = min(sum(error <= allowed[index] for error in errors[1:]), coarsest[index])
-            draws.append((vertices, self._firsts[level], self._firsts[level + 1] - self._firsts[level]))
+            first_vertex, errors = self._chunks[index]
+            # Even flat ground stays fine near the camera, since it may be lit at its vertices.
+            coarsest = max(int(distance * cells_a_metre).bit_length() - 1, 0)
+            level = min(bisect_right(errors, error_a_metre * distance + error, lo=1) - 1, coarsest)
+            draws.append((self._firsts[level + 1] - self._firsts[level], self._firsts[level], first_vertex))
         return draws
 
     def _bounds(self, terrain: Terrain, row: int, column: int) -> list[tuple[float, float, float]]:
@@ -90,8 +89,8 @@ class GpuTerrain(Owner):
         skirt = grid[rim]
         is_inner = ((z > 0) & (z < last_row) & (x > 0) & (x < last_column)).ravel()[rim]
         skirt[is_inner, 1] -= max(errors) + 0.1 * terrain.cell_size[0]
-        vertices = self.device.create_vertex_buffer(np.vstack((grid, skirt)).astype(np.float32), "terrain chunk")
-        return _Chunk(self.own(vertices), np.maximum.accumulate(errors).tolist())
+        first_vertex = self.vertices.add(np.vstack((grid, skirt)).astype(np.float32))
+        return _Chunk(first_vertex, np.maximum.accumulate(errors).tolist())
 
 
 def gpu_terrain(painter: Painter, frame: Frame, terrain: Terrain) -> GpuTerrain:
@@ -126,12 +125,12 @@ def ground_normals(terrain: Terrain, z: NDArray[Any], x: NDArray[Any]) -> Floats
     return unit(np.stack((along_x, np.ones_like(along_x), along_z), axis=-1))
 
 
-def _draw_chunks(painter: Painter, variant: Variant, copy: GpuTerrain, chunks: list[tuple[Buffer, int, int]]) -> None:
+def _draw_chunks(painter: Painter, variant: Variant, copy: GpuTerrain, chunks: list[tuple[int, int, int]]) -> None:
     painter.set_states()
+    painter.set_input(copy.layout, [copy.vertices.buffer], copy.indices)
     for _ in variant.passes():
-        for vertices, first, count in chunks:
-            painter.set_input(copy.layout, [vertices], copy.indices)
-            painter.context.draw_indexed(count, first)
+        for chunk in chunks:
+            painter.context.draw_indexed(*chunk)
 
 
 def _power_of_two(least: int) -> int:

@@ -18,7 +18,7 @@ _BLEND = defines(ALPHA_BLEND=True)
 
 
 class GpuWater(Owner):
-    def __init__(self, painter: Painter, water: Water) -> None:
+    def __init__(self, painter: Painter, frame: Frame, water: Water) -> None:
         super().__init__(painter.device)
         x, z = np.meshgrid(*_grid_lines(water))
         xz = np.column_stack((x.ravel(), z.ravel()))
@@ -27,6 +27,8 @@ class GpuWater(Owner):
         cells = grid_triangles(np.arange(len(xz)).reshape(x.shape))
         indices = cells[(depths[cells] > 0).any(axis=1)].ravel()
 
+        shallow, deep = frame.linear((water.shallow_color[:3], water.deep_color[:3]))
+        self.values = {"ShallowColor": shallow, "DeepColor": deep}
         self.count = len(indices)
         self.layout = self.own(self.device.create_input_layout(elements({"POSITION": 3, "DEPTH": 1}), "water"))
         self.vertices = self.own(self.device.create_vertex_buffer(vertices, "water vertices"))
@@ -36,12 +38,11 @@ class GpuWater(Owner):
 
 
 def draw_water(painter: Painter, frame: Frame, water: Water) -> None:
-    copy = painter.copies.of_object(water, [], lambda: GpuWater(painter, water))
+    copy = painter.copies.of_object(water, [], lambda: GpuWater(painter, frame, water))
     if not copy.count:
         return
     variant = painter.shaders.stock("water.fx", frame.lit("lambert") | _BLEND)
-    shallow, deep = frame.linear((water.shallow_color[:3], water.deep_color[:3]))
-    variant.offer({"ShallowColor": shallow, "DeepColor": deep})
+    variant.offer_lasting(copy.values)
     painter.set_states(blend=True, cull=Cull.NONE)
     painter.set_input(copy.layout, [copy.vertices], copy.indices)
     for _ in variant.passes():

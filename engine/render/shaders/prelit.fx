@@ -11,6 +11,9 @@ struct PrelitPixel
     float3 shaded : COLOR1;
     float3 shadowPlace : SHADOWPLACE;
 #endif
+#if DISSOLVE
+    float solidity : SOLIDITY;
+#endif
 };
 
 float3 Finished(Surface surface, float sunlight)
@@ -21,7 +24,7 @@ float3 Finished(Surface surface, float sunlight)
 PrelitPixel PrelitVS(Vertex vertex)
 {
     Pixel corner = StandardVS(vertex);
-    Surface surface = ReadSurface(corner);
+    Surface surface = ReadMaterial(corner);
 
     PrelitPixel pixel;
     pixel.screen = corner.screen;
@@ -30,11 +33,17 @@ PrelitPixel PrelitVS(Vertex vertex)
     pixel.shaded = Finished(surface, 0);
     pixel.shadowPlace = corner.early.shadowPlace;
 #endif
+#if DISSOLVE
+    pixel.solidity = Solidity(corner.position);
+#endif
     return pixel;
 }
 
 float4 PrelitPS(PrelitPixel pixel) : SV_Target
 {
+#if DISSOLVE
+    clip(pixel.solidity - Dither(pixel.screen.xy));
+#endif
 #if SHADOW_CASCADES
     return float4(lerp(pixel.shaded, pixel.sunny, SunlightAt(float4(pixel.shadowPlace, 0))), 1);
 #else

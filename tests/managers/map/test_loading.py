@@ -37,7 +37,7 @@ def load(request, owner, tmp_path):
 
 def crowds(owner):
     owner.frame()
-    return owner.draw.crowds
+    return [crowd for scenery in owner.draw.sceneries for crowd in scenery.crowds]
 
 
 def test_any_map_is_textured_ground(owner, load):

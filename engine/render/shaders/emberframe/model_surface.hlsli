@@ -43,6 +43,12 @@ float4 ReadBaseColor(Pixel pixel)
     return color;
 }
 
+// How much of a model that dissolves is left at a place. It goes from 1 to 0 over the outer fifth of the range.
+float Solidity(float3 position)
+{
+    return distance(position, CameraPosition) / DissolveWithin * 5 - 4;
+}
+
 float3 ReadNormal(Pixel pixel)
 {
     float3 normal = Direction(pixel.normal);
@@ -61,7 +67,8 @@ float3 ReadNormal(Pixel pixel)
     return normal;
 }
 
-Surface ReadSurface(Pixel pixel)
+// If the material has no maps and is not cut out, a vertex shader may call this too.
+Surface ReadMaterial(Pixel pixel)
 {
     Surface surface = PlainSurface(pixel, ReadNormal(pixel));
     surface.metallic = Metallic;
@@ -86,6 +93,15 @@ Surface ReadSurface(Pixel pixel)
     surface.alpha = pixel.instance.y;
 #if ALPHA_BLEND || ALPHA_ADD
     surface.alpha *= base.a;
+#endif
+    return surface;
+}
+
+Surface ReadSurface(Pixel pixel)
+{
+    Surface surface = ReadMaterial(pixel);
+#if DISSOLVE
+    clip(Solidity(pixel.position) - Dither(pixel.screen.xy));
 #endif
     return surface;
 }

@@ -61,6 +61,7 @@ cbuffer Placement
 {
     float4 TerrainArea;                 // origin in x and z, then 1 / size
     float Sway;
+    float DissolveWithin;
 };
 
 // Both are tables of slots, three texels each and 256 to a row.

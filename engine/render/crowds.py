@@ -1,0 +1,89 @@
+"""Many upright copies of a model: for one frame, or as scenery that lasts."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from engine.render.arrays import WHITE, Floats, Ints, colors_of, one_or_each, points
+from engine.render.material import AS_MODELLED, Material
+
+if TYPE_CHECKING:
+    from engine.content.assets import Asset
+    from engine.content.model import Model
+
+
+class CrowdItem(NamedTuple):
+    """But for `positions`, an array's first axis may have the length 1: one value for all."""
+
+    asset: Asset[Model]
+    positions: Floats
+    facings: Floats
+    scales: Floats
+    clips: Ints | None
+    times: Floats
+    tints: Floats
+    flashes: Floats
+    material: Material
+    shadow: bool
+
+    @staticmethod
+    def of(
+        asset: Asset[Model],
+        positions: ArrayLike,
+        facings: ArrayLike,
+        scales: ArrayLike,
+        clips: ArrayLike | None,
+        times: ArrayLike,
+        tints: ArrayLike,
+        flashes: ArrayLike,
+        material: Material | None,
+        shadow: bool,
+    ) -> CrowdItem | None:
+        """Check the shapes. A crowd of nobody is `None`."""
+        positions = points(positions, "positions")
+        if not (count := len(positions)):
+            return None
+        scales = np.asarray(scales, np.float32)
+        return CrowdItem(
+            asset,
+            positions,
+            one_or_each(facings, (count, 2), "facings"),
+            one_or_each(scales, (count, 3), "scales")
+            if scales.ndim > 1
+            else one_or_each(scales, (count,), "scales")[:, None],
+            None if clips is None else one_or_each(clips, (count,), "clips", np.intp),
+            one_or_each(times, (count,), "times"),
+            colors_of(tints, count, "tints"),
+            one_or_each(flashes, (count,), "flashes"),
+            material or AS_MODELLED,
+            shadow,
+        )
+
+
+class Scenery:
+    """Models that stay where they are, as a map's props do. Fill it once, and draw it on every frame.
+
+    That costs next to nothing a frame, however many kinds of model it has. To move or remove one, make another.
+    """
+
+    def __init__(self) -> None:
+        self.crowds: list[CrowdItem] = []
+
+    def add(
+        self,
+        asset: Asset[Model],
+        positions: ArrayLike,
+        facings: ArrayLike = (0.0, 1.0),
+        *,
+        scales: ArrayLike = 1.0,
+        tints: ArrayLike = WHITE,
+        material: Material | None = None,
+        shadow: bool = True,
+    ) -> None:
+        """Takes what `DrawList.crowd` does, and copies the arrays."""
+        positions, facings, scales, tints = (np.array(each, np.float32) for each in (positions, facings, scales, tints))
+        if crowd := CrowdItem.of(asset, positions, facings, scales, None, 0.0, tints, 0.0, material, shadow):
+            self.crowds.append(crowd)

@@ -1,0 +1,80 @@
+"""Cheaper versions of a flattened model: for the distance, and for drawing depth alone."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from engine.render.arrays import Ints
+from engine.render.gpu.flatten import Attributes, FlatModel, Span
+
+LEVELS = 8
+"""Level 0 is the model itself. Each one after the next has cells twice as wide as those of the one before."""
+
+_FINEST_CELL = 1 / 256  # as a part of the model's longest side
+_FEWEST_TRIANGLES = 64  # a model with fewer keeps them all
+_MOST_WELDED = 100_000  # vertices; with more, the search would delay the first frame
+_PLACING = ("POSITION", "BLENDINDICES", "BLENDWEIGHT", "MORPH")
+
+
+class Geometry(NamedTuple):
+    attributes: Attributes
+    indices: NDArray[np.uint32]
+    spans: list[Span]
+
+
+def finest_cell(flat: FlatModel) -> float:
+    """The cell of level 1, or 0 for a model that has no levels of detail."""
+    if len(flat.indices) < 3 * _FEWEST_TRIANGLES or flat.has_morphs:
+        return 0.0
+    return float(np.ptp(flat.rest_positions, axis=0).max()) * _FINEST_CELL
+
+
+def simplified(flat: FlatModel, cell: float) -> Geometry:
+    """Move the vertices in each cell of a grid onto one of them, and drop the triangles that this closes.
+
+    A vertex keeps its own normal, colour and texture coordinates, so the surfaces that remain look as they did.
+    """
+    leaders = _leaders(flat, cell)
+    pieces, spans, first = [], [], 0
+    for span in flat.spans:
+        indices = flat.indices[span.first : span.first + span.length]
+        if span.topology == "triangles":
+            a, b, c = leaders[indices].reshape(-1, 3).T
+            indices = indices.reshape(-1, 3)[(a != b) & (b != c) & (c != a)].ravel()
+        if len(indices):
+            pieces.append(indices)
+            spans.append(span._replace(first=first, length=len(indices)))
+            first += len(indices)
+    used, renumbered = np.unique(np.concatenate([flat.indices[:0], *pieces]), return_inverse=True)
+    attributes = {
+        semantic: values[leaders[used] if semantic in _PLACING else used]
+        for semantic, values in flat.attributes.items()
+    }
+    return Geometry(attributes, renumbered.astype(np.uint32), spans)
+
+
+def welded_indices(geometry: Geometry) -> NDArray[np.uint32]:
+    """The same triangles, where vertices that differ only in their looks are one."""
+    if len(geometry.attributes["POSITION"]) > _MOST_WELDED:
+        return geometry.indices
+    rows = np.hstack([values for semantic, values in geometry.attributes.items() if semantic in _PLACING])
+    keys = np.ascontiguousarray(rows).view(f"V{rows[0].nbytes}").ravel()
+    _, firsts, kinds = np.unique(keys, return_index=True, return_inverse=True)
+    return firsts[kinds][geometry.indices].astype(np.uint32)
+
+
+def _leaders(flat: FlatModel, cell: float) -> Ints:
+    """For each vertex, the outermost one in its cell, so that the outline does not shrink."""
+    places = flat.rest_positions
+    low, high = places.min(axis=0), places.max(axis=0)
+    keys = ((places - low) / cell).astype(np.int64) @ (1, 1 << 10, 1 << 20)
+    if flat.influences:  # limbs that touch at rest must still be free to part
+        keys += flat.attributes["BLENDINDICES"][:, 0].astype(np.int64) << 30
+    order = np.argsort(-np.square(places - (low + high) / 2).sum(axis=1), kind="stable")
+    _, firsts, cells = np.unique(keys[order], return_index=True, return_inverse=True)
+    leaders = np.empty_like(order)
+    leaders[order] = order[firsts][cells]
+    return leaders

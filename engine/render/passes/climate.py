@@ -1,0 +1,81 @@
+"""What follows from an environment and a preset alone, and so is seldom worked out again."""
+
+from __future__ import annotations
+
+from dataclasses import fields
+from operator import attrgetter
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+from pyglm import glm
+
+from engine.render.arrays import Floats, to_linear, unit
+from engine.render.environment import Environment
+from engine.render.gpu.shader_library import defines
+from engine.render.material import Lighting, check_choice
+from engine.render.passes.daylight import daylight
+from engine.render.quality import Preset
+
+_VALUES = attrgetter(*(field.name for field in fields(Environment)))
+_IMMUTABLE = {float, int, bool, str, tuple, type(None)}
+
+
+class Climate:
+    def __init__(self, environment: Environment, preset: Preset) -> None:
+        check_choice("lighting", environment.lighting, Lighting)
+        self.preset = preset
+        self._source = _snapshot(environment)
+        self._srgb = environment.srgb
+
+        self.daylight = daylight(environment.time_of_day)
+        given = environment.sun_direction
+        self.sun_direction = glm.vec3(*(self.daylight.direction if given is None else unit(np.array(given))).tolist())
+        self.has_shadows = environment.shadows and environment.shadow_distance > 0
+        self.is_hdr = preset.hdr and (environment.tone_mapping or environment.antialiasing or environment.bloom > 0)
+        self.film = defines(HDR=self.is_hdr, TONE_MAPPING=environment.tone_mapping, NO_SRGB=not environment.srgb)
+        """The macros that say how light becomes a pixel."""
+        self.air = self.film | defines(DISTANCE_FOG=environment.fog)
+        self.shadows = defines(
+            SHADOW_CASCADES=len(preset.cascades) * self.has_shadows, SHADOW_TAPS=preset.shadow_taps * self.has_shadows
+        )
+        self.constants = {
+            "Wind": environment.wind,
+            "Exposure": environment.exposure,
+            "FogStart": environment.fog_start,
+            "FogScale": 1 / max(environment.fog_end - environment.fog_start, 1e-6),
+            **self._sun_and_sky(environment),
+        }
+        """Its part of the `Frame` buffer of frame.hlsli."""
+
+    def follows(self, environment: Environment, preset: Preset) -> bool:
+        return preset is self.preset and _snapshot(environment) == self._source
+
+    def linear(self, colors: ArrayLike) -> Floats:
+        """Turn colours as a game gives them into those that shaders work with."""
+        return to_linear(colors) if self._srgb else np.array(colors, np.float32)
+
+    def _sun_and_sky(self, environment: Environment) -> dict[str, Any]:
+        day = self.daylight
+        sun, above, below, horizon, haze = day.sun, day.sky_light, day.ground_light, day.horizon, day.haze
+        if environment.sun_color is not None:
+            sun = self.linear(environment.sun_color)[:3]
+        if environment.ambient_color is not None:
+            above = below = self.linear(environment.ambient_color)[:3]
+        if environment.fog_color is not None or not environment.sky:
+            fog_color = environment.background if environment.fog_color is None else environment.fog_color
+            horizon, haze = self.linear(fog_color)[:3], np.zeros(3, np.float32)
+        return {
+            "SunDirection": self.sun_direction,
+            "SunColor": sun * environment.sun_intensity,
+            "SkyLight": above * environment.ambient_intensity,
+            "GroundLight": below * environment.ambient_intensity,
+            "ZenithColor": day.zenith if environment.sky else above * environment.ambient_intensity,
+            "HorizonColor": horizon,
+            "HazeColor": haze,
+        }
+
+
+def _snapshot(environment: Environment) -> list[object]:
+    """Vectors and arrays can be changed in place, so their numbers are copied."""
+    return [value if type(value) in _IMMUTABLE else np.asarray(value).tolist() for value in _VALUES(environment)]

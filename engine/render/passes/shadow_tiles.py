@@ -1,0 +1,116 @@
+"""Keeps the shadows of still scenery from frame to frame, so that a shadow map begins as a copy of them.
+
+The sun's plane is cut into tiles. Those under the shadow map lie in one texture, which wraps round in both directions,
+so a camera that moves on needs only the tiles that have come under the map.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from itertools import product
+from typing import NamedTuple
+
+from pyglm import glm
+
+from engine.d3d import Bind, Box, Device, Format, Texture2D, Texture2DDesc
+from engine.render.passes.culling import frustum_planes
+from engine.render.passes.frame import Frame
+
+_ACROSS_MAP = 4
+_ACROSS_STORE = _ACROSS_MAP + 1  # the map seldom begins at the edge of a tile
+
+
+class Square(NamedTuple):
+    """A part of the sun's plane, in whole texels. Moving by those keeps the edges of shadows from crawling."""
+
+    sun_view: glm.mat4
+    texel: float
+    left: int
+    top: int
+    """Rows count downwards, as in a texture."""
+    size: int
+
+    @staticmethod
+    def around(sun_view: glm.mat4, point: glm.vec3, radius: float, size: int) -> Square:
+        texel = 2 * radius / size
+        x, y, _ = sun_view * point / texel
+        return Square(sun_view, texel, round(x) - size // 2, -round(y) - size // 2, size)
+
+    @property
+    def radius(self) -> float:
+        return self.size * self.texel / 2
+
+    @property
+    def centre(self) -> tuple[float, float]:
+        return self.left * self.texel + self.radius, -self.top * self.texel - self.radius
+
+    def view(self) -> tuple[glm.mat4, list[glm.vec4]]:
+        """The matrix that fills a viewport with it, and the planes of its four sides."""
+        (x, y), zoom = self.centre, 1 / self.radius
+        matrix = glm.scale(glm.vec3(zoom, zoom, 1)) * glm.translate(glm.vec3(-x, -y, 0)) * self.sun_view
+        return matrix, frustum_planes(matrix)[:4]
+
+
+class ShadowTiles:
+    def __init__(self, device: Device, draw: Callable[[Frame, Square], None]) -> None:
+        """`draw` draws the still scenery of a square into the bound target."""
+        self._device = device
+        self._draw = draw
+        self._textures: tuple[Texture2D, Texture2D] | None = None
+        self._held: dict[tuple[int, int], tuple[int, int]] = {}  # which tile each place of the store has
+        self._corner: tuple[int, int] | None = None
+        self._subject: object = None
+        self._changes = 0  # in the latest frames running
+
+    def copy(self, frame: Frame, square: Square, version: int, target: Texture2D) -> bool:
+        """Fill `target` with the square. While the sun or the scenery keeps changing, this declines, and says so."""
+        if (subject := (square.sun_view, square.texel, version)) == self._subject:
+            self._changes = 0
+        else:
+            self._subject, self._held, self._corner = subject, {}, None
+            self._changes += 1
+            if self._changes > 1:
+                return False
+
+        tile = square.size // _ACROSS_MAP
+        store, scratch = self._textures = self._textures or (self._make(tile * _ACROSS_STORE), self._make(tile))
+        if (corner := (square.left // tile, square.top // tile)) != self._corner:
+            self._refresh(frame, square._replace(size=tile), corner, store, scratch)
+            self._corner = corner
+        copy = self._device.context.copy_subresource_region
+        for (x, left, right), (y, top, bottom) in product(
+            _pieces(square.left, square.size, store.width), _pieces(square.top, square.size, store.width)
+        ):
+            copy(target, 0, x, y, 0, store, 0, Box(left, top, 0, right, bottom, 1))
+        return True
+
+    def release(self) -> None:
+        for texture in self._textures or ():
+            texture.release()
+        self._textures, self._subject, self._changes = None, None, 0
+
+    def _refresh(
+        self, frame: Frame, tile: Square, corner: tuple[int, int], store: Texture2D, scratch: Texture2D
+    ) -> None:
+        """A tile is drawn apart and then copied, since a clear takes all of a target."""
+        context, size = self._device.context, tile.size
+        for column, row in product(*(range(first, first + _ACROSS_STORE) for first in corner)):
+            x, y = column % _ACROSS_STORE, row % _ACROSS_STORE
+            if self._held.get((x, y)) != (column, row):
+                context.om_set_render_targets([], scratch)
+                context.clear_depth_stencil_view(scratch, 1.0, None)
+                self._draw(frame, tile._replace(left=column * size, top=row * size))
+                context.copy_subresource_region(store, 0, x * size, y * size, 0, scratch)
+                self._held[x, y] = column, row
+
+    def _make(self, size: int) -> Texture2D:
+        desc = Texture2DDesc(size, size, Format.D32_FLOAT, Bind.DEPTH_STENCIL, label="still shadows")
+        return self._device.create_texture2d(desc)
+
+
+def _pieces(start: int, length: int, period: int) -> list[tuple[int, int, int]]:
+    """Cut a range where it wraps round. Give each piece's offset in the range, and its two ends in the period."""
+    first = start % period
+    if first + length <= period:
+        return [(0, first, first + length)]
+    return [(0, first, period), (period - first, 0, first + length - period)]
