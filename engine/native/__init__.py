@@ -30,7 +30,7 @@ from engine.native.arithmetic import (
 )
 from engine.native.cache import load
 from engine.native.flow import Label, break_if, continue_if, each, jump_by, leave, otherwise, repeat, when
-from engine.native.functions import export, subroutine
+from engine.native.functions import call_at, export, subroutine
 from engine.native.kernels import Array, Bundle, Kernel, Packed, kernel
 from engine.native.lanes import (
     all_lanes,
@@ -65,8 +65,8 @@ __all__ = [
     "U64",
     "Array",
     "Bundle",
-    "Label",
     "Kernel",
+    "Label",
     "MachineCode",
     "Module",
     "Operand",
@@ -79,6 +79,7 @@ __all__ = [
     "all_lanes",
     "any_lane",
     "break_if",
+    "call_at",
     "ceil",
     "clamp",
     "continue_if",

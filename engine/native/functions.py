@@ -8,7 +8,7 @@ from typing import Any, ParamSpec, TypeVar, cast
 
 from engine.native.memory import Pointer, Record
 from engine.native.module import Body, Module, current, writing
-from engine.native.values import Type, Value, compute
+from engine.native.values import PTR, Type, Value, compute
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -22,6 +22,11 @@ def export(module: Module, name: str, *parameters: Type, returns: Type | None = 
         yield arguments
         body.lines.append(f"ret {returns(0) if returns else 'void'}")
         body.define(f"{returns.llvm if returns else 'void'} @{name}({_listed(arguments)})")
+
+
+def call_at(address: Value, *arguments: Value) -> None:
+    """Call a function that returns nothing: one that any module exports, or a ctypes callback."""
+    current().lines.append(f"call void {address.to(PTR).name}({_listed(arguments)})")
 
 
 def subroutine(write: Callable[P, T]) -> Callable[P, T]:

@@ -85,6 +85,11 @@ class Pointer:
         unsigned = "u" if update in ("min", "max") and self.element.kind == "unsigned" else ""
         return compute(self.element, f"atomicrmw {unsigned}{update} {self.address}, {self.element(operand)} seq_cst")
 
+    def load_shared(self) -> Value:
+        """Load one aligned integer that another thread changes, and see all that it wrote before that."""
+        type = self.element
+        return compute(type, f"load atomic {type.llvm}, {self.address} acquire, align {type.size}")
+
     def swap_if(self, expected: Operand, new: Operand) -> Value:
         """Atomically store `new` in place of `expected`, and return what was there."""
         type = self.element

@@ -1,1 +1,1 @@
-"""The driver that draws on the CPU, with machine code made for each state of the pipeline."""
+"""The driver that draws on the CPU. docs/soft.md follows a draw through these modules."""

@@ -1,0 +1,248 @@
+"""The driver itself. Draws are queued; whatever else touches their memory first waits for those that use it."""
+
+import os
+import time
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from engine import native
+from engine.d3d import pipeline as parts
+from engine.d3d.descriptors import Box, Color
+from engine.d3d.driver import Bytes, Features, Surface
+from engine.d3d.enums import Bind, QueryKind
+from engine.d3d.errors import DriverError
+from engine.d3d.formats import Format
+from engine.d3d.objects import Buffer, DepthStencilView, DeviceChild, Query, RenderTargetView, Shader, Texture
+from engine.d3d.pipeline import IndexStream, Pipeline
+from engine.d3d.soft import compute
+from engine.d3d.soft.batches import Queue
+from engine.d3d.soft.draws import Recorder
+from engine.d3d.soft.fragments.targets import SAMPLE_PLACES
+from engine.d3d.soft.linkage import link
+from engine.d3d.soft.memory import Block, Contents
+from engine.d3d.soft.routines import Routines
+from engine.d3d.soft.slots import Code
+from engine.d3d.soft.state import Canvas
+from engine.d3d.soft.textures.operations import Textures
+from engine.d3d.soft.watching import Collector, Watcher
+from engine.d3d.soft.workers import Workers
+from engine.shader import cpu
+from engine.shader.effect import Stage
+
+_MOST_THREADS = 16
+_CHEAP_TO_COPY = 1 << 18  # bytes. Writing to a larger buffer waits for the draws that read it.
+_OCCLUSIONS = (QueryKind.OCCLUSION, QueryKind.OCCLUSION_PREDICATE)
+
+
+@dataclass(slots=True)
+class _Span:
+    """The handle of a query: a count of samples or of nanoseconds, at its two ends."""
+
+    begin: int = 0
+    end: int = 0
+
+
+class SoftDriver:
+    name = "soft"
+    is_software = True
+    features = Features(
+        compute=True,
+        cube_arrays=True,
+        independent_blend=True,
+        mirror_once=True,
+        max_sample_count=max(SAMPLE_PLACES),
+        max_texture_size=16384,
+        max_texture3d_size=2048,
+        max_array_size=2048,
+        formats=frozenset(Format),
+    )
+
+    def __init__(self, surface: Surface | None) -> None:
+        self._lanes = _setting("EMBERFRAME_SOFT_LANES", (4, 8, 16)) or native.widest_lanes()
+        threads = _setting("EMBERFRAME_SOFT_THREADS", range(1, _MOST_THREADS + 1)) or min(_cores(), _MOST_THREADS)
+        self.renderer = f"soft ({self._lanes} lanes, {threads} thread{'s' * (threads > 1)})"
+        self.translator: Callable[[Mapping[Stage, bytes]], object] | None = _describe_all
+        self.watcher: Watcher | None = None
+        """Set it to follow what draws do to one pixel."""
+        self._surface = surface
+        self._textures = Textures()
+        self._routines = Routines()
+        self._workers = Workers(threads)
+        self._queue = Queue(self._lanes, self._routines, self._workers)
+        self._recorder = Recorder(self._lanes, self._routines, self._queue)
+        self._open_occlusions = 0
+
+    def create(self, child: DeviceChild) -> object:
+        match child:
+            case Buffer():
+                return Contents(child.size)
+            case Shader():
+                return Code(child.bytecode, self._workers.count)
+            case Query():
+                return _Span()
+        return self._textures.create(child)
+
+    def destroy(self, child: DeviceChild) -> None:
+        """A batch keeps what it needs. Waiting here only stops it from keeping ever more."""
+        if isinstance(child, Buffer):
+            self._queue.filling.orphaned_bytes += child.size
+        elif isinstance(child, Texture):
+            self._queue.wait_for(child.handle)
+
+    def link(self, shaders: tuple[Shader, ...], wait: bool) -> bool:
+        """Routines depend on state that only a draw knows, so this just checks that the shaders fit."""
+        if len(shaders) == 2:
+            link(*(shader.handle.signature for shader in shaders))
+        return True
+
+    def write_buffer(self, buffer: Buffer, data: Bytes, offset: int) -> None:
+        self._writable(buffer).write(data, offset)
+
+    def discard_buffer(self, buffer: Buffer) -> None:
+        if self._queue.uses(buffer.handle.block):
+            self._move(buffer, Block(len(buffer.handle.block.data)))
+
+    def read_buffer(self, buffer: Buffer, offset: int, size: int) -> NDArray[np.uint8]:
+        contents: Contents = buffer.handle  # only a dispatch can write to it, and that has finished
+        return contents.view(offset, size).copy()
+
+    def copy_buffer(self, dest: Buffer, offset: int, source: Buffer, box: Box) -> None:
+        self.write_buffer(dest, self.read_buffer(source, box.left, box.right - box.left), offset)
+
+    def write_texture(self, texture: Texture, subresource: int, box: Box, data: NDArray[np.uint8]) -> None:
+        self._after_draws(texture).write_texture(texture, subresource, box, data)
+
+    def read_texture(self, texture: Texture, subresource: int) -> NDArray[Any]:
+        return self._after_draws(texture).read_texture(texture, subresource)
+
+    def copy_texture(
+        self, dest: Texture, dest_subresource: int, dest_box: Box, source: Texture, subresource: int, box: Box
+    ) -> None:
+        self._after_draws(dest, source).copy_texture(dest, dest_subresource, dest_box, source, subresource, box)
+
+    def generate_mips(self, texture: Texture) -> None:
+        self._after_draws(texture).generate_mips(texture)
+
+    def clear_color(self, view: RenderTargetView, color: Color) -> None:
+        self._after_draws(view.resource).clear_color(view, color)
+
+    def clear_depth_stencil(self, view: DepthStencilView, depth: float | None, stencil: int | None) -> None:
+        self._after_draws(view.resource).clear_depth_stencil(view, depth, stencil)
+
+    def bind(self, pipeline: Pipeline, changed: int) -> None:
+        self._recorder.pipeline = pipeline
+        self._recorder.stale |= changed
+
+    def draw(self, count: int, first: int, instances: int, first_instance: int) -> None:
+        self.draw_indexed(None, count, 0, first, instances, first_instance)
+
+    def draw_indexed(
+        self, index: IndexStream | None, count: int, first: int, base_vertex: int, instances: int, first_instance: int
+    ) -> None:
+        call = index, int(count), int(first), int(base_vertex), int(instances), int(first_instance)
+        if self.watcher:
+            self._draw_watched(self.watcher, lambda: self._recorder.draw(*call))
+        else:
+            self._recorder.draw(*call)
+
+    def dispatch(self, pipeline: Pipeline, x: int, y: int, z: int) -> None:
+        self.finish()
+        if self._routines.is_full:
+            self._routines.trim()
+        compute.dispatch(pipeline.cs, (x, y, z), self._lanes, self._routines, self._workers)
+
+    def begin_query(self, query: Query) -> None:
+        query.handle.begin = self._measure(query, opens=1)
+
+    def end_query(self, query: Query) -> None:
+        query.handle.end = self._measure(query, opens=-1)
+
+    def query_result(self, query: Query, wait: bool) -> int | None:
+        span: _Span = query.handle
+        self._queue.check()
+        return int(span.end > span.begin) if query.kind is QueryKind.OCCLUSION_PREDICATE else span.end - span.begin
+
+    def present(self, texture: Texture) -> None:
+        textures = self._after_draws(texture)
+        if self._surface:
+            self._surface.show(textures.picture(texture))
+
+    def finish(self) -> None:
+        self._queue.drain()
+        self._queue.check()
+
+    def release(self) -> None:
+        self._workers.release()
+        self._routines.release()
+        self._textures.release()
+
+    def _writable(self, buffer: Buffer) -> Contents:
+        contents: Contents = buffer.handle
+        if self._queue.uses(contents.block):
+            if contents.size <= _CHEAP_TO_COPY:
+                self._move(buffer, Block(contents.block.data))
+            else:
+                self._queue.wait_for(contents.block)
+        return contents
+
+    def _move(self, buffer: Buffer, block: Block) -> None:
+        """Leave the old contents to the draws that are queued."""
+        buffer.handle.block = block
+        self._queue.filling.orphaned_bytes += buffer.size
+        is_constants = buffer.desc.bind_flags is Bind.CONSTANT_BUFFER
+        self._recorder.stale |= parts.CONSTANTS if is_constants else parts.CONSTANTS | parts.INPUT
+
+    def _after_draws(self, *textures: Texture) -> Textures:
+        for texture in textures:
+            self._queue.wait_for(texture.handle)
+        self._queue.check()
+        return self._textures
+
+    def _measure(self, query: Query, opens: int) -> int:
+        self._queue.drain()
+        if query.kind not in _OCCLUSIONS:
+            return time.perf_counter_ns()
+        self._open_occlusions += opens
+        self._recorder.counts = self._open_occlusions > 0
+        self._recorder.stale |= parts.DEPTH_STENCIL
+        return self._workers.passed
+
+    def _draw_watched(self, watcher: Watcher, draw: Callable[[], None]) -> None:
+        recorder, (x, y) = self._recorder, watcher.pixel
+        canvas = Canvas.of(recorder.pipeline)
+        width, height = canvas.size
+        if not (0 <= x < width and 0 <= y < height and (emitter := watcher.begin_draw(recorder.pipeline))):
+            draw()
+            return
+        self.finish()
+        recorder.collector = collector = Collector(recorder.pipeline, (x, y), canvas.samples, emitter)
+        recorder.stale = parts.EVERYTHING
+        try:
+            draw()
+            self.finish()
+        finally:
+            recorder.collector, recorder.stale = None, parts.EVERYTHING
+        watcher.end_draw(collector.fragments)
+
+
+def _describe_all(shaders: Mapping[Stage, bytes]) -> None:
+    """Fills the disk cache with what needs no state."""
+    for bytecode in shaders.values():
+        cpu.describe(bytecode)
+
+
+def _setting(name: str, allowed: range | tuple[int, ...]) -> int | None:
+    text = os.environ.get(name, "").strip()
+    if text and text not in map(str, allowed):
+        choices = f"{allowed[0]} to {allowed[-1]}" if isinstance(allowed, range) else ", ".join(map(str, allowed))
+        raise DriverError(f"{name} is {text!r}; use {choices}, or unset it")
+    return int(text) if text else None
+
+
+def _cores() -> int:
+    """Those that this process may use, where the system tells."""
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1

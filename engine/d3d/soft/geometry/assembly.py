@@ -1,0 +1,99 @@
+"""The input assembler: which vertices a piece of a draw needs, and which of them each primitive joins.
+
+A piece is either a run of primitives in one instance, or several whole instances of a small mesh.
+"""
+
+from typing import NamedTuple
+
+from engine.d3d.soft.records import PIECE, SEEN_VERTICES
+from engine.native import (
+    I32,
+    I64,
+    U16,
+    U32,
+    Pointer,
+    Record,
+    Value,
+    Variable,
+    each,
+    lane_numbers,
+    minimum,
+    otherwise,
+    select,
+    when,
+)
+
+_WIDE = U32[8]
+
+
+class Assembled(NamedTuple):
+    vertices: Value
+    primitives: Value
+
+
+def assemble(draw: Record, worker: Record, piece: Value, first_vertex: Value) -> Assembled:
+    """Fill the worker's lists of ids, and its `corners`, for vertices that will be put from `first_vertex` on."""
+    first = piece % draw.pieces_per_instance * PIECE
+    first_instance = piece // draw.pieces_per_instance * draw.instances_per_piece
+    primitives = minimum(draw.primitives - first, PIECE).to(I32)
+    instances = minimum(draw.instances - first_instance, draw.instances_per_piece).to(I32)
+    corners, size = primitives * draw.corners, draw.vertex_size
+
+    found = Variable(I32(0))
+    with when(draw.index_size != 0):
+        found.value = _read_indices(draw, worker, first * draw.corners.to(I64), corners)
+    with otherwise():
+        found.value = _count_off(draw, worker, first.to(U32), primitives)
+    vertices = found.value
+
+    for instance in each(instances):
+        for at in each(0, vertices, _WIDE.lanes):
+            _wide(worker.vertex_ids, instance * vertices + at).store(_wide(worker.vertex_ids, at).load())
+            _wide(worker.instance_ids, instance * vertices + at).store(first_instance.to(U32) + instance.to(U32))
+        for at in each(0, corners, _WIDE.lanes):
+            slots = _wide(worker.slots, at).load() + (instance * vertices).to(U32)
+            _wide(worker.corners, instance * corners + at).store(first_vertex + slots * size)
+        for at in each(0, primitives, _WIDE.lanes):
+            numbers = lane_numbers(_WIDE.lanes, U32) + first.to(U32) + at.to(U32)
+            _wide(worker.primitive_ids, instance * primitives + at).store(numbers)
+    (worker.corners + instances * corners).view(U32[48]).store(first_vertex)  # for the spare lanes of the last vector
+    return Assembled(instances * vertices, instances * primitives)
+
+
+def _wide(words: Pointer, index: Value) -> Pointer:
+    return (words + index).view(_WIDE)
+
+
+def _read_indices(draw: Record, worker: Record, first: Value, count: Value) -> Value:
+    """Give each index a slot, which is an earlier one's if they are equal, and return how many slots that takes.
+
+    `seen` is never cleared: what it suggests is checked. No branch depends on the indices.
+    """
+    indices, size, end = Pointer(draw.indices, U32), draw.index_size, draw.index_bytes
+    bits = select(size == 2, U32(0xFFFF), 0xFFFF_FFFF)
+    used = Variable(U32(0))
+    for at in each(count):
+        index = indices.skip(minimum((first + at.to(I64)) * size, end)).load() & bits
+        hint = worker.seen + (index & SEEN_VERTICES - 1)
+        guess, fresh = hint.load().to(U32), used.value
+        is_known = (guess < fresh) & (worker.vertex_ids[guess] == index)
+        worker.vertex_ids[fresh] = index
+        worker.slots[at] = slot = select(is_known, guess, fresh)
+        hint.store(slot.to(U16))
+        used.value = fresh + (~is_known).to(U32)
+    return used.value.to(I32)
+
+
+def _count_off(draw: Record, worker: Record, first: Value, primitives: Value) -> Value:
+    """The same for a draw with no indices."""
+    corners = draw.corners
+    step = select(draw.is_strip, 1, corners)
+    for primitive in each(primitives):
+        start = (primitive * step).to(U32)
+        is_turned = (draw.is_strip & (corners == 3)).to(U32) & primitive.to(U32)  # every other triangle of a strip
+        for corner, slot in enumerate((start, start + 1 + is_turned, start + 2 - is_turned)):
+            worker.slots[primitive * corners + corner] = slot
+    count = (primitives - 1) * step + corners
+    for at in each(0, count, _WIDE.lanes):
+        _wide(worker.vertex_ids, at).store(lane_numbers(_WIDE.lanes, U32) + first * step.to(U32) + at.to(U32))
+    return count

@@ -1,0 +1,68 @@
+"""Which outputs of a vertex shader go into a vertex, and where a pixel shader finds them."""
+
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import NamedTuple
+
+from engine.d3d.soft.records import MOST_DISTANCES, MOST_VARYINGS, VERTEX
+from engine.shader.cpu import Port, Signature
+from engine.shader.errors import ShaderError
+
+FIRST_WORD = VERTEX.itemsize // 4
+_DISTANCES = ("clip_distance", "cull_distance")
+
+
+class Varying(NamedTuple):
+    """One word of a vertex."""
+
+    output: Port
+    component: int  # past the end of the output, it is that of (0, 0, 0, 1)
+    is_linear: bool = False  # it is stored times w, which undoes the perspective of interpolation
+
+
+@dataclass(frozen=True, slots=True, eq=False)  # equal ones are one object, which is quick to hash
+class Linkage:
+    varyings: tuple[Varying, ...]
+    clip_distances: int  # they come first
+    reads: tuple[tuple[str, int, int], ...]  # an input's name, its component, and the word of a vertex that holds it
+
+    @property
+    def vertex_size(self) -> int:
+        return VERTEX.itemsize + 16 * -(-len(self.varyings) // 4)
+
+
+@lru_cache(maxsize=1024)
+def link(vertex: Signature, pixel: Signature | None) -> Linkage:
+    """Only what the pixel shader reads is kept, so the work for any other output is never compiled."""
+    clip = vertex.output("clip_distance")
+    varyings = [Varying(clip, component) for component in range(min(clip.count, MOST_DISTANCES))] if clip else []
+    clip_distances, reads = len(varyings), []
+    for port in pixel.inputs if pixel else ():
+        if output := _source(vertex, port):
+            for component in port.used:
+                reads.append((port.name, component, FIRST_WORD + len(varyings)))
+                varyings.append(Varying(output, component, port.interpolation == "linear"))
+    if len(reads) > MOST_VARYINGS:
+        raise ShaderError(f"the pixel shader reads {len(reads)} numbers from the vertex shader; use {MOST_VARYINGS}")
+    return Linkage(tuple(varyings), clip_distances, tuple(reads))
+
+
+def _source(vertex: Signature, port: Port) -> Port | None:
+    if port.system_value:
+        return vertex.output(port.system_value) if port.system_value in _DISTANCES else None
+    outputs = [each for each in vertex.outputs if not each.system_value]
+    for output in outputs:
+        if _links(output, port):
+            return output
+    given = ", ".join(map(_title, outputs)) or "nothing"
+    raise ShaderError(f"the pixel shader reads {_title(port)}, but the vertex shader writes {given}; add the output")
+
+
+def _links(output: Port, port: Port) -> bool:
+    if output.semantic and port.semantic:
+        return output.semantic == port.semantic
+    return (output.location, output.component) == (port.location, port.component)
+
+
+def _title(port: Port) -> str:
+    return port.semantic or f"location {port.location}"

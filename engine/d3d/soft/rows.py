@@ -1,0 +1,79 @@
+"""Moves between rows of four words in memory and vectors with a lane for each row.
+
+Loading whole rows and transposing them is several times quicker than gathering word by word.
+"""
+
+from collections.abc import Iterator, Sequence
+
+from engine.native import (
+    F32,
+    U8,
+    U64,
+    Pointer,
+    Record,
+    Value,
+    Variable,
+    break_if,
+    join,
+    repeat,
+    shuffle,
+    trailing_zeros,
+)
+
+ROW = F32[4]
+
+
+def row_at(place: Pointer | Record, number: int = 0) -> Pointer:
+    return Pointer(place.address, ROW) + number
+
+
+def load_columns(rows: Sequence[Pointer]) -> list[Value]:
+    """Four vectors of F32, whose lane n comes from row n."""
+    return _transpose([join(*(row.load() for row in rows[first::4])) for first in range(4)])
+
+
+def store_columns(rows: Sequence[Pointer], columns: Sequence[Value]) -> None:
+    """The reverse. Columns may have any 32-bit type, and if there are fewer than four the rest is zero."""
+    words = [column.view(F32) for column in columns] + [F32[len(rows)](0)] * (4 - len(columns))
+    stacked = _transpose(words)
+    for number, row in enumerate(rows):
+        first = number & ~3
+        row.store(shuffle(stacked[number & 3], range(first, first + 4)))
+
+
+def spread(rows: Value, word: int) -> Value:
+    """Given a row for each quad, fill each quad with one word of its own."""
+    return shuffle(rows, [(lane & ~3) + word for lane in range(rows.lanes)])
+
+
+def memory_of(worker: Record) -> Pointer:
+    """Where offsets count from."""
+    return Pointer(worker.memory, U8)
+
+
+def has_fault(worker: Record) -> Value:
+    """Whether a shader is stuck, or the work was interrupted. All of it should then stop."""
+    return Pointer(worker.fault, U64).load_shared() != 0
+
+
+def each_bit(word: Value) -> Iterator[Value]:
+    """Loop over the numbers of the set bits of a U64, from the lowest."""
+    left = Variable(U64(word))
+    with repeat():
+        bits = left.value
+        break_if(bits == 0)
+        left.value = bits & (bits - 1)
+        yield trailing_zeros(bits)
+
+
+def _transpose(vectors: Sequence[Value]) -> list[Value]:
+    """Each group of four lanes on its own."""
+    lanes = vectors[0].lanes
+
+    def pick(first: Value, second: Value, pattern: tuple[int, int, int, int]) -> Value:
+        order = [group + at % 4 + lanes * (at // 4) for group in range(0, lanes, 4) for at in pattern]
+        return shuffle(first, order, second)
+
+    a, b, c, d = vectors
+    halves = [(pick(a, b, pattern), pick(c, d, pattern)) for pattern in ((0, 4, 1, 5), (2, 6, 3, 7))]
+    return [pick(ab, cd, pattern) for ab, cd in halves for pattern in ((0, 1, 4, 5), (2, 3, 6, 7))]

@@ -1,0 +1,143 @@
+"""What is bound to a shader's slots: Python lists it in a table of 64-bit words, and the routine reads that.
+
+A table holds the shader's number in its batch, its scratch memory, its constant buffers, its structured buffers (each
+with a size), its textures and its samplers.
+"""
+
+import struct
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from itertools import count
+from typing import Any
+
+from engine.base.lifetime import is_retired
+from engine.d3d.descriptors import SamplerDesc
+from engine.d3d.objects import Buffer, DeviceChild, Texture, View
+from engine.d3d.pipeline import Stage
+from engine.d3d.soft.memory import Block, Contents
+from engine.d3d.soft.rows import has_fault
+from engine.d3d.soft.textures.handles import SamplerHandle, SamplerKey, ViewKey
+from engine.d3d.soft.textures.requests import ShaderTextures
+from engine.native import I32, U8, U32, U64, Pointer, Record, Value, leave, when
+from engine.shader import cpu
+from engine.shader.cpu import Outcome, Port, Signature
+from engine.shader.sources import digest
+
+Emitter = Callable[[bytes, cpu.Host, Value], Outcome]
+
+_DEFAULT_SAMPLER = SamplerHandle(SamplerDesc())
+
+
+@dataclass(frozen=True, slots=True)
+class ShaderKey:
+    """A shader, with the kinds of its textures and samplers."""
+
+    digest: bytes
+    views: tuple[ViewKey | None, ...]
+    samplers: tuple[SamplerKey, ...]
+    bytecode: bytes = field(compare=False, repr=False)
+    signature: Signature = field(compare=False, repr=False)
+    emitter: Emitter | None = None  # in place of `cpu.emit`
+
+
+class Code:
+    """The handle of a shader."""
+
+    def __init__(self, bytecode: bytes, threads: int) -> None:
+        self.bytecode = bytecode
+        self.signature = cpu.describe(bytecode)
+        self.digest = digest(bytecode)
+        self.scratch = Block(threads * self.signature.scratch_bytes or 1)
+
+
+class Slots:
+    """What a shader finds in a stage, until a view or a sampler is changed. Buffers may move in the meantime."""
+
+    def __init__(self, code: Code, stage: Stage) -> None:
+        def view_in(declared: cpu.Texture | cpu.Buffer, kind: type) -> View | None:
+            view = (stage.unordered if declared.writable else stage.resources)[declared.slot]
+            return view if view and not is_retired(view) and isinstance(view.resource, kind) else None
+
+        signature = code.signature
+        views = [view_in(declared, Texture) for declared in signature.textures]
+        buffers = [view_in(declared, Buffer) for declared in signature.buffers]
+        samplers = [_handle(stage.samplers[slot]) or _DEFAULT_SAMPLER for slot in signature.samplers]
+
+        self.code = code
+        view_keys, sampler_keys = tuple(view and view.handle.key for view in views), tuple(it.key for it in samplers)
+        self.key = ShaderKey(code.digest, view_keys, sampler_keys, code.bytecode, signature)
+        self.textures = {view.resource.handle for view in views if view}
+        self.handles = [code, *samplers, *(view.handle for view in views if view)]
+        self._stage = stage
+        self._buffers: list[Contents | None] = [view and view.resource.handle for view in buffers]
+        self._last_words = [view.handle.address if view else 0 for view in views] + [it.address for it in samplers]
+        size = 2 + len(signature.constant_buffers) + 2 * len(buffers) + len(self._last_words)
+        self._pack = struct.Struct(f"{size}Q").pack
+
+    def table(self, number: int, uses: set[object]) -> int:
+        """Make the table and return its address. It and the blocks that it points to are added to `uses`."""
+        words, bound = [number, self.code.scratch.address], self._stage.constant_buffers
+        for slot, size in self.code.signature.constant_buffers:
+            contents = _handle(bound[slot])
+            uses.add(block := contents.padded(size) if contents else Block(size + 1))
+            words.append(block.address)
+        for contents in self._buffers:
+            uses.add(contents and contents.block)
+            words += (contents.block.address, contents.size) if contents else (0, 0)
+        uses.add(table := Block(self._pack(*words, *self._last_words)))
+        return table.address
+
+
+def _handle(child: DeviceChild | None) -> Any:
+    """Without the debug layer, a slot can hold what has been released. That counts as empty."""
+    return None if child is None or is_retired(child) else child.handle
+
+
+class SlotHost:
+    """The part of a shader's host that reads the table. A stage adds its inputs."""
+
+    def __init__(self, shader: ShaderKey, address: Value, worker: Record) -> None:
+        signature, words = shader.signature, count(2)
+        self._shader = shader
+        self._worker = worker
+        self._table = table = Pointer(address, U64)
+        self._constants = {slot: Pointer(table[next(words)], U8) for slot, _ in signature.constant_buffers}
+        self._buffers = {each: (next(words), next(words)) for each in signature.buffers}
+        views = {each: (key, next(words)) for each, key in zip(signature.textures, shader.views, strict=True)}
+        samplers = {slot: (key, next(words)) for slot, key in zip(signature.samplers, shader.samplers, strict=True)}
+        self.textures = ShaderTextures(
+            view=lambda declared: (views[declared][0], table[views[declared][1]]),
+            sampler=lambda slot: (samplers[slot][0], table[samplers[slot][1]]),
+        )
+
+    def run(self, covered: Value) -> Outcome:
+        if self._shader.signature.may_not_end:
+            with when(has_fault(self._worker)):
+                leave()
+        outcome = (self._shader.emitter or cpu.emit)(self._shader.bytecode, self, covered)
+        self.note_stuck(outcome.stuck)
+        return outcome
+
+    def note_stuck(self, loop: Value | None) -> None:
+        if loop is not None:
+            with when(loop != 0):
+                Pointer(self._worker.fault, U64).swap_if(0, self._table[0] << 32 | loop.to(U32).to(U64))
+
+    def constants(self, slot: int) -> Pointer:
+        return self._constants[slot]
+
+    def buffer(self, buffer: cpu.Buffer) -> tuple[Pointer, Value]:
+        address, size = self._buffers[buffer]
+        return Pointer(self._table[address], U8), self._table[size].to(I32)
+
+    def scratch(self) -> Pointer:
+        return Pointer(self._table[1], U8).skip(self._worker.number * self._shader.signature.scratch_bytes)
+
+    def input(self, port: Port, component: int) -> Value:
+        raise TypeError("this stage has no inputs")
+
+    def input_at(self, port: Port, component: int, offset: tuple[Value, Value]) -> Value:
+        raise TypeError("only a pixel shader interpolates")
+
+    def sample_offset(self, sample: Value) -> tuple[Value, Value]:
+        raise TypeError("only a pixel shader has samples")

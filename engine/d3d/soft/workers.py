@@ -1,0 +1,94 @@
+"""The threads. Each has its own memory, and all run one routine that takes tasks from a shared job until none is left.
+
+The thread that owns the device is worker 0, and joins in whenever it would otherwise wait.
+"""
+
+import ctypes
+import time
+from concurrent.futures import Future, ThreadPoolExecutor, wait
+from enum import IntEnum
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from engine.d3d.soft.geometry.pieces import MOST_BYTES
+from engine.d3d.soft.records import WORKER
+
+ROUND_BYTES = 64 << 20
+"""What all threads together may fill with triangles before those must be drawn."""
+
+_Work = ctypes.CFUNCTYPE(ctypes.c_int32, ctypes.c_void_p, ctypes.c_void_p, ctypes.c_int32)
+_INTERRUPTED = 0xFFFF_FFFF_FFFF_FFFF
+_OWNERS_TASKS, _ALL_TASKS = 32, 0x7FFF_FFFF  # the owner comes back to Python now and then, to notice Ctrl-C
+
+
+class Progress(IntEnum):
+    """What main(job, worker, most_tasks) returns."""
+
+    DONE = 0
+    PAUSED = 1
+    WAITING = 2  # for other threads
+
+
+class Workers:
+    def __init__(self, count: int) -> None:
+        self.count = count
+        self._pool = ThreadPoolExecutor(max(count - 1, 1), "soft")
+        self._helpers: list[Future[None]] = []
+        self._task: tuple[Any, NDArray[np.void]] | None = None
+        self._fault = np.zeros(1, np.uint64)
+
+        # The system gives pages only as they are touched, and most of this never is.
+        head, share = _in_lines(count * WORKER.itemsize), _in_lines(ROUND_BYTES // count)
+        size = share + _in_lines(MOST_BYTES)
+        memory = np.zeros(head + count * size + 64, np.uint8)
+        memory = memory[-memory.ctypes.data % 64 :]
+        self._address: int = memory.ctypes.data
+        self._starts = head + size * np.arange(count)
+        self._records = records = memory[: count * WORKER.itemsize].view(WORKER)
+        records["memory"], records["fault"] = self._address, self._fault.ctypes.data
+        records["number"], records["full"] = range(count), self._starts + share
+
+    @property
+    def passed(self) -> int:
+        """The samples that all have counted for occlusion queries."""
+        return int(self._records["passed"].sum())
+
+    def start(self, routine: int, job: NDArray[np.void], tasks: int) -> None:
+        """Set the other threads going, or as many of them as could each have a task."""
+        self._records["free"], self._records["queued"], self._fault[0] = self._starts, 0, 0
+        self._task = task = _Work(routine), job
+        helpers = range(1, min(self.count, tasks))
+        self._helpers = [self._pool.submit(self._work, *task, number, _ALL_TASKS) for number in helpers]
+
+    def join(self) -> int:
+        """Work until the job is done, and return the fault, if there was one."""
+        assert self._task is not None
+        try:
+            self._work(*self._task, 0, _OWNERS_TASKS)
+            for helper in self._helpers:
+                if not helper.cancel():
+                    helper.result()
+        except BaseException:
+            self._stop()
+            raise
+        return int(self._fault[0])
+
+    def release(self) -> None:
+        self._stop()
+        self._pool.shutdown()
+
+    def _work(self, routine: Any, job: NDArray[np.void], number: int, most_tasks: int) -> None:
+        address, worker = job.ctypes.data, self._address + number * WORKER.itemsize
+        while progress := routine(address, worker, most_tasks):
+            if progress == Progress.WAITING:
+                time.sleep(0)
+
+    def _stop(self) -> None:
+        self._fault[0] = _INTERRUPTED
+        wait([helper for helper in self._helpers if not helper.cancel()])
+
+
+def _in_lines(size: int) -> int:
+    return -(-size // 64) * 64
