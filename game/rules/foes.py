@@ -4,7 +4,6 @@ import math
 from collections.abc import Iterable
 
 import numpy as np
-from pyglm import glm
 
 from engine import MobColumns, MobEvents, Owner
 from game.rules import tactics
@@ -47,17 +46,19 @@ class Foes:
     def places_of(self, kind: str) -> Array:
         """Where the living of a kind are, or with no kind all the living."""
         mobs = self._owner.mob.columns
-        return np.asarray(mobs["position"][mobs.rows(self._owner.mob.living(kind or None))])
+        living = mobs["health"] > 0
+        return mobs["position"].compress(living & mobs.are(kind) if kind else living, 0)
 
     def step(self, dt: float) -> None:
         hero = self._hero
         self._owner.mob.set_target(hero.place if hero.alive else None, hero.figure.body.radius)
         if dt and len(self.arrows.rows):
             stopped = self.arrows.fly(dt)
-            near = lengths(self.arrows.rows["position"] - np.array(hero.place)) < hero.figure.body.radius + 0.15
-            striking = near & (hero.figure.state != "roll")
-            self._wound_hero(self.arrows.rows["damage"][striking], self.arrows.rows["position"][striking])
-            self.arrows.take(stopped | striking)
+            near = lengths(self.arrows.rows["position"] - hero.xz) < hero.figure.body.radius + 0.15
+            if np.count_nonzero(near) and hero.figure.state != "roll":
+                self._wound_hero(self.arrows.rows["damage"][near], self.arrows.rows["position"][near])
+                stopped |= near
+            self.arrows.take(stopped)
 
     def _places(self, pack: Pack, count: int) -> Array:
         level, random = self._owner.map, self._owner.time.random("packs")
@@ -68,24 +69,24 @@ class Foes:
             places = level.nearest_open(centres + scatter(random, tries, pack.spread), radius)
         else:
             places = level.random_points(random, tries, radius, within=level.object(pack.place))
-        too_near = lengths(places - np.array(self._hero.place)) < _BREATHING_ROOM
+        too_near = lengths(places - self._hero.xz) < _BREATHING_ROOM
         return places[np.argsort(too_near, kind="stable")[:count]]
 
     def _behave(self, mobs: MobColumns, dt: float) -> None:
-        to_hero = np.array(self._hero.place) - mobs["position"]
+        hero = tactics.Bearings(mobs, self._hero.xz)
         tactics.arrive(mobs, dt)
-        tactics.keep_distance(mobs, to_hero)
-        tactics.turn_slowly(mobs, to_hero)
-        dashing = tactics.charge(mobs, to_hero, dt)
-        rammed = dashing & (lengths(to_hero) < mobs.stat("radius") + self._hero.figure.body.radius + 0.2)
-        mobs["charge"][rammed] = 0
-        self._wound_hero(mobs.stat("damage")[rammed], mobs["position"][rammed])
+        tactics.keep_distance(mobs, hero)
+        tactics.turn_slowly(mobs, hero)
+        for row in tactics.charge(mobs, hero, dt):
+            if hero.distances[row] < mobs.stat("radius")[row] + self._hero.figure.body.radius + 0.2:
+                tactics.end_charge(mobs, row)
+                self._hero.hurt(float(mobs.stat("damage")[row]), mobs["position"][row])
 
     def _attack(self, blows: MobEvents) -> None:
         mobs, places = self._owner.mob.columns, blows.positions[:, ::2]
         speeds = mobs.stat("arrow_speed")[mobs.rows(blows.ids)]
-        if (shooting := speeds > 0).any():
-            velocities = unit(np.array(self._hero.place) - places) * speeds[:, None]
+        if np.count_nonzero(shooting := speeds > 0):
+            velocities = unit(self._hero.xz - places) * speeds[:, None]
             self.arrows.launch(places[shooting], velocities[shooting], blows.amounts[shooting])
             self._owner.sound.play("arrow", at=blows.positions[shooting][0])
         self._wound_hero(blows.amounts[~shooting], places[~shooting])
@@ -97,8 +98,9 @@ class Foes:
 
     def _show_wounds(self, wounds: MobEvents) -> None:
         stride = math.ceil(len(wounds) / _MOST_NUMBERS)
-        for position, amount in zip(wounds.positions[::stride], wounds.amounts[::stride], strict=True):
-            self._owner.text.popup(f"{amount:.0f}", glm.vec3(*position) + glm.vec3(0, 1.3, 0), color=(1, 0.93, 0.7))
+        places, amounts = wounds.positions[::stride].tolist(), wounds.amounts[::stride].tolist()
+        for (x, y, z), amount in zip(places, amounts, strict=True):
+            self._owner.text.popup(f"{amount:.0f}", (x, y + 1.3, z), color=(1, 0.93, 0.7))
 
     def _reward(self, deaths: MobEvents) -> None:
         owner, journal, mobs = self._owner, self._journal, self._owner.mob.columns

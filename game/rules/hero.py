@@ -51,7 +51,12 @@ class Hero:
 
     @property
     def place(self) -> glm.vec2:
-        return glm.vec2(self.figure.position.x, self.figure.position.z)
+        return self.figure.position.xz
+
+    @property
+    def xz(self) -> Array:
+        """His place, for sums with arrays."""
+        return np.array(self.place.to_tuple(), np.float32)
 
     @property
     def most_health(self) -> float:
@@ -200,9 +205,10 @@ class Hero:
     def _fly_bolts(self, dt: float) -> None:
         mobs, tables = self._owner.mob.columns, self._journal.tables
         stopped = self.bolts.fly(dt)
-        gaps = lengths(self.bolts.rows["position"][:, None] - mobs["position"]) - mobs.stat("radius")
-        touching = ((gaps < 0.4) & (mobs["health"] > 0)).any(axis=1)
-        for bolt in self.bolts.take(stopped | touching):
+        sizes, living = mobs.stat("radius") + 0.4, mobs["health"] > 0
+        for row, place in enumerate(self.bolts.rows["position"]):  # he can cast but one or two at a time
+            stopped[row] |= np.count_nonzero((lengths(mobs["position"] - place) < sizes) & living) > 0
+        for bolt in self.bolts.take(stopped):
             short_of_the_wall = glm.vec2(*(bolt["position"] - bolt["velocity"] * dt))
             self._land(tables.moves.value[tables.items.value["bolt"].move], short_of_the_wall, glm.vec2(0, 1))
 

@@ -2,9 +2,10 @@
 
 import logging
 from collections.abc import Callable
+from functools import lru_cache
 from typing import NamedTuple
 
-from engine import Owner, SaveError
+from engine import Owner, SaveError, Table
 from game.rules.progress import Journeys, Progress
 from game.tables import Item, Quest, Rank, Tables, Talk
 
@@ -69,14 +70,15 @@ class Journal:
 
     @property
     def rank(self) -> Rank:
-        ranks = list(self.tables.ranks.value)
-        return next((rank for rank in reversed(ranks) if rank.xp <= self.progress.xp), ranks[0])
+        return self._ranks()[0]
 
     @property
     def way_to_next_rank(self) -> float:
-        rank, xp = self.rank, self.progress.xp
-        above = next((other for other in self.tables.ranks.value if other.xp > max(xp, rank.xp)), None)
-        return (xp - rank.xp) / (above.xp - rank.xp) if above else 1.0
+        rank, above = self._ranks()
+        return (self.progress.xp - rank.xp) / (above.xp - rank.xp) if above else 1.0
+
+    def _ranks(self) -> tuple[Rank, Rank | None]:
+        return _ranks_around(self.tables.ranks.value, self.progress.xp)
 
     def earn(self, xp: int) -> None:
         before = self.rank
@@ -140,3 +142,11 @@ class Journal:
     def announce(self, key: str, /, **arguments: object) -> None:
         words = self._owner.text.get(key, **arguments)
         self.news = [*[news for news in self.news[-3:] if news.words != words], News(words, self._owner.time.now)]
+
+
+@lru_cache(maxsize=1)  # the HUD and the hero ask many times a frame
+def _ranks_around(table: Table[Rank], xp: int) -> tuple[Rank, Rank | None]:
+    """The highest that has been reached, and the next."""
+    ranks = list(table)
+    rank = next((rank for rank in reversed(ranks) if rank.xp <= xp), ranks[0])
+    return rank, next((other for other in ranks if other.xp > max(xp, rank.xp)), None)

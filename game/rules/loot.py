@@ -1,17 +1,19 @@
 """Things that lie on the ground until the hero comes near."""
 
+import math
+
 import numpy as np
 from numpy.typing import ArrayLike
 
 from engine import DrawList, Owner
 from game.rules.journal import Journal
-from game.rules.vectors import Array, lengths, raised, unit
+from game.rules.vectors import Array, lengths, raised
 
 _SETTLING_TIME = 0.5  # long enough to be seen
 _PULL_REACH, _PULL_SPEED = 4.0, 11.0
 _GRASP = 1.2
 _QUEST_ITEMS = ("herb", "key")
-_PICKUP = np.dtype([("item", "U16"), ("amount", "i4"), ("position", "f4", 2), ("age", "f4")])
+_PICKUP = np.dtype([("item", "i4"), ("amount", "i4"), ("position", "f4", 2), ("age", "f4")])
 
 
 class Loot:
@@ -19,44 +21,61 @@ class Loot:
         self._owner, self._journal = owner, journal
         items = journal.tables.items.value
         self._models = {item.id: owner.data.model(item.model) for item in items if item.model and not item.move}
-        self.rows = np.zeros(0, _PICKUP)
+        self._items = ["coin", "potion"]  # a row names its item by its place here
+        self._keep(np.zeros(0, _PICKUP))
 
     def drop(self, item: str, positions: ArrayLike, amounts: ArrayLike = 1) -> None:
-        places = np.reshape(positions, (-1, 2))
-        new = np.zeros(len(places), _PICKUP)
-        new["item"], new["amount"], new["position"] = item, amounts, places
-        self.rows = np.concatenate([self.rows, new])
+        places = np.asarray(positions).reshape(-1, 2)
+        if len(places):
+            if item not in self._items:
+                self._items.append(item)
+            new = np.zeros(len(places), _PICKUP)
+            new["item"], new["amount"], new["position"] = self._items.index(item), amounts, places
+            end = self.rows["item"].searchsorted(self._items.index(item), "right")
+            self._keep(np.concatenate([self.rows[:end], new, self.rows[end:]], dtype=_PICKUP))
 
     def places_of(self, item: str) -> Array:
-        return np.asarray(self.rows["position"][self.rows["item"] == item])
+        return np.asarray(self.rows["position"][self._spans.get(item, slice(0))])
 
     def step(self, hero: Array, dt: float) -> None:
         rows, journal = self.rows, self._journal
         if not len(rows):
             return
-        rows["age"] += dt
-        offsets = hero - rows["position"]
-        distances, wanted = lengths(offsets), rows["age"] > _SETTLING_TIME
+        places, ages = rows["position"], rows["age"]
+        ages += dt
+        offsets = hero - places
+        distances = lengths(offsets)
+        wanted = (ages > _SETTLING_TIME) & (distances < _PULL_REACH)
+        if not np.count_nonzero(wanted):
+            return
         if journal.owns("potion") == journal.tables.items.value["potion"].most:
-            wanted &= rows["item"] != "potion"
-        pulled = wanted & (distances < _PULL_REACH) & (rows["item"] == "coin")
-        rows["position"][pulled] += unit(offsets[pulled]) * _PULL_SPEED * dt
-        if (grasped := wanted & (distances < _GRASP)).any():
-            self.rows = rows[~grasped]
-            for item in np.unique(rows["item"][grasped]):
-                self._collect(str(item), int(rows["amount"][grasped & (rows["item"] == item)].sum()))
+            wanted[self._spans["potion"]] = False
+        coins = self._spans["coin"]
+        pulls = wanted[coins] * (_PULL_SPEED * dt / np.maximum(distances[coins], 1e-6))
+        places[coins] += offsets[coins] * pulls[:, None]
+        if np.count_nonzero(grasped := wanted & (distances < _GRASP)):
+            amounts = {item: int(rows["amount"][span] @ grasped[span]) for item, span in self._spans.items()}
+            self._keep(rows[~grasped])
+            for item in sorted(item for item in amounts if amounts[item]):
+                self._collect(item, amounts[item])
 
     def draw(self, draw: DrawList) -> None:
-        rows = self.rows
-        hop = np.maximum(rows["age"] * (1 - rows["age"] / _SETTLING_TIME), 0) * 9
-        turn = draw.time * 3 + rows["position"][:, 0]
-        places = raised(rows["position"], self._owner.map.heights(rows["position"]) + 0.45 + hop + 0.08 * np.sin(turn))
-        facings = np.column_stack([np.sin(turn), np.cos(turn)])
-        for item, model in self._models.items():
-            if (these := rows["item"] == item).any():
-                draw.crowd(model, places[these], facings[these], scales=1.6 if item in _QUEST_ITEMS else 1.2)
-        if (precious := rows["item"] != "coin").any():
-            draw.particles(places[precious], 1.7, (1, 0.9, 0.55, 0.3), glow=1.2)
+        if not len(self.rows):
+            return
+        xz, ages = self.rows["position"], self.rows["age"]
+        hop = np.maximum(ages * (9 - ages * (9 / _SETTLING_TIME)), 0)
+        facings = np.sin(xz[:, :1] + (draw.time * 3, draw.time * 3 + math.pi / 2))
+        places = raised(xz, self._owner.map.heights(xz) + (0.45 + hop + 0.08 * facings[:, 0]))
+        for item, span in self._spans.items():
+            if span.stop > span.start and item in self._models:
+                draw.crowd(self._models[item], places[span], facings[span], scales=1.6 if item in _QUEST_ITEMS else 1.2)
+        draw.particles(places[self._spans["coin"].stop :], 1.7, (1, 0.9, 0.55, 0.3), glow=1.2)
+
+    def _keep(self, rows: Array) -> None:
+        """They are in order of their items, so those of one item are a slice."""
+        self.rows = rows
+        ends = rows["item"].searchsorted(range(len(self._items) + 1)).tolist()
+        self._spans = {item: slice(*ends[n : n + 2]) for n, item in enumerate(self._items)}
 
     def _collect(self, item: str, amount: int) -> None:
         owner, journal = self._owner, self._journal

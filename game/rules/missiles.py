@@ -23,16 +23,21 @@ class Missiles:
 
     def fly(self, dt: float) -> Array:
         """Move them all, and return a mask of those that met a wall or are spent."""
-        rows, before = self.rows, self.rows["position"].copy()
-        rows["position"] += rows["velocity"] * dt
-        rows["age"] += dt
-        return np.asarray((rows["age"] > _FLIGHT_TIME) | ~self._level.can_see(before, rows["position"], _HEIGHT))
+        places, ages = self.rows["position"], self.rows["age"]
+        ahead = places + self.rows["velocity"] * dt
+        clear = self._level.can_see(places, ahead, _HEIGHT)
+        places[:] = ahead
+        ages += dt
+        return np.asarray((ages > _FLIGHT_TIME) | ~clear)
 
     def take(self, which: Array) -> Array:
+        if not np.count_nonzero(which):
+            return self.rows[:0]
         taken, self.rows = self.rows[which], self.rows[~which]
         return taken
 
-    def places(self, ago: float) -> Array:
-        """Where they were in the air, that many seconds ago."""
-        xz = self.rows["position"] - self.rows["velocity"] * np.minimum(ago, self.rows["age"])[:, None]
+    def places(self, ago: Array) -> Array:
+        """Where they were in the air at each of those seconds ago: all of them for the first, then for the next."""
+        flown = np.minimum(ago[:, None], self.rows["age"])[..., None] * self.rows["velocity"]
+        xz = (self.rows["position"] - flown).reshape(-1, 2)
         return raised(xz, self._level.heights(xz) + _HEIGHT)

@@ -1,6 +1,6 @@
 """What sets the kinds of foe apart. The engine makes all of them chase and strike, which is all that a swarmer does.
 
-Each rule is a mask over the whole crowd, so five hundred cost little more than five.
+Each rule picks its rows from the whole crowd at once, so five hundred cost little more than five.
 """
 
 import numpy as np
@@ -13,7 +13,22 @@ _AIM_TIME = 0.5  # for the rest of its crouch a charger is committed, and a side
 _CHARGE_RANGE = (3.5, 7.5)
 _MOST_CHARGING = 3  # more could not be watched
 _ARCHERS_ROOM = 6.0
+_SHIELD_ROOM = 4.0
 _SHIELD_TURN = 0.12  # slow enough for the hero to run round it
+_CHASE = int(MobState.CHASE)  # NumPy compares with a plain number much faster
+
+
+class Bearings:
+    """How each mob stands to the hero."""
+
+    def __init__(self, mobs: MobColumns, hero: Array) -> None:
+        self.offsets: Array = hero - mobs["position"]
+        self.distances = lengths(self.offsets)
+        self.chasing: Array = mobs["state"] == _CHASE
+
+    def ways(self, rows: Array) -> Array:
+        """Unit vectors towards him."""
+        return np.asarray(self.offsets.take(rows, 0) / np.maximum(self.distances[rows], 1e-6)[:, None])
 
 
 def add_columns(mob: MobMgr) -> None:
@@ -24,48 +39,58 @@ def add_columns(mob: MobMgr) -> None:
 
 def arrive(mobs: MobColumns, dt: float) -> None:
     """The summoned grow out of the ground, and hunters never lose the scent."""
-    mobs["scale"] = np.minimum(mobs["scale"] + 2 * dt, 1)
+    scales = mobs["scale"]
+    np.minimum(scales + 2 * dt, 1, out=scales)
     mobs["alert"][mobs["hunts"]] = 1
 
 
-def charge(mobs: MobColumns, to_hero: Array, dt: float) -> Array:
-    """A charger crouches and reddens, and then dashes in a straight line. Return a mask of those that are dashing."""
-    left, way, speed = mobs["charge"], mobs["charge_way"], mobs.stat("charge_speed")
-    chasing, distances = mobs["state"] == MobState.CHASE, lengths(to_hero)
-    left[:] = np.maximum(left - dt, 0) * chasing  # so a wound breaks it off
+def charge(mobs: MobColumns, hero: Bearings, dt: float) -> list[int]:
+    """A charger crouches and reddens, and then dashes in a straight line. Return the rows of those that are dashing."""
+    left, speeds, dashing = mobs["charge"], mobs.stat("charge_speed"), []
+    busy = left.nonzero()[0].tolist()
+    if len(busy) < _MOST_CHARGING:
+        in_range = (hero.distances > _CHARGE_RANGE[0]) & (hero.distances < _CHARGE_RANGE[1])
+        eager = in_range & hero.chasing & (speeds > 0) & (mobs["cooldown"] == 0) & (left == 0)
+        for row in eager.nonzero()[0][: _MOST_CHARGING - len(busy)].tolist():
+            left[row] = CROUCH_TIME + DASH_TIME + dt
+            mobs["cooldown"][row] = CROUCH_TIME + DASH_TIME + mobs.stat("cooldown")[row]
+            mobs["tint"][row, 1:3] = 0.4
+            busy.append(row)
 
-    in_range = (distances > _CHARGE_RANGE[0]) & (distances < _CHARGE_RANGE[1])
-    eager = np.flatnonzero((speed > 0) & chasing & in_range & (mobs["cooldown"] == 0))
-    starting = eager[: max(_MOST_CHARGING - np.count_nonzero(left), 0)]
-    left[starting] = CROUCH_TIME + DASH_TIME
-    mobs["tint"][:, 1:3] = np.where(left > 0, 0.4, 1)[:, None]
-    if not left.any():
-        return np.zeros(len(mobs), bool)
-
-    mobs["cooldown"][starting] = left[starting] + mobs.stat("cooldown")[starting]
-    aiming, crouching = left > CROUCH_TIME + DASH_TIME - _AIM_TIME, left > DASH_TIME
-    dashing = (left > 0) & ~crouching
-    way[aiming] = unit(to_hero[aiming])
-    mobs["gaze"][crouching], mobs["velocity"][crouching] = way[crouching], 0
-    mobs["velocity"][dashing] = way[dashing] * speed[dashing, None]
-    return np.asarray(dashing)
+    way, velocity = mobs["charge_way"], mobs["velocity"]
+    for row in busy:  # so few are quicker one by one
+        seconds = left[row] = left.item(row) - dt
+        if seconds <= 0 or not hero.chasing[row]:  # so a wound breaks it off
+            end_charge(mobs, row)
+        elif seconds > DASH_TIME:
+            if seconds > CROUCH_TIME + DASH_TIME - _AIM_TIME:
+                way[row] = hero.offsets[row] / max(hero.distances.item(row), 1e-6)
+            mobs["gaze"][row], velocity[row] = way[row], 0
+        else:
+            velocity[row] = way[row] * speeds[row]
+            dashing.append(row)
+    return dashing
 
 
-def keep_distance(mobs: MobColumns, to_hero: Array) -> None:
+def end_charge(mobs: MobColumns, row: int) -> None:
+    mobs["charge"][row], mobs["tint"][row, 1:3] = 0, 1
+
+
+def keep_distance(mobs: MobColumns, hero: Bearings) -> None:
     """An archer backs away between shots."""
-    crowded = (mobs.stat("arrow_speed") > 0) & (mobs["state"] == MobState.CHASE) & (lengths(to_hero) < _ARCHERS_ROOM)
-    if crowded.any():
-        mobs["velocity"][crowded] = -unit(to_hero[crowded]) * mobs.stat("speed")[crowded, None]
+    rows = ((mobs.stat("arrow_speed") > 0) & hero.chasing & (hero.distances < _ARCHERS_ROOM)).nonzero()[0]
+    if len(rows):
+        mobs["velocity"][rows] = hero.ways(rows) * -mobs.stat("speed")[rows, None]
 
 
-def turn_slowly(mobs: MobColumns, to_hero: Array) -> None:
+def turn_slowly(mobs: MobColumns, hero: Bearings) -> None:
     """A shield is heavy."""
-    rows = np.flatnonzero((mobs.stat("shield") > 0) & (lengths(to_hero) < 4))
-    if not len(rows):
-        return
-    for column in ("velocity", "gaze"):
-        wanted = mobs[column][rows]
-        mobs[column][rows] = unit(mobs["facing"][rows] + unit(wanted) * _SHIELD_TURN) * lengths(wanted)[:, None]
+    rows = ((mobs.stat("shield") > 0) & (hero.distances < _SHIELD_ROOM)).nonzero()[0]
+    if len(rows):
+        wanted = np.array([mobs["velocity"].take(rows, 0), mobs["gaze"].take(rows, 0)])
+        sizes = lengths(wanted)[..., None]
+        turned = mobs["facing"].take(rows, 0) + wanted * (_SHIELD_TURN / np.maximum(sizes, 1e-6))
+        mobs["velocity"][rows], mobs["gaze"][rows] = unit(turned) * sizes
 
 
 def shielded(mobs: MobColumns, rows: Array, source: Array) -> Array:

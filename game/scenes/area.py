@@ -4,7 +4,6 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import ClassVar, get_args
 
-import numpy as np
 from pyglm import glm
 
 from engine import DrawList, MapObject, PauseScreen, Scene
@@ -102,7 +101,7 @@ class Area(Scene):
         if dt:
             self.effects.follow_blade()
         if self.hero.alive:
-            self.loot.step(np.array(self.hero.place), dt)
+            self.loot.step(self.hero.xz, dt)
             self.hud.tutor.step(dt)
             self._take_orders()
         else:
@@ -161,7 +160,7 @@ class Area(Scene):
             spot.use()
 
     def _nearest(self, places: Array) -> glm.vec2 | None:
-        return glm.vec2(*places[lengths(places - np.array(self.hero.place)).argmin()]) if len(places) else None
+        return glm.vec2(places[lengths(places - self.hero.xz).argmin()].tolist()) if len(places) else None
 
     def _level_up(self) -> None:
         self.hero.heal(0.5)

@@ -25,7 +25,8 @@ class Field(Area):
     def step(self, dt: float) -> None:
         super().step(dt)
         quest = self.journal.quest
-        if quest.goal == "rout" and len(self.owner.mob.living()) < min(_THIN, quest.count - self.progress.count):
+        wanted = min(_THIN, quest.count - self.progress.count)
+        if quest.goal == "rout" and np.count_nonzero(self.owner.mob.columns["health"] > 0) < wanted:
             self.journal.announce("news.wave")
             self.begin_quest(quest, midway=True)
 

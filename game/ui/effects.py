@@ -28,6 +28,19 @@ _GLORY = Emitter(
 )
 _WARNING = (1.0, 0.16, 0.08)
 _CIRCLE = np.array([(math.sin(turn), math.cos(turn)) for turn in np.linspace(0, math.tau, 41)])
+_DASH_MOMENTS = np.linspace(0.1, 1, 14)[:, None, None] * DASH_TIME
+
+
+class _Tail:
+    """The sparks behind a missile: how long ago it was at each, and their sizes."""
+
+    def __init__(self, sparks: int, seconds: float, first_size: float, last_size: float) -> None:
+        self.seconds = np.linspace(0, seconds, sparks, dtype=np.float32)
+        self.sizes = np.linspace(first_size, last_size, sparks, dtype=np.float32)
+
+
+_ARROW_TAIL, _BOLT_TAIL = _Tail(4, 0.08, 0.3, 0.14), _Tail(8, 0.12, 0.9, 0.18)
+_BOLT_COLORS = np.linspace((1, 0.75, 0.2, 0.8), (1, 0.27, 0.2, 0.8), len(_BOLT_TAIL.sizes), dtype=np.float32)
 
 
 class Effects:
@@ -61,7 +74,14 @@ class Effects:
             if 0 <= (age := (draw.time - time) / _BLAST.life) < 1:
                 draw.burst(_BLAST, place + glm.vec3(0, 0.4, 0), draw.time - time)
                 edge = reach * min(0.4 + 2 * age, 1)
-                _ring(draw, self._owner.map, np.array(place)[::2], edge * 0.6, edge, (1, 0.7, 0.3, 0.7 * (1 - age)))
+                _ring(
+                    draw,
+                    self._owner.map,
+                    np.array((place.x, place.z)),
+                    edge * 0.6,
+                    edge,
+                    (1, 0.7, 0.3, 0.7 * (1 - age)),
+                )
         if draw.time - self._celebrated < _GLORY.life:
             draw.burst(_GLORY, self._hero.figure.position, draw.time - self._celebrated)
         self._draw_missiles(draw, (1 - alpha) * self._owner.time.dt)
@@ -69,21 +89,21 @@ class Effects:
 
     def _draw_missiles(self, draw: DrawList, ago: float) -> None:
         arrows, bolts = self._foes.arrows, self._hero.bolts
-        if len(arrows.rows):
-            draw.crowd(self._arrow, arrows.places(ago), unit(arrows.rows["velocity"]), scales=1.3, shadow=False)
-            for behind in np.linspace(0, 0.08, 4):
-                draw.particles(arrows.places(ago + behind), 0.3 - 2 * behind, (1, 0.4, 0.2, 0.6), glow=2)
-        if len(bolts.rows):
-            draw.light(bolts.places(ago), (1, 0.55, 0.2), radius=6, intensity=2)
-            for behind in np.linspace(0, 0.12, 8):
-                draw.particles(bolts.places(ago + behind), 0.9 - 6 * behind, (1, 0.75 - 4 * behind, 0.2, 0.8), glow=2.2)
+        if count := len(arrows.rows):
+            places = arrows.places(ago + _ARROW_TAIL.seconds)
+            draw.crowd(self._arrow, places[:count], unit(arrows.rows["velocity"]), scales=1.3, shadow=False)
+            draw.particles(places, _ARROW_TAIL.sizes.repeat(count), (1, 0.4, 0.2, 0.6), glow=2)
+        if count := len(bolts.rows):
+            places = bolts.places(ago + _BOLT_TAIL.seconds)
+            draw.light(places[:count], (1, 0.55, 0.2), radius=6, intensity=2)
+            draw.particles(places, _BOLT_TAIL.sizes.repeat(count), _BOLT_COLORS.repeat(count, 0), glow=2.2)
 
     def _draw_charges(self, draw: DrawList) -> None:
         """A dotted line shows where each crouching charger will run."""
         mobs = self._owner.mob.columns
-        if (crouching := mobs["charge"] > DASH_TIME).any():
-            runs = mobs["charge_way"][crouching] * (mobs.stat("charge_speed")[crouching, None] * DASH_TIME)
-            xz = (mobs["position"][crouching] + runs * np.linspace(0.1, 1, 14)[:, None, None]).reshape(-1, 2)
+        if len(rows := (mobs["charge"] > DASH_TIME).nonzero()[0]):
+            velocities = mobs["charge_way"].take(rows, 0) * mobs.stat("charge_speed")[rows, None]
+            xz = (mobs["position"].take(rows, 0) + velocities * _DASH_MOMENTS).reshape(-1, 2)
             draw.particles(raised(xz, self._owner.map.heights(xz) + 0.35), 0.4, (*_WARNING, 0.85), glow=1)
 
 
@@ -100,7 +120,7 @@ def draw_hazards(draw: DrawList, level: MapMgr, hazards: Array) -> None:
 
 def _ring(draw: DrawList, level: MapMgr, middle: Array, inner: float, outer: float, color: Color) -> None:
     """A trail fades along its length, so one each way round makes an even ring."""
-    rims = [middle + _CIRCLE * radius for radius in (inner, outer)]
-    inside, outside = (raised(rim, level.heights(rim) + 0.12) for rim in rims)
+    rims = np.concatenate([_CIRCLE * inner, _CIRCLE * outer]) + middle
+    inside, outside = raised(rims, level.heights(rims) + 0.12).reshape(2, -1, 3)
     draw.trail(inside, outside, color)
     draw.trail(inside[::-1], outside[::-1], color)

@@ -28,9 +28,8 @@ class Tutor:
         return (self._control(lesson), self._owner.text.get(f"lessons.{lesson}")) if lesson else None
 
     def _lesson(self) -> str | None:
-        return next(
-            (name for name in _LESSONS if name not in self._journal.progress.learned and self._is_due(name)), None
-        )
+        learned = self._journal.progress.learned
+        return next((name for name in _LESSONS if name not in learned and self._is_due(name)), None)
 
     def _is_due(self, lesson: str) -> bool:
         hero = self._hero

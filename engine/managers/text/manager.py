@@ -28,6 +28,7 @@ if TYPE_CHECKING:
     from engine.render.draw_list import DrawList
 
 
+_PLAIN = frozenset((int, str))  # equal values of these are spelt alike, and cannot change
 _MOST_POPUPS = 128  # more cannot be read anyway; the oldest make way
 _NOTICEABLE = 0.05  # of a table: a foreign name or two do not rule out a language
 _LAST_BUILT_IN_LETTER = "\u04ff"  # the built-in face ends with Cyrillic
@@ -48,6 +49,7 @@ class TextMgr(Manager):
         self._default_fonts: list[Asset[Face]] = []
         self._loaded: dict[str | Path, Asset[StringTable]] = {}
         self._chain: tuple[object, list[StringTable]] | None = None  # with what it was made from
+        self._latest: dict[str, tuple[object, str]] = {}  # by key: the arguments, and the words that they gave
         self._warned: set[str] = set()
         self._labels: dict[WorldLabel, Scope] = {}
         self._popups: deque[Popup] = deque(maxlen=_MOST_POPUPS)
@@ -61,10 +63,16 @@ class TextMgr(Manager):
 
         What "pt-BR" lacks comes from "pt", then from `fallback_language`. What all lack warns, and shows as the key.
         """
-        for table in self._tables():
+        tables, types = self._tables(), tuple(map(type, arguments.values()))
+        if (latest := self._latest.get(key)) and latest[0] == (types, arguments):  # a HUD asks in every frame
+            return latest[1]
+        for table in tables:
             if key in table.forms:
                 try:
-                    return fill(table.template(key, arguments.get("count")), arguments)
+                    words = fill(table.template(key, arguments.get("count")), arguments)
+                    if _PLAIN.issuperset(types):
+                        self._latest[key] = (types, arguments), words
+                    return words
                 except KeyError as name:
                     self._warn(f"text/{table.language}.toml: {key}: needs the argument {name}, which is not given")
         if not self.has(key) and key not in self._warned:
@@ -161,7 +169,7 @@ class TextMgr(Manager):
             label._step()
         for popup in self._popups:
             popup.step(dt)
-        self._popups = deque((popup for popup in self._popups if popup.age < popup.seconds), _MOST_POPUPS)
+        self._popups = deque([popup for popup in self._popups if popup.age < popup.seconds], _MOST_POPUPS)
 
     def _draw(self, draw: DrawList, alpha: float) -> None:
         draw.sprites.typesetter.configure(self.language, self._default_face())
@@ -186,7 +194,7 @@ class TextMgr(Manager):
         """The tables to search, best first."""
         if self._chain is None or self._chain[0] != self._chain_inputs():
             tables = [table for table in map(self._table, self._table_names()) if table and self._can_show(table)]
-            self._chain = self._chain_inputs(), tables
+            self._chain, self._latest = (self._chain_inputs(), tables), {}
         return self._chain[1]
 
     def _chain_inputs(self) -> object:
