@@ -15,7 +15,7 @@ from engine.runtime.game import Game
 _ENGINE = Path(__file__).parents[2]
 _FOR_AUTHORS = ("engine/testing/", "engine/cli/template/")
 _NEVER_PLAYED = ("engine.testing", "PyInstaller", "pytest", "setuptools", "pkg_resources", "tkinter", "matplotlib")
-_NEVER_PLAYED += ("readline",)  # nor may a closed game ship it
+_GPL_ONLY = ("readline",)
 # A newer Mesa on the player's machine cannot load beside an older copy of these, and every Linux has its own.
 _THE_PLAYERS_OWN = ("libstdc++.so.6", "libgcc_s.so.1", "libz.so.1", "libX11.so.6", "libXau.so.6", "libXdmcp.so.6")
 _CONTENTS = "_internal"
@@ -74,7 +74,7 @@ def freeze(game: Game, title: str, scratch: Path) -> Path:
             *(["--hide-console", "hide-early"] if sys.platform == "win32" else []),
             *(f"--add-data={path}{os.pathsep}{place}" for path, place in data.items()),
             *(f"--hidden-import={module}" for module in modules),
-            *(f"--exclude-module={module}" for module in _NEVER_PLAYED),
+            *(f"--exclude-module={module}" for module in (*_NEVER_PLAYED, *_GPL_ONLY)),
         ],
         scratch,
     )
