@@ -25,7 +25,7 @@ class GlBuffer:
     def __init__(self, context: Any, desc: BufferDesc) -> None:
         self.buffer = context.buffer(np.zeros(desc.byte_width, np.uint8), dynamic=desc.usage is not Usage.IMMUTABLE)
         self.name: int = self.buffer.glo
-        self.write = self.buffer.mglo.write
+        self.write = self._write_by_copy if desc.usage is Usage.DEFAULT else self.buffer.mglo.write
         self.discard = self.buffer.orphan
         self.release = self.buffer.release
 
@@ -34,6 +34,14 @@ class GlBuffer:
         if size:
             self.buffer.read_into(data, size, offset)
         return data
+
+    def _write_by_copy(self, data: Bytes, offset: int) -> None:
+        """A copy queues behind the draws that still read the buffer. A write would crash Mesa under GALLIUM_NOOP."""
+        if len(data):
+            context = self.buffer.ctx
+            staging = context.buffer(data)
+            context.copy_buffer(self.buffer, staging, len(data), 0, offset)
+            staging.release()
 
 
 class RingConstants:
