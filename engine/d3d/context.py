@@ -100,15 +100,27 @@ class Context(Binder):
         self._invalidate().clear_depth_stencil(target, depth, stencil)
 
     def update_subresource(
-        self, resource: Resource, data: Any, *, subresource: int = 0, box: Box | None = None, offset: int = 0
+        self,
+        resource: Resource,
+        data: Any,
+        *,
+        subresource: int = 0,
+        box: Box | None = None,
+        offset: int = 0,
+        discard: bool = False,
     ) -> None:
-        """Write to a buffer from the byte `offset`, or to a `box` of a texture: by default all of the subresource."""
+        """Write to a buffer from the byte `offset`, or to a `box` of a texture: by default all of the subresource.
+
+        `discard` gives up the rest of a buffer's contents, which saves waiting for the draws that still read them.
+        """
         content = data if type(data) is bytes else as_bytes(data)
         if isinstance(resource, Buffer):
             if resource not in self._writable or not 0 <= offset <= resource.size - len(content):
                 commands.check_buffer_write(self.device, resource, offset, len(content))
                 creation.check_buffer_data(resource, data)
                 self._writable.add(resource)
+            if discard:
+                self._driver.discard_buffer(resource)
             self._driver.write_buffer(resource, content, offset)
             if self._checker:
                 self._checker.note_write(resource, content, offset)
@@ -140,10 +152,8 @@ class Context(Binder):
             memory = self.read(resource, subresource)
         memory.flags.writeable = mode is not Map.READ
         yield memory
-        if discard and isinstance(resource, Buffer):
-            self._driver.discard_buffer(resource)
         if mode is not Map.READ:
-            self.update_subresource(resource, memory, subresource=subresource, offset=offset)
+            self.update_subresource(resource, memory, subresource=subresource, offset=offset, discard=discard)
 
     def read(self, resource: Resource, subresource: int = 0) -> NDArray[Any]:
         """Wait for the GPU and return a copy, with no staging resource needed.
@@ -217,6 +227,10 @@ class Context(Binder):
         """The result, or `None` if the GPU has not got there yet and `wait` is false."""
         commands.check_query_ended(check_owned(self.device, query, Query))
         return self._driver.query_result(query, wait)
+
+    def flush(self) -> None:
+        """Have the driver start on all that was asked of it, and go on meanwhile."""
+        self._driver.flush()
 
     def finish(self) -> None:
         """Wait until the driver has done all that was asked of it."""

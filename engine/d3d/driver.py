@@ -123,6 +123,9 @@ class Driver(Protocol):
     def present(self, texture: Texture) -> None:
         """Show it on the surface, if there is one."""
 
+    def flush(self) -> None:
+        """Start on all that was asked for, without waiting for it."""
+
     def finish(self) -> None: ...
 
     def release(self) -> None:

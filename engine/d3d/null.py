@@ -35,7 +35,7 @@ class NullDriver:
     create = destroy = release = _nothing
     write_buffer = discard_buffer = write_texture = copy_buffer = copy_texture = generate_mips = _nothing
     clear_color = clear_depth_stencil = bind = draw = draw_indexed = dispatch = _nothing
-    begin_query = end_query = present = finish = _nothing
+    begin_query = end_query = present = flush = finish = _nothing
 
     def link(self, shaders: tuple[Shader, ...], wait: bool) -> bool:
         return True

@@ -72,6 +72,7 @@ _SIGNATURES = {
     "EnableVertexAttribArray": "e",
     "Enablei": "",
     "EndQuery": "e",
+    "Flush": "",
     "FramebufferTexture2D": "eeeei",
     "FramebufferTextureLayer": "eeeii",
     "FrontFace": "e",

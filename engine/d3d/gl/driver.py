@@ -258,6 +258,9 @@ class GlDriver:
             self._framebuffers.show(texture.handle, surface.size)
             surface.swap()
 
+    def flush(self) -> None:
+        self._host.enter().Flush()
+
     def finish(self) -> None:
         self._host.enter()
         self._context.finish()

@@ -171,6 +171,10 @@ class SoftDriver:
         if self._surface:
             self._surface.show(textures.picture(texture))
 
+    def flush(self) -> None:
+        if self._queue.filling.draws:
+            self._queue.submit()
+
     def finish(self) -> None:
         self._queue.drain()
         self._queue.check()

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from engine.content.assets import Asset, AssetKey
-from engine.d3d import Bind, Buffer, BufferDesc, Device, Format, InputElement, Map, Usage
+from engine.d3d import Bind, Buffer, BufferDesc, Device, Format, InputElement, Usage
 from engine.render.arrays import Floats
 
 _FLOAT_FORMATS = (Format.R32_FLOAT, Format.R32G32_FLOAT, Format.R32G32B32_FLOAT, Format.R32G32B32A32_FLOAT)
@@ -61,8 +61,7 @@ class Stream:
             self.release()
             desc = BufferDesc(1 << rows.nbytes.bit_length(), Bind.VERTEX_BUFFER, Usage.DYNAMIC, label=self._label)
             self._buffer = self._device.create_buffer(desc)
-        with self._device.context.map(self._buffer, Map.WRITE_DISCARD, size=rows.nbytes) as memory:
-            memory.view(np.float32).reshape(rows.shape)[...] = rows
+        self._device.context.update_subresource(self._buffer, rows.astype(np.float32, copy=False), discard=True)
         return self._buffer
 
     def release(self) -> None:
