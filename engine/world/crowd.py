@@ -166,7 +166,7 @@ def _push_apart(grid: _FoldedGrid, bodies: _Bodies, own: Value) -> None:
     point, radius = XZ(bodies.x[own], bodies.z[own]), bodies.radius[own]
     move = VariableXZ(XZ(F32[_LANES](0), F32[_LANES](0)))
     for start, end in grid.runs_near(point, 2 * radius, own):
-        for first in each(start, end, _LANES):
+        for first in each(start, maximum(end, start + 1), _LANES):  # an empty turn costs less than a wrong guess
             x, z, radii, moves_x, moves_z = ((column + first).view(F32[_LANES]) for column in bodies)
             others, size = first + lane_numbers(_LANES), radii.load()
             apart = VariableXZ(point - XZ(x.load(), z.load()))

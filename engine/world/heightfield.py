@@ -76,11 +76,15 @@ class HeightField:
         return x / length, 1 / length, z / length
 
     def heights(self, points: Floats) -> Floats:
-        if self.lowest == self.highest:
-            return np.full(len(points), self.lowest)
         heights = np.empty(len(points))
-        _heights(self.native, points, heights)
+        self.write_heights(points, heights)
         return heights
+
+    def write_heights(self, points: NDArray[np.floating], heights: NDArray[np.floating]) -> None:
+        if self.lowest == self.highest:
+            heights.fill(self.lowest)
+        else:
+            _heights(self.native, points, heights)
 
     def gradients(self, points: Floats) -> Floats:
         """Return the rise per metre along x and z, `[n, 2]`."""
@@ -194,7 +198,7 @@ class _Crossings:
 @kernel
 def _heights(ground: NativeGround, points: Array, heights: Array) -> None:
     for row in each(points.shape[0]):
-        heights[row] = ground.height(XZ.load(points, row))
+        heights[row] = ground.height(XZ.load(points, row).to(F64)).to(heights.element)
 
 
 @kernel

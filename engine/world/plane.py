@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-from engine.native import Array, Operand, Value, Variable, maximum, select, sqrt
+from engine.native import Array, Operand, Type, Value, Variable, maximum, select, sqrt
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -18,6 +18,9 @@ class XZ:
 
     def store(self, points: Array, row: Operand) -> None:
         points[row, 0], points[row, 1] = self.x, self.z
+
+    def to(self, element: Type) -> XZ:
+        return XZ(self.x.to(element), self.z.to(element))
 
     def __add__(self, other: XZ) -> XZ:
         return XZ(self.x + other.x, self.z + other.z)

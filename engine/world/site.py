@@ -92,6 +92,16 @@ class Site:
                 pushed[buried] = self._nearest_cells(points[buried], 0.0)
         return pushed
 
+    def settle(self, points: NDArray[np.float32], radii: NDArray[np.float32], heights: NDArray[np.float32]) -> None:
+        """`push_out` and the ground's heights for a crowd, in place."""
+        if self.endless:
+            heights.fill(0)
+            return
+        buried = np.empty(len(points), bool)
+        if _push_out(self._native, points, radii, 0.0, buried):
+            points[buried] = self._nearest_cells(points[buried].astype(np.float64), 0.0)
+        self.ground.write_heights(points, heights)
+
     def top(self, x: float, z: float, radius: float, up_to: float) -> float:
         return 0.0 if self.endless else self.obstacles.top(x, z, radius, up_to)
 
@@ -184,15 +194,15 @@ def _is_open(site: NativeSite, points: Array, radii: Array, above: Value, found:
 
 @kernel
 def _push_out(site: NativeSite, points: Array, radii: Array, above: Value, buried: Array) -> Value:
-    """Return whether any is still buried."""
+    """Those that are still buried stay where they were. Return whether there are any."""
     wanted, any_buried = Filter(above=above), Variable(BOOL(False))
     for row in each(points.shape[0]):
-        radius = radii[one_or_each(radii, row)]
-        pushed, buried[row] = site.obstacles.push_out(site.within_bounds(XZ.load(points, row), radius), radius, wanted)
+        point, radius = XZ.load(points, row).to(F64), radii[one_or_each(radii, row)].to(F64)
+        pushed, buried[row] = site.obstacles.push_out(site.within_bounds(point, radius), radius, wanted)
         inside = site.within_bounds(pushed, radius)
         with when(inside.differs(pushed)):  # one that was pushed over the edge may be back in the obstacle now
             buried[row] |= site.obstacles.overlaps(inside, 0.0, wanted)
-        inside.store(points, row)
+        point.where(buried[row], inside).to(points.element).store(points, row)
         any_buried.value |= buried[row]
     return any_buried.value
 

@@ -277,6 +277,9 @@ class MapMgr(Manager):
 
     # The runtime's side
 
+    def _settle(self, points: NDArray[np.float32], radii: NDArray[np.float32], heights: NDArray[np.float32]) -> None:
+        self._site.settle(points, radii, heights)
+
     def _step(self, dt: float) -> None:
         self._follow_edits()
         for watcher in list(self._watchers):

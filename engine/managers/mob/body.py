@@ -28,11 +28,7 @@ def move(mobs: MobColumns, target: Target | None, level: MapMgr, dt: float) -> i
         separate(position, mobs["_bulk"], min(_YIELDING * dt, 1))
         if target is not None:
             run(_keep_off, mobs, *target)
-    if level.bounds is None:
-        mobs["height"] = 0
-    else:
-        position[...] = placed = level.push_out(position, mobs.stat("radius"))
-        mobs["height"] = level.heights(placed)
+    level._settle(position, mobs["_radius"], mobs["height"])
     return news
 
 
@@ -48,7 +44,7 @@ def _stride(block: Array, stats: Array, count: Value, dt: Value) -> Value:
         wanted = mobs.velocity.unit().where(mobs.velocity.is_nonzero(), mobs.gaze)
         mobs.facing = turn_towards(mobs.facing, wanted, _TURNING * dt)
         mobs.flash = maximum(mobs.flash - _FLASH_FADING * dt, 0)
-        mobs.bulk = select(living, mobs.stat.radius, 0)
+        mobs.radius, mobs.bulk = mobs.stat.radius, select(living, mobs.stat.radius, 0)
         mobs.tell(mobs.bulk > 0, News.SOLID)
         mobs.tell(select(living, mobs.health <= 0, mobs.timer >= mobs.stat.corpse_time), News.FADING)
     return crowd.news
@@ -57,7 +53,7 @@ def _stride(block: Array, stats: Array, count: Value, dt: Value) -> Value:
 @kernel
 def _keep_off(block: Array, stats: Array, count: Value, x: Value, z: Value, radius: Value) -> None:
     for mobs in Crowd(block, stats, count):
-        away = mobs.position - XZ(x.to(F32), z.to(F32))
+        away = mobs.position - XZ(x, z).to(F32)
         overlap = maximum(mobs.bulk + radius.to(F32) - away.length(), 0)
         mobs.position += (away.unit() * overlap).where(mobs.bulk > 0)
 

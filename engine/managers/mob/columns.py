@@ -64,7 +64,8 @@ STANDARD_COLUMNS: dict[str, NDArray[Any]] = {
     "_last_height": _NUMBER,
     "_last_facing": _XZ,
     "_group": _INDEX,  # the scene that spawned it
-    "_bulk": _NUMBER,  # its radius while it lives, and then 0
+    "_radius": _NUMBER,  # as of its last move
+    "_bulk": _NUMBER,  # the same while it lives, and then 0
     "_news": _INDEX,  # what the last kernel had to say of it
 }
 FIRST_PLANES = dict(

@@ -22,7 +22,9 @@ from engine.managers.mob.lanes import News
 from engine.managers.mob.mind import MEMORY, Target
 from engine.managers.mob.picture import Picture
 from engine.managers.mob.routes import Routes
-from engine.world.crowd import Floats, lengths, unit
+from engine.managers.mob.sector import in_sector
+from engine.managers.targets import flatten
+from engine.world.crowd import Floats, unit
 
 if TYPE_CHECKING:
     from engine.base.state import StateHash
@@ -125,25 +127,23 @@ class MobMgr(Manager):
         mobs = self.columns
         return mobs["id"].compress((mobs["state"] != MobState.DIE.value) & (True if kind is None else mobs.are(kind)))
 
-    def set_target(self, position: Points | None, radius: float = 0.4) -> None:
+    def set_target(self, position: Iterable[float] | None, radius: float = 0.4) -> None:
         """Say what mobs chase and attack, and how wide it is. Call it again whenever that moves."""
-        self._target = None if position is None else Target(*_ground_points(position)[0].tolist(), float(radius))
+        self._target = None if position is None else Target(*flatten(position), float(radius))
 
     def follow(self, ids: ArrayLike, waypoints: Points) -> None:
         """Send mobs along a path, such as one from `map.path`. They leave it to fight, and then come back."""
         self._routes.assign(self.columns, self.columns.rows(ids), _ground_points(waypoints))
 
-    def within(self, center: Points, radius: float, *, direction: Points | None = None, arc: float = math.tau) -> Ids:
+    def within(
+        self, center: Iterable[float], radius: float, *, direction: Iterable[float] | None = None, arc: float = math.tau
+    ) -> Ids:
         """The living mobs that touch a circle, nearest first, or only those in `arc` radians around `direction`."""
         mobs = self.columns
-        offsets = mobs["position"] - _ground_points(center)[0]
-        distances, radii = lengths(offsets), mobs.stat("radius")
-        inside = (distances <= radius + radii) & (mobs["state"] != MobState.DIE.value)
-        if direction is not None and arc < math.tau:
-            x, z = unit(_ground_points(direction))[0]
-            inside &= offsets[:, 0] * x + offsets[:, 1] * z >= distances * np.float32(math.cos(arc / 2)) - radii
-        rows = np.flatnonzero(inside)
-        return mobs["id"][rows[np.argsort(distances[rows], kind="stable")]]
+        heading, cosine = (
+            ((0.0, 0.0), -1.0) if direction is None or arc >= math.tau else (flatten(direction), math.cos(arc / 2))
+        )
+        return mobs["id"].take(in_sector(mobs, flatten(center), radius, heading, cosine))
 
     def damage(
         self, ids: ArrayLike, amount: ArrayLike, *, source: Points | None = None, knock_back: float = 0.0

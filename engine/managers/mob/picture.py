@@ -10,7 +10,7 @@ from engine.managers.mob.columns import FIRST_PLANES, LANES, MobColumns, MobStat
 from engine.managers.mob.kinds import Kinds, MobKind
 from engine.managers.mob.lanes import Crowd, Lanes, News, run
 from engine.managers.mob.mind import STROLL
-from engine.native import F32, I32, Array, Value, clamp, floor, kernel, maximum, select
+from engine.native import F32, I32, I64, Array, Value, Variable, clamp, each, floor, kernel, maximum, select
 from engine.world.crowd import Floats
 
 if TYPE_CHECKING:
@@ -44,8 +44,9 @@ class Picture:
         if not news & News.OTHER_KIND:
             _submit(draw, models[mobs["kind"][0]], self._table[:, :count])
             return
-        table, start = self._table.take(mobs["kind"].argsort(kind="stable"), axis=1), 0
-        for model, end in zip(models, np.bincount(mobs["kind"]).cumsum().tolist(), strict=False):
+        table, ends, start = np.empty((_ROWS, count), np.float32), np.zeros(len(models), np.intp), 0
+        _sort_by_kind(self._table, mobs["kind"], table, ends)
+        for model, end in zip(models, ends.tolist(), strict=True):
             if end > start:
                 _submit(draw, model, table[:, start:end])
             start = end
@@ -111,6 +112,21 @@ def _portray(
             (row + mobs.first).view(F32[LANES]).store(value)
         mobs.tell(mobs.kind != first_kind, News.OTHER_KIND)
     return crowd.news
+
+
+@kernel
+def _sort_by_kind(table: Array, kinds: Array, ordered: Array, places: Array) -> None:
+    """Copy the table's columns, kind after kind. `places` starts as zeros, and ends as where each kind ends."""
+    for mob in each(kinds.shape[0]):
+        places[kinds[mob]] += 1
+    total = Variable(I64(0))
+    for kind in each(places.shape[0]):
+        places[kind], total.value = total.value, total.value + places[kind]
+    for mob in each(kinds.shape[0]):
+        place = places[kinds[mob]]
+        places[kinds[mob]] = place + 1
+        for row in range(_ROWS):
+            ordered[row, place] = table[row, mob]
 
 
 def _motion(mobs: Lanes) -> Value:
