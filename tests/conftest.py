@@ -46,6 +46,12 @@ def driver(request):
     return request.param
 
 
+@pytest.fixture(scope="module", params=["auto", pytest.param("soft", marks=pytest.mark.slow)])
+def any_driver(request):
+    """For tests that are too costly to run on both drivers every time."""
+    return request.param
+
+
 @pytest.hookimpl(wrapper=True)
 def pytest_runtest_call():
     """A test or a fixture says that it needs OpenGL simply by asking for it."""

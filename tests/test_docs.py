@@ -37,7 +37,7 @@ def test_the_runtime_s_examples_run(tmp_path, monkeypatch):
     run_blocks(ROOT / "docs" / "runtime.md")
 
 
-def test_the_example_tests_pass(pytester, opengl):
+def test_the_example_tests_pass(pytester):
     blocks = [block for page in ("README.md", "docs/testing.md") for block in python_blocks(ROOT / page)]
     pytester.makepyfile(test_examples="\n".join(blocks))
     assert pytester.runpytest_subprocess("--update-goldens").ret == 0

@@ -47,7 +47,7 @@ def repository(tmp_path):
 
 @pytest.mark.slow
 @pytest.mark.parametrize("form", ["wheel", "git"])
-def test_the_installed_package_plays_and_tests(repository, tmp_path, form, opengl):
+def test_the_installed_package_plays_and_tests(repository, tmp_path, form):
     home = tmp_path / "home"
     programs = tmp_path / "venv" / ("Scripts" if os.name == "nt" else "bin")
     home.mkdir()
@@ -59,7 +59,7 @@ def test_the_installed_package_plays_and_tests(repository, tmp_path, form, openg
     run(programs / "pip", "install", "--no-compile", package, "pytest-xdist", cwd=home)
     shutil.move(repository, tmp_path / "gone")
 
-    flags = "--headless --driver gl --scene field --seed 1 --frames 5 --screenshot s.png --report r.json"
+    flags = "--headless --scene field --seed 1 --frames 5 --screenshot s.png --report r.json"
     run(programs / "emberframe", "play", *flags.split(), cwd=home)
     assert json.loads((home / "r.json").read_text())["draw_calls"] > 5
 

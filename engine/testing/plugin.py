@@ -71,7 +71,8 @@ def _game(pytestconfig: pytest.Config) -> Iterator[Game]:
 def _player(request: pytest.FixtureRequest, _game: Game, user_dir: Path) -> Iterator[Player]:
     from engine.testing.player import Player
 
-    driver = "auto" if "golden" in request.fixturenames else "null"
+    # Only `soft` gives the same pixels on every machine.
+    driver = "soft" if "golden" in request.fixturenames else "null"
     player = request.node.stash[_PLAYER] = Player(_game, driver, request.path.parent)
     yield player
     player.finish(judge=False)

@@ -65,8 +65,8 @@ def write_game(folder, step):
     )
 
 
-def test_a_seed_decides_the_picture_and_the_state(opengl):
-    flags = "--driver gl --scene field --size 320x180 --frames"
+def test_a_seed_decides_the_picture_and_the_state(driver):
+    flags = f"--driver {driver} --scene field --size 320x180 --frames"
     (first, picture), (second, again) = play(f"{flags} 3 --seed 1"), play(f"{flags} 3 --seed 1")
     assert (picture == again).all()
     assert picture.shape == (180, 320, 3)
@@ -74,7 +74,7 @@ def test_a_seed_decides_the_picture_and_the_state(opengl):
     assert first["state_hash"] == second["state_hash"] == play(f"{flags} 3 --seed 1 --driver null")[0]["state_hash"]
     for other in ("3 --seed 2", "4 --seed 1"):
         assert play(f"{flags} {other} --driver null")[0]["state_hash"] != first["state_hash"]
-    assert (first["driver"], first["frames"], first["scene"]) == ("gl", 3, "field")
+    assert (first["driver"], first["frames"], first["scene"]) == (driver, 3, "field")
     assert (first["teardown"], first["live_objects"]) == (list(FREE_ORDER), 0)
     assert first["draw_calls"] > 5
     assert 0 < first["frame_ms"]["median"] <= first["frame_ms"]["p99"]
@@ -144,7 +144,7 @@ def test_a_signal_ends_the_game_and_its_children_quietly(tmp_path, number):
     assert (report()["teardown"], report()["live_objects"]) == (list(FREE_ORDER), 0)
 
 
-def test_a_saved_shader_shows_in_the_running_game(tmp_path, opengl):
+def test_a_saved_shader_shows_in_the_running_game(tmp_path):
     ground = shutil.copytree(ASSETS, tmp_path / "assets") / "shaders" / "ground.fx"
     source = ground.read_text()
     flags = ["--headless", "--dev", "--assets", "assets", "--size", "160x90", "--screenshot", "s.png"]
@@ -159,7 +159,7 @@ def test_a_saved_shader_shows_in_the_running_game(tmp_path, opengl):
     assert (pixels("s.png") == (255, 0, 255)).all(axis=2).mean() > 0.05
 
 
-def test_keys_move_the_hero_in_a_real_window(tmp_path, opengl):
+def test_keys_move_the_hero_in_a_real_window(tmp_path, driver):
     (tmp_path / "watched.py").write_text(
         "import dataclasses, game as ashvale\n"
         "class Watched(ashvale.Field):\n"
@@ -178,7 +178,7 @@ def test_keys_move_the_hero_in_a_real_window(tmp_path, opengl):
             return [float(part) for part in game.stdout.readline().split()]
 
         with running(
-            [*PLAY, "watched.py", "--driver", "gl", "--size", "320x180", "--report", "r.json"], env=environment
+            [*PLAY, "watched.py", "--driver", driver, "--size", "320x180", "--report", "r.json"], env=environment
         ) as game:
             start = hero()
             xdotool("mousemove", "100", "100")  # with no window manager, keys go to the window under the pointer
@@ -188,7 +188,7 @@ def test_keys_move_the_hero_in_a_real_window(tmp_path, opengl):
             game.terminate()
             game.communicate()
     assert moved[2] == pytest.approx(start[2], abs=0.5)
-    assert (report()["driver"], report()["live_objects"]) == ("gl", 0)
+    assert (report()["driver"], report()["live_objects"]) == (driver, 0)
 
 
 def test_an_autopilot_plays_to_its_end_and_can_be_recorded(tmp_path, capsys):

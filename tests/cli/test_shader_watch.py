@@ -9,7 +9,7 @@ WATCH = ["shader", "watch", "--headless", "--size", "40x20", "--screenshot", "s.
 
 
 @pytest.fixture
-def path(tmp_path, monkeypatch, opengl):
+def path(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     return tmp_path / "look.hlsl"
 

@@ -37,7 +37,6 @@ def middle_of(pixels, color):
     return columns.mean(), rows.mean()
 
 
-@pytest.mark.usefixtures("opengl")
 class TestPictures:
     def test_a_model_is_seen_from_its_front_upright_and_unmirrored(self, tmp_path):
         pixels = view(signboard(tmp_path).write(), "--report", str(tmp_path / "report.json"))

@@ -16,7 +16,6 @@ def view(path):
     return np.asarray(PIL.Image.open(shot))
 
 
-@pytest.mark.usefixtures("opengl")
 class TestPictures:
     def test_a_flat_map_is_seen_whole_from_above_in_its_own_colours(self, tmp_path):
         pixels = view(write_map(tmp_path / "a.tmx", tile_layer(GIDS), backgroundcolor="#102030"))

@@ -1,13 +1,13 @@
 import pytest
 
 from engine.d3d import Device
-from tests.d3d.rig import Rig, open_gl
+from tests.d3d.rig import Rig
 
 
 @pytest.fixture(scope="module")
-def shared_rig():
+def shared_rig(driver):
     """One device for a file of tests, as a new one would have to compile every shader again."""
-    with open_gl() as device:
+    with Device(driver) as device:
         yield Rig(device)
 
 
@@ -15,7 +15,14 @@ def shared_rig():
 def rig(shared_rig):
     shared_rig.reset()
     yield shared_rig
-    assert shared_rig.device._driver._host.enter().GetError() == 0
+    if shared_rig.device.driver == "gl":
+        assert shared_rig.device._driver._host.enter().GetError() == 0
+
+
+@pytest.fixture
+def gl_rig():
+    with Device("gl") as device:
+        yield Rig(device)
 
 
 @pytest.fixture

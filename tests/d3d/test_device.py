@@ -1,7 +1,6 @@
 """Lifetimes, several devices, the swap chain, and what reaches the driver."""
 
 import gc
-import pickle
 import sys
 from pathlib import Path
 from unittest.mock import Mock
@@ -11,7 +10,7 @@ import pytest
 
 from engine.base.errors import FreedError
 from engine.d3d import BufferDesc, Device, DriverError, Format, SwapChain, Texture2DDesc, Viewport
-from tests.d3d.rig import Rig, compiled_rig, open_gl
+from tests.d3d.rig import Rig
 
 
 def test_a_driver_that_is_not_there():
@@ -44,10 +43,10 @@ def test_a_shared_state_outlives_a_holder_that_releases_it(null):
     assert null.device.states.additive.desc.render_target[0].blend_enable
 
 
-def test_what_is_kept_from_a_released_device_is_named_and_harms_no_other():
-    with open_gl() as old:
+def test_what_is_kept_from_a_released_device_is_named_and_harms_no_other(driver):
+    with Device(driver) as old:
         kept, context, chain = old.create_buffer(BufferDesc(label="loot"), b"old"), old.context, SwapChain(old, (1, 1))
-    with open_gl() as new:
+    with Device(driver) as new:
         same_name = new.create_buffer(BufferDesc(), b"new")
         for use, name in [
             (lambda: kept.size, "Buffer 'loot'"),
@@ -63,8 +62,8 @@ def test_what_is_kept_from_a_released_device_is_named_and_harms_no_other():
         assert new.context.read(same_name).tobytes() == b"new"
 
 
-def test_two_devices_take_turns(rig):
-    with open_gl() as device:
+def test_two_devices_take_turns(rig, driver):
+    with Device(driver) as device:
         other = Rig(device)
         for each, value in ((rig, 1), (other, 10)):
             each.context.om_set_blend_state(each.device.states.additive)
@@ -110,20 +109,12 @@ def test_state_that_is_set_again_does_not_reach_the_driver(null):
     assert (bind.call_count, context.draw_calls) == (1, 3)
 
 
-def test_the_translator_works_with_no_device(rig):
-    translate = pickle.loads(pickle.dumps(rig.device.translator))
-    assert all(
-        each.source.startswith("#version")
-        for each in translate(compiled_rig().techniques[0].passes[0].shaders).values()
-    )
-
-
 @pytest.mark.slow
 @pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
-def test_two_hundred_devices_leave_nothing_behind():
+def test_two_hundred_devices_leave_nothing_behind(driver):
     def cycle(count):
         for _ in range(count):
-            with open_gl() as device:
+            with Device(driver) as device:
                 rig = Rig(device)
                 rig.target(256, 256, depth=Format.D32_FLOAT)
                 rig.fill()

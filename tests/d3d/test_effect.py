@@ -263,14 +263,19 @@ GOOD = {"declarations": "cbuffer Frame { float a; }; Texture2D t;", "color": "a 
         ({"technique": "Renamed"}, "is in use"),
         ({"declarations": "cbuffer Frame { float b, a; }; Texture2D t;"}, "not laid out as cbuffer Frame"),
         ({"declarations": "cbuffer Frame { float a; }; Texture3D t;"}, "is a Texture3D"),
-        (
-            {"declarations": "Texture2D t[100];", "color": " + ".join(f"t[{n}].Load(0)" for n in range(100))},
-            "driver refused",
-        ),
     ],
-    ids=["layout", "target", "technique", "shared constants", "texture", "link"],
+    ids=["layout", "target", "technique", "shared constants", "texture"],
 )
 def test_a_reload_that_does_not_fit_is_refused_and_leaves_nothing_behind(rig, compiled, edit, reason):
+    check_refused(rig, compiled, edit, reason)
+
+
+def test_a_reload_that_opengl_cannot_link_is_refused_too(gl_rig, compiled):
+    edit = {"declarations": "Texture2D t[100];", "color": " + ".join(f"t[{n}].Load(0)" for n in range(100))}
+    check_refused(gl_rig, compiled, edit, "driver refused")
+
+
+def check_refused(rig, compiled, edit, reason):
     effect = Effect(rig.device, compiled(**GOOD))
     effect.update({"Frame": ConstantBuffer(rig.device, effect.layout("Frame")), "a": 1, "t": solid(rig, 2)})
     drawn(rig, effect)
@@ -294,38 +299,38 @@ def test_layouts_are_remembered_across_reloads(null, compiled):
 
 
 @pytest.fixture
-def links(rig, monkeypatch):
+def links(gl_rig, monkeypatch):
     """Grows with each program that the driver is asked to link."""
-    rig.fill()
-    links, gl = [], rig.device._driver._gl
+    gl_rig.fill()
+    links, gl = [], gl_rig.device._driver._gl
     link = gl.LinkProgram
     monkeypatch.setattr(gl, "LinkProgram", lambda name: links.append(name) or link(name))
     return links
 
 
-def test_a_prepared_reload_links_nothing_more_and_an_abandoned_one_is_freed(rig, compiled, links):
-    effect = Effect(rig.device, compiled("", "1"))
-    drawn(rig, effect)
+def test_a_prepared_reload_links_nothing_more_and_an_abandoned_one_is_freed(gl_rig, compiled, links):
+    effect = Effect(gl_rig.device, compiled("", "1"))
+    drawn(gl_rig, effect)
     effect.prepare(compiled("", "2"))
-    children, wanted = len(rig.device._children), compiled("", "3")
+    children, wanted = len(gl_rig.device._children), compiled("", "3")
     while not effect.prepare(wanted):
         time.sleep(0.001)
-    assert len(rig.device._children) == children
-    assert drawn(rig, effect)[0] == 1
+    assert len(gl_rig.device._children) == children
+    assert drawn(gl_rig, effect)[0] == 1
     effect.reload(wanted)
-    assert (drawn(rig, effect)[0], len(links)) == (3, 3)
+    assert (drawn(gl_rig, effect)[0], len(links)) == (3, 3)
 
 
-def test_only_what_is_used_and_changed_is_linked(rig, compiled, links):
-    effect = Effect(rig.device, compiled("", "1"))
+def test_only_what_is_used_and_changed_is_linked(gl_rig, compiled, links):
+    effect = Effect(gl_rig.device, compiled("", "1"))
     effect.reload(compiled("", "2"))
     assert not links
-    drawn(rig, effect)
+    drawn(gl_rig, effect)
     effect.reload(compiled("", "2", states="CullMode = None;"))
     assert len(links) == 1
     effect.reload(compiled("", "3"))
     assert len(links) == 2
-    assert drawn(rig, effect)[0] == 3
+    assert drawn(gl_rig, effect)[0] == 3
     assert len(links) == 2
 
 

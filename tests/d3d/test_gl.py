@@ -2,6 +2,7 @@
 
 import ctypes
 import os
+import pickle
 import subprocess
 import sys
 from dataclasses import replace
@@ -15,6 +16,7 @@ from engine.d3d.gl.programs import Translator, explain
 from engine.shader.errors import Position
 from engine.shader.glsl.translation import Translation
 from tests import outside
+from tests.d3d.rig import compiled_rig
 
 ROOT = Path(__file__).parents[2]
 LESSER = ("clip_control", "texture_view", "copy_image", "polygon_offset_clamp", "base_instance")
@@ -72,18 +74,18 @@ def run(*arguments, **variables):
 
 
 @pytest.mark.slow
-def test_every_pixel_test_passes_on_opengl_3_3_without_clip_control(rig):
-    if "llvmpipe" not in rig.device.renderer:
+def test_every_pixel_test_passes_on_opengl_3_3_without_clip_control(gl_rig):
+    if "llvmpipe" not in gl_rig.device.renderer:
         outside.missing("only Mesa can play an older driver")
     said = run("-c", "from engine.d3d import Device; d = Device(); print(d.translator, d.features.compute)", **OLDEST)
     assert said.strip() == "Translator(version=330, clip_control=False) False"
     files = ["rasterizer", "output_merger", "input_assembler", "textures", "effect", "history"]
     paths = [*(f"tests/d3d/test_{name}.py" for name in files), "tests/render/test_basic_effect.py"]
-    run("-m", "pytest", "-q", "-p", "no:cacheprovider", "--slow", *paths, **OLDEST)
+    run("-m", "pytest", "-q", "-p", "no:cacheprovider", "--slow", "-k", "not soft", *paths, **OLDEST)
 
 
 @pytest.mark.slow
-def test_a_window_shows_the_back_buffer_upright_beside_a_headless_device(rig):
+def test_a_window_shows_the_back_buffer_upright_beside_a_headless_device(opengl):
     with outside.virtual_display() as display:
         run("-c", WINDOW, DISPLAY=display, SDL_VIDEODRIVER="x11")
 
@@ -115,7 +117,7 @@ def test_a_compiler_log_is_traced_to_the_hlsl(log):
     assert str(error) == "a.fx:7:4: error: the OpenGL driver refused it: too many things"
 
 
-def test_a_real_compile_error_points_at_the_hlsl_line(rig, monkeypatch, tmp_path):
+def test_a_real_compile_error_points_at_the_hlsl_line(gl_rig, monkeypatch, tmp_path):
     """Our GLSL always compiles, so a function's name is spoilt on its way to the driver."""
 
     def spoilt(*arguments, **options):
@@ -128,9 +130,17 @@ def test_a_real_compile_error_points_at_the_hlsl_line(rig, monkeypatch, tmp_path
     path.write_text(
         "float4 main(float4 color : COLOR) : SV_Target\n{\n    float4 s = sin(color);\n    return s * s;\n}\n"
     )
-    rig.load(rig.corners())
-    rig.context.ps_set_shader(rig.device.create_pixel_shader(shader.compile_file(path), "wave"))
+    gl_rig.load(gl_rig.corners())
+    gl_rig.context.ps_set_shader(gl_rig.device.create_pixel_shader(shader.compile_file(path), "wave"))
     with pytest.raises(shader.ShaderError, match=r"wave\.hlsl:3:.*refused .*'wave'.*sine"):
-        rig.context.draw(6)
-    rig.fill()
-    assert rig.covered().all()
+        gl_rig.context.draw(6)
+    gl_rig.fill()
+    assert gl_rig.covered().all()
+
+
+def test_the_translator_writes_glsl_with_no_device(gl_rig):
+    translate = pickle.loads(pickle.dumps(gl_rig.device.translator))
+    assert all(
+        each.source.startswith("#version")
+        for each in translate(compiled_rig().techniques[0].passes[0].shaders).values()
+    )

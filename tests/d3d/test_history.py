@@ -11,6 +11,7 @@ from engine.d3d import (
     ColorWrite,
     DepthStencilDesc,
     DepthStencilOpDesc,
+    Device,
     Format,
     RasterizerDesc,
     Rect,
@@ -21,7 +22,7 @@ from engine.d3d import (
     Topology,
     Viewport,
 )
-from tests.d3d.rig import FLOAT4, Rig, open_gl
+from tests.d3d.rig import FLOAT4, Rig
 
 COUNTING = DepthStencilOpDesc(stencil_pass_op=StencilOp.INCR)
 RED_ONLY = BlendDesc((RenderTargetBlendDesc(render_target_write_mask=ColorWrite.RED),))
@@ -86,9 +87,9 @@ class Stage(Rig):
 
 
 @pytest.mark.slow
-def test_a_run_of_draws_gives_what_each_gives_on_a_new_device():
+def test_a_run_of_draws_gives_what_each_gives_on_a_new_device(driver):
     chance = random.Random(1)
-    with open_gl() as device:
+    with Device(driver) as device:
         old = Stage(device)
         choices, expected = [0] * len(old.parts), old.picture()
         for _ in range(25):
@@ -100,7 +101,7 @@ def test_a_run_of_draws_gives_what_each_gives_on_a_new_device():
                 if chance.random() < 0.2:
                     old.disturb(chance.random())
             for step in run:
-                with open_gl() as fresh:
+                with Device(driver) as fresh:
                     new = Stage(fresh)
                     new.context.update_subresource(new.color, expected[0])
                     new.context.update_subresource(new.depth, expected[1])

@@ -282,3 +282,24 @@ def test_bytes_of_a_buffer_are_updated_and_copied(rig):
     rig.context.copy_subresource_region(staging, 0, 1, 0, 0, source, 0, Box(2, 0, 0, 6, 1, 1))
     with rig.context.map(staging, Map.READ) as memory:
         assert memory.tobytes() == b"\0cXY\0"
+
+
+def test_mips_of_srgb_are_means_of_light_and_those_of_a_volume_halve_its_depth(rig):
+    image = texture(rig, [[[0, 0, 0, 0], [255, 255, 255, 255]]], Format.R8G8B8A8_UNORM_SRGB, mip_levels=0)
+    np.testing.assert_allclose(rig.context.read(image, 1)[0, 0], [188, 188, 188, 128], atol=1)
+    volume = rig.device.create_texture3d(Texture3DDesc(2, 2, 4, RED, mip_levels=0), np.arange(16, dtype="f4"))
+    np.testing.assert_allclose(rig.context.read(volume, 1).ravel(), [3.5, 11.5])
+
+
+def test_a_wrapping_filter_sees_an_edit_at_the_opposite_edge(rig):
+    image = texture(rig, np.zeros((4, 4)))
+    rig.context.update_subresource(image, np.float32([8]), box=Box(3, 3, 0, 4, 4, 1))
+    assert rig.look_up("Level", (0, 0, 0, 0), image=image, state=rig.device.states.linear_wrap)[0] == 2
+
+
+def test_a_block_of_a_compressed_texture_is_replaced(rig):
+    image = rig.device.create_texture2d(Texture2DDesc(6, 6, Format.BC4_UNORM), bytes(32))
+    rig.context.update_subresource(image, bytes([255, *[0] * 7]), box=Box(4, 4, 0, 6, 6, 1))
+    rig.target(6, 6)
+    picture = sample_across(rig, (0, 1), (0, 1), image=image, state=POINT)
+    np.testing.assert_array_equal(picture[..., 0], np.pad(np.ones((2, 2)), (4, 0)))

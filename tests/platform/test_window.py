@@ -146,7 +146,7 @@ def test_every_way_of_resizing_reaches_the_game(owner):
     assert becomes((640, 360))
 
 
-def test_the_picture_reaches_the_screen_through_resizing_and_full_screen(display):
+def test_the_picture_reaches_the_screen_through_resizing_and_full_screen(display, driver):
     class Flag(Scene):
         def draw(self, draw, alpha):
             width, height = draw.size
@@ -159,7 +159,7 @@ def test_the_picture_reaches_the_screen_through_resizing_and_full_screen(display
         red, blue = (np.argwhere((pixels == color).all(axis=2)) for color in ((255, 0, 0), (0, 0, 255)))
         return len(red) == len(blue) == size[0] * size[1] // 2 and red[:, 0].max() < blue[:, 0].min()
 
-    with cResourceMgr.instance(driver="gl", size=(160, 100), quality="low") as owner:
+    with cResourceMgr.instance(driver=driver, size=(160, 100), quality="low") as owner:
         owner.start(Flag())
         assert until(owner, lambda: on_screen((160, 100)))
         owner.option["video.size"], owner.option["video.vsync"] = (240, 120), False

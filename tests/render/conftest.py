@@ -1,17 +1,12 @@
 import pytest
 
-from engine.d3d import Device, DriverError
-from tests.outside import missing
+from engine.d3d import Device
 from tests.render.studio import Studio
 
 
 @pytest.fixture(scope="module")
-def studio_device():
-    try:
-        device = Device("gl")
-    except DriverError as error:
-        missing(str(error))
-    with device:
+def studio_device(any_driver):
+    with Device(any_driver) as device:
         yield device
 
 

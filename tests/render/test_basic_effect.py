@@ -5,9 +5,9 @@ import pytest
 from pyglm import glm
 
 from engine.base.errors import FreedError
-from engine.d3d import Bind, Format, InputElement, Texture2DDesc, ValidationError
+from engine.d3d import Bind, Device, Format, InputElement, Texture2DDesc, ValidationError
 from engine.render.basic_effect import BasicEffect, DirectionalLight, Fog, PointLight, SpotLight
-from tests.d3d.rig import FLOAT4, open_gl
+from tests.d3d.rig import FLOAT4
 
 SIDE = 8
 EYE = np.array([0, 0, -3])
@@ -18,8 +18,8 @@ POINTS = np.dstack([X, -Y, np.zeros_like(X)])
 
 
 @pytest.fixture(scope="module")
-def device():
-    with open_gl() as device:
+def device(any_driver):
+    with Device(any_driver) as device:
         names = ("POSITION", "NORMAL", "COLOR", "TEXCOORD0", "TEXCOORD1")
         corners = [(-1, 1), (3, 1), (-1, -3)]
         vertices = [

@@ -10,19 +10,14 @@ from engine.content.assets import Asset
 from engine.content.image import Image
 from engine.d3d import Device, SwapChain
 from engine.platform.glyphs import built_in_face
-from tests.outside import missing
 
 SIZE = (128, 64)
 RED, BLUE = (1, 0, 0), (0, 0, 1)
 
 
 @pytest.fixture(scope="module")
-def device():
-    try:
-        device = Device("gl")
-    except EngineError as error:
-        missing(str(error))
-    with device:
+def device(any_driver):
+    with Device(any_driver) as device:
         yield device
 
 

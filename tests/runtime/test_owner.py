@@ -191,13 +191,13 @@ def test_a_game_that_is_stuck_still_ends_on_a_signal(monkeypatch):
 
 
 def test_what_is_kept_from_an_earlier_instance_names_itself():
-    with start(game="ashvale", driver="gl") as owner:
+    with start(game="ashvale", driver="auto") as owner:
         owner.mob.define([MobKind("blob")])
         mob = owner.mob.get(owner.mob.spawn("blob", (0, 0))[0])
         sound, model = owner.sound.load("swing"), owner.data.model("models/imp.glb")
         texture = owner.device.create_texture2d(Texture2DDesc(1, 1, label="old texture"))
         releasable = [sound, model, texture, owner.time.after(1, print), owner.option.subscribe("language", print)]
-    new = start(game="ashvale", driver="gl")
+    new = start(game="ashvale", driver="auto")
     fresh = new.device.create_texture2d(Texture2DDesc(1, 1), bytes([1, 2, 3, 4]))
     uses = {"swing": lambda: new.sound.play(sound), "imp": lambda: model.value, "mob": lambda: mob.position}
     for name, use in (uses | {"old texture": lambda: new.device.context.read(texture)}).items():
@@ -221,7 +221,7 @@ def test_freeing_relies_on_no_collector():
 @pytest.mark.skipif(not Path("/proc/self/fd").exists(), reason="needs Linux's /proc")
 def test_cycles_leave_no_thread_or_descriptor():
     def cycle():
-        with start(game="ashvale", driver="gl", size=(64, 36), dev=True) as owner:
+        with start(game="ashvale", driver="auto", size=(64, 36), dev=True) as owner:
             owner.run("field", frames=1)
         return [len(list(Path(f"/proc/self/{kind}").iterdir())) for kind in ("fd", "task")]
 

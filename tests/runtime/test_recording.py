@@ -44,9 +44,10 @@ def test_a_replay_names_the_first_step_and_manager_that_differ(fight, replay, mo
     ("driver", "environment"),
     [
         pytest.param("gl", {}, marks=pytest.mark.slow),
+        pytest.param("soft", {}, marks=pytest.mark.slow),
         ("null", {"NPY_DISABLE_CPU_FEATURES": "X86_V3 X86_V4 AVX512_ICL AVX512_SPR", "PYTHONHASHSEED": "7"}),
     ],
-    ids=["gl", "no AVX"],
+    ids=["gl", "soft", "no AVX"],
 )
 def test_another_process_replays_to_the_same_hashes(fight, tmp_path, request, driver, environment):
     if driver == "gl":

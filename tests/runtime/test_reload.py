@@ -38,7 +38,7 @@ def path(tmp_path):
 
 @pytest.fixture
 def start(play, tmp_path):
-    def start(scene=None, driver="gl"):
+    def start(scene=None, driver="auto"):
         run = play(scene or Filled(), dev=True, assets=tmp_path, driver=driver, size=(200, 200))
         run.owner.frame()
         return run

@@ -7,13 +7,10 @@ from engine import shader
 from engine.base.errors import EngineError
 from engine.d3d import Filter, SamplerDesc
 from engine.testing.shaders import run_compute, run_shader
-from tests.d3d.rig import open_gl
 
 
 @pytest.fixture
 def file(tmp_path):
-    open_gl().release()
-
     def file(source):
         path = tmp_path / "test.hlsl"
         path.write_text(source)

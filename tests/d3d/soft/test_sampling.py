@@ -140,6 +140,20 @@ def test_the_level_of_detail_is_the_logarithm_of_the_longer_step():
     np.testing.assert_allclose(found, np.stack([exact.clip(0, 6), exact], axis=1), atol=0.05)
 
 
+def test_the_level_of_detail_of_a_cube_follows_the_place_on_the_face():
+    view, _ = make(Texture2DDesc(64, 64, BYTES, mip_levels=0, array_size=6, cube=True))
+    centres = np.random.default_rng(9).uniform(-1, 1, (64, 1, 3)) - np.array([0, 3, 0])
+    quads = np.float32(centres + places(3, reach=0.5).reshape(64, 4, 3) * 0.02)
+    found = ask(
+        view,
+        lambda textures, way, mask: textures.level_of_detail(Sample(declared(view), 0, tuple(way), mask)),
+        quads.reshape(-1, 3).T,
+    ).view(np.float32)
+    on_face = quads[..., ::2] / quads[..., 1:2] * 32
+    exact = np.log2(np.linalg.norm(on_face[:, 1:3] - on_face[:, :1], axis=2).max(axis=1))
+    np.testing.assert_allclose(found[:, 1], exact.repeat(4), atol=0.07)
+
+
 def test_anisotropy_averages_along_the_longer_axis():
     view, mips = make(Texture2DDesc(32, 32, FLOAT4, mip_levels=0))
 
