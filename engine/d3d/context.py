@@ -42,6 +42,8 @@ class Context(Binder):
         super().__init__(device)
         self.draw_calls = 0
         """Counts draws and dispatches. Set it to 0 to count afresh."""
+        self.label = ""
+        """Names the draws that follow, in a pixel's history."""
         self._driver = driver
         self._checker = DrawChecker() if device.debug else None
         self._index: IndexStream | None = None  # once it has been checked

@@ -54,6 +54,7 @@ class SpriteBatch:
         atlas = self._atlas_texture(sprites.typesetter.atlas)
         effect["TexelSize"] = 1 / atlas.width, 1 / atlas.height
         apply = effect.techniques["Sprites2D"].passes[0].apply
+        context.label = "sprites"
         for image, first, count in runs:
             effect["Picture"] = self._image_texture(image) if image else atlas
             apply()

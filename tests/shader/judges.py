@@ -2,12 +2,10 @@
 
 import subprocess
 import tempfile
-from functools import cache
 from pathlib import Path
 
 from engine import shader
 from engine.testing import run_compute, run_shader
-from tests.d3d.rig import open_gl
 from tests.outside import program
 
 _GLSL_STAGES = {"vs": "vert", "ps": "frag", "cs": "comp"}
@@ -34,16 +32,10 @@ def compiled(text, stage="ps", optimize=True):
     return shader.compile_source(text, stage=stage, optimize=optimize, cache=False)
 
 
-@cache
-def _need_opengl():
-    open_gl().release()
-
-
 def run(bytecode, runner=run_shader, **options):
-    _need_opengl()
     with tempfile.TemporaryDirectory() as folder:
         (path := Path(folder) / "shader.spv").write_bytes(bytecode)
-        return runner(path, driver="gl", **options)
+        return runner(path, **options)
 
 
 def compute(bytecode, **options):

@@ -5,6 +5,7 @@ import pytest
 from engine import shader
 from engine.shader import passes, spirv
 from engine.shader.ir.validate import validate
+from tests.shader.cpu.rig import at_every_width, on_soft
 from tests.shader.judges import check_glsl, check_spirv, compiled, run, tool
 from tests.shader.programs import SALT, SIZE, Program
 
@@ -13,24 +14,31 @@ def seeds(quick, total):
     return [pytest.param(seed, marks=[pytest.mark.slow] * (seed >= quick)) for seed in range(total)]
 
 
-def drawn(bytecode):
-    return run(bytecode, size=SIZE, uniforms={"salt": SALT}).tolist()
+def drawn(bytecode, driver):
+    return run(bytecode, size=SIZE, uniforms={"salt": SALT}, driver=driver).tolist()
+
+
+@pytest.mark.parametrize("seed", seeds(1, 40))
+def test_every_width_of_the_cpu_back_end(seed):
+    program = Program(403 + seed)
+    got = at_every_width(on_soft, compiled(program.text), size=SIZE, uniforms={"salt": SALT})
+    assert got.tolist() == program.image()
 
 
 @pytest.mark.parametrize("seed", seeds(3, 24))
-def test_unoptimised_optimised_and_through_text(seed):
+def test_unoptimised_optimised_and_through_text(seed, driver):
     program = Program(seed)
     plain, optimised = compiled(program.text, optimize=False), compiled(program.text)
     through_text = shader.optimize(shader.assemble(shader.disassemble(plain)))
     expected = program.image()
     for bytecode in (plain, optimised, through_text):
         check_spirv(bytecode)
-        assert drawn(bytecode) == expected
+        assert drawn(bytecode, driver) == expected
     check_glsl(shader.to_glsl(optimised), "ps")
 
 
 @pytest.mark.parametrize("seed", seeds(1, 12))
-def test_control_flow_as_another_optimiser_leaves_it(seed):
+def test_control_flow_as_another_optimiser_leaves_it(seed, driver):
     """spirv-opt inlines all and merges returns, which gives phis, nested breaks and values that escape loops."""
     program = Program(100 + seed)
     steps = "eliminate-dead-branches merge-return inline-entry-points-exhaustive ssa-rewrite merge-blocks"
@@ -38,17 +46,17 @@ def test_control_flow_as_another_optimiser_leaves_it(seed):
     foreign = tool("spirv-opt", *reshape, "-", "-o", "-", given=compiled(program.text, optimize=False))
     ours = shader.optimize(foreign)
     check_spirv(ours)
-    assert drawn(foreign) == drawn(ours) == program.image()
+    assert drawn(foreign, driver) == drawn(ours, driver) == program.image()
 
 
 @pytest.mark.parametrize("seed", seeds(1, 12))
-def test_inlining_functions_that_return_from_anywhere(seed, monkeypatch):
+def test_inlining_functions_that_return_from_anywhere(seed, monkeypatch, driver):
     monkeypatch.setattr(passes.inline, "must_inline", lambda function: True)
     program = Program(200 + seed)
     bytecode = compiled(program.text)
     check_spirv(bytecode)
     assert "OpFunctionCall" not in shader.disassemble(bytecode)
-    assert drawn(bytecode) == program.image()
+    assert drawn(bytecode, driver) == program.image()
 
 
 @pytest.mark.parametrize("seed", seeds(5, 60))

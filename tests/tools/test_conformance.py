@@ -1,6 +1,6 @@
 """The vkd3d runner must be able to fail: a wrong pixel, a shader that does not compile, and one that should not."""
 
-from tests.d3d.rig import open_gl
+from engine.d3d import Device
 from tools.conformance import vkd3d
 
 TEST = """
@@ -32,10 +32,10 @@ float4 main() : sv_target { return 0; }
 """
 
 
-def test_the_runner_counts_each_kind_of_failure(tmp_path):
+def test_the_runner_counts_each_kind_of_failure(tmp_path, driver):
     (tmp_path / "own.shader_test").write_text(TEST)
     complaints = []
-    with open_gl() as device:
+    with Device(driver) as device:
         score = vkd3d.run(tmp_path / "own.shader_test", vkd3d.Canvas(device), complaints.append)
     assert score == {"probes": 4, "right": 2, "invalid": 2, "refused": 1, "valid": 2, "compiled": 1}
     assert len(complaints) == 3

@@ -29,6 +29,7 @@ class Divergence:
         self._edges: dict[_Node, list[_Node]] = defaultdict(list)
         self._crossings: dict[Landing, list[Landing]] = defaultdict(list)  # where the exits that pass a landing go
         self._around: list[Landing] = []
+        self._met: set[Landing] = set()
         self._discarding: set[Landing] = set()
         self._block(function.body)
         # A discarded lane may never meet the test that ends its loop, so it must be able to leave alone.
@@ -78,9 +79,12 @@ class Divergence:
             self.loops.append(exit.target)
         if (place := landing_of(exit)) is None:
             return
-        # An exit cannot simply jump past a landing where other lanes are waiting.
+        # An exit cannot simply jump past a landing where other lanes are waiting. At a continuing block, none are
+        # until a `continue` has been met: so the test at the top of a loop stays a real branch.
+        self._met.add(place)
         for crossed in self._around[self._around.index(place) + 1 :]:
-            self._edges[crossed].append(place)
+            if isinstance(crossed, ir.Construct) or crossed in self._met:
+                self._edges[crossed].append(place)
             self._crossings[crossed].append(place)
 
     def _carry(self, values: list[ir.Value], params: list[ir.Parameter]) -> None:

@@ -4,34 +4,30 @@ import numpy as np
 import pytest
 
 from engine.testing.shaders import run_compute, run_shader
-from tests.d3d.rig import open_gl
 
 RAMP = np.arange(16, dtype=np.float32).reshape(4, 4)  # the texel at (x, y) is 4y + x
 
 
-@pytest.fixture(autouse=True, scope="module")
-def _needs_opengl():
-    open_gl().release()
-
-
 @pytest.fixture
-def pixels(tmp_path):
+def pixels(tmp_path, driver):
     """Return what each of some expressions gives."""
 
     def run(declarations, expressions, **inputs):
         arms = " ".join(f"case {at}: return {each};" for at, each in enumerate(expressions))
         main = f"float4 main(float4 at : SV_Position) : SV_Target {{ switch ((int)at.x) {{ {arms} }} return 0; }}"
         (tmp_path / "test.hlsl").write_text(f"{declarations}\n{main}")
-        return run_shader(tmp_path / "test.hlsl", size=(len(expressions), 1), **inputs)[0].tolist()
+        return run_shader(tmp_path / "test.hlsl", size=(len(expressions), 1), driver=driver, **inputs)[0].tolist()
 
     return run
 
 
 @pytest.fixture
-def compute(tmp_path):
+def compute(tmp_path, driver):
     def run(source, **inputs):
         (tmp_path / "test.hlsl").write_text(source)
-        return {name: array.tolist() for name, array in run_compute(tmp_path / "test.hlsl", **inputs).items()}
+        return {
+            name: array.tolist() for name, array in run_compute(tmp_path / "test.hlsl", driver=driver, **inputs).items()
+        }
 
     return run
 

@@ -11,7 +11,6 @@ import pytest
 
 from engine import shader
 from engine.testing import run_shader
-from tests.d3d.rig import open_gl
 
 DECLARATIONS = """
 struct Pair { float2 a; int b; float c; };
@@ -117,9 +116,7 @@ HIDING = {"folded": "#define V(x) (x)", "run": "bool never; \n#define V(x) (neve
 
 
 @pytest.fixture(scope="module")
-def results(tmp_path_factory):
-    open_gl().release()
-
+def results(tmp_path_factory, driver):
     @cache
     def run(mode):
         functions = [f"float4 case{at}() {{ {body} }}" for at, body in enumerate(CASES)]
@@ -127,7 +124,7 @@ def results(tmp_path_factory):
         main = f"float4 main(float4 at : SV_Position) : SV_Target {{ switch ((int)at.x) {{ {arms} }} return 0; }}"
         folder, source = tmp_path_factory.mktemp(mode), "\n".join([HIDING[mode], DECLARATIONS, *functions, main])
         (folder / "cases.spv").write_bytes(shader.compile_source(source, optimize=mode == "folded"))
-        return dict(zip(CASES, run_shader(folder / "cases.spv", size=(len(CASES), 1))[0], strict=True))
+        return dict(zip(CASES, run_shader(folder / "cases.spv", size=(len(CASES), 1), driver=driver)[0], strict=True))
 
     return run
 

@@ -1,4 +1,4 @@
-"""The table's folding and its GLSL form are two accounts of each operation. They must agree, in the corners too."""
+"""Folding, the GLSL form and the CPU's are three accounts of each operation. They must agree, in the corners too."""
 
 import itertools
 import math
@@ -37,18 +37,18 @@ def operands(op, letter):
 class Kernel:
     """A compute shader that reads operands from a buffer of words, and writes results to another."""
 
-    def __init__(self):
+    def __init__(self, row=4):
         module = self.module = ir.Module()
         types = module.types
         block = types.struct("Words", [ir.Member("at", types.array(types.u32, None, 4), Decorations(offset=0))], True)
         self.given = module.add_variable(block, Storage.BUFFER, "given", Decorations(binding=0, read_only=True))
         self.got = module.add_variable(block, Storage.BUFFER, "got", Decorations(binding=0))
-        row = module.add_variable(
+        thread = module.add_variable(
             types.vector(types.u32, 3), Storage.INPUT, "row", Decorations(builtin=ir.BuiltIn.GLOBAL_INVOCATION_ID)
         )
         self.b = b = ir.Builder(module, module.add_function("main", types.void))
         module.add_entry_point(b.function, "cs", (1, 1, 1))
-        self.start = b.op(ops.IMul, b.extract(b.load(row), 0), b.constants.u32(4))
+        self.start = b.op(ops.IMul, b.extract(b.load(thread), 0), b.constants.u32(row))
 
     def word(self, buffer, index):
         return self.b.access(buffer, 0, self.b.op(ops.IAdd, self.start, self.b.constants.u32(index)))
@@ -80,7 +80,7 @@ def test_every_form_is_valid_spirv_and_strict_glsl(count):
 
 
 @pytest.mark.parametrize("op", [op for op in WITH_SIGNATURE if op.fold], ids=repr)
-def test_folding_gives_what_the_driver_gives(op):
+def test_folding_gives_what_the_driver_gives(op, driver):
     kernel = Kernel()
     kernel.apply(op, 2)
     b, letters = ir.Builder(kernel.module), op.signature.partition(">")[0]
@@ -91,7 +91,8 @@ def test_folding_gives_what_the_driver_gives(op):
             given.append([*(b.constants.components(arg)[0].bits for arg in args), 0, 0, 0][:4])
             expected.append(b.constants.components(folded)[-1])
     given = np.array(given, np.uint32).ravel()
-    got = compute(spirv.write(kernel.module), groups=len(expected), buffers={"given": given, "got": given * 0})["got"]
+    buffers = {"given": given, "got": given * 0}
+    got = compute(spirv.write(kernel.module), groups=len(expected), buffers=buffers, driver=driver)["got"]
     if expected[0].type.kind == "float":
         tolerance = 2e-4 if op in APPROXIMATE else 0
         np.testing.assert_allclose(got[::4].view(np.float32), [x.value for x in expected], tolerance, tolerance)
