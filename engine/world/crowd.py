@@ -5,7 +5,7 @@ Only arithmetic and square roots are used here, since those give the same bits o
 
 import math
 from collections.abc import Iterator
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -26,6 +26,7 @@ from engine.native import (
     maximum,
     minimum,
     rint,
+    select,
     shuffle,
     when,
 )
@@ -59,30 +60,45 @@ def turn_towards(facing: XZ, wanted: XZ, share: Value) -> XZ:
     return (facing + sideways.where(facing.dot(wanted) < 0, wanted) * share).unit()
 
 
-def separate(points: Floats, radii: Floats, share: float = 1.0) -> None:
-    """Move bodies by `share` of what undoes their overlaps. The smaller gives way more; one of radius 0 is a ghost."""
-    count = len(points)
-    side = math.isqrt(_CELLS_A_BODY * count) + 8
-    starts, (cells, order) = np.zeros(side * side + 1, np.int32), np.empty((2, count), np.int32)
-    _separate(
-        points,
-        radii,
-        float(share),
-        side,
-        starts,
-        cells,
-        order,
-        np.zeros((len(_Bodies._fields), count + _LANES), np.float32),
-    )
+class Throng:
+    """A copy of bodies in the order of their places, with their overlaps partly undone.
+
+    In that order, whatever else is asked about their places finds its data in the processor's cache.
+    """
+
+    def __init__(self, points: Floats, radii: Floats, solid: NDArray[Any], share: float) -> None:
+        """Move those that are `solid` by `share` of what undoes their overlaps. The smaller gives way more."""
+        count = len(points)
+        side = math.isqrt(_CELLS_A_BODY * count) + 8
+        starts, (cells, self._order) = np.zeros(side * side + 1, np.int32), np.empty((2, count), np.int32)
+        table = np.zeros((len(_Bodies._fields), count + _LANES), np.float32)
+        self._solid_count = _separate(points, radii, solid, float(share), side, starts, cells, self._order, table)
+        self.points, self.radii, self.heights = table[:2, :count].T, table[2, :count], np.empty(count, np.float32)
+
+    def keep_off(self, x: float, z: float, radius: float) -> None:
+        """Move the solid ones out of a circle."""
+        _keep_off(self.points, self.radii, self._solid_count, x, z, radius)
+
+    def write_back(self, points: Floats, heights: Floats) -> None:
+        _write_back(self._order, self.points, self.heights, points, heights)
 
 
 @kernel
 def _separate(
-    points: Array, radii: Array, share: Value, side: Value, starts: Array, cells: Array, order: Array, table: Array
-) -> None:
-    grid, bodies = _FoldedGrid(points, radii, side.to(I32), starts), _Bodies.of(table)
+    points: Array,
+    radii: Array,
+    solid: Array,
+    share: Value,
+    side: Value,
+    starts: Array,
+    cells: Array,
+    order: Array,
+    table: Array,
+) -> Value:
+    """Return how many are solid. Those come first."""
+    grid, bodies = _FoldedGrid(points, radii, solid, side.to(I32), starts), _Bodies.of(table)
     count = grid.sort(cells, order)
-    for place in each(count):
+    for place in each(order.shape[0]):
         row = order[place]
         bodies.x[place], bodies.z[place], bodies.radius[place] = points[row, 0], points[row, 1], radii[row]
     for place in each(count):
@@ -90,8 +106,26 @@ def _separate(
     for place in each(count):
         move = XZ(bodies.move_x[place], bodies.move_z[place])
         # Many pushes from one side add up to more than any one overlap needs.
-        limit = minimum(bodies.radius[place] / move.length(), 1)
-        (XZ(bodies.x[place], bodies.z[place]) + move * (limit * share.to(F32))).store(points, order[place])
+        move *= minimum(bodies.radius[place] / move.length(), 1) * share.to(F32)
+        bodies.x[place] += move.x
+        bodies.z[place] += move.z
+    return count
+
+
+@kernel
+def _keep_off(points: Array, radii: Array, count: Value, x: Value, z: Value, radius: Value) -> None:
+    for row in each(count):
+        point = XZ.load(points, row)
+        away, touching = point - XZ(x, z).to(F32), radii[row] + radius.to(F32)
+        with when(away.dot(away) < touching * touching):
+            (point + away.unit() * (touching - away.length())).store(points, row)
+
+
+@kernel
+def _write_back(order: Array, points: Array, heights: Array, own_points: Array, own_heights: Array) -> None:
+    for place in each(order.shape[0]):
+        XZ.load(points, place).store(own_points, order[place])
+        own_heights[order[place]] = heights[place]
 
 
 class _FoldedGrid:
@@ -100,29 +134,32 @@ class _FoldedGrid:
     Folding never parts two neighbours, so a small grid serves a crowd however far it is scattered.
     """
 
-    def __init__(self, points: Array, radii: Array, side: Value, starts: Array) -> None:
-        self._points, self._radii, self._side, self._starts = points, radii, side, starts
+    def __init__(self, points: Array, radii: Array, solid: Array, side: Value, starts: Array) -> None:
+        self._points, self._solid, self._side, self._starts = points, solid, side, starts
         count, total = Variable(I32(0)), Variable(F32(0))
         corner = VariableXZ(XZ(F32(_FARTHEST_CORNER), F32(_FARTHEST_CORNER)))
-        for row, point in self._solid():
+        for row in each(points.shape[0]):
+            continue_if(solid[row] == 0)
+            point = XZ.load(points, row)
             count.value, total.value = count.value + 1, total.value + radii[row]
             corner.value = XZ(minimum(point.x, corner.value.x), minimum(point.z, corner.value.z))
         self._corner = XZ(maximum(corner.value.x, -_FARTHEST_CORNER), maximum(corner.value.z, -_FARTHEST_CORNER))
         self._cells_a_metre = count.value.to(F32) / (2 * total.value)
 
     def sort(self, cells: Array, order: Array) -> Value:
-        """Fill `order` with the rows of the solid bodies, cell after cell, and return how many they are."""
-        starts, total = self._starts, Variable(I32(0))
-        for row, point in self._solid():
-            place = self._folded(point)
-            cells[row] = cell = self._index(place.z) * self._side + self._index(place.x)
+        """Fill `order` with the rows of the solid bodies, cell after cell, then the rest. Return where those begin."""
+        starts, total, nowhere = self._starts, Variable(I32(0)), self._side * self._side
+        for row in each(order.shape[0]):
+            place = self._folded(XZ.load(self._points, row))
+            cell = self._index(place.z) * self._side + self._index(place.x)
+            cells[row] = cell = select(self._solid[row] != 0, cell, nowhere)
             starts[cell] += 1
         for cell in each(starts.shape[0]):
             starts[cell] = total.value = total.value + starts[cell]
-        for row, _ in self._solid():
+        for row in each(order.shape[0]):
             starts[cells[row]] = rank = starts[cells[row]] - 1
             order[rank] = row.to(I32)
-        return total.value
+        return starts[nowhere]
 
     def runs_near(self, point: XZ, reach: Value, own: Value) -> Iterator[tuple[Value, Value]]:
         """Loop over stretches of the sorted bodies that hold those within `reach`; in a pile, those nearest `own`."""
@@ -134,11 +171,6 @@ class _FoldedGrid:
             start = maximum(minimum(own - (most >> 1), end - most), start)
             yield start, minimum(start + most, end)
 
-    def _solid(self) -> Iterator[tuple[Value, XZ]]:
-        for row in each(self._points.shape[0]):
-            continue_if(~(self._radii[row] > 0))
-            yield row, XZ.load(self._points, row)
-
     def _folded(self, point: XZ) -> XZ:
         place, period = (point - self._corner) * self._cells_a_metre, (2 * self._side).to(F32)
         return XZ(*(abs(along - period * rint(along * (1 / period))) for along in (place.x, place.z)))
@@ -148,7 +180,7 @@ class _FoldedGrid:
 
 
 class _Bodies(NamedTuple):
-    """The solid bodies in the grid's order, so that neighbours load as one vector. There is room past the last."""
+    """The bodies in the grid's order, so that neighbours load as one vector. There is room past the last."""
 
     x: Pointer
     z: Pointer

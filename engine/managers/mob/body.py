@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING
 from engine.managers.mob.columns import MobColumns, MobState
 from engine.managers.mob.lanes import Crowd, News, run
 from engine.managers.mob.mind import Target
-from engine.native import F32, Array, Value, kernel, maximum, select
-from engine.world.crowd import separate, turn_towards
+from engine.native import F32, I32, Array, Value, kernel, maximum, select
+from engine.world.crowd import Throng, turn_towards
 from engine.world.plane import XZ
 
 if TYPE_CHECKING:
@@ -25,10 +25,13 @@ def move(mobs: MobColumns, target: Target | None, level: MapMgr, dt: float) -> i
     """Return the `News` of all."""
     news, position = run(_stride, mobs, float(dt)), mobs["position"]
     if news & News.SOLID:
-        separate(position, mobs["_bulk"], min(_YIELDING * dt, 1))
+        throng = Throng(position, mobs["_radius"], mobs["_solid"], min(_YIELDING * dt, 1))
         if target is not None:
-            run(_keep_off, mobs, *target)
-    level._settle(position, mobs["_radius"], mobs["height"])
+            throng.keep_off(*target)
+        level._settle(throng.points, throng.radii, throng.heights)
+        throng.write_back(position, mobs["height"])
+    else:
+        level._settle(position, mobs["_radius"], mobs["height"])
     return news
 
 
@@ -44,18 +47,10 @@ def _stride(block: Array, stats: Array, count: Value, dt: Value) -> Value:
         wanted = mobs.velocity.unit().where(mobs.velocity.is_nonzero(), mobs.gaze)
         mobs.facing = turn_towards(mobs.facing, wanted, _TURNING * dt)
         mobs.flash = maximum(mobs.flash - _FLASH_FADING * dt, 0)
-        mobs.radius, mobs.bulk = mobs.stat.radius, select(living, mobs.stat.radius, 0)
-        mobs.tell(mobs.bulk > 0, News.SOLID)
+        mobs.radius, mobs.solid = mobs.stat.radius, (living & (mobs.stat.radius > 0)).to(I32)
+        mobs.tell(mobs.solid != 0, News.SOLID)
         mobs.tell(select(living, mobs.health <= 0, mobs.timer >= mobs.stat.corpse_time), News.FADING)
     return crowd.news
-
-
-@kernel
-def _keep_off(block: Array, stats: Array, count: Value, x: Value, z: Value, radius: Value) -> None:
-    for mobs in Crowd(block, stats, count):
-        away = mobs.position - XZ(x, z).to(F32)
-        overlap = maximum(mobs.bulk + radius.to(F32) - away.length(), 0)
-        mobs.position += (away.unit() * overlap).where(mobs.bulk > 0)
 
 
 def _die_away(velocity: XZ, share: Value) -> XZ:

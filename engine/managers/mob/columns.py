@@ -65,7 +65,7 @@ STANDARD_COLUMNS: dict[str, NDArray[Any]] = {
     "_last_facing": _XZ,
     "_group": _INDEX,  # the scene that spawned it
     "_radius": _NUMBER,  # as of its last move
-    "_bulk": _NUMBER,  # the same while it lives, and then 0
+    "_solid": _INDEX,  # whether others must keep clear of it
     "_news": _INDEX,  # what the last kernel had to say of it
 }
 FIRST_PLANES = dict(

@@ -89,17 +89,20 @@ def _box(size: Triple, bottom: float) -> Any:
 
 
 def _actors(parent: Any, path: Path, count: int) -> list[Any]:
-    """Loop the model's "Walk" clip, or else its first, on each Actor at its own phase."""
+    """Loop the model's "Walk" or "run" clip, or else its first, on each Actor at its own phase."""
     import gltf
     from direct.actor.Actor import Actor
 
     model = core.NodePath(gltf.load_model(str(path.resolve()), gltf.GltfSettings(no_srgb=True)))
+    if not (character := model.find("**/+Character")):
+        sys.exit(f"{path} has no skeleton")
+    model.find_all_matches("**/+GeomNode").wrt_reparent_to(character)  # an Actor shows only the meshes under it
     low, high = model.get_tight_bounds()
     model.set_hpr_scale((180, 0, 0), core.Vec3(scene.MODEL_LENGTH / max(high - low)))  # glTF models face south
     model.flatten_light()
     template, rng = Actor(model), random.Random(scene.SEED)
     clips = template.get_anim_names() or sys.exit(f"{path} has no skeletal animation")
-    clip = "Walk" if "Walk" in clips else clips[0]
+    clip = next((name for name in ("Walk", "run") if name in clips), clips[0])
     source = _SKINNED.replace("JOINTS", str(len(template.get_joints())))
     skinning = core.ShaderAttrib.make(core.Shader.make(core.Shader.SL_GLSL, source, _TEXTURED))
     parent.set_attrib(skinning.set_flag(core.ShaderAttrib.F_hardware_skinning, True))
