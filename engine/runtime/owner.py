@@ -97,6 +97,7 @@ class cResourceMgr:  # noqa: N801
                 owner._start()
         except BaseException as error:
             run_all([partial(_raise, error), owner.all_free], "starting")
+        atexit.register(owner.all_free)  # only now, so that it runs before pygame's own hook takes the window away
         return owner
 
     def __init__(self, key: object = None, given: SettingsArguments | None = None) -> None:
@@ -112,7 +113,6 @@ class cResourceMgr:  # noqa: N801
         self._leaks: list[str] = []
         self._crash_log = CrashLog(self)
         self._sigterm = exit_on_sigterm()
-        atexit.register(self.all_free)
 
     def __enter__(self) -> Self:
         return self
