@@ -21,6 +21,7 @@ from engine.managers.sound import Played, Sound, SoundMgr, Voice
 from engine.managers.text import TextMgr, WorldLabel
 from engine.managers.time import TimeMgr
 from engine.render.basic_effect import BasicEffect
+from engine.render.crowds import Scenery
 from engine.render.draw_list import DrawList
 from engine.render.emitter import Emitter
 from engine.render.environment import Environment
@@ -110,6 +111,7 @@ __all__ = [
     "SaveSlots",
     "Scene",
     "SceneMgr",
+    "Scenery",
     "Setting",
     "Shape",
     "Slider",

@@ -20,6 +20,11 @@ def pytest_addoption(parser):
 
 
 def pytest_sessionstart():
+    if os.environ.get("EMBERFRAME_PYGAME_CE"):
+        from engine.platform.sdl import pygame
+
+        if not hasattr(pygame, "IS_CE"):
+            raise pytest.UsageError(f"this run is for pygame-ce, but found {pygame.__file__}")
     if HIDDEN_OPENGL:
         with Device() as device:  # which also has the fallback announced before any test listens for warnings
             if device.driver != "soft":

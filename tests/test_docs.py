@@ -1,26 +1,32 @@
 """The manual's examples run, and its links lead somewhere."""
 
+import os
 import re
+import subprocess
+import sys
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 from engine import cResourceMgr
 from engine.runtime.owner import FREE_ORDER
+from tests.manual import Window, blocks, follow
+from tests.outside import program, virtual_display
 
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/**/*.md"))]
 
 
 def python_blocks(page):
-    return re.findall(r"^```python\n(.*?)^```", page.read_text(encoding="utf-8"), re.DOTALL | re.MULTILINE)
+    return [block.text for block in blocks(page) if block.language == "python"]
 
 
 def run_blocks(page, **names):
-    blocks = python_blocks(page)
-    assert blocks, f"{page} has no example"
+    examples = python_blocks(page)
+    assert examples, f"{page} has no example"
     names["__name__"] = __name__
-    for number, block in enumerate(blocks, 1):
+    for number, block in enumerate(examples, 1):
         exec(compile(block, f"{page}, block {number}", "exec"), names)
 
 
@@ -38,16 +44,45 @@ def test_the_runtime_s_examples_run(tmp_path, monkeypatch):
 
 
 def test_the_example_tests_pass(pytester):
-    blocks = [block for page in ("README.md", "docs/testing.md") for block in python_blocks(ROOT / page)]
-    pytester.makepyfile(test_examples="\n".join(blocks))
+    pytester.makepyfile(test_examples="\n".join(python_blocks(ROOT / "docs" / "testing.md")))
     assert pytester.runpytest_subprocess("--update-goldens").ret == 0
 
 
+@pytest.mark.slow
+def test_the_readme_can_be_followed(tmp_path):
+    """Its first block is for a fresh clone, and test_install.py runs that."""
+    _, *steps = blocks(ROOT / "README.md")
+    with virtual_display() as display:
+        follow(steps, tmp_path, display)
+        with Window([sys.executable, "walk.py"], tmp_path, os.environ | {"DISPLAY": display}) as window:
+            start = window.wait_for(lambda picture: len(np.unique(picture)) > 50).astype(int)
+            subprocess.run([program("xdotool"), "mousemove", "600", "300", "keydown", "d"], env=window.environment)
+            below_the_sky = np.s_[250:]
+            window.wait_for(lambda picture: np.mean(abs(picture - start)[below_the_sky] > 40) > 0.1)
+
+
+def test_the_smallest_program_fits_in_15_lines():
+    (source,) = [block.text for block in blocks(ROOT / "README.md") if block.options.get("file") == "walk.py"]
+    assert len(source.splitlines()) <= 15
+
+
+def prose(page):
+    return re.sub(r"```.*?```", "", page.read_text(encoding="utf-8"), flags=re.DOTALL)
+
+
+def anchors(page):
+    headings = re.findall(r"^#+ (.+)", prose(page), re.MULTILINE)
+    return {re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings}
+
+
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
-def test_links_lead_to_files(page):
-    prose = re.sub(r"```.*?```|`[^`\n]*`", "", page.read_text(encoding="utf-8"), flags=re.DOTALL)
-    targets = re.findall(r"\]\((?!https?:|#)([^)#]+)", prose)
-    assert [target for target in targets if not (page.parent / target).exists()] == []
+def test_links_lead_to_files_and_headings(page):
+    def leads_somewhere(name, anchor):
+        target = page.parent / name if name else page
+        return target.exists() and (not anchor or anchor in anchors(target))
+
+    links = re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", re.sub(r"`[^`\n]*`", "", prose(page)))
+    assert [link for link in links if not leads_somewhere(*link)] == []
 
 
 def test_the_readme_leads_to_every_page():

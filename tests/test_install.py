@@ -7,9 +7,11 @@ import subprocess
 import sys
 from pathlib import Path
 
+import numpy as np
 import pytest
 
-from tests.outside import program
+from tests.manual import Window, blocks, follow
+from tests.outside import program, virtual_display
 
 ROOT = Path(__file__).parent.parent
 
@@ -45,18 +47,24 @@ def repository(tmp_path):
     return copy
 
 
-@pytest.mark.slow
-@pytest.mark.parametrize("form", ["wheel", "git"])
-def test_the_installed_package_plays_and_tests(repository, tmp_path, form):
-    home = tmp_path / "home"
+def install(package, tmp_path):
+    """Return a new environment's folder of programs."""
     programs = tmp_path / "venv" / ("Scripts" if os.name == "nt" else "bin")
+    run(sys.executable, "-m", "venv", programs.parent, cwd=tmp_path)
+    run(programs / "pip", "install", package, cwd=tmp_path)
+    return programs
+
+
+@pytest.fixture(autouse=True)
+def _nothing_of_the_checkout(monkeypatch):
+    monkeypatch.delenv("PYTHONPATH", raising=False)
+
+
+@pytest.mark.slow
+def test_ashvale_plays_and_is_tested_from_a_git_install(repository, tmp_path):
+    programs, home = install(f"git+{repository.as_uri()}", tmp_path), tmp_path / "home"
     home.mkdir()
-    run(sys.executable, "-m", "venv", programs.parent, cwd=home)
-    package = f"git+{repository.as_uri()}"
-    if form == "wheel":
-        run(programs / "pip", "wheel", "--no-deps", repository, cwd=tmp_path)
-        (package,) = tmp_path.glob("*.whl")
-    run(programs / "pip", "install", "--no-compile", package, "pytest-xdist", cwd=home)
+    run(programs / "pip", "install", "pytest-xdist", cwd=home)
     shutil.move(repository, tmp_path / "gone")
 
     flags = "--headless --scene field --seed 1 --frames 5 --screenshot s.png --report r.json"
@@ -66,3 +74,47 @@ def test_the_installed_package_plays_and_tests(repository, tmp_path, form):
     (home / "test_mine.py").write_text(USER_TESTS)
     run(programs / "pytest", "--update-goldens", cwd=home)
     run(programs / "pytest", "-n", "2", cwd=home)
+
+
+def share_of(picture, color):
+    """How much of a picture has the gems' colour, before or after the edit."""
+    red, green, blue = picture.astype(int).transpose(2, 0, 1)
+    return np.mean({"cyan": (green > red + 40) & (blue > 230), "magenta": (red > green + 60) & (blue > 230)}[color])
+
+
+@pytest.mark.slow
+def test_from_a_wheel_to_a_packed_game_by_the_manual(repository, tmp_path):
+    run(sys.executable, "-m", "pip", "wheel", "--no-deps", repository, cwd=tmp_path)
+    programs = install(*tmp_path.glob("*.whl"), tmp_path)
+    shutil.rmtree(repository)
+    edited = []
+
+    def edit_the_shader(window):
+        window.wait_for(lambda picture: share_of(picture, "cyan") > 0.0005)
+        before = share_of(window.picture(), "magenta")
+        shader = window.folder / "assets" / "shaders" / "gem.fx"
+        shader.write_text(shader.read_text().replace("float3(0.1, 0.9, 1.4)", "float3(20, -20, 20)"))
+        edited.append(window.wait_for(lambda picture: share_of(picture, "magenta") > before + 0.0005))
+
+    with virtual_display() as display:
+        follow(blocks(ROOT / "docs" / "shipping.md"), tmp_path / "home", display, programs, on_window=edit_the_shader)
+        assert len(edited) == 1
+
+        # The friend has the archive, and no Python, engine or sources.
+        (archive,) = tmp_path.glob("home/my_game/dist/*.tar.gz")
+        shutil.unpack_archive(archive, tmp_path / "friend")
+        for folder in (tmp_path / "home", programs.parent):
+            shutil.rmtree(folder)
+        bare = {"HOME": str(tmp_path), "PATH": "", "DISPLAY": display, "SDL_AUDIODRIVER": "dummy"}
+        for flags in ([], ["--driver", "soft"], ["--dev"]):
+            with Window([tmp_path / "friend/My_Game/My_Game", *flags], tmp_path, bare) as window:
+                window.wait_for(lambda picture: share_of(picture, "magenta") > 0.0005)
+
+
+@pytest.mark.slow
+def test_the_readme_s_commands_work_in_a_fresh_clone(repository):
+    clone_commands = next(block for block in blocks(ROOT / "README.md") if block.language == "console")
+    play, test = (line.split() for line in clone_commands.text.splitlines())
+    run("env", "-u", "DISPLAY", "-u", "WAYLAND_DISPLAY", sys.executable, *play[1:], cwd=repository)
+    assert (repository / "screenshots" / "field.png").stat().st_size > 100_000
+    run(sys.executable, *test[1:], "tests/base", cwd=repository)

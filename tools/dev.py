@@ -5,7 +5,7 @@
     python tools/dev.py lint
 
 Each makes `.venv` and installs the project into it first, where that is needed. On Linux, `--without-opengl` hides
-the OpenGL libraries from the task and from all that it starts.
+the OpenGL libraries from the task and from all that it starts. `--pygame-ce` gives them that in place of pygame.
 """
 
 import hashlib
@@ -20,6 +20,7 @@ ROOT = Path(__file__).resolve().parent.parent
 VENV = ROOT / ".venv"
 PROGRAMS = VENV / ("Scripts" if os.name == "nt" else "bin")
 PYTHON = str(PROGRAMS / "python")
+PIP = [PYTHON, "-m", "pip", "install", "--quiet", "--disable-pip-version-check"]
 
 TASKS = {
     "play": [[PYTHON, "-m", "game"]],
@@ -47,6 +48,15 @@ def without_opengl(folder: Path) -> dict[str, str]:
     return {"LD_LIBRARY_PATH": search, "EMBERFRAME_HIDDEN_OPENGL": str(folder)}
 
 
+def with_pygame_ce() -> dict[str, str]:
+    """Variables under which `import pygame` finds pygame-ce. The two cannot be installed in one folder."""
+    folder = VENV / "pygame-ce"
+    if not (folder / "pygame").exists() and subprocess.call([*PIP, "--target", str(folder), "pygame-ce"]):
+        sys.exit("Could not install pygame-ce; pip says why above.")
+    search = os.pathsep.join(filter(None, (str(folder), os.environ.get("PYTHONPATH"))))
+    return {"PYTHONPATH": search, "EMBERFRAME_PYGAME_CE": "1"}
+
+
 def install(target: str) -> None:
     """Install `target` into `.venv`, unless that was done for this folder and this `pyproject.toml`."""
     recipe = f"{ROOT} {target}".encode() + (ROOT / "pyproject.toml").read_bytes()
@@ -56,8 +66,7 @@ def install(target: str) -> None:
     print("Installing Emberframe into .venv ...", file=sys.stderr, flush=True)
     if subprocess.call([sys.executable, "-m", "venv", str(VENV)]):
         sys.exit("Could not make .venv. On Debian and Ubuntu: sudo apt install python3-venv")
-    pip = [PYTHON, "-m", "pip", "install", "--quiet", "--disable-pip-version-check"]
-    if subprocess.call([*pip, "--editable", target], cwd=ROOT):
+    if subprocess.call([*PIP, "--editable", target], cwd=ROOT):
         sys.exit("Could not install the packages that Emberframe needs; pip says why above.")
     done.touch()
 
@@ -78,6 +87,9 @@ def main(arguments: list[str]) -> int:
         return 0 if arguments[:1] in (["-h"], ["--help"]) else 2
     task, *rest = arguments
     install("." if task == "play" else ".[dev]")
+    if "--pygame-ce" in rest:
+        rest.remove("--pygame-ce")
+        os.environ.update(with_pygame_ce())
     with tempfile.TemporaryDirectory() as folder:
         if "--without-opengl" in rest:
             if sys.platform != "linux":

@@ -39,7 +39,7 @@ def command(folder: Path) -> None:
         write_output(path, data)
 
     click.echo(f"Wrote {blanks['title']} to {folder}. Next:\n")
-    click.echo(f"    cd {shlex.quote(str(folder))}\n    emberframe play . --dev\n    pytest")
+    click.echo(f"    cd {shlex.quote(str(folder))}\n    pytest\n    emberframe play . --dev")
     if "@ file:" in requirement or "+file:" in requirement:
         click.echo("\npyproject.toml takes Emberframe from this machine. For CI, name a place that CI can reach.")
 

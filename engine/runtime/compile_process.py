@@ -18,6 +18,7 @@ from typing import IO, Any
 from engine.base.errors import EngineError
 
 PATIENCE = 30.0  # seconds for one job
+SERVE_FLAG = "--serve-compiler"  # a packed game has no Python to start, so it starts itself with this
 
 Job = Callable[[], object]
 
@@ -75,7 +76,7 @@ class CompileProcess:
     def _start(self) -> None:
         # Not multiprocessing: it would run the game's main script again in the child.
         environment = os.environ | {"PYTHONPATH": os.pathsep.join(path or os.curdir for path in sys.path)}
-        command = [sys.executable, "-P", "-m", __name__]
+        command = [sys.executable, *([SERVE_FLAG] if getattr(sys, "frozen", False) else ["-P", "-m", __name__])]
         # In a session of its own, the terminal's Ctrl-C cannot reach it while it is still importing.
         self._process = subprocess.Popen(
             command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, env=environment, start_new_session=True
@@ -115,7 +116,7 @@ def _read(pipe: IO[bytes], results: queue.SimpleQueue[object]) -> None:
     results.put(_LostError("the compiler crashed; save again to try once more"))
 
 
-def _serve() -> None:
+def serve() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the game decides when this ends
     jobs, results, sys.stdout = sys.stdin.buffer, sys.stdout.buffer, sys.stderr
     with suppress(EOFError, BrokenPipeError):
@@ -131,4 +132,4 @@ def _serve() -> None:
 
 
 if __name__ == "__main__":
-    _serve()
+    serve()

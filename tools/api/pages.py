@@ -85,7 +85,8 @@ def _attribute(name: str, attribute: griffe.Attribute) -> str:
 
 
 def _function(name: str, function: griffe.Function) -> str:
-    kinds, parts = griffe.ParameterKind, []
+    kinds = griffe.ParameterKind
+    parts: list[str] = []
     for parameter in function.parameters:
         if parameter.name in ("self", "cls"):
             continue

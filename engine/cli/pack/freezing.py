@@ -10,6 +10,7 @@ from typing import NamedTuple
 from engine.base.errors import EngineError
 from engine.cli.checker import files_in
 from engine.cli.pack.progress import shown
+from engine.runtime.compile_process import SERVE_FLAG
 from engine.runtime.game import Game
 
 _ENGINE = Path(__file__).parents[2]
@@ -35,6 +36,10 @@ from pathlib import Path
 
 from engine.cli import main
 
+if sys.argv[1:] == [{SERVE_FLAG!r}]:
+    from engine.runtime.compile_process import serve
+
+    sys.exit(serve())
 sys.exit(main(["play", str(Path(__file__).with_name({_GAME_FILE!r})), *sys.argv[1:]]))
 """
 

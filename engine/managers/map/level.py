@@ -8,6 +8,7 @@ from dataclasses import KW_ONLY, dataclass, field
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 from numpy.typing import NDArray
 from pyglm import glm
 
@@ -70,6 +71,11 @@ class Level:
     path_cell: float = 1.0
     """The width of the cells on which paths and flow fields are found."""
     properties: Mapping[str, Any] = field(default_factory=dict)
+
+    @classmethod
+    def flat(cls, size: float = 64.0, objects: Sequence[MapObject] = ()) -> Level:
+        """A level, green square of `size` metres a side, with the origin in its middle."""
+        return cls(Terrain(np.zeros((2, 2)), (size, size), (-size / 2, -size / 2)), objects)
 
     @property
     def bounds(self) -> Bounds:
