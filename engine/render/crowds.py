@@ -5,9 +5,9 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
-from engine.render.arrays import WHITE, Floats, Ints, colors_of, one_or_each, points
+from engine.render.arrays import WHITE, Floats, colors_of, one_or_each, points
 from engine.render.material import AS_MODELLED, Material
 
 if TYPE_CHECKING:
@@ -22,7 +22,7 @@ class CrowdItem(NamedTuple):
     positions: Floats
     facings: Floats
     scales: Floats
-    clips: Ints | None
+    clips: NDArray[np.int32] | None
     times: Floats
     tints: Floats
     flashes: Floats
@@ -54,7 +54,7 @@ class CrowdItem(NamedTuple):
             one_or_each(scales, (count, 3), "scales")
             if scales.ndim > 1
             else one_or_each(scales, (count,), "scales")[:, None],
-            None if clips is None else one_or_each(clips, (count,), "clips", np.intp),
+            None if clips is None else one_or_each(clips, (count,), "clips", np.int32),
             one_or_each(times, (count,), "times"),
             colors_of(tints, count, "tints"),
             one_or_each(flashes, (count,), "flashes"),

@@ -29,7 +29,7 @@ class ModelItem(NamedTuple):
     asset: Asset[Model]
     transform: Floats
     pose: Pose | None
-    tint: Floats
+    tint: tuple[float, ...]
     flash: float
     material: Material
     shadow: bool
@@ -116,7 +116,8 @@ class DrawList:
         matrix = np.array(transform, np.float32)
         if matrix.shape != (4, 4):
             raise ValueError(f"transform must be a 4 x 4 matrix, not of the shape {list(matrix.shape)}")
-        self.models.append(ModelItem(asset, matrix, pose, rgba(tint), flash, material or AS_MODELLED, shadow))
+        color = (*colors_of(tint, 1, "tint").tolist()[0], 1.0)[:4]
+        self.models.append(ModelItem(asset, matrix, pose, color, flash, material or AS_MODELLED, shadow))
 
     def crowd(
         self,

@@ -42,12 +42,14 @@ class Look:
             draw.grass(self._grass)
         self._props.draw(draw)
         self._draw_motes(draw)
-        seeds = (self._spark_places[:, 0] * 1000).astype(int)
-        draw.burst(_SPARKS, self._spark_places, draw.time - self._spark_times, seeds)
+        if len(self._spark_times) and draw.time < self._spark_times[-1] + _SPARKS.life:
+            seeds = (self._spark_places[:, 0] * 1000).astype(int)
+            draw.burst(_SPARKS, self._spark_places, draw.time - self._spark_times, seeds)
 
     def _dress_map(self) -> None:
         level, area = self._owner.map, self._area
         self._grass = Grass(level.terrain, flowers=area.flowers) if area.flowers else None
+        self._mote_square: tuple[int, int] | None = None
         self._props = LivingProps(self._owner, area.firelight)
         for thing in level.objects("prop"):
             if prop_name(thing.model) in _TREES:
@@ -58,6 +60,12 @@ class Look:
         """They come from the squares of a fixed grid around the camera, so that they do not follow it."""
         motes, eye = self._area.motes, draw.view.position
         width = motes.area[0]
-        squares = np.round(np.array((eye[0], eye[2])) / width).astype(int) + _NEIGHBOURS
-        origins = np.insert(squares * float(width), 1, self._owner.map.heights(squares * width) + 2, axis=1)
-        draw.particles(*motes.stream(origins, draw.time, seeds=squares @ (1, 1000)), glow=motes.glow)
+        if (middle := (round(eye.x / width), round(eye.z / width))) != self._mote_square:
+            squares = middle + _NEIGHBOURS
+            origins = np.insert(squares * float(width), 1, self._owner.map.heights(squares * width) + 2, axis=1)
+            self._mote_square, self._mote_origins, self._mote_seeds = (
+                middle,
+                origins.astype(np.float32),
+                squares @ (1, 1000),
+            )
+        draw.particles(*motes.stream(self._mote_origins, draw.time, self._mote_seeds), glow=motes.glow)

@@ -1,17 +1,20 @@
 """Brings a map's props to life, by the names of their models: flames, smoke, light and the mill's sails."""
 
 from collections import defaultdict
+from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 from pyglm import glm
 
 from engine import DrawList, Emitter, MapMgr, MapObject, Owner
 
 _FIRELIGHT = (1.0, 0.7, 0.3)
 _MILL_HUB = (0, 5.4, 2)
+_STRIDE = 4  # metres that the camera moves before the props near it are looked for again
 
 _EMBERS = Emitter(
     count=6,
@@ -76,6 +79,15 @@ class _Effect(NamedTuple):
     """Any farther from the camera, the prop is left to its model's own glow."""
 
 
+class _Near(NamedTuple):
+    """The props of one kind that the camera is near enough to."""
+
+    effect: _Effect
+    numbers: NDArray[np.intp]
+    places: NDArray[np.float32]
+    lamps: NDArray[np.float32]
+
+
 _CHIMNEY = _Effect((-1.3, 5.5, -0.8), (_SMOKE,))
 _EFFECTS = {
     "brazier": _Effect((0, 1.5, 0), (_flames(1), _EMBERS), reach=7, halo=2.6),
@@ -110,22 +122,29 @@ class LivingProps:
             elif name == "windmill":
                 sails = owner.data.model("models/sails.glb")
                 self._mills += [(sails, glm.translate(frame, _MILL_HUB)) for frame in _frames(owner.map, thing)]
-        self._places = {effect: np.array(found).reshape(-1, 3) for effect, found in places.items()}
+        self._places = {effect: np.array(found, np.float32).reshape(-1, 3) for effect, found in places.items()}
+        self._viewpoint: glm.vec3 | None = None
+        self._near: list[_Near] = []
 
     def draw(self, draw: DrawList) -> None:
         for sails, hub in self._mills:
             draw.model(sails, glm.rotate(hub, draw.time * 0.5, (0, 0, 1)))
-        for effect, everywhere in self._places.items():
-            (near,) = np.nonzero(np.linalg.norm(everywhere - np.array(draw.view.position), axis=1) < effect.seen_within)
-            places = everywhere[near]
+        if (viewpoint := glm.round(draw.view.position / _STRIDE) * _STRIDE) != self._viewpoint:
+            self._viewpoint, self._near = viewpoint, list(self._seen_from(viewpoint))
+        for effect, numbers, places, lamps in self._near:
             for emitter in effect.emitters:
-                draw.particles(*emitter.stream(places, draw.time, seeds=near), glow=emitter.glow)
+                draw.particles(*emitter.stream(places, draw.time, seeds=numbers), glow=emitter.glow)
             if effect.halo:
                 draw.particles(places, effect.halo, (*effect.color, 0.25), glow=1)
             if effect.reach:
                 flicker = np.sin(draw.time * 11 + places[:, 0]) * np.sin(draw.time * 7 + places[:, 2])
-                intensity = self._firelight * (1.4 + 0.2 * flicker)
-                draw.light(np.add(places, (0, 0.4, 0)), effect.color, effect.reach, intensity)
+                draw.light(lamps, effect.color, effect.reach, self._firelight * (1.4 + 0.2 * flicker))
+
+    def _seen_from(self, viewpoint: glm.vec3) -> Iterator[_Near]:
+        for effect, places in self._places.items():
+            (near,) = np.nonzero(np.linalg.norm(places - np.array(viewpoint), axis=1) < effect.seen_within)
+            if len(near):
+                yield _Near(effect, near, places[near], places[near] + np.array((0, 0.4, 0), np.float32))
 
 
 def _frames(level: MapMgr, thing: MapObject) -> list[glm.mat4]:

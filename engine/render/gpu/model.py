@@ -7,7 +7,6 @@ from functools import cached_property, lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from engine.content.assets import Asset
 from engine.content.model import Model, TextureUse
@@ -15,12 +14,12 @@ from engine.d3d import Address, Texture2D
 from engine.render.arrays import Floats
 from engine.render.gpu.bounds import enclose_poses, sphere_around
 from engine.render.gpu.flatten import FlatModel, Span, uv_sets
-from engine.render.gpu.heap import Arena, Arenas, Heap
+from engine.render.gpu.heap import Arena, Arenas, Loans, SlotHeap
 from engine.render.gpu.objects import Owner
 from engine.render.gpu.shader_library import NO_DEFINES, Defines, defines
 from engine.render.gpu.simplify import Geometry, finest_cell, simplified, welded_indices
 from engine.render.gpu.swatches import without_swatches
-from engine.render.gpu.textures import SlotTable, sampler, upload_image
+from engine.render.gpu.textures import sampler, upload_image
 from engine.render.quality import Preset
 
 _POSES_A_SECOND = 60
@@ -57,12 +56,12 @@ class GpuMesh(Owner):
         self.palette = flat.palette
         self.defines = defines(INFLUENCES=flat.influences, MORPHS=flat.has_morphs)
         self.turns_inside_out = flat.turns_inside_out
-        self.morph_offsets: SlotTable | None = None
+        self.morph_offsets: SlotHeap | None = None
         self.extent = np.zeros(6, np.float32)
         """A sphere around the vertices as they are stored, the largest triangle, and the finest cells to a metre."""
         self._flat = flat
         self._levels: dict[int, Level] = {}
-        self._ranges: list[tuple[Heap, int]] = []
+        self._loans = self.own(Loans())
         if self.is_empty:
             return
 
@@ -71,8 +70,8 @@ class GpuMesh(Owner):
         fineness = 1 / self._cell if self._cell else 0
         self.extent[:] = *sphere_around(flat.attributes["POSITION"]), flat.largest_triangle, fineness
         if flat.has_morphs:
-            self.morph_offsets = self.own(SlotTable(self.device, f"{label} morph offsets"))
-            self.morph_offsets.write(flat.morph_offsets)
+            self.morph_offsets = self.own(SlotHeap(self.device, f"{label} morph offsets"))
+            self.morph_offsets.add(flat.morph_offsets)
         if flat.influences:
             self._joint_spheres = flat.joint_spheres()
 
@@ -97,29 +96,20 @@ class GpuMesh(Owner):
         enclose_poses(poses.reshape(-1, self.palette.size, 3, 4), self._joint_spheres, extent)
         return extent
 
-    def release(self) -> None:
-        while self._ranges:
-            heap, first = self._ranges.pop()
-            heap.remove(first)
-        super().release()
-
     def _store(self, geometry: Geometry) -> Level:
-        base_vertex = self._add(self.arena.vertices, np.hstack(list(geometry.attributes.values()), dtype=np.float32))
-        first = self._add(self.arena.indices, np.concatenate((geometry.indices, welded_indices(geometry))))
+        base_vertex = self._loans.add(
+            self.arena.vertices, np.hstack(list(geometry.attributes.values()), dtype=np.float32)
+        )
+        first = self._loans.add(self.arena.indices, np.concatenate((geometry.indices, welded_indices(geometry))))
         spans = [span._replace(first=first + span.first) for span in geometry.spans]
         return Level(spans, base_vertex, len(geometry.indices))
 
-    def _add(self, heap: Heap, items: NDArray[Any]) -> int:
-        first = heap.add(items)
-        self._ranges.append((heap, first))
-        return first
 
-
-class BakedClips(Owner):
+class BakedClips(Loans):
     """Every clip, sampled at even steps. A member of a crowd then needs one number to say how it stands."""
 
-    def __init__(self, mesh: GpuMesh, label: str) -> None:
-        super().__init__(mesh.device)
+    def __init__(self, mesh: GpuMesh, heap: SlotHeap) -> None:
+        super().__init__()
         palette = mesh.palette
         rig = palette.rig
         most_poses = _MOST_BAKED_SLOTS / max(palette.size, len(rig.names))
@@ -129,14 +119,12 @@ class BakedClips(Owner):
             palette.slots(rig.sample(clip, np.linspace(0, duration, count + 1)))
             for clip, (duration, count) in enumerate(zip(rig.durations, steps, strict=True))
         ]
-        firsts = np.cumsum([0, *map(len, poses[:-1])]) * palette.size
+        every = np.concatenate(poses)
+        firsts = self.add(heap, every) + np.cumsum([0, *map(len, poses[:-1])]) * palette.size
         rates, sizes = (0, *(steps / rig.durations.clip(1e-6))), np.full(len(poses), palette.size)
         self.timetable = np.column_stack((firsts, rates, (0, *steps), sizes)).astype(np.float32)
         """For the rest pose and then each clip: its first slot, steps a second, last step, and slots a step."""
-        every = np.concatenate(poses)
         self.extent = mesh.extent_in(every)
-        self.table = self.own(SlotTable(mesh.device, f"{label} baked clips"))
-        self.table.write(every)
 
 
 class GpuModel(Owner):
@@ -163,7 +151,7 @@ class GpuModel(Owner):
 
     @cached_property
     def baked(self) -> BakedClips:
-        return self.own(BakedClips(self.posable, self._name))
+        return self.own(BakedClips(self.posable, self._arenas.poses))
 
     def look(self, material: int) -> Look:
         if material not in self._looks:

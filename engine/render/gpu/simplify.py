@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -13,7 +14,8 @@ from engine.render.gpu.flatten import Attributes, FlatModel, Span
 LEVELS = 8
 """Level 0 is the model itself. Each one after the next has cells twice as wide as those of the one before."""
 
-_FINEST_CELL = 1 / 256  # as a part of the model's longest side
+_MOST_CELLS = 1000  # along a model's longest side
+_SAMPLED_TRIANGLES = 500
 _FEWEST_TRIANGLES = 64  # a model with fewer keeps them all
 _MOST_WELDED = 100_000  # vertices; with more, the search would delay the first frame
 _PLACING = ("POSITION", "BLENDINDICES", "BLENDWEIGHT", "MORPH")
@@ -26,10 +28,15 @@ class Geometry(NamedTuple):
 
 
 def finest_cell(flat: FlatModel) -> float:
-    """The cell of level 1, or 0 for a model that has no levels of detail."""
-    if len(flat.indices) < 3 * _FEWEST_TRIANGLES or flat.has_morphs:
+    """The cell of level 1, which closes about a third of the triangles; or 0 for a model that keeps them all."""
+    pieces = [flat.indices[span.first :][: span.length] for span in flat.spans if span.topology == "triangles"]
+    if sum(map(len, pieces)) < 3 * _FEWEST_TRIANGLES or flat.has_morphs:
         return 0.0
-    return float(np.ptp(flat.rest_positions, axis=0).max()) * _FINEST_CELL
+    triangles = np.concatenate(pieces).reshape(-1, 3)
+    corners = flat.rest_positions[triangles[:: len(triangles) // _SAMPLED_TRIANGLES + 1]]
+    shortest_sides = np.sort(np.square(corners - corners[:, (1, 2, 0)]).sum(axis=2).min(axis=1))
+    usual = math.sqrt(shortest_sides[len(shortest_sides) // 2])
+    return max(1.5 * usual, float(np.ptp(flat.rest_positions, axis=0).max()) / _MOST_CELLS)
 
 
 def simplified(flat: FlatModel, cell: float) -> Geometry:

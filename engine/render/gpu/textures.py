@@ -9,11 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from engine.content.image import Image
-from engine.d3d import Address, Box, Device, Filter, Format, SamplerDesc, SamplerState, Texture2D, Texture2DDesc
-from engine.render.arrays import Floats
+from engine.d3d import Address, Device, Filter, Format, SamplerDesc, SamplerState, Texture2D, Texture2DDesc
 from engine.render.quality import Preset
-
-SLOTS_IN_A_ROW = 256  # as SlotTexel in vertex.hlsli has it
 
 
 def upload_pixels(device: Device, pixels: NDArray[np.uint8], label: str, *, srgb: bool, mips: bool = True) -> Texture2D:
@@ -62,32 +59,6 @@ def sampler(
         filtering, anisotropy = Filter.ANISOTROPIC, preset.anisotropy
     desc = SamplerDesc(filtering, address_u, address_v, max_anisotropy=anisotropy, max_lod=1000.0 if mips else 0.0)
     return device.states.get(desc)
-
-
-class SlotTable:
-    """A float texture that a vertex shader reads as a list of slots of 3 x 4 numbers. It grows to fit."""
-
-    def __init__(self, device: Device, label: str) -> None:
-        self._device = device
-        self._label = label
-        self.texture: Texture2D | None = None
-
-    def write(self, *pieces: Floats) -> None:
-        """Lay arrays of slots end to end."""
-        size, width = sum([piece.size for piece in pieces]), SLOTS_IN_A_ROW * 3
-        rows = -(-size // (4 * width))
-        if self.texture is None or self.texture.height < rows:
-            self.release()
-            desc = Texture2DDesc(width, rows, Format.R32G32B32A32_FLOAT, label=self._label)
-            self.texture = self._device.create_texture2d(desc)
-        padded = np.zeros(rows * width * 4, np.float32)
-        np.concatenate(pieces, axis=None, out=padded[:size])
-        self._device.context.update_subresource(self.texture, padded, box=Box(0, 0, 0, width, rows, 1))
-
-    def release(self) -> None:
-        if self.texture is not None:
-            self.texture.release()
-            self.texture = None
 
 
 @cache

@@ -8,10 +8,9 @@ from typing import NamedTuple
 from engine.d3d import Cull, Topology
 from engine.render.arrays import Floats
 from engine.render.gpu.flatten import Span
-from engine.render.gpu.heap import Arena
+from engine.render.gpu.heap import Arena, SlotHeap
 from engine.render.gpu.model import NO_LOOK, Look
 from engine.render.gpu.shader_library import NO_DEFINES, Defines, defines
-from engine.render.gpu.textures import SlotTable
 from engine.render.material import AS_MODELLED, Alpha, Material
 from engine.render.passes.frame import VERTEX_LIGHT, Frame
 from engine.render.passes.instance_kernels import COARSE, FADING, MIRRORED
@@ -35,8 +34,8 @@ class Brush(NamedTuple):
     topology: Topology
     cull: Cull
     mirrored: bool
-    poses: SlotTable | None
-    morphs: SlotTable | None
+    is_posed: bool
+    morphs: SlotHeap | None
     sway: float
     macros: Defines = NO_DEFINES
     stock: str = "standard.fx"
@@ -112,7 +111,7 @@ def _bare(bucket: Bucket, span: Span) -> Brush:
     cull = Cull.NONE if both_sides or mesh.turns_inside_out else Cull.BACK
     mirrored = bool(bucket.kind & MIRRORED)
     return Brush(
-        mesh.arena, _TOPOLOGIES[span.topology], cull, mirrored, batch.poses, mesh.morph_offsets, batch.material.sway
+        mesh.arena, _TOPOLOGIES[span.topology], cull, mirrored, batch.is_posed, mesh.morph_offsets, batch.material.sway
     )
 
 

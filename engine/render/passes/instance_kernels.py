@@ -1,11 +1,11 @@
-"""The loops over instances. Each instance is one row in each of three tables.
+"""The loops over instances. Each instance is a row in each of two tables.
 
-rows    what the vertex shader reads: three rows of its matrix, its tint, its flash, and its pose's first slot
-bounds  its sphere in the world, and how many of its finest cells of detail make a metre
-tags    its group, which is its batch's number and its kind, and its role
+rows   what the vertex shader reads: three rows of its matrix, its tint, its flash, and its pose's first slot
+facts  its sphere in the world, its finest cells of detail to a metre, its group (a batch and a kind), and its role
 """
 
 from enum import IntFlag
+from typing import Any, NamedTuple
 
 from engine.native import (
     F32,
@@ -33,7 +33,8 @@ from engine.render.kernel_parts import color_of, decoded, height_above, member, 
 from engine.render.passes.frame import FINE_TRIANGLE
 
 ROW = sum(INSTANCE_WIDTHS.values())
-WORLD, TINT, FLASH, POSE = slice(0, 12), slice(12, 16), 16, 17
+WORLD = slice(0, 12)
+FACTS = 8
 
 # What sets an instance apart from the rest of its batch.
 MIRRORED, FADING, COARSE, KINDS = 1, 2, 4, 8
@@ -47,63 +48,87 @@ class Role(IntFlag):
     ANY = NO_SHADOW | SHADOW
 
 
+class _Claim(NamedTuple):
+    """The rows from `first` on, for instances of one batch."""
+
+    rows: Array
+    facts: Array
+    first: Value
+    sway: Value
+    batch: Value
+    role: Value
+    is_srgb: Value
+
+    def sized(self, extent: Array) -> list[Value]:
+        """Read a `GpuMesh.extent`, with room for the wind."""
+        x, y, z, radius, triangle, fineness = (extent[n] for n in range(6))
+        return [x, y, z, radius + self.sway.to(F32) * (abs(y) + radius), triangle, fineness]
+
+    def fill(self, n: Value, extent: list[Value], matrix: list[list[Value]], tint: Value, state: Value) -> None:
+        *centre, radius, triangle, fineness = extent
+        row = self.rows.row(self.first + n, ROW)
+        for quarter, values in enumerate([*(vector(F32, line) for line in matrix), decoded(tint, self.is_srgb)]):
+            row.view(F32[4])[quarter] = values
+        row.view(F32[2])[ROW // 2 - 1] = state
+
+        x, y, z, _ = (a * a + b * b + c * c for a, b, c in zip(*matrix, strict=True))
+        scale = sqrt(maximum(maximum(x, y), z))
+        kinds = {MIRRORED: _volume(matrix) < 0, FADING: tint.lane(3) < 1, COARSE: triangle * scale > FINE_TRIANGLE}
+        group = sum((holds.to(I32) * kind for kind, holds in kinds.items()), self.batch.to(I32) * KINDS)
+        sphere = [*(height_above(line, centre) for line in matrix), radius * scale]
+        facts = *sphere, fineness / scale, group.view(F32), self.role.to(I32).view(F32), 0
+        self.facts.row(self.first + n, FACTS).store(vector(F32, facts))
+
+
 @kernel
-def stand(rows: Array, positions: Array, facings: Array, scales: Array, tints: Array, flashes: Array) -> None:
-    """Write the rows of a crowd."""
-    for n in each(rows.shape[0]):
+def place_models(transforms: Array, looks: Array, extent: Array, *claimed: Any) -> None:
+    """`looks` holds the end of each row: tint, flash and first slot."""
+    claim = _Claim(*claimed)
+    size = claim.sized(extent)
+    for n in each(transforms.shape[0]):
+        matrix = [[transforms[n, row, column] for column in range(4)] for row in range(3)]
+        claim.fill(n, size, matrix, looks.row(n, 4).load(), vector(F32, (looks[n, 4], looks[n, 5])))
+
+
+@kernel
+def place_crowd(
+    positions: Array,
+    facings: Array,
+    scales: Array,
+    tints: Array,
+    flashes: Array,
+    clips: Array,
+    times: Array,
+    timetable: Array,
+    extent: Array,
+    *claimed: Any,
+) -> Value:
+    """`timetable` is that of `BakedClips`, or is empty. Return whether it has all the clips."""
+    claim, zero = _Claim(*claimed), F32(0)
+    size = claim.sized(extent)
+    for n in each(positions.shape[0]):
         x, y, z = point_of(positions, n)
         sine, cosine = member(facings, n, 0), member(facings, n, 1)
         across, up, along = (member(scales, n, axis) for axis in range(3))
-        quarters = rows.row(n, ROW).view(F32[4])
-        quarters[0] = vector(F32, (cosine * across, 0, sine * along, x))
-        quarters[1] = vector(F32, (0, up, 0, y))
-        quarters[2] = vector(F32, (-sine * across, 0, cosine * along, z))
-        quarters[3] = color_of(tints, n)
-        rows[n, FLASH], rows[n, POSE] = member(flashes, n), 0
-
-
-@kernel
-def play(rows: Array, clips: Array, times: Array, timetable: Array) -> Value:
-    """Choose each member's baked pose, as `BakedClips.timetable` has them. Return whether all the clips exist."""
-    for n in each(rows.shape[0]):
-        entry = member(clips, n).to(I64) + 1
-        with when((entry < 0) | (entry >= timetable.shape[0])):
-            leave(I64(False))
-        first_slot, rate, steps, slots_a_step = (timetable[entry, column] for column in range(4))
-        rows[n, POSE] = first_slot + clamp(rint(member(times, n) * rate), 0, steps) * slots_a_step
+        matrix = [
+            [cosine * across, zero, sine * along, x],
+            [zero, up, zero, y],
+            [-sine * across, zero, cosine * along, z],
+        ]
+        slot = Variable(zero)
+        with when(timetable.shape[0] > 0):
+            entry = member(clips, n).to(I64) + 1
+            with when((entry < 0) | (entry >= timetable.shape[0])):
+                leave(I64(False))
+            first_slot, rate, steps, slots_a_step = (timetable[entry, column] for column in range(4))
+            slot.value = first_slot + clamp(rint(member(times, n) * rate), 0, steps) * slots_a_step
+        claim.fill(n, size, matrix, color_of(tints, n), vector(F32, (member(flashes, n), slot.value)))
     return I64(True)
 
 
 @kernel
-def measure(
-    rows: Array, bounds: Array, tags: Array, extent: Array, sway: Value, batch: Value, role: Value, is_srgb: Value
-) -> None:
-    """Fill `bounds` and `tags` for the rows of one batch, and decode their tints.
-
-    `extent` is the model's own: a sphere, its largest triangle, and its finest cells to a metre.
-    """
-    *centre, radius, triangle, fineness = (extent[n] for n in range(6))
-    radius += sway.to(F32) * (abs(centre[1]) + radius)
-    for n in each(rows.shape[0]):
-        quarters = rows.row(n, ROW).view(F32[4])
-        x, y, z, tint = (quarters[quarter] for quarter in range(4))
-        quarters[3] = decoded(tint, is_srgb)
-
-        matrix = [[row.lane(column) for column in range(4)] for row in (x, y, z)]
-        squares = x * x + y * y + z * z
-        scale = sqrt(maximum(maximum(squares.lane(0), squares.lane(1)), squares.lane(2)))
-        bounds.row(n, 4).store(vector(F32, (*(height_above(row, centre) for row in matrix), radius * scale)))
-        bounds[n, 4] = fineness / scale
-
-        kinds = {MIRRORED: _volume(matrix) < 0, FADING: tint.lane(3) < 1, COARSE: triangle * scale > FINE_TRIANGLE}
-        tags[n, 0] = sum((holds.to(I32) * kind for kind, holds in kinds.items()), batch.to(I32) * KINDS)
-        tags[n, 1] = role.to(I32)
-
-
-@kernel
 def cull(
-    bounds: Array,
-    tags: Array,
+    facts: Array,
     roles: Value,
     planes: Array,
     axes: Array,
@@ -115,15 +140,16 @@ def cull(
 ) -> Value:
     """List those that touch the volume, each as its number and its bucket: its group and its level of detail."""
     sides, ahead, count = planes_in_lanes(planes), [axes[2, n] for n in range(4)], Variable(I64(0))
-    for n in each(bounds.shape[0]):
-        continue_if(tags[n, 1] & roles.to(I32) == 0)
-        centre, radius = point_of(bounds, n), bounds[n, 3]
+    for n in each(facts.shape[0]):
+        row = facts.row(n, FACTS).view(F32)
+        *centre, radius, fineness, its_group, role = (row[column] for column in range(7))
+        continue_if(role.view(I32) & roles.to(I32) == 0)
         depth = height_above(ahead, centre)
         continue_if(~all_lanes(height_above(sides, centre) >= -radius) | (radius < smallest.to(F32) * depth))
 
         allowed = cell_a_metre.to(F32) * maximum(depth - radius, 0) + cell.to(F32)
-        level = _doublings(clamp(2 * allowed * bounds[n, 4], 1, 1 << LEVELS - 1))
-        picks[count.value, 0], picks[count.value, 1] = n.to(I32), tags[n, 0] * LEVELS + level
+        level = _doublings(clamp(2 * allowed * fineness, 1, 1 << LEVELS - 1))
+        picks[count.value, 0], picks[count.value, 1] = n.to(I32), its_group.view(I32) * LEVELS + level
         depths[count.value] = depth
         count.value += 1
     return count.value

@@ -9,7 +9,7 @@ import math
 from collections import defaultdict
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -18,19 +18,18 @@ from engine.content.model import Model
 from engine.render.arrays import Floats
 from engine.render.crowds import CrowdItem
 from engine.render.draw_list import ModelItem
+from engine.render.gpu.heap import SlotHeap
 from engine.render.gpu.model import GpuMesh, GpuModel
 from engine.render.gpu.simplify import LEVELS
-from engine.render.gpu.textures import SlotTable
 from engine.render.material import Material
 from engine.render.passes import instance_kernels as kernels
 from engine.render.passes.frame import Frame
-from engine.render.passes.instance_kernels import FLASH, KINDS, POSE, ROW, TINT, WORLD, Role
+from engine.render.passes.instance_kernels import FACTS, KINDS, ROW, Role
 from engine.world.animation import Pose
 
 _MOST_SORTED = 2048
 _SPARE_BATCHES = 256  # a game that makes new materials all the time must not pile up their batches
-
-Posing = Literal["still", "posed", "baked"]
+_NO_CLIPS, _NO_TIMETABLE = np.zeros(1, np.int32), np.zeros((0, 4), np.float32)
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -40,7 +39,7 @@ class Batch:
     number: int
     model: GpuModel
     mesh: GpuMesh
-    poses: SlotTable | None
+    is_posed: bool
     material: Material
 
 
@@ -64,7 +63,7 @@ class Sight(NamedTuple):
 
 
 class Instances:
-    def __init__(self, copy_of: Callable[[Frame, Asset[Model], Material], GpuModel], poses: SlotTable) -> None:
+    def __init__(self, copy_of: Callable[[Frame, Asset[Model], Material], GpuModel], poses: SlotHeap) -> None:
         """Single models are posed on each frame, into `poses`."""
         self.edition = 0
         """Rises when the buckets are numbered anew."""
@@ -72,6 +71,7 @@ class Instances:
         self.has_still_shadows = False
         self._copy_of = copy_of
         self._poses = poses
+        self._first_slot = self._slot_count = 0  # of the range of `poses` that they have
         self._batches: list[Batch] = []
         self._batch_of: dict[Hashable, Batch] = {}
         self._claims = self._gust = 0
@@ -106,9 +106,9 @@ class Instances:
         A run is its least depth, its bucket's number, its length and its first row. `nearest_first` lets the depth test
         spare hidden pixels; within a run it is obeyed while sorting is cheap.
         """
-        tables, found = (self._bounds[: self._size], self._tags), (self._picks, self._depths)
+        facts, found = self._facts[: self._size], (self._picks, self._depths)
         count = self._size and kernels.cull(
-            *tables, int(sight.roles), sight.planes, frame.axes, sight.smallest, *sight.cell, *found
+            facts, int(sight.roles), sight.planes, frame.axes, sight.smallest, *sight.cell, *found
         )
         if not count:
             return self._chosen[:0], []
@@ -131,78 +131,78 @@ class Instances:
         self.scenery_version += 1
 
     def _add_crowd(self, frame: Frame, crowd: CrowdItem, role: Role) -> None:
-        is_animated = crowd.clips is not None and crowd.asset.value.clips
-        batch = self._batch(frame, crowd.asset, crowd.material, "baked" if is_animated else "still")
-        rows, extent = self._claim(len(crowd.positions)), batch.mesh.extent
-        kernels.stand(rows, crowd.positions, crowd.facings, crowd.scales, crowd.tints, crowd.flashes)
-        if batch.poses is not None:
-            extent = batch.model.baked.extent
-            if not kernels.play(rows, crowd.clips, crowd.times, batch.model.baked.timetable):
-                count = len(crowd.asset.value.clips)
-                raise ValueError(f"{crowd.asset.name} has {count} clips, so `clips` must lie from -1 to {count - 1}")
-        self._measure(frame, batch, rows, extent, role if crowd.shadow else Role.NO_SHADOW)
+        asset, positions, facings, scales, clips, times, tints, flashes, material, shadow = crowd
+        batch = self._batch(frame, asset, material, posed=clips is not None and bool(asset.value.clips))
+        if batch.is_posed:
+            extent, timetable = batch.model.baked.extent, batch.model.baked.timetable
+        else:
+            extent, timetable, clips = batch.mesh.extent, _NO_TIMETABLE, _NO_CLIPS
+        claim = self._claim(frame, batch, len(positions), role if shadow else Role.NO_SHADOW)
+        if not kernels.place_crowd(positions, facings, scales, tints, flashes, clips, times, timetable, extent, *claim):
+            count = len(asset.value.clips)
+            raise ValueError(f"{asset.name} has {count} clips, so `clips` must lie from -1 to {count - 1}")
 
     def _add_models(self, frame: Frame) -> None:
         alike: dict[tuple[Batch, bool], list[ModelItem]] = defaultdict(list)
         for item in frame.draw.models:
-            batch = self._batch(frame, item.asset, item.material, "still" if item.pose is None else "posed")
-            alike[batch, item.shadow].append(item)
+            alike[self._batch(frame, item.asset, item.material, posed=item.pose is not None), item.shadow].append(item)
+        self._fit_poses(
+            sum([len(items) * batch.mesh.palette.size for (batch, _), items in alike.items() if batch.is_posed])
+        )
 
-        posed, first_slot = [], 0
+        posed, first_slot = [], self._first_slot
         for (batch, shadow), items in alike.items():
-            rows, extent = self._claim(len(items)), batch.mesh.extent
-            rows[:, WORLD] = np.array([item.transform for item in items]).reshape(-1, 16)[:, WORLD]
-            rows[:, TINT] = [item.tint for item in items]
-            rows[:, FLASH] = [item.flash for item in items]
-            rows[:, POSE] = 0
-            if batch.poses is not None:
-                size = batch.mesh.palette.size
+            extent, size = batch.mesh.extent, batch.mesh.palette.size * batch.is_posed
+            if batch.is_posed:
                 posed.append(batch.mesh.palette.slots(_stacked([item.pose for item in items if item.pose])))
                 extent = batch.mesh.extent_in(posed[-1])
-                rows[:, POSE] = range(first_slot, first_slot + len(items) * size, size)
-                first_slot += len(items) * size
-            self._measure(frame, batch, rows, extent, Role.MOVING_SHADOW if shadow else Role.NO_SHADOW)
+            transforms = np.array([item.transform for item in items])
+            looks = np.array(
+                [(*item.tint, item.flash, first_slot + n * size) for n, item in enumerate(items)], np.float32
+            )
+            claim = self._claim(frame, batch, len(items), Role.MOVING_SHADOW if shadow else Role.NO_SHADOW)
+            kernels.place_models(transforms, looks, extent, *claim)
+            first_slot += len(items) * size
         if posed:
-            self._poses.write(*posed)
+            self._poses.write(self._first_slot, np.concatenate(posed, axis=None))
 
-    def _batch(self, frame: Frame, asset: Asset[Model], material: Material, posing: Posing) -> Batch:
+    def _fit_poses(self, slots: int) -> None:
+        if slots > self._slot_count:
+            first = self._poses.reserve(2 * slots)
+            if self._slot_count:
+                self._poses.remove(self._first_slot)
+            self._first_slot, self._slot_count = first, 2 * slots
+
+    def _batch(self, frame: Frame, asset: Asset[Model], material: Material, *, posed: bool) -> Batch:
         asset.value  # noqa: B018 - refuses a released handle
-        key = asset.key, material, not material.constants, posing
+        key = asset.key, material, not material.constants, posed
         if batch := self._batch_of.get(key):
             return batch
         model = self._copy_of(frame, asset, material)
-        if posing == "still" or model.posable.is_empty:
-            batch = Batch(len(self._batches), model, model.still, None, material)
-        else:
-            poses = self._poses if posing == "posed" else model.baked.table
-            batch = Batch(len(self._batches), model, model.posable, poses, material)
+        posed = posed and not model.posable.is_empty
+        batch = Batch(len(self._batches), model, model.posable if posed else model.still, posed, material)
         self._batches.append(batch)
         self._batch_of[key] = batch
         if len(self._run_of) < (buckets := len(self._batches) * KINDS * LEVELS):
             self._run_of = np.full(2 * buckets, -1, np.int32)
         return batch
 
-    def _claim(self, count: int) -> Floats:
-        """Return the table's next `count` rows."""
+    def _claim(self, frame: Frame, batch: Batch, count: int, role: Role) -> tuple[object, ...]:
+        """Take the table's next rows, and return the arguments of the kernels' `_Claim`."""
         first, end = self._size, self._size + count
         if end > len(self._rows):
-            old = self._rows, self._bounds, self._tags
+            old = self._rows, self._facts
             self._allocate(end + end // 2)
-            self._rows[:first], self._bounds[:first], self._tags[:first] = (table[:first] for table in old)
+            self._rows[:first], self._facts[:first] = (table[:first] for table in old)
         self._size = end
         self._claims += 1
-        return self._rows[first:end]
-
-    def _measure(self, frame: Frame, batch: Batch, rows: Floats, extent: Floats, role: Role) -> None:
-        """`rows` are the latest to be claimed."""
-        first, sway = self._size - len(rows), float(abs(batch.material.sway) * self._gust)
-        bounds, tags = self._bounds[first:], self._tags[first:]
-        kernels.measure(rows, bounds, tags, extent, sway, batch.number, int(role), frame.is_srgb)
+        sway = float(abs(batch.material.sway) * self._gust)
+        return self._rows, self._facts, first, sway, batch.number, int(role), frame.is_srgb
 
     def _allocate(self, size: int) -> None:
         self._rows, self._chosen = np.empty((size, ROW), np.float32), np.empty((size, ROW), np.float32)
-        self._bounds, self._depths = np.empty((size, 5), np.float32), np.empty(size, np.float32)
-        self._tags, self._picks = np.empty((size, 2), np.int32), np.empty((size, 2), np.int32)
+        self._facts, self._picks = np.empty((size, FACTS), np.float32), np.empty((size, 2), np.int32)
+        self._depths = np.empty(size, np.float32)
         self._runs, self._in_turn = np.empty((size, 4), np.int32), np.arange(size)
 
 

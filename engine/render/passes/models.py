@@ -16,7 +16,6 @@ from engine.d3d import Buffer, Cull, Topology
 from engine.render.arrays import Floats, Ints
 from engine.render.gpu.model import GpuModel
 from engine.render.gpu.objects import Owner, Stream
-from engine.render.gpu.textures import SlotTable
 from engine.render.material import Material
 from engine.render.passes.brushes import Brush, Brushes, Stroke
 from engine.render.passes.frame import Frame
@@ -43,7 +42,7 @@ class Layers(NamedTuple):
 class ModelPass(Owner):
     def __init__(self, painter: Painter) -> None:
         super().__init__(painter.device)
-        self.instances = Instances(self._copy_of, self.own(SlotTable(self.device, "poses")))
+        self.instances = Instances(self._copy_of, painter.arenas.poses)
         self._painter = painter
         self._stream = self.own(Stream(self.device, "instances"))
         self._buffer: Buffer | None = None
@@ -129,8 +128,8 @@ class ModelPass(Owner):
         variant = painter.variant(brush.material, brush.macros, brush.stock)
         variant.offer_lasting(brush.look.values)
         painter.assign(frame, variant, brush.material)
-        if brush.poses is not None:
-            variant.offer({"Poses": brush.poses.texture})
+        if brush.is_posed:
+            variant.offer({"Poses": painter.arenas.poses.texture})
         if brush.morphs is not None:
             variant.offer({"MorphOffsets": brush.morphs.texture})
         if brush.sway or brush.material.dissolve:

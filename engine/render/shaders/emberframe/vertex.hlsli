@@ -64,14 +64,14 @@ cbuffer Placement
     float DissolveWithin;
 };
 
-// Both are tables of slots, three texels each and 256 to a row.
+// Both are tables of slots, three texels each and 1024 to a row.
 Texture2D<float4> Poses;                // a slot holds a joint's matrix, or a morph target's weight
 Texture2D<float4> MorphOffsets;         // a slot holds the offsets of a position, a normal and a tangent
 
 int3 SlotTexel(float slot)
 {
     int index = (int)slot;
-    return int3((index & 255) * 3, index >> 8, 0);
+    return int3((index & 1023) * 3, index >> 10, 0);
 }
 
 float3x4 JointMatrix(float slot)
