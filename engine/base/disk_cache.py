@@ -9,6 +9,7 @@ import os
 import stat
 import sys
 from contextlib import suppress
+from functools import cache
 from pathlib import Path
 
 from engine.base.files import cache_folder, write_atomically
@@ -53,6 +54,18 @@ class CacheEntry:
 
     def _checksum(self, data: bytes) -> bytes:
         return hashlib.sha256(self._name.encode() + data).digest()
+
+
+@cache
+def source_stamp(place: str = "") -> str:
+    """For a key: it changes with any edit of a file or package of the engine, in a checkout."""
+    root = Path(__file__).parent.parent / place
+    files = [str(root)] if root.is_file() else []
+    for folder, subfolders, names in os.walk(root):
+        subfolders[:] = [name for name in subfolders if name != "__pycache__"]
+        files += [f"{folder}{os.sep}{name}" for name in names if name.endswith((".py", ".hlsl"))]
+    stamps = [(status.st_size, status.st_mtime_ns) for status in map(os.stat, sorted(files))]
+    return hashlib.sha256(repr(stamps).encode()).hexdigest()
 
 
 def _is_private(file: os.stat_result, folder: os.stat_result) -> bool:

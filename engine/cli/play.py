@@ -30,7 +30,7 @@ def command(session: Session, name: str | None, scene: str | None, **settings: A
     from engine.platform.window import has_display
     from engine.runtime.game import load_game
 
-    game, settings["placeholders"] = load_game(name), True
+    game, settings["placeholders"], settings["warm_up"] = load_game(name), True, True
     if scene is not None and scene not in game.scenes:
         raise click.BadParameter(f"there is no scene {scene!r}; {suggest(scene, game.scenes)}", param_hint="--scene")
     if session.headless or has_display():

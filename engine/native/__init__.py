@@ -31,7 +31,7 @@ from engine.native.arithmetic import (
 from engine.native.cache import load
 from engine.native.flow import Label, break_if, continue_if, each, jump_by, leave, otherwise, repeat, when
 from engine.native.functions import call_at, export, subroutine
-from engine.native.kernels import Array, Bundle, Kernel, Packed, kernel
+from engine.native.kernels import Array, Bundle, Kernel, Packed, compile_ahead, kernel, versions_in_use
 from engine.native.lanes import (
     all_lanes,
     any_lane,
@@ -82,6 +82,7 @@ __all__ = [
     "call_at",
     "ceil",
     "clamp",
+    "compile_ahead",
     "continue_if",
     "converts_halves",
     "count_bits",
@@ -113,6 +114,7 @@ __all__ = [
     "trailing_zeros",
     "trunc",
     "vector",
+    "versions_in_use",
     "when",
     "widest_lanes",
 ]

@@ -2,25 +2,23 @@
 
 import marshal
 from collections.abc import Callable
-from functools import cache
-from pathlib import Path
 
-from engine.base.disk_cache import CacheEntry
+from engine.base.disk_cache import CacheEntry, source_stamp
 from engine.native.machine import MachineCode, compile_text, host
 from engine.native.module import Module
-
-_WRITERS = ("native", "shader", "d3d")  # the packages whose code decides what a keyed routine holds
 
 
 def load(write: Callable[[Module], object], *, key: object = None, thorough: bool = False) -> MachineCode:
     """Return the code of the functions that `write` exports.
 
     Compiling is skipped for text that was seen before. With a `key`, whose `repr` must say all that the code depends
-    on, writing is skipped too.
+    on besides the engine's source, writing is skipped too.
     """
 
     def compiled(text: str) -> bytes:
-        return _cached(("text", text, thorough, _stamp("native/machine.py")), lambda: compile_text(text, thorough))
+        return _cached(
+            ("text", text, thorough, source_stamp("native/machine.py")), lambda: compile_text(text, thorough)
+        )
 
     def make() -> list[bytes]:
         module = Module()
@@ -29,7 +27,7 @@ def load(write: Callable[[Module], object], *, key: object = None, thorough: boo
 
     if key is None:
         return MachineCode(*make())
-    stored = _cached(("key", key, thorough, *map(_stamp, _WRITERS)), lambda: marshal.dumps(make()))
+    stored = _cached(("key", key, thorough, source_stamp()), lambda: marshal.dumps(make()))
     return MachineCode(*marshal.loads(stored))
 
 
@@ -38,11 +36,3 @@ def _cached(key: object, make: Callable[[], bytes]) -> bytes:
     if (code := entry.read()) is None:
         entry.write(code := make())
     return code
-
-
-@cache
-def _stamp(place: str) -> list[tuple[str, int, int]]:
-    """Changes with any edit of a file or package of the engine, in a checkout."""
-    root = Path(__file__).parent.parent / place
-    files = [root] if root.is_file() else sorted([*root.rglob("*.py"), *root.rglob("*.hlsl")])
-    return [(file.name, (status := file.stat()).st_size, status.st_mtime_ns) for file in files]

@@ -3,6 +3,7 @@
 import ctypes
 from collections.abc import Callable
 from functools import cache, update_wrapper
+from pkgutil import resolve_name
 from typing import Any
 
 import numpy as np
@@ -31,6 +32,7 @@ _ARRAY_OBJECT = np.dtype(
     align=True,
 )
 _OUT_OF_RANGE = -(2**63)
+_in_use: list[tuple[str, list[Any]]] = []
 
 
 class Array:
@@ -131,7 +133,11 @@ class Kernel:
                 if result is not None:
                     leave(result.to(I64))
 
-        code = load(write, thorough=True)
+        key = _name(self._write), [_described(argument) for argument in arguments]
+        is_the_engines = key[0].startswith("engine.") and "<locals>" not in key[0]  # so its source is in the stamp
+        code = load(write, key=key if is_the_engines else None, thorough=True)
+        if is_the_engines:
+            _in_use.append(key)
         return code.function("kernel", *c_types, returns=ctypes.c_int64), code
 
 
@@ -142,6 +148,34 @@ def kernel(write: Callable[..., Value | None]) -> Kernel:
     For what `Bundle.pack` made, it gets an object of that class.
     """
     return Kernel(write)
+
+
+def versions_in_use() -> list[tuple[str, list[Any]]]:
+    """The name of each of the engine's kernels that has run, with what it took, in a form that JSON can hold."""
+    return list(_in_use)
+
+
+def compile_ahead(name: str, takes: list[Any]) -> None:
+    """Put one of those in the disk cache."""
+    resolve_name(name)._compile(tuple(map(_example, takes)))
+
+
+def _name(thing: Any) -> str:
+    return f"{thing.__module__}:{thing.__qualname__}"
+
+
+def _described(argument: Any) -> Any:
+    if isinstance(argument, Packed):
+        return {_name(argument.bundle): {name: _described(field) for name, field in argument.given.items()}}
+    return np.asarray(argument).dtype.str + (f"[{argument.ndim}]" if type(argument) is np.ndarray else "")
+
+
+def _example(description: Any) -> Any:
+    if isinstance(description, dict):
+        ((bundle, fields),) = description.items()
+        return resolve_name(bundle).pack(**{name: _example(field) for name, field in fields.items()})
+    dtype, is_array, dimensions = description.rstrip("]").partition("[")
+    return np.zeros((0,) * int(dimensions), dtype) if is_array else np.dtype(dtype).type(0)
 
 
 def _passed_as(argument: object) -> tuple[Type, Any]:

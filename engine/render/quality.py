@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from engine.base.errors import EngineError, suggest
+from engine.d3d import Device
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -90,9 +91,9 @@ HIGH = Preset(
 PRESETS = {preset.name: preset for preset in (LOW, MEDIUM, HIGH)}
 
 
-def choose_preset(quality: str, *, has_gpu: bool) -> Preset:
+def choose_preset(quality: str, device: Device) -> Preset:
     if quality == "auto":
-        return HIGH if has_gpu else LOW
+        return HIGH if device.driver == "gl" and not device.is_software else LOW
     if quality not in PRESETS:
         raise EngineError(f"there is no quality {quality!r}; {suggest(quality, ['auto', *PRESETS])}")
     return PRESETS[quality]

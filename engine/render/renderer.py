@@ -60,8 +60,7 @@ class Renderer(Owner):
 
     @quality.setter
     def quality(self, quality: str) -> None:
-        has_gpu = self.device.driver == "gl" and not self.device.is_software
-        self._preset = choose_preset(quality, has_gpu=has_gpu)
+        self._preset = choose_preset(quality, self.device)
 
     def render(self, draw: DrawList) -> None:
         context, back_buffer = self.device.context, self._swap_chain.back_buffer

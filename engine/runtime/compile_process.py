@@ -13,9 +13,12 @@ import time
 from collections.abc import Callable, Hashable
 from contextlib import suppress
 from functools import partial
-from typing import IO, Any
+from typing import IO, TYPE_CHECKING, Any
 
 from engine.base.errors import EngineError
+
+if TYPE_CHECKING:
+    from engine.shader.effect import CompiledEffect
 
 PATIENCE = 30.0  # seconds for one job
 SERVE_FLAG = "--serve-compiler"  # a packed game has no Python to start, so it starts itself with this
@@ -97,6 +100,16 @@ class CompileProcess:
         with suppress(OSError):  # the reader reports a process that has died
             pickle.dump(job, self._process.stdin)
             self._process.stdin.flush()
+
+
+def build_effect(compile: Callable[[], CompiledEffect], translator: Callable[[Any], object] | None) -> CompiledEffect:
+    """A job. Translating too leaves the result in the disk cache, so that the frame's process only links."""
+    compiled = compile()
+    if translator:
+        for technique in compiled.techniques:
+            for each in technique.passes:
+                translator(each.shaders)
+    return compiled
 
 
 class _LostError(EngineError):

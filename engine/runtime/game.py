@@ -3,12 +3,16 @@
 from __future__ import annotations
 
 import importlib.util
+import re
 import sys
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
+from pkgutil import resolve_name
 from typing import TYPE_CHECKING
 
+from engine.base.collector import lasting_objects
 from engine.base.errors import ContentError, EngineError, suggest
 
 if TYPE_CHECKING:
@@ -41,13 +45,10 @@ class Game:
 
 def load_game(name_or_folder: str | Path | None = None) -> Game:
     """Return an installed game, or the `GAME` that a folder's `game.py` or `__init__.py` defines."""
-    from importlib.metadata import entry_points
-
-    wanted = name_or_folder or DEFAULT_GAME
-    installed = {point.name.casefold(): point for point in entry_points(group=_ENTRY_POINTS)}
+    wanted, installed = name_or_folder or DEFAULT_GAME, _installed_games()
     if isinstance(wanted, str) and wanted.casefold() in installed and not holds_game(Path(wanted)):
-        point = installed[wanted.casefold()]
-        return _checked(point.load(), point.value)
+        with lasting_objects():
+            return _checked(resolve_name(target := installed[wanted.casefold()]), target)
     if path := _main_file(Path(wanted)):
         return _checked(_run(path.resolve()).get("GAME"), str(path))
     if Path(wanted).is_dir():
@@ -57,6 +58,18 @@ def load_game(name_or_folder: str | Path | None = None) -> Game:
 
 def holds_game(folder: Path) -> bool:
     return _main_file(folder) is not None
+
+
+def _installed_games() -> dict[str, str]:
+    """The entry points, by name. `importlib.metadata` would find them too, for a twentieth of the time to launch."""
+    games: dict[str, str] = {}
+    for folder in sys.path:
+        for listing in Path(folder).glob("*-info/entry_points.txt"):
+            with suppress(OSError, UnicodeError):
+                section = listing.read_text("utf-8").partition(f"[{_ENTRY_POINTS}]")[2].partition("\n[")[0]
+                for name, target in re.findall(r"^\s*([^#=\n]+?)\s*=\s*([\w.:]+)", section, re.MULTILINE):
+                    games.setdefault(name.casefold(), target)
+    return games
 
 
 def _main_file(path: Path) -> Path | None:

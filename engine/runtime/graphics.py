@@ -13,6 +13,7 @@ from engine.d3d.device import announce_fallback
 from engine.platform.events import Event, Resized
 from engine.platform.window import NoOpenGLError, Window, has_display
 from engine.render.draw_list import DrawList
+from engine.render.quality import choose_preset
 
 if TYPE_CHECKING:
     from engine.managers.option import OptionMgr
@@ -44,6 +45,11 @@ class Graphics:
             for key, listener in self._listeners().items():
                 undo.callback(option.subscribe(key, listener).release)
             self._undo = undo.pop_all()
+
+    @property
+    def preset(self) -> str:
+        """The name of the one that the quality stands for on this device."""
+        return choose_preset(self._quality, self.device).name
 
     def poll(self) -> list[Event]:
         events, self._made_events = self._made_events, []

@@ -30,6 +30,7 @@ from engine.runtime.notices import Notices
 from engine.runtime.screens.menu import STOCK_STRINGS
 from engine.runtime.settings import Settings, SettingsArguments
 from engine.runtime.signals import exit_on_sigterm, postponed_signals
+from engine.runtime.warm_up import warm_up
 
 if TYPE_CHECKING:
     import numpy as np
@@ -216,6 +217,8 @@ class cResourceMgr:  # noqa: N801
         self._graphics = graphics = Graphics(settings, option, self._find)
         self._leaks, self._releases["device"] = graphics.leaks, graphics.release
         self._crash_log.driver = f"{graphics.device.driver} ({graphics.device.renderer})"
+        if settings.warm_up and graphics.device.driver != "null":
+            warm_up(graphics.device, graphics.preset, self._services)
         roots, folder = settings.asset_roots, settings.user_dir
         data = self._own(
             "data", DataMgr(scopes, roots, game.schemas, folder, settings.deterministic, settings.placeholders)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable, Iterable, Sequence
+from collections.abc import Hashable, Iterable, Sequence
 from functools import partial
 from importlib import import_module
 from pathlib import Path
@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any, Protocol
 
 from engine import shader
 from engine.base.errors import ContentError, EngineError, log
-from engine.runtime.compile_process import CompileProcess
+from engine.runtime.compile_process import CompileProcess, build_effect
 from engine.runtime.watcher import FileWatcher
 
 if TYPE_CHECKING:
@@ -87,7 +87,7 @@ class Reloader:
             self._saved_at[key] = self._polled_at
             if self._linking and self._linking[0] == key:
                 self._linking = None
-            self._compiler.submit(key, partial(_build, key, self._owner.device.translator))
+            self._compiler.submit(key, partial(build_effect, key.compile, self._owner.device.translator))
         self._owner.option._reload(changed)
         for name, error in self._owner.data._reload(changed).items():
             self._report(name, name, error, self._polled_at)
@@ -134,21 +134,8 @@ class Reloader:
         self._errors[what] = str(error)
 
 
-# These two run in the compile process.
-
-
-def _build(key: _Key, translator: Callable[[Any], object] | None) -> CompiledEffect:
-    """Translating too leaves the result in the disk cache, so that the frame's process only links."""
-    compiled = key.compile()
-    if translator:
-        for technique in compiled.techniques:
-            for each in technique.passes:
-                translator(each.shaders)
-    return compiled
-
-
 def _warm_up(translator: object) -> None:
-    """Pay for all imports and tables before the first save. Unpickling `translator` has loaded the driver's."""
+    """In the compile process, pay for all imports before the first save. Unpickling `translator` did the driver's."""
     import_module("engine.render.gpu.shader_library")
     source = "float4 main(float2 at : TEXCOORD) : SV_Target { return lerp(0, 1, at.x); }"
     shader.to_glsl(shader.compile_source(source, cache=False))  # a hit in the cache would load nothing

@@ -34,6 +34,7 @@ class SettingsArguments(TypedDict, total=False):
     record: str | Path | None
     replay: str | Path | None
     placeholders: bool
+    warm_up: bool
 
 
 @dataclass(frozen=True)
@@ -56,6 +57,7 @@ class Settings:
     replay: Recording | None
     placeholders: bool
     """Whether a missing or broken texture, model or sound gets a stand-in, and is no error."""
+    warm_up: bool
 
     @property
     def deterministic(self) -> bool:
@@ -102,6 +104,7 @@ class Settings:
             autopilot=given.get("autopilot", False),
             record=Path(record) if record else None,
             replay=recording,
+            warm_up=given.get("warm_up", not given.get("headless")),
             placeholders=given.get("placeholders", not given.get("headless")),
         )
 

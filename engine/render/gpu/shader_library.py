@@ -133,6 +133,10 @@ class ShaderLibrary:
             for variant in self._variants.values():
                 self._connect(variant)
 
+    def keys(self) -> list[ShaderKey]:
+        """In the order of their first use."""
+        return list(self._files)
+
     def files(self) -> set[Path]:
         """Every file whose change would change an effect."""
         return set().union(*self._files.values())

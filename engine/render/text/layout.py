@@ -152,9 +152,11 @@ class Typesetter:
 
 
 def find_face(character: str, language: str, *preferred: Face | None) -> Face | None:
-    for face in (*preferred, built_in_face()):
+    for face in preferred:
         if face and face.has(character):
             return face
+    if character.isascii() or built_in_face().has(character):  # asking a face means drawing the character
+        return built_in_face()
     return system_face(character, language)
 
 

@@ -1,0 +1,49 @@
+"""Writes the list of what a first launch compiles in the background: `python -m tools.warm_up`.
+
+It plays the start of each of Ashvale's scenes on each preset, and notes the stock shaders and kernels as they are used.
+"""
+
+import json
+import tempfile
+from collections.abc import Iterator
+from typing import Any
+
+from engine import cResourceMgr
+from engine.native import versions_in_use
+from engine.render import STOCK_SHADERS
+from engine.render.quality import PRESETS
+from engine.runtime.game import load_game
+from engine.runtime.warm_up import LIST
+
+_SECONDS = 6  # of each scene
+
+
+def needs(scene: str, preset: str, seconds: int = _SECONDS) -> Iterator[dict[str, Any]]:
+    """Shaders come first, since the game's own process begins with the kernels."""
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        cResourceMgr.instance(
+            game="ashvale", headless=True, driver="null", debug=False, quality=preset, user_dir=folder, autopilot=True
+        ) as owner,
+    ):
+        owner.start(scene)
+        owner.screenshot()
+        for _ in range(seconds * 3):
+            owner.step(20)
+            owner.screenshot()
+        renderer: Any = owner._graphics.renderer
+        for key in renderer.shaders.keys():  # noqa: SIM118
+            if key.path.parent == STOCK_SHADERS:
+                yield {"preset": preset, "shader": key.path.name, "defines": dict(key.defines)}
+    yield from ({"kernel": name, "takes": takes} for name, takes in versions_in_use())
+
+
+def main() -> None:
+    scenes = load_game().scenes
+    lines = dict.fromkeys(json.dumps(need) for scene in scenes for preset in PRESETS for need in needs(scene, preset))
+    LIST.write_text("[\n" + ",\n".join(lines) + "\n]\n", newline="\n")
+    print(f"{LIST}: {len(lines)} entries")
+
+
+if __name__ == "__main__":
+    main()
