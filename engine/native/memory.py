@@ -85,6 +85,10 @@ class Pointer:
         unsigned = "u" if update in ("min", "max") and self.element.kind == "unsigned" else ""
         return compute(self.element, f"atomicrmw {unsigned}{update} {self.address}, {self.element(operand)} seq_cst")
 
+    def prefetch(self) -> None:
+        """Start to bring this line into the cache. Any address will do."""
+        call("llvm.prefetch.p0", None, self.address, I32(0), I32(3), I32(1))
+
     def load_shared(self) -> Value:
         """Load one aligned integer that another thread changes, and see all that it wrote before that."""
         type = self.element

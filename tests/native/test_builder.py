@@ -257,3 +257,15 @@ def test_labels_make_control_flow_that_does_not_nest():
 
     run(write, numbers := np.int32([3, 3, -4, 5]))
     assert numbers.tolist() == [-6, 6, 4, 5]
+
+
+def test_code_can_call_an_address_and_load_what_is_shared():
+    seen = []
+    callback = ctypes.CFUNCTYPE(None, ctypes.c_int64, ctypes.c_float)(lambda *arguments: seen.append(arguments))
+
+    def write(words):
+        (words + 1).prefetch()
+        n.call_at(words[0], (words + 1).load_shared(), F32(0.5))
+
+    run(write, np.int64([ctypes.cast(callback, ctypes.c_void_p).value, -7]))
+    assert seen == [(-7, 0.5)]

@@ -39,7 +39,7 @@ def dispatch(stage: Stage, groups: tuple[int, int, int], lanes: int, routines: R
     code: Code = stage.shader.handle
     slots = Slots(code, stage)
     uses: set[object] = set()
-    job = np.array((slots.table(0, uses), groups, 0), DISPATCH)
+    job = np.array((slots.table(stage, 0, uses), groups, 0), DISPATCH)
     tasks = 1 if code.signature.depends_on_order else groups[0] * groups[1] * groups[2]
     workers.start(routines.address(ComputeKey(lanes, slots.key)), job, tasks)
     if fault := workers.join():

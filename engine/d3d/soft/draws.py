@@ -1,18 +1,15 @@
 """Turns each draw into a DRAW record. Only what has changed since the last one is worked out again."""
 
-from dataclasses import replace
-
-import numpy as np
+import struct
 
 from engine.d3d import pipeline as parts
 from engine.d3d.enums import Topology
 from engine.d3d.objects import Feed
-from engine.d3d.pipeline import IndexStream, Pipeline
-from engine.d3d.soft import state
+from engine.d3d.pipeline import IndexStream, Pipeline, Stage
 from engine.d3d.soft.batches import Batch, Queue
-from engine.d3d.soft.geometry.vertices import VertexKey
-from engine.d3d.soft.linkage import Linkage, link
+from engine.d3d.soft.canvas import Canvas
 from engine.d3d.soft.memory import ZEROS, Block
+from engine.d3d.soft.programs import Options, Program
 from engine.d3d.soft.records import PIECE, STREAM
 from engine.d3d.soft.routines import Routines
 from engine.d3d.soft.slots import Slots
@@ -27,9 +24,10 @@ _CORNERS = {
     Topology.TRIANGLE_STRIP: 3,
 }
 _WORD = 0xFFFF_FFFF
-_SLOTS = parts.SHADERS | parts.RESOURCES
-_CANVAS = parts.TARGETS | parts.VIEWPORT | parts.RASTERIZER
-_MERGER = parts.TARGETS | parts.BLEND | parts.DEPTH_STENCIL
+_pack_stream = struct.Struct("".join(STREAM[name].char for name in STREAM.names or ())).pack
+_CANVAS = parts.TARGETS | parts.VIEWPORT | parts.RASTERIZER | parts.BLEND | parts.DEPTH_STENCIL
+_PROGRAM = _CANVAS | parts.SHADERS | parts.RESOURCES
+_MOST_REMEMBERED = 1024
 
 
 class Recorder:
@@ -43,19 +41,30 @@ class Recorder:
         self._lanes = lanes
         self._routines = routines
         self._queue = queue
+        self._canvases: dict[object, Canvas] = {}
+        self._programs: dict[object, Program] = {}
 
         # What the last draw worked out.
         self._batch: Batch | None = None
         self._feed: Feed | None = None
-        self._corners, self._is_strip, self._is_blank = 0, False, False
-        self._linkage: Linkage
-        self._canvas: state.Canvas
-        self._vertex_slots: Slots
-        self._pixel_slots: Slots | None
-        self._rasterizer: Block
-        self._merger: Block
-        self._streams = self._vertex_table = self._pixel_table = 0
-        self._shade_vertices = self._cover = self._shade_pixels = 0
+        self._corners, self._is_strip = 0, False
+        self._canvas: Canvas | None = None
+        self._program: Program | None = None
+        self._streams, self._tables = 0, (0, 0)
+
+    def forget(self) -> None:
+        """Drop all that may refer to an object or a routine that is going."""
+        self._canvases.clear()
+        self._programs.clear()
+        self._batch = self._canvas = self._program = None
+        self.stale = parts.EVERYTHING
+
+    def make_room(self) -> None:
+        """Call before loading routines."""
+        if self._routines.is_full:
+            self._queue.drain()
+            self._routines.trim()
+            self.forget()
 
     def draw(
         self, index: IndexStream | None, count: int, first: int, base_vertex: int, instances: int, first_instance: int
@@ -63,135 +72,103 @@ class Recorder:
         """With no indices, `base_vertex` is the first vertex."""
         if self.stale or self._batch is not self._queue.filling:
             self._take_up()
-        if self._is_blank or min(count, instances) <= 0 or first < 0:
+        canvas, program, batch = self._canvas, self._program, self._queue.filling
+        if not (canvas and program) or count <= 0 or instances <= 0 or first < 0:
             return
-        batch, corners, is_strip = self._queue.filling, self._corners, self._is_strip
-        count, instances = min(count, _WORD), min(instances, _WORD)
-        indices = (0, 0, 0)
+        count, instances, corners = min(count, _WORD), min(instances, _WORD), self._corners
+        is_strip, indices = self._is_strip and not index, (0, 0, 0)
         if index:
-            contents, size = index.buffer.handle, index.format.size
-            start = min(index.offset + first * size, contents.size)
-            block, length = contents.block, contents.size - start
-            if is_strip:
-                strips = contents.view(start, min(count, length // size) * size).view(index.format.dtype)
-                listed = unroll_strips(strips, corners)
-                block, start, length = Block(listed.tobytes() + bytes(ZEROS)), 0, listed.nbytes
-                count, is_strip = listed.size, False
-                batch.orphaned_bytes += length
-            batch.reads.add(block)
-            indices = block.address + start, size, length
-
+            count, indices = self._place_indices(index, first, count)
         primitives = count - corners + 1 if is_strip else count // corners
         if primitives <= 0:
             return
+
         pieces_per_instance, instances_per_piece = -(-primitives // PIECE), max(PIECE // primitives, 1)
         first_piece = batch.pieces
         batch.pieces += pieces_per_instance * -(-instances // instances_per_piece)
-        batch.draws.append((
-            first_piece, batch.pieces, pieces_per_instance, instances_per_piece, primitives, instances,
-            base_vertex & _WORD, first_instance & _WORD, *indices, corners, is_strip, self._linkage.vertex_size,
-            self._streams, self._vertex_table, self._pixel_table, self._rasterizer.address, self._merger.address,
-            self._shade_vertices, self._cover, self._shade_pixels,
-        ))  # fmt: skip
+        pieces = first_piece, batch.pieces, pieces_per_instance, instances_per_piece, primitives, instances
+        assembly = base_vertex & _WORD, first_instance & _WORD, *indices, corners, is_strip, program.vertex_size
+        memory = self._streams, *self._tables, canvas.rasterizer.address, canvas.merger.address
+        batch.draws.append(pieces + assembly + memory + program.routines)
         self._queue.added()
 
+    def _place_indices(self, index: IndexStream, first: int, count: int) -> tuple[int, tuple[int, int, int]]:
+        """Return how many there are as a list; then their address, their size, and the bytes that may be read."""
+        contents, size, batch = index.buffer.handle, index.format.size, self._queue.filling
+        start = min(index.offset + first * size, contents.size)
+        block, length = contents.block, contents.size - start
+        if self._is_strip:
+            strips = contents.view(start, min(count, length // size) * size).view(index.format.dtype)
+            listed = unroll_strips(strips, self._corners)
+            block, start, length, count = Block(listed.tobytes() + bytes(ZEROS)), 0, listed.nbytes, listed.size
+            batch.orphaned_bytes += length
+        batch.reads.add(block)
+        return count, (block.address + start, size, length)
+
     def _take_up(self) -> None:
-        """If this raises, as for a shader that does not link, all that was stale stays so."""
-        pipeline, queue = self.pipeline, self._queue
-        if self._routines.is_full:
-            queue.drain()
-            self._routines.trim()
-            self.stale = parts.EVERYTHING
+        """If this raises, as for shaders that do not link, all that was stale stays so."""
+        pipeline = self.pipeline
+        self.make_room()
         if self.stale & parts.INPUT:
             corners, self._is_strip = _CORNERS[pipeline.topology], pipeline.topology in parts.STRIPS
-            self.stale |= parts.RASTERIZER * (corners != self._corners)
-            self._corners = corners
+            self.stale |= parts.RASTERIZER * (corners != self._corners) | parts.SHADERS * (pipeline.feed != self._feed)
+            self._corners, self._feed = corners, pipeline.feed
         stale = self.stale
-        if stale & _CANVAS:
-            self._canvas = state.Canvas.of(pipeline)
-        if stale & (_CANVAS | _MERGER):
-            self._is_blank = self._canvas.is_empty or not pipeline.sample_mask & (1 << self._canvas.samples) - 1
-        if self._is_blank:
-            return
-
-        if stale & _SLOTS:
-            self._take_shaders()
-        if stale & _SLOTS or pipeline.feed is not self._feed:
-            self._take_vertex_routine()
-        if stale & _CANVAS:
-            self._rasterizer = state.rasterizer_block(pipeline, self._canvas, self._corners == 3)
-        if stale & _MERGER:
-            self._merger = state.merger_block(pipeline, self.collector)
-        if stale & (_SLOTS | _CANVAS | _MERGER):
-            self._take_fragment_routines()
-        if stale & (_SLOTS | _CANVAS | _MERGER) or self._batch is not queue.filling:
-            self._join_batch()
-            stale |= parts.CONSTANTS | parts.INPUT
-        if stale & parts.CONSTANTS:
-            self._vertex_table, self._pixel_table = self._table(self._vertex_slots), self._table(self._pixel_slots)
-        if stale & parts.INPUT:
-            self._take_streams()
+        if stale & _PROGRAM:
+            self._choose(pipeline)
+        if self._canvas and self._program:
+            if stale & _PROGRAM or self._batch is not self._queue.filling:
+                self._join_batch(self._canvas, self._program)
+                stale = parts.EVERYTHING
+            if stale & parts.CONSTANTS:
+                program = self._program
+                self._tables = (
+                    self._table(program.vertex_slots, pipeline.vs),
+                    self._table(program.pixel_slots, pipeline.ps),
+                )
+            if stale & parts.INPUT:
+                self._streams = self._list_streams()
         self.stale = 0
 
-    def _take_shaders(self) -> None:
-        vs, ps = self.pipeline.vs, self.pipeline.ps
-        assert vs.shader is not None
-        self._vertex_slots = Slots(vs.shader.handle, vs)
-        self._pixel_slots = ps.shader and Slots(ps.shader.handle, ps)
-        self._linkage = link(vs.shader.handle.signature, ps.shader and ps.shader.handle.signature)
+    def _choose(self, pipeline: Pipeline) -> None:
+        """Find the canvas and the program. There is no program for a draw that can show nothing."""
+        if len(self._canvases) + len(self._programs) >= _MOST_REMEMBERED:
+            self.forget()
+        if self.stale & _CANVAS or not self._canvas:
+            given = pipeline, self._corners == 3, self.collector
+            name = Canvas.identify(*given)
+            self._canvas = self._canvases.get(name) or self._canvases.setdefault(name, Canvas(*given))
+        canvas, self._program = self._canvas, None
+        if not canvas.is_blank:
+            tracer = self.collector.emitter if self.collector else None
+            options = Options(self._lanes, canvas.samples, canvas.is_ragged, self.counts, tracer)
+            name = Program.identify(pipeline, options)
+            if name not in self._programs:
+                self._programs[name] = Program(pipeline, options, self._routines)
+            self._program = self._programs[name]
 
-    def _take_vertex_routine(self) -> None:
-        shader, feed = self.pipeline.vs.shader, self.pipeline.feed
-        assert shader is not None
-        streams = list(feed.slots)
-        attributes = tuple(
-            (element.location or 0, attribute._replace(slot=streams.index(attribute.slot)))
-            for element, attribute in zip(shader.inputs, feed.attributes, strict=True)
-        )
-        key = VertexKey(self._lanes, self._vertex_slots.key, self._linkage, attributes)
-        self._shade_vertices, self._feed = self._routines.address(key), feed
-
-    def _take_fragment_routines(self) -> None:
-        shader, collector = self._pixel_slots and self._pixel_slots.key, self.collector
-        if shader and collector:
-            shader = replace(shader, emitter=collector.emitter)
-        cover, pixel = state.fragment_keys(
-            self.pipeline,
-            self._canvas,
-            shader,
-            self._linkage,
-            lanes=self._lanes,
-            counts=self.counts,
-            is_watched=collector is not None,
-        )
-        self._cover = self._routines.address(cover)
-        self._shade_pixels = self._routines.address(pixel, on_disk=not collector) if pixel else 0
-
-    def _join_batch(self) -> None:
-        stages = [slots for slots in (self._vertex_slots, self._pixel_slots) if slots]
-        reads = set().union(*(slots.textures for slots in stages))
-        writes = {view.resource.handle for view in self.pipeline.targets}
-        if not self._queue.filling.admits(self._canvas.size, reads, writes):
+    def _join_batch(self, canvas: Canvas, program: Program) -> None:
+        if not self._queue.filling.admits(canvas.size, program.reads, program.writes):
             self._queue.submit()
         self._batch = batch = self._queue.filling
-        batch.size = self._canvas.size
-        batch.reads.update(reads, (self._rasterizer, self._merger), *(slots.handles for slots in stages))
-        batch.writes |= writes
+        batch.size = canvas.size
+        batch.reads.update(program.reads, (canvas, program))
+        batch.writes |= program.writes
 
-    def _table(self, slots: Slots | None) -> int:
+    def _table(self, slots: Slots | None, stage: Stage) -> int:
         if slots is None:
             return 0
         batch = self._queue.filling
-        return slots.table(batch.shaders.setdefault(slots.code.bytecode, len(batch.shaders)), batch.reads)
+        return slots.table(stage, batch.shaders.setdefault(slots.code.bytecode, len(batch.shaders)), batch.reads)
 
-    def _take_streams(self) -> None:
-        streams, uses = [], self._queue.filling.reads
+    def _list_streams(self) -> int:
+        streams, uses = b"", self._queue.filling.reads
         for slot, furthest in self.pipeline.feed.slots.items():
             buffer, stride, offset = self.pipeline.stream(slot)
             reach = furthest.offset + furthest.format.size
             spare = buffer.size - offset - reach
             count = 0 if spare < 0 else spare // stride + 1 if stride else _WORD
             uses.add(block := buffer.handle.padded(buffer.size + reach + ZEROS))
-            streams.append((block.address, min(offset, buffer.size), stride, count, buffer.size))
-        uses.add(table := Block(np.array(streams, STREAM).tobytes() or 1))
-        self._streams = table.address
+            streams += _pack_stream(block.address, min(offset, buffer.size), stride, count, buffer.size)
+        uses.add(table := Block(streams or 1))
+        return table.address

@@ -20,13 +20,13 @@ from engine.d3d.objects import Buffer, DepthStencilView, DeviceChild, Query, Ren
 from engine.d3d.pipeline import IndexStream, Pipeline
 from engine.d3d.soft import compute
 from engine.d3d.soft.batches import Queue
+from engine.d3d.soft.canvas import common_size
 from engine.d3d.soft.draws import Recorder
 from engine.d3d.soft.fragments.targets import SAMPLE_PLACES
 from engine.d3d.soft.linkage import link
 from engine.d3d.soft.memory import Block, Contents
 from engine.d3d.soft.routines import Routines
 from engine.d3d.soft.slots import Code
-from engine.d3d.soft.state import Canvas
 from engine.d3d.soft.textures.operations import Textures
 from engine.d3d.soft.watching import Collector, Watcher
 from engine.d3d.soft.workers import Workers
@@ -64,7 +64,7 @@ class SoftDriver:
     def __init__(self, surface: Surface | None) -> None:
         self._lanes = _setting("EMBERFRAME_SOFT_LANES", (4, 8, 16)) or native.widest_lanes()
         threads = _setting("EMBERFRAME_SOFT_THREADS", range(1, _MOST_THREADS + 1)) or min(_cores(), _MOST_THREADS)
-        self.renderer = f"soft ({self._lanes} lanes, {threads} thread{'s' * (threads > 1)})"
+        self.renderer = f"CPU, {self._lanes} lanes, {threads} thread{'s' * (threads > 1)}"
         self.translator: Callable[[Mapping[Stage, bytes]], object] | None = _describe_all
         self.watcher: Watcher | None = None
         """Set it to follow what draws do to one pixel."""
@@ -88,6 +88,7 @@ class SoftDriver:
 
     def destroy(self, child: DeviceChild) -> None:
         """A batch keeps what it needs. Waiting here only stops it from keeping ever more."""
+        self._recorder.forget()
         if isinstance(child, Buffer):
             self._queue.filling.orphaned_bytes += child.size
         elif isinstance(child, Texture):
@@ -151,8 +152,7 @@ class SoftDriver:
 
     def dispatch(self, pipeline: Pipeline, x: int, y: int, z: int) -> None:
         self.finish()
-        if self._routines.is_full:
-            self._routines.trim()
+        self._recorder.make_room()
         compute.dispatch(pipeline.cs, (x, y, z), self._lanes, self._routines, self._workers)
 
     def begin_query(self, query: Query) -> None:
@@ -217,19 +217,19 @@ class SoftDriver:
 
     def _draw_watched(self, watcher: Watcher, draw: Callable[[], None]) -> None:
         recorder, (x, y) = self._recorder, watcher.pixel
-        canvas = Canvas.of(recorder.pipeline)
-        width, height = canvas.size
+        width, height = common_size(recorder.pipeline)
         if not (0 <= x < width and 0 <= y < height and (emitter := watcher.begin_draw(recorder.pipeline))):
             draw()
             return
         self.finish()
-        recorder.collector = collector = Collector(recorder.pipeline, (x, y), canvas.samples, emitter)
+        recorder.collector = collector = Collector(recorder.pipeline, (x, y), emitter)
         recorder.stale = parts.EVERYTHING
         try:
             draw()
             self.finish()
         finally:
-            recorder.collector, recorder.stale = None, parts.EVERYTHING
+            recorder.collector = None
+            recorder.forget()
         watcher.end_draw(collector.fragments)
 
 

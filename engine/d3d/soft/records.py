@@ -21,7 +21,7 @@ MOST_TRIANGLES: Final = PIECE * (1 + MOST_PLANES)
 MOST_VARYINGS: Final = 128
 QUEUED_QUADS: Final = 64
 """The pixel shader waits for so many, so that small triangles fill its vectors together."""
-SEEN_VERTICES: Final = 2048
+SEEN_VERTICES: Final = 512
 
 _ADDRESS, _OFFSET = np.uint64, np.uint32  # an offset counts from the start of the workers' memory
 
@@ -50,7 +50,7 @@ RASTERIZER: Final = _record(
     bias_range=(np.float32, 2),
 )
 
-_TARGET: Final = _record(texels=_ADDRESS, pitch=np.int64, sample_pitch=np.int64)
+_TARGET: Final = _record(texels=_ADDRESS, texel_size=np.int64, pitch=np.int64, sample_pitch=np.int64)
 
 MERGER: Final = _record(
     blend_factor=(np.float32, 4),
@@ -156,7 +156,7 @@ WORKER: Final = _record(
     queued=np.int32,
     quads=(QUAD, QUEUED_QUADS + TILE * TILE // 4 + SPARE),
     # The rest is for one piece.
-    seen=(np.uint16, SEEN_VERTICES),
+    seen=(np.uint64, SEEN_VERTICES),
     slots=(np.uint32, 3 * PIECE + SPARE),
     vertex_ids=(np.uint32, 3 * PIECE + SPARE),
     instance_ids=(np.uint32, 3 * PIECE + SPARE),

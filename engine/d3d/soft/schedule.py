@@ -7,15 +7,17 @@ belongs to one thread, which draws in that order.
 from dataclasses import dataclass
 
 from engine.d3d.soft.geometry.binning import touches
-from engine.d3d.soft.records import BINS, DRAW, JOB, WORKER
+from engine.d3d.soft.records import BINS, DRAW, JOB, MERGER, RASTERIZER, TILE, WORKER
 from engine.d3d.soft.rows import has_fault
 from engine.d3d.soft.workers import Progress
 from engine.native import (
     I32,
     I64,
     PTR,
+    U8,
     U64,
     Module,
+    Pointer,
     Record,
     Value,
     Variable,
@@ -25,10 +27,12 @@ from engine.native import (
     each,
     export,
     leave,
+    minimum,
     repeat,
     when,
 )
 
+_CACHE_LINE = 64
 _CLOSED = 1 << 62  # a ticket beyond any piece
 _SPINS = 100_000  # about as long as a piece takes
 
@@ -94,6 +98,22 @@ def _draw_tile(job: Record, worker: Record, column: Value, row: Value) -> None:
         continue_if(~touches(bins, column, row))
         with when(bins.draw != current.value):
             empty_queue()
+            with when(current.value == 0):
+                _warm_targets(Record(bins.draw, DRAW), column, row)
             current.value = bins.draw
         call_at(Record(bins.draw, DRAW).cover, bins.address, worker.address, column, row)
     empty_queue()
+
+
+def _warm_targets(draw: Record, column: Value, row: Value) -> None:
+    """Read each cache line of the tile. Its rows lie too far apart for the processor to foresee, and this way the waits
+    overlap. So many prefetches in a row would be dropped.
+    """
+    merger, last = Record(draw.merger, MERGER), Record(draw.rasterizer, RASTERIZER).last
+    left, top = column.to(I64) * TILE, row.to(I64) * TILE
+    right, bottom = minimum(left + TILE, last[0].to(I64) + 1), minimum(top + TILE, last[1].to(I64) + 1)
+    for target in (merger.depth, merger.colors[0]):
+        texels, size, pitch = Pointer(target.texels, U8), target.texel_size, target.pitch
+        for y in each(top, bottom):
+            for x in each(left * size, right * size, _CACHE_LINE):
+                texels.skip(y * pitch + x).load_shared()

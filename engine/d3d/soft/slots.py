@@ -46,6 +46,7 @@ class Code:
     def __init__(self, bytecode: bytes, threads: int) -> None:
         self.bytecode = bytecode
         self.signature = cpu.describe(bytecode)
+        self.views: list[cpu.Texture | cpu.Buffer] = [*self.signature.textures, *self.signature.buffers]
         self.digest = digest(bytecode)
         self.scratch = Block(threads * self.signature.scratch_bytes or 1)
 
@@ -67,16 +68,15 @@ class Slots:
         view_keys, sampler_keys = tuple(view and view.handle.key for view in views), tuple(it.key for it in samplers)
         self.key = ShaderKey(code.digest, view_keys, sampler_keys, code.bytecode, signature)
         self.textures = {view.resource.handle for view in views if view}
-        self.handles = [code, *samplers, *(view.handle for view in views if view)]
-        self._stage = stage
+        self._handles = [*samplers, *(view.handle for view in views if view)]
         self._buffers: list[Contents | None] = [view and view.resource.handle for view in buffers]
         self._last_words = [view.handle.address if view else 0 for view in views] + [it.address for it in samplers]
         size = 2 + len(signature.constant_buffers) + 2 * len(buffers) + len(self._last_words)
         self._pack = struct.Struct(f"{size}Q").pack
 
-    def table(self, number: int, uses: set[object]) -> int:
+    def table(self, stage: Stage, number: int, uses: set[object]) -> int:
         """Make the table and return its address. It and the blocks that it points to are added to `uses`."""
-        words, bound = [number, self.code.scratch.address], self._stage.constant_buffers
+        words, bound = [number, self.code.scratch.address], stage.constant_buffers
         for slot, size in self.code.signature.constant_buffers:
             contents = _handle(bound[slot])
             uses.add(block := contents.padded(size) if contents else Block(size + 1))
@@ -86,6 +86,15 @@ class Slots:
             words += (contents.block.address, contents.size) if contents else (0, 0)
         uses.add(table := Block(self._pack(*words, *self._last_words)))
         return table.address
+
+
+def bound_in(stage: Stage) -> list[object]:
+    """The shader, and all that decides its `Slots`."""
+    if stage.shader is None:
+        return [None]
+    code: Code = stage.shader.handle
+    views = [(stage.unordered if each.writable else stage.resources)[each.slot] for each in code.views]
+    return [code, *views, *[stage.samplers[slot] for slot in code.signature.samplers]]
 
 
 def _handle(child: DeviceChild | None) -> Any:

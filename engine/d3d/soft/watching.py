@@ -74,11 +74,12 @@ def report(
 class Collector:
     """Gathers the fragments of one draw, from the thread that has the pixel's tile. No other draw may be queued."""
 
-    def __init__(self, pipeline: Pipeline, pixel: tuple[int, int], samples: int, emitter: Emitter) -> None:
+    def __init__(self, pipeline: Pipeline, pixel: tuple[int, int], emitter: Emitter) -> None:
         self.emitter = emitter
         self.fragments: list[Fragment] = []
         self._planes = [view and view.handle for view in (*pipeline.render_targets, pipeline.depth_stencil_view)]
         self.pixel = pixel
+        samples = min(plane.samples for plane in self._planes if plane)
         self._latest = [self._texels(sample) for sample in range(samples)]
         self._callback = _Report(self._take)
         self.address = ctypes.cast(self._callback, ctypes.c_void_p).value or 0

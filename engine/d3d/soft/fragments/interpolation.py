@@ -51,7 +51,7 @@ class Quads:
         self._memory = memory_of(worker)
         self._triangles = [Record(self._memory.skip(quad.triangle).address, TRIANGLE) for quad in queued]
         self._vertices = [[*(each.vertices[n] for n in range(3)), each.provoking] for each in self._triangles]
-        self.corners = [(quad.place & 0xFFFF, quad.place >> 16) for quad in queued]
+        self.places = [quad.place for quad in queued]
 
         def per_lane(field: str) -> Value:
             return join(*(U32[4](getattr(quad, field)) for quad in queued))

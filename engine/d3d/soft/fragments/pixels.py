@@ -160,7 +160,7 @@ class _Vector:
         return [found.get(channel, opaque if channel == 3 else U32[self._key.lanes](0)) for channel in range(4)]
 
     def _blocks(self, target: Target, sample: Value) -> list[Block]:
-        return [target.block(x, y, sample, 2) for x, y in self._quads.corners]
+        return [target.block(place, sample, 2) for place in self._quads.places]
 
 
 def _system_output(outcome: Outcome, name: str) -> Value | None:

@@ -46,7 +46,9 @@ class Target:
         self.format = format
         self._start, self._pitch, self._sample_pitch = Pointer(record.texels, U8), record.pitch, record.sample_pitch
 
-    def block(self, x: Value, y: Value, sample: Operand, width: int) -> Block:
+    def block(self, place: Value, sample: Operand, width: int) -> Block:
+        """`place` is x | y << 16."""
+        x, y = place & 0xFFFF, place >> 16
         plane = sample.to(I64) if isinstance(sample, Value) else sample
         offset = self._sample_pitch * plane + y.to(I64) * self._pitch + x.to(I64) * self.format.size
         return Block(self._start.skip(offset), self._pitch, self.format, width)

@@ -9,8 +9,8 @@ from engine.d3d.soft.records import PIECE, SEEN_VERTICES
 from engine.native import (
     I32,
     I64,
-    U16,
     U32,
+    U64,
     Pointer,
     Record,
     Value,
@@ -67,20 +67,21 @@ def _wide(words: Pointer, index: Value) -> Pointer:
 def _read_indices(draw: Record, worker: Record, first: Value, count: Value) -> Value:
     """Give each index a slot, which is an earlier one's if they are equal, and return how many slots that takes.
 
-    `seen` is never cleared: what it suggests is checked. No branch depends on the indices.
+    An entry of `seen` is (index + 1) << 16 | slot. No branch depends on the indices.
     """
     indices, size, end = Pointer(draw.indices, U32), draw.index_size, draw.index_bytes
     bits = select(size == 2, U32(0xFFFF), 0xFFFF_FFFF)
+    worker.seen.clear(SEEN_VERTICES)
     used = Variable(U32(0))
-    for at in each(count):
-        index = indices.skip(minimum((first + at.to(I64)) * size, end)).load() & bits
-        hint = worker.seen + (index & SEEN_VERTICES - 1)
-        guess, fresh = hint.load().to(U32), used.value
-        is_known = (guess < fresh) & (worker.vertex_ids[guess] == index)
+    for at in each(count.to(I64)):
+        index = indices.skip(minimum((first + at) * size, end)).load() & bits
+        entry, name, fresh = worker.seen + (index & SEEN_VERTICES - 1), index.to(U64) + 1, used.value
+        seen = entry.load()
+        is_new = seen >> 16 != name
         worker.vertex_ids[fresh] = index
-        worker.slots[at] = slot = select(is_known, guess, fresh)
-        hint.store(slot.to(U16))
-        used.value = fresh + (~is_known).to(U32)
+        worker.slots[at] = slot = select(is_new, fresh, seen.to(U32) & 0xFFFF)
+        entry.store(name << 16 | slot.to(U64))
+        used.value = fresh + is_new.to(U32)
     return used.value.to(I32)
 
 

@@ -1,0 +1,105 @@
+"""All that a draw needs from its shaders: their slots, and the three routines that are specific to it."""
+
+from dataclasses import replace
+from typing import NamedTuple
+
+from engine.d3d.descriptors import BlendDesc, RenderTargetBlendDesc
+from engine.d3d.objects import Attribute
+from engine.d3d.pipeline import Pipeline
+from engine.d3d.soft.fragments.blending import Output
+from engine.d3d.soft.fragments.coverage import CoverKey
+from engine.d3d.soft.fragments.depth_stencil import DepthStencilTest
+from engine.d3d.soft.fragments.pixels import PixelKey
+from engine.d3d.soft.geometry.vertices import VertexKey
+from engine.d3d.soft.linkage import Linkage, link
+from engine.d3d.soft.routines import Routines
+from engine.d3d.soft.slots import Emitter, ShaderKey, Slots, bound_in
+
+
+class Options(NamedTuple):
+    """What chooses routines, beside the pipeline."""
+
+    lanes: int
+    samples: int
+    is_ragged: bool
+    counts: bool  # an occlusion query is open
+    tracer: Emitter | None  # for a watched draw
+
+
+class Program:
+    def __init__(self, pipeline: Pipeline, options: Options, routines: Routines) -> None:
+        vs, ps = pipeline.vs, pipeline.ps
+        assert vs.shader is not None
+        self.vertex_slots = Slots(vs.shader.handle, vs)
+        self.pixel_slots = Slots(ps.shader.handle, ps) if ps.shader else None
+        stages = [slots for slots in (self.vertex_slots, self.pixel_slots) if slots]
+        self.reads = set().union(*(slots.textures for slots in stages))
+        self.writes = {view.resource.handle for view in pipeline.targets}
+        self._states = pipeline.blend, pipeline.depth_stencil  # `identify` needs them to stay alive
+
+        vertex, pixel = self.vertex_slots.key, self.pixel_slots and self.pixel_slots.key
+        linkage = link(vertex.signature, pixel and pixel.signature)
+        cover, shade = _fragment_keys(pipeline, options, pixel and replace(pixel, emitter=options.tracer), linkage)
+        self.vertex_size = linkage.vertex_size
+        self.routines = (
+            routines.address(VertexKey(options.lanes, vertex, linkage, _attributes(pipeline))),
+            routines.address(cover),
+            routines.address(shade, on_disk=not options.tracer) if shade else 0,
+        )
+
+    @staticmethod
+    def identify(pipeline: Pipeline, options: Options) -> tuple[object, ...]:
+        """Equal only where the programs would be. It goes by identity, which is far quicker than hashing states."""
+        stages = *bound_in(pipeline.vs), *bound_in(pipeline.ps), pipeline.feed
+        merger = pipeline.render_targets, pipeline.depth_stencil_view, id(pipeline.blend), id(pipeline.depth_stencil)
+        return stages, merger, options
+
+
+def _attributes(pipeline: Pipeline) -> tuple[tuple[int, Attribute], ...]:
+    shader, feed = pipeline.vs.shader, pipeline.feed
+    assert shader is not None
+    streams = list(feed.slots)
+    return tuple(
+        (element.location or 0, attribute._replace(slot=streams.index(attribute.slot)))
+        for element, attribute in zip(shader.inputs, feed.attributes, strict=True)
+    )
+
+
+def _fragment_keys(
+    pipeline: Pipeline, options: Options, shader: ShaderKey | None, linkage: Linkage
+) -> tuple[CoverKey, PixelKey | None]:
+    """Decide whether the tests run before the pixel shader or after it, and whether that need run at all."""
+    lanes, samples, is_ragged, counts, tracer = options
+    view, is_watched = pipeline.depth_stencil_view, tracer is not None
+    test = DepthStencilTest.of(view.resource.format, pipeline.depth_stencil) if view else None
+    outputs = _outputs(pipeline, shader) if shader else ()
+    alpha_to_coverage = bool(shader) and pipeline.blend.alpha_to_coverage_enable and samples > 1
+    drops = feeds_test = False
+    if shader and not (signature := shader.signature).forces_early_tests:
+        drops = signature.discards or alpha_to_coverage or bool(signature.output("sample_mask"))
+        feeds_test = bool(signature.output("frag_depth") or signature.output("stencil_ref"))
+
+    early, late = test, None
+    if test and (is_watched or feeds_test):
+        early, late = None, test
+    elif test and drops and test.writes:
+        early, late = test.foretaste(), test
+    counts_late = counts and (drops or late is not None)
+    shades = bool(outputs or late or counts_late or is_watched)
+    cover = CoverKey(samples, early, shades, counts and not counts_late, is_ragged)
+    pixel = PixelKey(lanes, samples, shader, linkage, outputs, late, alpha_to_coverage, counts_late, is_watched)
+    return cover, pixel if shades else None
+
+
+def _outputs(pipeline: Pipeline, shader: ShaderKey) -> tuple[Output, ...]:
+    written = {port.location for port in shader.signature.outputs if not port.system_value}
+    return tuple(
+        Output(slot, view.resource.format, desc)
+        for slot, view in enumerate(pipeline.render_targets)
+        if view and slot in written and (desc := _blend_of(pipeline.blend, slot)).render_target_write_mask
+    )
+
+
+def _blend_of(blend: BlendDesc, slot: int) -> RenderTargetBlendDesc:
+    given = blend.render_target
+    return given[0] if len(given) == 1 else given[slot] if slot < len(given) else RenderTargetBlendDesc()

@@ -1,0 +1,125 @@
+"""Which samples the soft driver covers, against exact arithmetic."""
+
+import numpy as np
+import pytest
+
+from engine.d3d import Blend, BlendDesc, Device, Format, QueryKind, Rect, Topology
+from engine.d3d.soft.fragments.targets import SAMPLE_PLACES
+from engine.d3d.soft.strips import unroll_strips
+from tests.d3d.rig import FLOAT4, Rig
+from tests.d3d.soft.scene import load, rasterize, use_shader
+
+SIDE = 128  # a power of two, so that a place in pixels survives the trip through clip space
+
+
+@pytest.fixture(scope="module")
+def shared_rig():
+    with Device("soft") as device:
+        yield Rig(device)
+
+
+def start_counting(rig, samples=1):
+    rig.target(SIDE, SIDE, FLOAT4, samples=samples)
+    rasterize(rig)
+    rig.context.om_set_blend_state(rig.device.states.get(BlendDesc.of(Blend.ONE, Blend.ONE)))
+
+
+def samples_of(rig):
+    rig.context.finish()
+    return rig.color.handle.levels[0].texels
+
+
+def exact_counts(triangles, samples):
+    """How many triangles hold each sample. Corners are in subpixels."""
+    within = np.array(SAMPLE_PLACES[samples])[:, :, None, None]
+    y, x = np.mgrid[:SIDE, :SIDE] * 256 + 128
+    x, y = x + within[:, 0], y + within[:, 1]
+    counts = np.zeros(x.shape, int)
+    for a, b, c in triangles:
+        if (b[0] - a[0]) * (c[1] - a[1]) < (b[1] - a[1]) * (c[0] - a[0]):
+            b, c = c, b
+        inside = np.ones(x.shape, bool)
+        for (ax, ay), (bx, by) in ((a, b), (b, c), (c, a)):
+            inside &= (bx - ax) * (y - ay) - (by - ay) * (x - ax) > -int(by < ay or (by == ay and bx > ax))
+        counts += inside
+    return counts
+
+
+@pytest.mark.parametrize("samples", SAMPLE_PLACES)
+def test_triangles_of_every_size_cover_just_their_samples(rig, samples):
+    random = np.random.default_rng(samples)
+    sizes = np.geomspace(0.5, 7000, 120)[:, None, None] * 256
+    corners = random.uniform(0, SIDE * 256, (120, 1, 2)) + random.uniform(-1, 1, (120, 3, 2)) * sizes
+    corners[::3, 2] = corners[::3, 1] + random.uniform(-300, 300, (40, 2))  # slivers
+    corners[1::3] = np.round(corners[1::3] / 128) * 128  # edges through samples
+    corners = corners.astype(np.int64)
+    start_counting(rig, samples)
+    rig.draw(corners.reshape(-1, 2) / 256)
+    np.testing.assert_array_equal(samples_of(rig)[..., 0], exact_counts(corners, samples))
+
+
+@pytest.mark.parametrize("samples", [1, 4])
+def test_a_closed_mesh_around_the_eye_covers_each_sample_once(rig, samples):
+    """Its triangles are cut by the near plane and by every side of the guard band."""
+    random = np.random.default_rng(2)
+    for _ in range(8):
+        tips = np.vstack([np.eye(3), -np.eye(3)]) @ np.linalg.qr(random.normal(size=(3, 3)))[0]
+        x, y, z = np.array([tips[[a, b, c]] for a in (0, 3) for b in (1, 4) for c in (2, 5)]).reshape(-1, 3).T
+        start_counting(rig, samples)
+        load(rig, np.column_stack([x, y, z - 1e-3, z, np.ones((24, 4))]))
+        rig.context.draw(24)
+        assert (samples_of(rig) == 1).all()
+
+
+def test_a_scissor_can_end_at_any_pixel(rig):
+    query = rig.device.create_query(QueryKind.OCCLUSION)
+    for left, top, right, bottom in [(1, 3, 66, 65), (63, 63, 65, 65), (5, 5, 5, 9), (-50, 120, 3, 900)]:
+        start_counting(rig)
+        rasterize(rig, scissor_enable=True)
+        rig.context.rs_set_scissor_rects([Rect(left, top, right, bottom)])
+        rig.context.begin(query)
+        rig.fill()
+        rig.context.end(query)
+        expected = np.zeros((SIDE, SIDE))
+        expected[top:bottom, max(left, 0) : right] = 1
+        np.testing.assert_array_equal(rig.read()[..., 0], expected)
+        assert rig.context.get_data(query, wait=True) == expected.sum()
+
+
+def test_a_strip_of_lines_draws_each_joint_once(rig):
+    angles = np.linspace(0, 2 * np.pi, 41) + 0.1
+    start_counting(rig)
+    rig.context.ia_set_primitive_topology(Topology.LINE_STRIP)
+    rig.draw(np.column_stack([np.cos(angles), np.sin(angles)]) * 50 + 64)
+    counts = rig.read()[..., 0]
+    neighbors = sum(np.roll(counts, (dy, dx), (0, 1)) for dy in (-1, 0, 1) for dx in (-1, 0, 1)) - counts
+    assert counts.max() == 1
+    assert neighbors[counts > 0].min() == 2
+
+
+def test_the_centroid_stays_inside_and_coverage_ignores_depth(rig):
+    rig.target(8, 8, FLOAT4, Format.D32_FLOAT, samples=4)
+    rig.fill((0, 0, 0, 0), z=0.1, rect=(0, 0, 0.5, 8))
+    rig.load([(0, 0), (7.3, 0), (0, 6.6)], color=np.eye(4)[:3])
+    main = "float4 main(Corner c, uint mask : SV_Coverage) : SV_Target { return float4(c.color.rgb, mask); }"
+    use_shader(rig, main, "centroid")
+    rig.context.draw(3)
+    samples = samples_of(rig)
+    assert samples[..., :3].min() >= 0
+    assert samples[:, 1, 0, 3].tolist() == [0, 15, 0, 15]
+    assert 0 < samples[:, 3, 3, 3].max() < 15
+
+
+@pytest.mark.parametrize(
+    ("corners", "expected"),
+    [
+        (2, [[0, 1], [1, 2], [3, 4], [4, 5], [5, 6], [6, 7]]),
+        (3, [[0, 1, 2], [3, 4, 5], [4, 6, 5], [5, 6, 7]]),
+    ],
+)
+def test_a_cut_strip_starts_its_winding_anew(corners, expected):
+    assert (
+        unroll_strips(np.uint16([0xFFFF, 0, 1, 2, 0xFFFF, 0xFFFF, 3, 4, 5, 6, 7, 0xFFFF, 8]), corners).tolist()
+        == expected
+    )
+    assert unroll_strips(np.uint16([1]), corners).size == 0
