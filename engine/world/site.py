@@ -118,7 +118,7 @@ class Site:
             return glm.vec3(point.x, max(point.y, radius), point.z)
         place = np.array(point.to_tuple())
         _keep_clear(self._native, place, float(radius))
-        return glm.vec3(place.tolist())
+        return glm.vec3(*place.tolist())
 
     def is_gentle(self, points: Floats) -> NDArray[np.bool_]:
         return lengths(*self.ground.gradients(points).T) <= self._steepest
@@ -131,7 +131,7 @@ class Site:
         if not _raycast(self._native, line, float(distance), blocks.value, float(radius), answer):
             return None
         distance, *normal = answer.tolist()
-        return RayHit(glm.vec3(origin + direction * distance), glm.normalize(glm.vec3(normal)), distance)
+        return RayHit(glm.vec3(origin + direction * distance), glm.normalize(glm.vec3(*normal)), distance)
 
     def can_see(self, starts: Floats, ends: Floats, eye_height: float) -> NDArray[np.bool_]:
         """Either side may be a single point."""
@@ -151,7 +151,7 @@ class Site:
             def ground_is_fit(points: Floats) -> NDArray[np.bool_]:
                 (x0, z0, x1, z1), (x, z) = self.ground.bounds, points.T
                 is_on_the_map = (x >= x0 + radius) & (x <= x1 - radius) & (z >= z0 + radius) & (z <= z1 - radius)
-                return self.is_gentle(points) & is_on_the_map
+                return np.asarray(self.is_gentle(points) & is_on_the_map)
 
             self._navigators[radius] = Navigator(self._grid, self.obstacles, ground_is_fit, radius)
         return self._navigators[radius]

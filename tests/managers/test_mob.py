@@ -1,5 +1,9 @@
 import math
+import platform
+import subprocess
+import sys
 from dataclasses import dataclass, replace
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -215,6 +219,92 @@ def test_each_kind_is_one_crowd_drawn_between_its_last_two_steps(run):
     (crowd,) = run.owner.draw.crowds
     assert crowd.positions[:, 0] == pytest.approx([4 * 14.5 / 60, 0], abs=1e-4)
     assert [crowd.asset.value.clip_names[clip] for clip in crowd.clips] == ["run", "idle"]
+
+
+def test_mixed_kinds_keep_their_own_stats_and_are_drawn_apart(run):
+    run.mob.define(
+        [
+            replace(WOLF, id=name, model=f"models/{name}.glb", speed=speed, radius=0, sight=99)
+            for name, speed in [("wolf", 6), ("imp", 3)]
+        ]
+    )
+    for z in range(21):
+        run.mob.spawn("imp" if z % 3 else "wolf", (z - 60, 0))
+    run.mob.columns["tint"][:, 0] = np.arange(21)
+    run.mob.set_target((9, 0))
+    run.step(60)
+    run.owner._loop.draw()
+    wolves, imps = run.owner.draw.crowds
+    assert wolves.tints[:, 0].tolist() == list(range(0, 21, 3))
+    assert wolves.positions[:, 0] == pytest.approx(wolves.tints[:, 0] - 54, abs=1e-3)
+    assert (imps.asset.name, len(imps.positions)) == ("models/imp.glb", 14)
+    assert imps.positions[:, 0] == pytest.approx(imps.tints[:, 0] - 57, abs=1e-3)
+
+
+def test_a_removed_mob_is_heard_of_no_more(run):
+    run.mob.define([replace(WOLF, radius=0)])
+    _, biter, walker = run.mob.spawn("wolf", [(50, 50), (0, 0), (40, 0)])
+    blows, arrivals = heard(run, "attacked"), heard(run, "arrived")
+    run.mob.follow(walker, [(41, 0), (42, 0)])
+    run.mob.set_target((0.5, 0))
+    run.step(2)
+    run.mob.despawn([biter, walker])
+    run.mob.follow([], [])  # which forgets the waypoints
+    run.step(90)
+    assert (blows, arrivals) == ([], [])
+
+
+@pytest.mark.parametrize("lost", [math.nan, math.inf, -1e30])
+def test_a_mob_that_a_game_has_put_nowhere_troubles_no_other(run, lost):
+    run.map.use(
+        Level(Terrain(np.array([[0, 2], [0, 2]], float), (20, 20)), [MapObject(Shape.circle((9, 9), 1), solid=True)])
+    )
+    wolf, stray = one(run, (15, 15), eye_height=1), one(run, (5, 5), eye_height=1)
+    run.mob.set_target((10, 15))
+    for _ in range(30):
+        stray["position"] = stray["velocity"] = stray["home"] = lost
+        run.step()
+    assert (wolf.state, wolf.position.x) == (MobState.CHASE, pytest.approx(13.5, abs=0.5))
+
+
+def test_wanderers_go_their_own_ways_and_the_seed_decides_which(play):
+    def places(seed):
+        run = play(Scene(), seed=seed)
+        run.mob.define([replace(WOLF, wander=5, radius=0)])
+        run.mob.spawn("wolf", np.zeros((400, 2)))
+        run.step(240)
+        return run.mob.columns["position"].copy()
+
+    first = places(1)
+    quadrants = np.bincount((first > 0) @ (1, 2))
+    assert quadrants.min() > 70
+    assert np.array_equal(first, places(1))
+    assert not np.array_equal(first, places(2))
+
+
+_A_FIGHT = """
+import sys
+from engine.native import machine
+if processor := sys.argv[1]:
+    older = machine.host()._replace(processor=processor, features="")
+    machine.host = sys.modules["engine.native.cache"].host = lambda: older
+from engine import cResourceMgr
+from tools.bench.step import measure
+with cResourceMgr.instance(headless=True, driver="null", user_dir=sys.argv[2]) as owner:
+    measure(owner, 1000, 100)
+    print(owner.state_hash())
+"""
+
+
+@pytest.mark.slow
+@pytest.mark.skipif(platform.machine() not in ("x86_64", "AMD64"), reason="it names an x86 processor")
+def test_a_fight_ends_alike_on_a_processor_with_no_avx(tmp_path):
+    def state_on(processor):
+        return subprocess.check_output(
+            [sys.executable, "-c", _A_FIGHT, processor, tmp_path], cwd=Path(__file__).parents[2]
+        )
+
+    assert state_on("nehalem") == state_on("")
 
 
 def test_mistakes_are_named(run):

@@ -1,5 +1,6 @@
 """Time HLSL to GLSL, in a warm process with no cache, against glslang followed by SPIRV-Cross."""
 
+import json
 import re
 import shutil
 import subprocess
@@ -72,6 +73,8 @@ def main() -> int:
     row, grown = race(sizes, time.process_time)
     growth = COPIES * grown / row
     print(f"against glslang: {own / reference:.2f} (at most 1); growth: {growth:.1f} (at most {MOST_GROWTH})")
+    figures = {"ours_ms": own, "glslang_ms": reference, "small_ms": row / COPIES, "large_ms": grown}
+    print(json.dumps({name: round(ms, 1) for name, ms in figures.items()}))
     return int(own > reference or growth > MOST_GROWTH)
 
 

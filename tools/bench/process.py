@@ -1,6 +1,7 @@
 """What this process holds, for benchmarks of growth. Linux only."""
 
 import gc
+import json
 from pathlib import Path
 
 
@@ -15,5 +16,7 @@ def holdings() -> dict[str, float]:
 
 
 def print_growth(early: dict[str, float], late: dict[str, float]) -> None:
+    growth = {name: 100 * (late[name] / before - 1) for name, before in early.items()}
     for name, before in early.items():
-        print(f"{name}: {before:.0f} -> {late[name]:.0f} ({late[name] / before - 1:+.1%})")
+        print(f"{name}: {before:.0f} -> {late[name]:.0f} ({growth[name]:+.1f}%)")
+    print(json.dumps({"worst_growth_percent": round(max(growth.values()), 2)}))

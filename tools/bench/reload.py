@@ -1,5 +1,6 @@
 """Measures hot reload: `python -m tools.bench.reload latency|stall|soak`."""
 
+import json
 import os
 import shutil
 import statistics
@@ -115,6 +116,7 @@ def main() -> None:
 @click.option("--edits", default=15, show_default=True)
 def latency(edits: int) -> None:
     """From a save to changed pixels."""
+    figures: dict[str, float] = {}
     for kind in _SOURCES:
         totals, own = [], []
         with _bench(kind) as bench:
@@ -127,13 +129,14 @@ def latency(edits: int) -> None:
                     raise SystemExit(f"the edit did not show: {bench.owner._dev.reloader.errors}")
                 totals.append(time.perf_counter() - start)
                 own.append(totals[-1] - bench.driver_seconds)
-        print(f"{kind}: in all {_figures(totals)}; without the driver's work {_figures(own)}")
+        figures |= _figures(kind, totals) | _figures(f"{kind}_without_driver", own)
+    print(json.dumps(figures))
 
 
 @main.command()
 @click.option("--edits", default=15, show_default=True)
 def stall(edits: int) -> None:
-    """What the worst frame of a reload costs this thread beyond a usual one, with Mesa's drawing off."""
+    """What the worst frame of a reload costs this thread beyond a usual one and the driver's work, with drawing off."""
     os.environ["GALLIUM_NOOP"] = "1"
 
     def frame(bench: Bench) -> float:
@@ -141,13 +144,15 @@ def stall(edits: int) -> None:
         bench.owner.frame()
         return time.thread_time() - start - bench.driver_seconds
 
+    figures: dict[str, float] = {}
     for kind in _SOURCES:
         with _bench(kind) as bench:
             usual, extra = statistics.median(frame(bench) for _ in range(100)), []
             for edit in range(1, edits + 1):
                 bench.save(edit)
                 extra.append(max(frame(bench) for _ in bench.frames_until_reloaded()) - usual)
-        print(f"{kind}: beyond the usual {usual * 1000:.1f} ms and the driver's work, {_figures(extra)}")
+        figures |= _figures(kind, extra)
+    print(json.dumps(figures))
 
 
 @main.command()
@@ -169,8 +174,9 @@ def soak(reloads: int) -> None:
         print_growth(early, measure())
 
 
-def _figures(seconds: list[float]) -> str:
-    return f"median {statistics.median(seconds) * 1000:.1f} ms, worst {max(seconds) * 1000:.1f} ms"
+def _figures(name: str, seconds: list[float]) -> dict[str, float]:
+    median, worst = statistics.median(seconds), max(seconds)
+    return {f"{name}_median_ms": round(median * 1000, 1), f"{name}_worst_ms": round(worst * 1000, 1)}
 
 
 if __name__ == "__main__":

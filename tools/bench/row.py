@@ -56,11 +56,11 @@ class Figure:
 
 @dataclass(frozen=True)
 class Row:
-    """It holds if `ours` is at most `most` times `rival`. With no rival, `most` is a limit in `unit`."""
+    """It holds if `ours` is at most `most` times `rival`. With no rival, `most` is a limit in `unit`, or None."""
 
     name: str
     work: str
     ours: Figure
     rival: Figure | None
-    most: float
+    most: float | None
     unit: str = "ms"

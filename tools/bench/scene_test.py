@@ -1,5 +1,6 @@
 """Times a 120-step scene test as pytest runs it, fixtures included: `python -m tools.bench.scene_test`."""
 
+import json
 import statistics
 import tempfile
 from collections import Counter
@@ -31,7 +32,8 @@ def main() -> None:
         if status := pytest.main([folder, "-q", "--rootdir", folder], [stopwatch]):
             raise SystemExit(status)
     first, *rest = stopwatch.seconds.values()
-    print(f"first {first:.3f} s; the rest: median {statistics.median(rest):.3f} s, worst {max(rest):.3f} s")
+    figures = {"first_s": first, "median_s": statistics.median(rest), "worst_s": max(rest)}
+    print(json.dumps({name: round(seconds, 3) for name, seconds in figures.items()}))
 
 
 if __name__ == "__main__":

@@ -122,7 +122,7 @@ class MobColumns:
         self["timer"][which] = 0
 
     def _with_news(self, news: int) -> Rows:
-        return (self["_news"] & int(news)).nonzero()[0]
+        return np.nonzero(self["_news"] & int(news))[0]
 
     def _show(self, block: NDArray[np.int32], others: dict[str, NDArray[Any]]) -> None:
         """`others` are the ids and the game's own columns. `block` may have room for more mobs than they have."""

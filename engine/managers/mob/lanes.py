@@ -98,6 +98,8 @@ class Lanes:
     real: Value
     """False in the lanes past the last mob, which hold leftovers."""
     kind: Value
+    state: Value
+    timer: Value
     stat: SimpleNamespace
     """The fields of each one's kind."""
     told: Variable
@@ -125,7 +127,7 @@ class Lanes:
             variable.value = part
 
     def are(self, *states: MobState) -> Value:
-        return reduce(or_, (self._values["state"][0].value == state.value for state in states))
+        return reduce(or_, (self.state == state.value for state in states))
 
     def enter(self, which: Value, state: MobState) -> None:
         self.state, self.timer = select(which, state.value, self.state), select(which, 0, self.timer)

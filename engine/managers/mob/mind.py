@@ -112,9 +112,9 @@ class _Mind:
         to_target = (target - mobs.position).where(has_target)
         self._towards = to_target.unit()
         self._distance = select(has_target, to_target.length(), math.inf)
-        self._gap = self._distance - mobs.stat.radius - radius
+        self._gap: Value = self._distance - mobs.stat.radius - radius
         self._needs_eyes = (mobs.stat.eye_height > 0) & (self._gap > _CLOSE)
-        self._blind = self._needs_eyes & (mobs.unseen != 0)
+        self._blind: Value = self._needs_eyes & (mobs.unseen != 0)
 
     def notice(self) -> None:
         mobs = self._mobs
@@ -195,7 +195,8 @@ class _Mind:
             mobs.tell(in_range & deciding & self._needs_eyes & ~mobs.are(_DIE), News.WANTS_A_LOOK)
 
     def _is_closing(self) -> Value:
-        return self._mobs.are(_CHASE) & ((self._gap > 0.6 * self._mobs.stat.reach) | self._blind)
+        reach: Value = self._mobs.stat.reach
+        return self._mobs.are(_CHASE) & ((self._gap > 0.6 * reach) | self._blind)
 
     def _is_far(self) -> Value:
         return self._is_closing() & (self._gap > _CLOSE)

@@ -33,7 +33,7 @@ class Picture:
     def __init__(self) -> None:
         self._table = np.empty((_ROWS, 0), np.float32)
         self._motions = np.empty((3, 0), np.float32)
-        self._motions_are_for: object = None
+        self._motions_are_for: list[int] = []
 
     def submit(self, mobs: MobColumns, draw: DrawList, alpha: float, step: float) -> None:
         """`step` is how much game time lies between the two steps that `alpha` blends."""
@@ -53,10 +53,11 @@ class Picture:
 
     def _motions_of(self, kinds: Kinds) -> Floats:
         """The rows are clip, duration and rate, and each kind has a column for each of its motions."""
-        models = [model.value if model and model.alive else None for model in kinds.models]
-        if self._motions_are_for != (current := (models, kinds.version)):
-            self._motions_are_for = current
-            self._motions = np.hstack([*map(_motions, kinds.rows, models)], dtype=np.float32).copy()
+        versions = [kinds.version, *(model.version if model else 0 for model in kinds.models)]
+        if self._motions_are_for != versions:
+            self._motions_are_for = versions
+            models = [model.value if model and model.alive else None for model in kinds.models]
+            self._motions = np.hstack([*map(_motions, kinds.rows, models)])
         return self._motions
 
 

@@ -177,3 +177,37 @@ def test_random_points_are_open_seeded_and_inside_their_area(owner):
     assert np.array_equal(points, owner.map.random_points(np.random.default_rng(5), 200, 0.4, area))
     with pytest.raises(EngineError, match="'cellar' has next to no open ground"):
         owner.map.random_points(np.random.default_rng(5), 1, within=MapObject(Shape.circle((5, 3), 1), "cellar"))
+
+
+@pytest.mark.parametrize("radius", [0, 0.5, 2.7])
+def test_the_index_of_obstacles_misses_none(owner, radius):
+    random = np.random.default_rng(7)
+    centers, sizes = random.uniform(0, 60, (25, 2)), random.uniform(0.05, 1.5, 25)
+    owner.map.use(level(*(solid(Shape.circle(*circle)) for circle in zip(centers, sizes, strict=True)), side=60))
+    starts, ends = random.uniform(3, 57, (2, 900, 2))
+    ends[:100, 0], ends[100:200, 1], ends[200:250] = starts[:100, 0], starts[100:200, 1], starts[200:250]
+    lines, to_centers = (ends - starts)[:, None], centers - starts[:, None]
+    shares = np.clip((to_centers * lines).sum(axis=2) / ((lines * lines).sum(axis=2) + 1e-30), 0, 1)
+    gaps = np.linalg.norm(to_centers - lines * shares[..., None], axis=2) - sizes
+    assert np.array_equal(owner.map._site.obstacles.crossed(starts, ends, radius), gaps.min(axis=1) < radius)
+    clearances = (np.linalg.norm(to_centers, axis=2) - sizes).min(axis=1)
+    assert np.array_equal(owner.map.is_open(starts, radius), clearances > radius)
+
+
+def test_batches_of_unequal_lengths_are_refused(owner):
+    owner.map.use(level())
+    with pytest.raises(ValueError, match="one for each of 2 points, not 3"):
+        owner.map.push_out([(1, 1), (2, 2)], [1, 1, 1])
+    with pytest.raises(ValueError, match="not 2 and 3"):
+        owner.map.can_see(np.zeros((2, 2)), np.zeros((3, 2)))
+
+
+@pytest.mark.parametrize("wild", [math.nan, math.inf, -1e300])
+def test_a_point_that_is_nowhere_spoils_no_other_answer(owner, wild):
+    owner.map.use(level(block(4, 4, 6, 6), ground=lambda x, z: x / 10))
+    points = [(wild, wild), (6.2, 5)]
+    assert owner.map.heights(points)[1] == pytest.approx(0.62)
+    assert owner.map.push_out(points, 0.5)[1] == pytest.approx((6.5, 5))
+    assert owner.map.can_see(points, (9, 5))[1]
+    assert owner.map.flow_field((9.5, 5.5)).directions(points)[1, 0] > 0.9
+    assert owner.map.raycast((wild, 9, wild), (1, 1, 0)) is None

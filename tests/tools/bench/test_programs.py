@@ -1,0 +1,25 @@
+"""Short runs of the benchmarks. They check that the work is really done, and never how long it takes."""
+
+import sys
+
+import pytest
+
+from tools.bench.horde.likeness import MOST_PERCENT, differing_percent
+from tools.bench.row import Program
+
+pytestmark = [pytest.mark.slow, pytest.mark.skipif(sys.platform != "linux", reason="the benchmarks need Linux")]
+
+
+def test_our_horde_looks_like_bare_moderngl_s():
+    assert differing_percent(mobs=10_000, frames=10) <= MOST_PERCENT
+
+
+def test_the_horde_takes_our_own_model_by_default():
+    printed = Program("horde", ("--peer=emberframe", "--mobs=9", "--frames=1", "--model"), drawing=False).run()
+    assert (printed["model"], printed["mobs"]) == ("wolf.glb", 9)
+
+
+def test_the_mobs_of_the_step_benchmark_chase_and_strike():
+    printed = Program("step", ("--mobs=1000", "--steps=60")).run()
+    assert printed["chasing"] > 900
+    assert printed["blows"] > 10

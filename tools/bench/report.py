@@ -1,0 +1,76 @@
+"""Shows results as a Markdown table and as a plot."""
+
+import os
+import platform
+import re
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from tools.bench.runner import Result
+
+_OURS, _RIVAL, _INK, _FAINT = "#d9541e", "#aab1b9", "#22262b", "#5d656e"
+
+
+def table(results: Sequence[Result]) -> str:
+    lines = ["| Work | Emberframe | Against | Ratio | Target | Holds |", "|---|---|---|---|---|---|"]
+    for result in results:
+        row, against, ratio, target = result.row, "", "", ""
+        if row.rival and result.rival is not None:
+            against = f"{row.rival.label}: {_amount(result.rival, row.unit)}"
+            ratio = _ratio(result.ours / result.rival, row.most)
+        if row.most is not None:
+            target = _ratio(row.most, row.most) if row.rival else _amount(row.most, row.unit)
+        holds = "" if row.most is None else "yes" if result.holds else "**no**"
+        lines.append(f"| {' | '.join([row.work, _amount(result.ours, row.unit), against, ratio, target, holds])} |")
+    return "\n".join(lines)
+
+
+def machine(renderers: Sequence[str]) -> str:
+    """One sentence on what the figures were measured with."""
+    model = re.search(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())
+    processor = f"{len(os.sched_getaffinity(0))} cores of {model[1] if model else platform.machine()}"
+    drawn = f", drawn by {' and '.join(renderers)}" if renderers else ""
+    return f"Measured on {processor}, with Python {platform.python_version()} on {platform.system()}{drawn}."
+
+
+def plot(results: Sequence[Result], path: Path) -> None:
+    """Draw a pair of bars for each result that has a rival, each pair to its own scale."""
+    from matplotlib.figure import Figure
+
+    pairs = [(result, result.rival) for result in results if result.rival is not None]
+    figure = Figure(figsize=(9, 0.7 + 0.56 * len(pairs)), layout="constrained")
+    axes = figure.subplots()
+    for line, (result, rival) in enumerate(pairs):
+        _draw_pair(axes, line, result, rival)
+    axes.set_yticks(range(len(pairs)), [result.row.work.replace("`", "") for result, _ in pairs], color=_INK)
+    axes.set(xlim=(0, 1.5), ylim=(len(pairs) - 0.5, -0.5), xticks=[], frame_on=False)
+    axes.tick_params(length=0)
+    figure.suptitle(
+        "Shorter is better. Each pair has its own scale, and the black mark is our target.", color=_FAINT, size=10
+    )
+    figure.savefig(path, dpi=110)
+
+
+def _draw_pair(axes: Any, line: int, result: Result, rival: float) -> None:
+    row, limit = result.row, result.limit or 0
+    longest = max(result.ours, rival, limit)
+    bars = (-0.18, row.ours, result.ours, _OURS, max(result.ours, limit)), (0.18, row.rival, rival, _RIVAL, rival)
+    for offset, figure, value, color, end in bars:
+        axes.barh(line + offset, value / longest, 0.32, color=color)
+        words = f"{figure.label if figure else ''}: {_amount(value, row.unit)}"
+        axes.text(
+            end / longest + 0.015, line + offset, words, va="center", size=9, color=_FAINT if offset > 0 else _INK
+        )
+    if limit:
+        axes.vlines(limit / longest, line - 0.38, line + 0.02, color=_INK, linewidth=1.5)
+
+
+def _amount(value: float, unit: str) -> str:
+    number = f"{value:,.0f}" if value >= 100 else f"{value:.3g}"
+    return f"{number}%" if unit == "%" else f"{number} {unit}"
+
+
+def _ratio(ratio: float, most: float | None) -> str:
+    """A row whose target is to be several times faster says so, and the others give ours over the rival's."""
+    return f"{1 / ratio:.0f} times faster" if most is not None and most < 0.5 else f"{round(ratio, 2):g}"
