@@ -81,6 +81,7 @@ class Renderer(Owner):
         self._lap("scene")
         self._post.finish(frame, scene, back_buffer)
         self._lap("post")
+        context.label = "sprites"
         context.om_set_render_targets([back_buffer])
         if self._sprites is None and len(draw.sprites):
             self._sprites = self.own(SpriteBatch(self.device, self.shaders.stock("sprite.fx").effect))

@@ -11,6 +11,7 @@ _TYPES: dict[str, Any] = {
     "f": ctypes.c_float,
     "d": ctypes.c_double,
     "p": ctypes.c_void_p,
+    "z": ctypes.c_ssize_t,
     "s": ctypes.c_char_p,
 }
 
@@ -95,6 +96,7 @@ _SIGNATURES = {
     "GetUniformBlockIndex": "es:e",
     "GetUniformLocation": "es:i",
     "LinkProgram": "e",
+    "MapBufferRange": "ezze:p",
     "MemoryBarrier": "e",
     "PixelStorei": "ei",
     "PolygonMode": "ee",
@@ -124,6 +126,7 @@ _SIGNATURES = {
     "TextureView": "eeeeeeee",
     "Uniform1i": "ii",
     "UniformBlockBinding": "eee",
+    "UnmapBuffer": "",
     "UseProgram": "",
     "VertexAttribDivisor": "ee",
     "VertexAttribIPointer": "",

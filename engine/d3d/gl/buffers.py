@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import ctypes
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -10,6 +12,7 @@ from numpy.typing import NDArray
 from engine.d3d.descriptors import BufferDesc
 from engine.d3d.driver import Bytes
 from engine.d3d.enums import Bind, Usage
+from engine.d3d.errors import DriverError
 from engine.d3d.gl import constants as c
 from engine.d3d.gl.api import Api
 from engine.d3d.pipeline import CONSTANT_SLOTS
@@ -18,22 +21,42 @@ _ALIGNMENT = 256  # of a bound range. NVIDIA needs all of it, and Mesa forgives 
 _RING_BYTES = 1 << 20
 _LARGEST_IN_RING = 1 << 14  # so that all that can be bound at once fills less than half of it
 
+_WRITABLE = 0x200  # PyBUF_WRITE
+_memory_at = ctypes.PYFUNCTYPE(ctypes.py_object, ctypes.c_void_p, ctypes.c_ssize_t, ctypes.c_int)(
+    ("PyMemoryView_FromMemory", ctypes.pythonapi)
+)
+
 
 class GlBuffer:
     """A buffer with memory of its own."""
 
-    def __init__(self, context: Any, desc: BufferDesc) -> None:
+    def __init__(self, context: Any, gl: Api, desc: BufferDesc) -> None:
         self.buffer = context.buffer(np.zeros(desc.byte_width, np.uint8), dynamic=desc.usage is not Usage.IMMUTABLE)
         self.name: int = self.buffer.glo
-        self.write = self._write_by_copy if desc.usage is Usage.DEFAULT else self.buffer.mglo.write
-        self.discard = self.buffer.orphan
         self.release = self.buffer.release
+        self._gl = gl
+        self._overwrite = self._write_by_copy if desc.usage is Usage.DEFAULT else self.buffer.mglo.write
+        self.write: Callable[[Bytes, int], None] = self._overwrite
+
+    def discard(self) -> None:
+        """The next write does it, which lets the driver keep the memory if no draw still reads it."""
+        self.write = self._write_afresh
 
     def read(self, offset: int, size: int) -> NDArray[np.uint8]:
         data = np.empty(size, np.uint8)
         if size:
             self.buffer.read_into(data, size, offset)
         return data
+
+    def _write_afresh(self, data: Bytes, offset: int) -> None:
+        gl, size, self.write = self._gl, len(data), self._overwrite
+        if size:
+            gl.BindBuffer(c.ARRAY_BUFFER, self.name)
+            address = gl.MapBufferRange(c.ARRAY_BUFFER, offset, size, c.MAP_WRITE_BIT | c.MAP_INVALIDATE_BUFFER_BIT)
+            if not address:
+                raise DriverError(f"OpenGL has no memory left for a buffer of {size} bytes; draw less at once")
+            _memory_at(address, size, _WRITABLE)[:] = data
+            gl.UnmapBuffer(c.ARRAY_BUFFER)
 
     def _write_by_copy(self, data: Bytes, offset: int) -> None:
         """A copy queues behind the draws that still read the buffer. A write would crash Mesa under GALLIUM_NOOP."""

@@ -93,7 +93,7 @@ class GlDriver:
             case Buffer() if ConstantRing.takes(child.desc):
                 return RingConstants(self._ring, child.size)
             case Buffer():
-                return GlBuffer(self._context, child.desc)
+                return GlBuffer(self._context, gl, child.desc)
             case Texture():
                 return self._create_texture(child)
             case ShaderResourceView(resource=Texture() as texture):

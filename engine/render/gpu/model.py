@@ -135,7 +135,7 @@ class GpuModel(Owner):
         super().__init__(arenas.device)
         self._arenas = arenas
         self.model, self._glows = without_swatches(asset.value, srgb=srgb) if simplify else (asset.value, {})
-        self._name = asset.name
+        self.name = asset.name
         self._preset = preset
         self._srgb = srgb
         self._textures: dict[tuple[int, bool], Texture2D] = {}
@@ -159,8 +159,8 @@ class GpuModel(Owner):
         return self._looks[material]
 
     def _mesh(self, *, posable: bool) -> GpuMesh:
-        flat = FlatModel(self.model, self._name, posable=posable, glows=self._glows)
-        return self.own(GpuMesh(self._arenas, flat, self._name))
+        flat = FlatModel(self.model, self.name, posable=posable, glows=self._glows)
+        return self.own(GpuMesh(self._arenas, flat, self.name))
 
     def _make_look(self, material: int) -> Look:
         source = self.model.materials[material]
@@ -192,7 +192,7 @@ class GpuModel(Owner):
     def _map_values(self, name: str, use: TextureUse) -> dict[str, Any]:
         key = use.image, self._srgb and name in ("Base", "Emissive")
         if key not in self._textures:
-            image, label = self.model.images[use.image], f"{self._name} image {use.image}"
+            image, label = self.model.images[use.image], f"{self.name} image {use.image}"
             self._textures[key] = self.own(upload_image(self.device, image, label, srgb=key[1]))
         addresses = Address[use.address_u.upper()], Address[use.address_v.upper()]
         state = sampler(self.device, self._preset, *addresses, smooth=use.smooth, mips=use.mipmaps)

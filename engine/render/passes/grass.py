@@ -96,6 +96,7 @@ def draw_grass(painter: Painter, frame: Frame, grass: Grass) -> None:
         return
     variant = painter.shaders.stock("grass.fx", frame.lit("lambert"))
     variant.offer({"GrassDistance": frame.preset.grass_distance})
+    painter.context.label = "grass"
     painter.set_states(cull=Cull.NONE)
     painter.set_input(copy.layout, [copy.vertices.buffer])
     for _ in variant.passes():

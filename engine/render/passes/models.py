@@ -26,8 +26,8 @@ from engine.render.passes.painter import Painter
 _MOST_SORTED_DRAWS = 512  # past this, translucent instances are sorted only among their own kind
 _BACKDROP = 50  # metres; what lies wholly farther away is more often hidden by the ground than hides it
 
-Call = tuple[int, int, int, int, int]
-"""The arguments of `draw_indexed_instanced`."""
+Call = tuple[Stroke, int, int]
+"""A stroke, how many instances it draws, and the first one."""
 
 
 class Layers(NamedTuple):
@@ -44,7 +44,9 @@ class ModelPass(Owner):
         super().__init__(painter.device)
         self.instances = Instances(self._copy_of, painter.arenas.poses)
         self._painter = painter
-        self._stream = self.own(Stream(self.device, "instances"))
+        self._seen = self.own(Stream(self.device, "instances"))
+        self._casters = self.own(Stream(self.device, "shadow casters"))
+        self._translucent = self.own(Stream(self.device, "translucent instances"))
         self._buffer: Buffer | None = None
         self._copies_edition = painter.copies.edition
         self._brushes = Brushes(painter)
@@ -64,10 +66,10 @@ class ModelPass(Owner):
         known, calls = self._brushes.cast, defaultdict(list)
         for _, bucket, count, first in runs:
             strokes = known[bucket] if bucket in known else self._learn(frame, bucket, known, self._brushes.for_sun)
-            for brush, length, first_index, base_vertex, _ in strokes:
-                calls[brush].append((length, count, first_index, base_vertex, first))
+            for stroke in strokes:
+                calls[stroke.brush].append((stroke, count, first))
         if calls:
-            self._buffer = self._stream.write(rows)
+            self._buffer = self._casters.write(rows)
             self.draw_solid(frame, calls)
 
     def look(self, frame: Frame) -> Layers:
@@ -78,15 +80,14 @@ class ModelPass(Owner):
         for depth, bucket, count, first in runs:
             strokes = known[bucket] if bucket in known else self._learn(frame, bucket, known, self._brushes.for_camera)
             for stroke in strokes:
-                number, length, first_index, base_vertex, _ = stroke
-                if number not in calls:
+                if (number := stroke.brush) not in calls:
                     if (brush := self._brushes.all[number]).is_fading or not brush.is_solid:
                         layers.translucent.append((stroke, range(first, first + count)))
                         continue
                     calls[number] = (layers.near if depth < _BACKDROP else layers.far)[number] = []
-                calls[number].append((length, count, first_index, base_vertex, first))
+                calls[number].append((stroke, count, first))
         if calls:
-            self._buffer = self._stream.write(rows)
+            self._buffer = self._seen.write(rows)
         return layers
 
     def draw_solid(self, frame: Frame, calls: dict[int, list[Call]]) -> None:
@@ -107,7 +108,7 @@ class ModelPass(Owner):
         if np.count_nonzero(np.diff(kinds[order])) > max(_MOST_SORTED_DRAWS, len(strokes)):
             order = np.lexsort((nearness, kinds))
 
-        self._buffer, kinds = self._stream.write(rows[order]), kinds[order]
+        self._buffer, kinds = self._translucent.write(rows[order]), kinds[order]
         for first, end in _stretches(kinds):
             stroke = strokes[kinds[first]]
             brush = self._brushes.all[stroke.brush]
@@ -115,7 +116,7 @@ class ModelPass(Owner):
             is_glass = brush.cull is Cull.NONE and brush.alpha == "blend" and brush.topology is Topology.TRIANGLE_LIST
             for cull in (Cull.FRONT, Cull.BACK) if is_glass else (brush.cull,):
                 self._painter.set_states(blend=True, write_depth=brush.is_solid, cull=cull, mirrored=brush.mirrored)
-                self._paint(frame, brush, [(stroke.length, end - first, stroke.first, stroke.base_vertex, first)])
+                self._paint(frame, brush, [(stroke, end - first, first)])
 
     def _learn(
         self, frame: Frame, bucket: int, known: dict[int, list[Stroke]], find: Callable[[Frame, Bucket], list[Stroke]]
@@ -135,10 +136,11 @@ class ModelPass(Owner):
         if brush.sway or brush.material.dissolve:
             variant.offer({"Sway": brush.sway, "DissolveWithin": brush.material.dissolve})
         painter.set_input(arena.layout, [arena.vertices.buffer, self._buffer], arena.indices.buffer, brush.topology)
-        draw = painter.context.draw_indexed_instanced
+        context = painter.context
         for _ in variant.passes(brush.technique):
-            for call in calls:
-                draw(*call)
+            for stroke, count, first in calls:
+                context.label = stroke.label
+                context.draw_indexed_instanced(stroke.length, count, stroke.first, stroke.base_vertex, first)
 
     def _copy_of(self, frame: Frame, asset: Asset[Model], material: Material) -> GpuModel:
         # A game's shader may sample the textures itself, its constants replace factors, and unlit colours are exact.

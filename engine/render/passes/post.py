@@ -98,6 +98,7 @@ class PostPass:
         self, variant: Variant, technique: str | None, source: Texture2D, target: Texture2D, *, add: bool = False
     ) -> Texture2D:
         context, states = self._painter.context, self._painter.device.states
+        context.label = technique or variant.key.path.name
         context.om_set_render_targets([target])
         context.om_set_blend_state(states.get(BlendDesc.of(Blend.ONE, Blend.ONE)) if add else states.opaque)
         context.om_set_depth_stencil_state(states.depth_none)

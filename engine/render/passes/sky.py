@@ -27,5 +27,6 @@ def draw_sky(painter: Painter, frame: Frame) -> None:
             "Starlight": day.stars,
         }
     )
+    painter.context.label = "sky"
     painter.set_states(write_depth=False)
     painter.cover_target(variant)

@@ -48,6 +48,7 @@ class StreakPass(Owner):
         for trail in frame.draw.trails:
             vertices.setdefault(self._disc, []).append(_ribbon(frame, trail))
 
+        self.device.context.label = "particles and trails"
         for texture, pieces in vertices.items():
             self._painter.set_states(blend=True, write_depth=False, cull=Cull.NONE)
             self._draw(frame.climate.air, texture, np.concatenate(pieces).reshape(-1, VERTEX), Topology.TRIANGLE_LIST)
@@ -61,6 +62,7 @@ class StreakPass(Owner):
             vertices[:, 0, POSITION], vertices[:, 1, POSITION] = starts, ends
             vertices[..., UV] = 0.5  # the solid middle of the disc
             vertices[..., COLOR] = frame.linear(colors)[:, None]
+            self.device.context.label = "lines"
             self._painter.set_states(write_depth=False)
             if on_top:
                 self.device.context.om_set_depth_stencil_state(self.device.states.depth_none)

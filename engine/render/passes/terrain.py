@@ -126,6 +126,7 @@ def ground_normals(terrain: Terrain, z: NDArray[Any], x: NDArray[Any]) -> Floats
 
 
 def _draw_chunks(painter: Painter, variant: Variant, copy: GpuTerrain, chunks: list[tuple[int, int, int]]) -> None:
+    painter.context.label = "terrain"
     painter.set_states()
     painter.set_input(copy.layout, [copy.vertices.buffer], copy.indices)
     for _ in variant.passes():

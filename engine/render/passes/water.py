@@ -43,6 +43,7 @@ def draw_water(painter: Painter, frame: Frame, water: Water) -> None:
         return
     variant = painter.shaders.stock("water.fx", frame.lit("lambert") | _BLEND)
     variant.offer_lasting(copy.values)
+    painter.context.label = "water"
     painter.set_states(blend=True, cull=Cull.NONE)
     painter.set_input(copy.layout, [copy.vertices], copy.indices)
     for _ in variant.passes():
