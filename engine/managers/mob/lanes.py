@@ -49,7 +49,7 @@ def run(kernel: Kernel, mobs: MobColumns, *arguments: object) -> int:
 
 
 class Crowd:
-    """All mobs inside a kernel. Looping over it gives `Lanes`, and stores the columns that the loop's block set."""
+    """All mobs inside a kernel. Looping over it gives `Lanes`."""
 
     def __init__(self, block: Array, stats: Array, count: Value) -> None:
         self._count = count.to(I32)
@@ -71,7 +71,6 @@ class Crowd:
             kind = clamp(places["kind"][0].load(), 0, self._last_kind)  # a game may have written anything there
             mobs = Lanes(places, self._stats_of(kind), first, rows < self._count, kind)
             yield mobs
-            mobs.store()
             self._news.value |= mobs.told.value
 
     @property
@@ -105,26 +104,24 @@ class Lanes:
     told: Variable
     _places: dict[str, list[Pointer]]
     _values: dict[str, list[Variable]]
-    _changed: dict[str, None]
 
     def __init__(
         self, places: dict[str, list[Pointer]], stat: SimpleNamespace, first: Value, real: Value, kind: Value
     ) -> None:
-        # LLVM drops the loads that are not used.
+        # LLVM drops the loads that are not used, and the stores that are overwritten.
         values = {name: [Variable(place.load()) for place in parts] for name, parts in places.items()}
         vars(self).update(first=first, real=real, kind=kind, stat=stat, told=Variable(I32[LANES](0)))
-        vars(self).update(_places=places, _values=values, _changed={})
+        vars(self).update(_places=places, _values=values)
 
     def __getattr__(self, name: str) -> Any:
         parts = [variable.value for variable in self._values[name]]
         return parts[0] if len(parts) == 1 else XZ(*parts) if len(parts) == 2 else parts
 
     def __setattr__(self, name: str, value: Any) -> None:
-        self._changed[name] = None
-        for variable, part in zip(
-            self._values[name], (value.x, value.z) if isinstance(value, XZ) else [value], strict=True
-        ):
+        parts = (value.x, value.z) if isinstance(value, XZ) else [value]
+        for place, variable, part in zip(self._places[name], self._values[name], parts, strict=True):
             variable.value = part
+            place.store(part)
 
     def are(self, *states: MobState) -> Value:
         return reduce(or_, (self.state == state.value for state in states))
@@ -134,8 +131,3 @@ class Lanes:
 
     def tell(self, which: Value, news: News) -> None:
         self.told.value |= select(which & self.real, I32(news.value), 0)
-
-    def store(self) -> None:
-        for name in self._changed:
-            for place, variable in zip(self._places[name], self._values[name], strict=True):
-                place.store(variable.value)
