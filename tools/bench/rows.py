@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from tools.bench import draws, fight, launch
+from tools.bench import draws, fight, launch, village
 from tools.bench.horde.likeness import MOST_PERCENT, TOLERANCE
 from tools.bench.row import Figure, Program, Row
 
@@ -11,7 +11,15 @@ _LABELS = {"emberframe": "Emberframe", "panda3d": "Panda3D", "moderngl": "modern
 
 def headline_rows(model: Path | None) -> list[Row]:
     """Those of docs/performance.md. With no `model`, the animated mob is our wolf."""
-    return [*_horde_rows(model), *_step_rows(), *draws.ROWS, *fight.ROWS, *launch.ROWS]
+    return [
+        *_horde_rows(model),
+        *_step_rows(),
+        *draws.ROWS,
+        *fight.ROWS,
+        *launch.ROWS,
+        *village.ROWS,
+        *village.PRESET_ROWS,
+    ]
 
 
 def other_rows() -> list[Row]:

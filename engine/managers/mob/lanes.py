@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from enum import IntEnum
 from functools import reduce
 from operator import or_
@@ -60,7 +60,7 @@ class Crowd:
             ]
             for name, default in STANDARD_COLUMNS.items()
         }
-        self._stats = {name: stats.row(row, 1) for row, name in enumerate(STATS)}
+        self._stats = [stats.row(row, 1) for row in range(len(STATS))]
         self._last_kind = stats.shape[1].to(I32) - 1
         self._news = Variable(I32[LANES](0))
 
@@ -69,7 +69,8 @@ class Crowd:
             places = {name: [plane.skip(first * 4) for plane in planes] for name, planes in self._planes.items()}
             rows = first + lane_numbers(LANES)
             kind = clamp(places["kind"][0].load(), 0, self._last_kind)  # a game may have written anything there
-            mobs = Lanes(places, self._stats_of(kind), first, rows < self._count, kind)
+            stat = SimpleNamespace(**dict(zip(STATS, look_up(self._stats, kind), strict=True)))
+            mobs = Lanes(places, stat, first, rows < self._count, kind)
             yield mobs
             self._news.value |= mobs.told.value
 
@@ -78,15 +79,17 @@ class Crowd:
         """All that was told of any mob."""
         return reduce(or_, map(self._news.value.lane, range(LANES)))
 
-    def _stats_of(self, kind: Value) -> SimpleNamespace:
-        stats = {name: Variable(F32[LANES](0)) for name in self._stats}
-        with when(all_lanes(kind == kind.lane(0))):  # the usual case, since mobs are spawned in batches
-            for name, stat in stats.items():
-                stat.value = self._stats[name][kind.lane(0)]
-        with otherwise():
-            for name, stat in stats.items():
-                stat.value = self._stats[name][kind]
-        return SimpleNamespace(**{name: stat.value for name, stat in stats.items()})
+
+def look_up(tables: Iterable[Pointer], index: Value) -> list[Value]:
+    """Read each table of floats at each lane's index. Mobs are spawned in batches, so mostly all lanes agree."""
+    found = [(table, Variable(F32[LANES](0))) for table in tables]
+    with when(all_lanes(index == index.lane(0))):
+        for table, variable in found:
+            variable.value = table[index.lane(0)]
+    with otherwise():
+        for table, variable in found:
+            variable.value = table[index]
+    return [variable.value for _, variable in found]
 
 
 class Lanes:

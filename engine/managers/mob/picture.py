@@ -8,7 +8,7 @@ import numpy as np
 
 from engine.managers.mob.columns import FIRST_PLANES, LANES, MobColumns, MobState, padded
 from engine.managers.mob.kinds import Kinds, MobKind
-from engine.managers.mob.lanes import Crowd, Lanes, News, run
+from engine.managers.mob.lanes import Crowd, Lanes, News, look_up, run
 from engine.managers.mob.mind import STROLL
 from engine.native import F32, I32, I64, Array, Value, Variable, clamp, each, floor, kernel, maximum, select
 from engine.world.crowd import Floats
@@ -92,7 +92,7 @@ def _portray(
     block: Array, stats: Array, count: Value, motions: Array, alpha: Value, step: Value, table: Array
 ) -> Value:
     crowd, alpha, step = Crowd(block, stats, count), alpha.to(F32), step.to(F32)
-    clips, durations, rates = (motions.row(row, 1) for row in range(3))
+    tables = [motions.row(row, 1) for row in range(3)]
     rows, first_kind = [table.row(row, LANES).view(F32) for row in range(_ROWS)], block[FIRST_PLANES["kind"], 0]
     for mobs in crowd:
         place = mobs.last_position + (mobs.position - mobs.last_position) * alpha
@@ -103,12 +103,22 @@ def _portray(
         left = clamp((mobs.stat.corpse_time - timer) / _SINKING_TIME, 0, 1)
         scale = mobs.scale * mobs.stat.scale * select(motion == _DEATH, left, 1)
 
-        own = mobs.kind * len(_CLIPS) + motion
-        clip, duration = clips[own].to(I32).view(F32), durations[own]
+        clip, duration, rate = look_up(tables, mobs.kind * len(_CLIPS) + motion)
         played = select(mobs.are(MobState.WANDER), timer * (1.5 * STROLL), timer) + 10 * mobs.quirk
-        time = select(motion <= _RUN, maximum(played - floor(played / duration) * duration, 0), timer * rates[own])
+        time = select(motion <= _RUN, maximum(played - floor(played / duration) * duration, 0), timer * rate)
 
-        values = place.x, height, place.z, facing.x, facing.z, scale, clip, time, *mobs.tint, mobs.flash
+        values = (
+            place.x,
+            height,
+            place.z,
+            facing.x,
+            facing.z,
+            scale,
+            clip.to(I32).view(F32),
+            time,
+            *mobs.tint,
+            mobs.flash,
+        )
         for row, value in zip(rows, values, strict=True):
             (row + mobs.first).view(F32[LANES]).store(value)
         mobs.tell(mobs.kind != first_kind, News.OTHER_KIND)
