@@ -38,11 +38,12 @@ ROWS = [
 _PLAY = "import sys, engine.cli as cli; status = cli.main(sys.argv[1:]); print(cli.LAUNCHED_AT); sys.exit(status)"
 
 
-def launch(folder: Path) -> float:
+def launch(folder: Path, *more_flags: str) -> float:
     """Return the seconds that it took, with the caches and the player's files in `folder`."""
     report = folder / "report.json"
     caches = {"EMBERFRAME_CACHE": str(folder / "engine"), "MESA_SHADER_CACHE_DIR": str(folder)}
     flags = ["--headless", "--frames", "1", "--driver", "gl", "--user-dir", str(folder), "--report", str(report)]
+    flags += more_flags
     began = time.perf_counter()  # on Linux, all processes share this clock
     done = subprocess.run(
         [sys.executable, "-c", _PLAY, "play", *flags], cwd=ROOT, env=os.environ | caches, capture_output=True, text=True

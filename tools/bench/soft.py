@@ -1,0 +1,96 @@
+"""The soft driver against llvmpipe on Ashvale's village at 640x360: `python -m tools.bench.soft`. Linux only.
+
+The drivers take turns, and draw the same frames on the same preset. A frame is one step, the renderer and the wait for
+the driver. `--launch` times the first frame instead, from before the process is made.
+"""
+
+import json
+import os
+import statistics
+import tempfile
+import time
+from pathlib import Path
+
+import click
+
+from engine import cResourceMgr
+from tools.bench.launch import launch
+from tools.bench.row import Figure, Program, Row
+
+_SIZE = 640, 360
+_DRIVERS = {"soft": "soft", "llvmpipe": "gl"}
+_WARM_UP = 10  # frames
+
+_FRAMES = Program("soft")
+ROWS = [
+    Row(
+        "soft",
+        "Ashvale's village at 640x360 on `low`",
+        Figure("`soft`", _FRAMES, "soft_ms"),
+        Figure("llvmpipe", _FRAMES, "llvmpipe_ms"),
+        2,
+    )
+]
+
+
+def _play(driver: str, scene: str, quality: str, frames: int) -> list[tuple[float, float]]:
+    """The milliseconds of each frame: on the clock, and of all threads."""
+    times = []
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        cResourceMgr.instance(
+            game="ashvale", headless=True, driver=driver, debug=False, quality=quality, size=_SIZE, seed=1,
+            user_dir=folder,
+        ) as owner,
+    ):  # fmt: skip
+        if driver == "gl" and not owner.device.renderer.startswith("llvmpipe"):
+            raise click.ClickException(f"OpenGL here is {owner.device.renderer}, not llvmpipe; install Mesa")
+        owner.start(scene)
+        owner.run(frames=_WARM_UP)
+        for _ in range(frames):
+            began, began_cpu = time.perf_counter(), time.process_time()
+            owner.frame()
+            times.append((1e3 * (time.perf_counter() - began), 1e3 * (time.process_time() - began_cpu)))
+    return times
+
+
+def measure_frames(scene: str, quality: str, frames: int, turns: int) -> dict[str, float]:
+    times: dict[str, list[tuple[float, float]]] = {name: [] for name in _DRIVERS}
+    for _ in range(turns):
+        for name, driver in _DRIVERS.items():
+            times[name] += _play(driver, scene, quality, frames)
+    figures = {}
+    for name, pairs in times.items():
+        figures[f"{name}_ms"], figures[f"{name}_cpu_ms"] = map(statistics.median, zip(*pairs, strict=True))
+    figures["ratio"] = figures["soft_ms"] / figures["llvmpipe_ms"]
+    figures["cpu_ratio"] = figures["soft_cpu_ms"] / figures["llvmpipe_cpu_ms"]
+    return figures
+
+
+def measure_launches(scene: str, quality: str, turns: int) -> dict[str, float]:
+    """Cold, the engine's caches and Mesa's are empty. Warm is the launch after that."""
+    seconds: dict[str, list[float]] = {}
+    for _ in range(turns):
+        for name, driver in _DRIVERS.items():
+            flags = "--driver", driver, "--scene", scene, "--quality", quality, "--size", "x".join(map(str, _SIZE))
+            with tempfile.TemporaryDirectory() as folder:
+                for caches in ("cold", "warm"):
+                    seconds.setdefault(f"{name}_{caches}_s", []).append(launch(Path(folder), *flags))
+    return {name: statistics.median(each) for name, each in seconds.items()}
+
+
+@click.command()
+@click.option("--scene", default="village", show_default=True)
+@click.option("--quality", type=click.Choice(["low", "medium", "high"]), default="low", show_default=True)
+@click.option("--frames", type=click.IntRange(min=1), default=40, show_default=True, help="In each turn.")
+@click.option("--turns", type=click.IntRange(min=1), default=3, show_default=True)
+@click.option("--launch", "launches", is_flag=True, help="Time the first frame, with cold and with warm caches.")
+def main(scene: str, quality: str, frames: int, turns: int, launches: bool) -> None:
+    """Print the medians as JSON."""
+    os.environ["LIBGL_ALWAYS_SOFTWARE"] = "1"
+    figures = measure_launches(scene, quality, turns) if launches else measure_frames(scene, quality, frames, turns)
+    click.echo(json.dumps({name: round(figure, 2) for name, figure in figures.items()}))
+
+
+if __name__ == "__main__":
+    main()
