@@ -105,6 +105,14 @@ class Source:
         path = self._locate(reference)
         raise ContentError(self.path, f"refers to {reference!r}, but there is no file {path}; {_remedy(path)}")
 
+    def expect(self, reference: str) -> None:
+        """Check a file that is loaded later, as an asset of its own. One that is out of bounds is never excused."""
+        path = self._locate(reference)
+        try:
+            self.follow(reference)
+        except ContentError as error:
+            self.excuse(absolute(path), error)
+
     def _locate(self, reference: str) -> Path:
         relative = reference.replace("\\", "/")
         if _REMOTE.match(relative):

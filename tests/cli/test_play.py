@@ -207,3 +207,31 @@ def test_an_autopilot_plays_to_its_end_and_can_be_recorded(tmp_path, capsys):
     assert play("piloted.py --driver null --replay flight")[0]["state_hash"] == flown["state_hash"]
     assert main(["play", "piloted.py", "--headless", "--driver", "null", "--autopilot", "--seed", "1"]) == 1
     assert "stuck at the gate" in capsys.readouterr().err
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="sends POSIX signals")
+@pytest.mark.slow
+@pytest.mark.parametrize("module", ["numpy", "game.scenes", "click"])
+def test_ctrl_c_during_the_imports_is_quiet(tmp_path, module):
+    (tmp_path / "sitecustomize.py").write_text(
+        "import signal, sys\n"
+        "signal.signal(signal.SIGINT, signal.default_int_handler)\n"
+        "def interrupt(event, arguments):\n"
+        f"    if event == 'import' and arguments[0] == {module!r}:\n"
+        "        signal.raise_signal(signal.SIGINT)\n"
+        "sys.addaudithook(interrupt)\n"
+    )
+    environment = os.environ | {"PYTHONPATH": os.pathsep.join([str(tmp_path), os.environ.get("PYTHONPATH", "")])}
+    result = subprocess.run([*PLAY, "--headless", "--frames", "0"], env=environment, capture_output=True, text=True)
+    assert (result.returncode in (130, -signal.SIGINT), result.stderr.strip()) == (True, "")
+
+
+@pytest.mark.slow
+def test_the_autopilot_plays_with_the_players_options_and_leaves_them_no_save(tmp_path, monkeypatch):
+    monkeypatch.delenv("EMBERFRAME_USER_DIR")
+    monkeypatch.setattr("platformdirs.user_data_path", lambda *arguments, **options: tmp_path / "own")
+    (tmp_path / "own").mkdir()
+    (tmp_path / "own/options.toml").write_text("video.size = [64, 48]")
+    report, picture = play("--autopilot --driver null --frames 150")
+    assert (report["scene"] != "title", picture.shape[:2]) == (True, (48, 64))
+    assert [path.name for path in (tmp_path / "own").iterdir()] == ["options.toml"]

@@ -1,6 +1,6 @@
 import pytest
 
-from engine import EngineError, Environment, FreedError, Game, MobKind, Scene
+from engine import ContentError, EngineError, Environment, FreedError, Game, MobKind, Scene
 from engine.d3d import Texture2DDesc
 
 
@@ -96,6 +96,24 @@ def test_a_scene_enters_once_its_background_loads_are_done(play):
     run.step(2)
     assert progress == [0.0, None]
     assert run.current.was_ready
+
+
+@pytest.mark.parametrize("background", [False, True])
+def test_a_scene_whose_load_fails_never_enters_and_the_old_one_goes_on(play, background):
+    log = []
+
+    class Broken(Logged):
+        def load(self):
+            self.owner.data.model("models/none.glb", background=background)
+
+    run = play(Logged("old", log))
+    run.scene.replace(Broken("broken", log), fade=0.1)
+    with pytest.raises(ContentError, match="no such asset"):
+        run.step(20)
+    log.clear()
+    run.step(20)
+    assert (set(log), run.scene.changing, run.scene._darkness) == ({"step old"}, False, 0)
+    assert "models/none.glb" not in run.data.loaded
 
 
 def test_what_a_scene_acquired_leaves_with_it(play):

@@ -1,4 +1,5 @@
 import logging
+import os
 import time
 
 import numpy as np
@@ -187,3 +188,28 @@ def test_with_no_audio_device_the_game_runs_silent(assets, user_dir, monkeypatch
     studio.step()
     assert (studio.sound.audible, voice.playing) == (False, True)
     assert [record.levelno for record in caplog.records if "silent" in record.message] == [logging.WARNING]
+
+
+@pytest.mark.skipif(not hasattr(os, "mkfifo"), reason="the device is a named pipe")
+def test_a_lost_device_silences_the_game_until_another_comes(assets, user_dir, monkeypatch, caplog):
+    os.mkfifo(pipe := assets / "device")
+    listener = os.open(pipe, os.O_RDONLY | os.O_NONBLOCK)
+    monkeypatch.setenv("SDL_AUDIODRIVER", "disk")
+    monkeypatch.setenv("SDL_DISKAUDIOFILE", str(pipe))
+    studio = Studio(assets, user_dir)
+    try:
+        voice = studio.sound.play("hum", loop=True)
+        monkeypatch.setenv("SDL_DISKAUDIOFILE", str(assets / "nowhere/mix.raw"))
+        os.close(listener)  # SDL's next write fails, which it takes as it does a pulled plug
+        deadline = time.monotonic() + 20
+        while studio.sound.audible and time.monotonic() < deadline:
+            studio.step(30)
+            time.sleep(0.005)
+        studio.sound.play("hit")
+        studio.step(600)
+        assert (studio.sound.audible, voice.playing, len(caplog.messages)) == (False, True, 1)
+        monkeypatch.setenv("SDL_DISKAUDIOFILE", str(studio.path))
+        studio.step(600)
+        assert studio.settles_at(10_000, 10_000)
+    finally:
+        studio.sound._free()

@@ -11,7 +11,9 @@ import pytest
 from PIL import ImageGrab
 
 from engine import EngineError, FreedError, Scene, cResourceMgr
+from engine.platform.events import Resized
 from engine.platform.window import Window, has_display
+from engine.runtime.pacing import MOST_STEPS_A_FRAME
 from tests.outside import program, virtual_display
 
 X_KEYCODE_OF_W, X_KEYCODE_OF_SEMICOLON = 25, 47
@@ -189,6 +191,45 @@ def test_pads_plug_and_unplug_in_any_order(owner):
     sdl.SDL_JoystickDetachVirtual(first)  # the second has moved up
     assert until(owner, lambda: len(owner.key.pads) == already)
     assert (owner.key.down("jump"), owner.key.vector("move").y) == (False, 0)
+
+
+def test_a_window_that_is_hidden_shrunk_to_nothing_and_shown_again_goes_on(display):
+    class Blue(Scene):
+        def draw(self, draw, alpha):
+            draw.sprites.rect((0, 0, *draw.size), (0, 0, 1))
+
+    with cResourceMgr.instance(size=(160, 90), quality="low") as owner:
+        owner.run(Blue(), frames=1)
+        pointed_at = subprocess.check_output([program("xdotool"), "getmouselocation"], text=True)
+        window = pointed_at.partition("window:")[2].strip()
+        xdotool("windowunmap", "--sync", window)  # as a window manager minimises
+        owner._loop.deliver([Resized((0, 0))])  # as Windows reports it
+        steps = owner.time.steps
+        owner.run(frames=10)
+        assert (owner.time.steps > steps, owner._loop.frames) == (True, 11)
+        xdotool("windowmap", "--sync", window, "windowsize", window, 200, 100)
+        assert until(owner, lambda: owner.draw.size == (200, 100))
+        assert tuple(owner.screenshot()[99, 199, :3]) == (0, 0, 255)
+
+
+def test_a_long_stall_costs_a_few_steps_and_no_input(owner):
+    class Counter(Scene):
+        jumps = 0
+
+        def step(self, dt):
+            self.jumps += self.owner.key.presses("jump")
+
+    def stall():
+        if owner._loop.frames == 0:
+            xdotool("key", "space", "space")
+            time.sleep(0.5)  # thirty steps' worth
+
+    owner.start(counter := Counter())
+    owner._loop.before_frame.subscribe(stall)
+    steps = owner.time.steps
+    owner.run(frames=2)
+    assert 0 < owner.time.steps - steps <= 2 * MOST_STEPS_A_FRAME
+    assert until(owner, lambda: counter.jumps == 2)
 
 
 def test_a_closed_window_says_so(display):

@@ -1,0 +1,1 @@
+"""Long runs that look for lost saves, growth and crashes: `python -m tools.soak`."""

@@ -1,0 +1,104 @@
+"""Feeds random input to one of Ashvale's scenes or menus, and leads back there whenever the input has left it."""
+
+import random
+from collections import Counter
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+from engine import OptionsScreen, cResourceMgr
+from engine.platform.events import FocusChanged, Resized
+from tools.soak.endurance import advance
+from tools.soak.hands import random_events
+
+SIZE = 320, 180
+_AFTERMATH = 45  # steps for which the input goes on wherever it has led
+_LEAP_EVERY = 300  # steps, on average
+
+
+@dataclass(frozen=True)
+class Place:
+    scene: str
+    open_menu: Callable[[cResourceMgr], object] = lambda owner: None
+
+
+def _hero(owner: cResourceMgr) -> Any:
+    return getattr(owner.scene.current, "hero", None)
+
+
+def _tap(action: str, owner: cResourceMgr) -> None:
+    owner.key.tap(action)
+    owner.step(2)
+
+
+def _talk(owner: cResourceMgr) -> None:
+    _hero(owner).figure.teleport(owner.map.object("smith").position - (0, 1.2))
+    _tap("interact", owner)
+
+
+def _shop(owner: cResourceMgr) -> None:
+    area: Any = owner.scene.current
+    area.journal.give("coin", 150)
+    _talk(owner)
+    while owner.scene.names[-1] == "Dialogue":
+        _tap("enter", owner)
+
+
+def _die(owner: cResourceMgr) -> None:
+    while hero := _hero(owner):
+        hero.hurt(10_000, (0, 0))
+        owner.step(10)
+
+
+def _options(owner: cResourceMgr) -> None:
+    owner.scene.push(OptionsScreen())
+    owner.step()
+
+
+PLACES = {
+    **{name: Place(name) for name in ("title", "village", "field", "dungeon", "boss", "ending")},
+    "PauseScreen": Place("village", partial(_tap, "pause")),
+    "OptionsScreen": Place("village", _options),
+    "Bag": Place("boss", partial(_tap, "bag")),
+    "Dialogue": Place("village", _talk),
+    "Shop": Place("village", _shop),
+    "DeathScreen": Place("boss", _die),
+}
+"""By the name that each has on the stack of scenes."""
+
+
+def monkey(owner: cResourceMgr, name: str, steps: int, seed: int, draw_every: int) -> Iterator[Counter[str]]:
+    """Go on until `name` has been on top for `steps` steps. After each, yields the steps so far by top scene."""
+    chance, spent = random.Random(f"{name} {seed}"), Counter[str]()
+    hands, steps_away = random_events(chance), _AFTERMATH
+    while spent[name] < steps:
+        if steps_away >= _AFTERMATH or owner._loop.finished:
+            _lead_to(name, owner)
+        top = owner.scene.names[-1]
+        steps_away = 0 if top == name else steps_away + 1
+        if (hero := _hero(owner)) and chance.random() < 1 / _LEAP_EVERY:  # a random walk would never leave its start
+            hero.figure.teleport(chance.choice([thing for thing in owner.map.objects() if not thing.model]).position)
+        owner._loop.deliver(next(hands))
+        draw = spent.total() % draw_every == 0
+        if draw and max(owner.draw.size) > 2 * SIZE[0]:  # the options offer sizes that take seconds to draw on a CPU
+            owner._loop.deliver([Resized(SIZE)])
+        advance(owner, draw=draw)
+        spent[top] += 1
+        yield spent
+
+
+def _lead_to(name: str, owner: cResourceMgr) -> None:
+    place = PLACES[name]
+    owner._loop.deliver([FocusChanged(False), FocusChanged(True)])  # which lets go of all that is held
+    owner.key.reset_bindings()
+    if owner.scene.names == (place.scene,) and not (owner.scene.changing or owner._loop.finished):
+        place.open_menu(owner)
+        if owner.scene.names[-1] == name:
+            return
+    owner.scene.clear()
+    owner.start(place.scene)
+    owner.step()
+    place.open_menu(owner)
+    if owner.scene.names[-1] != name:
+        raise RuntimeError(f"the way to {name} has led to {owner.scene.names[-1]}")
