@@ -138,7 +138,7 @@ class Kernel:
         code = load(write, key=key if is_the_engines else None, thorough=True)
         if is_the_engines:
             _in_use.append(key)
-        return code.function("kernel", *c_types, returns=ctypes.c_int64), code
+        return code.function("kernel", *c_types, returns=ctypes.c_int64, brief=True), code
 
 
 def kernel(write: Callable[..., Value | None]) -> Kernel:

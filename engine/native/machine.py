@@ -85,9 +85,12 @@ class MachineCode:
             raise KeyError(name)
         return int(address)
 
-    def function(self, name: str, *parameters: Any, returns: Any = None) -> Callable[..., Any]:
-        """An exported function, given its ctypes types. It runs outside the GIL. Do not call it after `release`."""
-        return ctypes.CFUNCTYPE(returns, *parameters)(self.address(name))
+    def function(self, name: str, *parameters: Any, returns: Any = None, brief: bool = False) -> Callable[..., Any]:
+        """An exported function, given its ctypes types. Do not call it after `release`.
+
+        It runs outside the GIL, unless it is `brief`: getting the GIL back from a busy thread takes milliseconds.
+        """
+        return (ctypes.PYFUNCTYPE if brief else ctypes.CFUNCTYPE)(returns, *parameters)(self.address(name))
 
     def release(self) -> None:
         self._engine.close()

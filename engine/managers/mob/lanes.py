@@ -66,7 +66,7 @@ class Crowd:
 
     def __iter__(self) -> Iterator[Lanes]:
         for first in each(0, self._count, LANES):
-            places = {name: [plane.skip(first * 4) for plane in planes] for name, planes in self._planes.items()}
+            places = {name: [plane.skip(first * F32.size) for plane in planes] for name, planes in self._planes.items()}
             rows = first + lane_numbers(LANES)
             kind = clamp(places["kind"][0].load(), 0, self._last_kind)  # a game may have written anything there
             stat = SimpleNamespace(**dict(zip(STATS, look_up(self._stats, kind), strict=True)))
