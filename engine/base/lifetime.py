@@ -29,13 +29,10 @@ class Subscription:
 
     def __init__(self, undo: Callable[[], object]) -> None:
         self._undo: Callable[[], object] | None = undo
-
-    @property
-    def active(self) -> bool:
-        return self._undo is not None
+        self.active = True
 
     def release(self) -> None:
-        undo, self._undo = self._undo, None
+        undo, self._undo, self.active = self._undo, None, False
         if undo is not None:
             undo()
 

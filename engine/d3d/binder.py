@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from itertools import chain, repeat
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from engine.d3d import pipeline as parts
@@ -17,6 +18,7 @@ from engine.d3d.objects import (
     ComputeShader,
     DepthStencilState,
     DepthStencilView,
+    DeviceChild,
     InputLayout,
     PixelShader,
     RasterizerState,
@@ -41,6 +43,9 @@ Buffers = Sequence[Buffer | None]
 Resources = Sequence[ShaderResourceView | Resource | None]
 Samplers = Sequence[SamplerState | None]
 
+_UNKNOWN = repeat(False)
+_STALE = object()
+
 
 class Binder:
     """`None` unbinds a slot or restores a default state. A resource stands for its default view."""
@@ -51,13 +56,18 @@ class Binder:
         self._changed = parts.EVERYTHING
         self._applied: object = None
         """The effect pass whose bindings are all still in place, so that applying it again can skip them."""
-        # The latest streams of each buffer, by its id. They have been checked, so binding them again is cheap.
-        self._vertex_streams: dict[int, VertexStream] = {}
+        self._may_hold_released = False
+        # What has been checked is cheap to bind again: the streams of buffers by their ids, and the states in force.
+        self._vertex_streams: dict[int, VertexStream | None] = {id(None): None}
         self._index_streams: dict[int, IndexStream] = {}
+        self._rasterizer: object = None
+        self._blend: object = None
+        self._depth_stencil: object = None
 
     def clear_state(self) -> None:
         """Unbind everything, and restore every default."""
-        self._pipeline = Pipeline()
+        self._pipeline, self._may_hold_released = Pipeline(), False
+        self._rasterizer = self._blend = self._depth_stencil = None
         self._touch(parts.EVERYTHING)
 
     def ia_set_input_layout(self, layout: InputLayout | None) -> None:
@@ -71,20 +81,14 @@ class Binder:
         self, start_slot: int, buffers: Buffers, strides: Sequence[int] = (), offsets: Sequence[int] = ()
     ) -> None:
         """A stride that is left out comes from the input layout, and an offset is 0."""
-        streams = self._pipeline.vertex_streams
-        commands.check_slots("vertex buffer", start_slot, len(buffers), len(streams))
-        for index, buffer in enumerate(buffers):
-            stream = None
-            if buffer is not None:
-                stride = int(strides[index]) if index < len(strides) else None
-                offset = int(offsets[index]) if index < len(offsets) else 0
-                if (stream := self._vertex_streams.get(id(buffer))) != (buffer, stride, offset):
-                    stream = VertexStream(buffer, stride, offset)
-                    commands.check_vertex_stream(self.device, stream)
-                    self._vertex_streams[id(buffer)] = stream
-            if stream is not streams[start_slot + index]:
-                streams[start_slot + index] = stream
-                self._changed |= parts.INPUT
+        slots, place = self._pipeline.vertex_streams, slice(start_slot, start_slot + len(buffers))
+        commands.check_slots("vertex buffer", start_slot, len(buffers), parts.VERTEX_SLOTS)
+        streams: list[Any] = [*map(self._vertex_streams.get, map(id, buffers), _UNKNOWN)]
+        if len(strides) or len(offsets) or False in streams:
+            streams = list(map(self._vertex_stream, buffers, chain(strides, repeat(None)), chain(offsets, repeat(0))))
+        if streams != slots[place]:
+            slots[place] = streams
+            self._changed |= parts.INPUT
 
     def ia_set_index_buffer(self, buffer: Buffer | None, format: Format = Format.R32_UINT, offset: int = 0) -> None:
         """`format` is `R16_UINT` or `R32_UINT`."""
@@ -146,9 +150,9 @@ class Binder:
         self._set_views(self._pipeline.cs.unordered, start_slot, views, UnorderedAccessView)
 
     def rs_set_state(self, state: RasterizerState | None) -> None:
-        desc = self._desc(state, RasterizerState, parts.DEFAULT_RASTERIZER)
-        if desc is not self._pipeline.rasterizer:
-            self._pipeline.rasterizer = desc
+        if state is not self._rasterizer:
+            self._pipeline.rasterizer = self._desc(state, RasterizerState, parts.DEFAULT_RASTERIZER)
+            self._rasterizer = state
             self._touch(parts.RASTERIZER)
 
     def rs_set_viewports(self, viewports: Sequence[Viewport]) -> None:
@@ -188,18 +192,35 @@ class Binder:
         blend_factor: Sequence[float] = (1.0, 1.0, 1.0, 1.0),
         sample_mask: int = 0xFFFF_FFFF,
     ) -> None:
-        desc, pipeline = self._desc(state, BlendState, parts.DEFAULT_BLEND), self._pipeline
-        red, green, blue, alpha = blend_factor
-        factor = red, green, blue, alpha
-        if desc is not pipeline.blend or factor != pipeline.blend_factor or sample_mask != pipeline.sample_mask:
-            pipeline.blend, pipeline.blend_factor, pipeline.sample_mask = desc, factor, sample_mask
+        pipeline, factor = self._pipeline, tuple(blend_factor)
+        if state is not self._blend or factor != pipeline.blend_factor or sample_mask != pipeline.sample_mask:
+            red, green, blue, alpha = factor
+            pipeline.blend = self._desc(state, BlendState, parts.DEFAULT_BLEND)
+            self._blend, pipeline.blend_factor, pipeline.sample_mask = state, (red, green, blue, alpha), sample_mask
             self._touch(parts.BLEND)
 
     def om_set_depth_stencil_state(self, state: DepthStencilState | None, stencil_ref: int = 0) -> None:
-        desc, pipeline = self._desc(state, DepthStencilState, parts.DEFAULT_DEPTH_STENCIL), self._pipeline
-        if desc is not pipeline.depth_stencil or stencil_ref != pipeline.stencil_ref:
-            pipeline.depth_stencil, pipeline.stencil_ref = desc, int(stencil_ref) & 0xFF
+        if state is not self._depth_stencil or stencil_ref != self._pipeline.stencil_ref:
+            self._pipeline.depth_stencil = self._desc(state, DepthStencilState, parts.DEFAULT_DEPTH_STENCIL)
+            self._depth_stencil, self._pipeline.stencil_ref = state, int(stencil_ref) & 0xFF
             self._touch(parts.DEPTH_STENCIL)
+
+    def _forget(self, child: DeviceChild) -> None:
+        """`child` is being released. It stays bound, so that a draw that still needs it can name it."""
+        self._may_hold_released = True
+        self._rasterizer = self._blend = self._depth_stencil = _STALE
+        self._vertex_streams.pop(id(child), None)
+        self._index_streams.pop(id(child), None)
+        self._touch(parts.EVERYTHING)
+
+    def _vertex_stream(self, buffer: Buffer | None, stride: int | None, offset: int) -> VertexStream | None:
+        if buffer is None:
+            return None
+        stream = VertexStream(buffer, None if stride is None else int(stride), int(offset))
+        commands.check_vertex_stream(self.device, stream)
+        if stride is None and not offset:
+            self._vertex_streams[id(buffer)] = stream
+        return stream
 
     def _touch(self, changed: int) -> None:
         """Note a change to something that an effect pass may set."""

@@ -256,7 +256,10 @@ class Context(Binder):
 
     def _bind(self) -> None:
         pipeline, changed = self._pipeline, self._changed
-        commands.check_drawable(pipeline, changed)
+        if self._may_hold_released:
+            commands.check_bound_objects(pipeline)
+        if changed != parts.RESOURCES:
+            commands.check_drawable(pipeline)
         if self._checker:
             self._checker.check_pipeline(pipeline, changed)
         self._driver.bind(pipeline, changed)
@@ -273,11 +276,8 @@ class Context(Binder):
         return self._driver
 
     def _forget(self, child: DeviceChild) -> None:
-        """`child` is being released. It stays bound, so that a draw that still needs it can name it."""
-        self._touch(parts.EVERYTHING)
+        super()._forget(child)
         self._writable.discard(child)
-        self._vertex_streams.pop(id(child), None)
-        self._index_streams.pop(id(child), None)
         if isinstance(child, Query) and child in self._open_queries:
             self.end(child)
         if self._checker:

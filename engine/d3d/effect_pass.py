@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from operator import attrgetter
+from operator import attrgetter, itemgetter
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from msgspec.structs import replace
@@ -33,6 +33,9 @@ class _Slots(NamedTuple):
     part: int
     values: Mapping[str, Any]
     names: list[tuple[int, str]]
+    bound: Callable[[list[Any]], object]
+    wanted: Callable[[Mapping[str, Any]], object]
+    """These two pick what the slots hold and what they should, to compare them all at once."""
 
 
 class Plan:
@@ -67,14 +70,13 @@ class Plan:
         if self._blend:
             context.om_set_blend_state(self._blend, self.source.blend_factor, self.source.sample_mask)
 
-        for slots_of, part, values, names in self._slots:  # checked when they were set, so they go straight in
-            slots = slots_of(pipeline)
-            for slot, name in names:
-                if slots[slot] is not values[name]:
+        for slots_of, part, values, names, bound, wanted in self._slots:
+            if bound(slots := slots_of(pipeline)) != wanted(values):
+                changed |= part
+                for slot, name in names:  # checked when they were set, so they go straight in
                     slots[slot] = values[name]
-                    changed |= part
         context._changed |= changed
-        return [block for name in self._block_names if isinstance(block := self._values.blocks[name], ConstantBuffer)]
+        return [*filter(None, map(self._values.uploads.get, self._block_names))]
 
 
 class EffectPass:
@@ -140,4 +142,5 @@ def _slots(stage: Stage, shader: Shader, values: EffectValues) -> Iterator[_Slot
     ]
     for kind, part, table, declared in groups:
         if names := [name for each in declared if each.used for name in slot_names(each)]:
-            yield _Slots(attrgetter(f"{stage}.{kind}"), part, table, names)
+            bound, wanted = (itemgetter(*keys) for keys in zip(*names, strict=True))
+            yield _Slots(attrgetter(f"{stage}.{kind}"), part, table, names, bound, wanted)

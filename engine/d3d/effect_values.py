@@ -42,6 +42,8 @@ class EffectValues:
         self.blocks: dict[str, ConstantBuffer | Buffer] = {}
         self.buffers: dict[str, Buffer] = {}
         """What is bound for each of the blocks."""
+        self.uploads: dict[str, ConstantBuffer | None] = {}
+        """The blocks again, less those that are plain buffers and have nothing to upload."""
         self.views: dict[str, View | None] = {}
         self.samplers: dict[str, SamplerState | None] = {}
         self.layouts: dict[str, reflection.ConstantBuffer] = {}
@@ -133,8 +135,8 @@ class EffectValues:
             if layout.name not in self.blocks:
                 block = ConstantBuffer(self._device, layout, f"{self._label}: {layout.name}", _counted=False)
                 self.layouts[layout.name] = layout
-                self.blocks[layout.name] = self._own[layout.name] = block
-                self.buffers[layout.name] = block.buffer
+                self._own[layout.name] = block
+                self._use_block(layout.name, block)
             elif layout.members != self.layouts[layout.name].members:
                 raise ValidationError(
                     "constant-buffer-layout",
@@ -225,10 +227,13 @@ class EffectValues:
         elif value is not None:
             check_buffer_use(self._device, value, Bind.CONSTANT_BUFFER)
         self._given[name] = value
-        block = self.blocks[name] = value or self._own[name]
-        self.buffers[name] = block.buffer if isinstance(block, ConstantBuffer) else block
+        self._use_block(name, value or self._own[name])
         self.constants.clear()
         return True
+
+    def _use_block(self, name: str, block: Buffer | ConstantBuffer) -> None:
+        self.blocks[name] = block
+        self.buffers[name], self.uploads[name] = (block, None) if isinstance(block, Buffer) else (block.buffer, block)
 
     def _shapes(self) -> dict[str, object]:
         return {member.name: _shape(member) for layout in self.layouts.values() for member in layout.members}

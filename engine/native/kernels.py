@@ -3,6 +3,7 @@
 import ctypes
 from collections.abc import Callable
 from functools import cache, update_wrapper
+from operator import attrgetter
 from pkgutil import resolve_name
 from typing import Any
 
@@ -32,6 +33,7 @@ _ARRAY_OBJECT = np.dtype(
     align=True,
 )
 _OUT_OF_RANGE = -(2**63)
+_layout, _is_array = attrgetter("dtype", "ndim"), type.__instancecheck__.__get__(np.ndarray)
 _in_use: list[tuple[str, list[Any]]] = []
 
 
@@ -118,7 +120,7 @@ class Kernel:
         self._versions: dict[object, tuple[Callable[..., int], MachineCode]] = {}
 
     def __call__(self, *arguments: Any) -> int:
-        types = tuple([(it.dtype, it.ndim) if type(it) is np.ndarray else type(it) for it in arguments])
+        types = *map(type, arguments), *map(_layout, filter(_is_array, arguments))  # with no loop in Python
         function, _ = self._versions.get(types) or self._versions.setdefault(types, self._compile(arguments))
         if (result := function(*arguments)) == _OUT_OF_RANGE:
             raise IndexError(f"{self._write.__name__} reached outside an array")

@@ -52,12 +52,11 @@ class SpriteBatch:
         effect["PixelSize"] = 1 / size[0], 1 / size[1]
         effect["PictureSampler"] = states.linear_clamp
         atlas = self._atlas_texture(sprites.typesetter.atlas)
+        effect["Picture"] = atlas
         effect["TexelSize"] = 1 / atlas.width, 1 / atlas.height
-        apply = effect.techniques["Sprites2D"].passes[0].apply
-        context.label = "sprites"
+        effect.apply()
         for image, first, count in runs:
-            effect["Picture"] = self._image_texture(image) if image else atlas
-            apply()
+            context.ps_set_shader_resources(0, [self._image_texture(image) if image else atlas])
             context.draw_instanced(4, count, 0, first)
 
     def drop_stale_images(self) -> None:

@@ -340,9 +340,13 @@ class SpriteList:
 
 
 def rgba(color: Color, opacity: float = 1) -> tuple[float, float, float, float]:
-    if len(color) not in (3, 4):
+    if len(color) == 4:
+        red, green, blue, alpha = color
+        return red, green, blue, alpha * opacity
+    if len(color) != 3:
         raise EngineError(f"{color!r} is not a colour; give red, green, blue and perhaps alpha, each from 0 to 1")
-    return color[0], color[1], color[2], (color[3] if len(color) == 4 else 1) * opacity
+    red, green, blue = color
+    return red, green, blue, opacity
 
 
 def anchor_fractions(anchor: Anchor) -> tuple[float, float]:

@@ -46,7 +46,7 @@ M = TypeVar("M", bound=Manager)
 
 
 class _Owned(Generic[M]):
-    """An attribute that gives a manager while it is alive, and afterwards an error that names it."""
+    """Stands behind the attribute that holds a manager, to give an error that names it once that is gone."""
 
     def __set_name__(self, holder: type, name: str) -> None:
         self._name = name
@@ -58,12 +58,7 @@ class _Owned(Generic[M]):
     def __get__(self, owner: cResourceMgr | None, holder: type) -> Any:
         if owner is None:
             return self
-        if self._name not in owner._managers:
-            raise FreedError(f"the {self._name} manager was freed and cannot be used any more")
-        return owner._managers[self._name]
-
-    def __set__(self, owner: cResourceMgr, value: M) -> None:
-        raise AttributeError(f"the {self._name} manager cannot be replaced; to reuse it, call its clear()")
+        raise FreedError(f"the {self._name} manager was freed and cannot be used any more")
 
 
 class cResourceMgr:  # noqa: N801
@@ -114,6 +109,11 @@ class cResourceMgr:  # noqa: N801
         self._leaks: list[str] = []
         self._crash_log = CrashLog(self)
         self._sigterm = exit_on_sigterm()
+
+    def __setattr__(self, name: str, value: object) -> None:
+        if isinstance(getattr(type(self), name, None), _Owned):
+            raise AttributeError(f"the {name} manager cannot be replaced; to reuse it, call its clear()")
+        super().__setattr__(name, value)
 
     def __enter__(self) -> Self:
         return self
@@ -184,6 +184,7 @@ class cResourceMgr:  # noqa: N801
             del self._releases[name]
             self._freed.append(name)
             if name in self._managers:
+                delattr(self, name)
                 retire(self._managers.pop(name), f"the {name} manager")
 
     def all_free(self) -> None:
@@ -263,6 +264,7 @@ class cResourceMgr:  # noqa: N801
 
     def _own(self, name: str, manager: M) -> M:
         self._managers[name], self._releases[name] = manager, manager._free
+        super().__setattr__(name, manager)
         return manager
 
     def _find(self, name: str) -> Path:

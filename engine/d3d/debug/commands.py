@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from engine.d3d import pipeline as parts
 from engine.d3d.debug.creation import check_bind_flag, check_mips_can_be_made, check_texel_data
 from engine.d3d.debug.ownership import check_alive, check_owned
 from engine.d3d.debug.shaders import match_layout
@@ -12,7 +11,7 @@ from engine.d3d.descriptors import Box, Viewport
 from engine.d3d.enums import Bind, Map, QueryKind, Usage
 from engine.d3d.errors import ValidationError
 from engine.d3d.formats import Format
-from engine.d3d.objects import Buffer, Feed, Query, Resource, Texture
+from engine.d3d.objects import Buffer, Query, Resource, Texture
 from engine.d3d.pipeline import IndexStream, Pipeline, VertexStream
 
 if TYPE_CHECKING:
@@ -59,35 +58,34 @@ def check_viewport(viewport: Viewport) -> None:
         )
 
 
-def check_drawable(pipeline: Pipeline, changed: int) -> None:
+def check_bound_objects(pipeline: Pipeline) -> None:
+    """What a draw needs must be alive. It was when it was bound, so this is only due after a release."""
+    for view in pipeline.targets:
+        check_alive(view, "a bound target")
+    check_alive(shader := pipeline.vs.shader, "the vertex shader")
+    check_alive(pipeline.ps.shader, "the pixel shader")
+    if shader is not None and shader.inputs:
+        check_alive(pipeline.input_layout, "the input layout")
+        if pipeline.input_layout not in shader.feeds:
+            match_layout(shader, pipeline.input_layout)
+        for slot in pipeline.feed.slots:
+            check_alive((stream := pipeline.vertex_streams[slot]) and stream.buffer, "a bound vertex buffer")
+
+
+def check_drawable(pipeline: Pipeline) -> None:
     """The least that a driver needs in order to draw at all."""
     shader, layout = pipeline.vs.shader, pipeline.input_layout
     if shader is None:
         raise ValidationError("shader-missing", "no vertex shader is set; call vs_set_shader, or apply an effect")
-    if changed & parts.TARGETS:
-        if not (targets := pipeline.targets):
-            raise ValidationError("target-missing", "there is nothing to draw on; call om_set_render_targets")
-        for view in targets:
-            check_alive(view, "a bound target")
-    if changed & parts.SHADERS:
-        check_alive(shader, "the vertex shader")
-        check_alive(pipeline.ps.shader, "the pixel shader")
-    if changed & (parts.SHADERS | parts.INPUT):
-        if shader.inputs:
-            check_alive(layout, "the input layout")
-        if layout not in shader.feeds:
-            match_layout(shader, layout)
-        _check_streams(pipeline, shader.feeds[layout])
-
-
-def _check_streams(pipeline: Pipeline, feed: Feed) -> None:
-    for slot in feed.slots:
-        if (stream := pipeline.vertex_streams[slot]) is None:
+    if not (pipeline.depth_stencil_view or any(pipeline.render_targets)):
+        raise ValidationError("target-missing", "there is nothing to draw on; call om_set_render_targets")
+    if layout not in shader.feeds:
+        match_layout(shader, layout)
+    for slot in shader.feeds[layout].slots:
+        if pipeline.vertex_streams[slot] is None:
             raise ValidationError(
-                "vertex-buffer-unbound",
-                f"{pipeline.input_layout!r} reads slot {slot}, which is empty; call ia_set_vertex_buffers",
+                "vertex-buffer-unbound", f"{layout!r} reads slot {slot}, which is empty; call ia_set_vertex_buffers"
             )
-        check_alive(stream.buffer, "a bound vertex buffer")
 
 
 def check_indexed(pipeline: Pipeline) -> IndexStream:

@@ -1,8 +1,6 @@
 """The driver itself: it owns the context, and hands each job to the module that knows it."""
 
 from collections.abc import Callable, Mapping
-from ctypes import c_void_p
-from functools import partial
 from typing import Any
 
 import numpy as np
@@ -18,6 +16,7 @@ from engine.d3d.gl import mips
 from engine.d3d.gl.api import Api
 from engine.d3d.gl.buffers import ConstantRing, GlBuffer, RingConstants
 from engine.d3d.gl.cache import DependentCache
+from engine.d3d.gl.draws import Draws
 from engine.d3d.gl.fixed_state import FixedState
 from engine.d3d.gl.framebuffers import Attachment, Framebuffers
 from engine.d3d.gl.host import Host
@@ -38,11 +37,10 @@ from engine.d3d.objects import (
     TargetView,
     Texture,
 )
-from engine.d3d.pipeline import IndexStream, Pipeline
+from engine.d3d.pipeline import Pipeline
 from engine.shader.effect import Stage
 
 _SOFTWARE = ("llvmpipe", "softpipe", "swrast", "swiftshader", "software", "basic render")
-_INDEX_TYPES = {2: c.UNSIGNED_SHORT, 4: c.UNSIGNED_INT}
 
 # The parts of the pipeline on which each piece of OpenGL's state depends.
 _INPUT = parts.SHADERS | parts.INPUT
@@ -50,7 +48,7 @@ _CONSTANTS = parts.SHADERS | parts.CONSTANTS
 _RESOURCES = parts.SHADERS | parts.RESOURCES | parts.TARGETS
 _AREA = parts.TARGETS | parts.VIEWPORT
 _SCISSOR = _AREA | parts.RASTERIZER
-_BLEND = parts.SHADERS | parts.BLEND
+_FIXED = _SCISSOR | parts.DEPTH_STENCIL | parts.BLEND
 
 
 class GlDriver:
@@ -76,16 +74,14 @@ class GlDriver:
         self._ring = ConstantRing(self._context, gl)
         self._slots = Slots(gl, self._framebuffers, self._ring)
         self._arrays = VertexArrays(gl)
+        self._draws = Draws(self._host, self._arrays)
+        self.draw, self.draw_indexed = self._draws.draw, self._draws.draw_indexed
         self._programs: DependentCache[tuple[Shader, ...], Program] = DependentCache(Program.release)
 
         # What `bind` leaves for the draws.
-        self._pipeline: Pipeline
         self._program: Program
-        self._mode = 0
         self._target_size = 0, 0
-        self._fed: object = None  # what the vertex array is set up for
-        self._last_call: object = None
-        self._repeat_call: Callable[[], object]
+        self._written: frozenset[int] = frozenset()
 
     def create(self, child: DeviceChild) -> object:
         gl = self._host.enter()
@@ -182,14 +178,13 @@ class GlDriver:
     def bind(self, pipeline: Pipeline, changed: int) -> None:
         if not self._host.has_turn:
             self._host.enter()
-        self._pipeline = pipeline
         if changed & parts.SHADERS:
             vertex, pixel = pipeline.vs.shader, pipeline.ps.shader
             assert vertex is not None
             self._program = self._use((vertex, pixel) if pixel else (vertex,))
             self._state.set_clip_distances(self._program.clip_distances)
         if changed & _INPUT:
-            self._mode, self._fed, self._last_call = c.TOPOLOGIES[pipeline.topology], None, None
+            self._draws.restart(pipeline, self._program.reads_vertex_id)
         if changed & _CONSTANTS:
             self._slots.bind_constants(self._program, pipeline)
         if changed & parts.TARGETS:
@@ -197,38 +192,8 @@ class GlDriver:
         if changed & _RESOURCES and self._slots.bind_resources(self._program, pipeline):
             self._bind_targets(pipeline)
             changed = parts.EVERYTHING
-        if changed & _AREA:
-            self._state.set_viewport(pipeline.viewport or Viewport(0, 0, *self._target_size))
-        if changed & _SCISSOR:
-            cuts = pipeline.rasterizer.scissor_enable
-            self._state.set_scissor((pipeline.scissor or Rect(0, 0, *self._target_size)) if cuts else None)
-        if changed & parts.RASTERIZER:
-            self._state.set_rasterizer(pipeline.rasterizer)
-        if changed & parts.DEPTH_STENCIL:
-            self._state.set_depth_stencil(pipeline.depth_stencil, pipeline.stencil_ref)
-        if changed & _BLEND:
-            self._state.set_blend(pipeline.blend, pipeline.blend_factor, pipeline.sample_mask, self._program.written)
-
-    def draw(self, count: int, first: int, instances: int, first_instance: int) -> None:
-        if not self._host.has_turn:
-            self._host.enter()
-        shift = first if self._program.reads_vertex_id else 0  # gl_VertexID counts from `first`, SV_VertexID from 0
-        arguments = self._mode, int(first - shift), int(count), int(instances)
-        if base_instance := self._feed(None, shift, first_instance):
-            self._gl.DrawArraysInstancedBaseInstance(*arguments, base_instance)
-        else:
-            self._gl.DrawArraysInstanced(*arguments)
-
-    def draw_indexed(
-        self, index: IndexStream, count: int, first: int, base_vertex: int, instances: int, first_instance: int
-    ) -> None:
-        if not self._host.has_turn:
-            self._host.enter()
-        call = count, first, base_vertex, instances, first_instance
-        if call != self._last_call:  # a mesh is often drawn many times over, with only constants changed
-            self._repeat_call = self._prepare_elements(index, *call)
-            self._last_call = call
-        self._repeat_call()
+        if changed & _FIXED or self._program.written != self._written:
+            self._bind_fixed_state(pipeline, changed)
 
     def dispatch(self, pipeline: Pipeline, x: int, y: int, z: int) -> None:
         gl = self._host.enter()
@@ -300,30 +265,20 @@ class GlDriver:
         self._framebuffers.bind(tuple([view.handle if view else None for view in views]))
         self._target_size = next(filter(None, views)).size
 
-    def _prepare_elements(
-        self, index: IndexStream, count: int, first: int, base_vertex: int, instances: int, first_instance: int
-    ) -> Callable[[], object]:
-        """Set up the vertex array for an indexed draw, and return the shortest call that makes it."""
-        gl, shift = self._gl, base_vertex if base_vertex > 0 and self._program.reads_vertex_id else 0
-        base_instance, base_vertex = self._feed(index, shift, first_instance), int(base_vertex - shift)
-        size = index.format.size
-        start = index.offset + int(first) * size
-        elements = self._mode, int(count), _INDEX_TYPES[size], c_void_p(start) if start else None
-        if base_instance:
-            draw = gl.DrawElementsInstancedBaseVertexBaseInstance
-            return partial(draw, *elements, int(instances), base_vertex, base_instance)
-        if base_vertex or instances != 1:
-            return partial(gl.DrawElementsInstancedBaseVertex, *elements, int(instances), base_vertex)
-        return partial(gl.DrawElements, *elements)
-
-    def _feed(self, index: IndexStream | None, first_vertex: int, first_instance: int) -> int:
-        """Set up the vertex array, and return the base instance that this leaves to the draw."""
-        arrays = self._arrays
-        if self._fed != (index, first_vertex, 0 if arrays.takes_base_instance else first_instance):
-            arrays.bind(self._pipeline, index, first_vertex, first_instance)
-            self._fed = index, first_vertex, 0 if arrays.takes_base_instance else first_instance
-            self._last_call = None
-        return int(first_instance) if arrays.takes_base_instance else 0
+    def _bind_fixed_state(self, pipeline: Pipeline, changed: int) -> None:
+        state = self._state
+        if changed & _AREA:
+            state.set_viewport(pipeline.viewport or Viewport(0, 0, *self._target_size))
+        if changed & _SCISSOR:
+            cuts = pipeline.rasterizer.scissor_enable
+            state.set_scissor((pipeline.scissor or Rect(0, 0, *self._target_size)) if cuts else None)
+        if changed & parts.RASTERIZER:
+            state.set_rasterizer(pipeline.rasterizer)
+        if changed & parts.DEPTH_STENCIL:
+            state.set_depth_stencil(pipeline.depth_stencil, pipeline.stencil_ref)
+        if changed & parts.BLEND or self._program.written != self._written:
+            self._written = self._program.written
+            state.set_blend(pipeline.blend, pipeline.blend_factor, pipeline.sample_mask, self._written)
 
 
 def _owns_texture(handle: object) -> bool:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import Counter, deque
 from collections.abc import Iterator, Mapping
+from operator import attrgetter
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -29,6 +30,7 @@ if TYPE_CHECKING:
 
 
 _PLAIN = frozenset((int, str))  # equal values of these are spelt alike, and cannot change
+_TABLE_STATE, _FONT_STATE = attrgetter("key.alive", "key.version"), attrgetter("alive", "key.version")
 _MOST_POPUPS = 128  # more cannot be read anyway; the oldest make way
 _NOTICEABLE = 0.05  # of a table: a foreign name or two do not rule out a language
 _LAST_BUILT_IN_LETTER = "\u04ff"  # the built-in face ends with Cyrillic
@@ -50,6 +52,7 @@ class TextMgr(Manager):
         self._loaded: dict[str | Path, Asset[StringTable]] = {}
         self._chain: tuple[object, list[StringTable]] | None = None  # with what it was made from
         self._latest: dict[str, tuple[object, str]] = {}  # by key: the arguments, and the words that they gave
+        self._keys: set[str] = set()  # of all the tables in the chain
         self._warned: set[str] = set()
         self._labels: dict[WorldLabel, Scope] = {}
         self._popups: deque[Popup] = deque(maxlen=_MOST_POPUPS)
@@ -82,7 +85,8 @@ class TextMgr(Manager):
         return key
 
     def has(self, key: str) -> bool:
-        return any(key in table.forms for table in self._tables())
+        self._tables()
+        return key in self._keys
 
     @property
     def language(self) -> str:
@@ -195,11 +199,12 @@ class TextMgr(Manager):
         if self._chain is None or self._chain[0] != self._chain_inputs():
             tables = [table for table in map(self._table, self._table_names()) if table and self._can_show(table)]
             self._chain, self._latest = (self._chain_inputs(), tables), {}
+            self._keys = {key for table in tables for key in table.forms}
         return self._chain[1]
 
     def _chain_inputs(self) -> object:
-        versions = [asset.alive and asset.version for asset in self._assets()]
-        return self.language, self.fallback_language, versions
+        tables, fonts = map(_TABLE_STATE, self._loaded.values()), map(_FONT_STATE, self._default_fonts)
+        return self._option["language"], self.fallback_language, *tables, *fonts
 
     def _assets(self) -> list[Asset[Any]]:
         return [*self._loaded.values(), *self._default_fonts]

@@ -6,7 +6,7 @@ cbuffer Sprites
     float2 TexelSize; // one over the glyph atlas's
 };
 
-Texture2D Picture;
+Texture2D Picture : register(t0);
 SamplerState PictureSampler;
 
 struct Sprite
