@@ -275,3 +275,28 @@ def test_timers_nest_and_lie_between_timestamps(rig):
     rig.context.finish()
     start, long, short, end = (rig.context.get_data(query) for query in queries)
     assert 0 < short < long < end - start
+
+
+@pytest.mark.parametrize("format", [Format.D24_UNORM_S8_UINT, Format.D32_FLOAT_S8X24_UINT])
+def test_depth_and_stencil_are_cleared_apart(rig, format):
+    def cleared(**parts):
+        rig.context.clear_depth_stencil_view(rig.depth, **parts)
+        words = rig.context.read(rig.depth)[-1, -1]
+        if format.count == 1:
+            return round((words[0] & 0xFFFFFF) / 0xFFFFFF, 6), words[0] >> 24
+        return words.view("f4")[0], words[1] & 0xFF
+
+    rig.target(5, 3, depth=format)
+    assert cleared(depth=0.25, stencil=7) == (0.25, 7)
+    assert cleared(depth=None, stencil=0x1F8) == (0.25, 0xF8)
+    assert cleared(depth=3, stencil=None) == (1, 0xF8)
+    assert cleared(depth=None, stencil=None) == (1, 0xF8)
+
+
+def test_srgb_samples_are_resolved_as_light(rig):
+    format = Format.R8G8B8A8_UNORM_SRGB
+    samples = rig.target(9, 2, format, samples=4)
+    rig.context.om_set_blend_state(None, sample_mask=0b0101)
+    rig.fill()
+    rig.context.resolve_subresource(rig.target(9, 2, format), 0, samples)
+    np.testing.assert_allclose(rig.read(), np.broadcast_to([188, 188, 188, 128], (2, 9, 4)), atol=1)

@@ -14,10 +14,11 @@ from engine.d3d.enums import ColorWrite
 from engine.d3d.formats import Format
 from engine.d3d.soft.textures.unpacking import linear_light
 from engine.native import F16, F32, I32, U16, U32, Value, clamp, converts_halves, minimum, rint, select, sqrt, table
+from engine.shader.cpu.elementary import from_half, to_half
 
 # sRGB's curve as a polynomial in the fourth root, lowest power first. It is right to 0.005 of a level.
 _SRGB_CURVE = (-0.06169903, 0.1653359, 1.243988, -0.5589503, 0.2752712, -0.063957)
-_INFINITY = 0x7F80_0000
+_LARGEST_HALF = 0x7BFF
 
 
 class Field(NamedTuple):
@@ -102,7 +103,7 @@ def _encode(field: Field, value: Value) -> Value:
         case "UNORM":
             return rint(clamp(value, 0.0, 1.0) * field.ones).to(I32)
         case "SNORM":
-            return rint(clamp(select(_is_nan(value), 0.0, value), -1.0, 1.0) * half).to(I32).view(U32) & field.ones
+            return rint(clamp(select(value == value, value, 0.0), -1.0, 1.0) * half).to(I32).view(U32) & field.ones
         case "SRGB":
             return rint(_srgb(clamp(value, 0.0, 1.0)) * field.ones).to(I32)
     return value if field.bits == 32 else _to_small_float(value, field.bits)
@@ -121,35 +122,17 @@ def _srgb(linear: Value) -> Value:
     return select(linear <= 0.0031308, linear * 12.92, curve)
 
 
-def _is_nan(value: Value) -> Value:
-    return value != value
-
-
-# Floats of 16, 11 and 10 bits all have 5 bits of exponent. Only the first has a sign.
+# Floats of 11 and 10 bits are half floats with no sign and fewer digits.
 
 
 def _from_small_float(number: Value, bits: int) -> Value:
     half = number if bits == 16 else number << 15 - bits
-    if converts_halves():
-        return half.to(U16).view(F16).to(F32)
-    size = (half & 0x7FFF) << 13
-    finite = (size.view(F32) * 2.0**112).view(U32)
-    return (select(size >= 0x7C00 << 13, size | _INFINITY, finite) | (half & 0x8000) << 16).view(F32)
+    return half.to(U16).view(F16).to(F32) if converts_halves() else from_half(half.view(I32))
 
 
 def _to_small_float(value: Value, bits: int) -> Value:
-    """A tie goes to the even one. Too much becomes infinite in 16 bits, and in fewer the largest that is finite."""
-    if bits == 16 and converts_halves():
-        return value.to(F16).view(U16).to(U32)
-    digits = min(bits, 15) - 5
-    dropped, infinity = 23 - digits, 31 << digits
-    size = abs(value).view(U32)
-    normal = size - (112 << 23) + ((1 << dropped - 1) - 1) + (size >> dropped & 1) >> dropped
-    # Adding a number whose last place is the smallest step has the processor do the rounding.
-    carrier = F32(2.0 ** (9 - digits))
-    subnormal = (abs(value) + carrier).view(U32) - carrier.view(U32)
-    number = minimum(select(size < 113 << 23, subnormal, normal), infinity - (bits < 16))
-    if bits < 16:
-        number = select(value < 0.0, 0, select(size == _INFINITY, infinity, number))
-    number = select(_is_nan(value), infinity | 1 << digits - 1, number)
-    return number | value.view(U32) >> 31 << 15 if bits == 16 else number
+    """Too much becomes infinite in 16 bits, and in fewer the largest that is finite."""
+    if bits == 16:
+        return value.to(F16).view(U16).to(U32) if converts_halves() else to_half(value).view(U32)
+    dropped, half = 15 - bits, _to_small_float(select(value < 0.0, 0.0, value), 16) & 0x7FFF
+    return select(value < np.inf, minimum(half + (1 << dropped - 1), _LARGEST_HALF), half) >> dropped

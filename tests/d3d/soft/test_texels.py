@@ -38,7 +38,7 @@ def test_any_texel_survives_decoding_and_encoding(size):
             assert (before.view(kind)[:, format.count :] == [0, 0, 0, 1][format.count :]).all()
 
 
-@pytest.mark.parametrize("in_hardware", {False, texels.converts_halves()})
+@pytest.mark.parametrize("in_hardware", sorted({False, texels.converts_halves()}))
 def test_half_floats_round_as_numpy_does(monkeypatch, in_hardware):
     monkeypatch.setattr(texels, "converts_halves", lambda: in_hardware)
     halves = np.arange(1 << 16, dtype=np.uint32)

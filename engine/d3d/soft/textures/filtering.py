@@ -16,6 +16,10 @@ from engine.d3d.soft.textures.memory import gather
 from engine.d3d.soft.textures.mixing import ONE, Color, Mixer, choose
 from engine.native import F32, I32, I64, U8, U32, Pointer, Record, Value, clamp, floor, maximum, minimum, select
 
+# Rows and bytes from a lookup to where later pixels are likely to look. A triangle may cross a texture in any
+# direction, which the processor does not foresee, and waiting for memory is most of what a lookup costs.
+_NEARBY = ((-6, -48), (-6, 48), (5, -48), (5, 48))
+
 
 class Place(NamedTuple):
     coordinates: Sequence[Value]
@@ -81,9 +85,12 @@ class LevelFilter:
         x, y = self._fixed_point(place, 0), self._fixed_point(place, 1)
         indices = [x >> 16, y >> 16] + ([] if place.layer is None else [place.layer])
         offsets, count = byte_offset(level, format.size, indices), texels.word_count(format)
+        pitch = level.pitch[1].to(I64)
+        for rows, across in _NEARBY:
+            self._base.skip(offsets.lane(0)).skip(pitch * rows + across).prefetch()
         bottom = self._base.skip(-format.size)  # the offsets are those of the bottom right texel
         colors = []
-        for row in (bottom.skip(-level.pitch[1].to(I64)), bottom):
+        for row in (bottom.skip(-pitch), bottom):
             if format.size < 4:
                 both = gather(row, offsets, 1)[0]
                 words = [both, both >> 8 * format.size]

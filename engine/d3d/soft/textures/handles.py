@@ -4,11 +4,12 @@ from dataclasses import dataclass
 from functools import cache
 
 import numpy as np
+from numpy.typing import NDArray
 
 from engine.d3d.descriptors import SamplerDesc
 from engine.d3d.enums import Address, Comparison, Dimension, Filter
 from engine.d3d.formats import Format
-from engine.d3d.soft.textures.storage import Storage
+from engine.d3d.soft.textures.storage import Storage, Texels
 from engine.shader.cpu.signature import Texture
 
 LEVEL = np.dtype(
@@ -72,14 +73,19 @@ class SamplerKey:
 _view_key, _sampler_key = cache(ViewKey), cache(SamplerKey)
 
 
+def describe(texels: Texels) -> NDArray[np.void]:
+    """A `LEVEL` record."""
+    size = texels.shape[2::-1]
+    return np.array((texels.ctypes.data, size, size, texels.strides[2::-1]), LEVEL)
+
+
 class ViewHandle:
     """Some mips and slices, for shaders. `address` is good for as long as the handle is kept."""
 
     def __init__(self, storage: Storage, dimension: Dimension, mips: range, slices: range) -> None:
         format = storage.sampled_format
-        is_coarse = format in (Format.R8G8B8A8_UNORM, Format.B8G8R8A8_UNORM) or (
-            storage.format.is_srgb and not format.is_srgb
-        )
+        is_unpacked_srgb = storage.format.is_srgb and not format.is_srgb
+        is_coarse = is_unpacked_srgb or format in (Format.R8G8B8A8_UNORM, Format.B8G8R8A8_UNORM)
         self.key: ViewKey | None = _view_key(format, dimension, len(mips) > 1, storage.has_apron, is_coarse)
         self._storage = storage
         self._record = np.zeros((), VIEW)
@@ -88,8 +94,7 @@ class ViewHandle:
             texels = storage.sampled_levels[mip].texels
             if dimension not in (Dimension.TEXTURE3D, Dimension.TEXTURE2DMS):
                 texels = texels[slices.start : slices.stop]
-            size = texels.shape[2::-1]
-            self._record["levels"][number] = texels.ctypes.data, size, size, texels.strides[2::-1]
+            self._record["levels"][number] = describe(texels)
         self.address: int = self._record.ctypes.data
 
 
@@ -102,9 +107,8 @@ class NoView:
 
 class SamplerHandle:
     def __init__(self, desc: SamplerDesc) -> None:
-        filter = (
-            Filter.MIN_MAG_MIP_LINEAR if (desc.filter, desc.max_anisotropy) == (Filter.ANISOTROPIC, 1) else desc.filter
-        )
+        is_plain = desc.filter is Filter.ANISOTROPIC and desc.max_anisotropy == 1
+        filter = Filter.MIN_MAG_MIP_LINEAR if is_plain else desc.filter
         addresses = desc.address_u, desc.address_v, desc.address_w
         self.key = _sampler_key(filter, addresses, desc.comparison_func or Comparison.LESS_EQUAL)
         with np.errstate(over="ignore"):  # a max_lod of sys.float_info.max means no limit, and so does infinity

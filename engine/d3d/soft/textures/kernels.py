@@ -9,14 +9,25 @@ from numpy.typing import NDArray
 from engine.d3d.descriptors import Color, SamplerDesc
 from engine.d3d.formats import Format
 from engine.d3d.soft import texels
-from engine.d3d.soft.textures.handles import SAMPLER, VIEW, SamplerHandle, SamplerKey, ViewHandle, ViewKey
+from engine.d3d.soft.textures.filtering import byte_offset
+from engine.d3d.soft.textures.handles import (
+    LEVEL,
+    SAMPLER,
+    VIEW,
+    SamplerHandle,
+    SamplerKey,
+    ViewHandle,
+    ViewKey,
+    describe,
+)
 from engine.d3d.soft.textures.memory import load_row, store_row
 from engine.d3d.soft.textures.sampling import Lookup, Sampling
 from engine.d3d.soft.textures.storage import BLOCK, Texels
 from engine.native import (
     BOOL,
     F32,
-    I64,
+    I32,
+    PTR,
     U8,
     U32,
     MachineCode,
@@ -31,69 +42,52 @@ from engine.native import (
 )
 
 _LANES = BLOCK[0]
-_LAYOUT_FIELDS = 6
 
 
 class Kernels:
     """Each is compiled when it is first needed. All the texels that they are given must be padded to whole blocks."""
 
     def __init__(self) -> None:
-        self._code: list[MachineCode] = []
-        self._functions: dict[Hashable, Callable[..., None]] = {}
+        self._loaded: dict[Hashable, tuple[Callable[..., None], MachineCode]] = {}
         self._linear = SamplerHandle(SamplerDesc())
 
     def encode(self, format: Format, color: Color) -> NDArray[np.uint8]:
         """The bytes of one texel."""
+        channels = np.zeros(4, f"{format.dtype.kind}4" if format.is_integer else "f4")
         if format.is_integer:
             bounds = np.iinfo(format.dtype)
-            channels = (
-                np.clip(np.nan_to_num(np.array(color, float)), bounds.min, bounds.max)
-                .astype(np.int64)
-                .astype(np.uint32)
-            )
+            channels[:] = np.nan_to_num(np.array(color, float)).clip(bounds.min, bounds.max)
         else:
             with np.errstate(over="ignore"):
-                channels = np.array(color, np.float32)
+                channels[:] = color
         self._run(_write_encode, (format,), channels.ctypes.data)
         return np.frombuffer(channels, np.uint8, format.size)
 
     def resolve(self, format: Format, dest: Texels, samples: Texels) -> None:
-        self._run(_write_resolve, (format, len(samples)), *_layout(dest), *_layout(samples))
+        levels = describe(dest), describe(samples)
+        self._run(_write_resolve, (format, len(samples)), *(level.ctypes.data for level in levels))
 
     def shrink(self, format: Format, dest: Texels, source: ViewHandle) -> None:
         """Fill `dest` with a linear sample for the centre of each texel."""
-        key = format, source.key, self._linear.key
-        self._run(_write_shrink, key, *_layout(dest), source.address, self._linear.address)
+        key, level = (format, source.key, self._linear.key), describe(dest)
+        self._run(_write_shrink, key, level.ctypes.data, source.address, self._linear.address)
 
     def release(self) -> None:
-        self._functions.clear()
-        while self._code:
-            self._code.pop().release()
+        while self._loaded:
+            _, (_, code) = self._loaded.popitem()
+            code.release()
 
-    def _run(self, write: Callable[..., None], key: tuple[Hashable, ...], *numbers: int) -> None:
+    def _run(self, write: Callable[..., None], key: tuple[Hashable, ...], *addresses: int) -> None:
+        """`write` takes the key's parts, then the addresses."""
+
         def write_module(module: Module) -> None:
-            with export(module, "run", *[I64] * len(numbers)) as parameters:
+            with export(module, "run", *[PTR] * len(addresses)) as parameters:
                 write(*key, *parameters)
 
-        if (write, key) not in self._functions:
-            self._code.append(load(write_module, key=(write.__name__, key)))
-            self._functions[write, key] = self._code[-1].function("run", *[ctypes.c_int64] * len(numbers))
-        self._functions[write, key](*numbers)
-
-
-def _layout(array: Texels) -> tuple[int, ...]:
-    return array.ctypes.data, *array.shape[:3], *array.strides[:2]
-
-
-class _Layout:
-    """The other end of `_layout`."""
-
-    def __init__(self, format: Format, numbers: tuple[Value, ...]) -> None:
-        self._size = format.size
-        self._address, self.layers, self.rows, self.columns, self._layer_pitch, self._pitch = numbers
-
-    def at(self, layer: Value | int, row: Value, column: Value) -> Pointer:
-        return Pointer(self._address, U8).skip(self._layer_pitch * layer + self._pitch * row + column * self._size)
+        if (write, key) not in self._loaded:
+            code = load(write_module, key=(write.__name__, key))
+            self._loaded[write, key] = code.function("run", *[ctypes.c_void_p] * len(addresses)), code
+        self._loaded[write, key][0](*addresses)
 
 
 def _write_encode(format: Format, address: Value) -> None:
@@ -102,32 +96,40 @@ def _write_encode(format: Format, address: Value) -> None:
         memory[index] = word
 
 
-def _write_resolve(format: Format, count: int, *numbers: Value) -> None:
-    dest, source = _Layout(format, numbers[:_LAYOUT_FIELDS]), _Layout(format, numbers[_LAYOUT_FIELDS:])
-    for row in each(dest.rows):
-        for column in each(0, dest.columns, _LANES):
-            colors = [
-                texels.decode(format, load_row(source.at(n, row, column), format.size, _LANES)) for n in range(count)
-            ]
-            while len(colors) > 1:  # in pairs, so that equal samples give exactly their value
-                colors = [
-                    [(a + b) * 0.5 for a, b in zip(*pair, strict=True)]
-                    for pair in zip(colors[::2], colors[1::2], strict=True)
-                ]
-            store_row(dest.at(0, row, column), format.size, texels.encode(format, colors[0]))
+def _write_resolve(format: Format, count: int, dest_address: Value, source_address: Value) -> None:
+    dest, source = Record(dest_address, LEVEL), Record(source_address, LEVEL)
+
+    def mean(samples: range, column: Value, row: Value) -> list[Value]:
+        """By halves, so that equal samples give exactly their value."""
+        if len(samples) == 1:
+            start = _address(source, format, column, row, I32(samples.start))
+            return texels.decode(format, load_row(start, format.size, _LANES))
+        even, odd = mean(samples[::2], column, row), mean(samples[1::2], column, row)
+        return [a * 0.5 + b * 0.5 for a, b in zip(even, odd, strict=True)]
+
+    _write_each_texel(format, dest, lambda column, row, _: mean(range(count), column, row))
 
 
-def _write_shrink(format: Format, view_key: ViewKey, sampler_key: SamplerKey, *numbers: Value) -> None:
-    dest, (view, sampler) = _Layout(format, numbers[:_LAYOUT_FIELDS]), numbers[_LAYOUT_FIELDS:]
+def _write_shrink(format: Format, view_key: ViewKey, sampler_key: SamplerKey, *addresses: Value) -> None:
+    dest, view, sampler = map(Record, addresses, (LEVEL, VIEW, SAMPLER))
 
-    def centre(index: Value, count: Value) -> Value:
-        return F32[_LANES]((index.to(F32) + 0.5) / count.to(F32))
+    def sample(column: Value, row: Value, layer: Value) -> list[Value]:
+        indices = [F32[_LANES](index.to(F32)) for index in (column + lane_numbers(_LANES), row, layer)]
+        centres = [(indices[axis] + 0.5) / dest.extent[axis] for axis in range(view_key.axes)]
+        lookup = Lookup(centres + indices[view_key.axes :], BOOL(True))
+        return Sampling(view_key, view, sampler_key, sampler, lookup).sample()
 
-    for layer in each(dest.layers):
-        w = centre(layer, dest.layers) if view_key.axes == 3 else F32[_LANES](layer.to(F32))
-        for row in each(dest.rows):
-            v = centre(row, dest.rows)
-            for column in each(0, dest.columns, _LANES):
-                lookup = Lookup([centre(column.to(F32) + lane_numbers(_LANES, F32), dest.columns), v, w], BOOL(True))
-                color = Sampling(view_key, Record(view, VIEW), sampler_key, Record(sampler, SAMPLER), lookup).sample()
-                store_row(dest.at(layer, row, column), format.size, texels.encode(format, color))
+    _write_each_texel(format, dest, sample)
+
+
+def _write_each_texel(format: Format, level: Record, color: Callable[[Value, Value, Value], list[Value]]) -> None:
+    """`color` gives those of `_LANES` texels from a column, a row and a layer."""
+    for layer in each(level.size[2]):
+        for row in each(level.size[1]):
+            for column in each(0, level.size[0], _LANES):
+                words = texels.encode(format, color(column, row, layer))
+                store_row(_address(level, format, column, row, layer), format.size, words)
+
+
+def _address(level: Record, format: Format, *indices: Value) -> Pointer:
+    return Pointer(level.texels, U8).skip(byte_offset(level, format.size, indices))

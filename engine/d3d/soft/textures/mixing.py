@@ -91,14 +91,17 @@ class ComparingMixer(FloatMixer):
         return [F32[lanes](0.0)]
 
     def from_words(self, words: Sequence[Value]) -> Color:
-        return self.from_channels(super().from_words(words), fit=False)
+        return self._compare(super().from_words(words)[0])
 
-    def from_channels(self, channels: Sequence[Value], fit: bool = True) -> Color:
-        passes = _COMPARISONS[self._comparison](self._reference, self._fit(channels[0]) if fit else channels[0])
-        return [select(passes, self._reference.type(1.0), 0.0)]
+    def from_channels(self, channels: Sequence[Value]) -> Color:
+        return self._compare(self._fit(channels[0]))
 
     def finish(self, color: Color) -> list[Value]:
         return color * 4
+
+    def _compare(self, depth: Value) -> Color:
+        passes = _COMPARISONS[self._comparison](self._reference, depth)
+        return [select(passes, self._reference.type(1.0), 0.0)]
 
 
 class HalfWordMixer:

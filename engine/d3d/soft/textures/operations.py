@@ -7,12 +7,13 @@ from numpy.typing import NDArray
 
 from engine.d3d.descriptors import Box, Color, SamplerDesc
 from engine.d3d.enums import Dimension
-from engine.d3d.formats import Format
 from engine.d3d.objects import DepthStencilView, DeviceChild, RenderTargetView, SamplerState, TargetView, Texture, View
+from engine.d3d.soft.texels import fields
 from engine.d3d.soft.textures.handles import NoView, SamplerHandle, ViewHandle
 from engine.d3d.soft.textures.kernels import Kernels
 from engine.d3d.soft.textures.storage import Level, Plane, Storage, Texels
 
+# A type for each size of texel: NumPy fills with one number many times faster than with a row of them.
 _WHOLE_TEXELS = {1: np.uint8, 2: np.uint16, 4: np.uint32, 8: np.uint64, 16: np.complex128}
 
 
@@ -52,9 +53,11 @@ class Textures:
         if dest.sample_count == source.sample_count or format.is_integer or format.is_depth:
             to[...] = origin[: len(to)]  # what has no mean resolves to its first sample
         elif storage.has_apron:
-            to[...] = self._resolved(format, Level(format, box.size, has_apron=False).texels, origin)
+            padded = Level(format, box.size, has_apron=False).texels
+            self._kernels.resolve(format, padded, origin)
+            to[...] = padded
         else:
-            self._resolved(format, to, origin)
+            self._kernels.resolve(format, to, origin)
         storage.changed(mip, region)
 
     def generate_mips(self, texture: Texture) -> None:
@@ -69,27 +72,26 @@ class Textures:
             storage.region(mip, box)[...] = smaller
             storage.changed(mip, box)
 
-    def clear_bytes(self, format: Format, color: Color) -> bytes:
-        """One texel."""
-        return self._kernels.encode(format, color).tobytes()
-
     def clear_color(self, view: RenderTargetView, color: Color) -> None:
         plane: Plane = view.handle
-        _fill(plane.texels, self._kernels.encode(plane.format, color))
+        whole = _WHOLE_TEXELS[plane.format.size]
+        plane.texels.view(whole)[...] = self._kernels.encode(plane.format, color).view(whole)[0]
 
     def clear_depth_stencil(self, view: DepthStencilView, depth: float | None, stencil: int | None) -> None:
         plane: Plane = view.handle
-        format, data = plane.format, plane.texels.view(np.uint8)
-        texel = self._kernels.encode(format, (min(max(depth or 0, 0), 1), 0, 0, 0))
-        stencil_at = 3 if format is Format.D24_UNORM_S8_UINT else 4  # the byte after the depth
-        if format.has_stencil and stencil is not None:
-            texel[stencil_at] = stencil & 0xFF
-            if depth is None:
-                data[..., stencil_at] = texel[stencil_at]
-        if depth is not None and format.has_stencil and stencil is None:
-            data[..., :stencil_at] = texel[:stencil_at]
-        elif depth is not None:
-            _fill(plane.texels, texel)
+        format, bits = plane.format, fields(plane.format)[0].bits  # the stencil's byte comes right after the depth
+        value = changed = 0
+        if depth is not None:
+            texel = self._kernels.encode(format, (min(1, max(0, depth)), 0, 0, 0))
+            value, changed = int.from_bytes(texel.tobytes(), "little"), (1 << bits) - 1
+        if stencil is not None and format.has_stencil:
+            value, changed = value | (int(stencil) & 0xFF) << bits, changed | 0xFF << bits
+        whole = plane.texels.view(_WHOLE_TEXELS[format.size])
+        if changed.bit_count() == bits + 8 * format.has_stencil:
+            whole[...] = value
+        elif changed:
+            whole &= ~whole.dtype.type(changed)
+            whole |= value
 
     def picture(self, texture: Texture) -> NDArray[np.uint8]:
         """A back buffer's own memory, as `[height, width, 4]`."""
@@ -98,10 +100,6 @@ class Textures:
 
     def release(self) -> None:
         self._kernels.release()
-
-    def _resolved(self, format: Format, dest: Texels, samples: Texels) -> Texels:
-        self._kernels.resolve(format, dest, samples)
-        return dest
 
 
 def _region(texture: Texture, subresource: int, box: Box) -> tuple[int, Box]:
@@ -113,8 +111,3 @@ def _region(texture: Texture, subresource: int, box: Box) -> tuple[int, Box]:
 def _texels(texture: Texture, subresource: int, box: Box) -> Texels:
     storage: Storage = texture.handle
     return storage.region(*_region(texture, subresource, box))
-
-
-def _fill(texels: Texels, texel: NDArray[np.uint8]) -> None:
-    whole = _WHOLE_TEXELS[len(texel)]  # NumPy fills with one number many times faster than with a row of them
-    texels.view(whole)[...] = texel.view(whole)[0]

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from functools import reduce
+from typing import cast
 
 from engine.d3d.enums import Dimension
 from engine.d3d.formats import Format
@@ -31,6 +32,8 @@ from engine.native import (
 from engine.native.memory import Update
 from engine.shader.cpu.host import Atomic, Sample, Texel
 from engine.shader.cpu.signature import Texture
+
+_UPDATES = {"umin": "min", "umax": "max", "exchange": "xchg"}  # where the builder's names differ
 
 
 class ShaderTextures:
@@ -83,7 +86,7 @@ class ShaderTextures:
                 if expected is not None:
                     old = word.swap_if(expected.lane(lane).view(element), operand)
                 else:
-                    old = word.update_atomically(_UPDATES[operation], operand)
+                    old = word.update_atomically(cast(Update, _UPDATES.get(operation, operation)), operand)
                 found.value = found.value.with_lane(lane, old)
         return found.value
 
@@ -119,25 +122,12 @@ class ShaderTextures:
                 return [F32(0.0)] * 4
             return ComparingMixer(Format.D16_UNORM, sampler_key.comparison, request.reference).from_words([U32(0)]) * 4
         lookup = _lookup(request, with_lod=method is Sampling.level_of_detail or needs_lod(key, sampler_key))
-        found = _run(method, arguments, wanted, key, view, sampler_key, Record(sampler, SAMPLER), lookup)
+        found = _sample(method, arguments, wanted, key, view, sampler_key, Record(sampler, SAMPLER), lookup)
         return [found[wanted.index(channel)] if channel in wanted else F32(0.0) for channel in range(4)]
 
 
-_UPDATES: dict[Atomic, Update] = {
-    "add": "add",
-    "and": "and",
-    "or": "or",
-    "xor": "xor",
-    "min": "min",
-    "max": "max",
-    "umin": "min",
-    "umax": "max",
-    "exchange": "xchg",
-}
-
-
 @subroutine
-def _run(
+def _sample(
     method: Callable[..., list[Value]],
     arguments: tuple[int, ...],
     wanted: tuple[int, ...],
@@ -196,8 +186,7 @@ def _load(key: ViewKey, view: Record, indices: list[Value], level: Value) -> lis
     result = [Variable(zero) for zero in zeros]
     for number in each(view.level_count):
         with when(any_lane(level == number)):
-            for part, value in zip(
-                result, from_level(number, level == number, [it.value for it in result]), strict=True
-            ):
+            found = from_level(number, level == number, [part.value for part in result])
+            for part, value in zip(result, found, strict=True):
                 part.value = value
     return [part.value for part in result]
