@@ -1,6 +1,7 @@
 """Runs the project's benchmarks, and writes a table and a plot: `python -m tools.bench`. Linux only."""
 
 import json
+import os
 import re
 from collections.abc import Sequence
 from importlib.util import find_spec
@@ -74,6 +75,7 @@ def _run(rounds: dict[Row, int]) -> Runs:
     runs = Runs()
     for program in (progress := tqdm(turns(rounds), unit="run", disable=None)):
         progress.set_postfix_str(" ".join([program.module, *program.arguments[:1]]))
+        runs.loads.append(os.getloadavg()[0])
         runs.run(program)
     return runs
 
@@ -96,7 +98,7 @@ def _update_docs(results: list[Result], expected: int, runs: Runs) -> None:
 
 
 def _text(results: list[Result], runs: Runs) -> str:
-    return f"{report.table(results)}\n\n{report.machine(runs.renderers)}\n"
+    return f"{report.table(results)}\n\n{report.method(runs)}\n"
 
 
 if __name__ == "__main__":

@@ -3,11 +3,12 @@
 import os
 import platform
 import re
+import statistics
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from tools.bench.runner import Result
+from tools.bench.runner import Result, Runs
 
 _OURS, _RIVAL, _INK, _FAINT = "#d9541e", "#aab1b9", "#22262b", "#5d656e"
 
@@ -26,12 +27,17 @@ def table(results: Sequence[Result]) -> str:
     return "\n".join(lines)
 
 
-def machine(renderers: Sequence[str]) -> str:
-    """One sentence on what the figures were measured with."""
-    model = re.search(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())
-    processor = f"{len(os.sched_getaffinity(0))} cores of {model[1] if model else platform.machine()}"
-    drawn = f", drawn by {' and '.join(renderers)}" if renderers else ""
-    return f"Measured on {processor}, with Python {platform.python_version()} on {platform.system()}{drawn}."
+def method(runs: Runs) -> str:
+    """Say what the figures were measured with, and how."""
+    model, cores = re.search(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text()), len(os.sched_getaffinity(0))
+    processor = f"{cores} cores of {model[1] if model else platform.machine()}"
+    drawn = f", drawn by {' and '.join(runs.renderers)}" if runs.renderers else ""
+    sentences = [f"Measured on {processor}, with Python {platform.python_version()} on {platform.system()}{drawn}."]
+    if (rounds := max(map(len, runs.printed.values()), default=0)) > 1:
+        sentences.append(f"A headline figure is the median of {rounds} runs.")
+    if runs.loads and (load := statistics.median(runs.loads)) > cores + 1:
+        sentences.append(f"**The machine was busy (load {load:.0f}), which distorts these figures.**")
+    return "\n".join(sentences)
 
 
 def plot(results: Sequence[Result], path: Path) -> None:

@@ -40,6 +40,8 @@ class Runs:
 
     printed: dict[Program, list[dict[str, Any]]] = field(default_factory=lambda: defaultdict(list))
     failures: dict[Program, str] = field(default_factory=dict)
+    loads: list[float] = field(default_factory=list)
+    """The machine's load average as each began."""
 
     def run(self, program: Program) -> None:
         """One that fails is not tried again, and stops no other."""

@@ -1,5 +1,6 @@
 import json
 import re
+import sys
 from importlib.util import find_spec
 
 import pytest
@@ -50,6 +51,12 @@ def test_the_table_says_which_rows_hold():
     ]
 
 
+@pytest.mark.skipif(sys.platform != "linux", reason="the benchmarks need Linux")
+def test_figures_from_a_busy_machine_say_so():
+    assert "busy (load 9000)" in report.method(Runs(loads=[0, 9000, 9001]))
+    assert "busy" not in report.method(Runs(loads=[0, 1, 9001]))
+
+
 def test_a_program_that_prints_no_figures_is_named_with_its_last_words():
     with pytest.raises(BenchmarkError, match=r"`GALLIUM_NOOP=1 python -m tools.bench.nothing` failed: .*No module"):
         Program("nothing", drawing=False).run()
@@ -70,7 +77,7 @@ def test_an_unknown_row_is_bad_usage():
 
 
 @pytest.mark.slow
-@pytest.mark.skipif(not find_spec("matplotlib"), reason="the extra `bench` is not installed")
+@pytest.mark.skipif(sys.platform != "linux" or not find_spec("matplotlib"), reason="needs Linux and the extra `bench`")
 def test_the_command_writes_the_table_and_the_plot_and_renews_the_page(monkeypatch, tmp_path):
     page, plot = tmp_path / "page.md", tmp_path / "page.png"
     page.write_text(command._PAGE.read_text(encoding="utf-8"), encoding="utf-8")
