@@ -21,3 +21,16 @@ def lasting_objects() -> Iterator[None]:
         gc.freeze()
         gc.unfreeze()  # into the oldest generation, where they can still be collected
         gc.enable()
+
+
+@contextmanager
+def setting_aside() -> Iterator[None]:
+    """During the block, the collector ignores all that was made before. A full search would cost several frames."""
+    if gc.get_freeze_count():
+        yield
+        return
+    gc.freeze()
+    try:
+        yield
+    finally:
+        gc.unfreeze()

@@ -3,7 +3,7 @@ import weakref
 
 import pytest
 
-from engine.base.collector import lasting_objects
+from engine.base.collector import lasting_objects, setting_aside
 
 
 class Loop:
@@ -39,3 +39,15 @@ def test_what_a_program_has_frozen_stays_so():
         assert gc.get_freeze_count() > 0
     finally:
         gc.unfreeze()
+
+
+def test_what_is_set_aside_is_searched_only_afterwards():
+    old = Loop()
+    earlier = weakref.ref(old)
+    with setting_aside():
+        del old
+        later = weakref.ref(Loop())
+        gc.collect()
+        assert (earlier() is None, later() is None) == (False, True)
+    gc.collect()
+    assert earlier() is None
