@@ -66,22 +66,18 @@ class Queue:
             self.submit()
 
     def submit(self) -> None:
-        """Finish the batch that is running, and start the one that has been filling."""
-        self._complete()
-        batch, self.filling = self.filling, Batch()
-        if batch.draws:
-            self._draws = np.array(batch.draws, DRAW)
-            self._start_round(batch, 0)
-            self._running = batch
+        """Start the batch that has been filling, once the one that is running has finished."""
+        if self._start():
+            self._workers.see_off()
 
     def drain(self) -> None:
-        self.submit()
+        self._start()
         self._complete()
 
     def wait_for(self, memory: object) -> None:
         """Return when no draw uses it any more."""
         if self.filling.uses(memory):
-            self.submit()
+            self._start()
         if self._running and self._running.uses(memory):
             self._complete()
 
@@ -93,6 +89,15 @@ class Queue:
 
     def _has_idle_threads(self) -> bool:
         return self._workers.count > 1 and (self._running is None or self._job["tiles_done"] == self._job["tiles"])
+
+    def _start(self) -> bool:
+        batch, self.filling = self.filling, Batch()
+        if batch.draws:
+            self._complete()
+            self._draws = np.array(batch.draws, DRAW)
+            self._start_round(batch, 0)
+            self._running = batch
+        return bool(batch.draws)
 
     def _start_round(self, batch: Batch, first_piece: int) -> None:
         columns, rows = (-(-side // TILE) for side in batch.size)

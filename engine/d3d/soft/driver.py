@@ -172,8 +172,7 @@ class SoftDriver:
             self._surface.show(textures.picture(texture))
 
     def flush(self) -> None:
-        if self._queue.filling.draws:
-            self._queue.submit()
+        self._queue.submit()
 
     def finish(self) -> None:
         self._queue.drain()

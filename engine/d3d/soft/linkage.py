@@ -1,7 +1,6 @@
 """Which outputs of a vertex shader go into a vertex, and where a pixel shader finds them."""
 
 from dataclasses import dataclass
-from functools import lru_cache
 from typing import NamedTuple
 
 from engine.d3d.soft.records import MOST_DISTANCES, MOST_VARYINGS, VERTEX
@@ -10,6 +9,9 @@ from engine.shader.errors import ShaderError
 
 FIRST_WORD = VERTEX.itemsize // 4
 _DISTANCES = ("clip_distance", "cull_distance")
+
+Reads = tuple[tuple[str, int, int], ...]
+"""For each number that a pixel shader reads: the input's name, its component, and the word of a vertex that has it."""
 
 
 class Varying(NamedTuple):
@@ -20,23 +22,21 @@ class Varying(NamedTuple):
     is_linear: bool = False  # it is stored times w, which undoes the perspective of interpolation
 
 
-@dataclass(frozen=True, slots=True, eq=False)  # equal ones are one object, which is quick to hash
+@dataclass(frozen=True, slots=True)
 class Linkage:
-    varyings: tuple[Varying, ...]
-    clip_distances: int  # they come first
-    reads: tuple[tuple[str, int, int], ...]  # an input's name, its component, and the word of a vertex that holds it
+    varyings: tuple[Varying, ...]  # clip distances come first
+    reads: Reads
 
     @property
     def vertex_size(self) -> int:
         return VERTEX.itemsize + 16 * -(-len(self.varyings) // 4)
 
 
-@lru_cache(maxsize=1024)
 def link(vertex: Signature, pixel: Signature | None) -> Linkage:
     """Only what the pixel shader reads is kept, so the work for any other output is never compiled."""
     clip = vertex.output("clip_distance")
     varyings = [Varying(clip, component) for component in range(min(clip.count, MOST_DISTANCES))] if clip else []
-    clip_distances, reads = len(varyings), []
+    reads = []
     for port in pixel.inputs if pixel else ():
         if output := _source(vertex, port):
             for component in port.used:
@@ -44,7 +44,7 @@ def link(vertex: Signature, pixel: Signature | None) -> Linkage:
                 varyings.append(Varying(output, component, port.interpolation == "linear"))
     if len(reads) > MOST_VARYINGS:
         raise ShaderError(f"the pixel shader reads {len(reads)} numbers from the vertex shader; use {MOST_VARYINGS}")
-    return Linkage(tuple(varyings), clip_distances, tuple(reads))
+    return Linkage(tuple(varyings), tuple(reads))
 
 
 def _source(vertex: Signature, port: Port) -> Port | None:

@@ -37,8 +37,8 @@ class Program:
         self.writes = {view.resource.handle for view in pipeline.targets}
         self._states = pipeline.blend, pipeline.depth_stencil  # `identify` needs them to stay alive
 
-        vertex, pixel = self.vertex_slots.key, self.pixel_slots and self.pixel_slots.key
-        linkage = link(vertex.signature, pixel and pixel.signature)
+        vertex, pixel = self.vertex_slots.key, self.pixel_slots.key if self.pixel_slots else None
+        linkage = link(vertex.signature, pixel.signature if pixel else None)
         cover, shade = _fragment_keys(pipeline, options, pixel and replace(pixel, emitter=options.tracer), linkage)
         self.vertex_size = linkage.vertex_size
         self.routines = (
@@ -87,7 +87,7 @@ def _fragment_keys(
     counts_late = counts and (drops or late is not None)
     shades = bool(outputs or late or counts_late or is_watched)
     cover = CoverKey(samples, early, shades, counts and not counts_late, is_ragged)
-    pixel = PixelKey(lanes, samples, shader, linkage, outputs, late, alpha_to_coverage, counts_late, is_watched)
+    pixel = PixelKey(lanes, samples, shader, linkage.reads, outputs, late, alpha_to_coverage, counts_late, is_watched)
     return cover, pixel if shades else None
 
 

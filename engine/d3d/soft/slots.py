@@ -65,11 +65,12 @@ class Slots:
         samplers = [_handle(stage.samplers[slot]) or _DEFAULT_SAMPLER for slot in signature.samplers]
 
         self.code = code
-        view_keys, sampler_keys = tuple(view and view.handle.key for view in views), tuple(it.key for it in samplers)
+        view_keys = tuple(view.handle.key if view else None for view in views)
+        sampler_keys = tuple(sampler.key for sampler in samplers)
         self.key = ShaderKey(code.digest, view_keys, sampler_keys, code.bytecode, signature)
         self.textures = {view.resource.handle for view in views if view}
         self._handles = [*samplers, *(view.handle for view in views if view)]
-        self._buffers: list[Contents | None] = [view and view.resource.handle for view in buffers]
+        self._buffers: list[Contents | None] = [view.resource.handle if view else None for view in buffers]
         self._last_words = [view.handle.address if view else 0 for view in views] + [it.address for it in samplers]
         size = 2 + len(signature.constant_buffers) + 2 * len(buffers) + len(self._last_words)
         self._pack = struct.Struct(f"{size}Q").pack

@@ -4,6 +4,7 @@ The thread that owns the device is worker 0, and joins in whenever it would othe
 """
 
 import ctypes
+import threading
 import time
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from enum import IntEnum
@@ -19,6 +20,7 @@ ROUND_BYTES = 64 << 20
 """What all threads together may fill with triangles before those must be drawn."""
 
 _Work = ctypes.CFUNCTYPE(ctypes.c_int32, ctypes.c_void_p, ctypes.c_void_p, ctypes.c_int32)
+_START_SECONDS = 0.0005
 _INTERRUPTED = 0xFFFF_FFFF_FFFF_FFFF
 _OWNERS_TASKS, _ALL_TASKS = 32, 0x7FFF_FFFF  # the owner comes back to Python now and then, to notice Ctrl-C
 
@@ -37,6 +39,7 @@ class Workers:
         self._pool = ThreadPoolExecutor(max(count - 1, 1), "soft")
         self._helpers: list[Future[None]] = []
         self._task: tuple[Any, NDArray[np.void]] | None = None
+        self._under_way = threading.Semaphore(0)
         self._fault = np.zeros(1, np.uint64)
 
         # The system gives pages only as they are touched, and most of this never is.
@@ -60,7 +63,14 @@ class Workers:
         self._records["free"], self._records["queued"], self._fault[0] = self._starts, 0, 0
         self._task = task = _Work(routine), job
         helpers = range(1, min(self.count, tasks))
+        self._under_way = threading.Semaphore(0)
         self._helpers = [self._pool.submit(self._work, *task, number, _ALL_TASKS) for number in helpers]
+
+    def see_off(self) -> None:
+        """Call before going back to Python's work. The others need the GIL to start, and could wait long for it."""
+        for _ in self._helpers:
+            if not self._under_way.acquire(timeout=_START_SECONDS):
+                break
 
     def join(self) -> int:
         """Work until the job is done, and return the fault, if there was one."""
@@ -81,6 +91,7 @@ class Workers:
 
     def _work(self, routine: Any, job: NDArray[np.void], number: int, most_tasks: int) -> None:
         address, worker = job.ctypes.data, self._address + number * WORKER.itemsize
+        self._under_way.release()
         while progress := routine(address, worker, most_tasks):
             if progress == Progress.WAITING:
                 time.sleep(0)

@@ -7,7 +7,7 @@ import numpy as np
 
 from engine.d3d.soft.fragments.targets import SAMPLE_PLACES
 from engine.d3d.soft.geometry.projection import PIXEL
-from engine.d3d.soft.linkage import Linkage
+from engine.d3d.soft.linkage import Reads
 from engine.d3d.soft.records import TRIANGLE
 from engine.d3d.soft.rows import ROW, memory_of, row_at, spread
 from engine.d3d.soft.slots import ShaderKey, SlotHost
@@ -18,6 +18,8 @@ Offset = tuple[Operand, Operand]
 """In subpixels from the centre of a pixel."""
 
 CENTER: Offset = (0.0, 0.0)
+
+_WORDS = {name: field[1] // 4 for name, field in (TRIANGLE.fields or {}).items()}
 
 
 def depth_at(plane: Sequence[Value], dx: Value, dy: Value) -> Value:
@@ -112,7 +114,7 @@ class Quads:
         return (self._dx, self._dy) if offset is CENTER else (self._dx + offset[0], self._dy + offset[1])
 
     def _field(self, name: str, index: int = 0) -> Value:
-        row, word = divmod((TRIANGLE.fields or {})[name][1] // 4 + index, 4)
+        row, word = divmod(_WORDS[name] + index, 4)
         return spread(join(*(row_at(triangle, row).load() for triangle in self._triangles)), word)
 
     def _vertex_rows(self, corner: int, row: int) -> Value:
@@ -121,12 +123,12 @@ class Quads:
 
 class PixelHost(SlotHost):
     def __init__(
-        self, shader: ShaderKey, linkage: Linkage, draw: Record, worker: Record, quads: Quads, sample: Value | None
+        self, shader: ShaderKey, reads: Reads, draw: Record, worker: Record, quads: Quads, sample: Value | None
     ) -> None:
         """`sample` is given if the shader runs once for each."""
         super().__init__(shader, draw.pixel_slots, worker)
         self._quads = quads
-        self._words = {(port, component): word for port, component, word in linkage.reads}
+        self._words = {(port, component): word for port, component, word in reads}
         self._sample = sample
         self._here = CENTER if sample is None else sample_place(quads.samples, sample)
         # LLVM drops those that no input uses.

@@ -7,7 +7,7 @@ from engine.d3d.soft.fragments.blending import Output
 from engine.d3d.soft.fragments.depth_stencil import DepthStencilTest, Tested
 from engine.d3d.soft.fragments.interpolation import PixelHost, Quads, sample_place
 from engine.d3d.soft.fragments.targets import Block, Target, each_sample, load_quads, store_quads
-from engine.d3d.soft.linkage import Linkage
+from engine.d3d.soft.linkage import Reads
 from engine.d3d.soft.records import DRAW, MERGER, RASTERIZER, WORKER
 from engine.d3d.soft.slots import ShaderKey
 from engine.native import (
@@ -47,7 +47,7 @@ class PixelKey:
     lanes: int
     samples: int
     shader: ShaderKey | None  # only a watched draw gets here without one
-    linkage: Linkage
+    reads: Reads
     outputs: tuple[Output, ...]
     test: DepthStencilTest | None  # if it must wait for the shader
     alpha_to_coverage: bool
@@ -102,7 +102,7 @@ class _Vector:
         key, covered = self._key, self._quads.alive(sample) & self._is_taken
         if key.shader is None:
             return Outcome({}, covered, None)
-        return PixelHost(key.shader, key.linkage, self._draw, self._worker, self._quads, sample).run(covered)
+        return PixelHost(key.shader, key.reads, self._draw, self._worker, self._quads, sample).run(covered)
 
     def _merge(self, outcome: Outcome, sample: Value) -> None:
         key, quads = self._key, self._quads

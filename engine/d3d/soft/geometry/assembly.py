@@ -94,7 +94,7 @@ def _count_off(draw: Record, worker: Record, first: Value, primitives: Value) ->
         is_turned = (draw.is_strip & (corners == 3)).to(U32) & primitive.to(U32)  # every other triangle of a strip
         for corner, slot in enumerate((start, start + 1 + is_turned, start + 2 - is_turned)):
             worker.slots[primitive * corners + corner] = slot
-    count = (primitives - 1) * step + corners
+    count: Value = (primitives - 1) * step + corners
     for at in each(0, count, _WIDE.lanes):
         _wide(worker.vertex_ids, at).store(lane_numbers(_WIDE.lanes, U32) + first * step.to(U32) + at.to(U32))
     return count

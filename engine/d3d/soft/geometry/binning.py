@@ -56,7 +56,9 @@ def fill_bins(worker: Record, bins: Record, count: Value) -> Value:
 
 
 def touches(bins: Record, column: Value, row: Value) -> Value:
-    return ((column - bins.first[0]).to(U32) < bins.span[0]) & ((row - bins.first[1]).to(U32) < bins.span[1])
+    first: Pointer = bins.first
+    span: Pointer = bins.span
+    return ((column - first[0]).to(U32) < span[0]) & ((row - first[1]).to(U32) < span[1])
 
 
 def each_triangle(bins: Record, memory: Pointer, column: Value, row: Value) -> Iterator[Value]:

@@ -48,7 +48,7 @@ class Primitive(NamedTuple):
 
     def emit(self, a: Value, b: Value, c: Value) -> None:
         """List a triangle for set-up."""
-        listed = self.worker.listed
+        listed: Value = self.worker.listed
         corners = self.worker.triangles[listed]
         corners.vertices.view(U32[4]).store(vector(U32, [a, b, c, self.provoking]))
         corners.primitive, corners.facing = self.number, self.facing
@@ -64,8 +64,8 @@ def clip_triangle(primitive: Primitive, corners: Sequence[Value], planes: Value)
     for plane in each_bit(planes.to(U64)):
         count.value = _cut(primitive, plane.to(I32), polygon, count.value, cut)
         polygon.copy_from(cut, _MOST_CORNERS)
-    for number in each(2, count.value):
-        primitive.emit(polygon[0], polygon[number - 1], polygon[number])
+    for last in each(2, count.value):
+        primitive.emit(polygon[0], polygon[last - 1], polygon[last])
 
 
 def _cut(primitive: Primitive, plane: Value, polygon: Pointer, count: Value, cut: Pointer) -> Value:
@@ -105,9 +105,9 @@ def distance(primitive: Primitive, offset: Value, plane: Value) -> Value:
 def mix(primitive: Primitive, start: Value, end: Value, part: Operand) -> Value:
     """Make a vertex that lies `part` of the way from one to another, in clip space."""
     draw, worker = primitive.draw, primitive.worker
-    offset = worker.next_vertex
+    offset: Value = worker.next_vertex
     worker.next_vertex = offset + draw.vertex_size
-    new, first, last = (primitive.vertex(each) for each in (offset, start, end))
+    new, first, last = map(primitive.vertex, (offset, start, end))
     for row in each(U32(1), draw.vertex_size // ROW.size):
         origin = row_at(first)[row]
         row_at(new)[row] = origin + (row_at(last)[row] - origin) * part

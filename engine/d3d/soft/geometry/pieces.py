@@ -67,7 +67,7 @@ class GeometryKey:
                 bins.span[0] = 0
                 leave()
 
-            worker.next_vertex, worker.listed = start + vertices.to(U32) * draw.vertex_size, 0
+            worker.next_vertex, worker.listed = start + vertices.to(U32) * draw.vertex_size, I32(0)
             with when((draw.corners == 3) & ~Record(draw.rasterizer, RASTERIZER).is_wireframe):
                 self._list_triangles(draw, worker, primitives)
             with otherwise():

@@ -1,5 +1,6 @@
 """Culling and set-up, with a triangle in each lane."""
 
+import operator
 from collections.abc import Sequence
 from enum import IntEnum
 from functools import reduce
@@ -9,7 +10,7 @@ from engine.d3d.soft.geometry.clipping import Facing
 from engine.d3d.soft.geometry.projection import CLIPPED, PIXEL, UNDRAWABLE
 from engine.d3d.soft.records import SUBPIXEL_BITS
 from engine.d3d.soft.rows import load_columns, row_at, store_columns
-from engine.native import F32, F64, I32, U8, U32, Pointer, Record, Value, clamp, maximum, minimum, select
+from engine.native import BOOL, F32, F64, I32, U8, U32, Pointer, Record, Value, clamp, maximum, minimum, select
 
 _EXPONENT = 0x7F80_0000
 
@@ -45,7 +46,9 @@ class Bounds(NamedTuple):
 
 def is_rejected(outside: Sequence[Value]) -> Value:
     """Whether all corners of a primitive lie beyond one plane, or any is not finite."""
-    return (reduce(Value.__and__, outside) | reduce(Value.__or__, outside) & UNDRAWABLE) != 0
+    in_all: Value = reduce(operator.and_, outside)
+    in_any: Value = reduce(operator.or_, outside)
+    return in_all | in_any & UNDRAWABLE != 0
 
 
 def judge(corners: Sequence[Corner], rasterizer: Record) -> Value:
@@ -92,7 +95,7 @@ def _area(corners: Sequence[Corner]) -> Value:
 
 
 def _is_kept(area: Value, rasterizer: Record) -> Value:
-    return (area > 0) & rasterizer.keeps_clockwise | (area < 0) & rasterizer.keeps_anticlockwise
+    return (area > 0) & BOOL(rasterizer.keeps_clockwise) | (area < 0) & BOOL(rasterizer.keeps_anticlockwise)
 
 
 def _bounds(corners: Sequence[Corner], rasterizer: Record) -> Bounds:

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from engine.d3d.formats import Format
 from engine.d3d.objects import Attribute
 from engine.d3d.soft import texels
 from engine.d3d.soft.geometry import projection
@@ -43,18 +42,18 @@ class _VertexHost(SlotHost):
     def __init__(self, key: VertexKey, draw: Record, worker: Record, first: Value) -> None:
         super().__init__(key.shader, draw.vertex_slots, worker)
         self._draw = draw
-        self._attributes = dict(key.attributes)
-        self._vertex = (worker.vertex_ids + first).view(U32[key.lanes]).load()
-        self._instance = (worker.instance_ids + first).view(U32[key.lanes]).load()
-        rates = {attribute.slot: attribute.step_rate for attribute in self._attributes.values()}
-        self._elements = {slot: self._locate(Record(draw.streams, STREAM)[slot], rate) for slot, rate in rates.items()}
+        self._vertex: Value = (worker.vertex_ids + first).view(U32[key.lanes]).load()
+        self._instance: Value = (worker.instance_ids + first).view(U32[key.lanes]).load()
+        rates = {attribute.slot: attribute.step_rate for _, attribute in key.attributes}
+        elements = {slot: self._locate(Record(draw.streams, STREAM)[slot], rate) for slot, rate in rates.items()}
+        self._fetched = {
+            location: _fetch(attribute, elements[attribute.slot]) for location, attribute in key.attributes
+        }
 
     def input(self, port: Port, component: int) -> Value:
         match port.system_value:
             case "":
-                attribute = self._attributes[port.location]
-                rows = [element.skip(attribute.offset) for element in self._elements[attribute.slot]]
-                return _fetch(attribute.format, rows)[port.component + component]
+                return self._fetched[port.location][port.component + component]
             case "vertex_id" | "vertex_index":
                 return self._vertex
             case "instance_id" | "instance_index":
@@ -74,7 +73,9 @@ class _VertexHost(SlotHost):
         return [buffer.skip(offsets.lane(lane)).view(ROW) for lane in range(offsets.lanes)]
 
 
-def _fetch(format: Format, rows: Sequence[Pointer]) -> Sequence[Value]:
+def _fetch(attribute: Attribute, elements: Sequence[Pointer]) -> list[Value]:
+    """Each is fetched before the shader begins, once for all its components. LLVM drops what is never read."""
+    format, rows = attribute.format, [element.skip(attribute.offset) for element in elements]
     words = [column.view(U32) for column in load_columns(rows)[: -(-format.size // 4)]]
     if format.size < 4:
         words[0] &= (1 << 8 * format.size) - 1
