@@ -16,7 +16,8 @@ def lengths(vectors: Array) -> Array:
 
 def dots(first: Array, second: Array) -> Array:
     products = first * second
-    return products[..., 0] + products[..., 1]  # NumPy is slow to sum along so short an axis
+    sums: Array = products[..., 0] + products[..., 1]  # NumPy is slow to sum along so short an axis
+    return sums
 
 
 def unit(vectors: Array) -> Array:

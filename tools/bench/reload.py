@@ -18,7 +18,7 @@ from tqdm import trange
 
 from engine import DrawList, Material, Scene, cResourceMgr
 from engine.base.errors import log
-from engine.d3d.gl.driver import GlDriver
+from engine.d3d.gl.draws import Draws
 from engine.d3d.gl.programs import Program
 from engine.render import STOCK_SHADERS
 from engine.runtime.game import load_game
@@ -94,8 +94,8 @@ def _bench(kind: str) -> Iterator[Bench]:
         tempfile.TemporaryDirectory() as folder,
         mock.patch.dict(os.environ, EMBERFRAME_CACHE=f"{folder}/cache", MESA_SHADER_CACHE_DISABLE="true"),
         mock.patch.object(Program, "link", timed(Program.link)),
-        mock.patch.object(GlDriver, "draw", timed(GlDriver.draw)),
-        mock.patch.object(GlDriver, "draw_indexed", timed(GlDriver.draw_indexed)),
+        mock.patch.object(Draws, "draw", timed(Draws.draw)),
+        mock.patch.object(Draws, "draw_indexed", timed(Draws.draw_indexed)),
         mock.patch.object(log, "disabled", True),
     ):
         shutil.copytree(load_game().assets[0] / "models", Path(folder, "models"))

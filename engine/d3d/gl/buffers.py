@@ -71,7 +71,7 @@ class RingConstants:
     """A constant buffer that takes a new place in the ring at each write, so that no write waits for a draw."""
 
     def __init__(self, ring: ConstantRing, size: int) -> None:
-        self.data = memoryview(bytearray(size))
+        self.data: Any = memoryview(bytearray(size))
         self.span = size + -size % _ALIGNMENT
         self.lap, self.start = -1, 0
         """Where its bytes were last put. They are gone if that was in an earlier lap of the ring."""

@@ -5,6 +5,7 @@ llvmpipe spends a third of a second on compiling the shaders with which it would
 
 from collections.abc import Iterator
 from functools import cache
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -28,7 +29,7 @@ def can_make(texture: Texture) -> bool:
 def below(top: _Bytes, format: Format) -> Iterator[_Bytes]:
     """Yield ever smaller mips of `[layers, height, width, 4]`, filtered as linear light."""
     is_srgb = format is Format.R8G8B8A8_UNORM_SRGB
-    light = top.astype(np.uint16) << 7
+    light: NDArray[Any] = top.astype(np.uint16) << 7
     if is_srgb:
         light[..., :3] = _decoding().take(top[..., :3])
     while True:
@@ -48,9 +49,9 @@ def _halved(light: _Light, axis: int) -> _Light:
     before = centres.astype(np.intp)
     first, second = light.take(before, axis), light.take(before + 1, axis, mode="clip")
     if side % 2 == 0:
-        return (first + second) >> 1
+        return np.asarray((first + second) >> 1)
     share = (centres - before).astype(np.float32).reshape(-1, *[1] * (light.ndim - 1 - axis))
-    return (first * (1 - share) + second * share + 0.5).astype(np.uint16)
+    return np.asarray(first * (1 - share) + second * share + 0.5, np.uint16)
 
 
 @cache
