@@ -14,6 +14,8 @@ class Preset:
     shadow_size: int
     shadow_taps: int
     """Lookups along each side of the square that softens a shadow's edge."""
+    keeps_shadows: bool
+    """Whether the shadows of scenery are drawn once and kept. That needs a single cascade."""
     smallest_caster: float
     """A model whose radius is less than this part of its distance casts no shadow."""
     lights: int
@@ -42,6 +44,7 @@ LOW = Preset(
     cascades=(1.0,),
     shadow_size=1024,
     shadow_taps=1,
+    keeps_shadows=True,
     smallest_caster=0.03,
     lights=8,
     thrifty=True,
@@ -59,6 +62,7 @@ MEDIUM = Preset(
     cascades=(0.45, 1.3),
     shadow_size=1536,
     shadow_taps=2,
+    keeps_shadows=False,
     smallest_caster=0.012,
     lights=16,
     thrifty=False,
@@ -76,6 +80,7 @@ HIGH = Preset(
     cascades=(0.35, 0.8, 2.0),
     shadow_size=2048,
     shadow_taps=3,
+    keeps_shadows=False,
     smallest_caster=0.0,
     lights=32,
     thrifty=False,

@@ -269,3 +269,15 @@ def test_auto_is_low_where_nothing_is_drawn(tmp_path):
         studio.renderer.quality = "auto"
         assert studio.renderer.quality == "low"
         studio.release()
+
+
+def test_an_environment_may_be_changed_in_place(studio):
+    asset, sun = model(), np.array((0.0, 0.0, -1.0))
+    studio.set(sun_direction=sun)
+    for grey in (1, 0.3 + 0.7 * np.sqrt(0.5)):
+        studio.draw.model(asset)
+        studio.shoot().expect(grey)
+        sun[0] = 1
+    studio.draw.environment.sun_intensity = 0
+    studio.draw.model(asset)
+    studio.shoot().expect(0.3)

@@ -5,6 +5,7 @@ import pytest
 from pyglm import glm
 
 from engine.content.model import Channel, Clip, MorphTarget, Node, Skin, TextureUse
+from engine.d3d.effect_pass import EffectPass
 from engine.render.material import Material
 from engine.world.animation import Rig
 from tests.render.studio import BLACK, BLUE, GREEN, RED, WHITE, at, floats, model, picture, quad, slide
@@ -255,3 +256,46 @@ def test_copies_follow_a_reload_and_go_with_the_asset(studio):
     asset.release()
     studio.shoot()
     assert set(before) - set(studio.device.live_objects()) == {"model vertices", "model indices"}
+
+
+def test_different_models_with_equal_materials_are_drawn_with_one_binding(studio, monkeypatch):
+    assets, applied = [model(quad(size)) for size in (0.5, 1, 1.5)], []
+    apply = EffectPass.apply
+    monkeypatch.setattr(EffectPass, "apply", lambda self: (applied.append(self), apply(self)))
+    for x, asset in zip((-3, 0, 3), assets, strict=True):
+        studio.draw.model(asset, at(x))
+    assert studio.shoot().covered() == (-3.25, -0.75, 3.75, 0.75)
+    assert (studio.draw_calls, len(applied)) == (3, 1)
+
+
+def test_crowds_and_posed_models_share_the_poses_as_their_number_grows(studio):
+    near, far, single = skinned((1, 0, 0, 0)), skinned((0, 1, 0, 0)), skinned((0, 0, 0, 1))
+    pose = Rig.of(single.value).sample("reach", 1)
+    for count in (1, 300):
+        studio.draw.crowd(near, [(-2, 2.5, 0)], clips=0, times=1)
+        studio.draw.crowd(far, [(-2, 0, 0)], clips=0, times=1)
+        for _ in range(count):
+            studio.draw.model(single, at(-2, -2.5), pose=pose)
+        photo = studio.shoot()
+        for y, right in ((2.5, 0), (0, 1), (-2.5, 3)):
+            photo.expect(WHITE, right - 0.1, y)
+            photo.expect(BLACK, right + 0.1, y)
+
+
+@pytest.mark.parametrize("quality", ["low", "medium"])
+def test_a_model_dissolves_over_the_outer_fifth_of_its_range(studio, quality):
+    studio.renderer.quality = quality
+    asset, material = model(), Material(dissolve=10)
+    for distance, part in ((7.5, 0), (9, 0.5), (10.1, 1)):
+        studio.draw.model(asset, at(z=distance - 10), material=material)
+        assert np.count_nonzero(studio.shoot().pixels[..., 0]) / 16**2 == pytest.approx(part, abs=0.07)
+
+
+def test_tints_are_decoded_as_other_colours_are(studio):
+    studio.set(srgb=True)
+    greys = np.linspace(0, 1, 64)
+    places = np.column_stack((np.arange(64) / 8 - 4 + 1 / 16, np.zeros((64, 2))))
+    studio.draw.crowd(
+        model(quad(0.125), unlit=True), places, scales=[(1, 8, 1)], tints=greys[:, None].repeat(3, axis=1)
+    )
+    np.testing.assert_allclose(studio.shoot().pixels[32, :, 0], greys * 255, atol=0.8)

@@ -27,17 +27,9 @@ LIGHTING = [{}, {"VERTEX_LIGHT": 1}, {"LIGHTING_PBR": 1}, {"LIGHTING_TOON": 1}, 
 SKINS = [{}, {"INFLUENCES": 1}, {"INFLUENCES": 2}, {"INFLUENCES": 4}, {"INFLUENCES": 1, "MORPHS": 1}]
 ALPHAS = [{}, {"ALPHA_MASK": 1}, {"ALPHA_BLEND": 1}, {"ALPHA_ADD": 1}, {"ALPHA_FADE": 1}]
 MAPS = [flag(f"{name}_MAP") for name in ("BASE", "METAL", "NORMAL", "OCCLUSION", "EMISSIVE")]
-MODEL = [
-    *AIR,
-    LIGHTING,
-    SKINS,
-    ALPHAS,
-    flag("SWAY"),
-    flag("VERTEX_GLOW"),
-    flag("DOUBLE_SIDED"),
-    flag("DISSOLVE"),
-    *MAPS,
-]
+SWAYS = [{}, {"SWAY": 1}, {"SWAY": 1, "STILL_SHADOW": 1}]
+PRELIT = [*AIR, SKINS, SWAYS, flag("VERTEX_GLOW"), flag("DISSOLVE")]
+MODEL = [*PRELIT, LIGHTING, ALPHAS, flag("DOUBLE_SIDED"), *MAPS]
 LAYERS = [{}, {"DETAIL_MAP": 1}, *({"LAYER_IMAGES": count} for count in (1, 2, 3, 4))]
 TERRAIN = [[{"TERRAIN": 1}], *AIR, LIGHTING, LAYERS, flag("SPLAT_MAP"), flag("PICTURE")]
 
@@ -45,8 +37,9 @@ CHOICES = [
     (STOCK_SHADERS / "standard.fx", MODEL),
     (STOCK_SHADERS / "standard.fx", TERRAIN),
     (STOCK_SHADERS / "shadow.fx", [SKINS, flag("SWAY"), [{}, {"ALPHA_MASK": 1}, {"ALPHA_MASK": 1, "BASE_MAP": 1}]]),
-    (STOCK_SHADERS / "prelit.fx", [*AIR, SKINS, flag("SWAY"), flag("VERTEX_GLOW"), flag("DISSOLVE")]),
+    (STOCK_SHADERS / "prelit.fx", PRELIT),
     (STOCK_SHADERS / "shadow.fx", [[{"TERRAIN": 1}]]),
+    (STOCK_SHADERS / "prelit_terrain.fx", [*AIR, LAYERS, flag("SPLAT_MAP"), flag("PICTURE")]),
     (STOCK_SHADERS / "sky.fx", FILM),
     (STOCK_SHADERS / "grass.fx", AIR),
     (STOCK_SHADERS / "water.fx", [[{"ALPHA_BLEND": 1}], *AIR]),

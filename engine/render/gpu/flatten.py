@@ -20,6 +20,8 @@ from engine.render.gpu.swatches import Glows
 from engine.world.animation import Pose, Rig
 from engine.world.transforms import transform_points
 
+_IDENTITY = np.eye(3, 4).tolist()
+
 Attributes = dict[str, Floats]
 
 
@@ -143,7 +145,7 @@ class FlatModel:
             if primitive.topology == "triangles" and np.linalg.det(at_rest[:, :3]) < 0:
                 indices = indices.reshape(-1, 3)[:, ::-1].ravel()
             is_sorted_alone = self._model.materials[primitive.material].alpha_mode == "blend"
-            centre = transform_points(at_rest, primitive.positions.mean(axis=0))
+            centre = at_rest[:, :3] @ primitive.positions.mean(axis=0) + at_rest[:, 3]
             groups[primitive.material, primitive.topology, number if is_sorted_alone else -1].append((indices, centre))
             self.largest_triangle = max(self.largest_triangle, _largest_triangle(primitive, at_rest))
             first_vertex += len(primitive.positions)
@@ -180,7 +182,8 @@ class FlatModel:
         """Return each vertex's four slots and their weights, heaviest first."""
         skin, count = self._model.nodes[node].skin, len(primitive.positions)
         if skin is None or primitive.joints is None or primitive.weights is None:
-            weights = np.tile(np.array((1, 0, 0, 0), np.float32), (count, 1))
+            weights = np.zeros((count, 4), np.float32)
+            weights[:, 0] = 1
             return np.full((count, 4), self.palette.slot_of_node[node]), weights
         order = np.argsort(-primitive.weights, axis=1, kind="stable")
         slots = primitive.joints.astype(np.intp) + self.palette.first_of_skin[skin]
@@ -196,7 +199,7 @@ class FlatModel:
                 _add_offsets(attributes, weight, target.positions, target.normals, target.tangents)
             is_rigid = not weights[:, 1].any() and (slots[:, 0] == slots[0, 0]).all()
             blended = self._rest[slots[0, 0]] if is_rigid else np.einsum("nk,nkij->nij", weights, self._rest[slots])
-            return _transformed(attributes, blended)
+            return attributes if _is_identity(blended) else _transformed(attributes, blended)
 
         attributes |= {"BLENDINDICES": slots.astype(np.float32), "BLENDWEIGHT": weights}
         if self.has_morphs:
@@ -243,8 +246,13 @@ def _is_mirrored_by_a_clip(model: Model) -> bool:
 def _largest_triangle(primitive: Primitive, matrix: Floats) -> float:
     if primitive.topology != "triangles":
         return 0.0
-    a, b, c = (primitive.positions @ matrix[:, :3].T)[primitive.indices.reshape(-1, 3).T]
-    return float(np.sqrt(np.linalg.norm(np.cross(b - a, c - a), axis=1).max()))
+    a, b, c = (matrix[:, :3] @ primitive.positions.T)[:, primitive.indices.reshape(-1, 3).T].transpose(1, 0, 2)
+    (ux, uy, uz), (vx, vy, vz) = b - a, c - a
+    return float(((uy * vz - uz * vy) ** 2 + (uz * vx - ux * vz) ** 2 + (ux * vy - uy * vx) ** 2).max() ** 0.25)
+
+
+def _is_identity(matrices: Floats) -> bool:
+    return matrices.ndim == 2 and matrices.tolist() == _IDENTITY
 
 
 def _add_offsets(attributes: Attributes, weight: float, *offsets: Floats | None) -> None:

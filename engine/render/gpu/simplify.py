@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from engine.render.arrays import Ints
+from engine.render.arrays import Floats, Ints
 from engine.render.gpu.flatten import Attributes, FlatModel, Span
 
 LEVELS = 8
@@ -16,6 +16,7 @@ LEVELS = 8
 
 _MOST_CELLS = 1000  # along a model's longest side
 _SAMPLED_TRIANGLES = 500
+_LONGEST_LOST = 4  # cells
 _FEWEST_TRIANGLES = 64  # a model with fewer keeps them all
 _MOST_WELDED = 100_000  # vertices; with more, the search would delay the first frame
 _PLACING = ("POSITION", "BLENDINDICES", "BLENDWEIGHT", "MORPH")
@@ -29,12 +30,10 @@ class Geometry(NamedTuple):
 
 def finest_cell(flat: FlatModel) -> float:
     """The cell of level 1, which closes about a third of the triangles; or 0 for a model that keeps them all."""
-    pieces = [flat.indices[span.first :][: span.length] for span in flat.spans if span.topology == "triangles"]
-    if sum(map(len, pieces)) < 3 * _FEWEST_TRIANGLES or flat.has_morphs:
+    triangles = _triangles(flat)
+    if len(triangles) < _FEWEST_TRIANGLES or flat.has_morphs:
         return 0.0
-    triangles = np.concatenate(pieces).reshape(-1, 3)
-    corners = flat.rest_positions[triangles[:: len(triangles) // _SAMPLED_TRIANGLES + 1]]
-    shortest_sides = np.sort(np.square(corners - corners[:, (1, 2, 0)]).sum(axis=2).min(axis=1))
+    shortest_sides = np.sort(_squared_sides(flat, triangles[:: len(triangles) // _SAMPLED_TRIANGLES + 1]).min(axis=1))
     usual = math.sqrt(shortest_sides[len(shortest_sides) // 2])
     return max(1.5 * usual, float(np.ptp(flat.rest_positions, axis=0).max()) / _MOST_CELLS)
 
@@ -44,13 +43,13 @@ def simplified(flat: FlatModel, cell: float) -> Geometry:
 
     A vertex keeps its own normal, colour and texture coordinates, so the surfaces that remain look as they did.
     """
-    leaders = _leaders(flat, cell)
+    leaders = _sparing_thin_parts(flat, cell, _leaders(flat, cell))
     pieces, spans, first = [], [], 0
     for span in flat.spans:
         indices = flat.indices[span.first : span.first + span.length]
         if span.topology == "triangles":
-            a, b, c = leaders[indices].reshape(-1, 3).T
-            indices = indices.reshape(-1, 3)[(a != b) & (b != c) & (c != a)].ravel()
+            triangles = indices.reshape(-1, 3)
+            indices = triangles[~_is_closed(triangles, leaders)].ravel()
         if len(indices):
             pieces.append(indices)
             spans.append(span._replace(first=first, length=len(indices)))
@@ -85,3 +84,29 @@ def _leaders(flat: FlatModel, cell: float) -> Ints:
     leaders = np.empty_like(order)
     leaders[order] = order[firsts][cells]
     return leaders
+
+
+def _sparing_thin_parts(flat: FlatModel, cell: float, leaders: Ints) -> Ints:
+    """A rope or a rail still shows when it is thinner than a pixel, so the cells at its ends are left as they are."""
+    triangles = _triangles(flat)
+    closed = triangles[_is_closed(triangles, leaders)]
+    is_spared = np.zeros(len(leaders), bool)
+    is_spared[leaders[closed[_squared_sides(flat, closed).max(axis=1) > (_LONGEST_LOST * cell) ** 2]]] = True
+    return np.where(is_spared[leaders], np.arange(len(leaders)), leaders)
+
+
+def _triangles(flat: FlatModel) -> NDArray[np.uint32]:
+    pieces = [flat.indices[span.first :][: span.length] for span in flat.spans if span.topology == "triangles"]
+    return np.concatenate([flat.indices[:0], *pieces]).reshape(-1, 3)
+
+
+def _is_closed(triangles: NDArray[np.uint32], leaders: Ints) -> NDArray[np.bool_]:
+    a, b, c = leaders[triangles].T
+    closed: NDArray[np.bool_] = (a == b) | (b == c) | (c == a)
+    return closed
+
+
+def _squared_sides(flat: FlatModel, triangles: NDArray[np.uint32]) -> Floats:
+    corners = flat.rest_positions[triangles]
+    squares: Floats = np.square(corners - corners[:, (1, 2, 0)]).sum(axis=2)
+    return squares

@@ -85,8 +85,9 @@ class Brushes:
             if not lit.is_solid or span.topology != "triangles":
                 continue
             own = self._painter.own_variant(lit.material, lit.macros)
-            macros = _placement(bucket)
-            brush = _bare(bucket, span)._replace(stock="shadow.fx", macros=macros)
+            sway = 0 if bucket.batch.has_still_shadow else lit.sway
+            macros = bucket.batch.mesh.defines | defines(SWAY=bool(sway))
+            brush = _bare(bucket, span)._replace(stock="shadow.fx", macros=macros, sway=sway)
             if own and "Shadow" in own.effect.techniques:
                 brush = lit._replace(technique="Shadow")
             elif lit.alpha == "mask":
@@ -116,10 +117,6 @@ def _bare(bucket: Bucket, span: Span) -> Brush:
     )
 
 
-def _placement(bucket: Bucket) -> Defines:
-    return bucket.batch.mesh.defines | defines(SWAY=bool(bucket.batch.material.sway))
-
-
 def _lit(frame: Frame, bucket: Bucket, span: Span) -> Brush:
     """The brush with what the model and the game's material together say about the span."""
     brush, material, model = _bare(bucket, span), bucket.batch.material, bucket.batch.model
@@ -132,7 +129,9 @@ def _lit(frame: Frame, bucket: Bucket, span: Span) -> Brush:
     if lighting == "pbr" and frame.preset.thrifty and look.is_matt and material.keeps_surface:
         lighting = "lambert"
     macros = frame.lit(lighting, is_fine=not bucket.kind & COARSE and not both_sides)
-    macros |= _placement(bucket) | look.defines | _ALPHA_DEFINES[alpha]
+    macros |= bucket.batch.mesh.defines | look.defines | _ALPHA_DEFINES[alpha]
+    if material.sway:
+        macros |= defines(SWAY=True, STILL_SHADOW=bucket.batch.has_still_shadow)
     macros |= defines(DOUBLE_SIDED=both_sides, ALPHA_FADE=is_fading, DISSOLVE=material.dissolve > 0)
     is_prelit = macros >= VERTEX_LIGHT and alpha == "opaque" and not is_fading and not look.is_textured
     stock = "prelit.fx" if is_prelit else "standard.fx"

@@ -34,7 +34,7 @@ class GroundCover(Owner):
         averages = np.ones((MOST_LAYERS, 3), np.float32)
         self._colors = np.zeros((MOST_LAYERS, 3), np.float32)
         for index, layer in enumerate(terrain.layers):
-            averages[index] = self._decoded[_pixels(layer)[::3, ::3, :3]].mean(axis=(0, 1)).clip(1e-5)
+            averages[index] = self._average(_pixels(layer)[::3, ::3])
             self._colors[index] = averages[index] * frame.linear(layer.color)[:3]
 
         self.values: dict[str, Any] = {
@@ -67,6 +67,9 @@ class GroundCover(Owner):
                 first * (1 - cover[:, 0]),
             )
         return colors.astype(np.float32), first.astype(np.float32)
+
+    def _average(self, pixels: NDArray[np.uint8]) -> list[float]:
+        return [max(float(self._decoded.take(pixels[..., channel]).mean()), 1e-5) for channel in range(3)]
 
     def _add_splat(self, splat: NDArray[Any]) -> None:
         pixels = np.zeros((*splat.shape[:2], MOST_LAYERS), np.uint8)
@@ -105,8 +108,10 @@ class GroundCover(Owner):
         pixels = np.full((_DETAIL_SIZE, _DETAIL_SIZE, MOST_LAYERS), 128, np.uint8)
         for index, layer in enumerate(layers):
             repeats = min(max(round(period / layer.size), 1), 8)
-            brightness = self._decoded[_pixels(layer)[..., :3]] @ _BRIGHTNESS / (averages[index] @ _BRIGHTNESS)
-            tiled = np.tile(np.rint(brightness * 127.5).clip(0, 255).astype(np.uint8), (repeats, repeats))
+            # Tables for each channel, in 256ths of a level, spare decoding the whole image.
+            tables = np.rint(np.outer(_BRIGHTNESS, self._decoded) * 127.5 * 256 / (averages[index] @ _BRIGHTNESS))
+            red, green, blue = (table.take(_pixels(layer)[..., n]) for n, table in enumerate(tables.astype(np.int32)))
+            tiled = np.tile(np.minimum((red + green + blue + 128) >> 8, 255).astype(np.uint8), (repeats, repeats))
             fitted = PIL.Image.fromarray(tiled).resize((_DETAIL_SIZE, _DETAIL_SIZE), PIL.Image.Resampling.BILINEAR)
             pixels[..., index] = np.asarray(fitted)
         self.values["DetailMap"] = self.own(upload_pixels(self.device, pixels, "terrain detail", srgb=False))
@@ -116,9 +121,10 @@ class GroundCover(Owner):
 
 def _shares(weights: Floats) -> Floats:
     """Scale weights to a sum of 1. Where there are none, the first layer takes all."""
-    shares = weights.clip(0)
-    shares[..., 0] += shares.sum(axis=-1) == 0
-    result: Floats = shares / shares.sum(axis=-1, keepdims=True)
+    shares = np.maximum(weights, 0)
+    sums = shares @ np.ones(shares.shape[-1], shares.dtype)
+    shares[..., 0] += sums == 0
+    result: Floats = shares / np.where(sums == 0, 1, sums)[..., None]
     return result
 
 

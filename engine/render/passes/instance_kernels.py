@@ -4,7 +4,6 @@ rows   what the vertex shader reads: three rows of its matrix, its tint, its fla
 facts  its sphere in the world, its finest cells of detail to a metre, its group (a batch and a kind), and its role
 """
 
-from enum import IntFlag
 from typing import Any, NamedTuple
 
 from engine.native import (
@@ -38,14 +37,8 @@ FACTS = 8
 
 # What sets an instance apart from the rest of its batch.
 MIRRORED, FADING, COARSE, KINDS = 1, 2, 4, 8
-
-
-class Role(IntFlag):
-    NO_SHADOW = 1
-    MOVING_SHADOW = 2
-    STILL_SHADOW = 4
-    SHADOW = MOVING_SHADOW | STILL_SHADOW
-    ANY = NO_SHADOW | SHADOW
+# Its role.
+NO_SHADOW, MOVING_SHADOW, STILL_SHADOW = 1, 2, 4
 
 
 class _Claim(NamedTuple):

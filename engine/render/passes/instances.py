@@ -24,10 +24,11 @@ from engine.render.gpu.simplify import LEVELS
 from engine.render.material import Material
 from engine.render.passes import instance_kernels as kernels
 from engine.render.passes.frame import Frame
-from engine.render.passes.instance_kernels import FACTS, KINDS, ROW, Role
+from engine.render.passes.instance_kernels import FACTS, KINDS, MOVING_SHADOW, NO_SHADOW, ROW, STILL_SHADOW
 from engine.world.animation import Pose
 
 _MOST_SORTED = 2048
+_SLIGHT_SWAY = 0.02  # it would move a tree's shadow by a texel or two
 _SPARE_BATCHES = 256  # a game that makes new materials all the time must not pile up their batches
 _NO_CLIPS, _NO_TIMETABLE = np.zeros(1, np.int32), np.zeros((0, 4), np.float32)
 
@@ -41,6 +42,8 @@ class Batch:
     mesh: GpuMesh
     is_posed: bool
     material: Material
+    has_still_shadow: bool
+    """Whether it is scenery whose shadow is kept from frame to frame, as it is at rest."""
 
 
 class Bucket(NamedTuple):
@@ -57,7 +60,7 @@ class Sight(NamedTuple):
     planes: Floats
     cell: tuple[float, float]
     """Detail may be lost within a cell of this width: so much for each metre from the camera, and so much more."""
-    roles: Role = Role.ANY
+    roles: int = NO_SHADOW | MOVING_SHADOW | STILL_SHADOW
     smallest: float = 0.0
     """Those whose radius is under this part of their depth are left out."""
 
@@ -98,7 +101,7 @@ class Instances:
         if draw.models:
             self._add_models(frame)
         for crowd in draw.crowds:
-            self._add_crowd(frame, crowd, Role.MOVING_SHADOW)
+            self._add_crowd(frame, crowd)
 
     def select(self, frame: Frame, sight: Sight, *, nearest_first: bool = False) -> tuple[Floats, list[list[int]]]:
         """Return the rows that a view needs, which last until the next call, and the runs that they form.
@@ -108,7 +111,7 @@ class Instances:
         """
         facts, found = self._facts[: self._size], (self._picks, self._depths)
         count = self._size and kernels.cull(
-            facts, int(sight.roles), sight.planes, frame.axes, sight.smallest, *sight.cell, *found
+            facts, sight.roles, sight.planes, frame.axes, sight.smallest, *sight.cell, *found
         )
         if not count:
             return self._chosen[:0], []
@@ -124,20 +127,22 @@ class Instances:
     def _add_scenery(self, frame: Frame) -> None:
         self._scenery, self._size, self._claims, self.has_still_shadows = None, 0, 0, False
         for crowd in (crowd for scenery in frame.draw.sceneries for crowd in scenery.crowds):
-            is_still = not crowd.material.sway and crowd.material.shader is None
+            material = crowd.material
+            is_still = frame.preset.keeps_shadows and material.shader is None and abs(material.sway) <= _SLIGHT_SWAY
             self.has_still_shadows |= is_still and crowd.shadow
-            self._add_crowd(frame, crowd, Role.STILL_SHADOW if is_still else Role.MOVING_SHADOW)
+            self._add_crowd(frame, crowd, is_still=is_still)
         self._scenery_size, self._scenery_claims = self._size, self._claims
         self.scenery_version += 1
 
-    def _add_crowd(self, frame: Frame, crowd: CrowdItem, role: Role) -> None:
+    def _add_crowd(self, frame: Frame, crowd: CrowdItem, *, is_still: bool = False) -> None:
         asset, positions, facings, scales, clips, times, tints, flashes, material, shadow = crowd
-        batch = self._batch(frame, asset, material, posed=clips is not None and bool(asset.value.clips))
+        is_posed = clips is not None and bool(asset.value.clips)
+        batch = self._batch(frame, asset, material, is_posed, is_still)
         if batch.is_posed:
             extent, timetable = batch.model.baked.extent, batch.model.baked.timetable
         else:
             extent, timetable, clips = batch.mesh.extent, _NO_TIMETABLE, _NO_CLIPS
-        claim = self._claim(frame, batch, len(positions), role if shadow else Role.NO_SHADOW)
+        claim = self._claim(frame, batch, len(positions), shadow)
         if not kernels.place_crowd(positions, facings, scales, tints, flashes, clips, times, timetable, extent, *claim):
             count = len(asset.value.clips)
             raise ValueError(f"{asset.name} has {count} clips, so `clips` must lie from -1 to {count - 1}")
@@ -145,7 +150,7 @@ class Instances:
     def _add_models(self, frame: Frame) -> None:
         alike: dict[tuple[Batch, bool], list[ModelItem]] = defaultdict(list)
         for item in frame.draw.models:
-            alike[self._batch(frame, item.asset, item.material, posed=item.pose is not None), item.shadow].append(item)
+            alike[self._batch(frame, item.asset, item.material, item.pose is not None), item.shadow].append(item)
         self._fit_poses(
             sum([len(items) * batch.mesh.palette.size for (batch, _), items in alike.items() if batch.is_posed])
         )
@@ -160,7 +165,7 @@ class Instances:
             looks = np.array(
                 [(*item.tint, item.flash, first_slot + n * size) for n, item in enumerate(items)], np.float32
             )
-            claim = self._claim(frame, batch, len(items), Role.MOVING_SHADOW if shadow else Role.NO_SHADOW)
+            claim = self._claim(frame, batch, len(items), shadow)
             kernels.place_models(transforms, looks, extent, *claim)
             first_slot += len(items) * size
         if posed:
@@ -173,21 +178,23 @@ class Instances:
                 self._poses.remove(self._first_slot)
             self._first_slot, self._slot_count = first, 2 * slots
 
-    def _batch(self, frame: Frame, asset: Asset[Model], material: Material, *, posed: bool) -> Batch:
+    def _batch(
+        self, frame: Frame, asset: Asset[Model], material: Material, posed: bool, is_still: bool = False
+    ) -> Batch:
         asset.value  # noqa: B018 - refuses a released handle
-        key = asset.key, material, not material.constants, posed
+        key = asset.key, material, not material.constants, posed, is_still
         if batch := self._batch_of.get(key):
             return batch
         model = self._copy_of(frame, asset, material)
         posed = posed and not model.posable.is_empty
-        batch = Batch(len(self._batches), model, model.posable if posed else model.still, posed, material)
+        batch = Batch(len(self._batches), model, model.posable if posed else model.still, posed, material, is_still)
         self._batches.append(batch)
         self._batch_of[key] = batch
         if len(self._run_of) < (buckets := len(self._batches) * KINDS * LEVELS):
             self._run_of = np.full(2 * buckets, -1, np.int32)
         return batch
 
-    def _claim(self, frame: Frame, batch: Batch, count: int, role: Role) -> tuple[object, ...]:
+    def _claim(self, frame: Frame, batch: Batch, count: int, shadow: bool) -> tuple[object, ...]:
         """Take the table's next rows, and return the arguments of the kernels' `_Claim`."""
         first, end = self._size, self._size + count
         if end > len(self._rows):
@@ -196,8 +203,9 @@ class Instances:
             self._rows[:first], self._facts[:first] = (table[:first] for table in old)
         self._size = end
         self._claims += 1
+        role = NO_SHADOW if not shadow else STILL_SHADOW if batch.has_still_shadow else MOVING_SHADOW
         sway = float(abs(batch.material.sway) * self._gust)
-        return self._rows, self._facts, first, sway, batch.number, int(role), frame.is_srgb
+        return self._rows, self._facts, first, sway, batch.number, role, frame.is_srgb
 
     def _allocate(self, size: int) -> None:
         self._rows, self._chosen = np.empty((size, ROW), np.float32), np.empty((size, ROW), np.float32)

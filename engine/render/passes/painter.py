@@ -75,6 +75,11 @@ class Painter(Owner):
         self.context.ia_set_index_buffer(indices)
         self.context.ia_set_primitive_topology(topology)
 
+    def let_rasteriser_begin(self) -> None:
+        """A software one waits for the end of a pass, though its threads could work while this one sends the rest."""
+        if self.device.is_software:
+            self.context.flush()
+
     def cover_target(self, variant: Variant, technique: str | None = None) -> None:
         """Draw the triangle of `ScreenVS`."""
         self.set_input(None, [])

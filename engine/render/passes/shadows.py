@@ -7,7 +7,7 @@ from pyglm import glm
 from engine.d3d import Bind, Format, Texture2D, Texture2DDesc, Viewport
 from engine.render.passes.culling import as_rows
 from engine.render.passes.frame import Frame
-from engine.render.passes.instance_kernels import Role
+from engine.render.passes.instance_kernels import MOVING_SHADOW, STILL_SHADOW
 from engine.render.passes.instances import Sight
 from engine.render.passes.models import ModelPass
 from engine.render.passes.painter import Painter
@@ -34,19 +34,10 @@ class ShadowPass:
             Square.around(sun_view, frame.eye + frame.forward * radius * _AHEAD, radius, size) for radius in radii
         ]
 
-        instances, is_begun = self._models.instances, False
-        if len(squares) == 1 and instances.has_still_shadows:
-            is_begun = self._tiles.copy(frame, squares[0], instances.scenery_version, shadow_map)
-        else:
-            self._tiles.release()
-        context.om_set_render_targets([], shadow_map)
-        if not is_begun:
-            context.clear_depth_stencil_view(shadow_map, 1.0, None)
+        self._begin(frame, squares[0], shadow_map)
         for column, square in enumerate(squares):
             context.rs_set_viewports([Viewport(column * size, 0, size, size)])
-            if len(squares) == 1 and instances.has_still_shadows and not is_begun:
-                self._draw_still_models(frame, square)
-            self._draw_casters(frame, square, Role.MOVING_SHADOW if len(squares) == 1 else Role.SHADOW)
+            self._draw_moving_things(frame, square)
 
         context.rs_set_viewports([])
         constants = {
@@ -64,19 +55,31 @@ class ShadowPass:
             self._map.release()
             self._map = None
 
-    def _draw_casters(self, frame: Frame, square: Square, roles: Role) -> None:
+    def _begin(self, frame: Frame, first: Square, shadow_map: Texture2D) -> None:
+        """Bind the map, with nothing in it but the still shadows."""
+        context, instances = self._painter.context, self._models.instances
+        is_copied = instances.has_still_shadows and self._tiles.copy(
+            frame, first, instances.scenery_version, shadow_map
+        )
+        context.om_set_render_targets([], shadow_map)
+        if not is_copied:
+            context.clear_depth_stencil_view(shadow_map, 1.0, None)
+            if instances.has_still_shadows:
+                self._draw_still_models(frame, first)
+
+    def _draw_moving_things(self, frame: Frame, square: Square) -> None:
         """A shadow can enter the view through any plane that the light crosses inwards. The others still cull."""
         towards_sun = glm.vec4(frame.climate.sun_direction, 0)
         planes = as_rows(self._aim(square) + [plane for plane in frame.frustum if glm.dot(plane, towards_sun) >= 0])
         smallest = frame.preset.smallest_caster * frame.is_perspective
-        self._models.draw_shadows(frame, Sight(planes, (0.0, square.texel), roles, smallest))
+        self._models.draw_shadows(frame, Sight(planes, (0.0, square.texel), MOVING_SHADOW, smallest))
         if frame.preset.rich_terrain:
             for terrain, _ in frame.draw.terrains:
                 draw_terrain_shadow(self._painter, frame, terrain, planes)
 
     def _draw_still_models(self, frame: Frame, square: Square) -> None:
         """The camera has no say in these, so they can be kept."""
-        self._models.draw_shadows(frame, Sight(as_rows(self._aim(square)), (0.0, square.texel), Role.STILL_SHADOW))
+        self._models.draw_shadows(frame, Sight(as_rows(self._aim(square)), (0.0, square.texel), STILL_SHADOW))
 
     def _aim(self, square: Square) -> list[glm.vec4]:
         """Let draws fill the viewport with a square, and return its four sides."""

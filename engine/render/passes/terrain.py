@@ -20,7 +20,7 @@ from engine.render.gpu.shader_library import Variant, defines
 from engine.render.landscape import Terrain
 from engine.render.material import Material
 from engine.render.passes.culling import Boxes
-from engine.render.passes.frame import FINE_TRIANGLE, Frame
+from engine.render.passes.frame import FINE_TRIANGLE, VERTEX_LIGHT, Frame
 from engine.render.passes.ground_cover import GroundCover, terrain_images
 from engine.render.passes.painter import Painter
 
@@ -102,9 +102,8 @@ def draw_terrain(painter: Painter, frame: Frame, terrain: Terrain, material: Mat
     # Ground is matt, and fills the screen: unless a material asks for highlights, they are not worth their cost.
     usual = frame.environment.lighting
     lighting = material.lighting or ("lambert" if usual == "pbr" else usual)
-    variant = painter.variant(
-        material, frame.lit(lighting, is_fine=max(terrain.cell_size) <= FINE_TRIANGLE) | copy.cover.defines
-    )
+    macros = frame.lit(lighting, is_fine=max(terrain.cell_size) <= FINE_TRIANGLE) | copy.cover.defines
+    variant = painter.variant(material, macros, "prelit_terrain.fx" if macros >= VERTEX_LIGHT else "standard.fx")
     variant.offer_lasting(copy.cover.values)
     painter.assign(frame, variant, material)
     _draw_chunks(painter, variant, copy, copy.select(frame, terrain, frame.planes))

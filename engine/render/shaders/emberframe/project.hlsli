@@ -5,7 +5,7 @@ Pixel Project(Pixel pixel)
     pixel.screen = mul(ViewProjection, float4(pixel.position, 1));
 #if VERTEX_LIGHT
     // A software rasteriser pays for each constant that a pixel reads. On a fine mesh, these three can be interpolated.
-    Surface white = PlainSurface(pixel.position, pixel.normal, 0);
+    Surface white = PlainSurface(pixel, pixel.normal);
     pixel.early.lamps = PointLights(white, 0);
     pixel.early.fog = Fog(pixel.position);
     pixel.early.shadowPlace = ShadowPlace(white).xyz;

@@ -7,7 +7,7 @@ SamplerComparisonState ShadowSampler;
 float4 ShadowPlace(Surface surface)
 {
 #if SHADOW_CASCADES
-    float3 place = mul(SunView, float4(surface.position, 1)).xyz;
+    float3 place = mul(SunView, float4(surface.position - float3(surface.swayed.x, 0, surface.swayed.y), 1)).xyz;
     float number = SHADOW_CASCADES - 1;
     float4 cascade = Cascades[SHADOW_CASCADES - 1];
 #if SHADOW_CASCADES > 1

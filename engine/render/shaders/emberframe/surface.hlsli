@@ -11,6 +11,7 @@ struct Surface
     float occlusion;                    // the part of the ambient light that arrives
     float3 position;
     float2 screen;
+    float2 swayed;                      // from where the shadow map has it, in x and z
 #if VERTEX_LIGHT
     EarlyLight early;
 #endif
@@ -32,6 +33,9 @@ Surface PlainSurface(float3 position, float3 normal, float2 screen)
 Surface PlainSurface(Pixel pixel, float3 normal)
 {
     Surface surface = PlainSurface(pixel.position, normal, pixel.screen.xy);
+#if STILL_SHADOW
+    surface.swayed = pixel.swayed;
+#endif
 #if VERTEX_LIGHT
     surface.early = pixel.early;
 #endif

@@ -19,9 +19,9 @@ SamplerState SplatSampler;
 SamplerState LayerSampler;
 SamplerState PictureSampler;
 
-float3 MixLayers(Pixel pixel)
+float3 MixLayers(float2 xz, float2 uv)
 {
-    float2 place = float2(pixel.position.x, -pixel.position.z);
+    float2 place = float2(xz.x, -xz.y);
     float4x3 grain = 1;
 #if LAYER_IMAGES
     grain[0] = Layer0.Sample(LayerSampler, place * LayerScales.x).rgb * LayerGains[0].rgb;
@@ -42,7 +42,7 @@ float3 MixLayers(Pixel pixel)
 
 #if SPLAT_MAP
     // Bright texels stand proud, so that one layer shows in the cracks of another rather than through a blur.
-    float4 weights = SplatMap.SampleLevel(SplatSampler, pixel.uv.xy, 0) * (mul(grain, float3(0.3, 0.6, 0.1)) + 0.01);
+    float4 weights = SplatMap.SampleLevel(SplatSampler, uv, 0) * (mul(grain, float3(0.3, 0.6, 0.1)) + 0.01);
     weights *= weights;
     weights *= weights;
     weights /= max(dot(weights, 1), 1e-20);
@@ -53,13 +53,20 @@ float3 MixLayers(Pixel pixel)
         + grain[2] * LayerColors[2].rgb * weights.z + grain[3] * LayerColors[3].rgb * weights.w;
 }
 
+// At a place in the world, which lies at `uv` across the terrain.
+float3 GroundColor(float2 xz, float2 uv)
+{
+    float3 color = MixLayers(xz, uv);
+#if PICTURE
+    float4 picture = Picture.Sample(PictureSampler, float2(uv.x, 1 - uv.y));
+    color = color * (1 - picture.a) + picture.rgb;
+#endif
+    return color;
+}
+
 Surface ReadSurface(Pixel pixel)
 {
     Surface surface = PlainSurface(pixel, normalize(pixel.normal));
-    surface.color = MixLayers(pixel);
-#if PICTURE
-    float4 picture = Picture.Sample(PictureSampler, float2(pixel.uv.x, 1 - pixel.uv.y));
-    surface.color = surface.color * (1 - picture.a) + picture.rgb;
-#endif
+    surface.color = GroundColor(pixel.position.xz, pixel.uv.xy);
     return surface;
 }

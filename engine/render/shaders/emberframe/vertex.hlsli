@@ -52,6 +52,9 @@ struct Pixel
 #if VERTEX_GLOW
     float3 glow : GLOW;
 #endif
+#if STILL_SHADOW
+    float2 swayed : SWAYED;             // how far the wind has moved it, which its shadow does not show
+#endif
 #if VERTEX_LIGHT
     EarlyLight early;
 #endif
@@ -136,7 +139,11 @@ Pixel Place(Vertex vertex)
     float3x4 world = WorldMatrix(vertex);
     pixel.position = mul(world, float4(vertex.position, 1));
 #if SWAY
-    pixel.position.xz += Gust(float2(vertex.worldX.w, vertex.worldZ.w)) * Sway * (pixel.position.y - vertex.worldY.w);
+    float2 swayed = Gust(float2(vertex.worldX.w, vertex.worldZ.w)) * Sway * (pixel.position.y - vertex.worldY.w);
+    pixel.position.xz += swayed;
+#if STILL_SHADOW
+    pixel.swayed = swayed;
+#endif
 #endif
 
     // The cofactors keep normals square to a surface that is scaled unevenly.

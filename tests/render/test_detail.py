@@ -1,0 +1,122 @@
+"""Levels of detail, and the heaps that all meshes share."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from engine.content.model import Clip, Node, Primitive, Skin
+from engine.d3d import Bind
+from engine.render.gpu.flatten import FlatModel
+from engine.render.gpu.heap import Heap, SlotHeap
+from engine.render.gpu.objects import grid_triangles
+from engine.render.gpu.simplify import finest_cell, simplified
+from engine.render.view import View
+from tests.render.studio import floats, model, quad, slide
+
+
+def ball(radius=1.0, steps=48):
+    latitude, longitude = np.meshgrid(np.linspace(-1.55, 1.55, steps), np.linspace(0, 2 * np.pi, steps), indexing="ij")
+    x, z = np.cos(latitude) * np.cos(longitude), np.cos(latitude) * np.sin(longitude)
+    normals = np.stack((x, np.sin(latitude), z), axis=-1).reshape(-1, 3).astype(np.float32)
+    return Primitive(normals * radius, normals, grid_triangles(np.arange(steps**2).reshape(steps, -1)).ravel())
+
+
+def joined(first, second, **changes):
+    return replace(
+        first,
+        positions=np.vstack((first.positions, second.positions)),
+        normals=np.vstack((first.normals, second.normals)),
+        indices=np.concatenate((first.indices, second.indices + len(first.positions))),
+        **changes,
+    )
+
+
+@pytest.fixture
+def triangles(studio, monkeypatch):
+    """How many each draw of a model has."""
+    context, counts = studio.device.context, []
+    draw = context.draw_indexed_instanced
+    monkeypatch.setattr(context, "draw_indexed_instanced", lambda *call: (counts.append(call[0] // 3), draw(*call)))
+    return counts
+
+
+def test_a_model_has_fewer_triangles_the_farther_it_is_and_keeps_its_size(studio, triangles):
+    asset = model(ball())
+    for distance in (2.5, 12, 30):
+        studio.draw.view = View.look_at((0, 0, -distance), (0, 0, 0), aspect=1, fov=np.pi / 3)
+        studio.draw.model(asset)
+        pixels = np.count_nonzero(studio.shoot().pixels[..., 0])
+        assert np.sqrt(pixels / np.pi) == pytest.approx(32 * np.sqrt(3 / (distance**2 - 1)), abs=0.4)
+    assert triangles[0] == 2 * 47**2
+    assert triangles[0] > 2 * triangles[1] > 4 * triangles[2]
+
+
+def test_each_member_of_a_crowd_has_its_own_level_and_a_finer_preset_keeps_more(studio, triangles):
+    asset = model(ball())
+    for quality in ("low", "high"):
+        studio.renderer.quality = quality
+        studio.draw.crowd(asset, [(-2, 0, 0), (2, 0, 5)], scales=[2, 0.2])
+        studio.shoot()
+    large, small, _, small_on_high = triangles
+    assert large > small_on_high > small
+
+
+def test_a_rope_stays_though_it_is_thinner_than_a_cell():
+    rope = quad(positions=quad().positions * floats(0.001, 3, 1) + floats(2.1, 0, 0))
+    flat = FlatModel(model(joined(ball(), rope)).value, "", posable=False)
+    coarse = simplified(flat, 4 * finest_cell(flat))
+    assert len(coarse.indices) < len(flat.indices) / 4
+    assert coarse.attributes["POSITION"][coarse.indices[-6:]].tolist() == rope.positions[rope.indices].tolist()
+
+
+def test_limbs_that_touch_at_rest_still_part_in_the_distance(studio, triangles):
+    half = len(ball().positions)
+    joints, weights = np.zeros((2 * half, 4), np.uint16), np.tile(floats(1, 0, 0, 0), (2 * half, 1))
+    joints[half:, 0] = 1
+    asset = model(
+        joined(ball(0.5), ball(0.5), joints=joints, weights=weights),
+        nodes=(Node(mesh=0, skin=0), Node(), Node()),
+        skins=(Skin("skin", np.array([1, 2]), floats(np.eye(4), np.eye(4))),),
+        clips=(Clip("part", 1.0, slide(2, (3, 0, 0)).channels),),
+    )
+    studio.draw.crowd(asset, [(0, 0, 0)], clips=0, times=1)
+    photo = studio.shoot()
+    assert triangles[0] < 2 * 47**2
+    assert photo.covered() == (-0.5, -0.5, 3.5, 0.5)
+    photo.expect(0, 1.5)
+
+
+def test_a_heap_keeps_its_contents_as_it_grows_and_fills_its_gaps(studio):
+    heap = Heap(studio.device, Bind.VERTEX_BUFFER, 4, "heap")
+    firsts = [heap.add(np.full(count, count, np.uint32)) for count in (3, 5, 2, 100_000)]
+    assert firsts == [0, 3, 8, 10]
+    heap.remove(3)
+    firsts[1:2] = [heap.add(np.full(count, count, np.uint32)) for count in (6, 4)]
+    assert firsts[1:3] == [100_010, 3]
+    assert studio.device.context.read(heap.buffer).view(np.uint32)[:11].tolist() == [
+        3,
+        3,
+        3,
+        4,
+        4,
+        4,
+        4,
+        5,
+        2,
+        2,
+        100_000,
+    ]
+    for first in firsts:
+        heap.remove(first)
+    assert "heap" not in studio.device.live_objects()
+
+
+def test_so_does_a_heap_of_slots(studio):
+    heap = SlotHeap(studio.device, "slots")
+    pieces = [np.random.default_rng(count).random((count, 3, 4), np.float32) for count in (5, 1024, 2500)]
+    firsts = [heap.add(piece) for piece in pieces]
+    slots = studio.device.context.read(heap.texture).reshape(-1, 3, 4)
+    for first, piece in zip(firsts, pieces, strict=True):
+        np.testing.assert_array_equal(slots[first : first + len(piece)], piece)
+    heap.release()
