@@ -1,11 +1,16 @@
 """The errors that users meet, and the logger that carries warnings."""
 
 import logging
+from bisect import bisect
 from collections.abc import Iterable
 from difflib import get_close_matches
 from os import PathLike
 
 log = logging.getLogger("emberframe")
+
+_LONGEST_PROBLEM = 1000  # characters
+_LONGEST_COMPARED = 100
+_MOST_COMPARED = 1000
 
 
 class EngineError(Exception):
@@ -16,9 +21,9 @@ class ContentError(EngineError):
     """A file cannot be used. Each problem reads `file: place: cause; remedy`."""
 
     def __init__(self, path: str | PathLike[str], *problems: str) -> None:
-        super().__init__(path, *problems)
         self.path = str(path)
-        self.problems = problems
+        self.problems = tuple(map(abridged, problems))
+        super().__init__(path, *self.problems)
 
     def __str__(self) -> str:
         return "\n".join(f"{self.path}: {problem}" for problem in self.problems)
@@ -31,9 +36,23 @@ class FreedError(RuntimeError):
 def suggest(name: str, known: Iterable[str]) -> str:
     """Return the end of a message about an unknown `name`: the nearest known one, or else all of them."""
     names = sorted(set(known))
-    by_folded = {candidate.casefold(): candidate for candidate in names}
-    if close := get_close_matches(name.casefold(), by_folded, n=1):
-        return f"did you mean {by_folded[close[0]]!r}?"
+    if (close := closest(name, names)) is not None:
+        return f"did you mean {close!r}?"
     if not names:
         return "there are none"
     return "choose from " + ", ".join(names[:12]) + (", ..." if len(names) > 12 else "")
+
+
+def closest(name: str, known: Iterable[str], cutoff: float = 0.6) -> str | None:
+    """Comparing two names is slow, so of very many only the neighbours in the alphabet are tried."""
+    by_folded = {candidate.casefold(): candidate for candidate in known}
+    wanted, names = name[:_LONGEST_COMPARED].casefold(), sorted(by_folded)
+    first = max(min(bisect(names, wanted) - _MOST_COMPARED // 2, len(names) - _MOST_COMPARED), 0)
+    close = get_close_matches(wanted, names[first : first + _MOST_COMPARED], n=1, cutoff=cutoff)
+    return by_folded[close[0]] if close else None
+
+
+def abridged(problem: str) -> str:
+    """A message may quote a value of any length. Its place comes first and its remedy last, so the middle goes."""
+    half = _LONGEST_PROBLEM // 2
+    return problem if len(problem) <= _LONGEST_PROBLEM else f"{problem[:half]} ... {problem[5 - half :]}"

@@ -1,6 +1,7 @@
 """Reads that fail with a clear message, and writes that never leave half a file."""
 
 import os
+import stat
 import sys
 import time
 from contextlib import suppress
@@ -34,9 +35,12 @@ def file_stamp(path: Path) -> FileStamp | None:
 
 def read_bytes(path: Path, limit: Limit) -> bytes:
     try:
-        limit.check(path.stat().st_size, path)
+        status = path.stat()
+        if not stat.S_ISREG(status.st_mode):  # a pipe or a device has no size, and may have no end
+            raise ContentError(path, "is not a regular file; name a file, not a folder, a pipe or a device")
+        limit.check(status.st_size, path)
         return path.read_bytes()
-    except FileNotFoundError:
+    except (FileNotFoundError, ValueError):  # the second is for a name that no file can have
         raise ContentError(path, "there is no such file; check the name and the folder") from None
     except OSError as error:
         raise ContentError(path, f"cannot be read: {error.strerror}") from None

@@ -16,23 +16,26 @@ _WORD = re.compile(rb"[A-Za-z\x80-\xff]+")
 _ASCII_LETTER = re.compile(rb"[A-Za-z]")
 # Text of KS X 1001, the everyday part of CP949. The rest is rare syllables, whose second byte may be an ASCII letter.
 _EVERYDAY_KOREAN = re.compile(rb"(?:[A-Za-z]|[\xa1-\xfe]{2})+")
+_NOT_ASCII = re.compile(rb"[\x80-\xff]")
 _WORDS_JUDGED = 1000
+_BYTES_JUDGED = 1 << 20
 
 
 def decode_text(data: bytes) -> str:
     """Decode UTF-8, UTF-16, CP949 or CP1252, and end every line with a line feed. Damage becomes U+FFFD."""
     text = data.decode(_encoding(data), errors="replace")
     # Tools stack byte order marks, and old ones end a file with Ctrl-Z.
-    return text.lstrip("\ufeff").removesuffix("\x1a").replace("\r\n", "\n").replace("\r", "\n")
+    text = text.lstrip("\ufeff").removesuffix("\x1a")
+    return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
 
 
 def _encoding(data: bytes) -> str:
     for mark, encoding in _MARKS:
         if data.startswith(mark):
             return encoding
-    if data.rstrip(b"\0").count(0) * 8 > len(data):
+    if 0 in data and data.rstrip(b"\0").count(0) * 8 > len(data):
         return "utf-16-le" if data[1::2].count(0) > data[::2].count(0) else "utf-16-be"
-    if _is_utf8(data):
+    if data.isascii() or _is_utf8(data):
         return "utf-8"
     return "cp949" if _is_korean(data) else "cp1252"
 
@@ -53,7 +56,9 @@ def _is_korean(data: bytes) -> bool:
         data.decode("cp949")
     except UnicodeDecodeError:
         return False
-    words = (match[0] for match in _WORD.finditer(data) if not match[0].isascii())
+    first = _NOT_ASCII.search(data)
+    start = max(first.start() - 100, 0) if first else 0
+    words = (match[0] for match in _WORD.finditer(data, start, start + _BYTES_JUDGED) if not match[0].isascii())
     votes = [_looks_korean(word) for word in islice(words, _WORDS_JUDGED)]
     return sum(votes) * 2 >= len(votes)
 

@@ -1,13 +1,13 @@
 """Checks shaders when nobody says which stage, entry point or including file is meant."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from engine import shader
 from engine.base.errors import ContentError
 from engine.base.files import read_bytes
-from engine.base.limits import SHADER_SOURCE_BYTES, SPIRV_BYTES
+from engine.base.limits import SHADER_INCLUDE_DEPTH, SHADER_SOURCE_BYTES, SPIRV_BYTES
 from engine.base.text import decode_text
 from engine.render import STOCK_SHADERS
 
@@ -16,22 +16,24 @@ _SOURCES = (".hlsl", ".fx", *_HEADERS)
 _INCLUDE = re.compile(r'^[ \t]*#[ \t]*include[ \t]*["<](.+?)[">]', re.MULTILINE)
 
 
-def check_hlsl(path: Path, visited: frozenset[Path] = frozenset()) -> tuple[Path, list[str]]:
+def check_hlsl(
+    path: Path, roots: Sequence[Path] | None, visited: frozenset[Path] = frozenset()
+) -> tuple[Path, list[str]]:
     """Return the file that was compiled, and its techniques or entry points.
 
     A header may use names that the file which includes it declares. It is then checked as a part of that file.
     """
     try:
-        return path, shader.check_file(path, include_dirs=[STOCK_SHADERS])
+        return path, shader.check_file(path, include_dirs=[STOCK_SHADERS], roots=roots)
     except shader.ShaderError as error:
         faults = [each.message for each in error.diagnostics if each.severity == "error"]
         if path.suffix.lower() not in _HEADERS or not all(fault.startswith("unknown ") for fault in faults):
             raise
         visited |= {path.resolve()}
         includer = next((other for other in _includers(path) if other.resolve() not in visited), None)
-        if includer is None:
+        if includer is None or len(visited) > SHADER_INCLUDE_DEPTH.most:
             raise
-    return check_hlsl(includer, visited)
+    return check_hlsl(includer, roots, visited)
 
 
 def check_spirv(path: Path) -> str:

@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 
 _NOT_ASSETS = ("__pycache__", "node_modules")
 _LANGUAGE = re.compile(r"[a-z]{2,3}([-_][A-Za-z0-9]+)*")
-_MAP_ELEMENT = re.compile(r"\A\s*(<[?!][^>]*>\s*)*<map\s[^>]*\btilewidth=")
+_MAP_ELEMENT = re.compile(r"\A\s*+(?:<[?!][^>]*+>\s*+)*+<map\s[^>]*\btilewidth=")
 _MAP_KEY = re.compile(r'"orientation"\s*:\s*"(orthogonal|isometric|staggered|hexagonal|oblique)"')
 
 
@@ -79,10 +79,13 @@ class Checker:
         if not is_file(path):
             raise ContentError(path, "there is no such file; check the name and the folder")
         if method := self._method(path):
-            return method(self, self._source(path))
+            try:
+                return method(self, self._source(path) if method in _REFERRING else Source(path))
+            except MemoryError:
+                raise ContentError(path, "needs more memory than is free; make it smaller") from None
         suffix = path.suffix.lower()
         if suffix in (".csv", ".tsv", ".json"):
-            return self._table(self._source(path))  # which says that it has no schema
+            return self._table(Source(path))  # which says that it has no schema
         if suffix == ".toml":
             remedy = "name it after one of the game's tables, or options.toml, or after its language, as in en.toml"
         elif suffix in (".tsx", ".tsj", ".tx", ".tj"):
@@ -93,8 +96,6 @@ class Checker:
 
     def _source(self, path: Path) -> Source:
         """One of the game's own files is held to the game's rule that references stay inside its asset folders."""
-        if path.suffix.lower() not in (".glb", ".gltf", ".tmx", ".tmj", ".json"):
-            return Source(path)
         search = SearchPath(self._game.assets)
         return Source(path, search if search.contains(path) else None)
 
@@ -177,7 +178,7 @@ class Checker:
     def _hlsl(self, source: Source) -> Result:
         from engine.cli.check_shaders import check_hlsl
 
-        whole, names = check_hlsl(source.path)
+        whole, names = check_hlsl(source.path, source.search.roots if source.search else None)
         if whole != source.path:
             return Result(f"HLSL, as a part of {whole.name}", {"compiled": []})
         return Result(f"HLSL with {', '.join(names) or 'no entry point'}", {"compiled": names})
@@ -195,6 +196,7 @@ def _is_map(path: Path) -> bool:
     return bool(_MAP_ELEMENT.search(text) or (_MAP_KEY.search(text) and '"layers"' in text))
 
 
+_REFERRING = (Checker._map, Checker._model, Checker._hlsl)
 _BY_SUFFIX: dict[str, Callable[[Checker, Source], Result]] = {
     **dict.fromkeys([".tmx", ".tmj"], Checker._map),
     **dict.fromkeys([".glb", ".gltf"], Checker._model),

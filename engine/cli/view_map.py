@@ -10,10 +10,10 @@ import numpy as np
 from pyglm import glm
 
 from engine.base.lifetime import Scope
-from engine.base.limits import MAP_CELLS
 from engine.content.search_path import Source
 from engine.content.tiled import read_map
 from engine.content.tiled.picture import framed_cells, painted_cells
+from engine.content.tiled.reader import check_size
 from engine.managers.camera.lens import Lens
 from engine.managers.camera.rigs import Shot, heading
 from engine.managers.map.map_file import MapFile, convert
@@ -45,7 +45,7 @@ def read_framed(source: Source) -> Framed:
     if not any(tiled.properties.get(name) for name in ("height_map", "splat_map", "ground_0")):
         cells, frame = painted_cells(tiled, is_painted) or cells, framed_cells(tiled, is_painted) or frame
     columns, rows = cells[2] - cells[0], cells[3] - cells[1]
-    MAP_CELLS.check(columns * rows, source.path)
+    check_size(columns, rows, source.path)
     left, top, right, bottom = frame
     file = convert(tiled, cells, origin=(left, bottom))
     width, depth = file.level.terrain.size

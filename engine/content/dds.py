@@ -129,7 +129,38 @@ _BY_FOUR_CC = {name.ljust(4, b"\0"): layout for layout, _, names in _LAYOUTS for
 _BYTES_PER_PIXEL = {"rgba8": 4, "rgba16": 8, "rgba16f": 8, "rgba32f": 16}
 
 
+class _Contents(NamedTuple):
+    layout: _Layout
+    sizes: list[tuple[int, int]]  # of the mips
+    layer_count: int
+    is_cube: bool
+    offset: int
+
+    def size(self, least_depth: int = 1) -> int:
+        """The bytes of the largest mips. Blocks take a byte for each pixel at most."""
+        (width, height), depth = self.sizes[0], _BYTES_PER_PIXEL.get(self.layout.format, least_depth)
+        return width * height * self.layer_count * depth
+
+
+def measure_dds(data: bytes, path: str | Path, *, unpacked: bool) -> int:
+    return _contents(data, path).size(4 if unpacked else 1)
+
+
 def decode_dds(data: bytes, path: str | Path) -> Image:
+    layout, sizes, layer_count, is_cube, offset = _contents(data, path)
+    layers = []
+    for _ in range(layer_count):
+        mips = []
+        for size in sizes:
+            end = offset + layout.byte_count(*size)
+            mips.append(layout.unpack(memoryview(data)[offset:end], *size))
+            offset = end
+        layers.append(tuple(mips))
+    return Image(*sizes[0], layout.format, tuple(layers), is_cube)
+
+
+def _contents(data: bytes, path: str | Path) -> _Contents:
+    """Read the header, and check all that it claims."""
     try:
         header = _Header._make(_HEADER.unpack_from(data))
         layout, layer_count, is_cube, offset = _describe(header, data, path)
@@ -140,22 +171,15 @@ def decode_dds(data: bytes, path: str | Path) -> Image:
         raise ContentError(path, f"claims a size of {width}x{height}; export it again")
     IMAGE_SIDE.check(max(width, height), path)
     IMAGE_LAYERS.check(layer_count, path)
-    IMAGE_BYTES.check(width * height * layer_count * _BYTES_PER_PIXEL.get(layout.format, 1), path)
     if header.mip_count > max(width, height).bit_length():
         raise ContentError(path, f"claims {header.mip_count} mips, too many for {width}x{height}; export it again")
     sizes = [(max(1, width >> mip), max(1, height >> mip)) for mip in range(max(1, header.mip_count))]
+    contents = _Contents(layout, sizes, layer_count, is_cube, offset)
+    IMAGE_BYTES.check(contents.size(), path)
     needed = offset + layer_count * sum(layout.byte_count(*size) for size in sizes)
     if len(data) < needed:
         raise ContentError(path, f"is cut short: it has {len(data):,} bytes of {needed:,}; export it again")
-    layers = []
-    for _ in range(layer_count):
-        mips = []
-        for size in sizes:
-            end = offset + layout.byte_count(*size)
-            mips.append(layout.unpack(memoryview(data)[offset:end], *size))
-            offset = end
-        layers.append(tuple(mips))
-    return Image(width, height, layout.format, tuple(layers), is_cube)
+    return contents
 
 
 def _describe(header: _Header, data: bytes, path: str | Path) -> tuple[_Layout, int, bool, int]:

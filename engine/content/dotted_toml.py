@@ -7,18 +7,53 @@ from pathlib import Path
 from typing import Any
 
 from engine.base.errors import ContentError
+from engine.base.limits import NESTING, TOML_KEY, TOML_TOKENS
 
 # What word processors and web pages put in place of the characters that TOML wants.
 _LOOK_ALIKES = {"[\xa0\u3000]": "use plain spaces", "[“”‘’]": "use straight quotes"}
+# A string or a comment that is not closed runs to the end, so no text is scanned twice.
+_TOKEN = re.compile(
+    r"""(?P<opening>[\[{]) | (?P<closing>[\]}]) | \#[^\n]*+
+    | (?P<dotted>\.[ \t]*+)?
+      (?: [\w+:-]++
+        | "{3}(?:[^"\\]++|\\.|"(?!""))*+"{0,5} | "(?:[^"\\\n]++|\\.)*+"?
+        | '{3}(?:[^']++|'(?!''))*+'{0,5} | '[^'\n]*+'? )""",
+    re.VERBOSE | re.DOTALL,
+)
 
 
 def parse_toml(text: str, path: Path) -> dict[str, Any]:
+    _check_tokens(text, path)
     try:
-        return tomllib.loads(text)
+        tree = tomllib.loads(text)
     except ValueError as error:  # a TOMLDecodeError, or an integer with too many digits
         raise ContentError(path, f"is not valid TOML: {error}; {_remedy(text, str(error))}") from None
-    except RecursionError:
-        raise ContentError(path, "its values are nested too deeply; flatten them") from None
+    _check_tree(tree, path)
+    return tree
+
+
+def _check_tokens(text: str, path: Path) -> None:
+    """tomllib is slow, recurses into brackets, and takes the square of a dotted key's length in time and memory."""
+    brackets = dots = 0
+    for count, token in enumerate(_TOKEN.finditer(text), 1):
+        kind = token.lastgroup
+        brackets += (kind == "opening") - (kind == "closing")
+        dots = dots + 1 if kind == "dotted" else 0
+        if brackets + dots > NESTING.most or count > TOML_TOKENS.most:
+            NESTING.check(brackets + dots, path)
+            TOML_TOKENS.check(count, path)
+
+
+def _check_tree(tree: dict[str, Any], path: Path) -> None:
+    """Headings, keys and brackets nest together, and a heading is a part of every key under it."""
+    pending: list[tuple[Any, int, int]] = [(tree, 1, -1)]
+    while pending:
+        node, depth, length = pending.pop()
+        NESTING.check(depth, path)
+        for key, value in node.items() if isinstance(node, dict) else (("", item) for item in node):
+            TOML_KEY.check(whole := length + len(key) + bool(key), path)
+            if isinstance(value, dict | list):
+                pending.append((value, depth + 1, whole))
 
 
 def _remedy(text: str, error: str) -> str:

@@ -4,15 +4,19 @@ from __future__ import annotations
 
 import importlib
 import io
+import re
 import struct
+from collections.abc import Iterator
+from contextlib import contextmanager
+from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from engine.base.errors import ContentError
-from engine.base.limits import IMAGE_BYTES, IMAGE_SIDE
-from engine.content.dds import decode_dds
+from engine.base.limits import IMAGE_BYTES, IMAGE_SCANS, IMAGE_SIDE
+from engine.content.dds import decode_dds, measure_dds
 from engine.content.image import Image
 from engine.content.memo import shareable
 from engine.content.messages import explain_unknown
@@ -24,6 +28,7 @@ if TYPE_CHECKING:
 # Only these of Pillow's many decoders ever see a file. TGA has no signature, and goes by its suffix.
 _SIGNATURES = {b"\x89PNG": "Png", b"\xff\xd8\xff": "Jpeg", b"BM": "Bmp", b"GIF8": "Gif", b"RIFF": "WebP"}
 _PILLOW_ERRORS = (OSError, SyntaxError, ValueError, EOFError, IndexError, KeyError, TypeError, struct.error)
+_JPEG_SCAN = re.compile(rb"\xff\xda\x00[\x08\x0a\x0c\x0e]")  # its marker, and its length for one to four channels
 _PNG_DEPTH = 12  # bytes after the name of the header chunk
 _TGA_KIND, _TGA_PALETTE_DEPTH, _TGA_DEPTH, _TGA_DESCRIPTOR = 2, 7, 16, 17  # places in the header
 
@@ -37,30 +42,73 @@ def decode_image(data: bytes, path: str | Path) -> Image:
     """The content decides the format, so a JPEG that was named .png still opens."""
     if data.startswith(b"DDS "):
         return decode_dds(data, path)
+    with _opened(data, path) as picture:
+        if picture.format == "PNG":
+            _scale_png_key(picture, depth=data[data.index(b"IHDR") + _PNG_DEPTH])
+        image = _decode(picture)
+        return _mend_tga_alpha(image, data) if picture.format == "TGA" else image
+
+
+def decoded_size(data: bytes, path: str | Path, *, unpacked: bool = False) -> int:
+    """The bytes that `decode_image` would fill, by the header alone. `unpacked` counts blocks as plain pixels."""
+    if data.startswith(b"DDS "):
+        return measure_dds(data, path, unpacked=unpacked)
+    with _opened(data, path) as picture:
+        return _byte_count(picture)
+
+
+@contextmanager
+def _opened(data: bytes, path: str | Path) -> Iterator[ImageFile]:
+    """Yield a picture that is within the limits, and not yet decoded."""
     kind = next((kind for signature, kind in _SIGNATURES.items() if data.startswith(signature)), None)
     if kind is None and not (data and str(path).lower().endswith(".tga")):
         raise ContentError(path, explain_unknown(data, "an image that the engine reads; save it as PNG"))
     kind = kind or "Tga"
-    from PIL.Image import DecompressionBombError
+    from PIL.Image import DecompressionBombError, DecompressionBombWarning
 
     # Pillow's own `open` would apply its size limit, and a warning, in place of ours.
     opener = getattr(importlib.import_module(f"PIL.{kind}ImagePlugin"), f"{kind}ImageFile")
     try:
+        width, height = _canvas(data, kind)
+        IMAGE_SIDE.check(max(width, height), path)
+        IMAGE_BYTES.check(width * height * 4, path)
+        if kind == "Jpeg":  # each scan is a pass over all the pixels, and may take only a few bytes
+            IMAGE_SCANS.check(len(list(islice(_JPEG_SCAN.finditer(data), IMAGE_SCANS.most + 1))), path)
         with opener(io.BytesIO(_widen_tga(data) if kind == "Tga" else data)) as picture:
-            if kind == "Png":
-                _scale_png_key(picture, depth=data[data.index(b"IHDR") + _PNG_DEPTH])
-            image = _decode(picture, path)
-        return _mend_tga_alpha(image, data) if kind == "Tga" else image
-    except (*_PILLOW_ERRORS, DecompressionBombError) as error:
+            IMAGE_SIDE.check(max(picture.size), path)
+            IMAGE_BYTES.check(_byte_count(picture), path)
+            yield picture
+    except (*_PILLOW_ERRORS, DecompressionBombError, DecompressionBombWarning) as error:
         raise ContentError(path, f"is a damaged {kind.upper()} image ({error}); export it again") from None
 
 
-def _decode(picture: ImageFile, path: str | Path) -> Image:
-    is_16_bit_grey = picture.mode.startswith("I")
-    IMAGE_SIDE.check(max(picture.size), path)
-    IMAGE_BYTES.check(picture.width * picture.height * (8 if is_16_bit_grey else 4), path)
-    if not is_16_bit_grey:
-        return Image.from_pixels(np.asarray(picture.convert("RGBA")))
+def _canvas(data: bytes, kind: str) -> tuple[int, int]:
+    """The size of a GIF or a WebP, for which Pillow takes the memory as it opens the file."""
+    if kind == "Gif":
+        return struct.unpack_from("<HH", data, 6)
+    match data[12:16] if kind == "WebP" else b"":
+        case b"VP8X":
+            return int.from_bytes(data[24:27], "little") + 1, int.from_bytes(data[27:30], "little") + 1
+        case b"VP8L":
+            (sides,) = struct.unpack_from("<I", data, 21)
+            return (sides & 0x3FFF) + 1, (sides >> 14 & 0x3FFF) + 1
+        case b"VP8 ":
+            width, height = struct.unpack_from("<HH", data, 26)
+            return width & 0x3FFF, height & 0x3FFF
+    return 0, 0
+
+
+def _is_16_bit_grey(picture: ImageFile) -> bool:
+    return picture.mode.startswith("I")
+
+
+def _byte_count(picture: ImageFile) -> int:
+    return picture.width * picture.height * (8 if _is_16_bit_grey(picture) else 4)
+
+
+def _decode(picture: ImageFile) -> Image:
+    if not _is_16_bit_grey(picture):
+        return Image.from_pixels(np.asarray(picture if picture.mode == "RGBA" else picture.convert("RGBA")))
     grey = np.asarray(picture).astype(np.uint16)  # converting would clip it to 255
     alpha = np.full_like(grey, 0xFFFF)
     alpha[grey == picture.info.get("transparency", -1)] = 0

@@ -2,7 +2,6 @@
 
 import os
 import posixpath
-import re
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from itertools import islice
@@ -13,12 +12,11 @@ from unicodedata import normalize
 from engine.base.errors import ContentError, suggest
 from engine.base.files import read_bytes
 from engine.base.limits import Limit
+from engine.base.references import OUTSIDE, is_within, objection
 
 T = TypeVar("T")
 
-# A scheme has two letters or more, which tells it from a Windows drive. Two slashes begin a network share.
-_REMOTE = re.compile(r"[A-Za-z][A-Za-z0-9+.-]+:|//")
-_UNNAMEABLE = re.compile(r"[\0\ud800-\udfff]")
+_CHECK = "check the name and the folder"
 _MOST_COMPARED = 5000  # files, in looking for a name to suggest
 
 
@@ -30,6 +28,8 @@ class SearchPath:
 
     def normalize(self, name: str) -> str:
         """Return the one spelling of an asset's name, with forward slashes and no `..`."""
+        if problem := objection(name):
+            raise ContentError(name[:200], f"is a name {problem}")
         plain = posixpath.normpath(name.replace("\\", "/"))
         if plain.split("/")[0] == ".." or PureWindowsPath(plain).anchor:
             raise ContentError(name, "lies outside the asset folders; move the file into one and name it from there")
@@ -38,22 +38,23 @@ class SearchPath:
     def candidates(self, name: str) -> list[Path]:
         """Every place where `name` could be, best first."""
         name = self.normalize(name)
-        return [root / name for root in self._roots_for(name)]
+        return [root / name for root in self.roots_for(name)]
 
-    def find(self, name: str) -> Path:
+    def find(self, name: str, *, hint: bool = True) -> Path:
+        """The `hint` of a similar name takes a walk through every folder."""
         for path in self.candidates(name):
             if is_file(path):
                 return path
-        if not (roots := self._roots_for(name)):
+        if not (roots := self.roots_for(name)):
             raise ContentError(name, "there is no such asset, since no asset folder is set; name one with `assets`")
         folders = ", ".join(map(str, roots))
-        raise ContentError(name, f"there is no such asset in {folders}; {self._nearest(name)}")
+        raise ContentError(name, f"there is no such asset in {folders}; {self._nearest(name) if hint else _CHECK}")
 
     def contains(self, path: Path) -> bool:
-        """Judged by the name alone: a link that the developer put in an asset folder may lead anywhere."""
+        """Judged by the name alone. What an asset refers to must pass `is_within`, which follows links too."""
         return any(absolute(path).is_relative_to(root) for root in self.roots)
 
-    def _roots_for(self, name: str) -> tuple[Path, ...]:
+    def roots_for(self, name: str) -> tuple[Path, ...]:
         """The engine's own models are found from any game, which may also replace them."""
         return (*self.roots, Path(__file__).parent) if name.startswith("builtin/") else self.roots
 
@@ -61,11 +62,11 @@ class SearchPath:
         wanted = Path(name)
         alike = [
             path.relative_to(root).as_posix()
-            for root in self._roots_for(name)
+            for root in self.roots_for(name)
             for path in islice(root.rglob("*.*"), _MOST_COMPARED)
             if path.suffix.lower() == wanted.suffix.lower() or path.stem == wanted.stem
         ]
-        return suggest(name, alike) if alike else "check the name and the folder"
+        return suggest(name, alike) if alike else _CHECK
 
 
 class Source:
@@ -93,9 +94,12 @@ class Source:
 
     def follow(self, reference: str, *other_spellings: str) -> "Source":
         """Return the source of the file that this one names, by a path relative to itself."""
+        for spelling in (reference, *other_spellings):
+            if problem := objection(spelling):
+                raise ContentError(self.path, f"refers to {spelling!r}, {problem}")
         # macOS stores accents and Hangul decomposed, so a copied file's name may differ from its reference.
         spellings = [reference, *other_spellings, normalize("NFC", reference), normalize("NFD", reference)]
-        for spelling in spellings:
+        for spelling in dict.fromkeys(spellings):
             path = self._locate(spelling)
             self.files.add(absolute(path))
             if is_file(path):
@@ -114,14 +118,9 @@ class Source:
             self.excuse(absolute(path), error)
 
     def _locate(self, reference: str) -> Path:
-        relative = reference.replace("\\", "/")
-        if _REMOTE.match(relative):
-            raise ContentError(self.path, f"refers to {reference!r}, which is never fetched; use a relative path")
-        if _UNNAMEABLE.search(reference):
-            raise ContentError(self.path, f"refers to {reference!r}, which cannot be a file's name; mend it")
-        path = Path(os.path.normpath(self.path.parent / relative))
-        if self.search is not None and not self.search.contains(path):
-            raise ContentError(self.path, f"refers to {reference!r}, outside the asset folders; move that file inside")
+        path = Path(os.path.normpath(self.path.parent / reference.replace("\\", "/")))
+        if self.search is not None and not is_within(path, self.search.roots, self.path):
+            raise ContentError(self.path, f"refers to {reference!r}, {OUTSIDE}")
         return path
 
 

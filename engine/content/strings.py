@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +16,7 @@ from engine.content.search_path import Source
 
 # Unlike str.format, this reaches no attributes, and its widths are too small to exhaust memory.
 _FIELD = re.compile(r"\{\{|\}\}|\{(?P<name>[^\W\d]\w*)(?::(?P<format>\+?\d{0,2},?(?:\.\d)?[df%]?))?\}")
+_MOST_WARNINGS = 100
 
 
 @dataclass(frozen=True, slots=True)
@@ -77,11 +79,11 @@ def parse_strings(text: str, path: Path) -> StringTable:
 
 def warn_of_unknown_arguments(path: Path, translation: StringTable, original: StringTable) -> None:
     """Only a warning, since a game may pass arguments that the original has no use for."""
-    for key in filter(original.forms.__contains__, translation.forms):
-        known = original.arguments(key)
-        for name in sorted(translation.arguments(key) - known):
-            hint = suggest(name, known)
-            log.warning("%s: %s: %s.toml has no argument {%s} here; %s", path, key, original.language, name, hint)
+    keys = filter(original.forms.__contains__, translation.forms)
+    unknown = ((key, name) for key in keys for name in sorted(translation.arguments(key) - original.arguments(key)))
+    for key, name in islice(unknown, _MOST_WARNINGS):
+        hint = suggest(name, original.arguments(key))
+        log.warning("%s: %s: %s.toml has no argument {%s} here; %s", path, key, original.language, name, hint)
 
 
 def _is_plural(table: dict[str, Any]) -> bool:

@@ -9,12 +9,13 @@ import msgspec
 
 from engine.base.errors import ContentError
 from engine.base.files import file_stamp, read_bytes
-from engine.base.limits import IMAGE_SIDE, RECORDING_BYTES
+from engine.base.limits import IMAGE_SIDE, NESTING, RECORDING_BYTES, RECORDING_FILES, RECORDING_STEPS
 from engine.base.storage import StoredFormat
 from engine.base.text import decode_text
+from engine.content.json_text import check_json
 from engine.content.search_path import is_file
 from engine.managers.data.save_file import is_portable
-from engine.platform.events import Event
+from engine.platform.events import Event, Resized
 
 SIGNATURE = "emberframe-recording"
 RECORDING_FORMAT: StoredFormat[list[Any]] = StoredFormat("recording", migrations=[])
@@ -87,13 +88,16 @@ def encode_line(line: Start | Step) -> bytes:
 
 def read_recording(path: Path) -> Recording:
     text = decode_text(read_bytes(path, RECORDING_BYTES))
+    RECORDING_STEPS.check(text.count("\n") - 1, path)
     lines = [(number, line) for number, line in enumerate(text.split("\n"), 1) if line.strip()] or [(1, "")]
 
     def decode(index: int, kind: type[T]) -> T:
         number, line = lines[index]
+        if len(line) > 2 * NESTING.most:  # a shorter one, as nearly every step is, can pass no limit
+            check_json(line, path)
         try:
             return msgspec.json.decode(line, type=kind)
-        except (msgspec.DecodeError, RecursionError) as error:
+        except msgspec.DecodeError as error:
             raise ContentError(path, f"line {number}: not part of a recording ({error}); record it again") from None
 
     label = decode(0, _Label)
@@ -106,4 +110,11 @@ def read_recording(path: Path) -> Recording:
     if label.version < latest:
         upgraded = RECORDING_FORMAT.upgrade([decode(index, object) for index in range(len(lines))], label.version)
         lines = [(number, msgspec.json.encode(line).decode()) for number, line in enumerate(upgraded, 1)]
-    return Recording(path, decode(0, Start), [decode(index, Step) for index in range(1, len(lines))])
+    start = decode(0, Start)
+    RECORDING_FILES.check(len(start.user_files), path)
+    steps = [decode(index, Step) for index in range(1, len(lines))]
+    for step in steps:
+        for event in step.events:
+            if isinstance(event, Resized):
+                IMAGE_SIDE.check(max(event.size), path)
+    return Recording(path, start, steps)

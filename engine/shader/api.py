@@ -74,15 +74,25 @@ def compile_effect(
     *,
     optimize: bool = True,
     cache: bool = True,
+    roots: Iterable[AnyPath] | None = None,
 ) -> CompiledEffect:
-    """Compile every pass of every technique in an effect file."""
-    job = _Job(path, None, defines, include_dirs, optimize, cache)
+    """Compile every pass of every technique in an effect file.
+
+    With `roots`, as for a game's assets, it may include only what lies in those folders or in `include_dirs`.
+    """
+    job = _Job(path, None, defines, include_dirs, optimize, cache, roots)
     return job.run(("effect",), CompiledEffect, lambda compilation: compilation.effect())
 
 
-def check_file(path: AnyPath, defines: Defines | None = None, include_dirs: Iterable[AnyPath] = ()) -> list[str]:
+def check_file(
+    path: AnyPath,
+    defines: Defines | None = None,
+    include_dirs: Iterable[AnyPath] = (),
+    *,
+    roots: Iterable[AnyPath] | None = None,
+) -> list[str]:
     """Check a whole file, and compile its techniques or else its likely entry points. Return the names of those."""
-    job = _Job(path, None, defines, include_dirs, optimize=True, cache=True)
+    job = _Job(path, None, defines, include_dirs, optimize=True, cache=True, roots=roots)
     return job.run(("check",), list[str], lambda compilation: compilation.everything())
 
 
@@ -159,6 +169,7 @@ class _Job:
         include_dirs: Iterable[AnyPath],
         optimize: bool,
         cache: bool,
+        roots: Iterable[AnyPath] | None = None,
     ) -> None:
         self._path = Path(path)
         self._text = text
@@ -166,7 +177,8 @@ class _Job:
         self._include_dirs = [Path(folder) for folder in include_dirs]
         self._optimize = optimize
         self._cache = cache
-        self._files = SourceFiles(self._include_dirs)
+        self._roots = None if roots is None else [Path(folder) for folder in roots]
+        self._files = SourceFiles(self._include_dirs, self._roots)
 
     def shader(self, entry: str, profile: str) -> CompiledShader:
         prefix = profile.lower().partition("_")[0]
@@ -193,6 +205,7 @@ class _Job:
             key = (
                 request,
                 places,
+                self._roots and [absolute(root) for root in self._roots],
                 digest(text.encode(errors="replace")),
                 sorted(self._defines.items()),
                 self._optimize,

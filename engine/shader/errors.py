@@ -4,7 +4,7 @@ import unicodedata
 from collections.abc import Iterable
 from typing import Literal, NamedTuple
 
-from engine.base.errors import EngineError
+from engine.base.errors import EngineError, abridged
 
 Severity = Literal["error", "warning", "note"]
 
@@ -34,7 +34,7 @@ class Diagnostic(NamedTuple):
 
     def __str__(self) -> str:
         place = f"{self.position}: " if self.position else ""
-        lines = [f"{place}{self.severity}: {self.message}"]
+        lines = [f"{place}{self.severity}: {abridged(self.message)}"]
         if self.position and self.source_line.strip():
             lines += _quote(self.source_line, self.position.column, self.width)
         return "\n".join([*lines, *map(str, self.notes)])

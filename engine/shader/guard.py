@@ -6,10 +6,8 @@ import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from engine.base.limits import SHADER_RECURSION
 from engine.shader.errors import Position, ShaderError
-
-# The limit on nesting does not count a chain such as `a + b + c + ...` or `else if`, which is walked recursively too.
-_EXTRA_FRAMES = 25_000
 
 _lock = threading.RLock()
 
@@ -19,13 +17,17 @@ def guarded(name: str = "") -> Iterator[None]:
     """Compiling makes many objects and frees few, so looking for garbage meanwhile would only make it slower."""
     with _lock:  # both settings belong to the whole process
         frames, was_collecting = sys.getrecursionlimit(), gc.isenabled()
-        sys.setrecursionlimit(frames + _EXTRA_FRAMES)
+        sys.setrecursionlimit(frames + SHADER_RECURSION.most)
         gc.disable()
         try:
             yield
         except RecursionError:
-            message = "an expression or a chain of statements is too deep to compile; split it up"
-            raise ShaderError(message, Position(name) if name else None) from None
+            cause = f"a chain of operators or statements is too deep to compile: {SHADER_RECURSION.passed}"
+            raise ShaderError(f"{cause}; split it up", Position(name) if name else None) from None
+        except ShaderError as error:
+            if name and error.position is None:  # the passes and the writers do not know the file
+                raise ShaderError(error.message, Position(name)) from None
+            raise
         finally:
             sys.setrecursionlimit(frames)
             if was_collecting:

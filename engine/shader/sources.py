@@ -8,6 +8,7 @@ from pathlib import Path, PurePath
 from engine.base import limits
 from engine.base.errors import ContentError
 from engine.base.files import read_bytes
+from engine.base.references import OUTSIDE, is_within, objection
 from engine.base.text import decode_text
 from engine.shader.errors import Position, ShaderError
 
@@ -15,8 +16,10 @@ from engine.shader.errors import Position, ShaderError
 class SourceFiles:
     """The files of one compilation. Each is read once, so a save halfway through cannot mix two versions."""
 
-    def __init__(self, include_dirs: Sequence[Path] = ()) -> None:
+    def __init__(self, include_dirs: Sequence[Path] = (), roots: Sequence[Path] | None = None) -> None:
+        """With `roots`, an included file must lie in one of those or of the include folders."""
         self._include_dirs = include_dirs
+        self._roots = None if roots is None else [Path(absolute(folder)) for folder in (*roots, *include_dirs)]
         self._texts: dict[Path, str] = {}
         self._bytes = 0
         self.digests: dict[str, bytes] = {}  # by absolute path
@@ -36,27 +39,31 @@ class SourceFiles:
 
     def find(self, name: str, includers: Sequence[Path]) -> Path:
         """Look beside each including file, innermost first, and then in the include folders."""
+        if problem := objection(name):
+            raise ShaderError(f"cannot include '{name}', {problem}")
         name = name.replace("\\", "/")
         folders = [*dict.fromkeys([*(path.parent for path in reversed(includers)), *self._include_dirs])]
-        for folder in folders:
+        allowed = [folder for folder in folders if self._may_read(folder / name, includers[-1])]
+        for folder in allowed:
             found = locate(folder, name)
             self.searches[absolute(folder), name] = absolute(found) if found else ""
             self.looked_for[absolute(found or folder / name)] = None
-            if found:
+            if found and self._may_read(found, includers[-1]):  # in other letter case, it may be a link
                 return found
+        if folders[0] not in allowed:
+            raise ShaderError(f"cannot include '{name}', {OUTSIDE}")
         searched = ", ".join(f"'{folder}'" for folder in folders)
         raise ShaderError(f"cannot find '{name}' in {searched}; check the name, or add its folder to the include path")
+
+    def _may_read(self, path: Path, includer: Path) -> bool:
+        return self._roots is None or is_within(path, self._roots, includer)
 
 
 def read_source(path: Path) -> bytes:
     try:
-        if path.exists() and not path.is_file():
-            raise ShaderError("this is not a regular file", Position(str(path)))
         return read_bytes(path, limits.SHADER_SOURCE_BYTES)
     except ContentError as error:
         raise ShaderError(error.problems[0], Position(str(path))) from None
-    except (OSError, ValueError) as error:
-        raise ShaderError(f"cannot be read: {error}", Position(str(path))) from None
 
 
 def locate(folder: Path, name: str) -> Path | None:

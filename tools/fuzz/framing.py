@@ -2,6 +2,7 @@
 
 import struct
 import zlib
+from collections.abc import Sequence
 
 _OGG_HEADER = 27
 
@@ -17,9 +18,10 @@ def split_glb(data: bytes) -> tuple[bytes, bytes]:
     return data[20:end], data[end + 8 :]
 
 
-def ogg_page(body: bytes, granule: int = 0, flags: int = 0) -> bytes:
-    """`body` is shorter than 255 bytes."""
-    return _checked_ogg(struct.pack("<4sBBqIIIBB", b"OggS", 0, flags, granule, 1, 0, 0, 1, len(body)) + body)
+def ogg_page(packets: Sequence[bytes], granule: int = 0, flags: int = 0) -> bytes:
+    """Each packet is shorter than 255 bytes."""
+    header = struct.pack("<4sBBqIIIB", b"OggS", 0, flags, granule, 1, 0, 0, len(packets))
+    return _checked_ogg(header + bytes(map(len, packets)) + b"".join(packets))
 
 
 def repaired(data: bytes) -> bytes:

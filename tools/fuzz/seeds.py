@@ -102,8 +102,8 @@ def sound() -> Seeds:
         "plain.wav": file.getvalue(),
         "extensible.wav": _wav(struct.pack("<HHIIHHHHIH14x", 0xFFFE, 1, 48_000, 192_000, 4, 32, 22, 32, 4, 3)),
         "adpcm.wav": _wav(struct.pack("<HHIIHHHH", 0x11, 1, 8000, 4000, 16, 4, 2, 25)),
-        "vorbis.ogg": ogg_page(vorbis, flags=2) + ogg_page(b"sound", 500) + ogg_page(b"more", 900, flags=4),
-        "opus.ogg": ogg_page(opus, flags=2) + ogg_page(b"OpusTags") + ogg_page(b"sound", 960, flags=4),
+        "vorbis.ogg": ogg_page([vorbis], flags=2) + ogg_page([b"\x03", b"\x05"]) + ogg_page([b"a", b"b"], 900, flags=4),
+        "opus.ogg": ogg_page([opus], flags=2) + ogg_page([b"OpusTags"]) + ogg_page([b"\xf8", b"\xfb\x02"], 2880),
     }
 
 

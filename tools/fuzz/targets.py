@@ -62,7 +62,9 @@ class Bench:
 def _source(path: Path) -> "Source":
     from engine.content.search_path import SearchPath, Source
 
-    return Source(path, SearchPath([path.parent]))
+    source = Source(path, SearchPath([path.parent]))
+    source.faults = {} if path.stat().st_size % 2 else None  # half are read as in play, with placeholders
+    return source
 
 
 def _hlsl(path: Path) -> None:
@@ -75,7 +77,7 @@ def _hlsl(path: Path) -> None:
 def _effect(path: Path) -> None:
     from engine import shader
 
-    shader.compile_effect(path, optimize=False, cache=False)
+    shader.compile_effect(path, optimize=False, cache=False, roots=[path.parent])
 
 
 def _spirv(path: Path) -> None:
@@ -153,7 +155,7 @@ def _save(path: Path) -> None:
 
     with tempfile.TemporaryDirectory() as folder:  # a damaged save is set aside
         Path(folder, "slot.json").write_bytes(path.read_bytes())
-        SaveSlots[Progress](Path(folder), Progress, 2, {1: lambda data: data}).read("slot")
+        SaveSlots[Progress](Path(folder), Progress, 2, {1: lambda data: data}, lambda _: None).read("slot")
 
 
 def _recording(path: Path) -> None:

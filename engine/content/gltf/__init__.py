@@ -7,6 +7,7 @@ import numpy as np
 
 from engine.content.gltf.accessors import Accessors
 from engine.content.gltf.clips import read_clips
+from engine.content.gltf.costs import spend_costs
 from engine.content.gltf.document import Document
 from engine.content.gltf.materials import read_materials
 from engine.content.gltf.meshes import read_meshes
@@ -21,6 +22,7 @@ __all__ = ["read_model"]
 @shareable
 def read_model(source: Source) -> Model:
     document = Document(source)
+    spend_costs(document)
     accessors = Accessors(document)
     with np.errstate(all="ignore"):  # a number that overflows is refused or mended where it is read
         materials, images = read_materials(document)

@@ -17,8 +17,6 @@ _DTYPES: dict[int, np.dtype[Any]] = {
     5125: np.dtype("<u4"),
     5126: np.dtype("<f4"),
 }
-# MAT2 and MAT3, whose columns are padded, have no use outside extensions.
-_WIDTHS = {"SCALAR": 1, "VEC2": 2, "VEC3": 3, "VEC4": 4, "MAT4": 16}
 
 
 class Accessors:
@@ -52,8 +50,7 @@ class Accessors:
         accessor = document.pick(document.gltf.accessors, index, place)
         if accessor.type not in types:
             document.fail(place, f"accessor {index} is {accessor.type}, where {' or '.join(types)} is needed")
-        shape, dtype = (accessor.count, _WIDTHS[accessor.type]), _DTYPES[accessor.component_type]
-        document.spend(shape[0] * shape[1] * 4)
+        shape, dtype = (accessor.count, schema.WIDTHS[accessor.type]), _DTYPES[accessor.component_type]
         place = f"accessors[{index}]"
         if accessor.buffer_view is None:
             values = np.zeros(shape, dtype)

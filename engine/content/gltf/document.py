@@ -6,15 +6,17 @@ import struct
 from collections.abc import Sequence
 from pathlib import Path
 from typing import NoReturn, TypeVar
-from urllib.parse import unquote, unquote_to_bytes
+from urllib.parse import unquote
 
 import msgspec
 
 from engine.base.errors import ContentError
-from engine.base.limits import MODEL_BYTES, Limit
+from engine.base.limits import MODEL_BYTES, MODEL_PARTS, MODEL_TEXT_BYTES, Budget, Limit
+from engine.base.references import objection
 from engine.base.text import decode_text
 from engine.content.gltf import schema
-from engine.content.messages import explain_mismatch, explain_unknown, parse_json, whole_or_float
+from engine.content.json_text import parse_json, whole_or_float
+from engine.content.messages import explain_mismatch, explain_unknown
 from engine.content.search_path import Source
 
 T = TypeVar("T")
@@ -37,7 +39,7 @@ _CHUNK_HEADER = struct.Struct("<I4s")
 class Document:
     def __init__(self, source: Source) -> None:
         self.source = source
-        self._spent: dict[Limit, int] = {}
+        self.budget = Budget(source.path)
         self._buffers: dict[int, memoryview] = {}
         data = source.read(MODEL_BYTES)
         text, self._binary_chunk = self._split_glb(data) if data.startswith(b"glTF") else (data, None)
@@ -51,11 +53,6 @@ class Document:
         if index >= len(items):
             self.fail(place, f"refers to number {index}, but there are only {len(items)}")
         return items[index]
-
-    def spend(self, amount: int, limit: Limit = MODEL_BYTES) -> None:
-        """Count memory before it is taken. A small file can name the same bytes, or none, any number of times."""
-        self._spent[limit] = self._spent.get(limit, 0) + amount
-        limit.check(self._spent[limit], self.source.path)
 
     def view(self, index: int, place: str) -> memoryview:
         view = self.pick(self.gltf.buffer_views, index, place)
@@ -71,10 +68,12 @@ class Document:
         """Return the bytes that a URI names, and their file if they have one of their own."""
         if uri[:5].lower() != "data:":
             # Some exporters do not escape names, and a percent sign then stands for itself.
-            other = self.source.follow(unquote(uri), uri)
+            other = self.source.follow(uri if objection(uri) else unquote(uri), uri)
             return other.read(limit), other.path
         header, _, payload = uri.partition(",")
-        data = unquote_to_bytes(payload.encode(errors="replace"))
+        data = payload.encode()
+        if b"%" in data:  # the same escapes as in mail, which binascii undoes without making an object for each
+            data = binascii.a2b_qp(data.replace(b"=", b"=3D").replace(b"%", b"="))
         try:
             return (base64.b64decode(data + b"==") if header.endswith(";base64") else data), None
         except binascii.Error:
@@ -84,7 +83,7 @@ class Document:
         buffer = self.pick(self.gltf.buffers, index, referrer)
         if buffer.uri is not None:
             data, _ = self.fetch(buffer.uri, f"buffers[{index}].uri", MODEL_BYTES)
-            self.spend(len(data))
+            self.budget.spend(len(data), MODEL_BYTES)
             return memoryview(data)
         if index or self._binary_chunk is None:
             self.fail(f"buffers[{index}]", "has no uri, and no binary chunk stands for it")
@@ -113,10 +112,12 @@ class Document:
         return bytes(chunks[b"JSON"]).rstrip(b"\0"), chunks.get(b"BIN\0")
 
     def _parse(self, data: bytes) -> schema.Gltf:
+        MODEL_TEXT_BYTES.check(len(data), self.source.path)
         text = decode_text(data)
         if not text.lstrip().startswith("{"):
             raise ContentError(self.source.path, explain_unknown(data, "glTF; export the model as .glb or .gltf"))
         tree = parse_json(text, self.source.path, parse_float=whole_or_float)
+        self.budget.spend(sum(len(parts) for parts in tree.values() if isinstance(parts, list)), MODEL_PARTS)
         try:
             preamble = msgspec.convert(tree, schema.Preamble)
             self._require_version_2(str(preamble.asset.version))

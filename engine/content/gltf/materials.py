@@ -1,6 +1,8 @@
 """Materials, and the images that they use."""
 
 import math
+from contextlib import suppress
+from pathlib import Path
 from typing import cast
 
 from engine.base.errors import ContentError, log
@@ -8,24 +10,48 @@ from engine.base.limits import IMAGE_BYTES
 from engine.content.gltf import schema
 from engine.content.gltf.document import Document
 from engine.content.image import Image
-from engine.content.image_files import decode_image
+from engine.content.image_files import decode_image, decoded_size
 from engine.content.model import Address, AlphaMode, ModelMaterial, TextureUse
 from engine.content.placeholders import checkerboard
 
 _ADDRESSES: dict[int, Address] = {10497: "wrap", 33071: "clamp", 33648: "mirror"}
 _NEAREST, _LINEAR = 9728, 9729
-_MOST_UV_SETS = 8
 _KTX = b"\xabKTX"
 
 
 def read_materials(document: Document) -> tuple[tuple[ModelMaterial, ...], tuple[Image, ...]]:
     """If a primitive names no material, a plain white one for it comes last."""
+    _reserve_images(document)
     textures = _Textures(document)
     gltf = document.gltf
     materials = [_material(material, textures, f"materials[{i}]") for i, material in enumerate(gltf.materials)]
     if any(primitive.material is None for mesh in gltf.meshes for primitive in mesh.primitives):
         materials.append(ModelMaterial())
     return tuple(materials), tuple(textures.images)
+
+
+def _reserve_images(document: Document) -> None:
+    """Count the images by their headers, so that too many are refused before any is decoded."""
+    gltf = document.gltf
+    used = {info.index for material in gltf.materials for info in material.textures}
+    shown = {texture.image for index, texture in enumerate(gltf.textures) if index in used}
+    for index in filter(shown.__contains__, range(len(gltf.images))):
+        size = 0
+        with suppress(ContentError):  # decoding reports it
+            data, name = _encoded(document, gltf.images[index], f"images[{index}]")
+            size = len(data)
+            size = max(size, decoded_size(data, name))
+        document.budget.spend(size, IMAGE_BYTES)
+
+
+def _encoded(document: Document, image: schema.Image, place: str) -> tuple[bytes, str | Path]:
+    """An image's bytes, and its name for messages."""
+    if image.buffer_view is not None:
+        return bytes(document.view(image.buffer_view, f"{place}.bufferView")), place
+    if image.uri is None:
+        document.fail(place, "has neither a uri nor a buffer view")
+    data, path = document.fetch(image.uri, f"{place}.uri", IMAGE_BYTES)
+    return data, path or place
 
 
 class _Textures:
@@ -41,18 +67,15 @@ class _Textures:
             return None
         document, gltf = self._document, self._document.gltf
         texture = document.pick(gltf.textures, info.index, f"{place}.index")
-        source = texture.extensions.webp.source if texture.source is None else texture.source
-        # With no source, only an optional extension knows the image.
-        image = None if source is None else self._slot(source, f"textures[{info.index}].source")
+        image = None if texture.image is None else self._slot(texture.image, f"textures[{info.index}].source")
         if image is None:
             return None
         sampler = schema.Sampler()
         if texture.sampler is not None:
             sampler = document.pick(gltf.samplers, texture.sampler, f"textures[{info.index}].sampler")
-        transform = info.extensions.transform
-        uv_set = info.tex_coord if transform.tex_coord is None else transform.tex_coord
-        if uv_set >= _MOST_UV_SETS:
-            document.fail(f"{place}.texCoord", f"is {uv_set}", f"use one of the first {_MOST_UV_SETS} UV sets")
+        transform, uv_set = info.extensions.transform, info.uv_set
+        if uv_set >= schema.MOST_UV_SETS:
+            document.fail(f"{place}.texCoord", f"is {uv_set}", f"use one of the first {schema.MOST_UV_SETS} UV sets")
         cos, sin = math.cos(transform.rotation), math.sin(transform.rotation)
         (scale_u, scale_v), (offset_u, offset_v) = transform.scale, transform.offset
         return TextureUse(
@@ -75,24 +98,18 @@ class _Textures:
                 image = checkerboard()
             if image is None:
                 return self._slots.setdefault(index, None)
-            self._document.spend(sum(mip.nbytes for layer in image.layers for mip in layer), IMAGE_BYTES)
             self._slots[index] = len(self.images)
             self.images.append(image)
         return self._slots[index]
 
     def _decode(self, image: schema.Image, place: str) -> Image | None:
         document = self._document
-        if image.buffer_view is not None:
-            data, path = bytes(document.view(image.buffer_view, f"{place}.bufferView")), None
-        elif image.uri is not None:
-            data, path = document.fetch(image.uri, f"{place}.uri", IMAGE_BYTES)
-        else:
-            document.fail(place, "has neither a uri nor a buffer view")
+        data, name = _encoded(document, image, place)
         if data.startswith(_KTX):  # some engines' samples put it where glTF allows only PNG and JPEG
             log.warning("%s: %s: a KTX image cannot be read, and is left out; use PNG", document.source.path, place)
             return None
         try:
-            return decode_image(data, path or place)
+            return decode_image(data, name)
         except ContentError as error:
             raise ContentError(document.source.path, str(error)) from None
 

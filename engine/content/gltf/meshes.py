@@ -6,16 +6,16 @@ from itertools import count, takewhile
 import numpy as np
 from numpy.typing import NDArray
 
+from engine.base.limits import MODEL_BYTES
 from engine.content import geometry
 from engine.content.gltf import schema
 from engine.content.gltf.accessors import Accessors
+from engine.content.gltf.costs import MADE_BYTES
 from engine.content.gltf.document import Document
 from engine.content.model import Floats, Mesh, ModelMaterial, MorphTarget, Primitive, Topology
 
-_POINTS, _LINES, _LINE_LOOP, _LINE_STRIP, _TRIANGLES, _TRIANGLE_STRIP, _TRIANGLE_FAN = range(7)
 _MIRROR = np.array([-1, 1, 1], np.float32)
 _MIRROR_TANGENT = np.array([-1, 1, 1, -1], np.float32)  # a mirror turns cross products round, so w must undo that
-_MADE_BYTES = 40  # for each index, when vertices, normals or tangents are made for it
 
 
 def read_meshes(document: Document, accessors: Accessors, materials: tuple[ModelMaterial, ...]) -> tuple[Mesh, ...]:
@@ -86,7 +86,6 @@ class _PrimitiveReader:
             self._document.fail(place, f"has {length:,} elements for {len(self._positions):,} vertices")
 
     def _zeros(self, width: int) -> Floats:
-        self._document.spend(len(self._positions) * width * 4)
         return np.zeros((len(self._positions), width), np.float32)
 
     def _set_count(self, kind: str) -> int:
@@ -100,12 +99,11 @@ class _PrimitiveReader:
             indices = self._accessors.integers(self._primitive.indices, place, "SCALAR")[:, 0]
         if (indices >= vertex_count).any():
             self._document.fail(place, f"names vertex {indices.max():,}, but there are only {vertex_count:,}")
-        if self._primitive.mode not in (_POINTS, _LINES, _TRIANGLES):
-            self._document.spend(indices.nbytes * 3)
         return indices
 
     def _triangles(self, primitive: Primitive) -> NDArray[np.uint32]:
-        self._document.spend(len(primitive.indices) * _MADE_BYTES)
+        """For making normals or tangents. Whether the stored ones need mending shows only now."""
+        self._document.budget.spend(len(primitive.indices) * MADE_BYTES, MODEL_BYTES)
         return primitive.indices[: primitive.triangle_count * 3].reshape(-1, 3)
 
     def _uvs(self, material: ModelMaterial) -> tuple[Floats, ...]:
@@ -147,9 +145,8 @@ class _PrimitiveReader:
     def _flat_shaded(self, primitive: Primitive) -> Primitive:
         """Give each triangle vertices of its own, as glTF asks when there are no normals."""
         corners = primitive.indices
-        self._document.spend(len(corners) * (8 * len(primitive.uvs) + 24 * len(primitive.targets)))
         primitive = replace(primitive, indices=np.arange(len(corners), dtype=np.uint32))
-        triangles, positions = self._triangles(primitive), primitive.positions[corners]
+        triangles, positions = primitive.indices.reshape(-1, 3), primitive.positions[corners]
         normals = geometry.vertex_normals(positions, triangles)
         offsets = [target.positions[corners] for target in primitive.targets]
         return replace(
@@ -178,18 +175,18 @@ class _PrimitiveReader:
 
 def _as_list(mode: int, indices: NDArray[np.uint32]) -> tuple[Topology, NDArray[np.uint32]]:
     """Spell out strips, fans and loops, and turn glTF's anticlockwise triangles clockwise."""
-    if mode == _POINTS:
+    if mode == schema.POINTS:
         return "points", indices
-    if mode == _LINES:
+    if mode == schema.LINES:
         return "lines", indices[: len(indices) // 2 * 2]
-    if mode in (_LINE_LOOP, _LINE_STRIP):
-        path = np.append(indices, indices[:1]) if mode == _LINE_LOOP else indices
+    if mode in (schema.LINE_LOOP, schema.LINE_STRIP):
+        path = np.append(indices, indices[:1]) if mode == schema.LINE_LOOP else indices
         return "lines", np.column_stack([path[:-1], path[1:]]).ravel()
-    if mode == _TRIANGLES:
+    if mode == schema.TRIANGLES:
         triangles = indices[: len(indices) // 3 * 3].reshape(-1, 3)
     else:
         triangles = np.column_stack([indices[:-2], indices[1:-1], indices[2:]])
-        if mode == _TRIANGLE_FAN:
+        if mode == schema.TRIANGLE_FAN:
             triangles[:, 0] = indices[:1]
         else:
             triangles[1::2] = triangles[1::2][:, [0, 2, 1]]

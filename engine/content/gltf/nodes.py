@@ -6,7 +6,7 @@ import numpy as np
 from pyglm import glm
 
 from engine.base.errors import log
-from engine.base.limits import MODEL_NODES
+from engine.base.limits import MODEL_DEPTH
 from engine.content.gltf import schema
 from engine.content.gltf.accessors import Accessors
 from engine.content.gltf.document import Document
@@ -23,11 +23,14 @@ def read_nodes(document: Document, meshes: tuple[Mesh, ...]) -> tuple[tuple[Node
     gltf = document.gltf
     # A file of meshes alone is a library, and whoever opens it wants to see them.
     described = gltf.nodes or tuple(schema.Node(name=mesh.name, mesh=i) for i, mesh in enumerate(gltf.meshes))
-    MODEL_NODES.check(len(described), document.source.path)
     parents = _parents(document, described)
     order = _walk(described, [i for i in range(len(described)) if i not in parents])
     if len(order) < len(described):
         document.fail(f"nodes[{min(parents.keys() - order)}]", "its chain of parents is a loop")
+    depths: dict[int, int] = {}
+    for i in order:
+        depths[i] = depths[parents[i]] + 1 if i in parents else 1
+    MODEL_DEPTH.check(max(depths.values(), default=0), document.source.path)
     renumbered = np.argsort(order).tolist()
     shown = set(order)
     if gltf.scenes and gltf.nodes:
@@ -86,7 +89,6 @@ def _walk(nodes: tuple[schema.Node, ...], roots: list[int]) -> list[int]:
 
 def _weights(document: Document, node: schema.Node, mesh: Mesh) -> tuple[float, ...]:
     assert node.mesh is not None
-    document.spend(mesh.target_count * 8)
     given = node.weights or document.gltf.meshes[node.mesh].weights
     return given[: mesh.target_count] + (0.0,) * (mesh.target_count - len(given))
 

@@ -6,7 +6,11 @@ from typing import Annotated, Literal
 
 from msgspec import Meta, Struct, field
 
-Index = Annotated[int, Meta(ge=0)]
+POINTS, LINES, LINE_LOOP, LINE_STRIP, TRIANGLES, TRIANGLE_STRIP, TRIANGLE_FAN = range(7)
+WIDTHS = {"SCALAR": 1, "VEC2": 2, "VEC3": 3, "VEC4": 4, "MAT2": 4, "MAT3": 9, "MAT4": 16}
+MOST_UV_SETS = 8
+
+Index = Annotated[int, Meta(ge=0, le=2**63 - 1)]
 Number = Annotated[float, Meta(ge=-3.4e38, le=3.4e38)]  # what a float32 holds
 Vec2 = tuple[Number, Number]
 Vec3 = tuple[Number, Number, Number]
@@ -81,6 +85,11 @@ class Texture(_Object):
     sampler: Index | None = None
     extensions: TextureExtensions = field(default_factory=TextureExtensions)
 
+    @property
+    def image(self) -> int | None:
+        """With none, only an optional extension knows the image."""
+        return self.extensions.webp.source if self.source is None else self.source
+
 
 class TextureTransform(_Object):
     offset: Vec2 = (0, 0)
@@ -99,6 +108,10 @@ class TextureInfo(_Object):
     scale: Number = 1  # of a normal texture
     strength: Number = 1  # of an occlusion texture
     extensions: TextureInfoExtensions = field(default_factory=TextureInfoExtensions)
+
+    @property
+    def uv_set(self) -> int:
+        return self.tex_coord if self.extensions.transform.tex_coord is None else self.extensions.transform.tex_coord
 
 
 class MetallicRoughness(_Object):
@@ -129,6 +142,12 @@ class Material(_Object):
     alpha_cutoff: Number = 0.5
     double_sided: bool = False
     extensions: MaterialExtensions = field(default_factory=MaterialExtensions)
+
+    @property
+    def textures(self) -> list[TextureInfo]:
+        pbr = self.pbr_metallic_roughness
+        own = self.normal_texture, self.occlusion_texture, self.emissive_texture
+        return [info for info in (pbr.base_color_texture, pbr.metallic_roughness_texture, *own) if info is not None]
 
 
 class Primitive(_Object):

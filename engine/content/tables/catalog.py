@@ -11,6 +11,7 @@ from typing import Any
 
 from engine.base.errors import ContentError, log, suggest
 from engine.base.limits import TABLE_BYTES
+from engine.base.references import OUTSIDE, is_within
 from engine.base.text import decode_text
 from engine.content import placeholders
 from engine.content.memo import shareable
@@ -184,7 +185,8 @@ class _References:
             wanted = rule.suffix if isinstance(rule.suffix, str) else " or ".join(rule.suffix)
             raise ValueError(f"expected the name of a {wanted} file, found {name!r}")
         try:
-            self._catalog.search.find(name)
+            misses = len(self._sheet.problems) + len(self._source.faults or ())
+            path = self._catalog.search.find(name, hint=misses < _MOST_HINTS)
         except ContentError as error:
             places = []
             with suppress(ContentError):  # have the table read again when the file arrives
@@ -192,6 +194,9 @@ class _References:
             if self._source.faults is None or not places or not name.lower().endswith(placeholders.SUFFIXES):
                 raise ValueError(str(error)) from None
             self._source.excuse(places[0], error)
+        else:
+            if not is_within(path, self._catalog.search.roots_for(name), self._source.path):
+                raise ValueError(f"refers to {name!r}, {OUTSIDE}")
         self._good_assets.add((name, rule))
 
 

@@ -5,26 +5,29 @@ import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from itertools import islice, tee
+from pathlib import Path
 from typing import NamedTuple
 
 from engine.base.errors import ContentError
+from engine.base.limits import TABLE_COLUMNS, TABLE_DELIMITERS, TABLE_ROWS
 from engine.content.tables.cells import is_error_value, split
 from engine.content.tables.numbers import Notation
-from engine.content.tables.schema import Column, Schema
+from engine.content.tables.schema import Column
 from engine.content.tables.sheet import Record, Sheet
 
 _DELIMITERS = ",;\t|"
 _DECLARED_DELIMITER = re.compile(r'\s*"?sep=(.)', re.IGNORECASE)
+_OTHER_LINE_ENDS = dict.fromkeys(map(ord, "\v\f\x1c\x1d\x1e\x85\u2028\u2029"), "\n")
 _HEADER_WITHIN = 100  # rows from the top
 
 
 def read_delimited(text: str, sheet: Sheet) -> None:
-    lines = [line + "\n" for line in (text.split("\n") if "\n" in text else text.splitlines())]
     declared = _DECLARED_DELIMITER.match(text)
     delimiters = declared[1] + _DELIMITERS if declared and declared[1] != '"' else _DELIMITERS
-    found = _find_header(lines, delimiters, sheet.schema)
+    lines = _lines(text, delimiters, sheet.path)
+    found = _find_header(lines, delimiters, sheet)
     if found.named < len(sheet.schema.columns) and (mended := _mended(lines, delimiters, found.named, sheet)):
-        lines, found = mended, _find_header(mended, delimiters, sheet.schema)
+        lines, found = mended, _find_header(mended, delimiters, sheet)
     named, delimiter, header_number = found
     if not named:
         names = ", ".join(column.name for column in sheet.schema.columns)
@@ -53,19 +56,31 @@ def read_delimited(text: str, sheet: Sheet) -> None:
     sheet.notation = Notation.infer(_number_cells(sheet), usual="," if delimiter == ";" else ".")
 
 
+def _lines(text: str, delimiters: str, path: Path) -> list[str]:
+    """Without the empty rows at the end, of which a spreadsheet may save a million."""
+    if "\n" not in text:
+        text = text.translate(_OTHER_LINE_ENDS)
+    end = text.find("\n", len(text.rstrip(delimiters + " \n")))
+    text = text if end < 0 else text[:end]
+    TABLE_ROWS.check(text.count("\n") + 1, path)
+    TABLE_DELIMITERS.check(sum(map(text.count, set(delimiters))), path)
+    return [line + "\n" for line in text.split("\n")]
+
+
 class _Header(NamedTuple):
     named: int  # how many of the schema's columns
     delimiter: str
     row: int
 
 
-def _find_header(lines: Iterable[str], delimiters: str, schema: Schema) -> _Header:
+def _find_header(lines: Iterable[str], delimiters: str, sheet: Sheet) -> _Header:
     """Return the delimiter and the row that together name the most columns."""
-    best = _Header(0, ",", 0)
+    best, schema = _Header(0, ",", 0), sheet.schema
     for delimiter, copy in zip(delimiters, tee(lines, len(delimiters)), strict=True):
         rows = csv.reader(copy, delimiter=delimiter, skipinitialspace=True)
         with suppress(csv.Error):  # the right delimiter's complaint comes later, with its row
             for number, row in enumerate(islice(rows, _HEADER_WITHIN), 1):
+                TABLE_COLUMNS.check(len(row), sheet.path)
                 named = len({column.name for cell in set(row) if (column := schema.column(cell))})
                 if named > best.named:
                     best = _Header(named, delimiter, number)
@@ -84,7 +99,7 @@ def _mended(lines: list[str], delimiters: str, named: int, sheet: Sheet) -> list
         return (wrong.join(row).rstrip(wrong) + "\n" for row in csv.reader(lines, delimiter=wrong))
 
     for wrong in ",;":
-        if _find_header(unwrapped(wrong), delimiters.replace(wrong, ""), sheet.schema).named > named:
+        if _find_header(unwrapped(wrong), delimiters.replace(wrong, ""), sheet).named > named:
             sheet.warn(f"a spreadsheet has split its lines at {wrong!r} by mistake; check the numbers that end them")
             with suppress(csv.Error):
                 return list(unwrapped(wrong))

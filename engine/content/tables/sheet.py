@@ -3,10 +3,9 @@
 import re
 from collections.abc import Container
 from dataclasses import dataclass, field
-from difflib import get_close_matches
 from pathlib import Path
 
-from engine.base.errors import ContentError
+from engine.base.errors import ContentError, abridged, closest
 from engine.content.tables.numbers import Notation
 from engine.content.tables.schema import Schema, fold
 
@@ -32,16 +31,16 @@ class Sheet:
 
     def complain(self, problem: str) -> None:
         """Note a problem and go on, so that a designer sees them all at once."""
-        self.problems.append(problem)
+        self.problems.append(abridged(problem))
         if len(self.problems) == _MOST_PROBLEMS:
             raise ContentError(self.path, *self.problems, f"stopped after {_MOST_PROBLEMS:,} errors; mend these first")
 
     def unknown_column(self, heading: str, place: str, present: Container[str]) -> None:
         """An unknown column is a designer's notes, unless it is so like an absent one that it must be misspelt."""
         lacking = {fold(column.name): column for column in self.schema.columns if column.name not in present}
-        bare = re.split(r"[(\[]", heading)[0]  # as in "speed (m/s)"
-        if close := get_close_matches(fold(bare), lacking, n=1, cutoff=0.75):
-            meant = lacking[close[0]].name
+        bare = re.split(r"[(\[]", heading, maxsplit=1)[0]  # as in "speed (m/s)"
+        if close := closest(fold(bare), lacking, cutoff=0.75):
+            meant = lacking[close].name
             self.absent.add(meant)
             self.complain(f"{place}: the column {heading!r} is unknown; did you mean {meant!r}?")
         else:
@@ -49,4 +48,4 @@ class Sheet:
 
     def warn(self, warning: str) -> None:
         if len(self.warnings) < _MOST_WARNINGS:
-            self.warnings.append(warning)
+            self.warnings.append(abridged(warning))

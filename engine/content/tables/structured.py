@@ -5,8 +5,9 @@ from collections.abc import Iterator
 from typing import Any
 
 from engine.base.errors import ContentError
+from engine.base.limits import TABLE_COLUMNS, TABLE_ROWS
 from engine.content.dotted_toml import parse_toml
-from engine.content.messages import parse_json
+from engine.content.json_text import parse_json
 from engine.content.tables.sheet import Record, Sheet
 
 
@@ -42,6 +43,7 @@ def _read_tree(tree: object, sheet: Sheet) -> None:
                 cells[column.name] = value
         if row_id is not None and str(cells.setdefault(sheet.schema.key.name, row_id)) != row_id:
             sheet.complain(f"{place}: its {sheet.schema.key.name} differs from the name above it; keep one of them")
+        TABLE_COLUMNS.check(len(reported) + len(set(unknown) - reported), sheet.path)
         for heading in unknown:
             if heading not in reported:
                 sheet.unknown_column(heading, place, cells)
@@ -55,6 +57,7 @@ def _rows(tree: object, sheet: Sheet) -> Iterator[tuple[str, str | None, object]
         tree = {key: value for key, value in tree.items() if key != "$schema"}  # an editor's hint
         if len(tree) == 1 and _holds_rows(inner := next(iter(tree.values()))):
             tree = inner
+    TABLE_ROWS.check(len(tree) if isinstance(tree, list | dict) else 0, sheet.path)
     if isinstance(tree, list):
         yield from ((f"row {number}", None, row) for number, row in enumerate(tree, 1))
     elif isinstance(tree, dict):

@@ -13,6 +13,9 @@ from engine.content.tiled.schema import Chunk, Layer
 
 Gids = NDArray[np.uint32]
 
+_WHITE_SPACE = b" \t\n\r\f\v"
+_SPACES = bytes.maketrans(b"," + _WHITE_SPACE, b" " * 7)
+
 
 class CellError(Exception):
     """Says what is wrong. The reader adds the file and the layer."""
@@ -50,19 +53,25 @@ def span(pieces: Sequence[tuple[Gids, int, int]]) -> tuple[int, int, int, int]:
 
 
 def _from_csv(text: str) -> Gids:
-    words = text.replace(",", " ").split()
-    try:
-        return np.fromiter(map(int, words), np.uint32, len(words))
-    except (ValueError, OverflowError):
-        index = next(
-            i for i, word in enumerate(words) if not (word.isdecimal() and len(word) < 11 and int(word) < 2**32)
-        )
-        raise CellError(f"cell {index + 1} is {words[index][:20]!r}, which is not a tile's number") from None
+    """There may be tens of millions of cells, so no object is made for each."""
+    data = text.replace("\xa0", " ").encode().translate(_SPACES).strip()
+    if stray := data.translate(None, b"0123456789 "):
+        start = data.rfind(b" ", 0, data.index(stray[0])) + 1
+        word = data[start : start + 20].partition(b" ")[0].decode(errors="replace")
+        raise CellError(f"cell {len(_numbers(data[:start])) + 1} is {word!r}, which is not a tile's number")
+    numbers = _numbers(data)
+    if (too_large := numbers >= 2**32).any():
+        raise CellError(f"cell {too_large.argmax() + 1} is too large for a tile's number")
+    return numbers.astype(np.uint32)
+
+
+def _numbers(data: bytes) -> NDArray[np.uint64]:
+    return np.fromstring(data, np.uint64, sep=" ") if data else np.zeros(0, np.uint64)
 
 
 def _from_base64(text: str) -> bytes:
     try:
-        return binascii.a2b_base64("".join(text.split()), strict_mode=True)
+        return binascii.a2b_base64(text.replace("\xa0", " ").encode().translate(None, _WHITE_SPACE), strict_mode=True)
     except ValueError:
         raise CellError("the data is not base64") from None
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, Literal
 
 import numpy as np
@@ -21,6 +22,7 @@ Cells = tuple[int, int, int, int]
 
 FLIP_X, FLIP_Y, FLIP_DIAGONAL = 1 << 31, 1 << 30, 1 << 29
 ID_MASK = (1 << 28) - 1  # the bit below the flips turns hexagons
+_FEW_TILES = 64  # looking for each of so many is quicker than sorting the cells
 
 
 @dataclass(frozen=True, slots=True)
@@ -120,6 +122,21 @@ class TileLayer(Layer):
     row: int
     tiles: Mapping[int, Tile]
     """By each value in `gids` but 0."""
+
+    def cells_with(self, gid: int) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
+        """Return the rows and the columns, on the map. Asking for every gid costs about as much as asking for a few."""
+        if len(self.tiles) <= _FEW_TILES:
+            places = np.flatnonzero(self.gids == gid)
+        else:
+            order, gids = self._sorted
+            places = order[gids.searchsorted(np.uint32(gid)) : gids.searchsorted(np.uint32(gid), "right")]
+        rows, columns = np.divmod(places, self.gids.shape[1])
+        return rows + self.row, columns + self.column
+
+    @cached_property
+    def _sorted(self) -> tuple[NDArray[np.intp], NDArray[np.uint32]]:
+        order = self.gids.argsort(axis=None, kind="stable")
+        return order, self.gids.ravel()[order]
 
 
 @dataclass(frozen=True, eq=False)

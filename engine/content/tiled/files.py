@@ -6,18 +6,20 @@ from typing import Any, TypeVar
 import msgspec
 
 from engine.base.errors import ContentError
-from engine.base.limits import MAP_BYTES, MAP_NESTING
+from engine.base.limits import MAP_BYTES, MAP_ELEMENTS, Budget
 from engine.base.text import decode_text
-from engine.content.messages import explain_mismatch, explain_unknown, parse_json
+from engine.content.json_text import parse_json
+from engine.content.messages import explain_mismatch, explain_unknown
 from engine.content.search_path import Source
 from engine.content.tiled.markup import Json, xml_to_json
 
 T = TypeVar("T")
 
 
-def read_file(source: Source, schema: type[T]) -> T:
+def read_file(source: Source, schema: type[T], budget: Budget) -> T:
+    """The `budget` is shared by a map and all that it refers to."""
     kind = schema.__name__.lower()
-    tree = _parse(source, kind)
+    tree = _parse(source, kind, budget)
     if tree.get("type", kind) != kind:
         raise ContentError(source.path, f"holds a {tree['type']!r}, not a Tiled {kind}; choose the {kind}'s file")
     try:
@@ -27,33 +29,26 @@ def read_file(source: Source, schema: type[T]) -> T:
         raise ContentError(source.path, problem) from None
 
 
-def _parse(source: Source, kind: str) -> Json:
+def _parse(source: Source, kind: str, budget: Budget) -> Json:
     data = source.read(MAP_BYTES)
+    budget.spend(len(data), MAP_BYTES)
     text = decode_text(data)
     start = text.lstrip()
     if start.startswith("<"):
         # XML allows no space before its declaration. The text is decoded already, so that can go.
-        return xml_to_json(re.sub(r"\A(\s*)<\?xml\s[^>]*>", r"\1", text), source.path)
+        if declaration := re.match(r"(\s*+)<\?xml\s[^>]*+>", text):
+            text = declaration[1] + text[declaration.end() :]
+        return xml_to_json(text, source.path, budget)
     if not start.startswith("{"):
         raise ContentError(source.path, explain_unknown(data, f"a Tiled {kind}; save it from Tiled as XML or JSON"))
-    tree: Json = parse_json(text, source.path)
-    MAP_NESTING.check(_prune(tree) // 2, source.path)  # an array and an object stand for one level of XML
+
+    def without_nulls(members: Json) -> Json:
+        """Scripts write null where Tiled leaves a member out."""
+        budget.spend(1, MAP_ELEMENTS)
+        return {name: value for name, value in members.items() if value is not None}
+
+    tree: Json = parse_json(text, source.path, object_hook=without_nulls)
     return tree
-
-
-def _prune(tree: Json) -> int:
-    """Drop the nulls that scripts write where Tiled leaves a member out, and return the tree's depth."""
-    level: list[Any] = [tree]
-    depth = 0
-    while level:
-        for node in level:
-            if isinstance(node, dict):
-                for name in [name for name, value in node.items() if value is None]:
-                    del node[name]
-        parts = (node.values() if isinstance(node, dict) else node for node in level)
-        level = [child for part in parts for child in part if type(child) in (dict, list)]
-        depth += 1
-    return depth
 
 
 def _line_of(message: str, tree: Any) -> str:

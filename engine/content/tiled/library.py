@@ -2,24 +2,24 @@
 
 from __future__ import annotations
 
-import binascii
 from bisect import bisect_right
 from collections.abc import Callable, Sequence
+from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import msgspec
 import numpy as np
 
 from engine.base.errors import ContentError, log
-from engine.base.limits import IMAGE_BYTES, MAP_NESTING
-from engine.content.image_files import decode_image, read_image
+from engine.base.limits import MAP_INHERITED, MAP_TEMPLATE_DEPTH, Budget
 from engine.content.placeholders import checkerboard
 from engine.content.search_path import Source
 from engine.content.tiled import schema
 from engine.content.tiled.document import ID_MASK, Pixels, Properties, Tile, TiledObject
 from engine.content.tiled.files import read_file
-from engine.content.tiled.properties import read_color, read_properties
+from engine.content.tiled.images import Images
+from engine.content.tiled.properties import read_properties
 
 FindTile = Callable[[int], Tile | None]
 
@@ -33,44 +33,44 @@ _INHERITED = ("name", "width", "height", "rotation", "opacity", "visible", "gid"
 _SHAPES = ("polygon", "polyline", "point", "ellipse", "capsule")
 
 
+class _Template(NamedTuple):
+    object: schema.Object
+    properties: Properties
+    find_tile: FindTile | None
+
+
 def place_of(element: schema.Element, what: str) -> str:
     return f"line {element.line}: {what}" if element.line else what
 
 
 class Library:
-    def __init__(self, source: Source) -> None:
-        self._map = source
-        self._images: dict[tuple[Path | str, str], Pixels] = {}
-        self._image_bytes = 0
+    def __init__(self, budget: Budget) -> None:
+        self.images = Images(budget)
+        self._budget = budget
+        self._entries: dict[Path, schema.Tileset] = {}
         self._tilesets: dict[Path, Tileset] = {}
-        self._templates: dict[Path, schema.Template] = {}
+        self._templates: dict[tuple[Path, str], _Template] = {}
         self._opening: list[Path] = []
 
     def image(self, source: Source, reference: str, transparent: str, place: str) -> Pixels:
-        """`transparent` names a colour that is to be seen through."""
-        pixels = self.image_or_none(source, reference, transparent, place)
+        pixels = self.images.get(source, reference, transparent, place)
         return checkerboard().pixels if pixels is None else pixels
 
-    def image_or_none(self, source: Source, reference: str, transparent: str, place: str) -> Pixels | None:
-        """None asks for a placeholder."""
-        try:
-            return self._read_image(source, reference, transparent, place)
-        except ContentError as error:
-            source.excuse(reference, error)
-            return None
+    def reserve_images(self, entries: Sequence[schema.Tileset], source: Source) -> None:
+        for entry in entries:
+            holder = source
+            if entry.source and not entry.source.startswith(_BUILT_INTO_TILED):
+                holder = source.follow(entry.source)
+                if holder.path in self._entries:
+                    continue
+                entry = self._entry(holder)
+            for owner in (entry, *_described_tiles(entry).values()):
+                if owner.image:
+                    self.images.reserve(holder, owner.image, owner.transparentcolor)
 
-    def _read_image(self, source: Source, reference: str, transparent: str, place: str) -> Pixels:
-        file = None if reference.startswith("data:") else source.follow(reference)
-        key = reference if file is None else file.path, transparent
-        if key not in self._images:
-            pixels = (decode_image(_embedded(reference), source.path) if file is None else read_image(file)).pixels
-            self._image_bytes += pixels.nbytes
-            IMAGE_BYTES.check(self._image_bytes, self._map.path)
-            if color := read_color(transparent, source, place):
-                keyed = (pixels[..., :3] == np.round(np.array(color[:3]) * 255)).all(axis=2, keepdims=True)
-                pixels = pixels * ~keyed
-            self._images[key] = pixels
-        return self._images[key]
+    def inherit(self, *values: object) -> None:
+        """Count what is about to be copied, since a small file can have much of it copied very often."""
+        self._budget.spend(sum(map(_weight, values)), MAP_INHERITED)
 
     def tiles(self, entries: Sequence[schema.Tileset], source: Source) -> FindTile:
         """Return the function that finds a tile by its gid among these tilesets."""
@@ -88,17 +88,19 @@ class Library:
         place = place_of(entry, f"object {entry.name!r}" if entry.name else f"object {entry.id}")
         properties = read_properties(entry, source, place)
         if entry.template:
-            file = source.follow(entry.template)
-            template = self._template(file)
-            properties = _merged(read_properties(template.object, file, "the object"), properties)
-            if entry.gid is None and template.tileset is not None:
-                find_tile = self.tiles([template.tileset], file)
+            template = self._template(source, entry.template)
+            self.inherit(template.properties, template.object.polygon, template.object.polyline)
+            properties = _merged(template.properties, properties)
+            if entry.gid is None and template.find_tile is not None:
+                find_tile = template.find_tile
             entry = _inherit(entry, template.object)
 
         gid = entry.gid or 0
         tile = find_tile(gid) if gid & ID_MASK else None
         if gid & ID_MASK and tile is None:
             raise ContentError(source.path, f"{place}: no tileset has the tile {gid & ID_MASK}; choose its tile again")
+        if tile is not None:
+            self.inherit(tile.properties, list(tile.shapes))
         natural = (0, 0) if tile is None else tile.size
         width, height = entry.width or natural[0], entry.height or natural[1]
         kind: Any = next(
@@ -133,23 +135,36 @@ class Library:
         if file.path in self._opening:
             raise ContentError(file.path, "refers to itself through a template; detach the template in Tiled")
         if file.path not in self._tilesets:
-            entry = read_file(file, schema.Tileset)
-            if entry.source:
-                raise ContentError(file.path, f"holds no tiles, but refers to {entry.source!r}; use that file itself")
             self._opening.append(file.path)
-            MAP_NESTING.check(len(self._opening), file.path)
-            self._tilesets[file.path] = Tileset(entry, file, self)
+            MAP_TEMPLATE_DEPTH.check(len(self._opening), file.path)
+            self._tilesets[file.path] = Tileset(self._entry(file), file, self)
             self._opening.pop()
         return self._tilesets[file.path]
 
-    def _template(self, file: Source) -> schema.Template:
-        if file.path not in self._templates:
-            template = self._templates[file.path] = read_file(file, schema.Template)
-            if template.object.template:
+    def _entry(self, file: Source) -> schema.Tileset:
+        if file.path not in self._entries:
+            entry = self._entries[file.path] = read_file(file, schema.Tileset, self._budget)
+            if entry.source:
+                raise ContentError(file.path, f"holds no tiles, but refers to {entry.source!r}; use that file itself")
+        return self._entries[file.path]
+
+    def _template(self, source: Source, reference: str) -> _Template:
+        if (source.path, reference) not in self._templates:
+            file = source.follow(reference)
+            entry = read_file(file, schema.Template, self._budget)
+            if entry.object.template:
                 raise ContentError(file.path, "its object refers to a template in turn; detach that in Tiled")
-            if template.tileset is not None and not template.tileset.source:
+            if entry.tileset is not None and not entry.tileset.source:
                 raise ContentError(file.path, "has a tileset embedded; export that to a file, as templates need")
-        return self._templates[file.path]
+            find_tile = None if entry.tileset is None else self._when_needed(entry.tileset, file)
+            properties = read_properties(entry.object, file, "the object")
+            self._templates[source.path, reference] = _Template(entry.object, properties, find_tile)
+        return self._templates[source.path, reference]
+
+    def _when_needed(self, entry: schema.Tileset, source: Source) -> FindTile:
+        """A template's tileset is not opened for an object that has a tile of its own."""
+        finder = cache(lambda: self.tiles([entry], source))
+        return lambda gid: finder()(gid)
 
 
 class Tileset:
@@ -162,10 +177,11 @@ class Tileset:
         self._place = place_of(entry, f"tileset {entry.name!r}")
         self._sheet = None
         if entry.image:
-            self._sheet = library.image_or_none(source, entry.image, entry.transparentcolor, self._place)
+            self._sheet = library.images.get(source, entry.image, entry.transparentcolor, self._place)
         if entry.image and not (entry.tilewidth and entry.tileheight):
             raise ContentError(source.path, f"{self._place}: its tiles have no size; set tilewidth and tileheight")
         self._described = _described_tiles(entry)
+        self._placeholder = cache(lambda: checkerboard(entry.tilewidth, entry.tileheight).pixels)
         self._tiles = {number: self._make(number) for number in self._described}
 
     def tile(self, number: int) -> Tile | None:
@@ -195,7 +211,7 @@ class Tileset:
             image = self._library.image(self._source, tile.image, tile.transparentcolor, self._place)
             return image[tile.y :, tile.x :][: tile.height or None, : tile.width or None]
         if self._sheet is None:
-            return checkerboard(self._entry.tilewidth, self._entry.tileheight).pixels if self._entry.image else None
+            return self._placeholder() if self._entry.image else None
         # The sheet's real size decides, as in Tiled: the declared one may be missing or out of date.
         entry, (height, width) = self._entry, self._sheet.shape[:2]
         across, down = entry.tilewidth + entry.spacing, entry.tileheight + entry.spacing
@@ -240,8 +256,9 @@ def _merged(base: Properties, own: Properties) -> dict[str, Any]:
     return merged
 
 
-def _embedded(uri: str) -> bytes:
-    try:
-        return binascii.a2b_base64(uri.partition(",")[2])
-    except ValueError:
-        return b"not an image"
+def _weight(value: object) -> int:
+    """How many properties, points and outlines `value` holds."""
+    if isinstance(value, TiledObject):
+        return len(value.points)
+    parts = value.values() if isinstance(value, dict) else value if isinstance(value, list) else ()
+    return sum(1 + _weight(part) for part in parts)

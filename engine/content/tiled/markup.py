@@ -9,7 +9,7 @@ from typing import Any
 from xml.parsers import expat
 
 from engine.base.errors import ContentError
-from engine.base.limits import MAP_NESTING
+from engine.base.limits import MAP_ELEMENTS, NESTING, XML_PARTS, Budget
 
 Json = dict[str, Any]
 
@@ -33,34 +33,44 @@ class _Node:
         return [child for child in self.children if child.tag == tag]
 
 
-def xml_to_json(text: str, path: Path) -> Json:
+def xml_to_json(text: str, path: Path, budget: Budget) -> Json:
     """The result's "type" is the root's tag, and each element's "line" says where it began."""
-    root = _parse(text, path)
+    signs = text.count("<")
+    budget.spend(signs + text.count("="), XML_PARTS)
+    budget.spend(signs - text.count("</") - text.count("<tile"), MAP_ELEMENTS)  # which tiles are mere cells shows later
+    root = _parse(text, path, budget)
     convert = {"map": _map, "tileset": _tileset, "template": _template}.get(root.tag, _element)
     return convert(root) | {"type": root.tag}
 
 
-def _parse(text: str, path: Path) -> _Node:
+def _parse(text: str, path: Path, budget: Budget) -> _Node:
     parser = expat.ParserCreate("utf-8")
     parser.buffer_text = True
     open_nodes = [_Node("", {}, 0)]
 
     def start(tag: str, attributes: dict[str, str]) -> None:
-        MAP_NESTING.check(len(open_nodes), path)
+        NESTING.check(len(open_nodes), path)
         parent, node = open_nodes[-1], _Node(tag, attributes, parser.CurrentLineNumber)
         if tag == "tile" and parent.tag in ("data", "chunk"):  # there may be millions, so they are not kept as nodes
             parent.gids.append(attributes.get("gid", "0"))
         else:
+            budget.spend(tag.startswith("tile") + attributes.get("points", "").count(","), MAP_ELEMENTS)
             parent.children.append(node)
         open_nodes.append(node)
 
-    def refuse_entity(*_: object) -> None:
-        raise ContentError(path, f"line {parser.CurrentLineNumber}: declares an XML entity; write its text out")
+    def refuse(what: str) -> Callable[..., None]:
+        """Either declaration lets a few bytes stand for any number of them."""
+
+        def handler(*_: object) -> None:
+            raise ContentError(path, f"line {parser.CurrentLineNumber}: declares {what}; write its text out")
+
+        return handler
 
     parser.StartElementHandler = start
     parser.EndElementHandler = lambda _: open_nodes.pop()
     parser.CharacterDataHandler = lambda piece: open_nodes[-1].pieces.append(piece)
-    parser.EntityDeclHandler = refuse_entity
+    parser.EntityDeclHandler = refuse("an XML entity")
+    parser.AttlistDeclHandler = refuse("the default of an XML attribute")
     try:
         parser.Parse(text.encode(errors="replace"), True)
     except expat.ExpatError as error:
@@ -141,6 +151,7 @@ def _object(node: _Node) -> Json:
         if child.tag in ("point", "ellipse", "capsule"):
             thing[child.tag] = True
         elif child.tag in ("polygon", "polyline"):
-            pairs = (pair.partition(",") for pair in child.attributes.get("points", "").split())
+            points = child.attributes.get("points", "")
+            pairs = (pair.partition(",") for pair in points.split(maxsplit=points.count(",")))
             thing[child.tag] = [{"x": x, "y": y} for x, _, y in pairs]
     return thing

@@ -9,6 +9,7 @@ import numpy as np
 from PIL import Image as Pillow
 from pyglm import glm
 
+from engine.base.limits import MAP_PAINT, Budget
 from engine.content.image import Image
 from engine.content.tiled.blending import blend
 from engine.content.tiled.document import (
@@ -34,6 +35,9 @@ MOST_PIXELS = 4096
 """On one side of the picture. A larger map is painted with smaller tiles."""
 
 _MOST_SINGLE_TILES = 250_000
+# In pixels of plain painting that take as long.
+_COST_OF_A_STAMP = 4000
+_COST_OF_BLENDING = 16
 
 
 def painted_cells(tiled: TiledMap, wanted: Wanted) -> Cells | None:
@@ -61,8 +65,12 @@ def framed_cells(tiled: TiledMap, wanted: Wanted) -> Cells | None:
 def paint(tiled: TiledMap, cells: Cells, wanted: Wanted) -> Image | None:
     """Paint the part of the map within `cells`, with the tile objects that are `wanted`. None means a blank."""
     painter = _Painter(tiled, cells, wanted)
+    layers, budget = list(filter(painter.shows, tiled.layers)), Budget(tiled.source.path)
+    for layer in layers:
+        for cost in painter.costs(layer):
+            budget.spend(math.ceil(cost), MAP_PAINT)
     picture = None
-    for layer in filter(painter.shows, tiled.layers):
+    for layer in layers:
         picture = picture or Pillow.new("RGBA", painter.size)
         if layer.mode == "normal":
             painter.paint(layer, picture)
@@ -87,8 +95,40 @@ class _Painter:
         self.size = columns * self._cell[0], rows * self._cell[1]
 
     def shows(self, layer: Layer) -> bool:
-        is_used = isinstance(layer, ImageLayer) or any(_boxes(layer, self._tiled.tile_size, self._wanted))
-        return layer.visible and is_used
+        if isinstance(layer, ObjectLayer):
+            return layer.visible and any(_tile_objects(layer, self._wanted))
+        return layer.visible and bool(not isinstance(layer, TileLayer) or layer.tiles)
+
+    def costs(self, layer: Layer) -> Iterator[float]:
+        """The pixels that `paint` would read and write."""
+        whole = self.size[0] * self.size[1]
+        if layer.mode != "normal":
+            yield whole * _COST_OF_BLENDING
+        if isinstance(layer, ImageLayer):
+            yield layer.pixels.size // 4 + whole
+        elif isinstance(layer, ObjectLayer):
+            for _, tile, matrix in _tile_objects(layer, self._wanted):
+                yield self._cost_of_stamp(tile, self._shrink * matrix)
+        elif isinstance(layer, TileLayer):
+            matrices = self._matrices(layer)
+            one_by_one = self._paints_one_by_one(layer, matrices)
+            yield 0 if one_by_one else min(layer.gids.size * self._cell[0] * self._cell[1], whole)
+            for gid, tile in layer.tiles.items():
+                stamps = len(layer.cells_with(gid)[0]) if one_by_one else 1
+                yield stamps * self._cost_of_stamp(tile, matrices[gid])
+
+    def _cost_of_stamp(self, tile: Tile, matrix: glm.dmat3) -> float:
+        left, top, right, bottom = _box(matrix, tile.size)
+        return (
+            _COST_OF_A_STAMP + tile.pixels.size // 4 + min(right - left, self.size[0]) * min(bottom - top, self.size[1])
+        )
+
+    def _matrices(self, layer: TileLayer) -> dict[int, glm.dmat3]:
+        return {gid: self._shrink * tile.in_cell(gid, self._tiled.tile_size) for gid, tile in layer.tiles.items()}
+
+    def _paints_one_by_one(self, layer: TileLayer, matrices: dict[int, glm.dmat3]) -> bool:
+        spills = any(_spills(_box(matrices[gid], tile.size), self._cell) for gid, tile in layer.tiles.items())
+        return spills and bool(np.count_nonzero(layer.gids) <= _MOST_SINGLE_TILES)
 
     def paint(self, layer: Layer, picture: Pillow.Image) -> None:
         from_layer = self._from_map * translation(*layer.offset)
@@ -104,10 +144,8 @@ class _Painter:
     def _paint_tiles(self, layer: TileLayer, from_layer: glm.dmat3, picture: Pillow.Image) -> None:
         size, (width, height) = self._tiled.tile_size, self._cell
         left, top = map(_nearest, transform(from_layer, layer.column * size[0], layer.row * size[1]))
-        matrices = {gid: self._shrink * tile.in_cell(gid, size) for gid, tile in layer.tiles.items()}
-        spills = any(_spills(_box(matrices[gid], tile.size), self._cell) for gid, tile in layer.tiles.items())
-
-        if spills and np.count_nonzero(layer.gids) <= _MOST_SINGLE_TILES:
+        matrices = self._matrices(layer)
+        if self._paints_one_by_one(layer, matrices):
             images = {gid: _tinted(tile.pixels, layer.tint) for gid, tile in layer.tiles.items()}
             for row, column in self._in_render_order(layer):
                 gid = layer.gids.item(row, column)
@@ -183,14 +221,15 @@ def _boxes(layer: Layer, cell: tuple[int, int], wanted: Wanted) -> Iterator[Box]
     elif isinstance(layer, ObjectLayer):
         yield from (_box(to_map * matrix, tile.size) for _, tile, matrix in _tile_objects(layer, wanted))
     elif isinstance(layer, TileLayer):
-        by_box: dict[Box, list[int]] = {}
-        for gid, tile in layer.tiles.items():
-            by_box.setdefault(_box(to_map * tile.in_cell(gid, cell), tile.size), []).append(gid)
-        for (left, top, right, bottom), gids in by_box.items():
-            used = np.isin(layer.gids, gids)
-            x = (np.flatnonzero(used.any(axis=0)) + layer.column) * cell[0]
-            y = (np.flatnonzero(used.any(axis=1)) + layer.row) * cell[1]
-            yield x[0] + left, y[0] + top, x[-1] + right, y[-1] + bottom
+        boxes = {gid: _box(to_map * tile.in_cell(gid, cell), tile.size) for gid, tile in layer.tiles.items()}
+        if len(alike := set(boxes.values())) == 1:  # as in nearly every layer
+            last_row, last_column = layer.row + layer.gids.shape[0] - 1, layer.column + layer.gids.shape[1] - 1
+            spans = [(alike.pop(), (np.array([layer.row, last_row]), np.array([layer.column, last_column])))]
+        else:
+            spans = [(box, layer.cells_with(gid)) for gid, box in boxes.items()]
+        for (left, top, right, bottom), (rows, columns) in spans:
+            x, y = columns * cell[0], rows * cell[1]
+            yield x.min() + left, y.min() + top, x.max() + right, y.max() + bottom
 
 
 def _box(matrix: glm.dmat3, size: tuple[int, ...]) -> Box:

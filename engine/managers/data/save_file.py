@@ -11,7 +11,8 @@ import msgspec
 from engine.base.errors import ContentError
 from engine.base.storage import StoredFormat
 from engine.base.text import decode_text
-from engine.content.messages import explain_mismatch, parse_json, whole_or_float
+from engine.content.json_text import parse_json, whole_or_float
+from engine.content.messages import explain_mismatch
 
 SAVE_FORMAT: StoredFormat[dict[str, Any]] = StoredFormat("save", migrations=[])
 

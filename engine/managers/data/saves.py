@@ -18,6 +18,7 @@ from engine.base.errors import ContentError, log
 from engine.base.files import read_bytes, sweep_drafts, write_atomically
 from engine.base.limits import SAVE_BYTES
 from engine.base.storage import damaged_name, locked
+from engine.content.json_text import check_json
 from engine.content.messages import explain_mismatch
 from engine.content.search_path import is_file
 from engine.managers.data.save_file import DamagedError, Save, SaveError, decode_save, encode_save, is_portable
@@ -97,8 +98,11 @@ class SaveSlots(Generic[T]):
 
     def _write(self, name: str, raw: bytes) -> None:
         with self._holding(name, "written", create=True) as (main, backup):
-            if len(raw) > SAVE_BYTES.most:
-                raise SaveError(main, f"{SAVE_BYTES.exceeded(len(raw))}; save less")
+            try:  # what could not be read back must not take the place of what can
+                SAVE_BYTES.check(len(raw), main)
+                check_json(raw.decode(), main)
+            except ContentError as error:
+                raise SaveError(main, *error.problems) from None
             previous = self._load(main, must_move=True)
             self._load(backup, must_move=True)  # so that a newer or a damaged one is not overwritten either
             sweep_drafts(self.folder)

@@ -73,8 +73,7 @@ class ObjectFinder:
         if model is None and not solid:
             return
         settings = self._settings(properties, f"a tile of layer {layer.name!r}", strict=model is not None)
-        rows, columns = np.nonzero(layer.gids == gid)
-        rows, columns = rows + layer.row, columns + layer.column
+        rows, columns = layer.cells_with(gid)
 
         width, height = self._tiled.tile_size
         cell = width * self._to_world[0, 0], height * self._to_world[1, 1]

@@ -12,6 +12,7 @@ import msgspec
 from msgspec import Meta, Struct
 
 from engine.base.errors import ContentError, log
+from engine.base.references import is_within, objection
 from engine.content.messages import explain_mismatch
 from engine.content.search_path import Source, absolute
 from engine.content.tiled import FileReference
@@ -83,11 +84,15 @@ def reference(properties: Mapping[str, Any], name: str, source: Source) -> FileR
 def asset_name(file: FileReference) -> str | Path:
     """Return what to give the data manager for a file: its name among the assets, or a loose file's path."""
     path = absolute(file.holder.path.parent / file.path.replace("\\", "/"))
+    if objection(file.path):  # such as a URL, which means something only to the game
+        return file.path
     if file.holder.search is None:
         return path
     root = next((root for root in file.holder.search.roots if path.is_relative_to(root)), None)
     # The data manager refuses the name of what lies outside, where it would accept a path.
-    return path.as_posix() if root is None else path.relative_to(root).as_posix()
+    if root is None or not is_within(path, file.holder.search.roots, file.holder.path):
+        return path.as_posix()
+    return path.relative_to(root).as_posix()
 
 
 def for_games(value: Any) -> Any:

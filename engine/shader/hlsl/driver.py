@@ -4,6 +4,7 @@ from collections.abc import Mapping
 
 import msgspec
 
+from engine.base.limits import SHADER_ENTRY_POINTS
 from engine.shader import ir, passes, spirv
 from engine.shader.effect import CompiledEffect, CompiledShader, Stage
 from engine.shader.errors import Position, ShaderError
@@ -16,7 +17,7 @@ from engine.shader.hlsl.lexer import Source
 from engine.shader.hlsl.lowering.entry import lower
 from engine.shader.hlsl.parser import parse
 from engine.shader.hlsl.preprocessor import preprocess
-from engine.shader.hlsl.report import Report, SourceError, did_you_mean, note
+from engine.shader.hlsl.report import Report, SourceError, did_you_mean, note, over_limit
 from engine.shader.sources import SourceFiles
 
 # An output with one of these semantics gives away the stage of its function.
@@ -55,6 +56,8 @@ class Compilation:
         entries = [
             (each, stage) for each in self.program.functions if each.body is not None and (stage := _stage_of(each))
         ]
+        if len(entries) > SHADER_ENTRY_POINTS.most:
+            raise over_limit(entries[SHADER_ENTRY_POINTS.most][0].at, SHADER_ENTRY_POINTS, "split the file")
         for function, stage in entries:
             if function.unsupported:
                 self.report.warn(function.unsupported.at, function.unsupported.message)

@@ -11,7 +11,7 @@ from operator import itemgetter
 from msgspec import Struct
 
 from engine.base import limits
-from engine.shader.errors import Position
+from engine.shader.errors import Position, ShaderError
 
 
 class Kind(Enum):
@@ -110,13 +110,16 @@ class Token(Struct, eq=False, gc=False):
 
 
 def lex(source: Source) -> Iterator[list[Token]]:
-    """Yield the tokens of each line that has any. Nothing fails here, since `#if 0` may skip any text."""
+    """Yield the tokens of each line that has any. No spelling fails here, since `#if 0` may skip any text."""
     line: list[Token] = []
-    end_of_line, most = Kind.END.value, limits.SHADER_TOKENS.most
+    end_of_line, most, longest = Kind.END.value, limits.SHADER_TOKENS.most, limits.SHADER_TOKEN_LENGTH.most
     for match in _TOKEN.finditer(source.text):
         group = match.lastindex or end_of_line
         if group != end_of_line:
-            start = match.start(group)
+            start, end = match.span(group)
+            if end - start > longest and group != Kind.OPEN_COMMENT.value:
+                place = source.position(start) if source.name else None
+                raise ShaderError(f"{limits.SHADER_TOKEN_LENGTH.exceeded(end - start)}; shorten it", place)
             line.append(Token(_KINDS[group], match[group], source, start, start > match.start() or not line))
         if (group == end_of_line and line) or len(line) > most:  # so long a line is refused as soon as it is seen
             yield line

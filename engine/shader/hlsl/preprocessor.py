@@ -16,6 +16,7 @@ from engine.shader.sources import SourceFiles
 _CONDITIONALS = ("if", "ifdef", "ifndef", "elif", "else", "endif")
 _MACRO_HEAD = re.compile(r"[A-Za-z_]\w*(\(.*\))?", re.ASCII)
 _COST_OF_AN_INCLUDE = 200  # in tokens: finding a file takes about as long as lexing these
+_COST_OF_A_FOLDER = 20  # in its name
 
 
 @dataclass(slots=True)
@@ -141,7 +142,7 @@ class _Preprocessor:
             raise SourceError(at, 'expected a file\'s name, as in #include "common.hlsli"')
         if len(self._open_files) > limits.SHADER_INCLUDE_DEPTH.most:
             raise over_limit(at, limits.SHADER_INCLUDE_DEPTH, "a file that includes itself needs '#pragma once'")
-        self._macros.spend(at, _COST_OF_AN_INCLUDE)
+        self._macros.spend(at, _COST_OF_AN_INCLUDE + _COST_OF_A_FOLDER * len(re.findall(r"[/\\]", quoted[0])))
         try:
             path = self._files.find(quoted[1] or quoted[2], self._open_files)
             if path.resolve() in self._once:

@@ -1,8 +1,8 @@
 """Collects the errors and warnings of one run, with the trail of includes and macros that led to each."""
 
 from collections.abc import Iterable, Iterator
-from difflib import get_close_matches
 
+from engine.base.errors import closest
 from engine.base.limits import Limit
 from engine.shader.errors import Diagnostic, Position, Severity, ShaderError
 from engine.shader.hlsl.lexer import Token
@@ -91,14 +91,13 @@ def note(at: Token, message: str) -> Diagnostic:
 
 def over_limit(at: Token, limit: Limit, remedy: str) -> ShaderError:
     """Passing a limit ends the run: going on would be slow, and would only repeat the message."""
-    return SourceError(at, f"more than the limit of {limit.most:,} {limit.what}; {remedy}").fatal()
+    return SourceError(at, f"{limit.passed}; {remedy}").fatal()
 
 
 def did_you_mean(name: str, known: Iterable[str]) -> str:
     """Return the end of a message about an unknown `name`, which is empty if nothing is near it."""
-    by_folded = {candidate.casefold(): candidate for candidate in known if candidate != name}
-    close = get_close_matches(name.casefold()[:100], by_folded, n=1, cutoff=0.7)
-    return f"; did you mean '{by_folded[close[0]]}'?" if close else ""
+    close = closest(name, (candidate for candidate in known if candidate != name), cutoff=0.7)
+    return f"; did you mean '{close}'?" if close else ""
 
 
 def counted(count: int, noun: str) -> str:

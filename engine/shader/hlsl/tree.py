@@ -222,13 +222,16 @@ class BuiltinCall(Expression):
 
 def mentions_locals(node: object) -> bool:
     """Whether an expression needs a variable that exists only while its function runs."""
-    match node:
-        case Reference():
-            return node.variable.storage in (Storage.LOCAL, Storage.PARAMETER)
-        case Expression():
-            return any(mentions_locals(getattr(node, name)) for name in node.__struct_fields__)
-        case list() | dict():
-            return any(map(mentions_locals, node.values() if isinstance(node, dict) else node))
+    pending, seen = [node], set()
+    while pending:
+        match part := pending.pop():
+            case Reference() if part.variable.storage in (Storage.LOCAL, Storage.PARAMETER):
+                return True
+            case Expression() if part not in seen:  # all the calls of a function share its default values
+                seen.add(part)
+                pending += [getattr(part, name) for name in part.__struct_fields__]
+            case list() | dict():
+                pending += part.values() if isinstance(part, dict) else part
     return False
 
 

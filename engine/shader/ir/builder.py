@@ -27,9 +27,11 @@ class Builder:
         self.block = self.function.body
         self.position: Position | None = None
         self.precise = False
+        self.operations = 0  # so far, with those that were folded
 
     def op(self, op: Op, *args: Value, type: Type | None = None, literals: tuple[int, ...] = ()) -> Value:
         """Any operation. State its `type` only where the operands do not settle it."""
+        self.operations += 1
         if type is None:
             if op.signature:
                 type = rules.natural_result(self.types, op.signature, [arg.type for arg in args])

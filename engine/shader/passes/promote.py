@@ -1,6 +1,6 @@
 """Turns local variables into SSA values."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable
 
 from engine.shader import ir
@@ -10,6 +10,9 @@ from engine.shader.passes.rewrite import Replacements, is_opaque, substitute
 _State = dict[ir.Variable, ir.Value]
 _Variables = dict[ir.Variable, None]  # a set that keeps its order
 _Place = tuple[ir.Variable, tuple[int, ...]]
+
+# Every exit carries every variable that its construct stores to, so with many of both they are left in memory.
+_MOST_CARRIED = 64
 
 
 def is_array(type: ir.Type) -> bool:
@@ -51,6 +54,7 @@ class _Survey:
         self._open: set[ir.Block] = set()
         self._stores: dict[ir.Block, _Variables] = defaultdict(dict)
         self._constructs: dict[ir.Block, list[ir.Construct]] = defaultdict(list)
+        self._exits: Counter[ir.Construct | None] = Counter()
         self._scan(function.body)
         self._gather(function.body)
 
@@ -67,6 +71,7 @@ class _Survey:
             elif inst.args and inst.args[0] in places:
                 self._use(inst, block)
         self._open.remove(block)
+        self._exits[block.exit.target] += 1
 
     def _use(self, inst: ir.Inst, block: ir.Block) -> None:
         variable, path = self.places[inst.args[0]]
@@ -91,6 +96,8 @@ class _Survey:
                 inside |= self._gather(inner)
             if any(inner.exit.jump == "fall_through" for inner in construct.blocks):  # which carries no values
                 self.escaped.update(inside)
+            if min(len(inside), self._exits[construct]) > _MOST_CARRIED:
+                self.escaped.update(variable for variable in inside if not is_opaque(variable.type.pointee))
             stored |= inside
         return {variable: None for variable in stored if self._homes[variable] is not block}
 

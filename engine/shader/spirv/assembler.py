@@ -2,13 +2,23 @@
 
 import re
 from collections.abc import Iterator
+from itertools import islice
 from typing import NamedTuple
 
 from engine.base.errors import suggest
-from engine.base.limits import SPIRV_BYTES
+from engine.base.limits import SHADER_INSTRUCTIONS, SPIRV_BYTES
 from engine.shader.errors import Diagnostic, Position, ShaderError
 from engine.shader.spirv import numbers
-from engine.shader.spirv.binary import NEWEST, Header, Words, decode_text, encode, encode_text, frame
+from engine.shader.spirv.binary import (
+    LONGEST_INSTRUCTION,
+    NEWEST,
+    Header,
+    Words,
+    decode_text,
+    encode,
+    encode_text,
+    frame,
+)
 from engine.shader.spirv.grammar import EXTENDED, INSTRUCTIONS, KINDS, STANDARD_LIBRARY, Table, Word
 from engine.shader.spirv.syntax import Expected, NumberTypes, enumerants
 
@@ -28,8 +38,11 @@ class _Token(NamedTuple):
 
 def assemble(text: str, name: str = "") -> bytes:
     """The version is that of a "; Version:" comment, or else the newest. `name` appears in messages."""
+    file = Position(name) if name else None
     if len(text) > SPIRV_BYTES.most:
-        raise ShaderError(SPIRV_BYTES.exceeded(len(text)), Position(name) if name else None)
+        raise ShaderError(SPIRV_BYTES.exceeded(len(text)), file)
+    if next(islice(_OPCODE.finditer(text), SHADER_INSTRUCTIONS.most, None), None):  # far quicker than assembling them
+        raise ShaderError(SHADER_INSTRUCTIONS.passed, file)
     return _Assembler(text.removeprefix("\ufeff"), name or "<assembly>").run()
 
 
@@ -68,6 +81,8 @@ class _Assembler:
                 yield statement
                 statement = []
             statement.append(_Token(text, match.start()))
+            if len(statement) > 2 * LONGEST_INSTRUCTION:
+                raise self._error(statement[0], "this instruction has more operands than SPIR-V can hold")
         if statement:
             yield statement
 

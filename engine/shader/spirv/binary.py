@@ -4,7 +4,7 @@ import struct
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from engine.base.limits import SPIRV_BYTES
+from engine.base.limits import SHADER_INSTRUCTIONS, SPIRV_BYTES
 from engine.shader.errors import ShaderError
 
 MAGIC = 0x07230203
@@ -40,6 +40,8 @@ def decode(bytecode: bytes) -> tuple[Header, list[Instruction]]:
         if not at < end <= total:
             raise ShaderError(f"the SPIR-V is damaged or cut short: the instruction at word {at} has a wrong length")
         instructions.append((words[at] & 0xFFFF, words[at + 1 : end]))
+        if len(instructions) > SHADER_INSTRUCTIONS.most:
+            raise ShaderError(SHADER_INSTRUCTIONS.passed)
         at = end
     return header, instructions
 

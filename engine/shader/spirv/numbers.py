@@ -8,8 +8,8 @@ from engine.shader.ir.values import from_bits, to_bits
 from engine.shader.spirv.binary import Words
 
 _INTEGER = re.compile(r"[+-]?(0[xX][0-9a-fA-F]{1,16}|[0-9]{1,20})")
-_DECIMAL = re.compile(r"[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][+-]?[0-9]+)?")
-_HEXADECIMAL = re.compile(r"([+-]?)0[xX]([0-9a-fA-F]+)\.?([0-9a-fA-F]*)[pP]([+-]?[0-9]{1,5})")
+_DECIMAL = re.compile(r"[+-]?([0-9]++\.?[0-9]*|\.[0-9]+)([eE][+-]?[0-9]+)?")
+_HEXADECIMAL = re.compile(r"([+-]?)0[xX]([0-9a-fA-F]++)\.?([0-9a-fA-F]*)[pP]([+-]?[0-9]{1,5})")
 _FLOAT_FORMATS = {16: (10, 15), 32: (23, 127), 64: (52, 1023)}  # the bits of the fraction, and the exponent's bias
 
 WORD = Scalar("uint")

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from engine.base.limits import SHADER_NESTING, VALUE_SCALARS
+from engine.base.limits import SHADER_ENTRY_POINTS, SHADER_NESTING, VALUE_SCALARS
 from engine.shader import ir
 from engine.shader.errors import ShaderError
 from engine.shader.ir import BuiltIn, Dim, Storage, ops
@@ -146,6 +146,7 @@ class _ModuleReader:
         if model not in _STAGES:
             raise unsupported(f"the {model} stage", "; use a vertex, pixel or compute shader")
         self._entries.append(words)
+        need(len(self._entries) <= SHADER_ENTRY_POINTS.most, SHADER_ENTRY_POINTS.passed)
 
     @_reads("ExecutionMode ExecutionModeId")
     def _execution_mode(self, words: Words) -> None:

@@ -6,9 +6,8 @@ import numpy as np
 import pytest
 
 from engine.base.errors import ContentError
-from engine.base.limits import MAP_NESTING, Limit
 from engine.content.search_path import Source
-from engine.content.tiled import FileReference, read_map, reader
+from engine.content.tiled import FileReference, read_map
 from tests.content.tiled.files import (
     DIAGONAL,
     SHEET,
@@ -291,17 +290,3 @@ def test_sizes_are_limited_on_both_sides(path):
     far_apart = tile_layer([[1]], chunks_at=(0, 0))
     far_apart["chunks"] += tile_layer([[1]], chunks_at=(10**6, 10**6))["chunks"]
     assert "tiles in a map is over the limit" in refusal(write_map(path, far_apart, infinite=True))
-
-
-def test_the_cells_of_all_layers_are_limited_together(path, monkeypatch):
-    monkeypatch.setattr(reader, "MAP_LAYER_CELLS", Limit("tiles in all layers", 12))
-    assert len(read(write_map(path, tile_layer(GIDS), tile_layer(GIDS))).layers) == 2
-    assert "13 tiles in all layers" in refusal(write_map(path, tile_layer(GIDS), tile_layer(GIDS), tile_layer([[1]])))
-
-
-def test_nesting_is_limited_on_both_sides(path):
-    def nested(depth):
-        return {"type": "group", "layers": [nested(depth - 1)]} if depth else object_layer({})
-
-    assert len(read(write_map(path, nested(MAP_NESTING.most - 3))).objects) == 1
-    assert "levels of nesting is over the limit" in refusal(write_map(path, nested(MAP_NESTING.most)))

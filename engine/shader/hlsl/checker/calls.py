@@ -2,6 +2,7 @@
 
 from abc import abstractmethod
 
+from engine.base.limits import SHADER_ENTRY_POINTS
 from engine.shader.errors import Diagnostic
 from engine.shader.hlsl import conversions, syntax, tree, types
 from engine.shader.hlsl.checker import operators, overloads
@@ -11,7 +12,15 @@ from engine.shader.hlsl.checker.typenames import TYPE_MODIFIERS
 from engine.shader.hlsl.lexer import Token
 from engine.shader.hlsl.library import catalogue
 from engine.shader.hlsl.library.builtin import Binding, Builtin, MismatchError, Passing
-from engine.shader.hlsl.report import FollowOnError, SourceError, UnsupportedError, counted, did_you_mean, note
+from engine.shader.hlsl.report import (
+    FollowOnError,
+    SourceError,
+    UnsupportedError,
+    counted,
+    did_you_mean,
+    note,
+    over_limit,
+)
 from engine.shader.hlsl.types import Numeric, Object, Struct, Type
 
 _STREAM_OUTPUT_ARGUMENTS = (2, 6)
@@ -64,6 +73,9 @@ class CallChecker(ExpressionChecker):
     def compile(self, node: syntax.Compile) -> tree.Expression:
         """The arguments are for the uniform parameters of the shader's function."""
         at, symbol = node.call.at, self.find(node.call.callee)
+        self.shaders += 1
+        if self.shaders > SHADER_ENTRY_POINTS.most:
+            raise over_limit(node.at, SHADER_ENTRY_POINTS, "split the effect")
         if isinstance(symbol, Broken):
             raise FollowOnError(at, "")
         if not isinstance(symbol, Overloads):

@@ -3,13 +3,14 @@
 from collections.abc import Sequence
 from functools import cache
 
+from engine.base.limits import SHADER_OVERLOADS
 from engine.shader.hlsl import syntax, tree, types
 from engine.shader.hlsl.checker.scope import Alias, Broken, Member, Overloads, Scope, redefinition
 from engine.shader.hlsl.checker.statements import may_run_past
 from engine.shader.hlsl.checker.typenames import TYPE_MODIFIERS, check_size
 from engine.shader.hlsl.checker.variables import INTERPOLATION, VariableChecker
 from engine.shader.hlsl.library.builtin import placeholders
-from engine.shader.hlsl.report import Report, SourceError, UnsupportedError, note
+from engine.shader.hlsl.report import Report, SourceError, UnsupportedError, note, over_limit
 from engine.shader.hlsl.tree import Storage
 from engine.shader.hlsl.types import Numeric, Struct
 
@@ -81,6 +82,8 @@ class Checker(VariableChecker):
                 return _merge(earlier, function, has_body=node.body is not None), scope
         if node.name.qualifiers and self.scope in self.struct_scopes.values():
             raise SourceError(node.at, f"the struct declares no method {node.at!r} with these parameters")
+        if len(overloads.functions) == SHADER_OVERLOADS.most:  # each call is compared with them all
+            raise over_limit(node.at, SHADER_OVERLOADS, "give some of them other names")
         overloads.functions.append(function)
         self.program.functions.append(function)
         return function, scope
@@ -147,6 +150,7 @@ class Checker(VariableChecker):
         if not isinstance(base, Struct) or (struct.parent and not base.is_interface):
             raise SourceError(node.at, "a struct can inherit from one struct, and from interfaces")
         struct.parent = struct.parent if base.is_interface else base
+        self.evaluator.b.spend(len(self.struct_scopes[base].members), node.at)
         for member in base.fields:
             struct.add(member)
         scope.inherited |= self.struct_scopes[base].members

@@ -21,6 +21,7 @@ class ExpressionChecker(TypeChecker):
         self.targets = Targets(report, is_effect)
         self.function: tree.Function | None = None
         self.loops = 0
+        self.shaders = 0  # that the effect compiles
         self.in_state_block = False
         self.constants_wanted = 0  # counts the indices of objects and the offsets of samples, which loops may compute
         self._by_node: dict[type, Callable[[Any], tree.Expression]] = {

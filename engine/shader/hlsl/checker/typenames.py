@@ -23,7 +23,6 @@ _CONFLICTS = [
     ("out", "uniform"),
 ]
 _LATER_TYPES = ("int64_t", "uint64_t", "int16_t", "uint16_t", "float16_t")
-_MOST_COMPONENTS = 16 * limits.SHADER_ARRAY_ELEMENTS.most  # as in the longest array of matrices
 
 
 class TypeChecker(ABC):
@@ -184,8 +183,8 @@ class TypeChecker(ABC):
 
 
 def check_size(at: Token, type: Type) -> None:
-    if type.count > _MOST_COMPONENTS:
-        raise over_limit(at, limits.SHADER_ARRAY_ELEMENTS, "keep so much data in a buffer or a texture")
+    if type.count > limits.VALUE_SCALARS.most:
+        raise over_limit(at, limits.VALUE_SCALARS, "keep so much data in a buffer or a texture")
     if type.depth > limits.SHADER_NESTING.most:
         raise over_limit(at, limits.SHADER_NESTING, "nest fewer structs and arrays")
 

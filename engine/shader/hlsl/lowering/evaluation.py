@@ -43,6 +43,7 @@ class Evaluator(Lowering):
             return self.data(node.variable.initialiser)
         if node.type is types.VOID:
             return None
+        self.b.spend(node.type.count, node.at)
         try:
             literals = self.b.constants.components(self._constant(node)) if node.type.count else []
         except _NotConstantError:

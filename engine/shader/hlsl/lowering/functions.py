@@ -1,7 +1,7 @@
 """Lowers functions, calls and globals, each when it is first needed."""
 
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 
 from engine.base.limits import SHADER_CALL_DEPTH
 from engine.shader import ir
@@ -15,7 +15,7 @@ from engine.shader.hlsl.report import SourceError, note, over_limit
 from engine.shader.hlsl.tree import Storage
 from engine.shader.hlsl.types import Array, Numeric, attribute_number
 
-_COST_OF_A_COPY = 100  # of a function that takes objects, in instructions
+_COST_OF_A_CALL = 5  # in instructions; default values that hold calls can multiply them
 
 
 class Lowering(StatementLowering):
@@ -26,6 +26,7 @@ class Lowering(StatementLowering):
         self.prologues: dict[tree.Variable, ir.Block] = {}  # the code that gives each global its first value
         self.inputs: dict[tree.Variable, Place] = {}  # the entry's parameters, as the interpolators behind them
         self._functions: dict[object, ir.Function] = {}
+        self._defined: set[tree.Function] = set()
         self._active: dict[tree.Function | tree.Variable, None] = {}
 
     @contextmanager
@@ -113,6 +114,7 @@ class Lowering(StatementLowering):
     def call(self, node: tree.Call) -> Value:
         """Copy in, call, and copy out."""
         b, function = self.b, node.function
+        b.spend(_COST_OF_A_CALL)
         pairs = [*zip(function.parameters, node.arguments, strict=True)]
         if function.this and node.this:
             pairs.insert(0, (function.this, node.this))
@@ -175,8 +177,9 @@ class Lowering(StatementLowering):
         returned = allocate(b, function.type, "result", once=True) if function.type.has_objects else None
         key = (function, *((each, _identity(fixed[each])) for each in fixed)) if is_reusable else None
         if key is None or returned or key not in self._functions:
-            b.spend(_COST_OF_A_COPY * bool(fixed))
-            self._functions[key] = self._define(function, fixed, passed, returned)
+            with b.copying() if function in self._defined else nullcontext():
+                self._functions[key] = self._define(function, fixed, passed, returned)
+            self._defined.add(function)
         result = b.call(self._functions[key], [*passed.values()])
         return returned.load() if returned else result
 

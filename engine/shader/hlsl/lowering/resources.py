@@ -195,16 +195,19 @@ class Resources:
         taken: defaultdict[tuple[str, int], set[int]] = defaultdict(set)
         waiting = []
         for resource, chosen in self._with_registers():
+            self.b.spend(resource.slots)
             if chosen:
                 number, space = chosen
                 taken[resource.letter, space].update(range(number, number + resource.slots))
                 _bind(resource, number, space)
             elif resource.variable and resource.variable.type.storage is not ir.Storage.PUSH_CONSTANT:
                 waiting.append(resource)
+        tried: dict[tuple[str, int, int], int] = {}  # no run of so many registers is free below this one
         for resource in waiting:
             space = next((each.space for each in resource.registers if not each.letter), 0)
             used = taken[resource.letter, space]
-            number = next(first for first in count() if used.isdisjoint(range(first, first + resource.slots)))
+            firsts = count(tried.get(kind := (resource.letter, space, resource.slots), 0))
+            number = tried[kind] = next(at for at in firsts if used.isdisjoint(range(at, at + resource.slots)))
             used.update(range(number, number + resource.slots))
             _bind(resource, number, space)
 

@@ -16,7 +16,6 @@ from engine.shader.ir import ops
 
 _HINTS = {"flatten": 1, "unroll": 1, "branch": 2, "loop": 2, "fastopt": 2}
 _MOST_UNROLLED = 32  # passes of one loop
-_COST_OF_A_PASS = 100  # in instructions
 
 
 class StatementLowering(ExpressionLowering):
@@ -43,6 +42,7 @@ class StatementLowering(ExpressionLowering):
             if self.b.block.exit.jump != "unreachable" or isinstance(node, tree.Declare):
                 self.move_to(node.at)
                 self._statements[type(node)](node)
+                self.b.spend(0)
 
     def move_to(self, at: Token) -> None:
         if not self.in_formula:
@@ -134,10 +134,9 @@ class StatementLowering(ExpressionLowering):
         self.unrolling += 1
         with self._skippable("break" in jumps):
             for count in counts[:-1]:
-                b.spend(_COST_OF_A_PASS)
                 actual.store(count)
                 self.bound[variable] = Held(b, variable.type, count)
-                with self._skippable("continue" in jumps):
+                with b.copying(), self._skippable("continue" in jumps):
                     self.statements(node.body)
             actual.store(counts[-1])
         self.bound[variable] = actual

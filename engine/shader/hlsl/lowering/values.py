@@ -8,6 +8,7 @@ tuple.
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, TypeAlias
 
@@ -20,6 +21,9 @@ from engine.shader.hlsl.types import Array, Base, Numeric, Struct, Type
 
 if TYPE_CHECKING:
     from engine.shader.hlsl.lowering.resources import Resource
+
+
+_COST_OF_A_COPY = 20  # in instructions, since even an empty loop or function takes time
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,14 +50,31 @@ class Emitter(ir.Builder):
         self.at = at  # what is being lowered, for messages
         self.branches = 0  # how many decisions at run time lead to the current block
         self._spent = 0
+        self._copied = 0
+        self._copying_since: int | None = None  # a count of operations
         self._ir_types: dict[Type, ir.Type] = {types.VOID: self.types.void}
         self._tables: dict[ir.Constant, ir.Variable] = {}
 
-    def spend(self, instructions: int) -> None:
+    def spend(self, instructions: int, at: Token | None = None) -> None:
         """Count the code that does not grow in step with the source."""
         self._spent += instructions
-        if self._spent > limits.SHADER_INSTRUCTIONS.most:
-            raise over_limit(self.at, limits.SHADER_INSTRUCTIONS, "copy fewer large arrays, or make fewer calls")
+        if max(self._spent, self.operations) > limits.SHADER_INSTRUCTIONS.most:
+            raise over_limit(at or self.at, limits.SHADER_INSTRUCTIONS, "copy fewer large values, or make fewer calls")
+
+    @contextmanager
+    def copying(self) -> Iterator[None]:
+        """Within this, source is lowered that was lowered before, and may be again."""
+        outer = self._copying_since
+        self._count_copies(_COST_OF_A_COPY)
+        yield
+        self._count_copies(0)
+        self._copying_since = None if outer is None else self.operations
+
+    def _count_copies(self, more: int) -> None:
+        self._copied += more + (0 if self._copying_since is None else self.operations - self._copying_since)
+        self._copying_since = self.operations
+        if self._copied > limits.SHADER_COPIES.most:
+            raise over_limit(self.at, limits.SHADER_COPIES, "unroll fewer loops, or pass textures to fewer functions")
 
     def scalar(self, base: Base) -> ir.Scalar:
         family = base.family

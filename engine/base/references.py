@@ -1,0 +1,40 @@
+"""Which files a name inside an asset may lead to."""
+
+import os
+import re
+from collections.abc import Sequence
+from pathlib import Path
+
+OUTSIDE = "which lies or leads outside the asset folders; move that file into one, or make its folder one"
+
+# A scheme has two letters or more, which tells it from a Windows drive. Two slashes begin a network share, and /??/
+# is another way to write one.
+_REMOTE = re.compile(r"[A-Za-z][A-Za-z0-9+.-]+:|//|/\?\?/")
+_UNNAMEABLE = re.compile(r"[\0\ud800-\udfff]")
+_LONGEST_PATH = 4096
+
+
+def objection(reference: str) -> str:
+    """Why the file system must not even be asked about this name; empty if it may be."""
+    if _REMOTE.match(reference.replace("\\", "/")):
+        return "which is never fetched; use a relative path"
+    if len(reference) > _LONGEST_PATH or _UNNAMEABLE.search(reference):
+        return "which cannot be a file's name; mend it"
+    return ""
+
+
+def is_within(path: Path, roots: Sequence[Path], referrer: Path) -> bool:
+    """Whether `path` lies in one of `roots`, both by its name and once its links are followed.
+
+    A folder that was linked into a root as a whole still works, since a link may also end beside the `referrer`.
+    """
+    named = Path(os.path.abspath(path))  # noqa: PTH100 - folds `..` away without following links
+    if not any(named.is_relative_to(root) for root in roots):
+        return False
+    real = _real(path)
+    return any(real.is_relative_to(_real(root)) for root in roots) or real.is_relative_to(_real(referrer).parent)
+
+
+def _real(path: Path) -> Path:
+    """Unlike `Path.resolve`, this does not raise on a loop of links."""
+    return Path(os.path.realpath(path))

@@ -1,0 +1,82 @@
+"""Adds up what a model's JSON asks for, so that one which is over a limit is refused before its data is touched."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from engine.base import limits
+from engine.content.gltf import schema
+from engine.content.gltf.document import Document
+
+MADE_BYTES = 40
+"""For each index, when vertices, normals or tangents are made for it."""
+
+_MATRIX_BYTES = 64
+
+
+class _Drawn(NamedTuple):
+    primitives: int = 0
+    vertices: int = 0
+    triangles: int = 0
+    targets: int = 0
+
+
+def spend_costs(document: Document) -> None:
+    """An index that leads nowhere counts for nothing here: the reader reports it, with its place."""
+    gltf, spend = document.gltf, document.budget.spend
+    limits.MODEL_NODES.check(len(gltf.nodes or gltf.meshes), document.source.path)
+    spend(sum(len(animation.channels) for animation in gltf.animations), limits.MODEL_PARTS)
+    drawn = {index: _spend_mesh(document, mesh) for index, mesh in enumerate(gltf.meshes)}
+    for index in [node.mesh for node in gltf.nodes if node.mesh is not None] if gltf.nodes else drawn:
+        mesh = drawn.get(index, _Drawn())
+        spend(mesh.primitives, limits.MODEL_PARTS)
+        spend(mesh.vertices, limits.SHOWN_VERTICES)
+        spend(mesh.triangles, limits.SHOWN_TRIANGLES)
+        spend(mesh.targets * 8, limits.MODEL_BYTES)  # the node's weights
+    for skin in gltf.skins:
+        spend(len(skin.joints), limits.MODEL_PARTS)
+        spend(_stored_bytes(gltf, [skin.inverse_bind_matrices]) or len(skin.joints) * _MATRIX_BYTES, limits.MODEL_BYTES)
+    samplers = [
+        animation.samplers[channel.sampler]
+        for animation in gltf.animations
+        for channel in animation.channels
+        if channel.sampler < len(animation.samplers)
+    ]
+    keys = [*{sampler.input for sampler in samplers}, *(sampler.output for sampler in samplers)]
+    spend(_stored_bytes(gltf, keys), limits.MODEL_BYTES)
+
+
+def _spend_mesh(document: Document, mesh: schema.Mesh) -> _Drawn:
+    gltf, spend = document.gltf, document.budget.spend
+    targets = max((len(primitive.targets) for primitive in mesh.primitives), default=0)
+    spend(len(mesh.primitives) * (1 + targets), limits.MODEL_PARTS)
+    vertices = triangles = 0
+    for primitive in mesh.primitives:
+        count = _count(gltf, primitive.attributes.get("POSITION"))
+        corners = count if primitive.indices is None else _count(gltf, primitive.indices)
+        corners *= 1 if primitive.mode in (schema.POINTS, schema.LINES, schema.TRIANGLES) else 3
+        spend(_primitive_bytes(gltf, primitive, count, corners, targets), limits.MODEL_BYTES)
+        vertices, triangles = vertices + count, triangles + corners // 3
+    return _Drawn(len(mesh.primitives), vertices, triangles, targets)
+
+
+def _primitive_bytes(gltf: schema.Gltf, primitive: schema.Primitive, vertices: int, corners: int, targets: int) -> int:
+    attributes, number = primitive.attributes, primitive.material
+    textures = gltf.materials[number].textures if number is not None and number < len(gltf.materials) else []
+    uv_sets = min(max((texture.uv_set + 1 for texture in textures), default=0), schema.MOST_UV_SETS)
+    blank_uvs = sum(f"TEXCOORD_{uv_set}" not in attributes for uv_set in range(uv_sets))
+    blank_targets = targets - sum("POSITION" in target for target in primitive.targets)
+    stored = _stored_bytes(gltf, [index for named in (attributes, *primitive.targets) for index in named.values()])
+    total = stored + vertices * (8 * blank_uvs + 12 * blank_targets + 12 * ("NORMAL" not in attributes))
+    if "NORMAL" not in attributes and primitive.mode >= schema.TRIANGLES:  # each corner becomes a vertex
+        total += corners * (total // max(vertices, 1) + 12 * targets + MADE_BYTES)
+    return total + max(corners, _count(gltf, primitive.indices)) * 4
+
+
+def _count(gltf: schema.Gltf, index: int | None) -> int:
+    return gltf.accessors[index].count if index is not None and index < len(gltf.accessors) else 0
+
+
+def _stored_bytes(gltf: schema.Gltf, indices: Iterable[int | None]) -> int:
+    """Every number is widened to four bytes."""
+    accessors = (gltf.accessors[index] for index in indices if index is not None and index < len(gltf.accessors))
+    return sum(accessor.count * schema.WIDTHS[accessor.type] * 4 for accessor in accessors)

@@ -1,0 +1,60 @@
+"""The fuzzer's own property, on a few seeded inputs: whatever the bytes, a reader raises nothing but `EngineError`."""
+
+import subprocess
+import sys
+from importlib.util import find_spec
+from random import Random
+
+import pytest
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
+
+from tools.fuzz.framing import repaired
+from tools.fuzz.mutation import Mutator
+from tools.fuzz.targets import ROOT, TARGETS, Bench, Target
+
+
+@pytest.fixture(scope="module", params=TARGETS)
+def target(request):
+    return TARGETS[request.param]
+
+
+@pytest.fixture(scope="module")
+def bench(target, tmp_path_factory):
+    return Bench(target, tmp_path_factory.mktemp("bench"))
+
+
+def test_every_seed_is_accepted(bench):
+    assert [name for name, content in bench.seeds.items() if not bench.accepts(name, content)] == []
+
+
+@pytest.mark.parametrize("examples", [10, pytest.param(300, marks=pytest.mark.slow)])
+def test_a_damaged_seed_is_read_or_refused(target, bench, examples):
+    mutator, outcomes = Mutator(target, bench.seeds), set()
+
+    @settings(max_examples=examples, deadline=None, derandomize=True, suppress_health_check=list(HealthCheck))
+    @given(st.sampled_from(bench.names), st.lists(st.integers(), max_size=3), st.integers(0), st.binary(max_size=4))
+    def check(name, edits, place, noise):
+        content = bench.seeds[name]
+        for seed in edits:
+            content = mutator.mutate(name, content, Random(seed))
+        outcomes.add(bench.accepts(name, content))
+        place %= len(content) + 1
+        outcomes.add(bench.accepts(name, repaired(content[:place] + noise + content[place + len(noise) :])))
+
+    check()
+    assert outcomes == {True, False}
+
+
+def test_any_other_error_is_a_fault(tmp_path):
+    with pytest.raises(ValueError, match="invalid literal"):
+        Bench(Target(lambda path: int(path.read_text()), lambda: {"a": b"1"}, ""), tmp_path).accepts("a", b"one")
+
+
+@pytest.mark.slow
+@pytest.mark.skipif(not (find_spec("atheris") and find_spec("coverage")), reason="needs the fuzz extra")
+def test_the_command(tmp_path):
+    command = [sys.executable, "-m", "tools.fuzz", "sound", "--seconds", "1", "--work", tmp_path]
+    row = subprocess.run(command, cwd=ROOT, capture_output=True, text=True, check=True).stdout.splitlines()[-1]
+    assert row.startswith("| `sound` | 1 |")
+    assert len(list((tmp_path / "sound/corpus").iterdir())) > len(TARGETS["sound"].seeds())
