@@ -1,7 +1,8 @@
 """Keeps machine code on disk. What is loaded is run, so only the user's own files for this processor are trusted."""
 
-import marshal
 from collections.abc import Callable
+
+import msgspec
 
 from engine.base.disk_cache import CacheEntry, source_stamp
 from engine.native.machine import MachineCode, compile_text, host
@@ -27,8 +28,8 @@ def load(write: Callable[[Module], object], *, key: object = None, thorough: boo
 
     if key is None:
         return MachineCode(*make())
-    stored = _cached(("key", key, thorough, source_stamp()), lambda: marshal.dumps(make()))
-    return MachineCode(*marshal.loads(stored))
+    stored = _cached(("key", key, thorough, source_stamp()), lambda: msgspec.msgpack.encode(make()))
+    return MachineCode(*msgspec.msgpack.decode(stored, type=list[bytes]))
 
 
 def _cached(key: object, make: Callable[[], bytes]) -> bytes:
