@@ -106,8 +106,12 @@ def test_from_a_wheel_to_a_packed_game_by_the_manual(repository, tmp_path):
         for folder in (tmp_path / "home", programs.parent):
             shutil.rmtree(folder)
         bare = {"HOME": str(tmp_path), "PATH": "", "DISPLAY": display, "SDL_AUDIODRIVER": "dummy"}
+        program = tmp_path / "friend" / "My_Game" / "My_Game"
+        first_frame = [program, "--headless", "--driver", "null", "--frames", "1"]
+        subprocess.run(first_frame, env=bare | {"EMBERFRAME_CACHE": str(tmp_path / "cache")}, check=True)
+        assert not any(b"gem.fx" in entry.read_bytes() for entry in tmp_path.glob("cache/shaders/*")), "it was compiled"
         for flags in ([], ["--driver", "soft"], ["--dev"]):
-            with Window([tmp_path / "friend/My_Game/My_Game", *flags], tmp_path, bare) as window:
+            with Window([program, *flags], tmp_path, bare) as window:
                 window.wait_for(lambda picture: share_of(picture, "magenta") > 0.0005)
 
 

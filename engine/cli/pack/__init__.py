@@ -9,10 +9,6 @@ from pathlib import Path
 import click
 
 from engine.base.errors import ContentError, EngineError
-from engine.cli.pack import steps
-from engine.cli.pack.archive import write_archive
-from engine.cli.pack.freezing import freeze, is_packed
-from engine.runtime.game import load_game
 
 
 @click.command("pack", epilog="Example: emberframe pack my_game")
@@ -31,6 +27,11 @@ def command(name: str, output: Path) -> None:
     GAME is a folder with a game.py, or an installed game; by default, this folder. The result runs on the kind of
     system that packed it.
     """
+    from engine.cli.pack import steps
+    from engine.cli.pack.archive import write_archive
+    from engine.cli.pack.freezing import freeze, is_packed
+    from engine.runtime.game import load_game
+
     if find_spec("PyInstaller") is None:
         raise EngineError("packing needs PyInstaller, which is not installed; run: pip install pyinstaller")
     game = load_game(name)
@@ -42,12 +43,12 @@ def command(name: str, output: Path) -> None:
         raise ContentError(output, f"lies in the asset folder {inside}, which is packed whole; choose another --output")
 
     steps.check_assets(name, game)
-    steps.compile_shaders(game)
+    shaders = steps.compile_shaders(game)
     try:
         output.mkdir(parents=True, exist_ok=True)
         # An earlier pack stays whole until the new one has run.
         with tempfile.TemporaryDirectory(prefix=".packing-", dir=output) as scratch:
-            program = freeze(game, title, Path(scratch).absolute())
+            program = freeze(game, shaders, title, Path(scratch).absolute())
             steps.launch(program)
             archive = write_archive(program.parent)
             if folder.exists():

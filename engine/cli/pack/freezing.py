@@ -10,15 +10,20 @@ from typing import NamedTuple
 from engine.base.errors import EngineError
 from engine.cli.checker import files_in
 from engine.cli.pack.progress import shown
+from engine.render import STOCK_SHADERS
+from engine.render.gpu import precompiled
+from engine.render.gpu.shader_library import ShaderKey
 from engine.runtime.compile_process import SERVE_FLAG
 from engine.runtime.game import Game
 
-_ENGINE = Path(__file__).parents[2]
+_ENGINE = Path(__file__).resolve().parents[2]
 _FOR_AUTHORS = ("engine/testing/", "engine/cli/template/")
 _NEVER_PLAYED = ("engine.testing", "PyInstaller", "pytest", "setuptools", "pkg_resources", "tkinter", "matplotlib")
 _GPL_ONLY = ("readline",)
 # A newer Mesa on the player's machine cannot load beside an older copy of these, and every Linux has its own.
 _THE_PLAYERS_OWN = ("libstdc++.so.6", "libgcc_s.so.1", "libz.so.1", "libX11.so.6", "libXau.so.6", "libXdmcp.so.6")
+_AUTHORS_PATHS = "*.dist-info/direct_url.json"
+_STOCK_PLACE = STOCK_SHADERS.relative_to(_ENGINE.parent).as_posix()
 _CONTENTS = "_internal"
 _GAME_FILE = "packed_game.py"
 
@@ -56,7 +61,7 @@ def is_packed(folder: Path) -> bool:
     return (folder / _CONTENTS / _GAME_FILE).is_file()
 
 
-def freeze(game: Game, title: str, scratch: Path) -> Path:
+def freeze(game: Game, shaders: list[ShaderKey], title: str, scratch: Path) -> Path:
     """Build the folder `title` in `scratch`, and return its program."""
     home = _home_of(game)
     assets = {Path(root).resolve(): _place(Path(root).resolve(), home, n) for n, root in enumerate(game.assets)}
@@ -83,8 +88,12 @@ def freeze(game: Game, title: str, scratch: Path) -> Path:
         ],
         scratch,
     )
-    for library in _THE_PLAYERS_OWN:
-        (scratch / title / _CONTENTS / library).unlink(missing_ok=True)
+    contents = scratch / title / _CONTENTS
+    for unwanted in (*(contents / library for library in _THE_PLAYERS_OWN), *contents.glob(_AUTHORS_PATHS)):
+        unwanted.unlink(missing_ok=True)
+    places = assets | {STOCK_SHADERS: _STOCK_PLACE}
+    wanted = [(name, key.defines) for key in shaders for name in _packed_names(key.path.resolve(), places)]
+    precompiled.write(contents, wanted, _STOCK_PLACE)
     return scratch / title / (f"{title}.exe" if sys.platform == "win32" else title)
 
 
@@ -103,6 +112,12 @@ def _home_of(game: Game) -> _Home:
 def _place(root: Path, home: _Home, number: int) -> str:
     """Assets keep their place beside the code, so that paths made from `__file__` still lead to them."""
     return root.relative_to(home.folder).as_posix() if root.is_relative_to(home.folder) else f"assets-{number}"
+
+
+def _packed_names(path: Path, places: dict[Path, str]) -> Iterator[str]:
+    return (
+        f"{place}/{path.relative_to(root).as_posix()}" for root, place in places.items() if path.is_relative_to(root)
+    )
 
 
 def _engine_files() -> Iterator[tuple[Path, str]]:

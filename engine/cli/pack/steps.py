@@ -8,9 +8,11 @@ from pathlib import Path
 from engine.base.errors import EngineError
 from engine.cli.checker import Checker, counted, files_in
 from engine.cli.pack.progress import shown
+from engine.render.gpu.shader_library import ShaderKey
+from engine.render.quality import PRESETS
+from engine.render.renderer import Renderer
 from engine.runtime.game import Game
-
-_QUALITIES = ("low", "medium", "high")
+from engine.runtime.owner import cResourceMgr
 
 
 def check_assets(name: str, game: Game) -> None:
@@ -25,19 +27,21 @@ def check_assets(name: str, game: Game) -> None:
         raise EngineError("\n".join([*faults, f"nothing was packed; mend {counted(len(faults), 'asset')} first"]))
 
 
-def compile_shaders(game: Game) -> None:
+def compile_shaders(game: Game) -> list[ShaderKey]:
     """A shader is compiled once for each mesh and preset that needs it, and only drawing tells which those are."""
-    from engine.runtime.owner import cResourceMgr
-
+    used: list[ShaderKey] = []
     for scene in shown("Compiling shaders", _startable(game)):
         with (
             tempfile.TemporaryDirectory() as folder,
             cResourceMgr.instance(game=game, headless=True, driver="null", user_dir=folder) as owner,
         ):
             owner.start(scene)
-            for quality in _QUALITIES:
+            for quality in PRESETS:
                 owner.option["video.quality"] = quality
                 owner.frame()
+            if isinstance(renderer := owner._graphics.renderer, Renderer):
+                used += renderer.shaders.keys()
+    return list(dict.fromkeys(used))
 
 
 def launch(program: Path) -> None:

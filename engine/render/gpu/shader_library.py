@@ -11,6 +11,7 @@ from engine import shader
 from engine.base.errors import ContentError, EngineError
 from engine.d3d import ConstantBuffer, Device, Effect
 from engine.render import STOCK_SHADERS
+from engine.render.gpu import precompiled
 from engine.shader.effect import CompiledEffect
 
 Defines: TypeAlias = frozenset[tuple[str, str]]
@@ -32,7 +33,8 @@ class ShaderKey(NamedTuple):
     include_dirs: tuple[Path, ...] = (STOCK_SHADERS,)
 
     def compile(self) -> CompiledEffect:
-        return shader.compile_effect(self.path, dict(self.defines), list(self.include_dirs))
+        ready = precompiled.find(self.path, self.defines)
+        return ready or shader.compile_effect(self.path, dict(self.defines), list(self.include_dirs))
 
 
 class Variant:
