@@ -45,11 +45,16 @@ def emberframe() -> None:
 
 @emberframe.group(
     cls=_LazyGroup,
-    modules={"compile": "shader_compile", "watch": "shader_watch"},
+    modules={
+        "compile": "shader_compile",
+        "watch": "shader_watch",
+        "debug": "shader_debug",
+        "history": "shader_history",
+    },
     epilog="Example: emberframe shader watch plasma.hlsl",
 )
 def shader() -> None:
-    """Compile and preview HLSL."""
+    """Compile, preview and debug HLSL."""
 
 
 class _Terminal(logging.Handler):

@@ -96,7 +96,7 @@ def _facts(owner: cResourceMgr) -> dict[str, Any]:
     }
 
 
-def _size(ctx: click.Context, parameter: click.Parameter, text: str | None) -> tuple[int, int] | None:
+def parse_size(ctx: click.Context, parameter: click.Parameter, text: str | None) -> tuple[int, int] | None:
     if text is None:
         return None
     match = re.fullmatch(r"(\d{1,9})[xX×](\d{1,9})", text.strip())
@@ -109,7 +109,7 @@ _OUTPUT = click.Path(dir_okay=False, path_type=Path)
 _OPTIONS = (
     click.option("--headless", is_flag=True, help="Use no window and no sound card. One frame is one fixed step."),
     click.option("--frames", type=click.IntRange(min=0), metavar="N", help="Stop after N frames."),
-    click.option("--size", callback=_size, metavar="WxH", help="The size of the picture in pixels."),
+    click.option("--size", callback=parse_size, metavar="WxH", help="The size of the picture in pixels."),
     click.option("--driver", type=click.Choice(["auto", "gl", "soft", "null"]), default="auto", help="What draws."),
     click.option("--quality", type=click.Choice(["auto", "low", "medium", "high"]), help="The preset for this run."),
     click.option("--screenshot", type=_OUTPUT, metavar="PNG", help="Save the last frame."),

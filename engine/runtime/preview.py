@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -105,15 +105,20 @@ class Preview:
             "resolution": (*self._swap_chain.size, 1, 1),
             "mouse": (*key.mouse_position, float(key.down("left")), float(key.down("right"))),
         }
-        for block in reflect(effect.compiled.techniques[0].passes[0].shaders["ps"]).constant_buffers:
-            for member in block.members:
-                value = inputs.get(_plain_name(member.name))
-                if value and member.scalar and len(member.shape) <= 1 and not member.array_rank:
-                    effect[member.name] = value[: member.shape[0]] if member.shape else value[0]
+        offer_inputs(effect, inputs)
         context.clear_state()
         context.om_set_render_targets([self._swap_chain.back_buffer])
         effect.apply()
         context.draw(3)
+
+
+def offer_inputs(effect: Effect, inputs: Mapping[str, tuple[float, ...]]) -> None:
+    """Set the constants whose names mean these things. Each input has four numbers, of which they take the first."""
+    for block in reflect(effect.compiled.techniques[0].passes[0].shaders["ps"]).constant_buffers:
+        for member in block.members:
+            value = inputs.get(_plain_name(member.name))
+            if value and member.scalar and len(member.shape) <= 1 and not member.array_rank:
+                effect[member.name] = value[: member.shape[0]] if member.shape else value[0]
 
 
 def _plain_name(name: str) -> str:

@@ -9,10 +9,12 @@ from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
+from msgspec.structs import replace
+
 from engine.base import limits
 from engine.base.errors import log
 from engine.shader.cache import cached
-from engine.shader.effect import CompiledEffect, CompiledShader, Stage
+from engine.shader.effect import CompiledEffect, CompiledShader, Origin, Stage
 from engine.shader.errors import Position, ShaderError
 from engine.shader.guard import guarded
 from engine.shader.sources import SourceFiles, absolute, digest
@@ -46,10 +48,16 @@ def compile_file(
 
 
 def compile_shader(
-    path: AnyPath, entry: str, stage: str, defines: Defines | None = None, include_dirs: Iterable[AnyPath] = ()
+    path: AnyPath,
+    entry: str,
+    stage: str,
+    defines: Defines | None = None,
+    include_dirs: Iterable[AnyPath] = (),
+    *,
+    optimize: bool = True,
 ) -> CompiledShader:
     """Like `compile_file`, for the engine's own use: it also says which files to watch."""
-    return _Job(path, None, defines, include_dirs, optimize=True, cache=True).shader(entry, stage)
+    return _Job(path, None, defines, include_dirs, optimize, cache=True).shader(entry, stage)
 
 
 def compile_source(
@@ -81,7 +89,7 @@ def compile_effect(
     With `roots`, as for a game's assets, it may include only what lies in those folders or in `include_dirs`.
     """
     job = _Job(path, None, defines, include_dirs, optimize, cache, roots)
-    return job.run(("effect",), CompiledEffect, lambda compilation: compilation.effect())
+    return job.run(("effect",), CompiledEffect, lambda compilation: replace(compilation.effect(), origin=job.origin))
 
 
 def check_file(
@@ -179,6 +187,11 @@ class _Job:
         self._cache = cache
         self._roots = None if roots is None else [Path(folder) for folder in roots]
         self._files = SourceFiles(self._include_dirs, self._roots)
+
+    @property
+    def origin(self) -> Origin:
+        roots = None if self._roots is None else tuple(map(str, self._roots))
+        return Origin(str(self._path), self._defines, tuple(map(str, self._include_dirs)), roots)
 
     def shader(self, entry: str, profile: str) -> CompiledShader:
         prefix = profile.lower().partition("_")[0]

@@ -15,7 +15,7 @@ from engine.shader.sources import SourceFiles, absolute, digest, locate, read_so
 
 T = TypeVar("T")
 
-_NOT_THE_COMPILER = ("__pycache__", "cpu")  # machine code has a cache of its own
+_NOT_THE_COMPILER = ("__pycache__", "cpu", "trace")  # machine code has a cache of its own
 
 
 class _Entry(msgspec.Struct, Generic[T], array_like=True):

@@ -70,16 +70,31 @@ class CompiledShader(Struct, frozen=True):
     warnings: tuple[str, ...]
 
 
+class Origin(Struct, frozen=True):
+    """What an effect was compiled from. The debugger compiles that again, without optimising."""
+
+    path: str
+    defines: dict[str, str]
+    include_dirs: tuple[str, ...]
+    roots: tuple[str, ...] | None
+
+
 class CompiledEffect(Struct, frozen=True):
     techniques: tuple[Technique, ...]
     parameters: dict[str, Parameter]
     files: tuple[str, ...] = ()  # every source file read, as an absolute path
     warnings: tuple[str, ...] = ()
+    origin: Origin | None = None
 
     @property
     def bytecodes(self) -> tuple[bytes, ...]:
         """Every distinct shader."""
+        return tuple(dict.fromkeys(self.stated))
+
+    @property
+    def stated(self) -> list[bytes]:
+        """Each shader, as often as the passes name it."""
         passes = [each for technique in self.techniques for each in technique.passes]
         chosen = [bytecode for each in passes for bytecode in each.shaders.values()]
         others = [bytecode for each in passes for selector in each.selectors.values() for bytecode in selector.shaders]
-        return tuple(dict.fromkeys(chosen + others))
+        return chosen + others

@@ -6,11 +6,17 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from engine.testing.golden import Golden
     from engine.testing.run import Run
-    from engine.testing.shaders import run_compute, run_shader
+    from engine.testing.shaders import run_compute, run_shader, trace_shader
 
 # pytest imports this package at every start, for the plugin, so nothing heavy may load with it.
-_HOMES = {"Golden": "golden", "Run": "run", "run_compute": "shaders", "run_shader": "shaders"}
-__all__ = ["Golden", "Run", "run_compute", "run_shader"]
+_HOMES = {
+    "Golden": "golden",
+    "Run": "run",
+    "run_compute": "shaders",
+    "run_shader": "shaders",
+    "trace_shader": "shaders",
+}
+__all__ = ["Golden", "Run", "run_compute", "run_shader", "trace_shader"]
 
 
 def __getattr__(name: str) -> object:

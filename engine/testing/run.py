@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     import numpy as np
     from numpy.typing import NDArray
 
+    from engine.d3d.soft.history import History
     from engine.runtime.owner import cResourceMgr
 
 Presses = Mapping[int, str | Iterable[str]]
@@ -64,6 +65,12 @@ class Run:
         if self.owner.device.driver == "null":
             pytest.fail('the null driver draws nothing; pass driver="auto" to play(), or use the golden fixture')
         return self.owner.screenshot()
+
+    def pixel_history(self, x: int, y: int) -> History:
+        """Each draw that touches a pixel of `frame()`. Print it, or an entry's `trace()`. It needs `driver="soft"`."""
+        from engine.runtime.debugger import pixel_history
+
+        return pixel_history(self.owner, (x, y))
 
     def _summary(self) -> str:
         owner = self.owner

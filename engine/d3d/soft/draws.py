@@ -140,8 +140,7 @@ class Recorder:
             self._canvas = self._canvases.get(name) or self._canvases.setdefault(name, Canvas(*given))
         canvas, self._program = self._canvas, None
         if not canvas.is_blank:
-            tracer = self.collector.emitter if self.collector else None
-            options = Options(self._lanes, canvas.samples, canvas.is_ragged, self.counts, tracer)
+            options = Options(self._lanes, canvas.samples, canvas.is_ragged, self.counts, bool(self.collector))
             name = Program.identify(pipeline, options)
             if name not in self._programs:
                 self._programs[name] = Program(pipeline, options, self._routines)

@@ -217,11 +217,11 @@ class SoftDriver:
     def _draw_watched(self, watcher: Watcher, draw: Callable[[], None]) -> None:
         recorder, (x, y) = self._recorder, watcher.pixel
         width, height = common_size(recorder.pipeline)
-        if not (0 <= x < width and 0 <= y < height and (emitter := watcher.begin_draw(recorder.pipeline))):
+        if not (0 <= x < width and 0 <= y < height and watcher.begin_draw(recorder.pipeline)):
             draw()
             return
         self.finish()
-        recorder.collector = collector = Collector(recorder.pipeline, (x, y), emitter)
+        recorder.collector = collector = Collector(recorder.pipeline, (x, y))
         recorder.stale = parts.EVERYTHING
         try:
             draw()

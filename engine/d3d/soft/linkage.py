@@ -10,7 +10,7 @@ from engine.shader.errors import ShaderError
 FIRST_WORD = VERTEX.itemsize // 4
 _DISTANCES = ("clip_distance", "cull_distance")
 
-Reads = tuple[tuple[str, int, int], ...]
+Reads = tuple[tuple[object, int, int], ...]
 """For each number that a pixel shader reads: the input's name, its component, and the word of a vertex that has it."""
 
 
@@ -40,7 +40,7 @@ def link(vertex: Signature, pixel: Signature | None) -> Linkage:
     for port in pixel.inputs if pixel else ():
         if output := _source(vertex, port):
             for component in port.used:
-                reads.append((port.name, component, FIRST_WORD + len(varyings)))
+                reads.append((port.place, component, FIRST_WORD + len(varyings)))
                 varyings.append(Varying(output, component, port.interpolation == "linear"))
     if len(reads) > MOST_VARYINGS:
         raise ShaderError(f"the pixel shader reads {len(reads)} numbers from the vertex shader; use {MOST_VARYINGS}")

@@ -1,6 +1,5 @@
 """All that a draw needs from its shaders: their slots, and the three routines that are specific to it."""
 
-from dataclasses import replace
 from typing import NamedTuple
 
 from engine.d3d.descriptors import BlendDesc, RenderTargetBlendDesc
@@ -13,7 +12,7 @@ from engine.d3d.soft.fragments.pixels import PixelKey
 from engine.d3d.soft.geometry.vertices import VertexKey
 from engine.d3d.soft.linkage import Linkage, link
 from engine.d3d.soft.routines import Routines
-from engine.d3d.soft.slots import Emitter, ShaderKey, Slots, bound_in
+from engine.d3d.soft.slots import ShaderKey, Slots, bound_in
 
 
 class Options(NamedTuple):
@@ -23,7 +22,7 @@ class Options(NamedTuple):
     samples: int
     is_ragged: bool
     counts: bool  # an occlusion query is open
-    tracer: Emitter | None  # for a watched draw
+    is_watched: bool
 
 
 class Program:
@@ -39,12 +38,12 @@ class Program:
 
         vertex, pixel = self.vertex_slots.key, self.pixel_slots.key if self.pixel_slots else None
         linkage = link(vertex.signature, pixel.signature if pixel else None)
-        cover, shade = _fragment_keys(pipeline, options, pixel and replace(pixel, emitter=options.tracer), linkage)
+        cover, shade = _fragment_keys(pipeline, options, pixel, linkage)
         self.vertex_size = linkage.vertex_size
         self.routines = (
             routines.address(VertexKey(options.lanes, vertex, linkage, _attributes(pipeline))),
             routines.address(cover),
-            routines.address(shade, on_disk=not options.tracer) if shade else 0,
+            routines.address(shade) if shade else 0,
         )
 
     @staticmethod
@@ -69,8 +68,8 @@ def _fragment_keys(
     pipeline: Pipeline, options: Options, shader: ShaderKey | None, linkage: Linkage
 ) -> tuple[CoverKey, PixelKey | None]:
     """Decide whether the tests run before the pixel shader or after it, and whether that need run at all."""
-    lanes, samples, is_ragged, counts, tracer = options
-    view, is_watched = pipeline.depth_stencil_view, tracer is not None
+    lanes, samples, is_ragged, counts, is_watched = options
+    view = pipeline.depth_stencil_view
     test = DepthStencilTest.of(view.resource.format, pipeline.depth_stencil) if view else None
     outputs = _outputs(pipeline, shader) if shader else ()
     alpha_to_coverage = bool(shader) and pipeline.blend.alpha_to_coverage_enable and samples > 1

@@ -25,11 +25,11 @@ class Routines:
     def is_full(self) -> bool:
         return len(self._loaded) >= MOST_ROUTINES
 
-    def address(self, key: Key, on_disk: bool = True) -> int:
+    def address(self, key: Key) -> int:
         """It stays good until the next `trim`."""
         entry = self._loaded.pop(key, None)
         if entry is None:
-            code = native.load(key.write, key=key if on_disk else None)
+            code = native.load(key.write, key=key)
             entry = code, code.address("main")
         self._loaded[key] = entry
         return entry[1]

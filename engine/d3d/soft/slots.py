@@ -5,7 +5,6 @@ with a size), its textures and its samplers.
 """
 
 import struct
-from collections.abc import Callable
 from dataclasses import dataclass, field
 from itertools import count
 from typing import Any
@@ -23,8 +22,6 @@ from engine.shader import cpu
 from engine.shader.cpu import Outcome, Port, Signature
 from engine.shader.sources import digest
 
-Emitter = Callable[[bytes, cpu.Host, Value], Outcome]
-
 _DEFAULT_SAMPLER = SamplerHandle(SamplerDesc())
 
 
@@ -37,7 +34,6 @@ class ShaderKey:
     samplers: tuple[SamplerKey, ...]
     bytecode: bytes = field(compare=False, repr=False)
     signature: Signature = field(compare=False, repr=False)
-    emitter: Emitter | None = None  # in place of `cpu.emit`
 
 
 class Code:
@@ -124,7 +120,7 @@ class SlotHost:
         if self._shader.signature.may_not_end:
             with when(has_fault(self._worker)):
                 leave()
-        outcome = (self._shader.emitter or cpu.emit)(self._shader.bytecode, self, covered)
+        outcome = cpu.emit(self._shader.bytecode, self, covered)
         self.note_stuck(outcome.stuck)
         return outcome
 

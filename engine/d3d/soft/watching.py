@@ -1,7 +1,8 @@
 """The hook for a pixel's history. A watched draw runs alone, with all its tests late, and reports what it did there."""
 
 import ctypes
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any, Protocol
 
@@ -11,7 +12,6 @@ from numpy.typing import NDArray
 from engine.d3d.pipeline import Pipeline
 from engine.d3d.soft.fragments.depth_stencil import Tested
 from engine.d3d.soft.fragments.interpolation import Quads
-from engine.d3d.soft.slots import Emitter
 from engine.native import U32, Record, Value, any_lane, call_at, lane_bits, local_array, trailing_zeros, when
 
 Texels = tuple[NDArray[Any] | None, ...]
@@ -44,11 +44,22 @@ class Watcher(Protocol):
     @property
     def pixel(self) -> tuple[int, int]: ...
 
-    def begin_draw(self, pipeline: Pipeline) -> Emitter | None:
-        """What to emit the pixel shader with, such as `cpu.emit`, or None to let this draw pass unwatched."""
+    def begin_draw(self, pipeline: Pipeline) -> bool:
+        """Say whether to watch this draw. If so, `pipeline` may be changed until `end_draw`."""
 
     def end_draw(self, fragments: Sequence[Fragment]) -> None:
         """Take those of a watched draw, in order."""
+
+
+@contextmanager
+def watching(device: Any, watcher: Watcher) -> Iterator[None]:
+    """Watch the draws of a device whose driver is `soft`."""
+    driver = device._driver
+    driver.watcher = watcher
+    try:
+        yield
+    finally:
+        driver.watcher = None
 
 
 def report(
@@ -74,8 +85,7 @@ def report(
 class Collector:
     """Gathers the fragments of one draw, from the thread that has the pixel's tile. No other draw may be queued."""
 
-    def __init__(self, pipeline: Pipeline, pixel: tuple[int, int], emitter: Emitter) -> None:
-        self.emitter = emitter
+    def __init__(self, pipeline: Pipeline, pixel: tuple[int, int]) -> None:
         self.fragments: list[Fragment] = []
         self._planes = [view and view.handle for view in (*pipeline.render_targets, pipeline.depth_stencil_view)]
         self.pixel = pixel

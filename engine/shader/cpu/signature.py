@@ -28,6 +28,11 @@ class Port:
     at: Literal["center", "centroid", "sample"] = "center"
     blend_source: int = 0  # 1 for the second colour of dual-source blending
 
+    @property
+    def place(self) -> tuple[str, int, int]:
+        """What tells it from the other inputs. Names may repeat, or be empty."""
+        return self.system_value, self.location, self.component
+
 
 @dataclass(frozen=True, slots=True)
 class Texture:

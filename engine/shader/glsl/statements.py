@@ -96,6 +96,7 @@ class StatementWriter:
         self._uses = count_uses(function)
         self._textures = Textures(shared.spelling, shared.resources, self.texts.__getitem__)
         self._addresses: dict[ir.Value, Address] = {}
+        self._bounds: dict[ir.Value, list[str]] = {}  # what must hold for a pointer to be within its arrays
         self._handles: dict[ir.Value, Handle] = {}
 
     def line(self, text: str) -> None:
@@ -161,11 +162,13 @@ class StatementWriter:
                 element, type = element.at(type, self._index(index)), type.element
             self._handles[inst] = Handle(element)
         else:
-            text = self.texts[base]
+            text, bounds = self.texts[base], [*self._bounds.get(base, ())]
             for index in indices:
+                if isinstance(type, ir.Array) and not isinstance(index, ir.Constant):
+                    bounds.append(f"{cast(self.texts[index], index.type, 'uint')} < {type.parts}u")
                 text += subscript(self.spelling, type, index, self.texts[index])
                 type = type.part(index.bits if isinstance(index, ir.Literal) else 0)
-            self.texts[inst] = text
+            self.texts[inst], self._bounds[inst] = text, bounds
 
     def _load(self, inst: ir.Inst) -> None:
         pointer = inst.args[0]
@@ -178,6 +181,9 @@ class StatementWriter:
         elif storage in _IN_BUFFERS:
             address = self._address(pointer)
             self._define(inst, self._shared.buffers.load(address), hint=address.name)
+        elif bounds := self._bounds.get(pointer):
+            zero = self.spelling.constant(self.spelling.module.constants.zero(inst.type))
+            self._define(inst, f"({' && '.join(bounds)} ? {self.texts[pointer]} : {zero})")
         else:
             self._define(inst, self.texts[pointer], is_pure=storage in READ_ONLY)
 
@@ -189,7 +195,8 @@ class StatementWriter:
             for statement in self._shared.buffers.store(self._address(pointer), self._held(value)):
                 self.line(statement)
         else:
-            self.line(f"{self.texts[pointer]} = {bare(self.texts[value])};")
+            guard = f"if ({' && '.join(bounds)}) " if (bounds := self._bounds.get(pointer)) else ""
+            self.line(f"{guard}{self.texts[pointer]} = {bare(self.texts[value])};")
 
     def _array_length(self, inst: ir.Inst) -> None:
         self._define(

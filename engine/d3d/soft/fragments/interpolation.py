@@ -138,12 +138,12 @@ class PixelHost(SlotHost):
             self._weights["centroid"] = quads.weights(quads.centroid() if sample is None else self._here)
 
     def input(self, port: Port, component: int) -> Value:
-        if (port.name, component) in self._words:
+        if (port.place, component) in self._words:
             return self._varying(port, component, self._weights.get(port.at, self._weights["center"]))
         return self._system_value(port.system_value, component)
 
     def input_at(self, port: Port, component: int, offset: tuple[Value, Value]) -> Value:
-        if (port.name, component) in self._words:
+        if (port.place, component) in self._words:
             return self._varying(port, component, self._quads.weights((offset[0] * PIXEL, offset[1] * PIXEL)))
         return self._system_value(port.system_value, component)
 
@@ -152,7 +152,7 @@ class PixelHost(SlotHost):
         return x / PIXEL, y / PIXEL
 
     def _varying(self, port: Port, component: int, weights: Weights) -> Value:
-        word = self._words[port.name, component]
+        word = self._words[port.place, component]
         if port.interpolation == "flat" or port.kind != "float":
             return self._quads.flat(word)
         value = self._quads.interpolate(word, weights)

@@ -134,10 +134,12 @@ class StatementLowering(ExpressionLowering):
         self.unrolling += 1
         with self._skippable("break" in jumps):
             for count in counts[:-1]:
+                self.move_to(node.at)
                 actual.store(count)
                 self.bound[variable] = Held(b, variable.type, count)
                 with b.copying(), self._skippable("continue" in jumps):
                     self.statements(node.body)
+            self.move_to(node.at)
             actual.store(counts[-1])
         self.bound[variable] = actual
         self.unrolling -= 1

@@ -1,0 +1,76 @@
+"""`emberframe shader debug`"""
+
+import json
+import re
+from pathlib import Path
+from typing import Any
+
+import click
+
+from engine.cli.session import parse_size
+
+_DEFAULT_SIZE = (1280, 720)  # as in `shader watch`
+
+
+def _pixel(ctx: click.Context, parameter: click.Parameter, text: str) -> tuple[int, int]:
+    if not (match := re.fullmatch(r"\s*(\d{1,9})\s*,\s*(\d{1,9})\s*", text)):
+        raise click.BadParameter(f"{text!r} is not a pixel; use X,Y, such as 320,180, counted from 0 at the top left")
+    return int(match[1]), int(match[2])
+
+
+def _pairs(ctx: click.Context, parameter: click.Parameter, given: tuple[str, ...]) -> dict[str, str]:
+    for each in given:
+        if not all(each.partition("=")):
+            raise click.BadParameter(f"{each!r} is not {parameter.metavar}")
+    return {name: value for name, _, value in (each.partition("=") for each in given)}
+
+
+def _constant(name: str, text: str) -> Any:
+    try:
+        values = json.loads(re.sub(r"(?<![\w.])\.(?=\d)", "0.", f"[{text}]"))
+    except (ValueError, RecursionError):
+        problem = f"{name}={text} has no value; use a number, true or false, or a list such as 1,0.5,0"
+        raise click.BadParameter(problem, param_hint="--set") from None
+    return values[0] if len(values) == 1 else values
+
+
+pixel_option = click.option("--pixel", required=True, callback=_pixel, metavar="X,Y", help="From 0,0 at the top left.")
+every_pass_option = click.option("--every-pass", is_flag=True, help="Leave out none of a long loop's passes.")
+
+
+@click.command("debug", epilog="Example: emberframe shader debug plasma.hlsl --pixel 320,180 --set time=2.5")
+@click.argument("file", type=click.Path(path_type=Path))
+@pixel_option
+@click.option("--size", callback=parse_size, metavar="WxH", help="The size of the picture.  [default: 1280x720]")
+@click.option("--set", "constants", multiple=True, callback=_pairs, metavar="NAME=VALUE", help="Set a constant.")
+@click.option("--texture", "pictures", multiple=True, callback=_pairs, metavar="NAME=IMAGE", help="Bind a picture.")
+@click.option("-E", "entry", metavar="NAME", default="main", show_default=True, help="The pixel shader's function.")
+@click.option("-D", "defines", metavar="NAME[=VALUE]", multiple=True, help="Define a macro.")
+@click.option("-I", "includes", metavar="DIR", multiple=True, help="Also look here for included files.")
+@every_pass_option
+def command(
+    file: Path,
+    pixel: tuple[int, int],
+    size: tuple[int, int] | None,
+    constants: dict[str, str],
+    pictures: dict[str, str],
+    entry: str,
+    defines: tuple[str, ...],
+    includes: tuple[str, ...],
+    every_pass: bool,
+) -> None:
+    """Print the lines that one pixel of a shader runs, with their values, and point at the first NaN or infinity.
+
+    FILE is HLSL, .spv or .spvasm. It covers the picture as in `shader watch`, and gets `resolution` as there.
+    """
+    from engine.content.image_files import read_image
+    from engine.runtime.debugger import trace_file
+
+    size = size or _DEFAULT_SIZE
+    values = {name: _constant(name, text) for name, text in constants.items()}
+    values |= {name: read_image(Path(path)).to_floats() for name, path in pictures.items()}
+    macros = {name: value if equals else "1" for name, equals, value in (each.partition("=") for each in defines)}
+    trace = trace_file(file, pixel, entry, size, [values], macros, includes, {"resolution": (*size, 1, 1)})
+    click.echo(trace.text(every_pass))
+    if trace.error:
+        raise trace.error

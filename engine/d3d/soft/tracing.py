@@ -1,0 +1,144 @@
+"""Traces the pixel shader of one draw, by running a probed copy in its place."""
+
+from collections.abc import Callable, Sequence
+from contextlib import ExitStack, suppress
+from dataclasses import replace
+
+import numpy as np
+
+from engine import shader
+from engine.d3d.constants import ConstantBuffer
+from engine.d3d.descriptors import BufferDesc
+from engine.d3d.device import Device
+from engine.d3d.effect import Effect
+from engine.d3d.effect_values import slot_names
+from engine.d3d.enums import Bind
+from engine.d3d.objects import Buffer, PixelShader, Shader, UnorderedAccessView
+from engine.d3d.pipeline import Pipeline, Stage
+from engine.d3d.soft.linkage import link
+from engine.d3d.soft.watching import Fragment, watching
+from engine.shader import ShaderError, cpu
+from engine.shader.guard import guarded
+from engine.shader.trace import Listing, Probe, Trace
+from engine.shader.trace.probe import BUFFER
+
+
+def trace_draw(
+    device: Device,
+    pixel: tuple[int, int],
+    draw: Callable[[], object],
+    is_wanted: Callable[[Pipeline], bool] = lambda pipeline: True,
+    run: int = 0,
+    listing: Listing | None = None,
+) -> Trace | None:
+    """Call `draw`, and trace the first draw that is wanted, if there is one. `run` counts primitives over the pixel."""
+    with ExitStack() as undo:
+        tracer = _Tracer(device, pixel, is_wanted, run, listing, undo)
+        try:
+            with watching(device, tracer):
+                draw()
+        except ShaderError as error:
+            if not tracer.is_tracing:
+                raise
+            tracer.end_draw(())  # the start of an endless loop shows why it is one
+            assert tracer.trace
+            tracer.trace.error = error
+        return tracer.trace
+
+
+class _Tracer:
+    def __init__(
+        self,
+        device: Device,
+        pixel: tuple[int, int],
+        is_wanted: Callable[[Pipeline], bool],
+        run: int,
+        listing: Listing | None,
+        undo: ExitStack,
+    ) -> None:
+        self.pixel = pixel
+        self.trace: Trace | None = None
+        self.is_tracing = False
+        self._device, self._is_wanted, self._run, self._listing, self._undo = device, is_wanted, run, listing, undo
+
+    def begin_draw(self, pipeline: Pipeline) -> bool:
+        original = pipeline.ps
+        if self.trace or not self._is_wanted(pipeline) or not original.shader:
+            return False
+        device, effect = self._device, _effect_of(original.shader)
+        with guarded():
+            self._probe = Probe(self._listing or Listing(_readable(pipeline, effect), original.shader.label))
+        # It goes round the check at creation, which lets only compute shaders write to buffers.
+        probed = device._adopt(PixelShader(device, self._probe.bytecode, original.shader.label), counted=False)
+        self._undo.callback(probed.release)
+        self._notes = device.create_buffer(
+            BufferDesc(bind_flags=Bind.UNORDERED_ACCESS), self._probe.blank(self.pixel, self._run)
+        )
+        self._undo.callback(self._notes.release)
+
+        pipeline.ps = _stage_for(probed, original, effect)
+        self._undo.callback(setattr, pipeline, "ps", original)
+        slot = next(each.slot for each in probed.reflection.buffers if each.name == BUFFER)
+        pipeline.ps.unordered = [*[None] * slot, device._view(UnorderedAccessView, self._notes)]
+        self.is_tracing = True
+        return True
+
+    def end_draw(self, fragments: Sequence[Fragment]) -> None:
+        self.trace = self._probe.read(self._device.context.read(self._notes).view(np.uint32))
+        self.is_tracing = False
+        self._undo.close()
+
+
+def _effect_of(pixel_shader: Shader) -> Effect | None:
+    effects = (child for child in pixel_shader.device._children if isinstance(child, Effect))
+    return next(
+        (each for each in effects if any(pixel_shader in used.values() for used in each._shaders.values())), None
+    )
+
+
+def _readable(pipeline: Pipeline, effect: Effect | None) -> bytes:
+    """The pixel shader as it was before it was optimised, if its source is still there and has not changed."""
+    vertex_shader, pixel_shader = pipeline.vs.shader, pipeline.ps.shader
+    assert vertex_shader
+    assert pixel_shader
+    if effect and (origin := effect.compiled.origin):
+        with suppress(ShaderError):
+            optimised, plain = (
+                shader.compile_effect(
+                    origin.path, origin.defines, origin.include_dirs, optimize=optimize, roots=origin.roots
+                ).stated
+                for optimize in (True, False)
+            )
+            if pixel_shader.bytecode in optimised:
+                bytecode = plain[optimised.index(pixel_shader.bytecode)]
+                link(vertex_shader.handle.signature, cpu.describe(bytecode))
+                return bytecode
+    return pixel_shader.bytecode
+
+
+def _stage_for(probed: Shader, original: Stage, effect: Effect | None) -> Stage:
+    """Code that was optimised away may read more than the effect has bound."""
+    stage = replace(original, shader=probed)
+    if effect is None:
+        return stage
+    values, found = effect._values, probed.reflection
+    stage.constant_buffers, stage.resources, stage.samplers = (
+        [*original.constant_buffers],
+        [*original.resources],
+        [*original.samplers],
+    )
+    assert original.shader
+    bound = original.shader.reflection
+    has = {each.name for each in (*bound.constant_buffers, *bound.samplers, *original.shader.views) if each.used}
+    for layout in found.constant_buffers:
+        if layout.used and layout.name not in has and (block := values.blocks.get(layout.name)):
+            if isinstance(block, ConstantBuffer):
+                probed.device._driver.write_buffer(block.buffer, block.data, 0)
+            stage.constant_buffers[layout.slot] = block if isinstance(block, Buffer) else block.buffer
+    for declared in found.samplers:
+        for slot, name in slot_names(declared) if declared.used and declared.name not in has else ():
+            stage.samplers[slot] = values.samplers.get(name)
+    for view in probed.views:
+        for slot, name in slot_names(view) if not view.writable and view.name not in has else ():
+            stage.resources[slot] = values.views.get(name)  # type: ignore[call-overload]
+    return stage

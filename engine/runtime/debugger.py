@@ -1,0 +1,69 @@
+"""The debugger's two questions: what a shader does at one pixel, and what a frame does to one."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from engine.base import limits
+from engine.base.errors import EngineError
+from engine.base.files import read_bytes
+from engine.base.text import decode_text
+from engine.d3d import Device, RasterizerDesc, Rect
+from engine.d3d.soft.history import History, check_pixel
+from engine.d3d.soft.history import pixel_history as history_of_draws
+from engine.d3d.soft.tracing import trace_draw
+from engine.runtime.lone_shader import File, FullScreen, load
+from engine.shader.api import Defines
+from engine.shader.guard import guarded
+from engine.shader.trace import Listing, Trace
+
+if TYPE_CHECKING:
+    from engine.runtime.owner import cResourceMgr
+
+
+def trace_file(
+    path: Path,
+    pixel: tuple[int, int],
+    entry: str,
+    size: tuple[int, int],
+    values: Iterable[Mapping[str, Any] | None],
+    defines: Defines | None = None,
+    include_dirs: Iterable[File] = (),
+    defaults: Mapping[str, tuple[float, ...]] | None = None,
+) -> Trace:
+    """Follow one pixel of a shader that covers a target. `defaults` go to the constants that a preview would set."""
+    from engine.runtime.preview import offer_inputs
+
+    check_pixel(pixel, size)
+    bytecode, parameters = load(path, entry, "ps", defines, include_dirs, optimize=False)
+    assembly = decode_text(read_bytes(path, limits.SPIRV_BYTES)) if path.suffix.lower() == ".spvasm" else None
+    with guarded(str(path)):
+        listing = Listing(bytecode, str(path), assembly)
+    with Device("soft") as device:
+        screen = FullScreen(device, bytecode, parameters, str(path), size)
+        offer_inputs(screen.effect, defaults or {})
+        screen.set(*values)
+        x, y = pixel
+        device.context.rs_set_state(device.create_rasterizer_state(RasterizerDesc(scissor_enable=True)))
+        device.context.rs_set_scissor_rects([Rect(x, y, x + 1, y + 1)])
+        trace = trace_draw(device, pixel, screen.draw, listing=listing)
+    assert trace
+    return trace
+
+
+def pixel_history(owner: cResourceMgr, pixel: tuple[int, int]) -> History:
+    """Draw the game as it stands, and watch one pixel. Tracing draws it again, so the game must not move on."""
+    device, state = owner.device, owner.state_hash()
+    if device.driver != "soft":
+        raise EngineError(f'a pixel\'s history needs the soft driver, not {device.driver}; pass driver="soft"')
+    height, width, _ = owner.screenshot().shape  # what is drawn only once, such as still shadows, is now out of the way
+
+    def draw() -> None:
+        if owner.state_hash() != state:
+            raise EngineError("the game has moved on since this pixel's history was taken; take it again")
+        device.context.label = ""
+        owner.screenshot()
+
+    return history_of_draws(device, pixel, (width, height), draw)

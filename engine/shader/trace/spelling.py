@@ -1,0 +1,38 @@
+"""Values and places as a trace prints them."""
+
+import math
+from pathlib import PurePath
+
+from engine.shader.errors import Position
+from engine.shader.trace.steps import Data
+
+
+def spell(value: Data) -> str:
+    match value:
+        case bool():
+            return str(value).lower()
+        case float():
+            return "NaN" if math.isnan(value) else f"{value:.6g}"
+        case tuple():
+            return f"({', '.join(map(spell, value))})"
+        case dict():
+            return "{" + ", ".join(f"{name}: {spell(member)}" for name, member in value.items()) + "}"
+    return "..." if value is None else str(value)
+
+
+def place(position: Position | None) -> str:
+    return f"{PurePath(position.file).name}:{position.line}" if position else ""
+
+
+def same_line(a: Position | None, b: Position | None) -> bool:
+    return (a and a[:2]) == (b and b[:2])
+
+
+def fault_in(value: Data) -> str:
+    """The worst that any part of it is: "NaN", "infinity" or nothing."""
+    if isinstance(value, tuple | dict):
+        found = {fault_in(part) for part in (value.values() if isinstance(value, dict) else value)}
+        return "NaN" if "NaN" in found else "infinity" if "infinity" in found else ""
+    if not isinstance(value, float) or math.isfinite(value):
+        return ""
+    return "NaN" if math.isnan(value) else "infinity"
