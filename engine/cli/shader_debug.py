@@ -7,6 +7,8 @@ from typing import Any
 
 import click
 
+from engine.base.files import read_bytes
+from engine.base.limits import IMAGE_BYTES
 from engine.cli.session import parse_size
 
 _DEFAULT_SIZE = (1280, 720)  # as in `shader watch`
@@ -63,12 +65,12 @@ def command(
 
     FILE is HLSL, .spv or .spvasm. It covers the picture as in `shader watch`, and gets `resolution` as there.
     """
-    from engine.content.image_files import read_image
+    from engine.content.image_files import decode_image
     from engine.runtime.debugger import trace_file
 
     size = size or _DEFAULT_SIZE
     values = {name: _constant(name, text) for name, text in constants.items()}
-    values |= {name: read_image(Path(path)).to_floats() for name, path in pictures.items()}
+    values |= {name: decode_image(read_bytes(Path(path), IMAGE_BYTES), path).to_floats() for name, path in pictures.items()}
     macros = {name: value if equals else "1" for name, equals, value in (each.partition("=") for each in defines)}
     trace = trace_file(file, pixel, entry, size, [values], macros, includes, {"resolution": (*size, 1, 1)})
     click.echo(trace.text(every_pass))
