@@ -70,7 +70,9 @@ def command(
 
     size = size or _DEFAULT_SIZE
     values = {name: _constant(name, text) for name, text in constants.items()}
-    values |= {name: decode_image(read_bytes(Path(path), IMAGE_BYTES), path).to_floats() for name, path in pictures.items()}
+    values |= {
+        name: decode_image(read_bytes(Path(path), IMAGE_BYTES), path).to_floats() for name, path in pictures.items()
+    }
     macros = {name: value if equals else "1" for name, equals, value in (each.partition("=") for each in defines)}
     trace = trace_file(file, pixel, entry, size, [values], macros, includes, {"resolution": (*size, 1, 1)})
     click.echo(trace.text(every_pass))

@@ -77,7 +77,12 @@ class History(list[Touch]):
 
     def __init__(self, pixel: tuple[int, int]) -> None:
         super().__init__()
-        self.pixel = pixel
+        self.pixel: tuple[int, int] = pixel
+
+    @property
+    def drawn(self) -> list[Touch]:
+        """Those that passed every test."""
+        return [touch for touch in self if touch.result == "drawn"]
 
     def __str__(self) -> str:
         x, y = self.pixel

@@ -11,7 +11,7 @@ FIRST_WORD = VERTEX.itemsize // 4
 _DISTANCES = ("clip_distance", "cull_distance")
 
 Reads = tuple[tuple[object, int, int], ...]
-"""For each number that a pixel shader reads: the input's name, its component, and the word of a vertex that has it."""
+"""For each number that a pixel shader reads: the input's place, its component, and the word of a vertex that has it."""
 
 
 class Varying(NamedTuple):

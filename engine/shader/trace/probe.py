@@ -113,9 +113,10 @@ class _Rewriter:
         self._shown = self._variables_of_the_source()
 
     def block(self, block: ir.Block, owner: ir.Construct | None = None) -> None:
+        starts_pass = isinstance(owner, ir.Loop) and block is owner.body and _goes_round(owner)
         insts, block.insts = block.insts, []
         with self._b.inside(block):
-            if isinstance(owner, ir.Loop) and block is owner.body and _goes_round(owner):
+            if owner and starts_pass:
                 self._note("pass", owner.position)
             for inst in insts:
                 self._before(inst)

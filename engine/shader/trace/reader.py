@@ -30,7 +30,7 @@ def read_trace(rows: NDArray[np.uint32], sites: Sequence[Site], listing: Listing
         source = _Words(data, 16 * row + 4)
         reader.take(site, [source.value(type) if size(type) <= LARGEST_VALUE else None for type in site.types])
         row += length
-    reader.trace.is_cut_short = row >= len(rows) or bool(rows[row, 0])
+    reader.trace._is_cut_short = row >= len(rows) or bool(rows[row, 0])
     return reader.trace
 
 
@@ -98,7 +98,7 @@ class _Reader:
     @property
     def _steps(self) -> list[Step]:
         if not self._open:
-            return self.trace.steps
+            return self.trace._steps
         inner = self._open[-1][0]
         return inner.steps if isinstance(inner, Call) else inner.passes[-1]
 
@@ -127,7 +127,9 @@ class _Reader:
             cause = f"{spell(value)} comes of arithmetic on an infinity, such as multiplying it by 0"
         else:
             cause = f"{spell(value)} comes of a constant in the source, or of a result too large for a float"
-        faults.append(Fault(what, self._line(site.position), cause, tuple(self._context())))
+        line = self._line(site.position)
+        faults.append(Fault(what, line.position, line.source, cause, tuple(self._context())))
+        line.faults.append(faults[-1])
 
     def _context(self) -> Iterator[str]:
         for inner, position in reversed(self._open):

@@ -19,7 +19,7 @@ class _Row(NamedTuple):
 
 
 def report(trace: Trace, every_pass: bool) -> str:
-    rows = list(_Printer(trace, every_pass).steps(trace.steps, ""))
+    rows = list(_Printer(every_pass).steps(trace._steps, ""))
     left = max((len(row.place) for row in rows), default=0)
     middle = max((len(row.text) for row in rows if row.values and len(row.text) <= _WIDEST_SOURCE), default=0)
     lines = []
@@ -36,7 +36,7 @@ def _summary(trace: Trace) -> Iterator[str]:
     x, y = trace.pixel
     if trace.error and trace.error.position:
         yield f"The loop at {place(trace.error.position)} does not end, so this is only the start."
-    elif trace.is_cut_short:
+    elif trace._is_cut_short:
         yield f"Pixel {x},{y} ran for longer than a trace can hold, so this is only the start."
     elif trace.discarded:
         yield f"Pixel {x},{y} is discarded."
@@ -47,13 +47,12 @@ def _summary(trace: Trace) -> Iterator[str]:
         yield ""
         where = f"{fault.position.file}:{fault.position.line}: " if fault.position else ""
         yield f"{where}first {fault.what}: {fault.cause}"
-        yield f"    {fault.line.source}"
+        yield f"    {fault.source}"
         yield from (f"  in {each}" for each in fault.within)
 
 
 class _Printer:
-    def __init__(self, trace: Trace, every_pass: bool) -> None:
-        self._faults = trace.faults
+    def __init__(self, every_pass: bool) -> None:
         self._every_pass = every_pass
         self._structs: dict[str, str] = {}  # as each was last printed
 
@@ -75,7 +74,7 @@ class _Printer:
             else:
                 row.values.extend(self._assignment(*event) if isinstance(event, Assignment) else [event.text])
                 is_pending = True
-        row.values.extend(f"^^^ first {fault.what}" for fault in self._faults if fault.line is line)
+        row.values.extend(f"^^^ first {fault.what}" for fault in line.faults)
         if is_pending or row.values:
             yield row
 
@@ -99,7 +98,7 @@ class _Printer:
         count, skipped = len(loop.passes), 0
         for number, steps in enumerate(loop.passes, 1):
             is_at_an_end = number <= _FIRST_PASSES or number > count - _LAST_PASSES
-            if not (self._every_pass or count <= _SHORT_LOOP or is_at_an_end or self._has_fault(steps)):
+            if not (self._every_pass or count <= _SHORT_LOOP or is_at_an_end or _has_fault(steps)):
                 skipped += 1
                 continue
             if skipped:
@@ -113,5 +112,6 @@ class _Printer:
         elif not count:
             yield _Row("", f"{bars}+ no passes", [])
 
-    def _has_fault(self, steps: list[Step]) -> bool:
-        return bool(self._faults) and any(line is fault.line for line in walk(steps) for fault in self._faults)
+
+def _has_fault(steps: list[Step]) -> bool:
+    return any(isinstance(each, Line) and each.faults for each in walk(steps))

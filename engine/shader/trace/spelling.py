@@ -2,6 +2,7 @@
 
 import math
 from pathlib import PurePath
+from typing import Literal
 
 from engine.shader.errors import Position
 from engine.shader.trace.steps import Data
@@ -28,8 +29,8 @@ def same_line(a: Position | None, b: Position | None) -> bool:
     return (a and a[:2]) == (b and b[:2])
 
 
-def fault_in(value: Data) -> str:
-    """The worst that any part of it is: "NaN", "infinity" or nothing."""
+def fault_in(value: Data) -> Literal["NaN", "infinity", ""]:
+    """The worst that any part of it is."""
     if isinstance(value, tuple | dict):
         found = {fault_in(part) for part in (value.values() if isinstance(value, dict) else value)}
         return "NaN" if "NaN" in found else "infinity" if "infinity" in found else ""

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from engine.shader.errors import Position, ShaderError
 
@@ -16,6 +16,7 @@ class Line:
     position: Position | None
     source: str
     events: list[Assignment | Remark | Call] = field(default_factory=list)
+    faults: list[Fault] = field(default_factory=list)
 
 
 class Assignment(NamedTuple):
@@ -51,31 +52,33 @@ Step = Line | Loop
 class Fault:
     """Where a NaN or an infinity first showed."""
 
-    what: str  # "NaN" or "infinity"
-    line: Line
-    cause: str  # "sqrt(-1) gives NaN"
-    within: tuple[str, ...]  # the passes and calls around it, innermost first
+    what: Literal["NaN", "infinity"]
+    position: Position | None
+    source: str
+    cause: str
+    """As in "sqrt(-1) gives NaN"."""
+    within: tuple[str, ...]
+    """The passes and calls around it, innermost first."""
 
-    @property
-    def position(self) -> Position | None:
-        return self.line.position
 
-
-@dataclass(slots=True, eq=False)
 class Trace:
     """What one run of a pixel shader did. Print it."""
 
-    pixel: tuple[int, int]
-    steps: list[Step] = field(default_factory=list)
-    outputs: dict[str, Data] = field(default_factory=dict)  # by semantic
-    faults: list[Fault] = field(default_factory=list)  # the first NaN or infinity, and then the first NaN if it was not
-    discarded: bool = False
-    is_cut_short: bool = False  # the run went on for longer than a trace can hold
-    error: ShaderError | None = None  # that it ended in, for a loop that did not end
+    def __init__(self, pixel: tuple[int, int]) -> None:
+        self.pixel: tuple[int, int] = pixel
+        self.outputs: dict[str, Data] = {}
+        """By semantic, as in "SV_Target0"."""
+        self.faults: list[Fault] = []
+        """The first NaN or infinity; and after an infinity, the first NaN."""
+        self.discarded: bool = False
+        self.error: ShaderError | None = None
+        """For a loop that did not end."""
+        self._steps: list[Step] = []
+        self._is_cut_short = False
 
     def values(self, name: str) -> list[Data]:
         """Each value that was assigned to a variable or parameter of this name, in order."""
-        return [each.value for each in walk(self.steps) if isinstance(each, Assignment) and each.name == name]
+        return [each.value for each in walk(self._steps) if isinstance(each, Assignment) and each.name == name]
 
     def text(self, every_pass: bool = False) -> str:
         """Unless asked for `every_pass`, it leaves out the middle of a long loop."""

@@ -66,6 +66,7 @@ def test_each_way_that_a_primitive_can_end(rig, tmp_path):
         ("ghost", 4, 0, "failed the stencil test"),
     ]
     wall, _, drawn, hidden, _ = history
+    assert history.drawn == [wall, drawn]
     assert [(each.passed_stencil, each.passed_depth) for each in history] == [
         (None, True), (None, None), (None, True), (None, False), (False, None)
     ]  # fmt: skip

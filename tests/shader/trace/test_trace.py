@@ -24,7 +24,7 @@ def trace(tmp_path, monkeypatch):
 
 
 def lines(trace):
-    return [each.position.line for each in walk(trace.steps) if isinstance(each, Line)]
+    return [each.position.line for each in walk(trace._steps) if isinstance(each, Line)]
 
 
 def test_only_the_lines_that_this_pixel_ran_are_there(trace):
@@ -66,7 +66,8 @@ def test_every_kind_of_value_and_place(trace):
 def test_a_return_from_within_loops_goes_back_to_its_caller(trace):
     got = trace(
         "int found = Find(x);\nreturn 1 / (found - 12.0);",
-        "int Find(int n) { for (int i = 0; ; i++) for (int j = 0; j < 2; j++) if (i * j == n) return 10 + i; return 0; }",
+        "int Find(int n)"
+        "{ for (int i = 0; ; i++) for (int j = 0; j < 2; j++) if (i * j == n) return 10 + i; return 0; }",
     )
     assert got.values("found") == [12]
     assert [(fault.what, fault.cause, fault.within) for fault in got.faults] == [("infinity", "1 / 0 gives inf", ())]
@@ -124,14 +125,14 @@ def test_bytecode_quotes_its_source_or_else_its_assembly(tmp_path):
     bytecode = shader.compile_file(source)
     (tmp_path / "a.spv").write_bytes(bytecode)
     (tmp_path / "a.spvasm").write_text(text := shader.disassemble(bytecode))
-    assert trace_shader(tmp_path / "a.spv").faults[0].line.source == "float root = sqrt(p.x - 1);"
+    assert trace_shader(tmp_path / "a.spv").faults[0].source == "float root = sqrt(p.x - 1);"
     source.unlink()
     for name in ("a.spv", "a.spvasm"):
         got = trace_shader(tmp_path / name)
         (fault,) = got.faults
-        assert " Sqrt " in fault.line.source
-        assert fault.line.source == text.splitlines()[fault.position.line - 1].strip()
-        assert math.isnan(got.values(fault.line.source.split()[0])[0])
+        assert " Sqrt " in fault.source
+        assert fault.source == text.splitlines()[fault.position.line - 1].strip()
+        assert math.isnan(got.values(fault.source.split()[0])[0])
 
 
 @pytest.mark.parametrize("seed", [pytest.param(seed, marks=[pytest.mark.slow] * (seed != 2)) for seed in range(8)])
