@@ -98,7 +98,6 @@ class Renderer(Owner):
         painter, draw = self._painter, frame.draw
         models = self._models.look(frame)
         self._models.draw_solid(frame, models.near)
-        painter.let_rasteriser_begin()
         for grass in draw.grasses:
             draw_grass(painter, frame, grass)
         for terrain, material in draw.terrains:

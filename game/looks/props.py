@@ -123,13 +123,13 @@ class LivingProps:
                 sails = owner.data.model("models/sails.glb")
                 self._mills += [(sails, glm.translate(frame, _MILL_HUB)) for frame in _frames(owner.map, thing)]
         self._places = {effect: np.array(found, np.float32).reshape(-1, 3) for effect, found in places.items()}
-        self._viewpoint: glm.vec3 | None = None
+        self._viewpoint: list[int] = []
         self._near: list[_Near] = []
 
     def draw(self, draw: DrawList) -> None:
         for sails, hub in self._mills:
             draw.model(sails, glm.rotate(hub, draw.time * 0.5, (0, 0, 1)))
-        if (viewpoint := glm.round(draw.view.position / _STRIDE) * _STRIDE) != self._viewpoint:
+        if (viewpoint := [round(part / _STRIDE) * _STRIDE for part in draw.view.position]) != self._viewpoint:
             self._viewpoint, self._near = viewpoint, list(self._seen_from(viewpoint))
         for effect, numbers, places, lamps in self._near:
             for emitter in effect.emitters:
@@ -140,9 +140,9 @@ class LivingProps:
                 flicker = np.sin(draw.time * 11 + places[:, 0]) * np.sin(draw.time * 7 + places[:, 2])
                 draw.light(lamps, effect.color, effect.reach, self._firelight * (1.4 + 0.2 * flicker))
 
-    def _seen_from(self, viewpoint: glm.vec3) -> Iterator[_Near]:
+    def _seen_from(self, viewpoint: list[int]) -> Iterator[_Near]:
         for effect, places in self._places.items():
-            (near,) = np.nonzero(np.linalg.norm(places - np.array(viewpoint), axis=1) < effect.seen_within)
+            (near,) = np.nonzero(np.linalg.norm(places - viewpoint, axis=1) < effect.seen_within)
             if len(near):
                 yield _Near(effect, near, places[near], places[near] + np.array((0, 0.4, 0), np.float32))
 

@@ -22,9 +22,9 @@ _RING_BYTES = 1 << 20
 _LARGEST_IN_RING = 1 << 14  # so that all that can be bound at once fills less than half of it
 
 _WRITABLE = 0x200  # PyBUF_WRITE
-_memory_at = ctypes.PYFUNCTYPE(ctypes.py_object, ctypes.c_void_p, ctypes.c_ssize_t, ctypes.c_int)(
-    ("PyMemoryView_FromMemory", ctypes.pythonapi)
-)
+_memory_at: Callable[[int, int, int], Any] = ctypes.PYFUNCTYPE(
+    ctypes.py_object, ctypes.c_void_p, ctypes.c_ssize_t, ctypes.c_int
+)(("PyMemoryView_FromMemory", ctypes.pythonapi))
 
 
 class GlBuffer:

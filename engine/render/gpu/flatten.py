@@ -112,6 +112,15 @@ class FlatModel:
         return np.concatenate(self._morph_offsets)
 
     @cached_property
+    def is_faceted(self) -> bool:
+        """Whether each triangle is rigid, and has one normal and one colour."""
+        if self.influences or any(span.topology != "triangles" for span in self.spans):
+            return False
+        looks = [self.attributes[name] for name in ("NORMAL", "COLOR", "GLOW") if name in self.attributes]
+        corners = np.hstack(looks)[self.indices.reshape(-1, 3)]
+        return bool((corners == corners[:, :1]).all())
+
+    @cached_property
     def rest_positions(self) -> Floats:
         """Where the rest pose puts the vertices, but for morph targets."""
         if not self.influences:

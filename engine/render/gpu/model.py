@@ -59,7 +59,7 @@ class GpuMesh(Owner):
         self.morph_offsets: SlotHeap | None = None
         self.extent = np.zeros(6, np.float32)
         """A sphere around the vertices as they are stored, the largest triangle, and the finest cells to a metre."""
-        self._flat = flat
+        self.flat = flat
         self._levels: dict[int, Level] = {}
         self._loans = self.own(Loans())
         if self.is_empty:
@@ -80,7 +80,7 @@ class GpuMesh(Owner):
         if self.is_empty:
             return Level([], 0, 0)
         if number not in self._levels:
-            flat = self._flat
+            flat = self.flat
             if not number:
                 level = self._store(Geometry(flat.attributes, flat.indices, flat.spans))
             else:

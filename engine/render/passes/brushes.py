@@ -128,7 +128,9 @@ def _lit(frame: Frame, bucket: Bucket, span: Span) -> Brush:
     lighting = material.lighting or ("unlit" if is_unlit else frame.environment.lighting)
     if lighting == "pbr" and frame.preset.thrifty and look.is_matt and material.keeps_surface:
         lighting = "lambert"
-    macros = frame.lit(lighting, is_fine=not bucket.kind & COARSE and not both_sides)
+    # In even light a flat triangle is the same all over, however large it is.
+    is_fine = not bucket.kind & COARSE or (frame.has_even_light and bucket.batch.mesh.flat.is_faceted)
+    macros = frame.lit(lighting, is_fine=is_fine and not both_sides)
     macros |= bucket.batch.mesh.defines | look.defines | _ALPHA_DEFINES[alpha]
     if material.sway:
         macros |= defines(SWAY=True, STILL_SHADOW=bucket.batch.has_still_shadow)

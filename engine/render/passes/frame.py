@@ -37,6 +37,7 @@ class Frame:
         """Right, up and forward as planes through the camera. The last one measures depth."""
         self.is_perspective = bool(self.projection[2, 3])
         self._lights = climate.shadows | _POINT_LIGHTS if draw.lights else climate.shadows
+        self.has_even_light = not draw.lights and not draw.environment.fog
         self.style = climate.air, self._lights, draw.environment.lighting
         """All of the frame that has a say in which shader draws a model."""
 

@@ -124,7 +124,7 @@ def _shares(weights: Floats) -> Floats:
     shares = np.maximum(weights, 0)
     sums = shares @ np.ones(shares.shape[-1], shares.dtype)
     shares[..., 0] += sums == 0
-    result: Floats = shares / np.where(sums == 0, 1, sums)[..., None]
+    result: Floats = shares / (sums + (sums == 0))[..., None]
     return result
 
 

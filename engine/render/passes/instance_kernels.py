@@ -69,7 +69,7 @@ class _Claim(NamedTuple):
         kinds = {MIRRORED: _volume(matrix) < 0, FADING: tint.lane(3) < 1, COARSE: triangle * scale > FINE_TRIANGLE}
         group = sum((holds.to(I32) * kind for kind, holds in kinds.items()), self.batch.to(I32) * KINDS)
         sphere = [*(height_above(line, centre) for line in matrix), radius * scale]
-        facts = *sphere, fineness / scale, group.view(F32), self.role.to(I32).view(F32), 0
+        facts = [*sphere, fineness / scale, group.view(F32), self.role.to(I32).view(F32), F32(0)]
         self.facts.row(self.first + n, FACTS).store(vector(F32, facts))
 
 

@@ -24,6 +24,7 @@ from engine.render.passes.instances import Bucket, Instances, Sight
 from engine.render.passes.painter import Painter
 
 _MOST_SORTED_DRAWS = 512  # past this, translucent instances are sorted only among their own kind
+_PORTION = 3 * 12_000  # indices
 _BACKDROP = 50  # metres; what lies wholly farther away is more often hidden by the ground than hides it
 
 Call = tuple[Stroke, int, int]
@@ -94,7 +95,12 @@ class ModelPass(Owner):
         for number, its_calls in calls.items():
             brush = self._brushes.all[number]
             self._painter.set_states(cull=brush.cull, mirrored=brush.mirrored)
-            self._paint(frame, brush, its_calls)
+            if self._painter.rasteriser_waits:
+                for portion in _portions(its_calls):
+                    self._paint(frame, brush, portion)
+                    self._painter.let_rasteriser_begin()
+            else:
+                self._paint(frame, brush, its_calls)
 
     def draw_translucent(self, frame: Frame, layers: Layers) -> None:
         if not layers.translucent:
@@ -148,6 +154,21 @@ class ModelPass(Owner):
         simplify = frame.preset.thrifty and is_plain
         make = partial(GpuModel, self._painter.arenas, asset, frame.preset, srgb=frame.is_srgb, simplify=simplify)
         return self._painter.copies.of_asset(asset, ("model", simplify), make)
+
+
+def _portions(calls: list[Call]) -> Iterator[list[Call]]:
+    """Deal the instances out, in their order, so that each portion has about the same number of triangles."""
+    portion, room = [], _PORTION
+    for stroke, count, first in calls:
+        while count:
+            taken = min(count, room // stroke.length + 1)
+            portion.append((stroke, taken, first))
+            count, first, room = count - taken, first + taken, room - taken * stroke.length
+            if room < 0:
+                yield portion
+                portion, room = [], _PORTION
+    if portion:
+        yield portion
 
 
 def _stretches(values: Ints) -> Iterator[tuple[int, int]]:

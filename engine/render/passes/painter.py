@@ -21,6 +21,8 @@ class Painter(Owner):
     def __init__(self, device: Device, find: Callable[[str], Path]) -> None:
         super().__init__(device)
         self.context = device.context
+        self.rasteriser_waits = device.is_software and device.driver == "gl"
+        """llvmpipe shades vertices on the caller's thread, and its own threads idle until a flush or a pass's end."""
         self.shaders = self.own(ShaderLibrary(device, find))
         self.arenas = self.own(Arenas(device))
         self.copies = self.own(Copies())
@@ -76,8 +78,7 @@ class Painter(Owner):
         self.context.ia_set_primitive_topology(topology)
 
     def let_rasteriser_begin(self) -> None:
-        """A software one waits for the end of a pass, though its threads could work while this one sends the rest."""
-        if self.device.is_software:
+        if self.rasteriser_waits:
             self.context.flush()
 
     def cover_target(self, variant: Variant, technique: str | None = None) -> None:
