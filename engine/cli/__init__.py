@@ -3,6 +3,7 @@
 import logging
 import sys
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from importlib import import_module
 from time import perf_counter
 from typing import Any
@@ -61,7 +62,8 @@ class _Terminal(logging.Handler):
     def emit(self, record: logging.LogRecord) -> None:
         # Errors carry their own place and label, as in `file:line:column: error: ...`.
         label = "warning: " if record.levelno == logging.WARNING and ": warning: " not in record.getMessage() else ""
-        click.echo(label + record.getMessage(), err=True)
+        with suppress(OSError):  # the warning may be that the disk which holds this output is full
+            click.echo(label + record.getMessage(), err=True)
 
 
 def main(arguments: Sequence[str] | None = None) -> int:

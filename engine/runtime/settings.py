@@ -126,7 +126,10 @@ def _made(folder: Path) -> Path:
 
 def _scratch_folder(own: Path, recording: Recording | None, lifetime: Scope) -> Path:
     """What a replay or the autopilot saves is of no use to the player. The autopilot keeps the player's options."""
-    scratch = tempfile.TemporaryDirectory(prefix="emberframe-")
+    try:
+        scratch = tempfile.TemporaryDirectory(prefix="emberframe-")
+    except OSError as error:
+        raise EngineError(f"cannot make a temporary folder: {error.strerror}; make room, or set TMPDIR") from None
     lifetime.adopt(scratch.cleanup)
     if recording:
         recording.restore_user_files(Path(scratch.name))

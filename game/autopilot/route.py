@@ -17,7 +17,7 @@ _REACTION_STEPS, _READING_STEPS = 4, 45
 
 
 def play_to_the_end(owner: Owner) -> Iterator[None]:
-    pad, milestone, since, where = Pad(owner), None, 0, "at the title"
+    pad, milestone, since, where = Pad(owner), None, owner.time.steps, "at the title"
     while not isinstance(scene := owner.scene.current, Ending):
         if isinstance(scene, Area):
             progress, (x, z) = scene.progress, scene.hero.place

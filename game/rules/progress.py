@@ -37,6 +37,12 @@ class Progress:
     journey: int | None = None
     """The number of its save. A hero made by `--scene` has none, and is never saved."""
 
+    @property
+    def is_sane(self) -> bool:
+        """Players edit saves."""
+        amounts = self.count, self.xp, self.wounds, self.maze_seed, self.kills, self.deaths, self.seconds
+        return all(0 <= amount < 1e15 for amount in (*amounts, *self.items.values()))
+
 
 def fit_for(area: AreaName, owner: Owner, tables: Tables) -> Progress:
     start = tables.starts.value[area]
@@ -64,6 +70,8 @@ class Journeys:
         unknown = {progress.quest} - {*tables.quests.value.ids} | {*progress.items} - {*tables.items.value.ids}
         if unknown:
             raise SaveError(f"{_SLOT}{number}", f"names {min(unknown)!r}, which no table has; put that row back")
+        if not progress.is_sane:
+            raise SaveError(f"{_SLOT}{number}", "holds an amount that is negative or absurdly large; undo that edit")
         progress.journey = number  # the file may be a copy of another
         return progress
 

@@ -68,7 +68,8 @@ class Area(Scene):
     def enter(self) -> None:
         owner = self.owner
         self.open_map()
-        spawn = owner.map.object(self.progress.spawn)
+        is_there = any(thing.name == self.progress.spawn for thing in owner.map.objects())  # a save may be older
+        spawn = owner.map.object(self.progress.spawn if is_there else "hero")
         self.journal = Journal(owner, self.tables, self.progress)
         self.hero = Hero(owner, self.journal, spawn.position, spawn.yaw)
         self.loot = Loot(owner, self.journal)

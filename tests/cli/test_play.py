@@ -1,3 +1,4 @@
+import io
 import json
 import os
 import shutil
@@ -235,3 +236,11 @@ def test_the_autopilot_plays_with_the_players_options_and_leaves_them_no_save(tm
     report, picture = play("--autopilot --driver null --frames 150")
     assert (report["scene"] != "title", picture.shape[:2]) == (True, (48, 64))
     assert [path.name for path in (tmp_path / "own").iterdir()] == ["options.toml"]
+
+
+@pytest.mark.skipif(not Path("/dev/full").exists(), reason="needs a device that is always full")
+def test_a_warning_that_cannot_be_written_does_not_stop_the_game(tmp_path, monkeypatch):
+    write_game(tmp_path, "self.owner.data.image('none.png')")
+    with Path("/dev/full").open("wb", buffering=0) as full, monkeypatch.context() as patch:
+        patch.setattr(sys, "stderr", io.TextIOWrapper(full, write_through=True))
+        assert play("tiny.py --frames 2 --driver null")[0]["frames"] == 2

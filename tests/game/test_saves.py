@@ -1,4 +1,5 @@
 import json
+import math
 from dataclasses import replace
 
 import pytest
@@ -62,7 +63,16 @@ def test_a_new_game_leaves_the_old_one_to_choose(play):
 
 
 @pytest.mark.parametrize(
-    "damage", [None, {"quest": "lost"}, {"area": "moon"}, {"items": {"axe": 1}}, {"weapon": "key"}]
+    "damage",
+    [
+        None,
+        {"quest": "lost"},
+        {"area": "moon"},
+        {"items": {"axe": 1}},
+        {"weapon": "key"},
+        {"maze_seed": -1},
+        {"seconds": math.inf},
+    ],
 )
 def test_a_save_that_cannot_be_used_is_named_and_kept(play, user_dir, damage):
     visit(play, "village", journey=1)
@@ -74,6 +84,11 @@ def test_a_save_that_cannot_be_used_is_named_and_kept(play, user_dir, damage):
     tap(run, "enter", "enter")
     assert "1.  This save cannot be read" in texts(run)
     assert text in [file.read_text() for file in path.parent.iterdir()]
+
+
+def test_a_save_whose_place_the_map_has_lost_continues_at_the_start(play):
+    run = visit(play, "village", journey=1, spawn="old_well")
+    assert run.current.hero.place == run.map.object("hero").position
 
 
 def test_a_save_that_cannot_be_written_is_told(play, user_dir):

@@ -53,7 +53,7 @@ def kills(count: int, folder: str | None, seed: int) -> None:
 def autopilot(minutes: float, window: bool, seed: int, driver: str, draw_every: int) -> None:
     """Play Ashvale through, again and again, and see whether the process grows after the first round."""
     rounds: list[Round] = []
-    with _ashvale(seed=seed, driver=driver, headless=not window) as owner:
+    with _ashvale(seed=seed, driver=driver, headless=not window, placeholders=False) as owner:
         for played in play_rounds(owner, draw_every):
             rounds.append(played)
             so_far = sum(each.steps for each in rounds) / _STEPS_A_MINUTE
@@ -87,10 +87,11 @@ def random_input(places: tuple[str, ...], minutes: float, seed: int, driver: str
 
 @contextmanager
 def _ashvale(**settings: Any) -> Iterator[cResourceMgr]:
-    with tempfile.TemporaryDirectory() as folder:
-        given = {"game": "ashvale", "size": SIZE, "quality": "low", "user_dir": folder, "placeholders": False}
-        with cResourceMgr.instance(**given | settings) as owner:
-            yield owner
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        cResourceMgr.instance(game="ashvale", size=SIZE, quality="low", user_dir=folder, **settings) as owner,
+    ):
+        yield owner
     if owner.leaks:
         raise click.ClickException(f"never released: {', '.join(owner.leaks)}")
 

@@ -122,7 +122,7 @@ def _nearest_standard_key(key: str) -> str | None:
     return None
 
 
-def _edited(text: str, changes: Mapping[str, OptionValue | None]) -> str:
+def _edited(text: str, changes: Mapping[str, object]) -> str:
     import tomlkit
 
     document = tomlkit.parse(text)
@@ -139,7 +139,7 @@ def _edited(text: str, changes: Mapping[str, OptionValue | None]) -> str:
     return tomlkit.dumps(document)
 
 
-def _as_toml(value: OptionValue | None) -> object:
+def _as_toml(value: object) -> object:
     return list(value) if isinstance(value, tuple) else value
 
 
