@@ -6,15 +6,11 @@ from pathlib import Path
 import numpy as np
 
 from engine import shader
-from engine.d3d import Bind, Device, Effect, Format, InputElement, Texture2DDesc
+from engine.d3d import Bind, Effect, Format, InputElement, Texture2DDesc
 
 FLOAT4 = Format.R32G32B32A32_FLOAT
 ELEMENTS = [InputElement("POSITION", FLOAT4), InputElement("COLOR", FLOAT4)]
 WHITE = (1, 1, 1, 1)
-
-
-def open_gl(**settings):
-    return Device("gl", **settings)
 
 
 @cache
