@@ -21,6 +21,7 @@ from engine.native import (
 )
 
 ROW = F32[4]
+CACHE_LINE = 64
 
 
 def row_at(place: Pointer | Record, number: int = 0) -> Pointer:
@@ -54,6 +55,12 @@ def memory_of(worker: Record) -> Pointer:
 def has_fault(worker: Record) -> Value:
     """Whether a shader is stuck, or the work was interrupted. All of it should then stop."""
     return Pointer(worker.fault, U64).load_shared() != 0
+
+
+def prefetch(start: Pointer, size: int) -> None:
+    """Ask for so many bytes, which will be read soon."""
+    for offset in (*range(0, size - 1, CACHE_LINE), size - 1):
+        start.skip(offset).prefetch()
 
 
 def each_bit(word: Value) -> Iterator[Value]:

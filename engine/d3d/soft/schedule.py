@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 from engine.d3d.soft.geometry.binning import touches
 from engine.d3d.soft.records import BINS, DRAW, JOB, MERGER, RASTERIZER, TILE, WORKER
-from engine.d3d.soft.rows import has_fault
+from engine.d3d.soft.rows import CACHE_LINE, has_fault
 from engine.d3d.soft.workers import Progress
 from engine.native import (
     I32,
@@ -32,7 +32,6 @@ from engine.native import (
     when,
 )
 
-_CACHE_LINE = 64
 _CLOSED = 1 << 62  # a ticket beyond any piece
 _SPINS = 100_000  # about as long as a piece takes
 
@@ -115,5 +114,5 @@ def _warm_targets(draw: Record, column: Value, row: Value) -> None:
     for target in (merger.depth, merger.colors[0]):
         texels, size, pitch = Pointer(target.texels, U8), target.texel_size, target.pitch
         for y in each(top, bottom):
-            for x in each(left * size, right * size, _CACHE_LINE):
+            for x in each(left * size, right * size, CACHE_LINE):
                 texels.skip(y * pitch + x).load_shared()

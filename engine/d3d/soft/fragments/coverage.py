@@ -10,7 +10,7 @@ from engine.d3d.soft.fragments.stamps import MOST_STAMPS, STAMP, Placed
 from engine.d3d.soft.fragments.targets import Target
 from engine.d3d.soft.geometry.binning import each_triangle
 from engine.d3d.soft.records import BINS, DRAW, MERGER, QUEUED_QUADS, RASTERIZER, TILE, TRIANGLE, VERTEX, WORKER
-from engine.d3d.soft.rows import memory_of
+from engine.d3d.soft.rows import memory_of, prefetch
 from engine.native import (
     I32,
     I64,
@@ -32,6 +32,7 @@ from engine.native import (
     when,
 )
 
+_USUAL_VARYINGS = 48  # bytes
 _BY_QUADS = (0, 1, 4, 5, 2, 3, 6, 7)
 
 
@@ -79,8 +80,7 @@ class _Tile:
         triangle = Placed(record, self._corner, self._key.samples)
         if self._key.shades:
             for corner in range(3):
-                self._memory.skip(record.vertices[corner]).skip(VERTEX.itemsize).prefetch()
-                self._memory.skip(record.vertices[corner]).skip(VERTEX.itemsize + 32).prefetch()
+                prefetch(self._memory.skip(record.vertices[corner]).skip(VERTEX.itemsize), _USUAL_VARYINGS)
         for number in each(triangle.list_stamps(self._stamps)):
             stamp = self._stamps[number]
             covered = triangle.covers(stamp, self._key.is_ragged)

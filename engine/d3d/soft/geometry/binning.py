@@ -8,7 +8,7 @@ from collections.abc import Iterator
 
 from engine.d3d.soft.geometry.triangles import Bounds
 from engine.d3d.soft.records import MOST_TRIANGLES, SPARE, TILE_BITS, TRIANGLE
-from engine.d3d.soft.rows import each_bit, memory_of
+from engine.d3d.soft.rows import each_bit, memory_of, prefetch
 from engine.native import (
     I32,
     U8,
@@ -68,8 +68,11 @@ def each_triangle(bins: Record, memory: Pointer, column: Value, row: Value) -> I
     in_column = bits + (column - bins.first[0]) * words
     in_row = bits + (bins.span[0].to(I32) + row - bins.first[1]) * words
     for word in each(words):
-        for bit in each_bit(in_column[word] & in_row[word]):
-            yield triangles + (word.to(U32) * 64 + bit.to(U32)) * TRIANGLE.itemsize
+        shared, first = in_column[word] & in_row[word], triangles + word.to(U32) * (64 * TRIANGLE.itemsize)
+        for bit in each_bit(shared):
+            prefetch(memory.skip(first + bit.to(U32) * TRIANGLE.itemsize), TRIANGLE.itemsize)
+        for bit in each_bit(shared):
+            yield first + bit.to(U32) * TRIANGLE.itemsize
 
 
 def _side(worker: Record, side: int, first: Value) -> Pointer:
