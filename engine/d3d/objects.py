@@ -107,6 +107,7 @@ class Texture(Resource):
             self.array_size, self.sample_count = desc.array_size, desc.sample_count
         self.mip_levels = desc.mip_levels or max(self.width, self.height, self.depth).bit_length()
         self.dimension = _dimension(desc)
+        self._boxes: dict[int, Box] = {}
 
     @property
     def size(self) -> tuple[int, int]:
@@ -118,7 +119,9 @@ class Texture(Resource):
     def box(self, subresource: int = 0) -> Box:
         """The whole of one subresource."""
         mip = subresource % self.mip_levels
-        return Box(0, 0, 0, max(self.width >> mip, 1), max(self.height >> mip, 1), max(self.depth >> mip, 1))
+        if mip not in self._boxes:
+            self._boxes[mip] = Box(0, 0, 0, *(max(side >> mip, 1) for side in (self.width, self.height, self.depth)))
+        return self._boxes[mip]
 
 
 class Texture2D(Texture):

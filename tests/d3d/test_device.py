@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 
 from engine.base.errors import FreedError
-from engine.d3d import BufferDesc, Device, DriverError, Format, SwapChain, Texture2DDesc, Viewport
+from engine.d3d import BufferDesc, Device, DriverError, Format, RasterizerDesc, SwapChain, Texture2DDesc, Viewport
 from tests.d3d.rig import Rig
 
 
@@ -126,3 +126,11 @@ def test_two_hundred_devices_leave_nothing_behind(driver):
     (early, counts), (late, late_counts) = cycle(20), cycle(180)
     assert late < early * 1.05
     assert late_counts == counts
+
+
+def test_a_state_that_is_in_force_cannot_be_set_again_once_it_is_released(null):
+    state = null.device.create_rasterizer_state(RasterizerDesc())
+    null.context.rs_set_state(state)
+    state.release()
+    with pytest.raises(FreedError, match="RasterizerState"):
+        null.context.rs_set_state(state)

@@ -60,6 +60,19 @@ def test_instances_step_from_their_start(row, rate, start, pixels, indexed):
     assert lit(row) == pixels
 
 
+@pytest.mark.parametrize(("stride", "pixels"), [(None, [0, 3, 4, 6]), (0, [0, 1])])
+def test_draws_that_differ_only_in_their_numbers(row, stride, pixels):
+    shift = InputElement("shift0", Format.R32_FLOAT, 1, instance_step_rate=1)
+    shifts = row.device.create_vertex_buffer(np.arange(8, dtype="f4") / 4)
+    row.context.ia_set_input_layout(row.device.create_input_layout([shift, *ELEMENTS]))
+    row.context.ia_set_vertex_buffers(1, [shifts], () if stride is None else [stride])
+    row.context.ia_set_index_buffer(row.device.create_index_buffer(np.uint32([0, 1])))
+    row.effect.apply("Shifted")
+    for first, base, instance in [(0, 0, 0), (0, 0, 3), (0, 0, 0), (1, 0, 3), (0, 1, 5), (0, 0, 0)]:
+        row.context.draw_indexed_instanced(1, 1, first, base, instance)
+    assert lit(row) == pixels
+
+
 def test_stride_and_offset_can_change_between_draws(row):
     row.context.ia_set_vertex_buffers(0, [row.buffer], [96], [32])
     row.context.draw(2)

@@ -40,6 +40,13 @@ def test_plurals(owner):
     assert [owner.text.get("kills", count=n) for n in (0, 1, 2)] == ["No kills", "1 kill", "2 kills"]
 
 
+def test_a_string_follows_arguments_that_are_equal_but_spelt_otherwise(owner):
+    names = [1, 1.0, True, 1, party := ["Ann"]]
+    assert [owner.text.get("greet", name=name) for name in names] == [f"Hello, {name}!" for name in names]
+    party.append("Bo")
+    assert owner.text.get("greet", name=party) == "Hello, ['Ann', 'Bo']!"
+
+
 def test_the_language_switches_live_and_falls_back_by_steps(owner):
     assert (owner.text.get("title"), owner.text.languages) == ("Ashes", ["de", "en", "ko", "pt", "pt-BR"])
     owner.option["language"] = "pt-BR"

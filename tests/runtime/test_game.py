@@ -36,6 +36,18 @@ def test_a_folder_s_game_can_import_its_neighbours(tmp_path, main, imports):
     assert load_game().name == "Ashvale"
 
 
+def test_an_installed_game_is_found_by_its_entry_point(tmp_path):
+    (tmp_path / "racer-1.0.dist-info").mkdir()
+    listing = "[scripts]\nrace = racing:main\n\n[emberframe.games]\nRacer = racing:GAME [fast]\n\n[other]\nx = y\n"
+    (tmp_path / "racer-1.0.dist-info/entry_points.txt").write_text(listing)
+    (tmp_path / "racing.py").write_text(SOURCE.format(imports="NAME = 'Racer'"))
+    sys.path += [str(tmp_path), str(tmp_path / "gone"), str(tmp_path / "racing.py")]
+    assert load_game("racer").name == "Racer"
+    for other in ("race", "x"):
+        with pytest.raises(EngineError, match="no folder or installed game"):
+            load_game(other)
+
+
 def test_mistakes_are_named(tmp_path):
     with pytest.raises(EngineError, match="did you mean 'ashvale'"):
         load_game("ashvail")

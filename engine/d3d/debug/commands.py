@@ -231,9 +231,10 @@ def _check_single_sampled(texture: Texture) -> None:
 def _check_region(texture: Texture, subresource: int, box: Box) -> None:
     if not 0 <= subresource < (total := texture.mip_levels * texture.array_size):
         raise ValidationError("region-range", f"{texture!r} has no subresource {subresource}; use 0 to {total - 1}")
-    whole = texture.box(subresource)
-    for start, stop, side in zip(box[:3], box[3:], whole.size, strict=True):
-        if not 0 <= start < stop <= side:
-            raise ValidationError("region-range", f"{box} is empty or not all in {texture!r}; stay within {whole}")
-        if texture.format.is_compressed and (start % 4 or (stop % 4 and stop != side)):
-            raise ValidationError("region-blocks", f"{box} cuts through blocks of {texture!r}; use multiples of 4")
+    whole, (left, top, front, right, bottom, back) = texture.box(subresource), box
+    if not (0 <= left < right <= whole.right and 0 <= top < bottom <= whole.bottom and 0 <= front < back <= whole.back):
+        raise ValidationError("region-range", f"{box} is empty or not all in {texture!r}; stay within {whole}")
+    if texture.format.is_compressed:
+        for start, stop, side in zip(box[:3], box[3:], whole.size, strict=True):
+            if start % 4 or (stop % 4 and stop != side):
+                raise ValidationError("region-blocks", f"{box} cuts through blocks of {texture!r}; use multiples of 4")

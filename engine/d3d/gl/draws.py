@@ -45,21 +45,25 @@ class Draws:
         if not self._host.has_turn:
             self._host.enter()
         numbers = count, first, base_vertex, instances, first_instance
-        if numbers != self._latest:  # a mesh is often drawn many times over, with only constants changed
-            if index is not self._fits_all:
-                shift = base_vertex if base_vertex > 0 and self._counts_vertices else 0
-                base_vertex, first_instance = base_vertex - shift, self._feed(index, shift, first_instance)
-            gl, size = self._gl, index.format.size
-            start = index.offset + int(first) * size
-            elements = self._mode, int(count), _INDEX_TYPES[size], c_void_p(start) if start else None
-            if first_instance:
-                draw = gl.DrawElementsInstancedBaseVertexBaseInstance
-                self._repeat = partial(draw, *elements, int(instances), int(base_vertex), int(first_instance))
-            elif base_vertex or instances != 1:
-                self._repeat = partial(gl.DrawElementsInstancedBaseVertex, *elements, int(instances), int(base_vertex))
-            else:
-                self._repeat = partial(gl.DrawElements, *elements)
-            self._latest = numbers
+        if numbers == self._latest:  # a mesh is often drawn many times over, with only constants changed
+            self._repeat()
+            return
+        if index is not self._fits_all:
+            shift = base_vertex if base_vertex > 0 and self._counts_vertices else 0
+            base_vertex, first_instance = base_vertex - shift, self._feed(index, shift, first_instance)
+        gl, size = self._gl, index.format.size
+        start = index.offset + int(first) * size
+        elements = self._mode, int(count), _INDEX_TYPES[size], c_void_p(start) if start else None
+        if first_instance:
+            gl.DrawElementsInstancedBaseVertexBaseInstance(
+                *elements, int(instances), int(base_vertex), int(first_instance)
+            )
+            return
+        if base_vertex or instances != 1:
+            self._repeat = partial(gl.DrawElementsInstancedBaseVertex, *elements, int(instances), int(base_vertex))
+        else:
+            self._repeat = partial(gl.DrawElements, *elements)
+        self._latest = numbers
         self._repeat()
 
     def _feed(self, index: IndexStream | None, first_vertex: int, first_instance: int) -> int:

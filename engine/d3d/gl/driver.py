@@ -288,7 +288,7 @@ def _owns_texture(handle: object) -> bool:
 def _region(texture: Texture, subresource: int, box: Box) -> tuple[int, Box]:
     """The mip of a subresource, and the box moved to its layer."""
     layer, mip = divmod(subresource, texture.mip_levels)
-    return mip, box._replace(front=box.front + layer, back=box.back + layer)
+    return mip, box._replace(front=box.front + layer, back=box.back + layer) if layer else box
 
 
 def _features(gl: Api) -> Features:

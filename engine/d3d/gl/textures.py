@@ -76,9 +76,10 @@ class GlTexture:
             upload(self.target, mip, box.left, box.top, box.front, width, height, layers, *encoding, data.ctypes.data)
             return
         upload = gl.CompressedTexSubImage2D if compressed else gl.TexSubImage2D
-        for layer, image in enumerate(data.reshape(layers, -1), box.front):
-            encoding = (internal, image.nbytes) if compressed else (layout, channel)
-            upload(self.face(layer), mip, box.left, box.top, width, height, *encoding, image.ctypes.data)
+        address, size = data.ctypes.data, data.nbytes // layers
+        encoding = (internal, size) if compressed else (layout, channel)
+        for n in range(layers):
+            upload(self.face(box.front + n), mip, box.left, box.top, width, height, *encoding, address + n * size)
 
     def read(self, mip: int, box: Box) -> NDArray[Any]:
         gl, format = self._gl, self.shape.format
