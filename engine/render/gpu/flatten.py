@@ -100,11 +100,10 @@ class FlatModel:
 
     @cached_property
     def influences(self) -> int:
-        """How many joints the vertex shader must blend: 0, 1, 2 or 4."""
+        """How many joints the vertex shader must allow for: 0, 1 or 4."""
         if "BLENDWEIGHT" not in self.attributes:
             return 0
-        used = int(np.count_nonzero(self.attributes["BLENDWEIGHT"].any(axis=0)))
-        return 4 if used > 2 else max(used, 1)
+        return 4 if self.attributes["BLENDWEIGHT"][:, 1].any() else 1
 
     @property
     def morph_offsets(self) -> Floats:

@@ -108,9 +108,8 @@ float3x4 WorldMatrix(Vertex vertex)
     float3x4 skin = JointMatrix(slots.x) * vertex.weights.x;
 #if INFLUENCES > 1
     skin += JointMatrix(slots.y) * vertex.weights.y;
-#endif
-#if INFLUENCES > 2
-    skin += JointMatrix(slots.z) * vertex.weights.z + JointMatrix(slots.w) * vertex.weights.w;
+    if (vertex.weights.z > 0)
+        skin += JointMatrix(slots.z) * vertex.weights.z + JointMatrix(slots.w) * vertex.weights.w;
 #endif
     world = mul(world, float4x4(skin[0], skin[1], skin[2], float4(0, 0, 0, 1)));
 #endif
