@@ -62,6 +62,12 @@ def test_each_member_of_a_crowd_has_its_own_level_and_a_finer_preset_keeps_more(
     assert large > small_on_high > small
 
 
+def test_a_model_that_is_smaller_than_a_pixel_has_next_to_no_triangles(studio, triangles):
+    studio.draw.crowd(model(ball()), [(0, 0, 0)], scales=1e-3)
+    studio.shoot()
+    assert 0 < triangles[0] < 100
+
+
 def test_a_rope_stays_though_it_is_thinner_than_a_cell():
     rope = quad(positions=quad().positions * floats(0.001, 3, 1) + floats(2.1, 0, 0))
     flat = FlatModel(model(joined(ball(), rope)).value, "", posable=False)

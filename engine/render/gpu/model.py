@@ -80,14 +80,7 @@ class GpuMesh(Owner):
         if self.is_empty:
             return Level([], 0, 0)
         if number not in self._levels:
-            flat = self.flat
-            if not number:
-                level = self._store(Geometry(flat.attributes, flat.indices, flat.spans))
-            else:
-                coarse = simplified(flat, self._cell * 2 ** (number - 1))
-                is_useful = 0 < len(coarse.indices) < _WORTH_KEEPING * len(flat.indices)
-                level = self._store(coarse) if is_useful else self.level(0)
-            self._levels[number] = level
+            self._levels[number] = self._make_level(number)
         return self._levels[number]
 
     def extent_in(self, poses: Floats) -> Floats:
@@ -95,6 +88,15 @@ class GpuMesh(Owner):
         extent = self.extent.copy()
         enclose_poses(poses.reshape(-1, self.palette.size, 3, 4), self._joint_spheres, extent)
         return extent
+
+    def _make_level(self, number: int) -> Level:
+        flat = self.flat
+        if not number:
+            return self._store(Geometry(flat.attributes, flat.indices, flat.spans))
+        coarse = simplified(flat, self._cell * 2 ** (number - 1))
+        if not coarse.spans:
+            return self.level(number - 1)
+        return self._store(coarse) if len(coarse.indices) < _WORTH_KEEPING * len(flat.indices) else self.level(0)
 
     def _store(self, geometry: Geometry) -> Level:
         base_vertex = self._loans.add(

@@ -47,6 +47,12 @@ class Climate:
             **self._sun_and_sky(environment),
         }
         """Its part of the `Frame` buffer of frame.hlsli."""
+        self.sky_constants = {
+            "CloudLight": self.daylight.cloud_light,
+            "CloudShade": self.daylight.cloud_shade,
+            "CloudCover": environment.clouds,
+            "Starlight": self.daylight.stars,
+        }
 
     def follows(self, environment: Environment, preset: Preset) -> bool:
         return preset is self.preset and _snapshot(environment) == self._source

@@ -92,9 +92,12 @@ class ModelPass(Owner):
         return layers
 
     def draw_solid(self, frame: Frame, calls: dict[int, list[Call]]) -> None:
+        states = None
         for number, its_calls in calls.items():
             brush = self._brushes.all[number]
-            self._painter.set_states(cull=brush.cull, mirrored=brush.mirrored)
+            if states != (brush.cull, brush.mirrored):
+                self._painter.set_states(cull=brush.cull, mirrored=brush.mirrored)
+            states = None if brush.material.shader else (brush.cull, brush.mirrored)  # a game's passes may set any
             if self._painter.rasteriser_waits:
                 for portion in _portions(its_calls):
                     self._paint(frame, brush, portion)

@@ -8,6 +8,7 @@ back buffer.
 
 from __future__ import annotations
 
+from collections.abc import Hashable
 from itertools import pairwise
 
 from engine.d3d import Bind, Blend, BlendDesc, Format, Texture2D, Texture2DDesc
@@ -23,8 +24,8 @@ _BLOOM = defines(BLOOM=True)
 class PostPass:
     def __init__(self, painter: Painter) -> None:
         self._painter = painter
-        self._targets: dict[tuple[str, Texture2DDesc], Texture2D] = {}
-        self._used: set[tuple[str, Texture2DDesc]] = set()
+        self._targets: dict[Hashable, Texture2D] = {}
+        self._used: set[Hashable] = set()
 
     def begin(self, frame: Frame, back_buffer: Texture2D) -> Texture2D:
         """Clear and bind the scene's targets, and return the colour one."""
@@ -43,6 +44,17 @@ class PostPass:
         return scene
 
     def finish(self, frame: Frame, scene: Texture2D, back_buffer: Texture2D) -> None:
+        if scene is not back_buffer:
+            self._develop(frame, scene, back_buffer)
+        for key in self._targets.keys() - self._used:
+            self._targets.pop(key).release()
+        self._used.clear()
+
+    def release(self) -> None:
+        while self._targets:
+            self._targets.popitem()[1].release()
+
+    def _develop(self, frame: Frame, scene: Texture2D, back_buffer: Texture2D) -> None:
         painter = self._painter
         steps: list[tuple[Variant, str | None]] = []
         if scene.sample_count > 1:
@@ -70,14 +82,6 @@ class PostPass:
             else:
                 painter.context.copy_resource(output, scene)
             scene = output
-
-        for key in self._targets.keys() - self._used:
-            self._targets.pop(key).release()
-        self._used.clear()
-
-    def release(self) -> None:
-        while self._targets:
-            self._targets.popitem()[1].release()
 
     def _samples(self, frame: Frame) -> int:
         return frame.preset.samples if frame.climate.is_hdr and frame.environment.antialiasing else 1
@@ -111,9 +115,10 @@ class PostPass:
 
     def _target(self, label: str, size: tuple[int, int], texel: Format, samples: int = 1) -> Texture2D:
         """Targets last for as long as every frame asks for them."""
-        bind = Bind.DEPTH_STENCIL if texel.is_depth else Bind.RENDER_TARGET | Bind.SHADER_RESOURCE
-        key = label, Texture2DDesc(*size, texel, bind, sample_count=samples, label=label)
+        key = label, size, texel, samples
         if key not in self._targets:
-            self._targets[key] = self._painter.device.create_texture2d(key[1])
+            bind = Bind.DEPTH_STENCIL if texel.is_depth else Bind.RENDER_TARGET | Bind.SHADER_RESOURCE
+            desc = Texture2DDesc(*size, texel, bind, sample_count=samples, label=label)
+            self._targets[key] = self._painter.device.create_texture2d(desc)
         self._used.add(key)
         return self._targets[key]

@@ -9,7 +9,7 @@ _ORTHOGRAPHIC_ZOOM = 2.0  # parallel rays would all meet one point of the sky, s
 
 
 def draw_sky(painter: Painter, frame: Frame) -> None:
-    projection, day = frame.projection, frame.climate.daylight
+    projection = frame.projection
     zoom = projection[1, 1] if frame.is_perspective else _ORTHOGRAPHIC_ZOOM
     right = frame.right * projection[1, 1] / projection[0, 0] / zoom
     up = frame.up / zoom
@@ -18,15 +18,8 @@ def draw_sky(painter: Painter, frame: Frame) -> None:
         to_direction[column] = glm.vec4(way, 0)
 
     variant = painter.shaders.stock("sky.fx", frame.climate.film)
-    variant.offer(
-        {
-            "ScreenToDirection": to_direction,
-            "CloudLight": day.cloud_light,
-            "CloudShade": day.cloud_shade,
-            "CloudCover": frame.environment.clouds,
-            "Starlight": day.stars,
-        }
-    )
+    variant.offer_lasting(frame.climate.sky_constants)
+    variant.offer({"ScreenToDirection": to_direction})
     painter.context.label = "sky"
     painter.set_states(write_depth=False)
     painter.cover_target(variant)

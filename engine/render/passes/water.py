@@ -9,6 +9,7 @@ from engine.render.arrays import Floats
 from engine.render.gpu.objects import Owner, elements, grid_triangles
 from engine.render.gpu.shader_library import defines
 from engine.render.landscape import Water
+from engine.render.passes.culling import Boxes
 from engine.render.passes.frame import Frame
 from engine.render.passes.painter import Painter
 
@@ -30,6 +31,8 @@ class GpuWater(Owner):
         shallow, deep = frame.linear((water.shallow_color[:3], water.deep_color[:3]))
         self.values = {"ShallowColor": shallow, "DeepColor": deep}
         self.count = len(indices)
+        wet = vertices[indices, :3] if self.count else vertices[:1, :3]
+        self.box = Boxes(wet.min(axis=0, keepdims=True), wet.max(axis=0, keepdims=True))
         self.layout = self.own(self.device.create_input_layout(elements({"POSITION": 3, "DEPTH": 1}), "water"))
         self.vertices = self.own(self.device.create_vertex_buffer(vertices, "water vertices"))
         self.indices: Buffer | None = None
@@ -39,7 +42,7 @@ class GpuWater(Owner):
 
 def draw_water(painter: Painter, frame: Frame, water: Water) -> None:
     copy = painter.copies.of_object(water, [], lambda: GpuWater(painter, frame, water))
-    if not copy.count:
+    if not copy.count or not copy.box.inside(frame.planes, frame.eye):
         return
     variant = painter.shaders.stock("water.fx", frame.lit("lambert") | _BLEND)
     variant.offer_lasting(copy.values)
