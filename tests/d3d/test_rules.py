@@ -187,6 +187,7 @@ CASES = [
     ),
     ("layout-semantic", "twice", lambda r: layout_with(r, *ELEMENTS, InputElement("Color0", FLOAT4))()),
     ("layout-format", "for textures", lambda r: layout_with(r, InputElement("A", Format.D32_FLOAT))()),
+    ("layout-slot", "0 to 2047", lambda r: layout_with(r, InputElement("A", FLOAT4, 0, 1 << 40))()),
     ("layout-slot", "one rate", lambda r: layout_with(r, *ELEMENTS, InputElement("A", FLOAT4, 0, None, 1))()),
     (
         "shader-stage",

@@ -261,8 +261,10 @@ def check_input_layout(layout: InputLayout) -> None:
         seen.add(semantic)
         if format.is_compressed or format.is_depth or format.is_srgb or format is Format.R11G11B10_FLOAT:
             raise ValidationError("layout-format", f"{where}: {format!r} is for textures; use a plain format")
-        if not 0 <= element.input_slot < VERTEX_SLOTS or (element.aligned_byte_offset or 0) < 0:
-            raise ValidationError("layout-slot", f"{where}: use an input_slot of 0 to 15 and an offset of 0 or more")
+        if not 0 <= element.input_slot < VERTEX_SLOTS or not 0 <= (element.aligned_byte_offset or 0) < 2048:
+            raise ValidationError(
+                "layout-slot", f"{where} is out of range; use an input_slot of 0 to 15 and an offset of 0 to 2047"
+            )
         rate = element.instance_step_rate
         if rate < 0 or rates.setdefault(element.input_slot, rate) != rate:
             raise ValidationError(

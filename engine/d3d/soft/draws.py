@@ -8,12 +8,12 @@ from engine.d3d.objects import Feed
 from engine.d3d.pipeline import IndexStream, Pipeline, Stage
 from engine.d3d.soft.batches import Batch, Queue
 from engine.d3d.soft.canvas import Canvas
+from engine.d3d.soft.geometry.strips import find_bookmarks
 from engine.d3d.soft.memory import ZEROS, Block
 from engine.d3d.soft.programs import Options, Program
 from engine.d3d.soft.records import PIECE, STREAM
 from engine.d3d.soft.routines import Routines
 from engine.d3d.soft.slots import Slots
-from engine.d3d.soft.strips import unroll_strips
 from engine.d3d.soft.watching import Collector
 
 _CORNERS = {
@@ -76,7 +76,7 @@ class Recorder:
         if not (canvas and program) or count <= 0 or instances <= 0 or first < 0:
             return
         count, instances, corners = min(count, _WORD), min(instances, _WORD), self._corners
-        is_strip, indices = self._is_strip and not index, (0, 0, 0)
+        is_strip, indices = self._is_strip, (0, 0, 0, 0)
         if index:
             count, indices = self._place_indices(index, first, count)
         primitives = count - corners + 1 if is_strip else count // corners
@@ -92,18 +92,18 @@ class Recorder:
         batch.draws.append(pieces + assembly + memory + program.routines)
         self._queue.added()
 
-    def _place_indices(self, index: IndexStream, first: int, count: int) -> tuple[int, tuple[int, int, int]]:
-        """Return how many there are as a list; then their address, their size, and the bytes that may be read."""
-        contents, size, batch = index.buffer.handle, index.format.size, self._queue.filling
+    def _place_indices(self, index: IndexStream, first: int, count: int) -> tuple[int, tuple[int, int, int, int]]:
+        """Return the count, which for a strip ends with the buffer, and the four fields of the DRAW."""
+        contents, size, uses = index.buffer.handle, index.format.size, self._queue.filling.reads
         start = min(index.offset + first * size, contents.size)
-        block, length = contents.block, contents.size - start
+        length, bookmarks = contents.size - start, 0
+        uses.add(contents.block)
         if self._is_strip:
-            strips = contents.view(start, min(count, length // size) * size).view(index.format.dtype)
-            listed = unroll_strips(strips, self._corners)
-            block, start, length, count = Block(listed.tobytes() + bytes(ZEROS)), 0, listed.nbytes, listed.size
-            batch.orphaned_bytes += length
-        batch.reads.add(block)
-        return count, (block.address + start, size, length)
+            count = min(count, length // size)
+            indices = contents.view(start, count * size).view(index.format.dtype)
+            uses.add(block := Block(find_bookmarks(indices, self._corners)))
+            bookmarks = block.address
+        return count, (contents.block.address + start, size, length, bookmarks)
 
     def _take_up(self) -> None:
         """If this raises, as for shaders that do not link, all that was stale stays so."""

@@ -1,4 +1,4 @@
-"""Moves between rows of four words in memory and vectors with a lane for each row.
+"""Small tools that the routines share. Most move between rows of four words and vectors with a lane for each row.
 
 Loading whole rows and transposing them is several times quicker than gathering word by word.
 """
@@ -30,13 +30,13 @@ def row_at(place: Pointer | Record, number: int = 0) -> Pointer:
 
 def load_columns(rows: Sequence[Pointer]) -> list[Value]:
     """Four vectors of F32, whose lane n comes from row n."""
-    return _transpose([join(*(row.load() for row in rows[first::4])) for first in range(4)])
+    return transpose([join(*(row.load() for row in rows[first::4])) for first in range(4)])
 
 
 def store_columns(rows: Sequence[Pointer], columns: Sequence[Value]) -> None:
     """The reverse. Columns may have any 32-bit type, and if there are fewer than four the rest is zero."""
     words = [column.view(F32) for column in columns] + [F32[len(rows)](0)] * (4 - len(columns))
-    stacked = _transpose(words)
+    stacked = transpose(words)
     for number, row in enumerate(rows):
         first = number & ~3
         row.store(shuffle(stacked[number & 3], range(first, first + 4)))
@@ -73,14 +73,14 @@ def each_bit(word: Value) -> Iterator[Value]:
         yield trailing_zeros(bits)
 
 
-def _transpose(vectors: Sequence[Value]) -> list[Value]:
+def transpose(vectors: Sequence[Value]) -> list[Value]:
     """Each group of four lanes on its own."""
-    lanes = vectors[0].lanes
-
-    def pick(first: Value, second: Value, pattern: tuple[int, int, int, int]) -> Value:
-        order = [group + at % 4 + lanes * (at // 4) for group in range(0, lanes, 4) for at in pattern]
-        return shuffle(first, order, second)
-
     a, b, c, d = vectors
-    halves = [(pick(a, b, pattern), pick(c, d, pattern)) for pattern in ((0, 4, 1, 5), (2, 6, 3, 7))]
-    return [pick(ab, cd, pattern) for ab, cd in halves for pattern in ((0, 1, 4, 5), (2, 3, 6, 7))]
+    halves = [(weave(a, b, pattern), weave(c, d, pattern)) for pattern in ((0, 4, 1, 5), (2, 6, 3, 7))]
+    return [weave(ab, cd, pattern) for ab, cd in halves for pattern in ((0, 1, 4, 5), (2, 3, 6, 7))]
+
+
+def weave(first: Value, second: Value, order: Sequence[int]) -> Value:
+    """In each group of four lanes, those that `order` names: 0 to 3 are of `first`, and 4 to 7 of `second`."""
+    lanes = first.lanes
+    return shuffle(first, [group + n % 4 + n // 4 * lanes for group in range(0, lanes, 4) for n in order], second)

@@ -5,7 +5,6 @@ import pytest
 
 from engine.d3d import Blend, BlendDesc, Device, Format, QueryKind, Rect, Topology
 from engine.d3d.soft.fragments.targets import SAMPLE_PLACES
-from engine.d3d.soft.strips import unroll_strips
 from tests.d3d.rig import FLOAT4, Rig
 from tests.d3d.soft.scene import load, rasterize, use_shader
 
@@ -110,16 +109,36 @@ def test_the_centroid_stays_inside_and_coverage_ignores_depth(rig):
     assert 0 < samples[:, 3, 3, 3].max() < 15
 
 
+@pytest.mark.parametrize("format", [Format.R16_UINT, Format.R32_UINT, None])
 @pytest.mark.parametrize(
-    ("corners", "expected"),
-    [
-        (2, [[0, 1], [1, 2], [3, 4], [4, 5], [5, 6], [6, 7]]),
-        (3, [[0, 1, 2], [3, 4, 5], [4, 6, 5], [5, 6, 7]]),
-    ],
+    ("strip", "listing", "corners"),
+    [(Topology.LINE_STRIP, Topology.LINE_LIST, 2), (Topology.TRIANGLE_STRIP, Topology.TRIANGLE_LIST, 3)],
 )
-def test_a_cut_strip_starts_its_winding_anew(corners, expected):
-    assert (
-        unroll_strips(np.uint16([0xFFFF, 0, 1, 2, 0xFFFF, 0xFFFF, 3, 4, 5, 6, 7, 0xFFFF, 8]), corners).tolist()
-        == expected
-    )
-    assert unroll_strips(np.uint16([1]), corners).size == 0
+def test_long_strips_with_cuts_are_their_lists(rig, format, strip, listing, corners):
+    """Winding, ids and the first vertex must carry over from piece to piece, and start anew at a cut."""
+    ends = [0, 1, 3, 510, 513, 1300, 1301, 1536, 1700] if format else [1700]
+    runs = np.split(np.arange(1700), ends[:-1])
+    windows = [
+        run[at + np.array((0, 2, 1) if corners == 3 and at % 2 else range(corners))]
+        for run in runs
+        for at in range(len(run) - corners + 1)
+    ]
+    cut_strips = np.concatenate([np.append(run, -1) for run in runs])
+    main = """float4 main(Corner c, uint id : SV_PrimitiveID, bool front : SV_IsFrontFace) : SV_Target
+        { return float4(c.color.x, id, front, 1); }"""
+
+    def picture(topology, indices, format):
+        start_counting(rig)
+        rig.load(np.random.default_rng(5).uniform(0, SIDE, (1700, 2)), np.arange(1700)[:, None])
+        use_shader(rig, main, "nointerpolation")
+        rig.context.ia_set_primitive_topology(topology)
+        if format:
+            rig.context.ia_set_index_buffer(rig.device.create_index_buffer(indices.astype(format.dtype)), format)
+            rig.context.draw_indexed_instanced(indices.size, 2)
+        else:
+            rig.context.draw_instanced(1700, 2)
+        return rig.read()
+
+    expected = picture(listing, np.array(windows), Format.R32_UINT)
+    assert expected[..., 3].mean() > 5
+    np.testing.assert_array_equal(picture(strip, cut_strips, format), expected)

@@ -5,6 +5,7 @@ A piece is either a run of primitives in one instance, or several whole instance
 
 from typing import NamedTuple
 
+from engine.d3d.soft.geometry import strips
 from engine.d3d.soft.records import PIECE, SEEN_VERTICES
 from engine.native import (
     I32,
@@ -35,16 +36,15 @@ def assemble(draw: Record, worker: Record, piece: Value, first_vertex: Value) ->
     """Fill the worker's lists of ids, and its `corners`, for vertices that will be put from `first_vertex` on."""
     first = piece % draw.pieces_per_instance * PIECE
     first_instance = piece // draw.pieces_per_instance * draw.instances_per_piece
-    primitives = minimum(draw.primitives - first, PIECE).to(I32)
+    windows = minimum(draw.primitives - first, PIECE).to(I32)
     instances = minimum(draw.instances - first_instance, draw.instances_per_piece).to(I32)
-    corners, size = primitives * draw.corners, draw.vertex_size
+    vertices = _find_vertices(draw, worker, first, windows)
 
-    found = Variable(I32(0))
-    with when(draw.index_size != 0):
-        found.value = _read_indices(draw, worker, first * draw.corners.to(I64), corners)
-    with otherwise():
-        found.value = _count_off(draw, worker, first.to(U32), primitives)
-    vertices = found.value
+    first_id, listed = Variable(first.to(U32)), Variable(windows.to(U32))
+    with when(draw.is_strip):
+        first_id.value, listed.value = strips.unroll(draw, worker, first, windows)
+    primitives = listed.value.to(I32)
+    corners, size = primitives * draw.corners, draw.vertex_size
 
     for instance in each(instances):
         for at in each(0, vertices, _WIDE.lanes):
@@ -54,7 +54,7 @@ def assemble(draw: Record, worker: Record, piece: Value, first_vertex: Value) ->
             slots = _wide(worker.slots, at).load() + (instance * vertices).to(U32)
             _wide(worker.corners, instance * corners + at).store(first_vertex + slots * size)
         for at in each(0, primitives, _WIDE.lanes):
-            numbers = lane_numbers(_WIDE.lanes, U32) + first.to(U32) + at.to(U32)
+            numbers = lane_numbers(_WIDE.lanes, U32) + first_id.value + at.to(U32)
             _wide(worker.primitive_ids, instance * primitives + at).store(numbers)
     (worker.corners + instances * corners).view(U32[48]).store(first_vertex)  # for the spare lanes of the last vector
     return Assembled(instances * vertices, instances * primitives)
@@ -64,8 +64,23 @@ def _wide(words: Pointer, index: Value) -> Pointer:
     return (words + index).view(_WIDE)
 
 
+def _find_vertices(draw: Record, worker: Record, first: Value, windows: Value) -> Value:
+    """List those of one instance in `vertex_ids`, and return how many. `slots` gets each index's place in it."""
+    step = select(draw.is_strip, 1, draw.corners)
+    start, count = first * step.to(I64), (windows - 1) * step + draw.corners
+    found = Variable(count)
+    with when(draw.index_size != 0):
+        found.value = _read_indices(draw, worker, start, count)
+    with otherwise():
+        for at in each(0, count, _WIDE.lanes):
+            slots = lane_numbers(_WIDE.lanes, U32) + at.to(U32)
+            _wide(worker.slots, at).store(slots)
+            _wide(worker.vertex_ids, at).store(slots + start.to(U32))
+    return found.value
+
+
 def _read_indices(draw: Record, worker: Record, first: Value, count: Value) -> Value:
-    """Give each index a slot, which is an earlier one's if they are equal, and return how many slots that takes.
+    """An index that comes again soon gets the same slot, so that its vertex is shaded once.
 
     An entry of `seen` is (index + 1) << 16 | slot. No branch depends on the indices.
     """
@@ -83,18 +98,3 @@ def _read_indices(draw: Record, worker: Record, first: Value, count: Value) -> V
         entry.store(name << 16 | slot.to(U64))
         used.value = fresh + is_new.to(U32)
     return used.value.to(I32)
-
-
-def _count_off(draw: Record, worker: Record, first: Value, primitives: Value) -> Value:
-    """The same for a draw with no indices."""
-    corners = draw.corners
-    step = select(draw.is_strip, 1, corners)
-    for primitive in each(primitives):
-        start = (primitive * step).to(U32)
-        is_turned = (draw.is_strip & (corners == 3)).to(U32) & primitive.to(U32)  # every other triangle of a strip
-        for corner, slot in enumerate((start, start + 1 + is_turned, start + 2 - is_turned)):
-            worker.slots[primitive * corners + corner] = slot
-    count: Value = (primitives - 1) * step + corners
-    for at in each(0, count, _WIDE.lanes):
-        _wide(worker.vertex_ids, at).store(lane_numbers(_WIDE.lanes, U32) + first * step.to(U32) + at.to(U32))
-    return count

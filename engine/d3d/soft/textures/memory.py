@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from engine.d3d.soft.rows import transpose, weave
 from engine.native import U8, U16, U32, U64, Pointer, Value, join, shuffle, vector
 
 
@@ -21,10 +22,8 @@ def gather(base: Pointer, offsets: Value, count: int) -> list[Value]:
     # Shuffles are quickest within groups of four lanes, so each texel is loaded into the group where it will stay.
     if count == 2:
         left, right = (vector(U64, [it for n, it in enumerate(loaded) if n & 2 == half]).view(U32) for half in (0, 2))
-        return [_weave(left, right, (0, 2, 4, 6)), _weave(left, right, (1, 3, 5, 7))]
-    a, b, c, d = (join(*loaded[lane::4]) for lane in range(4))
-    halves = [(_weave(a, b, order), _weave(c, d, order)) for order in ((0, 4, 1, 5), (2, 6, 3, 7))]
-    return [_weave(ab, cd, order) for ab, cd in halves for order in ((0, 1, 4, 5), (2, 3, 6, 7))][:count]
+        return [weave(left, right, (0, 2, 4, 6)), weave(left, right, (1, 3, 5, 7))]
+    return transpose([join(*loaded[lane::4]) for lane in range(4)])[:count]
 
 
 def scatter(base: Pointer, offsets: Value, size: int, words: Sequence[Value], mask: Value) -> None:
@@ -46,9 +45,3 @@ def store_row(start: Pointer, size: int, words: Sequence[Value]) -> None:
     order = [word * lanes + lane for lane in range(lanes) for word in range(len(words))]
     whole = join(*words, words[0]) if len(words) == 3 else join(*words)
     start.view(element[len(order)]).store(shuffle(whole, order).to(element))
-
-
-def _weave(first: Value, second: Value, order: Sequence[int]) -> Value:
-    """In each group of four lanes, those that `order` names: 0 to 3 are of `first`, and 4 to 7 of `second`."""
-    lanes = first.lanes
-    return shuffle(first, [group + n % 4 + n // 4 * lanes for group in range(0, lanes, 4) for n in order], second)
