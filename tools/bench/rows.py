@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from tools.bench import draws, fight, launch, village
+from tools.bench import draws, fight, launch, soft, village
 from tools.bench.horde.likeness import MOST_PERCENT, TOLERANCE
 from tools.bench.row import Figure, Program, Row
 
@@ -48,6 +48,7 @@ def other_rows() -> list[Row]:
             5,
             "%",
         ),
+        *soft.ROWS,
         Row("scene-test", "A test of 120 steps of `field`", _ours(Program("scene_test"), "median_s"), None, 0.3, "s"),
     ]
 
