@@ -8,6 +8,8 @@ from tests.d3d.rig import Rig
 def shared_rig(driver):
     """One device for a file of tests, as a new one would have to compile every shader again."""
     with Device(driver) as device:
+        if driver == "gl":
+            device._driver._ring.is_used = True  # as on a GPU; the renderer's tests cover writing in place
         yield Rig(device)
 
 

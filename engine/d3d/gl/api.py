@@ -151,7 +151,9 @@ class Api:
             raise AttributeError(name)
         arguments, _, result = _SIGNATURES[name].partition(":")
         # Not WINFUNCTYPE, which refuses arguments that were not declared. 64-bit Windows has one convention anyway.
-        prototype = ctypes.CFUNCTYPE(_TYPES.get(result), *(_TYPES[code] for code in arguments))
+        # The frequent calls keep the GIL, as moderngl's do: a loading thread would hold it for 5 ms at each chance.
+        kind = ctypes.CFUNCTYPE if _SIGNATURES[name] else ctypes.PYFUNCTYPE
+        prototype = kind(_TYPES.get(result), *(_TYPES[code] for code in arguments))
         function = prototype(self._load(f"gl{name}"))
         setattr(self, name, function)
         return function

@@ -20,6 +20,7 @@ from engine.d3d.pipeline import CONSTANT_SLOTS
 _ALIGNMENT = 256  # of a bound range. NVIDIA needs all of it, and Mesa forgives less
 _RING_BYTES = 1 << 20
 _LARGEST_IN_RING = 1 << 14  # so that all that can be bound at once fills less than half of it
+_LAST_START = _RING_BYTES - _LARGEST_IN_RING
 
 _WRITABLE = 0x200  # PyBUF_WRITE
 _memory_at: Callable[[int, int, int], Any] = ctypes.PYFUNCTYPE(
@@ -80,15 +81,15 @@ class RingConstants:
 
     def write(self, data: Bytes, offset: int) -> None:
         self.data[offset : offset + len(data)] = data
-        ring, span = self._ring, self.span
-        if ring.head + span > _RING_BYTES:
+        ring = self._ring
+        if ring.head > _LAST_START:
             ring.begin_lap()
         self.lap = ring.lap
         self.start = start = ring.head
-        ring.head = start + span
-        ring.memory.write(self.data, start)
+        ring.head = start + self.span
+        ring.write(self.data, start)
         for binding in self.bindings:
-            ring.memory.bind_to_uniform_block(binding, start, span)
+            ring.bind_range(binding, start, self.span)
 
     def read(self, offset: int, size: int) -> NDArray[np.uint8]:
         return np.array(self.data[offset : offset + size])
@@ -103,17 +104,17 @@ class RingConstants:
 class ConstantRing:
     """One buffer that is filled from front to back, and what is bound to each of OpenGL's uniform blocks."""
 
-    def __init__(self, context: Any, gl: Api) -> None:
+    def __init__(self, context: Any, gl: Api, is_software: bool) -> None:
+        self.is_used = not is_software  # which copies constants at each draw, so that no write waits anyway
         self._gl = gl
         self._buffer = context.buffer(reserve=_RING_BYTES, dynamic=True)
-        self.memory = self._buffer.mglo
+        self.write, self.bind_range = self._buffer.mglo.write, self._buffer.mglo.bind_to_uniform_block
         self.lap = self.head = 0
         self.bound: list[GlBuffer | RingConstants | None] = [None] * (2 * CONSTANT_SLOTS)
 
-    @staticmethod
-    def takes(desc: BufferDesc) -> bool:
+    def takes(self, desc: BufferDesc) -> bool:
         is_changing = desc.bind_flags is Bind.CONSTANT_BUFFER and desc.usage is not Usage.IMMUTABLE
-        return is_changing and desc.byte_width <= _LARGEST_IN_RING
+        return self.is_used and is_changing and desc.byte_width <= _LARGEST_IN_RING
 
     def bind(self, binding: int, buffer: GlBuffer | RingConstants | None) -> None:
         old, self.bound[binding] = self.bound[binding], buffer
@@ -126,7 +127,7 @@ class ConstantRing:
         if buffer.lap < self.lap:
             buffer.write(b"", 0)
         else:
-            self.memory.bind_to_uniform_block(binding, buffer.start, buffer.span)
+            self.bind_range(binding, buffer.start, buffer.span)
 
     def begin_lap(self) -> None:
         """Take fresh memory, which leaves the old to the draws that still read it, and move over what is bound."""

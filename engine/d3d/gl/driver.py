@@ -71,7 +71,7 @@ class GlDriver:
         gl.PixelStorei(c.UNPACK_ALIGNMENT, 1)
         self._state = FixedState(gl)
         self._framebuffers = Framebuffers(gl, self._state)
-        self._ring = ConstantRing(self._context, gl)
+        self._ring = ConstantRing(self._context, gl, self.is_software)
         self._slots = Slots(gl, self._framebuffers, self._ring)
         self._arrays = VertexArrays(gl)
         self._draws = Draws(self._host, self._arrays)
@@ -86,7 +86,7 @@ class GlDriver:
     def create(self, child: DeviceChild) -> object:
         gl = self._host.enter()
         match child:
-            case Buffer() if ConstantRing.takes(child.desc):
+            case Buffer() if self._ring.takes(child.desc):
                 return RingConstants(self._ring, child.size)
             case Buffer():
                 return GlBuffer(self._context, gl, child.desc)
