@@ -1,13 +1,12 @@
 """Draws wait in a batch, so that each tile is visited once for many of them. One batch runs while the next fills."""
 
 from collections.abc import Set
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from engine.d3d.soft.geometry.pieces import GeometryKey
-from engine.d3d.soft.records import BINS, DRAW, JOB, TILE
+from engine.d3d.soft.memory import Block
+from engine.d3d.soft.records import BINS, JOB, TILE
 from engine.d3d.soft.routines import Routines
 from engine.d3d.soft.schedule import ScheduleKey
 from engine.d3d.soft.workers import Workers
@@ -18,21 +17,24 @@ ROUND_PIECES = 8192
 
 _MOST_DRAWS = 4096
 _MOST_ORPHANED_BYTES = 32 << 20
-_WORTH_STARTING = 48  # pieces, for threads that have nothing to do
+_WORTH_STARTING = 8192  # primitives, for threads that have nothing to do
 
 
 class Batch:
     def __init__(self) -> None:
         self.size = (0, 0)
-        self.draws: list[tuple[Any, ...]] = []
-        self.pieces = 0
+        self.draws: list[bytes] = []
+        self.pieces = self.primitives = 0
         self.shaders: dict[bytes, int] = {}
-        """The number by which a fault names each bytecode."""
         self.reads: set[object] = set()
         """All the memory that its draws read, which this keeps alive."""
         self.writes: set[object] = set()
         self.orphaned_bytes = 0
         """Of old contents that only this batch keeps."""
+
+    def number(self, bytecode: bytes) -> int:
+        """By which a fault names this shader."""
+        return self.shaders.setdefault(bytecode, len(self.shaders))
 
     def uses(self, memory: object) -> bool:
         return memory in self.reads or memory in self.writes
@@ -50,7 +52,7 @@ class Queue:
         self._routines = routines
         self._workers = workers
         self._running: Batch | None = None
-        self._draws: NDArray[np.void] = np.empty(0, DRAW)
+        self._draws = Block(1)
         self._bins = np.empty(ROUND_PIECES, BINS)
         self._job = np.zeros((), JOB)
         self._error: ShaderError | None = None
@@ -62,7 +64,7 @@ class Queue:
         """Call after each draw."""
         batch = self.filling
         is_full = len(batch.draws) >= _MOST_DRAWS or batch.orphaned_bytes >= _MOST_ORPHANED_BYTES
-        if is_full or (batch.pieces >= _WORTH_STARTING and self._has_idle_threads()):
+        if is_full or (batch.primitives >= _WORTH_STARTING and self._has_idle_threads()):
             self.submit()
 
     def submit(self) -> None:
@@ -94,26 +96,26 @@ class Queue:
         batch, self.filling = self.filling, Batch()
         if batch.draws:
             self._complete()
-            self._draws = np.array(batch.draws, DRAW)
-            self._start_round(batch, 0)
-            self._running = batch
+            self._draws = Block(b"".join(batch.draws))
+            with self._workers.stopping_on_error():
+                self._start_round(batch, 0)
+                self._running = batch
         return bool(batch.draws)
 
     def _start_round(self, batch: Batch, first_piece: int) -> None:
         columns, rows = (-(-side // TILE) for side in batch.size)
         pieces = min(batch.pieces - first_piece, len(self._bins))
-        addresses = self._draws.ctypes.data, self._bins.ctypes.data, self._routines.address(self._geometry)
+        addresses = self._draws.address, self._bins.ctypes.data, self._routines.address(self._geometry)
         self._job[()] = *addresses, first_piece, pieces, columns, columns * rows, 0, 0, 0, 0
-        self._workers.start(self._routines.address(ScheduleKey()), self._job, max(pieces, columns * rows))
+        self._workers.start(self._routines.address(ScheduleKey()), self._job, max(pieces, columns * rows), self)
 
     def _complete(self) -> None:
-        batch, self._running = self._running, None
-        while batch:
-            if fault := self._workers.join():
-                bytecode = list(batch.shaders)[fault >> 32]
-                self._error = self._error or cpu.endless_loop(bytecode, fault & 0xFFFF_FFFF)
-                return
-            done = int(self._job["first_piece"] + self._job["pieces"])
-            if done == batch.pieces:
-                return
-            self._start_round(batch, done)
+        with self._workers.stopping_on_error():
+            batch, self._running = self._running, None
+            while batch:
+                fault, done = self._workers.join(), int(self._job["first_piece"] + self._job["pieces"])
+                if fault and not self._error:
+                    self._error = cpu.endless_loop(list(batch.shaders)[fault >> 32], fault & 0xFFFF_FFFF)
+                if fault or done == batch.pieces:
+                    return
+                self._start_round(batch, done)

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from engine.d3d.pipeline import Stage
+from engine.d3d.soft.memory import Block
 from engine.d3d.soft.records import DISPATCH, WORKER
 from engine.d3d.soft.routines import Routines
 from engine.d3d.soft.schedule import spend
@@ -39,8 +40,11 @@ def dispatch(stage: Stage, groups: tuple[int, int, int], lanes: int, routines: R
     code: Code = stage.shader.handle
     slots = Slots(code, stage)
     uses: set[object] = set()
-    job = np.array((slots.table(stage, 0, uses), groups, 0), DISPATCH)
+    uses.add(table := Block(slots.table(stage, 0, uses)))
+    job = np.array((table.address, groups, 0), DISPATCH)
     tasks = 1 if code.signature.depends_on_order else groups[0] * groups[1] * groups[2]
-    workers.start(routines.address(ComputeKey(lanes, slots.key)), job, tasks)
-    if fault := workers.join():
+    with workers.stopping_on_error():
+        workers.start(routines.address(ComputeKey(lanes, slots.key)), job, tasks, uses)
+        fault = workers.join()
+    if fault:
         raise cpu.endless_loop(code.bytecode, fault)

@@ -1,19 +1,16 @@
 """Turns each draw into a DRAW record. Only what has changed since the last one is worked out again."""
 
-import struct
-
 from engine.d3d import pipeline as parts
 from engine.d3d.enums import Topology
 from engine.d3d.objects import Feed
-from engine.d3d.pipeline import IndexStream, Pipeline, Stage
+from engine.d3d.pipeline import IndexStream, Pipeline
 from engine.d3d.soft.batches import Batch, Queue
 from engine.d3d.soft.canvas import Canvas
 from engine.d3d.soft.geometry.strips import find_bookmarks
 from engine.d3d.soft.memory import ZEROS, Block
 from engine.d3d.soft.programs import Options, Program
-from engine.d3d.soft.records import PIECE, STREAM
+from engine.d3d.soft.records import DRAW, PIECE, STREAM, packer
 from engine.d3d.soft.routines import Routines
-from engine.d3d.soft.slots import Slots
 from engine.d3d.soft.watching import Collector
 
 _CORNERS = {
@@ -24,7 +21,7 @@ _CORNERS = {
     Topology.TRIANGLE_STRIP: 3,
 }
 _WORD = 0xFFFF_FFFF
-_pack_stream = struct.Struct("".join(STREAM[name].char for name in STREAM.names or ())).pack
+_pack_draw, _pack_stream = packer(DRAW), packer(STREAM)
 _CANVAS = parts.TARGETS | parts.VIEWPORT | parts.RASTERIZER | parts.BLEND | parts.DEPTH_STENCIL
 _PROGRAM = _CANVAS | parts.SHADERS | parts.RESOURCES
 _MOST_REMEMBERED = 1024
@@ -85,11 +82,12 @@ class Recorder:
 
         pieces_per_instance, instances_per_piece = -(-primitives // PIECE), max(PIECE // primitives, 1)
         first_piece = batch.pieces
+        batch.primitives += primitives * instances
         batch.pieces += pieces_per_instance * -(-instances // instances_per_piece)
         pieces = first_piece, batch.pieces, pieces_per_instance, instances_per_piece, primitives, instances
         assembly = base_vertex & _WORD, first_instance & _WORD, *indices, corners, is_strip, program.vertex_size
         memory = self._streams, *self._tables, canvas.rasterizer.address, canvas.merger.address
-        batch.draws.append(pieces + assembly + memory + program.routines)
+        batch.draws.append(_pack_draw(*pieces, *assembly, *memory, *program.routines))
         self._queue.added()
 
     def _place_indices(self, index: IndexStream, first: int, count: int) -> tuple[int, tuple[int, int, int, int]]:
@@ -121,11 +119,7 @@ class Recorder:
                 self._join_batch(self._canvas, self._program)
                 stale = parts.EVERYTHING
             if stale & parts.CONSTANTS:
-                program = self._program
-                self._tables = (
-                    self._table(program.vertex_slots, pipeline.vs),
-                    self._table(program.pixel_slots, pipeline.ps),
-                )
+                self._tables = self._list_slots(self._program)
             if stale & parts.INPUT:
                 self._streams = self._list_streams()
         self.stale = 0
@@ -154,11 +148,14 @@ class Recorder:
         batch.reads.update(program.reads, (canvas, program))
         batch.writes |= program.writes
 
-    def _table(self, slots: Slots | None, stage: Stage) -> int:
-        if slots is None:
-            return 0
-        batch = self._queue.filling
-        return slots.table(stage, batch.shaders.setdefault(slots.code.bytecode, len(batch.shaders)), batch.reads)
+    def _list_slots(self, program: Program) -> tuple[int, int]:
+        """Both stages' tables go in one block."""
+        batch, pipeline = self._queue.filling, self.pipeline
+        vertex, pixel = program.vertex_slots, program.pixel_slots
+        first = vertex.table(pipeline.vs, batch.number(vertex.code.bytecode), batch.reads)
+        second = pixel.table(pipeline.ps, batch.number(pixel.code.bytecode), batch.reads) if pixel else b""
+        batch.reads.add(tables := Block(first + second))
+        return tables.address, tables.address + len(first)
 
     def _list_streams(self) -> int:
         streams, uses = b"", self._queue.filling.reads

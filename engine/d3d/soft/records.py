@@ -1,5 +1,7 @@
 """What Python and the routines share in memory. Anything in here can change without a new routine."""
 
+import struct
+from collections.abc import Callable
 from typing import Any, Final
 
 import numpy as np
@@ -28,6 +30,11 @@ _ADDRESS, _OFFSET = np.uint64, np.uint32  # an offset counts from the start of t
 
 def _record(**fields: Any) -> np.dtype[np.void]:
     return np.dtype(list(fields.items()), align=True)
+
+
+def packer(record: np.dtype[np.void]) -> Callable[..., bytes]:
+    """Makes the bytes of a record of scalars, several times quicker than NumPy does."""
+    return struct.Struct("".join(record[name].char for name in record.names or ())).pack
 
 
 RASTERIZER: Final = _record(

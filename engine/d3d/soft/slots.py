@@ -71,8 +71,8 @@ class Slots:
         size = 2 + len(signature.constant_buffers) + 2 * len(buffers) + len(self._last_words)
         self._pack = struct.Struct(f"{size}Q").pack
 
-    def table(self, stage: Stage, number: int, uses: set[object]) -> int:
-        """Make the table and return its address. It and the blocks that it points to are added to `uses`."""
+    def table(self, stage: Stage, number: int, uses: set[object]) -> bytes:
+        """The blocks that it points to are added to `uses`."""
         words, bound = [number, self.code.scratch.address], stage.constant_buffers
         for slot, size in self.code.signature.constant_buffers:
             contents = _handle(bound[slot])
@@ -81,8 +81,7 @@ class Slots:
         for contents in self._buffers:
             uses.add(contents and contents.block)
             words += (contents.block.address, contents.size) if contents else (0, 0)
-        uses.add(table := Block(self._pack(*words, *self._last_words)))
-        return table.address
+        return self._pack(*words, *self._last_words)
 
 
 def bound_in(stage: Stage) -> list[object]:

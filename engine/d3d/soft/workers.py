@@ -6,9 +6,11 @@ The thread that owns the device is worker 0, and joins in whenever it would othe
 import ctypes
 import threading
 import time
+from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor, wait
+from contextlib import contextmanager
 from enum import IntEnum
-from typing import Any
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -33,12 +35,18 @@ class Progress(IntEnum):
     WAITING = 2  # for other threads
 
 
+class _Task(NamedTuple):
+    routine: Callable[[int, int, int], int]
+    job: NDArray[np.void]
+    needs: object
+
+
 class Workers:
     def __init__(self, count: int) -> None:
         self.count = count
         self._pool = ThreadPoolExecutor(max(count - 1, 1), "soft")
         self._helpers: list[Future[None]] = []
-        self._task: tuple[Any, NDArray[np.void]] | None = None
+        self._task: _Task | None = None
         self._under_way = threading.Semaphore(0)
         self._fault = np.zeros(1, np.uint64)
 
@@ -58,13 +66,22 @@ class Workers:
         """The samples that all have counted for occlusion queries."""
         return int(self._records["passed"].sum())
 
-    def start(self, routine: int, job: NDArray[np.void], tasks: int) -> None:
-        """Set the other threads going, or as many of them as could each have a task."""
+    @contextmanager
+    def stopping_on_error(self) -> Iterator[None]:
+        """Put around `start` and `join`. Ctrl-C can come at any line, and must leave no thread on forgotten memory."""
+        try:
+            yield
+        except BaseException:
+            self._stop()
+            raise
+
+    def start(self, routine: int, job: NDArray[np.void], tasks: int, needs: object) -> None:
+        """Set the other threads going, or as many as could each have a task. They keep `needs` alive."""
         self._records["free"], self._records["queued"], self._fault[0] = self._starts, 0, 0
-        self._task = task = _Work(routine), job
-        helpers = range(1, min(self.count, tasks))
-        self._under_way = threading.Semaphore(0)
-        self._helpers = [self._pool.submit(self._work, *task, number, _ALL_TASKS) for number in helpers]
+        self._task = task = _Task(_Work(routine), job, needs)
+        self._helpers, self._under_way = [], threading.Semaphore(0)
+        for number in range(1, min(self.count, tasks)):
+            self._helpers.append(self._pool.submit(self._work, task, number, _ALL_TASKS))
 
     def see_off(self) -> None:
         """Call before going back to Python's work. The others need the GIL to start, and could wait long for it."""
@@ -75,30 +92,28 @@ class Workers:
     def join(self) -> int:
         """Work until the job is done, and return the fault, if there was one."""
         assert self._task is not None
-        try:
-            self._work(*self._task, 0, _OWNERS_TASKS)
-            for helper in self._helpers:
-                if not helper.cancel():
-                    helper.result()
-        except BaseException:
-            self._stop()
-            raise
+        self._work(self._task, 0, _OWNERS_TASKS)
+        for helper in self._helpers:
+            if not helper.cancel():
+                helper.result()
+        self._task = None
         return int(self._fault[0])
 
     def release(self) -> None:
         self._stop()
         self._pool.shutdown()
 
-    def _work(self, routine: Any, job: NDArray[np.void], number: int, most_tasks: int) -> None:
-        address, worker = job.ctypes.data, self._address + number * WORKER.itemsize
+    def _work(self, task: _Task, number: int, most_tasks: int) -> None:
+        job, worker = task.job.ctypes.data, self._address + number * WORKER.itemsize
         self._under_way.release()
-        while progress := routine(address, worker, most_tasks):
+        while progress := task.routine(job, worker, most_tasks):
             if progress == Progress.WAITING:
                 time.sleep(0)
 
     def _stop(self) -> None:
         self._fault[0] = _INTERRUPTED
         wait([helper for helper in self._helpers if not helper.cancel()])
+        self._task = None
 
 
 def _in_lines(size: int) -> int:

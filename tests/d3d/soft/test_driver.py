@@ -207,10 +207,10 @@ def test_an_endless_loop_is_an_error_at_its_line_and_the_device_goes_on(rig):
 def test_an_interrupt_drops_the_work_and_leaves_the_device_usable(rig, monkeypatch):
     work = workers.Workers._work
 
-    def interrupted(self, routine, job, number, most_tasks):
+    def interrupted(self, task, number, most_tasks):
         if number == 0:
             raise KeyboardInterrupt
-        work(self, routine, job, number, most_tasks)
+        work(self, task, number, most_tasks)
 
     rig.load(rig.corners())
     rig.context.draw_instanced(6, 1 << 31)

@@ -32,7 +32,7 @@ from engine.native import (
     when,
 )
 
-_USUAL_VARYINGS = 48  # bytes
+_USUAL_VARYINGS = 48  # bytes of a vertex to fetch ahead, while its quads wait in the queue
 _BY_QUADS = (0, 1, 4, 5, 2, 3, 6, 7)
 
 
@@ -75,7 +75,7 @@ class _Tile:
         self.queued, self.passed = Variable(worker.queued.to(I64)), Variable(U64(0))
 
     def walk(self, offset: Value) -> None:
-        """Nothing branches on coverage: on small triangles, a wrong guess costs more than the work that it skips."""
+        """Nothing branches on coverage: on small triangles, wrong guesses cost as much as the work that is skipped."""
         record = Record(self._memory.skip(offset).address, TRIANGLE)
         triangle = Placed(record, self._corner, self._key.samples)
         if self._key.shades:
