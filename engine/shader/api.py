@@ -218,7 +218,7 @@ class _Job:
             key = (
                 request,
                 places,
-                self._roots and [absolute(root) for root in self._roots],
+                None if self._roots is None else [absolute(root) for root in self._roots],
                 digest(text.encode(errors="replace")),
                 sorted(self._defines.items()),
                 self._optimize,

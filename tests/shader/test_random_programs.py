@@ -1,11 +1,15 @@
 """Every road through the compiler gives the values of an independent evaluation."""
 
+import random
+import re
+
+import numpy as np
 import pytest
 
 from engine import shader
 from engine.shader import passes, spirv
 from engine.shader.ir.validate import validate
-from tests.shader.cpu.rig import at_every_width, on_soft
+from tests.shader.cpu.rig import WIDTHS, at_every_width, dispatch, on_soft
 from tests.shader.judges import check_glsl, check_spirv, compiled, run, tool
 from tests.shader.programs import SALT, SIZE, Program
 
@@ -23,6 +27,23 @@ def test_every_width_of_the_cpu_back_end(seed):
     program = Program(403 + seed)
     got = at_every_width(on_soft, compiled(program.text), size=SIZE, uniforms={"salt": SALT})
     assert got.tolist() == program.image()
+
+
+@pytest.mark.parametrize("seed", seeds(1, 16))
+def test_a_barrier_anywhere_changes_nothing_on_the_cpu(seed):
+    """Each vector of threads stops there, and must find its masks and values again when it goes on."""
+    program, chance = Program(502 + seed), random.Random(seed)
+    text = re.sub(
+        r"{\n(?!case|default)",
+        lambda _: "{\n" + "GroupMemoryBarrierWithGroupSync();" * (chance.random() < 0.3),
+        program.text,
+    )
+    text = text.replace("main(float4 at : SV_Position) : SV_Target", "pixel(float4 at)")
+    text += "RWStructuredBuffer<float4> got; [numthreads(8, 4, 1)] void main(uint2 at : SV_GroupThreadID)"
+    text += "{ got[at.y * 8 + at.x] = pixel(at.xyxy); }"
+    got = dispatch(text, lanes=WIDTHS[seed % 3], uniforms={"salt": SALT}, buffers={"got": np.zeros((4, 8, 4))})
+    assert "Barrier" in text
+    assert got["got"].tolist() == program.image()
 
 
 @pytest.mark.parametrize("seed", seeds(3, 24))

@@ -1,8 +1,7 @@
 """Traces the pixel shader of one draw, by running a probed copy in its place."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import ExitStack, suppress
-from dataclasses import replace
 
 import numpy as np
 
@@ -11,14 +10,15 @@ from engine.d3d.constants import ConstantBuffer
 from engine.d3d.descriptors import BufferDesc
 from engine.d3d.device import Device
 from engine.d3d.effect import Effect
-from engine.d3d.effect_values import slot_names
+from engine.d3d.effect_values import EffectValues, slot_names
 from engine.d3d.enums import Bind
-from engine.d3d.objects import Buffer, PixelShader, Shader, UnorderedAccessView
+from engine.d3d.objects import PixelShader, Shader, ShaderResourceView, UnorderedAccessView
 from engine.d3d.pipeline import Pipeline, Stage
 from engine.d3d.soft.linkage import link
 from engine.d3d.soft.watching import Fragment, watching
 from engine.shader import ShaderError, cpu
 from engine.shader.guard import guarded
+from engine.shader.reflection import Resource
 from engine.shader.trace import Listing, Probe, Trace
 from engine.shader.trace.probe import BUFFER
 
@@ -38,10 +38,10 @@ def trace_draw(
             with watching(device, tracer):
                 draw()
         except ShaderError as error:
-            if not tracer.is_tracing:
+            if tracer.is_tracing:
+                tracer.end_draw(())  # the start of an endless loop shows why it is one
+            if not (tracer.trace and tracer.trace._is_cut_short):
                 raise
-            tracer.end_draw(())  # the start of an endless loop shows why it is one
-            assert tracer.trace
             tracer.trace.error = error
         return tracer.trace
 
@@ -90,10 +90,10 @@ class _Tracer:
 
 
 def _effect_of(pixel_shader: Shader) -> Effect | None:
-    effects = (child for child in pixel_shader.device._children if isinstance(child, Effect))
-    return next(
-        (each for each in effects if any(pixel_shader in used.values() for used in each._shaders.values())), None
-    )
+    for child in pixel_shader.device._children:
+        if isinstance(child, Effect) and any(pixel_shader in used.values() for used in child._shaders.values()):
+            return child
+    return None
 
 
 def _readable(pipeline: Pipeline, effect: Effect | None) -> bytes:
@@ -117,28 +117,26 @@ def _readable(pipeline: Pipeline, effect: Effect | None) -> bytes:
 
 
 def _stage_for(probed: Shader, original: Stage, effect: Effect | None) -> Stage:
-    """Code that was optimised away may read more than the effect has bound."""
-    stage = replace(original, shader=probed)
-    if effect is None:
-        return stage
-    values, found = effect._values, probed.reflection
-    stage.constant_buffers, stage.resources, stage.samplers = (
-        [*original.constant_buffers],
-        [*original.resources],
-        [*original.samplers],
-    )
-    assert original.shader
-    bound = original.shader.reflection
-    has = {each.name for each in (*bound.constant_buffers, *bound.samplers, *original.shader.views) if each.used}
-    for layout in found.constant_buffers:
-        if layout.used and layout.name not in has and (block := values.blocks.get(layout.name)):
-            if isinstance(block, ConstantBuffer):
-                probed.device._driver.write_buffer(block.buffer, block.data, 0)
-            stage.constant_buffers[layout.slot] = block if isinstance(block, Buffer) else block.buffer
-    for declared in found.samplers:
-        for slot, name in slot_names(declared) if declared.used and declared.name not in has else ():
-            stage.samplers[slot] = values.samplers.get(name)
-    for view in probed.views:
-        for slot, name in slot_names(view) if not view.writable and view.name not in has else ():
-            stage.resources[slot] = values.views.get(name)  # type: ignore[call-overload]
+    stage = Stage(probed, [*original.constant_buffers], [*original.resources], [*original.samplers])
+    if effect and original.shader:
+        _bind_the_rest(stage, probed, original.shader, effect._values)
     return stage
+
+
+def _bind_the_rest(stage: Stage, probed: Shader, optimised: Shader, values: EffectValues) -> None:
+    """Code that was optimised away may read what the effect has seen no need to bind."""
+    found, known = probed.reflection, optimised.reflection
+    bound = {each.name for each in (*known.constant_buffers, *known.samplers, *optimised.views) if each.used}
+
+    def unbound(declared: Iterable[Resource]) -> list[tuple[int, str]]:
+        return [pair for each in declared if each.used and each.name not in bound for pair in slot_names(each)]
+
+    for slot, name in unbound(found.constant_buffers):
+        stage.constant_buffers[slot] = values.buffers.get(name)
+        if isinstance(block := values.blocks.get(name), ConstantBuffer):
+            probed.device._driver.write_buffer(block.buffer, block.data, 0)
+    for slot, name in unbound(found.samplers):
+        stage.samplers[slot] = values.samplers.get(name)
+    for slot, name in unbound(probed.views):
+        if isinstance(view := values.views.get(name), ShaderResourceView):
+            stage.resources[slot] = view

@@ -73,7 +73,7 @@ def emit_group(
 def endless_loop(bytecode: bytes, stuck: int) -> ShaderError:
     """The error to raise for `Outcome.stuck`. It names the loop's line."""
     with guarded():
-        loop = _program(bytecode).divergence.loops[stuck - 1]
+        loop = list(_program(bytecode).divergence.loops)[stuck - 1]
     problem = f"this loop has not ended after {SHADER_LOOP_PASSES.most:,} passes; check its condition and its bounds"
     return ShaderError(problem, loop.position)
 

@@ -11,6 +11,8 @@ from engine.shader.ir import ops
 
 Demand = dict[ir.Value, set[int]]
 
+_MOVES_AN_INSTRUCTION = 16  # moving scalars about makes no code, and only takes a little time
+
 
 def is_componentwise(op: ir.Op) -> bool:
     """Whether each component of the result depends on that component of the operands alone."""
@@ -45,8 +47,8 @@ class _Finder:
                 for inner in inst.blocks:
                     self.block(inner)
             if inst in self.demand or inst.op.effect == "writes":
+                self._spend(inst)
                 self._operands(inst)
-                self._spend(size(inst.type) + (size(inst.args[1].type) if inst.op is ops.Store else 0), inst)
 
     def _operands(self, inst: ir.Inst) -> None:
         if inst.op in REARRANGING:
@@ -68,10 +70,11 @@ class _Finder:
             if not isinstance(value, ir.Constant):
                 self._need(value, range(size(value.type)))
 
-    def _spend(self, scalars: int, inst: ir.Inst) -> None:
+    def _spend(self, inst: ir.Inst) -> None:
         """Copying a large array takes code for each of its elements. A constant one comes from a table."""
         if not (inst.op is ops.Store and isinstance(inst.args[1], ir.Constant)):
-            self._work += scalars
+            widest = max(size(value.type) for value in (inst, *inst.args))
+            self._work += widest if inst.op not in REARRANGING else 1 + widest // _MOVES_AN_INSTRUCTION
         if self._work > SHADER_INSTRUCTIONS.most:
             raise ShaderError(
                 f"copying values piece by piece: {SHADER_INSTRUCTIONS.exceeded(self._work)}", inst.position

@@ -25,7 +25,7 @@ def landing_of(exit: ir.Exit) -> Landing | None:
 class Divergence:
     def __init__(self, function: ir.Function, sources: Iterable[ir.Value]) -> None:
         """`sources` vary by their nature: inputs, arrays that each lane has its own of, samples and atomics."""
-        self.loops: list[ir.Loop] = []  # those that go round; a loop that runs once is only something to leave
+        self.loops: dict[ir.Loop, int] = {}  # those that go round, numbered from 1; the rest are only there to be left
         self._edges: dict[_Node, list[_Node]] = defaultdict(list)
         self._crossings: dict[Landing, list[Landing]] = defaultdict(list)  # where the exits that pass a landing go
         self._around: list[Landing] = []
@@ -75,8 +75,8 @@ class Divergence:
 
     def _exit(self, exit: ir.Exit) -> None:
         self._carry(exit.args, landing(exit))
-        if exit.jump == "continue" and isinstance(exit.target, ir.Loop) and exit.target not in self.loops:
-            self.loops.append(exit.target)
+        if exit.jump == "continue" and isinstance(exit.target, ir.Loop):
+            self.loops.setdefault(exit.target, len(self.loops) + 1)
         if (place := landing_of(exit)) is None:
             return
         # An exit cannot simply jump past a landing where other lanes are waiting. At a continuing block, none are

@@ -5,14 +5,14 @@ from dataclasses import replace
 
 from engine.native import F32, I32, Value
 from engine.shader import ir
-from engine.shader.cpu.arithmetic import element
+from engine.shader.cpu.arithmetic import Scalars, element
 from engine.shader.cpu.host import Atomic, Host, Sample, Texel
 from engine.shader.cpu.program import image_of, letter, texture
 from engine.shader.cpu.references import Reference, follow
 from engine.shader.cpu.resources import for_each_slot
 from engine.shader.cpu.shapes import scalars, size
 from engine.shader.cpu.signature import Texture
-from engine.shader.cpu.state import Scalars, State
+from engine.shader.cpu.state import State
 from engine.shader.errors import ShaderError
 from engine.shader.ir import Dim, ImageOperand, ops
 from engine.shader.ir.rules import coordinates, image_operands

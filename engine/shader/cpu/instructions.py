@@ -7,6 +7,7 @@ from engine import native
 from engine.native import F32, I32, Pointer, Value, select
 from engine.shader import ir
 from engine.shader.cpu import algebra, arithmetic, quads, shapes
+from engine.shader.cpu.arithmetic import Scalars
 from engine.shader.cpu.host import Atomic, Host
 from engine.shader.cpu.images import Images
 from engine.shader.cpu.memory import Place, Region, table_of
@@ -14,7 +15,7 @@ from engine.shader.cpu.program import letter
 from engine.shader.cpu.references import Index, Reference, target
 from engine.shader.cpu.resources import for_each_slot
 from engine.shader.cpu.signature import Buffer, Port
-from engine.shader.cpu.state import Scalars, State
+from engine.shader.cpu.state import State
 from engine.shader.ir import Storage, ops
 
 COMPONENTWISE = arithmetic.FORMS | quads.FORMS
@@ -99,11 +100,8 @@ class Instructions:
             return self._images.emit(inst, reference)
         if variable in self._program.tables and inst.op is ops.Store:
             return []
-        mask = (
-            state.mask & state.alive
-            if inst.op.effect == "writes" and variable not in self._program.locals
-            else state.mask
-        )
+        is_seen_outside = inst.op.effect == "writes" and variable not in self._program.locals
+        mask = state.mask & state.alive if is_seen_outside else state.mask
         if variable in self._regions:
             return self._in_place(inst, Place(self._regions[variable], variable.type.pointee), path, mask)
 

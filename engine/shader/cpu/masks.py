@@ -10,9 +10,10 @@ from engine.base.limits import SHADER_LOOP_PASSES
 from engine.native import I32, Label, Value, any_lane, select
 from engine.shader import ir
 from engine.shader.cpu import divergence
+from engine.shader.cpu.arithmetic import Scalars
 from engine.shader.cpu.cost import is_cheap
 from engine.shader.cpu.quads import any_in_quad
-from engine.shader.cpu.state import Cell, Scalars, State
+from engine.shader.cpu.state import Cell, State
 from engine.shader.ir import ops
 
 _PATIENCE = 1024  # passes through a loop, after which helper lanes may no longer keep it going alone
@@ -209,7 +210,7 @@ class Flow:
         head.arrive(loop.args, blend=False)
         passes = state.cell(I32(0))
         if goes_round:
-            self._open_loops.append((self._divergence.loops.index(loop) + 1, state.cell(self._budget.value)))
+            self._open_loops.append((self._divergence.loops[loop], state.cell(self._budget.value)))
         head.label.jump()
         head.resume()
         with self._heading_for(loop.continuing, loop.continuing.params) as continuing:

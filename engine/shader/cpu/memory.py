@@ -10,9 +10,8 @@ from engine.native import F32, I32, U32, Pointer, Value, Variable, select
 from engine.shader import ir
 from engine.shader.cpu import shapes
 from engine.shader.cpu.algebra import from_words, to_words
+from engine.shader.cpu.arithmetic import Scalars
 from engine.shader.cpu.host import Atomic
-
-Scalars = list[Value]
 
 _LONGEST_ZEROS = 256  # words
 
@@ -183,10 +182,10 @@ def _atomic(address: Pointer, operation: Atomic, value: Value, expected: Value |
         case "compare_exchange":
             assert expected is not None
             return address.swap_if(expected.lane(lane), value)
-        case "umin" | "umax":
-            return (
-                address.view(U32).update_atomically("min" if operation == "umin" else "max", value.view(U32)).view(I32)
-            )
+        case "umin":
+            return address.view(U32).update_atomically("min", value.view(U32)).view(I32)
+        case "umax":
+            return address.view(U32).update_atomically("max", value.view(U32)).view(I32)
         case "exchange":
             return address.update_atomically("xchg", value)
         case _:

@@ -63,6 +63,8 @@ class Program:
     def slots(self, reference: Reference, letter: str) -> range:
         """The slots that a reference to a resource may mean."""
         variable, path = reference
+        if len(path) < len(extents(variable)):
+            raise ShaderError(f"'{variable.name}' is an array of resources, and cannot be copied whole; index it")
         first, count = self._interface.slots[variable, letter], slot_count(variable)
         for extent, index in zip(extents(variable), path, strict=False):
             if not isinstance(index, int):
@@ -146,16 +148,18 @@ class Program:
             has_side_effects=bool(writes),
             needs_helpers=bool(used & _NEED_NEIGHBOURS),
             forces_early_tests=ir.Mode.EARLY_FRAGMENT_TESTS in self._entry.modes,
-            depends_on_order=any(map(self._sees_order, (inst for inst, _ in self._accesses))),
+            depends_on_order=bool(self.ordered - {Storage.WORKGROUP}),
             may_not_end=bool(self.divergence.loops),
             workgroup_size=self.workgroup_size,
             scratch_bytes=self._scratch_bytes(),
         )
 
-    def _sees_order(self, inst: ir.Inst) -> bool:
-        if inst.op not in ATOMICS:
-            return False
-        return inst in self.demand or inst.op in (ops.AtomicExchange, ops.AtomicCompareExchange)
+    @cached_property
+    def ordered(self) -> set[Storage]:
+        """The kinds of memory in which the order of atomics shows."""
+        exchanges = (ops.AtomicExchange, ops.AtomicCompareExchange)
+        atomics = [(inst, reference) for inst, reference in self._accesses if inst.op in ATOMICS]
+        return {reference.storage for inst, reference in atomics if inst in self.demand or inst.op in exchanges}
 
     def _resources(
         self,

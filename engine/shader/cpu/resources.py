@@ -5,9 +5,10 @@ from collections.abc import Callable
 from engine import native
 from engine.native import U32, Value, any_lane, select
 from engine.shader import ir
+from engine.shader.cpu.arithmetic import Scalars
 from engine.shader.cpu.program import extents
 from engine.shader.cpu.references import Reference
-from engine.shader.cpu.state import Scalars, State
+from engine.shader.cpu.state import State
 
 
 def for_each_slot(

@@ -69,7 +69,7 @@ class Signature:
     has_side_effects: bool  # it writes to a buffer or texture
     needs_helpers: bool  # it takes derivatives, so the uncovered lanes of a quad need true inputs
     forces_early_tests: bool  # [earlydepthstencil]
-    depends_on_order: bool  # it looks at what atomics return, so only one thread gives the same result every time
+    depends_on_order: bool  # it sees the order of its groups' atomics, so only one thread gives the same every time
     may_not_end: bool  # it has a loop that could be endless
     workgroup_size: tuple[int, int, int]
     scratch_bytes: int  # how much `Host.scratch` must hold, at any number of lanes. Usually 0.

@@ -26,6 +26,7 @@ def emit_vector(program: Program, host: Host, covered: Value) -> Outcome:
 
     instructions = Instructions(state, host, input, host.scratch().view(I32) if program.locals else None)
     instructions.begin()
+    # A shader that never reaches its end returns nothing.
     returned = dict(zip(program.returned, Flow(state, instructions.emit, stuck).run(), strict=False))
     outputs = {}
     for port, places in program.outputs.items():
@@ -38,8 +39,9 @@ def emit_group(
     program: Program, host: Host, lanes: int, group: Sequence[Value], groups: Sequence[Value]
 ) -> Value | None:
     """The vectors of a group take turns. Each runs to its next barrier, and goes on from there in the next round."""
-    if program.signature.depends_on_order:
+    if program.ordered:
         lanes = 4  # a vector's lanes go through each atomic together, so the order would change with the width
+    group, groups = [each.view(I32) for each in group], [each.view(I32) for each in groups]
     vectors = -(-math.prod(program.workgroup_size) // lanes)
     stuck, is_first_round, anyone_waits = Variable(I32(0)), Variable(BOOL(True)), Variable(BOOL(False))
     if program.shared:
@@ -47,9 +49,7 @@ def emit_group(
     with native.repeat():
         anyone_waits.value = False
         for number in native.each(vectors):
-            turn = _Turn(
-                program, host, lanes, number, [each.view(I32) for each in group], [each.view(I32) for each in groups]
-            )
+            turn = _Turn(program, host, lanes, number, group, groups)
             anyone_waits.value |= turn.take(is_first_round.value, stuck)
             native.break_if(stuck.value != 0)
         is_first_round.value = False
@@ -61,7 +61,7 @@ class _Turn:
     """One vector of a group's threads, from one barrier to the next."""
 
     def __init__(
-        self, program: Program, host: Host, lanes: int, number: Value, group: list[Value], groups: list[Value]
+        self, program: Program, host: Host, lanes: int, number: Value, group: Sequence[Value], groups: Sequence[Value]
     ) -> None:
         self._program, self._host, self._lanes = program, host, lanes
         self._frame: Pointer | None = None
@@ -118,7 +118,7 @@ class _Turn:
         return values[component] if component < len(values) else I32(0)
 
     def _saved(self, initial: Value) -> Saved:
-        start, self._used = self._used, self._used + -(-initial.type.bits // 32)
+        start, self._used = self._used, self._used + (2 if initial.type.bits == 64 else 1)
         assert self._frame
         assert self._used <= self._program.frame_words
         return Saved(self._frame, start * self._lanes, initial)

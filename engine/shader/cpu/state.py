@@ -5,11 +5,9 @@ from typing import Protocol
 
 from engine.native import BOOL, Operand, Pointer, Value, Variable
 from engine.shader import ir
-from engine.shader.cpu.arithmetic import constant, element
+from engine.shader.cpu.arithmetic import Scalars, constant, element
 from engine.shader.cpu.program import Program
 from engine.shader.cpu.shapes import scalars
-
-Scalars = list[Value]
 
 
 class Cell(Protocol):
