@@ -35,7 +35,7 @@ def pytest_collection_modifyitems(config, items):
     if not config.getoption("--slow"):
         for item in items:
             if item.get_closest_marker("slow"):
-                item.add_marker(pytest.mark.skip(reason=SLOW))
+                item.add_marker(pytest.mark.skipif(True, reason=SLOW), append=False)  # ahead of any other reason
 
 
 @pytest.fixture(scope="session")
