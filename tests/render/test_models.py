@@ -4,7 +4,8 @@ import numpy as np
 import pytest
 from pyglm import glm
 
-from engine.content.model import Channel, Clip, MorphTarget, Node, Skin, TextureUse
+from engine.content.assets import Asset
+from engine.content.model import Channel, Clip, Mesh, Model, ModelMaterial, MorphTarget, Node, Skin, TextureUse
 from engine.d3d.effect_pass import EffectPass
 from engine.render.material import Material
 from engine.world.animation import Rig
@@ -124,6 +125,16 @@ def test_alike_models_take_one_call_and_those_out_of_view_none(studio):
     studio.draw.model(model(), at(z=-12))
     assert studio.shoot().covered() == (-3.25, -0.25, 3.25, 2.25)
     assert studio.draw_calls == 1
+
+
+def test_a_crowd_too_large_to_sort_shows_each_member_that_is_in_view(studio):
+    random = np.random.default_rng(4)
+    places = np.column_stack((np.indices((80, 80)).reshape(2, -1).T / 8 - 5 + 1 / 16, random.random(6400)))
+    greys, is_mirrored = random.integers(256, size=(80, 80)), random.random(6400) < 0.2
+    scales = np.column_stack((1 - 2 * is_mirrored, np.ones((6400, 2))))
+    studio.draw.crowd(model(quad(1 / 8)), places, scales=scales, tints=greys.reshape(-1, 1).repeat(3, axis=1) / 255)
+    np.testing.assert_array_equal(studio.shoot().pixels[..., 0], greys[8:72, 8:72].T[::-1])
+    assert studio.draw_calls == 2
 
 
 def test_a_model_whose_origin_is_out_of_view_still_shows(studio):
@@ -266,6 +277,16 @@ def test_different_models_with_equal_materials_are_drawn_with_one_binding(studio
         studio.draw.model(asset, at(x))
     assert studio.shoot().covered() == (-3.25, -0.75, 3.75, 0.75)
     assert (studio.draw_calls, len(applied)) == (3, 1)
+
+
+def test_materials_that_differ_only_in_colour_take_one_call(studio):
+    pieces = [quad(positions=quad().positions + floats(3 * n - 3, 0, 0), material=n) for n in range(3)]
+    materials = [ModelMaterial(str(color), (*color, 1)) for color in (RED, GREEN, BLUE)]
+    studio.draw.model(Asset.of(Model((Node(mesh=0),), (Mesh("", tuple(pieces)),), tuple(materials), (), (), ())))
+    photo = studio.shoot()
+    for color, x in ((RED, -3), (GREEN, 0), (BLUE, 3)):
+        photo.expect(color, x)
+    assert studio.draw_calls == 1
 
 
 def test_crowds_and_posed_models_share_the_poses_as_their_number_grows(studio):

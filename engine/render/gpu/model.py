@@ -18,7 +18,7 @@ from engine.render.gpu.heap import Arena, Arenas, Loans, SlotHeap
 from engine.render.gpu.objects import Owner
 from engine.render.gpu.shader_library import NO_DEFINES, Defines, defines
 from engine.render.gpu.simplify import Geometry, finest_cell, simplified, welded_indices
-from engine.render.gpu.swatches import without_swatches
+from engine.render.gpu.swatches import Glows, without_base_colors, without_swatches
 from engine.render.gpu.textures import sampler, upload_image
 from engine.render.quality import Preset
 
@@ -132,11 +132,14 @@ class BakedClips(Loans):
 class GpuModel(Owner):
     """Each part is made when it is first needed."""
 
-    def __init__(self, arenas: Arenas, asset: Asset[Model], preset: Preset, *, srgb: bool, simplify: bool) -> None:
-        """`simplify` lets vertex colours take the place of palettes."""
+    def __init__(self, arenas: Arenas, asset: Asset[Model], preset: Preset, *, srgb: bool, repaint: bool) -> None:
+        """`repaint` lets vertex colours take the place of the materials' own and, on a thrifty preset, of palettes."""
         super().__init__(arenas.device)
         self._arenas = arenas
-        self.model, self._glows = without_swatches(asset.value, srgb=srgb) if simplify else (asset.value, {})
+        self.model = without_base_colors(asset.value) if repaint else asset.value
+        self._glows: Glows = {}
+        if repaint and preset.thrifty:
+            self.model, self._glows = without_swatches(self.model, srgb=srgb)
         self.name = asset.name
         self._preset = preset
         self._srgb = srgb

@@ -1,6 +1,7 @@
-"""Finds the textures that vertex colours can stand in for, which saves a software rasteriser most of its work.
+"""Moves a model's colours from its materials to its vertices, so that more is drawn at once, and with cheaper shaders.
 
-Low-poly models are often painted from a tiny palette, of which each triangle shows one colour or one even gradient.
+Low-poly models often have a material for each colour. Or they are painted from a tiny palette, of which each triangle
+shows one colour or one even gradient, and then a software rasteriser can be spared most of its work.
 """
 
 from __future__ import annotations
@@ -30,12 +31,27 @@ from engine.native import (
 )
 from engine.render.arrays import Floats, to_linear
 
+_WHITE = (1, 1, 1, 1)
 _MOST_TEXELS = 256 * 256
 _WIDEST_TRIANGLE = 8  # texels; in a wider one, the probes could miss a detail
 _TOLERANCE = 0.05  # between square roots of light: about a dozen levels on the screen, at the worst probe
 _PROBES_ALONG = 6  # steps from one corner of a triangle to the next
 
 Glows = dict[Primitive, Floats]
+
+
+def without_base_colors(model: Model) -> Model:
+    """Return a model that looks the same, whose materials are white, and are one where only their colours differed."""
+    if all(material.base_color == _WHITE for material in model.materials):
+        return model
+    numbers: dict[ModelMaterial, int] = {}
+    changed = {}
+    for primitive in (primitive for mesh in model.meshes for primitive in mesh.primitives):
+        material = model.materials[primitive.material]
+        number = numbers.setdefault(replace(material, name="", base_color=_WHITE), len(numbers))
+        colors = np.full((len(primitive.positions), 4), material.base_color, np.float32)
+        changed[primitive] = replace(_painted(primitive, colors), material=number)
+    return _rebuilt(model, changed, list(numbers))
 
 
 def without_swatches(model: Model, *, srgb: bool) -> tuple[Model, Glows]:
@@ -65,9 +81,7 @@ def without_swatches(model: Model, *, srgb: bool) -> tuple[Model, Glows]:
         return model, {}
 
     painted = {old: _painted(old, colors[old]) if old in colors else old for old in primitives}
-    meshes = tuple(replace(mesh, primitives=tuple(painted[old] for old in mesh.primitives)) for mesh in model.meshes)
-    changed = replace(model, meshes=meshes, materials=tuple(materials))
-    return changed, {painted[old]: glow for old, glow in glows.items()}
+    return _rebuilt(model, painted, materials), {painted[old]: glow for old, glow in glows.items()}
 
 
 def _vertex_colors(model: Model, primitives: list[Primitive], use: TextureUse | None, srgb: bool) -> Glows:
@@ -135,6 +149,11 @@ def _sample(texels: Array, place: Value) -> Value:
     )
     across, down = x - left.to(F32), y - top.to(F32)
     return _mix(_mix(top_left, top_right, across), _mix(bottom_left, bottom_right, across), down)
+
+
+def _rebuilt(model: Model, primitives: dict[Primitive, Primitive], materials: list[ModelMaterial]) -> Model:
+    meshes = tuple(replace(mesh, primitives=tuple(primitives[old] for old in mesh.primitives)) for mesh in model.meshes)
+    return replace(model, meshes=meshes, materials=tuple(materials))
 
 
 def _painted(primitive: Primitive, colors: Floats) -> Primitive:

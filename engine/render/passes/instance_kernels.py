@@ -21,6 +21,7 @@ from engine.native import (
     leave,
     maximum,
     minimum,
+    otherwise,
     rint,
     sqrt,
     vector,
@@ -34,6 +35,9 @@ from engine.render.passes.frame import FINE_TRIANGLE
 ROW = sum(INSTANCE_WIDTHS.values())
 WORLD = slice(0, 12)
 FACTS = 8
+
+# A run is rows of one bucket, which is a group and a level of detail. Its depth is their least, in millimetres.
+DEPTH, BUCKET, LENGTH, FIRST, RUN = range(5)
 
 # What sets an instance apart from the rest of its batch.
 MIRRORED, FADING, COARSE, KINDS = 1, 2, 4, 8
@@ -128,11 +132,15 @@ def cull(
     smallest: Value,
     cell_a_metre: Value,
     cell: Value,
+    joins: Value,
     picks: Array,
-    depths: Array,
 ) -> Value:
-    """List those that touch the volume, each as its number and its bucket: its group and its level of detail."""
-    sides, ahead, count = planes_in_lanes(planes), [axes[2, n] for n in range(4)], Variable(I64(0))
+    """Write a run for each instance that touches the volume, and return how many there are.
+
+    With `joins`, neighbours in the table that are of one bucket make one run.
+    """
+    sides, ahead = planes_in_lanes(planes), [axes[2, n] for n in range(4)]
+    count, run = Variable(I64(0)), [Variable(I32(-1)) for _ in range(RUN)]
     for n in each(facts.shape[0]):
         row = facts.row(n, FACTS).view(F32)
         *centre, radius, fineness, its_group, role = (row[column] for column in range(7))
@@ -141,42 +149,47 @@ def cull(
         continue_if(~all_lanes(height_above(sides, centre) >= -radius) | (radius < smallest.to(F32) * depth))
 
         allowed = cell_a_metre.to(F32) * maximum(depth - radius, 0) + cell.to(F32)
-        level = _doublings(clamp(2 * allowed * fineness, 1, 1 << LEVELS - 1))
-        picks[count.value, 0], picks[count.value, 1] = n.to(I32), its_group.view(I32) * LEVELS + level
-        depths[count.value] = depth
-        count.value += 1
+        bucket = its_group.view(I32) * LEVELS + _doublings(clamp(2 * allowed * fineness, 1, 1 << LEVELS - 1))
+        millimetres = clamp(1000 * depth, -2e9, 2e9).to(I32)
+        with when(joins & (bucket == run[BUCKET].value) & (n.to(I32) == run[FIRST].value + run[LENGTH].value)):
+            run[DEPTH].value = minimum(run[DEPTH].value, millimetres)
+            run[LENGTH].value += 1
+        with otherwise():
+            run[DEPTH].value, run[BUCKET].value, run[LENGTH].value, run[FIRST].value = millimetres, bucket, 1, n.to(I32)
+            count.value += 1
+        picks.row(count.value - 1, RUN).store(vector(I32, [column.value for column in run]))
     return count.value
 
 
 @kernel
-def group(rows: Array, picks: Array, depths: Array, order: Array, run_of: Array, runs: Array, out: Array) -> Value:
-    """Copy the picked rows to `out` bucket by bucket, in `order` within each, and return how many runs that makes.
+def group(rows: Array, picks: Array, run_of: Array, runs: Array, out: Array) -> Value:
+    """Copy the picked rows to `out`, in their order but with one run for each bucket, and return how many runs.
 
-    A run is its least depth, its bucket, its length and its first row. `run_of` is -1 for all buckets before and after.
+    `run_of` is -1 for all buckets, before and after.
     """
-    depth, bucket, length, first = range(4)
     count = Variable(I32(0))
-    for n in each(order.shape[0]):
-        its_bucket, its_depth = picks[order[n], 1], clamp(depths[order[n]], -1e9, 1e9).to(I32)
-        with when(run_of[its_bucket] < 0):
-            run = run_of[its_bucket] = count.value
-            runs[run, depth], runs[run, bucket], runs[run, length] = its_depth, its_bucket, 0
+    for pick in each(picks.shape[0]):
+        bucket = picks[pick, BUCKET]
+        with when(run_of[bucket] < 0):
+            run = run_of[bucket] = count.value
+            runs[run, DEPTH], runs[run, BUCKET], runs[run, LENGTH] = picks[pick, DEPTH], bucket, 0
             count.value += 1
-        run = run_of[its_bucket]
-        runs[run, depth] = minimum(runs[run, depth], its_depth)
-        runs[run, length] += 1
+        run = run_of[bucket]
+        runs[run, DEPTH] = minimum(runs[run, DEPTH], picks[pick, DEPTH])
+        runs[run, LENGTH] += picks[pick, LENGTH]
 
     end = Variable(I32(0))
     for run in each(count.value):
-        end.value += runs[run, length]
-        runs[run, first] = end.value
-    for n in each(order.shape[0]):  # each run fills from its end
-        pick = order[order.shape[0] - 1 - n]
-        run = run_of[picks[pick, 1]]
-        runs[run, first] -= 1
-        out.row(runs[run, first], ROW).store(rows.row(picks[pick, 0], ROW).load())
+        end.value += runs[run, LENGTH]
+        runs[run, FIRST] = end.value
+    for done in each(picks.shape[0]):  # each run fills from its end
+        pick = picks.shape[0] - 1 - done
+        run, source, length = run_of[picks[pick, BUCKET]], picks[pick, FIRST], picks[pick, LENGTH]
+        target = runs[run, FIRST] = runs[run, FIRST] - length
+        for n in each(length):
+            out.row(target + n, ROW).store(rows.row(source + n, ROW).load())
     for run in each(count.value):
-        run_of[runs[run, bucket]] = -1
+        run_of[runs[run, BUCKET]] = -1
     return count.value
 
 

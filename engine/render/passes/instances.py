@@ -24,7 +24,18 @@ from engine.render.gpu.simplify import LEVELS
 from engine.render.material import Material
 from engine.render.passes import instance_kernels as kernels
 from engine.render.passes.frame import Frame
-from engine.render.passes.instance_kernels import FACTS, KINDS, MOVING_SHADOW, NO_SHADOW, ROW, STILL_SHADOW
+from engine.render.passes.instance_kernels import (
+    DEPTH,
+    FACTS,
+    FIRST,
+    KINDS,
+    LENGTH,
+    MOVING_SHADOW,
+    NO_SHADOW,
+    ROW,
+    RUN,
+    STILL_SHADOW,
+)
 from engine.world.animation import Pose
 
 _MOST_SORTED = 2048
@@ -106,19 +117,19 @@ class Instances:
     def select(self, frame: Frame, sight: Sight, *, nearest_first: bool = False) -> tuple[Floats, list[list[int]]]:
         """Return the rows that a view needs, which last until the next call, and the runs that they form.
 
-        A run is its least depth, its bucket's number, its length and its first row. `nearest_first` lets the depth test
-        spare hidden pixels; within a run it is obeyed while sorting is cheap.
+        `nearest_first` lets the depth test spare hidden pixels. Within a run it is obeyed while sorting is cheap.
         """
-        facts, found = self._facts[: self._size], (self._picks, self._depths)
+        facts, joins = self._facts[: self._size], not nearest_first or self._size > 2 * _MOST_SORTED
         count = self._size and kernels.cull(
-            facts, sight.roles, sight.planes, frame.axes, sight.smallest, *sight.cell, *found
+            facts, sight.roles, sight.planes, frame.axes, sight.smallest, *sight.cell, joins, self._picks
         )
         if not count:
             return self._chosen[:0], []
-        is_sorted = nearest_first and count <= _MOST_SORTED
-        order = self._depths[:count].argsort(kind="stable") if is_sorted else self._in_turn[:count]
-        runs = self._runs[: kernels.group(self._rows, *found, order, self._run_of, self._runs, self._chosen)].tolist()
-        return self._chosen[:count], sorted(runs) if nearest_first else runs
+        picks = self._picks[:count]
+        if nearest_first and count <= _MOST_SORTED:
+            picks = picks.take(picks[:, DEPTH].argsort(kind="stable"), axis=0)
+        runs = self._runs[: kernels.group(self._rows, picks, self._run_of, self._runs, self._chosen)].tolist()
+        return self._chosen[: runs[-1][FIRST] + runs[-1][LENGTH]], sorted(runs) if nearest_first else runs
 
     def bucket(self, number: int) -> Bucket:
         group, level = divmod(number, LEVELS)
@@ -209,9 +220,8 @@ class Instances:
 
     def _allocate(self, size: int) -> None:
         self._rows, self._chosen = np.empty((size, ROW), np.float32), np.empty((size, ROW), np.float32)
-        self._facts, self._picks = np.empty((size, FACTS), np.float32), np.empty((size, 2), np.int32)
-        self._depths = np.empty(size, np.float32)
-        self._runs, self._in_turn = np.empty((size, 4), np.int32), np.arange(size)
+        self._picks, self._runs = np.empty((size, RUN), np.int32), np.empty((size, RUN), np.int32)
+        self._facts = np.empty((size, FACTS), np.float32)
 
 
 def _stacked(poses: list[Pose]) -> Pose:

@@ -25,7 +25,7 @@ from engine.render.passes.painter import Painter
 
 _MOST_SORTED_DRAWS = 512  # past this, translucent instances are sorted only among their own kind
 _PORTION = 3 * 12_000  # indices
-_BACKDROP = 50  # metres; what lies wholly farther away is more often hidden by the ground than hides it
+_BACKDROP = 50_000  # millimetres; what lies farther away is more often hidden by the ground than hides it
 
 Call = tuple[Stroke, int, int]
 """A stroke, how many instances it draws, and the first one."""
@@ -154,9 +154,8 @@ class ModelPass(Owner):
     def _copy_of(self, frame: Frame, asset: Asset[Model], material: Material) -> GpuModel:
         # A game's shader may sample the textures itself, its constants replace factors, and unlit colours are exact.
         is_plain = material.shader is None and not material.constants and material.lighting != "unlit"
-        simplify = frame.preset.thrifty and is_plain
-        make = partial(GpuModel, self._painter.arenas, asset, frame.preset, srgb=frame.is_srgb, simplify=simplify)
-        return self._painter.copies.of_asset(asset, ("model", simplify), make)
+        make = partial(GpuModel, self._painter.arenas, asset, frame.preset, srgb=frame.is_srgb, repaint=is_plain)
+        return self._painter.copies.of_asset(asset, ("model", is_plain), make)
 
 
 def _portions(calls: list[Call]) -> Iterator[list[Call]]:
