@@ -11,6 +11,8 @@ import pytest
 from PIL import ImageGrab
 
 from engine import EngineError, FreedError, Scene, cResourceMgr
+from engine.d3d import Device, SwapChain
+from engine.d3d.gl.host import end_turn
 from engine.platform.events import Resized
 from engine.platform.window import Window, has_display
 from engine.runtime.pacing import MOST_STEPS_A_FRAME
@@ -269,3 +271,22 @@ def test_a_headless_run_never_loads_pygame():
         "assert 'pygame' not in sys.modules"
     )
     assert result.returncode == 0, result.stderr
+
+
+@pytest.mark.parametrize(("asked", "with_opengl"), [("auto", False), ("soft", True)])
+def test_soft_stretches_its_picture_over_any_window(display, request, asked, with_opengl):
+    if with_opengl:
+        request.getfixturevalue("opengl")
+        end_turn()
+    window = Window("Stretched", (60, 40), with_opengl)
+    request.addfinalizer(window.close)
+    with Device(asked, window) as device, SwapChain(device, (3, 2)) as chain:
+        device.context.clear_render_target_view(chain.back_buffer, (1, 0.2, 0, 0))
+
+        def is_shown():
+            window.poll()
+            chain.present()
+            return (60 * 40, (255, 51, 0)) in ImageGrab.grab(xdisplay=os.environ["DISPLAY"]).getcolors()
+
+        assert device.driver == "soft"
+        assert any(is_shown() for _ in range(100))
