@@ -3,18 +3,47 @@
 A texel is a list of U32 words, which are vectors of any width or scalars. One of 1 or 2 bytes is the low end of a word.
 """
 
+import operator
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cache
 from typing import NamedTuple
 
 import numpy as np
 
-from engine.d3d.enums import ColorWrite
+from engine.d3d.enums import ColorWrite, Comparison
 from engine.d3d.formats import Format
 from engine.d3d.soft.textures.unpacking import linear_light
-from engine.native import F16, F32, I32, U16, U32, Value, clamp, converts_halves, minimum, rint, select, sqrt, table
+from engine.native import (
+    BOOL,
+    F16,
+    F32,
+    I32,
+    U16,
+    U32,
+    Value,
+    clamp,
+    converts_halves,
+    minimum,
+    rint,
+    select,
+    sqrt,
+    table,
+)
 from engine.shader.cpu.elementary import from_half, to_half
+
+COMPARISONS: dict[Comparison, Callable[[Value, Value], Value]] = {
+    Comparison.NEVER: lambda new, old: BOOL[old.lanes](False),
+    Comparison.LESS: operator.lt,
+    Comparison.EQUAL: operator.eq,
+    Comparison.LESS_EQUAL: operator.le,
+    Comparison.GREATER: operator.gt,
+    Comparison.NOT_EQUAL: operator.ne,
+    Comparison.GREATER_EQUAL: operator.ge,
+    Comparison.ALWAYS: lambda new, old: BOOL[old.lanes](True),
+}
+RANGES = {"UNORM": (0.0, 1.0), "SRGB": (0.0, 1.0), "SNORM": (-1.0, 1.0)}
+"""What a field of each normalised kind can hold."""
 
 # sRGB's curve as a polynomial in the fourth root, lowest power first. It is right to 0.005 of a level.
 _SRGB_CURVE = (-0.06169903, 0.1653359, 1.243988, -0.5589503, 0.2752712, -0.063957)

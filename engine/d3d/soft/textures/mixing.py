@@ -3,30 +3,17 @@
 A weight is an I32 from 0 to 65535, in 65536ths. Mixing with a weight of 0, or two equal colours, changes nothing.
 """
 
-import operator
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import Protocol
 
 from engine.d3d.enums import Comparison
 from engine.d3d.formats import Format
 from engine.d3d.soft import texels
-from engine.native import BOOL, F32, I32, U8, U16, U32, Value, clamp, select, shuffle
+from engine.native import F32, I32, U8, U16, U32, Value, clamp, select, shuffle
 
 ONE = 1 << 16
 Color = list[Value]
 """Vectors of 32-bit lanes, whose meaning is the mixer's."""
-
-_COMPARISONS: dict[Comparison, Callable[[Value, Value], Value]] = {
-    Comparison.NEVER: lambda *_: BOOL(False),
-    Comparison.LESS: operator.lt,
-    Comparison.EQUAL: operator.eq,
-    Comparison.LESS_EQUAL: operator.le,
-    Comparison.GREATER: operator.gt,
-    Comparison.NOT_EQUAL: operator.ne,
-    Comparison.GREATER_EQUAL: operator.ge,
-    Comparison.ALWAYS: lambda *_: BOOL(True),
-}
-_RANGES = {"UNORM": (0.0, 1.0), "SRGB": (0.0, 1.0), "SNORM": (-1.0, 1.0)}
 
 
 class Mixer(Protocol):
@@ -74,7 +61,7 @@ class FloatMixer:
         return color
 
     def _fit(self, value: Value) -> Value:
-        bounds = _RANGES.get(self._fields[0].kind)
+        bounds = texels.RANGES.get(self._fields[0].kind)
         return clamp(value, *bounds) if bounds else value
 
 
@@ -100,7 +87,7 @@ class ComparingMixer(FloatMixer):
         return color * 4
 
     def _compare(self, depth: Value) -> Color:
-        passes = _COMPARISONS[self._comparison](self._reference, depth)
+        passes = texels.COMPARISONS[self._comparison](self._reference, depth)
         return [select(passes, self._reference.type(1.0), 0.0)]
 
 
