@@ -18,6 +18,11 @@ def seeds(quick, total):
     return [pytest.param(seed, marks=[pytest.mark.slow] * (seed >= quick)) for seed in range(total)]
 
 
+@pytest.fixture(params=["gl", pytest.param("soft", marks=pytest.mark.slow)])
+def driver(request):
+    return request.param
+
+
 def drawn(bytecode, driver):
     return run(bytecode, size=SIZE, uniforms={"salt": SALT}, driver=driver).tolist()
 

@@ -37,6 +37,7 @@ class Touch:
     """Counted from 1 through the frame's draws to targets of the pixel's size."""
     primitive: int
     samples: tuple[int, ...]
+    """Empty unless the target is multisampled."""
     result: Result
     passed_stencil: bool | None
     """None where the test is off, or did not run."""
@@ -56,8 +57,8 @@ class Touch:
 
     def __str__(self) -> str:
         facts = [f"draw {self.draw}", f"primitive {self.primitive}", self.shader, f"to {self.target}"]
-        if self.samples != (0,):
-            facts.append(f"samples {spell(self.samples)}")
+        if self.samples:
+            facts.append(f"samples {' '.join(map(str, self.samples))}")
         lines = [f"{self.label or self.shader}: {self.result}", ", ".join(facts)]
         if self.passed_stencil is not None:
             lines.append(f"stencil  {_verdict(self.passed_stencil)}")
@@ -67,7 +68,7 @@ class Touch:
             fault = fault_in(self.shaded)
             lines.append(f"shaded   {spell(self.shaded)}{f'  <- {fault}' * bool(fault)}")
         if self.before:
-            change = f"-> {spell(self.after)}" if spell(self.after) != spell(self.before) else "stays"
+            change = f"-> {spell(self.after)}" if self.result == "drawn" else "stays"
             lines.append(f"colour   {spell(self.before)} {change}")
         return "\n".join(lines)
 
@@ -140,6 +141,7 @@ class _Historian:
         result = _result(fragment)
         is_tested = depth_view is not None and fragment.survived
         has_stencil = depth_view is not None and depth_view.resource.format.has_stencil
+        is_multisampled = pipeline.targets[0].resource.sample_count > 1
         shaded = None
         if target and pipeline.ps.shader and fragment.survived:
             kind = {"float": np.float32, "int": np.int32}.get(target.resource.format.scalar, np.uint32)
@@ -150,7 +152,7 @@ class _Historian:
             pipeline.targets[0].resource.label or "a target with no label",
             draw,
             fragment.primitive,
-            tuple(each.sample for each in samples if _result(each) == result),
+            tuple(each.sample for each in samples if is_multisampled and _result(each) == result),
             result,
             fragment.passed_stencil if is_tested and has_stencil and pipeline.depth_stencil.stencil_enable else None,
             fragment.passed if is_tested and fragment.passed_stencil and pipeline.depth_stencil.depth_enable else None,

@@ -11,7 +11,7 @@ from engine.shader.cpu.shapes import size, words
 from engine.shader.errors import Position
 from engine.shader.trace.listing import Listing
 from engine.shader.trace.sites import Site
-from engine.shader.trace.spelling import fault_in, place, same_line, spell
+from engine.shader.trace.spelling import fault_in, is_large_struct, place, same_line, spell
 from engine.shader.trace.steps import Assignment, Call, Data, Fault, Line, Loop, Remark, Step, Trace
 
 LARGEST_VALUE = 64  # scalars; a note leaves out one that is larger
@@ -63,7 +63,8 @@ class _Reader:
             case "test":
                 self._add(site, Remark(f"is {spell(values[0])}"))
             case "return":
-                self._add(site, Remark(" ".join(["returns", *map(spell, values)])))
+                shown = ["{...}" if is_large_struct(each) else spell(each) for each in values]  # the caller shows it
+                self._add(site, Remark(" ".join(["returns", *shown])))
             case "discard":
                 self._add(site, Remark("discards the pixel"))
                 self.trace.discarded = True

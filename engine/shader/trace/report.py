@@ -3,11 +3,10 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from engine.shader.trace.spelling import place, spell
+from engine.shader.trace.spelling import is_large_struct, place, spell
 from engine.shader.trace.steps import Assignment, Call, Data, Line, Loop, Step, Trace, walk
 
 _WIDEST_SOURCE = 72  # a longer line has its values below it
-_WIDEST_STRUCT = 56  # a longer one has a row for each member
 _SHORT_LOOP, _FIRST_PASSES, _LAST_PASSES = 32, 8, 2
 _BAR = "| "
 
@@ -54,7 +53,7 @@ def _summary(trace: Trace) -> Iterator[str]:
 class _Printer:
     def __init__(self, every_pass: bool) -> None:
         self._every_pass = every_pass
-        self._structs: dict[str, str] = {}  # as each was last printed
+        self._printed: dict[str, str] = {}  # the last value under each name
 
     def steps(self, steps: list[Step], bars: str) -> Iterator[_Row]:
         for step in steps:
@@ -79,20 +78,15 @@ class _Printer:
             yield row
 
     def _assignment(self, name: str, value: Data) -> list[str]:
-        text = spell(value)
-        if not isinstance(value, dict):
-            self._structs.pop(name.partition(".")[0], None)
-        elif len(text) > _WIDEST_STRUCT:
-            is_same, self._structs[name] = self._structs.get(name) == text, text
-            if is_same:
-                return [f"{name} is as above"]
-            return [row for member, part in value.items() for row in self._members(f"{name}.{member}", part)]
-        return [f"{name} = {text}"]
-
-    def _members(self, name: str, value: Data) -> list[str]:
-        if not isinstance(value, dict):
+        """Of a large struct, only the members that are not as they were last printed."""
+        members = dict(_members(name, value))
+        changed = [f"{member} = {text}" for member, text in members.items() if self._printed.get(member) != text]
+        self._printed |= members
+        if not is_large_struct(value):
             return [f"{name} = {spell(value)}"]
-        return [row for member, part in value.items() for row in self._members(f"{name}.{member}", part)]
+        if len(changed) == len(members):
+            return changed
+        return [*changed, f"{'the rest of ' * bool(changed)}{name} is as above"]
 
     def _loop(self, loop: Loop, bars: str) -> Iterator[_Row]:
         count, skipped = len(loop.passes), 0
@@ -111,6 +105,14 @@ class _Printer:
             yield from self.steps(loop.last_test, bars + _BAR)
         elif not count:
             yield _Row("", f"{bars}+ no passes", [])
+
+
+def _members(name: str, value: Data) -> Iterator[tuple[str, str]]:
+    if not isinstance(value, dict):
+        yield name, spell(value)
+        return
+    for member, part in value.items():
+        yield from _members(f"{name}.{member}", part)
 
 
 def _has_fault(steps: list[Step]) -> bool:

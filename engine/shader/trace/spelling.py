@@ -7,6 +7,8 @@ from typing import Literal
 from engine.shader.errors import Position
 from engine.shader.trace.steps import Data
 
+_WIDEST_STRUCT = 56  # characters, to be printed on one row
+
 
 def spell(value: Data) -> str:
     match value:
@@ -19,6 +21,10 @@ def spell(value: Data) -> str:
         case dict():
             return "{" + ", ".join(f"{name}: {spell(member)}" for name, member in value.items()) + "}"
     return "..." if value is None else str(value)
+
+
+def is_large_struct(value: Data) -> bool:
+    return isinstance(value, dict) and len(spell(value)) > _WIDEST_STRUCT
 
 
 def place(position: Position | None) -> str:

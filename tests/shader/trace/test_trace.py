@@ -63,6 +63,20 @@ def test_every_kind_of_value_and_place(trace):
     assert "big = ..." in str(got)
 
 
+def test_a_large_struct_shows_only_what_has_changed(trace):
+    got = trace(
+        "Skin skin = Made(x);\nskin.shine = 2;\nreturn Lit(skin);",
+        "struct Skin { float4 color, normal; float shine; }; float Lit(Skin skin) { return skin.shine; }"
+        "Skin Made(float v)"
+        "{ Skin skin = (Skin)0.125; skin.normal = v; Skin copy = skin; copy.shine = 3; return copy; }",
+    )
+    results = [line.split("  ")[-1] for line in str(got).splitlines()]
+    assert results[results.index("returns {...}") + 1 :][:4] == [
+        "skin.shine = 3", "the rest of skin is as above", "skin.shine = 2", "return Lit(skin);"
+    ]  # fmt: skip
+    assert "skin is as above" in results
+
+
 def test_a_return_from_within_loops_goes_back_to_its_caller(trace):
     got = trace(
         "int found = Find(x);\nreturn 1 / (found - 12.0);",
