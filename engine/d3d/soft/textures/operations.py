@@ -86,7 +86,7 @@ class Textures:
             value, changed = int.from_bytes(texel.tobytes(), "little"), (1 << bits) - 1
         if stencil is not None and format.has_stencil:
             value, changed = value | (int(stencil) & 0xFF) << bits, changed | 0xFF << bits
-        whole = plane.texels.view(_WHOLE_TEXELS[format.size])
+        whole: Texels = plane.texels.view(_WHOLE_TEXELS[format.size])
         if changed.bit_count() == bits + 8 * format.has_stencil:
             whole[...] = value
         elif changed:

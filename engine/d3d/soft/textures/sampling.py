@@ -120,7 +120,7 @@ class Sampling:
         return self._biased(_log2_of_root(maximum(*map(self._squared_texels, self._gradients()))))
 
     def _biased(self, lod: Value) -> Value:
-        lod += self._sampler.bias
+        lod += F32(self._sampler.bias)
         return lod if self._lookup.bias is None else lod + self._lookup.bias
 
     def _limited(self, lod: Value) -> Value:
