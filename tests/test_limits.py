@@ -9,6 +9,7 @@ import pytest
 
 from engine.base import limits
 from engine.base.errors import EngineError
+from engine.managers.data.saves import SaveError, SaveSlots
 from engine.testing import run_compute
 from tools.bench.limits import CASES
 from tools.bench.limits.refusal import refuse
@@ -125,3 +126,14 @@ def test_both_sides_of_a_limit_at_run_time(limit, tmp_path, monkeypatch):
         assert run(within) == within
         with pytest.raises(EngineError, match=f" {limit.most:,}"):
             run(over)
+
+
+def test_a_save_that_could_not_be_read_back_is_not_written(tmp_path):
+    def nested(depth):
+        return [nested(depth - 1)] if depth else 0
+
+    slots, deepest = SaveSlots(tmp_path, list, 1, {}, lambda _: None), limits.NESTING.most - 1
+    slots.write("slot", nested(deepest))
+    with pytest.raises(SaveError, match="levels of nesting"):
+        slots.write("slot", nested(deepest + 1))
+    assert slots.read("slot") == nested(deepest)

@@ -137,7 +137,7 @@ def test_a_pipe_is_refused_rather_than_waited_for(tmp_path):
 
 
 def test_the_engine_has_no_means_to_run_or_fetch_what_it_reads():
-    modules = {"pickle", "shelve", "socket", "http", "urllib.request"}
+    modules = {"pickle", "marshal", "shelve", "socket", "http", "urllib.request"}
     users = set()
     for path in [*ROOT.glob("engine/**/*.py"), *ROOT.glob("game/**/*.py")]:
         text = path.read_text(encoding="utf-8")

@@ -2,7 +2,9 @@
 
 import codecs
 import re
+import unicodedata
 from itertools import islice
+from typing import Literal
 
 # UTF-32 comes first because its little-endian mark begins with UTF-16's.
 _MARKS = (
@@ -17,6 +19,7 @@ _ASCII_LETTER = re.compile(rb"[A-Za-z]")
 # Text of KS X 1001, the everyday part of CP949. The rest is rare syllables, whose second byte may be an ASCII letter.
 _EVERYDAY_KOREAN = re.compile(rb"(?:[A-Za-z]|[\xa1-\xfe]{2})+")
 _NOT_ASCII = re.compile(rb"[\x80-\xff]")
+_PIECE = re.compile(r".{1,500}(?![^\0-\x7f])|.{500}", re.DOTALL)  # ends before an ASCII character, where it can
 _WORDS_JUDGED = 1000
 _BYTES_JUDGED = 1 << 20
 
@@ -27,6 +30,13 @@ def decode_text(data: bytes) -> str:
     # Tools stack byte order marks, and old ones end a file with Ctrl-Z.
     text = text.lstrip("\ufeff").removesuffix("\x1a")
     return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
+
+
+def normalized(form: Literal["NFC", "NFKC"], text: str) -> str:
+    """Piece by piece, since sorting a run of accents takes the square of its length."""
+    if text.isascii():
+        return text
+    return "".join([unicodedata.normalize(form, piece) for piece in _PIECE.findall(text)])
 
 
 def _encoding(data: bytes) -> str:

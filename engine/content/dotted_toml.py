@@ -11,6 +11,7 @@ from engine.base.limits import NESTING, TOML_KEY, TOML_TOKENS
 
 # What word processors and web pages put in place of the characters that TOML wants.
 _LOOK_ALIKES = {"[\xa0\u3000]": "use plain spaces", "[“”‘’]": "use straight quotes"}
+_MOST_BITS = 1024  # tomllib takes any number in hexadecimal, even one that Python then refuses to print
 # A string or a comment that is not closed runs to the end, so no text is scanned twice.
 _TOKEN = re.compile(
     r"""(?P<opening>[\[{]) | (?P<closing>[\]}]) | \#[^\n]*+
@@ -54,6 +55,8 @@ def _check_tree(tree: dict[str, Any], path: Path) -> None:
             TOML_KEY.check(whole := length + len(key) + bool(key), path)
             if isinstance(value, dict | list):
                 pending.append((value, depth + 1, whole))
+            elif isinstance(value, int) and value.bit_length() > _MOST_BITS:
+                raise ContentError(path, "holds a number with hundreds of digits; shorten it")
 
 
 def _remedy(text: str, error: str) -> str:

@@ -85,7 +85,7 @@ def _opened(data: bytes, path: str | Path) -> Iterator[ImageFile]:
 def _canvas(data: bytes, kind: str) -> tuple[int, int]:
     """The size of a GIF or a WebP, for which Pillow takes the memory as it opens the file."""
     if kind == "Gif":
-        return struct.unpack_from("<HH", data, 6)
+        return _gif_canvas(data)
     match data[12:16] if kind == "WebP" else b"":
         case b"VP8X":
             return int.from_bytes(data[24:27], "little") + 1, int.from_bytes(data[27:30], "little") + 1
@@ -96,6 +96,20 @@ def _canvas(data: bytes, kind: str) -> tuple[int, int]:
             width, height = struct.unpack_from("<HH", data, 26)
             return width & 0x3FFF, height & 0x3FFF
     return 0, 0
+
+
+def _gif_canvas(data: bytes) -> tuple[int, int]:
+    """It grows to hold the first frame, which comes after the palette and any number of extensions."""
+    width, height, flags = struct.unpack_from("<HHB", data, 6)
+    at = 13 + (6 << (flags & 7) if flags & 0x80 else 0)
+    while data[at] != ord(","):
+        if data[at] == ord("!"):
+            at += 2
+            while data[at]:
+                at += 1 + data[at]
+        at += 1
+    left, top, across, down = struct.unpack_from("<4H", data, at + 1)
+    return max(width, left + across), max(height, top + down)
 
 
 def _is_16_bit_grey(picture: ImageFile) -> bool:

@@ -1,6 +1,6 @@
 import pytest
 
-from engine.base.text import decode_text
+from engine.base.text import decode_text, normalized
 
 KOREAN = [
     "늑대",
@@ -49,3 +49,8 @@ def test_one_bad_byte_does_not_garble_the_rest_of_a_utf8_file():
 
 def test_an_empty_file():
     assert decode_text(b"") == ""
+
+
+@pytest.mark.parametrize("margin", range(495, 502))
+def test_normalising_in_pieces_parts_no_letter_from_its_accent(margin):
+    assert normalized("NFC", "a" * margin + "e\u0301\u1112\u1161\u11ab " * 200) == "a" * margin + "é한 " * 200

@@ -52,3 +52,9 @@ def test_toml_s_strings_and_comments_do_not_nest(value):
 def test_toml_s_headings_keys_and_brackets_nest_together():
     with pytest.raises(ContentError, match="levels of nesting"):
         parse_toml(f"[{'a.' * 50}a]\n{'b.' * 50}b = {'[' * 50}{']' * 50}", PATH)
+
+
+def test_a_number_too_long_to_print_is_refused():
+    assert parse_toml(f"a = [0x{'f' * 256}]", PATH) == {"a": [2**1024 - 1]}
+    with pytest.raises(ContentError, match="hundreds of digits"):
+        parse_toml(f"a = [0x{'f' * 9000}]", PATH)

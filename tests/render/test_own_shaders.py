@@ -121,6 +121,13 @@ def test_post_passes_run_in_order_on_the_shown_picture_and_under_the_sprites(stu
     photo.expect(RED, -3, 3)
 
 
+def test_an_include_cannot_leave_the_asset_folder(studio, tmp_path_factory):
+    (outside := tmp_path_factory.mktemp("outside") / "paint.hlsli").touch()
+    write(studio, declarations=f'#include "{outside}"')
+    with pytest.raises(ShaderError, match="outside the asset folders"):
+        studio.renderer.shaders.own("own.fx", frozenset(), frozenset())
+
+
 def test_a_saved_include_makes_stale_just_what_depends_on_it(studio):
     part = studio.folder / "paint.hlsli"
     part.write_text("static const float3 Paint = float3(1, 0, 0);")

@@ -16,6 +16,7 @@ _TOKEN = re.compile(r"%?[A-Za-z_]\w*|\d[\w.]*|\s+|.", re.DOTALL)
 _QUOTED = re.compile(r'"([\w -]+)"')
 _INTEGERS = [0, 1, 2, 3, 4, 7, 8, 16, 32, 255, 256, 4096, 65_535, 65_536, 2**31 - 1, 2**31, 2**32 - 1, 2**63, 10**30]
 _NUMBERS = [*map(str, _INTEGERS), "-1", "0.5", "-0.0", "1e-45", "1e-320", "1e9", "-1e9", "3e38", "1e999", "9" * 400]
+_NUMBERS += ["9" * 5000, "0x" + "f" * 4000]  # too long for Python to read, and to print
 _ODD_TEXT = [
     "",
     " ",

@@ -51,6 +51,10 @@ class _PrimitiveReader:
         topology, indices = _as_list(self._primitive.mode, self._indices())
         joints, weights = self._influences()
         normals = self._attribute("NORMAL", "VEC3")
+        lacks_tangents = material.normal_texture is not None and "TANGENT" not in self._primitive.attributes
+        if normals is not None and (lacks_tangents or not normals.any(axis=1).all()):
+            # Only now does it show whether the normals need mending.
+            self._document.budget.spend(len(indices) * MADE_BYTES, MODEL_BYTES)
         primitive = Primitive(
             positions=self._positions,
             normals=self._zeros(3) if normals is None else geometry.unit(normals * _MIRROR, 0),
@@ -66,7 +70,7 @@ class _PrimitiveReader:
         if normals is None and topology == "triangles":
             primitive = self._flat_shaded(primitive)
         elif not primitive.normals.any(axis=1).all():
-            made = geometry.vertex_normals(primitive.positions, self._triangles(primitive))
+            made = geometry.vertex_normals(primitive.positions, _triangles(primitive))
             primitive = replace(primitive, normals=geometry.unit(primitive.normals, made))
         # Tangents mean nothing without the normals that they were made for.
         stored = None if normals is None else self._attribute("TANGENT", "VEC4")
@@ -100,11 +104,6 @@ class _PrimitiveReader:
         if (indices >= vertex_count).any():
             self._document.fail(place, f"names vertex {indices.max():,}, but there are only {vertex_count:,}")
         return indices
-
-    def _triangles(self, primitive: Primitive) -> NDArray[np.uint32]:
-        """For making normals or tangents. Whether the stored ones need mending shows only now."""
-        self._document.budget.spend(len(primitive.indices) * MADE_BYTES, MODEL_BYTES)
-        return primitive.indices[: primitive.triangle_count * 3].reshape(-1, 3)
 
     def _uvs(self, material: ModelMaterial) -> tuple[Floats, ...]:
         needed = max((texture.uv_set + 1 for texture in material.textures), default=0)
@@ -146,7 +145,7 @@ class _PrimitiveReader:
         """Give each triangle vertices of its own, as glTF asks when there are no normals."""
         corners = primitive.indices
         primitive = replace(primitive, indices=np.arange(len(corners), dtype=np.uint32))
-        triangles, positions = primitive.indices.reshape(-1, 3), primitive.positions[corners]
+        triangles, positions = _triangles(primitive), primitive.positions[corners]
         normals = geometry.vertex_normals(positions, triangles)
         offsets = [target.positions[corners] for target in primitive.targets]
         return replace(
@@ -170,7 +169,11 @@ class _PrimitiveReader:
         if material.normal_texture is None:
             return None
         uvs = primitive.uvs[material.normal_texture.uv_set]
-        return geometry.vertex_tangents(primitive.positions, primitive.normals, uvs, self._triangles(primitive))
+        return geometry.vertex_tangents(primitive.positions, primitive.normals, uvs, _triangles(primitive))
+
+
+def _triangles(primitive: Primitive) -> NDArray[np.uint32]:
+    return primitive.indices[: primitive.triangle_count * 3].reshape(-1, 3)
 
 
 def _as_list(mode: int, indices: NDArray[np.uint32]) -> tuple[Topology, NDArray[np.uint32]]:

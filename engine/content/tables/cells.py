@@ -3,12 +3,12 @@
 import math
 import re
 import reprlib
-import unicodedata
 from collections.abc import Iterator
 from decimal import Decimal
 from enum import Enum
 
 from engine.base.errors import suggest
+from engine.base.text import normalized
 from engine.content.tables.numbers import Notation
 from engine.content.tables.schema import Column, Scalar, fold
 from engine.content.truth import read_truth
@@ -84,7 +84,7 @@ def _convert_scalar(cell: object, scalar: Scalar, notation: Notation) -> object:
 def _text(cell: object) -> str | None:
     if type(cell) not in (str, int):
         return None
-    text = unicodedata.normalize("NFC", str(cell).strip())
+    text = normalized("NFC", str(cell).strip())
     if re.search(r"[\0\ufffd\ud800-\udfff]", text):
         raise ValueError(f"{_show(cell)} holds a damaged character; type it again and save the file as UTF-8")
     return text

@@ -1,10 +1,11 @@
 """Numbers as spreadsheets write them around the world: 1234.5, "1.234,5", 1'234.5, 1 234,5, 1,2E+03, 25%."""
 
 import re
-import unicodedata
 from collections.abc import Iterable
 from dataclasses import dataclass
 from decimal import Decimal
+
+from engine.base.text import normalized
 
 
 def _pattern(decimal: str, thousands: str) -> re.Pattern[str]:
@@ -59,7 +60,7 @@ class Notation:
 
 def _readings(text: str) -> dict[str, Decimal]:
     """The value that `text` has with each decimal mark that fits it."""
-    text = unicodedata.normalize("NFKC", text).strip().replace("−", "-")
+    text = normalized("NFKC", text).strip().replace("−", "-")
     readings = {}
     for decimal, pattern in _PATTERNS.items():
         if len(text) <= _LONGEST and (parts := pattern.fullmatch(text)):

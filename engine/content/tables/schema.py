@@ -5,13 +5,14 @@ from __future__ import annotations
 import dataclasses
 import math
 import re
-import unicodedata
 from collections.abc import Mapping
 from dataclasses import MISSING, dataclass, field
 from enum import Enum
 from functools import cached_property, lru_cache
 from types import NoneType, UnionType
 from typing import Annotated, Any, Literal, Union, get_args, get_origin, get_type_hints
+
+from engine.base.text import normalized
 
 
 @dataclass(frozen=True, slots=True)
@@ -92,7 +93,7 @@ class Schema:
 @lru_cache(maxsize=4096)
 def fold(name: str) -> str:
     """Reduce a heading or a choice to what matters, so that "Max HP", "max-hp" and "max_hp" are the same."""
-    return re.sub(r"[\s_\-\u200b\ufeff]", "", unicodedata.normalize("NFKC", name)).casefold()
+    return re.sub(r"[\s_\-\u200b\ufeff]", "", normalized("NFKC", name)).casefold()
 
 
 def spelling(choice: Enum) -> str:

@@ -30,7 +30,7 @@ class Setting:
         if not isinstance(self.default, tuple):
             return self._accept_one(value, type(self.default))  # type: ignore[no-any-return]
         if self.default and (kind := type(self.default[0])) is not str:
-            parts = re.split(r"\s*[x×,]\s*", value.lower()) if isinstance(value, str) else value
+            parts = re.split("[x×,]", value.lower()) if isinstance(value, str) else value
             if not isinstance(parts, list | tuple) or len(parts) != len(self.default):
                 numbers = "whole numbers" if kind is int else "numbers"
                 raise ValueError(f"use {len(self.default)} {numbers}, such as {list(self.default)}")

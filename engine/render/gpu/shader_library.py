@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import posixpath
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import cache
 from pathlib import Path
@@ -31,10 +32,11 @@ class ShaderKey(NamedTuple):
     path: Path
     defines: tuple[tuple[str, str], ...] = ()
     include_dirs: tuple[Path, ...] = (STOCK_SHADERS,)
+    roots: tuple[Path, ...] | None = None  # that a game's shader may include from
 
     def compile(self) -> CompiledEffect:
         ready = precompiled.find(self.path, self.defines)
-        return ready or shader.compile_effect(self.path, dict(self.defines), list(self.include_dirs))
+        return ready or shader.compile_effect(self.path, dict(self.defines), self.include_dirs, roots=self.roots)
 
 
 class Variant:
@@ -111,7 +113,9 @@ class ShaderLibrary:
         """The same for one of the game's assets. `None` means that it is broken, and that this is forgiven."""
         wanted = ("own", name, macros, names)
         if wanted not in self._variants and wanted not in self._broken:
-            key = ShaderKey(self._find(name), tuple(sorted(macros)))
+            path = self._find(name)
+            root = path.parents[posixpath.normpath(name.replace("\\", "/")).count("/")]  # the asset folder it is in
+            key = ShaderKey(path, tuple(sorted(macros)), roots=(root,))
             try:
                 self._add(wanted, key)
             except EngineError as error:

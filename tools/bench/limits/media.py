@@ -139,6 +139,12 @@ def wide_gif(width: int) -> bytes:
     return b"GIF89a" + struct.pack("<HHB8x", width, 1, 0x80) + one_pixel
 
 
+@case(limits.IMAGE_SIDE, "a.gif")
+def gif_frame_off_its_canvas(width: int) -> bytes:
+    one_pixel = b"," + struct.pack("<4HB", width - 1, 0, 1, 1, 0) + b"\x02\x02\x44\x01\x00;"
+    return b"GIF89a" + struct.pack("<HHB8x", 1, 1, 0x80) + b"!\xfe\x01,\x00" + one_pixel
+
+
 @case(limits.IMAGE_LAYERS, "a.dds")
 def many_image_layers(count: int) -> bytes:
     header = struct.pack("<4s4I56xII4s40x5I", b"DDS ", 124, 0, 4, 4, 32, 4, b"DX10", 71, 3, 0, count, 0)
