@@ -43,8 +43,8 @@ Buffers = Sequence[Buffer | None]
 Resources = Sequence[ShaderResourceView | Resource | None]
 Samplers = Sequence[SamplerState | None]
 
-_UNKNOWN = repeat(False)
-_STALE = object()
+_UNKNOWN = repeat(False)  # for each buffer that has no checked stream yet
+_STALE = object()  # is no state, so that the next to be set is checked
 
 
 class Binder:

@@ -1,9 +1,9 @@
-"""Times a 120-step scene test as pytest runs it, fixtures included: `python -m tools.bench.scene_test`."""
+"""The CPU time of a 120-step scene test in pytest, fixtures included: `python -m tools.bench.scene_test`."""
 
 import json
 import statistics
 import tempfile
-from collections import Counter
+import time
 from pathlib import Path
 
 import pytest
@@ -19,10 +19,13 @@ def test_field(play, seed):
 
 class Stopwatch:
     def __init__(self) -> None:
-        self.seconds: Counter[str] = Counter()
+        self.seconds: dict[str, float] = {}
 
-    def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
-        self.seconds[report.nodeid] += report.duration  # type: ignore[assignment]
+    def pytest_runtest_logstart(self, nodeid: str) -> None:
+        self.seconds[nodeid] = -time.process_time()
+
+    def pytest_runtest_logfinish(self, nodeid: str) -> None:
+        self.seconds[nodeid] += time.process_time()
 
 
 def main() -> None:
