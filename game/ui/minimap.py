@@ -38,7 +38,8 @@ class Minimap:
         pen.keep(_paint_rim, middle, radius)
 
         # Takes an offset in the world to one on the screen, where y runs down.
-        axes = glm.mat2(*owner.camera.relative(1, 0), *owner.camera.relative(0, -1)) * (radius / _REACH)
+        zoom = radius / _REACH
+        axes = glm.mat2(*owner.camera.relative(zoom, 0), *owner.camera.relative(0, -zoom))
         pen.dots(self._foes(place) @ np.array(axes) + middle, 3, BLOOD)
         if goal is not None:
             offset = (goal - place) * axes
