@@ -12,8 +12,6 @@ from engine.d3d.soft import texels
 from engine.d3d.soft.fragments.targets import Block, load_quads, store_quads
 from engine.native import F32, Value, clamp, maximum, minimum, select
 
-_RANGES = {"UNORM": (0.0, 1.0), "SRGB": (0.0, 1.0), "SNORM": (-1.0, 1.0)}
-
 
 @dataclass(frozen=True, slots=True)
 class Output:
@@ -37,7 +35,7 @@ class Output:
     def _limited(self, color: Sequence[Value]) -> list[Value]:
         """What goes into a blend is first brought into the range that the format holds. NaN is 0 there."""
         floats = [channel.view(F32) for channel in color]
-        match _RANGES.get(texels.fields(self.format)[0].kind):
+        match texels.RANGES.get(texels.fields(self.format)[0].kind):
             case (0.0, high):
                 return [clamp(channel, 0.0, high) for channel in floats]
             case (low, high):

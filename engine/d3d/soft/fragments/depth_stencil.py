@@ -1,6 +1,5 @@
 """The depth and stencil tests, on the words of texels. They are the same before the pixel shader and after it."""
 
-import operator
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
@@ -9,18 +8,8 @@ from engine.d3d.descriptors import DepthStencilDesc, DepthStencilOpDesc
 from engine.d3d.enums import Comparison, StencilOp
 from engine.d3d.formats import Format
 from engine.d3d.soft import texels
-from engine.native import BOOL, F32, I32, U32, Value, maximum, minimum, select
+from engine.native import F32, I32, U32, Value, maximum, minimum, select
 
-_COMPARISONS: dict[Comparison, Callable[[Value, Value], Value]] = {
-    Comparison.NEVER: lambda new, old: BOOL[old.lanes](False),
-    Comparison.LESS: operator.lt,
-    Comparison.EQUAL: operator.eq,
-    Comparison.LESS_EQUAL: operator.le,
-    Comparison.GREATER: operator.gt,
-    Comparison.NOT_EQUAL: operator.ne,
-    Comparison.GREATER_EQUAL: operator.ge,
-    Comparison.ALWAYS: lambda new, old: BOOL[old.lanes](True),
-}
 _STENCIL_OPS: dict[StencilOp, Callable[[Value, Value], Value]] = {
     StencilOp.KEEP: lambda old, reference: old,
     StencilOp.ZERO: lambda old, reference: old.type(0),
@@ -71,7 +60,7 @@ class DepthStencilTest:
         ones = texels.fields(self.format)[0].ones
         new, old = texels.encode(self.format, [depth])[0], words[0] & ones
         kind = F32 if ones == 0xFFFF_FFFF else I32
-        passed_depth = _COMPARISONS[desc.depth_func](new.view(kind), old.view(kind))
+        passed_depth = texels.COMPARISONS[desc.depth_func](new.view(kind), old.view(kind))
 
         passed_stencil = covered
         if desc.stencil_enable:
@@ -93,7 +82,7 @@ class DepthStencilTest:
     def _stencil(self, face: DepthStencilOpDesc, old: Value, reference: Value, passed: Value) -> tuple[Value, Value]:
         """Whether one face passes, and its new value."""
         read_mask = self.desc.stencil_read_mask & 0xFF
-        holds = _COMPARISONS[face.stencil_func](reference & read_mask, old & read_mask)
+        holds = texels.COMPARISONS[face.stencil_func](reference & read_mask, old & read_mask)
         ops = face.stencil_pass_op, face.stencil_depth_fail_op, face.stencil_fail_op
         on_pass, on_depth_fail, on_fail = (_STENCIL_OPS[op](old, reference) for op in ops)
         return holds, select(holds, select(passed, on_pass, on_depth_fail), on_fail)
