@@ -103,6 +103,7 @@ def test_both_sides_of_a_lowered_limit(case, tmp_path):
 
 
 @pytest.mark.slow
+@pytest.mark.parametrize("case", {case.limit: name for name, case in reversed(CASES.items())}.values(), indirect=True)
 def test_a_file_at_the_real_limit_is_read(case, tmp_path):
     assert case.load(case.write(tmp_path, int(case.limit.most * case.share))) is not None
 

@@ -94,20 +94,17 @@ class Source:
 
     def follow(self, reference: str, *other_spellings: str) -> "Source":
         """Return the source of the file that this one names, by a path relative to itself."""
-        for spelling in (reference, *other_spellings):
-            if problem := objection(spelling):
-                raise ContentError(self.path, f"refers to {spelling!r}, {problem}")
+        wanted = self._locate(reference)
         # macOS stores accents and Hangul decomposed, so a copied file's name may differ from its reference.
         spellings = [reference, *other_spellings, normalize("NFC", reference), normalize("NFD", reference)]
         for spelling in dict.fromkeys(spellings):
-            path = self._locate(spelling)
+            path = wanted if spelling == reference else self._locate(spelling)
             self.files.add(absolute(path))
             if is_file(path):
                 other = Source(path, self.search)
                 other.files, other.faults = self.files, self.faults
                 return other
-        path = self._locate(reference)
-        raise ContentError(self.path, f"refers to {reference!r}, but there is no file {path}; {_remedy(path)}")
+        raise ContentError(self.path, f"refers to {reference!r}, but there is no file {wanted}; {_remedy(wanted)}")
 
     def expect(self, reference: str) -> None:
         """Check a file that is loaded later, as an asset of its own. One that is out of bounds is never excused."""
@@ -118,6 +115,8 @@ class Source:
             self.excuse(absolute(path), error)
 
     def _locate(self, reference: str) -> Path:
+        if problem := objection(reference):
+            raise ContentError(self.path, f"refers to {reference!r}, {problem}")
         path = Path(os.path.normpath(self.path.parent / reference.replace("\\", "/")))
         if self.search is not None and not is_within(path, self.search.roots, self.path):
             raise ContentError(self.path, f"refers to {reference!r}, {OUTSIDE}")

@@ -56,3 +56,11 @@ def test_built_in_models_need_no_folder_and_can_be_replaced(tmp_path):
     (own := tmp_path / "builtin" / "box.glb").parent.mkdir()
     own.touch()
     assert SearchPath([tmp_path]).find("builtin/box.glb") == own
+
+
+@pytest.mark.parametrize("reference", ["a\0b.glb", "https://example.invalid/a.glb"], ids=range(2))
+def test_no_placeholder_stands_in_for_what_cannot_be_a_file(search, reference):
+    source = Source(search.find("maps/field.tmj"), search)
+    source.faults = {}
+    with pytest.raises(ContentError, match="refers to"):
+        source.expect(reference)

@@ -36,24 +36,8 @@ _ODD_TEXT = [
     "\ufeff",
     "x" * 300,
 ]
-_ODD_VALUES = [
-    None,
-    True,
-    -1,
-    0.5,
-    1e-320,
-    1e9,
-    -1e9,
-    3e38,
-    1e999,
-    float("nan"),
-    10**400,
-    "\ud800",
-    [],
-    {},
-    [[]],
-    [None],
-]
+_ODD_VALUES: list[object] = [None, True, -1, 0.5, 1e-320, 1e9, -1e9, 3e38, 1e999, float("nan"), 10**400, "\ud800"]
+_ODD_VALUES += [[], {}, [[]], [None]]
 _TEXT_SUFFIXES = ".csv .fx .hlsl .hlsli .jsonl .spvasm .tmx .toml .tsv .tsx .tx"
 _JSON_SUFFIXES = ".gltf .json .tj .tmj .tsj"
 
@@ -150,7 +134,7 @@ def _field(data: bytes, dice: Random) -> bytes:
     at = dice.randrange(min(len(data), dice.choice([32, 160, len(data)])) // size + 1) * size
     if dice.random() < 0.05:
         return data[:at]
-    value = dice.choice([*_INTEGERS, dice.randrange(128), 0x7F800000, 0x7FC00000, 0x7F7FFFFF]) % 256**size
+    value: int = dice.choice([*_INTEGERS, dice.randrange(128), 0x7F800000, 0x7FC00000, 0x7F7FFFFF]) % 256**size
     return data[:at] + value.to_bytes(size, "little" if dice.random() < 0.8 else "big") + data[at + size :]
 
 

@@ -64,7 +64,8 @@ class Library:
                 if holder.path in self._entries:
                     continue
                 entry = self._entry(holder)
-            for owner in (entry, *_described_tiles(entry).values()):
+            owners: list[schema.Tileset | schema.Tile] = [entry, *_described_tiles(entry).values()]
+            for owner in owners:
                 if owner.image:
                     self.images.reserve(holder, owner.image, owner.transparentcolor)
 

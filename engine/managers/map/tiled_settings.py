@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Mapping
 from contextlib import suppress
+from functools import lru_cache
 from pathlib import Path
 from typing import Annotated, Any, TypeVar
 
@@ -81,6 +82,7 @@ def reference(properties: Mapping[str, Any], name: str, source: Source) -> FileR
     return value if isinstance(value, FileReference) else None
 
 
+@lru_cache(maxsize=64)  # following links is slow, and a map names a few models very often
 def asset_name(file: FileReference) -> str | Path:
     """Return what to give the data manager for a file: its name among the assets, or a loose file's path."""
     path = absolute(file.holder.path.parent / file.path.replace("\\", "/"))
