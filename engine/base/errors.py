@@ -21,8 +21,8 @@ class ContentError(EngineError):
     """A file cannot be used. Each problem reads `file: place: cause; remedy`."""
 
     def __init__(self, path: str | PathLike[str], *problems: str) -> None:
-        self.path = str(path)
-        self.problems = tuple(map(abridged, problems))
+        self.path: str = str(path)
+        self.problems: tuple[str, ...] = tuple(map(abridged, problems))
         super().__init__(path, *self.problems)
 
     def __str__(self) -> str:

@@ -22,7 +22,7 @@ from engine.d3d.descriptors import (
     Viewport,
 )
 from engine.d3d.device import Device
-from engine.d3d.driver import Features, Surface
+from engine.d3d.driver import Features
 from engine.d3d.effect import Effect, EffectTechnique
 from engine.d3d.effect_pass import EffectPass
 from engine.d3d.enums import (
@@ -117,7 +117,6 @@ __all__ = [
     "ShaderResourceView",
     "ShaderResourceViewDesc",
     "StencilOp",
-    "Surface",
     "SwapChain",
     "Texture",
     "Texture2D",

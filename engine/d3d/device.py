@@ -25,7 +25,7 @@ from engine.d3d.descriptors import (
     Texture3DDesc,
     UnorderedAccessViewDesc,
 )
-from engine.d3d.driver import Driver, Surface
+from engine.d3d.driver import Driver, Features, Surface
 from engine.d3d.enums import Bind, QueryKind, Usage
 from engine.d3d.errors import DriverError
 from engine.d3d.null import NullDriver
@@ -72,10 +72,10 @@ class Device:
     def __init__(self, driver: str = "auto", surface: Surface | None = None, debug: bool = True) -> None:
         self._driver = _open_driver(driver, surface)
         self._children: dict[DeviceChild, bool] = {}  # to whether it counts as live
-        self.driver = self._driver.name
-        self.renderer = self._driver.renderer
-        self.is_software = self._driver.is_software
-        self.features = self._driver.features
+        self.driver: str = self._driver.name
+        self.renderer: str = self._driver.renderer
+        self.is_software: bool = self._driver.is_software
+        self.features: Features = self._driver.features
         self.translator = self._driver.translator
         """Takes a `Pass.shaders`, and fills the disk cache for this driver. It pickles, for another process."""
         self.debug = debug

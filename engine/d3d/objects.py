@@ -46,7 +46,7 @@ class DeviceChild:
 
     def __init__(self, device: Device, label: str) -> None:
         self.device = device
-        self.label = label or f"unnamed {type(self).__name__}"
+        self.label: str = label or f"unnamed {type(self).__name__}"
         self.handle: Any = None
         """The driver's side of the object."""
 
@@ -87,7 +87,7 @@ class Buffer(Resource):
     def __init__(self, device: Device, desc: BufferDesc) -> None:
         super().__init__(device, desc.label)
         self.desc = desc
-        self.size = desc.byte_width
+        self.size: int = desc.byte_width
 
 
 class Texture(Resource):
@@ -98,15 +98,16 @@ class Texture(Resource):
     def __init__(self, device: Device, desc: Texture2DDesc | Texture3DDesc) -> None:
         super().__init__(device, desc.label)
         self.desc = desc
-        self.format = desc.format
-        self.width, self.height = desc.width, desc.height
+        self.format: Format = desc.format
+        self.width: int = desc.width
+        self.height: int = desc.height
         self.depth = self.array_size = self.sample_count = 1
         if isinstance(desc, Texture3DDesc):
             self.depth = desc.depth
         else:
             self.array_size, self.sample_count = desc.array_size, desc.sample_count
-        self.mip_levels = desc.mip_levels or max(self.width, self.height, self.depth).bit_length()
-        self.dimension = _dimension(desc)
+        self.mip_levels: int = desc.mip_levels or max(self.width, self.height, self.depth).bit_length()
+        self.dimension: Dimension = _dimension(desc)
         self._boxes: dict[int, Box] = {}
 
     @property
@@ -212,8 +213,8 @@ def dimension_of(declared: reflection.Texture) -> Dimension | None:
 class Shader(DeviceChild):
     def __init__(self, device: Device, bytecode: bytes, label: str) -> None:
         super().__init__(device, label)
-        self.bytecode = bytes(bytecode)
-        self.reflection = reflect(self.bytecode)
+        self.bytecode: bytes = bytes(bytecode)
+        self.reflection: reflection.Reflection = reflect(self.bytecode)
         self.inputs = [each for each in self.reflection.inputs if each.used and each.location is not None]
         """Those that it reads and the stage before it must feed."""
         declared: list[reflection.Texture | reflection.Buffer] = [*self.reflection.textures, *self.reflection.buffers]

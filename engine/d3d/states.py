@@ -32,30 +32,36 @@ class CommonStates:
         self._device = device
         self._shared: dict[StateDesc, State[Any]] = {}
 
-        self.opaque = self.get(BlendDesc())
-        self.alpha_blend = self.get(BlendDesc.of(Blend.ONE, Blend.INV_SRC_ALPHA))
+        self.opaque: BlendState = self.get(BlendDesc())
+        self.alpha_blend: BlendState = self.get(BlendDesc.of(Blend.ONE, Blend.INV_SRC_ALPHA))
         """For colours that are premultiplied by their alpha."""
-        self.additive = self.get(BlendDesc.of(Blend.SRC_ALPHA, Blend.ONE))
-        self.non_premultiplied = self.get(BlendDesc.of(Blend.SRC_ALPHA, Blend.INV_SRC_ALPHA))
+        self.additive: BlendState = self.get(BlendDesc.of(Blend.SRC_ALPHA, Blend.ONE))
+        self.non_premultiplied: BlendState = self.get(BlendDesc.of(Blend.SRC_ALPHA, Blend.INV_SRC_ALPHA))
 
-        self.depth_none = self.get(DepthStencilDesc(depth_enable=False, depth_write=False))
-        self.depth_default = self.get(DepthStencilDesc(depth_func=Comparison.LESS_EQUAL))
-        self.depth_read = self.get(DepthStencilDesc(depth_write=False, depth_func=Comparison.LESS_EQUAL))
-        self.depth_reverse_z = self.get(DepthStencilDesc(depth_func=Comparison.GREATER_EQUAL))
-        self.depth_read_reverse_z = self.get(DepthStencilDesc(depth_write=False, depth_func=Comparison.GREATER_EQUAL))
+        self.depth_none: DepthStencilState = self.get(DepthStencilDesc(depth_enable=False, depth_write=False))
+        self.depth_default: DepthStencilState = self.get(DepthStencilDesc(depth_func=Comparison.LESS_EQUAL))
+        self.depth_read: DepthStencilState = self.get(
+            DepthStencilDesc(depth_write=False, depth_func=Comparison.LESS_EQUAL)
+        )
+        self.depth_reverse_z: DepthStencilState = self.get(DepthStencilDesc(depth_func=Comparison.GREATER_EQUAL))
+        self.depth_read_reverse_z: DepthStencilState = self.get(
+            DepthStencilDesc(depth_write=False, depth_func=Comparison.GREATER_EQUAL)
+        )
 
-        self.cull_none = self.get(RasterizerDesc(cull_mode=Cull.NONE))
-        self.cull_clockwise = self.get(RasterizerDesc(cull_mode=Cull.FRONT))
-        self.cull_counter_clockwise = self.get(RasterizerDesc(cull_mode=Cull.BACK))
-        self.wireframe = self.get(RasterizerDesc(Fill.WIREFRAME, Cull.NONE))
+        self.cull_none: RasterizerState = self.get(RasterizerDesc(cull_mode=Cull.NONE))
+        self.cull_clockwise: RasterizerState = self.get(RasterizerDesc(cull_mode=Cull.FRONT))
+        self.cull_counter_clockwise: RasterizerState = self.get(RasterizerDesc(cull_mode=Cull.BACK))
+        self.wireframe: RasterizerState = self.get(RasterizerDesc(Fill.WIREFRAME, Cull.NONE))
 
-        self.point_wrap = self.get(_sampler(Filter.MIN_MAG_MIP_POINT, Address.WRAP))
-        self.point_clamp = self.get(_sampler(Filter.MIN_MAG_MIP_POINT, Address.CLAMP))
-        self.linear_wrap = self.get(_sampler(Filter.MIN_MAG_MIP_LINEAR, Address.WRAP))
-        self.linear_clamp = self.get(_sampler(Filter.MIN_MAG_MIP_LINEAR, Address.CLAMP))
-        self.anisotropic_wrap = self.get(_sampler(Filter.ANISOTROPIC, Address.WRAP, 16))
-        self.anisotropic_clamp = self.get(_sampler(Filter.ANISOTROPIC, Address.CLAMP, 16))
-        self.shadow = self.get(SamplerDesc(Filter.MIN_MAG_LINEAR_MIP_POINT, comparison_func=Comparison.LESS_EQUAL))
+        self.point_wrap: SamplerState = self.get(_sampler(Filter.MIN_MAG_MIP_POINT, Address.WRAP))
+        self.point_clamp: SamplerState = self.get(_sampler(Filter.MIN_MAG_MIP_POINT, Address.CLAMP))
+        self.linear_wrap: SamplerState = self.get(_sampler(Filter.MIN_MAG_MIP_LINEAR, Address.WRAP))
+        self.linear_clamp: SamplerState = self.get(_sampler(Filter.MIN_MAG_MIP_LINEAR, Address.CLAMP))
+        self.anisotropic_wrap: SamplerState = self.get(_sampler(Filter.ANISOTROPIC, Address.WRAP, 16))
+        self.anisotropic_clamp: SamplerState = self.get(_sampler(Filter.ANISOTROPIC, Address.CLAMP, 16))
+        self.shadow: SamplerState = self.get(
+            SamplerDesc(Filter.MIN_MAG_LINEAR_MIP_POINT, comparison_func=Comparison.LESS_EQUAL)
+        )
         """Compares and filters, for `SampleCmp` on a shadow map."""
 
     @overload

@@ -21,7 +21,7 @@ class SwapChain:
         creation.check_swap_chain_format(format)
         self.device = device
         self.format = format
-        self.back_buffer = self._create(size)
+        self.back_buffer: Texture2D = self._create(size)
 
     @property
     def size(self) -> tuple[int, int]:

@@ -42,6 +42,8 @@ class TimeMgr(Manager):
     leaves. With `real=True` they ignore `paused`, `scale` and hit-stop.
     """
 
+    paused: bool
+
     def __init__(self, scopes: Scopes, seed: int) -> None:
         super().__init__(scopes)
         self._seed = seed

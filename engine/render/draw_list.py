@@ -78,7 +78,7 @@ class DrawList:
         self.size = size
         self.time = 0.0
         """Seconds of game time. It moves wind, water and streams of particles."""
-        self.view = View.look_at((0, 4, -8), (0, 1, 0), aspect=size[0] / size[1])
+        self.view: View = View.look_at((0, 4, -8), (0, 1, 0), aspect=size[0] / size[1])
         self.environment = Environment()
         self.sprites = SpriteList()
         """Drawn last, in pixels."""

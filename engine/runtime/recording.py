@@ -28,7 +28,8 @@ class ReplayError(EngineError):
         super().__init__(
             f"{recording.path}: step {step}: the {managers[0]} manager differs from the recording{others}; {cause}"
         )
-        self.step, self.managers = step, managers
+        self.step = step
+        self.managers = managers
 
 
 class Recorder:

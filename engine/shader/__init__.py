@@ -10,8 +10,8 @@ from engine.shader.api import (
     optimize,
     reflect,
     to_glsl,
-    translate,
 )
+from engine.shader.api import translate as translate  # for the gl driver alone, so not in __all__
 from engine.shader.effect import CompiledEffect
 from engine.shader.errors import ShaderError
 
@@ -27,5 +27,4 @@ __all__ = [
     "optimize",
     "reflect",
     "to_glsl",
-    "translate",
 ]

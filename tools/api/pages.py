@@ -1,8 +1,10 @@
 """Spells the public names as a stub, one page a module."""
 
+import ast
 import re
 import textwrap
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 
 import griffe
@@ -73,15 +75,26 @@ def _heading(name: str, holder: griffe.Class) -> str:
 
 
 def _attribute(name: str, attribute: griffe.Attribute) -> str:
-    if owned := re.fullmatch(r"_Owned\[(\w+)\]\(\)", str(attribute.value)):
-        return f"{name}: {owned[1]}  # read only"
-    line = f"{name}: {attribute.annotation}" if attribute.annotation else name
+    line = f"{name}: {kind}" if (kind := attribute.annotation or _evident_type(attribute)) else name
     if "property" in attribute.labels:
         return line + ("" if "writable" in attribute.labels else "  # read only")
     holder = attribute.parent
     is_default = holder is not None and "dataclass" in holder.labels and "class-attribute" in attribute.labels
     is_constant = isinstance(attribute.value, str) and "class-attribute" in attribute.labels
     return f"{line} = {attribute.value}" if attribute.value is not None and (is_default or is_constant) else line
+
+
+def _evident_type(attribute: griffe.Attribute) -> object:
+    """For one that is set to a parameter, a new object or a literal."""
+    value, holder = str(attribute.value), attribute.parent
+    if isinstance(holder, griffe.Class) and value in holder.parameters:
+        return holder.parameters[value].annotation
+    if made := re.match(r"_Owned\[(\w+)\]|([A-Z]\w+)\(", value):
+        return made[1] or made[2]
+    with suppress(ValueError, SyntaxError):
+        if "instance-attribute" in attribute.labels:
+            return type(ast.literal_eval(value)).__name__
+    return None
 
 
 def _function(name: str, function: griffe.Function) -> str:

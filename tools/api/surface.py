@@ -72,7 +72,9 @@ def members(holder: griffe.Class) -> Iterator[griffe.Object]:
 def _classes_given_by(thing: griffe.Object) -> Iterator[griffe.Class]:
     for part in members(thing) if isinstance(thing, griffe.Class) else [thing]:
         annotation = part.returns if isinstance(part, griffe.Function) else getattr(part, "annotation", None)
-        for name in annotation.iterate(flat=True) if isinstance(annotation, griffe.Expr) else ():
+        keywords = [each.annotation for each in getattr(part, "parameters", ()) if "Unpack" in str(each.annotation)]
+        expressions = [each for each in (annotation, *keywords) if isinstance(each, griffe.Expr)]
+        for name in (name for each in expressions for name in each.iterate(flat=True)):
             path = getattr(name, "canonical_path", "")
             if path.startswith("engine.") and isinstance(each := _look_up(path), griffe.Class):
                 yield each

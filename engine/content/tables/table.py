@@ -19,7 +19,7 @@ class Table(Generic[Row]):
 
     def __init__(self, name: str, rows: Mapping[Any, Row]) -> None:
         self.name = name
-        self.ids = tuple(rows)
+        self.ids: tuple[Any, ...] = tuple(rows)
         self._rows: dict[Hashable, Row] = dict(rows)
 
     def __getitem__(self, row_id: Hashable) -> Row:

@@ -44,7 +44,7 @@ class Character:
     _lease: Subscription
 
     def __init__(self, manager: CharacterMgr, number: int, body: Body, model: str | Path | None) -> None:
-        self.body = body
+        self.body: Body = body
         """The capsule's size, and how it takes steps, slopes and gravity."""
         self.team = ""
         """Blows do not land on characters of the same team, unless that is empty."""

@@ -35,6 +35,8 @@ class SoundMgr(Manager):
     the game defines.
     """
 
+    voice_limit: int
+
     def __init__(self, scopes: Scopes, option: OptionMgr, data: DataMgr, audible: bool) -> None:
         super().__init__(scopes)
         self._option = option

@@ -39,6 +39,8 @@ _LAST_BUILT_IN_LETTER = "\u04ff"  # the built-in face ends with Cyrillic
 class TextMgr(Manager):
     """Strings come from text/LANGUAGE.toml. The option "language" chooses, and takes effect at once."""
 
+    fallback_language: str
+
     def __init__(self, scopes: Scopes, option: OptionMgr, data: DataMgr) -> None:
         super().__init__(scopes)
         self._option = option

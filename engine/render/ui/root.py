@@ -27,8 +27,8 @@ class Ui:
         design_size: tuple[int, int] = (1280, 720),
         on_feedback: Callable[[Feedback], object] | None = None,
     ) -> None:
-        self.widgets = list(widgets)
-        self.theme = theme or Theme()
+        self.widgets: list[Widget] = list(widgets)
+        self.theme: Theme = theme or Theme()
         self.design_size = design_size
         self.on_feedback = on_feedback
         """Told when the focus moves and when a widget is used, which is the time for a sound."""
