@@ -10,6 +10,7 @@ from functools import partial
 from typing import TYPE_CHECKING, Protocol, TypeVar
 
 from engine.base.errors import EngineError, suggest
+from engine.base.heap import return_free_memory
 from engine.base.lifetime import Scope, Scopes, run_all
 from engine.managers.manager import Manager
 
@@ -191,6 +192,8 @@ class SceneMgr(Manager):
                 self._leave()
             if change.arrival:
                 self._enter(change.arrival)
+                if not change.arrival.scene.overlay:
+                    return_free_memory()  # of the old scene, and of reading the new one's files
         except BaseException:
             if change.arrival:
                 change.arrival.scope.close()

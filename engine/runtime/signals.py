@@ -2,6 +2,7 @@
 
 import _thread
 import signal
+import sys
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -11,8 +12,13 @@ from typing import Any, NoReturn
 from engine.base.lifetime import Subscription
 
 _PATIENCE = 3.0  # seconds
+_RESEND_AFTER = 0.01
 
 _Handler = Callable[[int, FrameType | None], Any]
+
+
+class _Terminated(SystemExit):
+    pass
 
 
 def exit_on_sigterm() -> Subscription:
@@ -23,13 +29,27 @@ def exit_on_sigterm() -> Subscription:
     wanted: dict[int, _Handler] = {signal.SIGTERM: _exit, signal.SIGINT: signal.default_int_handler}
     taken = [number for number in wanted if _on_main_thread() and signal.getsignal(number) == signal.SIG_DFL]
 
+    report = sys.unraisablehook
+
+    def send_again(lost: "sys.UnraisableHookArgs") -> None:
+        """Python swallows what a finalizer raises, and that is where a handler happens to run now and then."""
+        if not isinstance(lost.exc_value, _Terminated | KeyboardInterrupt):
+            report(lost)
+            return
+        number = signal.SIGTERM if isinstance(lost.exc_value, _Terminated) else signal.SIGINT
+        threading.Timer(_RESEND_AFTER, _thread.interrupt_main, [number]).start()
+
     def restore() -> None:
+        if sys.unraisablehook is send_again:
+            sys.unraisablehook = report
         for number in taken:
             if _on_main_thread() and signal.getsignal(number) is wanted[number]:
                 signal.signal(number, signal.SIG_DFL)
 
     for number in taken:
         signal.signal(number, wanted[number])
+    if taken:
+        sys.unraisablehook = send_again
     return Subscription(restore)
 
 
@@ -68,7 +88,7 @@ def postponed_signals() -> Iterator[list[int]]:
 
 
 def _exit(number: int, frame: FrameType | None) -> NoReturn:
-    raise SystemExit(128 + number)
+    raise _Terminated(128 + number)
 
 
 def _on_main_thread() -> bool:

@@ -4,7 +4,6 @@ OpenGL sends every call to whichever context is current, and object names repeat
 sure that the turn is its own before any call, or it would read and delete another device's objects.
 """
 
-import ctypes
 import sys
 import threading
 from collections.abc import Callable
@@ -13,6 +12,7 @@ from typing import Any
 import glcontext
 import moderngl
 
+from engine.base.heap import return_free_memory
 from engine.base.lifetime import is_retired
 from engine.d3d.driver import Surface
 from engine.d3d.errors import DriverError
@@ -73,7 +73,7 @@ class Host:
         self.context.release()
         if self._own is not None:
             self._own.release()
-        _return_free_memory()
+        return_free_memory()  # a context dies with tens of megabytes
 
     def leave(self) -> None:
         """Windows and macOS need not leave a standalone context, and there glcontext would restore a stale one."""
@@ -124,12 +124,6 @@ def _standalone() -> Any:
         except Exception as error:  # glcontext raises nothing more specific
             failure = error
     raise _no_opengl(failure)
-
-
-def _return_free_memory() -> None:
-    """A context dies with tens of megabytes, which glibc would keep, and keep more of after each later one."""
-    if sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
-        trim(ctypes.c_size_t(0))
 
 
 def _no_opengl(cause: Exception) -> DriverError:
