@@ -8,6 +8,7 @@ from engine.d3d import Bind, Device, Effect, Format, Texture2DDesc
 from engine.d3d.full_screen import full_screen_effect
 from engine.shader import ShaderError, cpu
 from tests.shader.cpu.rig import at_every_width, dispatch, draw, pixels
+from tests.shader.judges import run
 
 INDICES = np.int32([0, 3, 1, 4, -1, 2**30, -(2**31), 2**31 - 1, 2**28, 2])
 INSIDE = (INDICES >= 0) & (INDICES < 4)
@@ -70,6 +71,29 @@ def test_writing_outside_does_nothing():
     assert got["pairs"].tolist() == [[1, 1], [2, 2], [3, 3], [4, 4]]
     assert got["counts"].tolist() == [5] * 4
     assert got["sums"].tolist() == (40 + INSIDE).tolist()
+
+
+def test_both_drivers_bound_a_local_array(driver):
+    bytecode = shader.compile_source(
+        "float4 main(float4 p : SV_Position) : SV_Target"
+        "{ int i = p.x - 1.5; float a[2] = { 1, 2 }; a[i] += 10; return float4(a[i], a[0], a[1], 0); }"
+    )
+    got = run(bytecode, size=(4, 1), driver=driver)
+    assert got[0, :, :3].tolist() == [[0, 1, 2], [11, 11, 2], [12, 1, 12], [0, 1, 2]]
+
+
+def test_arrays_of_varyings_link_element_by_element(driver):
+    text = "void VS(uint id : SV_VertexID, out float4 p : SV_Position, out float v[2] : V)"
+    text += "{ p = float4(id == 2 ? 3 : -1, id == 1 ? 3 : -1, 0, 1); v[0] = 5; v[1] = 6; }"
+    text += "float PS(float v[2] : V) : SV_Target { return v[0] * 10 + v[1]; }"
+    with Device(driver) as device:
+        context = device.context
+        context.vs_set_shader(device.create_vertex_shader(shader.compile_source(text, "VS", "vs")))
+        context.ps_set_shader(device.create_pixel_shader(shader.compile_source(text, "PS")))
+        target = device.create_texture2d(Texture2DDesc(1, 1, Format.R32_FLOAT, Bind.RENDER_TARGET))
+        context.om_set_render_targets([target])
+        context.draw(3)
+        assert context.read(target).item() == pytest.approx(56)
 
 
 def test_a_load_that_straddles_the_end_keeps_the_words_that_are_there():
