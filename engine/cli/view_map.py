@@ -22,7 +22,7 @@ from engine.managers.scene import Scene
 from engine.render.draw_list import DrawList
 from engine.render.environment import Environment
 from engine.render.material import Material
-from engine.world.heightfield import Bounds
+from engine.world.points import Bounds
 
 _MARGIN = 1.04
 _STRAIGHT_DOWN = math.pi / 2

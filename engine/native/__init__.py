@@ -11,7 +11,7 @@ decided when the code runs:
                 found.value += 1
         return found.value
 
-Arithmetic is IEEE's with no fusing or reordering, so it gives the same bits on every processor.
+Arithmetic is IEEE's with no fusing or reordering, so it gives the same bits on every processor, but for a NaN's.
 """
 
 from engine.native.arithmetic import (
@@ -29,28 +29,18 @@ from engine.native.arithmetic import (
     trunc,
 )
 from engine.native.cache import load
-from engine.native.flow import Label, break_if, continue_if, each, jump_by, leave, otherwise, repeat, when
+from engine.native.flow import Label, break_if, continue_if, each, each_bit, jump_by, leave, otherwise, repeat, when
 from engine.native.functions import call_at, export, subroutine
 from engine.native.kernels import Array, Bundle, Kernel, Packed, compile_ahead, kernel, versions_in_use
-from engine.native.lanes import (
-    all_lanes,
-    any_lane,
-    join,
-    lane_bits,
-    lane_numbers,
-    lanes_of_bits,
-    least,
-    shuffle,
-    total,
-    vector,
-)
+from engine.native.lanes import all_lanes, any_lane, join, lane_bits, lane_numbers, least, shuffle, vector
 from engine.native.machine import MachineCode, converts_halves, widest_lanes
-from engine.native.memory import Pointer, Record, Variable, local_array, table
+from engine.native.memory import CACHE_LINE, Pointer, Record, Variable, local_array, table
 from engine.native.module import Module
 from engine.native.values import BOOL, F16, F32, F64, I8, I16, I32, I64, PTR, U8, U16, U32, U64, Operand, Type, Value
 
 __all__ = [
     "BOOL",
+    "CACHE_LINE",
     "F16",
     "F32",
     "F64",
@@ -87,6 +77,7 @@ __all__ = [
     "converts_halves",
     "count_bits",
     "each",
+    "each_bit",
     "export",
     "floor",
     "join",
@@ -94,7 +85,6 @@ __all__ = [
     "kernel",
     "lane_bits",
     "lane_numbers",
-    "lanes_of_bits",
     "leading_zeros",
     "least",
     "leave",
@@ -110,7 +100,6 @@ __all__ = [
     "sqrt",
     "subroutine",
     "table",
-    "total",
     "trailing_zeros",
     "trunc",
     "vector",

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 
+from engine.native.arithmetic import trailing_zeros
 from engine.native.memory import Variable
 from engine.native.module import current
 from engine.native.values import BOOL, I32, Operand, Value
@@ -59,6 +60,16 @@ def each(first: Operand, stop: Operand | None = None, step: Operand = 1) -> Iter
         break_if(index >= stop)
         counter.value = index + step
         yield index
+
+
+def each_bit(word: Value) -> Iterator[Value]:
+    """Loop over the numbers of an integer's set bits, from the lowest."""
+    left = Variable(word)
+    with repeat():
+        bits = left.value
+        break_if(bits == 0)
+        left.value = bits & (bits - 1)
+        yield trailing_zeros(bits)
 
 
 def break_if(condition: Value) -> None:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 
-from engine.native.values import BOOL, I32, U32, Operand, Type, Value, call, compute
+from engine.native.values import I32, U32, Operand, Type, Value, call, compute
 
 
 def vector(element: Type, parts: Sequence[Operand]) -> Value:
@@ -46,11 +46,6 @@ def all_lanes(mask: Value) -> Value:
     return mask if mask.lanes == 1 else _reduce("and", mask)
 
 
-def total(integers: Value) -> Value:
-    """The sum of the lanes. Floats have none, since it would depend on the width."""
-    return integers if integers.lanes == 1 else _reduce("add", integers)
-
-
 def least(integers: Value) -> Value:
     """The smallest lane."""
     return integers if integers.lanes == 1 else _reduce(f"{integers.type.kind[0]}min", integers)
@@ -59,11 +54,6 @@ def least(integers: Value) -> Value:
 def lane_bits(mask: Value) -> Value:
     """A U32 whose bit n is lane n."""
     return mask.view(Type("unsigned", mask.lanes)).to(U32)
-
-
-def lanes_of_bits(bits: Value, lanes: int) -> Value:
-    """The reverse of `lane_bits`."""
-    return bits.to(Type("unsigned", lanes)).view(BOOL)
 
 
 def _reduce(operation: str, value: Value) -> Value:

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from engine.base.errors import FreedError
 
-# With the small code model a constant is one operand, and not an instruction and a register. Only here has it been run.
+# With the small code model a constant is one operand, and not an instruction and a register. It is known to work here.
 _NEAR_CONSTANTS = sys.platform == "linux" and platform.machine() == "x86_64"
 # llvmlite reserves no memory for the addresses of the outside functions that such code calls, memset among them, and
 # aborts when it needs some. A byte of data makes it reserve a page.
@@ -70,9 +70,8 @@ class MachineCode:
 
     def __init__(self, *object_files: bytes) -> None:
         llvm = _llvm()
-        self.size = sum(map(len, object_files))
-        self._context = llvm.create_context()
-        empty = llvm.parse_assembly("", self._context)
+        # The collector could free a context of our own before the engine, which would then free this module again.
+        empty = llvm.parse_assembly("", llvm.get_global_context())
         self._engine = llvm.create_mcjit_compiler(empty, _target_machine(), use_lmm=_NEAR_CONSTANTS or None)
         for object_file in object_files:
             self._engine.add_object_file(llvm.ObjectFileRef.from_data(object_file))
@@ -94,7 +93,6 @@ class MachineCode:
 
     def release(self) -> None:
         self._engine.close()
-        self._context.close()
 
 
 @cache

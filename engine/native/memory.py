@@ -10,7 +10,7 @@ from engine.native.module import current
 from engine.native.values import BOOL, I32, I64, PTR, U8, Operand, Type, Value, as_index, call, compute
 
 Update = Literal["add", "sub", "and", "or", "xor", "min", "max", "xchg"]
-_VECTOR_ALIGNMENT = 64
+CACHE_LINE = 64
 
 
 class Variable:
@@ -85,9 +85,10 @@ class Pointer:
         unsigned = "u" if update in ("min", "max") and self.element.kind == "unsigned" else ""
         return compute(self.element, f"atomicrmw {unsigned}{update} {self.address}, {self.element(operand)} seq_cst")
 
-    def prefetch(self) -> None:
-        """Start to bring this line into the cache. Any address will do."""
-        call("llvm.prefetch.p0", None, self.address, I32(0), I32(3), I32(1))
+    def prefetch(self, size: int = 1) -> None:
+        """Start to bring so many bytes into the cache. Any address will do."""
+        for offset in (*range(0, size - 1, CACHE_LINE), size - 1):
+            call("llvm.prefetch.p0", None, self.skip(offset).address, I32(0), I32(3), I32(1))
 
     def load_shared(self) -> Value:
         """Load one aligned integer that another thread changes, and see all that it wrote before that."""
@@ -168,7 +169,7 @@ class Record:
 
 def local_array(element: Type, count: int) -> Pointer:
     """Memory on the stack, not cleared. Keep it small: some systems give a thread only half a megabyte."""
-    return Pointer(_stack_slot(f"[{element.size * count} x i8], align {_VECTOR_ALIGNMENT}"), element)
+    return Pointer(_stack_slot(f"[{element.size * count} x i8], align {CACHE_LINE}"), element)
 
 
 def table(numbers: NDArray[Any]) -> Pointer:

@@ -1,21 +1,17 @@
 """Keeps the compiler's results on disk. An entry that is damaged, stale or cannot be written only costs time."""
 
-import os
 from collections.abc import Callable
 from contextlib import suppress
-from functools import cache
 from pathlib import Path
 from typing import Generic, TypeVar
 
 import msgspec
 
-from engine.base.disk_cache import CacheEntry
+from engine.base.disk_cache import CacheEntry, source_stamp
 from engine.shader.errors import ShaderError
 from engine.shader.sources import SourceFiles, absolute, digest, locate, read_source
 
 T = TypeVar("T")
-
-_NOT_THE_COMPILER = ("__pycache__", "cpu", "trace")  # machine code has a cache of its own
 
 
 class _Entry(msgspec.Struct, Generic[T], array_like=True):
@@ -36,7 +32,7 @@ class _Entry(msgspec.Struct, Generic[T], array_like=True):
 
 def cached(key: tuple[object, ...], type: type[T], make: Callable[[], T], files: SourceFiles | None = None) -> T:
     """Return what `make` gave last time for this key, unless one of the `files` that it read has changed."""
-    stored = CacheEntry("shaders", (_compiler_version(), key))
+    stored = CacheEntry("shaders", (source_stamp("shader"), key))
     if data := stored.read():
         with suppress(OSError, ShaderError, msgspec.MsgspecError):
             entry = msgspec.msgpack.decode(data, type=_Entry[type])  # type: ignore[valid-type]
@@ -47,16 +43,3 @@ def cached(key: tuple[object, ...], type: type[T], make: Callable[[], T], files:
     with suppress(UnicodeError):  # a path that is no text
         stored.write(msgspec.msgpack.encode(_Entry(result, seen.digests, searches)))
     return result
-
-
-@cache
-def _compiler_version() -> bytes:
-    """Changes with any edit of the compiler in a checkout."""
-    stamps: list[object] = []
-    for folder, subfolders, names in os.walk(Path(__file__).parent):
-        subfolders[:] = sorted(name for name in subfolders if name not in _NOT_THE_COMPILER)
-        for name in sorted(names):
-            with suppress(OSError):
-                status = Path(folder, name).stat()
-                stamps.append((name, status.st_size, status.st_mtime_ns))
-    return digest(repr(stamps).encode())

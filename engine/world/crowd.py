@@ -31,6 +31,7 @@ from engine.native import (
     when,
 )
 from engine.world.plane import XZ, VariableXZ, with_sign
+from engine.world.points import lengths
 
 Floats = NDArray[np.float32]
 
@@ -41,15 +42,9 @@ _CELLS_A_BODY = 3
 _FARTHEST_CORNER = 1e5  # beyond this, a float32 is too coarse to count cells from
 
 
-def lengths(vectors: Floats) -> Floats:
-    x, z = vectors.T
-    result: Floats = np.sqrt(x * x + z * z)
-    return result
-
-
 def unit(vectors: Floats) -> Floats:
     """Scale each vector to length 1. A zero vector stays zero."""
-    return np.asarray(vectors / np.maximum(lengths(vectors), _TINY)[:, None])
+    return np.asarray(vectors / np.maximum(lengths(*vectors.T), _TINY)[:, None])
 
 
 def turn_towards(facing: XZ, wanted: XZ, share: Value) -> XZ:

@@ -6,8 +6,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from engine.native import F64, I64, Array, Bundle, Value, clamp, each, kernel
-from engine.world.heightfield import Bounds, Floats
 from engine.world.plane import XZ
+from engine.world.points import Bounds, Floats
 
 
 class Grid:

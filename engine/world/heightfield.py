@@ -26,23 +26,7 @@ from engine.native import (
     when,
 )
 from engine.world.plane import XZ, Ray
-
-Floats = NDArray[np.float64]
-Bounds = tuple[float, float, float, float]
-"""The least x and z, then the greatest."""
-
-
-def as_points(xz: ArrayLike) -> Floats:
-    """Return `xz` as an array `[n, 2]`. One point becomes a batch of one."""
-    points = np.asarray(xz, dtype=np.float64)
-    if points.size and points.shape[-1:] != (2,):
-        raise ValueError(f"expected points (x, z) in an array [n, 2], not one of shape {points.shape}")
-    return points.reshape(-1, 2)
-
-
-def lengths(x: Floats, z: Floats) -> Floats:
-    """Like `np.hypot`, but faster and rounded alike on every machine."""
-    return np.sqrt(x * x + z * z)
+from engine.world.points import Bounds, Floats
 
 
 class HeightField:

@@ -9,25 +9,12 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import ArrayLike
 
-from engine.native import (
-    F64,
-    I64,
-    Array,
-    Bundle,
-    Value,
-    Variable,
-    clamp,
-    continue_if,
-    each,
-    kernel,
-    otherwise,
-    when,
-)
+from engine.native import F64, I64, Array, Bundle, Value, Variable, clamp, continue_if, each, kernel, otherwise, when
 from engine.world.collision import Obstacles
 from engine.world.collision.obstacles import NativeObstacles
 from engine.world.grid import Grid, NativeGrid
-from engine.world.heightfield import Floats, as_points, lengths
 from engine.world.plane import XZ, VariableXZ
+from engine.world.points import Floats, as_points, lengths
 from engine.world.wave import Cells, Mask, NativeWave, Wave, survey
 
 _KEPT_WAVES = 4

@@ -33,9 +33,10 @@ from engine.native import (
 from engine.world.collision import Blocks, Obstacles, Part
 from engine.world.collision.obstacles import Filter, NativeObstacles, radii_for
 from engine.world.grid import Grid
-from engine.world.heightfield import Floats, HeightField, NativeGround, lengths
+from engine.world.heightfield import HeightField, NativeGround
 from engine.world.navigation import Navigator
 from engine.world.plane import XZ, Ray, one_or_each
+from engine.world.points import Floats, lengths
 
 _MOST_PATH_CELLS = 1024  # on one side; a larger site gets larger cells
 _SHORTCUT_CELLS = 64

@@ -93,11 +93,10 @@ def test_integer_operators(op, dtype):
         (lambda a: n.shuffle(a, [3, 0]), lambda a: a[[3, 0]], [INTS]),
         (n.join, lambda a, b: np.concatenate([a, b]), [INTS, OTHER_INTS]),
         (lambda a: a + a.lane(1) * n.lane_numbers(8), lambda a: a + a[1] * np.int32(range(8)), [INTS]),
-        (lambda a: n.vector(I32, [a.lane(0), 4, n.total(a)]), lambda a: np.int32([7, 4, 103]), [INTS]),
+        (lambda a: n.vector(I32, [a.lane(0), 4]), lambda a: np.int32([7, 4]), [INTS]),
         (lambda a: n.vector(BOOL, [n.any_lane(a > 9), n.all_lanes(a > 9)]), lambda a: np.array([True, False]), [INTS]),
         (lambda a: n.vector(I32, [n.least(a), n.least(abs(a | 1))]), lambda a: np.int32([a.min(), 1]), [INTS]),
         (lambda a: n.lane_bits(a < 0), lambda a: np.uint32([0b10010010]), [INTS]),
-        (lambda a: n.lanes_of_bits(n.lane_bits(a < 0), 8), lambda a: a < 0, [INTS]),
         (lambda a: n.table(np.int32([5, 6, 7, 8]))[a & 3], lambda a: 5 + (a & 3), [INTS]),
     ],
 )

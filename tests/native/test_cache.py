@@ -1,8 +1,10 @@
 """Machine code is taken from disk only when all that it depends on matches."""
 
 import ctypes
+import gc
 import os
 import sys
+import weakref
 
 import pytest
 
@@ -103,3 +105,11 @@ def test_a_folder_that_others_can_write_or_own_is_not_trusted(folder, compiled, 
 def test_an_unwritable_cache_is_only_slower(folder):
     folder.write_text("a file is in the way")
     assert answer(1) == 1
+
+
+def test_code_that_was_never_released_can_be_collected():
+    code = load(lambda module: None)
+    code.cycle, reference = code, weakref.ref(code)
+    del code
+    gc.collect()
+    assert reference() is None

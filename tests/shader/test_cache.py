@@ -56,7 +56,7 @@ def test_defines_options_and_the_compiler_are_part_of_the_key(folder, compilatio
     assert "0.25" in glsl(folder)
     assert "0.125" in glsl(folder, defines={"SHADE": 0.125})
     glsl(folder, optimize=False)
-    monkeypatch.setattr(cache, "_compiler_version", lambda: b"newer")
+    monkeypatch.setattr(cache, "source_stamp", lambda place: "newer")
     glsl(folder)
     assert len(compilations) == 4
 

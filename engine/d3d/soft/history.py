@@ -190,13 +190,9 @@ def _runs(fragments: Sequence[Fragment], is_per_sample: bool) -> Iterator[list[F
 def _result(fragment: Fragment) -> Result:
     if not fragment.survived:
         return "discarded"
-    return (
-        "drawn"
-        if fragment.passed
-        else "failed the depth test"
-        if fragment.passed_stencil
-        else "failed the stencil test"
-    )
+    if not fragment.passed_stencil:
+        return "failed the stencil test"
+    return "drawn" if fragment.passed else "failed the depth test"
 
 
 def _verdict(passed: bool) -> str:

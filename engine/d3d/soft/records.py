@@ -7,6 +7,7 @@ from typing import Any, Final
 import numpy as np
 
 from engine.d3d.pipeline import TARGET_SLOTS
+from engine.native import U8, U64, Pointer, Record, Value
 
 SUBPIXEL_BITS: Final = 8
 """Vertices snap to 1/256 of a pixel, counted from the centre of the top left one."""
@@ -194,3 +195,13 @@ JOB: Final = _record(
 """One round of a batch: as many of its pieces as fit in memory, and then all its tiles."""
 
 DISPATCH: Final = _record(slots=_ADDRESS, groups=(np.int64, 3), taken=np.int64)
+
+
+def memory_of(worker: Record) -> Pointer:
+    """Where offsets count from."""
+    return Pointer(worker.memory, U8)
+
+
+def has_fault(worker: Record) -> Value:
+    """Whether a shader is stuck, or the work was interrupted. All of it should then stop."""
+    return Pointer(worker.fault, U64).load_shared() != 0

@@ -1,27 +1,13 @@
-"""Small tools that the routines share. Most move between rows of four words and vectors with a lane for each row.
+"""Moves between rows of four words and vectors with a lane for each row.
 
 Loading whole rows and transposing them is several times quicker than gathering word by word.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
-from engine.native import (
-    F32,
-    U8,
-    U64,
-    Pointer,
-    Record,
-    Value,
-    Variable,
-    break_if,
-    join,
-    repeat,
-    shuffle,
-    trailing_zeros,
-)
+from engine.native import F32, Pointer, Record, Value, join, shuffle
 
 ROW = F32[4]
-CACHE_LINE = 64
 
 
 def row_at(place: Pointer | Record, number: int = 0) -> Pointer:
@@ -45,32 +31,6 @@ def store_columns(rows: Sequence[Pointer], columns: Sequence[Value]) -> None:
 def spread(rows: Value, word: int) -> Value:
     """Given a row for each quad, fill each quad with one word of its own."""
     return shuffle(rows, [(lane & ~3) + word for lane in range(rows.lanes)])
-
-
-def memory_of(worker: Record) -> Pointer:
-    """Where offsets count from."""
-    return Pointer(worker.memory, U8)
-
-
-def has_fault(worker: Record) -> Value:
-    """Whether a shader is stuck, or the work was interrupted. All of it should then stop."""
-    return Pointer(worker.fault, U64).load_shared() != 0
-
-
-def prefetch(start: Pointer, size: int) -> None:
-    """Ask for so many bytes, which will be read soon."""
-    for offset in (*range(0, size - 1, CACHE_LINE), size - 1):
-        start.skip(offset).prefetch()
-
-
-def each_bit(word: Value) -> Iterator[Value]:
-    """Loop over the numbers of the set bits of a U64, from the lowest."""
-    left = Variable(U64(word))
-    with repeat():
-        bits = left.value
-        break_if(bits == 0)
-        left.value = bits & (bits - 1)
-        yield trailing_zeros(bits)
 
 
 def transpose(vectors: Sequence[Value]) -> list[Value]:

@@ -7,10 +7,10 @@ belongs to one thread, which draws in that order.
 from dataclasses import dataclass
 
 from engine.d3d.soft.geometry.binning import touches
-from engine.d3d.soft.records import BINS, DRAW, JOB, MERGER, RASTERIZER, TILE, WORKER
-from engine.d3d.soft.rows import CACHE_LINE, has_fault
+from engine.d3d.soft.records import BINS, DRAW, JOB, MERGER, RASTERIZER, TILE, WORKER, has_fault
 from engine.d3d.soft.workers import Progress
 from engine.native import (
+    CACHE_LINE,
     I32,
     I64,
     PTR,

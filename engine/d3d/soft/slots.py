@@ -14,7 +14,7 @@ from engine.d3d.descriptors import SamplerDesc
 from engine.d3d.objects import Buffer, DeviceChild, Texture, View
 from engine.d3d.pipeline import Stage
 from engine.d3d.soft.memory import Block, Contents
-from engine.d3d.soft.rows import has_fault
+from engine.d3d.soft.records import has_fault
 from engine.d3d.soft.textures.handles import SamplerHandle, SamplerKey, ViewKey
 from engine.d3d.soft.textures.requests import ShaderTextures
 from engine.native import I32, U8, U32, U64, Pointer, Record, Value, leave, when

@@ -17,6 +17,7 @@ from numpy.typing import NDArray
 
 from engine.d3d.soft.geometry.pieces import MOST_BYTES
 from engine.d3d.soft.records import WORKER
+from engine.native import CACHE_LINE
 
 ROUND_BYTES = 64 << 20
 """What all threads together may fill with triangles before those must be drawn."""
@@ -53,8 +54,8 @@ class Workers:
         # The system gives pages only as they are touched, and most of this never is.
         head, share = _in_lines(count * WORKER.itemsize), _in_lines(ROUND_BYTES // count)
         size = share + _in_lines(MOST_BYTES)
-        memory = np.zeros(head + count * size + 64, np.uint8)
-        memory = memory[-memory.ctypes.data % 64 :]
+        memory = np.zeros(head + count * size + CACHE_LINE, np.uint8)
+        memory = memory[-memory.ctypes.data % CACHE_LINE :]
         self._address: int = memory.ctypes.data
         self._starts = head + size * np.arange(count)
         self._records = records = memory[: count * WORKER.itemsize].view(WORKER)
@@ -80,6 +81,8 @@ class Workers:
         self._records["free"], self._records["queued"], self._fault[0] = self._starts, 0, 0
         self._task = task = _Task(_Work(routine), job, needs)
         self._helpers, self._under_way = [], threading.Semaphore(0)
+        if not threading.main_thread().is_alive():  # Python is exiting, and has closed the pool
+            return
         for number in range(1, min(self.count, tasks)):
             self._helpers.append(self._pool.submit(self._work, task, number, _ALL_TASKS))
 
@@ -117,4 +120,4 @@ class Workers:
 
 
 def _in_lines(size: int) -> int:
-    return -(-size // 64) * 64
+    return -(-size // CACHE_LINE) * CACHE_LINE

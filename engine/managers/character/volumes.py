@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from pyglm import glm
 
-from engine.world.heightfield import as_points, lengths
+from engine.world.points import as_points, lengths
 
 
 @dataclass(frozen=True, slots=True)

@@ -17,7 +17,7 @@ from engine.render.arrays import WHITE, Color
 from engine.render.landscape import Terrain
 from engine.render.material import Material
 from engine.world.collision import Shape
-from engine.world.heightfield import Bounds
+from engine.world.points import Bounds
 
 WALL_HEIGHT = 3.0
 ENGINE_CLASSES = frozenset({"", "portal", "prop", "solid", "spawn", "tile", "trigger"})

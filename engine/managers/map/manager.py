@@ -21,8 +21,8 @@ from engine.managers.map.stage import Stage
 from engine.managers.map.triggers import Listener, Watcher, containing
 from engine.managers.targets import Target, flatten, is_gone, locate
 from engine.world.collision import Blocks
-from engine.world.heightfield import Bounds, Floats, as_points
 from engine.world.navigation import FlowField
+from engine.world.points import Bounds, Floats, as_points
 from engine.world.site import RayHit, Site
 
 if TYPE_CHECKING:

@@ -20,7 +20,8 @@ from engine.render.landscape import Water
 from engine.world.collision import Blocks, Boxes, Part
 from engine.world.collision.boxes import region_below
 from engine.world.collision.shapes import boxes_of
-from engine.world.heightfield import HeightField, as_points
+from engine.world.heightfield import HeightField
+from engine.world.points import as_points
 from engine.world.site import Site
 
 if TYPE_CHECKING:

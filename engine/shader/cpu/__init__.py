@@ -8,8 +8,7 @@ docs/masks.md explains how lanes take different paths.
 
 from __future__ import annotations
 
-from functools import cache, lru_cache
-from pathlib import Path
+from functools import lru_cache
 from typing import TYPE_CHECKING
 
 from engine.base.limits import SHADER_LOOP_PASSES
@@ -49,7 +48,7 @@ def describe(bytecode: bytes) -> Signature:
         with guarded():
             return _program(bytecode).signature
 
-    return cached(("describe", digest(bytecode), _version()), Signature, make)
+    return cached(("describe", digest(bytecode)), Signature, make)
 
 
 def emit(bytecode: bytes, host: Host, covered: Value) -> Outcome:
@@ -83,9 +82,3 @@ def _program(bytecode: bytes) -> Program:
     from engine.shader.cpu.program import Program
 
     return Program(bytecode)
-
-
-@cache
-def _version() -> list[int]:
-    """Changes with any edit of the back end, in a checkout."""
-    return sorted(file.stat().st_mtime_ns for file in Path(__file__).parent.glob("*.py"))

@@ -6,11 +6,12 @@ from typing import NamedTuple
 import numpy as np
 
 from engine import native
-from engine.native import F32, I32, U32, Pointer, Value, Variable, select
+from engine.native import F32, I32, U32, Pointer, Value, select
 from engine.shader import ir
 from engine.shader.cpu import shapes
 from engine.shader.cpu.algebra import from_words, to_words
 from engine.shader.cpu.arithmetic import Scalars
+from engine.shader.cpu.atomics import update_lanes
 from engine.shader.cpu.host import Atomic
 
 _LONGEST_ZEROS = 256  # words
@@ -95,19 +96,14 @@ class Place(NamedTuple):
                 there = address.view(word.type[mask.lanes]) + step
                 there.store(select(mask, word, there.load()))
             return
-        for lane in each_lane(mask):
+        for lane in native.each_bit(native.lane_bits(mask)):
             there = Pointer(address.address.lane(lane), I32)
             for step, word in zip(steps, words, strict=True):
                 there.view(word.type[1])[step * self.region.lanes] = word.lane(lane)
 
     def update(self, operation: Atomic, value: Value, expected: Value | None, mask: Value) -> Value:
-        """An atomic, lane by lane in order."""
         address, inside = self._address(0)
-        found = Variable(I32[mask.lanes](0))
-        for lane in each_lane(mask if inside is None else mask & inside):
-            old = _atomic(Pointer(address.address.lane(lane), I32), operation, value.lane(lane), expected, lane)
-            found.value = found.value.with_lane(lane, old)
-        return found.value
+        return update_lanes(address, operation, value, expected, mask if inside is None else mask & inside)
 
     def _starts(self) -> Iterator[int]:
         """The offset of each scalar from this place."""
@@ -148,16 +144,6 @@ class Place(NamedTuple):
         return [address.view(type)[step - min(steps)] for step in steps]
 
 
-def each_lane(mask: Value) -> Iterator[Value]:
-    """A loop over the numbers of the lanes that are set."""
-    rest = Variable(native.lane_bits(mask))
-    with native.repeat():
-        bits = rest.value
-        native.break_if(bits == 0)
-        rest.value = bits & bits - 1
-        yield native.trailing_zeros(bits).view(I32)
-
-
 def table_of(constants: ir.Constants, constant: ir.Constant) -> Pointer:
     literals = constants.components(constant)
     data = b"".join(literal.bits.to_bytes(literal.type.width // 8, "little") for literal in literals)
@@ -175,18 +161,3 @@ def _wrapped(offset: Value | int) -> Value | int:
 
 def _unsigned(offset: Value | int) -> Value:
     return U32(offset) if isinstance(offset, int) else offset.view(U32)
-
-
-def _atomic(address: Pointer, operation: Atomic, value: Value, expected: Value | None, lane: Value) -> Value:
-    match operation:
-        case "compare_exchange":
-            assert expected is not None
-            return address.swap_if(expected.lane(lane), value)
-        case "umin":
-            return address.view(U32).update_atomically("min", value.view(U32)).view(I32)
-        case "umax":
-            return address.view(U32).update_atomically("max", value.view(U32)).view(I32)
-        case "exchange":
-            return address.update_atomically("xchg", value)
-        case _:
-            return address.update_atomically(operation, value)

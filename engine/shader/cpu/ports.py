@@ -8,15 +8,12 @@ from engine.shader.cpu.signature import Port
 from engine.shader.errors import ShaderError
 
 _SYSTEM_VALUES = {
-    (
-        "vs",
-        "input",
-    ): "vertex_id vertex_index instance_id instance_index base_vertex base_instance draw_index view_index",
-    ("vs", "output"): "position point_size clip_distance cull_distance layer viewport_index",
-    ("ps", "input"): "frag_coord point_coord front_facing primitive_id clip_distance cull_distance layer viewport_index"
+    "vs input": "vertex_id vertex_index instance_id instance_index base_vertex base_instance draw_index view_index",
+    "vs output": "position point_size clip_distance cull_distance layer viewport_index",
+    "ps input": "frag_coord point_coord front_facing primitive_id clip_distance cull_distance layer viewport_index"
     " sample_id sample_position sample_mask helper_invocation view_index",
-    ("ps", "output"): "frag_depth sample_mask stencil_ref",
-    ("cs", "input"): "num_workgroups workgroup_size workgroup_id local_invocation_id global_invocation_id"
+    "ps output": "frag_depth sample_mask stencil_ref",
+    "cs input": "num_workgroups workgroup_size workgroup_id local_invocation_id global_invocation_id"
     " local_invocation_index",
 }
 _MOST_COMPONENTS = {"clip_distance": 8, "cull_distance": 8, "sample_mask": 1}
@@ -57,7 +54,7 @@ def _scalars(port: interface.Port) -> Iterator[Scalar]:
 
 def _port(stage: ir.Stage, direction: str, port: interface.Port, used: tuple[int, ...]) -> Port:
     decorations, system_value = port.decorations, _system_value(port)
-    if system_value and system_value not in _SYSTEM_VALUES.get((stage, direction), "").split():
+    if system_value and system_value not in _SYSTEM_VALUES.get(f"{stage} {direction}", "").split():
         raise ShaderError(f"{system_value.upper()} cannot be an {direction} of this stage")
     if stage == "cs" and not system_value:
         raise ShaderError(f"a compute shader has only system values, but '{port.name}' is not one")

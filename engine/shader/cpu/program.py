@@ -138,14 +138,12 @@ class Program:
     @cached_property
     def signature(self) -> Signature:
         used = {inst.op for inst in self._insts}
-        writes = [inst for inst, to in self._accesses if inst.op.effect == "writes" and is_writable(to.variable)]
         return Signature(
             self.stage,
             tuple({port: None for port, _ in self.inputs.values()}),
             tuple(self.outputs),
             *self._resources(),
             discards=ops.Demote in used,
-            has_side_effects=bool(writes),
             needs_helpers=bool(used & _NEED_NEIGHBOURS),
             forces_early_tests=ir.Mode.EARLY_FRAGMENT_TESTS in self._entry.modes,
             depends_on_order=bool(self.ordered - {Storage.WORKGROUP}),

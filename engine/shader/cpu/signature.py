@@ -66,16 +66,12 @@ class Signature:
     textures: tuple[Texture, ...]
     samplers: tuple[int, ...]
     discards: bool
-    has_side_effects: bool  # it writes to a buffer or texture
     needs_helpers: bool  # it takes derivatives, so the uncovered lanes of a quad need true inputs
     forces_early_tests: bool  # [earlydepthstencil]
     depends_on_order: bool  # it sees the order of its groups' atomics, so only one thread gives the same every time
     may_not_end: bool  # it has a loop that could be endless
     workgroup_size: tuple[int, int, int]
     scratch_bytes: int  # how much `Host.scratch` must hold, at any number of lanes. Usually 0.
-
-    def input(self, system_value: str) -> Port | None:
-        return next((port for port in self.inputs if port.system_value == system_value), None)
 
     def output(self, system_value: str) -> Port | None:
         return next((port for port in self.outputs if port.system_value == system_value), None)

@@ -13,8 +13,8 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from engine.native import F64, Array, Operand, Value, each, kernel, maximum, minimum, select, sqrt
-from engine.world.heightfield import Bounds, Floats, lengths
 from engine.world.plane import XZ, with_sign
+from engine.world.points import Bounds, Floats, lengths
 
 Indices = NDArray[np.intp]
 

@@ -22,8 +22,8 @@ from engine.native import (
 )
 from engine.world.collision.boxes import Box, Boxes
 from engine.world.grid import Grid, NativeGrid
-from engine.world.heightfield import Bounds
 from engine.world.plane import XZ
+from engine.world.points import Bounds
 
 _CELL = 1.0
 _MOST_CELLS = 1024  # on one side

@@ -30,8 +30,9 @@ from engine.native import (
 )
 from engine.world.collision.boxes import Box, Boxes
 from engine.world.collision.buckets import Buckets, index_boxes
-from engine.world.heightfield import Bounds, Floats, NativeGround
+from engine.world.heightfield import NativeGround
 from engine.world.plane import XZ, Ray, VariableXZ, one_or_each
+from engine.world.points import Bounds, Floats
 
 SKIN = 1e-4
 """An overlap this small, in metres, counts as touching."""

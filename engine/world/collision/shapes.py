@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from engine.world.collision.boxes import LINE_RADIUS, Boxes, Indices
-from engine.world.heightfield import Bounds, Floats, as_points
+from engine.world.points import Bounds, Floats, as_points
 
 Point = tuple[float, float]
 

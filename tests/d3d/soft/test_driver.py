@@ -1,6 +1,10 @@
 """How the soft driver queues, splits and caches its work, none of which may show in a pixel."""
 
+import os
+import subprocess
+import sys
 import threading
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -21,6 +25,8 @@ from engine.d3d import (
     Viewport,
 )
 from engine.d3d.soft import batches, routines, workers
+from engine.native import cache as code_cache
+from engine.native import machine
 from engine.shader import ShaderError
 from tests.d3d.rig import ELEMENTS, FLOAT4, Rig
 from tests.d3d.soft.scene import load, rasterize, soup, use_shader
@@ -44,6 +50,17 @@ ENDLESS = """float4 main(Corner corner) : SV_Target
         corner.color.x = abs(corner.color.x - 1);
     return corner.color;
 }
+"""
+
+AT_EXIT = """
+import atexit
+from engine.d3d import Device
+from tests.d3d.rig import Rig
+
+rig = Rig(Device("soft"))
+rig.target(200, 4)
+rig.fill()
+atexit.register(lambda: print(rig.covered().sum()))
 """
 
 
@@ -95,6 +112,17 @@ def busy_picture(monkeypatch, lanes, threads, samples):
 def test_the_bytes_are_the_same_for_any_lanes_and_threads(monkeypatch, samples):
     pictures = {busy_picture(monkeypatch, lanes, threads, samples) for lanes in (4, 8, 16) for threads in (1, 4)}
     assert len(pictures) == 1
+
+
+@pytest.mark.slow
+def test_the_bytes_are_the_same_on_the_oldest_processor_of_this_kind(monkeypatch):
+    """With the code model of Windows and macOS too."""
+    picture = busy_picture(monkeypatch, 8, 1, 1)
+    oldest = machine.host()._replace(processor="generic", features="")
+    for module in (machine, code_cache):
+        monkeypatch.setattr(module, "host", lambda: oldest)
+    monkeypatch.setattr(machine, "_NEAR_CONSTANTS", False)
+    assert busy_picture(monkeypatch, 4, 1, 1) == picture
 
 
 @pytest.mark.parametrize(("module", "limit"), [(workers, "ROUND_BYTES"), (batches, "ROUND_PIECES")])
@@ -220,6 +248,12 @@ def test_an_interrupt_drops_the_work_and_leaves_the_device_usable(rig, monkeypat
             rig.context.finish()
     rig.fill((0.5, 0, 0, 1))
     assert (rig.read()[..., 0] == 0.5).all()
+
+
+def test_queued_draws_finish_while_python_exits():
+    environment, root = os.environ | {"EMBERFRAME_SOFT_THREADS": "2"}, Path(__file__).parents[3]
+    done = subprocess.run([sys.executable, "-c", AT_EXIT], cwd=root, env=environment, capture_output=True, check=True)
+    assert (done.stdout.strip(), done.stderr) == (b"800", b"")
 
 
 def test_values_are_not_part_of_a_key(rig):

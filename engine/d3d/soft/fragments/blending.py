@@ -9,7 +9,7 @@ from engine.d3d.descriptors import RenderTargetBlendDesc
 from engine.d3d.enums import Blend, BlendOp
 from engine.d3d.formats import Format
 from engine.d3d.soft import texels
-from engine.d3d.soft.fragments.targets import Block, load_quads, store_quads
+from engine.d3d.soft.fragments.targets import TexelBlock, load_quads, store_quads
 from engine.native import F32, Value, clamp, maximum, minimum, select
 
 
@@ -25,7 +25,7 @@ class Output:
     def blends(self) -> bool:
         return self.desc.blend_enable and not self.format.is_integer
 
-    def merge(self, quads: Sequence[Block], color: Sequence[Value], factor: Sequence[Value], mask: Value) -> None:
+    def merge(self, quads: Sequence[TexelBlock], color: Sequence[Value], factor: Sequence[Value], mask: Value) -> None:
         if self.blends:
             dest = texels.decode(self.format, load_quads(quads))
             color = _blend(self.desc, self._limited(color), dest, self._limited(factor))

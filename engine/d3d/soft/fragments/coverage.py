@@ -9,8 +9,18 @@ from engine.d3d.soft.fragments.depth_stencil import DepthStencilTest
 from engine.d3d.soft.fragments.stamps import MOST_STAMPS, STAMP, Placed
 from engine.d3d.soft.fragments.targets import Target
 from engine.d3d.soft.geometry.binning import each_triangle
-from engine.d3d.soft.records import BINS, DRAW, MERGER, QUEUED_QUADS, RASTERIZER, TILE, TRIANGLE, VERTEX, WORKER
-from engine.d3d.soft.rows import memory_of, prefetch
+from engine.d3d.soft.records import (
+    BINS,
+    DRAW,
+    MERGER,
+    QUEUED_QUADS,
+    RASTERIZER,
+    TILE,
+    TRIANGLE,
+    VERTEX,
+    WORKER,
+    memory_of,
+)
 from engine.native import (
     I32,
     I64,
@@ -80,7 +90,7 @@ class _Tile:
         triangle = Placed(record, self._corner, self._key.samples)
         if self._key.shades:
             for corner in range(3):
-                prefetch(self._memory.skip(record.vertices[corner]).skip(VERTEX.itemsize), _USUAL_VARYINGS)
+                self._memory.skip(record.vertices[corner]).skip(VERTEX.itemsize).prefetch(_USUAL_VARYINGS)
         for number in each(triangle.list_stamps(self._stamps)):
             stamp = self._stamps[number]
             covered = triangle.covers(stamp, self._key.is_ragged)

@@ -8,8 +8,8 @@ import numpy as np
 from engine.d3d.soft.fragments.targets import SAMPLE_PLACES
 from engine.d3d.soft.geometry.projection import PIXEL
 from engine.d3d.soft.linkage import Reads
-from engine.d3d.soft.records import TRIANGLE
-from engine.d3d.soft.rows import ROW, memory_of, row_at, spread
+from engine.d3d.soft.records import TRIANGLE, memory_of
+from engine.d3d.soft.rows import ROW, row_at, spread
 from engine.d3d.soft.slots import ShaderKey, SlotHost
 from engine.native import F32, I32, U32, Operand, Record, Value, join, lane_numbers, select, table
 from engine.shader.cpu import Port

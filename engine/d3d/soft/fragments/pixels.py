@@ -6,7 +6,7 @@ from engine.d3d.soft import watching
 from engine.d3d.soft.fragments.blending import Output
 from engine.d3d.soft.fragments.depth_stencil import DepthStencilTest, Tested
 from engine.d3d.soft.fragments.interpolation import PixelHost, Quads, sample_place
-from engine.d3d.soft.fragments.targets import Block, Target, each_sample, load_quads, store_quads
+from engine.d3d.soft.fragments.targets import Target, TexelBlock, each_sample, load_quads, store_quads
 from engine.d3d.soft.linkage import Reads
 from engine.d3d.soft.records import DRAW, MERGER, RASTERIZER, WORKER
 from engine.d3d.soft.slots import ShaderKey
@@ -159,7 +159,7 @@ class _Vector:
                 opaque = values[0].type(1)
         return [found.get(channel, opaque if channel == 3 else U32[self._key.lanes](0)) for channel in range(4)]
 
-    def _blocks(self, target: Target, sample: Value) -> list[Block]:
+    def _blocks(self, target: Target, sample: Value) -> list[TexelBlock]:
         return [target.block(place, sample, 2) for place in self._quads.places]
 
 

@@ -21,7 +21,7 @@ def each_sample(count: int) -> Iterable[Value]:
     return each(count) if count > 1 else [I32(0)]
 
 
-class Block:
+class TexelBlock:
     """Two rows of texels in one sample's plane. The lanes of its words run along the upper, then the lower."""
 
     def __init__(self, start: Pointer, pitch: Value, format: Format, width: int) -> None:
@@ -46,19 +46,19 @@ class Target:
         self.format = format
         self._start, self._pitch, self._sample_pitch = Pointer(record.texels, U8), record.pitch, record.sample_pitch
 
-    def block(self, place: Value, sample: Operand, width: int) -> Block:
+    def block(self, place: Value, sample: Operand, width: int) -> TexelBlock:
         """`place` is x | y << 16."""
         x, y = place & 0xFFFF, place >> 16
         plane = sample.to(I64) if isinstance(sample, Value) else sample
         offset = self._sample_pitch * plane + y.to(I64) * self._pitch + x.to(I64) * self.format.size
-        return Block(self._start.skip(offset), self._pitch, self.format, width)
+        return TexelBlock(self._start.skip(offset), self._pitch, self.format, width)
 
 
-def load_quads(quads: Sequence[Block]) -> list[Value]:
+def load_quads(quads: Sequence[TexelBlock]) -> list[Value]:
     return [join(*words) for words in zip(*(quad.load() for quad in quads), strict=True)]
 
 
-def store_quads(quads: Sequence[Block], words: Sequence[Value], bits: Sequence[int], mask: Value) -> None:
+def store_quads(quads: Sequence[TexelBlock], words: Sequence[Value], bits: Sequence[int], mask: Value) -> None:
     """Change those `bits` of each word. Quads may lie at one place, so each is read again after the one before."""
     changed = [select(mask, word.type(ones), 0) for word, ones in zip(words, bits, strict=True)]
     for number, quad in enumerate(quads):

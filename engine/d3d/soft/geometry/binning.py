@@ -7,8 +7,7 @@ and its row share. That keeps their order, and its size does not depend on how l
 from collections.abc import Iterator
 
 from engine.d3d.soft.geometry.triangles import Bounds
-from engine.d3d.soft.records import MOST_TRIANGLES, SPARE, TILE_BITS, TRIANGLE
-from engine.d3d.soft.rows import each_bit, memory_of, prefetch
+from engine.d3d.soft.records import MOST_TRIANGLES, SPARE, TILE_BITS, TRIANGLE, memory_of
 from engine.native import (
     I32,
     U8,
@@ -19,6 +18,7 @@ from engine.native import (
     Value,
     Variable,
     each,
+    each_bit,
     least,
     maximum,
     minimum,
@@ -70,7 +70,7 @@ def each_triangle(bins: Record, memory: Pointer, column: Value, row: Value) -> I
     for word in each(words):
         shared, first = in_column[word] & in_row[word], triangles + word.to(U32) * (64 * TRIANGLE.itemsize)
         for bit in each_bit(shared):
-            prefetch(memory.skip(first + bit.to(U32) * TRIANGLE.itemsize), TRIANGLE.itemsize)
+            memory.skip(first + bit.to(U32) * TRIANGLE.itemsize).prefetch(TRIANGLE.itemsize)
         for bit in each_bit(shared):
             yield first + bit.to(U32) * TRIANGLE.itemsize
 

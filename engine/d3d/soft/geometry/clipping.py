@@ -5,19 +5,19 @@ from enum import IntEnum
 from typing import NamedTuple
 
 from engine.d3d.soft.geometry import projection
-from engine.d3d.soft.records import MOST_PLANES, RASTERIZER, VERTEX
-from engine.d3d.soft.rows import ROW, each_bit, memory_of, row_at
+from engine.d3d.soft.records import MOST_PLANES, RASTERIZER, VERTEX, memory_of
+from engine.d3d.soft.rows import ROW, row_at
 from engine.native import (
     F32,
     I32,
     U32,
-    U64,
     Operand,
     Pointer,
     Record,
     Value,
     Variable,
     each,
+    each_bit,
     local_array,
     select,
     subroutine,
@@ -61,7 +61,7 @@ def clip_triangle(primitive: Primitive, corners: Sequence[Value], planes: Value)
     for number, corner in enumerate(corners):
         polygon[number] = corner
     count = Variable(I32(3))
-    for plane in each_bit(planes.to(U64)):
+    for plane in each_bit(planes):
         count.value = _cut(primitive, plane.to(I32), polygon, count.value, cut)
         polygon.copy_from(cut, _MOST_CORNERS)
     for last in each(2, count.value):

@@ -5,17 +5,16 @@ from collections.abc import Sequence
 from engine.d3d.soft.geometry.clipping import Facing, Primitive, distance, mix
 from engine.d3d.soft.geometry.projection import CLIPPED, PIXEL
 from engine.d3d.soft.records import RASTERIZER
-from engine.d3d.soft.rows import each_bit
 from engine.native import (
     F32,
     F64,
     I32,
     U32,
-    U64,
     Record,
     Value,
     Variable,
     clamp,
+    each_bit,
     maximum,
     rint,
     select,
@@ -48,7 +47,7 @@ def draw_outline(primitive: Primitive, corners: Sequence[Value]) -> None:
 def draw_line(primitive: Primitive, start: Value, end: Value) -> None:
     outside = primitive.vertex(start).outside, primitive.vertex(end).outside
     cut_start, cut_end = Variable(F32(0)), Variable(F32(0))
-    for plane in each_bit(((outside[0] | outside[1]) & CLIPPED).to(U64)):
+    for plane in each_bit((outside[0] | outside[1]) & CLIPPED):
         here, there = distance(primitive, start, plane.to(I32)), distance(primitive, end, plane.to(I32))
         cut_start.value = maximum(select(here >= 0, 0, here / (here - there)), cut_start.value)
         cut_end.value = maximum(select(there >= 0, 0, there / (there - here)), cut_end.value)

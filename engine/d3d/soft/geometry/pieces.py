@@ -20,8 +20,10 @@ from engine.d3d.soft.records import (
     TRIANGLE,
     VERTEX,
     WORKER,
+    has_fault,
+    memory_of,
 )
-from engine.d3d.soft.rows import each_bit, has_fault, memory_of, row_at
+from engine.d3d.soft.rows import row_at
 from engine.native import (
     I32,
     I64,
@@ -35,6 +37,7 @@ from engine.native import (
     call_at,
     continue_if,
     each,
+    each_bit,
     export,
     leave,
     minimum,

@@ -9,7 +9,6 @@ from engine.native import I32, U32, Record, Value, clamp, rint, select
 GUARD_BAND: Final = (-8000, 24000)
 """In pixels. Only what reaches beyond it is clipped, and no edge is then too long for 32-bit steps within a tile."""
 
-SIDE_PLANES: Final = 0b001111
 DEPTH_PLANES: Final = 0b110000
 FIRST_DISTANCE: Final = 6
 """The plane of the first clip distance. The bits of cull distances follow those of all planes."""

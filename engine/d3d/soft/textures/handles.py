@@ -86,8 +86,8 @@ class ViewHandle:
         format = storage.sampled_format
         is_unpacked_srgb = storage.format.is_srgb and not format.is_srgb
         is_coarse = is_unpacked_srgb or format in (Format.R8G8B8A8_UNORM, Format.B8G8R8A8_UNORM)
-        self.key: ViewKey | None = _view_key(format, dimension, len(mips) > 1, storage.has_apron, is_coarse)
-        self._storage = storage
+        self.key = _view_key(format, dimension, len(mips) > 1, storage.has_apron, is_coarse)
+        self._storage = storage  # the record points into it
         self._record = np.zeros((), VIEW)
         self._record["level_count"] = len(mips)
         for number, mip in enumerate(mips):
@@ -96,13 +96,6 @@ class ViewHandle:
                 texels = texels[slices.start : slices.stop]
             self._record["levels"][number] = describe(texels)
         self.address: int = self._record.ctypes.data
-
-
-class NoView:
-    """Stands in an empty slot, which reads as zeros."""
-
-    key = None
-    address = 0
 
 
 class SamplerHandle:

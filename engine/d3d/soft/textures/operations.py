@@ -5,11 +5,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from engine.d3d.descriptors import Box, Color, SamplerDesc
+from engine.d3d.descriptors import Box, Color
 from engine.d3d.enums import Dimension
 from engine.d3d.objects import DepthStencilView, DeviceChild, RenderTargetView, SamplerState, TargetView, Texture, View
 from engine.d3d.soft.texels import fields
-from engine.d3d.soft.textures.handles import NoView, SamplerHandle, ViewHandle
+from engine.d3d.soft.textures.handles import SamplerHandle, ViewHandle
 from engine.d3d.soft.textures.kernels import Kernels
 from engine.d3d.soft.textures.storage import Level, Plane, Storage, Texels
 
@@ -20,8 +20,6 @@ _WHOLE_TEXELS = {1: np.uint8, 2: np.uint16, 4: np.uint32, 8: np.uint64, 16: np.c
 class Textures:
     def __init__(self) -> None:
         self._kernels = Kernels()
-        self.blank_view = NoView()
-        self.default_sampler = SamplerHandle(SamplerDesc())
 
     def create(self, child: DeviceChild) -> object:
         """The handle of a texture, a view of one or a sampler. It owns its memory, and needs no destroying."""

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Sequence
 from functools import reduce
-from typing import cast
 
 from engine.d3d.enums import Dimension
 from engine.d3d.formats import Format
@@ -29,11 +28,9 @@ from engine.native import (
     subroutine,
     when,
 )
-from engine.native.memory import Update
+from engine.shader.cpu.atomics import update_lanes
 from engine.shader.cpu.host import Atomic, Sample, Texel
 from engine.shader.cpu.signature import Texture
-
-_UPDATES = {"umin": "min", "umax": "max", "exchange": "xchg"}  # where the builder's names differ
 
 
 class ShaderTextures:
@@ -78,17 +75,7 @@ class ShaderTextures:
         if key is None or key.format.size != 4:
             return U32(0)
         base, offsets, inside = _locate(key, view.levels, _indices(texel))
-        element, active = I32 if operation in ("min", "max") else U32, inside & texel.mask
-        found = Variable(element[offsets.lanes](0))
-        for lane in each(offsets.lanes):
-            with when(active.lane(lane)):
-                word, operand = base.skip(offsets.lane(lane)).view(element), value.lane(lane).view(element)
-                if expected is not None:
-                    old = word.swap_if(expected.lane(lane).view(element), operand)
-                else:
-                    old = word.update_atomically(cast(Update, _UPDATES.get(operation, operation)), operand)
-                found.value = found.value.with_lane(lane, old)
-        return found.value
+        return update_lanes(base.skip(offsets), operation, value, expected, inside & texel.mask)
 
     def size(self, texture: Texture, level: Value | int) -> Sequence[Value]:
         key, view = self._view(texture)

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from engine.d3d.enums import Filter
+from engine.d3d.soft.rows import spread
 from engine.d3d.soft.textures.cubes import Face
 from engine.d3d.soft.textures.filtering import LevelFilter, Place
 from engine.d3d.soft.textures.handles import SamplerKey, ViewKey
@@ -25,7 +26,6 @@ from engine.native import (
     repeat,
     rint,
     select,
-    shuffle,
     sqrt,
 )
 
@@ -106,7 +106,7 @@ class Sampling:
         """How the place moves from one pixel to the next along x, and along y."""
         face, lookup = self._place.face, self._lookup
         position = lookup.coordinates[:3] if face else self._place.coordinates
-        along_x, along_y = lookup.gradients or [[_in_quad(it, n) - _in_quad(it, 0) for it in position] for n in (1, 2)]
+        along_x, along_y = lookup.gradients or [[spread(it, n) - spread(it, 0) for it in position] for n in (1, 2)]
         return (face.gradient(position, along_x), face.gradient(position, along_y)) if face else (along_x, along_y)
 
     def _squared_texels(self, gradient: Sequence[Value]) -> Value:
@@ -202,10 +202,6 @@ class Sampling:
             for total, channel in zip(totals, channels, strict=True):
                 total.value += select(mask & (tap.to(F32) < count), channel, 0.0)
         return [total.value / count for total in totals]
-
-
-def _in_quad(value: Value, corner: int) -> Value:
-    return shuffle(value, [lane // 4 * 4 + corner for lane in range(value.lanes)])
 
 
 def _log2_of_root(square: Value) -> Value:

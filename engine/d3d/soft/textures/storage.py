@@ -11,6 +11,7 @@ from engine.d3d.errors import DriverError
 from engine.d3d.formats import Format
 from engine.d3d.objects import Texture
 from engine.d3d.soft.textures import unpacking
+from engine.native import CACHE_LINE
 
 Texels = NDArray[Any]
 """`[layer, row, column, Format.count]`. A layer is a slice, a face, a step in depth or a sample."""
@@ -19,7 +20,6 @@ BLOCK = (8, 4)
 """What can be drawn on is padded to whole blocks of so many columns and rows, which need no test at the edges."""
 
 _WRITTEN_BY_SHADERS = Bind.RENDER_TARGET | Bind.DEPTH_STENCIL | Bind.UNORDERED_ACCESS
-_CACHE_LINE = 64
 _MOST_BYTES = 1 << 32  # routines find a texel by an unsigned 32-bit offset into its mip
 
 
@@ -56,8 +56,8 @@ class Level:
         else:
             columns, rows = _round_up(width, BLOCK[0]), _round_up(height, BLOCK[1])
             if columns * format.size % 1024 == 0:  # or the rows of a tile would crowd into a few sets of the cache
-                columns += _round_up(_CACHE_LINE // format.size, BLOCK[0])
-        memory = _allocate(layers * rows * columns * format.size, spare=columns * format.size + _CACHE_LINE)
+                columns += _round_up(CACHE_LINE // format.size, BLOCK[0])
+        memory = _allocate(layers * rows * columns * format.size, spare=columns * format.size + CACHE_LINE)
         self._padded = memory.view(format.dtype).reshape(layers, rows, columns, count)
         self._has_apron = has_apron
         first = int(has_apron)
@@ -120,6 +120,6 @@ def _allocate(size: int, spare: int) -> NDArray[np.uint8]:
     """Zeros that start on a cache line, with `spare` bytes after them that may be read."""
     if size + spare >= _MOST_BYTES:
         raise MemoryError
-    memory = np.zeros(size + spare + _CACHE_LINE, np.uint8)
-    start = -memory.ctypes.data % _CACHE_LINE
+    memory = np.zeros(size + spare + CACHE_LINE, np.uint8)
+    start = -memory.ctypes.data % CACHE_LINE
     return memory[start : start + size]
