@@ -1,6 +1,7 @@
 """Follows a page of the manual as a reader would: saving its files, typing its commands and looking at the window.
 
 A block whose first line is ```python file=game.py is saved under that name, and one with append=game.py is added to it.
+One that begins ```diff edit=game.py changes that file.
 """
 
 import os
@@ -70,17 +71,35 @@ class Window:
         return self._output.read()
 
 
+def edited(source, diff):
+    """Apply a diff with no line numbers. Its parts lie between lines that begin with @@, and each fits in one place."""
+    for part in re.split(r"^@@.*\n", diff, flags=re.MULTILINE):
+        lines = part.splitlines()
+        before, after = ("".join(f"{line[1:]}\n" for line in lines if line[:1] != other) for other in "+-")
+        assert source.count(before) == 1, f"this is not in the file exactly once:\n{before}"
+        source = source.replace(before, after)
+    return source
+
+
+def save(block, folder):
+    """Write, extend or edit the file that a block names, and return whether it names one."""
+    changes = {"file": lambda _: block.text, "append": lambda old: f"{old}\n{block.text}"}
+    changes["edit"] = lambda old: edited(old, block.text)
+    for option in changes.keys() & block.options.keys():
+        (file := folder / block.options[option]).parent.mkdir(parents=True, exist_ok=True)
+        old = "" if option == "file" else file.read_text(encoding="utf-8")
+        file.write_text(changes[option](old), encoding="utf-8")
+        return True
+    return False
+
+
 def follow(steps, folder, display, programs=None, on_window=lambda window: None):
     """Go through blocks, starting in `folder`. Commands come from `programs`, or else from this environment."""
     folder.mkdir(exist_ok=True)
     path = f"{programs or Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
     environment = os.environ | {"PATH": path, "DISPLAY": display}
     for block in steps:
-        for option, mode in (("file", "w"), ("append", "a")):
-            if option in block.options:
-                (file := folder / block.options[option]).parent.mkdir(parents=True, exist_ok=True)
-                with file.open(mode, encoding="utf-8") as opened:
-                    opened.write("\n" * (mode == "a") + block.text)
+        save(block, folder)
         for line in block.text.splitlines() if block.language == "console" else ():
             name, *arguments = shlex.split(line, comments=True)
             if name == "cd":

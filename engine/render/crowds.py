@@ -15,6 +15,12 @@ if TYPE_CHECKING:
     from engine.content.model import Model
 
 
+def check_handle(asset: object) -> None:
+    """Managers take a model's name, so it is easily passed here too, and would fail only inside the renderer."""
+    if isinstance(asset, str):
+        raise TypeError(f'drawing takes a loaded model and not its name; pass owner.data.model("{asset}")')
+
+
 class CrowdItem(NamedTuple):
     """But for `positions`, an array's first axis may have the length 1: one value for all."""
 
@@ -43,10 +49,13 @@ class CrowdItem(NamedTuple):
         shadow: bool,
     ) -> CrowdItem | None:
         """Check the shapes. A crowd of nobody is `None`."""
+        check_handle(asset)
         positions = points(positions, "positions")
         if not (count := len(positions)):
             return None
         scales = np.asarray(scales, np.float32)
+        if scales.shape == (3,) and count != 3:
+            raise ValueError(f"there are 3 scales for {count} positions; to stretch them all, write [(x, y, z)]")
         return CrowdItem(
             asset,
             positions,

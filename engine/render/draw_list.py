@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from engine.render.arrays import WHITE, Color, Floats, Matrix, Vector, colors_of, each, one_or_each, points, rgba
-from engine.render.crowds import CrowdItem, Scenery
+from engine.render.crowds import CrowdItem, Scenery, check_handle
 from engine.render.emitter import Emitter
 from engine.render.environment import Environment
 from engine.render.landscape import Grass, Terrain, Water
@@ -113,9 +113,11 @@ class DrawList:
         shadow: bool = True,
     ) -> None:
         """Draw one model. `tint` multiplies its colour and may fade it; `flash`, from 0 to 1, turns it white."""
+        check_handle(asset)
         matrix = np.array(transform, np.float32)
         if matrix.shape != (4, 4):
-            raise ValueError(f"transform must be a 4 x 4 matrix, not of the shape {list(matrix.shape)}")
+            remedy = "glm.translate((x, y, z)) makes one"
+            raise ValueError(f"transform must be a 4 x 4 matrix, not of the shape {list(matrix.shape)}; {remedy}")
         color = (*colors_of(tint, 1, "tint").tolist()[0], 1.0)[:4]
         self.models.append(ModelItem(asset, matrix, pose, color, flash, material or AS_MODELLED, shadow))
 
@@ -135,8 +137,8 @@ class DrawList:
     ) -> None:
         """Draw many upright copies of a model: `positions` is [n, 3], and `facings` holds [n, 2] unit xz vectors.
 
-        `scales` is [n], or [n, 3] for each axis. `clips` holds indices into the model's clips, with -1 for the rest
-        pose, and `times` seconds into them, which stop at the clip's end.
+        `scales` is [n], or [n, 3] for each axis, so `[(1, 2, 1)]` stretches all. `clips` holds indices into the model's
+        clips, with -1 for the rest pose, and `times` seconds into them, which stop at the clip's end.
         """
         if crowd := CrowdItem.of(asset, positions, facings, scales, clips, times, tints, flashes, material, shadow):
             self.crowds.append(crowd)

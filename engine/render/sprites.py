@@ -340,11 +340,11 @@ class SpriteList:
 
 
 def rgba(color: Color, opacity: float = 1) -> tuple[float, float, float, float]:
+    if isinstance(color, str) or len(color) not in (3, 4):
+        raise EngineError(f"{color!r} is not a colour; give red, green, blue and perhaps alpha, each from 0 to 1")
     if len(color) == 4:
         red, green, blue, alpha = color
         return red, green, blue, alpha * opacity
-    if len(color) != 3:
-        raise EngineError(f"{color!r} is not a colour; give red, green, blue and perhaps alpha, each from 0 to 1")
     red, green, blue = color
     return red, green, blue, opacity
 

@@ -9,10 +9,12 @@ Bounds = tuple[float, float, float, float]
 
 
 def as_points(xz: ArrayLike) -> Floats:
-    """Return `xz` as an array `[n, 2]`. One point becomes a batch of one."""
+    """Return `xz` as an array `[n, 2]`. One point becomes a batch of one, and an (x, y, z) loses its y."""
     points = np.asarray(xz, dtype=np.float64)
-    if points.size and points.shape[-1:] != (2,):
-        raise ValueError(f"expected points (x, z) in an array [n, 2], not one of shape {points.shape}")
+    if points.shape[-1:] == (3,):
+        points = points[..., ::2].copy()
+    elif points.size and points.shape[-1:] != (2,):
+        raise ValueError(f"expected points (x, z) or (x, y, z), not an array of the shape {list(points.shape)}")
     return points.reshape(-1, 2)
 
 

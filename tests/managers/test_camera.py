@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 from pyglm import glm
 
-from engine import MapObject, MobKind, Shape
+from engine import Level, MapObject, MobKind, Shape, Terrain
 from engine.platform.events import Resized
 from tests.managers.playground import block, level, solid, start
 from tests.platform.support import enter, leave
@@ -233,3 +233,11 @@ def test_a_mob_that_is_removed_leaves_its_trigger_and_the_camera_stays(owner):
     owner.step(3)
     assert [trigger.name for trigger in left] == ["base"]
     assert glm.distance(owner.camera.position, before) < 0.05
+
+
+def test_a_point_on_the_ground_has_a_pixel_and_a_picked_point_can_be_asked_about(owner, camera):
+    owner.map.use(Level(Terrain(np.full((2, 2), 3.0), (20, 20))))
+    camera.orbit((10, 10), 10, pitch=1)
+    point = camera.pick(camera.to_screen((12, 9))).point
+    assert tuple(point) == near(12, 3, 9, tolerance=0.01)
+    assert owner.map.is_open(point).tolist() == [True]

@@ -260,3 +260,19 @@ def test_a_release_between_two_steps_is_not_lost():
             owner.step()
             edges.append((owner.key.released("charge"), owner.key.pressed("charge"), owner.key.down("charge")))
         assert edges == [(True, True, True), (False, False, True)]
+
+
+def test_asking_about_a_control_says_to_bind_it(owner):
+    with pytest.raises(EngineError, match=r'is a control; .* bind\("use", "mouse_left"\)'):
+        owner.key.pressed("mouse_left")
+
+
+@pytest.mark.parametrize("button", ["mouse_left", "mouse_right"])
+def test_a_click_lands_where_it_was_made_though_the_mouse_moves_on_within_the_step(owner, button):
+    owner.key.move_mouse((10, 20))
+    owner.key.tap(button)
+    owner.key.move_mouse((300, 200))
+    owner.step()
+    assert tuple(owner.key.mouse_position) == (10, 20)
+    owner.step()
+    assert tuple(owner.key.mouse_position) == (300, 200)

@@ -161,3 +161,9 @@ def test_another_regions_table_comes_before_another_language(tmp_path, caplog, l
     with headless(assets=write_files(tmp_path, {"text/en.toml": 'a = "Yes"', "text/pt-BR.toml": 'a = "Sim"'})) as owner:
         owner.option["language"] = language
         assert (owner.text.get("a"), caplog.text) == ("Sim", "")
+
+
+@pytest.mark.parametrize("method", ["label", "popup"])
+def test_text_in_the_world_says_how_to_get_a_height(owner, method):
+    with pytest.raises(ValueError, match=r"not \(2, 5\); map.on_ground gives one"):
+        getattr(owner.text, method)("Here", (2, 5))

@@ -98,3 +98,10 @@ def test_empty_batches_are_fine_and_misshapen_ones_are_named():
         draw.crowd(model(), np.zeros((4, 2)))
     with pytest.raises(ValueError, match=r"times must have the shape \[4\], not \[3\]"):
         draw.crowd(model(), np.zeros((4, 3)), times=np.zeros(3))
+    with pytest.raises(ValueError, match=r"3 scales for 4 positions; to stretch them all, write \[\(x, y, z\)\]"):
+        draw.crowd(model(), np.zeros((4, 3)), scales=(1, 2, 1))
+    with pytest.raises(ValueError, match=r"glm\.translate"):
+        draw.model(model(), (1, 0, 2))
+    for call in (draw.model, draw.crowd):
+        with pytest.raises(TypeError, match=r'pass owner.data.model\("builtin/box.glb"\)'):
+            call("builtin/box.glb", np.eye(4))

@@ -201,7 +201,8 @@ def test_what_is_kept_is_painted_again_only_when_it_would_differ(sprites, pictur
 def test_mistakes_say_what_to_do(sprites):
     with pytest.raises(EngineError, match="did you mean 'center'"):
         sprites.text("a", (0, 0), anchor="centre")
-    with pytest.raises(EngineError, match="is not a colour"):
-        sprites.rect((0, 0, 1, 1), "#ff0000")
+    for color in ("#ff0000", "red", "blue"):
+        with pytest.raises(EngineError, match="is not a colour"):
+            sprites.rect((0, 0, 1, 1), color)
     with pytest.raises(EngineError, match="give an x and a y for each"):
         sprites.circles([1, 2, 3], 4)

@@ -143,3 +143,10 @@ def test_a_text_box_edits_in_order_and_shows_the_composition_at_the_caret():
     assert (box.value, shown(ui)) == ("{bc", ["{b하c"])
     use(ui, UiInput(edits=("한", Edit.END, "12345"), accept=True))
     assert submitted == ["{b한c12"]
+
+
+def test_a_hud_covers_its_widgets_and_backgrounds_but_not_the_gaps():
+    left, right = Button("Left", width=100), Button("Right", width=100)
+    row, card = Panel([left, right], layout="row", background=False, gap=50), Panel([Label("Gold")], anchor="top")
+    use(ui := Ui([row, card]))
+    assert [ui.covers(point) for point in (at(left), at(card, 0.01), at(row), (5, 700))] == [True, True, False, False]

@@ -15,7 +15,7 @@ from engine.base.lifetime import Scope, Scopes
 from engine.managers.camera.lens import Lens, Shake
 from engine.managers.camera.rigs import CLEARANCE, Boom, FirstPerson, Fixed, Rig, Shot, Tracker
 from engine.managers.manager import Manager
-from engine.managers.targets import Target
+from engine.managers.targets import Target, locate
 
 if TYPE_CHECKING:
     from engine.base.state import StateHash
@@ -198,9 +198,12 @@ class CameraMgr(Manager):
         return self._map.raycast(*self.ray(pixel), self._top.lens.far)
 
     def to_screen(self, point: Iterable[float]) -> glm.vec2 | None:
-        """Return the pixel of a point (x, y, z), which may be off the screen, or None if it is behind the camera."""
+        """Return a point's pixel, which may be off the screen, or None if it is behind the camera.
+
+        A point (x, z) lies on the ground.
+        """
         view = self.view
-        seen = view.view * glm.vec4(glm.vec3(*point), 1)
+        seen = view.view * glm.vec4(locate(point, self._map.height), 1)
         if seen.z <= 0:
             return None
         clip = view.projection * seen

@@ -128,8 +128,8 @@ class KeyMgr(Manager):
 
     @property
     def mouse_position(self) -> glm.vec2:
-        """In pixels from the top left."""
-        return glm.vec2(self._state.mouse_position)
+        """In pixels from the top left. In the step of a click it is where that was, even if the mouse has moved on."""
+        return glm.vec2(self._state.now.aim or self._state.mouse_position)
 
     @property
     def mouse_delta(self) -> glm.vec2:
@@ -365,6 +365,8 @@ class KeyMgr(Manager):
         return self._bindings[action]
 
     def _unbound(self, action: str) -> EngineError:
+        if action in names.CONTROLS:
+            return EngineError(f'{action!r} is a control; ask about an action, made as in bind("use", "{action}")')
         return EngineError(f"no action {action!r} is bound; {suggest(action, self._bindings)}")
 
     def _action(self, action: str) -> ActionState:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from engine.platform import events
-from engine.platform.controls import SCANCODES, STICK_DIRECTIONS, STICKS, TRIGGERS
+from engine.platform.controls import MOUSE_BUTTONS, SCANCODES, STICK_DIRECTIONS, STICKS, TRIGGERS
 from engine.platform.events import NO_PAD, Event
 from engine.render.ui.input import Edit
 
@@ -24,6 +24,7 @@ class Moment:
     presses: list[str] = field(default_factory=list)  # in order, once for each time that a control went down
     mouse_delta: tuple[float, float] = (0.0, 0.0)
     click: tuple[float, float] | None = None
+    aim: tuple[float, float] | None = None  # where a mouse button, any of them, went down
     wheel: float = 0.0
     edits: list[str | Edit] = field(default_factory=list)
 
@@ -109,6 +110,8 @@ class InputState:
                 self.now.edits.append(_EDITS[control])
             elif control not in _KEYS_THAT_NEVER_TYPE:
                 return
+        if control in MOUSE_BUTTONS.values():
+            self.now.aim = self.mouse_position
         if control == "mouse_left":
             self.now.click = self.mouse_position
         self.buttons.add((control, pad))

@@ -53,7 +53,7 @@ class _Loaded:
 class MapMgr(Manager):
     """Each scene may have one map, and the newest is in force. With none, the ground is level, open and endless.
 
-    Queries with a plural name or an `xz` take points `[n, 2]` and answer for all at once.
+    Queries with a plural name or an `xz` take points `[n, 2]`, or `[n, 3]` with a y, and answer for all at once.
     """
 
     def __init__(self, scopes: Scopes, data: DataMgr) -> None:

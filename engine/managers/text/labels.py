@@ -21,6 +21,12 @@ _RISE, _DRIFT = 64, 30
 _GOLDEN = 0.618034  # its multiples spread evenly, so popups from one spot fan out with no random generator
 
 
+def point_in_space(position: Vector) -> glm.vec3:
+    if len(position) != 3:
+        raise ValueError(f"text needs a point (x, y, z), not {position!r}; map.on_ground gives one for an (x, z)")
+    return glm.vec3(*position)
+
+
 class Projector:
     """Draws text at points of the world, for one frame."""
 
@@ -56,17 +62,17 @@ class WorldLabel:
         self.color = color
         self.reach = reach
         self.visible = True
-        self._previous = self._latest = glm.vec3(*position)
+        self._previous = self._latest = point_in_space(position)
         self._remove: Callable[[], object] = lambda: None
 
     def release(self) -> None:
         self._remove()
 
     def _step(self) -> None:
-        self._previous, self._latest = self._latest, glm.vec3(*self.position)
+        self._previous, self._latest = self._latest, point_in_space(self.position)
 
     def _draw(self, projector: Projector, alpha: float) -> None:
-        point = glm.vec3(*self.position) + (self._previous - self._latest) * (1 - alpha)
+        point = point_in_space(self.position) + (self._previous - self._latest) * (1 - alpha)
         opacity = min(5 * (1 - projector.distance(point) / self.reach), 1)
         if self.visible and opacity > 0:
             projector.text(self.text, point, self.size, rgba(self.color, opacity))

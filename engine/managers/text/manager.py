@@ -8,15 +8,13 @@ from operator import attrgetter
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from pyglm import glm
-
 from engine.base.errors import ContentError, EngineError, log, suggest
 from engine.base.lifetime import Scope, Scopes, Subscription, retire
 from engine.base.limits import FONT_BYTES
 from engine.content.search_path import Source
 from engine.content.strings import StringTable, fill, read_strings
 from engine.managers.manager import Manager
-from engine.managers.text.labels import Popup, Projector, WorldLabel
+from engine.managers.text.labels import Popup, Projector, WorldLabel, point_in_space
 from engine.platform.glyphs import Face, font_advice
 from engine.render.sprites import WHITE, Color, Font, rgba
 from engine.render.text.layout import find_face
@@ -153,7 +151,7 @@ class TextMgr(Manager):
             self._popup_scopes[scope] = self._scoped(lambda: self._drop_popups(scope))
         if seconds > 0:
             self._popup_count += 1
-            popup = Popup(str(text), glm.vec3(*position), size, rgba(color), seconds, self._popup_count, scope)
+            popup = Popup(str(text), point_in_space(position), size, rgba(color), seconds, self._popup_count, scope)
             self._popups.append(popup)
 
     @property

@@ -55,6 +55,11 @@ class Ui:
         if self._arrange(size):
             self._root.draw(Painter(sprites, self.theme, self._root.scale, self.focus))
 
+    def covers(self, pixel: Iterable[float]) -> bool:
+        """Whether a widget lies at a place on the screen, so that a click there is not meant for the world."""
+        x, y = pixel
+        return any(not isinstance(each, Panel) or each.background for each in path_at((x, y), self._root))
+
     def state(self) -> object:
         """What a state hash should cover: the focus, and what each control in view is set to."""
         settings = ("value", "index", "caret", "first")

@@ -83,11 +83,11 @@ class Boxes:
             z * self.half_length + x * self.half_width + self.radius,
         )
 
-    def contain(self, points: Floats) -> NDArray[np.bool_]:
-        """Tell which points are in any of the boxes."""
-        inside = np.zeros(len(points), bool)
-        _contain(self.table.T, points, inside)
-        return inside
+    def distances(self, points: Floats) -> Floats:
+        """Return how far each point is from the nearest box: 0 or less inside one."""
+        nearest = np.full(len(points), math.inf)
+        _lower_to_distances(self.table.T, points, nearest)
+        return nearest
 
 
 class Box:
@@ -151,11 +151,11 @@ def _circle(center: XZ, radius: Value, rate: XZ) -> tuple[Value, Value]:
 
 
 @kernel
-def _contain(table: Array, points: Array, inside: Array) -> None:
+def _lower_to_distances(table: Array, points: Array, nearest: Array) -> None:
     for index in each(table.shape[0]):
         box = Box(table, index)
         for row in each(points.shape[0]):
-            inside[row] |= box.distance(XZ.load(points, row)) <= 0
+            nearest[row] = minimum(box.distance(XZ.load(points, row)), nearest[row])
 
 
 def region_below(samples: Floats, level: float, bounds: Bounds) -> Boxes:

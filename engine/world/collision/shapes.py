@@ -6,7 +6,7 @@ import math
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -63,7 +63,7 @@ class Shape:
 
     @classmethod
     def line(cls, points: Iterable[Iterable[float]], yaw: float = 0.0) -> Shape:
-        """An open line, such as a fence or a patrol's route. It has no inside."""
+        """An open line, such as a fence or a patrol's route. It has no inside; `distances` gives it a width."""
         corners = tuple(map(_point, points))
         return cls("line", _middle(corners), yaw, points=corners)
 
@@ -81,9 +81,21 @@ class Shape:
         return min(xs), min(zs), max(xs), max(zs)
 
     def contains(self, xz: ArrayLike) -> NDArray[np.bool_]:
+        """Tell which points are inside. A grid of points `[rows, columns, 2]` gets a grid of answers."""
+        return _shaped_like(xz, self._contains(as_points(xz)))
+
+    def distances(self, xz: ArrayLike) -> Floats:
+        """Return how far each point is from the shape, which is 0 inside it. Like `contains`, it takes a grid too."""
         points = as_points(xz)
         if self.kind == "box":
-            return self._boxes.contain(points)
+            gaps = self._boxes.distances(points)
+        else:
+            gaps = np.where(self._contains(points), 0, self._outline().distances(points) + LINE_RADIUS)
+        return _shaped_like(xz, np.maximum(gaps, 0))
+
+    def _contains(self, points: Floats) -> NDArray[np.bool_]:
+        if self.kind == "box":
+            return self._boxes.distances(points) <= 0
         x, z = points.T
         if self.kind == "line":
             return np.zeros(len(x), dtype=bool)
@@ -95,10 +107,13 @@ class Shape:
         if self.kind == "box":
             axis = math.cos(self.yaw), -math.sin(self.yaw)
             return Boxes.of(self.center, (self.size[0] / 2, self.size[1] / 2), axis, self.radius)
+        return self._outline() if self.kind == "line" else Boxes.join([self._outline(), self._filling()])
+
+    def _outline(self) -> Boxes:
         corners = np.array(self.points)
-        if self.kind == "line":
+        if self.kind == "line" and len(corners) > 1:
             return Boxes.lines(corners[:-1], corners[1:])
-        return Boxes.join([Boxes.lines(corners, np.roll(corners, -1, axis=0)), self._filling()])
+        return Boxes.lines(corners, np.roll(corners, -1, axis=0))
 
     def _filling(self) -> Boxes:
         """Return strips across the inside. They are as thin as the outline, which thus hides their stepped ends."""
@@ -124,9 +139,16 @@ def boxes_of(shape: Shape) -> Boxes:
     return shape._boxes
 
 
+def _shaped_like(xz: ArrayLike, answers: NDArray[Any]) -> NDArray[Any]:
+    grid = np.shape(xz)[:-1]
+    return answers.reshape(grid) if len(grid) > 1 else answers
+
+
 def _point(value: Iterable[float]) -> Point:
-    x, z = value
-    return float(x), float(z)
+    match list(value):
+        case [x, z] | [x, _, z]:
+            return float(x), float(z)
+    raise ValueError(f"expected (x, z) or (x, y, z), not {value!r}")
 
 
 def _middle(points: tuple[Point, ...]) -> Point:

@@ -39,15 +39,14 @@ def test_normals_lean_downhill(owner):
     assert tuple(owner.map.on_ground((4, 99, 1))) == (4, 1, 1)
 
 
-def test_queries_take_no_points_and_refuse_points_with_a_y(owner):
+def test_queries_take_no_points_and_points_with_a_y(owner):
     owner.map.use(level(block(4, 4, 6, 6), ground=hills))
     none = np.empty((0, 2))
     assert owner.map.push_out(none, np.empty(0)).shape == owner.map.flow_field((1, 1)).directions(none).shape == (0, 2)
     assert (
         owner.map.heights(none).shape == owner.map.is_open(none).shape == owner.map.can_see(none, (1, 1)).shape == (0,)
     )
-    with pytest.raises(ValueError, match=r"\[n, 2\]"):
-        owner.map.heights(np.zeros((4, 3)))
+    assert owner.map.is_open([(5, 0, 5), (5, 5, 1)]).tolist() == [False, True]
 
 
 @pytest.mark.parametrize(
@@ -211,3 +210,31 @@ def test_a_point_that_is_nowhere_spoils_no_other_answer(owner, wild):
     assert owner.map.can_see(points, (9, 5))[1]
     assert owner.map.flow_field((9.5, 5.5)).directions(points)[1, 0] > 0.9
     assert owner.map.raycast((wild, 9, wild), (1, 1, 0)) is None
+
+
+@pytest.mark.parametrize(
+    ("shape", "distances"),
+    [
+        (Shape.line([(0, 0), (4, 0), (4, 4)]), [0, 1, 5]),
+        (Shape.line([(0, 0)]), [0, math.hypot(3, 2), 5]),
+        (Shape.polygon([(0, 0), (4, 0), (4, 4), (0, 4)]), [0, 0, 5]),
+        (Shape.box((2, 2), (4, 4), radius=1), [0, 0, 4]),
+        (Shape.circle((3, 4), 1), [4, 1, 9]),
+    ],
+)
+def test_distances_from_a_shape(shape, distances):
+    assert shape.distances([(0, 0), (3, 2), (-3, -4)]) == pytest.approx(distances, abs=1e-9)
+
+
+def test_a_shape_answers_a_grid_with_a_grid():
+    z, x = np.mgrid[0:2, 0:3]
+    grid, shape = np.dstack([x, z]), Shape.box((0, 0), (2, 1))
+    assert shape.contains(grid).tolist() == [[True, True, False], [False, False, False]]
+    assert shape.distances(grid)[:, :2].tolist() == [[0, 0], [0.5, 0.5]]
+
+
+def test_a_point_in_space_stands_for_its_place_on_the_ground():
+    shape = Shape.circle((1, 9, 5), 1)
+    assert shape.contains([(1, 0, 5), (1, 5, 0)]).tolist() == [True, False]
+    with pytest.raises(ValueError, match=r"\(x, z\) or \(x, y, z\), not an array of the shape \[4\]"):
+        shape.contains((1, 2, 3, 4))
