@@ -3,7 +3,6 @@
 import os
 import posixpath
 from collections.abc import Callable, Iterable
-from contextlib import suppress
 from itertools import islice
 from pathlib import Path, PureWindowsPath
 from typing import TypeVar
@@ -13,6 +12,7 @@ from engine.base.errors import ContentError, suggest
 from engine.base.files import read_bytes
 from engine.base.limits import Limit
 from engine.base.references import OUTSIDE, is_within, objection
+from engine.content.letter_case import check_case, name_on_disk
 
 T = TypeVar("T")
 
@@ -44,6 +44,7 @@ class SearchPath:
         """The `hint` of a similar name takes a walk through every folder."""
         for path in self.candidates(name):
             if is_file(path):
+                self.check_case(path)
                 return path
         if not (roots := self.roots_for(name)):
             raise ContentError(name, "there is no such asset, since no asset folder is set; name one with `assets`")
@@ -53,6 +54,11 @@ class SearchPath:
     def contains(self, path: Path) -> bool:
         """Judged by the name alone. What an asset refers to must pass `is_within`, which follows links too."""
         return any(absolute(path).is_relative_to(root) for root in self.roots)
+
+    def check_case(self, path: Path) -> None:
+        """Warn if a game that finds this file here would not find it on Linux."""
+        if root := next((root for root in self.roots if path.parts[: len(root.parts)] == root.parts), None):
+            check_case(path, root)
 
     def roots_for(self, name: str) -> tuple[Path, ...]:
         """The engine's own models are found from any game, which may also replace them."""
@@ -82,6 +88,8 @@ class Source:
         self.files = {absolute(path)}
         self.faults: dict[Path, ContentError] | None = None
         """In play, the files that a placeholder stands in for. Elsewhere None, and each of them is an error."""
+        if search is not None:
+            search.check_case(self.path)
 
     def excuse(self, file: str | Path, error: ContentError) -> None:
         """Raise `error`, unless a placeholder may stand in for `file`, which is named from this one's folder."""
@@ -134,10 +142,8 @@ def is_file(path: Path) -> bool:
 
 def _remedy(missing: Path) -> str:
     """The usual cause is letter case, which Windows and macOS forgive and Linux does not."""
-    with suppress(OSError):
-        for neighbour in missing.parent.iterdir():
-            if neighbour.name.casefold() == missing.name.casefold() and is_file(neighbour):
-                return f"did you mean {neighbour.name!r}?"
+    if (name := name_on_disk(missing.parent, missing.name)) and is_file(missing.parent / name):
+        return f"did you mean {name!r}?"
     return "put the file there or mend the reference"
 
 

@@ -1,3 +1,5 @@
+import os
+
 import pytest
 
 from engine.base.errors import ContentError
@@ -64,3 +66,21 @@ def test_no_placeholder_stands_in_for_what_cannot_be_a_file(search, reference):
     source.faults = {}
     with pytest.raises(ContentError, match="refers to"):
         source.expect(reference)
+
+
+def test_a_name_that_works_only_where_case_is_ignored_gets_one_warning(search, tmp_path, monkeypatch, caplog):
+    def ignoring_case(ask):
+        root = str(tmp_path)
+        return lambda path: ask(root + os.fsdecode(path).removeprefix(root).lower())
+
+    monkeypatch.setattr(os.path, "isfile", ignoring_case(os.path.isfile))
+    monkeypatch.setattr(os, "listdir", ignoring_case(os.listdir))
+    field = Source(search.find("maps/field.tmj"), search)
+    field.follow("../tiles.png")
+    assert not caplog.messages
+    for _ in range(2):
+        search.find("Maps/field.tmj")
+        field.follow("../Tiles.PNG")
+    folder, file = caplog.messages
+    assert "as 'Maps/field.tmj', which Linux will not find; write 'maps/field.tmj'" in folder
+    assert "write 'tiles.png'" in file
