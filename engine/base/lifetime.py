@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from functools import cache
-from typing import Any, Generic, NoReturn, ParamSpec
+from typing import Any, Generic, NoReturn, ParamSpec, Protocol
 
 from engine.base.errors import FreedError
 
@@ -22,6 +22,10 @@ def run_all(actions: Iterable[Callable[[], object]], doing: str) -> None:
         raise errors[0]
     if errors:
         raise BaseExceptionGroup(f"errors while {doing}", errors)
+
+
+class Releasable(Protocol):
+    def release(self) -> None: ...
 
 
 class Subscription:

@@ -7,11 +7,11 @@ from collections import deque
 from collections.abc import Callable, Generator, Mapping
 from dataclasses import dataclass, field
 from functools import partial
-from typing import TYPE_CHECKING, Protocol, TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
 from engine.base.errors import EngineError, suggest
 from engine.base.heap import return_free_memory
-from engine.base.lifetime import Scope, Scopes, run_all
+from engine.base.lifetime import Releasable, Scope, Scopes, run_all
 from engine.managers.manager import Manager
 
 if TYPE_CHECKING:
@@ -20,11 +20,7 @@ if TYPE_CHECKING:
     from engine.render.draw_list import DrawList
 
 
-class _Releasable(Protocol):
-    def release(self) -> None: ...
-
-
-R = TypeVar("R", bound=_Releasable)
+R = TypeVar("R", bound=Releasable)
 
 
 class Scene:

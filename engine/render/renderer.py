@@ -9,7 +9,7 @@ from time import perf_counter
 from engine.base.lifetime import retire
 from engine.d3d import Address, Device, SwapChain
 from engine.render.draw_list import DrawList
-from engine.render.gpu.objects import Owner
+from engine.render.gpu.ownership import Holder
 from engine.render.gpu.textures import noise_pixels, sampler, upload_pixels
 from engine.render.passes.climate import Climate
 from engine.render.passes.frame import Frame
@@ -27,7 +27,7 @@ from engine.render.quality import Preset, choose_preset
 from engine.render.sprite_batch import SpriteBatch
 
 
-class Renderer(Owner):
+class Renderer(Holder):
     """`find` turns the name of one of the game's shaders into its path."""
 
     def __init__(

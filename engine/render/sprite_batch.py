@@ -9,8 +9,9 @@ import numpy as np
 from engine import d3d, shader
 from engine.base.lifetime import retire
 from engine.render import STOCK_SHADERS
-from engine.render.gpu.objects import Copies, Stream, elements
+from engine.render.gpu.ownership import Copies
 from engine.render.gpu.textures import upload_pixels
+from engine.render.gpu.vertices import Stream, elements
 
 if TYPE_CHECKING:
     from engine.content.assets import Asset

@@ -9,8 +9,8 @@ from engine.content.model import Clip, Node, Primitive, Skin
 from engine.d3d import Bind
 from engine.render.gpu.flatten import FlatModel
 from engine.render.gpu.heap import Heap, SlotHeap
-from engine.render.gpu.objects import grid_triangles
 from engine.render.gpu.simplify import finest_cell, simplified
+from engine.render.gpu.vertices import grid_triangles
 from engine.render.view import View
 from tests.render.studio import floats, model, quad, slide
 

@@ -10,7 +10,8 @@ from numpy.typing import NDArray
 
 from engine.d3d import Bind, Box, Buffer, BufferDesc, Device, Format, Texture2D, Texture2DDesc
 from engine.render.arrays import Floats
-from engine.render.gpu.objects import Owner, elements
+from engine.render.gpu.ownership import Holder
+from engine.render.gpu.vertices import elements
 
 INSTANCE_WIDTHS = {"WORLD0": 4, "WORLD1": 4, "WORLD2": 4, "TINT": 4, "STATE": 2}
 
@@ -146,7 +147,7 @@ class Loans:
             heap.remove(first)
 
 
-class Arena(Owner):
+class Arena(Holder):
     """The vertices and indices of all the models whose vertices are laid out alike."""
 
     def __init__(self, device: Device, widths: Mapping[str, int]) -> None:
@@ -157,7 +158,7 @@ class Arena(Owner):
         self.indices = self.own(Heap(device, Bind.INDEX_BUFFER, 4, "model indices"))
 
 
-class Arenas(Owner):
+class Arenas(Holder):
     """Where all models are stored."""
 
     def __init__(self, device: Device) -> None:

@@ -15,7 +15,7 @@ from engine.render.arrays import Floats
 from engine.render.gpu.bounds import enclose_poses, sphere_around
 from engine.render.gpu.flatten import FlatModel, Span, uv_sets
 from engine.render.gpu.heap import Arena, Arenas, Loans, SlotHeap
-from engine.render.gpu.objects import Owner
+from engine.render.gpu.ownership import Holder
 from engine.render.gpu.shader_library import NO_DEFINES, Defines, defines
 from engine.render.gpu.simplify import Geometry, finest_cell, simplified, welded_indices
 from engine.render.gpu.swatches import Glows, without_base_colors, without_swatches
@@ -49,7 +49,7 @@ class Level(NamedTuple):
     """From a span's indices to those that serve for depth alone."""
 
 
-class GpuMesh(Owner):
+class GpuMesh(Holder):
     def __init__(self, arenas: Arenas, flat: FlatModel, label: str) -> None:
         super().__init__(arenas.device)
         self.is_empty = not flat.spans
@@ -129,7 +129,7 @@ class BakedClips(Loans):
         self.extent = mesh.extent_in(every)
 
 
-class GpuModel(Owner):
+class GpuModel(Holder):
     """Each part is made when it is first needed."""
 
     def __init__(self, arenas: Arenas, asset: Asset[Model], preset: Preset, *, srgb: bool, repaint: bool) -> None:

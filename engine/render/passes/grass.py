@@ -12,7 +12,8 @@ from pyglm import glm
 from engine.d3d import Bind, Cull
 from engine.render.arrays import Floats, sample_grid
 from engine.render.gpu.heap import Heap
-from engine.render.gpu.objects import Owner, elements
+from engine.render.gpu.ownership import Holder
+from engine.render.gpu.vertices import elements
 from engine.render.landscape import Grass
 from engine.render.passes.culling import Boxes
 from engine.render.passes.frame import Frame
@@ -40,7 +41,7 @@ class _Tufts(NamedTuple):
     heights: Floats
 
 
-class GpuGrass(Owner):
+class GpuGrass(Holder):
     def __init__(self, painter: Painter, grass: Grass) -> None:
         super().__init__(painter.device)
         self.layout = self.own(self.device.create_input_layout(elements(_WIDTHS), "grass"))

@@ -11,7 +11,7 @@ from engine.content.assets import Asset
 from engine.content.image import Image
 from engine.d3d import Address
 from engine.render.arrays import Floats, sample_grid
-from engine.render.gpu.objects import Owner
+from engine.render.gpu.ownership import Holder
 from engine.render.gpu.shader_library import defines
 from engine.render.gpu.textures import sampler, upload_pixels
 from engine.render.landscape import MOST_LAYERS, Terrain, TerrainLayer
@@ -26,7 +26,7 @@ def terrain_images(terrain: Terrain) -> list[Asset[Image]]:
     return [image for image in (*(layer.image for layer in terrain.layers), terrain.picture) if image is not None]
 
 
-class GroundCover(Owner):
+class GroundCover(Holder):
     def __init__(self, painter: Painter, frame: Frame, terrain: Terrain) -> None:
         super().__init__(painter.device)
         self._decoded = frame.linear(np.arange(256)[:, None] / 255)[:, 0]

@@ -15,7 +15,8 @@ from engine.content.model import Model
 from engine.d3d import Buffer, Cull, Topology
 from engine.render.arrays import Floats, Ints
 from engine.render.gpu.model import GpuModel
-from engine.render.gpu.objects import Owner, Stream
+from engine.render.gpu.ownership import Holder
+from engine.render.gpu.vertices import Stream
 from engine.render.material import Material
 from engine.render.passes.brushes import Brush, Brushes, Stroke
 from engine.render.passes.frame import Frame
@@ -40,7 +41,7 @@ class Layers(NamedTuple):
     translucent: list[tuple[Stroke, range]]
 
 
-class ModelPass(Owner):
+class ModelPass(Holder):
     def __init__(self, painter: Painter) -> None:
         super().__init__(painter.device)
         self.instances = Instances(self._copy_of, painter.arenas.poses)

@@ -10,14 +10,14 @@ from engine.content.assets import Asset
 from engine.content.image import Image
 from engine.d3d import Buffer, Cull, Device, InputLayout, RasterizerDesc, Texture2D, Topology
 from engine.render.gpu.heap import Arenas
-from engine.render.gpu.objects import Copies, Owner
+from engine.render.gpu.ownership import Copies, Holder
 from engine.render.gpu.shader_library import Defines, ShaderLibrary, Variant
 from engine.render.gpu.textures import upload_image
 from engine.render.material import Material
 from engine.render.passes.frame import Frame
 
 
-class Painter(Owner):
+class Painter(Holder):
     def __init__(self, device: Device, find: Callable[[str], Path]) -> None:
         super().__init__(device)
         self.context = device.context

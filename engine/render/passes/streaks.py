@@ -10,9 +10,10 @@ import numpy as np
 from engine.d3d import Cull, Texture2D, Topology
 from engine.render.arrays import Floats
 from engine.render.draw_list import ParticleItem, TrailItem
-from engine.render.gpu.objects import Owner, Stream, elements
+from engine.render.gpu.ownership import Holder
 from engine.render.gpu.shader_library import Defines, defines
 from engine.render.gpu.textures import upload_pixels
+from engine.render.gpu.vertices import Stream, elements
 from engine.render.passes.frame import Frame
 from engine.render.passes.painter import Painter
 from engine.render.passes.streak_kernels import (
@@ -31,7 +32,7 @@ _DISC_SIZE = 64
 _UNLIT = defines(LIGHTING_UNLIT=True)
 
 
-class StreakPass(Owner):
+class StreakPass(Holder):
     def __init__(self, painter: Painter) -> None:
         super().__init__(painter.device)
         self._painter = painter

@@ -15,8 +15,9 @@ from numpy.typing import NDArray
 from engine.d3d import Bind
 from engine.render.arrays import Floats, unit
 from engine.render.gpu.heap import Heap
-from engine.render.gpu.objects import Owner, elements, grid_triangles
+from engine.render.gpu.ownership import Holder
 from engine.render.gpu.shader_library import Variant, defines
+from engine.render.gpu.vertices import elements, grid_triangles
 from engine.render.landscape import Terrain
 from engine.render.material import Material
 from engine.render.passes.culling import Boxes
@@ -36,7 +37,7 @@ class _Chunk(NamedTuple):
     """For each level, the most that it moves the ground, in metres. It never falls as the level rises."""
 
 
-class GpuTerrain(Owner):
+class GpuTerrain(Holder):
     def __init__(self, painter: Painter, frame: Frame, terrain: Terrain) -> None:
         super().__init__(painter.device)
         self.cover = self.own(GroundCover(painter, frame, terrain))

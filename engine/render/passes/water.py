@@ -6,8 +6,9 @@ import numpy as np
 
 from engine.d3d import Buffer, Cull
 from engine.render.arrays import Floats
-from engine.render.gpu.objects import Owner, elements, grid_triangles
+from engine.render.gpu.ownership import Holder
 from engine.render.gpu.shader_library import defines
+from engine.render.gpu.vertices import elements, grid_triangles
 from engine.render.landscape import Water
 from engine.render.passes.culling import Boxes
 from engine.render.passes.frame import Frame
@@ -18,7 +19,7 @@ _OPEN_DEPTH = 10.0  # where there is no terrain to measure against
 _BLEND = defines(ALPHA_BLEND=True)
 
 
-class GpuWater(Owner):
+class GpuWater(Holder):
     def __init__(self, painter: Painter, frame: Frame, water: Water) -> None:
         super().__init__(painter.device)
         x, z = np.meshgrid(*_grid_lines(water))
