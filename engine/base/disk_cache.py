@@ -58,8 +58,9 @@ class CacheEntry:
 
 @cache
 def source_stamp(place: str = "") -> str:
-    """For a key: it changes with any edit of a file or package of the engine, in a checkout."""
-    root = Path(__file__).parent.parent / place
+    """For a key: it changes with any edit of a file or package of the engine."""
+    # A packed game has no source files. Its code is in its program, and other games share its player's cache.
+    root = Path(sys.executable) if getattr(sys, "frozen", False) else Path(__file__).parent.parent / place
     files = [str(root)] if root.is_file() else []
     for folder, subfolders, names in os.walk(root):
         subfolders[:] = [name for name in subfolders if name != "__pycache__"]

@@ -66,3 +66,13 @@ def test_games_that_share_a_cache_play_alike_whatever_state_it_is_in(tmp_path, f
         entry.write_bytes([b"", data[:-1], data[:40] + bytes(len(data) - 40), entries[-1].read_bytes()][number % 4])
     outcomes.add(outcome("damaged", start("damaged")))
     assert len(outcomes) == 1
+
+
+def test_packed_games_do_not_take_each_other_s_code(tmp_path, monkeypatch):
+    monkeypatch.setattr(sys, "frozen", True, raising=False)
+    stamps = set()
+    for build in ("first", "the second"):
+        (tmp_path / build).write_text(build)
+        monkeypatch.setattr(sys, "executable", str(tmp_path / build))
+        stamps.add(disk_cache.source_stamp.__wrapped__("native/machine.py"))
+    assert len(stamps) == 2
