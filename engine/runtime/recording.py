@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from engine.base.errors import ContentError, EngineError, log
 from engine.base.version import __version__
-from engine.platform.events import Quit
+from engine.platform.events import Quit, Resized
 from engine.runtime.recording_file import RECORDING_FORMAT, SIGNATURE, Recording, Start, Step, encode_line, user_files
 
 if TYPE_CHECKING:
@@ -95,6 +95,8 @@ class Replayer:
             raise ContentError(recording.path, f"is a recording of {recording.start.game!r}; play it with that game")
         self._recording, self._owner, self._loop = recording, owner, loop
         self._played = 0
+        # A high-DPI screen or a window manager may give another size, on which the recorded clicks would miss.
+        loop.deliver([Resized(recording.start.size)])
         loop.event_filters.append(lambda event: self._ended or isinstance(event, Quit))
         loop.before_step.subscribe(self._feed)
         loop.after_step.subscribe(self._check)

@@ -6,6 +6,7 @@ import sys
 import pytest
 
 from engine import ContentError, Game, ReplayError, Scene, cResourceMgr
+from engine.d3d import SwapChain
 from game import Field
 
 
@@ -119,3 +120,10 @@ def test_a_bad_recording_is_refused_with_the_reason(short, old, new, message):
     short.write_bytes(short.read_bytes().replace(old, new, 1))
     with pytest.raises(ContentError, match=message):
         cResourceMgr.instance(headless=True, driver="null", game=SAVER, replay=short)
+
+
+def test_a_replay_has_the_recorded_size_whatever_window_it_gets(play, replay, tmp_path, monkeypatch):
+    play(game=SAVER, record=tmp_path / "r", steps=1, size=(300, 200))
+    monkeypatch.setattr("engine.runtime.graphics.SwapChain", lambda device, size: SwapChain(device, (600, 400)))
+    run = replay(tmp_path / "r", game=SAVER)
+    assert run.camera.size == run.owner.draw.size == (300, 200)
