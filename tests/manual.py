@@ -106,6 +106,8 @@ def follow(steps, folder, display, programs=None, on_window=lambda window: None)
                 folder /= arguments[0]
                 continue
             command = [shutil.which(name, path=path), *arguments]
+            if line.startswith("emberframe play") and "--seed" not in line:
+                command += ["--seed", "0"]  # so that the window shows the same each time
             if OPENS_A_WINDOW.match(line):
                 with Window(command, folder, environment) as window:
                     window.wait_for(lambda picture: len(np.unique(picture[::4, ::4])) > 50)

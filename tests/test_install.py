@@ -111,7 +111,7 @@ def test_from_a_wheel_to_a_packed_game_by_the_manual(repository, tmp_path):
         subprocess.run(first_frame, env=bare | {"EMBERFRAME_CACHE": str(tmp_path / "cache")}, check=True)
         assert not any(b"gem.fx" in entry.read_bytes() for entry in tmp_path.glob("cache/shaders/*")), "it was compiled"
         for flags in ([], ["--driver", "soft"], ["--dev"]):
-            with Window([program, *flags], tmp_path, bare) as window:
+            with Window([program, "--seed", "0", *flags], tmp_path, bare) as window:
                 window.wait_for(lambda picture: share_of(picture, "magenta") > 0.0005)
 
 

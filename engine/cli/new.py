@@ -3,6 +3,8 @@
 import json
 import re
 import shlex
+import subprocess
+import sys
 from collections.abc import Iterator
 from importlib import metadata
 from pathlib import Path
@@ -39,9 +41,14 @@ def command(folder: Path) -> None:
         write_output(path, data)
 
     click.echo(f"Wrote {blanks['title']} to {folder}. Next:\n")
-    click.echo(f"    cd {shlex.quote(str(folder))}\n    pytest\n    emberframe play . --dev")
+    click.echo(f"    cd {_quoted(folder)}\n    pytest\n    emberframe play . --dev")
     if "@ file:" in requirement or "+file:" in requirement:
         click.echo("\npyproject.toml takes Emberframe from this machine. For CI, name a place that CI can reach.")
+
+
+def _quoted(folder: Path) -> str:
+    """Windows' command prompt takes single quotes as a part of the name."""
+    return subprocess.list2cmdline([folder]) if sys.platform == "win32" else shlex.quote(str(folder))
 
 
 def _files(blanks: dict[str, str]) -> Iterator[tuple[str, bytes]]:

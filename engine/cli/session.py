@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import json
-import re
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, fields
@@ -15,8 +14,8 @@ import click
 
 from engine.base.errors import EngineError, log
 from engine.base.files import write_output
-from engine.base.limits import IMAGE_SIDE
 from engine.cli import LAUNCHED_AT
+from engine.cli.flags import FILE, parse_size
 from engine.runtime.screenshots import write_png
 
 if TYPE_CHECKING:
@@ -96,24 +95,14 @@ def _facts(owner: cResourceMgr) -> dict[str, Any]:
     }
 
 
-def parse_size(ctx: click.Context, parameter: click.Parameter, text: str | None) -> tuple[int, int] | None:
-    if text is None:
-        return None
-    match = re.fullmatch(r"(\d{1,9})[xX×](\d{1,9})", text.strip())
-    if not match or not all(1 <= int(side) <= IMAGE_SIDE.most for side in match.groups()):
-        raise click.BadParameter(f"{text!r} is not a size; use WxH, such as 1280x720, from 1 to {IMAGE_SIDE.most}")
-    return int(match[1]), int(match[2])
-
-
-_OUTPUT = click.Path(dir_okay=False, path_type=Path)
 _OPTIONS = (
     click.option("--headless", is_flag=True, help="Use no window and no sound card. One frame is one fixed step."),
     click.option("--frames", type=click.IntRange(min=0), metavar="N", help="Stop after N frames."),
     click.option("--size", callback=parse_size, metavar="WxH", help="The size of the picture in pixels."),
     click.option("--driver", type=click.Choice(["auto", "gl", "soft", "null"]), default="auto", help="What draws."),
     click.option("--quality", type=click.Choice(["auto", "low", "medium", "high"]), help="The preset for this run."),
-    click.option("--screenshot", type=_OUTPUT, metavar="PNG", help="Save the last frame."),
-    click.option("--report", type=_OUTPUT, metavar="JSON", help="Save figures about the run."),
+    click.option("--screenshot", type=FILE, metavar="PNG", help="Save the last frame."),
+    click.option("--report", type=FILE, metavar="JSON", help="Save figures about the run."),
 )
 
 

@@ -9,10 +9,10 @@ import click
 import msgspec
 
 from engine import shader
-from engine.base.errors import ContentError
-from engine.base.files import read_bytes, write_atomically
+from engine.base.files import read_bytes, write_output
 from engine.base.limits import SPIRV_BYTES
 from engine.base.text import decode_text
+from engine.cli.flags import includes_option, macros_option
 from engine.render import STOCK_SHADERS
 from engine.shader.errors import Position
 
@@ -38,8 +38,8 @@ _TEXTS: dict[str, Callable[[bytes], str]] = {
 @click.argument("file", type=click.Path(path_type=Path))
 @click.option("-T", "profile", metavar="PROFILE", help="The stage: vs_5_0, ps_5_0 (the default), cs_5_0 or fx_5_0.")
 @click.option("-E", "entry", metavar="NAME", help="The function to start at.  [default: main]")
-@click.option("-D", "defines", metavar="NAME[=VALUE]", multiple=True, help="Define a macro.")
-@click.option("-I", "includes", metavar="DIR", multiple=True, help="Also look here for included files.")
+@macros_option
+@includes_option
 @click.option("-O", "level", type=click.IntRange(0, 3), default=3, metavar="LEVEL", help="-O0 turns the passes off.")
 @click.option("--emit", type=click.Choice(["spv", *_TEXTS]), default="spv", show_default=True, help="What to write.")
 @click.option("-o", "output", type=click.Path(path_type=Path), help="Where to write it; '-' for standard output.")
@@ -47,7 +47,7 @@ def command(
     file: Path,
     profile: str | None,
     entry: str | None,
-    defines: tuple[str, ...],
+    macros: dict[str, str],
     includes: tuple[str, ...],
     level: int,
     emit: str,
@@ -62,7 +62,6 @@ def command(
     """
     if profile and not re.fullmatch(r"([vpcghdma]s|fx)(_\w+)?", profile, re.IGNORECASE):
         raise click.BadParameter(f"{profile!r} is no profile; use vs_5_0, ps_5_0, cs_5_0 or fx_5_0", param_hint="-T")
-    macros = {name: value if equals else "1" for name, equals, value in (each.partition("=") for each in defines)}
     folders = [*map(Path, includes), STOCK_SHADERS]
     is_effect = profile.lower().startswith("fx") if profile else not entry and file.suffix.lower() == ".fx"
     if file.suffix.lower() in (".spv", ".spvasm"):
@@ -127,10 +126,4 @@ def _write(data: bytes, output: Path, source: Path) -> None:
         return
     if output.resolve() == source.resolve():
         raise click.UsageError(f"that would overwrite {source}; choose another file with -o")
-    try:
-        if output.exists() and not output.is_file():  # a device or a pipe must be written to, not replaced
-            output.write_bytes(data)
-        else:
-            write_atomically(output, data, durable=False)
-    except OSError as error:
-        raise ContentError(output, f"cannot be written: {error.strerror}; choose another file with -o") from None
+    write_output(output, data)

@@ -9,7 +9,7 @@ import click
 
 from engine.base.files import read_bytes
 from engine.base.limits import IMAGE_BYTES
-from engine.cli.session import parse_size
+from engine.cli.flags import includes_option, macros_option, parse_size, pixel_entry_option
 
 _DEFAULT_SIZE = (1280, 720)  # as in `shader watch`
 
@@ -46,9 +46,9 @@ every_pass_option = click.option("--every-pass", is_flag=True, help="Leave out n
 @click.option("--size", callback=parse_size, metavar="WxH", help="The size of the picture.  [default: 1280x720]")
 @click.option("--set", "constants", multiple=True, callback=_pairs, metavar="NAME=VALUE", help="Set a constant.")
 @click.option("--texture", "pictures", multiple=True, callback=_pairs, metavar="NAME=IMAGE", help="Bind a picture.")
-@click.option("-E", "entry", metavar="NAME", default="main", show_default=True, help="The pixel shader's function.")
-@click.option("-D", "defines", metavar="NAME[=VALUE]", multiple=True, help="Define a macro.")
-@click.option("-I", "includes", metavar="DIR", multiple=True, help="Also look here for included files.")
+@pixel_entry_option
+@macros_option
+@includes_option
 @every_pass_option
 def command(
     file: Path,
@@ -57,7 +57,7 @@ def command(
     constants: dict[str, str],
     pictures: dict[str, str],
     entry: str,
-    defines: tuple[str, ...],
+    macros: dict[str, str],
     includes: tuple[str, ...],
     every_pass: bool,
 ) -> None:
@@ -73,7 +73,6 @@ def command(
     values |= {
         name: decode_image(read_bytes(Path(path), IMAGE_BYTES), path).to_floats() for name, path in pictures.items()
     }
-    macros = {name: value if equals else "1" for name, equals, value in (each.partition("=") for each in defines)}
     trace = trace_file(file, pixel, entry, size, [values], macros, includes, {"resolution": (*size, 1, 1)})
     click.echo(trace.text(every_pass))
     if trace.error:

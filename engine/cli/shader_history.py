@@ -6,11 +6,8 @@ from typing import Any
 
 import click
 
-from engine.base.errors import suggest
-from engine.cli.session import parse_size
+from engine.cli.flags import FILE, FOLDER, check_scene, parse_size
 from engine.cli.shader_debug import every_pass_option, pixel_option
-
-_FILE = click.Path(dir_okay=False, path_type=Path)
 
 
 @click.command("history", epilog="Example: emberframe shader history --scene village --frame 30 --pixel 640,400")
@@ -25,8 +22,8 @@ _FILE = click.Path(dir_okay=False, path_type=Path)
 @click.option("--size", callback=parse_size, metavar="WxH", help="The size of the picture in pixels.")
 @click.option("--quality", type=click.Choice(["low", "medium", "high"]), help="The preset.  [default: low]")
 @click.option("--autopilot", is_flag=True, help="Let the game play itself up to the frame.")
-@click.option("--replay", type=_FILE, metavar="FILE", help="Play a recording up to the frame.")
-@click.option("--assets", type=click.Path(file_okay=False, path_type=Path), metavar="DIR", help="Use these assets.")
+@click.option("--replay", type=FILE, metavar="FILE", help="Play a recording up to the frame.")
+@click.option("--assets", type=FOLDER, metavar="DIR", help="Use these assets.")
 @every_pass_option
 def command(
     name: str | None,
@@ -43,8 +40,7 @@ def command(
     from engine.runtime.owner import cResourceMgr
 
     game = load_game(name)
-    if scene is not None and scene not in game.scenes:
-        raise click.BadParameter(f"there is no scene {scene!r}; {suggest(scene, game.scenes)}", param_hint="--scene")
+    check_scene(game, scene)
     settings |= {"game": game, "headless": True, "driver": "soft", "placeholders": True}
     # Looking into a frame must not touch the player's saves.
     with TemporaryDirectory() as folder, cResourceMgr.instance(user_dir=Path(folder), **settings) as owner:

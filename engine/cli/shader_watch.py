@@ -11,6 +11,7 @@ import click
 
 from engine.base.files import read_bytes
 from engine.base.limits import SHADER_SOURCE_BYTES
+from engine.cli.flags import includes_option, macros_option, pixel_entry_option
 from engine.cli.session import Session, session_options
 from engine.runtime.screenshots import write_png
 
@@ -20,11 +21,11 @@ if TYPE_CHECKING:
 
 @click.command("watch", epilog="Example: emberframe shader watch plasma.hlsl")
 @click.argument("file", type=click.Path(path_type=Path))
-@click.option("-E", "entry", metavar="NAME", default="main", show_default=True, help="The pixel shader's function.")
-@click.option("-D", "defines", metavar="NAME[=VALUE]", multiple=True, help="Define a macro.")
-@click.option("-I", "includes", metavar="DIR", multiple=True, help="Also look here for included files.")
+@pixel_entry_option
+@macros_option
+@includes_option
 @session_options
-def command(session: Session, file: Path, entry: str, defines: tuple[str, ...], includes: tuple[str, ...]) -> None:
+def command(session: Session, file: Path, entry: str, macros: dict[str, str], includes: tuple[str, ...]) -> None:
     """Preview a pixel shader as you edit it. It gets `time`, `resolution` and `mouse` if it declares them.
 
     With --screenshot, the picture is written at the start and again after each good edit.
@@ -35,8 +36,7 @@ def command(session: Session, file: Path, entry: str, defines: tuple[str, ...], 
     from engine.runtime.preview import PixelShaderKey, Preview
 
     read_bytes(file, SHADER_SOURCE_BYTES)  # a misspelt name should not be waited for
-    macros = tuple((name, value if equals else "1") for name, equals, value in (d.partition("=") for d in defines))
-    key = PixelShaderKey(file, entry, macros, (*map(Path, includes), STOCK_SHADERS))
+    key = PixelShaderKey(file, entry, tuple(macros.items()), (*map(Path, includes), STOCK_SHADERS))
     previews: list[Preview] = []
 
     def prepare(owner: cResourceMgr) -> None:

@@ -14,9 +14,8 @@ from engine.platform.events import (
     TextTyped,
     WheelTurned,
 )
-from engine.platform.sdl import library, pygame
+from engine.platform.sdl import INIT_GAME_CONTROLLER, library, pygame
 
-_INIT_GAME_CONTROLLER = 0x2000
 _AXIS_RANGE = 32767
 
 
@@ -24,7 +23,7 @@ class EventPump:
     def __init__(self) -> None:
         self._sdl = library()
         self._pads: dict[int, int] = {}  # SDL's handles, by instance id
-        self._sdl.SDL_InitSubSystem(_INIT_GAME_CONTROLLER)  # where this fails, there are simply no pads
+        self._sdl.SDL_InitSubSystem(INIT_GAME_CONTROLLER)  # where this fails, there are simply no pads
 
     def poll(self, pixels_per_point: float) -> list[Event]:
         translated = (self._translate(event, pixels_per_point) for event in pygame.event.get())
@@ -33,7 +32,7 @@ class EventPump:
     def close(self) -> None:
         for pad in list(self._pads):
             self._disconnect(pad)
-        self._sdl.SDL_QuitSubSystem(_INIT_GAME_CONTROLLER)
+        self._sdl.SDL_QuitSubSystem(INIT_GAME_CONTROLLER)
 
     def _translate(self, event: pygame.event.Event, scale: float) -> Event | None:
         match event.type:

@@ -2,9 +2,7 @@
 
 from ctypes import c_char_p
 
-from engine.platform.sdl import library, set_hints
-
-_INIT_GAME_CONTROLLER = 0x2000
+from engine.platform.sdl import INIT_GAME_CONTROLLER, library, set_hints
 
 
 def list_pads() -> tuple[list[str], list[str]]:
@@ -14,9 +12,9 @@ def list_pads() -> tuple[list[str], list[str]]:
     known: list[str] = []
     unknown: list[str] = []
     set_hints()
-    sdl.SDL_InitSubSystem(_INIT_GAME_CONTROLLER)
+    sdl.SDL_InitSubSystem(INIT_GAME_CONTROLLER)
     for index in range(sdl.SDL_NumJoysticks()):
         name = (sdl.SDL_JoystickNameForIndex(index) or b"Pad").decode(errors="replace")
         (known if sdl.SDL_IsGameController(index) else unknown).append(name)
-    sdl.SDL_QuitSubSystem(_INIT_GAME_CONTROLLER)
+    sdl.SDL_QuitSubSystem(INIT_GAME_CONTROLLER)
     return known, unknown

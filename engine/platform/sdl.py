@@ -25,6 +25,7 @@ def _import_quietly() -> None:
 _import_quietly()
 import pygame as pygame  # noqa: E402
 
+INIT_GAME_CONTROLLER = 0x2000
 _HINTS = {
     "SDL_NO_SIGNAL_HANDLERS": "1",  # Ctrl-C and SIGTERM belong to the runtime
     "SDL_WINDOWS_DPI_AWARENESS": "permonitorv2",

@@ -80,9 +80,14 @@ class CompileProcess:
         # Not multiprocessing: it would run the game's main script again in the child.
         environment = os.environ | {"PYTHONPATH": os.pathsep.join(path or os.curdir for path in sys.path)}
         command = [sys.executable, *([SERVE_FLAG] if getattr(sys, "frozen", False) else ["-P", "-m", __name__])]
-        # In a session of its own, the terminal's Ctrl-C cannot reach it while it is still importing.
+        # In a session of its own, or on Windows a group, the terminal's Ctrl-C cannot reach it while it is importing.
         self._process = subprocess.Popen(
-            command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, env=environment, start_new_session=True
+            command,
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            env=environment,
+            start_new_session=True,
+            creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
         )
         self._results: queue.SimpleQueue[object] = queue.SimpleQueue()
         self._reader = threading.Thread(target=_read, args=(self._process.stdout, self._results), daemon=True)

@@ -26,7 +26,7 @@ class SettingsArguments(TypedDict, total=False):
     debug: bool
     size: tuple[int, int] | None
     quality: str | None
-    seed: int
+    seed: int | None
     assets: str | Path | None
     user_dir: str | Path | None
     dev: bool
@@ -95,7 +95,7 @@ class Settings:
             headless=given.get("headless", False),
             driver=given.get("driver", "auto"),
             debug=given.get("debug", given.get("headless", False) or given.get("dev", False)),
-            seed=given.get("seed", 0),
+            seed=_seed(given),
             asset_roots=tuple(map(Path, game.assets if assets is None else [assets])),
             user_dir=user_dir,
             user_dir_is_scratch=is_scratch,
@@ -107,6 +107,13 @@ class Settings:
             warm_up=given.get("warm_up", not given.get("headless")),
             placeholders=given.get("placeholders", not given.get("headless")),
         )
+
+
+def _seed(given: SettingsArguments) -> int:
+    """A player should meet a new run each time, and a test the same one."""
+    if (seed := given.get("seed")) is not None:
+        return seed
+    return 0 if given.get("headless") else int.from_bytes(os.urandom(4))
 
 
 def _own_folder(game: Game) -> Path:

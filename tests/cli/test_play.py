@@ -179,7 +179,8 @@ def test_keys_move_the_hero_in_a_real_window(tmp_path, driver):
             return [float(part) for part in game.stdout.readline().split()]
 
         with running(
-            [*PLAY, "watched.py", "--driver", driver, "--size", "320x180", "--report", "r.json"], env=environment
+            [*PLAY, "watched.py", "--seed", "0", "--driver", driver, "--size", "320x180", "--report", "r.json"],
+            env=environment,
         ) as game:
             start = hero()
             xdotool("mousemove", "100", "100")  # with no window manager, keys go to the window under the pointer
