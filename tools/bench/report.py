@@ -34,7 +34,7 @@ def method(runs: Runs) -> str:
     drawn = f", drawn by {' and '.join(runs.renderers)}" if runs.renderers else ""
     sentences = [f"Measured on {processor}, with Python {platform.python_version()} on {platform.system()}{drawn}."]
     if (rounds := max(map(len, runs.printed.values()), default=0)) > 1:
-        sentences.append(f"A headline figure is the median of {rounds} runs.")
+        sentences.append(f"A headline figure that has a target is the median of {rounds} runs.")
     if runs.loads and (load := statistics.median(runs.loads)) > cores + 1:
         sentences.append(f"**The machine was busy (load {load:.0f}), which distorts these figures.**")
     return "\n".join(sentences)
@@ -45,12 +45,12 @@ def plot(results: Sequence[Result], path: Path) -> None:
     from matplotlib.figure import Figure
 
     pairs = [(result, result.rival) for result in results if result.rival is not None]
-    figure = Figure(figsize=(9, 0.7 + 0.56 * len(pairs)), layout="constrained")
+    figure = Figure(figsize=(9.5, 0.7 + 0.56 * len(pairs)), layout="constrained")
     axes = figure.subplots()
     for line, (result, rival) in enumerate(pairs):
         _draw_pair(axes, line, result, rival)
     axes.set_yticks(range(len(pairs)), [result.row.work.replace("`", "") for result, _ in pairs], color=_INK)
-    axes.set(xlim=(0, 1.5), ylim=(len(pairs) - 0.5, -0.5), xticks=[], frame_on=False)
+    axes.set(xlim=(0, 1.7), ylim=(max(len(pairs), 1) - 0.5, -0.5), xticks=[], frame_on=False)
     axes.tick_params(length=0)
     figure.suptitle(
         "Shorter is better. Each pair has its own scale, and the black mark is our target.", color=_FAINT, size=10

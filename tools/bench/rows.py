@@ -49,6 +49,7 @@ def other_rows() -> list[Row]:
             "%",
         ),
         *soft.ROWS,
+        *_limits_rows(),
         Row("scene-test", "A test of 120 steps of `field`", _ours(Program("scene_test"), "median_s"), None, 0.3, "s"),
     ]
 
@@ -77,6 +78,23 @@ def _step_rows() -> list[Row]:
         Row("step", "A step of 10,000 mobs with all their AI", _ours(small, "mean_ms"), boxes, 1),
         Row("step-large", "A step of 100,000", _ours(large, "mean_ms"), Figure("10,000 mobs", small, "mean_ms"), 12),
         Row("step-memory", "Its memory for each mob", _ours(large, "bytes_a_mob"), None, 1000, "B"),
+    ]
+
+
+def _limits_rows() -> list[Row]:
+    """A case of each family, since all of them take minutes."""
+    refusals = Program("limits", ("many_csv_rows", "many_nodes", "many_xml_objects", "doubling_macros"))
+    growth = Program("limits.growth", ("table-csv", "gltf", "map-tiles", "hlsl"))
+    return [
+        Row("limits", "The slowest refusal of four files over a limit", _ours(refusals, "slowest_s"), None, 2, "s"),
+        Row(
+            "limits-growth",
+            "The worst cost of ten times a file, of four",
+            _ours(growth, "most_time"),
+            None,
+            12,
+            "times",
+        ),
     ]
 
 
