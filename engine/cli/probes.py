@@ -43,8 +43,8 @@ def soft() -> Finding:
 
 def auto() -> Finding:
     """A window's OpenGL comes from another library than a headless one, so either may work alone."""
-    from engine import cResourceMgr
     from engine.platform.window import has_display
+    from engine.runtime.owner import cResourceMgr
 
     taken = []
     for headless in (False, True) if has_display() else (True,):

@@ -23,7 +23,7 @@ RIG = Rig(
     Joint("foot.L", "root", (0.18, 0.1, 0)),
 )
 RECOIL: Pose = {"body": (-24, 0, 0), "head": (-14, 0, 8), "hand.L.move": (0.1, 0.2, 0), "hand.R.move": (-0.1, 0.2, 0)}
-PUNCH = {
+PUNCH: dict[float, Pose] = {
     0.3: {"body": (-6, -28, 0), "hand.R.move": (0, 0.15, -0.3)},
     0.5: {"body": (14, 30, 0), "hand.R.move": (0.1, 0.25, 0.65), "hand.R.grow": (0.5, 0.5, 0.5)},
 }
