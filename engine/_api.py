@@ -20,7 +20,7 @@ from engine.managers.scene import Scene, SceneMgr
 from engine.managers.sound import Played, Sound, SoundMgr, Voice
 from engine.managers.text import TextMgr, WorldLabel
 from engine.managers.time import TimeMgr
-from engine.render.basic_effect import BasicEffect
+from engine.render.basic_effect import BasicEffect, DirectionalLight, Fog, PointLight, SpotLight
 from engine.render.crowds import Scenery
 from engine.render.draw_list import DrawList
 from engine.render.emitter import Emitter
@@ -65,11 +65,13 @@ __all__ = [
     "Conflict",
     "ContentError",
     "DataMgr",
+    "DirectionalLight",
     "DrawList",
     "Emitter",
     "EngineError",
     "Environment",
     "FlowField",
+    "Fog",
     "Font",
     "FreedError",
     "Game",
@@ -99,6 +101,7 @@ __all__ = [
     "Panel",
     "PauseScreen",
     "Played",
+    "PointLight",
     "Pose",
     "Range",
     "Ray",
@@ -118,6 +121,7 @@ __all__ = [
     "Sound",
     "SoundMgr",
     "Source",
+    "SpotLight",
     "SpriteBatch",
     "SpriteList",
     "Subscription",
