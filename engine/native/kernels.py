@@ -1,11 +1,11 @@
 """Loops over NumPy arrays that NumPy cannot make fast."""
 
 import ctypes
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from functools import cache, update_wrapper
 from operator import attrgetter
 from pkgutil import resolve_name
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
@@ -84,9 +84,8 @@ class Bundle:
 
     @classmethod
     def pack(cls, **fields: Any) -> "Packed":
-        packed = _packed_type(
-            cls, tuple((name, _passed_as(value)[1], _kind(value)) for name, value in fields.items())
-        )()
+        kinds = tuple((name, _passed_as(value)[1], _kind(value)) for name, value in fields.items())
+        packed = _packed_type(cast(Hashable, cls), kinds)()
         for name, value in fields.items():
             setattr(packed, name, value)
         packed.given = fields

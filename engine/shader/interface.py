@@ -11,10 +11,12 @@ from itertools import islice
 from engine.base.limits import RESOURCE_SLOTS, STAGE_VECTORS
 from engine.shader import ir
 from engine.shader.errors import ShaderError
-from engine.shader.ir import Storage, ops
+from engine.shader.ir import Dim, Storage, ops
+from engine.shader.reflection import Dimension
 
 UNSIZED_ARRAY_SLOTS = 16  # what an array of resources takes if it states no size
 
+_DIMENSIONS: dict[Dim, Dimension] = {Dim.D1: "1d", Dim.D3: "3d", Dim.CUBE: "cube", Dim.BUFFER: "buffer"}
 _Part = tuple[tuple[int, ...], ir.Type, str, ir.Decorations]
 
 
@@ -118,6 +120,17 @@ def is_writable(variable: ir.Variable) -> bool:
     if isinstance(type, ir.Struct) and variable.type.storage is Storage.BUFFER:
         return not (variable.decorations.read_only or all(member.decorations.read_only for member in type.members))
     return isinstance(type, ir.Image) and type.writable
+
+
+def image_of(variable: ir.Variable) -> ir.Image:
+    type = ir.innermost(variable.type.pointee)
+    image = type.image if isinstance(type, ir.SampledImage) else type
+    assert isinstance(image, ir.Image)
+    return image
+
+
+def dimension_of(image: ir.Image) -> Dimension:
+    return _DIMENSIONS.get(image.dim, "2d")
 
 
 def register_letters(variable: ir.Variable) -> str:

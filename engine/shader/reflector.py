@@ -4,12 +4,20 @@ import re
 from typing import Any
 
 from engine.shader import ir, spirv
-from engine.shader.interface import Interface, Port, is_writable, register_letters, size_of, slot_count
-from engine.shader.ir import Dim, Storage
+from engine.shader.interface import (
+    Interface,
+    Port,
+    dimension_of,
+    image_of,
+    is_writable,
+    register_letters,
+    size_of,
+    slot_count,
+)
+from engine.shader.ir import Storage
 from engine.shader.reflection import (
     Buffer,
     ConstantBuffer,
-    Dimension,
     Element,
     Field,
     Reflection,
@@ -20,7 +28,6 @@ from engine.shader.reflection import (
 )
 
 _DECLARED_MATRIX = re.compile(r"(column_major )?[a-z0-9]+?([1-4])x([1-4])")
-_DIMENSIONS: dict[Dim, Dimension] = {Dim.D1: "1d", Dim.D3: "3d", Dim.CUBE: "cube", Dim.BUFFER: "buffer"}
 
 
 def reflect(bytecode: bytes) -> Reflection:
@@ -36,7 +43,7 @@ def reflect(bytecode: bytes) -> Reflection:
             if letter == "s":
                 samplers.append(Sampler(**common))
             elif not isinstance(type, ir.Struct):
-                textures.append(_texture(type, common))
+                textures.append(_texture(image_of(variable), common))
             elif variable.type.storage is Storage.BUFFER:
                 buffers.append(_buffer(variable, type, module.from_hlsl, common))
             else:
@@ -85,11 +92,9 @@ def _resource(variable: ir.Variable, interface: Interface, letter: str) -> dict[
     }
 
 
-def _texture(type: ir.Type, common: dict[str, Any]) -> Texture:
-    image = type.image if isinstance(type, ir.SampledImage) else type
-    assert isinstance(image, ir.Image)
+def _texture(image: ir.Image, common: dict[str, Any]) -> Texture:
     return Texture(
-        dimension=_DIMENSIONS.get(image.dim, "2d"),
+        dimension=dimension_of(image),
         scalar=image.texel.kind,
         arrayed=image.arrayed,
         multisampled=image.multisampled,

@@ -1,9 +1,13 @@
 import math
+import threading
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
 from engine import shader
+from engine.shader import ir, spirv
 from engine.shader.errors import ShaderError
+from engine.shader.guard import guarded
 from tests.shader.judges import run
 
 SOURCE = """
@@ -42,3 +46,25 @@ def test_constants_stay_open_unless_some_are_given(bytecode):
 def test_a_wrong_constant_is_named(bytecode, constants, message):
     with pytest.raises(ShaderError, match=message):
         shader.optimize(bytecode, constants)
+
+
+def test_a_long_chain_of_specialisation_constants_fits_a_small_stack():
+    module = ir.Module()
+    total = step = module.constants.spec_constant(module.constants.i32(1), 0)
+    main = module.add_function("main", module.types.void)
+    b = ir.Builder(module, main)
+    for _ in range(3000):
+        total = b.op(ir.ops.IAdd, total, step)
+    b.store(module.add_variable(module.types.i32, ir.Storage.OUTPUT, "total", ir.Decorations(location=0)), total)
+    module.add_entry_point(main, "ps")
+
+    def settle():
+        with guarded():
+            return shader.to_glsl(shader.optimize(spirv.write(module), {0: 2}))
+
+    usual = threading.stack_size(512 << 10)
+    try:
+        with ThreadPoolExecutor(1) as pool:
+            assert "6002" in pool.submit(settle).result()
+    finally:
+        threading.stack_size(usual)

@@ -10,8 +10,8 @@ from engine.native import F32, F64, I32, I64, U32, U64, Value, select
 from engine.shader import ir
 from engine.shader.cpu import elementary
 from engine.shader.cpu.arithmetic import Scalars, element
-from engine.shader.cpu.shapes import scalars
 from engine.shader.ir import ops
+from engine.shader.ir.shapes import scalars
 
 Form = Callable[..., Scalars]  # given the instruction, then its operands
 

@@ -14,7 +14,7 @@ from engine.shader import ir
 from engine.shader.cpu import elementary
 from engine.shader.ir import ops
 
-Scalars = list[Value]  # a value of any type; see shapes.py
+Scalars = list[Value]  # a value of any type; see ir/shapes.py
 Form = Callable[..., Value]
 
 TRANSCENDENTAL = {ops.Sin, ops.Cos, ops.Tan, ops.Asin, ops.Acos, ops.Atan, ops.Atan2, ops.Sinh, ops.Cosh, ops.Tanh}

@@ -1,8 +1,8 @@
 """Finds the values that must outlast a barrier, at which a vector of threads stops so that the others can catch up."""
 
 from engine.shader import ir
-from engine.shader.cpu.shapes import is_reference
 from engine.shader.ir import ops
+from engine.shader.ir.shapes import is_reference
 
 
 def has_barrier(block: ir.Block) -> bool:

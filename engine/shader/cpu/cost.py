@@ -2,8 +2,8 @@
 
 from engine.shader import ir
 from engine.shader.cpu.arithmetic import TRANSCENDENTAL
-from engine.shader.cpu.shapes import REARRANGING, size
 from engine.shader.ir import ops
+from engine.shader.ir.shapes import REARRANGING, size
 
 _A_BRANCH = 16  # in simple vector instructions; it is often guessed wrong
 _SLOW = TRANSCENDENTAL | {ops.UDiv, ops.SDiv, ops.UMod, ops.SRem, ops.SMod, ops.Refract}

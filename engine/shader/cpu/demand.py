@@ -5,9 +5,9 @@ from collections.abc import Iterable
 
 from engine.base.limits import SHADER_INSTRUCTIONS
 from engine.shader import ir
-from engine.shader.cpu.shapes import REARRANGING, rearrange, size
 from engine.shader.errors import ShaderError
 from engine.shader.ir import ops
+from engine.shader.ir.shapes import REARRANGING, rearrange, size
 
 Demand = dict[ir.Value, set[int]]
 

@@ -1,8 +1,8 @@
 """Turns an entry point, with all that it calls, into one function that keeps its values in registers."""
 
 from engine.shader import ir, passes
-from engine.shader.cpu.shapes import size
 from engine.shader.ir import Storage, ops
+from engine.shader.ir.shapes import size
 from engine.shader.passes.inline import Inliner
 from engine.shader.passes.rewrite import Replacements, substitute
 

@@ -7,17 +7,17 @@ from engine.native import F32, I32, Value
 from engine.shader import ir
 from engine.shader.cpu.arithmetic import Scalars, element
 from engine.shader.cpu.host import Atomic, Host, Sample, Texel
-from engine.shader.cpu.program import image_of, letter, texture
+from engine.shader.cpu.program import letter, texture
 from engine.shader.cpu.references import Reference, follow
 from engine.shader.cpu.resources import for_each_slot
-from engine.shader.cpu.shapes import scalars, size
 from engine.shader.cpu.signature import Texture
 from engine.shader.cpu.state import State
 from engine.shader.errors import ShaderError
+from engine.shader.interface import image_of
 from engine.shader.ir import Dim, ImageOperand, ops
 from engine.shader.ir.rules import coordinates, image_operands
+from engine.shader.ir.shapes import scalars, size
 
-_COMPARING = (ops.SampleCompare, ops.SampleCompareLod, ops.GatherCompare)
 _QUERIES = (ops.ImageSize, ops.ImageSizeLod, ops.ImageLevels, ops.ImageSamples)
 
 _Optional = dict[ImageOperand, list[ir.Value]]
@@ -116,7 +116,7 @@ class Images:
             mask,
             self._channels(inst),
             self._offset(optional),
-            self._vectors(inst.args[2], 1)[0] if inst.op in _COMPARING else None,
+            self._vectors(inst.args[2], 1)[0] if inst.op in ops.COMPARING else None,
             0.0 if is_gather else lod,
             bias,
             min_lod,
@@ -178,7 +178,7 @@ def _check(inst: ir.Inst, image: ir.Image) -> None:
     op, problem = inst.op, ""
     if image.dim is Dim.SUBPASS:
         problem = "subpass inputs are not supported; load from a texture"
-    elif op in _COMPARING and (image.dim is Dim.D3 or image.texel.kind != "float"):
+    elif op in ops.COMPARING and (image.dim is Dim.D3 or image.texel.kind != "float"):
         problem = f"{image} cannot be compared with"
     elif op in (ops.Gather, ops.GatherCompare) and image.dim not in (Dim.D2, Dim.CUBE, Dim.RECT):
         problem = f"texels cannot be gathered from {image}"

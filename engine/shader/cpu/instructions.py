@@ -6,7 +6,7 @@ from dataclasses import replace
 from engine import native
 from engine.native import F32, I32, Pointer, Value, select
 from engine.shader import ir
-from engine.shader.cpu import algebra, arithmetic, quads, shapes
+from engine.shader.cpu import algebra, arithmetic, quads
 from engine.shader.cpu.arithmetic import Scalars
 from engine.shader.cpu.host import Atomic, Host
 from engine.shader.cpu.images import Images
@@ -16,7 +16,7 @@ from engine.shader.cpu.references import Index, Reference, target
 from engine.shader.cpu.resources import for_each_slot
 from engine.shader.cpu.signature import Buffer, Port
 from engine.shader.cpu.state import State
-from engine.shader.ir import Storage, ops
+from engine.shader.ir import Storage, ops, shapes
 
 COMPONENTWISE = arithmetic.FORMS | quads.FORMS
 _ATOMICS: dict[ir.Op, Atomic] = {

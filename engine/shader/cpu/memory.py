@@ -8,11 +8,11 @@ import numpy as np
 from engine import native
 from engine.native import F32, I32, U32, Pointer, Value, select
 from engine.shader import ir
-from engine.shader.cpu import shapes
 from engine.shader.cpu.algebra import from_words, to_words
 from engine.shader.cpu.arithmetic import Scalars
 from engine.shader.cpu.atomics import update_lanes
 from engine.shader.cpu.host import Atomic
+from engine.shader.ir import shapes
 
 _LONGEST_ZEROS = 256  # words
 

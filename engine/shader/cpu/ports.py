@@ -3,9 +3,9 @@
 from collections.abc import Collection, Iterator
 
 from engine.shader import interface, ir
-from engine.shader.cpu.shapes import scalars, span
 from engine.shader.cpu.signature import Port
 from engine.shader.errors import ShaderError
+from engine.shader.ir.shapes import scalars, span
 
 _SYSTEM_VALUES = {
     "vs input": "vertex_id vertex_index instance_id instance_index base_vertex base_instance draw_index view_index",

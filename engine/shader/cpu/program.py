@@ -13,20 +13,23 @@ from engine.shader.cpu.demand import find_demand
 from engine.shader.cpu.divergence import Divergence
 from engine.shader.cpu.flatten import flatten
 from engine.shader.cpu.references import Reference, follow, target
-from engine.shader.cpu.shapes import is_reference, size, span, words
 from engine.shader.cpu.signature import Buffer, Signature, Texture
 from engine.shader.errors import ShaderError
-from engine.shader.interface import UNSIZED_ARRAY_SLOTS, Interface, is_writable, size_of, slot_count
-from engine.shader.ir import BuiltIn, Dim, Storage, ops
-from engine.shader.reflection import Dimension
+from engine.shader.interface import (
+    UNSIZED_ARRAY_SLOTS,
+    Interface,
+    dimension_of,
+    image_of,
+    is_writable,
+    size_of,
+    slot_count,
+)
+from engine.shader.ir import BuiltIn, Storage, ops
+from engine.shader.ir.shapes import is_reference, size, span, words
 
 MOST_LANES = 16
-ATOMICS = frozenset(op for op in ops.BY_OPCODE.values() if op.name.startswith("Atomic"))
-DERIVATIVES = frozenset(op for op in ops.BY_OPCODE.values() if op.name.startswith(("DPd", "Fwidth")))
 
-_NEED_NEIGHBOURS = DERIVATIVES | {ops.Sample, ops.SampleCompare, ops.ImageLod}
 _SAME_IN_A_GROUP = (BuiltIn.NUM_WORKGROUPS, BuiltIn.WORKGROUP_SIZE, BuiltIn.WORKGROUP_ID)
-_DIMENSIONS: dict[Dim, Dimension] = {Dim.D1: "1d", Dim.D3: "3d", Dim.CUBE: "cube", Dim.BUFFER: "buffer"}
 _STATE_OF_A_BLOCK = 8  # at most so many masks and counters are kept for one
 
 
@@ -123,7 +126,7 @@ class Program:
         yield from self.locals
         yield from {variable for variable, _ in self.inputs if variable.decorations.builtin not in _SAME_IN_A_GROUP}
         for inst, reference in self._accesses:
-            if inst.op in ATOMICS or (reference.storage is Storage.HANDLE and inst.op.effect != "pure"):
+            if inst.op in ops.ATOMICS or (reference.storage is Storage.HANDLE and inst.op.effect != "pure"):
                 yield inst
 
     # What a driver sees
@@ -144,7 +147,7 @@ class Program:
             tuple(self.outputs),
             *self._resources(),
             discards=ops.Demote in used,
-            needs_helpers=bool(used & _NEED_NEIGHBOURS),
+            needs_helpers=bool(used & ops.NEED_NEIGHBOURS),
             forces_early_tests=ir.Mode.EARLY_FRAGMENT_TESTS in self._entry.modes,
             depends_on_order=bool(self.ordered - {Storage.WORKGROUP}),
             may_not_end=bool(self.divergence.loops),
@@ -156,7 +159,7 @@ class Program:
     def ordered(self) -> set[Storage]:
         """The kinds of memory in which the order of atomics shows."""
         exchanges = (ops.AtomicExchange, ops.AtomicCompareExchange)
-        atomics = [(inst, reference) for inst, reference in self._accesses if inst.op in ATOMICS]
+        atomics = [(inst, reference) for inst, reference in self._accesses if inst.op in ops.ATOMICS]
         return {reference.storage for inst, reference in atomics if inst in self.demand or inst.op in exchanges}
 
     def _resources(
@@ -201,17 +204,10 @@ def letter(variable: ir.Variable) -> str:
     return "u" if is_writable(variable) else "t"
 
 
-def image_of(variable: ir.Variable) -> ir.Image:
-    type = ir.innermost(variable.type.pointee)
-    image = type.image if isinstance(type, ir.SampledImage) else type
-    assert isinstance(image, ir.Image)
-    return image
-
-
 def texture(variable: ir.Variable, slot: int) -> Texture:
     image = image_of(variable)
     kind = "uint" if image.texel.kind == "bool" else image.texel.kind
-    return Texture(slot, image.writable, _DIMENSIONS.get(image.dim, "2d"), kind, image.arrayed, image.multisampled)
+    return Texture(slot, image.writable, dimension_of(image), kind, image.arrayed, image.multisampled)
 
 
 def _lay_out(variables: list[ir.Variable]) -> dict[ir.Variable, int]:

@@ -7,7 +7,7 @@ from engine.native import BOOL, Operand, Pointer, Value, Variable
 from engine.shader import ir
 from engine.shader.cpu.arithmetic import Scalars, constant, element
 from engine.shader.cpu.program import Program
-from engine.shader.cpu.shapes import scalars
+from engine.shader.ir.shapes import scalars
 
 
 class Cell(Protocol):

@@ -9,7 +9,7 @@ from engine.shader import ir
 from engine.shader.glsl import features
 from engine.shader.glsl.spelling import Spelling, bare
 from engine.shader.glsl.translation import StorageBinding, TextureUnit, UniformBlock
-from engine.shader.interface import UNSIZED_ARRAY_SLOTS, Interface, is_writable, size_of, slot_count
+from engine.shader.interface import UNSIZED_ARRAY_SLOTS, Interface, image_of, is_writable, size_of, slot_count
 from engine.shader.ir import Dim, Storage
 
 _SHARED_BINDINGS = 8  # the fewest storage blocks and images that a driver offers one program
@@ -166,13 +166,6 @@ class Resources:
             self._spelling.require(features.CUBE_ARRAYS)
         prefix = {"int": "i", "uint": "u"}.get(image.texel.kind, "")
         return f"{prefix}{noun}{_DIMS.get(image.dim, '2D')}{'MS' * image.multisampled}{'Array' * image.arrayed}"
-
-
-def image_of(variable: ir.Variable) -> ir.Image:
-    type = ir.innermost(variable.type.pointee)
-    image = type.image if isinstance(type, ir.SampledImage) else type
-    assert isinstance(image, ir.Image)
-    return image
 
 
 def holds_floats(type: ir.Type) -> bool:

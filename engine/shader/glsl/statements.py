@@ -9,10 +9,11 @@ from engine.shader.errors import Position
 from engine.shader.glsl import features
 from engine.shader.glsl.buffers import Address, Buffers
 from engine.shader.glsl.expressions import expression, is_splat, subscript
-from engine.shader.glsl.resources import Element, Resources, image_of
+from engine.shader.glsl.resources import Element, Resources
 from engine.shader.glsl.spelling import Spelling, bare, call, cast
 from engine.shader.glsl.stages import StageInterface
 from engine.shader.glsl.textures import Handle, Textures
+from engine.shader.interface import image_of
 from engine.shader.ir import Memory, Storage, ops
 from engine.shader.ir.rules import READ_ONLY
 
@@ -330,14 +331,10 @@ def _pointer(value: ir.Value) -> ir.Pointer:
     return value.type
 
 
-def _named(*prefixes: str) -> list[ir.Op]:
-    return [op for op in ops.BY_OPCODE.values() if op.name.startswith(prefixes)]
-
-
 _METHODS: dict[ir.Op, Callable[[StatementWriter, ir.Inst], None]] = {
-    **dict.fromkeys(_named("Image"), StatementWriter._texture),
-    **dict.fromkeys(_named("Atomic"), StatementWriter._atomic),
-    **dict.fromkeys(_named("InterpolateAt"), StatementWriter._interpolate),
+    **dict.fromkeys(ops.named("Image"), StatementWriter._texture),
+    **dict.fromkeys(ops.ATOMICS, StatementWriter._atomic),
+    **dict.fromkeys(ops.named("InterpolateAt"), StatementWriter._interpolate),
     **dict.fromkeys([ops.Combine, ops.Uncombine], StatementWriter._combine),
     **dict.fromkeys([ops.ControlBarrier, ops.MemoryBarrier], StatementWriter._barrier),
     **dict.fromkeys([ops.Insert, ops.InsertDynamic], StatementWriter._insert),

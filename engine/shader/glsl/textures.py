@@ -5,14 +5,13 @@ from typing import NamedTuple
 
 from engine.shader import ir
 from engine.shader.glsl import features
-from engine.shader.glsl.resources import Element, Resources, image_of
+from engine.shader.glsl.resources import Element, Resources
 from engine.shader.glsl.spelling import Spelling, call, cast, first, vector_name
-from engine.shader.interface import slot_count
+from engine.shader.interface import image_of, slot_count
 from engine.shader.ir import Dim, ImageOperand, ops
 from engine.shader.ir.rules import coordinates, image_operands
 
 _MOST_ARMS = 16
-_COMPARING = (ops.SampleCompare, ops.SampleCompareLod, ops.GatherCompare)
 
 
 class Handle(NamedTuple):
@@ -47,10 +46,10 @@ class Textures:
         if image.writable:
             name = self._resources.image(handle.resource, reads=op is ops.ImageRead)
         else:
-            name = self._resources.texture(handle.resource, handle.sampler, op in _COMPARING)
+            name = self._resources.texture(handle.resource, handle.sampler, op in ops.COMPARING)
         if op.literals_at is None:
             return self._query(inst, image, name)
-        if op in _COMPARING and (image.dim is Dim.D3 or image.texel.kind != "float"):
+        if op in ops.COMPARING and (image.dim is Dim.D3 or image.texel.kind != "float"):
             raise self._spelling.error(f"{image} cannot be compared with")
         optional = image_operands(inst.args, op.literals_at, inst.literals)
         if op in (ops.Fetch, ops.ImageRead, ops.ImageWrite):
@@ -115,7 +114,7 @@ class Textures:
         return call(function, args)
 
     def _sample(self, inst: ir.Inst, image: ir.Image, name: str, optional: dict[ImageOperand, list[ir.Value]]) -> str:
-        count, compares = coordinates(image, sampled=True), inst.op in _COMPARING
+        count, compares = coordinates(image, sampled=True), inst.op in ops.COMPARING
         point, offset = self._point(inst, count), _offset(optional)
         if offset and image.dim is Dim.CUBE:
             raise self._spelling.error("a cube map cannot be sampled with an offset")

@@ -56,7 +56,6 @@ class Translation:
     storage_blocks: tuple[StorageBinding, ...] = ()
     images: tuple[StorageBinding, ...] = ()
     clip_distances: int = 0  # how many to enable
-    writes_point_size: bool = False
     positions: tuple[Position | None, ...] = ()  # of each line
 
     def position_of(self, line: int) -> Position | None:

@@ -57,7 +57,6 @@ def translate(
         tuple(resources.storage_blocks),
         tuple(resources.images),
         stage.clip_distances,
-        BuiltIn.POINT_SIZE in stage.written,
         tuple([position for _, position in lines]),
     )
 

@@ -98,7 +98,11 @@ class Cost(NamedTuple):
     to_unusual: int = 0  # an int prefers a float to a half or a double
 
 
-def cost(source: Type, target: Type) -> Cost:
+def total_cost(arguments: Iterable[Type], parameters: Iterable[Type]) -> Cost:
+    return Cost(*map(sum, zip(*map(_cost, arguments, parameters), strict=True)))
+
+
+def _cost(source: Type, target: Type) -> Cost:
     if not (isinstance(source, Numeric) and isinstance(target, Numeric)):
         return Cost(truncated=target.count < source.count, widened=source != target)
     old, new = source.base, target.base

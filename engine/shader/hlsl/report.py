@@ -104,6 +104,10 @@ def counted(count: int, noun: str) -> str:
     return f"{count} {noun}{'' if count == 1 else 's'}"
 
 
+def wrong_count(fewest: int, most: int, given: int) -> str:
+    return f"it takes {f'{fewest} to ' * (fewest < most)}{counted(most, 'argument')}, not {given}"
+
+
 def _quoting(severity: Severity, at: Token, message: str) -> Diagnostic:
     return Diagnostic(severity, message, at.source.position(at.offset), at.source.line(at.offset), len(at.text))
 

@@ -53,7 +53,6 @@ class ConstantBuffer:
     members: list[Variable] = field(default_factory=list)
     registers: list[Register] = field(default_factory=list)
     attributes: Attributes = field(default_factory=dict)
-    is_texture: bool = False  # a tbuffer
 
 
 @dataclass(slots=True, eq=False)

@@ -230,9 +230,6 @@ class Builder:
         """The test of a `for` or `while` loop."""
         self.if_(condition).otherwise.exit = Exit("leave", loop, (), self.position)
 
-    def continue_(self, loop: Loop) -> None:
-        self.exit("continue", loop)
-
     def return_(self, *value: Value) -> None:
         self.exit("return", None, *value)
 

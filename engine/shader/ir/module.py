@@ -12,6 +12,7 @@ from engine.shader.ir.types import Decorations, Type, Types
 from engine.shader.ir.values import Constant, Constants, Parameter, Variable
 
 Stage = Literal["vs", "ps", "cs"]
+STAGE_NAMES = {"vs": "vertex", "ps": "pixel", "cs": "compute"}
 
 
 @dataclass(slots=True)

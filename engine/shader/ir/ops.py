@@ -301,3 +301,12 @@ UnpackUnorm2x16 = _std("UnpackUnorm2x16", 61, "u>2", "unpackUnorm2x16")
 UnpackHalf2x16 = _std("UnpackHalf2x16", 62, "u>2", "unpackHalf2x16")
 UnpackSnorm4x8 = _std("UnpackSnorm4x8", 63, "u>4", "unpackSnorm4x8")
 UnpackUnorm4x8 = _std("UnpackUnorm4x8", 64, "u>4", "unpackUnorm4x8")
+
+
+def named(*beginnings: str) -> frozenset[Op]:
+    return frozenset(op for op in BY_OPCODE.values() if op.name.startswith(beginnings))
+
+
+ATOMICS = named("Atomic")
+COMPARING = frozenset({SampleCompare, SampleCompareLod, GatherCompare})
+NEED_NEIGHBOURS = named("DPd", "Fwidth") | {Sample, SampleCompare, ImageLod}

@@ -79,7 +79,7 @@ class _Printer:
         return self._names[value].replace("%.", "%")
 
     def list(self, values: Iterable[Value]) -> str:
-        return ", ".join(map(self.value, values))
+        return ", ".join([self.value(value) for value in values])
 
     def typed(self, values: Iterable[Value]) -> str:
         return ", ".join(f"{self.value(value)}: {value.type}" for value in values)

@@ -7,7 +7,7 @@ from engine.shader.errors import Position, ShaderError
 from engine.shader.ir import ops
 from engine.shader.ir.code import Block, Construct, Exit, Function, If, Inst, Loop, Switch, blocks_in
 from engine.shader.ir.enums import Storage
-from engine.shader.ir.module import EntryPoint, Module, call_order
+from engine.shader.ir.module import STAGE_NAMES, EntryPoint, Module, call_order
 from engine.shader.ir.rules import MismatchError, need
 from engine.shader.ir.types import (
     Array,
@@ -24,14 +24,10 @@ from engine.shader.ir.types import (
 )
 from engine.shader.ir.values import Constant, Value, Variable
 
-# Above the limit on source, because inlining and loop tests add levels; low enough for Python's stack.
-
-_STAGE_NAMES = {"vs": "vertex", "ps": "pixel", "cs": "compute"}
-_PIXEL_ONLY = {ops.Sample, ops.SampleCompare, ops.ImageLod, ops.Demote}
-_PIXEL_ONLY |= {op for op in ops.BY_OPCODE.values() if op.name.startswith(("DPd", "Fwidth", "InterpolateAt"))}
+_PIXEL_ONLY = ops.NEED_NEIGHBOURS | ops.named("InterpolateAt") | {ops.Demote}
 # Their typing looks at the operands themselves, so it cannot be remembered by their types.
 _SEE_VALUES = {ops.Access, ops.Call, ops.ControlBarrier, ops.MemoryBarrier, ops.Gather, ops.GatherCompare}
-_SEE_VALUES |= {op for op in ops.BY_OPCODE.values() if op.name.startswith("Atomic")}
+_SEE_VALUES |= ops.ATOMICS
 
 
 def validate(module: Module) -> None:
@@ -237,7 +233,7 @@ def _entry_point(module: Module, entry: EntryPoint) -> None:
         for block in blocks_in(function.body):
             total += len(block.insts)
             if entry.stage != "ps":
-                _not_for_pixels(block, _STAGE_NAMES[entry.stage])
+                _not_for_pixels(block, STAGE_NAMES[entry.stage])
     if total > SHADER_INSTRUCTIONS.most:
         raise ShaderError(SHADER_INSTRUCTIONS.exceeded(total))
 

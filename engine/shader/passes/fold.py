@@ -87,9 +87,8 @@ def _source(whole: ir.Value, path: tuple[int, ...]) -> tuple[ir.Value, tuple[int
             pick, size = literals[path[0]], args[0].type.parts
             whole, path = (args[0], (pick,)) if pick < size else (args[1], (pick - size,))
         elif op is ops.Compose and isinstance(whole.type, ir.Vector):
-            whole, path = [(arg, (at,) if arg.type.parts else ()) for arg in args for at in range(arg.type.parts or 1)][
-                path[0]
-            ]
+            parts = [(arg, (at,) if arg.type.parts else ()) for arg in args for at in range(arg.type.parts or 1)]
+            whole, path = parts[path[0]]
         elif op is ops.Compose:
             whole, path = args[path[0]], path[1:]
         elif op is ops.Insert and path[: len(literals)] == literals:

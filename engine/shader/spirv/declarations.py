@@ -68,10 +68,9 @@ class Ids(dict[object, int]):
             self.globals.add("TypeFunction", id, *[self[type] for type in item])
         return id
 
-    def declare(self, constants: Iterable[ir.Constant]) -> None:
-        for constant in constants:
-            if constant not in self:
-                self.__missing__(constant)
+    def declare(self, constants: Iterable[ir.Constant | None]) -> list[int]:
+        """Unlike indexing, this takes none of the thread's stack, so it serves for a chain of any length."""
+        return [self.get(constant) or self.__missing__(constant) for constant in constants]
 
     def name(self, id: int, name: str) -> None:
         if name:
@@ -175,10 +174,9 @@ class Ids(dict[object, int]):
                 if constant.spec_id is not None:
                     self.decorate(id, "SpecId", constant.spec_id)
             case ir.SpecExpression(op=ops.Compose):
-                add("SpecConstantComposite", type, id, *[self[part] for part in self._parts(constant)])
+                add("SpecConstantComposite", type, id, *self.declare(self._parts(constant)))
             case ir.SpecExpression():
-                operands = [self[arg] for arg in constant.args]
-                add("SpecConstantOp", type, id, constant.op.opcode, *operands, *constant.literals)
+                add("SpecConstantOp", type, id, constant.op.opcode, *self.declare(constant.args), *constant.literals)
             case _:
                 add("Undef" if isinstance(constant, ir.Undef) else "ConstantNull", type, id)
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from engine.shader import ir
 from engine.shader.ir import ops
 from engine.shader.ir.rules import MismatchError, need
+from engine.shader.ir.shapes import is_reference
 from engine.shader.spirv.binary import Words
 from engine.shader.spirv.grammar import EXTENDED, INSTRUCTIONS, STANDARD_LIBRARY
 from engine.shader.spirv.lowering import LOWERINGS, Lowering
@@ -118,7 +119,7 @@ class Scope(dict[int, ir.Value]):
         """Make a value of a closed block available here."""
         if not isinstance(value, ir.Inst):
             return value
-        if isinstance(value.type, ir.Pointer) or isinstance(ir.innermost(value.type), ir.Handle):
+        if is_reference(value):
             need(value.op is not ops.Call and depth < 32, "a pointer or handle is used outside its block")
             args = [self._bring(arg, depth + 1) for arg in value.args]
             return self._b.op(value.op, *args, type=value.type, literals=value.literals)

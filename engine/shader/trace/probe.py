@@ -12,9 +12,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from engine.shader import ir, spirv
-from engine.shader.cpu.shapes import is_reference, scalars, size
 from engine.shader.errors import Position
 from engine.shader.ir import BuiltIn, Decorations, Storage, ops
+from engine.shader.ir.shapes import is_reference, scalars, size
 from engine.shader.trace.listing import Listing
 from engine.shader.trace.reader import LARGEST_VALUE, read_trace
 from engine.shader.trace.sites import RISKY, Kind, Site

@@ -7,8 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from engine.shader import ir
-from engine.shader.cpu.shapes import size, words
 from engine.shader.errors import Position
+from engine.shader.ir.shapes import size, words
 from engine.shader.trace.listing import Listing
 from engine.shader.trace.sites import Site
 from engine.shader.trace.spelling import fault_in, is_large_struct, place, same_line, spell

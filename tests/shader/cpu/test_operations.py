@@ -7,8 +7,8 @@ import pytest
 
 from engine import native
 from engine.shader import ir, spirv
-from engine.shader.cpu import algebra, elementary, instructions, shapes
-from engine.shader.ir import ops
+from engine.shader.cpu import algebra, elementary, instructions
+from engine.shader.ir import ops, shapes
 from engine.testing import run_compute
 from tests.shader.cpu.rig import WIDTHS, on_soft
 from tests.shader.ir.test_ops import Kernel

@@ -54,9 +54,7 @@ class Checker(VariableChecker):
     def _constant_buffer(self, node: syntax.ConstantBuffer) -> None:
         head, outer = node.head, self.buffer
         attributes = self.attributes(node.attributes)
-        self.buffer = tree.ConstantBuffer(
-            head.at.text, head.at, [], head.registers, attributes, node.at.text == "tbuffer"
-        )
+        self.buffer = tree.ConstantBuffer(head.at.text, head.at, [], head.registers, attributes)
         self.declarations(node.members)
         self.buffer = outer
 

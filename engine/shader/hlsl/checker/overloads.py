@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from engine.shader.errors import Diagnostic
 from engine.shader.hlsl import conversions, tree
 from engine.shader.hlsl.lexer import Token
-from engine.shader.hlsl.report import SourceError, counted, note
+from engine.shader.hlsl.report import SourceError, note, wrong_count
 from engine.shader.hlsl.types import Type
 
 _MOST_CANDIDATES_SHOWN = 8
@@ -26,8 +26,7 @@ def best(at: Token, functions: Sequence[tree.Function], arguments: Sequence[Type
 
 
 def total_cost(function: tree.Function, arguments: Sequence[Type]) -> conversions.Cost:
-    costs = [conversions.cost(given, each.type) for given, each in zip(arguments, function.parameters, strict=False)]
-    return conversions.Cost(*map(sum, zip(*costs, strict=True)))
+    return conversions.total_cost(arguments, [each.type for each in function.parameters])
 
 
 def objection(function: tree.Function, arguments: Sequence[Type]) -> str:
@@ -46,10 +45,6 @@ def objection(function: tree.Function, arguments: Sequence[Type]) -> str:
 
 def passes_back(parameter: Type, argument: Type) -> bool:
     return conversions.is_implicit(parameter, argument) and argument.count <= parameter.count
-
-
-def wrong_count(fewest: int, most: int, given: int) -> str:
-    return f"it takes {f'{fewest} to ' * (fewest < most)}{counted(most, 'argument')}, not {given}"
 
 
 def no_match(at: Token, arguments: Sequence[Type], candidates: Sequence[Diagnostic]) -> SourceError:

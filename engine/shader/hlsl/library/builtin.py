@@ -22,7 +22,7 @@ from engine.shader import ir
 from engine.shader.hlsl import conversions, syntax, types
 from engine.shader.hlsl.lowering.places import Place
 from engine.shader.hlsl.lowering.values import Emitter, Handle, Value, plain
-from engine.shader.hlsl.report import counted
+from engine.shader.hlsl.report import wrong_count
 from engine.shader.hlsl.types import BASES, Form, Numeric, Object, Role, Type
 
 _SHAPED_LIKE_T = {"Bools": "bool", "Ints": "int", "Uints": "uint", "Floats": "float", "Doubles": "double"}
@@ -71,8 +71,7 @@ class Binding(NamedTuple):
     generic: Numeric | None
 
     def cost(self, given: Sequence[Type]) -> conversions.Cost:
-        costs = [conversions.cost(source, target) for source, (_, target) in zip(given, self.parameters, strict=False)]
-        return conversions.Cost(*map(sum, zip(*costs, strict=True)))
+        return conversions.total_cost(given, [type for _, type in self.parameters])
 
 
 @dataclass(slots=True)
@@ -142,10 +141,7 @@ class Builtin:
         try:
             fewest = sum(not each.optional for each in parameters)
             if not fewest <= len(arguments) <= len(parameters):
-                most = counted(len(parameters), "argument")
-                raise MismatchError(
-                    f"it takes {f'{fewest} to ' * (fewest < len(parameters))}{most}, not {len(arguments)}"
-                )
+                raise MismatchError(wrong_count(fewest, len(parameters), len(arguments)))
             generic = self._generic(parameters, arguments)
             known |= placeholders(generic)
             known |= self.typing(*arguments) if self.typing else {}

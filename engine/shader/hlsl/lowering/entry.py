@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+from engine.base.limits import GROUP_THREADS
 from engine.shader import ir
 from engine.shader.hlsl import tree, types
 from engine.shader.hlsl.lowering.functions import Lowering
@@ -13,7 +14,7 @@ from engine.shader.hlsl.report import SourceError
 from engine.shader.hlsl.tree import Storage
 from engine.shader.hlsl.types import Object, attribute_number
 
-_MOST_THREADS = (1024, 1024, 64)  # along each axis; the first is also the limit of a whole group
+_DEEPEST_GROUP = 64  # threads along z
 
 
 def lower(
@@ -94,7 +95,7 @@ def _group_size(function: tree.Function) -> list[int]:
     if len(function.attributes.get("numthreads", ())) != 3:
         raise SourceError(function.at, "a compute shader needs [numthreads(x, y, z)] in front of its function")
     x, y, z = size = [attribute_number(function.attributes, "numthreads", axis) or 0 for axis in range(3)]
-    if not all(1 <= each <= most for each, most in zip(size, _MOST_THREADS, strict=True)) or x * y * z > 1024:
+    if not 1 <= x * y * z <= GROUP_THREADS.most or z > _DEEPEST_GROUP:
         message = "[numthreads] takes constants of at least 1, with z at most 64 and at most 1,024 threads in all"
         raise SourceError(function.at, message)
     return size

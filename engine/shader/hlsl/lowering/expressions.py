@@ -15,8 +15,7 @@ from engine.shader.hlsl.lowering.places import Converted, Place, Scattered, hold
 from engine.shader.hlsl.lowering.values import Emitter, Handle, Value, plain
 from engine.shader.hlsl.report import SourceError
 from engine.shader.hlsl.types import Array, Form, Numeric, Object
-
-STAGE_NAMES = {"vs": "vertex", "ps": "pixel", "cs": "compute"}
+from engine.shader.ir.module import STAGE_NAMES
 
 
 class ExpressionLowering(ABC):

@@ -9,13 +9,13 @@ from engine.shader import ir
 from engine.shader.hlsl import types
 from engine.shader.hlsl.lexer import Token
 from engine.shader.hlsl.lowering import semantics
-from engine.shader.hlsl.lowering.expressions import STAGE_NAMES
 from engine.shader.hlsl.lowering.places import Memory, Place, Scattered
 from engine.shader.hlsl.lowering.semantics import SystemValue
 from engine.shader.hlsl.lowering.values import Emitter, Value, plain
 from engine.shader.hlsl.report import SourceError, did_you_mean, note
 from engine.shader.hlsl.types import Array, Declared, Form, Numeric, Struct, Type, attribute_number
 from engine.shader.ir import BuiltIn, ops
+from engine.shader.ir.module import STAGE_NAMES
 
 _SEMANTIC = re.compile(r"(.*?)([0-9]{0,6})(_centroid)?", re.IGNORECASE)  # the last is Direct3D 9's modifier
 _MOST_PORTS = 128  # four times what Direct3D has

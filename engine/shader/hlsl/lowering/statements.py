@@ -7,12 +7,13 @@ from typing import Any
 from engine.shader import ir
 from engine.shader.hlsl import tree
 from engine.shader.hlsl.lexer import Token
-from engine.shader.hlsl.lowering.expressions import STAGE_NAMES, ExpressionLowering
+from engine.shader.hlsl.lowering.expressions import ExpressionLowering
 from engine.shader.hlsl.lowering.places import Followed, Held, Place, allocate, holding
 from engine.shader.hlsl.lowering.values import plain
 from engine.shader.hlsl.report import SourceError
 from engine.shader.hlsl.types import Attributes, attribute_number
 from engine.shader.ir import ops
+from engine.shader.ir.module import STAGE_NAMES
 
 _HINTS = {"flatten": 1, "unroll": 1, "branch": 2, "loop": 2, "fastopt": 2}
 _MOST_UNROLLED = 32  # passes of one loop
