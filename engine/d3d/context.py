@@ -117,7 +117,8 @@ class Context(Binder):
         """
         content = data if type(data) is bytes else as_bytes(data)
         if isinstance(resource, Buffer):
-            if resource not in self._writable or not 0 <= offset <= resource.size - len(content):
+            is_usual = resource in self._writable and getattr(data, "itemsize", 1) != 8  # 64-bit numbers may be a slip
+            if not (is_usual and 0 <= offset <= resource.size - len(content)):
                 commands.check_buffer_write(self.device, resource, offset, len(content))
                 creation.check_buffer_data(resource, data)
                 self._writable.add(resource)

@@ -48,10 +48,8 @@ class Emitter:
 
     def __post_init__(self) -> None:
         motion = np.array((*self.velocity, *self.area, self.spread, self.gravity, self.drag), np.float32)
-        sizes, colors = (
-            np.array(self.sizes, np.float32).reshape(-1, 1),
-            np.array([rgba(color) for color in self.colors]),
-        )
+        sizes = np.array(self.sizes, np.float32).reshape(-1, 1)
+        colors = np.array([rgba(color) for color in self.colors])
         object.__setattr__(self, "_tables", (motion, sizes, colors))
 
     def burst(self, origins: Floats, ages: Floats, seeds: NDArray[Any]) -> Swarm:

@@ -63,9 +63,6 @@ class Look:
         if (middle := (round(eye.x / width), round(eye.z / width))) != self._mote_square:
             squares = middle + _NEIGHBOURS
             origins = np.insert(squares * float(width), 1, self._owner.map.heights(squares * width) + 2, axis=1)
-            self._mote_square, self._mote_origins, self._mote_seeds = (
-                middle,
-                origins.astype(np.float32),
-                squares @ (1, 1000),
-            )
+            self._mote_square = middle
+            self._mote_origins, self._mote_seeds = origins.astype(np.float32), squares @ (1, 1000)
         draw.particles(*motes.stream(self._mote_origins, draw.time, self._mote_seeds), glow=motes.glow)

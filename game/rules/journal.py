@@ -47,9 +47,8 @@ class Journal:
                 self._finish(quest)
 
     def talk_of(self, speaker: str) -> Talk:
-        return [talk for talk in self.tables.talks.value if talk.speaker == speaker and self.has_reached(talk.since)][
-            -1
-        ]
+        due = [talk for talk in self.tables.talks.value if talk.speaker == speaker and self.has_reached(talk.since)]
+        return due[-1]
 
     def _finish(self, quest: Quest) -> None:
         progress, order = self.progress, self.tables.quests.value.ids

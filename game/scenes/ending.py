@@ -21,12 +21,8 @@ _PETALS = Emitter(
     sizes=(0.09, 0.09),
     colors=((1, 0.8, 0.85, 0), (1, 0.85, 0.5), (1, 0.6, 0.7), (1, 1, 1, 0)),
 )
-_RING = (
-    (-1.3, -0.9),
-    (1.5, -1.1),
-    (-2.5, -0.2),
-    (1.1, 0.4),
-)  # where each villager stands: right of the hero, and ahead
+# Where each villager stands: right of the hero, and ahead.
+_RING = ((-1.3, -0.9), (1.5, -1.1), (-2.5, -0.2), (1.1, 0.4))
 
 
 class Ending(Menu):
@@ -76,8 +72,7 @@ class Ending(Menu):
         self._stage, ahead = hero.position, hero.forward
         right = glm.vec3(-ahead.z, 0, ahead.x)  # as the camera sees it
         for name, (across, forward) in zip(VILLAGERS, _RING, strict=True):
-            owner.character.spawn(f"models/{name}.glb", self._stage + right * across + ahead * forward, hero.yaw).play(
-                "talk"
-            )
+            place = self._stage + right * across + ahead * forward
+            owner.character.spawn(f"models/{name}.glb", place, hero.yaw).play("talk")
         subject = self._stage + right * 1.7 + glm.vec3(0, 1.4, 0)
         owner.camera.fixed(subject + ahead * 6.5 + glm.vec3(0, 0.7, 0), subject)

@@ -30,6 +30,8 @@ class Title(Menu):
         self._journeys = Journeys(owner, self._tables)
         self._saves = {number: self._read(number) for number in self._journeys.numbers()}
         self._deleting = False
+        self._check_fonts(owner.text.language)
+        owner.option.subscribe("language", self._check_fonts)
         eye, subject, began = self._landmark("title_camera"), self._landmark("title_target"), owner.time.now
         owner.camera.fixed(lambda: eye + glm.vec3(glm.sin((owner.time.now - began) * 0.15) * 1.2, 0, 0), subject)
         owner.sound.play_music("title_music")
@@ -68,9 +70,12 @@ class Title(Menu):
             pen, text = Pen(draw), self.owner.text.get
             pen.write(text("title.name"), (_LEFT, pen.height / 2 - 100), 112, "bottom_left", GOLD, outline=5)
             pen.write(text("title.motto"), (_LEFT + 6, pen.height / 2 - 96), 28, "top_left")
-            if advice := self.owner.text.font_advice(self.owner.option["language"]):
+            if advice := self._font_advice:
                 pen.write(text("menu.no_font", advice=advice), (pen.width / 2, pen.height - 24), 22, fit=1240)
         super().draw(draw, alpha)
+
+    def _check_fonts(self, language: str) -> None:
+        self._font_advice = self.owner.text.font_advice(language)
 
     def _landmark(self, name: str) -> glm.vec3:
         thing = self.owner.map.object(name)

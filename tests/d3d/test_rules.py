@@ -360,3 +360,11 @@ def test_with_debug_off_draws_are_not_checked():
     with Device("null", debug=False) as device:
         indexed(Rig(device), [0, 6, 1], 3)
         assert device.context.draw_calls == 1
+
+
+def test_64_bit_vertices_are_refused_after_a_good_write_too():
+    with Device("null") as device:
+        vertices = device.create_buffer(BufferDesc(64, Bind.VERTEX_BUFFER))
+        device.context.update_subresource(vertices, np.zeros(3, np.float32))
+        with pytest.raises(ValidationError, match="64-bit"):
+            device.context.update_subresource(vertices, np.zeros(3))

@@ -167,3 +167,9 @@ def test_another_regions_table_comes_before_another_language(tmp_path, caplog, l
 def test_text_in_the_world_says_how_to_get_a_height(owner, method):
     with pytest.raises(ValueError, match=r"not \(2, 5\); map.on_ground gives one"):
         getattr(owner.text, method)("Here", (2, 5))
+
+
+def test_a_hidden_file_is_no_language(owner):
+    before = owner.text.languages
+    (owner.data.roots[0] / "text" / "._en.toml").write_bytes(b"\0\5\x16\7")
+    assert owner.text.languages == before

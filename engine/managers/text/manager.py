@@ -29,6 +29,7 @@ if TYPE_CHECKING:
 
 _PLAIN = frozenset((int, str))  # equal values of these are spelt alike, and cannot change
 _TABLE_STATE, _FONT_STATE = attrgetter("key.alive", "key.version"), attrgetter("alive", "key.version")
+_TABLES = "[!.]*.toml"  # macOS leaves a hidden "._en.toml" beside each file that it archives
 _MOST_POPUPS = 128  # more cannot be read anyway; the oldest make way
 _NOTICEABLE = 0.05  # of a table: a foreign name or two do not rule out a language
 _LAST_BUILT_IN_LETTER = "\u04ff"  # the built-in face ends with Cyrillic
@@ -95,7 +96,7 @@ class TextMgr(Manager):
     @property
     def languages(self) -> list[str]:
         """Those that the game has a table for."""
-        return sorted({path.stem for root in self._data.roots for path in root.glob("text/*.toml")})
+        return sorted({path.stem for root in self._data.roots for path in root.glob(f"text/{_TABLES}")})
 
     def add_defaults(self, folder: Path) -> Subscription:
         """Take what the game's tables lack from the LANGUAGE.toml files in `folder`, until the running scene leaves."""
@@ -211,7 +212,7 @@ class TextMgr(Manager):
 
     def _table_names(self) -> Iterator[str | Path]:
         own = {_tag(language): f"text/{language}.toml" for language in self.languages}
-        defaults = [{_tag(path.stem): path for path in folder.glob("*.toml")} for folder in self._default_folders]
+        defaults = [{_tag(path.stem): path for path in folder.glob(_TABLES)} for folder in self._default_folders]
         chosen: tuple[str, ...] = _tag(self.language), _tag(self.language).split("-")[0]
         if own.keys().isdisjoint(chosen):  # another region's table is nearer than another language's
             chosen += tuple(tag for tag in own if tag.split("-")[0] == chosen[1])

@@ -77,10 +77,8 @@ class GpuGrass(Holder):
 
     def _patch(self, frame: Frame, grass: Grass, cover: GroundCover, place: tuple[int, int]) -> _Patch:
         if (patch := self._patches.pop(place, None)) is None:
-            if len(self._patches) >= _MOST_PATCHES and len(
-                (oldest := self._patches.pop(next(iter(self._patches)))).ranks
-            ):
-                self.vertices.remove(oldest.first_vertex)
+            if len(self._patches) >= _MOST_PATCHES:
+                self._drop_oldest()
             random = np.random.default_rng(place)
             tufts = _sow(frame, grass, cover, place, random)
             triangles = np.concatenate((_blades(frame, grass, tufts, random), _flowers(frame, grass, tufts, random)))
@@ -88,6 +86,11 @@ class GpuGrass(Holder):
             patch = _Patch(self.vertices.add(triangles) if len(triangles) else 0, triangles[:, 0, 3].copy())
         self._patches[place] = patch
         return patch
+
+    def _drop_oldest(self) -> None:
+        oldest = self._patches.pop(next(iter(self._patches)))
+        if len(oldest.ranks):
+            self.vertices.remove(oldest.first_vertex)
 
 
 def draw_grass(painter: Painter, frame: Frame, grass: Grass) -> None:

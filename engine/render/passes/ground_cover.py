@@ -62,10 +62,8 @@ class GroundCover(Holder):
             pixels = terrain.picture.value.pixels[::-1]
             columns, rows = (uv * pixels.shape[1::-1]).astype(np.intp).clip(0, np.array(pixels.shape[1::-1]) - 1).T
             cover = pixels[rows, columns, 3:] / 255
-            colors, first = (
-                colors + (self._decoded[pixels[rows, columns, :3]] - colors) * cover,
-                first * (1 - cover[:, 0]),
-            )
+            colors = colors + (self._decoded[pixels[rows, columns, :3]] - colors) * cover
+            first = first * (1 - cover[:, 0])
         return colors.astype(np.float32), first.astype(np.float32)
 
     def _average(self, pixels: NDArray[np.uint8]) -> list[float]:

@@ -98,8 +98,6 @@ class OptionsScreen(Menu):
         text = self.owner.text
         if self._tabs.index == 0 and self._font_advice:
             return text.get("menu.no_font", advice=self._font_advice), True
-        return (
-            (text.get("menu.not_saved"), True)
-            if self.owner.option.save_failed and not self._rebinding.waiting
-            else None
-        )
+        if self.owner.option.save_failed and not self._rebinding.waiting:
+            return text.get("menu.not_saved"), True
+        return None
