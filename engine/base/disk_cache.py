@@ -64,7 +64,8 @@ def source_stamp(place: str = "") -> str:
     files = [str(root)] if root.is_file() else []
     for folder, subfolders, names in os.walk(root):
         subfolders[:] = [name for name in subfolders if name != "__pycache__"]
-        files += [f"{folder}{os.sep}{name}" for name in names if name.endswith((".py", ".hlsl"))]
+        shown = (name for name in names if name[0] != ".")  # an editor's lock file may be a link to nothing
+        files += [f"{folder}{os.sep}{name}" for name in shown if name.endswith((".py", ".hlsl"))]
     stamps = [(status.st_size, status.st_mtime_ns) for status in map(os.stat, sorted(files))]
     return hashlib.sha256(repr(stamps).encode()).hexdigest()
 

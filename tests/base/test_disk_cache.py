@@ -7,7 +7,7 @@ from itertools import count
 import pytest
 
 from engine.base import disk_cache
-from engine.base.disk_cache import CacheEntry
+from engine.base.disk_cache import CacheEntry, source_stamp
 
 
 @pytest.fixture(autouse=True)
@@ -76,3 +76,10 @@ def test_packed_games_do_not_take_each_other_s_code(tmp_path, monkeypatch):
         monkeypatch.setattr(sys, "executable", str(tmp_path / build))
         stamps.add(disk_cache.source_stamp.__wrapped__("native/machine.py"))
     assert len(stamps) == 2
+
+
+def test_an_editor_s_lock_file_is_no_part_of_the_source(tmp_path):
+    (tmp_path / "code.py").touch()
+    plain = source_stamp.__wrapped__(str(tmp_path))
+    (tmp_path / ".#code.py").symlink_to("nowhere")
+    assert source_stamp.__wrapped__(str(tmp_path)) == plain
