@@ -11,6 +11,7 @@ import click
 from tqdm import tqdm
 
 from engine import cResourceMgr
+from engine.content.memo import remembering
 from tools.soak.endurance import MOST_GROWTH, Round, growth, play_rounds
 from tools.soak.monkey import PLACES, SIZE, monkey
 
@@ -79,7 +80,11 @@ def random_input(places: tuple[str, ...], minutes: float, seed: int, driver: str
     steps = round(minutes * _STEPS_A_MINUTE)
     for name in places or PLACES:
         spent = Counter[str]()
-        with _ashvale(seed=seed, driver=driver, headless=True) as owner, tqdm(total=steps, disable=None) as bar:
+        with (
+            remembering(),
+            _ashvale(seed=seed, driver=driver, headless=True) as owner,
+            tqdm(total=steps, disable=None) as bar,
+        ):
             for spent in monkey(owner, name, steps, seed, draw_every):
                 bar.update(spent[name] - bar.n)
         print(f"{name}: {spent[name]:,} steps, and {spent.total() - spent[name]:,} where they led", flush=True)

@@ -8,6 +8,7 @@ from engine.platform import controls, events
 _MENU_KEYS = ("up", "down", "left", "right", "enter", "escape", "tab", "space", "backspace", "delete", "home", "end")
 _GAME_KEYS = (*"wasdqerfi123", "left_shift", "left_ctrl")
 _USUAL = (*_MENU_KEYS, *_GAME_KEYS, *controls.MOUSE_BUTTONS.values(), *controls.PAD_BUTTONS)
+_WAYS_OUT = ("enter", "space", "escape", "mouse_left", "mouse_back", "pad_a", "pad_b", "pad_start")
 _TEXTS = ("a", "Zz", " ", "{", "%s", "é", "한글", "😀", "\u202e", "e\u0301", "x" * 300)
 _SIZES = ((0, 0), (1, 1), (3, 200), (400, 2), (160, 90), (320, 180), (320, 180), (333, 251))
 _PADS = (0, 1)
@@ -21,6 +22,8 @@ def random_events(chance: random.Random) -> Iterator[list[events.Event]]:
     held: dict[str, None] = {}
     while True:
         buttons = [*chance.sample(_USUAL, chance.randint(1, 12)), chance.choice(controls.KEYS[1:])]
+        if chance.random() < 0.5:
+            buttons = [button for button in buttons if button not in _WAYS_OUT] or ["down"]
         haste, mouse, sticks = chance.choice((0.05, 0.2, 0.6)), chance.random() < 0.5, chance.random() < 0.5
         for _ in range(chance.randint(20, 240)):
             arrived: list[events.Event] = []

@@ -89,9 +89,15 @@ def monkey(owner: cResourceMgr, name: str, steps: int, seed: int, draw_every: in
 
 
 def _lead_to(name: str, owner: cResourceMgr) -> None:
+    """Loading a scene costs hundreds of steps, so closing the menus over it is tried first."""
     place = PLACES[name]
     owner._loop.deliver([FocusChanged(False), FocusChanged(True)])  # which lets go of all that is held
     owner.key.reset_bindings()
+    while (top := owner.scene.current) and top.overlay and not (owner.scene.changing or owner._loop.finished):
+        if owner.scene.names[-1] == "DeathScreen":  # beneath which the hero lies dead
+            break
+        owner.scene.pop()
+        owner.step()
     if owner.scene.names == (place.scene,) and not (owner.scene.changing or owner._loop.finished):
         place.open_menu(owner)
         if owner.scene.names[-1] == name:
