@@ -1,5 +1,6 @@
 """The fuzzer's own property, on a few seeded inputs: whatever the bytes, a reader raises nothing but `EngineError`."""
 
+import json
 import subprocess
 import sys
 from importlib.util import find_spec
@@ -58,3 +59,29 @@ def test_the_command(tmp_path):
     row = subprocess.run(command, cwd=ROOT, capture_output=True, text=True, check=True).stdout.splitlines()[-1]
     assert row.startswith("| `sound` | 1 |")
     assert len(list((tmp_path / "sound/corpus").iterdir())) > len(TARGETS["sound"].seeds())
+
+
+def _save(**changes):
+    data = {"name": "", "level": 1, "health": 1, "position": [0, 0, 0], "explored": [], "bag": {}} | changes
+    return json.dumps({"format": 1, "version": 1, "data": data}).encode()
+
+
+@pytest.mark.parametrize(
+    ("content", "is_accepted"),
+    [
+        (_save(position=[0, 0, -(10**30)]), True),
+        (_save(position=[0, 0, 10**400]), False),
+        (_save(position=[0, 0, 1e39]), False),
+        (_save(position=[0]), False),
+        (b'{"format": 1, "version": 1, "data": null}', False),
+    ],
+    ids=["long integer", "vast integer", "vast float", "short vector", "no data"],
+)
+def test_saves_that_fuzzing_found(tmp_path, content, is_accepted):
+    assert Bench(TARGETS["save"], tmp_path).accepts("edited.json", content) is is_accepted
+
+
+def test_a_signalling_nan_in_an_image_is_no_fault(tmp_path):
+    bench = Bench(TARGETS["image"], tmp_path)
+    header = bench.seeds["array.dds"][:148]
+    assert bench.accepts("array.dds", header + b"\x01\x7c" * 200)

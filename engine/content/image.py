@@ -85,7 +85,8 @@ class Image:
     def to_floats(self, layer: int = 0, mip: int = 0) -> NDArray[np.float32]:
         """As float32 [height, width, 4] where 1 is white, with all the precision that the file had."""
         data = self.to_rgba8(layer, mip) if self.format in _BLOCK_DECODERS else self.layers[layer][mip]
-        return data.astype(np.float32) / np.float32(_white(data))
+        with np.errstate(invalid="ignore"):  # a file of floats may hold a signalling NaN
+            return data.astype(np.float32) / np.float32(_white(data))
 
     def __repr__(self) -> str:
         return f"<Image {self.width}x{self.height} {self.format}>"

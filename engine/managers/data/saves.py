@@ -169,8 +169,8 @@ class SaveSlots(Generic[T]):
         for version in range(save.version, self._version):
             if version not in self._migrations:
                 raise SaveError(path, f"is of version {save.version}; the game needs a migration from {version}")
-            data = self._migrations[version](data)
-            if data is None:
+            old, data = data, self._migrations[version](data)
+            if data is None and old is not None:
                 raise TypeError(f"the migration from version {version} returned None; it must return the new data")
         try:
             return self._convert(data)
@@ -203,10 +203,18 @@ def _to_plain(value: Any) -> Any:
 def _from_plain(kind: Any, value: Any) -> Any:
     if (get_origin(kind) or kind) is np.ndarray:
         [dtype] = get_args(get_args(kind)[-1]) if get_args(kind) else [None]  # NDArray[X] is ndarray[shape, dtype[X]]
-        try:
-            return np.array(value, None if dtype is Any else dtype)
-        except OverflowError as error:  # msgspec says where only for a ValueError
-            raise ValueError(error) from None
+        return _array(value, None if dtype is Any else dtype)
     if _is_vector(kind):
-        return kind(*value)
+        like = np.asarray(kind())
+        if (numbers := _array(value, like.dtype)).shape != like.shape:
+            raise ValueError(f"expected {len(like)} numbers")
+        return kind(*numbers.tolist())
     raise TypeError(f"a {kind.__name__} cannot be saved")
+
+
+def _array(value: Any, dtype: Any) -> np.ndarray[Any, Any]:
+    try:
+        with np.errstate(all="raise", under="ignore"):
+            return np.array(value, dtype)
+    except ArithmeticError as error:  # msgspec says where only for a ValueError
+        raise ValueError(error) from None
