@@ -72,7 +72,7 @@ def test_values_are_read_as_people_write_them(file, encoding):
         assert repr([*values, owner.option["audio.music"]]) == "[(800, 600), False, 'low', 60, 1.0]"
 
 
-@pytest.mark.parametrize("value", ["7", "nan", "true", '"loud"', "[1]", "2020-01-01", "9" * 400])
+@pytest.mark.parametrize("value", ["7", "nan", "true", '"loud"', "[1]", "2020-01-01", "9" * 300])
 def test_a_bad_value_warns_takes_the_default_and_stays_in_the_file(file, caplog, value):
     file.write_text(f"[audio]\nmusic = {value}\nmaster = 0.5\n")
     with headless() as owner:
@@ -95,16 +95,19 @@ def test_an_unreadable_file_is_set_aside_only_when_there_is_something_to_save(fi
         assert check_options(file) == {"language": "ko"}
 
 
-def test_a_damaged_file_falls_back_to_what_the_game_last_wrote_and_a_deleted_one_does_not(file, caplog):
+@pytest.mark.parametrize(
+    "damage", [bytes(40), b"[audio]\nmusic = " + b"9" * 400], ids=["zeros", "too large for a float"]
+)
+def test_a_damaged_file_falls_back_to_what_the_game_last_wrote_and_a_deleted_one_does_not(file, caplog, damage):
     change("language", "ko")
     change("audio.music", 0.1)
-    file.write_bytes(bytes(40))
+    file.write_bytes(damage)
     with headless() as owner:
         assert (owner.option["language"], owner.option["audio.music"]) == ("ko", 0.1)
         assert "its backup is used" in caplog.text
         owner.option["audio.master"] = 0.5
     assert check_options(file) == {"language": "ko", "audio.music": 0.1, "audio.master": 0.5}
-    assert file.with_name("options.toml.damaged-1").read_bytes() == bytes(40)
+    assert file.with_name("options.toml.damaged-1").read_bytes() == damage
     file.unlink()
     with headless() as owner:
         assert owner.option["language"] == "en"
