@@ -96,6 +96,6 @@ def _group_size(function: tree.Function) -> list[int]:
         raise SourceError(function.at, "a compute shader needs [numthreads(x, y, z)] in front of its function")
     x, y, z = size = [attribute_number(function.attributes, "numthreads", axis) or 0 for axis in range(3)]
     if not 1 <= x * y * z <= GROUP_THREADS.most or z > _DEEPEST_GROUP:
-        message = "[numthreads] takes constants of at least 1, with z at most 64 and at most 1,024 threads in all"
-        raise SourceError(function.at, message)
+        most = f"z at most {_DEEPEST_GROUP} and at most {GROUP_THREADS.most:,} threads in all"
+        raise SourceError(function.at, f"[numthreads] takes constants of at least 1, with {most}")
     return size
