@@ -5,13 +5,18 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 
+def _is_frozen() -> bool:
+    """Python 3.12 keeps a few hundred immortal objects there by itself. Any real freeze holds thousands."""
+    return gc.get_freeze_count() > 1000
+
+
 @contextmanager
 def lasting_objects() -> Iterator[None]:
     """For a block that makes many objects and little garbage, such as an import. Afterwards all count as old.
 
     The collector would else go through each of them three times, which is a tenth of what an import costs.
     """
-    if not gc.isenabled() or gc.get_freeze_count():  # the program has a plan of its own
+    if not gc.isenabled() or _is_frozen():  # the program has a plan of its own
         yield
         return
     gc.disable()
@@ -26,7 +31,7 @@ def lasting_objects() -> Iterator[None]:
 @contextmanager
 def setting_aside() -> Iterator[None]:
     """During the block, the collector ignores all that was made before. A full search would cost several frames."""
-    if gc.get_freeze_count():
+    if _is_frozen():
         yield
         return
     gc.freeze()
