@@ -15,7 +15,7 @@ from engine.base import files, storage
 from engine.base.lifetime import Scopes
 from engine.managers.data import DataMgr
 from engine.managers.option import OptionMgr
-from tests.platform.support import headless
+from tests.support import headless
 
 ERRORS = [errno.ENOSPC, errno.EROFS, errno.EACCES]
 CHANGES = [(Path, "mkdir"), (Path, "open"), (os, "fsync"), (Path, "replace"), (Path, "rename"), (Path, "unlink")]

@@ -11,7 +11,7 @@ from engine.content.placeholders import chequered_box
 from game import ASSETS
 from tests.content.gltf_files import GltfFile, png
 from tests.content.tiled.files import object_layer, properties, tile_layer, write_map
-from tests.platform.support import steady, write_files
+from tests.support import steady, write_files
 
 MAGENTA, GREEN = (255, 0, 255, 255), (0, 255, 0, 255)
 GREEN_PNG = png([[GREEN]])

@@ -7,7 +7,7 @@ import pytest
 from engine import ContentError
 from engine.content.search_path import Source
 from engine.content.sound import read_sound
-from tests.platform.support import steady, wav
+from tests.support import steady, wav
 
 soundfile = pytest.importorskip("soundfile")
 

@@ -79,7 +79,7 @@ def test_every_pixel_test_passes_on_opengl_3_3_without_clip_control(gl_rig):
         outside.missing("only Mesa can play an older driver")
     said = run("-c", "from engine.d3d import Device; d = Device(); print(d.translator, d.features.compute)", **OLDEST)
     assert said.strip() == "Translator(version=330, clip_control=False) False"
-    files = ["rasterizer", "output_merger", "input_assembler", "textures", "effect", "history"]
+    files = ["rasterizer", "output_merger", "input_assembler", "textures", "effect", "state_tracking"]
     paths = [*(f"tests/d3d/test_{name}.py" for name in files), "tests/render/test_basic_effect.py"]
     run("-m", "pytest", "-q", "-p", "no:cacheprovider", "--slow", "-k", "not soft", *paths, **OLDEST)
 

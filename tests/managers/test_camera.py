@@ -8,7 +8,7 @@ from pyglm import glm
 from engine import Level, MapObject, MobKind, Shape, Terrain
 from engine.platform.events import Resized
 from tests.managers.playground import block, level, solid, start
-from tests.platform.support import enter, leave
+from tests.support import enter, leave
 
 
 @pytest.fixture

@@ -6,7 +6,7 @@ from pyglm import glm
 
 from engine import EngineError, FreedError, Shape
 from tests.managers.playground import block, level, solid, start
-from tests.platform.support import enter, leave
+from tests.support import enter, leave
 
 
 @pytest.fixture

@@ -5,7 +5,7 @@ import pytest
 
 from engine import Conflict, EngineError
 from engine.platform import events
-from tests.platform.support import enter, headless, leave
+from tests.support import enter, headless, leave
 
 
 @pytest.fixture

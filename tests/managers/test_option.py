@@ -5,7 +5,7 @@ import pytest
 
 from engine import ContentError, EngineError
 from engine.managers.option.file import check_options
-from tests.platform.support import enter, headless, leave
+from tests.support import enter, headless, leave
 
 
 @pytest.fixture

@@ -10,7 +10,7 @@ from engine.base.lifetime import Scopes
 from engine.managers.data import DataMgr
 from engine.managers.option import OptionMgr
 from engine.managers.sound import SoundMgr
-from tests.platform.support import enter, headless, leave, steady, write_files
+from tests.support import enter, headless, leave, steady, write_files
 
 SOUNDS = {"hit": steady(0.1), "hum": steady(0.5), "day": steady(1, 8000), "night": steady(9, -8000)}
 

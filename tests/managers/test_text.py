@@ -3,7 +3,7 @@ import pytest
 from engine import ContentError, FreedError, Scene
 from engine.platform.glyphs import built_in_face, font_advice, system_face
 from tests.outside import missing
-from tests.platform.support import enter, headless, leave, write_files
+from tests.support import enter, headless, leave, write_files
 
 TABLES = {
     "text/en.toml": """

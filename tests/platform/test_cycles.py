@@ -8,7 +8,7 @@ import pytest
 
 from engine import OptionsScreen, cResourceMgr
 from tests.outside import virtual_display
-from tests.platform.support import steady, write_files
+from tests.support import steady, write_files
 
 
 def usage():

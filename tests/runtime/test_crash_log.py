@@ -10,7 +10,7 @@ import engine
 from engine import EngineError, Game, Scene, cResourceMgr
 from engine.runtime.crash_log import LOGS_KEPT
 from engine.runtime.owner import FREE_ORDER
-from tests.platform.support import headless
+from tests.support import headless
 
 
 def bug(*arguments):

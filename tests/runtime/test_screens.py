@@ -8,7 +8,7 @@ from engine.content.strings import read_strings
 from engine.managers.option.file import check_options
 from engine.platform.controls import CONTROLS, PAD_BUTTONS
 from engine.runtime.screens import menu
-from tests.platform.support import headless, steady, write_files
+from tests.support import headless, steady, write_files
 
 
 class Meadow(Scene):

@@ -11,7 +11,7 @@ from engine import Game, Scene
 from engine.d3d import Texture2DDesc
 from engine.managers.data import saves
 from engine.managers.option import file as option_file
-from tests.platform.support import headless
+from tests.support import headless
 from tools.soak.endurance import MOST_GROWTH, growth, play_rounds
 from tools.soak.kills import IN_A_SAVE, LostSaveError, kill_writers
 from tools.soak.monkey import PLACES, SIZE, monkey

@@ -17,7 +17,7 @@ from tests.content.tiled.files import (
     write_map,
 )
 from tests.managers.playground import block, level
-from tests.platform.support import enter, leave
+from tests.support import enter, leave
 
 MODEL = ("file", "../figure.glb")
 

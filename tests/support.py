@@ -1,4 +1,4 @@
-"""What the tests of input, options, text, sound and menus share."""
+"""What tests of many layers share: an owner that shows nothing, scenes made on the spot, and small files."""
 
 import io
 import wave
