@@ -117,7 +117,7 @@ class Site:
         """Move a camera's ball out of the ground and the walls: aside where there is room, and otherwise upwards."""
         if self.endless:
             return glm.vec3(point.x, max(point.y, radius), point.z)
-        place = np.array(point.to_tuple())
+        place = np.array(point.to_list())
         _keep_clear(self._native, place, float(radius))
         return glm.vec3(*place.tolist())
 
@@ -128,7 +128,7 @@ class Site:
         self, origin: glm.dvec3, direction: glm.dvec3, distance: float, blocks: Blocks, radius: float
     ) -> RayHit | None:
         """Sweep a ball along a ray, whose `direction` is a unit vector."""
-        line, answer = np.array(origin.to_tuple() + direction.to_tuple()), np.empty(4)
+        line, answer = np.array(origin.to_list() + direction.to_list()), np.empty(4)
         if not _raycast(self._native, line, float(distance), blocks.value, float(radius), answer):
             return None
         distance, *normal = answer.tolist()

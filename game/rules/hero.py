@@ -56,7 +56,7 @@ class Hero:
     @property
     def xz(self) -> Array:
         """His place, for sums with arrays."""
-        return np.array(self.place.to_tuple(), np.float32)
+        return np.array(self.place.to_list(), np.float32)
 
     @property
     def most_health(self) -> float:

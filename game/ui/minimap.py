@@ -31,10 +31,10 @@ class Minimap:
         owner, place = self._owner, hero.place
         self._picture = self._picture or Asset.of(self._paint(), "minimap")
         (left, bottom), depth = owner.map.terrain.origin, owner.map.terrain.size[1]
-        window = glm.vec4(place.x - left, bottom + depth - place.y, 2 * _REACH, 2 * _REACH) * _DETAIL
+        x, y, width, height = glm.vec4(place.x - left, bottom + depth - place.y, 2 * _REACH, 2 * _REACH) * _DETAIL
         square = pen.pixels((middle[0] - radius, middle[1] - radius, 2 * radius, 2 * radius))
         yaw, rim = owner.camera.yaw, radius * pen.unit
-        pen.sprites.image(self._picture, square, source=window.to_tuple(), tint=_FADED, radius=rim, rotation=-yaw)
+        pen.sprites.image(self._picture, square, source=(x, y, width, height), tint=_FADED, radius=rim, rotation=-yaw)
         pen.keep(_paint_rim, middle, radius)
 
         # Takes an offset in the world to one on the screen, where y runs down.
@@ -43,18 +43,18 @@ class Minimap:
         pen.dots(self._foes(place) @ np.array(axes) + middle, 3, BLOOD)
         if goal is not None:
             offset = (goal - place) * axes
-            spot = (offset * min(1, radius / max(glm.length(offset), 1)) + middle).to_tuple()
-            pen.dot(spot, 9, SHADE)
-            pen.dot(spot, 6.5, GOLD)
-        nose = hero.figure.forward.xz * axes
-        pen.line(middle, (nose * 3.2 + middle).to_tuple(), PARCHMENT, 3.5)
+            spot = offset * min(1, radius / max(glm.length(offset), 1)) + middle
+            pen.dot((spot.x, spot.y), 9, SHADE)
+            pen.dot((spot.x, spot.y), 6.5, GOLD)
+        nose = hero.figure.forward.xz * axes * 3.2 + middle
+        pen.line(middle, (nose.x, nose.y), PARCHMENT, 3.5)
         pen.keep(Pen.dot, middle, 5, PARCHMENT)
 
     def _foes(self, place: glm.vec2) -> Array:
         """Offsets from the hero. Of a crowd, a sample is enough."""
         mobs = self._owner.mob.columns
         sample = ((mobs["id"] % (len(mobs) // _MOST_DOTS + 1) == 0) & (mobs["health"] > 0)).nonzero()[0]
-        offsets: Array = mobs["position"].take(sample, 0) - place.to_tuple()
+        offsets: Array = mobs["position"].take(sample, 0) - place.to_list()
         return offsets.compress(lengths(offsets) < _REACH - 1, 0)
 
     def _paint(self) -> Image:

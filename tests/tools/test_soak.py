@@ -1,12 +1,17 @@
 """Short versions of the soaks, and proof that each can fail."""
 
+import gc
 import os
+import sys
 import time
 from collections import deque
 from itertools import islice
+from pathlib import Path
 
 import pytest
 
+import engine
+import game
 from engine import Game, Scene
 from engine.d3d import Texture2DDesc
 from engine.managers.data import saves
@@ -57,6 +62,24 @@ def test_rounds_show_what_grows(leaks):
     with headless(game=Game("Idle", scenes={"only": Scene}, autopilot=autopilot)) as owner:
         grown = growth(list(islice(play_rounds(owner, 1), 4)))
     assert (grown["device objects"] >= MOST_GROWTH) == leaks
+
+
+def test_a_step_leaves_no_python_objects_behind(play):
+    run = play("field", driver="null")
+
+    def objects_after(steps):
+        run.step(steps)
+        gc.collect()
+        return sys.getallocatedblocks()
+
+    settled = objects_after(200)
+    assert objects_after(300) - settled < 300
+
+
+def test_nothing_calls_to_tuple_which_leaks_its_floats_in_pyglm():
+    sources = [path for package in (engine, game) for path in Path(package.__file__).parent.rglob("*.py")]
+    assert sources
+    assert [path for path in sources if ".to_tuple(" in path.read_text("utf-8")] == []
 
 
 @pytest.mark.slow

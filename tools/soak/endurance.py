@@ -1,6 +1,6 @@
 """Has the autopilot play a game to its end, again and again in one instance, and sees what the process holds."""
 
-import gc
+import sys
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -30,8 +30,10 @@ def play_rounds(owner: cResourceMgr, draw_every: int) -> Iterator[Round]:
             scenes.update(owner.scene.names)
         owner.start()
         advance(owner, draw=True)
-        objects = {"device objects": len(owner.device.live_objects())}
-        yield Round(steps, frozenset(scenes), holdings() | objects | {"Python objects": len(gc.get_objects())})
+        held = holdings()
+        held["device objects"] = len(owner.device.live_objects())
+        held["Python objects"] = sys.getallocatedblocks()  # the collector's list would leave out numbers and strings
+        yield Round(steps, frozenset(scenes), held)
 
 
 def advance(owner: cResourceMgr, *, draw: bool) -> None:
