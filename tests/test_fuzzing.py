@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 
 from tools.fuzz.framing import repaired
 from tools.fuzz.mutation import Mutator
-from tools.fuzz.targets import ROOT, TARGETS, Bench, Target
+from tools.fuzz.targets import ROOT, TARGETS, Seedbed, Target
 
 
 @pytest.fixture(scope="module", params=TARGETS)
@@ -21,27 +21,27 @@ def target(request):
 
 
 @pytest.fixture(scope="module")
-def bench(target, tmp_path_factory):
-    return Bench(target, tmp_path_factory.mktemp("bench"))
+def seedbed(target, tmp_path_factory):
+    return Seedbed(target, tmp_path_factory.mktemp("seedbed"))
 
 
-def test_every_seed_is_accepted(bench):
-    assert [name for name, content in bench.seeds.items() if not bench.accepts(name, content)] == []
+def test_every_seed_is_accepted(seedbed):
+    assert [name for name, content in seedbed.seeds.items() if not seedbed.accepts(name, content)] == []
 
 
 @pytest.mark.parametrize("examples", [10, pytest.param(300, marks=pytest.mark.slow)])
-def test_a_damaged_seed_is_read_or_refused(target, bench, examples):
-    mutator, outcomes = Mutator(target, bench.seeds), set()
+def test_a_damaged_seed_is_read_or_refused(target, seedbed, examples):
+    mutator, outcomes = Mutator(target, seedbed.seeds), set()
 
     @settings(max_examples=examples, deadline=None, derandomize=True, suppress_health_check=list(HealthCheck))
-    @given(st.sampled_from(bench.names), st.lists(st.integers(), max_size=3), st.integers(0), st.binary(max_size=4))
+    @given(st.sampled_from(seedbed.names), st.lists(st.integers(), max_size=3), st.integers(0), st.binary(max_size=4))
     def check(name, edits, place, noise):
-        content = bench.seeds[name]
+        content = seedbed.seeds[name]
         for seed in edits:
             content = mutator.mutate(name, content, Random(seed))
-        outcomes.add(bench.accepts(name, content))
+        outcomes.add(seedbed.accepts(name, content))
         place %= len(content) + 1
-        outcomes.add(bench.accepts(name, repaired(content[:place] + noise + content[place + len(noise) :])))
+        outcomes.add(seedbed.accepts(name, repaired(content[:place] + noise + content[place + len(noise) :])))
 
     check()
     assert outcomes == {True, False}
@@ -49,7 +49,7 @@ def test_a_damaged_seed_is_read_or_refused(target, bench, examples):
 
 def test_any_other_error_is_a_fault(tmp_path):
     with pytest.raises(ValueError, match="invalid literal"):
-        Bench(Target(lambda path: int(path.read_text()), lambda: {"a": b"1"}, ""), tmp_path).accepts("a", b"one")
+        Seedbed(Target(lambda path: int(path.read_text()), lambda: {"a": b"1"}, ""), tmp_path).accepts("a", b"one")
 
 
 @pytest.mark.slow
@@ -78,10 +78,10 @@ def _save(**changes):
     ids=["long integer", "vast integer", "vast float", "short vector", "no data"],
 )
 def test_saves_that_fuzzing_found(tmp_path, content, is_accepted):
-    assert Bench(TARGETS["save"], tmp_path).accepts("edited.json", content) is is_accepted
+    assert Seedbed(TARGETS["save"], tmp_path).accepts("edited.json", content) is is_accepted
 
 
 def test_a_signalling_nan_in_an_image_is_no_fault(tmp_path):
-    bench = Bench(TARGETS["image"], tmp_path)
-    header = bench.seeds["array.dds"][:148]
-    assert bench.accepts("array.dds", header + b"\x01\x7c" * 200)
+    seedbed = Seedbed(TARGETS["image"], tmp_path)
+    header = seedbed.seeds["array.dds"][:148]
+    assert seedbed.accepts("array.dds", header + b"\x01\x7c" * 200)

@@ -38,8 +38,8 @@ _ODD_TEXT = [
 ]
 _ODD_VALUES: list[object] = [None, True, -1, 0.5, 1e-320, 1e9, -1e9, 3e38, 1e999, float("nan"), 10**400, "\ud800"]
 _ODD_VALUES += [[], {}, [[]], [None]]
-_TEXT_SUFFIXES = ".csv .fx .hlsl .hlsli .jsonl .spvasm .tmx .toml .tsv .tsx .tx"
-_JSON_SUFFIXES = ".gltf .json .tj .tmj .tsj"
+_TEXT_SUFFIXES = (".csv", ".fx", ".hlsl", ".hlsli", ".jsonl", ".spvasm", ".tmx", ".toml", ".tsv", ".tsx", ".tx")
+_JSON_SUFFIXES = (".gltf", ".json", ".tj", ".tmj", ".tsj")
 
 
 class Mutator:
@@ -54,9 +54,9 @@ class Mutator:
         if suffix == ".glb":
             text, binary = split_glb(data)
             return glb(self._json(text, dice), binary) if dice.random() < 0.8 else glb(text, _field(binary, dice))
-        if suffix in _JSON_SUFFIXES.split():
+        if suffix in _JSON_SUFFIXES:
             return self._json(data, dice)
-        if suffix in _TEXT_SUFFIXES.split():
+        if suffix in _TEXT_SUFFIXES:
             return self._text(data, dice)
         return _instruction(data, dice) if suffix == ".spv" else repaired(_field(data, dice))
 
@@ -115,10 +115,11 @@ class Mutator:
 
 
 def _kind(token: str) -> str:
-    first = token[0]
-    return (
-        "number" if first.isdigit() else "word" if first.isalpha() else "id" if token[1:] and first == "%" else "sign"
-    )
+    if token[0].isdigit():
+        return "number"
+    if token[0].isalpha():
+        return "word"
+    return "id" if token[0] == "%" and len(token) > 1 else "sign"
 
 
 def _places(tree: Any) -> Iterator[tuple[Any, Any]]:

@@ -26,10 +26,12 @@ class Target:
 
     @property
     def files(self) -> list[Path]:
-        return sorted(path for pattern in self.code.split() for path in (ROOT / "engine").glob(f"{pattern}.py"))
+        found = {pattern: list((ROOT / "engine").glob(f"{pattern}.py")) for pattern in self.code.split()}
+        assert all(found.values()), f"a pattern matches no file: {found}"
+        return sorted(path for paths in found.values() for path in paths)
 
 
-class Bench:
+class Seedbed:
     """A folder of a target's seeds, which may refer to each other, and in which one at a time is replaced."""
 
     def __init__(self, target: Target, folder: Path) -> None:

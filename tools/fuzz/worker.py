@@ -20,7 +20,7 @@ from typing import NoReturn
 
 from tools.fuzz.framing import repaired
 from tools.fuzz.mutation import Mutator
-from tools.fuzz.targets import ROOT, TARGETS, Bench, Target
+from tools.fuzz.targets import ROOT, TARGETS, Seedbed, Target
 
 _LONGEST_INPUT = 16_384
 _MOST_MEMORY = 2 << 30
@@ -35,34 +35,34 @@ class _TooSlowError(BaseException):
 class _Campaign:
     """Goes on past a fault, so that one run finds every kind."""
 
-    def __init__(self, bench: Bench, faults: Path, seconds: float) -> None:
-        self._bench = bench
+    def __init__(self, seedbed: Seedbed, faults: Path, seconds: float) -> None:
+        self._seedbed = seedbed
         self._faults = faults
         self._seconds = seconds
         self._began = time.process_time()
         self._inputs = self._accepted = 0
-        self._recently_accepted = deque(bench.seeds.items(), maxlen=200)
+        self._recently_accepted = deque(seedbed.seeds.items(), maxlen=200)
 
     def parent(self, data: bytes, dice: random.Random) -> tuple[str, bytes]:
         """What to mutate. libFuzzer's corpus is mostly refusals, whose offspring seldom reach the later phases."""
-        seed = dice.choice(list(self._bench.seeds.items()))
-        return dice.choice([_unpack(data, self._bench), seed, dice.choice(self._recently_accepted)])
+        seed = dice.choice(list(self._seedbed.seeds.items()))
+        return dice.choice([_unpack(data, self._seedbed), seed, dice.choice(self._recently_accepted)])
 
     def run(self, data: bytes) -> None:
-        name, content = _unpack(data, self._bench)
+        name, content = _unpack(data, self._seedbed)
         self._inputs += 1
         signal.setitimer(signal.ITIMER_PROF, _MOST_SECONDS)
         try:
-            if self._bench.accepts(name, content):
+            if self._seedbed.accepts(name, content):
                 self._accepted += 1
-                if 0.5 < len(content) / len(self._bench.seeds[name]) < 2:
+                if 0.5 < len(content) / len(self._seedbed.seeds[name]) < 2:
                     self._recently_accepted.append((name, content))
         except (Exception, _TooSlowError) as error:
             self._keep(error, name, content)
         signal.setitimer(signal.ITIMER_PROF, 0)
         if (spent := time.process_time() - self._began) >= self._seconds:
             print(json.dumps({"seconds": spent, "inputs": self._inputs, "accepted": self._accepted}), flush=True)
-            shutil.rmtree(self._bench.folder)
+            shutil.rmtree(self._seedbed.folder)
             os._exit(0)  # libFuzzer can stop itself only by the wall clock
 
     def _keep(self, error: BaseException, name: str, content: bytes) -> None:
@@ -76,8 +76,8 @@ class _Campaign:
             (self._faults / f"{kind}-{name}").write_bytes(content)
 
 
-def _unpack(data: bytes, bench: Bench) -> tuple[str, bytes]:
-    return bench.names[int.from_bytes(data[:1]) % len(bench.names)], data[1:]
+def _unpack(data: bytes, seedbed: Seedbed) -> tuple[str, bytes]:
+    return seedbed.names[int.from_bytes(data[:1]) % len(seedbed.names)], data[1:]
 
 
 def _too_slow(*_: object) -> NoReturn:
@@ -90,11 +90,11 @@ def fuzz(target: Target, folder: Path, seconds: float) -> None:
     corpus = folder / "corpus"
     corpus.mkdir(exist_ok=True)
     with atheris.instrument_imports(include=["engine"]):
-        bench = Bench(target, Path(tempfile.mkdtemp()))
-        for index, (name, content) in enumerate(bench.seeds.items()):
-            bench.accepts(name, content)  # readers import what they need when they need it
+        seedbed = Seedbed(target, Path(tempfile.mkdtemp()))
+        for index, (name, content) in enumerate(seedbed.seeds.items()):
+            seedbed.accepts(name, content)  # readers import what they need when they need it
             (corpus / f"seed-{name}").write_bytes(bytes([index]) + content)
-    mutator, campaign = Mutator(target, bench.seeds), _Campaign(bench, folder / "faults", seconds)
+    mutator, campaign = Mutator(target, seedbed.seeds), _Campaign(seedbed, folder / "faults", seconds)
 
     def mutate(data: bytes, most: int, seed: int) -> bytes:
         name, content = campaign.parent(data, dice := random.Random(seed))
@@ -102,7 +102,7 @@ def fuzz(target: Target, folder: Path, seconds: float) -> None:
             content = repaired(atheris.Mutate(content or b" ", most - 1))
         else:
             content = mutator.mutate(name, content, dice)
-        return (bytes([bench.names.index(name)]) + content)[:most]
+        return (bytes([seedbed.names.index(name)]) + content)[:most]
 
     resource.setrlimit(resource.RLIMIT_DATA, (_MOST_MEMORY, _MOST_MEMORY))
     signal.signal(signal.SIGPROF, _too_slow)
@@ -118,10 +118,10 @@ def cover(target: Target, folder: Path) -> None:
 
     coverage = Coverage(data_file=None, include=list(map(str, target.files)))
     with tempfile.TemporaryDirectory() as scratch, coverage.collect():
-        bench = Bench(target, Path(scratch))
+        seedbed = Seedbed(target, Path(scratch))
         for path in (folder / "corpus").iterdir():
             with suppress(Exception):  # a fault, which is reported already
-                bench.accepts(*_unpack(path.read_bytes(), bench))
+                seedbed.accepts(*_unpack(path.read_bytes(), seedbed))
     with (folder / "coverage.txt").open("w") as file:
         print(coverage.report(list(map(str, target.files)), show_missing=True, file=file))
 

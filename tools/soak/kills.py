@@ -38,7 +38,7 @@ class Hoard:
     @staticmethod
     def numbered(number: int) -> "Hoard":
         """Up to 100 kB, so that one write is often longer than the next, and takes many of the disk's blocks."""
-        return Hoard(number, f"{number:09} " * (number * 7919 % 10_000))
+        return Hoard(number, f"{number:09} " * random.Random(number).randrange(10_000))
 
 
 class _Copy:

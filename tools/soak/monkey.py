@@ -15,6 +15,7 @@ from tools.soak.hands import random_events
 SIZE = 320, 180
 _AFTERMATH = 45  # steps for which the input goes on wherever it has led
 _LEAP_EVERY = 300  # steps, on average
+_PATIENCE = 100  # tries on the way to a menu
 
 
 @dataclass(frozen=True)
@@ -41,14 +42,16 @@ def _shop(owner: cResourceMgr) -> None:
     area: Any = owner.scene.current
     area.journal.give("coin", 150)
     _talk(owner)
-    while owner.scene.names[-1] == "Dialogue":
-        _tap("enter", owner)
+    for _ in range(_PATIENCE):
+        if owner.scene.names[-1] == "Dialogue":
+            _tap("enter", owner)
 
 
 def _die(owner: cResourceMgr) -> None:
-    while hero := _hero(owner):
-        hero.hurt(10_000, (0, 0))
-        owner.step(10)
+    for _ in range(_PATIENCE):
+        if hero := _hero(owner):
+            hero.hurt(10_000, (0, 0))
+            owner.step(10)
 
 
 def _options(owner: cResourceMgr) -> None:

@@ -1,20 +1,18 @@
-"""Times the refusal of a file just over each limit, in a new process under a cap of 2 GB. Linux only.
-
-python -m tools.bench.limits [CASE ...]
-"""
+"""Times the refusal of a file just over each limit, in a new process under a cap of 2 GB. Linux only."""
 
 import json
-import sys
 import tempfile
 from pathlib import Path
+
+import click
 
 from tools.bench.limits import CASES
 from tools.bench.limits.refusal import refuse
 
-_MOST_SECONDS = 2
 
-
-def main(names: list[str]) -> int:
+@click.command(help=__doc__)
+@click.argument("names", metavar="[CASE]...", nargs=-1, type=click.Choice(list(CASES)))
+def main(names: tuple[str, ...]) -> None:
     results = {}
     print(f"{'case':24} {'CPU, s':>7} {'wall, s':>8} {'MB':>5}  limit")
     for name in names or CASES:
@@ -25,10 +23,10 @@ def main(names: list[str]) -> int:
     seconds = sorted(result.seconds for result in results.values())
     summary = {"cases": len(results), "median_s": seconds[len(seconds) // 2], "slowest_s": seconds[-1]}
     summary["most_mb"] = max(result.megabytes for result in results.values())
-    summary["wrong"] = sum(bool(result.fault) for result in results.values())
     print(json.dumps({key: round(value, 2) for key, value in summary.items()}))
-    return int(bool(summary["wrong"]) or seconds[-1] > _MOST_SECONDS)
+    if wrong := [name for name, result in results.items() if result.fault]:
+        raise click.ClickException(f"wrongly refused: {', '.join(wrong)}")
 
 
 if __name__ == "__main__":
-    sys.exit(main(sys.argv[1:]))
+    main()

@@ -1,11 +1,7 @@
-"""Reads an ordinary file of each kind, and one ten times as large, and compares their time and memory.
-
-python -m tools.bench.limits.growth [KIND ...]
-"""
+"""Reads an ordinary file of each kind, and one ten times as large, and compares their time and memory."""
 
 import json
 import math
-import sys
 import tempfile
 import time
 import tracemalloc
@@ -13,6 +9,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 
+import click
 import numpy as np
 
 from engine import shader
@@ -101,7 +98,9 @@ def _measure(case: Case, amount: int) -> tuple[float, int]:
     return seconds, peak
 
 
-def main(kinds: list[str]) -> None:
+@click.command(help=__doc__)
+@click.argument("kinds", metavar="[KIND]...", nargs=-1, type=click.Choice(list(_KINDS)))
+def main(kinds: tuple[str, ...]) -> None:
     times, memories = [], []
     print(f"{'kind':20} {'ms':>6} {'time':>6} {'memory':>7}")
     for kind in kinds or _KINDS:
@@ -114,4 +113,4 @@ def main(kinds: list[str]) -> None:
 
 
 if __name__ == "__main__":
-    main(sys.argv[1:])
+    main()

@@ -29,9 +29,8 @@ def _array(element: str, count: int, storage: str) -> str:
 
 def _doubling(first: str, twice: str, count: int) -> tuple[str, list[int]]:
     """Definitions of which each stands for two of the last, and those that together stand for `count` of the first."""
-    return first + repeated(twice, count.bit_length() - 1), [
-        bit for bit in range(count.bit_length()) if count >> bit & 1
-    ]
+    set_bits = [bit for bit in range(count.bit_length()) if count >> bit & 1]
+    return first + repeated(twice, count.bit_length() - 1), set_bits
 
 
 @case(limits.SHADER_SOURCE_BYTES, "a.hlsl")
