@@ -50,6 +50,7 @@ def _shop(owner: cResourceMgr) -> None:
 def _die(owner: cResourceMgr) -> None:
     for _ in range(_PATIENCE):
         if hero := _hero(owner):
+            hero.roused = True  # or he is only grazed
             hero.hurt(10_000, (0, 0))
             owner.step(10)
 
