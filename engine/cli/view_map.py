@@ -12,7 +12,7 @@ from pyglm import glm
 from engine.base.lifetime import Scope
 from engine.content.search_path import Source
 from engine.content.tiled import read_map
-from engine.content.tiled.picture import framed_cells, painted_cells
+from engine.content.tiled.extent import framed_cells, painted_cells
 from engine.content.tiled.reader import check_size
 from engine.managers.camera.lens import Lens
 from engine.managers.camera.rigs import Shot, heading

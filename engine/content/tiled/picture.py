@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 
 import numpy as np
 from PIL import Image as Pillow
@@ -21,15 +21,12 @@ from engine.content.tiled.document import (
     Rgba,
     Tile,
     TiledMap,
-    TiledObject,
     TileLayer,
     scaling,
     transform,
     translation,
 )
-
-Box = tuple[float, float, float, float]
-Wanted = Callable[[TiledObject], bool]
+from engine.content.tiled.extent import Box, Wanted, bounds, tile_objects
 
 MOST_PIXELS = 4096
 """On one side of the picture. A larger map is painted with smaller tiles."""
@@ -38,28 +35,6 @@ _MOST_SINGLE_TILES = 250_000
 # In pixels of plain painting that take as long.
 _COST_OF_A_STAMP = 4000
 _COST_OF_BLENDING = 16
-
-
-def painted_cells(tiled: TiledMap, wanted: Wanted) -> Cells | None:
-    """Return the cells that painting would touch, on the map or off it. Layers that repeat for ever do not count."""
-    boxes = _visible_boxes(tiled, Layer, wanted)
-    return _enclosing_cells(boxes, tiled) if boxes else None
-
-
-def framed_cells(tiled: TiledMap, wanted: Wanted) -> Cells | None:
-    """Return the cells that a picture of the whole map must hold: those of its tiles, or with none, of its images.
-
-    A tile object that only hangs over the edge of the tile layers moves nothing. One that stands beyond it counts.
-    """
-    tiles, objects = _visible_boxes(tiled, TileLayer, wanted), _visible_boxes(tiled, ObjectLayer, wanted)
-    if tiles:
-        left, top, right, bottom = _union(tiles)
-        objects = [
-            (x0, y0, x1, y1)
-            for x0, y0, x1, y1 in objects
-            if not (left <= round((x0 + x1) / 2, 4) <= right and top <= round((y0 + y1) / 2, 4) <= bottom)
-        ]
-    return _enclosing_cells(tiles + objects, tiled) if tiles or objects else painted_cells(tiled, wanted)
 
 
 def paint(tiled: TiledMap, cells: Cells, wanted: Wanted) -> Image | None:
@@ -96,7 +71,7 @@ class _Painter:
 
     def shows(self, layer: Layer) -> bool:
         if isinstance(layer, ObjectLayer):
-            return layer.visible and any(_tile_objects(layer, self._wanted))
+            return layer.visible and any(tile_objects(layer, self._wanted))
         return layer.visible and bool(not isinstance(layer, TileLayer) or layer.tiles)
 
     def costs(self, layer: Layer) -> Iterator[float]:
@@ -107,7 +82,7 @@ class _Painter:
         if isinstance(layer, ImageLayer):
             yield layer.pixels.size // 4 + whole
         elif isinstance(layer, ObjectLayer):
-            for _, tile, matrix in _tile_objects(layer, self._wanted):
+            for _, tile, matrix in tile_objects(layer, self._wanted):
                 yield self._cost_of_stamp(tile, self._shrink * matrix)
         elif isinstance(layer, TileLayer):
             matrices = self._matrices(layer)
@@ -118,7 +93,7 @@ class _Painter:
                 yield stamps * self._cost_of_stamp(tile, matrices[gid])
 
     def _cost_of_stamp(self, tile: Tile, matrix: glm.dmat3) -> float:
-        left, top, right, bottom = _box(matrix, tile.size)
+        left, top, right, bottom = bounds(matrix, tile.size)
         return (
             _COST_OF_A_STAMP + tile.pixels.size // 4 + min(right - left, self.size[0]) * min(bottom - top, self.size[1])
         )
@@ -127,7 +102,7 @@ class _Painter:
         return {gid: self._shrink * tile.in_cell(gid, self._tiled.tile_size) for gid, tile in layer.tiles.items()}
 
     def _paints_one_by_one(self, layer: TileLayer, matrices: dict[int, glm.dmat3]) -> bool:
-        spills = any(_spills(_box(matrices[gid], tile.size), self._cell) for gid, tile in layer.tiles.items())
+        spills = any(_spills(bounds(matrices[gid], tile.size), self._cell) for gid, tile in layer.tiles.items())
         return spills and bool(np.count_nonzero(layer.gids) <= _MOST_SINGLE_TILES)
 
     def paint(self, layer: Layer, picture: Pillow.Image) -> None:
@@ -137,7 +112,7 @@ class _Painter:
         elif isinstance(layer, ImageLayer):
             _paint_image(layer, from_layer, picture)
         elif isinstance(layer, ObjectLayer):
-            for thing, tile, matrix in _tile_objects(layer, self._wanted):
+            for thing, tile, matrix in tile_objects(layer, self._wanted):
                 tint = (*layer.tint[:3], layer.tint[3] * thing.opacity)
                 _stamp(picture, _tinted(tile.pixels, tint), from_layer * matrix)
 
@@ -190,54 +165,6 @@ def _paint_image(layer: ImageLayer, from_layer: glm.dmat3, picture: Pillow.Image
     picture.alpha_composite(Pillow.fromarray(bordered[lines[1][:, None], lines[0]]))
 
 
-def _tile_objects(layer: ObjectLayer, wanted: Wanted) -> Iterator[tuple[TiledObject, Tile, glm.dmat3]]:
-    """Yield the objects in the order of painting, each with the matrix from its tile's image to the layer."""
-    for thing in sorted(layer.objects, key=lambda thing: thing.y) if layer.sorted_by_y else layer.objects:
-        if thing.tile is not None and thing.visible and wanted(thing):
-            yield thing, thing.tile, thing.image_frame(thing.tile)
-
-
-def _visible_boxes(tiled: TiledMap, kind: type[Layer], wanted: Wanted) -> list[Box]:
-    layers = (layer for layer in tiled.layers if layer.visible and isinstance(layer, kind))
-    return [box for layer in layers for box in _boxes(layer, tiled.tile_size, wanted)]
-
-
-def _union(boxes: list[Box]) -> Box:
-    left, top, right, bottom = zip(*boxes, strict=True)
-    return min(left), min(top), max(right), max(bottom)
-
-
-def _enclosing_cells(boxes: list[Box], tiled: TiledMap) -> Cells:
-    left, top, right, bottom = np.round(np.divide(_union(boxes), tiled.tile_size * 2), 6).tolist()
-    left, top = math.floor(left), math.floor(top)
-    return left, top, max(math.ceil(right), left + 1), max(math.ceil(bottom), top + 1)
-
-
-def _boxes(layer: Layer, cell: tuple[int, int], wanted: Wanted) -> Iterator[Box]:
-    """Yield boxes that together just enclose what a layer paints, in the map's pixels."""
-    to_map = translation(*layer.offset)
-    if isinstance(layer, ImageLayer) and not any(layer.repeats):
-        yield _box(to_map, layer.pixels.shape[1::-1])
-    elif isinstance(layer, ObjectLayer):
-        yield from (_box(to_map * matrix, tile.size) for _, tile, matrix in _tile_objects(layer, wanted))
-    elif isinstance(layer, TileLayer):
-        boxes = {gid: _box(to_map * tile.in_cell(gid, cell), tile.size) for gid, tile in layer.tiles.items()}
-        if len(alike := set(boxes.values())) == 1:  # as in nearly every layer
-            last_row, last_column = layer.row + layer.gids.shape[0] - 1, layer.column + layer.gids.shape[1] - 1
-            spans = [(alike.pop(), (np.array([layer.row, last_row]), np.array([layer.column, last_column])))]
-        else:
-            spans = [(box, layer.cells_with(gid)) for gid, box in boxes.items()]
-        for (left, top, right, bottom), (rows, columns) in spans:
-            x, y = columns * cell[0], rows * cell[1]
-            yield x.min() + left, y.min() + top, x.max() + right, y.max() + bottom
-
-
-def _box(matrix: glm.dmat3, size: tuple[int, ...]) -> Box:
-    corners = [transform(matrix, x, y) for x in (0, size[0]) for y in (0, size[1])]
-    xs, ys = [round(x, 6) for x, _ in corners], [round(y, 6) for _, y in corners]
-    return min(xs), min(ys), max(xs), max(ys)
-
-
 def _spills(box: Box, cell: tuple[int, int]) -> bool:
     return box[0] < 0 or box[1] < 0 or box[2] > cell[0] or box[3] > cell[1]
 
@@ -253,7 +180,7 @@ def _tinted(pixels: Pixels, tint: Rgba) -> Pillow.Image:
 
 def _stamp(picture: Pillow.Image, image: Pillow.Image, matrix: glm.dmat3) -> None:
     """Lay an image over the picture through any affine matrix: crisp where it grows, averaged where it shrinks."""
-    left, top, right, bottom = _box(matrix, image.size)
+    left, top, right, bottom = bounds(matrix, image.size)
     left, top = max(math.floor(left), 0), max(math.floor(top), 0)
     size = min(math.ceil(right), picture.width) - left, min(math.ceil(bottom), picture.height) - top
     if min(size) <= 0 or abs(glm.determinant(matrix)) < 1e-12:
