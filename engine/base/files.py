@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from engine.base.errors import ContentError
 from engine.base.limits import Limit
+from engine.base.paths import real_path
 
 # Windows cannot replace a file that is open, and virus scanners and sync clients open each new one for a moment.
 _REPLACE_PAUSES = (0.01, 0.03, 0.1, 0.3, 0.6) if sys.platform == "win32" else ()
@@ -51,7 +52,7 @@ def write_atomically(path: Path, data: bytes, *, durable: bool = True) -> None:
 
     `durable` makes that hold across a power cut too, at the cost of waiting for the disk.
     """
-    path = Path(os.path.realpath(path))  # replace the file that a link names, not the link
+    path = real_path(path)  # replace the file that a link names, not the link
     path.parent.mkdir(parents=True, exist_ok=True)
     draft = path.with_name(f".draft-{os.urandom(6).hex()}.tmp")
     try:

@@ -1,9 +1,10 @@
 """Which files a name inside an asset may lead to."""
 
-import os
 import re
 from collections.abc import Sequence
 from pathlib import Path
+
+from engine.base.paths import absolute, real_path
 
 OUTSIDE = "which lies or leads outside the asset folders; move that file into one, or make its folder one"
 
@@ -28,13 +29,7 @@ def is_within(path: Path, roots: Sequence[Path], referrer: Path) -> bool:
 
     A folder that was linked into a root as a whole still works, since a link may also end beside the `referrer`.
     """
-    named = Path(os.path.abspath(path))  # noqa: PTH100 - folds `..` away without following links
-    if not any(named.is_relative_to(root) for root in roots):
+    if not any(map(absolute(path).is_relative_to, roots)):
         return False
-    real = _real(path)
-    return any(real.is_relative_to(_real(root)) for root in roots) or real.is_relative_to(_real(referrer).parent)
-
-
-def _real(path: Path) -> Path:
-    """Unlike `Path.resolve`, this does not raise on a loop of links."""
-    return Path(os.path.realpath(path))
+    real = real_path(path)
+    return any(map(real.is_relative_to, map(real_path, roots))) or real.is_relative_to(real_path(referrer).parent)

@@ -14,8 +14,9 @@ from typing import TYPE_CHECKING, Any
 from engine.base.errors import ContentError
 from engine.base.files import read_bytes
 from engine.base.limits import MAP_BYTES
+from engine.base.paths import is_file
 from engine.base.text import decode_text
-from engine.content.search_path import SearchPath, Source, is_file
+from engine.content.search_path import SearchPath, Source
 from engine.runtime.game import Game, load_game
 
 if TYPE_CHECKING:

@@ -9,8 +9,9 @@ from typing import Any, TypeVar
 
 from engine.base.errors import ContentError, EngineError, log
 from engine.base.lifetime import Scope
+from engine.base.paths import is_file, real_path
 from engine.content.assets import Asset, AssetKey, Claim
-from engine.content.search_path import Reader, SearchPath, Source, is_file
+from engine.content.search_path import Reader, SearchPath, Source
 
 T = TypeVar("T")
 _Warn = Callable[[Path, ContentError], None]
@@ -161,10 +162,10 @@ class AssetCache:
 
         Returns each such asset's name, with its error or else None.
         """
-        real = {path.resolve() for path in changed}
+        real = set(map(real_path, changed))
         outcomes: dict[str, EngineError | None] = {}
         for entry in list(self._entries.values()):
-            if not real.isdisjoint(path.resolve() for path in entry.watched):
+            if not real.isdisjoint(map(real_path, entry.watched)):
                 try:
                     entry.read_again()
                     outcomes.setdefault(entry.name, None)

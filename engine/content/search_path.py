@@ -11,6 +11,7 @@ from unicodedata import normalize
 from engine.base.errors import ContentError, suggest
 from engine.base.files import read_bytes
 from engine.base.limits import Limit
+from engine.base.paths import absolute, is_file
 from engine.base.references import OUTSIDE, is_within, objection
 from engine.content.letter_case import check_case, name_on_disk
 
@@ -135,18 +136,8 @@ Reader = Callable[[Source], T]
 """Turns a file into a value, or raises `ContentError`. It may run on another thread, so it touches no manager."""
 
 
-def is_file(path: Path) -> bool:
-    """Unlike `Path.is_file`, this takes a name that the system refuses, such as an overlong one, as a missing file."""
-    return os.path.isfile(path)  # noqa: PTH113
-
-
 def _remedy(missing: Path) -> str:
     """The usual cause is letter case, which Windows and macOS forgive and Linux does not."""
     if (name := name_on_disk(missing.parent, missing.name)) and is_file(missing.parent / name):
         return f"did you mean {name!r}?"
     return "put the file there or mend the reference"
-
-
-def absolute(path: str | os.PathLike[str]) -> Path:
-    """Fold `..` away without following links."""
-    return Path(os.path.abspath(path))  # noqa: PTH100

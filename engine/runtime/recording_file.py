@@ -10,10 +10,10 @@ import msgspec
 from engine.base.errors import ContentError
 from engine.base.files import file_stamp, read_bytes
 from engine.base.limits import IMAGE_SIDE, NESTING, RECORDING_BYTES, RECORDING_FILES, RECORDING_STEPS
+from engine.base.paths import is_file
 from engine.base.storage import StoredFormat
 from engine.base.text import decode_text
 from engine.content.json_text import check_json
-from engine.content.search_path import is_file
 from engine.managers.data.save_file import is_portable
 from engine.platform.events import Event, Resized
 

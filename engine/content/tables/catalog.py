@@ -11,12 +11,13 @@ from typing import Any
 
 from engine.base.errors import ContentError, log, suggest
 from engine.base.limits import TABLE_BYTES
+from engine.base.paths import is_file
 from engine.base.references import OUTSIDE, is_within
 from engine.base.text import decode_text
 from engine.content import placeholders
 from engine.content.memo import shareable
 from engine.content.messages import explain_unknown
-from engine.content.search_path import Reader, SearchPath, Source, is_file
+from engine.content.search_path import Reader, SearchPath, Source
 from engine.content.tables import cells
 from engine.content.tables.delimited import read_delimited
 from engine.content.tables.schema import AssetName, Column, RowOf, Schema

@@ -9,12 +9,13 @@ from weakref import WeakSet
 
 from engine.base.errors import EngineError
 from engine.base.lifetime import Scope, Scopes, Signal, retire
+from engine.base.paths import is_file
 from engine.content.assets import Asset
 from engine.content.cache import AssetCache
 from engine.content.image import Image
 from engine.content.image_files import read_image
 from engine.content.placeholders import checkerboard, chequered_box
-from engine.content.search_path import Reader, SearchPath, is_file
+from engine.content.search_path import Reader, SearchPath
 from engine.content.tables import Catalog, Table
 from engine.managers.data.saves import Migration, SaveSlots, SaveTrouble
 from engine.managers.manager import Manager

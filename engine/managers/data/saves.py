@@ -17,10 +17,10 @@ import numpy as np
 from engine.base.errors import ContentError, log
 from engine.base.files import read_bytes, sweep_drafts, write_atomically
 from engine.base.limits import SAVE_BYTES
+from engine.base.paths import is_file
 from engine.base.storage import damaged_name, locked
 from engine.content.json_text import check_json
 from engine.content.messages import explain_mismatch
-from engine.content.search_path import is_file
 from engine.managers.data.save_file import DamagedError, Save, SaveError, decode_save, encode_save, is_portable
 
 T = TypeVar("T")

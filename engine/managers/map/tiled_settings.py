@@ -13,9 +13,10 @@ import msgspec
 from msgspec import Meta, Struct
 
 from engine.base.errors import ContentError, log
+from engine.base.paths import absolute
 from engine.base.references import is_within, objection
 from engine.content.messages import explain_mismatch
-from engine.content.search_path import Source, absolute
+from engine.content.search_path import Source
 from engine.content.tiled import FileReference
 from engine.content.tiled.properties import parse_color
 from engine.content.truth import read_truth

@@ -9,10 +9,10 @@ from typing import Any
 from engine.base.errors import ContentError, log
 from engine.base.files import read_bytes, sweep_drafts, write_atomically
 from engine.base.limits import OPTIONS_BYTES
+from engine.base.paths import is_file
 from engine.base.storage import StoredFormat, damaged_name, locked
 from engine.base.text import decode_text
 from engine.content.dotted_toml import flatten, parse_toml
-from engine.content.search_path import is_file
 from engine.managers.option.settings import BINDING_SETTING, BINDINGS, STANDARD_SETTINGS, OptionValue
 from engine.platform.controls import NAMING_ADVICE
 

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from engine.base.errors import ContentError, EngineError, log, suggest
 from engine.base.lifetime import Scopes, Signal, Subscription
-from engine.content.search_path import is_file
+from engine.base.paths import is_file
 from engine.managers.manager import Manager
 from engine.managers.option.file import (
     DamagedOptionsError,
