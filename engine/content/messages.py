@@ -4,14 +4,12 @@ import re
 
 import msgspec
 
+EMPTY = "is empty; save or export it again"
+
 
 def explain_unknown(data: bytes, expected: str) -> str:
     """Say why a file is not what its name promises. `expected` ends the sentence "is not ..."."""
-    if not data.strip():
-        return "is empty; save or export it again"
-    if data.startswith(b"version https://git-lfs"):
-        return "is a Git LFS pointer in place of the real file; run `git lfs pull`"
-    return f"is not {expected}"
+    return f"is not {expected}" if data.strip() else EMPTY
 
 
 def explain_mismatch(error: msgspec.ValidationError) -> str:

@@ -18,6 +18,7 @@ from engine.content.letter_case import check_case, name_on_disk
 T = TypeVar("T")
 
 _CHECK = "check the name and the folder"
+_LFS_POINTER = b"version https://git-lfs"
 _MOST_COMPARED = 5000  # files, in looking for a name to suggest
 
 
@@ -99,7 +100,10 @@ class Source:
         self.faults.setdefault(absolute(self.path.parent / file), error)
 
     def read(self, limit: Limit) -> bytes:
-        return read_bytes(self.path, limit)
+        data = read_bytes(self.path, limit)
+        if data.startswith(_LFS_POINTER):
+            raise ContentError(self.path, "is a Git LFS pointer in place of the real file; run `git lfs pull`")
+        return data
 
     def follow(self, reference: str, *other_spellings: str) -> "Source":
         """Return the source of the file that this one names, by a path relative to itself."""

@@ -361,7 +361,6 @@ def test_bad_data_is_refused(file, build, message):
     ("data", "message"),
     [
         (b"", "is empty"),
-        (b"version https://git-lfs.github.com/spec/v1\n", "git lfs pull"),
         (b"Kaydara FBX Binary", "is not glTF"),
         (b'{"asset":\n{"version": "2.0",}}', "line 2, column"),
         (b'{"a":' + b"[" * 100_000, "levels of nesting"),

@@ -3,6 +3,7 @@ import os
 import pytest
 
 from engine.base.errors import ContentError
+from engine.base.limits import SOUND_BYTES
 from engine.content.search_path import SearchPath, Source
 
 
@@ -49,6 +50,12 @@ def test_a_url_is_never_followed(tmp_path, reference):
 def test_a_reference_to_no_file_is_a_content_error(tmp_path, reference):
     with pytest.raises(ContentError, match=r"a\.gltf: refers to"):
         Source(tmp_path / "a.gltf").follow(reference)
+
+
+def test_a_file_that_git_has_not_fetched_says_so(tmp_path):
+    (tmp_path / "a.wav").write_text("version https://git-lfs.github.com/spec/v1\n")
+    with pytest.raises(ContentError, match="run `git lfs pull`"):
+        Source(tmp_path / "a.wav").read(SOUND_BYTES)
 
 
 def test_built_in_models_need_no_folder_and_can_be_replaced(tmp_path):

@@ -16,7 +16,7 @@ from engine.base.references import OUTSIDE, is_within
 from engine.base.text import decode_text
 from engine.content import placeholders
 from engine.content.memo import shareable
-from engine.content.messages import explain_unknown
+from engine.content.messages import EMPTY
 from engine.content.search_path import Reader, SearchPath, Source
 from engine.content.tables import cells
 from engine.content.tables.delimited import read_delimited
@@ -109,8 +109,8 @@ def _parse_sheet(source: Source, row_type: type) -> Sheet:
     if data.startswith(_WORKBOOK_SIGNATURES):
         raise ContentError(source.path, "is a spreadsheet's own file; save it as CSV")
     text = decode_text(data)
-    if not text.strip() or text.startswith("version https://git-lfs"):
-        raise ContentError(source.path, explain_unknown(text.encode(), "a table"))
+    if not text.strip():
+        raise ContentError(source.path, EMPTY)
     sheet = Sheet(source.path, Schema(row_type))
     {".json": read_json, ".toml": read_toml}.get(source.path.suffix.lower(), read_delimited)(text, sheet)
     return sheet
