@@ -40,7 +40,7 @@ class SearchPath:
     def candidates(self, name: str) -> list[Path]:
         """Every place where `name` could be, best first."""
         name = self.normalize(name)
-        return [root / name for root in self.roots_for(name)]
+        return [root / spelling for root in self.roots_for(name) for spelling in _spellings(name)]
 
     def find(self, name: str, *, hint: bool = True) -> Path:
         """The `hint` of a similar name takes a walk through every folder."""
@@ -108,9 +108,7 @@ class Source:
     def follow(self, reference: str, *other_spellings: str) -> "Source":
         """Return the source of the file that this one names, by a path relative to itself."""
         wanted = self._locate(reference)
-        # macOS stores accents and Hangul decomposed, so a copied file's name may differ from its reference.
-        spellings = [reference, *other_spellings, normalize("NFC", reference), normalize("NFD", reference)]
-        for spelling in dict.fromkeys(spellings):
+        for spelling in _spellings(reference, *other_spellings):
             path = wanted if spelling == reference else self._locate(spelling)
             self.files.add(absolute(path))
             if is_file(path):
@@ -138,6 +136,11 @@ class Source:
 
 Reader = Callable[[Source], T]
 """Turns a file into a value, or raises `ContentError`. It may run on another thread, so it touches no manager."""
+
+
+def _spellings(name: str, *others: str) -> Iterable[str]:
+    """macOS stores accents and Hangul decomposed, so the name of a file from there may differ from what is typed."""
+    return dict.fromkeys([name, *others, normalize("NFC", name), normalize("NFD", name)])
 
 
 def _remedy(missing: Path) -> str:

@@ -1,4 +1,5 @@
 import os
+from unicodedata import normalize
 
 import pytest
 
@@ -18,6 +19,11 @@ def search(tmp_path):
 def test_the_first_root_wins(search, tmp_path):
     assert search.find("a.png") == tmp_path / "mod/a.png"
     assert search.find("maps\\field.tmj") == tmp_path / "game/maps/field.tmj"
+
+
+def test_a_name_finds_a_file_that_was_named_on_macos(search, tmp_path):
+    (tmp_path / "game" / normalize("NFD", "늑대 é.png")).write_text("wolf")
+    assert search.find("늑대 é.png").read_text() == "wolf"
 
 
 def test_a_misspelt_name_gets_the_nearest(search):

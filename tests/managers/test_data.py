@@ -1,3 +1,4 @@
+import sys
 import threading
 from dataclasses import dataclass
 from typing import Annotated
@@ -155,6 +156,15 @@ def test_a_reload_follows_references_even_to_a_file_that_is_still_missing(data, 
     (root / "later").write_text("here")
     data._reload([root / "later"])
     assert (asset.value, asset.files) == ("here", {root / "a", root / "later"})
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs the right to make links")
+def test_a_reload_reports_a_loop_of_links(data, root):
+    asset = data.load("a", read_words)
+    (root / "a").unlink()
+    (root / "a").symlink_to("a")
+    assert "no such asset" in str(data._reload([root / "a"])["a"])
+    assert asset.value == "A"
 
 
 def test_a_file_that_appears_in_an_earlier_root_takes_over(data, root):
