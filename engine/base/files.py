@@ -60,7 +60,7 @@ def write_atomically(path: Path, data: bytes, *, durable: bool = True) -> None:
             file.write(data)
             if durable:
                 file.flush()
-                os.fsync(file.fileno())
+                _sync(file.fileno())
         _replace(path, draft)
     except BaseException:
         with suppress(OSError):
@@ -86,12 +86,21 @@ def _replace(path: Path, draft: Path) -> None:
     draft.replace(path)
 
 
+def _sync(descriptor: int) -> None:
+    os.fsync(descriptor)
+    if sys.platform == "darwin":  # where that only reaches the drive's own cache, which writes in any order
+        import fcntl
+
+        with suppress(OSError):  # a network share has no such call
+            fcntl.fcntl(descriptor, fcntl.F_FULLFSYNC)
+
+
 def _sync_folder(folder: Path) -> None:
     """A new name lasts only once its folder is on the disk. Windows and some file systems offer no way to ask."""
     with suppress(OSError):
         descriptor = os.open(folder, os.O_RDONLY)
         try:
-            os.fsync(descriptor)
+            _sync(descriptor)
         finally:
             os.close(descriptor)
 

@@ -193,6 +193,16 @@ def test_the_data_reaches_the_disk_before_its_name_does(tmp_path, monkeypatch):
     assert synced == [((tmp_path / "a").stat().st_ino, False), (tmp_path.stat().st_ino, True)]
 
 
+def test_macos_is_asked_to_empty_the_drives_cache_too(tmp_path, monkeypatch):
+    fcntl, asked = pytest.importorskip("fcntl"), []
+    with monkeypatch.context() as patch:
+        patch.setattr(sys, "platform", "darwin")
+        patch.setattr(fcntl, "F_FULLFSYNC", 51, raising=False)
+        patch.setattr(fcntl, "fcntl", lambda _, request: asked.append((request, (tmp_path / "a").exists())))
+        files.write_atomically(tmp_path / "a", b"new")
+    assert asked == [(51, False), (51, True)]
+
+
 def test_the_next_write_sweeps_up_after_a_kill(user_dir):
     (user_dir / "saves").mkdir()
     for folder in (user_dir, user_dir / "saves"):
