@@ -29,6 +29,8 @@ if TYPE_CHECKING:
 _SIGNATURES = {b"\x89PNG": "Png", b"\xff\xd8\xff": "Jpeg", b"BM": "Bmp", b"GIF8": "Gif", b"RIFF": "WebP"}
 _PILLOW_ERRORS = (OSError, SyntaxError, ValueError, EOFError, IndexError, KeyError, TypeError, struct.error)
 _JPEG_SCAN = re.compile(rb"\xff\xda\x00[\x08\x0a\x0c\x0e]")  # its marker, and its length for one to four channels
+# Deflate packs 1,032 bytes into one at most, and a PNG's byte may be eight pixels. Only WebP packs them tighter.
+_MOST_PIXELS_A_BYTE = 1032 * 8
 _PNG_DEPTH = 12  # bytes after the name of the header chunk
 _TGA_KIND, _TGA_PALETTE_DEPTH, _TGA_DEPTH, _TGA_DESCRIPTOR = 2, 7, 16, 17  # places in the header
 
@@ -54,7 +56,7 @@ def decoded_size(data: bytes, path: str | Path, *, unpacked: bool = False) -> in
     if data.startswith(b"DDS "):
         return measure_dds(data, path, unpacked=unpacked)
     with _opened(data, path) as picture:
-        return _byte_count(picture)
+        return picture.width * picture.height * _pixel_bytes(picture)
 
 
 @contextmanager
@@ -69,17 +71,24 @@ def _opened(data: bytes, path: str | Path) -> Iterator[ImageFile]:
     # Pillow's own `open` would apply its size limit, and a warning, in place of ours.
     opener = getattr(importlib.import_module(f"PIL.{kind}ImagePlugin"), f"{kind}ImageFile")
     try:
-        width, height = _canvas(data, kind)
-        IMAGE_SIDE.check(max(width, height), path)
-        IMAGE_BYTES.check(width * height * 4, path)
+        _check_size(_canvas(data, kind), 4, data, path)
         if kind == "Jpeg":  # each scan is a pass over all the pixels, and may take only a few bytes
             IMAGE_SCANS.check(len(list(islice(_JPEG_SCAN.finditer(data), IMAGE_SCANS.most + 1))), path)
         with opener(io.BytesIO(_widen_tga(data) if kind == "Tga" else data)) as picture:
-            IMAGE_SIDE.check(max(picture.size), path)
-            IMAGE_BYTES.check(_byte_count(picture), path)
+            _check_size(picture.size, _pixel_bytes(picture), data, path)
             yield picture
     except (*_PILLOW_ERRORS, DecompressionBombError, DecompressionBombWarning) as error:
         raise ContentError(path, f"is a damaged {kind.upper()} image ({error}); export it again") from None
+
+
+def _check_size(size: tuple[int, int], pixel_bytes: int, data: bytes, path: str | Path) -> None:
+    """The decoders fill in whatever pixels a file leaves out, so they would not notice a false size."""
+    width, height = size
+    IMAGE_SIDE.check(max(size), path)
+    IMAGE_BYTES.check(width * height * pixel_bytes, path)
+    if width * height > len(data) * _MOST_PIXELS_A_BYTE and not data.startswith(b"RIFF"):
+        problem = f"claims {width}x{height} pixels, more than its {len(data):,} bytes can hold"
+        raise ContentError(path, f"{problem}; export it again as PNG")
 
 
 def _canvas(data: bytes, kind: str) -> tuple[int, int]:
@@ -116,8 +125,8 @@ def _is_16_bit_grey(picture: ImageFile) -> bool:
     return picture.mode.startswith("I")
 
 
-def _byte_count(picture: ImageFile) -> int:
-    return picture.width * picture.height * (8 if _is_16_bit_grey(picture) else 4)
+def _pixel_bytes(picture: ImageFile) -> int:
+    return 8 if _is_16_bit_grey(picture) else 4
 
 
 def _decode(picture: ImageFile) -> Image:

@@ -8,7 +8,7 @@ import pytest
 
 from engine.base.errors import ContentError
 from engine.content.image import Image
-from engine.content.image_files import decode_image
+from engine.content.image_files import decode_image, decoded_size
 
 RGBA = np.array([[[255, 0, 0, 255], [0, 255, 0, 128]], [[0, 0, 255, 0], [10, 20, 30, 40]]], np.uint8)
 RED_BLOCK, BLUE_BLOCK = struct.pack("<HHI", 0xF800, 0, 0), struct.pack("<HHI", 0x001F, 0, 0)
@@ -120,6 +120,8 @@ def test_dds_uncompressed_layouts(data, header, expected):
         (png_header(16_384, 1), "is a damaged PNG image"),
         (png_header(16_385, 1), "16,385 pixels on one side of an image is over the limit"),
         (png_header(16_384, 16_384), "bytes of image data is over the limit"),
+        (png_header(4096, 4096), "claims 4096x4096 pixels, more than its 41 bytes can hold"),
+        (b"GIF89a\0\x10\0\x10" + saved(PIL.Image.new("P", (1, 1)), "GIF")[10:], "claims 4096x4096 pixels"),
         (b"DDS |", "ends inside its DDS header"),
         (dds(8, 8, RED_BLOCK, b"DXT1"), "has 136 bytes of 160"),
         (dds(4, 4, RED_BLOCK, b"DXT1", mips=4), "4 mips, too many for 4x4"),
@@ -132,6 +134,13 @@ def test_dds_uncompressed_layouts(data, header, expected):
 def test_a_bad_image_is_explained(data, message):
     with pytest.raises(ContentError, match=f"^picture: .*{message}"):
         decode_image(data, "picture")
+
+
+@pytest.mark.parametrize(
+    ("kind", "options"), [("PNG", {"optimize": True}), ("GIF", {}), ("WEBP", {"lossless": True, "method": 0})]
+)
+def test_a_blank_image_is_not_taken_for_a_false_claim(kind, options):
+    assert decoded_size(saved(PIL.Image.new("1", (1024, 1024)), kind, **options), "a") == 4 << 20
 
 
 def test_an_image_made_in_code():
