@@ -41,14 +41,14 @@ def _parse(source: Source, kind: str, budget: Budget) -> Json:
         return xml_to_json(text, source.path, budget)
     if not start.startswith("{"):
         raise ContentError(source.path, explain_unknown(data, f"a Tiled {kind}; save it from Tiled as XML or JSON"))
-
-    def without_nulls(members: Json) -> Json:
-        """Scripts write null where Tiled leaves a member out."""
-        budget.spend(1, MAP_ELEMENTS)
-        return {name: value for name, value in members.items() if value is not None}
-
-    tree: Json = parse_json(text, source.path, object_hook=without_nulls)
+    budget.spend(text.count("{"), MAP_ELEMENTS)
+    tree: Json = parse_json(text, source.path, object_hook=_without_nulls if "null" in text else None)
     return tree
+
+
+def _without_nulls(members: Json) -> Json:
+    """Scripts write null where Tiled leaves a member out."""
+    return {name: value for name, value in members.items() if value is not None}
 
 
 def _line_of(message: str, tree: Any) -> str:
