@@ -52,6 +52,13 @@ class Level:
             raise ValueError("least is above most; swap them")
 
 
+@dataclass(frozen=True)
+class Shop:
+    id: str
+    markup: float
+    prices: tuple[float, ...]
+
+
 CLEAN = "id,name,max_hp,speed,flies\nwolf,Grey wolf,1200,4.5,false\nbat,Bat,8,1.25,true\n"
 ROWS = [Mob("wolf", "Grey wolf", 1200, 4.5, False), Mob("bat", "Bat", 8, 1.25, True)]
 SEMICOLONS = CLEAN.replace(",", ";")
@@ -63,7 +70,7 @@ def read(tmp_path):
     (root / "data").mkdir(parents=True)
     (root / "data/mobs.csv").write_text(CLEAN)
     (root / "sword.glb").touch()
-    catalog = Catalog(SearchPath([root]), {"mobs": Mob, "items": Item, "levels": Level})
+    catalog = Catalog(SearchPath([root]), {"mobs": Mob, "items": Item, "levels": Level, "shops": Shop})
 
     def read(text, name="mobs.csv", encoding="utf-8"):
         (tmp_path / name).write_bytes(text.encode(encoding))
@@ -282,6 +289,20 @@ def test_choices_lists_and_references(read):
         Item("ore", None),
         Item("coal", "bat", made_from=("ore", "coal"), tint=(0, 0, 1)),
     ]
+
+
+@pytest.mark.parametrize("cell", ["100,200", "100,200,300", "1,5"])
+def test_numbers_with_only_commas_between_them_are_not_taken_for_one(problems, cell):
+    [problem] = problems(f'id,markup,prices\ninn,1.5,"{cell}"\n', "shops.csv")
+    assert f"'{cell}' could be one number or several" in problem
+
+
+@pytest.mark.parametrize(
+    ("markup", "cell", "prices"),
+    [("1,5", "2,5", (2.5,)), ("1.5", "100, 200", (100, 200)), ("1.5", "1,000|2,000", (1000, 2000))],
+)
+def test_commas_in_a_list_of_numbers_that_leave_no_doubt(read, markup, cell, prices):
+    assert read(f"id;markup;prices\ninn;{markup};{cell}\n", "shops.csv")["inn"].prices == prices
 
 
 def test_bad_choices_lists_and_references(problems):

@@ -36,6 +36,8 @@ def convert(cell: object, column: Column, notation: Notation) -> object:
     parts = split(cell, column)
     if column.shape == "fixed" and len(parts) != len(column.items):
         raise ValueError(f"expected {describe(column)}, found {len(parts)} in {_show(cell)}")
+    if isinstance(cell, str) and "," in cell and parts == [cell.strip()] and notation.decimal != ",":
+        raise ValueError(f"{_show(cell)} could be one number or several; write | between them, or leave out the comma")
     return tuple(_convert_scalar(part, item, notation) for part, item in _pair(parts, column))
 
 

@@ -117,12 +117,9 @@ def _split(lines: list[str], delimiter: str, sheet: Sheet) -> Iterator[list[str]
             yield [cell.strip() for cell in row]
             number, start = number + 1, reader.line_num
     except csv.Error:
-        sheet.complain(
-            f"row {number}: a quote is not closed, or a cell has over {csv.field_size_limit():,} characters; "
-            'close the quote, and write a quote inside a cell as ""'
-        )
-        if not sheet.records:  # perhaps not even a header
-            raise ContentError(sheet.path, *sheet.problems) from None
+        cause = f"a quote is not closed, or a cell has over {csv.field_size_limit():,} characters"
+        remedy = 'close the quote, and write a quote inside a cell as ""'
+        raise ContentError(sheet.path, *sheet.problems, f"row {number}: {cause}; {remedy}") from None
 
 
 def _match_header(header: list[str], place: str, sheet: Sheet) -> dict[int, Column]:

@@ -21,10 +21,6 @@ _PLAIN = re.compile(r"-?[0-9]{1,18}(\.[0-9]{1,2})?")  # nearly every cell, and n
 _LONGEST = 400
 
 
-class AmbiguousNumberError(ValueError):
-    pass
-
-
 @dataclass(frozen=True, slots=True)
 class Notation:
     """How to read the one form that is a number in both conventions: 1.250 or 1,250."""
@@ -41,7 +37,7 @@ class Notation:
         return Notation(marks.pop() if len(marks) == 1 else None, usual)
 
     def read(self, text: str) -> Decimal | None:
-        """Return None if `text` is no number."""
+        """Return None if `text` is no number. Raises `ValueError` if it could be either of two."""
         if _PLAIN.fullmatch(text):
             return Decimal(text)
         readings = _readings(text)
@@ -52,7 +48,7 @@ class Notation:
         if self.usual in text:
             return readings[self.usual]
         small, large = sorted(readings.values(), key=abs)
-        raise AmbiguousNumberError(
+        raise ValueError(
             f"{text!r} could mean {small.normalize():f} or {large}, and the file's other numbers do not tell which; "
             "write it with no thousands separator, or with a fourth decimal"
         )

@@ -75,7 +75,6 @@ class Schema:
         if not dataclasses.is_dataclass(row_type):
             raise TypeError(f"a table's schema must be a dataclass, and {row_type!r} is not")
         hints = get_type_hints(row_type, include_extras=True)
-        self.row_type = row_type
         self.columns = [_column(f, hints[f.name], row_type) for f in dataclasses.fields(row_type) if f.init]
         if not self.columns:
             raise TypeError(f"the schema {row_type.__name__} has no fields")
