@@ -6,6 +6,7 @@ from typing import NamedTuple
 from engine.d3d.soft.records import MOST_DISTANCES, MOST_VARYINGS, VERTEX
 from engine.shader.cpu import Port, Signature
 from engine.shader.errors import ShaderError
+from engine.shader.linking import source_of
 
 FIRST_WORD = VERTEX.itemsize // 4
 _DISTANCES = ("clip_distance", "cull_distance")
@@ -50,19 +51,4 @@ def link(vertex: Signature, pixel: Signature | None) -> Linkage:
 def _source(vertex: Signature, port: Port) -> Port | None:
     if port.system_value:
         return vertex.output(port.system_value) if port.system_value in _DISTANCES else None
-    outputs = [each for each in vertex.outputs if not each.system_value]
-    for output in outputs:
-        if _links(output, port):
-            return output
-    given = ", ".join(map(_title, outputs)) or "nothing"
-    raise ShaderError(f"the pixel shader reads {_title(port)}, but the vertex shader writes {given}; add the output")
-
-
-def _links(output: Port, port: Port) -> bool:
-    if output.semantic and port.semantic:
-        return output.semantic == port.semantic
-    return (output.location, output.component) == (port.location, port.component)
-
-
-def _title(port: Port) -> str:
-    return port.semantic or f"location {port.location}"
+    return source_of(port, [each for each in vertex.outputs if not each.system_value])

@@ -11,10 +11,7 @@ Kind = Literal["float", "int", "uint"]
 
 @dataclass(frozen=True, slots=True)
 class Port:
-    """An input or output of 32-bit components. A bool passes as 0 or 1, and a double as a float.
-
-    Stages link by semantic if both have one, and else by location and component.
-    """
+    """An input or output of 32-bit components. A bool passes as 0 or 1, and a double as a float."""
 
     name: str
     system_value: str  # as in reflection: "position", "frag_coord", "vertex_index". Empty for any other port.

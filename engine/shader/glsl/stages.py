@@ -15,6 +15,7 @@ from engine.shader.glsl.spelling import AXES, Spelling, call, cast, first, scala
 from engine.shader.glsl.translation import Varying
 from engine.shader.interface import Interface, Port
 from engine.shader.ir import BuiltIn, Mode
+from engine.shader.linking import source_of
 
 
 class _System(NamedTuple):
@@ -219,22 +220,12 @@ class StageInterface:
 
     def _feed(self, varying: Varying, outputs: Sequence[Port]) -> None:
         offered = {self._varying(port): port for port in outputs if port.decorations.builtin is None}
-        port = next((port for own, port in offered.items() if _links(own, varying)), None)
-        if port is None:
-            wanted = varying.semantic or f"location {varying.location}"
-            given = ", ".join(own.semantic or f"location {own.location}" for own in offered) or "nothing"
-            raise ShaderError(f"the pixel shader reads {wanted}, but the vertex shader writes {given}; add the output")
+        port = offered[source_of(varying, offered)]
         self.varyings.append(varying)
         self._declare(varying, "out")
         self.after.append(
             f"{varying.name} = {_widen(self._global(port), _numeric(port), varying.scalar, varying.components)};"
         )
-
-
-def _links(output: Varying, input: Varying) -> bool:
-    if output.semantic and input.semantic:
-        return output.semantic == input.semantic
-    return (output.location, output.component) == (input.location, input.component)
 
 
 def _numeric(port: Port) -> ir.Numeric:

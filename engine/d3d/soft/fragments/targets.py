@@ -6,15 +6,10 @@ from typing import Final
 from engine.d3d.formats import Format
 from engine.d3d.soft.textures.memory import load_row, store_row
 from engine.native import I32, I64, U8, Operand, Pointer, Record, Value, each, join, select, shuffle
+from engine.shader.multisampling import SAMPLE_PATTERNS
 
-_SIXTEENTHS = {
-    1: [(0, 0)],
-    2: [(4, 4), (-4, -4)],
-    4: [(-2, -6), (6, -2), (-6, 2), (2, 6)],
-    8: [(1, -3), (-1, 3), (5, 1), (-3, -5), (-5, 5), (-7, -1), (3, 7), (7, -7)],
-}
-SAMPLE_PLACES: Final = {count: [(16 * x, 16 * y) for x, y in places] for count, places in _SIXTEENTHS.items()}
-"""Direct3D's standard patterns, in subpixels from the centre."""
+SAMPLE_PLACES: Final = {count: [(16 * x, 16 * y) for x, y in SAMPLE_PATTERNS[count]] for count in (1, 2, 4, 8)}
+"""For each count of samples that this driver offers, in subpixels from the centre."""
 
 
 def each_sample(count: int) -> Iterable[Value]:

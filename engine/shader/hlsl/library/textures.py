@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from functools import partial
+from itertools import chain
 
 from engine.shader import ir
 from engine.shader.hlsl import types
@@ -10,16 +11,7 @@ from engine.shader.hlsl.lowering import resources
 from engine.shader.hlsl.lowering.values import Emitter, Handle, Value
 from engine.shader.hlsl.types import Object, Role
 from engine.shader.ir import ops
-
-# Direct3D's standard patterns for 1, 2, 4, 8 and 16 samples, in sixteenths of a pixel. The one for n starts at n - 1.
-_SAMPLE_PATTERNS = [
-    [(0, 0)],
-    [(4, 4), (-4, -4)],
-    [(-2, -6), (6, -2), (-6, 2), (2, 6)],
-    [(1, -3), (-1, 3), (5, 1), (-3, -5), (-5, 5), (-7, -1), (3, 7), (7, -7)],
-    [(1, 1), (-1, -3), (-3, 2), (4, -1), (-5, -2), (2, 5), (5, 3), (3, -5)],
-    [(-2, 6), (0, -7), (-4, -6), (-6, 4), (-8, 0), (7, -4), (6, 7), (-7, -8)],
-]
+from engine.shader.multisampling import SAMPLE_PATTERNS
 
 
 def _kind(use: Use) -> Object:
@@ -112,7 +104,8 @@ def _level_of_detail(use: Use, clamped: bool) -> Value:
 def _sample_position(use: Use) -> Value:
     b = use.b
     pair = b.types.vector(b.types.f32, 2)
-    positions = [b.constants.numeric(pair, (x / 16, y / 16)) for pattern in _SAMPLE_PATTERNS for x, y in pattern]
+    places = chain(*SAMPLE_PATTERNS.values())  # the counts double, so the pattern for n starts at n - 1
+    positions = [b.constants.numeric(pair, (x / 16, y / 16)) for x, y in places]
     table = b.spill(b.constants.composite(b.types.array(pair, len(positions)), positions))
     count, index = b.op(ops.ImageSamples, _image(use)), use["index"]
     at = b.op(ops.IAdd, b.op(ops.ISub, count, b.number(count, 1)), index)
