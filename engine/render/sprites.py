@@ -7,7 +7,7 @@ import struct
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Literal, NamedTuple, TypeAlias, TypeVarTuple
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TypeAlias, TypeVar, TypeVarTuple
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -26,6 +26,7 @@ Anchor: TypeAlias = Literal[
     "top_left", "top", "top_right", "left", "center", "right", "bottom_left", "bottom", "bottom_right"
 ]
 Arguments = TypeVarTuple("Arguments")
+T = TypeVar("T")
 
 WHITE = (1.0, 1.0, 1.0, 1.0)
 _INK = (0.04, 0.03, 0.05, 1.0)
@@ -73,10 +74,6 @@ class Font:
     def __init__(self, asset: Asset[Face]) -> None:
         self._asset = asset
 
-    @property
-    def face(self) -> Face:
-        return self._asset.value
-
     def release(self) -> None:
         self._asset.release()
 
@@ -112,7 +109,14 @@ class _Text:
     """The typesetter's, when `rows` were set."""
 
 
-_Items: TypeAlias = list[_Sprites | _Text]
+class _Painting(NamedTuple):
+    items: list[_Sprites | _Text]
+    versions: dict[Asset[Any], int]
+    """Of the fonts and images that decided its shapes."""
+
+    @property
+    def is_current(self) -> bool:
+        return not self.versions or all(each.alive and each.version == seen for each, seen in self.versions.items())
 
 
 class SpriteList:
@@ -120,32 +124,37 @@ class SpriteList:
 
     def __init__(self) -> None:
         self.typesetter = Typesetter()
-        self._items: _Items = []
+        self._items: list[_Sprites | _Text] = []
+        self._versions: dict[Asset[Any], int] = {}
         self._clip: tuple[float, ...] = _NO_CLIP
-        self._kept: dict[Hashable, _Items] = {}
-        self._kept_before: dict[Hashable, _Items] = {}  # from the previous frame
+        self._kept: dict[Hashable, _Painting] = {}
+        self._kept_before: dict[Hashable, _Painting] = {}  # from the previous frame
 
     def __len__(self) -> int:
         return len(self._items)
 
     def clear(self) -> None:
         self._items.clear()
+        self._versions.clear()
         self._kept_before, self._kept = self._kept, {}
 
     def keep(self, paint: Callable[[*Arguments], object], *arguments: *Arguments) -> None:
         """Add what `paint(*arguments)` adds to this list, without calling it if the previous frame had the same call.
 
-        So all that it shows must follow from the arguments, which must be hashable.
+        So all that it shows must follow from the arguments, which must be hashable. Reloaded fonts and images do show.
         """
         key = paint, arguments, self._clip, self.typesetter.epoch
-        if (items := self._kept_before.get(key)) is None:
-            earlier, self._items = self._items, []
+        if (painting := self._kept_before.get(key)) is None or not painting.is_current:
+            earlier = self._items, self._versions
+            self._items, self._versions = [], {}
             try:
                 paint(*arguments)
             finally:
-                items, self._items = self._items, earlier
-        self._kept[key] = items
-        self._items += items
+                painting = _Painting(self._items, self._versions)
+                self._items, self._versions = earlier
+        self._kept[key] = painting
+        self._items += painting.items
+        self._versions |= painting.versions
 
     def rect(
         self,
@@ -224,7 +233,7 @@ class SpriteList:
         x, y, width, height = rect
         part = 0.0, 0.0, 1.0, 1.0
         if source is not None:
-            (u, v, across, down), (columns, rows) = source, image.value.size
+            (u, v, across, down), (columns, rows) = source, self._read(image).size
             part = u / columns, v / rows, (u + across) / columns, (v + down) / rows
         if width > 0 and height > 0:
             look = _LOOK.pack(x, y, 1, False, *rgba(tint) * 2, radius, 0, 1, rotation, *self._clip)
@@ -252,7 +261,7 @@ class SpriteList:
         To animate a size, change `scale`, which needs no new glyphs.
         """
         fractions = anchor_fractions(anchor)
-        passage, stretch = _passage(text, size, wrap, font, fractions[0], outline)
+        passage, stretch = _passage(text, size, wrap, font and self._read(font._asset), fractions[0], outline)
         place, colors = (position[0], position[1]), (rgba(color), rgba(outline_color))
         self._items.append(_Text(passage, place, fractions, scale * stretch, fit, *colors, shadow, self._clip))
 
@@ -260,7 +269,7 @@ class SpriteList:
         self, text: str, *, size: float = 20, wrap: float | None = None, font: Font | None = None
     ) -> tuple[float, float]:
         """The width and height that `text` would take. They depend on the fonts, so keep them out of game rules."""
-        passage, stretch = _passage(text, size, wrap, font)
+        passage, stretch = _passage(text, size, wrap, font and self._read(font._asset))
         width, height = self.typesetter.measure(passage)
         return width * stretch, height * stretch
 
@@ -305,6 +314,11 @@ class SpriteList:
             runs.append(Run(image, first, end - first))
         quads = np.frombuffer(b"".join([item.rows for item in self._items]), np.float32)
         return quads.reshape(end, _ROW_BYTES // 4), runs
+
+    def _read(self, asset: Asset[T]) -> T:
+        """Note the version, so that what is kept lasts no longer than it does."""
+        value, self._versions[asset] = asset.value, asset.version
+        return value
 
     def _set_texts(self) -> None:
         epoch = self.typesetter.epoch
@@ -357,9 +371,9 @@ def anchor_fractions(anchor: Anchor) -> tuple[float, float]:
 
 
 def _passage(
-    text: str, size: float, wrap: float | None, font: Font | None, align: float = 0.0, outline: float = 0
+    text: str, size: float, wrap: float | None, face: Face | None, align: float = 0.0, outline: float = 0
 ) -> tuple[Passage, float]:
     """What to set, and by how much to stretch the result."""
     stretch = size / _LARGEST_GLYPH if size > _LARGEST_GLYPH else 1
     whole_size, rim = max(1, round(size / stretch)), math.ceil(min(outline / stretch, 64)) if outline > 0 else 0
-    return Passage(str(text), whole_size, font.face if font else None, wrap and wrap / stretch, align, rim), stretch
+    return Passage(str(text), whole_size, face, wrap and wrap / stretch, align, rim), stretch

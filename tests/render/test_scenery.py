@@ -6,6 +6,7 @@ import weakref
 import numpy as np
 import pytest
 
+from engine.render import STOCK_SHADERS
 from engine.render.crowds import Scenery
 from engine.render.landscape import Terrain, TerrainLayer
 from engine.render.material import Material
@@ -87,6 +88,26 @@ def test_shadows_follow_additions_reloads_and_removal(studio):
     asset.key.set(roof(2).value)
     shoot(studio, scenery, sun=sun).expect(0.3, 2.8)
     shoot(studio, Scenery(), sun=sun).expect(0.72, 2)
+
+
+def test_shadows_follow_an_edit_of_their_shader(studio):
+    scenery, sun, shaders = scenery_of(roof(2), [(0, 3, 4)]), (0, 0.6, 0.8), studio.renderer.shaders
+    shoot(studio, scenery, sun=sun).expect(0.3)
+    stock, edited = STOCK_SHADERS / "shadow.fx", studio.folder / "shadow.fx"
+    edited.write_text(stock.read_text().replace("StandardVS(vertex).screen", "0"))
+    for key in shaders.stale([stock]):
+        shaders.swap(key, key._replace(path=edited).compile())
+    shoot(studio, scenery, sun=sun).expect(0.72)
+
+
+def test_it_follows_a_material_that_gains_its_first_constant_and_loses_it(studio):
+    material = Material()
+    scenery = scenery_of(model(base_color=(*RED, 1)), [(0, 0, 0)], material=material)
+    for constants, color in (({}, RED), ({"BaseColor": (*GREEN, 1)}, GREEN), ({}, RED)):
+        material.constants.clear()
+        material.constants.update(constants)
+        studio.draw.scenery(scenery)
+        studio.shoot().expect(color)
 
 
 @pytest.mark.parametrize("size", [2, 7], ids=["lit at vertices", "lit at pixels"])

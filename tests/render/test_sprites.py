@@ -5,11 +5,11 @@ import math
 import numpy as np
 import pytest
 
-from engine import EngineError, SpriteBatch, SpriteList
+from engine import EngineError, Font, SpriteBatch, SpriteList
 from engine.content.assets import Asset
 from engine.content.image import Image
 from engine.d3d import Device, SwapChain
-from engine.platform.glyphs import built_in_face
+from engine.platform.glyphs import Face, built_in_face
 
 SIZE = (128, 64)
 RED, BLUE = (1, 0, 0), (0, 0, 1)
@@ -196,6 +196,30 @@ def test_what_is_kept_is_painted_again_only_when_it_would_differ(sprites, pictur
     frame()
     assert (frame("one") == first).all()
     assert painted == ["one", "two", "two", "two", "one"]
+
+
+@pytest.mark.parametrize("use", ["text", "measure", "source"])
+def test_what_is_kept_follows_a_reload_even_within_another(sprites, use):
+    class Wider(Face):
+        def advance(self, text, size):
+            return 2 * super().advance(text, size)
+
+    face, image = Asset.of(built_in_face()), Asset.of(Image.from_pixels(np.zeros((2, 2, 4), np.uint8)))
+    paint = {
+        "text": lambda: sprites.text("Hi", (0, 0), font=Font(face)),
+        "measure": lambda: sprites.rect((0, 0, *sprites.measure("Hi", font=Font(face)))),
+        "source": lambda: sprites.image(image, (0, 0, 8, 8), source=(0, 0, 1, 1)),
+    }[use]
+
+    def quads(add, *arguments):
+        sprites.clear()
+        add(*arguments)
+        return sprites.build()[0].tolist()
+
+    before = quads(sprites.keep, sprites.keep, paint)
+    face.key.set(Wider(face.value.source))
+    image.key.set(Image.from_pixels(np.zeros((4, 4, 4), np.uint8)))
+    assert before != quads(sprites.keep, sprites.keep, paint) == quads(paint)
 
 
 def test_mistakes_say_what_to_do(sprites):

@@ -11,7 +11,6 @@ INTERNAL = {
     "Body": "position walk knock rise grounded advance shift floor jump",
     "DrawList": "clear models crowds terrains grasses waters lights swarms sceneries trails segments posts",
     "Emitter": "burst stream",
-    "Font": "face",
     "Image": "to_rgba8",
     "ListBox": "first",
     "Material": "keeps_surface",

@@ -90,6 +90,7 @@ class Instances:
         self._batch_of: dict[Hashable, Batch] = {}
         self._claims = self._gust = 0
         self._scenery: object = None
+        self._scenery_materials: dict[Material, bool] = {}  # whether each had constants, which decides its batch
         self._scenery_size = self._scenery_claims = self._size = 0
         self._run_of = np.zeros(0, np.int32)
         self._allocate(0)
@@ -105,7 +106,10 @@ class Instances:
             self.forget()
         # The most that Gust in frame.hlsli gives, rounded up so that a changing wind leaves the scenery alone.
         self._gust = math.ceil(1.2 * math.hypot(*frame.environment.wind))
-        if (scenery := (self._gust, [(each, len(each.crowds)) for each in draw.sceneries])) != self._scenery:
+        scenery = self._gust, [(each, len(each.crowds)) for each in draw.sceneries]
+        if scenery != self._scenery or any(
+            bool(each.constants) != had for each, had in self._scenery_materials.items()
+        ):
             self._add_scenery(frame)
             self._scenery = scenery
         self._size, self._claims = self._scenery_size, self._scenery_claims
@@ -137,8 +141,10 @@ class Instances:
 
     def _add_scenery(self, frame: Frame) -> None:
         self._scenery, self._size, self._claims, self.has_still_shadows = None, 0, 0, False
+        self._scenery_materials = {}
         for crowd in (crowd for scenery in frame.draw.sceneries for crowd in scenery.crowds):
             material = crowd.material
+            self._scenery_materials[material] = bool(material.constants)
             is_still = frame.preset.keeps_shadows and material.shader is None and abs(material.sway) <= _SLIGHT_SWAY
             self.has_still_shadows |= is_still and crowd.shadow
             self._add_crowd(frame, crowd, is_still=is_still)

@@ -62,8 +62,11 @@ class ShadowTiles:
         self._subject: object = None
         self._changes = 0  # in the latest frames running
 
-    def copy(self, frame: Frame, square: Square, version: int, target: Texture2D) -> bool:
-        """Fill `target` with the square. While the sun or the scenery keeps changing, this declines, and says so."""
+    def copy(self, frame: Frame, square: Square, version: object, target: Texture2D) -> bool:
+        """Fill `target` with the square. `version` stands for all else that decides what `draw` draws.
+
+        While that or the sun keeps changing, this declines, and says so.
+        """
         if (subject := (square.sun_view, square.texel, version)) == self._subject:
             self._changes = 0
         else:

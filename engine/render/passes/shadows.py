@@ -58,9 +58,8 @@ class ShadowPass:
     def _begin(self, frame: Frame, first: Square, shadow_map: Texture2D) -> None:
         """Bind the map, with nothing in it but the still shadows."""
         context, instances = self._painter.context, self._models.instances
-        is_copied = instances.has_still_shadows and self._tiles.copy(
-            frame, first, instances.scenery_version, shadow_map
-        )
+        version = instances.scenery_version, self._painter.shaders.edition
+        is_copied = instances.has_still_shadows and self._tiles.copy(frame, first, version, shadow_map)
         context.om_set_render_targets([], shadow_map)
         if not is_copied:
             context.clear_depth_stencil_view(shadow_map, 1.0, None)
