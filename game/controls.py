@@ -3,7 +3,7 @@
 from engine import Owner
 
 _STICK_TURN = 2.6 / 60  # radians a step
-_MOUSE_TURN = 0.005  # radians a pixel
+_MOUSE_TURN = 3.6  # radians for a drag of the picture's height
 
 
 def bind_controls(owner: Owner) -> None:
@@ -28,5 +28,5 @@ def steer_camera(owner: Owner) -> None:
     look = key.vector("look")
     camera.turn(look.x * _STICK_TURN, -look.y * _STICK_TURN / 2)
     if key.down("drag"):
-        camera.turn(*(key.mouse_delta * _MOUSE_TURN))
+        camera.turn(*(key.mouse_delta * _MOUSE_TURN / camera.size[1]))
     camera.zoom(1 - 0.1 * key.axis("zoom"))

@@ -27,6 +27,7 @@ from engine.world.points import Bounds
 _MARGIN = 1.04
 _STRAIGHT_DOWN = math.pi / 2
 _SLANTED = math.radians(50)
+_TURN = 3.6  # radians for a drag of the picture's height
 _PROP_HEIGHT = 4.0  # the room that is left above the ground
 
 
@@ -108,14 +109,13 @@ class MapView(Scene):
         key, size = self.owner.key, self.owner.camera.size
         if key.pressed("quit"):
             self.owner.scene.pop()
+        right, down = key.mouse_delta / size[1]  # in heights of the picture
         if key.down("turn"):
-            self._yaw += key.mouse_delta.x * 0.005
-            self._pitch = min(max(self._pitch + key.mouse_delta.y * 0.005, 0.1), _STRAIGHT_DOWN)
+            self._yaw += right * _TURN
+            self._pitch = min(max(self._pitch + down * _TURN, 0.1), _STRAIGHT_DOWN)
         self._zoom = min(max(self._zoom * 0.85**key.wheel, 0.01), 4.0)
 
-        across, ahead = key.vector("pan") * dt  # in heights of the picture
-        if key.down("drag"):
-            across, ahead = glm.vec2(-key.mouse_delta.x, key.mouse_delta.y) / max(size[1], 1)
+        across, ahead = (-right, down) if key.down("drag") else key.vector("pan") * dt
         moved = heading(self._yaw + math.pi / 2, 0) * across + heading(self._yaw, 0) * ahead / math.sin(self._pitch)
         self._pan += moved * self._span(size)
 

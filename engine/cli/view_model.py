@@ -21,6 +21,7 @@ from engine.world.animation import Pose, Rig
 _FOV = math.radians(30)
 _YAW, _PITCH = math.radians(-28), math.radians(16)
 _MARGIN = 1.12
+_TURN, _PAN = 5.8, 2.2  # radians and metres, for a drag of the picture's height
 _MEASURED_POSES = 6  # of the clip, to find the room that it needs
 _LISTED_CLIPS = 15
 _FLOOR = Terrain(np.full((2, 2), -0.002), (200, 200), (-100, -100), (TerrainLayer(color=(0.3, 0.32, 0.37)),))
@@ -130,13 +131,13 @@ class ModelView(Scene):
 
     def _obey_mouse(self) -> None:
         key = self.owner.key
-        right, down = key.mouse_delta
+        right, down = key.mouse_delta / self.owner.camera.size[1]
         if key.down("orbit"):
-            self.yaw += right * 0.008
-            self.pitch = min(max(self.pitch + down * 0.008, -1.5), 1.5)
+            self.yaw += right * _TURN
+            self.pitch = min(max(self.pitch + down * _TURN, -1.5), 1.5)
         if key.down("pan"):
             across, upward = _from_target(self.yaw + math.pi / 2, 0), _from_target(self.yaw, self.pitch + math.pi / 2)
-            self._target += (across * right + upward * down) * 0.003 * self.zoom
+            self._target += (across * right + upward * down) * _PAN * self.zoom
         self.zoom = min(max(self.zoom * 0.88**key.wheel, 0.05), 8.0)
 
     def _draw_bones(self, draw: DrawList, model: Model, pose: Pose) -> None:

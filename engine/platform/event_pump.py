@@ -48,7 +48,8 @@ class EventPump:
                 return TextComposed(event.text)
             case pygame.MOUSEMOTION:
                 (x, y), (dx, dy) = event.pos, event.rel
-                return MouseMoved((x * scale, y * scale), (float(dx), float(dy)))
+                travel = 1.0 if self._sdl.SDL_GetRelativeMouseMode() else scale  # a captured mouse crosses no pixels
+                return MouseMoved((x * scale, y * scale), (dx * travel, dy * travel))
             case pygame.MOUSEBUTTONDOWN | pygame.MOUSEBUTTONUP if event.button in controls.MOUSE_BUTTONS:
                 return ButtonChanged(controls.MOUSE_BUTTONS[event.button], event.type == pygame.MOUSEBUTTONDOWN)
             case pygame.MOUSEWHEEL if event.precise_y:

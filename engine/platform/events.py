@@ -41,7 +41,7 @@ class AxisMoved(_Event, frozen=True):
 
 class MouseMoved(_Event, frozen=True):
     position: tuple[float, float]  # in drawable pixels, from the top left
-    delta: tuple[float, float]
+    delta: tuple[float, float]  # in the same pixels, or while the mouse is captured, as it reports its movement
 
 
 class WheelTurned(_Event, frozen=True):

@@ -95,3 +95,18 @@ def test_the_view_can_be_steered_and_follows_edits(owner, tmp_path):
     owner.data._reload([write_map(path, tile_layer([[1]]))])
     owner.step()
     assert owner.map.bounds == (0, 0, 1, 1)
+
+
+@pytest.mark.parametrize("button", ["mouse_left", "mouse_right"])
+def test_a_drag_across_the_window_goes_as_far_however_dense_its_pixels(tmp_path, button):
+    def dragged(density):
+        with cResourceMgr.instance(headless=True, driver="null", size=(200 * density, 100 * density)) as owner:
+            owner._graphics.render = lambda: None
+            owner.start(MapView(write_map(tmp_path / "a.tmx", tile_layer(GIDS)), interactive=True))
+            before = on_screen(owner, [(0, 0, 0)])
+            owner.key.press(button)
+            owner.key.move_mouse((20 * density, 0))
+            return (on_screen(owner, [(0, 0, 0)]) - before)[0, :2]
+
+    assert dragged(2) == pytest.approx(dragged(1), abs=1e-5)
+    assert button == "mouse_left" or dragged(2) == pytest.approx((0.2, 0), abs=1e-5)

@@ -5,6 +5,7 @@ import os
 import subprocess
 import sys
 import time
+from contextlib import closing
 
 import numpy as np
 import pytest
@@ -13,7 +14,7 @@ from PIL import ImageGrab
 from engine import EngineError, FreedError, Scene, cResourceMgr
 from engine.d3d import Device, SwapChain
 from engine.d3d.gl.host import end_turn
-from engine.platform.events import Resized
+from engine.platform.events import MouseMoved, Resized
 from engine.platform.window import Window, has_display
 from engine.runtime.pacing import MOST_STEPS_A_FRAME
 from tests.outside import program, virtual_display
@@ -132,6 +133,20 @@ def test_a_captured_mouse_moves_without_end(owner):
     for _ in range(4):
         xdotool("mousemove_relative", 300, 0)
     assert until(owner, lambda: moved.append(owner.key.mouse_delta.x) or sum(moved) >= 1200)
+
+
+def test_on_a_high_dpi_screen_the_pointer_lies_and_moves_in_pixels(display, monkeypatch):
+    from engine.platform.sdl import pygame
+
+    def moved():
+        pygame.event.post(pygame.event.Event(pygame.MOUSEMOTION, pos=(30, 40), rel=(3, -4)))
+        return window.poll()
+
+    monkeypatch.setattr(Window, "size", (640, 400))
+    with closing(Window("dense", (320, 200), opengl=False)) as window:
+        assert MouseMoved((60, 80), (6, -8)) in moved()
+        window.capture_mouse(True)
+        assert MouseMoved((60, 80), (3, -4)) in moved()
 
 
 def test_every_way_of_resizing_reaches_the_game(owner):

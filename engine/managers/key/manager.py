@@ -133,6 +133,7 @@ class KeyMgr(Manager):
 
     @property
     def mouse_delta(self) -> glm.vec2:
+        """This step's movement, in the same pixels. While captured it is in the mouse's own steps, on any screen."""
         return glm.vec2(self._state.now.mouse_delta)
 
     @property
