@@ -8,6 +8,8 @@ Each makes `.venv` and installs the project into it first, where that is needed.
 the OpenGL libraries from the task and from all that it starts. `--pygame-ce` gives them that in place of pygame.
 """
 
+from __future__ import annotations  # so that an old Python gets as far as being told that it is too old
+
 import hashlib
 import os
 import signal

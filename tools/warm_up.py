@@ -4,32 +4,27 @@ It plays the start of each of Ashvale's scenes on each preset, and notes the sto
 """
 
 import json
-import tempfile
 from collections.abc import Iterator
 from typing import Any
 
-from engine import cResourceMgr
 from engine.native import versions_in_use
 from engine.render import STOCK_SHADERS
 from engine.render.quality import PRESETS
 from engine.runtime.game import load_game
 from engine.runtime.warm_up import LIST
+from tools.fresh import fresh_engine
 
-_SECONDS = 6  # of each scene
+_STEPS = 360  # of each scene
+_DRAW_EVERY = 20  # steps
 
 
-def needs(scene: str, preset: str, seconds: int = _SECONDS) -> Iterator[dict[str, Any]]:
+def needs(scene: str, preset: str, steps: int = _STEPS) -> Iterator[dict[str, Any]]:
     """Shaders come first, since the game's own process begins with the kernels."""
-    with (
-        tempfile.TemporaryDirectory() as folder,
-        cResourceMgr.instance(
-            game="ashvale", headless=True, driver="null", debug=False, quality=preset, user_dir=folder, autopilot=True
-        ) as owner,
-    ):
+    with fresh_engine(game="ashvale", driver="null", debug=False, quality=preset, autopilot=True) as owner:
         owner.start(scene)
         owner.screenshot()
-        for _ in range(seconds * 3):
-            owner.step(20)
+        for _ in range(steps // _DRAW_EVERY):
+            owner.step(_DRAW_EVERY)
             owner.screenshot()
         renderer: Any = owner._graphics.renderer
         for key in renderer.shaders.keys():  # noqa: SIM118

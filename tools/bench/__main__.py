@@ -43,8 +43,7 @@ def main(names: Sequence[str], model: Path | None, rounds: int, out: Path, docs:
     rows = _chosen(names, headline, other_rows())
     if only_list:
         for row in rows:
-            commands = dict.fromkeys(f"\n    {figure.program}" for figure in (row.ours, row.rival) if figure)
-            click.echo(f"{row.name}: {row.work}{''.join(commands)}")
+            click.echo("\n    ".join([f"{row.name}: {row.work}", *map(str, row.programs)]))
         return
     if docs and not set(headline) <= set(rows):
         raise click.UsageError("--docs needs all the headline rows; name none, or name `headline`")
@@ -58,7 +57,7 @@ def main(names: Sequence[str], model: Path | None, rounds: int, out: Path, docs:
     for failure in runs.failures.values():
         click.echo(failure, err=True)
     if docs:
-        _update_docs(runs.results(headline), len(headline), runs)
+        _update_docs(headline, runs)
     raise SystemExit(bool(runs.failures) or not all(result.holds for result in results))
 
 
@@ -89,8 +88,9 @@ def _write(results: list[Result], runs: Runs, folder: Path) -> str:
     return f"{text}\nThe table, the plot and the figures of every run are in {folder}."
 
 
-def _update_docs(results: list[Result], expected: int, runs: Runs) -> None:
-    if len(results) < expected:
+def _update_docs(rows: list[Row], runs: Runs) -> None:
+    results = runs.results(rows)
+    if len(results) < len(rows):
         raise click.ClickException(f"{_PAGE} is unchanged, since some of its rows have no figures")
     page = _PAGE.read_text(encoding="utf-8")
     _PAGE.write_text(_TABLE_ON_THE_PAGE.sub(lambda _: _text(results, runs), page), encoding="utf-8")

@@ -5,11 +5,12 @@ GALLIUM_NOOP=1 to turn Mesa's drawing off, which leaves what a player with a GPU
 """
 
 import json
+import os
 import tempfile
 import time
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import click
 import numpy as np
@@ -20,9 +21,9 @@ from engine.d3d import Bind, BufferDesc, Device, Effect, Format, InputElement, S
 from engine.d3d.gl.host import Host
 from engine.d3d.gl.programs import Translator
 from engine.shader.effect import CompiledEffect
-from tools.bench.row import Figure, Program, Row
 
 SIZE = (256, 256)
+MATRIX_BYTES = 64
 VERTICES = np.array([(0, 0, 0.5), (0, 0.02, 0.5), (0.02, 0, 0.5)], np.float32)
 INDICES = np.arange(3, dtype=np.uint32)
 SOURCE = """
@@ -32,16 +33,11 @@ float4 paint() : SV_Target { return 1; }
 technique Main { pass { VertexShader = compile vs_3_0 place(); PixelShader = compile ps_3_0 paint(); } }
 """
 
-ROWS = [
-    Row(name, work, Figure("Emberframe", program, "effect_ms"), Figure("moderngl", program, "moderngl_ms"), 3)
-    for name, work, program in (
-        ("draws", "2,000 separate draws, each with a changed constant", Program("draws")),
-        ("draws-off", "The same, drawing off", Program("draws", drawing=False)),
-    )
-]
 
-# Draws once with each matrix, waits for the driver, and can then show what it drew.
-Contender = tuple[Callable[[list[glm.mat4]], None], Callable[[], bytes]]
+class Contender(NamedTuple):
+    frame: Callable[[list[glm.mat4]], None]
+    """Draws once with each matrix, and waits for the driver."""
+    picture: Callable[[], bytes]
 
 
 def bare(compiled: CompiledEffect) -> Contender:
@@ -50,7 +46,7 @@ def bare(compiled: CompiledEffect) -> Contender:
     glsl = Translator(330, clip_control=False)(compiled.techniques[0].passes[0].shaders)
     program = context.program(glsl["vs"].source, glsl["ps"].source)
     array = context.vertex_array(program, [(context.buffer(VERTICES), "3f", 0)], context.buffer(INDICES))
-    constants, target = context.buffer(reserve=64, dynamic=True), context.simple_framebuffer(SIZE)
+    constants, target = context.buffer(reserve=MATRIX_BYTES, dynamic=True), context.simple_framebuffer(SIZE)
     constants.bind_to_uniform_block(0)
     target.use()
     target.clear()
@@ -62,14 +58,14 @@ def bare(compiled: CompiledEffect) -> Contender:
             array.render()
         context.finish()
 
-    return frame, lambda: bytes(target.read(components=4))
+    return Contender(frame, lambda: bytes(target.read(components=4)))
 
 
 def ours(compiled: CompiledEffect, by_name: bool, debug: bool = False) -> Contender:
     device = Device("gl", debug=debug)
     context, effect, chain = device.context, Effect(device, compiled), SwapChain(device, SIZE)
     only_pass = next(iter(effect.techniques.values())).passes[0]
-    constants = device.create_buffer(BufferDesc(64, Bind.CONSTANT_BUFFER, Usage.DYNAMIC))
+    constants = device.create_buffer(BufferDesc(MATRIX_BYTES, Bind.CONSTANT_BUFFER, Usage.DYNAMIC))
     context.ia_set_input_layout(device.create_input_layout([InputElement("POSITION", Format.R32G32B32_FLOAT)]))
     context.ia_set_vertex_buffers(0, [device.create_vertex_buffer(VERTICES)])
     context.ia_set_index_buffer(device.create_index_buffer(INDICES))
@@ -90,12 +86,20 @@ def ours(compiled: CompiledEffect, by_name: bool, debug: bool = False) -> Conten
             context.draw_indexed(3)
         context.finish()
 
-    return through_effect if by_name else through_context, lambda: chain.read().tobytes()
+    return Contender(through_effect if by_name else through_context, lambda: chain.read().tobytes())
+
+
+def check_pictures(pictures: dict[str, bytes]) -> None:
+    if not any(pictures["moderngl"]):
+        raise click.ClickException("moderngl drew nothing")
+    for name, picture in pictures.items():
+        if picture != pictures["moderngl"]:
+            raise click.ClickException(f"{name} did not draw what moderngl did")
 
 
 @click.command()
-@click.option("--draws", default=2000, show_default=True)
-@click.option("--rounds", default=40, show_default=True)
+@click.option("--draws", type=click.IntRange(min=1), default=2000, show_default=True)
+@click.option("--rounds", type=click.IntRange(min=1), default=40, show_default=True)
 def main(draws: int, rounds: int) -> None:
     """Print each contender's milliseconds for a frame as JSON."""
     with tempfile.TemporaryDirectory() as folder:
@@ -111,13 +115,15 @@ def main(draws: int, rounds: int) -> None:
     worlds = [glm.translate(glm.vec3(x, y, 0)) for x, y in np.random.default_rng(1).uniform(-1, 1, (draws, 2))]
     best, pictures = dict.fromkeys(contenders, float("inf")), {}
     for _ in range(rounds):
-        for name, (frame, read) in contenders.items():
+        for name, contender in contenders.items():
             start = time.thread_time()
-            frame(worlds)
+            contender.frame(worlds)
             best[name] = min(best[name], time.thread_time() - start)
-            pictures[name] = read()
+            pictures[name] = contender.picture()
+    if not os.environ.get("GALLIUM_NOOP"):
+        check_pictures(pictures)
     report = {f"{name}_ms": round(seconds * 1000, 2) for name, seconds in best.items()}
-    click.echo(json.dumps({"draws": draws, "same_picture": len(set(pictures.values())) == 1, **report}))
+    click.echo(json.dumps({"draws": draws, **report}))
 
 
 if __name__ == "__main__":

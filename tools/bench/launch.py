@@ -16,23 +16,7 @@ from pathlib import Path
 
 import click
 
-from tools.bench.row import ROOT, Figure, Program, Row
-
-_URSINA = Figure("Ursina", Program("horde", ("--peer", "ursina", "--mobs", "1", "--frames", "1")), "first_frame_s")
-ROWS = [
-    Row(
-        name,
-        f"Launch to the title, {caches} caches",
-        Figure("Emberframe", program, "first_frame_s"),
-        _URSINA,
-        most,
-        "s",
-    )
-    for name, caches, program, most in (
-        ("launch", "warm", Program("launch"), 1.25),
-        ("launch-cold", "cold", Program("launch", ("--cold",)), 5),
-    )
-]
+from tools.bench.row import ROOT
 
 # `emberframe play`, which then tells when its own clock started: the report counts from there.
 _PLAY = "import sys, engine.cli as cli; status = cli.main(sys.argv[1:]); print(cli.LAUNCHED_AT); sys.exit(status)"
@@ -43,14 +27,13 @@ def launch(folder: Path, *more_flags: str) -> float:
     report = folder / "report.json"
     caches = {"EMBERFRAME_CACHE": str(folder / "engine"), "MESA_SHADER_CACHE_DIR": str(folder)}
     flags = ["--headless", "--frames", "1", "--driver", "gl", "--user-dir", str(folder), "--report", str(report)]
-    flags += more_flags
+    command = [sys.executable, "-c", _PLAY, "play", *flags, *more_flags]
     began = time.perf_counter()  # on Linux, all processes share this clock
-    done = subprocess.run(
-        [sys.executable, "-c", _PLAY, "play", *flags], cwd=ROOT, env=os.environ | caches, capture_output=True, text=True
-    )
+    done = subprocess.run(command, cwd=ROOT, env=os.environ | caches, capture_output=True, text=True)
     if done.returncode:
         raise click.ClickException(done.stderr.strip())
-    return float(done.stdout.split()[-1]) - began + float(json.loads(report.read_text())["first_frame_s"])
+    until_its_clock_started = float(done.stdout.split()[-1]) - began
+    return until_its_clock_started + float(json.loads(report.read_text())["first_frame_s"])
 
 
 @click.command()
@@ -64,9 +47,8 @@ def main(cold: bool, runs: int) -> None:
         if not cold:
             launch(Path(root))
         seconds = [launch(Path(tempfile.mkdtemp(dir=root) if cold else root)) for _ in range(runs)]
-    click.echo(
-        json.dumps({"caches": "cold" if cold else "warm", "first_frame_s": round(statistics.median(seconds), 3)})
-    )
+    median = round(statistics.median(seconds), 3)
+    click.echo(json.dumps({"caches": "cold" if cold else "warm", "first_frame_s": median}))
 
 
 if __name__ == "__main__":

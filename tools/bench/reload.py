@@ -24,6 +24,7 @@ from engine.render import STOCK_SHADERS
 from engine.runtime.game import load_game
 from tools.bench.process import holdings, print_growth
 
+_BETWEEN_FRAMES = 0.004  # seconds, in which the compile process has the cores
 _SMALL = """
 float4 VS(uint id : SV_VertexID) : SV_Position { return float4(id == 1 ? 3 : -1, id == 2 ? -3 : 1, 0, 1); }
 float4 PS(float4 at : SV_Position) : SV_Target { return float4(frac(at.xy / 16) * LEVEL, 0, 1); }
@@ -33,13 +34,14 @@ technique Fill { pass { VertexShader = compile vs_5_0 VS(); PixelShader = compil
 
 def _standard() -> str:
     """The stock material, with its result scaled so that each edit shows."""
-    source = (STOCK_SHADERS / "standard.fx").read_text()
-    return source.replace(
-        '#include "emberframe.hlsli"', '#include "emberframe.hlsli"\n#define Finish(c, s) Finish((c) * LEVEL, s)'
-    )
+    include = '#include "emberframe.hlsli"'
+    source = (STOCK_SHADERS / "standard.fx").read_text(encoding="utf-8")
+    return source.replace(include, f"{include}\n#define Finish(c, s) Finish((c) * LEVEL, s)")
 
 
 _SOURCES: dict[str, Callable[[], str]] = {"small": lambda: _SMALL, "standard": _standard}
+
+_edits = click.option("--edits", type=click.IntRange(min=1), default=15, show_default=True)
 
 
 class Stage(Scene):
@@ -67,15 +69,27 @@ class Bench:
 
     def save(self, edit: int, broken: bool = False) -> None:
         # No edit is like any before it, so neither our cache nor the driver's can help.
-        level = (0.25 if edit % 2 else 1.0) - time.time_ns() % 10**6 / 10**7
-        self.path.write_text(f"#define LEVEL {level}{f' oops{edit}' if broken else ''}\n{self.source}")
+        unique = time.time_ns() % 10**6 / 10**7
+        level, mistake = (0.25 if edit % 2 else 1.0) - unique, f"oops{edit}" if broken else ""
+        self.path.write_text(f"#define LEVEL {level} {mistake}\n{self.source}", encoding="utf-8")
 
-    def frames_until_reloaded(self) -> Iterator[None]:
-        reloader = self.owner._dev.reloader
+    def reload(self, edit: int, broken: bool = False) -> list[float]:
+        """Save an edit and play until it is taken up. Return what `frame` gives for each of those frames."""
+        reloader, frames = self.owner._dev.reloader, []
         before = reloader.reloads
+        self.save(edit, broken)
         while reloader.reloads == before:
-            yield
-            time.sleep(0.004)
+            frames.append(self.frame())
+            time.sleep(_BETWEEN_FRAMES)
+        if bool(reloader.errors) != broken:
+            raise click.ClickException(f"edit {edit} {'was not refused' if broken else f'failed: {reloader.errors}'}")
+        return frames
+
+    def frame(self) -> float:
+        """Return the seconds of this thread that the frame took outside the driver."""
+        start, in_the_driver = time.thread_time(), self.driver_seconds
+        self.owner.frame()
+        return time.thread_time() - start - (self.driver_seconds - in_the_driver)
 
 
 @contextmanager
@@ -113,7 +127,7 @@ def main() -> None:
 
 
 @main.command()
-@click.option("--edits", default=15, show_default=True)
+@_edits
 def latency(edits: int) -> None:
     """From a save to changed pixels."""
     figures: dict[str, float] = {}
@@ -121,12 +135,11 @@ def latency(edits: int) -> None:
         totals, own = [], []
         with _bench(kind) as bench:
             for edit in range(1, edits + 1):
-                before, bench.driver_seconds, start = bench.owner.screenshot(), 0.0, time.perf_counter()
-                bench.save(edit)
-                for _ in bench.frames_until_reloaded():
-                    bench.owner.frame()
+                before = bench.owner.screenshot()
+                bench.driver_seconds, start = 0.0, time.perf_counter()
+                bench.reload(edit)
                 if (bench.owner.screenshot() == before).all():
-                    raise SystemExit(f"the edit did not show: {bench.owner._dev.reloader.errors}")
+                    raise click.ClickException(f"edit {edit} did not show")
                 totals.append(time.perf_counter() - start)
                 own.append(totals[-1] - bench.driver_seconds)
         figures |= _figures(kind, totals) | _figures(f"{kind}_without_driver", own)
@@ -134,29 +147,20 @@ def latency(edits: int) -> None:
 
 
 @main.command()
-@click.option("--edits", default=15, show_default=True)
+@_edits
 def stall(edits: int) -> None:
     """What the worst frame of a reload costs this thread beyond a usual one and the driver's work, with drawing off."""
     os.environ["GALLIUM_NOOP"] = "1"
-
-    def frame(bench: Bench) -> float:
-        bench.driver_seconds, start = 0.0, time.thread_time()
-        bench.owner.frame()
-        return time.thread_time() - start - bench.driver_seconds
-
     figures: dict[str, float] = {}
     for kind in _SOURCES:
         with _bench(kind) as bench:
-            usual, extra = statistics.median(frame(bench) for _ in range(100)), []
-            for edit in range(1, edits + 1):
-                bench.save(edit)
-                extra.append(max(frame(bench) for _ in bench.frames_until_reloaded()) - usual)
-        figures |= _figures(kind, extra)
-    print(json.dumps(figures))
+            usual = statistics.median(bench.frame() for _ in range(100))
+            figures |= _figures(kind, [max(bench.reload(edit)) - usual for edit in range(1, edits + 1)])
+    print(json.dumps(figures | {"worst_ms": max(figures.values())}))
 
 
 @main.command()
-@click.option("--reloads", default=500, show_default=True)
+@click.option("--reloads", type=click.IntRange(min=10), default=500, show_default=True)
 def soak(reloads: int) -> None:
     """Growth after the first tenth of many reloads, a third of them broken."""
     with _bench("small") as bench:
@@ -166,9 +170,7 @@ def soak(reloads: int) -> None:
 
         early = {}
         for edit in trange(1, reloads + 1, disable=None):
-            bench.save(edit, broken=edit % 3 == 0)
-            for _ in bench.frames_until_reloaded():
-                bench.owner.frame()
+            bench.reload(edit, broken=edit % 3 == 0)
             if edit == reloads // 10:
                 early = measure()
         print_growth(early, measure())

@@ -13,7 +13,7 @@ _PATIENCE = 600  # seconds
 
 
 class BenchmarkError(Exception):
-    """A program gave no figures."""
+    """A program failed, or gave no figures."""
 
 
 @dataclass(frozen=True)
@@ -38,11 +38,13 @@ class Program:
             done = subprocess.run(command, cwd=ROOT, env=environment, capture_output=True, text=True, timeout=_PATIENCE)
         except subprocess.TimeoutExpired:
             raise BenchmarkError(f"`{self}` did not end within {_PATIENCE} s") from None
+        if done.returncode:  # whatever figures it printed are then of work that went wrong
+            last_words = (done.stderr.strip() or f"its status was {done.returncode}").splitlines()[-1]
+            raise BenchmarkError(f"`{self}` failed: {last_words}")
         try:
             return dict(json.loads(done.stdout.splitlines()[-1]))
         except (IndexError, TypeError, ValueError):
-            last_words = (done.stderr.strip() or "it printed no JSON line").splitlines()[-1]
-            raise BenchmarkError(f"`{self}` failed: {last_words}") from None
+            raise BenchmarkError(f"`{self}` did not end with a line of JSON") from None
 
 
 @dataclass(frozen=True)
@@ -61,6 +63,11 @@ class Row:
     name: str
     work: str
     ours: Figure
-    rival: Figure | None
-    most: float | None
+    rival: Figure | None = None
+    most: float | None = None
     unit: str = "ms"
+
+    @property
+    def programs(self) -> list[Program]:
+        """Ours first, and each once."""
+        return list(dict.fromkeys(figure.program for figure in (self.ours, self.rival) if figure))

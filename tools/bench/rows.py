@@ -2,105 +2,147 @@
 
 from pathlib import Path
 
-from tools.bench import draws, fight, launch, soft, village
 from tools.bench.horde.likeness import MOST_PERCENT, TOLERANCE
 from tools.bench.row import Figure, Program, Row
 
 _LABELS = {"emberframe": "Emberframe", "panda3d": "Panda3D", "moderngl": "moderngl"}
+_LINEAR = 12
+"""The most that ten times the work may cost."""
 
 
 def headline_rows(model: Path | None) -> list[Row]:
     """Those of docs/performance.md. With no `model`, the animated mob is our wolf."""
-    return [
-        *_horde_rows(model),
-        *_step_rows(),
-        *draws.ROWS,
-        *fight.ROWS,
-        *launch.ROWS,
-        *village.ROWS,
-        *village.PRESET_ROWS,
-    ]
+    return [*_horde_rows(model), *_step_rows(), *_draw_rows(), *_fight_rows(), *_launch_rows(), *_village_rows()]
 
 
 def other_rows() -> list[Row]:
     """Those whose figures stand in the manual beside what they measure. Each program repeats its work by itself."""
-    compiler, latency, stall = Program("compiler"), Program("reload", ("latency",)), Program("reload", ("stall",))
-    reloads, cycles = Program("reload", ("soak", "--reloads=150")), Program("cycles", ("--cycles=40",))
-    glslang, small = Figure("glslang, SPIRV-Cross", compiler, "glslang_ms"), Figure("200 lines", compiler, "small_ms")
-    return [
-        Row("compiler", "A 200-line shader, from HLSL to GLSL", _ours(compiler, "ours_ms"), glslang, 1),
-        Row("compiler-large", "Ten times that source", _ours(compiler, "large_ms"), small, 12),
-        Row("reload", "From saving a small shader to its pixels", _ours(latency, "small_median_ms"), None, 250),
-        Row(
-            "reload-standard",
-            "The standard material, without the driver's work",
-            _ours(latency, "standard_without_driver_median_ms"),
-            None,
-            500,
-        ),
-        Row("reload-stall", "The most that its reloads add to a frame", _ours(stall, "standard_worst_ms"), None, 5),
-        Row("reload-growth", "Growth over 150 reloads", _ours(reloads, "worst_growth_percent"), None, 5, "%"),
-        Row(
-            "cycles",
-            "Growth over 40 starts and ends of the engine",
-            _ours(cycles, "worst_growth_percent"),
-            None,
-            5,
-            "%",
-        ),
-        *soft.ROWS,
-        *_limits_rows(),
-        Row("scene-test", "A test of 120 steps of `field`", _ours(Program("scene_test"), "median_s"), None, 0.3, "s"),
-    ]
+    return [*_compiler_rows(), *_reload_rows(), *_leak_rows(), _soft_row(), *_limits_rows(), _scene_test_row()]
 
 
 def _horde_rows(model: Path | None) -> list[Row]:
-    def row(name: str, work: str, rival: str, most: float, *flags: str, drawing: bool) -> Row:
-        ours, theirs = (_horde(peer, *flags, drawing=drawing) for peer in ("emberframe", rival))
+    def race(name: str, work: str, rival: str, *flags: str, drawing: bool, most: float) -> Row:
+        ours, theirs = (Figure(_LABELS[peer], _horde(peer, *flags, drawing=drawing)) for peer in ("emberframe", rival))
         return Row(name, work, ours, theirs, most)
 
     boxes, skinned = "--mobs=10000", ("--mobs=1000", f"--model={model.resolve()}" if model else "--model")
     mobs = f"1,000 animated mobs (`{model.name if model else 'wolf.glb'}`)"
     likeness = _ours(Program("horde.likeness"), "differing_percent")
     return [
-        row("boxes-off", "10,000 boxes, drawing off", "panda3d", 1 / 50, boxes, "--frames=100", drawing=False),
-        row("models-off", f"{mobs}, drawing off", "panda3d", 1 / 50, *skinned, "--frames=100", drawing=False),
-        row("boxes", "10,000 boxes, drawn at 1280x720", "moderngl", 1.25, boxes, "--frames=60", drawing=True),
-        row("models", f"{mobs}, drawn", "panda3d", 1, *skinned, "--frames=20", drawing=True),
-        Row("likeness", f"Pixels over {TOLERANCE} levels from moderngl's boxes", likeness, None, MOST_PERCENT, "%"),
+        race("boxes-off", "10,000 boxes, drawing off", "panda3d", boxes, "--frames=100", drawing=False, most=1 / 50),
+        race("models-off", f"{mobs}, drawing off", "panda3d", *skinned, "--frames=100", drawing=False, most=1 / 50),
+        race("boxes", "10,000 boxes, drawn at 1280x720", "moderngl", boxes, "--frames=60", drawing=True, most=1.25),
+        race("models", f"{mobs}, drawn", "panda3d", *skinned, "--frames=20", drawing=True, most=1),
+        Row("likeness", f"Pixels over {TOLERANCE} levels from moderngl's boxes", likeness, most=MOST_PERCENT, unit="%"),
     ]
 
 
 def _step_rows() -> list[Row]:
     small, large = Program("step", ("--mobs=10000",)), Program("step", ("--mobs=100000",))
-    boxes = Figure("Panda3D, 1,000 boxes", Program("horde", ("--peer=panda3d", "--mobs=1000"), drawing=False))
+    a_tenth = Figure("10,000 mobs", small, "mean_ms")
     return [
-        Row("step", "A step of 10,000 mobs with all their AI", _ours(small, "mean_ms"), boxes, 1),
-        Row("step-large", "A step of 100,000", _ours(large, "mean_ms"), Figure("10,000 mobs", small, "mean_ms"), 12),
-        Row("step-memory", "Its memory for each mob", _ours(large, "bytes_a_mob"), None, 1000, "B"),
+        Row("step", "A step of 10,000 mobs with all their AI", _ours(small, "mean_ms"), _panda3d_boxes(1000), most=1),
+        Row("step-large", "A step of 100,000", _ours(large, "mean_ms"), a_tenth, most=_LINEAR),
+        Row("step-memory", "Its memory for each mob", _ours(large, "bytes_a_mob"), most=1000, unit="B"),
     ]
+
+
+def _draw_rows() -> list[Row]:
+    def row(name: str, work: str, draws: Program) -> Row:
+        return Row(name, work, _ours(draws, "effect_ms"), Figure("moderngl", draws, "moderngl_ms"), most=3)
+
+    return [
+        row("draws", "2,000 separate draws, each with a changed constant", Program("draws")),
+        row("draws-off", "The same, drawing off", Program("draws", drawing=False)),
+    ]
+
+
+def _fight_rows() -> list[Row]:
+    fight = Program("fight", drawing=False)
+    return [
+        Row("fight", "Ashvale's horde fight on `low`, drawing off", _ours(fight), _panda3d_boxes(600), most=1),
+        Row("fight-p99", "Its 99th percentile", _ours(fight, "p99_ms"), Figure("Its median", fight), most=2),
+    ]
+
+
+def _launch_rows() -> list[Row]:
+    warm, cold = (_ours(Program("launch", flags), "first_frame_s") for flags in ((), ("--cold",)))
+    ursina = Figure("Ursina", _horde("ursina", "--mobs=1", "--frames=1", drawing=True), "first_frame_s")
+    return [
+        Row("launch", "Launch to the title, warm caches", warm, ursina, most=1.25, unit="s"),
+        Row("launch-cold", "Launch to the title, cold caches", cold, ursina, most=5, unit="s"),
+    ]
+
+
+def _village_rows() -> list[Row]:
+    def row(quality: str, width: int, height: int, frames: int = 20, most: float | None = None) -> Row:
+        village = Program("village", (f"--quality={quality}", "--size", str(width), str(height), f"--frames={frames}"))
+        work = f"`village` on `{quality}` at {width}x{height}"
+        return Row(f"village-{quality}-{height}", work, _ours(village), most=most)
+
+    playable = row("low", 640, 360, frames=120, most=33.3)
+    return [playable, row("low", 1280, 720), row("medium", 640, 360), row("high", 640, 360)]
+
+
+def _compiler_rows() -> list[Row]:
+    compiler = Program("compiler")
+    glslang, small = Figure("glslang, SPIRV-Cross", compiler, "glslang_ms"), Figure("200 lines", compiler, "small_ms")
+    return [
+        Row("compiler", "A 200-line shader, from HLSL to GLSL", _ours(compiler, "ours_ms"), glslang, most=1),
+        Row("compiler-large", "Ten times that source", _ours(compiler, "large_ms"), small, most=_LINEAR),
+    ]
+
+
+def _reload_rows() -> list[Row]:
+    latency, stall = Program("reload", ("latency",)), Program("reload", ("stall",))
+    small, standard = _ours(latency, "small_median_ms"), _ours(latency, "standard_without_driver_median_ms")
+    return [
+        Row("reload", "From saving a small shader to its pixels", small, most=250),
+        Row("reload-standard", "The standard material, without the driver's work", standard, most=500),
+        Row("reload-stall", "The most that a reload of either adds to a frame", _ours(stall, "worst_ms"), most=5),
+    ]
+
+
+def _leak_rows() -> list[Row]:
+    def row(name: str, work: str, program: Program) -> Row:
+        return Row(name, work, _ours(program, "worst_growth_percent"), most=5, unit="%")
+
+    return [
+        row("reload-growth", "Growth over 150 reloads", Program("reload", ("soak", "--reloads=150"))),
+        row("cycles", "Growth over 40 starts and ends of the engine", Program("cycles", ("--cycles=40",))),
+    ]
+
+
+def _soft_row() -> Row:
+    soft, llvmpipe = Figure("`soft`", Program("soft"), "soft_ms"), Figure("llvmpipe", Program("soft"), "llvmpipe_ms")
+    return Row("soft", "Ashvale's village at 640x360 on `low`", soft, llvmpipe, most=2)
 
 
 def _limits_rows() -> list[Row]:
     """A case of each family, since all of them take minutes."""
     refusals = Program("limits", ("many_csv_rows", "many_nodes", "many_xml_objects", "doubling_macros"))
     growth = Program("limits.growth", ("table-csv", "gltf", "map-tiles", "hlsl"))
+    slowest, time, memory = _ours(refusals, "slowest_s"), _ours(growth, "most_time"), _ours(growth, "most_memory")
     return [
-        Row("limits", "The slowest refusal of four files over a limit", _ours(refusals, "slowest_s"), None, 2, "s"),
-        Row(
-            "limits-growth",
-            "The worst cost of ten times a file, of four",
-            _ours(growth, "most_time"),
-            None,
-            12,
-            "times",
-        ),
+        Row("limits", "The slowest refusal of four files over a limit", slowest, most=2, unit="s"),
+        Row("limits-growth", "The worst time for ten times a file, of four", time, most=_LINEAR, unit="times"),
+        Row("limits-memory", "The worst memory for the same", memory, most=_LINEAR, unit="times"),
     ]
 
 
-def _horde(peer: str, *flags: str, drawing: bool) -> Figure:
-    return Figure(_LABELS[peer], Program("horde", (f"--peer={peer}", *flags), drawing))
+def _scene_test_row() -> Row:
+    median = _ours(Program("scene_test"), "median_s")
+    return Row("scene-test", "A test of 120 steps of `field`", median, most=0.3, unit="s")
 
 
-def _ours(program: Program, key: str) -> Figure:
+def _horde(peer: str, *flags: str, drawing: bool) -> Program:
+    return Program("horde", (f"--peer={peer}", *flags), drawing)
+
+
+def _panda3d_boxes(count: int) -> Figure:
+    """A yardstick that follows the machine's speed, for work that no other engine does."""
+    return Figure(f"Panda3D, {count:,} boxes", _horde("panda3d", f"--mobs={count}", drawing=False))
+
+
+def _ours(program: Program, key: str = "median_ms") -> Figure:
     return Figure("Emberframe", program, key)

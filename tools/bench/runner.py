@@ -27,10 +27,10 @@ class Result:
 
 def turns(rounds: Mapping[Row, int]) -> list[Program]:
     """Each round runs a program once, however many rows read it. Every other round goes backwards."""
-    order = []
+    order: list[Program] = []
     for number in range(max(rounds.values(), default=0)):
-        due = [figure.program for row in rounds if rounds[row] > number for figure in (row.ours, row.rival) if figure]
-        order += list(dict.fromkeys(due))[:: -1 if number % 2 else 1]
+        due = dict.fromkeys(program for row in rounds if rounds[row] > number for program in row.programs)
+        order += reversed(due) if number % 2 else due
     return order
 
 
@@ -58,7 +58,7 @@ class Runs:
         return [
             Result(row, self._median(row.ours), self._median(row.rival) if row.rival else None)
             for row in rows
-            if all(figure.program in self.printed for figure in (row.ours, row.rival) if figure)
+            if all(program in self.printed for program in row.programs)
         ]
 
     @property

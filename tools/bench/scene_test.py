@@ -17,7 +17,9 @@ def test_field(play, seed):
 """
 
 
-class Stopwatch:
+class Plugin:
+    """Notes the CPU time of each test."""
+
     def __init__(self) -> None:
         self.seconds: dict[str, float] = {}
 
@@ -29,12 +31,12 @@ class Stopwatch:
 
 
 def main() -> None:
-    stopwatch = Stopwatch()
+    plugin = Plugin()
     with tempfile.TemporaryDirectory() as folder:
         Path(folder, "test_field.py").write_text(_TEST)
-        if status := pytest.main([folder, "-q", "--rootdir", folder], [stopwatch]):
+        if status := pytest.main([folder, "-q", "--rootdir", folder], [plugin]):
             raise SystemExit(status)
-    first, *rest = stopwatch.seconds.values()
+    first, *rest = plugin.seconds.values()
     figures = {"first_s": first, "median_s": statistics.median(rest), "worst_s": max(rest)}
     print(json.dumps({name: round(seconds, 3) for name, seconds in figures.items()}))
 

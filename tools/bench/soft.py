@@ -8,60 +8,39 @@ import json
 import os
 import statistics
 import tempfile
-import time
 from pathlib import Path
 
 import click
 
-from engine import cResourceMgr
 from tools.bench.launch import launch
-from tools.bench.row import Figure, Program, Row
+from tools.bench.stopwatch import Stopwatch
+from tools.fresh import fresh_engine
 
 _SIZE = 640, 360
 _DRIVERS = {"soft": "soft", "llvmpipe": "gl"}
 _WARM_UP = 10  # frames
 
-_FRAMES = Program("soft")
-ROWS = [
-    Row(
-        "soft",
-        "Ashvale's village at 640x360 on `low`",
-        Figure("`soft`", _FRAMES, "soft_ms"),
-        Figure("llvmpipe", _FRAMES, "llvmpipe_ms"),
-        2,
-    )
-]
 
-
-def _play(driver: str, scene: str, quality: str, frames: int) -> list[tuple[float, float]]:
-    """The milliseconds of each frame: on the clock, and of all threads."""
-    times = []
-    with (
-        tempfile.TemporaryDirectory() as folder,
-        cResourceMgr.instance(
-            game="ashvale", headless=True, driver=driver, debug=False, quality=quality, size=_SIZE, seed=1,
-            user_dir=folder,
-        ) as owner,
-    ):  # fmt: skip
+def _play(driver: str, scene: str, quality: str, frames: int, stopwatch: Stopwatch) -> None:
+    with fresh_engine(game="ashvale", driver=driver, debug=False, quality=quality, size=_SIZE, seed=1) as owner:
         if driver == "gl" and not owner.device.renderer.startswith("llvmpipe"):
             raise click.ClickException(f"OpenGL here is {owner.device.renderer}, not llvmpipe; install Mesa")
         owner.start(scene)
         owner.run(frames=_WARM_UP)
         for _ in range(frames):
-            began, began_cpu = time.perf_counter(), time.process_time()
-            owner.frame()
-            times.append((1e3 * (time.perf_counter() - began), 1e3 * (time.process_time() - began_cpu)))
-    return times
+            with stopwatch.lap():
+                owner.frame()
 
 
 def measure_frames(scene: str, quality: str, frames: int, turns: int) -> dict[str, float]:
-    times: dict[str, list[tuple[float, float]]] = {name: [] for name in _DRIVERS}
+    stopwatches = {name: Stopwatch() for name in _DRIVERS}
     for _ in range(turns):
         for name, driver in _DRIVERS.items():
-            times[name] += _play(driver, scene, quality, frames)
+            _play(driver, scene, quality, frames, stopwatches[name])
     figures = {}
-    for name, pairs in times.items():
-        figures[f"{name}_ms"], figures[f"{name}_cpu_ms"] = map(statistics.median, zip(*pairs, strict=True))
+    for name, stopwatch in stopwatches.items():
+        measured = stopwatch.figures()
+        figures[f"{name}_ms"], figures[f"{name}_cpu_ms"] = measured["median_ms"], measured["cpu_median_ms"]
     figures["ratio"] = figures["soft_ms"] / figures["llvmpipe_ms"]
     figures["cpu_ratio"] = figures["soft_cpu_ms"] / figures["llvmpipe_cpu_ms"]
     return figures

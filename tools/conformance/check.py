@@ -7,7 +7,6 @@ import argparse
 import csv
 import ctypes
 import logging
-import struct
 import subprocess
 import sys
 import time
@@ -19,8 +18,8 @@ import moderngl
 from engine import shader
 from engine.base.errors import log
 
-OP_ENTRY_POINT, GL_COMPILE_STATUS = 15, 0x8B81
-GL_STAGE_BY_EXECUTION_MODEL = {0: 0x8B31, 4: 0x8B30, 5: 0x91B9}
+GL_COMPILE_STATUS = 0x8B81
+GL_SHADER_TYPES = {"vs": 0x8B31, "ps": 0x8B30, "cs": 0x91B9}
 
 
 class RejectedError(Exception):
@@ -37,23 +36,16 @@ class Driver:
         address = self._context.mglo._context.load_opengl_function(name)
         return ctypes.CFUNCTYPE(ctypes.c_uint, *[ctypes.c_void_p] * arguments)(address)
 
-    def compile(self, source: str, stage: int) -> None:
-        name = self._function("glCreateShader", 1)(stage)
-        status, log = ctypes.c_int(), ctypes.create_string_buffer(2000)
+    def compile(self, source: str, stage: str) -> None:
+        name = self._function("glCreateShader", 1)(GL_SHADER_TYPES[stage])
+        status, message = ctypes.c_int(), ctypes.create_string_buffer(2000)
         self._function("glShaderSource", 4)(name, 1, ctypes.byref(ctypes.c_char_p(source.encode())), None)
         self._function("glCompileShader", 1)(name)
         self._function("glGetShaderiv", 3)(name, GL_COMPILE_STATUS, ctypes.byref(status))
-        self._function("glGetShaderInfoLog", 4)(name, len(log), None, log)
+        self._function("glGetShaderInfoLog", 4)(name, len(message), None, message)
         self._function("glDeleteShader", 1)(name)
         if not status.value:
-            raise RejectedError(f"OpenGL: {log.value.decode(errors='replace')}")
-
-
-def gl_stage(bytecode: bytes) -> int:
-    words, at = struct.unpack(f"<{len(bytecode) // 4}I", bytecode), 5
-    while words[at] & 0xFFFF != OP_ENTRY_POINT:
-        at += words[at] >> 16
-    return GL_STAGE_BY_EXECUTION_MODEL[words[at + 1]]
+            raise RejectedError(f"OpenGL: {message.value.decode(errors='replace')}")
 
 
 def compile_case(path: Path, case: dict[str, str]) -> list[bytes]:
@@ -77,13 +69,14 @@ def judge(bytecodes: list[bytes], driver: Driver) -> None:
         run = subprocess.run(["spirv-val", "--scalar-block-layout", "-"], input=bytecode, capture_output=True)
         if run.returncode:
             raise RejectedError(f"spirv-val: {(run.stderr + run.stdout).decode(errors='replace')}")
-        driver.compile(shader.to_glsl(bytecode, version=430), gl_stage(bytecode))
+        driver.compile(shader.to_glsl(bytecode, version=430), shader.reflect(bytecode).stage)
 
 
 def score(listing: Path, sources: Path, driver: Driver, verbose: bool) -> tuple[int, int, int]:
     """Return how many cases passed, how many crashed, and how many there are."""
     header, *lines = listing.read_text().splitlines()
-    root = sources / header.split()[1].replace("/", "+")
+    repository = header.split()[1]
+    root = sources / repository.replace("/", "+")
     if not root.is_dir():
         sys.exit(f"{root} is missing: put {header[2:]} there")
     cases = list(csv.DictReader(lines, delimiter="\t", quoting=csv.QUOTE_NONE))

@@ -12,6 +12,7 @@ SHADER_MODEL = 5.0
 
 _SECTION = re.compile(r"^\[((?:require|test|(?:pixel|vertex) shader)[^\]\n]*)\]$", re.MULTILINE)
 _QUALIFIER = re.compile(r"(todo|bug|if)(?:\(([^)]*)\))?\s+")
+_FAILURE = re.compile(r"\b(?:fail|notimpl)(?:\(([^)]*)\))?")
 _PROBE = re.compile(r"probe\s*\(([^)]*)\)\s*(\w+)\s*\(([^)]*)\)\s*(\d*)")
 _COMPARISONS = {"<": operator.lt, ">=": operator.ge}
 
@@ -52,15 +53,16 @@ Step = Shader | Uniform | Draw | Probe
 
 def read(text: str) -> Iterator[Step]:
     """`[require]` is passed over, so a test meant for another shader model counts, and most likely fails."""
-    headers, fails = [*_SECTION.finditer(text)], False
+    headers, must_fail = [*_SECTION.finditer(text)], False
     for header, following in zip(headers, [*headers[1:], None], strict=True):
         body = text[header.end() : following.start() if following else None]
         body = re.sub(r"^%.*", "", body, flags=re.MULTILINE)
-        if header[1] == "test" and not fails:
+        if header[1] == "test" and not must_fail:
             yield from filter(None, map(_command, body.splitlines()))
         elif "shader" in header[1]:
-            fails = any(_holds(condition) for condition in re.findall(r"\b(?:fail|notimpl)(?:\(([^)]*)\))?", header[1]))
-            yield Shader(f"{header[1][0]}s", "\n" * text.count("\n", 0, header.end()) + body, fails)
+            must_fail = any(_holds(condition) for condition in _FAILURE.findall(header[1]))
+            stage, padding = "ps" if header[1].startswith("pixel") else "vs", "\n" * text.count("\n", 0, header.end())
+            yield Shader(stage, padding + body, must_fail)
 
 
 def _holds(condition: str) -> bool:
@@ -85,8 +87,8 @@ def _command(line: str) -> Step | None:
             return None
         case ["draw", "quad"]:
             return Draw()
-        case ["uniform", offset, type, *values]:
-            return Uniform(int(offset), _words(values, is_float=type.startswith("float")))
+        case ["uniform", offset, kind, *values]:
+            return Uniform(int(offset), _words(values, is_float=kind.startswith("float")))
     raise ValueError(f"cannot run {line!r}")
 
 

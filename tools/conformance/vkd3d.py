@@ -21,6 +21,7 @@ from tools.conformance import shader_test
 from tools.conformance.shader_test import Draw, Probe, Shader, Uniform
 
 LIST = Path(__file__).parent / "lists" / "vkd3d-probes.tsv"
+WANTED_RIGHT, WANTED_REFUSED = 650, 300
 SIZE = (640, 480)
 UNIFORM_WORDS = 1024
 TRIANGLE = np.array([(-2, -2), (-2, 4), (4, -2)], np.float32)
@@ -44,8 +45,10 @@ class Canvas:
     def draw(self, vs: bytes, ps: bytes, uniforms: NDArray[np.uint32]) -> NDArray[np.float32]:
         device, context = self._device, self._device.context
         with ExitStack() as stack:
-            stack.callback((vertex := device.create_vertex_shader(vs)).release)
-            stack.callback((pixel := device.create_pixel_shader(ps)).release)
+            vertex = device.create_vertex_shader(vs)
+            stack.callback(vertex.release)
+            pixel = device.create_pixel_shader(ps)
+            stack.callback(pixel.release)
             context.vs_set_shader(vertex)
             context.ps_set_shader(pixel)
             context.update_subresource(self._constants, uniforms)
@@ -66,14 +69,14 @@ def run(path: Path, canvas: Canvas, complain: Callable[[str], object]) -> Counte
                     score["refused"] += _is_refused(step, path, complain)
                 case Shader():
                     score["valid"] += 1
-                    bytecodes.pop(step.stage, None)
+                    bytecodes.pop(step.stage, None)  # if this one fails, the one before must not draw for it
                     bytecodes[step.stage] = shader.compile_source(step.source, stage=step.stage, name=str(path))
                     score["compiled"] += 1
                 case Uniform():
                     uniforms[step.offset : step.offset + len(step.words)] = step.words
                 case Draw():
                     image = None
-                    if len(bytecodes) == 2:
+                    if bytecodes.keys() == {"vs", "ps"}:
                         image = canvas.draw(bytecodes["vs"], bytecodes["ps"], uniforms)
                 case Probe():
                     is_right = image is not None and step.matches(image)
@@ -110,11 +113,11 @@ def main() -> int:
     with Device(args.driver) as device:
         canvas = Canvas(device)
         for path in paths:
-            score += run(path, canvas, print if args.verbose else len)
-    print(f"{score['right']}/{score['probes']} probes right (wanted 650)")
-    print(f"{score['refused']}/{score['invalid']} invalid shaders refused (wanted 300)")
+            score += run(path, canvas, print if args.verbose else lambda _: None)
+    print(f"{score['right']}/{score['probes']} probes right (wanted {WANTED_RIGHT})")
+    print(f"{score['refused']}/{score['invalid']} invalid shaders refused (wanted {WANTED_REFUSED})")
     print(f"{score['compiled']}/{score['valid']} valid shaders compiled")
-    return int(score["right"] < 650 or score["refused"] < 300)
+    return int(score["right"] < WANTED_RIGHT or score["refused"] < WANTED_REFUSED)
 
 
 if __name__ == "__main__":

@@ -1,13 +1,16 @@
 import json
 import re
+import subprocess
 import sys
 from importlib.util import find_spec
 
 import pytest
+from click import ClickException
 from click.testing import CliRunner
 
 from tools.bench import __main__ as command
 from tools.bench import report
+from tools.bench.draws import check_pictures
 from tools.bench.row import ROOT, BenchmarkError, Figure, Program, Row
 from tools.bench.rows import headline_rows, other_rows
 from tools.bench.runner import Result, Runs, turns
@@ -60,6 +63,21 @@ def test_figures_from_a_busy_machine_say_so():
 def test_a_program_that_prints_no_figures_is_named_with_its_last_words():
     with pytest.raises(BenchmarkError, match=r"`GALLIUM_NOOP=1 python -m tools.bench.nothing` failed: .*No module"):
         Program("nothing", drawing=False).run()
+
+
+def test_the_figures_of_a_program_that_fails_do_not_count(monkeypatch):
+    done = subprocess.CompletedProcess([], 1, stdout='{"median_ms": 1}\n', stderr="Error: it drew nothing\n")
+    monkeypatch.setattr(subprocess, "run", lambda *_, **__: done)
+    with pytest.raises(BenchmarkError, match="failed: Error: it drew nothing"):
+        OURS.program.run()
+    done.returncode = 0
+    assert OURS.program.run() == {"median_ms": 1}
+
+
+@pytest.mark.parametrize(("bare", "ours", "fault"), [(b"\0", b"\0", "drew nothing"), (b"a", b"b", "effect did not")])
+def test_the_draws_count_only_if_all_give_one_picture(bare, ours, fault):
+    with pytest.raises(ClickException, match=fault):
+        check_pictures({"moderngl": bare, "effect": ours})
 
 
 def test_every_benchmark_has_a_row_and_every_row_a_name_of_its_own():

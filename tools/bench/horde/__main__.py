@@ -8,10 +8,8 @@ A frame is update + draw + glFinish. The horde bunches up over time, so compare 
 import argparse
 import contextlib
 import json
-import math
 import os
 import resource
-import statistics
 import sys
 import time
 from importlib import import_module
@@ -19,11 +17,13 @@ from importlib.metadata import version
 from pathlib import Path
 
 from tools.bench.horde.scene import Horde, Peer, target_at
+from tools.bench.stopwatch import Stopwatch
 
 PEERS = ("emberframe", "panda3d", "ursina", "moderngl")
 ANIMATING_PEERS = ("emberframe", "panda3d")
 OUR_MODEL = Path(__file__).parents[3] / "assets" / "models" / "wolf.glb"
 WARMUP_FRAMES = 10
+_START_TIME = 19  # its place in /proc/self/stat, after the program's name
 
 
 def start(name: str, horde: Horde) -> Peer:
@@ -35,23 +35,23 @@ def start(name: str, horde: Horde) -> Peer:
 
 
 def seconds_since_launch() -> float:
-    ticks = int(Path("/proc/self/stat").read_text().rpartition(")")[2].split()[19])
-    return time.clock_gettime(time.CLOCK_BOOTTIME) - ticks / os.sysconf("SC_CLK_TCK")
+    after_the_name = Path("/proc/self/stat").read_text().rpartition(")")[2].split()
+    started = int(after_the_name[_START_TIME]) / os.sysconf("SC_CLK_TCK")
+    return time.clock_gettime(time.CLOCK_BOOTTIME) - started
 
 
 def measure(peer: Peer, frames: int) -> dict[str, float]:
-    samples = []
-    for index in range(WARMUP_FRAMES + frames):
-        began, began_cpu = time.perf_counter(), time.thread_time()
+    peer.frame(*target_at(0))
+    first_frame = seconds_since_launch()
+    for index in range(1, WARMUP_FRAMES):
         peer.frame(*target_at(index))
-        samples.append((1e3 * (time.perf_counter() - began), 1e3 * (time.thread_time() - began_cpu)))
-        if index == 0:
-            first_frame = seconds_since_launch()
-    wall, cpu = (sorted(column) for column in zip(*samples[WARMUP_FRAMES:], strict=True))
+    stopwatch = Stopwatch()
+    for index in range(WARMUP_FRAMES, WARMUP_FRAMES + frames):
+        with stopwatch.lap():
+            peer.frame(*target_at(index))
+    figures = stopwatch.figures()
     return {
-        "median_ms": round(statistics.median(wall), 3),
-        "p99_ms": round(wall[math.ceil(0.99 * len(wall)) - 1], 3),
-        "main_thread_cpu_median_ms": round(statistics.median(cpu), 3),
+        **{name: figures[name] for name in ("median_ms", "p99_ms", "main_thread_cpu_median_ms")},
         "first_frame_s": round(first_frame, 2),
         "peak_rss_mib": round(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024, 1),
     }

@@ -14,6 +14,8 @@ from engine import DrawList, Environment, MobKind, Model, Scene, cResourceMgr
 from tools.bench.horde import scene
 from tools.bench.horde.scene import Horde, Peer, Triple
 
+_FLOAT, _UNSIGNED_SHORT = 5126, 5123  # glTF's component types
+
 
 class Chase(Scene):
     def __init__(self, horde: Horde) -> None:
@@ -25,10 +27,10 @@ class Chase(Scene):
         owner.camera.fixed(_upright(scene.EYE), (0, 0, 0))
         owner.camera.perspective(math.radians(scene.VERTICAL_FOV), near=scene.NEAR, far=scene.FAR)
 
-        name = "box.gltf" if model is None else model.resolve()
+        name = "box.gltf" if model is None else str(model.resolve())
         scale = 1.0 if model is None else scene.MODEL_LENGTH / _length(owner.data.model(name).value)
         # With no body and no attack, a mob that sees the whole ground just walks straight at the target.
-        kind = MobKind("mob", name, speed=scene.SPEED, scale=scale, radius=0, reach=0, attack_time=0, sight=1000)  # type: ignore[arg-type]
+        kind = MobKind("mob", name, speed=scene.SPEED, scale=scale, radius=0, reach=0, attack_time=0, sight=1000)
         owner.mob.define([kind])
         owner.mob.spawn("mob", scene.start_positions(self._horde.mobs))
 
@@ -75,7 +77,7 @@ def _write_box(path: Path, size: Triple, bottom: float, color: tuple[float, ...]
     corners[..., 2] *= -1
     vertices, indices = np.unique(corners, axis=0, return_inverse=True)
     data = vertices.tobytes() + indices.astype("<u2").tobytes()
-    vectors = {"bufferView": 0, "componentType": 5126, "type": "VEC3", "count": len(vertices)}
+    vectors = {"bufferView": 0, "componentType": _FLOAT, "type": "VEC3", "count": len(vertices)}
     document = {
         "asset": {"version": "2.0"},
         "scenes": [{"nodes": [0]}],
@@ -85,7 +87,7 @@ def _write_box(path: Path, size: Triple, bottom: float, color: tuple[float, ...]
         "accessors": [
             {**vectors, "min": vertices[:, 0].min(axis=0).tolist(), "max": vertices[:, 0].max(axis=0).tolist()},
             {**vectors, "byteOffset": 12},
-            {"bufferView": 1, "componentType": 5123, "type": "SCALAR", "count": len(corners)},
+            {"bufferView": 1, "componentType": _UNSIGNED_SHORT, "type": "SCALAR", "count": len(corners)},
         ],
         "bufferViews": [
             {"buffer": 0, "byteLength": vertices.nbytes, "byteStride": 24},

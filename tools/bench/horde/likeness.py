@@ -29,13 +29,12 @@ def differing_percent(mobs: int, frames: int) -> float:
 @click.option("--mobs", default=10_000, show_default=True, type=click.IntRange(1))
 @click.option("--frames", default=30, show_default=True, type=click.IntRange(1))
 def main(mobs: int, frames: int) -> None:
-    """Print the percentage of pixels that differ by over 24 levels, and fail if it is above 3."""
+    """Print the percentage of pixels that differ by over 24 levels as JSON."""
     try:
         percent = differing_percent(mobs, frames)
     except BenchmarkError as error:
         raise click.ClickException(str(error)) from None
     click.echo(json.dumps({"mobs": mobs, "frames": frames, "differing_percent": round(percent, 3)}))
-    raise SystemExit(percent > MOST_PERCENT)
 
 
 if __name__ == "__main__":

@@ -32,7 +32,7 @@ def start(horde: Horde) -> Peer:
         screen.clear(*scene.SKY)
         for mesh, tint, count in ((ground, scene.GRASS, 1), (mobs, scene.RUST, horde.mobs)):
             program["tint"] = tint
-            mesh.render(vertices=36, instances=count)
+            mesh.render(vertices=scene.BOX_VERTICES, instances=count)
         context.finish()
 
     def screenshot(path: str) -> None:
@@ -48,7 +48,8 @@ def start(horde: Horde) -> Peer:
     program["camera"], program["sun"] = _camera(horde.size), scene.SUN
     x, y = np.array(scene.start_positions(horde.mobs), "f4").T.copy()
     poses = context.buffer(reserve=16 * horde.mobs, dynamic=True)
-    mobs, ground = boxes(scene.BOX, 0, poses), boxes(GROUND, -GROUND[2], context.buffer(array("f", (0, 0, 0, 1))))
+    at_the_origin = context.buffer(array("f", (0, 0, 0, 1)))
+    mobs, ground = boxes(scene.BOX, 0, poses), boxes(GROUND, -GROUND[2], at_the_origin)
     return Peer(context.info["GL_RENDERER"], frame, screenshot)
 
 

@@ -42,8 +42,8 @@ def start(horde: Horde) -> Peer:
     def chase(task: Any) -> Any:
         for mob in mobs:
             x, y = mob.get_x(), mob.get_y()
-            a = math.atan2(x - target[0], target[1] - y)
-            mob.set_pos_hpr(x - math.sin(a) * STRIDE, y + math.cos(a) * STRIDE, 0, math.degrees(a), 0, 0)
+            yaw = math.atan2(x - target[0], target[1] - y)
+            mob.set_pos_hpr(x - math.sin(yaw) * STRIDE, y + math.cos(yaw) * STRIDE, 0, math.degrees(yaw), 0, 0)
         return task.cont
 
     core.load_prc_file_data("", f"{CONFIG}win-size {horde.size[0]} {horde.size[1]}")
@@ -58,10 +58,10 @@ def start(horde: Horde) -> Peer:
     for mob, (x, y) in zip(mobs, scene.start_positions(horde.mobs), strict=True):
         mob.set_pos(x, y, 0)
     base.taskMgr.add(chase, "chase")
-    return finish(base, target, horde.size)
+    return as_peer(base, target, horde.size)
 
 
-def finish(base: Any, target: list[float], size: tuple[int, int]) -> Peer:
+def as_peer(base: Any, target: list[float], size: tuple[int, int]) -> Peer:
     """Finish a Panda3D or Ursina scene whose own update code reads `target`."""
     base.clock.mode, base.clock.dt = base.clock.M_non_real_time, scene.DT
     base.win.set_clear_color(scene.SKY)
@@ -82,7 +82,7 @@ def _box(size: Triple, bottom: float) -> Any:
     data = core.GeomVertexData("box", core.GeomVertexFormat.get_v3n3(), core.Geom.UH_static)
     data.modify_array_handle(0).copy_data_from(array("f", scene.box_vertices(size, bottom)))
     geom, triangles, node = core.Geom(data), core.GeomTriangles(core.Geom.UH_static), core.GeomNode("box")
-    triangles.add_next_vertices(36)
+    triangles.add_next_vertices(scene.BOX_VERTICES)
     geom.add_primitive(triangles)
     node.add_geom(geom)
     return core.NodePath(node)

@@ -1,5 +1,6 @@
 """What every peer draws. Lengths are metres; x is east, y is north and z is up."""
 
+import itertools
 import math
 import random
 from collections.abc import Callable, Iterator
@@ -12,9 +13,12 @@ DT = 1 / 60
 SPEED = 3.0
 STRIDE = SPEED * DT
 SEED = 1
+SPREAD = 62.0  # how far from the centre mobs start, along each axis
+TARGET_CIRCLE, TARGET_TURN = 40.0, 0.5  # its radius, and radians a second
 
 GROUND = (128.0, 128.0, 0.2)
 BOX = (0.6, 1.2, 1.0)
+BOX_VERTICES = 36
 MODEL_LENGTH = 2.0
 SUN = (0.48, -0.36, 0.8)
 
@@ -53,16 +57,24 @@ class Peer(NamedTuple):
 
 def start_positions(count: int) -> list[tuple[float, float]]:
     rng = random.Random(SEED)
-    return [(rng.uniform(-62, 62), rng.uniform(-62, 62)) for _ in range(count)]
+    return [(rng.uniform(-SPREAD, SPREAD), rng.uniform(-SPREAD, SPREAD)) for _ in range(count)]
 
 
 def target_at(frame: int) -> tuple[float, float]:
-    return 40 * math.cos(frame * DT / 2), 40 * math.sin(frame * DT / 2)
+    angle = frame * DT * TARGET_TURN
+    return TARGET_CIRCLE * math.cos(angle), TARGET_CIRCLE * math.sin(angle)
 
 
 def box_vertices(size: Triple, bottom: float) -> Iterator[float]:
-    """Yield the position and normal of 36 vertices, wound counter-clockwise."""
-    for axis, side in ((axis, side) for axis in range(3) for side in (1, -1)):
+    """Yield the position and normal of each of a box's vertices, wound counter-clockwise."""
+    width, length, height = size
+    for axis, side in itertools.product(range(3), (1, -1)):
         for u, v in ((-1, -1), (1, -1), (1, 1), (-1, -1), (1, 1), (-1, 1)):
-            x, y, z = ((side, u * side, v)[i - axis] * size[i] / 2 for i in range(3))
-            yield from (x, y, z + size[2] / 2 + bottom, *(side * (i == axis) for i in range(3)))
+            x, y, z = _turned((side, u * side, v), axis)
+            yield from (x * width / 2, y * length / 2, (z + 1) * height / 2 + bottom)
+            yield from _turned((side, 0, 0), axis)
+
+
+def _turned(point: Triple, axis: int) -> Triple:
+    """Take a point of the faces that lie across x to those across another axis."""
+    return point[-axis], point[1 - axis], point[2 - axis]

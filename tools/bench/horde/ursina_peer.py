@@ -13,9 +13,9 @@ def start(horde: Horde) -> Peer:
     class Mob(Entity):  # type: ignore[misc]
         def update(self) -> None:
             x, z = self.x, self.z
-            a = math.atan2(target[0] - x, target[1] - z)
-            self.rotation = Vec3(0, math.degrees(a), 0)
-            self.position = Vec3(x + math.sin(a) * STRIDE, BOX[2] / 2, z + math.cos(a) * STRIDE)
+            yaw = math.atan2(target[0] - x, target[1] - z)
+            self.rotation = Vec3(0, math.degrees(yaw), 0)
+            self.position = Vec3(x + math.sin(yaw) * STRIDE, BOX[2] / 2, z + math.cos(yaw) * STRIDE)
 
     load_prc_file_data("", panda3d_peer.CONFIG)
     app = Ursina(size=horde.size, window_type="offscreen", development_mode=False, fullscreen=False)
@@ -27,4 +27,4 @@ def start(horde: Horde) -> Peer:
     ground.set_shader_input("tint", scene.GRASS)
     for x, z in scene.start_positions(horde.mobs):
         Mob(model="cube", shader=shader, position=(x, 0, z), scale=Vec3(*BOX).xzy)
-    return panda3d_peer.finish(app, target, horde.size)
+    return panda3d_peer.as_peer(app, target, horde.size)
