@@ -1,1 +1,1 @@
-"""The generators of Ashvale's models, textures, map and sounds. `python -m tools.art` rebuilds them."""
+"""The generators of Ashvale's models, textures, maps and sounds. `python -m tools.art` rebuilds them."""

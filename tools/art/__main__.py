@@ -1,13 +1,12 @@
-"""`python -m tools.art [WORD...]`"""
+"""Rebuilds the generated files: `python -m tools.art [WORD...]`."""
 
 from pathlib import Path
 
 import click
 
 from engine.base.files import write_atomically
-from tools.art.catalogue import ASSETS, FILES
+from tools.art.catalogue import ASSETS, ENGINE, ENGINE_FILES, FILES
 from tools.art.compare import holds
-from tools.art.starter import ENGINE, ENGINE_FILES
 
 
 @click.command()
@@ -25,7 +24,8 @@ def main(words: tuple[str, ...], out: Path | None) -> None:
     for name, generate in files.items():
         if words and not any(word in name for word in words):
             continue
-        path, data = (out or (ASSETS if name in FILES else ENGINE)) / name, generate()
+        home = ASSETS if name in FILES else ENGINE
+        path, data = (out or home) / name, generate()
         unchanged = holds(path, data)
         if not unchanged:
             write_atomically(path, data)

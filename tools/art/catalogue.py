@@ -1,35 +1,30 @@
-"""Every generated file, by its path under assets/."""
+"""Every generated file, and the function that makes it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import partial
 from pathlib import Path
+from typing import TypeAlias, TypeVar
 
-from tools.art import (
-    archer,
-    boss,
-    brute,
-    child,
-    elder,
-    guard,
-    herbalist,
-    hero,
-    icons,
-    imp,
-    loot,
-    music,
-    scenery,
-    smith,
-    sounds,
-    weapons,
-    wolf,
-)
+from tools.art import icons, starter
+from tools.art.audio import music, sounds
+from tools.art.characters import archer, boss, brute, child, elder, guard, herbalist, hero, imp, robot, smith, wolf
 from tools.art.kit.gltf import Model, glb
 from tools.art.kit.paint import png
 from tools.art.kit.space import Array
-from tools.art.kit.synth import encode
-from tools.art.maps import tiled
+from tools.art.kit.synth import SoundFormat, encode
+from tools.art.maps import arena, field, ground, tiled, village
+from tools.art.props import camp, dungeon, farm, houses, loot, market, plants, stones, volcano, weapons
+
+Files: TypeAlias = dict[str, Callable[[], bytes]]
+T = TypeVar("T")
 
 ASSETS = Path(__file__).parents[2] / "assets"
+ENGINE = Path(__file__).parents[2] / "engine"
+
+
+def _named(*functions: Callable[[], T]) -> dict[str, Callable[[], T]]:
+    return {function.__name__: function for function in functions}
+
 
 CHARACTERS = {
     "hero": hero.build,
@@ -41,51 +36,79 @@ CHARACTERS = {
     "boss": boss.build,
 }
 VILLAGERS = {"elder": elder.build, "smith": smith.build, "herbalist": herbalist.build, "child": child.build}
-ITEMS = {
-    build.__name__: build
-    for build in (weapons.sword, weapons.hammer, loot.arrow, loot.coin, loot.potion, loot.key, loot.herb)
-}
-PROPS = {build.__name__: build for build in (*scenery.SMALL_PROPS, *scenery.BUILDINGS)}
-TEXTURES = scenery.TEXTURES
-EFFECTS = (
+ITEMS = _named(weapons.sword, weapons.hammer, loot.arrow, loot.coin, loot.potion, loot.key, loot.herb)
+SMALL_PROPS = _named(
+    *(plants.oak, plants.maple, plants.birch, plants.pine, plants.snag, plants.stump),
+    *(plants.bush, plants.reeds, plants.tuft, plants.asters),
+    *(stones.rock, stones.crag, stones.peak, stones.mountain),
+    *(stones.pillar, stones.broken_pillar, stones.arch, stones.wall),
+    *(camp.fence, camp.brazier, camp.campfire, camp.tent),
+    *(market.lantern, market.shrine, market.forge, market.anvil, market.barrels, market.bench, market.bunting),
+    *(farm.pumpkins, farm.haystack, farm.scarecrow, farm.jetty),
+    *(dungeon.dungeon_wall, dungeon.dungeon_door, dungeon.torch, dungeon.chest, dungeon.stairs, dungeon.bones),
+    *(volcano.basalt, volcano.obelisk, volcano.parapet, volcano.seal),
+)
+BUILDINGS = _named(
+    *(houses.cottage, houses.farmhouse, houses.smithy, houses.hall, houses.windmill, houses.sails, houses.gate),
+    *(market.well, market.stall, farm.cart, volcano.cave, volcano.throne),
+)
+"""A map has few of each, so they may have more triangles."""
+TEXTURES = _named(
+    *(ground.grass, ground.path, ground.leaves, ground.paving),
+    *(ground.cobbles, ground.dungeon_floor, ground.slabs, ground.cinders),
+)
+MAPS = {"village": village.plan, "field": field.plan, "boss": arena.plan}
+ICONS = {name: partial(icons.icon, name) for name in icons.SUBJECTS}
+FACES = {name: partial(icons.face, build) for name, build in VILLAGERS.items()}
+EFFECTS = _named(
     *(sounds.swing, sounds.hit, sounds.hurt, sounds.mob_death, sounds.hero_death, sounds.step, sounds.roll),
     *(sounds.heavy_swing, sounds.spin, sounds.cast, sounds.blast, sounds.block, sounds.arrow, sounds.roar, sounds.slam),
     *(sounds.coin, sounds.drink, sounds.level_up, sounds.quest, sounds.talk, sounds.buy, sounds.door, sounds.save),
     *(sounds.ui_move, sounds.ui_use, sounds.ui_back),
 )
-MUSIC = (
+MUSIC = _named(
     *(music.title_music, music.village_music, music.field_music),
     *(music.dungeon_music, music.boss_music, music.ending_music),
 )
+BUILT_IN = _named(starter.box, starter.sphere, starter.cylinder, starter.cone) | {"robot": robot.build}
+TEMPLATE = _named(starter.gem, plants.pine, starter.jelly, starter.magma)
+"""The models of the game that `emberframe new` writes."""
 
 
-def _model(name: str, build: Callable[[], Model]) -> bytes:
-    return glb(name, build())
+def _models(folder: str, builds: Mapping[str, Callable[[], Model]]) -> Files:
+    def write(name: str) -> bytes:
+        return glb(name, builds[name]())
+
+    return {f"{folder}/{name}.glb": partial(write, name) for name in builds}
 
 
-def _texture(paint: Callable[[], Array]) -> bytes:
-    return png(paint())
+def _images(folder: str, paints: Mapping[str, Callable[[], Array]]) -> Files:
+    def write(name: str) -> bytes:
+        return png(paints[name]())
+
+    return {f"{folder}/{name}.png": partial(write, name) for name in paints}
 
 
-def _effect(play: Callable[[], Array]) -> bytes:
-    return encode(play(), "WAV")
+def _sounds(folder: str, plays: Mapping[str, Callable[[], Array]], kind: SoundFormat) -> Files:
+    def write(name: str) -> bytes:
+        return encode(plays[name](), kind)
+
+    return {f"{folder}/{name}.{kind.lower()}": partial(write, name) for name in plays}
 
 
-def _music(play: Callable[[], Array]) -> bytes:
-    return encode(play(), "OGG")
-
-
-FILES: dict[str, Callable[[], bytes]] = {
-    **{
-        f"models/{name}.glb": partial(_model, name, build)
-        for name, build in (CHARACTERS | VILLAGERS | ITEMS | PROPS).items()
-    },
-    **{f"textures/{paint.__name__}.png": partial(_texture, paint) for paint in TEXTURES},
-    **{path: write for name, plan in scenery.MAPS.items() for path, write in tiled.files(name, plan).items()},
-    **{f"textures/icons/{name}.png": partial(_texture, partial(icons.icon, name)) for name in icons.SUBJECTS},
-    **{
-        f"textures/faces/{name}.png": partial(_texture, partial(icons.face, build)) for name, build in VILLAGERS.items()
-    },
-    **{f"sounds/{play.__name__}.wav": partial(_effect, play) for play in EFFECTS},
-    **{f"sounds/{play.__name__}.ogg": partial(_music, play) for play in MUSIC},
+FILES: Files = {
+    **_models("models", CHARACTERS | VILLAGERS | ITEMS | SMALL_PROPS | BUILDINGS),
+    **_images("textures", TEXTURES),
+    **{path: write for name, plan in MAPS.items() for path, write in tiled.files(name, plan).items()},
+    **_images("textures/icons", ICONS),
+    **_images("textures/faces", FACES),
+    **_sounds("sounds", EFFECTS, "WAV"),
+    **_sounds("sounds", MUSIC, "OGG"),
 }
+"""By their paths under `ASSETS`."""
+ENGINE_FILES: Files = {
+    **_models("content/builtin", BUILT_IN),
+    **_models("cli/template/assets/models", TEMPLATE),
+    **_sounds("cli/template/assets/sounds", {"gem": sounds.coin, "hurt": sounds.hurt}, "WAV"),
+}
+"""By their paths under `ENGINE`."""

@@ -8,7 +8,7 @@ import io
 import json
 import struct
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 import soundfile
@@ -16,6 +16,8 @@ from PIL import Image
 
 from tools.art.kit.gltf import COMPONENT_TYPES
 from tools.art.kit.space import Array, array
+
+_FILE_HEADER, _CHUNK_HEADER = 12, 8  # bytes, in a .glb
 
 
 def holds(path: Path, data: bytes) -> bool:
@@ -36,8 +38,7 @@ def _same(suffix: str, a: bytes, b: bytes) -> bool:
         case ".ogg":
             return _close(_samples(a), _samples(b), 0.02)
         case ".glb":
-            (outline, numbers, images), (other_outline, other_numbers, other_images) = _unpack(a), _unpack(b)
-            return outline == other_outline and _close(numbers, other_numbers, 1e-4) and _close(images, other_images, 1)
+            return _Unpacked.of(a).is_like(_Unpacked.of(b))
         case _:
             return bool(json.loads(a) == json.loads(b))
 
@@ -54,15 +55,32 @@ def _samples(data: bytes) -> Array:
     return array(soundfile.read(io.BytesIO(data))[0])
 
 
-def _unpack(glb: bytes) -> tuple[dict[str, Any], Array, Array]:
-    """One of our own models as its structure, all the numbers of its accessors, and its images."""
-    (length,) = struct.unpack_from("<I", glb, 12)
-    document, binary = json.loads(glb[20 : 20 + length]), glb[28 + length :]
-    views = [binary[view["byteOffset"] :][: view["byteLength"]] for view in document.pop("bufferViews")]
-    dtypes = {code: dtype for dtype, code in COMPONENT_TYPES.items()}
-    numbers = [
-        np.frombuffer(views[each["bufferView"]], dtypes[each["componentType"]]) for each in document.pop("accessors")
-    ]
-    images = [_pixels(views[image["bufferView"]]) for image in document["images"]]
-    del document["buffers"]
-    return document, array(np.concatenate(numbers)), array(images)
+class _Unpacked(NamedTuple):
+    """One of our own models."""
+
+    structure: dict[str, Any]
+    numbers: Array
+    """Those of all its accessors."""
+    images: Array
+
+    @classmethod
+    def of(cls, glb: bytes) -> Self:
+        document, binary = _chunks(glb)
+        views = [binary[view["byteOffset"] :][: view["byteLength"]] for view in document.pop("bufferViews")]
+        dtypes = {code: dtype for dtype, code in COMPONENT_TYPES.items()}
+        accessors = document.pop("accessors")
+        numbers = [np.frombuffer(views[each["bufferView"]], dtypes[each["componentType"]]) for each in accessors]
+        images = [_pixels(views[image["bufferView"]]) for image in document["images"]]
+        del document["buffers"]
+        return cls(document, array(np.concatenate(numbers)), array(images))
+
+    def is_like(self, other: Self) -> bool:
+        alike = _close(self.numbers, other.numbers, 1e-4) and _close(self.images, other.images, 1)
+        return alike and self.structure == other.structure
+
+
+def _chunks(glb: bytes) -> tuple[dict[str, Any], bytes]:
+    """The JSON and the binary one."""
+    (length,) = struct.unpack_from("<I", glb, _FILE_HEADER)
+    start = _FILE_HEADER + _CHUNK_HEADER
+    return json.loads(glb[start : start + length]), glb[start + length + _CHUNK_HEADER :]

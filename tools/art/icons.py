@@ -4,14 +4,15 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from tools.art import hero, loot, weapons
+from tools.art.characters import hero
+from tools.art.characters.villager import ON_THE_HEAD
 from tools.art.kit.gltf import Model
 from tools.art.kit.part import Part
 from tools.art.kit.portrait import portrait
 from tools.art.kit.shapes import ball, patch, stroke
 from tools.art.kit.space import Array, X
 from tools.art.palette import BLUE, FLAME, GLASS, INK, MAGMA, WHITE
-from tools.art.villager import ON_THE_HEAD
+from tools.art.props import loot, weapons
 
 SIZE, FACE_SIZE = 96, 192
 
@@ -37,14 +38,11 @@ def _bolt() -> list[Part]:
     nose = [(np.cos(angle), np.sin(angle)) for angle in np.linspace(-1.9, 1.9, 12)]
     tail = [(-2.1, 0.85), (-1.15, 0.42), (-3.2, 0), (-1.15, -0.42), (-2.3, -0.8)]
     layers = ((MAGMA, 1, 0, 0.45), (FLAME, 0.68, 0, 1), (WHITE, 0.33, 1, 1))
-    return [
-        patch([*nose, *tail], paint)
-        .shaded(back, front, X)
-        .scaled(size)
-        .moved(0.2 * (1 - size), 0, 1 - size)
-        .turned(roll=45)
-        for paint, size, back, front in layers
-    ]
+    parts = []
+    for paint, size, back, front in layers:
+        flame = patch([*nose, *tail], paint).shaded(back, front, X).scaled(size)
+        parts.append(flame.moved(0.2 * (1 - size), 0, 1 - size).turned(roll=45))
+    return parts
 
 
 def _tilted(parts: Sequence[Part], pitch: float = 0, yaw: float = 0, roll: float = 0) -> list[Part]:

@@ -1,19 +1,11 @@
-"""What comes with the engine itself: its built-in models, and the art of the game that `emberframe new` writes."""
+"""What comes with the engine itself: its built-in shapes, and the models of the game that `emberframe new` writes."""
 
-from collections.abc import Callable
-from functools import partial
-from pathlib import Path
-
-from tools.art import plants, robot, sounds
-from tools.art.kit.gltf import Model, glb
+from tools.art.kit.gltf import Model
 from tools.art.kit.motion import Clip, keyed, wave
 from tools.art.kit.paint import Swatch
 from tools.art.kit.part import both_sides
 from tools.art.kit.rig import Joint, Pose, Rig
 from tools.art.kit.shapes import ball, block, lathe
-from tools.art.kit.synth import encode
-
-ENGINE = Path(__file__).parents[2] / "engine"
 
 PLAIN = Swatch("#ffffff", "#ffffff")
 JELLY = Swatch("#7a2a9c", "#f08ae0")
@@ -45,7 +37,15 @@ def gem() -> Model:
     return Model([lathe([(0, 0), (0.55, 0.36), (0.72, 0.36), (0.92, 0.2)], CRYSTAL, 6).faceted()])
 
 
-def slime(paint: Swatch) -> Model:
+def jelly() -> Model:
+    return _slime(JELLY)
+
+
+def magma() -> Model:
+    return _slime(MAGMA)
+
+
+def _slime(paint: Swatch) -> Model:
     rows = [(0, 0.36), (0.08, 0.48), (0.26, 0.52), (0.48, 0.44), (0.66, 0.28), (0.78, 0.1), (0.86, 0)]
     eyes = both_sides(
         ball((0.11, 0.13, 0.07), EYE).moved(0.17, 0.47, 0.39), ball((0.055, 0.07, 0.04), PUPIL).moved(0.16, 0.47, 0.44)
@@ -67,23 +67,3 @@ def _squashed(amount: float) -> Pose:
 
 def _hop(phase: float) -> Pose:
     return {**_squashed(0.22 * wave(phase)), "root.move": (0, 0.4 * max(wave(phase, 0.5) + 0.3, 0) / 1.3, 0)}
-
-
-def _model(path: str, build: Callable[[], Model]) -> bytes:
-    return glb(Path(path).stem, build())
-
-
-_MODELS: dict[str, Callable[[], Model]] = {
-    **{f"content/builtin/{shape.__name__}.glb": shape for shape in (box, sphere, cylinder, cone)},
-    "content/builtin/robot.glb": robot.build,
-    "cli/template/assets/models/gem.glb": gem,
-    "cli/template/assets/models/pine.glb": plants.pine,
-    "cli/template/assets/models/jelly.glb": partial(slime, JELLY),
-    "cli/template/assets/models/magma.glb": partial(slime, MAGMA),
-}
-ENGINE_FILES: dict[str, Callable[[], bytes]] = {
-    **{path: partial(_model, path, build) for path, build in _MODELS.items()},
-    "cli/template/assets/sounds/gem.wav": lambda: encode(sounds.coin(), "WAV"),
-    "cli/template/assets/sounds/hurt.wav": lambda: encode(sounds.hurt(), "WAV"),
-}
-"""By their paths under engine/."""

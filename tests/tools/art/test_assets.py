@@ -7,13 +7,12 @@ from PIL import Image
 
 from tools.art import icons
 from tools.art.__main__ import main
-from tools.art.catalogue import ASSETS, EFFECTS, FILES, ITEMS
+from tools.art.catalogue import ASSETS, EFFECTS, ENGINE, ENGINE_FILES, FILES, ITEMS
 from tools.art.compare import holds
-from tools.art.starter import ENGINE, ENGINE_FILES
 
 QUICK = {
     *(f"models/{name}.glb" for name in (*ITEMS, "imp", "oak", "rock")),
-    *(f"sounds/{play.__name__}.wav" for play in EFFECTS),
+    *(f"sounds/{name}.wav" for name in EFFECTS),
     "textures/icons/potion.png",
 }
 

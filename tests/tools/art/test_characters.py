@@ -9,8 +9,8 @@ import pytest
 from engine.content.gltf import read_model
 from engine.content.search_path import Source
 from engine.world.animation import Rig
-from tools.art import archer, boss_clips, brute, guard, hero_clips, imp, wolf
 from tools.art.catalogue import ASSETS, CHARACTERS, ITEMS, VILLAGERS
+from tools.art.characters import archer, boss_clips, brute, guard, hero_clips, imp, wolf
 
 MOBS = {"imp": 350, "wolf": 450, "brute": 900, "archer": 550, "guard": 550}
 BUDGETS = {"hero": 5000, "boss": 3500} | MOBS | dict.fromkeys(VILLAGERS, 3000) | dict.fromkeys(ITEMS, 450)

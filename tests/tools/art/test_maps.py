@@ -9,10 +9,9 @@ from PIL import Image
 from engine.base.lifetime import Scopes
 from engine.managers.data import DataMgr
 from engine.managers.map import MapMgr
-from tools.art.catalogue import ASSETS
+from tools.art.catalogue import ASSETS, BUILDINGS, MAPS, SMALL_PROPS, TEXTURES
 from tools.art.maps import arena, field, valley, village
 from tools.art.maps.grid import around, at
-from tools.art.scenery import BUILDINGS, MAPS, SMALL_PROPS, TEXTURES
 
 HERO_RADIUS = 0.45
 PLACED_BY_THE_GAME = {"dungeon_wall", "dungeon_door", "torch", "chest", "stairs", "sails"}
@@ -101,16 +100,16 @@ def test_the_engine_sees_a_map_as_it_was_planned(load, name):
 
 def test_every_prop_is_used(load):
     placed = {Path(thing.model).stem for name in MAPS for thing in load(name).objects("prop")}
-    assert placed | PLACED_BY_THE_GAME == {build.__name__ for build in (*SMALL_PROPS, *BUILDINGS)}
+    assert placed | PLACED_BY_THE_GAME == {*SMALL_PROPS, *BUILDINGS}
 
 
 @pytest.mark.parametrize(("props", "budget"), [(SMALL_PROPS, 500), (BUILDINGS, 2000)])
 def test_props_keep_to_their_triangle_budgets(data, props, budget):
-    for build in props:
-        assert data[1].model(f"models/{build.__name__}.glb").value.triangle_count <= budget, build.__name__
+    for name in props:
+        assert data[1].model(f"models/{name}.glb").value.triangle_count <= budget, name
 
 
-@pytest.mark.parametrize("name", [paint.__name__ for paint in TEXTURES])
+@pytest.mark.parametrize("name", TEXTURES)
 def test_a_ground_texture_tiles(name):
     pixels = np.asarray(Image.open(ASSETS / "textures" / f"{name}.png"), float)
     for rows in pixels, pixels.swapaxes(0, 1):

@@ -10,8 +10,6 @@ from tools.art.catalogue import ASSETS, EFFECTS, MUSIC
 from tools.art.kit.score import Loop, midi
 from tools.art.kit.synth import RATE
 
-PIECES = [play.__name__ for play in MUSIC]
-
 
 @cache
 def samples(file):
@@ -22,7 +20,7 @@ def spectrum(sound):
     return np.fft.rfftfreq(len(sound), 1 / RATE), np.abs(np.fft.rfft(sound)) ** 2
 
 
-@pytest.mark.parametrize("name", [play.__name__ for play in EFFECTS])
+@pytest.mark.parametrize("name", EFFECTS)
 def test_an_effect_is_prompt_and_neither_clips_nor_clicks(name):
     sound = samples(f"{name}.wav")
     assert sound.ndim == 1
@@ -31,13 +29,13 @@ def test_an_effect_is_prompt_and_neither_clips_nor_clicks(name):
     assert np.argmax(np.abs(sound) > 0.05) / RATE < 0.08
 
 
-@pytest.mark.parametrize("name", [play.__name__ for play in EFFECTS])
+@pytest.mark.parametrize("name", EFFECTS)
 def test_an_effect_carries_on_loudspeakers_that_have_no_bass(name):
     frequencies, power = spectrum(samples(f"{name}.wav"))
     assert power[frequencies > 200].sum() > 0.1 * power.sum()
 
 
-@pytest.mark.parametrize("name", PIECES)
+@pytest.mark.parametrize("name", MUSIC)
 def test_a_piece_loops_with_no_click_and_no_gap(name):
     loop = samples(f"{name}.ogg")
     seam = np.vstack([loop[-RATE // 20 :], loop[: RATE // 20]])
@@ -47,7 +45,7 @@ def test_a_piece_loops_with_no_click_and_no_gap(name):
 
 
 def test_no_piece_is_much_louder_than_another():
-    levels = [20 * np.log10(samples(f"{name}.ogg").std()) for name in PIECES]
+    levels = [20 * np.log10(samples(f"{name}.ogg").std()) for name in MUSIC]
     assert np.ptp(levels) < 6
 
 

@@ -1,6 +1,6 @@
 """Shapes for things that are built: beams, boxes and cloth."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 
@@ -31,6 +31,11 @@ def beam(start: Vector, end: Vector, width: float, paint: Swatch, depth: float =
 def sheet(edges: Sequence[tuple[Vector, Vector]], paint: Paint, columns: int = 1) -> Part:
     """A surface through rows that each run between two points. It faces +z if they run towards +x and rise."""
     return loft([np.linspace(start, end, columns + 1) for start, end in edges], paint, closed=False).creased(20)
+
+
+def ribbon(left: float, right: float, rows: Iterable[tuple[float, float]], paint: Paint, columns: int = 1) -> Part:
+    """A sheet that runs straight along x, through rows of (y, z): a stone's face, a tile or a stripe of cloth."""
+    return sheet([((left, y, z), (right, y, z)) for y, z in rows], paint, columns)
 
 
 def toned(part: Part, random: np.random.Generator, low: float = 0.5, high: float = 0.9) -> Part:

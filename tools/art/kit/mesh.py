@@ -70,6 +70,7 @@ def _openness(positions: Array, normals: Array, triangles: Array) -> Array:
     a, b, c = triangles.transpose(1, 0, 2)
     centres, areas = (a + b + c) / 3, np.cross(b - a, c - a) / 2
     sizes = np.linalg.norm(areas, axis=1)
+    # Each of these is [vertex, triangle]: the distance squared, and the two cosines, not yet divided by the distance.
     squared = np.sum(positions**2, axis=1)[:, None] - 2 * positions @ centres.T + np.sum(centres**2, axis=1) + 1e-8
     above = normals @ centres.T - np.sum(normals * positions, axis=1)[:, None]
     facing = positions @ areas.T - np.sum(centres * areas, axis=1)

@@ -111,16 +111,17 @@ class Rig:
         _, *trunk, upper, lower, _ = self._lineage(end)
         to_trunk = np.linalg.inv(self._combined(placed, trunk))
         way = (to_trunk @ (*(goal - self.rest(self.root)), 1))[:3] - placed[upper].translation
-        first, second = self.offset(lower), self.offset(end)
-        a, b = np.linalg.norm(first), np.linalg.norm(second)
-        span = np.clip(np.linalg.norm(way), abs(a - b) + 1e-3, (a + b) * 0.999)
-        line = unit(first + second)
+        upper_bone, lower_bone = self.offset(lower), self.offset(end)
+        a, b = np.linalg.norm(upper_bone), np.linalg.norm(lower_bone)
+        span = np.clip(np.linalg.norm(way), abs(a - b) + 1e-3, (a + b) * 0.999)  # never quite shut or straight
+        line = unit(upper_bone + lower_bone)
         hinge = np.cross(line, array(self.joints[end].bends))
-        middle = a * about(hinge, np.degrees(np.arccos((a * a + span * span - b * b) / (2 * a * span)))) @ line
+        fold = np.degrees(np.arccos((a * a + span * span - b * b) / (2 * a * span)))  # by the law of cosines
+        knee = a * about(hinge, fold) @ line
 
         swing = between(line, way)
-        upper_turn = swing @ between(first, middle)
-        lower_turn = swing @ between(second, line * span - middle)
+        upper_turn = swing @ between(upper_bone, knee)
+        lower_turn = swing @ between(lower_bone, line * span - knee)
         trunk_turn = np.eye(3)
         for name in trunk:
             trunk_turn = trunk_turn @ placed[name].rotation
@@ -136,7 +137,5 @@ def symmetric(pose: Pose) -> dict[str, Vector]:
 
 def flipped(pose: Pose) -> dict[str, Vector]:
     """The pose in a mirror."""
-    signs = {"move": (-1, 1, 1), "at": (-1, 1, 1), "grow": (1, 1, 1)}
-    return {
-        other_side(name): array(value) * signs.get(name.split(".")[-1], (1, -1, -1)) for name, value in pose.items()
-    }
+    signs, of_a_turn = {"move": (-1, 1, 1), "at": (-1, 1, 1), "grow": (1, 1, 1)}, (1, -1, -1)
+    return {other_side(name): array(value) * signs.get(name.split(".")[-1], of_a_turn) for name, value in pose.items()}

@@ -12,7 +12,7 @@ import numpy as np
 from tools.art.kit.space import Array, array
 from tools.art.kit.synth import RATE, hall, peak
 
-LOWEST_ROOT = 41
+LOWEST_ROOT = 41  # F2
 
 
 def midi(name: str) -> int:
@@ -33,6 +33,10 @@ class Bar:
 
     def at(self, quavers: float) -> float:
         return self.start + quavers * self.quaver
+
+    def bass(self, highest: int) -> int:
+        """The chord's root, an octave down if it is above `highest`."""
+        return self.root - 12 if self.root > highest else self.root
 
     def chord(self, degree: int) -> int:
         """The chord's notes counted upward, from 0 for its root."""

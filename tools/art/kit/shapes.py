@@ -45,9 +45,8 @@ def loft(rings: Sequence[Array], paint: Paint, *, caps: bool = True, closed: boo
             loops.append(((low[i], low[j], high[j], high[i]), band))
     if caps and closed:
         loops += [(rows[0][::-1], bands[0]), (rows[-1], bands[-1])]
-    faces: list[tuple[Face, Swatch]] = [
-        (tuple(dict.fromkeys(loop)), band) for loop, band in loops if len(set(loop)) > 2
-    ]
+    # At a tip, a quad loses a corner and a cap vanishes.
+    faces = [(tuple(dict.fromkeys(loop)), band) for loop, band in loops if len(set(loop)) > 2]
     return Part(array(points), tuple(face for face, _ in faces), tuple(band for _, band in faces))
 
 
@@ -127,7 +126,7 @@ def boulder(radii: float | Vector, paint: Swatch, random: np.random.Generator, c
     """An irregular lump of `2 * corners - 4` triangles: the hull of points spread unevenly over a sphere."""
     order = np.arange(corners)
     heights = 1 - (2 * order + 1) / corners
-    angles = order * np.pi * (3 - np.sqrt(5)) + random.uniform(0, 2 * np.pi)
+    angles = order * np.pi * (3 - np.sqrt(5)) + random.uniform(0, 2 * np.pi)  # a golden spiral
     girths = np.sqrt(1 - heights**2)
     even = np.stack([girths * np.sin(angles), heights, girths * np.cos(angles)], axis=1)
     points = unit(even + random.uniform(-0.7, 0.7, even.shape) / np.sqrt(corners))

@@ -2,13 +2,15 @@
 
 import io
 from collections.abc import Sequence
-from typing import Literal
+from typing import Literal, TypeAlias
 
 import numpy as np
 import soundfile
 from numpy.typing import ArrayLike
 
 from tools.art.kit.space import Array, array, ramp
+
+SoundFormat: TypeAlias = Literal["WAV", "OGG"]
 
 RATE = 44100
 
@@ -52,15 +54,14 @@ def ring(t: Array, modes: Sequence[tuple[float, float, float]]) -> Array:
 def band(signal: Array, centre: float, octaves: float) -> Array:
     """Keep a bell of frequencies, `octaves` wide on each side."""
     frequencies = np.maximum(np.fft.rfftfreq(len(signal), 1 / RATE), 1e-3)
-    return array(
-        np.fft.irfft(np.fft.rfft(signal) * np.exp(-((np.log2(frequencies / centre) / octaves) ** 2)), len(signal))
-    )
+    bell = np.exp(-((np.log2(frequencies / centre) / octaves) ** 2))
+    return array(np.fft.irfft(np.fft.rfft(signal) * bell, len(signal)))
 
 
 def hiss(random: np.random.Generator, t: Array, centre: ArrayLike, octaves: float = 1.0) -> Array:
     """Noise of deviation 1 about a frequency. One that changes with time is followed by fading between fixed bands."""
     white = random.standard_normal(len(t))
-    pitch = np.log2(array(centre)) * 2
+    pitch = np.log2(array(centre)) * 2  # in half octaves, which is how far apart the bands are
     result = np.zeros(len(t))
     for step in range(int(pitch.min()), int(pitch.max()) + 2):
         filtered = band(white, 2 ** (step / 2), octaves)
@@ -83,10 +84,9 @@ def hall(loop: Array, random: np.random.Generator, seconds: float, wet: float) -
     t = clock(seconds)
     channels = []
     for dry in loop.T:
-        echoes = hiss(random, t, 600, 2.2) * strike(t, seconds / 7, 0.03) + 0.3 * hiss(random, t, 4000) * strike(
-            t, 0.1, 0.02
-        )
-        response = np.fft.rfft(echoes, len(dry))
+        long_and_dull = hiss(random, t, 600, 2.2) * strike(t, seconds / 7, 0.03)
+        short_and_bright = 0.3 * hiss(random, t, 4000) * strike(t, 0.1, 0.02)
+        response = np.fft.rfft(long_and_dull + short_and_bright, len(dry))
         channels.append(dry + wet * np.fft.irfft(np.fft.rfft(dry) * response / np.abs(response).max(), len(dry)))
     return np.stack(channels, axis=1)
 
@@ -95,7 +95,7 @@ def peak(signal: Array, level: float) -> Array:
     return array(signal * level / np.abs(signal).max())
 
 
-def encode(signal: Array, kind: Literal["WAV", "OGG"]) -> bytes:
+def encode(signal: Array, kind: SoundFormat) -> bytes:
     file = io.BytesIO()
     channels = 1 if signal.ndim == 1 else signal.shape[1]
     with soundfile.SoundFile(file, "w", RATE, channels, format=kind) as sound:

@@ -53,12 +53,12 @@ def _heights() -> Array:
 
 
 def _cover() -> Array:
-    out = GRID.distance(CENTRE)
+    from_centre = GRID.distance(CENTRE)
     ragged = 0.6 * GRID.waves(73, 4) + 0.4 * GRID.waves(74, 1.5)
     ash = ramp(_beyond_floor() + 0.5 * ragged, -1.8, 0.2)
-    dais = ramp(out, 5.2, 4.6)
+    dais = ramp(from_centre, 5.2, 4.6)
     lake = ramp(_heights(), LAVA_LEVEL + 0.9, LAVA_LEVEL)
-    cracks = 0.3 * ramp(GRID.waves(75, 9) + (out - 13) / 5, -0.6, 1) * (out < RADIUS + 2)
+    cracks = 0.3 * ramp(GRID.waves(75, 9) + (from_centre - 13) / 5, -0.6, 1) * (from_centre < RADIUS + 2)
     return layered(ash, dais, np.maximum.reduce([lake, _falls(), cracks]))
 
 
@@ -74,8 +74,8 @@ def _monuments() -> Iterator[Prop]:
 
 
 def _props() -> list[Prop]:
-    out, dry = GRID.distance(CENTRE), (_stream_distance() > 3.6) * (_beyond_floor() > 1.5)
+    from_centre, dry = GRID.distance(CENTRE), (_stream_distance() > 3.6) * (_beyond_floor() > 1.5)
     placed = list(_monuments())
-    sow(placed, 21, {"basalt": 1}, 0.3 * dry * (out > SHORE + 1) * (out < SHORE + 5), 2.6, (1.1, 2))
-    sow(placed, 22, {"basalt": 1}, 0.03 * dry * (out < SHORE - 2), 4, (0.4, 0.7))
+    sow(placed, 21, {"basalt": 1}, 0.3 * dry * (from_centre > SHORE + 1) * (from_centre < SHORE + 5), 2.6, (1.1, 2))
+    sow(placed, 22, {"basalt": 1}, 0.03 * dry * (from_centre < SHORE - 2), 4, (0.4, 0.7))
     return placed

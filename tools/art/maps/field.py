@@ -110,7 +110,7 @@ def _barriers() -> Iterator[Prop]:
 
 
 def _props() -> list[Prop]:
-    out = valley.distance(CENTRE)
+    from_centre = valley.distance(CENTRE)
     above_water = valley.heights() - WATER_LEVEL
     wild = (
         (valley.road_distance() > 2.2)
@@ -122,10 +122,11 @@ def _props() -> list[Prop]:
         * (np.min([valley.distance(place) for place in HERBS], axis=0) > 1.5)
     )
     away = wild * ramp(valley.distance(START), 12, 20) * (valley.distance(WAY_HOME) > 4.5)
-    away *= (valley.road_distance() > 5.5) | (out > BOUNDARY + 2)  # the camera follows the road
-    woods = away * ramp(out, OPEN_RADIUS - 5, OPEN_RADIUS + 1) * ramp(out, 58, 50) * ramp(valley.notch(), 1, 0.7)
-    evergreen = ramp(valley.waves(51, 22) + (out - 43) / 5, -0.4, 0.4)
-    meadow = wild * ramp(out, OPEN_RADIUS + 2, OPEN_RADIUS - 4)
+    away *= (valley.road_distance() > 5.5) | (from_centre > BOUNDARY + 2)  # the camera follows the road
+    belt = ramp(from_centre, OPEN_RADIUS - 5, OPEN_RADIUS + 1) * ramp(from_centre, 58, 50)
+    woods = away * belt * ramp(valley.notch(), 1, 0.7)
+    evergreen = ramp(valley.waves(51, 22) + (from_centre - 43) / 5, -0.4, 0.4)
+    meadow = wild * ramp(from_centre, OPEN_RADIUS + 2, OPEN_RADIUS - 4)
     shore = (np.abs(above_water) < 0.14) * ramp(valley.waves(52, 6), -0.4, 0.4) * (valley.distance(POND) < 9)
 
     placed = [*_ruins(), *_barriers(), *set_out(LANDMARKS)]
@@ -133,10 +134,10 @@ def _props() -> list[Prop]:
     sow(placed, 2, {"oak": 0.4, "maple": 0.3, "birch": 0.3}, 0.2 * woods * (1 - evergreen), 2.8, (0.9, 1.35))
     sow(placed, 3, {"pine": 1}, 0.25 * woods * evergreen, 2.3, (0.9, 1.5))
     sow(placed, 4, {"rock": 0.55, "stump": 0.2, "snag": 0.25}, 0.02 * away * meadow, 4, (0.7, 1.2))
-    sow(placed, 5, {"bush": 1}, 0.04 * away * ramp(np.abs(out - OPEN_RADIUS + 3), 6, 1), 1, (0.8, 1.4))
+    sow(placed, 5, {"bush": 1}, 0.04 * away * ramp(np.abs(from_centre - OPEN_RADIUS + 3), 6, 1), 1, (0.8, 1.4))
     sow(placed, 6, {"reeds": 1}, 3.0 * shore, 0.4, (0.8, 1.2))
     sow(placed, 7, {"tuft": 1}, 0.4 * meadow * ramp(valley.waves(53, 6), 0.3, 1.3), 0.3, (0.7, 1.3))
     sow(placed, 8, {"asters": 1}, 0.4 * meadow * ramp(valley.waves(54, 5), 1, 1.7), 0.3, (0.8, 1.2))
-    ridge = wild * valley.notch() * (out > BOUNDARY + 3)
+    ridge = wild * valley.notch() * (from_centre > BOUNDARY + 3)
     sow(placed, 9, {"rock": 0.55, "bush": 0.45}, 0.25 * ridge, 1.2, (1, 1.9))
     return placed

@@ -63,7 +63,8 @@ class Prop:
         """How far others keep away."""
         if self.model in OBLONG:
             return max(OBLONG[self.model][:2]) / 2
-        return self.scale * ROUND.get(self.model, (0.2,))[0]
+        radius = ROUND[self.model][0] if self.model in ROUND else 0.2
+        return self.scale * radius
 
 
 @dataclass(frozen=True)
@@ -106,6 +107,7 @@ def sow(
     """Add about `density` props a square metre, of kinds drawn by their shares, at least `gap` clear of the rest."""
     random = np.random.default_rng(seed)
     peak, size = density.max(), (len(density) - 1) // SAMPLES
+    # As many tries as the densest place needs, and each is kept by a chance that follows the density there.
     for x, z, luck in random.uniform((1, 1, 0), (size - 1, size - 1, peak), (round(peak * size**2), 3)):
         if luck < at(density, (x, z)) and all(np.hypot(x - p.x, z - p.z) > gap + p.room for p in placed):
             model = str(random.choice(list(kinds), p=list(kinds.values())))

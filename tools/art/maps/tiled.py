@@ -6,9 +6,9 @@ from collections.abc import Callable
 from pathlib import PurePosixPath
 from typing import Any
 
-from tools.art import ground
 from tools.art.kit.paint import png
 from tools.art.kit.space import Vector, array
+from tools.art.maps import ground
 from tools.art.maps.grid import SAMPLES, around
 from tools.art.maps.plan import OBLONG, ROUND, Mark, Plan, Prop
 

@@ -131,21 +131,21 @@ def _fences() -> Iterator[Prop]:
 
 
 def _props() -> list[Prop]:
-    out, above_water = GRID.distance(SQUARE), _heights() - WATER_LEVEL
-    wild = (_road_distance() > 2) * (above_water > 0.3) * (out > 9.5) * (GRID.distance(GARDEN) > 4)
-    woods = (
-        wild * ramp(out, BOUNDARY - 1, BOUNDARY + 1) * (out < np.where(GRID.z > 32, 30, 33)) * ramp(_notch(), 0.9, 0.6)
-    )
-    woods *= (_road_distance() > 3.5) | (out > 26)
-    evergreen = ramp(GRID.waves(66, 18) + (out - 28) / 4, -0.4, 0.4)
-    lawns = wild * (out < BOUNDARY)
+    from_square, above_water = GRID.distance(SQUARE), _heights() - WATER_LEVEL
+    wild = (_road_distance() > 2) * (above_water > 0.3) * (from_square > 9.5) * (GRID.distance(GARDEN) > 4)
+    belt = ramp(from_square, BOUNDARY - 1, BOUNDARY + 1) * (from_square < np.where(GRID.z > 32, 30, 33))
+    woods = wild * belt * ramp(_notch(), 0.9, 0.6)
+    woods *= (_road_distance() > 3.5) | (from_square > 26)
+    evergreen = ramp(GRID.waves(66, 18) + (from_square - 28) / 4, -0.4, 0.4)
+    lawns = wild * (from_square < BOUNDARY)
     shore = (np.abs(above_water) < 0.14) * ramp(GRID.waves(67, 5), -0.4, 0.4) * (_road_distance() > 2.5)
 
     placed = [*set_out(LANDMARKS), *_fences()]
     sow(placed, 11, {"oak": 0.4, "maple": 0.3, "birch": 0.3}, 0.25 * woods * (1 - evergreen), 2.8, (0.9, 1.3))
     sow(placed, 12, {"pine": 1}, 0.4 * woods * evergreen, 2.5, (0.9, 1.4))
-    sow(placed, 13, {"bush": 1}, 0.07 * wild * ramp(np.abs(out - BOUNDARY), 3, 1), 1.2, (0.9, 1.4))
+    sow(placed, 13, {"bush": 1}, 0.07 * wild * ramp(np.abs(from_square - BOUNDARY), 3, 1), 1.2, (0.9, 1.4))
     sow(placed, 14, {"reeds": 1}, 2.5 * shore, 0.4, (0.8, 1.2))
     sow(placed, 15, {"tuft": 0.4, "asters": 0.6}, 0.25 * lawns * ramp(GRID.waves(68, 5), 0.2, 1.2), 0.4, (0.8, 1.2))
-    sow(placed, 16, {"pine": 0.3, "bush": 0.5, "birch": 0.2}, 0.2 * wild * _notch() * (out > 27), 1.5, (0.6, 0.9))
+    ridge = wild * _notch() * (from_square > 27)
+    sow(placed, 16, {"pine": 0.3, "bush": 0.5, "birch": 0.2}, 0.2 * ridge, 1.5, (0.6, 0.9))
     return placed

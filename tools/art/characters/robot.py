@@ -23,6 +23,7 @@ RIG = Rig(
     Joint("foot.L", "root", (0.18, 0.1, 0)),
 )
 RECOIL: Pose = {"body": (-24, 0, 0), "head": (-14, 0, 8), "hand.L.move": (0.1, 0.2, 0), "hand.R.move": (-0.1, 0.2, 0)}
+FALLEN: Pose = {**RECOIL, "body": (0, 0, 0), "root": (-88, 0, 0)}
 PUNCH: dict[float, Pose] = {
     0.3: {"body": (-6, -28, 0), "hand.R.move": (0, 0.15, -0.3)},
     0.5: {"body": (14, 30, 0), "hand.R.move": (0.1, 0.25, 0.65), "hand.R.grow": (0.5, 0.5, 0.5)},
@@ -35,9 +36,7 @@ def build() -> Model:
         Clip("run", 0.5, _run),
         Clip("attack", 0.6, keyed({}, PUNCH)),
         Clip("hit", 0.3, keyed({}, {0.35: RECOIL})),
-        Clip(
-            "death", 0.8, keyed({}, {0.3: RECOIL, 1: {**RECOIL, "body": (0, 0, 0), "root": (-88, 0, 0)}}), tumbles=True
-        ),
+        Clip("death", 0.8, keyed({}, {0.3: RECOIL, 1: FALLEN}), tumbles=True),
     ]
     return Model([*_head(), *_body()], RIG, clips)
 

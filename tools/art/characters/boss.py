@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from tools.art.boss_clips import CLIPS, FIST, RIG
+from tools.art.characters.boss_clips import CLIPS, FIST, RIG
 from tools.art.kit.biped import draped
 from tools.art.kit.gltf import Model, Socket
 from tools.art.kit.part import Part, both_sides
@@ -66,7 +66,7 @@ def _jaw() -> Iterator[Part]:
 def _crown() -> Iterator[Part]:
     band = lathe([(3.53, 0.35), (3.56, 0.37), (3.6, 0.35), (3.68, 0.38)], GOLD, 10).creased(30).shaded(0.5, 1)
     yield band.painted(EMBER, lambda _, normal: normal[1] > 0.9).moved(z=0.18).on("head")
-    for i in range(10):
+    for i in range(10):  # the tallest point is in front, and the rest are long and short in turn
         height = 0.55 if i == 0 else (0.4, 0.22)[i % 2]
         point = spike((0, 3.66, 0.35), (0, 3.66 + height, 0.36 + 0.22 * height), 0.11, GOLD, 4, flat=0.4)
         yield point.faceted().shaded(0.6, 1).turned(yaw=36 * i).moved(z=0.18).on("head")
@@ -81,11 +81,8 @@ def _trunk() -> Iterator[Part]:
     spine = {"hips": 1.7, "chest": 2.1}
     yield lathe([(1.6, 0.42, 0.32), (2.2, 0.5, 0.38)], EMBER, 10, caps=False).shaded(0, 0.6).across(spine)
     for y, width in ((1.74, 0.49), (1.93, 0.54)):
-        yield (
-            lathe([(y, width, 0.76 * width), (y + 0.15, width + 0.06, 0.8 * width)], SLATE, 10)
-            .creased(30)
-            .across(spine)
-        )
+        hoop = lathe([(y, width, 0.76 * width), (y + 0.15, width + 0.06, 0.8 * width)], SLATE, 10)
+        yield hoop.creased(30).across(spine)
     profile = [(2.11, 0.58, 0.45), (2.45, 0.8, 0.6, 0.04), (2.78, 0.84, 0.54, 0.02), (3, 0.45, 0.36)]
     cuirass = lathe(profile, SLATE, 10, 0.1).creased(25).shaded(0.4, 1).on("chest")
     yield cuirass
@@ -105,16 +102,10 @@ def _trunk() -> Iterator[Part]:
 
 
 def _skirt() -> Iterator[Part]:
-    yield (
-        lathe([(1.5, 0.54, 0.42), (1.53, 0.57, 0.45), (1.68, 0.55, 0.44), (1.71, 0.5, 0.4)], BRONZE, 10)
-        .creased(30)
-        .on("hips")
-    )
-    yield (
-        plate(oval(0.2, 0.22, 4), [(0, 1), (0.07, 0.7), (0.07, 0.5), (0.13, 0)], [GOLD, GOLD, EMBER])
-        .moved(0, 1.6, 0.43)
-        .on("hips")
-    )
+    belt = lathe([(1.5, 0.54, 0.42), (1.53, 0.57, 0.45), (1.68, 0.55, 0.44), (1.71, 0.5, 0.4)], BRONZE, 10)
+    yield belt.creased(30).on("hips")
+    buckle = plate(oval(0.2, 0.22, 4), [(0, 1), (0.07, 0.7), (0.07, 0.5), (0.13, 0)], [GOLD, GOLD, EMBER])
+    yield buckle.moved(0, 1.6, 0.43).on("hips")
     yield ball((0.48, 0.32, 0.36), BASALT, 8, 3).moved(y=1.42).on("hips")
     banner = plate(
         [(0, -0.55), (0.19, -0.36), (0.22, 0.42), (-0.22, 0.42), (-0.19, -0.36)],
@@ -189,13 +180,8 @@ def _leg() -> Iterator[Part]:
     yield greave.creased(30).shaded(0.5, 1).moved(0.405).across({"foot.L": 0.1, "shin.L": 0.34})
     knee = plate(oval(0.2, 0.27, 4), [(-0.1, 0.9), (0, 1), (0.04, 0.75), (0.2, 0)], [GOLD, GOLD, SLATE])
     yield knee.moved(0.385, 0.88, 0.27).on("shin.L")
-    yield (
-        lathe([(0, 0.28, 0.42, 0.13), (0.1, 0.27, 0.4, 0.13), (0.27, 0.18, 0.2, 0.02)], SLATE)
-        .creased(30)
-        .shaded(0.4, 1)
-        .moved(0.42)
-        .on("foot.L")
-    )
+    boot = lathe([(0, 0.28, 0.42, 0.13), (0.1, 0.27, 0.4, 0.13), (0.27, 0.18, 0.2, 0.02)], SLATE)
+    yield boot.creased(30).shaded(0.4, 1).moved(0.42).on("foot.L")
     yield spike((0.42, 0.08, 0.44), (0.42, 0.1, 0.76), 0.09, GOLD, 4).on("foot.L")
 
 

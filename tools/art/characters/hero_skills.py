@@ -1,6 +1,6 @@
 """The hero's hammer blows, skills and gestures. The hammer lands at 50% of a clip, and the bolt leaves at 40%."""
 
-from tools.art.hero_clips import AIRBORNE, EYES_SHUT, LANDED, STANCE, STEP_IN, STEP_UP, cloth, sweep
+from tools.art.characters.hero_clips import AIRBORNE, EYES_SHUT, LANDED, STANCE, STEP_IN, STEP_UP, cloth, sweep
 from tools.art.kit.motion import Clip, keyed
 from tools.art.kit.rig import Pose, symmetric
 

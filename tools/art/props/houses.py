@@ -6,9 +6,9 @@ from itertools import pairwise
 import numpy as np
 
 from tools.art.kit.gltf import Model
-from tools.art.kit.joinery import beam, box, sheet, toned
+from tools.art.kit.joinery import beam, box, ribbon, sheet, toned
 from tools.art.kit.paint import Swatch
-from tools.art.kit.part import Part
+from tools.art.kit.part import Part, both_sides
 from tools.art.kit.shapes import ball, lathe, plate, polygon, two_sided
 from tools.art.kit.space import Array, Vector, array, mix
 from tools.art.palette import (
@@ -69,10 +69,9 @@ def _door(paint: Swatch) -> Iterator[Part]:
 
 
 def _wall(width: float, low: float, high: float, bays: str, trim: Swatch) -> Iterator[Part]:
-    """`bays` has a letter for each: a door, a window, a window with flowers, a brace either way, or a dot."""
-    yield sheet(
-        [((-width / 2, y, 0), (width / 2, y, 0)) for y in np.linspace(low, high, 3)], PLASTER, 2 * len(bays)
-    ).shaded(0.85, 1.3)
+    """`bays` has a sign for each: `d` a door, `w` a window, `f` one with flowers, `<` or `>` a brace, `.` nothing."""
+    rows = [(y, 0) for y in np.linspace(low, high, 3)]
+    yield ribbon(-width / 2, width / 2, rows, PLASTER, 2 * len(bays)).shaded(0.85, 1.3)
     for y in (low + 0.08, high - 0.08):
         yield _stud((-width / 2, y), (width / 2, y), 0.2)
     for (left, right), bay in zip(pairwise(np.linspace(-width / 2, width / 2, len(bays) + 1)), bays, strict=True):
@@ -105,7 +104,7 @@ def _footing(width: float, depth: float, random: np.random.Generator) -> Iterato
         length = (depth if side % 2 else width) + 0.24
         for left, right in pairwise(np.linspace(-length / 2, length / 2, round(length / 0.9) + 1)):
             rows = [(-0.8, 0.16), (FOOTING - 0.08, 0.12), (FOOTING + 0.02, 0)]
-            stone = toned(sheet([((left, y, z), (right, y, z)) for y, z in rows], ROCK), random, 0.6, 1)
+            stone = toned(ribbon(left, right, rows, ROCK), random, 0.6, 1)
             yield from _around([stone], side, width, depth)
 
 
@@ -153,8 +152,8 @@ def _gables(width: float, depth: float, eaves: float, rise: float, trim: Swatch)
 def _chimney(random: np.random.Generator) -> Iterator[Part]:
     x, top, z = CHIMNEY_TOP
     for course in range(5):
-        size = 0.85 if course == 0 else 0.66 + 0.02 * course
-        stone = box((size, 0.25 if course == 0 else 0.55, size), (0, top - 0.25 - 0.55 * course, 0), ROCK)
+        size, height = (0.85, 0.25) if course == 0 else (0.66 + 0.02 * course, 0.55)
+        stone = box((size, height, size), (0, top - 0.25 - 0.55 * course, 0), ROCK)
         yield toned(stone, random, 0.7, 1).turned(yaw=random.uniform(-6, 6)).moved(x, 0, z)
 
 
@@ -167,7 +166,7 @@ def _bungalow(width: float, depth: float, sides: Sequence[str], roof: Swatch, tr
         [
             *_footing(width, depth, random),
             *_storey(width, depth, FOOTING, eaves, sides, trim),
-            *(part.turned(yaw=90 * (width > depth)) for part in top),
+            *(part.turned(yaw=90 if width > depth else 0) for part in top),
             *_chimney(random),
         ]
     )
@@ -226,16 +225,13 @@ def sails() -> Model:
 def gate() -> Model:
     """The village's gate, 4 m wide, to be walked through along z."""
     random = np.random.default_rng(45)
+    banner = [(2.1, 1.6), (2.4, 1.3), (2.7, 1.6), (2.7, 3.3), (2.1, 3.3)]
     half = [
         box((0.8, 1.4, 0.8), (2.4, -0.6, 0), ROCK, 0.08),
         beam((2.4, 0.7, 0), (2.4, 3.7, 0), 0.36, OAK),
         beam((2.4, 2.5, 0), (1.4, 3.5, 0), 0.2, OAK),
         beam((0, 3.55, 0), (2.9, 3.55, 0), 0.3, OAK),
-        *two_sided(
-            polygon([(2.1, 1.6, 0.25), (2.4, 1.3, 0.25), (2.7, 1.6, 0.25), (2.7, 3.3, 0.25), (2.1, 3.3, 0.25)], CRIMSON)
-        ),
+        *two_sided(polygon([(x, y, 0.25) for x, y in banner], CRIMSON)),
     ]
-    roof = (
-        part.scaled((0.6, 0.6, 1)).turned(yaw=90).moved(y=3.8) for part in _roof(2, 5.2, 0, 0.9, TERRACOTTA, random)
-    )
-    return Model([*half, *(part.mirrored() for part in half), *roof])
+    roof = _roof(2, 5.2, 0, 0.9, TERRACOTTA, random)
+    return Model([*both_sides(*half), *(part.scaled((0.6, 0.6, 1)).turned(yaw=90).moved(y=3.8) for part in roof)])

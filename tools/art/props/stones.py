@@ -8,7 +8,7 @@ from tools.art.kit.gltf import Model
 from tools.art.kit.paint import Swatch
 from tools.art.kit.part import Part
 from tools.art.kit.shapes import block, boulder, lathe, project, stroke
-from tools.art.kit.space import Vector
+from tools.art.kit.space import Array, Vector, array
 from tools.art.palette import CINDER, EMBER, MASONRY, MOSS, ROCK
 
 
@@ -37,9 +37,12 @@ def _cone(crater: Swatch) -> Part:
     """It rises from far below, since it stands beyond the edge of the map."""
     random = np.random.default_rng(17)
     profile = [(-22, 46), (-6, 27), (3, 15), (9, 7.5), (13, 3.6), (12, 0)]
-    cone = lathe(profile, [CINDER] * 4 + [crater], 11, caps=False)
-    cone = cone.warped(lambda p: p + random.uniform(-1, 1, p.shape) * np.hypot(p[:, :1], p[:, 2:]) * (0.16, 0.12, 0.16))
-    return cone.faceted().shaded(0, 1)
+
+    def rugged(points: Array) -> Array:
+        from_the_axis = np.hypot(points[:, :1], points[:, 2:])
+        return array(points + random.uniform(-1, 1, points.shape) * from_the_axis * (0.16, 0.12, 0.16))
+
+    return lathe(profile, [CINDER] * 4 + [crater], 11, caps=False).warped(rugged).faceted().shaded(0, 1)
 
 
 def mountain() -> Model:
@@ -80,10 +83,13 @@ def pillar() -> Model:
 
 def broken_pillar() -> Model:
     random = np.random.default_rng(14)
-    stub = lathe([(1.2, 0.38), (1.26, 0.41), (1.7, 0.4), (1.7, 0)], MASONRY, caps=False)
-    stub = stub.warped(
-        lambda p: p + np.outer((p[:, 1] > 1.5) * (p[:, 0] + random.uniform(-0.12, 0.12, len(p))), (0, 0.8, 0))
-    )
+
+    def snapped(points: Array) -> Array:
+        """The top is slanted and jagged."""
+        x, y, _ = points.T
+        return points + np.outer((y > 1.5) * (x + random.uniform(-0.12, 0.12, len(points))), (0, 0.8, 0))
+
+    stub = lathe([(1.2, 0.38), (1.26, 0.41), (1.7, 0.4), (1.7, 0)], MASONRY, caps=False).warped(snapped)
     fallen = lathe([(-0.42, 0.4), (0.42, 0.39)], MASONRY).turned(pitch=86, yaw=35).moved(1.15, 0.27, 0.45)
     return Model([*_column(1, random), stub.faceted().shaded(0.6, 1), fallen.faceted()])
 

@@ -2,27 +2,15 @@
 
 from collections.abc import Iterator
 
-from tools.art import face
+from tools.art.characters import face
+from tools.art.characters.villager import HAND, SPINE, STANDING, Build, apron, arched_brows, arms, legs, pleated, smile
 from tools.art.kit.gltf import Model
 from tools.art.kit.motion import keyed
 from tools.art.kit.part import Part, both_sides
 from tools.art.kit.rig import Pose
 from tools.art.kit.shapes import ball, lathe, project, stroke, tube
 from tools.art.kit.space import Y, mix
-from tools.art.palette import (
-    CHESTNUT,
-    CRIMSON,
-    GOLD,
-    LEATHER,
-    LINEN,
-    MINT,
-    OCHRE,
-    PETAL,
-    SAGE,
-    SKIN,
-    TIMBER,
-)
-from tools.art.villager import HAND, SPINE, STANDING, Build, apron, arched_brows, arms, legs, pleated, smile
+from tools.art.palette import CHESTNUT, CRIMSON, GOLD, LEATHER, LINEN, MINT, OCHRE, PETAL, SAGE, SKIN, TIMBER
 
 STANCE: Pose = {
     **STANDING,
@@ -91,10 +79,8 @@ def _hat() -> Iterator[Part]:
 def _dress() -> Iterator[Part]:
     hem_to_waist = [(0.17, 0.345, 0.3), (0.23, 0.345, 0.3), (0.55, 0.29, 0.25), (0.76, 0.22, 0.18), (0.88, 0.145, 0.12)]
     skirt = pleated(lathe(hem_to_waist, [LINEN, SAGE, SAGE, SAGE], 16)).on("hips")
-    yield from (
-        skirt,
-        apron(skirt, [(0.34, 0.17), (0.42, 0.2), (0.55, 0.19), (0.76, 0.14), (0.87, 0.09)], LINEN, 0.022),
-    )
+    yield skirt
+    yield apron(skirt, [(0.34, 0.17), (0.42, 0.2), (0.55, 0.19), (0.76, 0.14), (0.87, 0.09)], LINEN, 0.022)
     waist_to_neck = [
         (0.84, 0.16, 0.135),
         (0.92, 0.15, 0.125),
@@ -106,9 +92,8 @@ def _dress() -> Iterator[Part]:
     bodice = lathe(waist_to_neck, [LEATHER, LEATHER, LINEN, LINEN, SKIN], 12).shaded(0.5, 1).across(SPINE)
     yield bodice
     for y in (0.92, 0.99):
-        yield from both_sides(
-            project(stroke([(-0.035, y, 0.005), (0, y + 0.03, 0.005), (0.035, y + 0.06, 0.005)], LINEN), bodice)
-        )
+        lace = stroke([(-0.035, y, 0.005), (0, y + 0.03, 0.005), (0.035, y + 0.06, 0.005)], LINEN)
+        yield from both_sides(project(lace, bodice))
     yield from both_sides(ball((0.07, 0.04, 0.025), LINEN, 6, 3).turned(roll=20).moved(0.07, 0.89, -0.15).on("hips"))
     sleeve = [
         (-0.12, 0.04),
@@ -134,13 +119,9 @@ def _basket() -> Iterator[Part]:
     ]
     weave = [(-0.38, 0.1), (-0.33, 0.135), (-0.29, 0.14), (-0.25, 0.16), (-0.22, 0.175), (-0.21, 0.15), (-0.24, 0)]
     parts = [tube(handle, TIMBER, 4), lathe(weave, [TIMBER, OCHRE, TIMBER, OCHRE, OCHRE, SAGE], 10).shaded(0.5, 0.9)]
+    leaf = tube([(0, -0.24, 0.04, 0.01), (0, -0.16, 0.13, 0.045), (0, -0.15, 0.24, 0)], MINT, 4, flat=0.25, facing=Y)
     for i in range(7):
-        leaf = tube(
-            [(0, -0.24, 0.04, 0.01), (0, -0.16, 0.13, 0.045), (0, -0.15, 0.24, 0)], MINT, 4, flat=0.25, facing=Y
-        )
-        parts += [
-            leaf.turned(yaw=51 * i + 20),
-            ball(0.035, (CRIMSON, PETAL)[i % 2], 5, 3).moved(0, -0.17, 0.08).turned(yaw=51 * i),
-        ]
+        berry = ball(0.035, PETAL if i % 2 else CRIMSON, 5, 3).moved(0, -0.17, 0.08)
+        parts += [leaf.turned(yaw=51 * i + 20), berry.turned(yaw=51 * i)]
     for part in parts:
         yield part.moved(*HAND).on("hand.L")

@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator
 
-from tools.art import face
+from tools.art.characters import face
+from tools.art.characters.villager import HAND, SPINE, STANDING, Build, apron, arms, legs, smile
 from tools.art.kit.gltf import Model
 from tools.art.kit.motion import keyed
 from tools.art.kit.part import Part, both_sides
@@ -10,7 +11,6 @@ from tools.art.kit.rig import Pose, symmetric
 from tools.art.kit.shapes import ball, block, lathe, tube
 from tools.art.kit.space import Y
 from tools.art.palette import CHESTNUT, CRIMSON, GINGER, GOLD, IRON, LEATHER, LINEN, SAGE, STEEL, TAN, TIMBER
-from tools.art.villager import HAND, SPINE, STANDING, Build, apron, arms, legs, smile
 
 STANCE: Pose = {
     **STANDING,
@@ -76,11 +76,8 @@ def _body() -> Iterator[Part]:
         (1.12, 0.25, 0.17),
         (1.23, 0.2, 0.13),
     ]
-    trunk = (
-        lathe([*profile, (1.3, 0.08)], [CHESTNUT, CHESTNUT, LINEN, LINEN, LINEN], 12, 0.15)
-        .shaded(0.4, 0.9)
-        .across(SPINE)
-    )
+    trunk = lathe([*profile, (1.3, 0.08)], [CHESTNUT, CHESTNUT, LINEN, LINEN, LINEN], 12, 0.15)
+    trunk = trunk.shaded(0.4, 0.9).across(SPINE)
     yield trunk.without(lambda centre, _: centre[1] < 0.69 and centre[2] < 0)
     yield ball((0.21, 0.14, 0.16), CHESTNUT, 8, 4).moved(y=0.7).on("hips")
     yield from _apron(trunk)
@@ -103,9 +100,8 @@ def _apron(trunk: Part) -> Iterator[Part]:
     yield apron(trunk, [(0.42, 0.225), (0.7, 0.21), (0.9, 0.19), (0.98, 0.135), (1.12, 0.12)], LEATHER)
     strap = [(0.1, 1.1, 0.175, 0.022), (0.12, 1.245, 0.11, 0.022), (0.13, 1.28, 0, 0.022), (0.11, 1.24, -0.115, 0.022)]
     strap += [(0.07, 1.12, -0.175, 0.022), (-0.06, 0.88, -0.175, 0.022)]
-    yield from both_sides(
-        tube(strap, LEATHER, 4, flat=0.4).across(SPINE), ball(0.018, GOLD, 4, 2).moved(0.1, 1.09, 0.188).on("chest")
-    )
+    stud = ball(0.018, GOLD, 4, 2).moved(0.1, 1.09, 0.188)
+    yield from both_sides(tube(strap, LEATHER, 4, flat=0.4).across(SPINE), stud.on("chest"))
     yield lathe([(0.81, 0.232, 0.215, 0.02), (0.88, 0.23, 0.215, 0.022)], CHESTNUT, 12, 0.15).shaded(0.6, 1).on("hips")
     yield block((0.08, 0.09, 0.02), STEEL, 0.008).moved(0, 0.845, 0.238).on("hips")
     yield block((0.17, 0.13, 0.025), TIMBER, 0.008).moved(0, 0.62, 0.212).on("hips")

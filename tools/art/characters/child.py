@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator
 
-from tools.art import face
+from tools.art.characters import face
+from tools.art.characters.villager import HAND, SPINE, STANDING, Build, arched_brows, arms, legs, pleated, smile
 from tools.art.kit.gltf import Model
 from tools.art.kit.motion import keyed
 from tools.art.kit.part import Part, both_sides
@@ -10,7 +11,6 @@ from tools.art.kit.rig import Pose, symmetric
 from tools.art.kit.shapes import block, lathe, oval, patch, polygon, project, tube
 from tools.art.kit.space import Y
 from tools.art.palette import CRIMSON, GINGER, LEATHER, LINEN, OCHRE, SAGE, SKIN, TIMBER
-from tools.art.villager import HAND, SPINE, STANDING, Build, arched_brows, arms, legs, pleated, smile
 
 STANCE: Pose = {
     **STANDING,

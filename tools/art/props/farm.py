@@ -67,7 +67,6 @@ def jetty() -> Model:
     parts += both_sides(*(beam((0.62, -1.5, z), (0.62, 0.6, z), 0.15, OAK) for z in (1, 2.9)))
     profile = [(-0.25, 0.3, 0.9), (0.2, 0.55, 1.25), (0.2, 0.46, 1.12), (0, 0.3, 0.9), (0, 0, 0)]
     hull = lathe(profile, [VERDIGRIS, LINEN, TIMBER, OAK], caps=False).faceted().shaded(0.6, 1)
-    parts += [
-        part.turned(yaw=15).moved(1.5, -0.15, 2.8) for part in (hull, box((0.9, 0.05, 0.25), (0, 0.1, 0), TIMBER))
-    ]
+    seat = box((0.9, 0.05, 0.25), (0, 0.1, 0), TIMBER)
+    parts += [part.turned(yaw=15).moved(1.5, -0.15, 2.8) for part in (hull, seat)]
     return Model(parts)

@@ -27,6 +27,9 @@ from tools.art.palette import (
     TIMBER,
 )
 
+GOLDEN_ANGLE = 137.5
+"""Shoots that each turn this far from the last never line up."""
+
 
 def _crown(clumps: Sequence[Vector], paint: Swatch, random: np.random.Generator, squash: float = 0.8) -> Iterator[Part]:
     """Foliage from rows of (x, y, z, radius). Higher clumps are lighter, as the sun finds them."""
@@ -126,7 +129,7 @@ def tuft() -> Model:
     """Dry grass."""
     random = np.random.default_rng(7)
     blades = (spike((0, -0.05, 0.05), (0, random.uniform(0.35, 0.65), 0.1), 0.05, STRAW) for _ in range(9))
-    return Model([blade.turned(5 * i, 137.5 * i).smooth().shaded(0.3, 1) for i, blade in enumerate(blades)])
+    return Model([blade.turned(5 * i, GOLDEN_ANGLE * i).smooth().shaded(0.3, 1) for i, blade in enumerate(blades)])
 
 
 def asters() -> Model:
@@ -138,7 +141,7 @@ def asters() -> Model:
         stalk = spike((0, -0.05, 0), (0, height, 0), 0.03, MOSS).smooth()
         petals = lathe([(0.02, 0.095), (0, 0.035), (0.025, 0)], [PETAL, GOLD_LEAF], 5, caps=False).smooth()
         for part in (stalk, petals.shaded(0.8, 1).moved(y=height)):
-            parts.append(part.turned(pitch=6 * i).moved(z=0.12 * np.sqrt(i)).turned(yaw=137.5 * i))
+            parts.append(part.turned(pitch=6 * i).moved(z=0.12 * np.sqrt(i)).turned(yaw=GOLDEN_ANGLE * i))
     return Model(parts)
 
 
@@ -157,7 +160,7 @@ def reeds() -> Model:
     random = np.random.default_rng(6)
     parts = []
     for i in range(9):
-        foot = euler(yaw=137.5 * i) @ X * 0.13 * np.sqrt(i)
+        foot = euler(yaw=GOLDEN_ANGLE * i) @ X * 0.13 * np.sqrt(i)
         tip = foot * 1.7 + Y * random.uniform(0.8, 1.4)
         parts.append(spike(foot - Y * 0.2, tip, 0.05, STRAW if i % 2 else MOSS))
         if i < 3:

@@ -2,19 +2,7 @@
 
 from tools.art.kit.gltf import Model
 from tools.art.kit.part import Part
-from tools.art.kit.shapes import (
-    ball,
-    block,
-    circle,
-    lathe,
-    oval,
-    plate,
-    polygon,
-    project,
-    stroke,
-    tube,
-    two_sided,
-)
+from tools.art.kit.shapes import ball, block, circle, lathe, oval, plate, polygon, project, stroke, tube, two_sided
 from tools.art.kit.space import Y, Z
 from tools.art.palette import (
     BONE,

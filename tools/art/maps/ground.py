@@ -87,18 +87,31 @@ def leaves() -> Array:
 def _crazy_paving(seed: int, across: int, paint: Swatch, joints: Array, gap: float) -> Array:
     """Each pixel belongs to the nearest of some scattered points; a joint runs where two are nearly as near."""
     random = np.random.default_rng(seed)
-    seeds = np.moveaxis(np.indices((across, across)), 0, 2) + random.uniform(0.15, 0.85, (across, across, 2))
-    pixels = (np.moveaxis(np.indices((PIXELS, PIXELS)), 0, 2)[:, :, None] + 0.5) * across / PIXELS
-    cells = pixels.astype(int) + np.indices((3, 3)).reshape(2, -1).T - 1
-    rows, columns = np.moveaxis(cells % across, 3, 0)
-    offsets = np.abs(seeds[rows, columns] + cells // across * across - pixels)
-    distances = np.cbrt((offsets**3).sum(axis=3))  # squarer stones than the straight distance gives
-    first, second = np.moveaxis(np.sort(distances, axis=2)[..., :2], 2, 0)
-    margin = (second - first) * METRES / across / gap + 0.13 * noise(random, PIXELS, 30)
+    distances, rows, columns = _nearby_points(random, across)
+    nearest, second = np.moveaxis(np.sort(distances, axis=2)[..., :2], 2, 0)
+    margin = (second - nearest) * METRES / across / gap + 0.13 * noise(random, PIXELS, 30)
     tones = random.uniform(-0.3, 0.3, (across, across))[rows, columns]
     tone = np.take_along_axis(tones, distances.argmin(axis=2)[..., None], axis=2)[..., 0]
     stone = paint.at(_mottle(random, 0.12) + tone - 0.3 * ramp(margin, 2, 0.67))
     return mix(joints, stone, ramp(margin, 0.45, 1)[..., None])
+
+
+def _nearby_points(random: np.random.Generator, across: int) -> tuple[Array, np.ndarray, np.ndarray]:
+    """Scatter a point in each cell of a grid that wraps.
+
+    For each pixel and each of the nine cells about it, return the distance to its point, and the cell's row and column.
+    """
+    points = _coordinates(across) + random.uniform(0.15, 0.85, (across, across, 2))
+    pixels = (_coordinates(PIXELS)[:, :, None] + 0.5) * across / PIXELS
+    cells = pixels.astype(int) + _coordinates(3).reshape(9, 2) - 1
+    rows, columns = np.moveaxis(cells % across, 3, 0)
+    offsets = np.abs(points[rows, columns] + cells // across * across - pixels)
+    return np.cbrt((offsets**3).sum(axis=3)), rows, columns  # squarer stones than the straight distance gives
+
+
+def _coordinates(size: int) -> np.ndarray:
+    """Each place of a square holds its own (row, column)."""
+    return np.moveaxis(np.indices((size, size)), 0, 2)
 
 
 def paving() -> Array:

@@ -171,13 +171,13 @@ SLAM = keyed(
 def _scythe(bearing: float, lead: float, rise: float, crouch: float) -> Pose:
     """The sword arm points `bearing` to the left, and the blade `lead` further round and `rise` upward."""
     twist = 0.5 * bearing + 10
+    shoulder = euler(yaw=twist) @ array((-0.85, 2.5 - 1.3 * crouch, 0.8 * crouch))
     return {
         "hips.move": (0, -crouch, 0.6 * crouch - 0.15),
         "hips": (14 * crouch, 0.45 * twist, 0),
         "chest": (30 * crouch, 0.55 * twist, 0),
         "head": (-24 * crouch, -0.75 * twist, 0),
-        "hand.R.at": euler(yaw=twist) @ array((-0.85, 2.5 - 1.3 * crouch, 0.8 * crouch))
-        + euler(12 - rise, bearing) @ Z * 1.3,
+        "hand.R.at": shoulder + euler(12 - rise, bearing) @ Z * 1.3,
         "hand.R": (-rise, bearing + lead, 90),
         "hand.L.at": euler(yaw=twist) @ array((1.6, 2.1 - crouch, 0.6)),
         "hand.L": (-60, twist, 0),

@@ -5,31 +5,29 @@ from itertools import pairwise
 
 import numpy as np
 
-from tools.art.camp import flames
 from tools.art.kit.gltf import Model
-from tools.art.kit.joinery import beam, box, sheet, toned
+from tools.art.kit.joinery import beam, box, ribbon, toned
 from tools.art.kit.part import Part, both_sides
 from tools.art.kit.shapes import ball, lathe, loft, oval, plate, polygon, tube, two_sided
 from tools.art.kit.space import Y, array
 from tools.art.palette import BONE, CHAR, EMBER, GOLD, INK, IRON, OAK, OBSIDIAN, STEEL, TIMBER, VAULT
+from tools.art.props.camp import flames
 
 HALF, HEIGHT = 2.0, 3.0
 
 
 def _masonry(random: np.random.Generator) -> Iterator[Part]:
     """One side of a block. A maze has hundreds, so a stone is only its face and its upper edge."""
-    yield sheet([((-HALF, y, HALF - 0.1), (HALF, y, HALF - 0.1)) for y in (0, 1.4, 2.7)], CHAR, 2)
+    yield ribbon(-HALF, HALF, [(y, HALF - 0.1) for y in (0, 1.4, 2.7)], CHAR, 2)
     for course, (low, high) in enumerate(pairwise((0, 0.75, 1.4, 2.05, 2.65))):
         joints = array((-1.7, -1.1, 0, 1.1, 1.7) if course % 2 else (-1.7, -0.57, 0.57, 1.7))
         joints[1:-1] += random.uniform(-0.15, 0.15, len(joints) - 2)
         for left, right in pairwise(joints):
             z = HALF - random.uniform(0, 0.04)
             rows = [(low + 0.05, z), (high - 0.08, z), (high - 0.01, HALF - 0.1)]
-            yield toned(
-                sheet([((left + 0.025, y, z), (right - 0.025, y, z)) for y, z in rows], VAULT), random, 0.4, 0.95
-            )
+            yield toned(ribbon(left + 0.025, right - 0.025, rows, VAULT), random, 0.4, 0.95)
     cornice = [(2.65, HALF - 0.1), (2.72, HALF + 0.06), (HEIGHT, HALF + 0.06), (HEIGHT + 0.02, HALF - 0.2)]
-    yield sheet([((-1.7, y, z), (1.7, y, z)) for y, z in cornice], VAULT, 2).shaded(0.5, 0.7)
+    yield ribbon(-1.7, 1.7, cornice, VAULT, 2).shaded(0.5, 0.7)
 
 
 def _capstone(random: np.random.Generator) -> Part:
@@ -97,9 +95,7 @@ def bones() -> Model:
         rib = tube([(0.24, 0, 0, 0.025), (0.2, 0.18, 0, 0.03), (0.04, 0.25, 0, 0.02)], BONE, 3, caps=False)
         parts += both_sides(rib.shaded(0.7, 1).scaled(size).moved(z=0.1 - 0.14 * i))
     thigh = tube([(-0.3, 0, 0, 0.06), (-0.22, 0, 0, 0.03), (0.22, 0, 0, 0.03), (0.3, 0, 0, 0.06)], BONE, 4, facing=Y)
-    parts += [
-        thigh.shaded(0.7, 1).turned(yaw=yaw).moved(x, 0.04, z) for x, z, yaw in ((0.3, -0.55, 60), (-0.45, -0.4, 140))
-    ]
-    return Model(
-        [*parts, lathe([(0.02, 0.3), (0.09, 0.1), (0.14, 0)], [OAK, STEEL], 7, caps=False).moved(0.65, 0, 0.1)]
-    )
+    for x, z, yaw in ((0.3, -0.55, 60), (-0.45, -0.4, 140)):
+        parts.append(thigh.shaded(0.7, 1).turned(yaw=yaw).moved(x, 0.04, z))
+    shield = lathe([(0.02, 0.3), (0.09, 0.1), (0.14, 0)], [OAK, STEEL], 7, caps=False)
+    return Model([*parts, shield.moved(0.65, 0, 0.1)])

@@ -6,7 +6,7 @@ from itertools import pairwise
 import numpy as np
 
 from tools.art.kit.gltf import Model
-from tools.art.kit.joinery import beam, box, sheet, toned
+from tools.art.kit.joinery import beam, box, ribbon, toned
 from tools.art.kit.part import Part, both_sides
 from tools.art.kit.shapes import ball, lathe, polygon, tube, two_sided
 from tools.art.kit.space import Y, array
@@ -45,7 +45,7 @@ def well() -> Model:
     for row, (low, high) in enumerate(pairwise([(2.05, 0.95), (2.3, 0.5), (2.7, 0)])):
         for left, right in pairwise(np.linspace(-1.25, 1.25, 5 + row)):
             rows = [low, (low[0] + 0.09, low[1]), high]
-            tile = toned(sheet([((left, y, z), (right, y, z)) for y, z in rows], TERRACOTTA), random, 0.65, 0.95)
+            tile = toned(ribbon(left, right, rows, TERRACOTTA), random, 0.65, 0.95)
             parts += [side.turned(yaw=yaw) for side in two_sided(tile) for yaw in (0, 180)]
     parts += [
         beam((-1.35, 2.7, 0), (1.35, 2.7, 0), 0.14, OAK),
@@ -70,7 +70,7 @@ def stall() -> Model:
     drape = [(1.92, 1.08), (2.12, 1.05), (2.42, 0.45), (2.62, -0.3), (2.45, -0.9)]
     for i, (left, right) in enumerate(pairwise(np.linspace(-1.55, 1.55, 8))):
         paint = LINEN if i % 2 else CRIMSON
-        stripe = sheet([((left, y, z), (right, y, z)) for y, z in drape], paint)
+        stripe = ribbon(left, right, drape, paint)
         scallop = polygon([(left, 1.92, 1.08), ((left + right) / 2, 1.76, 1.08), (right, 1.92, 1.08)], paint)
         parts += [side.shaded(0.85, 1) for part in (stripe, scallop) for side in two_sided(part)]
     parts += [_flask(0.15 + 0.3 * i, 0.55 - 0.25 * (i % 2), i) for i in range(4)]
@@ -160,9 +160,8 @@ def barrels() -> Model:
 
 
 def bench() -> Model:
-    return Model(
-        [box((1.8, 0.1, 0.5), (0, 0.42, 0), TIMBER, 0.03), *both_sides(box((0.16, 0.6, 0.4), (0.62, -0.18, 0), OAK))]
-    )
+    seat, leg = box((1.8, 0.1, 0.5), (0, 0.42, 0), TIMBER, 0.03), box((0.16, 0.6, 0.4), (0.62, -0.18, 0), OAK)
+    return Model([seat, *both_sides(leg)])
 
 
 def bunting() -> Model:
@@ -172,8 +171,7 @@ def bunting() -> Model:
     parts = both_sides(beam((3, -0.3, 0), (3, 3.55, 0), 0.1, OAK))
     parts.append(tube([(*point, 0.015) for point in cord], LINEN, 3, caps=False))
     for i, (left, right) in enumerate(pairwise(cord)):
-        flag = polygon(
-            [left, (left + right) / 2 - 0.5 * Y + array((0, 0, 0.08)), right], (CRIMSON, GOLD, VERDIGRIS, LINEN)[i % 4]
-        )
+        tip = (left + right) / 2 - 0.5 * Y + array((0, 0, 0.08))
+        flag = polygon([left, tip, right], (CRIMSON, GOLD, VERDIGRIS, LINEN)[i % 4])
         parts += two_sided(flag.shaded(0.9, 1))
     return Model(parts)

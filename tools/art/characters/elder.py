@@ -2,14 +2,14 @@
 
 from collections.abc import Iterator
 
-from tools.art import face
+from tools.art.characters import face
+from tools.art.characters.villager import HAND, SPINE, STANDING, Build, apron, arms, legs, pleated, smile
 from tools.art.kit.gltf import Model
 from tools.art.kit.motion import keyed
 from tools.art.kit.part import Part, both_sides
 from tools.art.kit.rig import Pose
 from tools.art.kit.shapes import lathe, project, stroke, tube
 from tools.art.palette import BARK, FLAME, GOLD, HEATHER, INK, LEATHER, LINEN, OCHRE, SKIN, TAN
-from tools.art.villager import HAND, SPINE, STANDING, Build, apron, arms, legs, pleated, smile
 
 STANCE: Pose = {
     **STANDING,
@@ -47,13 +47,11 @@ def build() -> Model:
 def _head() -> Iterator[Part]:
     head = face.skull(SKIN)
     yield from (head, *face.nose_and_ears(SKIN, nose=1.8), *smile(head))
-    yield (
-        lathe([(1.65, 0.19), (1.71, 0.135), (1.74, 0.06), (1.745, 0)], SKIN, 14, 0.15, caps=False)
-        .shaded(1, 1)
-        .on("head")
-    )
+    pate = lathe([(1.65, 0.19), (1.71, 0.135), (1.74, 0.06), (1.745, 0)], SKIN, 14, 0.15, caps=False)
+    yield pate.shaded(1, 1).on("head")
     for y in (1.6, 1.625):
-        yield project(stroke([(-0.07, y, 0), (0, y + 0.006, 0.004), (0.07, y, 0)], TAN), head).shaded(1, 1)
+        wrinkle = stroke([(-0.07, y, 0), (0, y + 0.006, 0.004), (0.07, y, 0)], TAN)
+        yield project(wrinkle, head).shaded(1, 1)
     eye = stroke([(0.055, 1.465, 0.003), (0.08, 1.484, 0.008), (0.115, 1.484, 0.008), (0.148, 1.46, 0.002)], INK)
     brow = tube(
         [(0.035, 1.545, 0.21, 0.015), (0.1, 1.555, 0.21, 0.033), (0.18, 1.53, 0.17, 0.026), (0.25, 1.46, 0.14, 0)],

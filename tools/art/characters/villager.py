@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from tools.art import face
+from tools.art.characters import face
 from tools.art.kit.biped import biped
 from tools.art.kit.gltf import Model
 from tools.art.kit.motion import Clip, Motion, wave
@@ -44,16 +44,15 @@ class Build:
         return (array(points) - NECK) * self.head + self.body_at(NECK)
 
     def model(self, head: Iterable[Part], body: Iterable[Part], idle: Motion, talk: Motion) -> Model:
-        joints = (
-            replace(joint, at=(self.head_at if joint.parent == "head" else self.body_at)(joint.at))
-            for joint in RIG.joints.values()
-        )
         parts = [*(part.warped(self.head_at) for part in head), *(part.warped(self.body_at) for part in body)]
         clips = [
             Clip("idle", 4.0, lambda phase: self._alive(idle(phase), phase, 0), rate=20),
             Clip("talk", 3.0, lambda phase: self._alive(talk(phase), phase, _syllables(phase))),
         ]
-        return Model(parts, Rig(*joints), clips)
+        return Model(parts, Rig(*map(self._fitted, RIG.joints.values())), clips)
+
+    def _fitted(self, joint: Joint) -> Joint:
+        return replace(joint, at=self.head_at(joint.at) if joint.parent == "head" else self.body_at(joint.at))
 
     def _alive(self, acted: Pose, phase: float, voice: float) -> Pose:
         """The pose, fitted to this build, with breath, a blink and a mouth that is open by `voice`."""

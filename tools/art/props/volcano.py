@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from tools.art.kit.gltf import Model
-from tools.art.kit.joinery import beam, box, sheet, toned
+from tools.art.kit.joinery import beam, box, ribbon, toned
 from tools.art.kit.part import Part, both_sides
 from tools.art.kit.shapes import boulder, circle, lathe, loft, polygon, spike, stroke, tube
 from tools.art.kit.space import Y
@@ -43,7 +43,7 @@ def cave() -> Model:
     parts += both_sides(beam((2.1, -0.4, 0.8), (1.8, 3.3, 0.8), 0.8, VAULT, 1.4), tusk.faceted())
     parts.append(box((4.8, 0.95, 1.6), (0, 3.2, 0.8), VAULT, 0.12))
     parts += [part.moved(0, 3.68, 1.62) for part in _rune(0.7)]
-    parts.append(sheet([((-2, y, 0.4), (2, y, 0.4)) for y in (-0.2, 1.8, 3.3)], [DEPTHS, INK]).shaded(1, -0.7))
+    parts.append(ribbon(-2, 2, [(y, 0.4) for y in (-0.2, 1.8, 3.3)], [DEPTHS, INK]).shaded(1, -0.7))
     return Model(parts)
 
 
@@ -71,15 +71,13 @@ def obelisk() -> Model:
 
 def parapet() -> Model:
     """A low, toothed wall, 7 m along x, that curves about the arena's centre."""
-    random = np.random.default_rng(83)
+    random, radius = np.random.default_rng(83), 18
+    tooth = spike((0, 0.75, 0), (0, 1.6, -0.25), 0.24, OBSIDIAN, 4).faceted()
     parts = []
     for i in range(-3, 4):
-        stone = [
-            toned(box((1, 0.9 + 0.3 * (i % 2), 0.6), (0, -0.4, 0), VAULT), random, 0.4, 0.8).roughened(random, 0.04)
-        ]
-        if i % 2:
-            stone.append(spike((0, 0.75, 0), (0, 1.6, -0.25), 0.24, OBSIDIAN, 4).faceted())
-        parts += [part.moved(z=-18).turned(yaw=3.25 * i).moved(z=18) for part in stone]
+        stone = box((1, 0.9 + 0.3 * (i % 2), 0.6), (0, -0.4, 0), VAULT)
+        piece = [toned(stone, random, 0.4, 0.8).roughened(random, 0.04), *([tooth] if i % 2 else [])]
+        parts += [part.moved(z=-radius).turned(yaw=3.25 * i).moved(z=radius) for part in piece]
     return Model(parts)
 
 

@@ -4,9 +4,9 @@ from collections.abc import Callable, Mapping, Sequence
 
 import numpy as np
 
-from tools.art import instruments
+from tools.art.audio import instruments
 from tools.art.kit.space import Array, array, ramp
-from tools.art.kit.synth import band, clock, delay, glide, hertz, hiss, peak, ring, strike, swell, tone, voice
+from tools.art.kit.synth import RATE, band, clock, delay, glide, hertz, hiss, peak, ring, strike, swell, tone, voice
 
 
 def _finish(signal: Array, t: Array, level: float) -> Array:
@@ -19,18 +19,30 @@ def _thud(t: Array, pitch: float, decay: float) -> Array:
     return tone(pitch * (1 + 1.6 * np.exp(-t / 0.02)), (1, 0.4, 0.2)) * strike(t, decay)
 
 
+def _flutter(t: Array, per_second: float, depth: float) -> Array:
+    return array(1 + depth * np.sin(2 * np.pi * per_second * t))
+
+
 def _crackle(random: np.random.Generator, t: Array, per_second: float) -> Array:
-    sparks = random.standard_normal(len(t)) * (random.random(len(t)) < per_second * t[1])
+    sparks = random.standard_normal(len(t)) * (random.random(len(t)) < per_second / RATE)
     return peak(band(sparks, 3000, 1.2), 1)
+
+
+def _phrase(t: Array, instrument: Callable[[int], Array], chords: Mapping[float, Sequence[int]]) -> Array:
+    """Notes by the second at which they start."""
+    sound = np.zeros(len(t))
+    for start, notes in chords.items():
+        for note in notes:
+            sound += delay(np.pad(instrument(note), (0, len(t)))[: len(t)], start)
+    return sound
 
 
 def swing() -> Array:
     random, t = np.random.default_rng(61), clock(0.3)
     rush = ramp(t, 0, 0.11) ** 2 * np.exp(-np.maximum(t - 0.11, 0) / 0.05)
-    air = hiss(random, t, glide(t, 350, 1900, 800, 400), 0.6) + 0.3 * hiss(
-        random, t, glide(t, 2000, 5200, 3000, 2000), 0.2
-    )
-    return _finish(air * rush, t, 0.55)
+    air = hiss(random, t, glide(t, 350, 1900, 800, 400), 0.6)
+    whistle = hiss(random, t, glide(t, 2000, 5200, 3000, 2000), 0.2)
+    return _finish((air + 0.3 * whistle) * rush, t, 0.55)
 
 
 def hit() -> Array:
@@ -51,7 +63,7 @@ def hurt() -> Array:
 def mob_death() -> Array:
     """A squeal, and a puff of cinders."""
     random, t = np.random.default_rng(64), clock(0.55)
-    pitch = glide(t, 520, 430, 190, 110, 90) * (1 + 0.06 * np.sin(2 * np.pi * 34 * t))
+    pitch = glide(t, 520, 430, 190, 110, 90) * _flutter(t, 34, 0.06)
     squeal = voice(pitch, (850, 1700)) * strike(t, 0.1, 0.012)
     puff = hiss(random, t, glide(t, 1500, 300), 1.2) * strike(t, 0.12, 0.04)
     return _finish(squeal + 0.2 * puff + 0.4 * _crackle(random, t, 110) * strike(t, 0.3, 0.1), t, 0.55)
@@ -75,11 +87,7 @@ def step() -> Array:
 
 def roll() -> Array:
     random, t = np.random.default_rng(67), clock(0.55)
-    cloth = (
-        hiss(random, t, glide(t, 400, 1100, 700, 350), 1.1)
-        * swell(t, 0.12, 0.4)
-        * (1 + 0.3 * np.sin(2 * np.pi * 19 * t))
-    )
+    cloth = hiss(random, t, glide(t, 400, 1100, 700, 350), 1.1) * swell(t, 0.12, 0.4) * _flutter(t, 19, 0.3)
     bumps = delay(_thud(t, 70, 0.04), 0.16) + 0.7 * delay(_thud(t, 85, 0.03), 0.4)
     return _finish(0.3 * cloth + bumps + 0.2 * _crackle(random, t, 160) * swell(t, 0.2, 0.3), t, 0.42)
 
@@ -102,13 +110,10 @@ def spin() -> Array:
 def cast() -> Array:
     """A flame catches and rushes away."""
     random, t = np.random.default_rng(82), clock(0.55)
-    flutter = 1 + 0.35 * np.sin(2 * np.pi * 31 * t)
-    fire = hiss(random, t, glide(t, 300, 1600, 1100, 500), 1.2) * flutter + 1.1 * tone(
-        glide(t, 180, 520, 700), (1, 0.4)
-    )
-    return _finish(
-        (0.3 * fire + 0.5 * _crackle(random, t, 220)) * strike(t, 0.17, 0.05) + 0.4 * _thud(t, 110, 0.05), t, 0.6
-    )
+    rush = hiss(random, t, glide(t, 300, 1600, 1100, 500), 1.2) * _flutter(t, 31, 0.35)
+    howl = tone(glide(t, 180, 520, 700), (1, 0.4))
+    fire = 0.3 * (rush + 1.1 * howl) + 0.5 * _crackle(random, t, 220)
+    return _finish(fire * strike(t, 0.17, 0.05) + 0.4 * _thud(t, 110, 0.05), t, 0.6)
 
 
 def blast() -> Array:
@@ -121,17 +126,9 @@ def blast() -> Array:
 def block() -> Array:
     """Steel on a shield: bright and ringing, where a hit is dull."""
     random, t = np.random.default_rng(84), clock(0.45)
-    plate = ring(
-        t,
-        [
-            (523, 0.6, 0.07),
-            (1187, 0.8, 0.12),
-            (1231, 0.5, 0.11),
-            (2093, 0.6, 0.09),
-            (3341, 0.4, 0.06),
-            (5107, 0.2, 0.03),
-        ],
-    )
+    low = [(523, 0.6, 0.07), (1187, 0.8, 0.12), (1231, 0.5, 0.11)]
+    high = [(2093, 0.6, 0.09), (3341, 0.4, 0.06), (5107, 0.2, 0.03)]
+    plate = ring(t, [*low, *high])
     return _finish(plate + 0.7 * hiss(random, t, 3500, 1.2) * strike(t, 0.008) + 0.6 * _thud(t, 160, 0.025), t, 0.62)
 
 
@@ -157,7 +154,7 @@ def door() -> Array:
     """The lock turns, the slab grinds down, and it lands."""
     random, t = np.random.default_rng(86), clock(1.6)
     click = ring(t, [(940, 0.6, 0.02), (1730, 0.5, 0.03), (2890, 0.3, 0.015)])
-    judder = 1 + 0.5 * np.sin(2 * np.pi * np.cumsum(glide(t, 14, 26, 20)) * t[1])
+    judder = 1 + 0.5 * np.sin(2 * np.pi * np.cumsum(glide(t, 14, 26, 20)) / RATE)
     grind = (hiss(random, t, 170, 1) + 0.6 * hiss(random, t, 800, 1)) * judder * ramp(t, 0.2, 0.4) * ramp(t, 1.15, 1)
     return _finish(0.6 * click + 0.8 * delay(click, 0.11) + 0.18 * grind + delay(_thud(t, 58, 0.11), 1.08), t, 0.7)
 
@@ -167,7 +164,7 @@ def roar() -> Array:
     random, t = np.random.default_rng(87), clock(1.7)
     pitch = glide(t, 62, 98, 104, 92, 76, 50) * (1 + 0.05 * hiss(random, t, 30, 1.2))
     throats = sum(voice(pitch * ratio, (330, 680, 1120, 2300)) for ratio in (0.5, 1, 1.42))
-    breath = hiss(random, t, glide(t, 500, 1100, 900, 400), 1.2) * (1 + 0.5 * np.sin(2 * np.pi * 27 * t))
+    breath = hiss(random, t, glide(t, 500, 1100, 900, 400), 1.2) * _flutter(t, 27, 0.5)
     return _finish(array(np.tanh(1.8 * throats + 0.25 * breath)) * swell(t, 0.1, 0.8), t, 0.6)
 
 
@@ -185,10 +182,11 @@ def slam() -> Array:
 
 def coin() -> Array:
     t = clock(0.4)
-    low, high = (
-        ring(t, [(hertz(note), 1, decay), (2.76 * hertz(note), 0.25, 0.03)]) for note, decay in ((93, 0.03), (98, 0.08))
-    )
-    return _finish(low + delay(high, 0.055), t, 0.26)
+
+    def clink(note: int, decay: float) -> Array:
+        return ring(t, [(hertz(note), 1, decay), (2.76 * hertz(note), 0.25, 0.03)])
+
+    return _finish(clink(93, 0.03) + delay(clink(98, 0.08), 0.055), t, 0.26)
 
 
 def buy() -> Array:
@@ -199,24 +197,14 @@ def buy() -> Array:
         delay(ring(t, [(pitch, 0.3, 0.035), (1.53 * pitch, 0.15, 0.02)]), moment)
         for pitch, moment in zip(pitches, moments, strict=True)
     )
-    return _finish(
-        0.6 * _thud(t, 150, 0.025) + sum(coins) + 0.4 * _phrase(t, instruments.celesta, {0.2: [86, 93]}), t, 0.4
-    )
+    chime = _phrase(t, instruments.celesta, {0.2: [86, 93]})
+    return _finish(0.6 * _thud(t, 150, 0.025) + sum(coins) + 0.4 * chime, t, 0.4)
 
 
 def talk() -> Array:
     """One soft syllable, which bears repeating."""
     t = clock(0.11)
     return _finish(voice(glide(t, 270, 310, 260), (420, 900)) * swell(t, 0.015, 0.06), t, 0.22)
-
-
-def _phrase(t: Array, instrument: Callable[[int], Array], chords: Mapping[float, Sequence[int]]) -> Array:
-    """Notes by the second at which they start."""
-    sound = np.zeros(len(t))
-    for start, notes in chords.items():
-        for note in notes:
-            sound += delay(np.pad(instrument(note), (0, len(t)))[: len(t)], start)
-    return sound
 
 
 def level_up() -> Array:

@@ -35,9 +35,8 @@ def bass(note: int) -> Array:
 @cache
 def celesta(note: int) -> Array:
     t = clock(1.5)
-    return ring(t, [(hertz(note), 1, 0.42), (2 * hertz(note), 0.16, 0.2), (4 * hertz(note), 0.12, 0.06)]) * swell(
-        t, 0.002, 0.4
-    )
+    modes = [(hertz(note), 1, 0.42), (2 * hertz(note), 0.16, 0.2), (4 * hertz(note), 0.12, 0.06)]
+    return ring(t, modes) * swell(t, 0.002, 0.4)
 
 
 @cache

@@ -5,14 +5,14 @@ from dataclasses import replace
 
 import numpy as np
 
-from tools.art import face, hero_clips, hero_skills
+from tools.art.characters import face, hero_clips, hero_skills
 from tools.art.kit.gltf import Model, Socket
 from tools.art.kit.part import Part, both_sides
 from tools.art.kit.rig import Joint, Rig
 from tools.art.kit.shapes import ball, block, lathe, loft, oval, patch, plate, project, stroke, tube
 from tools.art.kit.space import Array, Y, Z
 from tools.art.palette import BLUE, CRIMSON, ELIXIR, EMBER, GLASS, GOLD, HAIR, INK, LEATHER, NAVY, SKIN, STEEL
-from tools.art.weapons import BLADE_BASE, BLADE_TIP
+from tools.art.props.weapons import BLADE_BASE, BLADE_TIP
 
 RIG = Rig(
     Joint("root", None, (0, 0.6, 0)),

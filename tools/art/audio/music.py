@@ -6,8 +6,8 @@ ending turns it to the major. Every piece is in or next to D, as the chimes are.
 
 from collections.abc import Sequence
 
-from tools.art import instruments as band
-from tools.art.kit.score import Bar, Loop
+from tools.art.audio import instruments as band
+from tools.art.kit.score import Bar, Loop, midi
 from tools.art.kit.space import Array
 from tools.art.kit.synth import clock, hiss, swell
 
@@ -129,7 +129,7 @@ def title_music() -> Array:
         if second_time:
             _voices(loop, bar, 0.05)
         if number % 2 == 0:
-            loop.play(band.drum(loop.random, bar.root - 12 * (bar.root > 45), 0.3), bar.start, 0.3)
+            loop.play(band.drum(loop.random, bar.bass(highest=midi("A2")), 0.3), bar.start, 0.3)
     return loop.mix(0.62, echo=3, wet=1.6)
 
 
@@ -157,19 +157,19 @@ def field_music() -> Array:
     for number, bar in enumerate(loop.bars):
         full = number // len(VERSE) in (1, 2)
         for start, note, seconds in bar.tune:
-            loop.play(
-                band.flute(note, seconds, loop.random) if full else band.harp(note), start, 0.36 if full else 0.28, 0.15
-            )
+            if full:
+                loop.play(band.flute(note, seconds, loop.random), start, 0.36, 0.15)
+            else:
+                loop.play(band.harp(note), start, 0.28, 0.15)
         _arpeggio(loop, bar, 0.22, (0, 2, 3, 4, 3, 2))
         _pad(loop, bar, 0.05)
         for quaver in range(6):
-            loop.play(
-                band.shaker(loop.random), bar.at(quaver), (0.03 if full else 0.012) * (0.7 if quaver % 3 else 1), 0.5
-            )
+            accent = 0.7 if quaver % 3 else 1
+            loop.play(band.shaker(loop.random), bar.at(quaver), (0.03 if full else 0.012) * accent, 0.5)
         for quaver, level in ((0, 0.42), (2, 0.13), (3, 0.3), (5, 0.17)) if full else ((0, 0.22),):
             loop.play(band.drum(loop.random), bar.at(quaver), level)
         for quaver in (0, 3) if full else (0,):
-            loop.play(band.bass(bar.root - 12 * (bar.root >= 48)), bar.at(quaver), 0.24)
+            loop.play(band.bass(bar.bass(highest=midi("B2"))), bar.at(quaver), 0.24)
     return loop.mix(0.6, echo=2.2, wet=1.3)
 
 
@@ -207,7 +207,7 @@ def boss_music() -> Array:
             loop.play(band.spiccato(bar.chord(4 + quaver % 3)), bar.at(quaver + 0.5), 0.11, 0.6)
         for quaver in (0, 3, 6):
             loop.play(band.drum(random, 38, 0.13), bar.at(quaver), 0.46)
-            loop.play(band.bass(bar.root - 12 * (bar.root > 45)), bar.at(quaver), 0.16)
+            loop.play(band.bass(bar.bass(highest=midi("A2"))), bar.at(quaver), 0.16)
         for moment in (2, 4, 5, 5.5, 6, 6.5, 7, 7.5) if number % 4 == 3 else (2, 5, 7):
             loop.play(band.snare(random), bar.at(moment), 0.22, 0.15)
         if climax:
@@ -233,7 +233,7 @@ def ending_music() -> Array:
         if everyone:
             _voices(loop, bar, 0.035)
             for quaver in (0, 4):
-                loop.play(band.bass(bar.root - 12 * (bar.root >= 48)), bar.at(quaver), 0.24)
+                loop.play(band.bass(bar.bass(highest=midi("B2"))), bar.at(quaver), 0.24)
         if number == len(DAWN):
             loop.play(band.cymbal(loop.random)[::-1], bar.start - 2, 0.03)
     return loop.mix(0.6, echo=2.8, wet=1.5)

@@ -35,9 +35,8 @@ def _head() -> Iterator[Part]:
     skull = lathe([*profile, (1.57, 0, 0, 0.05)], BONE, 8, 0.2).without(lambda centre, _: centre[2] < -0.03)
     skull = skull.shaded(0.7, 1.2).on("head")
     yield skull
-    socket = patch([(0.02, 1.39), (0.06, 1.352), (0.125, 1.365), (0.135, 1.455), (0.025, 1.425)], INK, 0.004).moved(
-        z=0.008
-    )
+    rim = [(0.02, 1.39), (0.06, 1.352), (0.125, 1.365), (0.135, 1.455), (0.025, 1.425)]
+    socket = patch(rim, INK, 0.004).moved(z=0.008)
     pupil = polygon([(x + 0.075, y + 1.395, 0.018) for x, y in oval(0.03, 0.027, 4)], FLAME)
     gap = polygon([(0.022, 1.27, 0), (0.028, 1.215, 0), (0.04, 1.27, 0)], INK)
     jaw = stroke([(0, 1.245, 0.005), (0.075, 1.26, 0.005)], INK)
@@ -53,13 +52,12 @@ def _head() -> Iterator[Part]:
 
 def _body() -> Iterator[Part]:
     def ragged(part: Part, depth: float) -> Part:
-        """Pull every other corner of a lathe's lowest ring down."""
+        """Pull down every other corner of the lowest ring of a lathe with ten sides."""
         drop = array([(0, depth * (i % 2 == 0 and i < 10), 0) for i in range(len(part.points))])
         return part.warped(lambda points: points - drop)
 
-    robe = lathe(
-        [(0.5, 0.27, 0.23), (0.76, 0.15, 0.12), (0.83, 0.14, 0.11), (1.12, 0.19, 0.14)], [SLATE, LEATHER, SLATE], 10
-    )
+    profile = [(0.5, 0.27, 0.23), (0.76, 0.15, 0.12), (0.83, 0.14, 0.11), (1.12, 0.19, 0.14)]
+    robe = lathe(profile, [SLATE, LEATHER, SLATE], 10)
     yield draped(ragged(robe, 0.13).shaded(0.4, 1), hem=0.45, waist=0.78, chest=1)
     mantle = lathe([(1.06, 0.33, 0.22), (1.18, 0.26, 0.17), (1.25, 0.1, 0.1)], WINE, 10)
     yield ragged(mantle, 0.11).shaded(0.2, 0.7).on("chest")
