@@ -27,10 +27,10 @@ class Chase(Scene):
         owner.camera.fixed(_upright(scene.EYE), (0, 0, 0))
         owner.camera.perspective(math.radians(scene.VERTICAL_FOV), near=scene.NEAR, far=scene.FAR)
 
-        name = "box.gltf" if model is None else str(model.resolve())
+        name = "box.gltf" if model is None else model.resolve()  # only a Path may lie outside the asset folders
         scale = 1.0 if model is None else scene.MODEL_LENGTH / _length(owner.data.model(name).value)
         # With no body and no attack, a mob that sees the whole ground just walks straight at the target.
-        kind = MobKind("mob", name, speed=scene.SPEED, scale=scale, radius=0, reach=0, attack_time=0, sight=1000)
+        kind = MobKind("mob", name, speed=scene.SPEED, scale=scale, radius=0, reach=0, attack_time=0, sight=1000)  # type: ignore[arg-type]
         owner.mob.define([kind])
         owner.mob.spawn("mob", scene.start_positions(self._horde.mobs))
 
