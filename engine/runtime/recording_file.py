@@ -106,8 +106,11 @@ def read_recording(path: Path) -> Recording:
         raise ContentError(path, "is not a recording; make one with `emberframe play --record`")
     if label.version > (latest := RECORDING_FORMAT.version):
         raise ContentError(path, f"has format version {label.version}, newer than {latest}; update Emberframe")
-    if len(lines) > 1 and not lines[-1][1].rstrip().endswith('"]'):
-        lines.pop()  # the game was killed while it wrote this step
+    if len(lines) > 1:
+        try:
+            decode(-1, object)
+        except ContentError:
+            lines.pop()  # the game was killed while it wrote this step
     if label.version < latest:
         upgraded = RECORDING_FORMAT.upgrade([decode(index, object) for index in range(len(lines))], label.version)
         lines = [(number, msgspec.json.encode(line).decode()) for number, line in enumerate(upgraded, 1)]

@@ -98,8 +98,12 @@ def short(play, tmp_path):
 
 @pytest.mark.parametrize(
     ("change", "steps"),
-    [(lambda data: data[:-20], 2), (lambda data: b"\xef\xbb\xbf" + data.replace(b"\n", b"\r\n\r\n"), 3)],
-    ids=["cut short", "saved on Windows"],
+    [
+        (lambda data: data[:-20], 2),
+        (lambda data: data + b'[[["TextTyped","a"]', 3),
+        (lambda data: b"\xef\xbb\xbf" + data.replace(b"\n", b"\r\n\r\n"), 3),
+    ],
+    ids=["cut short", "cut after an event", "saved on Windows"],
 )
 def test_a_recording_that_was_handled_roughly_still_plays(short, replay, change, steps):
     short.write_bytes(change(short.read_bytes()))
