@@ -57,6 +57,7 @@ class Shop:
     id: str
     markup: float
     prices: tuple[float, ...]
+    stars: Literal[1, 2, 3] = 1
 
 
 CLEAN = "id,name,max_hp,speed,flies\nwolf,Grey wolf,1200,4.5,false\nbat,Bat,8,1.25,true\n"
@@ -116,6 +117,7 @@ FORMS = {
     "TRUE": CLEAN.replace("true", "TRUE").replace("false", "FALSE"),
     "yes": CLEAN.replace("true", "yes").replace("false", "No"),
     "1": CLEAN.replace("true", "1").replace("false", "0"),
+    "1.0": CLEAN.replace("true", "1.0").replace("false", "0.0"),
     "WAHR": CLEAN.replace("true", "WAHR").replace("false", "FALSCH"),
 }
 
@@ -233,6 +235,21 @@ def test_faults_in_other_formats(problems, name, text, message):
 def test_an_unknown_column_only_warns(read, caplog):
     assert read(CLEAN.replace("flies", "notes"))["bat"].flies is False
     assert "the column 'notes' is unknown, and is ignored" in caplog.text
+
+
+def test_a_last_row_of_totals_warns_until_it_is_commented_out(read, caplog):
+    assert list(read(CLEAN + "#Total,all,1208,5.75,\n")) == ROWS
+    assert not caplog.text
+    read(CLEAN + "Total,all,1208,5.75,\n")
+    assert "row 4: 'Total' is read as a row like the others" in caplog.text
+
+
+def test_a_number_among_choices_may_have_a_point(read):
+    assert read("id,markup,prices,stars\ninn,1,1,2.0\n", "shops.csv")["inn"].stars == 2
+
+
+def test_an_empty_id_is_not_offered_as_a_choice(problems):
+    assert problems("id,dropped_by,made_from\n,wolf,\nhelm,,ore\n", "items.csv")[-1].endswith("choose from helm")
 
 
 def test_a_short_row_only_warns(read, caplog):

@@ -204,6 +204,7 @@ class _References:
 def _ids(sheet: Sheet) -> set[object]:
     key, ids = sheet.schema.key, set()
     for record in sheet.records:
-        with suppress(ValueError):  # that table's own check reports it
-            ids.add(cells.convert(record.cells.get(key.name), key, sheet.notation))
+        if not cells.is_empty(cell := record.cells.get(key.name)):
+            with suppress(ValueError):  # that table's own check reports it
+                ids.add(cells.convert(cell, key, sheet.notation))
     return ids

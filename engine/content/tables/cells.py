@@ -73,7 +73,7 @@ def _convert_scalar(cell: object, scalar: Scalar, notation: Notation) -> object:
     if scalar.type is str:
         value = _text(cell)
     elif scalar.type is bool:
-        value = read_truth(cell)
+        value = read_truth(_without_point(cell))
     elif scalar.type is Enum:
         value = _choice(cell, scalar)
     else:
@@ -92,10 +92,16 @@ def _text(cell: object) -> str | None:
     return text
 
 
+def _without_point(cell: object) -> str:
+    """pandas writes 1 as 1.0 in a column that has an empty cell."""
+    return str(cell).strip().removesuffix(".0")
+
+
 def _choice(cell: object, scalar: Scalar) -> object:
     text = str(cell).strip()
-    if text in scalar.choices:
-        return scalar.choices[text]
+    for spelling in (text, _without_point(text)):
+        if spelling in scalar.choices:
+            return scalar.choices[spelling]
     # Folding drops hyphens, which must not turn -1 into 1.
     alike = [choice for name, choice in scalar.choices.items() if text[:1].isalpha() and fold(name) == fold(text)]
     return alike[0] if len(alike) == 1 else None

@@ -18,6 +18,7 @@ from engine.content.tables.sheet import Record, Sheet
 _DELIMITERS = ",;\t|"
 _DECLARED_DELIMITER = re.compile(r'\s*"?sep=(.)', re.IGNORECASE)
 _OTHER_LINE_ENDS = dict.fromkeys(map(ord, "\v\f\x1c\x1d\x1e\x85\u2028\u2029"), "\n")
+_TOTAL = re.compile(r"(grand )?totals?:?|sum|summe|gesamt|합계", re.IGNORECASE)
 _HEADER_WITHIN = 100  # rows from the top
 
 
@@ -52,6 +53,10 @@ def read_delimited(text: str, sheet: Sheet) -> None:
             sheet.warn(f"row {number}: has {len(row)} cells under {width} headings; a stray {delimiter!r} moves cells")
         cells: dict[str, object] = {column.name: row[i] for i, column in columns.items() if i < len(row)}
         sheet.records.append(Record(f"row {number}", cells))
+    if body and _TOTAL.fullmatch(label := body[-1][1][0]):
+        sheet.warn(
+            f"row {body[-1][0]}: {label!r} is read as a row like the others; if it adds them up, begin it with #"
+        )
     # Spreadsheets turn to semicolons where the comma is the decimal mark.
     sheet.notation = Notation.infer(_number_cells(sheet), usual="," if delimiter == ";" else ".")
 
