@@ -45,6 +45,18 @@ def check_json(text: str, path: str | Path) -> None:
         raise ContentError(path, f"line {line}: {half[0]} is only half of a character; remove it")
 
 
+def looks_like_object(text: str) -> bool:
+    """A comment counts, so that `parse_json` can say what is wrong with it."""
+    return text.lstrip().startswith(("{", "//", "/*"))
+
+
+def without_nulls(members: dict[str, Any]) -> dict[str, Any]:
+    """An `object_hook` for files that scripts may write, with null where an editor leaves a member out."""
+    if None not in members.values():
+        return members
+    return {name: value for name, value in members.items() if value is not None}
+
+
 def whole_or_float(number: str) -> int | float:
     """A `parse_float` hook for files in which 1.0 and 1 are the same number."""
     value = float(number)

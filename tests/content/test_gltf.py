@@ -361,6 +361,7 @@ def test_bad_data_is_refused(file, build, message):
     ("data", "message"),
     [
         (b"", "is empty"),
+        (b'// by a script\n{"asset": {"version": "2.0"}}', "line 1, column 1: JSON allows no comments"),
         (b"Kaydara FBX Binary", "is not glTF"),
         (b'{"asset":\n{"version": "2.0",}}', "line 2, column"),
         (b'{"a":' + b"[" * 100_000, "levels of nesting"),
@@ -371,6 +372,12 @@ def test_other_files_are_explained(tmp_path, data, message):
     (tmp_path / "a.glb").write_bytes(data)
     with pytest.raises(ContentError, match=message):
         read_model(Source(tmp_path / "a.glb"))
+
+
+def test_null_is_the_same_as_absent(file):
+    file.mesh({"material": file.add("materials", name=None, alphaCutoff=None, extensions=None)})
+    [material] = file.read().materials
+    assert (material.name, material.alpha_cutoff) == ("", 0.5)
 
 
 def test_a_file_cut_anywhere_is_refused(file):

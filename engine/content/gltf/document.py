@@ -15,7 +15,7 @@ from engine.base.limits import MODEL_BYTES, MODEL_PARTS, MODEL_TEXT_BYTES, Budge
 from engine.base.references import objection
 from engine.base.text import decode_text
 from engine.content.gltf import schema
-from engine.content.json_text import parse_json, whole_or_float
+from engine.content.json_text import looks_like_object, parse_json, whole_or_float, without_nulls
 from engine.content.messages import explain_mismatch, explain_unknown
 from engine.content.search_path import Source
 
@@ -114,9 +114,9 @@ class Document:
     def _parse(self, data: bytes) -> schema.Gltf:
         MODEL_TEXT_BYTES.check(len(data), self.source.path)
         text = decode_text(data)
-        if not text.lstrip().startswith("{"):
+        if not looks_like_object(text):
             raise ContentError(self.source.path, explain_unknown(data, "glTF; export the model as .glb or .gltf"))
-        tree = parse_json(text, self.source.path, parse_float=whole_or_float)
+        tree = parse_json(text, self.source.path, parse_float=whole_or_float, object_hook=without_nulls)
         self.budget.spend(sum(len(parts) for parts in tree.values() if isinstance(parts, list)), MODEL_PARTS)
         try:
             preamble = msgspec.convert(tree, schema.Preamble)

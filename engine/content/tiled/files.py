@@ -8,7 +8,7 @@ import msgspec
 from engine.base.errors import ContentError
 from engine.base.limits import MAP_BYTES, MAP_ELEMENTS, Budget
 from engine.base.text import decode_text
-from engine.content.json_text import parse_json
+from engine.content.json_text import looks_like_object, parse_json, without_nulls
 from engine.content.messages import explain_mismatch, explain_unknown
 from engine.content.search_path import Source
 from engine.content.tiled.markup import Json, xml_to_json
@@ -33,22 +33,16 @@ def _parse(source: Source, kind: str, budget: Budget) -> Json:
     data = source.read(MAP_BYTES)
     budget.spend(len(data), MAP_BYTES)
     text = decode_text(data)
-    start = text.lstrip()
-    if start.startswith("<"):
+    if text.lstrip().startswith("<"):
         # XML allows no space before its declaration. The text is decoded already, so that can go.
         if declaration := re.match(r"(\s*+)<\?xml\s[^>]*+>", text):
             text = declaration[1] + text[declaration.end() :]
         return xml_to_json(text, source.path, budget)
-    if not start.startswith("{"):
+    if not looks_like_object(text):
         raise ContentError(source.path, explain_unknown(data, f"a Tiled {kind}; save it from Tiled as XML or JSON"))
     budget.spend(text.count("{"), MAP_ELEMENTS)
-    tree: Json = parse_json(text, source.path, object_hook=_without_nulls if "null" in text else None)
+    tree: Json = parse_json(text, source.path, object_hook=without_nulls)
     return tree
-
-
-def _without_nulls(members: Json) -> Json:
-    """Scripts write null where Tiled leaves a member out."""
-    return {name: value for name, value in members.items() if value is not None}
 
 
 def _line_of(message: str, tree: Any) -> str:
