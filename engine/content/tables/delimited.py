@@ -53,10 +53,8 @@ def read_delimited(text: str, sheet: Sheet) -> None:
             sheet.warn(f"row {number}: has {len(row)} cells under {width} headings; a stray {delimiter!r} moves cells")
         cells: dict[str, object] = {column.name: row[i] for i, column in columns.items() if i < len(row)}
         sheet.records.append(Record(f"row {number}", cells))
-    if body and _TOTAL.fullmatch(label := body[-1][1][0]):
-        sheet.warn(
-            f"row {body[-1][0]}: {label!r} is read as a row like the others; if it adds them up, begin it with #"
-        )
+    if body:
+        _warn_of_total(*body[-1], sheet)
     # Spreadsheets turn to semicolons where the comma is the decimal mark.
     sheet.notation = Notation.infer(_number_cells(sheet), usual="," if delimiter == ";" else ".")
 
@@ -151,6 +149,11 @@ def _match_header(header: list[str], place: str, sheet: Sheet) -> dict[int, Colu
 def _is_comment(row: list[str], id_comes_first: bool) -> bool:
     """In any other first column, a "#" may begin a value such as a colour."""
     return row[0].startswith("#") and not is_error_value(row[0]) and (id_comes_first or not any(row[1:]))
+
+
+def _warn_of_total(number: int, row: list[str], sheet: Sheet) -> None:
+    if _TOTAL.fullmatch(row[0]):
+        sheet.warn(f"row {number}: {row[0]!r} is read as a row like the others; if it adds them up, begin it with #")
 
 
 def _number_cells(sheet: Sheet) -> set[str]:
