@@ -74,6 +74,6 @@ def command(
         name: decode_image(read_bytes(Path(path), IMAGE_BYTES), path).to_floats() for name, path in pictures.items()
     }
     trace = trace_file(file, pixel, entry, size, [values], macros, includes, {"resolution": (*size, 1, 1)})
-    click.echo(trace.text(every_pass))
+    click.echo(trace.text(every_pass=every_pass))
     if trace.error:
         raise trace.error

@@ -53,4 +53,5 @@ def command(
         if not -len(history) <= traced < len(history):
             known = f"use 0 to {len(history) - 1}" if history else "choose a pixel that is drawn"
             raise click.BadParameter(f"the history has no entry {traced}; {known}", param_hint="--trace")
-        click.echo(f"\nTrace of [{traced % len(history)}]\n\n{history[traced].trace().text(every_pass)}")
+        click.echo(f"\nTrace of [{traced % len(history)}]\n")
+        click.echo(history[traced].trace().text(every_pass=every_pass))

@@ -226,7 +226,7 @@ class Context(Binder):
             self._open_queries.remove(query)
         query._ended = True
 
-    def get_data(self, query: Query, wait: bool = False) -> int | None:
+    def get_data(self, query: Query, *, wait: bool = False) -> int | None:
         """The result, or `None` if the GPU has not got there yet and `wait` is false."""
         commands.check_query_ended(check_owned(self.device, query, Query))
         return self._driver.query_result(query, wait)

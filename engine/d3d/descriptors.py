@@ -1,6 +1,6 @@
 """Frozen descriptions of resources, views and states. Names and defaults are Direct3D 11's."""
 
-from dataclasses import dataclass, field
+from dataclasses import KW_ONLY, dataclass, field
 from typing import NamedTuple
 
 from engine.d3d.enums import (
@@ -28,6 +28,7 @@ class BufferDesc:
     """0 takes the size of the initial data."""
     bind_flags: Bind = Bind.NONE
     usage: Usage = Usage.DEFAULT
+    _: KW_ONLY
     structure_byte_stride: int = 0
     """The size of one element of a structured buffer."""
     label: str = field(default="", compare=False)
@@ -40,6 +41,7 @@ class Texture2DDesc:
     format: Format = Format.R8G8B8A8_UNORM
     bind_flags: Bind = Bind.SHADER_RESOURCE
     usage: Usage = Usage.DEFAULT
+    _: KW_ONLY
     mip_levels: int = 1
     """0 makes the whole chain."""
     array_size: int = 1
@@ -57,6 +59,7 @@ class Texture3DDesc:
     format: Format = Format.R8G8B8A8_UNORM
     bind_flags: Bind = Bind.SHADER_RESOURCE
     usage: Usage = Usage.DEFAULT
+    _: KW_ONLY
     mip_levels: int = 1
     """0 makes the whole chain."""
     label: str = field(default="", compare=False)
@@ -70,6 +73,7 @@ class ShaderResourceViewDesc:
     first_array_slice: int = 0
     array_size: int | None = None
     """None takes all the rest."""
+    _: KW_ONLY
     dimension: Dimension | None = None
     """None follows the resource, except that one slice is a `Texture2D`."""
     label: str = field(default="", compare=False)
@@ -80,6 +84,7 @@ class RenderTargetViewDesc:
     mip_slice: int = 0
     array_slice: int = 0
     """A slice of an array, a face of a cube, or a depth slice of a 3D texture."""
+    _: KW_ONLY
     label: str = field(default="", compare=False)
 
 
@@ -87,12 +92,14 @@ class RenderTargetViewDesc:
 class DepthStencilViewDesc:
     mip_slice: int = 0
     array_slice: int = 0
+    _: KW_ONLY
     label: str = field(default="", compare=False)
 
 
 @dataclass(frozen=True, slots=True)
 class UnorderedAccessViewDesc:
     mip_slice: int = 0
+    _: KW_ONLY
     label: str = field(default="", compare=False)
 
 
@@ -129,11 +136,12 @@ class RenderTargetBlendDesc:
 class BlendDesc:
     render_target: tuple[RenderTargetBlendDesc, ...] = (RenderTargetBlendDesc(),)
     """One entry serves all targets. With several, each target has its own, and those past the end do not blend."""
+    _: KW_ONLY
     alpha_to_coverage_enable: bool = False
     label: str = field(default="", compare=False)
 
     @classmethod
-    def of(cls, src: Blend, dest: Blend, op: BlendOp = BlendOp.ADD, label: str = "") -> "BlendDesc":
+    def of(cls, src: Blend, dest: Blend, op: BlendOp = BlendOp.ADD, *, label: str = "") -> "BlendDesc":
         """Blend colour and alpha alike, in all targets."""
         return cls((RenderTargetBlendDesc(True, src, dest, op, src, dest, op),), label=label)
 
@@ -146,7 +154,7 @@ class DepthStencilOpDesc:
     stencil_func: Comparison = Comparison.ALWAYS
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, slots=True, kw_only=True)
 class DepthStencilDesc:
     depth_enable: bool = True
     depth_write: bool = True
@@ -163,6 +171,7 @@ class DepthStencilDesc:
 class RasterizerDesc:
     fill_mode: Fill = Fill.SOLID
     cull_mode: Cull = Cull.BACK
+    _: KW_ONLY
     front_counter_clockwise: bool = False
     depth_bias: int = 0
     depth_bias_clamp: float = 0.0
@@ -178,6 +187,7 @@ class SamplerDesc:
     address_u: Address = Address.CLAMP
     address_v: Address = Address.CLAMP
     address_w: Address = Address.CLAMP
+    _: KW_ONLY
     mip_lod_bias: float = 0.0
     max_anisotropy: int = 1
     comparison_func: Comparison | None = None

@@ -69,7 +69,7 @@ class Device:
     `debug` checks every draw against what is bound. Creation and copies are checked either way.
     """
 
-    def __init__(self, driver: str = "auto", surface: Surface | None = None, debug: bool = True) -> None:
+    def __init__(self, driver: str = "auto", *, surface: Surface | None = None, debug: bool = True) -> None:
         self._driver = _open_driver(driver, surface)
         self._children: dict[DeviceChild, bool] = {}  # to whether it counts as live
         self.driver: str = self._driver.name

@@ -26,7 +26,7 @@ def rasterizer_desc(states: States) -> RasterizerDesc:
 
 def blend_desc(states: States) -> BlendDesc:
     targets = tuple(_with(RenderTargetBlendDesc(), target) for target in states.get("render_target") or [{}])
-    return BlendDesc(targets, bool(states.get("alpha_to_coverage_enable")))
+    return BlendDesc(targets, alpha_to_coverage_enable=bool(states.get("alpha_to_coverage_enable")))
 
 
 def depth_stencil_desc(states: States) -> DepthStencilDesc:

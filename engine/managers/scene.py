@@ -52,7 +52,7 @@ class Scene:
     def exit(self) -> None:
         """Say goodbye, while all that the scene acquired is still there."""
 
-    def state(self) -> object:
+    def hashed_state(self) -> object:
         """What the state hash covers of this scene: by default, the plain data in its public attributes."""
         return {name: value for name, value in vars(self).items() if not name.startswith("_")}
 
@@ -290,4 +290,4 @@ class SceneMgr(Manager):
         state.add(self.names, self._darkness, self._darkening, self._loading, self._quitting)
         state.add([(change.pops, change.arrival and change.arrival.name, change.fade) for change in self._changes])
         for entry in self._stack:
-            state.add_plain_parts(entry.scene.state())
+            state.add_plain_parts(entry.scene.hashed_state())

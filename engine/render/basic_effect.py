@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import KW_ONLY, dataclass
 from typing import Any, Literal, Self
 
 import numpy as np
@@ -38,6 +38,7 @@ class PointLight:
     position: Vector
     diffuse: Vector = _WHITE
     specular: Vector = _BLACK
+    _: KW_ONLY
     range: float = 1e30
     attenuation: Vector = (1.0, 0.0, 0.0)
     """At distance d, the light is divided by `a + b d + c d²`."""
@@ -49,6 +50,7 @@ class SpotLight:
     direction: Vector
     diffuse: Vector = _WHITE
     specular: Vector = _BLACK
+    _: KW_ONLY
     range: float = 1e30
     attenuation: Vector = (1.0, 0.0, 0.0)
     inner_angle: float = 0.5
@@ -63,6 +65,7 @@ class Fog:
 
     mode: Literal["linear", "exp", "exp2"] = "linear"
     color: Vector = _BLACK
+    _: KW_ONLY
     start: float = 0.0
     end: float = 1.0
     density: float = 1.0

@@ -22,7 +22,7 @@ class Swarm(NamedTuple):
     colors: Floats
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, slots=True, kw_only=True)
 class Emitter:
     """A kind of spark, smoke or dust, for `DrawList.burst` and `DrawList.stream`."""
 

@@ -8,7 +8,7 @@ from engine.render.arrays import Color, Vector
 from engine.render.material import Lighting
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, kw_only=True)
 class Environment:
     """Change any field at any time. Those left at `None` follow the time of day."""
 

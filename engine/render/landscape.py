@@ -6,7 +6,7 @@ them when the object is gone. To change one, make another.
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import KW_ONLY, dataclass
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -27,6 +27,7 @@ class TerrainLayer:
     """One kind of ground: an image that repeats every `size` metres, multiplied by `color`."""
 
     image: Asset[Image] | None = None
+    _: KW_ONLY
     size: float = 4.0
     color: Color = WHITE
 
@@ -40,6 +41,7 @@ class Terrain:
     size: tuple[float, float]
     origin: tuple[float, float] = (0.0, 0.0)
     layers: tuple[TerrainLayer, ...] = (TerrainLayer(color=(0.38, 0.55, 0.26)),)
+    _: KW_ONLY
     splat: NDArray[Any] | None = None
     """[rows, columns, layers] weights, of any resolution. Without it, the first layer covers all."""
     picture: Asset[Image] | None = None
@@ -84,6 +86,7 @@ class Grass:
     terrain: Terrain
     density: NDArray[Any] | None = None
     """[rows, columns] from 0 to 1, stretched over the terrain. Without it, grass grows on the first layer."""
+    _: KW_ONLY
     height: float = 0.4
     tip_color: Color = (0.66, 0.78, 0.34)
     flowers: tuple[Color, ...] = ()
@@ -100,6 +103,7 @@ class Water:
 
     level: float
     terrain: Terrain | None = None
+    _: KW_ONLY
     area: tuple[float, float, float, float] | None = None
     """The lowest x and z, then the highest. It may be left out if there is a terrain."""
     shallow_color: Color = (0.33, 0.72, 0.70)

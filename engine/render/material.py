@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import KW_ONLY, dataclass, field
 from typing import TYPE_CHECKING, Any, Literal, get_args
 
 from engine.base.errors import EngineError, suggest
@@ -31,6 +31,7 @@ class Material:
 
     shader: str | None = None
     """An effect file among the game's assets, such as "shaders/ground.fx". Its first technique is used."""
+    _: KW_ONLY
     constants: dict[str, Any] = field(default_factory=dict)
     """Values for the shader's own constants, by name. They may be changed between frames."""
     textures: dict[str, Asset[Image]] = field(default_factory=dict)

@@ -37,7 +37,7 @@ class Graphics:
                 self.window, driver = _open_window(settings, option)
                 undo.callback(self.window.close)
                 size = self.window.size
-            self.device = undo.enter_context(Device(driver, self.window, settings.debug))
+            self.device = undo.enter_context(Device(driver, surface=self.window, debug=settings.debug))
             undo.callback(lambda: self.leaks.extend(self.device.live_objects()))
             self.swap_chain = undo.enter_context(SwapChain(self.device, size))
             undo.callback(lambda: self.renderer and self.renderer.release())

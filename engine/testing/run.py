@@ -49,7 +49,7 @@ class Run:
         for name in names:
             self.owner.key.release(name)
 
-    def until(self, condition: Callable[[], object], limit: int = 600) -> int:
+    def until(self, condition: Callable[[], object], *, limit: int = 600) -> int:
         """Step until `condition()` is true, and return how many steps that took. After `limit` steps, fail."""
         __tracebackhide__ = True
         start = self.steps
@@ -76,7 +76,7 @@ class Run:
         owner = self.owner
         lines = [f"step {self.steps}, at {owner.time.now:.2f} s of game time; scenes: {', '.join(owner.scene.names)}"]
         if owner.scene.current:
-            lines.append(f"scene state: {owner.scene.current.state()!r:.600}")
+            lines.append(f"scene state: {owner.scene.current.hashed_state()!r:.600}")
         lines += [
             f"character at ({', '.join(f'{part:.1f}' for part in character.position)}), playing {character.state}"
             for character in owner.character

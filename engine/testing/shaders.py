@@ -48,10 +48,10 @@ def run_shader(
 def trace_shader(
     path: File,
     pixel: tuple[int, int] = (0, 0),
+    *,
     entry: str = "main",
     size: tuple[int, int] = (1, 1),
     uniforms: Mapping[str, Any] | None = None,
-    *,
     textures: Mapping[str, ArrayLike] | None = None,
     samplers: Mapping[str, SamplerDesc] | None = None,
     defines: Defines | None = None,

@@ -40,7 +40,7 @@ def fight(area: Area, pad: Pad) -> bool:
     rows = mobs.rows(owner.mob.within(place, _THREAT_RANGE)[:12])
     rows = rows[mobs["state"][rows] != MobState.RETURN]
     if len(rows):
-        rows = rows[owner.map.can_see(place, mobs["position"][rows], 1.2)]
+        rows = rows[owner.map.can_see(place, mobs["position"][rows], eye_height=1.2)]
     if not len(rows):
         return False
 

@@ -16,7 +16,9 @@ _LONGEST_STOP = 0.09
 def foes_before(owner: Owner, place: glm.vec2, way: glm.vec2, reach: float, degrees: float) -> Array:
     """The ids of those in a slice of a circle, nearest first, with no wall in between."""
     ids, mobs = owner.mob.within(place, reach, direction=way, arc=math.radians(degrees)), owner.mob.columns
-    return ids[owner.map.can_see(np.array(place), mobs["position"][mobs.rows(ids)], 1.2)] if len(ids) else ids
+    return (
+        ids[owner.map.can_see(np.array(place), mobs["position"][mobs.rows(ids)], eye_height=1.2)] if len(ids) else ids
+    )
 
 
 def land(owner: Owner, move: Move, power: float, place: glm.vec2, way: glm.vec2) -> None:

@@ -20,7 +20,7 @@ def centre(cells: Cell | list[Cell] | Array) -> Array:
 
 def build_level(owner: Owner, maze: Maze) -> Level:
     side = len(maze.walls) * _CELL
-    floor = TerrainLayer(owner.data.image("textures/dungeon_floor.png"), 8)
+    floor = TerrainLayer(owner.data.image("textures/dungeon_floor.png"), size=8)
     terrain = Terrain(np.zeros((side + 1, side + 1)), (side, side), layers=(floor,))
     return Level(terrain, [*_masonry(maze), *_ways_out(maze), *_spawns(maze)])
 

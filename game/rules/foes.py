@@ -25,7 +25,7 @@ class Foes:
         self.arrows = Missiles(owner.map)
         owner.mob.define(journal.tables.mobs)
         tactics.add_columns(owner.mob)
-        owner.mob.add_behaviour(self._behave)
+        owner.mob.add_behavior(self._behave)
         owner.mob.on("attacked", self._attack)
         owner.mob.on("hurt", self._show_wounds)
         owner.mob.on("died", self._reward)

@@ -134,7 +134,7 @@ class Hero:
         model = self._journal.tables.items.value[weapon].model
         self._grip = self.figure.attach(model, "grip") if model else None
 
-    def state(self) -> object:
+    def hashed_state(self) -> object:
         timers = self.cooldowns, self._wish_age, self._mercy
         return self.move, self.bolts.rows, self.roused, self._wish, self._last_wound, timers
 

@@ -31,7 +31,7 @@ class King:
         self.most_health = float(tables.phases.value.column("health").sum())
         owner.mob.define([MobKind("king", health=self.most_health, radius=_RADIUS, speed=0, attack_time=0)])
         self._body = owner.mob.get(owner.mob.spawn("king", spawn.position)[0])
-        owner.mob.add_behaviour(self._carry_body)
+        owner.mob.add_behavior(self._carry_body)
         owner.mob.on("hurt", self._flinch)
 
         self.hazards = Hazards()
@@ -59,7 +59,7 @@ class King:
         self.figure.play("death")
         self._owner.sound.play("roar", pitch=0.7, priority=2)
 
-    def state(self) -> object:
+    def hashed_state(self) -> object:
         return self.phase, self.attacks_made, self.hazards.rows
 
     @property

@@ -25,7 +25,7 @@ class Missiles:
         """Move them all, and return a mask of those that met a wall or are spent."""
         places, ages = self.rows["position"], self.rows["age"]
         ahead = places + self.rows["velocity"] * dt
-        clear = self._level.can_see(places, ahead, _HEIGHT)
+        clear = self._level.can_see(places, ahead, eye_height=_HEIGHT)
         places[:] = ahead
         ages += dt
         return np.asarray((ages > _FLIGHT_TIME) | ~clear)

@@ -118,10 +118,10 @@ class Area(Scene):
             spot = self.spot_at_hand()
             self.hud.draw(draw, self.goal(), spot.prompt if spot else None)
 
-    def state(self) -> object:
+    def hashed_state(self) -> object:
         spots = [spot.place for spot in self.spots]
         things = self.foes.arrows.rows, self.loot.rows, spots
-        return self.progress, self.hero.state(), things, self.seconds_dead, self.hud.tutor.seconds
+        return self.progress, self.hero.hashed_state(), things, self.seconds_dead, self.hud.tutor.seconds
 
     def goal(self) -> glm.vec2 | None:
         """Where the quest leads, for the marker and the minimap."""

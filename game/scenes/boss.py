@@ -44,8 +44,8 @@ class Boss(Area):
         if self.king.health:  # a hero who falls with him has won all the same
             super().mourn()
 
-    def state(self) -> object:
-        return super().state(), self.king.state()
+    def hashed_state(self) -> object:
+        return super().hashed_state(), self.king.hashed_state()
 
     def _check_for_victory(self, deaths: MobEvents) -> None:
         if "king" not in deaths.kinds:
@@ -54,7 +54,7 @@ class Boss(Area):
         self.king.fall()
         self.foes.rout()
         owner.time.hit_stop(0.35)
-        owner.sound.stop_music(2)
+        owner.sound.stop_music(fade=2)
         progress.area, progress.spawn, progress.wounds = "village", "hero", 0
         self.journal.save()
         owner.time.start(self._triumph())

@@ -59,6 +59,8 @@ def test_foes_behind_walls_sleep_on(play):
     run.mob.spawn("imp", centre(run.current.maze.passages[:12]))
     run.step(12)
     mobs, hero = run.mob.columns, run.current.hero.place
-    hidden = ~run.map.can_see(mobs["position"], hero, 1.2) & (np.linalg.norm(mobs["position"] - hero, axis=1) < 12)
+    hidden = ~run.map.can_see(mobs["position"], hero, eye_height=1.2) & (
+        np.linalg.norm(mobs["position"] - hero, axis=1) < 12
+    )
     assert hidden.any()
     assert not mobs["alert"][hidden].any()

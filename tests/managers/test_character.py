@@ -259,7 +259,7 @@ def test_a_hit_volume_is_a_slice_that_circles_can_touch(owner, arc):
 
 
 def test_a_hit_volume_moves_with_its_character_counts_each_once_and_ends(owner, hero):
-    swing = hero.strike(1, duration=0.5)
+    swing = hero.strike(1, seconds=0.5)
     assert [swing.fresh(ids).tolist() for ids in ([4, 7], [7, 8])] == [[True, True], [False, True]]
     run(owner, hero, (6, 0), 30)
     assert (*swing.center, *swing.direction) == near(hero.position.x, 0.9, 5, 1, 0)
@@ -287,7 +287,7 @@ def test_volumes_can_ride_on_joints(owner, hero):
     boss.add_hurt_volume("tail", 0.3, (0, 1, -1.5))
     owner.character.on_hit(lambda hit: hits.append((owner.time.steps, hit.part)))
     hero.play("reach")
-    hero.strike(0.71, math.tau, duration=0.9, joint="hand", height=0.2)
+    hero.strike(0.71, math.tau, seconds=0.9, joint="hand", height=0.2)
     owner.step(50)
     assert hits == [(30, "tail")]  # when the hand is half a metre out
 

@@ -184,7 +184,7 @@ def test_a_game_adds_its_own_fields_columns_and_behaviour(run):
 
     run.mob.define([Flammable("straw", fuel=20, wander=0)])
     run.mob.add_column("burning", False)
-    run.mob.add_behaviour(burn)
+    run.mob.add_behavior(burn)
     deaths = heard(run, "died")
     lit, unlit = map(run.mob.get, run.mob.spawn("straw", [(0, 0), (5, 0)]))
     lit["burning"] = True

@@ -295,7 +295,7 @@ def test_soft_stretches_its_picture_over_any_window(display, request, asked, wit
         end_turn()
     window = Window("Stretched", (60, 40), with_opengl)
     request.addfinalizer(window.close)
-    with Device(asked, window) as device, SwapChain(device, (3, 2)) as chain:
+    with Device(asked, surface=window) as device, SwapChain(device, (3, 2)) as chain:
         device.context.clear_render_target_view(chain.back_buffer, (1, 0.2, 0, 0))
 
         def is_shown():

@@ -129,10 +129,10 @@ class CameraMgr(Manager):
         self._top.shot = self._cleared(self._top.rig.advance(math.inf))
         self._cut()
 
-    def shake(self, metres: float = 0.15, seconds: float = 0.3) -> None:
-        """Shake the picture, dying away. The camera's `position` and rays are not affected."""
+    def shake(self, distance: float = 0.15, seconds: float = 0.3) -> None:
+        """Shake the picture by up to `distance` metres, dying away. `position` and rays are not affected."""
         if seconds > 0:
-            self._shakes.append(Shake(metres, seconds))
+            self._shakes.append(Shake(distance, seconds))
 
     # Lenses
 

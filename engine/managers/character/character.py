@@ -227,23 +227,21 @@ class Character:
         self,
         reach: float = 2.0,
         arc: float = 2.1,
-        duration: float = 0.1,
+        seconds: float = 0.1,
         *,
         name: str = "",
         height: float | None = None,
         offset: Iterable[float] | None = None,
         joint: str | None = None,
     ) -> HitVolume:
-        """Open a hit volume for `duration` seconds. It hits each character once, as `CharacterMgr.on_hit` reports.
+        """Open a hit volume for some `seconds`. It hits each character once, as `CharacterMgr.on_hit` reports.
 
         It is as high as the body and centred on it, unless given an `offset` from the feet or from a `joint`.
         """
         if offset is None:
             offset = (0.0, 0.0 if joint else self.body.height / 2, 0.0)
         anchor = Anchor(glm.vec3(*offset), joint)
-        volume = HitVolume(
-            name, reach, arc, self.body.height if height is None else height, max(duration, 1e-6), anchor
-        )
+        volume = HitVolume(name, reach, arc, self.body.height if height is None else height, max(seconds, 1e-6), anchor)
         self._place(volume)
         self._hit_volumes.append(volume)
         return volume

@@ -201,7 +201,7 @@ class MapMgr(Manager):
         """Return the place on the ground at a point (x, z), or under a point (x, y, z)."""
         return locate(flatten(point), self.height)
 
-    def floor(self, x: float, z: float, radius: float = 0.0, below: float = math.inf) -> float:
+    def floor(self, x: float, z: float, radius: float = 0.0, *, below: float = math.inf) -> float:
         """Return the height of what a body stands on: the highest obstacle's top under `below`, or else the ground."""
         ground = self.height(x, z)
         return ground + self._site.top(x, z, radius, below - ground)
@@ -221,7 +221,7 @@ class MapMgr(Manager):
         return self._site.nearest_open(as_points(xz), radius)
 
     def random_points(
-        self, random: np.random.Generator, count: int, radius: float = 0.0, within: MapObject | None = None
+        self, random: np.random.Generator, count: int, radius: float = 0.0, *, within: MapObject | None = None
     ) -> Floats:
         """Return `count` places `[n, 2]` where a body can stand, evenly spread over an object or the whole map."""
         if within is not None and within.shape.is_point:
@@ -260,7 +260,7 @@ class MapMgr(Manager):
         """Return the nearby place where a camera is `radius` from the ground and from all that blocks it."""
         return self._site.keep_clear(glm.vec3(*point), radius)
 
-    def can_see(self, from_xz: ArrayLike, to_xz: ArrayLike, eye_height: float = 1.0) -> NDArray[np.bool_]:
+    def can_see(self, from_xz: ArrayLike, to_xz: ArrayLike, *, eye_height: float = 1.0) -> NDArray[np.bool_]:
         """Tell which pairs of places have no hill or obstacle between them. Either side may be a single point."""
         return self._site.can_see(as_points(from_xz), as_points(to_xz), eye_height)
 
@@ -270,7 +270,7 @@ class MapMgr(Manager):
         """Return the corners `[n, 2]` of a short walk, from `start` itself to `goal`, or None if there is none."""
         return self._site.path(np.array(flatten(start)), np.array(flatten(goal)), radius)
 
-    def flow_field(self, goal: Iterable[float], reach: float = math.inf, radius: float = 0.0) -> FlowField:
+    def flow_field(self, goal: Iterable[float], *, radius: float = 0.0, reach: float = math.inf) -> FlowField:
         """Return the way to `goal` from everywhere within a walk of `reach` metres. Ask anew on each step."""
         site = self._site
         return FlowField(None if site.endless else site.navigator(radius), np.array(flatten(goal)), reach)

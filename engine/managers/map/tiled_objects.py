@@ -163,7 +163,7 @@ def _shape(thing: TiledObject, matrix: glm.dmat3, settings: ObjectSettings) -> S
     if thing.kind == "ellipse":
         return Shape.ellipse(center, (width, depth), yaw)
     rounding = min(width, depth) if thing.kind == "capsule" else 0.0
-    return Shape.box(center, (width - rounding, depth - rounding), yaw, rounding / 2)
+    return Shape.box(center, (width - rounding, depth - rounding), yaw, radius=rounding / 2)
 
 
 def _yaw(matrix: glm.dmat3) -> float:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import dataclasses
 import math
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import KW_ONLY, dataclass
 from typing import TYPE_CHECKING, Annotated, Any
 
 import numpy as np
@@ -29,6 +29,7 @@ class MobKind:
     id: str
     model: Annotated[str, AssetName((".glb", ".gltf"))] | None = None
     """Its clips named idle, run, attack, hit and death are played. Without a model, the mob is not drawn."""
+    _: KW_ONLY
     health: Annotated[float, Range(0.001, math.inf)] = 10.0
     speed: Amount = 3.0
     radius: Amount = 0.4

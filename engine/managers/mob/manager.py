@@ -35,7 +35,7 @@ if TYPE_CHECKING:
 
 EventName = Literal["attacked", "hurt", "died", "arrived"]
 Points: TypeAlias = "ArrayLike | Iterable[float]"  # one or many, pyglm's too
-Behaviour = Callable[[MobColumns, float], object]
+Behavior = Callable[[MobColumns, float], object]
 
 
 @dataclass(frozen=True, slots=True)
@@ -80,7 +80,7 @@ class MobMgr(Manager):
         self._target: Target | None = None
         self._groups: dict[Scope, int] = {}
         self._tables: dict[Asset[Any], int] = {}
-        self._behaviours: Signal[[MobColumns, float]] = Signal()
+        self._behaviors: Signal[[MobColumns, float]] = Signal()
         self._events: dict[str, Signal[[MobEvents]]] = {name: Signal() for name in get_args(EventName)}
         self._last_dt = 0.0
 
@@ -177,10 +177,10 @@ class MobMgr(Manager):
         self._pool.add_column(name, default, dtype)
         return self._hold(lambda: self._pool.remove_column(name))
 
-    def add_behaviour(self, behaviour: Behaviour) -> Subscription:
-        """Call `behaviour(columns, dt)` on each step, between the choice of each `velocity` and the move."""
-        scope, scoped = self._scopes.current, self._in_scope(behaviour)
-        return self._hold(self._behaviours.subscribe(lambda mobs, dt: scope.paused or scoped(mobs, dt)).release)
+    def add_behavior(self, behavior: Behavior) -> Subscription:
+        """Call `behavior(columns, dt)` on each step, between the choice of each `velocity` and the move."""
+        scope, scoped = self._scopes.current, self._in_scope(behavior)
+        return self._hold(self._behaviors.subscribe(lambda mobs, dt: scope.paused or scoped(mobs, dt)).release)
 
     def _hold(self, undo: Callable[[], object]) -> Subscription:
         """Like `_scoped`, and `clear` undoes it too."""
@@ -211,7 +211,7 @@ class MobMgr(Manager):
         if not len(self.columns):
             return
         events = self._on_active_mobs(self._think, dt)
-        self._behaviours.emit(self.columns, dt)
+        self._behaviors.emit(self.columns, dt)
         if self._on_active_mobs(self._move, dt) & News.FADING:
             mobs = self.columns
             events["died"] = _kill_the_spent(mobs)

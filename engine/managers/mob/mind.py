@@ -50,7 +50,7 @@ def think(mobs: MobColumns, target: Target | None, waypoints: Floats, level: Map
 def prepare_way(kind: MobKind, level: MapMgr) -> None:
     """Have the map work out now where such a mob can walk, rather than in the middle of a fight."""
     if kind.speed > 0 and kind.sight > 0:
-        level.flow_field((0, 0), 0, float(_girths(np.float32(kind.radius))))
+        level.flow_field((0, 0), reach=0, radius=float(_girths(np.float32(kind.radius))))
 
 
 def _cast_rays(mobs: MobColumns, target: Target, level: MapMgr) -> None:
@@ -58,7 +58,7 @@ def _cast_rays(mobs: MobColumns, target: Target, level: MapMgr) -> None:
     eyes = mobs.stat("eye_height").take(rows)
     for height in set(eyes.tolist()):
         alike = rows[eyes == height]
-        mobs["_unseen"][alike] = ~level.can_see(mobs["position"][alike], target[:2], height)
+        mobs["_unseen"][alike] = ~level.can_see(mobs["position"][alike], target[:2], eye_height=height)
 
 
 def _find_ways(mobs: MobColumns, target: Target, level: MapMgr) -> None:
@@ -70,7 +70,7 @@ def _find_ways(mobs: MobColumns, target: Target, level: MapMgr) -> None:
     for girth in set(girths.tolist()):
         if len(alike := rows[own_girths == girth]):
             points = mobs["position"].T.take(alike, axis=1).T
-            mobs["_way"][alike] = level.flow_field(target[:2], reach, girth).directions(points)
+            mobs["_way"][alike] = level.flow_field(target[:2], reach=reach, radius=girth).directions(points)
 
 
 def _girths(radii: Floats | np.float32) -> Floats:

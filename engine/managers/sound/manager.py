@@ -134,11 +134,11 @@ class SoundMgr(Manager):
             self._record(track)
             track.level = 0
         if track is not self._music:
-            self.stop_music(fade)
+            self.stop_music(fade=fade)
         self._music, track.volume = track, volume
         track.fade_to(1, fade)
 
-    def stop_music(self, fade: float = 1.0) -> None:
+    def stop_music(self, *, fade: float = 1.0) -> None:
         if self._music:
             self._music.fade_to(0, fade)
         self._music = None

@@ -101,7 +101,7 @@ class Voice:
     def move(self, position: Vector) -> None:
         self._playback.position = glm.vec3(*position)
 
-    def stop(self, fade: float = 0.0) -> None:
+    def stop(self, *, fade: float = 0.0) -> None:
         self._playback.fade_to(0, fade)
 
     def release(self) -> None:

@@ -15,7 +15,7 @@ class Edit(Enum):
     END = "end"
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, slots=True, kw_only=True)
 class UiInput:
     """`KeyMgr.ui_input()` makes one from the keyboard, the mouse and the pads."""
 

@@ -10,7 +10,7 @@ Text: TypeAlias = str | Callable[[], str]
 """A function is asked on every frame, so that it can follow the language or a score."""
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, slots=True, kw_only=True)
 class Theme:
     text: Color = (0.95, 0.92, 0.86)
     muted: Color = (0.62, 0.60, 0.62)

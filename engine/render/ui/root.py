@@ -60,7 +60,7 @@ class Ui:
         x, y = pixel
         return any(not isinstance(each, Panel) or each.background for each in path_at((x, y), self._root))
 
-    def state(self) -> object:
+    def hashed_state(self) -> object:
         """What a state hash should cover: the focus, and what each control in view is set to."""
         settings = ("value", "index", "caret", "first")
         controls = focusables(self._root)

@@ -66,8 +66,8 @@ class Menu(Scene):
             draw.sprites.rect((0, 0, *draw.size), self.theme.backdrop)
         self.ui.draw(draw.sprites, draw.size)
 
-    def state(self) -> object:
-        return super().state(), self.ui.state()
+    def hashed_state(self) -> object:
+        return super().hashed_state(), self.ui.hashed_state()
 
     def _sound(self, feedback: str) -> None:
         if (name := self.sounds.get(feedback)) and self.owner.sound.has(name):

@@ -62,8 +62,8 @@ class OptionsScreen(Menu):
         if self.owner.is_alive("option"):
             self.owner.option.save()
 
-    def state(self) -> object:
-        return super().state(), self._rebinding.waiting, self._rebinding.steps_left
+    def hashed_state(self) -> object:
+        return super().hashed_state(), self._rebinding.waiting, self._rebinding.steps_left
 
     def _keys(self, page: str) -> list[str]:
         def page_of(key: str) -> str:

@@ -80,7 +80,7 @@ class Trace:
         """Each value that was assigned to a variable or parameter of this name, in order."""
         return [each.value for each in walk(self._steps) if isinstance(each, Assignment) and each.name == name]
 
-    def text(self, every_pass: bool = False) -> str:
+    def text(self, *, every_pass: bool = False) -> str:
         """Unless asked for `every_pass`, it leaves out the middle of a long loop."""
         from engine.shader.trace.report import report
 

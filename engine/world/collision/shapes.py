@@ -39,10 +39,10 @@ class Shape:
 
     @classmethod
     def circle(cls, center: Iterable[float], radius: float, yaw: float = 0.0) -> Shape:
-        return cls.box(center, (0.0, 0.0), yaw, radius)
+        return cls.box(center, (0.0, 0.0), yaw, radius=radius)
 
     @classmethod
-    def box(cls, center: Iterable[float], size: Iterable[float], yaw: float = 0.0, radius: float = 0.0) -> Shape:
+    def box(cls, center: Iterable[float], size: Iterable[float], yaw: float = 0.0, *, radius: float = 0.0) -> Shape:
         return cls("box", _point(center), yaw, _point(size), radius)
 
     @classmethod

@@ -169,11 +169,11 @@ def test_hills_and_high_obstacles_hide(owner):
 def test_random_points_are_open_seeded_and_inside_their_area(owner):
     owner.map.use(level(block(0, 0, 20, 6)))
     area = MapObject(NOOK, "camp")
-    points = owner.map.random_points(np.random.default_rng(5), 200, 0.4, area)
+    points = owner.map.random_points(np.random.default_rng(5), 200, 0.4, within=area)
     assert len(np.unique(points, axis=0)) == 200
     assert NOOK.contains(points).all()
     assert points[:, 1].min() > 6.39
-    assert np.array_equal(points, owner.map.random_points(np.random.default_rng(5), 200, 0.4, area))
+    assert np.array_equal(points, owner.map.random_points(np.random.default_rng(5), 200, 0.4, within=area))
     with pytest.raises(EngineError, match="'cellar' has next to no open ground"):
         owner.map.random_points(np.random.default_rng(5), 1, within=MapObject(Shape.circle((5, 3), 1), "cellar"))
 

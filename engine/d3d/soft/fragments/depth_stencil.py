@@ -38,7 +38,7 @@ class DepthStencilTest:
     def of(cls, format: Format, desc: DepthStencilDesc) -> "DepthStencilTest | None":
         """None if it would do nothing. Fields that cannot matter get their defaults, so that routines are shared."""
         if not (desc.stencil_enable and format.has_stencil):
-            plain = DepthStencilDesc(True, desc.depth_write, desc.depth_func)
+            plain = DepthStencilDesc(depth_enable=True, depth_write=desc.depth_write, depth_func=desc.depth_func)
             return cls(format, plain) if desc.depth_enable else None
         if not desc.depth_enable:
             desc = replace(desc, depth_write=False, depth_func=Comparison.ALWAYS)
