@@ -160,9 +160,9 @@ def stall(edits: int) -> None:
 
 
 @main.command()
-@click.option("--reloads", type=click.IntRange(min=10), default=500, show_default=True)
+@click.option("--reloads", type=click.IntRange(min=30), default=500, show_default=True)
 def soak(reloads: int) -> None:
-    """Growth after the first tenth of many reloads, a third of them broken."""
+    """Growth after the first tenth of many reloads, a third of them broken. That tenth must show an error too."""
     with _bench("small") as bench:
 
         def measure() -> dict[str, float]:

@@ -2,7 +2,9 @@
 
 import sys
 
+import numpy as np
 import pytest
+from PIL import Image
 
 from tools.bench.horde.likeness import MOST_PERCENT, differing_percent
 from tools.bench.row import Program
@@ -14,9 +16,11 @@ def test_our_horde_looks_like_bare_moderngl_s():
     assert differing_percent(mobs=10_000, frames=10) <= MOST_PERCENT
 
 
-def test_the_horde_takes_our_own_model_by_default():
-    printed = Program("horde", ("--peer=emberframe", "--mobs=9", "--frames=1", "--model"), drawing=False).run()
-    assert (printed["model"], printed["mobs"]) == ("wolf.glb", 9)
+def test_the_horde_draws_our_own_model_by_default(tmp_path):
+    flags = "--peer=emberframe", "--mobs=50", "--frames=1", "--model", f"--screenshot={tmp_path / 'last.png'}"
+    assert Program("horde", flags).run()["model"] == "wolf.glb"
+    colours = set(map(tuple, np.asarray(Image.open(tmp_path / "last.png")).reshape(-1, 3).tolist()))
+    assert len(colours) > 200, "the sky and the ground are flat, so nearly all of these are wolves"
 
 
 def test_the_mobs_of_the_step_benchmark_chase_and_strike():
