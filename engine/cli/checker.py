@@ -17,7 +17,7 @@ from engine.base.limits import MAP_BYTES
 from engine.base.paths import is_file
 from engine.base.text import decode_text
 from engine.content.search_path import SearchPath, Source
-from engine.runtime.game import Game, load_game
+from engine.runtime.game import Game, holds_game, load_game
 
 if TYPE_CHECKING:
     from engine.content.tables import Catalog
@@ -60,6 +60,7 @@ class Checker:
 
     def __init__(self, game_name: str | None, folder: Path | None = None) -> None:
         self._folders = [folder] if folder else []
+        self._game_is_named = game_name is not None
         if game_name is not None:  # a wrong name is an error even if no file needs the game
             self._game = load_game(game_name)
 
@@ -119,6 +120,9 @@ class Checker:
     def _table(self, source: Source) -> Result:
         from engine.content.tables import plain_rows
 
+        if not self._game_is_named and source.path.stem not in self._catalog and holds_game(Path()):
+            cause = f"{self._game.name} has no schema for a table named {source.path.stem!r}"
+            raise ContentError(source.path, f"{cause}; for the game in this folder, add `--game .`")
         reader = self._catalog.reader(source.path)
         rows = plain_rows(reader(source), reader.row_type)
         return Result(f"a table of {counted(len(rows), 'row')}", {"rows": rows})

@@ -5,6 +5,7 @@ from __future__ import annotations
 from pathlib import Path
 from typing import Generic, TypeVar
 
+from engine.base.arguments import check_type
 from engine.base.errors import FreedError
 from engine.base.lifetime import Subscription
 
@@ -103,3 +104,10 @@ class Asset(Generic[T]):
 
     def __repr__(self) -> str:
         return f"<Asset {self.name!r}{'' if self.alive else ', released'}>"
+
+
+def check_handle(asset: object, loader: str) -> None:
+    """Managers take an asset's name, so it is easily given to the renderer too. `loader` is the method of `data`."""
+    if isinstance(asset, str):
+        raise TypeError(f'drawing takes a loaded {loader} and not its name; pass owner.data.{loader}("{asset}")')
+    check_type(f"the {loader}", asset, Asset, f"owner.data.{loader}(name) or Asset.of({loader})")

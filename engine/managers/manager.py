@@ -6,6 +6,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable
 from typing import TYPE_CHECKING, ParamSpec, TypeVar
 
+from engine.base.arguments import check_callback
 from engine.base.lifetime import Scopes, Subscription, is_retired
 
 if TYPE_CHECKING:
@@ -45,6 +46,7 @@ class Manager(ABC):
 
     def _in_scope(self, callback: Callable[P, R]) -> Callable[P, R]:
         """Wrap a game's callback, so that what it acquires belongs to the scene that registered it."""
+        check_callback(callback)
         scopes, scope = self._scopes, self._scopes.current
 
         def call(*args: P.args, **kwargs: P.kwargs) -> R:

@@ -6,7 +6,7 @@ import copy
 from collections import deque
 from collections.abc import Callable, Generator, Mapping
 from dataclasses import dataclass, field
-from functools import partial
+from functools import cached_property, partial
 from typing import TYPE_CHECKING, TypeVar
 
 from engine.base.errors import EngineError, suggest
@@ -33,9 +33,12 @@ class Scene:
     """Whether the scenes beneath stay visible."""
     pauses: bool = True
     """Whether the scenes beneath an overlay stand still. Those beneath any other scene always do."""
-    owner: Owner
-    """The managers. It is set before `load`."""
     _scope: Scope
+
+    @cached_property
+    def owner(self) -> Owner:
+        """The managers. It is set before `load`."""
+        raise AttributeError("a scene has no owner before it is loaded; do this in `enter`, not in `__init__`")
 
     def load(self) -> None:
         """Start background loads. `enter` follows once they are done."""
@@ -63,6 +66,13 @@ class Scene:
 
 
 SceneFactory = Callable[..., Scene]
+
+
+def _check_hooks(scene: Scene) -> None:
+    """A maze may well set `self.exit`, which would fail only as the scene leaves."""
+    for name, value in vars(scene).items():
+        if callable(vars(Scene).get(name)) and not callable(value):
+            raise TypeError(f"{type(scene).__name__} sets self.{name}, which hides Scene.{name}(); rename it")
 
 
 @dataclass(eq=False)
@@ -213,6 +223,7 @@ class SceneMgr(Manager):
         self._mark_scopes()
         try:
             self._call(entry, entry.scene.enter)
+            _check_hooks(entry.scene)
         except BaseException:
             self._remove_top()
             raise

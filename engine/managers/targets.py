@@ -41,9 +41,19 @@ def flatten(vector: Iterable[float]) -> tuple[float, float]:
     raise ValueError(f"expected a vector (x, z) or (x, y, z), not {vector!r}")
 
 
+def point_in_space(point: Iterable[float]) -> glm.vec3:
+    match _numbers(point):
+        case [x, y, z]:
+            return glm.vec3(x, y, z)
+    raise ValueError(f"expected a point (x, y, z), not {point!r}; map.on_ground gives one for an (x, z)")
+
+
 def _numbers(vector: Iterable[float]) -> list[float]:
     """A NaN is stopped where it comes in. In a position it would stay for good, and fail far from its cause."""
-    numbers = [float(value) for value in vector]
+    try:
+        numbers = [float(value) for value in vector]
+    except (TypeError, ValueError):
+        raise TypeError(f"expected the numbers (x, z) or (x, y, z), not {vector!r}") from None
     if not math.isfinite(sum(numbers)):
         raise ValueError(f"expected finite numbers, not {numbers}; was a vector of length 0 normalised?")
     return numbers

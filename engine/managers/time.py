@@ -9,6 +9,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 
+from engine.base.arguments import check_callback
 from engine.base.lifetime import Scope, Scopes, Subscription
 from engine.base.state import StateHash
 from engine.managers.manager import Manager
@@ -110,6 +111,7 @@ class TimeMgr(Manager):
 
     def after(self, seconds: float, callback: Callable[[], object], *, real: bool = False) -> Subscription:
         """Call `callback` once. Release the result to cancel."""
+        check_callback(callback)
 
         def timer() -> Coroutine:
             yield seconds
@@ -119,6 +121,7 @@ class TimeMgr(Manager):
 
     def every(self, seconds: float, callback: Callable[[], object], *, real: bool = False) -> Subscription:
         """Call `callback` again and again, without drift, and at most once a step."""
+        check_callback(callback)
 
         def timer() -> Coroutine:
             while True:

@@ -7,18 +7,12 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from engine.content.assets import Asset, check_handle
 from engine.render.arrays import WHITE, Floats, colors_of, one_or_each, points
-from engine.render.material import AS_MODELLED, Material
+from engine.render.material import Material, or_as_modelled
 
 if TYPE_CHECKING:
-    from engine.content.assets import Asset
     from engine.content.model import Model
-
-
-def check_handle(asset: object) -> None:
-    """Managers take a model's name, so it is easily passed here too, and would fail only inside the renderer."""
-    if isinstance(asset, str):
-        raise TypeError(f'drawing takes a loaded model and not its name; pass owner.data.model("{asset}")')
 
 
 class CrowdItem(NamedTuple):
@@ -49,7 +43,7 @@ class CrowdItem(NamedTuple):
         shadow: bool,
     ) -> CrowdItem | None:
         """Check the shapes. A crowd of nobody is `None`."""
-        check_handle(asset)
+        check_handle(asset, "model")
         positions = points(positions, "positions")
         if not (count := len(positions)):
             return None
@@ -67,7 +61,7 @@ class CrowdItem(NamedTuple):
             one_or_each(times, (count,), "times"),
             colors_of(tints, count, "tints"),
             one_or_each(flashes, (count,), "flashes"),
-            material or AS_MODELLED,
+            or_as_modelled(material),
             shadow,
         )
 

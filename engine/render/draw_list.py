@@ -7,17 +7,17 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
+from engine.content.assets import Asset, check_handle
 from engine.render.arrays import WHITE, Color, Floats, Matrix, Vector, colors_of, each, one_or_each, points, rgba
-from engine.render.crowds import CrowdItem, Scenery, check_handle
+from engine.render.crowds import CrowdItem, Scenery
 from engine.render.emitter import Emitter
 from engine.render.environment import Environment
 from engine.render.landscape import Grass, Terrain, Water
-from engine.render.material import AS_MODELLED, Material
+from engine.render.material import Material, or_as_modelled
 from engine.render.sprites import SpriteList
 from engine.render.view import View
 
 if TYPE_CHECKING:
-    from engine.content.assets import Asset
     from engine.content.image import Image
     from engine.content.model import Model
     from engine.world.animation import Pose
@@ -113,13 +113,13 @@ class DrawList:
         shadow: bool = True,
     ) -> None:
         """Draw one model. `tint` multiplies its colour and may fade it; `flash`, from 0 to 1, turns it white."""
-        check_handle(asset)
+        check_handle(asset, "model")
         matrix = np.array(transform, np.float32)
         if matrix.shape != (4, 4):
             remedy = "glm.translate((x, y, z)) makes one"
             raise ValueError(f"transform must be a 4 x 4 matrix, not of the shape {list(matrix.shape)}; {remedy}")
         color = (*colors_of(tint, 1, "tint").tolist()[0], 1.0)[:4]
-        self.models.append(ModelItem(asset, matrix, pose, color, flash, material or AS_MODELLED, shadow))
+        self.models.append(ModelItem(asset, matrix, pose, color, flash, or_as_modelled(material), shadow))
 
     def crowd(
         self,
@@ -147,7 +147,7 @@ class DrawList:
         self.sceneries.append(scenery)
 
     def terrain(self, terrain: Terrain, material: Material | None = None) -> None:
-        self.terrains.append((terrain, material or AS_MODELLED))
+        self.terrains.append((terrain, or_as_modelled(material)))
 
     def grass(self, grass: Grass) -> None:
         self.grasses.append(grass)
@@ -178,6 +178,8 @@ class DrawList:
         image: Asset[Image] | None = None,
     ) -> None:
         """Draw discs or images that face the camera. `Emitter` explains `glow`."""
+        if image is not None:
+            check_handle(image, "image")
         positions = points(positions, "positions")
         if count := len(positions):
             sizes, colors = one_or_each(sizes, (count,), "sizes"), colors_of(colors, count, "colors")
@@ -219,6 +221,6 @@ class DrawList:
 
     def post(self, material: Material) -> None:
         """Run a game's own shader over the finished picture, before the sprites."""
-        if material.shader is None:
+        if or_as_modelled(material).shader is None:
             raise ValueError('a post pass needs a shader, as in Material(shader="shaders/vignette.fx")')
         self.posts.append(material)

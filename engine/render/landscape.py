@@ -12,11 +12,12 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
+from engine.base.arguments import check_type
 from engine.base.errors import EngineError
+from engine.content.assets import Asset, check_handle
 from engine.render.arrays import WHITE, Color, Floats
 
 if TYPE_CHECKING:
-    from engine.content.assets import Asset
     from engine.content.image import Image
 
 MOST_LAYERS = 4
@@ -30,6 +31,10 @@ class TerrainLayer:
     _: KW_ONLY
     size: float = 4.0
     color: Color = WHITE
+
+    def __post_init__(self) -> None:
+        if self.image is not None:
+            check_handle(self.image, "image")
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,6 +55,9 @@ class Terrain:
     """Shows the picture's pixels as squares, for pixel art."""
 
     def __post_init__(self) -> None:
+        check_type("a terrain's heights", self.heights, np.ndarray, "np.zeros((2, 2))")
+        if self.picture is not None:
+            check_handle(self.picture, "image")
         if self.heights.ndim != 2 or min(self.heights.shape) < 2:
             raise EngineError(f"a terrain needs a grid of at least 2 x 2 heights, not {list(self.heights.shape)}")
         if min(self.size) <= 0:

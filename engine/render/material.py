@@ -6,10 +6,11 @@ from collections.abc import Mapping
 from dataclasses import KW_ONLY, dataclass, field
 from typing import TYPE_CHECKING, Any, Literal, get_args
 
+from engine.base.arguments import check_type
 from engine.base.errors import EngineError, suggest
+from engine.content.assets import Asset, check_handle
 
 if TYPE_CHECKING:
-    from engine.content.assets import Asset
     from engine.content.image import Image
 
 Lighting = Literal["pbr", "lambert", "toon", "unlit"]
@@ -57,6 +58,15 @@ class Material:
             check_choice("lighting", self.lighting, Lighting)
         if self.alpha is not None:
             check_choice("alpha mode", self.alpha, Alpha)
+        for image in (*self.textures.values(), *self.data_textures.values()):
+            check_handle(image, "image")
 
 
 AS_MODELLED = Material()
+
+
+def or_as_modelled(material: Material | None) -> Material:
+    if material is None:
+        return AS_MODELLED
+    check_type("a material", material, Material, 'Material(shader="shaders/glow.fx")')
+    return material

@@ -13,11 +13,11 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from engine.base.errors import EngineError, suggest
+from engine.content.assets import Asset, check_handle
 from engine.render.text.atlas import SOLID
 from engine.render.text.layout import QUAD, Passage, Typesetter
 
 if TYPE_CHECKING:
-    from engine.content.assets import Asset
     from engine.content.image import Image
     from engine.platform.glyphs import Face
 
@@ -230,6 +230,7 @@ class SpriteList:
         rotation: float = 0,
     ) -> None:
         """Stretch an image, or the part `source` of it, over `rect`. A negative source size mirrors it."""
+        check_handle(image, "image")
         x, y, width, height = rect
         part = 0.0, 0.0, 1.0, 1.0
         if source is not None:

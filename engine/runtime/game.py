@@ -12,6 +12,7 @@ from pathlib import Path
 from pkgutil import resolve_name
 from typing import TYPE_CHECKING
 
+from engine.base.arguments import check_several, check_type
 from engine.base.collector import lasting_objects
 from engine.base.errors import ContentError, EngineError, suggest
 
@@ -41,6 +42,13 @@ class Game:
     """A generator that plays through `owner.key`, and yields once a step. The game ends when it returns."""
     preview: str | None = field(default=None, kw_only=True)
     """The scene to photograph on a machine with no display. The first, unless it is set."""
+
+    def __post_init__(self) -> None:
+        check_several("assets", self.assets)
+        check_type("scenes", self.scenes, Mapping, '{"title": Title}')
+        for name, factory in self.scenes.items():
+            if not callable(factory):
+                raise TypeError(f"the scene {name!r} must be a class or a function, with no () after it")
 
 
 def load_game(name_or_folder: str | Path | None = None) -> Game:

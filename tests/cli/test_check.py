@@ -212,6 +212,14 @@ def test_what_cannot_be_checked_fails(check, tmp_path, name, message):
     assert message in report["errors"][0]
 
 
+def test_in_a_game_s_folder_an_unknown_table_points_to_the_flag(tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    write(tmp_path / "game.py", GAME)
+    write(tmp_path / "ores.csv", "id\ntin")
+    assert main(["check", "ores.csv"]) == 1
+    assert "add `--game .`" in capsys.readouterr().err
+
+
 def test_bad_usage_and_an_unknown_game():
     assert main(["check"]) == 2
     assert main(["check", str(ASSETS / "models/hero.glb"), "--game", "no_such_game"]) == 1

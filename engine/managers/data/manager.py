@@ -30,7 +30,7 @@ class DataMgr(Manager):
     """Loads each file once, and lets go of it when the last scene that asked for it leaves.
 
     A string names an asset, such as "models/hero.glb". A `Path` names a loose file outside the asset folders.
-    With `background`, a load returns at once and completes in a later step: the next one, if `deterministic`.
+    With `background`, a load returns at once and completes in a later step: headless, the next one.
     """
 
     def __init__(
@@ -75,6 +75,8 @@ class DataMgr(Manager):
 
         In play, `placeholder` makes what stands in for a file that is missing or broken.
         """
+        if not isinstance(name, str | Path):
+            raise TypeError(f"expected an asset's name, as in 'models/hero.glb', not this {type(name).__name__}")
         return self._cache.acquire(name, reader, self._scopes.current, background=background, placeholder=placeholder)
 
     def model(self, name: str | Path, *, background: bool = False) -> Asset[Model]:

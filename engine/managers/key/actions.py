@@ -68,6 +68,8 @@ def listening(stack: Sequence[Context]) -> Iterator[Context]:
 
 
 def known_control(control: str) -> str:
+    if isinstance(control, list | tuple):
+        raise TypeError(f"give each control as an argument of its own, not in {control!r}")
     if control not in CONTROLS:
         hint = suggest(str(control), CONTROLS)
         raise EngineError(f"there is no key or button {control!r}; {hint if hint.endswith('?') else NAMING_ADVICE}")

@@ -12,6 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 from pyglm import glm
 
+from engine.base.arguments import check_several, check_type
 from engine.base.errors import log, suggest
 from engine.render.arrays import WHITE, Color
 from engine.render.landscape import Terrain
@@ -46,6 +47,9 @@ class MapObject:
     copies: NDArray[Any] | None = None
     """Offsets `[n, 2]`. The model and the obstacle then stand at each of them instead."""
 
+    def __post_init__(self) -> None:
+        check_type("a map object's shape", self.shape, Shape, "Shape.point((x, z))")
+
     @property
     def position(self) -> glm.vec2:
         """The x and z of the shape's centre."""
@@ -71,6 +75,9 @@ class Level:
     path_cell: float = 1.0
     """The width of the cells on which paths and flow fields are found."""
     properties: Mapping[str, Any] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        check_several("a level's objects", self.objects)
 
     @classmethod
     def flat(cls, size: float = 64.0, objects: Sequence[MapObject] = ()) -> Level:

@@ -12,6 +12,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from pyglm import glm
 
+from engine.base.arguments import check_several, check_type
 from engine.base.errors import EngineError, log, suggest
 from engine.base.lifetime import Scope, Scopes, Signal, Subscription
 from engine.content.assets import Asset
@@ -92,6 +93,7 @@ class MapMgr(Manager):
 
     def use(self, level: Level, name: str = "generated") -> None:
         """Put a map that was made in code in place of this scene's map."""
+        check_type("a map made in code", level, Level, "Level.flat(20)")
         self._install(_Loaded(name, self._scopes.current, self._build(lambda _: level)))
 
     def on_reload(self, listener: Callable[[], Any]) -> Subscription:
@@ -178,6 +180,7 @@ class MapMgr(Manager):
         classes: Iterable[str] = ("trigger", "portal"),
     ) -> Subscription:
         """Call back, with the object, on each step on which `target` has entered or left one of these classes."""
+        check_several("classes", classes)
         scope = self._scopes.current
         watcher = Watcher(target, tuple(classes), self._in_scope(on_enter), self._in_scope(on_leave), scope)
         self._watchers[watcher] = None

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any, Literal, TypeAlias, get_args
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike, NDArray
 
+from engine.base.arguments import check_several
 from engine.base.errors import EngineError, log, suggest
 from engine.base.lifetime import Scope, Scopes, Signal, Subscription, is_retired
 from engine.content.assets import Asset
@@ -88,6 +89,8 @@ class MobMgr(Manager):
         """Add kinds, or change those with the same ids. Given `data.table(...)`, it follows the table's reloads."""
         if isinstance(kinds, Asset):
             self._tables[kinds] = kinds.version
+        else:
+            check_several("kinds", kinds)
         for kind in kinds.value if isinstance(kinds, Asset) else kinds:
             if not isinstance(kind, MobKind):
                 raise TypeError(f"a kind of mob must be a MobKind, not {kind!r}; use it as the table's schema")

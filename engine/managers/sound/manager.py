@@ -14,6 +14,7 @@ from engine.content.placeholders import beep
 from engine.content.sound import read_sound
 from engine.managers.manager import Manager
 from engine.managers.sound.voice import Listener, Playback, Played, Sound, Voice
+from engine.managers.targets import point_in_space
 
 if TYPE_CHECKING:
     from engine.base.state import StateHash
@@ -111,7 +112,7 @@ class SoundMgr(Manager):
             raise EngineError(f"cannot play at pitch {pitch} with reach {reach}; use 0.25 to 4, and over 0 metres")
         name, asset = (sound, self._cached(sound)) if isinstance(sound, str) else (sound.name, sound._asset)
         seconds = asset.value.seconds / pitch
-        position = None if at is None else glm.vec3(*at)
+        position = None if at is None else point_in_space(at)
         scope, seconds_left = self._scopes.current, math.inf if loop else seconds
         effect = Playback(name, asset.key, scope, bus, seconds_left, volume, pitch, position, reach, priority)
         voice = Voice(effect)

@@ -8,6 +8,8 @@ from typing import TYPE_CHECKING
 
 from pyglm import glm
 
+from engine.managers.targets import point_in_space
+
 if TYPE_CHECKING:
     from engine.base.lifetime import Scope
     from engine.content.assets import Asset, AssetKey
@@ -99,7 +101,7 @@ class Voice:
         self._playback.volume = volume
 
     def move(self, position: Vector) -> None:
-        self._playback.position = glm.vec3(*position)
+        self._playback.position = point_in_space(position)
 
     def stop(self, *, fade: float = 0.0) -> None:
         self._playback.fade_to(0, fade)

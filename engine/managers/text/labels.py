@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 from pyglm import glm
 
+from engine.managers.targets import point_in_space
 from engine.render.sprites import Color, rgba
 
 if TYPE_CHECKING:
@@ -19,12 +20,6 @@ _DESIGN_HEIGHT = 720  # sizes are in pixels of a window this high
 _MARGIN = 1.3  # text whose foot is a little off screen may still show
 _RISE, _DRIFT = 64, 30
 _GOLDEN = 0.618034  # its multiples spread evenly, so popups from one spot fan out with no random generator
-
-
-def point_in_space(position: Vector) -> glm.vec3:
-    if len(position) != 3:
-        raise ValueError(f"text needs a point (x, y, z), not {position!r}; map.on_ground gives one for an (x, z)")
-    return glm.vec3(*position)
 
 
 class Projector:

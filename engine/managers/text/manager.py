@@ -14,7 +14,8 @@ from engine.base.limits import FONT_BYTES
 from engine.content.search_path import Source
 from engine.content.strings import StringTable, fill, read_strings
 from engine.managers.manager import Manager
-from engine.managers.text.labels import Popup, Projector, WorldLabel, point_in_space
+from engine.managers.targets import point_in_space
+from engine.managers.text.labels import Popup, Projector, WorldLabel
 from engine.platform.glyphs import Face, font_advice
 from engine.render.sprites import WHITE, Color, Font, rgba
 from engine.render.text.layout import find_face

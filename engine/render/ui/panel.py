@@ -6,11 +6,15 @@ from collections.abc import Sequence
 from dataclasses import KW_ONLY, dataclass, field
 from typing import Literal
 
+from engine.base.arguments import check_several
+from engine.render.material import check_choice
 from engine.render.sprites import Rect, anchor_fractions
 from engine.render.ui.painter import Painter
 from engine.render.ui.widget import ROW_HEIGHT, Widget
 
 _BAR_WIDTH, _BAR_ROOM = 6, 16
+
+Layout = Literal["column", "row", "free"]
 
 
 @dataclass(eq=False)
@@ -19,13 +23,17 @@ class Panel(Widget):
 
     children: list[Widget] = field(default_factory=list)
     _: KW_ONLY
-    layout: Literal["column", "row", "free"] = "column"
+    layout: Layout = "column"
     background: bool = True
     padding: float | None = None
     """28 with a background, and 0 without."""
     gap: float = 8
     scrolled: float = field(default=0.0, init=False)
     _on_bar: bool = field(default=False, init=False, repr=False)
+
+    def __post_init__(self) -> None:
+        check_several("a panel's children", self.children)
+        check_choice("layout", self.layout, Layout)
 
     def shown_children(self) -> Sequence[Widget]:
         return [child for child in self.children if child.visible]

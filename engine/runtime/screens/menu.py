@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping
-from functools import partial
+from functools import cached_property, partial
 from pathlib import Path
 from types import MappingProxyType
 from typing import TYPE_CHECKING
@@ -24,7 +24,10 @@ class Menu(Scene):
     theme = Theme()
     sounds: Mapping[str, str] = MappingProxyType({"move": "ui_move", "use": "ui_use", "back": "ui_back"})
     """The sound for each kind of feedback. One that the game does not have is passed over."""
-    ui: Ui
+
+    @cached_property
+    def ui(self) -> Ui:
+        raise AttributeError("a menu has no `ui` until Menu.enter has run; call super().enter() from your own")
 
     def build(self) -> Iterable[Widget]:
         """The widgets, each anchored to the screen."""

@@ -1,0 +1,72 @@
+"""A beginner's mistake fails at the beginner's own line, and says what to write. It does not wait for a later frame."""
+
+import re
+
+import pytest
+
+from engine import (
+    EngineError,
+    Game,
+    Label,
+    Level,
+    MapObject,
+    Material,
+    Menu,
+    MobKind,
+    Panel,
+    Scene,
+    TerrainLayer,
+    cResourceMgr,
+)
+
+
+class Maze(Scene):
+    def enter(self):
+        self.exit = (4, 4)
+
+
+class OwnEnter(Menu):
+    def enter(self):
+        self.ui.widgets.clear()
+
+
+def box(owner):
+    return owner.data.model("builtin/box.glb")
+
+
+MISTAKES = {
+    'pass owner.data.model("a.glb")': lambda owner: owner.draw.model("a.glb"),
+    'pass owner.data.image("a.png")': lambda owner: owner.draw.sprites.image("a.png", (0, 0, 9, 9)),
+    'pass owner.data.image("b.png")': lambda owner: Material(textures={"Runes": "b.png"}),
+    'pass owner.data.image("c.png")': lambda owner: owner.draw.particles((0, 0, 0), image="c.png"),
+    "the image must be of the type Asset": lambda owner: TerrainLayer((1, 0, 0)),
+    "the model must be of the type Asset": lambda owner: owner.draw.crowd(box(owner).value, (0, 0, 0)),
+    "as in Material(shader=": lambda owner: owner.draw.model(box(owner), material="glow.fx"),
+    "expected an asset's name": lambda owner: owner.character.spawn(box(owner)),
+    "as in Level.flat(20)": lambda owner: owner.map.use("maps/cave.tmx"),
+    "as in Shape.point((x, z))": lambda owner: MapObject((1, 1)),
+    "objects must be a list": lambda owner: Level.flat(20, "tree"),
+    "classes must be a list": lambda owner: owner.map.watch((0, 0), classes="trigger"),
+    "kinds must be a list": lambda owner: owner.mob.define(MobKind("wolf")),
+    "children must be a list": lambda owner: Panel(Label("Shop")),
+    "assets must be a list": lambda owner: Game("Maze", assets="assets"),
+    "choose from column, free, row": lambda owner: Panel(layout="vertical"),
+    "an argument of its own": lambda owner: owner.key.bind("jump", ["space", "w"]),
+    "expected a function, not None": lambda owner: owner.time.after(1, None),
+    "expected a function, not 3": lambda owner: owner.mob.on("died", 3),
+    "(x, z) or (x, y, z), not 'hero'": lambda owner: owner.camera.follow("hero"),
+    "map.on_ground gives one": lambda owner: owner.text.popup("+1", (1, 2)),
+    "scenes must be of the type Mapping": lambda owner: Game("Maze", scenes=[Maze]),
+    "'maze' must be a class": lambda owner: Game("Maze", scenes={"maze": Maze()}),
+    "do this in `enter`": lambda owner: Maze().owner,
+    "Maze sets self.exit": lambda owner: owner.start(Maze()),
+    "call super().enter()": lambda owner: owner.start(OwnEnter()),
+}
+
+
+@pytest.mark.parametrize("message", MISTAKES)
+def test_a_mistake_is_named_at_once(message):
+    with cResourceMgr.instance(headless=True, driver="null") as owner:
+        with pytest.raises((TypeError, ValueError, AttributeError, EngineError), match=re.escape(message)):
+            MISTAKES[message](owner)
+        owner.frame()
