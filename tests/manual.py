@@ -12,14 +12,15 @@ import signal
 import subprocess
 import sys
 import tempfile
-import time
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 from PIL import ImageGrab
 
-PATIENCE = 240  # seconds, so that only a hang fails
+from tests.outside import xdotool
+from tests.processes import PATIENCE, wait_for
+
 OPENS_A_WINDOW = re.compile(r"(emberframe (play|view|shader watch)|python \w+\.py)(?!.*--headless)")
 
 
@@ -32,6 +33,10 @@ class Block(NamedTuple):
 def blocks(page):
     found = re.findall(r"^```(\w*)(.*)\n((?s:.*?))^```", page.read_text(encoding="utf-8"), re.MULTILINE)
     return [Block(language, dict(re.findall(r"(\w+)=(\S+)", rest)), text) for language, rest, text in found]
+
+
+def python_blocks(page):
+    return [block.text for block in blocks(page) if block.language == "python"]
 
 
 class Window:
@@ -59,12 +64,14 @@ class Window:
         return np.asarray(ImageGrab.grab(xdisplay=self.environment["DISPLAY"]))
 
     def wait_for(self, looks_right):
-        deadline = time.monotonic() + PATIENCE
-        while not looks_right(picture := self.picture()):
+        def look():
             assert self._process.poll() is None, f"{self.command} ended: {self._said()}"
-            assert time.monotonic() < deadline, f"{self.command} never showed that: {self._said()}"
-            time.sleep(0.2)
-        return picture
+            return [picture] if looks_right(picture := self.picture()) else []
+
+        return wait_for(look, lambda: f"{self.command} said {self._said()}", pause=0.2)[0]
+
+    def xdotool(self, *arguments):
+        xdotool(*arguments, display=self.environment["DISPLAY"])
 
     def _said(self):
         self._output.seek(0)

@@ -7,6 +7,8 @@ from contextlib import contextmanager
 
 import pytest
 
+from tests.processes import run
+
 HIDDEN_OPENGL = os.environ.get("EMBERFRAME_HIDDEN_OPENGL")
 """Under `tools/dev.py test --without-opengl`, the folder that hides the libraries."""
 NEEDS_OPENGL = "needs OpenGL, which this run hides"
@@ -27,6 +29,11 @@ def missing_opengl(reason):
 def program(name):
     """Return the path of an outside program."""
     return shutil.which(name) or missing(f"{name} is not installed")
+
+
+def xdotool(*arguments, display=None):
+    """Work the keys and the mouse of a virtual display, or else of the one that DISPLAY names."""
+    return run(program("xdotool"), *map(str, arguments), DISPLAY=display or os.environ["DISPLAY"])
 
 
 @contextmanager

@@ -4,6 +4,7 @@ import io
 import wave
 
 import numpy as np
+from PIL import Image
 
 from engine import Scene, cResourceMgr
 
@@ -20,6 +21,15 @@ def write_files(folder, files):
     return folder
 
 
+def pixels(path):
+    with Image.open(path) as image:
+        return np.asarray(image).astype(int)
+
+
+def floats(*rows):
+    return np.array(rows, np.float32)
+
+
 def enter(owner, setup, **attributes):
     """Push a scene that calls `setup` as it enters, and return what that returns."""
     results = []
@@ -31,6 +41,12 @@ def enter(owner, setup, **attributes):
 def leave(owner):
     owner.scene.pop()
     owner.step()
+
+
+def shown(owner):
+    """The texts of the next frame."""
+    owner.frame()
+    return owner.draw.sprites.texts()
 
 
 def wav(samples, rate=44_100):

@@ -2,24 +2,18 @@
 
 import os
 import re
-import subprocess
 import sys
-from pathlib import Path
 
 import numpy as np
 import pytest
 
 from engine import cResourceMgr
 from engine.runtime.owner import FREE_ORDER
-from tests.manual import Window, blocks, follow
-from tests.outside import program, virtual_display
+from tests.manual import Window, blocks, follow, python_blocks
+from tests.outside import virtual_display
+from tests.processes import ROOT
 
-ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/**/*.md"))]
-
-
-def python_blocks(page):
-    return [block.text for block in blocks(page) if block.language == "python"]
 
 
 def run_blocks(page, **names):
@@ -43,6 +37,10 @@ def test_the_runtime_s_examples_run(tmp_path, monkeypatch):
     run_blocks(ROOT / "docs" / "runtime.md")
 
 
+def test_the_compiler_s_example_pass_works():
+    run_blocks(ROOT / "docs" / "compiler.md")
+
+
 def test_the_example_tests_pass(pytester):
     pytester.makepyfile(test_examples="\n".join(python_blocks(ROOT / "docs" / "testing.md")))
     assert pytester.runpytest_subprocess("--update-goldens").ret == 0
@@ -56,7 +54,7 @@ def test_the_readme_can_be_followed(tmp_path):
         follow(steps, tmp_path, display)
         with Window([sys.executable, "walk.py"], tmp_path, os.environ | {"DISPLAY": display}) as window:
             start = window.wait_for(lambda picture: len(np.unique(picture)) > 50).astype(int)
-            subprocess.run([program("xdotool"), "mousemove", "600", "300", "keydown", "d"], env=window.environment)
+            window.xdotool("mousemove", 600, 300, "keydown", "d")
             below_the_sky = np.s_[250:]
             window.wait_for(lambda picture: np.mean(abs(picture - start)[below_the_sky] > 40) > 0.1)
 

@@ -1,8 +1,6 @@
 """The fuzzer's own property, on a few seeded inputs: whatever the bytes, a reader raises nothing but `EngineError`."""
 
 import json
-import subprocess
-import sys
 from importlib.util import find_spec
 from random import Random
 
@@ -10,9 +8,10 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
+from tests.processes import python
 from tools.fuzz.framing import repaired
 from tools.fuzz.mutation import Mutator
-from tools.fuzz.targets import ROOT, TARGETS, Seedbed, Target
+from tools.fuzz.targets import TARGETS, Seedbed, Target
 
 
 @pytest.fixture(scope="module", params=TARGETS)
@@ -55,8 +54,7 @@ def test_any_other_error_is_a_fault(tmp_path):
 @pytest.mark.slow
 @pytest.mark.skipif(not (find_spec("atheris") and find_spec("coverage")), reason="needs the fuzz extra")
 def test_the_command(tmp_path):
-    command = [sys.executable, "-m", "tools.fuzz", "sound", "--seconds", "1", "--work", tmp_path]
-    row = subprocess.run(command, cwd=ROOT, capture_output=True, text=True, check=True).stdout.splitlines()[-1]
+    row = python("-m", "tools.fuzz", "sound", "--seconds", "1", "--work", tmp_path).splitlines()[-1]
     assert row.startswith("| `sound` | 1 |")
     assert len(list((tmp_path / "sound/corpus").iterdir())) > len(TARGETS["sound"].seeds())
 

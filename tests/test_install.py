@@ -5,15 +5,13 @@ import os
 import shutil
 import subprocess
 import sys
-from pathlib import Path
 
 import numpy as np
 import pytest
 
 from tests.manual import Window, blocks, follow
 from tests.outside import program, virtual_display
-
-ROOT = Path(__file__).parent.parent
+from tests.processes import ROOT, run
 
 USER_TESTS = """
 def test_the_hero_walks(play):
@@ -24,11 +22,6 @@ def test_the_hero_walks(play):
 def test_the_picture(play, golden):
     golden.check("field", play("field", seed=1, steps=10, size=(160, 90)).frame())
 """
-
-
-def run(*command, cwd):
-    result = subprocess.run(command, cwd=cwd, capture_output=True, text=True)
-    assert result.returncode == 0, result.stdout + result.stderr
 
 
 @pytest.fixture
@@ -106,12 +99,12 @@ def test_from_a_wheel_to_a_packed_game_by_the_manual(repository, tmp_path):
         for folder in (tmp_path / "home", programs.parent):
             shutil.rmtree(folder)
         bare = {"HOME": str(tmp_path), "PATH": "", "DISPLAY": display, "SDL_AUDIODRIVER": "dummy"}
-        program = tmp_path / "friend" / "My_Game" / "My_Game"
-        first_frame = [program, "--headless", "--driver", "null", "--frames", "1"]
+        packed = tmp_path / "friend" / "My_Game" / "My_Game"
+        first_frame = [packed, "--headless", "--driver", "null", "--frames", "1"]
         subprocess.run(first_frame, env=bare | {"EMBERFRAME_CACHE": str(tmp_path / "cache")}, check=True)
         assert not any(b"gem.fx" in entry.read_bytes() for entry in tmp_path.glob("cache/shaders/*")), "it was compiled"
         for flags in ([], ["--driver", "soft"], ["--dev"]):
-            with Window([program, "--seed", "0", *flags], tmp_path, bare) as window:
+            with Window([packed, "--seed", "0", *flags], tmp_path, bare) as window:
                 window.wait_for(lambda picture: share_of(picture, "magenta") > 0.0005)
 
 

@@ -1,14 +1,13 @@
 """The tutorial, followed as a reader would: from an empty folder to a packed game."""
 
 import re
-import subprocess
 from pathlib import Path
 
 import numpy as np
 import pytest
 
 from tests.manual import Window, blocks, edited, follow, save
-from tests.outside import program, virtual_display
+from tests.outside import virtual_display
 
 PAGE = Path(__file__).parent.parent / "docs" / "tutorial.md"
 SIZE = 640, 360
@@ -27,8 +26,7 @@ def count(picture, thing):
 
 
 def use_the_mouse(window, *more):
-    command = [program("xdotool"), "mousemove", *map(str, BESIDE_THE_ROAD), *more]
-    subprocess.run(command, env=window.environment, check=True, timeout=60)
+    window.xdotool("mousemove", *BESIDE_THE_ROAD, *more)
 
 
 def see_the_road(window):

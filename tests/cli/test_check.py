@@ -1,11 +1,12 @@
 import json
-import wave
 from pathlib import Path
 
 import pytest
 
+from engine import shader
 from engine.cli import main
 from tests.content.gltf_files import GltfFile, png
+from tests.support import wav
 
 ASSETS = Path(__file__).parents[2] / "assets"
 GAME = """
@@ -160,16 +161,12 @@ def test_a_translation_is_compared_with_english(check, tmp_path):
     assert "hello: en.toml has no argument {nmae} here; did you mean 'name'?" in messages
 
 
-def test_a_sound(check, tmp_path):
-    with wave.open(str(tmp_path / "a.wav"), "wb") as sound:
-        sound.setparams((1, 2, 8000, 0, "NONE", ""))
-        sound.writeframes(bytes(8000))
-    assert check(tmp_path / "a.wav", "--json")[:2] == (0, {"seconds": 0.5, "channels": 1})
+def test_a_sound_gives_its_length_and_channels(check, tmp_path):
+    path = write(tmp_path / "a.wav", wav([0] * 4000, rate=8000))
+    assert check(path, "--json")[:2] == (0, {"seconds": 0.5, "channels": 1})
 
 
 def test_bytecode_and_assembly(check, tmp_path):
-    from engine import shader
-
     bytecode = shader.compile_file(write(tmp_path / "a.hlsl", PIXEL_SHADER), "Glow", "ps")
     for name, content in (("a.spv", bytecode), ("a.spvasm", shader.disassemble(bytecode))):
         assert check(write(tmp_path / name, content), "--json")[:2] == (0, {"stage": "ps"})

@@ -1,7 +1,5 @@
 import json
 import os
-import subprocess
-import sys
 import tomllib
 from importlib import metadata
 from pathlib import Path
@@ -11,27 +9,16 @@ import pytest
 
 import engine
 from engine.cli import main
-
-
-def python(folder, *arguments):
-    result = subprocess.run([sys.executable, "-m", *arguments], cwd=folder, capture_output=True, encoding="utf-8")
-    assert result.returncode == 0, result.stdout + result.stderr
-    return result.stdout
-
-
-@pytest.fixture
-def project(tmp_path):
-    assert main(["new", str(tmp_path / "my_game")]) == 0
-    return tmp_path / "my_game"
+from tests.processes import python
 
 
 def test_a_new_game_passes_its_own_tests(project):
-    assert "4 passed" in python(project, "pytest")
+    assert " 4 passed" in python("-m", "pytest", cwd=project)
 
 
 def test_a_new_game_has_good_assets_and_its_hidden_files(project):
     script = f"from engine.cli import main; exit(main(['check', 'assets', '--game', {str(project)!r}]))"
-    assert subprocess.run([sys.executable, "-c", script], cwd=project).returncode == 0
+    assert "none failed" in python("-c", script, cwd=project)
     assert {".gitignore", ".github", "pyproject.toml"} <= {path.name for path in project.iterdir()}
 
 
@@ -39,7 +26,8 @@ def test_a_new_game_has_good_assets_and_its_hidden_files(project):
 def test_a_type_checker_sees_through_the_owner(project, monkeypatch):
     monkeypatch.setenv("MYPYPATH", os.fspath(Path(engine.__file__).parent.parent))
     (project / "probe.py").write_text("from game import Island\nreveal_type(Island().owner.mob)\n")
-    assert "MobMgr" in python(project, "mypy", "--strict", "--follow-imports=silent", "game.py", "probe.py")
+    checked = python("-m", "mypy", "--strict", "--follow-imports=silent", "game.py", "probe.py", cwd=project)
+    assert "MobMgr" in checked
 
 
 @pytest.mark.parametrize(

@@ -3,16 +3,6 @@
 import subprocess
 import sys
 
-import pytest
-
-from engine.cli import main
-
-
-@pytest.fixture
-def project(tmp_path):
-    main(["new", str(tmp_path / "my_game")])
-    return tmp_path / "my_game"
-
 
 def refusal(project, *arguments, before=""):
     script = f"import sys; {before}from engine.cli import main; sys.exit(main(sys.argv[1:]))"

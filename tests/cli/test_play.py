@@ -5,18 +5,17 @@ import shutil
 import signal
 import subprocess
 import sys
-import time
-from contextlib import contextmanager
 from pathlib import Path
 
 import numpy as np
 import pytest
-from PIL import Image
 
 from engine.cli import main
 from engine.runtime.owner import FREE_ORDER
 from game import ASSETS
-from tests.outside import program, virtual_display
+from tests.outside import virtual_display, xdotool
+from tests.processes import running, wait_for
+from tests.support import pixels
 
 PLAY = [sys.executable, "-m", "game"]
 NO_DISPLAY = {"DISPLAY": "", "WAYLAND_DISPLAY": "", "SDL_VIDEODRIVER": ""}
@@ -34,28 +33,6 @@ def play(flags):
 
 def report():
     return json.loads(Path("r.json").read_text())
-
-
-def pixels(path):
-    with Image.open(path) as image:
-        return np.asarray(image).astype(int)
-
-
-def wait_for(condition, seconds=120):
-    deadline = time.monotonic() + seconds
-    while not (result := condition()):
-        assert time.monotonic() < deadline, "waited in vain"
-        time.sleep(0.02)
-    return result
-
-
-@contextmanager
-def running(command, **options):
-    with subprocess.Popen(command, stderr=subprocess.PIPE, stdout=subprocess.PIPE, text=True, **options) as game:
-        try:
-            yield game
-        finally:
-            game.kill()
 
 
 def write_game(folder, step):
@@ -104,10 +81,11 @@ def test_a_bug_in_a_game_keeps_its_traceback(tmp_path):
         ("--assets nowhere", 1, "nowhere: is not a folder"),
         ("--assets .", 1, "there is no such asset"),
         ("--replay missing.rec", 1, "missing.rec: there is no such file"),
-        ("--frames 0 --report /dev/null/r.json", 1, "cannot be written"),
+        ("--frames 0 --report file/r.json", 1, "cannot be written"),
     ],
 )
 def test_a_mistake_gets_one_message(capsys, flags, status, message):
+    Path("file").touch()
     assert main(["play", "--headless", "--driver", "null", *flags.split()]) == status
     assert message in capsys.readouterr().err
 
@@ -165,15 +143,13 @@ def test_keys_move_the_hero_in_a_real_window(tmp_path, driver):
         "import dataclasses, game as ashvale\n"
         "class Watched(ashvale.Field):\n"
         "    def step(self, dt):\n"
+        "        self.owner.mob.despawn(self.owner.mob.living())\n"  # or they push him about until the key comes
         "        super().step(dt)\n"
         "        print(*self.hero.figure.position, flush=True)\n"
         "GAME = dataclasses.replace(ashvale.GAME, scenes={'field': Watched})\n"
     )
     with virtual_display("320x180") as display:
         environment = os.environ | {"DISPLAY": display, "SDL_VIDEODRIVER": "x11"}
-
-        def xdotool(*arguments):
-            subprocess.run([program("xdotool"), *arguments], env=environment, check=True, timeout=60)
 
         def hero():
             return [float(part) for part in game.stdout.readline().split()]
@@ -183,10 +159,10 @@ def test_keys_move_the_hero_in_a_real_window(tmp_path, driver):
             env=environment,
         ) as game:
             start = hero()
-            xdotool("mousemove", "100", "100")  # with no window manager, keys go to the window under the pointer
-            xdotool("keydown", "d")
+            # With no window manager, keys go to the window under the pointer.
+            xdotool("mousemove", 100, 100, "keydown", "d", display=display)
             moved = wait_for(lambda: (now := hero())[0] > start[0] + 1 and now)
-            xdotool("keyup", "d")
+            xdotool("keyup", "d", display=display)
             game.terminate()
             game.communicate()
     assert moved[2] == pytest.approx(start[2], abs=0.5)

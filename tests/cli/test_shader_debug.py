@@ -12,7 +12,9 @@ from engine.base.errors import EngineError
 from engine.cli import main
 from engine.runtime.screenshots import write_png
 from engine.testing import run_shader
-from tests.test_docs import ROOT, python_blocks
+from tests.manual import python_blocks
+from tests.processes import ROOT
+from tests.support import pixels
 
 PAGE = ROOT / "docs" / "debugger.md"
 
@@ -32,11 +34,11 @@ def run(tmp_path, monkeypatch, capsys):
 
 def test_the_manual_s_bug_is_found_as_it_says_and_its_cure_works(run):
     command, printed = re.search(
-        r"```console\n\$ emberframe shader (debug .*?)\n(.*?)```", PAGE.read_text(), re.DOTALL
+        r"```console\n\$ emberframe shader (debug .*?)\n(.*?)```", PAGE.read_text("utf-8"), re.DOTALL
     ).groups()
     assert run(command) == (0, printed, "")
     assert np.isnan(run_shader("lanterns.hlsl", size=(32, 18), driver="soft")).any()
-    old, new = re.search(r"```diff\n-(.*)\n\+(.*)\n", PAGE.read_text()).groups()
+    old, new = re.search(r"```diff\n-(.*)\n\+(.*)\n", PAGE.read_text("utf-8")).groups()
     Path("lanterns.hlsli").write_text(Path("lanterns.hlsli").read_text().replace(old, new))
     assert np.isfinite(run_shader("lanterns.hlsl", size=(32, 18), driver="soft")).all()
 
@@ -76,16 +78,12 @@ def test_a_mistake_gets_one_message(run, line, status, message):
 
 @pytest.mark.slow
 def test_a_frame_s_history_ends_in_the_screenshot_s_colour(run):
-    from PIL import Image
-
     flags = "--scene village --size 160x90 --seed 3"
     assert main(f"play {flags} --headless --driver soft --frames 4 --screenshot frame.png".split()) == 0
     status, out, _ = run(f"history {flags} --frame 4 --pixel 80,60 --trace 0")
     history, trace = out.split("\nTrace of [0]\n")
     assert status == 0
-    assert re.findall(r"colour .*(\(.*?\))", history)[-1] == str(
-        Image.open("frame.png").convert("RGBA").getpixel((80, 60))
-    )
+    assert re.findall(r"colour .*(\(.*?\))", history)[-1] == str((*pixels("frame.png")[60, 80].tolist(), 255))
     assert re.search(r"shaded +(\(.*\))", history)[1] in trace.splitlines()[-1]
     assert "terrain: " in history
     assert "has no entry 99" in run(f"history {flags} --frame 4 --pixel 80,60 --trace 99")[2]

@@ -3,7 +3,8 @@ import sys
 import pytest
 
 from engine.cli import main
-from tests.cli.test_play import pixels, running, wait_for
+from tests.processes import running, wait_for
+from tests.support import pixels
 
 WATCH = ["shader", "watch", "--headless", "--size", "40x20", "--screenshot", "s.png"]
 

@@ -1,12 +1,12 @@
 import json
 
 import numpy as np
-import PIL.Image
 import pytest
 
 from engine import cResourceMgr
 from engine.cli import main
 from engine.cli.view_model import ModelView
+from tests import support
 from tests.content.gltf_files import GltfFile
 
 SQUARE = np.array([(-1, 1, 0), (-1, -1, 0), (1, -1, 0), (-1, 1, 0), (1, -1, 0), (1, 1, 0)], float)  # faces +z
@@ -28,7 +28,7 @@ def signboard(folder, scale=1.0, offset=0.0):
 def view(path, *flags):
     shot = path.with_suffix(".png")
     assert main(["view", str(path), "--headless", "--size", "96x96", "--screenshot", str(shot), *flags]) == 0
-    return np.asarray(PIL.Image.open(shot))
+    return support.pixels(shot)
 
 
 def middle_of(pixels, color):
@@ -54,7 +54,7 @@ class TestPictures:
     def test_size_and_place_do_not_change_the_framing(self, tmp_path, scale, offset):
         usual = view(signboard(tmp_path).write())
         other = view(signboard(tmp_path, scale, offset).write())
-        assert np.count_nonzero(np.abs(other.astype(int) - usual).max(axis=2) > 2) < 5
+        assert np.count_nonzero(np.abs(other - usual).max(axis=2) > 2) < 5
 
 
 @pytest.mark.parametrize(

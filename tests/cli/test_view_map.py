@@ -1,10 +1,10 @@
 import numpy as np
-import PIL.Image
 import pytest
 
 from engine import cResourceMgr
 from engine.cli import main
 from engine.cli.view_map import MapView
+from tests import support
 from tests.content.tiled.files import SHEET, X, mosaic, object_layer, png, properties, tile_layer, write, write_map
 
 GIDS = [[1, 2, 3], [6, 0, 4]]
@@ -13,7 +13,7 @@ GIDS = [[1, 2, 3], [6, 0, 4]]
 def view(path):
     shot = path.with_name("shot.png")
     assert main(["view", str(path), "--headless", "--size", "156x156", "--screenshot", str(shot)]) == 0
-    return np.asarray(PIL.Image.open(shot))
+    return support.pixels(shot)
 
 
 class TestPictures:

@@ -5,6 +5,7 @@ import pytest
 
 from engine import shader
 from engine.d3d import Bind, BufferDesc, Topology, Usage
+from tests.support import floats
 
 VERTEX = """
 cbuffer Moving : register(b0) { float4 moving; };
@@ -16,10 +17,6 @@ cbuffer Lasting : register(b1) { float4 lasting; };
 float4 main() : SV_Target { return float4(moving.y, lasting.xy, 1); }
 """
 WIDTH = 256
-
-
-def floats(*values):
-    return np.array(values, np.float32)
 
 
 def constants(device, size, data=None):

@@ -1,8 +1,6 @@
 """Lifetimes, several devices, the swap chain, and what reaches the driver."""
 
-import gc
 import sys
-from pathlib import Path
 from unittest.mock import Mock
 
 import numpy as np
@@ -11,6 +9,7 @@ import pytest
 from engine.base.errors import FreedError
 from engine.d3d import BufferDesc, Device, DriverError, Format, RasterizerDesc, SwapChain, Texture2DDesc, Viewport
 from tests.d3d.rig import Rig
+from tests.processes import usage
 
 
 def test_a_driver_that_is_not_there():
@@ -119,11 +118,9 @@ def test_two_hundred_devices_leave_nothing_behind(driver):
                 rig.target(256, 256, depth=Format.D32_FLOAT)
                 rig.fill()
                 assert rig.covered().all()
-        gc.collect()
-        memory = int(Path("/proc/self/statm").read_text().split()[1])
-        return memory, [len(list(Path("/proc/self", kind).iterdir())) for kind in ("task", "fd")]
+        return usage()
 
-    (early, counts), (late, late_counts) = cycle(20), cycle(180)
+    (early, *counts), (late, *late_counts) = cycle(20), cycle(180)
     assert late < early * 1.05
     assert late_counts == counts
 

@@ -1,7 +1,5 @@
 """Effects: parameters by name, states from the file, and reloading."""
 
-import time
-
 import numpy as np
 import pytest
 from pyglm import glm
@@ -22,6 +20,7 @@ from engine.d3d import (
     ValidationError,
 )
 from engine.shader import ShaderError
+from tests.processes import wait_for
 
 TEMPLATE = """
 {declarations}
@@ -313,8 +312,7 @@ def test_a_prepared_reload_links_nothing_more_and_an_abandoned_one_is_freed(gl_r
     drawn(gl_rig, effect)
     effect.prepare(compiled("", "2"))
     children, wanted = len(gl_rig.device._children), compiled("", "3")
-    while not effect.prepare(wanted):
-        time.sleep(0.001)
+    wait_for(lambda: effect.prepare(wanted))
     assert len(gl_rig.device._children) == children
     assert drawn(gl_rig, effect)[0] == 1
     effect.reload(wanted)

@@ -1,26 +1,30 @@
 """The programs in docs/examples run without a warning, and draw what they say."""
 
 import runpy
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 import pytest
-from PIL import Image
 from pyglm import glm
+
+from engine.d3d import Device
+from tests.support import pixels
 
 EXAMPLES = Path(__file__).parents[2] / "docs" / "examples"
 SKY = (26, 38, 64)
 
 
 @pytest.fixture
-def run(rig, tmp_path, monkeypatch, caplog):
+def run(driver, tmp_path, monkeypatch, caplog):
+    monkeypatch.setattr("engine.d3d.Device", partial(Device, driver))
+
     def run(name):
         monkeypatch.chdir(tmp_path)
         monkeypatch.syspath_prepend(EXAMPLES)
         variables = runpy.run_path(str(EXAMPLES / f"{name}.py"))
         assert not caplog.records
-        with Image.open(f"{name}.png") as image:
-            return np.asarray(image)[..., :3].astype(int), variables
+        return pixels(f"{name}.png")[..., :3], variables
 
     return run
 

@@ -1,12 +1,8 @@
 """What is particular to OpenGL: its oldest version, a real window, and the words of its compilers."""
 
 import ctypes
-import os
 import pickle
-import subprocess
-import sys
 from dataclasses import replace
-from pathlib import Path
 
 import pytest
 
@@ -17,8 +13,8 @@ from engine.shader.errors import Position
 from engine.shader.glsl.translation import Translation
 from tests import outside
 from tests.d3d.rig import compiled_rig
+from tests.processes import python
 
-ROOT = Path(__file__).parents[2]
 LESSER = ("clip_control", "texture_view", "copy_image", "polygon_offset_clamp", "base_instance")
 OLDEST = {
     "MESA_GL_VERSION_OVERRIDE": "3.3",
@@ -65,29 +61,21 @@ assert other.read()[0, 0, 0] == 0.5
 """
 
 
-def run(*arguments, **variables):
-    done = subprocess.run(
-        [sys.executable, *arguments], cwd=ROOT, env=os.environ | variables, capture_output=True, text=True, check=False
-    )
-    assert done.returncode == 0, done.stdout + done.stderr
-    return done.stdout
-
-
 @pytest.mark.slow
 def test_every_pixel_test_passes_on_opengl_3_3_without_clip_control(gl_rig):
     if "llvmpipe" not in gl_rig.device.renderer:
         outside.missing("only Mesa can play an older driver")
-    said = run("-c", "from engine.d3d import Device; d = Device(); print(d.translator, d.features.compute)", **OLDEST)
-    assert said.strip() == "Translator(version=330, clip_control=False) False"
+    script = "from engine.d3d import Device; d = Device(); print(d.translator, d.features.compute)"
+    assert python("-c", script, **OLDEST).strip() == "Translator(version=330, clip_control=False) False"
     files = ["rasterizer", "output_merger", "input_assembler", "textures", "effect", "state_tracking"]
     paths = [*(f"tests/d3d/test_{name}.py" for name in files), "tests/render/test_basic_effect.py"]
-    run("-m", "pytest", "-q", "-p", "no:cacheprovider", "--slow", "-k", "not soft", *paths, **OLDEST)
+    python("-m", "pytest", "-q", "-p", "no:cacheprovider", "--slow", "-k", "not soft", *paths, **OLDEST)
 
 
 @pytest.mark.slow
 def test_a_window_shows_the_back_buffer_upright_beside_a_headless_device(opengl):
     with outside.virtual_display() as display:
-        run("-c", WINDOW, DISPLAY=display, SDL_VIDEODRIVER="x11")
+        python("-c", WINDOW, DISPLAY=display, SDL_VIDEODRIVER="x11")
 
 
 def test_a_call_that_declares_no_arguments_still_passes_them():
@@ -140,7 +128,5 @@ def test_a_real_compile_error_points_at_the_hlsl_line(gl_rig, monkeypatch, tmp_p
 
 def test_the_translator_writes_glsl_with_no_device(gl_rig):
     translate = pickle.loads(pickle.dumps(gl_rig.device.translator))
-    assert all(
-        each.source.startswith("#version")
-        for each in translate(compiled_rig().techniques[0].passes[0].shaders).values()
-    )
+    translated = translate(compiled_rig().techniques[0].passes[0].shaders)
+    assert {stage: each.source.split()[0] for stage, each in translated.items()} == {"vs": "#version", "ps": "#version"}

@@ -6,6 +6,7 @@ from pyglm import glm
 
 from game.rules.progress import Progress
 from game.ui.dialogue import Dialogue
+from tests.support import shown
 
 KIT = {"sword": 1, "hammer": 1, "spin": 1, "bolt": 1}
 
@@ -49,8 +50,7 @@ def talk_to(run, villager):
 
 
 def texts(run):
-    run.owner.frame()
-    return run.owner.draw.sprites.texts()
+    return shown(run.owner)
 
 
 def sounds(run):

@@ -86,7 +86,8 @@ def test_the_bolt_flies_and_bursts(run):
 def test_what_the_hero_does_not_own_does_nothing(play):
     run = visit(play, "village", items={"sword": 1}, wounds=10)
     tap(run, "spin", "bolt", "swap", "potion")
-    assert (run.current.hero.figure.state, run.current.progress.weapon) == ("idle", "sword")
+    progress = run.current.progress
+    assert (run.current.hero.figure.state, progress.weapon, progress.wounds) == ("idle", "sword", 10)
 
 
 def test_a_potion_heals_and_is_not_wasted(run):

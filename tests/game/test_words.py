@@ -1,10 +1,8 @@
-import os
 import re
-import subprocess
-import sys
 import tomllib
 
 from game import ASSETS
+from tests.processes import python
 
 
 def strings(language):
@@ -43,7 +41,6 @@ def test_with_no_font_for_korean_the_title_is_english_and_says_what_to_install(t
         "    owner.run(frames=1)\n"
         "    print(*owner.draw.sprites.texts(), sep='\\n')\n"
     )
-    environment = os.environ | {"EMBERFRAME_FONTS": str(tmp_path), "EMBERFRAME_USER_DIR": str(tmp_path)}
-    shown = subprocess.run([sys.executable, "-c", script], env=environment, capture_output=True, text=True).stdout
+    shown = python("-c", script, EMBERFRAME_FONTS=str(tmp_path), EMBERFRAME_USER_DIR=str(tmp_path))
     assert "New game" in shown
     assert "install" in shown

@@ -1,9 +1,11 @@
 """What the tests of the map, the camera and characters share."""
 
 import numpy as np
+import pytest
 
-from engine import Level, MapObject, Shape, Terrain, cResourceMgr
+from engine import Level, MapObject, Shape, Terrain
 from tests.content.gltf_files import GltfFile
+from tests.support import headless
 
 
 def start(assets):
@@ -14,7 +16,7 @@ def start(assets):
     file.clip(hand, "translation", [0, 1], [[0, 1, 0], [0, 1, 1]], name="reach")
     file.clip(hand, "translation", [0, 0.5], [[0, 3, 0], [0, 3, 0]], name="lift")
     file.write("figure.glb")
-    owner = cResourceMgr.instance(headless=True, driver="null", assets=assets, size=(640, 360))
+    owner = headless(assets=assets, size=(640, 360))
     owner._graphics.render = lambda: None  # these tests read the draw list, and need not wait for shaders
     return owner
 
@@ -31,3 +33,7 @@ def solid(shape, **fields):
 
 def block(x0, z0, x1, z1, **fields):
     return solid(Shape.box(((x0 + x1) / 2, (z0 + z1) / 2), (x1 - x0, z1 - z0)), **fields)
+
+
+def near(*values, tolerance=1e-3):
+    return pytest.approx(values, abs=tolerance)

@@ -7,23 +7,13 @@ from pyglm import glm
 
 from engine import Level, MapObject, MobKind, Shape, Terrain
 from engine.platform.events import Resized
-from tests.managers.playground import block, level, solid, start
+from tests.managers.playground import block, level, near, solid
 from tests.support import enter, leave
-
-
-@pytest.fixture
-def owner(tmp_path):
-    with start(tmp_path) as owner:
-        yield owner
 
 
 @pytest.fixture
 def camera(owner):
     return owner.camera
-
-
-def near(*values, tolerance=1e-3):
-    return pytest.approx(values, abs=tolerance)
 
 
 def drawn_position(owner, alpha=1.0):

@@ -5,23 +5,13 @@ import pytest
 from pyglm import glm
 
 from engine import EngineError, FreedError, Shape
-from tests.managers.playground import block, level, solid, start
+from tests.managers.playground import block, level, near, solid
 from tests.support import enter, leave
-
-
-@pytest.fixture
-def owner(tmp_path):
-    with start(tmp_path) as owner:
-        yield owner
 
 
 @pytest.fixture
 def hero(owner):
     return owner.character.spawn("figure.glb", (5, 5))
-
-
-def near(*values, tolerance=1e-3):
-    return pytest.approx(values, abs=tolerance)
 
 
 def run(owner, hero, velocity, steps):

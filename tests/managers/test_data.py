@@ -12,6 +12,7 @@ from engine.content.assets import Asset
 from engine.content.tables import RowOf
 from engine.managers.data import DataMgr
 from tests.content.gltf_files import GltfFile, png
+from tests.processes import PATIENCE
 
 
 @dataclass
@@ -100,7 +101,7 @@ def test_deterministic_background_loads_complete_in_the_next_step_and_no_sooner(
     read = threading.Event()
     assets = [data.load(name, read_words, background=True) for name in "ab"]
     data.load("c", lambda source: read.set(), background=True)
-    assert read.wait(10)
+    assert read.wait(PATIENCE)
     assert (data.pending, data.progress, assets[0].ready) == (3, 0, False)
     data._step(1 / 60)
     assert (data.pending, data.progress, [asset.ready for asset in assets]) == (0, 1, [True, True])
@@ -110,9 +111,9 @@ def test_deterministic_background_loads_complete_in_the_next_step_and_no_sooner(
 def test_in_play_a_step_does_not_wait_for_a_slow_load(data):
     started, go_on = threading.Event(), threading.Event()
     quick = data.load("a", read_words, background=True)
-    slow = data.load("b", lambda source: started.set() or go_on.wait(10), background=True)
+    slow = data.load("b", lambda source: started.set() or go_on.wait(PATIENCE), background=True)
     queued = data.load("c", read_words, background=True)
-    assert started.wait(10)
+    assert started.wait(PATIENCE)
     data._step(1 / 60)
     assert (quick.ready, slow.ready, data.progress) == (True, False, pytest.approx(1 / 3))
     assert queued.value == "C"  # jumps the queue
@@ -129,10 +130,11 @@ def test_a_background_failure_comes_out_of_the_step(data):
 
 
 def test_clear_drops_everything_and_ends_the_thread(data):
-    threads = threading.active_count()
+    before = set(threading.enumerate())
     loaded, loading = data.load("a", read_words), data.load("b", read_words, background=True)
+    (loader,) = set(threading.enumerate()) - before
     data.clear()
-    assert (loaded.alive, loading.alive, data.pending, threading.active_count()) == (False, False, 0, threads)
+    assert (loaded.alive, loading.alive, data.pending, loader.is_alive()) == (False, False, 0, False)
     again = data.load("a", read_words)
     loaded.release()
     assert again.value == "A"

@@ -1,14 +1,12 @@
 import math
 import platform
-import subprocess
-import sys
 from dataclasses import dataclass, replace
-from pathlib import Path
 
 import numpy as np
 import pytest
 
 from engine import EngineError, FreedError, Level, MapObject, MobKind, MobState, Scene, Shape, Terrain
+from tests.processes import python
 
 WOLF = MobKind("wolf", health=10, speed=4, damage=3, attack_time=0.5, cooldown=0.5, sight=10, wander=0, corpse_time=1)
 
@@ -299,12 +297,7 @@ with cResourceMgr.instance(headless=True, driver="null", user_dir=sys.argv[2]) a
 @pytest.mark.slow
 @pytest.mark.skipif(platform.machine() not in ("x86_64", "AMD64"), reason="it names an x86 processor")
 def test_a_fight_ends_alike_on_a_processor_with_no_avx(tmp_path):
-    def state_on(processor):
-        return subprocess.check_output(
-            [sys.executable, "-c", _A_FIGHT, processor, tmp_path], cwd=Path(__file__).parents[2]
-        )
-
-    assert state_on("nehalem") == state_on("")
+    assert python("-c", _A_FIGHT, "nehalem", tmp_path) == python("-c", _A_FIGHT, "", tmp_path)
 
 
 def test_mistakes_are_named(run):

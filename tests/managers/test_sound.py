@@ -1,6 +1,5 @@
 import logging
 import os
-import time
 
 import numpy as np
 import pytest
@@ -10,6 +9,7 @@ from engine.base.lifetime import Scopes
 from engine.managers.data import DataMgr
 from engine.managers.option import OptionMgr
 from engine.managers.sound import SoundMgr
+from tests.processes import wait_for
 from tests.support import enter, headless, leave, steady, write_files
 
 SOUNDS = {"hit": steady(0.1), "hum": steady(0.5), "day": steady(1, 8000), "night": steady(9, -8000)}
@@ -122,15 +122,14 @@ class Studio:
     def mix(self):
         return np.frombuffer(self.path.read_bytes()[: self.path.stat().st_size // 4 * 4], np.int16).reshape(-1, 2)
 
-    def settles_at(self, left, right):
+    def expect_levels(self, left, right):
         """Wait, with game time standing still, until the card puts out these levels."""
-        deadline = time.monotonic() + 20
-        while time.monotonic() < deadline:
+
+        def has_settled():
             self.sound._step(0)
-            if np.allclose(self.mix()[-1:], (left, right), atol=160) and len(self.mix()):
-                return True
-            time.sleep(0.005)
-        pytest.fail(f"the mix stays at {self.mix()[-1:]}")
+            return len(last := self.mix()[-1:]) and np.allclose(last, (left, right), atol=160)
+
+        wait_for(has_settled, lambda: f"the mix stays at {self.mix()[-1:]}")
 
 
 @pytest.fixture
@@ -144,41 +143,39 @@ def studio(assets, user_dir, monkeypatch):
 
 def test_the_mix_follows_a_moving_loop_and_the_volume_option(studio):
     voice = studio.sound.play("hum", at=(5, 0, 0), loop=True)
-    assert studio.settles_at(2000, 10_000)
+    studio.expect_levels(2000, 10_000)
     assert studio.mix()[:, 0].max() < 2200  # not even the first block is unpanned
     voice.move((0, 0, 5))
     studio.option["audio.effects"] = 0.5
-    assert studio.settles_at(5000, 5000)
+    studio.expect_levels(5000, 5000)
     studio.scopes.current.paused = True
-    assert studio.settles_at(0, 0)
+    studio.expect_levels(0, 0)
 
 
 def test_music_cross_fades_at_constant_power(studio):
     studio.sound.play_music("day", fade=0)
-    assert studio.settles_at(8000, 8000)
+    studio.expect_levels(8000, 8000)
     studio.sound.play_music("night", fade=1)
     studio.step(15)
     level = 8000 * (0.75**0.5 - 0.25**0.5)
-    assert studio.settles_at(level, level)
+    studio.expect_levels(level, level)
     studio.step(46)
-    assert studio.settles_at(-8000, -8000)
+    studio.expect_levels(-8000, -8000)
 
 
 def test_a_pitched_effect_is_heard_whole_though_the_steps_run_ahead(studio):
     studio.sound.play("hit", pitch=2)
     studio.step(60)
-    deadline = time.monotonic() + 20
-    while time.monotonic() < deadline and not (studio.mix().any() and not studio.mix()[-1].any()):
-        time.sleep(0.005)
+    wait_for(lambda: (mix := studio.mix()).any() and not mix[-1].any())
     assert np.count_nonzero(studio.mix()[:, 0]) == 2205
 
 
 def test_a_reloaded_loop_is_heard_at_once(studio, assets):
     studio.sound.play("hum", loop=True)
-    assert studio.settles_at(10_000, 10_000)
+    studio.expect_levels(10_000, 10_000)
     write_files(assets, {"sounds/hum.wav": steady(0.5, 3000)})
     studio.data._reload([assets / "sounds/hum.wav"])
-    assert studio.settles_at(3000, 3000)
+    studio.expect_levels(3000, 3000)
 
 
 def test_with_no_audio_device_the_game_runs_silent(assets, user_dir, monkeypatch, caplog):
@@ -201,15 +198,12 @@ def test_a_lost_device_silences_the_game_until_another_comes(assets, user_dir, m
         voice = studio.sound.play("hum", loop=True)
         monkeypatch.setenv("SDL_DISKAUDIOFILE", str(assets / "nowhere/mix.raw"))
         os.close(listener)  # SDL's next write fails, which it takes as it does a pulled plug
-        deadline = time.monotonic() + 20
-        while studio.sound.audible and time.monotonic() < deadline:
-            studio.step(30)
-            time.sleep(0.005)
+        wait_for(lambda: studio.step(30) or not studio.sound.audible)
         studio.sound.play("hit")
         studio.step(600)
         assert (studio.sound.audible, voice.playing, len(caplog.messages)) == (False, True, 1)
         monkeypatch.setenv("SDL_DISKAUDIOFILE", str(studio.path))
         studio.step(600)
-        assert studio.settles_at(10_000, 10_000)
+        studio.expect_levels(10_000, 10_000)
     finally:
         studio.sound._free()

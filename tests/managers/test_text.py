@@ -3,7 +3,7 @@ import pytest
 from engine import ContentError, FreedError, Scene
 from engine.platform.glyphs import built_in_face, font_advice, system_face
 from tests.outside import missing
-from tests.support import enter, headless, leave, write_files
+from tests.support import enter, headless, leave, shown, write_files
 
 TABLES = {
     "text/en.toml": """
@@ -24,11 +24,6 @@ def owner(tmp_path):
     files = TABLES | {"fonts/own.ttf": built_in_face().source.read_bytes(), "fonts/bad.ttf": "text"}
     with headless(assets=write_files(tmp_path, files), size=(320, 180)) as owner:
         yield owner
-
-
-def drawn(owner):
-    owner.frame()
-    return owner.draw.sprites.texts()
 
 
 def ahead(owner, metres):
@@ -114,16 +109,16 @@ def test_labels_show_in_front_of_the_camera_and_within_reach(owner):
     owner.frame()
     for name, metres in (("near", 5), ("behind", -5), ("far", 50)):
         owner.text.label(name, ahead(owner, metres))
-    assert drawn(owner) == ["near"]
+    assert shown(owner) == ["near"]
 
 
 def test_labels_lie_under_the_hud_hide_with_their_scene_and_leave_with_it(owner):
     owner.frame()
     hud = {"draw": lambda self, draw, alpha: draw.sprites.text("HUD", (0, 0))}
     label = enter(owner, lambda: owner.text.label("Elder", ahead(owner, 5)), **hud)
-    assert drawn(owner) == ["Elder", "HUD"]
+    assert shown(owner) == ["Elder", "HUD"]
     owner.scene.push(Scene())
-    assert drawn(owner) == []
+    assert shown(owner) == []
     leave(owner)
     leave(owner)
     with pytest.raises(FreedError, match="label 'Elder'"):
@@ -135,7 +130,7 @@ def test_popups_run_on_game_time_and_leave_with_their_scene(owner):
     enter(owner, lambda: [owner.text.popup(n, ahead(owner, 5), seconds=n / 60) for n in (10, 99)])
     owner.time.scale = 0
     owner.step(30)
-    assert drawn(owner) == ["10", "99"]
+    assert shown(owner) == ["10", "99"]
     owner.time.scale = 1
     owner.step(11)
     assert owner.text.popups == ["99"]

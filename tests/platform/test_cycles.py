@@ -1,22 +1,13 @@
 """Opening and closing all that the platform has, again and again."""
 
-import gc
 import sys
-from pathlib import Path
 
 import pytest
 
 from engine import OptionsScreen, cResourceMgr
 from tests.outside import virtual_display
+from tests.processes import usage
 from tests.support import steady, write_files
-
-
-def usage():
-    """Resident pages, threads and open files."""
-    gc.collect()
-    process = Path("/proc/self")
-    resident = int((process / "statm").read_text().split()[1])
-    return resident, len(list((process / "task").iterdir())), len(list((process / "fd").iterdir()))
 
 
 @pytest.mark.slow

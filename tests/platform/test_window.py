@@ -17,7 +17,8 @@ from engine.d3d.gl.host import end_turn
 from engine.platform.events import MouseMoved, Resized
 from engine.platform.window import Window, has_display
 from engine.runtime.pacing import MOST_STEPS_A_FRAME
-from tests.outside import program, virtual_display
+from tests.outside import program, virtual_display, xdotool
+from tests.processes import python, run, wait_for
 
 X_KEYCODE_OF_W, X_KEYCODE_OF_SEMICOLON = 25, 47
 
@@ -40,36 +41,22 @@ def owner(display):
     with cResourceMgr.instance(driver="null", size=(320, 200)) as owner:
         owner.key.bind_vector("move", "wasd", "left_stick")
         owner.key.bind("jump", "space", "pad_a")
-        assert until(owner, lambda: any(owner.key.mouse_position))
+        until(owner, lambda: any(owner.key.mouse_position))
         yield owner
 
 
 @pytest.fixture
 def layout(display):
     def choose(name):
-        subprocess.run([program("setxkbmap"), name], check=True)
+        run(program("setxkbmap"), name)
 
     yield choose
     choose("us")
 
 
-def xdotool(*arguments):
-    subprocess.run([program("xdotool"), *map(str, arguments)], check=True, timeout=10, stdout=subprocess.DEVNULL)
-
-
 def until(owner, condition):
-    deadline = time.monotonic() + 10
-    while time.monotonic() < deadline:
-        owner.step()
-        if condition():
-            return True
-        time.sleep(0.005)
-    return False
-
-
-def python(code, **environment):
-    env = {name: value for name, value in (os.environ | environment).items() if value is not None}
-    return subprocess.run([sys.executable, "-c", code], env=env, capture_output=True, text=True, timeout=120)
+    """Events come by the clock, so this waits by the clock and not by steps."""
+    wait_for(lambda: owner.step() or condition())
 
 
 @pytest.mark.parametrize(("name", "label"), [("us", "W"), ("fr", "Z"), ("kr", "W")])
@@ -78,19 +65,19 @@ def test_forward_is_the_same_physical_key_on_every_layout(layout, name, label, r
     owner = request.getfixturevalue("owner")
     xdotool("keydown", X_KEYCODE_OF_W)
     try:
-        assert until(owner, lambda: owner.key.vector("move").y == 1)
+        until(owner, lambda: owner.key.vector("move").y == 1)
     finally:
         xdotool("keyup", X_KEYCODE_OF_W)
-    assert until(owner, lambda: owner.key.released("move_up"))
+    until(owner, lambda: owner.key.released("move_up"))
     assert owner.key.label("move_up") == label
 
 
 def test_any_key_can_be_bound_and_shows_its_local_name(owner, layout):
     layout("de")
     xdotool("key", X_KEYCODE_OF_SEMICOLON)
-    assert until(owner, lambda: owner.key.last_pressed)
+    until(owner, lambda: owner.key.last_pressed)
     owner.key.rebind("jump", owner.key.last_pressed)
-    assert until(owner, lambda: owner.key.label("jump") == "Ö")
+    until(owner, lambda: owner.key.label("jump") == "Ö")
     assert (owner.key.controls("jump"), owner.key.control_label("minus")) == (("semicolon",), "ß")
 
 
@@ -98,20 +85,20 @@ def test_text_arrives_only_during_text_entry(owner, layout):
     layout("de")
     typed = []
     xdotool("key", "x", "space")
-    assert until(owner, lambda: typed.append(owner.key.typed) or owner.key.pressed("jump"))
+    until(owner, lambda: typed.append(owner.key.typed) or owner.key.pressed("jump"))
     owner.key.set_text_entry((10, 10, 100, 20))
     xdotool("key", "w", X_KEYCODE_OF_SEMICOLON)
-    assert until(owner, lambda: typed.append(owner.key.typed) or "ö" in "".join(typed))
+    until(owner, lambda: typed.append(owner.key.typed) or "ö" in "".join(typed))
     assert "".join(typed) == "wö"
 
 
 def test_losing_the_focus_lets_go_of_a_held_key(owner):
     xdotool("keydown", "space")
     try:
-        assert until(owner, lambda: owner.key.down("jump"))
+        until(owner, lambda: owner.key.down("jump"))
         xdotool("search", "--maxdepth", 0, "--name", "", "windowfocus")
         xdotool("mousemove", 0, 0)
-        assert until(owner, lambda: not owner.key.focused)
+        until(owner, lambda: not owner.key.focused)
         assert not owner.key.down("jump")
     finally:
         xdotool("keyup", "space")
@@ -120,10 +107,10 @@ def test_losing_the_focus_lets_go_of_a_held_key(owner):
 def test_the_mouse_points_clicks_and_scrolls(owner):
     owner.key.bind("aim", "mouse_right")
     xdotool("getwindowfocus", "mousemove", "--window", "%1", 30, 40, "click", 3)
-    assert until(owner, lambda: owner.key.pressed("aim"))
+    until(owner, lambda: owner.key.pressed("aim"))
     assert tuple(owner.key.mouse_position) == (30, 40)
     xdotool("click", 5)
-    assert until(owner, lambda: owner.key.wheel == -1)
+    until(owner, lambda: owner.key.wheel == -1)
 
 
 def test_a_captured_mouse_moves_without_end(owner):
@@ -132,7 +119,7 @@ def test_a_captured_mouse_moves_without_end(owner):
     moved = []
     for _ in range(4):
         xdotool("mousemove_relative", 300, 0)
-    assert until(owner, lambda: moved.append(owner.key.mouse_delta.x) or sum(moved) >= 1200)
+    until(owner, lambda: moved.append(owner.key.mouse_delta.x) or sum(moved) >= 1200)
 
 
 def test_on_a_high_dpi_screen_the_pointer_lies_and_moves_in_pixels(display, monkeypatch):
@@ -150,19 +137,19 @@ def test_on_a_high_dpi_screen_the_pointer_lies_and_moves_in_pixels(display, monk
 
 
 def test_every_way_of_resizing_reaches_the_game(owner):
-    def becomes(size):
-        return until(owner, lambda: owner.draw.size == size)
+    def wait_for_size(size):
+        until(owner, lambda: owner.draw.size == size)
 
     for size in ((400, 300), (500, 250)):
         owner.option["video.size"] = size
-        assert becomes(size)
+        wait_for_size(size)
     xdotool("getwindowfocus", "windowsize", 333, 222)
-    assert becomes((333, 222))
+    wait_for_size((333, 222))
     owner.option["video.fullscreen"] = True
-    assert becomes((1280, 720))
+    wait_for_size((1280, 720))
     owner.option["video.size"] = (640, 360)
     owner.option["video.fullscreen"] = False
-    assert becomes((640, 360))
+    wait_for_size((640, 360))
 
 
 def test_the_picture_reaches_the_screen_through_resizing_and_full_screen(display, driver):
@@ -180,13 +167,13 @@ def test_the_picture_reaches_the_screen_through_resizing_and_full_screen(display
 
     with cResourceMgr.instance(driver=driver, size=(160, 100), quality="low") as owner:
         owner.start(Flag())
-        assert until(owner, lambda: on_screen((160, 100)))
+        until(owner, lambda: on_screen((160, 100)))
         owner.option["video.size"], owner.option["video.vsync"] = (240, 120), False
-        assert until(owner, lambda: on_screen((240, 120)))
+        until(owner, lambda: on_screen((240, 120)))
         owner.option["video.fullscreen"] = True
-        assert until(owner, lambda: on_screen((1280, 720)))
+        until(owner, lambda: on_screen((1280, 720)))
         owner.option["video.fullscreen"] = False
-        assert until(owner, lambda: on_screen((240, 120)))
+        until(owner, lambda: on_screen((240, 120)))
 
 
 def test_pads_plug_and_unplug_in_any_order(owner):
@@ -197,16 +184,16 @@ def test_pads_plug_and_unplug_in_any_order(owner):
     game_controller, axes, buttons = 1, 6, 15
     already = len(owner.key.pads)
     first, second = (sdl.SDL_JoystickAttachVirtual(game_controller, axes, buttons, 0) for _ in range(2))
-    assert until(owner, lambda: len(owner.key.pads) == already + 2)
+    until(owner, lambda: len(owner.key.pads) == already + 2)
     pad = ctypes.c_void_p(sdl.SDL_JoystickOpen(second))
     sdl.SDL_JoystickDetachVirtual(first)
-    assert until(owner, lambda: len(owner.key.pads) == already + 1)
+    until(owner, lambda: len(owner.key.pads) == already + 1)
     sdl.SDL_JoystickSetVirtualButton(pad, 0, 1)
     sdl.SDL_JoystickSetVirtualAxis(pad, 1, -32768)
-    assert until(owner, lambda: owner.key.down("jump") and tuple(owner.key.vector("move")) == (0, 1))
+    until(owner, lambda: owner.key.down("jump") and tuple(owner.key.vector("move")) == (0, 1))
     sdl.SDL_JoystickClose(pad)
     sdl.SDL_JoystickDetachVirtual(first)  # the second has moved up
-    assert until(owner, lambda: len(owner.key.pads) == already)
+    until(owner, lambda: len(owner.key.pads) == already)
     assert (owner.key.down("jump"), owner.key.vector("move").y) == (False, 0)
 
 
@@ -217,15 +204,14 @@ def test_a_window_that_is_hidden_shrunk_to_nothing_and_shown_again_goes_on(displ
 
     with cResourceMgr.instance(size=(160, 90), quality="low") as owner:
         owner.run(Blue(), frames=1)
-        pointed_at = subprocess.check_output([program("xdotool"), "getmouselocation"], text=True)
-        window = pointed_at.partition("window:")[2].strip()
+        window = xdotool("getmouselocation").partition("window:")[2].strip()
         xdotool("windowunmap", "--sync", window)  # as a window manager minimises
         owner._loop.deliver([Resized((0, 0))])  # as Windows reports it
         steps = owner.time.steps
         owner.run(frames=10)
         assert (owner.time.steps > steps, owner._loop.frames) == (True, 11)
         xdotool("windowmap", "--sync", window, "windowsize", window, 200, 100)
-        assert until(owner, lambda: owner.draw.size == (200, 100))
+        until(owner, lambda: owner.draw.size == (200, 100))
         assert tuple(owner.screenshot()[99, 199, :3]) == (0, 0, 255)
 
 
@@ -246,7 +232,7 @@ def test_a_long_stall_costs_a_few_steps_and_no_input(owner):
     steps = owner.time.steps
     owner.run(frames=2)
     assert 0 < owner.time.steps - steps <= 2 * MOST_STEPS_A_FRAME
-    assert until(owner, lambda: counter.jumps == 2)
+    until(owner, lambda: counter.jumps == 2)
 
 
 def test_a_closed_window_says_so(display):
@@ -264,28 +250,29 @@ def test_an_invisible_video_driver_is_no_display(monkeypatch):
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
-def test_sdl_prints_nothing_and_leaves_the_signals_alone(display):
-    result = python(
+def test_sdl_prints_nothing_and_leaves_the_signals_alone(display, monkeypatch):
+    monkeypatch.delenv("PYGAME_HIDE_SUPPORT_PROMPT", raising=False)
+    script = (
         "import pathlib, re, signal\n"
         "from engine.platform.window import Window\n"
         "signal.signal(signal.SIGINT, signal.SIG_DFL)\n"
         "window = Window('Quiet', (64, 64), opengl=False)\n"
         "caught = int(re.search(r'SigCgt:\\s*(\\w+)', pathlib.Path('/proc/self/status').read_text())[1], 16)\n"
-        "assert not caught & (1 << signal.SIGINT - 1 | 1 << signal.SIGTERM - 1)",
-        PYGAME_HIDE_SUPPORT_PROMPT=None,
+        "assert not caught & (1 << signal.SIGINT - 1 | 1 << signal.SIGTERM - 1)"
     )
+    result = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
     assert (result.returncode, result.stdout, result.stderr) == (0, "", "")
 
 
 def test_a_headless_run_never_loads_pygame():
-    result = python(
+    script = (
         "import sys, engine\n"
         "with engine.cResourceMgr.instance(headless=True, driver='null') as owner:\n"
         "    owner.start(engine.OptionsScreen())\n"
         "    owner.frame()\n"
-        "assert 'pygame' not in sys.modules"
+        "print('pygame' in sys.modules)"
     )
-    assert result.returncode == 0, result.stderr
+    assert python("-c", script).strip() == "False"
 
 
 @pytest.mark.parametrize(("asked", "with_opengl"), [("auto", False), ("soft", True)])
@@ -304,4 +291,4 @@ def test_soft_stretches_its_picture_over_any_window(display, request, asked, wit
             return (60 * 40, (255, 51, 0)) in ImageGrab.grab(xdisplay=os.environ["DISPLAY"]).getcolors()
 
         assert device.driver == "soft"
-        assert any(is_shown() for _ in range(100))
+        wait_for(is_shown)

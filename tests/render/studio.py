@@ -13,14 +13,11 @@ from engine.render.draw_list import DrawList
 from engine.render.environment import Environment
 from engine.render.renderer import Renderer
 from engine.render.view import View
+from tests.support import floats
 
 SIZE = 64
 METRES = 8  # across the picture
 BLACK, WHITE, RED, GREEN, BLUE = (0, 0, 0), (1, 1, 1), (1, 0, 0), (0, 1, 0), (0, 0, 1)
-
-
-def floats(*rows):
-    return np.array(rows, np.float32)
 
 
 def quad(size=2.0, **changes):

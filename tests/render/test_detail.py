@@ -1,4 +1,4 @@
-"""Levels of detail, and the heaps that all meshes share."""
+"""Levels of detail."""
 
 from dataclasses import replace
 
@@ -6,13 +6,12 @@ import numpy as np
 import pytest
 
 from engine.content.model import Clip, Node, Primitive, Skin
-from engine.d3d import Bind
 from engine.render.gpu.flatten import FlatModel
-from engine.render.gpu.heap import Heap, SlotHeap
 from engine.render.gpu.simplify import finest_cell, simplified
 from engine.render.gpu.vertices import grid_triangles
 from engine.render.view import View
-from tests.render.studio import floats, model, quad, slide
+from tests.render.studio import model, quad, slide
+from tests.support import floats
 
 
 def ball(radius=1.0, steps=48):
@@ -91,38 +90,3 @@ def test_limbs_that_touch_at_rest_still_part_in_the_distance(studio, triangles):
     assert triangles[0] < 2 * 47**2
     assert photo.covered() == (-0.5, -0.5, 3.5, 0.5)
     photo.expect(0, 1.5)
-
-
-def test_a_heap_keeps_its_contents_as_it_grows_and_fills_its_gaps(studio):
-    heap = Heap(studio.device, Bind.VERTEX_BUFFER, 4, "heap")
-    firsts = [heap.add(np.full(count, count, np.uint32)) for count in (3, 5, 2, 100_000)]
-    assert firsts == [0, 3, 8, 10]
-    heap.remove(3)
-    firsts[1:2] = [heap.add(np.full(count, count, np.uint32)) for count in (6, 4)]
-    assert firsts[1:3] == [100_010, 3]
-    assert studio.device.context.read(heap.buffer).view(np.uint32)[:11].tolist() == [
-        3,
-        3,
-        3,
-        4,
-        4,
-        4,
-        4,
-        5,
-        2,
-        2,
-        100_000,
-    ]
-    for first in firsts:
-        heap.remove(first)
-    assert "heap" not in studio.device.live_objects()
-
-
-def test_so_does_a_heap_of_slots(studio):
-    heap = SlotHeap(studio.device, "slots")
-    pieces = [np.random.default_rng(count).random((count, 3, 4), np.float32) for count in (5, 1024, 2500)]
-    firsts = [heap.add(piece) for piece in pieces]
-    slots = studio.device.context.read(heap.texture).reshape(-1, 3, 4)
-    for first, piece in zip(firsts, pieces, strict=True):
-        np.testing.assert_array_equal(slots[first : first + len(piece)], piece)
-    heap.release()

@@ -10,7 +10,8 @@ from engine.render.landscape import Terrain, TerrainLayer
 from engine.render.material import Material
 from engine.render.passes.daylight import daylight
 from engine.render.view import View
-from tests.render.studio import BLACK, BLUE, RED, WHITE, Studio, at, decode, encode, floats, lying, model, picture, quad
+from tests.render.studio import BLACK, BLUE, RED, WHITE, Studio, at, decode, encode, lying, model, picture, quad
+from tests.support import floats
 
 PRESETS = ["low", "medium", "high"]
 UP = floats(*[(0, 1, 0)] * 4)
@@ -259,6 +260,9 @@ def test_unknown_choices_are_named(studio):
         studio.renderer.quality = "medum"
     with pytest.raises(EngineError, match="did you mean 'toon'"):
         Material(lighting="tone")
+
+
+def test_auto_is_high_only_on_a_gpu(studio):
     studio.renderer.quality = "auto"
     assert studio.renderer.quality == ("low" if studio.device.is_software else "high")
 

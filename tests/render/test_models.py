@@ -9,7 +9,8 @@ from engine.content.model import Channel, Clip, Mesh, Model, ModelMaterial, Morp
 from engine.d3d.effect_pass import EffectPass
 from engine.render.material import Material
 from engine.world.animation import Rig
-from tests.render.studio import BLACK, BLUE, GREEN, RED, WHITE, at, floats, model, picture, quad, slide
+from tests.render.studio import BLACK, BLUE, GREEN, RED, WHITE, at, model, picture, quad, slide
+from tests.support import floats
 
 FOUR_COLORS = picture([RED, GREEN], [BLUE, WHITE])
 CRISP = {"smooth": False, "mipmaps": False}

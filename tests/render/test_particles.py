@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 
 from engine.content.assets import Asset
-from engine.render.draw_list import DrawList
 from engine.render.emitter import Emitter
-from tests.render.studio import BLACK, BLUE, GREEN, RED, WHITE, at, floats, model, picture
+from tests.render.studio import BLACK, BLUE, GREEN, RED, WHITE, at, model, picture
+from tests.support import floats
 
 ORIGIN = floats((0, 0, 0))
 
@@ -85,23 +85,3 @@ def test_a_stream_is_steady_even_after_days():
         assert len(heights) == pytest.approx(240, abs=25)
         assert len(np.unique(heights)) > 200
         assert 0 <= heights.min() < 0.1 < 1.6 < heights.max() < 2
-
-
-def test_empty_batches_are_fine_and_misshapen_ones_are_named():
-    draw, nowhere = DrawList(), np.zeros((0, 3))
-    draw.crowd(model(), nowhere)
-    draw.burst(Emitter(), nowhere, np.zeros(0))
-    draw.stream(Emitter(), [])
-    draw.line([], [])
-    assert (draw.crowds, draw.swarms, draw.segments) == ([], [], [])
-    with pytest.raises(ValueError, match=r"positions must have the shape \[n, 3\], not \[4, 2\]"):
-        draw.crowd(model(), np.zeros((4, 2)))
-    with pytest.raises(ValueError, match=r"times must have the shape \[4\], not \[3\]"):
-        draw.crowd(model(), np.zeros((4, 3)), times=np.zeros(3))
-    with pytest.raises(ValueError, match=r"3 scales for 4 positions; to stretch them all, write \[\(x, y, z\)\]"):
-        draw.crowd(model(), np.zeros((4, 3)), scales=(1, 2, 1))
-    with pytest.raises(ValueError, match=r"glm\.translate"):
-        draw.model(model(), (1, 0, 2))
-    for call in (draw.model, draw.crowd):
-        with pytest.raises(TypeError, match=r'pass owner.data.model\("builtin/box.glb"\)'):
-            call("builtin/box.glb", np.eye(4))

@@ -11,7 +11,8 @@ from engine.render.crowds import Scenery
 from engine.render.landscape import Terrain, TerrainLayer
 from engine.render.material import Material
 from engine.render.view import View
-from tests.render.studio import GREEN, RED, WHITE, at, floats, lying, model, quad
+from tests.render.studio import GREEN, RED, WHITE, at, lying, model, quad
+from tests.support import floats
 
 GROUND = Terrain(np.zeros((2, 2)), (400, 400), (-200, -200), (TerrainLayer(),))
 PLACES = np.random.default_rng(3).uniform((-30, 1, -30), (30, 3, 30), (500, 3))

@@ -7,6 +7,7 @@ import pytest
 from engine import EngineError
 from engine.runtime import compile_process
 from engine.runtime.compile_process import CompileProcess
+from tests.processes import wait_for
 
 
 @pytest.fixture
@@ -18,10 +19,8 @@ def process():
 
 def finish(process):
     results = []
-    while process.busy:
-        results += filter(None, [process.collect()])
-        time.sleep(0.002)
-    return results
+    wait_for(lambda: results.append(process.collect()) or not process.busy)
+    return [result for result in results if result]
 
 
 def answer(process, job):

@@ -4,6 +4,7 @@ import subprocess
 import sys
 import tempfile
 
+import numpy as np
 import pytest
 
 import engine
@@ -31,8 +32,9 @@ def test_a_bug_anywhere_leaves_one_log_and_no_instance(user_dir, hook):
     path = crash(hook)
     [log] = user_dir.glob("crashes/*")
     assert (str(log), cResourceMgr._instance) == (path, None)
-    facts = [f"Emberframe {engine.__version__}", sys.version.split()[0], "numpy 2", "driver: null", "seed: 4711"]
-    assert [fact for fact in [*facts, "in bug", "the game's bug"] if fact not in log.read_text()] == []
+    facts = [f"Emberframe {engine.__version__}", sys.version.split()[0], f"numpy {np.__version__}"]
+    facts += ["driver: null", "seed: 4711", "in bug", "the game's bug"]
+    assert [fact for fact in facts if fact not in log.read_text()] == []
 
 
 def test_only_the_latest_logs_are_kept(user_dir):

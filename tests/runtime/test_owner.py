@@ -3,20 +3,17 @@ import signal
 import subprocess
 import sys
 import textwrap
-from pathlib import Path
 
 import pytest
 
 import engine
 from engine import EngineError, FreedError, MobKind, Scene, cResourceMgr
 from engine.d3d import Texture2DDesc
+from tests.processes import usage
+from tests.support import headless
 
 ORDER = ("key", "scene", "time", "camera", "character", "map", "mob", "text", "data", "option", "sound", "device")
 MANAGERS = ORDER[:-1]
-
-
-def start(**settings):
-    return cResourceMgr.instance(**{"headless": True, "driver": "null"} | settings)
 
 
 def manager_class(name):
@@ -24,16 +21,16 @@ def manager_class(name):
 
 
 def test_it_is_a_singleton_until_it_is_freed():
-    first = start()
-    assert cResourceMgr.instance() is start() is first
+    first = headless()
+    assert cResourceMgr.instance() is headless() is first
     with pytest.raises(EngineError, match="exists already, so seed cannot be set"):
-        start(seed=4)
+        headless(seed=4)
     first.step(3)
     first.all_free()
     first.all_free()
     assert first.freed == ORDER
     assert not any(map(first.is_alive, ORDER))
-    second = start()
+    second = headless()
     first.all_free()
     assert (second is first, second.time.steps, second.is_alive("key")) == (False, 0, True)
 
@@ -44,12 +41,12 @@ def test_it_cannot_be_made_or_set_up_any_other_way():
     with pytest.raises(TypeError, match="did you mean 'headless'"):
         cResourceMgr.instance(headles=True)
     with pytest.raises(EngineError, match="did you mean 'mob'"):
-        start().free("mobs")
+        headless().free("mobs")
 
 
 @pytest.mark.parametrize("name", ORDER)
 def test_one_may_be_freed_early_and_is_then_named_in_every_error(name):
-    owner = start(game="ashvale")
+    owner = headless(game="ashvale")
     kept = getattr(owner, name)
     owner.free(name)
     owner.free(name)
@@ -94,10 +91,10 @@ def test_a_scene_s_exit_may_use_only_later_managers():
             with pytest.raises(FreedError, match="no more steps"):
                 self.owner.step()
 
-    with start() as owner:
+    with headless() as owner:
         owner.start(Last())
     assert seen == {name: name != "key" for name in ORDER}
-    assert start().data.saves(int).read("slot") == 7
+    assert headless().data.saves(int).read("slot") == 7
 
 
 @pytest.mark.parametrize("name", ORDER)
@@ -111,19 +108,19 @@ def test_a_failed_start_frees_the_rest_in_order(name, monkeypatch):
     with monkeypatch.context() as patch:
         patch.setattr(engine.d3d.Device if name == "device" else manager_class(name), "__init__", fail)
         with pytest.raises(OSError, match=f"{name} broke"):
-            start()
+            headless()
     (owner,) = owners
     assert list(owner.freed) == [other for other in ORDER if other in owner.freed]
     assert (name == "option") == (owner.freed == ())
     assert not any(map(owner.is_alive, ORDER))
-    assert start() is not owner
+    assert headless() is not owner
 
 
 @pytest.mark.parametrize("name", ORDER)
 def test_a_failed_teardown_frees_the_rest_in_order(name, monkeypatch):
     holder, method = (engine.d3d.Device, "release") if name == "device" else (manager_class(name), "_free")
     monkeypatch.setattr(holder, method, lambda self: 1 / 0)
-    owner = start(game="ashvale")
+    owner = headless(game="ashvale")
     owner.start("field")
     with pytest.raises(ZeroDivisionError):
         owner.all_free()
@@ -134,7 +131,7 @@ def test_the_errors_of_a_teardown_come_out_together(monkeypatch):
     monkeypatch.setattr(engine.KeyMgr, "_free", lambda self: 1 / 0)
     monkeypatch.setattr(engine.SoundMgr, "_free", lambda self: {}["x"])
     with pytest.raises(ExceptionGroup) as caught:
-        start().all_free()
+        headless().all_free()
     assert [type(error) for error in caught.value.exceptions] == [ZeroDivisionError, KeyError]
 
 
@@ -170,7 +167,7 @@ def test_a_signal_during_the_teardown_waits_for_its_end():
             finished.append(True)
 
     before = signal.getsignal(signal.SIGTERM)
-    owner = start()
+    owner = headless()
     owner.start(Interrupted())
     with pytest.raises(SystemExit):
         owner.all_free()
@@ -185,23 +182,23 @@ def test_a_game_that_is_stuck_still_ends_on_a_signal(monkeypatch):
                 pass
 
     monkeypatch.setattr("engine.runtime.signals._PATIENCE", 0.05)
-    with pytest.raises(SystemExit), start() as owner:
+    with pytest.raises(SystemExit), headless() as owner:
         owner.run(Stuck())
     assert owner.freed == ORDER
 
 
 def test_what_is_kept_from_an_earlier_instance_names_itself():
-    with start(game="ashvale", driver="auto") as owner:
+    with headless(game="ashvale", driver="auto") as owner:
         owner.mob.define([MobKind("blob")])
         mob = owner.mob.get(owner.mob.spawn("blob", (0, 0))[0])
         sound, model = owner.sound.load("swing"), owner.data.model("models/imp.glb")
         texture = owner.device.create_texture2d(Texture2DDesc(1, 1, label="old texture"))
         releasable = [sound, model, texture, owner.time.after(1, print), owner.option.subscribe("language", print)]
-    new = start(game="ashvale", driver="auto")
+    new = headless(game="ashvale", driver="auto")
     fresh = new.device.create_texture2d(Texture2DDesc(1, 1), bytes([1, 2, 3, 4]))
     uses = {"swing": lambda: new.sound.play(sound), "imp": lambda: model.value, "mob": lambda: mob.position}
     for name, use in (uses | {"old texture": lambda: new.device.context.read(texture)}).items():
-        with pytest.raises((FreedError, EngineError), match=name):
+        with pytest.raises(FreedError, match=name):
             use()
     for thing in releasable:
         thing.release()
@@ -211,19 +208,19 @@ def test_what_is_kept_from_an_earlier_instance_names_itself():
 def test_freeing_relies_on_no_collector():
     gc.disable()
     try:
-        with start(game="ashvale") as owner:
+        with headless(game="ashvale") as owner:
             owner.run("field", frames=2)
     finally:
         gc.enable()
     assert owner.leaks == ()
 
 
-@pytest.mark.skipif(not Path("/proc/self/fd").exists(), reason="needs Linux's /proc")
+@pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
 def test_cycles_leave_no_thread_or_descriptor():
     def cycle():
-        with start(game="ashvale", driver="auto", size=(64, 36), dev=True) as owner:
+        with headless(game="ashvale", driver="auto", size=(64, 36), dev=True) as owner:
             owner.run("field", frames=1)
-        return [len(list(Path(f"/proc/self/{kind}").iterdir())) for kind in ("fd", "task")]
+        return usage()[1:]
 
     first = cycle()
     cycle()

@@ -8,6 +8,7 @@ from PIL import Image
 from engine import Material, Scene
 from engine.platform.events import ButtonChanged
 from game import ASSETS
+from tests.processes import wait_for
 
 RED, GREEN, BLUE = (255, 0, 0), (0, 255, 0), (0, 0, 255)
 
@@ -56,11 +57,12 @@ def errors(run):
 
 def soon(run, condition):
     """The compile process takes wall-clock time, so this waits by the clock and not by steps."""
-    deadline = time.monotonic() + 60
-    while not condition():
-        assert time.monotonic() < deadline, errors(run)
+
+    def holds():
         run.owner.frame()
-        time.sleep(0.005)
+        return condition()
+
+    wait_for(holds, lambda: errors(run))
 
 
 def truncate_then_write(run, path, text):
@@ -171,11 +173,6 @@ def test_constants_keep_their_values_when_the_layout_changes(start, path):
     run = start(Filled(level=1.0))
     path.write_text(effect("float3(0, level, added.z)", "float4 added = 0.2; float level;"))
     soon(run, lambda: color(run) == (0, 255, 51))
-
-
-def test_only_what_depends_on_a_file_is_rebuilt(start, path):
-    run = start()
-    assert [key.path.name for key in run.owner._graphics.renderer.shaders.stale([path])] == ["fill.fx"]
 
 
 def test_a_killed_compile_process_is_replaced(start, path):

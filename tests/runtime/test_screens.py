@@ -8,7 +8,7 @@ from engine.content.strings import read_strings
 from engine.managers.option.file import check_options
 from engine.platform.controls import CONTROLS, PAD_BUTTONS
 from engine.runtime.screens import menu
-from tests.support import headless, steady, write_files
+from tests.support import headless, shown, steady, write_files
 
 
 class Meadow(Scene):
@@ -41,11 +41,6 @@ def tap(owner, *controls):
     for control in controls:
         owner.key.tap(control)
         owner.step(2)
-
-
-def shown(owner):
-    owner.frame()
-    return owner.draw.sprites.texts()
 
 
 def open_controls(owner):

@@ -1,7 +1,4 @@
 import json
-import subprocess
-import sys
-from pathlib import Path
 from unittest.mock import Mock
 
 import pytest
@@ -9,8 +6,7 @@ import pytest
 from engine.base.lifetime import Scope
 from engine.runtime import compile_process
 from engine.runtime.warm_up import LIST, warm_up
-
-ROOT = Path(__file__).parents[2]
+from tests.processes import python
 
 
 @pytest.fixture
@@ -36,21 +32,16 @@ def test_it_does_not_run_where_its_work_would_be_lost(started, tmp_path):
     assert not started.called
 
 
-def run(program):
-    done = subprocess.run([sys.executable, "-c", program], cwd=ROOT, capture_output=True, text=True, check=False)
-    assert done.returncode == 0, done.stderr
-    return done.stdout
-
-
 @pytest.mark.slow
 def test_the_list_has_most_of_what_the_title_needs_and_fills_the_cache_with_it(monkeypatch, tmp_path):
     monkeypatch.setenv("EMBERFRAME_CACHE", str(tmp_path))
     listed = json.loads(LIST.read_bytes())
     count = next(n for n, entry in enumerate(listed) if entry.get("preset") == "medium")
-    run(f"from engine.runtime.warm_up import jobs; [job() for job in list(jobs('low', None))[:{count}]]")
+    python("-c", f"from engine.runtime.warm_up import jobs; [job() for job in list(jobs('low', None))[:{count}]]")
     cached = {path for path in tmp_path.rglob("*") if path.parent.name == "machine-code"}
-    needs = json.loads(run("import json, tools.warm_up as w; print(json.dumps(list(w.needs('title', 'low', 0))))"))
+    script = "import json, tools.warm_up as w; print(json.dumps(list(w.needs('title', 'low', 0))))"
+    needs = json.loads(python("-c", script))
     missing = [need for need in needs if need not in listed]
-    assert len(missing) <= len(needs) / 4, "run python -m tools.warm_up"
+    assert len(missing) <= len(needs) / 4 > 0, "run python -m tools.warm_up"
     added = {path for path in tmp_path.rglob("*") if path.parent.name == "machine-code"} - cached
     assert len(added) < len(cached) / 2

@@ -6,10 +6,7 @@ from engine.base.errors import EngineError
 from engine.content.model import Channel, Clip, Model, Node
 from engine.world.animation import Rig
 from engine.world.transforms import compose, slerp
-
-
-def floats(*rows):
-    return np.array(rows, np.float32)
+from tests.support import floats
 
 
 def about_y(degrees):

@@ -3,18 +3,12 @@
 import numpy as np
 import pytest
 
-from engine.d3d import Blend, BlendDesc, Device, Format, QueryKind, Rect, Topology
+from engine.d3d import Blend, BlendDesc, Format, QueryKind, Rect, Topology
 from engine.d3d.soft.fragments.targets import SAMPLE_PLACES
-from tests.d3d.rig import FLOAT4, Rig
+from tests.d3d.rig import FLOAT4
 from tests.d3d.soft.scene import load, rasterize, use_shader
 
 SIDE = 128  # a power of two, so that a place in pixels survives the trip through clip space
-
-
-@pytest.fixture(scope="module")
-def shared_rig():
-    with Device("soft") as device:
-        yield Rig(device)
 
 
 def start_counting(rig, samples=1):

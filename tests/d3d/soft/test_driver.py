@@ -4,7 +4,6 @@ import os
 import subprocess
 import sys
 import threading
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -30,6 +29,7 @@ from engine.native import machine
 from engine.shader import ShaderError
 from tests.d3d.rig import ELEMENTS, FLOAT4, Rig
 from tests.d3d.soft.scene import load, rasterize, soup, use_shader
+from tests.processes import ROOT
 
 LEAVES = """
 Texture2D leaf;
@@ -62,12 +62,6 @@ rig.target(200, 4)
 rig.fill()
 atexit.register(lambda: print(rig.covered().sum()))
 """
-
-
-@pytest.fixture(scope="module")
-def shared_rig():
-    with Device("soft") as device:
-        yield Rig(device)
 
 
 @pytest.fixture(scope="module")
@@ -251,8 +245,8 @@ def test_an_interrupt_drops_the_work_and_leaves_the_device_usable(rig, monkeypat
 
 
 def test_queued_draws_finish_while_python_exits():
-    environment, root = os.environ | {"EMBERFRAME_SOFT_THREADS": "2"}, Path(__file__).parents[3]
-    done = subprocess.run([sys.executable, "-c", AT_EXIT], cwd=root, env=environment, capture_output=True, check=True)
+    environment = os.environ | {"EMBERFRAME_SOFT_THREADS": "2"}
+    done = subprocess.run([sys.executable, "-c", AT_EXIT], cwd=ROOT, env=environment, capture_output=True, check=True)
     assert (done.stdout.strip(), done.stderr) == (b"800", b"")
 
 

@@ -11,8 +11,8 @@ from engine.shader.cpu import algebra, elementary, instructions
 from engine.shader.ir import ops, shapes
 from engine.testing import run_compute
 from tests.shader.cpu.rig import WIDTHS, on_soft
-from tests.shader.ir.test_ops import Kernel
 from tests.shader.judges import compute
+from tests.shader.kernel import Kernel
 
 COUNT = 1 << 14
 

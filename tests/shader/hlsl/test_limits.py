@@ -74,9 +74,11 @@ def test_runaway_macros_are_stopped(text):
         compiled("return x;", text)
 
 
-@pytest.mark.parametrize("name", ["missing.hlsl", "", "no\0name"])
-def test_a_path_that_cannot_be_read(tmp_path, name):
-    with pytest.raises(shader.ShaderError):
+@pytest.mark.parametrize(
+    ("name", "message"), [("missing.hlsl", "no such file"), ("", "not a regular file"), ("no\0name", "no such file")]
+)
+def test_a_path_that_cannot_be_read(tmp_path, name, message):
+    with pytest.raises(shader.ShaderError, match=message):
         shader.compile_file(tmp_path / name)
 
 
@@ -101,9 +103,16 @@ def test_the_tour_compiles(tmp_path):
     assert len(check_words(WORDS, tmp_path)) == 3
 
 
-@settings(max_examples=60, deadline=None, derandomize=True, suppress_health_check=[HealthCheck.function_scoped_fixture])
-@given(edits=EDITS)
-def test_a_mistyped_effect_gives_valid_code_or_a_shader_error(tmp_path, edits):
-    replacements = dict(edits)
-    with contextlib.suppress(shader.ShaderError):
-        check_words([replacements.get(at, word) for at, word in enumerate(WORDS)], tmp_path)
+def test_a_mistyped_effect_gives_valid_code_or_a_shader_error(tmp_path):
+    accepted = []
+
+    @settings(max_examples=60, deadline=None, derandomize=True, suppress_health_check=list(HealthCheck))
+    @given(EDITS)
+    def check(edits):
+        replacements = dict(edits)
+        words = [replacements.get(at, word) for at, word in enumerate(WORDS)]
+        with contextlib.suppress(shader.ShaderError):
+            accepted.append(check_words(words, tmp_path))
+
+    check()
+    assert 0 < len(accepted) < 60
