@@ -8,6 +8,7 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
+from tests.outside import missing
 from tests.processes import python
 from tools.fuzz.framing import repaired
 from tools.fuzz.mutation import Mutator
@@ -52,8 +53,9 @@ def test_any_other_error_is_a_fault(tmp_path):
 
 
 @pytest.mark.slow
-@pytest.mark.skipif(not (find_spec("atheris") and find_spec("coverage")), reason="needs the fuzz extra")
 def test_the_command(tmp_path):
+    if not (find_spec("atheris") and find_spec("coverage")):
+        missing("needs the fuzz extra")
     row = python("-m", "tools.fuzz", "sound", "--seconds", "1", "--work", tmp_path).splitlines()[-1]
     assert row.startswith("| `sound` | 1 |")
     assert len(list((tmp_path / "sound/corpus").iterdir())) > len(TARGETS["sound"].seeds())

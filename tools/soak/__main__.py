@@ -12,6 +12,7 @@ from tqdm import tqdm
 
 from engine import cResourceMgr
 from engine.content.memo import remembering
+from tools.fresh import fresh_engine
 from tools.soak.endurance import MOST_GROWTH, Round, growth, play_rounds
 from tools.soak.monkey import PLACES, SIZE, monkey
 
@@ -92,10 +93,7 @@ def random_input(places: tuple[str, ...], minutes: float, seed: int, driver: str
 
 @contextmanager
 def _ashvale(**settings: Any) -> Iterator[cResourceMgr]:
-    with (
-        tempfile.TemporaryDirectory() as folder,
-        cResourceMgr.instance(game="ashvale", size=SIZE, quality="low", user_dir=folder, **settings) as owner,
-    ):
+    with fresh_engine(game="ashvale", size=SIZE, quality="low", **settings) as owner:
         yield owner
     if owner.leaks:
         raise click.ClickException(f"never released: {', '.join(owner.leaks)}")
