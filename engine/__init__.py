@@ -1,6 +1,7 @@
 """Emberframe: a Direct3D-style 3D game engine.
 
-Games import from here, and from `engine.d3d`, `engine.shader` and `engine.testing`. All else is private.
+Games import from here, and from `engine.d3d`, `engine.shader` and `engine.testing`. `engine.cli.main` runs a command.
+All else is private.
 """
 
 from typing import TYPE_CHECKING

@@ -34,7 +34,7 @@ def test_each_manager_s_examples_run(manager, tmp_path, monkeypatch):
 
 def test_the_runtime_s_examples_run(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    run_blocks(ROOT / "docs" / "runtime.md")
+    run_blocks(ROOT / "docs" / "runtime.md", __file__="game.py")
 
 
 def test_the_compiler_s_example_pass_works():

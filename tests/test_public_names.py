@@ -1,11 +1,45 @@
 import ast
+import re
 from importlib import import_module
 
 import pytest
 
+from engine import shader
 from tests.processes import ROOT, python
 
 PUBLIC_MODULES = ["engine", "engine.d3d", "engine.shader", "engine.testing"]
+KEPT_HLSL = """
+#include "emberframe.hlsli"
+
+Pixel MovedVS(Vertex vertex)
+{
+    Pixel pixel = Place(vertex);
+    pixel.position.xz += Gust(pixel.position.xz) * Wave(Time) + Wind + pixel.normal.xz;
+    return Project(pixel);
+}
+
+float4 SurfacePS(Pixel pixel) : SV_Target
+{
+    Surface surface = ReadSurface(pixel);
+#if TERRAIN
+    surface.color *= SplatMap.Sample(WrapSampler, pixel.uv.xy).rgb + SplatMap.Sample(SplatSampler, pixel.uv.xy).rgb;
+#endif
+    surface.alpha = surface.metallic + surface.roughness + surface.occlusion + Luminance(FromSrgb(SunColor));
+    surface.emissive = surface.normal + CameraPosition + SunDirection + Noise(Resolution).xyz;
+    return Finish(Shade(surface) + Shade(surface, Sunlight(surface)), surface);
+}
+
+Texture2D Own;
+
+float4 PostPS(ScreenPixel pixel) : SV_Target { return ReadScene(pixel.uv) + Own.Sample(ClampSampler, pixel.uv); }
+
+technique Kept
+{
+    pass { VertexShader = compile vs_5_0 MovedVS(); PixelShader = compile ps_5_0 SurfacePS(); }
+    pass { VertexShader = compile vs_5_0 ScreenVS(); PixelShader = compile ps_5_0 PostPS(); }
+    pass { VertexShader = compile vs_5_0 StandardVS(); }
+}
+"""
 
 
 @pytest.mark.parametrize("module", [import_module(name) for name in PUBLIC_MODULES], ids=PUBLIC_MODULES)
@@ -36,9 +70,21 @@ def test_a_private_name_is_noticed(source):
     assert list(private_names_in(source))
 
 
-def test_ashvale_uses_only_public_names():
-    found = {path: list(private_names_in(path.read_text(encoding="utf-8"))) for path in ROOT.glob("game/**/*.py")}
+@pytest.mark.parametrize("folder", ["game", "engine/cli/template", "docs/examples"])
+def test_what_users_learn_from_uses_only_public_names(folder):
+    found = {path: list(private_names_in(path.read_text(encoding="utf-8"))) for path in ROOT.glob(f"{folder}/**/*.py")}
     assert found == {path: [] for path in found} != {}
+
+
+def test_the_shader_include_keeps_the_names_that_the_manual_lists(tmp_path):
+    (path := tmp_path / "kept.fx").write_text(KEPT_HLSL)
+    include_dirs = [ROOT / "engine" / "render" / "shaders"]
+    assert len(shader.compile_effect(path, {"TERRAIN": 1}, include_dirs).bytecodes) == 5
+    manual = (ROOT / "docs" / "rendering.md").read_text(encoding="utf-8")
+    table = manual.partition("| From the include |")[2].partition("\n\n")[0]
+    listed = set(re.findall(r"\b[A-Z]\w+", " ".join(re.findall(r"`(.*?)`", table))))
+    assert len(listed) > 20
+    assert listed - set(re.findall(r"\w+", KEPT_HLSL)) == set()
 
 
 def test_the_compiler_loads_without_the_rest():

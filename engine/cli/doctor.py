@@ -18,9 +18,9 @@ _LIBRARIES = ("pygame", "pygame-ce", "moderngl", "numpy", "llvmlite", "pyinstall
 
 @click.command("doctor", epilog="Example: emberframe doctor")
 def command() -> int:
-    """Say what this machine has, which driver `auto` takes, and how to mend what is missing.
+    """Say what this machine has, and how to mend what is missing.
 
-    The status is 1 only if no driver can draw.
+    It also says which driver `auto` takes. The status is 1 only if no driver can draw.
     """
     click.echo(f"Emberframe {__version__}, Python {platform.python_version()}, {platform.platform()}\n")
     _show("Libraries", _libraries())

@@ -23,9 +23,9 @@ _WITH_BLANKS = (".py", ".toml", ".md")
 @click.command("new", epilog="Example: emberframe new my_game")
 @click.argument("folder", metavar="DIR", type=click.Path(file_okay=False, path_type=Path))
 def command(folder: Path) -> None:
-    """Start a game in DIR: a small, playable one, with a shader, a table, models, tests and a CI workflow.
+    """Start a game of your own in DIR.
 
-    No file is ever replaced.
+    It is small and playable, with a shader, a table, models, tests and a CI workflow. No file is ever replaced.
     """
     words = re.findall(r"[^\W_]+", folder.resolve().name) or ["game"]
     requirement = _requirement()

@@ -42,7 +42,7 @@ _TEXTS: dict[str, Callable[[bytes], str]] = {
 @includes_option
 @click.option("-O", "level", type=click.IntRange(0, 3), default=3, metavar="LEVEL", help="-O0 turns the passes off.")
 @click.option("--emit", type=click.Choice(["spv", *_TEXTS]), default="spv", show_default=True, help="What to write.")
-@click.option("-o", "output", type=click.Path(path_type=Path), help="Where to write it; '-' for standard output.")
+@click.option("-o", "--output", type=click.Path(path_type=Path), help="Where to write it; '-' for standard output.")
 def command(
     file: Path,
     profile: str | None,

@@ -61,7 +61,9 @@ def command(
     includes: tuple[str, ...],
     every_pass: bool,
 ) -> None:
-    """Print the lines that one pixel of a shader runs, with their values, and point at the first NaN or infinity.
+    """Trace one pixel of a shader, line by line.
+
+    Prints the lines that it runs, with their values, and points at the first NaN or infinity.
 
     FILE is HLSL, .spv or .spvasm. It covers the picture as in `shader watch`, and gets `resolution` as there.
     """

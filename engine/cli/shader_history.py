@@ -34,7 +34,10 @@ def command(
     every_pass: bool,
     **settings: Any,
 ) -> None:
-    """List each draw of a frame that touches one pixel: its tests, and the colour before and after."""
+    """List the draws of a frame that touch one pixel.
+
+    Each comes with its tests, and the colour before and after.
+    """
     from engine.runtime.debugger import pixel_history
     from engine.runtime.game import load_game
     from engine.runtime.owner import cResourceMgr

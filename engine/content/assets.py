@@ -92,7 +92,7 @@ class Asset(Generic[T]):
 
     @property
     def alive(self) -> bool:
-        """Whether this handle can be used. `key.alive` says whether any handle can."""
+        """Whether this handle can be used."""
         return self._claim is not None and self._claim.subscription.active and self.key.alive
 
     def release(self) -> None:

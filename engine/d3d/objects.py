@@ -294,19 +294,19 @@ class State(DeviceChild, Generic[D]):
 
 
 class BlendState(State[BlendDesc]):
-    pass
+    desc: BlendDesc
 
 
 class DepthStencilState(State[DepthStencilDesc]):
-    pass
+    desc: DepthStencilDesc
 
 
 class RasterizerState(State[RasterizerDesc]):
-    pass
+    desc: RasterizerDesc
 
 
 class SamplerState(State[SamplerDesc]):
-    pass
+    desc: SamplerDesc
 
 
 class Query(DeviceChild):

@@ -33,7 +33,10 @@ class Player:
         size: tuple[int, int] = (640, 360),
         **settings: Any,
     ) -> Run:
-        """Start a scene and run `steps` steps. `presses` taps actions on numbered steps, counted from 0."""
+        """Start a scene and run `steps` steps. `presses` taps actions on numbered steps, counted from 0.
+
+        `settings` are those of `cResourceMgr.instance`.
+        """
         run = self._start(scene, presses, seed=seed, size=size, **settings)
         run.step(steps)
         return run

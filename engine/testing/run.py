@@ -13,6 +13,17 @@ if TYPE_CHECKING:
     from numpy.typing import NDArray
 
     from engine.d3d.soft.history import History
+    from engine.managers.camera import CameraMgr
+    from engine.managers.character import CharacterMgr
+    from engine.managers.data import DataMgr
+    from engine.managers.key import KeyMgr
+    from engine.managers.map import MapMgr
+    from engine.managers.mob import MobMgr
+    from engine.managers.option import OptionMgr
+    from engine.managers.scene import SceneMgr
+    from engine.managers.sound import SoundMgr
+    from engine.managers.text import TextMgr
+    from engine.managers.time import TimeMgr
     from engine.runtime.owner import cResourceMgr
 
 Presses = Mapping[int, str | Iterable[str]]
@@ -20,6 +31,18 @@ Presses = Mapping[int, str | Iterable[str]]
 
 class Run:
     """It has every manager, as in `run.mob`. Input takes the same road as a player's, and shows in the next step."""
+
+    key: KeyMgr
+    scene: SceneMgr
+    time: TimeMgr
+    camera: CameraMgr
+    character: CharacterMgr
+    map: MapMgr
+    mob: MobMgr
+    text: TextMgr
+    data: DataMgr
+    option: OptionMgr
+    sound: SoundMgr
 
     def __init__(self, owner: cResourceMgr, presses: Presses) -> None:
         self.owner = owner

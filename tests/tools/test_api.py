@@ -1,7 +1,9 @@
 """docs/api/ is the list of public names, with their signatures. It is kept for ever, so a change must be seen."""
 
 import re
+from dataclasses import KW_ONLY, field, make_dataclass
 
+import click
 import pytest
 from click.testing import CliRunner
 
@@ -9,7 +11,10 @@ from engine import cResourceMgr
 from engine.runtime.owner import FREE_ORDER
 from tools.api import __main__ as command
 from tools.api.boundary import INTERNAL
+from tools.api.flags import usage
 from tools.api.pages import pages, signatures
+from tools.api.stubs import stub
+from tools.api.surface import MODULES, exported, mentioned
 
 
 @pytest.fixture(scope="module")
@@ -39,6 +44,54 @@ def test_the_reference_misses_nothing_that_a_living_manager_shows(reference):
             lines = " ".join(line for line in listed if line.startswith(f"class {kind}:"))
             known = {*re.findall(r"(\w+)[(:]", lines), *INTERNAL.get(kind, "").split()}
             assert {name for name in dir(thing) if name[0] != "_"} - known == set(), kind
+
+
+def test_the_boundary_hides_only_members_that_exist():
+    others = mentioned()
+    things = [thing for module in MODULES for thing in (*exported(module).values(), *others[module])]
+    classes = [each for thing in things if thing.is_class for each in (thing, *thing.mro())]
+    members = {(each.name, name) for each in classes for name in each.all_members}
+    assert {(holder, name) for holder, names in INTERNAL.items() for name in names.split()} - members == set()
+
+
+def breaks(before, after):
+    old, new = (signatures("\n".join(["```text", *lines, "```"])) for lines in (before, after))
+    return bool(old - new)
+
+
+LEVEL, TERRAIN = ("level", float), ("terrain", object, None)
+REST = ("_", KW_ONLY), ("area", object, None)
+
+
+@pytest.mark.parametrize(
+    ("fields", "is_break"),
+    [
+        ([LEVEL, TERRAIN, *REST, ("foam", float, 1.0)], False),
+        ([LEVEL, TERRAIN, *REST, ("foam", float, field())], True),
+        ([LEVEL, ("foam", float, 1.0), TERRAIN, *REST], True),
+        ([LEVEL, *REST, TERRAIN], True),
+    ],
+)
+def test_a_field_that_would_break_a_call_is_seen(monkeypatch, fields, is_break):
+    water = exported("engine")["Water"]
+    before = list(stub("Water", water))
+    monkeypatch.setattr(water.path, make_dataclass("Water", fields))
+    assert breaks(before, stub("Water", water)) == is_break
+
+
+@pytest.mark.parametrize(
+    ("flags", "is_break"),
+    [
+        ([click.Option(["--seed"], default=0, help="Reworded."), click.Option(["--new"])], False),
+        ([click.Option(["--seed"], default=0), click.Option(["--new"], required=True)], True),
+        ([click.Option(["--seed"], default=0), click.Argument(["file"])], True),
+        ([click.Option(["--seed"], default=1)], True),
+        ([click.Option(["--seeds"], default=0)], True),
+    ],
+)
+def test_a_flag_that_would_break_a_command_line_is_seen(flags, is_break):
+    before = usage("play", click.Command("play", params=[click.Option(["--seed"], default=0)]))
+    assert breaks(before, usage("play", click.Command("play", params=flags))) == is_break
 
 
 def test_the_tool_adds_freely_and_drops_only_when_told(tmp_path, monkeypatch):

@@ -1,4 +1,4 @@
-"""Finds what is public: the exported names, their members, and the classes that those hand out."""
+"""Finds what is public: the exported names, their members, and the types that their signatures mention."""
 
 import re
 from collections.abc import Iterator
@@ -7,7 +7,7 @@ from pathlib import Path
 
 import griffe
 
-from tools.api.boundary import CONSTRUCTED, INTERNAL
+from tools.api.boundary import CONSTRUCTED, INTERNAL, INTERNAL_KEYWORDS, SHORTHANDS, STAND_INS
 
 ROOT = Path(__file__).parents[2]
 MODULES = {
@@ -18,7 +18,7 @@ MODULES = {
 }
 """Each public module, and where its `__all__` is."""
 
-_PROTOCOLS = re.compile(r"_|__(init|call|iter|len|contains|[gs]etitem|enter)__")  # `_` is a dataclass's KW_ONLY
+_SPECIAL = re.compile(r"__(init|call|iter|len|bool|contains|(get|set|del)item|enter)__")
 
 
 @cache
@@ -28,63 +28,89 @@ def _engine() -> griffe.Module:
     return package
 
 
+def look_up(path: str) -> griffe.Object | None:
+    """What a dotted path names in the engine, after following imports."""
+    try:
+        return _resolved(_engine()[path.removeprefix("engine.")]) if path.startswith("engine.") else None
+    except (KeyError, griffe.AliasResolutionError):
+        return None
+
+
+@cache
 def exported(module: str) -> dict[str, griffe.Object]:
     home = _engine()[MODULES[module].removeprefix("engine.")]
     return {str(name): _resolved(home[str(name)]) for name in sorted(home.exports, key=str)}
 
 
-def handed_out() -> dict[str, list[griffe.Class]]:
-    """By module, the classes that no one imports, but whose values a public name returns or holds."""
-    seen = {thing.path for module in MODULES for thing in exported(module).values()}
-    found: dict[str, list[griffe.Class]] = {module: [] for module in MODULES}
+@cache
+def _exported_paths() -> set[str]:
+    return {thing.path for module in MODULES for thing in exported(module).values()}
+
+
+def is_constructed(holder: griffe.Class) -> bool:
+    return any(
+        holder.name in names.split() and exported(module)[holder.name] is holder
+        for module, names in CONSTRUCTED.items()
+    )
+
+
+@cache
+def mentioned() -> dict[str, list[griffe.Object]]:
+    """By module, the classes and shorthands that no one imports, but that a public signature names."""
+    seen = set(_exported_paths())
+    found: dict[str, dict[str, griffe.Object]] = {module: {} for module in MODULES}
     for module in reversed(MODULES):  # the lowest layer first, so that each class stands beside its own kind
         waiting = list(exported(module).values())
         while waiting:
-            for each in _classes_given_by(waiting.pop()):
+            for each in _types_named_by(waiting.pop()):
                 if each.path not in seen:
                     seen.add(each.path)
                     waiting.append(each)
-                    found[module].append(each)
-    return {module: sorted(classes, key=lambda each: each.name) for module, classes in found.items()}
+                    if each.is_class or each.path in SHORTHANDS:
+                        found[module][each.name] = each
+    return {module: [things[name] for name in sorted(things)] for module, things in found.items()}
 
 
 def public_bases(holder: griffe.Class) -> list[griffe.Class]:
-    paths = {thing.path for module in MODULES for thing in exported(module).values()}
-    return [base for base in holder.mro() if base.path in paths]
+    return [base for base in holder.mro() if base.path in _exported_paths()]
 
 
 def members(holder: griffe.Class) -> Iterator[griffe.Object]:
-    """Its own, and those of its bases that are not listed themselves."""
-    bases = public_bases(holder)
-    listed = {each.path for base in bases for each in (base, *base.mro())}
+    """Its own, and those of its bases that are not listed themselves. A method is listed where it first appears."""
+    family = holder, *holder.mro()
+    listed = [each for base in public_bases(holder) for each in (base, *base.mro())]
     found: dict[str, griffe.Object] = {}
-    for each in (holder, *holder.mro()):
-        if each.path not in listed:
+    for each in family:
+        if each not in listed:
             found |= {name: _resolved(member) for name, member in each.members.items() if name not in found}
-    internal = {name for each in (holder, *holder.mro()) for name in INTERNAL.get(each.name, "").split()}
-    if holder.name not in CONSTRUCTED:
-        internal.add("__init__")  # a dataclass's fields say the same
+    hidden = {name for each in family for name in INTERNAL.get(each.name, "").split()}
+    hidden |= {name for each in listed for name in each.functions if name != "__init__"}
+    if not is_constructed(holder) or "dataclass" in holder.labels:
+        hidden.add("__init__")
     for name, member in found.items():
-        if name not in internal and (not name.startswith("_") or _PROTOCOLS.fullmatch(name)):
+        if name not in hidden and (not name.startswith("_") or _SPECIAL.fullmatch(name)):
             yield member
 
 
-def _classes_given_by(thing: griffe.Object) -> Iterator[griffe.Class]:
+def parameters(function: griffe.Function) -> list[griffe.Parameter]:
+    name = function.path.removeprefix(f"{function.module.path}.")
+    hidden = "self", "cls", *INTERNAL_KEYWORDS.get(name, "").split()
+    return [each for each in function.parameters if each.name not in hidden]
+
+
+def _types_named_by(thing: griffe.Object) -> Iterator[griffe.Object]:
     for part in members(thing) if isinstance(thing, griffe.Class) else [thing]:
-        annotation = part.returns if isinstance(part, griffe.Function) else getattr(part, "annotation", None)
-        keywords = [each.annotation for each in getattr(part, "parameters", ()) if "Unpack" in str(each.annotation)]
-        expressions = [each for each in (annotation, *keywords) if isinstance(each, griffe.Expr)]
+        annotations = []
+        if isinstance(part, griffe.Function):
+            for form in part.overloads or [part]:
+                annotations += [form.returns, *(each.annotation for each in parameters(form))]
+        elif isinstance(part, griffe.Attribute):
+            annotations = [part.value if part is thing else part.annotation]
+        expressions = [each for each in annotations if isinstance(each, griffe.Expr)]
         for name in (name for each in expressions for name in each.iterate(flat=True)):
-            path = getattr(name, "canonical_path", "")
-            if path.startswith("engine.") and isinstance(each := _look_up(path), griffe.Class):
+            each = look_up(getattr(name, "canonical_path", ""))
+            if each is not None and (each.is_class or each.is_attribute) and each.path not in STAND_INS:
                 yield each
-
-
-def _look_up(path: str) -> griffe.Object | None:
-    try:
-        return _resolved(_engine()[path.removeprefix("engine.")])
-    except (KeyError, griffe.AliasResolutionError):
-        return None
 
 
 def _resolved(thing: griffe.Object | griffe.Alias) -> griffe.Object:

@@ -22,7 +22,7 @@ from engine.base.errors import ContentError, EngineError
     help="Where the folder and the archive go. The default is dist.",
 )
 def command(name: str, output: Path) -> None:
-    """Freeze GAME into a folder and an archive that run with no Python installed.
+    """Freeze GAME for players who have no Python.
 
     GAME is a folder with a game.py, or an installed game; by default, this folder. The result runs on the kind of
     system that packed it.
