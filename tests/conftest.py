@@ -1,4 +1,5 @@
 import os
+import sys
 from pathlib import Path
 
 import pytest
@@ -9,6 +10,8 @@ from tests.outside import HIDDEN_OPENGL, NEEDS_OPENGL, missing_opengl
 # Tests never touch the user's own cache or sound card, and neither do the processes that they start.
 os.environ.setdefault("EMBERFRAME_CACHE", str(Path(__file__).parent.parent / ".shader_cache"))
 os.environ["SDL_AUDIODRIVER"] = "dummy"
+# Containers often set this, and then each of those processes would compile the engine's source again.
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 
 pytest_plugins = ["pytester"]
 
@@ -36,6 +39,17 @@ def pytest_collection_modifyitems(config, items):
         for item in items:
             if item.get_closest_marker("slow"):
                 item.add_marker(pytest.mark.skipif(True, reason=SLOW), append=False)  # ahead of any other reason
+
+
+@pytest.fixture(autouse=True)
+def _forget_loose_games(tmp_path_factory):
+    """Loading a game from a folder imports it. The next test's `game` or `rules` must not be this one's."""
+    path, modules, temporary = sys.path.copy(), set(sys.modules), str(tmp_path_factory.getbasetemp())
+    yield
+    sys.path[:] = path
+    for name in sys.modules.keys() - modules:
+        if str(getattr(sys.modules[name], "__file__", "")).startswith(temporary):
+            del sys.modules[name]
 
 
 @pytest.fixture(scope="session")

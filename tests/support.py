@@ -2,11 +2,18 @@
 
 import io
 import wave
+from unittest.mock import patch
 
 import numpy as np
+import pytest
 from PIL import Image
 
 from engine import Scene, cResourceMgr
+
+
+def slow(*values, **options):
+    """A case of a test that only `--slow` runs."""
+    return pytest.param(*values, marks=pytest.mark.slow, **options)
 
 
 def headless(**settings):
@@ -44,8 +51,9 @@ def leave(owner):
 
 
 def shown(owner):
-    """The texts of the next frame."""
-    owner.frame()
+    """The texts of the next frame. Even on the null driver, rendering it would cost more than most tests do."""
+    with patch.object(owner._graphics, "render"):
+        owner.frame()
     return owner.draw.sprites.texts()
 
 

@@ -41,6 +41,7 @@ def test_the_compiler_s_example_pass_works():
     run_blocks(ROOT / "docs" / "compiler.md")
 
 
+@pytest.mark.slow
 def test_the_example_tests_pass(pytester):
     pytester.makepyfile(test_examples="\n".join(python_blocks(ROOT / "docs" / "testing.md")))
     assert pytester.runpytest_subprocess("--update-goldens").ret == 0

@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 
 from tests.outside import missing
 from tests.processes import python
+from tests.support import slow
 from tools.fuzz.framing import repaired
 from tools.fuzz.mutation import Mutator
 from tools.fuzz.targets import TARGETS, Seedbed, Target
@@ -29,7 +30,7 @@ def test_every_seed_is_accepted(seedbed):
     assert [name for name, content in seedbed.seeds.items() if not seedbed.accepts(name, content)] == []
 
 
-@pytest.mark.parametrize("examples", [10, pytest.param(300, marks=pytest.mark.slow)])
+@pytest.mark.parametrize("examples", [10, slow(300)])
 def test_a_damaged_seed_is_read_or_refused(target, seedbed, examples):
     mutator, outcomes = Mutator(target, seedbed.seeds), set()
 

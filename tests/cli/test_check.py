@@ -49,8 +49,7 @@ def tiled_map(*objects):
 
 
 @pytest.fixture
-def game(tmp_path, monkeypatch):
-    monkeypatch.syspath_prepend(tmp_path / "forge")  # so that the path is put back afterwards
+def game(tmp_path):
     write(tmp_path / "forge/assets/data/ores.csv", "id\niron\n")
     return write(tmp_path / "forge/forge.py", GAME)
 

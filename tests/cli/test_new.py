@@ -10,15 +10,16 @@ import pytest
 import engine
 from engine.cli import main
 from tests.processes import python
+from tests.support import slow
 
 
-def test_a_new_game_passes_its_own_tests(project):
-    assert " 4 passed" in python("-m", "pytest", cwd=project)
+@pytest.mark.parametrize(("chosen", "count"), [("not drawn", 3), slow("", 4)], ids=["all that only play", "all"])
+def test_a_new_game_passes_its_own_tests(project, chosen, count):
+    assert f" {count} passed" in python("-m", "pytest", "-k", chosen, cwd=project)
 
 
 def test_a_new_game_has_good_assets_and_its_hidden_files(project):
-    script = f"from engine.cli import main; exit(main(['check', 'assets', '--game', {str(project)!r}]))"
-    assert "none failed" in python("-c", script, cwd=project)
+    assert main(["check", str(project / "assets"), "--game", str(project)]) == 0
     assert {".gitignore", ".github", "pyproject.toml"} <= {path.name for path in project.iterdir()}
 
 

@@ -15,7 +15,7 @@ from engine.runtime.owner import FREE_ORDER
 from game import ASSETS
 from tests.outside import virtual_display, xdotool
 from tests.processes import running, wait_for
-from tests.support import pixels
+from tests.support import pixels, slow
 
 PLAY = [sys.executable, "-m", "game"]
 NO_DISPLAY = {"DISPLAY": "", "WAYLAND_DISPLAY": "", "SDL_VIDEODRIVER": ""}
@@ -24,6 +24,12 @@ NO_DISPLAY = {"DISPLAY": "", "WAYLAND_DISPLAY": "", "SDL_VIDEODRIVER": ""}
 @pytest.fixture(autouse=True)
 def own_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture(autouse=True)
+def no_warm_up(monkeypatch):
+    """It would compile the same again, on a core that other tests are using. The games in other processes have it."""
+    monkeypatch.setattr("engine.runtime.owner.warm_up", lambda *arguments: None)
 
 
 def play(flags):
@@ -43,19 +49,24 @@ def write_game(folder, step):
     )
 
 
-def test_a_seed_decides_the_picture_and_the_state(driver):
-    flags = f"--driver {driver} --scene field --size 320x180 --frames"
-    (first, picture), (second, again) = play(f"{flags} 3 --seed 1"), play(f"{flags} 3 --seed 1")
+def test_a_seed_decides_the_picture_and_no_driver_changes_the_state(driver):
+    flags = "--scene field --size 320x180 --frames 3 --seed 1 --driver"
+    (first, picture), (second, again) = play(f"{flags} {driver}"), play(f"{flags} {driver}")
     assert (picture == again).all()
     assert picture.shape == (180, 320, 3)
     assert len(np.unique(picture.reshape(-1, 3), axis=0)) > 1000
-    assert first["state_hash"] == second["state_hash"] == play(f"{flags} 3 --seed 1 --driver null")[0]["state_hash"]
-    for other in ("3 --seed 2", "4 --seed 1"):
-        assert play(f"{flags} {other} --driver null")[0]["state_hash"] != first["state_hash"]
+    assert first["state_hash"] == second["state_hash"] == play(f"{flags} null")[0]["state_hash"]
     assert (first["driver"], first["frames"], first["scene"]) == (driver, 3, "field")
     assert (first["teardown"], first["live_objects"]) == (list(FREE_ORDER), 0)
     assert first["draw_calls"] > 5
     assert 0 < first["frame_ms"]["median"] <= first["frame_ms"]["p99"]
+
+
+def test_another_seed_or_one_more_frame_gives_another_state(tmp_path):
+    write_game(tmp_path, "self.roll = self.owner.time.random('dice').random()")
+    runs = [(1, 3), (1, 3), (2, 3), (1, 4)]
+    hashes = [play(f"tiny.py --driver null --seed {seed} --frames {frames}")[0]["state_hash"] for seed, frames in runs]
+    assert (hashes[0] == hashes[1], len(set(hashes))) == (True, 3)
 
 
 def test_a_leaked_texture_is_counted_and_named(tmp_path, capsys):
@@ -110,7 +121,7 @@ def test_with_no_opengl_it_names_the_package():
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="sends POSIX signals")
-@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
+@pytest.mark.parametrize("number", [signal.SIGINT, slow(signal.SIGTERM)])
 def test_a_signal_ends_the_game_and_its_children_quietly(tmp_path, number):
     write_game(tmp_path, "self.owner.time.steps == 5 and print(flush=True)")
     command = [*PLAY, "tiny.py", "--headless", "--driver", "null", "--dev", "--report", "r.json"]
@@ -123,6 +134,7 @@ def test_a_signal_ends_the_game_and_its_children_quietly(tmp_path, number):
     assert (report()["teardown"], report()["live_objects"]) == (list(FREE_ORDER), 0)
 
 
+@pytest.mark.slow
 def test_a_saved_shader_shows_in_the_running_game(tmp_path):
     ground = shutil.copytree(ASSETS, tmp_path / "assets") / "shaders" / "ground.fx"
     source = ground.read_text()
@@ -138,6 +150,7 @@ def test_a_saved_shader_shows_in_the_running_game(tmp_path):
     assert (pixels("s.png") == (255, 0, 255)).all(axis=2).mean() > 0.05
 
 
+@pytest.mark.parametrize("driver", ["gl", slow("soft")], indirect=True)
 def test_keys_move_the_hero_in_a_real_window(tmp_path, driver):
     (tmp_path / "watched.py").write_text(
         "import dataclasses, game as ashvale\n"
@@ -161,7 +174,7 @@ def test_keys_move_the_hero_in_a_real_window(tmp_path, driver):
             start = hero()
             # With no window manager, keys go to the window under the pointer.
             xdotool("mousemove", 100, 100, "keydown", "d", display=display)
-            moved = wait_for(lambda: (now := hero())[0] > start[0] + 1 and now)
+            moved = wait_for(lambda: (now := hero())[0] > start[0] + 1 and now, pause=0)
             xdotool("keyup", "d", display=display)
             game.terminate()
             game.communicate()

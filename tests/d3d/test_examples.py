@@ -16,8 +16,8 @@ SKY = (26, 38, 64)
 
 
 @pytest.fixture
-def run(driver, tmp_path, monkeypatch, caplog):
-    monkeypatch.setattr("engine.d3d.Device", partial(Device, driver))
+def run(any_driver, tmp_path, monkeypatch, caplog):
+    monkeypatch.setattr("engine.d3d.Device", partial(Device, any_driver))
 
     def run(name):
         monkeypatch.chdir(tmp_path)

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from pyglm import glm
 
+from engine import Scene
 from game.rules.progress import Progress
 from game.ui.dialogue import Dialogue
 from tests.support import shown
@@ -11,9 +12,9 @@ from tests.support import shown
 KIT = {"sword": 1, "hammer": 1, "spin": 1, "bolt": 1}
 
 
-def visit(play, area, quest="peace", *, settings=None, **progress):
+def visit(play, area, quest="peace", **progress):
     """Start an area with a hero of level 1, whose blows and wounds are just what the tables say."""
-    run = play("title", **(settings or {}))
+    run = play(Scene())
     run.scene.replace(area, Progress(area, quest, **{"items": dict(KIT)} | progress))
     run.until(lambda: run.scene.names == (area,))
     run.current.hero.roused = True

@@ -7,10 +7,11 @@ from tests.game.staging import stand_by, tap, texts, visit
 
 
 def flood(walls, start):
-    reached = np.zeros_like(walls)
+    reached, before = np.zeros_like(walls), 0
     reached[start] = True
-    for _ in range(walls.size // 2):
+    while (count := reached.sum()) > before:
         reached |= ~walls & sum(np.roll(reached, shift, axis) for shift in (1, -1) for axis in (0, 1)).astype(bool)
+        before = count
     return reached
 
 

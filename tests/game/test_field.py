@@ -69,7 +69,13 @@ def test_the_menu_pauses_the_world(play):
 def test_the_state_hash_sees_any_change(play, nudge):
     run = play("field", seed=1, steps=3)
     before = run.owner.state_hash()
-    run.owner.screenshot()
     assert run.owner.state_hash() == before
     nudge(run)
     assert run.owner.state_hash() != before
+
+
+def test_drawing_changes_no_state(play):
+    run = play("field", seed=1, steps=3)
+    before = run.owner.state_hash()
+    run.owner.screenshot()
+    assert run.owner.state_hash() == before

@@ -2,7 +2,7 @@ import re
 import tomllib
 
 from game import ASSETS
-from tests.processes import python
+from tests.game.staging import texts
 
 
 def strings(language):
@@ -33,14 +33,9 @@ def test_all_that_the_tables_and_the_controls_name_has_words(play):
     assert needed - set(strings("en")) == set()
 
 
-def test_with_no_font_for_korean_the_title_is_english_and_says_what_to_install(tmp_path):
-    (tmp_path / "options.toml").write_text('language = "ko"')
-    script = (
-        "from engine import cResourceMgr\n"
-        "with cResourceMgr.instance(game='ashvale', headless=True, driver='null') as owner:\n"
-        "    owner.run(frames=1)\n"
-        "    print(*owner.draw.sprites.texts(), sep='\\n')\n"
-    )
-    shown = python("-c", script, EMBERFRAME_FONTS=str(tmp_path), EMBERFRAME_USER_DIR=str(tmp_path))
+def test_with_no_font_for_korean_the_title_is_english_and_says_what_to_install(play, user_dir, monkeypatch):
+    (user_dir / "options.toml").write_text('language = "ko"')
+    monkeypatch.setenv("EMBERFRAME_FONTS", "")
+    shown = texts(play("title"))
     assert "New game" in shown
-    assert "install" in shown
+    assert any("install" in text for text in shown)

@@ -12,6 +12,7 @@ from engine.render.landscape import Grass, Terrain, TerrainLayer, Water
 from engine.render.material import Material
 from engine.render.view import View
 from tests.render.studio import BLACK, BLUE, GREEN, RED, WHITE, picture
+from tests.support import slow
 
 UNLIT = Material(lighting="unlit")
 
@@ -154,7 +155,8 @@ def test_water_fills_the_hollow_and_deepens_from_the_shore(studio):
     assert photo.at(-3).argmax() == 2
 
 
-def test_a_landscape_gives_the_same_pixels_whatever_was_drawn_before(studio):
+@pytest.mark.parametrize("between", ["low", slow("high")])
+def test_a_landscape_gives_the_same_pixels_whatever_was_drawn_before(studio, between):
     terrain = Terrain(hills(65, 65), (64, 64), (-32, -32))
     grass, water = Grass(terrain, flowers=(WHITE,)), Water(-1, terrain)
     studio.draw.environment = Environment()
@@ -169,7 +171,7 @@ def test_a_landscape_gives_the_same_pixels_whatever_was_drawn_before(studio):
 
     first = shoot(0, 1, "low")
     assert (shoot(0, 2, "low") != first).any()
-    shoot(20, 1, "high")
+    shoot(20, 1, between)
     shoot(-20, 1, "low")
     np.testing.assert_array_equal(shoot(0, 1, "low"), first)
 

@@ -11,9 +11,9 @@ from engine.render.material import Material
 from engine.render.passes.daylight import daylight
 from engine.render.view import View
 from tests.render.studio import BLACK, BLUE, RED, WHITE, Studio, at, decode, encode, lying, model, picture, quad
-from tests.support import floats
+from tests.support import floats, slow
 
-PRESETS = ["low", "medium", "high"]
+PRESETS = ["low", "medium", slow("high")]
 UP = floats(*[(0, 1, 0)] * 4)
 TILES = [(x, 0, z) for x in (1, 3) for z in (-3, -1, 1, 3)]
 WHITE_GROUND = Terrain(np.zeros((2, 2)), (40, 40), (-20, -20), (TerrainLayer(),))

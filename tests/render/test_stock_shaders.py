@@ -11,6 +11,7 @@ from engine import cResourceMgr, shader
 from engine.render import STOCK_SHADERS
 from engine.render.quality import PRESETS
 from tests.outside import program
+from tests.support import slow
 
 GAME_SHADERS = Path(__file__).parents[2] / "assets" / "shaders"
 
@@ -83,6 +84,7 @@ def judge(effects, folder):
     assert [warning for effect in effects for warning in effect.warnings] == []
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("path", SHIPPED, ids=lambda path: path.name)
 def test_each_file_passes_with_no_macros(path, tmp_path):
     judge([shader.compile_effect(path, include_dirs=[STOCK_SHADERS])], tmp_path)
@@ -94,9 +96,7 @@ def test_every_pair_of_macros_passes(path, choices, tmp_path):
     judge([shader.compile_effect(path, macros, [STOCK_SHADERS]) for macros in pairwise_variants(choices)], tmp_path)
 
 
-@pytest.mark.parametrize(
-    "quality", ["low", *(pytest.param(name, marks=pytest.mark.slow) for name in ("medium", "high"))]
-)
+@pytest.mark.parametrize("quality", ["low", *(slow(name) for name in ("medium", "high"))])
 def test_all_that_the_field_draws_with_passes(quality, tmp_path):
     with cResourceMgr.instance(game="ashvale", headless=True, driver="null", quality=quality) as owner:
         owner.start("field")

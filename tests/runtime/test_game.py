@@ -8,14 +8,6 @@ from engine.runtime.game import load_game
 SOURCE = "from engine import Game\n{imports}\nGAME = Game(NAME)\n"
 
 
-@pytest.fixture(autouse=True)
-def own_modules(monkeypatch):
-    monkeypatch.setattr(sys, "path", sys.path.copy())
-    yield
-    for name in [name for name in sys.modules if "racer" in name]:  # or the next test would import nothing
-        del sys.modules[name]
-
-
 def test_ashvale_is_the_default():
     assert load_game() is load_game("Ashvale")
     assert load_game().name == "Ashvale"

@@ -10,7 +10,7 @@ import engine
 from engine import EngineError, FreedError, MobKind, Scene, cResourceMgr
 from engine.d3d import Texture2DDesc
 from tests.processes import usage
-from tests.support import headless
+from tests.support import headless, slow
 
 ORDER = ("key", "scene", "time", "camera", "character", "map", "mob", "text", "data", "option", "sound", "device")
 MANAGERS = ORDER[:-1]
@@ -216,10 +216,11 @@ def test_freeing_relies_on_no_collector():
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
-def test_cycles_leave_no_thread_or_descriptor():
+@pytest.mark.parametrize("scene", [None, slow("field")])
+def test_cycles_leave_no_thread_or_descriptor(scene):
     def cycle():
         with headless(game="ashvale", driver="auto", size=(64, 36), dev=True) as owner:
-            owner.run("field", frames=1)
+            owner.run(scene or Scene(), frames=1)
         return usage()[1:]
 
     first = cycle()

@@ -41,11 +41,12 @@ def test_a_replay_names_the_first_step_and_manager_that_differ(fight, replay, mo
         replay(fight[0])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("driver", "environment"),
     [
-        pytest.param("gl", {}, marks=pytest.mark.slow),
-        pytest.param("soft", {}, marks=pytest.mark.slow),
+        ("gl", {}),
+        ("soft", {}),
         ("null", {"NPY_DISABLE_CPU_FEATURES": "X86_V3 X86_V4 AVX512_ICL AVX512_SPR", "PYTHONHASHSEED": "7"}),
     ],
     ids=["gl", "soft", "no AVX"],

@@ -9,6 +9,7 @@ from engine import Material, Scene
 from engine.platform.events import ButtonChanged
 from game import ASSETS
 from tests.processes import wait_for
+from tests.support import slow
 
 RED, GREEN, BLUE = (255, 0, 0), (0, 255, 0), (0, 0, 255)
 
@@ -120,14 +121,10 @@ def with_bom_and_crlf(run, path, text):
 @pytest.mark.parametrize(
     "save",
     [
-        in_place,
         truncate_then_write,
         write_then_rename,
-        delete_then_create,
-        burst,
-        with_bom_and_crlf,
-        replace_by_a_link,
-        include_that_comes_later,
+        *map(slow, [in_place, delete_then_create, burst, with_bom_and_crlf, replace_by_a_link]),
+        slow(include_that_comes_later),
     ],
 )
 def test_every_way_of_saving_works(start, path, save):
@@ -143,8 +140,8 @@ def test_every_way_of_saving_works(start, path, save):
     [
         (effect("float3(0, 1, oops)"), "fill.fx:3:"),
         (effect(GREEN).replace("PS()", "PS(float2 uv : TEXCOORD7)", 1).replace("/ 255.0", "* uv.x"), "TEXCOORD7"),
-        (effect(GREEN).replace("uint id : SV_VertexID", "uint id : BLENDINDICES5"), "BLENDINDICES5"),
-        ("float x;", "no technique"),
+        slow(effect(GREEN).replace("uint id : SV_VertexID", "uint id : BLENDINDICES5"), "BLENDINDICES5"),
+        slow("float x;", "no technique"),
     ],
     ids=["a typo", "stages that do not link", "an input that the mesh lacks", "no technique"],
 )

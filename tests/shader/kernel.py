@@ -30,11 +30,13 @@ class Kernel:
     def word(self, buffer, index):
         return self.b.access(buffer, 0, self.b.op(ops.IAdd, self.start, self.b.constants.u32(index)))
 
-    def apply(self, op, count):
+    def apply(self, op, count, first=0):
+        """The operands begin at the word `first` of the row, which is where the result goes too."""
         b, args = self.b, []
         for index, letter in enumerate(op.signature.partition(">")[0]):
-            type, word = type_of(b.types, letter, count), b.load(self.word(self.given, index))
+            type, word = type_of(b.types, letter, count), b.load(self.word(self.given, first + index))
             args.append(b.splat((b.convert if letter in "Bb" else b.bitcast)(word, type.scalar), type.count))
         result = b.op(op, *args)
         last = b.swizzle(result, [result.type.count - 1])
-        b.store(self.word(self.got, 0), (b.convert if last.type.kind == "bool" else b.bitcast)(last, b.types.u32))
+        word = (b.convert if last.type.kind == "bool" else b.bitcast)(last, b.types.u32)
+        b.store(self.word(self.got, first), word)

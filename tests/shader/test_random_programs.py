@@ -12,13 +12,14 @@ from engine.shader.ir.validate import validate
 from tests.shader.cpu.rig import WIDTHS, at_every_width, dispatch, on_soft
 from tests.shader.judges import check_glsl, check_spirv, compiled, run, tool
 from tests.shader.programs import SALT, SIZE, Program
+from tests.support import slow
 
 
 def seeds(quick, total):
     return [pytest.param(seed, marks=[pytest.mark.slow] * (seed >= quick)) for seed in range(total)]
 
 
-@pytest.fixture(params=["gl", pytest.param("soft", marks=pytest.mark.slow)])
+@pytest.fixture(params=["gl", slow("soft")])
 def driver(request):
     return request.param
 
@@ -34,7 +35,7 @@ def test_every_width_of_the_cpu_back_end(seed):
     assert got.tolist() == program.image()
 
 
-@pytest.mark.parametrize("seed", seeds(1, 16))
+@pytest.mark.parametrize("seed", seeds(0, 16))
 def test_a_barrier_anywhere_changes_nothing_on_the_cpu(seed):
     """Each vector of threads stops there, and must find its masks and values again when it goes on."""
     program, chance = Program(502 + seed), random.Random(seed)
@@ -51,7 +52,7 @@ def test_a_barrier_anywhere_changes_nothing_on_the_cpu(seed):
     assert got["got"].tolist() == program.image()
 
 
-@pytest.mark.parametrize("seed", seeds(3, 24))
+@pytest.mark.parametrize("seed", seeds(1, 24))
 def test_unoptimised_optimised_and_through_text(seed, driver):
     program = Program(seed)
     plain, optimised = compiled(program.text, optimize=False), compiled(program.text)
@@ -85,7 +86,7 @@ def test_inlining_functions_that_return_from_anywhere(seed, monkeypatch, driver)
     assert drawn(bytecode, driver) == program.image()
 
 
-@pytest.mark.parametrize("seed", seeds(5, 60))
+@pytest.mark.parametrize("seed", seeds(2, 60))
 def test_the_ir_stays_valid(seed):
     module = spirv.read(compiled(Program(300 + seed).text, optimize=False))
     for _ in range(2):

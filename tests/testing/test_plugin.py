@@ -62,6 +62,7 @@ def test_tests_are_isolated_and_failures_say_why(pytester):
     )
 
 
+@pytest.mark.slow
 def test_goldens_change_only_by_the_flag_and_workers_share_one_page(pytester, monkeypatch):
     pytester.makepyfile("""
         import os, numpy as np, pytest

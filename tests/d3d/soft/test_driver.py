@@ -30,6 +30,7 @@ from engine.shader import ShaderError
 from tests.d3d.rig import ELEMENTS, FLOAT4, Rig
 from tests.d3d.soft.scene import load, rasterize, soup, use_shader
 from tests.processes import ROOT
+from tests.support import slow
 
 LEAVES = """
 Texture2D leaf;
@@ -102,7 +103,7 @@ def busy_picture(monkeypatch, lanes, threads, samples):
         return count, *(texture.handle.levels[0].texels.tobytes() for texture in (rig.color, rig.depth))
 
 
-@pytest.mark.parametrize("samples", [1, pytest.param(4, marks=pytest.mark.slow)])
+@pytest.mark.parametrize("samples", [1, slow(4)])
 def test_the_bytes_are_the_same_for_any_lanes_and_threads(monkeypatch, samples):
     pictures = {busy_picture(monkeypatch, lanes, threads, samples) for lanes in (4, 8, 16) for threads in (1, 4)}
     assert len(pictures) == 1

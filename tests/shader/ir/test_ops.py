@@ -2,6 +2,7 @@
 
 import itertools
 import math
+from functools import cache
 
 import numpy as np
 import pytest
@@ -16,6 +17,7 @@ from tests.shader.kernel import Kernel, type_of
 FLOATS = [0.0, 1.0, -1.0, 0.5, -2.5, 3.5, 7.25, 0.15, 0.05]
 INTEGERS = [0, 1, -1, 7, -3, 33, 2**31 - 1, -(2**31)]
 WITH_SIGNATURE = [op for op in ops.BY_OPCODE.values() if op.signature]
+FOLDED = [op for op in WITH_SIGNATURE if op.fold]
 TAKE_ANY_FLOAT = {ops.FToS, ops.FToU, ops.IsNan, ops.IsInf, ops.FOrdNotEqual, ops.FUnordNotEqual, ops.FOrdLessThan}
 APPROXIMATE = {op for op in WITH_SIGNATURE if op.opcode > ops.EXTENDED and op.signature[-1] in "Ff3"} | {ops.FDiv}
 
@@ -44,29 +46,43 @@ def test_every_form_is_valid_spirv_and_strict_glsl(count):
     check_glsl(translate(bytecode, 430).source, "cs")
 
 
-@pytest.mark.parametrize("op", [op for op in WITH_SIGNATURE if op.fold], ids=repr)
-def test_folding_gives_what_the_driver_gives(op, driver):
-    kernel = Kernel()
-    kernel.apply(op, 2)
-    b, letters = ir.Builder(kernel.module), op.signature.partition(">")[0]
+def is_defined(op, row):
+    """SPIR-V's own operations, unlike HLSL's, leave a few corners to the driver."""
+    if op is ops.FClamp:
+        return row[1] <= row[2]
+    return not (op is ops.SMod and row == (-(2**31), -1)) and not (op is ops.Normalize and row == (0,))
+
+
+@cache
+def folds(op):
+    """Rows of four words of operands, and the constant that each row folds to."""
+    b, letters = ir.Builder(ir.Module()), op.signature.partition(">")[0]
     given, expected = [], []
     for row in itertools.product(*(operands(op, letter) for letter in letters)):
         args = [b.constants.splat(type_of(b.types, letter, 2), x) for letter, x in zip(letters, row, strict=True)]
         if isinstance(folded := b.op(op, *args), ir.Constant) and is_defined(op, row):
             given.append([*(b.constants.components(arg)[0].bits for arg in args), 0, 0, 0][:4])
             expected.append(b.constants.components(folded)[-1])
-    given = np.array(given, np.uint32).ravel()
-    buffers = {"given": given, "got": given * 0}
-    got = compute(spirv.write(kernel.module), groups=len(expected), buffers=buffers, driver=driver)["got"]
+    return np.array(given, np.uint32), expected
+
+
+@pytest.fixture(scope="module")
+def computed(driver):
+    """The words that each operation gives for its rows. One shader does them all, since compiling is the cost."""
+    kernel, rows = Kernel(row=4 * len(FOLDED)), max(len(folds(op)[1]) for op in FOLDED)
+    for at, op in enumerate(FOLDED):
+        kernel.apply(op, 2, first=4 * at)
+    given = np.hstack([np.resize(folds(op)[0], (rows, 4)) for op in FOLDED]).ravel()
+    got = compute(spirv.write(kernel.module), groups=rows, buffers={"given": given, "got": given * 0}, driver=driver)
+    return dict(zip(FOLDED, got["got"][::4].reshape(rows, -1).T, strict=True))
+
+
+@pytest.mark.parametrize("op", FOLDED, ids=repr)
+def test_folding_gives_what_the_driver_gives(op, computed):
+    _, expected = folds(op)
+    got = computed[op][: len(expected)]
     if expected[0].type.kind == "float":
         tolerance = 2e-4 if op in APPROXIMATE else 0
-        np.testing.assert_allclose(got[::4].view(np.float32), [x.value for x in expected], tolerance, tolerance)
+        np.testing.assert_allclose(got.view(np.float32), [x.value for x in expected], tolerance, tolerance)
     else:
-        assert got[::4].tolist() == [literal.bits for literal in expected]
-
-
-def is_defined(op, row):
-    """SPIR-V's own operations, unlike HLSL's, leave a few corners to the driver."""
-    if op is ops.FClamp:
-        return row[1] <= row[2]
-    return not (op is ops.SMod and row == (-(2**31), -1)) and not (op is ops.Normalize and row == (0,))
+        assert got.tolist() == [literal.bits for literal in expected]

@@ -16,6 +16,7 @@ from tests.shader.assembly import pixel_shader
 from tests.shader.glsl.test_strict import SHADERS
 from tests.shader.judges import compiled
 from tests.shader.spirv.test_reader import CASES
+from tests.support import slow
 
 
 @cache
@@ -56,7 +57,7 @@ def use(bytecode):
     return False
 
 
-@pytest.mark.parametrize("count", [120, pytest.param(2000, marks=pytest.mark.slow)])
+@pytest.mark.parametrize("count", [120, slow(2000)])
 def test_damaged_instructions(count):
     dice = random.Random(count)
     taken = sum(use(damaged(dice.choice(samples()), dice)) for _ in range(count))
