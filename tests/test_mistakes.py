@@ -18,6 +18,7 @@ from engine import (
     TerrainLayer,
     cResourceMgr,
 )
+from engine.cli import main
 
 
 class Maze(Scene):
@@ -70,3 +71,26 @@ def test_a_mistake_is_named_at_once(message):
         with pytest.raises((TypeError, ValueError, AttributeError, EngineError), match=re.escape(message)):
             MISTAKES[message](owner)
         owner.frame()
+
+
+GAME = """import engine
+class Race({base}):
+    def step(self, dt):
+        self.owner.key.down("jmup")
+GAME = engine.Game("Racer", scenes={{"race": Race}})
+"""
+
+
+def play_a_game(folder, base):
+    (main_file := folder / "racer.py").write_text(GAME.format(base=base))
+    return main(["play", str(main_file), "--headless", "--driver", "null", "--frames", "1"])
+
+
+def test_a_command_gives_the_game_s_line_in_place_of_a_traceback(tmp_path, capsys):
+    assert play_a_game(tmp_path, "engine.Scene") == 1
+    assert capsys.readouterr().err.startswith(f"{tmp_path / 'racer.py'}:4: no action 'jmup' is bound")
+
+
+def test_a_scene_that_is_no_scene_is_named(tmp_path):
+    with pytest.raises(TypeError, match="the scene 'race' must be of the type Scene"):
+        play_a_game(tmp_path, "object")

@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from importlib import import_module
 from time import perf_counter
+from traceback import walk_tb
 from typing import Any
 
 import click
@@ -66,6 +67,17 @@ class _Terminal(logging.Handler):
             click.echo(label + record.getMessage(), err=True)
 
 
+def _place_in_game(error: EngineError) -> str:
+    """With no traceback, a mistake in a call needs the game's line. An error about a file has its own place."""
+    frames = list(walk_tb(error.__traceback__))
+    packages = [frame.f_globals.get("__name__", "").partition(".")[0] for frame, _ in frames]
+    if type(error) is EngineError and packages[-1] == "engine":
+        for (frame, line), package in zip(reversed(frames), reversed(packages), strict=True):
+            if package not in {"engine", "click", *sys.stdlib_module_names}:
+                return f"{frame.f_code.co_filename}:{line}: "
+    return ""
+
+
 def main(arguments: Sequence[str] | None = None) -> int:
     """Run a command and return its status. A user's mistake gets one message, and a bug keeps its traceback."""
     handler, level, sigterm = _Terminal(), log.level, exit_on_sigterm()
@@ -83,7 +95,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     except (click.Abort, KeyboardInterrupt):
         return 130
     except EngineError as error:
-        click.echo(error, err=True)
+        click.echo(f"{_place_in_game(error)}{error}", err=True)
         return 1
     finally:
         sigterm.release()

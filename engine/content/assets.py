@@ -108,6 +108,8 @@ class Asset(Generic[T]):
 
 def check_handle(asset: object, loader: str) -> None:
     """Managers take an asset's name, so it is easily given to the renderer too. `loader` is the method of `data`."""
+    if isinstance(asset, Asset):
+        return
     if isinstance(asset, str):
         raise TypeError(f'drawing takes a loaded {loader} and not its name; pass owner.data.{loader}("{asset}")')
     check_type(f"the {loader}", asset, Asset, f"owner.data.{loader}(name) or Asset.of({loader})")

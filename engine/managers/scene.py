@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 from functools import cached_property, partial
 from typing import TYPE_CHECKING, TypeVar
 
+from engine.base.arguments import check_type
 from engine.base.errors import EngineError, suggest
 from engine.base.heap import return_free_memory
 from engine.base.lifetime import Releasable, Scope, Scopes, run_all
@@ -160,7 +161,9 @@ class SceneMgr(Manager):
         if isinstance(scene, str):
             if scene not in self._factories:
                 raise EngineError(f"there is no scene {scene!r}; {suggest(scene, self._factories)}")
-            return _Entry(scene, self._factories[scene](*arguments))
+            made = self._factories[scene](*arguments)
+            check_type(f"the scene {scene!r}", made, Scene, "class Title(engine.Scene)")
+            return _Entry(scene, made)
         if not isinstance(scene, Scene):
             raise TypeError(f"expected a Scene, as in Title(), or the name of one, not {scene!r}")
         if arguments:

@@ -41,7 +41,7 @@ def read_and_swap():
     swap()
 
 window.swap = read_and_swap
-with Device("gl", window) as device:
+with Device("gl", surface=window) as device:
     rig, other = Rig(device), Rig(headless)
     for format, grey in ((Format.R8G8B8A8_UNORM, 51), (Format.R8G8B8A8_UNORM_SRGB, 124)):
         chain = SwapChain(device, (32, 16), format)
@@ -52,7 +52,7 @@ with Device("gl", window) as device:
         top_left, rest = shown[::-1][:14, :14, 0], shown[::-1][18:, :, 0]
         assert abs(top_left.astype(int) - grey).max() <= 1 and not rest.any(), shown[::-4, ::8, 0]
         assert other.covered().all()
-device = Device("gl", window)
+device = Device("gl", surface=window)
 Rig(device).fill()
 window.close()  # too early, which must not send the device's deletions to another context
 other.fill((0.5, 0, 0, 1))
