@@ -3,6 +3,7 @@
 import runpy
 from functools import partial
 from pathlib import Path
+from unittest.mock import Mock
 
 import numpy as np
 import pytest
@@ -17,13 +18,13 @@ SKY = (26, 38, 64)
 
 @pytest.fixture
 def run(any_driver, tmp_path, monkeypatch, caplog):
-    monkeypatch.setattr("engine.d3d.Device", partial(Device, any_driver))
+    monkeypatch.setattr("engine.d3d.Device", make_device := Mock(side_effect=partial(Device, any_driver)))
 
     def run(name):
         monkeypatch.chdir(tmp_path)
         monkeypatch.syspath_prepend(EXAMPLES)
         variables = runpy.run_path(str(EXAMPLES / f"{name}.py"))
-        assert not caplog.records
+        assert (make_device.call_count, caplog.records) == (1, [])
         return pixels(f"{name}.png")[..., :3], variables
 
     return run

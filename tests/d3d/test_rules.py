@@ -339,7 +339,7 @@ def test_a_refused_draw_is_refused_until_it_is_mended(null):
     null.load(null.corners())
     null.context.om_set_render_targets([null.color] * 2)
     for _ in range(2):
-        with pytest.raises(ValidationError):
+        with pytest.raises(ValidationError, match="two slots"):
             null.context.draw(6)
     null.context.om_set_render_targets([null.color])
     null.context.draw(6)

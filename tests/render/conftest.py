@@ -5,16 +5,16 @@ from tests.render.studio import Studio
 
 
 @pytest.fixture(scope="module")
-def studio_device(any_driver):
+def device(any_driver):
     with Device(any_driver) as device:
         yield device
 
 
 @pytest.fixture
-def studio(studio_device, tmp_path, caplog):
+def studio(device, tmp_path, caplog):
     """A test that leaks an object or makes the debug layer warn fails."""
-    studio = Studio(studio_device, tmp_path)
+    studio = Studio(device, tmp_path)
     yield studio
     studio.release()
-    assert studio_device.live_objects() == []
+    assert device.live_objects() == []
     assert [record.getMessage() for record in caplog.get_records("call") if record.levelname == "WARNING"] == []

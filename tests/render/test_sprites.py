@@ -8,17 +8,11 @@ import pytest
 from engine import EngineError, Font, SpriteBatch, SpriteList
 from engine.content.assets import Asset
 from engine.content.image import Image
-from engine.d3d import Device, SwapChain
+from engine.d3d import SwapChain
 from engine.platform.glyphs import Face, built_in_face
 
 SIZE = (128, 64)
 RED, BLUE = (1, 0, 0), (0, 0, 1)
-
-
-@pytest.fixture(scope="module")
-def device(any_driver):
-    with Device(any_driver) as device:
-        yield device
 
 
 @pytest.fixture

@@ -137,8 +137,8 @@ def test_the_errors_of_a_teardown_come_out_together(monkeypatch):
 
 ENDINGS = {
     "the end of the script": ("pass", 0),
-    "an exception": ("raise KeyError", 1),
-    "Ctrl-C": ("signal.raise_signal(signal.SIGINT)", -signal.SIGINT),
+    "an exception": slow("raise KeyError", 1),
+    "Ctrl-C": slow("signal.raise_signal(signal.SIGINT)", -signal.SIGINT),
     "SIGTERM": ("signal.raise_signal(signal.SIGTERM)", 128 + signal.SIGTERM),
 }
 

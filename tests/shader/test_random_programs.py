@@ -16,7 +16,7 @@ from tests.support import slow
 
 
 def seeds(quick, total):
-    return [pytest.param(seed, marks=[pytest.mark.slow] * (seed >= quick)) for seed in range(total)]
+    return [*range(quick), *map(slow, range(quick, total))]
 
 
 @pytest.fixture(params=["gl", slow("soft")])
@@ -35,7 +35,8 @@ def test_every_width_of_the_cpu_back_end(seed):
     assert got.tolist() == program.image()
 
 
-@pytest.mark.parametrize("seed", seeds(0, 16))
+@pytest.mark.slow
+@pytest.mark.parametrize("seed", range(16))
 def test_a_barrier_anywhere_changes_nothing_on_the_cpu(seed):
     """Each vector of threads stops there, and must find its masks and values again when it goes on."""
     program, chance = Program(502 + seed), random.Random(seed)

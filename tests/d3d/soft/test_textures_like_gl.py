@@ -6,6 +6,7 @@ import pytest
 from engine import shader
 from engine.d3d import Address, Bind, Device, Effect, Filter, Format, SamplerDesc, Texture2DDesc, Texture3DDesc
 from engine.d3d.full_screen import full_screen_effect
+from tests.support import slow
 
 SIDE = 32
 HALVES = Format.R16G16B16A16_FLOAT
@@ -105,11 +106,7 @@ def test_each_kind_of_lookup(devices, declared, statement, desc):
 
 @pytest.mark.parametrize(
     "format",
-    [
-        pytest.param(each, marks=[] if each.is_compressed else pytest.mark.slow)
-        for each in Format
-        if "D32" not in each.name
-    ],
+    [each if each in (Format.BC1_UNORM, Format.BC7_UNORM) else slow(each) for each in Format if "D32" not in each.name],
 )
 def test_each_format(devices, format):
     declared = f"Texture2D<{format.scalar}4>"

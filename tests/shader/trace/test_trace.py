@@ -149,7 +149,8 @@ def test_bytecode_quotes_its_source_or_else_its_assembly(tmp_path):
         assert math.isnan(got.values(fault.source.split()[0])[0])
 
 
-@pytest.mark.parametrize("seed", [pytest.param(seed, marks=[pytest.mark.slow] * (seed != 2)) for seed in range(8)])
+@pytest.mark.slow
+@pytest.mark.parametrize("seed", range(8))
 def test_tracing_a_random_program_leaves_its_result_alone(seed, tmp_path):
     program = Program(seed)
     (path := tmp_path / "random.hlsl").write_text(program.text)
