@@ -262,7 +262,7 @@ class SpriteList:
         To animate a size, change `scale`, which needs no new glyphs.
         """
         fractions = anchor_fractions(anchor)
-        passage, stretch = _passage(text, size, wrap, font and self._read(font._asset), fractions[0], outline)
+        passage, stretch = _passage(text, size, wrap, self._face(font), fractions[0], outline)
         place, colors = (position[0], position[1]), (rgba(color), rgba(outline_color))
         self._items.append(_Text(passage, place, fractions, scale * stretch, fit, *colors, shadow, self._clip))
 
@@ -270,7 +270,7 @@ class SpriteList:
         self, text: str, *, size: float = 20, wrap: float | None = None, font: Font | None = None
     ) -> tuple[float, float]:
         """The width and height that `text` would take. They depend on the fonts, so keep them out of game rules."""
-        passage, stretch = _passage(text, size, wrap, font and self._read(font._asset))
+        passage, stretch = _passage(text, size, wrap, self._face(font))
         width, height = self.typesetter.measure(passage)
         return width * stretch, height * stretch
 
@@ -315,6 +315,9 @@ class SpriteList:
             runs.append(Run(image, first, end - first))
         quads = np.frombuffer(b"".join([item.rows for item in self._items]), np.float32)
         return quads.reshape(end, _ROW_BYTES // 4), runs
+
+    def _face(self, font: Font | None) -> Face | None:
+        return self._read(font._asset) if font else None
 
     def _read(self, asset: Asset[T]) -> T:
         """Note the version, so that what is kept lasts no longer than it does."""
