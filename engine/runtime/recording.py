@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import platform
+import sys
 from typing import TYPE_CHECKING
 
 from engine.base.errors import ContentError, EngineError, log
@@ -25,6 +27,8 @@ class ReplayError(EngineError):
         cause = "the game's rules or assets have changed, or they read the wall clock or an unseeded random generator"
         if recording.start.engine != __version__:
             cause = f"it was made with Emberframe {recording.start.engine}, so play it with that or record it again"
+        elif (system := recording.start.system) and system != _system():
+            cause = f"it was made on {system}, where sines may round differently, so play it on such a system"
         super().__init__(
             f"{recording.path}: step {step}: the {managers[0]} manager differs from the recording{others}; {cause}"
         )
@@ -70,6 +74,7 @@ class Recorder:
             size=self._size,
             managers=list(self._loop.hashes()),
             user_files=self._user_files,
+            system=_system(),
         )
 
     def _end_step(self) -> None:
@@ -118,3 +123,7 @@ class Replayer:
             if differing := [name for name, digits in recorded if not hashes.get(name, "").startswith(digits)]:
                 raise ReplayError(self._recording, self._played, differing)
         self._loop.stopping |= self._ended
+
+
+def _system() -> str:
+    return f"{sys.platform} {platform.machine().lower()}"

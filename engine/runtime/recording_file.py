@@ -43,6 +43,8 @@ class Start(_Label, frozen=True):
     managers: list[str]
     user_files: dict[str, bytes]
     """The options and saves as the run found them, oldest first, since all of that can change its course."""
+    system: str = ""
+    """The kind of system and processor, whose maths library has a say in the hashes."""
 
     def __post_init__(self) -> None:
         if strays := [name for name in self.user_files if not _is_user_file(name)]:

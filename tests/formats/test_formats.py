@@ -15,6 +15,7 @@ from pyglm import glm
 from engine import Game, ReplayError, Scene
 from engine.base.lifetime import Scopes
 from engine.base.storage import StoredFormat
+from engine.base.version import __version__
 from engine.managers.data import DataMgr, save_file
 from engine.managers.option import OptionMgr
 from engine.managers.option import file as option_file
@@ -148,6 +149,13 @@ def test_a_replay_that_differs_names_the_engine_that_recorded_it(replay, tmp_pat
     text = (FIXTURES / "recording-1.jsonl").read_text("utf-8")
     (tmp_path / "r").write_text(text.replace('"0.1.0"', '"0.0.9"').replace('"seed":5', '"seed":6'), "utf-8")
     with pytest.raises(ReplayError, match=r"made with Emberframe 0\.0\.9"):
+        replay(tmp_path / "r", game=TALLY)
+
+
+def test_a_replay_that_differs_names_another_system_that_recorded_it(replay, tmp_path):
+    text = (FIXTURES / "recording-1.jsonl").read_text("utf-8").replace('"0.1.0"', f'"{__version__}"')
+    (tmp_path / "r").write_text(text.replace('"seed":5', '"seed":6,"system":"sunos5 sparc"'), "utf-8")
+    with pytest.raises(ReplayError, match="made on sunos5 sparc"):
         replay(tmp_path / "r", game=TALLY)
 
 
