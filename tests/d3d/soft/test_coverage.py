@@ -136,3 +136,18 @@ def test_long_strips_with_cuts_are_their_lists(rig, format, strip, listing, corn
     expected = picture(listing, np.array(windows), Format.R32_UINT)
     assert expected[..., 3].mean() > 5
     np.testing.assert_array_equal(picture(strip, cut_strips, format), expected)
+
+
+@pytest.mark.parametrize("samples", [2, 8])
+def test_a_shader_is_told_the_places_that_are_sampled(rig, samples):
+    source = rig.target(1, 1, FLOAT4, samples=samples)
+    rig.target(samples, 1)
+    load(rig, [(x, y, 0, 1, 0, 0, 0, 0) for x, y in ((-1, 1), (3, 1), (-1, -3))])
+    use_shader(
+        rig,
+        "Texture2DMS<float4> image; float4 main(Corner corner) : SV_Target"
+        "{ return image.GetSamplePosition(corner.position.x).xyxy; }",
+    )
+    rig.context.ps_set_shader_resources(0, [source])
+    rig.context.draw(3)
+    np.testing.assert_array_equal(rig.read()[0, :, :2] * 256, SAMPLE_PLACES[samples])
