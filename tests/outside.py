@@ -3,7 +3,7 @@
 import os
 import shutil
 import subprocess
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 import pytest
 
@@ -34,6 +34,14 @@ def program(name):
 def xdotool(*arguments, display=None):
     """Work the keys and the mouse of a virtual display, or else of the one that DISPLAY names."""
     return run(program("xdotool"), *map(str, arguments), DISPLAY=display or os.environ["DISPLAY"])
+
+
+def link(path, target):
+    """Windows lets few accounts make a symbolic link."""
+    with suppress(OSError):
+        path.symlink_to(target, target_is_directory=(path.parent / target).is_dir())
+    if not path.is_symlink():
+        missing("this account cannot make links")
 
 
 @contextmanager

@@ -19,6 +19,7 @@ from engine.content.search_path import SearchPath, Source
 from engine.content.tables import AssetName, Catalog
 from engine.managers.map.map_file import read_map_file
 from tests.content.tiled.files import png, properties, write_map
+from tests.outside import link
 
 ROOT = Path(__file__).parent.parent
 EFFECT = '#include "{}"\ntechnique T {{ pass {{ PixelShader = compile ps_5_0 shade(); }} }}'
@@ -32,13 +33,6 @@ def assets(tmp_path):
         (tmp_path / name).write_text(HEADER)
     png(tmp_path / "private/far.png", [[0]])
     return tmp_path / "assets"
-
-
-def link(path, target):
-    try:
-        path.symlink_to(target, target_is_directory=target.is_dir())
-    except OSError:
-        pytest.skip("this account cannot make links")
 
 
 def effect(assets, name):

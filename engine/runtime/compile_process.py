@@ -137,7 +137,7 @@ def _read(pipe: IO[bytes], results: queue.SimpleQueue[object]) -> None:
 def serve() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the game decides when this ends
     jobs, results, sys.stdout = sys.stdin.buffer, sys.stdout.buffer, sys.stderr
-    with suppress(EOFError, BrokenPipeError):
+    with suppress(EOFError):
         pickle.load(jobs)()
         while True:
             job = pickle.load(jobs)
@@ -145,8 +145,11 @@ def serve() -> None:
                 result = job()
             except EngineError as error:
                 result = error
-            pickle.dump(result, results)
-            results.flush()
+            try:
+                pickle.dump(result, results)
+                results.flush()
+            except OSError:  # the game has died, which Windows does not call a broken pipe
+                return
 
 
 if __name__ == "__main__":

@@ -8,6 +8,7 @@ import pytest
 
 from engine.base import disk_cache
 from engine.base.disk_cache import CacheEntry, source_stamp
+from tests.outside import link
 
 
 @pytest.fixture(autouse=True)
@@ -81,5 +82,5 @@ def test_packed_games_do_not_take_each_other_s_code(tmp_path, monkeypatch):
 def test_an_editor_s_lock_file_is_no_part_of_the_source(tmp_path):
     (tmp_path / "code.py").touch()
     plain = source_stamp.__wrapped__(str(tmp_path))
-    (tmp_path / ".#code.py").symlink_to("nowhere")
+    link(tmp_path / ".#code.py", "nowhere")
     assert source_stamp.__wrapped__(str(tmp_path)) == plain

@@ -101,6 +101,7 @@ def test_a_mistake_gets_one_message(capsys, flags, status, message):
     assert message in capsys.readouterr().err
 
 
+@pytest.mark.skipif(sys.platform in ("win32", "darwin"), reason="there is always a display")
 def test_with_no_display_it_says_so_and_saves_a_screenshot(tmp_path, monkeypatch, capsys):
     for name, value in NO_DISPLAY.items():
         monkeypatch.setenv(name, value)
@@ -135,6 +136,7 @@ def test_a_signal_ends_the_game_and_its_children_quietly(tmp_path, number):
 
 
 @pytest.mark.slow
+@pytest.mark.skipif(sys.platform == "win32", reason="sends POSIX signals")
 def test_a_saved_shader_shows_in_the_running_game(tmp_path):
     ground = shutil.copytree(ASSETS, tmp_path / "assets") / "shaders" / "ground.fx"
     source = ground.read_text()

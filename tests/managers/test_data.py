@@ -12,6 +12,7 @@ from engine.content.assets import Asset
 from engine.content.tables import RowOf
 from engine.managers.data import DataMgr
 from tests.content.gltf_files import GltfFile, png
+from tests.outside import link
 from tests.processes import PATIENCE
 
 
@@ -164,7 +165,7 @@ def test_a_reload_follows_references_even_to_a_file_that_is_still_missing(data, 
 def test_a_reload_reports_a_loop_of_links(data, root):
     asset = data.load("a", read_words)
     (root / "a").unlink()
-    (root / "a").symlink_to("a")
+    link(root / "a", "a")
     assert "no such asset" in str(data._reload([root / "a"])["a"])
     assert asset.value == "A"
 

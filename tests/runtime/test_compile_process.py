@@ -1,4 +1,7 @@
 import os
+import pickle
+import subprocess
+import sys
 import time
 from functools import partial
 
@@ -51,3 +54,12 @@ def test_a_hang_is_an_error_and_the_next_job_runs(process, monkeypatch):
         with pytest.raises(EngineError, match="was stopped"):
             answer(process, partial(time.sleep, 600))
     assert answer(process, partial(int, "7")) == 7
+
+
+def test_it_ends_quietly_if_the_game_dies_during_a_job():
+    pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
+    with subprocess.Popen([sys.executable, "-m", compile_process.__name__], **pipes) as child:
+        child.stdout.close()
+        child.stdin.write(2 * pickle.dumps(os.getpid))
+        child.stdin.close()
+        assert (child.stderr.read(), child.wait()) == (b"", 0)

@@ -8,6 +8,7 @@ from PIL import Image
 from engine import Material, Scene
 from engine.platform.events import ButtonChanged
 from game import ASSETS
+from tests.outside import link
 from tests.processes import wait_for
 from tests.support import slow
 
@@ -96,7 +97,7 @@ def burst(run, path, text):
 def replace_by_a_link(run, path, text):
     (real := path.with_name("real.fx")).write_text(effect(BLUE))
     path.unlink()
-    path.symlink_to(real)
+    link(path, real)
     soon(run, lambda: color(run) == BLUE)
     write_then_rename(run, real, text)
 
@@ -200,7 +201,7 @@ def test_a_texture_reloads_and_keeps_its_last_good_pixels(start, tmp_path):
 
 def test_the_field_s_other_assets_and_the_options_reload(start, tmp_path, user_dir):
     def edit(name, old, new):
-        (tmp_path / name).write_text((tmp_path / name).read_text().replace(old, new))
+        (tmp_path / name).write_text((tmp_path / name).read_text("utf-8").replace(old, new), "utf-8")
 
     shutil.copytree(ASSETS, tmp_path, dirs_exist_ok=True)
     run = start("field", "null")
