@@ -22,6 +22,7 @@ def run_blocks(page, **names):
     names["__name__"] = __name__
     for number, block in enumerate(examples, 1):
         exec(compile(block, f"{page}, block {number}", "exec"), names)
+    return names
 
 
 @pytest.mark.parametrize("manager", FREE_ORDER[:-1])
@@ -35,6 +36,14 @@ def test_each_manager_s_examples_run(manager, tmp_path, monkeypatch):
 def test_the_runtime_s_examples_run(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     run_blocks(ROOT / "docs" / "runtime.md", __file__="game.py")
+
+
+def test_the_track_that_is_made_in_code_is_seen_from_above(play):
+    run = play(run_blocks(ROOT / "docs" / "models.md")["Track"](), size=(64, 64), driver="auto")
+    run.owner.camera.fixed((0, 30, -1), (0, 0, 0))
+    run.step()
+    red, _, blue = run.frame()[..., :3].transpose(2, 0, 1).astype(int)
+    assert 0.1 < np.mean(red > blue + 40) < 0.4
 
 
 def test_the_compiler_s_example_pass_works():

@@ -10,8 +10,9 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
+from engine.base.arguments import check_type
 from engine.base.errors import EngineError, suggest
 from engine.content.image import Image
 
@@ -160,6 +161,27 @@ class Model:
     clips: tuple[Clip, ...] = field(default=(), repr=False)
     is_placeholder: bool = field(default=False, repr=False)
     """Whether it stands in for a missing or broken file. Its one clip and its one node then answer to any name."""
+
+    @staticmethod
+    def from_triangles(
+        positions: ArrayLike,
+        triangles: ArrayLike | None = None,
+        *,
+        normals: ArrayLike | None = None,
+        uvs: ArrayLike | None = None,
+        colors: ArrayLike | None = None,
+        image: Image | None = None,
+    ) -> Model:
+        """Take vertices [n, 3], and their numbers [m, 3] clockwise from the front, or else each three in turn."""
+        from engine.content.made_mesh import make_primitive  # which needs this module's types
+
+        if image is not None:
+            check_type("image", image, Image, 'owner.data.image("road.png").value')
+            if uvs is None:
+                raise ValueError("an image needs uvs, which say where on it each vertex lies")
+        mesh = Mesh("", (make_primitive(positions, triangles, normals, uvs, colors),))
+        material = ModelMaterial(base_color_texture=None if image is None else TextureUse(0))
+        return Model((Node(mesh=0),), (mesh,), (material,), () if image is None else (image,))
 
     def clip(self, name: str) -> Clip:
         for clip in self.clips:

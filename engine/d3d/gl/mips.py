@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from engine.base.color import decode_srgb
 from engine.d3d.enums import Bind, Dimension
 from engine.d3d.formats import Format
 from engine.d3d.objects import Texture
@@ -56,14 +57,10 @@ def _halved(light: _Light, axis: int) -> _Light:
 
 @cache
 def _decoding() -> _Light:
-    return np.rint(_linear(np.arange(256) / 255) * _WHITE).astype(np.uint16)
+    return np.rint(decode_srgb(np.arange(256) / 255) * _WHITE).astype(np.uint16)
 
 
 @cache
 def _encoding() -> _Bytes:
-    borders = _linear((np.arange(255) + 0.5) / 255) * _WHITE
+    borders = decode_srgb((np.arange(255) + 0.5) / 255) * _WHITE
     return borders.searchsorted(np.arange(_WHITE + 1)).astype(np.uint8)
-
-
-def _linear(srgb: NDArray[np.floating]) -> NDArray[np.floating]:
-    return np.where(srgb <= 0.04045, srgb / 12.92, ((srgb + 0.055) / 1.055) ** 2.4)

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from engine.base.color import decode_srgb
 from engine.d3d.formats import Format
 from engine.d3d.soft.textures import bc6h
 
@@ -43,8 +44,7 @@ def unpack(format: Format, packed: NDArray[Any]) -> NDArray[Any]:
 @cache
 def linear_light() -> NDArray[np.float32]:
     """What each of the 256 sRGB levels stands for."""
-    level = np.arange(256) / 255
-    return np.where(level <= 0.04045, level / 12.92, ((level + 0.055) / 1.055) ** 2.4).astype(np.float32)
+    return decode_srgb(np.arange(256) / 255).astype(np.float32)
 
 
 @cache

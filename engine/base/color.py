@@ -1,0 +1,20 @@
+"""Colours as games give them: sRGB, from 0 to 1."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+_BRIGHTEST = 16  # a glow may pass 1, but this much would be over 600 times the light of white
+
+
+def decode_srgb(levels: NDArray[np.floating]) -> NDArray[np.floating]:
+    """Return the amounts of light that the levels stand for."""
+    return np.where(levels <= 0.04045, levels / 12.92, ((np.abs(levels) + 0.055) / 1.055) ** 2.4)
+
+
+def check_scale(color: Sequence[float]) -> None:
+    """Those who come from pygame count to 255, and would get a blinding white with no word of why."""
+    if max(color) > _BRIGHTEST:
+        given = ", ".join(f"{part:g}" for part in color)
+        raise ValueError(f"colours run from 0 to 1, so divide each part of ({given}) by 255")
