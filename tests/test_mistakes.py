@@ -6,6 +6,7 @@ import pytest
 
 from engine import (
     EngineError,
+    Environment,
     Game,
     Label,
     Level,
@@ -59,6 +60,8 @@ MISTAKES = {
     "map.on_ground gives one": lambda owner: owner.text.popup("+1", (1, 2)),
     "scenes must be of the type Mapping": lambda owner: Game("Maze", scenes=[Maze]),
     "'maze' must be a class": lambda owner: Game("Maze", scenes={"maze": Maze()}),
+    "divide each part of (255, 0, 0) by": lambda owner: owner.draw.sprites.rect((0, 0, 9, 9), (255, 0, 0)),
+    "divide each part of (0, 90, 0) by": lambda owner: owner.draw.model(box(owner), tint=(0, 90, 0)),
     "do this in `enter`": lambda owner: Maze().owner,
     "Maze sets self.exit": lambda owner: owner.start(Maze()),
     "call super().enter()": lambda owner: owner.start(OwnEnter()),
@@ -71,6 +74,21 @@ def test_a_mistake_is_named_at_once(message):
         with pytest.raises((TypeError, ValueError, AttributeError, EngineError), match=re.escape(message)):
             MISTAKES[message](owner)
         owner.frame()
+
+
+def test_a_background_that_counts_to_255_is_named_when_it_is_drawn():
+    with cResourceMgr.instance(headless=True, driver="null") as owner:
+        owner.draw.environment = Environment(sky=False, background=(30, 30, 40))
+        with pytest.raises(ValueError, match=re.escape("(30, 30, 40) by 255")):
+            owner.frame()
+
+
+@pytest.mark.parametrize("has_step", [False, True])
+def test_another_engine_s_name_for_a_hook_gets_a_warning_unless_the_hook_is_there(caplog, has_step):
+    methods = dict.fromkeys(["update", "step"] if has_step else ["update"], lambda self, dt: None)
+    with cResourceMgr.instance(headless=True, driver="null") as owner:
+        owner.start(type("Race", (Scene,), methods)())
+    assert caplog.messages == ([] if has_step else ["Race has update() but no step(), which is what the engine calls"])
 
 
 GAME = """import engine

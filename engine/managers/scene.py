@@ -10,7 +10,7 @@ from functools import cached_property, partial
 from typing import TYPE_CHECKING, TypeVar
 
 from engine.base.arguments import check_type
-from engine.base.errors import EngineError, suggest
+from engine.base.errors import EngineError, log, suggest
 from engine.base.heap import return_free_memory
 from engine.base.lifetime import Releasable, Scope, Scopes, run_all
 from engine.managers.manager import Manager
@@ -68,12 +68,25 @@ class Scene:
 
 SceneFactory = Callable[..., Scene]
 
+_HOOKS_ELSEWHERE = {
+    "enter": ("setup", "on_enter"),
+    "step": ("update", "on_update"),
+    "draw": ("render", "on_draw"),
+    "exit": ("on_exit",),
+}
+"""What other engines call them."""
+
 
 def _check_hooks(scene: Scene) -> None:
-    """A maze may well set `self.exit`, which would fail only as the scene leaves."""
+    """A maze may well set `self.exit`, which would fail only as the scene leaves. An `update` would just not run."""
     for name, value in vars(scene).items():
         if callable(vars(Scene).get(name)) and not callable(value):
             raise TypeError(f"{type(scene).__name__} sets self.{name}, which hides Scene.{name}(); rename it")
+    kind = type(scene)
+    for hook, names in _HOOKS_ELSEWHERE.items():
+        if getattr(kind, hook) is getattr(Scene, hook):
+            for name in filter(lambda name: callable(getattr(kind, name, None)), names):
+                log.warning("%s has %s() but no %s(), which is what the engine calls", kind.__name__, name, hook)
 
 
 @dataclass(eq=False)

@@ -7,6 +7,8 @@ import numpy as np
 from numpy.typing import ArrayLike, DTypeLike, NDArray
 from pyglm import glm
 
+from engine.base.color import check_scale, decode_srgb
+
 Floats: TypeAlias = NDArray[np.float32]
 Ints: TypeAlias = NDArray[np.intp]
 Vector: TypeAlias = "glm.vec3 | Sequence[float] | NDArray[Any]"
@@ -50,13 +52,13 @@ def one_or_each(values: ArrayLike, shape: tuple[int, ...], name: str, dtype: DTy
 
 def colors_of(colors: ArrayLike, count: int, name: str) -> Floats:
     """One colour or `count` of them, as rows of three numbers or of four."""
-    array = _colors(colors)
+    array = as_colors(colors)
     return one_or_each(array, (count, array.shape[-1]), name)
 
 
 def rgba(colors: ArrayLike) -> Floats:
     """Return a copy of one colour or of a batch, with an alpha of 1 where there was none."""
-    array = _colors(colors)
+    array = as_colors(colors)
     result = np.empty((*array.shape[:-1], 4), np.float32)
     result[..., 3] = 1
     result[..., : array.shape[-1]] = array
@@ -66,8 +68,7 @@ def rgba(colors: ArrayLike) -> Floats:
 def to_linear(colors: ArrayLike) -> Floats:
     """Decode sRGB colours to amounts of light. Alpha stays as it is."""
     result = np.array(colors, np.float32)
-    rgb = result[..., :3]
-    rgb[...] = np.where(rgb <= 0.04045, rgb / 12.92, ((np.abs(rgb) + 0.055) / 1.055) ** 2.4)
+    result[..., :3] = decode_srgb(result[..., :3])
     return result
 
 
@@ -90,8 +91,10 @@ def sample_grid(grid: NDArray[Any], uv: NDArray[Any]) -> Floats:
     return np.asarray(near * (1 - part[:, 1:]) + far * part[:, 1:], np.float32)
 
 
-def _colors(colors: ArrayLike) -> Floats:
+def as_colors(colors: ArrayLike) -> Floats:
     array = np.asarray(colors, np.float32)
     if array.shape[-1:] not in ((3,), (4,)):
         raise ValueError(f"a colour has 3 or 4 numbers, but these have the shape {list(array.shape)}")
+    if array.ndim == 1:  # searching a batch would cost every frame
+        check_scale(array.tolist())
     return array

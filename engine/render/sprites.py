@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TypeAlias, TypeVar, 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from engine.base.color import check_scale
 from engine.base.errors import EngineError, suggest
 from engine.content.assets import Asset, check_handle
 from engine.render.text.atlas import SOLID
@@ -360,6 +361,7 @@ class SpriteList:
 def rgba(color: Color, opacity: float = 1) -> tuple[float, float, float, float]:
     if isinstance(color, str) or len(color) not in (3, 4):
         raise EngineError(f"{color!r} is not a colour; give red, green, blue and perhaps alpha, each from 0 to 1")
+    check_scale(color)
     if len(color) == 4:
         red, green, blue, alpha = color
         return red, green, blue, alpha * opacity

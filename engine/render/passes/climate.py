@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from pyglm import glm
 
-from engine.render.arrays import Floats, to_linear, unit
+from engine.render.arrays import Floats, as_colors, to_linear, unit
 from engine.render.environment import Environment
 from engine.render.gpu.shader_library import defines
 from engine.render.material import Lighting, check_choice
@@ -59,7 +59,8 @@ class Climate:
 
     def linear(self, colors: ArrayLike) -> Floats:
         """Turn colours as a game gives them into those that shaders work with."""
-        return to_linear(colors) if self._srgb else np.array(colors, np.float32)
+        given = as_colors(colors)
+        return to_linear(given) if self._srgb else given.copy()
 
     def _sun_and_sky(self, environment: Environment) -> dict[str, Any]:
         day = self.daylight

@@ -29,7 +29,8 @@ def terrain_images(terrain: Terrain) -> list[Asset[Image]]:
 class GroundCover(Holder):
     def __init__(self, painter: Painter, frame: Frame, terrain: Terrain) -> None:
         super().__init__(painter.device)
-        self._decoded = frame.linear(np.arange(256)[:, None] / 255)[:, 0]
+        greys = np.outer(np.arange(256), (1, 1, 1)) / 255
+        self._decoded = frame.linear(greys)[:, 0]
         """The amount of light for each value of a byte."""
         averages = np.ones((MOST_LAYERS, 3), np.float32)
         self._colors = np.zeros((MOST_LAYERS, 3), np.float32)
