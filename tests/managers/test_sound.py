@@ -1,5 +1,6 @@
 import logging
 import os
+import sys
 
 import numpy as np
 import pytest
@@ -134,6 +135,8 @@ class Studio:
 
 @pytest.fixture
 def studio(assets, user_dir, monkeypatch):
+    if sys.platform == "win32":
+        pytest.skip("SDL lets nobody read a file that it is writing")
     monkeypatch.setenv("SDL_AUDIODRIVER", "disk")
     monkeypatch.setenv("SDL_DISKAUDIOFILE", str(assets / "mix.raw"))
     studio = Studio(assets, user_dir)
