@@ -2,15 +2,27 @@
 
 import gc
 import json
+from functools import cache
 from pathlib import Path
+
+
+def _status(name: str) -> int:
+    status = dict(line.split(":", 1) for line in Path("/proc/self/status").read_text().splitlines())
+    return int(status[name].split()[0])
+
+
+@cache
+def _libraries_kib() -> int:
+    """As at the first look. The system drops their idle pages at any time, which would hide as much growth."""
+    return _status("RssFile")
 
 
 def holdings() -> dict[str, float]:
     gc.collect()
-    status = dict(line.split(":", 1) for line in Path("/proc/self/status").read_text().splitlines())
+    own_kib = _status("RssAnon") + _status("RssShmem") + _status("VmSwap")
     return {
-        "memory, MiB": int(status["VmRSS"].split()[0]) / 1024,
-        "threads": int(status["Threads"]),
+        "memory, MiB": (own_kib + _libraries_kib()) / 1024,
+        "threads": _status("Threads"),
         "file descriptors": len(list(Path("/proc/self/fd").iterdir())),
     }
 
