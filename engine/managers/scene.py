@@ -11,7 +11,6 @@ from typing import TYPE_CHECKING, TypeVar
 
 from engine.base.arguments import check_type
 from engine.base.errors import EngineError, log, suggest
-from engine.base.heap import return_free_memory
 from engine.base.lifetime import Releasable, Scope, Scopes, run_all
 from engine.managers.manager import Manager
 
@@ -214,8 +213,6 @@ class SceneMgr(Manager):
                 self._leave()
             if change.arrival:
                 self._enter(change.arrival)
-                if not change.arrival.scene.overlay:
-                    return_free_memory()  # of the old scene, and of reading the new one's files
         except BaseException:
             if change.arrival:
                 change.arrival.scope.close()
@@ -281,6 +278,11 @@ class SceneMgr(Manager):
     def _latest_name(self) -> str | None:
         """The top scene's, or that of the last one to leave."""
         return self._stack[-1].name if self._stack else self._last_name
+
+    @property
+    def _awaits_first_picture(self) -> bool:
+        """Whether a scene that fills the screen has entered, and has not been drawn yet."""
+        return any(not (entry.drawn or entry.scene.overlay or entry.scope.hidden) for entry in self._stack)
 
     @property
     def _pauses_world(self) -> bool:
