@@ -1,7 +1,7 @@
 """Reads an ordinary file of each kind, and one ten times as large, and compares their time and memory."""
 
 import json
-import math
+import statistics
 import tempfile
 import time
 import tracemalloc
@@ -17,7 +17,7 @@ from tools.bench.limits import CASES
 from tools.bench.limits.case import Case, Make, repeated
 from tools.fuzz.framing import glb
 
-_RUNS = 3
+_RUNS = 5
 
 
 def _hlsl(functions: int) -> str:
@@ -83,19 +83,28 @@ _KINDS = {
 }
 
 
-def _measure(case: Case, amount: int) -> tuple[float, int]:
-    """The least CPU time, and the most memory that Python and NumPy held."""
-    with tempfile.TemporaryDirectory() as folder:
-        path, seconds = case.write(Path(folder), amount), math.inf
-        for _ in range(_RUNS):
-            began = time.process_time()
-            case.load(path)
-            seconds = min(seconds, time.process_time() - began)
-        tracemalloc.start()
-        case.load(path)
-        _, peak = tracemalloc.get_traced_memory()
-        tracemalloc.stop()
-    return seconds, peak
+def _seconds(case: Case, path: Path) -> float:
+    began = time.process_time()
+    case.load(path)
+    return time.process_time() - began
+
+
+def _peak_bytes(case: Case, path: Path) -> int:
+    """The most that Python and NumPy held."""
+    tracemalloc.start()
+    case.load(path)
+    _, peak = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    return peak
+
+
+def _measure(case: Case, amount: int) -> tuple[float, float, float]:
+    """The ordinary file's CPU time, and the larger one's time and memory as multiples of the ordinary one's."""
+    with tempfile.TemporaryDirectory() as first, tempfile.TemporaryDirectory() as second:
+        small, large = case.write(Path(first), amount), case.write(Path(second), 10 * amount)
+        turns = [(_seconds(case, small), _seconds(case, large)) for _ in range(_RUNS)]  # a machine's speed drifts
+        memory = _peak_bytes(case, large) / _peak_bytes(case, small)
+    return min(short for short, _ in turns), statistics.median(long / short for short, long in turns), memory
 
 
 @click.command(help=__doc__)
@@ -104,10 +113,9 @@ def main(kinds: tuple[str, ...]) -> None:
     times, memories = [], []
     print(f"{'kind':20} {'ms':>6} {'time':>6} {'memory':>7}")
     for kind in kinds or _KINDS:
-        case, amount = _KINDS[kind]
-        (seconds, peak), (more_seconds, higher_peak) = _measure(case, amount), _measure(case, 10 * amount)
-        times.append(more_seconds / seconds)
-        memories.append(higher_peak / peak)
+        seconds, more_time, more_memory = _measure(*_KINDS[kind])
+        times.append(more_time)
+        memories.append(more_memory)
         print(f"{kind:20} {1000 * seconds:6.0f} {times[-1]:5.1f}x {memories[-1]:6.1f}x", flush=True)
     print(json.dumps({"most_time": round(max(times), 1), "most_memory": round(max(memories), 1)}))
 
