@@ -140,7 +140,9 @@ class Area(Scene):
         return min(near, key=lambda spot: glm.distance(spot.place, self.hero.place), default=None)
 
     def go_through(self, portal: MapObject) -> None:
-        if self.hero.alive:
+        if self.owner.scene.changing:  # a menu opened on this very step, and would be replaced in place of the area
+            self.owner.time.after(0, lambda: self.go_through(portal))
+        elif self.hero.alive:
             self.progress.area, self.progress.spawn = portal.properties["map"], portal.properties["spawn"]
             self.owner.scene.replace(self.progress.area, self.progress, fade=_FADE)
 
@@ -153,6 +155,8 @@ class Area(Scene):
 
     def _take_orders(self) -> None:
         key, scenes = self.owner.key, self.owner.scene
+        if scenes.changing:  # a menu would open over the next scene
+            return
         if key.pressed("pause"):
             scenes.push(PauseScreen({"menu.bag": self._open_bag, "menu.title": self._to_title}))
         elif key.pressed("bag"):

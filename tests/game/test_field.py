@@ -79,3 +79,24 @@ def test_drawing_changes_no_state(play):
     before = run.owner.state_hash()
     run.owner.screenshot()
     assert run.owner.state_hash() == before
+
+
+@pytest.mark.parametrize(("action", "menu"), [("pause", "PauseScreen"), ("bag", "Bag")])
+def test_a_menu_that_opens_as_the_hero_enters_a_portal_puts_the_journey_off(play, action, menu):
+    run = play("field", steps=1)
+    portal = next(thing for thing in run.owner.map.objects() if thing.properties.get("map") == "village")
+    run.current.hero.figure.teleport(portal.position)
+    run.key.tap(action)
+    run.step(90)
+    assert run.owner.scene.names == ("field", menu)
+    run.key.tap("escape")
+    run.step(90)
+    assert run.owner.scene.names == ("village",)
+
+
+def test_no_menu_opens_on_the_step_on_which_an_area_is_left(play):
+    run = play("field", steps=1)
+    run.owner.time.after(0, lambda: run.owner.scene.replace("title", fade=0.5))  # as the boss's triumph does
+    run.key.tap("pause")
+    run.step(60)
+    assert run.owner.scene.names == ("title",)
