@@ -1,4 +1,4 @@
-"""Explicit lifetimes: who releases what, and what happens to those who keep it too long."""
+"""Explicit lifetimes: subscriptions, scopes, signals and use-after-free detection."""
 
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
@@ -42,7 +42,7 @@ class Subscription:
 
 
 class Scope:
-    """Holds what one scene acquired, and releases it last first."""
+    """Owns what one scene acquired, and releases it in reverse order."""
 
     def __init__(self) -> None:
         self.paused = False  # its timers, characters and mobs stand still
@@ -65,7 +65,7 @@ class Scope:
 
 
 class Scopes:
-    """Says on whose behalf the running code acquires things: a scene's, or else the program's."""
+    """Tracks the current scope, which owns whatever the running code acquires: a scene's, or else the program's."""
 
     def __init__(self) -> None:
         self.program = Scope()
@@ -97,7 +97,7 @@ class Signal(Generic[P]):
                 listener(*args, **kwargs)
 
 
-class _Retired:
+class _Freed:
     """Mixed into the class of a freed object. Living objects thus pay nothing for the check."""
 
     __slots__ = ()
@@ -116,22 +116,22 @@ class _Retired:
         return f"<freed: {vars(self)['what']}>"
 
 
-def retire(thing: Any, what: str) -> None:
+def mark_freed(thing: Any, what: str) -> None:
     """Drop all that `thing` holds, and make any later use of it raise a `FreedError` that says `what` it was.
 
     Its class must not have `__slots__`.
     """
-    if not is_retired(thing):
+    if not is_freed(thing):
         kind: type = type(thing)
         thing.__dict__ = {"what": what}
-        thing.__class__ = _retired_class(kind)
+        thing.__class__ = _freed_class(kind)
 
 
-def is_retired(thing: object) -> bool:
-    return isinstance(thing, _Retired)
+def is_freed(thing: object) -> bool:
+    return isinstance(thing, _Freed)
 
 
 @cache
-def _retired_class(kind: type) -> type:
+def _freed_class(kind: type) -> type:
     # Python lets an object change class only if the layout stays, so its own class comes first and no slots are added.
-    return type(kind.__name__, (kind, _Retired), {"__slots__": (), "__repr__": _Retired.__repr__})
+    return type(kind.__name__, (kind, _Freed), {"__slots__": (), "__repr__": _Freed.__repr__})

@@ -6,7 +6,7 @@ from functools import cache
 from typing import Any, Self, TypeVar
 
 from engine.base.errors import log, suggest
-from engine.base.lifetime import retire
+from engine.base.lifetime import mark_freed
 from engine.d3d import views
 from engine.d3d.context import Context
 from engine.d3d.debug import creation
@@ -160,10 +160,10 @@ class Device:
         driver = self._driver
         for child in reversed(self._children):  # views before their resources
             driver.destroy(child)
-            retire(child, f"{child!r}, with its device,")
-        retire(self.context, "the device's context")
-        retire(self.states, "the device's states")
-        retire(self, "the device")
+            mark_freed(child, f"{child!r}, with its device,")
+        mark_freed(self.context, "the device's context")
+        mark_freed(self.states, "the device's states")
+        mark_freed(self, "the device")
         driver.release()
 
     def __enter__(self) -> Self:

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING, Any
 
 from engine.base.errors import suggest
-from engine.base.lifetime import is_retired, retire
+from engine.base.lifetime import is_freed, mark_freed
 from engine.d3d.debug import shaders as rules
 from engine.d3d.effect_pass import EffectPass, Plan, Shaders, select
 from engine.d3d.effect_values import EffectValues, slot_names
@@ -109,7 +109,7 @@ class Effect(DeviceChild):
 
     def release(self) -> None:
         for each in self._passes():
-            retire(each, f"a pass of {self!r}")
+            mark_freed(each, f"a pass of {self!r}")
         self.techniques = {}
         self._release_shaders()
         self._values.release()
@@ -152,7 +152,7 @@ class Effect(DeviceChild):
                 each._source, each._plan = pass_source, plans.get(each._place)
                 technique.passes.append(each)
         for (name, index), gone in old_passes.items():
-            retire(gone, f"pass {index} of technique {name!r}, which a reload of {self!r} removed,")
+            mark_freed(gone, f"pass {index} of technique {name!r}, which a reload of {self!r} removed,")
 
     def _plan(self, source: Pass, place: _Place, values: EffectValues) -> Plan:
         return Plan(source, self._shaders_of(source, place), values, self.device.states)
@@ -184,7 +184,7 @@ class Effect(DeviceChild):
         shaders = plan.shaders
         if vertex := shaders.get("vs"):
             for layout in list(old.shaders.get("vs", vertex).feeds):
-                if not is_retired(layout):
+                if not is_freed(layout):
                     rules.match_layout(vertex, layout)
             if "ps" in shaders:
                 rules.check_linkage(vertex, shaders["ps"])

@@ -7,7 +7,7 @@ from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 
 from engine.base.errors import suggest
-from engine.base.lifetime import is_retired
+from engine.base.lifetime import is_freed
 from engine.d3d.constants import Constant, ConstantBuffer, root_of
 from engine.d3d.debug.commands import check_buffer_use
 from engine.d3d.debug.ownership import check_owned
@@ -118,7 +118,7 @@ class EffectValues:
             is_template = name in old._declared and name not in block  # two ConstantBuffer<T> may share members' names
             kept |= {f"{name}.{path}" if is_template else path: value for path, value in block.assigned().items()}
         for name, value in (*kept.items(), *old._given_samplers.items()):
-            if is_retired(value):
+            if is_freed(value):
                 continue
             if name in self.blocks and name in old.blocks:
                 self.set(name, value)  # a shared buffer that no longer fits must stop the reload

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from engine import shader as compiler
-from engine.base.lifetime import retire
+from engine.base.lifetime import mark_freed
 from engine.d3d.descriptors import (
     BlendDesc,
     Box,
@@ -52,7 +52,7 @@ class DeviceChild:
 
     def release(self) -> None:
         self.device._forget(self)
-        retire(self, repr(self))
+        mark_freed(self, repr(self))
 
     def __enter__(self) -> Self:
         return self

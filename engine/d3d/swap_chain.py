@@ -5,7 +5,7 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
-from engine.base.lifetime import retire
+from engine.base.lifetime import mark_freed
 from engine.d3d.debug import creation
 from engine.d3d.descriptors import Texture2DDesc
 from engine.d3d.device import Device
@@ -43,7 +43,7 @@ class SwapChain:
 
     def release(self) -> None:
         self.back_buffer.release()
-        retire(self, "the swap chain")
+        mark_freed(self, "the swap chain")
 
     def __enter__(self) -> Self:
         return self

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING, ParamSpec, TypeVar
 
 from engine.base.arguments import check_callback
-from engine.base.lifetime import Scopes, Subscription, is_retired
+from engine.base.lifetime import Scopes, Subscription, is_freed
 
 if TYPE_CHECKING:
     from engine.base.state import StateHash
@@ -37,12 +37,12 @@ class Manager(ABC):
         """Add everything that can change the course of the simulation."""
 
     def _free(self) -> None:
-        """Let go of everything, using only managers that are freed later. The runtime then retires the object."""
+        """Let go of everything, using only managers that are freed later. The runtime then marks it as freed."""
         self.clear()
 
     def _scoped(self, undo: Callable[[], object]) -> Subscription:
         """Have `undo` called when the running scene leaves, unless this manager is gone by then."""
-        return self._scopes.current.adopt(lambda: is_retired(self) or undo())
+        return self._scopes.current.adopt(lambda: is_freed(self) or undo())
 
     def _in_scope(self, callback: Callable[P, R]) -> Callable[P, R]:
         """Wrap a game's callback, so that what it acquires belongs to the scene that registered it."""

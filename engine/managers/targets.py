@@ -6,7 +6,7 @@ from typing import Protocol, TypeAlias
 
 from pyglm import glm
 
-from engine.base.lifetime import is_retired
+from engine.base.lifetime import is_freed
 
 
 class Positioned(Protocol):
@@ -20,7 +20,7 @@ Target: TypeAlias = Positioned | Iterable[float] | Callable[[], Iterable[float]]
 
 def is_gone(target: Target) -> bool:
     """Whether a target is a character that was released or a mob that was removed."""
-    return is_retired(target) or getattr(target, "stale", False)
+    return is_freed(target) or getattr(target, "stale", False)
 
 
 def locate(target: Target, ground_height: Callable[[float, float], float]) -> glm.vec3:

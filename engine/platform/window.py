@@ -14,7 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from engine.base.errors import EngineError
-from engine.base.lifetime import retire
+from engine.base.lifetime import mark_freed
 from engine.platform import controls
 from engine.platform.events import Event, Resized
 
@@ -87,7 +87,7 @@ class Window:
         try:
             self._undo.close()
         finally:
-            retire(self, "the window")
+            mark_freed(self, "the window")
 
     def poll(self) -> list[Event]:
         """All that has happened since the last call."""

@@ -10,7 +10,7 @@ from pyglm import glm
 
 from engine import shader
 from engine.base.errors import suggest
-from engine.base.lifetime import retire
+from engine.base.lifetime import mark_freed
 from engine.d3d import Device, Effect, SamplerState, ShaderResourceView, Texture, ValidationError
 from engine.render import STOCK_SHADERS
 
@@ -147,7 +147,7 @@ class BasicEffect:
     def release(self) -> None:
         for variant in self._variants.values():
             variant.release()
-        retire(self, f"BasicEffect {self._label!r}")
+        mark_freed(self, f"BasicEffect {self._label!r}")
 
     def __enter__(self) -> Self:
         return self

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from pathlib import Path
 from time import perf_counter
 
-from engine.base.lifetime import retire
+from engine.base.lifetime import mark_freed
 from engine.d3d import Address, Device, SwapChain
 from engine.render.draw_list import DrawList
 from engine.render.gpu.ownership import Holder
@@ -91,7 +91,7 @@ class Renderer(Holder):
 
     def release(self) -> None:
         super().release()
-        retire(self, "the renderer")
+        mark_freed(self, "the renderer")
 
     def _draw_scene(self, frame: Frame) -> None:
         """What hides most goes first, so that the depth test spares the pixels behind it."""

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from engine import d3d, shader
-from engine.base.lifetime import retire
+from engine.base.lifetime import mark_freed
 from engine.render import STOCK_SHADERS
 from engine.render.gpu.ownership import Copies
 from engine.render.gpu.textures import upload_pixels
@@ -70,7 +70,7 @@ class SpriteBatch:
                 held.release()
         if self._owns_effect:
             self._effect.release()
-        retire(self, "the sprite batch")
+        mark_freed(self, "the sprite batch")
 
     def _atlas_texture(self, atlas: GlyphAtlas) -> d3d.Texture2D:
         side = len(atlas.pixels)

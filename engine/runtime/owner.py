@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, Generic, Self, TypeVar, Unpack,
 
 from engine.base.collector import setting_aside
 from engine.base.errors import EngineError, FreedError, suggest
-from engine.base.lifetime import Scope, Scopes, retire, run_all
+from engine.base.lifetime import Scope, Scopes, mark_freed, run_all
 from engine.base.state import StateHash
 from engine.managers.camera import CameraMgr
 from engine.managers.character import CharacterMgr
@@ -188,7 +188,7 @@ class cResourceMgr:  # noqa: N801
             self._freed.append(name)
             if name in self._managers:
                 delattr(self, name)
-                retire(self._managers.pop(name), f"the {name} manager")
+                mark_freed(self._managers.pop(name), f"the {name} manager")
 
     def all_free(self) -> None:
         """Free everything in order. One failure does not stop the rest, and the errors come out together."""

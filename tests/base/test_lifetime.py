@@ -4,7 +4,7 @@ from typing import Generic, TypeVar
 import pytest
 
 from engine.base.errors import FreedError
-from engine.base.lifetime import Scope, Signal, is_retired, retire, run_all
+from engine.base.lifetime import Scope, Signal, is_freed, mark_freed, run_all
 
 
 def fail(error):
@@ -40,7 +40,7 @@ def test_a_listener_that_is_released_during_an_emit_is_not_called():
 
 
 @pytest.mark.parametrize("base", [object, ABC, Generic[TypeVar("T")]])
-def test_a_retired_object_names_itself_on_any_use(base):
+def test_a_freed_object_names_itself_on_any_use(base):
     class Bag(base):
         def __init__(self):
             self.items = [1]
@@ -53,10 +53,10 @@ def test_a_retired_object_names_itself_on_any_use(base):
 
     bag = Bag()
     kept_method = bag.add
-    retire(bag, "the bag")
+    mark_freed(bag, "the bag")
     for use in (lambda: bag.items, lambda: len(bag), kept_method, lambda: setattr(bag, "items", [])):
         with pytest.raises(FreedError, match="the bag was freed"):
             use()
     bag.release()
-    assert is_retired(bag)
+    assert is_freed(bag)
     assert repr(bag) == "<freed: the bag>"

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, TypeVar
 
 from engine.base.errors import FreedError
-from engine.base.lifetime import is_retired
+from engine.base.lifetime import is_freed
 from engine.d3d.errors import ReleasedError, ValidationError
 from engine.d3d.objects import DeviceChild
 
@@ -16,7 +16,7 @@ C = TypeVar("C", bound=DeviceChild)
 
 
 def check_alive(thing: object, role: str) -> None:
-    if is_retired(thing):
+    if is_freed(thing):
         raise ReleasedError("object-released", f"{role} is {thing!r}; use a live one, or release it later")
 
 

@@ -1,6 +1,6 @@
 """The rules for what feeds a shader. Draws check them, and so does an effect before it takes a reloaded shader."""
 
-from engine.base.lifetime import is_retired
+from engine.base.lifetime import is_freed
 from engine.d3d.enums import Dimension
 from engine.d3d.errors import ValidationError
 from engine.d3d.objects import Buffer, Feed, InputLayout, Shader, Texture, View, dimension_of, semantic_of
@@ -30,7 +30,7 @@ def match_layout(shader: Shader, layout: InputLayout | None) -> None:
                 f"declare it as {attribute.format.scalar}, or change the format",
             )
         attributes.append(attribute)
-    shader.feeds = {each: feed for each, feed in shader.feeds.items() if not is_retired(each)}
+    shader.feeds = {each: feed for each, feed in shader.feeds.items() if not is_freed(each)}
     shader.feeds[layout] = Feed(attributes)
 
 

@@ -13,7 +13,7 @@ import glcontext
 import moderngl
 
 from engine.base.heap import return_free_memory
-from engine.base.lifetime import is_retired
+from engine.base.lifetime import is_freed
 from engine.d3d.driver import Surface
 from engine.d3d.errors import DriverError
 from engine.d3d.gl.api import Api
@@ -54,7 +54,7 @@ class Host:
     @property
     def is_lost(self) -> bool:
         """The window was closed first, and took the context and all its objects with it."""
-        return is_retired(self.surface)
+        return is_freed(self.surface)
 
     def enter(self) -> Api:
         """Take the turn."""

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from itertools import count
 from typing import Any
 
-from engine.base.lifetime import is_retired
+from engine.base.lifetime import is_freed
 from engine.d3d.descriptors import SamplerDesc
 from engine.d3d.objects import Buffer, DeviceChild, Texture, View
 from engine.d3d.pipeline import Stage
@@ -53,7 +53,7 @@ class Slots:
     def __init__(self, code: Code, stage: Stage) -> None:
         def view_in(declared: cpu.Texture | cpu.Buffer, kind: type) -> View | None:
             view = (stage.unordered if declared.writable else stage.resources)[declared.slot]
-            return view if view and not is_retired(view) and isinstance(view.resource, kind) else None
+            return view if view and not is_freed(view) and isinstance(view.resource, kind) else None
 
         signature = code.signature
         views = [view_in(declared, Texture) for declared in signature.textures]
@@ -95,7 +95,7 @@ def bound_in(stage: Stage) -> list[object]:
 
 def _handle(child: DeviceChild | None) -> Any:
     """Without the debug layer, a slot can hold what has been released. That counts as empty."""
-    return None if child is None or is_retired(child) else child.handle
+    return None if child is None or is_freed(child) else child.handle
 
 
 class SlotHost:

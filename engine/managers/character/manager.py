@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 
 from pyglm import glm
 
-from engine.base.lifetime import Scopes, Signal, Subscription, is_retired, retire
+from engine.base.lifetime import Scopes, Signal, Subscription, is_freed, mark_freed
 from engine.managers.character.body import Body
 from engine.managers.character.character import Character
 from engine.managers.character.volumes import HitVolume
@@ -89,11 +89,11 @@ class CharacterMgr(Manager):
         for event in events:
             event.emit()
 
-        running = [character for character in running if not is_retired(character)]
+        running = [character for character in running if not is_freed(character)]
         for character in running:
             character._end_step(dt)
         for hit in [hit for attacker in running for hit in _landed(attacker, running)]:
-            if not (is_retired(hit.attacker) or is_retired(hit.victim)):
+            if not (is_freed(hit.attacker) or is_freed(hit.victim)):
                 self._hits.emit(hit)
 
     def _draw(self, draw: DrawList, alpha: float) -> None:
@@ -110,7 +110,7 @@ class CharacterMgr(Manager):
         self._characters.remove(character)
         what = "a character" if character._model is None else f"the character {character._model.name!r}"
         character._free()
-        retire(character, what)
+        mark_freed(character, what)
 
     def _separate(self, one: Body, other: Body) -> None:
         x, y, z = other.position - one.position

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, TypeVar, overload
 from weakref import WeakSet
 
 from engine.base.errors import EngineError
-from engine.base.lifetime import Scope, Scopes, Signal, retire
+from engine.base.lifetime import Scope, Scopes, Signal, mark_freed
 from engine.base.paths import is_file
 from engine.content.assets import Asset
 from engine.content.cache import AssetCache
@@ -148,5 +148,5 @@ class DataMgr(Manager):
 
     def _free(self) -> None:
         for slots in list(self._save_slots):
-            retire(slots, "the set of save slots")
+            mark_freed(slots, "the set of save slots")
         self.clear()

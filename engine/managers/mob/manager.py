@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 from engine.base.arguments import check_several
 from engine.base.errors import EngineError, log, suggest
-from engine.base.lifetime import Scope, Scopes, Signal, Subscription, is_retired
+from engine.base.lifetime import Scope, Scopes, Signal, Subscription, is_freed
 from engine.content.assets import Asset
 from engine.managers.manager import Manager
 from engine.managers.mob import body, mind
@@ -119,7 +119,7 @@ class MobMgr(Manager):
         self._pool.remove(self.columns.rows(ids))
 
     def get(self, id: int) -> Mob:
-        return Mob(int(id), lambda: None if is_retired(self) else self.columns)
+        return Mob(int(id), lambda: None if is_freed(self) else self.columns)
 
     @property
     def columns(self) -> MobColumns:

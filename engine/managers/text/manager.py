@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from engine.base.errors import ContentError, EngineError, log, suggest
-from engine.base.lifetime import Scope, Scopes, Subscription, retire
+from engine.base.lifetime import Scope, Scopes, Subscription, mark_freed
 from engine.base.limits import FONT_BYTES
 from engine.content.search_path import Source
 from engine.content.strings import StringTable, fill, read_strings
@@ -138,7 +138,7 @@ class TextMgr(Manager):
 
         def remove() -> None:
             del self._labels[label]
-            retire(label, f"the label {label.text!r}")
+            mark_freed(label, f"the label {label.text!r}")
 
         self._labels[label] = self._scopes.current
         label._remove = self._scoped(remove).release
