@@ -3,11 +3,13 @@
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from functools import cache
-from typing import Any, Generic, NoReturn, ParamSpec, Protocol
+from typing import Any, Generic, NoReturn, ParamSpec, Protocol, TypeVar
 
+from engine.base.arguments import check_callback
 from engine.base.errors import FreedError
 
 P = ParamSpec("P")
+T = TypeVar("T")
 
 
 def run_all(actions: Iterable[Callable[[], object]], doing: str) -> None:
@@ -45,8 +47,9 @@ class Scope:
     """Owns what one scene acquired, and releases it in reverse order."""
 
     def __init__(self) -> None:
-        self.paused = False  # its timers, characters and mobs stand still
-        self.hidden = False  # another scene covers it, so nothing of it is drawn
+        # The scene manager sets these. Other managers leave the testing of them to `Scopes` and `ScopedSet`.
+        self.paused = False  # nothing of it is stepped
+        self.hidden = False  # also paused, and out of reach of drawing, queries, damage and events
         self._held: dict[Subscription, None] = {}
 
     def adopt(self, undo: Callable[[], object]) -> Subscription:
@@ -78,6 +81,73 @@ class Scopes:
             yield
         finally:
             self.current = outer
+
+    def bind(self, callback: Callable[P, T]) -> Callable[P, T]:
+        """Wrap a game's callback, so that what it acquires belongs to the scene that registered it."""
+        check_callback(callback)
+        scope = self.current
+
+        def call(*args: P.args, **kwargs: P.kwargs) -> T:
+            with self.using(scope):
+                return callback(*args, **kwargs)
+
+        return call
+
+    def bind_visible(self, listener: Callable[P, object]) -> Callable[P, object]:
+        """Like `bind`, but skipped while the scene is hidden: for listeners to what happens in the world."""
+        scope, bound = self.current, self.bind(listener)
+        return lambda *args, **kwargs: scope.hidden or bound(*args, **kwargs)
+
+    def bind_running(self, callback: Callable[P, object]) -> Callable[P, object]:
+        """Like `bind`, but skipped while the scene is paused: for what runs on every step."""
+        scope, bound = self.current, self.bind(callback)
+        return lambda *args, **kwargs: scope.paused or bound(*args, **kwargs)
+
+
+class ScopedSet(Generic[T]):
+    """An ordered set that knows which scope owns each item, and so which items are running or visible.
+
+    Items may be added and removed during iteration: those added are not visited, and those removed are skipped.
+    """
+
+    def __init__(self) -> None:
+        self._scopes: dict[T, Scope] = {}
+
+    def add(self, item: T, scope: Scope) -> None:
+        self._scopes[item] = scope
+
+    def discard(self, item: T) -> None:
+        self._scopes.pop(item, None)
+
+    def scope_of(self, item: T) -> Scope:
+        return self._scopes[item]
+
+    def is_running(self, item: T) -> bool:
+        return item in self._scopes and not self._scopes[item].paused
+
+    def is_visible(self, item: T) -> bool:
+        return item in self._scopes and not self._scopes[item].hidden
+
+    def running(self) -> Iterator[T]:
+        """The items to step."""
+        return filter(self.is_running, list(self._scopes))
+
+    def visible(self) -> Iterator[T]:
+        """The items that drawing, queries, damage and events may reach."""
+        return filter(self.is_visible, list(self._scopes))
+
+    def interpolated(self, alpha: float) -> Iterator[tuple[T, float]]:
+        """Each visible item with the alpha to draw it at, which is 1 while it is paused."""
+        return ((item, alpha if self.is_running(item) else 1.0) for item in self.visible())
+
+    def __iter__(self) -> Iterator[T]:
+        return filter(self._scopes.__contains__, list(self._scopes))
+
+    def __contains__(self, item: object) -> bool:
+        return item in self._scopes
+
+    def __len__(self) -> int:
+        return len(self._scopes)
 
 
 class Signal(Generic[P]):
@@ -134,4 +204,5 @@ def is_freed(thing: object) -> bool:
 @cache
 def _freed_class(kind: type) -> type:
     # Python lets an object change class only if the layout stays, so its own class comes first and no slots are added.
-    return type(kind.__name__, (kind, _Freed), {"__slots__": (), "__repr__": _Freed.__repr__})
+    members = {"__slots__": (), "__repr__": _Freed.__repr__, "__setattr__": _Freed.__setattr__}
+    return type(kind.__name__, (kind, _Freed), members)

@@ -73,7 +73,7 @@ class Session:
 
     def _conclude(self, owner: cResourceMgr) -> dict[str, Any]:
         if self.screenshot:
-            write_png(self.screenshot, owner._graphics.swap_chain.read() if owner._loop.frames else owner.screenshot())
+            write_png(self.screenshot, owner.graphics.swap_chain.read() if owner.loop.frames else owner.screenshot())
         return _facts(owner)
 
 
@@ -81,7 +81,7 @@ def _facts(owner: cResourceMgr) -> dict[str, Any]:
     """What the report needs from the living managers."""
     import numpy as np
 
-    loop = owner._loop
+    loop = owner.loop
     median, p99 = np.percentile(np.array(loop.frame_seconds or [0]) * 1000, [50, 99]).round(3).tolist()
     return {
         "driver": owner.device.driver,

@@ -40,7 +40,7 @@ def command(session: Session, file: Path, entry: str, macros: dict[str, str], in
     previews: list[Preview] = []
 
     def prepare(owner: cResourceMgr) -> None:
-        graphics, swap_chain = owner._graphics, owner._graphics.swap_chain
+        graphics, swap_chain = owner.graphics, owner.graphics.swap_chain
         owner.key.bind("left", "mouse_left")
         owner.key.bind("right", "mouse_right")
         preview = graphics.renderer = Preview(key, owner, swap_chain, shows_sprites=not session.headless)
@@ -48,7 +48,7 @@ def command(session: Session, file: Path, entry: str, macros: dict[str, str], in
         if screenshot := session.screenshot:
             preview.drawn_anew.subscribe(lambda: write_png(screenshot, swap_chain.read()))
         if session.headless and session.frames is None:  # it only waits for edits, so it need not take a whole core
-            owner._loop.before_frame.subscribe(partial(Pacer().limit, 60))
+            owner.loop.before_frame.subscribe(partial(Pacer().limit, 60))
 
     # A run with an end keeps its last frame. One that is stopped keeps the picture of the last good edit.
     until_stopped = session.frames is None

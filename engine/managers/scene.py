@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, TypeVar
 
 from engine.base.arguments import check_type
 from engine.base.errors import EngineError, log, suggest
+from engine.base.internal import internal
 from engine.base.lifetime import Releasable, Scope, Scopes, run_all
 from engine.managers.manager import Manager
 
@@ -183,7 +184,8 @@ class SceneMgr(Manager):
         names = (name for name, factory in self._factories.items() if factory is type(scene))
         return _Entry(next(names, type(scene).__name__), scene)
 
-    def _apply_changes(self) -> None:
+    @internal
+    def apply_changes(self) -> None:
         """Carry out changes until one has to wait."""
         while self.changing:
             self._change = change = self._change or self._carry_out(self._changes.popleft())
@@ -206,7 +208,7 @@ class SceneMgr(Manager):
         try:
             if change.arrival:
                 yield from self._load(change.arrival)
-                if self._owner.data._has_failed(change.arrival.scope):  # a step has raised the reason already
+                if self._owner.data.has_failed(change.arrival.scope):  # a step has raised the reason already
                     change.arrival.scope.close()
                     return
             if change.pops and self._stack:
@@ -267,36 +269,41 @@ class SceneMgr(Manager):
             self._running = False
 
     @property
-    def _finished(self) -> bool:
-        return self._quitting or self._emptied
+    @internal
+    def finished(self) -> bool:
+        return self._quitting or self.emptied
 
     @property
-    def _emptied(self) -> bool:
+    @internal
+    def emptied(self) -> bool:
         return self._last_name is not None and not self._stack and not self.changing
 
     @property
+    @internal
     def _latest_name(self) -> str | None:
         """The top scene's, or that of the last one to leave."""
         return self._stack[-1].name if self._stack else self._last_name
 
     @property
-    def _awaits_first_picture(self) -> bool:
+    @internal
+    def awaits_first_picture(self) -> bool:
         """Whether a scene that fills the screen has entered, and has not been drawn yet."""
         return any(not (entry.drawn or entry.scene.overlay or entry.scope.hidden) for entry in self._stack)
 
     @property
-    def _pauses_world(self) -> bool:
+    @internal
+    def pauses_world(self) -> bool:
         """Whether an overlay pauses all that is visible."""
         return any(entry.scene.overlay and entry.scene.pauses and not entry.scope.hidden for entry in self._stack)
 
-    def _step(self, dt: float) -> None:
+    def fixed_update(self, dt: float) -> None:
         self._darkness = min(max(self._darkness + self._darkening * dt, 0.0), 1.0)
         if self._change is None and not self._quitting:
             for entry in self._stack:
                 if not entry.scope.paused:
                     self._call(entry, entry.scene.step, self._owner.time.dt)
 
-    def _draw(self, draw: DrawList, alpha: float) -> None:
+    def submit_draws(self, draw: DrawList, alpha: float) -> None:
         for entry in self._stack:
             if entry.scope.hidden:
                 continue
@@ -305,7 +312,8 @@ class SceneMgr(Manager):
                 entry.drawn = True
             self._call(entry, entry.scene.draw, draw, 1.0 if entry.scope.paused else alpha)
 
-    def _draw_transition(self, draw: DrawList) -> None:
+    @internal
+    def draw_transition(self, draw: DrawList) -> None:
         """Goes over all else, text too."""
         width, height = draw.size
         if self._darkness:
@@ -315,7 +323,7 @@ class SceneMgr(Manager):
             draw.sprites.rect((left, top, length, thickness), (1, 1, 1, 0.2))
             draw.sprites.rect((left, top, length * progress, thickness), (1, 1, 1, 0.9))
 
-    def _hash(self, state: StateHash) -> None:
+    def hash_state(self, state: StateHash) -> None:
         state.add(self.names, self._darkness, self._darkening, self._loading, self._quitting)
         state.add([(change.pops, change.arrival and change.arrival.name, change.fade) for change in self._changes])
         for entry in self._stack:

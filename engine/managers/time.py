@@ -157,7 +157,7 @@ class TimeMgr(Manager):
 
         return self.start(move(), real=real)
 
-    def _step(self, dt: float) -> None:
+    def fixed_update(self, dt: float) -> None:
         stopped = self._stopped_for > _ROUNDING
         self._stopped_for = max(0.0, self._stopped_for - dt)
         self._dt = 0.0 if stopped or self.paused else dt * self._scale
@@ -188,7 +188,7 @@ class TimeMgr(Manager):
         if not getattr(task.coroutine, "gi_running", False):  # a timer may cancel itself
             task.coroutine.close()
 
-    def _hash(self, state: StateHash) -> None:
+    def hash_state(self, state: StateHash) -> None:
         state.add(self._seed, self._steps, self._now, self.paused, self._scale, self._stopped_for)
         state.add([(task.wait, task.real) for task in self._tasks])
         state.add([(name, self._streams[name].bit_generator.state) for name in sorted(self._streams)])

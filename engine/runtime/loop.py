@@ -83,7 +83,7 @@ class Loop:
 
     @property
     def finished(self) -> bool:
-        return self.stopping or self._owner.scene._finished
+        return self.stopping or self._owner.scene.finished
 
     def frame(self, steps: int = 1, alpha: float = 1.0) -> None:
         start, draw_calls = perf_counter(), self._owner.device.context.draw_calls
@@ -92,8 +92,8 @@ class Loop:
             if not self.finished:
                 self.step()
         due = self.finished or self.frames % self.draws_every == 0
-        if due and not self._owner.scene._emptied:  # or the last picture of a game would be one of nothing
-            is_first = "scene" in self._managers and self._owner.scene._awaits_first_picture
+        if due and not self._owner.scene.emptied:  # or the last picture of a game would be one of nothing
+            is_first = "scene" in self._managers and self._owner.scene.awaits_first_picture
             self.draw(alpha)
             self._graphics.present()
             if is_first:  # only now is the old scene gone from the device, and the new one's files are read and sent
@@ -115,8 +115,8 @@ class Loop:
                 self.stopping = True
             elif isinstance(event, Resized):
                 self._graphics.resize(event.size)
-                self._owner.camera._resize(event.size)
-            self._owner.key._feed([event])
+                self._owner.camera.resize(event.size)
+            self._owner.key.feed([event])
 
     def step(self) -> None:
         if self.step_allowance is not None:
@@ -129,10 +129,10 @@ class Loop:
         for name in STEP_ORDER:
             if name in self._managers and (dt := self._dt(name)) is not None:
                 start = perf_counter()
-                self._managers[name]._step(dt)
+                self._managers[name].fixed_update(dt)
                 self._spend(name, start)
         if "sound" in self._managers and "camera" in self._managers:
-            self._owner.sound._listen(self._owner.camera.position, self._owner.camera.right)
+            self._owner.sound.set_listener(self._owner.camera.position, self._owner.camera.right)
         self._change_scenes()
         self.after_step.emit()
 
@@ -145,10 +145,10 @@ class Loop:
         for name in DRAW_ORDER:
             if name in self._managers:
                 start = perf_counter()
-                self._managers[name]._draw(draw, alpha if name == "camera" else world_alpha)
+                self._managers[name].submit_draws(draw, alpha if name == "camera" else world_alpha)
                 self._spend(name, start)
         if "scene" in self._managers:
-            self._owner.scene._draw_transition(draw)
+            self._owner.scene.draw_transition(draw)
         if with_tools:
             self.over_the_picture.emit(draw)
         self._graphics.render()
@@ -157,7 +157,7 @@ class Loop:
         """A hash of each manager's share of the simulation."""
         states = {name: StateHash() for name in STEP_ORDER if name in self._managers}
         for name, state in states.items():
-            self._managers[name]._hash(state)
+            self._managers[name].hash_state(state)
         return {name: state.hexdigest() for name, state in states.items()}
 
     def _dt(self, name: str) -> float | None:
@@ -165,12 +165,12 @@ class Loop:
         game_dt = self._owner.time.dt if "time" in self._managers else STEP
         if name not in _WORLD:
             return game_dt if name == "text" else STEP
-        self._world_moved = game_dt > 0 and not ("scene" in self._managers and self._owner.scene._pauses_world)
+        self._world_moved = game_dt > 0 and not ("scene" in self._managers and self._owner.scene.pauses_world)
         return game_dt if self._world_moved else None
 
     def _change_scenes(self) -> None:
         if "scene" in self._managers:
-            self._owner.scene._apply_changes()
+            self._owner.scene.apply_changes()
 
     def _spend(self, name: str, start: float) -> None:
         self._spending[name] += perf_counter() - start

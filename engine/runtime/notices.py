@@ -25,8 +25,8 @@ class Notices:
     def __init__(self, owner: Owner, loop: Loop) -> None:
         self._owner = owner
         self._seconds_left: dict[str, float] = {}
-        owner.data._save_trouble.subscribe(self._show)
-        owner.option._not_saved.subscribe(lambda: self._show("options_failed"))
+        owner.data.save_trouble.subscribe(self._show)
+        owner.option.not_saved.subscribe(lambda: self._show("options_failed"))
         loop.after_step.subscribe(self._step)
         loop.over_the_picture.subscribe(self._draw)
 

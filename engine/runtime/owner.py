@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, Generic, Self, TypeVar, Unpack,
 
 from engine.base.collector import setting_aside
 from engine.base.errors import EngineError, FreedError, suggest
+from engine.base.internal import internal
 from engine.base.lifetime import Scope, Scopes, mark_freed, run_all
 from engine.base.state import StateHash
 from engine.managers.camera import CameraMgr
@@ -138,10 +139,10 @@ class cResourceMgr:  # noqa: N801
         if scene is None and not self._settings.first_scene:
             raise EngineError("there is no scene to start; pass one, or give instance() a game that has scenes")
         self.scene.replace(scene or self._settings.first_scene)
-        self.scene._apply_changes()
+        self.scene.apply_changes()
         while self.scene.progress is not None:
-            self.data._finish_loads()
-            self.scene._apply_changes()
+            self.data.finish_loads()
+            self.scene.apply_changes()
 
     def run(self, scene: Scene | str | None = None, *, frames: int | None = None) -> None:
         """Play until the game ends or the window closes. With no scene given or running, start the game's first."""
@@ -214,6 +215,26 @@ class cResourceMgr:  # noqa: N801
         """The labels of the objects that nobody had released when the device was freed."""
         return tuple(self._leaks)
 
+    @classmethod
+    @internal
+    def existing(cls) -> cResourceMgr | None:
+        return cResourceMgr._instance
+
+    @property
+    @internal
+    def settings(self) -> Settings:
+        return self._settings
+
+    @property
+    @internal
+    def loop(self) -> Loop:
+        return self._loop
+
+    @property
+    @internal
+    def graphics(self) -> Graphics:
+        return self._graphics
+
     def _start(self) -> None:
         self._settings = self._crash_log.settings = settings = Settings.resolve(self._given, self._scopes.program)
         game, scopes = settings.game, self._scopes
@@ -233,7 +254,7 @@ class cResourceMgr:  # noqa: N801
         text.add_defaults(STOCK_STRINGS)
         self._own("key", KeyMgr(scopes, option, text, graphics.window))
         level = self._own("map", MapMgr(scopes, data))
-        self._own("camera", CameraMgr(scopes, level))._resize(graphics.draw_list.size)
+        self._own("camera", CameraMgr(scopes, level)).resize(graphics.draw_list.size)
         self._own("mob", MobMgr(scopes, time, data, level))
         self._own("character", CharacterMgr(scopes, data, level))
         self._own("scene", SceneMgr(scopes, self, game.scenes))
@@ -266,7 +287,7 @@ class cResourceMgr:  # noqa: N801
             self._services.adopt(self._dev.close)
 
     def _own(self, name: str, manager: M) -> M:
-        self._managers[name], self._releases[name] = manager, manager._free
+        self._managers[name], self._releases[name] = manager, manager.shut_down
         super().__setattr__(name, manager)
         return manager
 

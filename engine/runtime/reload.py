@@ -70,7 +70,9 @@ class Reloader:
         shaders = self._graphics.renderer.shaders if self._graphics.renderer else None
         if perf_counter() - self._polled_at >= _POLL_EVERY:
             self._polled_at = perf_counter()
-            files = self._owner.data._watched() | {self._owner.option.path} | (shaders.files() if shaders else set())
+            files = (
+                self._owner.data.watched_files() | {self._owner.option.path} | (shaders.files() if shaders else set())
+            )
             if changed := self._watcher.poll(files, reading=self.busy):
                 self._reload(changed, shaders)
         if shaders:
@@ -88,8 +90,8 @@ class Reloader:
             if self._linking and self._linking[0] == key:
                 self._linking = None
             self._compiler.submit(key, partial(build_effect, key.compile, self._owner.device.translator))
-        self._owner.option._reload(changed)
-        for name, error in self._owner.data._reload(changed).items():
+        self._owner.option.reload_files(changed)
+        for name, error in self._owner.data.reload_files(changed).items():
             self._report(name, name, error, self._polled_at)
 
     def _swap_shaders(self, shaders: _Shaders) -> None:

@@ -4,7 +4,7 @@ from typing import Generic, TypeVar
 import pytest
 
 from engine.base.errors import FreedError
-from engine.base.lifetime import Scope, Signal, is_freed, mark_freed, run_all
+from engine.base.lifetime import Scope, ScopedSet, Scopes, Signal, is_freed, mark_freed, run_all
 
 
 def fail(error):
@@ -60,3 +60,25 @@ def test_a_freed_object_names_itself_on_any_use(base):
     bag.release()
     assert is_freed(bag)
     assert repr(bag) == "<freed: the bag>"
+
+
+def test_a_scoped_set_leaves_out_what_is_paused_hidden_or_removed_meanwhile():
+    items, scopes = ScopedSet(), {name: Scope() for name in ("running", "paused", "hidden", "removed")}
+    scopes["paused"].paused = scopes["hidden"].paused = scopes["hidden"].hidden = True
+    for name, scope in scopes.items():
+        items.add(name, scope)
+    assert [items.discard("removed") or name for name in items.running()] == ["running"]
+    assert list(items.interpolated(0.5)) == [("running", 0.5), ("paused", 1.0)]
+    assert list(items) == ["running", "paused", "hidden"]
+
+
+def test_bound_callbacks_run_in_their_scope_unless_it_is_paused_or_hidden():
+    scopes, scope, calls = Scopes(), Scope(), []
+    with scopes.using(scope):
+        binds = scopes.bind, scopes.bind_visible, scopes.bind_running
+        callbacks = [bind(lambda: calls.append(scopes.current)) for bind in binds]
+    for scope.paused, scope.hidden, count in (False, False, 3), (True, False, 2), (True, True, 1):
+        calls.clear()
+        for callback in callbacks:
+            callback()
+        assert calls == [scope] * count

@@ -92,7 +92,7 @@ def test_the_view_can_be_steered_and_follows_edits(owner, tmp_path):
     owner.key.press("d")
     assert on_screen(owner, [(1.5, 0, 1)])[0, 0] < -0.01
 
-    owner.data._reload([write_map(path, tile_layer([[1]]))])
+    owner.data.reload_files([write_map(path, tile_layer([[1]]))])
     owner.step()
     assert owner.map.bounds == (0, 0, 1, 1)
 

@@ -24,7 +24,7 @@ def start(play, tmp_path):
 
 def save(run, folder, files):
     write_files(folder, files)
-    return run.data._reload([folder / name for name in files])
+    return run.data.reload_files([folder / name for name in files])
 
 
 def textured_model(folder):

@@ -104,7 +104,7 @@ def test_deterministic_background_loads_complete_in_the_next_step_and_no_sooner(
     data.load("c", lambda source: read.set(), background=True)
     assert read.wait(PATIENCE)
     assert (data.pending, data.progress, assets[0].ready) == (3, 0, False)
-    data._step(1 / 60)
+    data.fixed_update(1 / 60)
     assert (data.pending, data.progress, [asset.ready for asset in assets]) == (0, 1, [True, True])
 
 
@@ -115,7 +115,7 @@ def test_in_play_a_step_does_not_wait_for_a_slow_load(data):
     slow = data.load("b", lambda source: started.set() or go_on.wait(PATIENCE), background=True)
     queued = data.load("c", read_words, background=True)
     assert started.wait(PATIENCE)
-    data._step(1 / 60)
+    data.fixed_update(1 / 60)
     assert (quick.ready, slow.ready, data.progress) == (True, False, pytest.approx(1 / 3))
     assert queued.value == "C"  # jumps the queue
     go_on.set()
@@ -125,8 +125,8 @@ def test_in_play_a_step_does_not_wait_for_a_slow_load(data):
 def test_a_background_failure_comes_out_of_the_step(data):
     asset = data.load("d", read_words, background=True)
     with pytest.raises(ContentError, match="no such asset"):
-        data._step(1 / 60)
-    data._step(1 / 60)
+        data.fixed_update(1 / 60)
+    data.fixed_update(1 / 60)
     assert (data.pending, asset.ready) == (0, False)
 
 
@@ -144,20 +144,20 @@ def test_clear_drops_everything_and_ends_the_thread(data):
 def test_a_reload_keeps_the_handle_and_the_last_good_value(data, root):
     asset, other = data.load("a", read_words), data.load("b", read_words)
     (root / "a").write_text("bad")
-    assert "is bad" in str(data._reload([root / "a"])["a"])
+    assert "is bad" in str(data.reload_files([root / "a"])["a"])
     assert (asset.value, asset.version) == ("A", 1)
     (root / "a").write_text("new")
-    assert data._reload([root / "a"]) == {"a": None}
+    assert data.reload_files([root / "a"]) == {"a": None}
     assert (asset.value, asset.version, other.version) == ("new", 2, 1)
 
 
 def test_a_reload_follows_references_even_to_a_file_that_is_still_missing(data, root):
     asset = data.load("a", read_words)
     (root / "a").write_text("@later")
-    assert data._reload([root / "a"])["a"] is not None
-    assert root / "later" in data._watched()
+    assert data.reload_files([root / "a"])["a"] is not None
+    assert root / "later" in data.watched_files()
     (root / "later").write_text("here")
-    data._reload([root / "later"])
+    data.reload_files([root / "later"])
     assert (asset.value, asset.files) == ("here", {root / "a", root / "later"})
 
 
@@ -166,14 +166,14 @@ def test_a_reload_reports_a_loop_of_links(data, root):
     asset = data.load("a", read_words)
     (root / "a").unlink()
     link(root / "a", "a")
-    assert "no such asset" in str(data._reload([root / "a"])["a"])
+    assert "no such asset" in str(data.reload_files([root / "a"])["a"])
     assert asset.value == "A"
 
 
 def test_a_file_that_appears_in_an_earlier_root_takes_over(data, root):
     asset, override = data.load("a", read_words), root.with_name("mod") / "a"
     override.write_text("modded")
-    data._reload([override])
+    data.reload_files([override])
     assert asset.value == "modded"
 
 
@@ -183,7 +183,7 @@ def test_a_table_is_checked_again_when_the_one_it_refers_to_changes(data, root):
     mobs = data.table("mobs")
     assert mobs.key is data.table("mobs", Mob).key
     (root / "data/items.toml").write_text("[pelt]\n")
-    assert "found 'fang'" in str(data._reload([root / "data/items.toml"])["data/mobs.csv"])
+    assert "found 'fang'" in str(data.reload_files([root / "data/items.toml"])["data/mobs.csv"])
     assert mobs.value["wolf"] == Mob("wolf", "fang")
 
 
@@ -203,6 +203,6 @@ def test_generated_content_is_an_asset_too():
 
 def test_save_slots_kept_from_a_freed_manager_say_so(data):
     slots = data.saves(dict)
-    data._free()
+    data.shut_down()
     with pytest.raises(FreedError, match="save slots"):
         slots.read("a")

@@ -23,7 +23,7 @@ def edges(owner, action="jump"):
 
 
 def arrive(owner, *arrived):
-    owner.key._feed(arrived)
+    owner.key.feed(arrived)
     owner.step()
 
 
@@ -112,7 +112,7 @@ def test_losing_the_focus_releases_everything(owner):
     owner.key.press("space")
     owner.key.tilt("left_stick", (1, 0))
     owner.step()
-    owner.key._feed([events.FocusChanged(False)])
+    owner.key.feed([events.FocusChanged(False)])
     assert edges(owner) == {"released"}
     assert (tuple(owner.key.vector("move")), owner.key.focused) == ((0, 0), False)
 

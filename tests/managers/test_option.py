@@ -176,7 +176,7 @@ def test_an_edit_from_outside_applies_and_a_broken_one_does_not(file):
     with headless() as owner:
         for text in ("language = 'ko'", "language = 'f"):
             file.write_text(text)
-            owner.option._reload([file])
+            owner.option.reload_files([file])
             assert owner.option["language"] == "ko"
 
 

@@ -118,7 +118,7 @@ class Studio:
 
     def step(self, steps=1):
         for _ in range(steps):
-            self.sound._step(1 / 60)
+            self.sound.fixed_update(1 / 60)
 
     def mix(self):
         return np.frombuffer(self.path.read_bytes()[: self.path.stat().st_size // 4 * 4], np.int16).reshape(-1, 2)
@@ -127,7 +127,7 @@ class Studio:
         """Wait, with game time standing still, until the card puts out these levels."""
 
         def has_settled():
-            self.sound._step(0)
+            self.sound.fixed_update(0)
             return len(last := self.mix()[-1:]) and np.allclose(last, (left, right), atol=160)
 
         wait_for(has_settled, lambda: f"the mix stays at {self.mix()[-1:]}")
@@ -141,7 +141,7 @@ def studio(assets, user_dir, monkeypatch):
     monkeypatch.setenv("SDL_DISKAUDIOFILE", str(assets / "mix.raw"))
     studio = Studio(assets, user_dir)
     yield studio
-    studio.sound._free()
+    studio.sound.shut_down()
 
 
 def test_the_mix_follows_a_moving_loop_and_the_volume_option(studio):
@@ -177,7 +177,7 @@ def test_a_reloaded_loop_is_heard_at_once(studio, assets):
     studio.sound.play("hum", loop=True)
     studio.expect_levels(10_000, 10_000)
     write_files(assets, {"sounds/hum.wav": steady(0.5, 3000)})
-    studio.data._reload([assets / "sounds/hum.wav"])
+    studio.data.reload_files([assets / "sounds/hum.wav"])
     studio.expect_levels(3000, 3000)
 
 
@@ -209,4 +209,4 @@ def test_a_lost_device_silences_the_game_until_another_comes(assets, user_dir, m
         studio.step(600)
         studio.expect_levels(10_000, 10_000)
     finally:
-        studio.sound._free()
+        studio.sound.shut_down()

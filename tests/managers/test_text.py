@@ -86,7 +86,7 @@ def test_a_broken_or_unknown_language_warns_and_falls_back(owner, language, capl
 def test_an_edited_table_shows_at_once(owner, tmp_path):
     assert owner.text.get("title") == "Ashes"
     write_files(tmp_path, {"text/en.toml": 'title = "Embers"'})
-    owner.data._reload([tmp_path / "text/en.toml"])
+    owner.data.reload_files([tmp_path / "text/en.toml"])
     assert owner.text.get("title") == "Embers"
 
 

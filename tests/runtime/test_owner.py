@@ -119,7 +119,7 @@ def test_a_failed_start_frees_the_rest_in_order(name, monkeypatch):
 
 @pytest.mark.parametrize("name", ORDER)
 def test_a_failed_teardown_frees_the_rest_in_order(name, monkeypatch):
-    holder, method = (engine.d3d.Device, "release") if name == "device" else (manager_class(name), "_free")
+    holder, method = (engine.d3d.Device, "release") if name == "device" else (manager_class(name), "shut_down")
     monkeypatch.setattr(holder, method, lambda self: 1 / 0)
     owner = headless(game="ashvale")
     owner.start("field")
@@ -129,8 +129,8 @@ def test_a_failed_teardown_frees_the_rest_in_order(name, monkeypatch):
 
 
 def test_the_errors_of_a_teardown_come_out_together(monkeypatch):
-    monkeypatch.setattr(engine.KeyMgr, "_free", lambda self: 1 / 0)
-    monkeypatch.setattr(engine.SoundMgr, "_free", lambda self: {}["x"])
+    monkeypatch.setattr(engine.KeyMgr, "shut_down", lambda self: 1 / 0)
+    monkeypatch.setattr(engine.SoundMgr, "shut_down", lambda self: {}["x"])
     with pytest.raises(ExceptionGroup) as caught:
         headless().all_free()
     assert [type(error) for error in caught.value.exceptions] == [ZeroDivisionError, KeyError]

@@ -14,7 +14,7 @@ from tools.api.boundary import INTERNAL
 from tools.api.flags import usage
 from tools.api.pages import pages, signatures
 from tools.api.stubs import stub
-from tools.api.surface import MODULES, exported, mentioned
+from tools.api.surface import MODULES, exported, internal_names, look_up, mentioned
 
 
 @pytest.fixture(scope="module")
@@ -42,7 +42,7 @@ def test_the_reference_misses_nothing_that_a_living_manager_shows(reference):
         for thing in (owner, owner.draw, *(getattr(owner, name) for name in FREE_ORDER)):
             kind = type(thing).__name__
             lines = " ".join(line for line in listed if line.startswith(f"class {kind}:"))
-            known = {*re.findall(r"(\w+)[(:]", lines), *INTERNAL.get(kind, "").split()}
+            known = {*re.findall(r"(\w+)[(:]", lines), *internal_names(look_up(f"{type(thing).__module__}.{kind}"))}
             assert {name for name in dir(thing) if name[0] != "_"} - known == set(), kind
 
 

@@ -23,7 +23,6 @@ INTERNAL = {
     "Image": "to_rgba8",
     "ListBox": "first",
     "Material": "keeps_surface",
-    "OptionMgr": "save_failed",
     "Painter": "chevron scroll_bar",
     "Panel": "scrolled shows",
     "Rig": "parents durations first_weights is_placeholder",

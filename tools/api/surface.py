@@ -1,5 +1,6 @@
 """Finds what is public: the exported names, their members, and the types that their signatures mention."""
 
+import ast
 import re
 from collections.abc import Iterator
 from functools import cache
@@ -18,12 +19,22 @@ MODULES = {
 }
 """Each public module, and where its `__all__` is."""
 
+_MARKED_PROPERTY = "internal"
 _SPECIAL = re.compile(r"__(init|call|iter|len|bool|contains|(get|set|del)item|enter)__")
+
+
+class _LabelMarkedProperties(griffe.Extension):
+    def on_attribute_instance(self, *, node: ast.AST | griffe.ObjectNode, attr: griffe.Attribute, **_: object) -> None:
+        if "internal" in map(ast.unparse, getattr(node, "decorator_list", ())):
+            attr.labels.add(_MARKED_PROPERTY)
 
 
 @cache
 def _engine() -> griffe.Module:
-    package = griffe.load("engine", search_paths=[ROOT], resolve_aliases=True, resolve_external=False)
+    extensions = griffe.load_extensions(_LabelMarkedProperties())
+    package = griffe.load(
+        "engine", search_paths=[ROOT], extensions=extensions, resolve_aliases=True, resolve_external=False
+    )
     assert isinstance(package, griffe.Module)
     return package
 
@@ -83,7 +94,7 @@ def members(holder: griffe.Class) -> Iterator[griffe.Object]:
     for each in family:
         if each not in listed:
             found |= {name: _resolved(member) for name, member in each.members.items() if name not in found}
-    hidden = {name for each in family for name in INTERNAL.get(each.name, "").split()}
+    hidden = internal_names(holder)
     hidden |= {name for each in listed for name in each.functions if name != "__init__"}
     if not is_constructed(holder) or "dataclass" in holder.labels:
         hidden.add("__init__")
@@ -92,10 +103,25 @@ def members(holder: griffe.Class) -> Iterator[griffe.Object]:
             yield member
 
 
+def internal_names(holder: griffe.Class) -> set[str]:
+    """The members that the class or a base marks with `@internal` or `Internal[...]`."""
+    family = holder, *holder.mro()
+    listed = {name for each in family for name in INTERNAL.get(each.name, "").split()}
+    return listed | {name for each in family for name, member in each.members.items() if _is_marked(member)}
+
+
+def _is_marked(thing: griffe.Object | griffe.Alias | griffe.Parameter) -> bool:
+    if isinstance(thing, griffe.Function):
+        return any(str(each.value) == "internal" for each in thing.decorators)
+    if isinstance(thing, griffe.Attribute) and "property" in thing.labels:  # griffe drops a property's decorators
+        return _MARKED_PROPERTY in thing.labels
+    return bool(re.match(r"(ClassVar\[)?Internal\[", str(getattr(thing, "annotation", ""))))
+
+
 def parameters(function: griffe.Function) -> list[griffe.Parameter]:
     name = function.path.removeprefix(f"{function.module.path}.")
     hidden = "self", "cls", *INTERNAL_KEYWORDS.get(name, "").split()
-    return [each for each in function.parameters if each.name not in hidden]
+    return [each for each in function.parameters if each.name not in hidden and not _is_marked(each)]
 
 
 def _types_named_by(thing: griffe.Object) -> Iterator[griffe.Object]:

@@ -39,7 +39,7 @@ def compile_shaders(game: Game) -> list[ShaderKey]:
             for quality in PRESETS:
                 owner.option["video.quality"] = quality
                 owner.frame()
-            if isinstance(renderer := owner._graphics.renderer, Renderer):
+            if isinstance(renderer := owner.graphics.renderer, Renderer):
                 used += renderer.shaders.keys()
     return list(dict.fromkeys(used))
 

@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from pyglm import glm
 
+from engine.base.internal import internal
 from engine.base.lifetime import Scope, Scopes
 from engine.managers.camera.lens import Lens, Shake
 from engine.managers.camera.rigs import CLEARANCE, Boom, FirstPerson, Fixed, Rig, Shot, Tracker
@@ -225,11 +226,12 @@ class CameraMgr(Manager):
 
     # The runtime's side
 
-    def _resize(self, size: tuple[int, int]) -> None:
+    @internal
+    def resize(self, size: tuple[int, int]) -> None:
         if min(size) > 0:  # a minimised window keeps the shape that it had
             self._size = size
 
-    def _step(self, dt: float) -> None:
+    def fixed_update(self, dt: float) -> None:
         top = self._top
         shot = top.rig.advance(dt)
         if blend := self._blend:
@@ -242,14 +244,14 @@ class CameraMgr(Manager):
         if top.rig.jumped:
             self._shown_before = self._shown
 
-    def _draw(self, draw: DrawList, alpha: float) -> None:
+    def submit_draws(self, draw: DrawList, alpha: float) -> None:
         width, height = draw.size if min(draw.size) > 0 else self._size
         draw.view = self._top.lens.view(self._shown_before.mix(self._shown, alpha), width / height)
 
-    def _hash(self, state: StateHash) -> None:
+    def hash_state(self, state: StateHash) -> None:
         state.add(self._blend, [(setup.rig.state, setup.lens, setup.shot) for setup in self._setups])
 
-    def _free(self) -> None:
+    def shut_down(self) -> None:
         """The camera holds nothing, and clearing it would ask the map for a first shot."""
 
     @property

@@ -62,7 +62,7 @@ class Character:
         self._manager = manager
         self._map = manager._map
         self._scope = manager._scopes.current
-        self._load = manager._in_scope(manager._data.model)
+        self._load = manager._scopes.bind(manager._data.model)
         self._holdings = Scope()  # what goes with the character, even if its scene stays
         self._model = None if model is None else self._load(model)
         if self._model is not None:
@@ -186,7 +186,7 @@ class Character:
     def on(self, event: str, listener: Callable[[], object]) -> Subscription:
         """Call `listener` whenever the animation passes a frame that has this event."""
         signal = self._events.setdefault(event, Signal())
-        subscription = self._manager._scoped(signal.subscribe(self._manager._in_scope(listener)).release)
+        subscription = self._manager._scoped(signal.subscribe(self._manager._scopes.bind(listener)).release)
         self._holdings.adopt(subscription.release)
         return subscription
 

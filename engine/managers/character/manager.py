@@ -67,7 +67,7 @@ class CharacterMgr(Manager):
 
     def on_hit(self, listener: Callable[[Hit], object]) -> Subscription:
         """Call `listener` for each blow that one character lands on another."""
-        return self._scoped(self._hits.subscribe(self._in_scope(listener)).release)
+        return self._scoped(self._hits.subscribe(self._scopes.bind(listener)).release)
 
     def __iter__(self) -> Iterator[Character]:
         return iter(list(self._characters))
@@ -81,7 +81,7 @@ class CharacterMgr(Manager):
         self._hits = Signal()
         self._spawned = 0
 
-    def _step(self, dt: float) -> None:
+    def fixed_update(self, dt: float) -> None:
         running = [character for character in self._characters if not character._scope.paused]
         events = [event for character in running for event in character._advance(dt)]
         for one, other in combinations([character.body for character in running if character.solid], 2):
@@ -96,12 +96,12 @@ class CharacterMgr(Manager):
             if not (is_freed(hit.attacker) or is_freed(hit.victim)):
                 self._hits.emit(hit)
 
-    def _draw(self, draw: DrawList, alpha: float) -> None:
+    def submit_draws(self, draw: DrawList, alpha: float) -> None:
         for character in self._characters:
             if not character._scope.hidden:
                 character._draw(draw, 1.0 if character._scope.paused else alpha)
 
-    def _hash(self, state: StateHash) -> None:
+    def hash_state(self, state: StateHash) -> None:
         state.add(self._spawned)
         for character in self._characters:
             character._hash(state)

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, TypeVar, overload
 from weakref import WeakSet
 
 from engine.base.errors import EngineError
+from engine.base.internal import Internal, internal
 from engine.base.lifetime import Scope, Scopes, Signal, mark_freed
 from engine.base.paths import is_file
 from engine.content.assets import Asset
@@ -33,6 +34,9 @@ class DataMgr(Manager):
     With `background`, a load returns at once and completes in a later step: headless, the next one.
     """
 
+    uses_placeholders: Internal[bool]
+    save_trouble: Internal[Signal[[SaveTrouble]]]
+
     def __init__(
         self,
         scopes: Scopes,
@@ -45,11 +49,11 @@ class DataMgr(Manager):
         super().__init__(scopes)
         self._search = SearchPath(roots)
         self._cache = AssetCache(self._search, placeholders=placeholders)
-        self._placeholders = placeholders
+        self.uses_placeholders = placeholders
         self._tables = Catalog(self._search, schemas)
         self._save_folder = user_dir / "saves"
         self._save_slots: WeakSet[SaveSlots[Any]] = WeakSet()
-        self._save_trouble: Signal[[SaveTrouble]] = Signal()
+        self.save_trouble = Signal()
         self._deterministic = deterministic
 
     @property
@@ -115,7 +119,7 @@ class DataMgr(Manager):
         self, kind: type[T], *, version: int = 1, migrations: Mapping[int, Migration] | None = None
     ) -> SaveSlots[T]:
         """Open the save slots, for values of type `kind`. `migrations[n]` turns version n's data into n + 1's."""
-        slots: SaveSlots[T] = SaveSlots(self._save_folder, kind, version, migrations or {}, self._save_trouble.emit)
+        slots: SaveSlots[T] = SaveSlots(self._save_folder, kind, version, migrations or {}, self.save_trouble.emit)
         self._save_slots.add(slots)
         return slots
 
@@ -123,30 +127,35 @@ class DataMgr(Manager):
         """Drop every asset, whoever holds it. Saves stay."""
         self._cache.clear()
 
-    def _step(self, dt: float) -> None:
+    def fixed_update(self, dt: float) -> None:
         self._cache.collect(wait=self._deterministic)
 
-    def _finish_loads(self) -> None:
+    @internal
+    def finish_loads(self) -> None:
         self._cache.collect(wait=True)
 
-    def _has_failed(self, scope: Scope) -> bool:
+    @internal
+    def has_failed(self, scope: Scope) -> bool:
         return self._cache.has_failed(scope)
 
-    def _load_first(self, names: Sequence[str], reader: Reader[T], placeholder: Callable[[], T]) -> Asset[T]:
+    @internal
+    def load_first(self, names: Sequence[str], reader: Reader[T], placeholder: Callable[[], T]) -> Asset[T]:
         """Load the first of these files that exists, or else the first to arrive while a placeholder stands in."""
         found = next(filter(self.exists, names), None)
         name, *others = [found] if found else names
         return self._cache.acquire(name, reader, self._scopes.current, placeholder=placeholder, other_names=others)
 
-    def _watched(self) -> set[Path]:
-        """Every file whose change, or arrival, `_reload` would act on."""
+    @internal
+    def watched_files(self) -> set[Path]:
+        """Every file whose change, or arrival, `reload_files` would act on."""
         return self._cache.watched
 
-    def _reload(self, changed: Iterable[Path]) -> dict[str, EngineError | None]:
+    @internal
+    def reload_files(self, changed: Iterable[Path]) -> dict[str, EngineError | None]:
         """Read again what depends on these files. Returns each such asset's name, with its error if it has one."""
         return self._cache.reload(changed)
 
-    def _free(self) -> None:
+    def shut_down(self) -> None:
         for slots in list(self._save_slots):
             mark_freed(slots, "the set of save slots")
         self.clear()

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Literal, TypeVar
 from pyglm import glm
 
 from engine.base.errors import EngineError, suggest
+from engine.base.internal import internal
 from engine.base.lifetime import Scopes, Subscription
 from engine.managers.key.actions import (
     ALWAYS,
@@ -53,7 +54,7 @@ class KeyMgr(Manager):
         self._text = text
         self._window = window
         self._reset()
-        self._subscription = option.subscribe("input.dead_zone", lambda zone: self._state.set_dead_zone(zone))
+        self._subscription = option.changed.subscribe(self._option_changed)
 
     def _reset(self) -> None:
         self._state = InputState(self._option["input.dead_zone"])
@@ -62,7 +63,7 @@ class KeyMgr(Manager):
         self._declared: list[Binding] = []
         self._bindings: dict[str, Binding] = {}  # the latest declaration of each action
         self._actions: dict[str, ActionState] = {}  # those that are not idle
-        self._reaching: tuple[int, dict[str, list[str]]] | None = None  # with the options' version
+        self._reaching: dict[str, list[str]] | None = None  # cached `_controls_that_reach`
         self._contexts = [Context(GAME, blocks=True)]
         self._captures: list[Context] = []
         self._text_area: tuple[float, float, float, float] | None = None
@@ -244,10 +245,10 @@ class KeyMgr(Manager):
 
     def press(self, name: str) -> None:
         """Push a control down, or the first control of an action."""
-        self._feed(_events_for(self._control(name), down=True))
+        self.feed(_events_for(self._control(name), down=True))
 
     def release(self, name: str) -> None:
-        self._feed(_events_for(self._control(name), down=False))
+        self.feed(_events_for(self._control(name), down=False))
 
     def tap(self, name: str) -> None:
         self.press(name)
@@ -260,15 +261,15 @@ class KeyMgr(Manager):
         x, y = map(float, direction)
         length, zone = math.sqrt(x * x + y * y), self._state.dead_zone
         gain = length and (zone + min(length, 1) * (1 - zone)) / length
-        self._feed(events.AxisMoved(f"{stick}_{a}", value * gain, _SCRIPTED_PAD) for a, value in (("x", x), ("y", y)))
+        self.feed(events.AxisMoved(f"{stick}_{a}", value * gain, _SCRIPTED_PAD) for a, value in (("x", x), ("y", y)))
 
     def move_mouse(self, position: Sequence[float]) -> None:
         moves = [event.position for event in self._queue if isinstance(event, events.MouseMoved)]
         (x, y), (old_x, old_y) = map(float, position), moves[-1] if moves else self._state.mouse_position
-        self._feed([events.MouseMoved((x, y), (x - old_x, y - old_y))])
+        self.feed([events.MouseMoved((x, y), (x - old_x, y - old_y))])
 
     def type_text(self, text: str) -> None:
-        self._feed([events.TextTyped(text)])
+        self.feed([events.TextTyped(text)])
 
     def clear(self) -> None:
         """Forget every binding and context, and let go of all input. The player's choices stay in the options."""
@@ -278,32 +279,39 @@ class KeyMgr(Manager):
         self._state.pads, self._state.focused, self._state.mouse_position = old.pads, old.focused, old.mouse_position
         self._sync_capture()
 
-    def _feed(self, arrived: Iterable[events.Event]) -> None:
+    @internal
+    def feed(self, arrived: Iterable[events.Event]) -> None:
         """The one way in for all input."""
         self._queue += arrived
 
-    def _step(self, dt: float) -> None:
+    def fixed_update(self, dt: float) -> None:
         self._steps += 1
         self._state.advance(self._queue)
         self._queue = []
-        if self._reaching is None or self._reaching[0] != self._option._version:
-            self._reaching = self._option._version, self._controls_that_reach()
+        if self._reaching is None:
+            self._reaching = self._controls_that_reach()
         active, before = self._state.active(), self._actions
         self._actions = {
             action: before.get(action, _IDLE).following(controls, self._state)
-            for action, controls in self._reaching[1].items()
+            for action, controls in self._reaching.items()
             if not active.isdisjoint(controls) or (action in before and before[action].down)
         }
 
-    def _hash(self, state: StateHash) -> None:
+    def hash_state(self, state: StateHash) -> None:
         state.add(self._state, self._actions, [repr(event) for event in self._queue])
         state.add(self._declared, self._contexts, self._captures)
 
-    def _free(self) -> None:
+    def shut_down(self) -> None:
         self._subscription.release()
         self.set_text_entry(None)
         self._captures.clear()
         self._sync_capture()
+
+    def _option_changed(self, key: str) -> None:
+        if key == "input.dead_zone":
+            self._state.set_dead_zone(self._option[key])
+        elif key.startswith(BINDINGS):
+            self._reaching = None
 
     def _controls_that_reach(self) -> dict[str, list[str]]:
         """Each action's controls, less those that a higher context takes: none, if that one blocks."""

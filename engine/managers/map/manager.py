@@ -98,7 +98,7 @@ class MapMgr(Manager):
 
     def on_reload(self, listener: Callable[[], Any]) -> Subscription:
         """Call `listener` after an edited map file has replaced the map's terrain, water and objects."""
-        return self._scoped(self._reloaded.subscribe(self._in_scope(listener)).release)
+        return self._scoped(self._reloaded.subscribe(self._scopes.bind(listener)).release)
 
     def clear(self) -> None:
         """Unload every map and forget all listeners. The declared classes stay."""
@@ -182,7 +182,7 @@ class MapMgr(Manager):
         """Call back, with the object, on each step on which `target` has entered or left one of these classes."""
         check_several("classes", classes)
         scope = self._scopes.current
-        watcher = Watcher(target, tuple(classes), self._in_scope(on_enter), self._in_scope(on_leave), scope)
+        watcher = Watcher(target, tuple(classes), self._scopes.bind(on_enter), self._scopes.bind(on_leave), scope)
         self._watchers[watcher] = None
         return self._scoped(lambda: self._watchers.pop(watcher, None))
 
@@ -283,7 +283,7 @@ class MapMgr(Manager):
     def _settle(self, points: NDArray[np.float32], radii: NDArray[np.float32], heights: NDArray[np.float32]) -> None:
         self._site.settle(points, radii, heights)
 
-    def _step(self, dt: float) -> None:
+    def fixed_update(self, dt: float) -> None:
         self._follow_edits()
         for watcher in list(self._watchers):
             if not self._maps or watcher.scope.paused or watcher not in self._watchers:
@@ -294,11 +294,11 @@ class MapMgr(Manager):
             if not watcher.inside and is_gone(watcher.target):
                 self._watchers.pop(watcher, None)
 
-    def _draw(self, draw: DrawList, alpha: float) -> None:
+    def submit_draws(self, draw: DrawList, alpha: float) -> None:
         if self._maps and not self._current.scope.hidden:
             self._current.stage.draw(draw, self._current.ground_material)
 
-    def _hash(self, state: StateHash) -> None:
+    def hash_state(self, state: StateHash) -> None:
         state.add([loaded.stage.digest for loaded in self._maps])
         state.add([[thing.shape.bounds for thing in watcher.inside] for watcher in self._watchers])
 

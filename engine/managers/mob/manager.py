@@ -173,7 +173,7 @@ class MobMgr(Manager):
         """Hear in batches which mobs landed a blow on the target, were hurt, died, or reached the end of their path."""
         if event not in self._events:
             raise EngineError(f"mobs have no event {event!r}; {suggest(event, self._events)}")
-        return self._hold(self._events[event].subscribe(self._in_scope(listener)).release)
+        return self._hold(self._events[event].subscribe(self._scopes.bind(listener)).release)
 
     def add_column(self, name: str, default: ArrayLike = 0.0, dtype: DTypeLike | None = None) -> Subscription:
         """Give every mob, now and to come, a value of the game's own: a number, or an array like `default`."""
@@ -182,7 +182,7 @@ class MobMgr(Manager):
 
     def add_behavior(self, behavior: Behavior) -> Subscription:
         """Call `behavior(columns, dt)` on each step, between the choice of each `velocity` and the move."""
-        scope, scoped = self._scopes.current, self._in_scope(behavior)
+        scope, scoped = self._scopes.current, self._scopes.bind(behavior)
         return self._hold(self._behaviors.subscribe(lambda mobs, dt: scope.paused or scoped(mobs, dt)).release)
 
     def _hold(self, undo: Callable[[], object]) -> Subscription:
@@ -208,7 +208,7 @@ class MobMgr(Manager):
         groups = [group for scope, group in self._groups.items() if left_out(scope)]
         return np.flatnonzero(np.isin(self.columns["_group"], groups, invert=True)) if groups else None
 
-    def _step(self, dt: float) -> None:
+    def fixed_update(self, dt: float) -> None:
         self._follow_tables()
         self._last_dt = dt
         if not len(self.columns):
@@ -258,13 +258,13 @@ class MobMgr(Manager):
                 except EngineError as error:
                     log.warning("%s", error)
 
-    def _draw(self, draw: DrawList, alpha: float) -> None:
+    def submit_draws(self, draw: DrawList, alpha: float) -> None:
         rows = self._without(lambda scope: scope.hidden)
         mobs = self.columns if rows is None else self.columns._take(rows)
         if len(mobs):
             self._picture.submit(mobs, draw, alpha, self._last_dt)
 
-    def _hash(self, state: StateHash) -> None:
+    def hash_state(self, state: StateHash) -> None:
         state.add(self._next_id, self._target, self._routes.points, self.columns._arrays)
         state.add_plain_parts(self._kinds.rows)
 

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from engine.base.errors import ContentError, EngineError, log, suggest
+from engine.base.internal import Internal, internal
 from engine.base.lifetime import Scopes, Signal, Subscription
 from engine.base.paths import is_file
 from engine.managers.manager import Manager
@@ -29,15 +30,20 @@ _STEPS_BEFORE_SAVING = 30
 class OptionMgr(Manager):
     """`option["audio.music"] = 0.5` checks the value, tells the subscribers, and soon saves it."""
 
+    path: Path
+    save_failed: Internal[bool]
+    not_saved: Internal[Signal[[]]]
+    changed: Internal[Signal[[str]]]
+
     def __init__(self, scopes: Scopes, user_dir: Path, overrides: Mapping[str, object] | None = None) -> None:
         super().__init__(scopes)
         self.path = Path(user_dir) / "options.toml"
         self.save_failed = False
-        self._not_saved: Signal[[]] = Signal()
+        self.not_saved = Signal()
+        self.changed = Signal()
         self._overrides = dict(overrides or {})  # from the command line: they win, and are never saved
         self._unsaved: dict[str, OptionValue | None] = {}  # None goes back to the default
         self._steps_at_rest = 0
-        self._version = 0  # rises with every change, for those who cache what they make of many options
         self._settings = dict(STANDARD_SETTINGS)
         self._signals: dict[str, Signal[[Any]]] = {}
         self._stored = self._read_at_start()
@@ -89,7 +95,7 @@ class OptionMgr(Manager):
     def subscribe(self, key: str, listener: Callable[[Any], object]) -> Subscription:
         """Call `listener` with each new value, until the running scene leaves."""
         signal = self._signals.setdefault(self._known(key), Signal())
-        return self._scoped(signal.subscribe(self._in_scope(listener)).release)
+        return self._scoped(signal.subscribe(self._scopes.bind(listener)).release)
 
     def save(self) -> bool:
         """Write the changes now. If that fails, tell the player, keep them for the next try, and return False."""
@@ -104,7 +110,7 @@ class OptionMgr(Manager):
             self._unsaved.clear()
         self.save_failed = bool(self._unsaved)
         if self.save_failed:
-            self._not_saved.emit()
+            self.not_saved.emit()
         return not self.save_failed
 
     def clear(self) -> None:
@@ -114,16 +120,17 @@ class OptionMgr(Manager):
             del self._settings[key], self._values[key]
             self._signals.pop(key, None)
 
-    def _step(self, dt: float) -> None:
+    def fixed_update(self, dt: float) -> None:
         self._steps_at_rest += 1
         if self._steps_at_rest == _STEPS_BEFORE_SAVING:
             self.save()
 
-    def _hash(self, state: StateHash) -> None:
+    def hash_state(self, state: StateHash) -> None:
         # The standard options change what is seen and heard, but for the dead zone, which KeyMgr accounts for.
         state.add(sorted(item for item in self._values.items() if item[0] not in STANDARD_SETTINGS))
 
-    def _reload(self, changed: Iterable[Path]) -> None:
+    @internal
+    def reload_files(self, changed: Iterable[Path]) -> None:
         """Apply edits that were made to the file from outside."""
         if self.path.resolve() not in {path.resolve() for path in changed}:
             return
@@ -160,7 +167,7 @@ class OptionMgr(Manager):
     def _refresh(self, key: str) -> None:
         old, self._values[key] = self._values.get(key), self._resolve(key)
         if self._values[key] != old:
-            self._version += 1
+            self.changed.emit(key)
             if key in self._signals:
                 self._signals[key].emit(self._values[key])
 

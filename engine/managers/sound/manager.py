@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 from pyglm import glm
 
 from engine.base.errors import ContentError, EngineError, suggest
+from engine.base.internal import internal
 from engine.base.lifetime import Scopes, Subscription
 from engine.content.placeholders import beep
 from engine.content.sound import read_sound
@@ -155,10 +156,11 @@ class SoundMgr(Manager):
         if self._speakers:
             self._speakers.follow({})
 
-    def _listen(self, position: Vector, right: Vector) -> None:
+    @internal
+    def set_listener(self, position: Vector, right: Vector) -> None:
         self._listener = Listener(glm.vec3(*position), glm.vec3(*right))
 
-    def _step(self, dt: float) -> None:
+    def fixed_update(self, dt: float) -> None:
         self._steps += 1
         self._drop_stopped()
         playbacks = *self._effects, *self._tracks
@@ -168,11 +170,11 @@ class SoundMgr(Manager):
         for playback in playbacks:
             playback.advance(dt)
 
-    def _hash(self, state: StateHash) -> None:
+    def hash_state(self, state: StateHash) -> None:
         # A game can ask what is playing. How loud it is depends on the options, and is left out.
         state.add(self.music, [(effect.name, effect.seconds_left, effect.stopped) for effect in self._effects])
 
-    def _free(self) -> None:
+    def shut_down(self) -> None:
         try:
             self.clear()
         finally:
@@ -220,8 +222,8 @@ class SoundMgr(Manager):
         return self._loaded[name]
 
     def _read(self, name: str) -> Asset[SoundFile]:
-        if self._data._placeholders or self.has(name):
-            return self._data._load_first(_files_for(name), read_sound, beep)
+        if self._data.uses_placeholders or self.has(name):
+            return self._data.load_first(_files_for(name), read_sound, beep)
         known = [
             path.relative_to(root / "sounds").with_suffix("").as_posix()
             for root in self._data.roots

@@ -170,14 +170,14 @@ class TextMgr(Manager):
             asset.release()
         self._reset()
 
-    def _step(self, dt: float) -> None:
+    def fixed_update(self, dt: float) -> None:
         for label in self._labels:
             label._step()
         for popup in self._popups:
             popup.step(dt)
         self._popups = deque([popup for popup in self._popups if popup.age < popup.seconds], _MOST_POPUPS)
 
-    def _draw(self, draw: DrawList, alpha: float) -> None:
+    def submit_draws(self, draw: DrawList, alpha: float) -> None:
         draw.sprites.typesetter.configure(self.language, self._default_face())
         projector = Projector(draw)
         with draw.sprites.underneath():  # the scenes have drawn their HUDs and menus by now

@@ -218,7 +218,7 @@ def test_an_edited_map_is_followed_and_sets_off_no_trigger(owner, tmp_path):
     owner.map.watch((1, 1), lambda _: calls.append("enter"), lambda _: calls.append("leave"))
     owner.map.on_reload(lambda: calls.append(owner.map.bounds))
     owner.step()
-    owner.data._reload([write_map(path, trigger, size=(7, 2))])
+    owner.data.reload_files([write_map(path, trigger, size=(7, 2))])
     owner.step(2)
     assert calls == ["enter", (0, 0, 7, 2)]
 
