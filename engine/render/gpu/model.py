@@ -44,7 +44,6 @@ class Level(NamedTuple):
     """Where one level of detail lies in its arena."""
 
     spans: list[Span]
-    base_vertex: int
     welded_offset: int
     """From a span's indices to those that serve for depth alone."""
 
@@ -78,7 +77,7 @@ class GpuMesh(Holder):
     def level(self, number: int) -> Level:
         """Each is made when it is first needed."""
         if self.is_empty:
-            return Level([], 0, 0)
+            return Level([], 0)
         if number not in self._levels:
             self._levels[number] = self._make_level(number)
         return self._levels[number]
@@ -102,9 +101,11 @@ class GpuMesh(Holder):
         base_vertex = self._loans.add(
             self.arena.vertices, np.hstack(list(geometry.attributes.values()), dtype=np.float32)
         )
-        first = self._loans.add(self.arena.indices, np.concatenate((geometry.indices, welded_indices(geometry))))
+        # Indices are stored absolute, so that a draw needs no base vertex.
+        indices = np.concatenate((geometry.indices, welded_indices(geometry))) + np.uint32(base_vertex)
+        first = self._loans.add(self.arena.indices, indices)
         spans = [span._replace(first=first + span.first) for span in geometry.spans]
-        return Level(spans, base_vertex, len(geometry.indices))
+        return Level(spans, len(geometry.indices))
 
 
 class BakedClips(Loans):

@@ -58,7 +58,6 @@ class Stroke(NamedTuple):
     label: str
     length: int
     first: int
-    base_vertex: int
     centre: Floats
 
 
@@ -76,7 +75,7 @@ class Brushes:
 
     def for_camera(self, frame: Frame, bucket: Bucket) -> list[Stroke]:
         level = bucket.batch.mesh.level(bucket.level)
-        return [self._stroke(_lit(frame, bucket, span), bucket, span, level.base_vertex) for span in level.spans]
+        return [self._stroke(_lit(frame, bucket, span), bucket, span) for span in level.spans]
 
     def for_sun(self, frame: Frame, bucket: Bucket) -> list[Stroke]:
         level, strokes = bucket.batch.mesh.level(bucket.level), []
@@ -95,14 +94,14 @@ class Brushes:
                 brush = brush._replace(macros=macros, look=lit.look)
             else:
                 span = span._replace(first=span.first + level.welded_offset)
-            strokes.append(self._stroke(brush, bucket, span, level.base_vertex))
+            strokes.append(self._stroke(brush, bucket, span))
         return strokes
 
-    def _stroke(self, brush: Brush, bucket: Bucket, span: Span, base_vertex: int) -> Stroke:
+    def _stroke(self, brush: Brush, bucket: Bucket, span: Span) -> Stroke:
         if brush not in self._numbers:
             self._numbers[brush] = len(self.all)
             self.all.append(brush)
-        return Stroke(self._numbers[brush], bucket.batch.model.name, span.length, span.first, base_vertex, span.centre)
+        return Stroke(self._numbers[brush], bucket.batch.model.name, span.length, span.first, span.centre)
 
 
 def _bare(bucket: Bucket, span: Span) -> Brush:

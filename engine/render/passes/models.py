@@ -150,7 +150,7 @@ class ModelPass(Holder):
         for _ in variant.passes(brush.technique):
             for stroke, count, first in calls:
                 context.label = stroke.label
-                context.draw_indexed_instanced(stroke.length, count, stroke.first, stroke.base_vertex, first)
+                context.draw_indexed_instanced(stroke.length, count, stroke.first, 0, first)
 
     def _copy_of(self, frame: Frame, asset: Asset[Model], material: Material) -> GpuModel:
         # A game's shader may sample the textures itself, its constants replace factors, and unlit colours are exact.
