@@ -1,6 +1,6 @@
 """The presets. They change the picture and nothing else."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from engine.base.errors import EngineError, suggest
 from engine.d3d import Device
@@ -97,8 +97,14 @@ PRESETS = {preset.name: preset for preset in (LOW, MEDIUM, HIGH)}
 
 
 def choose_preset(quality: str, device: Device) -> Preset:
+    """The named preset, clamped to what the device supports."""
     if quality == "auto":
-        return HIGH if device.driver == "gl" and not device.is_software else LOW
+        quality = "high" if device.driver == "gl" and not device.is_software else "low"
     if quality not in PRESETS:
         raise EngineError(f"there is no quality {quality!r}; {suggest(quality, ['auto', *PRESETS])}")
-    return PRESETS[quality]
+    preset, features = PRESETS[quality], device.features
+    return replace(
+        preset,
+        samples=min(preset.samples, features.max_sample_count),
+        shadow_size=min(preset.shadow_size, features.max_texture_size // len(preset.cascades)),
+    )

@@ -1,5 +1,7 @@
 """Sun, lamps, shadows, fog and sky, and how light becomes a pixel."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
@@ -285,3 +287,13 @@ def test_an_environment_may_be_changed_in_place(studio):
     studio.draw.environment.sun_intensity = 0
     studio.draw.model(asset)
     studio.shoot().expect(0.3)
+
+
+def test_a_preset_is_clamped_to_the_device(studio, monkeypatch):
+    monkeypatch.setattr(
+        studio.device, "features", replace(studio.device.features, max_sample_count=1, max_texture_size=4096)
+    )
+    studio.renderer.quality = "high"
+    studio.set(antialiasing=True, shadows=True)
+    studio.draw.model(model(base_color=(1, 0, 0, 1)))
+    studio.shoot().expect(RED)
