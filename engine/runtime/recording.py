@@ -1,4 +1,4 @@
-"""Writes a run down step by step, and plays one back while checking that it takes the same course."""
+"""Records a run's input step by step, and replays it while comparing the state hashes."""
 
 from __future__ import annotations
 
@@ -20,15 +20,11 @@ _DIGITS = 6
 
 
 class ReplayError(EngineError):
-    """A replay left the course of its recording at `step`, counted from 1. `managers` are those that differ."""
+    """A replay diverged from its recording at `step`, counted from 1. `managers` are those that differ."""
 
     def __init__(self, recording: Recording, step: int, managers: list[str]) -> None:
         others = f" (and then {', '.join(managers[1:])})" if managers[1:] else ""
         cause = "the game's rules or assets have changed, or they read the wall clock or an unseeded random generator"
-        if recording.start.engine != __version__:
-            cause = f"it was made with Emberframe {recording.start.engine}, so play it with that or record it again"
-        elif (system := recording.start.system) and system != _system():
-            cause = f"it was made on {system}, where sines may round differently, so play it on such a system"
         super().__init__(
             f"{recording.path}: step {step}: the {managers[0]} manager differs from the recording{others}; {cause}"
         )
@@ -93,18 +89,27 @@ class Recorder:
 
 
 class Replayer:
-    """Stands in for all other input, and ends the game after the last step."""
+    """Replaces all other input, and ends the game after the last step.
+
+    Hashes are compared only on the engine version and the system that recorded them, since neither the simulation
+    nor the C library's rounding is the same elsewhere.
+    """
 
     def __init__(self, recording: Recording, game: str, owner: Owner, loop: Loop) -> None:
         if recording.start.game != game:
             raise ContentError(recording.path, f"is a recording of {recording.start.game!r}; play it with that game")
         self._recording, self._owner, self._loop = recording, owner, loop
         self._played = 0
+        made, running = (recording.start.engine, recording.start.system or _system()), (__version__, _system())
+        self._compares = made == running
+        if not self._compares:
+            notice = "%s: recorded with Emberframe %s on %s, and this is %s on %s, so the run may differ"
+            log.warning(notice, recording.path, *made, *running)
         # A high-DPI screen or a window manager may give another size, on which the recorded clicks would miss.
         loop.deliver([Resized(recording.start.size)])
         loop.event_filters.append(lambda event: self._ended or isinstance(event, Quit))
         loop.before_step.subscribe(self._feed)
-        loop.after_step.subscribe(self._check)
+        loop.after_step.subscribe(self._advance)
 
     @property
     def _ended(self) -> bool:
@@ -115,14 +120,18 @@ class Replayer:
             self._owner.key._queue.clear()  # what the game itself injects is in the recording already
             self._loop.deliver(self._recording.steps[self._played].events)
 
-    def _check(self) -> None:
+    def _advance(self) -> None:
         if not self._ended:
-            recorded = zip(self._recording.start.managers, self._recording.steps[self._played].hashes.split())  # noqa: B905
             self._played += 1
-            hashes = self._loop.hashes()
-            if differing := [name for name, digits in recorded if not hashes.get(name, "").startswith(digits)]:
-                raise ReplayError(self._recording, self._played, differing)
+            if self._compares:
+                self._compare(self._recording.steps[self._played - 1])
         self._loop.stopping |= self._ended
+
+    def _compare(self, step: Step) -> None:
+        recorded = zip(self._recording.start.managers, step.hashes.split(), strict=False)  # a crash leaves no hashes
+        hashes = self._loop.hashes()
+        if differing := [name for name, digits in recorded if not hashes.get(name, "").startswith(digits)]:
+            raise ReplayError(self._recording, self._played, differing)
 
 
 def _system() -> str:

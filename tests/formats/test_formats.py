@@ -127,16 +127,16 @@ TALLY = Game("Tally", scenes={"tally": Tally})
 
 
 @each_fixture("recording")
-def test_a_recording_plays(fixture, replay, monkeypatch):
-    monkeypatch.setattr("engine.runtime.recording.Replayer._check", next_step_unchecked)
+def test_a_recording_plays(fixture, replay):
     run = replay(fixture, game=TALLY)
     assert (run.current.gold, run.owner._settings.seed, run.camera.size) == (120, 5, (300, 200))
     assert (tuple(run.key.mouse_position), run.key.pads) == ((12.5, 40), ("Blue",))
 
 
-def next_step_unchecked(replayer):
-    """The hashes belong to the version of the engine, and not to the format."""
-    replayer._played += 1
+def test_a_walk_recorded_by_the_first_release_plays_to_its_end(replay, caplog):
+    run = replay(FIXTURES / "journey-0.1.0.jsonl")
+    assert (run.steps, len(caplog.messages)) == (30, 1)
+    assert tuple(run.current.hero.figure.position.xz) == pytest.approx((31.38, 24.13), abs=0.2)
 
 
 def test_the_latest_recording_holds_every_kind_of_event():
@@ -145,18 +145,25 @@ def test_the_latest_recording_holds_every_kind_of_event():
     assert kinds == {kind.__name__ for kind in get_args(Event)} - {"Quit"}
 
 
-def test_a_replay_that_differs_names_the_engine_that_recorded_it(replay, tmp_path):
-    text = (FIXTURES / "recording-1.jsonl").read_text("utf-8")
-    (tmp_path / "r").write_text(text.replace('"0.1.0"', '"0.0.9"').replace('"seed":5', '"seed":6'), "utf-8")
-    with pytest.raises(ReplayError, match=r"made with Emberframe 0\.0\.9"):
-        replay(tmp_path / "r", game=TALLY)
+def with_another_seed(folder, engine, system=""):
+    """The fixture, changed so that every step differs from its hashes."""
+    start, _, steps = (FIXTURES / "recording-1.jsonl").read_text("utf-8").partition("\n")
+    start = json.loads(start) | {"engine": engine, "system": system, "seed": 6}
+    (folder / "r").write_text(f"{json.dumps(start)}\n{steps}", "utf-8")
+    return folder / "r"
 
 
-def test_a_replay_that_differs_names_another_system_that_recorded_it(replay, tmp_path):
-    text = (FIXTURES / "recording-1.jsonl").read_text("utf-8").replace('"0.1.0"', f'"{__version__}"')
-    (tmp_path / "r").write_text(text.replace('"seed":5', '"seed":6,"system":"sunos5 sparc"'), "utf-8")
-    with pytest.raises(ReplayError, match="made on sunos5 sparc"):
-        replay(tmp_path / "r", game=TALLY)
+@pytest.mark.parametrize(("engine", "system"), [("0.0.9", ""), (__version__, "sunos5 sparc")])
+def test_a_recording_from_elsewhere_plays_whole_with_one_notice(replay, tmp_path, caplog, engine, system):
+    assert replay(with_another_seed(tmp_path, engine, system), game=TALLY).current.gold == 120
+    (notice,) = caplog.messages
+    assert f"recorded with Emberframe {engine} on {system}" in notice
+    assert "may differ" in notice
+
+
+def test_on_the_same_version_and_system_a_difference_is_an_error(replay, tmp_path):
+    with pytest.raises(ReplayError, match="step 1"):
+        replay(with_another_seed(tmp_path, __version__), game=TALLY)
 
 
 # No format has a second version yet, so these give each one.
