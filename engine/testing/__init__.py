@@ -8,7 +8,7 @@ if TYPE_CHECKING:
     from engine.testing.run import Run
     from engine.testing.shaders import run_compute, run_shader, trace_shader
 
-# pytest imports this package at every start, for the plugin, so nothing heavy may load with it.
+# The names load on first use, so that a scene test does not import the shader tools.
 _HOMES = {
     "Golden": "golden",
     "Run": "run",

@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     import numpy as np
     from numpy.typing import NDArray
 
+_MARKER = ".emberframe"  # tells the plugin that the folder is ours to clear
 _HEAD = """<!doctype html>
 <meta charset="utf-8">
 <title>Golden images that differ</title>
@@ -36,7 +37,7 @@ class FailurePage:
         self.path = folder / "index.html"
 
     def clear(self) -> None:
-        for pattern in ("index.html", "*.section", "*.expected.png", "*.actual.png", "*.difference.png"):
+        for pattern in ("index.html", "*.section", "*.expected.png", "*.actual.png", "*.difference.png", _MARKER):
             for path in self._folder.glob(pattern):
                 path.unlink(missing_ok=True)
 
@@ -50,6 +51,7 @@ class FailurePage:
             link = quote(f"{stem}.{role}.png")
             figures += f'<figure><a href="{link}"><img src="{link}" alt="{role}"></a><figcaption>{role}</figure>\n'
         section = f"<h2>{html.escape(name)}</h2>\n<p>{html.escape(f'{test}: {problem}')}</p>\n<div>\n{figures}</div>\n"
+        (self._folder / _MARKER).touch()
         (self._folder / f"{stem}.section").write_text(section, encoding="utf-8")
         return self.path
 

@@ -62,6 +62,51 @@ def test_tests_are_isolated_and_failures_say_why(pytester):
     )
 
 
+OTHER_PLUGIN = """
+import pytest
+
+def pytest_addoption(parser):
+    parser.addoption("--update-goldens", action="store_true")
+
+@pytest.fixture
+def golden(pytestconfig):
+    return ("theirs", pytestconfig.getoption("--update-goldens"))
+"""
+
+
+@pytest.mark.parametrize(("home", "flags"), [("conftest", []), ("theirs", ["-p", "theirs"])])
+def test_another_project_keeps_its_fixtures_flag_modules_and_files(pytester, home, flags):
+    pytester.makepyfile(**{home: OTHER_PLUGIN}, engine="RPM = 1")
+    pytester.makepyfile("""
+        import pytest, engine
+
+        @pytest.fixture
+        def user_dir():
+            raise RuntimeError("nothing asks for this")
+
+        def test_theirs(golden):
+            assert (engine.RPM, golden) == (1, ("theirs", True))
+    """)
+    (page := pytester.mkdir("golden-failures") / "index.html").write_text("theirs")
+    pytester.runpytest_subprocess("--update-goldens", *flags).assert_outcomes(passed=1)
+    assert page.read_text() == "theirs"
+
+
+def test_a_test_that_uses_no_fixture_still_has_a_user_folder_of_its_own(pytester, user_dir):
+    pytester.makepyfile(f"""
+        import os, pathlib, pytest
+
+        seen = [pathlib.Path({str(user_dir)!r})]
+
+        @pytest.mark.parametrize("again", [False, True])
+        def test_saving(again):
+            seen.append(folder := pathlib.Path(os.environ["EMBERFRAME_USER_DIR"]))
+            (folder / "saves").mkdir(parents=True)
+            assert folder not in seen[:-1] and not (again and seen[1].exists())
+    """)
+    pytester.runpytest_subprocess().assert_outcomes(passed=2)
+
+
 @pytest.mark.slow
 def test_goldens_change_only_by_the_flag_and_workers_share_one_page(pytester, monkeypatch):
     pytester.makepyfile("""

@@ -1,64 +1,95 @@
-"""The pytest plugin. It loads with every run of pytest, so the engine is imported only once a fixture is used."""
+"""The pytest plugin.
+
+pytest loads it for every project in the environment, so it stays out of their way. It is installed as a top-level
+module, because importing `engine` would shadow a project's own module of that name, and it imports the engine only once
+one of its fixtures is used. Its flag and its fixtures yield to any other of the same name.
+"""
 
 from __future__ import annotations
 
+import os
+import shutil
 import sys
 import tempfile
 from collections.abc import Callable, Generator, Iterator
 from pathlib import Path
+from types import ModuleType
 from typing import TYPE_CHECKING
 
 import pytest
 
-from engine.testing.failure_page import FailurePage
-
 if TYPE_CHECKING:
     from engine.runtime.game import Game
     from engine.runtime.owner import cResourceMgr
+    from engine.testing.failure_page import FailurePage
     from engine.testing.golden import Golden
     from engine.testing.player import Player
     from engine.testing.run import Run
 
+_UPDATE_GOLDENS = "--update-goldens"
+_USER_DIR_VARIABLE = "EMBERFRAME_USER_DIR"
+_FAILURES = "golden-failures"
 _PLAYER: pytest.StashKey[Player] = pytest.StashKey()
+_USER_DIR: pytest.StashKey[str] = pytest.StashKey()
 
 
-def pytest_addoption(parser: pytest.Parser) -> None:
-    group = parser.getgroup("emberframe")
-    group.addoption("--update-goldens", action="store_true", help="write the golden images that are missing or differ")
+def pytest_addoption(parser: pytest.Parser, pluginmanager: pytest.PytestPluginManager) -> None:
     parser.addini("emberframe_game", "the game that `play` starts: a folder or an installed game's name")
+    # A plugin or conftest that loads later overrides our fixtures. For an earlier one, ours are left out.
+    earlier = [plugin for plugin in pluginmanager.get_plugins() if isinstance(plugin, ModuleType)]
+    fixtures = ModuleType("emberframe_fixtures")
+    for name, function in _FIXTURES.items():
+        if not any(name in vars(plugin) for plugin in earlier):
+            setattr(fixtures, name, pytest.fixture(function, name=name))
+    pluginmanager.register(fixtures)
 
 
-@pytest.fixture
-def play(_player: Player) -> Callable[..., Run]:
+@pytest.hookimpl(wrapper=True)
+def pytest_load_initial_conftests(parser: pytest.Parser, args: list[str]) -> Generator[None]:
+    """Add the flag only when it is wanted and nobody else has it, since a conftest may add its own at any time."""
+    yield
+    if {_UPDATE_GOLDENS, "--help", "-h"} & set(args):
+        _, unknown = parser.parse_known_and_unknown_args([_UPDATE_GOLDENS, "value"])
+        if _UPDATE_GOLDENS in unknown:
+            group = parser.getgroup("emberframe")
+            group.addoption(_UPDATE_GOLDENS, action="store_true", help="write the goldens that are missing or differ")
+
+
+def _play(_emberframe_player: Player) -> Callable[..., Run]:
     """`play(scene, seed=0, steps=0, presses={step: action})` starts a scene with no window, sound card or clock."""
-    return _player.play
+    return _emberframe_player.play
 
 
-@pytest.fixture
-def replay(_player: Player) -> Callable[..., Run]:
+def _replay(_emberframe_player: Player) -> Callable[..., Run]:
     """`replay("bug.rec")` plays a recording, and fails at the first step that differs from it."""
-    return _player.replay
+    return _emberframe_player.replay
 
 
-@pytest.fixture
-def golden(request: pytest.FixtureRequest) -> Golden:
-    """`golden.check(name, picture)` compares a picture with goldens/NAME.png beside the test."""
+def _golden(request: pytest.FixtureRequest) -> Golden:
+    """`golden.check(name, picture)` compares a picture with goldens/NAME.png, which `--update-goldens` writes."""
     from engine.testing.golden import Golden
 
-    update = request.config.getoption("--update-goldens")
-    return Golden(request.path.parent / "goldens", _page(request.config), request.node.nodeid, update)
+    update = bool(request.config.getoption(_UPDATE_GOLDENS, default=False))
+    return Golden(request.path.parent / "goldens", _failure_page(request.config), request.node.nodeid, update)
 
 
-@pytest.fixture(autouse=True)
-def user_dir() -> Iterator[Path]:
+def _user_dir(request: pytest.FixtureRequest) -> Path:
     """The folder for this test's saves and options, which also holds for the processes that it starts."""
-    with tempfile.TemporaryDirectory(prefix="emberframe-") as folder, pytest.MonkeyPatch.context() as patch:
-        patch.setenv("EMBERFRAME_USER_DIR", folder)
-        yield Path(folder)
+    folder = Path(request.node.stash[_USER_DIR])
+    folder.mkdir(mode=0o700, exist_ok=True)
+    return folder
+
+
+_FIXTURES: dict[str, Callable[..., object]] = {
+    "play": _play,
+    "replay": _replay,
+    "golden": _golden,
+    "user_dir": _user_dir,
+}
 
 
 @pytest.fixture(scope="session")
-def _game(pytestconfig: pytest.Config) -> Iterator[Game]:
+def _emberframe_game(pytestconfig: pytest.Config) -> Iterator[Game]:
     from engine.content.memo import remembering
     from engine.runtime.game import holds_game, load_game
 
@@ -68,14 +99,28 @@ def _game(pytestconfig: pytest.Config) -> Iterator[Game]:
 
 
 @pytest.fixture
-def _player(request: pytest.FixtureRequest, _game: Game, user_dir: Path) -> Iterator[Player]:
+def _emberframe_player(request: pytest.FixtureRequest, _emberframe_game: Game) -> Iterator[Player]:
     from engine.testing.player import Player
 
     # Only `soft` gives the same pixels on every machine.
     driver = "soft" if "golden" in request.fixturenames else "null"
-    player = request.node.stash[_PLAYER] = Player(_game, driver, request.path.parent)
+    player = request.node.stash[_PLAYER] = Player(_emberframe_game, driver, request.path.parent)
     yield player
     player.finish(judge=False)
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_protocol(item: pytest.Item) -> Generator[None, object, object]:
+    """Keep every test from the player's real saves, however it starts the engine. The folder is made on first use."""
+    name = f"emberframe-{os.urandom(8).hex()}"
+    folder = item.stash[_USER_DIR] = os.path.join(tempfile.gettempdir(), name)  # noqa: PTH118 - pathlib is slower
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv(_USER_DIR_VARIABLE, folder)
+        try:
+            return (yield)
+        finally:
+            if os.access(folder, os.F_OK):
+                shutil.rmtree(folder, ignore_errors=True)
 
 
 @pytest.hookimpl(wrapper=True)
@@ -92,23 +137,26 @@ def pytest_runtest_call(item: pytest.Item) -> Generator[None]:
 
 
 def pytest_sessionstart(session: pytest.Session) -> None:
-    if not _is_worker(session.config):
-        _page(session.config).clear()
+    if _has_failures(session.config):
+        _failure_page(session.config).clear()
 
 
 def pytest_terminal_summary(terminalreporter: pytest.TerminalReporter, config: pytest.Config) -> None:
-    if not _is_worker(config) and (page := _page(config)).assemble():
+    if _has_failures(config) and (page := _failure_page(config)).assemble():
         terminalreporter.write_line(f"Golden images that differ: {page.path.as_uri()}")
 
 
 def _singleton() -> cResourceMgr | None:
-    module = sys.modules.get("engine.runtime.owner")
-    return module.cResourceMgr._instance if module else None
+    owner_class = getattr(sys.modules.get("engine.runtime.owner"), "cResourceMgr", None)
+    return getattr(owner_class, "_instance", None)
 
 
-def _page(config: pytest.Config) -> FailurePage:
-    return FailurePage(config.rootpath / "golden-failures")
+def _has_failures(config: pytest.Config) -> bool:
+    """Whether the folder of failures is ours, by its marker file. xdist's workers leave it to their controller."""
+    return not hasattr(config, "workerinput") and (config.rootpath / _FAILURES / ".emberframe").exists()
 
 
-def _is_worker(config: pytest.Config) -> bool:
-    return hasattr(config, "workerinput")
+def _failure_page(config: pytest.Config) -> FailurePage:
+    from engine.testing.failure_page import FailurePage
+
+    return FailurePage(config.rootpath / _FAILURES)
