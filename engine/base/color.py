@@ -5,6 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
+from engine.base.errors import EngineError
+
 _BRIGHTEST = 16  # a glow may pass 1, but this much would be over 600 times the light of white
 
 
@@ -18,3 +20,14 @@ def check_scale(color: Sequence[float]) -> None:
     if max(color) > _BRIGHTEST:
         given = ", ".join(f"{part:g}" for part in color)
         raise ValueError(f"colours run from 0 to 1, so divide each part of ({given}) by 255")
+
+
+def rgba(color: Sequence[float], opacity: float = 1) -> tuple[float, float, float, float]:
+    if isinstance(color, str) or len(color) not in (3, 4):
+        raise EngineError(f"{color!r} is not a colour; give red, green, blue and perhaps alpha, each from 0 to 1")
+    check_scale(color)
+    if len(color) == 4:
+        red, green, blue, alpha = color
+        return red, green, blue, alpha * opacity
+    red, green, blue = color
+    return red, green, blue, opacity

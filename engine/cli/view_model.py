@@ -8,9 +8,9 @@ from pathlib import Path
 import numpy as np
 from pyglm import glm
 
+from engine.base.arrays import Floats
 from engine.content.model import Model
 from engine.managers.scene import Scene
-from engine.render.arrays import Floats
 from engine.render.draw_list import DrawList
 from engine.render.environment import Environment
 from engine.render.gpu.flatten import FlatModel

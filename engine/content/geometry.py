@@ -1,19 +1,11 @@
 """Makes the vertex data that a file left out. Triangles are [n, 3] vertex numbers, clockwise from the front."""
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import NDArray
 
-from engine.content.model import Floats
+from engine.base.arrays import Floats, unit
 
 UP = (0, 1, 0)
-
-
-def unit(vectors: NDArray[np.floating], fallback: ArrayLike) -> Floats:
-    """Normalise each row. One that has no direction takes `fallback`, or its row of `fallback`."""
-    wide = vectors.astype(np.float64)
-    lengths = np.sqrt((wide * wide).sum(axis=-1, keepdims=True))
-    usable = (lengths > 0) & (lengths < np.inf)
-    return np.where(usable, wide / np.where(usable, lengths, 1), fallback).astype(np.float32)
 
 
 def vertex_normals(positions: Floats, triangles: NDArray[np.uint32]) -> Floats:

@@ -3,9 +3,10 @@
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from engine.base.arrays import Floats, unit
 from engine.base.color import check_scale, decode_srgb
 from engine.content import geometry
-from engine.content.model import Floats, Primitive
+from engine.content.model import Primitive
 
 
 def make_primitive(
@@ -23,7 +24,7 @@ def make_primitive(
     if normals is None:
         directions = geometry.vertex_normals(points, corners)
     else:
-        directions = geometry.unit(_per_vertex(normals, "normals", count, 3), geometry.UP)
+        directions = unit(_per_vertex(normals, "normals", count, 3), geometry.UP)
     return Primitive(
         points,
         directions,

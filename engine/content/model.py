@@ -13,10 +13,10 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from engine.base.arguments import check_type
+from engine.base.arrays import Floats
 from engine.base.errors import EngineError, suggest
 from engine.content.image import Image
 
-Floats = NDArray[np.float32]
 Address = Literal["wrap", "clamp", "mirror"]
 Topology = Literal["triangles", "lines", "points"]
 AlphaMode = Literal["opaque", "mask", "blend"]

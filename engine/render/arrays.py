@@ -7,10 +7,9 @@ import numpy as np
 from numpy.typing import ArrayLike, DTypeLike, NDArray
 from pyglm import glm
 
+from engine.base.arrays import Floats
 from engine.base.color import check_scale, decode_srgb
 
-Floats: TypeAlias = NDArray[np.float32]
-Ints: TypeAlias = NDArray[np.intp]
 Vector: TypeAlias = "glm.vec3 | Sequence[float] | NDArray[Any]"
 Matrix: TypeAlias = "glm.mat4 | Sequence[Sequence[float]] | NDArray[Any]"
 Color: TypeAlias = Sequence[float]
@@ -56,27 +55,10 @@ def colors_of(colors: ArrayLike, count: int, name: str) -> Floats:
     return one_or_each(array, (count, array.shape[-1]), name)
 
 
-def rgba(colors: ArrayLike) -> Floats:
-    """Return a copy of one colour or of a batch, with an alpha of 1 where there was none."""
-    array = as_colors(colors)
-    result = np.empty((*array.shape[:-1], 4), np.float32)
-    result[..., 3] = 1
-    result[..., : array.shape[-1]] = array
-    return result
-
-
 def to_linear(colors: ArrayLike) -> Floats:
     """Decode sRGB colours to amounts of light. Alpha stays as it is."""
     result = np.array(colors, np.float32)
     result[..., :3] = decode_srgb(result[..., :3])
-    return result
-
-
-def unit(vectors: ArrayLike) -> Floats:
-    """Scale vectors to length 1. Those of length 0 stay so."""
-    array = np.asarray(vectors, np.float32)
-    lengths = np.sqrt((array * array).sum(axis=-1, keepdims=True))
-    result: Floats = array / np.maximum(lengths, np.float32(1e-20))
     return result
 
 

@@ -7,8 +7,9 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from engine.base.arrays import Floats
 from engine.content.assets import Asset, check_handle
-from engine.render.arrays import WHITE, Floats, colors_of, one_or_each, points
+from engine.render.arrays import WHITE, colors_of, one_or_each, points
 from engine.render.material import Material, or_as_modelled
 
 if TYPE_CHECKING:

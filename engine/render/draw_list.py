@@ -7,8 +7,9 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
+from engine.base.arrays import Floats
 from engine.content.assets import Asset, check_handle
-from engine.render.arrays import WHITE, Color, Floats, Matrix, Vector, colors_of, each, one_or_each, points, rgba
+from engine.render.arrays import WHITE, Color, Matrix, Vector, as_colors, colors_of, each, one_or_each, points
 from engine.render.crowds import CrowdItem, Scenery
 from engine.render.emitter import Emitter
 from engine.render.environment import Environment
@@ -216,7 +217,7 @@ class DrawList:
         """Draw one debug line, or a batch. `on_top` shows it through everything."""
         starts = points(np.array(start), "start")
         if count := len(starts):
-            ends, colors = each(np.array(end), (count, 3), "end"), each(rgba(color), (count, 4), "color")
+            ends, colors = each(np.array(end), (count, 3), "end"), each(as_colors(color)[..., :3], (count, 3), "color")
             self.segments.append(LineItem(starts, ends, colors, on_top))
 
     def post(self, material: Material) -> None:

@@ -8,7 +8,9 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from engine.render.arrays import WHITE, Color, Floats, Vector, rgba
+from engine.base.arrays import Floats
+from engine.base.color import rgba
+from engine.render.arrays import WHITE, Color, Vector
 from engine.render.emitter_kernel import COLOR, POSITION, SIZE, WIDTH, fly
 
 if TYPE_CHECKING:
@@ -49,7 +51,7 @@ class Emitter:
     def __post_init__(self) -> None:
         motion = np.array((*self.velocity, *self.area, self.spread, self.gravity, self.drag), np.float32)
         sizes = np.array(self.sizes, np.float32).reshape(-1, 1)
-        colors = np.array([rgba(color) for color in self.colors])
+        colors = np.array([rgba(color) for color in self.colors], np.float32)
         object.__setattr__(self, "_tables", (motion, sizes, colors))
 
     def burst(self, origins: Floats, ages: Floats, seeds: NDArray[Any]) -> Swarm:

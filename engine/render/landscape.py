@@ -13,9 +13,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from engine.base.arguments import check_type
+from engine.base.arrays import Floats
 from engine.base.errors import EngineError
 from engine.content.assets import Asset, check_handle
-from engine.render.arrays import WHITE, Color, Floats
+from engine.render.arrays import WHITE, Color
 
 if TYPE_CHECKING:
     from engine.content.image import Image

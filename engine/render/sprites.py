@@ -12,9 +12,10 @@ from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TypeAlias, TypeVar, 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from engine.base.color import check_scale
+from engine.base.color import rgba
 from engine.base.errors import EngineError, suggest
 from engine.content.assets import Asset, check_handle
+from engine.render.arrays import Color
 from engine.render.text.atlas import SOLID
 from engine.render.text.layout import QUAD, Passage, Typesetter
 
@@ -22,7 +23,6 @@ if TYPE_CHECKING:
     from engine.content.image import Image
     from engine.platform.glyphs import Face
 
-Color: TypeAlias = Sequence[float]  # sRGB from 0 to 1, with or without alpha
 Anchor: TypeAlias = Literal[
     "top_left", "top", "top_right", "left", "center", "right", "bottom_left", "bottom", "bottom_right"
 ]
@@ -356,17 +356,6 @@ class SpriteList:
             silhouette = layout.outlines if text.passage.outline else layout.glyphs
             rows = stamp(silhouette, (*ink, ink_alpha * text.color[3] * 0.65), max(1, round(text.shadow))) + rows
         return rows
-
-
-def rgba(color: Color, opacity: float = 1) -> tuple[float, float, float, float]:
-    if isinstance(color, str) or len(color) not in (3, 4):
-        raise EngineError(f"{color!r} is not a colour; give red, green, blue and perhaps alpha, each from 0 to 1")
-    check_scale(color)
-    if len(color) == 4:
-        red, green, blue, alpha = color
-        return red, green, blue, alpha * opacity
-    red, green, blue = color
-    return red, green, blue, opacity
 
 
 def anchor_fractions(anchor: Anchor) -> tuple[float, float]:

@@ -41,3 +41,9 @@ class View:
         else:
             projection = glm.orthoLH_ZO(-height * aspect / 2, height * aspect / 2, -height / 2, height / 2, near, far)
         return cls(glm.lookAtLH(eye, centre, up), projection, eye, near, far)
+
+
+def frustum_planes(view_projection: glm.mat4) -> list[glm.vec4]:
+    """Left, right, bottom, top, near and far, each as an inward unit normal and an offset."""
+    x, y, z, w = (glm.row(view_projection, n) for n in range(4))
+    return [plane / max(glm.length(plane.xyz), 1e-20) for plane in (w + x, w - x, w + y, w - y, z, w - z)]

@@ -67,7 +67,6 @@ SHORTHANDS = {
     "engine.render.arrays.Matrix",
     "engine.render.arrays.Vector",
     "engine.render.sprites.Anchor",
-    "engine.render.sprites.Color",
     "engine.render.ui.painter.Text",
     "engine.shader.api.Defines",
 }

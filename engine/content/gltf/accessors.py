@@ -5,9 +5,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from engine.base.arrays import Floats
 from engine.content.gltf import schema
 from engine.content.gltf.document import Document
-from engine.content.model import Floats
 
 _DTYPES: dict[int, np.dtype[Any]] = {
     5120: np.dtype("i1"),

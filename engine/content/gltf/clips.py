@@ -4,11 +4,11 @@ from typing import cast
 
 import numpy as np
 
-from engine.content import geometry
+from engine.base.arrays import Floats, unit
 from engine.content.gltf import schema
 from engine.content.gltf.accessors import Accessors
 from engine.content.gltf.document import Document
-from engine.content.model import Animated, Channel, Clip, Floats, Interpolation, Mesh
+from engine.content.model import Animated, Channel, Clip, Interpolation, Mesh
 
 _INTERPOLATIONS: dict[str, Interpolation] = {"STEP": "step", "LINEAR": "linear", "CUBICSPLINE": "cubic"}
 # The accessor type of each property, and what negating x does to it.
@@ -68,7 +68,7 @@ class _ChannelReader:
         if values.size != needed:
             document.fail(f"{place}.output", f"has {values.size:,} numbers, but {len(times):,} keys need {needed:,}")
         if path == "rotation" and interpolation != "cubic":
-            values = geometry.unit(values, (0, 0, 0, 1))
+            values = unit(values, (0, 0, 0, 1))
         return Channel(self._renumbered[node], cast(Animated, path), interpolation, times, values.reshape(-1, *per_key))
 
     def _read_times(self, index: int, place: str) -> Floats:

@@ -6,13 +6,14 @@ from itertools import count, takewhile
 import numpy as np
 from numpy.typing import NDArray
 
+from engine.base.arrays import Floats, unit
 from engine.base.limits import MODEL_BYTES
 from engine.content import geometry
 from engine.content.gltf import schema
 from engine.content.gltf.accessors import Accessors
 from engine.content.gltf.costs import MADE_BYTES
 from engine.content.gltf.document import Document
-from engine.content.model import Floats, Mesh, ModelMaterial, MorphTarget, Primitive, Topology
+from engine.content.model import Mesh, ModelMaterial, MorphTarget, Primitive, Topology
 
 _MIRROR = np.array([-1, 1, 1], np.float32)
 _MIRROR_TANGENT = np.array([-1, 1, 1, -1], np.float32)  # a mirror turns cross products round, so w must undo that
@@ -57,7 +58,7 @@ class _PrimitiveReader:
             self._document.budget.spend(len(indices) * MADE_BYTES, MODEL_BYTES)
         primitive = Primitive(
             positions=self._positions,
-            normals=self._zeros(3) if normals is None else geometry.unit(normals * _MIRROR, 0),
+            normals=self._zeros(3) if normals is None else unit(normals * _MIRROR, 0),
             indices=indices,
             material=slot,
             topology=topology,
@@ -71,7 +72,7 @@ class _PrimitiveReader:
             primitive = self._flat_shaded(primitive)
         elif not primitive.normals.any(axis=1).all():
             made = geometry.vertex_normals(primitive.positions, _triangles(primitive))
-            primitive = replace(primitive, normals=geometry.unit(primitive.normals, made))
+            primitive = replace(primitive, normals=unit(primitive.normals, made))
         # Tangents mean nothing without the normals that they were made for.
         stored = None if normals is None else self._attribute("TANGENT", "VEC4")
         return replace(primitive, tangents=self._tangents(primitive, stored, material))
@@ -164,7 +165,7 @@ class _PrimitiveReader:
     def _tangents(self, primitive: Primitive, stored: Floats | None, material: ModelMaterial) -> Floats | None:
         if stored is not None:
             mirrored = stored * _MIRROR_TANGENT
-            directions = geometry.unit(mirrored[:, :3], geometry.any_tangents(primitive.normals))
+            directions = unit(mirrored[:, :3], geometry.any_tangents(primitive.normals))
             return np.column_stack([directions, np.copysign(np.float32(1), mirrored[:, 3])])
         if material.normal_texture is None:
             return None

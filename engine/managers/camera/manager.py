@@ -17,6 +17,7 @@ from engine.managers.camera.lens import Lens, Shake
 from engine.managers.camera.rigs import CLEARANCE, Boom, FirstPerson, Fixed, Rig, Shot, Tracker
 from engine.managers.manager import Manager
 from engine.managers.targets import Target, locate
+from engine.render.view import frustum_planes
 
 if TYPE_CHECKING:
     from engine.base.state import StateHash
@@ -214,9 +215,7 @@ class CameraMgr(Manager):
     def frustum(self) -> NDArray[np.float64]:
         """The left, right, bottom, top, near and far planes `[6, 4]`: a unit normal that points in, and an offset."""
         view = self.view
-        x, y, z, w = np.array(view.projection, dtype=np.float64) @ np.array(view.view, dtype=np.float64)
-        planes = np.array([w + x, w - x, w + y, w - y, z, w - z])
-        return np.asarray(planes / np.linalg.norm(planes[:, :3], axis=1, keepdims=True))
+        return np.array(frustum_planes(view.projection * view.view), np.float64)
 
     def sees(self, points: ArrayLike, radius: ArrayLike = 0.0) -> NDArray[np.bool_]:
         """Tell which balls, with centres `[n, 3]`, reach into the frustum. Walls hide nothing."""

@@ -11,10 +11,11 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
+from engine.base.arrays import Floats
+from engine.base.color import rgba
 from engine.base.lifetime import Scope, Scopes
 from engine.base.state import StateHash
 from engine.managers.map.level import WALL_HEIGHT, Level, MapObject
-from engine.render.arrays import Floats, rgba
 from engine.render.crowds import Scenery
 from engine.render.landscape import Water
 from engine.world.collision import Blocks, Boxes, Part

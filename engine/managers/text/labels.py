@@ -8,8 +8,9 @@ from typing import TYPE_CHECKING
 
 from pyglm import glm
 
+from engine.base.color import rgba
 from engine.managers.targets import point_in_space
-from engine.render.sprites import Color, rgba
+from engine.render.arrays import Color
 
 if TYPE_CHECKING:
     from engine.base.lifetime import Scope

@@ -8,6 +8,7 @@ from operator import attrgetter
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from engine.base.color import rgba
 from engine.base.errors import ContentError, EngineError, log, suggest
 from engine.base.lifetime import Scope, Scopes, Subscription, mark_freed
 from engine.base.limits import FONT_BYTES
@@ -17,7 +18,8 @@ from engine.managers.manager import Manager
 from engine.managers.targets import point_in_space
 from engine.managers.text.labels import Popup, Projector, WorldLabel
 from engine.platform.glyphs import Face, font_advice
-from engine.render.sprites import WHITE, Color, Font, rgba
+from engine.render.arrays import Color
+from engine.render.sprites import WHITE, Font
 from engine.render.text.layout import find_face
 
 if TYPE_CHECKING:

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from engine.base.arrays import Floats
 from engine.native import F32, Array, Value, Variable, continue_if, each, kernel, maximum, minimum, sqrt, vector
-from engine.render.arrays import Floats
 from engine.render.kernel_parts import height_above, point_of
 
 

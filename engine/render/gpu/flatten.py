@@ -13,9 +13,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from engine.base.arrays import Floats, unit
 from engine.base.limits import MORPH_OFFSETS, SHOWN_VERTICES
 from engine.content.model import Model, Node, Primitive, Topology
-from engine.render.arrays import Floats, unit
 from engine.render.gpu.swatches import Glows
 from engine.world.animation import Pose, Rig
 from engine.world.transforms import transform_points

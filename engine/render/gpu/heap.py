@@ -8,8 +8,8 @@ from typing import Any
 
 from numpy.typing import NDArray
 
+from engine.base.arrays import Floats
 from engine.d3d import Bind, Box, Buffer, BufferDesc, Device, Format, Texture2D, Texture2DDesc
-from engine.render.arrays import Floats
 from engine.render.gpu.ownership import Holder
 from engine.render.gpu.vertices import elements
 

@@ -8,10 +8,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from engine.base.arrays import Floats
 from engine.content.assets import Asset
 from engine.content.model import Model, TextureUse
 from engine.d3d import Address, Texture2D
-from engine.render.arrays import Floats
 from engine.render.gpu.bounds import enclose_poses, sphere_around
 from engine.render.gpu.flatten import FlatModel, Span, uv_sets
 from engine.render.gpu.heap import Arena, Arenas, Loans, SlotHeap

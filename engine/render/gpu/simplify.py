@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from engine.render.arrays import Floats, Ints
+from engine.base.arrays import Floats, Ints
 from engine.render.gpu.flatten import Attributes, FlatModel, Span
 
 LEVELS = 8

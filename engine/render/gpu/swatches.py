@@ -10,6 +10,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from engine.base.arrays import Floats
 from engine.content.model import Model, ModelMaterial, Primitive, TextureUse
 from engine.native import (
     F32,
@@ -29,7 +30,7 @@ from engine.native import (
     vector,
     when,
 )
-from engine.render.arrays import Floats, to_linear
+from engine.render.arrays import to_linear
 
 _WHITE = (1, 1, 1, 1)
 _MOST_TEXELS = 256 * 256

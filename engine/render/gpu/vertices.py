@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from engine.base.arrays import Floats
 from engine.d3d import Bind, Buffer, BufferDesc, Device, Format, InputElement, Usage
-from engine.render.arrays import Floats
 
 _FLOAT_FORMATS = (Format.R32_FLOAT, Format.R32G32_FLOAT, Format.R32G32B32_FLOAT, Format.R32G32B32A32_FLOAT)
 

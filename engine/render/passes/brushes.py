@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Hashable
 from typing import NamedTuple
 
+from engine.base.arrays import Floats
 from engine.d3d import Cull, Topology
-from engine.render.arrays import Floats
 from engine.render.gpu.flatten import Span
 from engine.render.gpu.heap import Arena, SlotHeap
 from engine.render.gpu.model import NO_LOOK, Look

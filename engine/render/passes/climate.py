@@ -10,7 +10,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 from pyglm import glm
 
-from engine.render.arrays import Floats, as_colors, to_linear, unit
+from engine.base.arrays import Floats, unit
+from engine.render.arrays import as_colors, to_linear
 from engine.render.environment import Environment
 from engine.render.gpu.shader_library import defines
 from engine.render.material import Lighting, check_choice

@@ -3,15 +3,9 @@
 import numpy as np
 from pyglm import glm
 
+from engine.base.arrays import Floats
 from engine.native import F32, I64, Array, Value, Variable, all_lanes, each, kernel, maximum, sqrt, when
-from engine.render.arrays import Floats
 from engine.render.kernel_parts import height_above, planes_in_lanes
-
-
-def frustum_planes(view_projection: glm.mat4) -> list[glm.vec4]:
-    """The four sides, then near and far: each as its unit normal, which points inwards, and the origin's height."""
-    x, y, z, w = (glm.row(view_projection, n) for n in range(4))
-    return [plane / max(glm.length(plane.xyz), 1e-20) for plane in (w + x, w - x, w + y, w - y, z, w - z)]
 
 
 def as_rows(vectors: list[glm.vec4]) -> Floats:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from engine.render.arrays import Floats
+from engine.base.arrays import Floats
 
 
 class Daylight(NamedTuple):

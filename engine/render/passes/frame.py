@@ -10,7 +10,8 @@ from engine.render.draw_list import DrawList
 from engine.render.gpu.shader_library import Defines, defines
 from engine.render.material import Lighting
 from engine.render.passes.climate import Climate
-from engine.render.passes.culling import as_rows, frustum_planes
+from engine.render.passes.culling import as_rows
+from engine.render.view import frustum_planes
 
 FINE_TRIANGLE = 3.0
 """Up to this size, in metres, light and fog may be worked out at a triangle's corners."""

@@ -9,8 +9,9 @@ from typing import NamedTuple
 import numpy as np
 from pyglm import glm
 
+from engine.base.arrays import Floats
 from engine.d3d import Bind, Cull
-from engine.render.arrays import Floats, sample_grid
+from engine.render.arrays import sample_grid
 from engine.render.gpu.heap import Heap
 from engine.render.gpu.ownership import Holder
 from engine.render.gpu.vertices import elements

@@ -7,10 +7,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from engine.base.arrays import Floats
 from engine.content.assets import Asset
 from engine.content.image import Image
 from engine.d3d import Address
-from engine.render.arrays import Floats, sample_grid
+from engine.render.arrays import sample_grid
 from engine.render.gpu.ownership import Holder
 from engine.render.gpu.shader_library import defines
 from engine.render.gpu.textures import sampler, upload_pixels

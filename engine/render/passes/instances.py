@@ -13,9 +13,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from engine.base.arrays import Floats
 from engine.content.assets import Asset
 from engine.content.model import Model
-from engine.render.arrays import Floats
 from engine.render.crowds import CrowdItem
 from engine.render.draw_list import ModelItem
 from engine.render.gpu.heap import SlotHeap

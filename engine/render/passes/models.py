@@ -10,10 +10,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from engine.base.arrays import Floats, Ints
 from engine.content.assets import Asset
 from engine.content.model import Model
 from engine.d3d import Buffer, Cull, Topology
-from engine.render.arrays import Floats, Ints
 from engine.render.gpu.model import GpuModel
 from engine.render.gpu.ownership import Holder
 from engine.render.gpu.vertices import Stream

@@ -13,8 +13,8 @@ from typing import NamedTuple
 from pyglm import glm
 
 from engine.d3d import Bind, Box, Device, Format, Texture2D, Texture2DDesc
-from engine.render.passes.culling import frustum_planes
 from engine.render.passes.frame import Frame
+from engine.render.view import frustum_planes
 
 _ACROSS_MAP = 4
 _ACROSS_STORE = _ACROSS_MAP + 1  # the map seldom begins at the edge of a tile

@@ -7,8 +7,8 @@ from functools import cached_property
 
 import numpy as np
 
+from engine.base.arrays import Floats
 from engine.d3d import Cull, Texture2D, Topology
-from engine.render.arrays import Floats
 from engine.render.draw_list import ParticleItem, TrailItem
 from engine.render.gpu.ownership import Holder
 from engine.render.gpu.shader_library import Defines, defines
@@ -62,7 +62,7 @@ class StreakPass(Holder):
             vertices = np.zeros((len(starts), 2, VERTEX), np.float32)
             vertices[:, 0, POSITION], vertices[:, 1, POSITION] = starts, ends
             vertices[..., UV] = 0.5  # the solid middle of the disc
-            vertices[..., COLOR] = frame.linear(colors)[:, None]
+            vertices[..., COLOR][..., :3] = frame.linear(colors)[:, None]
             self.device.context.label = "lines"
             self._painter.set_states(write_depth=False)
             if on_top:

@@ -12,8 +12,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from engine.base.arrays import Floats, unit
 from engine.d3d import Bind
-from engine.render.arrays import Floats, unit
 from engine.render.gpu.heap import Heap
 from engine.render.gpu.ownership import Holder
 from engine.render.gpu.shader_library import Variant, defines

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import numpy as np
 
+from engine.base.arrays import Floats
 from engine.d3d import Buffer, Cull
-from engine.render.arrays import Floats
 from engine.render.gpu.ownership import Holder
 from engine.render.gpu.shader_library import defines
 from engine.render.gpu.vertices import elements, grid_triangles

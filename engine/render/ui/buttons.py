@@ -5,7 +5,9 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from dataclasses import KW_ONLY, dataclass, field
 
-from engine.render.sprites import Color, Rect, rgba
+from engine.base.color import rgba
+from engine.render.arrays import Color
+from engine.render.sprites import Rect
 from engine.render.ui.input import UiInput
 from engine.render.ui.painter import Painter, Text
 from engine.render.ui.widget import Widget

@@ -4,7 +4,9 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import TypeAlias
 
-from engine.render.sprites import Anchor, Color, Font, Rect, SpriteList, rgba
+from engine.base.color import rgba
+from engine.render.arrays import Color
+from engine.render.sprites import Anchor, Font, Rect, SpriteList
 
 Text: TypeAlias = str | Callable[[], str]
 """A function is asked on every frame, so that it can follow the language or a score."""

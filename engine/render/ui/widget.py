@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from engine.render.sprites import Anchor, Color, Rect
+from engine.render.arrays import Color
+from engine.render.sprites import Anchor, Rect
 from engine.render.text.layout import LINE_HEIGHT
 from engine.render.ui.input import UiInput
 from engine.render.ui.painter import Painter, Text

@@ -1,0 +1,18 @@
+"""Array type aliases, and the small array helpers that several layers share."""
+
+from typing import TypeAlias
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+Floats: TypeAlias = NDArray[np.float32]
+Doubles: TypeAlias = NDArray[np.float64]
+Ints: TypeAlias = NDArray[np.intp]
+
+
+def unit(vectors: ArrayLike, fallback: ArrayLike = 0) -> Floats:
+    """Normalise each row. One that has no direction takes `fallback`, or its row of `fallback`."""
+    wide = np.asarray(vectors, np.float64)
+    lengths = np.sqrt((wide * wide).sum(axis=-1, keepdims=True))
+    usable = (lengths > 0) & (lengths < np.inf)
+    return np.where(usable, wide / np.where(usable, lengths, 1), fallback).astype(np.float32)
