@@ -9,6 +9,7 @@ from typing import Any, cast
 
 import numpy as np
 
+from engine.base.errors import EngineError
 from engine.native.cache import load
 from engine.native.flow import leave, when
 from engine.native.functions import export
@@ -126,6 +127,7 @@ class Kernel:
         return result
 
     def _compile(self, arguments: tuple[Any, ...]) -> tuple[Callable[..., int], MachineCode]:
+        _check_array_layout()
         types, c_types = zip(*map(_passed_as, arguments), strict=True)
 
         def write(module: Module) -> None:
@@ -159,6 +161,16 @@ def versions_in_use() -> list[tuple[str, list[Any]]]:
 def compile_ahead(name: str, takes: list[Any]) -> None:
     """Put one of those in the disk cache."""
     resolve_name(name)._compile(tuple(map(_example, takes)))
+
+
+@cache
+def _check_array_layout() -> None:
+    """A NumPy with another `PyArrayObject` would otherwise make kernels read and write at random."""
+    array = np.zeros((2, 3, 5), np.int16)[:, :, 1::2]
+    fields = np.frombuffer(ctypes.string_at(id(array), _ARRAY_OBJECT.itemsize), _ARRAY_OBJECT)[0]
+    extents = (tuple((ctypes.c_int64 * 3).from_address(int(fields[name]))) for name in ("shape", "strides"))
+    if (fields["data"], fields["ndim"]) != (array.ctypes.data, 3) or [*extents] != [array.shape, array.strides]:
+        raise EngineError(f"NumPy {np.__version__} lays out its arrays in a way that is not supported; install NumPy 2")
 
 
 def _name(thing: Any) -> str:

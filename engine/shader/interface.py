@@ -129,6 +129,21 @@ def image_of(variable: ir.Variable) -> ir.Image:
     return image
 
 
+def check_image_use(inst: ir.Inst, image: ir.Image) -> None:
+    """Refuse what the IR's typing allows but no driver can do."""
+    op, is_access = inst.op, inst.op in (ops.Fetch, ops.ImageRead, ops.ImageWrite)
+    if op in ops.COMPARING and (image.dim is Dim.D3 or image.texel.kind != "float"):
+        raise ShaderError(f"{image} cannot be compared with", inst.position)
+    if op in (ops.Gather, ops.GatherCompare) and image.dim not in (Dim.D2, Dim.CUBE, Dim.RECT):
+        raise ShaderError(f"texels cannot be gathered from {image}", inst.position)
+    if is_access and image.writable == (op is ops.Fetch) and image.dim is not Dim.SUBPASS:
+        raise ShaderError(f"{op.name} does not work on {image}", inst.position)
+    if isinstance(inst.args[0].type, ir.SampledImage) and image.writable:
+        raise ShaderError(f"{image} cannot be sampled", inst.position)
+    if op is ops.Fetch and image.dim is Dim.CUBE:
+        raise ShaderError("a cube map cannot be fetched from; sample it", inst.position)
+
+
 def dimension_of(image: ir.Image) -> Dimension:
     return _DIMENSIONS.get(image.dim, "2d")
 

@@ -1,7 +1,8 @@
 import numpy as np
 import pytest
 
-from engine.native import I64, Bundle, Variable, each, kernel, lane_numbers, when
+from engine.base.errors import EngineError
+from engine.native import I64, Bundle, Variable, each, kernel, kernels, lane_numbers, when
 
 
 @kernel
@@ -82,3 +83,11 @@ def test_lanes_gather_with_a_check():
     assert rows[1].tolist() == [3, 2, 1, 0]
     with pytest.raises(IndexError):
         reverse_four(rows, 2)
+
+
+def test_another_array_layout_is_refused_before_any_kernel_runs(monkeypatch):
+    shifted = [("padding", np.uint64), *((name, kernels._ARRAY_OBJECT[name]) for name in kernels._ARRAY_OBJECT.names)]
+    monkeypatch.setattr(kernels, "_ARRAY_OBJECT", np.dtype(shifted, align=True))
+    kernels._check_array_layout.cache_clear()
+    with pytest.raises(EngineError, match="lays out its arrays"):
+        kernel(lambda values: values[0])(np.zeros(1, np.int64))

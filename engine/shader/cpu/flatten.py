@@ -1,10 +1,12 @@
 """Turns an entry point, with all that it calls, into one function that keeps its values in registers."""
 
 from engine.shader import ir, passes
-from engine.shader.ir import Storage, ops
+from engine.shader.ir import Storage
 from engine.shader.ir.shapes import size
+from engine.shader.passes.discard import demote_discards
 from engine.shader.passes.inline import Inliner
 from engine.shader.passes.rewrite import Replacements, substitute
+from engine.shader.passes.speculate import speculate
 
 _LARGEST_IN_REGISTERS = 64  # scalars
 
@@ -18,33 +20,13 @@ def flatten(module: ir.Module, entry: ir.EntryPoint, outputs: list[ir.Variable])
     functions = ir.call_order([main])
     inliner = Inliner(module, functions, "all")
     for function in functions:
-        _demote(module, function)
+        demote_discards(module, function)
         inliner.run(function)
         if function is main:
             _adopt_globals(module, main)
         passes.simplify(module, function, lambda type: size(type) > _LARGEST_IN_REGISTERS)
+    speculate(main)
     return main
-
-
-def _demote(module: ir.Module, function: ir.Function) -> None:
-    """As in Direct3D, a discarded pixel goes on as a helper, so that its neighbours' derivatives stay right."""
-
-    def rewrite(block: ir.Block, owner: ir.Construct | None) -> None:
-        for inst in block.insts:
-            if isinstance(inst, ir.Construct):
-                for inner in inst.blocks:
-                    rewrite(inner, inst)
-        if block.exit.jump == "discard":
-            position = block.exit.position
-            carried = (
-                [result.type for result in owner.results] if owner else [function.type] * bool(size(function.type))
-            )
-            block.insts.append(ir.Inst(ops.Demote, module.types.void, [], (), position))
-            block.exit = ir.Exit(
-                "leave" if owner else "return", owner, [*map(module.constants.undef, carried)], position
-            )
-
-    rewrite(function.body, None)
 
 
 def _adopt_globals(module: ir.Module, main: ir.Function) -> None:

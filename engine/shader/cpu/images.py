@@ -13,7 +13,7 @@ from engine.shader.cpu.resources import for_each_slot
 from engine.shader.cpu.signature import Texture
 from engine.shader.cpu.state import State
 from engine.shader.errors import ShaderError
-from engine.shader.interface import image_of
+from engine.shader.interface import check_image_use, image_of
 from engine.shader.ir import Dim, ImageOperand, ops
 from engine.shader.ir.rules import coordinates, image_operands
 from engine.shader.ir.shapes import scalars, size
@@ -30,7 +30,9 @@ class Images:
 
     def emit(self, inst: ir.Inst, reference: Reference) -> Scalars:
         state, variable = self._state, reference.variable
-        _check(inst, image_of(variable))
+        if image_of(variable).dim is Dim.SUBPASS:
+            raise ShaderError("subpass inputs are not supported; load from a texture", inst.position)
+        check_image_use(inst, image_of(variable))
 
         def in_slot(slot: int, mask: Value) -> Scalars:
             if isinstance(inst.args[0].type, ir.SampledImage):
@@ -171,22 +173,3 @@ def _optional(inst: ir.Inst) -> _Optional:
 def _typed(inst: ir.Inst, values: Sequence[Value]) -> Scalars:
     pairs = zip(values[: size(inst.type)], scalars(inst.type), strict=True)
     return [value.view(F32 if type.kind == "float" else I32).to(element(type)) for value, type in pairs]
-
-
-def _check(inst: ir.Inst, image: ir.Image) -> None:
-    """What the IR's typing lets through, but no driver can do."""
-    op, problem = inst.op, ""
-    if image.dim is Dim.SUBPASS:
-        problem = "subpass inputs are not supported; load from a texture"
-    elif op in ops.COMPARING and (image.dim is Dim.D3 or image.texel.kind != "float"):
-        problem = f"{image} cannot be compared with"
-    elif op in (ops.Gather, ops.GatherCompare) and image.dim not in (Dim.D2, Dim.CUBE, Dim.RECT):
-        problem = f"texels cannot be gathered from {image}"
-    elif op in (ops.Fetch, ops.ImageRead, ops.ImageWrite) and image.writable == (op is ops.Fetch):
-        problem = f"{op.name} does not work on {image}"
-    elif isinstance(inst.args[0].type, ir.SampledImage) and image.writable:
-        problem = f"{image} cannot be sampled"
-    elif op is ops.Fetch and image.dim is Dim.CUBE:
-        problem = "a cube map cannot be fetched from; sample it"
-    if problem:
-        raise ShaderError(problem, inst.position)

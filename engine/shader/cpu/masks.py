@@ -15,8 +15,8 @@ from engine.shader.cpu.cost import is_cheap
 from engine.shader.cpu.quads import any_in_quad
 from engine.shader.cpu.state import Cell, State
 from engine.shader.ir import ops
+from engine.shader.passes.discard import HELPER_LOOP_LIMIT
 
-_PATIENCE = 1024  # passes through a loop, after which helper lanes may no longer keep it going alone
 _COST_OF_A_BARRIER = 64  # in passes, so that a whole group gives up on an endless loop as soon as one vector would
 
 
@@ -231,7 +231,7 @@ class Flow:
         if signature.needs_helpers:
             passes.value += 1
             lanes = state.cell(state.mask)
-            with native.when(passes.value >= _PATIENCE):
+            with native.when(passes.value >= HELPER_LOOP_LIMIT):
                 lanes.value &= any_in_quad(state.mask & state.alive)
                 self._stops[-1].jump_if(~any_lane(lanes.value))
             state.mask = lanes.value

@@ -9,6 +9,14 @@ from engine.shader.errors import Position, ShaderError
 
 OLDEST = 330
 _NEVER = 999
+# macOS cannot count a texture's mip levels, so there the size of the level is the only bound on a fetch.
+_LEVELS = """
+#ifdef GL_ARB_texture_query_levels
+#extension GL_ARB_texture_query_levels : enable
+#define ef_levels(t) textureQueryLevels(t)
+#else
+#define ef_levels(t) 16
+#endif"""
 
 
 class Feature(NamedTuple):
@@ -65,6 +73,7 @@ class Requirements:
         self.highest = highest
         self.version = OLDEST
         self.extensions: set[str] = set()
+        self.counts_levels = False  # whether `ef_levels` is used
 
     def add(self, feature: Feature, position: Position | None = None) -> None:
         if feature.core <= self.highest:
@@ -77,4 +86,5 @@ class Requirements:
             raise ShaderError(f"{feature.what} needs GLSL {lowest}, but the driver stops at {self.highest}", position)
 
     def header(self) -> list[str]:
-        return [f"#version {self.version} core", *(f"#extension {name} : require" for name in sorted(self.extensions))]
+        extensions = [f"#extension {name} : require" for name in sorted(self.extensions)]
+        return [f"#version {self.version} core", *extensions, *_LEVELS.splitlines() * self.counts_levels]

@@ -43,7 +43,7 @@ class Shared:
 def _mentions(inst: ir.Inst) -> list[ir.Value]:
     """The operands of an instruction, as often as its text has them."""
     op, args = inst.op, inst.args
-    if op is ops.Access:  # a pointer is written out at each of its own uses
+    if op is ops.Access or op is ops.Fetch:  # a pointer is repeated at each use, and an address in its bounds check
         return args * 2
     is_swizzle = op is ops.Shuffle and args[0] is args[1]
     return args[:1] if is_swizzle or (op is ops.Compose and is_splat(inst)) else args
@@ -152,10 +152,14 @@ class StatementWriter:
         base, *indices = inst.args
         type, storage = _pointer(base).pointee, _pointer(base).storage
         if storage in _IN_BUFFERS:
-            address = self._address(base)
+            address, bounds = self._address(base), [*self._bounds.get(base, ())]
             for index in indices:
+                if isinstance(address.type, ir.Array) and not address.type.count and address.layout.offset is not None:
+                    bounds.append(
+                        f"{cast(self.texts[index], index.type, 'uint')} < {self._shared.buffers.length(address)}"
+                    )
                 address = address.part(self._index(index))
-            self._addresses[inst] = address
+            self._addresses[inst], self._bounds[inst] = address, bounds
         elif storage is Storage.HANDLE:
             element = self._handle(base).resource
             for index in indices:
@@ -181,22 +185,25 @@ class StatementWriter:
             return
         elif storage in _IN_BUFFERS:
             address = self._address(pointer)
-            self._define(inst, self._shared.buffers.load(address), hint=address.name)
-        elif bounds := self._bounds.get(pointer):
-            zero = self.spelling.constant(self.spelling.module.constants.zero(inst.type))
-            self._define(inst, f"({' && '.join(bounds)} ? {self.texts[pointer]} : {zero})")
+            self._define(inst, self._checked(inst, self._shared.buffers.load(address)), hint=address.name)
         else:
-            self._define(inst, self.texts[pointer], is_pure=storage in READ_ONLY)
+            self._define(inst, self._checked(inst, self.texts[pointer]), is_pure=storage in READ_ONLY)
+
+    def _checked(self, inst: ir.Inst, text: str) -> str:
+        """Zero in place of what an instruction reads through a pointer that is out of bounds."""
+        if not (bounds := self._bounds.get(inst.args[0])):
+            return text
+        return f"({' && '.join(bounds)} ? {text} : {self.texts[self.spelling.module.constants.zero(inst.type)]})"
 
     def _store(self, inst: ir.Inst) -> None:
         pointer, value = inst.args
         if isinstance(value, ir.Inst) and not _is_name(self.texts[value]):  # most of the line is the value's
             self.spelling.position = value.position or inst.position
+        guard = f"if ({' && '.join(bounds)}) " if (bounds := self._bounds.get(pointer)) else ""
         if _pointer(pointer).storage is Storage.BUFFER:
-            for statement in self._shared.buffers.store(self._address(pointer), self._held(value)):
-                self.line(statement)
+            statements = " ".join(self._shared.buffers.store(self._address(pointer), self._held(value)))
+            self.line(f"{guard}{{ {statements} }}")
         else:
-            guard = f"if ({' && '.join(bounds)}) " if (bounds := self._bounds.get(pointer)) else ""
             self.line(f"{guard}{self.texts[pointer]} = {bare(self.texts[value])};")
 
     def _array_length(self, inst: ir.Inst) -> None:
@@ -219,7 +226,7 @@ class StatementWriter:
             self.line(f"{kind} {text}, {seen} = {prefix}Add({place}, {kind}(0));")
             swap = f"{seen} = {prefix}CompSwap({place}, {text}, {new});"
             self.line(f"do {{ {text} = {seen}; {swap} }} while ({seen} != {text});")
-        self._define(inst, text if kind == inst.type.kind else f"{inst.type.kind}({text})")
+        self._define(inst, self._checked(inst, text if kind == inst.type.kind else f"{inst.type.kind}({text})"))
 
     def _atomic_place(self, pointer: ir.Value) -> tuple[str, str, str]:
         """The start of the function's name, its first arguments, and the kind of integer that GLSL sees there."""

@@ -7,7 +7,7 @@ from engine.shader import ir
 from engine.shader.glsl import features
 from engine.shader.glsl.resources import Element, Resources
 from engine.shader.glsl.spelling import Spelling, call, cast, first, vector_name
-from engine.shader.interface import image_of, slot_count
+from engine.shader.interface import check_image_use, image_of, slot_count
 from engine.shader.ir import Dim, ImageOperand, ops
 from engine.shader.ir.rules import coordinates, image_operands
 
@@ -43,14 +43,13 @@ class Textures:
 
     def _operation(self, inst: ir.Inst, handle: Handle) -> str:
         op, image = inst.op, image_of(handle.resource.variable)
+        check_image_use(inst, image)
         if image.writable:
             name = self._resources.image(handle.resource, reads=op is ops.ImageRead)
         else:
             name = self._resources.texture(handle.resource, handle.sampler, op in ops.COMPARING)
         if op.literals_at is None:
             return self._query(inst, image, name)
-        if op in ops.COMPARING and (image.dim is Dim.D3 or image.texel.kind != "float"):
-            raise self._spelling.error(f"{image} cannot be compared with")
         optional = image_operands(inst.args, op.literals_at, inst.literals)
         if op in (ops.Fetch, ops.ImageRead, ops.ImageWrite):
             text = self._texel(inst, image, name, optional)
@@ -71,10 +70,6 @@ class Textures:
         return first(self._int(coordinate), coordinate.type, coordinates(image, sampled=False))
 
     def _texel(self, inst: ir.Inst, image: ir.Image, name: str, optional: dict[ImageOperand, list[ir.Value]]) -> str:
-        if image.writable == (inst.op is ops.Fetch) and image.dim is not Dim.SUBPASS:
-            raise self._spelling.error(f"{inst.op.name} does not work on {image}")
-        if image.dim is Dim.CUBE and not image.writable:
-            raise self._spelling.error("a cube map cannot be fetched from; sample it")
         address = self.texel_address(image, inst.args[1])
         if image.dim is Dim.SUBPASS:
             address = f"(ivec2(gl_FragCoord.xy) + {address})"
@@ -86,16 +81,25 @@ class Textures:
             texel = inst.args[2]
             padding = ["0"] * (4 - (texel.type.parts or 1))
             return call("imageStore", [*args, call(vector_name(image.texel.kind, 4), [self._text(texel), *padding])])
-        if not image.writable and _has_levels(image):
-            args += map(self._int, optional.get(ImageOperand.LOD, [self._spelling.module.constants.i32(0)]))
-        return call("imageLoad" if image.writable else "texelFetch", args)
+        if image.writable:
+            return call("imageLoad", args)
+        # Out of range, GLSL leaves a fetch undefined, and Direct3D gives 0.
+        level = [*map(self._int, optional.get(ImageOperand.LOD, ()))] or ["0"] * _has_levels(image)
+        count = coordinates(image, sampled=False)
+        sides = [call(vector_name("uint", count), [each]) for each in (address, call("textureSize", [name, *level]))]
+        checks = [f"all({call('lessThan', sides)})" if count > 1 else " < ".join(sides)]
+        if level not in ([], ["0"]):
+            self._spelling.requirements.counts_levels = True
+            checks.insert(0, f"uint({level[0]}) < uint(ef_levels({name}))")
+        if image.multisampled and self._spelling.requirements.highest >= features.QUERY_SAMPLES.core:
+            self._spelling.require(features.QUERY_SAMPLES)
+            checks.append(f"uint({args[-1]}) < uint(textureSamples({name}))")
+        return f"({' && '.join(checks)} ? {call('texelFetch', args + level)} : {vector_name(image.texel.kind, 4)}(0))"
 
     def _point(self, inst: ir.Inst, count: int) -> str:
         return first(self._text(inst.args[1]), inst.args[1].type, count)
 
     def _gather(self, inst: ir.Inst, image: ir.Image, name: str, optional: dict[ImageOperand, list[ir.Value]]) -> str:
-        if image.dim not in (Dim.D2, Dim.CUBE, Dim.RECT):
-            raise self._spelling.error(f"texels cannot be gathered from {image}")
         self._spelling.require(features.GATHER)
         function, args = "textureGather", [name, self._point(inst, coordinates(image, sampled=True))]
         if inst.op is ops.GatherCompare:

@@ -13,6 +13,9 @@ from engine.shader.glsl.statements import Line, Shared
 from engine.shader.glsl.translation import Translation, Varying
 from engine.shader.interface import Interface
 from engine.shader.ir import BuiltIn, Storage
+from engine.shader.passes.discard import defer_discards
+from engine.shader.passes.inline import Inliner
+from engine.shader.passes.speculate import flattened_branches, speculate
 
 
 def translate(
@@ -24,8 +27,12 @@ def translate(
     `clip_control` it also moves depth from 0..1 to OpenGL's -1..1.
     """
     module = spirv.read(bytecode)
+    if any(map(flattened_branches, module.functions)):
+        module = spirv.read(spirv.write(_speculated(module)))  # reading turns the values of exits back into locals
     passes.legalize(module)
     entry = module.entry_points[0]
+    if entry.stage == "ps":
+        defer_discards(module, entry)
     interface = Interface(module, entry)
     spelling = Spelling(module, entry.stage, version)
     stage, resources = StageInterface(spelling, interface, feeds), Resources(spelling, interface)
@@ -59,6 +66,16 @@ def translate(
         stage.clip_distances,
         tuple([position for _, position in lines]),
     )
+
+
+def _speculated(module: ir.Module) -> ir.Module:
+    functions = ir.call_order([module.entry_points[0].function])
+    inliner = Inliner(module, functions, "all")
+    for function in functions:
+        inliner.run(function)
+        passes.simplify(module, function)
+    speculate(functions[-1])
+    return module
 
 
 def _variable(shared: Shared, variable: ir.Variable) -> str:

@@ -71,7 +71,7 @@ SHADERS = {
         }""",
     ),
 }
-LOWEST = {"newer sampling": 400, "compute": 430}
+LOWEST = {"sampling": 450, "newer sampling": 400, "compute": 430}
 
 
 @pytest.mark.parametrize("optimize", [False, True])
@@ -83,6 +83,8 @@ def test_the_lowest_version_that_serves(name, optimize):
     source = shader.to_glsl(bytecode, 460)
     assert source.startswith(f"#version {LOWEST.get(name, 330)} core\n\n")
     check_glsl(source, stage)
+    if name == "sampling":  # 450 only adds the check of a sample's index
+        check_glsl(shader.to_glsl(bytecode, 330), stage)
 
 
 @pytest.mark.parametrize(
