@@ -21,6 +21,7 @@ from engine.shader.interface import (
     dimension_of,
     image_of,
     is_writable,
+    register_letters,
     size_of,
     slot_count,
 )
@@ -199,9 +200,7 @@ def extents(variable: ir.Variable) -> list[int]:
 
 def letter(variable: ir.Variable) -> str:
     """The register file of a buffer or texture."""
-    if variable.type.storage in (Storage.UNIFORM, Storage.PUSH_CONSTANT):
-        return "b"
-    return "u" if is_writable(variable) else "t"
+    return register_letters(variable)[0]
 
 
 def texture(variable: ir.Variable, slot: int) -> Texture:

@@ -4,17 +4,15 @@ from __future__ import annotations
 
 from dataclasses import dataclass, field
 from enum import Enum
-from typing import TYPE_CHECKING, Literal
+from typing import Literal
 
 from msgspec import Struct
 
+from engine.shader.hlsl.builtin import Builtin
 from engine.shader.hlsl.lexer import Token
 from engine.shader.hlsl.report import UnsupportedError
 from engine.shader.hlsl.syntax import Register
 from engine.shader.hlsl.types import Attributes, Declared, Numeric, Type
-
-if TYPE_CHECKING:
-    from engine.shader.hlsl.library.builtin import Builtin
 
 
 class Storage(Enum):

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from typing import Literal
 
+from engine.shader.effect import Stage as Stage
 from engine.shader.errors import ShaderError
 from engine.shader.ir import ops
 from engine.shader.ir.code import Block, Exit, Function, insts_in
@@ -11,7 +11,6 @@ from engine.shader.ir.enums import Mode, Storage
 from engine.shader.ir.types import Decorations, Type, Types
 from engine.shader.ir.values import Constant, Constants, Parameter, Variable
 
-Stage = Literal["vs", "ps", "cs"]
 STAGE_NAMES = {"vs": "vertex", "ps": "pixel", "cs": "compute"}
 
 

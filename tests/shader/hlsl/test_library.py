@@ -8,8 +8,8 @@ import pytest
 from engine import shader
 from engine.shader import spirv
 from engine.shader.hlsl import types
+from engine.shader.hlsl.builtin import MismatchError, Passing, object_placeholders, placeholders
 from engine.shader.hlsl.library import catalogue
-from engine.shader.hlsl.library.builtin import MismatchError, Passing, object_placeholders, placeholders
 from engine.shader.ir.validate import validate
 from tests import outside
 

@@ -5,13 +5,13 @@ from abc import abstractmethod
 from engine.base.limits import SHADER_ENTRY_POINTS
 from engine.shader.errors import Diagnostic
 from engine.shader.hlsl import conversions, syntax, tree, types
+from engine.shader.hlsl.builtin import Binding, Builtin, MismatchError, Passing
 from engine.shader.hlsl.checker import operators, overloads
 from engine.shader.hlsl.checker.expressions import ExpressionChecker
 from engine.shader.hlsl.checker.scope import Broken, Overloads
 from engine.shader.hlsl.checker.typenames import TYPE_MODIFIERS
 from engine.shader.hlsl.lexer import Token
 from engine.shader.hlsl.library import catalogue
-from engine.shader.hlsl.library.builtin import Binding, Builtin, MismatchError, Passing
 from engine.shader.hlsl.report import (
     FollowOnError,
     SourceError,

@@ -5,11 +5,11 @@ from functools import cache
 
 from engine.base.limits import SHADER_OVERLOADS
 from engine.shader.hlsl import syntax, tree, types
+from engine.shader.hlsl.builtin import placeholders
 from engine.shader.hlsl.checker.scope import Alias, Broken, Member, Overloads, Scope, redefinition
 from engine.shader.hlsl.checker.statements import may_run_past
 from engine.shader.hlsl.checker.typenames import TYPE_MODIFIERS, check_size
 from engine.shader.hlsl.checker.variables import INTERPOLATION, VariableChecker
-from engine.shader.hlsl.library.builtin import placeholders
 from engine.shader.hlsl.report import Report, SourceError, UnsupportedError, note, over_limit
 from engine.shader.hlsl.tree import Storage
 from engine.shader.hlsl.types import Numeric, Struct

@@ -4,7 +4,8 @@ from functools import reduce
 
 from engine.shader import ir
 from engine.shader.hlsl import conversions, types
-from engine.shader.hlsl.library.builtin import MismatchError, Placeholders, Use
+from engine.shader.hlsl.builtin import MismatchError, Placeholders
+from engine.shader.hlsl.lowering.call_site import Use
 from engine.shader.hlsl.lowering.operators import BINARY
 from engine.shader.hlsl.lowering.values import Emitter, plain
 from engine.shader.hlsl.types import Form, Numeric, Type

@@ -5,8 +5,9 @@ from functools import partial
 
 from engine.shader import ir
 from engine.shader.hlsl import types
-from engine.shader.hlsl.library.builtin import Builtin, Emit, Use
+from engine.shader.hlsl.builtin import Builtin
 from engine.shader.hlsl.lowering import resources
+from engine.shader.hlsl.lowering.call_site import Emit, Use
 from engine.shader.hlsl.lowering.places import Place
 from engine.shader.hlsl.lowering.values import Value, plain
 from engine.shader.hlsl.report import SourceError

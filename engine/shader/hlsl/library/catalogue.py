@@ -5,9 +5,9 @@ from functools import cache
 from importlib.resources import files
 
 from engine.shader.hlsl import syntax
+from engine.shader.hlsl.builtin import Builtin
 from engine.shader.hlsl.lexer import Source
 from engine.shader.hlsl.library import buffers, intrinsics, textures
-from engine.shader.hlsl.library.builtin import Builtin
 from engine.shader.hlsl.parser import parse
 from engine.shader.hlsl.preprocessor import preprocess
 from engine.shader.hlsl.report import Report

@@ -5,8 +5,9 @@ from functools import partial
 
 from engine.shader import ir
 from engine.shader.hlsl import types
+from engine.shader.hlsl.builtin import Builtin
 from engine.shader.hlsl.library import algebra
-from engine.shader.hlsl.library.builtin import Builtin, Emit, Use
+from engine.shader.hlsl.lowering.call_site import Emit, Use
 from engine.shader.hlsl.lowering.operators import ByKind
 from engine.shader.hlsl.lowering.values import Emitter, plain
 from engine.shader.hlsl.report import UnsupportedError

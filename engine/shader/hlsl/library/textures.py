@@ -6,8 +6,9 @@ from itertools import chain
 
 from engine.shader import ir
 from engine.shader.hlsl import types
-from engine.shader.hlsl.library.builtin import Builtin, Emit, Use
+from engine.shader.hlsl.builtin import Builtin
 from engine.shader.hlsl.lowering import resources
+from engine.shader.hlsl.lowering.call_site import Emit, Use
 from engine.shader.hlsl.lowering.values import Emitter, Handle, Value
 from engine.shader.hlsl.types import Object, Role
 from engine.shader.ir import ops

@@ -7,9 +7,10 @@ from typing import Any
 
 from engine.shader import ir
 from engine.shader.hlsl import tree, types
+from engine.shader.hlsl.builtin import Passing
 from engine.shader.hlsl.lexer import Token
-from engine.shader.hlsl.library.builtin import Passing, Use
 from engine.shader.hlsl.lowering import resources
+from engine.shader.hlsl.lowering.call_site import Use
 from engine.shader.hlsl.lowering.operators import BINARY, UNARY
 from engine.shader.hlsl.lowering.places import Converted, Place, Scattered, holding
 from engine.shader.hlsl.lowering.values import Emitter, Handle, Value, plain
@@ -163,7 +164,8 @@ class ExpressionLowering(ABC):
             use.given[name] = argument.type
         self.b.at = node.at
         assert callable(builtin.emit)
-        return builtin.emit(use) or ()
+        result: Value | None = builtin.emit(use)
+        return result or ()
 
 
 def _is_piece(part: types.Type, whole: Numeric) -> bool:

@@ -255,7 +255,7 @@ def _bind(resource: Resource, number: int, space: int) -> None:
 
 
 def resource_of(b: Emitter, handle: Handle) -> Resource:
-    if handle.resource is None:
+    if not isinstance(handle.resource, Resource):
         raise SourceError(b.at, "this texture, sampler or buffer was never given a value")
     return handle.resource
 

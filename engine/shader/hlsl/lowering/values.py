@@ -10,7 +10,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, TypeAlias
+from typing import TypeAlias
 
 from engine.base import limits
 from engine.shader import ir
@@ -19,16 +19,12 @@ from engine.shader.hlsl.lexer import Token
 from engine.shader.hlsl.report import over_limit
 from engine.shader.hlsl.types import Array, Base, Numeric, Struct, Type
 
-if TYPE_CHECKING:
-    from engine.shader.hlsl.lowering.resources import Resource
-
-
 _COST_OF_A_COPY = 20  # in instructions, since even an empty loop or function takes time
 
 
 @dataclass(frozen=True, slots=True)
 class Handle:
-    resource: Resource | None  # None until an object is assigned, and for the objects that only effects have
+    resource: object  # see `resources.resource_of`; None until it is assigned, and for effect-only objects
     index: ir.Value | None = None  # in an array of resources: a number, or a variable that holds it
 
 

@@ -13,15 +13,12 @@ passed `out`, by `ref` (for atomics) or as an `input` of the pixel shader. A `?`
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from enum import Enum
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from engine.shader import ir
 from engine.shader.hlsl import conversions, syntax, types
-from engine.shader.hlsl.lowering.places import Place
-from engine.shader.hlsl.lowering.values import Emitter, Handle, Value, plain
 from engine.shader.hlsl.report import wrong_count
 from engine.shader.hlsl.types import BASES, Form, Numeric, Object, Role, Type
 
@@ -74,47 +71,13 @@ class Binding(NamedTuple):
         return conversions.total_cost(given, [type for _, type in self.parameters])
 
 
-@dataclass(slots=True)
-class Use:
-    """One call, as its emitter sees it."""
-
-    b: Emitter
-    result: Type
-    generic: Numeric | None
-    values: dict[str, Value] = field(default_factory=dict)
-    places: dict[str, Place] = field(default_factory=dict)
-    given: dict[str, Type] = field(default_factory=dict)
-
-    def __getitem__(self, name: str) -> ir.Value:
-        return plain(self.values[name])
-
-    def get(self, name: str) -> ir.Value | None:
-        return self[name] if name in self.values else None
-
-    def handle(self, name: str = "self") -> Handle:
-        handle = self.values[name]
-        assert isinstance(handle, Handle)
-        return handle
-
-    def shape(self, name: str) -> Numeric:
-        type = self.given[name]
-        assert isinstance(type, Numeric)
-        return type
-
-    def give(self, name: str, value: ir.Value, type: Type = types.UINT) -> None:
-        """Set an output, if the call has it."""
-        if place := self.places.get(name):
-            place.store(self.b.cast(value, type, place.type))
-
-
-Emit = Callable[[Use], "Value | None"]
 Placeholders = Mapping[str, Type | None]
 
 
 @dataclass
 class Builtin:
     signature: str
-    emit: Emit | syntax.Function  # or a formula of the prelude
+    emit: Callable[[Any], Any] | syntax.Function  # takes a `lowering.call_site.Use`; or a function of the prelude
     over: str = "floats"  # what T may be: a key of _COMPONENTS, then perhaps one of _FORMS
     pixels_only: bool = False
     remedy: str = ""  # for the other stages
