@@ -103,7 +103,7 @@ def _to_unsigned(x: Value) -> Value:
     return select(x >= 2.0**32, -1, maximum(x, 0).to(U32).view(I32))
 
 
-def _passing_over_nan(choose: Form) -> Form:
+def _ignoring_nan(choose: Form) -> Form:
     """`choose` already passes over a NaN in its first operand. So a constant goes second, where it needs no test."""
 
     def apply(a: Value, b: Value) -> Value:
@@ -114,7 +114,7 @@ def _passing_over_nan(choose: Form) -> Form:
     return apply
 
 
-smaller, larger = _passing_over_nan(minimum), _passing_over_nan(maximum)
+smaller, larger = _ignoring_nan(minimum), _ignoring_nan(maximum)
 
 
 def clamp(x: Value, low: Value, high: Value) -> Value:

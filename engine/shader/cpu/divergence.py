@@ -10,13 +10,13 @@ from collections.abc import Iterable
 
 from engine.shader import ir
 from engine.shader.ir import ops
-from engine.shader.passes.rewrite import landing
+from engine.shader.passes.rewrite import target_parameters
 
-Landing = ir.Construct | ir.Block
+MergePoint = ir.Construct | ir.Block
 _Node = ir.Value | ir.Block
 
 
-def landing_of(exit: ir.Exit) -> Landing | None:
+def merge_point_of(exit: ir.Exit) -> MergePoint | None:
     if isinstance(exit.target, ir.Loop) and exit.jump == "continue":
         return exit.target.continuing
     return exit.target if exit.jump == "leave" else None
@@ -27,10 +27,12 @@ class Divergence:
         """`sources` vary by their nature: inputs, arrays that each lane has its own of, samples and atomics."""
         self.loops: dict[ir.Loop, int] = {}  # those that go round, numbered from 1; the rest are only there to be left
         self._edges: dict[_Node, list[_Node]] = defaultdict(list)
-        self._crossings: dict[Landing, list[Landing]] = defaultdict(list)  # where the exits that pass a landing go
-        self._around: list[Landing] = []
-        self._met: set[Landing] = set()
-        self._discarding: set[Landing] = set()
+        self._crossings: dict[MergePoint, list[MergePoint]] = defaultdict(
+            list
+        )  # where the exits that pass a landing go
+        self._around: list[MergePoint] = []
+        self._met: set[MergePoint] = set()
+        self._discarding: set[MergePoint] = set()
         self._block(function.body)
         # A discarded lane may never meet the test that ends its loop, so it must be able to leave alone.
         self._varying = self._reach([*sources, *self._discarding.intersection(self.loops)])
@@ -38,12 +40,12 @@ class Divergence:
     def varies(self, value: ir.Value) -> bool:
         return value in self._varying
 
-    def gathers(self, place: Landing) -> bool:
+    def reconverges(self, place: MergePoint) -> bool:
         return place in self._varying
 
-    def narrows(self, place: Landing) -> bool:
+    def narrows(self, place: MergePoint) -> bool:
         """Whether fewer lanes may arrive than set out, as some have gone past it."""
-        return any(map(self.gathers, self._crossings.get(place, ())))
+        return any(map(self.reconverges, self._crossings.get(place, ())))
 
     def _block(self, block: ir.Block) -> None:
         for inst in block.insts:
@@ -66,7 +68,7 @@ class Divergence:
         self._block(loop.continuing)
         self._around.pop()
 
-    def _inside(self, place: Landing, params: list[ir.Parameter], blocks: list[ir.Block]) -> None:
+    def _inside(self, place: MergePoint, params: list[ir.Parameter], blocks: list[ir.Block]) -> None:
         self._edges[place] += params
         self._around.append(place)
         for block in blocks:
@@ -74,10 +76,10 @@ class Divergence:
         self._around.pop()
 
     def _exit(self, exit: ir.Exit) -> None:
-        self._carry(exit.args, landing(exit))
+        self._carry(exit.args, target_parameters(exit))
         if exit.jump == "continue" and isinstance(exit.target, ir.Loop):
             self.loops.setdefault(exit.target, len(self.loops) + 1)
-        if (place := landing_of(exit)) is None:
+        if (place := merge_point_of(exit)) is None:
             return
         # An exit cannot simply jump past a landing where other lanes are waiting. At a continuing block, none are
         # until a `continue` has been met: so the test at the top of a loop stays a real branch.

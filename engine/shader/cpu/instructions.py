@@ -59,7 +59,7 @@ class Instructions:
             region, type = self._regions[variable], variable.type.pointee
             region.start.clear(shapes.words(type) * region.lanes)
             if variable.initializer and not isinstance(variable.initializer, ir.Null):
-                self._store(Place(region, type), variable.initializer, ~self._state.nobody)
+                self._store(Place(region, type), variable.initializer, ~self._state.no_lanes)
 
     def emit(self, inst: ir.Inst) -> None:
         state = self._state

@@ -20,18 +20,18 @@ from engine.shader.passes.discard import HELPER_LOOP_LIMIT
 _COST_OF_A_BARRIER = 64  # in passes, so that a whole group gives up on an endless loop as soon as one vector would
 
 
-class _Landing:
+class _MergePoint:
     """A place that exits go to, with variables for the lanes that arrive and the values that they bring."""
 
-    def __init__(self, state: State, params: list[ir.Parameter], gathers: bool, narrows: bool) -> None:
+    def __init__(self, state: State, params: list[ir.Parameter], reconverges: bool, narrows: bool) -> None:
         self.label = Label()
-        self.gathers = gathers
+        self.reconverges = reconverges
         self.narrows = narrows
         self.is_reached = False
         self._state = state
         self._params = params
         self._cells = [[*map(state.cell, state.blanks(param))] for param in params]
-        self.lanes = state.cell(state.nobody if narrows else state.mask)
+        self.lanes = state.cell(state.no_lanes if narrows else state.mask)
 
     def arrive(self, values: Sequence[ir.Value], blend: bool) -> None:
         """Without `blend`, the values of the lanes that are not running are overwritten too."""
@@ -61,7 +61,7 @@ class Flow:
         self._emit, self._stuck, self._wait = emit, stuck, wait
         self._end = Label()
         self._stops = [self._end]  # the places ahead where other lanes wait, the nearest last
-        self._landings: dict[divergence.Landing, _Landing] = {}
+        self._merges: dict[divergence.MergePoint, _MergePoint] = {}
         self._budget = state.cell(I32(SHADER_LOOP_PASSES.most))
         self._open_loops: list[tuple[int, Cell]] = []  # each one's number, and the budget that it began with
 
@@ -97,43 +97,43 @@ class Flow:
             self._exit(block.exit, blend)
 
     def _exit(self, exit: ir.Exit, blend: bool = True) -> None:
-        place = exit.target if exit.jump == "fall_through" else divergence.landing_of(exit)
+        place = exit.target if exit.jump == "fall_through" else divergence.merge_point_of(exit)
         if place is None:  # unreachable
             self._stops[-1].jump()
             return
-        landing = self._landings[place]
-        landing.arrive(exit.args, blend and landing.gathers)
-        (self._stops[-1] if landing.gathers else landing.label).jump()
+        merge = self._merges[place]
+        merge.arrive(exit.args, blend and merge.reconverges)
+        (self._stops[-1] if merge.reconverges else merge.label).jump()
 
     @contextmanager
-    def _heading_for(self, place: divergence.Landing, params: list[ir.Parameter]) -> Iterator[_Landing]:
+    def _merging_at(self, place: divergence.MergePoint, params: list[ir.Parameter]) -> Iterator[_MergePoint]:
         """Emit the code that leads to a landing. What is emitted afterwards runs from there."""
-        gathers = self._divergence.gathers(place)
-        landing = self._landings[place] = _Landing(self._state, params, gathers, self._divergence.narrows(place))
-        self._stops += [landing.label] * gathers
-        yield landing
-        del self._stops[len(self._stops) - gathers :]
-        landing.resume()
-        if not landing.is_reached:
+        reconverges = self._divergence.reconverges(place)
+        merge = self._merges[place] = _MergePoint(self._state, params, reconverges, self._divergence.narrows(place))
+        self._stops += [merge.label] * reconverges
+        yield merge
+        del self._stops[len(self._stops) - reconverges :]
+        merge.resume()
+        if not merge.is_reached:
             self._stops[-1].jump()
-        elif gathers and landing.narrows:
+        elif reconverges and merge.narrows:
             self._stops[-1].jump_if(~any_lane(self._state.mask))
 
     def _construct(self, construct: ir.Construct) -> bool:
-        with self._heading_for(construct, construct.results) as landing:
+        with self._merging_at(construct, construct.results) as merge:
             if isinstance(construct, ir.Loop):
                 self._loop(construct)
             elif isinstance(construct, ir.Switch):
-                self._switch(construct, landing)
-            elif landing.gathers:
-                self._masked_if(construct, landing)
+                self._switch(construct, merge)
+            elif merge.reconverges:
+                self._masked_if(construct, merge)
             else:
-                self._real_if(construct)
-        return landing.is_reached
+                self._uniform_if(construct)
+        return merge.is_reached
 
     # Choices
 
-    def _real_if(self, branch: ir.Construct) -> None:
+    def _uniform_if(self, branch: ir.Construct) -> None:
         state, otherwise = self._state, Label()
         entered = state.cell(state.mask)
         otherwise.jump_if(~state[branch.args[0]][0])
@@ -142,7 +142,7 @@ class Flow:
         state.mask = entered.value
         self._block(branch.blocks[1])
 
-    def _masked_if(self, branch: ir.Construct, landing: _Landing) -> None:
+    def _masked_if(self, branch: ir.Construct, merge: _MergePoint) -> None:
         state = self._state
         condition = state.spread(state[branch.args[0]][0])
         arms = [
@@ -154,7 +154,7 @@ class Flow:
         for at, (block, lanes) in enumerate(arms):
             with self._arm(block, lanes):
                 self._block(block, blend=at > 0 or not is_cheap(block) or block.exit.target is not branch)
-        landing.label.jump()
+        merge.label.jump()
 
     @contextmanager
     def _arm(self, block: ir.Block, lanes: Cell) -> Iterator[None]:
@@ -168,13 +168,13 @@ class Flow:
         self._stops.pop()
         end.start()
 
-    def _switch(self, switch: ir.Switch, landing: _Landing) -> None:
+    def _switch(self, switch: ir.Switch, merge: _MergePoint) -> None:
         state, (selector,) = self._state, self._state[switch.args[0]]
         if not self._divergence.varies(switch.args[0]):
-            self._real_switch(switch, selector)
+            self._uniform_switch(switch, selector)
             return
         matches = [[state.spread(selector) == label for label in row if label is not None] for row in switch.labels]
-        chosen = [reduce(or_, row, state.nobody) for row in matches]
+        chosen = [reduce(or_, row, state.no_lanes) for row in matches]
         default = next(at for at, row in enumerate(switch.labels) if None in row)
         chosen[default] |= ~reduce(or_, chosen)
         cases = [state.cell(state.mask & lanes) for lanes in chosen]
@@ -186,9 +186,9 @@ class Flow:
                         self._stops[-1].jump()
                 else:
                     self._block(block)
-        landing.label.jump()
+        merge.label.jump()
 
-    def _real_switch(self, switch: ir.Switch, selector: Value) -> None:
+    def _uniform_switch(self, switch: ir.Switch, selector: Value) -> None:
         state, starts = self._state, [Label() for _ in switch.blocks]
         lanes = state.cell(state.mask)
         targets = {label: start for row, start in zip(switch.labels, starts, strict=True) for label in row}
@@ -205,25 +205,25 @@ class Flow:
     # Loops
 
     def _loop(self, loop: ir.Loop) -> None:
-        state, goes_round = self._state, loop in self._divergence.loops
-        head = _Landing(state, loop.body.params, gathers=False, narrows=False)
+        state, iterates = self._state, loop in self._divergence.loops
+        head = _MergePoint(state, loop.body.params, reconverges=False, narrows=False)
         head.arrive(loop.args, blend=False)
         passes = state.cell(I32(0))
-        if goes_round:
+        if iterates:
             self._open_loops.append((self._divergence.loops[loop], state.cell(self._budget.value)))
         head.label.jump()
         head.resume()
-        with self._heading_for(loop.continuing, loop.continuing.params) as continuing:
+        with self._merging_at(loop.continuing, loop.continuing.params) as continuing:
             self._block(loop.body)
         if continuing.is_reached and self._instructions(loop.continuing):
             head.arrive(loop.continuing.exit.args, blend=False)
-            if self._divergence.gathers(loop):
+            if self._divergence.reconverges(loop):
                 self._drop_helpers(passes)
             head.lanes.value = state.mask
             self._budget.value -= 1
             head.label.jump_if(self._budget.value > 0, likely=True)
             self._give_up()
-        del self._open_loops[len(self._open_loops) - goes_round :]
+        del self._open_loops[len(self._open_loops) - iterates :]
 
     def _drop_helpers(self, passes: Cell) -> None:
         """A helper has made-up inputs, or was meant to stop at a `discard`, so its loop may well be endless."""

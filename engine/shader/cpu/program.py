@@ -148,7 +148,7 @@ class Program:
             tuple(self.outputs),
             *self._resources(),
             discards=ops.Demote in used,
-            needs_helpers=bool(used & ops.NEED_NEIGHBOURS),
+            needs_helpers=bool(used & ops.DERIVATIVE_OPS),
             forces_early_tests=ir.Mode.EARLY_FRAGMENT_TESTS in self._entry.modes,
             depends_on_order=bool(self.ordered - {Storage.WORKGROUP}),
             may_not_end=bool(self.divergence.loops),

@@ -49,15 +49,15 @@ def emit_group(
     with native.repeat():
         anyone_waits.value = False
         for number in native.each(vectors):
-            turn = _Turn(program, host, lanes, number, group, groups)
-            anyone_waits.value |= turn.take(is_first_round.value, stuck)
+            phase = _Phase(program, host, lanes, number, group, groups)
+            anyone_waits.value |= phase.take(is_first_round.value, stuck)
             native.break_if(stuck.value != 0)
         is_first_round.value = False
         native.break_if(~anyone_waits.value | (stuck.value != 0))
     return stuck.value if program.signature.may_not_end else None
 
 
-class _Turn:
+class _Phase:
     """One vector of a group's threads, from one barrier to the next."""
 
     def __init__(

@@ -44,7 +44,7 @@ class State:
         self.program = program
         self.lanes = covered.lanes
         self.cell = cell
-        self.nobody = BOOL[self.lanes](False)
+        self.no_lanes = BOOL[self.lanes](False)
         self.mask = covered  # the lanes that are running the code that is being emitted, helpers included
         self._covered = covered
         self._alive = Variable(covered) if program.signature.discards else None

@@ -8,8 +8,8 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from engine.shader import ir
+from engine.shader.glsl.context import AXES, Context, bare, call, cast, vector_name
 from engine.shader.glsl.resources import Element, Resources, holds_floats
-from engine.shader.glsl.spelling import AXES, Spelling, bare, call, cast, vector_name
 from engine.shader.ir import Storage
 
 _LAST_INDEX = 1 << 24  # of an array without a count: a constant index past it would overflow the address
@@ -56,8 +56,8 @@ class Address(NamedTuple):
 
 
 class Buffers:
-    def __init__(self, spelling: Spelling, resources: Resources) -> None:
-        self._spelling = spelling
+    def __init__(self, context: Context, resources: Resources) -> None:
+        self._context = context
         self._resources = resources
         self._float_registers: dict[ir.Variable, bool] = {}
 
@@ -75,19 +75,19 @@ class Buffers:
         return f"uint(({words} - {array.offset // 4}) / {max((array.type.stride or 0) // 4, 1)})"
 
     def load(self, address: Address) -> str:
-        type, spelling = address.type, self._spelling
+        type, context = address.type, self._context
         if isinstance(type, ir.Numeric) and type.scalar.width == 32:
             return self._load_numbers(address, type)
         if isinstance(type, ir.Scalar):
-            spelling.type(type)
+            context.type(type)
             return f"packDouble2x32(uvec2({self.word(address)}, {self.word(address, 4)}))"
         if isinstance(type, ir.Matrix) and address.layout.row_major:
-            types = spelling.module.types
+            types = context.module.types
             stored = types.matrix(types.vector(type.column.scalar, type.count), type.column.count)
             as_stored = address._replace(type=stored, layout=address.layout._replace(row_major=False))
             return f"transpose({self.load(as_stored)})"
-        spelling.type(type)
-        return spelling.compose(type, [self.load(address.part(index)) for index in range(type.parts)])
+        context.type(type)
+        return context.compose(type, [self.load(address.part(index)) for index in range(type.parts)])
 
     def _load_numbers(self, address: Address, type: ir.Numeric) -> str:
         variable = address.buffer.variable
@@ -103,14 +103,14 @@ class Buffers:
             text = call(vector_name("float" if floats else "uint", type.count), words) if words[1:] else words[0]
         if floats or type.scalar.kind == "uint":
             return text
-        return f"uintBitsToFloat({text})" if type.scalar.kind == "float" else f"{self._spelling.type(type)}({text})"
+        return f"uintBitsToFloat({text})" if type.scalar.kind == "float" else f"{self._context.type(type)}({text})"
 
     def store(self, address: Address, value: str) -> Iterator[str]:
         """Statements that store `value`, which they repeat."""
         type = address.type
         if not isinstance(type, ir.Scalar):
             for index in range(type.parts):
-                yield from self.store(address.part(index), value + self._spelling.part(type, index))
+                yield from self.store(address.part(index), value + self._context.part(type, index))
         elif type.width == 64:
             for half in range(2):
                 yield f"{self.word(address, 4 * half)} = unpackDouble2x32({bare(value)}).{AXES[half]};"

@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 
 from engine.shader import ir
-from engine.shader.glsl.spelling import bare
+from engine.shader.glsl.context import bare
 from engine.shader.glsl.statements import Line, Shared, StatementWriter
 
 _INDENT = "    "
@@ -31,28 +31,28 @@ class _FunctionWriter(StatementWriter):
         self._flags: dict[ir.Construct, dict[str, str]] = defaultdict(dict)  # of each switch, by the statement
 
     def run(self) -> None:
-        function, spelling = self._function, self.spelling
-        spelling.position = None
+        function, context = self._function, self.context
+        context.position = None
         for value in (*function.params, *function.locals):
-            self.texts[value] = spelling.name(value.name)
+            self.texts[value] = context.name(value.name)
         params = ", ".join(map(self._parameter, function.params))
-        self.line(f"{spelling.type(function.type)} {self.texts[function]}({params}) {{")
+        self.line(f"{context.type(function.type)} {self.texts[function]}({params}) {{")
         for variable in function.locals:
             start = f" = {bare(self.texts[variable.initializer])}" if variable.initializer else ""
-            self.line(f"{_INDENT}{spelling.type(variable.type.pointee)} {self.texts[variable]}{start};")
+            self.line(f"{_INDENT}{context.type(variable.type.pointee)} {self.texts[variable]}{start};")
         self._nested(function.body)
         self.line("}")
 
     def _parameter(self, param: ir.Parameter) -> str:
         if isinstance(param.type, ir.Pointer):
-            return f"inout {self.spelling.type(param.type.pointee)} {self.texts[param]}"
-        return f"{self.spelling.type(param.type)} {self.texts[param]}"
+            return f"inout {self.context.type(param.type.pointee)} {self.texts[param]}"
+        return f"{self.context.type(param.type)} {self.texts[param]}"
 
     def _nested(self, block: ir.Block, indent: str = _INDENT) -> None:
-        outer, spelling = self.indent, self.spelling
+        outer, context = self.indent, self.context
         self.indent += indent
         for inst in block.insts:
-            spelling.position = inst.position
+            context.position = inst.position
             if not isinstance(inst, ir.Construct):
                 self.write(inst)
             elif isinstance(inst, ir.If):
@@ -61,7 +61,7 @@ class _FunctionWriter(StatementWriter):
                 self._loop(inst)
             elif isinstance(inst, ir.Switch):
                 self._switch(inst)
-        spelling.position = block.exit.position
+        context.position = block.exit.position
         self._exit(block)
         self.indent = outer
 
@@ -88,7 +88,7 @@ class _FunctionWriter(StatementWriter):
             self.line("while (true) {")
         else:
             self._gated.add(loop)
-            later = self.spelling.name("later")
+            later = self.context.name("later")
             self.line(f"for (bool {later} = false; ; {later} = true) {{")
             self.line(f"{_INDENT}if ({later}) {{")
             self._nested(loop.continuing, 2 * _INDENT)
@@ -99,7 +99,7 @@ class _FunctionWriter(StatementWriter):
         self.line("}")
 
     def _switch(self, switch: ir.Switch) -> None:
-        selector, constants = switch.args[0], self.spelling.module.constants
+        selector, constants = switch.args[0], self.context.module.constants
         assert isinstance(selector.type, ir.Scalar)
         start = len(self.lines)
         self.line(f"switch ({bare(self.texts[selector])}) {{")
@@ -126,7 +126,7 @@ class _FunctionWriter(StatementWriter):
         if isinstance(inner, ir.Switch):
             flags = self._flags[inner]
             if statement not in flags:
-                flags[statement] = self.spelling.name(statement)
+                flags[statement] = self.context.name(statement)
             self.line(f"{indent}{flags[statement]} = true;")
             statement = "break"
         self.line(f"{indent}{statement};")
@@ -148,7 +148,7 @@ class _FunctionWriter(StatementWriter):
                 self.line("discard;")
             # A strict compiler wants a return even where none can be reached.
             if not isinstance(function.type, ir.Void) and (exit.jump != "discard" or block is function.body):
-                value = exit.args[0] if exit.args else self.spelling.module.constants.zero(function.type)
+                value = exit.args[0] if exit.args else self.context.module.constants.zero(function.type)
                 self.line(f"return {bare(self.texts[value])};")
             elif exit.jump != "discard" and block is not function.body:
                 self.line("return;")

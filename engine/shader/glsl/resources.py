@@ -7,7 +7,7 @@ from itertools import product
 from engine.base.limits import RESOURCE_SLOTS, SHADER_INSTRUCTIONS
 from engine.shader import ir
 from engine.shader.glsl import features
-from engine.shader.glsl.spelling import Spelling, bare
+from engine.shader.glsl.context import Context, bare
 from engine.shader.glsl.translation import StorageBinding, TextureUnit, UniformBlock
 from engine.shader.interface import UNSIZED_ARRAY_SLOTS, Interface, image_of, is_writable, size_of, slot_count
 from engine.shader.ir import Dim, Storage
@@ -38,8 +38,8 @@ class Element:
 
 
 class Resources:
-    def __init__(self, spelling: Spelling, interface: Interface) -> None:
-        self._spelling = spelling
+    def __init__(self, context: Context, interface: Interface) -> None:
+        self._context = context
         self._slots = interface.slots
         self._lines: list[str] = []
         self._names: dict[object, str] = {}
@@ -60,21 +60,21 @@ class Resources:
         if not isinstance(element.variable.type.pointee, ir.Array):
             return ""
         if isinstance(element.index, str):
-            self._spelling.require(features.INDEXED_RESOURCES)
+            self._context.require(features.INDEXED_RESOURCES)
         return f"[{bare(str(element.index))}]"
 
     def _global_name(self, hint: str) -> str:
         """Uniforms are shared by the stages of a program, but Direct3D's slots are not."""
-        return self._spelling.name(f"{self._spelling.stage}_{hint}")
+        return self._context.name(f"{self._context.stage}_{hint}")
 
     def _binding(self, kind: str, count: int) -> int:
         """A pixel shader counts down from the last binding, so that it keeps clear of the vertex shader's."""
-        self._spelling.require(features.BINDINGS)
+        self._context.require(features.BINDINGS)
         taken = self._bindings_taken[kind]
-        if self._spelling.stage == "ps" and taken + count <= _SHARED_BINDINGS:
+        if self._context.stage == "ps" and taken + count <= _SHARED_BINDINGS:
             self._bindings_taken[kind] += count
             return _SHARED_BINDINGS - taken - count
-        first = max(taken, _SHARED_BINDINGS) if self._spelling.stage == "ps" else taken
+        first = max(taken, _SHARED_BINDINGS) if self._context.stage == "ps" else taken
         self._bindings_taken[kind] = first + count
         return first
 
@@ -84,9 +84,7 @@ class Resources:
         """The array that holds all of a buffer."""
         self._accesses += 1  # a few instructions that copy large arrays can ask for very many
         if self._accesses > SHADER_INSTRUCTIONS.most:
-            raise self._spelling.error(
-                f"copying buffers piece by piece: {SHADER_INSTRUCTIONS.exceeded(self._accesses)}"
-            )
+            raise self._context.error(f"copying buffers piece by piece: {SHADER_INSTRUCTIONS.exceeded(self._accesses)}")
         if element.variable not in self._names:
             self._declare_block(element.variable)
         return f"{self._names[element.variable]}{self._subscript(element)}.data"
@@ -95,10 +93,10 @@ class Resources:
         struct, count = ir.innermost(variable.type.pointee), slot_count(variable)
         assert isinstance(struct, ir.Struct)
         hint = variable.name or struct.name or "buffer"
-        block, instance = self._global_name(hint), self._names.setdefault(variable, self._spelling.name(hint))
+        block, instance = self._global_name(hint), self._names.setdefault(variable, self._context.name(hint))
         is_array = isinstance(variable.type.pointee, ir.Array)
         if variable.type.storage is Storage.BUFFER:
-            self._spelling.require(features.STORAGE_BUFFERS)
+            self._context.require(features.STORAGE_BUFFERS)
             writable, binding = is_writable(variable), self._binding("blocks", count)
             slot = self._slots[variable, "u" if writable else "t"]
             self.storage_blocks += [StorageBinding(binding + at, slot + at, writable) for at in range(count)]
@@ -124,7 +122,7 @@ class Resources:
         varying = [(x.index, len(each)) for x, each in zip(pair, choices, strict=True) if isinstance(x.index, str)]
         total = math.prod(size for _, size in varying)
         if total > RESOURCE_SLOTS.most:
-            raise self._spelling.error(RESOURCE_SLOTS.exceeded(total))
+            raise self._context.error(RESOURCE_SLOTS.exceeded(total))
         if key not in self._names:
             name = self._names[key] = self._global_name("_".join(each.variable.name or "texture" for each in pair))
             for at, picks in enumerate(product(*choices)):
@@ -137,14 +135,14 @@ class Resources:
             self._lines.append(f"uniform {type} {name}{f'[{total}]' * bool(varying)};")
         if not varying:
             return self._names[key]
-        self._spelling.require(features.INDEXED_RESOURCES)
+        self._context.require(features.INDEXED_RESOURCES)
         index = varying[0][0] if len(varying) == 1 else f"{varying[0][0]} * {varying[1][1]} + {varying[1][0]}"
         return f"{self._names[key]}[{index}]"
 
     def image(self, element: Element, reads: bool) -> str:
         variable = element.variable
         if variable not in self._names:
-            self._spelling.require(features.IMAGES)
+            self._context.require(features.IMAGES)
             self._names[variable] = self._global_name(variable.name or "image")
         self._images[variable] = reads or self._images.get(variable, False)
         return self._names[variable] + self._subscript(element)
@@ -163,7 +161,7 @@ class Resources:
     def _image_type(self, noun: str, variable: ir.Variable) -> str:
         image = image_of(variable)
         if image.dim is Dim.CUBE and image.arrayed:
-            self._spelling.require(features.CUBE_ARRAYS)
+            self._context.require(features.CUBE_ARRAYS)
         prefix = {"int": "i", "uint": "u"}.get(image.texel.kind, "")
         return f"{prefix}{noun}{_DIMS.get(image.dim, '2D')}{'MS' * image.multisampled}{'Array' * image.arrayed}"
 

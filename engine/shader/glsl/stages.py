@@ -10,8 +10,8 @@ from typing import NamedTuple
 from engine.shader import ir
 from engine.shader.errors import ShaderError
 from engine.shader.glsl import features
+from engine.shader.glsl.context import AXES, Context, call, cast, first, scalar_name, vector_name, word
 from engine.shader.glsl.features import Feature
-from engine.shader.glsl.spelling import AXES, Spelling, call, cast, first, scalar_name, vector_name, word
 from engine.shader.glsl.translation import Varying
 from engine.shader.interface import Interface, Port
 from engine.shader.ir import BuiltIn, Mode
@@ -77,8 +77,8 @@ _DEPTH_LAYOUTS = {Mode.DEPTH_GREATER: "greater", Mode.DEPTH_LESS: "less", Mode.D
 
 
 class StageInterface:
-    def __init__(self, spelling: Spelling, interface: Interface, feeds: Sequence[Varying] | None) -> None:
-        self._spelling = spelling
+    def __init__(self, context: Context, interface: Interface, feeds: Sequence[Varying] | None) -> None:
+        self._context = context
         self._stage = interface.entry.stage
         self._located: dict[tuple[str, int | None, int | None], str] = {}
         self.declarations: list[str] = []
@@ -104,27 +104,27 @@ class StageInterface:
 
     def _modes(self, entry: ir.EntryPoint) -> None:
         if entry.stage == "cs":
-            self._spelling.require(features.COMPUTE)
-            sizes = [self._spelling.module.constants.components(size)[0].bits for size in entry.workgroup_size]
+            self._context.require(features.COMPUTE)
+            sizes = [self._context.module.constants.components(size)[0].bits for size in entry.workgroup_size]
             layout = ", ".join(f"local_size_{axis} = {size}" for axis, size in zip(AXES, sizes, strict=False))
             self.declarations.append(f"layout({layout}) in;")
         if entry.stage == "ps" and Mode.EARLY_FRAGMENT_TESTS in entry.modes:
-            self._spelling.require(features.IMAGES)
+            self._context.require(features.IMAGES)
             self.declarations.append("layout(early_fragment_tests) in;")
         # Conservative depth only allows a faster path, so a driver without it loses nothing else.
         promises = sorted(_DEPTH_LAYOUTS.keys() & entry.modes)
-        if entry.stage == "ps" and promises and self._spelling.requirements.highest >= features.CONSERVATIVE_DEPTH.core:
-            self._spelling.require(features.CONSERVATIVE_DEPTH)
+        if entry.stage == "ps" and promises and self._context.requirements.highest >= features.CONSERVATIVE_DEPTH.core:
+            self._context.require(features.CONSERVATIVE_DEPTH)
             self.declarations.append(f"layout(depth_{_DEPTH_LAYOUTS[promises[0]]}) out float gl_FragDepth;")
 
     def _global(self, port: Port) -> str:
         """Where the code keeps a port."""
-        variable, spelling = port.variable, self._spelling
+        variable, context = port.variable, self._context
         if variable not in self.names:
-            self.names[variable] = spelling.name(variable.name or "block")
-            value = f" = {spelling.constant(variable.initializer)}" if variable.initializer else ""
-            self.declarations.append(f"{spelling.type(variable.type.pointee)} {self.names[variable]}{value};")
-        return self.names[variable] + spelling.path(variable.type.pointee, port.path)
+            self.names[variable] = context.name(variable.name or "block")
+            value = f" = {context.constant(variable.initializer)}" if variable.initializer else ""
+            self.declarations.append(f"{context.type(variable.type.pointee)} {self.names[variable]}{value};")
+        return self.names[variable] + context.path(variable.type.pointee, port.path)
 
     def _system(self, port: Port, direction: str) -> list[tuple[str, ir.Numeric, _System]]:
         """For each vector of a system value: what picks it from the port, its type there, and GLSL's variable."""
@@ -134,7 +134,7 @@ class StageInterface:
         if system is None:
             raise ShaderError(f"{builtin.name} cannot be an {direction}put of this stage")
         if system.feature:
-            self._spelling.require(system.feature)
+            self._context.require(system.feature)
         rank = len(ir.dimensions(port.type))
         if not isinstance(element, ir.Numeric) or element.count > (system.size or 1) or rank > (system.size == 0):
             raise ShaderError(f"{builtin.name} cannot be {port.type}")
@@ -190,7 +190,7 @@ class StageInterface:
             other.decorations.component and other.decorations.location == decorations.location for other in self._ports
         )
         if key not in self._located:
-            name = self._located[key] = self._spelling.name(f"{direction}_{port.name}")
+            name = self._located[key] = self._context.name(f"{direction}_{port.name}")
             source = f", index = {decorations.blend_source}" if decorations.blend_source else ""
             vector = vector_name(_carried(type), 4 if shared else type.count)
             self.declarations.append(f"layout(location = {decorations.location}{source}) {direction} {vector} {name};")
@@ -210,9 +210,9 @@ class StageInterface:
 
     def _declare(self, varying: Varying, direction: str) -> None:
         if "sample" in varying.interpolation:
-            self._spelling.require(features.INTERPOLATION)
+            self._context.require(features.INTERPOLATION)
         if varying.scalar == "double":
-            self._spelling.require(features.DOUBLES)
+            self._context.require(features.DOUBLES)
         line = f"{varying.interpolation} {direction} {vector_name(varying.scalar, varying.components)} {varying.name};"
         if any(other.endswith(f" {varying.name};") for other in self.declarations):
             raise ShaderError(f"two {direction}puts are both {varying.semantic or f'at location {varying.location}'}")

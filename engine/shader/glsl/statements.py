@@ -8,9 +8,9 @@ from engine.shader import ir
 from engine.shader.errors import Position
 from engine.shader.glsl import features
 from engine.shader.glsl.buffers import Address, Buffers
+from engine.shader.glsl.context import Context, bare, call, cast
 from engine.shader.glsl.expressions import expression, is_splat, subscript
 from engine.shader.glsl.resources import Element, Resources
-from engine.shader.glsl.spelling import Spelling, bare, call, cast
 from engine.shader.glsl.stages import StageInterface
 from engine.shader.glsl.textures import Handle, Textures
 from engine.shader.interface import image_of
@@ -33,14 +33,14 @@ _ATOMIC_KINDS = {ops.AtomicSMin: "int", ops.AtomicSMax: "int", ops.AtomicUMin: "
 class Shared:
     """What all the functions of a shader have in common."""
 
-    spelling: Spelling
+    context: Context
     stage: StageInterface
     resources: Resources
     buffers: Buffers
     names: dict[ir.Value, str]  # of functions and global variables
 
 
-def _mentions(inst: ir.Inst) -> list[ir.Value]:
+def _operand_uses(inst: ir.Inst) -> list[ir.Value]:
     """The operands of an instruction, as often as its text has them."""
     op, args = inst.op, inst.args
     if op is ops.Access or op is ops.Fetch:  # a pointer is repeated at each use, and an address in its bounds check
@@ -56,7 +56,7 @@ def count_uses(function: ir.Function) -> Counter[ir.Value]:
         own = set(block.insts)
         args = list(block.exit.args)
         for inst in block.insts:
-            args += _mentions(inst)
+            args += _operand_uses(inst)
         uses.update(args)
         uses.update([arg for arg in args if arg not in own])
     return uses
@@ -77,10 +77,10 @@ class _Texts(dict[ir.Value, str]):
         self._shared = shared
 
     def __missing__(self, value: ir.Value) -> str:
-        spelling = self._shared.spelling
-        text = spelling.constant(value) if isinstance(value, ir.Constant) else self._shared.names.get(value)
+        context = self._shared.context
+        text = context.constant(value) if isinstance(value, ir.Constant) else self._shared.names.get(value)
         if text is None:
-            raise spelling.error(f"GLSL cannot use {value.type} as a value")
+            raise context.error(f"GLSL cannot use {value.type} as a value")
         self[value] = text
         return text
 
@@ -89,25 +89,25 @@ class StatementWriter:
     """Every value gets a text: an expression if it is pure and has one use, in its own block; else a temporary."""
 
     def __init__(self, shared: Shared, function: ir.Function) -> None:
-        self.spelling = shared.spelling
+        self.context = shared.context
         self.lines: list[Line] = []
         self.indent = ""
         self.texts = _Texts(shared)
         self._shared = shared
         self._uses = count_uses(function)
-        self._textures = Textures(shared.spelling, shared.resources, self.texts.__getitem__)
+        self._textures = Textures(shared.context, shared.resources, self.texts.__getitem__)
         self._addresses: dict[ir.Value, Address] = {}
         self._bounds: dict[ir.Value, list[str]] = {}  # what must hold for a pointer to be within its arrays
         self._handles: dict[ir.Value, Handle] = {}
 
     def line(self, text: str) -> None:
-        self.lines.append((self.indent + text, self.spelling.position))
+        self.lines.append((self.indent + text, self.context.position))
 
     def write(self, inst: ir.Inst) -> None:
         if method := _METHODS.get(inst.op):
             method(self, inst)
         elif inst in self._uses:
-            text = expression(self.spelling, inst, [self.texts[arg] for arg in inst.args])
+            text = expression(self.context, inst, [self.texts[arg] for arg in inst.args])
             self._define(inst, text, is_pure=inst.op.effect == "pure")
 
     def _define(self, inst: ir.Inst, text: str, is_pure: bool = False, hint: str = "") -> None:
@@ -117,12 +117,12 @@ class StatementWriter:
 
     def _temporary(self, type: ir.Type, text: str, hint: str = "", precise: bool = False) -> str:
         if precise:
-            self.spelling.require(features.PRECISE)
-        name = self.spelling.name(hint)
-        self.line(f"{'precise ' * precise}{self.spelling.type(type)} {name} = {bare(text)};")
+            self.context.require(features.PRECISE)
+        name = self.context.name(hint)
+        self.line(f"{'precise ' * precise}{self.context.type(type)} {name} = {bare(text)};")
         return name
 
-    def _held(self, value: ir.Value) -> str:
+    def _reusable(self, value: ir.Value) -> str:
         """A text that may be repeated."""
         text = self.texts[value]
         return text if _is_name(text) or isinstance(value, ir.Constant) else self._temporary(value.type, text)
@@ -133,19 +133,19 @@ class StatementWriter:
         if isinstance(pointer, ir.Variable):
             return Address(Element(pointer), pointer.type.pointee)
         if pointer not in self._addresses:
-            raise self.spelling.error(f"GLSL cannot pass {pointer.type} around")
+            raise self.context.error(f"GLSL cannot pass {pointer.type} around")
         return self._addresses[pointer]
 
     def _handle(self, value: ir.Value) -> Handle:
         if isinstance(value, ir.Variable) and value.type.storage is Storage.HANDLE:
             return Handle(Element(value))
         if value not in self._handles:
-            raise self.spelling.error("it is not clear which texture or sampler this is; do not choose one at run time")
+            raise self.context.error("it is not clear which texture or sampler this is; do not choose one at run time")
         return self._handles[value]
 
     def _index(self, value: ir.Value) -> int | str:
         if isinstance(value, ir.Constant):
-            return self.spelling.module.constants.components(value)[0].bits
+            return self.context.module.constants.components(value)[0].bits
         return cast(self.texts[value], value.type, "int")
 
     def _access(self, inst: ir.Inst) -> None:
@@ -171,7 +171,7 @@ class StatementWriter:
             for index in indices:
                 if isinstance(type, ir.Array) and not isinstance(index, ir.Constant):
                     bounds.append(f"{cast(self.texts[index], index.type, 'uint')} < {type.parts}u")
-                text += subscript(self.spelling, type, index, self.texts[index])
+                text += subscript(self.context, type, index, self.texts[index])
                 type = type.part(index.bits if isinstance(index, ir.Literal) else 0)
             self.texts[inst], self._bounds[inst] = text, bounds
 
@@ -193,15 +193,15 @@ class StatementWriter:
         """Zero in place of what an instruction reads through a pointer that is out of bounds."""
         if not (bounds := self._bounds.get(inst.args[0])):
             return text
-        return f"({' && '.join(bounds)} ? {text} : {self.texts[self.spelling.module.constants.zero(inst.type)]})"
+        return f"({' && '.join(bounds)} ? {text} : {self.texts[self.context.module.constants.zero(inst.type)]})"
 
     def _store(self, inst: ir.Inst) -> None:
         pointer, value = inst.args
         if isinstance(value, ir.Inst) and not _is_name(self.texts[value]):  # most of the line is the value's
-            self.spelling.position = value.position or inst.position
+            self.context.position = value.position or inst.position
         guard = f"if ({' && '.join(bounds)}) " if (bounds := self._bounds.get(pointer)) else ""
         if _pointer(pointer).storage is Storage.BUFFER:
-            statements = " ".join(self._shared.buffers.store(self._address(pointer), self._held(value)))
+            statements = " ".join(self._shared.buffers.store(self._address(pointer), self._reusable(value)))
             self.line(f"{guard}{{ {statements} }}")
         else:
             self.line(f"{guard}{self.texts[pointer]} = {bare(self.texts[value])};")
@@ -220,8 +220,8 @@ class StatementWriter:
         if _ATOMIC_KINDS.get(op, kind) == kind:
             text = call(prefix + op.glsl, [place, *(cast(self.texts[value], value.type, kind) for value in values)])
         else:  # GLSL takes the sign from the memory, so the other one needs a loop
-            sign, value = _ATOMIC_KINDS[op], self._held(values[0])
-            text, seen = self.spelling.name("old"), self.spelling.name("seen")
+            sign, value = _ATOMIC_KINDS[op], self._reusable(values[0])
+            text, seen = self.context.name("old"), self.context.name("seen")
             new = f"{kind}({op.glsl.lower()}({sign}({text}), {sign}({bare(value)})))"
             self.line(f"{kind} {text}, {seen} = {prefix}Add({place}, {kind}(0));")
             swap = f"{seen} = {prefix}CompSwap({place}, {text}, {new});"
@@ -239,10 +239,10 @@ class StatementWriter:
     def _barrier(self, inst: ir.Inst) -> None:
         order = self._index(inst.args[-1])
         assert isinstance(order, int)
-        if self.spelling.stage != "cs":
+        if self.context.stage != "cs":
             if inst.op is ops.ControlBarrier:
-                raise self.spelling.error("only a compute shader can wait for its group")
-            self.spelling.require(features.IMAGES)
+                raise self.context.error("only a compute shader can wait for its group")
+            self.context.require(features.IMAGES)
             self.line("memoryBarrier();")
             return
         for memory, statement in _BARRIERS.items():
@@ -281,10 +281,10 @@ class StatementWriter:
     def _insert(self, inst: ir.Inst) -> None:
         if inst.op is ops.Insert:
             part, whole = inst.args
-            pick = self.spelling.path(inst.type, inst.literals)
+            pick = self.context.path(inst.type, inst.literals)
         else:
             whole, part, index = inst.args
-            pick = subscript(self.spelling, inst.type, index, self.texts[index])
+            pick = subscript(self.context, inst.type, index, self.texts[index])
         self._define(inst, self.texts[whole])
         self.line(f"{self.texts[inst]}{pick} = {bare(self.texts[part])};")
 
@@ -297,19 +297,19 @@ class StatementWriter:
                 element, type = element.at(type, index), type.element
             self._handles[inst] = Handle(element, element if isinstance(type, ir.SampledImage) else None)
         elif inst in self._uses:
-            self._define(inst, self.texts[whole] + self.spelling.path(type, inst.literals), is_pure=True)
+            self._define(inst, self.texts[whole] + self.context.path(type, inst.literals), is_pure=True)
 
     def _split(self, inst: ir.Inst) -> None:
         """GLSL gives the second result through a parameter, and an exponent always as a signed integer."""
-        spelling, types = self.spelling, self.spelling.module.types
+        context, types = self.context, self.context.module.types
         if feature := features.BY_FUNCTION.get(inst.op.glsl):
-            spelling.require(feature)
+            context.require(feature)
         first_type, second_type = inst.type.part(0), inst.type.part(1)
         given = types.numeric(types.i32, first_type.parts or 1) if inst.op is ops.FrexpStruct else first_type
-        second = spelling.name("part")
-        self.line(f"{spelling.type(given)} {second};")
+        second = context.name("part")
+        self.line(f"{context.type(given)} {second};")
         first = self._temporary(first_type, call(inst.op.glsl, [self.texts[inst.args[0]], second]))
-        self._define(inst, spelling.compose(inst.type, [first, spelling.compose(second_type, [second])]))
+        self._define(inst, context.compose(inst.type, [first, context.compose(second_type, [second])]))
 
     def _interpolate(self, inst: ir.Inst) -> None:
         """This needs the real input, not the copy that the code sees."""
@@ -324,8 +324,8 @@ class StatementWriter:
         elif path and (pointer, path[:-1]) in sources:
             source, component = sources[pointer, path[:-1]], f"[{path[-1]}]"
         else:
-            raise self.spelling.error("only an input from the vertex shader, picked by constants, can be interpolated")
-        self.spelling.require(features.INTERPOLATION)
+            raise self.context.error("only an input from the vertex shader, picked by constants, can be interpolated")
+        self.context.require(features.INTERPOLATION)
         args = [str(self._index(each)) if inst.op is ops.InterpolateAtSample else self.texts[each] for each in where]
         self._define(inst, call(inst.op.glsl, [source, *args]) + component)
 

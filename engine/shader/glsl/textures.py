@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 from engine.shader import ir
 from engine.shader.glsl import features
+from engine.shader.glsl.context import Context, call, cast, first, vector_name
 from engine.shader.glsl.resources import Element, Resources
-from engine.shader.glsl.spelling import Spelling, call, cast, first, vector_name
 from engine.shader.interface import check_image_use, image_of, slot_count
 from engine.shader.ir import Dim, ImageOperand, ops
 from engine.shader.ir.rules import coordinates, image_operands
@@ -26,15 +26,15 @@ class Handle(NamedTuple):
 
 
 class Textures:
-    def __init__(self, spelling: Spelling, resources: Resources, text: Callable[[ir.Value], str]) -> None:
-        self._spelling = spelling
+    def __init__(self, context: Context, resources: Resources, text: Callable[[ir.Value], str]) -> None:
+        self._context = context
         self._resources = resources
         self._text = text
 
     def write(self, inst: ir.Inst, handle: Handle) -> str:
         """GLSL 330 cannot index textures by a variable, so there each element gets an arm of a conditional."""
         index = next((each.index for each in handle if each and isinstance(each.index, str)), None)
-        can_index = self._spelling.requirements.highest >= features.INDEXED_RESOURCES.core
+        can_index = self._context.requirements.highest >= features.INDEXED_RESOURCES.core
         count = max((slot_count(each.variable) for each in handle if each and each.index == index), default=0)
         if index is None or can_index or not inst.op.has_result or count > _MOST_ARMS:
             return self._operation(inst, handle)
@@ -59,7 +59,7 @@ class Textures:
             text = self._sample(inst, image, name, optional)
         if not isinstance(inst.type, ir.Numeric) or op in (ops.SampleCompare, ops.SampleCompareLod):
             return text
-        types = self._spelling.module.types
+        types = self._context.module.types
         text = first(text, types.vector(image.texel, 4), inst.type.count)
         return cast(text, types.numeric(image.texel, inst.type.count), inst.type.scalar.kind)
 
@@ -89,10 +89,10 @@ class Textures:
         sides = [call(vector_name("uint", count), [each]) for each in (address, call("textureSize", [name, *level]))]
         checks = [f"all({call('lessThan', sides)})" if count > 1 else " < ".join(sides)]
         if level not in ([], ["0"]):
-            self._spelling.requirements.counts_levels = True
+            self._context.requirements.counts_levels = True
             checks.insert(0, f"uint({level[0]}) < uint(ef_levels({name}))")
-        if image.multisampled and self._spelling.requirements.highest >= features.QUERY_SAMPLES.core:
-            self._spelling.require(features.QUERY_SAMPLES)
+        if image.multisampled and self._context.requirements.highest >= features.QUERY_SAMPLES.core:
+            self._context.require(features.QUERY_SAMPLES)
             checks.append(f"uint({args[-1]}) < uint(textureSamples({name}))")
         return f"({' && '.join(checks)} ? {call('texelFetch', args + level)} : {vector_name(image.texel.kind, 4)}(0))"
 
@@ -100,11 +100,11 @@ class Textures:
         return first(self._text(inst.args[1]), inst.args[1].type, count)
 
     def _gather(self, inst: ir.Inst, image: ir.Image, name: str, optional: dict[ImageOperand, list[ir.Value]]) -> str:
-        self._spelling.require(features.GATHER)
+        self._context.require(features.GATHER)
         function, args = "textureGather", [name, self._point(inst, coordinates(image, sampled=True))]
         if inst.op is ops.GatherCompare:
             args.append(self._text(inst.args[2]))
-        constants = self._spelling.module.constants
+        constants = self._context.module.constants
         if offset := _offset(optional):
             function, args = function + "Offset", [*args, self._int(offset)]
         for offsets in optional.get(ImageOperand.CONST_OFFSETS, ()):
@@ -113,7 +113,7 @@ class Textures:
             function, args = function + "Offsets", [*args, call("ivec2[4]", four)]
         if inst.op is ops.Gather:
             if not isinstance(inst.args[2], ir.Constant):
-                raise self._spelling.error("the component to gather must be a constant")
+                raise self._context.error("the component to gather must be a constant")
             args.append(str(constants.components(inst.args[2])[0].bits & 3))
         return call(function, args)
 
@@ -121,7 +121,7 @@ class Textures:
         count, compares = coordinates(image, sampled=True), inst.op in ops.COMPARING
         point, offset = self._point(inst, count), _offset(optional)
         if offset and image.dim is Dim.CUBE:
-            raise self._spelling.error("a cube map cannot be sampled with an offset")
+            raise self._context.error("a cube map cannot be sampled with an offset")
         if offset and not isinstance(offset, ir.Constant):  # GLSL wants a constant, so move the point instead
             shift = f"{vector_name('float', image.axes)}({self._text(offset)}) / {self._extent(image, name)}"
             point, offset = f"({point} + {call(vector_name('float', count), [shift, *['0.0'] * image.arrayed])})", None
@@ -157,7 +157,7 @@ class Textures:
             spans = [f"length({each} * {self._extent(image, name)})" for each in grad]
             lod = [f"log2({call('max', spans)})"]
         elif not lod:
-            self._spelling.require(features.QUERY_LOD)
+            self._context.require(features.QUERY_LOD)
             lod = [" + ".join([call("textureQueryLod", [name, self._point(inst, image.axes)]) + ".y", *bias])]
         return "Lod", [f"max({lod[0]}, {least[0]})"]
 
@@ -171,34 +171,34 @@ class Textures:
         if is_layered and has_offset and not level:
             return "Grad", [call(derivative, [self._point(inst, image.axes)]) for derivative in ("dFdx", "dFdy")]
         if suffix == "Grad" and is_cube and is_layered:
-            raise self._spelling.error("GLSL cannot compare with an array of cube maps by gradients")
+            raise self._context.error("GLSL cannot compare with an array of cube maps by gradients")
         if (suffix == "Lod" and (is_cube or is_layered)) or (not suffix and level and is_layered):
-            self._spelling.require(features.SHADOW_LOD)
+            self._context.require(features.SHADOW_LOD)
         return suffix, level
 
     def _query(self, inst: ir.Inst, image: ir.Image, name: str) -> str:
-        op, spelling, noun = inst.op, self._spelling, "image" if image.writable else "texture"
+        op, context, noun = inst.op, self._context, "image" if image.writable else "texture"
         if op is ops.ImageLod:
-            spelling.require(features.QUERY_LOD)
+            context.require(features.QUERY_LOD)
             return call("textureQueryLod", [name, self._point(inst, image.axes)])
         if op is ops.ImageLevels and (image.writable or not _has_levels(image)):
             text = "1"
         elif op is ops.ImageLevels:
-            spelling.require(features.QUERY_LEVELS)
+            context.require(features.QUERY_LEVELS)
             text = f"textureQueryLevels({name})"
         elif op is ops.ImageSamples and not image.multisampled:
             text = "1"
         elif op is ops.ImageSamples:
-            spelling.require(features.QUERY_SAMPLES)
+            context.require(features.QUERY_SAMPLES)
             text = f"{noun}Samples({name})"
         elif image.writable:
-            spelling.require(features.IMAGE_SIZE)
+            context.require(features.IMAGE_SIZE)
             text = f"imageSize({name})"
         else:
             level = [self._int(inst.args[1]) if op is ops.ImageSizeLod else "0"] * _has_levels(image)
             text = call("textureSize", [name, *level])
         assert isinstance(inst.type, ir.Numeric)
-        return text if inst.type.scalar.kind == "int" else f"{spelling.type(inst.type)}({text})"
+        return text if inst.type.scalar.kind == "int" else f"{context.type(inst.type)}({text})"
 
 
 def _offset(optional: dict[ImageOperand, list[ir.Value]]) -> ir.Value | None:

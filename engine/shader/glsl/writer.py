@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from engine.shader import ir, passes, spirv
 from engine.shader.errors import ShaderError
 from engine.shader.glsl.buffers import Buffers
+from engine.shader.glsl.context import Context, bare
 from engine.shader.glsl.functions import write_function
 from engine.shader.glsl.resources import Resources
-from engine.shader.glsl.spelling import Spelling, bare
 from engine.shader.glsl.stages import StageInterface
 from engine.shader.glsl.statements import Line, Shared
 from engine.shader.glsl.translation import Translation, Varying
@@ -34,14 +34,14 @@ def translate(
     if entry.stage == "ps":
         defer_discards(module, entry)
     interface = Interface(module, entry)
-    spelling = Spelling(module, entry.stage, version)
-    stage, resources = StageInterface(spelling, interface, feeds), Resources(spelling, interface)
-    shared = Shared(spelling, stage, resources, Buffers(spelling, resources), dict(stage.names))
+    context = Context(module, entry.stage, version)
+    stage, resources = StageInterface(context, interface, feeds), Resources(context, interface)
+    shared = Shared(context, stage, resources, Buffers(context, resources), dict(stage.names))
     variables = [line for each in module.variables if interface.uses(each) and (line := _variable(shared, each))]
 
     code: list[Line] = []
     for function in interface.functions:
-        shared.names[function] = spelling.name(function.name or "function")
+        shared.names[function] = context.name(function.name or "function")
         code += [("", None), *write_function(shared, function)]
     main = [*stage.before, f"{shared.names[entry.function]}();", *stage.after]
     if BuiltIn.POSITION in stage.written:
@@ -50,14 +50,14 @@ def translate(
         if not clip_control:
             main.append("gl_Position.z = 2.0 * gl_Position.z - gl_Position.w;")
 
-    spelling.position = None
-    declarations = [*spelling.declarations, *resources.declarations(), *stage.declarations, *variables]
-    head = [*spelling.requirements.header(), "", *declarations]
+    context.position = None
+    declarations = [*context.declarations, *resources.declarations(), *stage.declarations, *variables]
+    head = [*context.requirements.header(), "", *declarations]
     tail = ["", "void main() {", *(f"    {statement}" for statement in main), "}"]
     lines = [*((text, None) for text in head), *code, *((text, None) for text in tail)]
     return Translation(
         "\n".join([text for text, _ in lines]) + "\n",
-        spelling.requirements.version,
+        context.requirements.version,
         tuple(stage.varyings),
         tuple(resources.uniform_blocks),
         tuple(resources.texture_units),
@@ -80,13 +80,13 @@ def _speculated(module: ir.Module) -> ir.Module:
 
 def _variable(shared: Shared, variable: ir.Variable) -> str:
     """Declare a global that is neither a resource nor a part of the stage's interface."""
-    spelling, storage = shared.spelling, variable.type.storage
+    context, storage = shared.context, variable.type.storage
     if storage not in (Storage.PRIVATE, Storage.WORKGROUP, Storage.INPUT, Storage.OUTPUT) or variable in shared.names:
         return ""
-    name = shared.names[variable] = spelling.name(variable.name)
-    declaration = f"{spelling.type(variable.type.pointee)} {name}"
+    name = shared.names[variable] = context.name(variable.name)
+    declaration = f"{context.type(variable.type.pointee)} {name}"
     if storage is not Storage.WORKGROUP:
-        return declaration + (f" = {bare(spelling.constant(variable.initializer))};" if variable.initializer else ";")
-    if spelling.stage != "cs" or variable.initializer:
+        return declaration + (f" = {bare(context.constant(variable.initializer))};" if variable.initializer else ";")
+    if context.stage != "cs" or variable.initializer:
         raise ShaderError(f"'{variable.name}' is groupshared, so it needs a compute shader and has no initial value")
     return f"shared {declaration};"

@@ -77,7 +77,7 @@ Placeholders = Mapping[str, Type | None]
 @dataclass
 class Builtin:
     signature: str
-    emit: Callable[[Any], Any] | syntax.Function  # takes a `lowering.call_site.Use`; or a function of the prelude
+    emit: Callable[[Any], Any] | syntax.Function  # takes a `lowering.call_site.CallSite`; or a function of the prelude
     over: str = "floats"  # what T may be: a key of _COMPONENTS, then perhaps one of _FORMS
     pixels_only: bool = False
     remedy: str = ""  # for the other stages

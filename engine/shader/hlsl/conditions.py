@@ -43,15 +43,15 @@ _BINARY: dict[str, Callable[[int, int], int]] = {
 
 
 def holds(directive: Token, tokens: list[Token], macros: Macros) -> bool:
-    expanded = macros.expand(_answer_defined(directive, tokens, macros))
-    condition = _Condition(_answer_defined(directive, expanded, macros), directive)
+    expanded = macros.expand(_replace_defined(directive, tokens, macros))
+    condition = _Condition(_replace_defined(directive, expanded, macros), directive)
     value = condition.conditional(live=True)
     if not condition.done:
         raise condition.unexpected("the end of the condition")
     return value != 0
 
 
-def _answer_defined(directive: Token, tokens: list[Token], macros: Macros) -> list[Token]:
+def _replace_defined(directive: Token, tokens: list[Token], macros: Macros) -> list[Token]:
     cursor, output = Cursor(tokens, directive), []
     while not cursor.done:
         token = cursor.advance()

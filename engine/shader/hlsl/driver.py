@@ -21,7 +21,7 @@ from engine.shader.hlsl.report import Report, SourceError, did_you_mean, note, o
 from engine.shader.sources import SourceFiles
 
 # An output with one of these semantics gives away the stage of its function.
-_TELLING_SEMANTICS: dict[str, Stage] = {"SV_POSITION": "vs", "SV_TARGET": "ps", "SV_DEPTH": "ps"}
+_STAGE_SEMANTICS: dict[str, Stage] = {"SV_POSITION": "vs", "SV_TARGET": "ps", "SV_DEPTH": "ps"}
 
 
 class Compilation:
@@ -104,7 +104,7 @@ def _stage_of(function: tree.Function) -> Stage | None:
     if not all(each.semantic or isinstance(types.innermost(each.type), types.Struct) for each in inputs):
         return None
     semantics = {name for each in outputs for name in _semantics(each)}
-    if stage := next((stage for name, stage in _TELLING_SEMANTICS.items() if name in semantics), None):
+    if stage := next((stage for name, stage in _STAGE_SEMANTICS.items() if name in semantics), None):
         return stage
     return "vs" if "POSITION" in semantics else "ps" if semantics and semantics <= {"COLOR", "DEPTH"} else None
 

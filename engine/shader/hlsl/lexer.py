@@ -87,7 +87,7 @@ class Token(Struct, eq=False, gc=False):
     spaced: bool = False  # white space comes before it
     expanded_from: "Token | None" = None  # the use of the macro whose body it is from
     generation: int = 0  # the length of that chain
-    inert: bool = False  # it names a macro inside that macro's own expansion, so it never expands
+    no_expand: bool = False  # it names a macro inside that macro's own expansion, so it never expands
 
     @property
     def site(self) -> "Token":

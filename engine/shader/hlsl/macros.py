@@ -25,7 +25,7 @@ class Macros:
     def __init__(self, report: Report) -> None:
         self._report = report
         self._defined: dict[str, Macro] = {}
-        self._spent = 0
+        self._charged = 0
         self._counter = 0
         self._dynamic = {"__LINE__": self._line, "__FILE__": self._file, "__COUNTER__": self._count}
 
@@ -47,10 +47,10 @@ class Macros:
     def undefine(self, name: str) -> None:
         self._defined.pop(name, None)
 
-    def spend(self, at: Token, tokens: int) -> None:
+    def charge(self, at: Token, tokens: int) -> None:
         """Count work against the limit, so that no text can make expansion run away."""
-        self._spent += tokens
-        if self._spent > limits.SHADER_TOKENS.most:
+        self._charged += tokens
+        if self._charged > limits.SHADER_TOKENS.most:
             raise over_limit(at, limits.SHADER_TOKENS, "look for a macro or an include that multiplies itself")
 
     def expand(self, tokens: list[Token], depth: int = 0) -> list[Token]:
@@ -62,8 +62,8 @@ class Macros:
                 token.active = False
             elif (macro := self._defined.get(token.text)) is None:
                 output.append(self._dynamic[token.text](token) if token.text in self._dynamic else token)
-            elif macro.active or token.inert:
-                output.append(_made_inert(token))
+            elif macro.active or token.no_expand:
+                output.append(_no_expand(token))
             elif macro.parameters is not None and not _opens_arguments(pending):
                 output.append(token)
             else:
@@ -87,7 +87,7 @@ class Macros:
             return {}
         wanted, variadic = len(macro.parameters), _REST in macro.parameters
         arguments = _take_arguments(use, pending, most=wanted if variadic else None)
-        self.spend(use, sum(map(len, arguments)))
+        self.charge(use, sum(map(len, arguments)))
         if variadic and len(arguments) == wanted - 1:
             arguments.append([])
         if len(arguments) != wanted and (wanted or arguments != [[]]):
@@ -118,7 +118,7 @@ class Macros:
                 if token.text not in expanded:
                     expanded[token.text] = self.expand(arguments[token.text], depth + 1)
                 piece = expanded[token.text]
-            self.spend(use, len(piece) + 1)
+            self.charge(use, len(piece) + 1)
             if not pasting:
                 run_start = len(output)
             elif piece and len(output) > run_start:
@@ -129,11 +129,11 @@ class Macros:
     def _paste(self, left: Token, right: Token) -> list[Token]:
         """Like Microsoft's preprocessor, leave two tokens where they do not join into one."""
         text = left.text + right.text
-        self.spend(left, len(text))
+        self.charge(left, len(text))
         return [left.respelled(token.kind, token.text) for line in lex(Source("", text)) for token in line]
 
     def _stringify(self, at: Token, tokens: list[Token]) -> Token:
-        self.spend(at, sum(len(token.text) for token in tokens))
+        self.charge(at, sum(len(token.text) for token in tokens))
         return _string(at, spell(tokens))
 
     def _line(self, at: Token) -> Token:
@@ -151,9 +151,9 @@ def _string(at: Token, text: str) -> Token:
     return at.respelled(Kind.STRING, '"' + text.replace("\\", "\\\\").replace('"', '\\"') + '"')
 
 
-def _made_inert(token: Token) -> Token:
+def _no_expand(token: Token) -> Token:
     copy = token.respelled(token.kind, token.text)
-    copy.inert = True
+    copy.no_expand = True
     return copy
 
 

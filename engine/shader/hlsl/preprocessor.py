@@ -79,7 +79,7 @@ class _Preprocessor:
         self._open_files.append(path)
         groups: list[_Group] = []
         for line in lex(source):
-            self._macros.spend(line[0], len(line))
+            self._macros.charge(line[0], len(line))
             live = not groups or groups[-1].live
             if line[-1].kind is Kind.OPEN_COMMENT:
                 raise SourceError(
@@ -142,7 +142,7 @@ class _Preprocessor:
             raise SourceError(at, 'expected a file\'s name, as in #include "common.hlsli"')
         if len(self._open_files) > limits.SHADER_INCLUDE_DEPTH.most:
             raise over_limit(at, limits.SHADER_INCLUDE_DEPTH, "a file that includes itself needs '#pragma once'")
-        self._macros.spend(at, _COST_OF_AN_INCLUDE + _COST_OF_A_FOLDER * len(re.findall(r"[/\\]", quoted[0])))
+        self._macros.charge(at, _COST_OF_AN_INCLUDE + _COST_OF_A_FOLDER * len(re.findall(r"[/\\]", quoted[0])))
         try:
             path = self._files.find(quoted[1] or quoted[2], self._open_files)
             if path.resolve() in self._once:
@@ -150,7 +150,7 @@ class _Preprocessor:
             text = self._files.read(path)
         except ShaderError as error:  # all that the file declares would be reported missing, so stop here
             raise SourceError(at, error.message).fatal() from None
-        self._macros.spend(at, len(text) // 100)
+        self._macros.charge(at, len(text) // 100)
         self.read(Source(str(path), text, at), path)
 
     def _line(self, directive: Token, rest: list[Token]) -> None:

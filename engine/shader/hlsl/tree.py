@@ -152,7 +152,7 @@ class Texel(Expression):
     layer: Expression | None = None  # the mip level or the sample
 
 
-class Pick(Expression):
+class Swizzle(Expression):
     """Some components of `base`: a swizzle, or a cast to something smaller that is assigned to."""
 
     base: Expression
@@ -208,7 +208,7 @@ class Call(Expression):
     arguments: list[Expression]
     this: Expression | None = None
     changes_this: bool = False
-    is_formula: bool = False  # from the prelude
+    from_prelude: bool = False  # from the prelude
 
 
 class BuiltinCall(Expression):

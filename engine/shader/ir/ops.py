@@ -309,4 +309,4 @@ def named(*beginnings: str) -> frozenset[Op]:
 
 ATOMICS = named("Atomic")
 COMPARING = frozenset({SampleCompare, SampleCompareLod, GatherCompare})
-NEED_NEIGHBOURS = named("DPd", "Fwidth") | {Sample, SampleCompare, ImageLod}
+DERIVATIVE_OPS = named("DPd", "Fwidth") | {Sample, SampleCompare, ImageLod}

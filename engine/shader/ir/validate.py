@@ -24,7 +24,7 @@ from engine.shader.ir.types import (
 )
 from engine.shader.ir.values import Constant, Value, Variable
 
-_PIXEL_ONLY = ops.NEED_NEIGHBOURS | ops.named("InterpolateAt") | {ops.Demote}
+_PIXEL_ONLY = ops.DERIVATIVE_OPS | ops.named("InterpolateAt") | {ops.Demote}
 # Their typing looks at the operands themselves, so it cannot be remembered by their types.
 _SEE_VALUES = {ops.Access, ops.Call, ops.ControlBarrier, ops.MemoryBarrier, ops.Gather, ops.GatherCompare}
 _SEE_VALUES |= ops.ATOMICS

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from engine.shader import ir
 from engine.shader.passes.branches import prune_branches
-from engine.shader.passes.common import share_subexpressions
+from engine.shader.passes.cse import share_subexpressions
 from engine.shader.passes.dead import remove_dead_code, remove_dead_globals
 from engine.shader.passes.fold import fold_constants
 from engine.shader.passes.inline import Inliner, must_inline

@@ -5,7 +5,7 @@ from itertools import compress
 
 from engine.shader import ir
 from engine.shader.ir import Storage, ops
-from engine.shader.passes.rewrite import landing
+from engine.shader.passes.rewrite import target_parameters
 
 
 def remove_dead_code(module: ir.Module, function: ir.Function) -> None:
@@ -16,7 +16,9 @@ def remove_dead_code(module: ir.Module, function: ir.Function) -> None:
     for block in marker.blocks:
         block.insts = [inst for inst in block.insts if inst in live]
         if block.exit.target and block.exit.args:
-            block.exit.args = list(compress(block.exit.args, [param in live for param in landing(block.exit)]))
+            block.exit.args = list(
+                compress(block.exit.args, [param in live for param in target_parameters(block.exit)])
+            )
     for construct in marker.constructs:
         construct.results = [result for result in construct.results if result in live]
         for block in construct.blocks:
@@ -43,9 +45,9 @@ class _Marker:
         self._needs: dict[ir.Value, list[ir.Value]] = defaultdict(list)  # besides an instruction's operands
         self._roots: list[ir.Value] = []
         self._locals: dict[ir.Value, ir.Value] = {variable: variable for variable in function.locals}
-        self._survey(function.body, [])
+        self._analyze(function.body, [])
 
-    def _survey(self, block: ir.Block, owner: list[ir.Value]) -> None:
+    def _analyze(self, block: ir.Block, owner: list[ir.Value]) -> None:
         """`owner` holds the construct that the block is in. That has to stay if anything in it has an effect."""
         self.blocks.append(block)
         needs, locals = self._needs, self._locals
@@ -59,7 +61,7 @@ class _Marker:
             elif inst.op is ops.Access and inst.args[0] in locals:
                 locals[inst] = locals[inst.args[0]]
         exit = block.exit
-        for param, value in zip(landing(exit), exit.args, strict=False):
+        for param, value in zip(target_parameters(exit), exit.args, strict=False):
             needs[param] += (value, *owner)
         if exit.target is None:
             self._roots += (*exit.args, *owner)
@@ -78,7 +80,7 @@ class _Marker:
         else:
             self._needs[construct] += construct.args
         for block in construct.blocks:
-            self._survey(block, [construct])
+            self._analyze(block, [construct])
 
     def run(self) -> set[ir.Value]:
         live: set[ir.Value] = set()

@@ -52,7 +52,7 @@ def _events(block: ir.Block, summaries: dict[ir.Value, str]) -> str:
         elif inst.op is ops.Call:
             events += summaries[inst.args[0]]
         else:
-            events += "d" * (inst.op in ops.NEED_NEIGHBOURS) + "k" * (inst.op is ops.Demote)
+            events += "d" * (inst.op in ops.DERIVATIVE_OPS) + "k" * (inst.op is ops.Demote)
     before, discard, after = (events + "k" * (block.exit.jump == "discard")).partition("k")
     return before[:1] + discard + "d" * ("d" in after)
 

@@ -42,7 +42,7 @@ class Inliner:
         calls = [inst for function in functions for inst in ir.insts_in(function.body) if inst.op is ops.Call]
         self._callers = Counter(inst.args[0] for inst in calls)
         self._entries = {entry.function for entry in module.entry_points}
-        self._shapes: dict[ir.Function, _Shape] = {}
+        self._callees: dict[ir.Function, _CalleeInfo] = {}
         self._budget = SHADER_INSTRUCTIONS.most
 
     def run(self, function: ir.Function) -> None:
@@ -54,9 +54,9 @@ class Inliner:
         for inst in insts:
             if results:
                 substitute(inst, results)
-            if inst.op is ops.Call and (shape := self._chosen(b.function, inst, depth)):
+            if inst.op is ops.Call and (info := self._chosen(b.function, inst, depth)):
                 b.block, b.position = block, inst.position
-                results[inst] = _expand(b, inst, shape)
+                results[inst] = _expand(b, inst, info)
                 continue
             block.insts.append(inst)
             if isinstance(inst, ir.Construct):
@@ -64,25 +64,25 @@ class Inliner:
                     self._block(b, inner, results, depth + 1)
         substitute(block.exit, results)
 
-    def _chosen(self, caller: ir.Function, call: ir.Inst, depth: int) -> "_Shape | None":
+    def _chosen(self, caller: ir.Function, call: ir.Inst, depth: int) -> "_CalleeInfo | None":
         callee = call.args[0]
         assert isinstance(callee, ir.Function)
-        shape = self._shapes.get(callee) or self._shapes.setdefault(callee, _Shape(callee))
-        if not shape.is_required and self._which != "all":
-            is_only_call = self._callers[callee] == 1 and (shape.size <= LARGE_FUNCTION or caller in self._entries)
-            is_cheap = shape.size <= SMALL_FUNCTION or is_only_call
-            fits = depth + shape.depth <= _DEEPEST_CHOICE and shape.size <= self._budget - SHADER_INSTRUCTIONS.most // 2
-            if self._which == "required" or not (is_cheap and fits and shape.ends_plainly):
+        info = self._callees.get(callee) or self._callees.setdefault(callee, _CalleeInfo(callee))
+        if not info.is_required and self._which != "all":
+            is_only_call = self._callers[callee] == 1 and (info.size <= LARGE_FUNCTION or caller in self._entries)
+            is_cheap = info.size <= SMALL_FUNCTION or is_only_call
+            fits = depth + info.depth <= _DEEPEST_CHOICE and info.size <= self._budget - SHADER_INSTRUCTIONS.most // 2
+            if self._which == "required" or not (is_cheap and fits and info.has_single_exit):
                 return None
-        self._budget -= shape.size + 1
+        self._budget -= info.size + 1
         if self._budget < 0:
             raise ShaderError(f"inlining: {SHADER_INSTRUCTIONS.exceeded(SHADER_INSTRUCTIONS.most - self._budget)}")
-        if depth + shape.depth + 2 > CONTROL_NESTING.most:
-            raise ShaderError(f"inlining: {CONTROL_NESTING.exceeded(depth + shape.depth + 2)}", call.position)
-        return shape
+        if depth + info.depth + 2 > CONTROL_NESTING.most:
+            raise ShaderError(f"inlining: {CONTROL_NESTING.exceeded(depth + info.depth + 2)}", call.position)
+        return info
 
 
-class _Shape:
+class _CalleeInfo:
     def __init__(self, function: ir.Function) -> None:
         blocks = ir.blocks_in(function.body)
         depths = {function.body: 0}
@@ -94,14 +94,14 @@ class _Shape:
         self.is_required = must_inline(function)
         self.size = sum(len(block.insts) for block in blocks) + len(function.locals)
         self.depth = max(depths.values())
-        self.ends_plainly = function.body.exit.jump == "return" and not any(
+        self.has_single_exit = function.body.exit.jump == "return" and not any(
             block.exit.jump in ("return", "discard") for block in blocks[1:]
         )
 
 
-def _expand(b: ir.Builder, call: ir.Inst, shape: _Shape) -> ir.Value:
+def _expand(b: ir.Builder, call: ir.Inst, info: _CalleeInfo) -> ir.Value:
     """Add a copy of the callee's code, and return its result."""
-    callee = shape.function
+    callee = info.function
     copies: Replacements = dict(zip(callee.params, call.args[1:], strict=True))
     for variable in callee.locals:
         copies[variable] = b.local(variable.type.pointee, variable.name)
@@ -109,7 +109,7 @@ def _expand(b: ir.Builder, call: ir.Inst, shape: _Shape) -> ir.Value:
             b.store(copies[variable], variable.initializer)
     body = ir.Block(ir.Exit("unreachable"))
     _copy_block(callee.body, body, copies)
-    if shape.ends_plainly:
+    if info.has_single_exit:
         b.block.insts += body.insts
         return body.exit.args[0] if body.exit.args else call
 

@@ -33,14 +33,14 @@ def promote_locals(
     ]
     if not wanted:
         return
-    survey = _Survey(function, wanted)
-    promoted = set(wanted) - survey.escaped
+    analysis = _Analysis(function, wanted)
+    promoted = set(wanted) - analysis.escaped
     function.locals = [variable for variable in function.locals if variable not in promoted]
     state: _State = {each: each.initializer or module.constants.undef(each.type.pointee) for each in promoted}
-    _Promoter(module, function, survey).block(function.body, state)
+    _Promoter(module, function, analysis).block(function.body, state)
 
 
-class _Survey:
+class _Analysis:
     """Finds what each pointer points to, which variables are used in other ways, and what each construct stores to.
 
     Most variables are first set, and only used, within one block: their home. No construct around it need carry them.
@@ -114,12 +114,14 @@ class _Survey:
 
 
 class _Promoter:
-    def __init__(self, module: ir.Module, function: ir.Function, survey: _Survey) -> None:
+    def __init__(self, module: ir.Module, function: ir.Function, analysis: _Analysis) -> None:
         self._b = ir.Builder(module, function)
-        self._places = {pointer: place for pointer, place in survey.places.items() if place[0] not in survey.escaped}
+        self._places = {
+            pointer: place for pointer, place in analysis.places.items() if place[0] not in analysis.escaped
+        }
         self._stored = {
-            construct: [variable for variable in variables if variable not in survey.escaped]
-            for construct, variables in survey.stored.items()
+            construct: [variable for variable in variables if variable not in analysis.escaped]
+            for construct, variables in analysis.stored.items()
         }
         self._replacements: Replacements = {}
         # Each exit, by where it goes, with what it finds in the variables that its target stores to.
@@ -172,14 +174,14 @@ class _Promoter:
         self._join(construct, "leave", construct.results, state, set(before))
 
     def _join(
-        self, construct: ir.Construct, jump: str, params: list[ir.Parameter], state: _State, in_sight: set[ir.Value]
+        self, construct: ir.Construct, jump: str, params: list[ir.Parameter], state: _State, visible: set[ir.Value]
     ) -> None:
         """Give each variable the value that all arrivals agree on, if that is in sight; or else a new parameter."""
         arrivals = self._arrivals.pop((jump, construct), [])
         for at, variable in enumerate(self._stored[construct]):
             values = {each[at] for _, each in arrivals} or {self._b.constants.undef(variable.type.pointee)}
             value = values.pop()
-            if values or not (value in in_sight or isinstance(value, ir.Constant)):
+            if values or not (value in visible or isinstance(value, ir.Constant)):
                 value = ir.Parameter(variable.type.pointee, variable.name)
                 params.append(value)
                 for exit, each in arrivals:

@@ -30,7 +30,7 @@ def is_opaque(type: ir.Type) -> bool:
     return False
 
 
-def landing(exit: ir.Exit) -> list[ir.Parameter]:
+def target_parameters(exit: ir.Exit) -> list[ir.Parameter]:
     """The parameters that an exit's values become."""
     target = exit.target
     if isinstance(target, ir.Loop) and exit.jump != "leave":

@@ -15,18 +15,18 @@ def specialize(module: ir.Module, values: Mapping[int | str, Number]) -> None:
     known = {key for each in constants.specializable for key in (each.spec_id, each.name) if key not in (None, "")}
     for key in values.keys() - known:
         raise ShaderError(f"there is no specialisation constant {key!r}; {suggest(str(key), map(str, known))}")
-    settler = _Settler(module, values)
+    specializer = _Specializer(module, values)
     for variable in [*module.variables, *(local for function in module.functions for local in function.locals)]:
-        settler.retype(variable)
-        variable.initializer = variable.initializer and settler.constant(variable.initializer)
+        specializer.retype(variable)
+        variable.initializer = variable.initializer and specializer.constant(variable.initializer)
     for function in module.functions:
-        settler.function(function)
+        specializer.function(function)
     for entry in module.entry_points:
-        entry.workgroup_size = tuple(map(settler.constant, entry.workgroup_size))
+        entry.workgroup_size = tuple(map(specializer.constant, entry.workgroup_size))
     constants.specializable.clear()
 
 
-class _Settler:
+class _Specializer:
     def __init__(self, module: ir.Module, values: Mapping[int | str, Number]) -> None:
         self._types = module.types
         self._constants = module.constants

@@ -2,7 +2,7 @@
 
 from engine.shader import ir
 from engine.shader.ir import ops
-from engine.shader.passes.common import is_repeatable
+from engine.shader.passes.cse import is_repeatable
 
 _FLATTEN = 1  # SPIR-V's selection control
 
@@ -10,8 +10,8 @@ _FLATTEN = 1  # SPIR-V's selection control
 def flattened_branches(function: ir.Function) -> list[ir.If]:
     """Those for which the hint can change a value: they take a derivative, or call something that might."""
     branches = [inst for inst in ir.insts_in(function.body) if isinstance(inst, ir.If) and inst.hint == _FLATTEN]
-    telling = ops.NEED_NEIGHBOURS | {ops.Call}
-    return [each for each in branches if any(inst.op in telling for inst in _contents(each))]
+    relevant = ops.DERIVATIVE_OPS | {ops.Call}
+    return [each for each in branches if any(inst.op in relevant for inst in _contents(each))]
 
 
 def speculate(function: ir.Function) -> None:

@@ -32,11 +32,11 @@ class Probe:
     def __init__(self, listing: Listing) -> None:
         self._listing = listing
         module = listing.module
-        notebook = _Notebook(module)
+        buffer = _TraceBuffer(module)
         for function in ir.call_order([module.entry_points[0].function]):
-            _Rewriter(listing, function, notebook).block(function.body)
-        notebook.open()
-        self._sites = notebook.sites
+            _Rewriter(listing, function, buffer).block(function.body)
+        buffer.open()
+        self._sites = buffer.sites
         self.bytecode = spirv.write(module)
 
     def blank(self, pixel: tuple[int, int], run: int = 0) -> NDArray[np.uint32]:
@@ -49,7 +49,7 @@ class Probe:
         return read_trace(rows.reshape(-1, 4), self._sites, self._listing)
 
 
-class _Notebook:
+class _TraceBuffer:
     """The buffer, and the code that writes to it."""
 
     def __init__(self, module: ir.Module) -> None:
@@ -101,10 +101,10 @@ class _Notebook:
 
 
 class _Rewriter:
-    def __init__(self, listing: Listing, function: ir.Function, notebook: _Notebook) -> None:
+    def __init__(self, listing: Listing, function: ir.Function, buffer: _TraceBuffer) -> None:
         self._listing = listing
         self._function = function
-        self._notebook = notebook
+        self._buffer = buffer
         self._b = ir.Builder(listing.module, function)
         entry = listing.module.entry_points[0]
         # The HLSL compiler wraps the entry point in a function of the same name, which moves inputs and outputs.
@@ -113,7 +113,7 @@ class _Rewriter:
         self._shown = self._variables_of_the_source()
 
     def block(self, block: ir.Block, owner: ir.Construct | None = None) -> None:
-        starts_pass = isinstance(owner, ir.Loop) and block is owner.body and _goes_round(owner)
+        starts_pass = isinstance(owner, ir.Loop) and block is owner.body and _iterates(owner)
         insts, block.insts = block.insts, []
         with self._b.inside(block):
             if owner and starts_pass:
@@ -128,7 +128,7 @@ class _Rewriter:
         self, kind: Kind, position: Position | None, label: str = "", *values: ir.Value, names: Sequence[str] = ()
     ) -> None:
         self._b.position = position
-        self._notebook.write(
+        self._buffer.write(
             self._b, Site(kind, position, label, tuple(each.type for each in values), tuple(names)), values
         )
 
@@ -138,7 +138,7 @@ class _Rewriter:
         elif inst.op is ops.Demote:
             self._note("discard", inst.position)
         elif isinstance(inst, ir.Loop):
-            if _goes_round(inst):
+            if _iterates(inst):
                 self._loop_tests.add(self._test_of(inst))
                 self._note("loop", inst.position)
         elif isinstance(inst, ir.Construct):
@@ -148,7 +148,7 @@ class _Rewriter:
         if isinstance(inst, ir.Construct):
             for block in inst.blocks:
                 self.block(block, inst)
-            if isinstance(inst, ir.Loop) and _goes_round(inst):
+            if isinstance(inst, ir.Loop) and _iterates(inst):
                 self._note("end_loop", inst.position)
         elif inst.op is ops.Store:
             self._store(inst)
@@ -233,7 +233,7 @@ class _Rewriter:
         return named - copies if self._listing.module.from_hlsl else named
 
 
-def _goes_round(loop: ir.Loop) -> bool:
+def _iterates(loop: ir.Loop) -> bool:
     return any(block.exit.jump == "continue" and block.exit.target is loop for block in ir.blocks_in(loop.body))
 
 
@@ -242,7 +242,7 @@ def _spelt(pointer: ir.Value) -> tuple[ir.Value, str, list[ir.Value]]:
     if not isinstance(pointer, ir.Inst):
         is_target = isinstance(pointer, ir.Variable) and pointer.type.storage is Storage.OUTPUT
         semantic = pointer.decorations.semantic if is_target and isinstance(pointer, ir.Variable) else ""
-        return pointer, _escaped(_familiar(semantic) or pointer.name or "(unnamed)"), []
+        return pointer, _escaped(_source_semantic(semantic) or pointer.name or "(unnamed)"), []
     root, label, indices = _spelt(pointer.args[0])
     if pointer.op is not ops.Access or not isinstance(pointer.args[0].type, ir.Pointer):
         return root, label, indices
@@ -261,7 +261,7 @@ def _spelt(pointer: ir.Value) -> tuple[ir.Value, str, list[ir.Value]]:
     return root, label, indices
 
 
-def _familiar(semantic: str) -> str:
+def _source_semantic(semantic: str) -> str:
     """The bytecode has it in capitals, and always with a number."""
     return semantic.replace("SV_TARGET", "SV_Target").replace("SV_DEPTH0", "SV_Depth")
 

@@ -39,19 +39,21 @@ def test_cases_fall_through_and_break_apart(selector):
     )
 
 
-def gathering(body):
+def reconverging(body):
     """For each loop of a shader, whether its lanes may part, and which of the values that it carries may differ."""
     divergence = Program(shader.compile_source(HEAD + body + "}")).divergence
-    return [(divergence.gathers(loop), sorted(map(divergence.varies, loop.body.params))) for loop in divergence.loops]
+    return [
+        (divergence.reconverges(loop), sorted(map(divergence.varies, loop.body.params))) for loop in divergence.loops
+    ]
 
 
 def test_a_loop_over_lights_has_a_scalar_counter_and_a_real_branch():
     loop = "float sum = 0; for (int i = 0; i < limit; i++) { %s sum += p.x * i; } return sum;"
-    assert gathering(loop % "") == [(False, [False, True])]
-    assert gathering(loop % "if (x > i) continue;") == [(False, [False, True])]
-    assert gathering(loop % "if (x > i) break;") == [(True, [False, True])]
-    assert gathering(loop % "if (x > i) continue; if (i == 3) break;") == [(True, [False, True])]
-    assert gathering(loop % "if (x > i) i++;") == [(True, [True, True])]
+    assert reconverging(loop % "") == [(False, [False, True])]
+    assert reconverging(loop % "if (x > i) continue;") == [(False, [False, True])]
+    assert reconverging(loop % "if (x > i) break;") == [(True, [False, True])]
+    assert reconverging(loop % "if (x > i) continue; if (i == 3) break;") == [(True, [False, True])]
+    assert reconverging(loop % "if (x > i) i++;") == [(True, [True, True])]
 
 
 def test_a_discarded_pixel_still_helps_its_neighbours():

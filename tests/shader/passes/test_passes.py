@@ -10,7 +10,7 @@ from engine.shader.ir import Decorations, Storage, ops
 from engine.shader.ir.printer import print_function
 from engine.shader.ir.validate import validate
 from engine.shader.passes.branches import prune_branches
-from engine.shader.passes.common import share_subexpressions
+from engine.shader.passes.cse import share_subexpressions
 from engine.shader.passes.dead import remove_dead_code, remove_dead_globals
 from engine.shader.passes.fold import fold_constants
 from engine.shader.passes.inline import LARGE_FUNCTION, SMALL_FUNCTION, Inliner

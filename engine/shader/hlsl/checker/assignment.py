@@ -6,7 +6,7 @@ from engine.shader.hlsl.tree import Storage
 from engine.shader.hlsl.types import Numeric, Object, Struct, Type
 
 
-class Targets:
+class AssignmentChecker:
     def __init__(self, report: Report, is_effect: bool) -> None:
         self._report = report
         self._is_effect = is_effect
@@ -89,8 +89,10 @@ def _keeps_shape(cast: tree.Cast) -> bool:
 def _casts_as_picks(value: tree.Expression) -> tree.Expression:
     match value:
         case tree.Cast(operand=operand) if _only_selects(operand.type, value.type):
-            return tree.Pick(value.at, value.type, _casts_as_picks(operand), conversions.kept(operand.type, value.type))
-        case tree.Field() | tree.Element() | tree.Pick():
+            return tree.Swizzle(
+                value.at, value.type, _casts_as_picks(operand), conversions.kept(operand.type, value.type)
+            )
+        case tree.Field() | tree.Element() | tree.Swizzle():
             value.base = _casts_as_picks(value.base)
     return value
 
@@ -106,7 +108,7 @@ def _is_const(struct: Type, field: int) -> bool:
 def _root(value: tree.Expression) -> tree.Expression:
     """The variable or the buffer's element that `value` is a part of."""
     while not isinstance(value, tree.Reference):
-        if not isinstance(value, tree.Field | tree.Element | tree.Pick | tree.Texel):
+        if not isinstance(value, tree.Field | tree.Element | tree.Swizzle | tree.Texel):
             raise SourceError(value.at, "this is a value, not a variable, so it cannot be assigned to")
         container = value.base.type
         if isinstance(container, Object):
@@ -114,7 +116,7 @@ def _root(value: tree.Expression) -> tree.Expression:
                 remedy = f"; use 'RW{container.name}'" if f"RW{container.name}" in types.BUILT_IN else ""
                 raise SourceError(value.at, f"'{container}' is read-only{remedy}")
             break
-        if isinstance(value, tree.Pick) and len(set(value.components)) < len(value.components):
+        if isinstance(value, tree.Swizzle) and len(set(value.components)) < len(value.components):
             raise SourceError(value.at, f"cannot assign to {value.at!r}, which names a component twice")
         if isinstance(value, tree.Field) and _is_const(container, value.index):
             raise SourceError(value.at, f"cannot assign to {value.at!r}, which is const")

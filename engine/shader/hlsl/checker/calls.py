@@ -8,7 +8,7 @@ from engine.shader.hlsl import conversions, syntax, tree, types
 from engine.shader.hlsl.builtin import Binding, Builtin, MismatchError, Passing
 from engine.shader.hlsl.checker import operators, overloads
 from engine.shader.hlsl.checker.expressions import ExpressionChecker
-from engine.shader.hlsl.checker.scope import Broken, Overloads
+from engine.shader.hlsl.checker.scope import Invalid, Overloads
 from engine.shader.hlsl.checker.typenames import TYPE_MODIFIERS
 from engine.shader.hlsl.lexer import Token
 from engine.shader.hlsl.library import catalogue
@@ -28,7 +28,7 @@ _STREAM_OUTPUT_ARGUMENTS = (2, 6)
 
 class CallChecker(ExpressionChecker):
     @abstractmethod
-    def formula(self, definition: syntax.Function, generic: Numeric | None) -> tree.Function:
+    def prelude_function(self, definition: syntax.Function, generic: Numeric | None) -> tree.Function:
         """Check a function of the prelude, for one meaning of T."""
 
     def call(self, node: syntax.Call) -> tree.Expression:
@@ -40,13 +40,13 @@ class CallChecker(ExpressionChecker):
             return self._resolve(at, functions, builtins, arguments)
         if at.text == "ConstructGSWithSO" and len(arguments) in _STREAM_OUTPUT_ARGUMENTS:
             return tree.Shader(at, types.SHADER)
-        if isinstance(symbol, Broken):
+        if isinstance(symbol, Invalid):
             raise FollowOnError(at, "")
         if symbol:
             raise SourceError(at, f"{at!r} is not a function", note(symbol.at, "it is declared here"))
         if reason := catalogue.why_unsupported(at.text):
             raise UnsupportedError(at, f"{at!r} is not supported: {reason}")
-        if hlsl_name := catalogue.GLSL_HABITS.get(at.text):
+        if hlsl_name := catalogue.GLSL_HINTS.get(at.text):
             raise SourceError(at, f"{at!r} is GLSL; in HLSL it is '{hlsl_name}'")
         raise self.unknown(at, "function", [*self.names_near(node.callee, Overloads), *catalogue.functions()])
 
@@ -76,7 +76,7 @@ class CallChecker(ExpressionChecker):
         self.shaders += 1
         if self.shaders > SHADER_ENTRY_POINTS.most:
             raise over_limit(node.at, SHADER_ENTRY_POINTS, "split the effect")
-        if isinstance(symbol, Broken):
+        if isinstance(symbol, Invalid):
             raise FollowOnError(at, "")
         if not isinstance(symbol, Overloads):
             raise self.unknown(at, "function", self.names_near(node.call.callee, Overloads))
@@ -158,8 +158,8 @@ class CallChecker(ExpressionChecker):
         if "offset" in arguments and builtin.name.startswith("Sample"):
             self.constants_wanted += 1
         if isinstance(builtin.emit, syntax.Function):
-            formula = self.formula(builtin.emit, binding.generic)
-            return tree.Call(at, binding.result, formula, [*arguments.values()], is_formula=True)
+            prelude_function = self.prelude_function(builtin.emit, binding.generic)
+            return tree.Call(at, binding.result, prelude_function, [*arguments.values()], from_prelude=True)
         return tree.BuiltinCall(at, binding.result, builtin, arguments, binding.generic)
 
     def _output(self, value: tree.Expression, type: Type, also_read: bool) -> tree.Expression:

@@ -6,8 +6,8 @@ from functools import cache
 from engine.base.limits import SHADER_OVERLOADS
 from engine.shader.hlsl import syntax, tree, types
 from engine.shader.hlsl.builtin import placeholders
-from engine.shader.hlsl.checker.scope import Alias, Broken, Member, Overloads, Scope, redefinition
-from engine.shader.hlsl.checker.statements import may_run_past
+from engine.shader.hlsl.checker.scope import Alias, Invalid, Member, Overloads, Scope, redefinition
+from engine.shader.hlsl.checker.statements import may_fall_through
 from engine.shader.hlsl.checker.typenames import TYPE_MODIFIERS, check_size
 from engine.shader.hlsl.checker.variables import INTERPOLATION, VariableChecker
 from engine.shader.hlsl.report import Report, SourceError, UnsupportedError, note, over_limit
@@ -66,7 +66,7 @@ class Checker(VariableChecker):
             function, scope = self._signature(node)
         except SourceError as error:
             if not isinstance(error, UnsupportedError):
-                self.scope.symbols.setdefault(node.at.text, Broken(node.at))
+                self.scope.symbols.setdefault(node.at.text, Invalid(node.at))
                 raise
             function, scope = tree.Function(node.at.text, node.at, types.VOID, unsupported=error), self.scope
         if owner and "static" not in function.modifiers:
@@ -113,12 +113,12 @@ class Checker(VariableChecker):
         if function.type is not types.VOID and not (self.skipped_names or function.unsupported):
             if not self.returns:
                 self.report.error(node.at, f"{node.at!r} must return a value of '{function.type}', but has no 'return'")
-            elif may_run_past(function.body) and not self.report.failed:
+            elif may_fall_through(function.body) and not self.report.failed:
                 self.report.warn(node.at, f"not every path through {node.at!r} returns a value; the others give zero")
         self.function, self.returns, self.loops, self.switches = outer
 
-    def formula(self, definition: syntax.Function, generic: Numeric | None) -> tree.Function:
-        return _formula(definition, generic)
+    def prelude_function(self, definition: syntax.Function, generic: Numeric | None) -> tree.Function:
+        return _prelude_function(definition, generic)
 
     # Structs
 
@@ -148,7 +148,7 @@ class Checker(VariableChecker):
         if not isinstance(base, Struct) or (struct.parent and not base.is_interface):
             raise SourceError(node.at, "a struct can inherit from one struct, and from interfaces")
         struct.parent = struct.parent if base.is_interface else base
-        self.evaluator.b.spend(len(self.struct_scopes[base].members), node.at)
+        self.evaluator.b.charge(len(self.struct_scopes[base].members), node.at)
         for member in base.fields:
             struct.add(member)
         scope.inherited |= self.struct_scopes[base].members
@@ -207,7 +207,7 @@ def _merge(earlier: tree.Function, later: tree.Function, has_body: bool) -> tree
 
 
 @cache
-def _formula(definition: syntax.Function, generic: Numeric | None) -> tree.Function:
+def _prelude_function(definition: syntax.Function, generic: Numeric | None) -> tree.Function:
     checker = Checker(syntax.Unit(definition.at, [], set()), Report(), is_effect=False)
     checker.scope.types = {name: Alias(definition.at, type) for name, type in placeholders(generic).items()}
     checker.declarations([definition])

@@ -6,8 +6,8 @@ from typing import Any
 
 from engine.shader.hlsl import conversions, literals, syntax, tree, types
 from engine.shader.hlsl.checker import operators
-from engine.shader.hlsl.checker.assignment import Targets
-from engine.shader.hlsl.checker.scope import Broken, Member, Overloads
+from engine.shader.hlsl.checker.assignment import AssignmentChecker
+from engine.shader.hlsl.checker.scope import Invalid, Member, Overloads
 from engine.shader.hlsl.checker.typenames import TYPE_MODIFIERS, TypeChecker
 from engine.shader.hlsl.lexer import Kind, Token
 from engine.shader.hlsl.library import catalogue
@@ -18,7 +18,7 @@ from engine.shader.hlsl.types import Numeric, Object, Role, Struct, Type
 class ExpressionChecker(TypeChecker):
     def __init__(self, unit: syntax.Unit, report: Report, is_effect: bool) -> None:
         super().__init__(unit, report)
-        self.targets = Targets(report, is_effect)
+        self.targets = AssignmentChecker(report, is_effect)
         self.function: tree.Function | None = None
         self.loops = 0
         self.shaders = 0  # that the effect compiles
@@ -96,7 +96,7 @@ class ExpressionChecker(TypeChecker):
                 return _field(at, self.this(at), index)
             case _ if self.in_state_block and at.text not in types.BUILT_IN:
                 return tree.Word(at, types.INT)
-            case Broken():
+            case Invalid():
                 raise FollowOnError(at, "")
             case Overloads() as overloads:
                 raise SourceError(at, f"{at!r} is a function; call it", note(overloads.at, "it is declared here"))
@@ -177,7 +177,7 @@ class ExpressionChecker(TypeChecker):
                     return _field(at, base, index)
                 case tree.Variable() as static:
                     return tree.Reference(at, static.type, static)
-                case Broken():
+                case Invalid():
                     raise FollowOnError(at, "")
             raise SourceError(at, f"'{base.type}' has no field {at!r}{did_you_mean(at.text, symbols)}")
         if isinstance(base.type, types.Array) and at.text == "Length":

@@ -140,7 +140,7 @@ def swizzle(at: Token, base: tree.Expression, type: Numeric) -> tree.Expression:
     if components is None:
         example = "_m00 or _11" if type.form is Form.MATRIX else "xyzw"[: type.count] + " or " + "rgba"[: type.count]
         raise SourceError(at, f"'{type}' has no component {at!r}; name up to four, like {example}")
-    return tree.Pick(at, types.row(type.base, len(components)), base, components)
+    return tree.Swizzle(at, types.row(type.base, len(components)), base, components)
 
 
 def _swizzled(text: str, type: Numeric) -> tuple[int, ...] | None:

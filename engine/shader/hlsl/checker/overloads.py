@@ -13,7 +13,7 @@ _MOST_CANDIDATES_SHOWN = 8
 
 def best(at: Token, functions: Sequence[tree.Function], arguments: Sequence[Type]) -> tree.Function | None:
     """Return the function that needs the mildest conversions, or None if the arguments suit none."""
-    viable = [function for function in functions if not objection(function, arguments)]
+    viable = [function for function in functions if not mismatch_reason(function, arguments)]
     if len(viable) <= 1:
         return viable[0] if viable else None
     costs = [total_cost(function, arguments) for function in viable]
@@ -29,7 +29,7 @@ def total_cost(function: tree.Function, arguments: Sequence[Type]) -> conversion
     return conversions.total_cost(arguments, [each.type for each in function.parameters])
 
 
-def objection(function: tree.Function, arguments: Sequence[Type]) -> str:
+def mismatch_reason(function: tree.Function, arguments: Sequence[Type]) -> str:
     """Why `function` cannot take these arguments; empty if it can."""
     most = len(function.parameters)
     fewest = sum(parameter.initialiser is None for parameter in function.parameters)
@@ -53,7 +53,9 @@ def no_match(at: Token, arguments: Sequence[Type], candidates: Sequence[Diagnost
 
 
 def rejections(functions: Sequence[tree.Function], arguments: Sequence[Type]) -> list[Diagnostic]:
-    return [note(function.at, f"candidate {function}: {objection(function, arguments)}") for function in functions]
+    return [
+        note(function.at, f"candidate {function}: {mismatch_reason(function, arguments)}") for function in functions
+    ]
 
 
 def spell_call(at: Token, arguments: Sequence[Type]) -> str:

@@ -36,7 +36,7 @@ class Member:
 
 
 @dataclass(slots=True)
-class Broken:
+class Invalid:
     """Its declaration was wrong, and that has been reported."""
 
     at: Token
@@ -80,7 +80,7 @@ class Scope:
         self.symbols[name.text] = symbol
 
 
-Symbol = tree.Variable | Overloads | Member | Broken | Scope
+Symbol = tree.Variable | Overloads | Member | Invalid | Scope
 
 
 def redefinition(name: Token, earlier: Token) -> SourceError:

@@ -166,14 +166,16 @@ def _assigned_by(expression: tree.Expression | None) -> tree.Variable | None:
     return None
 
 
-def may_run_past(statements: Statements) -> bool:
+def may_fall_through(statements: Statements) -> bool:
     """Whether control can plainly reach the end. A switch or an endless loop gets the benefit of the doubt."""
     for statement in statements:
         if isinstance(statement, tree.Return | tree.Jump | tree.Switch):
             return False
         if isinstance(statement, tree.Loop) and _is_endless(statement):
             return False
-        if isinstance(statement, tree.If) and not (may_run_past(statement.then) or may_run_past(statement.otherwise)):
+        if isinstance(statement, tree.If) and not (
+            may_fall_through(statement.then) or may_fall_through(statement.otherwise)
+        ):
             return False
     return True
 

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 
 from engine.shader.hlsl import syntax, tree, types
 from engine.shader.hlsl.checker import operators
-from engine.shader.hlsl.checker.scope import Alias, Broken, redefinition
+from engine.shader.hlsl.checker.scope import Alias, Invalid, redefinition
 from engine.shader.hlsl.checker.statements import StatementChecker, Statements
 from engine.shader.hlsl.checker.typenames import TYPE_MODIFIERS
 from engine.shader.hlsl.report import Report, SourceError, counted, did_you_mean
@@ -59,7 +59,7 @@ class VariableChecker(StatementChecker):
             type, modifiers = self.type_name(node.type, allowed, what)
         except SourceError:
             for declarator in node.declarators:
-                self.scope.symbols.setdefault(declarator.at.text, Broken(declarator.at))
+                self.scope.symbols.setdefault(declarator.at.text, Invalid(declarator.at))
             raise
         return [*self._declare_each(node, type, modifiers, finish)]
 
@@ -83,7 +83,7 @@ class VariableChecker(StatementChecker):
                     self.scope.declare(name, variable)
             except SourceError as error:
                 self.recover(error)
-                self.scope.symbols.setdefault(name.text, Broken(name) if declarator.sizes else variable)
+                self.scope.symbols.setdefault(name.text, Invalid(name) if declarator.sizes else variable)
             yield variable
 
     def _complete(self, variable: tree.Variable, declarator: syntax.Declarator) -> None:

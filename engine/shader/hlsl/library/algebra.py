@@ -5,9 +5,9 @@ from functools import reduce
 from engine.shader import ir
 from engine.shader.hlsl import conversions, types
 from engine.shader.hlsl.builtin import MismatchError, Placeholders
-from engine.shader.hlsl.lowering.call_site import Use
+from engine.shader.hlsl.lowering.call_site import CallSite
 from engine.shader.hlsl.lowering.operators import BINARY
-from engine.shader.hlsl.lowering.values import Emitter, plain
+from engine.shader.hlsl.lowering.values import Emitter, ir_value
 from engine.shader.hlsl.types import Form, Numeric, Type
 from engine.shader.ir import ops
 
@@ -40,13 +40,13 @@ def product_types(left: Type, right: Type) -> Placeholders:
     return dict(zip(("Left", "Right", "Product"), shapes[left.form, right.form], strict=True))
 
 
-def multiply(use: Use) -> ir.Value:
-    b, left, right, result = use.b, use["a"], use["b"], use.result
+def multiply(site: CallSite) -> ir.Value:
+    b, left, right, result = site.b, site["a"], site["b"], site.result
     assert isinstance(result, Numeric)
-    if Form.SCALAR in (use.shape("a").form, use.shape("b").form):
-        spread = [plain(b.cast(use[name], use.given[name], result)) for name in "ab"]
+    if Form.SCALAR in (site.shape("a").form, site.shape("b").form):
+        spread = [ir_value(b.cast(site[name], site.given[name], result)) for name in "ab"]
         return b.by_rows(result, lambda *rows: BINARY["*"](b, *rows), *spread)
-    inner = use.shape("a").columns
+    inner = site.shape("a").columns
     if inner > 1 and (op := _PRODUCTS.get((type(left.type), type(right.type)))):
         return b.op(op, right, left)
     first, second = b.scalars(left), b.scalars(right)
@@ -66,13 +66,13 @@ def transposed_type(type: Numeric) -> Placeholders:
     return {"Transposed": types.numeric(type.base, type.form, type.columns, type.rows)}
 
 
-def transpose(use: Use) -> ir.Value:
-    b, matrix = use.b, use["x"]
+def transpose(site: CallSite) -> ir.Value:
+    b, matrix = site.b, site["x"]
     if isinstance(matrix.type, ir.Matrix):
         return b.op(ops.Transpose, matrix)
-    assert isinstance(use.result, Numeric)
-    scalars, width = b.scalars(matrix), use.result.rows
-    return b.from_scalars(use.result, [scalar for column in range(width) for scalar in scalars[column::width]])
+    assert isinstance(site.result, Numeric)
+    scalars, width = b.scalars(matrix), site.result.rows
+    return b.from_scalars(site.result, [scalar for column in range(width) for scalar in scalars[column::width]])
 
 
 def square_type(type: Numeric) -> Placeholders:
@@ -80,5 +80,5 @@ def square_type(type: Numeric) -> Placeholders:
     return {"T": types.numeric(types.FLOAT.base, type.form, side, side)}
 
 
-def determinant(use: Use) -> ir.Value:
-    return use.b.op(ops.Determinant, use["x"]) if use.shape("x").is_grid else use["x"]
+def determinant(site: CallSite) -> ir.Value:
+    return site.b.op(ops.Determinant, site["x"]) if site.shape("x").is_grid else site["x"]

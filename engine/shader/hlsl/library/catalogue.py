@@ -22,7 +22,7 @@ _UNSUPPORTED = {
     ("Process2D", "ProcessIsoline", "ProcessQuad", "ProcessTri"): "there are no tessellation stages",
     ("printf", "errorf"): "a shader has nowhere to print; write the value to a target or a buffer",
 }
-GLSL_HABITS = {
+GLSL_HINTS = {
     "mix": "lerp",
     "fract": "frac",
     "mod": "fmod",
@@ -37,7 +37,7 @@ GLSL_HABITS = {
 
 @cache
 def functions() -> dict[str, list[Builtin]]:
-    return _by_name([*intrinsics.TABLE, *textures.DIRECT3D_9, *buffers.FUNCTIONS, *_formulas()])
+    return _by_name([*intrinsics.TABLE, *textures.DIRECT3D_9, *buffers.FUNCTIONS, *_prelude()])
 
 
 def methods(kind: Object) -> dict[str, list[Builtin]]:
@@ -60,15 +60,15 @@ def _by_name(builtins: Iterable[Builtin]) -> dict[str, list[Builtin]]:
     return table
 
 
-def _formulas() -> Iterable[Builtin]:
+def _prelude() -> Iterable[Builtin]:
     text, report = files(__package__).joinpath("prelude.hlsl").read_text(encoding="utf-8"), Report()
     placeholders = "typedef float T, Scalar, Bools, Ints, Uints, Floats;"  # so that they parse as types
     unit = parse(preprocess(Source("<prelude>", placeholders + text), {}, SourceFiles(), report), report)
     report.stop_if_failed()
-    return [_formula(each) for each in unit.declarations if isinstance(each, syntax.Function)]
+    return [_prelude_builtin(each) for each in unit.declarations if isinstance(each, syntax.Function)]
 
 
-def _formula(function: syntax.Function) -> Builtin:
+def _prelude_builtin(function: syntax.Function) -> Builtin:
     parameters = [
         " ".join([*each.type.modifiers, each.type.at.text, each.declarators[0].at.text]) for each in function.parameters
     ]

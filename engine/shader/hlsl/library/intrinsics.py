@@ -7,9 +7,9 @@ from engine.shader import ir
 from engine.shader.hlsl import types
 from engine.shader.hlsl.builtin import Builtin
 from engine.shader.hlsl.library import algebra
-from engine.shader.hlsl.lowering.call_site import Emit, Use
+from engine.shader.hlsl.lowering.call_site import CallSite, Emit
 from engine.shader.hlsl.lowering.operators import ByKind
-from engine.shader.hlsl.lowering.values import Emitter, plain
+from engine.shader.hlsl.lowering.values import Emitter, ir_value
 from engine.shader.hlsl.report import UnsupportedError
 from engine.shader.ir import Op, ops
 
@@ -19,12 +19,12 @@ _HIGHEST_MULTIPLIED_POWER = 8
 def each(compute: Op | Callable[..., ir.Value]) -> Emit:
     """Emit an operation, or call `compute(b, *arguments)`, on scalars, vectors and the rows of matrices alike."""
 
-    def emit(use: Use) -> ir.Value:
-        b = use.b
-        assert isinstance(use.result, types.Numeric)
+    def emit(site: CallSite) -> ir.Value:
+        b = site.b
+        assert isinstance(site.result, types.Numeric)
         apply = partial(b.op, compute) if isinstance(compute, Op) else partial(compute, b)
-        scalar = b.scalar(use.result.base)
-        return b.by_rows(use.result, lambda *row: b.convert(apply(*row), scalar), *map(plain, use.values.values()))
+        scalar = b.scalar(site.result.base)
+        return b.by_rows(site.result, lambda *row: b.convert(apply(*row), scalar), *map(ir_value, site.values.values()))
 
     return emit
 
@@ -32,10 +32,10 @@ def each(compute: Op | Callable[..., ir.Value]) -> Emit:
 def _componentwise(compute: Callable[..., ir.Value]) -> Emit:
     """For what the IR can do to only one component at a time."""
 
-    def emit(use: Use) -> ir.Value:
-        assert isinstance(use.result, types.Numeric)
-        columns = [use.b.scalars(plain(value)) for value in use.values.values()]
-        return use.b.from_scalars(use.result, [compute(use.b, *row) for row in zip(*columns, strict=True)])
+    def emit(site: CallSite) -> ir.Value:
+        assert isinstance(site.result, types.Numeric)
+        columns = [site.b.scalars(ir_value(value)) for value in site.values.values()]
+        return site.b.from_scalars(site.result, [compute(site.b, *row) for row in zip(*columns, strict=True)])
 
     return emit
 
@@ -60,18 +60,18 @@ def _sign(b: Emitter, x: ir.Value) -> ir.Value:
     return ByKind(ops.FSign, ops.SSign)(b, x)
 
 
-def _reinterpret(use: Use) -> ir.Value:
-    assert isinstance(use.result, types.Numeric)
-    b, row = use.b, use.result.columns if use.result.is_grid else use.result.count
-    type = b.types.numeric(b.scalar(use.result.base), row)
-    return b.by_rows(use.result, lambda each: b.bitcast(each, type), use["x"])
+def _reinterpret(site: CallSite) -> ir.Value:
+    assert isinstance(site.result, types.Numeric)
+    b, row = site.b, site.result.columns if site.result.is_grid else site.result.count
+    type = b.types.numeric(b.scalar(site.result.base), row)
+    return b.by_rows(site.result, lambda each: b.bitcast(each, type), site["x"])
 
 
-def _split_double(use: Use) -> None:
-    b, shape = use.b, use.shape("x").of(types.UINT.base)
-    halves = [b.bitcast(each, b.types.vector(b.types.u32, 2)) for each in b.scalars(use["x"])]
+def _split_double(site: CallSite) -> None:
+    b, shape = site.b, site.shape("x").of(types.UINT.base)
+    halves = [b.bitcast(each, b.types.vector(b.types.u32, 2)) for each in b.scalars(site["x"])]
     for index, name in enumerate(("low", "high")):
-        use.give(name, b.from_scalars(shape, [b.extract(each, index) for each in halves]), shape)
+        site.set_output(name, b.from_scalars(shape, [b.extract(each, index) for each in halves]), shape)
 
 
 def _join_double(b: Emitter, low: ir.Value, high: ir.Value) -> ir.Value:
@@ -87,9 +87,9 @@ def _from_half(b: Emitter, bits: ir.Value) -> ir.Value:
 
 
 def _reduce(op: Op, combine: Op) -> Emit:
-    def emit(use: Use) -> ir.Value:
-        b, flags = use.b, use["x"]
-        if use.shape("x").is_grid:
+    def emit(site: CallSite) -> ir.Value:
+        b, flags = site.b, site["x"]
+        if site.shape("x").is_grid:
             flags, *rows = b.parts(flags)
             for row in rows:
                 flags = b.op(combine, flags, row)
@@ -98,22 +98,22 @@ def _reduce(op: Op, combine: Op) -> Emit:
     return emit
 
 
-def _evaluate(op: Op, argument: Callable[[Use], ir.Value] | None = None) -> Emit:
-    def emit(use: Use) -> ir.Value:
-        extra = [argument(use)] if argument else []
-        return plain(use.places["x"].interpolated(lambda pointer: use.b.op(op, pointer, *extra)))
+def _evaluate(op: Op, argument: Callable[[CallSite], ir.Value] | None = None) -> Emit:
+    def emit(site: CallSite) -> ir.Value:
+        extra = [argument(site)] if argument else []
+        return ir_value(site.places["x"].interpolated(lambda pointer: site.b.op(op, pointer, *extra)))
 
     return emit
 
 
-def _sixteenths(use: Use) -> ir.Value:
-    offset = use.b.convert(use["offset"], use.b.types.f32)
-    return use.b.op(ops.FMul, offset, use.b.number(offset, 1 / 16))
+def _sixteenths(site: CallSite) -> ir.Value:
+    offset = site.b.convert(site["offset"], site.b.types.f32)
+    return site.b.op(ops.FMul, offset, site.b.number(offset, 1 / 16))
 
 
 def unsupported(reason: str) -> Emit:
-    def emit(use: Use) -> None:
-        raise UnsupportedError(use.b.at, f"{use.b.at!r} is not supported: {reason}")
+    def emit(site: CallSite) -> None:
+        raise UnsupportedError(site.b.at, f"{site.b.at!r} is not supported: {reason}")
 
     return emit
 
@@ -170,7 +170,7 @@ TABLE = [
     Builtin("bool any(Bools x)", _reduce(ops.AnyTrue, ops.LogicalOr), "any"),
     Builtin("bool all(Bools x)", _reduce(ops.AllTrue, ops.LogicalAnd), "any"),
     # Linear algebra
-    Builtin("Scalar dot(T a, T b)", lambda use: algebra.dot(use.b, use["a"], use["b"]), "numbers vectors"),
+    Builtin("Scalar dot(T a, T b)", lambda site: algebra.dot(site.b, site["a"], site["b"]), "numbers vectors"),
     Builtin("Scalar length(T x)", each(ops.Length), "floats vectors"),
     Builtin("T normalize(T x)", each(ops.Normalize), "floats vectors"),
     Builtin("float3 cross(float3 a, float3 b)", each(ops.Cross)),
@@ -190,12 +190,12 @@ TABLE = [
     Builtin("Uints f32tof16(Floats x)", _componentwise(_to_half)),
     Builtin("Floats f16tof32(Uints x)", _componentwise(_from_half), "integers"),
     # The pipeline
-    Builtin("T NonUniformResourceIndex(T x)", lambda use: use["x"], "any"),
+    Builtin("T NonUniformResourceIndex(T x)", lambda site: site["x"], "any"),
     Builtin("T EvaluateAttributeAtCentroid(input T x)", _evaluate(ops.InterpolateAtCentroid), pixels_only=True),
     Builtin("T EvaluateAttributeCentroid(input T x)", _evaluate(ops.InterpolateAtCentroid), pixels_only=True),
     Builtin(
         "T EvaluateAttributeAtSample(input T x, uint index)",
-        _evaluate(ops.InterpolateAtSample, lambda use: use["index"]),
+        _evaluate(ops.InterpolateAtSample, lambda site: site["index"]),
         pixels_only=True,
     ),
     Builtin(

@@ -8,107 +8,107 @@ from engine.shader import ir
 from engine.shader.hlsl import types
 from engine.shader.hlsl.builtin import Builtin
 from engine.shader.hlsl.lowering import resources
-from engine.shader.hlsl.lowering.call_site import Emit, Use
+from engine.shader.hlsl.lowering.call_site import CallSite, Emit
 from engine.shader.hlsl.lowering.values import Emitter, Handle, Value
 from engine.shader.hlsl.types import Object, Role
 from engine.shader.ir import ops
 from engine.shader.multisampling import SAMPLE_PATTERNS
 
 
-def _kind(use: Use) -> Object:
-    return resources.resource_of(use.b, use.handle()).type
+def _kind(site: CallSite) -> Object:
+    return resources.resource_of(site.b, site.handle()).type
 
 
-def _image(use: Use) -> ir.Value:
-    return use.b.load(resources.pointer(use.b, use.handle()))
+def _image(site: CallSite) -> ir.Value:
+    return site.b.load(resources.pointer(site.b, site.handle()))
 
 
-def _combined(use: Use) -> ir.Value:
-    b = use.b
-    return b.op(ops.Combine, _image(use), b.load(resources.pointer(b, use.handle("sampler"))))
+def _combined(site: CallSite) -> ir.Value:
+    b = site.b
+    return b.op(ops.Combine, _image(site), b.load(resources.pointer(b, site.handle("sampler"))))
 
 
-def _give_status(use: Use) -> None:
-    use.give("status", use.b.constants.u32(1))  # everything is mapped
+def _give_status(site: CallSite) -> None:
+    site.set_output("status", site.b.constants.u32(1))  # everything is mapped
 
 
-def _sample(use: Use, level_zero: bool = False) -> Value:
-    b, reference = use.b, use.get("reference")
-    level = b.constants.f32(0) if level_zero else use.get("level")
-    gradients = (use["ddx"], use["ddy"]) if "ddx" in use.values else None
-    point, offset = use["point"], use.get("offset")
+def _sample(site: CallSite, level_zero: bool = False) -> Value:
+    b, reference = site.b, site.get("reference")
+    level = b.constants.f32(0) if level_zero else site.get("level")
+    gradients = (site["ddx"], site["ddy"]) if "ddx" in site.values else None
+    point, offset = site["point"], site.get("offset")
     if offset and not isinstance(offset, ir.Literal | ir.Composite):
-        point, offset = _shifted(use, point, offset, level), None
-    clamp = use.get("clamp")
+        point, offset = _shifted(site, point, offset, level), None
+    clamp = site.get("clamp")
     if isinstance(clamp, ir.Literal) and clamp.value <= 0:
         clamp = None
     is_explicit = bool(level or gradients)
     op = ((ops.Sample, ops.SampleLod), (ops.SampleCompare, ops.SampleCompareLod))[bool(reference)][is_explicit]
-    operands = [_combined(use), point, *filter(None, [reference])]
-    texel = b.image(op, *operands, bias=use.get("bias"), lod=level, grad=gradients, offset=offset, min_lod=clamp)
-    _give_status(use)
-    return b.convert(texel, b.types.f32) if reference else resources.from_texel(b, texel, use.result)
+    operands = [_combined(site), point, *filter(None, [reference])]
+    texel = b.image(op, *operands, bias=site.get("bias"), lod=level, grad=gradients, offset=offset, min_lod=clamp)
+    _give_status(site)
+    return b.convert(texel, b.types.f32) if reference else resources.from_texel(b, texel, site.result)
 
 
-def _shifted(use: Use, point: ir.Value, offset: ir.Value, level: ir.Value | None) -> ir.Value:
+def _shifted(site: CallSite, point: ir.Value, offset: ir.Value, level: ir.Value | None) -> ir.Value:
     """Only a constant offset can be left to the sampler. Microsoft's compiler gets one by unrolling the loop."""
-    b, kind = use.b, _kind(use)
+    b, kind = site.b, _kind(site)
     mip = b.convert(level, b.types.i32) if level else b.constants.i32(0)
-    size = b.swizzle(b.op(ops.ImageSizeLod, _image(use), mip), range(kind.axes))
+    size = b.swizzle(b.op(ops.ImageSizeLod, _image(site), mip), range(kind.axes))
     shift = b.op(ops.FDiv, b.convert(offset, b.types.f32), b.convert(size, b.types.f32))
     return b.op(ops.FAdd, point, b.vector(shift, b.constants.f32(0)) if kind.arrayed else shift)
 
 
-def _gather(use: Use, channel: int) -> Value:
-    b, reference = use.b, use.get("reference")
+def _gather(site: CallSite, channel: int) -> Value:
+    b, reference = site.b, site.get("reference")
     op, third = (ops.GatherCompare, reference) if reference else (ops.Gather, b.constants.i32(channel))
-    if "offset4" in use.values:
-        each = [b.image(op, _combined(use), use["point"], third, offset=use[f"offset{at + 1}"]) for at in range(4)]
+    if "offset4" in site.values:
+        each = [b.image(op, _combined(site), site["point"], third, offset=site[f"offset{at + 1}"]) for at in range(4)]
         texels = b.vector(*(b.extract(gathered, at) for at, gathered in enumerate(each)))
     else:
-        texels = b.image(op, _combined(use), use["point"], third, offset=use.get("offset"))
-    _give_status(use)
-    return resources.from_texel(b, texels, use.result)
+        texels = b.image(op, _combined(site), site["point"], third, offset=site.get("offset"))
+    _give_status(site)
+    return resources.from_texel(b, texels, site.result)
 
 
-def _load(use: Use) -> Value:
-    b, kind = use.b, _kind(use)
-    count, location = kind.axes + kind.arrayed, use.get("location") or b.constants.zero(b.types.vector(b.types.i32, 2))
+def _load(site: CallSite) -> Value:
+    b, kind = site.b, _kind(site)
+    count, location = kind.axes + kind.arrayed, site.get("location") or b.constants.zero(b.types.vector(b.types.i32, 2))
     coordinates = b.swizzle(location, range(count))
-    if offset := use.get("offset"):
+    if offset := site.get("offset"):
         coordinates = b.op(ops.IAdd, coordinates, b.vector(offset, b.constants.i32(0)) if kind.arrayed else offset)
-    layer = b.extract(location, count) if kind.has_mips else use.get("sample")
-    _give_status(use)
-    return resources.Texel(b, use.result, use.handle(), coordinates, layer).load()
+    layer = b.extract(location, count) if kind.has_mips else site.get("sample")
+    _give_status(site)
+    return resources.Texel(b, site.result, site.handle(), coordinates, layer).load()
 
 
-def _size(use: Use) -> ir.Value:
-    if _kind(use).has_mips:
-        return use.b.op(ops.ImageSizeLod, _image(use), use.get("level") or use.b.constants.u32(0))
-    return use.b.op(ops.ImageSize, _image(use))
+def _size(site: CallSite) -> ir.Value:
+    if _kind(site).has_mips:
+        return site.b.op(ops.ImageSizeLod, _image(site), site.get("level") or site.b.constants.u32(0))
+    return site.b.op(ops.ImageSize, _image(site))
 
 
-def _dimensions(use: Use) -> None:
-    b, size = use.b, _size(use)
-    names = [name for name in ("width", "height", "depth", "layers") if name in use.places]
+def _dimensions(site: CallSite) -> None:
+    b, size = site.b, _size(site)
+    names = [name for name in ("width", "height", "depth", "layers") if name in site.places]
     for name, extent in zip(names, b.scalars(size), strict=True):
-        use.give(name, extent)
+        site.set_output(name, extent)
     for count, op in (("levels", ops.ImageLevels), ("samples", ops.ImageSamples)):
-        if count in use.places:
-            use.give(count, b.op(op, _image(use)))
+        if count in site.places:
+            site.set_output(count, b.op(op, _image(site)))
 
 
-def _level_of_detail(use: Use, clamped: bool) -> Value:
-    return use.b.extract(use.b.op(ops.ImageLod, _combined(use), use["point"]), 0 if clamped else 1)
+def _level_of_detail(site: CallSite, clamped: bool) -> Value:
+    return site.b.extract(site.b.op(ops.ImageLod, _combined(site), site["point"]), 0 if clamped else 1)
 
 
-def _sample_position(use: Use) -> Value:
-    b = use.b
+def _sample_position(site: CallSite) -> Value:
+    b = site.b
     pair = b.types.vector(b.types.f32, 2)
     places = chain(*SAMPLE_PATTERNS.values())  # the counts double, so the pattern for n starts at n - 1
     positions = [b.constants.numeric(pair, (x / 16, y / 16)) for x, y in places]
     table = b.spill(b.constants.composite(b.types.array(pair, len(positions)), positions))
-    count, index = b.op(ops.ImageSamples, _image(use)), use["index"]
+    count, index = b.op(ops.ImageSamples, _image(site)), site["index"]
     at = b.op(ops.IAdd, b.op(ops.ISub, count, b.number(count, 1)), index)
     return b.load(b.access(table, b.select(b.op(ops.ULessThan, index, count), at, b.number(at, 0))))
 
@@ -177,19 +177,19 @@ def methods(kind: Object) -> Iterator[Builtin]:
 def _legacy(texture: str, axes: int, w: str = "") -> Emit:
     """A Direct3D 9 sampler brings its own texture. `w` says what the fourth coordinate is for."""
 
-    def emit(use: Use) -> Value:
-        b, sampler, point = use.b, use.handle("sampler"), use["point"]
+    def emit(site: CallSite) -> Value:
+        b, sampler, point = site.b, site.handle("sampler"), site["point"]
         kind = types.BUILT_IN[texture]
         assert isinstance(kind, Object)
-        use.values["self"] = Handle(resources.resource_of(b, sampler).companion(kind), sampler.index)
+        site.values["self"] = Handle(resources.resource_of(b, sampler).companion(kind), sampler.index)
         coordinates = b.swizzle(point, range(axes))
         if w == "divisor":
             coordinates = b.op(ops.FDiv, coordinates, b.splat(b.extract(point, 3), axes))
         elif w:
-            use.values[w] = b.extract(point, 3)
-        use.values["point"] = _padded(b, coordinates, 0.5)
-        use.values |= {name: _padded(b, use[name], 0) for name in ("ddx", "ddy") if name in use.values}
-        return _sample(use)
+            site.values[w] = b.extract(point, 3)
+        site.values["point"] = _padded(b, coordinates, 0.5)
+        site.values |= {name: _padded(b, site[name], 0) for name in ("ddx", "ddy") if name in site.values}
+        return _sample(site)
 
     return emit
 

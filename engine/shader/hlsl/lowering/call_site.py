@@ -6,12 +6,12 @@ from dataclasses import dataclass, field
 from engine.shader import ir
 from engine.shader.hlsl import types
 from engine.shader.hlsl.lowering.places import Place
-from engine.shader.hlsl.lowering.values import Emitter, Handle, Value, plain
+from engine.shader.hlsl.lowering.values import Emitter, Handle, Value, ir_value
 from engine.shader.hlsl.types import Numeric, Type
 
 
 @dataclass(slots=True)
-class Use:
+class CallSite:
     b: Emitter
     result: Type
     generic: Numeric | None
@@ -20,7 +20,7 @@ class Use:
     given: dict[str, Type] = field(default_factory=dict)
 
     def __getitem__(self, name: str) -> ir.Value:
-        return plain(self.values[name])
+        return ir_value(self.values[name])
 
     def get(self, name: str) -> ir.Value | None:
         return self[name] if name in self.values else None
@@ -35,10 +35,10 @@ class Use:
         assert isinstance(type, Numeric)
         return type
 
-    def give(self, name: str, value: ir.Value, type: Type = types.UINT) -> None:
+    def set_output(self, name: str, value: ir.Value, type: Type = types.UINT) -> None:
         """Set an output, if the call has it."""
         if place := self.places.get(name):
             place.store(self.b.cast(value, type, place.type))
 
 
-Emit = Callable[[Use], "Value | None"]
+Emit = Callable[[CallSite], "Value | None"]

@@ -8,7 +8,7 @@ from engine.shader import ir
 from engine.shader.hlsl import tree, types
 from engine.shader.hlsl.lowering.functions import Lowering
 from engine.shader.hlsl.lowering.interface import Interface
-from engine.shader.hlsl.lowering.places import Place, allocate, holding
+from engine.shader.hlsl.lowering.places import Place, allocate, temporary
 from engine.shader.hlsl.lowering.resources import Resources
 from engine.shader.hlsl.report import SourceError
 from engine.shader.hlsl.tree import Storage
@@ -28,9 +28,9 @@ def lower(
     main = lowering.main = b.function = b.module.add_function(function.at.text, b.types.void)
     b.block, b.position = main.body, function.at.position
     parameters = [each for each in function.parameters if "uniform" in each.modifiers]
-    stand_ins = _as_globals(function, parameters) if uniforms is None else []
-    _declare(lowering.resources, [*program.globals, *stand_ins])
-    given = uniforms or [tree.Reference(each.at, each.type, each) for each in stand_ins]
+    proxies = _as_globals(function, parameters) if uniforms is None else []
+    _declare(lowering.resources, [*program.globals, *proxies])
+    given = uniforms or [tree.Reference(each.at, each.type, each) for each in proxies]
     modes = _run(lowering, function, dict(zip(parameters, given, strict=True)))
     order = {variable: index for index, variable in enumerate(program.globals)}
     prologues = sorted(lowering.prologues.items(), key=lambda item: order.get(item[0], -1))
@@ -46,9 +46,9 @@ def lower(
 
 def _as_globals(function: tree.Function, parameters: Sequence[tree.Variable]) -> list[tree.Variable]:
     buffer = tree.ConstantBuffer("$Params", function.at)
-    stand_ins = [replace(each, storage=Storage.UNIFORM, assignments=0, buffer=buffer) for each in parameters]
-    buffer.members = [each for each in stand_ins if not isinstance(types.innermost(each.type), Object)]
-    return stand_ins
+    proxies = [replace(each, storage=Storage.UNIFORM, assignments=0, buffer=buffer) for each in parameters]
+    buffer.members = [each for each in proxies if not isinstance(types.innermost(each.type), Object)]
+    return proxies
 
 
 def _declare(resources: Resources, variables: Sequence[tree.Variable]) -> None:
@@ -80,7 +80,7 @@ def _run(lowering: Lowering, function: tree.Function, uniforms: dict[tree.Variab
             arguments[parameter] = allocate(b, parameter.type, parameter.name)
             arguments[parameter].store(value)
         else:
-            arguments[parameter] = holding(b, parameter.type, value)
+            arguments[parameter] = temporary(b, parameter.type, value)
     returned = lowering.invoke(function, arguments)
     if result:
         result.store(returned)

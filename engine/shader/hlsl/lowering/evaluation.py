@@ -7,7 +7,7 @@ from engine.shader.effect import Data
 from engine.shader.hlsl import tree, types
 from engine.shader.hlsl.lexer import Token
 from engine.shader.hlsl.lowering.functions import Lowering
-from engine.shader.hlsl.lowering.places import Held, Place, holding
+from engine.shader.hlsl.lowering.places import Place, RValue, temporary
 from engine.shader.hlsl.lowering.values import Value
 from engine.shader.hlsl.report import SourceError
 from engine.shader.hlsl.tree import Storage
@@ -43,7 +43,7 @@ class Evaluator(Lowering):
             return self.data(node.variable.initialiser)
         if node.type is types.VOID:
             return None
-        self.b.spend(node.type.count, node.at)
+        self.b.charge(node.type.count, node.at)
         try:
             literals = self.b.constants.components(self._constant(node)) if node.type.count else []
         except _NotConstantError:
@@ -76,8 +76,8 @@ class Evaluator(Lowering):
             raise _NotConstantError(b.at, f", but '{variable.name}' is a uniform; declare it 'static const'")
         self.uniforms_read[variable] = None
         if variable in self._uniforms:
-            return Held(b, type, self._folded(b.cast(b.constants.i32(self._uniforms[variable]), types.INT, type)))
-        return holding(b, type, self.value(variable.initialiser) if variable.initialiser else b.zero(type))
+            return RValue(b, type, self._folded(b.cast(b.constants.i32(self._uniforms[variable]), types.INT, type)))
+        return temporary(b, type, self.value(variable.initialiser) if variable.initialiser else b.zero(type))
 
     def invoke(self, function: tree.Function, arguments: dict[tree.Variable, Place]) -> Value:
         raise _NotConstantError(self.b.at, f", but it calls '{function.name}'")

@@ -10,10 +10,10 @@ from engine.shader.hlsl import tree, types
 from engine.shader.hlsl.builtin import Passing
 from engine.shader.hlsl.lexer import Token
 from engine.shader.hlsl.lowering import resources
-from engine.shader.hlsl.lowering.call_site import Use
+from engine.shader.hlsl.lowering.call_site import CallSite
 from engine.shader.hlsl.lowering.operators import BINARY, UNARY
-from engine.shader.hlsl.lowering.places import Converted, Place, Scattered, holding
-from engine.shader.hlsl.lowering.values import Emitter, Handle, Value, plain
+from engine.shader.hlsl.lowering.places import ComponentList, Converted, Place, temporary
+from engine.shader.hlsl.lowering.values import Emitter, Handle, Value, ir_value
 from engine.shader.hlsl.report import SourceError
 from engine.shader.hlsl.types import Array, Form, Numeric, Object
 from engine.shader.ir.module import STAGE_NAMES
@@ -28,7 +28,7 @@ class ExpressionLowering(ABC):
             tree.Field: lambda node: self.place(node.base).field(node.index, node.type),
             tree.Element: self._element,
             tree.Texel: self._texel,
-            tree.Pick: lambda node: self.place(node.base).pick(node.components, node.type),
+            tree.Swizzle: lambda node: self.place(node.base).pick(node.components, node.type),
         }
         self._values: dict[type, Callable[[Any], Value]] = {
             **dict.fromkeys(self._places, lambda node: self.place(node).load()),
@@ -59,18 +59,18 @@ class ExpressionLowering(ABC):
     def value(self, node: tree.Expression) -> Value:
         return self._values[type(node)](node)
 
-    def plain(self, node: tree.Expression) -> ir.Value:
-        return plain(self._values[type(node)](node))
+    def ir_value(self, node: tree.Expression) -> ir.Value:
+        return ir_value(self._values[type(node)](node))
 
     def place(self, node: tree.Expression) -> Place:
         lower = self._places.get(type(node))
-        return lower(node) if lower else holding(self.b, node.type, self.value(node))
+        return lower(node) if lower else temporary(self.b, node.type, self.value(node))
 
     def output(self, node: tree.Expression) -> Place:
         """The place of something that is assigned to."""
         if isinstance(node, tree.Compose):
             scalar, parts = types.components(node.type)[0], [*map(self.output, node.parts)]
-            return Scattered(
+            return ComponentList(
                 self.b, node.type, [part.pick([at], scalar) for part in parts for at in range(part.type.count)]
             )
         if isinstance(node, tree.Cast):
@@ -88,9 +88,11 @@ class ExpressionLowering(ABC):
     def _element(self, node: tree.Element) -> Place:
         whole = node.base.type
         if isinstance(whole, Object):
-            return resources.contents(self.b, self._handle(node.base), self.plain(node.index) if node.index else None)
+            return resources.contents(
+                self.b, self._handle(node.base), self.ir_value(node.index) if node.index else None
+            )
         assert node.index
-        index, base = self.plain(node.index), self.place(node.base)  # in the order of Microsoft's compiler
+        index, base = self.ir_value(node.index), self.place(node.base)  # in the order of Microsoft's compiler
         length = whole.length if isinstance(whole, Array) else whole.count // node.type.count
         if isinstance(index, ir.Literal) and length and index.bits >= length:
             if not self.unrolling:  # where a pass that never runs may reach past the end
@@ -100,8 +102,8 @@ class ExpressionLowering(ABC):
         return base.element(index, node.type)
 
     def _texel(self, node: tree.Texel) -> Place:
-        handle, layer = self._handle(node.base), self.plain(node.layer) if node.layer else None
-        return resources.Texel(self.b, node.type, handle, self.plain(node.coordinates), layer)
+        handle, layer = self._handle(node.base), self.ir_value(node.layer) if node.layer else None
+        return resources.Texel(self.b, node.type, handle, self.ir_value(node.coordinates), layer)
 
     def _compose(self, node: tree.Compose) -> Value:
         b, type = self.b, node.type
@@ -109,27 +111,31 @@ class ExpressionLowering(ABC):
             raise SourceError(node.at, "expected a value, but found a list")
         values = [(self.value(part), part.type) for part in node.parts]
         if isinstance(type, Numeric) and all(_is_piece(part.type, type) for part in node.parts):
-            return b.compose(b.ir_type(type), [b.convert(plain(value), b.scalar(type.base)) for value, _ in values])
+            return b.compose(b.ir_type(type), [b.convert(ir_value(value), b.scalar(type.base)) for value, _ in values])
         if not isinstance(type, Numeric) and [part.type for part in node.parts] == types.parts(type) != []:
             return b.join(type, [value for value, _ in values])
         return b.assemble(type, iter([component for pair in values for component in b.flatten(*pair)]))
 
     def _unary(self, node: tree.Unary) -> Value:
-        return self.b.by_rows(node.type, partial(UNARY[node.operator], self.b), self.plain(node.operand))
+        return self.b.by_rows(node.type, partial(UNARY[node.operator], self.b), self.ir_value(node.operand))
 
     def _binary(self, node: tree.Binary) -> Value:
-        left, right = self.plain(node.left), self.plain(node.right)
+        left, right = self.ir_value(node.left), self.ir_value(node.right)
         return self.b.by_rows(node.type, partial(BINARY[node.operator], self.b), left, right)
 
     def _select(self, node: tree.Select) -> Value:
         """Both sides are always evaluated."""
-        condition, if_true, if_false = self.plain(node.condition), self.value(node.if_true), self.value(node.if_false)
+        condition, if_true, if_false = (
+            self.ir_value(node.condition),
+            self.value(node.if_true),
+            self.value(node.if_false),
+        )
         if isinstance(condition, ir.Literal):
             return if_true if condition.value else if_false
         if not node.type.count:
             return if_true
         if isinstance(if_true, ir.Value) and isinstance(if_false, ir.Value):
-            self.b.spend(node.type.count)
+            self.b.charge(node.type.count)
             return self.b.by_rows(node.type, self.b.select, condition, if_true, if_false)
         if if_true != if_false:
             raise SourceError(node.at, f"which '{node.type}' this is would be decided at run time; use 'if' instead")
@@ -141,14 +147,14 @@ class ExpressionLowering(ABC):
         b.at, old = node.at, value
         if node.operator:
             old, working = target.load(), node.value.type
-            left = plain(b.cast(old, node.type, working))
-            result = b.by_rows(working, partial(BINARY[node.operator], b), left, plain(value))
+            left = ir_value(b.cast(old, node.type, working))
+            result = b.by_rows(working, partial(BINARY[node.operator], b), left, ir_value(value))
             value = b.cast(result, working, node.type)
         target.store(value)
         return old if node.gives_old else value
 
     def _builtin(self, node: tree.BuiltinCall) -> Value:
-        builtin, use = node.builtin, Use(self.b, node.type, node.generic)
+        builtin, site = node.builtin, CallSite(self.b, node.type, node.generic)
         if builtin.pixels_only and self.b.stage != "ps":
             remedy = f"; {builtin.remedy}" if builtin.remedy else ""
             stage = STAGE_NAMES[self.b.stage]
@@ -158,13 +164,13 @@ class ExpressionLowering(ABC):
         for name, argument in node.arguments.items():
             passing = builtin.passings.get(name, Passing.IN)
             if passing is Passing.IN:
-                use.values[name] = self.value(argument)
+                site.values[name] = self.value(argument)
             else:
-                use.places[name] = self.input(argument) if passing is Passing.INPUT else self.output(argument)
-            use.given[name] = argument.type
+                site.places[name] = self.input(argument) if passing is Passing.INPUT else self.output(argument)
+            site.given[name] = argument.type
         self.b.at = node.at
         assert callable(builtin.emit)
-        result: Value | None = builtin.emit(use)
+        result: Value | None = builtin.emit(site)
         return result or ()
 
 

@@ -7,10 +7,10 @@ from engine.base.limits import SHADER_CALL_DEPTH
 from engine.shader import ir
 from engine.shader.hlsl import tree, types
 from engine.shader.hlsl.lexer import Token
-from engine.shader.hlsl.lowering.places import Held, Memory, Place, UniformArray, allocate, holding
+from engine.shader.hlsl.lowering.places import Memory, Place, RValue, UniformArray, allocate, temporary
 from engine.shader.hlsl.lowering.resources import Resources
 from engine.shader.hlsl.lowering.statements import StatementLowering
-from engine.shader.hlsl.lowering.values import Value, plain
+from engine.shader.hlsl.lowering.values import Value, ir_value
 from engine.shader.hlsl.report import SourceError, note, over_limit
 from engine.shader.hlsl.tree import Storage
 from engine.shader.hlsl.types import Array, Numeric, attribute_number
@@ -30,7 +30,7 @@ class Lowering(StatementLowering):
         self._active: dict[tree.Function | tree.Variable, None] = {}
 
     @contextmanager
-    def _elsewhere(self, what: tree.Function | tree.Variable, function: ir.Function, block: ir.Block) -> Iterator[None]:
+    def _lowering(self, what: tree.Function | tree.Variable, function: ir.Function, block: ir.Block) -> Iterator[None]:
         """Break off to lower a function or a global's initialiser."""
         b = self.b
         if what in self._active:
@@ -38,15 +38,15 @@ class Lowering(StatementLowering):
             raise SourceError(b.at, f"shaders cannot recurse, but this does: {cycle}; use a loop")
         if len(self._active) >= SHADER_CALL_DEPTH.most:
             raise over_limit(b.at, SHADER_CALL_DEPTH, "make the chain shorter")
-        outer = b.function, b.block, b.position, b.precise, b.at, self.returned, self.in_formula
-        b.function, b.block, self.returned, self.in_formula = function, block, None, False
+        outer = b.function, b.block, b.position, b.precise, b.at, self.returned, self.in_prelude
+        b.function, b.block, self.returned, self.in_prelude = function, block, None, False
         b.precise = "precise" in what.modifiers
         self._active[what] = None
         try:
             yield
         finally:
             del self._active[what]
-            b.function, b.block, b.position, b.precise, b.at, self.returned, self.in_formula = outer
+            b.function, b.block, b.position, b.precise, b.at, self.returned, self.in_prelude = outer
 
     # Variables
 
@@ -61,7 +61,7 @@ class Lowering(StatementLowering):
             raise SourceError(self.b.at, f"'{variable.name}' has no value before the function runs")
         block = ir.Block(ir.Exit("return"))
         branches, self.b.branches = self.b.branches, 0
-        with self._elsewhere(variable, self.main, block):
+        with self._lowering(variable, self.main, block):
             self.move_to(variable.at)
             self.bound[variable] = self._global(variable)
         self.b.branches = branches
@@ -82,9 +82,9 @@ class Lowering(StatementLowering):
         else:
             value = self.value(variable.initialiser) if variable.initialiser else b.zero(type)
         if variable.storage is Storage.SPECIALISED:
-            return Held(b, type, self._specialisable(variable, value))
+            return RValue(b, type, self._specialisable(variable, value))
         if isinstance(value, ir.Constant) and not variable.assignments:
-            return Held(b, type, value)
+            return RValue(b, type, value)
         if isinstance(value, ir.Literal | ir.Composite | ir.Null):
             return Memory(b, type, b.private(value.type, variable.name, value))
         place = allocate(b, type, variable.name, is_global=True)
@@ -103,10 +103,10 @@ class Lowering(StatementLowering):
                 return self.inputs[node.variable]
             case tree.Field():
                 return self.input(node.base).field(node.index, node.type)
-            case tree.Pick():
+            case tree.Swizzle():
                 return self.input(node.base).pick(node.components, node.type)
             case tree.Element(index=tree.Expression() as index):
-                return self.input(node.base).element(self.plain(index), node.type)
+                return self.input(node.base).element(self.ir_value(index), node.type)
         raise SourceError(node.at, "this must be a parameter of the pixel shader's entry point, or a part of one")
 
     # Calls
@@ -114,7 +114,7 @@ class Lowering(StatementLowering):
     def call(self, node: tree.Call) -> Value:
         """Copy in, call, and copy out."""
         b, function = self.b, node.function
-        b.spend(_COST_OF_A_CALL)
+        b.charge(_COST_OF_A_CALL)
         pairs = [*zip(function.parameters, node.arguments, strict=True)]
         if function.this and node.this:
             pairs.insert(0, (function.this, node.this))
@@ -131,9 +131,9 @@ class Lowering(StatementLowering):
                 target = target.pick(range(type.count), type)
             if argument is not node.this or node.changes_this:
                 outputs.append((copy, target))
-        if not self.in_formula:
+        if not self.in_prelude:
             b.at = node.at
-        result = self._expand(function, arguments) if node.is_formula else self.invoke(function, arguments)
+        result = self._expand(function, arguments) if node.from_prelude else self.invoke(function, arguments)
         for copy, target in outputs:
             target.store(b.cast(copy.load(), copy.type, target.type))
         return result
@@ -142,19 +142,19 @@ class Lowering(StatementLowering):
         place = self.place(node)
         if isinstance(place, UniformArray) and not parameter.assignments:
             return place
-        return holding(self.b, parameter.type, place.load())
+        return temporary(self.b, parameter.type, place.load())
 
-    def _expand(self, formula: tree.Function, arguments: dict[tree.Variable, Place]) -> Value:
+    def _expand(self, prelude_function: tree.Function, arguments: dict[tree.Variable, Place]) -> Value:
         """A formula returns only at its end, so its code can stand where it is called, and fold there."""
-        assert formula.body
-        *steps, last = formula.body
+        assert prelude_function.body
+        *steps, last = prelude_function.body
         self.bound |= arguments
-        outer, self.in_formula = self.in_formula, True
+        outer, self.in_prelude = self.in_prelude, True
         try:
-            self.statements(steps if isinstance(last, tree.Return) else formula.body)
+            self.statements(steps if isinstance(last, tree.Return) else prelude_function.body)
             return self.value(last.value) if isinstance(last, tree.Return) and last.value else ()
         finally:
-            self.in_formula = outer
+            self.in_prelude = outer
 
     def invoke(self, function: tree.Function, arguments: dict[tree.Variable, Place]) -> Value:
         """The IR cannot pass objects, so a function is lowered anew for each set of objects that it is given.
@@ -168,9 +168,9 @@ class Lowering(StatementLowering):
             raise SourceError(b.at, f"'{function.name}' is declared but has no body", note(function.at, "it is here"))
         fixed = {each: self._fixed(each, place) for each, place in arguments.items() if each.type.has_objects}
         is_reusable = all(isinstance(each.type, types.Object) and not each.passes_out for each in fixed)
-        fixed |= {each: place for each, place in arguments.items() if _is_worth_fixing(function, each, place)}
+        fixed |= {each: place for each, place in arguments.items() if _is_worth_specializing(function, each, place)}
         passed = {
-            each: place.pointer if each.passes_out and isinstance(place, Memory) else plain(place.load())
+            each: place.pointer if each.passes_out and isinstance(place, Memory) else ir_value(place.load())
             for each, place in arguments.items()
             if each not in fixed
         }
@@ -202,7 +202,7 @@ class Lowering(StatementLowering):
         lowered = b.module.add_function(function.name, result, [(each.name, passed[each].type) for each in passed])
         if result is not b.types.void:
             lowered.body.exit.args = [b.constants.zero(result)]
-        with self._elsewhere(function, lowered, lowered.body):
+        with self._lowering(function, lowered, lowered.body):
             self.returned = returned
             self.move_to(function.at)
             self.bound |= fixed
@@ -215,7 +215,7 @@ class Lowering(StatementLowering):
             if parameter.passes_out:
                 self.bound[parameter] = Memory(self.b, parameter.type, value)
             elif isinstance(parameter.type, Numeric) and not parameter.assignments:
-                self.bound[parameter] = Held(self.b, parameter.type, value)
+                self.bound[parameter] = RValue(self.b, parameter.type, value)
             else:
                 self.bound[parameter] = allocate(self.b, parameter.type, parameter.name)
                 self.bound[parameter].store(value)
@@ -225,10 +225,10 @@ def _identity(fixed: Place) -> object:
     return fixed.uniform if isinstance(fixed, UniformArray) else fixed.load()
 
 
-def _is_worth_fixing(function: tree.Function, parameter: tree.Variable, argument: Place) -> bool:
+def _is_worth_specializing(function: tree.Function, parameter: tree.Variable, argument: Place) -> bool:
     if isinstance(argument, UniformArray):
         return True
-    if parameter.assignments or not (isinstance(argument, Held) and isinstance(argument.value, ir.Literal)):
+    if parameter.assignments or not (isinstance(argument, RValue) and isinstance(argument.value, ir.Literal)):
         return False
     is_index = isinstance(argument.value.value, int) and function.wants_constants
     return is_index or "uniform" in parameter.modifiers

@@ -9,9 +9,9 @@ from engine.shader import ir
 from engine.shader.hlsl import types
 from engine.shader.hlsl.lexer import Token
 from engine.shader.hlsl.lowering import semantics
-from engine.shader.hlsl.lowering.places import Memory, Place, Scattered
+from engine.shader.hlsl.lowering.places import ComponentList, Memory, Place
 from engine.shader.hlsl.lowering.semantics import SystemValue
-from engine.shader.hlsl.lowering.values import Emitter, Value, plain
+from engine.shader.hlsl.lowering.values import Emitter, Value, ir_value
 from engine.shader.hlsl.report import SourceError, did_you_mean, note
 from engine.shader.hlsl.types import Array, Declared, Form, Numeric, Struct, Type, attribute_number
 from engine.shader.ir import BuiltIn, ops
@@ -49,12 +49,12 @@ class Port(Place):
         if isinstance(variable.type.pointee, ir.Array) and self.system:
             scalar = self.system.type
             cells = [Memory(b, scalar, b.access(variable, self.first + at)) for at in range(self.type.count)]
-            return Scattered(b, self.type.of(scalar.base), cells)
+            return ComponentList(b, self.type.of(scalar.base), cells)
         return Memory(b, self.carried, variable)
 
     def load(self) -> Value:
         b, memory = self.b, self._memory()
-        value, type = plain(memory.load()), memory.type
+        value, type = ir_value(memory.load()), memory.type
         if self.semantic == "VPOS":  # Direct3D 9 put the centres of pixels on whole numbers
             value = b.op(ops.Floor, value)
         elif self.semantic == "VFACE":
@@ -65,7 +65,7 @@ class Port(Place):
 
     def store(self, value: Value) -> None:
         memory = self._memory()
-        memory.store(_resized(self.b, plain(value), self.type, memory.type))
+        memory.store(_resized(self.b, ir_value(value), self.type, memory.type))
 
     def interpolated(self, read: Callable[[ir.Value], ir.Value]) -> Value:
         if self.system or self.type.base.family != "float" or not self.variable:
@@ -75,7 +75,7 @@ class Port(Place):
 
 
 @dataclass(slots=True)
-class Bundle(Place):
+class PortGroup(Place):
     """A struct, an array or a matrix, made of ports."""
 
     parts: Sequence[Place]
@@ -85,7 +85,7 @@ class Bundle(Place):
         b, values = self.b, [part.load() for part in self.parts]
         if not isinstance(self.type, Numeric):
             return b.join(self.type, values) if self.parts else b.zero(self.type)
-        vectors = [b.scalars(plain(value)) for value in values]
+        vectors = [b.scalars(ir_value(value)) for value in values]
         rows = zip(*vectors, strict=True) if self.by_columns else vectors
         return b.from_scalars(self.type, [scalar for row in rows for scalar in row])
 
@@ -95,7 +95,7 @@ class Bundle(Place):
             for part, part_value in zip(self.parts, b.split(value) if self.parts else (), strict=True):
                 part.store(part_value)
             return
-        scalars, width = b.scalars(plain(value)), type.columns
+        scalars, width = b.scalars(ir_value(value)), type.columns
         for at, part in enumerate(self.parts):
             part.store(b.vector(*(scalars[at::width] if self.by_columns else scalars[at * width : (at + 1) * width])))
 
@@ -151,17 +151,17 @@ class Interface:
         if type.has_objects:
             raise SourceError(outer.at, f"a {self._what} cannot be '{type}'; make it a global, or 'uniform'")
         if not type.count:
-            return Bundle(b, type, [])
+            return PortGroup(b, type, [])
         if isinstance(type, Struct):
-            return Bundle(b, type, [self._place(each.type, outer.enter(each, each.name)) for each in type.fields])
+            return PortGroup(b, type, [self._place(each.type, outer.enter(each, each.name)) for each in type.fields])
         if isinstance(type, Array):
-            return Bundle(b, type, [self._place(type.element, outer) for _ in range(type.length)])
+            return PortGroup(b, type, [self._place(type.element, outer) for _ in range(type.length)])
         assert isinstance(type, Numeric)
         if type.form is not Form.MATRIX:
             return self._port(type, outer)
         by_columns = "row_major" not in outer.modifiers
         vectors, length = (type.columns, type.rows) if by_columns else (type.rows, type.columns)
-        return Bundle(b, type, [self._port(types.row(type.base, length), outer) for _ in range(vectors)], by_columns)
+        return PortGroup(b, type, [self._port(types.row(type.base, length), outer) for _ in range(vectors)], by_columns)
 
     def _port(self, type: Numeric, outer: _Inherited) -> Port:
         at, semantic = outer.at, outer.semantic
@@ -194,7 +194,7 @@ class Interface:
                 raise SourceError(port.at, f"there are only {semantics.MOST_TARGETS} render targets")
             return
         is_attribute = stage == "vs" and not self._is_output  # those may have any name
-        is_reserved = port.semantic.startswith("SV_") and port.semantic not in semantics.HANDED_ON
+        is_reserved = port.semantic.startswith("SV_") and port.semantic not in semantics.PASSED_THROUGH
         if is_target or stage == "cs" or (is_reserved and not is_attribute):
             known = [*semantics.SYSTEM_VALUES[stage, self._is_output], *["SV_Target"] * is_target]
             remedy = did_you_mean(written, known) or (f"; use one of {', '.join(known)}" if known else "")

@@ -12,7 +12,7 @@ from engine.shader.hlsl.types import Array, Declared, Form, Numeric, Struct, Typ
 REGISTER = 16  # bytes
 
 
-class Stored(NamedTuple):
+class TypeLayout(NamedTuple):
     """How a type lies in memory. Its size stops at its last byte, so what follows may share that register."""
 
     type: ir.Type
@@ -28,9 +28,9 @@ class Layout:
 
     b: Emitter
     in_registers: bool
-    _structs: dict[tuple[Struct, bool], Stored | None]
+    _structs: dict[tuple[Struct, bool], TypeLayout | None]
 
-    def of(self, type: Type, row_major: bool) -> Stored | None:
+    def of(self, type: Type, row_major: bool) -> TypeLayout | None:
         """None for a type that holds no numbers."""
         match type:
             case Numeric():
@@ -42,23 +42,23 @@ class Layout:
                 return self.struct(type)
         return None
 
-    def stride(self, element: Stored) -> int:
+    def stride(self, element: TypeLayout) -> int:
         return _round_up(element.size, REGISTER if self.in_registers else element.alignment)
 
-    def repeated(self, element: Stored, count: int) -> Stored:
+    def repeated(self, element: TypeLayout, count: int) -> TypeLayout:
         stride = self.stride(element)
         array = self.b.types.array(element.type, count, stride)
         alignment = REGISTER if self.in_registers else element.alignment
-        return Stored(array, stride * (count - 1) + element.size, alignment, element.decorations)
+        return TypeLayout(array, stride * (count - 1) + element.size, alignment, element.decorations)
 
-    def _numeric(self, type: Numeric, row_major: bool) -> Stored:
+    def _numeric(self, type: Numeric, row_major: bool) -> TypeLayout:
         scalar = self.b.types.u32 if type.base.family == "bool" else self.b.scalar(type.base)
         by_columns = type.form is Form.MATRIX and not row_major
         count, length = (type.columns, type.rows) if by_columns else (type.rows, type.columns)
         is_native = type.is_grid and type.base.is_float
         is_lossy = type.base.family == "bool" or (type.form is Form.MATRIX and not is_native)
         declared = ir.Decorations(declared=("column_major " * by_columns + str(type)) * is_lossy)
-        vector = Stored(self.b.types.numeric(scalar, length), length * type.base.size, type.base.size, declared)
+        vector = TypeLayout(self.b.types.numeric(scalar, length), length * type.base.size, type.base.size, declared)
         if count == 1:
             return vector
         stored = self.repeated(vector, count)
@@ -67,12 +67,12 @@ class Layout:
             return stored._replace(type=self.b.ir_type(type), decorations=decorations)
         return stored
 
-    def struct(self, struct: Struct, is_block: bool = False) -> Stored | None:
+    def struct(self, struct: Struct, is_block: bool = False) -> TypeLayout | None:
         if (struct, is_block) not in self._structs:
             self._structs[struct, is_block] = self._lay_out(struct, is_block)
         return self._structs[struct, is_block]
 
-    def _lay_out(self, struct: Struct, is_block: bool) -> Stored | None:
+    def _lay_out(self, struct: Struct, is_block: bool) -> TypeLayout | None:
         stored = {each: found for each in struct.fields if (found := self.of(each.type, each.row_major))}
         if not stored:
             return None
@@ -92,9 +92,9 @@ class Layout:
         alignment = REGISTER if self.in_registers else max(each.alignment for each in stored.values())
         size = end if self.in_registers else _round_up(end, alignment)
         type = self.b.types.struct(struct.name, members, is_block)
-        return Stored(type, size, alignment, members=tuple(map(order.get, struct.fields)))
+        return TypeLayout(type, size, alignment, members=tuple(map(order.get, struct.fields)))
 
-    def _next_offset(self, end: int, stored: Stored) -> int:
+    def _next_offset(self, end: int, stored: TypeLayout) -> int:
         offset = _round_up(end, stored.alignment)
         straddles = self.in_registers and offset % REGISTER + stored.size > REGISTER
         return _round_up(offset, REGISTER) if straddles else offset
@@ -111,7 +111,7 @@ class Layout:
         b, whole = self.b, self.b.ir_type(type)
         if value.type is whole:
             return value
-        b.spend(type.count)
+        b.charge(type.count)
         if isinstance(type, Numeric):
             scalars = [b.convert(each, b.scalar(type.base)) for each in b.scalars(value)]
             return b.from_scalars(type, [scalars[at] for at in _memory_order(type, row_major)])
@@ -132,7 +132,7 @@ class Layout:
         b = self.b
         if value.type is stored:
             return value
-        b.spend(type.count)
+        b.charge(type.count)
         if isinstance(type, Numeric):
             ordered = sorted(zip(_memory_order(type, row_major), b.scalars(value), strict=True))
             vector = ir.innermost(stored)
@@ -165,7 +165,7 @@ def _round_up(value: int, step: int) -> int:
     return -(-value // step) * step
 
 
-def _chosen_offsets(stored: dict[Declared, Stored], is_globals: bool) -> dict[Declared, int]:
+def _chosen_offsets(stored: dict[Declared, TypeLayout], is_globals: bool) -> dict[Declared, int]:
     """Obey `packoffset`, `[[vk::offset]]`, and `register(c0)` on a loose global."""
     offsets = {member: offset for member in stored if (offset := _chosen_offset(member, is_globals)) is not None}
     ordered = sorted(offsets, key=offsets.__getitem__)

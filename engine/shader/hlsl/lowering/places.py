@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from engine.shader import ir
 from engine.shader.hlsl import types
 from engine.shader.hlsl.lowering.layout import Layout
-from engine.shader.hlsl.lowering.values import Emitter, Handle, Value, plain
+from engine.shader.hlsl.lowering.values import Emitter, Handle, Value, ir_value
 from engine.shader.hlsl.report import SourceError
 from engine.shader.hlsl.types import Array, Declared, Form, Numeric, Struct, Type
 from engine.shader.ir import ops
@@ -46,11 +46,11 @@ class Place(ABC):
         return self.pick(range(first, first + type.count), type)
 
     def pick(self, components: Sequence[int], type: Type) -> Place:
-        return Picked(self.b, type, self, components)
+        return Swizzled(self.b, type, self, components)
 
 
 @dataclass(slots=True)
-class Held(Place):
+class RValue(Place):
     """A value with no home in memory."""
 
     value: ir.Value
@@ -65,11 +65,11 @@ class Held(Place):
 
 
 @dataclass(slots=True)
-class Followed(Held):
+class ConstantVariable(RValue):
     """A variable whose value is followed while compiling."""
 
     def store(self, value: Value) -> None:
-        self.value = plain(value)
+        self.value = ir_value(value)
 
 
 @dataclass(slots=True)
@@ -117,7 +117,7 @@ class Memory(Place):
         return self.layout.unpack(value, self.type, self.row_major) if self.layout else value
 
     def store(self, value: Value) -> None:
-        stored = plain(value)
+        stored = ir_value(value)
         if self.layout:
             stored = self.layout.pack(stored, self.type, self.row_major, self.pointer_type.pointee)
         self.b.store(self.pointer, stored)
@@ -130,7 +130,7 @@ class Memory(Place):
         assert isinstance(self.type, Struct)
         member = self.layout.member(self.type, self.pointer_type.pointee, index) if self.layout else index
         if member is None:
-            return holding(self.b, type, self.b.zero(type))
+            return temporary(self.b, type, self.b.zero(type))
         return Memory(self.b, type, self.b.access(self.pointer, member), self.layout, self.type.fields[index].row_major)
 
     def element(self, index: ir.Value, type: Type) -> Place:
@@ -147,8 +147,8 @@ class Memory(Place):
             paths = [divmod(each, self.type.columns) if self.type.is_grid else (each,) for each in components]
             scalar = types.scalar(self.type.base)
             cells = [Memory(self.b, scalar, self.b.access(self.pointer, *path), self.layout) for path in paths]
-            return cells[0] if type.count == 1 else Scattered(self.b, type, cells)
-        return Picked(self.b, type, self, components)
+            return cells[0] if type.count == 1 else ComponentList(self.b, type, cells)
+        return Swizzled(self.b, type, self, components)
 
     def _is_addressable(self, type: Numeric) -> bool:
         """Whether the parts of the IR's type are the components of a vector, or the rows of a matrix."""
@@ -158,7 +158,7 @@ class Memory(Place):
 
 
 @dataclass(slots=True)
-class Scattered(Place):
+class ComponentList(Place):
     """A vector or matrix whose components each have a place of their own."""
 
     cells: Sequence[Place]
@@ -171,11 +171,11 @@ class Scattered(Place):
             cell.store(component)
 
     def pick(self, components: Sequence[int], type: Type) -> Place:
-        return Scattered(self.b, type, [self.cells[index] for index in components])
+        return ComponentList(self.b, type, [self.cells[index] for index in components])
 
 
 @dataclass(slots=True)
-class Picked(Place):
+class Swizzled(Place):
     """Some components of a whole."""
 
     whole: Place
@@ -190,7 +190,7 @@ class Picked(Place):
             order = sorted(range(type.count), key=self.components.__getitem__)
             self.whole.store(b.pick(value, self.type, order, type))
         elif isinstance(type, Numeric) and not type.is_grid and isinstance(self.type, Numeric):
-            self.whole.store(self._merged(plain(self.whole.load()), plain(value)))
+            self.whole.store(self._merged(ir_value(self.whole.load()), ir_value(value)))
         else:
             flat = b.flatten(self.whole.load(), type)
             for index, component in zip(self.components, b.flatten(value, self.type), strict=True):
@@ -222,7 +222,7 @@ class Part(Place):
     index: ir.Value
 
     def load(self) -> Value:
-        whole = plain(self.whole.load())
+        whole = ir_value(self.whole.load())
         if isinstance(self.index, ir.Literal):
             return self.b.extract(whole, self.index.bits)
         if isinstance(whole.type, ir.Vector):
@@ -230,15 +230,15 @@ class Part(Place):
         return self.b.load(self.b.access(self.b.spill(whole), self.index))
 
     def store(self, value: Value) -> None:
-        whole = plain(self.whole.load())
+        whole = ir_value(self.whole.load())
         copy = self.b.local(whole.type)
         self.b.store(copy, whole)
-        self.b.store(self.b.access(copy, self.index), plain(value))
+        self.b.store(self.b.access(copy, self.index), ir_value(value))
         self.whole.store(self.b.load(copy))
 
 
 @dataclass(slots=True)
-class Slot(Place):
+class ObjectVariable(Place):
     """A variable of an object's type. Which resource it names is followed while compiling."""
 
     handle: Handle
@@ -252,17 +252,17 @@ class Slot(Place):
         if self.b.branches > self.branches and self.handle.resource and self.handle != value:
             message = f"which '{self.type}' this is would be decided at run time; use it in each branch instead"
             raise SourceError(self.b.at, message)
-        self.handle = lasting(self.b, value)
+        self.handle = persist_index(self.b, value)
 
 
 @dataclass(slots=True)
-class Exploded(Place):
+class ObjectAggregate(Place):
     """A struct or an array that holds objects."""
 
     parts: Sequence[Place]
 
     def load(self) -> Value:
-        self.b.spend(len(self.parts))
+        self.b.charge(len(self.parts))
         return tuple(part.load() for part in self.parts)
 
     def store(self, value: Value) -> None:
@@ -275,14 +275,14 @@ class Exploded(Place):
     def element(self, index: ir.Value, type: Type) -> Place:
         if isinstance(index, ir.Literal):
             return self.parts[index.bits]
-        handles = [part.handle for part in self.parts if isinstance(part, Slot)]
+        handles = [part.handle for part in self.parts if isinstance(part, ObjectVariable)]
         resource = handles[0].resource if handles else None
         if resource and handles == [Handle(resource, self.b.constants.i32(at)) for at in range(len(self.parts))]:
-            return holding(self.b, type, Handle(resource, index))
+            return temporary(self.b, type, Handle(resource, index))
         raise SourceError(self.b.at, f"an index into this '{self.type}' must be a constant, or the array a global one")
 
 
-def lasting(b: Emitter, handle: Handle) -> Handle:
+def persist_index(b: Emitter, handle: Handle) -> Handle:
     """Keep a computed index in a global, so that the handle means the same in any block and any function."""
     if handle.index is None or isinstance(handle.index, ir.Constant | ir.Variable):
         return handle
@@ -291,12 +291,12 @@ def lasting(b: Emitter, handle: Handle) -> Handle:
     return Handle(handle.resource, variable)
 
 
-def holding(b: Emitter, type: Type, value: Value) -> Place:
+def temporary(b: Emitter, type: Type, value: Value) -> Place:
     if isinstance(value, Handle):
-        return Slot(b, type, value, b.branches)
+        return ObjectVariable(b, type, value, b.branches)
     if isinstance(value, tuple):
-        return Exploded(b, type, [holding(b, *pair) for pair in zip(types.parts(type), value, strict=True)])
-    return Held(b, type, value)
+        return ObjectAggregate(b, type, [temporary(b, *pair) for pair in zip(types.parts(type), value, strict=True)])
+    return RValue(b, type, value)
 
 
 def allocate(b: Emitter, type: Type, name: str, is_global: bool = False, once: bool = False) -> Place:
@@ -306,7 +306,7 @@ def allocate(b: Emitter, type: Type, name: str, is_global: bool = False, once: b
     """
     if not type.has_objects:
         return Memory(b, type, b.private(b.ir_type(type), name) if is_global else b.local(b.ir_type(type), name))
-    b.spend(len(types.parts(type)))
+    b.charge(len(types.parts(type)))
     if isinstance(type, Array | Struct):
-        return Exploded(b, type, [allocate(b, part, name, True, once) for part in types.parts(type)])
-    return Slot(b, type, Handle(None), -1 if once else b.branches)
+        return ObjectAggregate(b, type, [allocate(b, part, name, True, once) for part in types.parts(type)])
+    return ObjectVariable(b, type, Handle(None), -1 if once else b.branches)

@@ -10,8 +10,8 @@ from itertools import count
 from engine.shader import ir
 from engine.shader.hlsl import tree, types
 from engine.shader.hlsl.lowering.layout import Layout
-from engine.shader.hlsl.lowering.places import Exploded, Memory, Place, holding
-from engine.shader.hlsl.lowering.values import Emitter, Handle, Value, plain
+from engine.shader.hlsl.lowering.places import Memory, ObjectAggregate, Place, temporary
+from engine.shader.hlsl.lowering.values import Emitter, Handle, Value, ir_value
 from engine.shader.hlsl.report import SourceError, UnsupportedError
 from engine.shader.hlsl.syntax import Register
 from engine.shader.hlsl.types import Array, Declared, Numeric, Object, Role, Struct, Type, attribute_number
@@ -93,10 +93,10 @@ class Resources:
         """The objects inside a uniform are resources of their own, named as in "material.albedo"."""
         b = self.b
         if not type.has_objects:
-            return numbers or holding(b, type, b.zero(type))
+            return numbers or temporary(b, type, b.zero(type))
         if isinstance(types.innermost(type), Object):
             return self._object(root, name, type)
-        b.spend(len(types.parts(type)))
+        b.charge(len(types.parts(type)))
         parts = []
         for index, part in enumerate(types.parts(type)):
             inner = numbers if isinstance(numbers, Memory) else None
@@ -105,7 +105,7 @@ class Resources:
             else:
                 part_name, inner_place = f"{name}[{index}]", inner and inner.element(b.constants.i32(index), part)
             parts.append(self._with_objects(root, part_name, part, inner_place))
-        return Exploded(b, type, parts)
+        return ObjectAggregate(b, type, parts)
 
     def _object(self, root: tree.Variable, name: str, type: Type) -> Place:
         kind = types.innermost(type)
@@ -116,7 +116,7 @@ class Resources:
         resource = self._objects[root, name]
         if isinstance(type, Array):
             return ResourceArray(self.b, type, resource)
-        return holding(self.b, type, Handle(resource))
+        return temporary(self.b, type, Handle(resource))
 
     def _constant_buffer(self, buffer: tree.ConstantBuffer) -> Resource:
         if buffer not in self._buffers:
@@ -195,7 +195,7 @@ class Resources:
         taken: defaultdict[tuple[str, int], set[int]] = defaultdict(set)
         waiting = []
         for resource, chosen in self._with_registers():
-            self.b.spend(resource.slots)
+            self.b.charge(resource.slots)
             if chosen:
                 number, space = chosen
                 taken[resource.letter, space].update(range(number, number + resource.slots))
@@ -298,7 +298,7 @@ class ResourceArray(Place):
     def load(self) -> Value:
         if not self.type.count:
             raise SourceError(self.b.at, "an array with no size cannot be copied; index it instead")
-        self.b.spend(self.type.count)
+        self.b.charge(self.type.count)
         parts = enumerate(types.parts(self.type))
         return tuple(self.element(self.b.constants.i32(index), part).load() for index, part in parts)
 
@@ -311,7 +311,7 @@ class ResourceArray(Place):
             index = b.op(ops.IAdd, self.first, index)
         if isinstance(type, Array):
             return ResourceArray(b, type, self.resource, index)
-        return holding(b, type, Handle(self.resource, index))
+        return temporary(b, type, Handle(self.resource, index))
 
 
 @dataclass(slots=True)
@@ -332,9 +332,9 @@ class Texel(Place):
         image = b.load(pointer(b, self.handle))
         assert isinstance(image.type, ir.Image)
         if not (isinstance(self.type, Numeric) and self.type.count == 4 and not self.type.is_grid):
-            components = [plain(each) for each in b.flatten(value, self.type)]
+            components = [ir_value(each) for each in b.flatten(value, self.type)]
             value = b.vector(*components, *[b.number(components[0], 0)] * (4 - len(components)))
-        b.image(ops.ImageWrite, image, self.coordinates, b.convert(plain(value), image.type.texel))
+        b.image(ops.ImageWrite, image, self.coordinates, b.convert(ir_value(value), image.type.texel))
 
     def address(self) -> ir.Value:
         return self.b.op(ops.TexelPointer, pointer(self.b, self.handle), self.coordinates, self.b.constants.u32(0))

@@ -66,7 +66,7 @@ SYSTEM_VALUES: dict[tuple[str, bool], dict[str, SystemValue]] = {
     },
     ("cs", True): {},
 }
-HANDED_ON = ("SV_VERTEXID", "SV_INSTANCEID")  # between the stages, these are like any other semantic
+PASSED_THROUGH = ("SV_VERTEXID", "SV_INSTANCEID")  # between the stages, these are like any other semantic
 TARGETS = ("SV_TARGET", "COLOR")
 MOST_TARGETS = 8
 

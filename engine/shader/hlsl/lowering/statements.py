@@ -8,8 +8,8 @@ from engine.shader import ir
 from engine.shader.hlsl import tree
 from engine.shader.hlsl.lexer import Token
 from engine.shader.hlsl.lowering.expressions import ExpressionLowering
-from engine.shader.hlsl.lowering.places import Followed, Held, Place, allocate, holding
-from engine.shader.hlsl.lowering.values import plain
+from engine.shader.hlsl.lowering.places import ConstantVariable, Place, RValue, allocate, temporary
+from engine.shader.hlsl.lowering.values import ir_value
 from engine.shader.hlsl.report import SourceError
 from engine.shader.hlsl.types import Attributes, attribute_number
 from engine.shader.ir import ops
@@ -24,7 +24,7 @@ class StatementLowering(ExpressionLowering):
         super().__init__(stage, at)
         self.bound: dict[tree.Variable, Place] = {}
         self.returned: Place | None = None  # takes the current function's result, if that holds objects
-        self.in_formula = False  # code from the prelude keeps the position of its caller
+        self.in_prelude = False  # code from the prelude keeps the position of its caller
         self._constructs: list[ir.Loop | ir.Switch] = []
         self._run_once: set[ir.Loop] = set()
         self._statements: dict[type, Callable[[Any], object]] = {
@@ -43,10 +43,10 @@ class StatementLowering(ExpressionLowering):
             if self.b.block.exit.jump != "unreachable" or isinstance(node, tree.Declare):
                 self.move_to(node.at)
                 self._statements[type(node)](node)
-                self.b.spend(0)
+                self.b.charge(0)
 
     def move_to(self, at: Token) -> None:
-        if not self.in_formula:
+        if not self.in_prelude:
             self.b.at, self.b.position = at, at.position
 
     def _branch(self, block: ir.Block, nodes: Sequence[tree.Statement]) -> None:
@@ -59,10 +59,10 @@ class StatementLowering(ExpressionLowering):
         b, variable = self.b, node.variable
         b.precise |= "precise" in variable.modifiers
         value = self.value(variable.initialiser) if variable.initialiser else b.zero(variable.type)
-        if self.in_formula and not variable.assignments:
-            self.bound[variable] = holding(b, variable.type, value)
+        if self.in_prelude and not variable.assignments:
+            self.bound[variable] = temporary(b, variable.type, value)
         elif "const" in variable.modifiers and isinstance(value, ir.Constant):
-            self.bound[variable] = Held(b, variable.type, value)
+            self.bound[variable] = RValue(b, variable.type, value)
         else:
             self.bound[variable] = allocate(b, variable.type, variable.name)
             self.bound[variable].store(value)
@@ -71,7 +71,7 @@ class StatementLowering(ExpressionLowering):
         self.value(node.expression)
 
     def _if(self, node: tree.If) -> None:
-        condition = self.plain(node.condition)
+        condition = self.ir_value(node.condition)
         if isinstance(condition, ir.Literal):
             self.statements(node.then if condition.value else node.otherwise)
             return
@@ -95,7 +95,7 @@ class StatementLowering(ExpressionLowering):
         b.branches += 1
         with b.inside(loop.body):
             if node.condition and not again:
-                b.leave_unless(self.plain(node.condition), loop)
+                b.leave_unless(self.ir_value(node.condition), loop)
             if passes and most:
                 b.leave_unless(b.op(ops.SLessThan, b.load(passes), b.constants.i32(most)), loop)
             self.statements(node.body)
@@ -106,7 +106,7 @@ class StatementLowering(ExpressionLowering):
             if node.step:
                 self.value(node.step)
             if node.condition and again:
-                b.store(again, self.plain(node.condition))
+                b.store(again, self.ir_value(node.condition))
         b.branches -= 1
         self._constructs.pop()
 
@@ -118,9 +118,9 @@ class StatementLowering(ExpressionLowering):
         counts: list[ir.Value] = []
         has_ended = False
         with b.inside(ir.Block(ir.Exit("return"))):  # if any code lands here, something is not a constant
-            followed = self.bound[variable] = Followed(b, variable.type, self.plain(counter.first))
+            followed = self.bound[variable] = ConstantVariable(b, variable.type, self.ir_value(counter.first))
             while len(counts) <= _MOST_UNROLLED and not has_ended:
-                goes_on = self.plain(node.condition)
+                goes_on = self.ir_value(node.condition)
                 if b.block.insts or not (isinstance(goes_on, ir.Literal) and isinstance(followed.value, ir.Literal)):
                     break
                 counts.append(followed.value)
@@ -137,7 +137,7 @@ class StatementLowering(ExpressionLowering):
             for count in counts[:-1]:
                 self.move_to(node.at)
                 actual.store(count)
-                self.bound[variable] = Held(b, variable.type, count)
+                self.bound[variable] = RValue(b, variable.type, count)
                 with b.copying(), self._skippable("continue" in jumps):
                     self.statements(node.body)
             self.move_to(node.at)
@@ -163,7 +163,7 @@ class StatementLowering(ExpressionLowering):
 
     def _switch(self, node: tree.Switch) -> None:
         b = self.b
-        selector = self.plain(node.selector)
+        selector = self.ir_value(node.selector)
         assert isinstance(selector.type, ir.Scalar)
         switch, type = b.switch(selector), selector.type
         self._constructs.append(switch)
@@ -181,7 +181,7 @@ class StatementLowering(ExpressionLowering):
         values = [self.value(node.value)] if node.value else []
         if self.returned:
             self.returned.store(values.pop())
-        self.b.return_(*map(plain, values))
+        self.b.return_(*map(ir_value, values))
 
     def _jump(self, node: tree.Jump) -> None:
         b = self.b

@@ -31,7 +31,7 @@ class Handle:
 Value: TypeAlias = "ir.Value | Handle | tuple[Value, ...]"
 
 
-def plain(value: Value) -> ir.Value:
+def ir_value(value: Value) -> ir.Value:
     """Where the checker has made sure that there are no objects."""
     assert isinstance(value, ir.Value)
     return value
@@ -45,16 +45,16 @@ class Emitter(ir.Builder):
         self.stage = stage
         self.at = at  # what is being lowered, for messages
         self.branches = 0  # how many decisions at run time lead to the current block
-        self._spent = 0
+        self._charged = 0
         self._copied = 0
         self._copying_since: int | None = None  # a count of operations
         self._ir_types: dict[Type, ir.Type] = {types.VOID: self.types.void}
         self._tables: dict[ir.Constant, ir.Variable] = {}
 
-    def spend(self, instructions: int, at: Token | None = None) -> None:
+    def charge(self, instructions: int, at: Token | None = None) -> None:
         """Count the code that does not grow in step with the source."""
-        self._spent += instructions
-        if max(self._spent, self.operations) > limits.SHADER_INSTRUCTIONS.most:
+        self._charged += instructions
+        if max(self._charged, self.operations) > limits.SHADER_INSTRUCTIONS.most:
             raise over_limit(at or self.at, limits.SHADER_INSTRUCTIONS, "copy fewer large values, or make fewer calls")
 
     @contextmanager
@@ -101,7 +101,7 @@ class Emitter(ir.Builder):
     def zero(self, type: Type) -> Value:
         if not type.has_objects:
             return self.constants.zero(self.ir_type(type))
-        self.spend(len(types.parts(type)))
+        self.charge(len(types.parts(type)))
         return tuple(map(self.zero, types.parts(type))) if isinstance(type, Array | Struct) else Handle(None)
 
     def private(self, type: ir.Type, name: str, initialiser: ir.Constant | None = None) -> ir.Variable:
@@ -121,11 +121,11 @@ class Emitter(ir.Builder):
 
     def split(self, value: Value) -> Sequence[Value]:
         """The elements of an array, or the fields of a struct."""
-        return value if isinstance(value, tuple) else self.parts(plain(value))
+        return value if isinstance(value, tuple) else self.parts(ir_value(value))
 
     def join(self, type: Type, parts: Sequence[Value]) -> Value:
-        self.spend(len(parts))
-        return tuple(parts) if type.has_objects else self.compose(self.ir_type(type), [*map(plain, parts)])
+        self.charge(len(parts))
+        return tuple(parts) if type.has_objects else self.compose(self.ir_type(type), [*map(ir_value, parts)])
 
     def scalars(self, value: ir.Value) -> list[ir.Value]:
         """Of a scalar, vector or matrix, row by row."""
@@ -135,9 +135,9 @@ class Emitter(ir.Builder):
 
     def flatten(self, value: Value, type: Type) -> list[Value]:
         """One value for each of `types.components(type)`."""
-        self.spend(type.count)
+        self.charge(type.count)
         if isinstance(type, Numeric):
-            return [*self.scalars(plain(value))]
+            return [*self.scalars(ir_value(value))]
         if not type.count or isinstance(value, Handle):
             return [value] * type.count
         pairs = zip(self.split(value), types.parts(type), strict=True)
@@ -146,7 +146,7 @@ class Emitter(ir.Builder):
     def assemble(self, type: Type, components: Iterator[Value]) -> Value:
         """The reverse of `flatten`, except that it converts numbers as needed."""
         if isinstance(type, Numeric):
-            scalars = [self.convert(plain(next(components)), self.scalar(type.base)) for _ in range(type.count)]
+            scalars = [self.convert(ir_value(next(components)), self.scalar(type.base)) for _ in range(type.count)]
             return self.from_scalars(type, scalars)
         if not type.count:
             return self.zero(type)
@@ -169,7 +169,7 @@ class Emitter(ir.Builder):
         if not (isinstance(source, Numeric) and isinstance(target, Numeric)) or target.is_grid:
             flat = self.flatten(value, source)
             return self.assemble(target, (flat[index] for index in components))
-        whole = plain(value)
+        whole = ir_value(value)
         if not source.is_grid:
             return self.swizzle(whole, components)
         cells = [divmod(index, source.columns) for index in components]
@@ -195,23 +195,23 @@ class Emitter(ir.Builder):
         if target is types.VOID or source == target:
             return value
         if isinstance(source, Numeric) and source.count == 1:
-            return self._spread(plain(value), target)
+            return self._broadcast(ir_value(value), target)
         if not (isinstance(source, Numeric) and isinstance(target, Numeric)):
             return self.assemble(target, iter(self.flatten(value, source)))
-        whole, scalar = plain(value), self.scalar(target.base)
+        whole, scalar = ir_value(value), self.scalar(target.base)
         if source.is_grid and target.is_grid:
             rows = [self.swizzle(self.extract(whole, row), range(target.columns)) for row in range(target.rows)]
             return self.compose(self.ir_type(target), [self.convert(row, scalar) for row in rows])
         cut = self.pick(whole, source, conversions.kept(source, target), target.of(source.base))
-        return self.by_rows(target, lambda row: self.convert(row, scalar), plain(cut))
+        return self.by_rows(target, lambda row: self.convert(row, scalar), ir_value(cut))
 
-    def _spread(self, scalar: ir.Value, type: Type) -> ir.Value:
+    def _broadcast(self, scalar: ir.Value, type: Type) -> ir.Value:
         whole = self.ir_type(type)
         if isinstance(type, Numeric) and not type.is_grid:
             return self.splat(self.convert(scalar, self.scalar(type.base)), type.count)
         if not type.count or (isinstance(scalar, ir.Literal) and scalar.bits == 0):
             return self.constants.zero(whole)
         if isinstance(type, Numeric):
-            return self.compose(whole, [self._spread(scalar, types.vector(type.base, type.columns))] * type.rows)
-        self.spend(type.count)
-        return self.compose(whole, [self._spread(scalar, part) for part in types.parts(type)])
+            return self.compose(whole, [self._broadcast(scalar, types.vector(type.base, type.columns))] * type.rows)
+        self.charge(type.count)
+        return self.compose(whole, [self._broadcast(scalar, part) for part in types.parts(type)])

@@ -55,7 +55,7 @@ def _has_rows(type: ir.Type) -> bool:
     return isinstance(type, ir.Array) and isinstance(type.element, ir.Array)
 
 
-class Spelling:
+class Context:
     def __init__(self, module: ir.Module, stage: ir.Stage, highest: int) -> None:
         self.module = module
         self.stage = stage
