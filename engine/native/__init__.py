@@ -1,4 +1,4 @@
-"""Writes machine code from Python: a small typed builder with operators, over LLVM.
+"""A JIT compiler for SIMD kernels: a small typed builder with operators, over LLVM.
 
 Python runs once, to write the code. So a Python `if` or `for` decides what is written, while `when` and `each` are
 decided when the code runs:

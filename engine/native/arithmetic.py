@@ -1,4 +1,4 @@
-"""What has no operator in Python. Each works lane by lane, and is exact, so processors agree on it."""
+"""Lane-wise maths functions. Each is exact, so all processors give the same result."""
 
 from engine.native.values import BOOL, Operand, Value, common_type, compute, intrinsic
 

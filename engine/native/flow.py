@@ -1,4 +1,4 @@
-"""Branches and loops that are decided when the code runs. A result leaves one through a `Variable`."""
+"""Run-time control flow: branches and loops. A result leaves one through a `Variable`."""
 
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager

@@ -1,4 +1,4 @@
-"""Functions that Python calls, and functions that machine code calls."""
+"""Exported functions, which Python calls, and subroutines, which machine code calls."""
 
 import hashlib
 from collections.abc import Callable, Hashable, Iterator, Sequence

@@ -1,4 +1,4 @@
-"""Loops over NumPy arrays that NumPy cannot make fast."""
+"""Kernels: JIT-compiled loops over NumPy arrays, for what does not vectorise in NumPy."""
 
 import ctypes
 from collections.abc import Callable, Hashable
@@ -21,7 +21,7 @@ from engine.native.values import I64, PTR, U8, U64, Operand, Type, Value, as_ind
 
 Index = Operand | tuple[Operand, ...]
 
-# The start of an array object, as NumPy's C interface fixes it. Reading it there costs nothing, whereas asking for an
+# The start of NumPy's `PyArrayObject`. Reading it directly costs nothing, whereas asking for an
 # address in Python costs a microsecond an array.
 _ARRAY_OBJECT = np.dtype(
     [
@@ -78,7 +78,7 @@ class Array:
 
 
 class Bundle:
-    """Arrays, numbers and other bundles that reach a kernel as one argument.
+    """A struct of arrays, numbers and other bundles, passed to a kernel as one argument.
 
     A subclass annotates its fields as a kernel sees them, and its methods write code. Python makes one with `pack`.
     """
@@ -121,12 +121,12 @@ class Kernel:
 
     def __call__(self, *arguments: Any) -> int:
         types = *map(type, arguments), *map(_layout, filter(_is_array, arguments))  # with no loop in Python
-        function, _ = self._versions.get(types) or self._versions.setdefault(types, self._compile(arguments))
+        function, _ = self._versions.get(types) or self._versions.setdefault(types, self.compile(arguments))
         if (result := function(*arguments)) == _OUT_OF_RANGE:
             raise IndexError(f"{self._write.__name__} reached outside an array")
         return result
 
-    def _compile(self, arguments: tuple[Any, ...]) -> tuple[Callable[..., int], MachineCode]:
+    def compile(self, arguments: tuple[Any, ...]) -> tuple[Callable[..., int], MachineCode]:
         _check_array_layout()
         types, c_types = zip(*map(_passed_as, arguments), strict=True)
 
@@ -160,7 +160,7 @@ def versions_in_use() -> list[tuple[str, list[Any]]]:
 
 def compile_ahead(name: str, takes: list[Any]) -> None:
     """Put one of those in the disk cache."""
-    resolve_name(name)._compile(tuple(map(_example, takes)))
+    resolve_name(name).compile(tuple(map(_example, takes)))
 
 
 @cache

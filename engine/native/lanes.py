@@ -1,4 +1,4 @@
-"""What crosses the lanes of a vector."""
+"""Cross-lane SIMD operations: construction, shuffles and reductions."""
 
 from collections.abc import Iterable, Sequence
 

@@ -60,7 +60,7 @@ def compile_text(text: str, thorough: bool) -> bytes:
         ):
             passes = builder.getModulePassManager() if thorough else _quick_passes()
             passes.run(module, builder)
-            llvm.newpassmanagers.NewPassManager._dispose(passes)  # `close` finds another base class's empty method
+            llvm.newpassmanagers.NewPassManager._dispose(passes)  # noqa: SLF001 (`close` frees nothing)
             passes.detach()
         return bytes(target.emit_object(module))
 

@@ -91,12 +91,12 @@ class Pointer:
             call("llvm.prefetch.p0", None, self.skip(offset).address, I32(0), I32(3), I32(1))
 
     def load_shared(self) -> Value:
-        """Load one aligned integer that another thread changes, and see all that it wrote before that."""
+        """Atomic load, with acquire ordering, of one aligned integer."""
         type = self.element
         return compute(type, f"load atomic {type.llvm}, {self.address} acquire, align {type.size}")
 
     def swap_if(self, expected: Operand, new: Operand) -> Value:
-        """Atomically store `new` in place of `expected`, and return what was there."""
+        """Atomic compare-and-swap. Returns the old value."""
         type = self.element
         pair = current().compute(f"cmpxchg {self.address}, {type(expected)}, {type(new)} seq_cst seq_cst")
         return compute(type, f"extractvalue {{{type.llvm}, i1}} {pair}, 0")

@@ -32,7 +32,7 @@ class Type:
         return _type(self.kind, self.bits, lanes)
 
     def __call__(self, operand: Operand) -> "Value":
-        """Make a constant of a number, or spread a scalar over the lanes. To convert, use `Value.to`."""
+        """Make a constant of a number, or broadcast a scalar to the lanes. To convert, use `Value.to`."""
         if not isinstance(operand, Value):
             literal = self._literal(operand)
             return Value(self, literal if self.lanes == 1 else f"splat ({self[1].llvm} {literal})")
@@ -118,7 +118,7 @@ def _reflected(sign: str) -> Callable[["Value", Operand], "Value"]:
 class Value:
     """A scalar or a vector in the function that is being written.
 
-    Operands must have one element type; a scalar spreads to the lanes of a vector. Integers wrap, and shifts use the
+    Operands must have one element type; a scalar is broadcast to all lanes. Integers wrap, and shifts use the
     low bits of their count. `//` and `%` round towards zero, as in C, and trap as there: guard the divisor.
     Use `&`, `|` and `~` on truth values.
     """

@@ -1,4 +1,4 @@
-"""What compiling gives: plain frozen data, which serialises with msgspec.
+"""Compiled shaders and effects, as frozen data that serialises with msgspec.
 
 States use Direct3D 11's vocabulary, whichever version the file was written for. A `States` holds only the fields that
 the file set. Its keys are the fields of the matching D3D11 descriptor in snake case, and an enumerant is its D3D11 name

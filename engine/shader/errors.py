@@ -1,4 +1,4 @@
-"""Places in source, and the one exception that a bad shader may cause."""
+"""Source positions, diagnostics and `ShaderError`."""
 
 import unicodedata
 from collections.abc import Iterable
@@ -23,7 +23,7 @@ class Position(NamedTuple):
 
 
 class Diagnostic(NamedTuple):
-    """One message in clang's manner: `file:line:column: error: cause`, the line with a caret, then notes."""
+    """One clang-style message: `file:line:column: error: cause`, the line with a caret, then notes."""
 
     severity: Severity
     message: str

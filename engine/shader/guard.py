@@ -1,4 +1,4 @@
-"""Gives the compiler room to work, and turns running out of it into a `ShaderError`."""
+"""Raises the recursion limit while compiling, and reports a stack overflow as a `ShaderError`."""
 
 import gc
 import sys
@@ -14,7 +14,7 @@ _lock = threading.RLock()
 
 @contextmanager
 def guarded(name: str = "") -> Iterator[None]:
-    """Compiling makes many objects and frees few, so looking for garbage meanwhile would only make it slower."""
+    """Also pauses the garbage collector: compiling allocates many objects and frees few."""
     with _lock:  # both settings belong to the whole process
         frames, was_collecting = sys.getrecursionlimit(), gc.isenabled()
         sys.setrecursionlimit(frames + SHADER_RECURSION.most)

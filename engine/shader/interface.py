@@ -1,4 +1,4 @@
-"""How an entry point meets the pipeline: its inputs and outputs one vector at a time, and its resources' slots.
+"""An entry point's interface: its inputs and outputs, flattened to vectors, and its resources' slots.
 
 Reflection and the back ends both start from here, so they cannot disagree.
 """

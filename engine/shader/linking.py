@@ -1,4 +1,4 @@
-"""Which output of a vertex shader feeds an input of a pixel shader. Every back end goes by this."""
+"""Stage linking: matches pixel shader inputs to vertex shader outputs, for every back end."""
 
 from collections.abc import Collection
 from typing import Protocol, TypeVar

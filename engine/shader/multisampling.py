@@ -1,4 +1,4 @@
-"""Where a pixel's samples lie. `GetSamplePosition` answers from this, and the `soft` driver rasterises by it."""
+"""MSAA sample positions, shared by `GetSamplePosition` and the `soft` driver's rasteriser."""
 
 from typing import Final
 

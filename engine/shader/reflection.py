@@ -1,4 +1,4 @@
-"""What a shader takes and gives, as plain frozen data."""
+"""Shader reflection: inputs, outputs and resources, as frozen data."""
 
 from dataclasses import dataclass
 from typing import Literal

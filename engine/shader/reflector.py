@@ -1,4 +1,4 @@
-"""Describes bytecode in the terms of `reflection`."""
+"""Builds a `Reflection` from bytecode."""
 
 import re
 from typing import Any

@@ -1,4 +1,4 @@
-"""The operations that mix the components of their operands. A matrix comes as its vectors, one after another."""
+"""Vector, matrix and packing operations. A matrix comes as its vectors, one after another."""
 
 import math
 from collections.abc import Callable, Iterable
@@ -113,7 +113,7 @@ def _inverse(inst: ir.Inst, matrix: Scalars) -> Scalars:
     return [_cofactor(rows, column, row) * scale for row in order for column in order]
 
 
-# Numbers taken apart
+# modf, frexp and packing
 
 
 def _whole_and_fraction(_: ir.Inst, vector: Scalars) -> Scalars:

@@ -104,7 +104,7 @@ def _to_unsigned(x: Value) -> Value:
 
 
 def _ignoring_nan(choose: Form) -> Form:
-    """`choose` already passes over a NaN in its first operand. So a constant goes second, where it needs no test."""
+    """`choose` already ignores a NaN in its first operand. So a constant goes second, where it needs no test."""
 
     def apply(a: Value, b: Value) -> Value:
         if a.is_constant:

@@ -1,4 +1,4 @@
-"""Finds the values that must outlast a barrier, at which a vector of threads stops so that the others can catch up."""
+"""Liveness across barriers: the values that a vector of threads must spill while it waits."""
 
 from engine.shader import ir
 from engine.shader.ir import ops

@@ -1,11 +1,11 @@
-"""Whether it is quicker to run a block for no lanes than to find out that there are none."""
+"""Cost model: whether running a block with an empty mask is cheaper than branching around it."""
 
 from engine.shader import ir
 from engine.shader.cpu.arithmetic import TRANSCENDENTAL
 from engine.shader.ir import ops
 from engine.shader.ir.shapes import REARRANGING, size
 
-_BRANCH_COST = 16  # in simple vector instructions; it is often guessed wrong
+_BRANCH_COST = 16  # in simple vector instructions; it is often mispredicted
 _SLOW = TRANSCENDENTAL | {ops.UDiv, ops.SDiv, ops.UMod, ops.SRem, ops.SMod, ops.Refract}
 _SLOW |= {ops.VectorTimesMatrix, ops.MatrixTimesVector, ops.MatrixTimesMatrix, ops.Determinant, ops.MatrixInverse}
 

@@ -1,4 +1,4 @@
-"""Finds which scalars of each value are ever used. The rest are not computed, fetched or interpolated."""
+"""Demanded-components analysis. Unused scalars are not computed, fetched or interpolated."""
 
 from collections import defaultdict
 from collections.abc import Iterable
@@ -40,7 +40,7 @@ class _Finder:
         if exit.target and exit.jump == "leave":
             for result, value in zip(exit.target.results, exit.args, strict=False):
                 self._need(value, self.demand.get(result, ()))
-        else:  # what goes round a loop is taken to be needed
+        else:  # loop-carried values are assumed to be used
             self._need_all(exit.args)
         for inst in reversed(block.insts):
             if isinstance(inst, ir.Construct):

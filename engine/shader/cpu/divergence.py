@@ -1,8 +1,7 @@
-"""Finds what may differ between lanes. All else stays a scalar, and is decided by real branches.
+"""Divergence analysis: finds what may differ between lanes. Uniform values stay scalars, with ordinary branches.
 
-A *landing* is a place that exits go to: the end of a construct, or a loop's continuing block. It *gathers* if some
-lanes may wait there while others are still on their way. Values and landings are the nodes of one graph, whose edges
-say "if this varies, so does that".
+A merge point is the end of a construct, or a loop's continuing block. Lanes reconverge there if some may arrive before
+others. Values and merge points are the nodes of one graph, whose edges say "if this varies, so does that".
 """
 
 from collections import defaultdict
@@ -25,11 +24,11 @@ def merge_point_of(exit: ir.Exit) -> MergePoint | None:
 class Divergence:
     def __init__(self, function: ir.Function, sources: Iterable[ir.Value]) -> None:
         """`sources` vary by their nature: inputs, arrays that each lane has its own of, samples and atomics."""
-        self.loops: dict[ir.Loop, int] = {}  # those that go round, numbered from 1; the rest are only there to be left
+        self.loops: dict[ir.Loop, int] = {}  # those that iterate, numbered from 1; the rest run once
         self._edges: dict[_Node, list[_Node]] = defaultdict(list)
         self._crossings: dict[MergePoint, list[MergePoint]] = defaultdict(
             list
-        )  # where the exits that pass a landing go
+        )  # where the exits that skip a merge point go
         self._around: list[MergePoint] = []
         self._met: set[MergePoint] = set()
         self._discarding: set[MergePoint] = set()
@@ -81,7 +80,7 @@ class Divergence:
             self.loops.setdefault(exit.target, len(self.loops) + 1)
         if (place := merge_point_of(exit)) is None:
             return
-        # An exit cannot simply jump past a landing where other lanes are waiting. At a continuing block, none are
+        # An exit cannot jump past a merge point where other lanes are waiting. At a continuing block, none are
         # until a `continue` has been met: so the test at the top of a loop stays a real branch.
         self._met.add(place)
         for crossed in self._around[self._around.index(place) + 1 :]:

@@ -87,7 +87,7 @@ def _log_of_one_plus(x: Value) -> Value:
     return select((rounded == 0) | (x == math.inf), x, log(1 + x) * (x / rounded))
 
 
-# Circles
+# Trigonometric functions
 
 
 def _sine_and_cosine(x: Value) -> tuple[Value, Value]:
@@ -140,7 +140,7 @@ def acos(x: Value) -> Value:
     return atan2(sqrt((1 - x) * (1 + x)), x)
 
 
-# Hyperbolas
+# Hyperbolic functions
 
 
 def sinh(x: Value) -> Value:

@@ -1,4 +1,4 @@
-"""What a shader asks of the routine that it is emitted into: all that lies outside the shader.
+"""The interface between a shader and the driver's routine that it is emitted into.
 
 A value is a vector with one lane for each invocation, or a scalar if it is the same in all. Pixels come in quads: lanes
 4q to 4q+3 are top left, top right, bottom left and bottom right. A mask is a vector of BOOL.

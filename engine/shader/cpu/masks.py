@@ -1,4 +1,4 @@
-"""Control flow for many lanes at once. docs/masks.md tells how it works."""
+"""SIMD control flow with execution masks. See docs/masks.md."""
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
@@ -21,7 +21,7 @@ _COST_OF_A_BARRIER = 64  # in passes, so that a whole group gives up on an endle
 
 
 class _MergePoint:
-    """A place that exits go to, with variables for the lanes that arrive and the values that they bring."""
+    """The target of exits, with variables for the mask of the lanes that arrive and for their values."""
 
     def __init__(self, state: State, params: list[ir.Parameter], reconverges: bool, narrows: bool) -> None:
         self.label = Label()
@@ -107,7 +107,7 @@ class Flow:
 
     @contextmanager
     def _merging_at(self, place: divergence.MergePoint, params: list[ir.Parameter]) -> Iterator[_MergePoint]:
-        """Emit the code that leads to a landing. What is emitted afterwards runs from there."""
+        """Emit the code that leads to a merge point. What is emitted afterwards runs from there."""
         reconverges = self._divergence.reconverges(place)
         merge = self._merges[place] = _MergePoint(self._state, params, reconverges, self._divergence.narrows(place))
         self._stops += [merge.label] * reconverges
@@ -131,7 +131,7 @@ class Flow:
                 self._uniform_if(construct)
         return merge.is_reached
 
-    # Choices
+    # Branches
 
     def _uniform_if(self, branch: ir.Construct) -> None:
         state, otherwise = self._state, Label()
@@ -149,7 +149,7 @@ class Flow:
             (branch.blocks[0], state.cell(state.mask & condition)),
             (branch.blocks[1], state.cell(state.mask & ~condition)),
         ]
-        # A cheap arm always runs. If it goes first, its results can be the ground that the other's are blended onto.
+        # A cheap arm always runs. If it goes first, its results need no blending: the other's are blended over them.
         arms.sort(key=lambda arm: not is_cheap(arm[0]))
         for at, (block, lanes) in enumerate(arms):
             with self._arm(block, lanes):
@@ -226,7 +226,7 @@ class Flow:
         del self._open_loops[len(self._open_loops) - iterates :]
 
     def _drop_helpers(self, passes: Cell) -> None:
-        """A helper has made-up inputs, or was meant to stop at a `discard`, so its loop may well be endless."""
+        """A helper lane has extrapolated inputs, or was meant to stop at a `discard`, so its loop may be endless."""
         state, signature = self._state, self._state.program.signature
         if signature.needs_helpers:
             passes.value += 1

@@ -1,4 +1,4 @@
-"""A shader made ready to be emitted: one flat function, and all that can be known of it beforehand."""
+"""A shader prepared for code generation: one inlined function, and the analyses of it."""
 
 import math
 from collections import defaultdict
@@ -130,7 +130,7 @@ class Program:
             if inst.op in ops.ATOMICS or (reference.storage is Storage.HANDLE and inst.op.effect != "pure"):
                 yield inst
 
-    # What a driver sees
+    # Signature
 
     @cached_property
     def workgroup_size(self) -> tuple[int, int, int]:

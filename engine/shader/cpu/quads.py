@@ -1,4 +1,4 @@
-"""What crosses the four lanes of a quad: top left, top right, bottom left, bottom right."""
+"""Derivatives over the lanes of a 2x2 quad: top left, top right, bottom left, bottom right."""
 
 from collections.abc import Callable
 

@@ -1,4 +1,4 @@
-"""What a driver must know of a shader before it builds a routine around it, as plain frozen data."""
+"""A shader's signature: the inputs, outputs and resources that a driver builds a routine around."""
 
 from dataclasses import dataclass
 from typing import Literal

@@ -1,4 +1,4 @@
-"""What all parts of the back end share while one shader is being emitted."""
+"""Code generation state: the execution mask, and the scalars of each IR value."""
 
 from collections.abc import Callable, Sequence
 from typing import Protocol

@@ -1,1 +1,1 @@
-"""SPIR-V to GLSL: `writer.translate` makes a `translation.Translation`."""
+"""The GLSL back end: `writer.translate` makes a `translation.Translation`."""

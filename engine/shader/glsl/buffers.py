@@ -1,7 +1,7 @@
 """Reads and writes buffers by address.
 
 GLSL 330 cannot place a member at an offset, and no GLSL layout packs as Direct3D does. So a constant buffer is an array
-of registers, a storage buffer is an array of words, and every layout comes out exact by one road.
+of registers, a storage buffer is an array of words, and one mechanism gives every layout exactly.
 """
 
 from collections.abc import Iterator

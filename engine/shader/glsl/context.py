@@ -1,4 +1,4 @@
-"""How names, types and constants are written, and the declarations that writing them calls for."""
+"""The GLSL writer's context: names, types and constants, and the declarations that they need."""
 
 import math
 import re

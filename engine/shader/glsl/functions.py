@@ -118,7 +118,7 @@ class _FunctionWriter(StatementWriter):
             self.line("}")
 
     def _jump_in_loop(self, statement: str, indent: str = "") -> None:
-        """A flag takes the wish out of each switch.
+        """Pass `break` or `continue` out of each enclosing switch through a flag.
 
         Inside one, `break` only leaves the switch. Inside two, Mesa takes `continue` to mean the outer switch.
         """

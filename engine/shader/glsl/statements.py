@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import ClassVar
 
 from engine.shader import ir
 from engine.shader.errors import Position
@@ -104,7 +105,7 @@ class StatementWriter:
         self.lines.append((self.indent + text, self.context.position))
 
     def write(self, inst: ir.Inst) -> None:
-        if method := _METHODS.get(inst.op):
+        if method := self._METHODS.get(inst.op):
             method(self, inst)
         elif inst in self._uses:
             text = expression(self.context, inst, [self.texts[arg] for arg in inst.args])
@@ -332,26 +333,25 @@ class StatementWriter:
     def _demote(self, inst: ir.Inst) -> None:
         self.line("discard;")
 
+    _METHODS: ClassVar[dict[ir.Op, Callable[["StatementWriter", ir.Inst], None]]] = {
+        **dict.fromkeys(ops.named("Image"), _texture),
+        **dict.fromkeys(ops.ATOMICS, _atomic),
+        **dict.fromkeys(ops.named("InterpolateAt"), _interpolate),
+        **dict.fromkeys([ops.Combine, ops.Uncombine], _combine),
+        **dict.fromkeys([ops.ControlBarrier, ops.MemoryBarrier], _barrier),
+        **dict.fromkeys([ops.Insert, ops.InsertDynamic], _insert),
+        **dict.fromkeys([ops.ModfStruct, ops.FrexpStruct], _split),
+        ops.Access: _access,
+        ops.ArrayLength: _array_length,
+        ops.Call: _call,
+        ops.Demote: _demote,
+        ops.Extract: _extract,
+        ops.Load: _load,
+        ops.Store: _store,
+        ops.TexelPointer: _texel_pointer,
+    }
+
 
 def _pointer(value: ir.Value) -> ir.Pointer:
     assert isinstance(value.type, ir.Pointer)
     return value.type
-
-
-_METHODS: dict[ir.Op, Callable[[StatementWriter, ir.Inst], None]] = {
-    **dict.fromkeys(ops.named("Image"), StatementWriter._texture),
-    **dict.fromkeys(ops.ATOMICS, StatementWriter._atomic),
-    **dict.fromkeys(ops.named("InterpolateAt"), StatementWriter._interpolate),
-    **dict.fromkeys([ops.Combine, ops.Uncombine], StatementWriter._combine),
-    **dict.fromkeys([ops.ControlBarrier, ops.MemoryBarrier], StatementWriter._barrier),
-    **dict.fromkeys([ops.Insert, ops.InsertDynamic], StatementWriter._insert),
-    **dict.fromkeys([ops.ModfStruct, ops.FrexpStruct], StatementWriter._split),
-    ops.Access: StatementWriter._access,
-    ops.ArrayLength: StatementWriter._array_length,
-    ops.Call: StatementWriter._call,
-    ops.Demote: StatementWriter._demote,
-    ops.Extract: StatementWriter._extract,
-    ops.Load: StatementWriter._load,
-    ops.Store: StatementWriter._store,
-    ops.TexelPointer: StatementWriter._texel_pointer,
-}

@@ -1,4 +1,4 @@
-"""Puts a whole shader together."""
+"""Translates a SPIR-V entry point to GLSL."""
 
 from collections.abc import Sequence
 

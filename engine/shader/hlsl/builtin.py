@@ -1,4 +1,4 @@
-"""How an intrinsic or a method is described: a signature in HLSL's own style, and a function that emits its code.
+"""Intrinsics and methods: each is a signature in HLSL's own style, and a function that emits its code.
 
 A signature may use placeholders in place of types. An intrinsic's are made from `T`, the common type of its arguments:
 

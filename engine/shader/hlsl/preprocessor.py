@@ -1,4 +1,4 @@
-"""Obeys directives and expands macros, turning files into one list of tokens."""
+"""The preprocessor: handles directives and expands macros, turning files into one list of tokens."""
 
 import re
 from collections.abc import Callable, Mapping

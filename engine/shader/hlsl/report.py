@@ -13,7 +13,7 @@ _LONGEST_TRAIL = 6
 
 
 class SourceError(Exception):
-    """Abandons the construct at hand. Whoever can resume catches it, and adds it to the `Report`."""
+    """Aborts the current construct. The nearest recovery point catches it, and adds it to the `Report`."""
 
     def __init__(self, at: Token, message: str, *notes: Diagnostic) -> None:
         super().__init__(message)
@@ -66,7 +66,7 @@ class Report:
             raise ShaderError.of(self._in_reading_order())
 
     def _in_reading_order(self) -> list[Diagnostic]:
-        """Errors lead, so that the text begins with what must be mended. Within a file, the phases are merged."""
+        """Errors lead, so that the text begins with what must be fixed. Within a file, the phases are merged."""
         files: dict[str, int] = {}
 
         def rank(diagnostic: Diagnostic) -> tuple[bool, int, int]:

@@ -1,4 +1,4 @@
-"""The syntax tree: what was written, before names and types mean anything."""
+"""The abstract syntax tree, before name resolution and type checking."""
 
 from __future__ import annotations
 

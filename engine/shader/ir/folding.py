@@ -1,4 +1,4 @@
-"""What operations give for constant operands, bit for bit as Direct3D computes them. `ops` says which is whose."""
+"""Constant folding, bit for bit as Direct3D computes. `ops` assigns these functions to operations."""
 
 import math
 from collections.abc import Callable, Sequence

@@ -1,4 +1,4 @@
-"""A module: everything that one shader is made of."""
+"""Modules, entry points and the call graph."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field

@@ -223,7 +223,7 @@ FindILsb = _std("FindILsb", 73, "U>S", "findLSB", folding.lowest_bit)
 FindSMsb = _std("FindSMsb", 74, "S>S", "findMSB", folding.highest_bit)
 FindUMsb = _std("FindUMsb", 75, "U>S", "findMSB", folding.highest_bit)
 
-# Neighbouring pixels
+# Derivatives and interpolation
 DPdx = _math("DPdx", 207, "F>F", "dFdx", effect="reads")
 DPdy = _math("DPdy", 208, "F>F", "dFdy", effect="reads")
 Fwidth = _math("Fwidth", 209, "F>F", "fwidth", effect="reads")
@@ -237,7 +237,7 @@ InterpolateAtCentroid = _resample("InterpolateAtCentroid", 76, "interpolateAtCen
 InterpolateAtSample = _resample("InterpolateAtSample", 77, "interpolateAtSample", "integer", 1)
 InterpolateAtOffset = _resample("InterpolateAtOffset", 78, "interpolateAtOffset", "float", 2)
 
-# Functions. HLSL's round is RoundEven. NMin, NMax and NClamp pass over a NaN, as HLSL's min, max and saturate do.
+# Functions. HLSL's round is RoundEven. NMin, NMax and NClamp ignore a NaN, as HLSL's min, max and saturate do.
 Round = _std("Round", 1, "F>F", "round", rounding(round))
 RoundEven = _std("RoundEven", 2, "F>F", "roundEven", rounding(round))
 Trunc = _std("Trunc", 3, "F>F", "trunc", rounding(math.trunc))

@@ -1,4 +1,4 @@
-"""Typing rules. Each checks an operation's operands and gives the type of its result. `ops` says which is whose."""
+"""Typing rules. Each checks an operation's operands and gives the type of its result. `ops` assigns them."""
 
 from collections.abc import Callable, Sequence
 

@@ -1,4 +1,4 @@
-"""A value of any type, seen as the flat list of its scalars. A pointer or a texture counts as one."""
+"""Scalarisation: a value of any type as the flat list of its scalars. A pointer or a texture counts as one."""
 
 from collections.abc import Sequence
 from typing import TypeVar

@@ -1,4 +1,4 @@
-"""Computes each common subexpression once."""
+"""Common subexpression elimination."""
 
 from engine.shader import ir
 from engine.shader.ir import ops

@@ -1,4 +1,4 @@
-"""Removes what nothing depends on: instructions, carried values, constructs, variables and functions."""
+"""Dead code elimination: instructions, carried values, constructs, variables and functions."""
 
 from collections import defaultdict
 from itertools import compress
@@ -36,7 +36,7 @@ def remove_dead_globals(module: ir.Module) -> None:
 
 
 class _Marker:
-    """Everything is dead until something that must happen turns out to need it."""
+    """Marks what side effects depend on as live."""
 
     def __init__(self, function: ir.Function) -> None:
         self.blocks: list[ir.Block] = []

@@ -1,4 +1,4 @@
-"""Computes what is constant, and sees through composites that are only built to be taken apart."""
+"""Constant folding, and peephole simplification of composites."""
 
 from collections.abc import Callable
 

@@ -1,4 +1,4 @@
-"""Replaces calls by the code that they call."""
+"""Function inlining."""
 
 from collections import Counter
 from collections.abc import Callable

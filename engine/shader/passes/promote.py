@@ -1,4 +1,4 @@
-"""Turns local variables into SSA values."""
+"""SSA construction (mem2reg): turns local variables into values."""
 
 from collections import Counter, defaultdict
 from collections.abc import Callable
@@ -176,7 +176,7 @@ class _Promoter:
     def _join(
         self, construct: ir.Construct, jump: str, params: list[ir.Parameter], state: _State, visible: set[ir.Value]
     ) -> None:
-        """Give each variable the value that all arrivals agree on, if that is in sight; or else a new parameter."""
+        """Give each variable the value that all arrivals agree on, if that is visible; or else a new parameter."""
         arrivals = self._arrivals.pop((jump, construct), [])
         for at, variable in enumerate(self._stored[construct]):
             values = {each[at] for _, each in arrivals} or {self._b.constants.undef(variable.type.pointee)}

@@ -1,4 +1,4 @@
-"""What the passes share.
+"""Rewriting helpers for the passes.
 
 The IR keeps no lists of uses. A pass walks in program order, in which a definition comes before its uses, so it can
 note a replacement when it meets the one and apply it when it meets the others.

@@ -1,4 +1,4 @@
-"""Settles specialisation constants."""
+"""Replaces specialisation constants with their final values."""
 
 from collections.abc import Mapping
 

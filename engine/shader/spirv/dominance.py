@@ -1,4 +1,4 @@
-"""Which blocks every path to another must pass through. A value may only be used where its block dominates."""
+"""The dominator tree, for checking that a definition dominates its uses."""
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence

@@ -1,4 +1,4 @@
-"""Reads the straight-line instructions of a function, and keeps track of which values are in sight."""
+"""Reads the straight-line instructions of a function, and keeps track of which values are in scope."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -45,14 +45,14 @@ _FORMS = _forms()
 
 @dataclass(slots=True)
 class _Level:
-    """An IR block that is being filled, and the ids that go out of sight with it."""
+    """An IR block that is being filled, and the ids that go out of scope with it."""
 
     block: ir.Block
     ids: list[int] = field(default_factory=list)
 
 
 class Scope(dict[int, ir.Value]):
-    """The values in sight, by id.
+    """The values in scope, by id.
 
     In SPIR-V a value is visible wherever it dominates; in the IR only inside its block. One that is wanted further out
     goes through a local variable, as every phi does. Pointers and handles cannot, so they are computed again.

@@ -1,4 +1,4 @@
-"""What the parts of the reader share: the meaning of each id, a builder that checks, and the wording of errors."""
+"""The SPIR-V reader's symbol table, type-checking builder and error messages."""
 
 from collections.abc import Callable, Sequence
 from typing import Any, TypeVar
@@ -101,7 +101,7 @@ class Symbols(dict[int, ir.Value]):
 
 
 class CheckedBuilder(ir.Builder):
-    """A builder for operands that nobody has vouched for."""
+    """A builder that type-checks untrusted operands."""
 
     def __init__(self, symbols: Symbols, function: ir.Function | None = None) -> None:
         super().__init__(symbols.module, function)

@@ -1,7 +1,7 @@
-"""What one pixel's run of a shader did, line by line.
+"""The shader debugger's traces: one pixel's execution, line by line.
 
-No back end knows of this. `Probe` rewrites the bytecode so that it notes each step in a buffer, a driver runs that like
-any shader, and the notes are read back as a `Trace`.
+No back end is involved. `Probe` rewrites the bytecode to record each step in a buffer, a driver runs that like
+any shader, and the records are read back as a `Trace`.
 """
 
 from engine.shader.trace.listing import Listing

@@ -1,4 +1,4 @@
-"""Rewrites a pixel shader so that one of its runs notes each step in a buffer.
+"""Instrumentation: rewrites a pixel shader so that one invocation records each step in a buffer.
 
 The buffer is rows of four words. The first holds the pixel's x and y, which run there is wanted, and a count of the
 runs so far. A note is a site's number and then its values, padded to whole rows. Every other run writes past the end of

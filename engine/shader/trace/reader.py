@@ -1,4 +1,4 @@
-"""Makes a trace of the notes that a probed shader left in its buffer."""
+"""Decodes the records in an instrumented shader's buffer into a `Trace`."""
 
 import struct
 from collections.abc import Iterator, Sequence
@@ -30,7 +30,7 @@ def read_trace(rows: NDArray[np.uint32], sites: Sequence[Site], listing: Listing
         source = _Words(data, 16 * row + 4)
         reader.take(site, [source.value(type) if size(type) <= LARGEST_VALUE else None for type in site.types])
         row += length
-    reader.trace._is_cut_short = row >= len(rows) or bool(rows[row, 0])
+    reader.trace.is_truncated = row >= len(rows) or bool(rows[row, 0])
     return reader.trace
 
 
@@ -99,7 +99,7 @@ class _Reader:
     @property
     def _steps(self) -> list[Step]:
         if not self._open:
-            return self.trace._steps
+            return self.trace.steps
         inner = self._open[-1][0]
         return inner.steps if isinstance(inner, Call) else inner.passes[-1]
 

@@ -18,7 +18,7 @@ class _Row(NamedTuple):
 
 
 def report(trace: Trace, every_pass: bool) -> str:
-    rows = list(_Printer(every_pass).steps(trace._steps, ""))
+    rows = list(_Printer(every_pass).steps(trace.steps, ""))
     left = max((len(row.place) for row in rows), default=0)
     middle = max((len(row.text) for row in rows if row.values and len(row.text) <= _WIDEST_SOURCE), default=0)
     lines = []
@@ -35,7 +35,7 @@ def _summary(trace: Trace) -> Iterator[str]:
     x, y = trace.pixel
     if trace.error and trace.error.position:
         yield f"The loop at {place(trace.error.position)} does not end, so this is only the start."
-    elif trace._is_cut_short:
+    elif trace.is_truncated:
         yield f"Pixel {x},{y} ran for longer than a trace can hold, so this is only the start."
     elif trace.discarded:
         yield f"Pixel {x},{y} is discarded."

@@ -1,4 +1,4 @@
-"""The places where a probed shader takes a note."""
+"""Instrumentation points: where a shader writes a trace record."""
 
 from dataclasses import dataclass
 from typing import Literal

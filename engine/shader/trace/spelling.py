@@ -1,4 +1,4 @@
-"""Values and places as a trace prints them."""
+"""Formats values and source positions for a trace."""
 
 import math
 from pathlib import PurePath

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple
 
+from engine.base.internal import Internal
 from engine.shader.errors import Position, ShaderError
 
 Data = Any  # a number or bool; a tuple for a vector, matrix or array; a dict for a struct; None for what is too large
@@ -73,12 +74,12 @@ class Trace:
         self.discarded: bool = False
         self.error: ShaderError | None = None
         """For a loop that did not end."""
-        self._steps: list[Step] = []
-        self._is_cut_short = False
+        self.steps: Internal[list[Step]] = []
+        self.is_truncated: Internal[bool] = False
 
     def values(self, name: str) -> list[Data]:
         """Each value that was assigned to a variable or parameter of this name, in order."""
-        return [each.value for each in walk(self._steps) if isinstance(each, Assignment) and each.name == name]
+        return [each.value for each in walk(self.steps) if isinstance(each, Assignment) and each.name == name]
 
     def text(self, *, every_pass: bool = False) -> str:
         """Unless asked for `every_pass`, it leaves out the middle of a long loop."""

@@ -24,7 +24,7 @@ def trace(tmp_path, monkeypatch):
 
 
 def lines(trace):
-    return [each.position.line for each in walk(trace._steps) if isinstance(each, Line)]
+    return [each.position.line for each in walk(trace.steps) if isinstance(each, Line)]
 
 
 def test_only_the_lines_that_this_pixel_ran_are_there(trace):

@@ -1,4 +1,4 @@
-"""What may be assigned to, and which locals are read before they have a value."""
+"""L-value checks, and warnings about uninitialised locals."""
 
 from engine.shader.hlsl import conversions, tree, types
 from engine.shader.hlsl.report import Report, SourceError, note

@@ -1,4 +1,4 @@
-"""Chooses among functions of one name."""
+"""Overload resolution."""
 
 from collections.abc import Sequence
 

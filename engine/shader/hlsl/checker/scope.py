@@ -1,4 +1,4 @@
-"""What names mean, and where."""
+"""Symbols and lexical scopes."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""The intrinsics that are operations of the IR, or nearly. Those that are formulas are in prelude.hlsl."""
+"""The intrinsics that are operations of the IR, or nearly. The rest are in prelude.hlsl."""
 
 from collections.abc import Callable
 from functools import partial

@@ -1,5 +1,5 @@
-// The intrinsics that are formulas. T and the other placeholders are those of builtin.py; [over] says what T may be,
-// and is "floats" if it is left out. A formula may return only at its end, and may not assign to its inputs.
+// The intrinsics that are written in HLSL. T and the other placeholders are those of builtin.py; [over] says what T may be,
+// and is "floats" if it is left out. A function here may return only at its end, and may not assign to its inputs.
 
 [over("reals")]
 T saturate(T x) { return clamp(x, 0, 1); }

@@ -1,4 +1,4 @@
-"""Computes constant expressions, by lowering them and letting the IR fold: there is only one arithmetic."""
+"""Evaluates constant expressions by lowering them, so that the IR's folding is the only arithmetic."""
 
 from collections.abc import Iterator, Mapping
 

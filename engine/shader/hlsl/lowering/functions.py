@@ -31,7 +31,7 @@ class Lowering(StatementLowering):
 
     @contextmanager
     def _lowering(self, what: tree.Function | tree.Variable, function: ir.Function, block: ir.Block) -> Iterator[None]:
-        """Break off to lower a function or a global's initialiser."""
+        """Suspend the current function to lower another, or a global's initialiser."""
         b = self.b
         if what in self._active:
             cycle = " -> ".join(each.name for each in [*self._active, what][[*self._active].index(what) :])
@@ -145,7 +145,7 @@ class Lowering(StatementLowering):
         return temporary(self.b, parameter.type, place.load())
 
     def _expand(self, prelude_function: tree.Function, arguments: dict[tree.Variable, Place]) -> Value:
-        """A formula returns only at its end, so its code can stand where it is called, and fold there."""
+        """Inline a prelude function, which returns only at its end, so that it folds at the call site."""
         assert prelude_function.body
         *steps, last = prelude_function.body
         self.bound |= arguments

@@ -1,4 +1,4 @@
-"""Where Direct3D puts each value in a buffer, and the IR types that say so."""
+"""Buffer layout: Direct3D's packing rules, as IR types with offsets and strides."""
 
 from dataclasses import dataclass
 from typing import NamedTuple

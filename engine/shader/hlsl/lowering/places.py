@@ -1,4 +1,4 @@
-"""Things that can be read, written, and divided further: what an expression denotes before it is loaded."""
+"""Places (l-values): what an expression denotes before it is loaded. Each can load, store and select a part."""
 
 from __future__ import annotations
 
@@ -51,7 +51,7 @@ class Place(ABC):
 
 @dataclass(slots=True)
 class RValue(Place):
-    """A value with no home in memory."""
+    """A value that is not in memory."""
 
     value: ir.Value
 

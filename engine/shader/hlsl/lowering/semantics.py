@@ -1,4 +1,4 @@
-"""What each semantic means in each stage."""
+"""The system-value semantics of each stage."""
 
 from typing import NamedTuple
 
