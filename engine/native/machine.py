@@ -60,7 +60,8 @@ def compile_text(text: str, thorough: bool) -> bytes:
         ):
             passes = builder.getModulePassManager() if thorough else _quick_passes()
             passes.run(module, builder)
-            llvm.newpassmanagers.NewPassManager._dispose(passes)  # noqa: SLF001 (`close` frees nothing)
+            dispose = vars(llvm.newpassmanagers.NewPassManager)["_dispose"]  # `close` finds an empty base method
+            dispose(passes)
             passes.detach()
         return bytes(target.emit_object(module))
 

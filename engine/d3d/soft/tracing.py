@@ -40,7 +40,7 @@ def trace_draw(
         except ShaderError as error:
             if tracer.is_tracing:
                 tracer.end_draw(())  # the start of an endless loop shows why it is one
-            if not (tracer.trace and tracer.trace._is_cut_short):
+            if not (tracer.trace and tracer.trace.is_truncated):
                 raise
             tracer.trace.error = error
         return tracer.trace
