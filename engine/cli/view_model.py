@@ -176,7 +176,7 @@ def _from_target(yaw: float, pitch: float) -> glm.vec3:
 def _extreme_points(model: Model, name: str, pose: Pose) -> Floats:
     """The vertices that reach farthest in each of 26 directions."""
     flat = FlatModel(model, name, posable=False, pose=pose)
-    if not flat.spans:
+    if not flat.submeshes:
         return np.zeros((1, 3), np.float32)
     positions = flat.attributes["POSITION"][np.unique(flat.indices)]
     directions = np.delete(np.indices((3, 3, 3), np.float32).reshape(3, -1).T - 1, 13, axis=0)

@@ -1,4 +1,4 @@
-"""The array types of the renderer, and the conversions that let callers pass whatever they have."""
+"""Argument types of the draw list, and their conversion to arrays."""
 
 from collections.abc import Sequence
 from typing import Any, TypeAlias
@@ -28,8 +28,8 @@ def points(values: ArrayLike, name: str) -> Floats:
     return array.reshape(-1, 3)
 
 
-def each(values: ArrayLike, shape: tuple[int, ...], name: str) -> Floats:
-    """Return `values`, given once or for each member of a batch, in the batch's `shape`."""
+def broadcast(values: ArrayLike, shape: tuple[int, ...], name: str) -> Floats:
+    """Broadcast `values`, given once or per instance, to `shape`."""
     array = np.asarray(values, np.float32)
     if array.shape == shape:
         return array
@@ -42,11 +42,11 @@ def each(values: ArrayLike, shape: tuple[int, ...], name: str) -> Floats:
 
 
 def one_or_each(values: ArrayLike, shape: tuple[int, ...], name: str, dtype: DTypeLike = np.float32) -> NDArray[Any]:
-    """Like `each`, but a value that is given once stays one: the first axis then has the length 1."""
+    """Like `broadcast`, but a single value is not repeated: the first axis then has length 1."""
     array = np.asarray(values, dtype)
     if array.shape == shape:
         return array
-    return array[None] if array.shape == shape[1:] else each(array, shape, name).astype(dtype)
+    return array[None] if array.shape == shape[1:] else broadcast(array, shape, name).astype(dtype)
 
 
 def colors_of(colors: ArrayLike, count: int, name: str) -> Floats:
@@ -56,14 +56,14 @@ def colors_of(colors: ArrayLike, count: int, name: str) -> Floats:
 
 
 def to_linear(colors: ArrayLike) -> Floats:
-    """Decode sRGB colours to amounts of light. Alpha stays as it is."""
+    """Decode sRGB colours to linear. Alpha is unchanged."""
     result = np.array(colors, np.float32)
     result[..., :3] = decode_srgb(result[..., :3])
     return result
 
 
 def sample_grid(grid: NDArray[Any], uv: NDArray[Any]) -> Floats:
-    """Blend the four nearest cells of a [z, x, channels] grid, as a sampler would."""
+    """Sample a [z, x, channels] grid bilinearly, with clamping."""
     last = np.array(grid.shape[1::-1]) - 1
     place = np.clip(uv * (last + 1) - 0.5, 0, last)
     low = place.astype(np.intp)

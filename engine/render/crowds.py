@@ -1,4 +1,4 @@
-"""Many upright copies of a model: for one frame, or as scenery that lasts."""
+"""Instanced models: crowds, which last one frame, and static scenery."""
 
 from __future__ import annotations
 
@@ -10,14 +10,14 @@ from numpy.typing import ArrayLike, NDArray
 from engine.base.arrays import Floats
 from engine.content.assets import Asset, check_handle
 from engine.render.arrays import WHITE, colors_of, one_or_each, points
-from engine.render.material import Material, or_as_modelled
+from engine.render.material import Material, material_or_default
 
 if TYPE_CHECKING:
     from engine.content.model import Model
 
 
 class CrowdItem(NamedTuple):
-    """But for `positions`, an array's first axis may have the length 1: one value for all."""
+    """Except in `positions`, a first axis of length 1 holds one value for all instances."""
 
     asset: Asset[Model]
     positions: Floats
@@ -43,7 +43,7 @@ class CrowdItem(NamedTuple):
         material: Material | None,
         shadow: bool,
     ) -> CrowdItem | None:
-        """Check the shapes. A crowd of nobody is `None`."""
+        """Validate the arguments. An empty crowd is `None`."""
         check_handle(asset, "model")
         positions = points(positions, "positions")
         if not (count := len(positions)):
@@ -62,7 +62,7 @@ class CrowdItem(NamedTuple):
             one_or_each(times, (count,), "times"),
             colors_of(tints, count, "tints"),
             one_or_each(flashes, (count,), "flashes"),
-            or_as_modelled(material),
+            material_or_default(material),
             shadow,
         )
 

@@ -1,4 +1,4 @@
-"""All that one frame shows. Managers and scenes fill it, and the renderer reads it."""
+"""The draw list: what one frame shows. Managers and scenes fill it, and the renderer reads it."""
 
 from __future__ import annotations
 
@@ -8,13 +8,14 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from engine.base.arrays import Floats
+from engine.base.internal import Internal
 from engine.content.assets import Asset, check_handle
-from engine.render.arrays import WHITE, Color, Matrix, Vector, as_colors, colors_of, each, one_or_each, points
+from engine.render.arrays import WHITE, Color, Matrix, Vector, as_colors, broadcast, colors_of, one_or_each, points
 from engine.render.crowds import CrowdItem, Scenery
 from engine.render.emitter import Emitter
 from engine.render.environment import Environment
 from engine.render.landscape import Grass, Terrain, Water
-from engine.render.material import Material, or_as_modelled
+from engine.render.material import Material, material_or_default
 from engine.render.sprites import SpriteList
 from engine.render.view import View
 
@@ -90,15 +91,15 @@ class DrawList:
         self.grasses: list[Grass] = []
         self.waters: list[Water] = []
         self.lights: list[LightItem] = []
-        self.swarms: list[ParticleItem] = []
+        self.particle_batches: Internal[list[ParticleItem]] = []
         self.trails: list[TrailItem] = []
-        self.segments: list[LineItem] = []
+        self.lines: Internal[list[LineItem]] = []
         self.posts: list[Material] = []
 
     def clear(self) -> None:
         """Begin a frame. The size, time, view and environment stay."""
         solids = self.models, self.crowds, self.sceneries, self.terrains, self.grasses
-        for items in (*solids, self.waters, self.lights, self.swarms, self.trails, self.segments, self.posts):
+        for items in (*solids, self.waters, self.lights, self.particle_batches, self.trails, self.lines, self.posts):
             items.clear()
         self.sprites.clear()
 
@@ -120,7 +121,7 @@ class DrawList:
             remedy = "glm.translate((x, y, z)) makes one"
             raise ValueError(f"transform must be a 4 x 4 matrix, not of the shape {list(matrix.shape)}; {remedy}")
         color = (*colors_of(tint, 1, "tint").tolist()[0], 1.0)[:4]
-        self.models.append(ModelItem(asset, matrix, pose, color, flash, or_as_modelled(material), shadow))
+        self.models.append(ModelItem(asset, matrix, pose, color, flash, material_or_default(material), shadow))
 
     def crowd(
         self,
@@ -148,7 +149,7 @@ class DrawList:
         self.sceneries.append(scenery)
 
     def terrain(self, terrain: Terrain, material: Material | None = None) -> None:
-        self.terrains.append((terrain, or_as_modelled(material)))
+        self.terrains.append((terrain, material_or_default(material)))
 
     def grass(self, grass: Grass) -> None:
         self.grasses.append(grass)
@@ -184,16 +185,16 @@ class DrawList:
         positions = points(positions, "positions")
         if count := len(positions):
             sizes, colors = one_or_each(sizes, (count,), "sizes"), colors_of(colors, count, "colors")
-            self.swarms.append(ParticleItem(positions, sizes, colors, float(glow), image))
+            self.particle_batches.append(ParticleItem(positions, sizes, colors, float(glow), image))
 
     def burst(self, emitter: Emitter, origins: ArrayLike | Vector, ages: ArrayLike, seeds: ArrayLike = 0) -> None:
         """Draw bursts that began `ages` seconds ago. Bursts with different `seeds` differ."""
         origins = points(np.array(origins), "origins")
         if count := len(origins):
-            swarm = emitter.burst(
+            batch = emitter.burst(
                 origins, one_or_each(ages, (count,), "ages"), one_or_each(seeds, (count,), "seeds", np.int64)
             )
-            self.particles(*swarm, glow=emitter.glow, image=emitter.image)
+            self.particles(*batch, glow=emitter.glow, image=emitter.image)
 
     def stream(self, emitter: Emitter, origins: ArrayLike | Vector) -> None:
         """Draw sources that never stop, such as fires."""
@@ -208,7 +209,7 @@ class DrawList:
         inner = points(inner, "inner")
         if len(inner) > 1:
             self.trails.append(
-                TrailItem(inner, each(outer, inner.shape, "outer"), colors_of(color, 1, "color"), float(glow))
+                TrailItem(inner, broadcast(outer, inner.shape, "outer"), colors_of(color, 1, "color"), float(glow))
             )
 
     def line(
@@ -217,11 +218,14 @@ class DrawList:
         """Draw one debug line, or a batch. `on_top` shows it through everything."""
         starts = points(np.array(start), "start")
         if count := len(starts):
-            ends, colors = each(np.array(end), (count, 3), "end"), each(as_colors(color)[..., :3], (count, 3), "color")
-            self.segments.append(LineItem(starts, ends, colors, on_top))
+            ends, colors = (
+                broadcast(np.array(end), (count, 3), "end"),
+                broadcast(as_colors(color)[..., :3], (count, 3), "color"),
+            )
+            self.lines.append(LineItem(starts, ends, colors, on_top))
 
     def post(self, material: Material) -> None:
         """Run a game's own shader over the finished picture, before the sprites."""
-        if or_as_modelled(material).shader is None:
+        if material_or_default(material).shader is None:
             raise ValueError('a post pass needs a shader, as in Material(shader="shaders/vignette.fx")')
         self.posts.append(material)

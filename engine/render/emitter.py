@@ -11,14 +11,14 @@ from numpy.typing import NDArray
 from engine.base.arrays import Floats
 from engine.base.color import rgba
 from engine.render.arrays import WHITE, Color, Vector
-from engine.render.emitter_kernel import COLOR, POSITION, SIZE, WIDTH, fly
+from engine.render.emitter_kernel import COLOR, POSITION, SIZE, WIDTH, simulate
 
 if TYPE_CHECKING:
     from engine.content.assets import Asset
     from engine.content.image import Image
 
 
-class Swarm(NamedTuple):
+class Particles(NamedTuple):
     positions: Floats
     sizes: Floats
     colors: Floats
@@ -54,16 +54,18 @@ class Emitter:
         colors = np.array([rgba(color) for color in self.colors], np.float32)
         object.__setattr__(self, "_tables", (motion, sizes, colors))
 
-    def burst(self, origins: Floats, ages: Floats, seeds: NDArray[Any]) -> Swarm:
+    def burst(self, origins: Floats, ages: Floats, seeds: NDArray[Any]) -> Particles:
         """The particles that were all thrown from each origin `ages` seconds ago."""
-        return self._fly(origins, np.asarray(ages, np.float64), seeds, repeats=False)
+        return self._simulate(origins, np.asarray(ages, np.float64), seeds, repeats=False)
 
-    def stream(self, origins: Floats, time: float, seeds: NDArray[Any]) -> Swarm:
+    def stream(self, origins: Floats, time: float, seeds: NDArray[Any]) -> Particles:
         """The particles of sources that have always run: each one starts anew when its life is over."""
-        return self._fly(origins, np.array((time,), np.float64), seeds, repeats=True)
+        return self._simulate(origins, np.array((time,), np.float64), seeds, repeats=True)
 
-    def _fly(self, origins: Floats, clocks: NDArray[np.float64], seeds: NDArray[Any], *, repeats: bool) -> Swarm:
+    def _simulate(
+        self, origins: Floats, clocks: NDArray[np.float64], seeds: NDArray[Any], *, repeats: bool
+    ) -> Particles:
         table = np.empty((len(origins) * self.count, WIDTH), np.float32)
         sources = np.asarray(origins, np.float32), clocks, np.asarray(seeds, np.int64)
-        alive = fly(table, *sources, int(self.count), float(self.life), repeats, *self._tables)
-        return Swarm(table[:alive, POSITION], table[:alive, SIZE], table[:alive, COLOR])
+        alive = simulate(table, *sources, int(self.count), float(self.life), repeats, *self._tables)
+        return Particles(table[:alive, POSITION], table[:alive, SIZE], table[:alive, COLOR])

@@ -1,4 +1,4 @@
-"""Works out where an emitter's particles are. A particle's name, hashed, stands in for its random numbers."""
+"""Stateless particle simulation. A hash of a particle's id replaces a random generator."""
 
 import math
 
@@ -23,15 +23,15 @@ from engine.native import (
     vector,
     when,
 )
-from engine.render.kernel_parts import member, point_of
+from engine.render.kernel_parts import broadcast_at, point_of
 
 POSITION, SIZE, COLOR, WIDTH = slice(0, 3), 3, slice(4, 8), 8
 
-_DICE = 7
+_RANDOMS = 7
 
 
 @kernel
-def fly(
+def simulate(
     table: Array,
     origins: Array,
     clocks: Array,
@@ -48,18 +48,18 @@ def fly(
     spread, gravity, drag = motion[6], motion[7], motion[8]
     alive = Variable(I64(0))
     for source in each(origins.shape[0]):
-        origin, family = vector(F32, point_of(origins, source)), _scramble(member(seeds, source))
+        origin, family = vector(F32, point_of(origins, source)), _hash(broadcast_at(seeds, source))
         for particle in each(count):
-            name, age = _name_and_age(family + particle, member(clocks, source), life, repeats)
-            dice = _random(name * _DICE + lane_numbers(_DICE, I64))
-            lot, height, turn, speed, *start = (dice.lane(n) for n in range(_DICE))
-            progress = age / (life.to(F32) * (0.6 + 0.4 * lot))
+            particle_id, age = _id_and_age(family + particle, broadcast_at(clocks, source), life, repeats)
+            randoms = _random(particle_id * _RANDOMS + lane_numbers(_RANDOMS, I64))
+            lifetime, height, turn, speed, *start = (randoms.lane(n) for n in range(_RANDOMS))
+            progress = age / (life.to(F32) * (0.6 + 0.4 * lifetime))
             continue_if(~((progress >= 0) & (progress < 1)))
 
             up = 2 * height - 1
             outward = sqrt(1 - up * up)
             direction = vector(F32, (outward * _sine(turn + 0.25), up, outward * _sine(turn)))
-            thrown = (velocity + direction * spread * (0.3 + 0.7 * speed)) * _slowed(age, drag)
+            thrown = (velocity + direction * spread * (0.3 + 0.7 * speed)) * _drag_integral(age, drag)
             fallen = vector(F32, (0, 0.5 * gravity * age * age, 0))
             table.row(alive.value, 3).store(origin + (vector(F32, start) - 0.5) * area + thrown - fallen)
             table[alive.value, SIZE] = _ramp(sizes, 1, progress)
@@ -68,26 +68,26 @@ def fly(
     return alive.value
 
 
-def _name_and_age(first_name: Value, clock: Value, life: Value, repeats: Value) -> tuple[Value, Value]:
-    """A particle that repeats has its own phase, and another name in each life."""
-    name, age = Variable(first_name), Variable(clock)
+def _id_and_age(first_id: Value, clock: Value, life: Value, repeats: Value) -> tuple[Value, Value]:
+    """A repeating particle has its own phase, and a new id in each cycle."""
+    particle_id, age = Variable(first_id), Variable(clock)
     with when(repeats):
-        lives = clock / life + _random(first_name).to(F64)
-        name.value = _scramble(first_name) + floor(lives).to(I64)
+        lives = clock / life + _random(first_id).to(F64)
+        particle_id.value = _hash(first_id) + floor(lives).to(I64)
         age.value = (lives - floor(lives)) * life
-    return name.value, age.value.to(F32)
+    return particle_id.value, age.value.to(F32)
 
 
-def _scramble(number: Value) -> Value:
+def _hash(number: Value) -> Value:
     """Hash to 32 bits."""
     for _ in range(2):
         number = ((number ^ (number >> 16)) & 0xFFFFFFFF) * 0x45D9F3B & 0xFFFFFFFF
     return number ^ (number >> 16)
 
 
-def _random(name: Value) -> Value:
+def _random(particle_id: Value) -> Value:
     """From 0 to 1."""
-    return (_scramble(name) >> 8).to(I32).to(F32) / (1 << 24)
+    return (_hash(particle_id) >> 8).to(I32).to(F32) / (1 << 24)
 
 
 def _sine(turns: Value) -> Value:
@@ -98,8 +98,8 @@ def _sine(turns: Value) -> Value:
     return angle * (1 - square / 6 * (1 - square / 20 * (1 - square / 42)))
 
 
-def _slowed(age: Value, drag: Value) -> Value:
-    """The seconds that the same way would take with no drag: (1 - exp(-drag * age)) / drag."""
+def _drag_integral(age: Value, drag: Value) -> Value:
+    """The integral of exponential drag: (1 - exp(-drag * age)) / drag."""
     small = clamp((-drag * age).to(F64), -30, 30) / 64
     decay = 1 + small * (1 + small / 2 * (1 + small / 3 * (1 + small / 4)))
     for _ in range(6):
@@ -108,7 +108,7 @@ def _slowed(age: Value, drag: Value) -> Value:
 
 
 def _ramp(stops: Array, width: int, progress: Value) -> Value:
-    """Blend evenly spaced rows by a progress that is under 1."""
+    """Interpolate evenly spaced gradient stops. `progress` must be under 1."""
     last = stops.shape[0] - 1
     place = progress * last.to(F32)
     before = place.to(I64)

@@ -1,4 +1,4 @@
-"""The light, air and film of a scene."""
+"""Lighting, fog and post-processing settings."""
 
 from __future__ import annotations
 

@@ -1,12 +1,12 @@
-"""What the renderer's kernels have in common. These functions write code: see `engine.native`."""
+"""Helpers for the renderer's kernels. These functions emit code: see `engine.native`."""
 
 from engine.native import F32, Array, Operand, Value, Variable, all_lanes, each, minimum, select, sqrt, vector, when
 
-MOST_PLANES = 16
+MAX_PLANES = 16
 
 
-def member(array: Array, *index: Operand) -> Value:
-    """An element, where an axis of length 1 holds one value for all members of a batch."""
+def broadcast_at(array: Array, *index: Operand) -> Value:
+    """Index with broadcasting: an axis of length 1 holds one value for all instances."""
     return array[tuple(minimum(size - 1, part) for size, part in zip(array.shape, index, strict=True))]
 
 
@@ -15,12 +15,12 @@ def point_of(points: Array, index: Operand) -> list[Value]:
 
 
 def color_of(colors: Array, index: Operand) -> Value:
-    """A member's colour as four lanes, from rows of three numbers or of four."""
-    red, green, blue, last = (member(colors, index, channel) for channel in range(4))
+    """An instance's colour as four lanes, from RGB or RGBA rows."""
+    red, green, blue, last = (broadcast_at(colors, index, channel) for channel in range(4))
     return vector(F32, (red, green, blue, select(colors.shape[1] > 3, last, 1.0)))
 
 
-def decoded(color: Value, is_srgb: Value) -> Value:
+def linear_color(color: Value, is_srgb: Value) -> Value:
     """`to_linear` for four lanes."""
     result = Variable(color)
     with when(is_srgb & ~all_lanes(color == 1.0)):
@@ -33,15 +33,15 @@ def decoded(color: Value, is_srgb: Value) -> Value:
     return result.value
 
 
-def height_above(plane: list[Value], point: list[Value]) -> Value:
-    """How far a point lies before a plane, or before one in each lane."""
+def plane_distance(plane: list[Value], point: list[Value]) -> Value:
+    """The signed distance of a point from a plane, or from one plane in each lane."""
     return plane[0] * point[0] + plane[1] * point[1] + plane[2] * point[2] + plane[3]
 
 
 def planes_in_lanes(planes: Array) -> list[Value]:
     """Take [n, 4], and return its four columns. The lanes that are left over repeat the first plane."""
-    columns = [Variable(F32[MOST_PLANES](planes[0, axis])) for axis in range(4)]
-    for lane in each(minimum(planes.shape[0], MOST_PLANES)):
+    columns = [Variable(F32[MAX_PLANES](planes[0, axis])) for axis in range(4)]
+    for lane in each(minimum(planes.shape[0], MAX_PLANES)):
         for axis, column in enumerate(columns):
             column.value = column.value.with_lane(lane, planes[lane, axis])
     return [column.value for column in columns]

@@ -21,7 +21,7 @@ from engine.render.arrays import WHITE, Color
 if TYPE_CHECKING:
     from engine.content.image import Image
 
-MOST_LAYERS = 4
+MAX_LAYERS = 4
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,8 +63,8 @@ class Terrain:
             raise EngineError(f"a terrain needs a grid of at least 2 x 2 heights, not {list(self.heights.shape)}")
         if min(self.size) <= 0:
             raise EngineError(f"a terrain's size must be above 0 along x and z, not {self.size}")
-        if not 1 <= len(self.layers) <= MOST_LAYERS:
-            raise EngineError(f"a terrain has 1 to {MOST_LAYERS} layers, not {len(self.layers)}")
+        if not 1 <= len(self.layers) <= MAX_LAYERS:
+            raise EngineError(f"a terrain has 1 to {MAX_LAYERS} layers, not {len(self.layers)}")
         if self.splat is not None and self.splat.shape[2:] != (len(self.layers),):
             raise EngineError(
                 f"a terrain's splat must have the shape [rows, columns, {len(self.layers)}], one weight a layer, "

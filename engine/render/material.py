@@ -1,4 +1,4 @@
-"""How a game changes the way that something is drawn."""
+"""Materials: per-draw overrides of a model's shading."""
 
 from __future__ import annotations
 
@@ -62,11 +62,11 @@ class Material:
             check_handle(image, "image")
 
 
-AS_MODELLED = Material()
+DEFAULT_MATERIAL = Material()
 
 
-def or_as_modelled(material: Material | None) -> Material:
+def material_or_default(material: Material | None) -> Material:
     if material is None:
-        return AS_MODELLED
+        return DEFAULT_MATERIAL
     check_type("a material", material, Material, 'Material(shader="shaders/glow.fx")')
     return material

@@ -1,4 +1,4 @@
-"""The presets. They change the picture and nothing else."""
+"""Quality presets. They change the picture and never the simulation."""
 
 from dataclasses import dataclass, replace
 
@@ -10,33 +10,33 @@ from engine.d3d import Device
 class Preset:
     name: str
     cascades: tuple[float, ...]
-    """How far each of the sun's shadow maps reaches, as a part of the shadow distance."""
+    """The range of each shadow cascade, as a fraction of the shadow distance."""
     shadow_size: int
     shadow_taps: int
-    """Lookups along each side of the square that softens a shadow's edge."""
-    keeps_shadows: bool
-    """Whether the shadows of scenery are drawn once and kept. That needs a single cascade."""
+    """PCF taps along each axis."""
+    caches_shadows: bool
+    """Whether the shadows of static scenery are cached between frames. That needs a single cascade."""
     smallest_caster: float
-    """A model whose radius is less than this part of its distance casts no shadow."""
+    """A model whose radius is under this fraction of its distance casts no shadow."""
     lights: int
     """The most point lights in a frame; the nearest are kept."""
-    thrifty: bool
-    """Whether matt surfaces lose their faint highlights, and work moves from pixels to vertices where it can."""
-    rich_terrain: bool
+    vertex_lighting: bool
+    """Whether matt surfaces lose their highlights, and are lit per vertex where their triangles are small."""
+    detailed_terrain: bool
     """Whether terrain casts shadows, and takes a sample for each layer rather than one for all."""
     model_error: float
-    """The widest cell, in pixels, within which a model's level of detail may join vertices."""
+    """The screen-space error of model LODs: the widest cell, in pixels, within which vertices may be merged."""
     terrain_error: float
-    """By how many pixels a coarser level of detail may move the ground."""
+    """The screen-space error of terrain LODs, in pixels."""
     grass_distance: float
     grass_density: float
     """Tufts on a square metre."""
     anisotropy: int
-    """1 also leaves out the blending between mips."""
+    """1 means bilinear filtering, with no blending between mips."""
     hdr: bool
     """Whether the scene goes to a float target, for bloom, tone mapping and anti-aliasing in later passes."""
     samples: int
-    """Multisampling. With 1, an HDR preset smooths edges in a post pass."""
+    """MSAA samples. With 1, an HDR preset uses FXAA."""
 
 
 LOW = Preset(
@@ -44,11 +44,11 @@ LOW = Preset(
     cascades=(1.0,),
     shadow_size=1024,
     shadow_taps=1,
-    keeps_shadows=True,
+    caches_shadows=True,
     smallest_caster=0.03,
     lights=8,
-    thrifty=True,
-    rich_terrain=False,
+    vertex_lighting=True,
+    detailed_terrain=False,
     model_error=1.5,
     terrain_error=2.0,
     grass_distance=25.0,
@@ -62,11 +62,11 @@ MEDIUM = Preset(
     cascades=(0.45, 1.3),
     shadow_size=1536,
     shadow_taps=2,
-    keeps_shadows=False,
+    caches_shadows=False,
     smallest_caster=0.012,
     lights=16,
-    thrifty=False,
-    rich_terrain=True,
+    vertex_lighting=False,
+    detailed_terrain=True,
     model_error=1.0,
     terrain_error=1.5,
     grass_distance=40.0,
@@ -80,11 +80,11 @@ HIGH = Preset(
     cascades=(0.35, 0.8, 2.0),
     shadow_size=2048,
     shadow_taps=3,
-    keeps_shadows=False,
+    caches_shadows=False,
     smallest_caster=0.0,
     lights=32,
-    thrifty=False,
-    rich_terrain=True,
+    vertex_lighting=False,
+    detailed_terrain=True,
     model_error=0.5,
     terrain_error=1.0,
     grass_distance=56.0,

@@ -9,25 +9,25 @@ from time import perf_counter
 from engine.base.lifetime import mark_freed
 from engine.d3d import Address, Device, SwapChain
 from engine.render.draw_list import DrawList
-from engine.render.gpu.ownership import Holder
+from engine.render.gpu.ownership import ResourceOwner
 from engine.render.gpu.textures import noise_pixels, sampler, upload_pixels
-from engine.render.passes.climate import Climate
+from engine.render.passes.context import PassContext
+from engine.render.passes.environment_constants import EnvironmentConstants
 from engine.render.passes.frame import Frame
 from engine.render.passes.grass import draw_grass
 from engine.render.passes.lights import light_constants
 from engine.render.passes.models import ModelPass
-from engine.render.passes.painter import Painter
+from engine.render.passes.particles import ParticlePass
 from engine.render.passes.post import PostPass
 from engine.render.passes.shadows import ShadowPass
 from engine.render.passes.sky import draw_sky
-from engine.render.passes.streaks import StreakPass
 from engine.render.passes.terrain import draw_terrain
 from engine.render.passes.water import draw_water
 from engine.render.quality import Preset, choose_preset
 from engine.render.sprite_batch import SpriteBatch
 
 
-class Renderer(Holder):
+class Renderer(ResourceOwner):
     """`find` turns the name of one of the game's shaders into its path."""
 
     def __init__(
@@ -39,15 +39,15 @@ class Renderer(Holder):
         """What each pass of the latest frame cost this thread."""
         self._lap_began = 0.0
         self._swap_chain = swap_chain
-        self._painter = self.own(Painter(device, find))
-        self.shaders = self._painter.shaders
-        self._models = self.own(ModelPass(self._painter))
-        self._shadows = self.own(ShadowPass(self._painter, self._models))
-        self._streaks = self.own(StreakPass(self._painter))
-        self._post = self.own(PostPass(self._painter))
+        self._gpu = self.own(PassContext(device, find))
+        self.shaders = self._gpu.shaders
+        self._models = self.own(ModelPass(self._gpu))
+        self._shadows = self.own(ShadowPass(self._gpu, self._models))
+        self._particles = self.own(ParticlePass(self._gpu))
+        self._post = self.own(PostPass(self._gpu))
         self._sprites: SpriteBatch | None = None
-        self._climate: Climate | None = None
-        self._copies_suit: tuple[Preset, bool] | None = None
+        self._environment: EnvironmentConstants | None = None
+        self._cache_key: tuple[Preset, bool] | None = None
 
         self.shaders.share("NoiseMap", self.own(upload_pixels(device, noise_pixels(), "noise", srgb=False, mips=False)))
         self.shaders.share("NoiseSampler", device.states.linear_wrap)
@@ -65,13 +65,13 @@ class Renderer(Holder):
     def render(self, draw: DrawList) -> None:
         context, back_buffer = self.device.context, self._swap_chain.back_buffer
         self._lap_began = perf_counter()
-        frame = Frame(draw, self._current_climate(draw), back_buffer.size)
-        self._painter.copies.sweep()
+        frame = Frame(draw, self._current_environment(draw), back_buffer.size)
+        self._gpu.cache.sweep()
         context.clear_state()
         self.shaders.set_frame(frame.constants() | light_constants(frame))
         self._models.gather(frame)
         self._lap("gather")
-        if frame.climate.has_shadows and any(
+        if frame.derived.has_shadows and any(
             (draw.models, draw.crowds, draw.sceneries, draw.terrains, draw.grasses, draw.waters)
         ):
             self._shadows.draw(frame)
@@ -95,35 +95,35 @@ class Renderer(Holder):
 
     def _draw_scene(self, frame: Frame) -> None:
         """What hides most goes first, so that the depth test spares the pixels behind it."""
-        painter, draw = self._painter, frame.draw
-        models = self._models.look(frame)
-        self._models.draw_solid(frame, models.near)
+        gpu, draw = self._gpu, frame.draw
+        models = self._models.cull(frame)
+        self._models.draw_opaque(frame, models.near)
         for grass in draw.grasses:
-            draw_grass(painter, frame, grass)
+            draw_grass(gpu, frame, grass)
         for terrain, material in draw.terrains:
-            draw_terrain(painter, frame, terrain, material)
-        painter.let_rasteriser_begin()
-        self._models.draw_solid(frame, models.far)
+            draw_terrain(gpu, frame, terrain, material)
+        gpu.flush_if_software()
+        self._models.draw_opaque(frame, models.far)
         if frame.environment.sky:
-            draw_sky(painter, frame)
+            draw_sky(gpu, frame)
         for water in draw.waters:
-            draw_water(painter, frame, water)
+            draw_water(gpu, frame, water)
         self._models.draw_translucent(frame, models)
-        self._streaks.draw_particles(frame)
-        self._streaks.draw_lines(frame)
+        self._particles.draw_particles(frame)
+        self._particles.draw_lines(frame)
 
-    def _current_climate(self, draw: DrawList) -> Climate:
-        if self._climate is None or not self._climate.follows(draw.environment, self._preset):
-            self._climate = Climate(draw.environment, self._preset)
-            self.shaders.set_frame(self._climate.constants)
-            self._refresh_copies(self._preset, draw.environment.srgb)
-        return self._climate
+    def _current_environment(self, draw: DrawList) -> EnvironmentConstants:
+        if self._environment is None or not self._environment.follows(draw.environment, self._preset):
+            self._environment = EnvironmentConstants(draw.environment, self._preset)
+            self.shaders.set_frame(self._environment.constants)
+            self._refresh_cache(self._preset, draw.environment.srgb)
+        return self._environment
 
-    def _refresh_copies(self, preset: Preset, srgb: bool) -> None:
+    def _refresh_cache(self, preset: Preset, srgb: bool) -> None:
         """Textures, samplers and grass are made for one preset and one colour space."""
-        if self._copies_suit != (preset, srgb):
-            self._copies_suit = preset, srgb
-            self._painter.copies.release()
+        if self._cache_key != (preset, srgb):
+            self._cache_key = preset, srgb
+            self._gpu.cache.release()
             self.shaders.share("WrapSampler", sampler(self.device, preset))
             self.shaders.share("ClampSampler", sampler(self.device, preset, Address.CLAMP, Address.CLAMP))
 

@@ -1,4 +1,4 @@
-"""Draws a sprite list, with one call for each run of sprites that share a picture."""
+"""Sprite batching: one draw call for each run of sprites that share a texture."""
 
 from __future__ import annotations
 
@@ -9,9 +9,9 @@ import numpy as np
 from engine import d3d, shader
 from engine.base.lifetime import mark_freed
 from engine.render import STOCK_SHADERS
-from engine.render.gpu.ownership import Copies
+from engine.render.gpu.ownership import GpuCache
 from engine.render.gpu.textures import upload_pixels
-from engine.render.gpu.vertices import Stream, elements
+from engine.render.gpu.vertices import DynamicBuffer, elements
 
 if TYPE_CHECKING:
     from engine.content.assets import Asset
@@ -30,10 +30,10 @@ class SpriteBatch:
         self._owns_effect = effect is None
         self._effect = effect or d3d.Effect(device, shader.compile_effect(STOCK_SHADERS / "sprite.fx"), "sprite.fx")
         self._layout = device.create_input_layout(elements(_WIDTHS, per_instance=True), "sprites")
-        self._quads = Stream(device, "sprites")
+        self._quads = DynamicBuffer(device, "sprites")
         self._atlas: d3d.Texture2D | None = None
         self._atlas_holds: tuple[GlyphAtlas, int] | None = None
-        self._images = Copies()
+        self._images = GpuCache()
 
     def draw(self, sprites: SpriteList, size: tuple[int, int]) -> None:
         """Draw over the bound target, which is `size` pixels large. This sets the blend, depth and cull states."""

@@ -1,4 +1,4 @@
-"""What is drawn flat over the picture: shapes, images and text, in pixels from the top left, in the order given."""
+"""2D sprites: shapes, images and text, in pixels from the top left, drawn in the order given."""
 
 from __future__ import annotations
 
@@ -17,7 +17,7 @@ from engine.base.errors import EngineError, suggest
 from engine.content.assets import Asset, check_handle
 from engine.render.arrays import Color
 from engine.render.text.atlas import SOLID
-from engine.render.text.layout import QUAD, Passage, Typesetter
+from engine.render.text.layout import QUAD, TextBlock, Typesetter
 
 if TYPE_CHECKING:
     from engine.content.image import Image
@@ -30,7 +30,7 @@ Arguments = TypeVarTuple("Arguments")
 T = TypeVar("T")
 
 WHITE = (1.0, 1.0, 1.0, 1.0)
-_INK = (0.04, 0.03, 0.05, 1.0)
+_OUTLINE_COLOR = (0.04, 0.03, 0.05, 1.0)
 _ANCHORS = {
     "top_left": (0.0, 0.0),
     "top": (0.5, 0.0),
@@ -46,9 +46,9 @@ _NO_CLIP = (-1e5, -1e5, 1e5, 1e5)
 _NO_SHAPE = (0.0, 0.0, 0.0, 0.0)  # an edge of no width tells the shader to leave the quad's outline alone
 _LARGEST_GLYPH = 256  # larger text is stretched, so that a few glyphs cannot fill the atlas
 
-# A sprite is a `QUAD` and then a look: the place, top and bottom colours, shape and clip, as sprite.fx takes them.
-_LOOK = struct.Struct("20f")
-_ROW_BYTES = QUAD.size + _LOOK.size
+# A sprite is a `QUAD` and then a style: position, top and bottom colours, shape and clip, as sprite.fx takes them.
+_STYLE = struct.Struct("20f")
+_ROW_BYTES = QUAD.size + _STYLE.size
 _PLACE = slice(8, 10)  # of the floats in a row
 
 
@@ -80,7 +80,7 @@ class Font:
 
 
 class Run(NamedTuple):
-    """Neighbouring quads that share a picture: an image, or else the glyph atlas."""
+    """Consecutive quads that share a texture: an image, or else the glyph atlas."""
 
     image: Asset[Image] | None
     first: int
@@ -95,7 +95,7 @@ class _Sprites:
 
 @dataclass(slots=True)
 class _Text:
-    passage: Passage
+    block: TextBlock
     position: tuple[float, float]
     anchor: tuple[float, float]
     scale: float
@@ -106,11 +106,11 @@ class _Text:
     clip: tuple[float, ...]
     image: None = None
     rows: bytes = b""
-    epoch: int = -1
+    version: int = -1
     """The typesetter's, when `rows` were set."""
 
 
-class _Painting(NamedTuple):
+class _CachedSprites(NamedTuple):
     items: list[_Sprites | _Text]
     versions: dict[Asset[Any], int]
     """Of the fonts and images that decided its shapes."""
@@ -128,8 +128,8 @@ class SpriteList:
         self._items: list[_Sprites | _Text] = []
         self._versions: dict[Asset[Any], int] = {}
         self._clip: tuple[float, ...] = _NO_CLIP
-        self._kept: dict[Hashable, _Painting] = {}
-        self._kept_before: dict[Hashable, _Painting] = {}  # from the previous frame
+        self._kept: dict[Hashable, _CachedSprites] = {}
+        self._kept_before: dict[Hashable, _CachedSprites] = {}  # from the previous frame
 
     def __len__(self) -> int:
         return len(self._items)
@@ -144,18 +144,18 @@ class SpriteList:
 
         So all that it shows must follow from the arguments, which must be hashable. Reloaded fonts and images do show.
         """
-        key = paint, arguments, self._clip, self.typesetter.epoch
-        if (painting := self._kept_before.get(key)) is None or not painting.is_current:
+        key = paint, arguments, self._clip, self.typesetter.version
+        if (cached := self._kept_before.get(key)) is None or not cached.is_current:
             earlier = self._items, self._versions
             self._items, self._versions = [], {}
             try:
                 paint(*arguments)
             finally:
-                painting = _Painting(self._items, self._versions)
+                cached = _CachedSprites(self._items, self._versions)
                 self._items, self._versions = earlier
-        self._kept[key] = painting
-        self._items += painting.items
-        self._versions |= painting.versions
+        self._kept[key] = cached
+        self._items += cached.items
+        self._versions |= cached.versions
 
     def rect(
         self,
@@ -176,8 +176,8 @@ class SpriteList:
         if width > 0 and height > 0:
             top = rgba(color)
             colors = *top, *(top if bottom_color is None else rgba(bottom_color))
-            look = _LOOK.pack(x, y, 1, True, *colors, radius, border, max(blur, 1), rotation, *self._clip)
-            self._items.append(_Sprites(None, QUAD.pack(0, 0, width, height, *SOLID) + look))
+            style = _STYLE.pack(x, y, 1, True, *colors, radius, border, max(blur, 1), rotation, *self._clip)
+            self._items.append(_Sprites(None, QUAD.pack(0, 0, width, height, *SOLID) + style))
 
     def circle(self, center: Sequence[float], radius: float, color: Color = WHITE, *, border: float = 0) -> None:
         x, y = center
@@ -238,8 +238,8 @@ class SpriteList:
             (u, v, across, down), (columns, rows) = source, self._read(image).size
             part = u / columns, v / rows, (u + across) / columns, (v + down) / rows
         if width > 0 and height > 0:
-            look = _LOOK.pack(x, y, 1, False, *rgba(tint) * 2, radius, 0, 1, rotation, *self._clip)
-            self._items.append(_Sprites(image, QUAD.pack(0, 0, width, height, *part) + look))
+            style = _STYLE.pack(x, y, 1, False, *rgba(tint) * 2, radius, 0, 1, rotation, *self._clip)
+            self._items.append(_Sprites(image, QUAD.pack(0, 0, width, height, *part) + style))
 
     def text(
         self,
@@ -252,7 +252,7 @@ class SpriteList:
         wrap: float | None = None,
         fit: float | None = None,
         outline: float = 0,
-        outline_color: Color = _INK,
+        outline_color: Color = _OUTLINE_COLOR,
         shadow: float = 0,
         scale: float = 1,
         font: Font | None = None,
@@ -263,16 +263,16 @@ class SpriteList:
         To animate a size, change `scale`, which needs no new glyphs.
         """
         fractions = anchor_fractions(anchor)
-        passage, stretch = _passage(text, size, wrap, self._face(font), fractions[0], outline)
+        block, stretch = _text_block(text, size, wrap, self._face(font), fractions[0], outline)
         place, colors = (position[0], position[1]), (rgba(color), rgba(outline_color))
-        self._items.append(_Text(passage, place, fractions, scale * stretch, fit, *colors, shadow, self._clip))
+        self._items.append(_Text(block, place, fractions, scale * stretch, fit, *colors, shadow, self._clip))
 
     def measure(
         self, text: str, *, size: float = 20, wrap: float | None = None, font: Font | None = None
     ) -> tuple[float, float]:
         """The width and height that `text` would take. They depend on the fonts, so keep them out of game rules."""
-        passage, stretch = _passage(text, size, wrap, self._face(font))
-        width, height = self.typesetter.measure(passage)
+        block, stretch = _text_block(text, size, wrap, self._face(font))
+        width, height = self.typesetter.measure(block)
         return width * stretch, height * stretch
 
     @contextmanager
@@ -297,14 +297,14 @@ class SpriteList:
 
     def texts(self) -> list[str]:
         """Every text in the list, for tests."""
-        return [item.passage.text for item in self._items if isinstance(item, _Text)]
+        return [item.block.text for item in self._items if isinstance(item, _Text)]
 
     def build(self) -> tuple[NDArray[np.float32], list[Run]]:
         """The quads of a list that is not empty, one row each as sprite.fx takes them, and their runs."""
-        self._set_texts()
+        self._lay_out_texts()
         if self.typesetter.atlas.overflowed:  # most of it is text that is long gone
             self.typesetter.clear()
-            self._set_texts()
+            self._lay_out_texts()
         runs, image, first, end = [], None, 0, 0
         for item in self._items:
             if item.image is not image and item.rows:
@@ -321,21 +321,21 @@ class SpriteList:
         return self._read(font._asset) if font else None
 
     def _read(self, asset: Asset[T]) -> T:
-        """Note the version, so that what is kept lasts no longer than it does."""
+        """Record the asset's version, so that a reload invalidates what `keep` has cached."""
         value, self._versions[asset] = asset.value, asset.version
         return value
 
-    def _set_texts(self) -> None:
-        epoch = self.typesetter.epoch
+    def _lay_out_texts(self) -> None:
+        version = self.typesetter.version
         for item in self._items:
-            if type(item) is _Text and item.epoch != epoch:
-                item.rows, item.epoch = self._set(item), epoch
+            if type(item) is _Text and item.version != version:
+                item.rows, item.version = self._set(item), version
 
     def _set(self, text: _Text) -> bytes:
-        layout = self.typesetter.layout(text.passage)
+        layout = self.typesetter.layout(text.block)
         if text.fit is not None and (width := layout.size[0] * text.scale) > max(text.fit, 0):
-            size = max(1, int(text.passage.size * text.fit / width))
-            layout = self.typesetter.layout(text.passage._replace(size=size))
+            size = max(1, int(text.block.size * text.fit / width))
+            layout = self.typesetter.layout(text.block._replace(size=size))
         scale = text.scale
         if text.fit is not None and layout.size[0]:  # glyphs do not shrink in exact proportion
             scale = max(min(scale, text.fit / layout.size[0]), 0)
@@ -343,18 +343,18 @@ class SpriteList:
         x = round(float(text.position[0] - layout.size[0] * scale * text.anchor[0]), 0)
         y = round(float(text.position[1] - layout.size[1] * scale * text.anchor[1]), 0)
 
-        def stamp(quads: list[bytes], color: tuple[float, ...], drop: float = 0) -> bytes:
-            look = _LOOK.pack(x + drop, y + drop, scale, True, *color, *color, *_NO_SHAPE, *text.clip)
-            return look.join([*quads, b""])
+        def styled(quads: list[bytes], color: tuple[float, ...], drop: float = 0) -> bytes:
+            style = _STYLE.pack(x + drop, y + drop, scale, True, *color, *color, *_NO_SHAPE, *text.clip)
+            return style.join([*quads, b""])
 
         *ink, ink_alpha = text.outline_color
-        rows = stamp(layout.glyphs, text.color)
-        if text.passage.outline:
+        rows = styled(layout.glyphs, text.color)
+        if text.block.outline:
             # Squaring keeps a fading text from turning into its outline, which lies under all of it.
-            rows = stamp(layout.outlines, (*ink, ink_alpha * text.color[3] ** 2)) + rows
+            rows = styled(layout.outlines, (*ink, ink_alpha * text.color[3] ** 2)) + rows
         if text.shadow:
-            silhouette = layout.outlines if text.passage.outline else layout.glyphs
-            rows = stamp(silhouette, (*ink, ink_alpha * text.color[3] * 0.65), max(1, round(text.shadow))) + rows
+            silhouette = layout.outlines if text.block.outline else layout.glyphs
+            rows = styled(silhouette, (*ink, ink_alpha * text.color[3] * 0.65), max(1, round(text.shadow))) + rows
         return rows
 
 
@@ -365,10 +365,10 @@ def anchor_fractions(anchor: Anchor) -> tuple[float, float]:
     return _ANCHORS[anchor]
 
 
-def _passage(
+def _text_block(
     text: str, size: float, wrap: float | None, face: Face | None, align: float = 0.0, outline: float = 0
-) -> tuple[Passage, float]:
-    """What to set, and by how much to stretch the result."""
+) -> tuple[TextBlock, float]:
+    """The text to lay out, and the factor by which to scale the result."""
     stretch = size / _LARGEST_GLYPH if size > _LARGEST_GLYPH else 1
     whole_size, rim = max(1, round(size / stretch)), math.ceil(min(outline / stretch, 64)) if outline > 0 else 0
-    return Passage(str(text), whole_size, face, wrap and wrap / stretch, align, rim), stretch
+    return TextBlock(str(text), whole_size, face, wrap and wrap / stretch, align, rim), stretch

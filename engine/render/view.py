@@ -1,4 +1,4 @@
-"""Where the picture is seen from."""
+"""Camera matrices and frustum planes."""
 
 from __future__ import annotations
 

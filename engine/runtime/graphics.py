@@ -64,7 +64,7 @@ class Graphics:
             from engine.render.renderer import Renderer
 
             self.renderer = Renderer(self.device, self.swap_chain, self._find, self._quality)
-            self.renderer.shaders.forgiving = self._dev
+            self.renderer.shaders.skip_broken = self._dev
         self.renderer.render(self.draw_list)
 
     def present(self) -> None:

@@ -81,7 +81,7 @@ def test_keys_and_mouse_work_the_interactive_view(tmp_path):
         owner.frame()
         assert {"Clip 1 of 2", "rise  1.00 s", "rest  1.00 s"} <= set(owner.draw.sprites.texts())
         assert any("Triangles: 2\nJoints: 2" in text for text in owner.draw.sprites.texts())
-        assert not owner.draw.segments
+        assert not owner.draw.lines
         eye = owner.draw.view.position
 
         for control in ("up", "b", "space"):
@@ -92,5 +92,5 @@ def test_keys_and_mouse_work_the_interactive_view(tmp_path):
         owner.frame()
         assert "Clip 2 of 2" in owner.draw.sprites.texts()
         assert scene.seconds == 0
-        assert len(owner.draw.segments[0].starts) == 1
+        assert len(owner.draw.lines[0].starts) == 1
         assert owner.draw.view.position.x > 0 > eye.x

@@ -12,7 +12,7 @@ def test_empty_batches_add_nothing():
     draw.burst(Emitter(), nowhere, np.zeros(0))
     draw.stream(Emitter(), [])
     draw.line([], [])
-    assert (draw.crowds, draw.swarms, draw.segments) == ([], [], [])
+    assert (draw.crowds, draw.particle_batches, draw.lines) == ([], [], [])
 
 
 def test_misshapen_arguments_are_named():

@@ -3,11 +3,11 @@
 import numpy as np
 
 from engine.d3d import Bind
-from engine.render.gpu.heap import Heap, SlotHeap
+from engine.render.gpu.heap import BufferHeap, TextureHeap
 
 
 def test_a_heap_keeps_its_contents_as_it_grows_and_fills_its_gaps(studio):
-    heap = Heap(studio.device, Bind.VERTEX_BUFFER, 4, "heap")
+    heap = BufferHeap(studio.device, Bind.VERTEX_BUFFER, 4, "heap")
     firsts = [heap.add(np.full(count, count, np.uint32)) for count in (3, 5, 2, 100_000)]
     assert firsts == [0, 3, 8, 10]
     heap.remove(3)
@@ -21,7 +21,7 @@ def test_a_heap_keeps_its_contents_as_it_grows_and_fills_its_gaps(studio):
 
 
 def test_a_heap_of_slots_keeps_its_contents_as_it_grows(studio):
-    heap = SlotHeap(studio.device, "slots")
+    heap = TextureHeap(studio.device, "slots")
     pieces = [np.random.default_rng(count).random((count, 3, 4), np.float32) for count in (5, 1024, 2500)]
     firsts = [heap.add(piece) for piece in pieces]
     slots = studio.device.context.read(heap.texture).reshape(-1, 3, 4)

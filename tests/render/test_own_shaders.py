@@ -125,7 +125,7 @@ def test_an_include_cannot_leave_the_asset_folder(studio, tmp_path_factory):
     (outside := tmp_path_factory.mktemp("outside") / "paint.hlsli").touch()
     write(studio, declarations=f'#include "{outside}"')
     with pytest.raises(ShaderError, match="outside the asset folders"):
-        studio.renderer.shaders.own("own.fx", frozenset(), frozenset())
+        studio.renderer.shaders.custom("own.fx", frozenset(), frozenset())
 
 
 def test_a_saved_include_makes_stale_just_what_depends_on_it(studio):
@@ -167,7 +167,7 @@ def test_a_shader_that_was_never_good_raises_or_when_forgiven_waits_for_its_fix(
     with pytest.raises(ShaderError, match=r"own\.fx:4:\d+"):
         studio.shoot()
 
-    studio.renderer.shaders.forgiving = True
+    studio.renderer.shaders.skip_broken = True
     studio.shoot().expect(WHITE)
     assert ["own.fx:4" in str(error) for error in studio.renderer.shaders.failures.values()] == [True]
     write(studio)

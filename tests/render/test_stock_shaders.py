@@ -28,8 +28,8 @@ LIGHTING = [{}, {"VERTEX_LIGHT": 1}, {"LIGHTING_PBR": 1}, {"LIGHTING_TOON": 1}, 
 SKINS = [{}, {"INFLUENCES": 1}, {"INFLUENCES": 4}, {"INFLUENCES": 1, "MORPHS": 1}]
 ALPHAS = [{}, {"ALPHA_MASK": 1}, {"ALPHA_BLEND": 1}, {"ALPHA_ADD": 1}, {"ALPHA_FADE": 1}]
 MAPS = [flag(f"{name}_MAP") for name in ("BASE", "METAL", "NORMAL", "OCCLUSION", "EMISSIVE")]
-SWAYS = [{}, {"SWAY": 1}, {"SWAY": 1, "STILL_SHADOW": 1}]
-PRELIT = [*AIR, SKINS, SWAYS, flag("VERTEX_GLOW"), flag("DISSOLVE")]
+SWAYS = [{}, {"SWAY": 1}, {"SWAY": 1, "STATIC_SHADOW": 1}]
+PRELIT = [*AIR, SKINS, SWAYS, flag("VERTEX_EMISSIVE"), flag("DISSOLVE")]
 MODEL = [*PRELIT, LIGHTING, ALPHAS, flag("DOUBLE_SIDED"), *MAPS]
 LAYERS = [{}, {"DETAIL_MAP": 1}, *({"LAYER_IMAGES": count} for count in (1, 2, 3, 4))]
 TERRAIN = [[{"TERRAIN": 1}], *AIR, LIGHTING, LAYERS, flag("SPLAT_MAP"), flag("PICTURE")]
@@ -38,13 +38,13 @@ CHOICES = [
     (STOCK_SHADERS / "standard.fx", MODEL),
     (STOCK_SHADERS / "standard.fx", TERRAIN),
     (STOCK_SHADERS / "shadow.fx", [SKINS, flag("SWAY"), [{}, {"ALPHA_MASK": 1}, {"ALPHA_MASK": 1, "BASE_MAP": 1}]]),
-    (STOCK_SHADERS / "prelit.fx", PRELIT),
+    (STOCK_SHADERS / "vertex_lit.fx", PRELIT),
     (STOCK_SHADERS / "shadow.fx", [[{"TERRAIN": 1}]]),
-    (STOCK_SHADERS / "prelit_terrain.fx", [*AIR, LAYERS, flag("SPLAT_MAP"), flag("PICTURE")]),
+    (STOCK_SHADERS / "vertex_lit_terrain.fx", [*AIR, LAYERS, flag("SPLAT_MAP"), flag("PICTURE")]),
     (STOCK_SHADERS / "sky.fx", FILM),
     (STOCK_SHADERS / "grass.fx", AIR),
     (STOCK_SHADERS / "water.fx", [[{"ALPHA_BLEND": 1}], *AIR]),
-    (STOCK_SHADERS / "streak.fx", [*FILM, [{}, {"DISTANCE_FOG": 1}, {"LIGHTING_UNLIT": 1}]]),
+    (STOCK_SHADERS / "particles.fx", [*FILM, [{}, {"DISTANCE_FOG": 1}, {"LIGHTING_UNLIT": 1}]]),
     (STOCK_SHADERS / "post.fx", [*FILM, flag("BLOOM")]),
     (GAME_SHADERS / "ground.fx", TERRAIN),
 ]

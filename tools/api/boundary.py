@@ -17,7 +17,7 @@ CONSTRUCTED = {
 INTERNAL = {
     "Asset": "key",
     "Body": "position walk knock rise grounded advance shift floor jump",
-    "DrawList": "clear models crowds terrains grasses waters lights swarms sceneries trails segments posts",
+    "DrawList": "clear models crowds terrains grasses waters lights sceneries trails posts",
     "Emitter": "burst stream",
     "HitVolume": "seconds_left",
     "Image": "to_rgba8",

@@ -24,7 +24,7 @@ from engine.content.tiled.picture import paint
 from engine.managers.map.level import Level
 from engine.managers.map.tiled_objects import ObjectFinder, is_painted
 from engine.managers.map.tiled_settings import MapSettings, for_games, read_settings, reference
-from engine.render.landscape import MOST_LAYERS, Terrain, TerrainLayer
+from engine.render.landscape import MAX_LAYERS, Terrain, TerrainLayer
 
 _UNDER_TILES = (0.12, 0.12, 0.15)
 _CRISP_PIXELS = 32  # tiles this small are pixel art
@@ -111,7 +111,7 @@ def _heights(tiled: TiledMap, settings: MapSettings) -> NDArray[np.float32]:
 
 def _splatting(tiled: TiledMap) -> tuple[tuple[Image | None, ...], NDArray[Any] | None]:
     """Return the ground's textures, one at least, and their weights."""
-    textures = {channel: image for channel in range(MOST_LAYERS) if (image := _image(tiled, f"ground_{channel}"))}
+    textures = {channel: image for channel in range(MAX_LAYERS) if (image := _image(tiled, f"ground_{channel}"))}
     splat = _image(tiled, "splat_map")
     if splat is None:
         return (next(iter(textures.values()), None),), None

@@ -1,1 +1,1 @@
-"""What the renderer keeps on the device: its copies of models and images, and its effects."""
+"""The renderer's device resources: meshes, textures and effects."""

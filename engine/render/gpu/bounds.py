@@ -1,4 +1,4 @@
-"""Spheres around meshes."""
+"""Bounding spheres."""
 
 from collections.abc import Iterator
 
@@ -6,7 +6,7 @@ import numpy as np
 
 from engine.base.arrays import Floats
 from engine.native import F32, Array, Value, Variable, continue_if, each, kernel, maximum, minimum, sqrt, vector
-from engine.render.kernel_parts import height_above, point_of
+from engine.render.kernel_parts import plane_distance, point_of
 
 
 def sphere_around(points: Floats) -> tuple[float, ...]:
@@ -17,7 +17,7 @@ def sphere_around(points: Floats) -> tuple[float, ...]:
 
 @kernel
 def enclose_poses(poses: Array, joint_spheres: Array, sphere: Array) -> None:
-    """Find the sphere around the joints' own spheres, wherever any of [n, slots, 3, 4] poses puts them."""
+    """Find the bounding sphere of the joints' spheres over [n, slots, 3, 4] poses."""
     low, high = Variable(F32[3](np.inf)), Variable(F32[3](-np.inf))
     for centre, _ in _posed_spheres(poses, joint_spheres):
         low.value, high.value = minimum(centre, low.value), maximum(centre, high.value)
@@ -36,5 +36,5 @@ def _posed_spheres(poses: Array, joint_spheres: Array) -> Iterator[tuple[Value, 
             continue_if(joint_spheres[joint, 3] < 0)
             rows = [[poses[pose, joint, row, column] for column in range(4)] for row in range(3)]
             x, y, z = (a * a + b * b + c * c for a, b, c in list(zip(*rows, strict=True))[:3])
-            centre = vector(F32, [height_above(row, point_of(joint_spheres, joint)) for row in rows])
+            centre = vector(F32, [plane_distance(row, point_of(joint_spheres, joint)) for row in rows])
             yield centre, sqrt(maximum(maximum(x, y), z)) * joint_spheres[joint, 3]

@@ -1,7 +1,7 @@
-"""Joins a model's meshes into one list of vertices, so that drawing it takes one call for each material.
+"""Merges a model's meshes into one vertex list, so that it takes one draw call for each material.
 
-A still model has its rest pose worked into the vertices. In a posable one every vertex follows slots of a pose: a
-skinned mesh follows its joints, and any other mesh its node, as if that were its only joint.
+A static model has its rest pose baked into the vertices. In a posable one every vertex is skinned to slots of a
+matrix palette: a skinned mesh to its joints, and a rigid mesh to its node.
 """
 
 from __future__ import annotations
@@ -16,7 +16,7 @@ from numpy.typing import NDArray
 from engine.base.arrays import Floats, unit
 from engine.base.limits import MORPH_OFFSETS, SHOWN_VERTICES
 from engine.content.model import Model, Node, Primitive, Topology
-from engine.render.gpu.swatches import Glows
+from engine.render.gpu.vertex_colors import VertexColors
 from engine.world.animation import Pose, Rig
 from engine.world.transforms import transform_points
 
@@ -25,19 +25,19 @@ _IDENTITY = np.eye(3, 4).tolist()
 Attributes = dict[str, Floats]
 
 
-class Span(NamedTuple):
-    """Indices that one call draws."""
+class Submesh(NamedTuple):
+    """The index range of one draw call."""
 
     material: int
     topology: Topology
     first: int
     length: int
     centre: Floats
-    """At rest; translucent spans are sorted by it."""
+    """In the rest pose. Translucent submeshes are sorted by it."""
 
 
 class Palette:
-    """The slots of one pose: a matrix for each joint and each unskinned mesh, and then every morph weight."""
+    """A matrix palette's layout: a slot for each joint and each rigid mesh, then one for each morph weight."""
 
     def __init__(self, model: Model) -> None:
         self.rig = Rig.of(model)
@@ -63,10 +63,10 @@ class Palette:
 
 class FlatModel:
     def __init__(
-        self, model: Model, name: str, *, posable: bool, pose: Pose | None = None, glows: Glows | None = None
+        self, model: Model, name: str, *, posable: bool, pose: Pose | None = None, emissive: VertexColors | None = None
     ) -> None:
-        """`pose` takes the place of the rest pose, and `glows` that of emissive textures."""
-        self._glows = glows or {}
+        """`pose` replaces the rest pose, and `emissive` the emissive textures."""
+        self._emissive = emissive or {}
         self.palette = Palette(model)
         self._model = model
         self._posable = posable
@@ -86,15 +86,15 @@ class FlatModel:
         MORPH_OFFSETS.check(sum(len(each.positions) * len(each.targets) for _, each in shown) * posable, name)
         self._has_tangents = any(primitive.tangents is not None for _, primitive in shown)
         self.has_morphs = posable and any(primitive.targets for _, primitive in shown)
-        self.turns_inside_out = posable and _is_mirrored_by_a_clip(model)
-        """Triangles are wound for the rest pose, so then neither of their sides may be culled."""
+        self.is_mirrored_by_clip = posable and _is_mirrored_by_a_clip(model)
+        """Triangles are wound for the rest pose, so back faces cannot be culled if a clip mirrors them."""
 
         self.attributes: Attributes = {}
         """Rows of floats, by semantic."""
         self.indices = np.zeros(0, np.uint32)
-        self.spans: list[Span] = []
+        self.submeshes: list[Submesh] = []
         self.largest_triangle = 0.0
-        """At rest, as the side of the square that two such triangles would fill."""
+        """In the rest pose: the square root of twice its area."""
         if shown:
             self._join(shown)
 
@@ -113,7 +113,7 @@ class FlatModel:
     @cached_property
     def is_faceted(self) -> bool:
         """Whether each triangle is rigid, and has one normal and one colour."""
-        if self.influences or any(span.topology != "triangles" for span in self.spans):
+        if self.influences or any(submesh.topology != "triangles" for submesh in self.submeshes):
             return False
         looks = [self.attributes[name] for name in ("NORMAL", "COLOR", "GLOW") if name in self.attributes]
         corners = np.hstack(looks)[self.indices.reshape(-1, 3)]
@@ -121,7 +121,7 @@ class FlatModel:
 
     @cached_property
     def rest_positions(self) -> Floats:
-        """Where the rest pose puts the vertices, but for morph targets."""
+        """The vertices in the rest pose, ignoring morph targets."""
         if not self.influences:
             return self.attributes["POSITION"]
         joints = self._rest[self.attributes["BLENDINDICES"].astype(np.intp)]
@@ -129,7 +129,7 @@ class FlatModel:
         return transform_points(matrices, self.attributes["POSITION"])
 
     def joint_spheres(self) -> Floats:
-        """Return [matrices, 4]: around the vertices that each one moves, unmoved. An unused one has radius -1."""
+        """Return [matrices, 4]: each joint's bounding sphere in bind space. An unused joint has radius -1."""
         count = self.palette.matrix_count
         vertices, columns = np.nonzero(self.attributes["BLENDWEIGHT"])
         slots = self.attributes["BLENDINDICES"][vertices, columns].astype(np.intp)
@@ -163,7 +163,9 @@ class FlatModel:
         first = 0
         for (material, topology, _), group in groups.items():
             count = sum(len(indices) for indices, _ in group)
-            self.spans.append(Span(material, topology, first, count, np.mean([centre for _, centre in group], axis=0)))
+            self.submeshes.append(
+                Submesh(material, topology, first, count, np.mean([centre for _, centre in group], axis=0))
+            )
             first += count
 
     def _attributes(self, primitive: Primitive) -> Attributes:
@@ -178,8 +180,8 @@ class FlatModel:
             "TEXCOORD": uvs,
             "COLOR": np.ones((count, 4), np.float32) if primitive.colors is None else primitive.colors,
         }
-        if self._glows:
-            attributes["GLOW"] = self._glows.get(primitive, np.ones((count, 3), np.float32))
+        if self._emissive:
+            attributes["GLOW"] = self._emissive.get(primitive, np.ones((count, 3), np.float32))
         if self._has_tangents:
             attributes["TANGENT"] = (
                 np.zeros((count, 4), np.float32) if primitive.tangents is None else primitive.tangents
@@ -200,7 +202,7 @@ class FlatModel:
     def _follow(
         self, attributes: Attributes, node: int, primitive: Primitive, slots: NDArray[np.intp], weights: Floats
     ) -> Attributes:
-        """Tie the vertices to their slots, or else move them to where the rest pose has them."""
+        """Add the skinning attributes, or for a static model bake the rest pose."""
         if not self._posable:
             morph_weights = self._rest[self.palette.first_weight(node) :, 0, 0]
             for target, weight in zip(primitive.targets, morph_weights, strict=False):

@@ -1,4 +1,4 @@
-"""Buffers and textures that many meshes share, so that going from one mesh to the next binds nothing."""
+"""Suballocated buffers and textures, which meshes share so that changing mesh needs no rebinding."""
 
 from __future__ import annotations
 
@@ -10,45 +10,45 @@ from numpy.typing import NDArray
 
 from engine.base.arrays import Floats
 from engine.d3d import Bind, Box, Buffer, BufferDesc, Device, Format, Texture2D, Texture2DDesc
-from engine.render.gpu.ownership import Holder
+from engine.render.gpu.ownership import ResourceOwner
 from engine.render.gpu.vertices import elements
 
 INSTANCE_WIDTHS = {"WORLD0": 4, "WORLD1": 4, "WORLD2": 4, "TINT": 4, "STATE": 2}
 
 _FIRST_SIZE = 1 << 18  # bytes
-_SLOTS_IN_A_ROW = 1024  # as SlotTexel in vertex.hlsli has it
+_SLOTS_PER_ROW = 1024  # as SlotTexel in vertex.hlsli has it
 
 
-class _Ranges:
-    """Which items of a store are in use."""
+class _Allocator:
+    """A first-fit range allocator."""
 
     def __init__(self) -> None:
-        self._lent: list[tuple[int, int]] = []  # first and end, in rising order
+        self._used: list[tuple[int, int]] = []  # first and end, in rising order
 
     def remove(self, first: int) -> None:
-        """Give a range back. The memory goes with the last one."""
-        del self._lent[bisect_left(self._lent, (first, first))]
-        if not self._lent:
+        """Free a range. The resource is released with the last one."""
+        del self._used[bisect_left(self._used, (first, first))]
+        if not self._used:
             self.release()
 
     def release(self) -> None:
-        self._lent.clear()
+        self._used.clear()
 
     def _first_gap(self, count: int) -> int:
         first = 0
-        for start, end in self._lent:
+        for start, end in self._used:
             if start - first >= count:
                 break
             first = end
         return first
 
-    def _lend(self, first: int, count: int) -> int:
-        insort(self._lent, (first, first + count))
+    def _allocate(self, first: int, count: int) -> int:
+        insort(self._used, (first, first + count))
         return first
 
 
-class Heap(_Ranges):
-    """Lends ranges of one buffer, which grows to fit."""
+class BufferHeap(_Allocator):
+    """Allocates ranges of one buffer, which grows to fit."""
 
     def __init__(self, device: Device, bind: Bind, item_size: int, label: str) -> None:
         super().__init__()
@@ -63,9 +63,9 @@ class Heap(_Ranges):
         """Store at least one item, and return where they begin."""
         count = items.nbytes // self._item_size
         first = self._first_gap(count)
-        buffer = self._holding((first + count) * self._item_size)
+        buffer = self._grown_to((first + count) * self._item_size)
         self._device.context.update_subresource(buffer, items, offset=first * self._item_size)
-        return self._lend(first, count)
+        return self._allocate(first, count)
 
     def release(self) -> None:
         super().release()
@@ -73,7 +73,7 @@ class Heap(_Ranges):
             self.buffer.release()
             self.buffer = None
 
-    def _holding(self, size: int) -> Buffer:
+    def _grown_to(self, size: int) -> Buffer:
         old = self.buffer
         if old is not None and old.size >= size:
             return old
@@ -85,8 +85,8 @@ class Heap(_Ranges):
         return self.buffer
 
 
-class SlotHeap(_Ranges):
-    """The same for a float texture, which a vertex shader reads as a list of slots of 3 x 4 numbers."""
+class TextureHeap(_Allocator):
+    """Allocates from a float texture, which vertex shaders read as an array of 3 x 4 slots."""
 
     def __init__(self, device: Device, label: str) -> None:
         super().__init__()
@@ -100,23 +100,23 @@ class SlotHeap(_Ranges):
         return first
 
     def reserve(self, count: int) -> int:
-        """Lend whole rows, and return their first slot."""
-        count += -count % _SLOTS_IN_A_ROW
+        """Allocate whole rows, and return their first slot."""
+        count += -count % _SLOTS_PER_ROW
         first, old = self._first_gap(count), self.texture
-        if (rows := (first + count) // _SLOTS_IN_A_ROW) > (old.height if old else 0):
+        if (rows := (first + count) // _SLOTS_PER_ROW) > (old.height if old else 0):
             height = max(rows, min(2 * rows, self._device.features.max_texture_size))
-            desc = Texture2DDesc(3 * _SLOTS_IN_A_ROW, height, Format.R32G32B32A32_FLOAT, label=self._label)
+            desc = Texture2DDesc(3 * _SLOTS_PER_ROW, height, Format.R32G32B32A32_FLOAT, label=self._label)
             self.texture = self._device.create_texture2d(desc)
             if old is not None:
                 self._device.context.copy_subresource_region(self.texture, 0, 0, 0, 0, old)
                 old.release()
-        return self._lend(first, count)
+        return self._allocate(first, count)
 
     def write(self, first: int, slots: Floats) -> None:
         """Fill a range from its start."""
         assert self.texture is not None
         update, width = self._device.context.update_subresource, self.texture.width
-        texels, top = slots.reshape(-1, 4), first // _SLOTS_IN_A_ROW
+        texels, top = slots.reshape(-1, 4), first // _SLOTS_PER_ROW
         rows, rest = divmod(len(texels), width)
         if rows:
             update(self.texture, texels[: rows * width], box=Box(0, top, 0, width, top + rows, 1))
@@ -130,13 +130,13 @@ class SlotHeap(_Ranges):
             self.texture = None
 
 
-class Loans:
-    """Ranges of any heaps, which are given back together."""
+class Allocations:
+    """Allocations from any heaps, which are freed together."""
 
     def __init__(self) -> None:
-        self._ranges: list[tuple[_Ranges, int]] = []
+        self._ranges: list[tuple[_Allocator, int]] = []
 
-    def add(self, heap: Heap | SlotHeap, items: NDArray[Any]) -> int:
+    def add(self, heap: BufferHeap | TextureHeap, items: NDArray[Any]) -> int:
         first = heap.add(items)
         self._ranges.append((heap, first))
         return first
@@ -147,27 +147,27 @@ class Loans:
             heap.remove(first)
 
 
-class Arena(Holder):
-    """The vertices and indices of all the models whose vertices are laid out alike."""
+class GeometryPool(ResourceOwner):
+    """The vertex and index buffers of all models with one vertex layout."""
 
     def __init__(self, device: Device, widths: Mapping[str, int]) -> None:
         super().__init__(device)
         layout = elements(widths) + elements(INSTANCE_WIDTHS, per_instance=True)
         self.layout = self.own(device.create_input_layout(layout, "models"))
-        self.vertices = self.own(Heap(device, Bind.VERTEX_BUFFER, 4 * sum(widths.values()), "model vertices"))
-        self.indices = self.own(Heap(device, Bind.INDEX_BUFFER, 4, "model indices"))
+        self.vertices = self.own(BufferHeap(device, Bind.VERTEX_BUFFER, 4 * sum(widths.values()), "model vertices"))
+        self.indices = self.own(BufferHeap(device, Bind.INDEX_BUFFER, 4, "model indices"))
 
 
-class Arenas(Holder):
-    """Where all models are stored."""
+class GeometryPools(ResourceOwner):
+    """The geometry pools by vertex layout, and the texture of poses."""
 
     def __init__(self, device: Device) -> None:
         super().__init__(device)
-        self.poses = self.own(SlotHeap(device, "poses"))
-        self._by_layout: dict[tuple[tuple[str, int], ...], Arena] = {}
+        self.poses = self.own(TextureHeap(device, "poses"))
+        self._by_layout: dict[tuple[tuple[str, int], ...], GeometryPool] = {}
 
-    def of(self, widths: Mapping[str, int]) -> Arena:
+    def of(self, widths: Mapping[str, int]) -> GeometryPool:
         key = tuple(widths.items())
         if key not in self._by_layout:
-            self._by_layout[key] = self.own(Arena(self.device, widths))
+            self._by_layout[key] = self.own(GeometryPool(self.device, widths))
         return self._by_layout[key]

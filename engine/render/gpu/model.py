@@ -1,4 +1,4 @@
-"""A model as the GPU holds it: its meshes, its materials' values and textures, and its clips baked into poses."""
+"""A model's device resources: its meshes and their LODs, its materials, and its baked animation."""
 
 from __future__ import annotations
 
@@ -13,22 +13,22 @@ from engine.content.assets import Asset
 from engine.content.model import Model, TextureUse
 from engine.d3d import Address, Texture2D
 from engine.render.gpu.bounds import enclose_poses, sphere_around
-from engine.render.gpu.flatten import FlatModel, Span, uv_sets
-from engine.render.gpu.heap import Arena, Arenas, Loans, SlotHeap
-from engine.render.gpu.ownership import Holder
+from engine.render.gpu.flatten import FlatModel, Submesh, uv_sets
+from engine.render.gpu.heap import Allocations, GeometryPool, GeometryPools, TextureHeap
+from engine.render.gpu.ownership import ResourceOwner
 from engine.render.gpu.shader_library import NO_DEFINES, Defines, defines
 from engine.render.gpu.simplify import Geometry, finest_cell, simplified, welded_indices
-from engine.render.gpu.swatches import Glows, without_base_colors, without_swatches
 from engine.render.gpu.textures import sampler, upload_image
+from engine.render.gpu.vertex_colors import VertexColors, bake_base_colors, bake_palette_textures
 from engine.render.quality import Preset
 
-_POSES_A_SECOND = 60
-_MOST_BAKED_SLOTS = 1 << 20  # 48 MiB; a model with more to bake gets fewer poses a second
-_WORTH_KEEPING = 0.85  # a level of detail must have less than this part of the model's triangles
+_POSES_PER_SECOND = 60
+_MAX_BAKED_SLOTS = 1 << 20  # 48 MiB; a model with more to bake gets fewer poses a second
+_MAX_LOD_FRACTION = 0.85  # a LOD must have less than this fraction of the model's triangles
 
 
 @dataclass(frozen=True, slots=True, eq=False)
-class Look:
+class GpuMaterial:
     """One of a model's materials, as model_surface.hlsli takes it."""
 
     defines: Defines
@@ -37,86 +37,86 @@ class Look:
     is_textured: bool
 
 
-NO_LOOK = Look(NO_DEFINES, {}, is_matt=True, is_textured=False)
+NO_MATERIAL = GpuMaterial(NO_DEFINES, {}, is_matt=True, is_textured=False)
 
 
-class Level(NamedTuple):
-    """Where one level of detail lies in its arena."""
+class Lod(NamedTuple):
+    """Where one level of detail lies in its geometry pool."""
 
-    spans: list[Span]
+    submeshes: list[Submesh]
     welded_offset: int
-    """From a span's indices to those that serve for depth alone."""
+    """The offset from a submesh's indices to their welded copy, for depth-only passes."""
 
 
-class GpuMesh(Holder):
-    def __init__(self, arenas: Arenas, flat: FlatModel, label: str) -> None:
-        super().__init__(arenas.device)
-        self.is_empty = not flat.spans
+class GpuMesh(ResourceOwner):
+    def __init__(self, pools: GeometryPools, flat: FlatModel, label: str) -> None:
+        super().__init__(pools.device)
+        self.is_empty = not flat.submeshes
         self.palette = flat.palette
         self.defines = defines(INFLUENCES=flat.influences, MORPHS=flat.has_morphs)
-        self.turns_inside_out = flat.turns_inside_out
-        self.morph_offsets: SlotHeap | None = None
-        self.extent = np.zeros(6, np.float32)
-        """A sphere around the vertices as they are stored, the largest triangle, and the finest cells to a metre."""
+        self.is_mirrored_by_clip = flat.is_mirrored_by_clip
+        self.morph_offsets: TextureHeap | None = None
+        self.bounds = np.zeros(6, np.float32)
+        """The bounding sphere, the size of the largest triangle, and the reciprocal of LOD 1's cell size."""
         self.flat = flat
-        self._levels: dict[int, Level] = {}
-        self._loans = self.own(Loans())
+        self._lods: dict[int, Lod] = {}
+        self._allocations = self.own(Allocations())
         if self.is_empty:
             return
 
-        self.arena: Arena = arenas.of({semantic: values.shape[1] for semantic, values in flat.attributes.items()})
+        self.pool: GeometryPool = pools.of({semantic: values.shape[1] for semantic, values in flat.attributes.items()})
         self._cell = finest_cell(flat)
-        fineness = 1 / self._cell if self._cell else 0
-        self.extent[:] = *sphere_around(flat.attributes["POSITION"]), flat.largest_triangle, fineness
+        inverse_cell = 1 / self._cell if self._cell else 0
+        self.bounds[:] = *sphere_around(flat.attributes["POSITION"]), flat.largest_triangle, inverse_cell
         if flat.has_morphs:
-            self.morph_offsets = self.own(SlotHeap(self.device, f"{label} morph offsets"))
+            self.morph_offsets = self.own(TextureHeap(self.device, f"{label} morph offsets"))
             self.morph_offsets.add(flat.morph_offsets)
         if flat.influences:
             self._joint_spheres = flat.joint_spheres()
 
-    def level(self, number: int) -> Level:
-        """Each is made when it is first needed."""
+    def lod(self, number: int) -> Lod:
+        """LODs are built on first use."""
         if self.is_empty:
-            return Level([], 0)
-        if number not in self._levels:
-            self._levels[number] = self._make_level(number)
-        return self._levels[number]
+            return Lod([], 0)
+        if number not in self._lods:
+            self._lods[number] = self._make_lod(number)
+        return self._lods[number]
 
-    def extent_in(self, poses: Floats) -> Floats:
-        """The extent whose sphere holds the mesh in all of these [..., slots, 3, 4] poses."""
-        extent = self.extent.copy()
-        enclose_poses(poses.reshape(-1, self.palette.size, 3, 4), self._joint_spheres, extent)
-        return extent
+    def bounds_in(self, poses: Floats) -> Floats:
+        """The bounds that enclose the mesh in all of these [..., slots, 3, 4] poses."""
+        bounds = self.bounds.copy()
+        enclose_poses(poses.reshape(-1, self.palette.size, 3, 4), self._joint_spheres, bounds)
+        return bounds
 
-    def _make_level(self, number: int) -> Level:
+    def _make_lod(self, number: int) -> Lod:
         flat = self.flat
         if not number:
-            return self._store(Geometry(flat.attributes, flat.indices, flat.spans))
+            return self._store(Geometry(flat.attributes, flat.indices, flat.submeshes))
         coarse = simplified(flat, self._cell * 2 ** (number - 1))
-        if not coarse.spans:
-            return self.level(number - 1)
-        return self._store(coarse) if len(coarse.indices) < _WORTH_KEEPING * len(flat.indices) else self.level(0)
+        if not coarse.submeshes:
+            return self.lod(number - 1)
+        return self._store(coarse) if len(coarse.indices) < _MAX_LOD_FRACTION * len(flat.indices) else self.lod(0)
 
-    def _store(self, geometry: Geometry) -> Level:
-        base_vertex = self._loans.add(
-            self.arena.vertices, np.hstack(list(geometry.attributes.values()), dtype=np.float32)
+    def _store(self, geometry: Geometry) -> Lod:
+        base_vertex = self._allocations.add(
+            self.pool.vertices, np.hstack(list(geometry.attributes.values()), dtype=np.float32)
         )
         # Indices are stored absolute, so that a draw needs no base vertex.
         indices = np.concatenate((geometry.indices, welded_indices(geometry))) + np.uint32(base_vertex)
-        first = self._loans.add(self.arena.indices, indices)
-        spans = [span._replace(first=first + span.first) for span in geometry.spans]
-        return Level(spans, len(geometry.indices))
+        first = self._allocations.add(self.pool.indices, indices)
+        submeshes = [submesh._replace(first=first + submesh.first) for submesh in geometry.submeshes]
+        return Lod(submeshes, len(geometry.indices))
 
 
-class BakedClips(Loans):
-    """Every clip, sampled at even steps. A member of a crowd then needs one number to say how it stands."""
+class BakedClips(Allocations):
+    """Every clip, sampled at a fixed rate into the pose texture. An instance's pose is then one offset."""
 
-    def __init__(self, mesh: GpuMesh, heap: SlotHeap) -> None:
+    def __init__(self, mesh: GpuMesh, heap: TextureHeap) -> None:
         super().__init__()
         palette = mesh.palette
         rig = palette.rig
-        most_poses = _MOST_BAKED_SLOTS / max(palette.size, len(rig.names))
-        rate = min(_POSES_A_SECOND, most_poses / max(float(rig.durations.sum()), 1e-6))
+        most_poses = _MAX_BAKED_SLOTS / max(palette.size, len(rig.names))
+        rate = min(_POSES_PER_SECOND, most_poses / max(float(rig.durations.sum()), 1e-6))
         steps = np.rint(rig.durations * rate).clip(1).astype(np.intp)
         poses = [palette.slots(rig.rest)[None]] + [
             palette.slots(rig.sample(clip, np.linspace(0, duration, count + 1)))
@@ -125,30 +125,32 @@ class BakedClips(Loans):
         every = np.concatenate(poses)
         firsts = self.add(heap, every) + np.cumsum([0, *map(len, poses[:-1])]) * palette.size
         rates, sizes = (0, *(steps / rig.durations.clip(1e-6))), np.full(len(poses), palette.size)
-        self.timetable = np.column_stack((firsts, rates, (0, *steps), sizes)).astype(np.float32)
+        self.clip_table = np.column_stack((firsts, rates, (0, *steps), sizes)).astype(np.float32)
         """For the rest pose and then each clip: its first slot, steps a second, last step, and slots a step."""
-        self.extent = mesh.extent_in(every)
+        self.bounds = mesh.bounds_in(every)
 
 
-class GpuModel(Holder):
-    """Each part is made when it is first needed."""
+class GpuModel(ResourceOwner):
+    """Meshes, materials and baked clips are built on first use."""
 
-    def __init__(self, arenas: Arenas, asset: Asset[Model], preset: Preset, *, srgb: bool, repaint: bool) -> None:
-        """`repaint` lets vertex colours take the place of the materials' own and, on a thrifty preset, of palettes."""
-        super().__init__(arenas.device)
-        self._arenas = arenas
-        self.model = without_base_colors(asset.value) if repaint else asset.value
-        self._glows: Glows = {}
-        if repaint and preset.thrifty:
-            self.model, self._glows = without_swatches(self.model, srgb=srgb)
+    def __init__(
+        self, pools: GeometryPools, asset: Asset[Model], preset: Preset, *, srgb: bool, bake_colors: bool
+    ) -> None:
+        """`bake_colors` moves base colours, and with vertex lighting palette textures, into vertex colours."""
+        super().__init__(pools.device)
+        self._pools = pools
+        self.model = bake_base_colors(asset.value) if bake_colors else asset.value
+        self._emissive: VertexColors = {}
+        if bake_colors and preset.vertex_lighting:
+            self.model, self._emissive = bake_palette_textures(self.model, srgb=srgb)
         self.name = asset.name
         self._preset = preset
         self._srgb = srgb
         self._textures: dict[tuple[int, bool], Texture2D] = {}
-        self._looks: dict[int, Look] = {}
+        self._materials: dict[int, GpuMaterial] = {}
 
     @cached_property
-    def still(self) -> GpuMesh:
+    def static(self) -> GpuMesh:
         return self._mesh(posable=False)
 
     @cached_property
@@ -157,18 +159,18 @@ class GpuModel(Holder):
 
     @cached_property
     def baked(self) -> BakedClips:
-        return self.own(BakedClips(self.posable, self._arenas.poses))
+        return self.own(BakedClips(self.posable, self._pools.poses))
 
-    def look(self, material: int) -> Look:
-        if material not in self._looks:
-            self._looks[material] = self._make_look(material)
-        return self._looks[material]
+    def material(self, material: int) -> GpuMaterial:
+        if material not in self._materials:
+            self._materials[material] = self._make_material(material)
+        return self._materials[material]
 
     def _mesh(self, *, posable: bool) -> GpuMesh:
-        flat = FlatModel(self.model, self.name, posable=posable, glows=self._glows)
-        return self.own(GpuMesh(self._arenas, flat, self.name))
+        flat = FlatModel(self.model, self.name, posable=posable, emissive=self._emissive)
+        return self.own(GpuMesh(self._pools, flat, self.name))
 
-    def _make_look(self, material: int) -> Look:
+    def _make_material(self, material: int) -> GpuMaterial:
         source = self.model.materials[material]
         maps = {
             "Base": source.base_color_texture,
@@ -179,8 +181,8 @@ class GpuModel(Holder):
         }
         factors = source.base_color, source.emissive, source.alpha_cutoff, source.metallic, source.roughness
         is_matt = source.metallic < 0.1 and source.roughness >= 0.7 and not (maps["Metal"] or maps["Normal"])
-        has_glow = any(primitive.material == material for primitive in self._glows)
-        plain = _plain_look(factors, is_matt, has_glow)
+        has_emissive = any(primitive.material == material for primitive in self._emissive)
+        plain = _untextured_material(factors, is_matt, has_emissive)
         if not any(maps.values()):
             return plain
 
@@ -193,7 +195,7 @@ class GpuModel(Holder):
                 values |= self._map_values(name, use)
         values["MapTransforms"] = transforms.reshape(-1, 4)
         macros = defines(**{f"{name.upper()}_MAP": use is not None for name, use in maps.items()})
-        return Look(plain.defines | macros, values, is_matt, is_textured=True)
+        return GpuMaterial(plain.defines | macros, values, is_matt, is_textured=True)
 
     def _map_values(self, name: str, use: TextureUse) -> dict[str, Any]:
         key = use.image, self._srgb and name in ("Base", "Emissive")
@@ -206,7 +208,7 @@ class GpuModel(Holder):
 
 
 @lru_cache(maxsize=256)
-def _plain_look(factors: tuple[object, ...], is_matt: bool, has_glow: bool) -> Look:
+def _untextured_material(factors: tuple[object, ...], is_matt: bool, has_emissive: bool) -> GpuMaterial:
     """Equal materials get the same object, so that their models are drawn together."""
     values = dict(zip(("BaseColor", "Emissive", "AlphaCutoff", "Metallic", "Roughness"), factors, strict=True))
-    return Look(defines(VERTEX_GLOW=has_glow), values, is_matt, is_textured=False)
+    return GpuMaterial(defines(VERTEX_EMISSIVE=has_emissive), values, is_matt, is_textured=False)

@@ -1,4 +1,4 @@
-"""Who releases the renderer's objects: a holder with itself, and a copy with what it was made from."""
+"""Ownership of the renderer's device resources."""
 
 from __future__ import annotations
 
@@ -13,8 +13,8 @@ from engine.d3d import Device
 R = TypeVar("R", bound=Releasable)
 
 
-class Holder:
-    """Releases what it was given to own, last first."""
+class ResourceOwner:
+    """Releases the resources that it owns, in reverse order."""
 
     def __init__(self, device: Device) -> None:
         self.device = device
@@ -29,12 +29,12 @@ class Holder:
             self._owned.pop().release()
 
 
-class Copies:
-    """The GPU's copies of assets and descriptions. Each goes when its source is reloaded, released or forgotten."""
+class GpuCache:
+    """GPU copies of assets and other objects. An entry goes when its source is reloaded, released or collected."""
 
     def __init__(self) -> None:
-        self.edition = 0
-        """Rises whenever a copy goes."""
+        self.version = 0
+        """Incremented whenever an entry is freed."""
         self._copies: dict[Hashable, Any] = {}
         self._assets: list[tuple[Hashable, AssetKey[Any], int]] = []  # with the version that the copy was made of
         self._sources: list[tuple[Hashable, ref[Any]]] = []
@@ -48,7 +48,7 @@ class Copies:
         return copy
 
     def of_object(self, source: object, assets: list[Asset[Any]], make: Callable[[], R]) -> R:
-        """The copy must not refer to `source`, or neither would ever go. It depends on `assets` too."""
+        """The entry must not refer to `source`, which would keep it alive. A change of `assets` frees it too."""
         key = id(source)
         if key not in self._copies:
             self._add(key, make(), assets)
@@ -57,7 +57,7 @@ class Copies:
         return copy
 
     def sweep(self) -> None:
-        """Call this before each frame."""
+        """Free the stale entries. InstancedCall this before each frame."""
         stale = [key for key, asset, version in self._assets if asset.version != version or not asset.alive]
         if stale := stale + [key for key, source in self._sources if source() is None]:
             self._drop(dict.fromkeys(stale))
@@ -70,7 +70,7 @@ class Copies:
         self._assets += [(key, asset.key, asset.version) for asset in assets]
 
     def _drop(self, keys: Collection[Hashable]) -> None:
-        self.edition += 1
+        self.version += 1
         self._assets = [entry for entry in self._assets if entry[0] not in keys]
         self._sources = [entry for entry in self._sources if entry[0] not in keys]
         for key in keys:

@@ -1,4 +1,4 @@
-"""Effects that a packed game carries ready-made, named from its own folder so that they move with it."""
+"""Precompiled effects of a packed game. Paths are relative, so that its folder can move."""
 
 from collections.abc import Iterable, Mapping
 from contextlib import chdir, suppress

@@ -1,4 +1,4 @@
-"""The effects in use: one for each file and set of macros, compiled when first needed and replaced when saved."""
+"""Shader variants: one effect for each file and set of macros, compiled on first use and hot-reloaded."""
 
 from __future__ import annotations
 
@@ -22,7 +22,7 @@ _FRAME_INCLUDE = STOCK_SHADERS / "emberframe" / "frame.hlsli"
 
 
 def defines(**macros: int) -> Defines:
-    """Those that are 0 are left out, since the preprocessor takes them for 0 anyway."""
+    """A set of macros. Those that are 0 are left out, which is the same to the preprocessor."""
     return frozenset((name, str(int(value))) for name, value in macros.items() if value)
 
 
@@ -44,8 +44,8 @@ class Variant:
         _check_techniques(key, compiled)
         self.key = key
         self.effect = Effect(device, compiled, key.path.name)
-        self.is_own = key.path.parent != STOCK_SHADERS
-        self._lasting: Mapping[str, Any] | None = None
+        self.is_custom = key.path.parent != STOCK_SHADERS
+        self._immutable: Mapping[str, Any] | None = None
         self._declares = cache(self.effect.__contains__)
 
     @property
@@ -53,22 +53,22 @@ class Variant:
         """Whether it includes emberframe.hlsli. In a shader that does not, the engine's names may mean other things."""
         return str(_FRAME_INCLUDE) in self.effect.compiled.files
 
-    def offer(self, values: Mapping[str, Any]) -> None:
+    def set_declared(self, values: Mapping[str, Any]) -> None:
         """Set those of the engine's values that the shader declares."""
         for name, value in values.items():
             if self._declares(name):
                 self.effect[name] = value
 
-    def offer_lasting(self, values: Mapping[str, Any]) -> None:
-        """Set the include's values from a mapping that never changes, and so costs nothing to offer twice running."""
-        if values is not self._lasting and self.has_include:
-            self.offer(values)
-        self._lasting = values
+    def set_immutable(self, values: Mapping[str, Any]) -> None:
+        """Set the include's values from an immutable mapping. Setting the same one again is free."""
+        if values is not self._immutable and self.has_include:
+            self.set_declared(values)
+        self._immutable = values
 
     def assign(self, values: Mapping[str, Any]) -> None:
         """Set a game's values, which win over the engine's. A name that the shader never had is an error."""
         if values:
-            self._lasting = None
+            self._immutable = None
             self.effect.update(values)
 
     def passes(self, technique: str | None = None) -> Iterator[None]:
@@ -81,18 +81,18 @@ class Variant:
     def reload(self, compiled: CompiledEffect) -> None:
         _check_techniques(self.key, compiled)
         self.effect.reload(compiled)
-        self._lasting = None
+        self._immutable = None
         self._declares.cache_clear()
 
 
 class ShaderLibrary:
     def __init__(self, device: Device, find: Callable[[str], Path]) -> None:
-        self.forgiving = False
-        """Whether a game's shader that has no good version yet is reported and passed over, rather than raised."""
+        self.skip_broken = False
+        """Whether a game's shader that fails to compile is reported and skipped, rather than raised."""
         self.failures: dict[ShaderKey, EngineError] = {}
-        """The errors that were forgiven, for hot reload to take and show."""
-        self.edition = 0
-        """Rises whenever a shader is replaced."""
+        """The errors of skipped shaders, for hot reload to show."""
+        self.version = 0
+        """Incremented whenever a shader is replaced."""
         self._device = device
         self._find = find
         self._variants: dict[tuple[object, ...], Variant] = {}
@@ -103,14 +103,14 @@ class ShaderLibrary:
         self._shared: dict[str, Any] = {}
 
     def stock(self, name: str, macros: Defines = NO_DEFINES, names: frozenset[str] = frozenset()) -> Variant:
-        """Users that set different `names` get different effects, so that none inherits another's values."""
+        """A stock shader's variant. Materials that set different `names` get separate effects, so no value leaks."""
         wanted = ("stock", name, macros, names)
         if wanted not in self._variants:
             self._add(wanted, ShaderKey(STOCK_SHADERS / name, tuple(sorted(macros))))
         return self._variants[wanted]
 
-    def own(self, name: str, macros: Defines, names: frozenset[str]) -> Variant | None:
-        """The same for one of the game's assets. `None` means that it is broken, and that this is forgiven."""
+    def custom(self, name: str, macros: Defines, names: frozenset[str]) -> Variant | None:
+        """The same for a game's shader. `None` means that it failed to compile and is skipped."""
         wanted = ("own", name, macros, names)
         if wanted not in self._variants and wanted not in self._broken:
             path = self._find(name)
@@ -119,7 +119,7 @@ class ShaderLibrary:
             try:
                 self._add(wanted, key)
             except EngineError as error:
-                if not self.forgiving:
+                if not self.skip_broken:
                     raise
                 self.failures[key] = error
                 self._broken[wanted] = key
@@ -152,11 +152,11 @@ class ShaderLibrary:
         return [key for key, files in self._files.items() if not paths.isdisjoint(files)]
 
     def watch(self, key: ShaderKey, files: Iterable[str | Path]) -> None:
-        """Count more files as the variant's own: those that a failed compilation read or looked for."""
+        """Add dependencies to a variant: the files that a failed compilation read or looked for."""
         self._files[key] = self._files.get(key, frozenset()) | {Path(file) for file in files}
 
     def prepare(self, key: ShaderKey, compiled: CompiledEffect) -> bool:
-        """Begin the driver's work on a new version, and return whether `swap` would no longer have to wait for it."""
+        """Start linking a new version in the background, and return whether it is ready for `swap`."""
         ready = [variant.effect.prepare(compiled) for variant in self._variants_of(key)]
         return all(ready)
 
@@ -166,7 +166,7 @@ class ShaderLibrary:
         variants = self._variants_of(key)
         for variant in variants:
             variant.reload(compiled)
-        self.edition += 1
+        self.version += 1
         self._files[key] = frozenset(map(Path, compiled.files))
         for variant in variants:
             self._connect(variant)
@@ -191,7 +191,7 @@ class ShaderLibrary:
     def _connect(self, variant: Variant) -> None:
         if not variant.has_include:
             return
-        variant.offer(self._shared)
+        variant.set_declared(self._shared)
         if "Frame" in variant.effect:
             if self._frame is None:
                 self._frame = ConstantBuffer(self._device, variant.effect.layout("Frame"))

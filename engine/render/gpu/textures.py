@@ -1,4 +1,4 @@
-"""Images on the GPU, the samplers that read them, and the textures that the renderer makes for itself."""
+"""Texture upload, samplers, and the noise texture."""
 
 from __future__ import annotations
 
@@ -47,7 +47,7 @@ def sampler(
     smooth: bool = True,
     mips: bool = True,
 ) -> SamplerState:
-    """The best filtering that the preset pays for."""
+    """A sampler with the best filtering that the preset allows."""
     anisotropy = 1
     if not smooth:
         filtering = Filter.MIN_LINEAR_MAG_MIP_POINT if mips else Filter.MIN_MAG_MIP_POINT
@@ -63,7 +63,7 @@ def sampler(
 
 @cache
 def noise_pixels(size: int = 128) -> NDArray[np.uint8]:
-    """Four cloudy patterns that tile: white noise, with its high frequencies turned down."""
+    """Four channels of tiling, low-pass filtered noise."""
     white = np.random.default_rng(7).standard_normal((4, size, size))
     frequency = np.hypot(*np.meshgrid(np.fft.rfftfreq(size, 1 / size), np.fft.fftfreq(size, 1 / size)))
     gain = np.minimum(frequency, 3) / (frequency + 2) ** 2.2

@@ -1,4 +1,4 @@
-"""Vertex data: its layout by semantic, a buffer for what changes on every frame, and the triangles of a grid."""
+"""Input layouts, dynamic vertex buffers and grid triangulation."""
 
 from __future__ import annotations
 
@@ -23,8 +23,8 @@ def elements(widths: Mapping[str, int], *, per_instance: bool = False) -> list[I
     ]
 
 
-class Stream:
-    """A vertex buffer that is rewritten all the time, and grows to fit."""
+class DynamicBuffer:
+    """A dynamic vertex buffer that is discarded on each write, and grows to fit."""
 
     def __init__(self, device: Device, label: str) -> None:
         self._device = device

@@ -1,11 +1,11 @@
-"""Convex volumes as planes, and which of many boxes touch them."""
+"""Frustum culling of axis-aligned boxes."""
 
 import numpy as np
 from pyglm import glm
 
 from engine.base.arrays import Floats
 from engine.native import F32, I64, Array, Value, Variable, all_lanes, each, kernel, maximum, sqrt, when
-from engine.render.kernel_parts import height_above, planes_in_lanes
+from engine.render.kernel_parts import plane_distance, planes_in_lanes
 
 
 def as_rows(vectors: list[glm.vec4]) -> Floats:
@@ -13,7 +13,7 @@ def as_rows(vectors: list[glm.vec4]) -> Floats:
 
 
 class Boxes:
-    """Boxes along the axes. `lows` and `highs` are [n, 3]."""
+    """Axis-aligned bounding boxes. `lows` and `highs` are [n, 3]."""
 
     def __init__(self, lows: Floats, highs: Floats) -> None:
         self._boxes = np.hstack(((lows + highs) / 2, (highs - lows) / 2), dtype=np.float32)
@@ -31,7 +31,7 @@ def _find_boxes(boxes: Array, planes: Array, x: Value, y: Value, z: Value, found
     for box in each(boxes.shape[0]):
         centre, half = ([boxes[box, first + axis] for axis in range(3)] for first in (0, 3))
         reach = abs(sides[0]) * half[0] + abs(sides[1]) * half[1] + abs(sides[2]) * half[2]
-        with when(all_lanes(height_above(sides, centre) >= -reach)):
+        with when(all_lanes(plane_distance(sides, centre) >= -reach)):
             gaps = [maximum(abs(centre[axis] - eye.to(F32)) - half[axis], 0) for axis, eye in enumerate((x, y, z))]
             found[count.value, 0] = sqrt(gaps[0] * gaps[0] + gaps[1] * gaps[1] + gaps[2] * gaps[2]).to(found.element)
             found[count.value, 1] = box.to(found.element)

@@ -9,23 +9,23 @@ from pyglm import glm
 from engine.render.draw_list import DrawList
 from engine.render.gpu.shader_library import Defines, defines
 from engine.render.material import Lighting
-from engine.render.passes.climate import Climate
 from engine.render.passes.culling import as_rows
+from engine.render.passes.environment_constants import EnvironmentConstants
 from engine.render.view import frustum_planes
 
 FINE_TRIANGLE = 3.0
-"""Up to this size, in metres, light and fog may be worked out at a triangle's corners."""
+"""Triangles up to this size, in metres, may be lit and fogged per vertex."""
 
 
 class Frame:
-    def __init__(self, draw: DrawList, climate: Climate, size: tuple[int, int]) -> None:
+    def __init__(self, draw: DrawList, derived: EnvironmentConstants, size: tuple[int, int]) -> None:
         self.draw = draw
         self.size = size
         self.environment = draw.environment
         self.is_srgb = bool(draw.environment.srgb)
-        self.climate = climate
-        self.preset = climate.preset
-        self.linear = climate.linear
+        self.derived = derived
+        self.preset = derived.preset
+        self.linear = derived.linear
 
         self.projection = draw.view.projection
         self.view_projection = self.projection * draw.view.view
@@ -37,20 +37,20 @@ class Frame:
         self.axes = as_rows([across, upwards, ahead])
         """Right, up and forward as planes through the camera. The last one measures depth."""
         self.is_perspective = bool(self.projection[2, 3])
-        self._lights = climate.shadows | _POINT_LIGHTS if draw.lights else climate.shadows
+        self._lights = derived.shadow_defines | _POINT_LIGHTS if draw.lights else derived.shadow_defines
         self.has_even_light = not draw.lights and not draw.environment.fog
-        self.style = climate.air, self._lights, draw.environment.lighting
-        """All of the frame that has a say in which shader draws a model."""
+        self.style = derived.fog_defines, self._lights, draw.environment.lighting
+        """The frame's part of the key that selects a model's shader."""
 
     def lit(self, lighting: Lighting, *, is_fine: bool = False) -> Defines:
         """The macros for a surface that is lit in this way. `is_fine` says that its triangles are all small."""
-        macros = self.climate.air | _LIGHTINGS[lighting]
-        if is_fine and lighting == "lambert" and self.preset.thrifty:
+        macros = self.derived.fog_defines | _LIGHTINGS[lighting]
+        if is_fine and lighting == "lambert" and self.preset.vertex_lighting:
             macros |= VERTEX_LIGHT
         return macros if lighting == "unlit" else macros | self._lights
 
     def width_of(self, pixels: float) -> tuple[float, float]:
-        """How many metres that many pixels span: so many for each metre from the camera, and so many more."""
+        """The world size of that many pixels, as a slope by depth and a constant."""
         scale = 2 * pixels / (abs(self.projection[1, 1]) * self.size[1])
         return scale * self.projection[2, 3], scale * self.projection[3, 3]
 

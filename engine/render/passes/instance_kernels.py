@@ -1,7 +1,7 @@
-"""The loops over instances. Each instance is a row in each of two tables.
+"""Kernels that place, cull and group instances. Each instance is a row in each of two tables.
 
-rows   what the vertex shader reads: three rows of its matrix, its tint, its flash, and its pose's first slot
-facts  its sphere in the world, its finest cells of detail to a metre, its group (a batch and a kind), and its role
+rows       what the vertex shader reads: three rows of its matrix, its tint, its flash, and its pose's first slot
+cull_data  its world bounding sphere, 1 / LOD 1's cell size, its group (a batch and a kind), and its shadow role
 """
 
 from typing import Any, NamedTuple
@@ -28,63 +28,63 @@ from engine.native import (
     when,
 )
 from engine.render.gpu.heap import INSTANCE_WIDTHS
-from engine.render.gpu.simplify import LEVELS
-from engine.render.kernel_parts import color_of, decoded, height_above, member, planes_in_lanes, point_of
+from engine.render.gpu.simplify import LOD_COUNT
+from engine.render.kernel_parts import broadcast_at, color_of, linear_color, plane_distance, planes_in_lanes, point_of
 from engine.render.passes.frame import FINE_TRIANGLE
 
 ROW = sum(INSTANCE_WIDTHS.values())
 WORLD = slice(0, 12)
-FACTS = 8
+CULL_DATA = 8
 
-# A run is rows of one bucket, which is a group and a level of detail. Its depth is their least, in millimetres.
+# A run is consecutive rows of one bucket, which is a group and a LOD. Its depth is their minimum, in millimetres.
 DEPTH, BUCKET, LENGTH, FIRST, RUN = range(5)
 
-# What sets an instance apart from the rest of its batch.
+# An instance's kind: flags that need another state than the rest of its batch.
 MIRRORED, FADING, COARSE, KINDS = 1, 2, 4, 8
-# Its role.
-NO_SHADOW, MOVING_SHADOW, STILL_SHADOW = 1, 2, 4
+# Its shadow role.
+NO_SHADOW, DYNAMIC_SHADOW, STATIC_SHADOW = 1, 2, 4
 
 
-class _Claim(NamedTuple):
-    """The rows from `first` on, for instances of one batch."""
+class _Writer(NamedTuple):
+    """Writes instances of one batch to the rows from `first` on."""
 
     rows: Array
-    facts: Array
+    cull_data: Array
     first: Value
     sway: Value
     batch: Value
     role: Value
     is_srgb: Value
 
-    def sized(self, extent: Array) -> list[Value]:
-        """Read a `GpuMesh.extent`, with room for the wind."""
-        x, y, z, radius, triangle, fineness = (extent[n] for n in range(6))
-        return [x, y, z, radius + self.sway.to(F32) * (abs(y) + radius), triangle, fineness]
+    def padded(self, bounds: Array) -> list[Value]:
+        """Read a `GpuMesh.bounds`, padded for the wind."""
+        x, y, z, radius, triangle, inverse_cell = (bounds[n] for n in range(6))
+        return [x, y, z, radius + self.sway.to(F32) * (abs(y) + radius), triangle, inverse_cell]
 
-    def fill(self, n: Value, extent: list[Value], matrix: list[list[Value]], tint: Value, state: Value) -> None:
-        *centre, radius, triangle, fineness = extent
+    def fill(self, n: Value, bounds: list[Value], matrix: list[list[Value]], tint: Value, state: Value) -> None:
+        *centre, radius, triangle, inverse_cell = bounds
         row = self.rows.row(self.first + n, ROW)
-        for quarter, values in enumerate([*(vector(F32, line) for line in matrix), decoded(tint, self.is_srgb)]):
+        for quarter, values in enumerate([*(vector(F32, line) for line in matrix), linear_color(tint, self.is_srgb)]):
             row.view(F32[4])[quarter] = values
         row.view(F32[2])[ROW // 2 - 1] = state
 
         x, y, z, _ = (a * a + b * b + c * c for a, b, c in zip(*matrix, strict=True))
         scale = sqrt(maximum(maximum(x, y), z))
-        kinds = {MIRRORED: _volume(matrix) < 0, FADING: tint.lane(3) < 1, COARSE: triangle * scale > FINE_TRIANGLE}
+        kinds = {MIRRORED: _determinant(matrix) < 0, FADING: tint.lane(3) < 1, COARSE: triangle * scale > FINE_TRIANGLE}
         group = sum((holds.to(I32) * kind for kind, holds in kinds.items()), self.batch.to(I32) * KINDS)
-        sphere = [*(height_above(line, centre) for line in matrix), radius * scale]
-        facts = [*sphere, fineness / scale, group.view(F32), self.role.to(I32).view(F32), F32(0)]
-        self.facts.row(self.first + n, FACTS).store(vector(F32, facts))
+        sphere = [*(plane_distance(line, centre) for line in matrix), radius * scale]
+        cull_data = [*sphere, inverse_cell / scale, group.view(F32), self.role.to(I32).view(F32), F32(0)]
+        self.cull_data.row(self.first + n, CULL_DATA).store(vector(F32, cull_data))
 
 
 @kernel
-def place_models(transforms: Array, looks: Array, extent: Array, *claimed: Any) -> None:
-    """`looks` holds the end of each row: tint, flash and first slot."""
-    claim = _Claim(*claimed)
-    size = claim.sized(extent)
+def place_models(transforms: Array, params: Array, bounds: Array, *target: Any) -> None:
+    """`params` holds the end of each row: tint, flash and first pose slot."""
+    writer = _Writer(*target)
+    size = writer.padded(bounds)
     for n in each(transforms.shape[0]):
         matrix = [[transforms[n, row, column] for column in range(4)] for row in range(3)]
-        claim.fill(n, size, matrix, looks.row(n, 4).load(), vector(F32, (looks[n, 4], looks[n, 5])))
+        writer.fill(n, size, matrix, params.row(n, 4).load(), vector(F32, (params[n, 4], params[n, 5])))
 
 
 @kernel
@@ -96,95 +96,95 @@ def place_crowd(
     flashes: Array,
     clips: Array,
     times: Array,
-    timetable: Array,
-    extent: Array,
-    *claimed: Any,
+    clip_table: Array,
+    bounds: Array,
+    *target: Any,
 ) -> Value:
-    """`timetable` is that of `BakedClips`, or is empty. Return whether it has all the clips."""
-    claim, zero = _Claim(*claimed), F32(0)
-    size = claim.sized(extent)
+    """`clip_table` is that of `BakedClips`, or is empty. Return whether it has all the clips."""
+    writer, zero = _Writer(*target), F32(0)
+    size = writer.padded(bounds)
     for n in each(positions.shape[0]):
         x, y, z = point_of(positions, n)
-        sine, cosine = member(facings, n, 0), member(facings, n, 1)
-        across, up, along = (member(scales, n, axis) for axis in range(3))
+        sine, cosine = broadcast_at(facings, n, 0), broadcast_at(facings, n, 1)
+        across, up, along = (broadcast_at(scales, n, axis) for axis in range(3))
         matrix = [
             [cosine * across, zero, sine * along, x],
             [zero, up, zero, y],
             [-sine * across, zero, cosine * along, z],
         ]
         slot = Variable(zero)
-        with when(timetable.shape[0] > 0):
-            entry = member(clips, n).to(I64) + 1
-            with when((entry < 0) | (entry >= timetable.shape[0])):
+        with when(clip_table.shape[0] > 0):
+            entry = broadcast_at(clips, n).to(I64) + 1
+            with when((entry < 0) | (entry >= clip_table.shape[0])):
                 leave(I64(False))
-            first_slot, rate, steps, slots_a_step = (timetable[entry, column] for column in range(4))
-            slot.value = first_slot + clamp(rint(member(times, n) * rate), 0, steps) * slots_a_step
-        claim.fill(n, size, matrix, color_of(tints, n), vector(F32, (member(flashes, n), slot.value)))
+            first_slot, rate, steps, slots_per_step = (clip_table[entry, column] for column in range(4))
+            slot.value = first_slot + clamp(rint(broadcast_at(times, n) * rate), 0, steps) * slots_per_step
+        writer.fill(n, size, matrix, color_of(tints, n), vector(F32, (broadcast_at(flashes, n), slot.value)))
     return I64(True)
 
 
 @kernel
 def cull(
-    facts: Array,
+    cull_data: Array,
     roles: Value,
     planes: Array,
     axes: Array,
     smallest: Value,
-    cell_a_metre: Value,
+    cell_slope: Value,
     cell: Value,
-    joins: Value,
-    picks: Array,
+    merge: Value,
+    visible: Array,
 ) -> Value:
     """Write a run for each instance that touches the volume, and return how many there are.
 
-    With `joins`, neighbours in the table that are of one bucket make one run.
+    With `merge`, consecutive rows of one bucket make one run.
     """
     sides, ahead = planes_in_lanes(planes), [axes[2, n] for n in range(4)]
     count, run = Variable(I64(0)), [Variable(I32(-1)) for _ in range(RUN)]
-    for n in each(facts.shape[0]):
-        row = facts.row(n, FACTS).view(F32)
-        *centre, radius, fineness, its_group, role = (row[column] for column in range(7))
+    for n in each(cull_data.shape[0]):
+        row = cull_data.row(n, CULL_DATA).view(F32)
+        *centre, radius, inverse_cell, its_group, role = (row[column] for column in range(7))
         continue_if(role.view(I32) & roles.to(I32) == 0)
-        depth = height_above(ahead, centre)
-        continue_if(~all_lanes(height_above(sides, centre) >= -radius) | (radius < smallest.to(F32) * depth))
+        depth = plane_distance(ahead, centre)
+        continue_if(~all_lanes(plane_distance(sides, centre) >= -radius) | (radius < smallest.to(F32) * depth))
 
-        allowed = cell_a_metre.to(F32) * maximum(depth - radius, 0) + cell.to(F32)
-        bucket = its_group.view(I32) * LEVELS + _doublings(clamp(2 * allowed * fineness, 1, 1 << LEVELS - 1))
+        allowed = cell_slope.to(F32) * maximum(depth - radius, 0) + cell.to(F32)
+        bucket = its_group.view(I32) * LOD_COUNT + _floor_log2(clamp(2 * allowed * inverse_cell, 1, 1 << LOD_COUNT - 1))
         millimetres = clamp(1000 * depth, -2e9, 2e9).to(I32)
-        with when(joins & (bucket == run[BUCKET].value) & (n.to(I32) == run[FIRST].value + run[LENGTH].value)):
+        with when(merge & (bucket == run[BUCKET].value) & (n.to(I32) == run[FIRST].value + run[LENGTH].value)):
             run[DEPTH].value = minimum(run[DEPTH].value, millimetres)
             run[LENGTH].value += 1
         with otherwise():
             run[DEPTH].value, run[BUCKET].value, run[LENGTH].value, run[FIRST].value = millimetres, bucket, 1, n.to(I32)
             count.value += 1
-        picks.row(count.value - 1, RUN).store(vector(I32, [column.value for column in run]))
+        visible.row(count.value - 1, RUN).store(vector(I32, [column.value for column in run]))
     return count.value
 
 
 @kernel
-def group(rows: Array, picks: Array, run_of: Array, runs: Array, out: Array) -> Value:
+def group(rows: Array, visible: Array, run_of: Array, runs: Array, out: Array) -> Value:
     """Copy the picked rows to `out`, in their order but with one run for each bucket, and return how many runs.
 
     `run_of` is -1 for all buckets, before and after.
     """
     count = Variable(I32(0))
-    for pick in each(picks.shape[0]):
-        bucket = picks[pick, BUCKET]
+    for pick in each(visible.shape[0]):
+        bucket = visible[pick, BUCKET]
         with when(run_of[bucket] < 0):
             run = run_of[bucket] = count.value
-            runs[run, DEPTH], runs[run, BUCKET], runs[run, LENGTH] = picks[pick, DEPTH], bucket, 0
+            runs[run, DEPTH], runs[run, BUCKET], runs[run, LENGTH] = visible[pick, DEPTH], bucket, 0
             count.value += 1
         run = run_of[bucket]
-        runs[run, DEPTH] = minimum(runs[run, DEPTH], picks[pick, DEPTH])
-        runs[run, LENGTH] += picks[pick, LENGTH]
+        runs[run, DEPTH] = minimum(runs[run, DEPTH], visible[pick, DEPTH])
+        runs[run, LENGTH] += visible[pick, LENGTH]
 
     end = Variable(I32(0))
     for run in each(count.value):
         end.value += runs[run, LENGTH]
         runs[run, FIRST] = end.value
-    for done in each(picks.shape[0]):  # each run fills from its end
-        pick = picks.shape[0] - 1 - done
-        run, source, length = run_of[picks[pick, BUCKET]], picks[pick, FIRST], picks[pick, LENGTH]
+    for done in each(visible.shape[0]):  # each run fills from its end
+        pick = visible.shape[0] - 1 - done
+        run, source, length = run_of[visible[pick, BUCKET]], visible[pick, FIRST], visible[pick, LENGTH]
         target = runs[run, FIRST] = runs[run, FIRST] - length
         for n in each(length):
             out.row(target + n, ROW).store(rows.row(source + n, ROW).load())
@@ -193,11 +193,11 @@ def group(rows: Array, picks: Array, run_of: Array, runs: Array, out: Array) -> 
     return count.value
 
 
-def _volume(matrix: list[list[Value]]) -> Value:
+def _determinant(matrix: list[list[Value]]) -> Value:
     x, y, z = matrix
     return x[0] * (y[1] * z[2] - y[2] * z[1]) + x[1] * (y[2] * z[0] - y[0] * z[2]) + x[2] * (y[0] * z[1] - y[1] * z[0])
 
 
-def _doublings(number: Value) -> Value:
-    """The whole part of the logarithm to the base 2."""
+def _floor_log2(number: Value) -> Value:
+    """floor(log2(number)), from the exponent bits."""
     return (number.view(I32) >> 23) - 127

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from engine.native import F32, Array, Value, Variable, all_lanes, each, kernel, sqrt, vector, when
-from engine.render.kernel_parts import color_of, decoded, height_above, member, planes_in_lanes, point_of
+from engine.render.kernel_parts import broadcast_at, color_of, linear_color, plane_distance, planes_in_lanes, point_of
 from engine.render.passes.frame import Frame
 
 _PLACE, _COLOR, _GAP = slice(0, 4), slice(4, 8), 8
@@ -19,15 +19,15 @@ def light_constants(frame: Frame) -> dict[str, Any]:
     table = np.empty((sum([len(batch.positions) for batch in lights]), _GAP + 1), np.float32)
     eye, count = np.asarray(frame.eye), 0
     for batch in lights:
-        count = _add_seen(table, count, *batch, frame.planes, eye, frame.is_srgb)
+        count = _add_visible(table, count, *batch, frame.planes, eye, frame.is_srgb)
     if not count:
         return {"LightCount": 0}
     kept = table.take(table[:count, _GAP].argsort(kind="stable")[: frame.preset.lights], axis=0)
-    return {"LightCount": len(kept), "LightPlaces": kept[:, _PLACE], "LightColors": kept[:, _COLOR]}
+    return {"LightCount": len(kept), "LightPositions": kept[:, _PLACE], "LightColors": kept[:, _COLOR]}
 
 
 @kernel
-def _add_seen(
+def _add_visible(
     table: Array,
     filled: Value,
     positions: Array,
@@ -40,12 +40,12 @@ def _add_seen(
 ) -> Value:
     sides, count = planes_in_lanes(planes), Variable(filled)
     for light in each(positions.shape[0]):
-        place, radius = point_of(positions, light), member(radii, light)
-        with when((radius > 0) & all_lanes(height_above(sides, place) >= -radius)):
+        place, radius = point_of(positions, light), broadcast_at(radii, light)
+        with when((radius > 0) & all_lanes(plane_distance(sides, place) >= -radius)):
             x, y, z = (place[axis] - eye[axis] for axis in range(3))
             halves = table.row(count.value, _GAP).view(F32[4])
             halves[0] = vector(F32, (*place, 1 / (radius * radius)))
-            halves[1] = decoded(color_of(colors, light), is_srgb) * member(intensities, light)
+            halves[1] = linear_color(color_of(colors, light), is_srgb) * broadcast_at(intensities, light)
             table[count.value, _GAP] = sqrt(x * x + y * y + z * z) - radius
             count.value += 1
     return count.value

@@ -1,4 +1,4 @@
-"""Draws models and crowds: culled, instanced, with the solid parts first and the translucent ones from the back."""
+"""The model passes: culled and instanced, opaque front to back, then translucent back to front."""
 
 from __future__ import annotations
 
@@ -15,165 +15,169 @@ from engine.content.assets import Asset
 from engine.content.model import Model
 from engine.d3d import Buffer, Cull, Topology
 from engine.render.gpu.model import GpuModel
-from engine.render.gpu.ownership import Holder
-from engine.render.gpu.vertices import Stream
+from engine.render.gpu.ownership import ResourceOwner
+from engine.render.gpu.vertices import DynamicBuffer
 from engine.render.material import Material
-from engine.render.passes.brushes import Brush, Brushes, Stroke
+from engine.render.passes.context import PassContext
+from engine.render.passes.draw_calls import DrawCall, DrawCallCache, DrawState
 from engine.render.passes.frame import Frame
 from engine.render.passes.instance_kernels import WORLD
-from engine.render.passes.instances import Bucket, Instances, Sight
-from engine.render.passes.painter import Painter
+from engine.render.passes.instances import Bucket, CullParams, Instances
 
-_MOST_SORTED_DRAWS = 512  # past this, translucent instances are sorted only among their own kind
-_PORTION = 3 * 12_000  # indices
-_BACKDROP = 50_000  # millimetres; what lies farther away is more often hidden by the ground than hides it
+_MAX_SORTED_DRAWS = 512  # past this, translucent instances are sorted only among their own kind
+_FLUSH_INDICES = 3 * 12_000  # indices
+_FAR_QUEUE_DEPTH = 50_000  # millimetres; what lies farther away is more often hidden by the ground than hides it
 
-Call = tuple[Stroke, int, int]
-"""A stroke, how many instances it draws, and the first one."""
+InstancedCall = tuple[DrawCall, int, int]
+"""A draw call, its instance count and its first instance."""
 
 
-class Layers(NamedTuple):
-    """What the camera sees of the models, in the three layers between which other things are drawn."""
+class Queues(NamedTuple):
+    """A view's render queues. Other passes are drawn between them."""
 
     rows: Floats
-    near: dict[int, list[Call]]
-    far: dict[int, list[Call]]
-    translucent: list[tuple[Stroke, range]]
+    near: dict[int, list[InstancedCall]]
+    far: dict[int, list[InstancedCall]]
+    translucent: list[tuple[DrawCall, range]]
 
 
-class ModelPass(Holder):
-    def __init__(self, painter: Painter) -> None:
-        super().__init__(painter.device)
-        self.instances = Instances(self._copy_of, painter.arenas.poses)
-        self._painter = painter
-        self._seen = self.own(Stream(self.device, "instances"))
-        self._casters = self.own(Stream(self.device, "shadow casters"))
-        self._translucent = self.own(Stream(self.device, "translucent instances"))
+class ModelPass(ResourceOwner):
+    def __init__(self, gpu: PassContext) -> None:
+        super().__init__(gpu.device)
+        self.instances = Instances(self._gpu_model, gpu.pools.poses)
+        self._gpu = gpu
+        self._opaque = self.own(DynamicBuffer(self.device, "instances"))
+        self._casters = self.own(DynamicBuffer(self.device, "shadow casters"))
+        self._translucent = self.own(DynamicBuffer(self.device, "translucent instances"))
         self._buffer: Buffer | None = None
-        self._copies_edition = painter.copies.edition
-        self._brushes = Brushes(painter)
-        self._brushes_suit: object = None
+        self._cache_version = gpu.cache.version
+        self._cache = DrawCallCache(gpu)
+        self._cache_key: object = None
 
     def gather(self, frame: Frame) -> None:
-        painter = self._painter
-        if self._copies_edition != painter.copies.edition:
-            self._copies_edition = painter.copies.edition
-            self.instances.forget()
+        gpu = self._gpu
+        if self._cache_version != gpu.cache.version:
+            self._cache_version = gpu.cache.version
+            self.instances.reset()
         self.instances.gather(frame)
-        if (suit := (frame.style, self.instances.edition, painter.shaders.edition)) != self._brushes_suit:
-            self._brushes, self._brushes_suit = Brushes(painter), suit
+        if (key := (frame.style, self.instances.version, gpu.shaders.version)) != self._cache_key:
+            self._cache, self._cache_key = DrawCallCache(gpu), key
 
-    def draw_shadows(self, frame: Frame, sight: Sight) -> None:
-        rows, runs = self.instances.select(frame, sight)
-        known, calls = self._brushes.cast, defaultdict(list)
+    def draw_shadows(self, frame: Frame, params: CullParams) -> None:
+        rows, runs = self.instances.select(frame, params)
+        known, calls = self._cache.shadow, defaultdict(list)
         for _, bucket, count, first in runs:
-            strokes = known[bucket] if bucket in known else self._learn(frame, bucket, known, self._brushes.for_sun)
-            for stroke in strokes:
-                calls[stroke.brush].append((stroke, count, first))
+            draws = known[bucket] if bucket in known else self._resolve(frame, bucket, known, self._cache.for_shadows)
+            for call in draws:
+                calls[call.state].append((call, count, first))
         if calls:
             self._buffer = self._casters.write(rows)
-            self.draw_solid(frame, calls)
+            self.draw_opaque(frame, calls)
 
-    def look(self, frame: Frame) -> Layers:
-        """Choose what the camera sees. Draw no shadows between this and `draw_translucent`."""
-        sight = Sight(frame.planes, frame.width_of(frame.preset.model_error))
-        rows, runs = self.instances.select(frame, sight, nearest_first=True)
-        layers, known, calls = Layers(rows, {}, {}, []), self._brushes.seen, dict[int, list[Call]]()
+    def cull(self, frame: Frame) -> Queues:
+        """Build a view's queues. They are valid until the next culling."""
+        params = CullParams(frame.planes, frame.width_of(frame.preset.model_error))
+        rows, runs = self.instances.select(frame, params, nearest_first=True)
+        queues, known, calls = Queues(rows, {}, {}, []), self._cache.color, dict[int, list[InstancedCall]]()
         for depth, bucket, count, first in runs:
-            strokes = known[bucket] if bucket in known else self._learn(frame, bucket, known, self._brushes.for_camera)
-            for stroke in strokes:
-                if (number := stroke.brush) not in calls:
-                    if (brush := self._brushes.all[number]).is_fading or not brush.is_solid:
-                        layers.translucent.append((stroke, range(first, first + count)))
+            draws = known[bucket] if bucket in known else self._resolve(frame, bucket, known, self._cache.for_camera)
+            for call in draws:
+                if (number := call.state) not in calls:
+                    if (state := self._cache.states[number]).is_fading or not state.is_opaque:
+                        queues.translucent.append((call, range(first, first + count)))
                         continue
-                    calls[number] = (layers.near if depth < _BACKDROP else layers.far)[number] = []
-                calls[number].append((stroke, count, first))
+                    calls[number] = (queues.near if depth < _FAR_QUEUE_DEPTH else queues.far)[number] = []
+                calls[number].append((call, count, first))
         if calls:
-            self._buffer = self._seen.write(rows)
-        return layers
+            self._buffer = self._opaque.write(rows)
+        return queues
 
-    def draw_solid(self, frame: Frame, calls: dict[int, list[Call]]) -> None:
+    def draw_opaque(self, frame: Frame, calls: dict[int, list[InstancedCall]]) -> None:
         states = None
         for number, its_calls in calls.items():
-            brush = self._brushes.all[number]
-            if states != (brush.cull, brush.mirrored):
-                self._painter.set_states(cull=brush.cull, mirrored=brush.mirrored)
-            states = None if brush.material.shader else (brush.cull, brush.mirrored)  # a game's passes may set any
-            if self._painter.rasteriser_waits:
-                for portion in _portions(its_calls):
-                    self._paint(frame, brush, portion)
-                    self._painter.let_rasteriser_begin()
+            state = self._cache.states[number]
+            if states != (state.cull, state.mirrored):
+                self._gpu.set_states(cull=state.cull, mirrored=state.mirrored)
+            states = None if state.material.shader else (state.cull, state.mirrored)  # a game's passes may set any
+            if self._gpu.needs_flushes:
+                for portion in _chunks(its_calls):
+                    self._submit(frame, state, portion)
+                    self._gpu.flush_if_software()
             else:
-                self._paint(frame, brush, its_calls)
+                self._submit(frame, state, its_calls)
 
-    def draw_translucent(self, frame: Frame, layers: Layers) -> None:
-        if not layers.translucent:
+    def draw_translucent(self, frame: Frame, queues: Queues) -> None:
+        if not queues.translucent:
             return
-        strokes, members = zip(*layers.translucent, strict=True)
-        rows = layers.rows[np.concatenate([np.arange(each.start, each.stop) for each in members])]
-        kinds = np.repeat(np.arange(len(strokes)), [len(each) for each in members])
-        centres = np.array([(*stroke.centre, 1) for stroke in strokes], np.float32)[kinds]
-        nearness = -np.einsum("nij,nj->ni", rows[:, WORLD].reshape(-1, 3, 4), centres) @ frame.axes[2, :3]
-        order = np.argsort(nearness, kind="stable")
-        if np.count_nonzero(np.diff(kinds[order])) > max(_MOST_SORTED_DRAWS, len(strokes)):
-            order = np.lexsort((nearness, kinds))
+        draws, members = zip(*queues.translucent, strict=True)
+        rows = queues.rows[np.concatenate([np.arange(each.start, each.stop) for each in members])]
+        kinds = np.repeat(np.arange(len(draws)), [len(each) for each in members])
+        centres = np.array([(*call.centre, 1) for call in draws], np.float32)[kinds]
+        sort_keys = -np.einsum("nij,nj->ni", rows[:, WORLD].reshape(-1, 3, 4), centres) @ frame.axes[2, :3]
+        order = np.argsort(sort_keys, kind="stable")
+        if np.count_nonzero(np.diff(kinds[order])) > max(_MAX_SORTED_DRAWS, len(draws)):
+            order = np.lexsort((sort_keys, kinds))
 
         self._buffer, kinds = self._translucent.write(rows[order]), kinds[order]
-        for first, end in _stretches(kinds):
-            stroke = strokes[kinds[first]]
-            brush = self._brushes.all[stroke.brush]
+        for first, end in _runs(kinds):
+            call = draws[kinds[first]]
+            state = self._cache.states[call.state]
             # The inside of a glass must be drawn before its outside, which blends over it.
-            is_glass = brush.cull is Cull.NONE and brush.alpha == "blend" and brush.topology is Topology.TRIANGLE_LIST
-            for cull in (Cull.FRONT, Cull.BACK) if is_glass else (brush.cull,):
-                self._painter.set_states(blend=True, write_depth=brush.is_solid, cull=cull, mirrored=brush.mirrored)
-                self._paint(frame, brush, [(stroke, end - first, first)])
+            is_glass = state.cull is Cull.NONE and state.alpha == "blend" and state.topology is Topology.TRIANGLE_LIST
+            for cull in (Cull.FRONT, Cull.BACK) if is_glass else (state.cull,):
+                self._gpu.set_states(blend=True, write_depth=state.is_opaque, cull=cull, mirrored=state.mirrored)
+                self._submit(frame, state, [(call, end - first, first)])
 
-    def _learn(
-        self, frame: Frame, bucket: int, known: dict[int, list[Stroke]], find: Callable[[Frame, Bucket], list[Stroke]]
-    ) -> list[Stroke]:
+    def _resolve(
+        self,
+        frame: Frame,
+        bucket: int,
+        known: dict[int, list[DrawCall]],
+        find: Callable[[Frame, Bucket], list[DrawCall]],
+    ) -> list[DrawCall]:
         known[bucket] = find(frame, self.instances.bucket(bucket))
         return known[bucket]
 
-    def _paint(self, frame: Frame, brush: Brush, calls: list[Call]) -> None:
-        painter, arena = self._painter, brush.arena
-        variant = painter.variant(brush.material, brush.macros, brush.stock)
-        variant.offer_lasting(brush.look.values)
-        painter.assign(frame, variant, brush.material)
-        if brush.is_posed:
-            variant.offer({"Poses": painter.arenas.poses.texture})
-        if brush.morphs is not None:
-            variant.offer({"MorphOffsets": brush.morphs.texture})
-        if brush.sway or brush.material.dissolve:
-            variant.offer({"Sway": brush.sway, "DissolveWithin": brush.material.dissolve})
-        painter.set_input(arena.layout, [arena.vertices.buffer, self._buffer], arena.indices.buffer, brush.topology)
-        context = painter.context
-        for _ in variant.passes(brush.technique):
-            for stroke, count, first in calls:
-                context.label = stroke.label
-                context.draw_indexed_instanced(stroke.length, count, stroke.first, 0, first)
+    def _submit(self, frame: Frame, state: DrawState, calls: list[InstancedCall]) -> None:
+        gpu, pool = self._gpu, state.pool
+        variant = gpu.variant(state.material, state.macros, state.stock)
+        variant.set_immutable(state.gpu_material.values)
+        gpu.assign(frame, variant, state.material)
+        if state.is_posed:
+            variant.set_declared({"Poses": gpu.pools.poses.texture})
+        if state.morphs is not None:
+            variant.set_declared({"MorphOffsets": state.morphs.texture})
+        if state.sway or state.material.dissolve:
+            variant.set_declared({"Sway": state.sway, "DissolveWithin": state.material.dissolve})
+        gpu.set_input(pool.layout, [pool.vertices.buffer, self._buffer], pool.indices.buffer, state.topology)
+        context = gpu.context
+        for _ in variant.passes(state.technique):
+            for call, count, first in calls:
+                context.label = call.label
+                context.draw_indexed_instanced(call.length, count, call.first, 0, first)
 
-    def _copy_of(self, frame: Frame, asset: Asset[Model], material: Material) -> GpuModel:
+    def _gpu_model(self, frame: Frame, asset: Asset[Model], material: Material) -> GpuModel:
         # A game's shader may sample the textures itself, its constants replace factors, and unlit colours are exact.
         is_plain = material.shader is None and not material.constants and material.lighting != "unlit"
-        make = partial(GpuModel, self._painter.arenas, asset, frame.preset, srgb=frame.is_srgb, repaint=is_plain)
-        return self._painter.copies.of_asset(asset, ("model", is_plain), make)
+        make = partial(GpuModel, self._gpu.pools, asset, frame.preset, srgb=frame.is_srgb, bake_colors=is_plain)
+        return self._gpu.cache.of_asset(asset, ("model", is_plain), make)
 
 
-def _portions(calls: list[Call]) -> Iterator[list[Call]]:
-    """Deal the instances out, in their order, so that each portion has about the same number of triangles."""
-    portion, room = [], _PORTION
-    for stroke, count, first in calls:
+def _chunks(calls: list[InstancedCall]) -> Iterator[list[InstancedCall]]:
+    """Split the draws, in order, into chunks of about `_FLUSH_INDICES` indices."""
+    portion, room = [], _FLUSH_INDICES
+    for call, count, first in calls:
         while count:
-            taken = min(count, room // stroke.length + 1)
-            portion.append((stroke, taken, first))
-            count, first, room = count - taken, first + taken, room - taken * stroke.length
+            taken = min(count, room // call.length + 1)
+            portion.append((call, taken, first))
+            count, first, room = count - taken, first + taken, room - taken * call.length
             if room < 0:
                 yield portion
-                portion, room = [], _PORTION
+                portion, room = [], _FLUSH_INDICES
     if portion:
         yield portion
 
 
-def _stretches(values: Ints) -> Iterator[tuple[int, int]]:
-    """Yield where each stretch of equal values begins and ends."""
+def _runs(values: Ints) -> Iterator[tuple[int, int]]:
+    """Yield the start and end of each run of equal values."""
     yield from pairwise([0, *(np.flatnonzero(values[1:] != values[:-1]) + 1).tolist(), len(values)])

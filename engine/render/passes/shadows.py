@@ -1,17 +1,17 @@
-"""The sun's shadow maps: nested squares ahead of the camera, the nearest of them the sharpest."""
+"""Cascaded shadow maps for the sun."""
 
 from __future__ import annotations
 
 from pyglm import glm
 
 from engine.d3d import Bind, Format, Texture2D, Texture2DDesc, Viewport
+from engine.render.passes.context import PassContext
 from engine.render.passes.culling import as_rows
 from engine.render.passes.frame import Frame
-from engine.render.passes.instance_kernels import MOVING_SHADOW, STILL_SHADOW
-from engine.render.passes.instances import Sight
+from engine.render.passes.instance_kernels import DYNAMIC_SHADOW, STATIC_SHADOW
+from engine.render.passes.instances import CullParams
 from engine.render.passes.models import ModelPass
-from engine.render.passes.painter import Painter
-from engine.render.passes.shadow_tiles import ShadowTiles, Square
+from engine.render.passes.shadow_cache import Cascade, ShadowCache
 from engine.render.passes.terrain import draw_terrain_shadow
 
 _AHEAD = 0.8  # how far a cascade's centre lies before the camera, in radii
@@ -19,25 +19,25 @@ _DEPTH = 32  # how far the maps reach towards the sun and away from it, in radii
 
 
 class ShadowPass:
-    def __init__(self, painter: Painter, models: ModelPass) -> None:
-        self._painter = painter
+    def __init__(self, gpu: PassContext, models: ModelPass) -> None:
+        self._gpu = gpu
         self._models = models
         self._map: Texture2D | None = None
-        self._tiles = ShadowTiles(painter.device, self._draw_still_models)
+        self._cache = ShadowCache(gpu.device, self._draw_static_casters)
 
     def draw(self, frame: Frame) -> None:
-        context, preset, size = self._painter.context, frame.preset, frame.preset.shadow_size
+        context, preset, size = self._gpu.context, frame.preset, frame.preset.shadow_size
         shadow_map = self._fit_map(size * len(preset.cascades), size)
         radii = [part * frame.environment.shadow_distance / (1 + _AHEAD) for part in preset.cascades]
         sun_view = _sun_view(frame, radii[-1])
-        squares = [
-            Square.around(sun_view, frame.eye + frame.forward * radius * _AHEAD, radius, size) for radius in radii
+        cascades = [
+            Cascade.around(sun_view, frame.eye + frame.forward * radius * _AHEAD, radius, size) for radius in radii
         ]
 
-        self._begin(frame, squares[0], shadow_map)
-        for column, square in enumerate(squares):
+        self._begin(frame, cascades[0], shadow_map)
+        for column, cascade in enumerate(cascades):
             context.rs_set_viewports([Viewport(column * size, 0, size, size)])
-            self._draw_moving_things(frame, square)
+            self._draw_dynamic_casters(frame, cascade)
 
         context.rs_set_viewports([])
         constants = {
@@ -45,45 +45,49 @@ class ShadowPass:
             "SunView": sun_view,
             "ShadowTexel": (1 / shadow_map.width, 1 / shadow_map.height),
         }
-        for number, square in enumerate(squares):
-            constants[f"Cascades[{number}]"] = (*square.centre, 1 / square.radius, square.texel)
-        self._painter.shaders.set_frame(constants)
+        for number, cascade in enumerate(cascades):
+            constants[f"Cascades[{number}]"] = (*cascade.centre, 1 / cascade.radius, cascade.texel)
+        self._gpu.shaders.set_frame(constants)
 
     def release(self) -> None:
-        self._tiles.release()
+        self._cache.release()
         if self._map is not None:
             self._map.release()
             self._map = None
 
-    def _begin(self, frame: Frame, first: Square, shadow_map: Texture2D) -> None:
-        """Bind the map, with nothing in it but the still shadows."""
-        context, instances = self._painter.context, self._models.instances
-        version = instances.scenery_version, self._painter.shaders.edition
-        is_copied = instances.has_still_shadows and self._tiles.copy(frame, first, version, shadow_map)
+    def _begin(self, frame: Frame, first: Cascade, shadow_map: Texture2D) -> None:
+        """Bind the shadow map, initialised with the static shadows."""
+        context, instances = self._gpu.context, self._models.instances
+        version = instances.scenery_version, self._gpu.shaders.version
+        is_copied = instances.has_static_shadows and self._cache.copy(frame, first, version, shadow_map)
         context.om_set_render_targets([], shadow_map)
         if not is_copied:
             context.clear_depth_stencil_view(shadow_map, 1.0, None)
-            if instances.has_still_shadows:
-                self._draw_still_models(frame, first)
+            if instances.has_static_shadows:
+                self._draw_static_casters(frame, first)
 
-    def _draw_moving_things(self, frame: Frame, square: Square) -> None:
-        """A shadow can enter the view through any plane that the light crosses inwards. The others still cull."""
-        towards_sun = glm.vec4(frame.climate.sun_direction, 0)
-        planes = as_rows(self._aim(square) + [plane for plane in frame.frustum if glm.dot(plane, towards_sun) >= 0])
+    def _draw_dynamic_casters(self, frame: Frame, cascade: Cascade) -> None:
+        """Cull by the cascade, and by those planes of the view frustum through which no shadow can enter."""
+        towards_sun = glm.vec4(frame.derived.sun_direction, 0)
+        planes = as_rows(
+            self._set_cascade(cascade) + [plane for plane in frame.frustum if glm.dot(plane, towards_sun) >= 0]
+        )
         smallest = frame.preset.smallest_caster * frame.is_perspective
-        self._models.draw_shadows(frame, Sight(planes, (0.0, square.texel), MOVING_SHADOW, smallest))
-        if frame.preset.rich_terrain:
+        self._models.draw_shadows(frame, CullParams(planes, (0.0, cascade.texel), DYNAMIC_SHADOW, smallest))
+        if frame.preset.detailed_terrain:
             for terrain, _ in frame.draw.terrains:
-                draw_terrain_shadow(self._painter, frame, terrain, planes)
+                draw_terrain_shadow(self._gpu, frame, terrain, planes)
 
-    def _draw_still_models(self, frame: Frame, square: Square) -> None:
-        """The camera has no say in these, so they can be kept."""
-        self._models.draw_shadows(frame, Sight(as_rows(self._aim(square)), (0.0, square.texel), STILL_SHADOW))
+    def _draw_static_casters(self, frame: Frame, cascade: Cascade) -> None:
+        """These do not depend on the camera, so they can be cached."""
+        self._models.draw_shadows(
+            frame, CullParams(as_rows(self._set_cascade(cascade)), (0.0, cascade.texel), STATIC_SHADOW)
+        )
 
-    def _aim(self, square: Square) -> list[glm.vec4]:
-        """Let draws fill the viewport with a square, and return its four sides."""
-        view_projection, sides = square.view()
-        self._painter.shaders.set_frame({"ViewProjection": view_projection})
+    def _set_cascade(self, cascade: Cascade) -> list[glm.vec4]:
+        """Set the cascade's matrix, and return its four side planes."""
+        view_projection, sides = cascade.view()
+        self._gpu.shaders.set_frame({"ViewProjection": view_projection})
         return sides
 
     def _fit_map(self, width: int, height: int) -> Texture2D:
@@ -91,14 +95,14 @@ class ShadowPass:
             self.release()
             bind = Bind.DEPTH_STENCIL | Bind.SHADER_RESOURCE
             desc = Texture2DDesc(width, height, Format.D32_FLOAT, bind, label="shadow map")
-            self._map = self._painter.device.create_texture2d(desc)
-            self._painter.shaders.share("ShadowMap", self._map)
+            self._map = self._gpu.device.create_texture2d(desc)
+            self._gpu.shaders.share("ShadowMap", self._map)
         return self._map
 
 
 def _sun_view(frame: Frame, radius: float) -> glm.mat4:
-    """To the sun's space. It follows the camera only in long strides, since each one outdates the kept tiles."""
-    sun = frame.climate.sun_direction
+    """World to light space. Its depth range follows the camera in large steps, since each invalidates the cache."""
+    sun = frame.derived.sun_direction
     forward = -sun if glm.length(sun) else glm.vec3(0, -1, 0)
     x, y, z = forward
     right = glm.normalize(glm.vec3(z, 0, -x) if abs(y) < 0.999 else glm.vec3(-y, x, 0))

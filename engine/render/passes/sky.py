@@ -1,14 +1,14 @@
-"""Fills what nothing else has covered with the sky."""
+"""The sky pass, drawn at the far plane."""
 
 from pyglm import glm
 
+from engine.render.passes.context import PassContext
 from engine.render.passes.frame import Frame
-from engine.render.passes.painter import Painter
 
-_ORTHOGRAPHIC_ZOOM = 2.0  # parallel rays would all meet one point of the sky, so such a view borrows a lens
+_ORTHOGRAPHIC_ZOOM = 2.0  # an orthographic view would see one point of the sky, so it gets this focal length
 
 
-def draw_sky(painter: Painter, frame: Frame) -> None:
+def draw_sky(gpu: PassContext, frame: Frame) -> None:
     projection = frame.projection
     zoom = projection[1, 1] if frame.is_perspective else _ORTHOGRAPHIC_ZOOM
     right = frame.right * projection[1, 1] / projection[0, 0] / zoom
@@ -17,9 +17,9 @@ def draw_sky(painter: Painter, frame: Frame) -> None:
     for column, way in ((0, 2 * right), (1, -2 * up), (3, frame.forward - right + up)):
         to_direction[column] = glm.vec4(way, 0)
 
-    variant = painter.shaders.stock("sky.fx", frame.climate.film)
-    variant.offer_lasting(frame.climate.sky_constants)
-    variant.offer({"ScreenToDirection": to_direction})
-    painter.context.label = "sky"
-    painter.set_states(write_depth=False)
-    painter.cover_target(variant)
+    variant = gpu.shaders.stock("sky.fx", frame.derived.output_defines)
+    variant.set_immutable(frame.derived.sky_constants)
+    variant.set_declared({"ScreenToDirection": to_direction})
+    gpu.context.label = "sky"
+    gpu.set_states(write_depth=False)
+    gpu.draw_full_screen(variant)

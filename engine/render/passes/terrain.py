@@ -14,19 +14,19 @@ from numpy.typing import NDArray
 
 from engine.base.arrays import Floats, unit
 from engine.d3d import Bind
-from engine.render.gpu.heap import Heap
-from engine.render.gpu.ownership import Holder
+from engine.render.gpu.heap import BufferHeap
+from engine.render.gpu.ownership import ResourceOwner
 from engine.render.gpu.shader_library import Variant, defines
 from engine.render.gpu.vertices import elements, grid_triangles
 from engine.render.landscape import Terrain
 from engine.render.material import Material
+from engine.render.passes.context import PassContext
 from engine.render.passes.culling import Boxes
 from engine.render.passes.frame import FINE_TRIANGLE, VERTEX_LIGHT, Frame
-from engine.render.passes.ground_cover import GroundCover, terrain_images
-from engine.render.passes.painter import Painter
+from engine.render.passes.terrain_material import TerrainMaterial, terrain_images
 
 _CHUNK_CELLS = 32
-_MOST_CHUNKS_ALONG = 32  # a larger terrain gets larger chunks
+_MAX_CHUNKS_ALONG = 32  # a larger terrain gets larger chunks
 _WIDEST_CELL = 0.08  # as a part of its distance
 _TERRAIN = defines(TERRAIN=True)
 
@@ -37,15 +37,15 @@ class _Chunk(NamedTuple):
     """For each level, the most that it moves the ground, in metres. It never falls as the level rises."""
 
 
-class GpuTerrain(Holder):
-    def __init__(self, painter: Painter, frame: Frame, terrain: Terrain) -> None:
-        super().__init__(painter.device)
-        self.cover = self.own(GroundCover(painter, frame, terrain))
+class GpuTerrain(ResourceOwner):
+    def __init__(self, gpu: PassContext, frame: Frame, terrain: Terrain) -> None:
+        super().__init__(gpu.device)
+        self.material = self.own(TerrainMaterial(gpu, frame, terrain))
         self.layout = self.own(self.device.create_input_layout(elements({"POSITION": 3, "NORMAL": 3}), "terrain"))
-        self.vertices = self.own(Heap(self.device, Bind.VERTEX_BUFFER, 6 * 4, "terrain vertices"))
+        self.vertices = self.own(BufferHeap(self.device, Bind.VERTEX_BUFFER, 6 * 4, "terrain vertices"))
 
         longest = max(terrain.heights.shape) - 1
-        self._cells = _power_of_two(min(longest, max(_CHUNK_CELLS, -(-longest // _MOST_CHUNKS_ALONG))))
+        self._cells = _power_of_two(min(longest, max(_CHUNK_CELLS, -(-longest // _MAX_CHUNKS_ALONG))))
         levels = [_level_indices(self._cells, 1 << level) for level in range(self._cells.bit_length())]
         self._firsts = np.cumsum([0, *map(len, levels)]).tolist()
         self.indices = self.own(self.device.create_index_buffer(np.concatenate(levels), "terrain indices"))
@@ -58,15 +58,15 @@ class GpuTerrain(Holder):
 
     def select(self, frame: Frame, terrain: Terrain, planes: Floats) -> list[tuple[int, int, int]]:
         """Return the index count, first index and first vertex of each chunk in the volume, nearest first."""
-        error_a_metre, error = frame.width_of(frame.preset.terrain_error)
-        cells_a_metre, draws = _WIDEST_CELL / max(terrain.cell_size), []
+        error_slope, error = frame.width_of(frame.preset.terrain_error)
+        cells_per_metre, draws = _WIDEST_CELL / max(terrain.cell_size), []
         for distance, index in self._boxes.inside(planes, frame.eye):
             if index not in self._chunks:
                 self._chunks[index] = self._build(terrain, *self._corners[index])
             first_vertex, errors = self._chunks[index]
             # Even flat ground stays fine near the camera, since it may be lit at its vertices.
-            coarsest = max(int(distance * cells_a_metre).bit_length() - 1, 0)
-            level = min(bisect_right(errors, error_a_metre * distance + error, lo=1) - 1, coarsest)
+            coarsest = max(int(distance * cells_per_metre).bit_length() - 1, 0)
+            level = min(bisect_right(errors, error_slope * distance + error, lo=1) - 1, coarsest)
             draws.append((self._firsts[level + 1] - self._firsts[level], self._firsts[level], first_vertex))
         return draws
 
@@ -94,25 +94,25 @@ class GpuTerrain(Holder):
         return _Chunk(first_vertex, np.maximum.accumulate(errors).tolist())
 
 
-def gpu_terrain(painter: Painter, frame: Frame, terrain: Terrain) -> GpuTerrain:
-    return painter.copies.of_object(terrain, terrain_images(terrain), lambda: GpuTerrain(painter, frame, terrain))
+def gpu_terrain(gpu: PassContext, frame: Frame, terrain: Terrain) -> GpuTerrain:
+    return gpu.cache.of_object(terrain, terrain_images(terrain), lambda: GpuTerrain(gpu, frame, terrain))
 
 
-def draw_terrain(painter: Painter, frame: Frame, terrain: Terrain, material: Material) -> None:
-    copy = gpu_terrain(painter, frame, terrain)
+def draw_terrain(gpu: PassContext, frame: Frame, terrain: Terrain, material: Material) -> None:
+    copy = gpu_terrain(gpu, frame, terrain)
     # Ground is matt, and fills the screen: unless a material asks for highlights, they are not worth their cost.
     usual = frame.environment.lighting
     lighting = material.lighting or ("lambert" if usual == "pbr" else usual)
-    macros = frame.lit(lighting, is_fine=max(terrain.cell_size) <= FINE_TRIANGLE) | copy.cover.defines
-    variant = painter.variant(material, macros, "prelit_terrain.fx" if macros >= VERTEX_LIGHT else "standard.fx")
-    variant.offer_lasting(copy.cover.values)
-    painter.assign(frame, variant, material)
-    _draw_chunks(painter, variant, copy, copy.select(frame, terrain, frame.planes))
+    macros = frame.lit(lighting, is_fine=max(terrain.cell_size) <= FINE_TRIANGLE) | copy.material.defines
+    variant = gpu.variant(material, macros, "vertex_lit_terrain.fx" if macros >= VERTEX_LIGHT else "standard.fx")
+    variant.set_immutable(copy.material.values)
+    gpu.assign(frame, variant, material)
+    _draw_chunks(gpu, variant, copy, copy.select(frame, terrain, frame.planes))
 
 
-def draw_terrain_shadow(painter: Painter, frame: Frame, terrain: Terrain, planes: Floats) -> None:
-    copy = gpu_terrain(painter, frame, terrain)
-    _draw_chunks(painter, painter.shaders.stock("shadow.fx", _TERRAIN), copy, copy.select(frame, terrain, planes))
+def draw_terrain_shadow(gpu: PassContext, frame: Frame, terrain: Terrain, planes: Floats) -> None:
+    copy = gpu_terrain(gpu, frame, terrain)
+    _draw_chunks(gpu, gpu.shaders.stock("shadow.fx", _TERRAIN), copy, copy.select(frame, terrain, planes))
 
 
 def ground_normals(terrain: Terrain, z: NDArray[Any], x: NDArray[Any]) -> Floats:
@@ -125,13 +125,13 @@ def ground_normals(terrain: Terrain, z: NDArray[Any], x: NDArray[Any]) -> Floats
     return unit(np.stack((along_x, np.ones_like(along_x), along_z), axis=-1))
 
 
-def _draw_chunks(painter: Painter, variant: Variant, copy: GpuTerrain, chunks: list[tuple[int, int, int]]) -> None:
-    painter.context.label = "terrain"
-    painter.set_states()
-    painter.set_input(copy.layout, [copy.vertices.buffer], copy.indices)
+def _draw_chunks(gpu: PassContext, variant: Variant, copy: GpuTerrain, chunks: list[tuple[int, int, int]]) -> None:
+    gpu.context.label = "terrain"
+    gpu.set_states()
+    gpu.set_input(copy.layout, [copy.vertices.buffer], copy.indices)
     for _ in variant.passes():
         for chunk in chunks:
-            painter.context.draw_indexed(*chunk)
+            gpu.context.draw_indexed(*chunk)
 
 
 def _power_of_two(least: int) -> int:

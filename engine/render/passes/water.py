@@ -1,4 +1,4 @@
-"""Draws water on a grid that knows the depth at each vertex, so that the shore needs no look at the depth buffer."""
+"""The water pass. Vertices carry the water's depth, so that the shore needs no depth texture."""
 
 from __future__ import annotations
 
@@ -6,22 +6,22 @@ import numpy as np
 
 from engine.base.arrays import Floats
 from engine.d3d import Buffer, Cull
-from engine.render.gpu.ownership import Holder
+from engine.render.gpu.ownership import ResourceOwner
 from engine.render.gpu.shader_library import defines
 from engine.render.gpu.vertices import elements, grid_triangles
 from engine.render.landscape import Water
+from engine.render.passes.context import PassContext
 from engine.render.passes.culling import Boxes
 from engine.render.passes.frame import Frame
-from engine.render.passes.painter import Painter
 
-_MOST_CELLS_ALONG = 256
+_MAX_CELLS_ALONG = 256
 _OPEN_DEPTH = 10.0  # where there is no terrain to measure against
 _BLEND = defines(ALPHA_BLEND=True)
 
 
-class GpuWater(Holder):
-    def __init__(self, painter: Painter, frame: Frame, water: Water) -> None:
-        super().__init__(painter.device)
+class GpuWater(ResourceOwner):
+    def __init__(self, gpu: PassContext, frame: Frame, water: Water) -> None:
+        super().__init__(gpu.device)
         x, z = np.meshgrid(*_grid_lines(water))
         xz = np.column_stack((x.ravel(), z.ravel()))
         depths = np.full(len(xz), _OPEN_DEPTH) if water.terrain is None else water.level - water.terrain.heights_at(xz)
@@ -41,17 +41,17 @@ class GpuWater(Holder):
             self.indices = self.own(self.device.create_index_buffer(indices, "water indices"))
 
 
-def draw_water(painter: Painter, frame: Frame, water: Water) -> None:
-    copy = painter.copies.of_object(water, [], lambda: GpuWater(painter, frame, water))
+def draw_water(gpu: PassContext, frame: Frame, water: Water) -> None:
+    copy = gpu.cache.of_object(water, [], lambda: GpuWater(gpu, frame, water))
     if not copy.count or not copy.box.inside(frame.planes, frame.eye):
         return
-    variant = painter.shaders.stock("water.fx", frame.lit("lambert") | _BLEND)
-    variant.offer_lasting(copy.values)
-    painter.context.label = "water"
-    painter.set_states(blend=True, cull=Cull.NONE)
-    painter.set_input(copy.layout, [copy.vertices], copy.indices)
+    variant = gpu.shaders.stock("water.fx", frame.lit("lambert") | _BLEND)
+    variant.set_immutable(copy.values)
+    gpu.context.label = "water"
+    gpu.set_states(blend=True, cull=Cull.NONE)
+    gpu.set_input(copy.layout, [copy.vertices], copy.indices)
     for _ in variant.passes():
-        painter.context.draw_indexed(copy.count)
+        gpu.context.draw_indexed(copy.count)
 
 
 def _grid_lines(water: Water) -> list[Floats]:
@@ -64,5 +64,5 @@ def _grid_lines(water: Water) -> list[Floats]:
             inner = np.linspace(start, start + terrain.size[axis], terrain.heights.shape[1 - axis])
         low, high = inner[[0, -1]] if water.area is None else water.area[axis::2]
         inner = inner[(inner > low) & (inner < high)]
-        lines.append(np.array((low, *inner[:: len(inner) // _MOST_CELLS_ALONG + 1], high), np.float32))
+        lines.append(np.array((low, *inner[:: len(inner) // _MAX_CELLS_ALONG + 1], high), np.float32))
     return lines

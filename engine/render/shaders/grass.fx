@@ -1,4 +1,4 @@
-// Blades of grass. They are a few pixels wide, so all the work is done at their corners.
+// Grass blades. They are a few pixels wide, so they are lit per vertex.
 #include "emberframe.hlsli"
 
 float GrassDistance;

@@ -1,11 +1,11 @@
-// From the float target to the screen: bloom, tone mapping and the smoothing of edges.
+// Bloom, tone mapping and FXAA.
 #include "emberframe.hlsli"
 
 float2 Texel;                           // the size of one of Scene's texels
 float BloomStrength;
 Texture2D Bloom;
 
-// Four blended lookups at the corners of a square.
+// A box filter of four bilinear taps.
 float4 Box(float2 uv)
 {
     float4 corner = float4(Texel, -Texel);
@@ -13,22 +13,22 @@ float4 Box(float2 uv)
     return (above + ReadScene(uv + corner.xy) + ReadScene(uv + corner.zy)) / 4;
 }
 
-// Keeps the light that is too bright to show. The cap stops one glinting pixel from flashing.
-float4 GatherPS(ScreenPixel pixel) : SV_Target
+// The bright pass. The cap suppresses fireflies.
+float4 BrightPassPS(ScreenPixel pixel) : SV_Target
 {
     float4 color = Box(pixel.uv);
-    float peak = max(Brightest(color.rgb), 1e-4);
+    float peak = max(MaxComponent(color.rgb), 1e-4);
     float excess = max(peak - 0.8, 0);
     return float4(color.rgb * color.a * min(excess * excess / (excess + 0.5), 6) / peak, 1);
 }
 
-// Serves on the way down the chain of halved targets, and on the way back up, where it is added.
+// Downsamples, and with additive blending upsamples.
 float4 BlurPS(ScreenPixel pixel) : SV_Target
 {
     return Box(pixel.uv);
 }
 
-float4 DevelopPS(ScreenPixel pixel) : SV_Target
+float4 ToneMapPS(ScreenPixel pixel) : SV_Target
 {
     float4 scene = ReadScene(pixel.uv);
     float lit = saturate(scene.a);
@@ -40,7 +40,7 @@ float4 DevelopPS(ScreenPixel pixel) : SV_Target
 }
 
 // Finds the direction of an edge from the four diagonal neighbours, and blurs along it.
-float4 SmoothEdgesPS(ScreenPixel pixel) : SV_Target
+float4 FxaaPS(ScreenPixel pixel) : SV_Target
 {
     float4 corner = float4(Texel, -Texel) * 0.5;
     float3 centre = ReadScene(pixel.uv).rgb;
@@ -56,9 +56,9 @@ float4 SmoothEdgesPS(ScreenPixel pixel) : SV_Target
     return float4(lerp(centre, smoothed, smoothstep(0.04, 0.12, length(slope))), 1);
 }
 
-technique Gather
+technique BrightPass
 {
-    pass { VertexShader = compile vs_5_0 ScreenVS(); PixelShader = compile ps_5_0 GatherPS(); }
+    pass { VertexShader = compile vs_5_0 ScreenVS(); PixelShader = compile ps_5_0 BrightPassPS(); }
 }
 
 technique Blur
@@ -66,12 +66,12 @@ technique Blur
     pass { VertexShader = compile vs_5_0 ScreenVS(); PixelShader = compile ps_5_0 BlurPS(); }
 }
 
-technique Develop
+technique ToneMapping
 {
-    pass { VertexShader = compile vs_5_0 ScreenVS(); PixelShader = compile ps_5_0 DevelopPS(); }
+    pass { VertexShader = compile vs_5_0 ScreenVS(); PixelShader = compile ps_5_0 ToneMapPS(); }
 }
 
-technique SmoothEdges
+technique Fxaa
 {
-    pass { VertexShader = compile vs_5_0 ScreenVS(); PixelShader = compile ps_5_0 SmoothEdgesPS(); }
+    pass { VertexShader = compile vs_5_0 ScreenVS(); PixelShader = compile ps_5_0 FxaaPS(); }
 }

@@ -11,10 +11,10 @@ float Starlight;
 float Stars(float3 direction)
 {
     float3 place = direction * 110;
-    float3 dice = frac(floor(place) * float3(0.1379, 0.2713, 0.1931));
-    dice += dot(dice, dice.zxy + 27.31);
-    float luck = frac((dice.x + dice.z) * dice.y);
-    return saturate(luck * 25 - 24) * saturate(1 - 2.4 * length(frac(place) - 0.5));
+    float3 hash = frac(floor(place) * float3(0.1379, 0.2713, 0.1931));
+    hash += dot(hash, hash.zxy + 27.31);
+    float random = frac((hash.x + hash.z) * hash.y);
+    return saturate(random * 25 - 24) * saturate(1 - 2.4 * length(frac(place) - 0.5));
 }
 
 // Colour and cover, on a ceiling that curves down to the horizon.

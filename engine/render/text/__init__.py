@@ -1,1 +1,1 @@
-"""Sets text as glyphs of one atlas."""
+"""Text layout and the glyph atlas."""

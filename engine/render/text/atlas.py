@@ -1,4 +1,4 @@
-"""One picture that holds every glyph in use."""
+"""The glyph atlas."""
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,7 +13,7 @@ SOLID = (_SOLID_SIDE / 2,) * 4
 
 
 class GlyphAtlas:
-    """Packs glyphs on shelves, and doubles when they no longer fit. Places are in texels, so they survive that."""
+    """A shelf packer that doubles in size when full. Positions are in texels, so they stay valid."""
 
     def __init__(self) -> None:
         self.version = 0

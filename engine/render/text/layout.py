@@ -1,4 +1,4 @@
-"""Sets text: picks a face for each character, breaks the lines, and places the glyphs of an atlas."""
+"""Text layout: font fallback, line breaking, kerning and glyph quads."""
 
 import struct
 import unicodedata
@@ -16,11 +16,11 @@ QUAD = struct.Struct("8f")  # x, y, width and height, then left, top, right and 
 LINE_HEIGHT = 1.3  # in ems
 _BASELINE = 1.0  # from the top of a line, which centres capitals and Hangul in it
 _LAYOUTS_KEPT = 1024
-_STAND_IN = "?"
+_REPLACEMENT = "?"
 
 
-class Passage(NamedTuple):
-    """All that decides where the glyphs of a text go."""
+class TextBlock(NamedTuple):
+    """A text and its layout parameters."""
 
     text: str
     size: int
@@ -45,8 +45,8 @@ class Typesetter:
         self._language = "en"
         self._default_face: Face | None = None
         self._advice_given: set[str] = set()
-        self.epoch = 0
-        """Grows whenever the layouts and sizes that were given out no longer hold."""
+        self.version = 0
+        """Incremented whenever earlier layouts and sizes become invalid."""
         self._forget()
 
     def configure(self, language: str, default_face: Face | None) -> None:
@@ -56,20 +56,20 @@ class Typesetter:
             self.clear()
 
     def clear(self) -> None:
-        self.epoch += 1
+        self.version += 1
         self.atlas.clear()
         self._forget()
 
-    def layout(self, passage: Passage) -> Layout:
-        return self._layouts(passage)
+    def layout(self, block: TextBlock) -> Layout:
+        return self._layouts(block)
 
-    def measure(self, passage: Passage) -> tuple[float, float]:
+    def measure(self, block: TextBlock) -> tuple[float, float]:
         """The size that `layout` would give, without adding to the atlas."""
-        return self._sizes(passage)
+        return self._sizes(block)
 
-    def _measure(self, passage: Passage) -> tuple[float, float]:
-        lines = self._lines(passage)
-        return max(self._width(line, passage) for line in lines), len(lines) * passage.size * LINE_HEIGHT
+    def _measure(self, block: TextBlock) -> tuple[float, float]:
+        lines = self._lines(block)
+        return max(self._width(line, block) for line in lines), len(lines) * block.size * LINE_HEIGHT
 
     def _forget(self) -> None:
         self._faces: dict[tuple[str, Face | None], tuple[str, Face]] = {}
@@ -78,58 +78,58 @@ class Typesetter:
         self._layouts = lru_cache(_LAYOUTS_KEPT)(self._set)
         self._sizes = lru_cache(_LAYOUTS_KEPT)(self._measure)
 
-    def _lines(self, passage: Passage) -> list[str]:
-        text = "".join(filter(_is_shown, unicodedata.normalize("NFC", passage.text.replace("\t", "    "))))
-        if passage.wrap is None:
+    def _lines(self, block: TextBlock) -> list[str]:
+        text = "".join(filter(_is_shown, unicodedata.normalize("NFC", block.text.replace("\t", "    "))))
+        if block.wrap is None:
             return text.split("\n")
-        return wrap(text, passage.wrap, lambda line: self._width(line, passage))
+        return wrap(text, block.wrap, lambda line: self._width(line, block))
 
-    def _set(self, passage: Passage) -> Layout:
-        size = self.measure(passage)
+    def _set(self, block: TextBlock) -> Layout:
+        size = self.measure(block)
         pens = []
-        for row, line in enumerate(self._lines(passage)):
-            x = (size[0] - self._width(line, passage)) * passage.align
-            baseline = round((row * LINE_HEIGHT + _BASELINE) * passage.size)
-            for character, advance in zip(line, self._advances_along(line, passage), strict=True):
+        for row, line in enumerate(self._lines(block)):
+            x = (size[0] - self._width(line, block)) * block.align
+            baseline = round((row * LINE_HEIGHT + _BASELINE) * block.size)
+            for character, advance in zip(line, self._advances_along(line, block), strict=True):
                 pens.append((character, round(x), baseline))
                 x += advance
-        outlines = self._quads(pens if passage.outline else [], passage, passage.outline)
-        return Layout(size, self._quads(pens, passage, 0), outlines)
+        outlines = self._quads(pens if block.outline else [], block, block.outline)
+        return Layout(size, self._quads(pens, block, 0), outlines)
 
-    def _quads(self, pens: list[tuple[str, int, int]], passage: Passage, outline: int) -> list[bytes]:
+    def _quads(self, pens: list[tuple[str, int, int]], block: TextBlock, outline: int) -> list[bytes]:
         rows = []
         for character, x, y in pens:
-            if glyph := self._glyph(character, passage, outline):
+            if glyph := self._glyph(character, block, outline):
                 left, top, width, height, u, v = glyph
                 rows.append(QUAD.pack(x + left, y + top, width, height, u, v, u + width, v + height))
         return rows
 
-    def _glyph(self, character: str, passage: Passage, outline: int) -> tuple[int, ...] | None:
-        key = character, passage.size, passage.face, outline
+    def _glyph(self, character: str, block: TextBlock, outline: int) -> tuple[int, ...] | None:
+        key = character, block.size, block.face, outline
         if key not in self._glyphs:
-            shown, face = self._face(character, passage.face)
-            bitmap = face.rasterise(shown, passage.size, outline)
+            shown, face = self._face(character, block.face)
+            bitmap = face.rasterise(shown, block.size, outline)
             place = self.atlas.add(bitmap.coverage) if bitmap.coverage.any() else None
             self._glyphs[key] = place and (bitmap.left, bitmap.top, *bitmap.coverage.shape[::-1], *place)
         return self._glyphs[key]
 
-    def _width(self, line: str, passage: Passage) -> float:
-        return sum(self._advances_along(line, passage))
+    def _width(self, line: str, block: TextBlock) -> float:
+        return sum(self._advances_along(line, block))
 
-    def _advances_along(self, line: str, passage: Passage) -> Iterator[float]:
+    def _advances_along(self, line: str, block: TextBlock) -> Iterator[float]:
         for at in range(len(line)):
             pair = line[at : at + 2]
-            key = pair, passage.size, passage.face
+            key = pair, block.size, block.face
             if key not in self._advances:
-                self._advances[key] = self._kerned_advance(pair, passage)
+                self._advances[key] = self._kerned_advance(pair, block)
             yield self._advances[key]
 
-    def _kerned_advance(self, pair: str, passage: Passage) -> float:
+    def _kerned_advance(self, pair: str, block: TextBlock) -> float:
         """How far the pen moves from the first character to the next, if there is one."""
-        (first, face), (second, next_face) = self._face(pair[0], passage.face), self._face(pair[-1], passage.face)
+        (first, face), (second, next_face) = self._face(pair[0], block.face), self._face(pair[-1], block.face)
         if len(pair) == 1 or face != next_face:
-            return face.advance(first, passage.size)
-        return face.advance(first + second, passage.size) - face.advance(second, passage.size)
+            return face.advance(first, block.size)
+        return face.advance(first + second, block.size) - face.advance(second, block.size)
 
     def _face(self, character: str, preferred: Face | None) -> tuple[str, Face]:
         """The character that is really drawn, and the face that draws it."""
@@ -148,7 +148,7 @@ class Typesetter:
         if (advice := font_advice(character)) not in self._advice_given:
             self._advice_given.add(advice)
             log.warning("no font has the character %r (U+%04X); %s", character, ord(character), advice)
-        return _STAND_IN, built_in_face()
+        return _REPLACEMENT, built_in_face()
 
 
 def find_face(character: str, language: str, *preferred: Face | None) -> Face | None:

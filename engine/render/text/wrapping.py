@@ -1,4 +1,4 @@
-"""Where a line may end: at spaces, and in Chinese and Japanese between nearly any two characters.
+"""Line breaking: at spaces, and in Chinese and Japanese between nearly any two characters.
 
 Korean puts spaces between words and reads best when they stay whole, so Hangul counts as letters.
 """

@@ -1,4 +1,4 @@
-"""Finds widgets: under the pointer, and next to the one that has the focus."""
+"""Hit testing and focus navigation."""
 
 from collections.abc import Iterator, Sequence
 

@@ -1,4 +1,4 @@
-"""The look that all widgets share."""
+"""The theme, and the drawing helpers that all widgets share."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -72,7 +72,7 @@ class Painter:
                 self.sprites.rect(rect, theme.edge, radius=radius, border=self.pixels(1))
 
     def well(self, rect: Rect, focused: bool) -> None:
-        """The ground of a control."""
+        """The background of a control."""
         theme, radius = self.theme, self.theme.radius * self.scale
         self.sprites.rect(rect, rgba(theme.accent, 0.13) if focused else theme.control, radius=radius)
         if focused:

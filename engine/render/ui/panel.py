@@ -1,4 +1,4 @@
-"""The widget that holds others."""
+"""The container widget."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""What all widgets have in common, and the simplest of them."""
+"""The widget base class, and labels."""
 
 from __future__ import annotations
 

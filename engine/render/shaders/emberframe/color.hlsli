@@ -1,6 +1,6 @@
-// From light to the numbers on the screen.
+// Tone mapping and sRGB encoding.
 
-// Turns a colour from a paint program into one to light with.
+// Decodes sRGB to linear.
 float3 FromSrgb(float3 color)
 {
 #if NO_SRGB
@@ -28,18 +28,18 @@ float Luminance(float3 color)
     return dot(color, float3(0.2126, 0.7152, 0.0722));
 }
 
-float Brightest(float3 color)
+float MaxComponent(float3 color)
 {
     return max(color.r, max(color.g, color.b));
 }
 
-// Leaves colours below the knee as they were painted. Brighter ones keep their hue, and whiten as they near 1.
+// The identity below the knee. Brighter colours keep their hue, and desaturate as they near 1.
 float3 ToneMap(float3 color)
 {
 #if TONE_MAPPING
     const float knee = 0.6;
     const float room = 1 - knee;
-    float peak = max(Brightest(color), knee);
+    float peak = max(MaxComponent(color), knee);
     float mapped = 1 - room * room / (peak - knee + room);
     float lost = peak - mapped;
     return lerp(color * (mapped / peak), mapped, lost / (lost + 5));
@@ -48,7 +48,7 @@ float3 ToneMap(float3 color)
 #endif
 }
 
-// Breaks up the bands that 8 bits leave in smooth gradients.
+// Dithers against 8-bit banding.
 float3 Deband(float3 encoded, float2 pixel)
 {
 #if TONE_MAPPING
@@ -58,7 +58,7 @@ float3 Deband(float3 encoded, float2 pixel)
 #endif
 }
 
-// What the scene's target stores for an amount of light. A float target is tone-mapped later, by a post pass.
+// Applies exposure and encodes for the scene's target. An HDR target is tone-mapped later, by a post pass.
 float3 Expose(float3 color)
 {
 #if HDR

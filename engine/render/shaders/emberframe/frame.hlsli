@@ -1,7 +1,7 @@
 // What is the same for everything in a frame. Colours are linear, and positions are in the world, in metres.
 
-#define MOST_CASCADES 3
-#define MOST_LIGHTS 32
+#define MAX_CASCADES 3
+#define MAX_POINT_LIGHTS 32
 
 cbuffer Frame
 {
@@ -24,11 +24,11 @@ cbuffer Frame
     float3 HazeColor;                   // added to it around the sun
 
     float4x4 SunView;                   // to the sun's space: x and y in metres, z as the shadow map stores it
-    float4 Cascades[MOST_CASCADES];     // centre in the sun's space, 1 / radius, metres a texel; finest first
+    float4 Cascades[MAX_CASCADES];     // centre in the sun's space, 1 / radius, metres a texel; finest first
     float2 ShadowTexel;
 
-    float4 LightPlaces[MOST_LIGHTS];    // position, 1 / radius squared
-    float4 LightColors[MOST_LIGHTS];
+    float4 LightPositions[MAX_POINT_LIGHTS];    // position, 1 / radius squared
+    float4 LightColors[MAX_POINT_LIGHTS];
 };
 
 // For a game's own textures, filtered as well as the preset allows.

@@ -1,13 +1,13 @@
-// Light on a surface, and the air between it and the camera.
-// A light's colour is what a white, matt surface that faces it would show.
+// Lighting and fog.
+// A light's colour is what a white Lambertian surface that faces it would show.
 
 float3 TowardsCamera(float3 position)
 {
     return Direction(CameraPosition - position);
 }
 
-// The colour of far-away air in a direction.
-float3 Haze(float3 direction)
+// The fog's colour in a direction.
+float3 AtmosphereColor(float3 direction)
 {
     float glow = saturate(dot(direction, SunDirection));
     glow *= glow;
@@ -19,7 +19,7 @@ float3 SkyColor(float3 direction)
 {
     float low = 1 - saturate(direction.y);
     low *= low;
-    return lerp(ZenithColor, Haze(direction), low * low);
+    return lerp(ZenithColor, AtmosphereColor(direction), low * low);
 }
 
 float3 Ambient(float3 normal)
@@ -27,8 +27,8 @@ float3 Ambient(float3 normal)
     return lerp(GroundLight, SkyLight, normal.y * 0.5 + 0.5);
 }
 
-// How much light a surface reflects on top of `headOn` when it is seen at a glancing angle.
-float Glancing(float cosine)
+// The (1 - cosine)^5 of Schlick's Fresnel approximation.
+float SchlickWeight(float cosine)
 {
     float away = 1 - saturate(cosine);
     float squared = away * away;
@@ -36,19 +36,19 @@ float Glancing(float cosine)
 }
 
 #if LIGHTING_PBR
-float3 MirrorColor(Surface surface)
+float3 SpecularF0(Surface surface)
 {
     return lerp(0.04, surface.color, surface.metallic);
 }
 
-// The rougher a non-metal is, the less it shines. In full, its sheen would only grey the painted colour.
-float Shine(Surface surface)
+// Fades the specular term of rough dielectrics, where it would only grey the base colour.
+float SpecularWeight(Surface surface)
 {
     return lerp(1 - surface.roughness * surface.roughness, 1, surface.metallic);
 }
 
 // Lambert's diffuse term and a GGX highlight.
-float3 Reflected(Surface surface, float3 toLight, float3 toCamera)
+float3 DirectLighting(Surface surface, float3 toLight, float3 toCamera)
 {
     float3 halfway = Direction(toLight + toCamera);
     float lit = saturate(dot(surface.normal, toLight));
@@ -58,25 +58,25 @@ float3 Reflected(Surface surface, float3 toLight, float3 toCamera)
     float width = max(surface.roughness * surface.roughness, 0.004);
     float lobe = width / (aligned * aligned * (width * width - 1) + 1);
     float visibility = 0.5 / lerp(2 * lit * seen, lit + seen, width);
-    float3 fresnel = lerp(MirrorColor(surface), 1, Glancing(dot(toCamera, halfway)));
-    return (surface.color * (1 - surface.metallic) + fresnel * (lobe * lobe * visibility * Shine(surface))) * lit;
+    float3 fresnel = lerp(SpecularF0(surface), 1, SchlickWeight(dot(toCamera, halfway)));
+    return (surface.color * (1 - surface.metallic) + fresnel * (lobe * lobe * visibility * SpecularWeight(surface))) * lit;
 }
 
 // A smooth surface mirrors the sky over a plain ground; a rough one blurs that into the ambient light.
-float3 ReflectedAmbient(Surface surface, float3 toCamera)
+float3 AmbientLighting(Surface surface, float3 toCamera)
 {
     float3 mirrored = reflect(-toCamera, surface.normal);
     float aboveHorizon = saturate(mirrored.y / (0.05 + surface.roughness) + 0.5);
     float3 sharp = lerp(GroundLight, (SkyColor(mirrored) + SkyLight) * 0.6, aboveHorizon);
     float3 surroundings = lerp(sharp, Ambient(mirrored), surface.roughness * surface.roughness);
 
-    float3 headOn = MirrorColor(surface);
-    float3 fresnel = lerp(headOn, max(headOn, 1 - surface.roughness), Glancing(dot(surface.normal, toCamera)));
-    return surface.color * (1 - surface.metallic) * Ambient(surface.normal) + surroundings * fresnel * Shine(surface);
+    float3 f0 = SpecularF0(surface);
+    float3 fresnel = lerp(f0, max(f0, 1 - surface.roughness), SchlickWeight(dot(surface.normal, toCamera)));
+    return surface.color * (1 - surface.metallic) * Ambient(surface.normal) + surroundings * fresnel * SpecularWeight(surface);
 }
 #elif LIGHTING_TOON
 // Two flat tones and a hard highlight.
-float3 Reflected(Surface surface, float3 toLight, float3 toCamera)
+float3 DirectLighting(Surface surface, float3 toLight, float3 toCamera)
 {
     float lit = dot(surface.normal, toLight);
     float tone = 0.55 * smoothstep(0.03, 0.06, lit) + 0.3 * smoothstep(0.45, 0.48, lit);
@@ -85,18 +85,18 @@ float3 Reflected(Surface surface, float3 toLight, float3 toCamera)
 }
 
 // Flat, with a rim that lifts the outline off what is behind it.
-float3 ReflectedAmbient(Surface surface, float3 toCamera)
+float3 AmbientLighting(Surface surface, float3 toCamera)
 {
     float rim = 1 - smoothstep(0.22, 0.26, dot(surface.normal, toCamera));
     return surface.color * SkyLight * (1 + 0.6 * rim);
 }
 #else
-float3 Reflected(Surface surface, float3 toLight, float3 toCamera)
+float3 DirectLighting(Surface surface, float3 toLight, float3 toCamera)
 {
     return surface.color * saturate(dot(surface.normal, toLight));
 }
 
-float3 ReflectedAmbient(Surface surface, float3 toCamera)
+float3 AmbientLighting(Surface surface, float3 toCamera)
 {
     return surface.color * Ambient(surface.normal);
 }
@@ -108,11 +108,11 @@ float3 PointLights(Surface surface, float3 toCamera)
 #if POINT_LIGHTS
     for (int light = 0; light < LightCount; light++)
     {
-        float3 offset = LightPlaces[light].xyz - surface.position;
-        float reach = dot(offset, offset) * LightPlaces[light].w;
+        float3 offset = LightPositions[light].xyz - surface.position;
+        float reach = dot(offset, offset) * LightPositions[light].w;
         float left = saturate(1 - reach);
         float falloff = left * left / (1 + 4 * reach);
-        sum += Reflected(surface, Direction(offset), toCamera) * LightColors[light].rgb * falloff;
+        sum += DirectLighting(surface, Direction(offset), toCamera) * LightColors[light].rgb * falloff;
     }
 #endif
     return sum;
@@ -126,12 +126,12 @@ float3 Shade(Surface surface, float sunlight)
 #else
     float3 toCamera = TowardsCamera(surface.position);
 #if VERTEX_LIGHT
-    float3 lamps = surface.color * surface.early.lamps;
+    float3 pointLights = surface.color * surface.vertexLight.pointLights;
 #else
-    float3 lamps = PointLights(surface, toCamera);
+    float3 pointLights = PointLights(surface, toCamera);
 #endif
-    float3 sun = Reflected(surface, SunDirection, toCamera) * SunColor * sunlight;
-    return sun + lamps + ReflectedAmbient(surface, toCamera) * surface.occlusion + surface.emissive;
+    float3 sun = DirectLighting(surface, SunDirection, toCamera) * SunColor * sunlight;
+    return sun + pointLights + AmbientLighting(surface, toCamera) * surface.occlusion + surface.emissive;
 #endif
 }
 
@@ -140,12 +140,12 @@ float3 Shade(Surface surface)
     return Shade(surface, Sunlight(surface));
 }
 
-// The air before a place: its colour, and from 0 to 1 how much it hides.
+// The fog's colour, and its opacity from 0 to 1.
 float4 Fog(float3 position)
 {
 #if DISTANCE_FOG
     float amount = saturate((distance(position, CameraPosition) - FogStart) * FogScale);
-    return float4(Haze(-TowardsCamera(position)), amount * amount * (3 - 2 * amount));
+    return float4(AtmosphereColor(-TowardsCamera(position)), amount * amount * (3 - 2 * amount));
 #else
     return 0;
 #endif
@@ -156,7 +156,7 @@ float4 Finish(float3 color, Surface surface)
 {
 #if DISTANCE_FOG
 #if VERTEX_LIGHT
-    float4 fog = surface.early.fog;
+    float4 fog = surface.vertexLight.fog;
 #else
     float4 fog = Fog(surface.position);
 #endif

@@ -23,7 +23,7 @@ SamplerState NormalSampler;
 SamplerState OcclusionSampler;
 SamplerState EmissiveSampler;
 
-float2 MapPlace(Pixel pixel, int map)
+float2 MapUv(Pixel pixel, int map)
 {
     float4 u = MapTransforms[map * 2], v = MapTransforms[map * 2 + 1];
     float3 uv = float3(u.w > 0 ? pixel.uv.zw : pixel.uv.xy, 1);
@@ -35,7 +35,7 @@ float4 ReadBaseColor(Pixel pixel)
 {
     float4 color = BaseColor * pixel.color;
 #if BASE_MAP
-    color *= BaseMap.Sample(BaseSampler, MapPlace(pixel, 0));
+    color *= BaseMap.Sample(BaseSampler, MapUv(pixel, 0));
 #endif
 #if ALPHA_MASK
     clip(color.a - AlphaCutoff);
@@ -43,18 +43,18 @@ float4 ReadBaseColor(Pixel pixel)
     return color;
 }
 
-// How much of a model that dissolves is left at a place. It goes from 1 to 0 over the outer fifth of the range.
-float Solidity(float3 position)
+// The opacity of a dissolving model. It goes from 1 to 0 over the outer fifth of the range.
+float DissolveOpacity(float3 position)
 {
     return distance(position, CameraPosition) / DissolveWithin * 5 - 4;
 }
 
-float3 ReadNormal(Pixel pixel)
+float3 SurfaceNormal(Pixel pixel)
 {
     float3 normal = Direction(pixel.normal);
 #if NORMAL_MAP
     float3 bump;
-    bump.xy = NormalMap.Sample(NormalSampler, MapPlace(pixel, 2)).xy * 2 - 1;
+    bump.xy = NormalMap.Sample(NormalSampler, MapUv(pixel, 2)).xy * 2 - 1;
     bump.z = sqrt(saturate(1 - dot(bump.xy, bump.xy)));  // BC5 images store no z
     bump.xy *= NormalScale;
     float3 tangent = Direction(pixel.tangent.xyz);
@@ -70,21 +70,21 @@ float3 ReadNormal(Pixel pixel)
 // If the material has no maps and is not cut out, a vertex shader may call this too.
 Surface ReadMaterial(Pixel pixel)
 {
-    Surface surface = PlainSurface(pixel, ReadNormal(pixel));
+    Surface surface = PlainSurface(pixel, SurfaceNormal(pixel));
     surface.metallic = Metallic;
     surface.roughness = Roughness;
     surface.emissive = Emissive;
 #if METAL_MAP
-    float4 metal = MetalMap.Sample(MetalSampler, MapPlace(pixel, 1));
+    float4 metal = MetalMap.Sample(MetalSampler, MapUv(pixel, 1));
     surface.roughness *= metal.g;
     surface.metallic *= metal.b;
 #endif
 #if OCCLUSION_MAP
-    surface.occlusion = lerp(1, OcclusionMap.Sample(OcclusionSampler, MapPlace(pixel, 3)).r, OcclusionStrength);
+    surface.occlusion = lerp(1, OcclusionMap.Sample(OcclusionSampler, MapUv(pixel, 3)).r, OcclusionStrength);
 #endif
 #if EMISSIVE_MAP
-    surface.emissive *= EmissiveMap.Sample(EmissiveSampler, MapPlace(pixel, 4)).rgb;
-#elif VERTEX_GLOW
+    surface.emissive *= EmissiveMap.Sample(EmissiveSampler, MapUv(pixel, 4)).rgb;
+#elif VERTEX_EMISSIVE
     surface.emissive *= pixel.glow;
 #endif
     float4 base = ReadBaseColor(pixel);
@@ -101,7 +101,7 @@ Surface ReadSurface(Pixel pixel)
 {
     Surface surface = ReadMaterial(pixel);
 #if DISSOLVE
-    clip(Solidity(pixel.position) - Dither(pixel.screen.xy));
+    clip(DissolveOpacity(pixel.position) - Dither(pixel.screen.xy));
 #endif
     return surface;
 }

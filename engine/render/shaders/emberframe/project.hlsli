@@ -6,9 +6,9 @@ Pixel Project(Pixel pixel)
 #if VERTEX_LIGHT
     // A software rasteriser pays for each constant that a pixel reads. On a fine mesh, these three can be interpolated.
     Surface white = PlainSurface(pixel, pixel.normal);
-    pixel.early.lamps = PointLights(white, 0);
-    pixel.early.fog = Fog(pixel.position);
-    pixel.early.shadowPlace = ShadowPlace(white).xyz;
+    pixel.vertexLight.pointLights = PointLights(white, 0);
+    pixel.vertexLight.fog = Fog(pixel.position);
+    pixel.vertexLight.shadowCoord = ShadowCoord(white).xyz;
 #endif
     return pixel;
 }

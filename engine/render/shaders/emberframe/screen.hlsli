@@ -1,4 +1,4 @@
-// Passes over the whole picture.
+// Full-screen passes.
 
 struct ScreenPixel
 {

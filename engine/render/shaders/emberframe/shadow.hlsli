@@ -4,14 +4,14 @@ Texture2D<float> ShadowMap;
 SamplerComparisonState ShadowSampler;
 
 // Where a surface lies in the finest cascade that holds it: x and y from -1 to 1, its depth, and the cascade's number.
-float4 ShadowPlace(Surface surface)
+float4 ShadowCoord(Surface surface)
 {
 #if SHADOW_CASCADES
     float3 place = mul(SunView, float4(surface.position - float3(surface.swayed.x, 0, surface.swayed.y), 1)).xyz;
     float number = SHADOW_CASCADES - 1;
     float4 cascade = Cascades[SHADOW_CASCADES - 1];
 #if SHADOW_CASCADES > 1
-    float border = 0.97 - 0.12 * Dither(surface.screen);  // a ragged border hides the change of sharpness
+    float border = 0.97 - 0.12 * Dither(surface.screen);  // dithering hides the seam between cascades
     for (int finer = SHADOW_CASCADES - 2; finer >= 0; finer--)
     {
         bool holds = all(abs(place.xy - Cascades[finer].xy) * Cascades[finer].z < border);
@@ -19,7 +19,7 @@ float4 ShadowPlace(Surface surface)
         cascade = holds ? Cascades[finer] : cascade;
     }
 #endif
-    // Stepping off the surface by the filter's width keeps it from shading itself.
+    // Normal offset bias, scaled by the filter's width.
     place += mul(SunView, float4(surface.normal * cascade.w * (0.6 + 0.5 * SHADOW_TAPS), 0)).xyz;
     return float4((place.xy - cascade.xy) * cascade.z, place.z, number);
 #else
@@ -28,7 +28,7 @@ float4 ShadowPlace(Surface surface)
 }
 
 #if SHADOW_CASCADES
-// SHADOW_TAPS by SHADOW_TAPS lookups, each of which blends four texels.
+// Percentage-closer filtering with SHADOW_TAPS x SHADOW_TAPS bilinear taps.
 float FilterShadow(float2 uv, float depth)
 {
 #if SHADOW_TAPS > 1
@@ -45,7 +45,7 @@ float FilterShadow(float2 uv, float depth)
 }
 #endif
 
-// The part of the sun's light that reaches a ShadowPlace. Shadows fade away towards the edge of the last cascade.
+// The part of the sun's light that reaches a ShadowCoord. Shadows fade away towards the edge of the last cascade.
 float SunlightAt(float4 place)
 {
 #if SHADOW_CASCADES
@@ -62,8 +62,8 @@ float SunlightAt(float4 place)
 float Sunlight(Surface surface)
 {
 #if VERTEX_LIGHT
-    return SunlightAt(float4(surface.early.shadowPlace, 0));
+    return SunlightAt(float4(surface.vertexLight.shadowCoord, 0));
 #else
-    return SunlightAt(ShadowPlace(surface));
+    return SunlightAt(ShadowCoord(surface));
 #endif
 }

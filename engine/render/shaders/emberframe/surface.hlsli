@@ -1,4 +1,4 @@
-// What a model or the terrain looks like at one pixel, before any light falls on it.
+// The material properties of a model or terrain at one pixel.
 
 struct Surface
 {
@@ -8,12 +8,12 @@ struct Surface
     float metallic;
     float roughness;
     float3 emissive;
-    float occlusion;                    // the part of the ambient light that arrives
+    float occlusion;                    // ambient occlusion; 1 is none
     float3 position;
     float2 screen;
-    float2 swayed;                      // from where the shadow map has it, in x and z
+    float2 swayed;                      // the sway in x and z, which cached shadows lack
 #if VERTEX_LIGHT
-    EarlyLight early;
+    VertexLighting vertexLight;
 #endif
 };
 
@@ -33,11 +33,11 @@ Surface PlainSurface(float3 position, float3 normal, float2 screen)
 Surface PlainSurface(Pixel pixel, float3 normal)
 {
     Surface surface = PlainSurface(pixel.position, normal, pixel.screen.xy);
-#if STILL_SHADOW
+#if STATIC_SHADOW
     surface.swayed = pixel.swayed;
 #endif
 #if VERTEX_LIGHT
-    surface.early = pixel.early;
+    surface.vertexLight = pixel.vertexLight;
 #endif
     return surface;
 }

@@ -22,35 +22,35 @@ SamplerState PictureSampler;
 float3 MixLayers(float2 xz, float2 uv)
 {
     float2 place = float2(xz.x, -xz.y);
-    float4x3 grain = 1;
+    float4x3 texels = 1;
 #if LAYER_IMAGES
-    grain[0] = Layer0.Sample(LayerSampler, place * LayerScales.x).rgb * LayerGains[0].rgb;
+    texels[0] = Layer0.Sample(LayerSampler, place * LayerScales.x).rgb * LayerGains[0].rgb;
 #if LAYER_IMAGES > 1
-    grain[1] = Layer1.Sample(LayerSampler, place * LayerScales.y).rgb * LayerGains[1].rgb;
+    texels[1] = Layer1.Sample(LayerSampler, place * LayerScales.y).rgb * LayerGains[1].rgb;
 #endif
 #if LAYER_IMAGES > 2
-    grain[2] = Layer2.Sample(LayerSampler, place * LayerScales.z).rgb * LayerGains[2].rgb;
+    texels[2] = Layer2.Sample(LayerSampler, place * LayerScales.z).rgb * LayerGains[2].rgb;
 #endif
 #if LAYER_IMAGES > 3
-    grain[3] = Layer3.Sample(LayerSampler, place * LayerScales.w).rgb * LayerGains[3].rgb;
+    texels[3] = Layer3.Sample(LayerSampler, place * LayerScales.w).rgb * LayerGains[3].rgb;
 #endif
 #elif DETAIL_MAP
     // One sample stands in for four, at the price of the layers' variations in hue.
     float4 detail = DetailMap.Sample(LayerSampler, place * DetailScale) * 2;
-    grain = float4x3(detail.xxx, detail.yyy, detail.zzz, detail.www);
+    texels = float4x3(detail.xxx, detail.yyy, detail.zzz, detail.www);
 #endif
 
 #if SPLAT_MAP
-    // Bright texels stand proud, so that one layer shows in the cracks of another rather than through a blur.
-    float4 weights = SplatMap.SampleLevel(SplatSampler, uv, 0) * (mul(grain, float3(0.3, 0.6, 0.1)) + 0.01);
+    // Height blending by brightness, so that one layer shows in the cracks of another rather than through a blur.
+    float4 weights = SplatMap.SampleLevel(SplatSampler, uv, 0) * (mul(texels, float3(0.3, 0.6, 0.1)) + 0.01);
     weights *= weights;
     weights *= weights;
     weights /= max(dot(weights, 1), 1e-20);
 #else
     float4 weights = float4(1, 0, 0, 0);
 #endif
-    return grain[0] * LayerColors[0].rgb * weights.x + grain[1] * LayerColors[1].rgb * weights.y
-        + grain[2] * LayerColors[2].rgb * weights.z + grain[3] * LayerColors[3].rgb * weights.w;
+    return texels[0] * LayerColors[0].rgb * weights.x + texels[1] * LayerColors[1].rgb * weights.y
+        + texels[2] * LayerColors[2].rgb * weights.z + texels[3] * LayerColors[3].rgb * weights.w;
 }
 
 // At a place in the world, which lies at `uv` across the terrain.

@@ -10,7 +10,7 @@ struct Vertex
 #if NORMAL_MAP
     float4 tangent : TANGENT;
 #endif
-#if VERTEX_GLOW
+#if VERTEX_EMISSIVE
     float3 glow : GLOW;                 // in place of an emissive map
 #endif
 #if INFLUENCES
@@ -28,12 +28,12 @@ struct Vertex
 #endif
 };
 
-// What Project works out for the pixel shader, under VERTEX_LIGHT. That goes with a single shadow cascade.
-struct EarlyLight
+// What Project computes per vertex under VERTEX_LIGHT, which implies a single shadow cascade.
+struct VertexLighting
 {
-    float3 lamps : LAMPS;
+    float3 pointLights : POINTLIGHTS;
     float4 fog : FOGCOLOR;
-    float3 shadowPlace : SHADOWPLACE;
+    float3 shadowCoord : SHADOWCOORD;
 };
 
 struct Pixel
@@ -49,14 +49,14 @@ struct Pixel
 #if NORMAL_MAP
     float4 tangent : TANGENT;
 #endif
-#if VERTEX_GLOW
+#if VERTEX_EMISSIVE
     float3 glow : GLOW;
 #endif
-#if STILL_SHADOW
+#if STATIC_SHADOW
     float2 swayed : SWAYED;             // how far the wind has moved it, which its shadow does not show
 #endif
 #if VERTEX_LIGHT
-    EarlyLight early;
+    VertexLighting vertexLight;
 #endif
 };
 
@@ -140,12 +140,12 @@ Pixel Place(Vertex vertex)
 #if SWAY
     float2 swayed = Gust(float2(vertex.worldX.w, vertex.worldZ.w)) * Sway * (pixel.position.y - vertex.worldY.w);
     pixel.position.xz += swayed;
-#if STILL_SHADOW
+#if STATIC_SHADOW
     pixel.swayed = swayed;
 #endif
 #endif
 
-    // The cofactors keep normals square to a surface that is scaled unevenly.
+    // The cofactor matrix keeps normals perpendicular under non-uniform scale.
     float3 x = world[0].xyz, y = world[1].xyz, z = world[2].xyz;
     float3x3 cofactors = float3x3(cross(y, z), cross(z, x), cross(x, y));
     float handedness = dot(x, cofactors[0]) < 0 ? -1 : 1;
@@ -153,7 +153,7 @@ Pixel Place(Vertex vertex)
 #if NORMAL_MAP
     pixel.tangent = float4(Direction(mul(world, float4(vertex.tangent.xyz, 0))), vertex.tangent.w * handedness);
 #endif
-#if VERTEX_GLOW
+#if VERTEX_EMISSIVE
     pixel.glow = vertex.glow;
 #endif
     pixel.uv = vertex.uv;

@@ -1,7 +1,7 @@
-"""Keeps the shadows of still scenery from frame to frame, so that a shadow map begins as a copy of them.
+"""A cache of static scenery's shadows, from which each frame's shadow map is copied.
 
-The sun's plane is cut into tiles. Those under the shadow map lie in one texture, which wraps round in both directions,
-so a camera that moves on needs only the tiles that have come under the map.
+Light space is cut into tiles. Those under the shadow map are stored in one toroidally addressed texture, so a moving
+camera draws only the newly covered tiles.
 """
 
 from __future__ import annotations
@@ -20,8 +20,8 @@ _ACROSS_MAP = 4
 _ACROSS_STORE = _ACROSS_MAP + 1  # the map seldom begins at the edge of a tile
 
 
-class Square(NamedTuple):
-    """A part of the sun's plane, in whole texels. Moving by those keeps the edges of shadows from crawling."""
+class Cascade(NamedTuple):
+    """A square of light space, snapped to texels so that shadow edges do not shimmer."""
 
     sun_view: glm.mat4
     texel: float
@@ -31,10 +31,10 @@ class Square(NamedTuple):
     size: int
 
     @staticmethod
-    def around(sun_view: glm.mat4, point: glm.vec3, radius: float, size: int) -> Square:
+    def around(sun_view: glm.mat4, point: glm.vec3, radius: float, size: int) -> Cascade:
         texel = 2 * radius / size
         x, y, _ = sun_view * point / texel
-        return Square(sun_view, texel, round(x) - size // 2, -round(y) - size // 2, size)
+        return Cascade(sun_view, texel, round(x) - size // 2, -round(y) - size // 2, size)
 
     @property
     def radius(self) -> float:
@@ -45,15 +45,15 @@ class Square(NamedTuple):
         return self.left * self.texel + self.radius, -self.top * self.texel - self.radius
 
     def view(self) -> tuple[glm.mat4, list[glm.vec4]]:
-        """The matrix that fills a viewport with it, and the planes of its four sides."""
+        """Its view-projection matrix, and its four side planes."""
         (x, y), zoom = self.centre, 1 / self.radius
         matrix = glm.scale(glm.vec3(zoom, zoom, 1)) * glm.translate(glm.vec3(-x, -y, 0)) * self.sun_view
         return matrix, frustum_planes(matrix)[:4]
 
 
-class ShadowTiles:
-    def __init__(self, device: Device, draw: Callable[[Frame, Square], None]) -> None:
-        """`draw` draws the still scenery of a square into the bound target."""
+class ShadowCache:
+    def __init__(self, device: Device, draw: Callable[[Frame, Cascade], None]) -> None:
+        """`draw` draws a cascade's static casters into the bound target."""
         self._device = device
         self._draw = draw
         self._textures: tuple[Texture2D, Texture2D] | None = None
@@ -62,12 +62,12 @@ class ShadowTiles:
         self._subject: object = None
         self._changes = 0  # in the latest frames running
 
-    def copy(self, frame: Frame, square: Square, version: object, target: Texture2D) -> bool:
-        """Fill `target` with the square. `version` stands for all else that decides what `draw` draws.
+    def copy(self, frame: Frame, cascade: Cascade, version: object, target: Texture2D) -> bool:
+        """Copy the cascade's static shadows to `target`. `version` must change whenever `draw`'s output would.
 
-        While that or the sun keeps changing, this declines, and says so.
+        While it or the sun changes on every frame, caching gains nothing, and this returns False.
         """
-        if (subject := (square.sun_view, square.texel, version)) == self._subject:
+        if (subject := (cascade.sun_view, cascade.texel, version)) == self._subject:
             self._changes = 0
         else:
             self._subject, self._held, self._corner = subject, {}, None
@@ -75,14 +75,14 @@ class ShadowTiles:
             if self._changes > 1:
                 return False
 
-        tile = square.size // _ACROSS_MAP
+        tile = cascade.size // _ACROSS_MAP
         store, scratch = self._textures = self._textures or (self._make(tile * _ACROSS_STORE), self._make(tile))
-        if (corner := (square.left // tile, square.top // tile)) != self._corner:
-            self._refresh(frame, square._replace(size=tile), corner, store, scratch)
+        if (corner := (cascade.left // tile, cascade.top // tile)) != self._corner:
+            self._refresh(frame, cascade._replace(size=tile), corner, store, scratch)
             self._corner = corner
         copy = self._device.context.copy_subresource_region
         for (x, left, right), (y, top, bottom) in product(
-            _pieces(square.left, square.size, store.width), _pieces(square.top, square.size, store.width)
+            _pieces(cascade.left, cascade.size, store.width), _pieces(cascade.top, cascade.size, store.width)
         ):
             copy(target, 0, x, y, 0, store, 0, Box(left, top, 0, right, bottom, 1))
         return True
@@ -93,7 +93,7 @@ class ShadowTiles:
         self._textures, self._subject, self._changes = None, None, 0
 
     def _refresh(
-        self, frame: Frame, tile: Square, corner: tuple[int, int], store: Texture2D, scratch: Texture2D
+        self, frame: Frame, tile: Cascade, corner: tuple[int, int], store: Texture2D, scratch: Texture2D
     ) -> None:
         """A tile is drawn apart and then copied, since a clear takes all of a target."""
         context, size = self._device.context, tile.size

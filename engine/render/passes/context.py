@@ -1,4 +1,4 @@
-"""What the passes have in common: choosing a shader for a material, and the states for each kind of drawing."""
+"""What the passes share: the shader library, the GPU caches, and state setting."""
 
 from __future__ import annotations
 
@@ -9,23 +9,23 @@ from typing import Any
 from engine.content.assets import Asset
 from engine.content.image import Image
 from engine.d3d import Buffer, Cull, Device, InputLayout, RasterizerDesc, Texture2D, Topology
-from engine.render.gpu.heap import Arenas
-from engine.render.gpu.ownership import Copies, Holder
+from engine.render.gpu.heap import GeometryPools
+from engine.render.gpu.ownership import GpuCache, ResourceOwner
 from engine.render.gpu.shader_library import Defines, ShaderLibrary, Variant
 from engine.render.gpu.textures import upload_image
 from engine.render.material import Material
 from engine.render.passes.frame import Frame
 
 
-class Painter(Holder):
+class PassContext(ResourceOwner):
     def __init__(self, device: Device, find: Callable[[str], Path]) -> None:
         super().__init__(device)
         self.context = device.context
-        self.rasteriser_waits = device.is_software and device.driver == "gl"
+        self.needs_flushes = device.is_software and device.driver == "gl"
         """llvmpipe shades vertices on the caller's thread, and its own threads idle until a flush or a pass's end."""
         self.shaders = self.own(ShaderLibrary(device, find))
-        self.arenas = self.own(Arenas(device))
-        self.copies = self.own(Copies())
+        self.pools = self.own(GeometryPools(device))
+        self.cache = self.own(GpuCache())
         self._rasterizers = {
             (cull, mirrored): device.states.get(RasterizerDesc(cull_mode=cull, front_counter_clockwise=mirrored))
             for cull in Cull
@@ -34,15 +34,15 @@ class Painter(Holder):
 
     def variant(self, material: Material, macros: Defines, stock: str = "standard.fx") -> Variant:
         """The material's own shader, or else the stock one."""
-        return self.own_variant(material, macros) or self.shaders.stock(stock, macros, _names(material))
+        return self.custom_variant(material, macros) or self.shaders.stock(stock, macros, _names(material))
 
-    def own_variant(self, material: Material, macros: Defines) -> Variant | None:
+    def custom_variant(self, material: Material, macros: Defines) -> Variant | None:
         if material.shader is None:
             return None
         if material.defines:
             others = {macro for macro in macros if macro[0] not in material.defines}
             macros = frozenset(others | {(name, str(value)) for name, value in material.defines.items()})
-        return self.shaders.own(material.shader, macros, _names(material))
+        return self.shaders.custom(material.shader, macros, _names(material))
 
     def assign(self, frame: Frame, variant: Variant, material: Material) -> None:
         """Give a variant the material's constants and textures."""
@@ -51,11 +51,11 @@ class Painter(Holder):
         values: dict[str, Any] = dict(material.constants)
         for images, srgb in ((material.textures, frame.is_srgb), (material.data_textures, False)):
             values |= {name: self.texture(image, srgb=srgb) for name, image in images.items()}
-        if material.shader is None or variant.is_own:
+        if material.shader is None or variant.is_custom:
             variant.assign(values)
 
     def texture(self, image: Asset[Image], *, srgb: bool) -> Texture2D:
-        return self.copies.of_asset(image, srgb, lambda: upload_image(self.device, image.value, image.name, srgb=srgb))
+        return self.cache.of_asset(image, srgb, lambda: upload_image(self.device, image.value, image.name, srgb=srgb))
 
     def set_states(
         self, *, blend: bool = False, write_depth: bool = True, cull: Cull = Cull.BACK, mirrored: bool = False
@@ -77,11 +77,11 @@ class Painter(Holder):
         self.context.ia_set_index_buffer(indices)
         self.context.ia_set_primitive_topology(topology)
 
-    def let_rasteriser_begin(self) -> None:
-        if self.rasteriser_waits:
+    def flush_if_software(self) -> None:
+        if self.needs_flushes:
             self.context.flush()
 
-    def cover_target(self, variant: Variant, technique: str | None = None) -> None:
+    def draw_full_screen(self, variant: Variant, technique: str | None = None) -> None:
         """Draw the triangle of `ScreenVS`."""
         self.set_input(None, [])
         for _ in variant.passes(technique):

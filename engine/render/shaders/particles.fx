@@ -1,4 +1,4 @@
-// Particles, trails and lines: coloured corners and one image.
+// Particles, trails and lines: vertex colours and one texture.
 #include "emberframe.hlsli"
 
 Texture2D Image;
@@ -11,7 +11,7 @@ struct Corner
     float glow : GLOW;
 };
 
-struct StreakPixel
+struct ParticlePixel
 {
     float4 screen : SV_Position;
     float2 uv : TEXCOORD0;
@@ -19,13 +19,13 @@ struct StreakPixel
     float cover : COVER;                // 1 hides what is behind, and 0 only adds to it
 };
 
-StreakPixel StreakVS(Corner corner)
+ParticlePixel ParticleVS(Corner corner)
 {
     Surface surface = PlainSurface(corner.position, float3(0, 1, 0), 0);
     surface.color = corner.color.rgb;
     bool glows = corner.glow > 0;
 
-    StreakPixel pixel;
+    ParticlePixel pixel;
     pixel.screen = mul(ViewProjection, float4(corner.position, 1));
     pixel.uv = corner.uv;
     pixel.color.rgb = glows ? surface.color * corner.glow : Shade(surface, 1);
@@ -34,7 +34,7 @@ StreakPixel StreakVS(Corner corner)
     return pixel;
 }
 
-float4 StreakPS(StreakPixel pixel) : SV_Target
+float4 ParticlePS(ParticlePixel pixel) : SV_Target
 {
     float4 color = pixel.color * Image.Sample(ClampSampler, pixel.uv);
 #if LIGHTING_UNLIT && HDR
@@ -46,11 +46,11 @@ float4 StreakPS(StreakPixel pixel) : SV_Target
 #endif
 }
 
-technique Streak
+technique Particles
 {
     pass
     {
-        VertexShader = compile vs_5_0 StreakVS();
-        PixelShader = compile ps_5_0 StreakPS();
+        VertexShader = compile vs_5_0 ParticleVS();
+        PixelShader = compile ps_5_0 ParticlePS();
     }
 }

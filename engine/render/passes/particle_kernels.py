@@ -1,7 +1,7 @@
-"""The loops that make the vertices of particles and trails."""
+"""Kernels that build the vertices of particle billboards and trails."""
 
 from engine.native import F32, Array, Operand, Value, each, kernel, vector
-from engine.render.kernel_parts import color_of, decoded, height_above, member, point_of
+from engine.render.kernel_parts import broadcast_at, color_of, linear_color, plane_distance, point_of
 
 WIDTHS = {"POSITION": 3, "TEXCOORD": 2, "COLOR": 4, "GLOW": 1}
 VERTEX = sum(WIDTHS.values())
@@ -11,9 +11,9 @@ CORNERS = ((0, 0), (1, 0), (0, 1), (0, 1), (1, 0), (1, 1))
 
 
 @kernel
-def face_camera(
+def build_billboards(
     quads: Array,
-    nearness: Array,
+    sort_keys: Array,
     first: Value,
     positions: Array,
     sizes: Array,
@@ -26,8 +26,8 @@ def face_camera(
     right, up = (vector(F32, point_of(axes, axis)) for axis in range(2))
     ahead = [axes[2, n] for n in range(4)]
     for n in each(positions.shape[0]):
-        centre, size, color = point_of(positions, n), member(sizes, n), decoded(color_of(colors, n), is_srgb)
-        nearness[first + n] = -height_above(ahead, centre)
+        centre, size, color = point_of(positions, n), broadcast_at(sizes, n), linear_color(color_of(colors, n), is_srgb)
+        sort_keys[first + n] = -plane_distance(ahead, centre)
         for corner, (u, v) in enumerate(CORNERS):
             place = vector(F32, centre) + (right * (u - 0.5) - up * (v - 0.5)) * size
             _write(quads, first + n, corner, place, (u, v), color, glow)
@@ -35,9 +35,9 @@ def face_camera(
 
 
 @kernel
-def stretch_ribbon(quads: Array, inner: Array, outer: Array, colors: Array, glow: Value, is_srgb: Value) -> None:
+def build_ribbon(quads: Array, inner: Array, outer: Array, colors: Array, glow: Value, is_srgb: Value) -> None:
     """Write a quad for each step of a trail. Its inner edge shows the rim of the disc, which is clear."""
-    color = decoded(color_of(colors, 0), is_srgb)
+    color = linear_color(color_of(colors, 0), is_srgb)
     for n in each(quads.shape[0]):
         for corner, (later, is_outer) in enumerate(CORNERS):
             place = vector(F32, point_of(outer if is_outer else inner, n + later))

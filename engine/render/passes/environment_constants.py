@@ -1,4 +1,4 @@
-"""What follows from an environment and a preset alone, and so is seldom worked out again."""
+"""Shader constants and macros that depend only on the environment and the preset, cached until those change."""
 
 from __future__ import annotations
 
@@ -22,7 +22,7 @@ _VALUES = attrgetter(*(field.name for field in fields(Environment)))
 _IMMUTABLE = {float, int, bool, str, tuple, type(None)}
 
 
-class Climate:
+class EnvironmentConstants:
     def __init__(self, environment: Environment, preset: Preset) -> None:
         check_choice("lighting", environment.lighting, Lighting)
         self.preset = preset
@@ -34,10 +34,12 @@ class Climate:
         self.sun_direction = glm.vec3(*(self.daylight.direction if given is None else unit(np.array(given))).tolist())
         self.has_shadows = environment.shadows and environment.shadow_distance > 0
         self.is_hdr = preset.hdr and (environment.tone_mapping or environment.antialiasing or environment.bloom > 0)
-        self.film = defines(HDR=self.is_hdr, TONE_MAPPING=environment.tone_mapping, NO_SRGB=not environment.srgb)
-        """The macros that say how light becomes a pixel."""
-        self.air = self.film | defines(DISTANCE_FOG=environment.fog)
-        self.shadows = defines(
+        self.output_defines = defines(
+            HDR=self.is_hdr, TONE_MAPPING=environment.tone_mapping, NO_SRGB=not environment.srgb
+        )
+        """The macros for tone mapping and output encoding."""
+        self.fog_defines = self.output_defines | defines(DISTANCE_FOG=environment.fog)
+        self.shadow_defines = defines(
             SHADOW_CASCADES=len(preset.cascades) * self.has_shadows, SHADOW_TAPS=preset.shadow_taps * self.has_shadows
         )
         self.constants = {
@@ -59,7 +61,7 @@ class Climate:
         return preset is self.preset and _snapshot(environment) == self._source
 
     def linear(self, colors: ArrayLike) -> Floats:
-        """Turn colours as a game gives them into those that shaders work with."""
+        """Convert a game's colours to the shaders' working space."""
         given = as_colors(colors)
         return to_linear(given) if self._srgb else given.copy()
 

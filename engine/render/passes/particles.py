@@ -10,21 +10,21 @@ import numpy as np
 from engine.base.arrays import Floats
 from engine.d3d import Cull, Texture2D, Topology
 from engine.render.draw_list import ParticleItem, TrailItem
-from engine.render.gpu.ownership import Holder
+from engine.render.gpu.ownership import ResourceOwner
 from engine.render.gpu.shader_library import Defines, defines
 from engine.render.gpu.textures import upload_pixels
-from engine.render.gpu.vertices import Stream, elements
+from engine.render.gpu.vertices import DynamicBuffer, elements
+from engine.render.passes.context import PassContext
 from engine.render.passes.frame import Frame
-from engine.render.passes.painter import Painter
-from engine.render.passes.streak_kernels import (
+from engine.render.passes.particle_kernels import (
     COLOR,
     CORNERS,
     POSITION,
     UV,
     VERTEX,
     WIDTHS,
-    face_camera,
-    stretch_ribbon,
+    build_billboards,
+    build_ribbon,
 )
 
 _QUAD = len(CORNERS) * VERTEX
@@ -32,42 +32,46 @@ _DISC_SIZE = 64
 _UNLIT = defines(LIGHTING_UNLIT=True)
 
 
-class StreakPass(Holder):
-    def __init__(self, painter: Painter) -> None:
-        super().__init__(painter.device)
-        self._painter = painter
-        self._stream = self.own(Stream(self.device, "particles, trails and lines"))
+class ParticlePass(ResourceOwner):
+    def __init__(self, gpu: PassContext) -> None:
+        super().__init__(gpu.device)
+        self._gpu = gpu
+        self._stream = self.own(DynamicBuffer(self.device, "particles, trails and lines"))
         self._layout = self.own(self.device.create_input_layout(elements(WIDTHS), "particles, trails and lines"))
 
     def draw_particles(self, frame: Frame) -> None:
         """Those that share an image take one call, and are sorted among themselves. Trails go with the discs."""
         by_image: dict[Texture2D, list[ParticleItem]] = defaultdict(list)
-        for swarm in frame.draw.swarms:
-            image = swarm.image and self._painter.texture(swarm.image, srgb=frame.is_srgb)
-            by_image[image or self._disc].append(swarm)
-        vertices = {texture: [_quads(frame, swarms)] for texture, swarms in by_image.items()}
+        for batch in frame.draw.particle_batches:
+            image = batch.image and self._gpu.texture(batch.image, srgb=frame.is_srgb)
+            by_image[image or self._disc].append(batch)
+        vertices = {texture: [_quads(frame, particle_batches)] for texture, particle_batches in by_image.items()}
         for trail in frame.draw.trails:
             vertices.setdefault(self._disc, []).append(_ribbon(frame, trail))
 
         self.device.context.label = "particles and trails"
         for texture, pieces in vertices.items():
-            self._painter.set_states(blend=True, write_depth=False, cull=Cull.NONE)
-            self._draw(frame.climate.air, texture, np.concatenate(pieces).reshape(-1, VERTEX), Topology.TRIANGLE_LIST)
+            self._gpu.set_states(blend=True, write_depth=False, cull=Cull.NONE)
+            self._draw(
+                frame.derived.fog_defines, texture, np.concatenate(pieces).reshape(-1, VERTEX), Topology.TRIANGLE_LIST
+            )
 
     def draw_lines(self, frame: Frame) -> None:
         for on_top in (False, True):
-            if not (segments := [segment for segment in frame.draw.segments if segment.on_top == on_top]):
+            if not (lines := [line for line in frame.draw.lines if line.on_top == on_top]):
                 continue
-            starts, ends, colors = (np.concatenate(field) for field in list(zip(*segments, strict=True))[:3])
+            starts, ends, colors = (np.concatenate(field) for field in list(zip(*lines, strict=True))[:3])
             vertices = np.zeros((len(starts), 2, VERTEX), np.float32)
             vertices[:, 0, POSITION], vertices[:, 1, POSITION] = starts, ends
             vertices[..., UV] = 0.5  # the solid middle of the disc
             vertices[..., COLOR][..., :3] = frame.linear(colors)[:, None]
             self.device.context.label = "lines"
-            self._painter.set_states(write_depth=False)
+            self._gpu.set_states(write_depth=False)
             if on_top:
                 self.device.context.om_set_depth_stencil_state(self.device.states.depth_none)
-            self._draw(frame.climate.film | _UNLIT, self._disc, vertices.reshape(-1, VERTEX), Topology.LINE_LIST)
+            self._draw(
+                frame.derived.output_defines | _UNLIT, self._disc, vertices.reshape(-1, VERTEX), Topology.LINE_LIST
+            )
 
     @cached_property
     def _disc(self) -> Texture2D:
@@ -78,22 +82,22 @@ class StreakPass(Holder):
         return self.own(upload_pixels(self.device, pixels, "soft disc", srgb=False))
 
     def _draw(self, macros: Defines, texture: Texture2D, vertices: Floats, topology: Topology) -> None:
-        variant = self._painter.shaders.stock("streak.fx", macros)
-        variant.offer({"Image": texture})
-        self._painter.set_input(self._layout, [self._stream.write(vertices)], topology=topology)
+        variant = self._gpu.shaders.stock("particles.fx", macros)
+        variant.set_declared({"Image": texture})
+        self._gpu.set_input(self._layout, [self._stream.write(vertices)], topology=topology)
         for _ in variant.passes():
             self.device.context.draw(len(vertices))
 
 
-def _quads(frame: Frame, swarms: list[ParticleItem]) -> Floats:
-    count = sum([len(swarm.positions) for swarm in swarms])
-    quads, nearness, first = np.empty((count, _QUAD), np.float32), np.empty(count, np.float32), 0
-    for positions, sizes, colors, glow, _ in swarms:
-        first = face_camera(quads, nearness, first, positions, sizes, colors, glow, frame.axes, frame.is_srgb)
-    return quads.take(nearness.argsort(kind="stable"), axis=0)
+def _quads(frame: Frame, particle_batches: list[ParticleItem]) -> Floats:
+    count = sum([len(batch.positions) for batch in particle_batches])
+    quads, sort_keys, first = np.empty((count, _QUAD), np.float32), np.empty(count, np.float32), 0
+    for positions, sizes, colors, glow, _ in particle_batches:
+        first = build_billboards(quads, sort_keys, first, positions, sizes, colors, glow, frame.axes, frame.is_srgb)
+    return quads.take(sort_keys.argsort(kind="stable"), axis=0)
 
 
 def _ribbon(frame: Frame, trail: TrailItem) -> Floats:
     quads = np.empty((len(trail.inner) - 1, _QUAD), np.float32)
-    stretch_ribbon(quads, *trail, frame.is_srgb)
+    build_ribbon(quads, *trail, frame.is_srgb)
     return quads

@@ -1,4 +1,4 @@
-"""The colours of a terrain: as textures for terrain_surface.hlsli, and as plain numbers for the grass on it."""
+"""A terrain's material: textures for terrain_surface.hlsli, and average colours for the grass on it."""
 
 from __future__ import annotations
 
@@ -12,12 +12,12 @@ from engine.content.assets import Asset
 from engine.content.image import Image
 from engine.d3d import Address
 from engine.render.arrays import sample_grid
-from engine.render.gpu.ownership import Holder
+from engine.render.gpu.ownership import ResourceOwner
 from engine.render.gpu.shader_library import defines
 from engine.render.gpu.textures import sampler, upload_pixels
-from engine.render.landscape import MOST_LAYERS, Terrain, TerrainLayer
+from engine.render.landscape import MAX_LAYERS, Terrain, TerrainLayer
+from engine.render.passes.context import PassContext
 from engine.render.passes.frame import Frame
-from engine.render.passes.painter import Painter
 
 _DETAIL_SIZE = 512
 _BRIGHTNESS = np.array((0.3, 0.6, 0.1), np.float32)
@@ -27,14 +27,14 @@ def terrain_images(terrain: Terrain) -> list[Asset[Image]]:
     return [image for image in (*(layer.image for layer in terrain.layers), terrain.picture) if image is not None]
 
 
-class GroundCover(Holder):
-    def __init__(self, painter: Painter, frame: Frame, terrain: Terrain) -> None:
-        super().__init__(painter.device)
+class TerrainMaterial(ResourceOwner):
+    def __init__(self, gpu: PassContext, frame: Frame, terrain: Terrain) -> None:
+        super().__init__(gpu.device)
         greys = np.outer(np.arange(256), (1, 1, 1)) / 255
         self._decoded = frame.linear(greys)[:, 0]
-        """The amount of light for each value of a byte."""
-        averages = np.ones((MOST_LAYERS, 3), np.float32)
-        self._colors = np.zeros((MOST_LAYERS, 3), np.float32)
+        """The linear value of each byte."""
+        averages = np.ones((MAX_LAYERS, 3), np.float32)
+        self._colors = np.zeros((MAX_LAYERS, 3), np.float32)
         for index, layer in enumerate(terrain.layers):
             averages[index] = self._average(_pixels(layer)[::3, ::3])
             self._colors[index] = averages[index] * frame.linear(layer.color)[:3]
@@ -50,7 +50,7 @@ class GroundCover(Holder):
         if terrain.picture is not None:
             self._add_picture(frame, terrain.picture, crisp=terrain.crisp)
         if any(layer.image for layer in terrain.layers):
-            if frame.preset.rich_terrain or len(terrain.layers) == 1:
+            if frame.preset.detailed_terrain or len(terrain.layers) == 1:
                 self._add_layers(frame, terrain.layers, averages)
             else:
                 self._add_detail(terrain.layers, averages)
@@ -58,7 +58,7 @@ class GroundCover(Holder):
     def at(self, terrain: Terrain, xz: Floats) -> tuple[Floats, Floats]:
         """Return the average colour of the ground at [n, 2] points, and how much of the first layer shows there."""
         uv = (xz - terrain.origin) / terrain.size
-        weights = np.ones((len(xz), 1)) if terrain.splat is None else _shares(sample_grid(terrain.splat, uv) ** 4)
+        weights = np.ones((len(xz), 1)) if terrain.splat is None else _normalised(sample_grid(terrain.splat, uv) ** 4)
         colors, first = weights @ self._colors[: weights.shape[1]], weights[:, 0]
         if terrain.picture is not None:
             pixels = terrain.picture.value.pixels[::-1]
@@ -72,8 +72,8 @@ class GroundCover(Holder):
         return [max(float(self._decoded.take(pixels[..., channel]).mean()), 1e-5) for channel in range(3)]
 
     def _add_splat(self, splat: NDArray[Any]) -> None:
-        pixels = np.zeros((*splat.shape[:2], MOST_LAYERS), np.uint8)
-        pixels[..., : splat.shape[2]] = np.rint(_shares(splat.astype(np.float32)) * 255)
+        pixels = np.zeros((*splat.shape[:2], MAX_LAYERS), np.uint8)
+        pixels[..., : splat.shape[2]] = np.rint(_normalised(splat.astype(np.float32)) * 255)
         self.values["SplatMap"] = self.own(upload_pixels(self.device, pixels, "terrain splat", srgb=False, mips=False))
         self.values["SplatSampler"] = self.device.states.linear_clamp
         self.defines |= defines(SPLAT_MAP=True)
@@ -92,7 +92,7 @@ class GroundCover(Holder):
         self.defines |= defines(PICTURE=True)
 
     def _add_layers(self, frame: Frame, layers: tuple[TerrainLayer, ...], averages: Floats) -> None:
-        scales = np.ones(MOST_LAYERS, np.float32)
+        scales = np.ones(MAX_LAYERS, np.float32)
         for index, layer in enumerate(layers):
             texture = upload_pixels(self.device, _pixels(layer), f"terrain layer {index}", srgb=frame.environment.srgb)
             self.values[f"Layer{index}"] = self.own(texture)
@@ -105,7 +105,7 @@ class GroundCover(Holder):
         import PIL.Image
 
         period = max(layer.size for layer in layers if layer.image)
-        pixels = np.full((_DETAIL_SIZE, _DETAIL_SIZE, MOST_LAYERS), 128, np.uint8)
+        pixels = np.full((_DETAIL_SIZE, _DETAIL_SIZE, MAX_LAYERS), 128, np.uint8)
         for index, layer in enumerate(layers):
             repeats = min(max(round(period / layer.size), 1), 8)
             # Tables for each channel, in 256ths of a level, spare decoding the whole image.
@@ -119,8 +119,8 @@ class GroundCover(Holder):
         self.defines |= defines(DETAIL_MAP=True)
 
 
-def _shares(weights: Floats) -> Floats:
-    """Scale weights to a sum of 1. Where there are none, the first layer takes all."""
+def _normalised(weights: Floats) -> Floats:
+    """Normalise weights. Where all are 0, the first layer gets 1."""
     shares = np.maximum(weights, 0)
     sums = shares @ np.ones(shares.shape[-1], shares.dtype)
     shares[..., 0] += sums == 0

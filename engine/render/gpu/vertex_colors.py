@@ -1,7 +1,7 @@
-"""Moves a model's colours from its materials to its vertices, so that more is drawn at once, and with cheaper shaders.
+"""Bakes material colours and palette textures into vertex colours, for larger batches and cheaper shaders.
 
-Low-poly models often have a material for each colour. Or they are painted from a tiny palette, of which each triangle
-shows one colour or one even gradient, and then a software rasteriser can be spared most of its work.
+Low-poly models often have a material for each colour, or a tiny palette texture of which each triangle shows one
+colour or one linear gradient. Without the texture, a software rasteriser does far less work.
 """
 
 from __future__ import annotations
@@ -33,16 +33,16 @@ from engine.native import (
 from engine.render.arrays import to_linear
 
 _WHITE = (1, 1, 1, 1)
-_MOST_TEXELS = 256 * 256
+_MAX_TEXELS = 256 * 256
 _WIDEST_TRIANGLE = 8  # texels; in a wider one, the probes could miss a detail
 _TOLERANCE = 0.05  # between square roots of light: about a dozen levels on the screen, at the worst probe
 _PROBES_ALONG = 6  # steps from one corner of a triangle to the next
 
-Glows = dict[Primitive, Floats]
+VertexColors = dict[Primitive, Floats]
 
 
-def without_base_colors(model: Model) -> Model:
-    """Return a model that looks the same, whose materials are white, and are one where only their colours differed."""
+def bake_base_colors(model: Model) -> Model:
+    """Return an equivalent model with white materials. Those that differed only in colour are merged."""
     if all(material.base_color == _WHITE for material in model.materials):
         return model
     numbers: dict[ModelMaterial, int] = {}
@@ -51,19 +51,19 @@ def without_base_colors(model: Model) -> Model:
         material = model.materials[primitive.material]
         number = numbers.setdefault(replace(material, name="", base_color=_WHITE), len(numbers))
         colors = np.full((len(primitive.positions), 4), material.base_color, np.float32)
-        changed[primitive] = replace(_painted(primitive, colors), material=number)
+        changed[primitive] = replace(_multiplied(primitive, colors), material=number)
     return _rebuilt(model, changed, list(numbers))
 
 
-def without_swatches(model: Model, *, srgb: bool) -> tuple[Model, Glows]:
-    """Return a model that looks the same, and the colour that each primitive which has lost its textures gives off.
+def bake_palette_textures(model: Model, *, srgb: bool) -> tuple[Model, VertexColors]:
+    """Return an equivalent model without palette textures, and the emissive vertex colours that replace them.
 
-    Those that give off none get black, so that all such models have one shader and one material.
+    Primitives that emit nothing get black, so that all such models share one shader and one material.
     """
     primitives = [primitive for mesh in model.meshes for primitive in mesh.primitives]
     materials: list[ModelMaterial] = []
-    colors: Glows = {}
-    glows: Glows = {}
+    colors: VertexColors = {}
+    emissive: VertexColors = {}
     for index, material in enumerate(model.materials):
         users = [primitive for primitive in primitives if primitive.material == index]
         if material.alpha_mode == "opaque" and not material.unlit:
@@ -73,24 +73,24 @@ def without_swatches(model: Model, *, srgb: bool) -> tuple[Model, Glows]:
             if found and material.emissive_texture is None:
                 glow = {primitive: np.ones_like(found[primitive]) for primitive in users}
             if glow:
-                glows |= {
+                emissive |= {
                     primitive: glow[primitive][:, :3] * np.array(material.emissive, np.float32) for primitive in users
                 }
                 material = replace(material, emissive=(1, 1, 1), emissive_texture=None)
         materials.append(material)
-    if not colors and not glows:
+    if not colors and not emissive:
         return model, {}
 
-    painted = {old: _painted(old, colors[old]) if old in colors else old for old in primitives}
-    return _rebuilt(model, painted, materials), {painted[old]: glow for old, glow in glows.items()}
+    painted = {old: _multiplied(old, colors[old]) if old in colors else old for old in primitives}
+    return _rebuilt(model, painted, materials), {painted[old]: glow for old, glow in emissive.items()}
 
 
-def _vertex_colors(model: Model, primitives: list[Primitive], use: TextureUse | None, srgb: bool) -> Glows:
+def _vertex_colors(model: Model, primitives: list[Primitive], use: TextureUse | None, srgb: bool) -> VertexColors:
     """The texture's colour at each vertex, or nothing if any triangle would then look different."""
     if use is None or not use.smooth:
         return {}
     image = model.images[use.image]
-    if image.format != "rgba8" or image.width * image.height > _MOST_TEXELS:
+    if image.format != "rgba8" or image.width * image.height > _MAX_TEXELS:
         return {}
     texels = to_linear(image.to_floats()) if srgb else image.to_floats()
 
@@ -103,14 +103,14 @@ def _vertex_colors(model: Model, primitives: list[Primitive], use: TextureUse | 
         stays_inside = (np.abs(uvs - 0.5) <= 0.5001 - 0.5 / np.array(image.size)).all()  # so addressing plays no part
         colors = np.empty((len(uvs), 4), np.float32)
         places = (uvs * image.size - 0.5).astype(np.float32)
-        if not stays_inside or not _shades_evenly(texels, places, primitive.indices.reshape(-1, 3), colors):
+        if not stays_inside or not _is_linear_per_triangle(texels, places, primitive.indices.reshape(-1, 3), colors):
             return {}
         found[primitive] = colors
     return found
 
 
 @kernel
-def _shades_evenly(texels: Array, places: Array, triangles: Array, colors: Array) -> Value:
+def _is_linear_per_triangle(texels: Array, places: Array, triangles: Array, colors: Array) -> Value:
     """Sample the colour of each vertex, and return whether blending those shows every triangle as the texture does."""
     for vertex in each(places.shape[0]):
         colors.row(vertex, 4).store(_sample(texels, _place(places, vertex)))
@@ -139,7 +139,7 @@ def _mix(start: Value, end: Value, amount: Value) -> Value:
 
 
 def _sample(texels: Array, place: Value) -> Value:
-    """Blend the four texels around a place, which counts from the middle of the first."""
+    """Sample bilinearly. `place` is in texels from the centre of the first."""
     last_y, last_x = texels.shape[0] - 1, texels.shape[1] - 1
     x, y = clamp(place.lane(0), 0, last_x.to(F32)), clamp(place.lane(1), 0, last_y.to(F32))
     left, top = x.to(I64), y.to(I64)
@@ -157,5 +157,5 @@ def _rebuilt(model: Model, primitives: dict[Primitive, Primitive], materials: li
     return replace(model, meshes=meshes, materials=tuple(materials))
 
 
-def _painted(primitive: Primitive, colors: Floats) -> Primitive:
+def _multiplied(primitive: Primitive, colors: Floats) -> Primitive:
     return replace(primitive, colors=colors if primitive.colors is None else primitive.colors * colors)

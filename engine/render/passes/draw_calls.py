@@ -1,0 +1,147 @@
+"""Resolves each bucket of instances to its draw calls and their state once, so that a frame only looks them up."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable
+from typing import NamedTuple
+
+from engine.base.arrays import Floats
+from engine.d3d import Cull, Topology
+from engine.render.gpu.flatten import Submesh
+from engine.render.gpu.heap import GeometryPool, TextureHeap
+from engine.render.gpu.model import NO_MATERIAL, GpuMaterial
+from engine.render.gpu.shader_library import NO_DEFINES, Defines, defines
+from engine.render.material import DEFAULT_MATERIAL, Alpha, Material
+from engine.render.passes.context import PassContext
+from engine.render.passes.frame import VERTEX_LIGHT, Frame
+from engine.render.passes.instance_kernels import COARSE, FADING, MIRRORED
+from engine.render.passes.instances import Bucket
+
+_TOPOLOGIES = {"triangles": Topology.TRIANGLE_LIST, "lines": Topology.LINE_LIST, "points": Topology.POINT_LIST}
+_ALPHA_DEFINES: dict[Alpha, Defines] = {
+    "opaque": defines(),
+    "mask": defines(ALPHA_MASK=True),
+    "blend": defines(ALPHA_BLEND=True),
+    "add": defines(ALPHA_ADD=True),
+}
+_BASE_MAP = defines(BASE_MAP=True)
+
+
+class DrawState(NamedTuple):
+    """Everything that is bound for a draw. Draws with the same state need no rebinding between them."""
+
+    pool: GeometryPool
+    topology: Topology
+    cull: Cull
+    mirrored: bool
+    is_posed: bool
+    morphs: TextureHeap | None
+    sway: float
+    macros: Defines = NO_DEFINES
+    stock: str = "standard.fx"
+    """The shader, unless the material has its own."""
+    technique: str | None = None
+    material: Material = DEFAULT_MATERIAL
+    gpu_material: GpuMaterial = NO_MATERIAL
+    alpha: Alpha = "opaque"
+    is_fading: bool = False
+
+    @property
+    def is_opaque(self) -> bool:
+        return self.alpha in ("opaque", "mask")
+
+
+class DrawCall(NamedTuple):
+    """One draw call of a bucket, without its instance range."""
+
+    state: int
+    label: str
+    length: int
+    first: int
+    centre: Floats
+
+
+class DrawCallCache:
+    """Caches draw calls, and numbers their states. Valid for one `Frame.style`, bucket numbering and shader version."""
+
+    def __init__(self, gpu: PassContext) -> None:
+        self.states: list[DrawState] = []
+        self.color: dict[int, list[DrawCall]] = {}
+        """By bucket number, for colour passes."""
+        self.shadow: dict[int, list[DrawCall]] = {}
+        """The same for shadow passes."""
+        self._gpu = gpu
+        self._numbers: dict[Hashable, int] = {}
+
+    def for_camera(self, frame: Frame, bucket: Bucket) -> list[DrawCall]:
+        lod = bucket.batch.mesh.lod(bucket.lod)
+        return [self._call(_shaded_state(frame, bucket, submesh), bucket, submesh) for submesh in lod.submeshes]
+
+    def for_shadows(self, frame: Frame, bucket: Bucket) -> list[DrawCall]:
+        lod, calls = bucket.batch.mesh.lod(bucket.lod), []
+        for submesh in lod.submeshes:
+            lit = _shaded_state(frame, bucket, submesh)
+            if not lit.is_opaque or submesh.topology != "triangles":
+                continue
+            own = self._gpu.custom_variant(lit.material, lit.macros)
+            sway = 0 if bucket.batch.has_static_shadow else lit.sway
+            macros = bucket.batch.mesh.defines | defines(SWAY=bool(sway))
+            state = _geometry_state(bucket, submesh)._replace(stock="shadow.fx", macros=macros, sway=sway)
+            if own and "Shadow" in own.effect.techniques:
+                state = lit._replace(technique="Shadow")
+            elif lit.alpha == "mask":
+                macros |= _ALPHA_DEFINES["mask"] | (lit.gpu_material.defines & _BASE_MAP)
+                state = state._replace(macros=macros, gpu_material=lit.gpu_material)
+            else:
+                submesh = submesh._replace(first=submesh.first + lod.welded_offset)
+            calls.append(self._call(state, bucket, submesh))
+        return calls
+
+    def _call(self, state: DrawState, bucket: Bucket, submesh: Submesh) -> DrawCall:
+        if state not in self._numbers:
+            self._numbers[state] = len(self.states)
+            self.states.append(state)
+        return DrawCall(self._numbers[state], bucket.batch.model.name, submesh.length, submesh.first, submesh.centre)
+
+
+def _geometry_state(bucket: Bucket, submesh: Submesh) -> DrawState:
+    """Geometry and rasteriser state only."""
+    batch, mesh = bucket.batch, bucket.batch.mesh
+    wanted = batch.material.double_sided
+    both_sides = batch.model.model.materials[submesh.material].double_sided if wanted is None else wanted
+    cull = Cull.NONE if both_sides or mesh.is_mirrored_by_clip else Cull.BACK
+    mirrored = bool(bucket.kind & MIRRORED)
+    return DrawState(
+        mesh.pool,
+        _TOPOLOGIES[submesh.topology],
+        cull,
+        mirrored,
+        batch.is_posed,
+        mesh.morph_offsets,
+        batch.material.sway,
+    )
+
+
+def _shaded_state(frame: Frame, bucket: Bucket, submesh: Submesh) -> DrawState:
+    """The full state, from the model's material and the game's overrides."""
+    state, material, model = _geometry_state(bucket, submesh), bucket.batch.material, bucket.batch.model
+    source, gpu_material = model.model.materials[submesh.material], model.material(submesh.material)
+    alpha, both_sides = material.alpha or source.alpha_mode, state.cull is Cull.NONE
+    is_fading = bool(bucket.kind & FADING) and alpha in ("opaque", "mask")
+
+    is_unlit = source.unlit or submesh.topology != "triangles"
+    lighting = material.lighting or ("unlit" if is_unlit else frame.environment.lighting)
+    if lighting == "pbr" and frame.preset.vertex_lighting and gpu_material.is_matt and material.keeps_surface:
+        lighting = "lambert"
+    # With no fog or point lights, a flat triangle of any size can be lit per vertex.
+    is_fine = not bucket.kind & COARSE or (frame.has_even_light and bucket.batch.mesh.flat.is_faceted)
+    macros = frame.lit(lighting, is_fine=is_fine and not both_sides)
+    macros |= bucket.batch.mesh.defines | gpu_material.defines | _ALPHA_DEFINES[alpha]
+    if material.sway:
+        macros |= defines(SWAY=True, STATIC_SHADOW=bucket.batch.has_static_shadow)
+    macros |= defines(DOUBLE_SIDED=both_sides, ALPHA_FADE=is_fading, DISSOLVE=material.dissolve > 0)
+    is_vertex_lit = macros >= VERTEX_LIGHT and alpha == "opaque" and not is_fading and not gpu_material.is_textured
+    stock = "vertex_lit.fx" if is_vertex_lit else "standard.fx"
+    return state._replace(
+        macros=macros, stock=stock, material=material, gpu_material=gpu_material, alpha=alpha, is_fading=is_fading
+    )
