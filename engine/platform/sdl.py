@@ -1,4 +1,4 @@
-"""Loads pygame quietly, and reaches the functions of its SDL that it does not wrap."""
+"""Imports pygame quietly, and binds the SDL functions that pygame and pygame-ce do not both offer."""
 
 import ctypes
 import importlib
@@ -7,6 +7,8 @@ import sys
 from ctypes import POINTER, c_char_p, c_int, c_uint32, c_void_p
 from functools import cache
 from pathlib import Path
+from types import SimpleNamespace
+from typing import Any
 
 
 def _import_quietly() -> None:
@@ -25,52 +27,58 @@ def _import_quietly() -> None:
 _import_quietly()
 import pygame as pygame  # noqa: E402
 
-INIT_GAME_CONTROLLER = 0x2000
 _HINTS = {
     "SDL_NO_SIGNAL_HANDLERS": "1",  # Ctrl-C and SIGTERM belong to the runtime
-    "SDL_WINDOWS_DPI_AWARENESS": "permonitorv2",
+    "SDL_WINDOWS_DPI_SCALING": "1",  # sizes are in points, as on macOS, and drawing is at the monitor's full resolution
     "SDL_IME_SHOW_UI": "1",
     "SDL_MOUSE_FOCUS_CLICKTHROUGH": "1",
     "SDL_VIDEO_X11_NET_WM_BYPASS_COMPOSITOR": "0",
 }
 
-# Name: result, then arguments. Functions that take and return only integers need no entry.
-_SIGNATURES: dict[str, tuple[type | None, ...]] = {
-    "SDL_CreateRGBSurfaceWithFormatFrom": (c_void_p, c_void_p, c_int, c_int, c_int, c_int, c_uint32),
+# Every direct call of SDL, as name: (result, *arguments), under the reason why pygame cannot make it.
+_FUNCTIONS: dict[str, tuple[Any, ...]] = {
+    # pygame takes hints only from the environment, which the game's child processes would inherit.
+    "SDL_SetHint": (c_int, c_char_p, c_char_p),
+    # pygame 2.6 cannot open a high-DPI window, and neither pygame can adopt one that it did not open.
     "SDL_CreateWindow": (c_void_p, c_char_p, c_int, c_int, c_int, c_int, c_uint32),
     "SDL_DestroyWindow": (None, c_void_p),
-    "SDL_FreeSurface": (None, c_void_p),
-    "SDL_GameControllerClose": (None, c_void_p),
-    "SDL_GameControllerName": (c_char_p, c_void_p),
-    "SDL_GameControllerOpen": (c_void_p, c_int),
     "SDL_GetWindowDisplayIndex": (c_int, c_void_p),
     "SDL_GetWindowSize": (None, c_void_p, POINTER(c_int), POINTER(c_int)),
-    "SDL_GetWindowSurface": (c_void_p, c_void_p),
+    "SDL_SetWindowFullscreen": (c_int, c_void_p, c_uint32),
+    "SDL_SetWindowPosition": (None, c_void_p, c_int, c_int),
+    "SDL_SetWindowSize": (None, c_void_p, c_int, c_int),
+    # pygame makes a context only for its own window, may replace it on a resize, and cannot make it current again.
     "SDL_GL_CreateContext": (c_void_p, c_void_p),
     "SDL_GL_DeleteContext": (None, c_void_p),
     "SDL_GL_GetDrawableSize": (None, c_void_p, POINTER(c_int), POINTER(c_int)),
     "SDL_GL_GetProcAddress": (c_void_p, c_char_p),
     "SDL_GL_MakeCurrent": (c_int, c_void_p, c_void_p),
+    "SDL_GL_SetSwapInterval": (c_int, c_int),
     "SDL_GL_SwapWindow": (None, c_void_p),
-    "SDL_SetHint": (c_int, c_char_p, c_char_p),
-    "SDL_SetWindowFullscreen": (c_int, c_void_p, c_uint32),
-    "SDL_SetWindowPosition": (None, c_void_p, c_int, c_int),
-    "SDL_SetWindowSize": (None, c_void_p, c_int, c_int),
+    # pygame cannot wrap the surface of that window, into which the soft driver's picture is copied.
+    "SDL_CreateRGBSurfaceWithFormatFrom": (c_void_p, c_void_p, c_int, c_int, c_int, c_int, c_uint32),
+    "SDL_FreeSurface": (None, c_void_p),
+    "SDL_GetWindowSurface": (c_void_p, c_void_p),
     "SDL_UpdateWindowSurface": (c_int, c_void_p),
     "SDL_UpperBlitScaled": (c_int, c_void_p, c_void_p, c_void_p, c_void_p),
+    # pygame 2.6 captures the mouse only in its own window.
+    "SDL_GetRelativeMouseMode": (c_int,),
+    "SDL_SetRelativeMouseMode": (c_int, c_int),
+    # Neither tells which character a physical key has in the current layout.
+    "SDL_GetKeyFromScancode": (c_int, c_int),
+    # Neither tells that the audio device was unplugged.
+    "SDL_GetAudioDeviceStatus": (c_int, c_uint32),
 }
+
+# Outside Windows, looking up a name in a library also searches those that it links to.
+LIBRARY_PATH = str(Path(pygame.__file__).with_name("SDL2.dll") if sys.platform == "win32" else pygame.base.__file__)
 
 
 @cache
-def library() -> ctypes.CDLL:
-    """The very copy of SDL that pygame has loaded."""
-    # Outside Windows, looking up a name in a library also searches those that it links to.
-    path = Path(pygame.__file__).with_name("SDL2.dll") if sys.platform == "win32" else pygame.base.__file__
-    sdl = ctypes.CDLL(str(path))
-    for name, (result, *arguments) in _SIGNATURES.items():
-        function = getattr(sdl, name)
-        function.restype, function.argtypes = result, arguments
-    return sdl
+def library() -> SimpleNamespace:
+    """The functions of the table, and no others, from the copy of SDL that pygame has loaded."""
+    sdl = ctypes.CDLL(LIBRARY_PATH)
+    return SimpleNamespace(**{name: ctypes.CFUNCTYPE(*types)((name, sdl)) for name, types in _FUNCTIONS.items()})
 
 
 def set_hints() -> None:

@@ -21,6 +21,7 @@ from engine.platform.events import Event, Resized
 _CENTRED = 0x2FFF0000
 _OPENGL, _RESIZABLE, _FULLSCREEN_DESKTOP, _HIGH_DPI = 0x2, 0x20, 0x1001, 0x2000
 _RGBX = 0x16561804  # SDL_PIXELFORMAT_XBGR8888: red in the first byte, and no alpha to blend by
+_DESKTOP_SHARE = 0.85
 _INVISIBLE_DRIVERS = ("dummy", "offscreen", "evdev")
 
 # Some drivers give exactly the version that is asked for, so the best comes first.
@@ -47,6 +48,12 @@ def has_display() -> bool:
                 return False
             undo.callback(pygame.display.quit)
         return pygame.display.get_driver() not in _INVISIBLE_DRIVERS
+
+
+def fit_to_desktop(size: tuple[int, int], desktop: tuple[int, int]) -> tuple[int, int]:
+    """Shrink a window's size until its title bar and the task bar fit as well, keeping its aspect ratio."""
+    scale = min(1.0, *(_DESKTOP_SHARE * room / side for side, room in zip(size, desktop, strict=True)))
+    return round(size[0] * scale), round(size[1] * scale)
 
 
 class Window:
@@ -141,7 +148,7 @@ class Window:
         """In full screen, this is the size to return to."""
         self._windowed_size = size
         if not self._fullscreen:
-            self._resize_and_centre(size)
+            self._resize_and_centre(self._fitted(size, self._display()))
 
     def set_fullscreen(self, fullscreen: bool) -> None:
         if fullscreen == self._fullscreen:
@@ -187,11 +194,11 @@ class Window:
             pygame.display.gl_set_attribute(pygame.GL_DEPTH_SIZE, 0)  # frames are drawn offscreen and copied here
             pygame.display.gl_set_attribute(pygame.GL_CONTEXT_PROFILE_MASK, pygame.GL_CONTEXT_PROFILE_CORE)
             pygame.display.gl_set_attribute(pygame.GL_CONTEXT_FLAGS, pygame.GL_CONTEXT_FORWARD_COMPATIBLE_FLAG)
-        # SDL would `show` through OpenGL of its own accord, even where it can hand pixels straight to the system.
+        # Otherwise SDL draws the window surface through OpenGL, even where the system can take pixels directly.
         if pygame.display.get_driver() in ("x11", "windows"):
             self._sdl.SDL_SetHint(b"SDL_FRAMEBUFFER_ACCELERATION", b"0")
         flags = _RESIZABLE | _HIGH_DPI | (_OPENGL if opengl else 0)
-        if handle := self._sdl.SDL_CreateWindow(title.encode(), _CENTRED, _CENTRED, *size, flags):
+        if handle := self._sdl.SDL_CreateWindow(title.encode(), _CENTRED, _CENTRED, *self._fitted(size, 0), flags):
             return int(handle)
         if opengl:
             raise self._no_opengl()
@@ -213,6 +220,12 @@ class Window:
 
     def _display(self) -> int:
         return max(int(self._sdl.SDL_GetWindowDisplayIndex(self._handle)), 0)
+
+    def _fitted(self, size: tuple[int, int], display: int) -> tuple[int, int]:
+        """Windows leaves a large window's title bar off the screen, and a 1080p laptop at 150% has only 720 points."""
+        if self._pygame.display.get_driver() != "windows":
+            return size
+        return fit_to_desktop(size, self._pygame.display.get_desktop_sizes()[display])
 
     def _resize_and_centre(self, size: tuple[int, int]) -> None:
         """Centring keeps a window that grows on the screen."""

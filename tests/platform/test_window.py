@@ -15,7 +15,7 @@ from engine import EngineError, FreedError, Scene, cResourceMgr
 from engine.d3d import Device, SwapChain
 from engine.d3d.gl.host import end_turn
 from engine.platform.events import MouseMoved, Resized
-from engine.platform.window import Window, has_display
+from engine.platform.window import Window, fit_to_desktop, has_display
 from engine.runtime.pacing import MOST_STEPS_A_FRAME
 from tests.outside import program, virtual_display, xdotool
 from tests.processes import python, run, wait_for
@@ -136,6 +136,21 @@ def test_on_a_high_dpi_screen_the_pointer_lies_and_moves_in_pixels(display, monk
         assert MouseMoved((60, 80), (3, -4)) in moved()
 
 
+def test_windows_is_asked_to_measure_windows_in_points(display):
+    from engine.platform.sdl import LIBRARY_PATH
+
+    get_hint = ctypes.CFUNCTYPE(ctypes.c_char_p, ctypes.c_char_p)(("SDL_GetHint", ctypes.CDLL(LIBRARY_PATH)))
+    with closing(Window("scaled", (320, 200), opengl=False)):
+        assert get_hint(b"SDL_WINDOWS_DPI_SCALING") == b"1"
+
+
+@pytest.mark.parametrize(
+    ("desktop", "expected"), [((1920, 1080), (1280, 720)), ((1280, 720), (1088, 612)), ((960, 1600), (816, 459))]
+)
+def test_a_window_too_large_for_a_scaled_desktop_shrinks_and_keeps_its_shape(desktop, expected):
+    assert fit_to_desktop((1280, 720), desktop) == expected
+
+
 def test_every_way_of_resizing_reaches_the_game(owner):
     def wait_for_size(size):
         until(owner, lambda: owner.draw.size == size)
@@ -177,9 +192,9 @@ def test_the_picture_reaches_the_screen_through_resizing_and_full_screen(display
 
 
 def test_pads_plug_and_unplug_in_any_order(owner):
-    from engine.platform.sdl import library
+    from engine.platform.sdl import LIBRARY_PATH
 
-    sdl = ctypes.CDLL(library()._name)
+    sdl = ctypes.CDLL(LIBRARY_PATH)
     sdl.SDL_JoystickOpen.restype = ctypes.c_void_p
     game_controller, axes, buttons = 1, 6, 15
     already = len(owner.key.pads)
