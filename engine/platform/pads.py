@@ -3,9 +3,7 @@
 from contextlib import suppress
 
 from engine.platform.events import PadConnected, PadDisconnected
-from engine.platform.sdl import pygame, set_hints
-
-from pygame._sdl2 import controller  # isort: skip - after the quiet import of pygame
+from engine.platform.sdl import controller, pygame, set_hints
 
 
 class Pads:

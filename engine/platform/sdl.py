@@ -1,31 +1,20 @@
 """Imports pygame quietly, and binds the SDL functions that pygame and pygame-ce do not both offer."""
 
 import ctypes
-import importlib
 import os
 import sys
+import warnings
 from ctypes import POINTER, c_char_p, c_int, c_uint32, c_void_p
 from functools import cache
 from pathlib import Path
 from types import SimpleNamespace
 from typing import Any
 
-
-def _import_quietly() -> None:
-    os.environ.setdefault("PYGAME_HIDE_SUPPORT_PROMPT", "1")
-    # pygame works without pkg_resources, which takes 100 ms to load and warns that it is deprecated.
-    hide = "pkg_resources" not in sys.modules
-    if hide:
-        sys.modules["pkg_resources"] = None  # type: ignore[assignment]
-    try:
-        importlib.import_module("pygame")
-    finally:
-        if hide:
-            del sys.modules["pkg_resources"]
-
-
-_import_quietly()
-import pygame as pygame  # noqa: E402
+os.environ.setdefault("PYGAME_HIDE_SUPPORT_PROMPT", "1")
+with warnings.catch_warnings():
+    warnings.filterwarnings("ignore", "pkg_resources is deprecated")  # pygame 2.6 imports it where it is installed
+    import pygame as pygame
+    from pygame._sdl2 import controller as controller
 
 _HINTS = {
     "SDL_NO_SIGNAL_HANDLERS": "1",  # Ctrl-C and SIGTERM belong to the runtime
