@@ -5,13 +5,15 @@
     python tools/dev.py lint
 
 Each makes `.venv` and installs the project into it first, where that is needed. On Linux, `--without-opengl` hides
-the OpenGL libraries from the task and from all that it starts. `--pygame-ce` gives them that in place of pygame.
+the OpenGL libraries from the task and from all that it starts. `--pygame-ce` gives them that in place of pygame, and
+`--lowest` runs in a second environment, which has the oldest version of each library that `pyproject.toml` allows.
 """
 
 from __future__ import annotations  # so that an old Python gets as far as being told that it is too old
 
 import hashlib
 import os
+import re
 import signal
 import subprocess
 import sys
@@ -19,7 +21,8 @@ import tempfile
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
-VENV = ROOT / ".venv"
+LOWEST = "--lowest" in sys.argv
+VENV = ROOT / (".venv-lowest" if LOWEST else ".venv")
 PROGRAMS = VENV / ("Scripts" if os.name == "nt" else "bin")
 PYTHON = str(PROGRAMS / "python")
 PIP = [PYTHON, "-m", "pip", "install", "--quiet", "--disable-pip-version-check"]
@@ -53,10 +56,18 @@ def without_opengl(folder: Path) -> dict[str, str]:
 def with_pygame_ce() -> dict[str, str]:
     """Variables under which `import pygame` finds pygame-ce. The two cannot be installed in one folder."""
     folder = VENV / "pygame-ce"
-    if not (folder / "pygame").exists() and subprocess.call([*PIP, "--target", str(folder), "pygame-ce"]):
+    if not (folder / "pygame").exists() and subprocess.call([*PIP, "--target", str(folder), "pygame-ce<3"]):
         sys.exit("Could not install pygame-ce; pip says why above.")
     search = os.pathsep.join(filter(None, (str(folder), os.environ.get("PYTHONPATH"))))
     return {"PYTHONPATH": search, "EMBERFRAME_PYGAME_CE": "1"}
+
+
+def lowest_versions() -> list[str]:
+    """The run-time requirements, each pinned to its lower bound."""
+    import tomllib  # not at the top, where an old Python would stop before it is told that it is too old
+
+    requirements = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]["dependencies"]
+    return [re.sub(r"^([\w.-]+)>=([^,;]+)[^;]*", r"\1==\2", requirement) for requirement in requirements]
 
 
 def install(target: str) -> None:
@@ -65,10 +76,11 @@ def install(target: str) -> None:
     done = VENV / f"installed-{hashlib.sha256(recipe).hexdigest()[:16]}"
     if done.exists():
         return
-    print("Installing Emberframe into .venv ...", file=sys.stderr, flush=True)
+    print(f"Installing Emberframe into {VENV.name} ...", file=sys.stderr, flush=True)
     if subprocess.call([sys.executable, "-m", "venv", str(VENV)]):
         sys.exit("Could not make .venv. On Debian and Ubuntu: sudo apt install python3-venv")
-    if subprocess.call([*PIP, "--editable", target], cwd=ROOT):
+    pins = lowest_versions() if LOWEST else []
+    if subprocess.call([*PIP, "--editable", target], cwd=ROOT) or (pins and subprocess.call([*PIP, *pins])):
         sys.exit("Could not install the packages that Emberframe needs; pip says why above.")
     done.touch()
 
@@ -87,7 +99,7 @@ def main(arguments: list[str]) -> int:
     if not arguments or arguments[0] not in TASKS:
         print(__doc__, file=sys.stderr)
         return 0 if arguments[:1] in (["-h"], ["--help"]) else 2
-    task, *rest = arguments
+    task, *rest = (argument for argument in arguments if argument != "--lowest")
     install("." if task == "play" else ".[dev]")
     if "--pygame-ce" in rest:
         rest.remove("--pygame-ce")
