@@ -8,7 +8,7 @@ from game.rules.vectors import Array, lengths, unit
 from game.scenes import Area, Boss
 
 _STRIKING_RANGE, _THREAT_RANGE = 1.9, 9.0
-_WAYS = unit(np.array([(x, z) for x in range(-2, 3) for z in range(-2, 3) if max(abs(x), abs(z)) == 2]))
+_DIRECTIONS = unit(np.array([(x, z) for x in range(-2, 3) for z in range(-2, 3) if max(abs(x), abs(z)) == 2]))
 
 
 def dodge(area: Area, pad: Pad) -> bool:
@@ -21,11 +21,11 @@ def dodge(area: Area, pad: Pad) -> bool:
     if not (depths > -1).any():
         return False
     if not (depths > 0).any():
-        pad.lean()
+        pad.steer()
         return True
-    ends = place + _WAYS * 3
+    ends = place + _DIRECTIONS * 3
     danger = np.maximum(_depths(ends, hazards), 0).sum(axis=1) + 9 * ~area.owner.map.is_open(ends, 0.5)
-    pad.lean(_WAYS[danger.argmin()])
+    pad.steer(_DIRECTIONS[danger.argmin()])
     if hazards["left"][depths > 0].min() < 0.25:
         pad.tap("roll")
     return True
@@ -46,7 +46,7 @@ def fight(area: Area, pad: Pad) -> bool:
 
     gaps = lengths(mobs["position"][rows] - place) - mobs.stat("radius")[rows]
     weapon = "hammer" if mobs.stat("mass")[rows].max() >= 3 else "sword"
-    pad.lean()
+    pad.steer()
     pad.look()
     if weapon != area.progress.weapon and hero.can("swap") and (weapon == "hammer" or not hero.move):
         pad.tap("swap")

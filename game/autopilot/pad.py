@@ -1,4 +1,4 @@
-"""The autopilot's hands."""
+"""The virtual gamepad that the autopilot plays with."""
 
 import math
 
@@ -24,15 +24,15 @@ class Pad:
         for control in self._owner.key.controls(action)[-1:]:
             self._owner.key.tap(control)
 
-    def lean(self, way: Array | None = None) -> None:
+    def steer(self, direction: Array | None = None) -> None:
         """Push the stick towards a direction in the world, or let go of it."""
-        camera, heading = self._owner.camera, glm.vec2(0) if way is None else glm.vec2(*unit(way))
+        camera, heading = self._owner.camera, glm.vec2(0) if direction is None else glm.vec2(*unit(direction))
         stick = glm.dot(heading, camera.relative(1, 0)), glm.dot(heading, camera.relative(0, 1))
         self._owner.key.tilt("left_stick", stick)
 
-    def look(self, way: Array | None = None) -> None:
+    def look(self, direction: Array | None = None) -> None:
         """Ease the camera round, for whoever is watching."""
-        turn = 0.0 if way is None else math.remainder(math.atan2(*way) - self._owner.camera.yaw, math.tau)
+        turn = 0.0 if direction is None else math.remainder(math.atan2(*direction) - self._owner.camera.yaw, math.tau)
         self._owner.key.tilt("right_stick", (max(-0.6, min(0.5 * turn, 0.6)), 0))
 
     def walk(self, place: Array, goal: Array) -> None:
@@ -46,9 +46,9 @@ class Pad:
             self._goal, self._planned_at, self._age = goal, place, 0
         while len(self._corners) > 1 and math.dist(place, self._corners[0]) < 0.5:
             del self._corners[0]
-        way = (self._corners[0] if len(self._corners) > 1 else goal) - place
+        direction = (self._corners[0] if len(self._corners) > 1 else goal) - place
         if self._detour:
             self._detour -= 1
-            way = np.array((way[1], -way[0])) * (1 if self._owner.time.steps // 200 % 2 else -1)
-        self.lean(way)
-        self.look(way)
+            direction = np.array((direction[1], -direction[0])) * (1 if self._owner.time.steps // 200 % 2 else -1)
+        self.steer(direction)
+        self.look(direction)

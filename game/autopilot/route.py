@@ -11,7 +11,7 @@ from game.autopilot.pad import Pad
 from game.scenes import Area, Ending, Title
 from game.ui.shop import Shop
 
-_PATIENCE = 5 * 60 * 60  # steps in which the quest must move on
+_STUCK_STEPS = 5 * 60 * 60  # steps in which the quest must move on
 _LIVES = 10  # so many deaths each renew its patience
 _REACTION_STEPS, _READING_STEPS = 4, 45
 
@@ -27,10 +27,10 @@ def play_to_the_end(owner: Owner) -> Iterator[None]:
             if owner.time.steps % _REACTION_STEPS == 0:
                 _play(scene, pad)
         elif isinstance(scene, Menu) and owner.time.steps % _READING_STEPS == 0 and not owner.scene.changing:
-            pad.lean()
+            pad.steer()
             pad.look()
             _answer(scene)
-        if owner.time.steps - since > _PATIENCE:
+        if owner.time.steps - since > _STUCK_STEPS:
             raise EngineError(f"the autopilot is stuck {where}, after {owner.time.steps} steps")
         yield
     yield from [None] * 120  # until the picture has faded in
@@ -39,11 +39,11 @@ def play_to_the_end(owner: Owner) -> Iterator[None]:
 def _play(area: Area, pad: Pad) -> None:
     if dodge(area, pad) or fight(area, pad):
         return
-    goal, spot = area.goal(), area.spot_at_hand()
+    goal, interactable = area.goal(), area.nearest_interactable()
     if goal is None:
-        pad.lean()
-    elif spot and (glm.distance(spot.place, goal) < 0.1 or spot.prompt == "prompts.chest"):
-        pad.lean()
+        pad.steer()
+    elif interactable and (glm.distance(interactable.place, goal) < 0.1 or interactable.prompt == "prompts.chest"):
+        pad.steer()
         pad.tap("interact")
     else:
         pad.walk(np.array(area.hero.place, float), np.array(goal, float))

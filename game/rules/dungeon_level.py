@@ -9,7 +9,7 @@ from game.rules.maze import Cell, Maze
 from game.rules.vectors import Array
 
 _CELL = 4
-_SUNK = 0.9  # walls stand this deep in the floor, so that the camera sees the hero over them
+_WALL_DEPTH = 0.9  # walls stand this deep in the floor, so that the camera sees the hero over them
 _LAIRS = ("nest", "post", "nest", "kennel", "nest", "post")  # the places that packs.csv names
 _QUIET_ROOMS = 5  # nearest to the start
 
@@ -22,7 +22,7 @@ def build_level(owner: Owner, maze: Maze) -> Level:
     side = len(maze.walls) * _CELL
     floor = TerrainLayer(owner.data.image("textures/dungeon_floor.png"), size=8)
     terrain = Terrain(np.zeros((side + 1, side + 1)), (side, side), layers=(floor,))
-    return Level(terrain, [*_masonry(maze), *_ways_out(maze), *_spawns(maze)])
+    return Level(terrain, [*_walls_and_props(maze), *_exits(maze), *_spawns(maze)])
 
 
 def build_door(maze: Maze) -> MapObject:
@@ -30,7 +30,7 @@ def build_door(maze: Maze) -> MapObject:
     return MapObject(shape, model="models/dungeon_door.glb", solid=True, blocks_camera=False)
 
 
-def _porch(maze: Maze) -> Cell:
+def _entrance(maze: Maze) -> Cell:
     """A niche in the outer wall, so that nobody takes the stairs back by accident."""
     return maze.start[0], maze.start[1] - 1
 
@@ -39,24 +39,26 @@ def _yaw_to_stairs(maze: Maze) -> float:
     return math.atan2(maze.stairs[0] - maze.door[0], maze.stairs[1] - maze.door[1])
 
 
-def _masonry(maze: Maze) -> list[MapObject]:
+def _walls_and_props(maze: Maze) -> list[MapObject]:
     origin, block = Shape.point((0, 0)), Shape.box((0, 0), (_CELL, _CELL))
-    blocks = centre([(x, z) for x, z in np.argwhere(maze.walls) if (x, z) != _porch(maze)])
+    blocks = centre([(x, z) for x, z in np.argwhere(maze.walls) if (x, z) != _entrance(maze)])
     rooms = centre([maze.start, maze.key, *maze.dead_ends, *maze.passages])
     return [
-        MapObject(block, model="models/dungeon_wall.glb", lift=-_SUNK, solid=True, blocks_camera=False, copies=blocks),
+        MapObject(
+            block, model="models/dungeon_wall.glb", lift=-_WALL_DEPTH, solid=True, blocks_camera=False, copies=blocks
+        ),
         MapObject(origin, model="models/torch.glb", copies=np.vstack([rooms, centre(maze.stairs)]) + 1.6),
         MapObject(origin, model="models/bones.glb", copies=rooms[3::4] - (1.1, 0.6)),
     ]
 
 
-def _ways_out(maze: Maze) -> list[MapObject]:
+def _exits(maze: Maze) -> list[MapObject]:
     def stairs(place: Array, yaw: float, to: str, spawn: str) -> MapObject:
         leads = {"map": to, "spawn": spawn}
         return MapObject(Shape.circle(place, 1.6, yaw), f"to_{to}", "portal", leads, model="models/stairs.glb")
 
     return [
-        stairs(centre(_porch(maze)), 0, "field", "from_dungeon"),
+        stairs(centre(_entrance(maze)), 0, "field", "from_dungeon"),
         stairs(centre(maze.stairs), _yaw_to_stairs(maze) + math.pi, "boss", "hero"),
     ]
 

@@ -1,4 +1,4 @@
-"""The foes of an area: summoning them, what they do to the hero, and what they leave behind."""
+"""The foes of an area: spawning, attacks and drops."""
 
 import math
 from collections.abc import Iterable
@@ -14,9 +14,9 @@ from game.rules.missiles import Missiles
 from game.rules.vectors import Array, lengths, scatter, unit
 from game.tables import Pack
 
-_BREATHING_ROOM = 9.0  # no foe appears nearer to the hero than this, if there is room farther off
+_MIN_SPAWN_DISTANCE = 9.0  # no foe appears nearer to the hero than this, if there is room farther off
 _HEALING_PER_KILL = 0.003
-_MOST_NUMBERS = 5  # over one blow's victims; more could not be read
+_MAX_DAMAGE_NUMBERS = 5  # over one blow's victims; more could not be read
 
 
 class Foes:
@@ -27,10 +27,10 @@ class Foes:
         tactics.add_columns(owner.mob)
         owner.mob.add_behavior(self._behave)
         owner.mob.on("attacked", self._attack)
-        owner.mob.on("hurt", self._show_wounds)
+        owner.mob.on("hurt", self._show_damage)
         owner.mob.on("died", self._reward)
 
-    def summon(self, packs: Iterable[str], *, rising: bool = False) -> None:
+    def spawn_packs(self, packs: Iterable[str], *, rising: bool = False) -> None:
         mob = self._owner.mob
         for pack in (self._journal.tables.packs.value[name] for name in packs):
             count = max(pack.count - len(mob.living(pack.mob)), 0) if pack.hunts else pack.count
@@ -38,12 +38,11 @@ class Foes:
             mob.columns["scale"][mob.columns.rows(ids)] = 0.05 if rising else 1
             mob.columns["hunts"][mob.columns.are(pack.mob)] |= pack.hunts
 
-    def rout(self) -> None:
-        """All that still stand fall."""
+    def kill_all(self) -> None:
         self._owner.mob.columns["health"] = 0
         self.arrows.take(np.ones(len(self.arrows.rows), bool))
 
-    def places_of(self, kind: str) -> Array:
+    def positions_of(self, kind: str) -> Array:
         """Where the living of a kind are, or with no kind all the living."""
         mobs = self._owner.mob.columns
         living = mobs["health"] > 0
@@ -56,7 +55,7 @@ class Foes:
             stopped = self.arrows.fly(dt)
             near = lengths(self.arrows.rows["position"] - hero.xz) < hero.figure.body.radius + 0.15
             if np.count_nonzero(near) and hero.figure.state != "roll":
-                self._wound_hero(self.arrows.rows["damage"][near], self.arrows.rows["position"][near])
+                self._damage_hero(self.arrows.rows["damage"][near], self.arrows.rows["position"][near])
                 stopped |= near
             self.arrows.take(stopped)
 
@@ -64,16 +63,16 @@ class Foes:
         level, random = self._owner.map, self._owner.time.random("packs")
         radius, tries = self._journal.tables.mobs.value[pack.mob].radius, 3 * count + 16
         if pack.spread:
-            spots = [thing.position for thing in level.objects() if thing.name == pack.place]
-            centres = np.resize(np.array(spots or [level.object(pack.place).position]), (tries, 2))
+            markers = [thing.position for thing in level.objects() if thing.name == pack.place]
+            centres = np.resize(np.array(markers or [level.object(pack.place).position]), (tries, 2))
             places = level.nearest_open(centres + scatter(random, tries, pack.spread), radius)
         else:
             places = level.random_points(random, tries, radius, within=level.object(pack.place))
-        too_near = lengths(places - self._hero.xz) < _BREATHING_ROOM
+        too_near = lengths(places - self._hero.xz) < _MIN_SPAWN_DISTANCE
         return places[np.argsort(too_near, kind="stable")[:count]]
 
     def _behave(self, mobs: MobColumns, dt: float) -> None:
-        hero = tactics.Bearings(mobs, self._hero.xz)
+        hero = tactics.HeroOffsets(mobs, self._hero.xz)
         tactics.arrive(mobs, dt)
         tactics.keep_distance(mobs, hero)
         tactics.turn_slowly(mobs, hero)
@@ -89,15 +88,15 @@ class Foes:
             velocities = unit(self._hero.xz - places) * speeds[:, None]
             self.arrows.launch(places[shooting], velocities[shooting], blows.amounts[shooting])
             self._owner.sound.play("arrow", at=blows.positions[shooting][0])
-        self._wound_hero(blows.amounts[~shooting], places[~shooting])
+        self._damage_hero(blows.amounts[~shooting], places[~shooting])
 
-    def _wound_hero(self, amounts: Array, sources: Array) -> None:
-        """Of blows that fall together, only the worst counts."""
+    def _damage_hero(self, amounts: Array, sources: Array) -> None:
+        """Of the hits in one step, only the strongest counts."""
         if len(amounts):
             self._hero.hurt(float(amounts.max()), sources[amounts.argmax()])
 
-    def _show_wounds(self, wounds: MobEvents) -> None:
-        stride = math.ceil(len(wounds) / _MOST_NUMBERS)
+    def _show_damage(self, wounds: MobEvents) -> None:
+        stride = math.ceil(len(wounds) / _MAX_DAMAGE_NUMBERS)
         places, amounts = wounds.positions[::stride].tolist(), wounds.amounts[::stride].tolist()
         for (x, y, z), amount in zip(places, amounts, strict=True):
             self._owner.text.popup(f"{amount:.0f}", (x, y + 1.3, z), color=(1, 0.93, 0.7))
@@ -113,4 +112,4 @@ class Foes:
         journal.progress.kills += len(deaths)
         journal.earn(int(mobs.stat("xp")[rows].sum()))
         quest = journal.quest
-        journal.note("slay", quest.target, int(np.count_nonzero((deaths.kinds == quest.target) | (not quest.target))))
+        journal.report("slay", quest.target, int(np.count_nonzero((deaths.kinds == quest.target) | (not quest.target))))

@@ -1,4 +1,4 @@
-"""Circles on the ground that give fair warning, and then burst."""
+"""Telegraphed area attacks: circles on the ground that burst after a warning."""
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -6,7 +6,7 @@ from numpy.typing import ArrayLike
 from game.rules.hero import Hero
 from game.rules.vectors import Array, lengths
 
-AFTERGLOW = 0.45  # seconds for which a circle that has burst is kept, to be drawn
+LINGER_TIME = 0.45  # seconds for which a circle that has burst is kept, to be drawn
 _HAZARD = np.dtype([("position", "f4", 2), ("radius", "f4"), ("damage", "f4"), ("warning", "f4"), ("left", "f4")])
 
 
@@ -31,5 +31,5 @@ class Hazards:
         bursting &= rows["left"] <= 0
         for hazard in rows[bursting & (lengths(rows["position"] - np.array(hero.place)) < rows["radius"])]:
             hero.hurt(float(hazard["damage"]), hazard["position"])
-        self.rows = rows[rows["left"] > -AFTERGLOW]
+        self.rows = rows[rows["left"] > -LINGER_TIME]
         return bool(bursting.any())

@@ -6,7 +6,7 @@ import numpy as np
 from pyglm import glm
 
 from engine import Owner, Subscription
-from game.rules.blows import foes_before, land
+from game.rules.hits import apply_hit, foes_in_arc
 from game.rules.journal import Journal
 from game.rules.missiles import Missiles
 from game.rules.vectors import Array, lengths
@@ -15,11 +15,11 @@ from game.tables import Move, Weapon
 WEAPONS: tuple[Weapon, ...] = get_args(Weapon)
 SKILLS = ("spin", "bolt")  # each is an item, a move and an action
 _RUN_SPEED, _ROLL_SPEED, _DRINKING_SPEED = 6.0, 9.5, 2.5
-_ROLL_REST = 0.2  # or one could roll for ever, and never be hurt
-_MEMORY = 0.35  # seconds for which a press waits for the hero to be ready
-_MERCY = 0.5  # seconds after a wound in which only a worse one counts, or a crowd would kill at a touch
-_STAGGERING = 12.0
-_GRAZE = 2.0  # the most that a wound does until the player has touched the controls in this area
+_ROLL_COOLDOWN = 0.2  # or one could roll for ever, and never be hurt
+_INPUT_BUFFER_TIME = 0.35  # seconds for which a press waits until the hero is ready
+_INVULNERABLE_TIME = 0.5  # after a hit, only a stronger one counts, or a crowd would kill at once
+_STAGGER_DAMAGE = 12.0
+_SPAWN_PROTECTION_DAMAGE = 2.0  # the most that a hit does until the player first acts in an area
 _AIM_REACH, _BOLT_AIM_REACH = 3.8, 18.0
 
 
@@ -42,11 +42,11 @@ class Hero:
         self.blasts: list[tuple[glm.vec3, float, float]] = []
         """The place, reach and time of the latest blows that struck all round."""
         self.cooldowns = dict.fromkeys((*SKILLS, "roll"), 0.0)
-        self.roused = False
-        self._wish: str | None = None
-        self._wish_age = 0.0
-        self._mercy = self._last_wound = 0.0
-        self._grip: Subscription | None = None
+        self.has_acted = False
+        self._buffered: str | None = None
+        self._buffered_age = 0.0
+        self._invulnerable_left = self._last_damage = 0.0
+        self._held_weapon: Subscription | None = None
         self.wield(journal.progress.weapon)
 
     @property
@@ -55,7 +55,7 @@ class Hero:
 
     @property
     def xz(self) -> Array:
-        """His place, for sums with arrays."""
+        """The position as a NumPy array."""
         return np.array(self.place.to_list(), np.float32)
 
     @property
@@ -74,12 +74,12 @@ class Hero:
         # Presses count during hit-stop too, which is just when a player asks for the next blow.
         for action in ("attack", *SKILLS, "swap", "potion", "roll"):
             if self._owner.key.pressed(action) and self.can(action):
-                self._wish, self._wish_age = action, 0.0
-        self.roused = self.roused or self._wish is not None or any(self._owner.key.vector("move"))
+                self._buffered, self._buffered_age = action, 0.0
+        self.has_acted = self.has_acted or self._buffered is not None or any(self._owner.key.vector("move"))
         if not dt:
             return
-        self._wish_age += dt
-        self._mercy = max(self._mercy - dt, 0)
+        self._buffered_age += dt
+        self._invulnerable_left = max(self._invulnerable_left - dt, 0)
         self.cooldowns = {action: max(left - dt, 0) for action, left in self.cooldowns.items()}
         if self.move and self.figure.state != self.move.id:
             self.move = None
@@ -98,10 +98,10 @@ class Hero:
 
     def hurt(self, damage: float, source: Array) -> None:
         owner, figure = self._owner, self.figure
-        damage = damage if self.roused else min(damage, _GRAZE)
-        if figure.state in ("roll", "death", "cheer") or (self._mercy and damage <= self._last_wound):
+        damage = damage if self.has_acted else min(damage, _SPAWN_PROTECTION_DAMAGE)
+        if figure.state in ("roll", "death", "cheer") or (self._invulnerable_left and damage <= self._last_damage):
             return
-        self._mercy, self._last_wound = _MERCY, damage
+        self._invulnerable_left, self._last_damage = _INVULNERABLE_TIME, damage
         wound = max(round(damage * (1 - self._journal.armour)), 1)
         self._journal.progress.wounds += wound
         figure.flash()
@@ -111,7 +111,7 @@ class Hero:
         if not self.health:
             self.move = None
             figure.play("death")
-        elif damage >= _STAGGERING and not (self.move and self.move.heavy):
+        elif damage >= _STAGGER_DAMAGE and not (self.move and self.move.heavy):
             away = self.place - glm.vec2(*source)
             figure.knock_back(away * (9 / max(glm.length(away), 0.01)))
             figure.play("hit", restart=True)
@@ -128,24 +128,29 @@ class Hero:
         self._owner.sound.play("drink", priority=1)
 
     def wield(self, weapon: Weapon) -> None:
-        if self._grip:
-            self._grip.release()
+        if self._held_weapon:
+            self._held_weapon.release()
         self._journal.progress.weapon = weapon
         model = self._journal.tables.items.value[weapon].model
-        self._grip = self.figure.attach(model, "grip") if model else None
+        self._held_weapon = self.figure.attach(model, "grip") if model else None
 
     def hashed_state(self) -> object:
-        timers = self.cooldowns, self._wish_age, self._mercy
-        return self.move, self.bolts.rows, self.roused, self._wish, self._last_wound, timers
+        timers = self.cooldowns, self._buffered_age, self._invulnerable_left
+        return self.move, self.bolts.rows, self.has_acted, self._buffered, self._last_damage, timers
 
     def _act(self, heading: glm.vec2) -> None:
         figure, move = self.figure, self.move
         frame = figure.state_time * 60
-        if self._wish and self._wish_age <= _MEMORY and self._is_ready_to(self._wish) and self.can(self._wish):
-            wish, self._wish = self._wish, None
-            self._begin(wish, heading)
+        if (
+            self._buffered
+            and self._buffered_age <= _INPUT_BUFFER_TIME
+            and self._is_ready_to(self._buffered)
+            and self.can(self._buffered)
+        ):
+            action, self._buffered = self._buffered, None
+            self._begin(action, heading)
         elif figure.state == "roll":
-            self.cooldowns["roll"] = _ROLL_REST
+            self.cooldowns["roll"] = _ROLL_COOLDOWN
             figure.move(figure.forward * _ROLL_SPEED)
         elif figure.state == "drink":
             figure.move(heading * _DRINKING_SPEED)
@@ -155,31 +160,31 @@ class Hero:
             figure.move(heading * _RUN_SPEED)
             figure.play("run" if any(heading) else "idle")
 
-    def _is_ready_to(self, wish: str) -> bool:
+    def _is_ready_to(self, action: str) -> bool:
         """A roll cuts short anything but another. All else waits for the follow-through."""
-        if wish == "roll":
+        if action == "roll":
             return self.figure.state != "roll" and self.cooldowns["roll"] == 0
         if self.move:
             return self.figure.state_time * 60 >= self.move.follow_frame
         return self.figure.state in ("idle", "run")
 
-    def _begin(self, wish: str, heading: glm.vec2) -> None:
+    def _begin(self, action: str, heading: glm.vec2) -> None:
         owner, journal = self._owner, self._journal
         items, moves = journal.tables.items.value, journal.tables.moves.value
-        if wish == "roll":
+        if action == "roll":
             self.figure.face(heading, at_once=True)
             self.figure.play("roll", restart=True)
             owner.sound.play("roll")
-        elif wish == "potion":
+        elif action == "potion":
             self.drink()
-        elif wish == "swap":
+        elif action == "swap":
             self.wield(next(weapon for weapon in WEAPONS if weapon != journal.progress.weapon))
             self.move = None
             self.figure.play("idle")
             owner.sound.play("block", volume=0.4, pitch=1.3)
-        elif wish in SKILLS:
-            self._perform(skill := moves[items[wish].move], heading)
-            self.cooldowns[wish] = skill.cooldown
+        elif action in SKILLS:
+            self._perform(skill := moves[items[action].move], heading)
+            self.cooldowns[action] = skill.cooldown
         else:
             self._perform(moves[(self.move and self.move.next) or items[journal.progress.weapon].move], heading)
 
@@ -187,7 +192,7 @@ class Hero:
         """The hero turns to the nearest foe on the side that the player leans to, or on any side from a standstill."""
         owner, figure = self._owner, self.figure
         reach = _BOLT_AIM_REACH if move.bolt_speed else _AIM_REACH
-        near = foes_before(owner, self.place, heading, reach, 100 if any(heading) else 360)
+        near = foes_in_arc(owner, self.place, heading, reach, 100 if any(heading) else 360)
         figure.face(owner.mob.get(near[0]).position - figure.position if len(near) else heading, at_once=True)
         # Defined at each use, so that an edit to the table shows in the very next swing.
         events = {max(move.blow_frame - 6, 0): "whoosh", move.blow_frame: "blow"}
@@ -196,11 +201,11 @@ class Hero:
         self.move = move
 
     def _strike(self) -> None:
-        move, way = self.move, glm.vec2(self.figure.forward.x, self.figure.forward.z)
+        move, direction = self.move, glm.vec2(self.figure.forward.x, self.figure.forward.z)
         if move and move.bolt_speed:
-            self.bolts.launch(np.array([self.place]), np.array([way * move.bolt_speed]), move.damage)
+            self.bolts.launch(np.array([self.place]), np.array([direction * move.bolt_speed]), move.damage)
         elif move:
-            self._land(move, self.place, way)
+            self._apply_hit(move, self.place, direction)
 
     def _fly_bolts(self, dt: float) -> None:
         mobs, tables = self._owner.mob.columns, self._journal.tables
@@ -209,12 +214,12 @@ class Hero:
         for row, place in enumerate(self.bolts.rows["position"]):  # he can cast but one or two at a time
             stopped[row] |= np.count_nonzero((lengths(mobs["position"] - place) < sizes) & living) > 0
         for bolt in self.bolts.take(stopped):
-            short_of_the_wall = glm.vec2(*(bolt["position"] - bolt["velocity"] * dt))
-            self._land(tables.moves.value[tables.items.value["bolt"].move], short_of_the_wall, glm.vec2(0, 1))
+            impact = glm.vec2(*(bolt["position"] - bolt["velocity"] * dt))
+            self._apply_hit(tables.moves.value[tables.items.value["bolt"].move], impact, glm.vec2(0, 1))
 
-    def _land(self, move: Move, place: glm.vec2, way: glm.vec2) -> None:
+    def _apply_hit(self, move: Move, place: glm.vec2, direction: glm.vec2) -> None:
         owner = self._owner
-        land(owner, move, self._journal.power, place, way)
+        apply_hit(owner, move, self._journal.power, place, direction)
         if move.arc == 360:
             self.blasts = [*self.blasts[-3:], (owner.map.on_ground(place), move.reach, owner.time.now)]
             owner.sound.play("blast", volume=1 if move.bolt_speed else 0.5, priority=1)

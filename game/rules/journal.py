@@ -1,4 +1,4 @@
-"""Quests, levels and belongings: the rules by which progress changes."""
+"""Quests, levels and inventory: the rules by which progress changes."""
 
 import logging
 from collections.abc import Callable
@@ -6,14 +6,14 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from engine import Owner, SaveError, Table
-from game.rules.progress import Journeys, Progress
+from game.rules.progress import Progress, SaveGames
 from game.tables import Item, Quest, Rank, Tables, Talk
 
 _SPARE_POTIONS = 2
 _log = logging.getLogger("emberframe")
 
 
-class News(NamedTuple):
+class Announcement(NamedTuple):
     words: str
     time: float
 
@@ -23,7 +23,7 @@ class Journal:
         self._owner = owner
         self.tables = tables
         self.progress = progress
-        self.news: list[News] = []
+        self.announcements: list[Announcement] = []
         self.on_quest_done: Callable[[Quest], object] = lambda quest: None
         self.on_level_up: Callable[[], object] = lambda: None
 
@@ -37,11 +37,11 @@ class Journal:
         order = self.tables.quests.value.ids
         return order.index(self.progress.quest) >= order.index(quest)
 
-    def note(self, deed: str, target: str, count: int = 1) -> None:
-        """Hear of something that the hero did, which may further the quest."""
+    def report(self, event: str, target: str, count: int = 1) -> None:
+        """Report something that the hero did, which may advance the quest."""
         quest = self.quest
         wanted = "slay" if quest.goal == "rout" else quest.goal
-        if deed == wanted and quest.target in ("", target) and quest.area == self.progress.area:
+        if event == wanted and quest.target in ("", target) and quest.area == self.progress.area:
             self.progress.count += count
             if self.progress.count >= quest.count:
                 self._finish(quest)
@@ -72,7 +72,7 @@ class Journal:
         return self._ranks()[0]
 
     @property
-    def way_to_next_rank(self) -> float:
+    def rank_progress(self) -> float:
         rank, above = self._ranks()
         return (self.progress.xp - rank.xp) / (above.xp - rank.xp) if above else 1.0
 
@@ -87,7 +87,7 @@ class Journal:
             self.announce("news.level", level=self.rank.level)
             self.on_level_up()
 
-    # Belongings
+    # Inventory
 
     def owns(self, item: str) -> int:
         return self.progress.items.get(item, 0)
@@ -126,13 +126,13 @@ class Journal:
         self.save()
         return cost
 
-    # Keeping and telling
+    # Saving and announcements
 
     def save(self) -> bool:
         if self.progress.journey is None:
             return False
         try:
-            Journeys(self._owner, self.tables).write(self.progress)
+            SaveGames(self._owner, self.tables).write(self.progress)
         except SaveError as error:
             _log.warning("%s", error)  # the engine tells the player
             return False
@@ -140,7 +140,8 @@ class Journal:
 
     def announce(self, key: str, /, **arguments: object) -> None:
         words = self._owner.text.get(key, **arguments)
-        self.news = [*[news for news in self.news[-3:] if news.words != words], News(words, self._owner.time.now)]
+        earlier = [each for each in self.announcements[-3:] if each.words != words]
+        self.announcements = [*earlier, Announcement(words, self._owner.time.now)]
 
 
 @lru_cache(maxsize=1)  # the HUD and the hero ask many times a frame

@@ -1,4 +1,4 @@
-"""The Ember King. He is a character to the eye, and an unseen mob to the sword, so every weapon works on him."""
+"""The Ember King. He is drawn as a character, and his hitbox is an invisible mob, so every weapon works on him."""
 
 from collections.abc import Generator
 
@@ -13,9 +13,9 @@ from game.tables import Attack, Phase, Tables
 
 Script = Generator[float | None]  # a number waits that many seconds, and None waits one step
 _RADIUS = 1.3
-_BLOW = 0.6  # how far through each clip its blow falls
+_HIT_FRACTION = 0.6  # how far through each clip its blow falls
 _DASH_SPEED = 16.0
-_PATIENCE = 3.5  # seconds for which he pursues before he strikes anyway
+_MAX_PURSUIT_TIME = 3.5  # seconds for which he pursues before he strikes anyway
 _RAIN_SPREAD, _RAIN_GAP = 7.0, 0.16
 
 
@@ -30,8 +30,8 @@ class King:
         self.figure.play("idle")
         self.most_health = float(tables.phases.value.column("health").sum())
         owner.mob.define([MobKind("king", health=self.most_health, radius=_RADIUS, speed=0, attack_time=0)])
-        self._body = owner.mob.get(owner.mob.spawn("king", spawn.position)[0])
-        owner.mob.add_behavior(self._carry_body)
+        self._hitbox = owner.mob.get(owner.mob.spawn("king", spawn.position)[0])
+        owner.mob.add_behavior(self._move_hitbox)
         owner.mob.on("hurt", self._flinch)
 
         self.hazards = Hazards()
@@ -41,7 +41,7 @@ class King:
 
     @property
     def health(self) -> float:
-        return float(self._body["health"]) if self._body.alive else 0.0
+        return float(self._hitbox["health"]) if self._hitbox.alive else 0.0
 
     @property
     def phase_ends(self) -> Array:
@@ -53,7 +53,7 @@ class King:
             self._owner.sound.play("slam", priority=1)
             self._owner.camera.shake(0.2)
 
-    def fall(self) -> None:
+    def die(self) -> None:
         self._script.release()
         self.hazards.clear()
         self.figure.play("death")
@@ -75,11 +75,11 @@ class King:
         return np.asarray(np.array(self._hero.place) - self._place)
 
     def _flinch(self, wounds: MobEvents) -> None:
-        if self._body.id in wounds.ids:
+        if self._hitbox.id in wounds.ids:
             self.figure.flash(0.08)
 
-    def _carry_body(self, mobs: MobColumns, dt: float) -> None:
-        rows = mobs.rows(self._body.id)
+    def _move_hitbox(self, mobs: MobColumns, dt: float) -> None:
+        rows = mobs.rows(self._hitbox.id)
         mobs["position"][rows], mobs["shove"][rows] = self._place, 0
 
     def _fight(self) -> Script:
@@ -100,28 +100,28 @@ class King:
         yield 0.9
         self._owner.sound.play("roar", priority=2)
         self._owner.camera.shake(0.25, 0.9)
-        self._foes.summon(self._phase.packs, rising=True)
+        self._foes.spawn_packs(self._phase.packs, rising=True)
         self.figure.tint = (1, 1 - 0.14 * self.phase, 1 - 0.2 * self.phase, 1)
         yield 1.2
 
     def _pursue(self, reach: float, speed: float) -> Script:
-        until = self._owner.time.now + _PATIENCE
+        until = self._owner.time.now + _MAX_PURSUIT_TIME
         while lengths(self._to_hero) > reach and self._owner.time.now < until:
             self.figure.play("run")
             self.figure.move(unit(self._to_hero) * speed)
             yield None
 
     def _attack(self, attack: Attack, tempo: float) -> Script:
-        way, wind_up = unit(self._to_hero), attack.wind_up / tempo
-        self.figure.face(way)
+        direction, wind_up = unit(self._to_hero), attack.wind_up / tempo
+        self.figure.face(direction)
         self._wind_up(attack.clip, wind_up)
-        self._mark(attack, way, wind_up)
+        self._mark(attack, direction, wind_up)
         self._owner.sound.play(attack.sound, pitch=0.7, priority=1)
         yield wind_up
         until = self._owner.time.now + attack.dash / _DASH_SPEED
         while self._owner.time.now < until:
             self.figure.play("rush")
-            self.figure.move(way * _DASH_SPEED)
+            self.figure.move(direction * _DASH_SPEED)
             yield None
         if attack.dash:
             self.figure.play("idle", fade=0.4)
@@ -130,15 +130,15 @@ class King:
     def _wind_up(self, clip: str, seconds: float) -> None:
         """Play a clip at the speed that makes its blow fall after that long."""
         duration = self._model.value.clip(clip).duration
-        self.figure.define(clip, then="idle", speed=duration * _BLOW / seconds)
+        self.figure.define(clip, then="idle", speed=duration * _HIT_FRACTION / seconds)
         self.figure.play(clip, restart=True)
 
-    def _mark(self, attack: Attack, way: Array, wind_up: float) -> None:
+    def _mark(self, attack: Attack, direction: Array, wind_up: float) -> None:
         if attack.rain:
             offsets = scatter(self._owner.time.random("rain"), attack.rain, _RAIN_SPREAD)
             offsets[0] = 0
             places, delays = np.array(self._hero.place) + offsets, np.arange(attack.rain) * _RAIN_GAP
         else:
             along = np.arange(0, attack.dash + 0.01, attack.radius * 1.25)
-            places, delays = self._place + way * (attack.ahead + along[:, None]), along / _DASH_SPEED
+            places, delays = self._place + direction * (attack.ahead + along[:, None]), along / _DASH_SPEED
         self.hazards.mark(places, attack.radius, attack.damage, wind_up + delays)

@@ -1,4 +1,4 @@
-"""Things that lie on the ground until the hero comes near."""
+"""Pickups, as rows of one array."""
 
 import math
 
@@ -7,11 +7,11 @@ from numpy.typing import ArrayLike
 
 from engine import DrawList, Owner
 from game.rules.journal import Journal
-from game.rules.vectors import Array, lengths, raised
+from game.rules.vectors import Array, lengths, with_heights
 
 _SETTLING_TIME = 0.5  # long enough to be seen
-_PULL_REACH, _PULL_SPEED = 4.0, 11.0
-_GRASP = 1.2
+_MAGNET_RANGE, _MAGNET_SPEED = 4.0, 11.0
+_PICKUP_RANGE = 1.2
 _QUEST_ITEMS = ("herb", "key")
 _PICKUP = np.dtype([("item", "i4"), ("amount", "i4"), ("position", "f4", 2), ("age", "f4")])
 
@@ -34,7 +34,7 @@ class Loot:
             end = self.rows["item"].searchsorted(self._items.index(item), "right")
             self._keep(np.concatenate([self.rows[:end], new, self.rows[end:]], dtype=_PICKUP))
 
-    def places_of(self, item: str) -> Array:
+    def positions_of(self, item: str) -> Array:
         return np.asarray(self.rows["position"][self._spans.get(item, slice(0))])
 
     def step(self, hero: Array, dt: float) -> None:
@@ -45,17 +45,17 @@ class Loot:
         ages += dt
         offsets = hero - places
         distances = lengths(offsets)
-        wanted = (ages > _SETTLING_TIME) & (distances < _PULL_REACH)
+        wanted = (ages > _SETTLING_TIME) & (distances < _MAGNET_RANGE)
         if not np.count_nonzero(wanted):
             return
         if journal.owns("potion") == journal.tables.items.value["potion"].most:
             wanted[self._spans["potion"]] = False
         coins = self._spans["coin"]
-        pulls = wanted[coins] * (_PULL_SPEED * dt / np.maximum(distances[coins], 1e-6))
+        pulls = wanted[coins] * (_MAGNET_SPEED * dt / np.maximum(distances[coins], 1e-6))
         places[coins] += offsets[coins] * pulls[:, None]
-        if np.count_nonzero(grasped := wanted & (distances < _GRASP)):
-            amounts = {item: int(rows["amount"][span] @ grasped[span]) for item, span in self._spans.items()}
-            self._keep(rows[~grasped])
+        if np.count_nonzero(picked_up := wanted & (distances < _PICKUP_RANGE)):
+            amounts = {item: int(rows["amount"][span] @ picked_up[span]) for item, span in self._spans.items()}
+            self._keep(rows[~picked_up])
             for item in sorted(item for item in amounts if amounts[item]):
                 self._collect(item, amounts[item])
 
@@ -65,7 +65,7 @@ class Loot:
         xz, ages = self.rows["position"], self.rows["age"]
         hop = np.maximum(ages * (9 - ages * (9 / _SETTLING_TIME)), 0)
         facings = np.sin(xz[:, :1] + (draw.time * 3, draw.time * 3 + math.pi / 2))
-        places = raised(xz, self._owner.map.heights(xz) + (0.45 + hop + 0.08 * facings[:, 0]))
+        places = with_heights(xz, self._owner.map.heights(xz) + (0.45 + hop + 0.08 * facings[:, 0]))
         for item, span in self._spans.items():
             if span.stop > span.start and item in self._models:
                 draw.crowd(self._models[item], places[span], facings[span], scales=1.6 if item in _QUEST_ITEMS else 1.2)
@@ -83,4 +83,4 @@ class Loot:
         owner.sound.play("coin", volume=0.6, pitch=1 if item == "coin" else 0.7)
         if item != "coin":
             journal.announce("news.item", name=owner.text.get(f"items.{item}.name"))
-        journal.note("gather", item, amount)
+        journal.report("gather", item, amount)

@@ -8,7 +8,7 @@ from game.rules.vectors import Array
 
 Cell = tuple[int, int]  # x, z
 _ROOMS = 9  # along each side. Rooms lie on odd cells, with a wall or a gap between each two
-_WAYS = ((1, 0), (-1, 0), (0, 1), (0, -1))
+_DIRECTIONS = ((1, 0), (-1, 0), (0, 1), (0, -1))
 _SHORT_CUTS = 6
 
 
@@ -53,7 +53,7 @@ def _carve(random: np.random.Generator, start: Cell) -> Array:
     walls[start[0], start[1] : start[1] + 3] = False  # the hero never arrives facing a wall
     while trail:
         x, z = room = trail[-1 if random.random() < 0.75 else int(random.integers(len(trail)))]
-        beyond = [(x + 2 * dx, z + 2 * dz) for dx, dz in _WAYS]
+        beyond = [(x + 2 * dx, z + 2 * dz) for dx, dz in _DIRECTIONS]
         fresh = [cell for cell in beyond if min(cell) > 0 and max(cell) < size and walls[cell]]
         if fresh:
             chosen = fresh[random.integers(len(fresh))]
@@ -65,7 +65,7 @@ def _carve(random: np.random.Generator, start: Cell) -> Array:
 
 
 def _open_neighbours(walls: Array, cell: Cell) -> list[Cell]:
-    return [(cell[0] + dx, cell[1] + dz) for dx, dz in _WAYS if not walls[cell[0] + dx, cell[1] + dz]]
+    return [(cell[0] + dx, cell[1] + dz) for dx, dz in _DIRECTIONS if not walls[cell[0] + dx, cell[1] + dz]]
 
 
 def _distances(walls: Array, start: Cell) -> dict[Cell, int]:

@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from engine import MapMgr
-from game.rules.vectors import Array, raised
+from game.rules.vectors import Array, with_heights
 
 _FLIGHT_TIME = 1.2
 _HEIGHT = 1.2  # they follow the ground, so that a slope does not spoil the aim
@@ -40,4 +40,4 @@ class Missiles:
         """Where they were in the air at each of those seconds ago: all of them for the first, then for the next."""
         flown = np.minimum(ago[:, None], self.rows["age"])[..., None] * self.rows["velocity"]
         xz = (self.rows["position"] - flown).reshape(-1, 2)
-        return raised(xz, self._level.heights(xz) + _HEIGHT)
+        return with_heights(xz, self._level.heights(xz) + _HEIGHT)

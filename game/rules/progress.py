@@ -44,14 +44,14 @@ class Progress:
         return all(0 <= amount < 1e15 for amount in (*amounts, *self.items.values()))
 
 
-def fit_for(area: AreaName, owner: Owner, tables: Tables) -> Progress:
+def starting_progress(area: AreaName, owner: Owner, tables: Tables) -> Progress:
     start = tables.starts.value[area]
     items = dict(Counter(start.items), coin=start.gold)
     maze_seed = int(owner.time.random("maze").integers(2**31))
     return Progress(area, start.quest, xp=start.xp, items=items, maze_seed=maze_seed)
 
 
-class Journeys:
+class SaveGames:
     """Each new game has a save of its own, so none overwrites another."""
 
     def __init__(self, owner: Owner, tables: Tables) -> None:

@@ -1,4 +1,4 @@
-"""What sets the kinds of foe apart. The engine makes all of them chase and strike, which is all that a swarmer does.
+"""Each kind of foe's own AI, on top of the engine's chasing and attacking.
 
 Each rule picks its rows from the whole crowd at once, so five hundred cost little more than five.
 """
@@ -11,63 +11,63 @@ from game.rules.vectors import Array, dots, lengths, unit
 CROUCH_TIME, DASH_TIME = 0.8, 0.6
 _AIM_TIME = 0.5  # for the rest of its crouch a charger is committed, and a side-step is safe
 _CHARGE_RANGE = (3.5, 7.5)
-_MOST_CHARGING = 3  # more could not be watched
-_ARCHERS_ROOM = 6.0
-_SHIELD_ROOM = 4.0
-_SHIELD_TURN = 0.12  # slow enough for the hero to run round it
+_MAX_CHARGING = 3  # more could not be watched
+_ARCHER_RETREAT_RANGE = 6.0
+_SHIELD_RANGE = 4.0
+_SHIELD_TURN_RATE = 0.12  # slow enough for the hero to run round it
 _CHASE = int(MobState.CHASE)  # NumPy compares with a plain number much faster
 
 
-class Bearings:
-    """How each mob stands to the hero."""
+class HeroOffsets:
+    """Each mob's offset and distance to the hero."""
 
     def __init__(self, mobs: MobColumns, hero: Array) -> None:
         self.offsets: Array = hero - mobs["position"]
         self.distances = lengths(self.offsets)
         self.chasing: Array = mobs["state"] == _CHASE
 
-    def ways(self, rows: Array) -> Array:
-        """Unit vectors towards him."""
+    def directions(self, rows: Array) -> Array:
+        """Unit vectors towards the hero."""
         return np.asarray(self.offsets.take(rows, 0) / np.maximum(self.distances[rows], 1e-6)[:, None])
 
 
 def add_columns(mob: MobMgr) -> None:
     mob.add_column("hunts", False)
     mob.add_column("charge", 0.0, np.float32)  # the seconds that are left of its crouch and dash
-    mob.add_column("charge_way", (0.0, 0.0), np.float32)
+    mob.add_column("charge_direction", (0.0, 0.0), np.float32)
 
 
 def arrive(mobs: MobColumns, dt: float) -> None:
-    """The summoned grow out of the ground, and hunters never lose the scent."""
+    """Scale newly spawned mobs up to full size, and keep hunters alert."""
     scales = mobs["scale"]
     np.minimum(scales + 2 * dt, 1, out=scales)
     mobs["alert"][mobs["hunts"]] = 1
 
 
-def charge(mobs: MobColumns, hero: Bearings, dt: float) -> list[int]:
+def charge(mobs: MobColumns, hero: HeroOffsets, dt: float) -> list[int]:
     """A charger crouches and reddens, and then dashes in a straight line. Return the rows of those that are dashing."""
     left, speeds, dashing = mobs["charge"], mobs.stat("charge_speed"), []
     busy = left.nonzero()[0].tolist()
-    if len(busy) < _MOST_CHARGING:
+    if len(busy) < _MAX_CHARGING:
         in_range = (hero.distances > _CHARGE_RANGE[0]) & (hero.distances < _CHARGE_RANGE[1])
         eager = in_range & hero.chasing & (speeds > 0) & (mobs["cooldown"] == 0) & (left == 0)
-        for row in eager.nonzero()[0][: _MOST_CHARGING - len(busy)].tolist():
+        for row in eager.nonzero()[0][: _MAX_CHARGING - len(busy)].tolist():
             left[row] = CROUCH_TIME + DASH_TIME + dt
             mobs["cooldown"][row] = CROUCH_TIME + DASH_TIME + mobs.stat("cooldown")[row]
             mobs["tint"][row, 1:3] = 0.4
             busy.append(row)
 
-    way, velocity = mobs["charge_way"], mobs["velocity"]
+    direction, velocity = mobs["charge_direction"], mobs["velocity"]
     for row in busy:  # so few are quicker one by one
         seconds = left[row] = left.item(row) - dt
         if seconds <= 0 or not hero.chasing[row]:  # so a wound breaks it off
             end_charge(mobs, row)
         elif seconds > DASH_TIME:
             if seconds > CROUCH_TIME + DASH_TIME - _AIM_TIME:
-                way[row] = hero.offsets[row] / max(hero.distances.item(row), 1e-6)
-            mobs["gaze"][row], velocity[row] = way[row], 0
+                direction[row] = hero.offsets[row] / max(hero.distances.item(row), 1e-6)
+            mobs["gaze"][row], velocity[row] = direction[row], 0
         else:
-            velocity[row] = way[row] * speeds[row]
+            velocity[row] = direction[row] * speeds[row]
             dashing.append(row)
     return dashing
 
@@ -76,20 +76,20 @@ def end_charge(mobs: MobColumns, row: int) -> None:
     mobs["charge"][row], mobs["tint"][row, 1:3] = 0, 1
 
 
-def keep_distance(mobs: MobColumns, hero: Bearings) -> None:
+def keep_distance(mobs: MobColumns, hero: HeroOffsets) -> None:
     """An archer backs away between shots."""
-    rows = ((mobs.stat("arrow_speed") > 0) & hero.chasing & (hero.distances < _ARCHERS_ROOM)).nonzero()[0]
+    rows = ((mobs.stat("arrow_speed") > 0) & hero.chasing & (hero.distances < _ARCHER_RETREAT_RANGE)).nonzero()[0]
     if len(rows):
-        mobs["velocity"][rows] = hero.ways(rows) * -mobs.stat("speed")[rows, None]
+        mobs["velocity"][rows] = hero.directions(rows) * -mobs.stat("speed")[rows, None]
 
 
-def turn_slowly(mobs: MobColumns, hero: Bearings) -> None:
-    """A shield is heavy."""
-    rows = ((mobs.stat("shield") > 0) & (hero.distances < _SHIELD_ROOM)).nonzero()[0]
+def turn_slowly(mobs: MobColumns, hero: HeroOffsets) -> None:
+    """Limit how fast shield bearers turn near the hero."""
+    rows = ((mobs.stat("shield") > 0) & (hero.distances < _SHIELD_RANGE)).nonzero()[0]
     if len(rows):
         wanted = np.array([mobs["velocity"].take(rows, 0), mobs["gaze"].take(rows, 0)])
         sizes = lengths(wanted)[..., None]
-        turned = mobs["facing"].take(rows, 0) + wanted * (_SHIELD_TURN / np.maximum(sizes, 1e-6))
+        turned = mobs["facing"].take(rows, 0) + wanted * (_SHIELD_TURN_RATE / np.maximum(sizes, 1e-6))
         mobs["velocity"][rows], mobs["gaze"][rows] = unit(turned) * sizes
 
 

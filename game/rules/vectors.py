@@ -1,4 +1,4 @@
-"""Sums on rows of (x, z). They use no trigonometry, whose last bit differs between processors."""
+"""Vector maths on rows of (x, z). It uses no trigonometry, whose last bit differs between processors."""
 
 from typing import Any
 
@@ -21,7 +21,7 @@ def dots(first: Array, second: Array) -> Array:
 
 
 def unit(vectors: Array) -> Array:
-    """A vector of no length stays so."""
+    """Normalise each row. A zero vector stays zero."""
     return np.asarray(vectors / np.maximum(lengths(vectors), 1e-6)[..., None])
 
 
@@ -30,7 +30,7 @@ def scatter(random: np.random.Generator, count: int, radius: float) -> Array:
     return np.asarray(unit(random.random((count, 2)) - 0.5) * np.sqrt(random.random((count, 1))) * radius)
 
 
-def raised(xz: Array, heights: Array) -> Array:
+def with_heights(xz: Array, heights: Array) -> Array:
     """Rows of (x, y, z)."""
     points = np.empty((len(xz), 3), np.float32)
     points[:, ::2], points[:, 1] = xz, heights

@@ -20,7 +20,7 @@ class Boss(Area):
         super().preload()
         self.owner.data.model("models/boss.glb", background=True)
 
-    def furnish(self) -> None:
+    def populate(self) -> None:
         self.king = King(self.owner, self.tables, self.hero, self.foes)
         self.owner.mob.on("died", self._check_for_victory)
 
@@ -40,9 +40,9 @@ class Boss(Area):
             if self.owner.scene.current is self:
                 self.hud.draw_boss(draw, king.health / king.most_health, king.phase_ends / king.most_health)
 
-    def mourn(self) -> None:
+    def show_death_screen(self) -> None:
         if self.king.health:  # a hero who falls with him has won all the same
-            super().mourn()
+            super().show_death_screen()
 
     def hashed_state(self) -> object:
         return super().hashed_state(), self.king.hashed_state()
@@ -51,15 +51,15 @@ class Boss(Area):
         if "king" not in deaths.kinds:
             return
         owner, progress = self.owner, self.progress
-        self.king.fall()
-        self.foes.rout()
+        self.king.die()
+        self.foes.kill_all()
         owner.time.hit_stop(0.35)
         owner.sound.stop_music(fade=2)
         progress.area, progress.spawn, progress.wounds = "village", "hero", 0
         self.journal.save()
-        owner.time.start(self._triumph())
+        owner.time.start(self._victory())
 
-    def _triumph(self) -> Generator[float]:
+    def _victory(self) -> Generator[float]:
         yield 3.0
         if self.hero.alive:
             self.hero.figure.play("cheer")

@@ -9,7 +9,7 @@ from engine import DrawList, MapObject, Shape
 from game.rules.dungeon_level import build_door, build_level, centre
 from game.rules.maze import make_maze
 from game.rules.vectors import scatter
-from game.scenes.area import Area, Spot
+from game.scenes.area import Area, Interactable
 from game.tables import Quest
 
 _TORCHLIGHT = (1.0, 0.78, 0.55)
@@ -26,19 +26,19 @@ class Dungeon(Area):
     def open_map(self) -> None:
         self.owner.map.use(build_level(self.owner, self.maze), "dungeon")
 
-    def furnish(self) -> None:
+    def populate(self) -> None:
         if not self.journal.has_reached("king"):
             self._door = build_door(self.maze)
-            self._lock = Spot(self.owner.map.object("door").position, "prompts.door", self._try_door)
+            self._lock = Interactable(self.owner.map.object("door").position, "prompts.door", self._try_door)
             self.owner.map.add(self._door)
-            self.spots.append(self._lock)
+            self.interactables.append(self._lock)
         for number, room in enumerate(self.maze.dead_ends):
             if number not in self.progress.chests:
                 chest = MapObject(Shape.point(centre(room), glm.pi()), model="models/chest.glb")
-                spot = Spot(chest.position, "prompts.chest", lambda: None)
-                spot.use = partial(self._open_chest, number, chest, spot)
+                interactable = Interactable(chest.position, "prompts.chest", lambda: None)
+                interactable.use = partial(self._open_chest, number, chest, interactable)
                 self.owner.map.add(chest)
-                self.spots.append(spot)
+                self.interactables.append(interactable)
 
     def begin_quest(self, quest: Quest, *, midway: bool) -> None:
         super().begin_quest(quest, midway=midway)
@@ -57,13 +57,13 @@ class Dungeon(Area):
         self.owner.sound.play("door", priority=1)
         self.owner.camera.shake(0.1, 0.6)
         self.owner.map.remove(self._door)
-        self.spots.remove(self._lock)
-        self.journal.note("open", "door")
+        self.interactables.remove(self._lock)
+        self.journal.report("open", "door")
 
-    def _open_chest(self, number: int, chest: MapObject, spot: Spot) -> None:
+    def _open_chest(self, number: int, chest: MapObject, interactable: Interactable) -> None:
         self.progress.chests.add(number)
         self.owner.map.remove(chest)
-        self.spots.remove(spot)
+        self.interactables.remove(interactable)
         self.owner.sound.play("door", pitch=1.6)
         places = np.array(chest.position) + scatter(self.owner.time.random("loot"), 9, 1.2)
         self.loot.drop("coin", places[1:], 5)

@@ -5,12 +5,12 @@ from collections.abc import Iterable
 from pyglm import glm
 
 from engine import Button, DrawList, Emitter, Label, Menu, Panel, Widget
-from game.looks import Look
 from game.rules.journal import Journal
-from game.rules.progress import Progress, fit_for
+from game.rules.progress import Progress, starting_progress
 from game.scenes.village import VILLAGERS
 from game.tables import Tables
-from game.ui.pen import GOLD
+from game.ui.canvas import GOLD
+from game.visuals import AreaVisuals
 
 _PETALS = Emitter(
     count=90,
@@ -36,9 +36,9 @@ class Ending(Menu):
 
     def enter(self) -> None:
         owner, tables = self.owner, Tables(self.owner)
-        self._journal = Journal(owner, tables, self._given or fit_for("boss", owner, tables))
+        self._journal = Journal(owner, tables, self._given or starting_progress("boss", owner, tables))
         owner.map.load("maps/village.tmj")
-        self._look = Look(owner, "village")
+        self._visuals = AreaVisuals(owner, "village")
         self._gather_everyone()
         owner.sound.play_music("ending_music")
         super().enter()
@@ -59,7 +59,7 @@ class Ending(Menu):
         self.owner.scene.replace("title", fade=1)
 
     def draw(self, draw: DrawList, alpha: float) -> None:
-        self._look.draw(draw)
+        self._visuals.draw(draw)
         draw.stream(_PETALS, self._stage + glm.vec3(0, 4.5, 0))
         super().draw(draw, alpha)
 

@@ -6,7 +6,7 @@ from engine import MapObject
 from game.scenes.area import Area
 from game.tables import Quest
 
-_THIN = 100  # a horde that has dwindled to this is made up again
+_REINFORCE_BELOW = 100  # living foes; with fewer, the next wave spawns
 
 
 class Field(Area):
@@ -25,19 +25,19 @@ class Field(Area):
     def step(self, dt: float) -> None:
         super().step(dt)
         quest = self.journal.quest
-        wanted = min(_THIN, quest.count - self.progress.count)
+        wanted = min(_REINFORCE_BELOW, quest.count - self.progress.count)
         if quest.goal == "rout" and np.count_nonzero(self.owner.mob.columns["health"] > 0) < wanted:
             self.journal.announce("news.wave")
             self.begin_quest(quest, midway=True)
 
     def quest_done(self, done: Quest) -> None:
         if done.goal == "rout":
-            self.foes.rout()
+            self.foes.kill_all()
             self.owner.sound.play_music("field_music")
         super().quest_done(done)
 
-    def go_through(self, portal: MapObject) -> None:
+    def enter_portal(self, portal: MapObject) -> None:
         if portal.properties["map"] == "dungeon" and not self.journal.has_reached("key"):
             self.journal.announce("news.sealed")
         else:
-            super().go_through(portal)
+            super().enter_portal(portal)

@@ -7,11 +7,11 @@ from functools import partial
 from pyglm import glm
 
 from engine import Button, DrawList, Label, ListBox, Menu, OptionsScreen, Panel, SaveError, Widget
-from game.looks import Look
 from game.rules.journal import Journal
-from game.rules.progress import Journeys, Progress, fit_for
+from game.rules.progress import Progress, SaveGames, starting_progress
 from game.tables import Tables
-from game.ui.pen import GOLD, Pen
+from game.ui.canvas import GOLD, Canvas
+from game.visuals import AreaVisuals
 
 _log = logging.getLogger("emberframe")
 _LEFT = 90  # of the name and the menu
@@ -26,9 +26,9 @@ class Title(Menu):
     def enter(self) -> None:
         owner = self.owner
         owner.map.load("maps/village.tmj")
-        self._look, self._tables = Look(owner, "village"), Tables(owner)
-        self._journeys = Journeys(owner, self._tables)
-        self._saves = {number: self._read(number) for number in self._journeys.numbers()}
+        self._visuals, self._tables = AreaVisuals(owner, "village"), Tables(owner)
+        self._save_games = SaveGames(owner, self._tables)
+        self._saves = {number: self._read(number) for number in self._save_games.numbers()}
         self._deleting = False
         self._check_fonts(owner.text.language)
         owner.option.subscribe("language", self._check_fonts)
@@ -51,27 +51,27 @@ class Title(Menu):
         self._prompt = Label("")
         self._choice = _side_panel([self._prompt, self._list, Button(self.words("menu.back"), self.back)])
 
-        self._verdict = Label("", lines=3, height=110)
+        self._confirmation_text = Label("", lines=3, height=110)
         answers: list[Widget] = [
             Button(self.words("menu.cancel"), self.back),
             Button(self.words("menu.delete_now"), self._delete),
         ]
-        self._question = _side_panel([self._verdict, Panel(answers, layout="row", background=False)])
+        self._confirmation = _side_panel([self._confirmation_text, Panel(answers, layout="row", background=False)])
         self._show(self._menu)
-        return self._menu, self._choice, self._question
+        return self._menu, self._choice, self._confirmation
 
     def back(self) -> None:
         if not self._menu.visible:
-            self._show(self._choice if self._question.visible else self._menu)
+            self._show(self._choice if self._confirmation.visible else self._menu)
 
     def draw(self, draw: DrawList, alpha: float) -> None:
-        self._look.draw(draw)
+        self._visuals.draw(draw)
         if self.owner.scene.current is self:
-            pen, text = Pen(draw), self.owner.text.get
-            pen.write(text("title.name"), (_LEFT, pen.height / 2 - 100), 112, "bottom_left", GOLD, outline=5)
-            pen.write(text("title.motto"), (_LEFT + 6, pen.height / 2 - 96), 28, "top_left")
+            canvas, text = Canvas(draw), self.owner.text.get
+            canvas.write(text("title.name"), (_LEFT, canvas.height / 2 - 100), 112, "bottom_left", GOLD, outline=5)
+            canvas.write(text("title.motto"), (_LEFT + 6, canvas.height / 2 - 96), 28, "top_left")
             if advice := self._font_advice:
-                pen.write(text("menu.no_font", advice=advice), (pen.width / 2, pen.height - 24), 22, fit=1240)
+                canvas.write(text("menu.no_font", advice=advice), (canvas.width / 2, canvas.height - 24), 22, fit=1240)
         super().draw(draw, alpha)
 
     def _check_fonts(self, language: str) -> None:
@@ -83,7 +83,7 @@ class Title(Menu):
 
     def _read(self, number: int) -> Progress | None:
         try:
-            return self._journeys.read(number)
+            return self._save_games.read(number)
         except SaveError as error:
             _log.warning("%s", error)
             return None
@@ -96,7 +96,7 @@ class Title(Menu):
         return text("menu.journey", number=number, area=area, level=level, minutes=int(save.seconds // 60))
 
     def _show(self, panel: Panel) -> None:
-        for each in (self._menu, self._choice, self._question):
+        for each in (self._menu, self._choice, self._confirmation):
             each.visible = each is panel
         self._list.items = [partial(self._describe, number) for number in self._saves]
         self._resume.enabled = self._discard.visible = bool(self._saves)
@@ -104,8 +104,8 @@ class Title(Menu):
         self.ui.focus = self._resume if panel is self._menu and self._saves else None
 
     def _begin(self) -> None:
-        progress = fit_for("village", self.owner, self._tables)
-        progress.journey = max(self._journeys.numbers(), default=0) + 1
+        progress = starting_progress("village", self.owner, self._tables)
+        progress.journey = max(self._save_games.numbers(), default=0) + 1
         Journal(self.owner, self._tables, progress).save()  # at once, before another copy of the game takes the number
         self.owner.scene.replace("village", progress, fade=1)
 
@@ -124,8 +124,8 @@ class Title(Menu):
     def _pick(self, index: int) -> None:
         number = list(self._saves)[index]
         if self._deleting:
-            self._verdict.text = self.words("menu.really_delete", journey=self._describe(number))
-            self._show(self._question)
+            self._confirmation_text.text = self.words("menu.really_delete", journey=self._describe(number))
+            self._show(self._confirmation)
         elif save := self._saves[number]:
             self._continue(save)
 
@@ -135,10 +135,10 @@ class Title(Menu):
     def _delete(self) -> None:
         number = list(self._saves)[self._list.index]
         try:
-            self._journeys.delete(number)
+            self._save_games.delete(number)
         except SaveError as error:
             _log.warning("%s", error)
-            self._verdict.text = self.words("menu.not_deleted")
+            self._confirmation_text.text = self.words("menu.not_deleted")
             return
         del self._saves[number]
         self._show(self._choice if self._saves else self._menu)

@@ -6,19 +6,19 @@ from typing import get_args
 from pyglm import glm
 
 from engine import DrawList
-from game.scenes.area import Area, Spot
+from game.scenes.area import Area, Interactable
 from game.tables import Villager
 from game.ui.dialogue import Dialogue
 from game.ui.shop import Shop
 
 VILLAGERS = get_args(Villager)
-_NOTICING = 6.0  # villagers turn to a hero who is this near
+_NOTICE_RANGE = 6.0  # villagers turn to a hero who is this near
 
 
 class Village(Area):
     name = "village"
 
-    def furnish(self) -> None:
+    def populate(self) -> None:
         owner = self.owner
         self._people, self._labels = {}, {}
         for name in VILLAGERS:
@@ -28,13 +28,13 @@ class Village(Area):
             person.play("idle")
             above = person.position + glm.vec3(0, 1.6 if name == "child" else 2.3, 0)
             self._labels[name] = owner.text.label(owner.text.get(f"people.{name}"), above, size=20, reach=32)
-            self.spots.append(Spot(spawn.position, "prompts.talk", partial(self._talk, name)))
-        self.spots.append(Spot(owner.map.object("shrine").position, "prompts.shrine", self._rest))
+            self.interactables.append(Interactable(spawn.position, "prompts.talk", partial(self._talk, name)))
+        self.interactables.append(Interactable(owner.map.object("shrine").position, "prompts.shrine", self._rest))
 
     def step(self, dt: float) -> None:
         super().step(dt)
         for person in self._people.values():
-            if glm.length(towards := self.hero.figure.position - person.position) < _NOTICING:
+            if glm.length(towards := self.hero.figure.position - person.position) < _NOTICE_RANGE:
                 person.face(towards)
 
     def draw(self, draw: DrawList, alpha: float) -> None:
@@ -47,11 +47,11 @@ class Village(Area):
         person.play("talk")
         figure.face(person.position - figure.position)
         figure.play("idle")
-        self.owner.scene.push(Dialogue(self.journal.talk_of(name), person, figure, partial(self._part, name)))
+        self.owner.scene.push(Dialogue(self.journal.talk_of(name), person, figure, partial(self._end_dialogue, name)))
 
-    def _part(self, name: str) -> None:
+    def _end_dialogue(self, name: str) -> None:
         self._people[name].play("idle")
-        self.journal.note("talk", name)
+        self.journal.report("talk", name)
         if wares := [item for item in self.tables.items.value if item.seller == name]:
             self.owner.scene.push(Shop(self.journal, name, wares))
 

@@ -1,10 +1,10 @@
-"""Offers another try, and takes silence for yes."""
+"""The death screen. It retries by itself after a countdown."""
 
 import math
 from collections.abc import Callable, Iterable
 
 from engine import Button, Label, Menu, Panel, Widget
-from game.ui.pen import BLOOD
+from game.ui.canvas import BLOOD
 
 
 class DeathScreen(Menu):

@@ -8,7 +8,7 @@ from pyglm import glm
 
 from engine import Asset, Character, Image, Label, Menu, Painter, Panel, Theme, Widget
 from game.tables import Talk
-from game.ui.pen import GOLD
+from game.ui.canvas import GOLD
 
 _PITCHES = {"elder": 0.85, "smith": 0.7, "herbalist": 1.15, "child": 1.5}
 
@@ -33,9 +33,9 @@ class Dialogue(Menu):
     def enter(self) -> None:
         """The camera looks past the hero's shoulder. Like all that a scene acquires, that ends when it leaves."""
         super().enter()
-        way = self._speaker.position - self._listener.position
-        between = self._speaker.position - way * 0.3 + glm.vec3(0, 0.9, 0)
-        self.owner.camera.orbit(between, 5.5, yaw=math.atan2(way.x, way.z) - 0.75, pitch=0.22, blend=0.5)
+        direction = self._speaker.position - self._listener.position
+        between = self._speaker.position - direction * 0.3 + glm.vec3(0, 0.9, 0)
+        self.owner.camera.orbit(between, 5.5, yaw=math.atan2(direction.x, direction.z) - 0.75, pitch=0.22, blend=0.5)
 
     def build(self) -> Iterable[Widget]:
         text = self.owner.text.get

@@ -8,15 +8,15 @@ from pyglm import glm
 
 from engine import DrawList, Emitter, MapMgr, Owner
 from game.rules.foes import Foes
-from game.rules.hazards import AFTERGLOW
+from game.rules.hazards import LINGER_TIME
 from game.rules.hero import Hero
 from game.rules.tactics import DASH_TIME
-from game.rules.vectors import Array, raised, unit
-from game.ui.pen import Color
+from game.rules.vectors import Array, unit, with_heights
+from game.ui.canvas import Color
 
 _FIRE = ((1, 0.9, 0.5, 0.9), (1, 0.45, 0.1, 0.7), (0.6, 0.1, 0.05, 0))
 _BLAST = Emitter(count=36, life=0.45, velocity=(0, 3, 0), spread=8, drag=3, sizes=(0.7, 0.2), colors=_FIRE, glow=1.6)
-_GLORY = Emitter(
+_LEVEL_UP = Emitter(
     count=50,
     life=1.2,
     velocity=(0, 2.5, 0),
@@ -82,8 +82,8 @@ class Effects:
                     edge,
                     (1, 0.7, 0.3, 0.7 * (1 - age)),
                 )
-        if draw.time - self._celebrated < _GLORY.life:
-            draw.burst(_GLORY, self._hero.figure.position, draw.time - self._celebrated)
+        if draw.time - self._celebrated < _LEVEL_UP.life:
+            draw.burst(_LEVEL_UP, self._hero.figure.position, draw.time - self._celebrated)
         self._draw_missiles(draw, (1 - alpha) * self._owner.time.dt)
         self._draw_charges(draw)
 
@@ -102,9 +102,9 @@ class Effects:
         """A dotted line shows where each crouching charger will run."""
         mobs = self._owner.mob.columns
         if len(rows := (mobs["charge"] > DASH_TIME).nonzero()[0]):
-            velocities = mobs["charge_way"].take(rows, 0) * mobs.stat("charge_speed")[rows, None]
+            velocities = mobs["charge_direction"].take(rows, 0) * mobs.stat("charge_speed")[rows, None]
             xz = (mobs["position"].take(rows, 0) + velocities * _DASH_MOMENTS).reshape(-1, 2)
-            draw.particles(raised(xz, self._owner.map.heights(xz) + 0.35), 0.4, (*_WARNING, 0.85), glow=1)
+            draw.particles(with_heights(xz, self._owner.map.heights(xz) + 0.35), 0.4, (*_WARNING, 0.85), glow=1)
 
 
 def draw_hazards(draw: DrawList, level: MapMgr, hazards: Array) -> None:
@@ -114,13 +114,13 @@ def draw_hazards(draw: DrawList, level: MapMgr, hazards: Array) -> None:
             _ring(draw, level, place, radius - 0.45, radius, (*_WARNING, 1))
             _ring(draw, level, place, 0, radius * (1 - left / warning), (*_WARNING, 0.55))
         else:
-            _ring(draw, level, place, 0, radius, (1, 0.8, 0.4, 1 + left / AFTERGLOW))
+            _ring(draw, level, place, 0, radius, (1, 0.8, 0.4, 1 + left / LINGER_TIME))
             draw.burst(_BLAST, level.on_ground(place), -left, int(place[0] * 100))
 
 
 def _ring(draw: DrawList, level: MapMgr, middle: Array, inner: float, outer: float, color: Color) -> None:
     """A trail fades along its length, so one each way round makes an even ring."""
     rims = np.concatenate([_CIRCLE * inner, _CIRCLE * outer]) + middle
-    inside, outside = raised(rims, level.heights(rims) + 0.12).reshape(2, -1, 3)
+    inside, outside = with_heights(rims, level.heights(rims) + 0.12).reshape(2, -1, 3)
     draw.trail(inside, outside, color)
     draw.trail(inside[::-1], outside[::-1], color)

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from engine import Asset, Button, Image, Painter, Rect
-from game.ui.pen import GOLD
+from game.ui.canvas import GOLD
 
 
 @dataclass(eq=False)

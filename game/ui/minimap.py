@@ -6,11 +6,11 @@ from pyglm import glm
 from engine import Asset, Image, Owner, TerrainLayer
 from game.rules.hero import Hero
 from game.rules.vectors import Array, lengths
-from game.ui.pen import BLOOD, GOLD, PARCHMENT, SHADE, Pen
+from game.ui.canvas import BLOOD, GOLD, PARCHMENT, SHADE, Canvas
 
 _REACH = 26  # metres from the middle to the rim
 _DETAIL = 2  # pixels a metre
-_MOST_DOTS = 40
+_MAX_DOTS = 40
 _FADED = (1, 1, 1, 0.9)
 _WATER, _OBSTACLE = (70, 124, 160), (36, 36, 44)
 
@@ -27,33 +27,37 @@ class Minimap:
             self._picture.release()
         self._picture = None
 
-    def draw(self, pen: Pen, middle: tuple[float, float], radius: float, hero: Hero, goal: glm.vec2 | None) -> None:
+    def draw(
+        self, canvas: Canvas, middle: tuple[float, float], radius: float, hero: Hero, goal: glm.vec2 | None
+    ) -> None:
         owner, place = self._owner, hero.place
         self._picture = self._picture or Asset.of(self._paint(), "minimap")
         (left, bottom), depth = owner.map.terrain.origin, owner.map.terrain.size[1]
         x, y, width, height = glm.vec4(place.x - left, bottom + depth - place.y, 2 * _REACH, 2 * _REACH) * _DETAIL
-        square = pen.pixels((middle[0] - radius, middle[1] - radius, 2 * radius, 2 * radius))
-        yaw, rim = owner.camera.yaw, radius * pen.unit
-        pen.sprites.image(self._picture, square, source=(x, y, width, height), tint=_FADED, radius=rim, rotation=-yaw)
-        pen.keep(_paint_rim, middle, radius)
+        square = canvas.pixels((middle[0] - radius, middle[1] - radius, 2 * radius, 2 * radius))
+        yaw, rim = owner.camera.yaw, radius * canvas.unit
+        canvas.sprites.image(
+            self._picture, square, source=(x, y, width, height), tint=_FADED, radius=rim, rotation=-yaw
+        )
+        canvas.keep(_paint_rim, middle, radius)
 
         # Takes an offset in the world to one on the screen, where y runs down.
         zoom = radius / _REACH
         axes = glm.mat2(*owner.camera.relative(zoom, 0), *owner.camera.relative(0, -zoom))
-        pen.dots(self._foes(place) @ np.array(axes) + middle, 3, BLOOD)
+        canvas.dots(self._foes(place) @ np.array(axes) + middle, 3, BLOOD)
         if goal is not None:
             offset = (goal - place) * axes
-            spot = offset * min(1, radius / max(glm.length(offset), 1)) + middle
-            pen.dot((spot.x, spot.y), 9, SHADE)
-            pen.dot((spot.x, spot.y), 6.5, GOLD)
+            marker = offset * min(1, radius / max(glm.length(offset), 1)) + middle
+            canvas.dot((marker.x, marker.y), 9, SHADE)
+            canvas.dot((marker.x, marker.y), 6.5, GOLD)
         nose = hero.figure.forward.xz * axes * 3.2 + middle
-        pen.line(middle, (nose.x, nose.y), PARCHMENT, 3.5)
-        pen.keep(Pen.dot, middle, 5, PARCHMENT)
+        canvas.line(middle, (nose.x, nose.y), PARCHMENT, 3.5)
+        canvas.keep(Canvas.dot, middle, 5, PARCHMENT)
 
     def _foes(self, place: glm.vec2) -> Array:
         """Offsets from the hero. Of a crowd, a sample is enough."""
         mobs = self._owner.mob.columns
-        sample = ((mobs["id"] % (len(mobs) // _MOST_DOTS + 1) == 0) & (mobs["health"] > 0)).nonzero()[0]
+        sample = ((mobs["id"] % (len(mobs) // _MAX_DOTS + 1) == 0) & (mobs["health"] > 0)).nonzero()[0]
         offsets: Array = mobs["position"].take(sample, 0) - place.to_list()
         return offsets.compress(lengths(offsets) < _REACH - 1, 0)
 
@@ -78,8 +82,8 @@ class Minimap:
         return Image.from_pixels(pixels)
 
 
-def _paint_rim(pen: Pen, middle: tuple[float, float], radius: float) -> None:
-    pen.dot(middle, radius + 2, (*GOLD, 0.85), border=3)
+def _paint_rim(canvas: Canvas, middle: tuple[float, float], radius: float) -> None:
+    canvas.dot(middle, radius + 2, (*GOLD, 0.85), border=3)
 
 
 def _mean_color(layer: TerrainLayer) -> Array:

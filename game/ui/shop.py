@@ -6,8 +6,8 @@ from functools import partial
 from engine import Button, Label, Menu, Panel, Widget
 from game.rules.journal import Journal
 from game.tables import Item
+from game.ui.canvas import GOLD
 from game.ui.item_row import ItemRow
-from game.ui.pen import GOLD
 
 
 class Shop(Menu):

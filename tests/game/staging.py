@@ -17,7 +17,7 @@ def visit(play, area, quest="peace", **progress):
     run = play(Scene())
     run.scene.replace(area, Progress(area, quest, **{"items": dict(KIT)} | progress))
     run.until(lambda: run.scene.names == (area,))
-    run.current.hero.roused = True
+    run.current.hero.has_acted = True
     return run
 
 

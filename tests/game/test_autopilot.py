@@ -19,7 +19,7 @@ def test_it_plays_from_the_title_to_the_ending(tmp_path):
 
 
 def test_when_it_is_stuck_it_says_where(play, monkeypatch):
-    monkeypatch.setattr(route, "_PATIENCE", 120)
+    monkeypatch.setattr(route, "_STUCK_STEPS", 120)
     run = play("village")
     run.key.rebind("move_up", "w")
 
@@ -34,7 +34,7 @@ def test_when_it_is_stuck_it_says_where(play, monkeypatch):
 def test_it_tries_again_after_a_death(play):
     run = play("boss")
     first, pilot = run.current, play_to_the_end(run.owner)
-    first.hero.roused = True
+    first.hero.has_acted = True
     first.hero.hurt(1000, (0, 0))
     for _ in itertools.islice(pilot, 400):
         run.step()

@@ -47,12 +47,12 @@ def test_the_door_opens_only_to_the_key(play, keys):
 def test_a_chest_pays_once(play):
     run = visit(play, "dungeon")
     area = run.current
-    chests = len(area.spots)
-    stand_by(run, area.spots[0].place)
+    chests = len(area.interactables)
+    stand_by(run, area.interactables[0].place)
     tap(run, "interact", "interact")
     run.step(60)
     assert area.journal.owns("coin") == 40
-    assert len(visit(play, "dungeon", chests=area.progress.chests).current.spots) == chests - 1
+    assert len(visit(play, "dungeon", chests=area.progress.chests).current.interactables) == chests - 1
 
 
 def test_foes_behind_walls_sleep_on(play):

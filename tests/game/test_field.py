@@ -81,7 +81,7 @@ def test_drawing_changes_no_state(play):
     assert run.owner.state_hash() == before
 
 
-@pytest.mark.parametrize(("action", "menu"), [("pause", "PauseScreen"), ("bag", "Bag")])
+@pytest.mark.parametrize(("action", "menu"), [("pause", "PauseScreen"), ("bag", "Inventory")])
 def test_a_menu_that_opens_as_the_hero_enters_a_portal_puts_the_journey_off(play, action, menu):
     run = play("field", steps=1)
     portal = next(thing for thing in run.owner.map.objects() if thing.properties.get("map") == "village")

@@ -7,7 +7,7 @@ import pytest
 from game.ui.death import DeathScreen
 from tests.game.staging import KIT, stand_by, tap, texts, visit
 
-AREAS = {"village": "smith", "field": "wolves", "dungeon": "key", "boss": "king"}
+STYLES = {"village": "smith", "field": "wolves", "dungeon": "key", "boss": "king"}
 
 
 def is_told(run):
@@ -21,7 +21,7 @@ def resume(play, *keys):
     return run
 
 
-@pytest.mark.parametrize(("area", "quest"), AREAS.items())
+@pytest.mark.parametrize(("area", "quest"), STYLES.items())
 def test_entering_an_area_saves_and_the_title_continues_there(play, area, quest):
     had = {"journey": 1, "xp": 222, "wounds": 9, "weapon": "hammer", "maze_seed": 5, "items": KIT | {"coin": 7}}
     saved = visit(play, area, quest, **had).current.progress
@@ -48,7 +48,7 @@ def test_the_shrine_heals_and_saves(play):
     assert (area.hero.health, area.journal.owns("coin"), area.progress.spawn) == (100, 33, "shrine")
 
 
-@pytest.mark.parametrize("scene", [*AREAS, "ending"])
+@pytest.mark.parametrize("scene", [*STYLES, "ending"])
 def test_a_scene_started_on_its_own_saves_nothing(play, user_dir, scene):
     play(scene, steps=2).owner.all_free()
     assert not list(user_dir.glob("saves/*"))
@@ -128,7 +128,7 @@ def test_a_new_journey_takes_its_number_before_the_fade(play, user_dir):
 
 @pytest.mark.parametrize(("area", "keys"), [("field", ()), ("dungeon", ("enter",)), ("boss", ("pad_a",))])
 def test_death_costs_gold_and_leads_back_into_the_scene(play, area, keys):
-    run = visit(play, area, AREAS[area], items={"sword": 1, "coin": 100}, xp=40)
+    run = visit(play, area, STYLES[area], items={"sword": 1, "coin": 100}, xp=40)
     first = run.current
     first.hero.hurt(1000, (0, 0))
     run.until(lambda: isinstance(run.current, DeathScreen))

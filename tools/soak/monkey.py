@@ -50,7 +50,7 @@ def _shop(owner: cResourceMgr) -> None:
 def _die(owner: cResourceMgr) -> None:
     for _ in range(_PATIENCE):
         if hero := _hero(owner):
-            hero.roused = True  # or he is only grazed
+            hero.has_acted = True  # ends his spawn protection
             hero.hurt(10_000, (0, 0))
             owner.step(10)
 
@@ -64,7 +64,7 @@ PLACES = {
     **{name: Place(name) for name in ("title", "village", "field", "dungeon", "boss", "ending")},
     "PauseScreen": Place("village", partial(_tap, "pause")),
     "OptionsScreen": Place("village", _options),
-    "Bag": Place("boss", partial(_tap, "bag")),
+    "Inventory": Place("boss", partial(_tap, "bag")),
     "Dialogue": Place("village", _talk),
     "Shop": Place("village", _shop),
     "DeathScreen": Place("boss", _die),

@@ -3,8 +3,8 @@ import pytest
 from pyglm import glm
 
 from engine import Level, MapObject, Scene, Shape, Terrain
-from game.looks import Look
-from game.looks.areas import AREAS
+from game.visuals import AreaVisuals
+from game.visuals.styles import STYLES
 
 EYE, HERO = (20, 4.6, 12), (20, 1, 20)
 
@@ -15,11 +15,11 @@ class Lawn(Scene):
 
     def enter(self):
         self.owner.map.use(Level(Terrain(np.zeros((41, 41)), (40, 40)), self.props))
-        self.look = Look(self.owner, self.area)
+        self.visuals = AreaVisuals(self.owner, self.area)
         self.owner.camera.fixed(EYE, HERO)
 
     def draw(self, draw, alpha):
-        self.look.draw(draw)
+        self.visuals.draw(draw)
 
 
 def prop(name, place, yaw=0, **settings):
@@ -31,7 +31,7 @@ def lights(run):
     return np.concatenate([batch.positions for batch in run.owner.draw.lights])
 
 
-@pytest.mark.parametrize("area", AREAS)
+@pytest.mark.parametrize("area", STYLES)
 def test_every_copy_of_a_torch_gives_light(play, area):
     run = play(Lawn(area, prop("torch", (1, 1), copies=np.array([(17, 19), (21, 23)]))))
     assert lights(run) == pytest.approx(np.array([(18, 2.25, 20), (22, 2.25, 24)]))

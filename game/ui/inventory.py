@@ -7,11 +7,11 @@ from engine import Button, Label, Menu, Panel, Widget
 from game.rules.hero import WEAPONS, Hero
 from game.rules.journal import Journal
 from game.tables import Item
+from game.ui.canvas import GOLD
 from game.ui.item_row import ItemRow
-from game.ui.pen import GOLD
 
 
-class Bag(Menu):
+class Inventory(Menu):
     def __init__(self, journal: Journal, hero: Hero) -> None:
         self._journal, self._hero = journal, hero
 

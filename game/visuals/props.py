@@ -1,4 +1,4 @@
-"""Brings a map's props to life, by the names of their models: flames, smoke, light and the mill's sails."""
+"""Effects for a map's props, chosen by model name: flames, smoke, lights and the windmill's sails."""
 
 from collections import defaultdict
 from collections.abc import Iterator
@@ -14,7 +14,7 @@ from engine import DrawList, Emitter, MapMgr, MapObject, Owner
 
 _FIRELIGHT = (1.0, 0.7, 0.3)
 _MILL_HUB = (0, 5.4, 2)
-_STRIDE = 4  # metres that the camera moves before the props near it are looked for again
+_REFRESH_DISTANCE = 4  # metres that the camera moves before the props near it are looked for again
 
 _EMBERS = Emitter(
     count=6,
@@ -75,11 +75,11 @@ class _Effect(NamedTuple):
     halo: float = 0.0
     """The width of the glow about it, which stands in for bloom on the `low` preset."""
     color: tuple[float, float, float] = _FIRELIGHT
-    seen_within: float = 45.0
+    draw_distance: float = 45.0
     """Any farther from the camera, the prop is left to its model's own glow."""
 
 
-class _Near(NamedTuple):
+class _NearbyProps(NamedTuple):
     """The props of one kind that the camera is near enough to."""
 
     effect: _Effect
@@ -97,7 +97,7 @@ _EFFECTS = {
     "forge": _Effect((0, 1, 0.2), (_flames(0.7), _EMBERS), halo=1.6),
     "shrine": _Effect((0, 1.75, 0), (_WISPS,), halo=1.8, color=(0.4, 1, 0.95)),
     "stairs": _Effect((0, 1.8, -0.9), (_EMBERS,), reach=7, color=(1, 0.45, 0.15)),
-    "peak": _Effect((0, 10, 0), (_PLUME,), seen_within=250),
+    "peak": _Effect((0, 10, 0), (_PLUME,), draw_distance=250),
     "cottage": _CHIMNEY,
     "farmhouse": _CHIMNEY,
     "smithy": _CHIMNEY,
@@ -110,7 +110,7 @@ def prop_name(model: str | Path | None) -> str:
     return Path(model or "").stem
 
 
-class LivingProps:
+class PropEffects:
     def __init__(self, owner: Owner, firelight: float) -> None:
         self._firelight = firelight
         self._mills = []
@@ -118,19 +118,21 @@ class LivingProps:
         for thing in owner.map.objects():
             name = prop_name(thing.model)
             if effect := _EFFECTS.get(name):
-                places[effect] += [frame * glm.vec3(effect.place) for frame in _frames(owner.map, thing)]
+                places[effect] += [frame * glm.vec3(effect.place) for frame in _transforms(owner.map, thing)]
             elif name == "windmill":
                 sails = owner.data.model("models/sails.glb")
-                self._mills += [(sails, glm.translate(frame, _MILL_HUB)) for frame in _frames(owner.map, thing)]
+                self._mills += [(sails, glm.translate(frame, _MILL_HUB)) for frame in _transforms(owner.map, thing)]
         self._places = {effect: np.array(found, np.float32).reshape(-1, 3) for effect, found in places.items()}
         self._viewpoint: list[int] = []
-        self._near: list[_Near] = []
+        self._near: list[_NearbyProps] = []
 
     def draw(self, draw: DrawList) -> None:
         for sails, hub in self._mills:
             draw.model(sails, glm.rotate(hub, draw.time * 0.5, (0, 0, 1)))
-        if (viewpoint := [round(part / _STRIDE) * _STRIDE for part in draw.view.position]) != self._viewpoint:
-            self._viewpoint, self._near = viewpoint, list(self._seen_from(viewpoint))
+        if (
+            viewpoint := [round(part / _REFRESH_DISTANCE) * _REFRESH_DISTANCE for part in draw.view.position]
+        ) != self._viewpoint:
+            self._viewpoint, self._near = viewpoint, list(self._props_near(viewpoint))
         for effect, numbers, places, lamps in self._near:
             for emitter in effect.emitters:
                 draw.particles(*emitter.stream(places, draw.time, seeds=numbers), glow=emitter.glow)
@@ -140,14 +142,14 @@ class LivingProps:
                 flicker = np.sin(draw.time * 11 + places[:, 0]) * np.sin(draw.time * 7 + places[:, 2])
                 draw.light(lamps, effect.color, effect.reach, self._firelight * (1.4 + 0.2 * flicker))
 
-    def _seen_from(self, viewpoint: list[int]) -> Iterator[_Near]:
+    def _props_near(self, viewpoint: list[int]) -> Iterator[_NearbyProps]:
         for effect, places in self._places.items():
-            (near,) = np.nonzero(np.linalg.norm(places - viewpoint, axis=1) < effect.seen_within)
+            (near,) = np.nonzero(np.linalg.norm(places - viewpoint, axis=1) < effect.draw_distance)
             if len(near):
-                yield _Near(effect, near, places[near], places[near] + np.array((0, 0.4, 0), np.float32))
+                yield _NearbyProps(effect, near, places[near], places[near] + np.array((0, 0.4, 0), np.float32))
 
 
-def _frames(level: MapMgr, thing: MapObject) -> list[glm.mat4]:
+def _transforms(level: MapMgr, thing: MapObject) -> list[glm.mat4]:
     """From a prop's own space to the world, for each of its copies."""
     upright = glm.translate((0, thing.lift, 0)) * glm.rotate(thing.yaw, (0, 1, 0)) * glm.scale(glm.vec3(thing.scale))
     offsets = [(0, 0)] if thing.copies is None else thing.copies

@@ -1,5 +1,5 @@
 """How each area looks: its light, ground, grass, fires and sparks. None of this touches the rules."""
 
-from game.looks.look import Look
+from game.visuals.area_visuals import AreaVisuals
 
-__all__ = ["Look"]
+__all__ = ["AreaVisuals"]

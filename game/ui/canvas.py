@@ -16,7 +16,7 @@ SHADE = (0.06, 0.05, 0.08, 0.72)
 
 
 @dataclass(init=False, unsafe_hash=True)
-class Pen:
+class Canvas:
     """`width` and `height` are the window's, in those units: at least 1280 and 720."""
 
     sprites: SpriteList
@@ -29,8 +29,8 @@ class Pen:
         self.unit = min(draw.size[0] / 1280, draw.size[1] / 720) or 1
         self.width, self.height = draw.size[0] / self.unit, draw.size[1] / self.unit
 
-    def keep(self, paint: Callable[["Pen", *Shown], object], *shown: *Shown) -> None:
-        """Draw as `paint(pen, *shown)` does, which is next to free for as long as `shown` stays the same."""
+    def keep(self, paint: Callable[["Canvas", *Shown], object], *shown: *Shown) -> None:
+        """Draw as `paint(canvas, *shown)` does, which is next to free for as long as `shown` stays the same."""
         self.sprites.keep(paint, self, *shown)
 
     def pixels(self, lengths: Sequence[float]) -> list[float]:

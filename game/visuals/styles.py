@@ -1,4 +1,4 @@
-"""The light and air of each area. The day runs out as the hero goes on."""
+"""Each area's lighting, fog, ground shader and ambient particles."""
 
 from dataclasses import dataclass
 
@@ -6,11 +6,10 @@ from engine import Emitter, Environment
 
 
 @dataclass(frozen=True)
-class Area:
+class AreaStyle:
     environment: Environment
     ground_shader: str | None
-    motes: Emitter
-    """What drifts through the air before the camera."""
+    ambient_particles: Emitter
     firelight: float
     """Scales the light of fires: they would glare at noon and vanish at night if it were one strength."""
     flowers: tuple[tuple[float, float, float], ...] = ()
@@ -50,8 +49,8 @@ _CINDERS = Emitter(
     glow=2.5,
 )
 
-AREAS = {
-    "village": Area(
+STYLES = {
+    "village": AreaStyle(
         Environment(
             time_of_day=16.1,
             sun_direction=(-0.6, 0.55, -0.58),
@@ -67,7 +66,7 @@ AREAS = {
         firelight=1,
         flowers=_FLOWERS,
     ),
-    "field": Area(
+    "field": AreaStyle(
         Environment(
             time_of_day=16.1,
             sun_intensity=1.25,
@@ -81,7 +80,7 @@ AREAS = {
         firelight=1,
         flowers=_FLOWERS,
     ),
-    "dungeon": Area(
+    "dungeon": AreaStyle(
         Environment(
             sun_direction=(-0.25, 1, -0.2),
             sun_color=(0.4, 0.48, 0.6),
@@ -96,7 +95,7 @@ AREAS = {
         _DUST,
         firelight=2.4,
     ),
-    "boss": Area(
+    "boss": AreaStyle(
         Environment(
             sun_direction=(-0.5, 0.8, -0.55),
             sun_color=(0.98, 0.8, 0.66),

@@ -1,4 +1,4 @@
-"""Dresses the loaded map as one of the areas."""
+"""Applies an area's style to the loaded map."""
 
 from dataclasses import replace
 
@@ -6,8 +6,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from engine import DrawList, Emitter, Grass, Material, Owner
-from game.looks.areas import AREAS
-from game.looks.props import LivingProps, prop_name
+from game.visuals.props import PropEffects, prop_name
+from game.visuals.styles import STYLES
 
 _SPARKS = Emitter(
     count=10, life=0.4, spread=6, gravity=12, sizes=(0.14, 0.03), colors=((1, 0.85, 0.4), (1, 0.3, 0.1, 0)), glow=2
@@ -17,52 +17,55 @@ _TREES = {"oak", "maple", "birch", "pine"}
 _NEIGHBOURS = np.array([(x, z) for x in (-1, 0, 1) for z in (-1, 0, 1)])
 
 
-class Look:
+class AreaVisuals:
     """Make it once the map is loaded. `area` is "village", "field", "dungeon" or "boss"."""
 
     def __init__(self, owner: Owner, area: str) -> None:
         self._owner = owner
-        self._area = AREAS[area]
+        self._style = STYLES[area]
         self._spark_places = np.zeros((0, 3), np.float32)
         self._spark_times = np.zeros(0)
-        owner.map.ground_material = Material(shader=self._area.ground_shader)
-        owner.map.on_reload(self._dress_map)
-        self._dress_map()
+        owner.map.ground_material = Material(shader=self._style.ground_shader)
+        owner.map.on_reload(self._decorate_map)
+        self._decorate_map()
 
     def sparks(self, feet: NDArray[np.float32]) -> None:
-        """Throw sparks from the bodies that stand at these places."""
+        """Emit hit sparks from the bodies that stand at these positions."""
         now = self._owner.time.now
         glowing = self._spark_times > now - _SPARKS.life
         self._spark_places = np.concatenate([self._spark_places[glowing], np.add(feet, (0, 0.7, 0))])
         self._spark_times = np.concatenate([self._spark_times[glowing], np.full(len(feet), now)])
 
     def draw(self, draw: DrawList) -> None:
-        draw.environment = self._area.environment
+        draw.environment = self._style.environment
         if self._grass is not None:
             draw.grass(self._grass)
         self._props.draw(draw)
-        self._draw_motes(draw)
+        self._draw_ambient_particles(draw)
         if len(self._spark_times) and draw.time < self._spark_times[-1] + _SPARKS.life:
             seeds = (self._spark_places[:, 0] * 1000).astype(int)
             draw.burst(_SPARKS, self._spark_places, draw.time - self._spark_times, seeds)
 
-    def _dress_map(self) -> None:
-        level, area = self._owner.map, self._area
-        self._grass = Grass(level.terrain, flowers=area.flowers) if area.flowers else None
-        self._mote_square: tuple[int, int] | None = None
-        self._props = LivingProps(self._owner, area.firelight)
+    def _decorate_map(self) -> None:
+        level, style = self._owner.map, self._style
+        self._grass = Grass(level.terrain, flowers=style.flowers) if style.flowers else None
+        self._particle_cell: tuple[int, int] | None = None
+        self._props = PropEffects(self._owner, style.firelight)
         for thing in level.objects("prop"):
             if prop_name(thing.model) in _TREES:
                 level.remove(thing)
                 level.add(replace(thing, material=_FOLIAGE))
 
-    def _draw_motes(self, draw: DrawList) -> None:
-        """They come from the squares of a fixed grid around the camera, so that they do not follow it."""
-        motes, eye = self._area.motes, draw.view.position
-        width = motes.area[0]
-        if (middle := (round(eye.x / width), round(eye.z / width))) != self._mote_square:
-            squares = middle + _NEIGHBOURS
-            origins = np.insert(squares * float(width), 1, self._owner.map.heights(squares * width) + 2, axis=1)
-            self._mote_square = middle
-            self._mote_origins, self._mote_seeds = origins.astype(np.float32), squares @ (1, 1000)
-        draw.particles(*motes.stream(self._mote_origins, draw.time, self._mote_seeds), glow=motes.glow)
+    def _draw_ambient_particles(self, draw: DrawList) -> None:
+        """They are emitted from the cells of a fixed grid around the camera, so that they do not follow it."""
+        emitter, eye = self._style.ambient_particles, draw.view.position
+        width = emitter.area[0]
+        if (middle := (round(eye.x / width), round(eye.z / width))) != self._particle_cell:
+            cells = middle + _NEIGHBOURS
+            origins = np.insert(cells * float(width), 1, self._owner.map.heights(cells * width) + 2, axis=1)
+            self._particle_cell = middle
+            self._particle_origins, self._particle_seeds = origins.astype(np.float32), cells @ (1, 1000)
+        draw.particles(
+            *emitter.stream(self._particle_origins, draw.time, self._particle_seeds),
+            glow=emitter.glow,
+        )
