@@ -5,6 +5,7 @@ from math import isfinite
 from typing import Any, TypeVar
 
 import numpy as np
+from numpy.typing import ArrayLike, NDArray
 
 T = TypeVar("T")
 
@@ -39,6 +40,13 @@ def check_all_finite(**values: object) -> None:
     """`check_finite` for several arguments: `check_all_finite(yaw=yaw, pitch=pitch)`."""
     for name, value in values.items():
         check_finite(name, value)
+
+
+def frozen_copy(name: str, values: ArrayLike) -> NDArray[Any]:
+    """Return a read-only copy of an array that the engine keeps, so that an edit raises instead of being ignored."""
+    array = check_finite(name, np.array(values))
+    array.flags.writeable = False
+    return array
 
 
 def _is_finite(value: Any) -> bool:

@@ -82,6 +82,10 @@ class Scopes:
         finally:
             self.current = outer
 
+    def can_reach(self, scope: Scope) -> bool:
+        """Whether the running code may query or change what `scope` owns: its own, or a scene's that is not hidden."""
+        return scope is self.current or not scope.hidden
+
     def bind(self, callback: Callable[P, T]) -> Callable[P, T]:
         """Wrap a game's callback, so that what it acquires belongs to the scene that registered it."""
         check_callback(callback)

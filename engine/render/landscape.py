@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
-from engine.base.arguments import check_type
+from engine.base.arguments import check_all_finite, check_type, frozen_copy
 from engine.base.arrays import Floats
 from engine.base.errors import EngineError
 from engine.content.assets import Asset, check_handle
@@ -57,6 +57,10 @@ class Terrain:
 
     def __post_init__(self) -> None:
         check_type("a terrain's heights", self.heights, np.ndarray, "np.zeros((2, 2))")
+        check_all_finite(size=self.size, origin=self.origin)
+        object.__setattr__(self, "heights", frozen_copy("a terrain's heights", self.heights))
+        if self.splat is not None:
+            object.__setattr__(self, "splat", frozen_copy("a terrain's splat", self.splat))
         if self.picture is not None:
             check_handle(self.picture, "image")
         if self.heights.ndim != 2 or min(self.heights.shape) < 2:
@@ -104,6 +108,8 @@ class Grass:
     def __post_init__(self) -> None:
         if self.density is not None and self.density.ndim != 2:
             raise EngineError(f"grass's density must have the shape [rows, columns], not {list(self.density.shape)}")
+        if self.density is not None:
+            object.__setattr__(self, "density", frozen_copy("grass's density", self.density))
 
 
 @dataclass(frozen=True, eq=False)

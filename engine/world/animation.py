@@ -8,9 +8,10 @@ from typing import Any, Protocol
 from weakref import WeakKeyDictionary
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from engine.base.errors import EngineError, suggest
+from engine.base.internal import Internal
 from engine.world.keyframes import Keyframes, Track
 from engine.world.transforms import Floats, compose, slerp
 
@@ -54,10 +55,10 @@ class Rig:
     def __init__(self, model: Animated) -> None:
         nodes = model.nodes
         self.names: tuple[str, ...] = tuple(node.name for node in nodes)
-        self.parents = np.array([node.parent for node in nodes], np.intp)
+        self.parents: Internal[NDArray[np.intp]] = np.array([node.parent for node in nodes], np.intp)
         self.clip_names: tuple[str, ...] = tuple(clip.name for clip in model.clips)
-        self.durations = np.array([clip.duration for clip in model.clips], np.float32)
-        self.first_weights = np.cumsum([0, *(len(node.weights) for node in nodes)])
+        self.durations: Internal[Floats] = np.array([clip.duration for clip in model.clips], np.float32)
+        self.first_weights: Internal[NDArray[np.intp]] = np.cumsum([0, *(len(node.weights) for node in nodes)])
         """Where each node's morph weights begin in a pose."""
         self.rest = Pose(
             np.array([node.translation for node in nodes], np.float32).reshape(-1, 3),
@@ -65,7 +66,7 @@ class Rig:
             np.array([node.scale for node in nodes], np.float32).reshape(-1, 3),
             np.array([weight for node in nodes for weight in node.weights], np.float32),
         )
-        self.is_placeholder = model.is_placeholder
+        self.is_placeholder: Internal[bool] = model.is_placeholder
         self._clips = model.clips
         self._keyframes: dict[int, Keyframes] = {}
 

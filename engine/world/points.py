@@ -1,4 +1,7 @@
-"""Batches of points on the ground, as NumPy arrays. `plane` has their like for kernels."""
+"""Parses the points that games pass, one or in batches."""
+
+import math
+from collections.abc import Iterable
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -6,6 +9,25 @@ from numpy.typing import ArrayLike, NDArray
 Floats = NDArray[np.float64]
 Bounds = tuple[float, float, float, float]
 """The least x and z, then the greatest."""
+
+
+def coordinates(vector: Iterable[float]) -> list[float]:
+    """Return a vector's numbers. NaN is refused here, since in a position it would fail far from its cause."""
+    try:
+        numbers = [float(value) for value in vector]
+    except (TypeError, ValueError):
+        raise TypeError(f"expected the numbers (x, z) or (x, y, z), not {vector!r}") from None
+    if not math.isfinite(sum(numbers)):
+        raise ValueError(f"expected finite numbers, not {numbers}; was a vector of length 0 normalised?")
+    return numbers
+
+
+def flatten(vector: Iterable[float]) -> tuple[float, float]:
+    """Return the x and z of a vector (x, z) or (x, y, z)."""
+    match coordinates(vector):
+        case [x, z] | [x, _, z]:
+            return x, z
+    raise ValueError(f"expected a vector (x, z) or (x, y, z), not {vector!r}")
 
 
 def as_points(xz: ArrayLike) -> Floats:

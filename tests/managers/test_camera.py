@@ -231,3 +231,36 @@ def test_a_point_on_the_ground_has_a_pixel_and_a_picked_point_can_be_asked_about
     point = camera.pick(camera.to_screen((12, 9))).point
     assert tuple(point) == near(12, 3, 9, tolerance=0.01)
     assert owner.map.is_open(point).tolist() == [True]
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        lambda camera: camera.turn(math.nan),
+        lambda camera: camera.zoom(math.inf),
+        lambda camera: camera.shake(math.nan),
+        lambda camera: camera.follow((0, 0), math.nan),
+        lambda camera: camera.follow((0, 0), pitch_range=(0, math.nan)),
+        lambda camera: camera.orbit((0, 0), yaw=math.inf),
+        lambda camera: camera.first_person((0, 0), height=math.nan),
+        lambda camera: camera.fixed((0, 0), (1, 1), blend=math.inf),
+        lambda camera: camera.perspective(far=math.inf),
+        lambda camera: camera.orthographic(math.inf),
+    ],
+)
+def test_a_number_that_is_not_finite_changes_nothing(owner, camera, call):
+    before = camera.view
+    with pytest.raises(ValueError, match="finite"):
+        call(camera)
+    owner.step()
+    assert camera.view == before
+
+
+def test_a_hidden_scene_finds_its_rig_as_it_left_it(owner, camera):
+    enter(owner, lambda: camera.orbit((0, 5, 0), 4))
+    before = camera.view
+    enter(owner, lambda: (camera.turn(1), camera.zoom(2)))
+    leave(owner)
+    assert camera.view == before
+    enter(owner, lambda: camera.turn(1), overlay=True)
+    assert camera.yaw == 1

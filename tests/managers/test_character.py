@@ -330,3 +330,69 @@ def test_a_nan_is_refused_where_it_comes_in(owner, method):
         getattr(hero, method)((float("nan"), 1))
     owner.step()
     assert (tuple(hero.position), hero.yaw) == ((5, 0, 5), 0)
+
+
+@pytest.mark.parametrize("wild", [math.nan, math.inf])
+@pytest.mark.parametrize(
+    "call",
+    [
+        lambda hero, wild: hero.jump(wild),
+        lambda hero, wild: hero.teleport((1, 1), wild),
+        lambda hero, wild: hero.knock_back((0, wild, 0)),
+        lambda hero, wild: hero.define("swing", "lift", speed=wild),
+        lambda hero, wild: hero.play("lift", fade=wild),
+        lambda hero, wild: hero.flash(wild),
+        lambda hero, wild: hero.strike(wild),
+        lambda hero, wild: hero.strike(seconds=wild),
+        lambda hero, wild: hero.strike(offset=(0, wild, 0)),
+        lambda hero, wild: hero.add_hurt_volume("head", wild),
+        lambda hero, wild: hero.attach("figure.glb", "hand", glm.mat4(wild)),
+        lambda hero, wild: setattr(hero, "scale", wild),
+        lambda hero, wild: setattr(hero, "turn_speed", wild),
+        lambda hero, wild: setattr(hero, "animation_speed", wild),
+        lambda hero, wild: setattr(hero.body, "gravity", wild),
+    ],
+)
+def test_a_number_that_is_not_finite_changes_nothing(owner, hero, call, wild):
+    before = owner.state_hash()
+    with pytest.raises(ValueError, match="finite"):
+        call(hero, wild)
+    assert owner.state_hash() == before
+
+
+def test_a_refused_spawn_leaves_nothing_behind(owner):
+    for arguments in ({"position": (math.nan, 0)}, {"yaw": math.inf}, {"radius": math.inf}, {"scale": math.nan}):
+        with pytest.raises(ValueError, match="finite"):
+            owner.character.spawn("figure.glb", **arguments)
+    assert len(owner.character) == 0
+
+
+def test_a_game_keeps_its_own_attributes_but_none_that_would_be_ignored(hero):
+    hero.gold = 3
+    with pytest.raises(AttributeError, match=r"body\.radius"):
+        hero.radius = 2
+    with pytest.raises(AttributeError, match="did you mean 'gravity'"):
+        hero.body.gravty = 1
+    with pytest.raises(AttributeError, match="did you mean 'reach'"):
+        hero.strike().raech = 1
+    assert (hero.gold, hero.body.radius) == (3, 0.4)
+
+
+def test_a_hidden_scene_s_characters_and_listeners_are_out_of_reach(owner):
+    heard = []
+
+    def farm():
+        owner.character.on_hit(lambda hit: heard.append("farm"))
+        return owner.character.spawn(None, (0, 1))
+
+    def cave():
+        owner.character.on_hit(lambda hit: heard.append(hit.victim))
+        return [owner.character.spawn(None, place) for place in ((0, 0), (0, 1))]
+
+    cow = enter(owner, farm)
+    hero, bat = enter(owner, cave)
+    hero.strike()
+    owner.step(3)
+    assert (heard, list(owner.character), len(owner.character)) == ([bat], [hero, bat], 2)
+    leave(owner)
+    assert (list(owner.character), tuple(cow.position)) == ([cow], (0, 0, 1))

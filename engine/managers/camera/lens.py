@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from pyglm import glm
 
+from engine.base.arguments import check_all_finite
 from engine.managers.camera.rigs import Shot
 from engine.render.view import View
 
@@ -18,6 +19,7 @@ class Lens:
     far: float = 500.0
 
     def __post_init__(self) -> None:
+        check_all_finite(height=self.height, far=self.far)
         if not 0 < self.fov < math.pi:
             raise ValueError(f"fov is {self.fov}; give an angle in radians, between 0 and pi")
         if self.height is not None and not self.height > 0:

@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from pyglm import glm
 
+from engine.base.arguments import check_all_finite, check_finite
 from engine.base.internal import internal
 from engine.base.lifetime import Scope, Scopes
 from engine.managers.camera.lens import Lens, Shake
@@ -40,6 +41,8 @@ class _Setup:
 
     scope: Scope | None
     rig: Rig
+    rig_scope: Scope
+    """Of the scene that chose the rig, which may be one below."""
     lens: Lens
     shot: Shot
     """The latest. It waits here while another scene has the camera."""
@@ -70,7 +73,7 @@ class CameraMgr(Manager):
 
     def clear(self) -> None:
         rig = Fixed(Tracker((0, 4, -8), self._map), Tracker((0, 1, 0), self._map))
-        self._setups = [_Setup(None, rig, Lens(), rig.advance(math.inf))]
+        self._setups = [_Setup(None, rig, self._scopes.program, Lens(), rig.advance(math.inf))]
         self._shakes: list[Shake] = []
         self._cut()
 
@@ -95,6 +98,8 @@ class CameraMgr(Manager):
         The camera starts behind the target unless given a `yaw`. It then turns only when told to, unless `chase`
         gives the seconds in which to swing in behind again. `zoom_range` is in multiples of `distance`.
         """
+        check_all_finite(distance=distance, height=height, yaw=yaw, pitch=pitch, smoothing=smoothing, chase=chase)
+        check_all_finite(pitch_range=pitch_range, zoom_range=zoom_range)
         focus = Tracker(target, self._map, height, smoothing)
         yaw = focus.yaw or 0.0 if yaw is None else yaw
         distances = distance * zoom_range[0], distance * zoom_range[1]
@@ -104,6 +109,7 @@ class CameraMgr(Manager):
         self, center: Target, distance: float = 10.0, *, yaw: float = 0.0, pitch: float = 0.5, blend: float = 0.0
     ) -> None:
         """Look at a point from any side, as `turn` and `zoom` direct."""
+        check_all_finite(distance=distance, yaw=yaw, pitch=pitch)
         focus, pitches = Tracker(center, self._map), (-_STEEPEST, _STEEPEST)
         self._use(Boom(focus, yaw, pitch, pitches, self._map, distance, (distance / 20, distance * 20)), blend)
 
@@ -111,20 +117,26 @@ class CameraMgr(Manager):
         self, target: Target, *, height: float = 1.65, yaw: float | None = None, pitch: float = 0.0, blend: float = 0.0
     ) -> None:
         """Look out from `height` above a target, as `turn` directs."""
+        check_all_finite(height=height, yaw=yaw, pitch=pitch)
         eye = Tracker(target, self._map, height)
         self._use(FirstPerson(eye, eye.yaw or 0.0 if yaw is None else yaw, pitch, (-_STEEPEST, _STEEPEST)), blend)
 
     def fixed(self, position: Target, look_at: Target, *, smoothing: float = 0.0, blend: float = 0.0) -> None:
         """Stand at one place and watch another. Either may move."""
+        check_finite("smoothing", smoothing)
         self._use(Fixed(Tracker(position, self._map), Tracker(look_at, self._map, lag=smoothing)), blend)
 
     def turn(self, yaw: float, pitch: float = 0.0) -> None:
         """Turn right and look down, in radians."""
-        self._top.rig.turn(yaw, pitch)
+        check_all_finite(yaw=yaw, pitch=pitch)
+        if self._rig_is_visible:
+            self._top.rig.turn(yaw, pitch)
 
     def zoom(self, factor: float) -> None:
         """Multiply the distance of a camera that follows or orbits."""
-        self._top.rig.zoom(factor)
+        check_finite("factor", factor)
+        if self._rig_is_visible:
+            self._top.rig.zoom(factor)
 
     def snap(self) -> None:
         """Cut to where smoothing and blending would end."""
@@ -133,6 +145,7 @@ class CameraMgr(Manager):
 
     def shake(self, distance: float = 0.15, seconds: float = 0.3) -> None:
         """Shake the picture by up to `distance` metres, dying away. `position` and rays are not affected."""
+        check_all_finite(distance=distance, seconds=seconds)
         if seconds > 0:
             self._shakes.append(Shake(distance, seconds))
 
@@ -223,7 +236,7 @@ class CameraMgr(Manager):
         depths = planes[:, :3] @ np.reshape(points, (-1, 3)).T + planes[:, 3:]
         return np.asarray(depths.min(axis=0) + radius >= 0)
 
-    # The runtime's side
+    # For the runtime
 
     @internal
     def resize(self, size: tuple[int, int]) -> None:
@@ -232,7 +245,7 @@ class CameraMgr(Manager):
 
     def fixed_update(self, dt: float) -> None:
         top = self._top
-        shot = top.rig.advance(dt)
+        shot = top.rig.advance(dt) if self._rig_is_visible else top.shot
         if blend := self._blend:
             blend.age += dt
             part = min(blend.age / blend.seconds, 1.0)
@@ -257,9 +270,15 @@ class CameraMgr(Manager):
     def _top(self) -> _Setup:
         return self._setups[-1]
 
+    @property
+    def _rig_is_visible(self) -> bool:
+        """A hidden scene's rig stands still, so that the scene finds it as it left it."""
+        return self._scopes.can_reach(self._top.rig_scope)
+
     def _use(self, rig: Rig, blend: float) -> None:
+        check_finite("blend", blend)
         setup = self._own_setup()
-        setup.rig = rig
+        setup.rig, setup.rig_scope = rig, self._scopes.current
         if setup is not self._top:
             setup.shot = rig.advance(math.inf)
         elif blend > 0:

@@ -8,6 +8,9 @@ from typing import TYPE_CHECKING
 
 from pyglm import glm
 
+from engine.base.attributes import FiniteAttributes
+from engine.base.internal import Internal, internal
+
 if TYPE_CHECKING:
     from engine.managers.map import MapMgr
 
@@ -17,10 +20,10 @@ _KNOCK_BACK_SECONDS = 0.15
 
 
 @dataclass(eq=False)
-class Body:
-    """`position` is at the feet. Change the settings at any time."""
+class Body(FiniteAttributes):
+    """The settings of a character's controller. Change them at any time."""
 
-    position: glm.dvec3
+    position: Internal[glm.dvec3]
     radius: float = 0.4
     height: float = 1.8
     mass: float = 1.0
@@ -34,11 +37,12 @@ class Body:
     air_control: float = 0.4
     """The share of `acceleration` that is left in the air."""
 
-    walk: glm.dvec2 = field(default_factory=glm.dvec2, init=False)
-    knock: glm.dvec2 = field(default_factory=glm.dvec2, init=False)
-    rise: float = field(default=0.0, init=False)
-    grounded: bool = field(default=True, init=False)
+    walk: Internal[glm.dvec2] = field(default_factory=glm.dvec2, init=False)
+    knock: Internal[glm.dvec2] = field(default_factory=glm.dvec2, init=False)
+    rise: Internal[float] = field(default=0.0, init=False)
+    grounded: Internal[bool] = field(default=True, init=False)
 
+    @internal
     def advance(self, map: MapMgr, wanted: glm.dvec2, dt: float) -> None:
         change = wanted - self.walk
         most = self.acceleration * (1.0 if self.grounded else self.air_control) * dt
@@ -49,16 +53,19 @@ class Body:
             self.knock = glm.dvec2()
         self._fall(map, dt)
 
+    @internal
     def shift(self, map: MapMgr, offset: glm.dvec2) -> None:
         """Move over the ground in strides too short to pass through a fence."""
         strides = min(int(glm.length(offset) / (self.radius * 0.5)) + 1, _MOST_STRIDES)
         for _ in range(strides):
             self._stride(map, offset / strides)
 
+    @internal
     def floor(self, map: MapMgr) -> float:
         x, y, z = self.position
         return map.floor(x, z, self.radius - _SLACK, below=y + self.step_height)
 
+    @internal
     def jump(self, map: MapMgr, speed: float) -> bool:
         if not self.grounded or self._cliff(map, self._place) is not None:
             return False

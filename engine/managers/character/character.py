@@ -4,31 +4,36 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, fields, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import numpy as np
 from pyglm import glm
 
-from engine.base.lifetime import Scope, Signal, Subscription
+from engine.base.arguments import check_all_finite, check_finite
+from engine.base.internal import internal
+from engine.base.lifetime import Scope, Scopes, Signal, Subscription, mark_freed
 from engine.managers.angles import mix_angles, turn_between
 from engine.managers.character.animator import Animator, State
 from engine.managers.character.body import Body
 from engine.managers.character.volumes import Anchor, HitVolume, HurtVolume
-from engine.managers.targets import flatten, locate
+from engine.managers.targets import locate, point_in_space
 from engine.render.arrays import WHITE, Color, Matrix
+from engine.world.points import flatten
 
 if TYPE_CHECKING:
     from engine.base.state import StateHash
     from engine.content.assets import Asset
     from engine.content.model import Model
-    from engine.managers.character.manager import CharacterMgr
+    from engine.managers.data import DataMgr
+    from engine.managers.map import MapMgr
     from engine.render.draw_list import DrawList
     from engine.render.material import Material
     from engine.world.transforms import Floats
 
 _UP = glm.vec3(0, 1, 0)
+_BODY_SETTINGS = frozenset(field.name for field in fields(Body) if field.init) - {"position"}
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,9 +46,9 @@ class _Attachment:
 class Character:
     """A capsule with an animated model. `CharacterMgr.spawn` makes one, and it lasts as long as its scene."""
 
-    _lease: Subscription
-
-    def __init__(self, manager: CharacterMgr, number: int, body: Body, model: str | Path | None) -> None:
+    def __init__(
+        self, scopes: Scopes, data: DataMgr, map: MapMgr, number: int, body: Body, model: str | Path | None
+    ) -> None:
         self.body: Body = body
         """The capsule's size, and how it takes steps, slopes and gravity."""
         self.team = ""
@@ -59,10 +64,9 @@ class Character:
         self.material: Material | None = None
 
         self._number = number
-        self._manager = manager
-        self._map = manager._map
-        self._scope = manager._scopes.current
-        self._load = manager._scopes.bind(manager._data.model)
+        self._scopes = scopes
+        self._map = map
+        self._load = scopes.bind(data.model)
         self._holdings = Scope()  # what goes with the character, even if its scene stays
         self._model = None if model is None else self._load(model)
         if self._model is not None:
@@ -78,9 +82,23 @@ class Character:
         self._position_before = glm.dvec3(body.position)
         self._velocity = glm.vec3()
         self._flash = self._flash_fading = 0.0
+        self._lease = scopes.current.adopt(self._free)
+
+    if not TYPE_CHECKING:
+
+        def __setattr__(self, name, value):
+            if name in _BODY_SETTINGS:
+                raise AttributeError(f"setting a character's {name} would do nothing; set its body.{name}")
+            if name in ("turn_speed", "scale", "tint"):
+                check_finite(name, value)
+            super().__setattr__(name, value)
 
     def release(self) -> None:
         self._lease.release()
+
+    @internal
+    def on_release(self, undo: Callable[[], object]) -> None:
+        self._holdings.adopt(undo)
 
     # Moving
 
@@ -121,7 +139,7 @@ class Character:
 
     def jump(self, speed: float = 8.0) -> bool:
         """Leave the ground at this speed. In the air or on a cliff, do nothing and return False."""
-        return self.body.jump(self._map, speed)
+        return self.body.jump(self._map, check_finite("speed", speed))
 
     def knock_back(self, velocity: Iterable[float]) -> None:
         """Add a velocity that dies away, having carried the character a sixth of a second's worth. A y throws it up."""
@@ -133,6 +151,7 @@ class Character:
     def teleport(self, position: Iterable[float], yaw: float | None = None) -> None:
         """Stand at rest on the open ground nearest to (x, z), or fall from (x, y, z)."""
         body, parts = self.body, tuple(position)
+        check_finite("yaw", yaw)
         if len(parts) == 2:
             parts = tuple(self._map.nearest_open(flatten(parts), body.radius)[0])
         body.position = glm.dvec3(locate(parts, self._map.height))
@@ -162,12 +181,13 @@ class Character:
 
         `events` names frames of the clip, counted at 60 a second. A clip can be played by its own name without this.
         """
+        check_all_finite(speed=speed, fade=fade)
         loop = then is None if loop is None else loop
         self._animator.define(name, State(clip or name, loop, speed, fade, then, dict(events or {})))
 
     def play(self, state: str, *, restart: bool = False, fade: float | None = None) -> None:
         """Cross-fade to a state. If it is playing already, it goes on unless told to `restart`."""
-        self._animator.play(state, restart=restart, fade=fade)
+        self._animator.play(state, restart=restart, fade=check_finite("fade", fade))
 
     @property
     def state(self) -> str | None:
@@ -186,7 +206,7 @@ class Character:
     def on(self, event: str, listener: Callable[[], object]) -> Subscription:
         """Call `listener` whenever the animation passes a frame that has this event."""
         signal = self._events.setdefault(event, Signal())
-        subscription = self._manager._scoped(signal.subscribe(self._manager._scopes.bind(listener)).release)
+        subscription = self._scopes.current.adopt(signal.subscribe(self._scopes.bind_visible(listener)).release)
         self._holdings.adopt(subscription.release)
         return subscription
 
@@ -197,7 +217,7 @@ class Character:
 
     @animation_speed.setter
     def animation_speed(self, speed: float) -> None:
-        self._animator.speed = speed
+        self._animator.speed = check_finite("animation_speed", speed)
 
     def socket(self, joint: str) -> glm.mat4:
         """Return the matrix from a joint's space to the world's."""
@@ -207,7 +227,7 @@ class Character:
     def attach(self, model: str | Path, joint: str, transform: Matrix | None = None) -> Subscription:
         """Draw a model at a joint, until the result is released."""
         self._animator.rig.node(joint)
-        offset = glm.mat4() if transform is None else _mat4(np.array(transform, np.float32))
+        offset = glm.mat4() if transform is None else _mat4(check_finite("transform", np.array(transform, np.float32)))
         attachment = _Attachment(self._load(model), joint, offset)
         self._attachments.append(attachment)
 
@@ -219,7 +239,7 @@ class Character:
 
     def flash(self, seconds: float = 0.15) -> None:
         """Turn white, and fade back."""
-        self._flash, self._flash_fading = 1.0, 1 / max(seconds, 1e-6)
+        self._flash, self._flash_fading = 1.0, 1 / max(check_finite("seconds", seconds), 1e-6)
 
     # Fighting
 
@@ -240,7 +260,8 @@ class Character:
         """
         if offset is None:
             offset = (0.0, 0.0 if joint else self.body.height / 2, 0.0)
-        anchor = Anchor(glm.vec3(*offset), joint)
+        anchor = Anchor(point_in_space(offset), joint)
+        check_finite("seconds", seconds)
         volume = HitVolume(name, reach, arc, self.body.height if height is None else height, max(seconds, 1e-6), anchor)
         self._place(volume)
         self._hit_volumes.append(volume)
@@ -252,11 +273,12 @@ class Character:
         """Add a part, such as a head, that takes blows besides the body. It is a cylinder as high as it is wide."""
         if joint is not None:
             self._animator.rig.node(joint)
-        self._hurt_volumes[name] = HurtVolume(Anchor(glm.vec3(*offset), joint), radius)
+        self._hurt_volumes[name] = HurtVolume(Anchor(point_in_space(offset), joint), check_finite("radius", radius))
 
-    # The manager's side
+    # For the manager
 
-    def _advance(self, dt: float) -> list[Signal[[]]]:
+    @internal
+    def fixed_update(self, dt: float) -> list[Signal[[]]]:
         """Return the events that are due. They wait until all have moved, since listeners may do anything."""
         self._position_before, self._yaw_before = glm.dvec3(self.body.position), self._yaw
         self.body.advance(self._map, self._wanted, dt)
@@ -267,7 +289,8 @@ class Character:
         self._flash = max(self._flash - self._flash_fading * dt, 0.0)
         return [self._events[event] for event in self._animator.advance(dt) if event in self._events]
 
-    def _end_step(self, dt: float) -> None:
+    @internal
+    def end_step(self, dt: float) -> None:
         self._velocity = glm.vec3((self.body.position - self._position_before) / dt)
         for volume in self._hit_volumes:
             volume.active &= volume.seconds_left > 1e-9
@@ -275,13 +298,32 @@ class Character:
             self._place(volume)
         self._hit_volumes = [volume for volume in self._hit_volumes if volume.active]
 
+    @internal
+    def land_blows(self, characters: list[Character]) -> Iterator[tuple[Character, HitVolume, str]]:
+        """Yield each victim that a hit volume touches for the first time, with the volume and the part."""
+        for volume in self._hit_volumes:
+            for victim in characters:
+                is_friend = victim is self or (victim.team and victim.team == self.team)
+                if not (is_friend or victim.invulnerable) and (part := victim.take_blow(volume)) is not None:
+                    yield victim, volume, part
+
+    @internal
+    def take_blow(self, volume: HitVolume) -> str | None:
+        if self._number not in volume.victims:
+            for name, center, radius, height in self._parts():
+                if volume.touches(center, radius, height):
+                    volume.victims.add(self._number)
+                    return name
+        return None
+
     def _parts(self) -> Iterator[tuple[str, glm.vec3, float, float]]:
         """Yield the name, centre, radius and height of each hurt volume, the body last."""
         for name, volume in self._hurt_volumes.items():
             yield name, self._locate(volume.anchor), volume.radius, volume.radius * 2
         yield "body", self.position + _UP * (self.body.height / 2), self.body.radius, self.body.height
 
-    def _draw(self, draw: DrawList, alpha: float) -> None:
+    @internal
+    def submit_draws(self, draw: DrawList, alpha: float) -> None:
         if self._model is None or not self.visible:
             return
         rig, pose, transform = self._animator.rig, self._animator.pose(alpha), self._transform(alpha)
@@ -292,7 +334,8 @@ class Character:
                 matrix = transform * _mat4(joints[rig.node(attachment.joint)]) * attachment.transform
                 draw.model(attachment.model, matrix, tint=self.tint, flash=self._flash, material=self.material)
 
-    def _hash(self, state: StateHash) -> None:
+    @internal
+    def hash_state(self, state: StateHash) -> None:
         animator = self._animator
         state.add(self._number, self.body, self._velocity, self._yaw, self._wanted, self._wanted_yaw)
         state.add(self.team, self.invulnerable, self.solid, self.turn_speed, self.scale)
@@ -301,12 +344,14 @@ class Character:
         state.add([replace(volume, center=glm.vec3()) for volume in self._hit_volumes], self._hurt_volumes)
 
     def _free(self) -> None:
+        what = "a character" if self._model is None else f"the character {self._model.name!r}"
         for volume in self._hit_volumes:
             volume.release()
         self._holdings.close()
+        mark_freed(self, what)
 
     def _place(self, volume: HitVolume) -> None:
-        volume.center, volume.direction = self._locate(volume._anchor), glm.vec2(flatten(self.forward))
+        volume.center, volume.direction = self._locate(volume.anchor), glm.vec2(flatten(self.forward))
 
     def _locate(self, anchor: Anchor) -> glm.vec3:
         if anchor.joint is None:

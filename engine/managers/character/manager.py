@@ -1,20 +1,23 @@
-"""The few figures that each need their own physics and animation. Crowds belong to the mob manager."""
+"""Characters, each with its own controller and animation. Crowds belong to the mob manager."""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
+from functools import partial
 from itertools import combinations
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from pyglm import glm
 
-from engine.base.lifetime import Scopes, Signal, Subscription, is_freed, mark_freed
+from engine.base.arguments import check_all_finite
+from engine.base.lifetime import ScopedSet, Scopes, Signal, Subscription, is_freed
 from engine.managers.character.body import Body
 from engine.managers.character.character import Character
 from engine.managers.character.volumes import HitVolume
 from engine.managers.manager import Manager
+from engine.world.points import flatten
 
 if TYPE_CHECKING:
     from engine.base.state import StateHash
@@ -39,7 +42,7 @@ class CharacterMgr(Manager):
         super().__init__(scopes)
         self._data = data
         self._map = map
-        self._characters: list[Character] = []
+        self._characters: ScopedSet[Character] = ScopedSet()
         self._hits: Signal[[Hit]] = Signal()
         self._spawned = 0
 
@@ -57,33 +60,37 @@ class CharacterMgr(Manager):
         """Place a character as `Character.teleport` does. `scale` applies to the model, not to the capsule."""
         if not (radius > 0 and height > 0):
             raise ValueError(f"a character's radius and height must be more than 0, not {radius} and {height}")
-        character = Character(self, self._spawned, Body(glm.dvec3(), radius, height), model)
+        position = tuple(position)
+        check_all_finite(position=flatten(position), yaw=yaw, scale=scale)
+        character = Character(
+            self._scopes, self._data, self._map, self._spawned, Body(glm.dvec3(), radius, height), model
+        )
         character.scale, character.team = scale, team
         character.teleport(position, yaw)
-        character._lease = self._scoped(lambda: self._remove(character))
-        self._characters.append(character)
+        self._characters.add(character, self._scopes.current)
+        character.on_release(partial(self._characters.discard, character))
         self._spawned += 1
         return character
 
     def on_hit(self, listener: Callable[[Hit], object]) -> Subscription:
         """Call `listener` for each blow that one character lands on another."""
-        return self._scoped(self._hits.subscribe(self._scopes.bind(listener)).release)
+        return self._scoped(self._hits.subscribe(self._scopes.bind_visible(listener)).release)
 
     def __iter__(self) -> Iterator[Character]:
-        return iter(list(self._characters))
+        return self._characters.visible()
 
     def __len__(self) -> int:
-        return len(self._characters)
+        return sum(1 for _ in self)
 
     def clear(self) -> None:
-        for character in self:
+        for character in self._characters:
             character.release()
         self._hits = Signal()
         self._spawned = 0
 
     def fixed_update(self, dt: float) -> None:
-        running = [character for character in self._characters if not character._scope.paused]
-        events = [event for character in running for event in character._advance(dt)]
+        running = list(self._characters.running())
+        events = [event for character in running for event in character.fixed_update(dt)]
         for one, other in combinations([character.body for character in running if character.solid], 2):
             self._separate(one, other)
         for event in events:
@@ -91,26 +98,19 @@ class CharacterMgr(Manager):
 
         running = [character for character in running if not is_freed(character)]
         for character in running:
-            character._end_step(dt)
+            character.end_step(dt)
         for hit in [hit for attacker in running for hit in _landed(attacker, running)]:
             if not (is_freed(hit.attacker) or is_freed(hit.victim)):
                 self._hits.emit(hit)
 
     def submit_draws(self, draw: DrawList, alpha: float) -> None:
-        for character in self._characters:
-            if not character._scope.hidden:
-                character._draw(draw, 1.0 if character._scope.paused else alpha)
+        for character, own_alpha in self._characters.interpolated(alpha):
+            character.submit_draws(draw, own_alpha)
 
     def hash_state(self, state: StateHash) -> None:
         state.add(self._spawned)
         for character in self._characters:
-            character._hash(state)
-
-    def _remove(self, character: Character) -> None:
-        self._characters.remove(character)
-        what = "a character" if character._model is None else f"the character {character._model.name!r}"
-        character._free()
-        mark_freed(character, what)
+            character.hash_state(state)
 
     def _separate(self, one: Body, other: Body) -> None:
         x, y, z = other.position - one.position
@@ -124,18 +124,9 @@ class CharacterMgr(Manager):
 
 
 def _landed(attacker: Character, characters: list[Character]) -> Iterator[Hit]:
-    for volume in attacker._hit_volumes:
-        for victim in characters:
-            is_friend = victim is attacker or (victim.team and victim.team == attacker.team)
-            if is_friend or victim.invulnerable or victim._number in volume._victims:
-                continue
-            part = next(
-                (name for name, at, radius, height in victim._parts() if volume._touches(at, radius, height)), None
-            )
-            if part is not None:
-                volume._victims.add(victim._number)
-                x, _, z = victim.position - attacker.position
-                yield Hit(attacker, victim, volume, part, _direction(x, z))
+    for victim, volume, part in attacker.land_blows(characters):
+        x, _, z = victim.position - attacker.position
+        yield Hit(attacker, victim, volume, part, _direction(x, z))
 
 
 def _direction(x: float, z: float) -> glm.vec2:

@@ -9,6 +9,8 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from pyglm import glm
 
+from engine.base.attributes import FiniteAttributes
+from engine.base.internal import Internal, internal
 from engine.world.points import as_points, lengths
 
 
@@ -27,7 +29,7 @@ class HurtVolume:
 
 
 @dataclass(eq=False)
-class HitVolume:
+class HitVolume(FiniteAttributes):
     """A slice of an upright cylinder that moves with its character until its time is up."""
 
     name: str
@@ -35,13 +37,13 @@ class HitVolume:
     arc: float
     """The whole angle of the slice, centred on `direction`."""
     height: float
-    seconds_left: float
-    _anchor: Anchor
+    seconds_left: Internal[float]
+    anchor: Internal[Anchor]
     center: glm.vec3 = field(default_factory=glm.vec3)
     direction: glm.vec2 = field(default_factory=lambda: glm.vec2(0, 1))
     active: bool = True
     _counted: set[int] = field(default_factory=set)
-    _victims: set[int] = field(default_factory=set)
+    victims: Internal[set[int]] = field(default_factory=set)
 
     def overlaps(self, xz: ArrayLike, radius: ArrayLike = 0.0) -> NDArray[np.bool_]:
         """Tell which circles on the ground the slice touches. After its time, it touches none."""
@@ -67,6 +69,7 @@ class HitVolume:
         """End the blow early."""
         self.active = False
 
-    def _touches(self, center: glm.vec3, radius: float, height: float) -> bool:
+    @internal
+    def touches(self, center: glm.vec3, radius: float, height: float) -> bool:
         level = abs(center.y - self.center.y) <= (height + self.height) / 2
         return level and bool(self.overlaps((center.x, center.z), radius)[0])

@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 from pyglm import glm
 
-from engine.base.arguments import check_several, check_type
+from engine.base.arguments import check_all_finite, check_finite, check_several, check_type, frozen_copy
 from engine.base.errors import log, suggest
 from engine.render.arrays import WHITE, Color
 from engine.render.landscape import Terrain
@@ -49,6 +49,9 @@ class MapObject:
 
     def __post_init__(self) -> None:
         check_type("a map object's shape", self.shape, Shape, "Shape.point((x, z))")
+        check_all_finite(scale=self.scale, lift=self.lift, height=self.height, tint=self.tint)
+        if self.copies is not None:
+            object.__setattr__(self, "copies", frozen_copy("copies", self.copies))
 
     @property
     def position(self) -> glm.vec2:
@@ -78,6 +81,12 @@ class Level:
 
     def __post_init__(self) -> None:
         check_several("a level's objects", self.objects)
+        check_all_finite(water_level=self.water_level, max_slope=self.max_slope, path_cell=self.path_cell)
+        if self.wade_depth != math.inf:
+            check_finite("wade_depth", self.wade_depth)
+        object.__setattr__(self, "objects", tuple(self.objects))
+        if self.walls is not None:
+            object.__setattr__(self, "walls", frozen_copy("walls", self.walls))
 
     @classmethod
     def flat(cls, size: float = 64.0, objects: Sequence[MapObject] = ()) -> Level:

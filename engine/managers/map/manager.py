@@ -1,4 +1,4 @@
-"""The ground that a game is played on."""
+"""Loads maps, and answers queries about their ground and objects."""
 
 from __future__ import annotations
 
@@ -8,22 +8,20 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 from pyglm import glm
 
 from engine.base.arguments import check_several, check_type
 from engine.base.errors import EngineError, log, suggest
-from engine.base.lifetime import Scope, Scopes, Signal, Subscription
+from engine.base.lifetime import Scope, ScopedSet, Scopes, Signal, Subscription
 from engine.content.assets import Asset
-from engine.managers.manager import Manager
 from engine.managers.map.level import Level, MapObject, warn_of_unknown_classes
+from engine.managers.map.navigation import NavigationQueries
 from engine.managers.map.stage import Stage
 from engine.managers.map.triggers import Listener, Watcher, containing
-from engine.managers.targets import Target, flatten, is_gone, locate
+from engine.managers.targets import Target, is_gone, locate
 from engine.world.collision import Blocks
-from engine.world.navigation import FlowField
-from engine.world.points import Bounds, Floats, as_points
+from engine.world.points import Bounds, Floats, as_points, flatten
 from engine.world.site import RayHit, Site
 
 if TYPE_CHECKING:
@@ -34,7 +32,6 @@ if TYPE_CHECKING:
     from engine.render.landscape import Terrain, Water
     from engine.render.material import Material
 
-_SCATTER_ROUNDS = 200
 _FARTHEST = 1e7  # stands in for infinity
 
 
@@ -51,9 +48,10 @@ class _Loaded:
     lease: Subscription = field(init=False)
 
 
-class MapMgr(Manager):
-    """Each scene may have one map, and the newest is in force. With none, the ground is level, open and endless.
+class MapMgr(NavigationQueries):
+    """Each scene may have one map, and the newest that is not hidden is in force.
 
+    With none, the ground is level, open and endless.
     Queries with a plural name or an `xz` take points `[n, 2]`, or `[n, 3]` with a y, and answer for all at once.
     """
 
@@ -62,7 +60,7 @@ class MapMgr(Manager):
         self._data = data
         self._maps: list[_Loaded] = []
         self._classes: set[str] = set()
-        self._watchers: dict[Watcher, None] = {}
+        self._watchers: ScopedSet[Watcher] = ScopedSet()
         self._reloaded: Signal[[]] = Signal()
         self._nowhere = Site.open()
 
@@ -104,23 +102,23 @@ class MapMgr(Manager):
         """Unload every map and forget all listeners. The declared classes stay."""
         for loaded in self._maps[::-1]:
             loaded.lease.release()
-        self._watchers.clear()
+        self._watchers = ScopedSet()
         self._reloaded = Signal()
 
     # What the map holds
 
     @property
     def name(self) -> str | None:
-        return self._maps[-1].name if self._maps else None
+        return self._current.name if self._in_force else None
 
     @property
     def bounds(self) -> Bounds | None:
         """The least x and z, then the greatest."""
-        return self._current.stage.level.bounds if self._maps else None
+        return self._current.stage.level.bounds if self._in_force else None
 
     @property
     def properties(self) -> Mapping[str, Any]:
-        return self._current.stage.level.properties if self._maps else {}
+        return self._current.stage.level.properties if self._in_force else {}
 
     @property
     def terrain(self) -> Terrain:
@@ -145,7 +143,7 @@ class MapMgr(Manager):
 
     def objects(self, class_name: str | None = None) -> list[MapObject]:
         """Return the objects of one class, or all, in the map's order."""
-        if not self._maps:
+        if not self._in_force:
             return []
         stage = self._current.stage
         return list(stage.objects if class_name is None else stage.by_class.get(class_name, ()))
@@ -168,7 +166,7 @@ class MapMgr(Manager):
 
     def remove(self, thing: MapObject) -> None:
         """Take an object, such as a door, off the map. One that is not there is ignored."""
-        if self._maps:
+        if self._in_force:
             self._current.stage.remove(thing)
 
     def watch(
@@ -181,10 +179,9 @@ class MapMgr(Manager):
     ) -> Subscription:
         """Call back, with the object, on each step on which `target` has entered or left one of these classes."""
         check_several("classes", classes)
-        scope = self._scopes.current
-        watcher = Watcher(target, tuple(classes), self._scopes.bind(on_enter), self._scopes.bind(on_leave), scope)
-        self._watchers[watcher] = None
-        return self._scoped(lambda: self._watchers.pop(watcher, None))
+        watcher = Watcher(target, tuple(classes), self._scopes.bind(on_enter), self._scopes.bind(on_leave))
+        self._watchers.add(watcher, self._scopes.current)
+        return self._scoped(lambda: self._watchers.discard(watcher))
 
     # The ground
 
@@ -211,35 +208,6 @@ class MapMgr(Manager):
 
     # Collision
 
-    def is_open(self, xz: ArrayLike, radius: ArrayLike = 0.0, *, above: float = 0.0) -> NDArray[np.bool_]:
-        """Tell which circles are on the map and clear of all obstacles that are higher than `above`."""
-        return self._site.is_open(as_points(xz), np.asarray(radius, np.float64), above)
-
-    def push_out(self, xz: ArrayLike, radius: ArrayLike, *, above: float = 0.0) -> Floats:
-        """Return the circles' centres, moved the shortest way out of obstacles and back over the map's edge."""
-        return self._site.push_out(as_points(xz), np.asarray(radius, np.float64), above)
-
-    def nearest_open(self, xz: ArrayLike, radius: float = 0.0) -> Floats:
-        """Like `push_out`, but a circle that is wedged in a narrow gap goes to where it fits."""
-        return self._site.nearest_open(as_points(xz), radius)
-
-    def random_points(
-        self, random: np.random.Generator, count: int, radius: float = 0.0, *, within: MapObject | None = None
-    ) -> Floats:
-        """Return `count` places `[n, 2]` where a body can stand, evenly spread over an object or the whole map."""
-        if within is not None and within.shape.is_point:
-            return self.nearest_open(np.tile(within.shape.center, (count, 1)), radius)
-        area = self._current.stage.level.bounds if within is None else within.shape.bounds
-        found = np.empty((0, 2))
-        for _ in range(_SCATTER_ROUNDS):
-            if len(found) >= count:
-                return found[:count]
-            tries = random.uniform(area[:2], area[2:], (max(2 * count, 64), 2))
-            fits = self.is_open(tries, radius) & self._site.is_gentle(tries)
-            found = np.concatenate([found, tries[fits if within is None else fits & within.shape.contains(tries)]])
-        where = "the map" if within is None else f"the object {within.name or within.id!r}"
-        raise EngineError(f"{self.name}: {where} has next to no open ground; enlarge it or clear it")
-
     def raycast(
         self,
         origin: Iterable[float],
@@ -263,39 +231,21 @@ class MapMgr(Manager):
         """Return the nearby place where a camera is `radius` from the ground and from all that blocks it."""
         return self._site.keep_clear(glm.vec3(*point), radius)
 
-    def can_see(self, from_xz: ArrayLike, to_xz: ArrayLike, *, eye_height: float = 1.0) -> NDArray[np.bool_]:
-        """Tell which pairs of places have no hill or obstacle between them. Either side may be a single point."""
-        return self._site.can_see(as_points(from_xz), as_points(to_xz), eye_height)
-
-    # Finding the way
-
-    def path(self, start: Iterable[float], goal: Iterable[float], radius: float = 0.4) -> Floats | None:
-        """Return the corners `[n, 2]` of a short walk, from `start` itself to `goal`, or None if there is none."""
-        return self._site.path(np.array(flatten(start)), np.array(flatten(goal)), radius)
-
-    def flow_field(self, goal: Iterable[float], *, radius: float = 0.0, reach: float = math.inf) -> FlowField:
-        """Return the way to `goal` from everywhere within a walk of `reach` metres. Ask anew on each step."""
-        site = self._site
-        return FlowField(None if site.endless else site.navigator(radius), np.array(flatten(goal)), reach)
-
-    # The runtime's side
-
-    def _settle(self, points: NDArray[np.float32], radii: NDArray[np.float32], heights: NDArray[np.float32]) -> None:
-        self._site.settle(points, radii, heights)
+    # For the runtime
 
     def fixed_update(self, dt: float) -> None:
         self._follow_edits()
-        for watcher in list(self._watchers):
-            if not self._maps or watcher.scope.paused or watcher not in self._watchers:
+        for watcher in self._watchers.running():
+            if not self._in_force:
                 continue
             for listener, thing in watcher.changes(self._current.stage):
                 if watcher in self._watchers:
                     listener(thing)
             if not watcher.inside and is_gone(watcher.target):
-                self._watchers.pop(watcher, None)
+                self._watchers.discard(watcher)
 
     def submit_draws(self, draw: DrawList, alpha: float) -> None:
-        if self._maps and not self._current.scope.hidden:
+        if self._in_force:
             self._current.stage.draw(draw, self._current.ground_material)
 
     def hash_state(self, state: StateHash) -> None:
@@ -303,14 +253,21 @@ class MapMgr(Manager):
         state.add([[thing.shape.bounds for thing in watcher.inside] for watcher in self._watchers])
 
     @property
+    def _in_force(self) -> _Loaded | None:
+        for loaded in reversed(self._maps):
+            if self._scopes.can_reach(loaded.scope):
+                return loaded
+        return None
+
+    @property
     def _current(self) -> _Loaded:
-        if not self._maps:
+        if (loaded := self._in_force) is None:
             raise EngineError("no map is loaded; call `load` or `use` first")
-        return self._maps[-1]
+        return loaded
 
     @property
     def _site(self) -> Site:
-        return self._maps[-1].stage.site if self._maps else self._nowhere
+        return self._nowhere if (loaded := self._in_force) is None else loaded.stage.site
 
     def _build(self, make_level: Callable[[Scope], Level]) -> Stage:
         holdings = Scope()
@@ -333,7 +290,7 @@ class MapMgr(Manager):
             loaded.file.release()
 
     def _follow_edits(self) -> None:
-        if not self._maps or (file := (loaded := self._current).file) is None or file.version == loaded.version:
+        if (loaded := self._in_force) is None or (file := loaded.file) is None or file.version == loaded.version:
             return
         loaded.version = file.version
         try:
@@ -344,6 +301,6 @@ class MapMgr(Manager):
         loaded.stage.holdings.close()
         loaded.stage = stage
         warn_of_unknown_classes(loaded.name, stage.level, self._classes)
-        for watcher in self._watchers:  # an edit sets off no triggers
+        for watcher in self._watchers.visible():  # an edit sets off no triggers
             watcher.stage, watcher.inside = stage, watcher.around(stage)
         self._reloaded.emit()

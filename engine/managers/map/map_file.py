@@ -102,9 +102,14 @@ def _image(tiled: TiledMap, name: str, placeholder: Callable[[], Image] = checke
         return placeholder()
 
 
+def _finite(image: Image) -> NDArray[np.float32]:
+    """A floating-point image may mark missing samples with NaN or infinity."""
+    return np.nan_to_num(image.to_floats(), posinf=0, neginf=0)
+
+
 def _heights(tiled: TiledMap, settings: MapSettings) -> NDArray[np.float32]:
     image = _image(tiled, "height_map", lambda: Image.from_pixels([[0.5]]))  # level ground can still be walked on
-    grey = np.zeros((1, 1), np.float32) if image is None else np.nan_to_num(image.to_floats()[::-1, :, 0])
+    grey = np.zeros((1, 1), np.float32) if image is None else _finite(image)[::-1, :, 0]
     grey = np.broadcast_to(grey, np.maximum(grey.shape, 2))
     return (grey * settings.height_scale + settings.height_offset).astype(np.float32)
 
@@ -117,4 +122,4 @@ def _splatting(tiled: TiledMap) -> tuple[tuple[Image | None, ...], NDArray[Any] 
         return (next(iter(textures.values()), None),), None
     if not textures:
         raise ContentError(tiled.source.path, "the map has a splat_map but nothing to blend; set ground_0 and others")
-    return tuple(textures.values()), splat.to_floats()[::-1, :, list(textures)]
+    return tuple(textures.values()), _finite(splat)[::-1, :, list(textures)]

@@ -20,7 +20,6 @@ from engine.render.crowds import Scenery
 from engine.render.landscape import Water
 from engine.world.collision import Blocks, Boxes, Part
 from engine.world.collision.boxes import region_below
-from engine.world.collision.shapes import boxes_of
 from engine.world.heightfield import HeightField
 from engine.world.points import as_points
 from engine.world.site import Site
@@ -140,6 +139,6 @@ def _batch(things: Sequence[MapObject], ground: HeightField) -> _Props:
 
 
 def _part(thing: MapObject) -> Part:
-    boxes = boxes_of(thing.shape)
+    boxes = thing.shape.boxes
     blocks = Blocks.WALKING | Blocks.RAYS * thing.blocks_rays | Blocks.CAMERA * thing.blocks_camera
     return Part(boxes if thing.copies is None else boxes.repeated(as_points(thing.copies)), thing.height, blocks)

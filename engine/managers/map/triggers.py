@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 
-from engine.base.lifetime import Scope
 from engine.managers.map.level import MapObject
 from engine.managers.map.stage import Stage
 from engine.managers.targets import Target, is_gone, locate
@@ -19,7 +18,6 @@ class Watcher:
     classes: tuple[str, ...]
     on_enter: Listener
     on_leave: Listener
-    scope: Scope
     stage: Stage | None = None
     inside: list[MapObject] = field(default_factory=list)
 

@@ -28,10 +28,10 @@ def move(mobs: MobColumns, target: Target | None, level: MapMgr, dt: float) -> i
         throng = Throng(position, mobs["_radius"], mobs["_solid"], min(_YIELDING * dt, 1))
         if target is not None:
             throng.keep_off(*target)
-        level._settle(throng.points, throng.radii, throng.heights)
+        level.settle(throng.points, throng.radii, throng.heights)
         throng.write_back(position, mobs["height"])
     else:
-        level._settle(position, mobs["_radius"], mobs["height"])
+        level.settle(position, mobs["_radius"], mobs["height"])
     return news
 
 

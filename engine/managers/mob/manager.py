@@ -24,8 +24,8 @@ from engine.managers.mob.mind import MEMORY, Target
 from engine.managers.mob.picture import Picture
 from engine.managers.mob.routes import Routes
 from engine.managers.mob.sector import in_sector
-from engine.managers.targets import flatten
 from engine.world.crowd import Floats, unit
+from engine.world.points import flatten
 
 if TYPE_CHECKING:
     from engine.base.state import StateHash

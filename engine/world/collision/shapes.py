@@ -11,8 +11,10 @@ from typing import Any, Literal
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from engine.base.arguments import check_all_finite
+from engine.base.internal import internal
 from engine.world.collision.boxes import LINE_RADIUS, Boxes, Indices
-from engine.world.points import Bounds, Floats, as_points
+from engine.world.points import Bounds, Floats, as_points, flatten
 
 Point = tuple[float, float]
 
@@ -33,6 +35,9 @@ class Shape:
     points: tuple[Point, ...] = ()
     """The corners of a polygon or line."""
 
+    def __post_init__(self) -> None:
+        check_all_finite(yaw=self.yaw, radius=self.radius)
+
     @classmethod
     def point(cls, center: Iterable[float], yaw: float = 0.0) -> Shape:
         return cls.circle(center, 0.0, yaw)
@@ -43,11 +48,11 @@ class Shape:
 
     @classmethod
     def box(cls, center: Iterable[float], size: Iterable[float], yaw: float = 0.0, *, radius: float = 0.0) -> Shape:
-        return cls("box", _point(center), yaw, _point(size), radius)
+        return cls("box", flatten(center), yaw, flatten(size), radius)
 
     @classmethod
     def ellipse(cls, center: Iterable[float], size: Iterable[float], yaw: float = 0.0) -> Shape:
-        (x, z), (width, depth) = _point(center), _point(size)
+        (x, z), (width, depth) = flatten(center), flatten(size)
         if math.isclose(width, depth):
             return cls.circle((x, z), width / 2, yaw)
         angles = [math.tau * side / _ELLIPSE_SIDES for side in range(_ELLIPSE_SIDES)]
@@ -58,13 +63,13 @@ class Shape:
     @classmethod
     def polygon(cls, points: Iterable[Iterable[float]], yaw: float = 0.0) -> Shape:
         """A closed outline and what it encloses, convex or not. `yaw` does not move the points."""
-        corners = tuple(map(_point, points))
+        corners = tuple(map(flatten, points))
         return cls("polygon", _middle(corners), yaw, points=corners)
 
     @classmethod
     def line(cls, points: Iterable[Iterable[float]], yaw: float = 0.0) -> Shape:
         """An open line, such as a fence or a patrol's route. It has no inside; `distances` gives it a width."""
-        corners = tuple(map(_point, points))
+        corners = tuple(map(flatten, points))
         return cls("line", _middle(corners), yaw, points=corners)
 
     @property
@@ -75,7 +80,7 @@ class Shape:
     def bounds(self) -> Bounds:
         """The least x and z, then the greatest."""
         if self.kind == "box":
-            (x, z), (wide, deep) = self.center, (extent.item() for extent in self._boxes.extents())
+            (x, z), (wide, deep) = self.center, (extent.item() for extent in self.boxes.extents())
             return x - wide, z - deep, x + wide, z + deep
         xs, zs = zip(*self.points, strict=True)
         return min(xs), min(zs), max(xs), max(zs)
@@ -88,14 +93,14 @@ class Shape:
         """Return how far each point is from the shape, which is 0 inside it. Like `contains`, it takes a grid too."""
         points = as_points(xz)
         if self.kind == "box":
-            gaps = self._boxes.distances(points)
+            gaps = self.boxes.distances(points)
         else:
             gaps = np.where(self._contains(points), 0, self._outline().distances(points) + LINE_RADIUS)
         return _shaped_like(xz, np.maximum(gaps, 0))
 
     def _contains(self, points: Floats) -> NDArray[np.bool_]:
         if self.kind == "box":
-            return self._boxes.distances(points) <= 0
+            return self.boxes.distances(points) <= 0
         x, z = points.T
         if self.kind == "line":
             return np.zeros(len(x), dtype=bool)
@@ -103,7 +108,8 @@ class Shape:
         return np.asarray(np.bincount(point[crossings > x[point]], minlength=len(x)) % 2 == 1)
 
     @cached_property
-    def _boxes(self) -> Boxes:
+    @internal
+    def boxes(self) -> Boxes:
         if self.kind == "box":
             axis = math.cos(self.yaw), -math.sin(self.yaw)
             return Boxes.of(self.center, (self.size[0] / 2, self.size[1] / 2), axis, self.radius)
@@ -135,20 +141,9 @@ class Shape:
         return x0[edge] + (levels[level] - z0[edge]) * (x1 - x0)[edge] / (z1 - z0)[edge], level
 
 
-def boxes_of(shape: Shape) -> Boxes:
-    return shape._boxes
-
-
 def _shaped_like(xz: ArrayLike, answers: NDArray[Any]) -> NDArray[Any]:
     grid = np.shape(xz)[:-1]
     return answers.reshape(grid) if len(grid) > 1 else answers
-
-
-def _point(value: Iterable[float]) -> Point:
-    match list(value):
-        case [x, z] | [x, _, z]:
-            return float(x), float(z)
-    raise ValueError(f"expected (x, z) or (x, y, z), not {value!r}")
 
 
 def _middle(points: tuple[Point, ...]) -> Point:

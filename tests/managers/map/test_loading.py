@@ -3,7 +3,7 @@ import math
 import numpy as np
 import pytest
 
-from engine import ContentError, EngineError, FreedError, MapObject, Material, Shape
+from engine import ContentError, EngineError, FreedError, Level, MapObject, Material, Shape, Terrain
 from tests.content.tiled.files import (
     DIAGONAL,
     SHEET,
@@ -285,3 +285,43 @@ def test_the_tileset_that_is_built_into_tiled_is_blank(load, caplog):
     pixels = load(tile_layer([[1, 8]]), size=(2, 1), tilesets=tilesets).terrain.picture.value.pixels
     assert np.array_equal(pixels, mosaic([[1, 0]]))
     assert "part of Tiled" in caplog.text
+
+
+def test_a_hidden_scene_s_map_is_out_of_reach(owner):
+    wall = block(4, 0, 5, 20)
+    enter(owner, lambda: owner.map.use(level(wall, ground=lambda x, z: 0 * x + 2)))
+    enter(owner, lambda: None, overlay=True)
+    assert owner.map.height(1, 1) == 2
+    enter(owner, lambda: owner.map.remove(wall))
+    assert (owner.map.name, owner.map.height(1, 1), owner.map.raycast((1, 3, 1), (1, 0, 0))) == (None, 0, None)
+    leave(owner)
+    assert owner.map.objects() == [wall]
+
+
+def test_arrays_that_a_map_has_taken_are_read_only_copies(owner):
+    heights, walls, copies = np.zeros((9, 9)), np.zeros((4, 4), bool), np.zeros((1, 2))
+    made = Level(Terrain(heights, (16, 16), splat=np.ones((2, 2, 1))), [block(0, 0, 1, 1, copies=copies)], walls=walls)
+    owner.map.use(made)
+    for array in (owner.map.terrain.heights, made.terrain.splat, made.walls, made.objects[0].copies):
+        with pytest.raises(ValueError, match="read-only"):
+            array[0, 0] = 3
+    heights[:] = 5  # the game may use its own array for the next level
+    assert owner.map.height(8, 8) == owner.map.terrain.heights[4, 4] == 0
+
+
+@pytest.mark.parametrize(
+    "make",
+    [
+        lambda: Shape.circle((0, math.nan), 1),
+        lambda: Shape.circle((0, 0), math.inf),
+        lambda: Shape.polygon([(0, 0), (1, math.inf), (1, 1)]),
+        lambda: block(0, 0, 1, 1, lift=math.nan),
+        lambda: block(0, 0, 1, 1, copies=np.array([(0, math.nan)])),
+        lambda: level(ground=lambda x, z: x * math.nan),
+        lambda: level(water_level=math.nan),
+        lambda: Terrain(np.zeros((2, 2)), (math.inf, 1)),
+    ],
+)
+def test_a_number_that_is_not_finite_is_refused(make):
+    with pytest.raises(ValueError, match="finite"):
+        make()
