@@ -7,6 +7,7 @@ them when the object is gone. To change one, make another.
 from __future__ import annotations
 
 from dataclasses import KW_ONLY, dataclass
+from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -15,8 +16,11 @@ from numpy.typing import NDArray
 from engine.base.arguments import check_all_finite, check_type, frozen_copy
 from engine.base.arrays import Floats
 from engine.base.errors import EngineError
+from engine.base.internal import internal
 from engine.content.assets import Asset, check_handle
 from engine.render.arrays import WHITE, Color
+from engine.world.heightfield import HeightField
+from engine.world.points import as_points
 
 if TYPE_CHECKING:
     from engine.content.image import Image
@@ -75,21 +79,20 @@ class Terrain:
                 f"not {list(self.splat.shape)}"
             )
 
+    @cached_property
+    @internal
+    def height_field(self) -> HeightField:
+        (x, z), (width, depth) = self.origin, self.size
+        return HeightField(self.heights, (x, z, x + width, z + depth))
+
     @property
+    @internal
     def cell_size(self) -> tuple[float, float]:
-        rows, columns = self.heights.shape
-        return self.size[0] / (columns - 1), self.size[1] / (rows - 1)
+        return self.height_field.spacing
 
     def heights_at(self, xz: Floats) -> Floats:
         """The height of the drawn surface at [n, 2] points."""
-        last = np.array(self.heights.shape[::-1]) - 1
-        grid = np.clip((xz - self.origin) / self.cell_size, 0, last)
-        cell = np.minimum(grid.astype(np.intp), last - 1)
-        (x, z), (u, v) = cell.T, (grid - cell).T
-        first, opposite = self.heights[z, x], self.heights[z + 1, x + 1]
-        between = np.where(u > v, self.heights[z, x + 1], self.heights[z + 1, x])
-        heights = first + (between - first) * np.maximum(u, v) + (opposite - between) * np.minimum(u, v)
-        return np.asarray(heights, np.float32)
+        return self.height_field.heights(as_points(xz)).astype(np.float32)
 
 
 @dataclass(frozen=True, eq=False)

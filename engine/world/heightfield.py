@@ -38,26 +38,14 @@ class HeightField:
     def __init__(self, samples: ArrayLike, bounds: Bounds) -> None:
         self.samples = np.ascontiguousarray(samples, dtype=np.float64)
         self.bounds = bounds
-        self._rows, self._columns = self.samples.shape
-        self._flat = self.samples.ravel()
-        self.lowest, self.highest = float(self._flat.min()), float(self._flat.max())
-        self.spacing = (bounds[2] - bounds[0]) / (self._columns - 1), (bounds[3] - bounds[1]) / (self._rows - 1)
+        rows, columns = self.samples.shape
+        self.lowest, self.highest = float(self.samples.min()), float(self.samples.max())
+        self.spacing = (bounds[2] - bounds[0]) / (columns - 1), (bounds[3] - bounds[1]) / (rows - 1)
         (x, z), (spacing_x, spacing_z) = map(float, bounds[:2]), map(float, self.spacing)
         self.native = NativeGround.pack(samples=self.samples, x=x, z=z, spacing_x=spacing_x, spacing_z=spacing_z)
 
     def height(self, x: float, z: float) -> float:
-        """`heights` for one point, with no arrays to make."""
-        u, v, first, between, last = self._triangle(x, z)
-        return first + (between - first) * max(u, v) + (last - between) * min(u, v)
-
-    def normal(self, x: float, z: float) -> tuple[float, float, float]:
-        if not (self.bounds[0] <= x <= self.bounds[2] and self.bounds[1] <= z <= self.bounds[3]):
-            return 0.0, 1.0, 0.0
-        u, v, first, between, last = self._triangle(x, z)
-        falls = (first - between, between - last) if u > v else (between - last, first - between)
-        x, z = falls[0] / self.spacing[0], falls[1] / self.spacing[1]
-        length = math.sqrt(x * x + z * z + 1)
-        return x / length, 1 / length, z / length
+        return self.lowest if self.lowest == self.highest else self.heights(np.array([(x, z)], np.float64)).item()
 
     def heights(self, points: Floats) -> Floats:
         heights = np.empty(len(points))
@@ -72,24 +60,15 @@ class HeightField:
 
     def gradients(self, points: Floats) -> Floats:
         """Return the rise per metre along x and z, `[n, 2]`."""
-        gradients = np.empty((len(points), 2))
-        _gradients(self.native, points, gradients)
+        gradients = np.zeros((len(points), 2))
+        if self.lowest != self.highest:
+            _gradients(self.native, points, gradients)
         return gradients
 
     def normals(self, points: Floats) -> Floats:
         x, z = self.gradients(points).T
         y = 1 / np.sqrt(x * x + z * z + 1)
         return np.stack([-x * y, y, -z * y], axis=1)
-
-    def _triangle(self, x: float, z: float) -> tuple[float, float, float, float, float]:
-        """Return a point's place in its cell, and the heights of the corners of its triangle."""
-        u = min(max((x - self.bounds[0]) / self.spacing[0], 0.0), self._columns - 1)
-        v = min(max((z - self.bounds[1]) / self.spacing[1], 0.0), self._rows - 1)
-        column, row = min(int(u), self._columns - 2), min(int(v), self._rows - 2)
-        u, v = u - column, v - row
-        corner, sample = row * self._columns + column, self._flat.item
-        between = corner + (1 if u > v else self._columns)
-        return u, v, sample(corner), sample(between), sample(corner + self._columns + 1)
 
 
 class NativeGround(Bundle):

@@ -95,8 +95,7 @@ class Level:
 
     @property
     def bounds(self) -> Bounds:
-        (x, z), (width, depth) = self.terrain.origin, self.terrain.size
-        return x, z, x + width, z + depth
+        return self.terrain.height_field.bounds
 
 
 def warn_of_unknown_classes(path: str | Path, level: Level, declared: Iterable[str]) -> None:

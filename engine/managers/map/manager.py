@@ -192,7 +192,7 @@ class MapMgr(NavigationQueries):
         return self._site.ground.heights(as_points(xz))
 
     def normal(self, x: float, z: float) -> glm.vec3:
-        return glm.vec3(self._site.ground.normal(x, z))
+        return glm.vec3(*self.normals((x, z))[0])
 
     def normals(self, xz: ArrayLike) -> Floats:
         return self._site.ground.normals(as_points(xz))

@@ -39,7 +39,7 @@ class Stage:
         """`holdings` takes the assets that are loaded for the level, and is closed by whoever made the stage."""
         self.level = level
         self.holdings = holdings
-        self.ground = HeightField(level.terrain.heights, level.bounds)
+        self.ground = level.terrain.height_field
         self.water = None if level.water_level is None else Water(level.water_level, level.terrain)
         self.objects: dict[MapObject, None] = {}
         self._scopes = scopes
