@@ -15,7 +15,7 @@ from engine.content.tiled import read_map
 from engine.content.tiled.extent import framed_cells, painted_cells
 from engine.content.tiled.reader import check_size
 from engine.managers.camera.lens import Lens
-from engine.managers.camera.rigs import Shot, heading
+from engine.managers.camera.rigs import CameraPose, forward_of
 from engine.managers.map.map_file import MapFile, convert
 from engine.managers.map.tiled_objects import is_painted
 from engine.managers.scene import Scene
@@ -81,9 +81,9 @@ class MapView(Scene):
 
     def draw(self, draw: DrawList, alpha: float) -> None:
         draw.environment = self._environment
-        eye = self._center + self._pan - heading(self._yaw, self._pitch) * self._radius * 2
+        eye = self._center + self._pan - forward_of(self._yaw, self._pitch) * self._radius * 2
         lens = Lens(height=self._span(draw.size), near=self._radius * 0.01, far=self._radius * 4)
-        draw.view = lens.view(Shot(eye, self._yaw, self._pitch), _aspect(draw.size))
+        draw.view = lens.view(CameraPose(eye, self._yaw, self._pitch), _aspect(draw.size))
 
     def _show(self) -> None:
         self._version = self._file.version
@@ -116,7 +116,9 @@ class MapView(Scene):
         self._zoom = min(max(self._zoom * 0.85**key.wheel, 0.01), 4.0)
 
         across, ahead = (-right, down) if key.down("drag") else key.vector("pan") * dt
-        moved = heading(self._yaw + math.pi / 2, 0) * across + heading(self._yaw, 0) * ahead / math.sin(self._pitch)
+        moved = forward_of(self._yaw + math.pi / 2, 0) * across + forward_of(self._yaw, 0) * ahead / math.sin(
+            self._pitch
+        )
         self._pan += moved * self._span(size)
 
     def _span(self, size: tuple[int, int]) -> float:

@@ -1,4 +1,4 @@
-"""Samples a model's clips into poses, blends poses, and says where a pose puts each node."""
+"""Skeletal animation: clip sampling, pose blending and joint matrices."""
 
 from __future__ import annotations
 
@@ -10,10 +10,11 @@ from weakref import WeakKeyDictionary
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from engine.base.arrays import Floats
 from engine.base.errors import EngineError, suggest
 from engine.base.internal import Internal
 from engine.world.keyframes import Keyframes, Track
-from engine.world.transforms import Floats, compose, slerp
+from engine.world.transforms import compose, slerp
 
 _PARTS = ("translation", "rotation", "scale")
 

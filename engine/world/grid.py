@@ -5,9 +5,10 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
+from engine.base.arrays import Doubles
 from engine.native import F64, I64, Array, Bundle, Value, clamp, each, kernel
 from engine.world.plane import XZ
-from engine.world.points import Bounds, Floats
+from engine.world.points import Bounds
 
 
 class Grid:
@@ -22,12 +23,12 @@ class Grid:
         self.neighbours = np.array([-1, 1, -self.columns, self.columns])
         self.native = NativeGrid.pack(x=self.x, z=self.z, cell=cell, columns=self.columns, rows=self.rows)
 
-    def cells_at(self, points: Floats) -> NDArray[np.intp]:
+    def cells_at(self, points: Doubles) -> NDArray[np.intp]:
         cells = np.empty(len(points), np.intp)
         _cells_at(self.native, points, cells)
         return cells
 
-    def centers(self, cells: NDArray[np.intp]) -> Floats:
+    def centers(self, cells: NDArray[np.intp]) -> Doubles:
         rows, columns = np.divmod(cells, self.columns)
         return np.stack([self.x + (columns + 0.5) * self.cell, self.z + (rows + 0.5) * self.cell], axis=1)
 

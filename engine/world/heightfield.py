@@ -6,6 +6,7 @@ from collections.abc import Iterator
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from engine.base.arrays import Doubles
 from engine.native import (
     F64,
     I64,
@@ -25,8 +26,8 @@ from engine.native import (
     select,
     when,
 )
-from engine.world.plane import XZ, Ray
-from engine.world.points import Bounds, Floats
+from engine.world.plane import XZ, NativeRay
+from engine.world.points import Bounds
 
 
 class HeightField:
@@ -47,7 +48,7 @@ class HeightField:
     def height(self, x: float, z: float) -> float:
         return self.lowest if self.lowest == self.highest else self.heights(np.array([(x, z)], np.float64)).item()
 
-    def heights(self, points: Floats) -> Floats:
+    def heights(self, points: Doubles) -> Doubles:
         heights = np.empty(len(points))
         self.write_heights(points, heights)
         return heights
@@ -58,14 +59,14 @@ class HeightField:
         else:
             _heights(self.native, points, heights)
 
-    def gradients(self, points: Floats) -> Floats:
+    def gradients(self, points: Doubles) -> Doubles:
         """Return the rise per metre along x and z, `[n, 2]`."""
         gradients = np.zeros((len(points), 2))
         if self.lowest != self.highest:
             _gradients(self.native, points, gradients)
         return gradients
 
-    def normals(self, points: Floats) -> Floats:
+    def normals(self, points: Doubles) -> Doubles:
         x, z = self.gradients(points).T
         y = 1 / np.sqrt(x * x + z * z + 1)
         return np.stack([-x * y, y, -z * y], axis=1)
@@ -89,7 +90,7 @@ class NativeGround(Bundle):
         place = self._in_cells(point)
         return rise.where(~place.differs(self._on_the_grid(place)))
 
-    def raycast(self, ray: Ray, distance: Value) -> Value:
+    def raycast(self, ray: NativeRay, distance: Value) -> Value:
         """Return how far along the ray it first goes underground: 0 if it starts there, and infinity if never."""
         place, last = self._in_cells(ray.start), self._last
         rate = XZ(ray.heading.x / self.spacing_x, ray.heading.z / self.spacing_z)

@@ -8,8 +8,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from engine.base.arrays import Floats
 from engine.native import F32, Array, Value, Variable, break_if, each, kernel, maximum, otherwise, repeat, select, when
-from engine.world.transforms import Floats, normalized, turned
+from engine.world.transforms import normalized, slerp_value
 
 _STEP, _LINEAR, _CUBIC = range(3)
 _INTERPOLATIONS = {"step": _STEP, "linear": _LINEAR, "cubic": _CUBIC}
@@ -70,7 +71,7 @@ def _sample(tracks: Array, key_times: Array, values: Array, times: Array, rows: 
                 result.store(select(is_rotation != 0, normalized(value), value))
             with otherwise():
                 start, end = (values.row(first_value + n, 4).load() for n in (key, following))
-                between = select(is_rotation != 0, turned(start, end, amount), start + (end - start) * amount)
+                between = select(is_rotation != 0, slerp_value(start, end, amount), start + (end - start) * amount)
                 result.store(select(interpolation == _STEP, start, between))
 
 

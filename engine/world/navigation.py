@@ -9,12 +9,13 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import ArrayLike
 
+from engine.base.arrays import Doubles
 from engine.native import F64, I64, Array, Bundle, Value, Variable, clamp, continue_if, each, kernel, otherwise, when
 from engine.world.collision import Obstacles
 from engine.world.collision.obstacles import NativeObstacles
 from engine.world.grid import Grid, NativeGrid
 from engine.world.plane import XZ, VariableXZ
-from engine.world.points import Floats, as_points, lengths
+from engine.world.points import as_points, lengths
 from engine.world.wave import Cells, Mask, NativeWave, Wave, survey
 
 _KEPT_WAVES = 4
@@ -27,7 +28,7 @@ class Navigator:
     """Knows which cells of a grid a body can walk on. It can walk between any two that share a side."""
 
     def __init__(
-        self, grid: Grid, obstacles: Obstacles, ground_is_fit: Callable[[Floats], Mask], radius: float
+        self, grid: Grid, obstacles: Obstacles, ground_is_fit: Callable[[Doubles], Mask], radius: float
     ) -> None:
         self.grid = grid
         self.nodes = grid.centers(np.arange(grid.count))
@@ -58,7 +59,7 @@ class Navigator:
             nearest=self.nearest,
         )
 
-    def _admit_tight_cells(self, cells: Cells, ground_is_fit: Callable[[Floats], Mask]) -> None:
+    def _admit_tight_cells(self, cells: Cells, ground_is_fit: Callable[[Doubles], Mask]) -> None:
         """Let in the cells that have room off their centres, so that a gate need not line up with the grid."""
         grid, obstacles = self.grid, self._obstacles
         cells = cells[self._roomy[cells[:, None] + grid.neighbours].any(axis=1)]
@@ -73,20 +74,20 @@ class Navigator:
                 self.nodes[cells[chosen]], self.walkable[cells[chosen]] = nodes[chosen], True
                 self._roomy[cells[chosen, None] + grid.neighbours] = False  # to be entered with care
 
-    def _is_cut_off(self, cells: Cells, nodes: Floats) -> Mask:
+    def _is_cut_off(self, cells: Cells, nodes: Doubles) -> Mask:
         """Tell from which nodes an obstacle bars the way to some walkable neighbour of their cell."""
         around = cells[:, None] + self.grid.neighbours
         starts, ends = np.repeat(nodes, 4, axis=0), self.nodes[around.ravel()]
         cut = self._obstacles.crossed(starts, ends, self._radius * 0.99).reshape(-1, 4)
         return np.asarray((self.walkable[around] & cut).any(axis=1))
 
-    def locate(self, points: Floats) -> Cells:
+    def locate(self, points: Doubles) -> Cells:
         """Return a walkable cell for each point."""
         cells = np.empty(len(points), np.intp)
         _locate(self.native, points, cells)
         return cells
 
-    def wave(self, goal: Floats) -> Wave:
+    def wave(self, goal: Doubles) -> Wave:
         cell = self.locate(goal[None]).item()
         wave = self._waves.pop(cell, None) or Wave(self.grid, self.walkable, self._regions, cell)
         self._waves[cell] = wave
@@ -94,7 +95,7 @@ class Navigator:
             del self._waves[next(iter(self._waves))]
         return wave
 
-    def route(self, start: Floats, goal: Floats) -> Floats | None:
+    def route(self, start: Doubles, goal: Doubles) -> Doubles | None:
         """Return the nodes of the cells that lead from `start` to `goal`, if any do."""
         wave, cells = self.wave(goal), self.locate(start[None])
         if wave.reach(cells, math.inf)[0] == math.inf:
@@ -133,12 +134,12 @@ def _locate(navigator: NativeNavigator, points: Array, cells: Array) -> None:
 class FlowField:
     """The way to one goal from everywhere. With no navigator the ground is open, and the way is straight."""
 
-    def __init__(self, navigator: Navigator | None, goal: Floats, reach: float) -> None:
+    def __init__(self, navigator: Navigator | None, goal: Doubles, reach: float) -> None:
         self._navigator = navigator
         self._goal = goal
         self._reach = reach
 
-    def directions(self, xz: ArrayLike) -> Floats:
+    def directions(self, xz: ArrayLike) -> Doubles:
         """Return a unit vector `[n, 2]` for each point, or zero where the goal is out of reach."""
         points = as_points(xz)
         if self._navigator is None:
@@ -150,7 +151,7 @@ class FlowField:
         _directions(navigator.native, self._wave.native, self._goal, points, cells, costs, directions)
         return directions
 
-    def distances(self, xz: ArrayLike) -> Floats:
+    def distances(self, xz: ArrayLike) -> Doubles:
         """Return the length of the way from each point, to within about a tenth, or infinity if there is none."""
         points = as_points(xz)
         straight = lengths(*(self._goal - points).T)

@@ -74,7 +74,7 @@ class VariableXZ:
 
 
 @dataclass(frozen=True, slots=True, eq=False)
-class Ray:
+class NativeRay:
     """A ray in space, as its track on the ground and its height along that."""
 
     start: XZ

@@ -4,9 +4,10 @@ import math
 from collections.abc import Iterable
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
-Floats = NDArray[np.float64]
+from engine.base.arrays import Doubles
+
 Bounds = tuple[float, float, float, float]
 """The least x and z, then the greatest."""
 
@@ -30,7 +31,7 @@ def flatten(vector: Iterable[float]) -> tuple[float, float]:
     raise ValueError(f"expected a vector (x, z) or (x, y, z), not {vector!r}")
 
 
-def as_points(xz: ArrayLike) -> Floats:
+def as_points(xz: ArrayLike) -> Doubles:
     """Return `xz` as an array `[n, 2]`. One point becomes a batch of one, and an (x, y, z) loses its y."""
     points = np.asarray(xz, dtype=np.float64)
     if points.shape[-1:] == (3,):
@@ -40,6 +41,6 @@ def as_points(xz: ArrayLike) -> Floats:
     return points.reshape(-1, 2)
 
 
-def lengths(x: Floats, z: Floats) -> Floats:
+def lengths(x: Doubles, z: Doubles) -> Doubles:
     """Like `np.hypot`, but faster and rounded alike on every machine."""
     return np.sqrt(x * x + z * z)

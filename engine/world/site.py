@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 from pyglm import glm
 
+from engine.base.arrays import Doubles
 from engine.native import (
     BOOL,
     F64,
@@ -35,8 +36,8 @@ from engine.world.collision.obstacles import Filter, NativeObstacles, radii_for
 from engine.world.grid import Grid
 from engine.world.heightfield import HeightField, NativeGround
 from engine.world.navigation import Navigator
-from engine.world.plane import XZ, Ray, one_or_each
-from engine.world.points import Floats, lengths
+from engine.world.plane import XZ, NativeRay, one_or_each
+from engine.world.points import lengths
 
 _MOST_PATH_CELLS = 1024  # on one side; a larger site gets larger cells
 _SHORTCUT_CELLS = 64
@@ -78,14 +79,14 @@ class Site:
         x0, z0, x1, z1 = map(float, self.ground.bounds)
         return NativeSite.pack(ground=self.ground.native, obstacles=self.obstacles.native, x0=x0, z0=z0, x1=x1, z1=z1)
 
-    def is_open(self, points: Floats, radius: float | Floats, above: float = 0.0) -> NDArray[np.bool_]:
+    def is_open(self, points: Doubles, radius: float | Doubles, above: float = 0.0) -> NDArray[np.bool_]:
         if self.endless:
             return np.ones(len(points), dtype=bool)
         found = np.empty(len(points), bool)
         _is_open(self._native, points, radii_for(points, radius), float(above), found)
         return found
 
-    def push_out(self, points: Floats, radius: float | Floats, above: float = 0.0) -> Floats:
+    def push_out(self, points: Doubles, radius: float | Doubles, above: float = 0.0) -> Doubles:
         pushed = points.copy()
         if not self.endless:
             buried = np.empty(len(points), bool)
@@ -106,7 +107,7 @@ class Site:
     def top(self, x: float, z: float, radius: float, up_to: float) -> float:
         return 0.0 if self.endless else self.obstacles.top(x, z, radius, up_to)
 
-    def nearest_open(self, points: Floats, radius: float) -> Floats:
+    def nearest_open(self, points: Doubles, radius: float) -> Doubles:
         pushed = self.push_out(points, radius)
         wedged = ~self.is_open(pushed, radius)
         if wedged.any():
@@ -121,7 +122,7 @@ class Site:
         _keep_clear(self._native, place, float(radius))
         return glm.vec3(*place.tolist())
 
-    def is_gentle(self, points: Floats) -> NDArray[np.bool_]:
+    def is_gentle(self, points: Doubles) -> NDArray[np.bool_]:
         return lengths(*self.ground.gradients(points).T) <= self._steepest
 
     def raycast(
@@ -134,7 +135,7 @@ class Site:
         distance, *normal = answer.tolist()
         return RayHit(glm.vec3(origin + direction * distance), glm.normalize(glm.vec3(*normal)), distance)
 
-    def can_see(self, starts: Floats, ends: Floats, eye_height: float) -> NDArray[np.bool_]:
+    def can_see(self, starts: Doubles, ends: Doubles, eye_height: float) -> NDArray[np.bool_]:
         """Either side may be a single point."""
         if len(starts) != len(ends) and 1 not in (len(starts), len(ends)):
             raise ValueError(f"expected as many points on each side, or one, not {len(starts)} and {len(ends)}")
@@ -149,7 +150,7 @@ class Site:
         radius = max(radius, self._grid.cell * 0.4)  # smaller bodies share one
         if radius not in self._navigators:
 
-            def ground_is_fit(points: Floats) -> NDArray[np.bool_]:
+            def ground_is_fit(points: Doubles) -> NDArray[np.bool_]:
                 (x0, z0, x1, z1), (x, z) = self.ground.bounds, points.T
                 is_on_the_map = (x >= x0 + radius) & (x <= x1 - radius) & (z >= z0 + radius) & (z <= z1 - radius)
                 return np.asarray(self.is_gentle(points) & is_on_the_map)
@@ -157,7 +158,7 @@ class Site:
             self._navigators[radius] = Navigator(self._grid, self.obstacles, ground_is_fit, radius)
         return self._navigators[radius]
 
-    def path(self, start: Floats, goal: Floats, radius: float) -> Floats | None:
+    def path(self, start: Doubles, goal: Doubles, radius: float) -> Doubles | None:
         if self.endless:
             return np.array([start, goal])
         route = self.navigator(radius).route(start, goal)
@@ -167,7 +168,7 @@ class Site:
         kept = _cut_corners(self._native, route, radius * 0.99, self._steepest, self._grid.cell / 2)
         return route[:kept]
 
-    def _nearest_cells(self, points: Floats, radius: float) -> Floats:
+    def _nearest_cells(self, points: Doubles, radius: float) -> Doubles:
         navigator = self.navigator(radius)
         return navigator.nodes[navigator.nearest.take(self._grid.cells_at(points))]
 
@@ -222,7 +223,7 @@ def _keep_clear(site: NativeSite, point: Array, radius: Value) -> None:
 @kernel
 def _raycast(site: NativeSite, line: Array, distance: Value, blocks: Value, radius: Value, answer: Array) -> Value:
     """`line` is an origin and a direction. Return whether it hits; `answer` is then the distance and a normal."""
-    ray = Ray(XZ(line[0], line[2]), line[1], XZ(line[3], line[5]), line[4])
+    ray = NativeRay(XZ(line[0], line[2]), line[1], XZ(line[3], line[5]), line[4])
     to_ground = site.ground.raycast(replace(ray, y=ray.y - radius), distance)
     to_wall, outwards = site.obstacles.raycast(site.ground, ray, minimum(to_ground, distance), radius, Filter(blocks))
     is_wall = to_wall < math.inf

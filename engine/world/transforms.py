@@ -1,13 +1,10 @@
 """Transforms in batches. Quaternions are x, y, z, w; matrices are indexed [row, column] and multiply column vectors."""
 
-from typing import TypeAlias
-
 import numpy as np
 from numpy.typing import NDArray
 
+from engine.base.arrays import Floats
 from engine.native import F32, Array, Value, each, kernel, maximum, select, sqrt, vector, when
-
-Floats: TypeAlias = NDArray[np.float32]
 
 
 def compose(translations: Floats, rotations: Floats, scales: Floats, parents: NDArray[np.intp]) -> Floats:
@@ -23,7 +20,7 @@ def compose(translations: Floats, rotations: Floats, scales: Floats, parents: ND
 
 
 def slerp(start: Floats, end: Floats, amount: float) -> Floats:
-    """Turn each of `start` towards `end`, as `turned` does."""
+    """Interpolate quaternions in a batch, as `slerp_value` does."""
     result = np.empty(max(start.shape, end.shape, key=len), np.float32)
     if result.size:
         _slerp(_flat(start, result, 4), _flat(end, result, 4), float(amount), result.reshape(-1, 4))
@@ -36,10 +33,10 @@ def transform_points(matrices: Floats, points: Floats) -> Floats:
     return result
 
 
-def turned(start: Value, end: Value, amount: Value) -> Value:
-    """In a kernel, turn from one quaternion to another the short way, at an even pace.
+def slerp_value(start: Value, end: Value, amount: Value) -> Value:
+    """Approximate slerp inside a kernel, along the shorter arc.
 
-    A straight blend hurries through the middle of a wide turn. A cubic evens that out, to within a degree,
+    A normalised lerp is too fast in the middle of a wide turn. A cubic corrects that to within a degree,
     without the sines that differ between processors.
     """
     cosine = _dot(start, end)
@@ -68,7 +65,7 @@ def _flat(parts: Floats, like: Floats, width: int) -> Floats:
 def _slerp(starts: Array, ends: Array, amount: Value, result: Array) -> None:
     for row in each(result.shape[0]):
         start, end = (vector(F32, [parts[row, n] for n in range(4)]) for parts in (starts, ends))
-        result.row(row, 4).store(turned(start, end, amount.to(F32)))
+        result.row(row, 4).store(slerp_value(start, end, amount.to(F32)))
 
 
 @kernel

@@ -1,4 +1,4 @@
-"""From a shot to a picture: projection, and shake."""
+"""The camera's projection and shake."""
 
 import math
 from dataclasses import dataclass
@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pyglm import glm
 
 from engine.base.arguments import check_all_finite
-from engine.managers.camera.rigs import Shot
+from engine.managers.camera.rigs import CameraPose
 from engine.render.view import View
 
 
@@ -27,14 +27,14 @@ class Lens:
         if not 0 < self.near < self.far:
             raise ValueError(f"near is {self.near} and far is {self.far}; they must rise from more than 0")
 
-    def view(self, shot: Shot, aspect: float) -> View:
+    def view(self, pose: CameraPose, aspect: float) -> View:
         if self.height is None:
             projection = glm.perspectiveLH_ZO(self.fov, aspect, self.near, self.far)
         else:
             x, y = self.height * aspect / 2, self.height / 2
             projection = glm.orthoLH_ZO(-x, x, -y, y, self.near, self.far)
-        turn = glm.lookAtLH(glm.vec3(), shot.forward, shot.up)
-        return View(glm.translate(turn, -shot.position), projection, shot.position, self.near, self.far)
+        turn = glm.lookAtLH(glm.vec3(), pose.forward, pose.up)
+        return View(glm.translate(turn, -pose.position), projection, pose.position, self.near, self.far)
 
 
 @dataclass(slots=True)
@@ -44,6 +44,6 @@ class Shake:
     age: float = 0.0
 
     def offset(self) -> glm.vec2:
-        """Along the camera's right and up. The two rates share no rhythm, so the motion looks random."""
+        """Along the camera's right and up. The two frequencies are unrelated, so the motion looks random."""
         size = self.metres * max(1 - self.age / self.seconds, 0.0) ** 2
         return glm.vec2(math.sin(self.age * 71), math.sin(self.age * 97 + 1)) * (size * math.sqrt(0.5))

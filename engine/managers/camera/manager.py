@@ -1,4 +1,4 @@
-"""Where the game is seen from."""
+"""The camera: rigs, projection, blending, shake and picking."""
 
 from __future__ import annotations
 
@@ -15,7 +15,7 @@ from engine.base.arguments import check_all_finite, check_finite
 from engine.base.internal import internal
 from engine.base.lifetime import Scope, Scopes
 from engine.managers.camera.lens import Lens, Shake
-from engine.managers.camera.rigs import CLEARANCE, Boom, FirstPerson, Fixed, Rig, Shot, Tracker
+from engine.managers.camera.rigs import CLEARANCE, CameraPose, CameraRig, FirstPerson, Fixed, SpringArm, Tracker
 from engine.managers.manager import Manager
 from engine.managers.targets import Target, locate
 from engine.render.view import frustum_planes
@@ -27,7 +27,7 @@ if TYPE_CHECKING:
     from engine.render.view import View
 
 _FOV = math.radians(50)
-_STEEPEST = math.pi / 2
+_MAX_PITCH = math.pi / 2
 
 
 class Ray(NamedTuple):
@@ -37,20 +37,20 @@ class Ray(NamedTuple):
 
 @dataclass(eq=False)
 class _Setup:
-    """What one scene has asked of the camera."""
+    """One scene's rig and lens."""
 
     scope: Scope | None
-    rig: Rig
+    rig: CameraRig
     rig_scope: Scope
     """Of the scene that chose the rig, which may be one below."""
     lens: Lens
-    shot: Shot
-    """The latest. It waits here while another scene has the camera."""
+    pose: CameraPose
+    """The latest pose, kept while another scene has the camera."""
 
 
 @dataclass
 class _Blend:
-    start: Shot
+    start: CameraPose
     seconds: float
     age: float = 0.0
 
@@ -58,12 +58,12 @@ class _Blend:
 class CameraMgr(Manager):
     """A rig moves the camera and a lens projects it. When a scene leaves, those of the scene below it return.
 
-    Each method that chooses a rig takes `blend`, the seconds over which to move from the present shot to the new one.
+    Each method that chooses a rig takes `blend`, the seconds over which to move from the present pose to the new one.
     """
 
     _blend: _Blend | None
-    _shown: Shot  # with the shake
-    _shown_before: Shot
+    _shown: CameraPose  # with the shake
+    _shown_before: CameraPose
 
     def __init__(self, scopes: Scopes, map: MapMgr) -> None:
         super().__init__(scopes)
@@ -103,15 +103,15 @@ class CameraMgr(Manager):
         focus = Tracker(target, self._map, height, smoothing)
         yaw = focus.yaw or 0.0 if yaw is None else yaw
         distances = distance * zoom_range[0], distance * zoom_range[1]
-        self._use(Boom(focus, yaw, pitch, pitch_range, self._map, distance, distances, chase), blend)
+        self._use(SpringArm(focus, yaw, pitch, pitch_range, self._map, distance, distances, chase), blend)
 
     def orbit(
         self, center: Target, distance: float = 10.0, *, yaw: float = 0.0, pitch: float = 0.5, blend: float = 0.0
     ) -> None:
         """Look at a point from any side, as `turn` and `zoom` direct."""
         check_all_finite(distance=distance, yaw=yaw, pitch=pitch)
-        focus, pitches = Tracker(center, self._map), (-_STEEPEST, _STEEPEST)
-        self._use(Boom(focus, yaw, pitch, pitches, self._map, distance, (distance / 20, distance * 20)), blend)
+        focus, pitches = Tracker(center, self._map), (-_MAX_PITCH, _MAX_PITCH)
+        self._use(SpringArm(focus, yaw, pitch, pitches, self._map, distance, (distance / 20, distance * 20)), blend)
 
     def first_person(
         self, target: Target, *, height: float = 1.65, yaw: float | None = None, pitch: float = 0.0, blend: float = 0.0
@@ -119,7 +119,7 @@ class CameraMgr(Manager):
         """Look out from `height` above a target, as `turn` directs."""
         check_all_finite(height=height, yaw=yaw, pitch=pitch)
         eye = Tracker(target, self._map, height)
-        self._use(FirstPerson(eye, eye.yaw or 0.0 if yaw is None else yaw, pitch, (-_STEEPEST, _STEEPEST)), blend)
+        self._use(FirstPerson(eye, eye.yaw or 0.0 if yaw is None else yaw, pitch, (-_MAX_PITCH, _MAX_PITCH)), blend)
 
     def fixed(self, position: Target, look_at: Target, *, smoothing: float = 0.0, blend: float = 0.0) -> None:
         """Stand at one place and watch another. Either may move."""
@@ -140,7 +140,7 @@ class CameraMgr(Manager):
 
     def snap(self) -> None:
         """Cut to where smoothing and blending would end."""
-        self._top.shot = self._cleared(self._top.rig.advance(math.inf))
+        self._top.pose = self._depenetrated(self._top.rig.advance(math.inf))
         self._cut()
 
     def shake(self, distance: float = 0.15, seconds: float = 0.3) -> None:
@@ -163,24 +163,24 @@ class CameraMgr(Manager):
 
     @property
     def position(self) -> glm.vec3:
-        return glm.vec3(self._top.shot.position)
+        return glm.vec3(self._top.pose.position)
 
     @property
     def yaw(self) -> float:
-        return self._top.shot.yaw
+        return self._top.pose.yaw
 
     @property
     def pitch(self) -> float:
         """Positive looks down."""
-        return self._top.shot.pitch
+        return self._top.pose.pitch
 
     @property
     def forward(self) -> glm.vec3:
-        return self._top.shot.forward
+        return self._top.pose.forward
 
     @property
     def right(self) -> glm.vec3:
-        return self._top.shot.right
+        return self._top.pose.right
 
     @property
     def size(self) -> tuple[int, int]:
@@ -190,7 +190,7 @@ class CameraMgr(Manager):
     @property
     def view(self) -> View:
         """The matrices as of the last step."""
-        return self._top.lens.view(self._top.shot, self._size[0] / self._size[1])
+        return self._top.lens.view(self._top.pose, self._size[0] / self._size[1])
 
     def relative(self, x: float, y: float) -> glm.vec2:
         """Turn a stick's position into x and z on the ground: its y leads away from the camera."""
@@ -202,11 +202,11 @@ class CameraMgr(Manager):
     def ray(self, pixel: Iterable[float]) -> Ray:
         """Return the ray through a place on the screen, measured in pixels from the top left."""
         (x, y), (width, height) = pixel, self._size
-        shot, lens = self._top.shot, self._top.lens
-        aside = (shot.right * (x - width / 2) + shot.up * (height / 2 - y)) / height
+        pose, lens = self._top.pose, self._top.lens
+        aside = (pose.right * (x - width / 2) + pose.up * (height / 2 - y)) / height
         if lens.height is not None:
-            return Ray(shot.position + aside * lens.height, shot.forward)
-        return Ray(self.position, glm.normalize(shot.forward + aside * (2 * math.tan(lens.fov / 2))))
+            return Ray(pose.position + aside * lens.height, pose.forward)
+        return Ray(self.position, glm.normalize(pose.forward + aside * (2 * math.tan(lens.fov / 2))))
 
     def pick(self, pixel: Iterable[float]) -> RayHit | None:
         """Return the ground or obstacle that is seen at a place on the screen."""
@@ -231,7 +231,7 @@ class CameraMgr(Manager):
         return np.array(frustum_planes(view.projection * view.view), np.float64)
 
     def sees(self, points: ArrayLike, radius: ArrayLike = 0.0) -> NDArray[np.bool_]:
-        """Tell which balls, with centres `[n, 3]`, reach into the frustum. Walls hide nothing."""
+        """Tell which spheres, with centres `[n, 3]`, reach into the frustum. Walls hide nothing."""
         planes = self.frustum
         depths = planes[:, :3] @ np.reshape(points, (-1, 3)).T + planes[:, 3:]
         return np.asarray(depths.min(axis=0) + radius >= 0)
@@ -245,15 +245,15 @@ class CameraMgr(Manager):
 
     def fixed_update(self, dt: float) -> None:
         top = self._top
-        shot = top.rig.advance(dt) if self._rig_is_visible else top.shot
+        pose = top.rig.advance(dt) if self._rig_is_visible else top.pose
         if blend := self._blend:
             blend.age += dt
             part = min(blend.age / blend.seconds, 1.0)
-            shot = blend.start.mix(shot, part * part * (3 - 2 * part))
+            pose = blend.start.mix(pose, part * part * (3 - 2 * part))
             self._blend = blend if part < 1 else None
-        top.shot = self._cleared(shot)
-        self._shown_before, self._shown = self._shown, self._shaken(top.shot, dt)
-        if top.rig.jumped:
+        top.pose = self._depenetrated(pose)
+        self._shown_before, self._shown = self._shown, self._with_shake(top.pose, dt)
+        if top.rig.teleported:
             self._shown_before = self._shown
 
     def submit_draws(self, draw: DrawList, alpha: float) -> None:
@@ -261,10 +261,10 @@ class CameraMgr(Manager):
         draw.view = self._top.lens.view(self._shown_before.mix(self._shown, alpha), width / height)
 
     def hash_state(self, state: StateHash) -> None:
-        state.add(self._blend, [(setup.rig.state, setup.lens, setup.shot) for setup in self._setups])
+        state.add(self._blend, [(setup.rig.state, setup.lens, setup.pose) for setup in self._setups])
 
     def shut_down(self) -> None:
-        """The camera holds nothing, and clearing it would ask the map for a first shot."""
+        """The camera holds nothing, and clearing it would ask the map for a first pose."""
 
     @property
     def _top(self) -> _Setup:
@@ -275,20 +275,20 @@ class CameraMgr(Manager):
         """A hidden scene's rig stands still, so that the scene finds it as it left it."""
         return self._scopes.can_reach(self._top.rig_scope)
 
-    def _use(self, rig: Rig, blend: float) -> None:
+    def _use(self, rig: CameraRig, blend: float) -> None:
         check_finite("blend", blend)
         setup = self._own_setup()
         setup.rig, setup.rig_scope = rig, self._scopes.current
         if setup is not self._top:
-            setup.shot = rig.advance(math.inf)
+            setup.pose = rig.advance(math.inf)
         elif blend > 0:
-            self._blend = _Blend(setup.shot, blend)
+            self._blend = _Blend(setup.pose, blend)
         else:
             self.snap()
 
     def _cut(self) -> None:
         self._blend = None
-        self._shown = self._shown_before = self._top.shot
+        self._shown = self._shown_before = self._top.pose
 
     def _own_setup(self) -> _Setup:
         for setup in self._setups:
@@ -305,18 +305,18 @@ class CameraMgr(Manager):
         before = self._top
         self._setups.remove(setup)
         if self._top.rig is before.rig:
-            self._top.shot = before.shot
+            self._top.pose = before.pose
         else:
             self._cut()
 
-    def _cleared(self, shot: Shot) -> Shot:
-        return Shot(self._map.keep_clear(shot.position, CLEARANCE), shot.yaw, shot.pitch)
+    def _depenetrated(self, pose: CameraPose) -> CameraPose:
+        return CameraPose(self._map.keep_clear(pose.position, CLEARANCE), pose.yaw, pose.pitch)
 
-    def _shaken(self, shot: Shot, dt: float) -> Shot:
+    def _with_shake(self, pose: CameraPose, dt: float) -> CameraPose:
         for shake in self._shakes:
             shake.age += dt
         self._shakes = [shake for shake in self._shakes if shake.age < shake.seconds]
         if not self._shakes:
-            return shot
+            return pose
         x, y = sum((shake.offset() for shake in self._shakes), glm.vec2())
-        return self._cleared(replace(shot, position=shot.position + shot.right * x + shot.up * y))
+        return self._depenetrated(replace(pose, position=pose.position + pose.right * x + pose.up * y))

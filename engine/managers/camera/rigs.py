@@ -1,4 +1,4 @@
-"""The ways in which a camera moves."""
+"""Camera rigs: fixed, first person and spring arm."""
 
 from __future__ import annotations
 
@@ -23,7 +23,7 @@ _TELEPORT_METRES = 10.0
 
 
 @dataclass(frozen=True, slots=True)
-class Shot:
+class CameraPose:
     """Where the camera is and where it looks. A positive pitch looks down."""
 
     position: glm.vec3
@@ -32,7 +32,7 @@ class Shot:
 
     @property
     def forward(self) -> glm.vec3:
-        return heading(self.yaw, self.pitch)
+        return forward_of(self.yaw, self.pitch)
 
     @property
     def right(self) -> glm.vec3:
@@ -40,14 +40,16 @@ class Shot:
 
     @property
     def up(self) -> glm.vec3:
-        return heading(self.yaw, self.pitch - math.pi / 2)
+        return forward_of(self.yaw, self.pitch - math.pi / 2)
 
-    def mix(self, other: Shot, amount: float) -> Shot:
+    def mix(self, other: CameraPose, amount: float) -> CameraPose:
         position = self.position + (other.position - self.position) * amount
-        return Shot(position, mix_angles(self.yaw, other.yaw, amount), self.pitch + (other.pitch - self.pitch) * amount)
+        return CameraPose(
+            position, mix_angles(self.yaw, other.yaw, amount), self.pitch + (other.pitch - self.pitch) * amount
+        )
 
 
-def heading(yaw: float, pitch: float) -> glm.vec3:
+def forward_of(yaw: float, pitch: float) -> glm.vec3:
     return glm.vec3(math.sin(yaw) * math.cos(pitch), -math.sin(pitch), math.cos(yaw) * math.cos(pitch))
 
 
@@ -70,48 +72,50 @@ class Tracker:
         before = self._wanted
         if not is_gone(self._target):
             self._wanted = self._locate()
-        jumped = dt == math.inf or glm.distance(before, self._wanted) > _TELEPORT_METRES
-        self.point = self._wanted + (self.point - self._wanted) * (0.0 if jumped else remaining(self._lag, dt))
-        return jumped
+        teleported = dt == math.inf or glm.distance(before, self._wanted) > _TELEPORT_METRES
+        self.point = self._wanted + (self.point - self._wanted) * (
+            0.0 if teleported else smoothing_factor(self._lag, dt)
+        )
+        return teleported
 
     def _locate(self) -> glm.vec3:
         return locate(self._target, self._map.height) + glm.vec3(0, self._height, 0)
 
 
-def remaining(lag: float, dt: float) -> float:
+def smoothing_factor(lag: float, dt: float) -> float:
     """Return the share of a gap that smoothing leaves after `dt`. It needs no `exp`, so all machines agree."""
     return lag / (lag + dt) if lag > 0 else 0.0
 
 
-class Rig(ABC):
-    jumped = False
+class CameraRig(ABC):
+    teleported = False
     """Whether the last advance was a cut, which must not be drawn as a movement."""
 
     @abstractmethod
-    def advance(self, dt: float) -> Shot:
+    def advance(self, dt: float) -> CameraPose:
         """An infinite `dt` goes to where the rig would come to rest."""
 
     def turn(self, yaw: float, pitch: float) -> None:  # noqa: B027
         """Take the player's input, if the rig has a use for it."""
 
     def zoom(self, factor: float) -> None:  # noqa: B027
-        """Likewise."""
+        """Take the player's zoom input, if the rig has a use for it."""
 
     @property
     @abstractmethod
     def state(self) -> tuple[object, ...]:
-        """All that the next shots depend on."""
+        """All that the next poses depend on."""
 
 
 @dataclass(eq=False)
-class Fixed(Rig):
+class Fixed(CameraRig):
     eye: Tracker
     subject: Tracker
 
-    def advance(self, dt: float) -> Shot:
-        self.jumped = self.eye.advance(dt) | self.subject.advance(dt)
+    def advance(self, dt: float) -> CameraPose:
+        self.teleported = self.eye.advance(dt) | self.subject.advance(dt)
         x, y, z = self.subject.point - self.eye.point
-        return Shot(self.eye.point, math.atan2(x, z), math.atan2(-y, math.hypot(x, z)))
+        return CameraPose(self.eye.point, math.atan2(x, z), math.atan2(-y, math.hypot(x, z)))
 
     @property
     def state(self) -> tuple[object, ...]:
@@ -119,15 +123,15 @@ class Fixed(Rig):
 
 
 @dataclass(eq=False)
-class FirstPerson(Rig):
+class FirstPerson(CameraRig):
     focus: Tracker
     yaw: float
     pitch: float
     pitch_range: tuple[float, float]
 
-    def advance(self, dt: float) -> Shot:
-        self.jumped = self.focus.advance(dt)
-        return Shot(self.focus.point, self.yaw, self.pitch)
+    def advance(self, dt: float) -> CameraPose:
+        self.teleported = self.focus.advance(dt)
+        return CameraPose(self.focus.point, self.yaw, self.pitch)
 
     def turn(self, yaw: float, pitch: float) -> None:
         self.yaw = math.remainder(self.yaw + yaw, math.tau)
@@ -139,7 +143,7 @@ class FirstPerson(Rig):
 
 
 @dataclass(eq=False)
-class Boom(FirstPerson):
+class SpringArm(FirstPerson):
     """Looks at its focus from the end of an arm. A wall shortens the arm at once, and it grows back gently."""
 
     map: MapMgr
@@ -149,20 +153,20 @@ class Boom(FirstPerson):
     """The seconds that the arm takes to swing in behind the target."""
     length: float = math.inf
 
-    def advance(self, dt: float) -> Shot:
-        self.jumped = self.focus.advance(dt)
+    def advance(self, dt: float) -> CameraPose:
+        self.teleported = self.focus.advance(dt)
         if self.chase is not None and (behind := self.focus.yaw) is not None:
-            self.yaw = mix_angles(behind, self.yaw, remaining(self.chase, dt))
+            self.yaw = mix_angles(behind, self.yaw, smoothing_factor(self.chase, dt))
 
         # A little further out than the camera itself, or the sweep would start in touch with the wall.
         pivot = self.map.keep_clear(self.focus.point, CLEARANCE * 1.1)
-        back = -heading(self.yaw, self.pitch)
+        back = -forward_of(self.yaw, self.pitch)
         wanted = self.distance
-        if not self.jumped and self.length != math.inf:
-            wanted += (self.length - wanted) * remaining(_RETURN_SECONDS, dt)
+        if not self.teleported and self.length != math.inf:
+            wanted += (self.length - wanted) * smoothing_factor(_RETURN_SECONDS, dt)
         hit = self.map.raycast(pivot, back, wanted, radius=CLEARANCE, camera=True)
         self.length = wanted if hit is None else hit.distance
-        return Shot(pivot + back * self.length, self.yaw, self.pitch)
+        return CameraPose(pivot + back * self.length, self.yaw, self.pitch)
 
     def zoom(self, factor: float) -> None:
         self.distance = _clamp(self.distance * factor, self.distance_range)

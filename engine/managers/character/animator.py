@@ -1,4 +1,4 @@
-"""Plays one animation state at a time, fading from those before it."""
+"""The animation state machine: one state at a time, cross-faded, with events on frames."""
 
 from __future__ import annotations
 
@@ -14,9 +14,9 @@ if TYPE_CHECKING:
     from engine.content.assets import Asset
     from engine.content.model import Model
 
-FRAMES_A_SECOND = 60
-_MOST_TRACKS = 4
-_NUDGE = 1e-4  # more than rounding takes from a sum of steps, or from the length of a clip
+FRAMES_PER_SECOND = 60
+_MAX_TRACKS = 4
+_EPSILON = 1e-4  # more than rounding takes from a sum of steps, or from the length of a clip
 
 
 @dataclass(frozen=True, slots=True)
@@ -52,7 +52,7 @@ class Animator:
         self.speed = 1.0
         self._model = model
         self._dt = 0.0
-        self._latest: tuple[object, Pose] | None = None  # with the moment that it shows
+        self._cached: tuple[object, Pose] | None = None  # with the moment that it shows
 
     @property
     def rig(self) -> Rig:
@@ -64,10 +64,10 @@ class Animator:
     def finished(self) -> bool:
         if not self.tracks or (track := self.tracks[-1]).state.loop:
             return False
-        return track.time >= self._duration(track) - _NUDGE
+        return track.time >= self._duration(track) - _EPSILON
 
     def define(self, name: str, state: State) -> None:
-        last = math.floor(self.rig.duration(state.clip) * FRAMES_A_SECOND + 1e-3)
+        last = math.floor(self.rig.duration(state.clip) * FRAMES_PER_SECOND + 1e-3)
         for frame, event in state.events.items():
             if not (0 <= frame <= last or self.rig.is_placeholder):
                 raise EngineError(f"the event {event!r} is on frame {frame}, but {state.clip!r} has frames 0 to {last}")
@@ -82,7 +82,7 @@ class Animator:
         state = self.states.get(name) or State(name)
         # A track that was never stepped was never seen.
         seen = [track for track in self.tracks if track.age > 0]
-        self.tracks = [*seen[1 - _MOST_TRACKS :], _Track(name, state, state.fade if fade is None else fade)]
+        self.tracks = [*seen[1 - _MAX_TRACKS :], _Track(name, state, state.fade if fade is None else fade)]
 
     def advance(self, dt: float) -> tuple[str, ...]:
         """Return the events that the newest state has passed."""
@@ -97,7 +97,7 @@ class Animator:
             if not track.state.loop:
                 time = min(time, self._duration(track))
             if track is self.tracks[-1]:
-                events = self._passed(track, time)
+                events = self._events_until(track, time)
             track.time, track.advanced, track.age = time, time - track.time, track.age + dt
         return events
 
@@ -109,27 +109,30 @@ class Animator:
             for track in self.tracks
             if track.state.clip in rig.clip_names  # a reloaded model may have lost it
         ]
-        if self._latest is None or self._latest[0] != (rig, layers):
+        if self._cached is None or self._cached[0] != (rig, layers):
             pose = None
             for clip, loop, time, weight in layers:
                 own = rig.sample(clip, time, loop=loop)
                 pose = own if pose is None else pose.blend(own, weight)
-            self._latest = (rig, layers), pose or rig.rest
-        return self._latest[1]
+            self._cached = (rig, layers), pose or rig.rest
+        return self._cached[1]
 
     def _duration(self, track: _Track) -> float:
         if self.rig.is_placeholder:  # long enough for every event, since the game's rules wait for them
-            return max(self.rig.duration(0), max(track.state.events, default=0) / FRAMES_A_SECOND)
+            return max(self.rig.duration(0), max(track.state.events, default=0) / FRAMES_PER_SECOND)
         return self.rig.duration(track.state.clip) if track.state.clip in self.rig.clip_names else 0.0
 
-    def _passed(self, track: _Track, time: float) -> tuple[str, ...]:
+    def _events_until(self, track: _Track, time: float) -> tuple[str, ...]:
         """Return the events after the track's time and up to `time`, in order. Frame 0 counts on the first step."""
         if not track.state.events:
             return ()
-        start, end = track.time + _NUDGE if track.age else -_NUDGE, time + _NUDGE
+        start, end = track.time + _EPSILON if track.age else -_EPSILON, time + _EPSILON
         duration = self._duration(track)
-        laps = range(int(track.time / duration), int(end / duration) + 1) if track.state.loop and duration else [0]
+        loops = range(int(track.time / duration), int(end / duration) + 1) if track.state.loop and duration else [0]
         events = sorted(track.state.events.items())
         return tuple(
-            name for lap in laps for frame, name in events if start < lap * duration + frame / FRAMES_A_SECOND <= end
+            name
+            for loop in loops
+            for frame, name in events
+            if start < loop * duration + frame / FRAMES_PER_SECOND <= end
         )

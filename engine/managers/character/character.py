@@ -23,6 +23,7 @@ from engine.render.arrays import WHITE, Color, Matrix
 from engine.world.points import flatten
 
 if TYPE_CHECKING:
+    from engine.base.arrays import Floats
     from engine.base.state import StateHash
     from engine.content.assets import Asset
     from engine.content.model import Model
@@ -30,7 +31,7 @@ if TYPE_CHECKING:
     from engine.managers.map import MapMgr
     from engine.render.draw_list import DrawList
     from engine.render.material import Material
-    from engine.world.transforms import Floats
+
 
 _UP = glm.vec3(0, 1, 0)
 _BODY_SETTINGS = frozenset(field.name for field in fields(Body) if field.init) - {"position"}

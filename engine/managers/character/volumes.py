@@ -1,4 +1,4 @@
-"""Where a blow lands, and where a character can be hurt."""
+"""Hit volumes (hitboxes) and hurt volumes (hurtboxes)."""
 
 from __future__ import annotations
 

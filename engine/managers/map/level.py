@@ -1,4 +1,4 @@
-"""What a map holds, whether it was read from a file or made in code."""
+"""The description of a map, whether it was read from a file or made in code."""
 
 from __future__ import annotations
 
@@ -26,7 +26,7 @@ ENGINE_CLASSES = frozenset({"", "portal", "prop", "solid", "spawn", "tile", "tri
 
 @dataclass(frozen=True, eq=False)
 class MapObject:
-    """A shape on the ground with a meaning. It is drawn if it has a `model`, and in the way if it is `solid`."""
+    """A prop, obstacle, trigger or marker. It is drawn if it has a `model`, and collides if it is `solid`."""
 
     shape: Shape
     name: str = ""
@@ -65,7 +65,7 @@ class MapObject:
 
 @dataclass(frozen=True, eq=False)
 class Level:
-    """The terrain gives a map its size, its heights and its look."""
+    """A terrain, which gives the map its size, heights and look, and the objects on it."""
 
     terrain: Terrain
     objects: Sequence[MapObject] = ()

@@ -12,6 +12,7 @@ from numpy.typing import ArrayLike
 from pyglm import glm
 
 from engine.base.arguments import check_several, check_type
+from engine.base.arrays import Doubles
 from engine.base.errors import EngineError, log, suggest
 from engine.base.lifetime import Scope, ScopedSet, Scopes, Signal, Subscription
 from engine.content.assets import Asset
@@ -21,7 +22,7 @@ from engine.managers.map.stage import Stage
 from engine.managers.map.triggers import Listener, Watcher, containing
 from engine.managers.targets import Target, is_gone, locate
 from engine.world.collision import Blocks
-from engine.world.points import Bounds, Floats, as_points, flatten
+from engine.world.points import Bounds, as_points, flatten
 from engine.world.site import RayHit, Site
 
 if TYPE_CHECKING:
@@ -188,13 +189,13 @@ class MapMgr(NavigationQueries):
     def height(self, x: float, z: float) -> float:
         return self._site.ground.height(x, z)
 
-    def heights(self, xz: ArrayLike) -> Floats:
+    def heights(self, xz: ArrayLike) -> Doubles:
         return self._site.ground.heights(as_points(xz))
 
     def normal(self, x: float, z: float) -> glm.vec3:
         return glm.vec3(*self.normals((x, z))[0])
 
-    def normals(self, xz: ArrayLike) -> Floats:
+    def normals(self, xz: ArrayLike) -> Doubles:
         return self._site.ground.normals(as_points(xz))
 
     def on_ground(self, point: Iterable[float]) -> glm.vec3:

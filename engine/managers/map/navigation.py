@@ -9,12 +9,13 @@ from collections.abc import Iterable
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from engine.base.arrays import Doubles
 from engine.base.errors import EngineError
 from engine.base.internal import internal
 from engine.managers.manager import Manager
 from engine.managers.map.level import MapObject
 from engine.world.navigation import FlowField
-from engine.world.points import Bounds, Floats, as_points, flatten
+from engine.world.points import Bounds, as_points, flatten
 from engine.world.site import Site
 
 _SCATTER_ROUNDS = 200
@@ -37,17 +38,17 @@ class NavigationQueries(Manager):
         """Tell which circles are on the map and clear of all obstacles that are higher than `above`."""
         return self._site.is_open(as_points(xz), np.asarray(radius, np.float64), above)
 
-    def push_out(self, xz: ArrayLike, radius: ArrayLike, *, above: float = 0.0) -> Floats:
+    def push_out(self, xz: ArrayLike, radius: ArrayLike, *, above: float = 0.0) -> Doubles:
         """Return the circles' centres, moved the shortest way out of obstacles and back over the map's edge."""
         return self._site.push_out(as_points(xz), np.asarray(radius, np.float64), above)
 
-    def nearest_open(self, xz: ArrayLike, radius: float = 0.0) -> Floats:
+    def nearest_open(self, xz: ArrayLike, radius: float = 0.0) -> Doubles:
         """Like `push_out`, but a circle that is wedged in a narrow gap goes to where it fits."""
         return self._site.nearest_open(as_points(xz), radius)
 
     def random_points(
         self, random: np.random.Generator, count: int, radius: float = 0.0, *, within: MapObject | None = None
-    ) -> Floats:
+    ) -> Doubles:
         """Return `count` places `[n, 2]` where a body can stand, evenly spread over an object or the whole map."""
         if within is not None and within.shape.is_point:
             return self.nearest_open(np.tile(within.shape.center, (count, 1)), radius)
@@ -68,7 +69,7 @@ class NavigationQueries(Manager):
         """Tell which pairs of places have no hill or obstacle between them. Either side may be a single point."""
         return self._site.can_see(as_points(from_xz), as_points(to_xz), eye_height)
 
-    def path(self, start: Iterable[float], goal: Iterable[float], radius: float = 0.4) -> Floats | None:
+    def path(self, start: Iterable[float], goal: Iterable[float], radius: float = 0.4) -> Doubles | None:
         """Return the corners `[n, 2]` of a short walk, from `start` itself to `goal`, or None if there is none."""
         return self._site.path(np.array(flatten(start)), np.array(flatten(goal)), radius)
 

@@ -12,9 +12,10 @@ from itertools import product
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from engine.base.arrays import Doubles
 from engine.native import F64, Array, Operand, Value, each, kernel, maximum, minimum, select, sqrt
 from engine.world.plane import XZ, with_sign
-from engine.world.points import Bounds, Floats, lengths
+from engine.world.points import Bounds, lengths
 
 Indices = NDArray[np.intp]
 
@@ -27,7 +28,7 @@ _TINY = 1e-12
 class Boxes:
     """A batch of boxes, as a table with a column for each."""
 
-    def __init__(self, table: Floats) -> None:
+    def __init__(self, table: Doubles) -> None:
         self.table = table
         self.x, self.z, self.axis_x, self.axis_z, self.half_length, self.half_width, self.radius = table
 
@@ -40,7 +41,7 @@ class Boxes:
         return cls(np.ascontiguousarray(table.T))
 
     @classmethod
-    def lines(cls, starts: Floats, ends: Floats) -> Boxes:
+    def lines(cls, starts: Doubles, ends: Doubles) -> Boxes:
         along = ends - starts
         length = lengths(*along.T)[:, None]
         axes = np.where(length > _TINY, along / np.maximum(length, _TINY), (1, 0))
@@ -69,13 +70,13 @@ class Boxes:
     def __len__(self) -> int:
         return len(self.x)
 
-    def repeated(self, offsets: Floats) -> Boxes:
+    def repeated(self, offsets: Doubles) -> Boxes:
         """Return a copy of the whole batch at each offset."""
         table = np.tile(self.table, len(offsets))
         table[:2] += np.repeat(offsets.T, len(self), axis=1)
         return Boxes(table)
 
-    def extents(self) -> tuple[Floats, Floats]:
+    def extents(self) -> tuple[Doubles, Doubles]:
         """Return how far each box reaches from its centre along x and z."""
         x, z = np.abs(self.axis_x), np.abs(self.axis_z)
         return (
@@ -83,7 +84,7 @@ class Boxes:
             z * self.half_length + x * self.half_width + self.radius,
         )
 
-    def distances(self, points: Floats) -> Floats:
+    def distances(self, points: Doubles) -> Doubles:
         """Return how far each point is from the nearest box: 0 or less inside one."""
         nearest = np.full(len(points), math.inf)
         _lower_to_distances(self.table.T, points, nearest)
@@ -158,7 +159,7 @@ def _lower_to_distances(table: Array, points: Array, nearest: Array) -> None:
             nearest[row] = minimum(box.distance(XZ.load(points, row)), nearest[row])
 
 
-def region_below(samples: Floats, level: float, bounds: Bounds) -> Boxes:
+def region_below(samples: Doubles, level: float, bounds: Bounds) -> Boxes:
     """Return the outline and the filling of the region where a height field's samples are below `level`."""
     below = samples < level
     filled = below[:-1, :-1] & below[:-1, 1:] & below[1:, :-1] & below[1:, 1:]

@@ -10,6 +10,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from engine.base.arrays import Doubles
 from engine.native import (
     BOOL,
     F64,
@@ -31,8 +32,8 @@ from engine.native import (
 from engine.world.collision.boxes import Box, Boxes
 from engine.world.collision.buckets import Buckets, index_boxes
 from engine.world.heightfield import NativeGround
-from engine.world.plane import XZ, Ray, VariableXZ, one_or_each
-from engine.world.points import Bounds, Floats
+from engine.world.plane import XZ, NativeRay, VariableXZ, one_or_each
+from engine.world.points import Bounds
 
 SKIN = 1e-4
 """An overlap this small, in metres, counts as touching."""
@@ -71,13 +72,13 @@ class Obstacles:
             buckets=index_boxes(boxes, bounds),
         )
 
-    def overlaps(self, points: Floats, radius: float | Floats, above: float = 0.0) -> NDArray[np.bool_]:
+    def overlaps(self, points: Doubles, radius: float | Doubles, above: float = 0.0) -> NDArray[np.bool_]:
         """Tell which circles overlap an obstacle that is higher than `above`."""
         found = np.empty(len(points), bool)
         _overlaps(self.native, points, radii_for(points, radius), float(above), found)
         return found
 
-    def push_out(self, points: Floats, radius: float) -> Floats:
+    def push_out(self, points: Doubles, radius: float) -> Doubles:
         pushed = points.copy()
         _push_out(self.native, pushed, float(radius))
         return pushed
@@ -88,14 +89,14 @@ class Obstacles:
         _top(self.native, float(x), float(z), float(radius), float(up_to), answer)
         return answer.item()
 
-    def crossed(self, starts: Floats, ends: Floats, margin: float) -> NDArray[np.bool_]:
+    def crossed(self, starts: Doubles, ends: Doubles, margin: float) -> NDArray[np.bool_]:
         """Tell which lines come within `margin` of an obstacle."""
         found = np.empty(len(starts), bool)
         _crossed(self.native, starts, ends, float(margin), found)
         return found
 
 
-def radii_for(points: Floats, radius: float | Floats) -> Floats:
+def radii_for(points: Doubles, radius: float | Doubles) -> Doubles:
     """Return one radius, or one for each point, as an array."""
     radii = np.asarray(radius, np.float64).reshape(-1)
     if len(radii) not in (1, len(points)):
@@ -158,7 +159,7 @@ class NativeObstacles(Bundle):
         return found.value
 
     def raycast(
-        self, ground: NativeGround, ray: Ray, distance: Value, margin: Value, wanted: Filter
+        self, ground: NativeGround, ray: NativeRay, distance: Value, margin: Value, wanted: Filter
     ) -> tuple[Value, XZ]:
         """Return the distance to the first obstacle, grown by `margin`, or infinity; and its normal, zero on top."""
         nearest, normal = Variable(F64(math.inf)), VariableXZ(XZ(F64(0), F64(0)))

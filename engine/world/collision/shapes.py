@@ -12,9 +12,10 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from engine.base.arguments import check_all_finite
+from engine.base.arrays import Doubles
 from engine.base.internal import internal
 from engine.world.collision.boxes import LINE_RADIUS, Boxes, Indices
-from engine.world.points import Bounds, Floats, as_points, flatten
+from engine.world.points import Bounds, as_points, flatten
 
 Point = tuple[float, float]
 
@@ -89,7 +90,7 @@ class Shape:
         """Tell which points are inside. A grid of points `[rows, columns, 2]` gets a grid of answers."""
         return _shaped_like(xz, self._contains(as_points(xz)))
 
-    def distances(self, xz: ArrayLike) -> Floats:
+    def distances(self, xz: ArrayLike) -> Doubles:
         """Return how far each point is from the shape, which is 0 inside it. Like `contains`, it takes a grid too."""
         points = as_points(xz)
         if self.kind == "box":
@@ -98,7 +99,7 @@ class Shape:
             gaps = np.where(self._contains(points), 0, self._outline().distances(points) + LINE_RADIUS)
         return _shaped_like(xz, np.maximum(gaps, 0))
 
-    def _contains(self, points: Floats) -> NDArray[np.bool_]:
+    def _contains(self, points: Doubles) -> NDArray[np.bool_]:
         if self.kind == "box":
             return self.boxes.distances(points) <= 0
         x, z = points.T
@@ -133,7 +134,7 @@ class Shape:
         halves = np.column_stack([(right - left) / 2, np.full(len(z), depth / 2)])
         return Boxes.of(np.column_stack([(left + right) / 2, z]), halves)
 
-    def _crossings(self, levels: Floats) -> tuple[Floats, Indices]:
+    def _crossings(self, levels: Doubles) -> tuple[Doubles, Indices]:
         """Return each x at which the outline crosses one of these values of z, and the index of that value."""
         x0, z0 = np.array(self.points).T
         x1, z1 = np.roll(x0, -1), np.roll(z0, -1)
