@@ -1,4 +1,4 @@
-"""Steering for many bodies at once. Points and directions are `[n, 2]` arrays of x and z.
+"""Crowd steering and separation. Points and directions are `[n, 2]` arrays of x and z.
 
 Only arithmetic and square roots are used here, since those give the same bits on every processor.
 """
@@ -10,6 +10,7 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 from numpy.typing import NDArray
 
+from engine.base.arrays import Floats
 from engine.native import (
     F32,
     I32,
@@ -31,20 +32,12 @@ from engine.native import (
     when,
 )
 from engine.world.plane import XZ, VariableXZ, with_sign
-from engine.world.points import lengths
-
-Floats = NDArray[np.float32]
 
 _TINY = 1e-6
 _LANES = 8  # the same on every processor, since the order of a sum depends on it
-_MOST_IN_A_CELL = 16  # of a body's neighbours; a pile on one spot would otherwise cost the square of its number
-_CELLS_A_BODY = 3
+_MAX_PER_CELL = 16  # of a body's neighbours; a pile on one spot would otherwise cost the square of its number
+_CELLS_PER_BODY = 3
 _FARTHEST_CORNER = 1e5  # beyond this, a float32 is too coarse to count cells from
-
-
-def unit(vectors: Floats) -> Floats:
-    """Scale each vector to length 1. A zero vector stays zero."""
-    return np.asarray(vectors / np.maximum(lengths(*vectors.T), _TINY)[:, None])
 
 
 def turn_towards(facing: XZ, wanted: XZ, share: Value) -> XZ:
@@ -55,24 +48,24 @@ def turn_towards(facing: XZ, wanted: XZ, share: Value) -> XZ:
     return (facing + sideways.where(facing.dot(wanted) < 0, wanted) * share).unit()
 
 
-class Throng:
-    """A copy of bodies in the order of their places, with their overlaps partly undone.
+class SeparationGrid:
+    """A copy of bodies sorted by grid cell, with their overlaps partly resolved.
 
-    In that order, whatever else is asked about their places finds its data in the processor's cache.
+    Map queries made in that order have good cache locality.
     """
 
     def __init__(self, points: Floats, radii: Floats, solid: NDArray[Any], share: float) -> None:
         """Move those that are `solid` by `share` of what undoes their overlaps. The smaller gives way more."""
         count = len(points)
-        side = math.isqrt(_CELLS_A_BODY * count) + 8
+        side = math.isqrt(_CELLS_PER_BODY * count) + 8
         starts, (cells, self._order) = np.zeros(side * side + 1, np.int32), np.empty((2, count), np.int32)
         table = np.zeros((len(_Bodies._fields), count + _LANES), np.float32)
         self._solid_count = _separate(points, radii, solid, float(share), side, starts, cells, self._order, table)
         self.points, self.radii, self.heights = table[:2, :count].T, table[2, :count], np.empty(count, np.float32)
 
-    def keep_off(self, x: float, z: float, radius: float) -> None:
+    def push_out_of_circle(self, x: float, z: float, radius: float) -> None:
         """Move the solid ones out of a circle."""
-        _keep_off(self.points, self.radii, self._solid_count, x, z, radius)
+        _push_out_of_circle(self.points, self.radii, self._solid_count, x, z, radius)
 
     def write_back(self, points: Floats, heights: Floats) -> None:
         _write_back(self._order, self.points, self.heights, points, heights)
@@ -108,7 +101,7 @@ def _separate(
 
 
 @kernel
-def _keep_off(points: Array, radii: Array, count: Value, x: Value, z: Value, radius: Value) -> None:
+def _push_out_of_circle(points: Array, radii: Array, count: Value, x: Value, z: Value, radius: Value) -> None:
     for row in each(count):
         point = XZ.load(points, row)
         away, touching = point - XZ(x, z).to(F32), radii[row] + radius.to(F32)
@@ -124,9 +117,9 @@ def _write_back(order: Array, points: Array, heights: Array, own_points: Array, 
 
 
 class _FoldedGrid:
-    """Square cells of the width of the average body, over a plane that is folded up like a road map.
+    """A spatial hash with cells as wide as the average body, whose coordinates wrap by mirroring.
 
-    Folding never parts two neighbours, so a small grid serves a crowd however far it is scattered.
+    Mirroring never separates two neighbours, so a small grid serves a crowd however far it is scattered.
     """
 
     def __init__(self, points: Array, radii: Array, solid: Array, side: Value, starts: Array) -> None:
@@ -139,7 +132,7 @@ class _FoldedGrid:
             count.value, total.value = count.value + 1, total.value + radii[row]
             corner.value = XZ(minimum(point.x, corner.value.x), minimum(point.z, corner.value.z))
         self._corner = XZ(maximum(corner.value.x, -_FARTHEST_CORNER), maximum(corner.value.z, -_FARTHEST_CORNER))
-        self._cells_a_metre = count.value.to(F32) / (2 * total.value)
+        self._cells_per_metre = count.value.to(F32) / (2 * total.value)
 
     def sort(self, cells: Array, order: Array) -> Value:
         """Fill `order` with the rows of the solid bodies, cell after cell, then the rest. Return where those begin."""
@@ -158,16 +151,16 @@ class _FoldedGrid:
 
     def runs_near(self, point: XZ, reach: Value, own: Value) -> Iterator[tuple[Value, Value]]:
         """Loop over stretches of the sorted bodies that hold those within `reach`; in a pile, those nearest `own`."""
-        place, cells = self._folded(point), reach * self._cells_a_metre
+        place, cells = self._folded(point), reach * self._cells_per_metre
         left, right = self._index(place.x - cells), self._index(place.x + cells) + 1
-        most = (right - left) * _MOST_IN_A_CELL
+        most = (right - left) * _MAX_PER_CELL
         for row in each(self._index(place.z - cells), self._index(place.z + cells) + 1):
             start, end = self._starts[row * self._side + left], self._starts[row * self._side + right]
             start = maximum(minimum(own - (most >> 1), end - most), start)
             yield start, minimum(start + most, end)
 
     def _folded(self, point: XZ) -> XZ:
-        place, period = (point - self._corner) * self._cells_a_metre, (2 * self._side).to(F32)
+        place, period = (point - self._corner) * self._cells_per_metre, (2 * self._side).to(F32)
         return XZ(*(abs(along - period * rint(along * (1 / period))) for along in (place.x, place.z)))
 
     def _index(self, along: Value) -> Value:
@@ -201,7 +194,7 @@ def _push_apart(grid: _FoldedGrid, bodies: _Bodies, own: Value) -> None:
             overlap = radius + size - distance.value
             meets = (others < end) & (others != own) & (size <= radius) & (overlap > 0)
             with when(any_lane(same_spot := meets & (distance.value < _TINY))):
-                apart.value = _any_way_apart(own, others).where(same_spot, apart.value)
+                apart.value = _tie_break_direction(own, others).where(same_spot, apart.value)
                 distance.value = apart.value.length()
             push = (apart.value * (overlap / (distance.value * (radius * radius + size * size)))).where(meets)
             move.value += push * (size * size)
@@ -213,7 +206,7 @@ def _push_apart(grid: _FoldedGrid, bodies: _Bodies, own: Value) -> None:
     bodies.move_z[own] += _sum(move.value.z)
 
 
-def _any_way_apart(own: Value, others: Value) -> XZ:
+def _tie_break_direction(own: Value, others: Value) -> XZ:
     """A direction that the indices of a pair pick: opposite ones for its two bodies."""
     pair, order = own + others, own - others
     return XZ(with_sign((pair * 5 % 7).to(F32) - 3.25, order), with_sign((pair * 7 % 11).to(F32) - 5.25, order))

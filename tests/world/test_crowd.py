@@ -2,13 +2,13 @@ import numpy as np
 import pytest
 
 from engine.native import F32, each, kernel
-from engine.world.crowd import Throng, turn_towards
+from engine.world.crowd import SeparationGrid, turn_towards
 from engine.world.plane import XZ
 
 
 def moves_of(points, radii):
     moved = np.array(points, np.float32)
-    Throng(moved, np.float32(radii), np.float32(radii), 1).write_back(moved, np.empty(len(moved), np.float32))
+    SeparationGrid(moved, np.float32(radii), np.float32(radii), 1).write_back(moved, np.empty(len(moved), np.float32))
     return moved - np.float32(points)
 
 

@@ -1,4 +1,4 @@
-"""Every mob as one row of a set of arrays."""
+"""Structure-of-arrays storage: one row a mob."""
 
 from __future__ import annotations
 
@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 from engine.base.errors import EngineError, suggest
+from engine.base.internal import Internal, internal
 from engine.managers.mob.kinds import Kinds
 
 Ids = NDArray[np.int64]
@@ -33,7 +34,7 @@ _NUMBER = np.zeros((), np.float32)
 _INDEX = np.zeros((), np.int32)
 
 LANES = 8
-"""Kernels take mobs so many at a time, so storage is a multiple of it."""
+"""The SIMD width of the kernels. Storage is a multiple of it."""
 _CACHE_LINE = 16  # in numbers
 
 # Every number here is four bytes, and all are kept in one block, which has a row (a plane) for each.
@@ -56,7 +57,7 @@ STANDARD_COLUMNS: dict[str, NDArray[Any]] = {
     "tint": np.ones(4, np.float32),
     "flash": _NUMBER,
     "_goal": _XZ,
-    "_way": _XZ,  # what the flow field said last
+    "_flow": _XZ,  # the last direction read from the flow field
     "_unseen": np.ones((), np.int32),  # whether its last look for the target failed
     "_waypoint": _INDEX,
     "_waypoints_end": _INDEX,
@@ -66,7 +67,7 @@ STANDARD_COLUMNS: dict[str, NDArray[Any]] = {
     "_group": _INDEX,  # the scene that spawned it
     "_radius": _NUMBER,  # as of its last move
     "_solid": _INDEX,  # whether others must keep clear of it
-    "_news": _INDEX,  # what the last kernel had to say of it
+    "_flags": _INDEX,  # the `StepFlags` that the last kernel raised
 }
 FIRST_PLANES = dict(
     zip(STANDARD_COLUMNS, accumulate((it.size for it in STANDARD_COLUMNS.values()), initial=0), strict=False)
@@ -80,18 +81,22 @@ class MobColumns:
     Rows move up when mobs are removed, so keep ids from one step to the next, and not rows or arrays.
     """
 
+    kinds: Internal[Kinds]
+    block: Internal[NDArray[np.int32]]
+    arrays: Internal[dict[str, NDArray[Any]]]
+
     def __init__(self, kinds: Kinds, block: NDArray[np.int32], others: dict[str, NDArray[Any]]) -> None:
-        self._kinds = kinds
-        self._show(block, others)
+        self.kinds = kinds
+        self.show(block, others)
 
     def __len__(self) -> int:
-        return len(self._arrays["id"])
+        return len(self.arrays["id"])
 
     def __getitem__(self, name: str) -> NDArray[Any]:
         try:
-            return self._arrays[name]
+            return self.arrays[name]
         except KeyError:
-            public = (known for known in self._arrays if not known.startswith("_"))
+            public = (known for known in self.arrays if not known.startswith("_"))
             raise EngineError(f"mobs have no column {name!r}; {suggest(name, public)}") from None
 
     def __setitem__(self, name: str, values: ArrayLike) -> None:
@@ -99,17 +104,18 @@ class MobColumns:
 
     def stat(self, field: str) -> NDArray[Any]:
         """For each mob, that field of its kind."""
-        return self._kinds.column(field).take(self["kind"])
+        return self.kinds.column(field).take(self["kind"])
 
     def are(self, kind: str) -> NDArray[np.bool_]:
         """For each mob, whether it is of that kind."""
-        return np.asarray(self["kind"] == self._kinds.place(kind))
+        return np.asarray(self["kind"] == self.kinds.place(kind))
 
     def rows(self, ids: ArrayLike) -> Rows:
         """The rows of those mobs. The ids of mobs that have been removed are left out."""
-        return self._find(ids)[0]
+        return self.find(ids)[0]
 
-    def _find(self, ids: ArrayLike) -> tuple[Rows, NDArray[np.bool_]]:
+    @internal
+    def find(self, ids: ArrayLike) -> tuple[Rows, NDArray[np.bool_]]:
         """Ids only ever grow and rows keep their order, so a binary search finds them, and none is ever reused."""
         wanted, present = np.array(ids, np.int64, copy=None, ndmin=1), self["id"]
         rows = present.searchsorted(wanted)
@@ -121,27 +127,31 @@ class MobColumns:
         self["state"][which] = state
         self["timer"][which] = 0
 
-    def _with_news(self, news: int) -> Rows:
-        return np.nonzero(self["_news"] & int(news))[0]
+    @internal
+    def flagged(self, flags: int) -> Rows:
+        return np.nonzero(self["_flags"] & int(flags))[0]
 
-    def _show(self, block: NDArray[np.int32], others: dict[str, NDArray[Any]]) -> None:
+    @internal
+    def show(self, block: NDArray[np.int32], others: dict[str, NDArray[Any]]) -> None:
         """`others` are the ids and the game's own columns. `block` may have room for more mobs than they have."""
         count = len(others["id"])
-        self._block, self._others, self._arrays = block[:, : padded(count)], others, dict(others)
+        self.block, self.arrays = block[:, : padded(count)], dict(others)
         planes = {np.dtype(np.int32): block[:, :count], np.dtype(np.float32): block[:, :count].view(np.float32)}
         for name, first in FIRST_PLANES.items():
             default = STANDARD_COLUMNS[name]
             typed = planes[default.dtype]
-            self._arrays[name] = typed[first : first + default.size].T if default.ndim else typed[first]
+            self.arrays[name] = typed[first : first + default.size].T if default.ndim else typed[first]
 
-    def _take(self, rows: Rows) -> MobColumns:
+    @internal
+    def take(self, rows: Rows) -> MobColumns:
         """A copy of some mobs' standard columns."""
         block = np.zeros((len(_NEW_MOB), padded(len(rows))), np.int32)
-        block[:, : len(rows)] = self._block.take(rows, axis=1)
-        return MobColumns(self._kinds, block, {"id": self["id"][rows]})
+        block[:, : len(rows)] = self.block.take(rows, axis=1)
+        return MobColumns(self.kinds, block, {"id": self["id"][rows]})
 
-    def _put(self, rows: Rows, part: MobColumns) -> None:
-        self._block[:, rows] = part._block[:, : len(rows)]
+    @internal
+    def put(self, rows: Rows, part: MobColumns) -> None:
+        self.block[:, rows] = part.block[:, : len(rows)]
 
 
 def padded(count: int) -> int:
@@ -159,7 +169,7 @@ class Pool:
         self.columns = MobColumns(kinds, self._block, dict(self._others))
 
     def add_column(self, name: str, default: ArrayLike, dtype: DTypeLike | None = None) -> None:
-        if name in self.columns._arrays:
+        if name in self.columns.arrays:
             raise EngineError(f"mobs have a column {name!r} already; choose another name")
         self._defaults[name] = np.array(default, dtype)
         self._others[name] = self._allocate(name)
@@ -210,4 +220,4 @@ class Pool:
         return np.full((self._capacity, *default.shape), default, default.dtype, order="F")
 
     def _expose(self) -> None:
-        self.columns._show(self._block, {name: array[: self._count] for name, array in self._others.items()})
+        self.columns.show(self._block, {name: array[: self._count] for name, array in self._others.items()})

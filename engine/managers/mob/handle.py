@@ -34,7 +34,7 @@ class Mob:
     @property
     def kind(self) -> MobKind:
         columns, row = self._place()
-        return columns._kinds.rows[int(columns["kind"][row])]
+        return columns.kinds.rows[int(columns["kind"][row])]
 
     @property
     def state(self) -> MobState:

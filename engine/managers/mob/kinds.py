@@ -1,4 +1,4 @@
-"""What a kind of mob is, and all kinds side by side as arrays."""
+"""Mob kinds, and their fields as arrays."""
 
 from __future__ import annotations
 

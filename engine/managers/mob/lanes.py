@@ -1,4 +1,4 @@
-"""Mobs as kernels see them: eight at a time, each column a vector with a lane for each mob."""
+"""SIMD access to mobs inside kernels: eight at a time, each column a vector with a lane for each mob."""
 
 from __future__ import annotations
 
@@ -31,24 +31,24 @@ from engine.native import (
 from engine.world.plane import XZ
 
 
-class News(IntEnum):
-    """What a kernel tells Python of a mob, as bits."""
+class StepFlags(IntEnum):
+    """Bits that a kernel raises for a mob, for Python to act on."""
 
     STRUCK = 1
     ARRIVED = 2
-    WANTS_A_LOOK = 4
-    WANTS_A_WAY = 8
+    NEEDS_SIGHT_CHECK = 4
+    NEEDS_FLOW = 8
     SOLID = 16
-    FADING = 32  # it must die, or its corpse must go
-    OTHER_KIND = 64  # than the first mob's
+    DYING = 32  # its health has run out, or its corpse has expired
+    MIXED_KINDS = 64  # its kind differs from the first mob's
 
 
 def run(kernel: Kernel, mobs: MobColumns, *arguments: object) -> int:
-    """Call a kernel whose first three parameters are those of `Crowd`."""
-    return kernel(mobs._block, mobs._kinds.stats, len(mobs), *arguments) if len(mobs) else 0
+    """Call a kernel whose first three parameters are those of `MobBatch`."""
+    return kernel(mobs.block, mobs.kinds.stats, len(mobs), *arguments) if len(mobs) else 0
 
 
-class Crowd:
+class MobBatch:
     """All mobs inside a kernel. Looping over it gives `Lanes`."""
 
     def __init__(self, block: Array, stats: Array, count: Value) -> None:
@@ -62,25 +62,25 @@ class Crowd:
         }
         self._stats = [stats.row(row, 1) for row in range(len(STATS))]
         self._last_kind = stats.shape[1].to(I32) - 1
-        self._news = Variable(I32[LANES](0))
+        self._flags = Variable(I32[LANES](0))
 
     def __iter__(self) -> Iterator[Lanes]:
         for first in each(0, self._count, LANES):
             places = {name: [plane.skip(first * F32.size) for plane in planes] for name, planes in self._planes.items()}
             rows = first + lane_numbers(LANES)
             kind = clamp(places["kind"][0].load(), 0, self._last_kind)  # a game may have written anything there
-            stat = SimpleNamespace(**dict(zip(STATS, look_up(self._stats, kind), strict=True)))
+            stat = SimpleNamespace(**dict(zip(STATS, gather(self._stats, kind), strict=True)))
             mobs = Lanes(places, stat, first, rows < self._count, kind)
             yield mobs
-            self._news.value |= mobs.told.value
+            self._flags.value |= mobs.raised.value
 
     @property
-    def news(self) -> Value:
-        """All that was told of any mob."""
-        return reduce(or_, map(self._news.value.lane, range(LANES)))
+    def flags(self) -> Value:
+        """The union of the flags of all mobs."""
+        return reduce(or_, map(self._flags.value.lane, range(LANES)))
 
 
-def look_up(tables: Iterable[Pointer], index: Value) -> list[Value]:
+def gather(tables: Iterable[Pointer], index: Value) -> list[Value]:
     """Read each table of floats at each lane's index. Mobs are spawned in batches, so mostly all lanes agree."""
     found = [(table, Variable(F32[LANES](0))) for table in tables]
     with when(all_lanes(index == index.lane(0))):
@@ -104,7 +104,7 @@ class Lanes:
     timer: Value
     stat: SimpleNamespace
     """The fields of each one's kind."""
-    told: Variable
+    raised: Variable
     _places: dict[str, list[Pointer]]
     _values: dict[str, list[Variable]]
 
@@ -113,7 +113,7 @@ class Lanes:
     ) -> None:
         # LLVM drops the loads that are not used, and the stores that are overwritten.
         values = {name: [Variable(place.load()) for place in parts] for name, parts in places.items()}
-        vars(self).update(first=first, real=real, kind=kind, stat=stat, told=Variable(I32[LANES](0)))
+        vars(self).update(first=first, real=real, kind=kind, stat=stat, raised=Variable(I32[LANES](0)))
         vars(self).update(_places=places, _values=values)
 
     def __getattr__(self, name: str) -> Any:
@@ -132,5 +132,5 @@ class Lanes:
     def enter(self, which: Value, state: MobState) -> None:
         self.state, self.timer = select(which, state.value, self.state), select(which, 0, self.timer)
 
-    def tell(self, which: Value, news: News) -> None:
-        self.told.value |= select(which & self.real, I32(news.value), 0)
+    def flag(self, which: Value, flag: StepFlags) -> None:
+        self.raised.value |= select(which & self.real, I32(flag.value), 0)

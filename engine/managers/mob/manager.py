@@ -11,20 +11,20 @@ import numpy as np
 from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 from engine.base.arguments import check_several
+from engine.base.arrays import Floats, unit
 from engine.base.errors import EngineError, log, suggest
 from engine.base.lifetime import Scope, Scopes, Signal, Subscription, is_freed
 from engine.content.assets import Asset
 from engine.managers.manager import Manager
-from engine.managers.mob import body, mind
+from engine.managers.mob import ai, motion
+from engine.managers.mob.ai import ALERT_TIME, Target
 from engine.managers.mob.columns import Ids, MobColumns, MobState, Pool, Rows
+from engine.managers.mob.drawing import MobRenderer
 from engine.managers.mob.handle import Mob
 from engine.managers.mob.kinds import Kinds, MobKind
-from engine.managers.mob.lanes import News
-from engine.managers.mob.mind import MEMORY, Target
-from engine.managers.mob.picture import Picture
-from engine.managers.mob.routes import Routes
+from engine.managers.mob.lanes import StepFlags
 from engine.managers.mob.sector import in_sector
-from engine.world.crowd import Floats, unit
+from engine.managers.mob.waypoints import Waypoints
 from engine.world.points import flatten
 
 if TYPE_CHECKING:
@@ -76,8 +76,8 @@ class MobMgr(Manager):
         self._kinds.release()
         self._kinds = Kinds()
         self._pool = Pool(self._kinds)
-        self._routes = Routes()
-        self._picture = Picture()
+        self._waypoints = Waypoints()
+        self._renderer = MobRenderer()
         self._target: Target | None = None
         self._groups: dict[Scope, int] = {}
         self._tables: dict[Asset[Any], int] = {}
@@ -111,7 +111,7 @@ class MobMgr(Manager):
         mobs["height"][new] = mobs["_last_height"][new] = self._map.heights(points)
         mobs["facing"][new] = mobs["_last_facing"][new] = unit(random.random((count, 2), np.float32) - 0.5)
         mobs["quirk"][new] = random.random(count, np.float32)
-        mind.prepare_way(self._kinds.rows[place], self._map)
+        ai.prepare_navigation(self._kinds.rows[place], self._map)
         return ids
 
     def despawn(self, ids: ArrayLike) -> None:
@@ -136,7 +136,7 @@ class MobMgr(Manager):
 
     def follow(self, ids: ArrayLike, waypoints: Points) -> None:
         """Send mobs along a path, such as one from `map.path`. They leave it to fight, and then come back."""
-        self._routes.assign(self.columns, self.columns.rows(ids), _ground_points(waypoints))
+        self._waypoints.assign(self.columns, self.columns.rows(ids), _ground_points(waypoints))
 
     def within(
         self, center: Iterable[float], radius: float, *, direction: Iterable[float] | None = None, arc: float = math.tau
@@ -153,7 +153,7 @@ class MobMgr(Manager):
     ) -> None:
         """Wound mobs, by one amount or one each, and throw them away from `source` at `knock_back` metres a second."""
         mobs = self.columns
-        rows, found = mobs._find(ids)
+        rows, found = mobs.find(ids)
         amounts = np.broadcast_to(np.asarray(amount, np.float32), found.shape)[found]
         if not (np.isfinite(amounts) & (amounts >= 0)).all():
             raise ValueError("damage must be a finite number from 0 up; to heal, change the health column")
@@ -161,13 +161,13 @@ class MobMgr(Manager):
         rows, repeats = np.unique(rows[living], return_inverse=True)
         amounts = np.bincount(repeats, amounts[living], len(rows)).astype(np.float32)
         mobs["health"][rows] -= amounts
-        mobs["flash"][rows], mobs["alert"][rows] = 1, MEMORY
+        mobs["flash"][rows], mobs["alert"][rows] = 1, ALERT_TIME
         if source is not None:
             away = unit(mobs["position"][rows] - _ground_points(source)[0])
             mobs["shove"][rows] += away * (knock_back / mobs.stat("mass")[rows, None])
         mobs.enter(rows[mobs.stat("stagger")[rows] > 0], MobState.HURT)
         hurt = _events(mobs, rows, amounts)
-        self._announce(hurt=hurt, died=_kill_the_spent(mobs))
+        self._emit(hurt=hurt, died=_kill_at_zero_health(mobs))
 
     def on(self, event: EventName, listener: Callable[[MobEvents], object]) -> Subscription:
         """Hear in batches which mobs landed a blow on the target, were hurt, died, or reached the end of their path."""
@@ -209,46 +209,46 @@ class MobMgr(Manager):
         return np.flatnonzero(np.isin(self.columns["_group"], groups, invert=True)) if groups else None
 
     def fixed_update(self, dt: float) -> None:
-        self._follow_tables()
+        self._reload_tables()
         self._last_dt = dt
         if not len(self.columns):
             return
         events = self._on_active_mobs(self._think, dt)
         self._behaviors.emit(self.columns, dt)
-        if self._on_active_mobs(self._move, dt) & News.FADING:
+        if self._on_active_mobs(self._move, dt) & StepFlags.DYING:
             mobs = self.columns
-            events["died"] = _kill_the_spent(mobs)
+            events["died"] = _kill_at_zero_health(mobs)
             self._pool.remove((mobs["state"] == MobState.DIE.value) & (mobs["timer"] >= mobs.stat("corpse_time")))
-        self._announce(**events)
+        self._emit(**events)
 
     def _on_active_mobs(self, work: Callable[[MobColumns, float], Any], dt: float) -> Any:
         rows = self._without(lambda scope: scope.paused)
         if rows is None:
             return work(self.columns, dt)
-        part = self.columns._take(rows)
+        part = self.columns.take(rows)
         result = work(part, dt)
-        self.columns._put(rows, part)
+        self.columns.put(rows, part)
         return result
 
     def _think(self, mobs: MobColumns, dt: float) -> dict[str, MobEvents]:
-        news, events = mind.think(mobs, self._target, self._routes.points, self._map, self._time.steps, dt), {}
-        if news & News.STRUCK:
-            rows = mobs._with_news(News.STRUCK)
+        flags, events = ai.think(mobs, self._target, self._waypoints.points, self._map, self._time.steps, dt), {}
+        if flags & StepFlags.STRUCK:
+            rows = mobs.flagged(StepFlags.STRUCK)
             events["attacked"] = _events(mobs, rows, mobs.stat("damage")[rows])
-        if news & News.ARRIVED:
-            events["arrived"] = _events(mobs, mobs._with_news(News.ARRIVED))
+        if flags & StepFlags.ARRIVED:
+            events["arrived"] = _events(mobs, mobs.flagged(StepFlags.ARRIVED))
         return events
 
     def _move(self, mobs: MobColumns, dt: float) -> int:
-        return body.move(mobs, self._target, self._map, dt)
+        return motion.move(mobs, self._target, self._map, dt)
 
-    def _announce(self, **batches: MobEvents) -> None:
+    def _emit(self, **batches: MobEvents) -> None:
         """Listeners may spawn, wound and remove mobs, so this comes last, once no rows are in use."""
         for name, batch in batches.items():
             if len(batch):
                 self._events[name].emit(batch)
 
-    def _follow_tables(self) -> None:
+    def _reload_tables(self) -> None:
         for table, version in list(self._tables.items()):
             if not table.alive:
                 del self._tables[table]
@@ -260,12 +260,12 @@ class MobMgr(Manager):
 
     def submit_draws(self, draw: DrawList, alpha: float) -> None:
         rows = self._without(lambda scope: scope.hidden)
-        mobs = self.columns if rows is None else self.columns._take(rows)
+        mobs = self.columns if rows is None else self.columns.take(rows)
         if len(mobs):
-            self._picture.submit(mobs, draw, alpha, self._last_dt)
+            self._renderer.submit(mobs, draw, alpha, self._last_dt)
 
     def hash_state(self, state: StateHash) -> None:
-        state.add(self._next_id, self._target, self._routes.points, self.columns._arrays)
+        state.add(self._next_id, self._target, self._waypoints.points, self.columns.arrays)
         state.add_plain_parts(self._kinds.rows)
 
 
@@ -285,13 +285,13 @@ def _events(mobs: MobColumns, rows: Rows, amounts: Floats | None = None) -> MobE
     x, z = mobs["position"][rows].T
     return MobEvents(
         mobs["id"][rows],
-        mobs._kinds.column("id")[mobs["kind"][rows]],
+        mobs.kinds.column("id")[mobs["kind"][rows]],
         np.column_stack([x, mobs["height"][rows], z]),
         np.zeros(len(rows), np.float32) if amounts is None else amounts,
     )
 
 
-def _kill_the_spent(mobs: MobColumns) -> MobEvents:
+def _kill_at_zero_health(mobs: MobColumns) -> MobEvents:
     rows = np.flatnonzero((mobs["health"] <= 0) & (mobs["state"] != MobState.DIE.value))
     mobs.enter(rows, MobState.DIE)
     mobs["health"][rows] = 0

@@ -1,4 +1,4 @@
-"""Finds the mobs that a swing or a blast reaches."""
+"""Circle and sector overlap queries on mobs."""
 
 import numpy as np
 

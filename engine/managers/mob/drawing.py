@@ -6,12 +6,12 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from engine.base.arrays import Floats
+from engine.managers.mob.ai import WANDER_SPEED
 from engine.managers.mob.columns import FIRST_PLANES, LANES, MobColumns, MobState, padded
 from engine.managers.mob.kinds import Kinds, MobKind
-from engine.managers.mob.lanes import Crowd, Lanes, News, look_up, run
-from engine.managers.mob.mind import STROLL
+from engine.managers.mob.lanes import Lanes, MobBatch, StepFlags, gather, run
 from engine.native import F32, I32, I64, Array, Value, Variable, clamp, each, floor, kernel, maximum, select
-from engine.world.crowd import Floats
 
 if TYPE_CHECKING:
     from engine.content.assets import Asset
@@ -27,21 +27,21 @@ _POSITION, _FACING, _SCALE, _CLIP, _TIME, _TINT, _FLASH = slice(0, 3), slice(3, 
 _ROWS = 13
 
 
-class Picture:
-    """It keeps from frame to frame what would be dear to make again."""
+class MobRenderer:
+    """Keeps its instance buffer and clip table between frames."""
 
     def __init__(self) -> None:
         self._table = np.empty((_ROWS, 0), np.float32)
-        self._motions = np.empty((3, 0), np.float32)
-        self._motions_are_for: list[int] = []
+        self._clip_table = np.empty((3, 0), np.float32)
+        self._clip_table_versions: list[int] = []
 
     def submit(self, mobs: MobColumns, draw: DrawList, alpha: float, step: float) -> None:
         """`step` is how much game time lies between the two steps that `alpha` blends."""
-        count, models = len(mobs), mobs._kinds.models
+        count, models = len(mobs), mobs.kinds.models
         if self._table.shape[1] < count:
             self._table = np.empty((_ROWS, padded(count + count // 4)), np.float32)
-        news = run(_portray, mobs, self._motions_of(mobs._kinds), float(alpha), float(step), self._table)
-        if not news & News.OTHER_KIND:
+        flags = run(_write_instances, mobs, self._clip_table_of(mobs.kinds), float(alpha), float(step), self._table)
+        if not flags & StepFlags.MIXED_KINDS:
             _submit(draw, models[mobs["kind"][0]], self._table[:, :count])
             return
         table, ends, start = np.empty((_ROWS, count), np.float32), np.zeros(len(models), np.intp), 0
@@ -51,17 +51,17 @@ class Picture:
                 _submit(draw, model, table[:, start:end])
             start = end
 
-    def _motions_of(self, kinds: Kinds) -> Floats:
-        """The rows are clip, duration and rate, and each kind has a column for each of its motions."""
+    def _clip_table_of(self, kinds: Kinds) -> Floats:
+        """The rows are clip, duration and rate, and each kind has a column for each of its clip_table."""
         versions = [kinds.version, *(model.version if model else 0 for model in kinds.models)]
-        if self._motions_are_for != versions:
-            self._motions_are_for = versions
+        if self._clip_table_versions != versions:
+            self._clip_table_versions = versions
             models = [model.value if model and model.alive else None for model in kinds.models]
-            self._motions = np.hstack([*map(_motions, kinds.rows, models)])
-        return self._motions
+            self._clip_table = np.hstack([*map(_clip_table, kinds.rows, models)])
+        return self._clip_table
 
 
-def _motions(kind: MobKind, model: Model | None) -> Floats:
+def _clip_table(kind: MobKind, model: Model | None) -> Floats:
     """A motion plays the clip of its name in any letter case, or else the first clip, or -1 for none."""
     clips = model.clips if model else ()
     names = [clip.name.casefold() for clip in clips]
@@ -88,23 +88,23 @@ def _submit(draw: DrawList, model: Asset[Model] | None, table: Floats) -> None:
 
 
 @kernel
-def _portray(
-    block: Array, stats: Array, count: Value, motions: Array, alpha: Value, step: Value, table: Array
+def _write_instances(
+    block: Array, stats: Array, count: Value, clip_table: Array, alpha: Value, step: Value, table: Array
 ) -> Value:
-    crowd, alpha, step = Crowd(block, stats, count), alpha.to(F32), step.to(F32)
-    tables = [motions.row(row, 1) for row in range(3)]
+    batch, alpha, step = MobBatch(block, stats, count), alpha.to(F32), step.to(F32)
+    tables = [clip_table.row(row, 1) for row in range(3)]
     rows, first_kind = [table.row(row, LANES).view(F32) for row in range(_ROWS)], block[FIRST_PLANES["kind"], 0]
-    for mobs in crowd:
+    for mobs in batch:
         place = mobs.last_position + (mobs.position - mobs.last_position) * alpha
         height = mobs.last_height + (mobs.height - mobs.last_height) * alpha
         facing = (mobs.last_facing + (mobs.facing - mobs.last_facing) * alpha).unit()
 
-        timer, motion = maximum(mobs.timer - (1 - alpha) * step, 0), _motion(mobs)
+        timer, motion = maximum(mobs.timer - (1 - alpha) * step, 0), _clip_slot(mobs)
         left = clamp((mobs.stat.corpse_time - timer) / _SINKING_TIME, 0, 1)
         scale = mobs.scale * mobs.stat.scale * select(motion == _DEATH, left, 1)
 
-        clip, duration, rate = look_up(tables, mobs.kind * len(_CLIPS) + motion)
-        played = select(mobs.are(MobState.WANDER), timer * (1.5 * STROLL), timer) + 10 * mobs.quirk
+        clip, duration, rate = gather(tables, mobs.kind * len(_CLIPS) + motion)
+        played = select(mobs.are(MobState.WANDER), timer * (1.5 * WANDER_SPEED), timer) + 10 * mobs.quirk
         time = select(motion <= _RUN, maximum(played - floor(played / duration) * duration, 0), timer * rate)
 
         values = (
@@ -121,8 +121,8 @@ def _portray(
         )
         for row, value in zip(rows, values, strict=True):
             (row + mobs.first).view(F32[LANES]).store(value)
-        mobs.tell(mobs.kind != first_kind, News.OTHER_KIND)
-    return crowd.news
+        mobs.flag(mobs.kind != first_kind, StepFlags.MIXED_KINDS)
+    return batch.flags
 
 
 @kernel
@@ -140,7 +140,7 @@ def _sort_by_kind(table: Array, kinds: Array, ordered: Array, places: Array) -> 
             ordered[row, place] = table[row, mob]
 
 
-def _motion(mobs: Lanes) -> Value:
+def _clip_slot(mobs: Lanes) -> Value:
     motion = select(mobs.velocity.is_nonzero(), I32(_RUN), _IDLE)
     for state, shown in ((MobState.ATTACK, _ATTACK), (MobState.HURT, _HIT), (MobState.DIE, _DEATH)):
         motion = select(mobs.are(state), shown, motion)

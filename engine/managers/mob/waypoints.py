@@ -2,11 +2,11 @@
 
 import numpy as np
 
+from engine.base.arrays import Floats
 from engine.managers.mob.columns import MobColumns, Rows
-from engine.world.crowd import Floats
 
 
-class Routes:
+class Waypoints:
     def __init__(self) -> None:
         self.points = np.zeros((0, 2), np.float32)
 
