@@ -208,6 +208,73 @@ def test_a_covered_scene_s_mobs_stand_still_while_the_top_one_s_move(play):
     assert (lower.position.x, upper.stale) == (pytest.approx(2, abs=0.01), True)
 
 
+class Farm(Scene):
+    def enter(self):
+        mob, self.heard = self.owner.mob, []
+        mob.define([replace(WOLF, model="models/wolf.glb")])
+        mob.add_column("milk", 0.0)
+        self.ids = mob.spawn("wolf", [(1, 1), (2, 2)])
+        mob.columns["milk"] = 3, 4
+        mob.follow(self.ids[0], [(1, 5)])
+        mob.on("hurt", self.heard.append)
+
+
+def test_queries_damage_and_events_never_reach_a_hidden_scene(play):
+    class Cave(Scene):
+        def enter(self):
+            mob = self.owner.mob
+            mob.define([replace(WOLF, model="models/wolf.glb")])
+            mob.set_target((0, 0))
+            self.ids = mob.spawn("wolf", (0, 0))
+            mob.follow(self.ids, [(-9, -9)])
+
+    run = play(farm := Farm())
+    run.scene.push(cave := Cave())
+    run.step()
+    assert run.mob.within((0, 0), 5).tolist() == run.mob.living().tolist() == cave.ids.tolist()
+    run.mob.damage([*farm.ids, *cave.ids], 1)
+    run.mob.columns["health"] = 0
+    run.step()
+    assert run.mob.get(farm.ids[0]).alive
+    run.scene.pop()
+    run.step(90)
+    mobs = run.mob.columns
+    assert (mobs["health"].tolist(), mobs["milk"].tolist(), farm.heard) == ([10, 10], [3, 4], [])
+    assert mobs["position"] == pytest.approx(np.array([(1, 4.3), (2, 2)]), abs=0.1)
+    run.owner.frame()
+    assert run.owner.draw.crowds[0].asset.alive
+
+
+@pytest.mark.parametrize("bad", [math.nan, math.inf])
+def test_nan_and_infinity_are_refused_at_the_call(run, bad):
+    wolf, mob = one(run), run.mob
+    for call in (
+        lambda: MobKind("imp", speed=bad),
+        lambda: mob.set_target((0, 0), bad),
+        lambda: mob.within((0, 0), bad),
+        lambda: mob.within((0, 0), 1, direction=(0, 1), arc=bad),
+        lambda: mob.damage(wolf.id, 1, source=(bad, 0)),
+        lambda: mob.damage(wolf.id, 1, source=(1, 0), knock_back=bad),
+        lambda: mob.follow(wolf.id, [(0, bad)]),
+        lambda: wolf.__setitem__("position", (0, bad)),
+        lambda: mob.columns.__setitem__("health", bad),
+    ):
+        with pytest.raises(ValueError, match="finite"):
+            call()
+    assert wolf["health"] == 10
+
+
+def test_an_assignment_that_would_be_ignored_raises(run):
+    wolf, wounds = one(run), heard(run, "hurt")
+    run.mob.damage(wolf.id, 1)
+    for holder in run.mob, run.mob.columns, wolf:
+        with pytest.raises(AttributeError, match="no attribute 'health'"):
+            holder.health = 1
+    for array in wolf["position"], run.mob.columns.stat("speed"), run.mob.columns["id"], wounds[0].amounts:
+        with pytest.raises(ValueError, match="read-only"):
+            array[0] = 5
+
+
 def test_each_kind_is_one_crowd_drawn_between_its_last_two_steps(run):
     run.mob.define([replace(WOLF, model="models/wolf.glb")])
     run.mob.spawn("wolf", [(0, 0), (0, 30)])
@@ -257,10 +324,11 @@ def test_a_mob_that_a_game_has_put_nowhere_troubles_no_other(run, lost):
     run.map.use(
         Level(Terrain(np.array([[0, 2], [0, 2]], float), (20, 20)), [MapObject(Shape.circle((9, 9), 1), solid=True)])
     )
-    wolf, stray = one(run, (15, 15), eye_height=1), one(run, (5, 5), eye_height=1)
+    wolf, _ = one(run, (15, 15), eye_height=1), one(run, (5, 5), eye_height=1)
     run.mob.set_target((10, 15))
     for _ in range(30):
-        stray["position"] = stray["velocity"] = stray["home"] = lost
+        for name in "position", "velocity", "home":
+            run.mob.columns[name][1] = lost
         run.step()
     assert (wolf.state, wolf.position.x) == (MobState.CHASE, pytest.approx(13.5, abs=0.5))
 

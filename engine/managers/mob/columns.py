@@ -9,6 +9,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike, NDArray
 
+from engine.base.arguments import check_finite
+from engine.base.attributes import StrictAttributes
 from engine.base.errors import EngineError, suggest
 from engine.base.internal import Internal, internal
 from engine.managers.mob.kinds import Kinds
@@ -75,7 +77,7 @@ FIRST_PLANES = dict(
 _NEW_MOB = np.concatenate([default.reshape(-1).view(np.int32) for default in STANDARD_COLUMNS.values()])[:, None]
 
 
-class MobColumns:
+class MobColumns(StrictAttributes):
     """`mobs["health"]` is an array with one value a mob, to read or to change in place.
 
     Rows move up when mobs are removed, so keep ids from one step to the next, and not rows or arrays.
@@ -100,11 +102,11 @@ class MobColumns:
             raise EngineError(f"mobs have no column {name!r}; {suggest(name, public)}") from None
 
     def __setitem__(self, name: str, values: ArrayLike) -> None:
-        self[name][...] = values
+        self.assign(name, ..., values)
 
     def stat(self, field: str) -> NDArray[Any]:
-        """For each mob, that field of its kind."""
-        return self.kinds.column(field).take(self["kind"])
+        """For each mob, that field of its kind. It is read-only: `define` changes a kind."""
+        return read_only(self.kinds.column(field).take(self["kind"]))
 
     def are(self, kind: str) -> NDArray[np.bool_]:
         """For each mob, whether it is of that kind."""
@@ -113,6 +115,10 @@ class MobColumns:
     def rows(self, ids: ArrayLike) -> Rows:
         """The rows of those mobs. The ids of mobs that have been removed are left out."""
         return self.find(ids)[0]
+
+    @internal
+    def assign(self, name: str, rows: Any, values: ArrayLike) -> None:
+        self[name][rows] = check_finite(name, values) if name in STANDARD_COLUMNS else values
 
     @internal
     def find(self, ids: ArrayLike) -> tuple[Rows, NDArray[np.bool_]]:
@@ -135,7 +141,7 @@ class MobColumns:
     def show(self, block: NDArray[np.int32], others: dict[str, NDArray[Any]]) -> None:
         """`others` are the ids and the game's own columns. `block` may have room for more mobs than they have."""
         count = len(others["id"])
-        self.block, self.arrays = block[:, : padded(count)], dict(others)
+        self.block, self.arrays = block[:, : padded(count)], others | {"id": read_only(others["id"].view())}
         planes = {np.dtype(np.int32): block[:, :count], np.dtype(np.float32): block[:, :count].view(np.float32)}
         for name, first in FIRST_PLANES.items():
             default = STANDARD_COLUMNS[name]
@@ -152,6 +158,12 @@ class MobColumns:
     @internal
     def put(self, rows: Rows, part: MobColumns) -> None:
         self.block[:, rows] = part.block[:, : len(rows)]
+
+
+def read_only(array: NDArray[Any]) -> NDArray[Any]:
+    """For arrays whose edits would be lost, or would corrupt the pool."""
+    array.flags.writeable = False
+    return array
 
 
 def padded(count: int) -> int:
@@ -179,15 +191,15 @@ class Pool:
         del self._defaults[name], self._others[name]
         self._expose()
 
-    def append(self, count: int) -> slice:
+    def append(self, ids: Ids) -> slice:
         """Add rows that hold the defaults."""
-        added = slice(self._count, self._count + count)
+        added = slice(self._count, self._count + len(ids))
         if added.stop > self._capacity:
             self._grow(max(added.stop, 2 * self._capacity))
         self._block[:, added] = _NEW_MOB
         for name, array in self._others.items():
             array[added] = self._defaults[name]
-        self._count = added.stop
+        self._others["id"][added], self._count = ids, added.stop
         self._expose()
         return added
 
@@ -195,11 +207,27 @@ class Pool:
         """Remove the rows that a mask or a list of rows picks."""
         kept = np.delete(np.arange(self._count), which)
         if len(kept) < self._count:
-            self._count = len(kept)
-            self._block[:, : len(kept)] = self._block.take(kept, axis=1)
-            for array in self._others.values():
-                array[: len(kept)] = array[kept]
-            self._expose()
+            self._keep(kept)
+
+    def move_to(self, other: Pool, rows: Rows) -> None:
+        """Move rows to a pool with the same columns."""
+        if len(rows):
+            other.merge(self.columns, rows)
+            self.remove(rows)
+
+    def merge(self, source: MobColumns, rows: Rows) -> None:
+        added = self.append(source["id"][rows])
+        self._block[:, added] = source.block[:, rows]
+        for name, array in self._others.items():
+            array[added] = source[name][rows]
+        self._keep(self.columns["id"].argsort())
+
+    def _keep(self, rows: Rows) -> None:
+        self._count = len(rows)
+        self._block[:, : len(rows)] = self._block.take(rows, axis=1)
+        for array in self._others.values():
+            array[: len(rows)] = array[rows]
+        self._expose()
 
     @property
     def _capacity(self) -> int:

@@ -5,27 +5,30 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Any
 
+import numpy as np
 from pyglm import glm
 
+from engine.base.attributes import StrictAttributes
 from engine.base.errors import FreedError
-from engine.managers.mob.columns import MobColumns, MobState
+from engine.managers.mob.columns import MobColumns, MobState, read_only
 from engine.managers.mob.kinds import MobKind
 
 
-class Mob:
+class Mob(StrictAttributes):
     """A handle that goes stale when its mob is removed, and never comes to mean another.
 
     `mob["health"]` reads or sets its value in a column.
     """
 
-    def __init__(self, id: int, columns: Callable[[], MobColumns | None]) -> None:
+    id: int
+
+    def __init__(self, id: int, locate: Callable[[int], tuple[MobColumns, int] | None]) -> None:
         self.id = id
-        self._columns = columns
+        self._locate = locate
 
     @property
     def stale(self) -> bool:
-        columns = self._columns()
-        return columns is None or not len(columns.rows(self.id))
+        return self._locate(self.id) is None
 
     @property
     def alive(self) -> bool:
@@ -47,17 +50,17 @@ class Mob:
 
     def __getitem__(self, column: str) -> Any:
         columns, row = self._place()
-        return columns[column][row].copy()
+        value = columns[column][row]
+        return read_only(value.copy()) if isinstance(value, np.ndarray) else value
 
     def __setitem__(self, column: str, value: Any) -> None:
         columns, row = self._place()
-        columns[column][row] = value
+        columns.assign(column, row, value)
 
     def __repr__(self) -> str:
         return f"<Mob {self.id}, {'stale' if self.stale else self.kind.id}>"
 
     def _place(self) -> tuple[MobColumns, int]:
-        columns = self._columns()
-        if columns is None or not len(rows := columns.rows(self.id)):
+        if (place := self._locate(self.id)) is None:
             raise FreedError(f"mob {self.id} was removed; check `stale` before using a handle that you kept")
-        return columns, int(rows[0])
+        return place

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import numpy as np
 from numpy.typing import NDArray
 
+from engine.base.arguments import check_all_finite
 from engine.base.errors import EngineError, suggest
 from engine.content.assets import Asset
 from engine.content.tables import AssetName, Range
@@ -57,6 +58,9 @@ class MobKind:
     """The share of its health under which it runs away."""
     corpse_time: Amount = 2.0
     """How long it lies dead before it is removed."""
+
+    def __post_init__(self) -> None:
+        check_all_finite(**{name: getattr(self, name) for name in STATS})
 
 
 STATS = tuple(field.name for field in dataclasses.fields(MobKind) if field.name not in ("id", "model"))

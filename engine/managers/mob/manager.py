@@ -10,19 +10,20 @@ from typing import TYPE_CHECKING, Any, Literal, TypeAlias, get_args
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike, NDArray
 
-from engine.base.arguments import check_several
+from engine.base.arguments import check_all_finite, check_finite, check_several
 from engine.base.arrays import Floats, unit
 from engine.base.errors import EngineError, log, suggest
-from engine.base.lifetime import Scope, Scopes, Signal, Subscription, is_freed
+from engine.base.lifetime import Scope, ScopedSet, Scopes, Signal, Subscription, is_freed
 from engine.content.assets import Asset
 from engine.managers.manager import Manager
 from engine.managers.mob import ai, motion
 from engine.managers.mob.ai import ALERT_TIME, Target
-from engine.managers.mob.columns import Ids, MobColumns, MobState, Pool, Rows
+from engine.managers.mob.columns import Ids, MobColumns, MobState, Rows, read_only
 from engine.managers.mob.drawing import MobRenderer
 from engine.managers.mob.handle import Mob
 from engine.managers.mob.kinds import Kinds, MobKind
 from engine.managers.mob.lanes import StepFlags
+from engine.managers.mob.population import Population
 from engine.managers.mob.sector import in_sector
 from engine.managers.mob.waypoints import Waypoints
 from engine.world.points import flatten
@@ -50,6 +51,10 @@ class MobEvents:
     amounts: Floats
     """The damage that each dealt or took."""
 
+    def __post_init__(self) -> None:
+        for array in self.ids, self.kinds, self.positions, self.amounts:  # every listener gets the same ones
+            read_only(array)
+
     def __len__(self) -> int:
         return len(self.ids)
 
@@ -75,11 +80,11 @@ class MobMgr(Manager):
         self._held.close()
         self._kinds.release()
         self._kinds = Kinds()
-        self._pool = Pool(self._kinds)
+        self._population = Population(self._kinds)
         self._waypoints = Waypoints()
         self._renderer = MobRenderer()
-        self._target: Target | None = None
-        self._groups: dict[Scope, int] = {}
+        self._targets: dict[Scope, Target | None] = {}
+        self._target_order: ScopedSet[Scope] = ScopedSet()
         self._tables: dict[Asset[Any], int] = {}
         self._behaviors: Signal[[MobColumns, float]] = Signal()
         self._events: dict[str, Signal[[MobEvents]]] = {name: Signal() for name in get_args(EventName)}
@@ -99,32 +104,33 @@ class MobMgr(Manager):
     def spawn(self, kind: str, positions: Points) -> Ids:
         """Add a mob at each position, which is also its home, and return their ids."""
         place, points = self._kinds.place(kind), _ground_points(positions)
-        if (model := self._kinds.models[place]) is not None and not model.alive:  # its scene has left
-            self.define([self._kinds.rows[place]])
         random, count = self._time.random("mob"), len(points)
         ids = np.arange(self._next_id, self._next_id + count, dtype=np.int64)
         self._next_id += count
-        group, new, mobs = self._group(), self._pool.append(count), self.columns
-        mobs["id"][new], mobs["kind"][new], mobs["_group"][new] = ids, place, group
+        pool = self._population.pool_of(group := self._group())
+        new, mobs = pool.append(ids), pool.columns
+        mobs["kind"][new], mobs["_group"][new] = place, group
         mobs["health"][new] = self._kinds.rows[place].health
         mobs["position"][new] = mobs["_last_position"][new] = mobs["home"][new] = points
         mobs["height"][new] = mobs["_last_height"][new] = self._map.heights(points)
         mobs["facing"][new] = mobs["_last_facing"][new] = unit(random.random((count, 2), np.float32) - 0.5)
         mobs["quirk"][new] = random.random(count, np.float32)
+        self._reload_models()
         ai.prepare_navigation(self._kinds.rows[place], self._map)
         return ids
 
     def despawn(self, ids: ArrayLike) -> None:
         """Remove mobs at once, with no death and no event."""
-        self._pool.remove(self.columns.rows(ids))
+        for pool in self._population.pools:
+            pool.remove(pool.columns.rows(ids))
 
     def get(self, id: int) -> Mob:
-        return Mob(int(id), lambda: None if is_freed(self) else self.columns)
+        return Mob(int(id), lambda id: None if is_freed(self) else self._population.locate(id))
 
     @property
     def columns(self) -> MobColumns:
-        """All mobs, the dying too."""
-        return self._pool.columns
+        """All mobs, the dying too, but not those of a hidden scene."""
+        return self._population.visible.columns
 
     def living(self, kind: str | None = None) -> Ids:
         mobs = self.columns
@@ -132,16 +138,29 @@ class MobMgr(Manager):
 
     def set_target(self, position: Iterable[float] | None, radius: float = 0.4) -> None:
         """Say what mobs chase and attack, and how wide it is. Call it again whenever that moves."""
-        self._target = None if position is None else Target(*flatten(position), float(radius))
+        target = None if position is None else Target(*flatten(position), check_finite("radius", float(radius)))
+        scope = self._scopes.current
+
+        def forget() -> None:
+            del self._targets[scope]
+            self._target_order.discard(scope)
+
+        if scope not in self._targets:
+            self._hold(forget)
+        self._targets[scope] = target
+        self._target_order.discard(scope)
+        self._target_order.add(scope, scope)
 
     def follow(self, ids: ArrayLike, waypoints: Points) -> None:
         """Send mobs along a path, such as one from `map.path`. They leave it to fight, and then come back."""
-        self._waypoints.assign(self.columns, self.columns.rows(ids), _ground_points(waypoints))
+        mobs, everyone = self.columns, [pool.columns for pool in self._population.pools]
+        self._waypoints.assign(mobs, mobs.rows(ids), _ground_points(waypoints), everyone)
 
     def within(
         self, center: Iterable[float], radius: float, *, direction: Iterable[float] | None = None, arc: float = math.tau
     ) -> Ids:
         """The living mobs that touch a circle, nearest first, or only those in `arc` radians around `direction`."""
+        check_all_finite(radius=radius, arc=arc)
         mobs = self.columns
         heading, cosine = (
             ((0.0, 0.0), -1.0) if direction is None or arc >= math.tau else (flatten(direction), math.cos(arc / 2))
@@ -152,7 +171,8 @@ class MobMgr(Manager):
         self, ids: ArrayLike, amount: ArrayLike, *, source: Points | None = None, knock_back: float = 0.0
     ) -> None:
         """Wound mobs, by one amount or one each, and throw them away from `source` at `knock_back` metres a second."""
-        mobs = self.columns
+        check_finite("knock_back", knock_back)
+        mobs, origin = self.columns, None if source is None else _ground_points(source)[0]
         rows, found = mobs.find(ids)
         amounts = np.broadcast_to(np.asarray(amount, np.float32), found.shape)[found]
         if not (np.isfinite(amounts) & (amounts >= 0)).all():
@@ -162,8 +182,8 @@ class MobMgr(Manager):
         amounts = np.bincount(repeats, amounts[living], len(rows)).astype(np.float32)
         mobs["health"][rows] -= amounts
         mobs["flash"][rows], mobs["alert"][rows] = 1, ALERT_TIME
-        if source is not None:
-            away = unit(mobs["position"][rows] - _ground_points(source)[0])
+        if origin is not None:
+            away = unit(mobs["position"][rows] - origin)
             mobs["shove"][rows] += away * (knock_back / mobs.stat("mass")[rows, None])
         mobs.enter(rows[mobs.stat("stagger")[rows] > 0], MobState.HURT)
         hurt = _events(mobs, rows, amounts)
@@ -173,17 +193,16 @@ class MobMgr(Manager):
         """Hear in batches which mobs landed a blow on the target, were hurt, died, or reached the end of their path."""
         if event not in self._events:
             raise EngineError(f"mobs have no event {event!r}; {suggest(event, self._events)}")
-        return self._hold(self._events[event].subscribe(self._scopes.bind(listener)).release)
+        return self._hold(self._events[event].subscribe(self._scopes.bind_visible(listener)).release)
 
     def add_column(self, name: str, default: ArrayLike = 0.0, dtype: DTypeLike | None = None) -> Subscription:
         """Give every mob, now and to come, a value of the game's own: a number, or an array like `default`."""
-        self._pool.add_column(name, default, dtype)
-        return self._hold(lambda: self._pool.remove_column(name))
+        self._population.add_column(name, default, dtype)
+        return self._hold(lambda: self._population.remove_column(name))
 
     def add_behavior(self, behavior: Behavior) -> Subscription:
         """Call `behavior(columns, dt)` on each step, between the choice of each `velocity` and the move."""
-        scope, scoped = self._scopes.current, self._scopes.bind(behavior)
-        return self._hold(self._behaviors.subscribe(lambda mobs, dt: scope.paused or scoped(mobs, dt)).release)
+        return self._hold(self._behaviors.subscribe(self._scopes.bind_running(behavior)).release)
 
     def _hold(self, undo: Callable[[], object]) -> Subscription:
         """Like `_scoped`, and `clear` undoes it too."""
@@ -191,25 +210,21 @@ class MobMgr(Manager):
 
     def _group(self) -> int:
         """The number that marks the running scene's mobs."""
-        scope = self._scopes.current
+        if (known := self._population.group_of(self._scopes.current)) is not None:
+            return known
+        group = self._population.add_group(self._scopes.current)
+        self._hold(lambda: self._population.remove_group(group))
+        return group
 
-        def remove_group() -> None:
-            self._pool.remove(self.columns["_group"] == self._groups.pop(scope))
-            if not self._groups:
-                self._target = None
-
-        if scope not in self._groups:
-            self._groups[scope] = max(self._groups.values(), default=0) + 1
-            self._hold(remove_group)
-        return self._groups[scope]
-
-    def _without(self, left_out: Callable[[Scope], bool]) -> Rows | None:
-        """The rows of the mobs whose scene is not left out, or `None` if that is all of them."""
-        groups = [group for scope, group in self._groups.items() if left_out(scope)]
-        return np.flatnonzero(np.isin(self.columns["_group"], groups, invert=True)) if groups else None
+    @property
+    def _target(self) -> Target | None:
+        """The one set last by a scene that is not hidden."""
+        scopes = list(self._target_order.visible())
+        return self._targets[scopes[-1]] if scopes else None
 
     def fixed_update(self, dt: float) -> None:
         self._reload_tables()
+        self._reload_models()
         self._last_dt = dt
         if not len(self.columns):
             return
@@ -218,11 +233,12 @@ class MobMgr(Manager):
         if self._on_active_mobs(self._move, dt) & StepFlags.DYING:
             mobs = self.columns
             events["died"] = _kill_at_zero_health(mobs)
-            self._pool.remove((mobs["state"] == MobState.DIE.value) & (mobs["timer"] >= mobs.stat("corpse_time")))
+            expired = (mobs["state"] == MobState.DIE.value) & (mobs["timer"] >= mobs.stat("corpse_time"))
+            self._population.visible.remove(expired)
         self._emit(**events)
 
     def _on_active_mobs(self, work: Callable[[MobColumns, float], Any], dt: float) -> Any:
-        rows = self._without(lambda scope: scope.paused)
+        rows = self._population.running_rows()
         if rows is None:
             return work(self.columns, dt)
         part = self.columns.take(rows)
@@ -258,14 +274,22 @@ class MobMgr(Manager):
                 except EngineError as error:
                     log.warning("%s", error)
 
+    def _reload_models(self) -> None:
+        """A kind's model leaves with the scene that defined it, though another scene may have mobs of that kind."""
+        for place, model in enumerate(self._kinds.models):
+            if model is not None and not model.alive:
+                for group in self.columns["_group"][self.columns["kind"] == place][:1].tolist():
+                    with self._scopes.using(self._population.groups.scope_of(group)):
+                        self.define([self._kinds.rows[place]])
+
     def submit_draws(self, draw: DrawList, alpha: float) -> None:
-        rows = self._without(lambda scope: scope.hidden)
-        mobs = self.columns if rows is None else self.columns.take(rows)
-        if len(mobs):
-            self._renderer.submit(mobs, draw, alpha, self._last_dt)
+        if len(mobs := self.columns):
+            is_running = any(self._population.groups.running())
+            self._renderer.submit(mobs, draw, alpha if is_running else 1.0, self._last_dt)
 
     def hash_state(self, state: StateHash) -> None:
         state.add(self._next_id, self._target, self._waypoints.points, self.columns.arrays)
+        state.add(self._population.pools[1].columns.arrays)
         state.add_plain_parts(self._kinds.rows)
 
 
