@@ -5,6 +5,7 @@ from pathlib import Path
 import pytest
 
 from engine.d3d import Device, DriverError
+from engine.d3d.gl import buffers
 from tests.outside import HIDDEN_OPENGL, NEEDS_OPENGL, missing_opengl
 
 # Tests never touch the user's own cache or sound card, and neither do the processes that they start.
@@ -12,6 +13,8 @@ os.environ.setdefault("EMBERFRAME_CACHE", str(Path(__file__).parent.parent / ".s
 os.environ["SDL_AUDIODRIVER"] = "dummy"
 # Containers often set this, and then each of those processes would compile the engine's source again.
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+# Constants go through the ring, as on a GPU. The processes that tests start cover writing them in place.
+buffers.IN_PLACE_RENDERERS = ()
 
 pytest_plugins = ["pytester"]
 

@@ -117,7 +117,8 @@ class Context(Binder):
         """
         content = data if type(data) is bytes else as_bytes(data)
         if isinstance(resource, Buffer):
-            is_usual = resource in self._writable and getattr(data, "itemsize", 1) != 8  # 64-bit numbers may be a slip
+            # The full check runs once for a buffer, and for 64-bit numbers, which may be a mistake.
+            is_usual = resource in self._writable and (content is data or getattr(data, "itemsize", 1) != 8)
             if not (is_usual and 0 <= offset <= resource.size - len(content)):
                 commands.check_buffer_write(self.device, resource, offset, len(content))
                 creation.check_buffer_data(resource, data)
@@ -139,7 +140,7 @@ class Context(Binder):
         """Lend an array shaped as `read` returns it. Leaving the `with` block unmaps it.
 
         `offset` and `size` choose bytes of a buffer. With `WRITE_NO_OVERWRITE`, giving `size` promises to write all
-        of those, which saves waiting for the old ones.
+        of those, which saves copying the old ones.
         """
         commands.check_map(check_owned(self.device, resource, Resource), mode)
         discard = mode is Map.WRITE_DISCARD
@@ -155,7 +156,11 @@ class Context(Binder):
             memory = self.read(resource, subresource)
         memory.flags.writeable = mode is not Map.READ
         yield memory
-        if mode is not Map.READ:
+        if mode is Map.WRITE_NO_OVERWRITE and isinstance(resource, Buffer):
+            self._driver.write_buffer_no_overwrite(check_owned(self.device, resource, Buffer), memory, offset)
+            if self._checker:
+                self._checker.note_write(resource, memory, offset)
+        elif mode is not Map.READ:
             self.update_subresource(resource, memory, subresource=subresource, offset=offset, discard=discard)
 
     def read(self, resource: Resource, subresource: int = 0) -> NDArray[Any]:

@@ -77,6 +77,9 @@ class Driver(Protocol):
 
     def write_buffer(self, buffer: Buffer, data: Bytes, offset: int) -> None: ...
 
+    def write_buffer_no_overwrite(self, buffer: Buffer, data: Bytes, offset: int) -> None:
+        """The caller changes no byte that an earlier draw reads, so the write need not wait for any."""
+
     def discard_buffer(self, buffer: Buffer) -> None:
         """The contents are no longer needed, so the next write need not wait for earlier draws."""
 

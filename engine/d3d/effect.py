@@ -49,8 +49,8 @@ class Effect(DeviceChild):
         device._adopt(self)
 
     def __setitem__(self, name: str, value: Any) -> None:
-        if name in self._values.constants:
-            self._values.constants[name].set(value)
+        if constant := self._values.constants.get(name):
+            constant.set(value)
         elif self._values.set(name, value):
             self.device.context._applied = None
 

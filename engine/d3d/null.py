@@ -33,7 +33,8 @@ class NullDriver:
         pass
 
     create = destroy = release = _nothing
-    write_buffer = discard_buffer = write_texture = copy_buffer = copy_texture = generate_mips = _nothing
+    write_buffer = write_buffer_no_overwrite = discard_buffer = copy_buffer = _nothing
+    write_texture = copy_texture = generate_mips = _nothing
     clear_color = clear_depth_stencil = bind = draw = draw_indexed = dispatch = _nothing
     begin_query = end_query = present = flush = finish = _nothing
 

@@ -3,7 +3,15 @@
 from dataclasses import dataclass, field
 from typing import Final, NamedTuple
 
-from engine.d3d.descriptors import BlendDesc, Color, DepthStencilDesc, RasterizerDesc, Rect, Viewport
+from engine.d3d.descriptors import (
+    BlendDesc,
+    Color,
+    DepthStencilDesc,
+    RasterizerDesc,
+    Rect,
+    RenderTargetBlendDesc,
+    Viewport,
+)
 from engine.d3d.enums import Topology
 from engine.d3d.formats import Format
 from engine.d3d.objects import (
@@ -102,6 +110,13 @@ class Pipeline:
         """How the layout feeds the vertex shader, once they have been checked to fit."""
         assert self.vs.shader is not None
         return self.vs.shader.feeds[self.input_layout]
+
+    def blend_of(self, slot: int) -> RenderTargetBlendDesc:
+        """One entry serves all targets. With several, the targets past the last do not blend."""
+        targets = self.blend.render_target
+        if len(targets) == 1:
+            return targets[0]
+        return targets[slot] if slot < len(targets) else DEFAULT_BLEND.render_target[0]
 
     def stream(self, slot: int) -> tuple[Buffer, int, int]:
         """The buffer, stride and offset in a slot that the layout uses."""

@@ -109,9 +109,9 @@ def _open_window(settings: Settings, option: OptionMgr) -> tuple[Window, str]:
         raise EngineError("there is no display to open a window on; run headless")
     if settings.driver not in ("auto", "gl"):
         return window(opengl=False), settings.driver
-    from engine.d3d.gl.host import end_turn
+    from engine.d3d.gl.context import detach_current
 
-    end_turn()  # GLX kills a process that opens a window while an EGL context is current
+    detach_current()  # GLX kills a process that opens a window while an EGL context is current
     try:
         return window(opengl=True), settings.driver
     except NoOpenGLError as error:

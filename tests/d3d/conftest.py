@@ -8,8 +8,6 @@ from tests.d3d.rig import Rig
 def shared_rig(driver):
     """One device for a file of tests, as a new one would have to compile every shader again."""
     with Device(driver) as device:
-        if driver == "gl":
-            device._driver._ring.is_used = True  # as on a GPU; the renderer's tests cover writing in place
         yield Rig(device)
 
 
@@ -18,7 +16,9 @@ def rig(shared_rig):
     shared_rig.reset()
     yield shared_rig
     if shared_rig.device.driver == "gl":
-        assert shared_rig.device._driver._host.enter().GetError() == 0
+        gl = shared_rig.device._driver._gl
+        gl.make_current()
+        assert gl.ctx.error == "GL_NO_ERROR"
 
 
 @pytest.fixture

@@ -301,16 +301,19 @@ def test_layouts_are_remembered_across_reloads(null, compiled):
 def links(gl_rig, monkeypatch):
     """Grows with each program that the driver is asked to link."""
     gl_rig.fill()
-    links, gl = [], gl_rig.device._driver._gl
-    link = gl.LinkProgram
-    monkeypatch.setattr(gl, "LinkProgram", lambda name: links.append(name) or link(name))
+    links, ctx = [], gl_rig.device._driver._gl.ctx
+    link = ctx.program
+    monkeypatch.setattr(ctx, "program", lambda *sources: links.append(sources) or link(*sources))
     return links
 
 
-def test_a_prepared_reload_links_nothing_more_and_an_abandoned_one_is_freed(gl_rig, compiled, links):
+@pytest.mark.parametrize("in_background", [False, True])
+def test_a_prepared_reload_links_nothing_more_and_an_abandoned_one_is_freed(gl_rig, compiled, links, in_background):
+    gl_rig.device._driver._links_in_background = in_background
     effect = Effect(gl_rig.device, compiled("", "1"))
     drawn(gl_rig, effect)
-    effect.prepare(compiled("", "2"))
+    abandoned = compiled("", "2")
+    wait_for(lambda: effect.prepare(abandoned))
     children, wanted = len(gl_rig.device._children), compiled("", "3")
     wait_for(lambda: effect.prepare(wanted))
     assert len(gl_rig.device._children) == children

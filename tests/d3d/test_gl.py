@@ -1,13 +1,11 @@
 """What is particular to OpenGL: its oldest version, a real window, and the words of its compilers."""
 
-import ctypes
 import pickle
 from dataclasses import replace
 
 import pytest
 
 from engine import shader
-from engine.d3d.gl.api import Api
 from engine.d3d.gl.programs import Translator, explain
 from engine.shader.errors import Position
 from engine.shader.glsl.translation import Translation
@@ -15,7 +13,7 @@ from tests import outside
 from tests.d3d.rig import compiled_rig
 from tests.processes import python
 
-LESSER = ("clip_control", "texture_view", "copy_image", "polygon_offset_clamp", "base_instance")
+LESSER = ("clip_control", "texture_view", "copy_image", "polygon_offset_clamp", "base_instance", "buffer_storage")
 OLDEST = {
     "MESA_GL_VERSION_OVERRIDE": "3.3",
     "MESA_GLSL_VERSION_OVERRIDE": "330",
@@ -25,12 +23,12 @@ WINDOW = """
 import ctypes
 import numpy as np
 from engine.d3d import Device, Format, SwapChain
-from engine.d3d.gl.host import end_turn
+from engine.d3d.gl.context import detach_current
 from engine.platform.window import Window
 from tests.d3d.rig import Rig
 
 headless = Device("gl")
-end_turn()
+detach_current()
 window = Window("test", (64, 32), opengl=True, fullscreen=False, vsync=False)
 shown, swap = np.zeros((32, 64, 4), np.uint8), window.swap
 
@@ -67,7 +65,7 @@ def test_every_pixel_test_passes_on_opengl_3_3_without_clip_control(gl_rig):
         outside.missing("only Mesa can play an older driver")
     script = "from engine.d3d import Device; d = Device(); print(d.translator, d.features.compute)"
     assert python("-c", script, **OLDEST).strip() == "Translator(version=330, clip_control=False) False"
-    files = ["rasterizer", "output_merger", "input_assembler", "textures", "effect", "state_tracking"]
+    files = ["rasterizer", "output_merger", "input_assembler", "textures", "effect", "state_tracking", "constant_ring"]
     paths = [*(f"tests/d3d/test_{name}.py" for name in files), "tests/render/test_basic_effect.py"]
     python("-m", "pytest", "-q", "-p", "no:cacheprovider", "--slow", "-k", "not soft", *paths, **OLDEST)
 
@@ -76,14 +74,6 @@ def test_every_pixel_test_passes_on_opengl_3_3_without_clip_control(gl_rig):
 def test_a_window_shows_the_back_buffer_upright_beside_a_headless_device(opengl):
     with outside.virtual_display() as display:
         python("-c", WINDOW, DISPLAY=display, SDL_VIDEODRIVER="x11")
-
-
-def test_a_call_that_declares_no_arguments_still_passes_them():
-    """It needs no OpenGL, so it runs on Windows too, where ctypes counts the arguments of the system's convention."""
-    seen = []
-    function = ctypes.CFUNCTYPE(None, ctypes.c_int, ctypes.c_int)(lambda *given: seen.extend(given))
-    Api(lambda name: ctypes.cast(function, ctypes.c_void_p).value, 330, set()).BindBuffer(1, 2)
-    assert seen == [1, 2]
 
 
 def test_a_draw_for_depth_alone_still_has_a_fragment_shader():

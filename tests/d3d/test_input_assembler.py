@@ -3,8 +3,8 @@
 import numpy as np
 import pytest
 
-from engine.d3d import Bind, BufferDesc, Format, InputElement, Map, Topology, Usage
-from tests.d3d.rig import ELEMENTS, FLOAT4
+from engine.d3d import Bind, BufferDesc, Device, Format, InputElement, Map, Topology, Usage
+from tests.d3d.rig import ELEMENTS, FLOAT4, Rig
 
 CENTRES = [(x + 0.5, 0.5) for x in range(8)]
 
@@ -124,3 +124,14 @@ def test_each_draw_sees_what_was_mapped_before_it(row):
         row.context.draw(1, slot)
     assert lit(row) == [1, 3, 6]
     np.testing.assert_array_equal(row.context.read(buffer).view("f4"), row.vertices([CENTRES[6], CENTRES[3]]).ravel())
+
+
+def test_without_the_debug_layer_a_negative_count_draws_nothing(driver):
+    with Device(driver, debug=False) as device:
+        rig = Rig(device)
+        rig.load(rig.corners())
+        rig.context.ia_set_index_buffer(device.create_index_buffer(np.arange(6, dtype=np.uint32)))
+        rig.context.draw(-1)
+        rig.context.draw_instanced(6, -1)
+        rig.context.draw_indexed(-1)
+        assert not rig.covered().any()

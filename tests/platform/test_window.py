@@ -13,7 +13,7 @@ from PIL import ImageGrab
 
 from engine import EngineError, FreedError, Scene, cResourceMgr
 from engine.d3d import Device, SwapChain
-from engine.d3d.gl.host import end_turn
+from engine.d3d.gl.context import detach_current
 from engine.platform.events import MouseMoved, Resized
 from engine.platform.window import Window, fit_to_desktop, has_display
 from engine.runtime.pacing import MOST_STEPS_A_FRAME
@@ -294,7 +294,7 @@ def test_a_headless_run_never_loads_pygame():
 def test_soft_stretches_its_picture_over_any_window(display, request, asked, with_opengl):
     if with_opengl:
         request.getfixturevalue("opengl")
-        end_turn()
+        detach_current()
     window = Window("Stretched", (60, 40), with_opengl)
     request.addfinalizer(window.close)
     with Device(asked, surface=window) as device, SwapChain(device, (3, 2)) as chain:

@@ -18,7 +18,7 @@ from pyglm import glm
 
 from engine import shader
 from engine.d3d import Bind, BufferDesc, Device, Effect, Format, InputElement, SwapChain, Usage
-from engine.d3d.gl.host import Host
+from engine.d3d.gl.context import GlContext
 from engine.d3d.gl.programs import Translator
 from engine.shader.effect import CompiledEffect
 
@@ -41,8 +41,8 @@ class Contender(NamedTuple):
 
 
 def bare(compiled: CompiledEffect) -> Contender:
-    host = Host(None)  # a plain standalone context that knows to take turns with the devices
-    context: Any = host.context
+    gl = GlContext(None)  # a standalone context that can share the thread with the devices
+    context: Any = gl.ctx
     glsl = Translator(330, clip_control=False)(compiled.techniques[0].passes[0].shaders)
     program = context.program(glsl["vs"].source, glsl["ps"].source)
     array = context.vertex_array(program, [(context.buffer(VERTICES), "3f", 0)], context.buffer(INDICES))
@@ -52,7 +52,7 @@ def bare(compiled: CompiledEffect) -> Contender:
     target.clear()
 
     def frame(worlds: list[glm.mat4]) -> None:
-        host.enter()
+        gl.make_current()
         for world in worlds:
             constants.write(world.to_bytes())
             array.render()

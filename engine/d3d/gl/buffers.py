@@ -1,9 +1,9 @@
-"""Buffers, and the ring in which changing constants live."""
+"""Buffers, and the ring buffer that holds changing constants.
 
-from __future__ import annotations
+macOS waits for the GPU at every `glBufferSubData` into a buffer that a draw has used, so the frequent writes avoid it.
+"""
 
 import ctypes
-from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -14,128 +14,200 @@ from engine.d3d.driver import Bytes
 from engine.d3d.enums import Bind, Usage
 from engine.d3d.errors import DriverError
 from engine.d3d.gl import constants as c
-from engine.d3d.gl.api import Api
+from engine.d3d.gl.context import GlContext
+from engine.d3d.objects import Buffer
 from engine.d3d.pipeline import CONSTANT_SLOTS
 
-_ALIGNMENT = 256  # of a bound range. NVIDIA needs all of it, and Mesa forgives less
+_ALIGNMENT = 256  # of a bound range: NVIDIA needs all of it, though Mesa accepts less
 _RING_BYTES = 1 << 20
-_LARGEST_IN_RING = 1 << 14  # so that all that can be bound at once fills less than half of it
+_LARGEST_IN_RING = 1 << 14  # so that all that can be bound at once fills less than half of the ring
 _LAST_START = _RING_BYTES - _LARGEST_IN_RING
+_UNSYNCHRONIZED = c.MAP_WRITE_BIT | c.MAP_UNSYNCHRONIZED_BIT
+_PERSISTENT = c.MAP_WRITE_BIT | c.MAP_PERSISTENT_BIT | c.MAP_COHERENT_BIT
+
+IN_PLACE_RENDERERS: tuple[str, ...] = ("llvmpipe",)
+"""These copy constants at each draw, so a write never waits, and small draws are a quarter faster without the ring."""
 
 _WRITABLE = 0x200  # PyBUF_WRITE
-_memory_at: Callable[[int, int, int], Any] = ctypes.PYFUNCTYPE(
-    ctypes.py_object, ctypes.c_void_p, ctypes.c_ssize_t, ctypes.c_int
-)(("PyMemoryView_FromMemory", ctypes.pythonapi))
+_memory_at = ctypes.PYFUNCTYPE(ctypes.py_object, ctypes.c_void_p, ctypes.c_ssize_t, ctypes.c_int)(
+    ("PyMemoryView_FromMemory", ctypes.pythonapi)
+)
 
 
 class GlBuffer:
-    """A buffer with memory of its own."""
+    """A buffer with storage of its own."""
 
-    def __init__(self, context: Any, gl: Api, desc: BufferDesc) -> None:
-        self.buffer = context.buffer(np.zeros(desc.byte_width, np.uint8), dynamic=desc.usage is not Usage.IMMUTABLE)
-        self.name: int = self.buffer.glo
+    def __init__(self, gl: GlContext, desc: BufferDesc, in_place: bool = False) -> None:
+        self.in_place = in_place
+        self.buffer = gl.ctx.buffer(np.zeros(desc.byte_width, np.uint8), dynamic=desc.usage is not Usage.IMMUTABLE)
         self.release = self.buffer.release
         self._gl = gl
-        self._overwrite = self._write_by_copy if desc.usage is Usage.DEFAULT else self.buffer.mglo.write
-        self.write: Callable[[Bytes, int], None] = self._overwrite
+        self._usage = desc.usage
+        self._is_orphaned = False
+        self._is_appended_to = False
+        self._has_queued_writes = True  # which an unsynchronised write could overtake
+        self._shadow: Any = None  # the contents of a dynamic buffer, kept from its first read on
 
     def discard(self) -> None:
-        """The next write does it, which lets the driver keep the memory if no draw still reads it."""
-        self.write = self._write_afresh
+        self.buffer.orphan()
+        self._is_orphaned, self._has_queued_writes = True, False
+
+    def write(self, data: Bytes, offset: int) -> None:
+        is_orphaned, self._is_orphaned = self._is_orphaned, False
+        if is_orphaned and self._is_appended_to:
+            self.write_no_overwrite(data, offset)
+        elif is_orphaned or self._usage is not Usage.DEFAULT:
+            self.buffer.write(data, offset)
+            self._update_shadow(data, offset)
+            self._has_queued_writes = True
+        elif len(data):  # a copy queues behind the draws that still read the buffer, where a write would wait
+            staging = self._gl.ctx.buffer(data)
+            self.copy(offset, staging, 0, len(data))
+            staging.release()
+
+    def write_no_overwrite(self, data: Bytes, offset: int) -> None:
+        if len(data):
+            access = c.MAP_WRITE_BIT if self._has_queued_writes else _UNSYNCHRONIZED
+            _write_mapped(self._gl, self.buffer, data, offset, access)
+            self._update_shadow(data, offset)
+            self._is_appended_to, self._has_queued_writes = True, False
+
+    def copy(self, offset: int, source: Any, source_offset: int, size: int) -> None:
+        self._gl.ctx.copy_buffer(self.buffer, source, size, source_offset, offset)
+        self._shadow, self._has_queued_writes = None, True
 
     def read(self, offset: int, size: int) -> NDArray[np.uint8]:
+        if self._usage is Usage.DYNAMIC and not self.in_place:  # `Map.WRITE_NO_OVERWRITE` reads, and must not wait
+            self._shadow = self._shadow or memoryview(bytearray(self.buffer.read()))
+            return np.array(self._shadow[offset : offset + size])
         data = np.empty(size, np.uint8)
         if size:
             self.buffer.read_into(data, size, offset)
         return data
 
-    def _write_afresh(self, data: Bytes, offset: int) -> None:
-        gl, size, self.write = self._gl, len(data), self._overwrite
-        if size:
-            gl.BindBuffer(c.ARRAY_BUFFER, self.name)
-            address = gl.MapBufferRange(c.ARRAY_BUFFER, offset, size, c.MAP_WRITE_BIT | c.MAP_INVALIDATE_BUFFER_BIT)
-            if not address:
-                raise DriverError(f"OpenGL has no memory left for a buffer of {size} bytes; draw less at once")
-            _memory_at(address, size, _WRITABLE)[:] = data
-            gl.UnmapBuffer(c.ARRAY_BUFFER)
-
-    def _write_by_copy(self, data: Bytes, offset: int) -> None:
-        """A copy queues behind the draws that still read the buffer. A write would crash Mesa under GALLIUM_NOOP."""
-        if len(data):
-            context = self.buffer.ctx
-            staging = context.buffer(data)
-            context.copy_buffer(self.buffer, staging, len(data), 0, offset)
-            staging.release()
+    def _update_shadow(self, data: Bytes, offset: int) -> None:
+        if self._shadow:
+            self._shadow[offset : offset + len(data)] = data
 
 
-class RingConstants:
-    """A constant buffer that takes a new place in the ring at each write, so that no write waits for a draw."""
+class RingAllocation:
+    """A constant buffer that takes a new range of the ring at each write."""
 
-    def __init__(self, ring: ConstantRing, size: int) -> None:
-        self.data: Any = memoryview(bytearray(size))
+    __slots__ = ("bindings", "data", "lap", "size", "span", "start")
+
+    def __init__(self, size: int) -> None:
+        self.data = bytes(size)
+        self.size = size
         self.span = size + -size % _ALIGNMENT
         self.lap, self.start = -1, 0
-        """Where its bytes were last put. They are gone if that was in an earlier lap of the ring."""
+        """Where its bytes were last put. They are gone if that was in an earlier lap."""
         self.bindings: list[int] = []
-        self._ring = ring
-
-    def write(self, data: Bytes, offset: int) -> None:
-        self.data[offset : offset + len(data)] = data
-        ring = self._ring
-        if ring.head > _LAST_START:
-            ring.begin_lap()
-        self.lap = ring.lap
-        self.start = start = ring.head
-        ring.head = start + self.span
-        ring.write(self.data, start)
-        for binding in self.bindings:
-            ring.bind_range(binding, start, self.span)
 
     def read(self, offset: int, size: int) -> NDArray[np.uint8]:
-        return np.array(self.data[offset : offset + size])
+        return np.frombuffer(self.data, np.uint8, size, offset).copy()
 
     def discard(self) -> None:
         """The next write waits for nothing anyway."""
 
     def release(self) -> None:
-        """The ring takes its place back at the end of the lap."""
+        """The ring reclaims its range at the end of the lap."""
 
 
-class ConstantRing:
-    """One buffer that is filled from front to back, and what is bound to each of OpenGL's uniform blocks."""
+class Buffers:
+    """Creates and writes buffers, and tracks what is bound to each uniform block."""
 
-    def __init__(self, context: Any, gl: Api, is_software: bool) -> None:
-        self.is_used = not is_software  # which copies constants at each draw, so that no write waits anyway
+    _ring: Any
+    _head: int
+
+    def __init__(self, gl: GlContext) -> None:
+        self.bound: list[GlBuffer | RingAllocation | None] = [None] * (2 * CONSTANT_SLOTS)
         self._gl = gl
-        self._buffer = context.buffer(reserve=_RING_BYTES, dynamic=True)
-        self.write, self.bind_range = self._buffer.mglo.write, self._buffer.mglo.bind_to_uniform_block
-        self.lap = self.head = 0
-        self.bound: list[GlBuffer | RingConstants | None] = [None] * (2 * CONSTANT_SLOTS)
+        self._writes_in_place = gl.ctx.info["GL_RENDERER"].startswith(IN_PLACE_RENDERERS)
+        self._lap = 0
+        self._allocate_ring()
 
-    def takes(self, desc: BufferDesc) -> bool:
+    def create(self, desc: BufferDesc) -> GlBuffer | RingAllocation:
         is_changing = desc.bind_flags is Bind.CONSTANT_BUFFER and desc.usage is not Usage.IMMUTABLE
-        return self.is_used and is_changing and desc.byte_width <= _LARGEST_IN_RING
+        if is_changing and self._writes_in_place:
+            return GlBuffer(self._gl, desc, in_place=True)
+        if is_changing and desc.byte_width <= _LARGEST_IN_RING:
+            return RingAllocation(desc.byte_width)
+        return GlBuffer(self._gl, desc)
 
-    def bind(self, binding: int, buffer: GlBuffer | RingConstants | None) -> None:
-        old, self.bound[binding] = self.bound[binding], buffer
-        if isinstance(old, RingConstants):
-            old.bindings.remove(binding)
-        if not isinstance(buffer, RingConstants):
-            self._gl.BindBufferBase(c.UNIFORM_BUFFER, binding, buffer.name if buffer else 0)
-            return
-        buffer.bindings.append(binding)
-        if buffer.lap < self.lap:
-            buffer.write(b"", 0)
+    def write(self, buffer: Buffer, data: Bytes, offset: int) -> None:
+        if not self._gl.is_current:
+            self._gl.make_current()
+        handle = buffer.handle
+        if type(handle) is RingAllocation:
+            if len(data) == handle.size:
+                handle.data = bytes(data)
+            else:
+                handle.data = handle.data[:offset] + bytes(data) + handle.data[offset + len(data) :]
+            self._upload(handle)
+        elif handle.in_place:
+            handle.buffer.write(data, offset)
         else:
-            self.bind_range(binding, buffer.start, buffer.span)
+            if len(data) == buffer.size:
+                handle.discard()
+            handle.write(data, offset)
 
-    def begin_lap(self) -> None:
-        """Take fresh memory, which leaves the old to the draws that still read it, and move over what is bound."""
-        self._buffer.orphan()
-        self.lap, self.head = self.lap + 1, 0
-        for buffer in self.bound:
-            if isinstance(buffer, RingConstants) and buffer.lap < self.lap:
-                buffer.write(b"", 0)
+    def bind_constants(self, binding: int, handle: GlBuffer | RingAllocation | None) -> None:
+        old, self.bound[binding] = self.bound[binding], handle
+        if isinstance(old, RingAllocation):
+            old.bindings.remove(binding)
+        if handle is None:
+            self._gl.raw.BindBufferBase(c.UNIFORM_BUFFER, binding, 0)
+        elif isinstance(handle, GlBuffer):
+            handle.buffer.bind_to_uniform_block(binding)
+        else:
+            handle.bindings.append(binding)
+            if handle.lap < self._lap:
+                self._upload(handle)
+            else:
+                self._ring.bind_to_uniform_block(binding, handle.start, handle.span)
 
     def release(self) -> None:
-        self._buffer.release()
+        self._ring.release()
+
+    def _upload(self, handle: RingAllocation) -> None:
+        if self._head > _LAST_START:
+            self._begin_lap()
+        handle.lap = self._lap
+        handle.start = start = self._head
+        self._head = start + handle.span
+        if self._mapped is None:
+            _write_mapped(self._gl, self._ring, handle.data, start, _UNSYNCHRONIZED | c.MAP_INVALIDATE_RANGE_BIT)
+        else:
+            self._mapped[start : start + handle.size] = handle.data
+        for binding in handle.bindings:
+            self._ring.bind_to_uniform_block(binding, start, handle.span)
+
+    def _begin_lap(self) -> None:
+        """Move to a new buffer. OpenGL keeps the old one for the draws that still read it, so no fence is needed."""
+        self._ring.release()
+        self._allocate_ring()
+        self._lap += 1
+        for handle in self.bound:
+            if isinstance(handle, RingAllocation) and handle.lap < self._lap:
+                self._upload(handle)
+
+    def _allocate_ring(self) -> None:
+        gl, self._head = self._gl, 0
+        self._ring = gl.ctx.buffer(reserve=_RING_BYTES, dynamic=True)
+        self._mapped: Any = None  # macOS cannot keep a buffer mapped, so there each write maps its range
+        if gl.supports(440, "ARB_buffer_storage"):
+            gl.raw.BindBuffer(c.ARRAY_BUFFER, self._ring.glo)
+            gl.raw.BufferStorage(c.ARRAY_BUFFER, _RING_BYTES, None, _PERSISTENT)
+            self._mapped = _map(gl, self._ring, 0, _RING_BYTES, _PERSISTENT)
+
+
+def _map(gl: GlContext, buffer: Any, offset: int, size: int, access: int) -> Any:
+    gl.raw.BindBuffer(c.ARRAY_BUFFER, buffer.glo)
+    if not (address := gl.raw.MapBufferRange(c.ARRAY_BUFFER, offset, size, access)):
+        raise DriverError(f"OpenGL has no memory left to map {size} bytes of a buffer; draw less at once")
+    return _memory_at(address, size, _WRITABLE)
+
+
+def _write_mapped(gl: GlContext, buffer: Any, data: Bytes, offset: int, access: int) -> None:
+    _map(gl, buffer, offset, len(data), access)[:] = data
+    gl.raw.UnmapBuffer(c.ARRAY_BUFFER)

@@ -1,4 +1,4 @@
-"""The driver itself: it owns the context, and hands each job to the module that knows it."""
+"""The `gl` driver: it owns the OpenGL context, and delegates each call to the module for that kind of object."""
 
 from collections.abc import Callable, Mapping
 from typing import Any
@@ -7,24 +7,22 @@ import numpy as np
 from numpy.typing import NDArray
 
 from engine.d3d import pipeline as parts
-from engine.d3d.descriptors import Box, Color, Rect, Viewport
+from engine.d3d.descriptors import Box, Color, Viewport
 from engine.d3d.driver import Bytes, Features, Surface
 from engine.d3d.enums import Bind, Usage
 from engine.d3d.formats import Format
 from engine.d3d.gl import constants as c
 from engine.d3d.gl import mips
-from engine.d3d.gl.api import Api
-from engine.d3d.gl.buffers import ConstantRing, GlBuffer, RingConstants
+from engine.d3d.gl.bindings import Bindings, GlSampler, GlView
+from engine.d3d.gl.buffers import Buffers, GlBuffer, RingAllocation
 from engine.d3d.gl.cache import DependentCache
+from engine.d3d.gl.context import GlContext
 from engine.d3d.gl.draws import Draws
-from engine.d3d.gl.fixed_state import FixedState
 from engine.d3d.gl.framebuffers import Attachment, Framebuffers
-from engine.d3d.gl.host import Host
 from engine.d3d.gl.programs import Program, Translator
 from engine.d3d.gl.queries import GlQuery
-from engine.d3d.gl.slots import GlSampler, GlView, Slots
-from engine.d3d.gl.textures import GlTexture, Shape
-from engine.d3d.gl.vertex_arrays import VertexArrays
+from engine.d3d.gl.states import States
+from engine.d3d.gl.textures import GlTexture, TextureShape
 from engine.d3d.objects import (
     Buffer,
     DepthStencilView,
@@ -46,37 +44,35 @@ _SOFTWARE = ("llvmpipe", "softpipe", "swrast", "swiftshader", "software", "basic
 _INPUT = parts.SHADERS | parts.INPUT
 _CONSTANTS = parts.SHADERS | parts.CONSTANTS
 _RESOURCES = parts.SHADERS | parts.RESOURCES | parts.TARGETS
-_AREA = parts.TARGETS | parts.VIEWPORT
-_SCISSOR = _AREA | parts.RASTERIZER
-_FIXED = _SCISSOR | parts.DEPTH_STENCIL | parts.BLEND
+_FIXED = parts.TARGETS | parts.VIEWPORT | parts.RASTERIZER | parts.DEPTH_STENCIL | parts.BLEND
 
 
 class GlDriver:
     name = "gl"
 
     def __init__(self, surface: Surface | None) -> None:
-        self._host = Host(surface)
-        self._context, gl = self._host.context, self._host.gl
-        self._gl = gl
-        self.renderer: str = gl.GetString(c.RENDERER).decode(errors="replace")
+        gl = self._gl = GlContext(surface)
+        self.renderer: str = gl.ctx.info["GL_RENDERER"]
         self.is_software = any(word in self.renderer.lower() for word in _SOFTWARE)
         self.features = _features(gl)
-        self._translator = Translator(gl.version, clip_control=gl.has(450, "ARB_clip_control"))
+        self._translator = Translator(gl.ctx.version_code, clip_control=gl.supports(450, "ARB_clip_control"))
         self.translator: Callable[[Mapping[Stage, bytes]], object] | None = self._translator
+        is_parallel = gl.supports(None, "KHR_parallel_shader_compile", "ARB_parallel_shader_compile")
+        self._links_in_background = is_parallel and not self.is_software  # which compiles at the first draw instead
+        gl.ctx.clear_errors()  # `info` also asks for limits that a driver may lack
 
         if self._translator.clip_control:
             # For depth alone: with UPPER_LEFT, edges on pixel centres land one row away from Direct3D's.
-            gl.ClipControl(c.LOWER_LEFT, c.ZERO_TO_ONE)
-        gl.PixelStorei(c.PACK_ALIGNMENT, 1)
-        gl.PixelStorei(c.UNPACK_ALIGNMENT, 1)
-        self._state = FixedState(gl)
-        self._framebuffers = Framebuffers(gl, self._state)
-        self._ring = ConstantRing(self._context, gl, self.is_software)
-        self._slots = Slots(gl, self._framebuffers, self._ring)
-        self._arrays = VertexArrays(gl)
-        self._draws = Draws(self._host, self._arrays)
+            gl.raw.ClipControl(c.LOWER_LEFT, c.ZERO_TO_ONE)
+        self._states = States(gl)
+        self._framebuffers = Framebuffers(gl, self._states)
+        self._buffers = Buffers(gl)
+        self._bindings = Bindings(gl, self._framebuffers, self._buffers)
+        self._draws = Draws(gl)
+        self._programs: DependentCache[tuple[Shader, ...], Program] = DependentCache(self._release_program)
+        # These run for every draw, so they skip a level of calls.
+        self.write_buffer = self._buffers.write
         self.draw, self.draw_indexed = self._draws.draw, self._draws.draw_indexed
-        self._programs: DependentCache[tuple[Shader, ...], Program] = DependentCache(Program.release)
 
         # What `bind` leaves for the draws.
         self._program: Program
@@ -84,12 +80,11 @@ class GlDriver:
         self._written: frozenset[int] = frozenset()
 
     def create(self, child: DeviceChild) -> object:
-        gl = self._host.enter()
+        gl = self._gl
+        gl.make_current()
         match child:
-            case Buffer() if self._ring.takes(child.desc):
-                return RingConstants(self._ring, child.size)
             case Buffer():
-                return GlBuffer(self._context, gl, child.desc)
+                return self._buffers.create(child.desc)
             case Texture():
                 return self._create_texture(child)
             case ShaderResourceView(resource=Texture() as texture):
@@ -103,63 +98,69 @@ class GlDriver:
         return None  # what OpenGL needs for the rest is made when they are first used together
 
     def destroy(self, child: DeviceChild) -> None:
-        if self._host.is_lost:
+        if self._gl.is_lost:
             return
-        self._host.enter()
+        self._gl.make_current()
         self._programs.forget(child)
-        self._arrays.forget(child)
-        if child.handle is not None and not isinstance(child, TargetView):
-            self._framebuffers.forget(child.handle.texture if _owns_texture(child.handle) else child.handle)
-            child.handle.release()
+        self._draws.forget(child)
+        handle = child.handle
+        if isinstance(handle, GlTexture | GlView):
+            self._framebuffers.forget(handle.copy if isinstance(handle, GlView) else handle)
+        if handle is not None and not isinstance(child, TargetView):
+            handle.release()
 
     def link(self, shaders: tuple[Shader, ...], wait: bool) -> bool:
-        self._host.enter()
+        self._gl.make_current()
         program = self._program_of(shaders)
-        return program.is_linked or program.link(wait)
+        if not program.linked and (wait or not self._links_in_background or program.link_in_background()):
+            program.link()
+        return program.linked is not None
 
-    def write_buffer(self, buffer: Buffer, data: Bytes, offset: int) -> None:
-        if not self._host.has_turn:
-            self._host.enter()
-        buffer.handle.write(data, offset)
+    def write_buffer_no_overwrite(self, buffer: Buffer, data: Bytes, offset: int) -> None:
+        self._gl.make_current()
+        if isinstance(buffer.handle, GlBuffer) and not buffer.handle.in_place:
+            buffer.handle.write_no_overwrite(data, offset)
+        else:
+            self.write_buffer(buffer, data, offset)
 
     def discard_buffer(self, buffer: Buffer) -> None:
-        self._host.enter()
+        self._gl.make_current()
         buffer.handle.discard()
 
     def read_buffer(self, buffer: Buffer, offset: int, size: int) -> NDArray[np.uint8]:
-        self._host.enter()
-        handle: GlBuffer | RingConstants = buffer.handle
+        self._gl.make_current()
+        handle: GlBuffer | RingAllocation = buffer.handle
         return handle.read(offset, size)
 
     def copy_buffer(self, dest: Buffer, offset: int, source: Buffer, box: Box) -> None:
-        self._host.enter()
+        self._gl.make_current()
         size = box.right - box.left
         if isinstance(dest.handle, GlBuffer) and isinstance(source.handle, GlBuffer):
-            self._context.copy_buffer(dest.handle.buffer, source.handle.buffer, size, box.left, offset)
+            dest.handle.copy(offset, source.handle.buffer, box.left, size)
         else:
-            dest.handle.write(source.handle.read(box.left, size), offset)
+            self.write_buffer(dest, source.handle.read(box.left, size), offset)
 
     def write_texture(self, texture: Texture, subresource: int, box: Box, data: NDArray[np.uint8]) -> None:
-        self._host.enter()
+        self._gl.make_current()
         texture.handle.write(*_region(texture, subresource, box), data)
 
     def read_texture(self, texture: Texture, subresource: int) -> NDArray[Any]:
-        self._host.enter()
+        self._gl.make_current()
         handle: GlTexture = texture.handle
         return handle.read(*_region(texture, subresource, texture.box(subresource)))
 
     def copy_texture(
         self, dest: Texture, dest_subresource: int, dest_box: Box, source: Texture, subresource: int, box: Box
     ) -> None:
-        self._host.enter()
+        self._gl.make_current()
         to, origin = _region(dest, dest_subresource, dest_box), _region(source, subresource, box)
         self._framebuffers.copy(dest.handle, *to, source.handle, *origin)
 
     def generate_mips(self, texture: Texture) -> None:
-        self._host.enter()
+        self._gl.make_current()
         handle: GlTexture = texture.handle
-        if self.is_software and mips.can_make(texture):
-            smaller = mips.below(handle.read(0, handle.shape.box(0)), texture.format)
+        if self.is_software and mips.can_generate(texture):
+            smaller = mips.mip_chain(handle.read(0, handle.shape.box(0)), texture.format)
             for mip, texels in zip(range(1, texture.mip_levels), smaller, strict=False):
                 handle.write(mip, handle.shape.box(mip), texels)
             return
@@ -168,78 +169,80 @@ class GlDriver:
             self.finish()
 
     def clear_color(self, view: RenderTargetView, color: Color) -> None:
-        self._host.enter()
+        self._gl.make_current()
         self._framebuffers.clear_color(view.handle, color)
 
     def clear_depth_stencil(self, view: DepthStencilView, depth: float | None, stencil: int | None) -> None:
-        self._host.enter()
+        self._gl.make_current()
         self._framebuffers.clear_depth_stencil(view.handle, depth, stencil)
 
     def bind(self, pipeline: Pipeline, changed: int) -> None:
-        if not self._host.has_turn:
-            self._host.enter()
+        if not self._gl.is_current:
+            self._gl.make_current()
         if changed & parts.SHADERS:
             vertex, pixel = pipeline.vs.shader, pipeline.ps.shader
             assert vertex is not None
-            self._program = self._use((vertex, pixel) if pixel else (vertex,))
-            self._state.set_clip_distances(self._program.clip_distances)
+            self._program = self._linked_program((vertex, pixel) if pixel else (vertex,))
+            self._states.set_clip_distances(self._program.clip_distances)
         if changed & _INPUT:
-            self._draws.restart(pipeline, self._program.reads_vertex_id)
+            self._draws.invalidate(pipeline, self._program)
         if changed & _CONSTANTS:
-            self._slots.bind_constants(self._program, pipeline)
+            self._bindings.bind_constants(self._program, pipeline)
         if changed & parts.TARGETS:
-            self._bind_targets(pipeline)
-        if changed & _RESOURCES and self._slots.bind_resources(self._program, pipeline):
-            self._bind_targets(pipeline)
+            self._select_targets(pipeline)
+        if changed & _RESOURCES and self._bindings.bind_resources(self._program, pipeline):
+            self._select_targets(pipeline)
             changed = parts.EVERYTHING
         if changed & _FIXED or self._program.written != self._written:
-            self._bind_fixed_state(pipeline, changed)
+            self._bind_fixed_state(pipeline)
 
     def dispatch(self, pipeline: Pipeline, x: int, y: int, z: int) -> None:
-        gl = self._host.enter()
+        self._gl.make_current()
         assert pipeline.cs.shader is not None
-        program = self._use((pipeline.cs.shader,))
-        self._slots.bind_constants(program, pipeline)
-        self._slots.bind_resources(program, pipeline)
-        gl.DispatchCompute(x, y, z)
-        gl.MemoryBarrier(c.ALL_BARRIER_BITS)
+        program = self._linked_program((pipeline.cs.shader,))
+        self._bindings.bind_constants(program, pipeline)
+        self._bindings.bind_resources(program, pipeline)
+        program.linked.run(x, y, z)
+        self._gl.ctx.memory_barrier()
 
     def begin_query(self, query: Query) -> None:
-        self._host.enter()
+        self._gl.make_current()
         query.handle.begin()
 
     def end_query(self, query: Query) -> None:
-        self._host.enter()
+        self._gl.make_current()
         query.handle.end()
 
     def query_result(self, query: Query, wait: bool) -> int | None:
-        self._host.enter()
+        self._gl.make_current()
         handle: GlQuery = query.handle
         return handle.result(wait)
 
     def present(self, texture: Texture) -> None:
-        if surface := self._host.surface:
-            self._host.enter()
-            self._framebuffers.show(texture.handle, surface.size)
+        if surface := self._gl.surface:
+            self._gl.make_current()
+            self._framebuffers.present(texture.handle, surface.size)
             surface.swap()
 
     def flush(self) -> None:
-        self._host.enter().Flush()
+        self._gl.make_current()
+        self._gl.raw.Flush()
 
     def finish(self) -> None:
-        self._host.enter()
-        self._context.finish()
+        self._gl.make_current()
+        self._gl.ctx.finish()
 
     def release(self) -> None:
-        if not self._host.is_lost:
-            self._host.enter()
-            self._slots.release()
-            self._ring.release()
-        self._host.release()
+        if not self._gl.is_lost:
+            self._gl.make_current()
+            self._bindings.release()
+            self._buffers.release()
+            self._framebuffers.release()
+        self._gl.release()
 
     def _create_texture(self, texture: Texture) -> GlTexture:
         layers = texture.depth * texture.array_size
-        shape = Shape(
+        shape = TextureShape(
             texture.dimension, texture.format, *texture.size, layers, texture.mip_levels, texture.sample_count
         )
         handle = GlTexture(self._gl, shape)
@@ -253,36 +256,39 @@ class GlDriver:
         programs = self._programs
         return programs.get(shaders) or programs.add(shaders, Program(self._gl, self._translator, shaders), shaders)
 
-    def _use(self, shaders: tuple[Shader, ...]) -> Program:
+    def _linked_program(self, shaders: tuple[Shader, ...]) -> Program:
         program = self._program_of(shaders)
-        if not program.is_linked:
-            program.link(wait=True)
-        self._gl.UseProgram(program.name)
+        if not program.linked:
+            program.link()
         return program
 
-    def _bind_targets(self, pipeline: Pipeline) -> None:
+    def _release_program(self, program: Program) -> None:
+        self._draws.forget(program)
+        program.release()
+
+    def _select_targets(self, pipeline: Pipeline) -> None:
         views = (*pipeline.render_targets, pipeline.depth_stencil_view)
-        self._framebuffers.bind(tuple([view.handle if view else None for view in views]))
+        self._framebuffers.select(tuple([view.handle if view else None for view in views]))
         self._target_size = next(filter(None, views)).size
 
-    def _bind_fixed_state(self, pipeline: Pipeline, changed: int) -> None:
-        state = self._state
-        if changed & _AREA:
-            state.set_viewport(pipeline.viewport or Viewport(0, 0, *self._target_size))
-        if changed & _SCISSOR:
-            cuts = pipeline.rasterizer.scissor_enable
-            state.set_scissor((pipeline.scissor or Rect(0, 0, *self._target_size)) if cuts else None)
-        if changed & parts.RASTERIZER:
-            state.set_rasterizer(pipeline.rasterizer)
-        if changed & parts.DEPTH_STENCIL:
-            state.set_depth_stencil(pipeline.depth_stencil, pipeline.stencil_ref)
-        if changed & parts.BLEND or self._program.written != self._written:
-            self._written = self._program.written
-            state.set_blend(pipeline.blend, pipeline.blend_factor, pipeline.sample_mask, self._written)
+    def _bind_fixed_state(self, pipeline: Pipeline) -> None:
+        viewport = pipeline.viewport or Viewport(0, 0, *self._target_size)
+        self._states.set_rasterizer(pipeline.rasterizer, viewport[4:])
+        self._states.set_depth_stencil(pipeline.depth_stencil, pipeline.stencil_ref)
+        self._states.set_blend(pipeline.blend, pipeline.blend_factor, pipeline.sample_mask)
 
-
-def _owns_texture(handle: object) -> bool:
-    return isinstance(handle, GlView) and handle.is_copy
+        # OpenGL would fill the targets that the pixel shader does not write with undefined values.
+        written = self._written = self._program.written
+        masks = [
+            pipeline.blend_of(slot).render_target_write_mask.value if slot in written else 0
+            for slot in range(len(pipeline.render_targets))
+        ]
+        scissor = None
+        if pipeline.rasterizer.scissor_enable and pipeline.scissor:
+            left, top, right, bottom = pipeline.scissor
+            scissor = left, top, max(right - left, 0), max(bottom - top, 0)
+        area = round(viewport[0]), round(viewport[1]), round(viewport[2]), round(viewport[3])
+        self._framebuffers.configure(masks, pipeline.depth_stencil.depth_write, area, scissor)
 
 
 def _region(texture: Texture, subresource: int, box: Box) -> tuple[int, Box]:
@@ -291,20 +297,21 @@ def _region(texture: Texture, subresource: int, box: Box) -> tuple[int, Box]:
     return mip, box._replace(front=box.front + layer, back=box.back + layer) if layer else box
 
 
-def _features(gl: Api) -> Features:
+def _features(gl: GlContext) -> Features:
+    limits = gl.ctx.info
     missing: tuple[str, ...] = ()
-    if not gl.has(None, "EXT_texture_compression_s3tc"):
+    if not gl.supports(None, "EXT_texture_compression_s3tc"):
         missing += ("BC1", "BC2", "BC3")
-    if not gl.has(420, "ARB_texture_compression_bptc"):
+    if not gl.supports(420, "ARB_texture_compression_bptc"):
         missing += ("BC6", "BC7")
     return Features(
-        compute=gl.has(430),
-        cube_arrays=gl.has(400),
-        independent_blend=gl.has(400),
-        mirror_once=gl.has(440, "ARB_texture_mirror_clamp_to_edge", "EXT_texture_mirror_clamp"),
-        max_sample_count=min(gl.integer(c.MAX_COLOR_TEXTURE_SAMPLES), gl.integer(c.MAX_DEPTH_TEXTURE_SAMPLES)),
-        max_texture_size=gl.integer(c.MAX_TEXTURE_SIZE),
-        max_texture3d_size=gl.integer(c.MAX_3D_TEXTURE_SIZE),
-        max_array_size=gl.integer(c.MAX_ARRAY_TEXTURE_LAYERS),
+        compute=gl.supports(430),
+        cube_arrays=gl.supports(400),
+        independent_blend=gl.supports(400),
+        mirror_once=gl.supports(440, "ARB_texture_mirror_clamp_to_edge", "EXT_texture_mirror_clamp"),
+        max_sample_count=max(1, min(limits["GL_MAX_COLOR_TEXTURE_SAMPLES"], limits["GL_MAX_DEPTH_TEXTURE_SAMPLES"])),
+        max_texture_size=limits["GL_MAX_TEXTURE_SIZE"],
+        max_texture3d_size=limits["GL_MAX_3D_TEXTURE_SIZE"],
+        max_array_size=limits["GL_MAX_ARRAY_TEXTURE_LAYERS"],
         formats=frozenset(format for format in Format if not format.name.startswith(missing)),
     )

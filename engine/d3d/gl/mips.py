@@ -1,6 +1,6 @@
-"""Makes the mips of pictures in NumPy.
+"""Generates the mips of 8-bit images in NumPy, for software rasterisers.
 
-llvmpipe spends a third of a second on compiling the shaders with which it would make them, and caches none of that.
+llvmpipe compiles the shaders that it generates mips with at every launch, which adds a sixth to Ashvale's start.
 """
 
 from collections.abc import Iterator
@@ -16,47 +16,47 @@ from engine.d3d.formats import Format
 from engine.d3d.objects import Texture
 
 _Bytes = NDArray[np.uint8]
-_Light = NDArray[np.uint16]
+_Linear = NDArray[np.uint16]
 _WHITE = 255 * 128  # fine enough for the darkest steps of sRGB, and the sum of two still fits in 16 bits
 
 
-def can_make(texture: Texture) -> bool:
+def can_generate(texture: Texture) -> bool:
     """A render target may need new mips in every frame, which is worth the driver's shaders."""
-    is_picture = texture.format in (Format.R8G8B8A8_UNORM, Format.R8G8B8A8_UNORM_SRGB)
-    is_flat = texture.dimension is not Dimension.TEXTURE3D
-    return is_picture and is_flat and Bind.RENDER_TARGET not in texture.desc.bind_flags
+    is_rgba8 = texture.format in (Format.R8G8B8A8_UNORM, Format.R8G8B8A8_UNORM_SRGB)
+    is_2d = texture.dimension is not Dimension.TEXTURE3D
+    return is_rgba8 and is_2d and Bind.RENDER_TARGET not in texture.desc.bind_flags
 
 
-def below(top: _Bytes, format: Format) -> Iterator[_Bytes]:
+def mip_chain(top: _Bytes, format: Format) -> Iterator[_Bytes]:
     """Yield ever smaller mips of `[layers, height, width, 4]`, filtered as linear light."""
     is_srgb = format is Format.R8G8B8A8_UNORM_SRGB
-    light: NDArray[Any] = top.astype(np.uint16) << 7
+    linear: NDArray[Any] = top.astype(np.uint16) << 7
     if is_srgb:
-        light[..., :3] = _decoding().take(top[..., :3])
+        linear[..., :3] = _decoding().take(top[..., :3])
     while True:
-        light = _halved(_halved(light, 1), 2)
-        mip = ((light + 64) >> 7).astype(np.uint8)
+        linear = _halved(_halved(linear, 1), 2)
+        mip = ((linear + 64) >> 7).astype(np.uint8)
         if is_srgb:
-            mip[..., :3] = _encoding().take(light[..., :3])
+            mip[..., :3] = _encoding().take(linear[..., :3])
         yield mip
 
 
-def _halved(light: _Light, axis: int) -> _Light:
+def _halved(linear: _Linear, axis: int) -> _Linear:
     """Sample bilinearly at the centres of half as many texels, as a GPU does."""
-    side = light.shape[axis]
+    side = linear.shape[axis]
     if side == 1:
-        return light
+        return linear
     centres = (np.arange(side // 2) + 0.5) * side / (side // 2) - 0.5
     before = centres.astype(np.intp)
-    first, second = light.take(before, axis), light.take(before + 1, axis, mode="clip")
+    first, second = linear.take(before, axis), linear.take(before + 1, axis, mode="clip")
     if side % 2 == 0:
         return np.asarray((first + second) >> 1)
-    share = (centres - before).astype(np.float32).reshape(-1, *[1] * (light.ndim - 1 - axis))
+    share = (centres - before).astype(np.float32).reshape(-1, *[1] * (linear.ndim - 1 - axis))
     return np.asarray(first * (1 - share) + second * share + 0.5, np.uint16)
 
 
 @cache
-def _decoding() -> _Light:
+def _decoding() -> _Linear:
     return np.rint(decode_srgb(np.arange(256) / 255) * _WHITE).astype(np.uint16)
 
 

@@ -1,15 +1,18 @@
-"""Bytecode to linked programs, and a driver's complaints back to the HLSL that caused them."""
+"""Links bytecode into programs, and maps the driver's errors back to the HLSL that caused them."""
 
 import ctypes
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cache
-from typing import NamedTuple
+from itertools import groupby, islice
+from typing import Any, NamedTuple
+
+import moderngl
 
 from engine import shader
 from engine.d3d.gl import constants as c
-from engine.d3d.gl.api import Api
+from engine.d3d.gl.context import GlContext
 from engine.d3d.objects import Shader, reflect
 from engine.d3d.pipeline import CONSTANT_SLOTS
 from engine.shader.effect import Stage
@@ -19,7 +22,7 @@ from engine.shader.reflection import Texture
 
 # Mesa writes "0:12(5): error: ...", NVIDIA "0(12) : error C1234: ...", and the others "ERROR: 0:12: ...".
 _LOG_LINE = re.compile(r"^(ERROR: )?\d+[:(](?P<line>\d+)(?:\(\d+\)|\))? ?: (?(1)|error:? )(?P<cause>.*)$", re.MULTILINE)
-_LOG_BYTES = 16384
+_STAGE_TITLES: dict[str, Stage] = {"vertex_shader": "vs", "fragment_shader": "ps", "compute_shader": "cs"}
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,13 +40,13 @@ class Translator:
         }
         if "vs" in shaders:
             if "ps" not in done:  # OpenGL 3.3 and Apple's 4.1 leave a draw with no fragment shader undefined
-                done["ps"] = shader.translate(_idle_pixel_shader(), self.version)
+                done["ps"] = shader.translate(_empty_pixel_shader(), self.version)
             feeds = done["ps"].varyings
             done["vs"] = shader.translate(shaders["vs"], self.version, feeds=feeds, clip_control=self.clip_control)
         return done
 
 
-class Unit(NamedTuple):
+class TextureUnit(NamedTuple):
     """A texture unit, and the slots that feed it."""
 
     number: int
@@ -57,16 +60,16 @@ class Unit(NamedTuple):
 class Program:
     """Shaders that are linked together, and where each of their slots is bound in OpenGL."""
 
-    def __init__(self, gl: Api, translator: Translator, shaders: tuple[Shader, ...]) -> None:
+    def __init__(self, gl: GlContext, translator: Translator, shaders: tuple[Shader, ...]) -> None:
         self._gl = gl
         self._shaders = {each.reflection.stage: each for each in shaders}
         self._translations = translator({stage: each.bytecode for stage, each in self._shaders.items()})
-        self._compiled: dict[Stage, int] = {}
-        self.name = 0
-        self.is_linked = False
+        self._background = 0  # the name of the raw program that warms the driver's cache
+        self.linked: Any = None
+        """moderngl's program or compute shader."""
 
         self.constant_buffers: list[tuple[Stage, int, int]] = []  # stage, slot, binding
-        self.textures: list[Unit] = []
+        self.textures: list[TextureUnit] = []
         stages = self._translations.items()
         self.storage = [(stage, block) for stage, each in stages for block in each.storage_blocks]
         self.images = [(stage, image) for stage, each in stages for image in each.images]
@@ -77,62 +80,68 @@ class Program:
         self.reads_vertex_id = any(each.system_value == "vertex_index" for each in inputs)
         self.written = frozenset(each.location for each in outputs if each.location is not None)
 
-    def link(self, wait: bool) -> bool:
-        """Do all of the driver's work, or go on with it. Return False while the driver's own threads are at it."""
-        gl = self._gl
-        if not self.name:
-            self._start()
-        in_background = not wait and gl.has(None, "KHR_parallel_shader_compile", "ARB_parallel_shader_compile")
-        if in_background and not _status(gl.GetProgramiv, self.name, c.COMPLETION_STATUS):
-            return False
-        if not _status(gl.GetProgramiv, self.name, c.LINK_STATUS):
-            raise self._failure()
-        gl.UseProgram(self.name)
+    def link_in_background(self) -> bool:
+        """Start linking on the driver's threads, or poll that. Return whether it has finished.
+
+        moderngl cannot adopt the result, but `link` then finds it in the driver's shader cache.
+        """
+        raw, status = self._gl.raw, ctypes.c_int()
+        if not self._background:
+            self._background = raw.CreateProgram()
+            for stage, translation in self._translations.items():
+                name = raw.CreateShader(c.SHADER_TYPES[stage])
+                raw.ShaderSource(name, 1, (ctypes.c_char_p * 1)(translation.source.strip().encode()), None)
+                raw.CompileShader(name)
+                raw.AttachShader(self._background, name)
+                raw.DeleteShader(name)  # which takes effect when the program is deleted
+            raw.LinkProgram(self._background)
+        raw.GetProgramiv(self._background, c.COMPLETION_STATUS, ctypes.byref(status))
+        return bool(status.value)
+
+    def link(self) -> None:
+        ctx, sources = self._gl.ctx, {stage: each.source for stage, each in self._translations.items()}
+        try:
+            self.linked = (
+                ctx.compute_shader(sources["cs"]) if "cs" in sources else ctx.program(sources["vs"], sources["ps"])
+            )
+        except moderngl.Error as error:
+            raise self._failure(str(error)) from None
+        self._gl.raw.UseProgram(self.linked.glo)
         for stage in self._shaders:
-            self._place_blocks(stage, self._translations[stage])
-            self._place_textures(stage, self._translations[stage])
-        self.is_linked = True
-        return True
+            self._assign_blocks(stage, self._translations[stage])
+            self._assign_texture_units(stage, self._translations[stage])
 
     def release(self) -> None:
-        self._gl.DeleteProgram(self.name)
+        if self._background:
+            self._gl.raw.DeleteProgram(self._background)
+        if self.linked:
+            self.linked.release()
 
-    def _start(self) -> None:
-        gl = self._gl
-        self.name = gl.CreateProgram()
-        for stage, translation in self._translations.items():
-            name = self._compiled[stage] = gl.CreateShader(c.SHADER_TYPES[stage])
-            gl.ShaderSource(name, 1, (ctypes.c_char_p * 1)(translation.source.encode()), None)
-            gl.CompileShader(name)
-            gl.AttachShader(self.name, name)
-            gl.DeleteShader(name)  # which takes effect when the program goes
-        gl.LinkProgram(self.name)
-
-    def _failure(self) -> ShaderError:
-        gl = self._gl
-        for stage, each in self._shaders.items():
-            if not _status(gl.GetShaderiv, name := self._compiled[stage], c.COMPILE_STATUS):
-                return explain(_log(gl.GetShaderInfoLog, name), self._translations[stage], repr(each))
+    def _failure(self, message: str) -> ShaderError:
+        """moderngl's message is a heading, a blank line, an underlined title, and the driver's log."""
+        title, _, log = message.partition("\n\n")[2].partition("\n=")
+        log, stage = log.lstrip("="), _STAGE_TITLES.get(title)
+        if stage and stage in self._shaders:
+            return explain(log, self._translations[stage], repr(self._shaders[stage]))
         what = "to link " + " with ".join(map(repr, self._shaders.values()))
-        return explain(_log(gl.GetProgramInfoLog, self.name), next(iter(self._translations.values())), what)
+        return explain(log or message, next(iter(self._translations.values())), what)
 
-    def _place_blocks(self, stage: Stage, translation: Translation) -> None:
+    def _assign_blocks(self, stage: Stage, translation: Translation) -> None:
         for block in translation.uniform_blocks:
-            index = self._gl.GetUniformBlockIndex(self.name, block.name.encode())
-            if index != c.INVALID_INDEX:  # the driver may have optimised it away
-                binding = block.slot + CONSTANT_SLOTS * (stage == "ps")
-                self._gl.UniformBlockBinding(self.name, index, binding)
+            if member := self.linked.get(block.name, None):  # the driver may have optimised it away
+                member.binding = binding = block.slot + CONSTANT_SLOTS * (stage == "ps")
                 self.constant_buffers.append((stage, block.slot, binding))
 
-    def _place_textures(self, stage: Stage, translation: Translation) -> None:
+    def _assign_texture_units(self, stage: Stage, translation: Translation) -> None:
         textures = self._shaders[stage].reflection.textures
         by_slot = {each.slot + index: each for each in textures if not each.writable for index in range(each.count)}
-        for unit in translation.texture_units:
-            location = self._gl.GetUniformLocation(self.name, unit.uniform.encode())
-            if location >= 0:
-                number, slot = len(self.textures), unit.texture_slot
-                self._gl.Uniform1i(location, number)
-                self.textures.append(Unit(number, stage, slot, unit.sampler_slot, unit.compares, by_slot[slot]))
+        for name, elements in groupby(translation.texture_units, lambda unit: unit.uniform.partition("[")[0]):
+            if member := self.linked.get(name, None):
+                first, count = len(self.textures), member.array_length
+                self._gl.raw.Uniform1iv(member.location, count, (ctypes.c_int * count)(*range(first, first + count)))
+                for number, unit in enumerate(islice(elements, count), first):
+                    slots = unit.texture_slot, unit.sampler_slot
+                    self.textures.append(TextureUnit(number, stage, *slots, unit.compares, by_slot[unit.texture_slot]))
 
 
 def explain(log: str, translation: Translation, what: str) -> ShaderError:
@@ -146,17 +155,5 @@ def explain(log: str, translation: Translation, what: str) -> ShaderError:
 
 
 @cache
-def _idle_pixel_shader() -> bytes:
-    return shader.compile_source("void main() {}", name="the idle pixel shader")
-
-
-def _status(get: Callable[..., None], name: int, which: int) -> bool:
-    value = ctypes.c_int()
-    get(name, which, ctypes.byref(value))
-    return bool(value.value)
-
-
-def _log(get: Callable[..., None], name: int) -> str:
-    text = ctypes.create_string_buffer(_LOG_BYTES)
-    get(name, _LOG_BYTES, None, text)
-    return text.value.decode(errors="replace")
+def _empty_pixel_shader() -> bytes:
+    return shader.compile_source("void main() {}", name="the empty pixel shader")

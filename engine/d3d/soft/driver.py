@@ -103,6 +103,8 @@ class SoftDriver:
     def write_buffer(self, buffer: Buffer, data: Bytes, offset: int) -> None:
         self._writable(buffer).write(data, offset)
 
+    write_buffer_no_overwrite = write_buffer
+
     def discard_buffer(self, buffer: Buffer) -> None:
         if self._queue.uses(buffer.handle.block):
             self._move(buffer, Block(len(buffer.handle.block.data)))
