@@ -22,12 +22,6 @@ else:
         return [*_load("_api").__all__, "d3d", "shader", "testing"]
 
     def _load(module: str) -> object:
-        import sys
         from importlib import import_module
 
-        from engine.base.collector import lasting_objects
-
-        if (name := f"engine.{module}") in sys.modules:
-            return import_module(name)
-        with lasting_objects():
-            return import_module(name)
+        return import_module(f"engine.{module}")

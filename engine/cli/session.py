@@ -87,7 +87,7 @@ def _facts(owner: cResourceMgr) -> dict[str, Any]:
         "driver": owner.device.driver,
         "renderer": owner.device.renderer,
         "frames": loop.frames,
-        "scene": owner.scene._latest_name,
+        "scene": owner.scene.latest_name,
         "state_hash": owner.state_hash(),
         "first_frame_s": loop.first_frame_at and round(loop.first_frame_at - LAUNCHED_AT, 3),
         "frame_ms": {"median": median, "p99": p99},

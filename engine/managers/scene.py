@@ -280,15 +280,9 @@ class SceneMgr(Manager):
 
     @property
     @internal
-    def _latest_name(self) -> str | None:
+    def latest_name(self) -> str | None:
         """The top scene's, or that of the last one to leave."""
         return self._stack[-1].name if self._stack else self._last_name
-
-    @property
-    @internal
-    def awaits_first_picture(self) -> bool:
-        """Whether a scene that fills the screen has entered, and has not been drawn yet."""
-        return any(not (entry.drawn or entry.scene.overlay or entry.scope.hidden) for entry in self._stack)
 
     @property
     @internal

@@ -13,7 +13,6 @@ from pkgutil import resolve_name
 from typing import TYPE_CHECKING
 
 from engine.base.arguments import check_several, check_type
-from engine.base.collector import lasting_objects
 from engine.base.errors import ContentError, EngineError, suggest
 
 if TYPE_CHECKING:
@@ -55,8 +54,7 @@ def load_game(name_or_folder: str | Path | None = None) -> Game:
     """Return an installed game, or the `GAME` that a folder's `game.py` or `__init__.py` defines."""
     wanted, installed = name_or_folder or DEFAULT_GAME, _installed_games()
     if isinstance(wanted, str) and wanted.casefold() in installed and not holds_game(Path(wanted)):
-        with lasting_objects():
-            return _checked(resolve_name(target := installed[wanted.casefold()]), target)
+        return _checked(resolve_name(target := installed[wanted.casefold()]), target)
     if path := _main_file(Path(wanted)):
         return _checked(_run(path.resolve()).get("GAME"), str(path))
     if Path(wanted).is_dir():

@@ -7,7 +7,6 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from time import perf_counter
 from typing import TYPE_CHECKING
 
-from engine.base.heap import return_free_memory
 from engine.base.lifetime import Signal
 from engine.base.state import StateHash
 from engine.managers.time import STEP
@@ -93,11 +92,8 @@ class Loop:
                 self.step()
         due = self.finished or self.frames % self.draws_every == 0
         if due and not self._owner.scene.emptied:  # or the last picture of a game would be one of nothing
-            is_first = "scene" in self._managers and self._owner.scene.awaits_first_picture
             self.draw(alpha)
             self._graphics.present()
-            if is_first:  # only now is the old scene gone from the device, and the new one's files are read and sent
-                return_free_memory()
             self.draw_calls = self._owner.device.context.draw_calls - draw_calls
         self.frames += 1
         self.frame_seconds.append(perf_counter() - start)

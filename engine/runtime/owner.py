@@ -4,12 +4,10 @@ from __future__ import annotations
 
 import atexit
 from collections.abc import Callable
-from contextlib import nullcontext
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar, Generic, Self, TypeVar, Unpack, overload
 
-from engine.base.collector import setting_aside
 from engine.base.errors import EngineError, FreedError, suggest
 from engine.base.internal import internal
 from engine.base.lifetime import Scope, Scopes, mark_freed, run_all
@@ -149,8 +147,7 @@ class cResourceMgr:  # noqa: N801
         with self._crash_log:
             if scene is not None or not (self.scene.current or self.scene.changing):
                 self.start(scene)
-            with setting_aside() if frames is None else nullcontext():
-                self._living_loop.run(frames)
+            self._living_loop.run(frames)
 
     def step(self, steps: int = 1) -> None:
         """Run fixed steps and draw nothing."""

@@ -57,7 +57,7 @@ class Recorder:
     def _begin_step(self) -> None:
         if not self._file.closed and not self._file.tell():
             self._write(self._start())
-        self._unfinished = Step([event for event in self._owner.key._queue if not isinstance(event, Quit)], "")
+        self._unfinished = Step([event for event in self._owner.key.event_queue if not isinstance(event, Quit)], "")
 
     def _start(self) -> Start:
         return Start(
@@ -65,7 +65,7 @@ class Recorder:
             version=RECORDING_FORMAT.version,
             engine=__version__,
             game=self._settings.game.name,
-            scene=self._owner.scene._latest_name or "",
+            scene=self._owner.scene.latest_name or "",
             seed=self._settings.seed,
             size=self._size,
             managers=list(self._loop.hashes()),
@@ -117,7 +117,7 @@ class Replayer:
 
     def _feed(self) -> None:
         if not self._ended:
-            self._owner.key._queue.clear()  # what the game itself injects is in the recording already
+            self._owner.key.event_queue.clear()  # what the game itself injects is in the recording already
             self._loop.deliver(self._recording.steps[self._played].events)
 
     def _advance(self) -> None:

@@ -7,7 +7,6 @@ from typing import Annotated, Any, TypeVar
 
 import msgspec
 
-from engine.base.collector import lasting_objects
 from engine.base.errors import ContentError
 from engine.base.files import file_stamp, read_bytes
 from engine.base.limits import IMAGE_SIDE, NESTING, RECORDING_BYTES, RECORDING_FILES, RECORDING_STEPS
@@ -118,8 +117,7 @@ def read_recording(path: Path) -> Recording:
         lines = [(number, msgspec.json.encode(line).decode()) for number, line in enumerate(upgraded, 1)]
     start = decode(0, Start)
     RECORDING_FILES.check(len(start.user_files), path)
-    with lasting_objects():
-        steps = [decode(index, Step) for index in range(1, len(lines))]
+    steps = [decode(index, Step) for index in range(1, len(lines))]
     for step in steps:
         for event in step.events:
             if isinstance(event, Resized):

@@ -3,12 +3,11 @@ import signal
 import subprocess
 import sys
 import textwrap
-from functools import partial
 
 import pytest
 
 import engine
-from engine import EngineError, FreedError, MobKind, PauseScreen, Scene, cResourceMgr
+from engine import EngineError, FreedError, MobKind, Scene, cResourceMgr
 from engine.d3d import Texture2DDesc
 from tests.processes import usage
 from tests.support import headless, slow
@@ -227,14 +226,3 @@ def test_cycles_leave_no_thread_or_descriptor(scene):
     first = cycle()
     cycle()
     assert all(now <= then for now, then in zip(cycle(), first, strict=True))
-
-
-def test_memory_is_given_back_once_a_new_scene_has_been_drawn_but_not_for_a_menu(play, monkeypatch):
-    frames = []
-    owner = play(Scene()).owner
-    monkeypatch.setattr("engine.runtime.loop.return_free_memory", lambda: frames.append(owner._loop.frames))
-    for change in (None, None, partial(owner.scene.replace, Scene()), partial(owner.scene.push, PauseScreen()), None):
-        if change:
-            change()
-        owner.frame()
-    assert frames == [0, 2]

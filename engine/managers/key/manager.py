@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Literal, TypeVar
 from pyglm import glm
 
 from engine.base.errors import EngineError, suggest
-from engine.base.internal import internal
+from engine.base.internal import Internal, internal
 from engine.base.lifetime import Scopes, Subscription
 from engine.managers.key.actions import (
     ALWAYS,
@@ -48,6 +48,8 @@ _IDLE = ActionState()
 class KeyMgr(Manager):
     """Answers stay the same throughout a step, and asking changes nothing."""
 
+    event_queue: Internal[list[events.Event]]
+
     def __init__(self, scopes: Scopes, option: OptionMgr, text: TextMgr, window: Window | None) -> None:
         super().__init__(scopes)
         self._option = option
@@ -58,7 +60,7 @@ class KeyMgr(Manager):
 
     def _reset(self) -> None:
         self._state = InputState(self._option["input.dead_zone"])
-        self._queue: list[events.Event] = []
+        self.event_queue = []
         self._steps = 0
         self._declared: list[Binding] = []
         self._bindings: dict[str, Binding] = {}  # the latest declaration of each action
@@ -264,7 +266,7 @@ class KeyMgr(Manager):
         self.feed(events.AxisMoved(f"{stick}_{a}", value * gain, _SCRIPTED_PAD) for a, value in (("x", x), ("y", y)))
 
     def move_mouse(self, position: Sequence[float]) -> None:
-        moves = [event.position for event in self._queue if isinstance(event, events.MouseMoved)]
+        moves = [event.position for event in self.event_queue if isinstance(event, events.MouseMoved)]
         (x, y), (old_x, old_y) = map(float, position), moves[-1] if moves else self._state.mouse_position
         self.feed([events.MouseMoved((x, y), (x - old_x, y - old_y))])
 
@@ -282,12 +284,12 @@ class KeyMgr(Manager):
     @internal
     def feed(self, arrived: Iterable[events.Event]) -> None:
         """The one way in for all input."""
-        self._queue += arrived
+        self.event_queue += arrived
 
     def fixed_update(self, dt: float) -> None:
         self._steps += 1
-        self._state.advance(self._queue)
-        self._queue = []
+        self._state.advance(self.event_queue)
+        self.event_queue = []
         if self._reaching is None:
             self._reaching = self._controls_that_reach()
         active, before = self._state.active(), self._actions
@@ -298,7 +300,7 @@ class KeyMgr(Manager):
         }
 
     def hash_state(self, state: StateHash) -> None:
-        state.add(self._state, self._actions, [repr(event) for event in self._queue])
+        state.add(self._state, self._actions, [repr(event) for event in self.event_queue])
         state.add(self._declared, self._contexts, self._captures)
 
     def shut_down(self) -> None:
