@@ -7,6 +7,7 @@ from typing import Any, Generic, NoReturn, ParamSpec, Protocol, TypeVar
 
 from engine.base.arguments import check_callback
 from engine.base.errors import FreedError
+from engine.base.threads import ThreadAffinity
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -72,15 +73,24 @@ class Scopes:
 
     def __init__(self) -> None:
         self.program = Scope()
-        self.current = self.program
+        self.affinity = ThreadAffinity("the engine")
+        self.call: object = None
+        """Identifies one run of a scene's method or callback. It is `None` outside any."""
+        self._current = self.program
+
+    @property
+    def current(self) -> Scope:
+        self.affinity.check()  # another thread would get whichever scene happens to be running
+        return self._current
 
     @contextmanager
     def using(self, scope: Scope) -> Iterator[None]:
-        outer, self.current = self.current, scope
+        outer = self.current, self.call
+        self._current, self.call = scope, object()
         try:
             yield
         finally:
-            self.current = outer
+            self._current, self.call = outer
 
     def can_reach(self, scope: Scope) -> bool:
         """Whether the running code may query or change what `scope` owns: its own, or a scene's that is not hidden."""
@@ -171,7 +181,7 @@ class Signal(Generic[P]):
                 listener(*args, **kwargs)
 
 
-class _Freed:
+class Freed:
     """Mixed into the class of a freed object. Living objects thus pay nothing for the check."""
 
     __slots__ = ()
@@ -202,11 +212,11 @@ def mark_freed(thing: Any, what: str) -> None:
 
 
 def is_freed(thing: object) -> bool:
-    return isinstance(thing, _Freed)
+    return isinstance(thing, Freed)
 
 
 @cache
 def _freed_class(kind: type) -> type:
     # Python lets an object change class only if the layout stays, so its own class comes first and no slots are added.
-    members = {"__slots__": (), "__repr__": _Freed.__repr__, "__setattr__": _Freed.__setattr__}
-    return type(kind.__name__, (kind, _Freed), members)
+    members = {"__slots__": (), "__repr__": Freed.__repr__, "__setattr__": Freed.__setattr__}
+    return type(kind.__name__, (kind, Freed), members)

@@ -1,6 +1,7 @@
 """What `Path` offers too, but without its exceptions: a name that comes from a file may be anything."""
 
 import os
+import tempfile
 from pathlib import Path
 
 
@@ -17,3 +18,11 @@ def absolute(path: str | os.PathLike[str]) -> Path:
 def real_path(path: Path) -> Path:
     """Follow every link. A loop of them is no error."""
     return Path(os.path.realpath(path))
+
+
+def working_folder() -> Path:
+    """The current folder, or the temporary one if that has been deleted."""
+    try:
+        return Path.cwd()
+    except OSError:
+        return Path(tempfile.gettempdir())

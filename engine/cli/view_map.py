@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from pyglm import glm
 
-from engine.base.lifetime import Scope
+from engine.base.lifetime import Scope, Subscription
 from engine.content.search_path import Source
 from engine.content.tiled import read_map
 from engine.content.tiled.extent import framed_cells, painted_cells
@@ -63,7 +63,7 @@ class MapView(Scene):
     def enter(self) -> None:
         self._file = self.owner.data.load(self._path, read_framed)
         self._images = Scope()
-        self._scope.adopt(self._images.close)
+        self.own(Subscription(self._images.close))
         self._show()
         self._pan, self._yaw, self._pitch, self._zoom = glm.vec3(), 0.0, self._first_pitch, 1.0
         if self._interactive:

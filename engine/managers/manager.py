@@ -6,7 +6,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
-from engine.base.attributes import StrictAttributes
+from engine.base.attributes import FiniteAttributes
 from engine.base.internal import internal
 from engine.base.lifetime import Scopes, Subscription, is_freed
 
@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from engine.render.draw_list import DrawList
 
 
-class Manager(StrictAttributes, ABC):
+class Manager(FiniteAttributes, ABC):
     """Games call a manager's public methods, and the runtime calls the internal ones below."""
 
     def __init__(self, scopes: Scopes) -> None:
@@ -32,6 +32,10 @@ class Manager(StrictAttributes, ABC):
     @internal
     def submit_draws(self, draw: DrawList, alpha: float) -> None:
         """Submit what is visible, `alpha` of the way from the previous step to the latest. Changes no state."""
+
+    @internal
+    def submit_overlay(self, draw: DrawList) -> None:
+        """Submit what goes over all that the managers have drawn."""
 
     @internal
     def hash_state(self, state: StateHash) -> None:

@@ -3,15 +3,14 @@
 from __future__ import annotations
 
 import copy
-from collections import deque
 from collections.abc import Callable, Generator, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property, partial
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING, Literal, TypeVar
 
-from engine.base.arguments import check_type
+from engine.base.arguments import check_finite, check_type
 from engine.base.errors import EngineError, log, suggest
-from engine.base.internal import internal
+from engine.base.internal import Internal, internal
 from engine.base.lifetime import Releasable, Scope, Scopes, run_all
 from engine.managers.manager import Manager
 
@@ -34,7 +33,6 @@ class Scene:
     """Whether the scenes beneath stay visible."""
     pauses: bool = True
     """Whether the scenes beneath an overlay stand still. Those beneath any other scene always do."""
-    _scope: Scope
 
     @cached_property
     def owner(self) -> Owner:
@@ -54,36 +52,36 @@ class Scene:
         """Submit what the managers do not, `alpha` of the way from the previous step to the latest."""
 
     def exit(self) -> None:
-        """Say goodbye, while all that the scene acquired is still there."""
+        """Called before the scene's resources are released."""
 
     def hashed_state(self) -> object:
-        """What the state hash covers of this scene: by default, the plain data in its public attributes."""
+        """What the state hash covers of this scene: by default, its attributes with no leading underscore."""
         return {name: value for name, value in vars(self).items() if not name.startswith("_")}
 
     def own(self, resource: R) -> R:
         """Release `resource`, such as an object made on the device, when this scene leaves."""
-        self._scope.adopt(resource.release)
+        self.owner.scene.scope_of(self).adopt(resource.release)
         return resource
 
 
 SceneFactory = Callable[..., Scene]
 
-_HOOKS_ELSEWHERE = {
+_MISTAKEN_HOOKS = {
     "enter": ("setup", "on_enter"),
     "step": ("update", "on_update"),
     "draw": ("render", "on_draw"),
     "exit": ("on_exit",),
 }
-"""What other engines call them."""
+"""Other engines' names for each hook."""
 
 
 def _check_hooks(scene: Scene) -> None:
-    """A maze may well set `self.exit`, which would fail only as the scene leaves. An `update` would just not run."""
+    """Report an attribute that shadows a hook, such as a maze's `self.exit`, and a hook that is misnamed."""
     for name, value in vars(scene).items():
         if callable(vars(Scene).get(name)) and not callable(value):
             raise TypeError(f"{type(scene).__name__} sets self.{name}, which hides Scene.{name}(); rename it")
     kind = type(scene)
-    for hook, names in _HOOKS_ELSEWHERE.items():
+    for hook, names in _MISTAKEN_HOOKS.items():
         if getattr(kind, hook) is getattr(Scene, hook):
             for name in filter(lambda name: callable(getattr(kind, name, None)), names):
                 log.warning("%s has %s() but no %s(), which is what the engine calls", kind.__name__, name, hook)
@@ -97,27 +95,56 @@ class _Entry:
     drawn: bool = False
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class _Change:
-    pops: bool
+    kind: Literal["push", "replace", "pop"]
     arrival: _Entry | None
     fade: float
+    scope: Scope
+    call: object
+    """With `scope`, who asked: see `Scopes.call`."""
+
+    def kept(self, stack: list[_Entry]) -> list[_Entry]:
+        """The scenes that stay. If the caller is not on the stack, `replace` takes the top scene."""
+        scopes = [entry.scope for entry in stack]
+        if self.kind == "replace" and self.scope in scopes:
+            return stack[: scopes.index(self.scope)]
+        return stack[:] if self.kind == "push" else stack[:-1]
+
+    def repeats(self, earlier: _Change) -> bool:
+        """Whether a timer or listener is asking again. Pushes with no fade may be meant, as with two notices."""
+        mine, other = ((each.kind, each.scope, each.arrival and each.arrival.name) for each in (self, earlier))
+        return mine == other and self.call is not earlier.call and (self.kind != "push" or earlier.fade > 0)
+
+
+@dataclass(slots=True)
+class StackStatus:
+    """All that the loop needs to know of the scenes."""
+
+    world_paused: bool = False
+    """Whether an overlay pauses all that is visible."""
+    quitting: bool = False
+    emptied: bool = False
+    """Whether the last scene has left."""
 
 
 class SceneMgr(Manager):
     """Changes to the stack apply between steps, in the order in which they were asked for.
 
-    While one waits for a fade or a load, scenes are drawn but not stepped, so none can ask for it twice.
+    While one waits for a fade or a load, scenes are drawn but not stepped. A scene that is leaving cannot ask again.
     """
+
+    status: Internal[StackStatus]
 
     def __init__(self, scopes: Scopes, owner: Owner, factories: Mapping[str, SceneFactory]) -> None:
         super().__init__(scopes)
         self._owner = owner
         self._factories = dict(factories)
         self._stack: list[_Entry] = []
-        self._changes: deque[_Change] = deque()
-        self._change: Generator[None] | None = None
-        self._running = False
+        self._changes: list[_Change] = []  # the first may be in progress
+        self._transition: Generator[None] | None = None
+        self._running = self._swapping = False
+        self.status = StackStatus()
         self.clear()
 
     def push(self, scene: Scene | str, *arguments: object, fade: float = 0.0) -> None:
@@ -125,19 +152,22 @@ class SceneMgr(Manager):
 
         `fade` is the seconds out to black and back in.
         """
-        self._changes.append(_Change(False, self._entry(scene, arguments), fade))
+        self._request("push", self._entry(scene, arguments), fade)
 
     def replace(self, scene: Scene | str, *arguments: object, fade: float = 0.0) -> None:
-        """Swap the top scene for another. Assets that the new one asks for in `load` are not read again."""
-        self._changes.append(_Change(True, self._entry(scene, arguments), fade))
+        """Swap the calling scene, with all above it, for another. Outside a scene's code, swap the top scene.
+
+        Assets that the new one asks for in `load` are not read again.
+        """
+        self._request("replace", self._entry(scene, arguments), fade)
 
     def pop(self, *, fade: float = 0.0) -> None:
         """Remove the top scene. The game ends when none is left."""
-        self._changes.append(_Change(True, None, fade))
+        self._request("pop", None, fade)
 
     def quit(self) -> None:
         """End the game after this step."""
-        self._quitting = True
+        self.status.quitting = True
 
     @property
     def current(self) -> Scene | None:
@@ -150,7 +180,7 @@ class SceneMgr(Manager):
 
     @property
     def changing(self) -> bool:
-        return self._change is not None or bool(self._changes)
+        return bool(self._changes)
 
     @property
     def progress(self) -> float | None:
@@ -161,14 +191,15 @@ class SceneMgr(Manager):
         """Have every scene leave at once, from the top down."""
         if self._running:
             raise EngineError("a scene cannot clear the stack that it runs on; use pop(), replace() or quit()")
-        change, self._change = self._change, None
+        transition, self._transition = self._transition, None
         try:
-            run_all([*([change.close] if change else []), *[self._leave] * len(self._stack)], "closing the scenes")
+            cancel = [transition.close] if transition else []
+            run_all([*cancel, *[self._leave] * len(self._stack)], "closing the scenes")
         finally:
             self._changes.clear()
             self._last_name: str | None = None
-            self._quitting = self._loading = False
-            self._darkness = self._darkening = 0.0
+            self.status.quitting = self.status.emptied = self._loading = False
+            self._fade_level = self._fade_rate = 0.0
 
     def _entry(self, scene: Scene | str, arguments: tuple[object, ...]) -> _Entry:
         if isinstance(scene, str):
@@ -184,48 +215,77 @@ class SceneMgr(Manager):
         names = (name for name, factory in self._factories.items() if factory is type(scene))
         return _Entry(next(names, type(scene).__name__), scene)
 
+    def _request(self, kind: Literal["push", "replace", "pop"], arrival: _Entry | None, fade: float) -> None:
+        change = _Change(kind, arrival, check_finite("fade", fade), self._scopes.current, self._scopes.call)
+        if change.call is None or not self._is_redundant(change):
+            self._changes.append(change)
+            self.status.emptied = False
+
+    @property
+    def _pending(self) -> list[_Change]:
+        """The changes that have yet to alter the stack. So `exit` and `enter` may ask for more."""
+        return self._changes[1:] if self._swapping else self._changes
+
+    def _is_redundant(self, change: _Change) -> bool:
+        """One method or callback may ask for several changes, such as `pop` and then `replace`."""
+        if any(earlier.call is change.call for earlier in self._changes):
+            return False
+        stack = self._stack
+        for earlier in self._pending:
+            kept = earlier.kept(stack)
+            if change.repeats(earlier) or any(entry.scope is change.scope for entry in stack[len(kept) :]):
+                return True
+            stack = [*kept, earlier.arrival] if earlier.arrival else kept
+        return False
+
     @internal
     def apply_changes(self) -> None:
-        """Carry out changes until one has to wait."""
-        while self.changing:
-            self._change = change = self._change or self._carry_out(self._changes.popleft())
-            try:
-                next(change)
-                return
-            except StopIteration:
-                self._change = None
-            except BaseException:
-                self._change, self._darkness, self._loading = None, 0.0, False
-                raise
-
-    def _carry_out(self, change: _Change) -> Generator[None]:
-        """Yields whenever it has to wait for a later step."""
-        if change.fade > 0:
-            self._darkening = 2 / change.fade
-            while self._darkness < 1 and self._stack:
-                yield
-            self._darkness = 1.0
+        """Apply the requested changes until one has to wait for a fade or a load."""
         try:
-            if change.arrival:
-                yield from self._load(change.arrival)
-                if self._owner.data.has_failed(change.arrival.scope):  # a step has raised the reason already
-                    change.arrival.scope.close()
+            while self._changes:
+                self._transition = transition = self._transition or self._apply(self._changes[0])
+                try:
+                    next(transition)
                     return
-            if change.pops and self._stack:
-                self._leave()
-            if change.arrival:
-                self._enter(change.arrival)
+                except StopIteration:
+                    self._transition = None
+                except BaseException:
+                    self._transition, self._fade_level, self._loading = None, 0.0, False
+                    raise
+        finally:
+            self._update_flags()  # also when nothing was asked for, since a scene may change `overlay` and `pauses`
+            self.status.emptied = self._last_name is not None and not self._stack and not self._changes
+
+    def _apply(self, change: _Change) -> Generator[None]:
+        """Yields whenever it has to wait for a later step."""
+        arrival = change.arrival
+        try:
+            if change.fade > 0:
+                self._fade_rate = 2 / change.fade
+                while self._fade_level < 1 and self._stack:
+                    yield
+                self._fade_level = 1.0
+            if arrival:
+                yield from self._load(arrival)
+                if self._owner.data.has_failed(arrival.scope):  # a step has raised the reason already
+                    arrival.scope.close()
+                    return
+            self._swapping = True
+            run_all([self._leave] * (len(self._stack) - len(change.kept(self._stack))), "leaving the scenes")
+            if arrival:
+                self._enter(arrival)
         except BaseException:
-            if change.arrival:
-                change.arrival.scope.close()
+            if arrival:
+                arrival.scope.close()
             raise
         finally:
-            self._darkening = -abs(self._darkening)
+            del self._changes[0]
+            self._fade_rate, self._swapping = -abs(self._fade_rate), False
 
     def _load(self, entry: _Entry) -> Generator[None]:
         if any(other.scene is entry.scene for other in self._stack):
             raise EngineError(f"this {entry.name!r} scene is on the stack already; make a new one")
-        entry.scene.owner, entry.scene._scope = self._owner, entry.scope
+        entry.scene.owner = self._owner
         already = self._owner.data.pending
         self._call(entry, entry.scene.load)
         self._loading = self._owner.data.pending > already
@@ -235,7 +295,7 @@ class SceneMgr(Manager):
 
     def _enter(self, entry: _Entry) -> None:
         self._stack.append(entry)
-        self._mark_scopes()
+        self._update_flags()
         try:
             self._call(entry, entry.scene.enter)
             _check_hooks(entry.scene)
@@ -251,14 +311,16 @@ class SceneMgr(Manager):
 
     def _remove_top(self) -> None:
         self._stack.pop()
-        self._mark_scopes()
+        self._update_flags()
 
-    def _mark_scopes(self) -> None:
-        paused = hidden = False
+    def _update_flags(self) -> None:
+        paused = hidden = world_paused = False
         for entry in reversed(self._stack):
             entry.scope.paused, entry.scope.hidden = paused, hidden
             hidden = hidden or not entry.scene.overlay
-            paused = paused or hidden or entry.scene.pauses
+            world_paused = world_paused or (entry.scene.pauses and not hidden)
+            paused = hidden or world_paused
+        self.status.world_paused = world_paused
 
     def _call(self, entry: _Entry, method: Callable[..., object], *arguments: object) -> None:
         self._running = True
@@ -268,31 +330,23 @@ class SceneMgr(Manager):
         finally:
             self._running = False
 
-    @property
     @internal
-    def finished(self) -> bool:
-        return self._quitting or self.emptied
-
-    @property
-    @internal
-    def emptied(self) -> bool:
-        return self._last_name is not None and not self._stack and not self.changing
+    def scope_of(self, scene: Scene) -> Scope:
+        for entry in (*self._stack, *(change.arrival for change in self._changes[:1])):
+            if entry and entry.scene is scene:
+                return entry.scope
+        raise EngineError(f"this {type(scene).__name__} has left the stack, and can own nothing")
 
     @property
     @internal
     def latest_name(self) -> str | None:
-        """The top scene's, or that of the last one to leave."""
+        """The top scene's name, or that of the last one to leave."""
         return self._stack[-1].name if self._stack else self._last_name
 
-    @property
-    @internal
-    def pauses_world(self) -> bool:
-        """Whether an overlay pauses all that is visible."""
-        return any(entry.scene.overlay and entry.scene.pauses and not entry.scope.hidden for entry in self._stack)
-
     def fixed_update(self, dt: float) -> None:
-        self._darkness = min(max(self._darkness + self._darkening * dt, 0.0), 1.0)
-        if self._change is None and not self._quitting:
+        if self._fade_rate:
+            self._fade_level = min(max(self._fade_level + self._fade_rate * dt, 0.0), 1.0)
+        if self._transition is None and not self.status.quitting:
             for entry in self._stack:
                 if not entry.scope.paused:
                     self._call(entry, entry.scene.step, self._owner.time.dt)
@@ -301,24 +355,22 @@ class SceneMgr(Manager):
         for entry in self._stack:
             if entry.scope.hidden:
                 continue
-            if not entry.drawn:  # a scene's light and weather leave with it
+            if not entry.drawn:  # restore the environment when the scene leaves
                 entry.scope.adopt(partial(setattr, draw, "environment", copy.copy(draw.environment)))
                 entry.drawn = True
             self._call(entry, entry.scene.draw, draw, 1.0 if entry.scope.paused else alpha)
 
-    @internal
-    def draw_transition(self, draw: DrawList) -> None:
-        """Goes over all else, text too."""
+    def submit_overlay(self, draw: DrawList) -> None:
+        """The fade and the loading bar."""
         width, height = draw.size
-        if self._darkness:
-            draw.sprites.rect((0, 0, width, height), (0, 0, 0, self._darkness))
+        if self._fade_level:
+            draw.sprites.rect((0, 0, width, height), (0, 0, 0, self._fade_level))
         if (progress := self.progress) is not None:
             left, top, length, thickness = width * 0.3, height * 0.9, width * 0.4, max(height * 0.008, 2)
             draw.sprites.rect((left, top, length, thickness), (1, 1, 1, 0.2))
             draw.sprites.rect((left, top, length * progress, thickness), (1, 1, 1, 0.9))
 
     def hash_state(self, state: StateHash) -> None:
-        state.add(self.names, self._darkness, self._darkening, self._loading, self._quitting)
-        state.add([(change.pops, change.arrival and change.arrival.name, change.fade) for change in self._changes])
-        for entry in self._stack:
-            state.add_plain_parts(entry.scene.hashed_state())
+        state.add(self.names, self._fade_level, self._fade_rate, self._loading, self.status.quitting)
+        state.add([(change.kind, change.arrival and change.arrival.name, change.fade) for change in self._changes])
+        state.add([entry.scene.hashed_state() for entry in self._stack])

@@ -4,18 +4,19 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Generator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
 import numpy as np
 
-from engine.base.arguments import check_callback
-from engine.base.lifetime import Scope, Scopes, Subscription
+from engine.base.arguments import check_all_finite, check_callback
+from engine.base.lifetime import ScopedSet, Scopes, Subscription
 from engine.base.state import StateHash
 from engine.managers.manager import Manager
 
 STEP = 1 / 60
 _ROUNDING = 1e-9  # sixty steps must count as a whole second
+_MOST_RESUMES = 10_000  # of one task in one step, so that a tiny interval cannot hang the game
 
 Coroutine = Generator[float | None, None, None]
 T = TypeVar("T")
@@ -31,9 +32,10 @@ EASINGS: dict[str, Callable[[float], float]] = {
 @dataclass(eq=False)
 class _Task:
     coroutine: Coroutine
-    scope: Scope
     real: bool
+    subscription: Subscription = field(init=False)
     wait: float = 0.0
+    """Seconds until it resumes. At 0, it resumes on the next step."""
 
 
 class TimeMgr(Manager):
@@ -48,12 +50,12 @@ class TimeMgr(Manager):
     def __init__(self, scopes: Scopes, seed: int) -> None:
         super().__init__(scopes)
         self._seed = seed
-        self._tasks: dict[_Task, Subscription] = {}
+        self._tasks: ScopedSet[_Task] = ScopedSet()
         self.clear()
 
     def clear(self) -> None:
-        for task in list(self._tasks.values()):
-            task.release()
+        for task in self._tasks:
+            task.subscription.release()
         self.paused = False
         self._scale = 1.0
         self._steps = 0
@@ -104,10 +106,11 @@ class TimeMgr(Manager):
         """Run a generator up to its first `yield`. It yields seconds to wait, or nothing to wait one step."""
         if not isinstance(coroutine, Generator):
             raise TypeError(f"start takes a generator, as in start(patrol()), not {coroutine!r}")
-        task = _Task(coroutine, self._scopes.current, real)
-        subscription = self._tasks[task] = self._scoped(lambda: self._end(task))
-        self._resume(task)
-        return subscription
+        task = _Task(coroutine, real)
+        self._tasks.add(task, self._scopes.current)
+        task.subscription = self._scoped(lambda: self._end(task))
+        task.wait = self._resume(task)
+        return task.subscription
 
     def after(self, seconds: float, callback: Callable[[], object], *, real: bool = False) -> Subscription:
         """Call `callback` once. Release the result to cancel."""
@@ -120,7 +123,7 @@ class TimeMgr(Manager):
         return self.start(timer(), real=real)
 
     def every(self, seconds: float, callback: Callable[[], object], *, real: bool = False) -> Subscription:
-        """Call `callback` again and again, without drift, and at most once a step."""
+        """Call `callback` again and again, without drift: several times in a step if need be. 0 is once a step."""
         check_callback(callback)
 
         def timer() -> Coroutine:
@@ -143,6 +146,8 @@ class TimeMgr(Manager):
         """Call `apply` on each step with a number or vector on its way from `start` to exactly `end`."""
         if isinstance(ease, str) and ease not in EASINGS:
             raise ValueError(f"ease is {ease!r}; use a function or one of {', '.join(EASINGS)}")
+        check_all_finite(start=start, end=end, seconds=seconds)
+        check_callback(apply)
         curve = EASINGS[ease] if isinstance(ease, str) else ease
         # Blending makes copies, so that a vector that `apply` changes in place can also be `start`.
         first, last = _blend(start, end, 0), _blend(start, end, 1)
@@ -163,28 +168,36 @@ class TimeMgr(Manager):
         self._dt = 0.0 if stopped or self.paused else dt * self._scale
         self._now += self._dt
         self._steps += 1
-        for task in list(self._tasks):
-            elapsed = dt if task.real else self._dt
-            if elapsed and task in self._tasks and not task.scope.paused:
-                task.wait -= elapsed if task.wait else 0.0
-                if task.wait <= _ROUNDING:
-                    self._resume(task)
+        for task in self._tasks.running():
+            if elapsed := dt if task.real else self._dt:
+                self._advance(task, elapsed)
 
-    def _resume(self, task: _Task) -> None:
-        subscription = self._tasks[task]
+    def _advance(self, task: _Task, elapsed: float) -> None:
+        """What one wait overshoots comes off the next, so that a repeating timer keeps its rate."""
+        task.wait -= elapsed if task.wait else 0.0
+        resumes = 0
+        while task.wait <= _ROUNDING:
+            seconds, resumes = self._resume(task), resumes + 1
+            if not seconds or resumes == _MOST_RESUMES or not self._tasks.is_running(task):
+                task.wait = 0.0
+                return
+            task.wait += seconds
+
+    def _resume(self, task: _Task) -> float:
+        """Run a task to its next `yield`, and return the seconds that it asks for."""
         try:
-            with self._scopes.using(task.scope):
+            with self._scopes.using(self._tasks.scope_of(task)):
                 seconds = next(task.coroutine)
-            # What the last wait overshot comes off the next one, so repeating timers keep their rate.
-            task.wait = 0.0 if seconds is None else max(0.0, task.wait + _not_negative("a wait", seconds))
+            return 0.0 if seconds is None else _not_negative("a wait", seconds)
         except StopIteration:
-            subscription.release()
+            task.subscription.release()
+            return 0.0
         except BaseException:
-            subscription.release()
+            task.subscription.release()
             raise
 
     def _end(self, task: _Task) -> None:
-        del self._tasks[task]
+        self._tasks.discard(task)
         if not getattr(task.coroutine, "gi_running", False):  # a timer may cancel itself
             task.coroutine.close()
 

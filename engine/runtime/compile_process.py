@@ -16,6 +16,7 @@ from functools import partial
 from typing import IO, TYPE_CHECKING, Any
 
 from engine.base.errors import EngineError
+from engine.base.paths import working_folder
 
 if TYPE_CHECKING:
     from engine.shader.effect import CompiledEffect
@@ -33,6 +34,7 @@ class CompileProcess:
         self._warm_up = warm_up
         self._waiting: dict[Hashable, Job] = {}
         self._running: tuple[Hashable, float] | None = None  # with its deadline
+        self._import_path = os.pathsep.join(str(working_folder() / path) for path in sys.path)
         self._start()
 
     @property
@@ -78,7 +80,7 @@ class CompileProcess:
 
     def _start(self) -> None:
         # Not multiprocessing: it would run the game's main script again in the child.
-        environment = os.environ | {"PYTHONPATH": os.pathsep.join(path or os.curdir for path in sys.path)}
+        environment = os.environ | {"PYTHONPATH": self._import_path}
         command = [sys.executable, *([SERVE_FLAG] if getattr(sys, "frozen", False) else ["-P", "-m", __name__])]
         # In a session of its own, or on Windows a group, the terminal's Ctrl-C cannot reach it while it is importing.
         self._process = subprocess.Popen(

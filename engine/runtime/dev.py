@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import os
 from itertools import count, islice
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 from engine.base.errors import EngineError, log
+from engine.base.paths import working_folder
 from engine.platform.events import ButtonChanged, Event
 from engine.runtime import dev_overlay
 from engine.runtime.reload import Reloader
@@ -28,6 +28,7 @@ class DevTools:
         self._keys = {"f3": self._toggle_figures, "f5": self._toggle_pause, "f6": self._step, "f12": self._screenshot}
         # Timings differ from run to run, which would spoil a headless screenshot.
         self._shows_figures = graphics.window is not None
+        self._folder = working_folder()  # errors leave it out of their paths, and screenshots go under it
         self.reloader = Reloader(owner, graphics)
         loop.before_frame.subscribe(self.reloader.poll)
         loop.over_the_picture.subscribe(self._draw)
@@ -53,11 +54,13 @@ class DevTools:
         self._loop.step_allowance = (self._loop.step_allowance or 0) + 1
 
     def _screenshot(self) -> None:
-        path = next(path for number in count(1) if not (path := Path("screenshots", f"{number:04}.png")).exists())
+        path = next(
+            path for number in count(1) if not (path := self._folder / "screenshots" / f"{number:04}.png").exists()
+        )
         self._loop.draw(with_tools=False)
         try:
             write_png(path, self._graphics.swap_chain.read())
-            log.info("saved %s", path.resolve())
+            log.info("saved %s", path)
         except EngineError as error:
             log.warning("%s", error)
 
@@ -66,8 +69,7 @@ class DevTools:
             recent = list(islice(reversed(self._loop.frame_seconds), dev_overlay.GRAPH_FRAMES))[::-1]
             dev_overlay.draw_figures(draw, recent, self._figures(), _KEYS_HELP)
         if errors := self.reloader.errors:
-            here = f"{Path.cwd()}{os.sep}"  # short paths leave room for the message
-            dev_overlay.draw_errors(draw, [error.replace(here, "") for error in errors])
+            dev_overlay.draw_errors(draw, [error.replace(f"{self._folder}{os.sep}", "") for error in errors])
 
     def _figures(self) -> list[tuple[str, str]]:
         loop, renderer = self._loop, self._graphics.renderer

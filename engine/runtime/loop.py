@@ -32,6 +32,7 @@ class Loop:
     def __init__(self, owner: Owner, managers: Mapping[str, Manager], graphics: Graphics) -> None:
         """`managers` holds those that are alive."""
         self._owner, self._managers, self._graphics = owner, managers, graphics
+        self._scenes = owner.scene.status
         self.before_frame: Signal[[]] = Signal()
         self.before_step: Signal[[]] = Signal()
         self.after_step: Signal[[]] = Signal()
@@ -64,6 +65,8 @@ class Loop:
                 steps = pacer.steps_due()
                 self.frame(steps, pacer.alpha)
                 pacer.limit(self._owner.option["video.max_fps"] if self._owner.key.focused else _BACKGROUND_FPS)
+        if self._scenes.quitting:  # this run has honoured it, so the next one plays
+            self.stopping, self._scenes.quitting = True, False
 
     def steer_by(self, pilot: Iterator[object]) -> None:
         """Advance `pilot` before each step, and stop when it is exhausted."""
@@ -82,7 +85,7 @@ class Loop:
 
     @property
     def finished(self) -> bool:
-        return self.stopping or self._owner.scene.finished
+        return self.stopping or self._scenes.quitting or self._scenes.emptied
 
     def frame(self, steps: int = 1, alpha: float = 1.0) -> None:
         start, draw_calls = perf_counter(), self._owner.device.context.draw_calls
@@ -91,7 +94,7 @@ class Loop:
             if not self.finished:
                 self.step()
         due = self.finished or self.frames % self.draws_every == 0
-        if due and not self._owner.scene.emptied:  # or the last picture of a game would be one of nothing
+        if due and not self._scenes.emptied:  # keep the last scene on screen
             self.draw(alpha)
             self._graphics.present()
             self.draw_calls = self._owner.device.context.draw_calls - draw_calls
@@ -143,8 +146,8 @@ class Loop:
                 start = perf_counter()
                 self._managers[name].submit_draws(draw, alpha if name == "camera" else world_alpha)
                 self._spend(name, start)
-        if "scene" in self._managers:
-            self._owner.scene.draw_transition(draw)
+        for manager in self._managers.values():
+            manager.submit_overlay(draw)
         if with_tools:
             self.over_the_picture.emit(draw)
         self._graphics.render()
@@ -161,7 +164,7 @@ class Loop:
         game_dt = self._owner.time.dt if "time" in self._managers else STEP
         if name not in _WORLD:
             return game_dt if name == "text" else STEP
-        self._world_moved = game_dt > 0 and not ("scene" in self._managers and self._owner.scene.pauses_world)
+        self._world_moved = game_dt > 0 and not self._scenes.world_paused
         return game_dt if self._world_moved else None
 
     def _change_scenes(self) -> None:

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import atexit
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar, Generic, Self, TypeVar, Unpack, overload
 
+from engine.base.attributes import StrictAttributes
 from engine.base.errors import EngineError, FreedError, suggest
 from engine.base.internal import internal
 from engine.base.lifetime import Scope, Scopes, mark_freed, run_all
@@ -39,6 +40,7 @@ if TYPE_CHECKING:
 
     from engine.d3d import Device
     from engine.render.draw_list import DrawList
+    from engine.runtime.dev import DevTools
 
 # This is not the reverse of start-up, so while it is being freed a manager may use only those after it.
 FREE_ORDER = ("key", "scene", "time", "camera", "character", "map", "mob", "text", "data", "option", "sound", "device")
@@ -62,7 +64,7 @@ class _Owned(Generic[M]):
         raise FreedError(f"the {self._name} manager was freed and cannot be used any more")
 
 
-class cResourceMgr:  # noqa: N801
+class cResourceMgr(StrictAttributes):  # noqa: N801
     """Get it from `instance()`. All is freed by `all_free()`, at the end of a `with` block, or when Python exits."""
 
     key = _Owned[KeyMgr]()
@@ -83,19 +85,9 @@ class cResourceMgr:  # noqa: N801
     @classmethod
     def instance(cls, **settings: Unpack[SettingsArguments]) -> cResourceMgr:
         """Return the singleton. The call that creates it takes the settings, all of them optional."""
-        if (existing := cResourceMgr._instance) is not None:
-            given: dict[str, Any] = dict(existing._given)
-            if others := [name for name, value in settings.items() if given.get(name) != value]:
-                raise EngineError(f"a cResourceMgr exists already, so {others[0]} cannot be set; call all_free() first")
-            return existing
-        owner = cResourceMgr._instance = cls(cls._KEY, settings)
-        try:
-            with owner._crash_log:
-                owner._start()
-        except BaseException as error:
-            run_all([partial(_raise, error), owner.all_free], "starting")
-        atexit.register(owner.all_free)  # only now, so that it runs before pygame's own hook takes the window away
-        return owner
+        if cResourceMgr._instance is not None:
+            return cResourceMgr._instance._reuse(settings)
+        return cls(cls._KEY, settings)
 
     def __init__(self, key: object = None, given: SettingsArguments | None = None) -> None:
         if key is not self._KEY or given is None:
@@ -110,6 +102,13 @@ class cResourceMgr:  # noqa: N801
         self._leaks: list[str] = []
         self._crash_log = CrashLog(self)
         self._sigterm = exit_on_sigterm()
+        cResourceMgr._instance = self
+        try:
+            with self._crash_log:
+                self._start()
+        except BaseException as error:
+            run_all([partial(_raise, error), self.all_free], "starting")
+        atexit.register(self.all_free)  # only now, so that it runs before pygame's own hook closes the window
 
     def __setattr__(self, name: str, value: object) -> None:
         if isinstance(getattr(type(self), name, None), _Owned):
@@ -136,6 +135,7 @@ class cResourceMgr:  # noqa: N801
         """Put a scene, by default the game's first, in place of the top one: now, fully loaded, and with no fade."""
         if scene is None and not self._settings.first_scene:
             raise EngineError("there is no scene to start; pass one, or give instance() a game that has scenes")
+        self._living_loop.stopping = self.scene.status.quitting = False
         self.scene.replace(scene or self._settings.first_scene)
         self.scene.apply_changes()
         while self.scene.progress is not None:
@@ -144,6 +144,7 @@ class cResourceMgr:  # noqa: N801
 
     def run(self, scene: Scene | str | None = None, *, frames: int | None = None) -> None:
         """Play until the game ends or the window closes. With no scene given or running, start the game's first."""
+        self._scopes.affinity.check()
         with self._crash_log:
             if scene is not None or not (self.scene.current or self.scene.changing):
                 self.start(scene)
@@ -178,6 +179,7 @@ class cResourceMgr:  # noqa: N801
         """Free one manager, or the device, for good. Freeing it again does nothing."""
         if not self.is_alive(name) or name in self._freeing:
             return
+        self._scopes.affinity.check()
         self._freeing.add(name)
         try:
             self._releases[name]()
@@ -190,8 +192,13 @@ class cResourceMgr:  # noqa: N801
 
     def all_free(self) -> None:
         """Free everything in order. One failure does not stop the rest, and the errors come out together."""
-        if cResourceMgr._instance is not self or "all" in self._freeing:
+        affinity = self._scopes.affinity
+        # In a forked child the window, the files and the compile process are still the parent's.
+        if cResourceMgr._instance is not self or "all" in self._freeing or affinity.forked:
             return
+        if not affinity.thread.is_alive():
+            affinity.move_here()
+        affinity.check()
         self._freeing.add("all")
         try:
             with postponed_signals(), self._crash_log:
@@ -229,8 +236,19 @@ class cResourceMgr:  # noqa: N801
 
     @property
     @internal
+    def dev_tools(self) -> DevTools:
+        return self._dev
+
+    @property
+    @internal
     def graphics(self) -> Graphics:
         return self._graphics
+
+    def _reuse(self, settings: Mapping[str, object]) -> Self:
+        self._scopes.affinity.check()
+        if others := [name for name, value in settings.items() if self._given.get(name) != value]:
+            raise EngineError(f"a cResourceMgr exists already, so {others[0]} cannot be set; call all_free() first")
+        return self
 
     def _start(self) -> None:
         self._settings = self._crash_log.settings = settings = Settings.resolve(self._given, self._scopes.program)
@@ -285,7 +303,7 @@ class cResourceMgr:  # noqa: N801
 
     def _own(self, name: str, manager: M) -> M:
         self._managers[name], self._releases[name] = manager, manager.shut_down
-        super().__setattr__(name, manager)
+        vars(self)[name] = manager
         return manager
 
     def _find(self, name: str) -> Path:
@@ -293,12 +311,14 @@ class cResourceMgr:  # noqa: N801
 
     @property
     def _living_graphics(self) -> Graphics:
+        self._scopes.affinity.check()
         if not self.is_alive("device"):
             raise FreedError("the device was freed and cannot be used any more")
         return self._graphics
 
     @property
     def _living_loop(self) -> Loop:
+        self._scopes.affinity.check()
         if self._freeing - set(self._freed):
             raise FreedError("the cResourceMgr was freed, or is being freed, and runs no more steps")
         return self._loop

@@ -140,9 +140,7 @@ class Area(Scene):
         return min(near, key=lambda each: glm.distance(each.place, self.hero.place), default=None)
 
     def enter_portal(self, portal: MapObject) -> None:
-        if self.owner.scene.changing:  # a menu opened on this very step, and would be replaced in place of the area
-            self.owner.time.after(0, lambda: self.enter_portal(portal))
-        elif self.hero.alive:
+        if self.hero.alive:
             self.progress.area, self.progress.spawn = portal.properties["map"], portal.properties["spawn"]
             self.owner.scene.replace(self.progress.area, self.progress, fade=_FADE)
 
@@ -155,8 +153,6 @@ class Area(Scene):
 
     def _handle_menu_input(self) -> None:
         key, scenes = self.owner.key, self.owner.scene
-        if scenes.changing:  # a menu would open over the next scene
-            return
         if key.pressed("pause"):
             scenes.push(PauseScreen({"menu.bag": self._open_inventory, "menu.title": self._to_title}))
         elif key.pressed("bag"):

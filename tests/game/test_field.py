@@ -81,15 +81,12 @@ def test_drawing_changes_no_state(play):
     assert run.owner.state_hash() == before
 
 
-@pytest.mark.parametrize(("action", "menu"), [("pause", "PauseScreen"), ("bag", "Inventory")])
-def test_a_menu_that_opens_as_the_hero_enters_a_portal_puts_the_journey_off(play, action, menu):
+@pytest.mark.parametrize("action", ["pause", "bag"])
+def test_a_menu_that_opens_as_the_hero_enters_a_portal_leaves_with_the_area(play, action):
     run = play("field", steps=1)
     portal = next(thing for thing in run.owner.map.objects() if thing.properties.get("map") == "village")
     run.current.hero.figure.teleport(portal.position)
     run.key.tap(action)
-    run.step(90)
-    assert run.owner.scene.names == ("field", menu)
-    run.key.tap("escape")
     run.step(90)
     assert run.owner.scene.names == ("village",)
 

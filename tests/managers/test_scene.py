@@ -112,7 +112,7 @@ def test_a_scene_whose_load_fails_never_enters_and_the_old_one_goes_on(play, bac
         run.step(20)
     log.clear()
     run.step(20)
-    assert (set(log), run.scene.changing, run.scene._darkness) == ({"step old"}, False, 0)
+    assert (set(log), run.scene.changing, run.scene._fade_level) == ({"step old"}, False, 0)
     assert "models/none.glb" not in run.data.loaded
 
 
@@ -199,3 +199,99 @@ def test_a_scene_named_is_made_with_the_arguments(play):
     assert (run.scene.names, log) == (("cave",), ["enter deep", "step deep"])
     with pytest.raises(TypeError, match="fade=seconds"):
         run.scene.push(Scene(), 0.5)
+
+
+def staged(name, **members):
+    return type(name, (Scene,), members)()
+
+
+def test_a_scene_that_is_leaving_cannot_ask_again(play):
+    run = play(Scene())
+    scenes = run.scene
+
+    def enter(self):
+        run.time.every(0.1, lambda: scenes.pop(fade=1))
+        run.time.after(0.2, lambda: scenes.push(staged("Menu")))
+        run.time.after(0.3, lambda: scenes.replace(staged("Other")))
+
+    scenes.push(staged("Cave", enter=enter))
+    run.step(200)
+    assert scenes.names == ("Scene",)
+
+
+@pytest.mark.parametrize(
+    ("ask", "names"),
+    [
+        (lambda scenes: scenes.pop(fade=1), ("Scene",)),
+        (lambda scenes: scenes.push(staged("Map"), fade=1), ("Scene", "Cave", "Map")),
+        (lambda scenes: scenes.replace(staged("End"), fade=1), ("Scene", "End")),
+    ],
+)
+def test_a_timer_outside_any_scene_asks_once_for_each_fade(play, ask, names):
+    run = play(Scene())
+    run.scene.push(staged("Cave"))
+    run.step()
+    run.time.every(0.1, lambda: ask(run.scene))
+    run.step(38)
+    assert run.scene.names == names
+
+
+def test_one_callback_may_ask_for_several_changes(play):
+    run = play(staged("Title"))
+    scenes = run.scene
+    scenes.push(staged("Field"))
+    scenes.push(staged("Menu"))
+    scenes.push(staged("Sure", step=lambda *_: (scenes.pop(fade=0.1), scenes.pop(), scenes.replace(staged("Cave")))))
+    run.step(30)
+    assert scenes.names == ("Title", "Cave")
+
+
+def test_a_scene_may_ask_as_it_enters_and_as_it_exits(play):
+    run = play(Scene())
+    scenes = run.scene
+    scenes.push(staged("Talk", enter=lambda _: scenes.pop(), exit=lambda _: scenes.push(staged("Shop"))))
+    run.step()
+    assert scenes.names == ("Scene", "Shop")
+
+
+def test_replace_takes_the_calling_scene_and_the_overlays_above_it(play):
+    log = []
+
+    class Field(Logged):
+        def enter(self):
+            self.owner.scene.push(Logged("hud", log, overlay=True, pauses=False))
+            self.owner.time.after(0.1, lambda: self.owner.scene.replace(staged("GameOver"), fade=0.2))
+
+    run = play(Scene())
+    run.scene.push(Field("field", log))
+    run.step(30)
+    assert run.scene.names == ("Scene", "GameOver")
+    assert [line for line in log if "exit" in line] == ["exit hud", "exit field"]
+
+
+def test_run_plays_again_after_quit(play):
+    run = play(Scene())
+    once = {"step": lambda *_: run.scene.quit()}
+    for steps, scene in enumerate([staged("First", **once), staged("Second", **once), None], 1):
+        run.owner.run(scene, frames=9)
+        assert run.time.steps == steps
+
+
+def test_a_change_of_pauses_applies_at_once(play):
+    log = []
+    run = play(Logged("base", log))
+    run.scene.push(top := Logged("top", [], overlay=True))
+    run.step()
+    top.pauses = False
+    run.step()
+    assert log == ["enter base", "step base"]
+
+
+def test_a_hidden_scene_shows_no_popups(play):
+    run = play(staged("Farm", enter=lambda self: self.owner.text.popup("moo", (0, 0, 0))))
+    run.scene.push(Scene())
+    run.step(100)
+    assert run.text.popups == []
+    run.scene.pop()
+    run.step()
+    assert run.text.popups == ["moo"]

@@ -128,3 +128,20 @@ def test_mistakes_are_named(run):
         run.time.start(print)
     with pytest.raises(ValueError, match="ease is 'wobble'"):
         run.time.tween(0, 1, 1, print, ease="wobble")
+
+
+@pytest.mark.parametrize(("scale", "seconds", "count"), [(8, 0.1, 100), (0.2, 0.05, 5), (1, 0.001, 1250), (50, 0, 75)])
+def test_a_repeating_timer_keeps_its_rate_at_any_scale(run, scale, seconds, count):
+    ticks = []
+    run.time.scale = scale
+    run.time.every(seconds, lambda: ticks.append(1))
+    run.step(75)
+    assert len(ticks) == count
+
+
+def test_a_timer_that_catches_up_stops_when_cancelled_and_cannot_hang_a_step(run):
+    ticks = []
+    timer = run.time.every(0.001, lambda: (ticks.append(1), timer.release()))
+    run.time.every(1e-15, lambda: ticks.append(2))
+    run.step()
+    assert (ticks.count(1), ticks.count(2)) == (1, 10_000)

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Literal, TypeVar
 
 from pyglm import glm
 
+from engine.base.arguments import check_finite
 from engine.base.errors import EngineError, suggest
 from engine.base.internal import Internal, internal
 from engine.base.lifetime import Scopes, Subscription
@@ -226,6 +227,7 @@ class KeyMgr(Manager):
         `area` is the rectangle of the text, next to which an input method shows its candidates.
         """
         rect = None if area is None else (area[0], area[1], area[2], area[3])
+        check_finite("area", rect)
         if rect == self._text_area:
             return
         if self._text_entry:
@@ -260,14 +262,17 @@ class KeyMgr(Manager):
         """Hold a stick so that, past the dead zone, it reads `direction`."""
         if stick not in names.STICKS:
             raise EngineError(f"there is no stick {stick!r}; {suggest(stick, names.STICKS)}")
-        x, y = map(float, direction)
+        x, y = check_finite("direction", tuple(map(float, direction)))
         length, zone = math.sqrt(x * x + y * y), self._state.dead_zone
         gain = length and (zone + min(length, 1) * (1 - zone)) / length
         self.feed(events.AxisMoved(f"{stick}_{a}", value * gain, _SCRIPTED_PAD) for a, value in (("x", x), ("y", y)))
 
     def move_mouse(self, position: Sequence[float]) -> None:
         moves = [event.position for event in self.event_queue if isinstance(event, events.MouseMoved)]
-        (x, y), (old_x, old_y) = map(float, position), moves[-1] if moves else self._state.mouse_position
+        (x, y), (old_x, old_y) = (
+            check_finite("position", tuple(map(float, position))),
+            moves[-1] if moves else self._state.mouse_position,
+        )
         self.feed([events.MouseMoved((x, y), (x - old_x, y - old_y))])
 
     def type_text(self, text: str) -> None:
@@ -284,6 +289,7 @@ class KeyMgr(Manager):
     @internal
     def feed(self, arrived: Iterable[events.Event]) -> None:
         """The one way in for all input."""
+        self._scopes.affinity.check()
         self.event_queue += arrived
 
     def fixed_update(self, dt: float) -> None:

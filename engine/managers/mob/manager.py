@@ -290,7 +290,7 @@ class MobMgr(Manager):
     def hash_state(self, state: StateHash) -> None:
         state.add(self._next_id, self._target, self._waypoints.points, self.columns.arrays)
         state.add(self._population.pools[1].columns.arrays)
-        state.add_plain_parts(self._kinds.rows)
+        state.add(self._kinds.rows)
 
 
 def _ground_points(points: Points) -> Floats:

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 from engine.base.errors import ContentError, EngineError, log, suggest
 from engine.base.internal import Internal, internal
 from engine.base.lifetime import Scopes, Signal, Subscription
-from engine.base.paths import is_file
+from engine.base.paths import is_file, real_path
 from engine.managers.manager import Manager
 from engine.managers.option.file import (
     DamagedOptionsError,
@@ -132,7 +132,7 @@ class OptionMgr(Manager):
     @internal
     def reload_files(self, changed: Iterable[Path]) -> None:
         """Apply edits that were made to the file from outside."""
-        if self.path.resolve() not in {path.resolve() for path in changed}:
+        if real_path(self.path) not in map(real_path, changed):
             return
         try:
             stored = self._read()
@@ -156,6 +156,7 @@ class OptionMgr(Manager):
             return backup or {}
 
     def _choose(self, key: str, value: OptionValue | None) -> None:
+        self._scopes.affinity.check()
         self._overrides.pop(key, None)
         if value != self._stored.pop(key, None):
             self._unsaved[key] = value

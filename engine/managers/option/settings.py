@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import Any, TypeAlias
 
 from engine.base.errors import suggest
+from engine.base.internal import internal
 from engine.base.limits import IMAGE_SIDE
 from engine.content.truth import read_truth
 from engine.platform.controls import CONTROLS
@@ -25,6 +26,7 @@ class Setting:
     between: tuple[float, float] | None = None
     choices: Collection[OptionValue] | None = None
 
+    @internal
     def accept(self, value: object) -> OptionValue:
         """Return `value` in this option's type, however a player spelt it. Raises `ValueError` with the remedy."""
         if not isinstance(self.default, tuple):

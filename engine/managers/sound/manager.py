@@ -8,9 +8,10 @@ from typing import TYPE_CHECKING
 
 from pyglm import glm
 
+from engine.base.arguments import check_all_finite
 from engine.base.errors import ContentError, EngineError, suggest
 from engine.base.internal import internal
-from engine.base.lifetime import Scopes, Subscription
+from engine.base.lifetime import ScopedSet, Scopes, Subscription
 from engine.content.placeholders import beep
 from engine.content.sound import read_sound
 from engine.managers.manager import Manager
@@ -54,6 +55,7 @@ class SoundMgr(Manager):
         self.voice_limit = 32
         """How many effects may play at once. Music does not count."""
         self._effects: dict[Playback, Subscription | None] = {}  # with a loop's tie to its scene
+        self._loops: ScopedSet[Playback] = ScopedSet()
         self._tracks: dict[Playback, Asset[SoundFile]] = {}
         self._music: Playback | None = None
         self._loaded: dict[str, Asset[SoundFile]] = {}
@@ -111,14 +113,17 @@ class SoundMgr(Manager):
             raise EngineError(f"there is no bus {bus!r}; add it with option.define('audio.{bus}', 1.0, between=(0, 1))")
         if not (0.25 <= pitch <= 4 and 0 < reach < math.inf):
             raise EngineError(f"cannot play at pitch {pitch} with reach {reach}; use 0.25 to 4, and over 0 metres")
-        name, asset = (sound, self._cached(sound)) if isinstance(sound, str) else (sound.name, sound._asset)
+        check_all_finite(volume=volume, priority=priority)
+        name, asset = (sound, self._cached(sound)) if isinstance(sound, str) else (sound.name, sound.asset)
         seconds = asset.value.seconds / pitch
         position = None if at is None else point_in_space(at)
-        scope, seconds_left = self._scopes.current, math.inf if loop else seconds
-        effect = Playback(name, asset.key, scope, bus, seconds_left, volume, pitch, position, reach, priority)
+        seconds_left = math.inf if loop else seconds
+        effect = Playback(name, asset.key, bus, seconds_left, volume, pitch, position, reach, priority)
         voice = Voice(effect)
         if self._make_room(effect):
             self._effects[effect] = self._scoped(voice.stop) if loop else None
+            if loop:
+                self._loops.add(effect, self._scopes.current)
             self._record(effect)
         else:
             voice.stop()
@@ -126,12 +131,13 @@ class SoundMgr(Manager):
 
     def play_music(self, name: str, *, fade: float = 1.0, volume: float = 1.0, loop: bool = True) -> None:
         """Cross-fade to a track, unless it is playing already. Music outlives the scene that starts it."""
+        check_all_finite(volume=volume, fade=fade)
         track = next((track for track in self._tracks if track.name == name and not track.stopped), None)
         if track is None:
             with self._scopes.using(self._scopes.program):
                 asset = self._read(name)
             seconds = math.inf if loop else asset.value.seconds
-            track = Playback(name, asset.key, self._scopes.program, "music", seconds, volume)
+            track = Playback(name, asset.key, "music", seconds, volume)
             self._tracks[track] = asset
             self._record(track)
             track.level = 0
@@ -141,6 +147,7 @@ class SoundMgr(Manager):
         track.fade_to(1, fade)
 
     def stop_music(self, *, fade: float = 1.0) -> None:
+        check_all_finite(fade=fade)
         if self._music:
             self._music.fade_to(0, fade)
         self._music = None
@@ -200,13 +207,14 @@ class SoundMgr(Manager):
     def _drop_stopped(self) -> None:
         for holders in (self._effects, self._tracks):
             for playback in [playback for playback in holders if playback.stopped]:
+                self._loops.discard(playback)
                 if held := holders.pop(playback):
                     held.release()
 
     def _mix(self, playback: Playback) -> tuple[float, float]:
         volume, pan = playback.heard_by(self._listener)
         bus = f"audio.{playback.bus}"
-        if (playback.loop and playback.scope.paused) or bus not in self._option:
+        if (playback in self._loops and not self._loops.is_running(playback)) or bus not in self._option:
             return 0.0, pan
         return min(max(volume * self._option[bus] * self._option["audio.master"], 0.0), 1.0), pan
 

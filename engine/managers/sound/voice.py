@@ -8,10 +8,12 @@ from typing import TYPE_CHECKING
 
 from pyglm import glm
 
+from engine.base.arguments import check_finite
+from engine.base.attributes import StrictAttributes
+from engine.base.internal import Internal
 from engine.managers.targets import point_in_space
 
 if TYPE_CHECKING:
-    from engine.base.lifetime import Scope
     from engine.content.assets import Asset, AssetKey
     from engine.content.sound import SoundFile
     from engine.render.arrays import Vector
@@ -41,7 +43,6 @@ class Listener:
 class Playback:
     name: str
     key: AssetKey[SoundFile]
-    scope: Scope
     bus: str
     seconds_left: float
     volume: float = 1.0
@@ -63,7 +64,7 @@ class Playback:
 
     def fade_to(self, level: float, seconds: float) -> None:
         """Head for 1 or 0, at a rate that would take `seconds` for the whole way. At 0 it stops."""
-        if seconds > 0:
+        if check_finite("fade", seconds) > 0:
             self.fade_rate = (1 if level else -1) / seconds
         else:
             self.level, self.fade_rate, self.stopped = level, 0, not level
@@ -87,7 +88,7 @@ class Playback:
         return volume, _WIDTH * glm.dot(offset, listener.right) / max(distance, 1)
 
 
-class Voice:
+class Voice(StrictAttributes):
     """One playing of a sound. Changing one that has ended does nothing."""
 
     def __init__(self, playback: Playback) -> None:
@@ -98,7 +99,7 @@ class Voice:
         return not self._playback.stopped
 
     def set_volume(self, volume: float) -> None:
-        self._playback.volume = volume
+        self._playback.volume = check_finite("volume", volume)
 
     def move(self, position: Vector) -> None:
         self._playback.position = point_in_space(position)
@@ -110,16 +111,19 @@ class Voice:
         self.stop()
 
 
-class Sound:
+class Sound(StrictAttributes):
     """A sound that is loaded and ready, from `SoundMgr.load`."""
+
+    name: str
+    asset: Internal[Asset[SoundFile]]
 
     def __init__(self, name: str, asset: Asset[SoundFile]) -> None:
         self.name = name
-        self._asset = asset
+        self.asset = asset
 
     @property
     def seconds(self) -> float:
-        return self._asset.value.seconds
+        return self.asset.value.seconds
 
     def release(self) -> None:
-        self._asset.release()
+        self.asset.release()

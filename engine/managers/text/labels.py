@@ -2,18 +2,19 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
 from pyglm import glm
 
+from engine.base.attributes import FiniteAttributes
 from engine.base.color import rgba
+from engine.base.internal import Internal, internal
 from engine.managers.targets import point_in_space
 from engine.render.arrays import Color
 
 if TYPE_CHECKING:
-    from engine.base.lifetime import Scope
+    from engine.base.lifetime import Subscription
     from engine.render.arrays import Vector
     from engine.render.draw_list import DrawList
 
@@ -48,8 +49,16 @@ class Projector:
         )
 
 
-class WorldLabel:
+class WorldLabel(FiniteAttributes):
     """Set `text`, `position`, `color`, `size` or `visible` at any time. It fades out towards `reach` metres away."""
+
+    text: str
+    position: Vector
+    size: float
+    color: Color
+    reach: float
+    visible: bool
+    subscription: Internal[Subscription]
 
     def __init__(self, text: str, position: Vector, size: float, color: Color, reach: float) -> None:
         self.text = text
@@ -59,22 +68,23 @@ class WorldLabel:
         self.reach = reach
         self.visible = True
         self._previous = self._latest = point_in_space(position)
-        self._remove: Callable[[], object] = lambda: None
 
     def release(self) -> None:
-        self._remove()
+        self.subscription.release()
 
-    def _step(self) -> None:
+    @internal
+    def fixed_update(self) -> None:
         self._previous, self._latest = self._latest, point_in_space(self.position)
 
-    def _draw(self, projector: Projector, alpha: float) -> None:
+    @internal
+    def submit_draws(self, projector: Projector, alpha: float) -> None:
         point = point_in_space(self.position) + (self._previous - self._latest) * (1 - alpha)
         opacity = min(5 * (1 - projector.distance(point) / self.reach), 1)
         if self.visible and opacity > 0:
             projector.text(self.text, point, self.size, rgba(self.color, opacity))
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False)
 class Popup:
     text: str
     position: glm.vec3
@@ -82,14 +92,16 @@ class Popup:
     color: Color
     seconds: float
     serial: int
-    scope: Scope
+    subscription: Subscription = field(init=False)
     age: float = 0.0
     previous_age: float = 0.0
 
-    def step(self, dt: float) -> None:
-        self.previous_age, self.age = self.age, self.age + (0 if self.scope.paused else dt)
+    def fixed_update(self, dt: float) -> None:
+        self.previous_age, self.age = self.age, self.age + dt
+        if self.age >= self.seconds:
+            self.subscription.release()
 
-    def draw(self, projector: Projector, alpha: float) -> None:
+    def submit_draws(self, projector: Projector, alpha: float) -> None:
         age = self.previous_age + (self.age - self.previous_age) * alpha
         left = max(1 - age / self.seconds, 0)
         travelled = 1 - left**3

@@ -2,15 +2,16 @@
 
 from __future__ import annotations
 
-from collections import Counter, deque
+from collections import Counter
 from collections.abc import Iterator, Mapping
 from operator import attrgetter
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from engine.base.arguments import check_all_finite
 from engine.base.color import rgba
 from engine.base.errors import ContentError, EngineError, log, suggest
-from engine.base.lifetime import Scope, Scopes, Subscription, mark_freed
+from engine.base.lifetime import ScopedSet, Scopes, Subscription, mark_freed
 from engine.base.limits import FONT_BYTES
 from engine.content.search_path import Source
 from engine.content.strings import StringTable, fill, read_strings
@@ -58,9 +59,8 @@ class TextMgr(Manager):
         self._latest: dict[str, tuple[object, str]] = {}  # by key: the arguments, and the words that they gave
         self._keys: set[str] = set()  # of all the tables in the chain
         self._warned: set[str] = set()
-        self._labels: dict[WorldLabel, Scope] = {}
-        self._popups: deque[Popup] = deque(maxlen=_MOST_POPUPS)
-        self._popup_scopes: dict[Scope, Subscription] = {}
+        self._labels: ScopedSet[WorldLabel] = ScopedSet()
+        self._popups: ScopedSet[Popup] = ScopedSet()
         self._popup_count = 0
 
     # Strings.
@@ -139,60 +139,53 @@ class TextMgr(Manager):
         label = WorldLabel(text, position, size, rgba(color), reach)
 
         def remove() -> None:
-            del self._labels[label]
+            self._labels.discard(label)
             mark_freed(label, f"the label {label.text!r}")
 
-        self._labels[label] = self._scopes.current
-        label._remove = self._scoped(remove).release
+        self._labels.add(label, self._scopes.current)
+        label.subscription = self._scoped(remove)
         return label
 
     def popup(
         self, text: object, position: Vector, *, size: float = 26, color: Color = WHITE, seconds: float = 0.9
     ) -> None:
         """Have a word or a number jump from a point, float up and fade."""
-        scope = self._scopes.current
-        if scope not in self._popup_scopes:
-            self._popup_scopes[scope] = self._scoped(lambda: self._drop_popups(scope))
-        if seconds > 0:
-            self._popup_count += 1
-            popup = Popup(str(text), point_in_space(position), size, rgba(color), seconds, self._popup_count, scope)
-            self._popups.append(popup)
+        check_all_finite(size=size, color=color, seconds=seconds)
+        if seconds <= 0:
+            return
+        self._popup_count += 1
+        popup = Popup(str(text), point_in_space(position), size, rgba(color), seconds, self._popup_count)
+        self._popups.add(popup, self._scopes.current)
+        popup.subscription = self._scoped(lambda: self._popups.discard(popup))
+        if len(self._popups) > _MOST_POPUPS:
+            next(iter(self._popups)).subscription.release()
 
     @property
     def popups(self) -> list[str]:
-        """The texts that are afloat, oldest first."""
-        return [popup.text for popup in self._popups]
+        """The texts of the popups that are showing, oldest first."""
+        return [popup.text for popup in self._popups.visible()]
 
     def clear(self) -> None:
-        for label in list(self._labels):
-            label.release()
-        for tie in list(self._popup_scopes.values()):
-            tie.release()
+        for each in (*self._labels, *self._popups):
+            each.subscription.release()
         for asset in self._assets():
             asset.release()
         self._reset()
 
     def fixed_update(self, dt: float) -> None:
         for label in self._labels:
-            label._step()
-        for popup in self._popups:
-            popup.step(dt)
-        self._popups = deque([popup for popup in self._popups if popup.age < popup.seconds], _MOST_POPUPS)
+            label.fixed_update()
+        for popup in self._popups.running():
+            popup.fixed_update(dt)
 
     def submit_draws(self, draw: DrawList, alpha: float) -> None:
         draw.sprites.typesetter.configure(self.language, self._default_face())
         projector = Projector(draw)
         with draw.sprites.underneath():  # the scenes have drawn their HUDs and menus by now
-            for label, scope in self._labels.items():
-                if not scope.hidden:
-                    label._draw(projector, alpha)
-            for popup in self._popups:
-                if not popup.scope.hidden:
-                    popup.draw(projector, alpha)
-
-    def _drop_popups(self, scope: Scope) -> None:
-        del self._popup_scopes[scope]
-        self._popups = deque((popup for popup in self._popups if popup.scope is not scope), _MOST_POPUPS)
+            for label in self._labels.visible():
+                label.submit_draws(projector, alpha)
+            for popup, own_alpha in self._popups.interpolated(alpha):
+                popup.submit_draws(projector, own_alpha)
 
     def _default_face(self) -> Face | None:
         self._default_fonts = [font for font in self._default_fonts if font.alive]
