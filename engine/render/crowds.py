@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from engine.base.arrays import Floats
+from engine.base.internal import Internal
 from engine.content.assets import Asset, check_handle
 from engine.render.arrays import WHITE, colors_of, one_or_each, points
 from engine.render.material import Material, material_or_default
@@ -74,7 +75,7 @@ class Scenery:
     """
 
     def __init__(self) -> None:
-        self.crowds: list[CrowdItem] = []
+        self.crowds: Internal[list[CrowdItem]] = []
 
     def add(
         self,

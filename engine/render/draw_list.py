@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from engine.base.arrays import Floats
-from engine.base.internal import Internal
+from engine.base.internal import Internal, internal
 from engine.content.assets import Asset, check_handle
 from engine.render.arrays import WHITE, Color, Matrix, Vector, as_colors, broadcast, colors_of, one_or_each, points
 from engine.render.crowds import CrowdItem, Scenery
@@ -84,18 +84,19 @@ class DrawList:
         self.environment = Environment()
         self.sprites = SpriteList()
         """Drawn last, in pixels."""
-        self.models: list[ModelItem] = []
-        self.crowds: list[CrowdItem] = []
-        self.sceneries: list[Scenery] = []
-        self.terrains: list[tuple[Terrain, Material]] = []
-        self.grasses: list[Grass] = []
-        self.waters: list[Water] = []
-        self.lights: list[LightItem] = []
+        self.models: Internal[list[ModelItem]] = []
+        self.crowds: Internal[list[CrowdItem]] = []
+        self.sceneries: Internal[list[Scenery]] = []
+        self.terrains: Internal[list[tuple[Terrain, Material]]] = []
+        self.grasses: Internal[list[Grass]] = []
+        self.waters: Internal[list[Water]] = []
+        self.lights: Internal[list[LightItem]] = []
         self.particle_batches: Internal[list[ParticleItem]] = []
-        self.trails: list[TrailItem] = []
+        self.trails: Internal[list[TrailItem]] = []
         self.lines: Internal[list[LineItem]] = []
-        self.posts: list[Material] = []
+        self.posts: Internal[list[Material]] = []
 
+    @internal
     def clear(self) -> None:
         """Begin a frame. The size, time, view and environment stay."""
         solids = self.models, self.crowds, self.sceneries, self.terrains, self.grasses

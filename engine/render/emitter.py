@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from engine.base.arrays import Floats
 from engine.base.color import rgba
+from engine.base.internal import internal
 from engine.render.arrays import WHITE, Color, Vector
 from engine.render.emitter_kernel import COLOR, POSITION, SIZE, WIDTH, simulate
 
@@ -54,10 +55,12 @@ class Emitter:
         colors = np.array([rgba(color) for color in self.colors], np.float32)
         object.__setattr__(self, "_tables", (motion, sizes, colors))
 
+    @internal
     def burst(self, origins: Floats, ages: Floats, seeds: NDArray[Any]) -> Particles:
         """The particles that were all thrown from each origin `ages` seconds ago."""
         return self._simulate(origins, np.asarray(ages, np.float64), seeds, repeats=False)
 
+    @internal
     def stream(self, origins: Floats, time: float, seeds: NDArray[Any]) -> Particles:
         """The particles of sources that have always run: each one starts anew when its life is over."""
         return self._simulate(origins, np.array((time,), np.float64), seeds, repeats=True)

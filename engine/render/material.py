@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, Literal, get_args
 
 from engine.base.arguments import check_type
 from engine.base.errors import EngineError, suggest
+from engine.base.internal import internal
 from engine.content.assets import Asset, check_handle
 
 if TYPE_CHECKING:
@@ -49,6 +50,7 @@ class Material:
     """Within this many metres of the camera a model dissolves, so that a tree, say, cannot hide the hero."""
 
     @property
+    @internal
     def keeps_surface(self) -> bool:
         """Whether the model's own material still says how rough and how metallic it is."""
         return self.shader is None and self.lighting is None and not self.constants

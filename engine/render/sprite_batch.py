@@ -37,7 +37,7 @@ class SpriteBatch:
 
     def draw(self, sprites: SpriteList, size: tuple[int, int]) -> None:
         """Draw over the bound target, which is `size` pixels large. This sets the blend, depth and cull states."""
-        self.drop_stale_images()
+        self._images.sweep()
         if not len(sprites) or not all(size):
             return
         quads, runs = sprites.build()
@@ -59,10 +59,6 @@ class SpriteBatch:
         for image, first, count in runs:
             context.ps_set_shader_resources(0, [self._image_texture(image) if image else atlas])
             context.draw_instanced(4, count, 0, first)
-
-    def drop_stale_images(self) -> None:
-        """Free the copies of images that were released or reloaded. Drawing does this too."""
-        self._images.sweep()
 
     def release(self) -> None:
         for held in (self._layout, self._quads, self._atlas, self._images):

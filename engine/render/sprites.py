@@ -14,6 +14,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from engine.base.color import rgba
 from engine.base.errors import EngineError, suggest
+from engine.base.internal import Internal, internal
 from engine.content.assets import Asset, check_handle
 from engine.render.arrays import Color
 from engine.render.text.atlas import SOLID
@@ -73,10 +74,10 @@ class Font:
     """A game's own typeface, from `TextMgr.font`. What it lacks still comes from the other faces."""
 
     def __init__(self, asset: Asset[Face]) -> None:
-        self._asset = asset
+        self.asset: Internal[Asset[Face]] = asset
 
     def release(self) -> None:
-        self._asset.release()
+        self.asset.release()
 
 
 class Run(NamedTuple):
@@ -124,7 +125,7 @@ class SpriteList:
     """A rectangle is (x, y, width, height). Text is only set when the list is drawn."""
 
     def __init__(self) -> None:
-        self.typesetter = Typesetter()
+        self.typesetter: Internal[Typesetter] = Typesetter()
         self._items: list[_Sprites | _Text] = []
         self._versions: dict[Asset[Any], int] = {}
         self._clip: tuple[float, ...] = _NO_CLIP
@@ -299,6 +300,7 @@ class SpriteList:
         """Every text in the list, for tests."""
         return [item.block.text for item in self._items if isinstance(item, _Text)]
 
+    @internal
     def build(self) -> tuple[NDArray[np.float32], list[Run]]:
         """The quads of a list that is not empty, one row each as sprite.fx takes them, and their runs."""
         self._lay_out_texts()
@@ -318,7 +320,7 @@ class SpriteList:
         return quads.reshape(end, _ROW_BYTES // 4), runs
 
     def _face(self, font: Font | None) -> Face | None:
-        return self._read(font._asset) if font else None
+        return self._read(font.asset) if font else None
 
     def _read(self, asset: Asset[T]) -> T:
         """Record the asset's version, so that a reload invalidates what `keep` has cached."""

@@ -29,7 +29,6 @@ INTERNAL = {
     "Scenery": "crowds",
     "Setting": "accept",
     "Source": "search files faults excuse expect read",
-    "SpriteBatch": "drop_stale_images",
     "SpriteList": "build typesetter",
     "Terrain": "cell_size",
     "TextBox": "caret",

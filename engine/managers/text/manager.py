@@ -119,7 +119,7 @@ class TextMgr(Manager):
         """Load a TrueType or OpenType asset for the running scene. With `default`, all text is drawn in it."""
         font = Font(self._data.load(name, read_font))
         if default:
-            self._default_fonts.append(font._asset)
+            self._default_fonts.append(font.asset)
             self._chain = None
         return font
 

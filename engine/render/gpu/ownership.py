@@ -57,7 +57,7 @@ class GpuCache:
         return copy
 
     def sweep(self) -> None:
-        """Free the stale entries. InstancedCall this before each frame."""
+        """Free the stale entries. Call this before each frame."""
         stale = [key for key, asset, version in self._assets if asset.version != version or not asset.alive]
         if stale := stale + [key for key, source in self._sources if source() is None]:
             self._drop(dict.fromkeys(stale))

@@ -96,7 +96,7 @@ class Instances:
         self._allocate(0)
 
     def reset(self) -> None:
-        """Drop all batches. InstancedCall this when a `GpuModel` may have been freed."""
+        """Drop all batches. Call this when a `GpuModel` may have been freed."""
         self.version += 1
         self._batches, self._batch_of, self._scenery = [], {}, None
 

@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from enum import Enum
 
+from engine.base.internal import Internal
+
 
 class Edit(Enum):
     """A key that edits text. The values are the names of the keys."""
@@ -28,5 +30,5 @@ class UiInput:
     click: tuple[float, float] | None = None  # where the button went down, if it did
     dragging: bool = False
     wheel: float = 0.0
-    edits: tuple[str | Edit, ...] = ()  # typed text and editing keys, in their order
-    composition: str = ""
+    edits: Internal[tuple[str | Edit, ...]] = ()  # typed text and editing keys, in their order
+    composition: Internal[str] = ""

@@ -6,6 +6,7 @@ import math
 from collections.abc import Callable, Sequence
 from dataclasses import KW_ONLY, dataclass, field
 
+from engine.base.internal import Internal
 from engine.render.sprites import Rect
 from engine.render.ui.input import UiInput
 from engine.render.ui.painter import Painter, Text
@@ -24,7 +25,7 @@ class ListBox(Widget):
     on_select: Callable[[int], object] | None = None
     index: int = 0
     rows: int = 5
-    first: int = field(default=0, init=False)
+    first: Internal[int] = field(default=0, init=False)
     """The item in the top row."""
     _revealed: int | None = field(default=None, init=False, repr=False)
     _on_bar: bool = field(default=False, init=False, repr=False)

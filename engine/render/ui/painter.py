@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import TypeAlias
 
 from engine.base.color import rgba
+from engine.base.internal import internal
 from engine.render.arrays import Color
 from engine.render.sprites import Anchor, Font, Rect, SpriteList
 
@@ -85,12 +86,14 @@ class Painter:
         pixels = self.theme.radius * self.scale if radius is None else radius
         self.sprites.rect(rect, self.theme.accent, bottom_color=shade, radius=pixels)
 
+    @internal
     def chevron(self, center: tuple[float, float], direction: int, color: Color) -> None:
         (x, y), reach = center, 6 * self.scale
         for rise in (-reach, reach):
             tip, tail = (x + direction * reach / 2, y), (x - direction * reach / 2, y + rise)
             self.sprites.line(tail, tip, color, width=2.6 * self.scale)
 
+    @internal
     def scroll_bar(self, track: Rect, start: float, share: float) -> None:
         """`start` and `share` are fractions of the whole content."""
         thumb = track._replace(y=track.y + track.height * start, height=track.height * share)

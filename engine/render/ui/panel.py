@@ -7,6 +7,7 @@ from dataclasses import KW_ONLY, dataclass, field
 from typing import Literal
 
 from engine.base.arguments import check_several
+from engine.base.internal import Internal, internal
 from engine.render.material import check_choice
 from engine.render.sprites import Rect, anchor_fractions
 from engine.render.ui.painter import Painter
@@ -28,7 +29,7 @@ class Panel(Widget):
     padding: float | None = None
     """28 with a background, and 0 without."""
     gap: float = 8
-    scrolled: float = field(default=0.0, init=False)
+    scrolled: Internal[float] = field(default=0.0, init=False)
     _on_bar: bool = field(default=False, init=False, repr=False)
 
     def __post_init__(self) -> None:
@@ -88,6 +89,7 @@ class Panel(Widget):
         track = view._replace(x=view.x + view.width - bar, width=bar)
         painter.scroll_bar(track, self.scrolled / whole, 1 - overflow / whole)
 
+    @internal
     def shows(self, point: tuple[float, float]) -> bool:
         """Whether a child at this point would be in view."""
         return not self._overflow() or self._view().contains(point)

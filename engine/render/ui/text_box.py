@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from dataclasses import KW_ONLY, dataclass, field
 
+from engine.base.internal import internal
 from engine.render.ui.input import Edit, UiInput
 from engine.render.ui.painter import Painter, Text
 from engine.render.ui.widget import Widget
@@ -29,6 +30,7 @@ class TextBox(Widget):
     focusable = True
 
     @property
+    @internal
     def caret(self) -> int:
         return max(len(self.value) - self._after_caret, 0)
 

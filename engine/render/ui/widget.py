@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
+from engine.base.internal import internal
 from engine.render.arrays import Color
 from engine.render.sprites import Anchor, Rect
 from engine.render.text.layout import LINE_HEIGHT
@@ -34,6 +35,7 @@ class Widget:
 
     focusable = False
 
+    @internal
     def size(self) -> tuple[float, float]:
         width, height = self.natural_size()
         return width if self.width is None else self.width, height if self.height is None else self.height
@@ -41,12 +43,14 @@ class Widget:
     def natural_size(self) -> tuple[float, float]:
         return 320, ROW_HEIGHT
 
+    @internal
     def arrange(self, rect: Rect, scale: float) -> None:
         # Edges are rounded rather than sizes, so that they are sharp and rounding errors do not add up.
         left, top = round(rect.x), round(rect.y)
         self.rect = Rect(left, top, round(rect.x + rect.width) - left, round(rect.y + rect.height) - top)
         self.scale = scale
 
+    @internal
     def shown_children(self) -> Sequence[Widget]:
         return ()
 
@@ -65,9 +69,11 @@ class Widget:
     def draw(self, painter: Painter) -> None:
         """Add this widget's sprites."""
 
+    @internal
     def ink(self, painter: Painter) -> Color:
         return painter.theme.text if self.enabled else painter.theme.muted
 
+    @internal
     def inner(self) -> Rect:
         return self.rect.inset(TEXT_INSET * self.scale, 0)
 
