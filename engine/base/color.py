@@ -1,6 +1,7 @@
 """Colours as games give them: sRGB, from 0 to 1."""
 
 from collections.abc import Sequence
+from math import isfinite
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,6 +18,8 @@ def decode_srgb(levels: NDArray[np.floating]) -> NDArray[np.floating]:
 
 def check_scale(color: Sequence[float]) -> None:
     """Those who come from pygame count to 255, and would get a blinding white with no word of why."""
+    if not isfinite(sum(color)):
+        raise ValueError(f"a colour must be finite, with no NaN or infinity, not {tuple(color)}")
     if max(color) > _BRIGHTEST:
         given = ", ".join(f"{part:g}" for part in color)
         raise ValueError(f"colours run from 0 to 1, so divide each part of ({given}) by 255")

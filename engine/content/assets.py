@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from pathlib import Path
 from typing import Generic, TypeVar
+from weakref import finalize
 
 from engine.base.arguments import check_type
 from engine.base.errors import FreedError
@@ -59,10 +60,12 @@ class Asset(Generic[T]):
 
     @staticmethod
     def of(value: T, name: str = "generated") -> Asset[T]:
-        """Wrap content that was made in code."""
+        """Wrap content that was made in code. It is freed by `release`, or when nothing holds the handle."""
         key: AssetKey[T] = AssetKey(name)
         key.set(value)
-        return Asset(key, Claim(Subscription(key.drop)))
+        claim = Claim(Subscription(key.drop))
+        finalize(claim, key.drop)  # no scope owns it
+        return Asset(key, claim)
 
     @property
     def name(self) -> str:

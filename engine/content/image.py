@@ -42,6 +42,11 @@ class Image:
     layers: tuple[tuple[NDArray[Any], ...], ...]
     is_cube: bool = False
 
+    def __post_init__(self) -> None:
+        for mips in self.layers:
+            for mip in mips:
+                mip.flags.writeable = False  # an edit would not reach the GPU's copy
+
     @staticmethod
     def from_pixels(pixels: ArrayLike) -> Image:
         """Take grey [h, w], RGB [h, w, 3] or RGBA [h, w, 4]: uint8, uint16, or floats where 1 is white."""
@@ -55,7 +60,8 @@ class Image:
         if array.shape[2] == 3:
             array = np.dstack([array, np.full(array.shape[:2], _white(array), array.dtype)])
         height, width = array.shape[:2]
-        return Image(width, height, _PLAIN_FORMATS[array.dtype.name], ((np.ascontiguousarray(array),),))
+        array = np.array(array, order="C", copy=array.flags.writeable or None)  # the caller may go on editing its own
+        return Image(width, height, _PLAIN_FORMATS[array.dtype.name], ((array,),))
 
     @property
     def size(self) -> tuple[int, int]:

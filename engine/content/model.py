@@ -162,6 +162,12 @@ class Model:
     is_placeholder: bool = field(default=False, repr=False)
     """Whether it stands in for a missing or broken file. Its one clip and its one node then answer to any name."""
 
+    def __post_init__(self) -> None:
+        for primitive in (primitive for mesh in self.meshes for primitive in mesh.primitives):
+            for array in (*vars(primitive).values(), *primitive.uvs):
+                if isinstance(array, np.ndarray):
+                    array.flags.writeable = False  # an edit would not reach the GPU's copy
+
     @staticmethod
     def from_triangles(
         positions: ArrayLike,

@@ -1,12 +1,14 @@
 """Argument types of the draw list, and their conversion to arrays."""
 
 from collections.abc import Sequence
+from math import isfinite
 from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike, NDArray
 from pyglm import glm
 
+from engine.base.arguments import check_finite
 from engine.base.arrays import Floats
 from engine.base.color import check_scale, decode_srgb
 
@@ -18,9 +20,18 @@ Color: TypeAlias = Sequence[float]
 WHITE = (1.0, 1.0, 1.0)
 
 
+def finite_floats(values: ArrayLike, name: str) -> Floats:
+    """Convert to float32, and refuse NaN and infinity."""
+    array = np.asarray(values, np.float32)
+    # Both are several times quicker than np.isfinite(array).all(), which the draw list would call on every argument.
+    if not isfinite(values if type(values) is float else np.vdot(array, array)):
+        check_finite(name, array)
+    return array
+
+
 def points(values: ArrayLike, name: str) -> Floats:
     """Return `values` as [n, 3]. One point counts as a batch of one."""
-    array = np.asarray(values, np.float32)
+    array = finite_floats(values, name)
     if array.ndim == 2 and array.shape[1] == 3:
         return array
     if array.size and (array.shape[-1:] != (3,) or array.ndim > 2):
@@ -30,7 +41,7 @@ def points(values: ArrayLike, name: str) -> Floats:
 
 def broadcast(values: ArrayLike, shape: tuple[int, ...], name: str) -> Floats:
     """Broadcast `values`, given once or per instance, to `shape`."""
-    array = np.asarray(values, np.float32)
+    array = finite_floats(values, name)
     if array.shape == shape:
         return array
     try:
@@ -43,7 +54,7 @@ def broadcast(values: ArrayLike, shape: tuple[int, ...], name: str) -> Floats:
 
 def one_or_each(values: ArrayLike, shape: tuple[int, ...], name: str, dtype: DTypeLike = np.float32) -> NDArray[Any]:
     """Like `broadcast`, but a single value is not repeated: the first axis then has length 1."""
-    array = np.asarray(values, dtype)
+    array = finite_floats(values, name) if dtype is np.float32 else np.asarray(values, dtype)
     if array.shape == shape:
         return array
     return array[None] if array.shape == shape[1:] else broadcast(array, shape, name).astype(dtype)

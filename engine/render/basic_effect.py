@@ -9,6 +9,7 @@ import numpy as np
 from pyglm import glm
 
 from engine import shader
+from engine.base.arguments import check_finite
 from engine.base.errors import suggest
 from engine.base.lifetime import mark_freed
 from engine.d3d import Device, Effect, SamplerState, ShaderResourceView, Texture, ValidationError
@@ -25,7 +26,7 @@ _WHITE = (1.0, 1.0, 1.0)
 _BLACK = (0.0, 0.0, 0.0)
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class DirectionalLight:
     direction: Vector
     """The way that its light travels."""
@@ -33,7 +34,7 @@ class DirectionalLight:
     specular: Vector = _BLACK
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class PointLight:
     position: Vector
     diffuse: Vector = _WHITE
@@ -44,7 +45,7 @@ class PointLight:
     """At distance d, the light is divided by `a + b d + c d²`."""
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class SpotLight:
     position: Vector
     direction: Vector
@@ -59,7 +60,7 @@ class SpotLight:
     falloff: float = 1.0
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Fog:
     """By distance from the eye. "linear" uses `start` and `end`; "exp" and "exp2" use `density`."""
 
@@ -123,7 +124,7 @@ class BasicEffect:
             raise AttributeError(f"BasicEffect has no {name!r}; {suggest(name, known)}")
         if name != "world":
             vars(self)["_current"] = None
-        super().__setattr__(name, value)
+        super().__setattr__(name, value if name == "world" else check_finite(name, value))
 
     def enable_default_lighting(self) -> None:
         """A warm key light, a cool fill and a rim light, which suit a camera that looks along +z."""

@@ -7,10 +7,23 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
+from engine.base.arguments import check_finite
 from engine.base.arrays import Floats
+from engine.base.attributes import FiniteAttributes
 from engine.base.internal import Internal, internal
 from engine.content.assets import Asset, check_handle
-from engine.render.arrays import WHITE, Color, Matrix, Vector, as_colors, broadcast, colors_of, one_or_each, points
+from engine.render.arrays import (
+    WHITE,
+    Color,
+    Matrix,
+    Vector,
+    as_colors,
+    broadcast,
+    colors_of,
+    finite_floats,
+    one_or_each,
+    points,
+)
 from engine.render.crowds import CrowdItem, Scenery
 from engine.render.emitter import Emitter
 from engine.render.environment import Environment
@@ -70,31 +83,39 @@ class LineItem(NamedTuple):
     on_top: bool
 
 
-class DrawList:
+class DrawList(FiniteAttributes):
     """Arrays are not copied, so leave them unchanged until the frame is drawn.
 
     Wherever a batch takes a value for each member, one value for all will do.
     """
 
+    size: tuple[int, int]
+    time: float
+    """Seconds of game time. It moves wind, water and streams of particles."""
+    view: View
+    environment: Environment
+    sprites: SpriteList
+    """Drawn last, in pixels."""
+    models: Internal[list[ModelItem]]
+    crowds: Internal[list[CrowdItem]]
+    sceneries: Internal[list[Scenery]]
+    terrains: Internal[list[tuple[Terrain, Material]]]
+    grasses: Internal[list[Grass]]
+    waters: Internal[list[Water]]
+    lights: Internal[list[LightItem]]
+    particle_batches: Internal[list[ParticleItem]]
+    trails: Internal[list[TrailItem]]
+    lines: Internal[list[LineItem]]
+    posts: Internal[list[Material]]
+
     def __init__(self, size: tuple[int, int] = (1280, 720)) -> None:
         self.size = size
         self.time = 0.0
-        """Seconds of game time. It moves wind, water and streams of particles."""
-        self.view: View = View.look_at((0, 4, -8), (0, 1, 0), aspect=size[0] / size[1])
+        self.view = View.look_at((0, 4, -8), (0, 1, 0), aspect=size[0] / size[1])
         self.environment = Environment()
         self.sprites = SpriteList()
-        """Drawn last, in pixels."""
-        self.models: Internal[list[ModelItem]] = []
-        self.crowds: Internal[list[CrowdItem]] = []
-        self.sceneries: Internal[list[Scenery]] = []
-        self.terrains: Internal[list[tuple[Terrain, Material]]] = []
-        self.grasses: Internal[list[Grass]] = []
-        self.waters: Internal[list[Water]] = []
-        self.lights: Internal[list[LightItem]] = []
-        self.particle_batches: Internal[list[ParticleItem]] = []
-        self.trails: Internal[list[TrailItem]] = []
-        self.lines: Internal[list[LineItem]] = []
-        self.posts: Internal[list[Material]] = []
+        self.models, self.crowds, self.sceneries, self.terrains, self.grasses, self.waters = [], [], [], [], [], []
+        self.lights, self.particle_batches, self.trails, self.lines, self.posts = [], [], [], [], []
 
     @internal
     def clear(self) -> None:
@@ -117,12 +138,14 @@ class DrawList:
     ) -> None:
         """Draw one model. `tint` multiplies its colour and may fade it; `flash`, from 0 to 1, turns it white."""
         check_handle(asset, "model")
-        matrix = np.array(transform, np.float32)
+        matrix = finite_floats(np.array(transform, np.float32), "transform")
         if matrix.shape != (4, 4):
             remedy = "glm.translate((x, y, z)) makes one"
             raise ValueError(f"transform must be a 4 x 4 matrix, not of the shape {list(matrix.shape)}; {remedy}")
         color = (*colors_of(tint, 1, "tint").tolist()[0], 1.0)[:4]
-        self.models.append(ModelItem(asset, matrix, pose, color, flash, material_or_default(material), shadow))
+        self.models.append(
+            ModelItem(asset, matrix, pose, color, check_finite("flash", flash), material_or_default(material), shadow)
+        )
 
     def crowd(
         self,
@@ -186,7 +209,9 @@ class DrawList:
         positions = points(positions, "positions")
         if count := len(positions):
             sizes, colors = one_or_each(sizes, (count,), "sizes"), colors_of(colors, count, "colors")
-            self.particle_batches.append(ParticleItem(positions, sizes, colors, float(glow), image))
+            self.particle_batches.append(
+                ParticleItem(positions, sizes, colors, check_finite("glow", float(glow)), image)
+            )
 
     def burst(self, emitter: Emitter, origins: ArrayLike | Vector, ages: ArrayLike, seeds: ArrayLike = 0) -> None:
         """Draw bursts that began `ages` seconds ago. Bursts with different `seeds` differ."""
@@ -210,7 +235,12 @@ class DrawList:
         inner = points(inner, "inner")
         if len(inner) > 1:
             self.trails.append(
-                TrailItem(inner, broadcast(outer, inner.shape, "outer"), colors_of(color, 1, "color"), float(glow))
+                TrailItem(
+                    inner,
+                    broadcast(outer, inner.shape, "outer"),
+                    colors_of(color, 1, "color"),
+                    check_finite("glow", float(glow)),
+                )
             )
 
     def line(

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from engine.base.arguments import check_all_finite
 from engine.base.arrays import Floats
 from engine.base.color import rgba
 from engine.base.internal import internal
@@ -25,7 +26,7 @@ class Particles(NamedTuple):
     colors: Floats
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
+@dataclass(frozen=True, kw_only=True)
 class Emitter:
     """A kind of spark, smoke or dust, for `DrawList.burst` and `DrawList.stream`."""
 
@@ -50,6 +51,9 @@ class Emitter:
     _tables: tuple[Floats, Floats, Floats] = field(init=False, repr=False, compare=False)
 
     def __post_init__(self) -> None:
+        check_all_finite(**vars(self))
+        for name in ("velocity", "area", "sizes"):  # copied, since an edit in place would not reach the tables
+            object.__setattr__(self, name, tuple(getattr(self, name)))
         motion = np.array((*self.velocity, *self.area, self.spread, self.gravity, self.drag), np.float32)
         sizes = np.array(self.sizes, np.float32).reshape(-1, 1)
         colors = np.array([rgba(color) for color in self.colors], np.float32)

@@ -4,12 +4,13 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
+from engine.base.attributes import FiniteAttributes
 from engine.render.arrays import Color, Vector
 from engine.render.material import Lighting
 
 
 @dataclass(slots=True, kw_only=True)
-class Environment:
+class Environment(FiniteAttributes):
     """Change any field at any time. Those left at `None` follow the time of day."""
 
     time_of_day: float = 15.0

@@ -38,6 +38,7 @@ class TerrainLayer:
     color: Color = WHITE
 
     def __post_init__(self) -> None:
+        check_all_finite(size=self.size, color=self.color)
         if self.image is not None:
             check_handle(self.image, "image")
 
@@ -109,6 +110,7 @@ class Grass:
     """The colours of the few flowers among the blades."""
 
     def __post_init__(self) -> None:
+        check_all_finite(height=self.height, tip_color=self.tip_color, flowers=self.flowers)
         if self.density is not None and self.density.ndim != 2:
             raise EngineError(f"grass's density must have the shape [rows, columns], not {list(self.density.shape)}")
         if self.density is not None:
@@ -128,5 +130,6 @@ class Water:
     deep_color: Color = (0.07, 0.30, 0.48)
 
     def __post_init__(self) -> None:
+        check_all_finite(**vars(self))
         if self.terrain is None and self.area is None:
             raise EngineError("water needs a terrain to fill, or an area")

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from dataclasses import KW_ONLY, dataclass, field
 from typing import TYPE_CHECKING, Any, Literal, get_args
 
-from engine.base.arguments import check_type
+from engine.base.arguments import check_all_finite, check_type
 from engine.base.errors import EngineError, suggest
 from engine.base.internal import internal
 from engine.content.assets import Asset, check_handle
@@ -24,7 +24,7 @@ def check_choice(what: str, value: str, choices: object) -> None:
         raise EngineError(f"there is no {what} {value!r}; {suggest(str(value), get_args(choices))}")
 
 
-@dataclass(frozen=True, slots=True, eq=False)
+@dataclass(frozen=True, eq=False)
 class Material:
     """Overrides parts of a model's own materials; what is `None` stays as the model has it.
 
@@ -56,6 +56,7 @@ class Material:
         return self.shader is None and self.lighting is None and not self.constants
 
     def __post_init__(self) -> None:
+        check_all_finite(**{"sway": self.sway, "dissolve": self.dissolve} | self.constants)
         if self.lighting is not None:
             check_choice("lighting", self.lighting, Lighting)
         if self.alpha is not None:

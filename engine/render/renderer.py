@@ -67,6 +67,7 @@ class Renderer(ResourceOwner):
         self._lap_began = perf_counter()
         frame = Frame(draw, self._current_environment(draw), back_buffer.size)
         self._gpu.cache.sweep()
+        self._gpu.models.sweep()
         context.clear_state()
         self.shaders.set_frame(frame.constants() | light_constants(frame))
         self._models.gather(frame)
@@ -124,6 +125,7 @@ class Renderer(ResourceOwner):
         if self._cache_key != (preset, srgb):
             self._cache_key = preset, srgb
             self._gpu.cache.release()
+            self._gpu.models.release()
             self.shaders.share("WrapSampler", sampler(self.device, preset))
             self.shaders.share("ClampSampler", sampler(self.device, preset, Address.CLAMP, Address.CLAMP))
 

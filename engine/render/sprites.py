@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TypeAlias, TypeVar, 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from engine.base.arguments import check_all_finite, check_finite
 from engine.base.color import rgba
 from engine.base.errors import EngineError, suggest
 from engine.base.internal import Internal, internal
@@ -174,6 +175,8 @@ class SpriteList:
         `rotation` is in radians, clockwise about the centre.
         """
         x, y, width, height = rect
+        if not math.isfinite(x + y + width + height + radius + border + blur + rotation):
+            check_all_finite(rect=rect, radius=radius, border=border, blur=blur, rotation=rotation)
         if width > 0 and height > 0:
             top = rgba(color)
             colors = *top, *(top if bottom_color is None else rgba(bottom_color))
@@ -186,7 +189,7 @@ class SpriteList:
 
     def circles(self, centers: ArrayLike, radius: float, color: Color = WHITE, *, border: float = 0) -> None:
         """Many that look alike, for the price of one. `centers` is [n, 2]."""
-        places = np.asarray(centers)
+        places = check_finite("centers", np.asarray(centers))
         if places.size and places.shape[1:] != (2,):
             raise EngineError(f"centers has the shape {list(places.shape)}; give an x and a y for each, as [n, 2]")
         if places.size and radius > 0:
@@ -217,7 +220,7 @@ class SpriteList:
         inner = outer.inset(rim, rim)
         red, green, blue, alpha = rgba(color)
         self.rect(outer, background, radius=radius)
-        with self.clipped(inner._replace(width=inner.width * min(fraction, 1))):
+        with self.clipped(inner._replace(width=inner.width * min(check_finite("fraction", fraction), 1))):
             shade = red * 0.72, green * 0.72, blue * 0.72, alpha
             self.rect(inner, color, bottom_color=shade, radius=max(radius - rim, 0))
 
@@ -234,6 +237,7 @@ class SpriteList:
         """Stretch an image, or the part `source` of it, over `rect`. A negative source size mirrors it."""
         check_handle(image, "image")
         x, y, width, height = rect
+        check_all_finite(rect=rect, source=source, radius=radius, rotation=rotation)
         part = 0.0, 0.0, 1.0, 1.0
         if source is not None:
             (u, v, across, down), (columns, rows) = source, self._read(image).size
@@ -263,6 +267,8 @@ class SpriteList:
         `wrap` is a width at which to break lines, and `fit` one to shrink to. `outline` and `shadow` are in pixels.
         To animate a size, change `scale`, which needs no new glyphs.
         """
+        if not math.isfinite(position[0] + position[1] + size + outline + shadow + scale):
+            check_all_finite(position=position, size=size, outline=outline, shadow=shadow, scale=scale)
         fractions = anchor_fractions(anchor)
         block, stretch = _text_block(text, size, wrap, self._face(font), fractions[0], outline)
         place, colors = (position[0], position[1]), (rgba(color), rgba(outline_color))

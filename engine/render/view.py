@@ -7,10 +7,11 @@ from dataclasses import dataclass
 
 from pyglm import glm
 
+from engine.base.arguments import check_all_finite
 from engine.render.arrays import Vector
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class View:
     """A left-handed camera whose depth runs from 0 to 1. The projection may be perspective or orthographic."""
 
@@ -34,6 +35,9 @@ class View:
     ) -> View:
         """`fov` is the vertical angle in radians. Giving a `height` in metres makes the view orthographic."""
         eye, centre = glm.vec3(*position), glm.vec3(*target)
+        check_all_finite(position=eye, target=centre, aspect=aspect, fov=fov, height=height, near=near, far=far)
+        if eye == centre:
+            raise ValueError(f"a view's position and target are both {tuple(eye)}; move them apart")
         is_vertical = abs(glm.normalize(centre - eye).y) > 0.99999
         up = glm.vec3(0, 0, 1) if is_vertical else glm.vec3(0, 1, 0)
         if height is None:

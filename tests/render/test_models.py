@@ -321,3 +321,18 @@ def test_tints_are_decoded_as_other_colours_are(studio):
         model(quad(0.125), unlit=True), places, scales=[(1, 8, 1)], tints=greys[:, None].repeat(3, axis=1)
     )
     np.testing.assert_allclose(studio.shoot().pixels[32, :, 0], greys * 255, atol=0.8)
+
+
+def test_models_that_share_an_image_share_its_texture_until_the_last_goes(studio):
+    image = picture([RED])
+    first, second = (model(images=(image,), base_color_texture=TextureUse(0, smooth=False)) for _ in range(2))
+    studio.draw.model(first)
+    studio.draw.model(second)
+    studio.shoot()
+    assert sum("image 0" in label for label in studio.device.live_objects()) == 1
+    first.release()
+    studio.draw.model(second)
+    studio.shoot().expect(RED)
+    second.release()
+    studio.shoot()
+    assert not any("image 0" in label for label in studio.device.live_objects())

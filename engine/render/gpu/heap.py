@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from engine.base.arrays import Floats
 from engine.d3d import Bind, Box, Buffer, BufferDesc, Device, Format, Texture2D, Texture2DDesc
 from engine.render.gpu.ownership import ResourceOwner
+from engine.render.gpu.textures import SharedTextures
 from engine.render.gpu.vertices import elements
 
 INSTANCE_WIDTHS = {"WORLD0": 4, "WORLD1": 4, "WORLD2": 4, "TINT": 4, "STATE": 2}
@@ -159,11 +160,12 @@ class GeometryPool(ResourceOwner):
 
 
 class GeometryPools(ResourceOwner):
-    """The geometry pools by vertex layout, and the texture of poses."""
+    """The geometry pools by vertex layout, the texture of poses, and the models' images."""
 
     def __init__(self, device: Device) -> None:
         super().__init__(device)
         self.poses = self.own(TextureHeap(device, "poses"))
+        self.textures = SharedTextures(device)
         self._by_layout: dict[tuple[tuple[str, int], ...], GeometryPool] = {}
 
     def of(self, widths: Mapping[str, int]) -> GeometryPool:

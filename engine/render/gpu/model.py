@@ -11,14 +11,14 @@ import numpy as np
 from engine.base.arrays import Floats
 from engine.content.assets import Asset
 from engine.content.model import Model, TextureUse
-from engine.d3d import Address, Texture2D
+from engine.d3d import Address
 from engine.render.gpu.bounds import enclose_poses, sphere_around
 from engine.render.gpu.flatten import FlatModel, Submesh, uv_sets
 from engine.render.gpu.heap import Allocations, GeometryPool, GeometryPools, TextureHeap
 from engine.render.gpu.ownership import ResourceOwner
 from engine.render.gpu.shader_library import NO_DEFINES, Defines, defines
 from engine.render.gpu.simplify import Geometry, finest_cell, simplified, welded_indices
-from engine.render.gpu.textures import sampler, upload_image
+from engine.render.gpu.textures import sampler
 from engine.render.gpu.vertex_colors import VertexColors, bake_base_colors, bake_palette_textures
 from engine.render.quality import Preset
 
@@ -146,7 +146,6 @@ class GpuModel(ResourceOwner):
         self.name = asset.name
         self._preset = preset
         self._srgb = srgb
-        self._textures: dict[tuple[int, bool], Texture2D] = {}
         self._materials: dict[int, GpuMaterial] = {}
 
     @cached_property
@@ -198,13 +197,11 @@ class GpuModel(ResourceOwner):
         return GpuMaterial(plain.defines | macros, values, is_matt, is_textured=True)
 
     def _map_values(self, name: str, use: TextureUse) -> dict[str, Any]:
-        key = use.image, self._srgb and name in ("Base", "Emissive")
-        if key not in self._textures:
-            image, label = self.model.images[use.image], f"{self.name} image {use.image}"
-            self._textures[key] = self.own(upload_image(self.device, image, label, srgb=key[1]))
+        image, label = self.model.images[use.image], f"{self.name} image {use.image}"
+        texture = self._pools.textures.acquire(self, image, label, srgb=self._srgb and name in ("Base", "Emissive"))
         addresses = Address[use.address_u.upper()], Address[use.address_v.upper()]
         state = sampler(self.device, self._preset, *addresses, smooth=use.smooth, mips=use.mipmaps)
-        return {f"{name}Map": self._textures[key], f"{name}Sampler": state}
+        return {f"{name}Map": texture, f"{name}Sampler": state}
 
 
 @lru_cache(maxsize=256)

@@ -2,14 +2,17 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from functools import cache
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from engine.base.lifetime import Subscription
 from engine.content.image import Image
 from engine.d3d import Address, Device, Filter, Format, SamplerDesc, SamplerState, Texture2D, Texture2DDesc
+from engine.render.gpu.ownership import ResourceOwner
 from engine.render.quality import Preset
 
 
@@ -36,6 +39,29 @@ def upload_image(device: Device, image: Image, label: str, *, srgb: bool) -> Tex
         image.width, image.height, texel, mip_levels=mips, array_size=len(image.layers), cube=image.is_cube, label=label
     )
     return device.create_texture2d(desc, data)
+
+
+class SharedTextures:
+    """One texture for each `Image`, however many models use it. It is freed with the last of them."""
+
+    def __init__(self, device: Device) -> None:
+        self._device = device
+        self._textures: dict[tuple[Image, bool], Texture2D] = {}
+        self._users: Counter[tuple[Image, bool]] = Counter()
+
+    def acquire(self, user: ResourceOwner, image: Image, label: str, *, srgb: bool) -> Texture2D:
+        key = image, srgb
+        if key not in self._textures:
+            self._textures[key] = upload_image(self._device, image, label, srgb=srgb)
+        self._users[key] += 1
+        user.own(Subscription(lambda: self._release(key)))
+        return self._textures[key]
+
+    def _release(self, key: tuple[Image, bool]) -> None:
+        self._users[key] -= 1
+        if not self._users[key]:
+            del self._users[key]
+            self._textures.pop(key).release()
 
 
 def sampler(

@@ -26,6 +26,8 @@ class PassContext(ResourceOwner):
         self.shaders = self.own(ShaderLibrary(device, find))
         self.pools = self.own(GeometryPools(device))
         self.cache = self.own(GpuCache())
+        self.models = self.own(GpuCache())
+        """Apart from the rest, since freeing a model rebuilds the instance table."""
         self._rasterizers = {
             (cull, mirrored): device.states.get(RasterizerDesc(cull_mode=cull, front_counter_clockwise=mirrored))
             for cull in Cull

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Hashable
 from typing import NamedTuple
+from weakref import ref
 
 from engine.base.arrays import Floats
 from engine.d3d import Cull, Topology
@@ -41,10 +42,14 @@ class DrawState(NamedTuple):
     stock: str = "standard.fx"
     """The shader, unless the material has its own."""
     technique: str | None = None
-    material: Material = DEFAULT_MATERIAL
+    material_ref: ref[Material] = ref(DEFAULT_MATERIAL)
     gpu_material: GpuMaterial = NO_MATERIAL
     alpha: Alpha = "opaque"
     is_fading: bool = False
+
+    @property
+    def material(self) -> Material:
+        return self.material_ref() or DEFAULT_MATERIAL
 
     @property
     def is_opaque(self) -> bool:
@@ -143,5 +148,10 @@ def _shaded_state(frame: Frame, bucket: Bucket, submesh: Submesh) -> DrawState:
     is_vertex_lit = macros >= VERTEX_LIGHT and alpha == "opaque" and not is_fading and not gpu_material.is_textured
     stock = "vertex_lit.fx" if is_vertex_lit else "standard.fx"
     return state._replace(
-        macros=macros, stock=stock, material=material, gpu_material=gpu_material, alpha=alpha, is_fading=is_fading
+        macros=macros,
+        stock=stock,
+        material_ref=ref(material),
+        gpu_material=gpu_material,
+        alpha=alpha,
+        is_fading=is_fading,
     )

@@ -10,6 +10,7 @@ from collections import defaultdict
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass
 from typing import NamedTuple
+from weakref import ref
 
 import numpy as np
 
@@ -21,7 +22,7 @@ from engine.render.draw_list import ModelItem
 from engine.render.gpu.heap import TextureHeap
 from engine.render.gpu.model import GpuMesh, GpuModel
 from engine.render.gpu.simplify import LOD_COUNT
-from engine.render.material import Material
+from engine.render.material import DEFAULT_MATERIAL, Material
 from engine.render.passes import instance_kernels as kernels
 from engine.render.passes.frame import Frame
 from engine.render.passes.instance_kernels import (
@@ -52,9 +53,14 @@ class Batch:
     model: GpuModel
     mesh: GpuMesh
     is_posed: bool
-    material: Material
+    material_ref: ref[Material]
+    """Weak, since a batch outlasts its last use and must not keep the material's images alive."""
     has_static_shadow: bool
     """Whether it is scenery whose shadow is cached, and so drawn without sway."""
+
+    @property
+    def material(self) -> Material:
+        return self.material_ref() or DEFAULT_MATERIAL
 
 
 class Bucket(NamedTuple):
@@ -203,12 +209,14 @@ class Instances:
         self, frame: Frame, asset: Asset[Model], material: Material, posed: bool, is_static: bool = False
     ) -> Batch:
         asset.value  # noqa: B018 - refuses a released handle
-        key = asset.key, material, not material.constants, posed, is_static
+        key = asset.key, ref(material), not material.constants, posed, is_static
         if batch := self._batch_of.get(key):
             return batch
         model = self._gpu_model(frame, asset, material)
         posed = posed and not model.posable.is_empty
-        batch = Batch(len(self._batches), model, model.posable if posed else model.static, posed, material, is_static)
+        batch = Batch(
+            len(self._batches), model, model.posable if posed else model.static, posed, ref(material), is_static
+        )
         self._batches.append(batch)
         self._batch_of[key] = batch
         if len(self._run_of) < (buckets := len(self._batches) * KINDS * LOD_COUNT):

@@ -50,14 +50,14 @@ class ModelPass(ResourceOwner):
         self._casters = self.own(DynamicBuffer(self.device, "shadow casters"))
         self._translucent = self.own(DynamicBuffer(self.device, "translucent instances"))
         self._buffer: Buffer | None = None
-        self._cache_version = gpu.cache.version
+        self._cache_version = gpu.models.version
         self._cache = DrawCallCache(gpu)
         self._cache_key: object = None
 
     def gather(self, frame: Frame) -> None:
         gpu = self._gpu
-        if self._cache_version != gpu.cache.version:
-            self._cache_version = gpu.cache.version
+        if self._cache_version != gpu.models.version:
+            self._cache_version = gpu.models.version
             self.instances.reset()
         self.instances.gather(frame)
         if (key := (frame.style, self.instances.version, gpu.shaders.version)) != self._cache_key:
@@ -160,7 +160,7 @@ class ModelPass(ResourceOwner):
         # A game's shader may sample the textures itself, its constants replace factors, and unlit colours are exact.
         is_plain = material.shader is None and not material.constants and material.lighting != "unlit"
         make = partial(GpuModel, self._gpu.pools, asset, frame.preset, srgb=frame.is_srgb, bake_colors=is_plain)
-        return self._gpu.cache.of_asset(asset, ("model", is_plain), make)
+        return self._gpu.models.of_asset(asset, ("model", is_plain), make)
 
 
 def _chunks(calls: list[InstancedCall]) -> Iterator[list[InstancedCall]]:

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import TypeAlias
 
+from engine.base.arguments import check_all_finite
 from engine.base.color import rgba
 from engine.base.internal import internal
 from engine.render.arrays import Color
@@ -13,7 +14,7 @@ Text: TypeAlias = str | Callable[[], str]
 """A function is asked on every frame, so that it can follow the language or a score."""
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
+@dataclass(frozen=True, kw_only=True)
 class Theme:
     text: Color = (0.95, 0.92, 0.86)
     muted: Color = (0.62, 0.60, 0.62)
@@ -28,6 +29,9 @@ class Theme:
     radius: float = 9
     text_size: float = 22
     font: Font | None = None
+
+    def __post_init__(self) -> None:
+        check_all_finite(**vars(self))
 
 
 @dataclass(frozen=True, slots=True)

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable
 from typing import Literal, TypeAlias
 
+from engine.base.attributes import FiniteAttributes
 from engine.render.sprites import Rect, SpriteList
 from engine.render.ui.input import UiInput
 from engine.render.ui.navigation import focusables, neighbour, path_at, path_to
@@ -16,8 +17,15 @@ from engine.render.ui.widget import Widget
 Feedback: TypeAlias = Literal["move", "use"]
 
 
-class Ui:
+class Ui(FiniteAttributes):
     """Widgets are laid out as if the window were `design_size`, scaled to fit, and anchored to the real edges."""
+
+    widgets: list[Widget]
+    theme: Theme
+    design_size: tuple[int, int]
+    on_feedback: Callable[[Feedback], object] | None
+    """Told when the focus moves and when a widget is used, which is the time for a sound."""
+    focus: Widget | None
 
     def __init__(
         self,
@@ -27,12 +35,11 @@ class Ui:
         design_size: tuple[int, int] = (1280, 720),
         on_feedback: Callable[[Feedback], object] | None = None,
     ) -> None:
-        self.widgets: list[Widget] = list(widgets)
-        self.theme: Theme = theme or Theme()
+        self.widgets = list(widgets)
+        self.theme = theme or Theme()
         self.design_size = design_size
         self.on_feedback = on_feedback
-        """Told when the focus moves and when a widget is used, which is the time for a sound."""
-        self.focus: Widget | None = None
+        self.focus = None
         self._revealed: Widget | None = None
         self._dragged: Widget | None = None
         self._root = Panel(layout="free", background=False)

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
+from engine.base.attributes import FiniteAttributes
 from engine.base.internal import internal
 from engine.render.arrays import Color
 from engine.render.sprites import Anchor, Rect
@@ -17,7 +18,7 @@ TEXT_INSET = 18  # between a control's edge and its text
 
 
 @dataclass(eq=False, kw_only=True)
-class Widget:
+class Widget(FiniteAttributes):
     """Lengths are in design units. A size that is left out fills the room in a row or column, or else is natural.
 
     `anchor` and `offset` place a widget on the screen or in a free panel.
@@ -34,6 +35,10 @@ class Widget:
     scale: float = field(default=1.0, init=False, repr=False)
 
     focusable = False
+
+    def __init_subclass__(cls) -> None:
+        if not cls.__module__.startswith(__package__) and "__setattr__" not in vars(cls):
+            cls.__setattr__ = object.__setattr__  # type: ignore[method-assign]  # a game's widgets have state of their own
 
     @internal
     def size(self) -> tuple[float, float]:
