@@ -15,8 +15,8 @@ from engine.d3d import Address
 from engine.render.gpu.bounds import enclose_poses, sphere_around
 from engine.render.gpu.flatten import FlatModel, Submesh, uv_sets
 from engine.render.gpu.heap import Allocations, GeometryPool, GeometryPools, TextureHeap
+from engine.render.gpu.macros import NO_DEFINES, Defines, defines
 from engine.render.gpu.ownership import ResourceOwner
-from engine.render.gpu.shader_library import NO_DEFINES, Defines, defines
 from engine.render.gpu.simplify import Geometry, finest_cell, simplified, welded_indices
 from engine.render.gpu.textures import sampler
 from engine.render.gpu.vertex_colors import VertexColors, bake_base_colors, bake_palette_textures

@@ -6,24 +6,17 @@ import posixpath
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import cache
 from pathlib import Path
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple
 
 from engine import shader
 from engine.base.errors import ContentError, EngineError
 from engine.d3d import ConstantBuffer, Device, Effect
 from engine.render import STOCK_SHADERS
 from engine.render.gpu import precompiled
+from engine.render.gpu.macros import NO_DEFINES, Defines, is_listed
 from engine.shader.effect import CompiledEffect
 
-Defines: TypeAlias = frozenset[tuple[str, str]]
-
-NO_DEFINES: Defines = frozenset()
 _FRAME_INCLUDE = STOCK_SHADERS / "emberframe" / "frame.hlsli"
-
-
-def defines(**macros: int) -> Defines:
-    """A set of macros. Those that are 0 are left out, which is the same to the preprocessor."""
-    return frozenset((name, str(int(value))) for name, value in macros.items() if value)
 
 
 class ShaderKey(NamedTuple):
@@ -106,6 +99,7 @@ class ShaderLibrary:
         """A stock shader's variant. Materials that set different `names` get separate effects, so no value leaks."""
         wanted = ("stock", name, macros, names)
         if wanted not in self._variants:
+            assert is_listed(name, macros), f"macros.py does not list {sorted(macros)} for {name}"
             self._add(wanted, ShaderKey(STOCK_SHADERS / name, tuple(sorted(macros))))
         return self._variants[wanted]
 

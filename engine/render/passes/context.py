@@ -10,8 +10,9 @@ from engine.content.assets import Asset
 from engine.content.image import Image
 from engine.d3d import Buffer, Cull, Device, InputLayout, RasterizerDesc, Texture2D, Topology
 from engine.render.gpu.heap import GeometryPools
+from engine.render.gpu.macros import Defines
 from engine.render.gpu.ownership import GpuCache, ResourceOwner
-from engine.render.gpu.shader_library import Defines, ShaderLibrary, Variant
+from engine.render.gpu.shader_library import ShaderLibrary, Variant
 from engine.render.gpu.textures import upload_image
 from engine.render.material import Material
 from engine.render.passes.frame import Frame

@@ -10,8 +10,8 @@ from engine.base.arrays import Floats
 from engine.d3d import Cull, Topology
 from engine.render.gpu.flatten import Submesh
 from engine.render.gpu.heap import GeometryPool, TextureHeap
+from engine.render.gpu.macros import NO_DEFINES, Defines, defines
 from engine.render.gpu.model import NO_MATERIAL, GpuMaterial
-from engine.render.gpu.shader_library import NO_DEFINES, Defines, defines
 from engine.render.material import DEFAULT_MATERIAL, Alpha, Material
 from engine.render.passes.context import PassContext
 from engine.render.passes.frame import VERTEX_LIGHT, Frame

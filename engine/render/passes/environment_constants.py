@@ -13,7 +13,7 @@ from pyglm import glm
 from engine.base.arrays import Floats, unit
 from engine.render.arrays import as_colors, to_linear
 from engine.render.environment import Environment
-from engine.render.gpu.shader_library import defines
+from engine.render.gpu.macros import defines
 from engine.render.material import Lighting, check_choice
 from engine.render.passes.daylight import daylight
 from engine.render.quality import Preset

@@ -7,7 +7,7 @@ from typing import Any
 from pyglm import glm
 
 from engine.render.draw_list import DrawList
-from engine.render.gpu.shader_library import Defines, defines
+from engine.render.gpu.macros import Defines, defines
 from engine.render.material import Lighting
 from engine.render.passes.culling import as_rows
 from engine.render.passes.environment_constants import EnvironmentConstants

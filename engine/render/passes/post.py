@@ -12,7 +12,8 @@ from collections.abc import Hashable
 from itertools import pairwise
 
 from engine.d3d import Bind, Blend, BlendDesc, Format, Texture2D, Texture2DDesc
-from engine.render.gpu.shader_library import Variant, defines
+from engine.render.gpu.macros import defines
+from engine.render.gpu.shader_library import Variant
 from engine.render.passes.context import PassContext
 from engine.render.passes.frame import Frame
 

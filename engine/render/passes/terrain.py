@@ -15,8 +15,9 @@ from numpy.typing import NDArray
 from engine.base.arrays import Floats, unit
 from engine.d3d import Bind
 from engine.render.gpu.heap import BufferHeap
+from engine.render.gpu.macros import defines
 from engine.render.gpu.ownership import ResourceOwner
-from engine.render.gpu.shader_library import Variant, defines
+from engine.render.gpu.shader_library import Variant
 from engine.render.gpu.vertices import elements, grid_triangles
 from engine.render.landscape import Terrain
 from engine.render.material import Material

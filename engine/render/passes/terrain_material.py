@@ -12,8 +12,8 @@ from engine.content.assets import Asset
 from engine.content.image import Image
 from engine.d3d import Address
 from engine.render.arrays import sample_grid
+from engine.render.gpu.macros import defines
 from engine.render.gpu.ownership import ResourceOwner
-from engine.render.gpu.shader_library import defines
 from engine.render.gpu.textures import sampler, upload_pixels
 from engine.render.landscape import MAX_LAYERS, Terrain, TerrainLayer
 from engine.render.passes.context import PassContext

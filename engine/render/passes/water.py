@@ -6,8 +6,8 @@ import numpy as np
 
 from engine.base.arrays import Floats
 from engine.d3d import Buffer, Cull
+from engine.render.gpu.macros import defines
 from engine.render.gpu.ownership import ResourceOwner
-from engine.render.gpu.shader_library import defines
 from engine.render.gpu.vertices import elements, grid_triangles
 from engine.render.landscape import Water
 from engine.render.passes.context import PassContext
