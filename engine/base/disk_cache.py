@@ -1,4 +1,4 @@
-"""Bytes that can be made again, kept in the user's cache folder. Whatever goes wrong there only costs time.
+"""A disk cache in the user's cache folder. Any failure is treated as a miss.
 
 Processes share the folder with no lock: an entry appears whole or not at all, and is believed only if its checksum,
 which covers its key, is right.
@@ -15,15 +15,15 @@ from pathlib import Path
 from engine.base.files import cache_folder, write_atomically
 from engine.base.version import __version__
 
-MOST_ENTRIES = 4096  # of one kind
-_MOST_BYTES = 256 << 20  # of one entry
+MAX_ENTRIES = 4096  # of one kind
+_MAX_BYTES = 256 << 20  # of one entry
 _CHECKSUM_BYTES = 32
 # A RuntimeError is how an account with no home folder fails to have a cache.
-_OUT_OF_REACH = (OSError, RuntimeError)
+_UNAVAILABLE = (OSError, RuntimeError)
 
 
 class CacheEntry:
-    """The place of one result. The `repr` of `key` must say all that it depends on, besides the engine's version.
+    """One cached result. The `repr` of `key` must cover all its inputs, besides the engine's version.
 
     An entry that will be run as code is `private`: it is ignored if another user could have written it.
     """
@@ -33,16 +33,16 @@ class CacheEntry:
         self._name = hashlib.sha256(repr((__version__, key)).encode(errors="backslashreplace")).hexdigest()
 
     def read(self) -> bytes | None:
-        with suppress(*_OUT_OF_REACH), (path := self._path()).open("rb") as file:
+        with suppress(*_UNAVAILABLE), (path := self._path()).open("rb") as file:
             status = os.fstat(file.fileno())
-            if status.st_size <= _MOST_BYTES and (not self._private or _is_private(status, path.parent.stat())):
+            if status.st_size <= _MAX_BYTES and (not self._private or _is_private(status, path.parent.stat())):
                 checksum, data = file.read(_CHECKSUM_BYTES), file.read()
                 if checksum == self._checksum(data):
                     return data
         return None
 
     def write(self, data: bytes) -> None:
-        with suppress(*_OUT_OF_REACH):
+        with suppress(*_UNAVAILABLE):
             path = self._path()
             path.parent.mkdir(mode=0o700 if self._private else 0o777, parents=True, exist_ok=True)
             write_atomically(path, self._checksum(data) + data, durable=False)
@@ -58,7 +58,7 @@ class CacheEntry:
 
 @cache
 def source_stamp(place: str = "") -> str:
-    """For a key: it changes with any edit of a file or package of the engine."""
+    """A cache key that changes with any edit of a file or package of the engine."""
     # A packed game has no source files. Its code is in its program, and other games share its player's cache.
     root = Path(sys.executable) if getattr(sys, "frozen", False) else Path(__file__).parent.parent / place
     files = [str(root)] if root.is_file() else []
@@ -77,11 +77,11 @@ def _is_private(file: os.stat_result, folder: os.stat_result) -> bool:
 
 
 def _prune(folder: Path) -> None:
-    """Delete the oldest entries, and with them the drafts that killed processes left."""
+    """Delete the oldest entries, including temporary files that killed processes left."""
     times = {}
     for path in folder.iterdir():
         with suppress(OSError):  # another process may be pruning too
             times[path] = path.stat().st_mtime_ns
-    for path in sorted(times, key=times.__getitem__, reverse=True)[MOST_ENTRIES:]:
+    for path in sorted(times, key=times.__getitem__, reverse=True)[MAX_ENTRIES:]:
         with suppress(OSError):
             path.unlink()

@@ -1,4 +1,4 @@
-"""The errors that users meet, and the logger that carries warnings."""
+"""Exception types, "did you mean" suggestions, and the logger."""
 
 import logging
 from bisect import bisect
@@ -8,9 +8,9 @@ from os import PathLike
 
 log = logging.getLogger("emberframe")
 
-_LONGEST_PROBLEM = 1000  # characters
-_LONGEST_COMPARED = 100
-_MOST_COMPARED = 1000
+_MAX_PROBLEM_LENGTH = 1000  # characters
+_MAX_COMPARED_LENGTH = 100
+_MAX_COMPARED_NAMES = 1000
 
 
 class EngineError(Exception):
@@ -46,13 +46,13 @@ def suggest(name: str, known: Iterable[str]) -> str:
 def closest(name: str, known: Iterable[str], cutoff: float = 0.6) -> str | None:
     """Comparing two names is slow, so of very many only the neighbours in the alphabet are tried."""
     by_folded = {candidate.casefold(): candidate for candidate in known}
-    wanted, names = name[:_LONGEST_COMPARED].casefold(), sorted(by_folded)
-    first = max(min(bisect(names, wanted) - _MOST_COMPARED // 2, len(names) - _MOST_COMPARED), 0)
-    close = get_close_matches(wanted, names[first : first + _MOST_COMPARED], n=1, cutoff=cutoff)
+    wanted, names = name[:_MAX_COMPARED_LENGTH].casefold(), sorted(by_folded)
+    first = max(min(bisect(names, wanted) - _MAX_COMPARED_NAMES // 2, len(names) - _MAX_COMPARED_NAMES), 0)
+    close = get_close_matches(wanted, names[first : first + _MAX_COMPARED_NAMES], n=1, cutoff=cutoff)
     return by_folded[close[0]] if close else None
 
 
 def abridged(problem: str) -> str:
-    """A message may quote a value of any length. Its place comes first and its remedy last, so the middle goes."""
-    half = _LONGEST_PROBLEM // 2
-    return problem if len(problem) <= _LONGEST_PROBLEM else f"{problem[:half]} ... {problem[5 - half :]}"
+    """Shorten a long message in the middle, keeping the location at its start and the remedy at its end."""
+    half = _MAX_PROBLEM_LENGTH // 2
+    return problem if len(problem) <= _MAX_PROBLEM_LENGTH else f"{problem[:half]} ... {problem[5 - half :]}"

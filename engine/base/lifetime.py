@@ -182,7 +182,7 @@ class Signal(Generic[P]):
 
 
 class Freed:
-    """Mixed into the class of a freed object. Living objects thus pay nothing for the check."""
+    """Mixed into the class of a freed object, so that live objects pay nothing for the check."""
 
     __slots__ = ()
 

@@ -1,4 +1,4 @@
-"""What `Path` offers too, but without its exceptions: a name that comes from a file may be anything."""
+"""Path helpers that do not raise on odd names, since a name that comes from a file may be anything."""
 
 import os
 import tempfile

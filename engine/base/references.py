@@ -1,4 +1,4 @@
-"""Which files a name inside an asset may lead to."""
+"""Path checks for references inside assets: no URLs, and nothing outside the asset folders."""
 
 import re
 from collections.abc import Sequence
@@ -16,7 +16,7 @@ _LONGEST_PATH = 4096
 
 
 def objection(reference: str) -> str:
-    """Why the file system must not even be asked about this name; empty if it may be."""
+    """The reason to refuse this reference without touching the file system, or an empty string."""
     if _REMOTE.match(reference.replace("\\", "/")):
         return "which is never fetched; use a relative path"
     if len(reference) > _LONGEST_PATH or _UNNAMEABLE.search(reference):

@@ -46,7 +46,7 @@ def command(session: Session, file: Path, entry: str, macros: dict[str, str], in
         preview = graphics.renderer = Preview(key, owner, swap_chain, shows_sprites=not session.headless)
         previews.append(preview)
         if screenshot := session.screenshot:
-            preview.drawn_anew.subscribe(lambda: write_png(screenshot, swap_chain.read()))
+            preview.version_drawn.subscribe(lambda: write_png(screenshot, swap_chain.read()))
         if session.headless and session.frames is None:  # it only waits for edits, so it need not take a whole core
             owner.loop.before_frame.subscribe(partial(Pacer().limit, 60))
 

@@ -1,4 +1,4 @@
-"""`cResourceMgr` as a scene sees it."""
+"""The interface of `cResourceMgr` that scenes see."""
 
 from __future__ import annotations
 

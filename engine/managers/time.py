@@ -15,8 +15,8 @@ from engine.base.state import StateHash
 from engine.managers.manager import Manager
 
 STEP = 1 / 60
-_ROUNDING = 1e-9  # sixty steps must count as a whole second
-_MOST_RESUMES = 10_000  # of one task in one step, so that a tiny interval cannot hang the game
+_EPSILON = 1e-9  # sixty steps must count as a whole second
+_MAX_RESUMES = 10_000  # of one task in one step, so that a tiny interval cannot hang the game
 
 Coroutine = Generator[float | None, None, None]
 T = TypeVar("T")
@@ -61,7 +61,7 @@ class TimeMgr(Manager):
         self._steps = 0
         self._now = 0.0
         self._dt = 0.0
-        self._stopped_for = 0.0
+        self._hit_stop_left = 0.0
         self._streams: dict[str, np.random.Generator] = {}
 
     @property
@@ -94,7 +94,7 @@ class TimeMgr(Manager):
 
     def hit_stop(self, seconds: float) -> None:
         """Freeze game time for a moment. Stops that overlap do not add up."""
-        self._stopped_for = max(self._stopped_for, _not_negative("seconds", seconds))
+        self._hit_stop_left = max(self._hit_stop_left, _not_negative("seconds", seconds))
 
     def random(self, stream: str) -> np.random.Generator:
         """Return the generator of that name. Drawing from one stream never changes what another gives."""
@@ -150,12 +150,12 @@ class TimeMgr(Manager):
         check_callback(apply)
         curve = EASINGS[ease] if isinstance(ease, str) else ease
         # Blending makes copies, so that a vector that `apply` changes in place can also be `start`.
-        first, last = _blend(start, end, 0), _blend(start, end, 1)
+        first, last = _lerp(start, end, 0), _lerp(start, end, 1)
 
         def move() -> Coroutine:
             elapsed = 0.0
-            while elapsed < seconds - _ROUNDING:
-                apply(_blend(first, last, curve(elapsed / seconds)))
+            while elapsed < seconds - _EPSILON:
+                apply(_lerp(first, last, curve(elapsed / seconds)))
                 yield None
                 elapsed += STEP if real else self._dt
             apply(last)
@@ -163,8 +163,8 @@ class TimeMgr(Manager):
         return self.start(move(), real=real)
 
     def fixed_update(self, dt: float) -> None:
-        stopped = self._stopped_for > _ROUNDING
-        self._stopped_for = max(0.0, self._stopped_for - dt)
+        stopped = self._hit_stop_left > _EPSILON
+        self._hit_stop_left = max(0.0, self._hit_stop_left - dt)
         self._dt = 0.0 if stopped or self.paused else dt * self._scale
         self._now += self._dt
         self._steps += 1
@@ -176,9 +176,9 @@ class TimeMgr(Manager):
         """What one wait overshoots comes off the next, so that a repeating timer keeps its rate."""
         task.wait -= elapsed if task.wait else 0.0
         resumes = 0
-        while task.wait <= _ROUNDING:
+        while task.wait <= _EPSILON:
             seconds, resumes = self._resume(task), resumes + 1
-            if not seconds or resumes == _MOST_RESUMES or not self._tasks.is_running(task):
+            if not seconds or resumes == _MAX_RESUMES or not self._tasks.is_running(task):
                 task.wait = 0.0
                 return
             task.wait += seconds
@@ -202,15 +202,15 @@ class TimeMgr(Manager):
             task.coroutine.close()
 
     def hash_state(self, state: StateHash) -> None:
-        state.add(self._seed, self._steps, self._now, self.paused, self._scale, self._stopped_for)
+        state.add(self._seed, self._steps, self._now, self.paused, self._scale, self._hit_stop_left)
         state.add([(task.wait, task.real) for task in self._tasks])
         state.add([(name, self._streams[name].bit_generator.state) for name in sorted(self._streams)])
 
 
-def _blend(start: Any, end: Any, share: float) -> Any:
+def _lerp(start: Any, end: Any, t: float) -> Any:
     if isinstance(start, tuple | list):
-        return tuple(_blend(a, b, share) for a, b in zip(start, end, strict=True))
-    return start * (1 - share) + end * share
+        return tuple(_lerp(a, b, t) for a, b in zip(start, end, strict=True))
+    return start * (1 - t) + end * t
 
 
 def _not_negative(what: str, value: float) -> float:

@@ -1,4 +1,4 @@
-"""Compiles shaders in another process, so that frames go on meanwhile, and a crash or a hang costs only a restart."""
+"""A worker process for shader compiles, so that frames go on, and a crash or a hang only costs a restart."""
 
 from __future__ import annotations
 
@@ -21,7 +21,7 @@ from engine.base.paths import working_folder
 if TYPE_CHECKING:
     from engine.shader.effect import CompiledEffect
 
-PATIENCE = 30.0  # seconds for one job
+TIMEOUT = 30.0  # seconds for one job
 SERVE_FLAG = "--serve-compiler"  # a packed game has no Python to start, so it starts itself with this
 
 Job = Callable[[], object]
@@ -44,7 +44,7 @@ class CompileProcess:
     def submit(self, name: Hashable, job: Job) -> None:
         """A job replaces any other of its name, so the last save always wins."""
         self._waiting[name] = job
-        if self._running is None and self._process.poll() is not None:  # it died while idle, through no job's fault
+        if self._running is None and self._process.poll() is not None:  # it died while idle
             self._restart()
         self._send_next()
 
@@ -58,8 +58,10 @@ class CompileProcess:
         except queue.Empty:
             if time.monotonic() < deadline:
                 return None
-            result = _LostError(f"the compiler was stopped after {PATIENCE:g} s; simplify the shader and save again")
-        if isinstance(result, _LostError):
+            result = _ProcessLostError(
+                f"the compiler was stopped after {TIMEOUT:g} s; simplify the shader and save again"
+            )
+        if isinstance(result, _ProcessLostError):
             self._restart()
         self._running, outdated = None, name in self._waiting
         self._send_next()
@@ -99,7 +101,7 @@ class CompileProcess:
     def _send_next(self) -> None:
         if self._running is None and self._waiting:
             name = next(iter(self._waiting))
-            self._running = name, time.monotonic() + PATIENCE
+            self._running = name, time.monotonic() + TIMEOUT
             self._send(self._waiting.pop(name))
 
     def _send(self, job: Job) -> None:
@@ -119,8 +121,8 @@ def build_effect(compile: Callable[[], CompiledEffect], translator: Callable[[An
     return compiled
 
 
-class _LostError(EngineError):
-    """The process is of no more use."""
+class _ProcessLostError(EngineError):
+    """The worker crashed or timed out, and must be restarted."""
 
 
 def _unwrap(result: object) -> object:
@@ -133,7 +135,7 @@ def _read(pipe: IO[bytes], results: queue.SimpleQueue[object]) -> None:
     with suppress(EOFError, OSError, pickle.UnpicklingError):
         while True:
             results.put(pickle.load(pipe))
-    results.put(_LostError("the compiler crashed; save again to try once more"))
+    results.put(_ProcessLostError("the compiler crashed; save again to try once more"))
 
 
 def serve() -> None:

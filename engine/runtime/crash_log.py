@@ -1,4 +1,4 @@
-"""Writes down what a developer needs to know of an exception that ended a game on somebody else's machine."""
+"""Crash logs: the traceback, with the versions, driver, seed and scenes."""
 
 from __future__ import annotations
 
@@ -32,7 +32,7 @@ class CrashLog:
     def __init__(self, owner: Owner) -> None:
         self._owner = owner
         self.settings: Settings | None = None
-        """Until they are known, no code of the game has run, and nothing is logged."""
+        """`None` until the settings are resolved. Nothing is logged before then."""
         self.driver = "none yet"
         """Kept here, since the device is gone by the time that an error of the teardown comes out."""
 
@@ -47,7 +47,7 @@ class CrashLog:
         if settings is None or not isinstance(error, Exception):
             return
         if isinstance(error, EngineError) and settings.headless:
-            return  # its message says all, and somebody is at the terminal to read it
+            return  # the message is complete, and goes to a terminal
         if any(str(note).startswith(_NOTE) for note in getattr(error, "__notes__", ())):
             return
         if path := _save(self._describe(error, settings), settings):

@@ -1,4 +1,4 @@
-"""What `--dev` adds to a game: hot reload, errors over the picture, figures, and keys to pause and step."""
+"""Development mode (`--dev`): hot reload, the error and statistics overlays, pausing and single-stepping."""
 
 from __future__ import annotations
 
@@ -19,39 +19,39 @@ if TYPE_CHECKING:
     from engine.runtime.graphics import Graphics
     from engine.runtime.loop import Loop
 
-_KEYS_HELP = "F3 figures    F5 pause    F6 step    F12 screenshot"
+_KEYS_HELP = "F3 statistics    F5 pause    F6 step    F12 screenshot"
 
 
 class DevTools:
     def __init__(self, owner: Owner, loop: Loop, graphics: Graphics) -> None:
         self._loop, self._graphics = loop, graphics
-        self._keys = {"f3": self._toggle_figures, "f5": self._toggle_pause, "f6": self._step, "f12": self._screenshot}
+        self._keys = {"f3": self._toggle_stats, "f5": self._toggle_pause, "f6": self._step, "f12": self._screenshot}
         # Timings differ from run to run, which would spoil a headless screenshot.
-        self._shows_figures = graphics.window is not None
+        self._shows_stats = graphics.window is not None
         self._folder = working_folder()  # errors leave it out of their paths, and screenshots go under it
         self.reloader = Reloader(owner, graphics)
         loop.before_frame.subscribe(self.reloader.poll)
-        loop.over_the_picture.subscribe(self._draw)
-        loop.event_filters.insert(0, self._take_own_keys)
+        loop.after_draw.subscribe(self._draw)
+        loop.event_filters.insert(0, self._filter_dev_keys)
 
     def close(self) -> None:
         self.reloader.close()
 
-    def _take_own_keys(self, event: Event) -> bool:
+    def _filter_dev_keys(self, event: Event) -> bool:
         if not (isinstance(event, ButtonChanged) and event.control in self._keys):
             return True
         if event.down:
             self._keys[event.control]()
         return False
 
-    def _toggle_figures(self) -> None:
-        self._shows_figures = not self._shows_figures
+    def _toggle_stats(self) -> None:
+        self._shows_stats = not self._shows_stats
 
     def _toggle_pause(self) -> None:
-        self._loop.step_allowance = 0 if self._loop.step_allowance is None else None
+        self._loop.steps_while_paused = 0 if self._loop.steps_while_paused is None else None
 
     def _step(self) -> None:
-        self._loop.step_allowance = (self._loop.step_allowance or 0) + 1
+        self._loop.steps_while_paused = (self._loop.steps_while_paused or 0) + 1
 
     def _screenshot(self) -> None:
         path = next(
@@ -65,19 +65,19 @@ class DevTools:
             log.warning("%s", error)
 
     def _draw(self, draw: DrawList) -> None:
-        if self._shows_figures:
+        if self._shows_stats:
             recent = list(islice(reversed(self._loop.frame_seconds), dev_overlay.GRAPH_FRAMES))[::-1]
-            dev_overlay.draw_figures(draw, recent, self._figures(), _KEYS_HELP)
+            dev_overlay.draw_stats(draw, recent, self._stats(), _KEYS_HELP)
         if errors := self.reloader.errors:
             dev_overlay.draw_errors(draw, [error.replace(f"{self._folder}{os.sep}", "") for error in errors])
 
-    def _figures(self) -> list[tuple[str, str]]:
+    def _stats(self) -> list[tuple[str, str]]:
         loop, renderer = self._loop, self._graphics.renderer
         passes = {f"pass: {name}": spent for name, spent in (renderer.pass_seconds if renderer else {}).items()}
         return [
-            *((name, f"{spent * 1000:.2f} ms") for name, spent in (loop.seconds_spent | passes).items()),
+            *((name, f"{spent * 1000:.2f} ms") for name, spent in (loop.manager_seconds | passes).items()),
             ("draw calls", str(loop.draw_calls)),
             ("live objects", str(len(self._graphics.device.live_objects()))),
             ("reloaded", self.reloader.latest or "nothing yet"),
-            ("game", "running" if loop.step_allowance is None else "paused"),
+            ("game", "running" if loop.steps_while_paused is None else "paused"),
         ]

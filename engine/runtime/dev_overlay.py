@@ -1,4 +1,4 @@
-"""Draws the developer's figures and errors over a game."""
+"""The statistics and error overlays of development mode."""
 
 from __future__ import annotations
 
@@ -16,12 +16,12 @@ GRAPH_FRAMES = 96
 _PANEL = (0.04, 0.04, 0.07, 0.8)
 _DIM = (0.7, 0.73, 0.8)
 _ON_TIME, _LATE = (0.45, 0.85, 0.5), (1.0, 0.6, 0.3)
-_ALARM = (0.22, 0.03, 0.05)
+_ERROR_BACKGROUND = (0.22, 0.03, 0.05)
 _MARK = (1.0, 0.8, 0.3)
-_MOST_ERROR_LINES = 8  # the terminal has them all
+_MAX_ERROR_LINES = 8  # the terminal has them all
 
 
-def draw_figures(draw: DrawList, frame_seconds: Sequence[float], rows: Sequence[tuple[str, str]], footer: str) -> None:
+def draw_stats(draw: DrawList, frame_seconds: Sequence[float], rows: Sequence[tuple[str, str]], footer: str) -> None:
     """A graph of frame times, on which a line marks one step, above a table."""
     sprites, unit = draw.sprites, max(draw.size[1] / 900, 0.7)
     left, top, width, line, graph = 20 * unit, 90 * unit, 288 * unit, 17 * unit, 56 * unit
@@ -49,7 +49,7 @@ def draw_errors(draw: DrawList, errors: Sequence[str]) -> None:
     """A banner along the bottom, which leaves most of the picture in view."""
     sprites, (width, height) = draw.sprites, draw.size
     size = min(height / 32, width / 57, 20 * max(height / 1080, 1))
-    lines, room = "\n".join(errors).splitlines()[:_MOST_ERROR_LINES], width - 2 * size
+    lines, room = "\n".join(errors).splitlines()[:_MAX_ERROR_LINES], width - 2 * size
 
     def line_height(line: str) -> float:
         return size / 3 if _is_carets(line) else sprites.measure(line or " ", size=size, wrap=room)[1]
@@ -58,7 +58,7 @@ def draw_errors(draw: DrawList, errors: Sequence[str]) -> None:
         return sprites.measure(f"{text}|", size=size)[0] - sprites.measure("|", size=size)[0]
 
     y = height - min(sum(map(line_height, lines)) + size, height / 4)
-    sprites.rect((0, y - size, width, height - y + size), _ALARM)
+    sprites.rect((0, y - size, width, height - y + size), _ERROR_BACKGROUND)
     for above, line in pairwise(["", *lines]):
         if _is_carets(line):  # the font is not monospaced, so they become a mark under what they point at
             start, end = advance(above[: line.index("^")]), advance(above[: len(line)])

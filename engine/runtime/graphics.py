@@ -1,4 +1,4 @@
-"""The window, the device and the renderer, which live and die together."""
+"""The window, the device and the renderer, which are created and released together."""
 
 from __future__ import annotations
 
@@ -26,11 +26,11 @@ class Graphics:
     def __init__(self, settings: Settings, option: OptionMgr, find: Callable[[str], Path]) -> None:
         self.window: Window | None = None
         self.renderer: Renderer | Preview | None = None
-        """Made for the first frame, so that a run that draws nothing pays nothing."""
+        """Created lazily, by the first frame that is drawn."""
         self.leaks: list[str] = []
         self._find, self._dev = find, settings.dev
         self._quality: str = option["video.quality"]
-        self._made_events: list[Event] = []
+        self._synthetic_events: list[Event] = []
         size, driver = option["video.size"], settings.driver
         with ExitStack() as undo:
             if not settings.headless:
@@ -48,11 +48,11 @@ class Graphics:
 
     @property
     def preset(self) -> str:
-        """The name of the one that the quality stands for on this device."""
+        """The name of the preset that the quality option selects on this device."""
         return choose_preset(self._quality, self.device).name
 
     def poll(self) -> list[Event]:
-        events, self._made_events = self._made_events, []
+        events, self._synthetic_events = self._synthetic_events, []
         return self.window.poll() if self.window else events
 
     def resize(self, size: tuple[int, int]) -> None:
@@ -70,7 +70,7 @@ class Graphics:
     def present(self) -> None:
         if self.window:
             self.swap_chain.present()
-        else:  # with nothing to hold it back, the driver's queue would only grow
+        else:  # without a swap to throttle it, the driver's queue would grow without bound
             self.device.context.finish()
 
     def release(self) -> None:
@@ -82,7 +82,7 @@ class Graphics:
         if self.window is None:
             return {
                 "video.quality": self._set_quality,
-                "video.size": lambda size: self._made_events.append(Resized(size)),
+                "video.size": lambda size: self._synthetic_events.append(Resized(size)),
             }
         return {
             "video.quality": self._set_quality,

@@ -1,4 +1,4 @@
-"""One frame, which flows one way: events, fixed steps, the draw list, the renderer, the screen."""
+"""The game loop: events, fixed steps, the draw list, rendering, presenting."""
 
 from __future__ import annotations
 
@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 
 STEP_ORDER = ("key", "time", "scene", "character", "mob", "map", "camera", "text", "sound", "data", "option")
 DRAW_ORDER = ("camera", "map", "character", "mob", "scene", "text")
-_WORLD = frozenset(("character", "mob", "map"))  # these run on game time, and stand still with it
+_WORLD_MANAGERS = frozenset(("character", "mob", "map"))  # these run on game time, and pause with it
 _BACKGROUND_FPS = 30
 
 
@@ -30,27 +30,27 @@ class Loop:
     """Recording, replaying and the developer's tools attach to it through its signals."""
 
     def __init__(self, owner: Owner, managers: Mapping[str, Manager], graphics: Graphics) -> None:
-        """`managers` holds those that are alive."""
+        """`managers` is a live view: freed managers drop out of it."""
         self._owner, self._managers, self._graphics = owner, managers, graphics
         self._scenes = owner.scene.status
         self.before_frame: Signal[[]] = Signal()
         self.before_step: Signal[[]] = Signal()
         self.after_step: Signal[[]] = Signal()
-        self.over_the_picture: Signal[[DrawList]] = Signal()
+        self.after_draw: Signal[[DrawList]] = Signal()
         self.event_filters: list[Callable[[Event], bool]] = []
         """Each may keep an event from the game by returning False."""
-        self.step_allowance: int | None = None
-        """While the developer has paused the game, how many more steps may run."""
-        self.draws_every = 1
-        """Of so many frames, one is drawn."""
+        self.steps_while_paused: int | None = None
+        """The single steps still to run while paused by the developer, or `None` if not paused."""
+        self.draw_interval = 1
+        """One frame in this many is drawn."""
         self.stopping = False
         self.frames = 0
         self.draw_calls = 0
         self.frame_seconds: deque[float] = deque(maxlen=20_000)
         self.first_frame_at: float | None = None
-        self.seconds_spent: dict[str, float] = {}
-        """By manager, in the previous frame."""
-        self._spending = dict.fromkeys(STEP_ORDER, 0.0)
+        self.manager_seconds: dict[str, float] = {}
+        """The time that each manager took in the previous frame."""
+        self._manager_seconds = dict.fromkeys(STEP_ORDER, 0.0)
         self._world_moved = False
 
     def run(self, frames: int | None = None) -> None:
@@ -68,7 +68,7 @@ class Loop:
         if self._scenes.quitting:  # this run has honoured it, so the next one plays
             self.stopping, self._scenes.quitting = True, False
 
-    def steer_by(self, pilot: Iterator[object]) -> None:
+    def attach_autopilot(self, pilot: Iterator[object]) -> None:
         """Advance `pilot` before each step, and stop when it is exhausted."""
 
         def advance() -> None:
@@ -93,7 +93,7 @@ class Loop:
         for _ in range(steps):
             if not self.finished:
                 self.step()
-        due = self.finished or self.frames % self.draws_every == 0
+        due = self.finished or self.frames % self.draw_interval == 0
         if due and not self._scenes.emptied:  # keep the last scene on screen
             self.draw(alpha)
             self._graphics.present()
@@ -103,7 +103,7 @@ class Loop:
         self.first_frame_at = self.first_frame_at or perf_counter()
 
     def poll(self) -> None:
-        self.seconds_spent, self._spending = self._spending, dict.fromkeys(STEP_ORDER, 0.0)
+        self.manager_seconds, self._manager_seconds = self._manager_seconds, dict.fromkeys(STEP_ORDER, 0.0)
         self.before_frame.emit()
         if self._owner.is_alive("device"):
             self.deliver([event for event in self._graphics.poll() if all(f(event) for f in self.event_filters)])
@@ -118,18 +118,18 @@ class Loop:
             self._owner.key.feed([event])
 
     def step(self) -> None:
-        if self.step_allowance is not None:
-            if not self.step_allowance:
+        if self.steps_while_paused is not None:
+            if not self.steps_while_paused:
                 self._world_moved = False
                 return
-            self.step_allowance -= 1
+            self.steps_while_paused -= 1
         self._change_scenes()
         self.before_step.emit()
         for name in STEP_ORDER:
             if name in self._managers and (dt := self._dt(name)) is not None:
                 start = perf_counter()
                 self._managers[name].fixed_update(dt)
-                self._spend(name, start)
+                self._add_time(name, start)
         if "sound" in self._managers and "camera" in self._managers:
             self._owner.sound.set_listener(self._owner.camera.position, self._owner.camera.right)
         self._change_scenes()
@@ -145,15 +145,15 @@ class Loop:
             if name in self._managers:
                 start = perf_counter()
                 self._managers[name].submit_draws(draw, alpha if name == "camera" else world_alpha)
-                self._spend(name, start)
+                self._add_time(name, start)
         for manager in self._managers.values():
             manager.submit_overlay(draw)
         if with_tools:
-            self.over_the_picture.emit(draw)
+            self.after_draw.emit(draw)
         self._graphics.render()
 
     def hashes(self) -> dict[str, str]:
-        """A hash of each manager's share of the simulation."""
+        """The state hash of each manager."""
         states = {name: StateHash() for name in STEP_ORDER if name in self._managers}
         for name, state in states.items():
             self._managers[name].hash_state(state)
@@ -162,7 +162,7 @@ class Loop:
     def _dt(self, name: str) -> float | None:
         """The time by which a manager advances in this step, or `None` if it stands still."""
         game_dt = self._owner.time.dt if "time" in self._managers else STEP
-        if name not in _WORLD:
+        if name not in _WORLD_MANAGERS:
             return game_dt if name == "text" else STEP
         self._world_moved = game_dt > 0 and not self._scenes.world_paused
         return game_dt if self._world_moved else None
@@ -171,5 +171,5 @@ class Loop:
         if "scene" in self._managers:
             self._owner.scene.apply_changes()
 
-    def _spend(self, name: str, start: float) -> None:
-        self._spending[name] += perf_counter() - start
+    def _add_time(self, name: str, start: float) -> None:
+        self._manager_seconds[name] += perf_counter() - start

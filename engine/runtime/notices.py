@@ -1,4 +1,4 @@
-"""Tells the player, over whichever scene is showing, of trouble with their saves and options."""
+"""On-screen notices about failed saves and options, drawn over any scene."""
 
 from __future__ import annotations
 
@@ -28,7 +28,7 @@ class Notices:
         owner.data.save_trouble.subscribe(self._show)
         owner.option.not_saved.subscribe(lambda: self._show("options_failed"))
         loop.after_step.subscribe(self._step)
-        loop.over_the_picture.subscribe(self._draw)
+        loop.after_draw.subscribe(self._draw)
 
     def _show(self, name: str) -> None:
         self._seconds_left[name] = _SECONDS

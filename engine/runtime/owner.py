@@ -48,8 +48,8 @@ FREE_ORDER = ("key", "scene", "time", "camera", "character", "map", "mob", "text
 M = TypeVar("M", bound=Manager)
 
 
-class _Owned(Generic[M]):
-    """Stands behind the attribute that holds a manager, to give an error that names it once that is gone."""
+class _ManagerAttribute(Generic[M]):
+    """A non-data descriptor, reached only once the manager is deleted, that raises a `FreedError` naming it."""
 
     def __set_name__(self, holder: type, name: str) -> None:
         self._name = name
@@ -67,17 +67,17 @@ class _Owned(Generic[M]):
 class cResourceMgr(StrictAttributes):  # noqa: N801
     """Get it from `instance()`. All is freed by `all_free()`, at the end of a `with` block, or when Python exits."""
 
-    key = _Owned[KeyMgr]()
-    scene = _Owned[SceneMgr]()
-    time = _Owned[TimeMgr]()
-    camera = _Owned[CameraMgr]()
-    character = _Owned[CharacterMgr]()
-    map = _Owned[MapMgr]()
-    mob = _Owned[MobMgr]()
-    text = _Owned[TextMgr]()
-    data = _Owned[DataMgr]()
-    option = _Owned[OptionMgr]()
-    sound = _Owned[SoundMgr]()
+    key = _ManagerAttribute[KeyMgr]()
+    scene = _ManagerAttribute[SceneMgr]()
+    time = _ManagerAttribute[TimeMgr]()
+    camera = _ManagerAttribute[CameraMgr]()
+    character = _ManagerAttribute[CharacterMgr]()
+    map = _ManagerAttribute[MapMgr]()
+    mob = _ManagerAttribute[MobMgr]()
+    text = _ManagerAttribute[TextMgr]()
+    data = _ManagerAttribute[DataMgr]()
+    option = _ManagerAttribute[OptionMgr]()
+    sound = _ManagerAttribute[SoundMgr]()
 
     _instance: ClassVar[cResourceMgr | None] = None
     _KEY: ClassVar[object] = object()
@@ -85,9 +85,10 @@ class cResourceMgr(StrictAttributes):  # noqa: N801
     @classmethod
     def instance(cls, **settings: Unpack[SettingsArguments]) -> cResourceMgr:
         """Return the singleton. The call that creates it takes the settings, all of them optional."""
-        if cResourceMgr._instance is not None:
-            return cResourceMgr._instance._reuse(settings)
-        return cls(cls._KEY, settings)
+        if (existing := cResourceMgr._instance) is None:
+            return cls(cls._KEY, settings)
+        existing.check_reuse(settings)
+        return existing
 
     def __init__(self, key: object = None, given: SettingsArguments | None = None) -> None:
         if key is not self._KEY or given is None:
@@ -95,7 +96,7 @@ class cResourceMgr(StrictAttributes):  # noqa: N801
         self._given = given
         self._scopes = Scopes()
         self._managers: dict[str, Manager] = {}
-        self._releases: dict[str, Callable[[], None]] = {}  # of all that is alive
+        self._releases: dict[str, Callable[[], None]] = {}  # for each manager not yet freed, and the device
         self._services = Scope()  # the file watcher, the compile process, the recorder
         self._freeing: set[str] = set()
         self._freed: list[str] = []
@@ -111,7 +112,7 @@ class cResourceMgr(StrictAttributes):  # noqa: N801
         atexit.register(self.all_free)  # only now, so that it runs before pygame's own hook closes the window
 
     def __setattr__(self, name: str, value: object) -> None:
-        if isinstance(getattr(type(self), name, None), _Owned):
+        if isinstance(getattr(type(self), name, None), _ManagerAttribute):
             raise AttributeError(f"the {name} manager cannot be replaced; to reuse it, call its clear()")
         super().__setattr__(name, value)
 
@@ -124,18 +125,18 @@ class cResourceMgr(StrictAttributes):  # noqa: N801
 
     @property
     def device(self) -> Device:
-        return self._living_graphics.device
+        return self._checked_graphics.device
 
     @property
     def draw(self) -> DrawList:
         """The latest frame's draw list. Its `environment` is kept from frame to frame."""
-        return self._living_graphics.draw_list
+        return self._checked_graphics.draw_list
 
     def start(self, scene: Scene | str | None = None) -> None:
         """Put a scene, by default the game's first, in place of the top one: now, fully loaded, and with no fade."""
         if scene is None and not self._settings.first_scene:
             raise EngineError("there is no scene to start; pass one, or give instance() a game that has scenes")
-        self._living_loop.stopping = self.scene.status.quitting = False
+        self._checked_loop.stopping = self.scene.status.quitting = False
         self.scene.replace(scene or self._settings.first_scene)
         self.scene.apply_changes()
         while self.scene.progress is not None:
@@ -148,28 +149,28 @@ class cResourceMgr(StrictAttributes):  # noqa: N801
         with self._crash_log:
             if scene is not None or not (self.scene.current or self.scene.changing):
                 self.start(scene)
-            self._living_loop.run(frames)
+            self._checked_loop.run(frames)
 
     def step(self, steps: int = 1) -> None:
         """Run fixed steps and draw nothing."""
         for _ in range(steps):
-            self._living_loop.poll()
-            self._living_loop.step()
+            self._checked_loop.poll()
+            self._checked_loop.step()
 
     def frame(self) -> None:
         """Run one fixed step and draw it."""
-        self._living_loop.frame()
+        self._checked_loop.frame()
 
     def screenshot(self) -> NDArray[np.uint8]:
         """Draw the game as it stands, and return the picture as [height, width, RGBA], with row 0 on top."""
-        graphics = self._living_graphics
+        graphics = self._checked_graphics
         self._loop.draw()
         return graphics.swap_chain.read()
 
     def state_hash(self) -> str:
         """Two runs that give the same hash are in the same state of simulation."""
         state = StateHash()
-        state.add(self._living_loop.hashes())
+        state.add(self._checked_loop.hashes())
         return state.hexdigest()
 
     def is_alive(self, name: str) -> bool:
@@ -244,11 +245,11 @@ class cResourceMgr(StrictAttributes):  # noqa: N801
     def graphics(self) -> Graphics:
         return self._graphics
 
-    def _reuse(self, settings: Mapping[str, object]) -> Self:
+    @internal
+    def check_reuse(self, settings: Mapping[str, object]) -> None:
         self._scopes.affinity.check()
         if others := [name for name, value in settings.items() if self._given.get(name) != value]:
             raise EngineError(f"a cResourceMgr exists already, so {others[0]} cannot be set; call all_free() first")
-        return self
 
     def _start(self) -> None:
         self._settings = self._crash_log.settings = settings = Settings.resolve(self._given, self._scopes.program)
@@ -283,10 +284,10 @@ class cResourceMgr(StrictAttributes):  # noqa: N801
         settings = self._settings
         Notices(self, self._loop)
         if settings.autopilot and settings.game.autopilot:  # first, so that a recording holds its input
-            self._loop.steer_by(settings.game.autopilot(self))
+            self._loop.attach_autopilot(settings.game.autopilot(self))
             if settings.headless and settings.driver == "null":
                 # Nothing can be seen, and validating a frame costs several steps. A sample still meets every screen.
-                self._loop.draws_every = 30
+                self._loop.draw_interval = 30
         if settings.replay:
             from engine.runtime.recording import Replayer
 
@@ -310,14 +311,14 @@ class cResourceMgr(StrictAttributes):  # noqa: N801
         return self.data.find(name)
 
     @property
-    def _living_graphics(self) -> Graphics:
+    def _checked_graphics(self) -> Graphics:
         self._scopes.affinity.check()
         if not self.is_alive("device"):
             raise FreedError("the device was freed and cannot be used any more")
         return self._graphics
 
     @property
-    def _living_loop(self) -> Loop:
+    def _checked_loop(self) -> Loop:
         self._scopes.affinity.check()
         if self._freeing - set(self._freed):
             raise FreedError("the cResourceMgr was freed, or is being freed, and runs no more steps")

@@ -1,4 +1,4 @@
-"""Shows one pixel shader in place of the renderer's picture, with no tone mapping or anything else in between."""
+"""The shader preview: one full-screen pixel shader in place of the renderer."""
 
 from __future__ import annotations
 
@@ -35,15 +35,15 @@ class PixelShaderKey(NamedTuple):
 
 
 class Preview:
-    """It is its own shader library, of one shader, so hot reload treats it like any other."""
+    """Also acts as a shader library of one shader, so that hot reload needs no special case."""
 
     def __init__(self, key: PixelShaderKey, owner: Owner, swap_chain: SwapChain, shows_sprites: bool) -> None:
         self.shaders = self
         self.quality = ""
         self.pass_seconds: dict[str, float] = {}
         self.failures: dict[PixelShaderKey, EngineError] = {}
-        self.drawn_anew: Signal[[]] = Signal()
-        """After the first frame of each good version."""
+        self.version_drawn: Signal[[]] = Signal()
+        """Emitted after the first frame of each version that compiles."""
         self.effect: Effect | None = None
         self._key, self._owner, self._swap_chain = key, owner, swap_chain
         self._sprites = SpriteBatch(owner.device) if shows_sprites else None
@@ -72,7 +72,7 @@ class Preview:
         self.watch(key, compiled.files)
         effect = Effect(self._owner.device, compiled, key.path.name)
         try:
-            self._cover_target(effect)
+            self._draw_full_screen(effect)
         except BaseException:
             effect.release()
             raise
@@ -84,10 +84,10 @@ class Preview:
         context = self._owner.device.context
         context.clear_render_target_view(self._swap_chain.back_buffer, (0, 0, 0, 1))
         if self.effect:
-            self._cover_target(self.effect)
+            self._draw_full_screen(self.effect)
         if self._is_new:
             self._is_new = False
-            self.drawn_anew.emit()
+            self.version_drawn.emit()
         if self._sprites:
             context.om_set_render_targets([self._swap_chain.back_buffer])
             self._sprites.draw(draw.sprites, draw.size)
@@ -98,7 +98,7 @@ class Preview:
         if self._sprites:
             self._sprites.release()
 
-    def _cover_target(self, effect: Effect) -> None:
+    def _draw_full_screen(self, effect: Effect) -> None:
         context, key = self._owner.device.context, self._owner.key
         inputs = {
             "time": (self._owner.time.now, 0, 0, 0),

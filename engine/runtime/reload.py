@@ -1,4 +1,4 @@
-"""Hot reload: what is saved shows in the running game, and what is broken leaves the last good version in place."""
+"""Hot reload of shaders, assets and options. A broken file leaves the last good version in place."""
 
 from __future__ import annotations
 
@@ -19,11 +19,11 @@ if TYPE_CHECKING:
     from engine.runtime.graphics import Graphics
     from engine.shader.effect import CompiledEffect
 
-_POLL_EVERY = 0.01  # seconds
+_POLL_INTERVAL = 0.01  # seconds
 
 
 class _Key(Hashable, Protocol):
-    """One way to compile one file. It is pickled."""
+    """A shader variant: a file and its defines. It is pickled."""
 
     @property
     def path(self) -> Path: ...
@@ -50,7 +50,7 @@ class Reloader:
         self._polled_at = 0.0
         self._compiler = CompileProcess(warm_up=partial(_warm_up, owner.device.translator))
         self.reloads = 0
-        """How many were tried, good or broken."""
+        """The number of reloads, failed ones included."""
         self.latest = ""
         """What was reloaded last, and how long that took."""
 
@@ -60,7 +60,7 @@ class Reloader:
 
     @property
     def errors(self) -> list[str]:
-        """What is broken now. The variants of one shader mostly fail alike, and then count once."""
+        """The current errors, without duplicates from the variants of one shader."""
         return list(dict.fromkeys(self._errors.values()))
 
     def poll(self) -> None:
@@ -68,7 +68,7 @@ class Reloader:
         if not all(map(self._owner.is_alive, ("data", "option", "device"))):
             return
         shaders = self._graphics.renderer.shaders if self._graphics.renderer else None
-        if perf_counter() - self._polled_at >= _POLL_EVERY:
+        if perf_counter() - self._polled_at >= _POLL_INTERVAL:
             self._polled_at = perf_counter()
             files = (
                 self._owner.data.watched_files() | {self._owner.option.path} | (shaders.files() if shaders else set())
@@ -77,7 +77,7 @@ class Reloader:
                 self._reload(changed, shaders)
         if shaders:
             self._swap_shaders(shaders)
-        # An asset that its scene has let go of is no longer anybody's problem.
+        # Drop the errors of assets that have been released.
         for name in [name for name in self._errors if isinstance(name, str) and name not in self._owner.data.loaded]:
             del self._errors[name]
 
@@ -105,17 +105,17 @@ class Reloader:
                 self._linking = key, result()
                 shaders.prepare(*self._linking)
             except EngineError as error:
-                self._conclude(shaders, key, error)
+                self._finish_reload(shaders, key, error)
         elif self._linking and shaders.prepare(*self._linking):
             key, compiled = self._linking
             try:
                 shaders.swap(key, compiled)
             except EngineError as error:
-                self._conclude(shaders, key, error)
+                self._finish_reload(shaders, key, error)
             else:
-                self._conclude(shaders, key, None)
+                self._finish_reload(shaders, key, None)
 
-    def _conclude(self, shaders: _Shaders, key: _Key, error: EngineError | None) -> None:
+    def _finish_reload(self, shaders: _Shaders, key: _Key, error: EngineError | None) -> None:
         self._linking = None
         if isinstance(error, shader.ShaderError):
             shaders.watch(key, error.files)
@@ -137,7 +137,7 @@ class Reloader:
 
 
 def _warm_up(translator: object) -> None:
-    """In the compile process, pay for all imports before the first save. Unpickling `translator` did the driver's."""
+    """Run the imports in the compile process ahead of the first save. Unpickling `translator` imports the driver."""
     import_module("engine.render.gpu.shader_library")
     source = "float4 main(float2 at : TEXCOORD) : SV_Target { return lerp(0, 1, at.x); }"
     shader.to_glsl(shader.compile_source(source, cache=False))  # a hit in the cache would load nothing

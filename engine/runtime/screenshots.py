@@ -1,4 +1,4 @@
-"""Saves pictures."""
+"""Writes screenshots as PNG."""
 
 from __future__ import annotations
 

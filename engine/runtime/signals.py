@@ -1,4 +1,4 @@
-"""Makes Ctrl-C and SIGTERM end a program by its ordinary way out, at a moment when that is safe."""
+"""Signal handling: Ctrl-C and SIGTERM shut down cleanly, at a safe point."""
 
 import _thread
 import signal
@@ -11,7 +11,7 @@ from typing import Any, NoReturn
 
 from engine.base.lifetime import Subscription
 
-_PATIENCE = 3.0  # seconds
+_GRACE_PERIOD = 3.0  # seconds
 _RESEND_AFTER = 0.01
 
 _Handler = Callable[[int, FrameType | None], Any]
@@ -32,7 +32,7 @@ def exit_on_sigterm() -> Subscription:
     report = sys.unraisablehook
 
     def send_again(lost: "sys.UnraisableHookArgs") -> None:
-        """Python swallows what a finalizer raises, and that is where a handler happens to run now and then."""
+        """Resend a signal whose exception was swallowed because the handler ran inside a finalizer."""
         if not isinstance(lost.exc_value, _Terminated | KeyboardInterrupt):
             report(lost)
             return
@@ -60,7 +60,7 @@ def postponed_signals() -> Iterator[list[int]]:
     A second signal, or a block that is stuck, is interrupted on the spot.
     """
     held: list[int] = []
-    alarms: list[threading.Timer] = []
+    timers: list[threading.Timer] = []
     handlers: dict[int, _Handler] = {}
 
     def hold(number: int, frame: FrameType | None) -> None:
@@ -69,8 +69,8 @@ def postponed_signals() -> Iterator[list[int]]:
             handlers[number](number, frame)
             return
         held.append(number)
-        alarms.append(threading.Timer(_PATIENCE, _thread.interrupt_main, [number]))
-        alarms[-1].start()
+        timers.append(threading.Timer(_GRACE_PERIOD, _thread.interrupt_main, [number]))
+        timers[-1].start()
 
     for number in (signal.SIGINT, signal.SIGTERM) if _on_main_thread() else ():
         if callable(handler := signal.getsignal(number)):
@@ -79,8 +79,8 @@ def postponed_signals() -> Iterator[list[int]]:
     try:
         yield held
     finally:
-        for alarm in alarms:
-            alarm.cancel()
+        for timer in timers:
+            timer.cancel()
         for held_back, handler in handlers.items():
             signal.signal(held_back, handler)
         for held_back in held:

@@ -1,4 +1,4 @@
-"""Fills an empty cache from another process, so that a first launch shares its compiling between two cores.
+"""Cache warm-up: on a first launch, a second process compiles shaders and kernels ahead of their use.
 
 `warm_up.json` lists, in the order of their first use, the stock shaders and the kernels that a game usually needs.
 It is only a hint: whatever is not in the cache when it is needed is compiled then. `python -m tools.warm_up` writes it.
@@ -28,11 +28,11 @@ _Translator = Callable[[Any], object] | None
 
 def warm_up(device: Device, preset: str, lifetime: Scope) -> None:
     """Start the process, unless that has been done for this cache. It ends with `lifetime` at the latest."""
-    begun = CacheEntry("warm-up", (source_stamp(), device.renderer, preset))
-    if (os.cpu_count() or 1) == 1 or begun.read() is not None:
+    marker = CacheEntry("warm-up", (source_stamp(), device.renderer, preset))
+    if (os.cpu_count() or 1) == 1 or marker.read() is not None:
         return
-    begun.write(b"")
-    if begun.read() is not None:  # or there is no cache to fill
+    marker.write(b"")
+    if marker.read() is not None:  # or there is no cache to fill
         from engine.runtime.compile_process import CompileProcess
 
         with suppress(OSError):

@@ -1,4 +1,4 @@
-"""Notices which of the files in use have changed.
+"""A polling file watcher.
 
 It compares what `stat` says and does not listen for events. That costs microseconds a file, needs no thread, and treats
 every way of saving alike: in place, by rename, through a link, on a network drive, or into a folder not yet made.
@@ -10,7 +10,7 @@ from pathlib import Path
 
 from engine.base.files import FileStamp, file_stamp
 
-_SETTLING_NS = 20_000_000  # a file that changed more recently may be half written
+_DEBOUNCE_NS = 20_000_000  # a file that changed more recently may be half written
 _CLOCK_SLACK_NS = 20_000_000  # file times come from a coarser clock than ours
 _UNKNOWN = FileStamp(0, 0, -1, 0)
 
@@ -22,7 +22,7 @@ class FileWatcher:
         self._all_known_ns = time.time_ns()
 
     def poll(self, paths: Iterable[Path], *, reading: bool = False) -> set[Path]:
-        """Return those of `paths` that have changed, appeared or vanished, and have since come to rest.
+        """Return those of `paths` that have changed, appeared or vanished, once they have stopped changing.
 
         `reading` says that something is reading files now which it will only name later.
         """
@@ -30,10 +30,10 @@ class FileWatcher:
         seen = {path: file_stamp(path) for path in paths}
         reported = {}
         for path, stamp in seen.items():
-            # A file that is new to us was read after we last knew of all, and may have been saved again since.
+            # A newly watched file may have been saved again between being read and being listed here.
             recent = stamp is not None and stamp.touched_ns > self._all_known_ns - _CLOCK_SLACK_NS
             reported[path] = self._reported.get(path, _UNKNOWN if recent else stamp)
-            settled = stamp is not None and stamp.size > 0 and now - stamp.touched_ns > _SETTLING_NS
+            settled = stamp is not None and stamp.size > 0 and now - stamp.touched_ns > _DEBOUNCE_NS
             if stamp != reported[path] and (settled or stamp == self._seen.get(path, _UNKNOWN)):
                 reported[path] = stamp
                 changed.add(path)

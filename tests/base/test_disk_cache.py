@@ -36,7 +36,7 @@ def test_an_account_with_no_home_has_no_cache(monkeypatch):
 
 
 def test_now_and_then_a_write_drops_the_oldest(folder, monkeypatch):
-    monkeypatch.setattr(disk_cache, "MOST_ENTRIES", 3)
+    monkeypatch.setattr(disk_cache, "MAX_ENTRIES", 3)
     folder.mkdir(parents=True)
     for age in range(5):
         (folder / str(age)).touch()

@@ -16,7 +16,7 @@ from engine.d3d import Device, SwapChain
 from engine.d3d.gl.context import detach_current
 from engine.platform.events import MouseMoved, Resized
 from engine.platform.window import Window, fit_to_desktop, has_display
-from engine.runtime.pacing import MOST_STEPS_A_FRAME
+from engine.runtime.pacing import MAX_STEPS_PER_FRAME
 from tests.outside import program, virtual_display, xdotool
 from tests.processes import python, run, wait_for
 
@@ -246,7 +246,7 @@ def test_a_long_stall_costs_a_few_steps_and_no_input(owner):
     owner._loop.before_frame.subscribe(stall)
     steps = owner.time.steps
     owner.run(frames=2)
-    assert 0 < owner.time.steps - steps <= 2 * MOST_STEPS_A_FRAME
+    assert 0 < owner.time.steps - steps <= 2 * MAX_STEPS_PER_FRAME
     until(owner, lambda: counter.jumps == 2)
 
 

@@ -50,7 +50,7 @@ def test_a_crash_is_an_error_and_the_next_job_runs(process):
 
 def test_a_hang_is_an_error_and_the_next_job_runs(process, monkeypatch):
     with monkeypatch.context() as patch:
-        patch.setattr(compile_process, "PATIENCE", 0.2)
+        patch.setattr(compile_process, "TIMEOUT", 0.2)
         with pytest.raises(EngineError, match="was stopped"):
             answer(process, partial(time.sleep, 600))
     assert answer(process, partial(int, "7")) == 7

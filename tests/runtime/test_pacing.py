@@ -1,6 +1,6 @@
 import pytest
 
-from engine.runtime.pacing import MOST_STEPS_A_FRAME, Pacer
+from engine.runtime.pacing import MAX_STEPS_PER_FRAME, Pacer
 
 
 class Clock:
@@ -36,7 +36,7 @@ def test_any_frame_rate_gives_sixty_steps_a_second(clock, pacer, rate):
 
 def test_a_stall_is_not_made_up_for(clock, pacer):
     clock.now += 30
-    assert pacer.steps_due() == MOST_STEPS_A_FRAME
+    assert pacer.steps_due() == MAX_STEPS_PER_FRAME
     clock.now += 0.001
     assert pacer.steps_due() <= 1
 

@@ -224,7 +224,7 @@ def test_the_field_s_other_assets_and_the_options_reload(start, tmp_path, user_d
 
 def test_the_developer_s_keys(start, path, tmp_path, monkeypatch):
     def press(key):
-        run.owner._graphics._made_events += [ButtonChanged(key, True), ButtonChanged(key, False)]
+        run.owner._graphics._synthetic_events += [ButtonChanged(key, True), ButtonChanged(key, False)]
         run.owner.frame()
         run.owner.frame()
 

@@ -41,7 +41,7 @@ def comment(text: str, indent: str) -> Iterator[str]:
         yield from textwrap.wrap(words, _WIDTH, initial_indent=f"{indent}# ", subsequent_indent=f"{indent}# ")
 
 
-def _spelt(expression: str | griffe.Expr | None) -> str:
+def _source(expression: str | griffe.Expr | None) -> str:
     """With private aliases and constants written out, so that a reader sees them and a change to one shows."""
     if not isinstance(expression, griffe.Expr):
         return str(expression)
@@ -58,7 +58,7 @@ def _name(name: griffe.Expr) -> str:
 
 
 def _meaning(constant: griffe.Attribute) -> str:
-    text = _spelt(constant.value)
+    text = _source(constant.value)
     return text.strip("'") if str(constant.annotation) == "TypeAlias" else text
 
 
@@ -91,7 +91,7 @@ def _heading(name: str, holder: griffe.Class) -> str:
 def _attribute(name: str, attribute: griffe.Attribute) -> str:
     if name.isupper():  # a member of an enum
         return f"{name} = {attribute.value}" if isinstance(attribute.value, str) else name
-    line = f"{name}: {_spelt(kind)}" if (kind := attribute.annotation or _evident_type(attribute)) else name
+    line = f"{name}: {_source(kind)}" if (kind := attribute.annotation or _evident_type(attribute)) else name
     if "property" in attribute.labels:
         return line + ("" if "writable" in attribute.labels else "  # read only")
     default = _default(attribute)
@@ -104,8 +104,8 @@ def _default(attribute: griffe.Attribute) -> str | None:
         return None
     if isinstance(value, griffe.ExprCall) and value.canonical_path == "dataclasses.field":
         options = {each.name: each.value for each in value.arguments if isinstance(each, griffe.ExprKeyword)}
-        return _spelt(options["default"]) if "default" in options else "..." if "default_factory" in options else None
-    return _spelt(value) if isinstance(value, str) or _is_record(holder) else None
+        return _source(options["default"]) if "default" in options else "..." if "default_factory" in options else None
+    return _source(value) if isinstance(value, str) or _is_record(holder) else None
 
 
 def _evident_type(attribute: griffe.Attribute) -> str | griffe.Expr | None:
@@ -113,7 +113,7 @@ def _evident_type(attribute: griffe.Attribute) -> str | griffe.Expr | None:
     value, holder = str(attribute.value), attribute.parent
     if isinstance(holder, griffe.Class) and value in holder.parameters:
         return holder.parameters[value].annotation
-    if made := re.match(r"_Owned\[(\w+)\]|([A-Z]\w+)\(", value):
+    if made := re.match(r"_ManagerAttribute\[(\w+)\]|([A-Z]\w+)\(", value):
         return made[1] or made[2]
     with suppress(ValueError, SyntaxError):
         if "instance-attribute" in attribute.labels:
@@ -128,10 +128,10 @@ def _function(name: str, function: griffe.Function) -> str:
         stars = {_Kind.var_positional: "*", _Kind.var_keyword: "**"}.get(parameter.kind or _Kind.positional_only, "")
         if parameter.kind is _Kind.keyword_only and not any(part.startswith("*") for part in parts):
             parts.append("*")
-        default = f" = {_spelt(parameter.default)}" if parameter.default is not None and not stars else ""
-        parts.append(f"{stars}{parameter.name}: {_spelt(parameter.annotation)}{default}")
+        default = f" = {_source(parameter.default)}" if parameter.default is not None and not stars else ""
+        parts.append(f"{stars}{parameter.name}: {_source(parameter.annotation)}{default}")
     if unnamed := sum(each.kind is _Kind.positional_only for each in shown):
         parts.insert(unnamed, "/")
     decorators = [str(each.value) for each in function.decorators]
     prefix = "".join(f"@{each} " for each in decorators if each in _KEPT_DECORATORS)
-    return f"{prefix}def {name}({', '.join(parts)}) -> {_spelt(function.returns)}"
+    return f"{prefix}def {name}({', '.join(parts)}) -> {_source(function.returns)}"

@@ -1,4 +1,4 @@
-"""Which controls work which actions, and which actions are listening."""
+"""Bindings, input contexts and the state of an action."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -11,7 +11,7 @@ GAME = "game"  # the context at the bottom of the stack
 ALWAYS = "always"  # the context that nothing blocks
 
 DIRECTIONS = ("up", "left", "down", "right")
-_CLUSTERS = {
+_GROUPS = {
     "wasd": ("w", "a", "s", "d"),
     "arrows": DIRECTIONS,
     **{name: tuple(f"{name}_{direction}" for direction in DIRECTIONS) for name in ("dpad", *STICKS)},
@@ -48,7 +48,7 @@ class ActionState:
     released: bool = False
     repeated: bool = False
 
-    def following(self, controls: Sequence[str], state: InputState) -> "ActionState":
+    def advanced(self, controls: Sequence[str], state: InputState) -> "ActionState":
         """The state one step later, given the controls that can reach the action now."""
         down = any(map(state.is_down, controls))
         # Presses are taken from the controls: a key that is still down when a menu closes is not pressed again.
@@ -59,7 +59,7 @@ class ActionState:
         return ActionState(strength, down, presses, released, any(map(state.is_repeated, controls)))
 
 
-def listening(stack: Sequence[Context]) -> Iterator[Context]:
+def active_contexts(stack: Sequence[Context]) -> Iterator[Context]:
     """The contexts that input reaches, from the top down."""
     for context in reversed(stack):
         yield context
@@ -76,14 +76,14 @@ def known_control(control: str) -> str:
     return control
 
 
-def cluster(controls: str | Sequence[str]) -> Sequence[str]:
+def control_group(controls: str | Sequence[str]) -> Sequence[str]:
     """The controls for up, left, down and right."""
-    if isinstance(controls, str) and controls not in _CLUSTERS:
-        raise EngineError(f"there is no group of controls {controls!r}; {suggest(controls, _CLUSTERS)}")
-    return sized(_CLUSTERS[controls] if isinstance(controls, str) else controls, DIRECTIONS)
+    if isinstance(controls, str) and controls not in _GROUPS:
+        raise EngineError(f"there is no group of controls {controls!r}; {suggest(controls, _GROUPS)}")
+    return check_count(_GROUPS[controls] if isinstance(controls, str) else controls, DIRECTIONS)
 
 
-def sized(controls: Sequence[str], roles: Sequence[str]) -> Sequence[str]:
+def check_count(controls: Sequence[str], roles: Sequence[str]) -> Sequence[str]:
     if isinstance(controls, str) or len(controls) != len(roles):
         raise EngineError(f"{controls!r} does not fit; give {len(roles)} controls, for {', '.join(roles)}")
     return controls

@@ -1,4 +1,4 @@
-"""Named actions over the keyboard, the mouse and pads."""
+"""Input actions, bound to the keyboard, the mouse and gamepads."""
 
 from __future__ import annotations
 
@@ -20,10 +20,10 @@ from engine.managers.key.actions import (
     Binding,
     Conflict,
     Context,
-    cluster,
+    active_contexts,
+    check_count,
+    control_group,
     known_control,
-    listening,
-    sized,
 )
 from engine.managers.key.menu import menu_input
 from engine.managers.key.state import InputState
@@ -66,7 +66,7 @@ class KeyMgr(Manager):
         self._declared: list[Binding] = []
         self._bindings: dict[str, Binding] = {}  # the latest declaration of each action
         self._actions: dict[str, ActionState] = {}  # those that are not idle
-        self._reaching: dict[str, list[str]] | None = None  # cached `_controls_that_reach`
+        self._unblocked: dict[str, list[str]] | None = None  # cached `_unblocked_controls`
         self._contexts = [Context(GAME, blocks=True)]
         self._captures: list[Context] = []
         self._text_area: tuple[float, float, float, float] | None = None
@@ -80,14 +80,14 @@ class KeyMgr(Manager):
 
     def bind_axis(self, axis: str, *pairs: Sequence[str], context: str = GAME) -> Subscription:
         """Each pair is a control for -1 and one for +1. This makes the actions `AXIS_minus` and `AXIS_plus`."""
-        return self._bind_group(axis, _SIGNS, [sized(pair, _SIGNS) for pair in pairs], context)
+        return self._bind_group(axis, _SIGNS, [check_count(pair, _SIGNS) for pair in pairs], context)
 
     def bind_vector(self, vector: str, *groups: str | Sequence[str], context: str = GAME) -> Subscription:
         """A group is "wasd", "arrows", "dpad", "left_stick", "right_stick", or controls for up, left, down and right.
 
         This makes the actions `VECTOR_up` and so on.
         """
-        return self._bind_group(vector, DIRECTIONS, [cluster(group) for group in groups], context)
+        return self._bind_group(vector, DIRECTIONS, [control_group(group) for group in groups], context)
 
     def push_context(self, name: str, *, blocks: bool = True) -> Subscription:
         """Have the actions of a context listen. Those beneath hear nothing, or without `blocks` what is left over."""
@@ -133,7 +133,7 @@ class KeyMgr(Manager):
     @property
     def mouse_position(self) -> glm.vec2:
         """In pixels from the top left. In the step of a click it is where that was, even if the mouse has moved on."""
-        return glm.vec2(self._state.now.aim or self._state.mouse_position)
+        return glm.vec2(self._state.now.press_position or self._state.mouse_position)
 
     @property
     def mouse_delta(self) -> glm.vec2:
@@ -142,7 +142,7 @@ class KeyMgr(Manager):
 
     @property
     def mouse_captured(self) -> bool:
-        return any(context in self._captures for context in listening(self._contexts))
+        return any(context in self._captures for context in active_contexts(self._contexts))
 
     @property
     def wheel(self) -> float:
@@ -288,7 +288,7 @@ class KeyMgr(Manager):
 
     @internal
     def feed(self, arrived: Iterable[events.Event]) -> None:
-        """The one way in for all input."""
+        """Queue events for the next step. All input, scripted or real, enters here."""
         self._scopes.affinity.check()
         self.event_queue += arrived
 
@@ -296,12 +296,12 @@ class KeyMgr(Manager):
         self._steps += 1
         self._state.advance(self.event_queue)
         self.event_queue = []
-        if self._reaching is None:
-            self._reaching = self._controls_that_reach()
+        if self._unblocked is None:
+            self._unblocked = self._unblocked_controls()
         active, before = self._state.active(), self._actions
         self._actions = {
-            action: before.get(action, _IDLE).following(controls, self._state)
-            for action, controls in self._reaching.items()
+            action: before.get(action, _IDLE).advanced(controls, self._state)
+            for action, controls in self._unblocked.items()
             if not active.isdisjoint(controls) or (action in before and before[action].down)
         }
 
@@ -319,18 +319,18 @@ class KeyMgr(Manager):
         if key == "input.dead_zone":
             self._state.set_dead_zone(self._option[key])
         elif key.startswith(BINDINGS):
-            self._reaching = None
+            self._unblocked = None
 
-    def _controls_that_reach(self) -> dict[str, list[str]]:
+    def _unblocked_controls(self) -> dict[str, list[str]]:
         """Each action's controls, less those that a higher context takes: none, if that one blocks."""
-        reaching: dict[str, list[str]] = {action: [] for action in self._bindings}
+        unblocked: dict[str, list[str]] = {action: [] for action in self._bindings}
         taken: set[str] = set()
-        for context in dict.fromkeys([ALWAYS, *(context.name for context in listening(self._contexts))]):
+        for context in dict.fromkeys([ALWAYS, *(context.name for context in active_contexts(self._contexts))]):
             bound = {action: self.controls(action) for action, b in self._bindings.items() if b.context == context}
             for action, controls in bound.items():
-                reaching[action] = [control for control in controls if control not in taken]
+                unblocked[action] = [control for control in controls if control not in taken]
             taken.update(*bound.values())
-        return reaching
+        return unblocked
 
     def _bind_group(self, name: str, parts: Sequence[str], groups: list[Sequence[str]], context: str) -> Subscription:
         return self._bind({f"{name}_{part}": [group[n] for group in groups] for n, part in enumerate(parts)}, context)
@@ -357,7 +357,7 @@ class KeyMgr(Manager):
         return self._scoped(remove)
 
     def _lists_changed(self) -> None:
-        self._reaching = None
+        self._unblocked = None
         self._bindings = {binding.action: binding for binding in self._declared}
         for binding in self._bindings.values():
             self._define(binding)

@@ -1,4 +1,4 @@
-"""The controls that work menus. They cannot be rebound, so a player can always find the way back to the options."""
+"""Menu navigation controls. They cannot be rebound, so a player can always get back to the options."""
 
 from engine.managers.key.state import InputState
 from engine.render.ui.input import UiInput

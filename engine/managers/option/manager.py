@@ -43,7 +43,7 @@ class OptionMgr(Manager):
         self.changed = Signal()
         self._overrides = dict(overrides or {})  # from the command line: they win, and are never saved
         self._unsaved: dict[str, OptionValue | None] = {}  # None goes back to the default
-        self._steps_at_rest = 0
+        self._steps_unchanged = 0
         self._settings = dict(STANDARD_SETTINGS)
         self._signals: dict[str, Signal[[Any]]] = {}
         self._stored = self._read_at_start()
@@ -64,11 +64,11 @@ class OptionMgr(Manager):
         if key == "version" or not all(key.split(".")):
             raise EngineError(f"an option cannot be called {key!r}; use a name such as 'game.difficulty'")
         if standard := STANDARD_SETTINGS.get(key):
-            default = self._accept(key, standard, default)
+            default = self._validate(key, standard, default)
             between, choices = between or standard.between, choices or standard.choices
         setting = Setting(tuple(default) if isinstance(default, list) else default, between, choices)
         if self._settings.get(key) != setting:
-            self._accept(key, setting, default)
+            self._validate(key, setting, default)
             self._settings[key] = setting
             self._refresh(key)
 
@@ -82,7 +82,7 @@ class OptionMgr(Manager):
         return self._values[self._known(key)]
 
     def __setitem__(self, key: str, value: object) -> None:
-        self._choose(key, self._accept(key, self.setting(key), value))
+        self._set(key, self._validate(key, self.setting(key), value))
 
     def setting(self, key: str) -> Setting:
         """The default and the allowed values of an option."""
@@ -90,7 +90,7 @@ class OptionMgr(Manager):
 
     def reset(self, key: str) -> None:
         """Go back to the default."""
-        self._choose(self._known(key), None)
+        self._set(self._known(key), None)
 
     def subscribe(self, key: str, listener: Callable[[Any], object]) -> Subscription:
         """Call `listener` with each new value, until the running scene leaves."""
@@ -121,8 +121,8 @@ class OptionMgr(Manager):
             self._signals.pop(key, None)
 
     def fixed_update(self, dt: float) -> None:
-        self._steps_at_rest += 1
-        if self._steps_at_rest == _STEPS_BEFORE_SAVING:
+        self._steps_unchanged += 1
+        if self._steps_unchanged == _STEPS_BEFORE_SAVING:
             self.save()
 
     def hash_state(self, state: StateHash) -> None:
@@ -155,12 +155,12 @@ class OptionMgr(Manager):
             log.warning("%s; %s", error, "the defaults are used" if backup is None else "its backup is used")
             return backup or {}
 
-    def _choose(self, key: str, value: OptionValue | None) -> None:
+    def _set(self, key: str, value: OptionValue | None) -> None:
         self._scopes.affinity.check()
         self._overrides.pop(key, None)
         if value != self._stored.pop(key, None):
             self._unsaved[key] = value
-            self._steps_at_rest = 0
+            self._steps_unchanged = 0
         if value is not None:
             self._stored[key] = value
         self._refresh(key)
@@ -175,7 +175,7 @@ class OptionMgr(Manager):
     def _resolve(self, key: str) -> OptionValue:
         setting = self._settings[key]
         if key in self._overrides:
-            return self._accept(key, setting, self._overrides[key])
+            return self._validate(key, setting, self._overrides[key])
         if key in self._stored:
             try:
                 return setting.accept(self._stored[key])
@@ -190,7 +190,7 @@ class OptionMgr(Manager):
         return key
 
     @staticmethod
-    def _accept(key: str, setting: Setting, value: object) -> OptionValue:
+    def _validate(key: str, setting: Setting, value: object) -> OptionValue:
         try:
             return setting.accept(value)
         except ValueError as remedy:

@@ -1,4 +1,4 @@
-"""What an option may hold, and the options that every game has."""
+"""Option types and validation, and the standard options."""
 
 import math
 import re

@@ -1,4 +1,4 @@
-"""Text that sits in the world: labels that stay, and popups that float away."""
+"""World-space text: labels, and floating popups such as damage numbers."""
 
 from __future__ import annotations
 

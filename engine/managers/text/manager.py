@@ -1,4 +1,4 @@
-"""The game's words in the player's language, its fonts, and text in the world."""
+"""Localisation, fonts, and world-space text."""
 
 from __future__ import annotations
 
@@ -34,8 +34,8 @@ if TYPE_CHECKING:
 _PLAIN = frozenset((int, str))  # equal values of these are spelt alike, and cannot change
 _TABLE_STATE, _FONT_STATE = attrgetter("key.alive", "key.version"), attrgetter("alive", "key.version")
 _TABLES = "[!.]*.toml"  # macOS leaves a hidden "._en.toml" beside each file that it archives
-_MOST_POPUPS = 128  # more cannot be read anyway; the oldest make way
-_NOTICEABLE = 0.05  # of a table: a foreign name or two do not rule out a language
+_MAX_POPUPS = 128  # more cannot be read anyway; the oldest make way
+_MIN_FOREIGN_SHARE = 0.05  # of a table: a foreign name or two do not rule out a language
 _LAST_BUILT_IN_LETTER = "\u04ff"  # the built-in face ends with Cyrillic
 
 
@@ -55,8 +55,8 @@ class TextMgr(Manager):
         self._default_folders: list[Path] = []
         self._default_fonts: list[Asset[Face]] = []
         self._loaded: dict[str | Path, Asset[StringTable]] = {}
-        self._chain: tuple[object, list[StringTable]] | None = None  # with what it was made from
-        self._latest: dict[str, tuple[object, str]] = {}  # by key: the arguments, and the words that they gave
+        self._fallback_chain: tuple[object, list[StringTable]] | None = None  # with what it was made from
+        self._formatted: dict[str, tuple[object, str]] = {}  # by key: the arguments, and the words that they gave
         self._keys: set[str] = set()  # of all the tables in the chain
         self._warned: set[str] = set()
         self._labels: ScopedSet[WorldLabel] = ScopedSet()
@@ -71,14 +71,14 @@ class TextMgr(Manager):
         What "pt-BR" lacks comes from "pt", then from `fallback_language`. What all lack warns, and shows as the key.
         """
         tables, types = self._tables(), tuple(map(type, arguments.values()))
-        if (latest := self._latest.get(key)) and latest[0] == (types, arguments):  # a HUD asks in every frame
+        if (latest := self._formatted.get(key)) and latest[0] == (types, arguments):  # a HUD asks in every frame
             return latest[1]
         for table in tables:
             if key in table.forms:
                 try:
                     words = fill(table.template(key, arguments.get("count")), arguments)
                     if _PLAIN.issuperset(types):
-                        self._latest[key] = (types, arguments), words
+                        self._formatted[key] = (types, arguments), words
                     return words
                 except KeyError as name:
                     self._warn(f"text/{table.language}.toml: {key}: needs the argument {name}, which is not given")
@@ -107,10 +107,10 @@ class TextMgr(Manager):
 
         def remove() -> None:
             folders.remove(folder)
-            self._chain = None
+            self._fallback_chain = None
 
         folders.append(folder)
-        self._chain = None
+        self._fallback_chain = None
         return self._scoped(remove)
 
     # Fonts.
@@ -120,7 +120,7 @@ class TextMgr(Manager):
         font = Font(self._data.load(name, read_font))
         if default:
             self._default_fonts.append(font.asset)
-            self._chain = None
+            self._fallback_chain = None
         return font
 
     def font_advice(self, language: str) -> str | None:
@@ -157,7 +157,7 @@ class TextMgr(Manager):
         popup = Popup(str(text), point_in_space(position), size, rgba(color), seconds, self._popup_count)
         self._popups.add(popup, self._scopes.current)
         popup.subscription = self._scoped(lambda: self._popups.discard(popup))
-        if len(self._popups) > _MOST_POPUPS:
+        if len(self._popups) > _MAX_POPUPS:
             next(iter(self._popups)).subscription.release()
 
     @property
@@ -193,13 +193,13 @@ class TextMgr(Manager):
 
     def _tables(self) -> list[StringTable]:
         """The tables to search, best first."""
-        if self._chain is None or self._chain[0] != self._chain_inputs():
+        if self._fallback_chain is None or self._fallback_chain[0] != self._chain_key():
             tables = [table for table in map(self._table, self._table_names()) if table and self._can_show(table)]
-            self._chain, self._latest = (self._chain_inputs(), tables), {}
+            self._fallback_chain, self._formatted = (self._chain_key(), tables), {}
             self._keys = {key for table in tables for key in table.forms}
-        return self._chain[1]
+        return self._fallback_chain[1]
 
-    def _chain_inputs(self) -> object:
+    def _chain_key(self) -> object:
         tables, fonts = map(_TABLE_STATE, self._loaded.values()), map(_FONT_STATE, self._default_fonts)
         return self._option["language"], self.fallback_language, *tables, *fonts
 
@@ -242,7 +242,7 @@ class TextMgr(Manager):
         """Judged by the commonest letter that the built-in face lacks."""
         characters = Counter("".join(form for forms in table.forms.values() for form in forms.values()))
         foreign = {letter: n for letter, n in characters.items() if letter > _LAST_BUILT_IN_LETTER and letter.isalpha()}
-        if sum(foreign.values()) <= characters.total() * _NOTICEABLE:
+        if sum(foreign.values()) <= characters.total() * _MIN_FOREIGN_SHARE:
             return None
         letter = max(foreign, key=foreign.__getitem__)
         return None if find_face(letter, table.language, self._default_face()) else font_advice(letter)

@@ -1,4 +1,4 @@
-"""A scene that is a UI."""
+"""The base class of menu scenes."""
 
 from __future__ import annotations
 

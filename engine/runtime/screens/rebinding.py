@@ -1,4 +1,4 @@
-"""The rows in which a player changes the controls."""
+"""The key rebinding rows of the options screen."""
 
 from __future__ import annotations
 
@@ -13,7 +13,7 @@ from engine.runtime.screens.option_rows import OptionRows, titled
 if TYPE_CHECKING:
     from engine.managers.owner import Owner
 
-_PATIENCE = 300  # steps: a pad has no button to spare for cancelling, so waiting does it
+_TIMEOUT_STEPS = 300  # steps: a pad has no button to spare for cancelling, so waiting does it
 _COLUMNS = ((False, 0), (False, 1), (True, 0))
 
 
@@ -61,11 +61,11 @@ class Rebinding:
     def refresh(self) -> None:
         for button, slot in self._slots.items():
             control = self._control(slot)
-            clashes = control and self._key.conflicts(slot.action, control)
-            button.color = self._theme.warning if clashes else None if control else self._theme.muted
+            conflicts = control and self._key.conflicts(slot.action, control)
+            button.color = self._theme.warning if conflicts else None if control else self._theme.muted
 
     def hint(self, focus: Widget | None) -> tuple[str, bool] | None:
-        """What to tell the player about the slot in focus, and whether it is a warning."""
+        """The hint for the focused slot, and whether it is a warning."""
         if self.waiting:
             key = "menu.press_button" if self.waiting.on_pad else "menu.press_key"
             return self._text.get(key, action=self._name(self.waiting.action)(), count=self.steps_left // 60 + 1), False
@@ -82,7 +82,7 @@ class Rebinding:
             return "…" if slot == self.waiting else self._key.control_label(control) if control else "–"
 
         def wait() -> None:
-            self.waiting, self.steps_left = slot, _PATIENCE
+            self.waiting, self.steps_left = slot, _TIMEOUT_STEPS
 
         button = Button(text, wait, width=170 if slot.on_pad else 140, text_size=19)
         self._slots[button] = slot
@@ -94,8 +94,10 @@ class Rebinding:
     def _control(self, slot: Slot) -> str | None:
         if slot.action not in self._key.actions:  # released while the screen is open
             return None
-        alike = [control for control in self._key.controls(slot.action) if (control in PAD_CONTROLS) == slot.on_pad]
-        return alike[slot.index] if slot.index < len(alike) else None
+        same_device = [
+            control for control in self._key.controls(slot.action) if (control in PAD_CONTROLS) == slot.on_pad
+        ]
+        return same_device[slot.index] if slot.index < len(same_device) else None
 
     def _assign(self, slot: Slot, control: str | None) -> None:
         if slot.action not in self._key.actions:
