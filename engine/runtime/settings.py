@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import re
 import shutil
 import tempfile
 from contextlib import suppress
@@ -15,6 +14,7 @@ from engine.base.errors import ContentError, EngineError, suggest
 from engine.base.lifetime import Scope
 from engine.runtime.game import Game, load_game
 from engine.runtime.recording_file import Recording, read_recording
+from engine.runtime.user_folder import SCRIPT_NAME, game_folder, script_folder
 
 
 class SettingsArguments(TypedDict, total=False):
@@ -74,7 +74,7 @@ class Settings:
         if unknown := given.keys() - SettingsArguments.__annotations__.keys():
             name = min(unknown)
             raise TypeError(f"there is no setting {name!r}; {suggest(name, SettingsArguments.__annotations__)}")
-        game = given.get("game") or Game("Emberframe")
+        game = given.get("game") or Game(SCRIPT_NAME)
         game = game if isinstance(game, Game) else load_game(game)
         if given.get("autopilot") and game.autopilot is None:
             raise EngineError(f"{game.name} has no autopilot; give its Game one, or play without")
@@ -86,7 +86,10 @@ class Settings:
         if recording:
             given = given | {"seed": recording.start.seed, "size": recording.start.size}
         chosen = given.get("user_dir") or os.environ.get("EMBERFRAME_USER_DIR")
-        user_dir = _own_folder(game) if recording or not chosen else _made(Path(chosen))
+        if chosen and not recording:
+            user_dir = _made(Path(chosen))
+        else:
+            user_dir = game_folder(game.name) if given.get("game") else script_folder()
         if is_scratch := bool(recording or (given.get("autopilot") and not chosen)):
             user_dir = _scratch_folder(user_dir, recording, lifetime)
         overrides = {"video.size": given.get("size"), "video.quality": given.get("quality")}
@@ -114,13 +117,6 @@ def _seed(given: SettingsArguments) -> int:
     if (seed := given.get("seed")) is not None:
         return seed
     return 0 if given.get("headless") else int.from_bytes(os.urandom(4))
-
-
-def _own_folder(game: Game) -> Path:
-    """It is made by the first write, so that a run that saves nothing leaves nothing."""
-    import platformdirs
-
-    return platformdirs.user_data_path(re.sub(r"[^\w -]", "_", game.name), appauthor=False)
 
 
 def _made(folder: Path) -> Path:
