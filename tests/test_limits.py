@@ -18,6 +18,7 @@ ROOT = Path(__file__).parent.parent
 LIMITS = {name: limit for name, limit in vars(limits).items() if isinstance(limit, limits.Limit)}
 # The quick tests lower each limit to this, or to 100.
 LOWERED = {
+    limits.WORKBOOK_BYTES: 10_000,
     limits.SHADER_SOURCE_BYTES: 1000,
     limits.SHADER_TOKENS: 5000,
     limits.SHADER_RECURSION: 2000,

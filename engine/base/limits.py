@@ -103,11 +103,14 @@ TABLE_BYTES = Limit("bytes of table", 32 * _MIB)
 TABLE_ROWS = Limit("rows or lines in a table", 250_000)
 TABLE_COLUMNS = Limit("columns in a table", 16_384)  # as in a spreadsheet, which may pad its rows to that
 TABLE_DELIMITERS = Limit("commas and other delimiters in a table", 4_000_000)
+WORKBOOK_BYTES = Limit("bytes of XML in a workbook", 128 * _MIB)
+WORKBOOK_CELLS = Limit("cells in a workbook, from A1 to each sheet's last", 4_000_000)
 
 STRINGS_BYTES = Limit("bytes of strings", 16 * _MIB)
 FONT_BYTES = Limit("bytes of font", 64 * _MIB)
 OPTIONS_BYTES = Limit("bytes of options", 1 * _MIB)
 SAVE_BYTES = Limit("bytes of saved game", 64 * _MIB)
+SAVE_ARRAY_BYTES = Limit("bytes of arrays in a saved game, uncompressed", 512 * _MIB)
 RECORDING_BYTES = Limit("bytes of recording", 256 * _MIB)
 RECORDING_STEPS = Limit("steps in a recording", 2_000_000)  # over nine hours
 RECORDING_FILES = Limit("saves and options in a recording", 10_000)

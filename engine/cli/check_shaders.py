@@ -8,7 +8,7 @@ from engine import shader
 from engine.base.errors import ContentError
 from engine.base.files import read_bytes
 from engine.base.limits import SHADER_INCLUDE_DEPTH, SHADER_SOURCE_BYTES, SPIRV_BYTES
-from engine.base.text import decode_text
+from engine.base.text import decode_lossy
 from engine.render import STOCK_SHADERS
 
 _HEADERS = (".hlsli", ".fxh")
@@ -40,7 +40,7 @@ def check_spirv(path: Path) -> str:
     """Return the stage, after taking the bytecode as far as a driver's GLSL."""
     data = read_bytes(path, SPIRV_BYTES)
     try:
-        bytecode = shader.assemble(decode_text(data), str(path)) if path.suffix.lower() == ".spvasm" else data
+        bytecode = shader.assemble(decode_lossy(data), str(path)) if path.suffix.lower() == ".spvasm" else data
         shader.to_glsl(bytecode, version=450)
         return shader.reflect(bytecode).stage
     except shader.ShaderError as error:
@@ -55,7 +55,7 @@ def _includers(header: Path) -> Iterator[Path]:
     for folder in (real.parent, real.parent.parent):
         for path in sorted(folder.glob("*")):
             if path.suffix.lower() in _SOURCES and path.is_file():
-                names = _INCLUDE.findall(decode_text(read_bytes(path, SHADER_SOURCE_BYTES)))
+                names = _INCLUDE.findall(decode_lossy(read_bytes(path, SHADER_SOURCE_BYTES)))
                 wanted = real.relative_to(folder).as_posix().lower()
                 if any(name.replace("\\", "/").removeprefix("./").lower() == wanted for name in names):
                     yield path

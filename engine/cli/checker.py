@@ -15,7 +15,7 @@ from engine.base.errors import ContentError
 from engine.base.files import read_bytes
 from engine.base.limits import MAP_BYTES
 from engine.base.paths import is_file
-from engine.base.text import decode_text
+from engine.base.text import decode_lossy
 from engine.content.search_path import SearchPath, Source
 from engine.runtime.game import Game, holds_game, load_game
 
@@ -72,7 +72,7 @@ class Checker:
     def _catalog(self) -> Catalog:
         from engine.content.tables import Catalog
 
-        return Catalog(SearchPath([*self._folders, *self._game.assets]), self._game.schemas)
+        return Catalog(SearchPath([*self._folders, *self._game.assets]), self._game.schemas, self._game.text_encoding)
 
     def knows(self, path: Path) -> bool:
         return self._method(path) is not None
@@ -86,14 +86,16 @@ class Checker:
             except MemoryError:
                 raise ContentError(path, "needs more memory than is free; make it smaller") from None
         suffix = path.suffix.lower()
-        if suffix in (".csv", ".tsv", ".json"):
+        if suffix in (".csv", ".tsv", ".xlsx", ".json"):
             return self._table(Source(path))  # which says that it has no schema
         if suffix == ".toml":
             remedy = "name it after one of the game's tables, or options.toml, or after its language, as in en.toml"
+        elif suffix in (".xls", ".xlsm", ".xlsb", ".ods", ".numbers"):
+            remedy = "save it as .xlsx or CSV"
         elif suffix in (".tsx", ".tsj", ".tx", ".tj"):
             remedy = "check a map that uses it"
         else:
-            remedy = "check reads .csv, .json, .toml, " + ", ".join(_BY_SUFFIX)
+            remedy = "check reads .csv, .xlsx, .json, .toml, " + ", ".join(_BY_SUFFIX)
         raise ContentError(path, f"is not a kind of asset that can be checked; {remedy}")
 
     def _source(self, path: Path) -> Source:
@@ -105,7 +107,7 @@ class Checker:
         suffix, folder = path.suffix.lower(), path.absolute().parent.name
         if suffix == ".xml" and _is_map(path):
             return Checker._map
-        if suffix not in (".csv", ".tsv", ".txt", ".json", ".toml"):
+        if suffix not in (".csv", ".tsv", ".xlsx", ".txt", ".json", ".toml"):
             return _BY_SUFFIX.get(suffix)
         if path.stem in self._catalog:
             return Checker._table
@@ -197,7 +199,7 @@ class Checker:
 
 def _is_map(path: Path) -> bool:
     """Tiled can also name its maps .json and .xml."""
-    text = decode_text(read_bytes(path, MAP_BYTES))
+    text = decode_lossy(read_bytes(path, MAP_BYTES))
     return bool(_MAP_ELEMENT.search(text) or (_MAP_KEY.search(text) and '"layers"' in text))
 
 

@@ -11,7 +11,7 @@ import msgspec
 from engine import shader
 from engine.base.files import read_bytes, write_output
 from engine.base.limits import SPIRV_BYTES
-from engine.base.text import decode_text
+from engine.base.text import decode_lossy
 from engine.cli.flags import includes_option, macros_option
 from engine.render import STOCK_SHADERS
 from engine.shader.errors import Position
@@ -83,7 +83,7 @@ def command(
 def _read_spirv(file: Path, optimize: bool) -> bytes:
     data = read_bytes(file, SPIRV_BYTES)
     try:
-        bytecode = shader.assemble(decode_text(data), str(file)) if file.suffix.lower() == ".spvasm" else data
+        bytecode = shader.assemble(decode_lossy(data), str(file)) if file.suffix.lower() == ".spvasm" else data
         return shader.optimize(bytecode) if optimize else bytecode
     except shader.ShaderError as error:
         raise error if error.position else shader.ShaderError(error.message, Position(str(file))) from None

@@ -64,7 +64,7 @@ def fill(template: str, arguments: Mapping[str, object]) -> str:
 
 def read_strings(source: Source) -> StringTable:
     """Raises a `ContentError` with every bad entry."""
-    return parse_strings(decode_text(source.read(STRINGS_BYTES)), source.path)
+    return parse_strings(decode_text(source.read(STRINGS_BYTES), source.path), source.path)
 
 
 def parse_strings(text: str, path: Path) -> StringTable:

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 from engine.base import limits
 from engine.base.errors import EngineError
 from engine.base.files import read_bytes
-from engine.base.text import decode_text
+from engine.base.text import decode_lossy
 from engine.d3d import Device, RasterizerDesc, Rect
 from engine.d3d.soft.history import History, check_pixel
 from engine.d3d.soft.history import pixel_history as history_of_draws
@@ -38,7 +38,7 @@ def trace_file(
 
     check_pixel(pixel, size)
     bytecode, parameters = load(path, entry, "ps", defines, include_dirs, optimize=False)
-    assembly = decode_text(read_bytes(path, limits.SPIRV_BYTES)) if path.suffix.lower() == ".spvasm" else None
+    assembly = decode_lossy(read_bytes(path, limits.SPIRV_BYTES)) if path.suffix.lower() == ".spvasm" else None
     with guarded(str(path)):
         listing = Listing(bytecode, str(path), assembly)
     with Device("soft") as device:

@@ -41,10 +41,16 @@ class Game:
     """A generator that plays through `owner.key`, and yields once a step. The game ends when it returns."""
     preview: str | None = field(default=None, kw_only=True)
     """The scene to photograph on a machine with no display. The first, unless it is set."""
+    text_encoding: str = field(default="utf-8", kw_only=True)
+    """The encoding of CSV and TSV tables that have no byte order mark, such as "cp949"."""
 
     def __post_init__(self) -> None:
         check_several("assets", self.assets)
         check_type("scenes", self.scenes, Mapping, '{"title": Title}')
+        try:
+            "a".encode(self.text_encoding)
+        except (LookupError, TypeError):
+            raise ValueError(f'text_encoding cannot be {self.text_encoding!r}; name one such as "cp1252"') from None
         for name, factory in self.scenes.items():
             if not callable(factory):
                 raise TypeError(f"the scene {name!r} must be a class or a function, with no () after it")

@@ -12,7 +12,7 @@ from engine import shader
 from engine.base import limits
 from engine.base.errors import EngineError
 from engine.base.files import read_bytes
-from engine.base.text import decode_text
+from engine.base.text import decode_lossy
 from engine.d3d import Bind, BufferDesc, Device, Effect, Format, Resource, SamplerDesc, Texture2DDesc, Texture3DDesc
 from engine.d3d.full_screen import full_screen_effect
 from engine.d3d.objects import dimension_of, reflect
@@ -55,7 +55,7 @@ def load(
         case ".spv":
             bytecode = read_bytes(path, limits.SPIRV_BYTES)
         case ".spvasm":
-            bytecode = shader.assemble(decode_text(read_bytes(path, limits.SPIRV_BYTES)), str(path))
+            bytecode = shader.assemble(decode_lossy(read_bytes(path, limits.SPIRV_BYTES)), str(path))
         case _:
             compiled = compile_shader(path, entry, stage, defines, [*folders, STOCK_SHADERS], optimize=optimize)
             bytecode, parameters = compiled.bytecode, compiled.parameters

@@ -262,7 +262,10 @@ class cResourceMgr(StrictAttributes):  # noqa: N801
             warm_up(graphics.device, graphics.preset, self._services)
         roots, folder = settings.asset_roots, settings.user_dir
         data = self._own(
-            "data", DataMgr(scopes, roots, game.schemas, folder, settings.deterministic, settings.placeholders)
+            "data",
+            DataMgr(
+                scopes, roots, game.schemas, folder, settings.deterministic, settings.placeholders, game.text_encoding
+            ),
         )
         self._own("sound", SoundMgr(scopes, option, data, audible=not settings.headless))
         time = self._own("time", TimeMgr(scopes, settings.seed))

@@ -12,7 +12,7 @@ from engine.base.files import file_stamp, read_bytes
 from engine.base.limits import IMAGE_SIDE, NESTING, RECORDING_BYTES, RECORDING_FILES, RECORDING_STEPS
 from engine.base.paths import is_file
 from engine.base.storage import StoredFormat
-from engine.base.text import decode_text
+from engine.base.text import decode_lossy
 from engine.content.json_text import check_json
 from engine.managers.data.save_file import is_portable
 from engine.platform.events import Event, Resized
@@ -89,7 +89,7 @@ def encode_line(line: Start | Step) -> bytes:
 
 
 def read_recording(path: Path) -> Recording:
-    text = decode_text(read_bytes(path, RECORDING_BYTES))
+    text = decode_lossy(read_bytes(path, RECORDING_BYTES))
     RECORDING_STEPS.check(text.count("\n") - 1, path)
     lines = [(number, line) for number, line in enumerate(text.split("\n"), 1) if line.strip()] or [(1, "")]
 

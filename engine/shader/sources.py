@@ -9,7 +9,7 @@ from engine.base import limits
 from engine.base.errors import ContentError
 from engine.base.files import read_bytes
 from engine.base.references import OUTSIDE, is_within, objection
-from engine.base.text import decode_text
+from engine.base.text import decode_lossy
 from engine.shader.errors import Position, ShaderError
 
 
@@ -34,7 +34,7 @@ class SourceFiles:
             if self._bytes > limits.SHADER_SOURCE_BYTES.most:
                 raise ShaderError(limits.SHADER_SOURCE_BYTES.exceeded(self._bytes), Position(str(path)))
             self.digests[absolute(path)] = digest(data)
-            self._texts[path] = decode_text(data)
+            self._texts[path] = decode_lossy(data)
         return self._texts[path]
 
     def find(self, name: str, includers: Sequence[Path]) -> Path:

@@ -11,7 +11,7 @@ def read(folder, text, encoding="utf-8"):
     return read_strings(Source(folder / "ko.toml"))
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp949"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
 def test_a_table_reads_the_same_in_any_encoding(tmp_path, encoding):
     table = read(tmp_path, '[hud]\nkills = "늑대 {count}마리를 물리쳤습니다"\n', encoding)
     assert (table.language, table.forms) == ("ko", {"hud.kills": {"other": "늑대 {count}마리를 물리쳤습니다"}})

@@ -9,6 +9,7 @@ from typing import Annotated, Literal
 
 import pytest
 
+from engine import Game, cResourceMgr
 from engine.base.errors import ContentError
 from engine.content.memo import remembering
 from engine.content.search_path import SearchPath, Source
@@ -128,12 +129,42 @@ def test_every_form_reads_as_the_clean_file(read, form, caplog):
     assert not caplog.records
 
 
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+def test_unicode_needs_no_declaration(read, encoding):
+    assert read(CLEAN.replace("Bat", "늑대"), encoding=encoding)["bat"].name == "늑대"
+
+
 @pytest.mark.parametrize(
     ("name", "encoding"),
-    [("늑대", "utf-8-sig"), ("늑대", "utf-16"), ("늑대", "utf-16-le"), ("늑대", "cp949"), ("Größe", "cp1252")],
+    [("Стальной меч", "cp1251"), ("Żelazny łuk", "cp1250"), ("铁剑", "gbk"), ("똠방", "cp949"), ("Größe", "cp1252")],
 )
-def test_encodings(read, name, encoding):
-    assert read(CLEAN.replace("Bat", name), encoding=encoding)["bat"].name == name
+def test_a_code_page_is_declared_and_never_guessed(tmp_path, name, encoding):
+    def read(saved_as, suffix=".csv", text=CLEAN, **declared):
+        (path := tmp_path / f"mobs{suffix}").write_bytes(text.replace("Bat", name).encode(saved_as))
+        with cResourceMgr.instance(
+            game=Game("Den", assets=[tmp_path], **declared), headless=True, driver="null"
+        ) as owner:
+            try:
+                return owner.data.table("../mobs", Mob).value["bat"].name
+            finally:
+                path.unlink()
+
+    with pytest.raises(ContentError, match=r"mobs\.csv: line 3: .*\.xlsx.*UTF-8.*text_encoding"):
+        read(encoding)
+    assert read(encoding, text_encoding=encoding) == read("utf-8-sig", text_encoding=encoding) == name
+    assert read("utf-8", ".toml", 'bat = {name = "Bat", max_hp = 1, speed = 1}', text_encoding=encoding) == name
+    with pytest.raises(ContentError, match="could be UTF-8 or the game's"):
+        read("utf-8", text_encoding=encoding)
+
+
+@pytest.mark.parametrize("encoding", ["korean949", "base64", None])
+def test_an_unknown_encoding_is_refused_at_once(encoding):
+    with pytest.raises(ValueError, match="text_encoding cannot be"):
+        Game("Den", text_encoding=encoding)
+
+
+def test_a_row_of_totals_is_no_row(read, caplog):
+    assert (list(read(CLEAN + "Total,,1208,5.75,\n")), caplog.messages) == (ROWS, [])
 
 
 def test_quoted_cells_hold_delimiters_quotes_and_lines(read):
@@ -237,11 +268,10 @@ def test_an_unknown_column_only_warns(read, caplog):
     assert "the column 'notes' is unknown, and is ignored" in caplog.text
 
 
-def test_a_last_row_of_totals_warns_until_it_is_commented_out(read, caplog):
-    assert list(read(CLEAN + "#Total,all,1208,5.75,\n")) == ROWS
-    assert not caplog.text
-    read(CLEAN + "Total,all,1208,5.75,\n")
-    assert "row 4: 'Total' is read as a row like the others" in caplog.text
+def test_a_total_that_is_no_sum_is_a_row_and_warns_until_it_is_commented_out(read, caplog):
+    assert len(read(CLEAN + "Total,Total,9,9,\n")) == 3
+    assert "row 4: 'Total' is not the sum of the rows, and is read as one" in caplog.text
+    assert list(read(CLEAN + "# Total,Total,9,9,\n")) == ROWS
 
 
 def test_a_number_among_choices_may_have_a_point(read):

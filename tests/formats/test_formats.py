@@ -22,6 +22,7 @@ from engine.managers.option import file as option_file
 from engine.platform.events import Event
 from engine.runtime import recording_file
 from game.rules.progress import SAVE_VERSION, Progress
+from tests.formats import released_saves
 
 FIXTURES = Path(__file__).with_name("fixtures")
 FORMATS = [save_file.SAVE_FORMAT, option_file.OPTIONS_FORMAT, recording_file.RECORDING_FORMAT]
@@ -80,6 +81,18 @@ def test_a_save_is_still_written_as_its_latest_fixture_was(user_dir):
     DataMgr(Scopes(), [], {}, user_dir, True).saves(Sample).write("new", sample())
     latest = FIXTURES / f"save-{VERSIONS['save']}.json"
     assert (user_dir / "saves/new.json").read_text() == latest.read_text()
+
+
+def test_what_the_release_wrote_opens_whole_and_survives_saving_again(user_dir, play, caplog):
+    shutil.copytree(FIXTURES.with_name("released"), user_dir, dirs_exist_ok=True)
+    run = play(Scene())
+    for name, (kind, value) in released_saves.SAVES.items():
+        slots = run.data.saves(kind)
+        assert repr(slots.read(name)) == repr(value)
+        slots.write(name, slots.read(name))
+        assert repr(slots.read(name)) == repr(value)
+    released_saves.define_options(run.owner)
+    assert ({key: run.option[key] for key in released_saves.OPTIONS}, caplog.messages) == (released_saves.OPTIONS, [])
 
 
 @each_fixture("options")
@@ -166,23 +179,12 @@ def test_on_the_same_version_and_system_a_difference_is_an_error(replay, tmp_pat
         replay(with_another_seed(tmp_path, __version__), game=TALLY)
 
 
-# No format has a second version yet, so these give each one.
+# Options and recordings have no second version yet, so these give them one.
 
 
 def test_migrations_run_from_the_files_version_on():
     stored = StoredFormat("text", [lambda text: text + "2", lambda text: text + "3"])
     assert (stored.version, [stored.upgrade("", version) for version in (1, 2, 3)]) == (3, ["23", "3", ""])
-
-
-def test_a_save_is_migrated(user_dir, monkeypatch):
-    def rename(tree):
-        return {"format": 2, "version": tree["version"], "data": tree["payload"]}
-
-    monkeypatch.setattr(save_file, "SAVE_FORMAT", StoredFormat("save", [rename]))
-    (slots := DataMgr(Scopes(), [], {}, user_dir, True).saves(int)).folder.mkdir()
-    (slots.folder / "a.json").write_text('{"format": 1, "version": 1, "payload": 7}')
-    slots.write("a", slots.read("a") + 1)
-    assert (slots.read("a"), version_in("save", (slots.folder / "a.json").read_text())) == (8, 2)
 
 
 @pytest.mark.parametrize("head", ["version = 1\n", ""])

@@ -83,8 +83,10 @@ def test_migrations_run_in_order_and_leave_the_file_alone(data):
     assert slots.read("a") == Progress(200)
     with pytest.raises(SaveError, match="needs a migration from 2"):
         data.saves(Progress, version=3, migrations={1: dict}).read("a")
-    with pytest.raises(SaveError, match="missing required field gold; if the saved type has changed"):
+    with pytest.raises(SaveError, match=r"coins: Progress has no such field.*; if the saved type has changed"):
         data.saves(Progress).read("a")
+    with pytest.raises(SaveError, match=r"missing required field gold; convert it in migrations\[1\]"):
+        data.saves(Progress, version=2, migrations={1: lambda old: {}}).read("a")
     assert contents(slots.folder) == before
 
 
@@ -97,7 +99,7 @@ def test_migrations_run_in_order_and_leave_the_file_alone(data):
         lambda raw: b"[1]",
         lambda raw: raw.replace(b'"gold": 2', b'"gold": 3'),
         lambda raw: raw.replace(b'"version": 1', b'"version": 0'),
-        lambda raw: raw.replace(b'"format": 1', b'"format": 0'),
+        lambda raw: raw.replace(b'"format": 2', b'"format": 0'),
         lambda raw: raw.replace(b"checksum", b"checksun"),
     ],
 )
@@ -145,7 +147,7 @@ def test_an_editors_layout_is_no_damage_and_an_edit_needs_the_checksum_gone(slot
     [
         ("version", None),
         ("version", '{"format": 1, "version": 2, "checksum": "of another kind", "data": 0}'),
-        ("format", '{"format": 2, "anything": "else"}'),
+        ("format", '{"format": 3, "anything": "else"}'),
     ],
 )
 def test_a_newer_save_is_refused_and_untouched(data, slots, newer, text):
@@ -155,7 +157,7 @@ def test_a_newer_save_is_refused_and_untouched(data, slots, newer, text):
         (slots.folder / "a.json").write_text(text)
     before = contents(slots.folder)
     for use in (lambda: slots.read("a"), lambda: slots.write("a", Progress(3))):
-        with pytest.raises(SaveError, match=f"newer game .*{newer} 2"):
+        with pytest.raises(SaveError, match=f"newer game .*{newer} [23],"):
             use()
     assert contents(slots.folder) == before
 

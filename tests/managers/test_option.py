@@ -72,6 +72,16 @@ def test_values_are_read_as_people_write_them(file, encoding):
         assert repr([*values, owner.option["audio.music"]]) == "[(800, 600), False, 'low', 60, 1.0]"
 
 
+def test_a_code_page_is_kept_in_a_comment_and_never_guessed_in_a_value(file, caplog):
+    file.write_bytes(comment := "# настройки\n".encode("cp1251"))
+    with headless() as owner:
+        owner.option["audio.music"] = 0.5
+    assert comment in file.read_bytes()
+    file.write_bytes('\nname = "меч"'.encode("cp1251"))
+    headless().all_free()
+    assert "line 2: the byte 0xec is not valid UTF-8" in caplog.text
+
+
 @pytest.mark.parametrize("value", ["7", "nan", "true", '"loud"', "[1]", "2020-01-01", "9" * 300])
 def test_a_bad_value_warns_takes_the_default_and_stays_in_the_file(file, caplog, value):
     file.write_text(f"[audio]\nmusic = {value}\nmaster = 0.5\n")

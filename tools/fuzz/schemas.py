@@ -40,3 +40,4 @@ class Progress:
     bag: dict[int, tuple[str, int]]
     quests: set[str] = field(default_factory=set)
     rest: Any = None
+    temper: Temper | int = 0

@@ -12,6 +12,7 @@ import numpy as np
 import PIL.Image
 
 from tools.fuzz.framing import glb, ogg_page
+from tools.fuzz.workbooks import workbook, worksheet
 
 Seeds = dict[str, bytes]
 
@@ -30,6 +31,15 @@ def hlsl() -> Seeds:
 
 def effect() -> Seeds:
     return written("effect", _TESTS / "shader/hlsl/tour.fx")
+
+
+def table() -> Seeds:
+    rows: list[list[object]] = [
+        ["id", "max_hp", "speed", "flies"],
+        ["wolf", 12, b"><f>9/2</f><v>4.5</v>", False],
+        ["bat", 3, 1.5, True],
+    ]
+    return written("table") | {"creatures.xlsx": workbook({"a": worksheet(rows)})}
 
 
 def spirv_text() -> Seeds:

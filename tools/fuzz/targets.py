@@ -97,9 +97,9 @@ def _spirv(path: Path) -> None:
 
 def _spirv_text(path: Path) -> None:
     from engine import shader
-    from engine.base.text import decode_text
+    from engine.base.text import decode_lossy
 
-    bytecode = shader.assemble(decode_text(path.read_bytes()), str(path))
+    bytecode = shader.assemble(decode_lossy(path.read_bytes()), str(path))
     shader.disassemble(bytecode)
     if path.name != "tour.spvasm":  # which is well spelt, but means nothing
         shader.to_glsl(bytecode, 460)
@@ -186,7 +186,7 @@ TARGETS = {
     "gltf": Target(_gltf, seeds.gltf, "content/gltf/* content/geometry"),
     "image": Target(_image, seeds.image, "content/dds content/image_files"),
     "tiled": Target(_tiled, seeds.tiled, "content/tiled/* managers/map/map_file managers/map/tiled_*"),
-    "table": Target(_table, lambda: seeds.written("table"), "content/tables/* base/text"),
+    "table": Target(_table, seeds.table, "content/tables/* base/text"),
     "strings": Target(_strings, lambda: seeds.written("strings"), "content/strings content/dotted_toml"),
     "options": Target(_options, lambda: seeds.written("options"), "managers/option/file managers/option/settings"),
     "save": Target(_save, lambda: seeds.written("save"), "managers/data/save*"),

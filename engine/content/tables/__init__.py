@@ -1,4 +1,4 @@
-"""Typed tables, from CSV as spreadsheets save it, JSON or TOML. A schema is a dataclass with a field a column."""
+"""Typed tables, from CSV, Excel workbooks, JSON or TOML. A schema is a dataclass with one field per column."""
 
 from engine.content.tables.catalog import Catalog, TableReader
 from engine.content.tables.schema import AssetName, Range, RowOf

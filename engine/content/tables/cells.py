@@ -13,6 +13,9 @@ from engine.content.tables.numbers import Notation
 from engine.content.tables.schema import Column, Scalar, fold
 from engine.content.truth import read_truth
 
+NOT_CALCULATED = "#UNCALCULATED!"
+"""Stands for a workbook's formula whose result was never stored."""
+
 _NOUNS = {str: "text", int: "a whole number", float: "a number", bool: "true or false"}
 # What a formula that failed leaves behind, in the commonest languages.
 _ERROR_VALUE = re.compile(r"#(N/[ADV]|NV|¡?[A-Z/0]{3,}!|¿?(NAME|NOM|NOMBRE|NOME)\?)|Err:\d{3}")
@@ -30,6 +33,8 @@ def is_error_value(cell: object) -> bool:
 def convert(cell: object, column: Column, notation: Notation) -> object:
     """Raises `ValueError`, with the cause and what was expected."""
     if is_error_value(cell):
+        if cell == NOT_CALCULATED:
+            raise ValueError("holds a formula with no result; open the file in a spreadsheet, recalculate and save it")
         raise ValueError(f"expected {describe(column)}, found {cell!r}; mend the formula that gave this error")
     if column.shape == "single":
         return _convert_scalar(cell, column.items[0], notation)
@@ -132,8 +137,8 @@ def _hint(cell: object, scalar: Scalar) -> str:
         return f"; {hint}"
     if str(cell).startswith("="):
         return "; save the formula's value, not the formula"
-    if scalar.type is float and re.fullmatch(
-        r"\d\d?[./-] ?([^\W\d]{3}|\d\d?[./-]\d{2,4})|[^\W\d]{3}[ -]\d\d", str(cell)
+    if scalar.type in (int, float) and re.fullmatch(
+        r"\d{4}-\d\d-\d\d|\d\d?[./-] ?([^\W\d]{3}|\d\d?[./-]\d{2,4})|[^\W\d]{3}[ -]\d\d", str(cell)
     ):
         return "; the spreadsheet took the number for a date, so format the column as numbers and type it again"
     return ""

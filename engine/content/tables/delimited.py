@@ -1,4 +1,4 @@
-"""Finds the cells of a CSV file, whichever spreadsheet saved it. Knowing the column names makes that certain."""
+"""Reads CSV and TSV. The delimiter and the header row are those that name the most of the schema's columns."""
 
 import csv
 import re
@@ -9,17 +9,15 @@ from pathlib import Path
 from typing import NamedTuple
 
 from engine.base.errors import ContentError
-from engine.base.limits import TABLE_COLUMNS, TABLE_DELIMITERS, TABLE_ROWS
-from engine.content.tables.cells import is_error_value, split
+from engine.base.limits import TABLE_DELIMITERS, TABLE_ROWS
+from engine.content.tables import grid
+from engine.content.tables.cells import split
 from engine.content.tables.numbers import Notation
-from engine.content.tables.schema import Column
 from engine.content.tables.sheet import Record, Sheet
 
 _DELIMITERS = ",;\t|"
 _DECLARED_DELIMITER = re.compile(r'\s*"?sep=(.)', re.IGNORECASE)
 _OTHER_LINE_ENDS = dict.fromkeys(map(ord, "\v\f\x1c\x1d\x1e\x85\u2028\u2029"), "\n")
-_TOTAL = re.compile(r"(grand )?totals?:?|sum|summe|gesamt|합계", re.IGNORECASE)
-_HEADER_WITHIN = 100  # rows from the top
 
 
 def read_delimited(text: str, sheet: Sheet) -> None:
@@ -27,18 +25,16 @@ def read_delimited(text: str, sheet: Sheet) -> None:
     delimiters = declared[1] + _DELIMITERS if declared and declared[1] != '"' else _DELIMITERS
     lines = _lines(text, delimiters, sheet.path)
     found = _find_header(lines, delimiters, sheet)
-    if found.named < len(sheet.schema.columns) and (mended := _mended(lines, delimiters, found.named, sheet)):
-        lines, found = mended, _find_header(mended, delimiters, sheet)
+    if found.named < len(sheet.schema.columns) and (repaired := _repaired(lines, delimiters, found.named, sheet)):
+        lines, found = repaired, _find_header(repaired, delimiters, sheet)
     named, delimiter, header_number = found
     if not named:
-        names = ", ".join(column.name for column in sheet.schema.columns)
-        raise ContentError(sheet.path, f"has no header; begin it with a row that names the columns: {names}")
+        grid.fail_without_header(sheet)
     rows = islice(enumerate(_split(lines, delimiter, sheet), 1), header_number - 1, None)
     _, header = next(rows)
-    columns = _match_header(header, f"row {header_number}", sheet)
+    columns = grid.match_header(header, f"row {header_number}", sheet)
     width = max(index for index, heading in enumerate(header) if heading) + 1
-    id_comes_first = columns.get(0) is sheet.schema.key
-    body = [(n, row) for n, row in rows if any(row) and row != header and not _is_comment(row, id_comes_first)]
+    body = grid.data_rows(rows, header, sheet)
     is_padded = all(len(row) > len(header) for _, row in body)  # some programs end every row with a delimiter
     for number, row in body:
         if stray := next((cell for cell in row[width:] if cell), None):
@@ -53,10 +49,10 @@ def read_delimited(text: str, sheet: Sheet) -> None:
             sheet.warn(f"row {number}: has {len(row)} cells under {width} headings; a stray {delimiter!r} moves cells")
         cells: dict[str, object] = {column.name: row[i] for i, column in columns.items() if i < len(row)}
         sheet.records.append(Record(f"row {number}", cells))
-    if body:
-        _warn_of_total(*body[-1], sheet)
     # Spreadsheets turn to semicolons where the comma is the decimal mark.
     sheet.notation = Notation.infer(_number_cells(sheet), usual="," if delimiter == ";" else ".")
+    if body:
+        grid.drop_total(body[-1][1], sheet)
 
 
 def _lines(text: str, delimiters: str, path: Path) -> list[str]:
@@ -82,9 +78,8 @@ def _find_header(lines: Iterable[str], delimiters: str, sheet: Sheet) -> _Header
     for delimiter, copy in zip(delimiters, tee(lines, len(delimiters)), strict=True):
         rows = csv.reader(copy, delimiter=delimiter, skipinitialspace=True)
         with suppress(csv.Error):  # the right delimiter's complaint comes later, with its row
-            for number, row in enumerate(islice(rows, _HEADER_WITHIN), 1):
-                TABLE_COLUMNS.check(len(row), sheet.path)
-                named = len({column.name for cell in set(row) if (column := schema.column(cell))})
+            for number, row in enumerate(islice(rows, grid.HEADER_WITHIN), 1):
+                named = grid.count_columns(row, sheet)
                 if named > best.named:
                     best = _Header(named, delimiter, number)
                 if named == len(schema.columns):  # none can be better
@@ -92,7 +87,7 @@ def _find_header(lines: Iterable[str], delimiters: str, sheet: Sheet) -> _Header
     return best
 
 
-def _mended(lines: list[str], delimiters: str, named: int, sheet: Sheet) -> list[str] | None:
+def _repaired(lines: list[str], delimiters: str, named: int, sheet: Sheet) -> list[str] | None:
     """A spreadsheet that expects another delimiter takes each line for a cell or two, and saves them quoted or padded.
 
     Undo that, if the header then names more than `named` columns.
@@ -125,42 +120,11 @@ def _split(lines: list[str], delimiter: str, sheet: Sheet) -> Iterator[list[str]
         raise ContentError(sheet.path, *sheet.problems, f"row {number}: {cause}; {remedy}") from None
 
 
-def _match_header(header: list[str], place: str, sheet: Sheet) -> dict[int, Column]:
-    columns: dict[int, Column] = {}
-    unknown = []
-    for index, heading in enumerate(header):
-        column = sheet.schema.column(heading) if heading else None
-        if column is None:
-            unknown.append(heading)
-        elif column in columns.values():
-            sheet.complain(f"{place}: there are two columns {column.name!r}; remove or rename one")
-        else:
-            columns[index] = column
-    present = {column.name for column in columns.values()}
-    for heading in dict.fromkeys(filter(None, unknown)):
-        sheet.unknown_column(heading, place, present)
-    for column in sheet.schema.columns:
-        if column.required and column.name not in present | sheet.absent:
-            sheet.absent.add(column.name)
-            sheet.complain(f"{place}: the column {column.name!r} is missing; add it to the header")
-    return columns
-
-
-def _is_comment(row: list[str], id_comes_first: bool) -> bool:
-    """In any other first column, a "#" may begin a value such as a colour."""
-    return row[0].startswith("#") and not is_error_value(row[0]) and (id_comes_first or not any(row[1:]))
-
-
-def _warn_of_total(number: int, row: list[str], sheet: Sheet) -> None:
-    if _TOTAL.fullmatch(row[0]):
-        sheet.warn(f"row {number}: {row[0]!r} is read as a row like the others; if it adds them up, begin it with #")
-
-
 def _number_cells(sheet: Sheet) -> set[str]:
     """The numbers that may show which decimal mark the file uses."""
     found: set[str] = set()
     for column in sheet.schema.columns:
-        if all(item.type in (int, float) for item in column.items):
+        if column.holds_numbers:
             for record in sheet.records:
                 cell = str(record.cells.get(column.name, ""))
                 if "." in cell or "," in cell:

@@ -65,6 +65,10 @@ class Column:
     def required(self) -> bool:
         return not (self.has_default or self.nullable)
 
+    @property
+    def holds_numbers(self) -> bool:
+        return all(item.type in (int, float) for item in self.items)
+
     @cached_property
     def refers(self) -> bool:
         return any(item.reference for item in self.items)

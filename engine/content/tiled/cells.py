@@ -1,7 +1,6 @@
 """Decodes the cells of a tile layer, however they were encoded, compressed or cut into chunks."""
 
 import binascii
-import sys
 import zlib
 from collections.abc import Sequence
 from typing import Any
@@ -9,6 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from engine.base.compression import zstd
 from engine.content.tiled.schema import Chunk, Layer
 
 Gids = NDArray[np.uint32]
@@ -84,10 +84,6 @@ def _decompress(data: bytes, method: str, most: int) -> bytes:
     unpacker: Any
     failure: type[Exception]
     if method == "zstd":
-        if sys.version_info >= (3, 14):
-            from compression import zstd
-        else:
-            from backports import zstd
         unpacker, failure = zstd.ZstdDecompressor(), zstd.ZstdError
     else:
         unpacker, failure = zlib.decompressobj(zlib.MAX_WBITS | 32), zlib.error  # either header

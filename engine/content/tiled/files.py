@@ -32,7 +32,7 @@ def read_file(source: Source, schema: type[T], budget: Budget) -> T:
 def _parse(source: Source, kind: str, budget: Budget) -> Json:
     data = source.read(MAP_BYTES)
     budget.spend(len(data), MAP_BYTES)
-    text = decode_text(data)
+    text = decode_text(data, source.path, remedy=f"save the {kind} from Tiled, or as UTF-8")
     if text.lstrip().startswith("<"):
         # XML allows no space before its declaration. The text is decoded already, so that can go.
         if declaration := re.match(r"(\s*+)<\?xml\s[^>]*+>", text):

@@ -45,12 +45,13 @@ class DataMgr(Manager):
         user_dir: Path,
         deterministic: bool,
         placeholders: bool = False,
+        text_encoding: str = "utf-8",
     ) -> None:
         super().__init__(scopes)
         self._search = SearchPath(roots)
         self._cache = AssetCache(self._search, placeholders=placeholders)
         self.uses_placeholders = placeholders
-        self._tables = Catalog(self._search, schemas)
+        self._tables = Catalog(self._search, schemas, text_encoding)
         self._save_folder = user_dir / "saves"
         self._save_slots: WeakSet[SaveSlots[Any]] = WeakSet()
         self.save_trouble = Signal()
@@ -83,9 +84,12 @@ class DataMgr(Manager):
             raise TypeError(f"expected an asset's name, as in 'models/hero.glb', not this {type(name).__name__}")
         return self._cache.acquire(name, reader, self._scopes.current, background=background, placeholder=placeholder)
 
-    def model(self, name: str | Path, *, background: bool = False) -> Asset[Model]:
+    def model(self, name: str | Path | Asset[Model], *, background: bool = False) -> Asset[Model]:
+        """A handle is returned as it is, so that a function can take a model by its name or loaded."""
         from engine.content.gltf import read_model
 
+        if isinstance(name, Asset):
+            return name
         return self.load(name, read_model, background=background, placeholder=chequered_box)
 
     def image(self, name: str | Path, *, background: bool = False) -> Asset[Image]:
@@ -96,7 +100,7 @@ class DataMgr(Manager):
     @overload
     def table(self, name: str, schema: type[T], *, background: bool = False) -> Asset[Table[T]]: ...
     def table(self, name: str, schema: type | None = None, *, background: bool = False) -> Asset[Table[Any]]:
-        """Load data/`name`.csv, .tsv, .json or .toml. Its schema is the game's for that name, unless one is given."""
+        """Load data/`name`.csv, .tsv, .xlsx, .json or .toml, with `schema` or else the game's for that name."""
         file = self._tables.asset_name(name)
         return self.load(file, self._tables.reader(file, schema), background=background)
 

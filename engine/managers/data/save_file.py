@@ -13,8 +13,7 @@ from engine.base.storage import StoredFormat
 from engine.base.text import decode_text
 from engine.content.json_text import parse_json, whole_or_float
 from engine.content.messages import explain_mismatch
-
-SAVE_FORMAT: StoredFormat[dict[str, Any]] = StoredFormat("save", migrations=[])
+from engine.managers.data.save_tags import escape
 
 _LONGEST_NAME = 160  # bytes, which leaves room for the suffixes on every file system
 # What some system refuses in a file's name, or takes for a folder or a device.
@@ -34,8 +33,10 @@ class DamagedError(Exception):
 
 class Save(NamedTuple):
     raw: bytes
+    format: int  # the one that it was stored in
     version: int
     data: Any
+    blobs: list[str]
 
 
 class _Label(msgspec.Struct):
@@ -46,6 +47,17 @@ class _Envelope(_Label, forbid_unknown_fields=True):
     version: int
     data: Any
     checksum: str | None = None  # whoever edits a save by hand deletes it
+    blobs: list[str] = []
+
+
+def _allow_tags(tree: dict[str, Any]) -> dict[str, Any]:
+    """Format 1 to 2."""
+    old = msgspec.convert(tree, _Envelope)
+    _verify(old)
+    return {"format": 2, "version": old.version, "data": escape(old.data)}
+
+
+SAVE_FORMAT: StoredFormat[dict[str, Any]] = StoredFormat("save", migrations=[_allow_tags])
 
 
 def is_portable(name: str, longest: int = _LONGEST_NAME) -> bool:
@@ -53,36 +65,47 @@ def is_portable(name: str, longest: int = _LONGEST_NAME) -> bool:
     return not _BAD_NAME.search(name) and len(name.encode()) <= longest
 
 
-def encode_save(version: int, data: Any) -> bytes:
+def encode_save(version: int, data: Any, blobs: list[str]) -> bytes:
     """Unlike msgspec's writer, Python's keeps infinity and NaN."""
-    head = f'"format": {SAVE_FORMAT.version},\n"version": {version},\n"checksum": "{_checksum(version, data)}"'
-    return f'{{\n{head},\n"data": {json.dumps(data)}\n}}\n'.encode()
+    text = json.dumps(data)
+    head = f'"format": {SAVE_FORMAT.version},\n"version": {version},\n"checksum": "{_checksum(version, text, blobs)}"'
+    tail = ',\n"blobs": [\n"' + '",\n"'.join(blobs) + '"\n]' if blobs else ""  # base64 needs no escaping
+    return f'{{\n{head},\n"data": {text}{tail}\n}}\n'.encode()
 
 
 def decode_save(raw: bytes, path: Path, game_version: int) -> Save:
-    """A file that says it is newer is believed, whatever else it holds: only its own game can judge it."""
+    """A file that says it is newer is never taken for damaged: only the game that wrote it can check it."""
     try:
-        tree = parse_json(decode_text(raw), path)
+        tree = parse_json(decode_text(raw, path), path)
     except ContentError as error:
         raise DamagedError(error.problems[0].partition(";")[0]) from None
     try:
         found = msgspec.convert(tree, _Label).format
         if found > SAVE_FORMAT.version:
             raise _newer(path, f"file format {found}, and this one reads up to {SAVE_FORMAT.version}")
+        if isinstance(version := tree.get("version"), int) and version > game_version:
+            raise _newer(path, f"version {version}, and this one reads up to {game_version}")
         envelope = msgspec.convert(SAVE_FORMAT.upgrade(tree, found), _Envelope)
     except msgspec.ValidationError as error:
         raise DamagedError(explain_mismatch(error)) from None
-    if envelope.version > game_version:
-        raise _newer(path, f"version {envelope.version}, and this one reads up to {game_version}")
-    if envelope.checksum not in (None, _checksum(envelope.version, envelope.data)):
+    _verify(envelope)
+    return Save(raw, found, envelope.version, envelope.data, envelope.blobs)
+
+
+def _verify(envelope: _Envelope) -> None:
+    if envelope.checksum is None:
+        return
+    if envelope.checksum != _checksum(envelope.version, json.dumps(envelope.data), envelope.blobs):
         raise DamagedError("its values do not match its checksum")
-    return Save(raw, envelope.version, envelope.data)
 
 
-def _checksum(version: int, data: Any) -> str:
+def _checksum(version: int, data: str, blobs: list[str]) -> str:
     """Of the values rather than the bytes, so that a change of line ends or layout is no damage."""
-    plain = json.loads(json.dumps([version, data]), parse_float=whole_or_float)
-    return f"{zlib.crc32(json.dumps(plain, sort_keys=True).encode()):08x}"
+    plain = [version, json.loads(data, parse_float=whole_or_float)]
+    checksum = zlib.crc32(json.dumps(plain, sort_keys=True).encode())
+    for blob in blobs:
+        checksum = zlib.crc32(blob.encode(), checksum)
+    return f"{checksum:08x}"
 
 
 def _newer(path: Path, detail: str) -> SaveError:

@@ -2,26 +2,27 @@
 
 from __future__ import annotations
 
-import json
 import os
 import unicodedata
+import zlib
+from collections import deque
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import Any, Generic, Literal, TypeVar, get_args, get_origin
-
-import msgspec
-import numpy as np
+from typing import Any, Generic, Literal, TypeVar
 
 from engine.base.errors import ContentError, log
 from engine.base.files import read_bytes, sweep_drafts, write_atomically
-from engine.base.limits import SAVE_BYTES
+from engine.base.limits import SAVE_ARRAY_BYTES, SAVE_BYTES
 from engine.base.paths import is_file
 from engine.base.storage import damaged_name, locked
 from engine.content.json_text import check_json
-from engine.content.messages import explain_mismatch
+from engine.managers.data.save_decoder import Decoder
+from engine.managers.data.save_encoder import Encoder, check_same
 from engine.managers.data.save_file import DamagedError, Save, SaveError, decode_save, encode_save, is_portable
+from engine.managers.data.save_tags import untag
+from engine.managers.data.save_types import MismatchError, declare
 
 T = TypeVar("T")
 
@@ -48,10 +49,11 @@ class SaveSlots(Generic[T]):
         tell_player: Callable[[SaveTrouble], object],
     ) -> None:
         self.folder = folder
-        self._kind = kind
+        self._declared = declare(kind)
         self._version = version
         self._migrations = dict(migrations)
         self._tell_player = tell_player
+        self._written: deque[tuple[int, int]] = deque(maxlen=16)  # digests
 
     def names(self) -> list[str]:
         """The slots that hold a save, latest first."""
@@ -83,7 +85,10 @@ class SaveSlots(Generic[T]):
         return self._upgrade(save, path)
 
     def write(self, name: str, value: T) -> None:
-        """Replace the slot's save, which becomes its backup. If that fails, tell the player and raise `SaveError`."""
+        """Replace the slot's save, which becomes its backup. If that fails, tell the player and raise `SaveError`.
+
+        A value that would not be read back equal, types included, is a `TypeError` that gives its path.
+        """
         try:
             self._write(name, self._encode(value))
         except SaveError:
@@ -103,12 +108,13 @@ class SaveSlots(Generic[T]):
                 check_json(raw.decode(), main)
             except ContentError as error:
                 raise SaveError(main, *error.problems) from None
-            previous = self._load(main, must_move=True)
-            self._load(backup, must_move=True)  # so that a newer or a damaged one is not overwritten either
+            previous = self._good_bytes(main)
+            self._good_bytes(backup)  # so that a newer or a damaged one is not overwritten either
             sweep_drafts(self.folder)
             if previous is not None:
-                write_atomically(backup, previous.raw)
+                write_atomically(backup, previous)
             write_atomically(main, raw)
+            self._written.append(_digest(raw))
 
     @contextmanager
     def _holding(self, name: str, purpose: str, *, create: bool = False) -> Iterator[tuple[Path, Path]]:
@@ -138,13 +144,26 @@ class SaveSlots(Generic[T]):
         return set()
 
     def _encode(self, value: T) -> bytes:
-        data = json.loads(json.dumps(msgspec.to_builtins(value, str_keys=True, enc_hook=_to_plain)))
+        encoder = Encoder(self._declared)
         try:
-            self._convert(data)
-        except msgspec.ValidationError as error:
-            cause = explain_mismatch(error)
-            raise TypeError(f"this value could not be read back, so it is not saved: {cause}") from None
-        return encode_save(self._version, data)
+            data = encoder.encode(value, self._declared)
+            SAVE_ARRAY_BYTES.check(encoder.array_bytes, self.folder)
+            if encoder.needs_check:
+                untagged = untag(data, encoder.blobs, self.folder)
+                check_same(value, Decoder(self._declared, is_typed=True).decode(untagged, self._declared))
+            return encode_save(self._version, data, encoder.blobs)
+        except (MismatchError, ValueError) as error:  # the second is for an integer with thousands of digits
+            raise TypeError(f"this value could not be read back, so it is not saved: {error}") from None
+        except ContentError as error:
+            raise SaveError(self.folder, *error.problems) from None
+
+    def _good_bytes(self, path: Path) -> bytes | None:
+        """The file's bytes if it is a good save. One that was lately written here need not be parsed again."""
+        with suppress(ContentError):
+            if self._written and _digest(raw := read_bytes(path, SAVE_BYTES)) in self._written:
+                return raw
+        save = self._load(path, must_move=True)
+        return None if save is None else save.raw
 
     def _load(self, path: Path, *, must_move: bool = False) -> Save | None:
         """Return None if the file is missing or damaged. One that is merely out of reach is an error, and stays."""
@@ -165,7 +184,12 @@ class SaveSlots(Generic[T]):
             return None
 
     def _upgrade(self, save: Save, path: Path) -> T:
-        data = save.data
+        try:
+            data = untag(save.data, save.blobs, path) if b"$" in save.raw else save.data
+        except MismatchError as error:
+            raise SaveError(path, f"{error}; undo that edit") from None
+        except ContentError as error:
+            raise SaveError(path, *error.problems) from None
         for version in range(save.version, self._version):
             if version not in self._migrations:
                 raise SaveError(path, f"is of version {save.version}; the game needs a migration from {version}")
@@ -173,48 +197,20 @@ class SaveSlots(Generic[T]):
             if data is None and old is not None:
                 raise TypeError(f"the migration from version {version} returned None; it must return the new data")
         try:
-            return self._convert(data)
-        except msgspec.ValidationError as error:
-            remedy = "if the saved type has changed, raise its version and add a migration"
-            raise SaveError(path, f"{explain_mismatch(error)}; {remedy}") from None
-
-    def _convert(self, data: Any) -> T:
-        value: T = msgspec.convert(data, self._kind, str_keys=True, dec_hook=_from_plain)
+            value: T = Decoder(self._declared, is_typed=save.format > 1).decode(data, self._declared)
+        except MismatchError as error:
+            latest = self._version
+            remedy = f"if the saved type has changed, pass version={latest + 1} and convert it in migrations[{latest}]"
+            if save.version < latest:
+                remedy = f"convert it in migrations[{latest - 1}], or in a new migration"
+            raise SaveError(path, f"{error}; {remedy}") from None
         return value
+
+
+def _digest(raw: bytes) -> tuple[int, int]:
+    return len(raw), zlib.crc32(raw)
 
 
 def _folded(name: str) -> str:
     """One spelling for all that Windows or macOS takes to be the same name."""
     return unicodedata.normalize("NFC", name).casefold()
-
-
-def _is_vector(kind: type) -> bool:
-    return kind.__module__.endswith("glm") and kind.__name__.rstrip("1234").endswith(("vec", "quat"))
-
-
-def _to_plain(value: Any) -> Any:
-    if isinstance(value, np.ndarray | np.generic):
-        return value.tolist()
-    if _is_vector(type(value)):
-        return list(value)
-    raise TypeError(f"a {type(value).__name__} cannot be saved; use dataclasses, numbers, strings, lists and dicts")
-
-
-def _from_plain(kind: Any, value: Any) -> Any:
-    if (get_origin(kind) or kind) is np.ndarray:
-        [dtype] = get_args(get_args(kind)[-1]) if get_args(kind) else [None]  # NDArray[X] is ndarray[shape, dtype[X]]
-        return _array(value, None if dtype is Any else dtype)
-    if _is_vector(kind):
-        like = np.asarray(kind())
-        if (numbers := _array(value, like.dtype)).shape != like.shape:
-            raise ValueError(f"expected {len(like)} numbers")
-        return kind(*numbers.tolist())
-    raise TypeError(f"a {kind.__name__} cannot be saved")
-
-
-def _array(value: Any, dtype: Any) -> np.ndarray[Any, Any]:
-    try:
-        with np.errstate(all="raise", under="ignore"):
-            return np.array(value, dtype)
-    except ArithmeticError as error:  # msgspec says where only for a ValueError
-        raise ValueError(error) from None

@@ -84,18 +84,18 @@ def write_options(path: Path, changes: Mapping[str, OptionValue | None]) -> None
 def _changed(data: bytes, changes: Mapping[str, OptionValue | None], path: Path) -> bytes:
     from tomlkit.exceptions import TOMLKitError
 
-    text, stored = decode_text(data), _parse_as_stored(data, path)[0]
+    text, stored = _decode(data, path), _parse_as_stored(data, path)[0]
     wanted = _parse(data, path) | {key: _as_toml(value) for key, value in changes.items()}
     migrated = {key: wanted.get(key) for key in stored | wanted if repr(wanted.get(key)) != repr(stored.get(key))}
     try:
         text = _edited(text if text.endswith("\n") or not text else text + "\n", migrated | dict(changes))
-        written = _parse(text.encode(), path)
+        written = _parse(text.encode(errors="surrogateescape"), path)
     except (TOMLKitError, ValueError, RecursionError, ContentError):
         written = None
     # A key may be spelt in two ways, and tomlkit can garble an unusual file, so the result is read back first.
     if written is None or any(repr(written.get(key)) != repr(value) for key, value in wanted.items()):
         raise ContentError(path, "cannot be changed safely; write each key once, under the heading of its table")
-    new = (text.replace("\n", "\r\n") if b"\r" in data else text).encode()
+    new = (text.replace("\n", "\r\n") if b"\r" in data else text).encode(errors="surrogateescape")
     OPTIONS_BYTES.check(len(new), path)
     return new
 
@@ -143,6 +143,11 @@ def _as_toml(value: object) -> object:
     return list(value) if isinstance(value, tuple) else value
 
 
+def _decode(data: bytes, path: Path) -> str:
+    """A comment in another code page is harmless, and is written back byte for byte."""
+    return decode_text(data, path, errors="surrogateescape")
+
+
 def _parse(data: bytes, path: Path) -> dict[str, Any]:
     return OPTIONS_FORMAT.upgrade(*_parse_as_stored(data, path))
 
@@ -150,7 +155,9 @@ def _parse(data: bytes, path: Path) -> dict[str, Any]:
 def _parse_as_stored(data: bytes, path: Path) -> tuple[dict[str, Any], int]:
     """Return the values and their version. A file that names none was written by hand, and counts as the first."""
     try:
-        values = dict(flatten(parse_toml(decode_text(data), path)))
+        values = dict(flatten(parse_toml(_decode(data, path), path)))
+        if "\\udc" in repr(values):
+            decode_text(data, path)  # raises: the invalid byte is in a key or a value
     except ContentError as error:
         raise DamagedOptionsError(path, *error.problems) from None
     version, latest = str(values.pop("version", 1)).strip()[:20], OPTIONS_FORMAT.version

@@ -39,6 +39,8 @@ def integer(token: Token) -> int:
 
 def string(token: Token) -> str:
     """Return the text between the quotes of a string or character."""
+    if "\ufffd" in token.text:
+        raise SourceError(token, "this string is not valid UTF-8; save the file as UTF-8")
     return _ESCAPE.sub(_unescape, token.text[1:-1])
 
 

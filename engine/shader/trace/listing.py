@@ -4,7 +4,7 @@ import re
 from contextlib import suppress
 from pathlib import Path
 
-from engine.base.text import decode_text
+from engine.base.text import decode_lossy
 from engine.shader import ir, spirv
 from engine.shader.errors import Position, ShaderError
 from engine.shader.sources import read_source
@@ -33,7 +33,7 @@ class Listing:
     def _find(self, file: str, beside: Path) -> None:
         for path in (Path(file), beside / Path(file).name):
             with suppress(ShaderError):
-                self._lines[file] = decode_text(read_source(path)).split("\n")
+                self._lines[file] = decode_lossy(read_source(path)).split("\n")
                 return
 
 

@@ -103,6 +103,12 @@ def test_a_comment_that_ends_in_the_byte_of_a_backslash_spares_the_next_line(tmp
     assert expanded('#include "old.fxh"', folders=[tmp_path]) == "a b 2"
 
 
+def test_a_string_in_a_code_page_is_refused(tmp_path):
+    (path := tmp_path / "old.fx").write_bytes('\nfloat Glow < string UIName = "Свет"; >;'.encode("cp1251"))
+    with pytest.raises(shader.ShaderError, match=r"old\.fx:2:.*not valid UTF-8"):
+        shader.compile_effect(path, cache=False)
+
+
 def test_an_error_lists_the_files_whose_saving_may_mend_it(tmp_path):
     (tmp_path / "main.hlsl").write_text('#include "later.hlsli"')
     with pytest.raises(shader.ShaderError) as caught:

@@ -1,11 +1,16 @@
 """JSON, TOML, tables, strings, options, saves and recordings."""
 
+import base64
+import io
 import json
 from pathlib import Path
 from typing import Any
+from zipfile import ZipFile
 
 from engine.base import limits
+from engine.base.compression import zstd
 from tools.bench.limits.case import case, repeated
+from tools.fuzz.workbooks import workbook, worksheet
 
 _SAVE = '{{"format": 1, "version": 1, "data": {}}}'
 _STEP = '[[],"00"]\n'
@@ -107,9 +112,29 @@ def many_cells(count: int) -> str:
     return repeated("{n}" + ",x" * 20 + "\n", count // 20 + 1).replace("0", "id", 1)
 
 
+@case(limits.WORKBOOK_BYTES, "items.xlsx")
+def large_workbook(size: int) -> bytes:
+    sheet = worksheet([["id"], [1]])
+    least = sum(each.file_size for each in ZipFile(io.BytesIO(workbook({"a": sheet}))).infolist())
+    return workbook({"a": sheet + " " * (size - least)})
+
+
+@case(limits.WORKBOOK_CELLS, "items.xlsx")
+def sparse_workbook(count: int) -> bytes:
+    last = f'<row><c r="T{-(-count // 20)}"><v>0</v></c></row></sheetData>'
+    return workbook({"a": worksheet([["id"], [1]]).replace("</sheetData>", last)})
+
+
 @case(limits.SAVE_BYTES, "slot.json", read=_load_save)
 def large_save(size: int) -> str:
     return _SAVE.format(f'"{"x" * (size - len(_SAVE.format("")) - 2)}"')
+
+
+@case(limits.SAVE_ARRAY_BYTES, "slot.json", read=_load_save)
+def large_saved_array(size: int) -> str:
+    data = {"$array": ["|u1", [size], 0]}
+    blob = base64.b64encode(zstd.compress(bytes(size), 1)).decode()
+    return json.dumps({"format": 2, "version": 1, "data": data, "blobs": [blob]})
 
 
 @case(limits.RECORDING_BYTES, "run.jsonl", read=_load_recording)
