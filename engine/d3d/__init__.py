@@ -22,7 +22,6 @@ from engine.d3d.descriptors import (
     Viewport,
 )
 from engine.d3d.device import Device
-from engine.d3d.driver import Features
 from engine.d3d.effect import Effect, EffectTechnique
 from engine.d3d.effect_pass import EffectPass
 from engine.d3d.enums import (
@@ -43,6 +42,7 @@ from engine.d3d.enums import (
     Usage,
 )
 from engine.d3d.errors import DriverError, ValidationError
+from engine.d3d.features import Features
 from engine.d3d.formats import Format
 from engine.d3d.objects import (
     BlendState,

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from itertools import chain, repeat
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import Any, TypeVar
 
+from engine.base.internal import Internal, internal
 from engine.d3d import pipeline as parts
 from engine.d3d.debug import commands
 from engine.d3d.debug.ownership import check_owned
@@ -20,6 +21,7 @@ from engine.d3d.objects import (
     DepthStencilView,
     DeviceChild,
     InputLayout,
+    ParentDevice,
     PixelShader,
     RasterizerState,
     RenderTargetView,
@@ -35,9 +37,6 @@ from engine.d3d.objects import (
 )
 from engine.d3d.pipeline import IndexStream, Pipeline, Stage, VertexStream
 
-if TYPE_CHECKING:
-    from engine.d3d.device import Device
-
 D = TypeVar("D")
 Buffers = Sequence[Buffer | None]
 Resources = Sequence[ShaderResourceView | Resource | None]
@@ -50,11 +49,11 @@ _STALE = object()  # is no state, so that the next to be set is checked
 class Binder:
     """`None` unbinds a slot or restores a default state. A resource stands for its default view."""
 
-    def __init__(self, device: Device) -> None:
+    def __init__(self, device: ParentDevice) -> None:
         self.device = device
-        self._pipeline = Pipeline()
-        self._changed = parts.EVERYTHING
-        self._applied: object = None
+        self.pipeline: Internal[Pipeline] = Pipeline()
+        self.changed: Internal[int] = parts.EVERYTHING
+        self.applied_pass: Internal[object] = None
         """The effect pass whose bindings are all still in place, so that applying it again can skip them."""
         self._may_hold_released = False
         # What has been checked is cheap to bind again: the streams of buffers by their ids, and the states in force.
@@ -66,29 +65,29 @@ class Binder:
 
     def clear_state(self) -> None:
         """Unbind everything, and restore every default."""
-        self._pipeline, self._may_hold_released = Pipeline(), False
+        self.pipeline, self._may_hold_released = Pipeline(), False
         self._rasterizer = self._blend = self._depth_stencil = None
         self._touch(parts.EVERYTHING)
 
     def ia_set_input_layout(self, layout: InputLayout | None) -> None:
-        if layout is not self._pipeline.input_layout:
+        if layout is not self.pipeline.input_layout:
             if layout is not None:
                 check_owned(self.device, layout, InputLayout)
-            self._pipeline.input_layout = layout
-            self._changed |= parts.INPUT
+            self.pipeline.input_layout = layout
+            self.changed |= parts.INPUT
 
     def ia_set_vertex_buffers(
         self, start_slot: int, buffers: Buffers, strides: Sequence[int] = (), offsets: Sequence[int] = ()
     ) -> None:
         """A stride that is left out comes from the input layout, and an offset is 0."""
-        slots, place = self._pipeline.vertex_streams, slice(start_slot, start_slot + len(buffers))
+        slots, place = self.pipeline.vertex_streams, slice(start_slot, start_slot + len(buffers))
         commands.check_slots("vertex buffer", start_slot, len(buffers), parts.VERTEX_SLOTS)
         streams: list[Any] = [*map(self._vertex_streams.get, map(id, buffers), _UNKNOWN)]
         if len(strides) or len(offsets) or False in streams:
             streams = list(map(self._vertex_stream, buffers, chain(strides, repeat(None)), chain(offsets, repeat(0))))
         if streams != slots[place]:
             slots[place] = streams
-            self._changed |= parts.INPUT
+            self.changed |= parts.INPUT
 
     def ia_set_index_buffer(self, buffer: Buffer | None, format: Format = Format.R32_UINT, offset: int = 0) -> None:
         """`format` is `R16_UINT` or `R32_UINT`."""
@@ -97,61 +96,61 @@ class Binder:
             stream = IndexStream(buffer, format, int(offset))
             commands.check_index_stream(self.device, stream)
             self._index_streams[id(buffer)] = stream
-        if stream is not self._pipeline.index_stream:
-            self._pipeline.index_stream = stream
-            self._changed |= parts.INPUT
+        if stream is not self.pipeline.index_stream:
+            self.pipeline.index_stream = stream
+            self.changed |= parts.INPUT
 
     def ia_set_primitive_topology(self, topology: Topology) -> None:
         """The default is a triangle list. In a strip, an index with all bits set starts a new one."""
-        if topology is not self._pipeline.topology:
-            self._pipeline.topology = topology if type(topology) is Topology else Topology(topology)
-            self._changed |= parts.INPUT
+        if topology is not self.pipeline.topology:
+            self.pipeline.topology = topology if type(topology) is Topology else Topology(topology)
+            self.changed |= parts.INPUT
 
     def vs_set_shader(self, shader: VertexShader | None) -> None:
-        self._set_shader(self._pipeline.vs, shader, VertexShader)
+        self._set_shader(self.pipeline.vs, shader, VertexShader)
 
     def vs_set_constant_buffers(self, start_slot: int, buffers: Buffers) -> None:
-        self._set_constant_buffers(self._pipeline.vs, start_slot, buffers)
+        self._set_constant_buffers(self.pipeline.vs, start_slot, buffers)
 
     def vs_set_shader_resources(self, start_slot: int, views: Resources) -> None:
-        self._set_views(self._pipeline.vs.resources, start_slot, views, ShaderResourceView)
+        self._set_views(self.pipeline.vs.resources, start_slot, views, ShaderResourceView)
 
     def vs_set_samplers(self, start_slot: int, samplers: Samplers) -> None:
-        self._set_samplers(self._pipeline.vs, start_slot, samplers)
+        self._set_samplers(self.pipeline.vs, start_slot, samplers)
 
     def ps_set_shader(self, shader: PixelShader | None) -> None:
         """With none, a draw writes depth and stencil only."""
-        self._set_shader(self._pipeline.ps, shader, PixelShader)
+        self._set_shader(self.pipeline.ps, shader, PixelShader)
 
     def ps_set_constant_buffers(self, start_slot: int, buffers: Buffers) -> None:
-        self._set_constant_buffers(self._pipeline.ps, start_slot, buffers)
+        self._set_constant_buffers(self.pipeline.ps, start_slot, buffers)
 
     def ps_set_shader_resources(self, start_slot: int, views: Resources) -> None:
-        self._set_views(self._pipeline.ps.resources, start_slot, views, ShaderResourceView)
+        self._set_views(self.pipeline.ps.resources, start_slot, views, ShaderResourceView)
 
     def ps_set_samplers(self, start_slot: int, samplers: Samplers) -> None:
-        self._set_samplers(self._pipeline.ps, start_slot, samplers)
+        self._set_samplers(self.pipeline.ps, start_slot, samplers)
 
     def cs_set_shader(self, shader: ComputeShader | None) -> None:
-        self._set_shader(self._pipeline.cs, shader, ComputeShader)
+        self._set_shader(self.pipeline.cs, shader, ComputeShader)
 
     def cs_set_constant_buffers(self, start_slot: int, buffers: Buffers) -> None:
-        self._set_constant_buffers(self._pipeline.cs, start_slot, buffers)
+        self._set_constant_buffers(self.pipeline.cs, start_slot, buffers)
 
     def cs_set_shader_resources(self, start_slot: int, views: Resources) -> None:
-        self._set_views(self._pipeline.cs.resources, start_slot, views, ShaderResourceView)
+        self._set_views(self.pipeline.cs.resources, start_slot, views, ShaderResourceView)
 
     def cs_set_samplers(self, start_slot: int, samplers: Samplers) -> None:
-        self._set_samplers(self._pipeline.cs, start_slot, samplers)
+        self._set_samplers(self.pipeline.cs, start_slot, samplers)
 
     def cs_set_unordered_access_views(
         self, start_slot: int, views: Sequence[UnorderedAccessView | Resource | None]
     ) -> None:
-        self._set_views(self._pipeline.cs.unordered, start_slot, views, UnorderedAccessView)
+        self._set_views(self.pipeline.cs.unordered, start_slot, views, UnorderedAccessView)
 
     def rs_set_state(self, state: RasterizerState | None) -> None:
         if state is not self._rasterizer:
-            self._pipeline.rasterizer = self._desc(state, RasterizerState, parts.DEFAULT_RASTERIZER)
+            self.pipeline.rasterizer = self._desc(state, RasterizerState, parts.DEFAULT_RASTERIZER)
             self._rasterizer = state
             self._touch(parts.RASTERIZER)
 
@@ -159,19 +158,19 @@ class Binder:
         """Takes one. With none, the default, the viewport covers whichever targets are bound."""
         commands.check_slots("viewport", 0, len(viewports), 1)
         viewport = Viewport(*viewports[0]) if viewports else None
-        if viewport != self._pipeline.viewport:
+        if viewport != self.pipeline.viewport:
             if viewport is not None:
                 commands.check_viewport(viewport)
-            self._pipeline.viewport = viewport
-            self._changed |= parts.VIEWPORT
+            self.pipeline.viewport = viewport
+            self.changed |= parts.VIEWPORT
 
     def rs_set_scissor_rects(self, rects: Sequence[Rect]) -> None:
         """Takes one, or none. It applies while the rasteriser state has `scissor_enable`."""
         commands.check_slots("scissor rectangle", 0, len(rects), 1)
         rect = Rect(*map(int, rects[0])) if rects else None
-        if rect != self._pipeline.scissor:
-            self._pipeline.scissor = rect
-            self._changed |= parts.VIEWPORT
+        if rect != self.pipeline.scissor:
+            self.pipeline.scissor = rect
+            self.changed |= parts.VIEWPORT
 
     def om_set_render_targets(
         self,
@@ -179,12 +178,12 @@ class Binder:
         depth_stencil_view: DepthStencilView | Texture | None = None,
     ) -> None:
         commands.check_slots("render target", 0, len(views), parts.TARGET_SLOTS)
-        view_of, pipeline = self.device._view, self._pipeline
+        view_of, pipeline = self.device.view_of, self.pipeline
         colors = tuple(None if view is None else view_of(RenderTargetView, view) for view in views)
         depth = None if depth_stencil_view is None else view_of(DepthStencilView, depth_stencil_view)
         if colors != pipeline.render_targets or depth is not pipeline.depth_stencil_view:
             pipeline.render_targets, pipeline.depth_stencil_view = colors, depth
-            self._changed |= parts.TARGETS
+            self.changed |= parts.TARGETS
 
     def om_set_blend_state(
         self,
@@ -192,7 +191,7 @@ class Binder:
         blend_factor: Sequence[float] = (1.0, 1.0, 1.0, 1.0),
         sample_mask: int = 0xFFFF_FFFF,
     ) -> None:
-        pipeline, factor = self._pipeline, tuple(blend_factor)
+        pipeline, factor = self.pipeline, tuple(blend_factor)
         if state is not self._blend or factor != pipeline.blend_factor or sample_mask != pipeline.sample_mask:
             red, green, blue, alpha = factor
             pipeline.blend = self._desc(state, BlendState, parts.DEFAULT_BLEND)
@@ -200,12 +199,13 @@ class Binder:
             self._touch(parts.BLEND)
 
     def om_set_depth_stencil_state(self, state: DepthStencilState | None, stencil_ref: int = 0) -> None:
-        if state is not self._depth_stencil or stencil_ref != self._pipeline.stencil_ref:
-            self._pipeline.depth_stencil = self._desc(state, DepthStencilState, parts.DEFAULT_DEPTH_STENCIL)
-            self._depth_stencil, self._pipeline.stencil_ref = state, int(stencil_ref) & 0xFF
+        if state is not self._depth_stencil or stencil_ref != self.pipeline.stencil_ref:
+            self.pipeline.depth_stencil = self._desc(state, DepthStencilState, parts.DEFAULT_DEPTH_STENCIL)
+            self._depth_stencil, self.pipeline.stencil_ref = state, int(stencil_ref) & 0xFF
             self._touch(parts.DEPTH_STENCIL)
 
-    def _forget(self, child: DeviceChild) -> None:
+    @internal
+    def forget(self, child: DeviceChild) -> None:
         """`child` is being released. It stays bound, so that a draw that still needs it can name it."""
         self._may_hold_released = True
         self._rasterizer = self._blend = self._depth_stencil = _STALE
@@ -224,8 +224,8 @@ class Binder:
 
     def _touch(self, changed: int) -> None:
         """Note a change to something that an effect pass may set."""
-        self._changed |= changed
-        self._applied = None
+        self.changed |= changed
+        self.applied_pass = None
 
     def _desc(self, state: State[D] | None, kind: type[State[D]], default: D) -> D:
         if state is None:
@@ -254,7 +254,7 @@ class Binder:
     ) -> None:
         commands.check_slots("view", start_slot, len(views), len(slots))
         for slot, given in enumerate(views, start_slot):
-            view = None if given is None else self.device._view(kind, given)
+            view = None if given is None else self.device.view_of(kind, given)
             if view is not slots[slot]:
                 slots[slot] = view
                 self._touch(parts.RESOURCES)

@@ -8,22 +8,21 @@ import struct
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 from pyglm import glm
 
 from engine.base.errors import suggest
+from engine.base.internal import Internal, internal
 from engine.d3d.descriptors import BufferDesc
+from engine.d3d.device import Device
 from engine.d3d.enums import Bind, Usage
 from engine.d3d.errors import ValidationError
 from engine.d3d.objects import Buffer, DeviceChild
 from engine.shader import reflection
 from engine.shader.reflection import Field
-
-if TYPE_CHECKING:
-    from engine.d3d.device import Device
 
 _CODES = {"bool": "I", "int": "i", "uint": "I", "float": "f", "double": "d"}
 # The pyglm values whose own bytes are right for a float member of this shape and these strides.
@@ -126,18 +125,20 @@ class ConstantBuffer(DeviceChild):
     A name is a member, or a path into one: `"lights[2].color"`, or `"lights.color"` for that of every element.
     """
 
-    def __init__(self, device: Device, layout: reflection.ConstantBuffer, label: str = "", *, _counted: bool = True):
+    def __init__(
+        self, device: Device, layout: reflection.ConstantBuffer, label: str = "", *, counted: Internal[bool] = True
+    ) -> None:
         super().__init__(device, label or layout.name)
         self.layout = layout
-        self.data = bytearray(layout.size)
-        self.dirty = False
+        self.data: Internal[bytearray] = bytearray(layout.size)
+        self.dirty: Internal[bool] = False
         self._constants: dict[str, Constant] = {}
         self._members = {member.name for member in layout.members}
         self._root = Field(layout.name, 0, layout.size, None, members=layout.members)
         desc = BufferDesc(max(layout.size, 16), Bind.CONSTANT_BUFFER, Usage.DYNAMIC, label=self.label)
-        self.buffer: Buffer = device._create_buffer(desc, None, counted=False)
-        self._write = device._driver.write_buffer
-        device._adopt(self, _counted)
+        self.buffer: Buffer = device.create_buffer(desc, counted=False)
+        self._write = device.backend.write_buffer
+        device.adopt(self, counted)
 
     def __setitem__(self, name: str, value: Any) -> None:
         self.constant(name).set(value)
@@ -153,12 +154,14 @@ class ConstantBuffer(DeviceChild):
         for name, value in values.items():
             (self._constants.get(name) or self.constant(name)).set(value)
 
+    @internal
     def upload(self) -> None:
         """An effect does this when a pass is applied. Call it yourself if you bind `buffer` by hand."""
         if self.dirty:
             self._write(self.buffer, self.data, 0)
             self.dirty = False
 
+    @internal
     def constant(self, name: str) -> Constant:
         if name not in self._constants:
             field = self._root
@@ -167,6 +170,7 @@ class ConstantBuffer(DeviceChild):
             self._constants[name] = Constant(self, name, field)
         return self._constants[name]
 
+    @internal
     def assigned(self) -> dict[str, Any]:
         """The values of all the names that have been set."""
         return {name: constant.get() for name, constant in self._constants.items() if constant.assigned}

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from engine.base.internal import internal
 from engine.d3d import pipeline as parts
 from engine.d3d.binder import Binder
 from engine.d3d.debug import commands, creation
@@ -21,6 +22,7 @@ from engine.d3d.objects import (
     Buffer,
     DepthStencilView,
     DeviceChild,
+    ParentDevice,
     Query,
     RenderTargetView,
     Resource,
@@ -31,14 +33,11 @@ from engine.d3d.objects import (
 )
 from engine.d3d.pipeline import IndexStream
 
-if TYPE_CHECKING:
-    from engine.d3d.device import Device
-
 
 class Context(Binder):
     """`ID3D11DeviceContext`, with each method's name in snake case."""
 
-    def __init__(self, device: Device, driver: Driver) -> None:
+    def __init__(self, device: ParentDevice, driver: Driver) -> None:
         super().__init__(device)
         self.draw_calls = 0
         """Counts draws and dispatches. Set it to 0 to count afresh."""
@@ -51,7 +50,7 @@ class Context(Binder):
         self._open_queries: list[Query] = []
 
     def draw(self, vertex_count: int, start_vertex: int = 0) -> None:
-        if self._changed or self._checker:
+        if self.changed or self._checker:
             self._check_draw(vertex_count, start_vertex, 1, 0)
         self._driver.draw(vertex_count, start_vertex, 1, 0)
         self.draw_calls += 1
@@ -59,14 +58,14 @@ class Context(Binder):
     def draw_instanced(
         self, vertex_count: int, instance_count: int, start_vertex: int = 0, start_instance: int = 0
     ) -> None:
-        if self._changed or self._checker:
+        if self.changed or self._checker:
             self._check_draw(vertex_count, start_vertex, instance_count, start_instance)
         self._driver.draw(vertex_count, start_vertex, instance_count, start_instance)
         self.draw_calls += 1
 
     def draw_indexed(self, index_count: int, start_index: int = 0, base_vertex: int = 0) -> None:
         index = self._index
-        if self._changed or self._checker or not index:
+        if self.changed or self._checker or not index:
             index = self._check_indexed_draw(index_count, start_index, base_vertex, 1, 0)
         self._driver.draw_indexed(index, index_count, start_index, base_vertex, 1, 0)
         self.draw_calls += 1
@@ -75,31 +74,31 @@ class Context(Binder):
         self, index_count: int, instance_count: int, start_index: int = 0, base_vertex: int = 0, start_instance: int = 0
     ) -> None:
         index = self._index
-        if self._changed or self._checker or not index:
+        if self.changed or self._checker or not index:
             index = self._check_indexed_draw(index_count, start_index, base_vertex, instance_count, start_instance)
         self._driver.draw_indexed(index, index_count, start_index, base_vertex, instance_count, start_instance)
         self.draw_calls += 1
 
     def dispatch(self, groups_x: int, groups_y: int = 1, groups_z: int = 1) -> None:
         """Run the compute shader. Whatever comes next sees all that it wrote."""
-        commands.check_dispatch(self._pipeline, (groups_x, groups_y, groups_z))
+        commands.check_dispatch(self.pipeline, (groups_x, groups_y, groups_z))
         if self._checker:
-            self._checker.check_compute(self._pipeline.cs)
-        self._invalidate().dispatch(self._pipeline, int(groups_x), int(groups_y), int(groups_z))
+            self._checker.check_compute(self.pipeline.cs)
+        self.invalidate().dispatch(self.pipeline, int(groups_x), int(groups_y), int(groups_z))
         self.draw_calls += 1
 
     def clear_render_target_view(self, view: RenderTargetView | Texture, color: Sequence[float]) -> None:
         """Fill all of it, whatever the viewport, scissor and masks. An sRGB target takes a linear colour."""
         red, green, blue, alpha = color if len(color) != 3 else (*color, 1.0)
-        target = self.device._view(RenderTargetView, view)
-        self._invalidate().clear_color(target, (red, green, blue, alpha))
+        target = self.device.view_of(RenderTargetView, view)
+        self.invalidate().clear_color(target, (red, green, blue, alpha))
 
     def clear_depth_stencil_view(
         self, view: DepthStencilView | Texture, depth: float | None = 1.0, stencil: int | None = 0
     ) -> None:
         """`None` leaves that part as it is."""
-        target = self.device._view(DepthStencilView, view)
-        self._invalidate().clear_depth_stencil(target, depth, stencil)
+        target = self.device.view_of(DepthStencilView, view)
+        self.invalidate().clear_depth_stencil(target, depth, stencil)
 
     def update_subresource(
         self,
@@ -131,7 +130,7 @@ class Context(Binder):
         else:
             texture = check_owned(self.device, resource, Texture)
             box = commands.check_texture_write(texture, subresource, box, len(content))
-            self._invalidate().write_texture(texture, subresource, box, as_bytes(content))
+            self.invalidate().write_texture(texture, subresource, box, as_bytes(content))
 
     @contextmanager
     def map(
@@ -172,7 +171,7 @@ class Context(Binder):
         if isinstance(resource, Buffer):
             return self._driver.read_buffer(check_owned(self.device, resource, Buffer), 0, resource.size)
         texture = commands.check_readable(self.device, resource, subresource)
-        return _shaped(texture, self._invalidate().read_texture(texture, subresource))
+        return _shaped(texture, self.invalidate().read_texture(texture, subresource))
 
     def copy_resource(self, dest: Resource, source: Resource) -> None:
         commands.check_alike(self.device, dest, source)
@@ -203,33 +202,33 @@ class Context(Binder):
         width, height, depth = box.size
         dest_box = Box(x, y, z, x + width, y + height, z + depth)
         commands.check_texture_copy(dest, dest_subresource, dest_box, source, source_subresource, box)
-        self._invalidate().copy_texture(dest, dest_subresource, dest_box, source, source_subresource, box)
+        self.invalidate().copy_texture(dest, dest_subresource, dest_box, source, source_subresource, box)
 
     def resolve_subresource(
         self, dest: Texture, dest_subresource: int, source: Texture, source_subresource: int = 0
     ) -> None:
         """Average the samples of a multisampled texture into a plain one of the same size and format."""
         commands.check_resolve(self.device, dest, dest_subresource, source, source_subresource)
-        self._invalidate().copy_texture(dest, dest_subresource, source.box(), source, source_subresource, source.box())
+        self.invalidate().copy_texture(dest, dest_subresource, source.box(), source, source_subresource, source.box())
 
     def generate_mips(self, view: ShaderResourceView | Texture) -> None:
         """Make each mip of the texture from the one above it."""
-        texture = check_owned(self.device, self.device._view(ShaderResourceView, view).resource, Texture)
+        texture = check_owned(self.device, self.device.view_of(ShaderResourceView, view).resource, Texture)
         commands.check_generate_mips(texture)
-        self._invalidate().generate_mips(texture)
+        self.invalidate().generate_mips(texture)
 
     def begin(self, query: Query) -> None:
         commands.check_query_begin(check_owned(self.device, query, Query), self._open_queries)
         self._driver.begin_query(query)
         self._open_queries.append(query)
-        query._ended = False
+        query.has_ended = False
 
     def end(self, query: Query) -> None:
         commands.check_query_end(check_owned(self.device, query, Query), self._open_queries)
         self._driver.end_query(query)
         if query in self._open_queries:
             self._open_queries.remove(query)
-        query._ended = True
+        query.has_ended = True
 
     def get_data(self, query: Query, *, wait: bool = False) -> int | None:
         """The result, or `None` if the GPU has not got there yet and `wait` is false."""
@@ -245,7 +244,7 @@ class Context(Binder):
         self._driver.finish()
 
     def _check_draw(self, count: int, first: int, instances: int, first_instance: int) -> None:
-        if self._changed:
+        if self.changed:
             self._bind()
         if self._checker:
             self._checker.check_draw(count, first, instances, first_instance)
@@ -253,15 +252,15 @@ class Context(Binder):
     def _check_indexed_draw(
         self, count: int, first: int, base: int, instances: int, first_instance: int
     ) -> IndexStream:
-        if self._changed:
+        if self.changed:
             self._bind()
-        index = self._index = self._index or commands.check_indexed(self._pipeline)
+        index = self._index = self._index or commands.check_indexed(self.pipeline)
         if self._checker:
             self._checker.check_indexed_draw(index, count, first, base, instances, first_instance)
         return index
 
     def _bind(self) -> None:
-        pipeline, changed = self._pipeline, self._changed
+        pipeline, changed = self.pipeline, self.changed
         if self._may_hold_released:
             commands.check_bound_objects(pipeline)
         if changed != parts.RESOURCES:
@@ -269,20 +268,22 @@ class Context(Binder):
         if self._checker:
             self._checker.check_pipeline(pipeline, changed)
         self._driver.bind(pipeline, changed)
-        self._changed, self._index = 0, None
+        self.changed, self._index = 0, None
 
-    def _write_buffer(self, buffer: Buffer, data: Bytes, offset: int) -> None:
+    @internal
+    def write_buffer(self, buffer: Buffer, data: Bytes, offset: int) -> None:
         self._driver.write_buffer(buffer, data, offset)
         if self._checker:
             self._checker.note_write(buffer, data, offset)
 
-    def _invalidate(self) -> Driver:
+    @internal
+    def invalidate(self) -> Driver:
         """Return the driver, for a call after which it must take up the whole pipeline again."""
-        self._changed = parts.EVERYTHING
+        self.changed = parts.EVERYTHING
         return self._driver
 
-    def _forget(self, child: DeviceChild) -> None:
-        super()._forget(child)
+    def forget(self, child: DeviceChild) -> None:
+        super().forget(child)
         self._writable.discard(child)
         if isinstance(child, Query) and child in self._open_queries:
             self.end(child)

@@ -3,6 +3,7 @@
 from dataclasses import KW_ONLY, dataclass, field
 from typing import NamedTuple
 
+from engine.base.internal import internal
 from engine.d3d.enums import (
     Address,
     Bind,
@@ -127,6 +128,7 @@ class RenderTargetBlendDesc:
     render_target_write_mask: ColorWrite = ColorWrite.ALL
 
     @property
+    @internal
     def formula(self) -> tuple[Blend, Blend, Blend, Blend, BlendOp, BlendOp]:
         factors = self.src_blend, self.dest_blend, self.src_blend_alpha, self.dest_blend_alpha
         return *factors, self.blend_op, self.blend_op_alpha

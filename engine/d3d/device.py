@@ -1,11 +1,12 @@
 """The device, which opens a driver and creates every object."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from functools import cache
 from typing import Any, Self, TypeVar
 
 from engine.base.errors import log, suggest
+from engine.base.internal import Internal, internal
 from engine.base.lifetime import mark_freed
 from engine.d3d import views
 from engine.d3d.context import Context
@@ -25,9 +26,10 @@ from engine.d3d.descriptors import (
     Texture3DDesc,
     UnorderedAccessViewDesc,
 )
-from engine.d3d.driver import Driver, Features, Surface
+from engine.d3d.driver import Driver, Surface
 from engine.d3d.enums import Bind, QueryKind, Usage
 from engine.d3d.errors import DriverError
+from engine.d3d.features import Features
 from engine.d3d.null import NullDriver
 from engine.d3d.objects import (
     BlendState,
@@ -55,6 +57,7 @@ from engine.d3d.objects import (
     as_bytes,
 )
 from engine.d3d.states import CommonStates, StateDesc
+from engine.shader.effect import Stage
 
 A = TypeVar("A", bound=State[Any])
 C = TypeVar("C", bound=DeviceChild)
@@ -69,22 +72,31 @@ class Device:
     `debug` checks every draw against what is bound. Creation and copies are checked either way.
     """
 
-    def __init__(self, driver: str = "auto", *, surface: Surface | None = None, debug: bool = True) -> None:
-        self._driver = _open_driver(driver, surface)
-        self._children: dict[DeviceChild, bool] = {}  # to whether it counts as live
-        self.driver: str = self._driver.name
-        self.renderer: str = self._driver.renderer
-        self.is_software: bool = self._driver.is_software
-        self.features: Features = self._driver.features
-        self.translator = self._driver.translator
+    def __init__(self, driver: str = "auto", *, surface: Internal[Surface | None] = None, debug: bool = True) -> None:
+        self.backend: Internal[Driver] = _open_driver(driver, surface)
+        self.children: Internal[dict[DeviceChild, bool]] = {}  # to whether it counts as live
+        self.driver: str = self.backend.name
+        self.renderer: str = self.backend.renderer
+        self.is_software: bool = self.backend.is_software
+        self.features: Features = self.backend.features
+        self.translator: Internal[Callable[[Mapping[Stage, bytes]], object] | None] = self.backend.translator
         """Takes a `Pass.shaders`, and fills the disk cache for this driver. It pickles, for another process."""
         self.debug = debug
-        self.context = Context(self, self._driver)
+        self.context = Context(self, self.backend)
         self.states = CommonStates(self)
 
-    def create_buffer(self, desc: BufferDesc, data: Any = None) -> Buffer:
+    def create_buffer(self, desc: BufferDesc, data: Any = None, *, counted: Internal[bool] = True) -> Buffer:
         """`data` is a NumPy array, a pyglm value or bytes. Without it, the buffer holds zeros."""
-        return self._create_buffer(desc, data)
+        content = None if data is None else as_bytes(data)
+        if not desc.byte_width and content is not None:
+            desc = replace(desc, byte_width=content.size)
+        buffer = Buffer(self, desc)
+        creation.check_buffer(buffer, content)
+        creation.check_buffer_data(buffer, data)
+        self.adopt(buffer, counted)
+        if content is not None:
+            self.context.write_buffer(buffer, content, 0)
+        return buffer
 
     def create_vertex_buffer(self, data: Any, label: str = "") -> Buffer:
         """An immutable vertex buffer."""
@@ -125,40 +137,40 @@ class Device:
         """Needs no bytecode: the layout is matched with the vertex shader at each draw."""
         layout = InputLayout(self, tuple(elements), label)
         creation.check_input_layout(layout)
-        return self._adopt(layout)
+        return self.adopt(layout)
 
     def create_vertex_shader(self, bytecode: bytes, label: str = "") -> VertexShader:
-        return self._create_shader(VertexShader, bytecode, label)
+        return self.create_shader(VertexShader, bytecode, label)
 
     def create_pixel_shader(self, bytecode: bytes, label: str = "") -> PixelShader:
-        return self._create_shader(PixelShader, bytecode, label)
+        return self.create_shader(PixelShader, bytecode, label)
 
     def create_compute_shader(self, bytecode: bytes, label: str = "") -> ComputeShader:
-        return self._create_shader(ComputeShader, bytecode, label)
+        return self.create_shader(ComputeShader, bytecode, label)
 
     def create_blend_state(self, desc: BlendDesc) -> BlendState:
-        return self._create_state(BlendState, desc)
+        return self.create_state(BlendState, desc)
 
     def create_depth_stencil_state(self, desc: DepthStencilDesc) -> DepthStencilState:
-        return self._create_state(DepthStencilState, desc)
+        return self.create_state(DepthStencilState, desc)
 
     def create_rasterizer_state(self, desc: RasterizerDesc) -> RasterizerState:
-        return self._create_state(RasterizerState, desc)
+        return self.create_state(RasterizerState, desc)
 
     def create_sampler_state(self, desc: SamplerDesc) -> SamplerState:
-        return self._create_state(SamplerState, desc)
+        return self.create_state(SamplerState, desc)
 
     def create_query(self, kind: QueryKind, label: str = "") -> Query:
-        return self._adopt(Query(self, kind, label))
+        return self.adopt(Query(self, kind, label))
 
     def live_objects(self) -> list[str]:
         """The labels of the objects that were created and not released, oldest first."""
-        return [child.label for child, counted in self._children.items() if counted]
+        return [child.label for child, counted in self.children.items() if counted]
 
     def release(self) -> None:
         """Free the driver and every object that is still alive."""
-        driver = self._driver
-        for child in reversed(self._children):  # views before their resources
+        driver = self.backend
+        for child in reversed(self.children):  # views before their resources
             driver.destroy(child)
             mark_freed(child, f"{child!r}, with its device,")
         mark_freed(self.context, "the device's context")
@@ -172,63 +184,57 @@ class Device:
     def __exit__(self, *error: object) -> None:
         self.release()
 
-    def _adopt(self, child: C, counted: bool = True) -> C:
-        self.context._invalidate()
-        child.handle = self._driver.create(child)
-        self._children[child] = counted
+    @internal
+    def adopt(self, child: C, counted: bool = True) -> C:
+        """Give a new object its driver handle. Only one that is `counted` is among `live_objects`."""
+        self.context.invalidate()
+        child.handle = self.backend.create(child)
+        self.children[child] = counted
         return child
 
-    def _forget(self, child: DeviceChild) -> None:
-        self.context._forget(child)
-        del self._children[child]
-        self._driver.destroy(child)
-
-    def _create_buffer(self, desc: BufferDesc, data: Any, counted: bool = True) -> Buffer:
-        content = None if data is None else as_bytes(data)
-        if not desc.byte_width and content is not None:
-            desc = replace(desc, byte_width=content.size)
-        buffer = Buffer(self, desc)
-        creation.check_buffer(buffer, content)
-        creation.check_buffer_data(buffer, data)
-        self._adopt(buffer, counted)
-        if content is not None:
-            self.context._write_buffer(buffer, content, 0)
-        return buffer
+    @internal
+    def destroy(self, child: DeviceChild) -> None:
+        self.context.forget(child)
+        del self.children[child]
+        self.backend.destroy(child)
 
     def _create_texture(self, texture: T, data: Any) -> T:
         creation.check_texture(texture, has_data=data is not None)
         contents = {} if data is None else creation.split_texture_data(texture, data)
-        self._adopt(texture)
+        self.adopt(texture)
         for subresource, content in contents.items():
-            self._driver.write_texture(texture, subresource, texture.box(subresource), content)
+            self.backend.write_texture(texture, subresource, texture.box(subresource), content)
         if 0 < len(contents) < texture.mip_levels * texture.array_size:
-            self._driver.generate_mips(texture)
+            self.backend.generate_mips(texture)
         return texture
 
     def _create_view(self, kind: type[V], resource: Resource, desc: views.ViewDesc | None, counted: bool = True) -> V:
         check_owned(self, resource, Resource)
-        view = self._adopt(views.make_view(kind, resource, desc), counted)
-        resource._views.append(view)
+        view = self.adopt(views.make_view(kind, resource, desc), counted)
+        resource.views.append(view)
         return view
 
-    def _view(self, kind: type[V], given: V | Resource) -> V:
+    @internal
+    def view_of(self, kind: type[V], given: V | Resource) -> V:
         """Return `given` if it is a view of this kind and device, or else the default view of that resource."""
         if not isinstance(given, Resource):
             return check_owned(self, given, kind)
-        if kind not in check_owned(self, given, Resource)._default_views:
-            given._default_views[kind] = self._create_view(kind, given, None, counted=False)
-        view: V = given._default_views[kind]
+        if kind not in check_owned(self, given, Resource).default_views:
+            given.default_views[kind] = self._create_view(kind, given, None, counted=False)
+        view: V = given.default_views[kind]
         return view
 
-    def _create_shader(self, kind: type[S], bytecode: bytes, label: str, counted: bool = True) -> S:
+    @internal
+    def create_shader(self, kind: type[S], bytecode: bytes, label: str, counted: bool = True) -> S:
         created = kind(self, bytecode, label)
         creation.check_shader(created)
-        return self._adopt(created, counted)
+        return self.adopt(created, counted)
 
-    def _create_state(self, kind: type[A], desc: StateDesc, counted: bool = True) -> A:
+    @internal
+    def create_state(self, kind: type[A], desc: StateDesc, counted: bool = True) -> A:
         state = kind(self, desc, desc.label)
         creation.check_state(state)
-        return self._adopt(state, counted)
+        return self.adopt(state, counted)
 
 
 @cache

@@ -1,14 +1,13 @@
 """What a driver must do. It only executes: every call has been checked, and its defaults filled in."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
 from typing import Any, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
 
 from engine.d3d.descriptors import Box, Color
-from engine.d3d.formats import Format
+from engine.d3d.features import Features
 from engine.d3d.objects import Buffer, DepthStencilView, DeviceChild, Query, RenderTargetView, Shader, Texture
 from engine.d3d.pipeline import IndexStream, Pipeline
 from engine.shader.effect import Stage
@@ -36,25 +35,6 @@ class Surface(Protocol):
 
     def make_current(self, current: bool) -> None:
         """Make its context current, or none. Called only when several devices take turns."""
-
-
-@dataclass(frozen=True, slots=True)
-class Features:
-    """What a device can do beyond the floor that all share."""
-
-    compute: bool
-    """Compute shaders, structured buffers and unordered access."""
-    cube_arrays: bool
-    independent_blend: bool
-    """A different way to blend for each render target."""
-    mirror_once: bool
-    """`Address.MIRROR_ONCE`."""
-    max_sample_count: int
-    max_texture_size: int
-    max_texture3d_size: int
-    max_array_size: int
-    formats: frozenset[Format]
-    """Those that a texture may have."""
 
 
 class Driver(Protocol):

@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from engine.base.errors import suggest
+from engine.base.internal import Internal, internal
 from engine.base.lifetime import is_freed, mark_freed
 from engine.d3d.debug import shaders as rules
+from engine.d3d.device import Device
 from engine.d3d.effect_pass import EffectPass, Plan, Shaders, select
 from engine.d3d.effect_values import EffectValues, slot_names
 from engine.d3d.errors import ValidationError
@@ -15,9 +17,6 @@ from engine.d3d.objects import Buffer, ComputeShader, DeviceChild, PixelShader, 
 from engine.shader import reflection
 from engine.shader.effect import CompiledEffect, Pass, Stage
 from engine.shader.errors import Position, ShaderError
-
-if TYPE_CHECKING:
-    from engine.d3d.device import Device
 
 _SHADER_TYPES: dict[Stage, type[Shader]] = {"vs": VertexShader, "ps": PixelShader, "cs": ComputeShader}
 
@@ -39,26 +38,28 @@ class Effect(DeviceChild):
     sampler, or under a cbuffer's name a dict of members, or a `ConstantBuffer` or `Buffer` to replace the effect's own.
     """
 
+    device: Device
+
     def __init__(self, device: Device, compiled: CompiledEffect, label: str = "") -> None:
         super().__init__(device, label)
         self.compiled = compiled
         self.techniques: dict[str, EffectTechnique] = {}
-        self._shaders: dict[_Code, Shaders] = {}
-        self._values = self._make_values(compiled)
+        self.shaders: Internal[dict[_Code, Shaders]] = {}
+        self.values: Internal[EffectValues] = self._make_values(compiled)
         self._load_passes({})
-        device._adopt(self)
+        device.adopt(self)
 
     def __setitem__(self, name: str, value: Any) -> None:
-        if constant := self._values.constants.get(name):
+        if constant := self.values.constants.get(name):
             constant.set(value)
-        elif self._values.set(name, value):
-            self.device.context._applied = None
+        elif self.values.set(name, value):
+            self.device.context.applied_pass = None
 
     def __getitem__(self, name: str) -> Any:
-        return self._values.get(name)
+        return self.values.get(name)
 
     def __contains__(self, name: str) -> bool:
-        return name in self._values
+        return name in self.values
 
     def update(self, values: Mapping[str, Any]) -> None:
         for name, value in values.items():
@@ -66,10 +67,10 @@ class Effect(DeviceChild):
 
     def layout(self, name: str) -> reflection.ConstantBuffer:
         """The layout of a cbuffer, for making a `ConstantBuffer` that several effects share."""
-        if name not in self._values.layouts:
-            known = suggest(name, self._values.layouts)
+        if name not in self.values.layouts:
+            known = suggest(name, self.values.layouts)
             raise ValidationError("parameter-unknown", f"{self!r} has no cbuffer {name!r}; {known}")
-        return self._values.layouts[name]
+        return self.values.layouts[name]
 
     def apply(self, technique: str | None = None, pass_index: int = 0) -> None:
         """Apply one pass; by default the first of the first technique."""
@@ -80,6 +81,7 @@ class Effect(DeviceChild):
             raise self._no_pass(technique or "", pass_index) from None
         selected.apply()
 
+    @internal
     def prepare(self, compiled: CompiledEffect) -> bool:
         """Begin the links that `reload(compiled)` will need, on the driver's own threads if it has any.
 
@@ -87,7 +89,7 @@ class Effect(DeviceChild):
         """
         try:
             found = {place: source for place in self._plans() if (source := _find(compiled, place))}
-            sources = {place: select(source, self._values) for place, source in found.items()}
+            sources = {place: select(source, self.values) for place, source in found.items()}
             self._release_shaders(but_for=sources.values())
             links = [self._link(self._shaders_of(source, place), wait=False) for place, source in sources.items()]
         except (ShaderError, ValidationError):
@@ -112,7 +114,7 @@ class Effect(DeviceChild):
             mark_freed(each, f"a pass of {self!r}")
         self.techniques = {}
         self._release_shaders()
-        self._values.release()
+        self.values.release()
         super().release()
 
     def _passes(self) -> list[EffectPass]:
@@ -120,20 +122,20 @@ class Effect(DeviceChild):
 
     def _plans(self) -> dict[_Place, Plan]:
         """Of the passes that are in use."""
-        return {each._place: each._plan for each in self._passes() if each._plan}
+        return {each.place: each.plan for each in self._passes() if each.plan}
 
     def _swap(self, compiled: CompiledEffect) -> None:
         values = self._make_values(compiled)
         try:
-            values.inherit(self._values)
+            values.inherit(self.values)
             plans = {place: self._try(place, old, compiled, values) for place, old in self._plans().items()}
         except BaseException:
             values.release()
             raise
-        self._values.release()
-        self.compiled, self._values = compiled, values
+        self.values.release()
+        self.compiled, self.values = compiled, values
         self._load_passes(plans)
-        self.device.context._applied = None
+        self.device.context.applied_pass = None
 
     def _make_values(self, compiled: CompiledEffect) -> EffectValues:
         return EffectValues(
@@ -142,17 +144,24 @@ class Effect(DeviceChild):
 
     def _load_passes(self, plans: Mapping[_Place, Plan]) -> None:
         """Match `techniques` to `compiled`, keeping the objects that callers may hold."""
-        old_passes = {each._place: each for each in self._passes()}
+        old_passes = {each.place: each for each in self._passes()}
         old_techniques, self.techniques = self.techniques, {}
         for source in self.compiled.techniques:
             technique = self.techniques[source.name] = old_techniques.get(source.name) or EffectTechnique(source.name)
             technique.annotations, technique.passes = source.annotations, []
             for index, pass_source in enumerate(source.passes):
-                each = old_passes.pop((source.name, index), None) or EffectPass(self, source.name, index, pass_source)
-                each._source, each._plan = pass_source, plans.get(each._place)
+                place = source.name, index
+                each = old_passes.pop(place, None) or EffectPass(self.device, place, pass_source, self._plan_for)
+                each.source, each.plan = pass_source, plans.get(place)
                 technique.passes.append(each)
         for (name, index), gone in old_passes.items():
             mark_freed(gone, f"pass {index} of technique {name!r}, which a reload of {self!r} removed,")
+
+    def _plan_for(self, applied: EffectPass) -> Plan:
+        source = select(applied.source, self.values)
+        if applied.plan is None or (source.selectors and applied.plan.source.shaders != source.shaders):
+            return self._plan(source, applied.place, self.values)
+        return applied.plan
 
     def _plan(self, source: Pass, place: _Place, values: EffectValues) -> Plan:
         return Plan(source, self._shaders_of(source, place), values, self.device.states)
@@ -161,15 +170,15 @@ class Effect(DeviceChild):
         label = f"{self.label}: {place[0]}/{source.name or place[1]}"
         if source.unsupported:
             raise ValidationError("unsupported", f"pass {label!r} cannot be applied: {source.unsupported}")
-        shaders = self._shaders.setdefault(_code(source), {})
+        shaders = self.shaders.setdefault(_code(source), {})
         for stage, bytecode in source.shaders.items():
             if stage not in shaders:
-                shaders[stage] = self.device._create_shader(_SHADER_TYPES[stage], bytecode, label, counted=False)
+                shaders[stage] = self.device.create_shader(_SHADER_TYPES[stage], bytecode, label, counted=False)
         return shaders
 
     def _link(self, shaders: Shaders, wait: bool) -> bool:
         groups = [tuple(shaders[stage] for stage in stages if stage in shaders) for stages in (("vs", "ps"), ("cs",))]
-        done = [self.device.context._invalidate().link(group, wait) for group in groups if group]
+        done = [self.device.context.invalidate().link(group, wait) for group in groups if group]
         return all(done)
 
     def _try(self, place: _Place, old: Plan, compiled: CompiledEffect, values: EffectValues) -> Plan:
@@ -198,8 +207,8 @@ class Effect(DeviceChild):
     def _release_shaders(self, but_for: Iterable[Pass] = ()) -> None:
         """Free those that no pass in use has."""
         wanted = [*but_for, *(plan.source for plan in self._plans().values())]
-        for code in self._shaders.keys() - map(_code, wanted):
-            for shader in self._shaders.pop(code).values():
+        for code in self.shaders.keys() - map(_code, wanted):
+            for shader in self.shaders.pop(code).values():
                 shader.release()
 
     def _no_pass(self, technique: str, index: int) -> ValidationError:

@@ -4,24 +4,23 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from operator import attrgetter, itemgetter
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 from msgspec.structs import replace
 
+from engine.base.internal import Internal
 from engine.d3d import effect_states
 from engine.d3d import pipeline as parts
 from engine.d3d.constants import ConstantBuffer
+from engine.d3d.context import Context
+from engine.d3d.device import Device
 from engine.d3d.effect_values import EffectValues, slot_names
 from engine.d3d.errors import ValidationError
 from engine.d3d.objects import Shader
 from engine.d3d.pipeline import Pipeline
+from engine.d3d.states import CommonStates
 from engine.shader import reflection
 from engine.shader.effect import Pass, Stage
-
-if TYPE_CHECKING:
-    from engine.d3d.context import Context
-    from engine.d3d.effect import Effect
-    from engine.d3d.states import CommonStates
 
 Shaders = dict[Stage, Shader]
 
@@ -58,7 +57,7 @@ class Plan:
 
     def bind(self, context: Context) -> list[ConstantBuffer]:
         """Return the constant buffers that the pass reads."""
-        pipeline, changed = context._pipeline, 0
+        pipeline, changed = context.pipeline, 0
         for stage_of, shader in self._stages:
             if (stage := stage_of(pipeline)).shader is not shader:
                 stage.shader = shader
@@ -75,36 +74,38 @@ class Plan:
                 changed |= part
                 for slot, name in names:  # checked when they were set, so they go straight in
                     slots[slot] = values[name]
-        context._changed |= changed
+        context.changed |= changed
         return [*filter(None, map(self._values.uploads.get, self._block_names))]
 
 
 class EffectPass:
     """Stays good across reloads."""
 
-    def __init__(self, effect: Effect, technique: str, index: int, source: Pass) -> None:
-        self._effect = effect
-        self._context = effect.device.context
-        self._write = effect.device._driver.write_buffer
-        self._place = technique, index
-        self._source = source
-        self._plan: Plan | None = None  # until it is first applied
+    def __init__(
+        self, device: Device, place: tuple[str, int], source: Pass, plan_for: Callable[[EffectPass], Plan]
+    ) -> None:
+        self.place: Internal[tuple[str, int]] = place
+        self.source: Internal[Pass] = source
+        self.plan: Internal[Plan | None] = None  # until it is first applied
+        self._plan_for = plan_for
+        self._context = device.context
+        self._write = device.backend.write_buffer
         self._blocks: list[ConstantBuffer] = []
 
     @property
     def name(self) -> str:
-        return self._source.name
+        return self.source.name
 
     @property
     def annotations(self) -> Mapping[str, Any]:
-        return self._source.annotations
+        return self.source.annotations
 
     def apply(self) -> None:
         """Bind the pass's shaders, parameters and states, and upload changed constants. Call it after setting them.
 
         A state that the pass does not mention stays as the context has it.
         """
-        if self._context._applied is not self:
+        if self._context.applied_pass is not self:
             self._bind()
         for block in self._blocks:
             if block.dirty:
@@ -112,12 +113,9 @@ class EffectPass:
                 self._write(block.buffer, block.data, 0)
 
     def _bind(self) -> None:
-        values = self._effect._values
-        source = select(self._source, values) if self._source.selectors else self._source
-        if self._plan is None or (source.selectors and self._plan.source.shaders != source.shaders):
-            self._plan = self._effect._plan(source, self._place, values)
-        self._blocks = self._plan.bind(self._context)
-        self._context._applied = None if source.selectors else self  # a constant may choose other shaders next time
+        self.plan = self._plan_for(self)
+        self._blocks = self.plan.bind(self._context)
+        self._context.applied_pass = None if self.source.selectors else self  # the selector may change
 
 
 def select(source: Pass, values: EffectValues) -> Pass:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from engine.base.errors import suggest
 from engine.base.lifetime import is_freed
@@ -12,15 +12,13 @@ from engine.d3d.constants import Constant, ConstantBuffer, root_of
 from engine.d3d.debug.commands import check_buffer_use
 from engine.d3d.debug.ownership import check_owned
 from engine.d3d.descriptors import SamplerDesc
+from engine.d3d.device import Device
 from engine.d3d.effect_states import sampler_desc
 from engine.d3d.enums import Bind
 from engine.d3d.errors import ValidationError
 from engine.d3d.objects import Buffer, SamplerState, ShaderResourceView, UnorderedAccessView, View
 from engine.shader import reflection
 from engine.shader.effect import Parameter
-
-if TYPE_CHECKING:
-    from engine.d3d.device import Device
 
 
 def slot_names(resource: reflection.Resource) -> Iterator[tuple[int, str]]:
@@ -133,7 +131,7 @@ class EffectValues:
     def _declare(self, shader: reflection.Reflection) -> None:
         for layout in shader.constant_buffers:
             if layout.name not in self.blocks:
-                block = ConstantBuffer(self._device, layout, f"{self._label}: {layout.name}", _counted=False)
+                block = ConstantBuffer(self._device, layout, f"{self._label}: {layout.name}", counted=False)
                 self.layouts[layout.name] = layout
                 self._own[layout.name] = block
                 self._use_block(layout.name, block)
@@ -197,7 +195,7 @@ class EffectValues:
         if name in self._given and value is self._given[name]:
             return False
         kind = UnorderedAccessView if name in self._writable else ShaderResourceView
-        self.views[name] = None if value is None else self._device._view(kind, value)
+        self.views[name] = None if value is None else self._device.view_of(kind, value)
         self._given[name] = value
         return True
 

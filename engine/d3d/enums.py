@@ -2,6 +2,8 @@
 
 from enum import Enum, Flag, auto
 
+from engine.base.internal import internal
+
 
 class _Enum(Enum):
     __hash__ = object.__hash__  # Enum's own is written in Python, and draws look these up in tables
@@ -133,14 +135,17 @@ class Filter(_Enum):
     ANISOTROPIC = 0x55
 
     @property
+    @internal
     def min_linear(self) -> bool:
         return bool(self.value & 0x10)
 
     @property
+    @internal
     def mag_linear(self) -> bool:
         return bool(self.value & 0x04)
 
     @property
+    @internal
     def mip_linear(self) -> bool:
         return bool(self.value & 0x01)
 

@@ -6,6 +6,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from engine.base.internal import internal
+
 
 class Format(Enum):
     """`DXGI_FORMAT_R8G8B8A8_UNORM` is `Format.R8G8B8A8_UNORM`, and `Format(28)` finds it by DXGI's number."""
@@ -109,6 +111,7 @@ class Format(Enum):
         return "_S8" in self.name
 
     @property
+    @internal
     def scalar(self) -> str:
         """The HLSL type in which shaders see a channel."""
         if not self.is_integer:
@@ -121,5 +124,6 @@ class Format(Enum):
             width, height = (width + 3) // 4, (height + 3) // 4
         return depth, height, width, self.count
 
+    @internal
     def zeros(self, width: int, height: int, depth: int = 1) -> NDArray[Any]:
         return np.zeros(self.shape(width, height, depth), self.dtype)

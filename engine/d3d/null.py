@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from engine.d3d.driver import Features
+from engine.d3d.features import Features
 from engine.d3d.formats import Format
 from engine.d3d.objects import Buffer, Query, Shader, Texture
 from engine.shader.effect import Stage

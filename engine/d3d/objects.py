@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from functools import cached_property, lru_cache
-from typing import TYPE_CHECKING, Any, Generic, NamedTuple, Self, TypeVar
+from typing import Any, Generic, NamedTuple, Protocol, Self, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
 from engine import shader as compiler
+from engine.base.internal import Internal, internal
 from engine.base.lifetime import mark_freed
 from engine.d3d.descriptors import (
     BlendDesc,
@@ -23,13 +24,13 @@ from engine.d3d.descriptors import (
 )
 from engine.d3d.enums import Dimension, QueryKind
 from engine.d3d.errors import ValidationError
+from engine.d3d.features import Features
 from engine.d3d.formats import Format
 from engine.shader import reflection
 
-if TYPE_CHECKING:
-    from engine.d3d.device import Device
-
 D = TypeVar("D")
+A = TypeVar("A", bound="State[Any]")
+V = TypeVar("V", bound="View")
 
 _DECLARED_DIMENSIONS = {
     ("2d", False, False): Dimension.TEXTURE2D,
@@ -41,17 +42,32 @@ _DECLARED_DIMENSIONS = {
 }
 
 
+class ParentDevice(Protocol):
+    """The `Device`, as the layers below it see it. They cannot import it, since it imports them."""
+
+    renderer: str
+    features: Features
+    debug: bool
+    context: Any
+
+    def destroy(self, child: DeviceChild) -> None: ...
+
+    def view_of(self, kind: type[V], given: V | Resource) -> V: ...
+
+    def create_state(self, kind: type[A], desc: Any, counted: bool = True) -> A: ...
+
+
 class DeviceChild:
     """Lives until it or its device is released. Using it after that raises an error that names it."""
 
-    def __init__(self, device: Device, label: str) -> None:
+    def __init__(self, device: ParentDevice, label: str) -> None:
         self.device = device
         self.label: str = label or f"unnamed {type(self).__name__}"
-        self.handle: Any = None
+        self.handle: Internal[Any] = None
         """The driver's side of the object."""
 
     def release(self) -> None:
-        self.device._forget(self)
+        self.device.destroy(self)
         mark_freed(self, repr(self))
 
     def __enter__(self) -> Self:
@@ -69,14 +85,14 @@ class Resource(DeviceChild):
 
     desc: BufferDesc | Texture2DDesc | Texture3DDesc
 
-    def __init__(self, device: Device, label: str) -> None:
+    def __init__(self, device: ParentDevice, label: str) -> None:
         super().__init__(device, label)
-        self._views: list[View] = []
-        self._default_views: dict[type[View], Any] = {}
+        self.views: Internal[list[View]] = []
+        self.default_views: Internal[dict[type[View], Any]] = {}
 
     def release(self) -> None:
         """Release the resource and all its views."""
-        for view in list(self._views):
+        for view in list(self.views):
             view.release()
         super().release()
 
@@ -84,7 +100,7 @@ class Resource(DeviceChild):
 class Buffer(Resource):
     desc: BufferDesc
 
-    def __init__(self, device: Device, desc: BufferDesc) -> None:
+    def __init__(self, device: ParentDevice, desc: BufferDesc) -> None:
         super().__init__(device, desc.label)
         self.desc = desc
         self.size: int = desc.byte_width
@@ -95,7 +111,7 @@ class Texture(Resource):
 
     desc: Texture2DDesc | Texture3DDesc
 
-    def __init__(self, device: Device, desc: Texture2DDesc | Texture3DDesc) -> None:
+    def __init__(self, device: ParentDevice, desc: Texture2DDesc | Texture3DDesc) -> None:
         super().__init__(device, desc.label)
         self.desc = desc
         self.format: Format = desc.format
@@ -117,6 +133,7 @@ class Texture(Resource):
     def subresource(self, mip: int = 0, array_slice: int = 0) -> int:
         return mip + array_slice * self.mip_levels
 
+    @internal
     def box(self, subresource: int = 0) -> Box:
         """The whole of one subresource."""
         mip = subresource % self.mip_levels
@@ -153,15 +170,16 @@ class View(DeviceChild):
         self.mips = mips
         self.slices = slices
 
+    @internal
     def overlaps(self, other: View) -> bool:
         if self.resource is not other.resource or not _meet(self.mips, other.mips):
             return False
         return isinstance(self.resource, Texture3D) or _meet(self.slices, other.slices)
 
     def release(self) -> None:
-        self.resource._views.remove(self)
-        if self.resource._default_views.get(type(self)) is self:
-            del self.resource._default_views[type(self)]
+        self.resource.views.remove(self)
+        if self.resource.default_views.get(type(self)) is self:
+            del self.resource.default_views[type(self)]
         super().release()
 
 
@@ -211,16 +229,18 @@ def dimension_of(declared: reflection.Texture) -> Dimension | None:
 
 
 class Shader(DeviceChild):
-    def __init__(self, device: Device, bytecode: bytes, label: str) -> None:
+    def __init__(self, device: ParentDevice, bytecode: bytes, label: str) -> None:
         super().__init__(device, label)
         self.bytecode: bytes = bytes(bytecode)
         self.reflection: reflection.Reflection = reflect(self.bytecode)
-        self.inputs = [each for each in self.reflection.inputs if each.used and each.location is not None]
+        self.inputs: Internal[list[reflection.Element]] = [
+            each for each in self.reflection.inputs if each.used and each.location is not None
+        ]
         """Those that it reads and the stage before it must feed."""
         declared: list[reflection.Texture | reflection.Buffer] = [*self.reflection.textures, *self.reflection.buffers]
-        self.views = [each for each in declared if each.used]
+        self.views: Internal[list[reflection.Texture | reflection.Buffer]] = [each for each in declared if each.used]
         """The textures and buffers that it uses."""
-        self.feeds: dict[InputLayout | None, Feed] = {}
+        self.feeds: Internal[dict[InputLayout | None, Feed]] = {}
         """For each input layout that it has drawn with. A reloaded shader must fit them all too."""
 
 
@@ -265,11 +285,11 @@ def full_semantic(semantic: str) -> str:
 class InputLayout(DeviceChild):
     """Feeds any vertex shader whose inputs it has, by semantic. It may have more."""
 
-    def __init__(self, device: Device, elements: tuple[InputElement, ...], label: str) -> None:
+    def __init__(self, device: ParentDevice, elements: tuple[InputElement, ...], label: str) -> None:
         super().__init__(device, label)
         self.elements = elements
-        self.attributes: dict[str, Attribute] = {}
-        self.strides: dict[int, int] = {}
+        self.attributes: Internal[dict[str, Attribute]] = {}
+        self.strides: Internal[dict[int, int]] = {}
         """For each slot, the stride of a vertex with no padding at its end."""
         ends: dict[int, int] = {}
         for element in elements:
@@ -280,6 +300,7 @@ class InputLayout(DeviceChild):
             attribute = Attribute(element.format, slot, offset, element.instance_step_rate)
             self.attributes[full_semantic(element.semantic)] = attribute
 
+    @internal
     def attribute_for(self, element: reflection.Element) -> Attribute | None:
         """Bytecode with no semantics, such as that made from GLSL, takes the elements in order."""
         if element.semantic:
@@ -288,7 +309,7 @@ class InputLayout(DeviceChild):
 
 
 class State(DeviceChild, Generic[D]):
-    def __init__(self, device: Device, desc: D, label: str) -> None:
+    def __init__(self, device: ParentDevice, desc: D, label: str) -> None:
         super().__init__(device, label)
         self.desc = desc
 
@@ -310,10 +331,10 @@ class SamplerState(State[SamplerDesc]):
 
 
 class Query(DeviceChild):
-    def __init__(self, device: Device, kind: QueryKind, label: str) -> None:
+    def __init__(self, device: ParentDevice, kind: QueryKind, label: str) -> None:
         super().__init__(device, label)
         self.kind = kind
-        self._ended = False
+        self.has_ended: Internal[bool] = False
 
 
 def as_bytes(data: Any) -> NDArray[np.uint8]:

@@ -2,14 +2,11 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any, overload
+from typing import Any, overload
 
 from engine.d3d.descriptors import BlendDesc, DepthStencilDesc, RasterizerDesc, SamplerDesc
 from engine.d3d.enums import Address, Blend, Comparison, Cull, Fill, Filter
-from engine.d3d.objects import BlendState, DepthStencilState, RasterizerState, SamplerState, State
-
-if TYPE_CHECKING:
-    from engine.d3d.device import Device
+from engine.d3d.objects import BlendState, DepthStencilState, ParentDevice, RasterizerState, SamplerState, State
 
 StateDesc = BlendDesc | DepthStencilDesc | RasterizerDesc | SamplerDesc
 
@@ -28,7 +25,7 @@ def _sampler(filtering: Filter, address: Address, anisotropy: int = 1) -> Sample
 class CommonStates:
     """`device.states`. They are shared and belong to the device: nobody releases them, and they are never leaks."""
 
-    def __init__(self, device: Device) -> None:
+    def __init__(self, device: ParentDevice) -> None:
         self._device = device
         self._shared: dict[StateDesc, State[Any]] = {}
 
@@ -75,6 +72,6 @@ class CommonStates:
     def get(self, desc: StateDesc) -> State[Any]:
         """The shared state for any descriptor."""
         if desc not in self._shared:
-            state = self._shared[desc] = self._device._create_state(_STATE_TYPES[type(desc)], desc, counted=False)
+            state = self._shared[desc] = self._device.create_state(_STATE_TYPES[type(desc)], desc, counted=False)
             vars(state)["release"] = lambda: None  # one holder must not take it from the others
         return self._shared[desc]

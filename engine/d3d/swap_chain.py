@@ -35,7 +35,7 @@ class SwapChain:
 
     def present(self) -> None:
         """Show the back buffer in the device's window, stretched to fit. With no window, do nothing."""
-        self.device.context._invalidate().present(self.back_buffer)
+        self.device.context.invalidate().present(self.back_buffer)
 
     def read(self) -> NDArray[np.uint8]:
         """The back buffer as `[height, width, 4]`, with row 0 on top."""

@@ -11,9 +11,9 @@ from engine.base.errors import EngineError
 from engine.base.files import read_bytes
 from engine.base.text import decode_lossy
 from engine.d3d import Device, RasterizerDesc, Rect
-from engine.d3d.soft.history import History, check_pixel
-from engine.d3d.soft.history import pixel_history as history_of_draws
-from engine.d3d.soft.tracing import trace_draw
+from engine.d3d.debugger.history import History, check_pixel
+from engine.d3d.debugger.history import pixel_history as history_of_draws
+from engine.d3d.debugger.tracing import trace_draw
 from engine.runtime.lone_shader import File, FullScreen, load
 from engine.shader.api import Defines
 from engine.shader.guard import guarded

@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     import numpy as np
     from numpy.typing import NDArray
 
-    from engine.d3d.soft.history import History
+    from engine.d3d.debugger.history import History
     from engine.managers.camera import CameraMgr
     from engine.managers.character import CharacterMgr
     from engine.managers.data import DataMgr

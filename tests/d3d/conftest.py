@@ -16,7 +16,7 @@ def rig(shared_rig):
     shared_rig.reset()
     yield shared_rig
     if shared_rig.device.driver == "gl":
-        gl = shared_rig.device._driver._gl
+        gl = shared_rig.device.backend._gl
         gl.make_current()
         assert gl.ctx.error == "GL_NO_ERROR"
 

@@ -79,7 +79,7 @@ def as_on_macos(monkeypatch):
     )
 
     def watch():
-        waits, raw = [], device._driver._gl.raw
+        waits, raw = [], device.backend._gl.raw
         for name in ("write", "read", "read_into"):
             method = getattr(moderngl.Buffer, name)
             monkeypatch.setattr(moderngl.Buffer, name, lambda *given, n=name, m=method: waits.append(n) or m(*given))

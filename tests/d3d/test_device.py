@@ -93,7 +93,7 @@ def test_state_that_is_set_again_does_not_reach_the_driver(null):
     context, states = null.context, null.device.states
     null.load(null.corners())
     image = null.device.create_texture2d(Texture2DDesc(1, 1))
-    null.device._driver.bind = bind = Mock()
+    null.device.backend.bind = bind = Mock()
     for _ in range(3):
         context.om_set_render_targets([null.color])
         context.om_set_blend_state(states.additive)

@@ -278,13 +278,13 @@ def check_refused(rig, compiled, edit, reason):
     effect = Effect(rig.device, compiled(**GOOD))
     effect.update({"Frame": ConstantBuffer(rig.device, effect.layout("Frame")), "a": 1, "t": solid(rig, 2)})
     drawn(rig, effect)
-    children = set(rig.device._children)
+    children = set(rig.device.children)
     edited = compiled(**GOOD | edit)
     effect.prepare(edited)
     with pytest.raises(ShaderError, match=reason) as raised:
         effect.reload(edited)
     assert raised.value.position.file.endswith("test.fx")
-    assert set(rig.device._children) == children
+    assert set(rig.device.children) == children
     assert drawn(rig, effect)[0] == 3
 
 
@@ -301,7 +301,7 @@ def test_layouts_are_remembered_across_reloads(null, compiled):
 def links(gl_rig, monkeypatch):
     """Grows with each program that the driver is asked to link."""
     gl_rig.fill()
-    links, ctx = [], gl_rig.device._driver._gl.ctx
+    links, ctx = [], gl_rig.device.backend._gl.ctx
     link = ctx.program
     monkeypatch.setattr(ctx, "program", lambda *sources: links.append(sources) or link(*sources))
     return links
@@ -309,14 +309,14 @@ def links(gl_rig, monkeypatch):
 
 @pytest.mark.parametrize("in_background", [False, True])
 def test_a_prepared_reload_links_nothing_more_and_an_abandoned_one_is_freed(gl_rig, compiled, links, in_background):
-    gl_rig.device._driver._links_in_background = in_background
+    gl_rig.device.backend._links_in_background = in_background
     effect = Effect(gl_rig.device, compiled("", "1"))
     drawn(gl_rig, effect)
     abandoned = compiled("", "2")
     wait_for(lambda: effect.prepare(abandoned))
-    children, wanted = len(gl_rig.device._children), compiled("", "3")
+    children, wanted = len(gl_rig.device.children), compiled("", "3")
     wait_for(lambda: effect.prepare(wanted))
-    assert len(gl_rig.device._children) == children
+    assert len(gl_rig.device.children) == children
     assert drawn(gl_rig, effect)[0] == 1
     effect.reload(wanted)
     assert (drawn(gl_rig, effect)[0], len(links)) == (3, 3)
@@ -339,7 +339,7 @@ def test_an_effect_is_one_live_object_however_often_it_is_reloaded(null, compile
     null.fill()
     versions = [compiled("float a;", f"a * {n}") for n in (2, 3)]
     null.load(null.corners())
-    before = set(null.device._children)
+    before = set(null.device.children)
     effect = Effect(null.device, versions[0], "mine")
     held = effect.techniques["Main"].passes[0]
     for version in versions * 3:
@@ -347,7 +347,7 @@ def test_an_effect_is_one_live_object_however_often_it_is_reloaded(null, compile
         held.apply()
     assert null.device.live_objects()[-1] == "mine"
     effect.release()
-    assert set(null.device._children) == before
+    assert set(null.device.children) == before
     with pytest.raises(FreedError, match="mine"):
         held.apply()
 

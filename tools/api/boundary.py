@@ -71,5 +71,5 @@ SHORTHANDS = {
 }
 """The aliases that the reference explains once. It spells out any other wherever it is used."""
 
-STAND_INS = {"engine.world.animation.Animated": "Model"}
+STAND_INS = {"engine.d3d.objects.ParentDevice": "Device", "engine.world.animation.Animated": "Model"}
 """Protocols that exist only because one layer may not import another, each with the class that is meant."""

@@ -166,7 +166,7 @@ def soak(reloads: int) -> None:
     with _bench("small") as bench:
 
         def measure() -> dict[str, float]:
-            return holdings() | {"device objects": len(bench.owner.device._children)}
+            return holdings() | {"device objects": len(bench.owner.device.children)}
 
         early = {}
         for edit in trange(1, reloads + 1, disable=None):

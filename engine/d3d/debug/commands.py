@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
 from engine.d3d.debug.creation import check_bind_flag, check_mips_can_be_made, check_texel_data
 from engine.d3d.debug.ownership import check_alive, check_owned
 from engine.d3d.debug.shaders import match_layout
@@ -11,11 +9,8 @@ from engine.d3d.descriptors import Box, Viewport
 from engine.d3d.enums import Bind, Map, QueryKind, Usage
 from engine.d3d.errors import ValidationError
 from engine.d3d.formats import Format
-from engine.d3d.objects import Buffer, Query, Resource, Texture
+from engine.d3d.objects import Buffer, ParentDevice, Query, Resource, Texture
 from engine.d3d.pipeline import IndexStream, Pipeline, VertexStream
-
-if TYPE_CHECKING:
-    from engine.d3d.device import Device
 
 _MAX_GROUPS = 65535
 _MAX_STRIDE = 2048
@@ -28,11 +23,11 @@ def check_slots(what: str, start: int, count: int, total: int) -> None:
         )
 
 
-def check_buffer_use(device: Device, buffer: Buffer, flag: Bind) -> None:
+def check_buffer_use(device: ParentDevice, buffer: Buffer, flag: Bind) -> None:
     check_bind_flag(check_owned(device, buffer, Buffer), flag)
 
 
-def check_vertex_stream(device: Device, stream: VertexStream) -> None:
+def check_vertex_stream(device: ParentDevice, stream: VertexStream) -> None:
     buffer, stride, offset = stream
     check_buffer_use(device, buffer, Bind.VERTEX_BUFFER)
     if offset < 0 or not 0 <= (stride or 0) <= _MAX_STRIDE:
@@ -41,7 +36,7 @@ def check_vertex_stream(device: Device, stream: VertexStream) -> None:
         )
 
 
-def check_index_stream(device: Device, stream: IndexStream) -> None:
+def check_index_stream(device: ParentDevice, stream: IndexStream) -> None:
     buffer, format, offset = stream
     check_buffer_use(device, buffer, Bind.INDEX_BUFFER)
     if format not in (Format.R16_UINT, Format.R32_UINT) or offset < 0 or offset % format.size:
@@ -120,12 +115,12 @@ def check_buffer_range(buffer: Buffer, offset: int, size: int) -> None:
         )
 
 
-def check_buffer_write(device: Device, buffer: Buffer, offset: int, size: int) -> None:
+def check_buffer_write(device: ParentDevice, buffer: Buffer, offset: int, size: int) -> None:
     _check_mutable(check_owned(device, buffer, Buffer))
     check_buffer_range(buffer, offset, size)
 
 
-def check_buffer_copy(device: Device, dest: Buffer, offset: int, source: Buffer, box: Box) -> None:
+def check_buffer_copy(device: ParentDevice, dest: Buffer, offset: int, source: Buffer, box: Box) -> None:
     size = box.right - box.left
     check_buffer_range(check_owned(device, source, Buffer), box.left, size)
     check_buffer_write(device, dest, offset, size)
@@ -142,14 +137,14 @@ def check_texture_write(texture: Texture, subresource: int, box: Box | None, siz
     return box
 
 
-def check_readable(device: Device, resource: Resource, subresource: int) -> Texture:
+def check_readable(device: ParentDevice, resource: Resource, subresource: int) -> Texture:
     texture = check_owned(device, resource, Texture)
     _check_single_sampled(texture)
     _check_region(texture, subresource, texture.box(subresource))
     return texture
 
 
-def check_alike(device: Device, dest: Resource, source: Resource) -> None:
+def check_alike(device: ParentDevice, dest: Resource, source: Resource) -> None:
     if _shape(check_owned(device, dest, Resource)) != _shape(check_owned(device, source, Resource)):
         raise ValidationError(
             "copy-mismatch", f"{source!r} and {dest!r} differ in kind or size; use copy_subresource_region for a part"
@@ -173,7 +168,9 @@ def check_texture_copy(
         raise ValidationError("copy-overlap", f"{dest!r} is copied onto itself; go through another texture")
 
 
-def check_resolve(device: Device, dest: Texture, dest_subresource: int, source: Texture, subresource: int) -> None:
+def check_resolve(
+    device: ParentDevice, dest: Texture, dest_subresource: int, source: Texture, subresource: int
+) -> None:
     check_readable(device, dest, dest_subresource)
     _check_region(check_owned(device, source, Texture), subresource, source.box())
     _check_mutable(dest)
@@ -204,7 +201,7 @@ def check_query_end(query: Query, open_queries: list[Query]) -> None:
 
 
 def check_query_ended(query: Query) -> None:
-    if not query._ended:
+    if not query.has_ended:
         raise ValidationError("query-order", f"{query!r} has not ended; call end before get_data")
 
 

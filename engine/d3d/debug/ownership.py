@@ -2,15 +2,12 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, TypeVar
+from typing import TypeVar
 
 from engine.base.errors import FreedError
 from engine.base.lifetime import is_freed
 from engine.d3d.errors import ReleasedError, ValidationError
-from engine.d3d.objects import DeviceChild
-
-if TYPE_CHECKING:
-    from engine.d3d.device import Device
+from engine.d3d.objects import DeviceChild, ParentDevice
 
 C = TypeVar("C", bound=DeviceChild)
 
@@ -20,7 +17,7 @@ def check_alive(thing: object, role: str) -> None:
         raise ReleasedError("object-released", f"{role} is {thing!r}; use a live one, or release it later")
 
 
-def check_owned(device: Device, thing: object, kind: type[C]) -> C:
+def check_owned(device: ParentDevice, thing: object, kind: type[C]) -> C:
     try:
         if isinstance(thing, kind) and thing.device is device:
             return thing

@@ -8,8 +8,9 @@ from numpy.typing import NDArray
 
 from engine.d3d import pipeline as parts
 from engine.d3d.descriptors import Box, Color, Viewport
-from engine.d3d.driver import Bytes, Features, Surface
+from engine.d3d.driver import Bytes, Surface
 from engine.d3d.enums import Bind, Usage
+from engine.d3d.features import Features
 from engine.d3d.formats import Format
 from engine.d3d.gl import constants as c
 from engine.d3d.gl import mips

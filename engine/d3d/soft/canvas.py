@@ -10,10 +10,10 @@ from engine.d3d.pipeline import TARGET_SLOTS, Pipeline
 from engine.d3d.soft import texels
 from engine.d3d.soft.fragments.stamps import STAMP
 from engine.d3d.soft.fragments.targets import SAMPLE_PLACES
+from engine.d3d.soft.fragments.watching import Collector
 from engine.d3d.soft.geometry.projection import CLIPPED, DEPTH_PLANES, GUARD_BAND
 from engine.d3d.soft.memory import Block
 from engine.d3d.soft.records import MERGER, RASTERIZER
-from engine.d3d.soft.watching import Collector
 
 
 class Canvas:

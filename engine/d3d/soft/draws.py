@@ -6,12 +6,12 @@ from engine.d3d.objects import Feed
 from engine.d3d.pipeline import IndexStream, Pipeline
 from engine.d3d.soft.batches import Batch, Queue
 from engine.d3d.soft.canvas import Canvas
+from engine.d3d.soft.fragments.watching import Collector
 from engine.d3d.soft.geometry.strips import find_bookmarks
 from engine.d3d.soft.memory import ZEROS, Block
 from engine.d3d.soft.programs import Options, Program
 from engine.d3d.soft.records import DRAW, PIECE, STREAM, packer
 from engine.d3d.soft.routines import Routines
-from engine.d3d.soft.watching import Collector
 
 _CORNERS = {
     Topology.POINT_LIST: 1,

@@ -12,9 +12,10 @@ from numpy.typing import NDArray
 from engine import native
 from engine.d3d import pipeline as parts
 from engine.d3d.descriptors import Box, Color
-from engine.d3d.driver import Bytes, Features, Surface
+from engine.d3d.driver import Bytes, Surface
 from engine.d3d.enums import Bind, QueryKind
 from engine.d3d.errors import DriverError
+from engine.d3d.features import Features
 from engine.d3d.formats import Format
 from engine.d3d.objects import Buffer, DepthStencilView, DeviceChild, Query, RenderTargetView, Shader, Texture
 from engine.d3d.pipeline import IndexStream, Pipeline
@@ -23,12 +24,12 @@ from engine.d3d.soft.batches import Queue
 from engine.d3d.soft.canvas import common_size
 from engine.d3d.soft.draws import Recorder
 from engine.d3d.soft.fragments.targets import SAMPLE_PLACES
+from engine.d3d.soft.fragments.watching import Collector, Watcher
 from engine.d3d.soft.linkage import link
 from engine.d3d.soft.memory import Block, Contents
 from engine.d3d.soft.routines import Routines
 from engine.d3d.soft.slots import Code
 from engine.d3d.soft.textures.operations import Textures
-from engine.d3d.soft.watching import Collector, Watcher
 from engine.d3d.soft.workers import Workers
 from engine.shader import cpu
 from engine.shader.effect import Stage

@@ -2,7 +2,6 @@
 
 from typing import NamedTuple
 
-from engine.d3d.descriptors import BlendDesc, RenderTargetBlendDesc
 from engine.d3d.objects import Attribute
 from engine.d3d.pipeline import Pipeline
 from engine.d3d.soft.fragments.blending import Output
@@ -95,10 +94,5 @@ def _outputs(pipeline: Pipeline, shader: ShaderKey) -> tuple[Output, ...]:
     return tuple(
         Output(slot, view.resource.format, desc)
         for slot, view in enumerate(pipeline.render_targets)
-        if view and slot in written and (desc := _blend_of(pipeline.blend, slot)).render_target_write_mask
+        if view and slot in written and (desc := pipeline.blend_of(slot)).render_target_write_mask
     )
-
-
-def _blend_of(blend: BlendDesc, slot: int) -> RenderTargetBlendDesc:
-    given = blend.render_target
-    return given[0] if len(given) == 1 else given[slot] if slot < len(given) else RenderTargetBlendDesc()

@@ -10,10 +10,11 @@ from functools import cache
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
+from engine.base.color import decode_srgb
 from engine.d3d.enums import ColorWrite, Comparison
 from engine.d3d.formats import Format
-from engine.d3d.soft.textures.unpacking import linear_light
 from engine.native import (
     BOOL,
     F16,
@@ -74,6 +75,12 @@ def fields(format: Format) -> dict[int, Field]:
         found[max("RGBA".find(letter), 0)] = Field(*divmod(position, 32), int(bits), "SRGB" if is_srgb else kind)
         position += int(bits)
     return found
+
+
+@cache
+def linear_light() -> NDArray[np.float32]:
+    """The linear value of each of the 256 sRGB levels."""
+    return decode_srgb(np.arange(256) / 255).astype(np.float32)
 
 
 def word_count(format: Format) -> int:

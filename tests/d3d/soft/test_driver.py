@@ -260,7 +260,7 @@ def test_values_are_not_part_of_a_key(rig):
         rig.context.om_set_depth_stencil_state(None, step)
         rig.fill()
         assert (rig.read() == step).all()
-        counts.add(len(rig.device._driver._routines))
+        counts.add(len(rig.device.backend._routines))
     assert len(counts) == 1
 
 

@@ -5,7 +5,7 @@ import pytest
 from engine import shader
 from engine.base.errors import EngineError
 from engine.d3d import Comparison, DepthStencilDesc, DepthStencilOpDesc, Device, Effect, Format
-from engine.d3d.soft.history import pixel_history
+from engine.d3d.debugger.history import pixel_history
 from tests.d3d.rig import Rig
 
 FENCE = """

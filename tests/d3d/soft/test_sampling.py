@@ -7,8 +7,8 @@ import numpy as np
 import pytest
 
 from engine.d3d import Address, Bind, Comparison, Device, Filter, Format, SamplerDesc, Texture2DDesc, Texture3DDesc
+from engine.d3d.soft.texels import linear_light
 from engine.d3d.soft.textures.operations import Textures
-from engine.d3d.soft.textures.unpacking import linear_light
 from engine.native import F32
 from engine.shader.cpu.host import Sample, Texel
 from tests.d3d.soft.probe import ask, declared, sample

@@ -5,7 +5,7 @@ import pytest
 
 from engine.d3d import ColorWrite, Format
 from engine.d3d.soft import texels
-from engine.d3d.soft.textures.unpacking import linear_light
+from engine.d3d.soft.texels import linear_light
 from tests.d3d.soft.probe import run
 
 PLAIN = [format for format in Format if not format.is_compressed and not format.is_depth]

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from engine.d3d.soft import watching
+from engine.d3d.soft.fragments import watching
 from engine.d3d.soft.fragments.blending import Output
 from engine.d3d.soft.fragments.depth_stencil import DepthStencilTest, Tested
 from engine.d3d.soft.fragments.interpolation import PixelHost, Quads, sample_place

@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from engine.base.color import decode_srgb
 from engine.d3d.formats import Format
+from engine.d3d.soft.texels import linear_light
 from engine.d3d.soft.textures import bc6h
 
 _UNPACKED = {
@@ -39,12 +39,6 @@ def unpack(format: Format, packed: NDArray[Any]) -> NDArray[Any]:
     for half, table in enumerate(_pair_tables()):
         linear[..., half] = table.take(pairs[..., half])
     return linear.view("<u2")
-
-
-@cache
-def linear_light() -> NDArray[np.float32]:
-    """What each of the 256 sRGB levels stands for."""
-    return decode_srgb(np.arange(256) / 255).astype(np.float32)
 
 
 @cache

@@ -11,13 +11,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from engine.base.errors import EngineError
+from engine.d3d.debugger.tracing import trace_draw
 from engine.d3d.device import Device
 from engine.d3d.formats import Format
 from engine.d3d.pipeline import Pipeline
 from engine.d3d.soft import texels
 from engine.d3d.soft.fragments.pixels import runs_per_sample
-from engine.d3d.soft.tracing import trace_draw
-from engine.d3d.soft.watching import Fragment, watching
+from engine.d3d.soft.fragments.watching import Fragment, watching
 from engine.shader.trace import Trace
 from engine.shader.trace.spelling import fault_in, spell
 

@@ -54,7 +54,7 @@ class Watcher(Protocol):
 @contextmanager
 def watching(device: Any, watcher: Watcher) -> Iterator[None]:
     """Watch the draws of a device whose driver is `soft`."""
-    driver = device._driver
+    driver = device.backend
     driver.watcher = watcher
     try:
         yield

@@ -14,8 +14,8 @@ from engine.d3d.effect_values import EffectValues, slot_names
 from engine.d3d.enums import Bind
 from engine.d3d.objects import PixelShader, Shader, ShaderResourceView, UnorderedAccessView
 from engine.d3d.pipeline import Pipeline, Stage
+from engine.d3d.soft.fragments.watching import Fragment, watching
 from engine.d3d.soft.linkage import link
-from engine.d3d.soft.watching import Fragment, watching
 from engine.shader import ShaderError, cpu
 from engine.shader.guard import guarded
 from engine.shader.reflection import Resource
@@ -65,11 +65,11 @@ class _Tracer:
         original = pipeline.ps
         if self.trace or not self._is_wanted(pipeline) or not original.shader:
             return False
-        device, effect = self._device, _effect_of(original.shader)
+        device, effect = self._device, _effect_of(self._device, original.shader)
         with guarded():
             self._probe = Probe(self._listing or Listing(_readable(pipeline, effect), original.shader.label))
         # It goes round the check at creation, which lets only compute shaders write to buffers.
-        probed = device._adopt(PixelShader(device, self._probe.bytecode, original.shader.label), counted=False)
+        probed = device.adopt(PixelShader(device, self._probe.bytecode, original.shader.label), counted=False)
         self._undo.callback(probed.release)
         self._notes = device.create_buffer(
             BufferDesc(bind_flags=Bind.UNORDERED_ACCESS), self._probe.blank(self.pixel, self._run)
@@ -79,7 +79,7 @@ class _Tracer:
         pipeline.ps = _stage_for(probed, original, effect)
         self._undo.callback(setattr, pipeline, "ps", original)
         slot = next(each.slot for each in probed.reflection.buffers if each.name == BUFFER)
-        pipeline.ps.unordered = [*[None] * slot, device._view(UnorderedAccessView, self._notes)]
+        pipeline.ps.unordered = [*[None] * slot, device.view_of(UnorderedAccessView, self._notes)]
         self.is_tracing = True
         return True
 
@@ -89,9 +89,9 @@ class _Tracer:
         self._undo.close()
 
 
-def _effect_of(pixel_shader: Shader) -> Effect | None:
-    for child in pixel_shader.device._children:
-        if isinstance(child, Effect) and any(pixel_shader in used.values() for used in child._shaders.values()):
+def _effect_of(device: Device, pixel_shader: Shader) -> Effect | None:
+    for child in device.children:
+        if isinstance(child, Effect) and any(pixel_shader in used.values() for used in child.shaders.values()):
             return child
     return None
 
@@ -119,7 +119,7 @@ def _readable(pipeline: Pipeline, effect: Effect | None) -> bytes:
 def _stage_for(probed: Shader, original: Stage, effect: Effect | None) -> Stage:
     stage = Stage(probed, [*original.constant_buffers], [*original.resources], [*original.samplers])
     if effect and original.shader:
-        _bind_the_rest(stage, probed, original.shader, effect._values)
+        _bind_the_rest(stage, probed, original.shader, effect.values)
     return stage
 
 
@@ -134,7 +134,7 @@ def _bind_the_rest(stage: Stage, probed: Shader, optimised: Shader, values: Effe
     for slot, name in unbound(found.constant_buffers):
         stage.constant_buffers[slot] = values.buffers.get(name)
         if isinstance(block := values.blocks.get(name), ConstantBuffer):
-            probed.device._driver.write_buffer(block.buffer, block.data, 0)
+            block.upload()
     for slot, name in unbound(found.samplers):
         stage.samplers[slot] = values.samplers.get(name)
     for slot, name in unbound(probed.views):

@@ -1,0 +1,24 @@
+"""The optional capabilities and the limits of a device."""
+
+from dataclasses import dataclass
+
+from engine.d3d.formats import Format
+
+
+@dataclass(frozen=True, slots=True)
+class Features:
+    """What a device can do beyond the floor that all share."""
+
+    compute: bool
+    """Compute shaders, structured buffers and unordered access."""
+    cube_arrays: bool
+    independent_blend: bool
+    """A different way to blend for each render target."""
+    mirror_once: bool
+    """`Address.MIRROR_ONCE`."""
+    max_sample_count: int
+    max_texture_size: int
+    max_texture3d_size: int
+    max_array_size: int
+    formats: frozenset[Format]
+    """Those that a texture may have."""
