@@ -1,4 +1,4 @@
-"""The half of the context that binds. A call that changes nothing costs a comparison, and never reaches the driver."""
+"""The context's state setters. A call that changes nothing costs a comparison, and never reaches the driver."""
 
 from __future__ import annotations
 
@@ -26,16 +26,16 @@ from engine.d3d.objects import (
     RasterizerState,
     RenderTargetView,
     Resource,
+    ResourceView,
     SamplerState,
     Shader,
     ShaderResourceView,
-    State,
+    StateObject,
     Texture,
     UnorderedAccessView,
     VertexShader,
-    View,
 )
-from engine.d3d.pipeline import IndexStream, Pipeline, Stage, VertexStream
+from engine.d3d.pipeline import IndexStream, Pipeline, StageBindings, VertexStream
 
 D = TypeVar("D")
 Buffers = Sequence[Buffer | None]
@@ -43,7 +43,7 @@ Resources = Sequence[ShaderResourceView | Resource | None]
 Samplers = Sequence[SamplerState | None]
 
 _UNKNOWN = repeat(False)  # for each buffer that has no checked stream yet
-_STALE = object()  # is no state, so that the next to be set is checked
+_STALE = object()  # equals no state, so that the next one to be set is checked
 
 
 class Binder:
@@ -56,7 +56,7 @@ class Binder:
         self.applied_pass: Internal[object] = None
         """The effect pass whose bindings are all still in place, so that applying it again can skip them."""
         self._may_hold_released = False
-        # What has been checked is cheap to bind again: the streams of buffers by their ids, and the states in force.
+        # Validated objects skip the checks when bound again: streams by their buffer's id, and the current states.
         self._vertex_streams: dict[int, VertexStream | None] = {id(None): None}
         self._index_streams: dict[int, IndexStream] = {}
         self._rasterizer: object = None
@@ -227,19 +227,19 @@ class Binder:
         self.changed |= changed
         self.applied_pass = None
 
-    def _desc(self, state: State[D] | None, kind: type[State[D]], default: D) -> D:
+    def _desc(self, state: StateObject[D] | None, kind: type[StateObject[D]], default: D) -> D:
         if state is None:
             return default
         return check_owned(self.device, state, kind).desc
 
-    def _set_shader(self, stage: Stage, shader: Shader | None, kind: type[Shader]) -> None:
+    def _set_shader(self, stage: StageBindings, shader: Shader | None, kind: type[Shader]) -> None:
         if shader is not stage.shader:
             if shader is not None:
                 check_owned(self.device, shader, kind)
             stage.shader = shader
             self._touch(parts.SHADERS)
 
-    def _set_constant_buffers(self, stage: Stage, start_slot: int, buffers: Buffers) -> None:
+    def _set_constant_buffers(self, stage: StageBindings, start_slot: int, buffers: Buffers) -> None:
         slots = stage.constant_buffers
         commands.check_slots("constant buffer", start_slot, len(buffers), len(slots))
         for slot, buffer in enumerate(buffers, start_slot):
@@ -250,7 +250,11 @@ class Binder:
                 self._touch(parts.CONSTANTS)
 
     def _set_views(
-        self, slots: list[Any], start_slot: int, views: Sequence[View | Resource | None], kind: type[View]
+        self,
+        slots: list[Any],
+        start_slot: int,
+        views: Sequence[ResourceView | Resource | None],
+        kind: type[ResourceView],
     ) -> None:
         commands.check_slots("view", start_slot, len(views), len(slots))
         for slot, given in enumerate(views, start_slot):
@@ -259,7 +263,7 @@ class Binder:
                 slots[slot] = view
                 self._touch(parts.RESOURCES)
 
-    def _set_samplers(self, stage: Stage, start_slot: int, samplers: Samplers) -> None:
+    def _set_samplers(self, stage: StageBindings, start_slot: int, samplers: Samplers) -> None:
         slots = stage.samplers
         commands.check_slots("sampler", start_slot, len(samplers), len(slots))
         for slot, sampler in enumerate(samplers, start_slot):

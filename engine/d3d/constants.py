@@ -26,7 +26,7 @@ from engine.shader.reflection import Field
 
 _CODES = {"bool": "I", "int": "i", "uint": "I", "float": "f", "double": "d"}
 # The pyglm values whose own bytes are right for a float member of this shape and these strides.
-_SAME_BYTES: dict[object, type] = {
+_GLM_TYPES: dict[object, type] = {
     ((2,), (4,)): glm.vec2,
     ((3,), (4,)): glm.vec3,
     ((4,), (4,)): glm.vec4,
@@ -36,7 +36,7 @@ _PLAIN = (float, tuple, int, bool)
 _STEP = re.compile(r"\[(\d+)\]|\.?(\w+)|(.)")
 
 
-class Constant:
+class ConstantMember:
     """One member of a constant buffer, or a part of one."""
 
     def __init__(self, owner: ConstantBuffer, name: str, field: Field) -> None:
@@ -44,9 +44,9 @@ class Constant:
         self.field = field
         self.assigned = False
         self.lenient = False
-        """Take what fits of any value. For a member whose type a reload has changed under a running game."""
+        """Accept any value, and keep what fits. For a member whose type a reload has changed under a running game."""
         self._owner = owner
-        self._same_bytes = _SAME_BYTES.get((field.shape, field.strides)) if field.scalar == "float" else None
+        self._glm_type = _GLM_TYPES.get((field.shape, field.strides)) if field.scalar == "float" else None
         self._memory = memoryview(owner.data)[field.offset : field.offset + 4 * math.prod(field.shape)]
         self._array = self._view(field) if field.scalar in ("float", "int", "uint") else None
         # A number or a vector is packed without NumPy, which would take several times as long.
@@ -56,7 +56,7 @@ class Constant:
 
     def set(self, value: Any) -> None:
         kind = type(value)
-        if kind is self._same_bytes:
+        if kind is self._glm_type:
             self._memory[:] = value.to_bytes()
         elif self._pack and kind in _PLAIN:
             try:
@@ -86,8 +86,10 @@ class Constant:
                 raise ValueError
         except (TypeError, ValueError):
             if not self.lenient:
-                problem = f"{name} is {_spelling(field)}, but was given {_sketch(value)}"
-                raise ValidationError("constant-shape", f"{self._owner!r}: {problem}; give {_form(field)}") from None
+                problem = f"{name} is {_type_name(field)}, but was given {_describe_value(value)}"
+                raise ValidationError(
+                    "constant-shape", f"{self._owner!r}: {problem}; give {_expected_value(field)}"
+                ) from None
         except ValidationError:
             if not self.lenient:
                 raise
@@ -132,7 +134,7 @@ class ConstantBuffer(DeviceChild):
         self.layout = layout
         self.data: Internal[bytearray] = bytearray(layout.size)
         self.dirty: Internal[bool] = False
-        self._constants: dict[str, Constant] = {}
+        self._constants: dict[str, ConstantMember] = {}
         self._members = {member.name for member in layout.members}
         self._root = Field(layout.name, 0, layout.size, None, members=layout.members)
         desc = BufferDesc(max(layout.size, 16), Bind.CONSTANT_BUFFER, Usage.DYNAMIC, label=self.label)
@@ -162,12 +164,12 @@ class ConstantBuffer(DeviceChild):
             self.dirty = False
 
     @internal
-    def constant(self, name: str) -> Constant:
+    def constant(self, name: str) -> ConstantMember:
         if name not in self._constants:
             field = self._root
-            for index, member, stray in _STEP.findall(name):
-                field = element_of(field, int(index), name) if index else member_of(field, member or stray, name)
-            self._constants[name] = Constant(self, name, field)
+            for index, member, invalid in _STEP.findall(name):
+                field = element_of(field, int(index), name) if index else member_of(field, member or invalid, name)
+            self._constants[name] = ConstantMember(self, name, field)
         return self._constants[name]
 
     @internal
@@ -203,7 +205,7 @@ def member_of(field: Field, name: str, path: str) -> Field:
 def element_of(field: Field, index: int, path: str) -> Field:
     if not field.shape or index >= field.shape[0]:
         raise ValidationError(
-            "parameter-unknown", f"{path}: {field.name} is {_spelling(field)}; use an index that lies within it"
+            "parameter-unknown", f"{path}: {field.name} is {_type_name(field)}; use an index that lies within it"
         )
     offset, rank = field.offset + index * field.strides[0], max(field.array_rank - 1, 0)
     return replace(field, offset=offset, shape=field.shape[1:], strides=field.strides[1:], array_rank=rank)
@@ -222,18 +224,18 @@ def _numbers(value: Any) -> NDArray[Any]:
     return given
 
 
-def _spelling(field: Field) -> str:
+def _type_name(field: Field) -> str:
     sides = "x".join(map(str, field.shape[field.array_rank :]))
     return f"{field.scalar or 'struct'}{sides}" + "".join(f"[{side}]" for side in field.shape[: field.array_rank])
 
 
-def _form(field: Field) -> str:
+def _expected_value(field: Field) -> str:
     if field.scalar is None:
         return f"a list of up to {field.shape[0]} dicts" if field.shape else "a dict"
     return f"numbers of shape {field.shape}" if field.shape else "one number"
 
 
-def _sketch(value: Any) -> str:
+def _describe_value(value: Any) -> str:
     with suppress(TypeError, ValueError):
         return f"numbers of shape {_numbers(value).shape}"
     return f"a {type(value).__name__}"

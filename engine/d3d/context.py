@@ -117,8 +117,8 @@ class Context(Binder):
         content = data if type(data) is bytes else as_bytes(data)
         if isinstance(resource, Buffer):
             # The full check runs once for a buffer, and for 64-bit numbers, which may be a mistake.
-            is_usual = resource in self._writable and (content is data or getattr(data, "itemsize", 1) != 8)
-            if not (is_usual and 0 <= offset <= resource.size - len(content)):
+            is_checked = resource in self._writable and (content is data or getattr(data, "itemsize", 1) != 8)
+            if not (is_checked and 0 <= offset <= resource.size - len(content)):
                 commands.check_buffer_write(self.device, resource, offset, len(content))
                 creation.check_buffer_data(resource, data)
                 self._writable.add(resource)
@@ -126,7 +126,7 @@ class Context(Binder):
                 self._driver.discard_buffer(resource)
             self._driver.write_buffer(resource, content, offset)
             if self._checker:
-                self._checker.note_write(resource, content, offset)
+                self._checker.record_write(resource, content, offset)
         else:
             texture = check_owned(self.device, resource, Texture)
             box = commands.check_texture_write(texture, subresource, box, len(content))
@@ -136,7 +136,7 @@ class Context(Binder):
     def map(
         self, resource: Resource, mode: Map, *, subresource: int = 0, offset: int = 0, size: int | None = None
     ) -> Iterator[NDArray[Any]]:
-        """Lend an array shaped as `read` returns it. Leaving the `with` block unmaps it.
+        """Yield an array shaped as `read` returns it. Leaving the `with` block unmaps it.
 
         `offset` and `size` choose bytes of a buffer. With `WRITE_NO_OVERWRITE`, giving `size` promises to write all
         of those, which saves copying the old ones.
@@ -158,7 +158,7 @@ class Context(Binder):
         if mode is Map.WRITE_NO_OVERWRITE and isinstance(resource, Buffer):
             self._driver.write_buffer_no_overwrite(check_owned(self.device, resource, Buffer), memory, offset)
             if self._checker:
-                self._checker.note_write(resource, memory, offset)
+                self._checker.record_write(resource, memory, offset)
         elif mode is not Map.READ:
             self.update_subresource(resource, memory, subresource=subresource, offset=offset, discard=discard)
 
@@ -174,7 +174,7 @@ class Context(Binder):
         return _shaped(texture, self.invalidate().read_texture(texture, subresource))
 
     def copy_resource(self, dest: Resource, source: Resource) -> None:
-        commands.check_alike(self.device, dest, source)
+        commands.check_same_shape(self.device, dest, source)
         for subresource in range(source.mip_levels * source.array_size if isinstance(source, Texture) else 1):
             self.copy_subresource_region(dest, subresource, 0, 0, 0, source, subresource)
 
@@ -195,7 +195,7 @@ class Context(Binder):
             commands.check_buffer_copy(self.device, dest, x, source, box)
             self._driver.copy_buffer(dest, x, source, box)
             if self._checker and Bind.INDEX_BUFFER in dest.desc.bind_flags:
-                self._checker.note_write(dest, self.read(dest), 0)
+                self._checker.record_write(dest, self.read(dest), 0)
             return
         dest, source = check_owned(self.device, dest, Texture), check_owned(self.device, source, Texture)
         box = box or source.box(source_subresource)
@@ -274,11 +274,11 @@ class Context(Binder):
     def write_buffer(self, buffer: Buffer, data: Bytes, offset: int) -> None:
         self._driver.write_buffer(buffer, data, offset)
         if self._checker:
-            self._checker.note_write(buffer, data, offset)
+            self._checker.record_write(buffer, data, offset)
 
     @internal
     def invalidate(self) -> Driver:
-        """Return the driver, for a call after which it must take up the whole pipeline again."""
+        """Mark the whole pipeline dirty and return the driver, for a call that disturbs what it has bound."""
         self.changed = parts.EVERYTHING
         return self._driver
 

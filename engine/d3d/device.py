@@ -44,26 +44,26 @@ from engine.d3d.objects import (
     RasterizerState,
     RenderTargetView,
     Resource,
+    ResourceView,
     SamplerState,
     Shader,
     ShaderResourceView,
-    State,
+    StateObject,
     Texture,
     Texture2D,
     Texture3D,
     UnorderedAccessView,
     VertexShader,
-    View,
     as_bytes,
 )
 from engine.d3d.states import CommonStates, StateDesc
 from engine.shader.effect import Stage
 
-A = TypeVar("A", bound=State[Any])
+A = TypeVar("A", bound=StateObject[Any])
 C = TypeVar("C", bound=DeviceChild)
 S = TypeVar("S", bound=Shader)
 T = TypeVar("T", bound=Texture)
-V = TypeVar("V", bound=View)
+V = TypeVar("V", bound=ResourceView)
 
 
 class Device:
@@ -74,7 +74,7 @@ class Device:
 
     def __init__(self, driver: str = "auto", *, surface: Internal[Surface | None] = None, debug: bool = True) -> None:
         self.backend: Internal[Driver] = _open_driver(driver, surface)
-        self.children: Internal[dict[DeviceChild, bool]] = {}  # to whether it counts as live
+        self.children: Internal[dict[DeviceChild, bool]] = {}  # the value says whether `live_objects` lists it
         self.driver: str = self.backend.name
         self.renderer: str = self.backend.renderer
         self.is_software: bool = self.backend.is_software

@@ -1,4 +1,4 @@
-"""What a driver must do. It only executes: every call has been checked, and its defaults filled in."""
+"""The driver interface. A driver only executes: every call has been checked, and its defaults filled in."""
 
 from collections.abc import Callable, Mapping
 from typing import Any, Protocol
@@ -34,7 +34,7 @@ class Surface(Protocol):
         """The address of an OpenGL function."""
 
     def make_current(self, current: bool) -> None:
-        """Make its context current, or none. Called only when several devices take turns."""
+        """Make its context current, or none. Called only when several devices share a thread."""
 
 
 class Driver(Protocol):
@@ -50,7 +50,7 @@ class Driver(Protocol):
     def destroy(self, child: DeviceChild) -> None: ...
 
     def link(self, shaders: tuple[Shader, ...], wait: bool) -> bool:
-        """Make ready shaders that run together, or raise `ShaderError`. A draw does this too, if it must.
+        """Link shaders that run together, or raise `ShaderError`. A draw does this too, if it must.
 
         Unless it is to `wait`, a driver may work in the background, and return False until it has finished.
         """
@@ -84,7 +84,7 @@ class Driver(Protocol):
     def clear_depth_stencil(self, view: DepthStencilView, depth: float | None, stencil: int | None) -> None: ...
 
     def bind(self, pipeline: Pipeline, changed: int) -> None:
-        """Take up the parts that `changed` names, for the draws that follow.
+        """Apply the parts that `changed` flags, for the draws that follow.
 
         Calls about buffers and queries must leave that in place. After any other, the context names every part.
         """

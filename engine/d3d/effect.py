@@ -10,7 +10,7 @@ from engine.base.internal import Internal, internal
 from engine.base.lifetime import is_freed, mark_freed
 from engine.d3d.debug import shaders as rules
 from engine.d3d.device import Device
-from engine.d3d.effect_pass import EffectPass, Plan, Shaders, select
+from engine.d3d.effect_pass import EffectPass, PassBindings, Shaders, select
 from engine.d3d.effect_values import EffectValues, slot_names
 from engine.d3d.errors import ValidationError
 from engine.d3d.objects import Buffer, ComputeShader, DeviceChild, PixelShader, Shader, VertexShader, reflect
@@ -20,8 +20,8 @@ from engine.shader.errors import Position, ShaderError
 
 _SHADER_TYPES: dict[Stage, type[Shader]] = {"vs": VertexShader, "ps": PixelShader, "cs": ComputeShader}
 
-_Place = tuple[str, int]  # a technique, and the number of a pass in it
-_Code = frozenset[tuple[Stage, bytes]]
+_PassId = tuple[str, int]  # a technique, and the number of a pass in it
+_ShaderSet = frozenset[tuple[Stage, bytes]]
 
 
 class EffectTechnique:
@@ -44,7 +44,7 @@ class Effect(DeviceChild):
         super().__init__(device, label)
         self.compiled = compiled
         self.techniques: dict[str, EffectTechnique] = {}
-        self.shaders: Internal[dict[_Code, Shaders]] = {}
+        self.shaders: Internal[dict[_ShaderSet, Shaders]] = {}
         self.values: Internal[EffectValues] = self._make_values(compiled)
         self._load_passes({})
         device.adopt(self)
@@ -78,7 +78,7 @@ class Effect(DeviceChild):
             chosen = self.techniques[next(iter(self.techniques), "") if technique is None else technique]
             selected = chosen.passes[pass_index]
         except LookupError:
-            raise self._no_pass(technique or "", pass_index) from None
+            raise self._unknown_pass(technique or "", pass_index) from None
         selected.apply()
 
     @internal
@@ -88,10 +88,10 @@ class Effect(DeviceChild):
         Return whether they are over, so that the reload will not wait for them. Faults are left for it to report.
         """
         try:
-            found = {place: source for place in self._plans() if (source := _find(compiled, place))}
-            sources = {place: select(source, self.values) for place, source in found.items()}
-            self._release_shaders(but_for=sources.values())
-            links = [self._link(self._shaders_of(source, place), wait=False) for place, source in sources.items()]
+            found = {pass_id: source for pass_id in self._plans() if (source := _find(compiled, pass_id))}
+            sources = {pass_id: select(source, self.values) for pass_id, source in found.items()}
+            self._release_shaders(keep=sources.values())
+            links = [self._link(self._shaders_of(source, pass_id), wait=False) for pass_id, source in sources.items()]
         except (ShaderError, ValidationError):
             return True
         return all(links)
@@ -120,15 +120,18 @@ class Effect(DeviceChild):
     def _passes(self) -> list[EffectPass]:
         return [each for technique in self.techniques.values() for each in technique.passes]
 
-    def _plans(self) -> dict[_Place, Plan]:
-        """Of the passes that are in use."""
-        return {each.place: each.plan for each in self._passes() if each.plan}
+    def _plans(self) -> dict[_PassId, PassBindings]:
+        """The bindings of the passes that are in use."""
+        return {each.pass_id: each.plan for each in self._passes() if each.plan}
 
     def _swap(self, compiled: CompiledEffect) -> None:
         values = self._make_values(compiled)
         try:
             values.inherit(self.values)
-            plans = {place: self._try(place, old, compiled, values) for place, old in self._plans().items()}
+            plans = {
+                pass_id: self._check_replacement(pass_id, old, compiled, values)
+                for pass_id, old in self._plans().items()
+            }
         except BaseException:
             values.release()
             raise
@@ -142,35 +145,35 @@ class Effect(DeviceChild):
             self.device, self.label, compiled.parameters, [reflect(code) for code in compiled.bytecodes]
         )
 
-    def _load_passes(self, plans: Mapping[_Place, Plan]) -> None:
+    def _load_passes(self, plans: Mapping[_PassId, PassBindings]) -> None:
         """Match `techniques` to `compiled`, keeping the objects that callers may hold."""
-        old_passes = {each.place: each for each in self._passes()}
+        old_passes = {each.pass_id: each for each in self._passes()}
         old_techniques, self.techniques = self.techniques, {}
         for source in self.compiled.techniques:
             technique = self.techniques[source.name] = old_techniques.get(source.name) or EffectTechnique(source.name)
             technique.annotations, technique.passes = source.annotations, []
             for index, pass_source in enumerate(source.passes):
-                place = source.name, index
-                each = old_passes.pop(place, None) or EffectPass(self.device, place, pass_source, self._plan_for)
-                each.source, each.plan = pass_source, plans.get(place)
+                pass_id = source.name, index
+                each = old_passes.pop(pass_id, None) or EffectPass(self.device, pass_id, pass_source, self._plan_for)
+                each.source, each.plan = pass_source, plans.get(pass_id)
                 technique.passes.append(each)
         for (name, index), gone in old_passes.items():
             mark_freed(gone, f"pass {index} of technique {name!r}, which a reload of {self!r} removed,")
 
-    def _plan_for(self, applied: EffectPass) -> Plan:
+    def _plan_for(self, applied: EffectPass) -> PassBindings:
         source = select(applied.source, self.values)
         if applied.plan is None or (source.selectors and applied.plan.source.shaders != source.shaders):
-            return self._plan(source, applied.place, self.values)
+            return self._plan(source, applied.pass_id, self.values)
         return applied.plan
 
-    def _plan(self, source: Pass, place: _Place, values: EffectValues) -> Plan:
-        return Plan(source, self._shaders_of(source, place), values, self.device.states)
+    def _plan(self, source: Pass, pass_id: _PassId, values: EffectValues) -> PassBindings:
+        return PassBindings(source, self._shaders_of(source, pass_id), values, self.device.states)
 
-    def _shaders_of(self, source: Pass, place: _Place) -> Shaders:
-        label = f"{self.label}: {place[0]}/{source.name or place[1]}"
+    def _shaders_of(self, source: Pass, pass_id: _PassId) -> Shaders:
+        label = f"{self.label}: {pass_id[0]}/{source.name or pass_id[1]}"
         if source.unsupported:
             raise ValidationError("unsupported", f"pass {label!r} cannot be applied: {source.unsupported}")
-        shaders = self.shaders.setdefault(_code(source), {})
+        shaders = self.shaders.setdefault(_shader_set(source), {})
         for stage, bytecode in source.shaders.items():
             if stage not in shaders:
                 shaders[stage] = self.device.create_shader(_SHADER_TYPES[stage], bytecode, label, counted=False)
@@ -181,18 +184,20 @@ class Effect(DeviceChild):
         done = [self.device.context.invalidate().link(group, wait) for group in groups if group]
         return all(done)
 
-    def _try(self, place: _Place, old: Plan, compiled: CompiledEffect, values: EffectValues) -> Plan:
+    def _check_replacement(
+        self, pass_id: _PassId, old: PassBindings, compiled: CompiledEffect, values: EffectValues
+    ) -> PassBindings:
         """Return the plan that will replace that of a pass in use, with its shaders linked, or raise."""
-        source = _find(compiled, place)
+        source = _find(compiled, pass_id)
         if source is None or ("vs" in old.shaders and "vs" not in source.shaders):
             raise ValidationError(
                 "technique-unknown",
-                f"pass {place[1]} of technique {place[0]!r} is in use, but is gone or empty; put it back",
+                f"pass {pass_id[1]} of technique {pass_id[0]!r} is in use, but is gone or empty; put it back",
             )
-        plan = self._plan(select(source, values), place, values)
+        plan = self._plan(select(source, values), pass_id, values)
         shaders = plan.shaders
         if vertex := shaders.get("vs"):
-            for layout in list(old.shaders.get("vs", vertex).feeds):
+            for layout in list(old.shaders.get("vs", vertex).input_bindings):
                 if not is_freed(layout):
                     rules.match_layout(vertex, layout)
             if "ps" in shaders:
@@ -204,14 +209,14 @@ class Effect(DeviceChild):
             _check_values(shader, values)
         return plan
 
-    def _release_shaders(self, but_for: Iterable[Pass] = ()) -> None:
-        """Free those that no pass in use has."""
-        wanted = [*but_for, *(plan.source for plan in self._plans().values())]
-        for code in self.shaders.keys() - map(_code, wanted):
+    def _release_shaders(self, keep: Iterable[Pass] = ()) -> None:
+        """Release the shaders that no pass in use needs."""
+        wanted = [*keep, *(plan.source for plan in self._plans().values())]
+        for code in self.shaders.keys() - map(_shader_set, wanted):
             for shader in self.shaders.pop(code).values():
                 shader.release()
 
-    def _no_pass(self, technique: str, index: int) -> ValidationError:
+    def _unknown_pass(self, technique: str, index: int) -> ValidationError:
         if technique and technique not in self.techniques:
             problem = f"has no technique {technique!r}; {suggest(technique, self.techniques)}"
         else:
@@ -219,12 +224,12 @@ class Effect(DeviceChild):
         return ValidationError("technique-unknown", f"{self!r} {problem}")
 
 
-def _code(source: Pass) -> _Code:
+def _shader_set(source: Pass) -> _ShaderSet:
     return frozenset(source.shaders.items())
 
 
-def _find(compiled: CompiledEffect, place: _Place) -> Pass | None:
-    name, index = place
+def _find(compiled: CompiledEffect, pass_id: _PassId) -> Pass | None:
+    name, index = pass_id
     passes = next((technique.passes for technique in compiled.techniques if technique.name == name), ())
     return passes[index] if index < len(passes) else None
 

@@ -1,4 +1,4 @@
-"""One pass of an effect: what it binds, worked out once, and the handle that callers keep."""
+"""Effect passes, and their precomputed bindings."""
 
 from __future__ import annotations
 
@@ -34,11 +34,11 @@ class _Slots(NamedTuple):
     names: list[tuple[int, str]]
     bound: Callable[[list[Any]], object]
     wanted: Callable[[Mapping[str, Any]], object]
-    """These two pick what the slots hold and what they should, to compare them all at once."""
+    """Getters for the bound values and the wanted ones, to compare them all at once."""
 
 
-class Plan:
-    """All that one compilation of a pass binds."""
+class PassBindings:
+    """The shaders, states and slots that one compilation of a pass binds."""
 
     def __init__(self, source: Pass, shaders: Shaders, values: EffectValues, states: CommonStates) -> None:
         self.shaders = shaders
@@ -79,14 +79,14 @@ class Plan:
 
 
 class EffectPass:
-    """Stays good across reloads."""
+    """One pass of a technique. It stays valid across reloads."""
 
     def __init__(
-        self, device: Device, place: tuple[str, int], source: Pass, plan_for: Callable[[EffectPass], Plan]
+        self, device: Device, pass_id: tuple[str, int], source: Pass, plan_for: Callable[[EffectPass], PassBindings]
     ) -> None:
-        self.place: Internal[tuple[str, int]] = place
+        self.pass_id: Internal[tuple[str, int]] = pass_id
         self.source: Internal[Pass] = source
-        self.plan: Internal[Plan | None] = None  # until it is first applied
+        self.plan: Internal[PassBindings | None] = None  # until it is first applied
         self._plan_for = plan_for
         self._context = device.context
         self._write = device.backend.write_buffer

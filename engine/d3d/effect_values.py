@@ -8,7 +8,7 @@ from typing import Any
 
 from engine.base.errors import suggest
 from engine.base.lifetime import is_freed
-from engine.d3d.constants import Constant, ConstantBuffer, root_of
+from engine.d3d.constants import ConstantBuffer, ConstantMember, root_of
 from engine.d3d.debug.commands import check_buffer_use
 from engine.d3d.debug.ownership import check_owned
 from engine.d3d.descriptors import SamplerDesc
@@ -16,7 +16,7 @@ from engine.d3d.device import Device
 from engine.d3d.effect_states import sampler_desc
 from engine.d3d.enums import Bind
 from engine.d3d.errors import ValidationError
-from engine.d3d.objects import Buffer, SamplerState, ShaderResourceView, UnorderedAccessView, View
+from engine.d3d.objects import Buffer, ResourceView, SamplerState, ShaderResourceView, UnorderedAccessView
 from engine.shader import reflection
 from engine.shader.effect import Parameter
 
@@ -35,24 +35,24 @@ class EffectValues:
     def __init__(
         self, device: Device, label: str, declared: Mapping[str, Parameter], shaders: Iterable[reflection.Reflection]
     ) -> None:
-        self.constants: dict[str, Constant] = {}
+        self.constants: dict[str, ConstantMember] = {}
         """The names that have been looked up, for setting them quickly."""
         self.blocks: dict[str, ConstantBuffer | Buffer] = {}
         self.buffers: dict[str, Buffer] = {}
         """What is bound for each of the blocks."""
         self.uploads: dict[str, ConstantBuffer | None] = {}
         """The blocks again, less those that are plain buffers and have nothing to upload."""
-        self.views: dict[str, View | None] = {}
+        self.views: dict[str, ResourceView | None] = {}
         self.samplers: dict[str, SamplerState | None] = {}
         self.layouts: dict[str, reflection.ConstantBuffer] = {}
         self._device, self._label, self._declared = device, label, declared
         self._own: dict[str, ConstantBuffer] = {}
-        self._idle: set[str] = set()  # names that have been found to reach no shader
+        self._unused: set[str] = set()  # names that have been found to reach no shader
         self._writable: set[str] = set()
         self._readers: dict[str, list[str]] = {}  # of each texture, the Direct3D 9 samplers that name it
         self._given: dict[str, Any] = {}  # all that was set, but for the constants that a buffer holds
         self._given_samplers: dict[str, SamplerState | None] = {}  # apart, since a texture may have the same name
-        self._former: dict[str, object] = {}  # names from before reloads, with each constant's first shape
+        self._previous_shapes: dict[str, object] = {}  # names from before reloads, with each constant's first shape
         try:
             for shader in shaders:
                 self._declare(shader)
@@ -71,7 +71,7 @@ class EffectValues:
 
     def set(self, name: str, value: Any) -> bool:
         """Return whether a binding changed."""
-        if name in self._idle:
+        if name in self._unused:
             self._given[name] = value
             return False
         if name in self.views or name in self.samplers:
@@ -89,11 +89,11 @@ class EffectValues:
             for index, element in enumerate(elements):
                 self.set(f"{name}[{index}]", element)
             return True
-        if root_of(name) not in self._declared and root_of(name) not in self._former:
+        if root_of(name) not in self._declared and root_of(name) not in self._previous_shapes:
             raise self._unknown(name)
         self._given[name] = value
         if name not in self._readers:
-            self._idle.add(name)
+            self._unused.add(name)
         return self._set_readers(name, value)
 
     def get(self, name: str) -> Any:
@@ -110,7 +110,7 @@ class EffectValues:
 
     def inherit(self, old: EffectValues) -> None:
         """Take over all that was set by name, as far as it fits. What was never set has the new defaults."""
-        self._former = dict.fromkeys(map(root_of, old._names)) | old._shapes() | old._former
+        self._previous_shapes = dict.fromkeys(map(root_of, old._names)) | old._shapes() | old._previous_shapes
         kept = dict(old._given)
         for name, block in old._own.items():
             is_template = name in old._declared and name not in block  # two ConstantBuffer<T> may share members' names
@@ -158,12 +158,12 @@ class EffectValues:
                 constant.assigned = False
         self.constants.clear()
 
-    def _constant(self, name: str) -> Constant | None:
+    def _constant(self, name: str) -> ConstantMember | None:
         root = root_of(name)
         for block_name, own in self._own.items():
             if root in own:
                 block = self._block(block_name)
-                changed = self._former.get(root) not in (None, _shape(block.constant(root).field))
+                changed = self._previous_shapes.get(root) not in (None, _shape(block.constant(root).field))
                 try:
                     constant = self.constants[name] = block.constant(name)
                 except ValidationError:

@@ -1,4 +1,4 @@
-"""What the device raises."""
+"""The device's exceptions."""
 
 from engine.base.errors import EngineError, FreedError
 

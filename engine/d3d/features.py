@@ -7,7 +7,7 @@ from engine.d3d.formats import Format
 
 @dataclass(frozen=True, slots=True)
 class Features:
-    """What a device can do beyond the floor that all share."""
+    """The optional features and the limits of a device."""
 
     compute: bool
     """Compute shaders, structured buffers and unordered access."""
@@ -21,4 +21,4 @@ class Features:
     max_texture3d_size: int
     max_array_size: int
     formats: frozenset[Format]
-    """Those that a texture may have."""
+    """The supported texture formats."""

@@ -1,4 +1,4 @@
-"""The driver that draws nothing. The layers above it still validate and count, and every read gives zeros."""
+"""The `null` driver, which draws nothing. The layers above it still validate and count, and every read gives zeros."""
 
 from collections.abc import Callable, Mapping
 from typing import Any

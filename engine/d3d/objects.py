@@ -29,8 +29,8 @@ from engine.d3d.formats import Format
 from engine.shader import reflection
 
 D = TypeVar("D")
-A = TypeVar("A", bound="State[Any]")
-V = TypeVar("V", bound="View")
+A = TypeVar("A", bound="StateObject[Any]")
+V = TypeVar("V", bound="ResourceView")
 
 _DECLARED_DIMENSIONS = {
     ("2d", False, False): Dimension.TEXTURE2D,
@@ -81,14 +81,14 @@ class DeviceChild:
 
 
 class Resource(DeviceChild):
-    """Memory. Given where a view is expected, it stands for a default view of itself."""
+    """A buffer or a texture. Given where a view is expected, it stands for a default view of itself."""
 
     desc: BufferDesc | Texture2DDesc | Texture3DDesc
 
     def __init__(self, device: ParentDevice, label: str) -> None:
         super().__init__(device, label)
-        self.views: Internal[list[View]] = []
-        self.default_views: Internal[dict[type[View], Any]] = {}
+        self.views: Internal[list[ResourceView]] = []
+        self.default_views: Internal[dict[type[ResourceView], Any]] = {}
 
     def release(self) -> None:
         """Release the resource and all its views."""
@@ -160,7 +160,7 @@ def _dimension(desc: Texture2DDesc | Texture3DDesc) -> Dimension:
     return Dimension.TEXTURE2D if desc.array_size == 1 else Dimension.TEXTURE2D_ARRAY
 
 
-class View(DeviceChild):
+class ResourceView(DeviceChild):
     """Some mips and slices of a resource, for one use."""
 
     def __init__(self, resource: Resource, dimension: Dimension, mips: range, slices: range, label: str) -> None:
@@ -171,10 +171,10 @@ class View(DeviceChild):
         self.slices = slices
 
     @internal
-    def overlaps(self, other: View) -> bool:
-        if self.resource is not other.resource or not _meet(self.mips, other.mips):
+    def overlaps(self, other: ResourceView) -> bool:
+        if self.resource is not other.resource or not _intersect(self.mips, other.mips):
             return False
-        return isinstance(self.resource, Texture3D) or _meet(self.slices, other.slices)
+        return isinstance(self.resource, Texture3D) or _intersect(self.slices, other.slices)
 
     def release(self) -> None:
         self.resource.views.remove(self)
@@ -183,20 +183,20 @@ class View(DeviceChild):
         super().release()
 
 
-def _meet(a: range, b: range) -> bool:
+def _intersect(a: range, b: range) -> bool:
     return a.start < b.stop and b.start < a.stop
 
 
-class ShaderResourceView(View):
+class ShaderResourceView(ResourceView):
     pass
 
 
-class UnorderedAccessView(View):
+class UnorderedAccessView(ResourceView):
     pass
 
 
-class TargetView(View):
-    """One mip of one slice, to draw on."""
+class TargetView(ResourceView):
+    """One mip of one slice, as a render or depth target."""
 
     resource: Texture
 
@@ -215,7 +215,7 @@ class DepthStencilView(TargetView):
 
 @lru_cache(maxsize=256)
 def reflect(bytecode: bytes) -> reflection.Reflection:
-    """Remembered, because tests make one device after another with the same shaders."""
+    """Cached, because tests make one device after another with the same shaders."""
     return compiler.reflect(bytecode)
 
 
@@ -236,11 +236,11 @@ class Shader(DeviceChild):
         self.inputs: Internal[list[reflection.Element]] = [
             each for each in self.reflection.inputs if each.used and each.location is not None
         ]
-        """Those that it reads and the stage before it must feed."""
+        """The inputs that it reads, which the stage before must supply."""
         declared: list[reflection.Texture | reflection.Buffer] = [*self.reflection.textures, *self.reflection.buffers]
         self.views: Internal[list[reflection.Texture | reflection.Buffer]] = [each for each in declared if each.used]
         """The textures and buffers that it uses."""
-        self.feeds: Internal[dict[InputLayout | None, Feed]] = {}
+        self.input_bindings: Internal[dict[InputLayout | None, InputBinding]] = {}
         """For each input layout that it has drawn with. A reloaded shader must fit them all too."""
 
 
@@ -256,7 +256,7 @@ class ComputeShader(Shader):
     pass
 
 
-class Attribute(NamedTuple):
+class VertexAttribute(NamedTuple):
     """An input element with its offset worked out."""
 
     format: Format
@@ -265,10 +265,10 @@ class Attribute(NamedTuple):
     step_rate: int
 
 
-class Feed:
-    """How one input layout feeds one vertex shader."""
+class InputBinding:
+    """An input layout, matched to the inputs of one vertex shader."""
 
-    def __init__(self, attributes: list[Attribute]) -> None:
+    def __init__(self, attributes: list[VertexAttribute]) -> None:
         self.attributes = attributes
         """One for each of the shader's `inputs`."""
         by_end = sorted(attributes, key=lambda each: each.offset + each.format.size)
@@ -288,7 +288,7 @@ class InputLayout(DeviceChild):
     def __init__(self, device: ParentDevice, elements: tuple[InputElement, ...], label: str) -> None:
         super().__init__(device, label)
         self.elements = elements
-        self.attributes: Internal[dict[str, Attribute]] = {}
+        self.attributes: Internal[dict[str, VertexAttribute]] = {}
         self.strides: Internal[dict[int, int]] = {}
         """For each slot, the stride of a vertex with no padding at its end."""
         ends: dict[int, int] = {}
@@ -297,36 +297,36 @@ class InputLayout(DeviceChild):
             offset = ends.get(slot, 0) if element.aligned_byte_offset is None else element.aligned_byte_offset
             ends[slot] = offset + element.format.size
             self.strides[slot] = max(self.strides.get(slot, 0), ends[slot])
-            attribute = Attribute(element.format, slot, offset, element.instance_step_rate)
+            attribute = VertexAttribute(element.format, slot, offset, element.instance_step_rate)
             self.attributes[full_semantic(element.semantic)] = attribute
 
     @internal
-    def attribute_for(self, element: reflection.Element) -> Attribute | None:
+    def attribute_for(self, element: reflection.Element) -> VertexAttribute | None:
         """Bytecode with no semantics, such as that made from GLSL, takes the elements in order."""
         if element.semantic:
             return self.attributes.get(semantic_of(element))
         return dict(enumerate(self.attributes.values())).get(element.location or 0)
 
 
-class State(DeviceChild, Generic[D]):
+class StateObject(DeviceChild, Generic[D]):
     def __init__(self, device: ParentDevice, desc: D, label: str) -> None:
         super().__init__(device, label)
         self.desc = desc
 
 
-class BlendState(State[BlendDesc]):
+class BlendState(StateObject[BlendDesc]):
     desc: BlendDesc
 
 
-class DepthStencilState(State[DepthStencilDesc]):
+class DepthStencilState(StateObject[DepthStencilDesc]):
     desc: DepthStencilDesc
 
 
-class RasterizerState(State[RasterizerDesc]):
+class RasterizerState(StateObject[RasterizerDesc]):
     desc: RasterizerDesc
 
 
-class SamplerState(State[SamplerDesc]):
+class SamplerState(StateObject[SamplerDesc]):
     desc: SamplerDesc
 
 

@@ -1,4 +1,4 @@
-"""Everything that is bound. The context writes it; the debug layer and the driver read it."""
+"""The pipeline state. The context writes it; the debug layer and the driver read it."""
 
 from dataclasses import dataclass, field
 from typing import Final, NamedTuple
@@ -17,7 +17,7 @@ from engine.d3d.formats import Format
 from engine.d3d.objects import (
     Buffer,
     DepthStencilView,
-    Feed,
+    InputBinding,
     InputLayout,
     RenderTargetView,
     SamplerState,
@@ -65,7 +65,7 @@ class IndexStream(NamedTuple):
 
 
 @dataclass(slots=True, eq=False)
-class Stage:
+class StageBindings:
     """One shader and its slots."""
 
     shader: Shader | None = None
@@ -77,9 +77,9 @@ class Stage:
 
 @dataclass(slots=True, eq=False)
 class Pipeline:
-    vs: Stage = field(default_factory=Stage)
-    ps: Stage = field(default_factory=Stage)
-    cs: Stage = field(default_factory=Stage)
+    vs: StageBindings = field(default_factory=StageBindings)
+    ps: StageBindings = field(default_factory=StageBindings)
+    cs: StageBindings = field(default_factory=StageBindings)
 
     input_layout: InputLayout | None = None
     vertex_streams: list[VertexStream | None] = field(default_factory=lambda: [None] * VERTEX_SLOTS)
@@ -106,10 +106,10 @@ class Pipeline:
         return [view for view in (*self.render_targets, self.depth_stencil_view) if view is not None]
 
     @property
-    def feed(self) -> Feed:
-        """How the layout feeds the vertex shader, once they have been checked to fit."""
+    def input_binding(self) -> InputBinding:
+        """The layout matched to the vertex shader, once they have been validated."""
         assert self.vs.shader is not None
-        return self.vs.shader.feeds[self.input_layout]
+        return self.vs.shader.input_bindings[self.input_layout]
 
     def blend_of(self, slot: int) -> RenderTargetBlendDesc:
         """One entry serves all targets. With several, the targets past the last do not blend."""

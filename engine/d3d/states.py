@@ -6,11 +6,11 @@ from typing import Any, overload
 
 from engine.d3d.descriptors import BlendDesc, DepthStencilDesc, RasterizerDesc, SamplerDesc
 from engine.d3d.enums import Address, Blend, Comparison, Cull, Fill, Filter
-from engine.d3d.objects import BlendState, DepthStencilState, ParentDevice, RasterizerState, SamplerState, State
+from engine.d3d.objects import BlendState, DepthStencilState, ParentDevice, RasterizerState, SamplerState, StateObject
 
 StateDesc = BlendDesc | DepthStencilDesc | RasterizerDesc | SamplerDesc
 
-_STATE_TYPES: dict[type[StateDesc], type[State[Any]]] = {
+_STATE_TYPES: dict[type[StateDesc], type[StateObject[Any]]] = {
     BlendDesc: BlendState,
     DepthStencilDesc: DepthStencilState,
     RasterizerDesc: RasterizerState,
@@ -27,7 +27,7 @@ class CommonStates:
 
     def __init__(self, device: ParentDevice) -> None:
         self._device = device
-        self._shared: dict[StateDesc, State[Any]] = {}
+        self._shared: dict[StateDesc, StateObject[Any]] = {}
 
         self.opaque: BlendState = self.get(BlendDesc())
         self.alpha_blend: BlendState = self.get(BlendDesc.of(Blend.ONE, Blend.INV_SRC_ALPHA))
@@ -69,7 +69,7 @@ class CommonStates:
     def get(self, desc: RasterizerDesc) -> RasterizerState: ...
     @overload
     def get(self, desc: SamplerDesc) -> SamplerState: ...
-    def get(self, desc: StateDesc) -> State[Any]:
+    def get(self, desc: StateDesc) -> StateObject[Any]:
         """The shared state for any descriptor."""
         if desc not in self._shared:
             state = self._shared[desc] = self._device.create_state(_STATE_TYPES[type(desc)], desc, counted=False)

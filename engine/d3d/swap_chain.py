@@ -1,4 +1,4 @@
-"""The picture that a frame is drawn into, and its way to the screen."""
+"""The swap chain: the back buffer, and presenting it."""
 
 from typing import Self
 

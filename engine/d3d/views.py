@@ -10,9 +10,9 @@ from engine.d3d.descriptors import (
     UnorderedAccessViewDesc,
 )
 from engine.d3d.enums import Dimension
-from engine.d3d.objects import Resource, ShaderResourceView, TargetView, Texture, View
+from engine.d3d.objects import Resource, ResourceView, ShaderResourceView, TargetView, Texture
 
-V = TypeVar("V", bound=View)
+V = TypeVar("V", bound=ResourceView)
 ViewDesc = ShaderResourceViewDesc | RenderTargetViewDesc | DepthStencilViewDesc | UnorderedAccessViewDesc
 
 _CUBES = (Dimension.TEXTURECUBE, Dimension.TEXTURECUBE_ARRAY)

@@ -43,9 +43,7 @@ INTERNAL = {
     "Format": "scalar zeros",
     "InputLayout": "attribute_for attributes strides",
     "RenderTargetBlendDesc": "formula",
-    "Shader": "inputs views feeds",
     "Texture": "box",
-    "View": "overlaps",
     "ShaderError": "of",
 }
 """By class, the members that other layers of the engine need. They may change in any release."""

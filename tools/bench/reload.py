@@ -19,7 +19,7 @@ from tqdm import trange
 from engine import DrawList, Material, Scene, cResourceMgr
 from engine.base.errors import log
 from engine.d3d.gl.draws import Draws
-from engine.d3d.gl.programs import Program
+from engine.d3d.gl.programs import GlProgram
 from engine.render import STOCK_SHADERS
 from engine.runtime.game import load_game
 from tools.bench.process import holdings, print_growth
@@ -107,7 +107,7 @@ def _bench(kind: str) -> Iterator[Bench]:
     with (
         tempfile.TemporaryDirectory() as folder,
         mock.patch.dict(os.environ, EMBERFRAME_CACHE=f"{folder}/cache", MESA_SHADER_CACHE_DISABLE="true"),
-        mock.patch.object(Program, "link", timed(Program.link)),
+        mock.patch.object(GlProgram, "link", timed(GlProgram.link)),
         mock.patch.object(Draws, "draw", timed(Draws.draw)),
         mock.patch.object(Draws, "draw_indexed", timed(Draws.draw_indexed)),
         mock.patch.object(log, "disabled", True),

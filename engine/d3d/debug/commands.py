@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from engine.d3d.debug.creation import check_bind_flag, check_mips_can_be_made, check_texel_data
+from engine.d3d.debug.creation import check_bind_flag, check_mip_format, check_texel_data
 from engine.d3d.debug.ownership import check_alive, check_owned
 from engine.d3d.debug.shaders import match_layout
 from engine.d3d.descriptors import Box, Viewport
@@ -61,9 +61,9 @@ def check_bound_objects(pipeline: Pipeline) -> None:
     check_alive(pipeline.ps.shader, "the pixel shader")
     if shader is not None and shader.inputs:
         check_alive(pipeline.input_layout, "the input layout")
-        if pipeline.input_layout not in shader.feeds:
+        if pipeline.input_layout not in shader.input_bindings:
             match_layout(shader, pipeline.input_layout)
-        for slot in pipeline.feed.slots:
+        for slot in pipeline.input_binding.slots:
             check_alive((stream := pipeline.vertex_streams[slot]) and stream.buffer, "a bound vertex buffer")
 
 
@@ -74,9 +74,9 @@ def check_drawable(pipeline: Pipeline) -> None:
         raise ValidationError("shader-missing", "no vertex shader is set; call vs_set_shader, or apply an effect")
     if not (pipeline.depth_stencil_view or any(pipeline.render_targets)):
         raise ValidationError("target-missing", "there is nothing to draw on; call om_set_render_targets")
-    if layout not in shader.feeds:
+    if layout not in shader.input_bindings:
         match_layout(shader, layout)
-    for slot in shader.feeds[layout].slots:
+    for slot in shader.input_bindings[layout].slots:
         if pipeline.vertex_streams[slot] is None:
             raise ValidationError(
                 "vertex-buffer-unbound", f"{layout!r} reads slot {slot}, which is empty; call ia_set_vertex_buffers"
@@ -144,7 +144,7 @@ def check_readable(device: ParentDevice, resource: Resource, subresource: int) -
     return texture
 
 
-def check_alike(device: ParentDevice, dest: Resource, source: Resource) -> None:
+def check_same_shape(device: ParentDevice, dest: Resource, source: Resource) -> None:
     if _shape(check_owned(device, dest, Resource)) != _shape(check_owned(device, source, Resource)):
         raise ValidationError(
             "copy-mismatch", f"{source!r} and {dest!r} differ in kind or size; use copy_subresource_region for a part"
@@ -184,7 +184,7 @@ def check_resolve(
 def check_generate_mips(texture: Texture) -> None:
     _check_mutable(texture)
     _check_single_sampled(texture)
-    check_mips_can_be_made(texture)
+    check_mip_format(texture)
 
 
 def check_query_begin(query: Query, open_queries: list[Query]) -> None:

@@ -20,14 +20,14 @@ from engine.d3d.objects import (
     PixelShader,
     RenderTargetView,
     Resource,
+    ResourceView,
     Shader,
     ShaderResourceView,
-    State,
+    StateObject,
     Texture,
     Texture3D,
     UnorderedAccessView,
     VertexShader,
-    View,
     as_bytes,
     dimension_of,
     full_semantic,
@@ -48,7 +48,7 @@ MAX_RESOURCE_BYTES = (1 << 31) - 1
 _BUFFER_ONLY = Bind.VERTEX_BUFFER | Bind.INDEX_BUFFER | Bind.CONSTANT_BUFFER
 _TEXTURE_ONLY = Bind.RENDER_TARGET | Bind.DEPTH_STENCIL
 _WRITTEN_BY_GPU = _TEXTURE_ONLY | Bind.UNORDERED_ACCESS
-_VIEW_FLAGS: dict[type[View], Bind] = {
+_VIEW_FLAGS: dict[type[ResourceView], Bind] = {
     ShaderResourceView: Bind.SHADER_RESOURCE,
     RenderTargetView: Bind.RENDER_TARGET,
     DepthStencilView: Bind.DEPTH_STENCIL,
@@ -193,14 +193,14 @@ def split_texture_data(texture: Texture, data: Any) -> dict[int, NDArray[np.uint
             "give one for each subresource, or one for each slice",
         )
     if len(pieces) < slices * mips:
-        check_mips_can_be_made(texture)
+        check_mip_format(texture)
     contents = dict(zip(range(0, slices * mips, slices * mips // len(pieces)), pieces, strict=True))
     for subresource, content in contents.items():
         check_texel_data(texture, texture.box(subresource), content.size)
     return contents
 
 
-def check_mips_can_be_made(texture: Texture) -> None:
+def check_mip_format(texture: Texture) -> None:
     format = texture.format
     if format.is_compressed or format.is_depth or format.is_integer:
         raise ValidationError(
@@ -215,7 +215,7 @@ def check_bind_flag(resource: Resource, flag: Bind) -> None:
         )
 
 
-def check_view(view: View) -> None:
+def check_view(view: ResourceView) -> None:
     texture = view.resource
     check_bind_flag(texture, _VIEW_FLAGS[type(view)])
     if not isinstance(texture, Texture):
@@ -315,10 +315,10 @@ def _check_registers(shader: Shader) -> None:
     samplers = {each.name for each in declared.samplers}  # Direct3D 9's may mean the texture of their own register
     read = [each for each in shader.views if not each.writable and each.name not in samplers]
     for letter, resources in (("b", declared.constant_buffers), ("t", read), ("u", writable)):
-        _check_apart(shader, letter, resources)
+        _check_no_overlap(shader, letter, resources)
 
 
-def _check_apart(shader: Shader, letter: str, resources: Sequence[reflection.Resource]) -> None:
+def _check_no_overlap(shader: Shader, letter: str, resources: Sequence[reflection.Resource]) -> None:
     for first, second in pairwise(sorted((each for each in resources if each.used), key=lambda each: each.slot)):
         if second.slot < first.slot + first.count:
             raise ValidationError(
@@ -327,7 +327,7 @@ def _check_apart(shader: Shader, letter: str, resources: Sequence[reflection.Res
             )
 
 
-def check_state(state: State[Any]) -> None:
+def check_state(state: StateObject[Any]) -> None:
     desc = state.desc
     if isinstance(desc, SamplerDesc):
         if not 1 <= desc.max_anisotropy <= 16:
@@ -359,7 +359,7 @@ def _check_compute(child: Resource | Shader, what: str) -> None:
         raise _unsupported(child, what, "4.3")
 
 
-def _unsupported(child: Resource | Shader | State[Any], what: str, version: str) -> ValidationError:
+def _unsupported(child: Resource | Shader | StateObject[Any], what: str, version: str) -> ValidationError:
     return ValidationError(
         "unsupported",
         f"{child!r}: {child.device.renderer} cannot do {what}, which takes OpenGL {version}; "

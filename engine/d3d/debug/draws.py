@@ -11,11 +11,11 @@ from engine.d3d.debug.ownership import check_alive
 from engine.d3d.driver import Bytes
 from engine.d3d.enums import Bind
 from engine.d3d.errors import ValidationError
-from engine.d3d.objects import Buffer, DeviceChild, Shader, View, as_bytes
-from engine.d3d.pipeline import IndexStream, Pipeline, Stage
+from engine.d3d.objects import Buffer, DeviceChild, ResourceView, Shader, as_bytes
+from engine.d3d.pipeline import IndexStream, Pipeline, StageBindings
 from engine.shader import reflection
 
-_REMEMBERED_SPANS = 1024
+_MAX_CACHED_SPANS = 1024
 
 
 class _Indices:
@@ -30,7 +30,7 @@ class _Indices:
         size = stream.format.size
         key = stream.offset + first * size, count, size, strip
         if key not in self.spans:
-            if len(self.spans) >= _REMEMBERED_SPANS:
+            if len(self.spans) >= _MAX_CACHED_SPANS:
                 self.spans.clear()
             indices = self.data[key[0] : key[0] + count * size].view(stream.format.dtype)
             if strip:
@@ -46,7 +46,7 @@ class DrawChecker:
         self._streams: list[tuple[Buffer, float, int]] = []  # each with the elements that it holds and its step rate
         self._warned: set[tuple[str, str]] = set()
 
-    def note_write(self, buffer: Buffer, data: Bytes, offset: int) -> None:
+    def record_write(self, buffer: Buffer, data: Bytes, offset: int) -> None:
         flags = buffer.desc.bind_flags
         if Bind.INDEX_BUFFER in flags and Bind.UNORDERED_ACCESS not in flags:  # what a shader writes is not known here
             indices = self._indices_of(buffer)
@@ -72,7 +72,7 @@ class DrawChecker:
             if changed & (parts.SHADERS | parts.RESOURCES | parts.TARGETS):
                 self._check_resources(stage, list(pipeline.targets))
 
-    def check_compute(self, stage: Stage) -> None:
+    def check_compute(self, stage: StageBindings) -> None:
         assert stage.shader is not None
         _check_constants(stage)
         writable = [each for each in stage.shader.views if each.writable]
@@ -81,7 +81,7 @@ class DrawChecker:
     def check_draw(self, count: int, first: int, instances: int, first_instance: int) -> None:
         _check_counts(count, first, instances, first_instance)
         if count and instances:
-            self._check_reach(first, first + count - 1, instances, first_instance)
+            self._check_vertex_range(first, first + count - 1, instances, first_instance)
 
     def check_indexed_draw(
         self, stream: IndexStream, count: int, first: int, base_vertex: int, instances: int, first_instance: int
@@ -96,14 +96,14 @@ class DrawChecker:
             )
         span = self._indices_of(stream.buffer).span(stream, first, count, self._pipeline.topology in parts.STRIPS)
         if span and instances:
-            self._check_reach(span[0] + base_vertex, span[1] + base_vertex, instances, first_instance)
+            self._check_vertex_range(span[0] + base_vertex, span[1] + base_vertex, instances, first_instance)
 
     def _indices_of(self, buffer: Buffer) -> _Indices:
         if buffer not in self._indices:
             self._indices[buffer] = _Indices(buffer.size)
         return self._indices[buffer]
 
-    def _check_reach(self, lowest: int, highest: int, instances: int, first_instance: int) -> None:
+    def _check_vertex_range(self, lowest: int, highest: int, instances: int, first_instance: int) -> None:
         for buffer, held, step_rate in self._streams:
             last = first_instance + (instances - 1) // step_rate if step_rate else highest
             if last >= held or (lowest < 0 and not step_rate):
@@ -115,13 +115,13 @@ class DrawChecker:
 
     def _measure_streams(self, pipeline: Pipeline) -> None:
         self._streams = []
-        for attribute in pipeline.feed.slots.values():
+        for attribute in pipeline.input_binding.slots.values():
             buffer, stride, offset = pipeline.stream(attribute.slot)
             spare = buffer.size - offset - attribute.offset - attribute.format.size
             held = 0 if spare < 0 else spare // stride + 1 if stride else math.inf
             self._streams.append((buffer, held, attribute.step_rate))
 
-    def _check_resources(self, stage: Stage, written: list[View]) -> None:
+    def _check_resources(self, stage: StageBindings, written: list[ResourceView]) -> None:
         shader = stage.shader
         if shader is None:
             return
@@ -158,7 +158,7 @@ def _check_counts(*numbers: int) -> None:
         raise ValidationError("draw-negative", f"a draw was given {min(numbers)}; use counts and starts of 0 or more")
 
 
-def _check_constants(stage: Stage) -> None:
+def _check_constants(stage: StageBindings) -> None:
     if stage.shader is None:
         return
     for declared in stage.shader.reflection.constant_buffers:

@@ -3,12 +3,21 @@
 from engine.base.lifetime import is_freed
 from engine.d3d.enums import Dimension
 from engine.d3d.errors import ValidationError
-from engine.d3d.objects import Buffer, Feed, InputLayout, Shader, Texture, View, dimension_of, semantic_of
+from engine.d3d.objects import (
+    Buffer,
+    InputBinding,
+    InputLayout,
+    ResourceView,
+    Shader,
+    Texture,
+    dimension_of,
+    semantic_of,
+)
 from engine.shader import reflection
 
 
 def match_layout(shader: Shader, layout: InputLayout | None) -> None:
-    """Check that `layout` feeds `shader`, and note how in its `feeds`."""
+    """Check that `layout` feeds `shader`, and record the match in its `input_bindings`."""
     attributes = []
     for element in shader.inputs:
         semantic = semantic_of(element) or f"location {element.location}"
@@ -30,8 +39,8 @@ def match_layout(shader: Shader, layout: InputLayout | None) -> None:
                 f"declare it as {attribute.format.scalar}, or change the format",
             )
         attributes.append(attribute)
-    shader.feeds = {each: feed for each, feed in shader.feeds.items() if not is_freed(each)}
-    shader.feeds[layout] = Feed(attributes)
+    shader.input_bindings = {each: binding for each, binding in shader.input_bindings.items() if not is_freed(each)}
+    shader.input_bindings[layout] = InputBinding(attributes)
 
 
 def check_linkage(vertex: Shader, pixel: Shader) -> None:
@@ -79,7 +88,7 @@ def check_may_be_unbound(shader: Shader, declared: reflection.Texture | reflecti
         )
 
 
-def check_view(shader: Shader, declared: reflection.Texture | reflection.Buffer, view: View) -> None:
+def check_view(shader: Shader, declared: reflection.Texture | reflection.Buffer, view: ResourceView) -> None:
     what, resource = f"{declared.name} of {shader!r}", view.resource
     wanted = dimension_of(declared) if isinstance(declared, reflection.Texture) else Dimension.BUFFER
     assert wanted is not None

@@ -1,4 +1,4 @@
-"""A pixel's history: each primitive of a frame that covered it, and what became of that."""
+"""Pixel history: each primitive of a frame that covered a pixel, and the outcome."""
 
 from __future__ import annotations
 
@@ -96,10 +96,10 @@ class History(list[Touch]):
 def pixel_history(device: Device, pixel: tuple[int, int], size: tuple[int, int], draw: Callable[[], object]) -> History:
     """Watch the draws that `draw` makes to targets of `size`. To be traced, it must make the same ones again."""
     check_pixel(pixel, size)
-    historian = _Historian(device, pixel, size, draw)
-    with watching(device, historian):
+    recorder = _HistoryRecorder(device, pixel, size, draw)
+    with watching(device, recorder):
         draw()
-    return historian.history
+    return recorder.history
 
 
 def check_pixel(pixel: tuple[int, int], size: tuple[int, int]) -> None:
@@ -108,7 +108,7 @@ def check_pixel(pixel: tuple[int, int], size: tuple[int, int]) -> None:
         raise EngineError(f"pixel {x},{y} is outside the {width}x{height} picture; use 0,0 to {width - 1},{height - 1}")
 
 
-class _Historian:
+class _HistoryRecorder:
     def __init__(
         self, device: Device, pixel: tuple[int, int], size: tuple[int, int], draw: Callable[[], object]
     ) -> None:
@@ -206,7 +206,7 @@ def _channels(format: Format, texel: NDArray[Any] | None) -> Color:
     return tuple(_channel(each, bits >> 32 * each.word + each.shift & each.ones) for each in fields)
 
 
-def _channel(field: texels.Field, number: int) -> float:
+def _channel(field: texels.BitField, number: int) -> float:
     if field.kind == "FLOAT":
         if field.bits == 32:
             return float(np.uint32(number).view(np.float32))

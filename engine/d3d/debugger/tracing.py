@@ -13,7 +13,7 @@ from engine.d3d.effect import Effect
 from engine.d3d.effect_values import EffectValues, slot_names
 from engine.d3d.enums import Bind
 from engine.d3d.objects import PixelShader, Shader, ShaderResourceView, UnorderedAccessView
-from engine.d3d.pipeline import Pipeline, Stage
+from engine.d3d.pipeline import Pipeline, StageBindings
 from engine.d3d.soft.fragments.watching import Fragment, watching
 from engine.d3d.soft.linkage import link
 from engine.shader import ShaderError, cpu
@@ -67,24 +67,24 @@ class _Tracer:
             return False
         device, effect = self._device, _effect_of(self._device, original.shader)
         with guarded():
-            self._probe = Probe(self._listing or Listing(_readable(pipeline, effect), original.shader.label))
+            self._probe = Probe(self._listing or Listing(_unoptimised(pipeline, effect), original.shader.label))
         # It goes round the check at creation, which lets only compute shaders write to buffers.
         probed = device.adopt(PixelShader(device, self._probe.bytecode, original.shader.label), counted=False)
         self._undo.callback(probed.release)
-        self._notes = device.create_buffer(
+        self._trace_buffer = device.create_buffer(
             BufferDesc(bind_flags=Bind.UNORDERED_ACCESS), self._probe.blank(self.pixel, self._run)
         )
-        self._undo.callback(self._notes.release)
+        self._undo.callback(self._trace_buffer.release)
 
         pipeline.ps = _stage_for(probed, original, effect)
         self._undo.callback(setattr, pipeline, "ps", original)
         slot = next(each.slot for each in probed.reflection.buffers if each.name == BUFFER)
-        pipeline.ps.unordered = [*[None] * slot, device.view_of(UnorderedAccessView, self._notes)]
+        pipeline.ps.unordered = [*[None] * slot, device.view_of(UnorderedAccessView, self._trace_buffer)]
         self.is_tracing = True
         return True
 
     def end_draw(self, fragments: Sequence[Fragment]) -> None:
-        self.trace = self._probe.read(self._device.context.read(self._notes).view(np.uint32))
+        self.trace = self._probe.read(self._device.context.read(self._trace_buffer).view(np.uint32))
         self.is_tracing = False
         self._undo.close()
 
@@ -96,7 +96,7 @@ def _effect_of(device: Device, pixel_shader: Shader) -> Effect | None:
     return None
 
 
-def _readable(pipeline: Pipeline, effect: Effect | None) -> bytes:
+def _unoptimised(pipeline: Pipeline, effect: Effect | None) -> bytes:
     """The pixel shader as it was before it was optimised, if its source is still there and has not changed."""
     vertex_shader, pixel_shader = pipeline.vs.shader, pipeline.ps.shader
     assert vertex_shader
@@ -116,14 +116,14 @@ def _readable(pipeline: Pipeline, effect: Effect | None) -> bytes:
     return pixel_shader.bytecode
 
 
-def _stage_for(probed: Shader, original: Stage, effect: Effect | None) -> Stage:
-    stage = Stage(probed, [*original.constant_buffers], [*original.resources], [*original.samplers])
+def _stage_for(probed: Shader, original: StageBindings, effect: Effect | None) -> StageBindings:
+    stage = StageBindings(probed, [*original.constant_buffers], [*original.resources], [*original.samplers])
     if effect and original.shader:
-        _bind_the_rest(stage, probed, original.shader, effect.values)
+        _bind_unoptimised(stage, probed, original.shader, effect.values)
     return stage
 
 
-def _bind_the_rest(stage: Stage, probed: Shader, optimised: Shader, values: EffectValues) -> None:
+def _bind_unoptimised(stage: StageBindings, probed: Shader, optimised: Shader, values: EffectValues) -> None:
     """Code that was optimised away may read what the effect has seen no need to bind."""
     found, known = probed.reflection, optimised.reflection
     bound = {each.name for each in (*known.constant_buffers, *known.samplers, *optimised.views) if each.used}

@@ -9,13 +9,13 @@ from engine.d3d.descriptors import SamplerDesc
 from engine.d3d.enums import Address, Comparison, Dimension, Filter
 from engine.d3d.formats import Format
 from engine.d3d.gl import constants as c
-from engine.d3d.gl.buffers import Buffers
+from engine.d3d.gl.buffers import BufferManager
 from engine.d3d.gl.context import GlContext
 from engine.d3d.gl.framebuffers import Framebuffers
-from engine.d3d.gl.programs import Program
+from engine.d3d.gl.programs import GlProgram
 from engine.d3d.gl.textures import GlTexture, RawTexture, TextureShape
 from engine.d3d.objects import ShaderResourceView, Texture, dimension_of
-from engine.d3d.pipeline import Pipeline, Stage
+from engine.d3d.pipeline import Pipeline, StageBindings
 from engine.shader.reflection import Texture as DeclaredTexture
 
 _BLANK_FORMATS = {"float": Format.R8G8B8A8_UNORM, "int": Format.R8G8B8A8_SINT, "uint": Format.R8G8B8A8_UINT}
@@ -59,7 +59,7 @@ class GlSampler(dict[bool, Any]):
 
 
 class GlView:
-    """What a shader samples: the texture itself, an OpenGL view of a part, or else a copy of the part."""
+    """A shader resource view: the texture itself, an OpenGL view of a part, or else a copy of the part."""
 
     def __init__(self, gl: GlContext, view: ShaderResourceView, texture: Texture) -> None:
         source: GlTexture = texture.handle
@@ -97,7 +97,7 @@ class GlView:
 class Bindings:
     """Remembers what is bound by object rather than by name, since OpenGL reuses names."""
 
-    def __init__(self, gl: GlContext, framebuffers: Framebuffers, buffers: Buffers) -> None:
+    def __init__(self, gl: GlContext, framebuffers: Framebuffers, buffers: BufferManager) -> None:
         self._gl = gl
         self._framebuffers = framebuffers
         self._buffers = buffers
@@ -107,7 +107,7 @@ class Bindings:
         self._default_sampler = GlSampler(gl, SamplerDesc())
         self._load_sampler = GlSampler(gl, SamplerDesc(Filter.MIN_MAG_MIP_POINT))  # integers allow no other filter
 
-    def bind_constants(self, program: Program, pipeline: Pipeline) -> None:
+    def bind_constants(self, program: GlProgram, pipeline: Pipeline) -> None:
         buffers = self._buffers
         for stage, slot, binding in program.constant_buffers:
             buffer = getattr(pipeline, stage).constant_buffers[slot]
@@ -115,11 +115,11 @@ class Bindings:
             if buffers.bound[binding] is not handle:
                 buffers.bind_constants(binding, handle)
 
-    def bind_resources(self, program: Program, pipeline: Pipeline) -> bool:
+    def bind_resources(self, program: GlProgram, pipeline: Pipeline) -> bool:
         """Return whether that took a copy, which changes the bound framebuffer."""
         copied = False
         for unit, stage_name, texture_slot, sampler_slot, compares, declared in program.textures:
-            stage: Stage = getattr(pipeline, stage_name)
+            stage: StageBindings = getattr(pipeline, stage_name)
             view = stage.resources[texture_slot]
             if view is None or view.handle is None:
                 texture = self._blank(declared, compares).texture
@@ -149,9 +149,9 @@ class Bindings:
         for blank in self._blanks.values():
             blank.release()
 
-    def _bind_storage(self, program: Program, pipeline: Pipeline) -> None:
+    def _bind_storage(self, program: GlProgram, pipeline: Pipeline) -> None:
         for stage_name, block in program.storage:
-            stage: Stage = getattr(pipeline, stage_name)
+            stage: StageBindings = getattr(pipeline, stage_name)
             view = (stage.unordered if block.writable else stage.resources)[block.slot]
             if view and view.dimension is Dimension.BUFFER:
                 view.resource.handle.buffer.bind_to_storage_buffer(block.binding)

@@ -113,7 +113,7 @@ class RingAllocation:
         """The ring reclaims its range at the end of the lap."""
 
 
-class Buffers:
+class BufferManager:
     """Creates and writes buffers, and tracks what is bound to each uniform block."""
 
     _ring: Any

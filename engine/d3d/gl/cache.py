@@ -1,4 +1,4 @@
-"""Driver objects that are made from others on first use, and die with any of them."""
+"""A cache of objects that are made from others on first use, and deleted with any of them."""
 
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable

@@ -10,8 +10,8 @@ from engine.d3d.formats import Format
 from engine.d3d.gl import constants as c
 from engine.d3d.gl.cache import DependentCache
 from engine.d3d.gl.context import GlContext
-from engine.d3d.gl.programs import Program
-from engine.d3d.objects import Attribute
+from engine.d3d.gl.programs import GlProgram
+from engine.d3d.objects import VertexAttribute
 from engine.d3d.pipeline import STRIPS, IndexStream, Pipeline
 
 _NEVER = 0x7FFF_FFFF  # as a divisor, it stands in for a stride of 0, which OpenGL would take as "packed"
@@ -20,7 +20,7 @@ _NEVER = 0x7FFF_FFFF  # as a divisor, it stands in for a stride of 0, which Open
 class _Slot:
     """The attributes of a vertex array that one vertex buffer feeds."""
 
-    def __init__(self, gl: GlContext, array: Any, number: int, attributes: list[tuple[Any, Attribute]]) -> None:
+    def __init__(self, gl: GlContext, array: Any, number: int, attributes: list[tuple[Any, VertexAttribute]]) -> None:
         self.number = number
         self.step_rate = attributes[0][1].step_rate
         self._gl, self._array = gl, array
@@ -51,10 +51,10 @@ def _describe(format: Format) -> tuple[str, str, tuple[int, int] | None]:
 class _VertexArray:
     """One for each program, input layout and set of buffers."""
 
-    def __init__(self, gl: GlContext, program: Program, pipeline: Pipeline, index: IndexStream | None) -> None:
+    def __init__(self, gl: GlContext, program: GlProgram, pipeline: Pipeline, index: IndexStream | None) -> None:
         indices = (index.buffer.handle.buffer, index.format.size) if index else ()
         self.array = gl.ctx.vertex_array(program.linked, [], *indices)
-        shader, binding = pipeline.vs.shader, pipeline.feed
+        shader, binding = pipeline.vs.shader, pipeline.input_binding
         assert shader is not None
         located = list(zip([each.location for each in shader.inputs], binding.attributes, strict=True))
         self.slots = [
@@ -67,7 +67,7 @@ class _VertexArray:
 
 class Draws:
     _pipeline: Pipeline
-    _program: Program
+    _program: GlProgram
     _array: Any
 
     def __init__(self, gl: GlContext) -> None:
@@ -81,7 +81,7 @@ class Draws:
         self._base_vertex = self._base_instance = -1
         gl.set_enabled(c.PRIMITIVE_RESTART, False)
 
-    def invalidate(self, pipeline: Pipeline, program: Program) -> None:
+    def invalidate(self, pipeline: Pipeline, program: GlProgram) -> None:
         """The shaders or their input have changed."""
         self._pipeline, self._program, self._mode = pipeline, program, c.TOPOLOGIES[pipeline.topology]
         self._index = False
@@ -119,7 +119,7 @@ class Draws:
 
     def _select_array(self, index: IndexStream | None) -> None:
         pipeline = self._pipeline
-        streams = [pipeline.stream(slot) for slot in pipeline.feed.slots]
+        streams = [pipeline.stream(slot) for slot in pipeline.input_binding.slots]
         sources = self._program, pipeline.input_layout, index and index.buffer, *[stream[0] for stream in streams]
         key = sources, index and index.format.size
         array = self._arrays.get(key)

@@ -15,12 +15,12 @@ from engine.d3d.formats import Format
 from engine.d3d.gl import constants as c
 from engine.d3d.gl import mips
 from engine.d3d.gl.bindings import Bindings, GlSampler, GlView
-from engine.d3d.gl.buffers import Buffers, GlBuffer, RingAllocation
+from engine.d3d.gl.buffers import BufferManager, GlBuffer, RingAllocation
 from engine.d3d.gl.cache import DependentCache
 from engine.d3d.gl.context import GlContext
 from engine.d3d.gl.draws import Draws
 from engine.d3d.gl.framebuffers import Attachment, Framebuffers
-from engine.d3d.gl.programs import Program, Translator
+from engine.d3d.gl.programs import GlProgram, Translator
 from engine.d3d.gl.queries import GlQuery
 from engine.d3d.gl.states import States
 from engine.d3d.gl.textures import GlTexture, TextureShape
@@ -67,16 +67,16 @@ class GlDriver:
             gl.raw.ClipControl(c.LOWER_LEFT, c.ZERO_TO_ONE)
         self._states = States(gl)
         self._framebuffers = Framebuffers(gl, self._states)
-        self._buffers = Buffers(gl)
+        self._buffers = BufferManager(gl)
         self._bindings = Bindings(gl, self._framebuffers, self._buffers)
         self._draws = Draws(gl)
-        self._programs: DependentCache[tuple[Shader, ...], Program] = DependentCache(self._release_program)
+        self._programs: DependentCache[tuple[Shader, ...], GlProgram] = DependentCache(self._release_program)
         # These run for every draw, so they skip a level of calls.
         self.write_buffer = self._buffers.write
         self.draw, self.draw_indexed = self._draws.draw, self._draws.draw_indexed
 
         # What `bind` leaves for the draws.
-        self._program: Program
+        self._program: GlProgram
         self._target_size = 0, 0
         self._written: frozenset[int] = frozenset()
 
@@ -253,17 +253,17 @@ class GlDriver:
             handle.write_zeros()
         return handle
 
-    def _program_of(self, shaders: tuple[Shader, ...]) -> Program:
+    def _program_of(self, shaders: tuple[Shader, ...]) -> GlProgram:
         programs = self._programs
-        return programs.get(shaders) or programs.add(shaders, Program(self._gl, self._translator, shaders), shaders)
+        return programs.get(shaders) or programs.add(shaders, GlProgram(self._gl, self._translator, shaders), shaders)
 
-    def _linked_program(self, shaders: tuple[Shader, ...]) -> Program:
+    def _linked_program(self, shaders: tuple[Shader, ...]) -> GlProgram:
         program = self._program_of(shaders)
         if not program.linked:
             program.link()
         return program
 
-    def _release_program(self, program: Program) -> None:
+    def _release_program(self, program: GlProgram) -> None:
         self._draws.forget(program)
         program.release()
 

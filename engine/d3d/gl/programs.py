@@ -46,7 +46,7 @@ class Translator:
         return done
 
 
-class TextureUnit(NamedTuple):
+class UnitBinding(NamedTuple):
     """A texture unit, and the slots that feed it."""
 
     number: int
@@ -57,7 +57,7 @@ class TextureUnit(NamedTuple):
     declared: Texture
 
 
-class Program:
+class GlProgram:
     """Shaders that are linked together, and where each of their slots is bound in OpenGL."""
 
     def __init__(self, gl: GlContext, translator: Translator, shaders: tuple[Shader, ...]) -> None:
@@ -69,7 +69,7 @@ class Program:
         """moderngl's program or compute shader."""
 
         self.constant_buffers: list[tuple[Stage, int, int]] = []  # stage, slot, binding
-        self.textures: list[TextureUnit] = []
+        self.textures: list[UnitBinding] = []
         stages = self._translations.items()
         self.storage = [(stage, block) for stage, each in stages for block in each.storage_blocks]
         self.images = [(stage, image) for stage, each in stages for image in each.images]
@@ -141,7 +141,7 @@ class Program:
                 self._gl.raw.Uniform1iv(member.location, count, (ctypes.c_int * count)(*range(first, first + count)))
                 for number, unit in enumerate(islice(elements, count), first):
                     slots = unit.texture_slot, unit.sampler_slot
-                    self.textures.append(TextureUnit(number, stage, *slots, unit.compares, by_slot[unit.texture_slot]))
+                    self.textures.append(UnitBinding(number, stage, *slots, unit.compares, by_slot[unit.texture_slot]))
 
 
 def explain(log: str, translation: Translation, what: str) -> ShaderError:

@@ -1,1 +1,1 @@
-"""The driver that draws on the CPU. docs/soft.md follows a draw through these modules."""
+"""The software rasteriser. docs/soft.md follows a draw through these modules."""

@@ -1,4 +1,4 @@
-"""The driver itself. Draws are queued; whatever else touches their memory first waits for those that use it."""
+"""The `soft` driver. Draws are queued, and any other call that touches their memory waits for them first."""
 
 import os
 import time
@@ -20,27 +20,27 @@ from engine.d3d.formats import Format
 from engine.d3d.objects import Buffer, DepthStencilView, DeviceChild, Query, RenderTargetView, Shader, Texture
 from engine.d3d.pipeline import IndexStream, Pipeline
 from engine.d3d.soft import compute
-from engine.d3d.soft.batches import Queue
-from engine.d3d.soft.canvas import common_size
-from engine.d3d.soft.draws import Recorder
-from engine.d3d.soft.fragments.targets import SAMPLE_PLACES
-from engine.d3d.soft.fragments.watching import Collector, Watcher
+from engine.d3d.soft.batches import BatchQueue
+from engine.d3d.soft.bindings import SoftShader
+from engine.d3d.soft.draws import DrawRecorder
+from engine.d3d.soft.fixed_state import common_size
+from engine.d3d.soft.fragments.targets import SAMPLE_POSITIONS
+from engine.d3d.soft.fragments.watching import FragmentCollector, PixelWatcher
 from engine.d3d.soft.linkage import link
-from engine.d3d.soft.memory import Block, Contents
+from engine.d3d.soft.memory import MemoryBlock, SoftBuffer
 from engine.d3d.soft.routines import Routines
-from engine.d3d.soft.slots import Code
-from engine.d3d.soft.textures.operations import Textures
+from engine.d3d.soft.textures.operations import TextureOperations
 from engine.d3d.soft.workers import Workers
 from engine.shader import cpu
 from engine.shader.effect import Stage
 
-_MOST_THREADS = 16
-_CHEAP_TO_COPY = 1 << 18  # bytes. Writing to a larger buffer waits for the draws that read it.
+_MAX_THREADS = 16
+_MAX_COPY_ON_WRITE = 1 << 18  # bytes. Writing to a larger buffer waits for the draws that read it.
 _OCCLUSIONS = (QueryKind.OCCLUSION, QueryKind.OCCLUSION_PREDICATE)
 
 
 @dataclass(slots=True)
-class _Span:
+class _QueryRange:
     """The handle of a query: a count of samples or of nanoseconds, at its two ends."""
 
     begin: int = 0
@@ -55,7 +55,7 @@ class SoftDriver:
         cube_arrays=True,
         independent_blend=True,
         mirror_once=True,
-        max_sample_count=max(SAMPLE_PLACES),
+        max_sample_count=max(SAMPLE_POSITIONS),
         max_texture_size=16384,
         max_texture3d_size=2048,
         max_array_size=2048,
@@ -64,31 +64,31 @@ class SoftDriver:
 
     def __init__(self, surface: Surface | None) -> None:
         self._lanes = _setting("EMBERFRAME_SOFT_LANES", (4, 8, 16)) or native.widest_lanes()
-        threads = _setting("EMBERFRAME_SOFT_THREADS", range(1, _MOST_THREADS + 1)) or min(_cores(), _MOST_THREADS)
+        threads = _setting("EMBERFRAME_SOFT_THREADS", range(1, _MAX_THREADS + 1)) or min(_cores(), _MAX_THREADS)
         self.renderer = f"CPU, {self._lanes} lanes, {threads} thread{'s' * (threads > 1)}"
         self.translator: Callable[[Mapping[Stage, bytes]], object] | None = _describe_all
-        self.watcher: Watcher | None = None
-        """Set it to follow what draws do to one pixel."""
+        self.watcher: PixelWatcher | None = None
+        """Set it to record the history of one pixel."""
         self._surface = surface
-        self._textures = Textures()
+        self._textures = TextureOperations()
         self._routines = Routines()
         self._workers = Workers(threads)
-        self._queue = Queue(self._lanes, self._routines, self._workers)
-        self._recorder = Recorder(self._lanes, self._routines, self._queue)
+        self._queue = BatchQueue(self._lanes, self._routines, self._workers)
+        self._recorder = DrawRecorder(self._lanes, self._routines, self._queue)
         self._open_occlusions = 0
 
     def create(self, child: DeviceChild) -> object:
         match child:
             case Buffer():
-                return Contents(child.size)
+                return SoftBuffer(child.size)
             case Shader():
-                return Code(child.bytecode, self._workers.count)
+                return SoftShader(child.bytecode, self._workers.count)
             case Query():
-                return _Span()
+                return _QueryRange()
         return self._textures.create(child)
 
     def destroy(self, child: DeviceChild) -> None:
-        """A batch keeps what it needs. Waiting here only stops it from keeping ever more."""
+        """Queued batches keep their memory alive. Waiting here only bounds how much of it they hold."""
         self._recorder.forget()
         if isinstance(child, Buffer):
             self._queue.filling.orphaned_bytes += child.size
@@ -108,10 +108,10 @@ class SoftDriver:
 
     def discard_buffer(self, buffer: Buffer) -> None:
         if self._queue.uses(buffer.handle.block):
-            self._move(buffer, Block(len(buffer.handle.block.data)))
+            self._move(buffer, MemoryBlock(len(buffer.handle.block.data)))
 
     def read_buffer(self, buffer: Buffer, offset: int, size: int) -> NDArray[np.uint8]:
-        contents: Contents = buffer.handle  # only a dispatch can write to it, and that has finished
+        contents: SoftBuffer = buffer.handle  # only a dispatch can write to it, and that has finished
         return contents.view(offset, size).copy()
 
     def copy_buffer(self, dest: Buffer, offset: int, source: Buffer, box: Box) -> None:
@@ -155,7 +155,7 @@ class SoftDriver:
 
     def dispatch(self, pipeline: Pipeline, x: int, y: int, z: int) -> None:
         self.finish()
-        self._recorder.make_room()
+        self._recorder.trim_routines()
         compute.dispatch(pipeline.cs, (x, y, z), self._lanes, self._routines, self._workers)
 
     def begin_query(self, query: Query) -> None:
@@ -165,14 +165,14 @@ class SoftDriver:
         query.handle.end = self._measure(query, opens=-1)
 
     def query_result(self, query: Query, wait: bool) -> int | None:
-        span: _Span = query.handle
+        span: _QueryRange = query.handle
         self._queue.check()
         return int(span.end > span.begin) if query.kind is QueryKind.OCCLUSION_PREDICATE else span.end - span.begin
 
     def present(self, texture: Texture) -> None:
         textures = self._after_draws(texture)
         if self._surface:
-            self._surface.show(textures.picture(texture))
+            self._surface.show(textures.image(texture))
 
     def flush(self) -> None:
         self._queue.submit()
@@ -186,23 +186,23 @@ class SoftDriver:
         self._routines.release()
         self._textures.release()
 
-    def _writable(self, buffer: Buffer) -> Contents:
-        contents: Contents = buffer.handle
+    def _writable(self, buffer: Buffer) -> SoftBuffer:
+        contents: SoftBuffer = buffer.handle
         if self._queue.uses(contents.block):
-            if contents.size <= _CHEAP_TO_COPY:
-                self._move(buffer, Block(contents.block.data))
+            if contents.size <= _MAX_COPY_ON_WRITE:
+                self._move(buffer, MemoryBlock(contents.block.data))
             else:
                 self._queue.wait_for(contents.block)
         return contents
 
-    def _move(self, buffer: Buffer, block: Block) -> None:
-        """Leave the old contents to the draws that are queued."""
+    def _move(self, buffer: Buffer, block: MemoryBlock) -> None:
+        """Orphan the buffer: queued draws keep the old memory."""
         buffer.handle.block = block
         self._queue.filling.orphaned_bytes += buffer.size
         is_constants = buffer.desc.bind_flags is Bind.CONSTANT_BUFFER
         self._recorder.stale |= parts.CONSTANTS if is_constants else parts.CONSTANTS | parts.INPUT
 
-    def _after_draws(self, *textures: Texture) -> Textures:
+    def _after_draws(self, *textures: Texture) -> TextureOperations:
         for texture in textures:
             self._queue.wait_for(texture.handle)
         self._queue.check()
@@ -217,14 +217,14 @@ class SoftDriver:
         self._recorder.stale |= parts.DEPTH_STENCIL
         return self._workers.passed
 
-    def _draw_watched(self, watcher: Watcher, draw: Callable[[], None]) -> None:
+    def _draw_watched(self, watcher: PixelWatcher, draw: Callable[[], None]) -> None:
         recorder, (x, y) = self._recorder, watcher.pixel
         width, height = common_size(recorder.pipeline)
         if not (0 <= x < width and 0 <= y < height and watcher.begin_draw(recorder.pipeline)):
             draw()
             return
         self.finish()
-        recorder.collector = collector = Collector(recorder.pipeline, (x, y))
+        recorder.collector = collector = FragmentCollector(recorder.pipeline, (x, y))
         recorder.stale = parts.EVERYTHING
         try:
             draw()
@@ -236,7 +236,7 @@ class SoftDriver:
 
 
 def _describe_all(shaders: Mapping[Stage, bytes]) -> None:
-    """Fills the disk cache with what needs no state."""
+    """Fills the disk cache with the shader signatures, which depend on no pipeline state."""
     for bytecode in shaders.values():
         cpu.describe(bytecode)
 
@@ -250,5 +250,5 @@ def _setting(name: str, allowed: range | tuple[int, ...]) -> int | None:
 
 
 def _cores() -> int:
-    """Those that this process may use, where the system tells."""
+    """The number of cores that this process may run on."""
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1

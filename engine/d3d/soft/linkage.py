@@ -1,9 +1,9 @@
-"""Which outputs of a vertex shader go into a vertex, and where a pixel shader finds them."""
+"""Stage linkage: the layout of the varyings in a shaded vertex."""
 
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from engine.d3d.soft.records import MOST_DISTANCES, MOST_VARYINGS, VERTEX
+from engine.d3d.soft.records import MAX_DISTANCES, MAX_VARYINGS, VERTEX
 from engine.shader.cpu import Port, Signature
 from engine.shader.errors import ShaderError
 from engine.shader.linking import source_of
@@ -15,7 +15,7 @@ Reads = tuple[tuple[object, int, int], ...]
 """For each number that a pixel shader reads: the input's place, its component, and the word of a vertex that has it."""
 
 
-class Varying(NamedTuple):
+class VaryingWord(NamedTuple):
     """One word of a vertex."""
 
     output: Port
@@ -25,7 +25,7 @@ class Varying(NamedTuple):
 
 @dataclass(frozen=True, slots=True)
 class Linkage:
-    varyings: tuple[Varying, ...]  # clip distances come first
+    varyings: tuple[VaryingWord, ...]  # clip distances come first
     reads: Reads
 
     @property
@@ -36,15 +36,15 @@ class Linkage:
 def link(vertex: Signature, pixel: Signature | None) -> Linkage:
     """Only what the pixel shader reads is kept, so the work for any other output is never compiled."""
     clip = vertex.output("clip_distance")
-    varyings = [Varying(clip, component) for component in range(min(clip.count, MOST_DISTANCES))] if clip else []
+    varyings = [VaryingWord(clip, component) for component in range(min(clip.count, MAX_DISTANCES))] if clip else []
     reads = []
     for port in pixel.inputs if pixel else ():
         if output := _source(vertex, port):
             for component in port.used:
                 reads.append((port.place, component, FIRST_WORD + len(varyings)))
-                varyings.append(Varying(output, component, port.interpolation == "linear"))
-    if len(reads) > MOST_VARYINGS:
-        raise ShaderError(f"the pixel shader reads {len(reads)} numbers from the vertex shader; use {MOST_VARYINGS}")
+                varyings.append(VaryingWord(output, component, port.interpolation == "linear"))
+    if len(reads) > MAX_VARYINGS:
+        raise ShaderError(f"the pixel shader reads {len(reads)} numbers from the vertex shader; use {MAX_VARYINGS}")
     return Linkage(tuple(varyings), tuple(reads))
 
 

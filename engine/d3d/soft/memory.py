@@ -1,4 +1,4 @@
-"""Bytes that routines read, and the buffers that are made of them."""
+"""Memory at a fixed address for the compiled routines to read, and buffers built on it."""
 
 from ctypes import addressof, c_char
 from typing import Any
@@ -9,10 +9,10 @@ from numpy.typing import NDArray
 from engine.d3d.driver import Bytes
 
 ZEROS = 16
-"""So many follow every buffer. An index past the end reads them, and a row that starts inside may end in them."""
+"""The zero bytes after every buffer. Out-of-range indices read them, and a 16-byte load may end in them."""
 
 
-class Block:
+class MemoryBlock:
     """Memory that stays at `address` for as long as this is kept."""
 
     __slots__ = ("address", "data")
@@ -22,24 +22,24 @@ class Block:
         self.address = addressof(c_char.from_buffer(self.data))
 
     @classmethod
-    def of(cls, dtype: np.dtype[np.void], **fields: Any) -> "Block":
+    def of(cls, dtype: np.dtype[np.void], **fields: Any) -> "MemoryBlock":
         with np.errstate(over="ignore"):  # what is too large for a float becomes infinite
             return cls(np.array(tuple(fields[name] for name in dtype.names or ()), dtype).tobytes())
 
 
-class Contents:
+class SoftBuffer:
     """The handle of a buffer. A write that must not disturb earlier draws moves it to a new block."""
 
     __slots__ = ("block", "size")
 
     def __init__(self, size: int) -> None:
         self.size = size
-        self.block = Block(size + ZEROS)
+        self.block = MemoryBlock(size + ZEROS)
 
-    def padded(self, size: int) -> Block:
+    def padded(self, size: int) -> MemoryBlock:
         """The block, with zeros after the contents up to at least `size`."""
         if len(self.block.data) < size:
-            self.block = Block(self.block.data.ljust(size, b"\0"))
+            self.block = MemoryBlock(self.block.data.ljust(size, b"\0"))
         return self.block
 
     def write(self, data: Bytes, offset: int) -> None:

@@ -1,4 +1,4 @@
-"""What Python and the routines share in memory. Anything in here can change without a new routine."""
+"""The structs that Python shares with the compiled routines. Changing their values compiles nothing."""
 
 import struct
 from collections.abc import Callable
@@ -13,17 +13,17 @@ SUBPIXEL_BITS: Final = 8
 """Vertices snap to 1/256 of a pixel, counted from the centre of the top left one."""
 TILE_BITS: Final = 6
 TILE: Final = 1 << TILE_BITS
-PIECE: Final = 512
+CHUNK: Final = 512
 """The most primitives that a thread takes from a draw at a time."""
-SPARE: Final = 64
-"""Lists have room for so many more, so that the last vector needs no mask."""
-MOST_DISTANCES: Final = 8
-MOST_PLANES: Final = 6 + MOST_DISTANCES
-MOST_TRIANGLES: Final = PIECE * (1 + MOST_PLANES)
-"""That a piece can become: each plane that cuts a polygon adds a corner."""
-MOST_VARYINGS: Final = 128
+PADDING: Final = 64
+"""Extra elements after each list, so that the last vector needs no mask."""
+MAX_DISTANCES: Final = 8
+MAX_PLANES: Final = 6 + MAX_DISTANCES
+MAX_TRIANGLES: Final = CHUNK * (1 + MAX_PLANES)
+"""The most that one chunk yields: each clip plane can add a corner to a polygon."""
+MAX_VARYINGS: Final = 128
 QUEUED_QUADS: Final = 64
-"""The pixel shader waits for so many, so that small triangles fill its vectors together."""
+"""The quads to queue before shading, so that small triangles share vectors."""
 SEEN_VERTICES: Final = 512
 
 _ADDRESS, _OFFSET = np.uint64, np.uint32  # an offset counts from the start of the workers' memory
@@ -67,22 +67,22 @@ MERGER: Final = _record(
     depth=_TARGET,
     colors=(_TARGET, TARGET_SLOTS),
     watched=(np.int32, 2),  # the pixel whose history is wanted
-    report=_ADDRESS,  # the function that takes it
+    report=_ADDRESS,  # the callback that records it
 )
 
 STREAM: Final = _record(
     buffer=_ADDRESS,
     start=np.uint32,
     stride=np.uint32,
-    count=np.uint32,  # of the elements that are all there
-    zeros=np.uint32,  # where the others are read
+    count=np.uint32,  # of the elements that lie wholly in the buffer
+    zeros=np.uint32,  # the offset of the zeros that out-of-range elements read
 )
 
 DRAW: Final = _record(
-    first_piece=np.int64,  # counted through the batch
-    end_piece=np.int64,
-    pieces_per_instance=np.int64,
-    instances_per_piece=np.int64,
+    first_chunk=np.int64,  # counted through the batch
+    end_chunk=np.int64,
+    chunks_per_instance=np.int64,
+    instances_per_chunk=np.int64,
     primitives=np.int64,  # in an instance, counting those that a cut removes
     instances=np.int64,
     base_vertex=np.uint32,
@@ -90,7 +90,7 @@ DRAW: Final = _record(
     indices=_ADDRESS,
     index_size=np.int64,  # 0 if there are none
     index_bytes=np.int64,  # zeros follow them
-    bookmarks=_ADDRESS,  # for an indexed strip
+    checkpoints=_ADDRESS,  # for an indexed strip
     corners=np.int32,  # of a primitive
     is_strip=np.bool_,
     vertex_size=np.uint32,
@@ -153,7 +153,7 @@ BINS: Final = _record(
     bits=_OFFSET,
     words=np.int32,  # of bits, for each column and row
 )
-"""What a piece has become."""
+"""The binned triangles of one chunk."""
 
 WORKER: Final = _record(
     memory=_ADDRESS,
@@ -161,44 +161,44 @@ WORKER: Final = _record(
     fault=_ADDRESS,  # of a word that all share: 0, or which shader was stuck in a loop << 32 | which loop
     passed=np.uint64,  # samples, for occlusion queries
     free=_OFFSET,
-    full=_OFFSET,  # beyond this, a piece might not fit
+    full=_OFFSET,  # beyond this, a chunk might not fit
     queued=np.int32,
-    quads=(QUAD, QUEUED_QUADS + TILE * TILE // 4 + SPARE),
-    # The rest is for one piece.
+    quads=(QUAD, QUEUED_QUADS + TILE * TILE // 4 + PADDING),
+    # The rest is for one chunk.
     seen=(np.uint64, SEEN_VERTICES),
-    slots=(np.uint32, 3 * PIECE + SPARE),
-    strip=(np.uint32, PIECE + SPARE),
-    vertex_ids=(np.uint32, 3 * PIECE + SPARE),
-    instance_ids=(np.uint32, 3 * PIECE + SPARE),
-    corners=(_OFFSET, 3 * (PIECE + SPARE)),
-    primitive_ids=(np.uint32, PIECE + SPARE),
-    verdicts=(np.uint8, PIECE + SPARE),
+    slots=(np.uint32, 3 * CHUNK + PADDING),
+    strip=(np.uint32, CHUNK + PADDING),
+    vertex_ids=(np.uint32, 3 * CHUNK + PADDING),
+    instance_ids=(np.uint32, 3 * CHUNK + PADDING),
+    corners=(_OFFSET, 3 * (CHUNK + PADDING)),
+    primitive_ids=(np.uint32, CHUNK + PADDING),
+    classes=(np.uint8, CHUNK + PADDING),
     next_vertex=_OFFSET,
     listed=np.int32,
-    triangles=(CORNERS, MOST_TRIANGLES + SPARE),
-    tile_bounds=(np.uint8, 4 * (MOST_TRIANGLES + SPARE)),
+    triangles=(CORNERS, MAX_TRIANGLES + PADDING),
+    tile_bounds=(np.uint8, 4 * (MAX_TRIANGLES + PADDING)),
 )
 
 JOB: Final = _record(
     draws=_ADDRESS,
     bins=_ADDRESS,
     build=_ADDRESS,  # the geometry routine
-    first_piece=np.int64,
-    pieces=np.int64,
+    first_chunk=np.int64,
+    chunks=np.int64,
     columns=np.int32,
     tiles=np.int32,
-    pieces_taken=np.int64,
-    pieces_done=np.int64,
+    chunks_taken=np.int64,
+    chunks_done=np.int64,
     tiles_taken=np.int32,
     tiles_done=np.int32,
 )
-"""One round of a batch: as many of its pieces as fit in memory, and then all its tiles."""
+"""One round of a batch: as many of its chunks as fit in memory, and then all its tiles."""
 
 DISPATCH: Final = _record(slots=_ADDRESS, groups=(np.int64, 3), taken=np.int64)
 
 
 def memory_of(worker: Record) -> Pointer:
-    """Where offsets count from."""
+    """The base address of all offsets."""
     return Pointer(worker.memory, U8)
 
 

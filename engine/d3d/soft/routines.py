@@ -1,10 +1,10 @@
-"""The machine code that a device has loaded: one routine for each key, with the least recently used going first."""
+"""An LRU cache of compiled routines, one for each key."""
 
 from typing import Protocol
 
 from engine import native
 
-MOST_ROUTINES = 512
+MAX_ROUTINES = 512
 
 
 class Key(Protocol):
@@ -23,10 +23,10 @@ class Routines:
 
     @property
     def is_full(self) -> bool:
-        return len(self._loaded) >= MOST_ROUTINES
+        return len(self._loaded) >= MAX_ROUTINES
 
     def address(self, key: Key) -> int:
-        """It stays good until the next `trim`."""
+        """Valid until the next `trim`."""
         entry = self._loaded.pop(key, None)
         if entry is None:
             code = native.load(key.write, key=key)

@@ -1,4 +1,4 @@
-"""Moves between rows of four words and vectors with a lane for each row.
+"""Transposes between arrays of structs (rows of four words) and structs of arrays (a lane for each row).
 
 Loading whole rows and transposing them is several times quicker than gathering word by word.
 """
@@ -28,7 +28,7 @@ def store_columns(rows: Sequence[Pointer], columns: Sequence[Value]) -> None:
         row.store(shuffle(stacked[number & 3], range(first, first + 4)))
 
 
-def spread(rows: Value, word: int) -> Value:
+def broadcast(rows: Value, word: int) -> Value:
     """Given a row for each quad, fill each quad with one word of its own."""
     return shuffle(rows, [(lane & ~3) + word for lane in range(rows.lanes)])
 
@@ -36,11 +36,13 @@ def spread(rows: Value, word: int) -> Value:
 def transpose(vectors: Sequence[Value]) -> list[Value]:
     """Each group of four lanes on its own."""
     a, b, c, d = vectors
-    halves = [(weave(a, b, pattern), weave(c, d, pattern)) for pattern in ((0, 4, 1, 5), (2, 6, 3, 7))]
-    return [weave(ab, cd, pattern) for ab, cd in halves for pattern in ((0, 1, 4, 5), (2, 3, 6, 7))]
+    halves = [
+        (shuffle_groups(a, b, pattern), shuffle_groups(c, d, pattern)) for pattern in ((0, 4, 1, 5), (2, 6, 3, 7))
+    ]
+    return [shuffle_groups(ab, cd, pattern) for ab, cd in halves for pattern in ((0, 1, 4, 5), (2, 3, 6, 7))]
 
 
-def weave(first: Value, second: Value, order: Sequence[int]) -> Value:
+def shuffle_groups(first: Value, second: Value, order: Sequence[int]) -> Value:
     """In each group of four lanes, those that `order` names: 0 to 3 are of `first`, and 4 to 7 of `second`."""
     lanes = first.lanes
     return shuffle(first, [group + n % 4 + n // 4 * lanes for group in range(0, lanes, 4) for n in order], second)

@@ -51,7 +51,7 @@ _SRGB_CURVE = (-0.06169903, 0.1653359, 1.243988, -0.5589503, 0.2752712, -0.06395
 _LARGEST_HALF = 0x7BFF
 
 
-class Field(NamedTuple):
+class BitField(NamedTuple):
     """Where a channel lies in a texel."""
 
     word: int
@@ -66,19 +66,19 @@ class Field(NamedTuple):
 
 
 @cache
-def fields(format: Format) -> dict[int, Field]:
+def fields(format: Format) -> dict[int, BitField]:
     """By channel, from 0 for red or depth. A format's name lists them from the lowest bit up."""
     layout, kind = format.name.split("_")[:2]
     found, position = {}, 0
     for letter, bits in re.findall(r"([A-Z])(\d+)", layout):
         is_srgb = format.is_srgb and letter != "A"
-        found[max("RGBA".find(letter), 0)] = Field(*divmod(position, 32), int(bits), "SRGB" if is_srgb else kind)
+        found[max("RGBA".find(letter), 0)] = BitField(*divmod(position, 32), int(bits), "SRGB" if is_srgb else kind)
         position += int(bits)
     return found
 
 
 @cache
-def linear_light() -> NDArray[np.float32]:
+def srgb_to_linear_table() -> NDArray[np.float32]:
     """The linear value of each of the 256 sRGB levels."""
     return decode_srgb(np.arange(256) / 255).astype(np.float32)
 
@@ -110,7 +110,7 @@ def encode(format: Format, channels: Sequence[Value]) -> list[Value]:
     return words
 
 
-def _decode(field: Field, word: Value) -> Value:
+def _decode(field: BitField, word: Value) -> Value:
     if field.kind in ("SNORM", "SINT"):
         number = (word << 32 - field.shift - field.bits).view(I32) >> 32 - field.bits
     else:
@@ -121,13 +121,13 @@ def _decode(field: Field, word: Value) -> Value:
         case "SNORM":
             return clamp(_fraction(number, field.ones >> 1), -1.0, 1.0)
         case "SRGB":
-            return table(linear_light())[number.view(I32)]
+            return table(srgb_to_linear_table())[number.view(I32)]
         case "FLOAT":
             return number.view(F32) if field.bits == 32 else _from_small_float(number, field.bits)
     return number
 
 
-def _encode(field: Field, value: Value) -> Value:
+def _encode(field: BitField, value: Value) -> Value:
     half = field.ones >> 1
     match field.kind:
         case "UINT":

@@ -1,4 +1,4 @@
-"""The threads. Each has its own memory, and all run one routine that takes tasks from a shared job until none is left.
+"""The thread pool. Each worker has its own memory, and runs a routine that takes tasks from a shared job.
 
 The thread that owns the device is worker 0, and joins in whenever it would otherwise wait.
 """
@@ -15,21 +15,21 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from engine.d3d.soft.geometry.pieces import MOST_BYTES
+from engine.d3d.soft.geometry.chunks import MAX_BYTES
 from engine.d3d.soft.records import WORKER
 from engine.native import CACHE_LINE
 
 ROUND_BYTES = 64 << 20
-"""What all threads together may fill with triangles before those must be drawn."""
+"""The memory that all threads together fill with triangles before they rasterise them."""
 
 _Work = ctypes.CFUNCTYPE(ctypes.c_int32, ctypes.c_void_p, ctypes.c_void_p, ctypes.c_int32)
 _START_SECONDS = 0.0005
 _INTERRUPTED = 0xFFFF_FFFF_FFFF_FFFF
-_OWNERS_TASKS, _ALL_TASKS = 32, 0x7FFF_FFFF  # the owner comes back to Python now and then, to notice Ctrl-C
+_OWNER_TASKS, _ALL_TASKS = 32, 0x7FFF_FFFF  # the owner comes back to Python now and then, to notice Ctrl-C
 
 
 class Progress(IntEnum):
-    """What main(job, worker, most_tasks) returns."""
+    """What main(job, worker, max_tasks) returns."""
 
     DONE = 0
     PAUSED = 1
@@ -46,14 +46,14 @@ class Workers:
     def __init__(self, count: int) -> None:
         self.count = count
         self._pool = ThreadPoolExecutor(max(count - 1, 1), "soft")
-        self._helpers: list[Future[None]] = []
+        self._futures: list[Future[None]] = []
         self._task: _Task | None = None
-        self._under_way = threading.Semaphore(0)
+        self._started = threading.Semaphore(0)
         self._fault = np.zeros(1, np.uint64)
 
         # The system gives pages only as they are touched, and most of this never is.
-        head, share = _in_lines(count * WORKER.itemsize), _in_lines(ROUND_BYTES // count)
-        size = share + _in_lines(MOST_BYTES)
+        head, share = _align_to_cache_line(count * WORKER.itemsize), _align_to_cache_line(ROUND_BYTES // count)
+        size = share + _align_to_cache_line(MAX_BYTES)
         memory = np.zeros(head + count * size + CACHE_LINE, np.uint8)
         memory = memory[-memory.ctypes.data % CACHE_LINE :]
         self._address: int = memory.ctypes.data
@@ -77,28 +77,28 @@ class Workers:
             raise
 
     def start(self, routine: int, job: NDArray[np.void], tasks: int, needs: object) -> None:
-        """Set the other threads going, or as many as could each have a task. They keep `needs` alive."""
+        """Start the other threads, at most one for each task. They keep `needs` alive."""
         self._records["free"], self._records["queued"], self._fault[0] = self._starts, 0, 0
         self._task = task = _Task(_Work(routine), job, needs)
-        self._helpers, self._under_way = [], threading.Semaphore(0)
+        self._futures, self._started = [], threading.Semaphore(0)
         if not threading.main_thread().is_alive():  # Python is exiting, and has closed the pool
             return
         for number in range(1, min(self.count, tasks)):
-            self._helpers.append(self._pool.submit(self._work, task, number, _ALL_TASKS))
+            self._futures.append(self._pool.submit(self._work, task, number, _ALL_TASKS))
 
-    def see_off(self) -> None:
-        """Call before going back to Python's work. The others need the GIL to start, and could wait long for it."""
-        for _ in self._helpers:
-            if not self._under_way.acquire(timeout=_START_SECONDS):
+    def wait_until_started(self) -> None:
+        """Call before running more Python. The workers need the GIL to start, and could wait 5 ms for it."""
+        for _ in self._futures:
+            if not self._started.acquire(timeout=_START_SECONDS):
                 break
 
     def join(self) -> int:
         """Work until the job is done, and return the fault, if there was one."""
         assert self._task is not None
-        self._work(self._task, 0, _OWNERS_TASKS)
-        for helper in self._helpers:
-            if not helper.cancel():
-                helper.result()
+        self._work(self._task, 0, _OWNER_TASKS)
+        for future in self._futures:
+            if not future.cancel():
+                future.result()
         self._task = None
         return int(self._fault[0])
 
@@ -106,18 +106,18 @@ class Workers:
         self._stop()
         self._pool.shutdown()
 
-    def _work(self, task: _Task, number: int, most_tasks: int) -> None:
+    def _work(self, task: _Task, number: int, max_tasks: int) -> None:
         job, worker = task.job.ctypes.data, self._address + number * WORKER.itemsize
-        self._under_way.release()
-        while progress := task.routine(job, worker, most_tasks):
+        self._started.release()
+        while progress := task.routine(job, worker, max_tasks):
             if progress == Progress.WAITING:
                 time.sleep(0)
 
     def _stop(self) -> None:
         self._fault[0] = _INTERRUPTED
-        wait([helper for helper in self._helpers if not helper.cancel()])
+        wait([future for future in self._futures if not future.cancel()])
         self._task = None
 
 
-def _in_lines(size: int) -> int:
+def _align_to_cache_line(size: int) -> int:
     return -(-size // CACHE_LINE) * CACHE_LINE

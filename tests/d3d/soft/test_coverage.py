@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from engine.d3d import Blend, BlendDesc, Format, QueryKind, Rect, Topology
-from engine.d3d.soft.fragments.targets import SAMPLE_PLACES
+from engine.d3d.soft.fragments.targets import SAMPLE_POSITIONS
 from tests.d3d.rig import FLOAT4
 from tests.d3d.soft.scene import load, rasterize, use_shader
 
@@ -24,7 +24,7 @@ def samples_of(rig):
 
 def exact_counts(triangles, samples):
     """How many triangles hold each sample. Corners are in subpixels."""
-    within = np.array(SAMPLE_PLACES[samples])[:, :, None, None]
+    within = np.array(SAMPLE_POSITIONS[samples])[:, :, None, None]
     y, x = np.mgrid[:SIDE, :SIDE] * 256 + 128
     x, y = x + within[:, 0], y + within[:, 1]
     counts = np.zeros(x.shape, int)
@@ -38,7 +38,7 @@ def exact_counts(triangles, samples):
     return counts
 
 
-@pytest.mark.parametrize("samples", SAMPLE_PLACES)
+@pytest.mark.parametrize("samples", SAMPLE_POSITIONS)
 def test_triangles_of_every_size_cover_just_their_samples(rig, samples):
     random = np.random.default_rng(samples)
     sizes = np.geomspace(0.5, 7000, 120)[:, None, None] * 256
@@ -109,7 +109,7 @@ def test_the_centroid_stays_inside_and_coverage_ignores_depth(rig):
     [(Topology.LINE_STRIP, Topology.LINE_LIST, 2), (Topology.TRIANGLE_STRIP, Topology.TRIANGLE_LIST, 3)],
 )
 def test_long_strips_with_cuts_are_their_lists(rig, format, strip, listing, corners):
-    """Winding, ids and the first vertex must carry over from piece to piece, and start anew at a cut."""
+    """Winding, ids and the first vertex must carry over from chunk to chunk, and start anew at a cut."""
     ends = [0, 1, 3, 510, 513, 1300, 1301, 1536, 1700] if format else [1700]
     runs = np.split(np.arange(1700), ends[:-1])
     windows = [
@@ -121,7 +121,7 @@ def test_long_strips_with_cuts_are_their_lists(rig, format, strip, listing, corn
     main = """float4 main(Corner c, uint id : SV_PrimitiveID, bool front : SV_IsFrontFace) : SV_Target
         { return float4(c.color.x, id, front, 1); }"""
 
-    def picture(topology, indices, format):
+    def image(topology, indices, format):
         start_counting(rig)
         rig.load(np.random.default_rng(5).uniform(0, SIDE, (1700, 2)), np.arange(1700)[:, None])
         use_shader(rig, main, "nointerpolation")
@@ -133,9 +133,9 @@ def test_long_strips_with_cuts_are_their_lists(rig, format, strip, listing, corn
             rig.context.draw_instanced(1700, 2)
         return rig.read()
 
-    expected = picture(listing, np.array(windows), Format.R32_UINT)
+    expected = image(listing, np.array(windows), Format.R32_UINT)
     assert expected[..., 3].mean() > 5
-    np.testing.assert_array_equal(picture(strip, cut_strips, format), expected)
+    np.testing.assert_array_equal(image(strip, cut_strips, format), expected)
 
 
 @pytest.mark.parametrize("samples", [2, 8])
@@ -150,4 +150,4 @@ def test_a_shader_is_told_the_places_that_are_sampled(rig, samples):
     )
     rig.context.ps_set_shader_resources(0, [source])
     rig.context.draw(3)
-    np.testing.assert_array_equal(rig.read()[0, :, :2] * 256, SAMPLE_PLACES[samples])
+    np.testing.assert_array_equal(rig.read()[0, :, :2] * 256, SAMPLE_POSITIONS[samples])

@@ -78,7 +78,7 @@ def unchecked(unchecked_rig):
 
 
 def busy_picture(monkeypatch, lanes, threads, samples):
-    """Many pieces of solid triangles, then blended ones that sample, loop and discard. Also what a query counted."""
+    """Many chunks of solid triangles, then blended ones that sample, loop and discard. Also what a query counted."""
     monkeypatch.setenv("EMBERFRAME_SOFT_LANES", str(lanes))
     monkeypatch.setenv("EMBERFRAME_SOFT_THREADS", str(threads))
     with Device("soft") as device:
@@ -112,15 +112,15 @@ def test_the_bytes_are_the_same_for_any_lanes_and_threads(monkeypatch, samples):
 @pytest.mark.slow
 def test_the_bytes_are_the_same_on_the_oldest_processor_of_this_kind(monkeypatch):
     """With the code model of Windows and macOS too."""
-    picture = busy_picture(monkeypatch, 8, 1, 1)
+    image = busy_picture(monkeypatch, 8, 1, 1)
     oldest = machine.host()._replace(processor="generic", features="")
     for module in (machine, code_cache):
         monkeypatch.setattr(module, "host", lambda: oldest)
     monkeypatch.setattr(machine, "_NEAR_CONSTANTS", False)
-    assert busy_picture(monkeypatch, 4, 1, 1) == picture
+    assert busy_picture(monkeypatch, 4, 1, 1) == image
 
 
-@pytest.mark.parametrize(("module", "limit"), [(workers, "ROUND_BYTES"), (batches, "ROUND_PIECES")])
+@pytest.mark.parametrize(("module", "limit"), [(workers, "ROUND_BYTES"), (batches, "ROUND_CHUNKS")])
 def test_a_draw_that_does_not_fit_is_drawn_in_rounds(monkeypatch, module, limit):
     whole = busy_picture(monkeypatch, 8, 4, 1)
     starts, start = [], workers.Workers.start
@@ -131,7 +131,7 @@ def test_a_draw_that_does_not_fit_is_drawn_in_rounds(monkeypatch, module, limit)
 
 
 @pytest.mark.parametrize(("mesh", "instances"), [(1, 1500), (170, 7), (513, 3)])
-def test_instances_keep_their_ids_and_order_across_pieces(rig, mesh, instances):
+def test_instances_keep_their_ids_and_order_across_chunks(rig, mesh, instances):
     rig.target(mesh, 1)
     rig.context.ia_set_primitive_topology(Topology.POINT_LIST)
     rig.context.om_set_blend_state(rig.device.states.get(BlendDesc.of(Blend.ONE, Blend.BLEND_FACTOR)), [0.5] * 4)
@@ -230,10 +230,10 @@ def test_an_endless_loop_is_an_error_at_its_line_and_the_device_goes_on(rig):
 def test_an_interrupt_drops_the_work_and_leaves_the_device_usable(rig, monkeypatch):
     work = workers.Workers._work
 
-    def interrupted(self, task, number, most_tasks):
+    def interrupted(self, task, number, max_tasks):
         if number == 0:
             raise KeyboardInterrupt
-        work(self, task, number, most_tasks)
+        work(self, task, number, max_tasks)
 
     rig.load(rig.corners())
     rig.context.draw_instanced(6, 1 << 31)
@@ -267,7 +267,7 @@ def test_values_are_not_part_of_a_key(rig):
 def test_routines_are_bounded_and_go_with_the_device_as_its_threads_do(monkeypatch):
     loaded, load_code = [], routines.native.load
     monkeypatch.setattr(routines.native, "load", lambda *a, **k: loaded.append(load_code(*a, **k)) or loaded[-1])
-    monkeypatch.setattr(routines, "MOST_ROUTINES", 6)
+    monkeypatch.setattr(routines, "MAX_ROUTINES", 6)
     monkeypatch.setenv("EMBERFRAME_SOFT_THREADS", "3")
     threads = set(threading.enumerate())
     with Device("soft") as device:

@@ -7,8 +7,8 @@ import numpy as np
 import pytest
 
 from engine.d3d import Address, Bind, Comparison, Device, Filter, Format, SamplerDesc, Texture2DDesc, Texture3DDesc
-from engine.d3d.soft.texels import linear_light
-from engine.d3d.soft.textures.operations import Textures
+from engine.d3d.soft.texels import srgb_to_linear_table
+from engine.d3d.soft.textures.operations import TextureOperations
 from engine.native import F32
 from engine.shader.cpu.host import Sample, Texel
 from tests.d3d.soft.probe import ask, declared, sample
@@ -21,7 +21,7 @@ WILD = np.float32([np.nan, np.inf, -np.inf, 3e38, -3e38, 2.0**31, -(2.0**31), 65
 
 def make(desc):
     """A view of random texels, and for each mip what a shader should see as `[layer, row, column, 4]`."""
-    textures, random, format = Textures(), np.random.default_rng(3), desc.format
+    textures, random, format = TextureOperations(), np.random.default_rng(3), desc.format
     with Device("null") as device:
         texture = (device.create_texture3d if isinstance(desc, Texture3DDesc) else device.create_texture2d)(desc)
         texture.handle, mips = textures.create(texture), [[] for _ in range(texture.mip_levels)]
@@ -33,7 +33,7 @@ def make(desc):
                 data = random.integers(0, np.iinfo(format.dtype).max + 1, shape).astype(format.dtype)
                 seen = data / np.iinfo(format.dtype).max
             if format.is_srgb:
-                seen[..., :3] = linear_light()[data[..., :3]]
+                seen[..., :3] = srgb_to_linear_table()[data[..., :3]]
             textures.write_texture(texture, index, texture.box(index), data)
             whole = np.broadcast_to([0.0, 0, 0, 1], (*shape[:3], 4)).copy()
             whole[..., : format.count] = seen
@@ -208,7 +208,7 @@ def test_a_cube_has_no_seam_at_its_edges_or_corners(format):
 
 def test_an_infinite_neighbour_with_no_weight_is_left_out():
     with Device("null") as device:
-        textures, texture = Textures(), device.create_texture2d(Texture2DDesc(2, 1, Format.R32_FLOAT))
+        textures, texture = TextureOperations(), device.create_texture2d(Texture2DDesc(2, 1, Format.R32_FLOAT))
         texture.handle = textures.create(texture)
         textures.write_texture(texture, 0, texture.box(), np.float32([np.inf, 3]))
         view = textures.create(device.create_shader_resource_view(texture))
@@ -236,7 +236,7 @@ def test_no_coordinate_leads_outside(desc, state):
     view, _ = make(desc)
     for level in view._storage.levels:
         level.texels[...] = 255
-        level.mend_apron(slice(None))
+        level.update_apron(slice(None))
     where = np.array(list(product(WILD, repeat=3)))
     state = replace(state, border_color=(1, 1, 1, 1))
     for extras in ({}, {"lod": np.resize(WILD[:-1], len(where))}):

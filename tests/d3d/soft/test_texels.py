@@ -5,7 +5,7 @@ import pytest
 
 from engine.d3d import ColorWrite, Format
 from engine.d3d.soft import texels
-from engine.d3d.soft.texels import linear_light
+from engine.d3d.soft.texels import srgb_to_linear_table
 from tests.d3d.soft.probe import run
 
 PLAIN = [format for format in Format if not format.is_compressed and not format.is_depth]
@@ -77,7 +77,7 @@ def test_srgb_gives_the_nearest_level():
     light = np.linspace(0, 1, 1 << 16, dtype=np.float32)
     exact = 255 * np.where(light <= 0.0031308, light * 12.92, 1.055 * light ** (1 / 2.4) - 0.055)
     assert np.abs((encoded(Format.R8G8B8A8_UNORM_SRGB, light)[:, 0] & 255) - exact).max() < 0.505
-    sixteen_bits = np.float32(np.rint(linear_light() * 65535) / 65535)
+    sixteen_bits = np.float32(np.rint(srgb_to_linear_table() * 65535) / 65535)
     assert list(encoded(Format.R8G8B8A8_UNORM_SRGB, sixteen_bits)[:, 0] & 255) == list(range(256))
 
 

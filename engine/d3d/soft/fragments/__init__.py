@@ -1,1 +1,1 @@
-"""The second half of a draw: from the triangles in a tile to its pixels."""
+"""The fragment stages: rasterisation, pixel shading and the output merger."""

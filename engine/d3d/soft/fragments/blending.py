@@ -1,4 +1,4 @@
-"""What a pixel shader's colour and a target's colour make together."""
+"""Blending and write masks."""
 
 import operator
 from collections.abc import Sequence
@@ -14,7 +14,7 @@ from engine.native import F32, Value, clamp, maximum, minimum, select
 
 
 @dataclass(frozen=True, slots=True)
-class Output:
+class TargetOutput:
     """How one slot is written."""
 
     slot: int
@@ -28,12 +28,12 @@ class Output:
     def merge(self, quads: Sequence[TexelBlock], color: Sequence[Value], factor: Sequence[Value], mask: Value) -> None:
         if self.blends:
             dest = texels.decode(self.format, load_quads(quads))
-            color = _blend(self.desc, self._limited(color), dest, self._limited(factor))
+            color = _blend(self.desc, self._clamped(color), dest, self._clamped(factor))
         bits = texels.channel_bits(self.format, self.desc.render_target_write_mask)
         store_quads(quads, texels.encode(self.format, color), bits, mask)
 
-    def _limited(self, color: Sequence[Value]) -> list[Value]:
-        """What goes into a blend is first brought into the range that the format holds. NaN is 0 there."""
+    def _clamped(self, color: Sequence[Value]) -> list[Value]:
+        """Clamp a blend's input to the range of a normalised format. NaN becomes 0."""
         floats = [channel.view(F32) for channel in color]
         match texels.RANGES.get(texels.fields(self.format)[0].kind):
             case (0.0, high):

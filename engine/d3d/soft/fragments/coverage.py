@@ -6,8 +6,8 @@ It knows no shader, so one routine serves every draw with the same depth and ste
 from dataclasses import dataclass
 
 from engine.d3d.soft.fragments.depth_stencil import DepthStencilTest
-from engine.d3d.soft.fragments.stamps import MOST_STAMPS, STAMP, Placed
-from engine.d3d.soft.fragments.targets import Target
+from engine.d3d.soft.fragments.pixel_blocks import MAX_BLOCKS, PIXEL_BLOCK, TileTriangle
+from engine.d3d.soft.fragments.targets import TargetMemory
 from engine.d3d.soft.geometry.binning import each_triangle
 from engine.d3d.soft.records import (
     BINS,
@@ -42,7 +42,7 @@ from engine.native import (
     when,
 )
 
-_USUAL_VARYINGS = 48  # bytes of a vertex to fetch ahead, while its quads wait in the queue
+_PREFETCH_BYTES = 48  # bytes of a vertex to fetch ahead, while its quads wait in the queue
 _BY_QUADS = (0, 1, 4, 5, 2, 3, 6, 7)
 
 
@@ -52,10 +52,10 @@ class CoverKey:
     test: DepthStencilTest | None
     shades: bool  # whether quads go on to a pixel routine
     counts: bool  # for an occlusion query
-    is_ragged: bool  # whether the pixels that may be drawn end within a stamp
+    is_unaligned: bool  # whether the pixels that may be drawn end within a block
 
     def write(self, module: Module) -> None:
-        """main(bins, worker, column, row) draws what one piece has in one tile. It may leave quads in the queue."""
+        """main(bins, worker, column, row) draws what one chunk has in one tile. It may leave quads in the queue."""
         with export(module, "main", PTR, PTR, I32, I32) as (bins_address, worker_address, column, row):
             bins, worker = Record(bins_address, BINS), Record(worker_address, WORKER)
             draw, memory = Record(bins.draw, DRAW), memory_of(worker)
@@ -80,41 +80,41 @@ class _Tile:
         rasterizer, merger = Record(draw.rasterizer, RASTERIZER), Record(draw.merger, MERGER)
         self._depth_range = rasterizer.min_depth, rasterizer.max_depth
         self._sample_mask, self._stencil_ref = merger.sample_mask, merger.stencil_ref
-        self._depth = Target(merger.depth, key.test.format) if key.test else None
-        self._stamps = local_array(I32, MOST_STAMPS)
+        self._depth = TargetMemory(merger.depth, key.test.format) if key.test else None
+        self._blocks = local_array(I32, MAX_BLOCKS)
         self.queued, self.passed = Variable(worker.queued.to(I64)), Variable(U64(0))
 
     def walk(self, offset: Value) -> None:
-        """Nothing branches on coverage: on small triangles, wrong guesses cost as much as the work that is skipped."""
+        """Nothing branches on coverage: on small triangles, mispredictions cost as much as the work they skip."""
         record = Record(self._memory.skip(offset).address, TRIANGLE)
-        triangle = Placed(record, self._corner, self._key.samples)
+        triangle = TileTriangle(record, self._corner, self._key.samples)
         if self._key.shades:
             for corner in range(3):
-                self._memory.skip(record.vertices[corner]).skip(VERTEX.itemsize).prefetch(_USUAL_VARYINGS)
-        for number in each(triangle.list_stamps(self._stamps)):
-            stamp = self._stamps[number]
-            covered = triangle.covers(stamp, self._key.is_ragged)
+                self._memory.skip(record.vertices[corner]).skip(VERTEX.itemsize).prefetch(_PREFETCH_BYTES)
+        for number in each(triangle.list_blocks(self._blocks)):
+            block = self._blocks[number]
+            covered = triangle.covers(block, self._key.is_unaligned)
             if len(covered) > 1:
                 covered = [mask & (self._sample_mask >> sample & 1 != 0) for sample, mask in enumerate(covered)]
-            alive = [self._test(triangle, stamp, sample, mask) for sample, mask in enumerate(covered)]
+            alive = [self._test(triangle, block, sample, mask) for sample, mask in enumerate(covered)]
             if self._key.counts:
                 self.passed.value += sum(count_bits(lane_bits(mask)).to(U64) for mask in alive)
             if self._key.shades:
-                self._queue(offset, triangle.place(stamp), alive, covered)
+                self._queue(offset, triangle.place(block), alive, covered)
 
-    def _test(self, triangle: Placed, stamp: Value, sample: int, covered: Value) -> Value:
+    def _test(self, triangle: TileTriangle, block: Value, sample: int, covered: Value) -> Value:
         test = self._key.test
         if not test or not self._depth:
             return covered
-        depth = clamp(triangle.depth(stamp, sample), *self._depth_range)
-        block = self._depth.block(triangle.place(stamp), sample, STAMP[0])
-        tested = test.run(block.load(), covered, depth, triangle.is_front, self._stencil_ref)
+        depth = clamp(triangle.depth(block, sample), *self._depth_range)
+        texels = self._depth.block(triangle.place(block), sample, PIXEL_BLOCK[0])
+        tested = test.run(texels.load(), covered, depth, triangle.is_front, self._stencil_ref)
         if test.writes:
-            block.store(tested.words)
+            texels.store(tested.words)
         return tested.passed
 
     def _queue(self, offset: Value, place: Value, alive: list[Value], covered: list[Value]) -> None:
-        """Write both quads of a stamp, and count those in which anything lives."""
+        """Write both quads of a block to the queue, and keep those with a live sample."""
         for number, (living, inside) in enumerate(zip(_quad_bits(alive), _quad_bits(covered), strict=True)):
             quad = self._worker.quads[self.queued.value]
             quad.triangle, quad.place, quad.alive = offset, place + 2 * number, living

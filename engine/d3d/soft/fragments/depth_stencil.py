@@ -23,7 +23,7 @@ _STENCIL_OPS: dict[StencilOp, Callable[[Value, Value], Value]] = {
 _STENCIL_PLACES = {Format.D24_UNORM_S8_UINT: (0, 24), Format.D32_FLOAT_S8X24_UINT: (1, 0)}  # word and shift
 
 
-class Tested(NamedTuple):
+class TestResult(NamedTuple):
     passed_stencil: Value
     passed: Value  # both tests
     words: list[Value]
@@ -48,13 +48,15 @@ class DepthStencilTest:
     def writes(self) -> bool:
         return self.desc.depth_write or (self.desc.stencil_enable and self.desc.stencil_write_mask != 0)
 
-    def foretaste(self) -> "DepthStencilTest | None":
-        """A test that writes nothing, and fails only what this one must fail, whatever is drawn in between."""
+    def early_rejection(self) -> "DepthStencilTest | None":
+        """A conservative early-Z test: it writes nothing, and rejects only what this test is sure to reject."""
         if self.desc.stencil_enable or self.desc.depth_func in (Comparison.NOT_EQUAL, Comparison.ALWAYS):
             return None
         return DepthStencilTest(self.format, replace(self.desc, depth_write=False))
 
-    def run(self, words: Sequence[Value], covered: Value, depth: Value, is_front: Value, reference: Value) -> Tested:
+    def run(
+        self, words: Sequence[Value], covered: Value, depth: Value, is_front: Value, reference: Value
+    ) -> TestResult:
         """Lanes outside `covered` keep their words."""
         desc, words = self.desc, list(words)
         ones = texels.fields(self.format)[0].ones
@@ -77,7 +79,7 @@ class DepthStencilTest:
         passed = passed_stencil & passed_depth
         if desc.depth_write:
             words[0] = select(passed, words[0] & (ones ^ 0xFFFF_FFFF) | new, words[0])
-        return Tested(passed_stencil, passed, words)
+        return TestResult(passed_stencil, passed, words)
 
     def _stencil(self, face: DepthStencilOpDesc, old: Value, reference: Value, passed: Value) -> tuple[Value, Value]:
         """Whether one face passes, and its new value."""

@@ -1,16 +1,16 @@
-"""A pixel shader's inputs. The quads in one vector may belong to different triangles."""
+"""VertexAttribute interpolation for the pixel shader. The quads in one vector may belong to different triangles."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from engine.d3d.soft.fragments.targets import SAMPLE_PLACES
+from engine.d3d.soft.bindings import BindingHost, BoundShaderKey
+from engine.d3d.soft.fragments.targets import SAMPLE_POSITIONS
 from engine.d3d.soft.geometry.projection import PIXEL
 from engine.d3d.soft.linkage import Reads
 from engine.d3d.soft.records import TRIANGLE, memory_of
-from engine.d3d.soft.rows import ROW, row_at, spread
-from engine.d3d.soft.slots import ShaderKey, SlotHost
+from engine.d3d.soft.rows import ROW, broadcast, row_at
 from engine.native import F32, I32, U32, Operand, Record, Value, join, lane_numbers, select, table
 from engine.shader.cpu import Port
 
@@ -27,17 +27,17 @@ def depth_at(plane: Sequence[Value], dx: Value, dy: Value) -> Value:
     return plane[0] + plane[2] * dy + plane[1] * dx
 
 
-def sample_place(samples: int, sample: Value) -> tuple[Value, Value]:
+def sample_position(samples: int, sample: Value) -> tuple[Value, Value]:
     if samples == 1:
         return F32(0), F32(0)
     x, y = (
-        table(np.array(axis, np.float32))[sample & samples - 1] for axis in zip(*SAMPLE_PLACES[samples], strict=True)
+        table(np.array(axis, np.float32))[sample & samples - 1] for axis in zip(*SAMPLE_POSITIONS[samples], strict=True)
     )
     return x, y
 
 
 class Weights(NamedTuple):
-    """How much the second and third vertices count at some place, with perspective, and 1 / w there."""
+    """Perspective-correct barycentric weights of the second and third vertices, and 1 / w."""
 
     second: Value
     third: Value
@@ -85,7 +85,7 @@ class Quads:
         """The centre if all samples are covered or none is, and else the first that is."""
         coverage = self.coverage()
         x, y = F32(0), F32(0)
-        for sample, place in reversed(list(enumerate(SAMPLE_PLACES[self.samples]))):
+        for sample, place in reversed(list(enumerate(SAMPLE_POSITIONS[self.samples]))):
             is_chosen = (coverage >> sample & 1 != 0) & (coverage != (1 << self.samples) - 1)
             x, y = select(is_chosen, place[0], x), select(is_chosen, place[1], y)
         return x, y
@@ -104,33 +104,33 @@ class Quads:
     def interpolate(self, word: int, weights: Weights) -> Value:
         """A value that is equal at all three vertices comes out exactly so."""
         a, b, c = (self._vertex_rows(corner, word // 4) for corner in range(3))
-        first, to_second, to_third = (spread(rows, word % 4) for rows in (a, b - a, c - a))
+        first, to_second, to_third = (broadcast(rows, word % 4) for rows in (a, b - a, c - a))
         return first + weights.second * to_second + weights.third * to_third
 
     def flat(self, word: int) -> Value:
-        return spread(self._vertex_rows(3, word // 4), word % 4)
+        return broadcast(self._vertex_rows(3, word // 4), word % 4)
 
     def _from_first_vertex(self, offset: Offset) -> tuple[Value, Value]:
         return (self._dx, self._dy) if offset is CENTER else (self._dx + offset[0], self._dy + offset[1])
 
     def _field(self, name: str, index: int = 0) -> Value:
         row, word = divmod(_WORDS[name] + index, 4)
-        return spread(join(*(row_at(triangle, row).load() for triangle in self._triangles)), word)
+        return broadcast(join(*(row_at(triangle, row).load() for triangle in self._triangles)), word)
 
     def _vertex_rows(self, corner: int, row: int) -> Value:
         return join(*(self._memory.skip(vertices[corner]).view(ROW)[row] for vertices in self._vertices))
 
 
-class PixelHost(SlotHost):
+class PixelHost(BindingHost):
     def __init__(
-        self, shader: ShaderKey, reads: Reads, draw: Record, worker: Record, quads: Quads, sample: Value | None
+        self, shader: BoundShaderKey, reads: Reads, draw: Record, worker: Record, quads: Quads, sample: Value | None
     ) -> None:
         """`sample` is given if the shader runs once for each."""
         super().__init__(shader, draw.pixel_slots, worker)
         self._quads = quads
         self._words = {(port, component): word for port, component, word in reads}
         self._sample = sample
-        self._here = CENTER if sample is None else sample_place(quads.samples, sample)
+        self._here = CENTER if sample is None else sample_position(quads.samples, sample)
         # LLVM drops those that no input uses.
         self._weights = {"center": quads.weights(CENTER)}
         if quads.samples > 1:
@@ -148,7 +148,7 @@ class PixelHost(SlotHost):
         return self._system_value(port.system_value, component)
 
     def sample_offset(self, sample: Value) -> tuple[Value, Value]:
-        x, y = sample_place(self._quads.samples, sample.view(I32))
+        x, y = sample_position(self._quads.samples, sample.view(I32))
         return x / PIXEL, y / PIXEL
 
     def _varying(self, port: Port, component: int, weights: Weights) -> Value:

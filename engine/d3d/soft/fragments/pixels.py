@@ -2,14 +2,14 @@
 
 from dataclasses import dataclass
 
+from engine.d3d.soft.bindings import BoundShaderKey
 from engine.d3d.soft.fragments import watching
-from engine.d3d.soft.fragments.blending import Output
-from engine.d3d.soft.fragments.depth_stencil import DepthStencilTest, Tested
-from engine.d3d.soft.fragments.interpolation import PixelHost, Quads, sample_place
-from engine.d3d.soft.fragments.targets import Target, TexelBlock, each_sample, load_quads, store_quads
+from engine.d3d.soft.fragments.blending import TargetOutput
+from engine.d3d.soft.fragments.depth_stencil import DepthStencilTest, TestResult
+from engine.d3d.soft.fragments.interpolation import PixelHost, Quads, sample_position
+from engine.d3d.soft.fragments.targets import TargetMemory, TexelBlock, each_sample, load_quads, store_quads
 from engine.d3d.soft.linkage import Reads
 from engine.d3d.soft.records import DRAW, MERGER, RASTERIZER, WORKER
-from engine.d3d.soft.slots import ShaderKey
 from engine.native import (
     F32,
     I32,
@@ -46,9 +46,9 @@ def runs_per_sample(signature: Signature) -> bool:
 class PixelKey:
     lanes: int
     samples: int
-    shader: ShaderKey | None  # only a watched draw gets here without one
+    shader: BoundShaderKey | None  # only a watched draw gets here without one
     reads: Reads
-    outputs: tuple[Output, ...]
+    outputs: tuple[TargetOutput, ...]
     test: DepthStencilTest | None  # if it must wait for the shader
     alpha_to_coverage: bool
     counts: bool  # for an occlusion query
@@ -65,7 +65,7 @@ class PixelKey:
                 queued = [worker.quads[minimum(first + number, count - 1)] for number in range(self.lanes // 4)]
                 taken = self._usable(queued, count - first)
                 done.value = first + taken
-                _Vector(self, draw, worker, Quads(worker, queued, self.samples), taken).draw()
+                _QuadVector(self, draw, worker, Quads(worker, queued, self.samples), taken).draw()
 
     def _usable(self, queued: list[Record], left: Value) -> Value:
         """How many of these quads can go together. One that reads a sample must wait for any that writes it."""
@@ -78,7 +78,7 @@ class PixelKey:
         return count
 
 
-class _Vector:
+class _QuadVector:
     def __init__(self, key: PixelKey, draw: Record, worker: Record, quads: Quads, taken: Value) -> None:
         self._key = key
         self._draw = draw
@@ -117,7 +117,7 @@ class _Vector:
 
         factor = [self._merger.blend_factor[channel] for channel in range(4)]
         for output in key.outputs:
-            blocks = self._blocks(Target(self._merger.colors[output.slot], output.format), sample)
+            blocks = self._blocks(TargetMemory(self._merger.colors[output.slot], output.format), sample)
             output.merge(blocks, self._color(outcome, output.slot), factor, kept & tested.passed)
         if key.is_watched:
             watching.report(self._merger, quads, sample, depth, self._color(outcome, 0), covered, kept, tested)
@@ -133,15 +133,15 @@ class _Vector:
     def _depth(self, outcome: Outcome | None, sample: Value) -> Value:
         depth = _system_output(outcome, "frag_depth") if outcome else None
         if depth is None:
-            depth = self._quads.depth(sample_place(self._key.samples, sample))
+            depth = self._quads.depth(sample_position(self._key.samples, sample))
         rasterizer = Record(self._draw.rasterizer, RASTERIZER)
         return clamp(depth.view(F32), rasterizer.min_depth, rasterizer.max_depth)
 
-    def _test(self, outcome: Outcome, sample: Value, mask: Value, depth: Value) -> Tested:
+    def _test(self, outcome: Outcome, sample: Value, mask: Value, depth: Value) -> TestResult:
         test = self._key.test
         if test is None:
-            return Tested(mask, mask, [])
-        blocks = self._blocks(Target(self._merger.depth, test.format), sample)
+            return TestResult(mask, mask, [])
+        blocks = self._blocks(TargetMemory(self._merger.depth, test.format), sample)
         reference = _system_output(outcome, "stencil_ref")
         reference = self._merger.stencil_ref if reference is None else reference
         tested = test.run(load_quads(blocks), mask, depth, self._quads.is_front, reference)
@@ -159,7 +159,7 @@ class _Vector:
                 opaque = values[0].type(1)
         return [found.get(channel, opaque if channel == 3 else U32[self._key.lanes](0)) for channel in range(4)]
 
-    def _blocks(self, target: Target, sample: Value) -> list[TexelBlock]:
+    def _blocks(self, target: TargetMemory, sample: Value) -> list[TexelBlock]:
         return [target.block(place, sample, 2) for place in self._quads.places]
 
 

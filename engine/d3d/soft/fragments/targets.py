@@ -1,4 +1,4 @@
-"""Where samples lie, within a pixel and in a target's memory."""
+"""Sample positions, and addressing of a target's texels."""
 
 from collections.abc import Iterable, Sequence
 from typing import Final
@@ -8,7 +8,7 @@ from engine.d3d.soft.textures.memory import load_row, store_row
 from engine.native import I32, I64, U8, Operand, Pointer, Record, Value, each, join, select, shuffle
 from engine.shader.multisampling import SAMPLE_PATTERNS
 
-SAMPLE_PLACES: Final = {count: [(16 * x, 16 * y) for x, y in SAMPLE_PATTERNS[count]] for count in (1, 2, 4, 8)}
+SAMPLE_POSITIONS: Final = {count: [(16 * x, 16 * y) for x, y in SAMPLE_PATTERNS[count]] for count in (1, 2, 4, 8)}
 """For each count of samples that this driver offers, in subpixels from the centre."""
 
 
@@ -34,7 +34,7 @@ class TexelBlock:
             store_row(row, self._size, [shuffle(word, lanes) for word in words])
 
 
-class Target:
+class TargetMemory:
     """A render target or a depth buffer."""
 
     def __init__(self, record: Record, format: Format) -> None:

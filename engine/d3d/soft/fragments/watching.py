@@ -1,4 +1,4 @@
-"""The hook for a pixel's history. A watched draw runs alone, with all its tests late, and reports what it did there."""
+"""The hook for pixel history. A watched draw runs alone, with all its tests late, and reports what it did there."""
 
 import ctypes
 from collections.abc import Iterator, Sequence
@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from engine.d3d.pipeline import Pipeline
-from engine.d3d.soft.fragments.depth_stencil import Tested
+from engine.d3d.soft.fragments.depth_stencil import TestResult
 from engine.d3d.soft.fragments.interpolation import Quads
 from engine.native import U32, Record, Value, any_lane, call_at, lane_bits, local_array, trailing_zeros, when
 
@@ -23,7 +23,7 @@ _Report = ctypes.CFUNCTYPE(None, ctypes.POINTER(ctypes.c_uint32 * _WORDS))
 
 @dataclass(frozen=True, slots=True)
 class Fragment:
-    """What one primitive did to one sample that it covers."""
+    """The outcome for one sample that a primitive covers."""
 
     primitive: int
     sample: int
@@ -40,7 +40,7 @@ class Fragment:
     after: Texels
 
 
-class Watcher(Protocol):
+class PixelWatcher(Protocol):
     @property
     def pixel(self) -> tuple[int, int]: ...
 
@@ -52,7 +52,7 @@ class Watcher(Protocol):
 
 
 @contextmanager
-def watching(device: Any, watcher: Watcher) -> Iterator[None]:
+def watching(device: Any, watcher: PixelWatcher) -> Iterator[None]:
     """Watch the draws of a device whose driver is `soft`."""
     driver = device.backend
     driver.watcher = watcher
@@ -70,9 +70,9 @@ def report(
     color: Sequence[Value],
     covered: Value,
     survived: Value,
-    tested: Tested,
+    tested: TestResult,
 ) -> None:
-    """Write the call to a `Collector`, for after the targets have been written."""
+    """Write the call to a `FragmentCollector`, for after the targets have been written."""
     here = covered & (quads.x == merger.watched[0]) & (quads.y == merger.watched[1])
     with when(any_lane(here)):
         lane, words = trailing_zeros(lane_bits(here)), local_array(U32, _WORDS)
@@ -82,7 +82,7 @@ def report(
         call_at(merger.report, words.address)
 
 
-class Collector:
+class FragmentCollector:
     """Gathers the fragments of one draw, from the thread that has the pixel's tile. No other draw may be queued."""
 
     def __init__(self, pipeline: Pipeline, pixel: tuple[int, int]) -> None:

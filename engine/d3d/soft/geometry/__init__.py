@@ -1,1 +1,1 @@
-"""The first half of a draw: from a piece of it to triangles that are set up and binned."""
+"""The geometry stages: input assembly, vertex shading, clipping, triangle set-up and binning."""

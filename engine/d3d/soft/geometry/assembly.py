@@ -1,12 +1,12 @@
-"""The input assembler: which vertices a piece of a draw needs, and which of them each primitive joins.
+"""The input assembler: which vertices a chunk of a draw needs, and which of them each primitive joins.
 
-A piece is either a run of primitives in one instance, or several whole instances of a small mesh.
+A chunk is either a run of primitives in one instance, or several whole instances of a small mesh.
 """
 
 from typing import NamedTuple
 
 from engine.d3d.soft.geometry import strips
-from engine.d3d.soft.records import PIECE, SEEN_VERTICES
+from engine.d3d.soft.records import CHUNK, SEEN_VERTICES
 from engine.native import (
     I32,
     I64,
@@ -32,12 +32,12 @@ class Assembled(NamedTuple):
     primitives: Value
 
 
-def assemble(draw: Record, worker: Record, piece: Value, first_vertex: Value) -> Assembled:
+def assemble(draw: Record, worker: Record, chunk: Value, first_vertex: Value) -> Assembled:
     """Fill the worker's lists of ids, and its `corners`, for vertices that will be put from `first_vertex` on."""
-    first = piece % draw.pieces_per_instance * PIECE
-    first_instance = piece // draw.pieces_per_instance * draw.instances_per_piece
-    windows = minimum(draw.primitives - first, PIECE).to(I32)
-    instances = minimum(draw.instances - first_instance, draw.instances_per_piece).to(I32)
+    first = chunk % draw.chunks_per_instance * CHUNK
+    first_instance = chunk // draw.chunks_per_instance * draw.instances_per_chunk
+    windows = minimum(draw.primitives - first, CHUNK).to(I32)
+    instances = minimum(draw.instances - first_instance, draw.instances_per_chunk).to(I32)
     vertices = _find_vertices(draw, worker, first, windows)
 
     first_id, listed = Variable(first.to(U32)), Variable(windows.to(U32))
@@ -80,7 +80,7 @@ def _find_vertices(draw: Record, worker: Record, first: Value, windows: Value) -
 
 
 def _read_indices(draw: Record, worker: Record, first: Value, count: Value) -> Value:
-    """An index that comes again soon gets the same slot, so that its vertex is shaded once.
+    """A direct-mapped vertex cache: a recent index reuses its slot, so that its vertex is shaded once.
 
     An entry of `seen` is (index + 1) << 16 | slot. No branch depends on the indices.
     """

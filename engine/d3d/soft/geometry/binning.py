@@ -1,4 +1,4 @@
-"""Which triangles of a piece touch which tile.
+"""Binning: which triangles of a chunk touch which tile.
 
 Each column of tiles gets a bit for each triangle, and so does each row. A tile's triangles are the bits that its column
 and its row share. That keeps their order, and its size does not depend on how large they are.
@@ -7,7 +7,7 @@ and its row share. That keeps their order, and its size does not depend on how l
 from collections.abc import Iterator
 
 from engine.d3d.soft.geometry.triangles import Bounds
-from engine.d3d.soft.records import MOST_TRIANGLES, SPARE, TILE_BITS, TRIANGLE, memory_of
+from engine.d3d.soft.records import MAX_TRIANGLES, PADDING, TILE_BITS, TRIANGLE, memory_of
 from engine.native import (
     I32,
     U8,
@@ -26,14 +26,14 @@ from engine.native import (
 )
 
 _WORD = U8[64]
-_NOWHERE = (255, 255, 0, 0)  # bounds that hold no tile
+_EMPTY_BOUNDS = (255, 255, 0, 0)  # bounds that hold no tile
 
 
-def note_bounds(worker: Record, first: Value, bounds: Bounds) -> None:
+def store_bounds(worker: Record, first: Value, bounds: Bounds) -> None:
     """Keep the tiles of a vector of triangles, until `fill_bins`."""
     shows = bounds.left <= bounds.right
     for side, pixels in enumerate(bounds):
-        tiles = select(shows, pixels >> TILE_BITS, _NOWHERE[side]).to(U8)
+        tiles = select(shows, pixels >> TILE_BITS, _EMPTY_BOUNDS[side]).to(U8)
         _side(worker, side, first).view(tiles.type).store(tiles)
 
 
@@ -42,7 +42,7 @@ def fill_bins(worker: Record, bins: Record, count: Value) -> Value:
     words = (count + 63) >> 6
     bins.words = words
     for side in range(4):
-        _side(worker, side, count).store(_NOWHERE[side])
+        _side(worker, side, count).store(_EMPTY_BOUNDS[side])
     bits, written = memory_of(worker).skip(bins.bits).view(U64), Variable(I32(0))
     for axis in range(2):
         first, last = _extent(worker, axis, words)
@@ -76,7 +76,7 @@ def each_triangle(bins: Record, memory: Pointer, column: Value, row: Value) -> I
 
 
 def _side(worker: Record, side: int, first: Value) -> Pointer:
-    start: Pointer = worker.tile_bounds + side * (MOST_TRIANGLES + SPARE)
+    start: Pointer = worker.tile_bounds + side * (MAX_TRIANGLES + PADDING)
     return (start + first).view(_WORD)
 
 

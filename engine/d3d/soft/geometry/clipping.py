@@ -1,11 +1,11 @@
-"""The rare triangle that crosses a plane, one at a time. This knows no shader: a vertex is rows of floats to mix."""
+"""Clipping, one triangle at a time. It depends on no shader: a vertex is just rows of floats to interpolate."""
 
 from collections.abc import Sequence
 from enum import IntEnum
 from typing import NamedTuple
 
 from engine.d3d.soft.geometry import projection
-from engine.d3d.soft.records import MOST_PLANES, RASTERIZER, VERTEX, memory_of
+from engine.d3d.soft.records import MAX_PLANES, RASTERIZER, VERTEX, memory_of
 from engine.d3d.soft.rows import ROW, row_at
 from engine.native import (
     F32,
@@ -25,7 +25,7 @@ from engine.native import (
     when,
 )
 
-_MOST_CORNERS = 3 + MOST_PLANES
+_MAX_CORNERS = 3 + MAX_PLANES
 
 
 class Facing(IntEnum):
@@ -34,7 +34,7 @@ class Facing(IntEnum):
     BACK = 2
 
 
-class Primitive(NamedTuple):
+class SourcePrimitive(NamedTuple):
     """What all the triangles that are made from one primitive share. A vertex is its offset."""
 
     draw: Record
@@ -55,20 +55,20 @@ class Primitive(NamedTuple):
         self.worker.listed = listed + 1
 
 
-def clip_triangle(primitive: Primitive, corners: Sequence[Value], planes: Value) -> None:
-    """Cut it by each plane in turn, as Sutherland and Hodgman do, and emit the rest as a fan."""
-    polygon, cut = local_array(U32, _MOST_CORNERS), local_array(U32, _MOST_CORNERS)
+def clip_triangle(primitive: SourcePrimitive, corners: Sequence[Value], planes: Value) -> None:
+    """Sutherland-Hodgman clipping. The polygon that remains is emitted as a fan."""
+    polygon, cut = local_array(U32, _MAX_CORNERS), local_array(U32, _MAX_CORNERS)
     for number, corner in enumerate(corners):
         polygon[number] = corner
     count = Variable(I32(3))
     for plane in each_bit(planes):
         count.value = _cut(primitive, plane.to(I32), polygon, count.value, cut)
-        polygon.copy_from(cut, _MOST_CORNERS)
+        polygon.copy_from(cut, _MAX_CORNERS)
     for last in each(2, count.value):
         primitive.emit(polygon[0], polygon[last - 1], polygon[last])
 
 
-def _cut(primitive: Primitive, plane: Value, polygon: Pointer, count: Value, cut: Pointer) -> Value:
+def _cut(primitive: SourcePrimitive, plane: Value, polygon: Pointer, count: Value, cut: Pointer) -> Value:
     kept, crossings = Variable(I32(0)), Variable(I32(0))
 
     def keep(vertex: Value) -> None:
@@ -81,7 +81,7 @@ def _cut(primitive: Primitive, plane: Value, polygon: Pointer, count: Value, cut
         is_inside = here >= 0
         with when(is_inside):
             keep(this)
-        # Rounding can dent a polygon so that it crosses more than twice, and there is no room for that.
+        # Rounding can make a polygon concave, but the lists have room for only two crossings.
         with when((is_inside != (there >= 0)) & (crossings.value < 2)):
             crossings.value += 1
             # Always from the inner end, so that two triangles with this edge get the very same vertex.
@@ -92,7 +92,7 @@ def _cut(primitive: Primitive, plane: Value, polygon: Pointer, count: Value, cut
 
 
 @subroutine
-def distance(primitive: Primitive, offset: Value, plane: Value) -> Value:
+def distance(primitive: SourcePrimitive, offset: Value, plane: Value) -> Value:
     vertex = primitive.vertex(offset)
     fixed = projection.plane_distances(_position(vertex), Record(primitive.draw.rasterizer, RASTERIZER))
     found = Variable(vector(F32, fixed).lane(select(plane < projection.FIRST_DISTANCE, plane, 0)))
@@ -102,7 +102,7 @@ def distance(primitive: Primitive, offset: Value, plane: Value) -> Value:
 
 
 @subroutine
-def mix(primitive: Primitive, start: Value, end: Value, part: Operand) -> Value:
+def mix(primitive: SourcePrimitive, start: Value, end: Value, part: Operand) -> Value:
     """Make a vertex that lies `part` of the way from one to another, in clip space."""
     draw, worker = primitive.draw, primitive.worker
     offset: Value = worker.next_vertex

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from engine.d3d.soft.geometry.clipping import Facing, Primitive, distance, mix
+from engine.d3d.soft.geometry.clipping import Facing, SourcePrimitive, distance, mix
 from engine.d3d.soft.geometry.projection import CLIPPED, PIXEL
 from engine.d3d.soft.records import RASTERIZER
 from engine.native import (
@@ -25,13 +25,13 @@ from engine.native import (
 _HALF = PIXEL // 2
 
 
-def draw_point(primitive: Primitive, point: Value) -> None:
+def draw_point(primitive: SourcePrimitive, point: Value) -> None:
     x, y = primitive.vertex(point).x, primitive.vertex(point).y
     corners = [_moved(primitive, point, x + dx, y + dy) for dx in (-_HALF, _HALF) for dy in (-_HALF, _HALF)]
     _emit_strip(primitive, corners)
 
 
-def draw_outline(primitive: Primitive, corners: Sequence[Value]) -> None:
+def draw_outline(primitive: SourcePrimitive, corners: Sequence[Value]) -> None:
     """A triangle may reach behind the eye, so its winding comes from the determinant of its x, y and w."""
     rasterizer = Record(primitive.draw.rasterizer, RASTERIZER)
     a, b, c = ([primitive.vertex(each).position[axis].to(F64) for axis in (0, 1, 3)] for each in corners)
@@ -44,7 +44,7 @@ def draw_outline(primitive: Primitive, corners: Sequence[Value]) -> None:
 
 
 @subroutine
-def draw_line(primitive: Primitive, start: Value, end: Value) -> None:
+def draw_line(primitive: SourcePrimitive, start: Value, end: Value) -> None:
     outside = primitive.vertex(start).outside, primitive.vertex(end).outside
     cut_start, cut_end = Variable(F32(0)), Variable(F32(0))
     for plane in each_bit((outside[0] | outside[1]) & CLIPPED):
@@ -55,12 +55,12 @@ def draw_line(primitive: Primitive, start: Value, end: Value) -> None:
         _widen(primitive, mix(primitive, start, end, cut_start.value), mix(primitive, end, start, cut_end.value))
 
 
-def _widen(primitive: Primitive, start: Value, end: Value) -> None:
+def _widen(primitive: SourcePrimitive, start: Value, end: Value) -> None:
     """Make a parallelogram that is one pixel thick across the line's longer axis."""
     a, b = primitive.vertex(start), primitive.vertex(end)
-    is_level = abs(b.x - a.x) >= abs(b.y - a.y)
-    along = [select(is_level, each.x, each.y) for each in (a, b)]
-    across = [select(is_level, each.y, each.x) for each in (a, b)]
+    is_horizontal = abs(b.x - a.x) >= abs(b.y - a.y)
+    along = [select(is_horizontal, each.x, each.y) for each in (a, b)]
+    across = [select(is_horizontal, each.y, each.x) for each in (a, b)]
     length, rise = along[1] - along[0], across[1] - across[0]
 
     is_aliased = Record(primitive.draw.rasterizer, RASTERIZER).reach == 0
@@ -74,13 +74,13 @@ def _widen(primitive: Primitive, start: Value, end: Value) -> None:
             in_clip_space = select(weight > 0, part * b.inverse_w / weight, clamp(part, 0, 1))
             for side in (v - _HALF, v + _HALF):
                 corners.append(corner := mix(primitive, start, end, in_clip_space))
-                primitive.vertex(corner).x = select(is_level, u, side)
-                primitive.vertex(corner).y = select(is_level, side, u)
+                primitive.vertex(corner).x = select(is_horizontal, u, side)
+                primitive.vertex(corner).y = select(is_horizontal, side, u)
         _emit_strip(primitive, corners)
 
 
 def _diamond_end(along: Value, across: Value, length: Value) -> Value:
-    """A line draws each pixel whose diamond it leaves. So an end inside one counts as being at its centre.
+    """The diamond-exit rule: a line draws each pixel whose diamond it leaves, so an end inside snaps to the centre.
 
     The fill rule then takes the lower end and not the higher, which a nudge reverses for a line that runs backwards.
     """
@@ -89,12 +89,12 @@ def _diamond_end(along: Value, across: Value, length: Value) -> Value:
     return select(is_inside, center, along) + (length < 0).to(I32)
 
 
-def _moved(primitive: Primitive, vertex: Value, x: Value, y: Value) -> Value:
+def _moved(primitive: SourcePrimitive, vertex: Value, x: Value, y: Value) -> Value:
     copy = mix(primitive, vertex, vertex, F32(0))
     primitive.vertex(copy).x, primitive.vertex(copy).y = x, y
     return copy
 
 
-def _emit_strip(primitive: Primitive, corners: Sequence[Value]) -> None:
+def _emit_strip(primitive: SourcePrimitive, corners: Sequence[Value]) -> None:
     primitive.emit(*corners[:3])
     primitive.emit(*corners[1:])

@@ -1,9 +1,9 @@
-"""From clip space to the grid of subpixels, and the planes that a vertex must lie within to get there."""
+"""The perspective divide, the viewport transform and the clip planes."""
 
 from collections.abc import Sequence
 from typing import Final
 
-from engine.d3d.soft.records import MOST_PLANES, SUBPIXEL_BITS
+from engine.d3d.soft.records import MAX_PLANES, SUBPIXEL_BITS
 from engine.native import I32, U32, Record, Value, clamp, rint, select
 
 GUARD_BAND: Final = (-8000, 24000)
@@ -12,7 +12,7 @@ GUARD_BAND: Final = (-8000, 24000)
 DEPTH_PLANES: Final = 0b110000
 FIRST_DISTANCE: Final = 6
 """The plane of the first clip distance. The bits of cull distances follow those of all planes."""
-CLIPPED: Final = (1 << MOST_PLANES) - 1
+CLIPPED: Final = (1 << MAX_PLANES) - 1
 UNDRAWABLE: Final = 1 << 31
 """The position is not finite."""
 

@@ -15,7 +15,7 @@ from engine.native import BOOL, F32, F64, I32, U8, U32, Pointer, Record, Value, 
 _EXPONENT = 0x7F80_0000
 
 
-class Verdict(IntEnum):
+class Classification(IntEnum):
     DROP = 0
     KEEP = 1
     CLIP = 2
@@ -51,12 +51,12 @@ def is_rejected(outside: Sequence[Value]) -> Value:
     return in_all | in_any & UNDRAWABLE != 0
 
 
-def judge(corners: Sequence[Corner], rasterizer: Record) -> Value:
-    """Most triangles end here: they face away, or slip between the samples."""
+def classify(corners: Sequence[Corner], rasterizer: Record) -> Value:
+    """Drop, keep or clip. Most triangles are dropped: they face away, or cover no sample."""
     a, b, c = corners
-    shows = _is_kept(_area(corners), rasterizer) & _holds_pixels(_bounds(corners, rasterizer))
-    verdict = select((a.outside | b.outside | c.outside) & CLIPPED != 0, Verdict.CLIP, shows.to(U32))
-    return select(is_rejected([a.outside, b.outside, c.outside]), Verdict.DROP, verdict).to(U8)
+    is_visible = _passes_culling(_area(corners), rasterizer) & _is_nonempty(_bounds(corners, rasterizer))
+    classes = select((a.outside | b.outside | c.outside) & CLIPPED != 0, Classification.CLIP, is_visible.to(U32))
+    return select(is_rejected([a.outside, b.outside, c.outside]), Classification.DROP, classes).to(U8)
 
 
 def set_up(listed: Sequence[Record], triangles: Sequence[Record], memory: Pointer, rasterizer: Record) -> Bounds:
@@ -68,7 +68,7 @@ def set_up(listed: Sequence[Record], triangles: Sequence[Record], memory: Pointe
     area, bounds = _area(corners), _bounds(corners, rasterizer)
     is_clockwise, is_own = area > 0, facing == Facing.BY_WINDING
     is_front = select(is_own, is_clockwise == rasterizer.front_is_clockwise, facing == Facing.FRONT)
-    shows = select(is_own, _is_kept(area, rasterizer), area != 0) & _holds_pixels(bounds)
+    is_visible = select(is_own, _passes_culling(area, rasterizer), area != 0) & _is_nonempty(bounds)
 
     scale = 1 / area.to(F32)
     weights = [step.to(F32) * scale for step in (c.y - a.y, a.x - c.x, a.y - b.y, b.x - a.x)]
@@ -85,7 +85,7 @@ def set_up(listed: Sequence[Record], triangles: Sequence[Record], memory: Pointe
         store_columns([row_at(triangle, row) for triangle in triangles], columns)
     for source, triangle in zip(listed, triangles, strict=True):
         row_at(triangle, len(rows)).store(row_at(source).load())
-    return bounds._replace(right=select(shows, bounds.right, -1))
+    return bounds._replace(right=select(is_visible, bounds.right, -1))
 
 
 def _area(corners: Sequence[Corner]) -> Value:
@@ -94,7 +94,7 @@ def _area(corners: Sequence[Corner]) -> Value:
     return (b.x - a.x).to(F64) * (c.y - a.y).to(F64) - (b.y - a.y).to(F64) * (c.x - a.x).to(F64)
 
 
-def _is_kept(area: Value, rasterizer: Record) -> Value:
+def _passes_culling(area: Value, rasterizer: Record) -> Value:
     return (area > 0) & BOOL(rasterizer.keeps_clockwise) | (area < 0) & BOOL(rasterizer.keeps_anticlockwise)
 
 
@@ -109,7 +109,7 @@ def _bounds(corners: Sequence[Corner], rasterizer: Record) -> Bounds:
     return Bounds(*first, *last)
 
 
-def _holds_pixels(bounds: Bounds) -> Value:
+def _is_nonempty(bounds: Bounds) -> Value:
     return (bounds.left <= bounds.right) & (bounds.top <= bounds.bottom)
 
 

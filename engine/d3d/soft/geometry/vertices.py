@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from engine.d3d.objects import Attribute
+from engine.d3d.objects import VertexAttribute
 from engine.d3d.soft import texels
+from engine.d3d.soft.bindings import BindingHost, BoundShaderKey
 from engine.d3d.soft.geometry import projection
-from engine.d3d.soft.linkage import Linkage, Varying
-from engine.d3d.soft.records import DRAW, MOST_DISTANCES, MOST_PLANES, RASTERIZER, STREAM, WORKER
+from engine.d3d.soft.linkage import Linkage, VaryingWord
+from engine.d3d.soft.records import DRAW, MAX_DISTANCES, MAX_PLANES, RASTERIZER, STREAM, WORKER
 from engine.d3d.soft.rows import ROW, load_columns, store_columns
-from engine.d3d.soft.slots import ShaderKey, SlotHost
 from engine.native import F32, I32, PTR, U8, U32, Module, Pointer, Record, Value, each, export, lane_numbers, select
 from engine.shader.cpu import Port
 
@@ -19,9 +19,11 @@ _DEFAULTS = (0, 0, 0, 1)
 @dataclass(frozen=True, slots=True)
 class VertexKey:
     lanes: int
-    shader: ShaderKey
+    shader: BoundShaderKey
     linkage: Linkage
-    attributes: tuple[tuple[int, Attribute], ...]  # by location. The slots are numbered as the draw's streams are.
+    attributes: tuple[
+        tuple[int, VertexAttribute], ...
+    ]  # by location. The slots are numbered as the draw's streams are.
 
     def write(self, module: Module) -> None:
         """main(draw, worker, count, vertices) shades `count` of the worker's `vertex_ids` and `instance_ids`."""
@@ -38,7 +40,7 @@ class VertexKey:
                     store_columns(rows, words[4 * row : 4 * row + 4])
 
 
-class _VertexHost(SlotHost):
+class _VertexHost(BindingHost):
     def __init__(self, key: VertexKey, draw: Record, worker: Record, first: Value) -> None:
         super().__init__(key.shader, draw.vertex_slots, worker)
         self._draw = draw
@@ -73,7 +75,7 @@ class _VertexHost(SlotHost):
         return [buffer.skip(offsets.lane(lane)).view(ROW) for lane in range(offsets.lanes)]
 
 
-def _fetch(attribute: Attribute, elements: Sequence[Pointer]) -> list[Value]:
+def _fetch(attribute: VertexAttribute, elements: Sequence[Pointer]) -> list[Value]:
     """Each is fetched before the shader begins, once for all its components. LLVM drops what is never read."""
     format, rows = attribute.format, [element.skip(attribute.offset) for element in elements]
     words = [column.view(U32) for column in load_columns(rows)[: -(-format.size // 4)]]
@@ -88,9 +90,9 @@ def _words(key: VertexKey, outputs: dict[Port, list[Value]], rasterizer: Record)
 
     def system(name: str) -> list[Value]:
         port = key.shader.signature.output(name)
-        return [floats(value) for value in outputs[port][:MOST_DISTANCES]] if port else []
+        return [floats(value) for value in outputs[port][:MAX_DISTANCES]] if port else []
 
-    def word(varying: Varying) -> Value:
+    def word(varying: VaryingWord) -> Value:
         given = outputs[varying.output]
         if varying.component < len(given):
             value = given[varying.component]
@@ -102,7 +104,7 @@ def _words(key: VertexKey, outputs: dict[Port, list[Value]], rasterizer: Record)
     position += [floats(number) for number in _DEFAULTS[len(position) :]]
     outside = projection.outside_bits(projection.plane_distances(position, rasterizer) + system("clip_distance"))
     outside &= rasterizer.planes
-    outside |= projection.outside_bits(system("cull_distance"), MOST_PLANES)
+    outside |= projection.outside_bits(system("cull_distance"), MAX_PLANES)
     x, y, z, w = position
     is_finite = x * 0 + y * 0 + z * 0 + w * 0 == 0
     outside |= select(is_finite, U32(0), projection.UNDRAWABLE)

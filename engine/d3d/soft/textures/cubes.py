@@ -1,11 +1,11 @@
-"""Between directions and places on the faces of a cube."""
+"""Cube map addressing: between directions and coordinates on a face."""
 
 from collections.abc import Sequence
 
 from engine.native import F32, I32, Value, clamp, select
 
 
-class Face:
+class CubeFace:
     """The face that a direction points at, in each lane. A tie goes to z, then to y."""
 
     def __init__(self, direction: Sequence[Value]) -> None:
@@ -43,7 +43,7 @@ class Face:
         """The column, row and face of a texel that may lie one step over an edge, where it belongs to the next face."""
         # In half texels from the cube's centre all is whole numbers, so nothing is rounded.
         centre = self.from_face(column * 2.0 + 1.0 - side, row * 2.0 + 1.0 - side, side)
-        face = Face(centre)
+        face = CubeFace(centre)
         column, row = (clamp((each + side) * 0.5, 0.0, side - 1.0).to(I32) for each in face.to_face(centre)[:2])
         return column, row, face.number
 

@@ -1,4 +1,4 @@
-"""What a routine knows of a view or a sampler: a key that chooses its code, and a record that the code reads."""
+"""Handles of views and samplers: a key that specialises the code, and a record that the code reads."""
 
 from dataclasses import dataclass
 from functools import cache
@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from engine.d3d.descriptors import SamplerDesc
 from engine.d3d.enums import Address, Comparison, Dimension, Filter
 from engine.d3d.formats import Format
-from engine.d3d.soft.textures.storage import Storage, Texels
+from engine.d3d.soft.textures.storage import Texels, TextureStorage
 from engine.shader.cpu.signature import Texture
 
 LEVEL = np.dtype(
@@ -42,7 +42,7 @@ class ViewKey:
     dimension: Dimension
     has_mips: bool
     has_apron: bool
-    is_coarse: bool
+    fits_16_bits: bool
     """Whether it has four channels that were made from 8 bits, so that 16 are enough to filter them."""
 
     @property
@@ -82,11 +82,11 @@ def describe(texels: Texels) -> NDArray[np.void]:
 class ViewHandle:
     """Some mips and slices, for shaders. `address` is good for as long as the handle is kept."""
 
-    def __init__(self, storage: Storage, dimension: Dimension, mips: range, slices: range) -> None:
+    def __init__(self, storage: TextureStorage, dimension: Dimension, mips: range, slices: range) -> None:
         format = storage.sampled_format
         is_unpacked_srgb = storage.format.is_srgb and not format.is_srgb
-        is_coarse = is_unpacked_srgb or format in (Format.R8G8B8A8_UNORM, Format.B8G8R8A8_UNORM)
-        self.key = _view_key(format, dimension, len(mips) > 1, storage.has_apron, is_coarse)
+        fits_16_bits = is_unpacked_srgb or format in (Format.R8G8B8A8_UNORM, Format.B8G8R8A8_UNORM)
+        self.key = _view_key(format, dimension, len(mips) > 1, storage.has_apron, fits_16_bits)
         self._storage = storage  # the record points into it
         self._record = np.zeros((), VIEW)
         self._record["level_count"] = len(mips)

@@ -1,4 +1,4 @@
-"""The work on whole textures that must know what the bits mean: encoding a colour, resolving, and making mips."""
+"""Format-dependent kernels: encoding a clear colour, resolving MSAA, and generating mips."""
 
 import ctypes
 from collections.abc import Callable, Hashable
@@ -22,7 +22,7 @@ from engine.d3d.soft.textures.handles import (
 )
 from engine.d3d.soft.textures.memory import load_row, store_row
 from engine.d3d.soft.textures.sampling import Lookup, Sampling
-from engine.d3d.soft.textures.storage import BLOCK, Texels
+from engine.d3d.soft.textures.storage import TARGET_PADDING, Texels
 from engine.native import (
     BOOL,
     F32,
@@ -41,7 +41,7 @@ from engine.native import (
     load,
 )
 
-_LANES = BLOCK[0]
+_LANES = TARGET_PADDING[0]
 
 
 class Kernels:
@@ -67,10 +67,10 @@ class Kernels:
         levels = describe(dest), describe(samples)
         self._run(_write_resolve, (format, len(samples)), *(level.ctypes.data for level in levels))
 
-    def shrink(self, format: Format, dest: Texels, source: ViewHandle) -> None:
+    def downsample(self, format: Format, dest: Texels, source: ViewHandle) -> None:
         """Fill `dest` with a linear sample for the centre of each texel."""
         key, level = (format, source.key, self._linear.key), describe(dest)
-        self._run(_write_shrink, key, level.ctypes.data, source.address, self._linear.address)
+        self._run(_write_downsample, key, level.ctypes.data, source.address, self._linear.address)
 
     def release(self) -> None:
         while self._loaded:
@@ -110,7 +110,7 @@ def _write_resolve(format: Format, count: int, dest_address: Value, source_addre
     _write_each_texel(format, dest, lambda column, row, _: mean(range(count), column, row))
 
 
-def _write_shrink(format: Format, view_key: ViewKey, sampler_key: SamplerKey, *addresses: Value) -> None:
+def _write_downsample(format: Format, view_key: ViewKey, sampler_key: SamplerKey, *addresses: Value) -> None:
     dest, view, sampler = map(Record, addresses, (LEVEL, VIEW, SAMPLER))
 
     def sample(column: Value, row: Value, layer: Value) -> list[Value]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from engine.d3d.soft.rows import transpose, weave
+from engine.d3d.soft.rows import shuffle_groups, transpose
 from engine.native import U8, U16, U32, U64, Pointer, Value, join, shuffle, vector
 
 
@@ -22,7 +22,7 @@ def gather(base: Pointer, offsets: Value, count: int) -> list[Value]:
     # Shuffles are quickest within groups of four lanes, so each texel is loaded into the group where it will stay.
     if count == 2:
         left, right = (vector(U64, [it for n, it in enumerate(loaded) if n & 2 == half]).view(U32) for half in (0, 2))
-        return [weave(left, right, (0, 2, 4, 6)), weave(left, right, (1, 3, 5, 7))]
+        return [shuffle_groups(left, right, (0, 2, 4, 6)), shuffle_groups(left, right, (1, 3, 5, 7))]
     return transpose([join(*loaded[lane::4]) for lane in range(4)])[:count]
 
 

@@ -1,4 +1,4 @@
-"""The driver's calls about textures. They act at once, so the driver must first finish the draws that are queued."""
+"""Texture transfers, copies and clears. They act at once, so the driver must first finish the draws that are queued."""
 
 from typing import Any
 
@@ -7,17 +7,25 @@ from numpy.typing import NDArray
 
 from engine.d3d.descriptors import Box, Color
 from engine.d3d.enums import Dimension
-from engine.d3d.objects import DepthStencilView, DeviceChild, RenderTargetView, SamplerState, TargetView, Texture, View
+from engine.d3d.objects import (
+    DepthStencilView,
+    DeviceChild,
+    RenderTargetView,
+    ResourceView,
+    SamplerState,
+    TargetView,
+    Texture,
+)
 from engine.d3d.soft.texels import fields
 from engine.d3d.soft.textures.handles import SamplerHandle, ViewHandle
 from engine.d3d.soft.textures.kernels import Kernels
-from engine.d3d.soft.textures.storage import Level, Plane, Storage, Texels
+from engine.d3d.soft.textures.storage import MipLevel, TargetPlane, Texels, TextureStorage
 
 # A type for each size of texel: NumPy fills with one number many times faster than with a row of them.
 _WHOLE_TEXELS = {1: np.uint8, 2: np.uint16, 4: np.uint32, 8: np.uint64, 16: np.complex128}
 
 
-class Textures:
+class TextureOperations:
     def __init__(self) -> None:
         self._kernels = Kernels()
 
@@ -25,12 +33,12 @@ class Textures:
         """The handle of a texture, a view of one or a sampler. It owns its memory, and needs no destroying."""
         match child:
             case Texture():
-                return Storage(child)
+                return TextureStorage(child)
             case TargetView(resource=texture):
                 first = child.slices.start
                 layers = texture.handle.levels[child.mips.start].texels[first : first + texture.sample_count]
-                return Plane.of(layers, texture.format)
-            case View(resource=Texture() as texture):
+                return TargetPlane.of(layers, texture.format)
+            case ResourceView(resource=Texture() as texture):
                 return ViewHandle(texture.handle, child.dimension, child.mips, child.slices)
             case SamplerState():
                 return SamplerHandle(child.desc)
@@ -49,9 +57,9 @@ class Textures:
         mip, region = _region(dest, dest_subresource, dest_box)
         to, origin = storage.region(mip, region), _texels(source, subresource, box)
         if dest.sample_count == source.sample_count or format.is_integer or format.is_depth:
-            to[...] = origin[: len(to)]  # what has no mean resolves to its first sample
+            to[...] = origin[: len(to)]  # integers and depth resolve to their first sample
         elif storage.has_apron:
-            padded = Level(format, box.size, has_apron=False).texels
+            padded = MipLevel(format, box.size, has_apron=False).texels
             self._kernels.resolve(format, padded, origin)
             to[...] = padded
         else:
@@ -59,24 +67,24 @@ class Textures:
         storage.changed(mip, region)
 
     def generate_mips(self, texture: Texture) -> None:
-        storage: Storage = texture.handle
+        storage: TextureStorage = texture.handle
         dimension = Dimension.TEXTURE3D if texture.dimension is Dimension.TEXTURE3D else Dimension.TEXTURE2D_ARRAY
         for mip in range(1, texture.mip_levels):
             box = texture.box(mip)
             box = box._replace(back=box.back * texture.array_size)
             larger = ViewHandle(storage, dimension, range(mip - 1, mip), range(texture.array_size))
-            smaller = Level(texture.format, box.size, has_apron=False).texels
-            self._kernels.shrink(texture.format, smaller, larger)
+            smaller = MipLevel(texture.format, box.size, has_apron=False).texels
+            self._kernels.downsample(texture.format, smaller, larger)
             storage.region(mip, box)[...] = smaller
             storage.changed(mip, box)
 
     def clear_color(self, view: RenderTargetView, color: Color) -> None:
-        plane: Plane = view.handle
+        plane: TargetPlane = view.handle
         whole = _WHOLE_TEXELS[plane.format.size]
         plane.texels.view(whole)[...] = self._kernels.encode(plane.format, color).view(whole)[0]
 
     def clear_depth_stencil(self, view: DepthStencilView, depth: float | None, stencil: int | None) -> None:
-        plane: Plane = view.handle
+        plane: TargetPlane = view.handle
         format, bits = plane.format, fields(plane.format)[0].bits  # the stencil's byte comes right after the depth
         value = changed = 0
         if depth is not None:
@@ -91,7 +99,7 @@ class Textures:
             whole &= ~whole.dtype.type(changed)
             whole |= value
 
-    def picture(self, texture: Texture) -> NDArray[np.uint8]:
+    def image(self, texture: Texture) -> NDArray[np.uint8]:
         """A back buffer's own memory, as `[height, width, 4]`."""
         texels: NDArray[np.uint8] = _texels(texture, 0, texture.box())[0]
         return texels
@@ -107,5 +115,5 @@ def _region(texture: Texture, subresource: int, box: Box) -> tuple[int, Box]:
 
 
 def _texels(texture: Texture, subresource: int, box: Box) -> Texels:
-    storage: Storage = texture.handle
+    storage: TextureStorage = texture.handle
     return storage.region(*_region(texture, subresource, box))

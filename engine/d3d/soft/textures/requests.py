@@ -1,4 +1,4 @@
-"""Answers what a shader asks of its textures, with code for the kinds of view and sampler that are bound."""
+"""Emits a shader's texture operations, specialised for the kinds of view and sampler that are bound."""
 
 from collections.abc import Callable, Sequence
 from functools import reduce
@@ -8,8 +8,8 @@ from engine.d3d.formats import Format
 from engine.d3d.soft import texels
 from engine.d3d.soft.textures.filtering import byte_offset
 from engine.d3d.soft.textures.handles import SAMPLER, VIEW, SamplerKey, ViewKey
+from engine.d3d.soft.textures.interpolators import ComparisonInterpolator
 from engine.d3d.soft.textures.memory import gather, scatter
-from engine.d3d.soft.textures.mixing import ComparingMixer
 from engine.d3d.soft.textures.sampling import Lookup, Sampling, needs_lod
 from engine.native import (
     BOOL,
@@ -107,7 +107,10 @@ class ShaderTextures:
         if key is None or key.dimension is Dimension.TEXTURE2DMS:
             if request.reference is None:
                 return [F32(0.0)] * 4
-            return ComparingMixer(Format.D16_UNORM, sampler_key.comparison, request.reference).from_words([U32(0)]) * 4
+            return (
+                ComparisonInterpolator(Format.D16_UNORM, sampler_key.comparison, request.reference).from_words([U32(0)])
+                * 4
+            )
         lookup = _lookup(request, with_lod=method is Sampling.level_of_detail or needs_lod(key, sampler_key))
         found = _sample(method, arguments, wanted, key, view, sampler_key, Record(sampler, SAMPLER), lookup)
         return [found[wanted.index(channel)] if channel in wanted else F32(0.0) for channel in range(4)]

@@ -1,4 +1,4 @@
-"""Where a texture's texels lie: row after row in DXGI's layout, one array for each mip."""
+"""Texture storage: rows in DXGI's layout, in one array for each mip."""
 
 from typing import Any, NamedTuple
 
@@ -16,15 +16,15 @@ from engine.native import CACHE_LINE
 Texels = NDArray[Any]
 """`[layer, row, column, Format.count]`. A layer is a slice, a face, a step in depth or a sample."""
 
-BLOCK = (8, 4)
-"""What can be drawn on is padded to whole blocks of so many columns and rows, which need no test at the edges."""
+TARGET_PADDING = (8, 4)
+"""Targets are padded to multiples of these columns and rows, so that the edges need no bounds test."""
 
 _WRITTEN_BY_SHADERS = Bind.RENDER_TARGET | Bind.DEPTH_STENCIL | Bind.UNORDERED_ACCESS
-_MOST_BYTES = 1 << 32  # routines find a texel by an unsigned 32-bit offset into its mip
+_MAX_BYTES = 1 << 32  # routines find a texel by an unsigned 32-bit offset into its mip
 
 
-class Plane(NamedTuple):
-    """One mip of one slice, to draw on. Pitches are in bytes."""
+class TargetPlane(NamedTuple):
+    """One mip of one slice, as a render or depth target. Pitches are in bytes."""
 
     texels: Texels
     """One layer for each sample."""
@@ -37,12 +37,12 @@ class Plane(NamedTuple):
     sample_pitch: int
 
     @classmethod
-    def of(cls, texels: Texels, format: Format) -> "Plane":
+    def of(cls, texels: Texels, format: Format) -> "TargetPlane":
         samples, height, width, _ = texels.shape
         return cls(texels, format, texels.ctypes.data, width, height, samples, texels.strides[1], texels.strides[0])
 
 
-class Level:
+class MipLevel:
     """One mip. The texels to the right of any texel and below it can be loaded, so a filter takes 2 x 2 at once.
 
     With an apron there is a ring of texels around each layer that repeats its opposite edges, so that this holds
@@ -54,23 +54,23 @@ class Level:
         if has_apron:
             columns, rows = width + 2, height + 2
         else:
-            columns, rows = _round_up(width, BLOCK[0]), _round_up(height, BLOCK[1])
+            columns, rows = _round_up(width, TARGET_PADDING[0]), _round_up(height, TARGET_PADDING[1])
             if columns * format.size % 1024 == 0:  # or the rows of a tile would crowd into a few sets of the cache
-                columns += _round_up(CACHE_LINE // format.size, BLOCK[0])
+                columns += _round_up(CACHE_LINE // format.size, TARGET_PADDING[0])
         memory = _allocate(layers * rows * columns * format.size, spare=columns * format.size + CACHE_LINE)
         self._padded = memory.view(format.dtype).reshape(layers, rows, columns, count)
         self._has_apron = has_apron
         first = int(has_apron)
         self.texels: Texels = self._padded[:, first : first + height, first : first + width]
 
-    def mend_apron(self, layers: slice) -> None:
+    def update_apron(self, layers: slice) -> None:
         if self._has_apron:
             padded = self._padded[layers]
             padded[:, :, 0], padded[:, :, -1] = padded[:, :, -2], padded[:, :, 1]
             padded[:, 0], padded[:, -1] = padded[:, -2], padded[:, 1]
 
 
-class Storage:
+class TextureStorage:
     """The handle of a texture. Its boxes count layers from front to back.
 
     Shaders read a compressed or sRGB texture from a second, unpacked copy, unless they can also write it.
@@ -86,9 +86,9 @@ class Storage:
         sides = [texture.box(mip).size for mip in range(texture.mip_levels)]
         sizes = [(width, height, depth * layers) for width, height, depth in sides]
         try:
-            self.levels = self.sampled_levels = [Level(self.format, size, self.has_apron) for size in sizes]
+            self.levels = self.sampled_levels = [MipLevel(self.format, size, self.has_apron) for size in sizes]
             if self.sampled_format is not self.format:
-                self.sampled_levels = [Level(self.sampled_format, size, has_apron=True) for size in sizes]
+                self.sampled_levels = [MipLevel(self.sampled_format, size, has_apron=True) for size in sizes]
         except MemoryError:
             raise DriverError(f"there is not enough memory for {texture!r}; make it smaller") from None
 
@@ -109,7 +109,7 @@ class Storage:
             width, height, _ = box.size
             unpacked = unpacking.unpack(self.format, self.region(mip, box))
             level.texels[layers, box.top : box.bottom, box.left : box.right] = unpacked[:, :height, :width]
-        level.mend_apron(layers)
+        level.update_apron(layers)
 
 
 def _round_up(number: int, step: int) -> int:
@@ -118,7 +118,7 @@ def _round_up(number: int, step: int) -> int:
 
 def _allocate(size: int, spare: int) -> NDArray[np.uint8]:
     """Zeros that start on a cache line, with `spare` bytes after them that may be read."""
-    if size + spare >= _MOST_BYTES:
+    if size + spare >= _MAX_BYTES:
         raise MemoryError
     memory = np.zeros(size + spare + CACHE_LINE, np.uint8)
     start = -memory.ctypes.data % CACHE_LINE

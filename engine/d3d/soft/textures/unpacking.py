@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from engine.d3d.formats import Format
-from engine.d3d.soft.texels import linear_light
+from engine.d3d.soft.texels import srgb_to_linear_table
 from engine.d3d.soft.textures import bc6h
 
 _UNPACKED = {
@@ -44,13 +44,13 @@ def unpack(format: Format, packed: NDArray[Any]) -> NDArray[Any]:
 @cache
 def _pair_tables() -> list[NDArray[Any]]:
     """From the two bytes of red and green, and of blue and alpha, to two 16-bit numbers."""
-    color, alpha = np.rint(linear_light() * 65535).astype(np.uint32), np.arange(256, dtype=np.uint32) * 257
+    color, alpha = np.rint(srgb_to_linear_table() * 65535).astype(np.uint32), np.arange(256, dtype=np.uint32) * 257
     return [(second[:, None] << 16 | color).ravel() for second in (color, alpha)]
 
 
 def _decompress(format: Format, blocks: NDArray[np.uint8]) -> NDArray[Any]:
     layers, rows, columns, _ = blocks.shape
-    blocks = blocks.reshape(layers * rows, columns, -1)  # the layers, as one tall picture
+    blocks = blocks.reshape(layers * rows, columns, -1)  # the layers, as one tall image
     number, is_signed = int(format.name[2]), format.name.endswith(("SNORM", "SF16"))
     texels: NDArray[Any]
     if number == 6:

@@ -1,22 +1,22 @@
-"""The geometry routine, which takes a piece of any draw through all these steps. Only the vertex routine differs."""
+"""The geometry routine, which takes a chunk of any draw through all these steps. Only the vertex routine differs."""
 
 from dataclasses import dataclass
 
 from engine.d3d.soft.geometry import binning, lines, triangles
 from engine.d3d.soft.geometry.assembly import assemble
-from engine.d3d.soft.geometry.clipping import Facing, Primitive, clip_triangle
+from engine.d3d.soft.geometry.clipping import Facing, SourcePrimitive, clip_triangle
 from engine.d3d.soft.geometry.projection import CLIPPED
-from engine.d3d.soft.geometry.triangles import Corner, Verdict
+from engine.d3d.soft.geometry.triangles import Classification, Corner
 from engine.d3d.soft.records import (
     BINS,
+    CHUNK,
     DRAW,
-    MOST_DISTANCES,
-    MOST_PLANES,
-    MOST_TRIANGLES,
-    MOST_VARYINGS,
-    PIECE,
+    MAX_DISTANCES,
+    MAX_PLANES,
+    MAX_TRIANGLES,
+    MAX_VARYINGS,
+    PADDING,
     RASTERIZER,
-    SPARE,
     TRIANGLE,
     VERTEX,
     WORKER,
@@ -46,13 +46,13 @@ from engine.native import (
     when,
 )
 
-_LARGEST_VERTEX = VERTEX.itemsize + 4 * (MOST_DISTANCES + MOST_VARYINGS)
-MOST_BYTES = (
-    (PIECE * (3 + 2 * MOST_PLANES) + SPARE) * _LARGEST_VERTEX
-    + (MOST_TRIANGLES + SPARE) * TRIANGLE.itemsize
-    + 2 * 256 * MOST_TRIANGLES // 8
+_LARGEST_VERTEX = VERTEX.itemsize + 4 * (MAX_DISTANCES + MAX_VARYINGS)
+MAX_BYTES = (
+    (CHUNK * (3 + 2 * MAX_PLANES) + PADDING) * _LARGEST_VERTEX
+    + (MAX_TRIANGLES + PADDING) * TRIANGLE.itemsize
+    + 2 * 256 * MAX_TRIANGLES // 8
 )
-"""That one piece can take, in vertices, triangles and bins."""
+"""The most memory that one chunk needs, for vertices, triangles and bins."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -60,11 +60,11 @@ class GeometryKey:
     lanes: int
 
     def write(self, module: Module) -> None:
-        """main(draw, worker, piece, bins) leaves its results in the worker's free memory, and says where in `bins`."""
-        with export(module, "main", PTR, PTR, I64, PTR) as (draw_address, worker_address, piece, bins_address):
+        """main(draw, worker, chunk, bins) leaves its results in the worker's free memory, and says where in `bins`."""
+        with export(module, "main", PTR, PTR, I64, PTR) as (draw_address, worker_address, chunk, bins_address):
             draw, worker = Record(draw_address, DRAW), Record(worker_address, WORKER)
             bins, start = Record(bins_address, BINS), worker.free
-            vertices, primitives = assemble(draw, worker, piece, start)
+            vertices, primitives = assemble(draw, worker, chunk, start)
             call_at(draw.shade_vertices, draw.address, worker.address, vertices, memory_of(worker).skip(start).address)
             with when(has_fault(worker)):
                 bins.span[0] = 0
@@ -87,16 +87,16 @@ class GeometryKey:
         for first in each(0, count, self.lanes):
             offsets = worker.corners + first * 3
             vertices = [[memory.skip(offsets[3 * lane + at]) for lane in range(self.lanes)] for at in range(3)]
-            verdicts = triangles.judge([Corner.load(each) for each in vertices], rasterizer)
-            (worker.verdicts + first).view(verdicts.type).store(verdicts)
-        (worker.verdicts + count).view(U8[64]).store(Verdict.DROP)
+            classes = triangles.classify([Corner.load(each) for each in vertices], rasterizer)
+            (worker.classes + first).view(classes.type).store(classes)
+        (worker.classes + count).view(U8[64]).store(Classification.DROP)
 
         for first in each(0, count, 64):
-            for bit in each_bit(((worker.verdicts + first).view(U8[64]).load() != Verdict.DROP).view(U64)):
+            for bit in each_bit(((worker.classes + first).view(U8[64]).load() != Classification.DROP).view(U64)):
                 number = first + bit.to(I32)
                 a, b, c = corners = [worker.corners[number * 3 + at] for at in range(3)]
-                primitive = Primitive(draw, worker, a, worker.primitive_ids[number], U32(Facing.BY_WINDING))
-                with when(worker.verdicts[number] == Verdict.KEEP):
+                primitive = SourcePrimitive(draw, worker, a, worker.primitive_ids[number], U32(Facing.BY_WINDING))
+                with when(worker.classes[number] == Classification.KEEP):
                     primitive.emit(a, b, c)
                 with otherwise():
                     outside = primitive.vertex(a).outside | primitive.vertex(b).outside | primitive.vertex(c).outside
@@ -110,14 +110,14 @@ class GeometryKey:
         for first in each(0, count, self.lanes):
             listed, results = ([records[first][n] for n in range(self.lanes)] for records in (worker.triangles, made))
             bounds = triangles.set_up(listed, results, memory, Record(draw.rasterizer, RASTERIZER))
-            binning.note_bounds(worker, first, bounds)
+            binning.store_bounds(worker, first, bounds)
 
 
 def _list_others(draw: Record, worker: Record, count: Value) -> None:
     size = draw.corners
     for number in each(count):
         corners = [worker.corners[number * size + minimum(size - 1, at)] for at in range(3)]
-        primitive = Primitive(draw, worker, corners[0], worker.primitive_ids[number], U32(Facing.FRONT))
+        primitive = SourcePrimitive(draw, worker, corners[0], worker.primitive_ids[number], U32(Facing.FRONT))
         continue_if(triangles.is_rejected([primitive.vertex(corner).outside for corner in corners]))
         with when(size == 1):
             lines.draw_point(primitive, corners[0])

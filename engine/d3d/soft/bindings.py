@@ -1,4 +1,4 @@
-"""What is bound to a shader's slots: Python lists it in a table of 64-bit words, and the routine reads that.
+"""Binding tables: Python writes a shader's bindings as 64-bit words, and the compiled routine reads them.
 
 A table holds the shader's number in its batch, its scratch memory, its constant buffers, its structured buffers (each
 with a size), its textures and its samplers.
@@ -11,9 +11,9 @@ from typing import Any
 
 from engine.base.lifetime import is_freed
 from engine.d3d.descriptors import SamplerDesc
-from engine.d3d.objects import Buffer, DeviceChild, Texture, View
-from engine.d3d.pipeline import Stage
-from engine.d3d.soft.memory import Block, Contents
+from engine.d3d.objects import Buffer, DeviceChild, ResourceView, Texture
+from engine.d3d.pipeline import StageBindings
+from engine.d3d.soft.memory import MemoryBlock, SoftBuffer
 from engine.d3d.soft.records import has_fault
 from engine.d3d.soft.textures.handles import SamplerHandle, SamplerKey, ViewKey
 from engine.d3d.soft.textures.requests import ShaderTextures
@@ -26,7 +26,7 @@ _DEFAULT_SAMPLER = SamplerHandle(SamplerDesc())
 
 
 @dataclass(frozen=True, slots=True)
-class ShaderKey:
+class BoundShaderKey:
     """A shader, with the kinds of its textures and samplers."""
 
     digest: bytes
@@ -36,7 +36,7 @@ class ShaderKey:
     signature: Signature = field(compare=False, repr=False)
 
 
-class Code:
+class SoftShader:
     """The handle of a shader."""
 
     def __init__(self, bytecode: bytes, threads: int) -> None:
@@ -44,14 +44,14 @@ class Code:
         self.signature = cpu.describe(bytecode)
         self.views: list[cpu.Texture | cpu.Buffer] = [*self.signature.textures, *self.signature.buffers]
         self.digest = digest(bytecode)
-        self.scratch = Block(threads * self.signature.scratch_bytes or 1)
+        self.scratch = MemoryBlock(threads * self.signature.scratch_bytes or 1)
 
 
-class Slots:
-    """What a shader finds in a stage, until a view or a sampler is changed. Buffers may move in the meantime."""
+class BindingTable:
+    """A shader's bindings, valid until a view or a sampler changes. Buffer addresses are read anew by `table`."""
 
-    def __init__(self, code: Code, stage: Stage) -> None:
-        def view_in(declared: cpu.Texture | cpu.Buffer, kind: type) -> View | None:
+    def __init__(self, code: SoftShader, stage: StageBindings) -> None:
+        def view_in(declared: cpu.Texture | cpu.Buffer, kind: type) -> ResourceView | None:
             view = (stage.unordered if declared.writable else stage.resources)[declared.slot]
             return view if view and not is_freed(view) and isinstance(view.resource, kind) else None
 
@@ -63,20 +63,20 @@ class Slots:
         self.code = code
         view_keys = tuple(view.handle.key if view else None for view in views)
         sampler_keys = tuple(sampler.key for sampler in samplers)
-        self.key = ShaderKey(code.digest, view_keys, sampler_keys, code.bytecode, signature)
+        self.key = BoundShaderKey(code.digest, view_keys, sampler_keys, code.bytecode, signature)
         self.textures = {view.resource.handle for view in views if view}
         self._handles = [*samplers, *(view.handle for view in views if view)]
-        self._buffers: list[Contents | None] = [view.resource.handle if view else None for view in buffers]
+        self._buffers: list[SoftBuffer | None] = [view.resource.handle if view else None for view in buffers]
         self._last_words = [view.handle.address if view else 0 for view in views] + [it.address for it in samplers]
         size = 2 + len(signature.constant_buffers) + 2 * len(buffers) + len(self._last_words)
         self._pack = struct.Struct(f"{size}Q").pack
 
-    def table(self, stage: Stage, number: int, uses: set[object]) -> bytes:
+    def table(self, stage: StageBindings, number: int, uses: set[object]) -> bytes:
         """The blocks that it points to are added to `uses`."""
         words, bound = [number, self.code.scratch.address], stage.constant_buffers
         for slot, size in self.code.signature.constant_buffers:
             contents = _handle(bound[slot])
-            uses.add(block := contents.padded(size) if contents else Block(size + 1))
+            uses.add(block := contents.padded(size) if contents else MemoryBlock(size + 1))
             words.append(block.address)
         for contents in self._buffers:
             uses.add(contents and contents.block)
@@ -84,11 +84,11 @@ class Slots:
         return self._pack(*words, *self._last_words)
 
 
-def bound_in(stage: Stage) -> list[object]:
-    """The shader, and all that decides its `Slots`."""
+def bound_in(stage: StageBindings) -> list[object]:
+    """The cache key of a stage's `BindingTable`: its shader, views and samplers."""
     if stage.shader is None:
         return [None]
-    code: Code = stage.shader.handle
+    code: SoftShader = stage.shader.handle
     views = [(stage.unordered if each.writable else stage.resources)[each.slot] for each in code.views]
     return [code, *views, *[stage.samplers[slot] for slot in code.signature.samplers]]
 
@@ -98,10 +98,10 @@ def _handle(child: DeviceChild | None) -> Any:
     return None if child is None or is_freed(child) else child.handle
 
 
-class SlotHost:
+class BindingHost:
     """The part of a shader's host that reads the table. A stage adds its inputs."""
 
-    def __init__(self, shader: ShaderKey, address: Value, worker: Record) -> None:
+    def __init__(self, shader: BoundShaderKey, address: Value, worker: Record) -> None:
         signature, words = shader.signature, count(2)
         self._shader = shader
         self._worker = worker
@@ -120,10 +120,10 @@ class SlotHost:
             with when(has_fault(self._worker)):
                 leave()
         outcome = cpu.emit(self._shader.bytecode, self, covered)
-        self.note_stuck(outcome.stuck)
+        self.report_endless_loop(outcome.stuck)
         return outcome
 
-    def note_stuck(self, loop: Value | None) -> None:
+    def report_endless_loop(self, loop: Value | None) -> None:
         if loop is not None:
             with when(loop != 0):
                 Pointer(self._worker.fault, U64).swap_if(0, self._table[0] << 32 | loop.to(U32).to(U64))

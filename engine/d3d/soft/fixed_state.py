@@ -8,18 +8,18 @@ from engine.d3d.enums import Cull, Fill
 from engine.d3d.objects import TargetView
 from engine.d3d.pipeline import TARGET_SLOTS, Pipeline
 from engine.d3d.soft import texels
-from engine.d3d.soft.fragments.stamps import STAMP
-from engine.d3d.soft.fragments.targets import SAMPLE_PLACES
-from engine.d3d.soft.fragments.watching import Collector
+from engine.d3d.soft.fragments.pixel_blocks import PIXEL_BLOCK
+from engine.d3d.soft.fragments.targets import SAMPLE_POSITIONS
+from engine.d3d.soft.fragments.watching import FragmentCollector
 from engine.d3d.soft.geometry.projection import CLIPPED, DEPTH_PLANES, GUARD_BAND
-from engine.d3d.soft.memory import Block
+from engine.d3d.soft.memory import MemoryBlock
 from engine.d3d.soft.records import MERGER, RASTERIZER
 
 
-class Canvas:
-    """Where a draw may land. Without the debug layer targets can differ, and then it is what all of them have."""
+class FixedState:
+    """Rasteriser and output-merger values. Without the debug layer targets can differ, and their overlap is used."""
 
-    def __init__(self, pipeline: Pipeline, is_triangles: bool, collector: Collector | None) -> None:
+    def __init__(self, pipeline: Pipeline, is_triangles: bool, collector: FragmentCollector | None) -> None:
         self.size = width, height = common_size(pipeline)
         self.samples: int = min(view.handle.samples for view in pipeline.targets)
         viewport = pipeline.viewport or Viewport(0, 0, width, height)
@@ -31,16 +31,16 @@ class Canvas:
         bounds = Rect(int(max(lefts)), int(max(tops)), int(min(rights)), int(min(bottoms)))
 
         has_samples = pipeline.sample_mask & (1 << self.samples) - 1
-        self.is_blank = bounds.left >= bounds.right or bounds.top >= bounds.bottom or not has_samples
-        self.is_ragged = any(side % step for side, step in zip(bounds, STAMP * 2, strict=True))
+        self.is_empty = bounds.left >= bounds.right or bounds.top >= bounds.bottom or not has_samples
+        self.is_unaligned = any(side % step for side, step in zip(bounds, PIXEL_BLOCK * 2, strict=True))
         self._desc = pipeline.rasterizer  # `identify` needs it to stay alive
-        if not self.is_blank:
+        if not self.is_empty:
             viewport = Viewport(x, y, across, down, viewport.min_depth, viewport.max_depth)
             self.rasterizer = _rasterizer(pipeline, viewport, bounds, self.samples, is_triangles)
             self.merger = _merger(pipeline, collector)
 
     @staticmethod
-    def identify(pipeline: Pipeline, is_triangles: bool, collector: Collector | None) -> tuple[object, ...]:
+    def identify(pipeline: Pipeline, is_triangles: bool, collector: FragmentCollector | None) -> tuple[object, ...]:
         rasterizer = id(pipeline.rasterizer), pipeline.viewport, pipeline.scissor, is_triangles
         merger = pipeline.blend_factor, pipeline.sample_mask, pipeline.stencil_ref, collector
         return pipeline.render_targets, pipeline.depth_stencil_view, rasterizer, merger
@@ -51,7 +51,7 @@ def common_size(pipeline: Pipeline) -> tuple[int, int]:
     return min(widths), min(heights)
 
 
-def _rasterizer(pipeline: Pipeline, viewport: Viewport, bounds: Rect, samples: int, is_triangles: bool) -> Block:
+def _rasterizer(pipeline: Pipeline, viewport: Viewport, bounds: Rect, samples: int, is_triangles: bool) -> MemoryBlock:
     desc = pipeline.rasterizer
     scale = viewport.width / 2, -viewport.height / 2
     center = viewport.top_left_x + scale[0], viewport.top_left_y - scale[1]
@@ -63,7 +63,7 @@ def _rasterizer(pipeline: Pipeline, viewport: Viewport, bounds: Rect, samples: i
     bias_floats = not depth or depth.kind == "FLOAT"
     unit = 2.0**-23 if not depth or bias_floats else 1 / depth.ones
     limit = desc.depth_bias_clamp
-    return Block.of(
+    return MemoryBlock.of(
         RASTERIZER,
         scale=scale,
         center=center,
@@ -72,7 +72,7 @@ def _rasterizer(pipeline: Pipeline, viewport: Viewport, bounds: Rect, samples: i
         max_depth=viewport.max_depth,
         first=(bounds.left, bounds.top),
         last=(bounds.right - 1, bounds.bottom - 1),
-        reach=max(abs(at) for place in SAMPLE_PLACES[samples] for at in place),
+        reach=max(abs(at) for place in SAMPLE_POSITIONS[samples] for at in place),
         planes=CLIPPED if desc.depth_clip_enable else CLIPPED & ~DEPTH_PLANES,
         is_wireframe=desc.fill_mode is Fill.WIREFRAME,
         front_is_clockwise=front_is_clockwise,
@@ -85,13 +85,13 @@ def _rasterizer(pipeline: Pipeline, viewport: Viewport, bounds: Rect, samples: i
     )
 
 
-def _merger(pipeline: Pipeline, collector: Collector | None) -> Block:
+def _merger(pipeline: Pipeline, collector: FragmentCollector | None) -> MemoryBlock:
     def target(view: TargetView | None) -> tuple[int, int, int, int]:
         plane = view and view.handle
         return (plane.address, plane.format.size, plane.pitch, plane.sample_pitch) if plane else (0, 0, 0, 0)
 
     colors: Sequence[TargetView | None] = [*pipeline.render_targets, *[None] * TARGET_SLOTS][:TARGET_SLOTS]
-    return Block.of(
+    return MemoryBlock.of(
         MERGER,
         blend_factor=pipeline.blend_factor,
         sample_mask=pipeline.sample_mask & 0xFF,

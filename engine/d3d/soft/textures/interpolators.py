@@ -1,4 +1,4 @@
-"""How a filter holds colours from loading them to giving its answer.
+"""The number formats in which a filter interpolates texels.
 
 A weight is an I32 from 0 to 65535, in 65536ths. Mixing with a weight of 0, or two equal colours, changes nothing.
 """
@@ -13,10 +13,10 @@ from engine.native import F32, I32, U8, U16, U32, Value, clamp, select, shuffle
 
 ONE = 1 << 16
 Color = list[Value]
-"""Vectors of 32-bit lanes, whose meaning is the mixer's."""
+"""Vectors of 32-bit lanes, whose meaning is the interpolator's."""
 
 
-class Mixer(Protocol):
+class Interpolator(Protocol):
     def blank(self, lanes: int) -> Color: ...
 
     def from_words(self, words: Sequence[Value]) -> Color: ...
@@ -29,7 +29,7 @@ class Mixer(Protocol):
         """Four channels."""
 
 
-class FloatMixer:
+class FloatInterpolator:
     """A vector for each channel. It serves any format."""
 
     def __init__(self, format: Format) -> None:
@@ -44,7 +44,7 @@ class FloatMixer:
         return [channel.view(F32) for channel in texels.decode(self._format, words)]  # integers are never mixed
 
     def from_channels(self, channels: Sequence[Value]) -> Color:
-        """As near as the format can come, but for its precision."""
+        """Clamp to the format's range and channels, without rounding to its precision."""
         if self._format.is_integer:
             channels = [clamp(channel, -(2.0**30), 2.0**30).to(I32).view(F32) for channel in channels]
         missing = self.from_words([U32(0)] * 4)
@@ -65,8 +65,8 @@ class FloatMixer:
         return clamp(value, *bounds) if bounds else value
 
 
-class ComparingMixer(FloatMixer):
-    """Mixes 1 for each texel that passes a comparison, and 0 for each that fails."""
+class ComparisonInterpolator(FloatInterpolator):
+    """Percentage-closer filtering: each texel counts as 1 if it passes the comparison, and else as 0."""
 
     def __init__(self, format: Format, comparison: Comparison, reference: Value) -> None:
         super().__init__(format)
@@ -91,7 +91,7 @@ class ComparingMixer(FloatMixer):
         return [select(passes, self._reference.type(1.0), 0.0)]
 
 
-class HalfWordMixer:
+class Unorm16Interpolator:
     """Two channels of 16 bits in each lane: half the instructions, and no conversion until the end.
 
     It serves four UNORM channels of 8 or 16 bits.
