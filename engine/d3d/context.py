@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from engine.base.internal import internal
+from engine.base.threads import ThreadAffinity
 from engine.d3d import pipeline as parts
 from engine.d3d.binder import Binder
 from engine.d3d.debug import commands, creation
@@ -44,6 +45,7 @@ class Context(Binder):
         self.label = ""
         """Names the draws that follow, in a pixel's history."""
         self._driver = driver
+        self._thread = ThreadAffinity("the device")
         self._checker = DrawChecker() if device.debug else None
         self._index: IndexStream | None = None  # once it has been checked
         self._writable: set[DeviceChild] = set()  # buffers that have been checked
@@ -169,6 +171,7 @@ class Context(Binder):
         type, with row 0 on top; a 3D one has its depth in front.
         """
         if isinstance(resource, Buffer):
+            self._thread.check()
             return self._driver.read_buffer(check_owned(self.device, resource, Buffer), 0, resource.size)
         texture = commands.check_readable(self.device, resource, subresource)
         return _shaped(texture, self.invalidate().read_texture(texture, subresource))
@@ -241,6 +244,7 @@ class Context(Binder):
 
     def finish(self) -> None:
         """Wait until the driver has done all that was asked of it."""
+        self._thread.check()
         self._driver.finish()
 
     def _check_draw(self, count: int, first: int, instances: int, first_instance: int) -> None:
@@ -260,6 +264,7 @@ class Context(Binder):
         return index
 
     def _bind(self) -> None:
+        self._thread.check()
         pipeline, changed = self.pipeline, self.changed
         if self._may_hold_released:
             commands.check_bound_objects(pipeline)
@@ -279,6 +284,7 @@ class Context(Binder):
     @internal
     def invalidate(self) -> Driver:
         """Mark the whole pipeline dirty and return the driver, for a call that disturbs what it has bound."""
+        self._thread.check()
         self.changed = parts.EVERYTHING
         return self._driver
 

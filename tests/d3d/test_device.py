@@ -1,12 +1,13 @@
 """Lifetimes, several devices, the swap chain, and what reaches the driver."""
 
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from unittest.mock import Mock
 
 import numpy as np
 import pytest
 
-from engine.base.errors import FreedError
+from engine.base.errors import EngineError, FreedError
 from engine.d3d import BufferDesc, Device, DriverError, Format, RasterizerDesc, SwapChain, Texture2DDesc, Viewport
 from tests.d3d.rig import Rig
 from tests.processes import usage
@@ -131,3 +132,19 @@ def test_a_state_that_is_in_force_cannot_be_set_again_once_it_is_released(null):
     state.release()
     with pytest.raises(FreedError, match="RasterizerState"):
         null.context.rs_set_state(state)
+
+
+@pytest.mark.parametrize(
+    "use",
+    [
+        lambda rig: rig.device.create_buffer(BufferDesc(16)),
+        lambda rig: rig.context.draw(6),
+        lambda rig: rig.context.finish(),
+        lambda rig: rig.context.read(rig.buffer),
+        Rig.read,
+    ],
+)
+def test_another_thread_is_refused(null, use):
+    null.load(null.corners())
+    with ThreadPoolExecutor(1, "loader") as pool, pytest.raises(EngineError, match=r"belongs to .*, not to 'loader_0'"):
+        pool.submit(use, null).result()

@@ -12,7 +12,6 @@ from typing import Any
 import glcontext
 import moderngl
 
-from engine.base.heap import return_free_memory
 from engine.base.lifetime import is_freed
 from engine.d3d.driver import Surface
 from engine.d3d.errors import DriverError
@@ -91,7 +90,6 @@ class GlContext:
         self.ctx.release()
         if self._standalone is not None:
             self._standalone.release()
-        return_free_memory()  # a context frees tens of megabytes
 
 
 def detach_current(unbind: bool = True) -> None:
