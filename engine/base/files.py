@@ -70,7 +70,7 @@ def write_atomically(path: Path, data: bytes, *, durable: bool = True) -> None:
         _sync_folder(path.parent)
 
 
-def sweep_drafts(folder: Path) -> None:
+def remove_temporary_files(folder: Path) -> None:
     """Remove what killed writers left. Hold the folder's lock, or a living writer's draft may go too."""
     with suppress(OSError):
         for draft in folder.glob(".draft-*.tmp"):

@@ -13,7 +13,7 @@ from typing import Generic, TypeVar
 
 T = TypeVar("T")
 
-LOCK_PATIENCE = 3.0  # seconds; the other copy may be stopped in a debugger
+LOCK_TIMEOUT = 3.0  # seconds; the other copy may be stopped in a debugger
 
 
 @dataclass(frozen=True)
@@ -58,7 +58,7 @@ def damaged_name(path: Path) -> Path:
 
 
 def _wait_for(take: Callable[[], None]) -> None:
-    deadline = time.monotonic() + LOCK_PATIENCE
+    deadline = time.monotonic() + LOCK_TIMEOUT
     while True:
         with suppress(BlockingIOError, PermissionError):  # the second is how Windows says that it is taken
             return take()

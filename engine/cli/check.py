@@ -41,7 +41,7 @@ def _check_file(path: Path, game: str | None, quiet: bool) -> tuple[dict[str, An
         result = Checker(game).check(path)
     if not quiet:
         click.echo(f"{path}: ok, {result.summary}")
-    return result.facts, 0
+    return result.details, 0
 
 
 def _check_folder(folder: Path, game: str | None, quiet: bool) -> tuple[dict[str, Any], int]:
@@ -53,7 +53,7 @@ def _check_folder(folder: Path, game: str | None, quiet: bool) -> tuple[dict[str
         name = path.relative_to(folder).as_posix()
         try:
             with redirect_stdout(sys.stderr):
-                result = checker.check(path) if checker.knows(path) else None
+                result = checker.check(path) if checker.supports(path) else None
         except EngineError as error:
             click.echo(error, err=True)
             files[name] = _failure(error)
@@ -62,7 +62,7 @@ def _check_folder(folder: Path, game: str | None, quiet: bool) -> tuple[dict[str
         if result is None:
             skipped.append(name)
             continue
-        files[name] = result.facts
+        files[name] = result.details
         if not quiet:
             click.echo(f"{path}: ok, {result.summary}")
     if not files:

@@ -31,7 +31,7 @@ _MAP_KEY = re.compile(r'"orientation"\s*:\s*"(orthogonal|isometric|staggered|hex
 @dataclass(frozen=True)
 class Result:
     summary: str
-    facts: dict[str, Any]  # what --json prints
+    details: dict[str, Any]  # what --json prints
 
 
 def counted(number: int, noun: str) -> str:
@@ -74,7 +74,7 @@ class Checker:
 
         return Catalog(SearchPath([*self._folders, *self._game.assets]), self._game.schemas, self._game.text_encoding)
 
-    def knows(self, path: Path) -> bool:
+    def supports(self, path: Path) -> bool:
         return self._method(path) is not None
 
     def check(self, path: Path) -> Result:
@@ -87,7 +87,7 @@ class Checker:
                 raise ContentError(path, "needs more memory than is free; make it smaller") from None
         suffix = path.suffix.lower()
         if suffix in (".csv", ".tsv", ".xlsx", ".json"):
-            return self._table(Source(path))  # which says that it has no schema
+            return self.check_table(Source(path))  # which says that it has no schema
         if suffix == ".toml":
             remedy = "name it after one of the game's tables, or options.toml, or after its language, as in en.toml"
         elif suffix in (".xls", ".xlsm", ".xlsb", ".ods", ".numbers"):
@@ -106,20 +106,20 @@ class Checker:
     def _method(self, path: Path) -> Callable[[Checker, Source], Result] | None:
         suffix, folder = path.suffix.lower(), path.absolute().parent.name
         if suffix == ".xml" and _is_map(path):
-            return Checker._map
+            return Checker.check_map
         if suffix not in (".csv", ".tsv", ".xlsx", ".txt", ".json", ".toml"):
             return _BY_SUFFIX.get(suffix)
         if path.stem in self._catalog:
-            return Checker._table
+            return Checker.check_table
         if suffix == ".json" and _is_map(path):
-            return Checker._map
+            return Checker.check_map
         if suffix == ".toml" and "options" in path.stem.lower():
-            return Checker._options
+            return Checker.check_options
         if suffix == ".toml" and (folder == "text" or (folder != "data" and _LANGUAGE.fullmatch(path.stem))):
-            return Checker._strings
-        return Checker._table if folder == "data" and suffix != ".txt" else None
+            return Checker.check_strings
+        return Checker.check_table if folder == "data" and suffix != ".txt" else None
 
-    def _table(self, source: Source) -> Result:
+    def check_table(self, source: Source) -> Result:
         from engine.content.tables import plain_rows
 
         if not self._game_is_named and source.path.stem not in self._catalog and holds_game(Path()):
@@ -129,7 +129,7 @@ class Checker:
         rows = plain_rows(reader(source), reader.row_type)
         return Result(f"a table of {counted(len(rows), 'row')}", {"rows": rows})
 
-    def _map(self, source: Source) -> Result:
+    def check_map(self, source: Source) -> Result:
         from engine.managers.map.level import warn_of_unknown_classes
         from engine.managers.map.map_file import read_map_file
 
@@ -138,7 +138,7 @@ class Checker:
         summary = f"a map of {file.width}x{file.height} tiles with {counted(file.object_count, 'object')}"
         return Result(summary, {"width": file.width, "height": file.height, "objects": file.object_count})
 
-    def _strings(self, source: Source) -> Result:
+    def check_strings(self, source: Source) -> Result:
         from engine.content.strings import read_strings, warn_of_unknown_arguments
 
         table = read_strings(source)
@@ -148,41 +148,41 @@ class Checker:
                 warn_of_unknown_arguments(source.path, table, read_strings(Source(english)))
         return Result(counted(len(table), "string"), {"strings": len(table)})
 
-    def _options(self, source: Source) -> Result:
+    def check_options(self, source: Source) -> Result:
         from engine.managers.option.file import check_options
 
         count = len(check_options(source.path))
         return Result(counted(count, "option"), {"options": count})
 
-    def _model(self, source: Source) -> Result:
+    def check_model(self, source: Source) -> Result:
         from engine.content.gltf import read_model
 
         model = read_model(source)
-        facts = {"triangles": model.triangle_count, "joints": model.joint_count, "clips": len(model.clips)}
-        counts = ", ".join(counted(count, name[:-1]) for name, count in facts.items() if count or name == "triangles")
-        return Result(f"a model of {counts}", facts)
+        details = {"triangles": model.triangle_count, "joints": model.joint_count, "clips": len(model.clips)}
+        counts = ", ".join(counted(count, name[:-1]) for name, count in details.items() if count or name == "triangles")
+        return Result(f"a model of {counts}", details)
 
-    def _image(self, source: Source) -> Result:
+    def check_image(self, source: Source) -> Result:
         from engine.content.image_files import read_image
 
         image = read_image(source)
-        facts = {"width": image.width, "height": image.height, "format": image.format}
-        facts |= {"mips": image.mip_count, "layers": len(image.layers), "cube": image.is_cube}
-        return Result(f"{'a cube' if image.is_cube else 'an image'} of {image.width}x{image.height} pixels", facts)
+        details = {"width": image.width, "height": image.height, "format": image.format}
+        details |= {"mips": image.mip_count, "layers": len(image.layers), "cube": image.is_cube}
+        return Result(f"{'a cube' if image.is_cube else 'an image'} of {image.width}x{image.height} pixels", details)
 
-    def _sound(self, source: Source) -> Result:
+    def check_sound(self, source: Source) -> Result:
         from engine.content.sound import read_sound
 
         sound = read_sound(source)
         return Result(f"a sound of {sound.seconds:.2f} s", {"seconds": sound.seconds, "channels": sound.channels})
 
-    def _font(self, source: Source) -> Result:
+    def check_font(self, source: Source) -> Result:
         from engine.managers.text.manager import read_font
 
         read_font(source)
         return Result("a font", {})
 
-    def _hlsl(self, source: Source) -> Result:
+    def check_hlsl(self, source: Source) -> Result:
         from engine.cli.check_shaders import check_hlsl
 
         whole, names = check_hlsl(source.path, source.search.roots if source.search else None)
@@ -190,7 +190,7 @@ class Checker:
             return Result(f"HLSL, as a part of {whole.name}", {"compiled": []})
         return Result(f"HLSL with {', '.join(names) or 'no entry point'}", {"compiled": names})
 
-    def _spirv(self, source: Source) -> Result:
+    def check_spirv(self, source: Source) -> Result:
         from engine.cli.check_shaders import check_spirv
 
         stage = check_spirv(source.path)
@@ -203,13 +203,13 @@ def _is_map(path: Path) -> bool:
     return bool(_MAP_ELEMENT.search(text) or (_MAP_KEY.search(text) and '"layers"' in text))
 
 
-_REFERRING = (Checker._map, Checker._model, Checker._hlsl)
+_REFERRING = (Checker.check_map, Checker.check_model, Checker.check_hlsl)
 _BY_SUFFIX: dict[str, Callable[[Checker, Source], Result]] = {
-    **dict.fromkeys([".tmx", ".tmj"], Checker._map),
-    **dict.fromkeys([".glb", ".gltf"], Checker._model),
-    **dict.fromkeys([".png", ".jpg", ".jpeg", ".tga", ".dds", ".bmp", ".gif", ".webp"], Checker._image),
-    **dict.fromkeys([".wav", ".ogg", ".opus"], Checker._sound),
-    **dict.fromkeys([".ttf", ".otf", ".ttc"], Checker._font),
-    **dict.fromkeys([".hlsl", ".hlsli", ".fx", ".fxh"], Checker._hlsl),
-    **dict.fromkeys([".spv", ".spvasm"], Checker._spirv),
+    **dict.fromkeys([".tmx", ".tmj"], Checker.check_map),
+    **dict.fromkeys([".glb", ".gltf"], Checker.check_model),
+    **dict.fromkeys([".png", ".jpg", ".jpeg", ".tga", ".dds", ".bmp", ".gif", ".webp"], Checker.check_image),
+    **dict.fromkeys([".wav", ".ogg", ".opus"], Checker.check_sound),
+    **dict.fromkeys([".ttf", ".otf", ".ttc"], Checker.check_font),
+    **dict.fromkeys([".hlsl", ".hlsli", ".fx", ".fxh"], Checker.check_hlsl),
+    **dict.fromkeys([".spv", ".spvasm"], Checker.check_spirv),
 }

@@ -12,7 +12,7 @@ from engine.base.version import __version__
 from engine.cli import probes
 from engine.cli.probes import PROBES, Finding
 
-_PATIENCE = 60  # seconds for one probe
+_TIMEOUT = 60  # seconds for one probe
 _LIBRARIES = ("pygame", "pygame-ce", "moderngl", "numpy", "llvmlite", "pyinstaller")
 
 
@@ -49,10 +49,10 @@ def _libraries() -> Finding:
 def _probe(name: str) -> Finding:
     command = [sys.executable, "-P", "-m", probes.__name__, name]
     try:
-        child = subprocess.run(command, capture_output=True, encoding="utf-8", errors="replace", timeout=_PATIENCE)
+        child = subprocess.run(command, capture_output=True, encoding="utf-8", errors="replace", timeout=_TIMEOUT)
     except subprocess.TimeoutExpired:
-        return Finding(False, f"there was no answer in {_PATIENCE} s", "update or restart the system's driver")
+        return Finding(False, f"there was no answer in {_TIMEOUT} s", "update or restart the system's driver")
     if child.returncode:
-        last_words = child.stderr.strip().rpartition("\n")[2] or f"status {child.returncode}"
-        return Finding(False, f"the check crashed: {last_words}", "reinstall the library or driver that it names")
+        last_line = child.stderr.strip().rpartition("\n")[2] or f"status {child.returncode}"
+        return Finding(False, f"the check crashed: {last_line}", "reinstall the library or driver that it names")
     return Finding(*json.loads(child.stdout.splitlines()[-1]))

@@ -17,7 +17,7 @@ from engine.base.files import write_output
 from engine.base.version import __version__
 
 _TEMPLATE = Path(__file__).with_name("template")
-_WITH_BLANKS = (".py", ".toml", ".md")
+_TEMPLATED_SUFFIXES = (".py", ".toml", ".md")
 
 
 @click.command("new", epilog="Example: emberframe new my_game")
@@ -29,18 +29,18 @@ def command(folder: Path) -> None:
     """
     words = re.findall(r"[^\W_]+", folder.resolve().name) or ["game"]
     requirement = _requirement()
-    blanks = {
+    variables = {
         "title": " ".join(word[0].upper() + word[1:] for word in words),
         "name": "-".join(word for word in words if word.isascii()).lower() or "my-game",
         "requirement": requirement,
     }
-    files = {folder / name: data for name, data in _files(blanks)}
+    files = {folder / name: data for name, data in _files(variables)}
     if taken := [path.relative_to(folder).as_posix() for path in files if path.exists()]:
         raise ContentError(folder, f"already holds {', '.join(taken[:3])}; choose a new or empty folder")
     for path, data in files.items():
         write_output(path, data)
 
-    click.echo(f"Wrote {blanks['title']} to {folder}. Next:\n")
+    click.echo(f"Wrote {variables['title']} to {folder}. Next:\n")
     click.echo(f"    cd {_quoted(folder)}\n    pytest\n    emberframe play . --dev")
     if "@ file:" in requirement or "+file:" in requirement:
         click.echo("\npyproject.toml takes Emberframe from this machine. For CI, name a place that CI can reach.")
@@ -51,13 +51,13 @@ def _quoted(folder: Path) -> str:
     return subprocess.list2cmdline([folder]) if sys.platform == "win32" else shlex.quote(str(folder))
 
 
-def _files(blanks: dict[str, str]) -> Iterator[tuple[str, bytes]]:
+def _files(variables: dict[str, str]) -> Iterator[tuple[str, bytes]]:
     for source in sorted(_TEMPLATE.rglob("*")):
         name = source.relative_to(_TEMPLATE).as_posix()
         if source.is_file() and "__pycache__" not in name:
             data = source.read_bytes()
-            if source.suffix in _WITH_BLANKS:
-                data = Template(data.decode()).substitute(blanks).encode()
+            if source.suffix in _TEMPLATED_SUFFIXES:
+                data = Template(data.decode()).substitute(variables).encode()
             # Under their real names, the template's hidden files would act on the engine's own repository.
             yield name.replace("dot-", "."), data
 

@@ -46,7 +46,7 @@ class Session:
         settings |= {"headless": self.headless, "driver": self.driver, "size": self.size, "quality": self.quality}
         settings.setdefault("placeholders", False)  # a tool that shows one file should say that it is broken
         owner = cResourceMgr.instance(**settings)
-        facts: dict[str, Any] = {}
+        figures: dict[str, Any] = {}
         try:
             with owner:
                 if self.driver == "auto":
@@ -56,28 +56,28 @@ class Session:
                 try:
                     owner.run(scene, frames=self.frames)
                 except (KeyboardInterrupt, SystemExit):
-                    facts = self._conclude(owner)
+                    figures = self._finish(owner)
                     raise
                 except Exception as error:
                     if not isinstance(error, EngineError):
                         with suppress(Exception):  # the game is in no known state, and its own error matters more
-                            facts = _facts(owner)
+                            figures = _report_figures(owner)
                     raise
-                facts = self._conclude(owner)
+                figures = self._finish(owner)
         finally:
-            if facts and self.report:
-                facts |= {"teardown": owner.freed, "live_objects": len(owner.leaks)}
-                write_output(self.report, f"{json.dumps(facts, indent=2)}\n".encode())
+            if figures and self.report:
+                figures |= {"teardown": owner.freed, "live_objects": len(owner.leaks)}
+                write_output(self.report, f"{json.dumps(figures, indent=2)}\n".encode())
         if owner.leaks:
             log.warning("these objects were never released: %s", ", ".join(owner.leaks))
 
-    def _conclude(self, owner: cResourceMgr) -> dict[str, Any]:
+    def _finish(self, owner: cResourceMgr) -> dict[str, Any]:
         if self.screenshot:
             write_png(self.screenshot, owner.graphics.swap_chain.read() if owner.loop.frames else owner.screenshot())
-        return _facts(owner)
+        return _report_figures(owner)
 
 
-def _facts(owner: cResourceMgr) -> dict[str, Any]:
+def _report_figures(owner: cResourceMgr) -> dict[str, Any]:
     """What the report needs from the living managers."""
     import numpy as np
 

@@ -77,7 +77,7 @@ class MapView(Scene):
         if self._file.version != self._version:
             self._show()
         if self._interactive:
-            self._steer(dt)
+            self._handle_input(dt)
 
     def draw(self, draw: DrawList, alpha: float) -> None:
         draw.environment = self._environment
@@ -105,7 +105,7 @@ class MapView(Scene):
             self._first_pitch = _SLANTED
             self._environment = Environment(sky=False, fog=False, shadow_distance=self._radius * 3)
 
-    def _steer(self, dt: float) -> None:
+    def _handle_input(self, dt: float) -> None:
         key, size = self.owner.key, self.owner.camera.size
         if key.pressed("quit"):
             self.owner.scene.pop()

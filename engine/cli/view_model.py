@@ -63,8 +63,8 @@ class ModelView(Scene):
         if not self.paused:
             self.seconds += dt
         if self._interactive:
-            self._obey_keys()
-            self._obey_mouse()
+            self._handle_keys()
+            self._handle_mouse()
 
     def draw(self, draw: DrawList, alpha: float) -> None:
         model = self._asset.value
@@ -91,7 +91,7 @@ class ModelView(Scene):
         if self.shows_bones:
             self._draw_bones(draw, model, pose or rig.rest)
         if self._interactive:
-            self._draw_facts(draw, model)
+            self._draw_statistics(draw, model)
 
     def _frame_model(self) -> None:
         """Stand the model on the floor, scaled so that the box around it has a diagonal of 2."""
@@ -118,7 +118,7 @@ class ModelView(Scene):
         reach = np.maximum(np.abs(right) / aspect, np.abs(up)) * _MARGIN / math.tan(_FOV / 2)
         return max(float((reach - ahead).max()), 1.0)
 
-    def _obey_keys(self) -> None:
+    def _handle_keys(self) -> None:
         key, clips = self.owner.key, len(self._asset.value.clips)
         if clips and (change := key.repeated("next") - key.repeated("previous")):
             self.clip, self.seconds = (self.clip + change) % clips, 0.0
@@ -129,7 +129,7 @@ class ModelView(Scene):
         if key.pressed("quit"):
             self.owner.scene.pop()
 
-    def _obey_mouse(self) -> None:
+    def _handle_mouse(self) -> None:
         key = self.owner.key
         right, down = key.mouse_delta / self.owner.camera.size[1]
         if key.down("orbit"):
@@ -149,7 +149,7 @@ class ModelView(Scene):
         for arm in np.eye(3) * 0.012:
             draw.line(places[joints] - arm, places[joints] + arm, _TEXT, on_top=True)
 
-    def _draw_facts(self, draw: DrawList, model: Model) -> None:
+    def _draw_statistics(self, draw: DrawList, model: Model) -> None:
         width, height = draw.size
         size = " x ".join(f"{side:.3g}" for side in self._size)
         facts = (

@@ -30,16 +30,16 @@ class _Entry(AssetKey[T]):
         self.other_names: Sequence[str] = ()  # by which the file may yet arrive
         self.placeholder: Callable[[], T] | None = None
         self._search, self._warn = search, warn
-        self._is_patched = False  # whether the value is, or holds, a placeholder
+        self._has_placeholder = False  # whether the value is, or holds, a placeholder
 
     def read(self) -> T:
         try:
-            return self._read(forgiving=self._warn is not None)
+            return self._read(allow_placeholders=self._warn is not None)
         except ContentError as error:
             if self._warn is None or self.placeholder is None:
                 raise
             self._warn(self._places()[0], error)
-            self._is_patched = True
+            self._has_placeholder = True
             return self.placeholder()
 
     def wait(self) -> None:
@@ -47,12 +47,12 @@ class _Entry(AssetKey[T]):
         # A load that has not begun is done here, rather than after all those ahead of it.
         self.set(self.read() if loading is None or loading.cancel() else loading.result())
 
-    def read_again(self) -> None:
+    def reload(self) -> None:
         """A good value is never given up for a placeholder, so a file that is half saved does not flash magenta."""
         loading, self.loading = self.loading, None
         if loading is not None and not loading.cancel():
             loading.exception()  # let it end; it may have seen the file as it was before
-        self.set(self._read(forgiving=self._is_patched) if self.version else self.read())
+        self.set(self._read(allow_placeholders=self._has_placeholder) if self.version else self.read())
 
     def _places(self) -> list[Path]:
         name = self.address[0]
@@ -60,22 +60,22 @@ class _Entry(AssetKey[T]):
             return [name]
         return [place for each in (name, *self.other_names) for place in self._search.candidates(each)] or [Path(name)]
 
-    def _read(self, *, forgiving: bool) -> T:
+    def _read(self, *, allow_placeholders: bool) -> T:
         (name, reader), places = self.address, self._places()
         self.watched = self.watched.union(places)
         if isinstance(name, Path):
             source = Source(name)
         else:
             source = Source(next(filter(is_file, places), None) or self._search.find(name), self._search)
-        source.faults = {} if forgiving else None
+        source.placeholder_errors = {} if allow_placeholders else None
         try:
             value = reader(source)
             self.files = frozenset(filter(is_file, source.files))
         finally:
             self.watched = self.files.union(places, source.files)
-        self._is_patched = bool(source.faults)
-        if self._warn and source.faults:
-            for file, error in source.faults.items():
+        self._has_placeholder = bool(source.placeholder_errors)
+        if self._warn and source.placeholder_errors:
+            for file, error in source.placeholder_errors.items():
                 self._warn(file, error)
         return value
 
@@ -167,7 +167,7 @@ class AssetCache:
         for entry in list(self._entries.values()):
             if not real.isdisjoint(map(real_path, entry.watched)):
                 try:
-                    entry.read_again()
+                    entry.reload()
                     outcomes.setdefault(entry.name, None)
                 except EngineError as error:
                     outcomes[entry.name] = error

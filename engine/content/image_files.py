@@ -18,7 +18,7 @@ from engine.base.errors import ContentError
 from engine.base.limits import IMAGE_BYTES, IMAGE_SCANS, IMAGE_SIDE
 from engine.content.dds import decode_dds, measure_dds
 from engine.content.image import Image
-from engine.content.memo import shareable
+from engine.content.memo import memoizable
 from engine.content.messages import explain_unknown
 from engine.content.search_path import Source
 
@@ -35,7 +35,7 @@ _PNG_DEPTH = 12  # bytes after the name of the header chunk
 _TGA_KIND, _TGA_PALETTE_DEPTH, _TGA_DEPTH, _TGA_DESCRIPTOR = 2, 7, 16, 17  # places in the header
 
 
-@shareable
+@memoizable
 def read_image(source: Source) -> Image:
     return decode_image(source.read(IMAGE_BYTES), source.path)
 
@@ -48,7 +48,7 @@ def decode_image(data: bytes, path: str | Path) -> Image:
         if picture.format == "PNG":
             _scale_png_key(picture, depth=data[data.index(b"IHDR") + _PNG_DEPTH])
         image = _decode(picture)
-        return _mend_tga_alpha(image, data) if picture.format == "TGA" else image
+        return _fix_tga_alpha(image, data) if picture.format == "TGA" else image
 
 
 def decoded_size(data: bytes, path: str | Path, *, unpacked: bool = False) -> int:
@@ -157,7 +157,7 @@ def _widen_tga(data: bytes) -> bytes:
     return data
 
 
-def _mend_tga_alpha(image: Image, data: bytes) -> Image:
+def _fix_tga_alpha(image: Image, data: bytes) -> Image:
     """Pillow takes spare bits for alpha, and a set top bit of 16 for transparent."""
     kind = data[_TGA_KIND] & 7  # 1 has a palette, 2 is colour and 3 is grey
     depth = data[_TGA_PALETTE_DEPTH if kind == 1 else _TGA_DEPTH]

@@ -22,7 +22,7 @@ _LEAST_BYTES = 64 << 10  # charged for each value, which bounds their number too
 _SETTLED_NS = 2_000_000_000
 
 
-class _Remembered(NamedTuple):
+class _Entry(NamedTuple):
     value: Any
     stamps: dict[Path, FileStamp | None]
     size: int
@@ -30,7 +30,7 @@ class _Remembered(NamedTuple):
 
 class _Memo:
     def __init__(self) -> None:
-        self._values: dict[object, _Remembered] = {}  # the least recently used first
+        self._values: dict[object, _Entry] = {}  # the least recently used first
         self._lock = threading.Lock()  # against the background loader
 
     def read(self, reader: Reader[T], source: Source) -> T:
@@ -47,22 +47,22 @@ class _Memo:
             stamps = _stamps(alone.files)
             if any(stamp and began - stamp.modified_ns < _SETTLED_NS for stamp in stamps.values()):
                 return value
-            known = _Remembered(value, stamps, max(_LEAST_BYTES, _freeze(value)))
+            known = _Entry(value, stamps, max(_LEAST_BYTES, _freeze(value)))
         source.files.update(known.stamps)
         with self._lock:
             self._values[key] = known
             while sum(each.size for each in self._values.values()) > _MOST_BYTES:
                 del self._values[next(iter(self._values))]
-        remembered: T = known.value
-        return remembered
+        cached: T = known.value
+        return cached
 
 
 _memo: _Memo | None = None
 
 
 @contextmanager
-def remembering() -> Iterator[None]:
-    """Within this, a `shareable` reader returns the value that it returned before, while its files are unchanged."""
+def memoizing() -> Iterator[None]:
+    """Within this, a `memoizable` reader returns the value that it returned before, while its files are unchanged."""
     global _memo
     outer, _memo = _memo, _Memo()
     try:
@@ -71,13 +71,13 @@ def remembering() -> Iterator[None]:
         _memo = outer
 
 
-def shareable(reader: Reader[T]) -> Reader[T]:
+def memoizable(reader: Reader[T]) -> Reader[T]:
     """Mark a reader whose values nobody changes, and that are tied to no manager. Their arrays may become read-only."""
 
     @functools.wraps(reader)
     def read(source: Source) -> T:
         # A value with a placeholder in it must not reach a run in which that is an error.
-        return reader(source) if _memo is None or source.faults is not None else _memo.read(reader, source)
+        return reader(source) if _memo is None or source.placeholder_errors is not None else _memo.read(reader, source)
 
     return read
 

@@ -179,7 +179,7 @@ class Model:
         image: Image | None = None,
     ) -> Model:
         """Take vertices [n, 3], and their numbers [m, 3] clockwise from the front, or else each three in turn."""
-        from engine.content.made_mesh import make_primitive  # which needs this module's types
+        from engine.content.procedural_mesh import make_primitive  # which needs this module's types
 
         if image is not None:
             check_type("image", image, Image, 'owner.data.image("road.png").value')

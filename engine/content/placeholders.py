@@ -28,7 +28,7 @@ def checkerboard(width: int = 64, height: int = 64) -> Image:
     return Image.from_pixels(_COLOURS[(rows * _SQUARES // height + columns * _SQUARES // width) % 2])
 
 
-def chequered_box() -> Model:
+def checkerboard_box() -> Model:
     """A cube of one metre that stands on the origin, and is unlit so that it shows in the dark."""
     corners = np.array([(0, 0), (1, 0), (1, 1), (0, 1)], np.float32)
     positions, normals = [], []

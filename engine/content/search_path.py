@@ -88,16 +88,16 @@ class Source:
         self.path = Path(path)
         self.search = search
         self.files = {absolute(path)}
-        self.faults: dict[Path, ContentError] | None = None
+        self.placeholder_errors: dict[Path, ContentError] | None = None
         """In play, the files that a placeholder stands in for. Elsewhere None, and each of them is an error."""
         if search is not None:
             search.check_case(self.path)
 
-    def excuse(self, file: str | Path, error: ContentError) -> None:
+    def use_placeholder(self, file: str | Path, error: ContentError) -> None:
         """Raise `error`, unless a placeholder may stand in for `file`, which is named from this one's folder."""
-        if self.faults is None:
+        if self.placeholder_errors is None:
             raise error
-        self.faults.setdefault(absolute(self.path.parent / file), error)
+        self.placeholder_errors.setdefault(absolute(self.path.parent / file), error)
 
     def read(self, limit: Limit) -> bytes:
         data = read_bytes(self.path, limit)
@@ -113,17 +113,17 @@ class Source:
             self.files.add(absolute(path))
             if is_file(path):
                 other = Source(path, self.search)
-                other.files, other.faults = self.files, self.faults
+                other.files, other.placeholder_errors = self.files, self.placeholder_errors
                 return other
         raise ContentError(self.path, f"refers to {reference!r}, but there is no file {wanted}; {_remedy(wanted)}")
 
-    def expect(self, reference: str) -> None:
+    def check_reference(self, reference: str) -> None:
         """Check a file that is loaded later, as an asset of its own. One that is out of bounds is never excused."""
         path = self._locate(reference)
         try:
             self.follow(reference)
         except ContentError as error:
-            self.excuse(absolute(path), error)
+            self.use_placeholder(absolute(path), error)
 
     def _locate(self, reference: str) -> Path:
         if problem := objection(reference):

@@ -12,7 +12,7 @@ import numpy as np
 
 from engine.base.errors import ContentError
 from engine.base.limits import SOUND_BYTES, SOUND_PACKED_SECONDS, SOUND_PIECES, SOUND_SECONDS
-from engine.content.memo import shareable
+from engine.content.memo import memoizable
 from engine.content.search_path import Source
 
 _EXPORT_AGAIN = "export it again as Ogg Vorbis or 16-bit WAV"
@@ -39,7 +39,7 @@ class _DamagedError(Exception):
     pass
 
 
-@shareable
+@memoizable
 def read_sound(source: Source) -> SoundFile:
     data = source.read(SOUND_BYTES)
     try:

@@ -157,7 +157,7 @@ def test_copies_that_change_options_at_once_lose_none(user_dir):
 
 
 def test_a_copy_that_is_stuck_in_a_write_makes_another_fail_and_not_hang(user_dir, monkeypatch):
-    monkeypatch.setattr(storage, "LOCK_PATIENCE", 0.02)
+    monkeypatch.setattr(storage, "LOCK_TIMEOUT", 0.02)
     slots = slots_in(user_dir)
     slots.write("a", 1)
     with storage.locked(slots.folder), pytest.raises(SaveError, match=r"Another copy of the game.*close that one"):

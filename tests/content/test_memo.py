@@ -7,7 +7,7 @@ from engine.content import memo
 from engine.content.search_path import SearchPath, Source
 
 
-@memo.shareable
+@memo.memoizable
 def read_numbers(source):
     return (np.array(list(source.follow(source.path.read_text()).path.read_bytes())),)
 
@@ -21,7 +21,7 @@ def write_long_ago(path, text, when=10**9):
 @pytest.fixture
 def path(tmp_path):
     write_long_ago(tmp_path / "numbers", "a")
-    with memo.remembering():
+    with memo.memoizing():
         yield write_long_ago(tmp_path / "index", "numbers")
 
 

@@ -7,7 +7,7 @@ from PIL import Image
 from engine import ContentError, Game, Scene
 from engine.cli import main
 from engine.content.geometry import vertex_normals
-from engine.content.placeholders import chequered_box
+from engine.content.placeholders import checkerboard_box
 from game import ASSETS
 from tests.content.gltf_files import GltfFile, png
 from tests.content.tiled.files import object_layer, properties, tile_layer, write_map
@@ -116,7 +116,7 @@ def test_a_character_with_no_model_still_reaches_its_events_and_takes_the_model_
 
 
 def test_the_box_faces_outwards():
-    [box] = chequered_box().meshes[0].primitives
+    [box] = checkerboard_box().meshes[0].primitives
     assert np.allclose(vertex_normals(box.positions, box.indices.reshape(-1, 3)), box.normals)
     assert np.allclose(((box.positions - (0, 0.5, 0)) * box.normals).sum(axis=1), 0.5)
 

@@ -76,9 +76,9 @@ def test_built_in_models_need_no_folder_and_can_be_replaced(tmp_path):
 @pytest.mark.parametrize("reference", ["a\0b.glb", "https://example.invalid/a.glb"], ids=range(2))
 def test_no_placeholder_stands_in_for_what_cannot_be_a_file(search, reference):
     source = Source(search.find("maps/field.tmj"), search)
-    source.faults = {}
+    source.placeholder_errors = {}
     with pytest.raises(ContentError, match="refers to"):
-        source.expect(reference)
+        source.check_reference(reference)
 
 
 def test_a_name_that_works_only_where_case_is_ignored_gets_one_warning(search, tmp_path, monkeypatch, caplog):

@@ -11,7 +11,7 @@ import pytest
 
 from engine import Game, cResourceMgr
 from engine.base.errors import ContentError
-from engine.content.memo import remembering
+from engine.content.memo import memoizing
 from engine.content.search_path import SearchPath, Source
 from engine.content.tables import AssetName, Catalog, Range, RowOf, plain_rows
 from engine.content.tables.schema import Schema
@@ -409,7 +409,7 @@ def test_a_remembered_sheet_is_read_once_and_checked_each_time(tmp_path, monkeyp
     reads, read_bytes = [], Source.read
     monkeypatch.setattr(Source, "read", lambda source, limit: reads.append(source.path) or read_bytes(source, limit))
     reader = Catalog(SearchPath([tmp_path]), {"items": Item}).reader(path)
-    with remembering():
+    with memoizing():
         for _ in range(2):
             model.touch()
             assert list(reader(Source(path))) == [Item("sword", None, "sword.glb")]

@@ -65,7 +65,7 @@ def _source(path: Path) -> "Source":
     from engine.content.search_path import SearchPath, Source
 
     source = Source(path, SearchPath([path.parent]))
-    source.faults = {} if path.stat().st_size % 2 else None  # half are read as in play, with placeholders
+    source.placeholder_errors = {} if path.stat().st_size % 2 else None  # half are read as in play, with placeholders
     return source
 
 

@@ -11,7 +11,7 @@ import click
 from tqdm import tqdm
 
 from engine import cResourceMgr
-from engine.content.memo import remembering
+from engine.content.memo import memoizing
 from tools.fresh import fresh_engine
 from tools.soak.endurance import MOST_GROWTH, Round, growth, play_rounds
 from tools.soak.monkey import PLACES, SIZE, monkey
@@ -82,7 +82,7 @@ def random_input(places: tuple[str, ...], minutes: float, seed: int, driver: str
     for name in places or PLACES:
         spent = Counter[str]()
         with (
-            remembering(),
+            memoizing(),
             _ashvale(seed=seed, driver=driver, headless=True) as owner,
             tqdm(total=steps, disable=None) as bar,
         ):

@@ -6,7 +6,7 @@ import tarfile
 import zipfile
 from pathlib import Path
 
-from engine.cli.pack.progress import shown
+from engine.cli.pack.progress import with_progress
 
 _SYSTEMS = {"win32": "windows", "darwin": "macos"}
 
@@ -18,12 +18,12 @@ def write_archive(folder: Path) -> Path:
     if sys.platform == "win32":
         archive = folder.with_name(f"{stem}.zip")
         with zipfile.ZipFile(archive, "w", zipfile.ZIP_DEFLATED, strict_timestamps=False) as zipped:
-            for path, name in shown("Archiving", members):
+            for path, name in with_progress("Archiving", members):
                 zipped.write(path, name)
     else:
         archive = folder.with_name(f"{stem}.tar.gz")
         with tarfile.open(archive, "w:gz", compresslevel=4) as tar:
-            for path, name in shown("Archiving", members):
+            for path, name in with_progress("Archiving", members):
                 tar.add(path, name, recursive=False, filter=_anonymous)
     return archive
 

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from engine.base.errors import EngineError
 from engine.cli.checker import files_in
-from engine.cli.pack.progress import shown
+from engine.cli.pack.progress import with_progress
 from engine.render import STOCK_SHADERS
 from engine.render.gpu import precompiled
 from engine.render.gpu.shader_library import ShaderKey
@@ -17,12 +17,12 @@ from engine.runtime.compile_process import SERVE_FLAG
 from engine.runtime.game import Game
 
 _ENGINE = Path(__file__).resolve().parents[2]
-_FOR_AUTHORS = ("engine/testing/", "engine/cli/template/")
-_NEVER_PLAYED = ("engine.testing", "PyInstaller", "pytest", "setuptools", "pkg_resources", "tkinter", "matplotlib")
+_DEVELOPMENT_FILES = ("engine/testing/", "engine/cli/template/")
+_EXCLUDED_MODULES = ("engine.testing", "PyInstaller", "pytest", "setuptools", "pkg_resources", "tkinter", "matplotlib")
 _GPL_ONLY = ("readline",)
 # A newer Mesa on the player's machine cannot load beside an older copy of these, and every Linux has its own.
-_THE_PLAYERS_OWN = ("libstdc++.so.6", "libgcc_s.so.1", "libz.so.1", "libX11.so.6", "libXau.so.6", "libXdmcp.so.6")
-_AUTHORS_PATHS = "*.dist-info/direct_url.json"
+_SYSTEM_LIBRARIES = ("libstdc++.so.6", "libgcc_s.so.1", "libz.so.1", "libX11.so.6", "libXau.so.6", "libXdmcp.so.6")
+_LOCAL_PATH_RECORDS = "*.dist-info/direct_url.json"
 _STOCK_PLACE = STOCK_SHADERS.relative_to(_ENGINE.parent).as_posix()
 _CONTENTS = "_internal"
 _GAME_FILE = "packed_game.py"
@@ -49,7 +49,7 @@ sys.exit(main(["play", str(Path(__file__).with_name({_GAME_FILE!r})), *sys.argv[
 """
 
 
-class _Home(NamedTuple):
+class _GameModule(NamedTuple):
     """How to import a game: `attribute` of `module`, with `folder` on the path."""
 
     folder: Path
@@ -63,7 +63,7 @@ def is_packed(folder: Path) -> bool:
 
 def freeze(game: Game, shaders: list[ShaderKey], title: str, scratch: Path) -> Path:
     """Build the folder `title` in `scratch`, and return its program."""
-    home = _home_of(game)
+    home = _module_of(game)
     assets = {Path(root).resolve(): _place(Path(root).resolve(), home, n) for n, root in enumerate(game.assets)}
     source = _GAME_SOURCE.format(module=home.module, attribute=home.attribute, assets=list(assets.values()))
     (scratch / _GAME_FILE).write_text(source, encoding="utf-8")
@@ -84,12 +84,12 @@ def freeze(game: Game, shaders: list[ShaderKey], title: str, scratch: Path) -> P
             *(["--hide-console", "hide-early"] if sys.platform == "win32" else []),
             *(f"--add-data={path}{os.pathsep}{place}" for path, place in data.items()),
             *(f"--hidden-import={module}" for module in modules),
-            *(f"--exclude-module={module}" for module in (*_NEVER_PLAYED, *_GPL_ONLY)),
+            *(f"--exclude-module={module}" for module in (*_EXCLUDED_MODULES, *_GPL_ONLY)),
         ],
         scratch,
     )
     contents = scratch / title / _CONTENTS
-    for unwanted in (*(contents / library for library in _THE_PLAYERS_OWN), *contents.glob(_AUTHORS_PATHS)):
+    for unwanted in (*(contents / library for library in _SYSTEM_LIBRARIES), *contents.glob(_LOCAL_PATH_RECORDS)):
         unwanted.unlink(missing_ok=True)
     places = assets | {STOCK_SHADERS: _STOCK_PLACE}
     wanted = [(name, key.defines) for key in shaders for name in _packed_names(key.path.resolve(), places)]
@@ -97,7 +97,7 @@ def freeze(game: Game, shaders: list[ShaderKey], title: str, scratch: Path) -> P
     return scratch / title / (f"{title}.exe" if sys.platform == "win32" else title)
 
 
-def _home_of(game: Game) -> _Home:
+def _module_of(game: Game) -> _GameModule:
     for module in list(sys.modules.values()):
         names = getattr(module, "__dict__", {})
         attribute = next((name for name, value in list(names.items()) if value is game), None)
@@ -105,11 +105,11 @@ def _home_of(game: Game) -> _Home:
             file = Path(names["__file__"]).resolve()
             folder = next(folder for folder in file.parents if not (folder / "__init__.py").is_file())
             parts = file.with_suffix("").relative_to(folder).parts
-            return _Home(folder, ".".join(parts).removesuffix(".__init__"), attribute)
+            return _GameModule(folder, ".".join(parts).removesuffix(".__init__"), attribute)
     raise EngineError(f"no module holds the game {game.name!r}; set GAME = engine.Game(...) at the top of one")
 
 
-def _place(root: Path, home: _Home, number: int) -> str:
+def _place(root: Path, home: _GameModule, number: int) -> str:
     """Assets keep their place beside the code, so that paths made from `__file__` still lead to them."""
     return root.relative_to(home.folder).as_posix() if root.is_relative_to(home.folder) else f"assets-{number}"
 
@@ -122,7 +122,7 @@ def _packed_names(path: Path, places: dict[Path, str]) -> Iterator[str]:
 
 def _engine_files() -> Iterator[tuple[Path, str]]:
     for path in files_in(_ENGINE):
-        if not (name := path.relative_to(_ENGINE.parent).as_posix()).startswith(_FOR_AUTHORS):
+        if not (name := path.relative_to(_ENGINE.parent).as_posix()).startswith(_DEVELOPMENT_FILES):
             yield path, name
 
 
@@ -134,7 +134,7 @@ def _run_pyinstaller(arguments: list[str], folder: Path) -> None:
         [sys.executable, "freeze.py"], cwd=folder, stdout=subprocess.PIPE, stderr=subprocess.STDOUT
     ) as child:
         try:
-            lines = list(shown("Freezing", child.stdout or ()))
+            lines = list(with_progress("Freezing", child.stdout or ()))
         except BaseException:
             child.kill()
             raise

@@ -9,7 +9,7 @@ T = TypeVar("T")
 Step = Literal["Checking assets", "Compiling shaders", "Freezing", "Launching it", "Archiving"]
 
 
-def shown(step: Step, items: Iterable[T]) -> Iterator[T]:
+def with_progress(step: Step, items: Iterable[T]) -> Iterator[T]:
     """Go through `items`. If they have no length, the bar shows only that work goes on."""
     steps = get_args(Step)
     with click.progressbar(items, label=f"[{steps.index(step) + 1}/{len(steps)}] {step:17}") as bar:

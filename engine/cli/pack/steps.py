@@ -7,7 +7,7 @@ from pathlib import Path
 
 from engine.base.errors import EngineError
 from engine.cli.checker import Checker, counted, files_in
-from engine.cli.pack.progress import shown
+from engine.cli.pack.progress import with_progress
 from engine.render.gpu.shader_library import ShaderKey
 from engine.render.quality import PRESETS
 from engine.render.renderer import Renderer
@@ -17,9 +17,9 @@ from engine.runtime.owner import cResourceMgr
 
 def check_assets(name: str, game: Game) -> None:
     checker, faults = Checker(name), []
-    for path in shown("Checking assets", [path for root in game.assets for path in files_in(Path(root))]):
+    for path in with_progress("Checking assets", [path for root in game.assets for path in files_in(Path(root))]):
         try:
-            if checker.knows(path):
+            if checker.supports(path):
                 checker.check(path)
         except EngineError as error:
             faults.append(str(error))
@@ -30,7 +30,7 @@ def check_assets(name: str, game: Game) -> None:
 def compile_shaders(game: Game) -> list[ShaderKey]:
     """A shader is compiled once for each mesh and preset that needs it, and only drawing tells which those are."""
     used: list[ShaderKey] = []
-    for scene in shown("Compiling shaders", _startable(game)):
+    for scene in with_progress("Compiling shaders", _startable(game)):
         with (
             tempfile.TemporaryDirectory() as folder,
             cResourceMgr.instance(game=game, headless=True, driver="null", user_dir=folder) as owner,
@@ -47,7 +47,7 @@ def compile_shaders(game: Game) -> list[ShaderKey]:
 def launch(program: Path) -> None:
     """Only running shows a module that the game imports in a way which PyInstaller cannot see."""
     with tempfile.TemporaryDirectory() as folder:
-        for _ in shown("Launching it", [program]):
+        for _ in with_progress("Launching it", [program]):
             flags = ["--headless", "--driver", "null", "--frames", "2", "--user-dir", folder]
             run = subprocess.run([program, *flags], cwd=folder, capture_output=True, encoding="utf-8", errors="replace")
     if run.returncode:

@@ -6,23 +6,23 @@ glTF is right-handed. It is brought into the engine's space by negating x, which
 import numpy as np
 
 from engine.content.gltf.accessors import Accessors
+from engine.content.gltf.budget import check_budget
 from engine.content.gltf.clips import read_clips
-from engine.content.gltf.costs import spend_costs
 from engine.content.gltf.document import Document
 from engine.content.gltf.materials import read_materials
 from engine.content.gltf.meshes import read_meshes
 from engine.content.gltf.nodes import read_nodes, read_skins
-from engine.content.memo import shareable
+from engine.content.memo import memoizable
 from engine.content.model import Model
 from engine.content.search_path import Source
 
 __all__ = ["read_model"]
 
 
-@shareable
+@memoizable
 def read_model(source: Source) -> Model:
     document = Document(source)
-    spend_costs(document)
+    check_budget(document)
     accessors = Accessors(document)
     with np.errstate(all="ignore"):  # a number that overflows is refused or mended where it is read
         materials, images = read_materials(document)

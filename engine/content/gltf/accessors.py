@@ -25,8 +25,8 @@ class Accessors:
     def __init__(self, document: Document) -> None:
         self._document = document
 
-    def floats(self, index: int, place: str, *types: str, mend: bool = False) -> Floats:
-        """With `mend`, NaN and infinity read as 0 and are no error: exporters leave them in degenerate corners."""
+    def floats(self, index: int, place: str, *types: str, sanitize: bool = False) -> Floats:
+        """With `sanitize`, NaN and infinity read as 0 and are no error: exporters leave them in degenerate corners."""
         stored = self._stored(index, place, types)
         values = stored.astype(np.float32)
         if stored.dtype.kind != "f":
@@ -34,7 +34,7 @@ class Accessors:
                 values /= np.iinfo(stored.dtype).max
                 values[values < -1] = -1
         elif not (finite := np.isfinite(values)).all():
-            if not mend:
+            if not sanitize:
                 self._document.fail(place, f"accessor {index} holds NaN or infinity")
             values[~finite] = 0
         return values
@@ -55,7 +55,7 @@ class Accessors:
         if accessor.buffer_view is None:
             values = np.zeros(shape, dtype)
         else:
-            values = self._window(accessor.buffer_view, accessor.byte_offset, shape, dtype, place)
+            values = self._strided_view(accessor.buffer_view, accessor.byte_offset, shape, dtype, place)
         return values if accessor.sparse is None else self._patch(values, accessor.sparse, f"{place}.sparse")
 
     def _patch(self, base: NDArray[Any], sparse: schema.Sparse, place: str) -> NDArray[Any]:
@@ -63,15 +63,17 @@ class Accessors:
             self._document.fail(place, f"replaces {sparse.count:,} elements, but there are only {len(base):,}")
         indices, values = sparse.indices, sparse.values
         index_type = _DTYPES[indices.component_type]
-        rows = self._window(indices.buffer_view, indices.byte_offset, (sparse.count, 1), index_type, place)[:, 0]
+        rows = self._strided_view(indices.buffer_view, indices.byte_offset, (sparse.count, 1), index_type, place)[:, 0]
         if (rows >= len(base)).any():
             self._document.fail(place, f"replaces element {rows.max():,}, but there are only {len(base):,}")
         patched = base.copy()
         shape = sparse.count, base.shape[1]
-        patched[rows] = self._window(values.buffer_view, values.byte_offset, shape, base.dtype, place)
+        patched[rows] = self._strided_view(values.buffer_view, values.byte_offset, shape, base.dtype, place)
         return patched
 
-    def _window(self, view: int, offset: int, shape: tuple[int, int], dtype: np.dtype[Any], place: str) -> NDArray[Any]:
+    def _strided_view(
+        self, view: int, offset: int, shape: tuple[int, int], dtype: np.dtype[Any], place: str
+    ) -> NDArray[Any]:
         """Look at part of a buffer view, without copying."""
         data = self._document.view(view, f"{place}.bufferView")
         count, size = shape[0], shape[1] * dtype.itemsize

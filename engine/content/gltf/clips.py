@@ -77,11 +77,11 @@ class _ChannelReader:
             gap = np.diff(times).min(initial=np.inf)
             if gap < 0:
                 self._document.fail(place, "its times run backwards")
-            self._times[index] = times if gap else _spread(times)
+            self._times[index] = times if gap else _separate_equal_times(times)
         return self._times[index]
 
 
-def _spread(times: Floats) -> Floats:
+def _separate_equal_times(times: Floats) -> Floats:
     """Part the equal times with which exporters write a jump, so that no span between keys is empty."""
     ramp = np.arange(len(times)) * max(1e-6, 2 * float(np.spacing(np.abs(times).max())))
     return np.array(np.maximum.accumulate(times - ramp) + ramp, np.float32)

@@ -94,7 +94,7 @@ class _Textures:
             try:
                 image = self._decode(described, f"images[{index}]")
             except ContentError as error:
-                self._document.source.excuse(described.uri or self._document.source.path.name, error)
+                self._document.source.use_placeholder(described.uri or self._document.source.path.name, error)
                 image = checkerboard()
             if image is None:
                 return self._slots.setdefault(index, None)

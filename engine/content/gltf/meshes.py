@@ -11,7 +11,7 @@ from engine.base.limits import MODEL_BYTES
 from engine.content import geometry
 from engine.content.gltf import schema
 from engine.content.gltf.accessors import Accessors
-from engine.content.gltf.costs import MADE_BYTES
+from engine.content.gltf.budget import GENERATED_BYTES
 from engine.content.gltf.document import Document
 from engine.content.model import Mesh, ModelMaterial, MorphTarget, Primitive, Topology
 
@@ -55,7 +55,7 @@ class _PrimitiveReader:
         lacks_tangents = material.normal_texture is not None and "TANGENT" not in self._primitive.attributes
         if normals is not None and (lacks_tangents or not normals.any(axis=1).all()):
             # Only now does it show whether the normals need mending.
-            self._document.budget.spend(len(indices) * MADE_BYTES, MODEL_BYTES)
+            self._document.budget.spend(len(indices) * GENERATED_BYTES, MODEL_BYTES)
         primitive = Primitive(
             positions=self._positions,
             normals=self._zeros(3) if normals is None else unit(normals * _MIRROR, 0),
@@ -82,7 +82,7 @@ class _PrimitiveReader:
         if name not in named:
             return None
         place = f"{self._place}.{name}" if target is None else f"{self._place}.targets[{target}].{name}"
-        values = self._accessors.floats(named[name], place, *types, mend=True)
+        values = self._accessors.floats(named[name], place, *types, sanitize=True)
         self._require_one_each(len(values), place)
         return values
 

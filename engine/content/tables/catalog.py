@@ -16,7 +16,7 @@ from engine.base.paths import is_file
 from engine.base.references import OUTSIDE, is_within
 from engine.base.text import decode_text
 from engine.content import placeholders
-from engine.content.memo import shareable
+from engine.content.memo import memoizable
 from engine.content.messages import EMPTY
 from engine.content.search_path import Reader, SearchPath, Source
 from engine.content.tables import cells
@@ -84,12 +84,12 @@ class TableReader:
             problems_before = len(sheet.problems)
             values = _convert_record(record, sheet, references)
             if key in values and (first := places.setdefault(values[key], record.place)) != record.place:
-                sheet.complain(f"{record.place}, column {key!r}: {values[key]!r} is already in {first}; rename one")
+                sheet.add_error(f"{record.place}, column {key!r}: {values[key]!r} is already in {first}; rename one")
             if len(sheet.problems) == problems_before and not sheet.absent:
                 try:
                     rows[values[key]] = self.row_type(**values)
                 except ValueError as error:  # the schema's own rule, in its __post_init__
-                    sheet.complain(f"{record.place}: {error}")
+                    sheet.add_error(f"{record.place}: {error}")
         if sheet.problems:
             raise ContentError(source.path, *sheet.problems)
         return Table(source.path.stem, rows)
@@ -104,7 +104,7 @@ def _read_sheet(source: Source, row_type: type, encoding: str) -> Sheet:
 @lru_cache(maxsize=256)
 def _sheet_reader(row_type: type, encoding: str) -> Reader[Sheet]:
     """Whole tables are not shared: a game may change its rows, and each read must warn and look for assets anew."""
-    return shareable(lambda source: _parse_sheet(source, row_type, encoding))
+    return memoizable(lambda source: _parse_sheet(source, row_type, encoding))
 
 
 def _parse_sheet(source: Source, row_type: type, encoding: str) -> Sheet:
@@ -151,7 +151,7 @@ def _convert_record(record: Record, sheet: Sheet, references: _References) -> di
             elif not column.has_default and column.name not in sheet.absent:
                 values[column.name] = _empty_value(column)
         except ValueError as error:
-            sheet.complain(f"{record.place}, column {column.name!r}: {error}")
+            sheet.add_error(f"{record.place}, column {column.name!r}: {error}")
     return values
 
 
@@ -210,15 +210,19 @@ class _References:
             wanted = rule.suffix if isinstance(rule.suffix, str) else " or ".join(rule.suffix)
             raise ValueError(f"expected the name of a {wanted} file, found {name!r}")
         try:
-            misses = len(self._sheet.problems) + len(self._source.faults or ())
+            misses = len(self._sheet.problems) + len(self._source.placeholder_errors or ())
             path = self._catalog.search.find(name, hint=misses < _MOST_HINTS)
         except ContentError as error:
             places = []
             with suppress(ContentError):  # have the table read again when the file arrives
                 self._source.files.update(places := self._catalog.search.candidates(name))
-            if self._source.faults is None or not places or not name.lower().endswith(placeholders.SUFFIXES):
+            if (
+                self._source.placeholder_errors is None
+                or not places
+                or not name.lower().endswith(placeholders.SUFFIXES)
+            ):
                 raise ValueError(str(error)) from None
-            self._source.excuse(places[0], error)
+            self._source.use_placeholder(places[0], error)
         else:
             if not is_within(path, self._catalog.search.roots_for(name), self._source.path):
                 raise ValueError(f"refers to {name!r}, {OUTSIDE}")

@@ -9,9 +9,9 @@ from enum import Enum
 
 from engine.base.errors import suggest
 from engine.base.text import normalized
+from engine.content.booleans import parse_bool
 from engine.content.tables.numbers import Notation
 from engine.content.tables.schema import Column, Scalar, fold
-from engine.content.truth import read_truth
 
 NOT_CALCULATED = "#UNCALCULATED!"
 """Stands for a workbook's formula whose result was never stored."""
@@ -78,7 +78,7 @@ def _convert_scalar(cell: object, scalar: Scalar, notation: Notation) -> object:
     if scalar.type is str:
         value = _text(cell)
     elif scalar.type is bool:
-        value = read_truth(_without_point(cell))
+        value = parse_bool(_without_point(cell))
     elif scalar.type is Enum:
         value = _choice(cell, scalar)
     else:

@@ -38,7 +38,7 @@ def read_delimited(text: str, sheet: Sheet) -> None:
     is_padded = all(len(row) > len(header) for _, row in body)  # some programs end every row with a delimiter
     for number, row in body:
         if stray := next((cell for cell in row[width:] if cell), None):
-            sheet.complain(
+            sheet.add_error(
                 f"row {number}: {stray!r} stands beyond the last column, {header[width - 1]!r}; "
                 f"put quotes around any cell that holds {delimiter!r}, or give the column a heading"
             )

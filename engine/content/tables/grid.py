@@ -36,7 +36,7 @@ def match_header(header: list[str], place: str, sheet: Sheet) -> dict[int, Colum
         if column is None:
             unknown.append(heading)
         elif column in columns.values():
-            sheet.complain(f"{place}: there are two columns {column.name!r}; remove or rename one")
+            sheet.add_error(f"{place}: there are two columns {column.name!r}; remove or rename one")
         else:
             columns[index] = column
     present = {column.name for column in columns.values()}
@@ -45,7 +45,7 @@ def match_header(header: list[str], place: str, sheet: Sheet) -> dict[int, Colum
     for column in sheet.schema.columns:
         if column.required and column.name not in present | sheet.absent:
             sheet.absent.add(column.name)
-            sheet.complain(f"{place}: the column {column.name!r} is missing; add it to the header")
+            sheet.add_error(f"{place}: the column {column.name!r} is missing; add it to the header")
     return columns
 
 

@@ -29,7 +29,7 @@ class Sheet:
     problems: list[str] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
 
-    def complain(self, problem: str) -> None:
+    def add_error(self, problem: str) -> None:
         """Note a problem and go on, so that a designer sees them all at once."""
         self.problems.append(abridged(problem))
         if len(self.problems) == _MOST_PROBLEMS:
@@ -42,7 +42,7 @@ class Sheet:
         if close := closest(fold(bare), lacking, cutoff=0.75):
             meant = lacking[close].name
             self.absent.add(meant)
-            self.complain(f"{place}: the column {heading!r} is unknown; did you mean {meant!r}?")
+            self.add_error(f"{place}: the column {heading!r} is unknown; did you mean {meant!r}?")
         else:
             self.warn(f"{place}: the column {heading!r} is unknown, and is ignored")
 

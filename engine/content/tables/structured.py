@@ -15,7 +15,7 @@ def read_json(text: str, sheet: Sheet) -> None:
     def without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
         if len(members := dict(pairs)) < len(pairs):
             [(key, _)] = Counter(key for key, _ in pairs).most_common(1)
-            sheet.complain(f"the key {key!r} stands twice in one object; remove or rename one")
+            sheet.add_error(f"the key {key!r} stands twice in one object; remove or rename one")
         return members
 
     _read_tree(parse_json(text, sheet.path, object_pairs_hook=without_repeats), sheet)
@@ -29,7 +29,7 @@ def _read_tree(tree: object, sheet: Sheet) -> None:
     reported: set[str] = set()
     for place, row_id, row in _rows(tree, sheet):
         if not isinstance(row, dict):
-            sheet.complain(f"{place}: expected a row of named values; write it as the other rows are written")
+            sheet.add_error(f"{place}: expected a row of named values; write it as the other rows are written")
             continue
         cells: dict[str, object] = {}
         unknown = []
@@ -38,11 +38,11 @@ def _read_tree(tree: object, sheet: Sheet) -> None:
             if column is None:
                 unknown.append(heading)
             elif column.name in cells:
-                sheet.complain(f"{place}: there are two values for {column.name!r}; remove one")
+                sheet.add_error(f"{place}: there are two values for {column.name!r}; remove one")
             else:
                 cells[column.name] = value
         if row_id is not None and str(cells.setdefault(sheet.schema.key.name, row_id)) != row_id:
-            sheet.complain(f"{place}: its {sheet.schema.key.name} differs from the name above it; keep one of them")
+            sheet.add_error(f"{place}: its {sheet.schema.key.name} differs from the name above it; keep one of them")
         TABLE_COLUMNS.check(len(reported) + len(set(unknown) - reported), sheet.path)
         for heading in unknown:
             if heading not in reported:

@@ -44,7 +44,7 @@ class Images:
                 image = decode_image(_embedded(reference), source.path) if file is None else read_image(file)
                 self._pixels[key] = _keyed(image.pixels, read_color(transparent, source, place))
         except ContentError as error:
-            source.excuse(reference, error)
+            source.use_placeholder(reference, error)
             return None
         return self._pixels[key]
 

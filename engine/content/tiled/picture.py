@@ -39,18 +39,18 @@ _COST_OF_BLENDING = 16
 
 def paint(tiled: TiledMap, cells: Cells, wanted: Wanted) -> Image | None:
     """Paint the part of the map within `cells`, with the tile objects that are `wanted`. None means a blank."""
-    painter = _Painter(tiled, cells, wanted)
-    layers, budget = list(filter(painter.shows, tiled.layers)), Budget(tiled.source.path)
+    compositor = _Compositor(tiled, cells, wanted)
+    layers, budget = list(filter(compositor.shows, tiled.layers)), Budget(tiled.source.path)
     for layer in layers:
-        for cost in painter.costs(layer):
+        for cost in compositor.costs(layer):
             budget.spend(math.ceil(cost), MAP_PAINT)
     picture = None
     for layer in layers:
-        picture = picture or Pillow.new("RGBA", painter.size)
+        picture = picture or Pillow.new("RGBA", compositor.size)
         if layer.mode == "normal":
-            painter.paint(layer, picture)
+            compositor.paint(layer, picture)
         else:
-            painter.paint(layer, alone := Pillow.new("RGBA", painter.size))
+            compositor.paint(layer, alone := Pillow.new("RGBA", compositor.size))
             picture = Pillow.fromarray(blend(np.asarray(picture), np.asarray(alone), layer.mode))
     if picture is None:
         return None
@@ -58,7 +58,7 @@ def paint(tiled: TiledMap, cells: Cells, wanted: Wanted) -> Image | None:
     return Image.from_pixels(np.asarray(picture.resize(size, Pillow.Resampling.BOX)))
 
 
-class _Painter:
+class _Compositor:
     def __init__(self, tiled: TiledMap, cells: Cells, wanted: Wanted) -> None:
         self._tiled = tiled
         self._cells = cells
@@ -83,16 +83,16 @@ class _Painter:
             yield layer.pixels.size // 4 + whole
         elif isinstance(layer, ObjectLayer):
             for _, tile, matrix in tile_objects(layer, self._wanted):
-                yield self._cost_of_stamp(tile, self._shrink * matrix)
+                yield self._blit_cost(tile, self._shrink * matrix)
         elif isinstance(layer, TileLayer):
             matrices = self._matrices(layer)
             one_by_one = self._paints_one_by_one(layer, matrices)
             yield 0 if one_by_one else min(layer.gids.size * self._cell[0] * self._cell[1], whole)
             for gid, tile in layer.tiles.items():
                 stamps = len(layer.cells_with(gid)[0]) if one_by_one else 1
-                yield stamps * self._cost_of_stamp(tile, matrices[gid])
+                yield stamps * self._blit_cost(tile, matrices[gid])
 
-    def _cost_of_stamp(self, tile: Tile, matrix: glm.dmat3) -> float:
+    def _blit_cost(self, tile: Tile, matrix: glm.dmat3) -> float:
         left, top, right, bottom = bounds(matrix, tile.size)
         return (
             _COST_OF_A_STAMP + tile.pixels.size // 4 + min(right - left, self.size[0]) * min(bottom - top, self.size[1])
@@ -114,7 +114,7 @@ class _Painter:
         elif isinstance(layer, ObjectLayer):
             for thing, tile, matrix in tile_objects(layer, self._wanted):
                 tint = (*layer.tint[:3], layer.tint[3] * thing.opacity)
-                _stamp(picture, _tinted(tile.pixels, tint), from_layer * matrix)
+                _blit(picture, _tinted(tile.pixels, tint), from_layer * matrix)
 
     def _paint_tiles(self, layer: TileLayer, from_layer: glm.dmat3, picture: Pillow.Image) -> None:
         size, (width, height) = self._tiled.tile_size, self._cell
@@ -124,7 +124,7 @@ class _Painter:
             images = {gid: _tinted(tile.pixels, layer.tint) for gid, tile in layer.tiles.items()}
             for row, column in self._in_render_order(layer):
                 gid = layer.gids.item(row, column)
-                _stamp(picture, images[gid], translation(left + column * width, top + row * height) * matrices[gid])
+                _blit(picture, images[gid], translation(left + column * width, top + row * height) * matrices[gid])
             return
 
         # No tile overlaps another, so the whole layer is one look-up in a palette of cells.
@@ -137,11 +137,11 @@ class _Painter:
         for index, gid in enumerate(gids.tolist()):
             if gid:
                 cell = Pillow.new("RGBA", self._cell)
-                _stamp(cell, _tinted(layer.tiles[gid].pixels, layer.tint), matrices[gid])
+                _blit(cell, _tinted(layer.tiles[gid].pixels, layer.tint), matrices[gid])
                 palette[index] = np.asarray(cell)
         cells = palette[np.searchsorted(gids, seen)].swapaxes(1, 2)
         image = Pillow.fromarray(cells.reshape(len(seen) * height, -1, 4))
-        _lay(picture, image, left + first_column * width, top + first_row * height)
+        _alpha_composite(picture, image, left + first_column * width, top + first_row * height)
 
     def _in_render_order(self, layer: TileLayer) -> list[list[int]]:
         across, down = self._tiled.render_order.split("-")
@@ -155,7 +155,7 @@ class _Painter:
 def _paint_image(layer: ImageLayer, from_layer: glm.dmat3, picture: Pillow.Image) -> None:
     image = _tinted(layer.pixels, layer.tint)
     if not any(layer.repeats):
-        _stamp(picture, image, from_layer)
+        _blit(picture, image, from_layer)
         return
     lines = []
     for axis, repeats in enumerate(layer.repeats):  # which column, then which row, of the image each pixel shows
@@ -178,7 +178,7 @@ def _tinted(pixels: Pixels, tint: Rgba) -> Pillow.Image:
     )
 
 
-def _stamp(picture: Pillow.Image, image: Pillow.Image, matrix: glm.dmat3) -> None:
+def _blit(picture: Pillow.Image, image: Pillow.Image, matrix: glm.dmat3) -> None:
     """Lay an image over the picture through any affine matrix: crisp where it grows, averaged where it shrinks."""
     left, top, right, bottom = bounds(matrix, image.size)
     left, top = max(math.floor(left), 0), max(math.floor(top), 0)
@@ -196,7 +196,7 @@ def _stamp(picture: Pillow.Image, image: Pillow.Image, matrix: glm.dmat3) -> Non
     picture.alpha_composite(image.transform(size, Pillow.Transform.AFFINE, terms), (left, top))
 
 
-def _lay(picture: Pillow.Image, image: Pillow.Image, left: int, top: int) -> None:
+def _alpha_composite(picture: Pillow.Image, image: Pillow.Image, left: int, top: int) -> None:
     if left < picture.width and top < picture.height:
         picture.alpha_composite(image, (max(left, 0), max(top, 0)), (max(-left, 0), max(-top, 0)))
 

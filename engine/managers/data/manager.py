@@ -15,7 +15,7 @@ from engine.content.assets import Asset
 from engine.content.cache import AssetCache
 from engine.content.image import Image
 from engine.content.image_files import read_image
-from engine.content.placeholders import checkerboard, chequered_box
+from engine.content.placeholders import checkerboard, checkerboard_box
 from engine.content.search_path import Reader, SearchPath
 from engine.content.tables import Catalog, Table
 from engine.managers.data.saves import Migration, SaveSlots, SaveTrouble
@@ -90,7 +90,7 @@ class DataMgr(Manager):
 
         if isinstance(name, Asset):
             return name
-        return self.load(name, read_model, background=background, placeholder=chequered_box)
+        return self.load(name, read_model, background=background, placeholder=checkerboard_box)
 
     def image(self, name: str | Path, *, background: bool = False) -> Asset[Image]:
         return self.load(name, read_image, background=background, placeholder=checkerboard)

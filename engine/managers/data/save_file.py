@@ -39,11 +39,11 @@ class Save(NamedTuple):
     blobs: list[str]
 
 
-class _Label(msgspec.Struct):
+class _Header(msgspec.Struct):
     format: Annotated[int, msgspec.Meta(ge=1)]
 
 
-class _Envelope(_Label, forbid_unknown_fields=True):
+class _Envelope(_Header, forbid_unknown_fields=True):
     version: int
     data: Any
     checksum: str | None = None  # whoever edits a save by hand deletes it
@@ -80,7 +80,7 @@ def decode_save(raw: bytes, path: Path, game_version: int) -> Save:
     except ContentError as error:
         raise DamagedError(error.problems[0].partition(";")[0]) from None
     try:
-        found = msgspec.convert(tree, _Label).format
+        found = msgspec.convert(tree, _Header).format
         if found > SAVE_FORMAT.version:
             raise _newer(path, f"file format {found}, and this one reads up to {SAVE_FORMAT.version}")
         if isinstance(version := tree.get("version"), int) and version > game_version:

@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import Any, Generic, Literal, TypeVar
 
 from engine.base.errors import ContentError, log
-from engine.base.files import read_bytes, sweep_drafts, write_atomically
+from engine.base.files import read_bytes, remove_temporary_files, write_atomically
 from engine.base.limits import SAVE_ARRAY_BYTES, SAVE_BYTES
 from engine.base.paths import is_file
 from engine.base.storage import damaged_name, locked
@@ -46,13 +46,13 @@ class SaveSlots(Generic[T]):
         kind: Any,
         version: int,
         migrations: Mapping[int, Migration],
-        tell_player: Callable[[SaveTrouble], object],
+        notify: Callable[[SaveTrouble], object],
     ) -> None:
         self.folder = folder
         self._declared = declare(kind)
         self._version = version
         self._migrations = dict(migrations)
-        self._tell_player = tell_player
+        self._notify = notify
         self._written: deque[tuple[int, int]] = deque(maxlen=16)  # digests
 
     def names(self) -> list[str]:
@@ -70,7 +70,7 @@ class SaveSlots(Generic[T]):
 
     def read(self, name: str) -> T | None:
         """Return None for an empty slot. A damaged save is set aside, and its backup is read instead."""
-        with self._holding(name, "read") as (main, backup):
+        with self._locked_files(name, "read") as (main, backup):
             had_main, had_backup = is_file(main), is_file(backup)
             path, save = main, self._load(main)
             if save is None:
@@ -81,7 +81,7 @@ class SaveSlots(Generic[T]):
             return None
         if had_main and path == backup:
             log.warning("%s: the save before it is used instead", main)
-            self._tell_player("save_restored")
+            self._notify("save_restored")
         return self._upgrade(save, path)
 
     def write(self, name: str, value: T) -> None:
@@ -92,17 +92,17 @@ class SaveSlots(Generic[T]):
         try:
             self._write(name, self._encode(value))
         except SaveError:
-            self._tell_player("save_failed")
+            self._notify("save_failed")
             raise
 
     def delete(self, name: str) -> None:
         """Remove the slot's save and its backup. Files that were set aside stay."""
-        with self._holding(name, "deleted") as (main, backup):
+        with self._locked_files(name, "deleted") as (main, backup):
             for path in filter(is_file, (backup, main)):  # in the other order, a kill would bring the backup back
                 path.unlink()
 
     def _write(self, name: str, raw: bytes) -> None:
-        with self._holding(name, "written", create=True) as (main, backup):
+        with self._locked_files(name, "written", create=True) as (main, backup):
             try:  # what could not be read back must not take the place of what can
                 SAVE_BYTES.check(len(raw), main)
                 check_json(raw.decode(), main)
@@ -110,14 +110,14 @@ class SaveSlots(Generic[T]):
                 raise SaveError(main, *error.problems) from None
             previous = self._good_bytes(main)
             self._good_bytes(backup)  # so that a newer or a damaged one is not overwritten either
-            sweep_drafts(self.folder)
+            remove_temporary_files(self.folder)
             if previous is not None:
                 write_atomically(backup, previous)
             write_atomically(main, raw)
             self._written.append(_digest(raw))
 
     @contextmanager
-    def _holding(self, name: str, purpose: str, *, create: bool = False) -> Iterator[tuple[Path, Path]]:
+    def _locked_files(self, name: str, purpose: str, *, create: bool = False) -> Iterator[tuple[Path, Path]]:
         """Give the slot's save and backup, while no other copy of the game can touch them."""
         main, _ = self._files(name)
         try:

@@ -15,7 +15,7 @@ from engine.base.lifetime import Scope
 from engine.content.assets import Asset
 from engine.content.image import Image
 from engine.content.image_files import read_image
-from engine.content.memo import shareable
+from engine.content.memo import memoizable
 from engine.content.placeholders import checkerboard
 from engine.content.search_path import Source
 from engine.content.tiled import TiledMap, read_map
@@ -54,7 +54,7 @@ class MapFile:
         return replace(self.level, terrain=replace(terrain, layers=tuple(layers), picture=hold(self.picture)))
 
 
-@shareable
+@memoizable
 def read_map_file(source: Source) -> MapFile:
     tiled = read_map(source)
     # An infinite map keeps its origin, so that painting at its edge does not move what is on it.
@@ -98,7 +98,7 @@ def _image(tiled: TiledMap, name: str, placeholder: Callable[[], Image] = checke
     try:
         return read_image(file.holder.follow(file.path))
     except ContentError as error:
-        file.holder.excuse(file.path, error)
+        file.holder.use_placeholder(file.path, error)
         return placeholder()
 
 

@@ -133,7 +133,7 @@ class ObjectFinder:
     def _model(self, properties: Properties, class_name: str) -> str | Path | None:
         file = reference(properties, "model", self._tiled.source) if _has_model(properties, class_name) else None
         if file is not None and file not in self._models:
-            file.holder.expect(file.path)
+            file.holder.check_reference(file.path)
             self._models[file] = asset_name(file)
         return None if file is None else self._models[file]
 

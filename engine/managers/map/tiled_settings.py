@@ -15,11 +15,11 @@ from msgspec import Meta, Struct
 from engine.base.errors import ContentError, log
 from engine.base.paths import absolute
 from engine.base.references import is_within, objection
+from engine.content.booleans import parse_bool
 from engine.content.messages import explain_mismatch
 from engine.content.search_path import Source
 from engine.content.tiled import FileReference
 from engine.content.tiled.properties import parse_color
-from engine.content.truth import read_truth
 from engine.managers.map.level import WALL_HEIGHT
 
 S = TypeVar("S", bound=Struct)
@@ -72,7 +72,7 @@ def read_settings(
 
 
 def is_solid(properties: Mapping[str, Any], default: bool) -> bool:
-    return bool(read_truth(properties.get("solid", default)))
+    return bool(parse_bool(properties.get("solid", default)))
 
 
 def reference(properties: Mapping[str, Any], name: str, source: Source) -> FileReference | None:

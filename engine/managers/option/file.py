@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from engine.base.errors import ContentError, log
-from engine.base.files import read_bytes, sweep_drafts, write_atomically
+from engine.base.files import read_bytes, remove_temporary_files, write_atomically
 from engine.base.limits import OPTIONS_BYTES
 from engine.base.paths import is_file
 from engine.base.storage import StoredFormat, damaged_name, locked
@@ -66,7 +66,7 @@ def write_options(path: Path, changes: Mapping[str, OptionValue | None]) -> None
     """
     path.parent.mkdir(parents=True, exist_ok=True)
     with locked(path.parent):
-        sweep_drafts(path.parent)
+        remove_temporary_files(path.parent)
         old, damaged = read_bytes(path, OPTIONS_BYTES) if is_file(path) else b"", None
         try:
             _parse(old, path)

@@ -9,7 +9,7 @@ from typing import Any, TypeAlias
 from engine.base.errors import suggest
 from engine.base.internal import internal
 from engine.base.limits import IMAGE_SIDE
-from engine.content.truth import read_truth
+from engine.content.booleans import parse_bool
 from engine.platform.controls import CONTROLS
 
 OptionValue: TypeAlias = bool | int | float | str | tuple[int, ...] | tuple[float, ...] | tuple[str, ...]
@@ -52,7 +52,7 @@ class Setting:
 
 
 def _to_bool(value: object) -> bool:
-    if (truth := read_truth(value)) is None:
+    if (truth := parse_bool(value)) is None:
         raise ValueError("use true or false")
     return truth
 

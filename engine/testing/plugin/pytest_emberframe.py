@@ -90,11 +90,11 @@ _FIXTURES: dict[str, Callable[..., object]] = {
 
 @pytest.fixture(scope="session")
 def _emberframe_game(pytestconfig: pytest.Config) -> Iterator[Game]:
-    from engine.content.memo import remembering
+    from engine.content.memo import memoizing
     from engine.runtime.game import holds_game, load_game
 
     root, chosen = pytestconfig.rootpath, pytestconfig.getini("emberframe_game")
-    with remembering():  # so that only the first test pays for reading the large assets
+    with memoizing():  # so that only the first test pays for reading the large assets
         yield load_game(root / chosen if holds_game(root / chosen) else chosen or None)
 
 

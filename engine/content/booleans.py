@@ -3,9 +3,9 @@
 # A spreadsheet writes TRUE and FALSE in its user's language.
 _TRUE = ("true", "t", "yes", "y", "1", "on", "x", "wahr", "vrai", "verdadero", "verdadeiro", "vero", "waar", "예")
 _FALSE = ("false", "f", "no", "n", "0", "off", "falsch", "faux", "falso", "onwaar", "아니요", "아니오")
-_TRUTHS = dict.fromkeys(_TRUE, True) | dict.fromkeys(_FALSE, False)
+_BOOLEANS = dict.fromkeys(_TRUE, True) | dict.fromkeys(_FALSE, False)
 
 
-def read_truth(value: object) -> bool | None:
+def parse_bool(value: object) -> bool | None:
     """Return None for what is neither."""
-    return _TRUTHS.get(str(value).strip().casefold())
+    return _BOOLEANS.get(str(value).strip().casefold())

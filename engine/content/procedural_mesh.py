@@ -30,7 +30,7 @@ def make_primitive(
         directions,
         corners.ravel(),
         uvs=() if uvs is None else (_per_vertex(uvs, "uvs", count, 2),),
-        colors=None if colors is None else _light(_per_vertex(colors, "colors", count, 3)),
+        colors=None if colors is None else _linear_rgba(_per_vertex(colors, "colors", count, 3)),
     )
 
 
@@ -58,6 +58,6 @@ def _corners(triangles: ArrayLike | None, count: int) -> NDArray[np.uint32]:
     return corners.astype(np.uint32).reshape(-1, 3)
 
 
-def _light(colors: Floats) -> Floats:
+def _linear_rgba(colors: Floats) -> Floats:
     check_scale(colors[colors.max(axis=1).argmax()].tolist())
     return np.column_stack([decode_srgb(colors), np.ones(len(colors))]).astype(np.float32)

@@ -7,7 +7,7 @@ from engine.base import limits
 from engine.content.gltf import schema
 from engine.content.gltf.document import Document
 
-MADE_BYTES = 40
+GENERATED_BYTES = 40
 """For each index, when vertices, normals or tangents are made for it."""
 
 _MATRIX_BYTES = 64
@@ -20,7 +20,7 @@ class _Drawn(NamedTuple):
     targets: int = 0
 
 
-def spend_costs(document: Document) -> None:
+def check_budget(document: Document) -> None:
     """An index that leads nowhere counts for nothing here: the reader reports it, with its place."""
     gltf, spend = document.gltf, document.budget.spend
     limits.MODEL_NODES.check(len(gltf.nodes or gltf.meshes), document.source.path)
@@ -68,7 +68,7 @@ def _primitive_bytes(gltf: schema.Gltf, primitive: schema.Primitive, vertices: i
     stored = _stored_bytes(gltf, [index for named in (attributes, *primitive.targets) for index in named.values()])
     total = stored + vertices * (8 * blank_uvs + 12 * blank_targets + 12 * ("NORMAL" not in attributes))
     if "NORMAL" not in attributes and primitive.mode >= schema.TRIANGLES:  # each corner becomes a vertex
-        total += corners * (total // max(vertices, 1) + 12 * targets + MADE_BYTES)
+        total += corners * (total // max(vertices, 1) + 12 * targets + GENERATED_BYTES)
     return total + max(corners, _count(gltf, primitive.indices)) * 4
 
 
