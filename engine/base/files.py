@@ -1,4 +1,4 @@
-"""Reads that fail with a clear message, and writes that never leave half a file."""
+"""Bounded reads and atomic writes."""
 
 import os
 import stat
@@ -17,7 +17,7 @@ _REPLACE_PAUSES = (0.01, 0.03, 0.1, 0.3, 0.6) if sys.platform == "win32" else ()
 
 
 class FileStamp(NamedTuple):
-    """What differs once a file has been written, replaced or renamed over."""
+    """The status fields that change when a file is written, replaced or renamed over."""
 
     touched_ns: int  # the later of its two times, since a copied file may keep an old time of modification
     modified_ns: int
@@ -71,7 +71,7 @@ def write_atomically(path: Path, data: bytes, *, durable: bool = True) -> None:
 
 
 def remove_temporary_files(folder: Path) -> None:
-    """Remove what killed writers left. Hold the folder's lock, or a living writer's draft may go too."""
+    """Remove what killed writers left. Hold the folder's lock, or a running writer's file may go too."""
     with suppress(OSError):
         for draft in folder.glob(".draft-*.tmp"):
             draft.unlink()
@@ -117,7 +117,7 @@ def write_output(path: Path, data: bytes) -> None:
 
 
 def cache_folder() -> Path:
-    """Where the engine keeps what it can make again."""
+    """The root of the disk caches."""
     if chosen := os.environ.get("EMBERFRAME_CACHE"):
         return Path(chosen)
     import platformdirs

@@ -1,4 +1,4 @@
-"""What the player's files have in common: numbered formats, one writer at a time, and no damaged file thrown away."""
+"""Format versions, folder locks and names for damaged files: shared by saves, options and recordings."""
 
 import errno
 import os

@@ -1,4 +1,4 @@
-"""Checks shaders when nobody says which stage, entry point or including file is meant."""
+"""Validates shaders with no stage, entry point or including file given."""
 
 import re
 from collections.abc import Iterator, Sequence

@@ -1,4 +1,4 @@
-"""Tells what kind of asset a file is, and reads it with that kind's own reader."""
+"""Detects a file's kind of asset, and validates it with that kind's reader."""
 
 from __future__ import annotations
 
@@ -16,6 +16,7 @@ from engine.base.files import read_bytes
 from engine.base.limits import MAP_BYTES
 from engine.base.paths import is_file
 from engine.base.text import decode_lossy
+from engine.content import suffixes
 from engine.content.search_path import SearchPath, Source
 from engine.runtime.game import Game, holds_game, load_game
 
@@ -107,7 +108,7 @@ class Checker:
         suffix, folder = path.suffix.lower(), path.absolute().parent.name
         if suffix == ".xml" and _is_map(path):
             return Checker.check_map
-        if suffix not in (".csv", ".tsv", ".xlsx", ".txt", ".json", ".toml"):
+        if suffix not in (*suffixes.TABLES, ".txt"):
             return _BY_SUFFIX.get(suffix)
         if path.stem in self._catalog:
             return Checker.check_table
@@ -206,9 +207,9 @@ def _is_map(path: Path) -> bool:
 _REFERRING = (Checker.check_map, Checker.check_model, Checker.check_hlsl)
 _BY_SUFFIX: dict[str, Callable[[Checker, Source], Result]] = {
     **dict.fromkeys([".tmx", ".tmj"], Checker.check_map),
-    **dict.fromkeys([".glb", ".gltf"], Checker.check_model),
-    **dict.fromkeys([".png", ".jpg", ".jpeg", ".tga", ".dds", ".bmp", ".gif", ".webp"], Checker.check_image),
-    **dict.fromkeys([".wav", ".ogg", ".opus"], Checker.check_sound),
+    **dict.fromkeys(suffixes.MODELS, Checker.check_model),
+    **dict.fromkeys(suffixes.IMAGES, Checker.check_image),
+    **dict.fromkeys(suffixes.SOUNDS, Checker.check_sound),
     **dict.fromkeys([".ttf", ".otf", ".ttc"], Checker.check_font),
     **dict.fromkeys([".hlsl", ".hlsli", ".fx", ".fxh"], Checker.check_hlsl),
     **dict.fromkeys([".spv", ".spvasm"], Checker.check_spirv),

@@ -1,4 +1,4 @@
-"""What `doctor` asks of a machine. Each probe runs in a process of its own, since a broken driver may crash or hang."""
+"""The system checks of `doctor`. Each runs in a subprocess, since a broken driver may crash or hang."""
 
 import json
 import os

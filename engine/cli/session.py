@@ -1,4 +1,4 @@
-"""What `play`, `view` and `shader watch` share: their flags, and running a scene by them."""
+"""The flags and the run loop that `play`, `view` and `shader watch` share."""
 
 from __future__ import annotations
 

@@ -6,8 +6,7 @@ import click
 
 from engine.base.errors import ContentError
 from engine.cli.session import Session, session_options
-
-_MODEL_SUFFIXES = (".glb", ".gltf")
+from engine.content.suffixes import MODELS
 
 
 @click.command("view", epilog="Example: emberframe view hero.glb --headless --frames 30 --screenshot hero.png")
@@ -25,7 +24,7 @@ def command(session: Session, file: Path, clip: str | None, dev: bool) -> None:
     if session.headless and session.frames is None:
         session = replace(session, frames=1)
     game, suffix = Game("Emberframe"), file.suffix.lower()
-    if suffix in _MODEL_SUFFIXES:
+    if suffix in MODELS:
         from engine.cli.view_model import ModelView
 
         session.run(ModelView(file, clip, interactive=not session.headless), game=game, dev=dev)
@@ -34,5 +33,5 @@ def command(session: Session, file: Path, clip: str | None, dev: bool) -> None:
 
         session.run(MapView(file, interactive=not session.headless), game=game, dev=dev)
     else:
-        suffixes = ", ".join((*_MODEL_SUFFIXES, *MAP_SUFFIXES))
+        suffixes = ", ".join((*MODELS, *MAP_SUFFIXES))
         raise ContentError(file, f"is neither a model nor a map; give a file whose name ends in one of {suffixes}")

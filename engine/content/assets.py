@@ -1,4 +1,4 @@
-"""The handle through which a game holds a loaded file."""
+"""Asset handles."""
 
 from __future__ import annotations
 
@@ -8,13 +8,14 @@ from weakref import finalize
 
 from engine.base.arguments import check_type
 from engine.base.errors import FreedError
+from engine.base.internal import Internal
 from engine.base.lifetime import Subscription
 
 T = TypeVar("T")
 
 
 class AssetKey(Generic[T]):
-    """What all holders of one file share. The renderer and the mixer key their own copies by it and its version."""
+    """The shared state of one asset. The renderer and the mixer key their caches by it and its version."""
 
     value: T
 
@@ -40,7 +41,7 @@ class AssetKey(Generic[T]):
 
 
 class Claim:
-    """One owner's hold on an asset. It ends with its subscription, or when all its handles are released.
+    """One scope's reference to an asset. It ends with its subscription, or when all its handles are released.
 
     A scene that asks for a file in every frame thus holds it once, not ever more often.
     """
@@ -54,7 +55,7 @@ class Asset(Generic[T]):
     """A handle on an asset. Keep it rather than its value: a reload replaces the value."""
 
     def __init__(self, key: AssetKey[T], claim: Claim) -> None:
-        self.key = key
+        self.key: Internal[AssetKey[T]] = key
         self._claim: Claim | None = claim
         claim.handles += 1
 
@@ -110,7 +111,7 @@ class Asset(Generic[T]):
 
 
 def check_handle(asset: object, loader: str) -> None:
-    """Managers take an asset's name, so it is easily given to the renderer too. `loader` is the method of `data`."""
+    """Refuse an asset's name where its handle is needed. `loader` names the method of `data` that loads it."""
     if isinstance(asset, Asset):
         return
     if isinstance(asset, str):

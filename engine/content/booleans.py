@@ -1,4 +1,4 @@
-"""The ways in which people write yes and no in a table, an options file or a map."""
+"""Parses booleans as people write them in tables, options and maps."""
 
 # A spreadsheet writes TRUE and FALSE in its user's language.
 _TRUE = ("true", "t", "yes", "y", "1", "on", "x", "wahr", "vrai", "verdadero", "verdadeiro", "vero", "waar", "예")
@@ -7,5 +7,5 @@ _BOOLEANS = dict.fromkeys(_TRUE, True) | dict.fromkeys(_FALSE, False)
 
 
 def parse_bool(value: object) -> bool | None:
-    """Return None for what is neither."""
+    """Return None if it is not a boolean."""
     return _BOOLEANS.get(str(value).strip().casefold())

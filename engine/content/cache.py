@@ -18,7 +18,7 @@ _Warn = Callable[[Path, ContentError], None]
 
 
 class _Entry(AssetKey[T]):
-    """One file, as one reader understands it."""
+    """The cache's entry for one file and one reader."""
 
     def __init__(self, name: str | Path, reader: Reader[T], search: SearchPath, warn: _Warn | None) -> None:
         super().__init__(str(name))
@@ -48,7 +48,7 @@ class _Entry(AssetKey[T]):
         self.set(self.read() if loading is None or loading.cancel() else loading.result())
 
     def reload(self) -> None:
-        """A good value is never given up for a placeholder, so a file that is half saved does not flash magenta."""
+        """A placeholder never replaces a good value, so a file that is half saved does not flash magenta."""
         loading, self.loading = self.loading, None
         if loading is not None and not loading.cancel():
             loading.exception()  # let it end; it may have seen the file as it was before

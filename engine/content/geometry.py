@@ -1,4 +1,4 @@
-"""Makes the vertex data that a file left out. Triangles are [n, 3] vertex numbers, clockwise from the front."""
+"""Generates normals and tangents. Triangles are [n, 3] vertex indices, clockwise from the front."""
 
 import numpy as np
 from numpy.typing import NDArray

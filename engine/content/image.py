@@ -8,6 +8,8 @@ from typing import Any, Literal
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from engine.base.internal import internal
+
 ImageFormat = Literal["rgba8", "rgba16", "rgba16f", "rgba32f", "bc1", "bc2", "bc3", "bc4", "bc5", "bc6h", "bc7"]
 
 _PLAIN_FORMATS: dict[str, ImageFormat] = {
@@ -76,6 +78,7 @@ class Image:
         """The first layer at full size, as uint8 [height, width, 4]."""
         return self.to_rgba8()
 
+    @internal
     def to_rgba8(self, layer: int = 0, mip: int = 0) -> NDArray[np.uint8]:
         data = self.layers[layer][mip]
         if self.format == "rgba8":

@@ -29,7 +29,7 @@ def parse_json(text: str, path: str | Path, **hooks: Any) -> Any:
 
 
 def check_json(text: str, path: str | Path) -> None:
-    """Count the signs outside strings, which is many times quicker than parsing, and needs no tree in memory."""
+    """Check the limits by counting punctuation outside strings, which is far quicker than parsing."""
     if "\\" in text:
         text = text.replace("\\\\", "..").replace('\\"', "..")
     signs = np.frombuffer(text.encode(errors="replace").translate(_BRACES_AS_BRACKETS, _NOT_SIGNS), np.uint8)

@@ -1,4 +1,4 @@
-"""Windows and macOS find a file by a name in the wrong letter case, and Linux does not. An author must hear of it."""
+"""Letter case in file names, which Windows and macOS ignore and Linux does not."""
 
 import os
 from contextlib import suppress

@@ -1,4 +1,4 @@
-"""Lets a process that starts a game again and again, as a test run does, read each large asset only once."""
+"""Memoizes readers across runs of a game in one process, as in a test suite."""
 
 import dataclasses
 import functools

@@ -1,4 +1,4 @@
-"""What the readers share in turning a parser's complaint into one that a user can act on."""
+"""Helpers that turn a parser's error into a message for the user."""
 
 import re
 

@@ -1,4 +1,4 @@
-"""What stands in for a missing or broken texture, model or sound in play. Each is made to be noticed."""
+"""Conspicuous placeholders for a missing or broken texture, model or sound."""
 
 import io
 import wave
@@ -12,9 +12,6 @@ from engine.content.image import Image
 from engine.content.model import Clip, Mesh, Model, ModelMaterial, Node, Primitive, TextureUse
 from engine.content.sound import SoundFile
 
-SUFFIXES = (".png", ".jpg", ".jpeg", ".tga", ".dds", ".bmp", ".gif", ".webp", ".glb", ".gltf", ".wav", ".ogg", ".opus")
-"""Of the files that have a placeholder."""
-
 _COLOURS = np.array([(255, 0, 255), (20, 0, 20)], np.uint8)
 _SQUARES = 4  # along each side
 _LONGEST_SIDE = 256
@@ -22,7 +19,7 @@ _RATE = 22_050
 
 
 def checkerboard(width: int = 64, height: int = 64) -> Image:
-    """Magenta and black, which no artist chooses."""
+    """Magenta and black squares."""
     width, height = min(width, _LONGEST_SIDE), min(height, _LONGEST_SIDE)
     rows, columns = np.indices((height, width))
     return Image.from_pixels(_COLOURS[(rows * _SQUARES // height + columns * _SQUARES // width) % 2])

@@ -1,4 +1,4 @@
-"""Which form of a string goes with a count. The categories are those of Unicode's CLDR, for whole numbers."""
+"""Plural rules. The categories are those of Unicode's CLDR, for whole numbers."""
 
 from collections.abc import Callable
 

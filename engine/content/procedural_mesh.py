@@ -1,4 +1,4 @@
-"""Turns the arrays that a game has made into a primitive, and refuses those that do not fit together."""
+"""Validates a procedural mesh's arrays, and builds a primitive from them."""
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray

@@ -1,4 +1,4 @@
-"""Where assets are looked for, and which files one asset may refer to."""
+"""The asset search path, and the resolution of references between files."""
 
 import os
 import posixpath
@@ -10,6 +10,7 @@ from unicodedata import normalize
 
 from engine.base.errors import ContentError, suggest
 from engine.base.files import read_bytes
+from engine.base.internal import Internal, internal
 from engine.base.limits import Limit
 from engine.base.paths import absolute, is_file
 from engine.base.references import OUTSIDE, is_within, objection
@@ -43,7 +44,7 @@ class SearchPath:
         return [root / spelling for root in self.roots_for(name) for spelling in _spellings(name)]
 
     def find(self, name: str, *, hint: bool = True) -> Path:
-        """The `hint` of a similar name takes a walk through every folder."""
+        """With `hint`, an error suggests a similar name, which costs a scan of every folder."""
         for path in self.candidates(name):
             if is_file(path):
                 self.check_case(path)
@@ -54,7 +55,7 @@ class SearchPath:
         raise ContentError(name, f"there is no such asset in {folders}; {self._nearest(name) if hint else _CHECK}")
 
     def contains(self, path: Path) -> bool:
-        """Judged by the name alone. What an asset refers to must pass `is_within`, which follows links too."""
+        """Compares paths only. A reference must pass `is_within`, which also follows links."""
         return any(absolute(path).is_relative_to(root) for root in self.roots)
 
     def check_case(self, path: Path) -> None:
@@ -86,19 +87,21 @@ class Source:
 
     def __init__(self, path: str | os.PathLike[str], search: SearchPath | None = None) -> None:
         self.path = Path(path)
-        self.search = search
-        self.files = {absolute(path)}
-        self.placeholder_errors: dict[Path, ContentError] | None = None
+        self.search: Internal[SearchPath | None] = search
+        self.files: Internal[set[Path]] = {absolute(path)}
+        self.placeholder_errors: Internal[dict[Path, ContentError] | None] = None
         """In play, the files that a placeholder stands in for. Elsewhere None, and each of them is an error."""
         if search is not None:
             search.check_case(self.path)
 
+    @internal
     def use_placeholder(self, file: str | Path, error: ContentError) -> None:
         """Raise `error`, unless a placeholder may stand in for `file`, which is named from this one's folder."""
         if self.placeholder_errors is None:
             raise error
         self.placeholder_errors.setdefault(absolute(self.path.parent / file), error)
 
+    @internal
     def read(self, limit: Limit) -> bytes:
         data = read_bytes(self.path, limit)
         if data.startswith(_LFS_POINTER):
@@ -117,8 +120,9 @@ class Source:
                 return other
         raise ContentError(self.path, f"refers to {reference!r}, but there is no file {wanted}; {_remedy(wanted)}")
 
+    @internal
     def check_reference(self, reference: str) -> None:
-        """Check a file that is loaded later, as an asset of its own. One that is out of bounds is never excused."""
+        """Check a file that is loaded later, as an asset of its own. One that is out of bounds is always an error."""
         path = self._locate(reference)
         try:
             self.follow(reference)

@@ -1,4 +1,4 @@
-"""What a game is, and how the commands find one."""
+"""The `Game` definition, and loading one by its name or folder."""
 
 from __future__ import annotations
 

@@ -15,12 +15,10 @@ CONSTRUCTED = {
 """By module, the classes that users call with arguments. The engine makes the rest, so they may gain any field."""
 
 INTERNAL = {
-    "Asset": "key",
     "Body": "position walk knock rise grounded advance shift floor jump",
     "DrawList": "clear models crowds terrains grasses waters lights sceneries trails posts",
     "Emitter": "burst stream",
     "HitVolume": "seconds_left",
-    "Image": "to_rgba8",
     "ListBox": "first",
     "Material": "keeps_surface",
     "Painter": "chevron scroll_bar",
@@ -28,7 +26,6 @@ INTERNAL = {
     "Rig": "parents durations first_weights is_placeholder",
     "Scenery": "crowds",
     "Setting": "accept",
-    "Source": "search files faults excuse expect read",
     "SpriteList": "build typesetter",
     "Terrain": "cell_size",
     "TextBox": "caret",

@@ -1,4 +1,4 @@
-"""One file to send, of the kind that the player's system opens by itself."""
+"""Archives a packed game, as .zip on Windows and .tar.gz elsewhere."""
 
 import platform
 import sys

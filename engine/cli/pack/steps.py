@@ -1,4 +1,4 @@
-"""What is tried before and after freezing, so that the author meets a fault and not the player."""
+"""The checks before and after freezing: assets, shaders and a trial launch."""
 
 import subprocess
 import tempfile

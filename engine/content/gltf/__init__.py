@@ -24,7 +24,7 @@ def read_model(source: Source) -> Model:
     document = Document(source)
     check_budget(document)
     accessors = Accessors(document)
-    with np.errstate(all="ignore"):  # a number that overflows is refused or mended where it is read
+    with np.errstate(all="ignore"):  # a number that overflows is refused or zeroed where it is read
         materials, images = read_materials(document)
         meshes = read_meshes(document, accessors, materials)
         nodes, renumbered = read_nodes(document, meshes)

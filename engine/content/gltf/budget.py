@@ -1,4 +1,4 @@
-"""Adds up what a model's JSON asks for, so that one which is over a limit is refused before its data is touched."""
+"""Checks the sizes that a model's JSON claims against the limits, before any of its data is read."""
 
 from collections.abc import Iterable
 from typing import NamedTuple
@@ -21,7 +21,7 @@ class _Drawn(NamedTuple):
 
 
 def check_budget(document: Document) -> None:
-    """An index that leads nowhere counts for nothing here: the reader reports it, with its place."""
+    """An index that is out of range counts as 0 here; the reader reports it later."""
     gltf, spend = document.gltf, document.budget.spend
     limits.MODEL_NODES.check(len(gltf.nodes or gltf.meshes), document.source.path)
     spend(sum(len(animation.channels) for animation in gltf.animations), limits.MODEL_PARTS)

@@ -82,6 +82,6 @@ class _ChannelReader:
 
 
 def _separate_equal_times(times: Floats) -> Floats:
-    """Part the equal times with which exporters write a jump, so that no span between keys is empty."""
+    """Exporters write a jump as two keys at one time. Move them apart, so that no interval is empty."""
     ramp = np.arange(len(times)) * max(1e-6, 2 * float(np.spacing(np.abs(times).max())))
     return np.array(np.maximum.accumulate(times - ramp) + ramp, np.float32)

@@ -54,7 +54,7 @@ class _PrimitiveReader:
         normals = self._attribute("NORMAL", "VEC3")
         lacks_tangents = material.normal_texture is not None and "TANGENT" not in self._primitive.attributes
         if normals is not None and (lacks_tangents or not normals.any(axis=1).all()):
-            # Only now does it show whether the normals need mending.
+            # Only now does it show whether normals must be generated.
             self._document.budget.spend(len(indices) * GENERATED_BYTES, MODEL_BYTES)
         primitive = Primitive(
             positions=self._positions,
@@ -178,7 +178,7 @@ def _triangles(primitive: Primitive) -> NDArray[np.uint32]:
 
 
 def _as_list(mode: int, indices: NDArray[np.uint32]) -> tuple[Topology, NDArray[np.uint32]]:
-    """Spell out strips, fans and loops, and turn glTF's anticlockwise triangles clockwise."""
+    """Convert strips, fans and loops to lists, and turn glTF's anticlockwise triangles clockwise."""
     if mode == schema.POINTS:
         return "points", indices
     if mode == schema.LINES:

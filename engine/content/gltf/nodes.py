@@ -1,4 +1,4 @@
-"""The node hierarchy, and the skins that hang on it."""
+"""The node hierarchy and skins."""
 
 import math
 

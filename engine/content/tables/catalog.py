@@ -15,7 +15,7 @@ from engine.base.limits import TABLE_BYTES
 from engine.base.paths import is_file
 from engine.base.references import OUTSIDE, is_within
 from engine.base.text import decode_text
-from engine.content import placeholders
+from engine.content import suffixes
 from engine.content.memo import memoizable
 from engine.content.messages import EMPTY
 from engine.content.search_path import Reader, SearchPath, Source
@@ -26,7 +26,7 @@ from engine.content.tables.sheet import Record, Sheet
 from engine.content.tables.structured import read_json, read_toml
 from engine.content.tables.table import Table
 
-_SUFFIXES = (".csv", ".tsv", ".xlsx", ".json", ".toml")
+_HAVE_PLACEHOLDERS = suffixes.MODELS + suffixes.IMAGES + suffixes.SOUNDS
 _MOST_HINTS = 20  # each compares a name with every id
 _ZIP_SIGNATURE, _XLS_SIGNATURE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 _AS_UNICODE = 'save it as .xlsx or as "CSV UTF-8"'
@@ -51,7 +51,7 @@ class Catalog:
 
     def asset_name(self, table: str) -> str:
         """Return the name of the table's file, in the first asset folder that has one."""
-        names = [self.search.normalize(f"data/{table}{suffix}") for suffix in _SUFFIXES]
+        names = [self.search.normalize(f"data/{table}{suffix}") for suffix in suffixes.TABLES]
         for root in self.search.roots:
             found = [name for name in names if is_file(root / name)]
             if len(found) > 1:
@@ -96,7 +96,7 @@ class TableReader:
 
 
 def _read_sheet(source: Source, row_type: type, encoding: str) -> Sheet:
-    """The cells may be shared. What checking them adds to the sheet is the caller's own."""
+    """Return a shallow copy of the memoized sheet, to which the caller may add errors."""
     sheet = _sheet_reader(row_type, encoding)(source)
     return replace(sheet, path=source.path, problems=list(sheet.problems))
 
@@ -216,11 +216,7 @@ class _References:
             places = []
             with suppress(ContentError):  # have the table read again when the file arrives
                 self._source.files.update(places := self._catalog.search.candidates(name))
-            if (
-                self._source.placeholder_errors is None
-                or not places
-                or not name.lower().endswith(placeholders.SUFFIXES)
-            ):
+            if self._source.placeholder_errors is None or not places or not name.lower().endswith(_HAVE_PLACEHOLDERS):
                 raise ValueError(str(error)) from None
             self._source.use_placeholder(places[0], error)
         else:

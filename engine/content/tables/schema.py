@@ -1,4 +1,4 @@
-"""What a dataclass says about a table's columns."""
+"""A table's schema, derived from a dataclass."""
 
 from __future__ import annotations
 
@@ -95,7 +95,7 @@ class Schema:
 
 @lru_cache(maxsize=4096)
 def fold(name: str) -> str:
-    """Reduce a heading or a choice to what matters, so that "Max HP", "max-hp" and "max_hp" are the same."""
+    """Normalise a heading or a choice, so that "Max HP", "max-hp" and "max_hp" are the same."""
     return re.sub(r"[\s_\-\u200b\ufeff]", "", normalized("NFKC", name)).casefold()
 
 

@@ -1,4 +1,4 @@
-"""A table's cells, found but not yet typed: what the file formats have in common."""
+"""A table's raw cells, as every file format produces them."""
 
 import re
 from collections.abc import Container
@@ -30,7 +30,7 @@ class Sheet:
     warnings: list[str] = field(default_factory=list)
 
     def add_error(self, problem: str) -> None:
-        """Note a problem and go on, so that a designer sees them all at once."""
+        """Collect an error, so that all of a file's are reported together."""
         self.problems.append(abridged(problem))
         if len(self.problems) == _MOST_PROBLEMS:
             raise ContentError(self.path, *self.problems, f"stopped after {_MOST_PROBLEMS:,} errors; mend these first")

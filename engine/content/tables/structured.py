@@ -1,4 +1,4 @@
-"""Finds the cells of a JSON or TOML table: a list of rows or rows under their ids, bare or under one name."""
+"""Reads a JSON or TOML table: a list of rows or rows under their ids, bare or under one name."""
 
 from collections import Counter
 from collections.abc import Iterator

@@ -36,7 +36,7 @@ _MODES: dict[str, Callable[[Any, Any], Any]] = {
 
 
 def blend(under: Pixels, over: Pixels, mode: str) -> Pixels:
-    """Lay `over` on `under`. A mode that is unknown counts as normal."""
+    """Composite `over` on `under`. A mode that is unknown counts as normal."""
     mix = _MODES.get(mode, lambda _, over: over)
     result = np.empty_like(under)
     for top in range(0, len(under), _ROWS_AT_ONCE):

@@ -28,7 +28,7 @@ def decode(chunk: Chunk, layer: Layer) -> Gids:
     elif layer.encoding == "csv":
         gids = _from_csv(chunk.data)
     else:
-        # One cell more than is due shows that there are too many, without unpacking them all.
+        # Decompress one cell more than expected, to detect an excess without inflating all of it.
         packed = _decompress(_from_base64(chunk.data), layer.compression, (count + 1) * 4)
         gids = np.frombuffer(packed, "<u4", len(packed) // 4).astype(np.uint32)
     if len(gids) != count:

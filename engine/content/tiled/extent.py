@@ -1,4 +1,4 @@
-"""How far a map's visible layers reach, which with large tiles, offsets and objects is not its declared size."""
+"""The bounds of a map's visible layers. Large tiles, offsets and objects may exceed its declared size."""
 
 import math
 from collections.abc import Callable, Iterator

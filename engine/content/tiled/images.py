@@ -36,7 +36,7 @@ class Images:
         self._budget.spend(size, IMAGE_BYTES)
 
     def get(self, source: Source, reference: str, transparent: str, place: str) -> Pixels | None:
-        """None asks for a placeholder."""
+        """Return None if a placeholder is to be used."""
         try:
             file, key = _find(source, reference, transparent)
             if key not in self._pixels:

@@ -70,7 +70,7 @@ class Library:
                     self.images.reserve(holder, owner.image, owner.transparentcolor)
 
     def inherit(self, *values: object) -> None:
-        """Count what is about to be copied, since a small file can have much of it copied very often."""
+        """Charge inherited values to the budget, since a small file can have them copied many times."""
         self._budget.spend(sum(map(_weight, values)), MAP_INHERITED)
 
     def tiles(self, entries: Sequence[schema.Tileset], source: Source) -> FindTile:

@@ -59,7 +59,7 @@ def _parse(text: str, path: Path, budget: Budget) -> _Node:
         open_nodes.append(node)
 
     def refuse(what: str) -> Callable[..., None]:
-        """Either declaration lets a few bytes stand for any number of them."""
+        """Entities and attribute defaults both allow an expansion bomb."""
 
         def handler(*_: object) -> None:
             raise ContentError(path, f"line {parser.CurrentLineNumber}: declares {what}; write its text out")

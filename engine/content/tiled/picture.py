@@ -1,4 +1,4 @@
-"""Paints a map's visible layers into one image."""
+"""Composites a map's visible layers into one image."""
 
 from __future__ import annotations
 
@@ -179,7 +179,7 @@ def _tinted(pixels: Pixels, tint: Rgba) -> Pillow.Image:
 
 
 def _blit(picture: Pillow.Image, image: Pillow.Image, matrix: glm.dmat3) -> None:
-    """Lay an image over the picture through any affine matrix: crisp where it grows, averaged where it shrinks."""
+    """Draw an image through an affine matrix: nearest when magnified, averaged when minified."""
     left, top, right, bottom = bounds(matrix, image.size)
     left, top = max(math.floor(left), 0), max(math.floor(top), 0)
     size = min(math.ceil(right), picture.width) - left, min(math.ceil(bottom), picture.height) - top

@@ -1,4 +1,4 @@
-"""The format of one save: what its file may be called, and the JSON around the game's data."""
+"""A save's file format: portable names, the JSON envelope and its checksum."""
 
 import json
 import re

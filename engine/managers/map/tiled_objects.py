@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 from pyglm import glm
 
+from engine.content import suffixes
 from engine.content.tiled import FileReference, ObjectLayer, Tile, TiledMap, TiledObject, TileLayer
 from engine.content.tiled.document import Cells, Properties, transform, translation
 from engine.managers.map.level import ENGINE_CLASSES, MapObject
@@ -19,7 +20,6 @@ from engine.render.arrays import WHITE
 from engine.render.material import Material
 from engine.world.collision import Shape
 
-_MODEL_SUFFIXES = (".glb", ".gltf")
 _PLAIN = ObjectSettings()
 
 
@@ -146,7 +146,7 @@ def is_painted(thing: TiledObject) -> bool:
 def _has_model(properties: Properties, class_name: str) -> bool:
     value = properties.get("model")
     path = value.path if isinstance(value, FileReference) else value
-    return isinstance(path, str) and bool(path) and (class_name == "prop" or path.lower().endswith(_MODEL_SUFFIXES))
+    return isinstance(path, str) and bool(path) and (class_name == "prop" or path.lower().endswith(suffixes.MODELS))
 
 
 def _shape(thing: TiledObject, matrix: glm.dmat3, settings: ObjectSettings) -> Shape:
