@@ -5,12 +5,11 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Any
 
-import numpy as np
 from pyglm import glm
 
 from engine.base.attributes import StrictAttributes
 from engine.base.errors import FreedError
-from engine.managers.mob.columns import MobColumns, MobState, read_only
+from engine.managers.mob.columns import MobColumns, MobState
 from engine.managers.mob.kinds import MobKind
 
 
@@ -50,8 +49,7 @@ class Mob(StrictAttributes):
 
     def __getitem__(self, column: str) -> Any:
         columns, row = self._place()
-        value = columns[column][row]
-        return read_only(value.copy()) if isinstance(value, np.ndarray) else value
+        return columns[column][row].copy()
 
     def __setitem__(self, column: str, value: Any) -> None:
         columns, row = self._place()
