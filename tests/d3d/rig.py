@@ -4,6 +4,7 @@ from functools import cache
 from pathlib import Path
 
 import numpy as np
+import pytest
 
 from engine import shader
 from engine.d3d import Bind, Effect, Format, InputElement, Texture2DDesc
@@ -36,6 +37,8 @@ class Rig:
 
     def target(self, width, height, format=FLOAT4, depth=None, samples=1):
         """Bind new targets."""
+        if samples > self.device.features.max_sample_count:
+            pytest.skip(f"{self.device.renderer} cannot draw with {samples} samples")
         self.size = width, height
         bind = Bind.RENDER_TARGET | Bind.SHADER_RESOURCE
         self.color = self.device.create_texture2d(
@@ -50,6 +53,11 @@ class Rig:
             self.context.clear_depth_stencil_view(self.depth)
         self.context.om_set_render_targets([self.color], self.depth)
         return self.color
+
+    def deviates_on(self, renderer, reason):
+        """The rest of the test is known to fail there, through the driver's own behaviour."""
+        if self.device.renderer.startswith(renderer):
+            pytest.xfail(f"{renderer} {reason}")
 
     def vertices(self, points, color=WHITE, z=0.5):
         points = np.asarray(points, float)

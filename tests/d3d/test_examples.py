@@ -30,6 +30,12 @@ def run(any_driver, tmp_path, monkeypatch, caplog):
     return run
 
 
+@pytest.fixture
+def features(any_driver):
+    with Device(any_driver) as device:
+        return device.features
+
+
 def seen_at(picture, *point):
     """The pixel that shows a point of the world, through the examples' camera."""
     camera = glm.perspectiveLH_ZO(glm.radians(45), 1, 0.1, 100) * glm.lookAtLH((3, 2.5, -4), (0, 0, 0), (0, 1, 0))
@@ -63,13 +69,17 @@ def test_stencil_mirror(run):
     np.testing.assert_allclose(seen_at(picture, 0.55, -1.25, -0.6), SKY, atol=1)  # where it would pass the floor's edge
 
 
-def test_render_to_texture(run):
+def test_render_to_texture(run, features):
+    if features.max_sample_count < 4:
+        pytest.skip("needs 4 samples")
     picture, _ = run("render_to_texture")
     assert hue(seen_at(picture, 0, 0, -1))[[0, 2]].max() < 0.4
     assert hue(seen_at(picture, -0.9, 0.9, -1)).min() > 0.8
 
 
-def test_compute_particles(run):
+def test_compute_particles(run, features):
+    if not features.compute:
+        pytest.skip("needs compute")
     picture, variables = run("compute_particles")
     start = variables["START"]
     expected = start[:, :2] + start[:, 2:] + (0, -3 * sum(range(1, 61)) / 3600)

@@ -23,6 +23,7 @@ def use(rig, **fields):
 
 
 def test_edges_through_pixel_centres_follow_the_top_left_rule(rig):
+    rig.deviates_on("softpipe", "has another fill rule, which OpenGL allows")
     use(rig, cull_mode=Cull.NONE)
     triangles = [[(0.5, 0.5), (5.5, 0.5), (5.5, 5.5)], [(0.5, 0.5), (5.5, 5.5), (0.5, 5.5)]]
     triangles += list(np.random.default_rng(1).integers(0, 8, (40, 3, 2)) + 0.5)
@@ -72,6 +73,7 @@ def test_without_depth_clipping_depth_is_clamped(rig):
     use(rig, depth_clip_enable=False)
     rig.fill(z=-3)
     assert rig.covered().all()
+    rig.deviates_on("softpipe", "does not clamp what it writes to a float depth buffer")
     assert not rig.context.read(rig.depth).any()
 
 
@@ -106,6 +108,7 @@ def test_depth_bias_adds_units_and_slope(rig):
     rig.fill(z=[0.2, 0.6, 0.2, 0.2, 0.6, 0.6])
     np.testing.assert_allclose(rig.context.read(rig.depth)[0, :, 0], np.arange(0.25, 0.6, 0.1) + 0.2, atol=1e-5)
 
+    rig.deviates_on("zink", "doubles the unit of depth bias")
     rig.target(1, 1, depth=Format.D32_FLOAT)
     use(rig, depth_bias=1 << 16)
     rig.fill(z=0.75)

@@ -115,9 +115,10 @@ def test_a_comparison_sampler_filters_the_outcomes(rig):
         rig.look_up("Compared", (0.5, 0.5, z, 0), image=shadow_map, compare=rig.device.states.shadow)[0]
         for z in (0.1, 0.5, 0.9)
     ]
-    assert lit == pytest.approx([1, 0.5, 0], abs=0.01)
     assert rig.look_up("Compared", (0, 0, 0.5, 0), compare=SamplerDesc(comparison_func=Comparison.GREATER))[0] == 1
     assert rig.look_up("Level", (0, 0, 0, 0))[0] == 0.25
+    rig.deviates_on("softpipe", "filters the depths and then compares")
+    assert lit == pytest.approx([1, 0.5, 0], abs=0.01)
 
 
 def test_an_unbound_texture_reads_as_zeros(rig):
