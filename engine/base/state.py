@@ -2,7 +2,6 @@
 
 import dataclasses
 import hashlib
-import marshal
 import sys
 from array import array
 from collections import deque
@@ -10,6 +9,7 @@ from collections.abc import Callable, Collection, Mapping, Set
 from enum import Enum
 from functools import cached_property, lru_cache
 from itertools import chain
+from marshal import dumps
 from numbers import Number
 from operator import itemgetter
 from typing import Any
@@ -81,7 +81,7 @@ class _Graph:
 
 
 def _dumps(value: Any) -> bytes:
-    return marshal.dumps(value, 2)  # later versions of the format depend on reference counts and interning
+    return dumps(value, 2)  # later versions of the format depend on reference counts and interning
 
 
 def _encode(node: object, refer: _Refer) -> bytes:

@@ -44,8 +44,8 @@ class Player:
     def replay(self, recording: str | Path, scene: Scene | None = None, **settings: Any) -> Run:
         """Play a recording, named from the test's folder, to its end. It raises at the first step that differs."""
         run = self._start(scene, None, replay=self._folder / recording, **settings)
-        assert run.owner._settings.replay is not None
-        run.step(len(run.owner._settings.replay.steps))
+        assert run.owner.settings.replay is not None
+        run.step(len(run.owner.settings.replay.steps))
         return run
 
     def finish(self, *, judge: bool = True) -> None:

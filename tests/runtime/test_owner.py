@@ -181,7 +181,7 @@ def test_a_game_that_is_stuck_still_ends_on_a_signal(monkeypatch):
             while True:
                 pass
 
-    monkeypatch.setattr("engine.runtime.signals._PATIENCE", 0.05)
+    monkeypatch.setattr("engine.runtime.signals._GRACE_PERIOD", 0.05)
     with pytest.raises(SystemExit), headless() as owner:
         owner.run(Stuck())
     assert owner.freed == ORDER
