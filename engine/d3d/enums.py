@@ -47,6 +47,9 @@ class Dimension(_Enum):
     TEXTURECUBE_ARRAY = "TextureCubeArray"
 
 
+CUBES = (Dimension.TEXTURECUBE, Dimension.TEXTURECUBE_ARRAY)
+
+
 class Topology(_Enum):
     POINT_LIST = auto()
     LINE_LIST = auto()

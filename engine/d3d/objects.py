@@ -141,6 +141,12 @@ class Texture(Resource):
             self._boxes[mip] = Box(0, 0, 0, *(max(side >> mip, 1) for side in (self.width, self.height, self.depth)))
         return self._boxes[mip]
 
+    @internal
+    def locate(self, subresource: int, box: Box | None = None) -> tuple[int, Box]:
+        """The mip of a subresource, and `box` or all of it with its front and back moved to the array slice."""
+        (layer, mip), box = divmod(subresource, self.mip_levels), box or self.box(subresource)
+        return mip, box._replace(front=box.front + layer, back=box.back + layer)
+
 
 class Texture2D(Texture):
     desc: Texture2DDesc

@@ -24,6 +24,7 @@ from engine.d3d.objects import (
     Shader,
     ShaderResourceView,
     UnorderedAccessView,
+    VertexAttribute,
 )
 
 VERTEX_SLOTS: Final = 16
@@ -117,6 +118,12 @@ class Pipeline:
         if len(targets) == 1:
             return targets[0]
         return targets[slot] if slot < len(targets) else DEFAULT_BLEND.render_target[0]
+
+    def stream_length(self, last: VertexAttribute) -> int:
+        """How many whole elements the buffer in the slot of `last`, the attribute that ends each, holds."""
+        buffer, stride, offset = self.stream(last.slot)
+        spare = buffer.size - offset - last.offset - last.format.size
+        return 0 if spare < 0 else spare // stride + 1 if stride else 0xFFFF_FFFF
 
     def stream(self, slot: int) -> tuple[Buffer, int, int]:
         """The buffer, stride and offset in a slot that the layout uses."""

@@ -9,13 +9,11 @@ from engine.d3d.descriptors import (
     ShaderResourceViewDesc,
     UnorderedAccessViewDesc,
 )
-from engine.d3d.enums import Dimension
+from engine.d3d.enums import CUBES, Dimension
 from engine.d3d.objects import Resource, ResourceView, ShaderResourceView, TargetView, Texture
 
 V = TypeVar("V", bound=ResourceView)
 ViewDesc = ShaderResourceViewDesc | RenderTargetViewDesc | DepthStencilViewDesc | UnorderedAccessViewDesc
-
-_CUBES = (Dimension.TEXTURECUBE, Dimension.TEXTURECUBE_ARRAY)
 
 
 def make_view(kind: type[V], resource: Resource, desc: ViewDesc | None) -> V:
@@ -39,7 +37,7 @@ def _extent(texture: Texture, desc: ViewDesc) -> tuple[Dimension, range, range]:
         return desc.dimension or _natural_dimension(texture, len(slices)), mips, slices
     mip = range(desc.mip_slice, desc.mip_slice + 1)
     if isinstance(desc, UnorderedAccessViewDesc):
-        dimension = Dimension.TEXTURE2D_ARRAY if texture.dimension in _CUBES else texture.dimension
+        dimension = Dimension.TEXTURE2D_ARRAY if texture.dimension in CUBES else texture.dimension
         return dimension, mip, range(texture.array_size)
     dimension = Dimension.TEXTURE2DMS if texture.sample_count > 1 else Dimension.TEXTURE2D
     return dimension, mip, range(desc.array_slice, desc.array_slice + 1)
@@ -54,4 +52,4 @@ def _natural_dimension(texture: Texture, slices: int) -> Dimension:
         return texture.dimension
     if slices == 1:
         return Dimension.TEXTURE2D
-    return Dimension.TEXTURECUBE if texture.dimension in _CUBES and slices == 6 else Dimension.TEXTURE2D_ARRAY
+    return Dimension.TEXTURECUBE if texture.dimension in CUBES and slices == 6 else Dimension.TEXTURE2D_ARRAY

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from engine.d3d.descriptors import BlendDesc, Box, SamplerDesc, Texture2DDesc
-from engine.d3d.enums import Address, Bind, Dimension, Usage
+from engine.d3d.enums import CUBES, Address, Bind, Dimension, Usage
 from engine.d3d.errors import ValidationError
 from engine.d3d.formats import Format
 from engine.d3d.objects import (
@@ -241,7 +241,7 @@ def _dimensions(texture: Texture, slices: int) -> set[Dimension]:
     """The ways in which so many slices of `texture` can be sampled."""
     if texture.dimension in (Dimension.TEXTURE3D, Dimension.TEXTURE2DMS):
         return {texture.dimension}
-    cube = texture.dimension in (Dimension.TEXTURECUBE, Dimension.TEXTURECUBE_ARRAY)
+    cube = texture.dimension in CUBES
     possible = {
         Dimension.TEXTURE2D_ARRAY: True,
         Dimension.TEXTURE2D: slices == 1,

@@ -1,7 +1,5 @@
 """The rules for draws and dispatches, which `Device(debug=True)` turns on. Only what changed is checked again."""
 
-import math
-
 import numpy as np
 
 from engine.base.errors import log
@@ -43,7 +41,7 @@ class DrawChecker:
     def __init__(self) -> None:
         self._pipeline = Pipeline()
         self._indices: dict[DeviceChild, _Indices] = {}
-        self._streams: list[tuple[Buffer, float, int]] = []  # each with the elements that it holds and its step rate
+        self._streams: list[tuple[Buffer, int, int]] = []  # each with the elements that it holds and its step rate
         self._warned: set[tuple[str, str]] = set()
 
     def record_write(self, buffer: Buffer, data: Bytes, offset: int) -> None:
@@ -65,7 +63,8 @@ class DrawChecker:
         if changed & (parts.SHADERS | parts.TARGETS):
             _check_targets(pipeline)
         if changed & (parts.SHADERS | parts.INPUT):
-            self._measure_streams(pipeline)
+            ends = pipeline.input_binding.slots.values()
+            self._streams = [(pipeline.stream(it.slot)[0], pipeline.stream_length(it), it.step_rate) for it in ends]
         for stage in (pipeline.vs, pipeline.ps):
             if changed & (parts.SHADERS | parts.CONSTANTS):
                 _check_constants(stage)
@@ -112,14 +111,6 @@ class DrawChecker:
                     "draw-past-vertices",
                     f"the draw reads {what}, but {buffer!r} holds {held}; draw fewer, or check the stride and offset",
                 )
-
-    def _measure_streams(self, pipeline: Pipeline) -> None:
-        self._streams = []
-        for attribute in pipeline.input_binding.slots.values():
-            buffer, stride, offset = pipeline.stream(attribute.slot)
-            spare = buffer.size - offset - attribute.offset - attribute.format.size
-            held = 0 if spare < 0 else spare // stride + 1 if stride else math.inf
-            self._streams.append((buffer, held, attribute.step_rate))
 
     def _check_resources(self, stage: StageBindings, written: list[ResourceView]) -> None:
         shader = stage.shader

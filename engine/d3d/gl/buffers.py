@@ -151,6 +151,13 @@ class BufferManager:
                 handle.discard()
             handle.write(data, offset)
 
+    def write_no_overwrite(self, buffer: Buffer, data: Bytes, offset: int) -> None:
+        if isinstance(buffer.handle, GlBuffer) and not buffer.handle.in_place:
+            self._gl.make_current()
+            buffer.handle.write_no_overwrite(data, offset)
+        else:
+            self.write(buffer, data, offset)
+
     def bind_constants(self, binding: int, handle: GlBuffer | RingAllocation | None) -> None:
         old, self.bound[binding] = self.bound[binding], handle
         if isinstance(old, RingAllocation):

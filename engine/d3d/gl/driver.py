@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from engine.d3d import pipeline as parts
 from engine.d3d.descriptors import Box, Color, Viewport
-from engine.d3d.driver import Bytes, Surface
+from engine.d3d.driver import Surface
 from engine.d3d.enums import Bind, Usage
 from engine.d3d.features import Features
 from engine.d3d.formats import Format
@@ -72,7 +72,7 @@ class GlDriver:
         self._draws = Draws(gl)
         self._programs: DependentCache[tuple[Shader, ...], GlProgram] = DependentCache(self._release_program)
         # These run for every draw, so they skip a level of calls.
-        self.write_buffer = self._buffers.write
+        self.write_buffer, self.write_buffer_no_overwrite = self._buffers.write, self._buffers.write_no_overwrite
         self.draw, self.draw_indexed = self._draws.draw, self._draws.draw_indexed
 
         # What `bind` leaves for the draws.
@@ -117,13 +117,6 @@ class GlDriver:
             program.link()
         return program.linked is not None
 
-    def write_buffer_no_overwrite(self, buffer: Buffer, data: Bytes, offset: int) -> None:
-        self._gl.make_current()
-        if isinstance(buffer.handle, GlBuffer) and not buffer.handle.in_place:
-            buffer.handle.write_no_overwrite(data, offset)
-        else:
-            self.write_buffer(buffer, data, offset)
-
     def discard_buffer(self, buffer: Buffer) -> None:
         self._gl.make_current()
         buffer.handle.discard()
@@ -143,18 +136,18 @@ class GlDriver:
 
     def write_texture(self, texture: Texture, subresource: int, box: Box, data: NDArray[np.uint8]) -> None:
         self._gl.make_current()
-        texture.handle.write(*_region(texture, subresource, box), data)
+        texture.handle.write(*texture.locate(subresource, box), data)
 
     def read_texture(self, texture: Texture, subresource: int) -> NDArray[Any]:
         self._gl.make_current()
         handle: GlTexture = texture.handle
-        return handle.read(*_region(texture, subresource, texture.box(subresource)))
+        return handle.read(*texture.locate(subresource))
 
     def copy_texture(
         self, dest: Texture, dest_subresource: int, dest_box: Box, source: Texture, subresource: int, box: Box
     ) -> None:
         self._gl.make_current()
-        to, origin = _region(dest, dest_subresource, dest_box), _region(source, subresource, box)
+        to, origin = dest.locate(dest_subresource, dest_box), source.locate(subresource, box)
         self._framebuffers.copy(dest.handle, *to, source.handle, *origin)
 
     def generate_mips(self, texture: Texture) -> None:
@@ -290,12 +283,6 @@ class GlDriver:
             scissor = left, top, max(right - left, 0), max(bottom - top, 0)
         area = round(viewport[0]), round(viewport[1]), round(viewport[2]), round(viewport[3])
         self._framebuffers.configure(masks, pipeline.depth_stencil.depth_write, area, scissor)
-
-
-def _region(texture: Texture, subresource: int, box: Box) -> tuple[int, Box]:
-    """The mip of a subresource, and the box moved to its layer."""
-    layer, mip = divmod(subresource, texture.mip_levels)
-    return mip, box._replace(front=box.front + layer, back=box.back + layer) if layer else box
 
 
 def _features(gl: GlContext) -> Features:

@@ -165,9 +165,7 @@ class DrawRecorder:
         streams, uses = b"", self._queue.filling.reads
         for slot, furthest in self.pipeline.input_binding.slots.items():
             buffer, stride, offset = self.pipeline.stream(slot)
-            reach = furthest.offset + furthest.format.size
-            spare = buffer.size - offset - reach
-            count = 0 if spare < 0 else spare // stride + 1 if stride else _WORD
+            reach, count = furthest.offset + furthest.format.size, self.pipeline.stream_length(furthest)
             uses.add(block := buffer.handle.padded(buffer.size + reach + ZEROS))
             streams += _pack_stream(block.address, min(offset, buffer.size), stride, count, buffer.size)
         uses.add(table := MemoryBlock(streams or 1))

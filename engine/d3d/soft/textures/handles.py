@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from engine.d3d.descriptors import SamplerDesc
-from engine.d3d.enums import Address, Comparison, Dimension, Filter
+from engine.d3d.enums import CUBES, Address, Comparison, Dimension, Filter
 from engine.d3d.formats import Format
 from engine.d3d.soft.textures.storage import Texels, TextureStorage
 from engine.shader.cpu.signature import Texture
@@ -47,7 +47,7 @@ class ViewKey:
 
     @property
     def is_cube(self) -> bool:
-        return self.dimension in (Dimension.TEXTURECUBE, Dimension.TEXTURECUBE_ARRAY)
+        return self.dimension in CUBES
 
     @property
     def is_array(self) -> bool:

@@ -45,17 +45,17 @@ class TextureOperations:
         return None
 
     def write_texture(self, texture: Texture, subresource: int, box: Box, data: NDArray[np.uint8]) -> None:
-        texture.handle.write(*_region(texture, subresource, box), data)
+        texture.handle.write(*texture.locate(subresource, box), data)
 
     def read_texture(self, texture: Texture, subresource: int) -> NDArray[Any]:
-        return _texels(texture, subresource, texture.box(subresource)).copy()
+        return _texels(texture, subresource).copy()
 
     def copy_texture(
         self, dest: Texture, dest_subresource: int, dest_box: Box, source: Texture, subresource: int, box: Box
     ) -> None:
         format, storage = source.format, dest.handle
-        mip, region = _region(dest, dest_subresource, dest_box)
-        to, origin = storage.region(mip, region), _texels(source, subresource, box)
+        mip, region = dest.locate(dest_subresource, dest_box)
+        to, origin = _texels(dest, dest_subresource, dest_box), _texels(source, subresource, box)
         if dest.sample_count == source.sample_count or format.is_integer or format.is_depth:
             to[...] = origin[: len(to)]  # integers and depth resolve to their first sample
         elif storage.has_apron:
@@ -101,19 +101,15 @@ class TextureOperations:
 
     def image(self, texture: Texture) -> NDArray[np.uint8]:
         """A back buffer's own memory, as `[height, width, 4]`."""
-        texels: NDArray[np.uint8] = _texels(texture, 0, texture.box())[0]
+        texels: NDArray[np.uint8] = _texels(texture, 0)[0]
         return texels
 
     def release(self) -> None:
         self._kernels.release()
 
 
-def _region(texture: Texture, subresource: int, box: Box) -> tuple[int, Box]:
-    """The mip of a subresource, and the box moved to its layers."""
-    layer, mip = divmod(subresource, texture.mip_levels)
-    return mip, box._replace(front=box.front + layer, back=(box.back + layer) * texture.sample_count)
-
-
-def _texels(texture: Texture, subresource: int, box: Box) -> Texels:
+def _texels(texture: Texture, subresource: int, box: Box | None = None) -> Texels:
+    """A multisampled texture gives a layer for each sample."""
     storage: TextureStorage = texture.handle
-    return storage.region(*_region(texture, subresource, box))
+    mip, box = texture.locate(subresource, box)
+    return storage.region(mip, box._replace(back=box.back * texture.sample_count))
