@@ -270,9 +270,11 @@ def test_an_assignment_that_would_be_ignored_raises(run):
     for holder in run.mob, run.mob.columns, wolf:
         with pytest.raises(AttributeError, match="no attribute 'health'"):
             holder.health = 1
-    for array in run.mob.columns.stat("speed"), run.mob.columns["id"], wounds[0].amounts:
+    for array in wolf["position"], run.mob.columns.stat("speed"), run.mob.columns["id"], wounds[0].amounts:
         with pytest.raises(ValueError, match="read-only"):
             array[0] = 5
+    wolf["position"] += 2
+    assert wolf["position"].tolist() == [2, 2]
 
 
 def test_each_kind_is_one_crowd_drawn_between_its_last_two_steps(run):

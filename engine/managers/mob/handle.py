@@ -5,12 +5,34 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Any
 
+import numpy as np
+from numpy.typing import NDArray
 from pyglm import glm
 
 from engine.base.attributes import StrictAttributes
 from engine.base.errors import FreedError
 from engine.managers.mob.columns import MobColumns, MobState
 from engine.managers.mob.kinds import MobKind
+
+
+class _CopiedVector(np.ndarray[Any, Any]):
+    """Refuses `mob["facing"][0] = 1`, which would be lost. A read-only array would refuse `mob["facing"] *= 2` too."""
+
+    is_guarded = False  # what is derived from it is not
+
+    @classmethod
+    def of(cls, values: NDArray[Any]) -> _CopiedVector:
+        vector = values.copy().view(cls)
+        vector.is_guarded = True
+        return vector
+
+    def __setitem__(self, index: Any, value: Any) -> None:
+        if self.is_guarded:
+            raise ValueError("a vector read from a mob is a read-only copy; assign a whole one, as in mob[name] = ...")
+        super().__setitem__(index, value)
+
+    def __repr__(self) -> str:
+        return repr(np.asarray(self))
 
 
 class Mob(StrictAttributes):
@@ -49,7 +71,8 @@ class Mob(StrictAttributes):
 
     def __getitem__(self, column: str) -> Any:
         columns, row = self._place()
-        return columns[column][row].copy()
+        value = columns[column][row]
+        return _CopiedVector.of(value) if isinstance(value, np.ndarray) else value
 
     def __setitem__(self, column: str, value: Any) -> None:
         columns, row = self._place()
