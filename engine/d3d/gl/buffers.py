@@ -96,7 +96,7 @@ class RingAllocation:
     __slots__ = ("bindings", "data", "lap", "size", "span", "start")
 
     def __init__(self, size: int) -> None:
-        self.data = bytes(size)
+        self.data: Any = memoryview(bytearray(size))
         self.size = size
         self.span = size + -size % _ALIGNMENT
         self.lap, self.start = -1, 0
@@ -104,7 +104,7 @@ class RingAllocation:
         self.bindings: list[int] = []
 
     def read(self, offset: int, size: int) -> NDArray[np.uint8]:
-        return np.frombuffer(self.data, np.uint8, size, offset).copy()
+        return np.array(self.data[offset : offset + size])
 
     def discard(self) -> None:
         """The next write waits for nothing anyway."""
@@ -139,10 +139,10 @@ class BufferManager:
             self._gl.make_current()
         handle = buffer.handle
         if type(handle) is RingAllocation:
-            if len(data) == handle.size:
-                handle.data = bytes(data)
+            if len(data) == handle.size:  # the usual case, and a slice with no bounds is quicker
+                handle.data[:] = data
             else:
-                handle.data = handle.data[:offset] + bytes(data) + handle.data[offset + len(data) :]
+                handle.data[offset : offset + len(data)] = data
             self._upload(handle)
         elif handle.in_place:
             handle.buffer.write(data, offset)
