@@ -106,6 +106,7 @@ TABLE_DELIMITERS = Limit("commas and other delimiters in a table", 4_000_000)
 WORKBOOK_BYTES = Limit("bytes of XML in a workbook", 128 * _MIB)
 WORKBOOK_CELLS = Limit("cells in a workbook, from A1 to each sheet's last", 4_000_000)
 
+TEXT_BYTES = Limit("bytes of text", 64 * _MIB)
 STRINGS_BYTES = Limit("bytes of strings", 16 * _MIB)
 FONT_BYTES = Limit("bytes of font", 64 * _MIB)
 OPTIONS_BYTES = Limit("bytes of options", 1 * _MIB)

@@ -3,6 +3,7 @@
 import codecs
 import re
 import unicodedata
+from contextlib import suppress
 from os import PathLike
 from typing import Literal
 
@@ -21,7 +22,10 @@ def decode_text(
     errors: str = "strict",
     remedy: str = "save the file as UTF-8",
 ) -> str:
-    """Decode by the byte order mark, or else as `encoding`, and end every line with a line feed."""
+    """Decode by the byte order mark, as UTF-8, or else in the declared `encoding`. Lines end in a line feed."""
+    if encoding != "utf-8":
+        with suppress(UnicodeDecodeError):
+            return _decode(data, "utf-8", "strict")
     try:
         text = _decode(data, encoding, errors)
     except UnicodeDecodeError as error:

@@ -73,7 +73,7 @@ class Checker:
     def _catalog(self) -> Catalog:
         from engine.content.tables import Catalog
 
-        return Catalog(SearchPath([*self._folders, *self._game.assets]), self._game.schemas, self._game.text_encoding)
+        return Catalog(SearchPath([*self._folders, *self._game.assets], self._game.text_encoding), self._game.schemas)
 
     def supports(self, path: Path) -> bool:
         return self._method(path) is not None
@@ -83,7 +83,7 @@ class Checker:
             raise ContentError(path, "there is no such file; check the name and the folder")
         if method := self._method(path):
             try:
-                return method(self, self._source(path) if method in _REFERRING else Source(path))
+                return method(self, self._source(path, refers=method in _REFERRING))
             except MemoryError:
                 raise ContentError(path, "needs more memory than is free; make it smaller") from None
         suffix = path.suffix.lower()
@@ -99,10 +99,11 @@ class Checker:
             remedy = "check reads .csv, .xlsx, .json, .toml, " + ", ".join(_BY_SUFFIX)
         raise ContentError(path, f"is not a kind of asset that can be checked; {remedy}")
 
-    def _source(self, path: Path) -> Source:
+    def _source(self, path: Path, *, refers: bool = False) -> Source:
         """One of the game's own files is held to the game's rule that references stay inside its asset folders."""
-        search = SearchPath(self._game.assets)
-        return Source(path, search if search.contains(path) else None)
+        encoding = self._game.text_encoding if self._game_is_named else "utf-8"
+        search = SearchPath(self._game.assets) if refers else None
+        return Source(path, search if search and search.contains(path) else None, encoding)
 
     def _method(self, path: Path) -> Callable[[Checker, Source], Result] | None:
         suffix, folder = path.suffix.lower(), path.absolute().parent.name
@@ -146,7 +147,7 @@ class Checker:
         places = [source.path.with_name("en.toml"), *SearchPath(self._game.assets).candidates("text/en.toml")]
         with suppress(ContentError):  # the English table's own check reports that
             if english := next(filter(is_file, places), None):
-                warn_of_unknown_arguments(source.path, table, read_strings(Source(english)))
+                warn_of_unknown_arguments(source.path, table, read_strings(self._source(english)))
         return Result(counted(len(table), "string"), {"strings": len(table)})
 
     def check_options(self, source: Source) -> Result:

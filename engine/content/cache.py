@@ -64,7 +64,7 @@ class _Entry(AssetKey[T]):
         (name, reader), places = self.address, self._places()
         self.watched = self.watched.union(places)
         if isinstance(name, Path):
-            source = Source(name)
+            source = Source(name, encoding=self._search.encoding)
         else:
             source = Source(next(filter(is_file, places), None) or self._search.find(name), self._search)
         source.placeholder_errors = {} if allow_placeholders else None

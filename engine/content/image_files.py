@@ -6,6 +6,7 @@ import importlib
 import io
 import re
 import struct
+import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from itertools import islice
@@ -37,16 +38,19 @@ _TGA_KIND, _TGA_PALETTE_DEPTH, _TGA_DEPTH, _TGA_DESCRIPTOR = 2, 7, 16, 17  # pla
 
 @memoizable
 def read_image(source: Source) -> Image:
-    return decode_image(source.read(IMAGE_BYTES), source.path)
+    """A photo is turned upright. A model's or a map's texture is not: glTF forbids that, and UVs assume it is not."""
+    return decode_image(source.read(IMAGE_BYTES), source.path, upright=True)
 
 
-def decode_image(data: bytes, path: str | Path) -> Image:
+def decode_image(data: bytes, path: str | Path, *, upright: bool = False) -> Image:
     """The content decides the format, so a JPEG that was named .png still opens."""
     if data.startswith(b"DDS "):
         return decode_dds(data, path)
     with _opened(data, path) as picture:
         if picture.format == "PNG":
             _scale_png_key(picture, depth=data[data.index(b"IHDR") + _PNG_DEPTH])
+        if upright and picture.format == "JPEG" and "exif" in picture.info:
+            _apply_orientation(picture)
         image = _decode(picture)
         return _fix_tga_alpha(image, data) if picture.format == "TGA" else image
 
@@ -136,6 +140,13 @@ def _decode(picture: ImageFile) -> Image:
     alpha = np.full_like(grey, 0xFFFF)
     alpha[grey == picture.info.get("transparency", -1)] = 0
     return Image.from_pixels(np.dstack([grey, grey, grey, alpha]))
+
+
+def _apply_orientation(picture: ImageFile) -> None:
+    from PIL.ImageOps import exif_transpose
+
+    with warnings.catch_warnings(action="ignore"):  # of damaged EXIF data, which cameras often write
+        exif_transpose(picture, in_place=True)
 
 
 def _scale_png_key(picture: ImageFile, depth: int) -> None:

@@ -34,12 +34,13 @@ class _Memo:
         self._lock = threading.Lock()  # against the background loader
 
     def read(self, reader: Reader[T], source: Source) -> T:
-        key = reader, source.path.absolute(), source.search and source.search.roots
+        key = reader, source.path.absolute(), source.search and source.search.roots, source.encoding
         with self._lock:
             known = self._values.pop(key, None)
         if known is None or known.stamps != _stamps(known.stamps):
             began = time.time_ns()
-            alone = Source(source.path, source.search)  # `source.files` may be shared with a file that refers to it
+            # `source.files` may be shared with a file that refers to it.
+            alone = Source(source.path, source.search, source.encoding)
             try:
                 value = reader(alone)
             finally:

@@ -11,9 +11,10 @@ from unicodedata import normalize
 from engine.base.errors import ContentError, suggest
 from engine.base.files import read_bytes
 from engine.base.internal import Internal, internal
-from engine.base.limits import Limit
+from engine.base.limits import TEXT_BYTES, Limit
 from engine.base.paths import absolute, is_file
 from engine.base.references import OUTSIDE, is_within, objection
+from engine.base.text import decode_text
 from engine.content.letter_case import check_case, name_on_disk
 
 T = TypeVar("T")
@@ -26,7 +27,8 @@ _MOST_COMPARED = 5000  # files, in looking for a name to suggest
 class SearchPath:
     """Folders that are searched in order, so a mod's file hides the game's file of the same name."""
 
-    def __init__(self, roots: Iterable[str | os.PathLike[str]]) -> None:
+    def __init__(self, roots: Iterable[str | os.PathLike[str]], encoding: str = "utf-8") -> None:
+        self.encoding = encoding  # of text files that are not Unicode
         self.roots = tuple(absolute(root) for root in roots)
 
     def normalize(self, name: str) -> str:
@@ -85,9 +87,12 @@ class Source:
     With no search path the file is a loose one, whose references may lead to any folder.
     """
 
-    def __init__(self, path: str | os.PathLike[str], search: SearchPath | None = None) -> None:
+    def __init__(
+        self, path: str | os.PathLike[str], search: SearchPath | None = None, encoding: str | None = None
+    ) -> None:
         self.path = Path(path)
         self.search: Internal[SearchPath | None] = search
+        self.encoding: Internal[str] = encoding or (search.encoding if search else "utf-8")
         self.files: Internal[set[Path]] = {absolute(path)}
         self.placeholder_errors: Internal[dict[Path, ContentError] | None] = None
         """In play, the files that a placeholder stands in for. Elsewhere None, and each of them is an error."""
@@ -108,6 +113,15 @@ class Source:
             raise ContentError(self.path, "is a Git LFS pointer in place of the real file; run `git lfs pull`")
         return data
 
+    def read_text(self) -> str:
+        """The file's text: UTF-8, what its byte order mark says, or else in the game's `text_encoding`."""
+        return self.decode(self.read(TEXT_BYTES))
+
+    @internal
+    def decode(self, data: bytes, remedy: str = "save the file as UTF-8") -> str:
+        remedy += ', or name its code page, as in Game(text_encoding="cp949")'
+        return decode_text(data, self.path, self.encoding, remedy=remedy)
+
     def follow(self, reference: str, *other_spellings: str) -> "Source":
         """Return the source of the file that this one names, by a path relative to itself."""
         wanted = self._locate(reference)
@@ -115,7 +129,7 @@ class Source:
             path = wanted if spelling == reference else self._locate(spelling)
             self.files.add(absolute(path))
             if is_file(path):
-                other = Source(path, self.search)
+                other = Source(path, self.search, self.encoding)
                 other.files, other.placeholder_errors = self.files, self.placeholder_errors
                 return other
         raise ContentError(self.path, f"refers to {reference!r}, but there is no file {wanted}; {_remedy(wanted)}")

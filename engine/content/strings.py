@@ -9,7 +9,6 @@ from typing import Any
 
 from engine.base.errors import ContentError, log, suggest
 from engine.base.limits import STRINGS_BYTES
-from engine.base.text import decode_text
 from engine.content.dotted_toml import flatten, parse_toml
 from engine.content.plurals import CATEGORIES, plural_category
 from engine.content.search_path import Source
@@ -64,7 +63,7 @@ def fill(template: str, arguments: Mapping[str, object]) -> str:
 
 def read_strings(source: Source) -> StringTable:
     """Raises a `ContentError` with every bad entry."""
-    return parse_strings(decode_text(source.read(STRINGS_BYTES), source.path), source.path)
+    return parse_strings(source.decode(source.read(STRINGS_BYTES)), source.path)
 
 
 def parse_strings(text: str, path: Path) -> StringTable:

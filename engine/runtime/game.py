@@ -42,7 +42,7 @@ class Game:
     preview: str | None = field(default=None, kw_only=True)
     """The scene to photograph on a machine with no display. The first, unless it is set."""
     text_encoding: str = field(default="utf-8", kw_only=True)
-    """The encoding of CSV and TSV tables that have no byte order mark, such as "cp949"."""
+    """The code page, such as "cp949", of the game's text files that are not UTF-8 and have no byte order mark."""
 
     def __post_init__(self) -> None:
         check_several("assets", self.assets)

@@ -7,6 +7,7 @@ import sys
 from typing import TYPE_CHECKING
 
 from engine.base.errors import ContentError, EngineError, log
+from engine.base.limits import RECORDING_BYTES, RECORDING_STEPS
 from engine.base.version import __version__
 from engine.platform.events import Quit, Resized
 from engine.runtime.recording_file import RECORDING_FORMAT, SIGNATURE, Recording, Start, Step, encode_line, user_files
@@ -41,6 +42,7 @@ class Recorder:
         self._user_files = user_files(settings.user_dir)
         self._size = loop.size
         self._unfinished: Step | None = None
+        self._steps = 0
         try:
             settings.record.parent.mkdir(parents=True, exist_ok=True)
             self._file = settings.record.open("wb", buffering=0)
@@ -80,9 +82,17 @@ class Recorder:
         self._unfinished = None
 
     def _write(self, line: Start | Step) -> None:
+        if self._file.closed:
+            return
+        data = encode_line(line)
+        self._steps += isinstance(line, Step)
+        for amount, limit in (self._steps, RECORDING_STEPS), (self._file.tell() + len(data), RECORDING_BYTES):
+            if amount > limit.most:  # a longer file could not be replayed at all
+                log.warning("%s: the recording ends here, since it would hold %s", self._settings.record, limit.passed)
+                self._file.close()
+                return
         try:
-            if not self._file.closed:
-                self._file.write(encode_line(line))
+            self._file.write(data)
         except OSError as error:
             log.warning("%s: the recording stops here: %s", self._settings.record, error.strerror)
             self._file.close()

@@ -8,7 +8,8 @@ import pytest
 
 from engine.base.errors import ContentError
 from engine.content.image import Image
-from engine.content.image_files import decode_image, decoded_size
+from engine.content.image_files import decode_image, decoded_size, read_image
+from engine.content.search_path import Source
 
 RGBA = np.array([[[255, 0, 0, 255], [0, 255, 0, 128]], [[0, 0, 255, 0], [10, 20, 30, 40]]], np.uint8)
 RED_BLOCK, BLUE_BLOCK = struct.pack("<HHI", 0xF800, 0, 0), struct.pack("<HHI", 0x001F, 0, 0)
@@ -197,3 +198,13 @@ def test_a_png_transparency_key_at_every_depth(depth, colour_type, row, key, gre
     body = b"".join(struct.pack(">I", len(c) - 4) + c + struct.pack(">I", zlib.crc32(c)) for c in chunks)
     pixels = decode_image(b"\x89PNG\r\n\x1a\n" + body, "a.png").pixels
     assert pixels.tolist() == [[[grey, grey, grey, 0], [0, 0, 0, 255]]]
+
+
+def test_a_photo_is_turned_upright_but_not_as_a_models_texture(tmp_path):
+    photo, exif = PIL.Image.new("L", (32, 16)), PIL.Image.Exif()
+    photo.paste(255, (0, 0, 16, 16))
+    exif[0x0112] = 6  # the stored left is the top
+    photo.save(path := tmp_path / "photo.jpg", exif=exif)
+    image = read_image(Source(path))
+    assert (image.size, image.pixels[0, 0, 0], image.pixels[-1, 0, 0]) == ((16, 32), 255, 0)
+    assert decode_image(path.read_bytes(), path).size == (32, 16)

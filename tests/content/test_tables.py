@@ -13,6 +13,7 @@ from engine import Game, cResourceMgr
 from engine.base.errors import ContentError
 from engine.content.memo import memoizing
 from engine.content.search_path import SearchPath, Source
+from engine.content.strings import read_strings
 from engine.content.tables import AssetName, Catalog, Range, RowOf, plain_rows
 from engine.content.tables.schema import Schema
 
@@ -151,10 +152,18 @@ def test_a_code_page_is_declared_and_never_guessed(tmp_path, name, encoding):
 
     with pytest.raises(ContentError, match=r"mobs\.csv: line 3: .*\.xlsx.*UTF-8.*text_encoding"):
         read(encoding)
-    assert read(encoding, text_encoding=encoding) == read("utf-8-sig", text_encoding=encoding) == name
-    assert read("utf-8", ".toml", 'bat = {name = "Bat", max_hp = 1, speed = 1}', text_encoding=encoding) == name
-    with pytest.raises(ContentError, match="could be UTF-8 or the game's"):
-        read("utf-8", text_encoding=encoding)
+    for saved_as in encoding, "utf-8", "utf-8-sig":
+        assert read(saved_as, text_encoding=encoding) == name
+        assert read(saved_as, ".toml", 'bat = {name = "Bat", max_hp = 1, speed = 1}', text_encoding=encoding) == name
+
+
+def test_the_declared_code_page_holds_for_strings_and_a_games_own_files(tmp_path):
+    (path := tmp_path / "text/en.toml").parent.mkdir()
+    path.write_bytes('wolf = "늑대"'.encode("cp949"))
+    game = Game("Den", assets=[tmp_path], text_encoding="cp949")
+    with cResourceMgr.instance(game=game, headless=True, driver="null") as owner:
+        assert owner.data.load("text/en.toml", read_strings).value.forms == {"wolf": {"other": "늑대"}}
+        assert owner.data.load(path, Source.read_text).value == 'wolf = "늑대"'
 
 
 @pytest.mark.parametrize("encoding", ["korean949", "base64", None])
@@ -200,7 +209,7 @@ def test_a_table_gives_rows_by_id_and_columns(read):
 
 
 def test_all_errors_come_at_once_with_row_and_column(problems):
-    assert problems("Title\n" + CLEAN + "\nrat,,1.5,fast,perhaps\nbat,Bat,0,nan\n") == [
+    assert problems("Title\n" + CLEAN + "\nrat,,1.5,fast,perhaps\nbat,Bat,0,nan,\n") == [
         "row 6, column 'name': expected text, found nothing",
         "row 6, column 'max_hp': expected a whole number from 1 to 9999, found '1.5'",
         "row 6, column 'speed': expected a number of 0 or more, found 'fast'",
@@ -282,9 +291,14 @@ def test_an_empty_id_is_not_offered_as_a_choice(problems):
     assert problems("id,dropped_by,made_from\n,wolf,\nhelm,,ore\n", "items.csv")[-1].endswith("choose from helm")
 
 
-def test_a_short_row_only_warns(read, caplog):
-    assert list(read(CLEAN.replace(",false", ""))) == ROWS
-    assert "row 2: has 4 cells under 5 headings" in caplog.text
+def test_a_short_row_is_never_filled_with_defaults(problems):
+    [problem] = problems(CLEAN.replace(",false", ""))
+    assert problem.startswith("row 2: has 4 cells under 5 headings; write one ','")
+
+
+def test_a_wrong_split_that_may_have_changed_a_number_is_an_error(problems):
+    [problem] = problems("id;name;max_hp;speed,\nwolf;Wolf;9;4,5\n")
+    assert "row 2: a spreadsheet has split its lines at ',' by mistake, and may have dropped zeros" in problem
 
 
 @pytest.mark.parametrize(
@@ -301,11 +315,10 @@ def test_a_file_that_was_opened_with_the_wrong_delimiter_and_saved_again(read, c
     assert "by mistake" in caplog.text
 
 
-def test_a_row_that_is_longer_than_the_others_warns(read, caplog):
+def test_a_row_that_is_longer_than_the_others_is_an_error(read, problems, caplog):
     assert list(read(CLEAN.replace("e\n", "e,\n"))) == ROWS
     assert not caplog.text
-    read(CLEAN.replace("4.5,false", "4,1,"))
-    assert "row 2: has 6 cells under 5 headings" in caplog.text
+    assert "row 2: has 6 cells under 5 headings" in problems(CLEAN.replace("4.5,false", "4,1,"))[0]
 
 
 @pytest.mark.parametrize("value", ["#REF!", "#N/A", "#DIV/0!", "#NAME?", "#WERT!", "Err:502"])
@@ -327,7 +340,7 @@ def test_choices_lists_and_references(read):
     items = read(
         "id;dropped by;model;made from;slot;temper;tint\n"
         "sword;wolf;sword.glb;ore | coal;HEAD;Hot headed;1 0,5 0\n"
-        "ore;;;\n"
+        "ore;;;;;;\n"
         "coal;bat;;ore, coal;;;0, 0, 1\n",
         "items.csv",
     )
@@ -354,7 +367,7 @@ def test_commas_in_a_list_of_numbers_that_leave_no_doubt(read, markup, cell, pri
 
 def test_bad_choices_lists_and_references(problems):
     found = problems(
-        "id,dropped_by,model,made_from,slot,tint\na,wolv,swor.glb,a|z,hed,1 1\nb,,a.png,,,1 1 2\nc,,../sword.glb\n",
+        "id,dropped_by,model,made_from,slot,tint\na,wolv,swor.glb,a|z,hed,1 1\nb,,a.png,,,1 1 2\nc,,../sword.glb,,,\n",
         "items.csv",
     )
     expected = [

@@ -6,6 +6,7 @@ import sys
 import pytest
 
 from engine import ContentError, Game, ReplayError, Scene, cResourceMgr
+from engine.base.limits import Limit
 from engine.d3d import SwapChain
 from game import Field
 
@@ -132,3 +133,13 @@ def test_a_replay_has_the_recorded_size_whatever_window_it_gets(play, replay, tm
     monkeypatch.setattr("engine.runtime.graphics.SwapChain", lambda device, size: SwapChain(device, (600, 400)))
     run = replay(tmp_path / "r", game=SAVER)
     assert run.camera.size == run.owner.draw.size == (300, 200)
+
+
+@pytest.mark.parametrize(("name", "most"), [("RECORDING_STEPS", 5), ("RECORDING_BYTES", 1000)])
+def test_a_recording_stops_at_its_limit_and_still_replays(play, replay, tmp_path, monkeypatch, caplog, name, most):
+    for module in "recording", "recording_file":
+        monkeypatch.setattr(f"engine.runtime.{module}.{name}", Limit(name, most))
+    game = Game("Still", scenes={"still": Scene})
+    play("still", game=game, record=tmp_path / "r").step(40)
+    assert 5 <= replay(tmp_path / "r", game=game).steps < 40
+    assert caplog.text.count("the recording ends here") == 1

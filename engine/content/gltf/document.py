@@ -13,7 +13,7 @@ import msgspec
 from engine.base.errors import ContentError
 from engine.base.limits import MODEL_BYTES, MODEL_PARTS, MODEL_TEXT_BYTES, Budget, Limit
 from engine.base.references import objection
-from engine.base.text import decode_lossy, decode_text
+from engine.base.text import decode_lossy
 from engine.content.gltf import schema
 from engine.content.json_text import looks_like_object, parse_json, whole_or_float, without_nulls
 from engine.content.messages import explain_mismatch, explain_unknown
@@ -115,7 +115,7 @@ class Document:
         MODEL_TEXT_BYTES.check(len(data), self.source.path)
         if not looks_like_object(decode_lossy(data[:4096])):
             raise ContentError(self.source.path, explain_unknown(data, "glTF; export the model as .glb or .gltf"))
-        text = decode_text(data, self.source.path, remedy="export the model again, or save its text as UTF-8")
+        text = self.source.decode(data)
         tree = parse_json(text, self.source.path, parse_float=whole_or_float, object_hook=without_nulls)
         self.budget.spend(sum(len(parts) for parts in tree.values() if isinstance(parts, list)), MODEL_PARTS)
         try:

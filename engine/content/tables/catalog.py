@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import codecs
 from collections.abc import Collection, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -14,7 +13,6 @@ from engine.base.errors import ContentError, log, suggest
 from engine.base.limits import TABLE_BYTES
 from engine.base.paths import is_file
 from engine.base.references import OUTSIDE, is_within
-from engine.base.text import decode_text
 from engine.content import suffixes
 from engine.content.memo import memoizable
 from engine.content.messages import EMPTY
@@ -29,15 +27,13 @@ from engine.content.tables.table import Table
 _HAVE_PLACEHOLDERS = suffixes.MODELS + suffixes.IMAGES + suffixes.SOUNDS
 _MOST_HINTS = 20  # each compares a name with every id
 _ZIP_SIGNATURE, _XLS_SIGNATURE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
-_AS_UNICODE = 'save it as .xlsx or as "CSV UTF-8"'
 
 
 class Catalog:
     """A game's tables: their schemas by name, and their files under data/ in its asset folders."""
 
-    def __init__(self, search: SearchPath, schemas: Mapping[str, type], encoding: str = "utf-8") -> None:
+    def __init__(self, search: SearchPath, schemas: Mapping[str, type]) -> None:
         self.search = search
-        self.encoding = codecs.lookup(encoding).name  # of CSV and TSV; the other formats define their own
         self._schemas = {name.casefold(): schema for name, schema in schemas.items()}
 
     def __contains__(self, name: str) -> bool:
@@ -73,7 +69,7 @@ class TableReader:
     row_type: type
 
     def __call__(self, source: Source) -> Table[Any]:
-        sheet = _read_sheet(source, self.row_type, self.catalog.encoding)
+        sheet = _read_sheet(source, self.row_type)
         for warning in sheet.warnings:
             log.warning("%s: %s", source.path, warning)
         references = _References(self.catalog, source, sheet)
@@ -95,19 +91,19 @@ class TableReader:
         return Table(source.path.stem, rows)
 
 
-def _read_sheet(source: Source, row_type: type, encoding: str) -> Sheet:
+def _read_sheet(source: Source, row_type: type) -> Sheet:
     """Return a shallow copy of the memoized sheet, to which the caller may add errors."""
-    sheet = _sheet_reader(row_type, encoding)(source)
+    sheet = _sheet_reader(row_type)(source)
     return replace(sheet, path=source.path, problems=list(sheet.problems))
 
 
 @lru_cache(maxsize=256)
-def _sheet_reader(row_type: type, encoding: str) -> Reader[Sheet]:
+def _sheet_reader(row_type: type) -> Reader[Sheet]:
     """Whole tables are not shared: a game may change its rows, and each read must warn and look for assets anew."""
-    return memoizable(lambda source: _parse_sheet(source, row_type, encoding))
+    return memoizable(lambda source: _parse_sheet(source, row_type))
 
 
-def _parse_sheet(source: Source, row_type: type, encoding: str) -> Sheet:
+def _parse_sheet(source: Source, row_type: type) -> Sheet:
     data, path = source.read(TABLE_BYTES), source.path
     sheet, suffix = Sheet(path, Schema(row_type)), path.suffix.lower()
     if data.startswith(_XLS_SIGNATURE):
@@ -119,23 +115,12 @@ def _parse_sheet(source: Source, row_type: type, encoding: str) -> Sheet:
         return sheet
     if data.startswith(_ZIP_SIGNATURE):
         raise ContentError(path, "is a spreadsheet's own file; name it .xlsx, or save it as CSV")
-    read_structured = {".json": read_json, ".toml": read_toml}.get(suffix)
-    text = decode_text(data, path) if read_structured else _decode_delimited(data, path, encoding)
+    read = {".json": read_json, ".toml": read_toml}.get(suffix, read_delimited)
+    text = source.decode(data, 'save it as .xlsx or "CSV UTF-8"') if read is read_delimited else source.decode(data)
     if not text.strip():
         raise ContentError(path, EMPTY)
-    (read_structured or read_delimited)(text, sheet)
+    read(text, sheet)
     return sheet
-
-
-def _decode_delimited(data: bytes, path: Path, encoding: str) -> str:
-    if encoding == "utf-8":
-        return decode_text(
-            data, path, remedy=f'{_AS_UNICODE}, or name its code page, as in Game(text_encoding="cp949")'
-        )
-    # A code page accepts nearly any bytes, so it would garble a UTF-8 file without an error.
-    if not data.isascii() and not data.startswith(codecs.BOM_UTF8) and data.decode(errors="ignore").encode() == data:
-        raise ContentError(path, f"could be UTF-8 or the game's {encoding}; {_AS_UNICODE}, which has a byte order mark")
-    return decode_text(data, path, encoding, remedy=f"{_AS_UNICODE}, or correct the game's text_encoding")
 
 
 def _convert_record(record: Record, sheet: Sheet, references: _References) -> dict[str, object]:
@@ -196,9 +181,7 @@ class _References:
             return self._sheet
         name, search = self._catalog.asset_name(table), self._catalog.search
         self._source.files.update(search.candidates(name))
-        sheet = _read_sheet(
-            Source(search.find(name), search), self._catalog.schema(table, name), self._catalog.encoding
-        )
+        sheet = _read_sheet(Source(search.find(name), search), self._catalog.schema(table, name))
         if sheet.schema.key.name in sheet.absent:
             raise ContentError(sheet.path, f"the column {sheet.schema.key.name!r} is missing")
         return sheet

@@ -36,6 +36,7 @@ def read_delimited(text: str, sheet: Sheet) -> None:
     width = max(index for index, heading in enumerate(header) if heading) + 1
     body = grid.data_rows(rows, header, sheet)
     is_padded = all(len(row) > len(header) for _, row in body)  # some programs end every row with a delimiter
+    last = columns.get(len(header) - 1)
     for number, row in body:
         if stray := next((cell for cell in row[width:] if cell), None):
             sheet.add_error(
@@ -43,10 +44,11 @@ def read_delimited(text: str, sheet: Sheet) -> None:
                 f"put quotes around any cell that holds {delimiter!r}, or give the column a heading"
             )
             continue
-        if len(row) <= max(columns):  # harmless if the last cells were left off, but not if one before them was
-            sheet.warn(f"row {number}: has {len(row)} cells under {width} headings; the rest are taken as empty")
-        elif len(row) > len(header) and not is_padded:
-            sheet.warn(f"row {number}: has {len(row)} cells under {width} headings; a stray {delimiter!r} moves cells")
+        # A lost or a stray delimiter moves the later cells, and an optional last column would hide that.
+        may_have_moved = len(row) > len(header) and not is_padded and not (last and last.required)
+        if len(row) <= max(columns) or may_have_moved:
+            remedy = f"write one {delimiter!r} between each two cells, empty ones too"
+            sheet.add_error(f"row {number}: has {len(row)} cells under {width} headings; {remedy}")
         cells: dict[str, object] = {column.name: row[i] for i, column in columns.items() if i < len(row)}
         sheet.records.append(Record(f"row {number}", cells))
     # Spreadsheets turn to semicolons where the comma is the decimal mark.
@@ -98,10 +100,21 @@ def _repaired(lines: list[str], delimiters: str, named: int, sheet: Sheet) -> li
 
     for wrong in ",;":
         if _find_header(unwrapped(wrong), delimiters.replace(wrong, ""), sheet).named > named:
-            sheet.warn(f"a spreadsheet has split its lines at {wrong!r} by mistake; check the numbers that end them")
             with suppress(csv.Error):
+                _report_wrong_split(csv.reader(lines, delimiter=wrong), wrong, sheet)
                 return list(unwrapped(wrong))
     return None
+
+
+def _report_wrong_split(rows: Iterable[list[str]], wrong: str, sheet: Sheet) -> None:
+    """A piece that is only digits was saved as a number, without its leading zeros: 4,05 may have become 4,5."""
+    cause = f"a spreadsheet has split its lines at {wrong!r} by mistake"
+    for number, row in enumerate(rows, 1):
+        if digits := next(filter(str.isdecimal, row[1:]), None):
+            remedy = "import the original again, with the right delimiter"
+            sheet.add_error(f"row {number}: {cause}, and may have dropped zeros before {digits!r}; {remedy}")
+            return
+    sheet.warn(f"{cause}; import it with the right delimiter")
 
 
 def _split(lines: list[str], delimiter: str, sheet: Sheet) -> Iterator[list[str]]:

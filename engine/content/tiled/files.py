@@ -7,7 +7,6 @@ import msgspec
 
 from engine.base.errors import ContentError
 from engine.base.limits import MAP_BYTES, MAP_ELEMENTS, Budget
-from engine.base.text import decode_text
 from engine.content.json_text import looks_like_object, parse_json, without_nulls
 from engine.content.messages import explain_mismatch, explain_unknown
 from engine.content.search_path import Source
@@ -32,7 +31,7 @@ def read_file(source: Source, schema: type[T], budget: Budget) -> T:
 def _parse(source: Source, kind: str, budget: Budget) -> Json:
     data = source.read(MAP_BYTES)
     budget.spend(len(data), MAP_BYTES)
-    text = decode_text(data, source.path, remedy=f"save the {kind} from Tiled, or as UTF-8")
+    text = source.decode(data)
     if text.lstrip().startswith("<"):
         # XML allows no space before its declaration. The text is decoded already, so that can go.
         if declaration := re.match(r"(\s*+)<\?xml\s[^>]*+>", text):

@@ -48,10 +48,10 @@ class DataMgr(Manager):
         text_encoding: str = "utf-8",
     ) -> None:
         super().__init__(scopes)
-        self._search = SearchPath(roots)
+        self._search = SearchPath(roots, text_encoding)
         self._cache = AssetCache(self._search, placeholders=placeholders)
         self.uses_placeholders = placeholders
-        self._tables = Catalog(self._search, schemas, text_encoding)
+        self._tables = Catalog(self._search, schemas)
         self._save_folder = user_dir / "saves"
         self._save_slots: WeakSet[SaveSlots[Any]] = WeakSet()
         self.save_trouble = Signal()

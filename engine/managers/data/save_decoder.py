@@ -35,6 +35,11 @@ class Decoder:
         if type(data) in declared.scalars:
             return data
         form = declared.form
+        if type(data) is list:  # the commonest cases, first
+            if form == "vector":
+                return _converted(data, declared)
+            if declared.kind is list and declared.has_only_scalars(data):
+                return list(data)
         if form == "union":
             return self._union(data, declared)
         if form == "literal":
@@ -131,19 +136,25 @@ class Decoder:
             name = next(str(name) for name in data if name not in fields)
             hint = f" (is it now {close!r}?)" if (close := closest(name, fields.keys() - data.keys())) else ""
             raise MismatchError(f"{declared} has no such field{hint}, and its value would be lost", f".{name}")
-        pairs = zip(data.values(), map(fields.__getitem__, data), strict=True)
-        values = dict(zip(data, convert_each(self.decode, pairs, data, ".{}"), strict=True))
+        values = dict(data)
         try:
-            return self._instance(kind, values) if dataclasses.is_dataclass(kind) else kind(**values)
+            for name, value in data.items():
+                if type(value) not in fields[name].scalars:
+                    values[name] = self.decode(value, fields[name])
+        except MismatchError as error:
+            error.steps.append(f".{name}")
+            raise
+        try:
+            return kind(**values) if issubclass(kind, tuple) else self._instance(kind, values, len(fields))
         except (TypeError, ValueError) as error:  # the class's own rule, in its __post_init__
             raise MismatchError(str(error)) from None
 
-    def _instance(self, kind: Any, values: dict[str, Any]) -> Any:
+    def _instance(self, kind: Any, values: dict[str, Any], field_count: int) -> Any:
         """`__init__` is not called, since it may take other arguments than the fields."""
         instance = kind.__new__(kind)
         for name, value in values.items():
             object.__setattr__(instance, name, value)
-        if len(values) < len(declare(kind).fields):
+        if len(values) < field_count:
             for field in dataclasses.fields(kind):
                 if field.name not in values:
                     _set_default(instance, field)
@@ -186,7 +197,7 @@ def _converted(data: Any, declared: Declared) -> Any:
     """Make an enum's member, an array, a vector or another leaf from its plain JSON form."""
     kind = declared.kind
     try:
-        if issubclass(kind, Enum):
+        if declared.form == "enum":
             return _member(kind, data)
         if declared.form == "vector":
             return make_vector(kind, data)

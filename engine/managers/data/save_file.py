@@ -15,6 +15,10 @@ from engine.content.json_text import parse_json, whole_or_float
 from engine.content.messages import explain_mismatch
 from engine.managers.data.save_tags import escape
 
+_HEAD = re.compile(
+    rb'(\{\n"format": (?P<format>\d{1,9}),\n"version": (?P<version>\d{1,9}),\n"checksum": "\w{8})'
+    rb"-(?P<bytes>[0-9a-f]{8})"
+)
 _LONGEST_NAME = 160  # bytes, which leaves room for the suffixes on every file system
 # What some system refuses in a file's name, or takes for a folder or a device.
 _BAD_NAME = re.compile(
@@ -68,9 +72,21 @@ def is_portable(name: str, longest: int = _LONGEST_NAME) -> bool:
 def encode_save(version: int, data: Any, blobs: list[str]) -> bytes:
     """Unlike msgspec's writer, Python's keeps infinity and NaN."""
     text = json.dumps(data)
-    head = f'"format": {SAVE_FORMAT.version},\n"version": {version},\n"checksum": "{_checksum(version, text, blobs)}"'
     tail = ',\n"blobs": [\n"' + '",\n"'.join(blobs) + '"\n]' if blobs else ""  # base64 needs no escaping
-    return f'{{\n{head},\n"data": {text}{tail}\n}}\n'.encode()
+    head = (
+        f'{{\n"format": {SAVE_FORMAT.version},\n"version": {version},\n"checksum": "{_checksum(version, text, blobs)}'
+    )
+    body = f'",\n"data": {text}{tail}\n}}\n'.encode()
+    return b"%s-%08x%s" % (head.encode(), zlib.crc32(body, zlib.crc32(head.encode())), body)
+
+
+def intact_version(raw: bytes) -> int | None:
+    """The game's version of a file that is byte for byte as this format was written, which needs no other check."""
+    head = _HEAD.match(raw)
+    if head is None or int(head["format"]) != SAVE_FORMAT.version:
+        return None
+    is_intact = zlib.crc32(memoryview(raw)[head.end() :], zlib.crc32(head[1])) == int(head["bytes"], 16)
+    return int(head["version"]) if is_intact else None
 
 
 def decode_save(raw: bytes, path: Path, game_version: int) -> Save:
@@ -88,14 +104,15 @@ def decode_save(raw: bytes, path: Path, game_version: int) -> Save:
         envelope = msgspec.convert(SAVE_FORMAT.upgrade(tree, found), _Envelope)
     except msgspec.ValidationError as error:
         raise DamagedError(explain_mismatch(error)) from None
-    _verify(envelope)
+    if intact_version(raw) is None:
+        _verify(envelope)
     return Save(raw, found, envelope.version, envelope.data, envelope.blobs)
 
 
 def _verify(envelope: _Envelope) -> None:
     if envelope.checksum is None:
         return
-    if envelope.checksum != _checksum(envelope.version, json.dumps(envelope.data), envelope.blobs):
+    if envelope.checksum.partition("-")[0] != _checksum(envelope.version, json.dumps(envelope.data), envelope.blobs):
         raise DamagedError("its values do not match its checksum")
 
 

@@ -114,6 +114,9 @@ def make_array(numbers: Any, dtype: Any) -> np.ndarray[Any, Any]:
 
 def make_vector(kind: type, numbers: Any) -> Any:
     like = _numbers_of(kind)
+    is_floats = type(numbers) is list and like.dtype.kind == "f" and like.shape == (len(numbers),)
+    if is_floats and all(type(each) is float and -3e38 < each < 3e38 for each in numbers):  # needs no checks by NumPy
+        return kind(*numbers)
     if (array := make_array(numbers, like.dtype)).shape != like.shape:
         raise ValueError(f"expected {'x'.join(map(str, like.shape))} numbers")
     return kind(*array.ravel().tolist())

@@ -137,6 +137,11 @@ class Declared:
         is_uniform = self.kind is not tuple or len(self.parts) < 2
         return is_uniform and self.part(index).scalars.issuperset(map(type, items))
 
+    def is_plain(self, data: object) -> bool:
+        """Whether JSON with no tags is already a value of this type, as for `dict`."""
+        is_bare = type(data) is self.kind and self.parts in ((), (ANY,), (declare(str), ANY))
+        return is_bare or self.form == "any"
+
     def member_for(self, value: object, kind: type) -> Declared | None:
         """The member of a union that a value of class `kind` belongs to; `ANY` if several fit."""
         fitting = [

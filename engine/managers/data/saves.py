@@ -4,8 +4,6 @@ from __future__ import annotations
 
 import os
 import unicodedata
-import zlib
-from collections import deque
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from datetime import UTC, datetime
@@ -20,7 +18,15 @@ from engine.base.storage import damaged_name, locked
 from engine.content.json_text import check_json
 from engine.managers.data.save_decoder import Decoder
 from engine.managers.data.save_encoder import Encoder, check_same
-from engine.managers.data.save_file import DamagedError, Save, SaveError, decode_save, encode_save, is_portable
+from engine.managers.data.save_file import (
+    DamagedError,
+    Save,
+    SaveError,
+    decode_save,
+    encode_save,
+    intact_version,
+    is_portable,
+)
 from engine.managers.data.save_tags import untag
 from engine.managers.data.save_types import MismatchError, declare
 
@@ -53,7 +59,6 @@ class SaveSlots(Generic[T]):
         self._version = version
         self._migrations = dict(migrations)
         self._notify = notify
-        self._written: deque[tuple[int, int]] = deque(maxlen=16)  # digests
 
     def names(self) -> list[str]:
         """The slots that hold a save, latest first."""
@@ -114,7 +119,6 @@ class SaveSlots(Generic[T]):
             if previous is not None:
                 write_atomically(backup, previous)
             write_atomically(main, raw)
-            self._written.append(_digest(raw))
 
     @contextmanager
     def _locked_files(self, name: str, purpose: str, *, create: bool = False) -> Iterator[tuple[Path, Path]]:
@@ -158,9 +162,9 @@ class SaveSlots(Generic[T]):
             raise SaveError(self.folder, *error.problems) from None
 
     def _good_bytes(self, path: Path) -> bytes | None:
-        """The file's bytes if it is a good save. One that was lately written here need not be parsed again."""
+        """The file's bytes if it is a good save."""
         with suppress(ContentError):
-            if self._written and _digest(raw := read_bytes(path, SAVE_BYTES)) in self._written:
+            if (version := intact_version(raw := read_bytes(path, SAVE_BYTES))) and version <= self._version:
                 return raw
         save = self._load(path, must_move=True)
         return None if save is None else save.raw
@@ -196,8 +200,10 @@ class SaveSlots(Generic[T]):
             old, data = data, self._migrations[version](data)
             if data is None and old is not None:
                 raise TypeError(f"the migration from version {version} returned None; it must return the new data")
+        decoder = Decoder(self._declared, is_typed=save.format > 1)
         try:
-            value: T = Decoder(self._declared, is_typed=save.format > 1).decode(data, self._declared)
+            is_final = data is save.data and save.version == self._version and self._declared.is_plain(data)
+            value: T = data if is_final else decoder.decode(data, self._declared)
         except MismatchError as error:
             latest = self._version
             remedy = f"if the saved type has changed, pass version={latest + 1} and convert it in migrations[{latest}]"
@@ -205,10 +211,6 @@ class SaveSlots(Generic[T]):
                 remedy = f"convert it in migrations[{latest - 1}], or in a new migration"
             raise SaveError(path, f"{error}; {remedy}") from None
         return value
-
-
-def _digest(raw: bytes) -> tuple[int, int]:
-    return len(raw), zlib.crc32(raw)
 
 
 def _folded(name: str) -> str:

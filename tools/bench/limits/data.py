@@ -9,6 +9,7 @@ from zipfile import ZipFile
 
 from engine.base import limits
 from engine.base.compression import zstd
+from engine.content.search_path import Source
 from tools.bench.limits.case import case, repeated
 from tools.fuzz.workbooks import workbook, worksheet
 
@@ -75,6 +76,11 @@ def long_toml_heading(length: int) -> str:
 @case(limits.STRINGS_BYTES, "en.toml")
 def large_strings(size: int) -> str:
     return "a = '".ljust(size - 1, "x") + "'"
+
+
+@case(limits.TEXT_BYTES, "notes.txt", read=lambda path: Source(path).read_text())
+def large_text(size: int) -> str:
+    return "x" * size
 
 
 @case(limits.OPTIONS_BYTES, "options.toml")
