@@ -13,6 +13,7 @@ from msgspec.structs import replace
 
 from engine.base import limits
 from engine.base.errors import log
+from engine.base.internal import Internal
 from engine.shader.cache import cached
 from engine.shader.effect import CompiledEffect, CompiledShader, Origin, Stage
 from engine.shader.errors import Position, ShaderError
@@ -82,7 +83,7 @@ def compile_effect(
     *,
     optimize: bool = True,
     cache: bool = True,
-    roots: Iterable[AnyPath] | None = None,
+    roots: Internal[Iterable[AnyPath] | None] = None,
 ) -> CompiledEffect:
     """Compile every pass of every technique in an effect file.
 
@@ -97,7 +98,7 @@ def check_file(
     defines: Defines | None = None,
     include_dirs: Iterable[AnyPath] = (),
     *,
-    roots: Iterable[AnyPath] | None = None,
+    roots: Internal[Iterable[AnyPath] | None] = None,
 ) -> list[str]:
     """Check a whole file, and compile its techniques or else its likely entry points. Return the names of those."""
     job = _Job(path, None, defines, include_dirs, optimize=True, cache=True, roots=roots)

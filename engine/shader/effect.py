@@ -10,6 +10,8 @@ from typing import Any, Literal
 
 from msgspec import Struct
 
+from engine.base.internal import Internal, internal
+
 Stage = Literal["vs", "ps", "cs"]
 
 # A bool, number or string; a list for a vector or an array, a list of rows for a matrix, a dict for a struct.
@@ -84,7 +86,7 @@ class CompiledEffect(Struct, frozen=True):
     parameters: dict[str, Parameter]
     files: tuple[str, ...] = ()  # every source file read, as an absolute path
     warnings: tuple[str, ...] = ()
-    origin: Origin | None = None
+    origin: Internal[Origin | None] = None
 
     @property
     def bytecodes(self) -> tuple[bytes, ...]:
@@ -92,6 +94,7 @@ class CompiledEffect(Struct, frozen=True):
         return tuple(dict.fromkeys(self.stated))
 
     @property
+    @internal
     def stated(self) -> list[bytes]:
         """Each shader, as often as the passes name it."""
         passes = [each for technique in self.techniques for each in technique.passes]

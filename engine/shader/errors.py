@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from typing import Literal, NamedTuple
 
 from engine.base.errors import EngineError, abridged
+from engine.base.internal import internal
 
 Severity = Literal["error", "warning", "note"]
 
@@ -49,6 +50,7 @@ class ShaderError(EngineError):
         self.files: tuple[str, ...] = ()
 
     @classmethod
+    @internal
     def of(cls, diagnostics: Iterable[Diagnostic]) -> "ShaderError":
         """Gather the messages of one run, of which at least one is an error."""
         every = tuple(diagnostics)

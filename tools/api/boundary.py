@@ -1,4 +1,4 @@
-"""Where a public class ends. Python has no way to share a member within a package and hide it from users."""
+"""How the reference presents public classes and aliases. `engine.base.internal` marks the members that it hides."""
 
 CONSTRUCTED = {
     "engine": """
@@ -13,45 +13,6 @@ CONSTRUCTED = {
     """,
 }
 """By module, the classes that users call with arguments. The engine makes the rest, so they may gain any field."""
-
-INTERNAL = {
-    "Body": "position walk knock rise grounded advance shift floor jump",
-    "DrawList": "clear models crowds terrains grasses waters lights sceneries trails posts",
-    "Emitter": "burst stream",
-    "HitVolume": "seconds_left",
-    "ListBox": "first",
-    "Material": "keeps_surface",
-    "Painter": "chevron scroll_bar",
-    "Panel": "scrolled shows",
-    "Rig": "parents durations first_weights is_placeholder",
-    "Scenery": "crowds",
-    "Setting": "accept",
-    "SpriteList": "build typesetter",
-    "Terrain": "cell_size",
-    "TextBox": "caret",
-    "UiInput": "edits composition",
-    "Widget": "arrange shown_children size ink inner",
-    "CompiledEffect": "origin stated",
-    "ConstantBuffer": "upload constant assigned dirty data",
-    "Device": "translator",
-    "DeviceChild": "handle",
-    "Effect": "prepare",
-    "Filter": "min_linear mag_linear mip_linear",
-    "Format": "scalar zeros",
-    "InputLayout": "attribute_for attributes strides",
-    "RenderTargetBlendDesc": "formula",
-    "Texture": "box",
-    "ShaderError": "of",
-}
-"""By class, the members that other layers of the engine need. They may change in any release."""
-
-INTERNAL_KEYWORDS = {
-    "ConstantBuffer.__init__": "_counted",
-    "Device.__init__": "surface",
-    "check_file": "roots",
-    "compile_effect": "roots",
-}
-"""The same for keyword-only parameters, by function."""
 
 SHORTHANDS = {
     "engine.content.search_path.Reader",

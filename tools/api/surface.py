@@ -8,7 +8,7 @@ from pathlib import Path
 
 import griffe
 
-from tools.api.boundary import CONSTRUCTED, INTERNAL, INTERNAL_KEYWORDS, SHORTHANDS, STAND_INS
+from tools.api.boundary import CONSTRUCTED, SHORTHANDS, STAND_INS
 
 ROOT = Path(__file__).parents[2]
 MODULES = {
@@ -106,8 +106,7 @@ def members(holder: griffe.Class) -> Iterator[griffe.Object]:
 def internal_names(holder: griffe.Class) -> set[str]:
     """The members that the class or a base marks with `@internal` or `Internal[...]`."""
     family = holder, *holder.mro()
-    listed = {name for each in family for name in INTERNAL.get(each.name, "").split()}
-    return listed | {name for each in family for name, member in each.members.items() if _is_marked(member)}
+    return {name for each in family for name, member in each.members.items() if _is_marked(member)}
 
 
 def _is_marked(thing: griffe.Object | griffe.Alias | griffe.Parameter) -> bool:
@@ -119,9 +118,7 @@ def _is_marked(thing: griffe.Object | griffe.Alias | griffe.Parameter) -> bool:
 
 
 def parameters(function: griffe.Function) -> list[griffe.Parameter]:
-    name = function.path.removeprefix(f"{function.module.path}.")
-    hidden = "self", "cls", *INTERNAL_KEYWORDS.get(name, "").split()
-    return [each for each in function.parameters if each.name not in hidden and not _is_marked(each)]
+    return [each for each in function.parameters if each.name not in ("self", "cls") and not _is_marked(each)]
 
 
 def _types_named_by(thing: griffe.Object) -> Iterator[griffe.Object]:
