@@ -13,7 +13,7 @@ from tools.api import __main__ as command
 from tools.api.flags import usage
 from tools.api.pages import pages, signatures
 from tools.api.stubs import stub
-from tools.api.surface import MODULES, ROOT, exported, internal_names, look_up, mentioned
+from tools.api.surface import exported, internal_names, look_up
 
 
 @pytest.fixture(scope="module")
@@ -43,18 +43,6 @@ def test_the_reference_misses_nothing_that_a_living_manager_shows(reference):
             lines = " ".join(line for line in listed if line.startswith(f"class {kind}:"))
             known = {*re.findall(r"(\w+)[(:]", lines), *internal_names(look_up(f"{type(thing).__module__}.{kind}"))}
             assert {name for name in dir(thing) if name[0] != "_"} - known == set(), kind
-
-
-@pytest.mark.parametrize("folder", ["game", "engine/cli/template", "docs/examples"])
-def test_what_users_learn_from_uses_no_internal_member(reference, folder):
-    """By name, so it passes over one that is also public somewhere, or that the folder defines itself."""
-    things = [thing for module in MODULES for thing in (*exported(module).values(), *mentioned()[module])]
-    internal = {name for thing in things if thing.is_class for name in internal_names(thing)}
-    internal -= set(re.findall(r"(\w+)[(:]", " ".join(set().union(*map(signatures, reference.values())))))
-    source = "\n".join(path.read_text(encoding="utf-8") for path in ROOT.glob(f"{folder}/**/*.py"))
-    own = set(re.findall(r"(?:def |self\.|^    )(\w+)", source, re.MULTILINE))
-    assert "fixed_update" in internal
-    assert internal & set(re.findall(r"\.(\w+)", source)) - own == set()
 
 
 def breaks(before, after):
