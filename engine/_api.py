@@ -20,6 +20,7 @@ from engine.managers.scene import Scene, SceneMgr
 from engine.managers.sound import Played, Sound, SoundMgr, Voice
 from engine.managers.text import TextMgr, WorldLabel
 from engine.managers.time import TimeMgr
+from engine.managers.world import Contact, Entity, EntityGroup, Joint, Light, RayHits, Touch, Vehicle, World
 from engine.render.basic_effect import BasicEffect, DirectionalLight, Fog, PointLight, SpotLight
 from engine.render.crowds import Scenery
 from engine.render.draw_list import DrawList
@@ -63,12 +64,15 @@ __all__ = [
     "CharacterMgr",
     "Choice",
     "Conflict",
+    "Contact",
     "ContentError",
     "DataMgr",
     "DirectionalLight",
     "DrawList",
     "Emitter",
     "EngineError",
+    "Entity",
+    "EntityGroup",
     "Environment",
     "FlowField",
     "Fog",
@@ -79,9 +83,11 @@ __all__ = [
     "Hit",
     "HitVolume",
     "Image",
+    "Joint",
     "KeyMgr",
     "Label",
     "Level",
+    "Light",
     "ListBox",
     "MapMgr",
     "MapObject",
@@ -106,6 +112,7 @@ __all__ = [
     "Range",
     "Ray",
     "RayHit",
+    "RayHits",
     "Rect",
     "ReplayError",
     "Rig",
@@ -134,12 +141,15 @@ __all__ = [
     "Theme",
     "TimeMgr",
     "Toggle",
+    "Touch",
     "Ui",
     "UiInput",
+    "Vehicle",
     "View",
     "Voice",
     "Water",
     "Widget",
+    "World",
     "WorldLabel",
     "__version__",
     "cResourceMgr",

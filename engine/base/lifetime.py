@@ -51,6 +51,7 @@ class Scope:
         # The scene manager sets these. Other managers leave the testing of them to `Scopes` and `ScopedSet`.
         self.paused = False  # nothing of it is stepped
         self.hidden = False  # also paused, and out of reach of drawing, queries, damage and events
+        self.overlay = False  # the scenes beneath it stay visible
         self._held: dict[Subscription, None] = {}
 
     def adopt(self, undo: Callable[[], object]) -> Subscription:
@@ -73,6 +74,8 @@ class Scopes:
 
     def __init__(self) -> None:
         self.program = Scope()
+        self.stack: list[Scope] = []
+        """The scenes' scopes, from the bottom up."""
         self.affinity = ThreadAffinity("the engine")
         self.call: object = None
         """Identifies one run of a scene's method or callback. It is `None` outside any."""
@@ -174,6 +177,10 @@ class Signal(Generic[P]):
         subscription = Subscription(lambda: self._listeners.pop(subscription))
         self._listeners[subscription] = listener
         return subscription
+
+    @property
+    def has_listeners(self) -> bool:
+        return bool(self._listeners)
 
     def emit(self, *args: P.args, **kwargs: P.kwargs) -> None:
         for subscription, listener in list(self._listeners.items()):

@@ -11,6 +11,7 @@ from typing import Literal
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
+from pyglm import glm
 
 from engine.base.arguments import check_type
 from engine.base.arrays import Floats
@@ -188,6 +189,14 @@ class Model:
         mesh = Mesh("", (make_primitive(positions, triangles, normals, uvs, colors),))
         material = ModelMaterial(base_color_texture=None if image is None else TextureUse(0))
         return Model((Node(mesh=0),), (mesh,), (material,), () if image is None else (image,))
+
+    @property
+    def bounds(self) -> tuple[glm.vec3, glm.vec3]:
+        """The least and the greatest corner of the box around the model at rest."""
+        from engine.content.rest_pose import rest_geometry  # which needs this module's types
+
+        low, high = rest_geometry(self).bounds.tolist()
+        return glm.vec3(low), glm.vec3(high)
 
     def clip(self, name: str) -> Clip:
         for clip in self.clips:

@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from engine.managers.sound import SoundMgr
     from engine.managers.text import TextMgr
     from engine.managers.time import TimeMgr
+    from engine.managers.world import World
 
 
 class Owner(Protocol):
@@ -44,6 +45,8 @@ class Owner(Protocol):
     def option(self) -> OptionMgr: ...
     @property
     def sound(self) -> SoundMgr: ...
+    @property
+    def world(self) -> World: ...
     @property
     def device(self) -> Device: ...
 

@@ -285,7 +285,7 @@ class SceneMgr(Manager):
     def _load(self, entry: _Entry) -> Generator[None]:
         if any(other.scene is entry.scene for other in self._stack):
             raise EngineError(f"this {entry.name!r} scene is on the stack already; make a new one")
-        entry.scene.owner = self._owner
+        entry.scene.owner, entry.scope.overlay = self._owner, entry.scene.overlay
         already = self._owner.data.pending
         self._call(entry, entry.scene.load)
         self._loading = self._owner.data.pending > already
@@ -321,6 +321,7 @@ class SceneMgr(Manager):
             world_paused = world_paused or (entry.scene.pauses and not hidden)
             paused = hidden or world_paused
         self.status.world_paused = world_paused
+        self._scopes.stack = [entry.scope for entry in self._stack]
 
     def _call(self, entry: _Entry, method: Callable[..., object], *arguments: object) -> None:
         self._running = True

@@ -1,7 +1,7 @@
 """Targets: points, things with a position, and functions that return a point."""
 
 from collections.abc import Callable, Iterable
-from typing import Protocol, TypeAlias
+from typing import Any, Protocol, TypeAlias
 
 from pyglm import glm
 
@@ -24,8 +24,8 @@ def is_gone(target: Target) -> bool:
 
 
 def locate(target: Target, ground_height: Callable[[float, float], float]) -> glm.vec3:
-    place = target() if callable(target) else getattr(target, "position", target)
-    match coordinates(place):  # type: ignore[arg-type]
+    place = target() if callable(target) else _place_of(target)
+    match coordinates(place):
         case [x, z]:
             return glm.vec3(x, ground_height(x, z), z)
         case [x, y, z]:
@@ -33,8 +33,14 @@ def locate(target: Target, ground_height: Callable[[float, float], float]) -> gl
     raise ValueError(f"expected a point (x, z) or (x, y, z), not {place!r}")
 
 
-def point_in_space(point: Iterable[float]) -> glm.vec3:
-    match coordinates(point):
+def _place_of(thing: object) -> Any:
+    """An entity's `position` is in its parent's space."""
+    place = getattr(thing, "world_position", None)
+    return getattr(thing, "position", thing) if place is None else place
+
+
+def point_in_space(point: Positioned | Iterable[float]) -> glm.vec3:
+    match coordinates(_place_of(point)):
         case [x, y, z]:
             return glm.vec3(x, y, z)
     raise ValueError(f"expected a point (x, y, z), not {point!r}; map.on_ground gives one for an (x, z)")

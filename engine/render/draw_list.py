@@ -26,6 +26,7 @@ from engine.render.arrays import (
 )
 from engine.render.crowds import CrowdItem, Scenery
 from engine.render.emitter import Emitter
+from engine.render.entity_set import EntitySet
 from engine.render.environment import Environment
 from engine.render.landscape import Grass, Terrain, Water
 from engine.render.material import Material, material_or_default
@@ -99,6 +100,7 @@ class DrawList(FiniteAttributes):
     models: Internal[list[ModelItem]]
     crowds: Internal[list[CrowdItem]]
     sceneries: Internal[list[Scenery]]
+    entity_sets: Internal[list[EntitySet]]
     terrains: Internal[list[tuple[Terrain, Material]]]
     grasses: Internal[list[Grass]]
     waters: Internal[list[Water]]
@@ -115,12 +117,13 @@ class DrawList(FiniteAttributes):
         self.environment = Environment()
         self.sprites = SpriteList()
         self.models, self.crowds, self.sceneries, self.terrains, self.grasses, self.waters = [], [], [], [], [], []
+        self.entity_sets = []
         self.lights, self.particle_batches, self.trails, self.lines, self.posts = [], [], [], [], []
 
     @internal
     def clear(self) -> None:
         """Begin a frame. The size, time, view and environment stay."""
-        solids = self.models, self.crowds, self.sceneries, self.terrains, self.grasses
+        solids = self.models, self.crowds, self.sceneries, self.entity_sets, self.terrains, self.grasses
         for items in (*solids, self.waters, self.lights, self.particle_batches, self.trails, self.lines, self.posts):
             items.clear()
         self.sprites.clear()

@@ -129,6 +129,8 @@ class Loop:
             if name in self._managers and (dt := self._dt(name)) is not None:
                 start = perf_counter()
                 self._managers[name].fixed_update(dt)
+                if name == "scene":  # only now is it known whether a scene's UI is under the pointer
+                    self._point_at_entities()
                 self._add_time(name, start)
         if "sound" in self._managers and "camera" in self._managers:
             self._owner.sound.set_listener(self._owner.camera.position, self._owner.camera.right)
@@ -158,6 +160,11 @@ class Loop:
         for name, state in states.items():
             self._managers[name].hash_state(state)
         return {name: state.hexdigest() for name, state in states.items()}
+
+    def _point_at_entities(self) -> None:
+        owner = self._owner
+        if self._managers.keys() >= {"key", "camera", "map"} and owner.map.worlds.wants_pointer:
+            owner.map.worlds.point(owner.camera.ray, *owner.key.world_pointer(owner.camera.size))
 
     def _dt(self, name: str) -> float | None:
         """The time by which a manager advances in this step, or `None` if it stands still."""

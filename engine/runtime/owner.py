@@ -39,6 +39,7 @@ if TYPE_CHECKING:
     from numpy.typing import NDArray
 
     from engine.d3d import Device
+    from engine.managers.world import World
     from engine.render.draw_list import DrawList
     from engine.runtime.dev import DevTools
 
@@ -126,6 +127,11 @@ class cResourceMgr(StrictAttributes):  # noqa: N801
     @property
     def device(self) -> Device:
         return self._checked_graphics.device
+
+    @property
+    def world(self) -> World:
+        """The running scene's entities and physics; outside a scene's code, the top scene's."""
+        return self.map.worlds.current
 
     @property
     def draw(self) -> DrawList:

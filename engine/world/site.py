@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
@@ -35,19 +35,13 @@ from engine.world.collision import Blocks, Obstacles, Part
 from engine.world.collision.obstacles import Filter, NativeObstacles, radii_for
 from engine.world.grid import Grid
 from engine.world.heightfield import HeightField, NativeGround
+from engine.world.hits import RayHit
 from engine.world.navigation import Navigator
 from engine.world.plane import XZ, NativeRay, one_or_each
 from engine.world.points import lengths
 
 _MOST_PATH_CELLS = 1024  # on one side; a larger site gets larger cells
 _SHORTCUT_CELLS = 64
-
-
-@dataclass(frozen=True, slots=True)
-class RayHit:
-    point: glm.vec3
-    normal: glm.vec3
-    distance: float
 
 
 class Site:

@@ -49,6 +49,18 @@ def normalized(rotation: Value) -> Value:
     return rotation / maximum(sqrt(_dot(rotation, rotation)), 1e-20)
 
 
+def local_rows(translations: Array, rotations: Array, scales: Array, at: Value) -> list[Value]:
+    """In a kernel, the four rows of the matrix that scales, rotates and then translates."""
+    x, y, z, w = (rotations[at, n] for n in range(4))
+    turn = (
+        (w * w + x * x - y * y - z * z, 2 * (x * y - z * w), 2 * (x * z + y * w)),
+        (2 * (x * y + z * w), w * w - x * x + y * y - z * z, 2 * (y * z - x * w)),
+        (2 * (x * z - y * w), 2 * (y * z + x * w), w * w - x * x - y * y + z * z),
+    )
+    scale = vector(F32, [*(scales[at, n] for n in range(3)), 1])
+    return [vector(F32, [*turn[n], translations[at, n]]) * scale for n in range(3)] + [vector(F32, [0, 0, 0, 1])]
+
+
 def _dot(first: Value, second: Value) -> Value:
     products = first * second
     return products.lane(0) + products.lane(1) + products.lane(2) + products.lane(3)
@@ -73,14 +85,7 @@ def _compose(translations: Array, rotations: Array, scales: Array, parents: Arra
     for root in each(0, rotations.shape[0], parents.shape[0]):
         for node in each(parents.shape[0]):
             at, parent = root + node, parents[node]
-            x, y, z, w = (rotations[at, n] for n in range(4))
-            turn = (
-                (w * w + x * x - y * y - z * z, 2 * (x * y - z * w), 2 * (x * z + y * w)),
-                (2 * (x * y + z * w), w * w - x * x + y * y - z * z, 2 * (y * z - x * w)),
-                (2 * (x * z - y * w), 2 * (y * z + x * w), w * w - x * x - y * y + z * z),
-            )
-            scale = vector(F32, [*(scales[at, n] for n in range(3)), 1])
-            own = [vector(F32, [*turn[n], translations[at, n]]) * scale for n in range(3)] + [vector(F32, [0, 0, 0, 1])]
+            own = local_rows(translations, rotations, scales, at)
             for n, row in enumerate(own):
                 rows.row(4 * at + n, 4).store(row)
             with when(parent >= 0):

@@ -2,9 +2,10 @@
 
 CONSTRUCTED = {
     "engine": """
-        AssetName BasicEffect Button Choice ContentError DirectionalLight Emitter Environment Fog Game Grass Label Level
-        ListBox MapObject Material MobKind OptionsScreen Panel PauseScreen PointLight Range Ray Rect RowOf Scenery
-        Slider SpotLight SpriteBatch SpriteList Tabs Terrain TerrainLayer TextBox Theme Toggle Ui UiInput Water Widget
+        AssetName BasicEffect Button Choice ContentError DirectionalLight Emitter Entity Environment Fog Game Grass
+        Label Level ListBox MapObject Material MobKind OptionsScreen Panel PauseScreen PointLight Range Ray Rect RowOf
+        Scenery Slider SpotLight SpriteBatch SpriteList Tabs Terrain TerrainLayer TextBox Theme Toggle Ui UiInput Water
+        Widget
     """,
     "engine.d3d": """
         BlendDesc Box BufferDesc ConstantBuffer DepthStencilDesc DepthStencilOpDesc DepthStencilViewDesc Device Effect
@@ -18,6 +19,10 @@ SHORTHANDS = {
     "engine.content.search_path.Reader",
     "engine.managers.option.settings.OptionValue",
     "engine.managers.targets.Target",
+    "engine.managers.world.library.ImageLike",
+    "engine.managers.world.library.ModelLike",
+    "engine.managers.world.values.ColorLike",
+    "engine.managers.world.values.Rotation",
     "engine.render.arrays.Color",
     "engine.render.arrays.Matrix",
     "engine.render.arrays.Vector",

@@ -15,10 +15,10 @@ from engine.base.arguments import check_all_finite, check_finite
 from engine.base.internal import internal
 from engine.base.lifetime import Scope, Scopes, Signal, Subscription, mark_freed
 from engine.managers.angles import mix_angles, turn_between
-from engine.managers.character.animator import Animator, State
 from engine.managers.character.body import Body
 from engine.managers.character.volumes import Anchor, HitVolume, HurtVolume
 from engine.managers.targets import locate, point_in_space
+from engine.managers.world.animator import Animator, State
 from engine.render.arrays import WHITE, Color, Matrix
 from engine.world.points import flatten
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Literal, TypeVar
 
 from pyglm import glm
@@ -25,7 +25,7 @@ from engine.managers.key.actions import (
     control_group,
     known_control,
 )
-from engine.managers.key.menu import menu_input
+from engine.managers.key.menu import Pixel, menu_input
 from engine.managers.key.state import InputState
 from engine.managers.manager import Manager
 from engine.managers.option.settings import BINDINGS
@@ -60,6 +60,7 @@ class KeyMgr(Manager):
         self._subscription = option.changed.subscribe(self._option_changed)
 
     def _reset(self) -> None:
+        self._ui_covers: list[Callable[[Pixel], bool]] = []
         self._state = InputState(self._option["input.dead_zone"])
         self.event_queue = []
         self._steps = 0
@@ -164,7 +165,17 @@ class KeyMgr(Manager):
 
     def ui_input(self) -> UiInput:
         """This step's input as `Ui.update` takes it."""
-        return menu_input(self._state, self._steps - self._contexts[-1].first_step - 1)
+        return menu_input(self._state, self._steps - self._contexts[-1].first_step - 1, self._ui_covers)
+
+    @internal
+    def world_pointer(self, size: tuple[int, int]) -> tuple[Pixel | None, Pixel | None]:
+        """Where the mouse is and where it clicked, unless a UI is there. A captured mouse points at the middle."""
+        position, click = self._state.mouse_position, self._state.now.click
+        if self.mouse_captured:
+            position = size[0] / 2, size[1] / 2
+            return position, click and position
+        free = [None if at is None or any(covers(at) for covers in self._ui_covers) else at for at in (position, click)]
+        return free[0], free[1]
 
     # Rebinding.
 
@@ -294,6 +305,7 @@ class KeyMgr(Manager):
 
     def fixed_update(self, dt: float) -> None:
         self._steps += 1
+        self._ui_covers = []
         self._state.advance(self.event_queue)
         self.event_queue = []
         if self._unblocked is None:

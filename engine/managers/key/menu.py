@@ -1,7 +1,11 @@
 """Menu navigation controls. They cannot be rebound, so a player can always get back to the options."""
 
+from collections.abc import Callable
+
 from engine.managers.key.state import InputState
 from engine.render.ui.input import UiInput
+
+Pixel = tuple[float, float]
 
 _LEFT = ("left", "a", "dpad_left", "left_stick_left")
 _RIGHT = ("right", "d", "dpad_right", "left_stick_right")
@@ -11,7 +15,7 @@ _ACCEPT = frozenset(("enter", "num_enter", "space", "pad_a"))
 _BACK = frozenset(("escape", "pad_b", "pad_start", "mouse_back"))
 
 
-def menu_input(state: InputState, since: int) -> UiInput:
+def menu_input(state: InputState, since: int, covers: list[Callable[[Pixel], bool]]) -> UiInput:
     """Controls that have been down for more than `since` steps were pressed for the game, and do not repeat."""
 
     def repeated(*controls: str) -> int:
@@ -29,5 +33,6 @@ def menu_input(state: InputState, since: int) -> UiInput:
         dragging=state.is_down("mouse_left"),
         wheel=state.now.wheel,
         edits=tuple(state.now.edits),
+        covers=covers,
         composition=state.composition,
     )

@@ -14,6 +14,7 @@ from pyglm import glm
 from engine.base.arguments import check_several, check_type
 from engine.base.arrays import Doubles
 from engine.base.errors import EngineError, log, suggest
+from engine.base.internal import Internal
 from engine.base.lifetime import Scope, ScopedSet, Scopes, Signal, Subscription
 from engine.content.assets import Asset
 from engine.managers.map.level import Level, MapObject, warn_of_unknown_classes
@@ -21,9 +22,11 @@ from engine.managers.map.navigation import NavigationQueries
 from engine.managers.map.stage import Stage
 from engine.managers.map.triggers import Listener, Watcher, containing
 from engine.managers.targets import Target, is_gone, locate
+from engine.managers.world import Worlds
 from engine.world.collision import Blocks
+from engine.world.hits import RayHit
 from engine.world.points import Bounds, as_points, flatten
-from engine.world.site import RayHit, Site
+from engine.world.site import Site
 
 if TYPE_CHECKING:
     from engine.base.state import StateHash
@@ -56,6 +59,8 @@ class MapMgr(NavigationQueries):
     Queries with a plural name or an `xz` take points `[n, 2]`, or `[n, 3]` with a y, and answer for all at once.
     """
 
+    worlds: Internal[Worlds]
+
     def __init__(self, scopes: Scopes, data: DataMgr) -> None:
         super().__init__(scopes)
         self._data = data
@@ -64,6 +69,7 @@ class MapMgr(NavigationQueries):
         self._watchers: ScopedSet[Watcher] = ScopedSet()
         self._reloaded: Signal[[]] = Signal()
         self._nowhere = Site.open()
+        self.worlds = Worlds(scopes, data)
 
     # Loading
 
@@ -100,11 +106,12 @@ class MapMgr(NavigationQueries):
         return self._scoped(self._reloaded.subscribe(self._scopes.bind(listener)).release)
 
     def clear(self) -> None:
-        """Unload every map and forget all listeners. The declared classes stay."""
+        """Unload every map, release every world and forget all listeners. The declared classes stay."""
         for loaded in self._maps[::-1]:
             loaded.lease.release()
         self._watchers = ScopedSet()
         self._reloaded = Signal()
+        self.worlds.clear()
 
     # What the map holds
 
@@ -236,6 +243,7 @@ class MapMgr(NavigationQueries):
 
     def fixed_update(self, dt: float) -> None:
         self._follow_edits()
+        self.worlds.fixed_update(dt)
         for watcher in self._watchers.running():
             if not self._in_force:
                 continue
@@ -248,10 +256,12 @@ class MapMgr(NavigationQueries):
     def submit_draws(self, draw: DrawList, alpha: float) -> None:
         if self._in_force:
             self._current.stage.draw(draw, self._current.ground_material)
+        self.worlds.submit_draws(draw, alpha)
 
     def hash_state(self, state: StateHash) -> None:
         state.add([loaded.stage.digest for loaded in self._maps])
         state.add([[thing.shape.bounds for thing in watcher.inside] for watcher in self._watchers])
+        self.worlds.hash_state(state)
 
     @property
     def _in_force(self) -> _Loaded | None:

@@ -11,6 +11,7 @@ from engine.native import (
     I32,
     I64,
     Array,
+    Pointer,
     Value,
     Variable,
     all_lanes,
@@ -45,7 +46,7 @@ MIRRORED, FADING, COARSE, KINDS = 1, 2, 4, 8
 NO_SHADOW, DYNAMIC_SHADOW, STATIC_SHADOW = 1, 2, 4
 
 
-class _Writer(NamedTuple):
+class Writer(NamedTuple):
     """Writes instances of one batch to the rows from `first` on."""
 
     rows: Array
@@ -56,7 +57,7 @@ class _Writer(NamedTuple):
     role: Value
     is_srgb: Value
 
-    def padded(self, bounds: Array) -> list[Value]:
+    def padded(self, bounds: Array | Pointer) -> list[Value]:
         """Read a `GpuMesh.bounds`, padded for the wind."""
         x, y, z, radius, triangle, inverse_cell = (bounds[n] for n in range(6))
         return [x, y, z, radius + self.sway.to(F32) * (abs(y) + radius), triangle, inverse_cell]
@@ -80,7 +81,7 @@ class _Writer(NamedTuple):
 @kernel
 def place_models(transforms: Array, params: Array, bounds: Array, *target: Any) -> None:
     """`params` holds the end of each row: tint, flash and first pose slot."""
-    writer = _Writer(*target)
+    writer = Writer(*target)
     size = writer.padded(bounds)
     for n in each(transforms.shape[0]):
         matrix = [[transforms[n, row, column] for column in range(4)] for row in range(3)]
@@ -101,7 +102,7 @@ def place_crowd(
     *target: Any,
 ) -> Value:
     """`clip_table` is that of `BakedClips`, or is empty. Return whether it has all the clips."""
-    writer, zero = _Writer(*target), F32(0)
+    writer, zero = Writer(*target), F32(0)
     size = writer.padded(bounds)
     for n in each(positions.shape[0]):
         x, y, z = point_of(positions, n)

@@ -1,6 +1,7 @@
 """The instance table, which holds every model to draw, and from which each view culls its own list.
 
-Scenery stays at the head of the table between frames. A frame's models and crowds follow it.
+Scenery stays at the head of the table between frames. A frame's models and crowds follow it, and then, for
+one view at a time, the entities that are near that view.
 """
 
 from __future__ import annotations
@@ -9,8 +10,9 @@ import math
 from collections import defaultdict
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass
+from functools import partial
 from typing import NamedTuple
-from weakref import ref
+from weakref import WeakKeyDictionary, ref
 
 import numpy as np
 
@@ -19,11 +21,13 @@ from engine.content.assets import Asset
 from engine.content.model import Model
 from engine.render.crowds import CrowdItem
 from engine.render.draw_list import ModelItem
+from engine.render.entity_set import DrawStyle, EntitySet
 from engine.render.gpu.heap import TextureHeap
 from engine.render.gpu.model import GpuMesh, GpuModel
 from engine.render.gpu.simplify import LOD_COUNT
 from engine.render.material import DEFAULT_MATERIAL, Material
 from engine.render.passes import instance_kernels as kernels
+from engine.render.passes.entities import EntityIndex
 from engine.render.passes.frame import Frame
 from engine.render.passes.instance_kernels import (
     CULL_DATA,
@@ -88,7 +92,7 @@ class Instances:
         self.version = 0
         """Incremented when the buckets are renumbered."""
         self.scenery_version = 0
-        self.has_static_shadows = False
+        self._has_static_scenery = False
         self._gpu_model = gpu_model
         self._poses = poses
         self._first_slot = self._slot_count = 0  # of the range of `poses` that they have
@@ -99,7 +103,13 @@ class Instances:
         self._scenery_materials: dict[Material, bool] = {}  # whether each had constants, which decides its batch
         self._scenery_size = self._scenery_batches = self._size = 0
         self._run_of = np.zeros(0, np.int32)
+        self._indexes: WeakKeyDictionary[EntitySet, EntityIndex] = WeakKeyDictionary()
+        self._static_sets: list[int] = []
         self._allocate(0)
+
+    @property
+    def has_static_shadows(self) -> bool:
+        return self._has_static_scenery or bool(self._static_sets)
 
     def reset(self) -> None:
         """Drop all batches. Call this when a `GpuModel` may have been freed."""
@@ -123,6 +133,7 @@ class Instances:
             self._add_models(frame)
         for crowd in draw.crowds:
             self._add_crowd(frame, crowd)
+        self._update_entities(frame)
 
     def select(
         self, frame: Frame, params: CullParams, *, nearest_first: bool = False
@@ -131,8 +142,9 @@ class Instances:
 
         `nearest_first` sorts for early depth rejection; within a run, only while there are few instances.
         """
-        cull_data, merge = self._cull_data[: self._size], not nearest_first or self._size > 2 * _MAX_SORTED
-        count = self._size and kernels.cull(
+        size = self._place_entities(frame, params)
+        cull_data, merge = self._cull_data[:size], not nearest_first or size > 2 * _MAX_SORTED
+        count = size and kernels.cull(
             cull_data, params.roles, params.planes, frame.axes, params.smallest, *params.cell, merge, self._visible
         )
         if not count:
@@ -147,14 +159,39 @@ class Instances:
         group, lod = divmod(number, LOD_COUNT)
         return Bucket(self._batches[group // KINDS], group % KINDS, lod)
 
+    def _update_entities(self, frame: Frame) -> None:
+        depends_on, static_sets = (self.version, self._gust, frame.preset.caches_shadows), []
+        for entities in frame.draw.entity_sets:
+            index = self._indexes.get(entities) or self._indexes.setdefault(entities, EntityIndex())
+            self.scenery_version += index.update(entities, depends_on, partial(self._describe, frame))
+            self._batches_used += index.style_count
+            static_sets += [id(entities)] * index.has_static_shadows
+        self.scenery_version += static_sets != self._static_sets
+        self._static_sets = static_sets
+
+    def _describe(self, frame: Frame, style: DrawStyle) -> list[float]:
+        is_static = style.is_static and _has_static_shadow(frame, style.material)
+        batch = self._batch(frame, style.asset, style.material, False, is_static)
+        return [*batch.mesh.bounds.tolist(), self._sway(batch), batch.number, _role(batch, style.shadow)]
+
+    def _place_entities(self, frame: Frame, params: CullParams) -> int:
+        """Return the size of the table with them."""
+        size = self._size
+        for entities in frame.draw.entity_sets:
+            index = self._indexes[entities]
+            if most := index.cull(params.planes):
+                self._fit(size, size + most)
+                size += index.place(entities, params.roles, self._rows, self._cull_data, size, frame.is_srgb)
+        return size
+
     def _add_scenery(self, frame: Frame) -> None:
-        self._scenery, self._size, self._batches_used, self.has_static_shadows = None, 0, 0, False
+        self._scenery, self._size, self._batches_used, self._has_static_scenery = None, 0, 0, False
         self._scenery_materials = {}
         for crowd in (crowd for scenery in frame.draw.sceneries for crowd in scenery.crowds):
             material = crowd.material
             self._scenery_materials[material] = bool(material.constants)
-            is_static = frame.preset.caches_shadows and material.shader is None and abs(material.sway) <= _SLIGHT_SWAY
-            self.has_static_shadows |= is_static and crowd.shadow
+            is_static = _has_static_shadow(frame, material)
+            self._has_static_scenery |= is_static and crowd.shadow
             self._add_crowd(frame, crowd, is_static=is_static)
         self._scenery_size, self._scenery_batches = self._size, self._batches_used
         self.scenery_version += 1
@@ -224,22 +261,33 @@ class Instances:
         return batch
 
     def _reserve(self, frame: Frame, batch: Batch, count: int, shadow: bool) -> tuple[object, ...]:
-        """Reserve the table's next rows, and return the arguments of the kernels' `_Writer`."""
-        first, end = self._size, self._size + count
-        if end > len(self._rows):
-            old = self._rows, self._cull_data
-            self._allocate(end + end // 2)
-            self._rows[:first], self._cull_data[:first] = (table[:first] for table in old)
-        self._size = end
+        """Reserve the table's next rows, and return the arguments of the kernels' `Writer`."""
+        first, self._size = self._size, self._size + count
+        self._fit(first, self._size)
         self._batches_used += 1
-        role = NO_SHADOW if not shadow else STATIC_SHADOW if batch.has_static_shadow else DYNAMIC_SHADOW
-        sway = float(abs(batch.material.sway) * self._gust)
-        return self._rows, self._cull_data, first, sway, batch.number, role, frame.is_srgb
+        return self._rows, self._cull_data, first, self._sway(batch), batch.number, _role(batch, shadow), frame.is_srgb
+
+    def _sway(self, batch: Batch) -> float:
+        return float(abs(batch.material.sway) * self._gust)
+
+    def _fit(self, used: int, size: int) -> None:
+        if size > len(self._rows):
+            old = self._rows, self._cull_data
+            self._allocate(size + size // 2)
+            self._rows[:used], self._cull_data[:used] = (table[:used] for table in old)
 
     def _allocate(self, size: int) -> None:
         self._rows, self._grouped = np.empty((size, ROW), np.float32), np.empty((size, ROW), np.float32)
         self._visible, self._runs = np.empty((size, RUN), np.int32), np.empty((size, RUN), np.int32)
         self._cull_data = np.empty((size, CULL_DATA), np.float32)
+
+
+def _has_static_shadow(frame: Frame, material: Material) -> bool:
+    return frame.preset.caches_shadows and material.shader is None and abs(material.sway) <= _SLIGHT_SWAY
+
+
+def _role(batch: Batch, shadow: bool) -> int:
+    return NO_SHADOW if not shadow else STATIC_SHADOW if batch.has_static_shadow else DYNAMIC_SHADOW
 
 
 def _stacked(poses: list[Pose]) -> Pose:

@@ -1,6 +1,7 @@
 """One step's input to a UI, as plain data."""
 
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, field
 from enum import Enum
 
 from engine.base.internal import Internal
@@ -31,4 +32,8 @@ class UiInput:
     dragging: bool = False
     wheel: float = 0.0
     edits: Internal[tuple[str | Edit, ...]] = ()  # typed text and editing keys, in their order
+    covers: Internal[list[Callable[[tuple[float, float]], bool]]] = field(
+        default_factory=list, compare=False, repr=False
+    )
+    """Each UI that takes this input adds its `covers`, so that a click on it does not reach the entity behind."""
     composition: Internal[str] = ""

@@ -53,6 +53,7 @@ class Ui(FiniteAttributes):
         """Call once a step, with the size of the window."""
         if not self._arrange(size):
             return
+        ui_input.covers.append(self.covers)
         self._follow_pointer(ui_input)
         if self.focus and not ui_input.click:
             self._follow_keys(self.focus, ui_input)

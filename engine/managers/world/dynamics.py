@@ -1,0 +1,161 @@
+"""Moves a world's entities: dynamic bodies through Rapier, which is loaded on first use, and others by velocity."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from engine.base.arrays import Floats, Ints, unit
+from engine.base.state import StateHash
+from engine.world.bodies import KIND_CODES, Bodies
+from engine.world.constraints import JointState, VehicleState
+from engine.world.rows import NO_ROWS, grown
+from engine.world.solids import Triple
+
+if TYPE_CHECKING:
+    from engine.managers.world.joints import Joint
+    from engine.managers.world.vehicle import Vehicle
+    from engine.world.physics.shapes import ShapeCache
+    from engine.world.physics.simulation import Physics
+    from engine.world.physics.touches import TouchEvent
+
+
+class Dynamics:
+    def __init__(self, bodies: Bodies) -> None:
+        self.gravity: Triple = (0.0, -9.81, 0.0)
+        self.threads = 1
+        self.started: Physics | None = None
+        """The simulation, if anything has needed it yet."""
+        self.constraints: dict[JointState | VehicleState, Joint | Vehicle] = {}
+        """Each with its handle."""
+        self._shapes: ShapeCache | None = None
+        self._is_suspended = False
+        self._bodies, self._hierarchy = bodies, bodies.hierarchy
+        self._velocities: Floats = np.zeros((0, 6), np.float32)  # of what is not dynamic
+        self._drifting: Ints | None = NO_ROWS
+
+    @property
+    def physics(self) -> Physics:
+        if self.started is None:
+            from engine.world.physics.simulation import Physics
+
+            self.started = Physics(self._bodies, self._shapes)
+            self.configure()
+        return self.started
+
+    def configure(self) -> None:
+        if self.started is not None:
+            self.started.configure(self.gravity, self.threads)
+
+    def suspend(self) -> None:
+        """Forget all that Rapier has cached, so that what follows `resume` depends on our own data alone."""
+        if self.started is not None:
+            self._shapes = self.started.shapes
+        self._is_suspended = True
+        self.release()
+
+    def resume(self, rows: list[int]) -> None:
+        """The bodies of `rows` are made last and in this order, since the order decides how they are solved."""
+        self._is_suspended = False
+        self._bodies.reorder(rows)
+        for state in self.constraints:
+            self.physics.set_constraint(state)
+
+    def release(self) -> None:
+        if self.started is not None:
+            self.started.release()
+            self.started = None
+
+    def step(self, dt: float) -> list[TouchEvent]:
+        if self.started or self._bodies.needs_simulation:
+            return self.physics.step(dt, lambda: self._drift(dt))
+        self._drift(dt)
+        return []
+
+    def settle(self) -> None:
+        """Hand Rapier what callbacks have changed, so that a query made while drawing has nothing left to change."""
+        if self.started is not None:
+            self.started.refresh()
+
+    def hash_state(self, state: StateHash) -> None:
+        rows = self._drifting_rows()
+        state.add(self.gravity, self._bodies.layers, rows, self._velocities[rows], list(self.constraints))
+        state.add(np.array(self.started.unsynced_velocities() if self.started else []))
+
+    # Velocities, as [n, 6]: linear, then angular, both in the world
+
+    def velocities(self, rows: Ints) -> Floats:
+        result = self._fitted()[rows]
+        if (is_dynamic := self.are_dynamic(rows)).any():
+            result[is_dynamic] = self.physics.velocities(rows[is_dynamic].tolist())
+        return result
+
+    def set_velocities(self, rows: Ints, velocities: Floats) -> None:
+        if (is_dynamic := self.are_dynamic(rows)).any():
+            self.physics.set_velocities(rows[is_dynamic].tolist(), velocities[is_dynamic])
+        if not is_dynamic.all():
+            self._fitted()[rows[~is_dynamic]] = velocities[~is_dynamic]
+            self._drifting = None
+
+    def take_velocities(self, rows: Ints) -> Floats:
+        """Stop the rows that are not dynamic, and return what they had."""
+        velocities = np.zeros((len(rows), 6), np.float32)
+        if len(self._velocities) and (velocities := self._fitted()[rows]).any():
+            self._velocities[rows], self._drifting = 0, None
+        return velocities
+
+    def are_dynamic(self, rows: Ints) -> np.ndarray:
+        """A part of a dynamic body is not."""
+        flags = self._bodies.kinds[rows] == KIND_CODES["dynamic"]
+        flags[flags] = [self._bodies[row].kind is not None for row in rows[flags].tolist()]
+        return np.asarray(flags)
+
+    # Joints and vehicles
+
+    def add_constraint(self, handle: Joint | Vehicle) -> None:
+        self.constraints[handle.state] = handle
+        if not self._is_suspended:
+            self.physics.set_constraint(handle.state)
+
+    def remove_constraint(self, state: JointState | VehicleState) -> None:
+        del self.constraints[state]
+        if not self._is_suspended:
+            self.physics.remove_constraint(state)
+
+    def release_constraints(self, rows: set[int]) -> None:
+        for state, handle in list(self.constraints.items()):
+            if not rows.isdisjoint(state.rows):
+                handle.release()
+
+    def _fitted(self) -> Floats:
+        if len(self._velocities) < self._hierarchy.capacity:
+            self._velocities = grown(self._velocities, self._hierarchy.capacity)
+        return self._velocities
+
+    def _drifting_rows(self) -> Ints:
+        if self._drifting is None:
+            self._drifting = np.unique(np.flatnonzero(self._velocities) // 6)
+        return self._drifting
+
+    def _drift(self, dt: float) -> None:
+        if not len(rows := self._drifting_rows()):
+            return
+        hierarchy, moves = self._hierarchy, self._velocities[rows] * np.float32(dt)
+        # Each moves within its parent, so that a child that spins is still carried along.
+        for index in np.flatnonzero(hierarchy.parents[rows] >= 0).tolist():
+            moves[index] = hierarchy.in_parent_space(int(rows[index]), moves[index].tolist())
+        hierarchy.positions[rows] += moves[:, :3]
+        if moves[:, 3:].any():
+            hierarchy.rotations[rows] = _turned(hierarchy.rotations[rows], moves[:, 3:])
+        hierarchy.touch(rows)
+
+
+def _turned(rotations: Floats, turns: Floats) -> Floats:
+    """Turn each by an axis whose length is the angle. A rational tangent needs no sine, which differs by processor."""
+    halves = turns.astype(np.float64) / 2
+    squares = (halves * halves).sum(axis=1, keepdims=True)
+    axis, w = halves * (105 - 10 * squares), 105 - 45 * squares + squares * squares
+    vector, scalar = rotations[:, :3], rotations[:, 3:]
+    parts = w * vector + scalar * axis + np.cross(axis, vector), w * scalar - (axis * vector).sum(axis=1, keepdims=True)
+    return unit(np.hstack(parts), (0, 0, 0, 1))

@@ -1,0 +1,79 @@
+"""Who each row is: its serial number, its name, and the handle that the game holds."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from engine.base.arrays import Ints
+from engine.world.hierarchy import Hierarchy
+from engine.world.rows import Rows, as_list, grown
+
+if TYPE_CHECKING:
+    from engine.managers.world.entity import Entity
+
+
+class Registry:
+    def __init__(self, hierarchy: Hierarchy) -> None:
+        self.serials = np.zeros(0, np.int64)
+        """They rise in the order of spawning and are never used twice, as rows are. A free row has 0."""
+        self.last_serial = 0
+        self.keys = np.zeros(0, np.int64)
+        """Like serials, but a snapshot keeps them. A model's nodes have 0."""
+        self.last_key = 0
+        self.is_listed = np.zeros(0, np.bool_)
+        """Whether a row is the game's to iterate over and to save, and not a manager's."""
+        self.handles: list[Entity | None] = []
+        """A group's members and a model's nodes get theirs when they are first asked for."""
+        self.characters: dict[int, Any] = {}
+        self.removals = 0
+        self._names: dict[int, str] = {}
+        self._named: dict[str, dict[int, None]] = {}
+        hierarchy.grew.subscribe(self._grow)
+
+    def add(self, rows: Rows, *, has_key: bool = True) -> None:
+        count, numbers = (1, 1) if isinstance(rows, int) else (len(rows), np.arange(1, len(rows) + 1))
+        self.serials[rows], self.is_listed[rows] = self.last_serial + numbers, True
+        self.last_serial += count
+        if has_key:
+            self.keys[rows] = self.last_key + numbers
+            self.last_key += count
+
+    def remove(self, rows: Ints) -> None:
+        self.serials[rows], self.keys[rows], self.is_listed[rows] = 0, 0, False
+        self.removals += 1
+        for row in rows.tolist():
+            self.handles[row] = None
+            self.characters.pop(row, None)
+            if row in self._names:
+                self.rename(row, "")
+
+    def listed(self) -> Ints:
+        """In the order of spawning."""
+        rows = np.flatnonzero(self.is_listed)
+        return rows[np.argsort(self.serials[rows])]
+
+    def name_of(self, row: int) -> str:
+        return self._names.get(row, "")
+
+    def rename(self, rows: Rows, name: str) -> None:
+        for row in as_list(rows):
+            if (old := self._names.pop(row, None)) is not None:
+                del self._named[old][row]
+                if not self._named[old]:
+                    del self._named[old]
+            if name:
+                self._names[row] = name
+                self._named.setdefault(name, {})[row] = None
+
+    def named(self, name: str) -> list[int]:
+        return list(self._named.get(name, ()))
+
+    def names(self) -> list[str]:
+        return list(self._named)
+
+    def _grow(self, capacity: int) -> None:
+        self.serials, self.keys = grown(self.serials, capacity), grown(self.keys, capacity)
+        self.is_listed = grown(self.is_listed, capacity)
+        self.handles += [None] * (capacity - len(self.handles))

@@ -1,0 +1,311 @@
+"""The transform hierarchy: a row for each entity, with its local transform and its world matrix.
+
+Writers mark rows as touched. The next reader updates the subtrees of those rows only, so what is at rest costs nothing.
+A pose is a world position and rotation, as [x, y, z, qx, qy, qz, qw].
+"""
+
+from __future__ import annotations
+
+from array import array
+from typing import Any
+from weakref import WeakSet
+
+import numpy as np
+from numpy.typing import NDArray
+from pyglm import glm
+
+from engine.base.arrays import Floats, Ints
+from engine.base.lifetime import Signal
+from engine.world import hierarchy_kernels as kernels
+from engine.world.hierarchy_kernels import CUT_AT, FIRST_CHILD, NEXT, PARENT
+from engine.world.rows import NO_ROWS, Rows, grown
+
+_IDENTITY = (0, 0, 0, 1)
+
+
+class Hierarchy:
+    """A row keeps its number until it is removed. The arrays are replaced as they grow, so do not keep them."""
+
+    def __init__(self) -> None:
+        self.size = 0
+        """All rows in use lie below this."""
+        self.positions: Floats = np.zeros((0, 3), np.float32)
+        self.rotations: Floats = np.zeros((0, 4), np.float32)
+        self.scales: Floats = np.zeros((0, 3), np.float32)
+        self.coordinates: Any = None
+        """`positions` as one flat view, which Python indexes several times faster than an array."""
+        self.touched = array("q")
+        """The rows whose local transform was written since the last update."""
+        self.grew: Signal[[int]] = Signal()
+        """Gives the new capacity, so that other tables with the same rows can follow."""
+        self._matrices: Floats = np.zeros((0, 12), np.float32)
+        self._previous: Floats = np.zeros((0, 12), np.float32)
+        self._links = np.zeros((0, 4), np.int32)
+        self._stamps = np.zeros((0, 2), np.int32)
+        self._dirty = np.zeros(0, np.bool_)
+        self._changed = np.zeros(0, np.bool_)
+        self._has_changes = False
+        self._watchers: WeakSet[MovedRows] = WeakSet()
+        self._free: list[int] = []
+        self._step = 2  # stamps start at 0, which must be neither this step nor the last
+
+    @property
+    def capacity(self) -> int:
+        return len(self.positions)
+
+    # Structure
+
+    def add(self) -> int:
+        """Return a new root with the identity transform."""
+        row = self._free.pop() if self._free else self._extend(1)
+        self.teleported(row)
+        return row
+
+    def add_many(self, count: int) -> Ints:
+        reused = [self._free.pop() for _ in range(min(count, len(self._free)))]
+        first = self._extend(count - len(reused))
+        rows = np.concatenate([np.array(reused, np.intp), np.arange(first, self.size)])
+        self.teleported(rows)
+        return rows
+
+    def remove(self, rows: Ints) -> None:
+        """`rows` must be whole subtrees."""
+        self.attach(rows, -1)
+        self.positions[rows], self.rotations[rows], self.scales[rows] = 0, _IDENTITY, 1
+        self._free += rows[::-1].tolist()
+
+    def attach(self, rows: Rows, parents: Rows) -> None:
+        """Give rows one parent, or one each; -1 for none. The caller rules out cycles."""
+        kernels.attach(np.atleast_1d(rows), np.atleast_1d(parents), self._links)
+        self.touch(rows)
+
+    @property
+    def parents(self) -> NDArray[np.int32]:
+        return self._links[:, PARENT]
+
+    def parent(self, row: int) -> int:
+        return int(self._links.item(row, PARENT))
+
+    def lineage(self, row: int) -> list[int]:
+        """The row, then its ancestors from the nearest."""
+        rows = []
+        while row >= 0:
+            rows.append(row)
+            row = self.parent(row)
+        return rows
+
+    def children(self, row: int) -> list[int]:
+        """In the order in which they were attached."""
+        rows, child = [], self._links.item(row, FIRST_CHILD)
+        while child >= 0:
+            rows.append(child)
+            child = self._links.item(child, NEXT)
+        return rows[::-1]
+
+    def subtrees(self, rows: Rows) -> Ints:
+        """The rows and all their descendants, each once, in rising order."""
+        if isinstance(rows, int) and self._links.item(rows, FIRST_CHILD) < 0:
+            return np.array([rows])
+        roots = np.atleast_1d(rows)
+        if self._links[roots, FIRST_CHILD].max(initial=-1) < 0:
+            return np.sort(roots)
+        found = np.zeros(self.size, np.bool_)
+        kernels.mark_subtrees(roots, self._links, found)
+        return np.flatnonzero(found)
+
+    # Changes
+
+    def touch(self, rows: Rows) -> None:
+        """Call this after writing to `positions`, `rotations` or `scales`."""
+        if isinstance(rows, int):
+            self.touched.append(rows)
+        else:
+            self.touched.frombytes(rows.astype(np.int64, copy=False).tobytes())
+
+    def teleported(self, rows: Rows) -> None:
+        """This step's move of these subtrees is a jump, which is neither interpolated nor swept."""
+        self._stamps[rows, CUT_AT] = self._step
+        self.touch(rows)
+
+    def were_teleported(self, rows: Ints) -> NDArray[np.bool_]:
+        return np.asarray(self._stamps[rows, CUT_AT] == self._step)
+
+    def update(self) -> None:
+        if self.touched:
+            rows, self.touched = np.frombuffer(self.touched, np.int64), array("q")
+            local = self.positions, self.rotations, self.scales
+            history = self._previous, self._stamps, self._step
+            kernels.update(rows, *local, self._links, self._dirty, self._matrices, *history, self._changed)
+            self._has_changes = True
+
+    def end_step(self) -> None:
+        self.update()
+        self._step += 1
+
+    def watch(self) -> MovedRows:
+        """Every row counts as moved at first."""
+        self._watchers.add(watcher := MovedRows(self))
+        return watcher
+
+    def notify_watchers(self) -> None:
+        if self.touched:
+            self.update()
+        if self._has_changes:
+            changed, self._has_changes = self._changed[: self.size], False
+            for watcher in self._watchers:
+                watcher.mark(changed)
+            changed[:] = False
+
+    # World space, in batches
+
+    @property
+    def matrices(self) -> Floats:
+        """[rows, 3, 4], from each row's space to the world's."""
+        self.update()
+        return self._matrices.reshape(-1, 3, 4)
+
+    @property
+    def history(self) -> tuple[object, ...]:
+        """The arguments from which a kernel makes a `History`."""
+        self.update()
+        return self._matrices, self._previous, self._stamps, self._step - 1
+
+    def poses(self, rows: Ints) -> Floats:
+        poses = np.hstack([self.matrices[rows, :, 3], self.rotations[rows]])
+        for index in np.flatnonzero(self.parents[rows] >= 0).tolist():
+            poses[index, 3:] = xyzw(self.world_rotation(int(rows[index])))
+        return poses
+
+    def stretches(self, rows: Ints, poses: Floats) -> Floats:
+        """[n, 3, 3]: what the world matrices do besides their poses, which is to scale, mirror and shear."""
+        stretches = self.scales[rows][:, :, None] * np.eye(3, dtype=np.float32)
+        for index in np.flatnonzero(self.parents[rows] >= 0).tolist():
+            unturn = glm.mat3_cast(glm.conjugate(quaternion(poses[index, 3:].tolist())))
+            stretches[index] = np.array(unturn * glm.mat3(self.matrix(int(rows[index]))))
+        return stretches
+
+    def set_poses(self, rows: Ints, poses: Floats) -> None:
+        is_root = self.parents[rows] < 0
+        roots, placed = (rows, poses) if is_root.all() else (rows[is_root], poses[is_root])
+        self.positions[roots], self.rotations[roots] = placed[:, :3], placed[:, 3:]
+        self.touch(roots)
+        children = zip(rows[~is_root].tolist(), poses[~is_root].tolist(), strict=True)
+        for row, pose in sorted(children, key=lambda child: len(self.lineage(child[0]))):
+            self.set_world_position(row, glm.vec3(*pose[:3]))
+            self.set_world_rotation(row, quaternion(pose[3:]))
+
+    # World space, one row
+
+    def matrix(self, row: int) -> glm.mat4:
+        return as_mat4(self.matrices[row])
+
+    def interpolated(self, row: int, alpha: float) -> Floats:
+        """The [4, 4] matrix `alpha` of the way through the last step."""
+        matrix = np.eye(4, dtype=np.float32)
+        kernels.interpolate(row, float(alpha), matrix, *self.history)
+        return matrix
+
+    def pose(self, row: int) -> tuple[float, ...]:
+        return *self.matrices[row, :, 3].tolist(), *xyzw(self.world_rotation(row))
+
+    def world_rotation(self, row: int) -> glm.quat:
+        return self._frame(row)[0]
+
+    def to_local(self, row: int, point: glm.vec3) -> glm.vec3:
+        """Not finite if the row is scaled to nothing."""
+        local = glm.dvec4(glm.affineInverse(glm.dmat4(self.matrix(row))) * glm.dvec4(point.x, point.y, point.z, 1))
+        return glm.vec3(local.x, local.y, local.z)
+
+    def set_world_position(self, row: int, position: glm.vec3) -> None:
+        """Under a parent that is scaled to nothing no position will do, and the row stays."""
+        if (parent := self.parent(row)) >= 0:
+            position = self.to_local(parent, position)
+        if glm.length(position) < float("inf"):
+            self.positions[row] = position.to_list()
+            self.touched.append(row)
+
+    def set_world_rotation(self, row: int, rotation: glm.quat) -> None:
+        above, signs = self._frame(self.parent(row))
+        self.rotations[row] = xyzw(glm.normalize(_mirrored(glm.conjugate(above) * rotation, signs)))
+        self.touched.append(row)
+
+    def in_parent_space(self, row: int, twist: list[float]) -> list[float]:
+        """Take a displacement and a turn's axis from the world's space to that of a row's parent."""
+        parent = self.parent(row)
+        above, signs = self._frame(parent)
+        shift = glm.inverse(glm.mat3(self.matrix(parent))) * glm.vec3(*twist[:3])
+        turn = glm.conjugate(above) * glm.vec3(*twist[3:]) * signs * (signs.x * signs.y * signs.z)
+        return [*(shift if glm.length(shift) < float("inf") else glm.vec3()), *turn]
+
+    def _frame(self, row: int) -> tuple[glm.quat, glm.vec3]:
+        """A row's world rotation, and -1 for each of its axes that is mirrored."""
+        rotation, signs = glm.quat(), glm.vec3(1)
+        for each in reversed(self.lineage(row)):
+            rotation = rotation * _mirrored(quaternion(self.rotations[each].tolist()), signs)
+            signs = signs * glm.vec3(*[-1 if scale < 0 else 1 for scale in self.scales[each].tolist()])
+        return rotation, signs
+
+    def _extend(self, count: int) -> int:
+        first, self.size = self.size, self.size + count
+        if self.size > self.capacity:
+            capacity = self.size + self.size // 8 + 64
+            self.positions = grown(self.positions, capacity)
+            self.rotations = grown(self.rotations, capacity, _IDENTITY)
+            self.scales = grown(self.scales, capacity, 1)
+            self._matrices, self._previous = grown(self._matrices, capacity), grown(self._previous, capacity)
+            self._links, self._stamps = grown(self._links, capacity, -1), grown(self._stamps, capacity)
+            self._dirty, self._changed = grown(self._dirty, capacity), grown(self._changed, capacity)
+            self.coordinates = self.positions.reshape(-1).data
+            self.grew.emit(capacity)
+        return first
+
+
+class MovedRows:
+    """One reader's record of the rows that were added, moved or removed."""
+
+    def __init__(self, hierarchy: Hierarchy) -> None:
+        self._hierarchy = hierarchy
+        self._flags = np.ones(hierarchy.size, np.bool_)
+        self._any = True
+
+    def mark(self, changed: NDArray[np.bool_]) -> None:
+        self._fit()[: len(changed)] |= changed
+
+    def mark_rows(self, rows: Rows) -> None:
+        self._fit()[rows] = True
+
+    def take(self, among: NDArray[np.bool_] | None = None) -> Ints:
+        """Return them in rising order, and forget them. `among` has a flag for each row."""
+        self._hierarchy.notify_watchers()
+        if not self._any:
+            return NO_ROWS
+        rows = np.flatnonzero(self._flags if among is None else self._flags & among[: len(self._flags)])
+        self._flags[:], self._any = False, False
+        return rows
+
+    def _fit(self) -> NDArray[np.bool_]:
+        if len(self._flags) < self._hierarchy.capacity:
+            self._flags = grown(self._flags, self._hierarchy.capacity)
+        self._any = True
+        return self._flags
+
+
+def quaternion(parts: list[float]) -> glm.quat:
+    """From x, y, z, w. pyglm's constructor takes w first."""
+    return glm.quat(parts[3], parts[0], parts[1], parts[2])
+
+
+def xyzw(rotation: glm.quat | glm.dquat) -> tuple[float, float, float, float]:
+    return rotation.x, rotation.y, rotation.z, rotation.w
+
+
+def as_mat4(matrix: Floats) -> glm.mat4:
+    """From [3, 4] or [4, 4]."""
+    right, up, forward, origin = matrix[:3].T.tolist()
+    return glm.mat4(*[*right, 0, *up, 0, *forward, 0, *origin, 1])
+
+
+def _mirrored(rotation: glm.quat, signs: glm.vec3) -> glm.quat:
+    """The rotation as it looks in a mirror. Its axis is a pseudovector."""
+    x, y, z = signs * (signs.x * signs.y * signs.z)
+    return glm.quat(rotation.w, rotation.x * x, rotation.y * y, rotation.z * z)

@@ -1,0 +1,272 @@
+"""Keeps Rapier's bodies and colliders equal to what `Bodies` and the hierarchy say."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+
+import numpy as np
+import rapier3d as rp
+
+from engine.base.arrays import Floats, Ints
+from engine.base.errors import EngineError
+from engine.base.lifetime import Signal
+from engine.world.bodies import MOST_LAYERS, Blocks, Bodies, Body
+from engine.world.physics.shapes import Shape, ShapeCache, isometry, unit_mass_properties
+from engine.world.rows import grown
+from engine.world.solids import FARTHEST, Ground
+
+GROUND_SINK = 0.002
+"""Bodies meet the ground this much lower than casts do, so that a floor laid flush with it bears them alone."""
+
+_TYPES = {
+    "static": rp.RigidBodyType.FIXED,
+    "kinematic": rp.RigidBodyType.KINEMATIC_POSITION_BASED,
+    "dynamic": rp.RigidBodyType.DYNAMIC,
+    "trigger": rp.RigidBodyType.KINEMATIC_POSITION_BASED,
+}
+_LOCKS = {
+    "x": rp.LockedAxes.TRANSLATION_LOCKED_X,
+    "y": rp.LockedAxes.TRANSLATION_LOCKED_Y,
+    "z": rp.LockedAxes.TRANSLATION_LOCKED_Z,
+    "pitch": rp.LockedAxes.ROTATION_LOCKED_X,
+    "yaw": rp.LockedAxes.ROTATION_LOCKED_Y,
+    "roll": rp.LockedAxes.ROTATION_LOCKED_Z,
+}
+_WITH_DYNAMIC = rp.ActiveCollisionTypes.default_types()
+_WITH_MOVING = _WITH_DYNAMIC | rp.ActiveCollisionTypes.KINEMATIC_KINEMATIC
+_WITH_ALL = _WITH_MOVING | rp.ActiveCollisionTypes.KINEMATIC_FIXED
+_QUERY_BITS = Blocks.WALKING | Blocks.RAYS | Blocks.CAMERA | Blocks.BODIES
+
+
+@dataclass(eq=False, slots=True)
+class Part:
+    """One collider. `offset` is its pose in its body's space."""
+
+    row: int
+    owner: MirroredBody
+    shape: Shape
+    offset: rp.Isometry3
+    handle: rp.ColliderHandle
+
+
+@dataclass(eq=False, slots=True)
+class MirroredBody:
+    row: int
+    kind: str
+    handle: rp.RigidBodyHandle
+    native: rp.RigidBody
+    parts: list[Part] = field(default_factory=list)
+
+
+class Mirror:
+    def __init__(self, bodies: Bodies, shapes: ShapeCache) -> None:
+        self.world = rp.PhysicsWorld()
+        self.bodies: dict[int, MirroredBody] = {}
+        self.parts: dict[int, Part] = {}
+        """By row."""
+        self.colliders: dict[rp.ColliderHandle, Part] = {}
+        self.triggers: set[int] = set()
+        self.departures: dict[int, rp.Isometry3] = {}
+        """Where the kinematic bodies that have moved in this step began it. Casts see them at their destinations."""
+        self.is_tree_stale = False
+        self.bodies_version = 0
+        """Incremented when a body comes or goes."""
+        self.rows_by_index = np.zeros(0, np.intp)
+        """The row of each of Rapier's bodies, by its handle's index."""
+        self.is_dynamic = np.zeros(0, np.bool_)
+        self.thicknesses: Floats = np.zeros(0, np.float32)
+        """By row: that of a body's thinnest part."""
+        self.dropping: Signal[[MirroredBody]] = Signal()
+        self._described, self._hierarchy, self._shapes = bodies, bodies.hierarchy, shapes
+        self._moved = bodies.hierarchy.watch()
+        self._stretches: Floats = np.zeros((0, 3, 3), np.float32)
+        self._outdated: dict[int, None] = {}  # the bodies whose colliders must be made again
+        bodies.edited = dict.fromkeys(bodies.rows())
+
+    def release(self) -> None:
+        """Rapier's memory goes now, and not when Python next collects cycles."""
+        self.world.clear()
+        for table in (self.bodies, self.parts, self.colliders):
+            table.clear()
+
+    def take_moved(self) -> Ints:
+        return self._moved.take(self._described.present)
+
+    def sync(self, *, may_jump: bool = True) -> None:
+        if len(moved := self.take_moved()) or self._described.edited or self._outdated:
+            self.follow(moved, may_jump=may_jump)
+
+    def follow(self, moved: Ints, *, may_jump: bool = True) -> None:
+        """Apply all edits, and the moves of these rows."""
+        edited, self._described.edited = self._described.edited, {}
+        if len(self._stretches) < self._hierarchy.capacity:
+            self._stretches = grown(self._stretches, self._hierarchy.capacity)
+            self.is_dynamic = grown(self.is_dynamic, self._hierarchy.capacity)
+            self.thicknesses = grown(self.thicknesses, self._hierarchy.capacity)
+        poses = self._measure(moved, edited)
+        for row in edited:
+            self._apply_edit(row)
+        jumps = (self._hierarchy.were_teleported(moved) & may_jump).tolist()
+        for row, pose, jumped in zip(moved.tolist(), poses.tolist(), jumps, strict=True):
+            if row in self.bodies:
+                self._move(self.bodies[row], isometry(pose), jumped)
+        self._rebuild_outdated()
+        for row, pose in zip(moved.tolist(), poses.tolist(), strict=True):
+            if row not in self.bodies and row in self.parts:
+                self._move_part(self.parts[row], isometry(pose))
+        self.is_tree_stale = True
+
+    def remove(self, rows: list[int]) -> None:
+        for row in rows:
+            if row in self.parts:
+                self._outdated[self.parts[row].owner.row] = None
+                self._drop_part(self.parts[row])
+            if row in self.bodies:
+                self._drop(self.bodies[row])
+
+    def _measure(self, rows: Ints, edited: dict[int, None]) -> Floats:
+        """Return the rows' poses, and count a row whose scale has changed as edited."""
+        poses = self._hierarchy.poses(rows)
+        stretches = self._hierarchy.stretches(rows, poses)
+        if not max(np.abs(poses).max(initial=0), np.abs(stretches).max(initial=0)) < FARTHEST:
+            raise EngineError(f"with its parents' scales, a body is over {FARTHEST:g} m large or far away")
+        sizes = np.abs(stretches).max(axis=(1, 2))
+        differs = np.abs(stretches - self._stretches[rows]).max(axis=(1, 2)) > 1e-4 * sizes  # more than rounding
+        self._stretches[rows[differs]] = stretches[differs]
+        edited.update(dict.fromkeys(rows[differs].tolist()))
+        return poses
+
+    def _apply_edit(self, row: int) -> None:
+        described = self._described
+        if row in self.parts:
+            self._outdated[self.parts[row].owner.row] = None
+        owner = described.owner(row) if described.present[row] else None
+        if owner != row and row in self.bodies:
+            self._drop(self.bodies[row])
+        if owner is not None:
+            self._outdated[owner] = None
+        if owner == row:
+            self._configure(self.bodies.get(row) or self._add(row), described[row])
+
+    def _add(self, row: int) -> MirroredBody:
+        handle = self.world.add_body(rp.RigidBody.fixed().position(self._pose(row)))
+        body = self.bodies[row] = MirroredBody(row, "static", handle, self.world.rigid_bodies[handle])
+        if handle.index >= len(self.rows_by_index):
+            self.rows_by_index = grown(self.rows_by_index, 2 * handle.index + 64)
+        self.rows_by_index[handle.index] = row
+        self.bodies_version += 1
+        return body
+
+    def _configure(self, body: MirroredBody, described: Body) -> None:
+        native, kind = body.native, described.kind or "static"
+        if kind != body.kind:
+            body.kind, native.body_type = kind, _TYPES[kind]
+            self.is_dynamic[body.row] = kind == "dynamic"
+            self.departures.pop(body.row, None)
+            (self.triggers.add if kind == "trigger" else self.triggers.discard)(body.row)
+        if kind == "dynamic":
+            native.linear_damping, native.angular_damping = described.damping, described.angular_damping
+            native.gravity_scale = described.gravity_scale
+            native.locked_axes = rp.LockedAxes(sum(_LOCKS[axis].bits for axis in described.locked))
+            native.activation = (
+                rp.RigidBodyActivation.active() if described.can_sleep else rp.RigidBodyActivation.cannot_sleep()
+            )
+            native.wake_up()
+
+    def _move(self, body: MirroredBody, pose: rp.Isometry3, jumped: bool) -> None:
+        if jumped:
+            self.departures.pop(body.row, None)
+        elif body.kind in ("kinematic", "trigger") and body.row not in self.departures:
+            self.departures[body.row] = body.native.position
+        body.native.position = pose
+
+    def _move_part(self, part: Part, pose: rp.Isometry3) -> None:
+        part.offset = part.owner.native.position.inverse() * pose * part.shape.offset
+        self.world.colliders[part.handle].position_wrt_parent = part.offset
+
+    def _rebuild_outdated(self) -> None:
+        outdated = [self.bodies[row] for row in self._outdated if row in self.bodies]
+        self._outdated = {}
+        for body in outdated:
+            for part in list(body.parts):
+                self._drop_part(part)
+        for body in outdated:
+            self._add_parts(body)
+
+    def _add_parts(self, body: MirroredBody) -> None:
+        described, own = self._described, self._described[body.row]
+        rows = self._hierarchy.subtrees(body.row).tolist() if self._hierarchy.children(body.row) else [body.row]
+        shapes = {
+            row: self._shapes.get(solid, self._stretches[row])
+            for row in rows
+            if (solid := described[row].solid) and described.owner(row) == body.row
+        }
+        self.thicknesses[body.row] = min((shape.thickness for shape in shapes.values()), default=FARTHEST)
+        builders = {row: self._collider(row, shape, body) for row, shape in shapes.items()}
+        if body.kind == "dynamic":  # the mass is shared out by volume
+            units = {row: unit_mass_properties(shape) for row, shape in shapes.items()}
+            volume = sum(unit.mass for unit in units.values())
+            for row, unit in units.items():
+                builders[row] = builders[row].mass_properties(_denser(unit, own.mass / volume))
+            body.native.set_additional_mass(0.0 if shapes else own.mass)
+        for row, shape in shapes.items():
+            offset = shape.offset
+            if row != body.row:
+                offset = body.native.position.inverse() * self._pose(row) * offset
+            handle = self.world.add_collider(builders[row].position(offset), body.handle)
+            part = self.parts[row] = self.colliders[handle] = Part(row, body, shape, offset, handle)
+            body.parts.append(part)
+        if body.kind == "dynamic":
+            body.native.recompute_mass_properties_from_colliders(self.world.colliders)
+
+    def _collider(self, row: int, shape: Shape, body: MirroredBody) -> rp.ColliderBuilder:
+        described, own = self._described[row], self._described[body.row]
+        if row != body.row:
+            described = described.as_part_of(own)
+        mask = self._described.layers[described.layer] if described.blocks & Blocks.BODIES else 0
+        groups = interaction_groups(
+            self._described.bit_of(described.layer), mask | int(described.blocks & _QUERY_BITS) << MOST_LAYERS
+        )
+        listens = own.has_listeners or described.has_listeners
+        types = _WITH_MOVING if body.kind == "trigger" else _WITH_ALL if listens else _WITH_DYNAMIC
+        return rp.Collider.new(
+            shape.native,
+            density=0.0,
+            sensor=body.kind == "trigger",
+            friction=described.friction,
+            friction_combine_rule=rp.CoefficientCombineRule.GEOMETRIC_MEAN,
+            restitution=described.bounce,
+            restitution_combine_rule=rp.CoefficientCombineRule.MAX,
+            collision_groups=groups,
+            active_events=rp.ActiveEvents.COLLISION_EVENTS,
+            active_collision_types=types,
+            contact_skin=-GROUND_SINK if isinstance(shape.solid, Ground) else 0.0,
+        )
+
+    def _drop_part(self, part: Part) -> None:
+        self.world.remove_collider(part.handle)
+        part.owner.parts.remove(part)
+        del self.parts[part.row], self.colliders[part.handle]
+
+    def _drop(self, body: MirroredBody) -> None:
+        self.dropping.emit(body)
+        for part in list(body.parts):
+            self._drop_part(part)
+        self.world.remove_body(body.handle)
+        del self.bodies[body.row]
+        self.is_dynamic[body.row] = False
+        self.bodies_version += 1
+        self.triggers.discard(body.row)
+        self.departures.pop(body.row, None)
+
+    def _pose(self, row: int) -> rp.Isometry3:
+        return isometry(self._hierarchy.pose(row))
+
+
+def interaction_groups(memberships: int, accepted: int) -> rp.InteractionGroups:
+    return rp.InteractionGroups(rp.Group(memberships), rp.Group(accepted))
+
+
+def _denser(unit: rp.MassProperties, density: float) -> rp.MassProperties:
+    inertia = unit.principal_inertia * density
+    return rp.MassProperties(unit.local_com, unit.mass * density, inertia, unit.principal_inertia_local_frame)
