@@ -23,6 +23,7 @@ from engine.managers.time import TimeMgr
 from engine.managers.world import Contact, Entity, EntityGroup, Joint, Light, RayHits, Touch, Vehicle, World
 from engine.render.basic_effect import BasicEffect, DirectionalLight, Fog, PointLight, SpotLight
 from engine.render.crowds import Scenery
+from engine.render.custom_pass import PassInfo
 from engine.render.draw_list import DrawList
 from engine.render.emitter import Emitter
 from engine.render.environment import Environment
@@ -30,6 +31,7 @@ from engine.render.landscape import Grass, Terrain, TerrainLayer, Water
 from engine.render.material import Material
 from engine.render.sprite_batch import SpriteBatch
 from engine.render.sprites import Anchor, Font, Rect, SpriteList
+from engine.render.target import RenderTarget
 from engine.render.ui import (
     Button,
     Choice,
@@ -105,6 +107,7 @@ __all__ = [
     "Owner",
     "Painter",
     "Panel",
+    "PassInfo",
     "PauseScreen",
     "Played",
     "PointLight",
@@ -114,6 +117,7 @@ __all__ = [
     "RayHit",
     "RayHits",
     "Rect",
+    "RenderTarget",
     "ReplayError",
     "Rig",
     "RowOf",

@@ -10,6 +10,11 @@ from tests.processes import ROOT, python
 PUBLIC_MODULES = ["engine", "engine.d3d", "engine.shader", "engine.testing"]
 KEPT_HLSL = """
 #include "emberframe.hlsli"
+float4 Read(float2 uv) { return mul(ViewProjection, float4(ReadPosition(uv) + ReadNormal(uv), ReadDepth(uv))); }
+float4 Earlier(float2 uv) { return ReadOriginal(uv) + ReadPrevious(uv); }
+#if !TERRAIN
+float3x4 World(Vertex vertex) { return WorldMatrix(vertex); }
+#endif
 
 Pixel MovedVS(Vertex vertex)
 {

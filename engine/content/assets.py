@@ -8,7 +8,7 @@ from weakref import finalize
 
 from engine.base.arguments import check_type
 from engine.base.errors import FreedError
-from engine.base.internal import Internal
+from engine.base.internal import Internal, internal
 from engine.base.lifetime import Subscription
 
 T = TypeVar("T")
@@ -75,11 +75,16 @@ class Asset(Generic[T]):
     @property
     def value(self) -> T:
         """The content. If it is still loading in the background, this waits for it."""
+        self.check_alive()
+        return self.key.value
+
+    @internal
+    def check_alive(self) -> None:
+        """Refuse a released handle, and wait for a background load."""
         if not self.alive:
             raise FreedError(f"the asset {self.name!r} was released and cannot be used any more")
         if not self.key.version:
             self.key.wait()
-        return self.key.value
 
     @property
     def version(self) -> int:

@@ -11,7 +11,7 @@ from engine.base.arrays import Floats
 from engine.base.internal import Internal
 from engine.content.assets import Asset, check_handle
 from engine.render.arrays import WHITE, colors_of, one_or_each, points
-from engine.render.material import Material, material_or_default
+from engine.render.material import Material, Shadow, check_shadow, material_or_default
 
 if TYPE_CHECKING:
     from engine.content.model import Model
@@ -29,7 +29,7 @@ class CrowdItem(NamedTuple):
     tints: Floats
     flashes: Floats
     material: Material
-    shadow: bool
+    shadow: Shadow
 
     @staticmethod
     def of(
@@ -42,7 +42,7 @@ class CrowdItem(NamedTuple):
         tints: ArrayLike,
         flashes: ArrayLike,
         material: Material | None,
-        shadow: bool,
+        shadow: Shadow,
     ) -> CrowdItem | None:
         """Validate the arguments. An empty crowd is `None`."""
         check_handle(asset, "model")
@@ -64,7 +64,7 @@ class CrowdItem(NamedTuple):
             colors_of(tints, count, "tints"),
             one_or_each(flashes, (count,), "flashes"),
             material_or_default(material),
-            shadow,
+            check_shadow(shadow),
         )
 
 
@@ -86,7 +86,7 @@ class Scenery:
         scales: ArrayLike = 1.0,
         tints: ArrayLike = WHITE,
         material: Material | None = None,
-        shadow: bool = True,
+        shadow: Shadow = True,
     ) -> None:
         """Takes what `DrawList.crowd` does, and copies the arrays."""
         positions, facings, scales, tints = (np.array(each, np.float32) for each in (positions, facings, scales, tints))

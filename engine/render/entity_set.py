@@ -14,7 +14,7 @@ from engine.world.rows import grown
 if TYPE_CHECKING:
     from engine.content.assets import Asset
     from engine.content.model import Model
-    from engine.render.material import Material
+    from engine.render.material import Material, Shadow
 
 
 class DrawStyle(NamedTuple):
@@ -22,7 +22,7 @@ class DrawStyle(NamedTuple):
 
     asset: Asset[Model]
     material: Material
-    shadow: bool
+    shadow: Shadow
     is_static: bool
     """Whether they seldom move, so that their shadows are worth caching."""
 

@@ -18,8 +18,6 @@ class Preset:
     """Whether the shadows of static scenery are cached between frames. That needs a single cascade."""
     smallest_caster: float
     """A model whose radius is under this fraction of its distance casts no shadow."""
-    lights: int
-    """The most point lights in a frame; the nearest are kept."""
     vertex_lighting: bool
     """Whether matt surfaces lose their highlights, and are lit per vertex where their triangles are small."""
     detailed_terrain: bool
@@ -46,7 +44,6 @@ LOW = Preset(
     shadow_taps=1,
     caches_shadows=True,
     smallest_caster=0.03,
-    lights=8,
     vertex_lighting=True,
     detailed_terrain=False,
     model_error=1.5,
@@ -64,7 +61,6 @@ MEDIUM = Preset(
     shadow_taps=2,
     caches_shadows=False,
     smallest_caster=0.012,
-    lights=16,
     vertex_lighting=False,
     detailed_terrain=True,
     model_error=1.0,
@@ -82,7 +78,6 @@ HIGH = Preset(
     shadow_taps=3,
     caches_shadows=False,
     smallest_caster=0.0,
-    lights=32,
     vertex_lighting=False,
     detailed_terrain=True,
     model_error=0.5,
@@ -106,5 +101,5 @@ def choose_preset(quality: str, device: Device) -> Preset:
     return replace(
         preset,
         samples=min(preset.samples, features.max_sample_count),
-        shadow_size=min(preset.shadow_size, features.max_texture_size // len(preset.cascades)),
+        shadow_size=min(preset.shadow_size, features.max_texture_size // max(len(preset.cascades), 2)),
     )

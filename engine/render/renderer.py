@@ -1,4 +1,4 @@
-"""Draws a draw list into the back buffer, pass after pass."""
+"""Draws a draw list: the work that all views share, then each view, then the sprites."""
 
 from __future__ import annotations
 
@@ -6,25 +6,23 @@ from collections.abc import Callable
 from pathlib import Path
 from time import perf_counter
 
+from engine.base.errors import EngineError
 from engine.base.lifetime import mark_freed
-from engine.d3d import Address, Device, SwapChain
-from engine.render.draw_list import DrawList
+from engine.d3d import Address, Device, SwapChain, Texture2D
+from engine.render.custom_pass import PassInfo
+from engine.render.draw_list import CanvasItem, CustomItem, DrawList
 from engine.render.gpu.ownership import ResourceOwner
 from engine.render.gpu.textures import noise_pixels, sampler, upload_pixels
 from engine.render.passes.context import PassContext
 from engine.render.passes.environment_constants import EnvironmentConstants
 from engine.render.passes.frame import Frame
-from engine.render.passes.grass import draw_grass
-from engine.render.passes.lights import light_constants
+from engine.render.passes.lights import LightPass, light_defines
 from engine.render.passes.models import ModelPass
-from engine.render.passes.particles import ParticlePass
-from engine.render.passes.post import PostPass
-from engine.render.passes.shadows import ShadowPass
-from engine.render.passes.sky import draw_sky
-from engine.render.passes.terrain import draw_terrain
-from engine.render.passes.water import draw_water
+from engine.render.passes.pipeline import Pipelines
+from engine.render.passes.views import ViewPlanner
 from engine.render.quality import Preset, choose_preset
 from engine.render.sprite_batch import SpriteBatch
+from engine.render.sprites import SpriteList
 
 
 class Renderer(ResourceOwner):
@@ -37,14 +35,15 @@ class Renderer(ResourceOwner):
         self.quality = quality
         self.pass_seconds: dict[str, float] = {}
         """What each pass of the latest frame cost this thread."""
-        self._lap_began = 0.0
+        self.scale = 1.0
+        """The render scale: the screen's views are drawn at this times their size, and stretched."""
         self._swap_chain = swap_chain
         self._gpu = self.own(PassContext(device, find))
         self.shaders = self._gpu.shaders
         self._models = self.own(ModelPass(self._gpu))
-        self._shadows = self.own(ShadowPass(self._gpu, self._models))
-        self._particles = self.own(ParticlePass(self._gpu))
-        self._post = self.own(PostPass(self._gpu))
+        self._pipelines = self.own(Pipelines(self._gpu, self._models))
+        self._lights = self.own(LightPass(self._gpu, self._models))
+        self._planner = ViewPlanner()
         self._sprites: SpriteBatch | None = None
         self._environment: EnvironmentConstants | None = None
         self._cache_key: tuple[Preset, bool] | None = None
@@ -52,6 +51,7 @@ class Renderer(ResourceOwner):
         self.shaders.share("NoiseMap", self.own(upload_pixels(device, noise_pixels(), "noise", srgb=False, mips=False)))
         self.shaders.share("NoiseSampler", device.states.linear_wrap)
         self.shaders.share("ShadowSampler", device.states.shadow)
+        self.shaders.share("_PointSampler", device.states.point_clamp)
 
     @property
     def quality(self) -> str:
@@ -63,62 +63,75 @@ class Renderer(ResourceOwner):
         self._preset = choose_preset(quality, self.device)
 
     def render(self, draw: DrawList) -> None:
-        context, back_buffer = self.device.context, self._swap_chain.back_buffer
-        self._lap_began = perf_counter()
-        frame = Frame(draw, self._current_environment(draw), back_buffer.size)
-        self._gpu.cache.sweep()
-        self._gpu.models.sweep()
-        context.clear_state()
-        self.shaders.set_frame(frame.constants() | light_constants(frame))
-        self._models.gather(frame)
-        self._lap("gather")
-        if frame.derived.has_shadows and any(
-            (draw.models, draw.crowds, draw.sceneries, draw.terrains, draw.grasses, draw.waters)
-        ):
-            self._shadows.draw(frame)
-        self._lap("shadows")
-        scene = self._post.begin(frame, back_buffer)
-        self._draw_scene(frame)
-        self._lap("scene")
-        self._post.finish(frame, scene, back_buffer)
-        self._lap("post")
-        context.label = "sprites"
-        context.om_set_render_targets([back_buffer])
-        if self._sprites is None and len(draw.sprites):
-            self._sprites = self.own(SpriteBatch(self.device, self.shaders.stock("sprite.fx").effect))
-        if self._sprites is not None:
-            self._sprites.draw(draw.sprites, frame.size)
-        self._lap("sprites")
+        gpu, back_buffer, start = self._gpu, self._swap_chain.back_buffer, perf_counter()
+        self._refresh_cache(self._preset, draw.environment.srgb)
+        for cache in (gpu.cache, gpu.models, gpu.targets):
+            cache.sweep()
+        gpu.context.clear_state()
+        steps = self._planner.plan(draw, back_buffer.size, self._preset, self.scale, light_defines(draw, self._preset))
+        frames = [step for step in steps if isinstance(step, Frame)]
+        main = next(frame for frame in frames if frame.camera.target is None)
+        self.shaders.set_constants("Frame", {"Time": draw.time})
+        self._models.gather(main)
+        self._run_start_passes(main)
+        self.pass_seconds = {"gather": perf_counter() - start}
+
+        for step in steps:
+            if isinstance(step, CanvasItem):
+                self._draw_canvas(step, is_over_a_view=any(frame.camera.target is step.target for frame in frames))
+            elif target := step.camera.target:
+                self._draw_view(step, gpu.target(target).surface)
+                gpu.finish_target(target)
+            else:
+                self._draw_view(step, back_buffer)
+        self._pipelines.end_frame()
+        self._lights.atlas.end_frame()
+        start = perf_counter()
+        self._draw_sprites(draw.sprites, back_buffer)
+        self.pass_seconds["sprites"] = perf_counter() - start
 
     def release(self) -> None:
         super().release()
         mark_freed(self, "the renderer")
 
-    def _draw_scene(self, frame: Frame) -> None:
-        """What hides most goes first, so that the depth test spares the pixels behind it."""
-        gpu, draw = self._gpu, frame.draw
-        models = self._models.cull(frame)
-        self._models.draw_opaque(frame, models.near)
-        for grass in draw.grasses:
-            draw_grass(gpu, frame, grass)
-        for terrain, material in draw.terrains:
-            draw_terrain(gpu, frame, terrain, material)
-        gpu.flush_if_software()
-        self._models.draw_opaque(frame, models.far)
-        if frame.environment.sky:
-            draw_sky(gpu, frame)
-        for water in draw.waters:
-            draw_water(gpu, frame, water)
-        self._models.draw_translucent(frame, models)
-        self._particles.draw_particles(frame)
-        self._particles.draw_lines(frame)
+    def _run_start_passes(self, main: Frame) -> None:
+        for post in main.draw.posts:
+            if isinstance(post, CustomItem) and post.stage == "start":
+                self._set_environment(main.derived)
+                self._gpu.set_view(main)
+                PassInfo(self._gpu, main, None, None).run(post.callback)
 
-    def _current_environment(self, draw: DrawList) -> EnvironmentConstants:
-        if self._environment is None or not self._environment.follows(draw.environment, self._preset):
-            self._environment = EnvironmentConstants(draw.environment, self._preset)
-            self.shaders.set_frame(self._environment.constants)
-            self._refresh_cache(self._preset, draw.environment.srgb)
-        return self._environment
+    def _draw_view(self, frame: Frame, output: Texture2D) -> None:
+        self._set_environment(frame.derived)
+        start = perf_counter()
+        self._lights.prepare(frame)
+        self.pass_seconds["lights"] = self.pass_seconds.get("lights", 0.0) + perf_counter() - start
+        self._pipelines.draw(frame, output, self.pass_seconds)
+
+    def _set_environment(self, derived: EnvironmentConstants) -> None:
+        if derived is not self._environment:
+            self._environment = derived
+            self.shaders.set_constants("Frame", derived.constants)
+
+    def _draw_canvas(self, canvas: CanvasItem, *, is_over_a_view: bool) -> None:
+        if canvas.sprites.shows(canvas.target):
+            raise EngineError(f"the sprites on {canvas.target.name!r} show that same target; use a second RenderTarget")
+        surface = self._gpu.target(canvas.target).surface
+        if not is_over_a_view:
+            self._gpu.context.clear_render_target_view(surface, (0, 0, 0, 0))
+        self._draw_sprites(canvas.sprites, surface)
+        self._gpu.finish_target(canvas.target)
+
+    def _draw_sprites(self, sprites: SpriteList, output: Texture2D) -> None:
+        context = self._gpu.context
+        context.label = "sprites"
+        context.om_set_render_targets([output])
+        context.rs_set_viewports([])
+        if self._sprites is None and len(sprites):
+            self._sprites = self.own(SpriteBatch(self.device, self.shaders.stock("sprite.fx").effect))
+            self._sprites.surface_of = lambda target: self._gpu.target(target).surface
+        if self._sprites is not None:
+            self._sprites.draw(sprites, output.size)
 
     def _refresh_cache(self, preset: Preset, srgb: bool) -> None:
         """Textures, samplers and grass are made for one preset and one colour space."""
@@ -128,7 +141,3 @@ class Renderer(ResourceOwner):
             self._gpu.models.release()
             self.shaders.share("WrapSampler", sampler(self.device, preset))
             self.shaders.share("ClampSampler", sampler(self.device, preset, Address.CLAMP, Address.CLAMP))
-
-    def _lap(self, name: str) -> None:
-        began, self._lap_began = self._lap_began, perf_counter()
-        self.pass_seconds[name] = self._lap_began - began

@@ -2,16 +2,19 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from engine import d3d, shader
+from engine.base.internal import Internal
 from engine.base.lifetime import mark_freed
 from engine.render import STOCK_SHADERS
 from engine.render.gpu.ownership import GpuCache
 from engine.render.gpu.textures import upload_pixels
 from engine.render.gpu.vertices import DynamicBuffer, elements
+from engine.render.target import RenderTarget
 
 if TYPE_CHECKING:
     from engine.content.assets import Asset
@@ -19,7 +22,7 @@ if TYPE_CHECKING:
     from engine.render.sprites import SpriteList
     from engine.render.text.atlas import GlyphAtlas
 
-_WIDTHS = dict.fromkeys(("RECT", "SOURCE", "PLACE", "COLOR0", "COLOR1", "SHAPE", "CLIP"), 4)
+_WIDTHS = dict.fromkeys(("RECT", "SOURCE", "PLACE", "COLOR0", "COLOR1", "SHAPE", "CLIP", "SAMPLING"), 4)
 
 
 class SpriteBatch:
@@ -34,6 +37,8 @@ class SpriteBatch:
         self._atlas: d3d.Texture2D | None = None
         self._atlas_holds: tuple[GlyphAtlas, int] | None = None
         self._images = GpuCache()
+        self.surface_of: Internal[Callable[[RenderTarget], d3d.Texture2D] | None] = None
+        """Finds a render target's texture. Without it, the target's picture is uploaded once like any image."""
 
     def draw(self, sprites: SpriteList, size: tuple[int, int]) -> None:
         """Draw over the bound target, which is `size` pixels large. This sets the blend, depth and cull states."""
@@ -81,6 +86,9 @@ class SpriteBatch:
         return self._atlas
 
     def _image_texture(self, image: Asset[Image]) -> d3d.Texture2D:
+        if self.surface_of and isinstance(image, RenderTarget):
+            return self.surface_of(image)
+
         def upload() -> d3d.Texture2D:
             # Filtering straight alpha would bleed the colour of clear texels into the edges.
             pixels = image.value.pixels.astype(np.uint16)

@@ -7,6 +7,8 @@ import struct
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import reduce
+from operator import or_
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TypeAlias, TypeVar, TypeVarTuple
 
 import numpy as np
@@ -18,6 +20,7 @@ from engine.base.errors import EngineError, suggest
 from engine.base.internal import Internal, internal
 from engine.content.assets import Asset, check_handle
 from engine.render.arrays import Color
+from engine.render.target import RenderTarget
 from engine.render.text.atlas import SOLID
 from engine.render.text.layout import QUAD, TextBlock, Typesetter
 
@@ -46,10 +49,11 @@ _ANCHORS = {
 }
 _NO_CLIP = (-1e5, -1e5, 1e5, 1e5)
 _NO_SHAPE = (0.0, 0.0, 0.0, 0.0)  # an edge of no width tells the shader to leave the quad's outline alone
+_NO_SAMPLING = (0.0, 0.0, 0.0, 0.0)
 _LARGEST_GLYPH = 256  # larger text is stretched, so that a few glyphs cannot fill the atlas
 
-# A sprite is a `QUAD` and then a style: position, top and bottom colours, shape and clip, as sprite.fx takes them.
-_STYLE = struct.Struct("20f")
+# A sprite is a `QUAD` and then a style: position, top and bottom colours, shape, clip and sampling, as in sprite.fx.
+_STYLE = struct.Struct("24f")
 _ROW_BYTES = QUAD.size + _STYLE.size
 _PLACE = slice(8, 10)  # of the floats in a row
 
@@ -180,7 +184,9 @@ class SpriteList:
         if width > 0 and height > 0:
             top = rgba(color)
             colors = *top, *(top if bottom_color is None else rgba(bottom_color))
-            style = _STYLE.pack(x, y, 1, True, *colors, radius, border, max(blur, 1), rotation, *self._clip)
+            style = _STYLE.pack(
+                x, y, 1, True, *colors, radius, border, max(blur, 1), rotation, *self._clip, *_NO_SAMPLING
+            )
             self._items.append(_Sprites(None, QUAD.pack(0, 0, width, height, *SOLID) + style))
 
     def circle(self, center: Sequence[float], radius: float, color: Color = WHITE, *, border: float = 0) -> None:
@@ -233,17 +239,23 @@ class SpriteList:
         tint: Color = WHITE,
         radius: float = 0,
         rotation: float = 0,
+        crisp: bool = False,
     ) -> None:
-        """Stretch an image, or the part `source` of it, over `rect`. A negative source size mirrors it."""
+        """Stretch an image, or the part `source` of it, over `rect`. A negative source size mirrors it.
+
+        `crisp` shows an enlarged image's texels as squares, for pixel art.
+        """
         check_handle(image, "image")
         x, y, width, height = rect
         check_all_finite(rect=rect, source=source, radius=radius, rotation=rotation)
-        part = 0.0, 0.0, 1.0, 1.0
-        if source is not None:
-            (u, v, across, down), (columns, rows) = source, self._read(image).size
-            part = u / columns, v / rows, (u + across) / columns, (v + down) / rows
+        columns, rows = size = image.size if isinstance(image, RenderTarget) else self._read(image).size
+        u, v, across, down = cell = (0, 0, *size) if source is None else source
         if width > 0 and height > 0:
-            style = _STYLE.pack(x, y, 1, False, *rgba(tint) * 2, radius, 0, 1, rotation, *self._clip)
+            part = u / columns, v / rows, (u + across) / columns, (v + down) / rows
+            mip = math.log2(max(abs(across) / width, abs(down) / height, 1))
+            mip, margin = (mip, 0.0) if source is None else _cell_sampling(cell, size, mip)
+            sampling = 1 / columns, 1 / rows, -1 if crisp and not mip else mip, margin
+            style = _STYLE.pack(x, y, 1, False, *rgba(tint) * 2, radius, 0, 1, rotation, *self._clip, *sampling)
             self._items.append(_Sprites(image, QUAD.pack(0, 0, width, height, *part) + style))
 
     def text(
@@ -302,6 +314,10 @@ class SpriteList:
         finally:
             self._items += above
 
+    @internal
+    def shows(self, image: Asset[Image]) -> bool:
+        return any(item.image is image for item in self._items)
+
     def texts(self) -> list[str]:
         """Every text in the list, for tests."""
         return [item.block.text for item in self._items if isinstance(item, _Text)]
@@ -352,7 +368,7 @@ class SpriteList:
         y = round(float(text.position[1] - layout.size[1] * scale * text.anchor[1]), 0)
 
         def styled(quads: list[bytes], color: tuple[float, ...], drop: float = 0) -> bytes:
-            style = _STYLE.pack(x + drop, y + drop, scale, True, *color, *color, *_NO_SHAPE, *text.clip)
+            style = _STYLE.pack(x + drop, y + drop, scale, True, *color, *color, *_NO_SHAPE, *text.clip, *_NO_SAMPLING)
             return style.join([*quads, b""])
 
         *ink, ink_alpha = text.outline_color
@@ -364,6 +380,16 @@ class SpriteList:
             silhouette = layout.outlines if text.block.outline else layout.glyphs
             rows = styled(silhouette, (*ink, ink_alpha * text.color[3] * 0.65), max(1, round(text.shadow))) + rows
         return rows
+
+
+def _cell_sampling(cell: Sequence[float], size: tuple[int, int], mip: float) -> tuple[float, float]:
+    """The mip to sample, and how many texels to keep from the cell's edges so that no neighbour is filtered in."""
+    if any(part % 1 for part in cell):  # a window that slides over the image has no neighbours
+        return mip, 0.0
+    edges = reduce(or_, map(int, (*cell, *size)))
+    aligned = (edges & -edges).bit_length() - 1  # the last mip in which no texel straddles an edge
+    mip = min(mip, max(aligned, math.floor(math.log2(max(min(map(abs, cell[2:])), 1) / 6))))
+    return mip, (0.5 if mip <= aligned else 1.5) * 2 ** math.ceil(mip)
 
 
 def anchor_fractions(anchor: Anchor) -> tuple[float, float]:

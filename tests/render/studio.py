@@ -1,10 +1,12 @@
 """Tiny models, and a renderer whose pixels can be worked out by hand."""
 
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 from pyglm import glm
 
+import engine.content
 from engine.content.assets import Asset
 from engine.content.image import Image
 from engine.content.model import Channel, Clip, Mesh, Model, ModelMaterial, Node, Primitive
@@ -15,6 +17,7 @@ from engine.render.renderer import Renderer
 from engine.render.view import View
 from tests.support import floats
 
+CONTENT = Path(engine.content.__file__).parent
 SIZE = 64
 METRES = 8  # across the picture
 BLACK, WHITE, RED, GREEN, BLUE = (0, 0, 0), (1, 1, 1), (1, 0, 0), (0, 1, 0), (0, 0, 1)
@@ -96,7 +99,9 @@ class Studio:
     def __init__(self, device, folder):
         self.device, self.folder = device, folder
         self.swap_chain = SwapChain(device, (SIZE, SIZE))
-        self.renderer = Renderer(device, self.swap_chain, lambda name: folder / name, "low")
+        self.renderer = Renderer(
+            device, self.swap_chain, lambda name: (CONTENT if name.startswith("builtin/") else folder) / name, "low"
+        )
         self.draw = DrawList((SIZE, SIZE))
         self.draw.view = View.look_at((0, 0, -10), (0, 0, 0), aspect=1, height=METRES)
         self.draw.environment = replace(Environment.plain(), background=BLACK, sun_direction=(0, 0, -1))

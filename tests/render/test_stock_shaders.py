@@ -11,6 +11,7 @@ from engine import cResourceMgr, shader
 from engine.render import STOCK_SHADERS
 from engine.render.gpu.macros import VARIANTS
 from tests.outside import program
+from tests.render.studio import CONTENT
 from tests.support import slow
 
 GAME_SHADERS = Path(__file__).parents[2] / "assets" / "shaders"
@@ -19,7 +20,7 @@ CHOICES = [
     *((STOCK_SHADERS / name, groups) for name, kinds in VARIANTS.items() for groups in kinds if groups),
     (GAME_SHADERS / "ground.fx", VARIANTS["standard.fx"][1]),
 ]
-SHIPPED = sorted([*STOCK_SHADERS.glob("*.fx"), *GAME_SHADERS.glob("*.fx")])
+SHIPPED = sorted([*STOCK_SHADERS.glob("*.fx"), *GAME_SHADERS.glob("*.fx"), *CONTENT.glob("builtin/*.fx")])
 
 
 def pairwise_variants(choices):

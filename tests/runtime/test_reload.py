@@ -234,7 +234,7 @@ def test_the_developer_s_keys(start, path, tmp_path, monkeypatch):
     press("f6")
     assert run.time.steps == 2
     press("f3")
-    assert {"draw calls", "live objects", "mob", "pass: scene", "paused"} <= set(run.owner.draw.sprites.texts())
+    assert {"draw calls", "live objects", "mob", "pass: post", "paused"} <= set(run.owner.draw.sprites.texts())
     press("f12")
     with Image.open("screenshots/0001.png") as picture:
         assert (np.asarray(picture) == RED).all()

@@ -73,7 +73,8 @@ class FlatModel:
         self._rest = self.palette.slots(pose or self.palette.rig.rest)
         self._morph_offsets: list[Floats] = []
         self._morph_slots = 0
-        self._morph_reach = 0.0
+        self.morph_reach = 0.0
+        """How far morph weights from -1 to 1 can move a vertex."""
 
         shown = [
             (index, primitive)
@@ -137,7 +138,7 @@ class FlatModel:
         sums = np.column_stack([np.bincount(slots, axis, count) for axis in positions.T])
         centres = sums / np.maximum(np.bincount(slots, minlength=count), 1)[:, None]
         radii = np.full(count, -1.0)
-        np.maximum.at(radii, slots, np.linalg.norm(positions - centres[slots], axis=1) + self._morph_reach)
+        np.maximum.at(radii, slots, np.linalg.norm(positions - centres[slots], axis=1) + self.morph_reach)
         return np.column_stack((centres, radii)).astype(np.float32)
 
     def _join(self, shown: list[tuple[int, Primitive]]) -> None:
@@ -222,7 +223,7 @@ class FlatModel:
         for index, target in enumerate(primitive.targets):
             for row, values in enumerate((target.positions, target.normals, target.tangents)):
                 offsets[:, index, row, :3] = 0 if values is None else values
-        self._morph_reach = max(self._morph_reach, np.linalg.norm(offsets[:, :, 0], axis=-1).sum(axis=1).max())
+        self.morph_reach = max(self.morph_reach, np.linalg.norm(offsets[:, :, 0], axis=-1).sum(axis=1).max())
 
         morph = np.empty((count, 3), np.float32)
         morph[:, 0] = self._morph_slots + np.arange(count) * targets

@@ -2,42 +2,30 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
-from functools import cached_property, lru_cache
-from typing import Any, NamedTuple
+from functools import cached_property, partial
+from typing import NamedTuple
 
 import numpy as np
 
 from engine.base.arrays import Floats
 from engine.content.assets import Asset
 from engine.content.model import Model, TextureUse
-from engine.d3d import Address
+from engine.d3d import Address, SamplerState, Texture2D
 from engine.render.gpu.bounds import enclose_poses, sphere_around
 from engine.render.gpu.flatten import FlatModel, Submesh, uv_sets
 from engine.render.gpu.heap import Allocations, GeometryPool, GeometryPools, TextureHeap
-from engine.render.gpu.macros import NO_DEFINES, Defines, defines
+from engine.render.gpu.macros import defines
+from engine.render.gpu.materials import COLOR_MAPS, OVERRIDDEN, GpuMaterial, alpha_cutoff, make_material
 from engine.render.gpu.ownership import ResourceOwner
 from engine.render.gpu.simplify import Geometry, finest_cell, simplified, welded_indices
 from engine.render.gpu.textures import sampler
 from engine.render.gpu.vertex_colors import VertexColors, bake_base_colors, bake_palette_textures
+from engine.render.material import Material
 from engine.render.quality import Preset
 
 _POSES_PER_SECOND = 60
 _MAX_BAKED_SLOTS = 1 << 20  # 48 MiB; a model with more to bake gets fewer poses a second
 _MAX_LOD_FRACTION = 0.85  # a LOD must have less than this fraction of the model's triangles
-
-
-@dataclass(frozen=True, slots=True, eq=False)
-class GpuMaterial:
-    """One of a model's materials, as model_surface.hlsli takes it."""
-
-    defines: Defines
-    values: dict[str, Any]
-    is_matt: bool
-    is_textured: bool
-
-
-NO_MATERIAL = GpuMaterial(NO_DEFINES, {}, is_matt=True, is_textured=False)
 
 
 class Lod(NamedTuple):
@@ -85,7 +73,11 @@ class GpuMesh(ResourceOwner):
     def bounds_in(self, poses: Floats) -> Floats:
         """The bounds that enclose the mesh in all of these [..., slots, 3, 4] poses."""
         bounds = self.bounds.copy()
-        enclose_poses(poses.reshape(-1, self.palette.size, 3, 4), self._joint_spheres, bounds)
+        poses, spheres = poses.reshape(-1, self.palette.size, 3, 4), self._joint_spheres
+        if self.flat.has_morphs and (weight := np.abs(poses[:, self.palette.matrix_count :, 0, 0]).max()) > 1:
+            spheres = spheres.copy()
+            spheres[spheres[:, 3] >= 0, 3] += (weight - 1) * self.flat.morph_reach
+        enclose_poses(poses, spheres, bounds)
         return bounds
 
     def _make_lod(self, number: int) -> Lod:
@@ -146,7 +138,7 @@ class GpuModel(ResourceOwner):
         self.name = asset.name
         self._preset = preset
         self._srgb = srgb
-        self._materials: dict[int, GpuMaterial] = {}
+        self._materials: dict[object, GpuMaterial] = {}
 
     @cached_property
     def static(self) -> GpuMesh:
@@ -160,52 +152,26 @@ class GpuModel(ResourceOwner):
     def baked(self) -> BakedClips:
         return self.own(BakedClips(self.posable, self._pools.poses))
 
-    def material(self, material: int) -> GpuMaterial:
-        if material not in self._materials:
-            self._materials[material] = self._make_material(material)
-        return self._materials[material]
+    def material(self, number: int, override: Material) -> GpuMaterial:
+        """One of the model's materials, with room for the maps that a game's material adds."""
+        source = self.model.materials[number]
+        key = number, override.maps, alpha_cutoff(source, override)
+        if key not in self._materials:
+            has_emissive = any(primitive.material == number for primitive in self._emissive)
+            second_uv_set = uv_sets(self.model, number)[1]
+            texture = partial(self._texture, cutoff=key[2])
+            self._materials[key] = make_material(source, override.maps, second_uv_set, has_emissive, texture)
+        return self._materials[key]
 
     def _mesh(self, *, posable: bool) -> GpuMesh:
         flat = FlatModel(self.model, self.name, posable=posable, emissive=self._emissive)
         return self.own(GpuMesh(self._pools, flat, self.name))
 
-    def _make_material(self, material: int) -> GpuMaterial:
-        source = self.model.materials[material]
-        maps = {
-            "Base": source.base_color_texture,
-            "Metal": source.metallic_roughness_texture,
-            "Normal": source.normal_texture,
-            "Occlusion": source.occlusion_texture,
-            "Emissive": source.emissive_texture,
-        }
-        factors = source.base_color, source.emissive, source.alpha_cutoff, source.metallic, source.roughness
-        is_matt = source.metallic < 0.1 and source.roughness >= 0.7 and not (maps["Metal"] or maps["Normal"])
-        has_emissive = any(primitive.material == material for primitive in self._emissive)
-        plain = _untextured_material(factors, is_matt, has_emissive)
-        if not any(maps.values()):
-            return plain
-
-        transforms = np.zeros((len(maps), 2, 4), np.float32)
-        values = plain.values | {"NormalScale": source.normal_scale, "OcclusionStrength": source.occlusion_strength}
-        for index, (name, use) in enumerate(maps.items()):
-            if use is not None:
-                transforms[index, :, :3] = use.transform
-                transforms[index, :, 3] = use.uv_set == uv_sets(self.model, material)[1]
-                values |= self._map_values(name, use)
-        values["MapTransforms"] = transforms.reshape(-1, 4)
-        macros = defines(**{f"{name.upper()}_MAP": use is not None for name, use in maps.items()})
-        return GpuMaterial(plain.defines | macros, values, is_matt, is_textured=True)
-
-    def _map_values(self, name: str, use: TextureUse) -> dict[str, Any]:
-        image, label = self.model.images[use.image], f"{self.name} image {use.image}"
-        texture = self._pools.textures.acquire(self, image, label, srgb=self._srgb and name in ("Base", "Emissive"))
+    def _texture(self, name: str, use: TextureUse, cutoff: float | None) -> tuple[Texture2D | None, SamplerState]:
         addresses = Address[use.address_u.upper()], Address[use.address_v.upper()]
         state = sampler(self.device, self._preset, *addresses, smooth=use.smooth, mips=use.mipmaps)
-        return {f"{name}Map": texture, f"{name}Sampler": state}
-
-
-@lru_cache(maxsize=256)
-def _untextured_material(factors: tuple[object, ...], is_matt: bool, has_emissive: bool) -> GpuMaterial:
-    """Equal materials get the same object, so that their models are drawn together."""
-    values = dict(zip(("BaseColor", "Emissive", "AlphaCutoff", "Metallic", "Roughness"), factors, strict=True))
-    return GpuMaterial(defines(VERTEX_EMISSIVE=has_emissive), values, is_matt, is_textured=False)
+        if use is OVERRIDDEN:
+            return None, state
+        image, label = self.model.images[use.image], f"{self.name} image {use.image}"
+        srgb, cutoff = self._srgb and name in COLOR_MAPS, cutoff if name == "Base" else None
+        return self._pools.textures.acquire(self, image, label, srgb=srgb, cutoff=cutoff), state

@@ -40,7 +40,7 @@ class GpuCache:
         self._sources: list[tuple[Hashable, ref[Any]]] = []
 
     def of_asset(self, asset: Asset[Any], kind: Hashable, make: Callable[[], R]) -> R:
-        asset.value  # noqa: B018 - waits for a background load, and refuses a released handle
+        asset.check_alive()
         key = asset.key, kind
         if key not in self._copies:
             self._add(key, make(), [asset])

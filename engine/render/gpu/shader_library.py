@@ -3,19 +3,25 @@
 from __future__ import annotations
 
 import posixpath
+import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from functools import cache
+from functools import cache, cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from engine import shader
 from engine.base.errors import ContentError, EngineError
 from engine.d3d import ConstantBuffer, Device, Effect
+from engine.d3d.objects import reflect
 from engine.render import STOCK_SHADERS
 from engine.render.gpu import precompiled
 from engine.render.gpu.macros import NO_DEFINES, Defines, is_listed
-from engine.shader.effect import CompiledEffect
+from engine.shader.effect import CompiledEffect, Pass
 
+SCREEN_TEXTURES = frozenset({"Scene", "_Original", "_Previous", "_Depth", "_Normals"})
+"""The textures of screen.hlsli, which the frame graph provides."""
+
+_SHARED_BUFFERS = "Frame", "_View", "_Lights"
 _FRAME_INCLUDE = STOCK_SHADERS / "emberframe" / "frame.hlsli"
 
 
@@ -32,6 +38,17 @@ class ShaderKey(NamedTuple):
         return ready or shader.compile_effect(self.path, dict(self.defines), self.include_dirs, roots=self.roots)
 
 
+class PassNeeds(NamedTuple):
+    """What reflection says of one pass of a technique."""
+
+    reads: frozenset[str]
+    """Those of `SCREEN_TEXTURES` that it samples, or Shadertoy's name for the scene."""
+    scale: float
+    """Its annotation `Scale`."""
+    is_partial: bool
+    """Whether it blends or discards, and so shows what its target held."""
+
+
 class Variant:
     def __init__(self, device: Device, key: ShaderKey, compiled: CompiledEffect) -> None:
         _check_techniques(key, compiled)
@@ -45,6 +62,25 @@ class Variant:
     def has_include(self) -> bool:
         """Whether it includes emberframe.hlsli. In a shader that does not, the engine's names may mean other things."""
         return str(_FRAME_INCLUDE) in self.effect.compiled.files
+
+    @cached_property
+    def needs(self) -> tuple[PassNeeds, ...]:
+        """For each pass of the first technique."""
+        return tuple(_needs(self.key, each) for each in self.effect.compiled.techniques[0].passes)
+
+    @cached_property
+    def screen_reads(self) -> frozenset[str]:
+        """The screen textures that a material samples. Without the include, those names are the game's own."""
+        passes = self.effect.compiled.techniques[0].passes
+        return frozenset().union(*map(_screen_reads, passes)) if self.has_include else frozenset()
+
+    @property
+    def moves_vertices(self) -> bool:
+        """Whether it has a vertex shader of its own, which may put vertices anywhere."""
+        technique = self.effect.compiled.techniques[0]
+        shaders = (each.shaders.get("vs") for each in technique.passes)
+        is_custom = any(code and reflect(code).entry != "StandardVS" for code in shaders)
+        return is_custom and not technique.annotations.get("StaysInBounds")
 
     def set_declared(self, values: Mapping[str, Any]) -> None:
         """Set those of the engine's values that the shader declares."""
@@ -76,6 +112,8 @@ class Variant:
         self.effect.reload(compiled)
         self._immutable = None
         self._declares.cache_clear()
+        for derived in ("needs", "screen_reads"):
+            vars(self).pop(derived, None)
 
 
 class ShaderLibrary:
@@ -91,8 +129,8 @@ class ShaderLibrary:
         self._variants: dict[tuple[object, ...], Variant] = {}
         self._broken: dict[tuple[object, ...], ShaderKey] = {}
         self._files: dict[ShaderKey, frozenset[Path]] = {}
-        self._frame: ConstantBuffer | None = None
-        self._frame_values: dict[str, Any] = {}
+        self._buffers: dict[str, ConstantBuffer] = {}
+        self._buffer_values: dict[str, dict[str, Any]] = {name: {} for name in _SHARED_BUFFERS}
         self._shared: dict[str, Any] = {}
 
     def stock(self, name: str, macros: Defines = NO_DEFINES, names: frozenset[str] = frozenset()) -> Variant:
@@ -120,18 +158,19 @@ class ShaderLibrary:
                 self.watch(key, [key.path, *getattr(error, "files", ())])
         return self._variants.get(wanted)
 
-    def set_frame(self, values: Mapping[str, Any]) -> None:
-        """Set members of the `Frame` buffer, which all effects share."""
-        self._frame_values.update(values)
-        if self._frame is not None:
-            self._frame.update(values)
+    def set_constants(self, buffer: str, values: Mapping[str, Any]) -> None:
+        """Set members of one of the include's constant buffers, which all effects share."""
+        self._buffer_values[buffer].update(values)
+        if buffer in self._buffers:
+            self._buffers[buffer].update(values)
 
     def share(self, name: str, value: object) -> None:
         """Give a texture or sampler to every effect that has the engine's include, now and later."""
         if self._shared.get(name) is not value:
             self._shared[name] = value
             for variant in self._variants.values():
-                self._connect(variant)
+                if variant.has_include:
+                    variant.set_declared({name: value})
 
     def keys(self) -> list[ShaderKey]:
         """In the order of their first use."""
@@ -169,9 +208,8 @@ class ShaderLibrary:
     def release(self) -> None:
         while self._variants:
             self._variants.popitem()[1].effect.release()
-        if self._frame is not None:
-            self._frame.release()
-            self._frame = None
+        while self._buffers:
+            self._buffers.popitem()[1].release()
 
     def _variants_of(self, key: ShaderKey) -> list[Variant]:
         return [variant for variant in self._variants.values() if variant.key == key]
@@ -186,11 +224,25 @@ class ShaderLibrary:
         if not variant.has_include:
             return
         variant.set_declared(self._shared)
-        if "Frame" in variant.effect:
-            if self._frame is None:
-                self._frame = ConstantBuffer(self._device, variant.effect.layout("Frame"))
-                self._frame.update(self._frame_values)
-            variant.effect["Frame"] = self._frame
+        for name in _SHARED_BUFFERS:
+            if name in variant.effect:
+                if name not in self._buffers:
+                    self._buffers[name] = ConstantBuffer(self._device, variant.effect.layout(name))
+                    self._buffers[name].update(self._buffer_values[name])
+                variant.effect[name] = self._buffers[name]
+
+
+def _screen_reads(source: Pass, names: frozenset[str] = SCREEN_TEXTURES) -> frozenset[str]:
+    textures = (texture for code in source.shaders.values() for texture in reflect(code).textures)
+    return names.intersection(texture.name for texture in textures if texture.used)
+
+
+def _needs(key: ShaderKey, source: Pass) -> PassNeeds:
+    scale = source.annotations.get("Scale", 1.0)
+    if not isinstance(scale, int | float) or not 0 < scale <= 2:
+        raise ContentError(key.path, f"a pass has the Scale {scale!r}; give a number above 0, and up to 2")
+    discards = "ps" in source.shaders and re.search("OpKill|OpDemote", shader.disassemble(source.shaders["ps"]))
+    return PassNeeds(_screen_reads(source, SCREEN_TEXTURES | {"iChannel0"}), scale, bool(discards or source.blend))
 
 
 def _check_techniques(key: ShaderKey, compiled: CompiledEffect) -> None:

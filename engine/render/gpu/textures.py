@@ -9,11 +9,14 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from engine.base.arrays import Floats
 from engine.base.lifetime import Subscription
 from engine.content.image import Image
-from engine.d3d import Address, Device, Filter, Format, SamplerDesc, SamplerState, Texture2D, Texture2DDesc
+from engine.d3d import Address, Box, Device, Filter, Format, SamplerDesc, SamplerState, Texture2D, Texture2DDesc
 from engine.render.gpu.ownership import ResourceOwner
 from engine.render.quality import Preset
+
+_Key = tuple[Image, bool, float | None]
 
 
 def upload_pixels(device: Device, pixels: NDArray[np.uint8], label: str, *, srgb: bool, mips: bool = True) -> Texture2D:
@@ -24,8 +27,11 @@ def upload_pixels(device: Device, pixels: NDArray[np.uint8], label: str, *, srgb
     )
 
 
-def upload_image(device: Device, image: Image, label: str, *, srgb: bool) -> Texture2D:
-    """Keep the image's own mips and cube faces; make the mips if it has none. Float images are linear already."""
+def upload_image(device: Device, image: Image, label: str, *, srgb: bool, cutoff: float | None = None) -> Texture2D:
+    """Keep the image's own mips and cube faces; make the mips if it has none. Float images are linear already.
+
+    Give a `cutoff` if the alpha means transparency: the alpha test's threshold, or 0 for blending.
+    """
     is_float = image.format in ("rgba16f", "rgba32f")
     levels = [(layer, mip) for layer in range(len(image.layers)) for mip in range(image.mip_count)]
     data: list[NDArray[Any]]
@@ -34,6 +40,10 @@ def upload_image(device: Device, image: Image, label: str, *, srgb: bool) -> Tex
     else:
         texel = Format.R8G8B8A8_UNORM_SRGB if srgb else Format.R8G8B8A8_UNORM
         data = [image.to_rgba8(*level) for level in levels]
+        if cutoff is not None and len(data) == 1 and data[0][..., 3].min() < 255:
+            from engine.render.gpu.alpha_mips import alpha_mips  # which imports Pillow
+
+            data = alpha_mips(data[0], cutoff, srgb=srgb)
     mips = image.mip_count if image.mip_count > 1 else 0
     desc = Texture2DDesc(
         image.width, image.height, texel, mip_levels=mips, array_size=len(image.layers), cube=image.is_cube, label=label
@@ -46,22 +56,48 @@ class SharedTextures:
 
     def __init__(self, device: Device) -> None:
         self._device = device
-        self._textures: dict[tuple[Image, bool], Texture2D] = {}
-        self._users: Counter[tuple[Image, bool]] = Counter()
+        self._textures: dict[_Key, Texture2D] = {}
+        self._users: Counter[_Key] = Counter()
 
-    def acquire(self, user: ResourceOwner, image: Image, label: str, *, srgb: bool) -> Texture2D:
-        key = image, srgb
+    def acquire(self, user: ResourceOwner, image: Image, label: str, *, srgb: bool, cutoff: float | None) -> Texture2D:
+        key = image, srgb, cutoff
         if key not in self._textures:
-            self._textures[key] = upload_image(self._device, image, label, srgb=srgb)
+            self._textures[key] = upload_image(self._device, image, label, srgb=srgb, cutoff=cutoff)
         self._users[key] += 1
         user.own(Subscription(lambda: self._release(key)))
         return self._textures[key]
 
-    def _release(self, key: tuple[Image, bool]) -> None:
+    def _release(self, key: _Key) -> None:
         self._users[key] -= 1
         if not self._users[key]:
             del self._users[key]
             self._textures.pop(key).release()
+
+
+class DataTexture:
+    """A list of texels that is rewritten all the time, for shaders to index. It grows to fit."""
+
+    WIDTH = 1024  # as _ListTexel in lighting.hlsli has it
+
+    def __init__(self, device: Device, texel: Format, label: str) -> None:
+        self._device, self._texel, self._label = device, texel, label
+        self._texture: Texture2D | None = None
+
+    def write(self, texels: Floats) -> Texture2D:
+        rows = len(texels) // self.WIDTH + 1
+        if self._texture is None or self._texture.height < rows:
+            self.release()
+            desc = Texture2DDesc(self.WIDTH, 1 << (rows - 1).bit_length(), self._texel, label=self._label)
+            self._texture = self._device.create_texture2d(desc)
+        padded = np.zeros((rows * self.WIDTH, *texels.shape[1:]), np.float32)
+        padded[: len(texels)] = texels
+        self._device.context.update_subresource(self._texture, padded, box=Box(0, 0, 0, self.WIDTH, rows, 1))
+        return self._texture
+
+    def release(self) -> None:
+        if self._texture is not None:
+            self._texture.release()
+            self._texture = None
 
 
 def sampler(

@@ -8,14 +8,30 @@ from typing import Any
 
 from engine.content.assets import Asset
 from engine.content.image import Image
-from engine.d3d import Buffer, Cull, Device, InputLayout, RasterizerDesc, Texture2D, Topology
+from engine.d3d import (
+    Address,
+    Buffer,
+    Cull,
+    Device,
+    InputLayout,
+    RasterizerDesc,
+    RenderTargetView,
+    Texture2D,
+    Topology,
+    Viewport,
+)
 from engine.render.gpu.heap import GeometryPools
 from engine.render.gpu.macros import Defines
 from engine.render.gpu.ownership import GpuCache, ResourceOwner
-from engine.render.gpu.shader_library import ShaderLibrary, Variant
-from engine.render.gpu.textures import upload_image
+from engine.render.gpu.shader_library import SCREEN_TEXTURES, ShaderLibrary, Variant
+from engine.render.gpu.targets import GpuTarget
+from engine.render.gpu.textures import sampler, upload_image
 from engine.render.material import Material
 from engine.render.passes.frame import Frame
+from engine.render.sprites import Rect
+from engine.render.target import RenderTarget
+
+_DATA_MAPS = "NormalMap", "MetalMap", "OcclusionMap"  # never sRGB, whichever of a material's tables has them
 
 
 class PassContext(ResourceOwner):
@@ -29,15 +45,24 @@ class PassContext(ResourceOwner):
         self.cache = self.own(GpuCache())
         self.models = self.own(GpuCache())
         """Apart from the rest, since freeing a model rebuilds the instance table."""
+        self.targets = self.own(GpuCache())
+        """Apart too, since their pictures must outlast a change of preset."""
+        self.screen_textures: dict[str, Texture2D | None] = dict.fromkeys(SCREEN_TEXTURES)
+        """What a translucent material may read of the opaque scene."""
+        self.rigid_shaders: set[str] = set()
+        """The game's shaders that are known to leave vertices where they are, so that culling by bounds is right."""
+        self.flips_winding = False
+        """Whether the current view is a mirror image."""
         self._rasterizers = {
             (cull, mirrored): device.states.get(RasterizerDesc(cull_mode=cull, front_counter_clockwise=mirrored))
             for cull in Cull
             for mirrored in (False, True)
         }
 
-    def variant(self, material: Material, macros: Defines, stock: str = "standard.fx") -> Variant:
+    def variant(self, material: Material, macros: Defines, stock: str, *, is_stock: bool = False) -> Variant:
         """The material's own shader, or else the stock one."""
-        return self.custom_variant(material, macros) or self.shaders.stock(stock, macros, _names(material))
+        custom = None if is_stock else self.custom_variant(material, macros)
+        return custom or self.shaders.stock(stock, macros, frozenset(material.names))
 
     def custom_variant(self, material: Material, macros: Defines) -> Variant | None:
         if material.shader is None:
@@ -45,20 +70,49 @@ class PassContext(ResourceOwner):
         if material.defines:
             others = {macro for macro in macros if macro[0] not in material.defines}
             macros = frozenset(others | {(name, str(value)) for name, value in material.defines.items()})
-        return self.shaders.custom(material.shader, macros, _names(material))
+        return self.shaders.custom(material.shader, macros, frozenset(material.names))
 
-    def assign(self, frame: Frame, variant: Variant, material: Material) -> None:
-        """Give a variant the material's constants and textures."""
-        if not (material.constants or material.textures or material.data_textures):
+    def assign(self, frame: Frame, variant: Variant, material: Material, cutoff: float | None = None) -> None:
+        """Give a variant the material's constants and textures, and what it reads of the screen."""
+        if variant.screen_reads:
+            variant.set_declared(self.screen_textures | {"SceneSampler": self.device.states.linear_clamp})
+        if not (material.constants or material.textures or material.data_textures or material.crisp):
             return
         values: dict[str, Any] = dict(material.constants)
         for images, srgb in ((material.textures, frame.is_srgb), (material.data_textures, False)):
-            values |= {name: self.texture(image, srgb=srgb) for name, image in images.items()}
-        if material.shader is None or variant.is_custom:
-            variant.assign(values)
+            for name, image in images.items():
+                is_data = name in _DATA_MAPS and variant.has_include
+                values[name] = self.texture(
+                    image, srgb=srgb and not is_data, cutoff=cutoff if name == "BaseMap" else None
+                )
+        is_target = isinstance(material.textures.get("BaseMap"), RenderTarget)
+        if (material.crisp or is_target) and "BaseSampler" in variant.effect:
+            address = Address.CLAMP if is_target else Address.WRAP
+            values["BaseSampler"] = sampler(self.device, frame.preset, address, address, smooth=not material.crisp)
+        if material.shader and not variant.is_custom:  # a stock shader stands in, which lacks the game's own names
+            values = {name: value for name, value in values.items() if name in variant.effect}
+        variant.assign(values)
 
-    def texture(self, image: Asset[Image], *, srgb: bool) -> Texture2D:
-        return self.cache.of_asset(image, srgb, lambda: upload_image(self.device, image.value, image.name, srgb=srgb))
+    def texture(self, image: Asset[Image], *, srgb: bool, cutoff: float | None = None) -> Texture2D:
+        if isinstance(image, RenderTarget):
+            target = self.target(image)
+            return (srgb and target.decoded) or target.surface
+        return self.cache.of_asset(
+            image, (srgb, cutoff), lambda: upload_image(self.device, image.value, image.name, srgb=srgb, cutoff=cutoff)
+        )
+
+    def target(self, target: RenderTarget) -> GpuTarget:
+        return self.targets.of_asset(target, "target", lambda: GpuTarget(self.device, target))
+
+    def finish_target(self, target: RenderTarget) -> None:
+        """Call this after drawing into a target, to refresh the copy that materials read."""
+        if (textures := self.target(target)).decoded:
+            self.copy(textures.surface, textures.decoded, technique="Decode")
+            self.context.generate_mips(textures.decoded)
+
+    def set_view(self, frame: Frame) -> None:
+        self.shaders.set_constants("_View", frame.constants())
+        self.flips_winding = frame.is_mirrored
 
     def set_states(
         self, *, blend: bool = False, write_depth: bool = True, cull: Cull = Cull.BACK, mirrored: bool = False
@@ -66,7 +120,7 @@ class PassContext(ResourceOwner):
         states = self.device.states
         self.context.om_set_blend_state(states.alpha_blend if blend else states.opaque)
         self.context.om_set_depth_stencil_state(states.depth_default if write_depth else states.depth_read)
-        self.context.rs_set_state(self._rasterizers[cull, mirrored])
+        self.context.rs_set_state(self._rasterizers[cull, mirrored != self.flips_winding])
 
     def set_input(
         self,
@@ -84,12 +138,30 @@ class PassContext(ResourceOwner):
         if self.needs_flushes:
             self.context.flush()
 
-    def draw_full_screen(self, variant: Variant, technique: str | None = None) -> None:
-        """Draw the triangle of `ScreenVS`."""
+    def begin_full_screen(self, label: str, target: Texture2D | RenderTargetView, viewport: Rect | None = None) -> None:
+        """Bind a target and the states for drawing the triangle of `ScreenVS` over it."""
+        context, states = self.context, self.device.states
+        context.label = label
+        context.om_set_render_targets([target])
+        context.rs_set_viewports([Viewport(*map(int, viewport))] if viewport else [])
+        context.om_set_blend_state(states.opaque)
+        context.om_set_depth_stencil_state(states.depth_none)
+        context.rs_set_state(states.cull_none)
+
+    def draw_full_screen(self, variant: Variant, technique: str | None = None, pass_index: int = 0) -> None:
         self.set_input(None, [])
-        for _ in variant.passes(technique):
-            self.context.draw(3)
+        variant.effect.apply(technique, pass_index)
+        self.context.draw(3)
 
-
-def _names(material: Material) -> frozenset[str]:
-    return frozenset((*material.constants, *material.textures, *material.data_textures))
+    def copy(
+        self,
+        source: Texture2D,
+        target: Texture2D | RenderTargetView,
+        viewport: Rect | None = None,
+        technique: str = "Copy",
+    ) -> None:
+        """Stretch a texture over a target of any format and sample count, by a technique of copy.fx."""
+        variant = self.shaders.stock("copy.fx")
+        variant.set_declared({"Scene": source, "SceneSampler": self.device.states.linear_clamp})
+        self.begin_full_screen("copy", target, viewport)
+        self.draw_full_screen(variant, technique)

@@ -10,13 +10,14 @@ from engine.base.arrays import Floats
 from engine.d3d import Cull, Topology
 from engine.render.gpu.flatten import Submesh
 from engine.render.gpu.heap import GeometryPool, TextureHeap
-from engine.render.gpu.macros import NO_DEFINES, Defines, defines
-from engine.render.gpu.model import NO_MATERIAL, GpuMaterial
+from engine.render.gpu.macros import NO_DEFINES, Defines, defines, listed
+from engine.render.gpu.materials import NO_MATERIAL, GpuMaterial, alpha_cutoff
 from engine.render.material import DEFAULT_MATERIAL, Alpha, Material
 from engine.render.passes.context import PassContext
 from engine.render.passes.frame import VERTEX_LIGHT, Frame
 from engine.render.passes.instance_kernels import COARSE, FADING, MIRRORED
 from engine.render.passes.instances import Bucket
+from engine.render.quads import DECAL_SHADER
 
 _TOPOLOGIES = {"triangles": Topology.TRIANGLE_LIST, "lines": Topology.LINE_LIST, "points": Topology.POINT_LIST}
 _ALPHA_DEFINES: dict[Alpha, Defines] = {
@@ -25,6 +26,8 @@ _ALPHA_DEFINES: dict[Alpha, Defines] = {
     "blend": defines(ALPHA_BLEND=True),
     "add": defines(ALPHA_ADD=True),
 }
+_BILLBOARDS = {None: NO_DEFINES, "facing": defines(BILLBOARD=1), "upright": defines(BILLBOARD=2)}
+_NORMALS_MACROS = listed("normals.fx")
 _BASE_MAP = defines(BASE_MAP=True)
 
 
@@ -45,7 +48,13 @@ class DrawState(NamedTuple):
     material_ref: ref[Material] = ref(DEFAULT_MATERIAL)
     gpu_material: GpuMaterial = NO_MATERIAL
     alpha: Alpha = "opaque"
+    cutoff: float | None = None
+    """As `alpha_cutoff` gives it."""
+    is_stock: bool = False
+    """Whether the stock shader draws even if the material has its own, as for shadows and normals."""
     is_fading: bool = False
+    screen_reads: frozenset[str] = frozenset()
+    """The screen textures that its shader samples. They hold the opaque scene, so it is drawn after that."""
 
     @property
     def material(self) -> Material:
@@ -54,6 +63,10 @@ class DrawState(NamedTuple):
     @property
     def is_opaque(self) -> bool:
         return self.alpha in ("opaque", "mask")
+
+    def for_normals(self) -> DrawState:
+        macros = self.macros & _NORMALS_MACROS
+        return self._replace(stock="normals.fx", macros=macros, is_stock=True)
 
 
 class DrawCall(NamedTuple):
@@ -80,7 +93,14 @@ class DrawCallCache:
 
     def for_camera(self, frame: Frame, bucket: Bucket) -> list[DrawCall]:
         lod = bucket.batch.mesh.lod(bucket.lod)
-        return [self._call(_shaded_state(frame, bucket, submesh), bucket, submesh) for submesh in lod.submeshes]
+        calls = []
+        for submesh in lod.submeshes:
+            state = _shaded_state(frame, bucket, submesh)
+            if (name := state.material.shader) and (custom := self._gpu.custom_variant(state.material, state.macros)):
+                (self._gpu.rigid_shaders.discard if custom.moves_vertices else self._gpu.rigid_shaders.add)(name)
+                state = state._replace(screen_reads=custom.screen_reads)
+            calls.append(self._call(state, bucket, submesh))
+        return calls
 
     def for_shadows(self, frame: Frame, bucket: Bucket) -> list[DrawCall]:
         lod, calls = bucket.batch.mesh.lod(bucket.lod), []
@@ -90,13 +110,13 @@ class DrawCallCache:
                 continue
             own = self._gpu.custom_variant(lit.material, lit.macros)
             sway = 0 if bucket.batch.has_static_shadow else lit.sway
-            macros = bucket.batch.mesh.defines | defines(SWAY=bool(sway))
+            macros = bucket.batch.mesh.defines | defines(SWAY=bool(sway)) | _BILLBOARDS[lit.material.billboard]
             state = _geometry_state(bucket, submesh)._replace(stock="shadow.fx", macros=macros, sway=sway)
             if own and "Shadow" in own.effect.techniques:
                 state = lit._replace(technique="Shadow")
             elif lit.alpha == "mask":
                 macros |= _ALPHA_DEFINES["mask"] | (lit.gpu_material.defines & _BASE_MAP)
-                state = state._replace(macros=macros, gpu_material=lit.gpu_material)
+                state = lit._replace(stock="shadow.fx", macros=macros, sway=sway, is_stock=True)
             else:
                 submesh = submesh._replace(first=submesh.first + lod.welded_offset)
             calls.append(self._call(state, bucket, submesh))
@@ -130,7 +150,7 @@ def _geometry_state(bucket: Bucket, submesh: Submesh) -> DrawState:
 def _shaded_state(frame: Frame, bucket: Bucket, submesh: Submesh) -> DrawState:
     """The full state, from the model's material and the game's overrides."""
     state, material, model = _geometry_state(bucket, submesh), bucket.batch.material, bucket.batch.model
-    source, gpu_material = model.model.materials[submesh.material], model.material(submesh.material)
+    source, gpu_material = model.model.materials[submesh.material], model.material(submesh.material, material)
     alpha, both_sides = material.alpha or source.alpha_mode, state.cull is Cull.NONE
     is_fading = bool(bucket.kind & FADING) and alpha in ("opaque", "mask")
 
@@ -140,10 +160,11 @@ def _shaded_state(frame: Frame, bucket: Bucket, submesh: Submesh) -> DrawState:
         lighting = "lambert"
     # With no fog or point lights, a flat triangle of any size can be lit per vertex.
     is_fine = not bucket.kind & COARSE or (frame.has_even_light and bucket.batch.mesh.flat.is_faceted)
-    macros = frame.lit(lighting, is_fine=is_fine and not both_sides)
-    macros |= bucket.batch.mesh.defines | gpu_material.defines | _ALPHA_DEFINES[alpha]
+    macros = frame.lit(lighting, is_fine=is_fine and not both_sides and material.shader != DECAL_SHADER)
+    macros |= bucket.batch.mesh.defines | gpu_material.defines | _ALPHA_DEFINES[alpha] | _BILLBOARDS[material.billboard]
     if material.sway:
         macros |= defines(SWAY=True, STATIC_SHADOW=bucket.batch.has_static_shadow)
+    macros |= defines(SCREEN_SPACE=material.screen_space and macros >= _BASE_MAP)
     macros |= defines(DOUBLE_SIDED=both_sides, ALPHA_FADE=is_fading, DISSOLVE=material.dissolve > 0)
     is_vertex_lit = macros >= VERTEX_LIGHT and alpha == "opaque" and not is_fading and not gpu_material.is_textured
     stock = "vertex_lit.fx" if is_vertex_lit else "standard.fx"
@@ -153,5 +174,6 @@ def _shaded_state(frame: Frame, bucket: Bucket, submesh: Submesh) -> DrawState:
         material_ref=ref(material),
         gpu_material=gpu_material,
         alpha=alpha,
+        cutoff=alpha_cutoff(source, material),
         is_fading=is_fading,
     )

@@ -30,12 +30,12 @@ from engine.native import (
 )
 from engine.render.entity_set import DrawStyle, EntitySet
 from engine.render.kernel_parts import planes_in_lanes
-from engine.render.passes.instance_kernels import STATIC_SHADOW, Writer
+from engine.render.passes.instance_kernels import STATIC_SHADOW, TURNING, UNBOUNDED, Writer
 from engine.world.hierarchy_kernels import History
 from engine.world.rows import grown
 
 BLOCK = 64
-SWAY, BATCH, ROLE, STYLE_WIDTH = 6, 7, 8, 9  # a style's row begins with its mesh's bounds
+SWAY, BATCH, ROLE, LAYER, STYLE_WIDTH = 6, 7, 8, 9, 10  # a style's row begins with its mesh's bounds
 
 _FEWEST_SORTED = 512
 _FRAMES_BETWEEN_SORTS = 120
@@ -48,7 +48,7 @@ class EntityIndex:
         self.has_static_shadows = False
         self._styles: list[DrawStyle] | None = None
         self._depends_on: object = None
-        self._materials: dict[Any, bool] = {}  # whether each had constants, which decides its batch
+        self._materials: dict[Any, object] = {}  # the names that each had, which decide its batch
         self._table: Floats = np.zeros((0, STYLE_WIDTH), np.float32)
         self._order, self._slot_of = np.zeros(0, np.int32), np.zeros(0, np.int32)
         self._is_static = np.zeros(0, np.bool_)
@@ -94,17 +94,17 @@ class EntityIndex:
         is_renewed = (
             entities.styles is not self._styles
             or depends_on != self._depends_on
-            or any(bool(material.constants) != had for material, had in self._materials.items())
+            or any(material.names != had for material, had in self._materials.items())
         )
         if is_renewed:
             self._styles, self._depends_on, self._materials = entities.styles, depends_on, {}
             self._table = self._table[:0]
         if added := entities.styles[len(self._table) :]:
             self._table = np.concatenate([self._table, np.array([describe(style) for style in added], np.float32)])
-            self._materials |= {style.material: bool(style.material.constants) for style in added}
+            self._materials |= {style.material: style.material.names for style in added}
         if is_renewed or added:
             self.style_count = len(self._table)
-            self.has_static_shadows = bool((self._table[:, ROLE] == STATIC_SHADOW).any())
+            self.has_static_shadows = bool((self._table[:, ROLE].astype(int) & STATIC_SHADOW).any())
         return is_renewed
 
     def _fit(self, capacity: int) -> None:
@@ -159,7 +159,7 @@ def _refit(
         row = rows[n]
         stale[slot_of[row] >> 6], was_static, is_static[row] = True, is_static[row], False
         with when(style_of[row] >= 0):
-            is_static[row] = table[style_of[row], ROLE] == STATIC_SHADOW
+            is_static[row] = table[style_of[row], ROLE].to(I64) & STATIC_SHADOW != 0
         touches_static.value |= (was_static | is_static[row]).to(I64)
     for block in each(boxes.shape[0]):
         continue_if(~stale[block])
@@ -178,9 +178,11 @@ def _refit(
 def _enclose(matrix: list[Value], style: Any, low: Variable, high: Variable) -> None:
     x, y, z, radius = (style[n] for n in range(4))
     squares = matrix[0] * matrix[0] + matrix[1] * matrix[1] + matrix[2] * matrix[2]
-    reach = (radius + style[SWAY] * (abs(y) + radius)) * sqrt(
-        maximum(maximum(squares.lane(0), squares.lane(1)), squares.lane(2))
-    )
+    scale = sqrt(maximum(maximum(squares.lane(0), squares.lane(1)), squares.lane(2)))
+    reach = (radius + style[SWAY] * (abs(y) + radius)) * scale
+    role = style[ROLE].to(I64)
+    reach += select(role & TURNING != 0, 2 * sqrt(x * x + y * y + z * z) * scale, 0.0)
+    reach = select(role & UNBOUNDED != 0, _EMPTY, reach)
     centre = vector(F32, [*(m.lane(0) * x + m.lane(1) * y + m.lane(2) * z + m.lane(3) for m in matrix), 0])
     low.value, high.value = minimum(centre - reach, low.value), maximum(centre + reach, high.value)
 
@@ -221,7 +223,7 @@ def _place(
             continue_if(style_of[row] < 0)
             style = table.row(style_of[row], STYLE_WIDTH).view(F32)
             continue_if(style[ROLE].to(I64) & roles == 0)
-            writer = Writer(rows, cull_data, first, style[SWAY], style[BATCH], style[ROLE], is_srgb)
+            writer = Writer(rows, cull_data, first, style[SWAY], style[BATCH], style[ROLE], style[LAYER], is_srgb)
             matrix = [[line.lane(column) for column in range(4)] for line in motion.interpolated(row, alpha)]
             writer.fill(count.value, writer.padded(style), matrix, tints.row(row, 4).load(), F32[2](0))
             count.value += 1

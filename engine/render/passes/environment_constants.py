@@ -23,7 +23,8 @@ _IMMUTABLE = {float, int, bool, str, tuple, type(None)}
 
 
 class EnvironmentConstants:
-    def __init__(self, environment: Environment, preset: Preset) -> None:
+    def __init__(self, environment: Environment, preset: Preset, hdr: bool | None = None) -> None:
+        """`hdr` overrides the choice of the scene's target, for views whose passes or output need one kind."""
         check_choice("lighting", environment.lighting, Lighting)
         self.preset = preset
         self._source = _snapshot(environment)
@@ -33,7 +34,12 @@ class EnvironmentConstants:
         given = environment.sun_direction
         self.sun_direction = glm.vec3(*(self.daylight.direction if given is None else unit(np.array(given))).tolist())
         self.has_shadows = environment.shadows and environment.shadow_distance > 0
-        self.is_hdr = preset.hdr and (environment.tone_mapping or environment.antialiasing or environment.bloom > 0)
+        has_post = preset.hdr and (environment.tone_mapping or environment.antialiasing or environment.bloom > 0)
+        self.is_hdr = has_post if hdr is None else hdr
+        self.has_bloom = self.is_hdr and preset.hdr and environment.bloom > 0
+        is_antialiased = self.is_hdr and preset.hdr and environment.antialiasing
+        self.samples = preset.samples if is_antialiased else 1
+        self.has_fxaa = is_antialiased and self.samples == 1
         self.output_defines = defines(
             HDR=self.is_hdr, TONE_MAPPING=environment.tone_mapping, NO_SRGB=not environment.srgb
         )

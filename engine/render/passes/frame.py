@@ -1,4 +1,4 @@
-"""What all the passes of one frame share."""
+"""What all the passes of one view share."""
 
 from __future__ import annotations
 
@@ -6,46 +6,64 @@ from typing import Any
 
 from pyglm import glm
 
-from engine.render.draw_list import DrawList
-from engine.render.gpu.macros import Defines, defines
+from engine.render.draw_list import CameraItem, CustomItem, DrawList, PostItem
+from engine.render.gpu.macros import NO_DEFINES, Defines, defines
 from engine.render.material import Lighting
 from engine.render.passes.culling import as_rows
 from engine.render.passes.environment_constants import EnvironmentConstants
-from engine.render.view import frustum_planes
+from engine.render.view import frustum_planes, oblique_projection
 
 FINE_TRIANGLE = 3.0
 """Triangles up to this size, in metres, may be lit and fogged per vertex."""
 
 
 class Frame:
-    def __init__(self, draw: DrawList, derived: EnvironmentConstants, size: tuple[int, int]) -> None:
+    def __init__(
+        self,
+        draw: DrawList,
+        camera: CameraItem,
+        derived: EnvironmentConstants,
+        size: tuple[int, int],
+        light_defines: Defines = NO_DEFINES,
+    ) -> None:
+        """`size` is that of the scene's target: the viewport's, times the render scale."""
         self.draw = draw
+        self.camera = camera
+        self.view = view = camera.view
         self.size = size
-        self.environment = draw.environment
+        self.layers = self.caster_layers = camera.layers
+        self.slot = 0
+        """Its place among the frame's views, under which it keeps things from one frame to the next."""
+        self.overlays: list[Frame] = []
+        """Views with no background, which are drawn into this one's targets."""
+        self.posts: list[PostItem | CustomItem] = []
+        self.environment = camera.environment or draw.environment
         self.is_srgb = bool(draw.environment.srgb)
         self.derived = derived
         self.preset = derived.preset
         self.linear = derived.linear
 
-        self.projection = draw.view.projection
-        self.view_projection = self.projection * draw.view.view
+        self.projection = oblique_projection(view)
+        self.view_projection = self.projection * view.view
         self.frustum = frustum_planes(self.view_projection)
         self.planes = as_rows(self.frustum)
-        self.eye = glm.vec3(draw.view.position)
-        across, upwards, ahead = (glm.row(draw.view.view, n) for n in range(3))
+        self.eye = glm.vec3(view.position)
+        across, upwards, ahead = (glm.row(view.view, n) for n in range(3))
         self.right, self.up, self.forward = across.xyz, upwards.xyz, ahead.xyz
         self.axes = as_rows([across, upwards, ahead])
         """Right, up and forward as planes through the camera. The last one measures depth."""
         self.is_perspective = bool(self.projection[2, 3])
-        self._lights = derived.shadow_defines | _POINT_LIGHTS if draw.lights else derived.shadow_defines
-        self.has_even_light = not draw.lights and not draw.environment.fog
-        self.style = derived.fog_defines, self._lights, draw.environment.lighting
-        """The frame's part of the key that selects a model's shader."""
+        self.is_mirrored = glm.determinant(view.view) < 0
+        self.light_defines = light_defines
+        self._lights = derived.shadow_defines | light_defines
+        self.has_even_light = not light_defines and not self.environment.fog
+        self.style = derived.fog_defines, self._lights, self.environment.lighting
+        """The view's part of the key that selects a model's shader."""
 
     def lit(self, lighting: Lighting, *, is_fine: bool = False) -> Defines:
         """The macros for a surface that is lit in this way. `is_fine` says that its triangles are all small."""
         macros = self.derived.fog_defines | _LIGHTINGS[lighting]
-        if is_fine and lighting == "lambert" and self.preset.vertex_lighting:
+        if is_fine and lighting == "lambert" and self.preset.vertex_lighting and not self._lights >= _SPOT_LIGHTS:
             macros |= VERTEX_LIGHT
         return macros if lighting == "unlit" else macros | self._lights
 
@@ -55,17 +73,19 @@ class Frame:
         return scale * self.projection[2, 3], scale * self.projection[3, 3]
 
     def constants(self) -> dict[str, Any]:
-        """The camera's part of the `Frame` buffer of frame.hlsli."""
+        """The camera's part of the `_View` buffer of frame.hlsli."""
         return {
             "ViewProjection": self.view_projection,
+            "_ClipToView": glm.inverse(self.projection),
+            "_ViewToWorld": glm.inverse(self.view.view),
             "CameraPosition": self.eye,
-            "Time": self.draw.time,
+            "_Handedness": -1.0 if self.is_mirrored else 1.0,
             "Resolution": self.size,
         }
 
 
 VERTEX_LIGHT = defines(VERTEX_LIGHT=True)
-_POINT_LIGHTS = defines(POINT_LIGHTS=True)
+_SPOT_LIGHTS = defines(SPOT_LIGHTS=True)  # whose cones and shadows have edges that vertices would miss
 _LIGHTINGS: dict[Lighting, Defines] = {
     "pbr": defines(LIGHTING_PBR=True),
     "lambert": defines(),

@@ -1,7 +1,7 @@
 """Kernels that place, cull and group instances. Each instance is a row in each of two tables.
 
 rows       what the vertex shader reads: three rows of its matrix, its tint, its flash, and its pose's first slot
-cull_data  its world bounding sphere, 1 / LOD 1's cell size, its group (a batch and a kind), and its shadow role
+cull_data  its bounding sphere, 1 / LOD 1's cell size, its group (a batch and a kind), its roles and its layer's bit
 """
 
 from typing import Any, NamedTuple
@@ -24,6 +24,7 @@ from engine.native import (
     minimum,
     otherwise,
     rint,
+    select,
     sqrt,
     vector,
     when,
@@ -42,8 +43,9 @@ DEPTH, BUCKET, LENGTH, FIRST, RUN = range(5)
 
 # An instance's kind: flags that need another state than the rest of its batch.
 MIRRORED, FADING, COARSE, KINDS = 1, 2, 4, 8
-# Its shadow role.
-NO_SHADOW, DYNAMIC_SHADOW, STATIC_SHADOW = 1, 2, 4
+# Its roles: the passes that draw it. An UNBOUNDED one has a vertex shader that may move it out of its sphere.
+VISIBLE, DYNAMIC_SHADOW, STATIC_SHADOW, UNBOUNDED = 1, 2, 4, 8
+TURNING = 16  # a billboard, whose sphere must hold it however it is turned about its origin
 
 
 class Writer(NamedTuple):
@@ -55,11 +57,15 @@ class Writer(NamedTuple):
     sway: Value
     batch: Value
     role: Value
+    layer: Value
     is_srgb: Value
 
     def padded(self, bounds: Array | Pointer) -> list[Value]:
         """Read a `GpuMesh.bounds`, padded for the wind."""
         x, y, z, radius, triangle, inverse_cell = (bounds[n] for n in range(6))
+        is_turning = self.role.to(I32) & TURNING != 0
+        radius += select(is_turning, sqrt(x * x + y * y + z * z), 0.0)
+        x, y, z = (select(is_turning, 0.0, part) for part in (x, y, z))
         return [x, y, z, radius + self.sway.to(F32) * (abs(y) + radius), triangle, inverse_cell]
 
     def fill(self, n: Value, bounds: list[Value], matrix: list[list[Value]], tint: Value, state: Value) -> None:
@@ -74,7 +80,12 @@ class Writer(NamedTuple):
         kinds = {MIRRORED: _determinant(matrix) < 0, FADING: tint.lane(3) < 1, COARSE: triangle * scale > FINE_TRIANGLE}
         group = sum((holds.to(I32) * kind for kind, holds in kinds.items()), self.batch.to(I32) * KINDS)
         sphere = [*(plane_distance(line, centre) for line in matrix), radius * scale]
-        cull_data = [*sphere, inverse_cell / scale, group.view(F32), self.role.to(I32).view(F32), F32(0)]
+        cull_data = [
+            *sphere,
+            inverse_cell / scale,
+            group.view(F32),
+            *(bits.view(F32) for bits in (self.role.to(I32), I32(1) << self.layer.to(I32))),
+        ]
         self.cull_data.row(self.first + n, CULL_DATA).store(vector(F32, cull_data))
 
 
@@ -128,6 +139,7 @@ def place_crowd(
 def cull(
     cull_data: Array,
     roles: Value,
+    layers: Value,
     planes: Array,
     axes: Array,
     smallest: Value,
@@ -144,10 +156,12 @@ def cull(
     count, run = Variable(I64(0)), [Variable(I32(-1)) for _ in range(RUN)]
     for n in each(cull_data.shape[0]):
         row = cull_data.row(n, CULL_DATA).view(F32)
-        *centre, radius, inverse_cell, its_group, role = (row[column] for column in range(7))
-        continue_if(role.view(I32) & roles.to(I32) == 0)
+        *centre, radius, inverse_cell, its_group, role, layer = (row[column] for column in range(CULL_DATA))
+        role = role.view(I32) & roles.to(I32)
+        continue_if((role & ~UNBOUNDED == 0) | (layer.view(I32) & layers.to(I32) == 0))
         depth = plane_distance(ahead, centre)
-        continue_if(~all_lanes(plane_distance(sides, centre) >= -radius) | (radius < smallest.to(F32) * depth))
+        is_inside = all_lanes(plane_distance(sides, centre) >= -radius) | (role & UNBOUNDED != 0)
+        continue_if(~is_inside | (radius < smallest.to(F32) * depth))
 
         allowed = cell_slope.to(F32) * maximum(depth - radius, 0) + cell.to(F32)
         bucket = its_group.view(I32) * LOD_COUNT + _floor_log2(clamp(2 * allowed * inverse_cell, 1, 1 << LOD_COUNT - 1))

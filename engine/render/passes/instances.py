@@ -25,7 +25,7 @@ from engine.render.entity_set import DrawStyle, EntitySet
 from engine.render.gpu.heap import TextureHeap
 from engine.render.gpu.model import GpuMesh, GpuModel
 from engine.render.gpu.simplify import LOD_COUNT
-from engine.render.material import DEFAULT_MATERIAL, Material
+from engine.render.material import DEFAULT_MATERIAL, Material, Shadow
 from engine.render.passes import instance_kernels as kernels
 from engine.render.passes.entities import EntityIndex
 from engine.render.passes.frame import Frame
@@ -36,16 +36,20 @@ from engine.render.passes.instance_kernels import (
     FIRST,
     KINDS,
     LENGTH,
-    NO_SHADOW,
     ROW,
     RUN,
     STATIC_SHADOW,
+    TURNING,
+    UNBOUNDED,
+    VISIBLE,
+    WORLD,
 )
 from engine.world.animation import Pose
 
 _MAX_SORTED = 2048
 _SLIGHT_SWAY = 0.02  # it would move a tree's shadow by a texel or two
 _SPARE_BATCHES = 256  # a game that makes new materials all the time must not pile up their batches
+_SHAPE = np.r_[WORLD, ROW - 1]  # the columns of a row that move vertices
 _NO_CLIPS, _NO_CLIP_TABLE = np.zeros(1, np.int32), np.zeros((0, 4), np.float32)
 
 
@@ -81,13 +85,18 @@ class CullParams(NamedTuple):
     planes: Floats
     cell: tuple[float, float]
     """The LOD error allowed, in metres: a slope by depth, and a constant."""
-    roles: int = NO_SHADOW | DYNAMIC_SHADOW | STATIC_SHADOW
+    roles: int = VISIBLE | UNBOUNDED
     smallest: float = 0.0
     """Instances whose radius is under this fraction of their depth are culled."""
 
 
 class Instances:
-    def __init__(self, gpu_model: Callable[[Frame, Asset[Model], Material], GpuModel], poses: TextureHeap) -> None:
+    def __init__(
+        self,
+        gpu_model: Callable[[Frame, Asset[Model], Material], GpuModel],
+        poses: TextureHeap,
+        rigid_shaders: set[str],
+    ) -> None:
         """Single models are posed on each frame, into `poses`."""
         self.version = 0
         """Incremented when the buckets are renumbered."""
@@ -95,13 +104,15 @@ class Instances:
         self._has_static_scenery = False
         self._gpu_model = gpu_model
         self._poses = poses
+        self._rigid_shaders = rigid_shaders
         self._first_slot = self._slot_count = 0  # of the range of `poses` that they have
         self._batches: list[Batch] = []
         self._batch_of: dict[Hashable, Batch] = {}
         self._batches_used = self._gust = 0
         self._scenery: object = None
-        self._scenery_materials: dict[Material, bool] = {}  # whether each had constants, which decides its batch
+        self._scenery_materials: dict[Material, object] = {}  # the names that each had, which decide its batch
         self._scenery_size = self._scenery_batches = self._size = 0
+        self._posed: dict[Batch, Floats] = {}  # this frame's poses of single models
         self._run_of = np.zeros(0, np.int32)
         self._indexes: WeakKeyDictionary[EntitySet, EntityIndex] = WeakKeyDictionary()
         self._static_sets: list[int] = []
@@ -121,14 +132,13 @@ class Instances:
         if len(self._batches) > _SPARE_BATCHES + 2 * self._batches_used:
             self.reset()
         # The most that Gust in frame.hlsli gives, rounded up so that a changing wind leaves the scenery alone.
-        self._gust = math.ceil(1.2 * math.hypot(*frame.environment.wind))
-        scenery = self._gust, [(each, len(each.crowds)) for each in draw.sceneries]
-        if scenery != self._scenery or any(
-            bool(each.constants) != had for each, had in self._scenery_materials.items()
-        ):
+        self._gust = math.ceil(1.2 * math.hypot(*draw.environment.wind))
+        scenery = self._gust, len(self._rigid_shaders), [(each, len(each.crowds)) for each in draw.sceneries]
+        if scenery != self._scenery or any(each.names != had for each, had in self._scenery_materials.items()):
             self._add_scenery(frame)
             self._scenery = scenery
         self._size, self._batches_used = self._scenery_size, self._scenery_batches
+        self._posed = {}
         if draw.models:
             self._add_models(frame)
         for crowd in draw.crowds:
@@ -144,8 +154,17 @@ class Instances:
         """
         size = self._place_entities(frame, params)
         cull_data, merge = self._cull_data[:size], not nearest_first or size > 2 * _MAX_SORTED
+        layers = frame.layers if params.roles & VISIBLE else frame.caster_layers
         count = size and kernels.cull(
-            cull_data, params.roles, params.planes, frame.axes, params.smallest, *params.cell, merge, self._visible
+            cull_data,
+            params.roles,
+            layers,
+            params.planes,
+            frame.axes,
+            params.smallest,
+            *params.cell,
+            merge,
+            self._visible,
         )
         if not count:
             return self._grouped[:0], []
@@ -155,12 +174,24 @@ class Instances:
         runs = self._runs[: kernels.group(self._rows, visible, self._run_of, self._runs, self._grouped)].tolist()
         return self._grouped[: runs[-1][FIRST] + runs[-1][LENGTH]], sorted(runs) if nearest_first else runs
 
+    def signature(self, frame: Frame, params: CullParams) -> object:
+        """A value that changes whenever the shape of what `select` gives does."""
+        rows, runs = self.select(frame, params)
+        buckets, changing = [run[1:] for run in runs], set[object]()
+        for batch in {self._batches[bucket // LOD_COUNT // KINDS] for bucket, *_ in buckets}:
+            material = batch.material
+            if material.sway or material.billboard or (material.shader and material.shader not in self._rigid_shaders):
+                changing.add((frame.draw.time, frame.view.view.to_bytes()))
+            if batch in self._posed:
+                changing.add(hash(self._posed[batch].tobytes()))
+        return self.version, buckets, hash(rows[:, _SHAPE].tobytes()), changing
+
     def bucket(self, number: int) -> Bucket:
         group, lod = divmod(number, LOD_COUNT)
         return Bucket(self._batches[group // KINDS], group % KINDS, lod)
 
     def _update_entities(self, frame: Frame) -> None:
-        depends_on, static_sets = (self.version, self._gust, frame.preset.caches_shadows), []
+        depends_on, static_sets = (self.version, self._gust, len(self._rigid_shaders), frame.preset.caches_shadows), []
         for entities in frame.draw.entity_sets:
             index = self._indexes.get(entities) or self._indexes.setdefault(entities, EntityIndex())
             self.scenery_version += index.update(entities, depends_on, partial(self._describe, frame))
@@ -172,7 +203,7 @@ class Instances:
     def _describe(self, frame: Frame, style: DrawStyle) -> list[float]:
         is_static = style.is_static and _has_static_shadow(frame, style.material)
         batch = self._batch(frame, style.asset, style.material, False, is_static)
-        return [*batch.mesh.bounds.tolist(), self._sway(batch), batch.number, _role(batch, style.shadow)]
+        return [*batch.mesh.bounds.tolist(), *self._batch_columns(batch, style.shadow)]
 
     def _place_entities(self, frame: Frame, params: CullParams) -> int:
         """Return the size of the table with them."""
@@ -189,9 +220,9 @@ class Instances:
         self._scenery_materials = {}
         for crowd in (crowd for scenery in frame.draw.sceneries for crowd in scenery.crowds):
             material = crowd.material
-            self._scenery_materials[material] = bool(material.constants)
+            self._scenery_materials[material] = material.names
             is_static = _has_static_shadow(frame, material)
-            self._has_static_scenery |= is_static and crowd.shadow
+            self._has_static_scenery |= is_static and bool(crowd.shadow)
             self._add_crowd(frame, crowd, is_static=is_static)
         self._scenery_size, self._scenery_batches = self._size, self._batches_used
         self.scenery_version += 1
@@ -212,7 +243,7 @@ class Instances:
             raise ValueError(f"{asset.name} has {count} clips, so `clips` must lie from -1 to {count - 1}")
 
     def _add_models(self, frame: Frame) -> None:
-        alike: dict[tuple[Batch, bool], list[ModelItem]] = defaultdict(list)
+        alike: dict[tuple[Batch, Shadow], list[ModelItem]] = defaultdict(list)
         for item in frame.draw.models:
             alike[self._batch(frame, item.asset, item.material, item.pose is not None), item.shadow].append(item)
         self._fit_poses(
@@ -225,6 +256,8 @@ class Instances:
             if batch.is_posed:
                 posed.append(batch.mesh.palette.slots(_stacked([item.pose for item in items if item.pose])))
                 bounds = batch.mesh.bounds_in(posed[-1])
+                if shadow:
+                    self._posed[batch] = posed[-1]
             transforms = np.array([item.transform for item in items])
             params = np.array(
                 [(*item.tint, item.flash, first_slot + n * size) for n, item in enumerate(items)], np.float32
@@ -245,8 +278,8 @@ class Instances:
     def _batch(
         self, frame: Frame, asset: Asset[Model], material: Material, posed: bool, is_static: bool = False
     ) -> Batch:
-        asset.value  # noqa: B018 - refuses a released handle
-        key = asset.key, ref(material), not material.constants, posed, is_static
+        asset.check_alive()
+        key = asset.key, ref(material), material.names, posed, is_static
         if batch := self._batch_of.get(key):
             return batch
         model = self._gpu_model(frame, asset, material)
@@ -260,15 +293,23 @@ class Instances:
             self._run_of = np.full(2 * buckets, -1, np.int32)
         return batch
 
-    def _reserve(self, frame: Frame, batch: Batch, count: int, shadow: bool) -> tuple[object, ...]:
+    def _reserve(self, frame: Frame, batch: Batch, count: int, shadow: Shadow) -> tuple[object, ...]:
         """Reserve the table's next rows, and return the arguments of the kernels' `Writer`."""
         first, self._size = self._size, self._size + count
         self._fit(first, self._size)
         self._batches_used += 1
-        return self._rows, self._cull_data, first, self._sway(batch), batch.number, _role(batch, shadow), frame.is_srgb
+        return self._rows, self._cull_data, first, *self._batch_columns(batch, shadow), frame.is_srgb
 
-    def _sway(self, batch: Batch) -> float:
-        return float(abs(batch.material.sway) * self._gust)
+    def _batch_columns(self, batch: Batch, shadow: Shadow) -> tuple[float, int, int, int]:
+        """The sway, the batch's number, the roles and the layer, as `Writer` takes them."""
+        material, role = batch.material, 0 if shadow == "only" else VISIBLE
+        if shadow:
+            role |= STATIC_SHADOW if batch.has_static_shadow else DYNAMIC_SHADOW
+        if material.shader and material.shader not in self._rigid_shaders:
+            role |= UNBOUNDED
+        if material.billboard:
+            role |= TURNING
+        return float(abs(material.sway) * self._gust), batch.number, role, int(material.layer)
 
     def _fit(self, used: int, size: int) -> None:
         if size > len(self._rows):
@@ -283,11 +324,11 @@ class Instances:
 
 
 def _has_static_shadow(frame: Frame, material: Material) -> bool:
-    return frame.preset.caches_shadows and material.shader is None and abs(material.sway) <= _SLIGHT_SWAY
-
-
-def _role(batch: Batch, shadow: bool) -> int:
-    return NO_SHADOW if not shadow else STATIC_SHADOW if batch.has_static_shadow else DYNAMIC_SHADOW
+    return (
+        frame.preset.caches_shadows
+        and not (material.shader or material.billboard)
+        and abs(material.sway) <= _SLIGHT_SWAY
+    )
 
 
 def _stacked(poses: list[Pose]) -> Pose:

@@ -1,51 +1,111 @@
-"""Chooses a frame's point lights."""
+"""Point and spot lights. A few plain ones are constants; otherwise they are clustered.
 
-from typing import Any
+The clusters are cubes in world space rather than slices of the view's frustum, so they also serve vertices that lie
+outside it, as the low preset's vertex lighting needs.
+"""
+
+from __future__ import annotations
 
 import numpy as np
 
-from engine.native import F32, Array, Value, Variable, all_lanes, each, kernel, sqrt, vector, when
-from engine.render.kernel_parts import broadcast_at, color_of, linear_color, plane_distance, planes_in_lanes, point_of
+from engine.base.arrays import Floats
+from engine.d3d import Format
+from engine.render.draw_list import DrawList
+from engine.render.gpu.macros import NO_DEFINES, Defines, defines
+from engine.render.gpu.ownership import ResourceOwner
+from engine.render.gpu.textures import DataTexture
+from engine.render.passes.context import PassContext
 from engine.render.passes.frame import Frame
+from engine.render.passes.light_kernels import (
+    COLOR,
+    GAP,
+    HAS_SHADOW,
+    POSITION,
+    RADIUS,
+    ROW,
+    SHADER_FLOATS,
+    add_visible,
+    fill_clusters,
+)
+from engine.render.passes.models import ModelPass
+from engine.render.passes.shadow_atlas import ShadowAtlas
+from engine.render.quality import Preset
 
-_PLACE, _COLOR, _GAP = slice(0, 4), slice(4, 8), 8
+_POINT_LIGHTS = defines(POINT_LIGHTS=True)
+_MAX_UNCLUSTERED = 8  # as frame.hlsli has it
+_EVERY_WAY = np.array([(-3, -2)], np.float32)  # the cosines of a point light
+_CONE_PARTS = np.array((0.5, 0.4), np.float32)  # a spot fades over the outer fifth of its cone
+_CELLS_PER_RADIUS = 2.5
+_MAX_SIDES = 64, 8, 64  # cells
+_MAX_EXTENT = 1 << 20  # cells; floats must count them exactly
+_MAX_ENTRIES = 1 << 20
 
 
-def light_constants(frame: Frame) -> dict[str, Any]:
-    """The nearest of those that reach into the view, as the `Frame` buffer of frame.hlsli takes them."""
-    lights = frame.draw.lights
-    if not lights:
-        return {"LightCount": 0}
-    table = np.empty((sum([len(batch.positions) for batch in lights]), _GAP + 1), np.float32)
+def light_defines(draw: DrawList, preset: Preset) -> Defines:
+    """They follow what was submitted and not what is in view, so that turning the camera compiles nothing."""
+    if not draw.lights:
+        return NO_DEFINES
+    has_shadows = any(batch.shadow for batch in draw.lights)
+    if has_shadows or any(len(batch.cones) for batch in draw.lights):
+        return defines(CLUSTERED_LIGHTS=1, SPOT_LIGHTS=1, LIGHT_SHADOW_TAPS=has_shadows * min(preset.shadow_taps, 2))
+    count = sum([len(batch.positions) for batch in draw.lights])
+    return _POINT_LIGHTS if count <= _MAX_UNCLUSTERED else defines(CLUSTERED_LIGHTS=1)
+
+
+class LightPass(ResourceOwner):
+    def __init__(self, gpu: PassContext, models: ModelPass) -> None:
+        super().__init__(gpu.device)
+        self.atlas = self.own(ShadowAtlas(gpu, models))
+        self._shaders = gpu.shaders
+        self._lights = self.own(DataTexture(gpu.device, Format.R32G32B32A32_FLOAT, "lights"))
+        self._clusters = self.own(DataTexture(gpu.device, Format.R32_FLOAT, "light clusters"))
+        self._ends, self._entries = np.zeros(0, np.int32), np.zeros(0, np.float32)
+
+    def prepare(self, frame: Frame) -> None:
+        """Give the shaders the lights that reach into a view. This may draw shadows, and so change the view."""
+        if not frame.light_defines:
+            return
+        lights = _visible(frame)
+        if frame.light_defines == _POINT_LIGHTS:
+            arrays = {"_LightPositions": lights[:, POSITION], "LightColors": lights[:, COLOR]} if len(lights) else {}
+            self._shaders.set_constants("_Lights", {"LightCount": len(lights), **arrays})
+            return
+        if any(batch.shadow for batch in frame.draw.lights):
+            casters = np.flatnonzero(lights[:, HAS_SHADOW])
+            self.atlas.update(frame, lights, casters[lights[casters, GAP].argsort(kind="stable")].tolist())
+        self._shaders.share("_LightTable", self._lights.write(lights[:, :SHADER_FLOATS].reshape(-1, 4)))
+        self._shaders.share("_Clusters", self._clusters.write(self._cluster(lights)))
+
+    def _cluster(self, lights: Floats) -> Floats:
+        if not len(self._ends):
+            self._ends, self._entries = np.empty(np.prod(_MAX_SIDES) + 1, np.int32), np.empty(_MAX_ENTRIES, np.float32)
+        if not len(lights):
+            self._shaders.set_constants("_Lights", {"_ClusterExtent": (0, 0, 0)})
+            return np.zeros(2, np.float32)
+        centres, radii = lights[:, :3], lights[:, RADIUS, None]
+        low = (centres - radii).min(axis=0)
+        size = (centres + radii).max(axis=0) - low
+        usual_radius = np.partition(radii[:, 0], len(radii) // 2)[len(radii) // 2]
+        scale = min(_CELLS_PER_RADIUS / float(usual_radius), _MAX_EXTENT / float(size.max()))
+        while True:
+            extent = [int(length * scale) + 1 for length in size.tolist()]
+            sides = [min(1 << (cells - 1).bit_length(), most) for cells, most in zip(extent, _MAX_SIDES, strict=True)]
+            grid = np.array((*low, scale), np.float32)
+            length = fill_clusters(lights, grid, np.array(sides, np.int32), self._ends, self._entries)
+            if length >= 0:
+                break
+            if extent == [1, 1, 1]:  # over a million lights in view
+                self._entries = np.empty(8 * len(self._entries), np.float32)
+            scale /= 2
+        constants = {"_ClusterGrid": grid, "_ClusterExtent": tuple(extent), "_ClusterSides": tuple(sides)}
+        self._shaders.set_constants("_Lights", constants)
+        return self._entries[:length]
+
+
+def _visible(frame: Frame) -> Floats:
+    table = np.empty((sum([len(batch.positions) for batch in frame.draw.lights]), ROW), np.float32)
     eye, count = np.asarray(frame.eye), 0
-    for batch in lights:
-        count = _add_visible(table, count, *batch, frame.planes, eye, frame.is_srgb)
-    if not count:
-        return {"LightCount": 0}
-    kept = table.take(table[:count, _GAP].argsort(kind="stable")[: frame.preset.lights], axis=0)
-    return {"LightCount": len(kept), "LightPositions": kept[:, _PLACE], "LightColors": kept[:, _COLOR]}
-
-
-@kernel
-def _add_visible(
-    table: Array,
-    filled: Value,
-    positions: Array,
-    colors: Array,
-    radii: Array,
-    intensities: Array,
-    planes: Array,
-    eye: Array,
-    is_srgb: Value,
-) -> Value:
-    sides, count = planes_in_lanes(planes), Variable(filled)
-    for light in each(positions.shape[0]):
-        place, radius = point_of(positions, light), broadcast_at(radii, light)
-        with when((radius > 0) & all_lanes(plane_distance(sides, place) >= -radius)):
-            x, y, z = (place[axis] - eye[axis] for axis in range(3))
-            halves = table.row(count.value, _GAP).view(F32[4])
-            halves[0] = vector(F32, (*place, 1 / (radius * radius)))
-            halves[1] = linear_color(color_of(colors, light), is_srgb) * broadcast_at(intensities, light)
-            table[count.value, _GAP] = sqrt(x * x + y * y + z * z) - radius
-            count.value += 1
-    return count.value
+    for *point_light, directions, cones, shadow in frame.draw.lights:
+        cosines = np.cos(cones[:, None] * _CONE_PARTS) if len(cones) else _EVERY_WAY
+        count = add_visible(table, count, *point_light, directions, cosines, shadow, frame.planes, eye, frame.is_srgb)
+    return table[:count]

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from functools import partial
 from itertools import pairwise
 from typing import NamedTuple
@@ -22,10 +22,11 @@ from engine.render.passes.context import PassContext
 from engine.render.passes.draw_calls import DrawCall, DrawCallCache, DrawState
 from engine.render.passes.frame import Frame
 from engine.render.passes.instance_kernels import WORLD
-from engine.render.passes.instances import Bucket, CullParams, Instances
+from engine.render.passes.instances import CullParams, Instances
+from engine.render.quads import DECAL_SHADER
 
 _MAX_SORTED_DRAWS = 512  # past this, translucent instances are sorted only among their own kind
-_FLUSH_INDICES = 3 * 12_000  # indices
+_FLUSH_INDICES = 3 * 12_000
 _FAR_QUEUE_DEPTH = 50_000  # millimetres; what lies farther away is more often hidden by the ground than hides it
 
 InstancedCall = tuple[DrawCall, int, int]
@@ -35,24 +36,32 @@ InstancedCall = tuple[DrawCall, int, int]
 class Queues(NamedTuple):
     """A view's render queues. Other passes are drawn between them."""
 
+    states: list[DrawState]
+    buffer: Buffer | None
+    """The instances of the opaque queues."""
     rows: Floats
     near: dict[int, list[InstancedCall]]
     far: dict[int, list[InstancedCall]]
     translucent: list[tuple[DrawCall, range]]
+    decals: list[tuple[DrawCall, range]]
+
+    @property
+    def screen_reads(self) -> frozenset[str]:
+        return frozenset().union(*(self.states[call.state].screen_reads for call, _ in self.translucent + self.decals))
 
 
 class ModelPass(ResourceOwner):
     def __init__(self, gpu: PassContext) -> None:
         super().__init__(gpu.device)
-        self.instances = Instances(self._gpu_model, gpu.pools.poses)
+        self.instances = Instances(self._gpu_model, gpu.pools.poses, gpu.rigid_shaders)
         self._gpu = gpu
         self._opaque = self.own(DynamicBuffer(self.device, "instances"))
+        self._overlay = self.own(DynamicBuffer(self.device, "overlay instances"))
         self._casters = self.own(DynamicBuffer(self.device, "shadow casters"))
         self._translucent = self.own(DynamicBuffer(self.device, "translucent instances"))
-        self._buffer: Buffer | None = None
         self._cache_version = gpu.models.version
-        self._cache = DrawCallCache(gpu)
-        self._cache_key: object = None
+        self._caches: dict[object, DrawCallCache] = {}  # by `Frame.style`
+        self._caches_key: object = None
 
     def gather(self, frame: Frame) -> None:
         gpu = self._gpu
@@ -60,56 +69,69 @@ class ModelPass(ResourceOwner):
             self._cache_version = gpu.models.version
             self.instances.reset()
         self.instances.gather(frame)
-        if (key := (frame.style, self.instances.version, gpu.shaders.version)) != self._cache_key:
-            self._cache, self._cache_key = DrawCallCache(gpu), key
+        if (key := (self.instances.version, gpu.shaders.version)) != self._caches_key:
+            self._caches, self._caches_key = defaultdict(lambda: DrawCallCache(gpu)), key
 
     def draw_shadows(self, frame: Frame, params: CullParams) -> None:
         rows, runs = self.instances.select(frame, params)
-        known, calls = self._cache.shadow, defaultdict(list)
+        cache, calls = self._caches[frame.style], defaultdict(list)
         for _, bucket, count, first in runs:
-            draws = known[bucket] if bucket in known else self._resolve(frame, bucket, known, self._cache.for_shadows)
-            for call in draws:
+            if bucket not in cache.shadow:
+                cache.shadow[bucket] = cache.for_shadows(frame, self.instances.bucket(bucket))
+            for call in cache.shadow[bucket]:
                 calls[call.state].append((call, count, first))
         if calls:
-            self._buffer = self._casters.write(rows)
-            self.draw_opaque(frame, calls)
+            self.draw_opaque(frame, cache.states, self._casters.write(rows), calls)
 
-    def cull(self, frame: Frame) -> Queues:
-        """Build a view's queues. They are valid until the next culling."""
+    def cull(self, frame: Frame, *, is_overlay: bool = False) -> Queues:
+        """Build a view's queues. They are valid until the next view of the same kind is culled."""
         params = CullParams(frame.planes, frame.width_of(frame.preset.model_error))
         rows, runs = self.instances.select(frame, params, nearest_first=True)
-        queues, known, calls = Queues(rows, {}, {}, []), self._cache.color, dict[int, list[InstancedCall]]()
+        cache, calls = self._caches[frame.style], dict[int, list[InstancedCall]]()
+        queues = Queues(cache.states, None, rows, {}, {}, [], [])
         for depth, bucket, count, first in runs:
-            draws = known[bucket] if bucket in known else self._resolve(frame, bucket, known, self._cache.for_camera)
-            for call in draws:
+            if bucket not in cache.color:
+                cache.color[bucket] = cache.for_camera(frame, self.instances.bucket(bucket))
+            for call in cache.color[bucket]:
                 if (number := call.state) not in calls:
-                    if (state := self._cache.states[number]).is_fading or not state.is_opaque:
-                        queues.translucent.append((call, range(first, first + count)))
+                    if (state := cache.states[number]).is_fading or not state.is_opaque or state.screen_reads:
+                        queue = queues.decals if state.material.shader == DECAL_SHADER else queues.translucent
+                        queue.append((call, range(first, first + count)))
                         continue
                     calls[number] = (queues.near if depth < _FAR_QUEUE_DEPTH else queues.far)[number] = []
                 calls[number].append((call, count, first))
-        if calls:
-            self._buffer = self._opaque.write(rows)
-        return queues
+        buffer = (self._overlay if is_overlay else self._opaque).write(rows) if calls else None
+        return queues._replace(buffer=buffer, rows=rows.copy() if queues.translucent or queues.decals else rows)
 
-    def draw_opaque(self, frame: Frame, calls: dict[int, list[InstancedCall]]) -> None:
-        states = None
+    def draw_opaque(
+        self,
+        frame: Frame,
+        states: list[DrawState] | dict[int, DrawState],
+        buffer: Buffer | None,
+        calls: dict[int, list[InstancedCall]],
+    ) -> None:
+        bound = None
         for number, its_calls in calls.items():
-            state = self._cache.states[number]
-            if states != (state.cull, state.mirrored):
+            state = states[number]
+            if bound != (state.cull, state.mirrored):
                 self._gpu.set_states(cull=state.cull, mirrored=state.mirrored)
-            states = None if state.material.shader else (state.cull, state.mirrored)  # a game's passes may set any
+            bound = None if state.material.shader else (state.cull, state.mirrored)  # a game's passes may set any
             if self._gpu.needs_flushes:
-                for portion in _chunks(its_calls):
-                    self._submit(frame, state, portion)
+                for chunk in _chunks(its_calls):
+                    self._submit(frame, state, buffer, chunk)
                     self._gpu.flush_if_software()
             else:
-                self._submit(frame, state, its_calls)
+                self._submit(frame, state, buffer, its_calls)
 
-    def draw_translucent(self, frame: Frame, queues: Queues) -> None:
-        if not queues.translucent:
+    def draw_normals(self, frame: Frame, queues: Queues) -> None:
+        calls = queues.near | queues.far
+        states = {number: queues.states[number].for_normals() for number in calls}
+        self.draw_opaque(frame, states, queues.buffer, calls)
+
+    def draw_translucent(self, frame: Frame, queues: Queues, queue: list[tuple[DrawCall, range]]) -> None:
+        if not queue:
             return
-        draws, members = zip(*queues.translucent, strict=True)
+        draws, members = zip(*queue, strict=True)
         rows = queues.rows[np.concatenate([np.arange(each.start, each.stop) for each in members])]
         kinds = np.repeat(np.arange(len(draws)), [len(each) for each in members])
         centres = np.array([(*call.centre, 1) for call in draws], np.float32)[kinds]
@@ -118,38 +140,28 @@ class ModelPass(ResourceOwner):
         if np.count_nonzero(np.diff(kinds[order])) > max(_MAX_SORTED_DRAWS, len(draws)):
             order = np.lexsort((sort_keys, kinds))
 
-        self._buffer, kinds = self._translucent.write(rows[order]), kinds[order]
+        buffer, kinds = self._translucent.write(rows[order]), kinds[order]
         for first, end in _runs(kinds):
             call = draws[kinds[first]]
-            state = self._cache.states[call.state]
+            state = queues.states[call.state]
             # The inside of a glass must be drawn before its outside, which blends over it.
             is_glass = state.cull is Cull.NONE and state.alpha == "blend" and state.topology is Topology.TRIANGLE_LIST
             for cull in (Cull.FRONT, Cull.BACK) if is_glass else (state.cull,):
                 self._gpu.set_states(blend=True, write_depth=state.is_opaque, cull=cull, mirrored=state.mirrored)
-                self._submit(frame, state, [(call, end - first, first)])
+                self._submit(frame, state, buffer, [(call, end - first, first)])
 
-    def _resolve(
-        self,
-        frame: Frame,
-        bucket: int,
-        known: dict[int, list[DrawCall]],
-        find: Callable[[Frame, Bucket], list[DrawCall]],
-    ) -> list[DrawCall]:
-        known[bucket] = find(frame, self.instances.bucket(bucket))
-        return known[bucket]
-
-    def _submit(self, frame: Frame, state: DrawState, calls: list[InstancedCall]) -> None:
+    def _submit(self, frame: Frame, state: DrawState, buffer: Buffer | None, calls: list[InstancedCall]) -> None:
         gpu, pool = self._gpu, state.pool
-        variant = gpu.variant(state.material, state.macros, state.stock)
+        variant = gpu.variant(state.material, state.macros, state.stock, is_stock=state.is_stock)
         variant.set_immutable(state.gpu_material.values)
-        gpu.assign(frame, variant, state.material)
+        gpu.assign(frame, variant, state.material, state.cutoff)
         if state.is_posed:
             variant.set_declared({"Poses": gpu.pools.poses.texture})
         if state.morphs is not None:
             variant.set_declared({"MorphOffsets": state.morphs.texture})
         if state.sway or state.material.dissolve:
             variant.set_declared({"Sway": state.sway, "DissolveWithin": state.material.dissolve})
-        gpu.set_input(pool.layout, [pool.vertices.buffer, self._buffer], pool.indices.buffer, state.topology)
+        gpu.set_input(pool.layout, [pool.vertices.buffer, buffer], pool.indices.buffer, state.topology)
         context = gpu.context
         for _ in variant.passes(state.technique):
             for call, count, first in calls:
@@ -157,25 +169,25 @@ class ModelPass(ResourceOwner):
                 context.draw_indexed_instanced(call.length, count, call.first, 0, first)
 
     def _gpu_model(self, frame: Frame, asset: Asset[Model], material: Material) -> GpuModel:
-        # A game's shader may sample the textures itself, its constants replace factors, and unlit colours are exact.
-        is_plain = material.shader is None and not material.constants and material.lighting != "unlit"
+        # A game's shader may sample the textures, its values replace the model's, and unlit colours are exact.
+        is_plain = not (material.shader or material.names or material.crisp) and material.lighting != "unlit"
         make = partial(GpuModel, self._gpu.pools, asset, frame.preset, srgb=frame.is_srgb, bake_colors=is_plain)
         return self._gpu.models.of_asset(asset, ("model", is_plain), make)
 
 
 def _chunks(calls: list[InstancedCall]) -> Iterator[list[InstancedCall]]:
     """Split the draws, in order, into chunks of about `_FLUSH_INDICES` indices."""
-    portion, room = [], _FLUSH_INDICES
+    chunk, room = [], _FLUSH_INDICES
     for call, count, first in calls:
         while count:
             taken = min(count, room // call.length + 1)
-            portion.append((call, taken, first))
+            chunk.append((call, taken, first))
             count, first, room = count - taken, first + taken, room - taken * call.length
             if room < 0:
-                yield portion
-                portion, room = [], _FLUSH_INDICES
-    if portion:
-        yield portion
+                yield chunk
+                chunk, room = [], _FLUSH_INDICES
+    if chunk:
+        yield chunk
 
 
 def _runs(values: Ints) -> Iterator[tuple[int, int]]:

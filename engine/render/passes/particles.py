@@ -43,7 +43,7 @@ class ParticlePass(ResourceOwner):
         """Those that share an image take one call, and are sorted among themselves. Trails go with the discs."""
         by_image: dict[Texture2D, list[ParticleItem]] = defaultdict(list)
         for batch in frame.draw.particle_batches:
-            image = batch.image and self._gpu.texture(batch.image, srgb=frame.is_srgb)
+            image = batch.image and self._gpu.texture(batch.image, srgb=frame.is_srgb, cutoff=0)
             by_image[image or self._disc].append(batch)
         vertices = {texture: [_quads(frame, particle_batches)] for texture, particle_batches in by_image.items()}
         for trail in frame.draw.trails:

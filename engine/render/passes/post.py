@@ -1,127 +1,200 @@
-"""The targets that a frame passes through on its way to the back buffer, and the passes between them.
-
-    scene -> resolve -> bloom -> tone mapping -> smooth edges -> the game's own passes -> back buffer
-
-Each step is left out when the preset or the environment has no use for it. With none, the scene goes straight to the
-back buffer.
-"""
+"""Adds post-processing to a frame graph: bloom, tone mapping and FXAA, and a game's own passes."""
 
 from __future__ import annotations
 
-from collections.abc import Hashable
+from collections.abc import Callable, Mapping, Sequence
 from itertools import pairwise
+from typing import NamedTuple
 
-from engine.d3d import Bind, Blend, BlendDesc, Format, Texture2D, Texture2DDesc
-from engine.render.gpu.macros import defines
-from engine.render.gpu.shader_library import Variant
+from engine.d3d import Blend, BlendDesc, Format
+from engine.render.custom_pass import PassInfo
+from engine.render.draw_list import CustomItem, PostItem
+from engine.render.gpu.macros import Defines, defines
+from engine.render.gpu.shader_library import PassNeeds
+from engine.render.gpu.targets import HDR, LDR
+from engine.render.graph import FrameGraph, Resource
 from engine.render.passes.context import PassContext
 from engine.render.passes.frame import Frame
 
-_HDR, _LDR = Format.R16G16B16A16_FLOAT, Format.R8G8B8A8_UNORM
 _SMALLEST_BLOOM = 16  # rows; fixing this makes the glow the same part of the picture at every size
 _BLOOM = defines(BLOOM=True)
+_POST_PASS = defines(POST_PASS=True)
+_ADD = BlendDesc.of(Blend.ONE, Blend.ONE)
 
 
-class PostPass:
-    def __init__(self, gpu: PassContext) -> None:
-        self._gpu = gpu
-        self._targets: dict[Hashable, Texture2D] = {}
-        self._used: set[Hashable] = set()
+class PostPlan(NamedTuple):
+    """All of a post pass that shapes the graph. A game may make its `Material` anew on every frame."""
 
-    def begin(self, frame: Frame, back_buffer: Texture2D) -> Texture2D:
-        """Clear and bind the scene's targets, and return the colour one."""
-        context = self._gpu.context
-        samples = self._samples(frame)
-        if frame.derived.is_hdr:
-            scene = self._target("scene", frame.size, _HDR, samples)
-            background = (*frame.linear(frame.environment.background)[:3].tolist(), 0.0)
-        else:
-            scene = self._target("scene", frame.size, _LDR) if frame.draw.posts else back_buffer
-            background = (*frame.environment.background[:3], 1.0)
-        depth = self._target("depth", frame.size, Format.D32_FLOAT, samples)
-        context.om_set_render_targets([scene], depth)
-        context.clear_render_target_view(scene, background)
-        context.clear_depth_stencil_view(depth)
-        return scene
+    number: int
+    """Its index in `Frame.posts`."""
+    stage: str
+    shader: str | None = None
+    """`None` for a Python callback."""
+    scale: float = 1.0
+    target: tuple[tuple[int, int], Format] | None = None
+    passes: tuple[PassNeeds, ...] = ()
 
-    def finish(self, frame: Frame, scene: Texture2D, back_buffer: Texture2D) -> None:
-        if scene is not back_buffer:
-            self._post_process(frame, scene, back_buffer)
-        for key in self._targets.keys() - self._used:
-            self._targets.pop(key).release()
-        self._used.clear()
 
-    def release(self) -> None:
-        while self._targets:
-            self._targets.popitem()[1].release()
+def plan_posts(gpu: PassContext, frame: Frame) -> tuple[PostPlan, ...]:
+    """A shader that is broken under `--dev` is left out."""
+    plans = []
+    for number, post in enumerate(frame.posts):
+        if isinstance(post, CustomItem):
+            plans.append(PostPlan(number, post.stage))
+        elif variant := gpu.custom_variant(post.material, frame.derived.output_defines | _POST_PASS):
+            target = (post.target.size, HDR if post.target.hdr else LDR) if post.target else None
+            plans.append(PostPlan(number, post.stage, post.material.shader, post.scale, target, variant.needs))
+    return tuple(plans)
 
-    def _post_process(self, frame: Frame, scene: Texture2D, back_buffer: Texture2D) -> None:
-        gpu = self._gpu
-        steps: list[tuple[Variant, str | None]] = []
-        if scene.sample_count > 1:
-            resolved = self._target("resolved scene", frame.size, _HDR)
-            gpu.context.resolve_subresource(resolved, 0, scene)
-            scene = resolved
-        if frame.derived.is_hdr:
-            has_bloom = frame.environment.bloom > 0
-            stock = gpu.shaders.stock(
-                "post.fx", frame.derived.output_defines | _BLOOM if has_bloom else frame.derived.output_defines
-            )
-            if has_bloom:
-                self._bloom(frame, stock, scene)
-            steps.append((stock, "ToneMapping"))
-            if frame.environment.antialiasing and self._samples(frame) == 1:
-                steps.append((stock, "Fxaa"))
 
-        count = len(steps) + len(frame.draw.posts)
-        outputs = [*(self._target(f"post {n % 2}", frame.size, _LDR) for n in range(count - 1)), back_buffer]
-        for variant, technique in steps:
-            scene = self._run(variant, technique, scene, outputs.pop(0))
-        for material in frame.draw.posts:
-            output = outputs.pop(0)
-            if own := gpu.custom_variant(material, frame.derived.output_defines):
-                gpu.assign(frame, own, material)
-                self._run(own, None, scene, output)
-            else:
-                gpu.context.copy_resource(output, scene)
-            scene = output
+def scaled(size: tuple[int, int], scale: float) -> tuple[int, int]:
+    return max(round(size[0] * scale), 1), max(round(size[1] * scale), 1)
 
-    def _samples(self, frame: Frame) -> int:
-        return frame.preset.samples if frame.derived.is_hdr and frame.environment.antialiasing else 1
 
-    def _bloom(self, frame: Frame, variant: Variant, scene: Texture2D) -> None:
-        """Halve the bright parts again and again, then add each level to the one above it."""
-        width, height = frame.size
-        levels = range(1, max((height // _SMALLEST_BLOOM).bit_length(), 2))
-        chain = [self._target(f"bloom {n}", (max(width >> n, 1), max(height >> n, 1)), _HDR) for n in levels]
-        self._run(variant, "BrightPass", scene, chain[0])
-        for larger, smaller in pairwise(chain):
-            self._run(variant, "Blur", larger, smaller)
-        for smaller, larger in pairwise(reversed(chain)):
-            self._run(variant, "Blur", smaller, larger, add=True)
-        variant.set_declared({"Bloom": chain[0], "BloomStrength": 2 * frame.environment.bloom / len(chain)})
+class PostBuilder:
+    """Each method adds passes that read a picture, and returns the picture that they make."""
 
-    def _run(
-        self, variant: Variant, technique: str | None, source: Texture2D, target: Texture2D, *, add: bool = False
-    ) -> Texture2D:
-        context, states = self._gpu.context, self._gpu.device.states
-        context.label = technique or variant.key.path.name
-        context.om_set_render_targets([target])
-        context.om_set_blend_state(states.get(BlendDesc.of(Blend.ONE, Blend.ONE)) if add else states.opaque)
-        context.om_set_depth_stencil_state(states.depth_none)
-        context.rs_set_state(states.cull_none)
-        variant.set_declared({"Scene": source, "SceneSampler": states.linear_clamp})
-        if not variant.is_custom:
-            variant.set_declared({"Texel": (1 / source.width, 1 / source.height)})
-        self._gpu.draw_full_screen(variant, technique)
+    def __init__(self, gpu: PassContext, graph: FrameGraph[Frame], geometry: Mapping[str, Resource]) -> None:
+        """`geometry` holds the depth and the normals, by their names in screen.hlsli."""
+        self._gpu, self._graph, self._geometry = gpu, graph, geometry
+
+    def copy(self, source: Resource, target: Resource) -> Resource:
+        def run(frame: Frame) -> None:
+            self._gpu.copy(source.texture, target.texture)
+            if target.texture.mip_levels > 1:
+                self._gpu.context.generate_mips(target.texture)
+
+        self._graph.add("post", run, [source], [target])
         return target
 
-    def _target(self, label: str, size: tuple[int, int], texel: Format, samples: int = 1) -> Texture2D:
-        """Targets last for as long as every frame asks for them."""
-        key = label, size, texel, samples
-        if key not in self._targets:
-            bind = Bind.DEPTH_STENCIL if texel.is_depth else Bind.RENDER_TARGET | Bind.SHADER_RESOURCE
-            desc = Texture2DDesc(*size, texel, bind, sample_count=samples, label=label)
-            self._targets[key] = self._gpu.device.create_texture2d(desc)
-        self._used.add(key)
-        return self._targets[key]
+    def resolve(self, source: Resource) -> Resource:
+        if source.desc.sample_count == 1:
+            return source
+        target, context = self._graph.create("resolved scene", source.size, source.desc.format), self._gpu.context
+        self._graph.add(
+            "post", lambda _: context.resolve_subresource(target.texture, 0, source.texture), [source], [target]
+        )
+        return target
+
+    def tone_map(self, picture: Resource, macros: Defines, *, bloom: bool, fxaa: bool) -> Resource:
+        macros |= _BLOOM if bloom else frozenset()
+        glow, levels = self._bloom(picture, macros) if bloom else (None, 1)
+
+        def set_bloom(frame: Frame) -> dict[str, object]:
+            return {"Bloom": glow.texture, "BloomStrength": 2 * frame.environment.bloom / levels} if glow else {}
+
+        result = self._graph.create("tone-mapped scene", picture.size, LDR)
+        self._stock(macros, "ToneMapping", picture, result, [glow] if glow else [], set_bloom)
+        return self._stock(macros, "Fxaa", result, self._graph.create("FXAA", picture.size, LDR)) if fxaa else result
+
+    def callback(self, plan: PostPlan, color: Resource, depth: Resource | None = None) -> None:
+        def run(frame: Frame) -> None:
+            post, context = frame.posts[plan.number], self._gpu.context
+            assert isinstance(post, CustomItem)
+            context.clear_state()
+            context.label = "custom pass"
+            context.om_set_render_targets([color.texture], depth.texture if depth else None)
+            if depth:
+                self._gpu.set_states()
+            PassInfo(self._gpu, frame, color.texture, depth.texture if depth else None).run(post.callback)
+
+        targets = [color, depth] if depth else [color]
+        self._graph.add("custom", run, targets, targets, has_side_effect=True)
+
+    def technique(self, plan: PostPlan, picture: Resource, size: tuple[int, int]) -> Resource:
+        """Chain the passes of a game's technique. `size` is what a scale of 1 means."""
+        graph, result = self._graph, picture
+        size, texel = plan.target or (scaled(size, plan.scale), LDR if plan.stage == "screen" else HDR)
+        inputs = {**self._geometry, "_Original": picture}
+        if any("_Previous" in needs.reads for needs in plan.passes):
+            inputs["_Previous"] = self._history(picture, size, texel)
+        for index, needs in enumerate(plan.passes):
+            is_last = index == len(plan.passes) - 1
+            output = graph.create(plan.shader or "", scaled(size, needs.scale), texel if is_last else HDR)
+            if needs.is_partial:
+                self.copy(result, output)
+            reads = {name: (inputs | {"Scene": result, "iChannel0": result})[name] for name in needs.reads}
+            result = self._custom(plan, index, reads, output)
+        if "_Previous" in inputs:
+            self.copy(result, inputs["_Previous"])
+        if plan.target is None:
+            return result
+
+        def store(frame: Frame) -> None:
+            post = frame.posts[plan.number]
+            assert isinstance(post, PostItem)
+            assert post.target is not None
+            self._gpu.copy(result.texture, self._gpu.target(post.target).surface)
+            self._gpu.finish_target(post.target)
+
+        graph.add("post", store, [result], has_side_effect=True)
+        return picture
+
+    def _history(self, picture: Resource, size: tuple[int, int], texel: Format) -> Resource:
+        """It starts as the pass's first input, so that a trail does not fade in from black."""
+        history, is_filled = self._graph.create("previous frame", size, texel, is_persistent=True), False
+
+        def fill(frame: Frame) -> None:
+            nonlocal is_filled
+            if not is_filled:
+                self._gpu.copy(picture.texture, history.texture)
+                is_filled = True
+
+        self._graph.add("post", fill, [picture], [history])
+        return history
+
+    def _custom(self, plan: PostPlan, index: int, reads: dict[str, Resource], output: Resource) -> Resource:
+        gpu = self._gpu
+
+        def run(frame: Frame) -> None:
+            post = frame.posts[plan.number]
+            assert isinstance(post, PostItem)
+            variant = gpu.custom_variant(post.material, frame.derived.output_defines | _POST_PASS)
+            assert variant is not None
+            variant.set_declared({"iTime": frame.draw.time, "iResolution": (*output.size, 1)})  # as Shadertoy has them
+            gpu.assign(frame, variant, post.material)
+            variant.set_declared({name: reads[name].texture for name in reads if name not in post.material.names})
+            variant.set_declared({"SceneSampler": gpu.device.states.linear_clamp})
+            gpu.shaders.set_constants("_View", {"Resolution": output.size})
+            gpu.begin_full_screen(variant.key.path.name, output.texture)
+            gpu.draw_full_screen(variant, None, index)
+            gpu.shaders.set_constants("_View", {"Resolution": frame.size})
+
+        self._graph.add("post", run, [*reads.values(), *[output] * plan.passes[index].is_partial], [output])
+        return output
+
+    def _bloom(self, picture: Resource, macros: Defines) -> tuple[Resource, int]:
+        """Halve the bright parts again and again, then add each level to the one above it."""
+        width, height = picture.size
+        levels = range(1, max((height // _SMALLEST_BLOOM).bit_length(), 2))
+        chain = [self._graph.create(f"bloom {n}", (max(width >> n, 1), max(height >> n, 1)), HDR) for n in levels]
+        self._stock(macros, "BrightPass", picture, chain[0])
+        for larger, smaller in pairwise(chain):
+            self._stock(macros, "Blur", larger, smaller)
+        for smaller, larger in pairwise(reversed(chain)):
+            self._stock(macros, "Blur", smaller, larger, [larger])
+        return chain[0], len(chain)
+
+    def _stock(
+        self,
+        macros: Defines,
+        technique: str,
+        source: Resource,
+        target: Resource,
+        also_reads: Sequence[Resource] = (),
+        values: Callable[[Frame], dict[str, object]] = lambda frame: {},
+    ) -> Resource:
+        """A pass of post.fx. If it reads its own target, it adds to that."""
+        gpu, texel = self._gpu, (1 / source.size[0], 1 / source.size[1])
+
+        def run(frame: Frame) -> None:
+            variant, states = gpu.shaders.stock("post.fx", macros), gpu.device.states
+            variant.set_declared({"Scene": source.texture, "SceneSampler": states.linear_clamp, "Texel": texel})
+            variant.set_declared(values(frame))
+            gpu.begin_full_screen(technique, target.texture)
+            if target in also_reads:
+                gpu.context.om_set_blend_state(states.get(_ADD))
+            gpu.draw_full_screen(variant, technique)
+
+        self._graph.add("post", run, [source, *also_reads], [target])
+        return target

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Container
+
 from pyglm import glm
 
 from engine.d3d import Bind, Format, Texture2D, Texture2DDesc, Viewport
@@ -12,9 +14,10 @@ from engine.render.passes.instance_kernels import DYNAMIC_SHADOW, STATIC_SHADOW
 from engine.render.passes.instances import CullParams
 from engine.render.passes.models import ModelPass
 from engine.render.passes.shadow_cache import Cascade, ShadowCache
-from engine.render.passes.terrain import draw_terrain_shadow
+from engine.render.passes.terrain import draw_terrain_geometry
 
 _AHEAD = 0.8  # how far a cascade's centre lies before the camera, in radii
+_NOWHERE = 1e30  # the reciprocal radius of a cascade that holds no point
 _DEPTH = 32  # how far the maps reach towards the sun and away from it, in radii of the widest
 
 
@@ -23,9 +26,11 @@ class ShadowPass:
         self._gpu = gpu
         self._models = models
         self._map: Texture2D | None = None
-        self._cache = ShadowCache(gpu.device, self._draw_static_casters)
+        self._caches: dict[int, ShadowCache] = {}  # by view
 
     def draw(self, frame: Frame) -> None:
+        if not frame.derived.has_shadows or not frame.draw.has_surfaces:
+            return
         context, preset, size = self._gpu.context, frame.preset, frame.preset.shadow_size
         shadow_map = self._fit_map(size * len(preset.cascades), size)
         radii = [part * frame.environment.shadow_distance / (1 + _AHEAD) for part in preset.cascades]
@@ -34,8 +39,14 @@ class ShadowPass:
             Cascade.around(sun_view, frame.eye + frame.forward * radius * _AHEAD, radius, size) for radius in radii
         ]
 
+        # A small view, such as a monitor's, has too few pixels to show what the finer cascades add.
+        skipped = (
+            0 if 2 * frame.camera.viewport.height >= frame.draw.size[1] and not frame.camera.target else len(radii) - 1
+        )
+        self._gpu.flips_winding = False
+        context.rs_set_viewports([])
         self._begin(frame, cascades[0], shadow_map)
-        for column, cascade in enumerate(cascades):
+        for column, cascade in list(enumerate(cascades))[skipped:]:
             context.rs_set_viewports([Viewport(column * size, 0, size, size)])
             self._draw_dynamic_casters(frame, cascade)
 
@@ -46,11 +57,18 @@ class ShadowPass:
             "ShadowTexel": (1 / shadow_map.width, 1 / shadow_map.height),
         }
         for number, cascade in enumerate(cascades):
-            constants[f"Cascades[{number}]"] = (*cascade.centre, 1 / cascade.radius, cascade.texel)
-        self._gpu.shaders.set_frame(constants)
+            zoom = 1 / cascade.radius if number >= skipped else _NOWHERE
+            constants[f"Cascades[{number}]"] = (*cascade.centre, zoom, cascade.texel)
+        self._gpu.shaders.set_constants("_View", constants)
+        self._gpu.flips_winding = frame.is_mirrored
+
+    def retain(self, slots: Container[int]) -> None:
+        """Free the caches of all other views."""
+        for slot in [slot for slot in self._caches if slot not in slots]:
+            self._caches.pop(slot).release()
 
     def release(self) -> None:
-        self._cache.release()
+        self.retain(())
         if self._map is not None:
             self._map.release()
             self._map = None
@@ -58,8 +76,10 @@ class ShadowPass:
     def _begin(self, frame: Frame, first: Cascade, shadow_map: Texture2D) -> None:
         """Bind the shadow map, initialised with the static shadows."""
         context, instances = self._gpu.context, self._models.instances
-        version = instances.scenery_version, self._gpu.shaders.version
-        is_copied = instances.has_static_shadows and self._cache.copy(frame, first, version, shadow_map)
+        version = instances.scenery_version, self._gpu.shaders.version, frame.caster_layers
+        if frame.slot not in self._caches:
+            self._caches[frame.slot] = ShadowCache(self._gpu.device, self._draw_static_casters)
+        is_copied = instances.has_static_shadows and self._caches[frame.slot].copy(frame, first, version, shadow_map)
         context.om_set_render_targets([], shadow_map)
         if not is_copied:
             context.clear_depth_stencil_view(shadow_map, 1.0, None)
@@ -75,8 +95,9 @@ class ShadowPass:
         smallest = frame.preset.smallest_caster * frame.is_perspective
         self._models.draw_shadows(frame, CullParams(planes, (0.0, cascade.texel), DYNAMIC_SHADOW, smallest))
         if frame.preset.detailed_terrain:
-            for terrain, _ in frame.draw.terrains:
-                draw_terrain_shadow(self._gpu, frame, terrain, planes)
+            for terrain, material in frame.draw.terrains:
+                if frame.caster_layers >> material.layer & 1:
+                    draw_terrain_geometry(self._gpu, frame, terrain, planes, "shadow.fx")
 
     def _draw_static_casters(self, frame: Frame, cascade: Cascade) -> None:
         """These do not depend on the camera, so they can be cached."""
@@ -87,7 +108,7 @@ class ShadowPass:
     def _set_cascade(self, cascade: Cascade) -> list[glm.vec4]:
         """Set the cascade's matrix, and return its four side planes."""
         view_projection, sides = cascade.view()
-        self._gpu.shaders.set_frame({"ViewProjection": view_projection})
+        self._gpu.shaders.set_constants("_View", {"ViewProjection": view_projection})
         return sides
 
     def _fit_map(self, width: int, height: int) -> Texture2D:

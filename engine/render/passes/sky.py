@@ -2,6 +2,7 @@
 
 from pyglm import glm
 
+from engine.d3d import Cull
 from engine.render.passes.context import PassContext
 from engine.render.passes.frame import Frame
 
@@ -21,5 +22,5 @@ def draw_sky(gpu: PassContext, frame: Frame) -> None:
     variant.set_immutable(frame.derived.sky_constants)
     variant.set_declared({"ScreenToDirection": to_direction})
     gpu.context.label = "sky"
-    gpu.set_states(write_depth=False)
+    gpu.set_states(write_depth=False, cull=Cull.NONE)
     gpu.draw_full_screen(variant)

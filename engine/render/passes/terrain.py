@@ -20,7 +20,7 @@ from engine.render.gpu.ownership import ResourceOwner
 from engine.render.gpu.shader_library import Variant
 from engine.render.gpu.vertices import elements, grid_triangles
 from engine.render.landscape import Terrain
-from engine.render.material import Material
+from engine.render.material import DEFAULT_MATERIAL, Material
 from engine.render.passes.context import PassContext
 from engine.render.passes.culling import Boxes
 from engine.render.passes.frame import FINE_TRIANGLE, VERTEX_LIGHT, Frame
@@ -111,9 +111,11 @@ def draw_terrain(gpu: PassContext, frame: Frame, terrain: Terrain, material: Mat
     _draw_chunks(gpu, variant, copy, copy.select(frame, terrain, frame.planes))
 
 
-def draw_terrain_shadow(gpu: PassContext, frame: Frame, terrain: Terrain, planes: Floats) -> None:
-    copy = gpu_terrain(gpu, frame, terrain)
-    _draw_chunks(gpu, gpu.shaders.stock("shadow.fx", _TERRAIN), copy, copy.select(frame, terrain, planes))
+def draw_terrain_geometry(gpu: PassContext, frame: Frame, terrain: Terrain, planes: Floats, stock: str) -> None:
+    """Draw with a stock shader that needs no material: for shadows or normals."""
+    copy, variant = gpu_terrain(gpu, frame, terrain), gpu.shaders.stock(stock, _TERRAIN)
+    gpu.assign(frame, variant, DEFAULT_MATERIAL)
+    _draw_chunks(gpu, variant, copy, copy.select(frame, terrain, planes))
 
 
 def ground_normals(terrain: Terrain, z: NDArray[Any], x: NDArray[Any]) -> Floats:

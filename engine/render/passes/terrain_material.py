@@ -18,6 +18,7 @@ from engine.render.gpu.textures import sampler, upload_pixels
 from engine.render.landscape import MAX_LAYERS, Terrain, TerrainLayer
 from engine.render.passes.context import PassContext
 from engine.render.passes.frame import Frame
+from engine.render.target import RenderTarget
 
 _DETAIL_SIZE = 512
 _BRIGHTNESS = np.array((0.3, 0.6, 0.1), np.float32)
@@ -48,10 +49,11 @@ class TerrainMaterial(ResourceOwner):
         if terrain.splat is not None:
             self._add_splat(terrain.splat)
         if terrain.picture is not None:
-            self._add_picture(frame, terrain.picture, crisp=terrain.crisp)
+            self._add_picture(gpu, frame, terrain.picture, crisp=terrain.crisp)
         if any(layer.image for layer in terrain.layers):
-            if frame.preset.detailed_terrain or len(terrain.layers) == 1:
-                self._add_layers(frame, terrain.layers, averages)
+            is_live = any(isinstance(layer.image, RenderTarget) for layer in terrain.layers)
+            if frame.preset.detailed_terrain or len(terrain.layers) == 1 or is_live:
+                self._add_layers(gpu, frame, terrain.layers, averages)
             else:
                 self._add_detail(terrain.layers, averages)
 
@@ -60,7 +62,7 @@ class TerrainMaterial(ResourceOwner):
         uv = (xz - terrain.origin) / terrain.size
         weights = np.ones((len(xz), 1)) if terrain.splat is None else _normalised(sample_grid(terrain.splat, uv) ** 4)
         colors, first = weights @ self._colors[: weights.shape[1]], weights[:, 0]
-        if terrain.picture is not None:
+        if terrain.picture is not None and not isinstance(terrain.picture, RenderTarget):
             pixels = terrain.picture.value.pixels[::-1]
             columns, rows = (uv * pixels.shape[1::-1]).astype(np.intp).clip(0, np.array(pixels.shape[1::-1]) - 1).T
             cover = pixels[rows, columns, 3:] / 255
@@ -78,24 +80,32 @@ class TerrainMaterial(ResourceOwner):
         self.values["SplatSampler"] = self.device.states.linear_clamp
         self.defines |= defines(SPLAT_MAP=True)
 
-    def _add_picture(self, frame: Frame, picture: Asset[Image], *, crisp: bool) -> None:
-        # Filtering straight alpha would bleed the colour of clear texels into the edges.
-        pixels = picture.value.pixels.copy()
-        pixels[pixels[..., 3] == 0] = 0
-        partly = (pixels[..., 3] > 0) & (pixels[..., 3] < 255)
-        light = self._decoded[pixels[partly, :3]] * pixels[partly, 3:] / 255
-        pixels[partly, :3] = np.rint(np.interp(light, self._decoded, np.arange(256)))
-        self.values["Picture"] = self.own(upload_pixels(self.device, pixels, picture.name, srgb=frame.environment.srgb))
-        self.values["PictureSampler"] = sampler(
-            self.device, frame.preset, Address.CLAMP, Address.CLAMP, smooth=not crisp
-        )
+    def _add_picture(self, gpu: PassContext, frame: Frame, picture: Asset[Image], *, crisp: bool) -> None:
+        if isinstance(picture, RenderTarget):
+            self.values |= {"Picture": gpu.texture(picture, srgb=frame.is_srgb), "_PictureIsStraight": frame.is_srgb}
+        else:
+            # Filtering straight alpha would bleed the colour of clear texels into the edges.
+            pixels = picture.value.pixels.copy()
+            pixels[pixels[..., 3] == 0] = 0
+            partly = (pixels[..., 3] > 0) & (pixels[..., 3] < 255)
+            light = self._decoded[pixels[partly, :3]] * pixels[partly, 3:] / 255
+            pixels[partly, :3] = np.rint(np.interp(light, self._decoded, np.arange(256)))
+            texture = self.own(upload_pixels(self.device, pixels, picture.name, srgb=frame.is_srgb))
+            self.values |= {"Picture": texture, "_PictureIsStraight": False}
+        state = sampler(self.device, frame.preset, Address.CLAMP, Address.CLAMP, smooth=not crisp)
+        self.values["PictureSampler"] = state
         self.defines |= defines(PICTURE=True)
 
-    def _add_layers(self, frame: Frame, layers: tuple[TerrainLayer, ...], averages: Floats) -> None:
+    def _add_layers(self, gpu: PassContext, frame: Frame, layers: tuple[TerrainLayer, ...], averages: Floats) -> None:
         scales = np.ones(MAX_LAYERS, np.float32)
         for index, layer in enumerate(layers):
-            texture = upload_pixels(self.device, _pixels(layer), f"terrain layer {index}", srgb=frame.environment.srgb)
-            self.values[f"Layer{index}"] = self.own(texture)
+            if isinstance(layer.image, RenderTarget):
+                texture = gpu.texture(layer.image, srgb=frame.is_srgb)
+            else:
+                texture = self.own(
+                    upload_pixels(self.device, _pixels(layer), f"terrain layer {index}", srgb=frame.is_srgb)
+                )
+            self.values[f"Layer{index}"] = texture
             scales[index] = 1 / layer.size
         self.values |= {"LayerScales": scales, "LayerGains": np.pad(1 / averages, ((0, 0), (0, 1)))}
         self.defines |= defines(LAYER_IMAGES=len(layers))
@@ -129,4 +139,6 @@ def _normalised(weights: Floats) -> Floats:
 
 
 def _pixels(layer: TerrainLayer) -> NDArray[np.uint8]:
-    return np.full((1, 1, 4), 255, np.uint8) if layer.image is None else layer.image.value.pixels
+    if layer.image is None or isinstance(layer.image, RenderTarget):
+        return np.full((1, 1, 4), 255, np.uint8)
+    return layer.image.value.pixels

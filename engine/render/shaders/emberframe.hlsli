@@ -6,16 +6,17 @@
 //
 // StandardVS feeds it, with skinning, morph targets and instancing. ScreenVS feeds a post pass.
 // The renderer sets the macros in capitals for each mesh and preset; one that it leaves out counts as 0.
+// Private names begin with an underscore, so that a new one cannot collide with a name in a game's shader.
 #ifndef EMBERFRAME_HLSLI
 #define EMBERFRAME_HLSLI
 
 #include "emberframe/frame.hlsli"
 #include "emberframe/color.hlsli"
+#include "emberframe/screen.hlsli"
 #include "emberframe/vertex.hlsli"
 #include "emberframe/surface.hlsli"
 #include "emberframe/shadow.hlsli"
 #include "emberframe/lighting.hlsli"
 #include "emberframe/project.hlsli"
-#include "emberframe/screen.hlsli"
 
 #endif

@@ -17,7 +17,7 @@ float4 Box(float2 uv)
 float4 BrightPassPS(ScreenPixel pixel) : SV_Target
 {
     float4 color = Box(pixel.uv);
-    float peak = max(MaxComponent(color.rgb), 1e-4);
+    float peak = max(_MaxComponent(color.rgb), 1e-4);
     float excess = max(peak - 0.8, 0);
     return float4(color.rgb * color.a * min(excess * excess / (excess + 0.5), 6) / peak, 1);
 }

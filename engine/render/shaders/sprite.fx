@@ -18,6 +18,7 @@ struct Sprite
     float4 bottomColor : COLOR1;
     float4 shape : SHAPE;   // corner radius, border width, width of the soft edge, rotation
     float4 clipRect : CLIP; // left, top, right and bottom in pixels
+    float4 sampling : SAMPLING; // 1 / an image's size; the mip, or -1 for crisp; the margin inside `source` in texels
 };
 
 struct Fragment
@@ -28,6 +29,8 @@ struct Fragment
     float4 box : TEXCOORD1; // the offset from the centre, and half the size
     float4 shape : TEXCOORD2;
     float4 margins : TEXCOORD3; // the distances to the sides of the clip rectangle
+    nointerpolation float4 uvRange : TEXCOORD4;
+    nointerpolation float3 sampling : TEXCOORD5;
 };
 
 Fragment VertexMain(Sprite sprite, uint vertex : SV_VertexID)
@@ -51,6 +54,10 @@ Fragment VertexMain(Sprite sprite, uint vertex : SV_VertexID)
     output.box = float4(offset, halfSize);
     output.shape = float4(min(sprite.shape.x, min(halfSize.x, halfSize.y)), sprite.shape.yz, sprite.place.w);
     output.margins = float4(pixel - sprite.clipRect.xy, sprite.clipRect.zw - pixel);
+    float2 margin = sprite.sampling.xy * sprite.sampling.w;
+    float2 low = min(sprite.source.xy, sprite.source.zw), high = max(sprite.source.xy, sprite.source.zw);
+    output.uvRange = sprite.sampling.w > 0.0 ? float4(low + margin, high - margin) : float4(0, 0, 1, 1);
+    output.sampling = sprite.sampling.xyz;
     return output;
 }
 
@@ -69,7 +76,10 @@ float BoxCoverage(float4 box, float radius, float border, float softness)
 
 float4 PixelMain(Fragment input) : SV_Target
 {
-    float4 texel = Picture.Sample(PictureSampler, input.uv);
+    float2 uv = clamp(input.uv, input.uvRange.xy, input.uvRange.zw), texelSize = input.sampling.xy;
+    if (input.sampling.z < 0.0)
+        uv = (floor(uv / texelSize) + 0.5) * texelSize;
+    float4 texel = Picture.SampleLevel(PictureSampler, uv, input.sampling.z);
     float2 margin = min(input.margins.xy, input.margins.zw);
     float unclipped = saturate(min(margin.x, margin.y) + 0.5);
     float4 color = saturate(input.color);

@@ -34,7 +34,7 @@ LitPixel VertexLitVS(Vertex vertex)
     pixel.shadowCoord = corner.vertexLight.shadowCoord;
 #endif
 #if DISSOLVE
-    pixel.opacity = DissolveOpacity(corner.position);
+    pixel.opacity = _DissolveOpacity(corner.position);
 #endif
     return pixel;
 }

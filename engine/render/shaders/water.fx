@@ -37,7 +37,7 @@ float4 WaterPS(WaterPixel pixel) : SV_Target
 
     float3 toCamera = TowardsCamera(pixel.position);
     float3 mirrored = reflect(-toCamera, normal);
-    float fresnel = lerp(0.06, 0.8, SchlickWeight(dot(normal, toCamera))) * (1 - foam);
+    float fresnel = lerp(0.06, 0.8, _SchlickWeight(dot(normal, toCamera))) * (1 - foam);
     float glint = smoothstep(0.992, 0.998, dot(mirrored, SunDirection)) * sunlight;
     float3 color = lerp(Shade(surface, sunlight), SkyColor(mirrored), fresnel) + SunColor * glint * 1.5;
 

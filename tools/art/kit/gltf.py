@@ -3,7 +3,7 @@
 import json
 import struct
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -42,12 +42,16 @@ class Model:
     rig: Rig | None = None
     clips: Sequence[Clip] = ()
     sockets: Sequence[Socket] = ()
+    unwrap: Callable[[Array, Array], Array] | None = None
+    """For a white model that takes a game's texture: from [triangles, 3, 3] corners and normals to their uvs."""
 
 
 def glb(name: str, model: Model) -> bytes:
     body = join(model.parts)
-    file = _File(name, body)
-    if model.rig is None:
+    file = _File(name, body, is_painted=model.unwrap is None)
+    if model.unwrap:
+        roots = [file.add("nodes", name=name, mesh=file.unwrapped_mesh(name, body, model.unwrap))]
+    elif model.rig is None:
         roots = [file.add("nodes", name=name, mesh=file.mesh(name, body))]
     else:
         joints = file.skeleton(model.rig)
@@ -63,10 +67,13 @@ def glb(name: str, model: Model) -> bytes:
 class _File:
     """A glTF document under construction, with one mesh and one material."""
 
-    def __init__(self, name: str, mesh: Mesh) -> None:
+    def __init__(self, name: str, mesh: Mesh, *, is_painted: bool) -> None:
         self.lists: defaultdict[str, list[dict[str, Any]]] = defaultdict(list)
         self.binary = bytearray()
         self.extensions: dict[str, list[str]] = {}
+        if not is_painted:
+            self.add("materials", name=name, pbrMetallicRoughness={"metallicFactor": 0, "roughnessFactor": 0.85})
+            return
         self.swatches = list(dict.fromkeys(mesh.paints))
         colour, emission = strip(self.swatches)
         self.add("samplers", magFilter=LINEAR, minFilter=LINEAR, wrapS=CLAMP_TO_EDGE, wrapT=CLAMP_TO_EDGE)
@@ -121,6 +128,18 @@ class _File:
             attributes["WEIGHTS_0"] = self.accessor(weights, target=VERTEX_BUFFER)
         corners = self.accessor(mesh.triangles.ravel(), "<u2", target=INDEX_BUFFER)
         return self.add("meshes", name=name, primitives=[{"attributes": attributes, "indices": corners, "material": 0}])
+
+    def unwrapped_mesh(self, name: str, mesh: Mesh, unwrap: Callable[[Array, Array], Array]) -> int:
+        positions, normals = mesh.positions[mesh.triangles], mesh.normals[mesh.triangles]
+        corners = np.dstack([positions, normals, unwrap(positions, normals)]).reshape(-1, 8).round(6) + 0.0
+        vertices, indices = np.unique(corners, axis=0, return_inverse=True)
+        attributes = {
+            "POSITION": self.accessor(vertices[:, :3], bounds=True, target=VERTEX_BUFFER),
+            "NORMAL": self.accessor(vertices[:, 3:6], target=VERTEX_BUFFER),
+            "TEXCOORD_0": self.accessor(vertices[:, 6:], target=VERTEX_BUFFER),
+        }
+        primitive = {"attributes": attributes, "indices": self.accessor(indices.ravel(), "<u2", target=INDEX_BUFFER)}
+        return self.add("meshes", name=name, primitives=[primitive | {"material": 0}])
 
     def skeleton(self, rig: Rig) -> dict[str, int]:
         """Add the joints as the first nodes, so that a joint's place in the skin is also its node."""

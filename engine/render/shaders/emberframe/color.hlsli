@@ -28,7 +28,7 @@ float Luminance(float3 color)
     return dot(color, float3(0.2126, 0.7152, 0.0722));
 }
 
-float MaxComponent(float3 color)
+float _MaxComponent(float3 color)
 {
     return max(color.r, max(color.g, color.b));
 }
@@ -39,7 +39,7 @@ float3 ToneMap(float3 color)
 #if TONE_MAPPING
     const float knee = 0.6;
     const float room = 1 - knee;
-    float peak = max(MaxComponent(color), knee);
+    float peak = max(_MaxComponent(color), knee);
     float mapped = 1 - room * room / (peak - knee + room);
     float lost = peak - mapped;
     return lerp(color * (mapped / peak), mapped, lost / (lost + 5));

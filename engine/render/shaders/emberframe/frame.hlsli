@@ -1,14 +1,11 @@
-// What is the same for everything in a frame. Colours are linear, and positions are in the world, in metres.
+// Constants, by how often they change. Colours are linear, and positions are in the world, in metres.
 
-#define MAX_CASCADES 3
-#define MAX_POINT_LIGHTS 32
+#define _MAX_CASCADES 3
+#define _MAX_POINT_LIGHTS 8
 
 cbuffer Frame
 {
-    float4x4 ViewProjection;
-    float3 CameraPosition;
     float Time;                         // seconds of game time
-    float2 Resolution;
     float2 Wind;
 
     float3 SunDirection;                // towards the sun, or at night the moon
@@ -18,17 +15,35 @@ cbuffer Frame
     float3 SkyLight;                    // ambient light from above
     float FogScale;                     // 1 / the distance over which fog closes
     float3 GroundLight;                 // ambient light from below
-    int LightCount;
     float3 ZenithColor;
     float3 HorizonColor;                // fog has this colour too
     float3 HazeColor;                   // added to it around the sun
+};
 
-    float4x4 SunView;                   // to the sun's space: x and y in metres, z as the shadow map stores it
-    float4 Cascades[MAX_CASCADES];     // centre in the sun's space, 1 / radius, metres a texel; finest first
+cbuffer _View
+{
+    float4x4 ViewProjection;            // in a shadow pass, the light's
+    float4x4 _ClipToView;
+    float4x4 _ViewToWorld;
+    float3 CameraPosition;
+    float _Handedness;                  // -1 in a mirror
+    float2 Resolution;                  // of the target that is being drawn
+
     float2 ShadowTexel;
+    float4x4 SunView;                   // to the sun's space: x and y in metres, z as the shadow map stores it
+    float4 Cascades[_MAX_CASCADES];      // centre in the sun's space, 1 / radius, metres a texel; finest first
+};
 
-    float4 LightPositions[MAX_POINT_LIGHTS];    // position, 1 / radius squared
-    float4 LightColors[MAX_POINT_LIGHTS];
+cbuffer _Lights
+{
+    float4 _ClusterGrid;                // its origin, and cells to a metre
+    float3 _ClusterExtent;              // the cells that any light reaches
+    int3 _ClusterSides;                 // the cells after which the grid repeats; powers of two
+    float4 _AtlasLayout;                // tiles in a row, a tile's side in uv, a texel in tiles, a face in tiles
+
+    int LightCount;                     // these serve when there are too few lights to cluster
+    float4 _LightPositions[_MAX_POINT_LIGHTS];   // position, 1 / radius squared
+    float4 LightColors[_MAX_POINT_LIGHTS];
 };
 
 // For a game's own textures, filtered as well as the preset allows.

@@ -23,7 +23,7 @@ SamplerState NormalSampler;
 SamplerState OcclusionSampler;
 SamplerState EmissiveSampler;
 
-float2 MapUv(Pixel pixel, int map)
+float2 _MapUv(Pixel pixel, int map)
 {
     float4 u = MapTransforms[map * 2], v = MapTransforms[map * 2 + 1];
     float3 uv = float3(u.w > 0 ? pixel.uv.zw : pixel.uv.xy, 1);
@@ -34,8 +34,10 @@ float2 MapUv(Pixel pixel, int map)
 float4 ReadBaseColor(Pixel pixel)
 {
     float4 color = BaseColor * pixel.color;
-#if BASE_MAP
-    color *= BaseMap.Sample(BaseSampler, MapUv(pixel, 0));
+#if SCREEN_SPACE
+    color *= BaseMap.SampleLevel(ClampSampler, pixel.screen.xy / Resolution, 0);
+#elif BASE_MAP
+    color *= BaseMap.Sample(BaseSampler, _MapUv(pixel, 0));
 #endif
 #if ALPHA_MASK
     clip(color.a - AlphaCutoff);
@@ -44,25 +46,34 @@ float4 ReadBaseColor(Pixel pixel)
 }
 
 // The opacity of a dissolving model. It goes from 1 to 0 over the outer fifth of the range.
-float DissolveOpacity(float3 position)
+float _DissolveOpacity(float3 position)
 {
     return distance(position, CameraPosition) / DissolveWithin * 5 - 4;
 }
 
-float3 SurfaceNormal(Pixel pixel)
+float3 _SurfaceNormal(Pixel pixel)
 {
     float3 normal = Direction(pixel.normal);
 #if NORMAL_MAP
     float3 bump;
-    bump.xy = NormalMap.Sample(NormalSampler, MapUv(pixel, 2)).xy * 2 - 1;
+    bump.xy = NormalMap.Sample(NormalSampler, _MapUv(pixel, 2)).xy * 2 - 1;
     bump.z = sqrt(saturate(1 - dot(bump.xy, bump.xy)));  // BC5 images store no z
     bump.xy *= NormalScale;
+#if DERIVED_TANGENTS
+    float2 uvX = ddx(pixel.uv.xy), uvY = ddy(pixel.uv.xy);
+    float3 alongX = ddx(pixel.position), alongY = ddy(pixel.position);
+    float winding = sign(uvX.x * uvY.y - uvX.y * uvY.x);
+    float3 tangent = Direction(alongX * uvY.y - alongY * uvX.y) * winding;
+    float3 bitangent = Direction(alongX * uvY.x - alongY * uvX.x) * winding;    // up the image, against v
+#else
     float3 tangent = Direction(pixel.tangent.xyz);
-    normal = Direction(bump.x * tangent + bump.y * cross(normal, tangent) * pixel.tangent.w + bump.z * normal);
+    float3 bitangent = cross(normal, tangent) * pixel.tangent.w;
+#endif
+    normal = Direction(bump.x * tangent + bump.y * bitangent + bump.z * normal);
 #endif
 #if DOUBLE_SIDED
     float3 seenSide = cross(ddx(pixel.position), ddy(pixel.position));
-    normal *= dot(seenSide, pixel.normal) < 0 ? -1 : 1;
+    normal *= dot(seenSide, pixel.normal) * _Handedness < 0 ? -1 : 1;
 #endif
     return normal;
 }
@@ -70,20 +81,20 @@ float3 SurfaceNormal(Pixel pixel)
 // If the material has no maps and is not cut out, a vertex shader may call this too.
 Surface ReadMaterial(Pixel pixel)
 {
-    Surface surface = PlainSurface(pixel, SurfaceNormal(pixel));
+    Surface surface = PlainSurface(pixel, _SurfaceNormal(pixel));
     surface.metallic = Metallic;
     surface.roughness = Roughness;
     surface.emissive = Emissive;
 #if METAL_MAP
-    float4 metal = MetalMap.Sample(MetalSampler, MapUv(pixel, 1));
+    float4 metal = MetalMap.Sample(MetalSampler, _MapUv(pixel, 1));
     surface.roughness *= metal.g;
     surface.metallic *= metal.b;
 #endif
 #if OCCLUSION_MAP
-    surface.occlusion = lerp(1, OcclusionMap.Sample(OcclusionSampler, MapUv(pixel, 3)).r, OcclusionStrength);
+    surface.occlusion = lerp(1, OcclusionMap.Sample(OcclusionSampler, _MapUv(pixel, 3)).r, OcclusionStrength);
 #endif
 #if EMISSIVE_MAP
-    surface.emissive *= EmissiveMap.Sample(EmissiveSampler, MapUv(pixel, 4)).rgb;
+    surface.emissive *= EmissiveMap.Sample(EmissiveSampler, _MapUv(pixel, 4)).rgb;
 #elif VERTEX_EMISSIVE
     surface.emissive *= pixel.glow;
 #endif
@@ -101,7 +112,7 @@ Surface ReadSurface(Pixel pixel)
 {
     Surface surface = ReadMaterial(pixel);
 #if DISSOLVE
-    clip(DissolveOpacity(pixel.position) - Dither(pixel.screen.xy));
+    clip(_DissolveOpacity(pixel.position) - Dither(pixel.screen.xy));
 #endif
     return surface;
 }

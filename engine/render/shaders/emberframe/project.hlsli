@@ -8,7 +8,7 @@ Pixel Project(Pixel pixel)
     Surface white = PlainSurface(pixel, pixel.normal);
     pixel.vertexLight.pointLights = PointLights(white, 0);
     pixel.vertexLight.fog = Fog(pixel.position);
-    pixel.vertexLight.shadowCoord = ShadowCoord(white).xyz;
+    pixel.vertexLight.shadowCoord = _ShadowCoord(white).xyz;
 #endif
     return pixel;
 }

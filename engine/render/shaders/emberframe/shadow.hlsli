@@ -1,10 +1,11 @@
-// The sun's shadow. Its cascades lie side by side in one depth texture.
+// Shadows. The sun's cascades lie side by side in one depth texture, and the other lights' tiles in another.
 
 Texture2D<float> ShadowMap;
+Texture2D<float> _ShadowAtlas;
 SamplerComparisonState ShadowSampler;
 
 // Where a surface lies in the finest cascade that holds it: x and y from -1 to 1, its depth, and the cascade's number.
-float4 ShadowCoord(Surface surface)
+float4 _ShadowCoord(Surface surface)
 {
 #if SHADOW_CASCADES
     float3 place = mul(SunView, float4(surface.position - float3(surface.swayed.x, 0, surface.swayed.y), 1)).xyz;
@@ -45,7 +46,7 @@ float FilterShadow(float2 uv, float depth)
 }
 #endif
 
-// The part of the sun's light that reaches a ShadowCoord. Shadows fade away towards the edge of the last cascade.
+// The part of the sun's light that reaches a _ShadowCoord. Shadows fade away towards the edge of the last cascade.
 float SunlightAt(float4 place)
 {
 #if SHADOW_CASCADES
@@ -64,6 +65,46 @@ float Sunlight(Surface surface)
 #if VERTEX_LIGHT
     return SunlightAt(float4(surface.vertexLight.shadowCoord, 0));
 #else
-    return SunlightAt(ShadowCoord(surface));
+    return SunlightAt(_ShadowCoord(surface));
 #endif
 }
+
+#if LIGHT_SHADOW_TAPS
+// How much of a point or spot light reaches a surface at `offset` from it. `place` holds the light's first tile, and
+// for a narrow spot its right axis, scaled so that the cone fills the tile.
+float _LightShadow(float3 offset, float3 normal, float inverseRadius, float3 forward, float4 place)
+{
+    float zoom = length(place.xyz);
+    float texel = 2 * length(offset) * _AtlasLayout.z / (zoom > 0 ? zoom : 1);
+    offset += normal * texel * (0.8 + 0.5 * LIGHT_SHADOW_TAPS);     // normal offset bias
+
+    float3 size = abs(offset);
+    float axis = size.x >= max(size.y, size.z) ? 0 : size.y >= size.z ? 1 : 2;
+    float3 local = axis == 0 ? offset.yzx : axis == 1 ? offset.zxy : offset;
+    float tile = place.w + 2 * axis + (local.z < 0 ? 1 : 0);
+    local.yz *= local.z < 0 ? -1 : 1;
+    if (zoom > 0)
+    {
+        local = float3(dot(offset, place.xyz), dot(offset, cross(forward, place.xyz)), dot(offset, forward));
+        tile = place.w;
+    }
+
+    const float near = 0.004;
+    float inverseDepth = 1 / max(local.z, 1e-6);
+    float depth = (1 - near * inverseDepth / inverseRadius * 1.002) / (1 - near);
+    float row = floor((tile + 0.5) / _AtlasLayout.x);
+    float2 uv = clamp(local.xy * inverseDepth, -1, 1) * float2(0.5, -0.5) * _AtlasLayout.w + 0.5;
+    uv = (uv + float2(tile - row * _AtlasLayout.x, row)) * _AtlasLayout.y;
+#if LIGHT_SHADOW_TAPS > 1
+    float sum = 0;
+    for (int tap = 0; tap < 4; tap++)
+    {
+        float2 corner = (float2(tap & 1, tap >> 1) - 0.5) * _AtlasLayout.y * _AtlasLayout.z;
+        sum += _ShadowAtlas.SampleCmpLevelZero(ShadowSampler, uv + corner, depth);
+    }
+    return sum / 4;
+#else
+    return _ShadowAtlas.SampleCmpLevelZero(ShadowSampler, uv, depth);
+#endif
+}
+#endif

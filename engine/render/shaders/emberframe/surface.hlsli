@@ -13,7 +13,7 @@ struct Surface
     float2 screen;
     float2 swayed;                      // the sway in x and z, which cached shadows lack
 #if VERTEX_LIGHT
-    VertexLighting vertexLight;
+    _VertexLighting vertexLight;
 #endif
 };
 

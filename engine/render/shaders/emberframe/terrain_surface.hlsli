@@ -6,6 +6,7 @@ cbuffer TerrainMaterial
     float4 LayerGains[4];               // what turns a layer's texel into its ratio to that average
     float4 LayerScales;                 // repeats a metre
     float DetailScale;
+    float _PictureIsStraight;           // 1 if its alpha is not premultiplied, as in a render target
 };
 
 Texture2D SplatMap;
@@ -59,7 +60,7 @@ float3 GroundColor(float2 xz, float2 uv)
     float3 color = MixLayers(xz, uv);
 #if PICTURE
     float4 picture = Picture.Sample(PictureSampler, float2(uv.x, 1 - uv.y));
-    color = color * (1 - picture.a) + picture.rgb;
+    color = color * (1 - picture.a) + picture.rgb * lerp(1, picture.a, _PictureIsStraight);
 #endif
     return color;
 }

@@ -7,7 +7,7 @@ struct Vertex
 #if !TERRAIN
     float4 uv : TEXCOORD0;              // two sets
     float4 color : COLOR;
-#if NORMAL_MAP
+#if NORMAL_MAP && !DERIVED_TANGENTS
     float4 tangent : TANGENT;
 #endif
 #if VERTEX_EMISSIVE
@@ -29,7 +29,7 @@ struct Vertex
 };
 
 // What Project computes per vertex under VERTEX_LIGHT, which implies a single shadow cascade.
-struct VertexLighting
+struct _VertexLighting
 {
     float3 pointLights : POINTLIGHTS;
     float4 fog : FOGCOLOR;
@@ -46,7 +46,7 @@ struct Pixel
     centroid float4 color : COLOR;      // the vertex's colour times the instance's tint
     float2 instance : INSTANCE;         // its flash and its opacity
 #endif
-#if NORMAL_MAP
+#if NORMAL_MAP && !DERIVED_TANGENTS
     float4 tangent : TANGENT;
 #endif
 #if VERTEX_EMISSIVE
@@ -56,7 +56,7 @@ struct Pixel
     float2 swayed : SWAYED;             // how far the wind has moved it, which its shadow does not show
 #endif
 #if VERTEX_LIGHT
-    VertexLighting vertexLight;
+    _VertexLighting vertexLight;
 #endif
 };
 
@@ -92,7 +92,7 @@ void Morph(inout Vertex vertex)
         int3 texel = SlotTexel(vertex.morph.x + target);
         vertex.position += weight * MorphOffsets.Load(texel).xyz;
         vertex.normal += weight * MorphOffsets.Load(texel + int3(1, 0, 0)).xyz;
-#if NORMAL_MAP
+#if NORMAL_MAP && !DERIVED_TANGENTS
         vertex.tangent.xyz += weight * MorphOffsets.Load(texel + int3(2, 0, 0)).xyz;
 #endif
     }
@@ -103,6 +103,15 @@ void Morph(inout Vertex vertex)
 float3x4 WorldMatrix(Vertex vertex)
 {
     float3x4 world = float3x4(vertex.worldX, vertex.worldY, vertex.worldZ);
+#if BILLBOARD
+    float3 right = _ViewToWorld._11_21_31 * _Handedness, up = _ViewToWorld._12_22_32;
+#if BILLBOARD > 1
+    right = normalize(float3(right.x, 0, right.z) + float3(1e-6, 0, 0));
+    up = float3(0, 1, 0);
+#endif
+    float3x3 turned = mul(transpose(float3x3(right, up, cross(right, up))), (float3x3)world);
+    world = float3x4(turned[0], vertex.worldX.w, turned[1], vertex.worldY.w, turned[2], vertex.worldZ.w);
+#endif
 #if INFLUENCES
     float4 slots = vertex.joints + vertex.state.y;
     float3x4 skin = JointMatrix(slots.x) * vertex.weights.x;
@@ -150,7 +159,7 @@ Pixel Place(Vertex vertex)
     float3x3 cofactors = float3x3(cross(y, z), cross(z, x), cross(x, y));
     float handedness = dot(x, cofactors[0]) < 0 ? -1 : 1;
     pixel.normal = Direction(mul(cofactors, vertex.normal)) * handedness;
-#if NORMAL_MAP
+#if NORMAL_MAP && !DERIVED_TANGENTS
     pixel.tangent = float4(Direction(mul(world, float4(vertex.tangent.xyz, 0))), vertex.tangent.w * handedness);
 #endif
 #if VERTEX_EMISSIVE

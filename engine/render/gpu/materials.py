@@ -1,0 +1,89 @@
+"""A model's material as model_surface.hlsli takes it: macros, constants, textures and samplers."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+
+from engine.content.model import ModelMaterial, TextureUse
+from engine.d3d import SamplerState, Texture2D
+from engine.render.gpu.macros import NO_DEFINES, Defines, defines
+from engine.render.material import Material
+
+COLOR_MAPS = "Base", "Emissive"
+"""The maps that hold sRGB colours. The others hold numbers."""
+OVERRIDDEN = TextureUse(-1)
+"""Stands for a map that the model lacks and a game's material gives."""
+
+# What a map's factors become if the model had no such map, since theirs would usually hide it.
+_NEUTRAL_FACTORS: dict[str, dict[str, Any]] = {
+    "Emissive": {"Emissive": (1.0, 1.0, 1.0)},
+    "Metal": {"Metallic": 1.0, "Roughness": 1.0},
+}
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class GpuMaterial:
+    defines: Defines
+    values: dict[str, Any]
+    is_matt: bool
+    is_textured: bool
+
+
+NO_MATERIAL = GpuMaterial(NO_DEFINES, {}, is_matt=True, is_textured=False)
+
+
+def alpha_cutoff(source: ModelMaterial, override: Material) -> float | None:
+    """The alpha test's threshold; 0 if the material blends, and `None` if it ignores alpha."""
+    mode = override.alpha or source.alpha_mode
+    if mode != "mask":
+        return None if mode == "opaque" else 0.0
+    # A game that animates its cutoff must not get new mips on every frame.
+    return 0.0 if "AlphaCutoff" in override.constants else source.alpha_cutoff
+
+
+def make_material(
+    source: ModelMaterial,
+    given_maps: frozenset[str],
+    second_uv_set: int,
+    has_emissive: bool,
+    texture: Callable[[str, TextureUse], tuple[Texture2D | None, SamplerState]],
+) -> GpuMaterial:
+    own = {
+        "Base": source.base_color_texture,
+        "Metal": source.metallic_roughness_texture,
+        "Normal": source.normal_texture,
+        "Occlusion": source.occlusion_texture,
+        "Emissive": source.emissive_texture,
+    }
+    maps = {name: use or (OVERRIDDEN if f"{name}Map" in given_maps else None) for name, use in own.items()}
+    factors = source.base_color, source.emissive, source.alpha_cutoff, source.metallic, source.roughness
+    is_matt = source.metallic < 0.1 and source.roughness >= 0.7 and not (maps["Metal"] or maps["Normal"])
+    plain = _untextured_material(factors, is_matt, has_emissive)
+    if not any(maps.values()):
+        return plain
+
+    transforms = np.zeros((len(maps), 2, 4), np.float32)
+    values = plain.values | {"NormalScale": source.normal_scale, "OcclusionStrength": source.occlusion_strength}
+    for index, (name, use) in enumerate(maps.items()):
+        if use is not None:
+            transforms[index, :, :3] = use.transform
+            transforms[index, :, 3] = use.uv_set == second_uv_set
+            values[f"{name}Map"], values[f"{name}Sampler"] = texture(name, use)
+        if use is OVERRIDDEN:
+            values |= _NEUTRAL_FACTORS.get(name, {})
+    values["MapTransforms"] = transforms.reshape(-1, 4)
+    macros = defines(**{f"{name.upper()}_MAP": use is not None for name, use in maps.items()})
+    macros |= defines(DERIVED_TANGENTS=maps["Normal"] is OVERRIDDEN)
+    return GpuMaterial(plain.defines | macros, values, is_matt, is_textured=True)
+
+
+@lru_cache(maxsize=256)
+def _untextured_material(factors: tuple[object, ...], is_matt: bool, has_emissive: bool) -> GpuMaterial:
+    """Equal materials get the same object, so that their models are drawn together."""
+    values = dict(zip(("BaseColor", "Emissive", "AlphaCutoff", "Metallic", "Roughness"), factors, strict=True))
+    return GpuMaterial(defines(VERTEX_EMISSIVE=has_emissive), values, is_matt, is_textured=False)
