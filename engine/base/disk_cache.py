@@ -5,18 +5,22 @@ which covers its key, is right.
 """
 
 import hashlib
+import mmap
 import os
 import stat
 import sys
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
+from typing import Any
 
 from engine.base.files import cache_folder, write_atomically
 from engine.base.version import __version__
 
 MAX_ENTRIES = 4096  # of one kind
-_MAX_BYTES = 256 << 20  # of one entry
+MAX_TOTAL_BYTES = 4 << 30  # of one kind
+_MAX_BYTES = 1 << 30  # of one entry
+_LARGE_BYTES = 4 << 20
 _CHECKSUM_BYTES = 32
 # A RuntimeError is how an account with no home folder fails to have a cache.
 _UNAVAILABLE = (OSError, RuntimeError)
@@ -33,27 +37,38 @@ class CacheEntry:
         self._name = hashlib.sha256(repr((__version__, key)).encode(errors="backslashreplace")).hexdigest()
 
     def read(self) -> bytes | None:
+        return None if (data := self.map()) is None else bytes(data)
+
+    def map(self) -> memoryview | None:
+        """A read-only view. A large entry is mapped, which keeps its file open; a small one is read."""
         with suppress(*_UNAVAILABLE), (path := self._path()).open("rb") as file:
             status = os.fstat(file.fileno())
             if status.st_size <= _MAX_BYTES and (not self._private or _is_private(status, path.parent.stat())):
-                checksum, data = file.read(_CHECKSUM_BYTES), file.read()
-                if checksum == self._checksum(data):
+                is_large = status.st_size >= _LARGE_BYTES
+                whole = memoryview(mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) if is_large else file.read())
+                if whole[:_CHECKSUM_BYTES] == self._checksum(data := whole[_CHECKSUM_BYTES:]):
                     return data
         return None
 
-    def write(self, data: bytes) -> None:
+    def write(self, *chunks: Any) -> None:
+        """The entry is these buffers, joined."""
+        if (size := sum(memoryview(chunk).nbytes for chunk in chunks)) + _CHECKSUM_BYTES > _MAX_BYTES:
+            return
         with suppress(*_UNAVAILABLE):
             path = self._path()
             path.parent.mkdir(mode=0o700 if self._private else 0o777, parents=True, exist_ok=True)
-            write_atomically(path, self._checksum(data) + data, durable=False)
-            if self._name.startswith("00"):  # one write in 256
+            write_atomically(path, b"".join([self._checksum(*chunks), *chunks]), durable=False)
+            if self._name.startswith("00") or size >= _LARGE_BYTES:  # of the small ones, one write in 256
                 _prune(path.parent)
 
     def _path(self) -> Path:
         return cache_folder() / self._kind / self._name
 
-    def _checksum(self, data: bytes) -> bytes:
-        return hashlib.sha256(self._name.encode() + data).digest()
+    def _checksum(self, *chunks: Any) -> bytes:
+        checksum = hashlib.sha256(self._name.encode())
+        for chunk in chunks:
+            checksum.update(chunk)
+        return checksum.digest()
 
 
 @cache
@@ -78,10 +93,13 @@ def _is_private(file: os.stat_result, folder: os.stat_result) -> bool:
 
 def _prune(folder: Path) -> None:
     """Delete the oldest entries, including temporary files that killed processes left."""
-    times = {}
+    files = []
     for path in folder.iterdir():
         with suppress(OSError):  # another process may be pruning too
-            times[path] = path.stat().st_mtime_ns
-    for path in sorted(times, key=times.__getitem__, reverse=True)[MAX_ENTRIES:]:
-        with suppress(OSError):
-            path.unlink()
+            files.append(((status := path.stat()).st_mtime_ns, status.st_size, path))
+    total = 0
+    for number, (_, size, path) in enumerate(sorted(files, reverse=True)):
+        total += size
+        if number >= MAX_ENTRIES or total > MAX_TOTAL_BYTES:
+            with suppress(OSError):
+                path.unlink()

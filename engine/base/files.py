@@ -24,6 +24,11 @@ class FileStamp(NamedTuple):
     size: int
     inode: int
 
+    def is_settled(self, now_ns: int) -> bool:
+        """Whether a change from now on would alter the stamp. File times are coarse: two seconds on FAT."""
+        is_coarse = self.modified_ns % 10_000_000 == 0
+        return abs(now_ns - self.modified_ns) > (2_000_000_000 if is_coarse else 50_000_000)
+
 
 def file_stamp(path: Path) -> FileStamp | None:
     """Return None for a file that is not there."""

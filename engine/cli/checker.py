@@ -157,9 +157,9 @@ class Checker:
         return Result(counted(count, "option"), {"options": count})
 
     def check_model(self, source: Source) -> Result:
-        from engine.content.gltf import read_model
+        from engine.content.model_files import decode_model
 
-        model = read_model(source)
+        model = decode_model(source)
         details = {"triangles": model.triangle_count, "joints": model.joint_count, "clips": len(model.clips)}
         counts = ", ".join(counted(count, name[:-1]) for name, count in details.items() if count or name == "triangles")
         return Result(f"a model of {counts}", details)

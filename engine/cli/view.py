@@ -15,7 +15,7 @@ from engine.content.suffixes import MODELS
 @click.option("--dev", is_flag=True, help="Show the file again whenever it is saved.")
 @session_options
 def command(session: Session, file: Path, clip: str | None, dev: bool) -> None:
-    """Show FILE: a glTF model with its clips, or a Tiled map."""
+    """Show FILE: a glTF, FBX or OBJ model with its clips, or a Tiled map."""
     from dataclasses import replace
 
     from engine.content.tiled import MAP_SUFFIXES

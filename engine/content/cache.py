@@ -11,6 +11,7 @@ from engine.base.errors import ContentError, EngineError, log
 from engine.base.lifetime import Scope
 from engine.base.paths import is_file, real_path
 from engine.content.assets import Asset, AssetKey, Claim
+from engine.content.decoders import DECODERS
 from engine.content.search_path import Reader, SearchPath, Source
 
 T = TypeVar("T")
@@ -71,6 +72,11 @@ class _Entry(AssetKey[T]):
         try:
             value = reader(source)
             self.files = frozenset(filter(is_file, source.files))
+        except ModuleNotFoundError as missing:
+            if missing.name not in DECODERS:
+                raise
+            remedy = "install it, or before packing, import it in the game's code"
+            raise ContentError(source.path, f"needs {missing.name}, which is not here; {remedy}") from None
         finally:
             self.watched = self.files.union(places, source.files)
         self._has_placeholder = bool(source.placeholder_errors)

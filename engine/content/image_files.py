@@ -1,4 +1,4 @@
-"""Reads PNG, JPEG, TGA and DDS files, and the BMP, GIF and WebP that map editors also take."""
+"""Reads PNG, JPEG, TGA, DDS and KTX2 files, and the BMP, GIF and WebP that map editors also take."""
 
 from __future__ import annotations
 
@@ -17,6 +17,7 @@ import numpy as np
 
 from engine.base.errors import ContentError
 from engine.base.limits import IMAGE_BYTES, IMAGE_SCANS, IMAGE_SIDE
+from engine.content import ktx2
 from engine.content.dds import decode_dds, measure_dds
 from engine.content.image import Image
 from engine.content.memo import memoizable
@@ -46,6 +47,8 @@ def decode_image(data: bytes, path: str | Path, *, upright: bool = False) -> Ima
     """The content decides the format, so a JPEG that was named .png still opens."""
     if data.startswith(b"DDS "):
         return decode_dds(data, path)
+    if data.startswith(ktx2.SIGNATURE):
+        return ktx2.decode_ktx2(data, path)
     with _opened(data, path) as picture:
         if picture.format == "PNG":
             _scale_png_key(picture, depth=data[data.index(b"IHDR") + _PNG_DEPTH])
@@ -59,6 +62,8 @@ def decoded_size(data: bytes, path: str | Path, *, unpacked: bool = False) -> in
     """The bytes that `decode_image` would fill, by the header alone. `unpacked` counts blocks as plain pixels."""
     if data.startswith(b"DDS "):
         return measure_dds(data, path, unpacked=unpacked)
+    if data.startswith(ktx2.SIGNATURE):
+        return ktx2.measure_ktx2(data, path)
     with _opened(data, path) as picture:
         return picture.width * picture.height * _pixel_bytes(picture)
 

@@ -6,8 +6,8 @@ Things refer to each other by index into the model's tuples. Quaternions are x, 
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
-from typing import Literal
+from dataclasses import dataclass, field, replace
+from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -16,6 +16,7 @@ from pyglm import glm
 from engine.base.arguments import check_type
 from engine.base.arrays import Floats
 from engine.base.errors import EngineError, suggest
+from engine.base.internal import internal
 from engine.content.image import Image
 
 Address = Literal["wrap", "clamp", "mirror"]
@@ -96,6 +97,7 @@ class Primitive:
     joints: NDArray[np.uint16] | None = None  # [n, 4], into the skin's joints
     weights: Floats | None = None  # [n, 4], each row sums to 1
     targets: tuple[MorphTarget, ...] = ()
+    variant_materials: dict[int, int] = field(default_factory=dict)  # by the index of a variant
 
     @property
     def triangle_count(self) -> int:
@@ -114,6 +116,28 @@ class Mesh:
 
 
 @dataclass(frozen=True, slots=True)
+class ModelLight:
+    """A punctual light, which shines along its node's -z."""
+
+    kind: Literal["directional", "point", "spot"]
+    color: tuple[float, float, float]
+    intensity: float  # lux if it is directional, and else candela
+    range: float | None  # None for no limit
+    inner_cone: float  # whole angles
+    outer_cone: float
+
+
+@dataclass(frozen=True, slots=True)
+class ModelCamera:
+    """A camera, which looks along its node's -z."""
+
+    fov_y: float | None  # None if it is orthographic
+    height: float | None  # of an orthographic view
+    near: float
+    far: float | None
+
+
+@dataclass(frozen=True, slots=True)
 class Node:
     """A place in the hierarchy, at rest. A node that mirrors its mesh turns the mesh's front faces round."""
 
@@ -125,6 +149,9 @@ class Node:
     mesh: int | None = None
     skin: int | None = None  # a skinned mesh follows its joints alone, and not this node
     weights: tuple[float, ...] = ()  # one for each morph target of the mesh
+    extras: dict[str, Any] = field(default_factory=dict, compare=False)  # custom properties: its mesh's, then its own
+    light: ModelLight | None = None
+    camera: ModelCamera | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -162,6 +189,10 @@ class Model:
     clips: tuple[Clip, ...] = field(default=(), repr=False)
     is_placeholder: bool = field(default=False, repr=False)
     """Whether it stands in for a missing or broken file. Its one clip and its one node then answer to any name."""
+    variants: tuple[str, ...] = field(default=(), repr=False, kw_only=True)
+    """The names of its material variants, for `data.model(name, variant=...)`."""
+    extras: dict[str, Any] = field(default_factory=dict, repr=False, kw_only=True)
+    """The custom properties of its scene."""
 
     def __post_init__(self) -> None:
         for primitive in (primitive for mesh in self.meshes for primitive in mesh.primitives):
@@ -197,6 +228,18 @@ class Model:
 
         low, high = rest_geometry(self).bounds.tolist()
         return glm.vec3(low), glm.vec3(high)
+
+    @internal
+    def with_variant(self, name: str) -> Model:
+        """The same geometry with another variant's materials."""
+        if name not in self.variants:
+            raise EngineError(f"the model has no variant {name!r}; {suggest(name, self.variants)}")
+        variant = self.variants.index(name)
+
+        def switched(primitive: Primitive) -> Primitive:
+            return replace(primitive, material=primitive.variant_materials.get(variant, primitive.material))
+
+        return replace(self, meshes=tuple(Mesh(mesh.name, (*map(switched, mesh.primitives),)) for mesh in self.meshes))
 
     def clip(self, name: str) -> Clip:
         for clip in self.clips:

@@ -8,7 +8,7 @@ from pathlib import Path, PureWindowsPath
 from typing import TypeVar
 from unicodedata import normalize
 
-from engine.base.errors import ContentError, suggest
+from engine.base.errors import ContentError, log, suggest
 from engine.base.files import read_bytes
 from engine.base.internal import Internal, internal
 from engine.base.limits import TEXT_BYTES, Limit
@@ -96,8 +96,16 @@ class Source:
         self.files: Internal[set[Path]] = {absolute(path)}
         self.placeholder_errors: Internal[dict[Path, ContentError] | None] = None
         """In play, the files that a placeholder stands in for. Elsewhere None, and each of them is an error."""
+        self.warnings: Internal[list[str]] = []
         if search is not None:
             search.check_case(self.path)
+
+    @internal
+    def warn(self, warning: str) -> None:
+        """Log a warning about this file, and keep it so that a cache can repeat it."""
+        if warning not in self.warnings:
+            self.warnings.append(warning)
+            log.warning("%s: %s", self.path, warning)
 
     @internal
     def use_placeholder(self, file: str | Path, error: ContentError) -> None:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, Protocol
 from weakref import WeakKeyDictionary
 
@@ -12,7 +13,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from engine.base.arrays import Floats
 from engine.base.errors import EngineError, suggest
-from engine.base.internal import Internal
+from engine.base.internal import Internal, internal
 from engine.world.keyframes import Keyframes, Track
 from engine.world.transforms import compose, slerp
 
@@ -20,10 +21,12 @@ _PARTS = ("translation", "rotation", "scale")
 
 
 class Animated(Protocol):
-    """What a rig needs of a model: its nodes, parents first, and its clips."""
+    """What a rig needs of a model: its nodes, parents first, its skins and its clips."""
 
     @property
     def nodes(self) -> Sequence[Any]: ...
+    @property
+    def skins(self) -> Sequence[Any]: ...
     @property
     def clips(self) -> Sequence[Any]: ...
     @property
@@ -69,6 +72,10 @@ class Rig:
         )
         self.is_placeholder: Internal[bool] = model.is_placeholder
         self._clips = model.clips
+        # Exporters let a mesh have the name of a joint. The joint is meant, and then a node that shows nothing.
+        joints = {joint for skin in model.skins for joint in skin.joints.tolist()}
+        ranked = sorted(range(len(nodes)), key=lambda i: (i in joints, nodes[i].mesh is None, -i))
+        self._by_name: dict[str | int, int] = {self.names[i]: i for i in ranked}
         self._keyframes: dict[int, Keyframes] = {}
 
     @staticmethod
@@ -83,7 +90,9 @@ class Rig:
         return 0 if self.is_placeholder else _index("clip", clip, self.clip_names)
 
     def node(self, node: str | int) -> int:
-        """Return the index of a node. Joints are nodes."""
+        """Return the index of a node. Joints are nodes, and win over other nodes of their name."""
+        if node in self._by_name:
+            return self._by_name[node]
         return 0 if self.is_placeholder else _index("node", node, self.names)
 
     def duration(self, clip: str | int) -> float:
@@ -107,8 +116,22 @@ class Rig:
         return compose(pose.translations, pose.rotations, pose.scales, self.parents)
 
     def socket(self, pose: Pose, node: str | int) -> Floats:
-        """Return the [4, 4] matrix that carries a held thing from `node` to the model's space."""
-        return self.matrices(pose)[..., self.node(node), :, :]
+        """Return the [4, 4] matrix that carries a held thing from `node` to the model's space.
+
+        The node's scale at rest is left out, since that is the exporter's unit: the held thing is in metres.
+        """
+        index = self.node(node)
+        return np.asarray(self.matrices(pose)[..., index, :, :] * self.unit_scales[index])
+
+    @cached_property
+    @internal
+    def unit_scales(self) -> Floats:
+        """[nodes, 4]: the factors for a node's matrix's columns that undo its scale at rest."""
+        lengths = np.linalg.norm(self.matrices(self.rest)[:, :3, :3], axis=1)
+        factors = np.ones((len(lengths), 4), np.float32)
+        # Rounding is no unit, and a node that is hidden by a scale of 0 has none to tell.
+        np.divide(1, lengths, out=factors[:, :3], where=(np.abs(lengths - 1) > 1e-4) & (lengths > 1e-12))
+        return factors
 
     def _rest_rows(self) -> Floats:
         """A pose as rows of four numbers: the translations, the rotations, the scales, and a row for each weight."""

@@ -194,7 +194,7 @@ def test_a_folder_goes_on_past_a_bad_file_and_is_searched_first(check, tmp_path)
     [
         ("gone.glb", "there is no such file"),
         ("empty", "holds no assets"),
-        ("hero.fbx", "is not a kind of asset"),
+        ("hero.blend", "is not a kind of asset"),
         ("tiles.tsx", "check a map that uses it"),
         ("prices.csv", "no schema for a table named 'prices'"),
     ],

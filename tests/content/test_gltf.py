@@ -175,10 +175,13 @@ def test_node_transforms_are_mirrored_whole(file, scale, as_matrix):
     assert_allclose(matrix_of(file.read().nodes[0]), MIRROR @ matrix @ MIRROR, atol=1e-5)
 
 
-def test_a_shear_warns(file, caplog):
-    file.add("nodes", matrix=[1, 0, 0, 0, 1, 1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1])
-    file.read()
-    assert "nodes[0]: its matrix shears" in caplog.text
+def test_a_shear_is_kept_by_a_second_node(file):
+    matrix = np.array([[1, 1, 0, 4], [0, -2, 0, 5], [0, 0, 1, 6], [0, 0, 0, 1]])
+    child = file.mesh(node={"name": "sheared", "matrix": matrix.T.ravel().tolist()})
+    file.add("scenes", nodes=[file.add("nodes", children=[child])])
+    _, outer, inner = file.read().nodes
+    assert (outer.parent, inner.parent, inner.name, inner.mesh) == (0, 1, "sheared", 0)
+    assert_allclose(matrix_of(outer) @ matrix_of(inner), MIRROR @ matrix @ MIRROR, atol=1e-5)
 
 
 def test_only_the_default_scene_is_shown(file):
@@ -296,11 +299,11 @@ def test_an_image_beside_the_model_is_recorded(file):
     assert {path.name for path in source.files} == {"model.glb", "skin.png"}
 
 
-def test_a_ktx_texture_is_left_out_with_a_warning(file, caplog):
-    texture = file.add("textures", source=file.add("images", bufferView=file.view(b"\xabKTX 20\xbb")))
+def test_a_ktx_1_texture_is_left_out_with_a_warning(file, caplog):
+    texture = file.add("textures", source=file.add("images", bufferView=file.view(b"\xabKTX 11\xbb")))
     file.add("materials", normalTexture={"index": texture})
     assert file.read().materials[0].normal_texture is None
-    assert "images[0]: a KTX image" in caplog.text
+    assert "images[0]: a KTX 1 image" in caplog.text
 
 
 @pytest.mark.parametrize(

@@ -38,7 +38,21 @@ _ODD_TEXT = [
 ]
 _ODD_VALUES: list[object] = [None, True, -1, 0.5, 1e-320, 1e9, -1e9, 3e38, 1e999, float("nan"), 10**400, "\ud800"]
 _ODD_VALUES += [[], {}, [[]], [None]]
-_TEXT_SUFFIXES = (".csv", ".fx", ".hlsl", ".hlsli", ".jsonl", ".spvasm", ".tmx", ".toml", ".tsv", ".tsx", ".tx")
+_TEXT_SUFFIXES = (
+    ".obj",
+    ".mtl",
+    ".csv",
+    ".fx",
+    ".hlsl",
+    ".hlsli",
+    ".jsonl",
+    ".spvasm",
+    ".tmx",
+    ".toml",
+    ".tsv",
+    ".tsx",
+    ".tx",
+)
 _JSON_SUFFIXES = (".gltf", ".json", ".tj", ".tmj", ".tsj")
 
 

@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 import PIL.Image
 
+from tools.fuzz.fbx_files import FbxBuilder
 from tools.fuzz.framing import glb, ogg_page
 from tools.fuzz.workbooks import workbook, worksheet
 
@@ -72,11 +73,24 @@ def gltf() -> Seeds:
     return seeds | {"model.gltf": json.dumps(tree).encode()}
 
 
+def fbx() -> Seeds:
+    file = FbxBuilder(UnitScaleFactor=2.54, UpAxis=2, FrontAxis=1, FrontAxisSign=-1)
+    node = file.node("crate", "Mesh", Translation=(1, 2, 3), PreRotation=(90, 0, 0))
+    file.triangle(node, np.eye(3).tolist())
+    file.texture(node, "C:\\skin.png", _saved(PIL.Image.fromarray(_PIXELS[:1, :1]), "PNG"))
+    file.clip("slide", node, "Translation", "X", {0: 1, 1: 2})
+    return {"text.fbx": file.text(), "binary.fbx": file.binary()}
+
+
+def obj() -> Seeds:
+    return written("obj") | {"skin.png": _saved(PIL.Image.fromarray(_PIXELS), "PNG")}
+
+
 def image() -> Seeds:
     colour = PIL.Image.fromarray(_PIXELS)
     plain, grey, indexed = colour.convert("RGB"), colour.convert("L"), colour.convert("RGB").quantize(4)
     deep = PIL.Image.fromarray(_PIXELS[..., 0].astype(np.uint16) * 257)
-    return {
+    return written("image") | {
         "colour.png": _saved(colour, "PNG"),
         "keyed.png": _saved(plain, "PNG", transparency=(1, 2, 3)),
         "grey.png": _saved(grey, "PNG", transparency=7),

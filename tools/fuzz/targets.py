@@ -111,6 +111,12 @@ def _gltf(path: Path) -> None:
     read_model(_source(path))
 
 
+def _converted_model(path: Path) -> None:
+    from engine.content.model_files import decode_model
+
+    decode_model(_source(path if path.suffix == ".fbx" else path.with_name("model.obj")))
+
+
 def _image(path: Path) -> None:
     from engine.content.image_files import read_image
 
@@ -183,8 +189,10 @@ TARGETS = {
     "spirv-text": Target(
         _spirv_text, seeds.spirv_text, "shader/spirv/*assembler shader/spirv/numbers shader/spirv/syntax"
     ),
-    "gltf": Target(_gltf, seeds.gltf, "content/gltf/* content/geometry"),
-    "image": Target(_image, seeds.image, "content/dds content/image_files"),
+    "gltf": Target(_gltf, seeds.gltf, "content/gltf/* content/geometry content/tangents"),
+    "fbx": Target(_converted_model, seeds.fbx, "content/assimp/[cfs]* content/assimp/pivots"),
+    "obj": Target(_converted_model, seeds.obj, "content/assimp/obj content/assimp/surfaces content/textures"),
+    "image": Target(_image, seeds.image, "content/ktx2 content/dds content/image_files"),
     "tiled": Target(_tiled, seeds.tiled, "content/tiled/* managers/map/map_file managers/map/tiled_*"),
     "table": Target(_table, seeds.table, "content/tables/* base/text"),
     "strings": Target(_strings, lambda: seeds.written("strings"), "content/strings content/dotted_toml"),

@@ -10,6 +10,8 @@ from typing import NamedTuple
 from engine.base.errors import EngineError
 from engine.cli.checker import files_in
 from engine.cli.pack.progress import with_progress
+from engine.content.assimp import worker
+from engine.content.decoders import unused_decoders
 from engine.render import STOCK_SHADERS
 from engine.render.gpu import precompiled
 from engine.render.gpu.shader_library import ShaderKey
@@ -39,6 +41,11 @@ _LAUNCHER_SOURCE = f"""\
 import sys
 from pathlib import Path
 
+if sys.argv[1:2] == [{worker.FLAG!r}]:
+    from engine.content.assimp.worker import main as convert
+
+    sys.exit(convert(*sys.argv[2:]))
+
 from engine.cli import main
 
 if sys.argv[1:] == [{SERVE_FLAG!r}]:
@@ -62,7 +69,7 @@ def is_packed(folder: Path) -> bool:
 
 
 def freeze(game: Game, shaders: list[ShaderKey], title: str, scratch: Path) -> Path:
-    """Build the folder `title` in `scratch`, and return its program."""
+    """Build the folder `title` in `scratch`, and return its program. Checking the assets first finds their decoders."""
     home = _module_of(game)
     assets = {Path(root).resolve(): _place(Path(root).resolve(), home, n) for n, root in enumerate(game.assets)}
     source = _GAME_SOURCE.format(module=home.module, attribute=home.attribute, assets=list(assets.values()))
@@ -84,7 +91,7 @@ def freeze(game: Game, shaders: list[ShaderKey], title: str, scratch: Path) -> P
             *(["--hide-console", "hide-early"] if sys.platform == "win32" else []),
             *(f"--add-data={path}{os.pathsep}{place}" for path, place in data.items()),
             *(f"--hidden-import={module}" for module in modules),
-            *(f"--exclude-module={module}" for module in (*_EXCLUDED_MODULES, *_GPL_ONLY)),
+            *(f"--exclude-module={module}" for module in (*_EXCLUDED_MODULES, *_GPL_ONLY, *unused_decoders())),
         ],
         scratch,
     )

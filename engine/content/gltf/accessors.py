@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from engine.base.arrays import Floats
+from engine.base.limits import MODEL_BYTES
 from engine.content.gltf import schema
 from engine.content.gltf.document import Document
 
@@ -20,23 +21,42 @@ _DTYPES: dict[int, np.dtype[Any]] = {
 
 
 class Accessors:
-    """Each method returns a new [count, width] array. `place` is where the index stood, and `types` what fits there."""
+    """Reads [count, width] arrays. `place` is where the index stood, and `types` what fits there."""
 
     def __init__(self, document: Document) -> None:
         self._document = document
+        self._substitutes: dict[int, NDArray[Any]] = {}
+
+    def substitute(self, index: int, values: NDArray[Any], place: str) -> None:
+        """Give an accessor the values that a decoder has made."""
+        accessor = self._document.pick(self._document.gltf.accessors, index, place)
+        if values.shape[1] != schema.WIDTHS[accessor.type]:
+            self._document.fail(place, f"accessor {index} is {accessor.type}, which its compressed data is not")
+        if len(values) > accessor.count:
+            self._document.budget.spend(values[accessor.count :].size * 4, MODEL_BYTES)
+        # Indices that have outgrown their declared type keep the decoder's.
+        self._substitutes[index] = (
+            values if accessor.type == "SCALAR" else values.astype(_DTYPES[accessor.component_type])
+        )
 
     def floats(self, index: int, place: str, *types: str, sanitize: bool = False) -> Floats:
         """With `sanitize`, NaN and infinity read as 0 and are no error: exporters leave them in degenerate corners."""
-        stored = self._stored(index, place, types)
-        values = stored.astype(np.float32)
-        if stored.dtype.kind != "f":
-            if self._document.gltf.accessors[index].normalized:
-                values /= np.iinfo(stored.dtype).max
-                values[values < -1] = -1
-        elif not (finite := np.isfinite(values)).all():
+        values = np.array(self.unchecked_floats(index, place, *types))
+        if not (finite := np.isfinite(values)).all():
             if not sanitize:
                 self._document.fail(place, f"accessor {index} holds NaN or infinity")
             values[~finite] = 0
+        return values
+
+    def unchecked_floats(self, index: int, place: str, *types: str) -> Floats:
+        """This may be a view into the file's buffer, and may hold NaN."""
+        stored = self._stored(index, place, types)
+        if stored.dtype.kind == "f":
+            return stored
+        values = stored.astype(np.float32)
+        if self._document.gltf.accessors[index].normalized:
+            values /= np.iinfo(stored.dtype).max
+            values[values < -1] = -1
         return values
 
     def integers(self, index: int, place: str, *types: str) -> NDArray[np.uint32]:
@@ -52,7 +72,9 @@ class Accessors:
             document.fail(place, f"accessor {index} is {accessor.type}, where {' or '.join(types)} is needed")
         shape, dtype = (accessor.count, schema.WIDTHS[accessor.type]), _DTYPES[accessor.component_type]
         place = f"accessors[{index}]"
-        if accessor.buffer_view is None:
+        if index in self._substitutes:
+            values = self._substitutes[index]
+        elif accessor.buffer_view is None:
             values = np.zeros(shape, dtype)
         else:
             values = self._strided_view(accessor.buffer_view, accessor.byte_offset, shape, dtype, place)

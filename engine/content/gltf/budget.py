@@ -23,15 +23,20 @@ class _Drawn(NamedTuple):
 def check_budget(document: Document) -> None:
     """An index that is out of range counts as 0 here; the reader reports it later."""
     gltf, spend = document.gltf, document.budget.spend
-    limits.MODEL_NODES.check(len(gltf.nodes or gltf.meshes), document.source.path)
+
+    def instances(node: schema.Node) -> int:
+        return _count(gltf, next(iter(node.extensions.instancing.attributes.values()), None))
+
+    limits.MODEL_NODES.check(len(gltf.nodes or gltf.meshes) + sum(map(instances, gltf.nodes)), document.source.path)
     spend(sum(len(animation.channels) for animation in gltf.animations), limits.MODEL_PARTS)
     drawn = {index: _spend_mesh(document, mesh) for index, mesh in enumerate(gltf.meshes)}
-    for index in [node.mesh for node in gltf.nodes if node.mesh is not None] if gltf.nodes else drawn:
+    shown = [(node.mesh, instances(node) or 1) for node in gltf.nodes if node.mesh is not None]
+    for index, copies in shown if gltf.nodes else dict.fromkeys(drawn, 1).items():
         mesh = drawn.get(index, _Drawn())
-        spend(mesh.primitives, limits.MODEL_PARTS)
-        spend(mesh.vertices, limits.SHOWN_VERTICES)
-        spend(mesh.triangles, limits.SHOWN_TRIANGLES)
-        spend(mesh.targets * 8, limits.MODEL_BYTES)  # the node's weights
+        spend(copies * mesh.primitives, limits.MODEL_PARTS)
+        spend(copies * mesh.vertices, limits.SHOWN_VERTICES)
+        spend(copies * mesh.triangles, limits.SHOWN_TRIANGLES)
+        spend(copies * mesh.targets * 8, limits.MODEL_BYTES)  # the node's weights
     for skin in gltf.skins:
         spend(len(skin.joints), limits.MODEL_PARTS)
         spend(_stored_bytes(gltf, [skin.inverse_bind_matrices]) or len(skin.joints) * _MATRIX_BYTES, limits.MODEL_BYTES)
@@ -60,8 +65,11 @@ def _spend_mesh(document: Document, mesh: schema.Mesh) -> _Drawn:
 
 
 def _primitive_bytes(gltf: schema.Gltf, primitive: schema.Primitive, vertices: int, corners: int, targets: int) -> int:
-    attributes, number = primitive.attributes, primitive.material
-    textures = gltf.materials[number].textures if number is not None and number < len(gltf.materials) else []
+    attributes = primitive.attributes
+    numbers = {primitive.material, *(mapping.material for mapping in primitive.extensions.variants.mappings)}
+    textures = [
+        each for n in numbers if n is not None and n < len(gltf.materials) for each in gltf.materials[n].textures
+    ]
     uv_sets = min(max((texture.uv_set + 1 for texture in textures), default=0), schema.MOST_UV_SETS)
     blank_uvs = sum(f"TEXCOORD_{uv_set}" not in attributes for uv_set in range(uv_sets))
     blank_targets = targets - sum("POSITION" in target for target in primitive.targets)

@@ -9,38 +9,37 @@ from typing import NoReturn, TypeVar
 from urllib.parse import unquote
 
 import msgspec
+from msgspec.structs import astuple
 
 from engine.base.errors import ContentError
-from engine.base.limits import MODEL_BYTES, MODEL_PARTS, MODEL_TEXT_BYTES, Budget, Limit
+from engine.base.limits import IMAGE_BYTES, MODEL_BYTES, MODEL_PARTS, MODEL_TEXT_BYTES, Budget, Limit
 from engine.base.references import objection
 from engine.base.text import decode_lossy
 from engine.content.gltf import schema
-from engine.content.json_text import looks_like_object, parse_json, whole_or_float, without_nulls
+from engine.content.gltf.compression import decode_meshopt
+from engine.content.gltf.extensions import check_extensions
+from engine.content.json_text import check_json, looks_like_object, parse_json, whole_or_float, without_nulls
 from engine.content.messages import explain_mismatch, explain_unknown
 from engine.content.search_path import Source
+from engine.content.textures import find_texture
 
 T = TypeVar("T")
-
-EXTENSIONS = frozenset(
-    {
-        "EXT_texture_webp",
-        "KHR_lights_punctual",  # Blender marks it as required. Lights are left out, as cameras are.
-        "KHR_materials_emissive_strength",
-        "KHR_materials_unlit",
-        "KHR_mesh_quantization",
-        "KHR_texture_transform",
-    }
-)
 
 _GLB_HEADER = struct.Struct("<4sII")
 _CHUNK_HEADER = struct.Struct("<I4s")
 
 
 class Document:
-    def __init__(self, source: Source) -> None:
+    def __init__(self, source: Source, converted: tuple[schema.Gltf, bytes] | None = None) -> None:
+        """`converted` stands in for the file: the description and the one buffer of a model in another format."""
         self.source = source
         self.budget = Budget(source.path)
         self._buffers: dict[int, memoryview] = {}
+        self._views: dict[int, memoryview] = {}
+        self._binary_chunk: memoryview | None
+        if converted is not None:
+            self.gltf, self._binary_chunk = converted[0], memoryview(converted[1])
+            return
         data = source.read(MODEL_BYTES)
         text, self._binary_chunk = self._split_glb(data) if data.startswith(b"glTF") else (data, None)
         self.gltf = self._parse(text)
@@ -55,20 +54,29 @@ class Document:
         return items[index]
 
     def view(self, index: int, place: str) -> memoryview:
-        view = self.pick(self.gltf.buffer_views, index, place)
-        if view.buffer not in self._buffers:
-            self._buffers[view.buffer] = self._read_buffer(view.buffer, f"bufferViews[{index}].buffer")
-        buffer = self._buffers[view.buffer]
-        end = view.byte_offset + view.byte_length
+        if index not in self._views:
+            view, place = self.pick(self.gltf.buffer_views, index, place), f"bufferViews[{index}]"
+            packed = view.extensions.ext_meshopt or view.extensions.khr_meshopt
+            self._views[index] = (
+                self.buffer_range(view, place) if packed is None else decode_meshopt(self, packed, place)
+            )
+        return self._views[index]
+
+    def buffer_range(self, part: schema.BufferRange, place: str) -> memoryview:
+        if part.buffer not in self._buffers:
+            self._buffers[part.buffer] = self._read_buffer(part.buffer, f"{place}.buffer")
+        buffer = self._buffers[part.buffer]
+        end = part.byte_offset + part.byte_length
         if end > len(buffer):
-            self.fail(f"bufferViews[{index}]", f"ends at byte {end:,}, but its buffer has only {len(buffer):,}")
-        return buffer[view.byte_offset : end]
+            self.fail(place, f"ends at byte {end:,}, but its buffer has only {len(buffer):,}")
+        return buffer[part.byte_offset : end]
 
     def fetch(self, uri: str, place: str, limit: Limit) -> tuple[bytes, Path | None]:
         """Return the bytes that a URI names, and their file if they have one of their own."""
         if uri[:5].lower() != "data:":
             # Some exporters do not escape names, and a percent sign then stands for itself.
-            other = self.source.follow(uri if objection(uri) else unquote(uri), uri)
+            spellings = uri if objection(uri) and not uri.startswith("file:") else unquote(uri), uri
+            other = find_texture(self.source, *spellings) if limit is IMAGE_BYTES else self.source.follow(*spellings)
             return other.read(limit), other.path
         header, _, payload = uri.partition(",")
         data = payload.encode()
@@ -116,16 +124,27 @@ class Document:
         if not looks_like_object(decode_lossy(data[:4096])):
             raise ContentError(self.source.path, explain_unknown(data, "glTF; export the model as .glb or .gltf"))
         text = self.source.decode(data)
-        tree = parse_json(text, self.source.path, parse_float=whole_or_float, object_hook=without_nulls)
-        self.budget.spend(sum(len(parts) for parts in tree.values() if isinstance(parts, list)), MODEL_PARTS)
+        check_json(text, self.source.path)
         try:
-            preamble = msgspec.convert(tree, schema.Preamble)
-            self._require_version_2(str(preamble.asset.version))
-            if lacking := ", ".join(name for name in preamble.extensions_required if name not in EXTENSIONS):
-                self.fail("extensionsRequired", f"the engine lacks {lacking}", "export the model without that")
+            gltf = msgspec.json.decode(text, type=schema.Gltf)
+        except msgspec.DecodeError:
+            gltf = self._parse_leniently(text)
+        self._check_preamble(gltf)
+        self.budget.spend(sum(len(parts) for parts in astuple(gltf) if isinstance(parts, tuple)), MODEL_PARTS)
+        return gltf
+
+    def _parse_leniently(self, text: str) -> schema.Gltf:
+        """Several times slower, but it takes 1.0 for an index and null for an absent member, and explains a fault."""
+        tree = parse_json(text, self.source.path, parse_float=whole_or_float, object_hook=without_nulls)
+        try:
+            self._check_preamble(msgspec.convert(tree, schema.Preamble))
             return msgspec.convert(tree, schema.Gltf)
         except msgspec.ValidationError as error:
             raise ContentError(self.source.path, f"{explain_mismatch(error)}; export it again as glTF 2.0") from None
+
+    def _check_preamble(self, preamble: schema.Preamble) -> None:
+        self._require_version_2(str(preamble.asset.version))
+        check_extensions(preamble, self.source)
 
     def _require_version_2(self, version: str) -> None:
         if version.partition(".")[0] != "2":

@@ -5,9 +5,9 @@ from contextlib import suppress
 from pathlib import Path
 from typing import cast
 
-from engine.base.errors import ContentError, log
+from engine.base.errors import ContentError
 from engine.base.limits import IMAGE_BYTES
-from engine.content.gltf import schema
+from engine.content.gltf import schema, specular_glossiness
 from engine.content.gltf.document import Document
 from engine.content.image import Image
 from engine.content.image_files import decode_image, decoded_size
@@ -16,7 +16,7 @@ from engine.content.placeholders import checkerboard
 
 _ADDRESSES: dict[int, Address] = {10497: "wrap", 33071: "clamp", 33648: "mirror"}
 _NEAREST, _LINEAR = 9728, 9729
-_KTX = b"\xabKTX"
+_KTX1 = b"\xabKTX 11"
 
 
 def read_materials(document: Document) -> tuple[tuple[ModelMaterial, ...], tuple[Image, ...]]:
@@ -27,7 +27,9 @@ def read_materials(document: Document) -> tuple[tuple[ModelMaterial, ...], tuple
     materials = [_material(material, textures, f"materials[{i}]") for i, material in enumerate(gltf.materials)]
     if any(primitive.material is None for mesh in gltf.meshes for primitive in mesh.primitives):
         materials.append(ModelMaterial())
-    return tuple(materials), tuple(textures.images)
+    used = {texture.image for material in materials for texture in material.textures}
+    blank = Image.from_pixels([[0]])  # in place of an image that was only converted from
+    return tuple(materials), tuple(image if i in used else blank for i, image in enumerate(textures.images))
 
 
 def _reserve_images(document: Document) -> None:
@@ -88,6 +90,12 @@ class _Textures:
             transform=((cos * scale_u, sin * scale_v, offset_u), (-sin * scale_u, cos * scale_v, offset_v)),
         )
 
+    def add(self, image: Image) -> int:
+        """Keep an image that was made from the file's."""
+        self._document.budget.spend(image.pixels.nbytes, IMAGE_BYTES)
+        self.images.append(image)
+        return len(self.images) - 1
+
     def _slot(self, index: int, referrer: str) -> int | None:
         described = self._document.pick(self._document.gltf.images, index, referrer)
         if index not in self._slots:
@@ -105,8 +113,8 @@ class _Textures:
     def _decode(self, image: schema.Image, place: str) -> Image | None:
         document = self._document
         data, name = _encoded(document, image, place)
-        if data.startswith(_KTX):  # some engines' samples put it where glTF allows only PNG and JPEG
-            log.warning("%s: %s: a KTX image cannot be read, and is left out; use PNG", document.source.path, place)
+        if data.startswith(_KTX1):  # some engines' samples put it where glTF allows only PNG and JPEG
+            document.source.warn(f"{place}: a KTX 1 image cannot be read, and is left out; use PNG or KTX2")
             return None
         try:
             return decode_image(data, name)
@@ -115,9 +123,10 @@ class _Textures:
 
 
 def _material(material: schema.Material, textures: _Textures, place: str) -> ModelMaterial:
-    pbr = material.pbr_metallic_roughness
+    older = material.extensions.specular_glossiness
+    pbr = material.pbr_metallic_roughness if older is None else schema.MetallicRoughness()
     red, green, blue = (part * material.extensions.emissive.emissive_strength for part in material.emissive_factor)
-    return ModelMaterial(
+    result = ModelMaterial(
         name=material.name,
         base_color=pbr.base_color_factor,
         metallic=pbr.metallic_factor,
@@ -135,3 +144,8 @@ def _material(material: schema.Material, textures: _Textures, place: str) -> Mod
         double_sided=material.double_sided,
         unlit=material.extensions.unlit is not None,
     )
+    if older is None:
+        return result
+    diffuse = textures.use(older.diffuse_texture, f"{place}.diffuseTexture")
+    specular = textures.use(older.specular_glossiness_texture, f"{place}.specularGlossinessTexture")
+    return specular_glossiness.convert(result, older, (diffuse, specular), textures.images, textures.add)

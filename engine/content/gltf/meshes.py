@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from itertools import count, takewhile
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,8 +13,10 @@ from engine.content import geometry
 from engine.content.gltf import schema
 from engine.content.gltf.accessors import Accessors
 from engine.content.gltf.budget import GENERATED_BYTES
+from engine.content.gltf.compression import decode_draco
 from engine.content.gltf.document import Document
-from engine.content.model import Mesh, ModelMaterial, MorphTarget, Primitive, Topology
+from engine.content.model import Mesh, ModelMaterial, MorphTarget, Primitive, TextureUse, Topology
+from engine.content.tangents import mikktspace
 
 _MIRROR = np.array([-1, 1, 1], np.float32)
 _MIRROR_TANGENT = np.array([-1, 1, 1, -1], np.float32)  # a mirror turns cross products round, so w must undo that
@@ -40,6 +43,10 @@ class _PrimitiveReader:
         self._accessors = accessors
         self._primitive = primitive
         self._place = place
+        decoded = {} if primitive.extensions.draco is None else decode_draco(document, primitive, place)
+        self._decoded_indices = decoded.pop("indices", None)
+        for name in decoded.keys() & primitive.attributes.keys():
+            accessors.substitute(primitive.attributes[name], decoded[name], f"{place}.{name}")
         self._positions = accessors.floats(primitive.attributes["POSITION"], f"{place}.POSITION", "VEC3") * _MIRROR
 
     def read(self, materials: tuple[ModelMaterial, ...], target_count: int) -> Primitive:
@@ -48,12 +55,15 @@ class _PrimitiveReader:
             slot = len(materials) - 1
         else:
             self._document.pick(self._document.gltf.materials, slot, f"{self._place}.material")
-        material = materials[slot]
-        topology, indices = _as_list(self._primitive.mode, self._indices())
+        variants = self._variant_materials()
+        candidates = [materials[each] for each in dict.fromkeys([slot, *variants.values()])]
+        normal_map = next((each.normal_texture for each in candidates if each.normal_texture), None)
+        mode = self._primitive.mode if self._decoded_indices is None else schema.TRIANGLES
+        topology, indices = _as_list(mode, self._indices())
         joints, weights = self._influences()
         normals = self._attribute("NORMAL", "VEC3")
-        lacks_tangents = material.normal_texture is not None and "TANGENT" not in self._primitive.attributes
-        if normals is not None and (lacks_tangents or not normals.any(axis=1).all()):
+        lacks_tangents = normal_map is not None and "TANGENT" not in self._primitive.attributes
+        if normals is not None and (lacks_tangents or not _has_no_zero_rows(normals)):
             # Only now does it show whether normals must be generated.
             self._document.budget.spend(len(indices) * GENERATED_BYTES, MODEL_BYTES)
         primitive = Primitive(
@@ -62,20 +72,33 @@ class _PrimitiveReader:
             indices=indices,
             material=slot,
             topology=topology,
-            uvs=self._uvs(material),
+            uvs=self._uvs(candidates),
             colors=self._colors(),
             joints=joints,
             weights=weights,
             targets=tuple(self._target(number) for number in range(target_count)),
+            variant_materials=variants,
         )
         if normals is None and topology == "triangles":
-            primitive = self._flat_shaded(primitive)
-        elif not primitive.normals.any(axis=1).all():
+            primitive = _flat_shaded(primitive)
+        elif not _has_no_zero_rows(primitive.normals):
             made = geometry.vertex_normals(primitive.positions, _triangles(primitive))
             primitive = replace(primitive, normals=unit(primitive.normals, made))
         # Tangents mean nothing without the normals that they were made for.
         stored = None if normals is None else self._attribute("TANGENT", "VEC4")
-        return replace(primitive, tangents=self._tangents(primitive, stored, material))
+        if stored is not None:
+            mirrored = stored * _MIRROR_TANGENT
+            directions = unit(mirrored[:, :3], geometry.any_tangents(primitive.normals))
+            return replace(
+                primitive, tangents=np.column_stack([directions, np.copysign(np.float32(1), mirrored[:, 3])])
+            )
+        return primitive if normal_map is None else _with_tangents(primitive, normal_map)
+
+    def _variant_materials(self) -> dict[int, int]:
+        mappings = self._primitive.extensions.variants.mappings
+        for mapping in mappings:
+            self._document.pick(self._document.gltf.materials, mapping.material, f"{self._place}.mappings")
+        return {variant: mapping.material for mapping in mappings for variant in mapping.variants}
 
     def _attribute(self, name: str, *types: str, target: int | None = None) -> Floats | None:
         named = self._primitive.attributes if target is None else self._primitive.targets[target]
@@ -98,7 +121,9 @@ class _PrimitiveReader:
 
     def _indices(self) -> NDArray[np.uint32]:
         vertex_count, place = len(self._positions), f"{self._place}.indices"
-        if self._primitive.indices is None:
+        if self._decoded_indices is not None:
+            indices = self._decoded_indices[:, 0]
+        elif self._primitive.indices is None:
             indices = np.arange(vertex_count, dtype=np.uint32)
         else:
             indices = self._accessors.integers(self._primitive.indices, place, "SCALAR")[:, 0]
@@ -106,8 +131,8 @@ class _PrimitiveReader:
             self._document.fail(place, f"names vertex {indices.max():,}, but there are only {vertex_count:,}")
         return indices
 
-    def _uvs(self, material: ModelMaterial) -> tuple[Floats, ...]:
-        needed = max((texture.uv_set + 1 for texture in material.textures), default=0)
+    def _uvs(self, materials: list[ModelMaterial]) -> tuple[Floats, ...]:
+        needed = max((texture.uv_set + 1 for material in materials for texture in material.textures), default=0)
         sets = (self._attribute(f"TEXCOORD_{n}", "VEC2") for n in range(max(needed, self._set_count("TEXCOORD"))))
         return tuple(self._zeros(2) if uvs is None else uvs for uvs in sets)
 
@@ -142,35 +167,42 @@ class _PrimitiveReader:
         positions, normals, tangents = (None if offset is None else offset * _MIRROR for offset in offsets)
         return MorphTarget(self._zeros(3) if positions is None else positions, normals, tangents)
 
-    def _flat_shaded(self, primitive: Primitive) -> Primitive:
-        """Give each triangle vertices of its own, as glTF asks when there are no normals."""
-        corners = primitive.indices
-        primitive = replace(primitive, indices=np.arange(len(corners), dtype=np.uint32))
-        triangles, positions = _triangles(primitive), primitive.positions[corners]
-        normals = geometry.vertex_normals(positions, triangles)
-        offsets = [target.positions[corners] for target in primitive.targets]
-        return replace(
-            primitive,
-            positions=positions,
-            normals=normals,
-            uvs=tuple(uvs[corners] for uvs in primitive.uvs),
-            colors=None if primitive.colors is None else primitive.colors[corners],
-            joints=None if primitive.joints is None else primitive.joints[corners],
-            weights=None if primitive.weights is None else primitive.weights[corners],
-            targets=tuple(
-                MorphTarget(by, geometry.vertex_normals(positions + by, triangles) - normals) for by in offsets
-            ),
-        )
 
-    def _tangents(self, primitive: Primitive, stored: Floats | None, material: ModelMaterial) -> Floats | None:
-        if stored is not None:
-            mirrored = stored * _MIRROR_TANGENT
-            directions = unit(mirrored[:, :3], geometry.any_tangents(primitive.normals))
-            return np.column_stack([directions, np.copysign(np.float32(1), mirrored[:, 3])])
-        if material.normal_texture is None:
-            return None
-        uvs = primitive.uvs[material.normal_texture.uv_set]
-        return geometry.vertex_tangents(primitive.positions, primitive.normals, uvs, _triangles(primitive))
+def _has_no_zero_rows(vectors: Floats) -> bool:
+    return bool((np.abs(vectors) @ np.ones(3, np.float32)).all())  # several times quicker than any(axis=1)
+
+
+def _flat_shaded(primitive: Primitive) -> Primitive:
+    """Give each triangle vertices of its own, as glTF asks when there are no normals."""
+    flat = _with_vertices(primitive, primitive.indices, np.arange(len(primitive.indices), dtype=np.uint32))
+    triangles = _triangles(flat)
+    normals = geometry.vertex_normals(flat.positions, triangles)
+    targets = (
+        MorphTarget(each.positions, geometry.vertex_normals(flat.positions + each.positions, triangles) - normals)
+        for each in flat.targets
+    )
+    return replace(flat, normals=normals, targets=tuple(targets))
+
+
+def _with_tangents(primitive: Primitive, normal_map: TextureUse) -> Primitive:
+    if not primitive.triangle_count:
+        any_way = geometry.any_tangents(primitive.normals)
+        return replace(primitive, tangents=np.pad(any_way, ((0, 0), (0, 1)), constant_values=1))
+    uvs = primitive.uvs[normal_map.uv_set] @ np.array(normal_map.transform, np.float32)[:, :2].T
+    tangents, sources, indices = mikktspace(primitive.positions, primitive.normals, uvs, _triangles(primitive))
+    return replace(_with_vertices(primitive, sources, indices), tangents=tangents)
+
+
+def _with_vertices(primitive: Primitive, rows: NDArray[np.integer], indices: NDArray[np.uint32]) -> Primitive:
+    """Rebuild every vertex attribute from these rows of the old one."""
+
+    def taken(attributes: Any) -> dict[str, Any]:
+        arrays = {name: value for name, value in vars(attributes).items() if isinstance(value, np.ndarray)}
+        return {name: array[rows] for name, array in arrays.items() if name != "indices"}
+
+    targets = tuple(replace(target, **taken(target)) for target in primitive.targets)
+    uvs = tuple(each[rows] for each in primitive.uvs)
+    return replace(primitive, indices=indices, uvs=uvs, targets=targets, **taken(primitive))
 
 
 def _triangles(primitive: Primitive) -> NDArray[np.uint32]:

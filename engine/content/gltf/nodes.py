@@ -1,15 +1,19 @@
 """The node hierarchy and skins."""
 
 import math
+from collections.abc import Sequence
+from itertools import combinations
+from typing import Any
 
 import numpy as np
+from msgspec.structs import replace
 from pyglm import glm
 
-from engine.base.errors import log
 from engine.base.limits import MODEL_DEPTH
 from engine.content.gltf import schema
 from engine.content.gltf.accessors import Accessors
 from engine.content.gltf.document import Document
+from engine.content.gltf.lights import read_camera, read_light
 from engine.content.model import Mesh, Node, Skin
 
 _MIRROR_MATRIX = np.outer([-1, 1, 1, 1], [-1, 1, 1, 1]).astype(np.float32)
@@ -23,6 +27,8 @@ def read_nodes(document: Document, meshes: tuple[Mesh, ...]) -> tuple[tuple[Node
     gltf = document.gltf
     # A file of meshes alone is a library, and whoever opens it wants to see them.
     described = gltf.nodes or tuple(schema.Node(name=mesh.name, mesh=i) for i, mesh in enumerate(gltf.meshes))
+    _parents(document, described)
+    described, outer = _split_shears(described)
     parents = _parents(document, described)
     order = _walk(described, [i for i in range(len(described)) if i not in parents])
     if len(order) < len(described):
@@ -36,8 +42,9 @@ def read_nodes(document: Document, meshes: tuple[Mesh, ...]) -> tuple[tuple[Node
     if gltf.scenes and gltf.nodes:
         roots = document.pick(gltf.scenes, gltf.scene, "scene").nodes
         for root in roots:
-            document.pick(described, root, f"scenes[{gltf.scene}].nodes")
-        shown = set(_walk(described, list(roots)))
+            document.pick(gltf.nodes, root, f"scenes[{gltf.scene}].nodes")
+        shown = set(_walk(described, [outer.get(root, root) for root in roots]))
+    shown -= set(_walk(described, [i for i in order if not described[i].extensions.visibility.visible]))
     joints_needed = [_joints_needed(mesh) for mesh in meshes]
     nodes = []
     for i in order:
@@ -46,8 +53,16 @@ def read_nodes(document: Document, meshes: tuple[Mesh, ...]) -> tuple[tuple[Node
         weights = () if mesh is None else _weights(document, node, document.pick(meshes, mesh, f"{place}.mesh"))
         skin = None if mesh is None else _skin(document, node, joints_needed[mesh], place)
         parent = renumbered[parents[i]] if i in parents else -1
-        nodes.append(Node(node.name, parent, *_transform(document, node, place), mesh, skin, weights))
-    return tuple(nodes), renumbered
+        extras = custom_properties(None if mesh is None else gltf.meshes[mesh].extras) | custom_properties(node.extras)
+        light = read_light(document, node, place) if i in shown else None
+        camera = read_camera(document, node, place) if i in shown else None
+        nodes.append(Node(node.name, parent, *_transform(node), mesh, skin, weights, extras, light, camera))
+    return tuple(nodes), renumbered[: len(described) - len(outer)]
+
+
+def custom_properties(extras: Any) -> dict[str, Any]:
+    """glTF allows any value, but editors write an object."""
+    return extras if isinstance(extras, dict) else {}
 
 
 def read_skins(document: Document, accessors: Accessors, renumbered: list[int]) -> tuple[Skin, ...]:
@@ -106,21 +121,44 @@ def _skin(document: Document, node: schema.Node, joints_needed: int, place: str)
     return node.skin
 
 
-def _transform(document: Document, node: schema.Node, place: str) -> tuple[schema.Vec3, schema.Vec4, schema.Vec3]:
-    translation, rotation, scale = node.translation, node.rotation, node.scale
-    if node.matrix is not None:
-        translation = node.matrix[12], node.matrix[13], node.matrix[14]
-        axes = [glm.dvec3(*node.matrix[start : start + 3]) for start in (0, 4, 8)]
-        rotation, scale = _decompose(axes)
-        if any(abs(glm.dot(axes[i], axes[i - 1])) > 0.01 * abs(scale[i] * scale[i - 1]) for i in range(3)):
-            log.warning("%s: %s: its matrix shears, which is ignored; apply the transform", document.source.path, place)
+def _split_shears(nodes: tuple[schema.Node, ...]) -> tuple[tuple[schema.Node, ...], dict[int, int]]:
+    """A matrix that shears is a rotation, a scale and a rotation. Give the first two to a new, nameless parent.
+
+    Returns the nodes, and the number of each new parent by its child's.
+    """
+    split, outer = list(nodes), {}
+    for i, node in enumerate(nodes):
+        if node.matrix is None or not _shears(node.matrix):
+            continue
+        matrix = np.array(node.matrix).reshape(4, 4).T
+        left, scale, right = np.linalg.svd(matrix[:3, :3])
+        inner, matrix[:3, :3] = np.eye(4), left * scale
+        inner[:3, :3] = right
+        split[i], outer[i] = replace(node, matrix=tuple(inner.T.ravel().tolist())), len(split)
+        split.append(schema.Node(matrix=tuple(matrix.T.ravel().tolist()), children=(i,)))
+    for i, node in enumerate(nodes if outer else ()):
+        split[i] = replace(split[i], children=tuple(outer.get(child, child) for child in node.children))
+    return tuple(split), outer
+
+
+def _shears(matrix: tuple[float, ...]) -> bool:
+    axes = [glm.dvec3(*matrix[start : start + 3]) for start in (0, 4, 8)]
+    return any(abs(glm.dot(a, b)) > 1e-3 * glm.length(a) * glm.length(b) for a, b in combinations(axes, 2))
+
+
+def _transform(node: schema.Node) -> tuple[schema.Vec3, schema.Vec4, schema.Vec3]:
+    matrix = node.matrix
+    translation, rotation, scale = (
+        (node.translation, node.rotation, node.scale) if matrix is None else decompose(matrix)
+    )
     length = math.hypot(*rotation)
     x, y, z, w = (part / length for part in rotation) if length else (0, 0, 0, 1)
     return (-translation[0], translation[1], translation[2]), (x, -y, -z, w), scale
 
 
-def _decompose(axes: list[glm.dvec3]) -> tuple[schema.Vec4, schema.Vec3]:
-    """Split a matrix's first three columns into a rotation and a scale. A mirror shows as a negative x scale."""
+def decompose(matrix: Sequence[float]) -> tuple[schema.Vec3, schema.Vec4, schema.Vec3]:
+    """Split a column-major matrix into a translation, a rotation and a scale. A mirror shows as a negative x scale."""
+    axes = [glm.dvec3(*matrix[start : start + 3]) for start in (0, 4, 8)]
     scale = [glm.length(axis) for axis in axes]
     if glm.dot(glm.cross(axes[0], axes[1]), axes[2]) < 0:
         scale[0] = -scale[0]
@@ -129,4 +167,4 @@ def _decompose(axes: list[glm.dvec3]) -> tuple[schema.Vec4, schema.Vec3]:
         if not scale[i]:  # a flattened axis has lost its direction, but the other two know it
             units[i] = glm.cross(units[i - 2], units[i - 1])
     turn = glm.quat_cast(glm.dmat3(*units))
-    return (turn.x, turn.y, turn.z, turn.w), (scale[0], scale[1], scale[2])
+    return (matrix[12], matrix[13], matrix[14]), (turn.x, turn.y, turn.z, turn.w), (scale[0], scale[1], scale[2])

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from typing import Annotated, Literal
+import math
+from typing import Annotated, Any, Literal
 
 from msgspec import Meta, Struct, field
 
@@ -21,16 +22,35 @@ class _Object(Struct, rename="camel", gc=False):
     pass
 
 
+class _Frozen(Struct, rename="camel", gc=False, frozen=True):
+    """Its instances may be defaults."""
+
+
 class Buffer(_Object):
     byte_length: Index
     uri: str | None = None
 
 
-class BufferView(_Object):
+class BufferRange(_Object):
     buffer: Index
     byte_length: Index
     byte_offset: Index = 0
     byte_stride: Annotated[int, Meta(ge=0, le=0xFFFF)] = 0
+
+
+class Meshopt(BufferRange, kw_only=True):
+    count: Index
+    mode: Literal["ATTRIBUTES", "TRIANGLES", "INDICES"]
+    filter: Literal["NONE", "OCTAHEDRAL", "QUATERNION", "EXPONENTIAL", "COLOR"] = "NONE"
+
+
+class BufferViewExtensions(_Frozen, frozen=True):
+    ext_meshopt: Meshopt | None = field(default=None, name="EXT_meshopt_compression")
+    khr_meshopt: Meshopt | None = field(default=None, name="KHR_meshopt_compression")
+
+
+class BufferView(BufferRange):
+    extensions: BufferViewExtensions = BufferViewExtensions()
 
 
 class SparseIndices(_Object):
@@ -78,6 +98,7 @@ class OtherSource(_Object):
 
 class TextureExtensions(_Object):
     webp: OtherSource = field(default_factory=OtherSource, name="EXT_texture_webp")
+    basisu: OtherSource = field(default_factory=OtherSource, name="KHR_texture_basisu")
 
 
 class Texture(_Object):
@@ -88,7 +109,8 @@ class Texture(_Object):
     @property
     def image(self) -> int | None:
         """With none, only an optional extension knows the image."""
-        return self.extensions.webp.source if self.source is None else self.source
+        sources = self.source, self.extensions.webp.source, self.extensions.basisu.source
+        return next((source for source in sources if source is not None), None)
 
 
 class TextureTransform(_Object):
@@ -126,7 +148,16 @@ class EmissiveStrength(_Object):
     emissive_strength: Number = 1
 
 
+class SpecularGlossiness(_Object):
+    diffuse_factor: Vec4 = (1, 1, 1, 1)
+    diffuse_texture: TextureInfo | None = None
+    specular_factor: Vec3 = (1, 1, 1)
+    glossiness_factor: Number = 1
+    specular_glossiness_texture: TextureInfo | None = None
+
+
 class MaterialExtensions(_Object):
+    specular_glossiness: SpecularGlossiness | None = field(default=None, name="KHR_materials_pbrSpecularGlossiness")
     unlit: _Object | None = field(default=None, name="KHR_materials_unlit")
     emissive: EmissiveStrength = field(default_factory=EmissiveStrength, name="KHR_materials_emissive_strength")
 
@@ -147,7 +178,29 @@ class Material(_Object):
     def textures(self) -> list[TextureInfo]:
         pbr = self.pbr_metallic_roughness
         own = self.normal_texture, self.occlusion_texture, self.emissive_texture
-        return [info for info in (pbr.base_color_texture, pbr.metallic_roughness_texture, *own) if info is not None]
+        main = pbr.base_color_texture, pbr.metallic_roughness_texture
+        if (older := self.extensions.specular_glossiness) is not None:
+            main = older.diffuse_texture, older.specular_glossiness_texture
+        return [info for info in (*main, *own) if info is not None]
+
+
+class Draco(_Object):
+    buffer_view: Index
+    attributes: dict[str, Index]
+
+
+class VariantMapping(_Object):
+    material: Index
+    variants: tuple[Index, ...]
+
+
+class VariantMappings(_Frozen, frozen=True):
+    mappings: tuple[VariantMapping, ...] = ()
+
+
+class PrimitiveExtensions(_Frozen, frozen=True):
+    draco: Draco | None = field(default=None, name="KHR_draco_mesh_compression")
+    variants: VariantMappings = field(default=VariantMappings(), name="KHR_materials_variants")
 
 
 class Primitive(_Object):
@@ -156,12 +209,57 @@ class Primitive(_Object):
     material: Index | None = None
     mode: Annotated[int, Meta(ge=0, le=6)] = 4
     targets: tuple[dict[str, Index], ...] = ()
+    extensions: PrimitiveExtensions = PrimitiveExtensions()
 
 
 class Mesh(_Object):
     primitives: tuple[Primitive, ...]
     name: str = ""
     weights: tuple[Number, ...] = ()
+    extras: Any = None
+
+
+class Lens(_Object):
+    znear: Number = 0.1
+    zfar: Number | None = None
+    yfov: Number | None = None
+    ymag: Number | None = None
+
+
+class Camera(_Object):
+    perspective: Lens | None = None
+    orthographic: Lens | None = None
+
+
+class Spot(_Frozen, frozen=True):
+    inner_cone_angle: Number = 0
+    outer_cone_angle: Number = math.pi / 4
+
+
+class Light(_Object):
+    type: Literal["directional", "point", "spot"]
+    color: Vec3 = (1, 1, 1)
+    intensity: Number = 1
+    range: Number | None = None
+    spot: Spot = Spot()
+
+
+class LightUse(_Object):
+    light: Index
+
+
+class Instancing(_Object):
+    attributes: dict[str, Index] = {}
+
+
+class Visibility(_Frozen, frozen=True):
+    visible: bool = True
+
+
+class NodeExtensions(_Object):
+    light: LightUse | None = field(default=None, name="KHR_lights_punctual")
+    instancing: Instancing = field(default_factory=Instancing, name="EXT_mesh_gpu_instancing")
+    visibility: Visibility = field(default=Visibility(), name="KHR_node_visibility")
 
 
 class Node(_Object):
@@ -174,10 +272,14 @@ class Node(_Object):
     mesh: Index | None = None
     skin: Index | None = None
     weights: tuple[Number, ...] = ()
+    camera: Index | None = None
+    extras: Any = None
+    extensions: NodeExtensions = field(default_factory=NodeExtensions)
 
 
 class Scene(_Object):
     nodes: tuple[Index, ...] = ()
+    extras: Any = None
 
 
 class Skin(_Object):
@@ -217,9 +319,29 @@ class Preamble(_Object):
 
     asset: About
     extensions_required: tuple[str, ...] = ()
+    extensions_used: tuple[str, ...] = ()
 
 
-class Gltf(_Object):
+class Lights(_Frozen, frozen=True):
+    lights: tuple[Light, ...] = ()
+
+
+class Variant(_Object):
+    name: str
+
+
+class Variants(_Frozen, frozen=True):
+    variants: tuple[Variant, ...] = ()
+
+
+class GltfExtensions(_Frozen, frozen=True):
+    punctual: Lights = field(default=Lights(), name="KHR_lights_punctual")
+    variants: Variants = field(default=Variants(), name="KHR_materials_variants")
+
+
+class Gltf(Preamble):
+    extensions: GltfExtensions = GltfExtensions()
+    cameras: tuple[Camera, ...] = ()
     accessors: tuple[Accessor, ...] = ()
     animations: tuple[Animation, ...] = ()
     buffers: tuple[Buffer, ...] = ()

@@ -84,13 +84,19 @@ class DataMgr(Manager):
             raise TypeError(f"expected an asset's name, as in 'models/hero.glb', not this {type(name).__name__}")
         return self._cache.acquire(name, reader, self._scopes.current, background=background, placeholder=placeholder)
 
-    def model(self, name: str | Path | Asset[Model], *, background: bool = False) -> Asset[Model]:
-        """A handle is returned as it is, so that a function can take a model by its name or loaded."""
-        from engine.content.gltf import read_model
+    def model(
+        self, name: str | Path | Asset[Model], *, background: bool = False, variant: str | None = None
+    ) -> Asset[Model]:
+        """Load glTF, FBX or OBJ, perhaps with the materials of one of its `variants`.
 
-        if isinstance(name, Asset):
+        A handle is returned as it is, so that a function can take a model by its name or loaded.
+        """
+        from engine.content.model_files import VariantReader, load_model
+
+        if isinstance(name, Asset) and variant is None:
             return name
-        return self.load(name, read_model, background=background, placeholder=checkerboard_box)
+        reader = load_model if variant is None else VariantReader(variant)
+        return self.load(name, reader, background=background, placeholder=checkerboard_box)  # type: ignore[arg-type]
 
     def image(self, name: str | Path, *, background: bool = False) -> Asset[Image]:
         return self.load(name, read_image, background=background, placeholder=checkerboard)
