@@ -1,6 +1,7 @@
 """Lane-wise maths functions. Each is exact, so all processors give the same result."""
 
-from engine.native.values import BOOL, Operand, Value, common_type, compute, intrinsic
+from engine.native.machine import has_fma
+from engine.native.values import BOOL, F64, Operand, Value, common_type, compute, intrinsic
 
 
 def select(condition: Value, if_true: Operand, if_false: Operand) -> Value:
@@ -26,6 +27,13 @@ def clamp(value: Value, low: Operand, high: Operand) -> Value:
 
 def sqrt(value: Value) -> Value:
     return intrinsic("sqrt", value)
+
+
+def fma(a: Value, b: Operand, c: Operand) -> Value:
+    """`a * b + c` for F32, rounded once. With no such instruction it goes through F64, which is off once in 2^29."""
+    if has_fma():
+        return intrinsic("fma", a, a.type(b), a.type(c))
+    return (a.to(F64) * a.type(b).to(F64) + a.type(c).to(F64)).to(a.type)
 
 
 def floor(value: Value) -> Value:

@@ -46,6 +46,10 @@ def converts_halves() -> bool:
     return "+f16c" in host().features.split(",") or host().triple.startswith(("aarch64", "arm64"))
 
 
+def has_fma() -> bool:
+    return "+fma" in host().features.split(",") or host().triple.startswith(("aarch64", "arm64"))
+
+
 def compile_text(text: str, thorough: bool) -> bytes:
     """Return an object file. `thorough` runs all of LLVM's usual passes, and not just a few cheap ones."""
     llvm = _llvm()

@@ -7,21 +7,20 @@ term. docs/compiler.md gives their errors. Like a GPU's, they take and give zero
 import math
 from collections.abc import Sequence
 
-from engine.native import F32, I32, U32, Operand, Value, floor, maximum, minimum, select, sqrt
+from engine.native import F32, I32, U32, Operand, Value, floor, fma, maximum, minimum, select, sqrt
 
 _SMALLEST_NORMAL = 2.0**-126
 _SIGN = -(2**31)
 _ROOT_HALF = 0x3F3504F3
-_ROUNDER = 1.5 * 2**23  # adding it rounds a float to a whole number, which its low bits then hold
 
 # Parts with so few bits that their products with a whole number are exact.
-_QUARTER_TURN = (float.fromhex("0x1.92p0"), float.fromhex("0x1.ep-12"), float.fromhex("0x1.b4p-16"), 7.54979e-08)
+_QUARTER_TURN = (float.fromhex("0x1.92p0"), float.fromhex("0x1.fb4p-12"), 7.54978995e-08)
 _LOG_OF_2 = (float.fromhex("0x1.62ep-1"), math.log(2) - float.fromhex("0x1.62ep-1"))
 
 _EXP2 = (1.0, 0.6931513, 0.24016444, 0.055799913, 0.009017029, 0.0018671305)  # of x, from 0 to 1
 _LOG2 = (2.88539, 0.96179885, 0.5767136, 0.43175474)  # log2((1 + t) / (1 - t)) / t, of t squared
-_SIN = (1.0, -0.16666654, 0.00833209, -0.00019505239)  # sin(x) / x, of x squared
-_COS = (1.0, -0.5, 0.04166662, -0.0013886602, 2.4375144e-05)  # of x squared
+_SIN = (-1.6666654611e-1, 8.3321608736e-3, -1.9515295891e-4)  # (sin(x) - x) / x^3, of x squared
+_COS = (4.166664568298827e-2, -1.388731625493765e-3, 2.443315711809948e-5)  # (cos(x) - 1 + x^2 / 2) / x^4, likewise
 _ATAN = (1.0, -0.33333167, 0.19994137, -0.14214206, 0.10678929, -0.07580553, 0.04355324, -0.016580997, 0.0029745433)
 _SINH = tuple(1 / math.factorial(power) for power in (1, 3, 5, 7, 9))  # sinh(x) / x, of x squared
 
@@ -91,17 +90,19 @@ def _log_of_one_plus(x: Value) -> Value:
 
 
 def _sine_and_cosine(x: Value) -> tuple[Value, Value]:
-    """The reduction is exact for 65,536 quarter turns. Beyond, it loses accuracy, but the results stay within 1."""
-    shifted = x * (2 / math.pi) + _ROUNDER
-    quarters, quadrant = shifted - _ROUNDER, shifted.view(I32)
+    """Cephes's method, rounded as llvmpipe rounds it, since hashes like `fract(sin(x) * 43758.5)` show the last bit."""
+    quadrant = (minimum(abs(x) * (4 / math.pi), 2.0**30).to(I32) + 1) >> 1
+    reduced = abs(x)
     for part in _QUARTER_TURN:
-        x = x - quarters * part
-    x = _limited(x, -1, 1)
-    sine, cosine = x * _polynomial(x * x, _SIN), _polynomial(x * x, _COS)
+        reduced = fma(quadrant.to(F32), -part, reduced)
+    reduced = select(abs(x) < math.inf, _limited(reduced, -1024, 1024), math.nan)
+    square = reduced * reduced
+    sine = fma(fma(fma(square, _SIN[2], _SIN[1]), square, _SIN[0]) * square, reduced, reduced)
+    cosine = fma(fma(square, _COS[2], _COS[1]), square, _COS[0]) * square * square - square * 0.5 + 1
     is_odd = quadrant << 31 < 0
     return (
-        _flipped(select(is_odd, cosine, sine), quadrant << 30),
-        _flipped(select(is_odd, sine, cosine), quadrant + 1 << 30),
+        _flipped(_limited(select(is_odd, cosine, sine), -1, 1), quadrant << 30 ^ x.view(I32)),
+        _flipped(_limited(select(is_odd, sine, cosine), -1, 1), quadrant + 1 << 30),
     )
 
 

@@ -69,7 +69,7 @@ def test_accuracy_and_the_same_bits_on_every_machine():
             errors[name] = error
         digest.update(got.astype("<f4").tobytes())
     assert not errors
-    assert digest.hexdigest()[:16] == "214f4df22bb48dd6"
+    assert digest.hexdigest()[:16] == "220510e1862a3dfb"
 
 
 def test_a_sine_is_close_far_from_zero_and_never_beyond_one():
