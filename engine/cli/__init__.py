@@ -56,7 +56,7 @@ def emberframe() -> None:
     epilog="Example: emberframe shader watch plasma.hlsl",
 )
 def shader() -> None:
-    """Compile, preview and debug HLSL."""
+    """Compile, preview and debug HLSL and GLSL."""
 
 
 class _Terminal(logging.Handler):

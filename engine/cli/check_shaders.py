@@ -10,13 +10,14 @@ from engine.base.files import read_bytes
 from engine.base.limits import SHADER_INCLUDE_DEPTH, SHADER_SOURCE_BYTES, SPIRV_BYTES
 from engine.base.text import decode_lossy
 from engine.render import STOCK_SHADERS
+from engine.shader.languages import STAGE_SUFFIXES, language_of
 
-_HEADERS = (".hlsli", ".fxh")
-_SOURCES = (".hlsl", ".fx", *_HEADERS)
+_HEADERS = (".hlsli", ".fxh", ".glsl")
+_SOURCES = (".hlsl", ".fx", *STAGE_SUFFIXES, *_HEADERS)
 _INCLUDE = re.compile(r'^[ \t]*#[ \t]*include[ \t]*["<](.+?)[">]', re.MULTILINE)
 
 
-def check_hlsl(
+def check_source(
     path: Path, roots: Sequence[Path] | None, visited: frozenset[Path] = frozenset()
 ) -> tuple[Path, list[str]]:
     """Return the file that was compiled, and its techniques or entry points.
@@ -33,7 +34,11 @@ def check_hlsl(
         includer = next((other for other in _includers(path) if other.resolve() not in visited), None)
         if includer is None or len(visited) > SHADER_INCLUDE_DEPTH.most:
             raise
-    return check_hlsl(includer, roots, visited)
+    return check_source(includer, roots, visited)
+
+
+def language_name(path: Path) -> str:
+    return language_of(path.name, decode_lossy(read_bytes(path, SHADER_SOURCE_BYTES))).upper()
 
 
 def check_spirv(path: Path) -> str:

@@ -184,13 +184,14 @@ class Checker:
         read_font(source)
         return Result("a font", {})
 
-    def check_hlsl(self, source: Source) -> Result:
-        from engine.cli.check_shaders import check_hlsl
+    def check_shader(self, source: Source) -> Result:
+        from engine.cli.check_shaders import check_source, language_name
 
-        whole, names = check_hlsl(source.path, source.search.roots if source.search else None)
+        whole, names = check_source(source.path, source.search.roots if source.search else None)
+        language = language_name(source.path)
         if whole != source.path:
-            return Result(f"HLSL, as a part of {whole.name}", {"compiled": []})
-        return Result(f"HLSL with {', '.join(names) or 'no entry point'}", {"compiled": names})
+            return Result(f"{language}, as a part of {whole.name}", {"compiled": []})
+        return Result(f"{language} with {', '.join(names) or 'no entry point'}", {"compiled": names})
 
     def check_spirv(self, source: Source) -> Result:
         from engine.cli.check_shaders import check_spirv
@@ -205,13 +206,13 @@ def _is_map(path: Path) -> bool:
     return bool(_MAP_ELEMENT.search(text) or (_MAP_KEY.search(text) and '"layers"' in text))
 
 
-_REFERRING = (Checker.check_map, Checker.check_model, Checker.check_hlsl)
+_REFERRING = (Checker.check_map, Checker.check_model, Checker.check_shader)
 _BY_SUFFIX: dict[str, Callable[[Checker, Source], Result]] = {
     **dict.fromkeys([".tmx", ".tmj"], Checker.check_map),
     **dict.fromkeys(suffixes.MODELS, Checker.check_model),
     **dict.fromkeys(suffixes.IMAGES, Checker.check_image),
     **dict.fromkeys(suffixes.SOUNDS, Checker.check_sound),
     **dict.fromkeys([".ttf", ".otf", ".ttc"], Checker.check_font),
-    **dict.fromkeys([".hlsl", ".hlsli", ".fx", ".fxh"], Checker.check_hlsl),
+    **dict.fromkeys([".hlsl", ".hlsli", ".fx", ".fxh", ".glsl", ".vert", ".frag", ".comp"], Checker.check_shader),
     **dict.fromkeys([".spv", ".spvasm"], Checker.check_spirv),
 }

@@ -42,6 +42,11 @@ macros_option = click.option(
 includes_option = click.option(
     "-I", "includes", metavar="DIR", multiple=True, help="Also look here for included files."
 )
+language_option = click.option(
+    "--language",
+    type=click.Choice(["hlsl", "glsl"]),
+    help="[default: GLSL with a #version line or as .glsl, else HLSL]",
+)
 pixel_entry_option = click.option(
     "-E", "entry", metavar="NAME", default="main", show_default=True, help="The pixel shader's function."
 )

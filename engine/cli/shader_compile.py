@@ -12,9 +12,11 @@ from engine import shader
 from engine.base.files import read_bytes, write_output
 from engine.base.limits import SPIRV_BYTES
 from engine.base.text import decode_lossy
-from engine.cli.flags import includes_option, macros_option
+from engine.cli.flags import includes_option, language_option, macros_option
 from engine.render import STOCK_SHADERS
 from engine.shader.errors import Position
+from engine.shader.languages import language_of, stages_of
+from engine.shader.sources import SourceFiles
 
 _HIGHEST_GLSL = 460
 
@@ -38,6 +40,7 @@ _TEXTS: dict[str, Callable[[bytes], str]] = {
 @click.argument("file", type=click.Path(path_type=Path))
 @click.option("-T", "profile", metavar="PROFILE", help="The stage: vs_5_0, ps_5_0 (the default), cs_5_0 or fx_5_0.")
 @click.option("-E", "entry", metavar="NAME", help="The function to start at.  [default: main]")
+@language_option
 @macros_option
 @includes_option
 @click.option("-O", "level", type=click.IntRange(0, 3), default=3, metavar="LEVEL", help="-O0 turns the passes off.")
@@ -47,13 +50,14 @@ def command(
     file: Path,
     profile: str | None,
     entry: str | None,
+    language: str | None,
     macros: dict[str, str],
     includes: tuple[str, ...],
     level: int,
     emit: str,
     output: Path | None,
 ) -> None:
-    """Compile an HLSL, effect or SPIR-V file.
+    """Compile an HLSL, GLSL, effect or SPIR-V file. With no -T, a GLSL file's suffix or content gives its stage.
 
     Without -o, text goes to standard output, and bytecode to FILE's name with .spv, in the current folder.
 
@@ -72,7 +76,14 @@ def command(
             message = "no technique has a shader; name a function with -T and -E"
             raise shader.ShaderError(message, Position(str(file), 1, 1))
     else:
-        shaders = {"": shader.compile_file(file, entry or "main", profile or "ps", macros, folders, optimize=level > 0)}
+        text = SourceFiles().read(file)
+        is_glsl = (language or language_of(file.name, text)) == "glsl"
+        stage = profile or (stages_of(file.name, text)[-1] if is_glsl else "ps")
+        shaders = {
+            "": shader.compile_file(
+                file, entry or "main", stage, macros, folders, optimize=level > 0, language=language
+            )
+        }
 
     if emit == "spv":
         _write_bytecode(shaders, output or Path(file.stem + ".spv"), file)

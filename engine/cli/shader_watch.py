@@ -5,45 +5,60 @@ from __future__ import annotations
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from engine.base.files import read_bytes
 from engine.base.limits import SHADER_SOURCE_BYTES
-from engine.cli.flags import includes_option, macros_option, pixel_entry_option
+from engine.cli.flags import includes_option, language_option, macros_option, pixel_entry_option
 from engine.cli.session import Session, session_options
+from engine.cli.shader_debug import constants_option, textures_option
 from engine.runtime.screenshots import write_png
 
 if TYPE_CHECKING:
+    from engine.content.image import Image
     from engine.runtime.owner import cResourceMgr
 
 
 @click.command("watch", epilog="Example: emberframe shader watch plasma.hlsl")
 @click.argument("file", type=click.Path(path_type=Path))
+@constants_option
+@textures_option
+@language_option
 @pixel_entry_option
 @macros_option
 @includes_option
 @session_options
-def command(session: Session, file: Path, entry: str, macros: dict[str, str], includes: tuple[str, ...]) -> None:
+def command(
+    session: Session,
+    file: Path,
+    constants: dict[str, Any],
+    images: dict[str, Image],
+    language: str | None,
+    entry: str,
+    macros: dict[str, str],
+    includes: tuple[str, ...],
+) -> None:
     """Preview a pixel shader as you edit it. It gets `time`, `resolution` and `mouse` if it declares them.
+
+    FILE is HLSL, GLSL, .spv or .spvasm. A Shadertoy shader gets Shadertoy's inputs.
 
     With --screenshot, the picture is written at the start and again after each good edit.
     """
     from engine.managers.scene import Scene
-    from engine.render import STOCK_SHADERS
     from engine.runtime.pacing import Pacer
     from engine.runtime.preview import PixelShaderKey, Preview
 
     read_bytes(file, SHADER_SOURCE_BYTES)  # a misspelt name should not be waited for
-    key = PixelShaderKey(file, entry, tuple(macros.items()), (*map(Path, includes), STOCK_SHADERS))
+    key = PixelShaderKey(file, entry, tuple(macros.items()), tuple(map(Path, includes)), language)
     previews: list[Preview] = []
 
     def prepare(owner: cResourceMgr) -> None:
         graphics, swap_chain = owner.graphics, owner.graphics.swap_chain
         owner.key.bind("left", "mouse_left")
         owner.key.bind("right", "mouse_right")
-        preview = graphics.renderer = Preview(key, owner, swap_chain, shows_sprites=not session.headless)
+        preview = graphics.renderer = Preview(key, owner, swap_chain, not session.headless, constants, images)
         previews.append(preview)
         if screenshot := session.screenshot:
             preview.version_drawn.subscribe(lambda: write_png(screenshot, swap_chain.read()))

@@ -32,17 +32,18 @@ def trace_file(
     defines: Defines | None = None,
     include_dirs: Iterable[File] = (),
     defaults: Mapping[str, tuple[float, ...]] | None = None,
+    language: str | None = None,
 ) -> Trace:
     """Follow one pixel of a shader that covers a target. `defaults` go to the constants that a preview would set."""
     from engine.runtime.preview import offer_inputs
 
     check_pixel(pixel, size)
-    bytecode, parameters = load(path, entry, "ps", defines, include_dirs, optimize=False)
+    compiled = load(path, entry, "ps", defines, include_dirs, optimize=False, language=language)
     assembly = decode_lossy(read_bytes(path, limits.SPIRV_BYTES)) if path.suffix.lower() == ".spvasm" else None
     with guarded(str(path)):
-        listing = Listing(bytecode, str(path), assembly)
+        listing = Listing(compiled.bytecode, str(path), assembly)
     with Device("soft") as device:
-        screen = FullScreen(device, bytecode, parameters, str(path), size)
+        screen = FullScreen(device, compiled, str(path), size)
         offer_inputs(screen.effect, defaults or {})
         screen.set(*values)
         x, y = pixel

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from msgspec.structs import replace
 from numpy.typing import NDArray
 
 from engine import shader
@@ -19,7 +20,7 @@ from engine.d3d.objects import dimension_of, reflect
 from engine.render import STOCK_SHADERS
 from engine.shader import reflection
 from engine.shader.api import Defines, compile_shader
-from engine.shader.effect import Parameter, Stage
+from engine.shader.effect import CompiledShader, Stage
 from engine.shader.errors import Position, ShaderError
 
 File = str | PathLike[str]
@@ -28,12 +29,10 @@ File = str | PathLike[str]
 class FullScreen:
     """A pixel shader that covers a target of 32-bit channels. Its device frees it."""
 
-    def __init__(
-        self, device: Device, bytecode: bytes, parameters: Mapping[str, Parameter], label: str, size: tuple[int, int]
-    ) -> None:
-        self._declared = reflect(bytecode)
+    def __init__(self, device: Device, compiled: CompiledShader, label: str, size: tuple[int, int]) -> None:
+        self._declared = reflect(compiled.bytecode)
         scalar = next((output.scalar for output in self._declared.outputs if output.location == 0), "float")
-        self.effect = Effect(device, full_screen_effect(bytecode, parameters), label)
+        self.effect = Effect(device, full_screen_effect(compiled.bytecode, compiled.parameters), label)
         desc = Texture2DDesc(*size, _wide_format(scalar, 4), Bind.RENDER_TARGET, label="the target")
         self.target = device.create_texture2d(desc)
 
@@ -48,17 +47,26 @@ class FullScreen:
 
 
 def load(
-    path: Path, entry: str, stage: Stage, defines: Defines | None, folders: Iterable[File], optimize: bool = True
-) -> tuple[bytes, dict[str, Parameter]]:
-    parameters = {}
+    path: Path,
+    entry: str,
+    stage: Stage,
+    defines: Defines | None,
+    folders: Iterable[File],
+    optimize: bool = True,
+    language: str | None = None,
+) -> CompiledShader:
+    """From source, bytecode or assembly."""
+    compiled = CompiledShader(b"", {}, (str(path.absolute()),), ())
     match path.suffix.lower():
         case ".spv":
             bytecode = read_bytes(path, limits.SPIRV_BYTES)
         case ".spvasm":
             bytecode = shader.assemble(decode_lossy(read_bytes(path, limits.SPIRV_BYTES)), str(path))
         case _:
-            compiled = compile_shader(path, entry, stage, defines, [*folders, STOCK_SHADERS], optimize=optimize)
-            bytecode, parameters = compiled.bytecode, compiled.parameters
+            compiled = compile_shader(
+                path, entry, stage, defines, [*folders, STOCK_SHADERS], optimize=optimize, language=language
+            )
+            bytecode = compiled.bytecode
     try:
         found = reflect(bytecode)
     except ShaderError as error:  # bytecode does not know which file it came from
@@ -68,7 +76,7 @@ def load(
             f"its entry point is the {found.stage} shader {found.entry!r}; give one with the {stage} shader {entry!r}"
         )
         raise ShaderError(problem, Position(str(path)))
-    return bytecode, parameters
+    return replace(compiled, bytecode=bytecode)
 
 
 def set_values(

@@ -18,10 +18,12 @@ from engine.shader.cache import cached
 from engine.shader.effect import CompiledEffect, CompiledShader, Origin, Stage
 from engine.shader.errors import Position, ShaderError
 from engine.shader.guard import guarded
+from engine.shader.languages import language_of
 from engine.shader.sources import SourceFiles, absolute, digest
 
 if TYPE_CHECKING:
     from engine.shader.glsl.translation import Translation, Varying
+    from engine.shader.glsl_frontend.driver import GlslCompilation
     from engine.shader.hlsl.driver import Compilation
     from engine.shader.reflection import Reflection
 
@@ -43,9 +45,13 @@ def compile_file(
     *,
     optimize: bool = True,
     cache: bool = True,
+    language: str | None = None,
 ) -> bytes:
-    """Compile one function of an HLSL file to SPIR-V. `stage` is "vs", "ps" or "cs", or a profile such as "ps_5_0"."""
-    return _Job(path, None, defines, include_dirs, optimize, cache).shader(entry, stage).bytecode
+    """Compile one function of a file to SPIR-V. `stage` is "vs", "ps" or "cs", or a profile such as "ps_5_0".
+
+    `language` is "hlsl" or "glsl". By default it is GLSL if the file has a #version line or the suffix .glsl.
+    """
+    return _Job(path, None, defines, include_dirs, optimize, cache, language).shader(entry, stage).bytecode
 
 
 def compile_shader(
@@ -56,9 +62,10 @@ def compile_shader(
     include_dirs: Iterable[AnyPath] = (),
     *,
     optimize: bool = True,
+    language: str | None = None,
 ) -> CompiledShader:
     """Like `compile_file`, for the engine's own use: it also says which files to watch."""
-    return _Job(path, None, defines, include_dirs, optimize, cache=True).shader(entry, stage)
+    return _Job(path, None, defines, include_dirs, optimize, True, language).shader(entry, stage)
 
 
 def compile_source(
@@ -71,9 +78,10 @@ def compile_source(
     name: str = "<source>",
     optimize: bool = True,
     cache: bool = True,
+    language: str | None = None,
 ) -> bytes:
     """Like `compile_file`, for text. `name` appears in messages, and includes are looked for beside it."""
-    return _Job(name, text, defines, include_dirs, optimize, cache).shader(entry, stage).bytecode
+    return _Job(name, text, defines, include_dirs, optimize, cache, language).shader(entry, stage).bytecode
 
 
 def compile_effect(
@@ -85,11 +93,11 @@ def compile_effect(
     cache: bool = True,
     roots: Internal[Iterable[AnyPath] | None] = None,
 ) -> CompiledEffect:
-    """Compile every pass of every technique in an effect file.
+    """Compile every pass of every technique in an effect file. A GLSL file gives one pass, of the stages that it holds.
 
     With `roots`, as for a game's assets, it may include only what lies in those folders or in `include_dirs`.
     """
-    job = _Job(path, None, defines, include_dirs, optimize, cache, roots)
+    job = _Job(path, None, defines, include_dirs, optimize, cache, roots=roots)
     return job.run(("effect",), CompiledEffect, lambda compilation: replace(compilation.effect(), origin=job.origin))
 
 
@@ -168,7 +176,7 @@ def _translate(bytecode: bytes, version: int, feeds: tuple[Varying, ...] | None,
 
 
 class _Job:
-    """One request to compile HLSL: from the cache if that can be done, and with its warnings logged either way."""
+    """One request to compile source: from the cache if that can be done, and with its warnings logged either way."""
 
     def __init__(
         self,
@@ -178,8 +186,12 @@ class _Job:
         include_dirs: Iterable[AnyPath],
         optimize: bool,
         cache: bool,
+        language: str | None = None,
         roots: Iterable[AnyPath] | None = None,
     ) -> None:
+        if language not in (None, "hlsl", "glsl"):
+            raise ShaderError(f"there is no language {language!r}; use 'hlsl' or 'glsl'")
+        self._language = language
         self._path = Path(path)
         self._text = text
         self._defines = {name: _spelled(value) for name, value in (defines or {}).items()}
@@ -203,16 +215,13 @@ class _Job:
         stage = _STAGES[prefix]
         return self.run(("shader", entry, stage), CompiledShader, lambda compilation: compilation.shader(entry, stage))
 
-    def run(self, request: tuple[str, ...], type: type[T], produce: Callable[[Compilation], T]) -> T:
+    def run(self, request: tuple[str, ...], type: type[T], produce: Callable[[Compilation | GlslCompilation], T]) -> T:
         try:
             text = self._read()
 
             def make() -> tuple[T, tuple[str, ...]]:
-                from engine.shader.hlsl.driver import Compilation
-
-                with guarded(name := str(self._path)):
-                    is_effect = request[0] != "shader"
-                    compilation = Compilation(name, text, self._defines, self._files, self._optimize, is_effect)
+                with guarded(str(self._path)):
+                    compilation = self._compilation(text, is_effect=request[0] != "shader")
                     return produce(compilation), compilation.report.warnings
 
             places = [(str(path), absolute(path)) for path in (self._path, *self._include_dirs)]
@@ -223,6 +232,7 @@ class _Job:
                 digest(text.encode(errors="replace")),
                 sorted(self._defines.items()),
                 self._optimize,
+                self._language,
             )
             stored: Any = tuple[type, tuple[str, ...]]  # type: ignore[valid-type]
             result, warnings = cached(key, stored, make, self._files) if self._cache else make()
@@ -232,6 +242,16 @@ class _Job:
         for warning in warnings:
             log.warning("%s", warning)
         return result
+
+    def _compilation(self, text: str, is_effect: bool) -> Compilation | GlslCompilation:
+        name = str(self._path)
+        if (self._language or language_of(name, text)) == "glsl":
+            from engine.shader.glsl_frontend.driver import GlslCompilation
+
+            return GlslCompilation(name, text, self._defines, self._files, self._optimize)
+        from engine.shader.hlsl.driver import Compilation
+
+        return Compilation(name, text, self._defines, self._files, self._optimize, is_effect)
 
     def _read(self) -> str:
         if self._text is None:

@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from typing import Literal
 
+from engine.base.internal import Internal
+
 ScalarName = Literal["bool", "int", "uint", "float", "double"]
 Dimension = Literal["1d", "2d", "3d", "cube", "buffer"]
 
@@ -105,3 +107,4 @@ class Reflection:
     buffers: tuple[Buffer, ...] = ()
     specialization_constants: tuple[SpecializationConstant, ...] = ()
     workgroup_size: tuple[int, ...] = ()
+    opengl_origin: Internal[bool] = False  # it is from OpenGL's dialect of GLSL, where v = 0 is a picture's bottom

@@ -65,6 +65,7 @@ def reflect(bytecode: bytes) -> Reflection:
             if constant.spec_id is not None
         ),
         tuple(constants.components(size)[0].bits for size in entry.workgroup_size),
+        module.opengl_origin,
     )
 
 
@@ -138,7 +139,7 @@ def _field(member: ir.Member, from_hlsl: bool) -> Field:
         stride = decorations.matrix_stride or 0
         between, within = (step, stride) if decorations.row_major else (stride, step)
         vectors = [(type.count, between), (numeric.count, within)]
-        axes += vectors if from_hlsl else vectors[::-1]
+        axes += vectors if from_hlsl or decorations.declared else vectors[::-1]
     elif isinstance(type, ir.Vector):
         axes.append((type.count, step))
     if declared := _DECLARED_MATRIX.fullmatch(decorations.declared):

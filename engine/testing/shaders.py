@@ -30,16 +30,17 @@ def run_shader(
     samplers: Mapping[str, SamplerDesc] | None = None,
     defines: Defines | None = None,
     include_dirs: Iterable[File] = (),
+    language: str | None = None,
 ) -> NDArray[np.float32]:
-    """Draw a pixel shader (.hlsl, .spv or .spvasm) over a whole target, and return `[height, width, 4]`, unclamped.
+    """Draw a pixel shader (HLSL, GLSL or SPIR-V) over a whole target, and return `[height, width, 4]`, unclamped.
 
     Row 0 is on top. Each input that is not a system value gets `(u, v, 0, 1)`. A texture is `[height, width]` or
     `[height, width, channels]`, with slices, faces or depth in front; `uint8` reads as 0 to 1. A sampler that is not
     given is linear, and clamps.
     """
-    bytecode, parameters = load(Path(path), entry, "ps", defines, include_dirs)
+    compiled = load(Path(path), entry, "ps", defines, include_dirs, language=language)
     with Device(driver) as device:
-        screen = FullScreen(device, bytecode, parameters, str(path), size)
+        screen = FullScreen(device, compiled, str(path), size)
         screen.set(uniforms, samplers, textures)
         screen.draw()
         return device.context.read(screen.target).astype(np.float32)
@@ -56,11 +57,14 @@ def trace_shader(
     samplers: Mapping[str, SamplerDesc] | None = None,
     defines: Defines | None = None,
     include_dirs: Iterable[File] = (),
+    language: str | None = None,
 ) -> Trace:
     """Follow one pixel of what `run_shader` draws, line by line. Print the result, or ask it for `values(name)`."""
     from engine.runtime.debugger import trace_file
 
-    return trace_file(Path(path), pixel, entry, size, [uniforms, samplers, textures], defines, include_dirs)
+    return trace_file(
+        Path(path), pixel, entry, size, [uniforms, samplers, textures], defines, include_dirs, language=language
+    )
 
 
 def run_compute(
@@ -75,16 +79,17 @@ def run_compute(
     samplers: Mapping[str, SamplerDesc] | None = None,
     defines: Defines | None = None,
     include_dirs: Iterable[File] = (),
+    language: str | None = None,
 ) -> dict[str, NDArray[Any]]:
     """Dispatch a compute shader, and return each buffer and texture that it may write, shaped as it was given.
 
     A buffer of scalars or vectors is converted to the declared type. One of structs is taken byte for byte.
     """
-    bytecode, parameters = load(Path(path), entry, "cs", defines, include_dirs)
+    compiled = load(Path(path), entry, "cs", defines, include_dirs, language=language)
     with Device(driver) as device:
-        technique = Technique("Compute", (Pass("Run", {"cs": bytecode}),))
-        effect = Effect(device, CompiledEffect((technique,), parameters), str(path))
-        outputs = set_values(effect, reflect(bytecode), uniforms, samplers, buffers, textures)
+        technique = Technique("Compute", (Pass("Run", {"cs": compiled.bytecode}),))
+        effect = Effect(device, CompiledEffect((technique,), compiled.parameters), str(path))
+        outputs = set_values(effect, reflect(compiled.bytecode), uniforms, samplers, buffers, textures)
         effect.apply()
         device.context.dispatch(*np.atleast_1d(groups))
         return {name: _read(resource, like) for name, (resource, like) in outputs.items()}

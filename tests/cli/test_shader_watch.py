@@ -1,8 +1,11 @@
 import sys
 
+import numpy as np
 import pytest
+from PIL import Image
 
 from engine.cli import main
+from engine.shader import compile_source
 from tests.processes import running, wait_for
 from tests.support import pixels
 
@@ -49,3 +52,25 @@ def test_each_good_edit_replaces_the_picture(path):
         watch.terminate()
         assert "Traceback" not in watch.communicate()[1]
     assert shows((0, 255, 0))
+
+
+def test_a_shadertoy_runs_unedited_and_the_right_way_up(path):
+    Image.fromarray(np.array([[(255, 0, 0)], [(0, 0, 255)]], np.uint8).repeat(10, axis=0)).save("photo.png")
+    path.with_name("toy.glsl").write_text("""
+        uniform float gain;
+        void mainImage(out vec4 fragColor, in vec2 fragCoord) {
+            fragColor = texture(iChannel0, fragCoord / iResolution.xy);
+            fragColor.g = (fragCoord.y * gain + iChannelResolution[0].y + float(iFrame)) / 255.0 + iMouse.z;
+        }""")
+    assert main([*WATCH, "toy.glsl", "--texture", "iChannel0=photo.png", "--set", "gain=2", "--frames", "1"]) == 0
+    (top, bottom) = pixels("s.png")[[0, 19], 7].tolist()
+    assert (top[::2], bottom[::2], top[1] - bottom[1]) == ([255, 0], [0, 255], 38)
+    assert 21 <= bottom[1] <= 22
+
+
+def test_it_takes_bytecode_and_refuses_an_unknown_constant(path, capsys):
+    path.with_name("a.spv").write_bytes(compile_source("float4 tint; float4 main() : SV_Target { return tint; }"))
+    assert main([*WATCH, "a.spv", "--set", "tint=0,1,0,1", "--frames", "1"]) == 0
+    assert pixels("s.png")[0, 0].tolist() == [0, 255, 0]
+    assert main([*WATCH, "a.spv", "--set", "tnit=1", "--frames", "1"]) == 1
+    assert "tint" in capsys.readouterr().err

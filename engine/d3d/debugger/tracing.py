@@ -72,7 +72,8 @@ class _Tracer:
         probed = device.adopt(PixelShader(device, self._probe.bytecode, original.shader.label), counted=False)
         self._undo.callback(probed.release)
         self._trace_buffer = device.create_buffer(
-            BufferDesc(bind_flags=Bind.UNORDERED_ACCESS), self._probe.blank(self.pixel, self._run)
+            BufferDesc(bind_flags=Bind.UNORDERED_ACCESS),
+            self._probe.blank(self.pixel, self._run, pipeline.targets[0].size[1]),
         )
         self._undo.callback(self._trace_buffer.release)
 

@@ -64,6 +64,7 @@ MERGER: Final = _record(
     blend_factor=(np.float32, 4),
     sample_mask=np.uint32,
     stencil_ref=np.uint32,
+    height=np.float32,  # of the targets
     depth=_TARGET,
     colors=(_TARGET, TARGET_SLOTS),
     watched=(np.int32, 2),  # the pixel whose history is wanted

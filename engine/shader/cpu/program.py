@@ -153,6 +153,7 @@ class Program:
             depends_on_order=bool(self.ordered - {Storage.WORKGROUP}),
             may_not_end=bool(self.divergence.loops),
             workgroup_size=self.workgroup_size,
+            origin_lower_left=ir.Mode.ORIGIN_LOWER_LEFT in self._entry.modes,
             scratch_bytes=self._scratch_bytes(),
         )
 

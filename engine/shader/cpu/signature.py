@@ -68,6 +68,7 @@ class Signature:
     depends_on_order: bool  # it sees the order of its groups' atomics, so only one thread gives the same every time
     may_not_end: bool  # it has a loop that could be endless
     workgroup_size: tuple[int, int, int]
+    origin_lower_left: bool  # of "frag_coord"
     scratch_bytes: int  # how much `Host.scratch` must hold, at any number of lanes. Usually 0.
 
     def output(self, system_value: str) -> Port | None:

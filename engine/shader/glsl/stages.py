@@ -108,6 +108,10 @@ class StageInterface:
             sizes = [self._context.module.constants.components(size)[0].bits for size in entry.workgroup_size]
             layout = ", ".join(f"local_size_{axis} = {size}" for axis, size in zip(AXES, sizes, strict=False))
             self.declarations.append(f"layout({layout}) in;")
+        if Mode.ORIGIN_LOWER_LEFT in entry.modes and any(
+            port.decorations.builtin is BuiltIn.FRAG_COORD for port in self._ports
+        ):
+            self.declarations.append("layout(origin_upper_left) in vec4 gl_FragCoord;")  # the picture is upside down
         if entry.stage == "ps" and Mode.EARLY_FRAGMENT_TESTS in entry.modes:
             self._context.require(features.IMAGES)
             self.declarations.append("layout(early_fragment_tests) in;")

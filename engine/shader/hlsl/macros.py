@@ -24,13 +24,26 @@ _Pending = list[Token | Macro]
 class Macros:
     def __init__(self, report: Report) -> None:
         self._report = report
-        self._defined: dict[str, Macro] = {}
+        self.defined: dict[str, Macro] = {}
         self._charged = 0
         self._counter = 0
         self._dynamic = {"__LINE__": self._line, "__FILE__": self._file, "__COUNTER__": self._count}
+        self.changes = 0  # counts the definitions that have been made, changed or removed
 
     def __contains__(self, name: str) -> bool:
-        return name in self._defined or name in self._dynamic
+        return name in self.defined or name in self._dynamic
+
+    def reachable(self, tokens: list[Token]) -> dict[str, Macro | None]:
+        """The present meaning of every name that expanding `tokens` could look up."""
+        found: dict[str, Macro | None] = {}
+        pending = [*tokens]
+        while pending:
+            if (token := pending.pop()).kind is Kind.NAME and token.text not in found:
+                macro = found[token.text] = self.defined.get(token.text)
+                pending += macro.body if macro else ()
+                self.charge(token, len(macro.body) if macro else 0)
+            self.changes += token.text in ("##", "__COUNTER__")  # what these give cannot be foreseen
+        return found
 
     def define(self, name: Token, rest: list[Token]) -> None:
         macro = Macro(name, None, rest)
@@ -39,13 +52,17 @@ class Macros:
         for end in macro.body[:1] + macro.body[-1:]:
             if end.text == "##":
                 raise SourceError(end, "'##' needs a token on each side")
-        old = self._defined.get(name.text)
-        if old and (old.parameters, spell(old.body)) != (macro.parameters, spell(macro.body)):
+        old = self.defined.get(name.text)
+        if old and (old.parameters, spell(old.body)) == (macro.parameters, spell(macro.body)):
+            return
+        if old:
             self._report.warn(name, f"macro {name!r} is redefined", note(old.name, "the earlier definition is here"))
-        self._defined[name.text] = macro
+        self.defined[name.text] = macro
+        self.changes += 1
 
     def undefine(self, name: str) -> None:
-        self._defined.pop(name, None)
+        self.defined.pop(name, None)
+        self.changes += 1
 
     def charge(self, at: Token, tokens: int) -> None:
         """Count work against the limit, so that no text can make expansion run away."""
@@ -60,7 +77,7 @@ class Macros:
             token = pending.pop()
             if isinstance(token, Macro):
                 token.active = False
-            elif (macro := self._defined.get(token.text)) is None:
+            elif (macro := self.defined.get(token.text)) is None:
                 output.append(self._dynamic[token.text](token) if token.text in self._dynamic else token)
             elif macro.active or token.no_expand:
                 output.append(_no_expand(token))

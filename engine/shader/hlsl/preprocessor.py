@@ -1,6 +1,7 @@
 """The preprocessor: handles directives and expands macros, turning files into one list of tokens."""
 
 import re
+from collections import Counter
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -9,7 +10,7 @@ from engine.base import limits
 from engine.shader.errors import ShaderError
 from engine.shader.hlsl import conditions, literals
 from engine.shader.hlsl.lexer import Kind, Source, Token, lex, spell
-from engine.shader.hlsl.macros import Macros
+from engine.shader.hlsl.macros import Macro, Macros
 from engine.shader.hlsl.report import Report, SourceError, did_you_mean, over_limit
 from engine.shader.sources import SourceFiles
 
@@ -23,6 +24,7 @@ _COST_OF_A_FOLDER = 20  # in its name
 class Preprocessed:
     tokens: list[Token]
     start: Token  # the place of the main file's beginning
+    macros: dict[str, Macro] = field(default_factory=dict)  # as they are at the end
     # From each of these indices into `tokens` onward, whether `#pragma pack_matrix` asks for row_major.
     packings: list[tuple[int, bool]] = field(default_factory=lambda: [(0, False)])
 
@@ -38,26 +40,27 @@ class _Group:
 
 
 def preprocess(source: Source, defines: Mapping[str, str], files: SourceFiles, report: Report) -> Preprocessed:
-    preprocessor = _Preprocessor(source, files, report)
-    for name, value in defines.items():
-        preprocessor.predefine(name, value)
-    preprocessor.read(source, Path(source.name))
-    report.stop_if_failed()
-    return preprocessor.output
+    return Preprocessor(source, files, report).run(defines)
 
 
-class _Preprocessor:
+class Preprocessor:
     def __init__(self, main: Source, files: SourceFiles, report: Report) -> None:
-        self.output = Preprocessed([], Token(Kind.END, "", main, 0))
         self._files = files
         self._report = report
         self._macros = Macros(report)
+        self.output = Preprocessed([], Token(Kind.END, "", main, 0), self._macros.defined)
+        # The multiple-include optimisation, for any arrangement of guards: an inclusion that had no effect has none
+        # next time either, unless one of the macros that it tested has changed.
+        self._inert: dict[Path, dict[str, Macro | None]] = {}
+        self._tested: dict[str, Macro | None] = {}  # by the file that is being read, and by what it includes
+        self._inclusions: Counter[Path] = Counter()
         self._open_files: list[Path] = []
         self._once: set[Path] = set()
         # Text waits here until a directive might change its meaning, so a macro's arguments may span an `#if`.
         self._unexpanded: list[Token] = []
+        self._expansions = 0
         self._directives: dict[str, Callable[[Token, list[Token]], None]] = {
-            "define": lambda at, rest: self._macros.define(_macro_name(at, rest), rest[1:]),
+            "define": self._define,
             "undef": lambda at, rest: self._macros.undefine(_macro_name(at, rest).text),
             "error": lambda at, rest: report.error(at, spell(rest) or "#error"),
             "warning": lambda at, rest: report.warn(at, spell(rest)),
@@ -65,6 +68,14 @@ class _Preprocessor:
             "line": self._line,
             "pragma": self._pragma,
         }
+
+    def run(self, defines: Mapping[str, str]) -> Preprocessed:
+        for name, value in defines.items():
+            self.predefine(name, value)
+        main = self.output.start.source
+        self.read(main, Path(main.name))
+        self._report.stop_if_failed()
+        return self.output
 
     def predefine(self, name: str, value: str) -> None:
         if not _MACRO_HEAD.fullmatch(name):
@@ -75,12 +86,13 @@ class _Preprocessor:
         except SourceError as error:
             self._report.add(error)
 
-    def read(self, source: Source, path: Path) -> None:
+    def read(self, source: Source, path: Path, skipping_is_free: bool = False) -> None:
         self._open_files.append(path)
         groups: list[_Group] = []
         for line in lex(source):
-            self._macros.charge(line[0], len(line))
             live = not groups or groups[-1].live
+            if live or not skipping_is_free:
+                self._macros.charge(line[0], len(line))
             if line[-1].kind is Kind.OPEN_COMMENT:
                 raise SourceError(
                     line[-1].respelled(Kind.PUNCTUATION, "/*"), "this comment has no closing '*/'"
@@ -95,6 +107,7 @@ class _Preprocessor:
         self._open_files.pop()
 
     def _flush(self) -> None:
+        self._expansions += bool(self._unexpanded)
         self.output.tokens += self._macros.expand(self._unexpanded)
         self._unexpanded = []
 
@@ -131,11 +144,15 @@ class _Preprocessor:
 
     def _holds(self, name: Token, rest: list[Token]) -> bool:
         if name.text in ("ifdef", "ifndef"):
-            return (_macro_name(name, rest).text in self._macros) == (name.text == "ifdef")
+            macro = _macro_name(name, rest).text
+            self._tested[macro] = self._macros.defined.get(macro)
+            return (macro in self._macros) == (name.text == "ifdef")
+        self._tested |= self._macros.reachable(rest)
         return name.text == "else" or conditions.holds(name, rest, self._macros)
 
     def _include(self, directive: Token, rest: list[Token]) -> None:
         at = rest[0] if rest else directive
+        self._tested |= {} if at.text[0] in '"<' else self._macros.reachable(rest)
         written = spell(rest if at.text[0] in '"<' else self._macros.expand(rest))
         quoted = re.match(r'"([^"]+)"|<([^>]+)>', written)
         if not quoted:
@@ -145,13 +162,32 @@ class _Preprocessor:
         self._macros.charge(at, _COST_OF_AN_INCLUDE + _COST_OF_A_FOLDER * len(re.findall(r"[/\\]", quoted[0])))
         try:
             path = self._files.find(quoted[1] or quoted[2], self._open_files)
-            if path.resolve() in self._once:
+            if (real := path.resolve()) in self._once:
+                return
+            tested = self._inert.get(real)
+            if tested is not None and all(self._macros.defined.get(name) is old for name, old in tested.items()):
+                self._macros.charge(at, len(tested) // 10)
+                self._tested |= tested
                 return
             text = self._files.read(path)
         except ShaderError as error:  # all that the file declares would be reported missing, so stop here
             raise SourceError(at, error.message).fatal() from None
         self._macros.charge(at, len(text) // 100)
-        self.read(Source(str(path), text, at), path)
+        outer, before, self._tested = self._tested, self._progress(), {}
+        self._inclusions[real] += 1
+        self.read(Source(str(path), text, at), path, skipping_is_free=self._inclusions[real] == 2)
+        if self._progress() == before:
+            self._inert[real] = self._tested
+        outer |= self._tested
+        self._tested = outer
+
+    def _progress(self) -> tuple[int, ...]:
+        return len(self.output.packings), self._macros.changes, self._expansions
+
+    def _define(self, directive: Token, rest: list[Token]) -> None:
+        name = _macro_name(directive, rest)
+        self._macros.define(name, rest[1:])
+        self._tested[name.text] = self._macros.defined[name.text]  # repeating a definition has no effect
 
     def _line(self, directive: Token, rest: list[Token]) -> None:
         tokens = self._macros.expand(rest)

@@ -7,6 +7,7 @@ from engine.base.limits import Limit
 from engine.shader.errors import Diagnostic, Position, Severity, ShaderError
 from engine.shader.hlsl.lexer import Token
 
+AS_GLSL = "compile the file as GLSL by starting it with a #version line or naming it .glsl"
 MOST_ERRORS = 20
 _MOST_WARNINGS = 100
 _LONGEST_TRAIL = 6

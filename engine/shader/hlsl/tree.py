@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from enum import Enum
 from typing import Literal
@@ -22,6 +23,8 @@ class Storage(Enum):
     SHARED = "groupshared"
     UNIFORM = "uniform"
     SPECIALISED = "specialisation constant"
+    INPUT = "input"  # GLSL's stage inputs and outputs are globals
+    OUTPUT = "output"
 
 
 @dataclass(slots=True, eq=False)
@@ -188,6 +191,10 @@ class Select(Expression):
     if_false: Expression
 
 
+class Branch(Select):
+    """Evaluates only the side that is chosen, as GLSL's `?:`, `&&` and `||` do."""
+
+
 class Assign(Expression):
     """With an operator, the target's old value is first converted to the type of `value`."""
 
@@ -219,17 +226,20 @@ class BuiltinCall(Expression):
 
 def mentions_locals(node: object) -> bool:
     """Whether an expression needs a variable that exists only while its function runs."""
+    return any(variable.storage in (Storage.LOCAL, Storage.PARAMETER) for variable in variables_in(node))
+
+
+def variables_in(node: object) -> Iterator[Variable]:
     pending, seen = [node], set()
     while pending:
         match part := pending.pop():
-            case Reference() if part.variable.storage in (Storage.LOCAL, Storage.PARAMETER):
-                return True
+            case Reference():
+                yield part.variable
             case Expression() if part not in seen:  # all the calls of a function share its default values
                 seen.add(part)
                 pending += [getattr(part, name) for name in part.__struct_fields__]
             case list() | dict():
                 pending += part.values() if isinstance(part, dict) else part
-    return False
 
 
 # Statements

@@ -1,8 +1,9 @@
-"""HLSL's types, and the table of those that are built in."""
+"""The front end's types, and the table of HLSL's built-in ones."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator
+from contextvars import ContextVar
 from dataclasses import dataclass, field, replace
 from enum import Enum
 from functools import cache
@@ -12,6 +13,9 @@ from engine.shader.hlsl.lexer import Token
 
 Family = Literal["bool", "int", "uint", "float", "double"]
 Attributes = dict[str, tuple[int | str, ...]]
+Packing = Literal["cbuffer", "tight", "std140", "std430"]
+
+in_glsl = ContextVar("in_glsl", default=False)  # whether messages spell types as GLSL does
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -81,9 +85,21 @@ class Numeric(Type):
         """Whether it has more than one row and more than one column."""
         return self.rows > 1 and self.columns > 1
 
-    def __str__(self) -> str:
+    @property
+    def hlsl_name(self) -> str:
         shape = {Form.SCALAR: "", Form.VECTOR: f"{self.columns}", Form.MATRIX: f"{self.rows}x{self.columns}"}
         return self.base.name + shape[self.form]
+
+    @property
+    def glsl_name(self) -> str:
+        """A GLSL matrix's columns are what is here called its rows."""
+        prefix = "" if self.base.family == "float" else self.base.family[0]
+        if self.form is Form.MATRIX:
+            return f"{prefix}mat{self.rows}" + f"x{self.columns}" * (self.rows != self.columns)
+        return f"{prefix}vec{self.columns}" if self.count > 1 else self.base.family
+
+    def __str__(self) -> str:
+        return self.glsl_name if in_glsl.get() else self.hlsl_name
 
 
 @cache
@@ -149,6 +165,10 @@ class Declared:
     def row_major(self) -> bool:
         return "row_major" in self.modifiers
 
+    def packs_rows(self, outer: bool) -> bool:
+        """For a field. In a GLSL struct it takes the order of the block's member that holds it."""
+        return outer if "inherits_order" in self.modifiers else self.row_major
+
 
 @dataclass(slots=True, eq=False)
 class Struct(Type):
@@ -193,6 +213,9 @@ class Object(Type):
     element: Type | None = None  # what a texture or buffer holds
     normalised: str = field(default="", compare=False)  # "unorm" or "snorm"
     row_major: bool = field(default=False, compare=False)  # of a matrix element
+    combined: bool = False  # a GLSL texture that has its own sampler
+    packing: Packing | None = None  # of a GLSL block
+    is_storage: bool = False  # a GLSL buffer block
     count: int = 1
     has_objects: bool = True
 
@@ -206,7 +229,7 @@ class Object(Type):
         return not (self.writable or self.multisampled or self.dimension in ("Buffer", "SubpassData"))
 
     def __str__(self) -> str:
-        return f"{self.name}<{self.element}>" if self.element else self.name
+        return f"{self.name}<{self.element}>" if self.element and not in_glsl.get() else self.name
 
 
 @dataclass(frozen=True, slots=True, eq=False)

@@ -56,6 +56,7 @@ class BuiltIn(IntEnum):
 class Mode(IntEnum):
     """A promise or request of a pixel shader."""
 
+    ORIGIN_LOWER_LEFT = 8  # of FRAG_COORD
     EARLY_FRAGMENT_TESTS = 9
     DEPTH_GREATER = 14
     DEPTH_LESS = 15

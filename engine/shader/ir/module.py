@@ -27,6 +27,7 @@ class EntryPoint:
 class Module:
     def __init__(self, from_hlsl: bool = True) -> None:
         self.from_hlsl = from_hlsl  # if so, the vectors of a matrix are its rows
+        self.opengl_origin = False  # our GLSL front end has flipped its texture coordinates and derivatives
         self.types = Types()
         self.constants = Constants(self.types)
         self.variables: list[Variable] = []

@@ -41,6 +41,8 @@ KINDS = {kind: Table({"": entries}) for kind, entries in vocabulary.ENUMERATIONS
 KINDS |= {kind: Table({"": entries}, is_mask=True) for kind, entries in vocabulary.MASKS.items()}
 
 STANDARD_LIBRARY = "GLSL.std.450"
+# Marks our own OpenGL-dialect modules. Only in those is OriginLowerLeft obeyed, as only they flip their textures too.
+OPENGL_ORIGIN = "EMBERFRAME_opengl_origin"
 MODELS = {"vs": "Vertex", "ps": "Fragment", "cs": "GLCompute"}
 
 # The fields of the IR's `Decorations`, by SPIR-V's names for them.

@@ -68,7 +68,7 @@ def _with_carry(op: ir.Op, b: ir.Builder, type: ir.Type, args: Args, _: Words) -
     return b.compose(type, [result, b.convert(carried, _numeric(result).scalar)])
 
 
-def _wide_product(signed: bool, b: ir.Builder, type: ir.Type, args: Args, _: Words) -> ir.Value:
+def wide_product(signed: bool, b: ir.Builder, type: ir.Type, args: Args, _: Words) -> ir.Value:
     """Long multiplication in 16-bit digits."""
     x, y = args
     product = b.op(ops.IMul, x, y)
@@ -105,8 +105,8 @@ _CORE: dict[str, tuple[int | None, Lowering]] = {
     "FUnordGreaterThanEqual": (2, partial(_negated, ops.FOrdLessThan)),
     "IAddCarry": (2, partial(_with_carry, ops.IAdd)),
     "ISubBorrow": (2, partial(_with_carry, ops.ISub)),
-    "UMulExtended": (2, partial(_wide_product, False)),
-    "SMulExtended": (2, partial(_wide_product, True)),
+    "UMulExtended": (2, partial(wide_product, False)),
+    "SMulExtended": (2, partial(wide_product, True)),
     "AtomicLoad": (3, partial(_atomic_add, 0)),
     "AtomicIIncrement": (3, partial(_atomic_add, 1)),
     "AtomicIDecrement": (3, partial(_atomic_add, -1)),

@@ -11,7 +11,7 @@ from engine.shader.ir import BuiltIn, Dim, Storage, ops
 from engine.shader.ir.rules import MismatchError, need
 from engine.shader.ir.validate import validate_interface
 from engine.shader.spirv.binary import Instruction, Words, decode, decode_text
-from engine.shader.spirv.grammar import DECORATIONS, INSTRUCTIONS, KINDS, MODELS
+from engine.shader.spirv.grammar import DECORATIONS, INSTRUCTIONS, KINDS, MODELS, OPENGL_ORIGIN
 from engine.shader.spirv.structure import FunctionReader
 from engine.shader.spirv.symbols import CheckedBuilder, Handlers, Symbols, check_lengths, describe, unsupported
 
@@ -75,10 +75,14 @@ class _ModuleReader:
 
     # Debug information and annotations
 
-    @_reads("Nop Capability Extension MemoryModel SourceContinued SourceExtension ModuleProcessed Line NoLine")
+    @_reads("Nop Capability Extension MemoryModel SourceContinued ModuleProcessed Line NoLine")
     @_reads("DecorationGroup DecorateId TypeFunction")
     def _ignore(self, words: Words) -> None:
         pass
+
+    @_reads("SourceExtension")
+    def _source_extension(self, words: Words) -> None:
+        self.module.opengl_origin |= decode_text(words)[0] == OPENGL_ORIGIN
 
     @_reads("Source")
     def _source(self, words: Words) -> None:
@@ -166,7 +170,7 @@ class _ModuleReader:
                 entry.workgroup_size = tuple(map(self.constants.u32, operands))
             elif mode == "LocalSizeId":
                 entry.workgroup_size = tuple(map(self.symbols.constant, operands))
-            elif mode and number in set(ir.Mode):
+            elif mode and number in set(ir.Mode) and (mode != "OriginLowerLeft" or self.module.opengl_origin):
                 entry.modes.add(ir.Mode(number))
         if (size := self._workgroup_size) and entry.stage == "cs":
             need(isinstance(size.type, ir.Vector), "the workgroup size must be a vector")

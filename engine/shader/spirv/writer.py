@@ -8,7 +8,7 @@ from engine.shader.errors import Position
 from engine.shader.ir import BuiltIn, ImageOperand, ops
 from engine.shader.spirv.binary import Header, encode, encode_text, frame
 from engine.shader.spirv.declarations import Ids, Section
-from engine.shader.spirv.grammar import INSTRUCTIONS, KINDS, MODELS, STANDARD_LIBRARY
+from engine.shader.spirv.grammar import INSTRUCTIONS, KINDS, MODELS, OPENGL_ORIGIN, STANDARD_LIBRARY
 
 _VERSION = (1, 3)
 _EXT_INST = INSTRUCTIONS["ExtInst"]
@@ -45,6 +45,8 @@ def write(module: ir.Module) -> bytes:
     head.add("MemoryModel", KINDS["AddressingModel"]["Logical"], KINDS["MemoryModel"]["GLSL450"])
     language, version = ("HLSL", 500) if module.from_hlsl else ("GLSL", 450)
     ids.strings.add("Source", KINDS["SourceLanguage"][language], version)
+    if module.opengl_origin:
+        ids.strings.add("SourceExtension", *encode_text(OPENGL_ORIGIN))
     words = head + entries + ids.strings + ids.names + ids.decorations + ids.globals + code.words
     return encode(Header(_VERSION, 0, ids.bound), words)
 
@@ -60,7 +62,8 @@ def _entry_points(module: ir.Module, ids: Ids) -> list[int]:
             ids.needs.update(["ShaderViewportIndexLayerEXT", "SPV_EXT_shader_viewport_index_layer"])
         if entry.stage == "ps":
             replacing = [mode["DepthReplacing"]] * (BuiltIn.FRAG_DEPTH in builtins)
-            for number in (mode["OriginUpperLeft"], *replacing, *sorted(entry.modes)):
+            origin = [mode["OriginUpperLeft"]] * (ir.Mode.ORIGIN_LOWER_LEFT not in entry.modes)
+            for number in (*origin, *replacing, *sorted(entry.modes)):
                 modes.add("ExecutionMode", function, number)
         if entry.stage == "cs":
             sizes = [size.bits for size in entry.workgroup_size if isinstance(size, ir.Literal)]

@@ -36,17 +36,19 @@ class Probe:
         for function in ir.call_order([module.entry_points[0].function]):
             _Rewriter(listing, function, buffer).block(function.body)
         buffer.open()
-        self._sites = buffer.sites
+        self._sites, self._pixel = buffer.sites, (0, 0)
         self.bytecode = spirv.write(module)
 
-    def blank(self, pixel: tuple[int, int], run: int = 0) -> NDArray[np.uint32]:
+    def blank(self, pixel: tuple[int, int], run: int, height: int) -> NDArray[np.uint32]:
         """What to bind as the read-write buffer named `BUFFER`. A pixel is run once for each primitive over it."""
         rows = np.zeros((ROWS, 4), np.uint32)
-        rows[0, :3] = (*pixel, run)
+        x, y = self._pixel = pixel
+        is_flipped = ir.Mode.ORIGIN_LOWER_LEFT in self._listing.module.entry_points[0].modes
+        rows[0, :3] = (x, height - 1 - y if is_flipped else y, run)
         return rows
 
     def read(self, rows: NDArray[np.uint32]) -> Trace:
-        return read_trace(rows.reshape(-1, 4), self._sites, self._listing)
+        return read_trace(self._pixel, rows.reshape(-1, 4), self._sites, self._listing)
 
 
 class _TraceBuffer:

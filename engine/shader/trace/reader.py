@@ -19,8 +19,8 @@ LARGEST_VALUE = 64  # scalars; a note leaves out one that is larger
 _FORMATS = {"float": "<f", "int": "<i", "uint": "<I", "bool": "<I"}
 
 
-def read_trace(rows: NDArray[np.uint32], sites: Sequence[Site], listing: Listing) -> Trace:
-    reader = _Reader(Trace((int(rows[0, 0]), int(rows[0, 1]))), listing)
+def read_trace(pixel: tuple[int, int], rows: NDArray[np.uint32], sites: Sequence[Site], listing: Listing) -> Trace:
+    reader = _Reader(Trace(pixel), listing)
     data, row = rows.astype("<u4").tobytes(), 1
     while row < len(rows) and (number := int(rows[row, 0])):
         site = sites[number - 1]

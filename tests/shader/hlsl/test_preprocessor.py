@@ -114,3 +114,22 @@ def test_an_error_lists_the_files_whose_saving_may_mend_it(tmp_path):
     with pytest.raises(shader.ShaderError) as caught:
         shader.compile_file(tmp_path / "main.hlsl", include_dirs=[tmp_path / "lib"])
     assert caught.value.files == tuple(str(tmp_path / name) for name in ("main.hlsl", "later.hlsli", "lib/later.hlsli"))
+
+
+def test_a_guarded_header_is_paid_for_once(tmp_path):
+    (tmp_path / "common.h").write_text(f"#ifndef COMMON\n#define COMMON\n{'x ' * 300_000}\n#endif\n")
+    assert len(expanded('#include "common.h"\n' * 400, tmp_path / "main.hlsl")) == 2 * 300_000 - 1
+
+
+def test_includes_in_front_of_their_guards_do_not_multiply(tmp_path):
+    for at in range(24):
+        includes = f'#include "{at + 1}.h"\n' * 2 * (at < 23)
+        (tmp_path / f"{at}.h").write_text(f"{includes}#define PI 3\n#if !defined(H{at})\n#define H{at}\nx\n#endif")
+    assert expanded('#include "0.h"', tmp_path / "main.hlsl") == " ".join("x" * 24)
+
+
+def test_a_header_is_read_again_when_a_macro_that_it_tests_changes(tmp_path):
+    (tmp_path / "outer.h").write_text('#include "inner.h"')
+    (tmp_path / "inner.h").write_text("#if LEVEL\nx\n#endif")
+    text = "#define LEVEL DEEPER\n" + '#include "outer.h"\n' * 3 + '#define DEEPER 1\n#include "outer.h"'
+    assert expanded(text, tmp_path / "main.hlsl") == "x"

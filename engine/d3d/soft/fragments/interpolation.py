@@ -9,7 +9,7 @@ from engine.d3d.soft.bindings import BindingHost, BoundShaderKey
 from engine.d3d.soft.fragments.targets import SAMPLE_POSITIONS
 from engine.d3d.soft.geometry.projection import PIXEL
 from engine.d3d.soft.linkage import Reads
-from engine.d3d.soft.records import TRIANGLE, memory_of
+from engine.d3d.soft.records import MERGER, TRIANGLE, memory_of
 from engine.d3d.soft.rows import ROW, broadcast, row_at
 from engine.native import F32, I32, U32, Operand, Record, Value, join, lane_numbers, select, table
 from engine.shader.cpu import Port
@@ -128,6 +128,7 @@ class PixelHost(BindingHost):
         """`sample` is given if the shader runs once for each."""
         super().__init__(shader, draw.pixel_slots, worker)
         self._quads = quads
+        self._height = Record(draw.merger, MERGER).height if shader.signature.origin_lower_left else None
         self._words = {(port, component): word for port, component, word in reads}
         self._sample = sample
         self._here = CENTER if sample is None else sample_position(quads.samples, sample)
@@ -162,7 +163,8 @@ class PixelHost(BindingHost):
         quads, sample = self._quads, self._sample
         match name, component:
             case "frag_coord", 0 | 1:
-                return (quads.x, quads.y)[component].to(F32) + self._system_value("sample_position", component)
+                place = (quads.x, quads.y)[component].to(F32) + self._system_value("sample_position", component)
+                return place if component == 0 or self._height is None else self._height - place
             case "frag_coord", 2:
                 return quads.depth(self._here)
             case "frag_coord", 3:

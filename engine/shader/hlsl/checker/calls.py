@@ -13,6 +13,7 @@ from engine.shader.hlsl.checker.typenames import TYPE_MODIFIERS
 from engine.shader.hlsl.lexer import Token
 from engine.shader.hlsl.library import catalogue
 from engine.shader.hlsl.report import (
+    AS_GLSL,
     FollowOnError,
     SourceError,
     UnsupportedError,
@@ -47,7 +48,7 @@ class CallChecker(ExpressionChecker):
         if reason := catalogue.why_unsupported(at.text):
             raise UnsupportedError(at, f"{at!r} is not supported: {reason}")
         if hlsl_name := catalogue.GLSL_HINTS.get(at.text):
-            raise SourceError(at, f"{at!r} is GLSL; in HLSL it is '{hlsl_name}'")
+            raise SourceError(at, f"{at!r} is GLSL; in HLSL write '{hlsl_name}', or {AS_GLSL}")
         raise self.unknown(at, "function", [*self.names_near(node.callee, Overloads), *catalogue.functions()])
 
     def method_call(self, node: syntax.MethodCall) -> tree.Expression:

@@ -110,8 +110,11 @@ class StatementChecker(CallChecker):
             scope.loop_variables.add(name)
         return start
 
+    def selector(self, node: syntax.Expression) -> tree.Expression:
+        return operators.as_index(self.expression(node), "the selector of a switch")
+
     def _switch(self, node: syntax.Switch) -> Statements:
-        selector = operators.as_index(self.expression(node.selector), "the selector of a switch")
+        selector = self.selector(node.selector)
         self.targets.end_statement()
         switch = tree.Switch(node.at, selector, [])
         seen: dict[int | None, syntax.Case] = {}

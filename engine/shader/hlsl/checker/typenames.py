@@ -1,5 +1,6 @@
 """The checker's lowest layer: scopes, type names, modifiers and attributes."""
 
+import re
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
@@ -10,7 +11,15 @@ from engine.shader.hlsl import syntax, tree, types
 from engine.shader.hlsl.checker.scope import Alias, Scope, Symbol
 from engine.shader.hlsl.lexer import Token
 from engine.shader.hlsl.lowering.evaluation import Evaluator
-from engine.shader.hlsl.report import FollowOnError, Report, SourceError, UnsupportedError, did_you_mean, over_limit
+from engine.shader.hlsl.report import (
+    AS_GLSL,
+    FollowOnError,
+    Report,
+    SourceError,
+    UnsupportedError,
+    did_you_mean,
+    over_limit,
+)
 from engine.shader.hlsl.types import Array, Form, Numeric, Object, Role, Type
 
 TYPE_MODIFIERS = frozenset({"const", "precise", "row_major", "column_major", "unorm", "snorm"})
@@ -22,6 +31,7 @@ _CONFLICTS = [
     ("groupshared", "uniform"),
     ("out", "uniform"),
 ]
+_GLSL_TYPE = re.compile(r"[biud]?vec[2-4]|d?mat[2-4](x[2-4])?")
 _LATER_TYPES = ("int64_t", "uint64_t", "int16_t", "uint16_t", "float16_t")
 
 
@@ -97,6 +107,8 @@ class TypeChecker(ABC):
             alias = Alias(name, built_in)
         if alias is None and name.text.startswith(_LATER_TYPES):
             raise UnsupportedError(name, f"{name!r} needs shader model 6, which is not supported")
+        if alias is None and _GLSL_TYPE.fullmatch(name.text):
+            raise SourceError(name, f"unknown type {name!r}, which is GLSL; {AS_GLSL}")
         if alias is None:
             declared = (each for scope in self.scopes_for(node.name) for each in scope.types)
             raise self.unknown(name, "type", [*declared, *types.BUILT_IN])

@@ -123,21 +123,23 @@ def _atomic(signed: Op, unsigned: Op, target: Callable[[CallSite], Place]) -> Em
     return emit
 
 
+ATOMICS = {  # for signed and for unsigned operands
+    "Add": (ops.AtomicIAdd, ops.AtomicIAdd),
+    "And": (ops.AtomicAnd, ops.AtomicAnd),
+    "Or": (ops.AtomicOr, ops.AtomicOr),
+    "Xor": (ops.AtomicXor, ops.AtomicXor),
+    "Min": (ops.AtomicSMin, ops.AtomicUMin),
+    "Max": (ops.AtomicSMax, ops.AtomicUMax),
+    "Exchange": (ops.AtomicExchange, ops.AtomicExchange),
+}
+
+
 def _atomics(first: str, target: Callable[[CallSite], Place], over: str) -> list[Builtin]:
-    simple = {
-        "Add": (ops.AtomicIAdd, ops.AtomicIAdd),
-        "And": (ops.AtomicAnd, ops.AtomicAnd),
-        "Or": (ops.AtomicOr, ops.AtomicOr),
-        "Xor": (ops.AtomicXor, ops.AtomicXor),
-        "Min": (ops.AtomicSMin, ops.AtomicUMin),
-        "Max": (ops.AtomicSMax, ops.AtomicUMax),
-        "Exchange": (ops.AtomicExchange, ops.AtomicExchange),
-    }
     swap = _atomic(ops.AtomicCompareExchange, ops.AtomicCompareExchange, target)
     return [
         *(
             Builtin(f"void Interlocked{name}({first}, T value, out T original?)", _atomic(*pair, target), over)
-            for name, pair in simple.items()
+            for name, pair in ATOMICS.items()
         ),
         Builtin(f"void InterlockedCompareExchange({first}, T expected, T value, out T original)", swap, over),
         Builtin(f"void InterlockedCompareStore({first}, T expected, T value)", swap, over),
@@ -164,7 +166,7 @@ def methods(kind: Object) -> Iterator[Builtin]:
         yield from _WRITABLE_BYTES if kind.writable else ()
 
 
-def _barrier(site: CallSite, memory: Memory, waits: bool) -> None:
+def barrier(site: CallSite, memory: Memory, waits: bool) -> None:
     b = site.b
     if b.stage != "cs" and (waits or memory & Memory.WORKGROUP):
         raise SourceError(b.at, f"{b.at!r} works only in a compute shader")
@@ -175,7 +177,7 @@ _DEVICE = Memory.BUFFERS | Memory.IMAGES
 FUNCTIONS = [
     *_atomics("ref T target", lambda site: site.places["target"], "atomic vectors"),
     *(
-        Builtin(f"void {name}MemoryBarrier{'WithGroupSync' * waits}()", partial(_barrier, memory=memory, waits=waits))
+        Builtin(f"void {name}MemoryBarrier{'WithGroupSync' * waits}()", partial(barrier, memory=memory, waits=waits))
         for name, memory in {"Group": Memory.WORKGROUP, "Device": _DEVICE, "All": _DEVICE | Memory.WORKGROUP}.items()
         for waits in (False, True)
     ),

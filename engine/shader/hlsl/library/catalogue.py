@@ -22,16 +22,15 @@ _UNSUPPORTED = {
     ("Process2D", "ProcessIsoline", "ProcessQuad", "ProcessTri"): "there are no tessellation stages",
     ("printf", "errorf"): "a shader has nowhere to print; write the value to a target or a buffer",
 }
+# HLSL with the same value as a function of GLSL's. `fmod` is not `mod`: it differs for negative operands.
 GLSL_HINTS = {
-    "mix": "lerp",
-    "fract": "frac",
-    "mod": "fmod",
-    "inversesqrt": "rsqrt",
-    "dFdx": "ddx",
-    "dFdy": "ddy",
-    "vec2": "float2",
-    "vec3": "float3",
-    "vec4": "float4",
+    "mix": "lerp(x, y, a)",
+    "fract": "frac(x)",
+    "mod": "x - y * floor(x / y)",
+    "inversesqrt": "rsqrt(x)",
+    "dFdx": "ddx(x)",
+    "dFdy": "-ddy(x)",  # y points down
+    **{f"vec{size}": f"float{size}" for size in (2, 3, 4)},
 }
 
 

@@ -98,7 +98,7 @@ def _reduce(op: Op, combine: Op) -> Emit:
     return emit
 
 
-def _evaluate(op: Op, argument: Callable[[CallSite], ir.Value] | None = None) -> Emit:
+def evaluate(op: Op, argument: Callable[[CallSite], ir.Value] | None = None) -> Emit:
     def emit(site: CallSite) -> ir.Value:
         extra = [argument(site)] if argument else []
         return ir_value(site.places["x"].interpolated(lambda pointer: site.b.op(op, pointer, *extra)))
@@ -191,16 +191,16 @@ TABLE = [
     Builtin("Floats f16tof32(Uints x)", _componentwise(_from_half), "integers"),
     # The pipeline
     Builtin("T NonUniformResourceIndex(T x)", lambda site: site["x"], "any"),
-    Builtin("T EvaluateAttributeAtCentroid(input T x)", _evaluate(ops.InterpolateAtCentroid), pixels_only=True),
-    Builtin("T EvaluateAttributeCentroid(input T x)", _evaluate(ops.InterpolateAtCentroid), pixels_only=True),
+    Builtin("T EvaluateAttributeAtCentroid(input T x)", evaluate(ops.InterpolateAtCentroid), pixels_only=True),
+    Builtin("T EvaluateAttributeCentroid(input T x)", evaluate(ops.InterpolateAtCentroid), pixels_only=True),
     Builtin(
         "T EvaluateAttributeAtSample(input T x, uint index)",
-        _evaluate(ops.InterpolateAtSample, lambda site: site["index"]),
+        evaluate(ops.InterpolateAtSample, lambda site: site["index"]),
         pixels_only=True,
     ),
     Builtin(
         "T EvaluateAttributeSnapped(input T x, int2 offset)",
-        _evaluate(ops.InterpolateAtOffset, _sixteenths),
+        evaluate(ops.InterpolateAtOffset, _sixteenths),
         pixels_only=True,
     ),
     Builtin("uint GetRenderTargetSampleCount()", unsupported("SPIR-V cannot ask that; pass it as a constant")),

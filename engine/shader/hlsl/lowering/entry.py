@@ -29,19 +29,24 @@ def lower(
     b.block, b.position = main.body, function.at.position
     parameters = [each for each in function.parameters if "uniform" in each.modifiers]
     proxies = _as_globals(function, parameters) if uniforms is None else []
-    _declare(lowering.resources, [*program.globals, *proxies])
+    declare_uniforms(lowering.resources, [*program.globals, *proxies])
     given = uniforms or [tree.Reference(each.at, each.type, each) for each in proxies]
     modes = _run(lowering, function, dict(zip(parameters, given, strict=True)))
-    order = {variable: index for index, variable in enumerate(program.globals)}
-    prologues = sorted(lowering.prologues.items(), key=lambda item: order.get(item[0], -1))
-    main.body.insts[:0] = [inst for _, block in prologues for inst in block.insts]
-    lowering.resources.assign_registers()
-    if uniforms is None:
-        lowering.resources.keep_unused()
+    finish_globals(lowering, program, keep_unused=uniforms is None)
     if stage == "ps" and "earlydepthstencil" in function.attributes:
         modes.add(ir.Mode.EARLY_FRAGMENT_TESTS)
     b.module.add_entry_point(main, stage, _group_size(function) if stage == "cs" else (), modes)
     return b.module
+
+
+def finish_globals(lowering: Lowering, program: tree.Program, keep_unused: bool) -> None:
+    """Initialise the globals that were used, in the order of their declarations, and assign registers."""
+    order = {variable: index for index, variable in enumerate(program.globals)}
+    prologues = sorted(lowering.prologues.items(), key=lambda item: order.get(item[0], -1))
+    lowering.main.body.insts[:0] = [inst for _, block in prologues for inst in block.insts]
+    lowering.resources.assign_registers()
+    if keep_unused:
+        lowering.resources.keep_unused()
 
 
 def _as_globals(function: tree.Function, parameters: Sequence[tree.Variable]) -> list[tree.Variable]:
@@ -51,7 +56,7 @@ def _as_globals(function: tree.Function, parameters: Sequence[tree.Variable]) ->
     return proxies
 
 
-def _declare(resources: Resources, variables: Sequence[tree.Variable]) -> None:
+def declare_uniforms(resources: Resources, variables: Sequence[tree.Variable]) -> None:
     """Loose globals come first, so that they get b0."""
     uniforms = [each for each in variables if each.storage is Storage.UNIFORM]
     for variable in sorted(uniforms, key=lambda each: not (each.buffer and each.buffer.name.startswith("$"))):

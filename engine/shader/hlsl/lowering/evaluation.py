@@ -73,7 +73,10 @@ class Evaluator(Lowering):
     def uniform(self, variable: tree.Variable) -> Place:
         b, type = self.b, variable.type
         if self._uniforms is None:
-            raise _NotConstantError(b.at, f", but '{variable.name}' is a uniform; declare it 'static const'")
+            raise _NotConstantError(
+                b.at,
+                f", but '{variable.name}' is a uniform; declare it '{'' if types.in_glsl.get() else 'static '}const'",
+            )
         self.uniforms_read[variable] = None
         if variable in self._uniforms:
             return RValue(b, type, self._folded(b.cast(b.constants.i32(self._uniforms[variable]), types.INT, type)))

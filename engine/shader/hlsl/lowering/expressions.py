@@ -40,6 +40,7 @@ class ExpressionLowering(ABC):
             tree.Unary: self._unary,
             tree.Binary: self._binary,
             tree.Select: self._select,
+            tree.Branch: self._short_circuit,
             tree.Assign: self._assign,
             tree.Sequence: lambda node: [self.value(part) for part in node.parts][-1],
             tree.Call: self.call,
@@ -140,6 +141,18 @@ class ExpressionLowering(ABC):
         if if_true != if_false:
             raise SourceError(node.at, f"which '{node.type}' this is would be decided at run time; use 'if' instead")
         return if_true
+
+    def _short_circuit(self, node: tree.Branch) -> Value:
+        b, condition = self.b, self.ir_value(node.condition)
+        if isinstance(condition, ir.Literal):
+            return self.value(node.if_true if condition.value else node.if_false)
+        result = None if node.type is types.VOID else b.local(b.ir_type(node.type))
+        for block, side in zip(b.if_(condition).blocks, (node.if_true, node.if_false), strict=True):
+            with b.inside(block):
+                value = self.value(side)
+                if result:
+                    b.store(result, ir_value(value))
+        return b.load(result) if result else ()
 
     def _assign(self, node: tree.Assign) -> Value:
         b = self.b

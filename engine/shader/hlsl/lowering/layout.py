@@ -1,6 +1,7 @@
-"""Buffer layout: Direct3D's packing rules, as IR types with offsets and strides."""
+"""Buffer layout: Direct3D's and GLSL's packing rules, as IR types with offsets and strides."""
 
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import NamedTuple
 
 from engine.shader import ir
@@ -24,11 +25,18 @@ class TypeLayout(NamedTuple):
 
 @dataclass(slots=True)
 class Layout:
-    """With `in_registers`, the rules of constant buffers; without, those of structured buffers, which are tight."""
+    """The "cbuffer" rules pack into 16-byte registers; "tight" ones are for structured buffers and scalar layout."""
 
     b: Emitter
-    in_registers: bool
-    _structs: dict[tuple[Struct, bool], TypeLayout | None]
+    packing: types.Packing
+    _structs: dict[tuple[Struct, bool, bool], TypeLayout | None]
+
+    @property
+    def in_registers(self) -> bool:
+        return self.packing == "cbuffer"
+
+    def _aggregate_alignment(self, alignment: int) -> int:
+        return max(alignment, REGISTER) if self.packing in ("cbuffer", "std140") else alignment
 
     def of(self, type: Type, row_major: bool) -> TypeLayout | None:
         """None for a type that holds no numbers."""
@@ -39,17 +47,17 @@ class Layout:
                 element = self.of(type.element, row_major)
                 return element and self.repeated(element, type.length)
             case Struct():
-                return self.struct(type)
+                return self.struct(type, row_major=row_major)
         return None
 
     def stride(self, element: TypeLayout) -> int:
-        return _round_up(element.size, REGISTER if self.in_registers else element.alignment)
+        return _round_up(element.size, self._aggregate_alignment(element.alignment))
 
     def repeated(self, element: TypeLayout, count: int) -> TypeLayout:
         stride = self.stride(element)
-        array = self.b.types.array(element.type, count, stride)
-        alignment = REGISTER if self.in_registers else element.alignment
-        return TypeLayout(array, stride * (count - 1) + element.size, alignment, element.decorations)
+        array = self.b.types.array(element.type, count or None, stride)
+        size = stride * (count - 1) + element.size if self.in_registers else stride * count
+        return TypeLayout(array, size, self._aggregate_alignment(element.alignment), element.decorations)
 
     def _numeric(self, type: Numeric, row_major: bool) -> TypeLayout:
         scalar = self.b.types.u32 if type.base.family == "bool" else self.b.scalar(type.base)
@@ -57,8 +65,9 @@ class Layout:
         count, length = (type.columns, type.rows) if by_columns else (type.rows, type.columns)
         is_native = type.is_grid and type.base.is_float
         is_lossy = type.base.family == "bool" or (type.form is Form.MATRIX and not is_native)
-        declared = ir.Decorations(declared=("column_major " * by_columns + str(type)) * is_lossy)
-        vector = TypeLayout(self.b.types.numeric(scalar, length), length * type.base.size, type.base.size, declared)
+        declared = ir.Decorations(declared=("column_major " * by_columns + type.hlsl_name) * is_lossy)
+        alignment = type.base.size * (length + (length == 3) if self.packing.startswith("std") else 1)
+        vector = TypeLayout(self.b.types.numeric(scalar, length), length * type.base.size, alignment, declared)
         if count == 1:
             return vector
         stored = self.repeated(vector, count)
@@ -67,32 +76,41 @@ class Layout:
             return stored._replace(type=self.b.ir_type(type), decorations=decorations)
         return stored
 
-    def struct(self, struct: Struct, is_block: bool = False) -> TypeLayout | None:
-        if (struct, is_block) not in self._structs:
-            self._structs[struct, is_block] = self._lay_out(struct, is_block)
-        return self._structs[struct, is_block]
+    def struct(self, struct: Struct, is_block: bool = False, row_major: bool = False) -> TypeLayout | None:
+        if (key := (struct, is_block, row_major)) not in self._structs:
+            self._structs[key] = self._lay_out(*key)
+        return self._structs[key]
 
-    def _lay_out(self, struct: Struct, is_block: bool) -> TypeLayout | None:
-        stored = {each: found for each in struct.fields if (found := self.of(each.type, each.row_major))}
+    def _lay_out(self, struct: Struct, is_block: bool, row_major: bool) -> TypeLayout | None:
+        stored = {each: found for each in struct.fields if (found := self.of(each.type, each.packs_rows(row_major)))}
         if not stored:
             return None
-        offsets = _chosen_offsets(stored, struct.name == "$Globals")
+        is_glsl = not self.in_registers and "glsl" in struct.fields[0].modifiers
+        offsets = {} if is_glsl else _chosen_offsets(stored, struct.name == "$Globals")
         end = max((offset + stored[member].size for member, offset in offsets.items()), default=0)
         for member in struct.fields:
             if member in stored and member not in offsets:
-                offsets[member] = self._next_offset(end, stored[member])
+                offsets[member] = self._next_offset(_qualified_offset(member, end, stored[member]), stored[member])
                 end = offsets[member] + stored[member].size
             elif member not in stored and self.in_registers and isinstance(member.type, Array | Struct):
                 end = _round_up(end, REGISTER)
         order = {member: index for index, member in enumerate(sorted(stored, key=offsets.__getitem__))}
-        members = [
-            ir.Member(each.name, stored[each].type, stored[each].decorations._replace(offset=offsets[each]))
-            for each in order
-        ]
-        alignment = REGISTER if self.in_registers else max(each.alignment for each in stored.values())
+        for before, member in pairwise(order):
+            if offsets[before] + stored[before].size > offsets[member]:
+                raise SourceError(member.at, f"'{member.name}' overlaps '{before.name}'", note(before.at, "it is here"))
+        end = max([end, *(offsets[each] + stored[each].size for each in order)])
+        members = [self._member(each, stored[each], offsets[each]) for each in order]
+        alignment = self._aggregate_alignment(max(each.alignment for each in stored.values()))
         size = end if self.in_registers else _round_up(end, alignment)
         type = self.b.types.struct(struct.name, members, is_block)
         return TypeLayout(type, size, alignment, members=tuple(map(order.get, struct.fields)))
+
+    def _member(self, member: Declared, stored: TypeLayout, offset: int) -> ir.Member:
+        decorations, inner = stored.decorations._replace(offset=offset), types.innermost(member.type)
+        is_foreign = not self.b.module.from_hlsl and "glsl" not in member.modifiers
+        if is_foreign and decorations.matrix_stride and isinstance(inner, Numeric):  # from an HLSL header
+            decorations = decorations._replace(declared=inner.hlsl_name)
+        return ir.Member(member.name, stored.type, decorations)
 
     def _next_offset(self, end: int, stored: TypeLayout) -> int:
         offset = _round_up(end, stored.alignment)
@@ -124,7 +142,7 @@ class Layout:
             fields.append(
                 b.constants.zero(whole.part(index))
                 if member is None
-                else self.unpack(b.extract(value, member), field.type, field.row_major)
+                else self.unpack(b.extract(value, member), field.type, field.packs_rows(row_major))
             )
         return b.compose(whole, fields)
 
@@ -147,7 +165,7 @@ class Layout:
             )
         assert isinstance(type, Struct)
         members = {
-            member: self.pack(b.extract(value, index), field.type, field.row_major, stored.part(member))
+            member: self.pack(b.extract(value, index), field.type, field.packs_rows(row_major), stored.part(member))
             for index, field in enumerate(type.fields)
             if (member := self.member(type, stored, index)) is not None
         }
@@ -159,6 +177,14 @@ def _memory_order(type: Numeric, row_major: bool) -> list[int]:
     if row_major:
         return [*range(type.count)]
     return [column * type.rows + row for row in range(type.rows) for column in range(type.columns)]
+
+
+def _qualified_offset(member: Declared, end: int, stored: TypeLayout) -> int:
+    """The lowest offset that GLSL's `layout(offset, align)` allows a member."""
+    offset = types.attribute_number(member.attributes, "offset")
+    if offset is not None and offset % stored.alignment:
+        raise SourceError(member.at, f"the offset of '{member.name}' must be a multiple of {stored.alignment}")
+    return _round_up(end if offset is None else offset, types.attribute_number(member.attributes, "align") or 1)
 
 
 def _round_up(value: int, step: int) -> int:

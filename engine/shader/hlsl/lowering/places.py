@@ -28,7 +28,7 @@ class Place(ABC):
 
     def address(self) -> ir.Value:
         """A pointer that atomic operations accept."""
-        raise SourceError(self.b.at, "an atomic operation needs a groupshared variable or an element of an RW resource")
+        raise SourceError(self.b.at, "an atomic operation needs group-shared memory or a writable resource")
 
     def interpolated(self, read: Callable[[ir.Value], ir.Value]) -> Value:
         """Load an input of the pixel shader, through `read(pointer)`."""
@@ -126,12 +126,16 @@ class Memory(Place):
         is_shared = self.pointer_type.storage in (ir.Storage.BUFFER, ir.Storage.WORKGROUP)
         return self.pointer if is_shared else Place.address(self)
 
+    def interpolated(self, read: Callable[[ir.Value], ir.Value]) -> Value:
+        return read(self.pointer) if self.pointer_type.storage is ir.Storage.INPUT else Place.interpolated(self, read)
+
     def field(self, index: int, type: Type) -> Place:
         assert isinstance(self.type, Struct)
         member = self.layout.member(self.type, self.pointer_type.pointee, index) if self.layout else index
         if member is None:
             return temporary(self.b, type, self.b.zero(type))
-        return Memory(self.b, type, self.b.access(self.pointer, member), self.layout, self.type.fields[index].row_major)
+        row_major = self.type.fields[index].packs_rows(self.row_major)
+        return Memory(self.b, type, self.b.access(self.pointer, member), self.layout, row_major)
 
     def element(self, index: ir.Value, type: Type) -> Place:
         if isinstance(self.type, Numeric) and not self._is_addressable(self.type):
@@ -288,7 +292,7 @@ def persist_index(b: Emitter, handle: Handle) -> Handle:
         return handle
     variable = b.private(handle.index.type, "index")
     b.store(variable, handle.index)
-    return Handle(handle.resource, variable)
+    return Handle(handle.resource, variable, handle.sampler)
 
 
 def temporary(b: Emitter, type: Type, value: Value) -> Place:

@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import count
+from typing import get_args
 
 from engine.shader import ir
 from engine.shader.hlsl import tree, types
@@ -42,8 +43,7 @@ class Resource:
 
     @property
     def letter(self) -> str:
-        """Of its registers."""
-        return {Role.SAMPLER: "s", Role.CONSTANTS: "b"}.get(self.type.role, "u" if self.type.writable else "t")
+        return register_letters(self.type)[0]
 
     @property
     def slots(self) -> int:
@@ -51,7 +51,7 @@ class Resource:
 
     @property
     def layout(self) -> Layout:
-        return self.owner.in_registers if self.type.role is Role.CONSTANTS else self.owner.tight
+        return self.owner.layouts[self.type.packing or ("cbuffer" if self.type.role is Role.CONSTANTS else "tight")]
 
     def companion(self, type: Object) -> Resource:
         """What comes with it: the texture of a Direct3D 9 sampler, or the counter of a structured buffer."""
@@ -66,11 +66,17 @@ class Resource:
         return self.companions[type]
 
 
+def register_letters(kind: Object) -> str:
+    """A combined texture takes a t and an s register of the same number."""
+    if kind.role is Role.SAMPLER or (kind.role is Role.CONSTANTS and not kind.is_storage):
+        return "s" if kind.role is Role.SAMPLER else "b"
+    return "ts" if kind.combined else "u" if kind.writable else "t"
+
+
 class Resources:
     def __init__(self, b: Emitter) -> None:
         self.b = b
-        self.in_registers = Layout(b, True, {})
-        self.tight = Layout(b, False, {})
+        self.layouts = {packing: Layout(b, packing, {}) for packing in get_args(types.Packing)}
         self._all: list[Resource] = []
         self._buffers: dict[tree.ConstantBuffer, Resource] = {}
         self._objects: dict[tuple[Declared, str], Resource] = {}
@@ -84,7 +90,7 @@ class Resources:
         if variable.buffer is None:  # a push constant
             return contents(b, Handle(self._push_constant(variable)))
         numbers = None
-        if self.in_registers.of(variable.type, variable.row_major):
+        if self.layouts["cbuffer"].of(variable.type, variable.row_major):
             buffer = contents(b, Handle(self._constant_buffer(variable.buffer)))
             numbers = buffer.field(self._indices[variable], variable.type)
         return self._with_objects(variable, variable.name, variable.type, numbers)
@@ -161,14 +167,17 @@ class Resources:
         if kind.role is Role.SAMPLER:
             return b.types.sampler, ir.Storage.HANDLE
         if kind.role is Role.TEXTURE and kind.element:
-            return self._image_type(kind, declared), ir.Storage.HANDLE
+            image = self._image_type(kind, declared)
+            return b.types.sampled_image(image) if kind.combined else image, ir.Storage.HANDLE
         struct = kind.element if kind.role is Role.CONSTANTS else None
-        if isinstance(struct, Struct) and (block := self.in_registers.struct(struct, is_block=True)):
+        if isinstance(struct, Struct) and (block := resource.layout.struct(struct, is_block=True)):
+            if kind.is_storage:
+                return block.type, ir.Storage.BUFFER
             is_pushed = "vk::push_constant" in declared.attributes
             return block.type, ir.Storage.PUSH_CONSTANT if is_pushed else ir.Storage.UNIFORM
         is_buffer = kind.role in (Role.STRUCTURED, Role.BYTES)
-        if is_buffer and (element := self.tight.of(kind.element or types.UINT, kind.row_major)):
-            array = b.types.array(element.type, None, self.tight.stride(element))
+        if is_buffer and (element := resource.layout.of(kind.element or types.UINT, kind.row_major)):
+            array = b.types.array(element.type, None, resource.layout.stride(element))
             member = ir.Member("data", array, element.decorations._replace(offset=0))
             return b.types.struct(f"{declared.name}_buffer", [member], is_block=True), ir.Storage.BUFFER
         raise UnsupportedError(b.at, f"a shader cannot use '{declared.name}', which is of type '{kind}'")
@@ -198,17 +207,21 @@ class Resources:
             self.b.charge(resource.slots)
             if chosen:
                 number, space = chosen
-                taken[resource.letter, space].update(range(number, number + resource.slots))
+                for letter in register_letters(resource.type):
+                    taken[letter, space].update(range(number, number + resource.slots))
                 _bind(resource, number, space)
             elif resource.variable and resource.variable.type.storage is not ir.Storage.PUSH_CONSTANT:
                 waiting.append(resource)
         tried: dict[tuple[str, int, int], int] = {}  # no run of so many registers is free below this one
         for resource in waiting:
             space = next((each.space for each in resource.registers if not each.letter), 0)
-            used = taken[resource.letter, space]
-            firsts = count(tried.get(kind := (resource.letter, space, resource.slots), 0))
-            number = tried[kind] = next(at for at in firsts if used.isdisjoint(range(at, at + resource.slots)))
-            used.update(range(number, number + resource.slots))
+            used = [taken[letter, space] for letter in register_letters(resource.type)]
+            firsts = count(tried.get(kind := (register_letters(resource.type), space, resource.slots), 0))
+            runs = (range(at, at + resource.slots) for at in firsts)
+            run = next(run for run in runs if all(each.isdisjoint(run) for each in used))
+            number = tried[kind] = run.start
+            for each in used:
+                each.update(run)
             _bind(resource, number, space)
 
     def _with_registers(self) -> Iterator[tuple[Resource, tuple[int, int] | None]]:

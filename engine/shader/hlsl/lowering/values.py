@@ -26,6 +26,7 @@ _COST_OF_A_COPY = 20  # in instructions, since even an empty loop or function ta
 class Handle:
     resource: object  # see `resources.resource_of`; None until it is assigned, and for effect-only objects
     index: ir.Value | None = None  # in an array of resources: a number, or a variable that holds it
+    sampler: Handle | None = None  # from Vulkan GLSL's `sampler2D(texture, sampler)`
 
 
 Value: TypeAlias = "ir.Value | Handle | tuple[Value, ...]"

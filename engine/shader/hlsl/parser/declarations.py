@@ -6,7 +6,7 @@ from abc import abstractmethod
 from engine.shader.hlsl import literals, syntax
 from engine.shader.hlsl.lexer import Kind, Token
 from engine.shader.hlsl.parser.statements import StatementParser
-from engine.shader.hlsl.report import SourceError
+from engine.shader.hlsl.report import AS_GLSL, SourceError
 
 _REGISTER = re.compile(r"([a-z])([0-9]{0,6})")
 _SPACE = re.compile(r"space([0-9]{1,9})")
@@ -61,6 +61,8 @@ class DeclarationParser(StatementParser):
             return syntax.Namespace(self.identifier(), self.members())
         if self.token.text in ("template", "enum"):
             raise SourceError(self.token, f"{self.token!r} is not part of shader model 5, and is not supported")
+        if self.token.text in ("precision", "layout", "varying", "attribute") and not self.is_type(self.token.text):
+            raise SourceError(self.token, f"{self.token!r} is GLSL; {AS_GLSL}")
         type = self._type()
         if self.at_identifier() and self.peek(self.last_of_name(0) + 1).text == "(":
             return self._function(type)

@@ -35,6 +35,9 @@ _POSTFIXES = _words(". [ ++ --")
 
 
 class ExpressionParser(Cursor):
+    keywords = KEYWORDS
+    precedence = PRECEDENCE
+
     def __init__(self, text: Preprocessed, report: Report) -> None:
         super().__init__(text.tokens, text.start)
         self.report = report
@@ -57,7 +60,7 @@ class ExpressionParser(Cursor):
         return name in self._declared_types or types.built_in(name) is not None
 
     def at_identifier(self) -> bool:
-        return self.token.kind is Kind.NAME and self.token.text not in KEYWORDS
+        return self.token.kind is Kind.NAME and self.token.text not in self.keywords
 
     def identifier(self, what: str = "a name") -> Token:
         if not self.at_identifier():
@@ -157,7 +160,7 @@ class ExpressionParser(Cursor):
 
     def _binary(self, lowest: int) -> syntax.Expression:
         left = self.unary()
-        while (level := PRECEDENCE.get(self.token.text, 0)) >= lowest:
+        while (level := self.precedence.get(self.token.text, 0)) >= lowest:
             left = syntax.Binary(self.advance(), left, self._binary(level + 1))
         return left
 

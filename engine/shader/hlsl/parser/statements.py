@@ -86,8 +86,8 @@ class StatementParser(ExpressionParser, ABC):
 
     def _statement(self) -> syntax.Statement:
         attributes = self.attributes()
-        parse = self._BY_KEYWORD.get(self.token.text, StatementParser._simple)
-        statement = parse(self)
+        parse = self._BY_KEYWORD.get(self.token.text)
+        statement = parse(self) if parse else self._simple()
         statement.attributes = attributes
         return statement
 
@@ -132,14 +132,18 @@ class StatementParser(ExpressionParser, ABC):
         at = self.advance()
         self.expect("(")
         start = self._simple()
-        condition = None if self.token.text == ";" else self.expression()
+        condition = None if self.token.text == ";" else self.loop_condition()
         self.expect(";")
         step = None if self.token.text == ")" else self.expression()
         self.expect(")")
         return syntax.Loop(at, start, condition, step, self._inner())
 
     def _while(self) -> syntax.Loop:
-        return syntax.Loop(self.advance(), None, self._parenthesised(), None, self._inner())
+        at, _, condition, _ = self.advance(), self.expect("("), self.loop_condition(), self.expect(")")
+        return syntax.Loop(at, None, condition, None, self._inner())
+
+    def loop_condition(self) -> syntax.Expression:
+        return self.expression()
 
     def _do(self) -> syntax.Loop:
         at, body = self.advance(), self._inner()
