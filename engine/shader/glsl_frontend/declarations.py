@@ -9,8 +9,8 @@ from engine.shader.glsl_frontend.conversions import coerce
 from engine.shader.glsl_frontend.expressions import ExpressionChecker
 from engine.shader.hlsl import syntax, tree, types
 from engine.shader.hlsl.checker import operators
-from engine.shader.hlsl.checker.declarations import Checker
 from engine.shader.hlsl.checker.scope import Alias, Member, redefinition
+from engine.shader.hlsl.checker.templates import Checker
 from engine.shader.hlsl.lexer import Source, Token, lex
 from engine.shader.hlsl.lowering.resources import register_letters
 from engine.shader.hlsl.preprocessor import Preprocessed

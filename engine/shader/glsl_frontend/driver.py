@@ -16,7 +16,7 @@ from engine.shader.glsl_frontend.entry import lower
 from engine.shader.glsl_frontend.parser import GlslParser
 from engine.shader.glsl_frontend.preprocessor import GlslPreprocessor
 from engine.shader.hlsl import tree, types
-from engine.shader.hlsl.checker.declarations import Checker
+from engine.shader.hlsl.checker.templates import Checker
 from engine.shader.hlsl.effects.parameters import Parameters
 from engine.shader.hlsl.effects.states import StateReader
 from engine.shader.hlsl.lexer import Source, Token

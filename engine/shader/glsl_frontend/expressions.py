@@ -10,7 +10,7 @@ from engine.shader.hlsl import literals, syntax, tree, types
 from engine.shader.hlsl.builtin import Builtin, Passing
 from engine.shader.hlsl.checker import operators
 from engine.shader.hlsl.checker.assignment import AssignmentChecker
-from engine.shader.hlsl.checker.declarations import Checker
+from engine.shader.hlsl.checker.declarations import DeclarationChecker
 from engine.shader.hlsl.checker.scope import Invalid, Overloads
 from engine.shader.hlsl.lexer import Kind, Token
 from engine.shader.hlsl.report import FollowOnError, Report, SourceError, UnsupportedError, counted, note
@@ -47,11 +47,11 @@ class _Assignments(AssignmentChecker):
         super()._check_variable(reference)
 
 
-class ExpressionChecker(Checker):
+class ExpressionChecker(DeclarationChecker):
     def __init__(self, unit: syntax.Unit, report: Report) -> None:
         super().__init__(unit, report, is_effect=False)
         self.targets = _Assignments(report, is_effect=False)
-        self._by_node |= {syntax.Unary: self._unary, DeclaredCondition: self._assignment}
+        self._by_node |= {DeclaredCondition: self._assignment}
         self._effects = 0  # counts assignments and calls, which a short circuit must really skip
         self.unsized: set[tree.Variable] = set()  # arrays that are as long as their constant indices need
 

@@ -142,7 +142,7 @@ class GlslParser(DeclarationParser):
         self.attributes()
         return self.declaration()
 
-    def variables(self) -> syntax.Statement:  # type: ignore[override]
+    def variables(self) -> syntax.Statement:
         declaration = self.declaration()
         if isinstance(declaration, syntax.Function) and declaration.body:
             raise SourceError(declaration.at, "a function cannot be defined inside another; is a '}' missing?")
@@ -161,7 +161,7 @@ class GlslParser(DeclarationParser):
                 return Qualification(type.at, type, self.listed(self.identifier, ";"))
         self._specifier(type)
         if self.at_identifier() and self.peek().text == "(":
-            return self._function(type)
+            return self._function(type, syntax.Name(self.advance()))
         if self.token.text == ";" and not type.is_struct:
             return syntax.Block(self.advance(), [])
         return self._with_sizes(self._declarators(type))

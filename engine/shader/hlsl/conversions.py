@@ -70,7 +70,8 @@ def kept(source: Type, target: Type) -> tuple[int, ...]:
 
 
 def common_base(operands: Iterable[Numeric]) -> Base:
-    return max((operand.base for operand in operands), key=lambda base: base.rank)
+    base = max((operand.base for operand in operands), key=lambda base: base.rank)
+    return base if types.BASES.get(base.name) is base else types.BASES[base.family]  # an enum becomes its integer
 
 
 def common_shape(left: Numeric, right: Numeric) -> Numeric | None:
@@ -115,7 +116,7 @@ def _cost(source: Type, target: Type) -> Cost:
         raised_family=new_kind > old_kind,
         narrowed=resized and new.rank < old.rank,
         sign_changed=sign_changed,
-        widened=resized and new.rank > old.rank,
+        widened=resized and new is not old and new.rank >= old.rank,
         spread=target.count > source.count,
         to_unusual=new is not old and new.name not in ("int", "uint", "float"),
     )

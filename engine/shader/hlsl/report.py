@@ -58,6 +58,12 @@ class Report:
             if diagnostic not in self.diagnostics:
                 self.diagnostics.append(diagnostic)
 
+    def explain(self, since: int, note: Diagnostic) -> None:
+        """Add a note to each message from the one at `since` onward."""
+        self.diagnostics[since:] = [
+            each._replace(notes=(*each.notes, note)[: _LONGEST_TRAIL * 2]) for each in self.diagnostics[since:]
+        ]
+
     @property
     def failed(self) -> bool:
         return self._errors > 0

@@ -28,6 +28,8 @@ class String(Expression):
 
 class Name(Expression):
     qualifiers: tuple[Token, ...] | None = None  # what precedes '::'; empty for the global namespace
+    owner: TypeName | None = None  # or that, as in `Box<float>::size`
+    arguments: list[TypeName | Expression] | None = None  # of a function template
 
 
 class Unary(Expression):
@@ -78,7 +80,11 @@ class Call(Expression):
 class MethodCall(Expression):
     base: Expression
     arguments: list[Expression]
-    type_argument: TypeName | None = None
+    type_arguments: list[TypeName | Expression] | None = None
+
+
+class SizeOf(Expression):
+    operand: TypeName | Expression
 
 
 class Member(Expression):
@@ -155,6 +161,7 @@ class Declarator(Node):
     annotations: list[Variables] = []
     initialiser: Expression | None = None
     state_blocks: list[list[State]] | None = None
+    width: Expression | None = None  # of a bitfield
 
 
 class Statement(Node, kw_only=True):
@@ -174,6 +181,24 @@ class Function(Statement):
     parameters: list[Variables]
     semantic: Token | None
     body: Block | None
+
+
+class Enum(Statement):
+    is_scoped: bool
+    base: TypeName | None
+    enumerators: list[Declarator]
+
+
+class TemplateParameter(Node):
+    type: TypeName | None  # None for `typename T`
+    default: TypeName | Expression | None
+
+
+class Template(Statement):
+    """A function or a struct. With arguments after its name, it specialises an earlier template."""
+
+    parameters: list[TemplateParameter]
+    declaration: Function | Variables
 
 
 class ConstantBuffer(Statement):

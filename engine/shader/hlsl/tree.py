@@ -13,7 +13,7 @@ from engine.shader.hlsl.builtin import Builtin
 from engine.shader.hlsl.lexer import Token
 from engine.shader.hlsl.report import UnsupportedError
 from engine.shader.hlsl.syntax import Register
-from engine.shader.hlsl.types import Attributes, Declared, Numeric, Type
+from engine.shader.hlsl.types import Attributes, Bitfield, Declared, Numeric, Type
 
 
 class Storage(Enum):
@@ -140,6 +140,12 @@ class Reference(Expression):
 class Field(Expression):
     base: Expression
     index: int
+
+
+class Bits(Field):
+    """A bitfield within `base`, which is its word."""
+
+    bitfield: Bitfield
 
 
 class Element(Expression):

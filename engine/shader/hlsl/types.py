@@ -7,7 +7,7 @@ from contextvars import ContextVar
 from dataclasses import dataclass, field, replace
 from enum import Enum
 from functools import cache
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from engine.shader.hlsl.lexer import Token
 
@@ -170,6 +170,12 @@ class Declared:
         return outer if "inherits_order" in self.modifiers else self.row_major
 
 
+class Bitfield(NamedTuple):
+    type: Numeric
+    offset: int  # in bits, within its 32-bit word
+    width: int
+
+
 @dataclass(slots=True, eq=False)
 class Struct(Type):
     name: str
@@ -179,6 +185,7 @@ class Struct(Type):
     depth: int = 1
     parent: Struct | None = None  # whose fields come first
     is_interface: bool = False
+    bitfields: dict[int, list[Bitfield]] = field(default_factory=dict)  # by the index of the field that is their word
 
     def add(self, member: Declared) -> None:
         self.fields.append(member)
@@ -266,6 +273,16 @@ def components(type: Type) -> list[Type]:
         case Struct():
             return [component for member in type.fields if member.type.count for component in components(member.type)]
     return [type] * type.count
+
+
+def initialisers(type: Type) -> int:
+    """How many values an initialiser list needs: one for each component, but one for each bitfield of a word."""
+    if isinstance(type, Struct):
+        counts = (
+            initialisers(each.type) if each.type.depth else each.type.count for each in type.fields if each.type.count
+        )
+        return sum(counts) + sum(len(each) - 1 for each in type.bitfields.values())
+    return initialisers(type.element) * type.length if isinstance(type, Array) else type.count
 
 
 def innermost(type: Type) -> Type:

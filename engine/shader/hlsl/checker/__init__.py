@@ -1,7 +1,7 @@
 """Resolves names and types, and enforces the language's rules: syntax in, checked tree out."""
 
 from engine.shader.hlsl import syntax, tree
-from engine.shader.hlsl.checker.declarations import Checker
+from engine.shader.hlsl.checker.templates import Checker
 from engine.shader.hlsl.report import Report
 
 

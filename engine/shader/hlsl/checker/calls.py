@@ -8,9 +8,9 @@ from engine.shader.hlsl import conversions, syntax, tree, types
 from engine.shader.hlsl.builtin import Binding, Builtin, MismatchError, Passing
 from engine.shader.hlsl.checker import operators, overloads
 from engine.shader.hlsl.checker.expressions import ExpressionChecker
-from engine.shader.hlsl.checker.scope import Invalid, Overloads
+from engine.shader.hlsl.checker.scope import Invalid, Member, Overloads
 from engine.shader.hlsl.checker.typenames import TYPE_MODIFIERS
-from engine.shader.hlsl.lexer import Token
+from engine.shader.hlsl.lexer import Kind, Token
 from engine.shader.hlsl.library import catalogue
 from engine.shader.hlsl.report import (
     AS_GLSL,
@@ -24,6 +24,8 @@ from engine.shader.hlsl.report import (
 )
 from engine.shader.hlsl.types import Numeric, Object, Struct, Type
 
+TemplateArguments = list[syntax.TypeName | syntax.Expression]
+
 _STREAM_OUTPUT_ARGUMENTS = (2, 6)
 
 
@@ -32,11 +34,44 @@ class CallChecker(ExpressionChecker):
     def prelude_function(self, definition: syntax.Function, generic: Numeric | None) -> tree.Function:
         """Check a function of the prelude, for one meaning of T."""
 
+    @abstractmethod
+    def candidates(
+        self, at: Token, symbol: Overloads, stated: TemplateArguments | None, arguments: list[tree.Expression]
+    ) -> list[tree.Function]:
+        """The functions of a name, with the instance of a template if that suits the arguments best."""
+
+    def overloaded(self, at: Token, operator: str, operands: list[tree.Expression]) -> tree.Expression | None:
+        first, *rest = operands
+        if not (isinstance(first.type, Struct) or (rest and isinstance(rest[0].type, Struct))):
+            return None
+        name = f"operator{operator}"
+        method = self.struct_scopes[first.type].members.get(name) if isinstance(first.type, Struct) else None
+        free, spelled = self.scope.outwards(), at.respelled(Kind.NAME, name)
+        function = next(
+            (each.symbols[name] for each in free if name in each.symbols and each not in self.struct_scopes.values()),
+            None,
+        )
+        if isinstance(method, Overloads):
+            functions = self.candidates(spelled, method, None, rest)
+            if not function or overloads.best(spelled, functions, [each.type for each in rest]):
+                return self._resolve(spelled, functions, [], rest, first)
+        if isinstance(function, Overloads):
+            return self._resolve(spelled, self.candidates(spelled, function, None, operands), [], operands)
+        return None
+
     def call(self, node: syntax.Call) -> tree.Expression:
         at, symbol = node.at, self.find(node.callee)
         arguments = [self.expression(argument) for argument in node.arguments]
         builtins = [] if node.callee.qualifiers else catalogue.functions().get(at.text, [])
-        functions = symbol.functions if isinstance(symbol, Overloads) else []
+        functions = (
+            self.candidates(at, symbol, node.callee.arguments, arguments) if isinstance(symbol, Overloads) else []
+        )
+        if (
+            isinstance(symbol, tree.Variable | Member)
+            and not builtins
+            and (call := self.overloaded(at, "()", [self.expression(node.callee), *arguments]))
+        ):
+            return call
         if functions or builtins:
             return self._resolve(at, functions, builtins, arguments)
         if at.text == "ConstructGSWithSO" and len(arguments) in _STREAM_OUTPUT_ARGUMENTS:
@@ -61,12 +96,15 @@ class CallChecker(ExpressionChecker):
         if isinstance(base.type, Struct):
             symbols = self.struct_scopes[base.type].members
             if isinstance(symbol := symbols.get(at.text), Overloads):
-                return self._resolve(at, symbol.functions, [], arguments, base)
+                return self._resolve(
+                    at, self.candidates(at, symbol, node.type_arguments, arguments), [], arguments, base
+                )
             known = [*symbols]
         elif isinstance(base.type, Object):
             methods = catalogue.methods(base.type)
             if at.text in methods:
-                chosen = self.type_name(node.type_argument, TYPE_MODIFIERS, "a type")[0] if node.type_argument else None
+                stated = next((each for each in node.type_arguments or () if isinstance(each, syntax.TypeName)), None)
+                chosen = self.type_name(stated, TYPE_MODIFIERS, "a type")[0] if stated else None
                 return self._resolve(at, [], methods[at.text], arguments, base, chosen)
             known = [*methods]
         raise SourceError(at, f"'{base.type}' has no method {at!r}{did_you_mean(at.text, known)}")
@@ -86,6 +124,7 @@ class CallChecker(ExpressionChecker):
             given = [self.expression(argument) for argument in node.call.arguments]
         finally:
             self.in_state_block = outer
+        uniforms: list[tree.Variable] = []
         for function in reversed(symbol.functions):
             uniforms = [each for each in function.parameters if "uniform" in each.modifiers]
             defaults = [each.initialiser for each in uniforms[len(given) :] if each.initialiser]

@@ -1,4 +1,4 @@
-"""The checker's top layer: functions, structs, constant buffers, namespaces and techniques."""
+"""Checks functions, structs, constant buffers, namespaces and techniques."""
 
 from collections.abc import Sequence
 from functools import cache
@@ -6,20 +6,27 @@ from functools import cache
 from engine.base.limits import SHADER_OVERLOADS
 from engine.shader.hlsl import syntax, tree, types
 from engine.shader.hlsl.builtin import placeholders
+from engine.shader.hlsl.checker.calls import TemplateArguments
 from engine.shader.hlsl.checker.scope import Alias, Invalid, Member, Overloads, Scope, redefinition
 from engine.shader.hlsl.checker.statements import may_fall_through
 from engine.shader.hlsl.checker.typenames import TYPE_MODIFIERS, check_size
 from engine.shader.hlsl.checker.variables import INTERPOLATION, VariableChecker
+from engine.shader.hlsl.lexer import Token
 from engine.shader.hlsl.report import Report, SourceError, UnsupportedError, note, over_limit
 from engine.shader.hlsl.tree import Storage
-from engine.shader.hlsl.types import Numeric, Struct
+from engine.shader.hlsl.types import Form, Numeric, Struct
 
 _FIELD = TYPE_MODIFIERS | INTERPOLATION | {"uniform", "volatile", "globallycoherent"}
 _RESULT = TYPE_MODIFIERS | INTERPOLATION | {"static", "inline", "export", "extern", "shared"}
 _PARAMETER = _FIELD | {"in", "out", "inout", "point", "line", "triangle", "lineadj", "triangleadj"}
 
 
-class Checker(VariableChecker):
+class DeclarationChecker(VariableChecker):
+    def candidates(
+        self, at: Token, symbol: Overloads, stated: TemplateArguments | None, arguments: list[tree.Expression]
+    ) -> list[tree.Function]:
+        return symbol.functions
+
     def declarations(self, nodes: Sequence[syntax.Statement]) -> None:
         for node in nodes:
             try:
@@ -34,6 +41,8 @@ class Checker(VariableChecker):
             case syntax.Function():
                 with self.inside(next(iter(self.scopes_for(node.name)))):
                     self._define(node, *self._declare_function(node))
+            case syntax.Enum():
+                self.enum(node)
             case syntax.ConstantBuffer():
                 self._constant_buffer(node)
             case syntax.Namespace():
@@ -69,8 +78,7 @@ class Checker(VariableChecker):
                 self.scope.symbols.setdefault(node.at.text, Invalid(node.at))
                 raise
             function, scope = tree.Function(node.at.text, node.at, types.VOID, unsupported=error), self.scope
-        if owner and "static" not in function.modifiers:
-            function.this = tree.Variable("this", node.at, owner, frozenset({"in", "out"}), storage=Storage.PARAMETER)
+        self._with_this(function, owner)
         overloads = self.scope.symbols.setdefault(node.at.text, Overloads(node.at))
         if not isinstance(overloads, Overloads):
             raise redefinition(node.at, overloads.at)
@@ -85,6 +93,13 @@ class Checker(VariableChecker):
         overloads.functions.append(function)
         self.program.functions.append(function)
         return function, scope
+
+    def _with_this(self, function: tree.Function, owner: Struct | None) -> tree.Function:
+        if owner and "static" not in function.modifiers:
+            function.this = tree.Variable(
+                "this", function.at, owner, frozenset({"in", "out"}), storage=Storage.PARAMETER
+            )
+        return function
 
     def _signature(self, node: syntax.Function) -> tuple[tree.Function, Scope]:
         result, modifiers = self.type_name(node.result, _RESULT, "a function")
@@ -149,6 +164,7 @@ class Checker(VariableChecker):
             raise SourceError(node.at, "a struct can inherit from one struct, and from interfaces")
         struct.parent = struct.parent if base.is_interface else base
         self.evaluator.b.charge(len(self.struct_scopes[base].members), node.at)
+        struct.bitfields |= base.bitfields
         for member in base.fields:
             struct.add(member)
         scope.inherited |= self.struct_scopes[base].members
@@ -156,15 +172,39 @@ class Checker(VariableChecker):
     def _field(self, struct: Struct, node: syntax.Statement) -> None:
         if isinstance(node, syntax.Function):
             return
+        if isinstance(node, syntax.Enum):
+            self.enum(node)
+            return
         if not isinstance(node, syntax.Variables):
             raise SourceError(node.at, "a struct holds only fields, methods and types")
         if "static" in node.type.modifiers:
             self.globals(node)
             return
-        for member in self.variables(node, _FIELD, "a field", _finish_field):
-            if self.scope.symbols.get(member.at.text) is member:
+        for member, declarator in zip(
+            self.variables(node, _FIELD, "a field", _finish_field), node.declarators, strict=False
+        ):
+            if declarator.width:
+                self._bitfield(struct, member, declarator.width)
+            elif self.scope.symbols.get(member.at.text) is member:
                 self.scope.symbols[member.at.text] = Member(member.at, len(struct.fields))
                 struct.add(member)
+
+    def _bitfield(self, struct: Struct, member: tree.Variable, node: syntax.Expression) -> None:
+        """Bitfields fill 32-bit words from the low end, and none spans two. The struct's field is the word."""
+        type, width = member.type, self.integer(node, "a bitfield's width")
+        if not (isinstance(type, Numeric) and type.form is Form.SCALAR and not type.base.is_float):
+            raise SourceError(member.at, f"a bitfield must be an integer or an enum, not '{type}'")
+        if not bool(member.name) <= width <= 32:
+            raise SourceError(node.at, f"a bitfield has from 1 to 32 bits, not {width}")
+        used = self._bits_used.get((struct, len(struct.fields) - 1), 32)
+        if used + width > 32:
+            struct.add(types.Declared(member.name, member.at, types.UINT, member.modifiers, member.semantic))
+            struct.bitfields[len(struct.fields) - 1], used = [], 0
+        index = len(struct.fields) - 1
+        self._bits_used[struct, index] = used + width if width else 32
+        if member.name:
+            struct.bitfields[index].append(bitfield := types.Bitfield(type, used, width))
+            self.scope.symbols[member.name] = Member(member.at, index, bitfield)
 
 
 def _finish_parameter(parameter: tree.Variable, declarator: syntax.Declarator) -> None:
@@ -208,7 +248,7 @@ def _merge(earlier: tree.Function, later: tree.Function, has_body: bool) -> tree
 
 @cache
 def _prelude_function(definition: syntax.Function, generic: Numeric | None) -> tree.Function:
-    checker = Checker(syntax.Unit(definition.at, [], set()), Report(), is_effect=False)
+    checker = DeclarationChecker(syntax.Unit(definition.at, [], set()), Report(), is_effect=False)
     checker.scope.types = {name: Alias(definition.at, type) for name, type in placeholders(generic).items()}
     checker.declarations([definition])
     checker.report.stop_if_failed()

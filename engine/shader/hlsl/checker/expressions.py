@@ -28,13 +28,14 @@ class ExpressionChecker(TypeChecker):
             syntax.Literal: self._literal,
             syntax.String: lambda node: tree.Text(node.at, types.STRING, node.value),
             syntax.Name: self._name,
-            syntax.Unary: lambda node: operators.unary(node.at, self.expression(node.operand)),
+            syntax.Unary: self._unary,
             syntax.Increment: self._increment,
             syntax.Binary: self._binary,
             syntax.Comma: self._comma,
             syntax.Assignment: self._assignment,
             syntax.Conditional: self._conditional,
             syntax.Cast: self._cast,
+            syntax.SizeOf: self._size_of,
             syntax.Constructor: self._constructor,
             syntax.Member: self._member,
             syntax.Index: self._index,
@@ -92,8 +93,8 @@ class ExpressionChecker(TypeChecker):
                 reference = tree.Reference(at, variable.type, variable)
                 self.targets.mentioned(reference, self.loops)
                 return reference
-            case Member(index=index):
-                return _field(at, self.this(at), index)
+            case Member() as member:
+                return _field(at, self.this(at), member)
             case _ if self.in_state_block and at.text not in types.BUILT_IN:
                 return tree.Word(at, types.INT)
             case Invalid():
@@ -110,8 +111,27 @@ class ExpressionChecker(TypeChecker):
         for scope in self.scopes_for(node):
             yield from (name for name, symbol in scope.symbols.items() if isinstance(symbol, kind))
 
+    @abstractmethod
+    def overloaded(self, at: Token, operator: str, operands: list[tree.Expression]) -> tree.Expression | None:
+        """The call of a user's operator, if the operands have one."""
+
+    def _unary(self, node: syntax.Unary) -> tree.Expression:
+        operand = self.expression(node.operand)
+        return self.overloaded(node.at, node.at.text, [operand]) or operators.unary(node.at, operand)
+
     def _binary(self, node: syntax.Binary) -> tree.Expression:
-        return operators.binary(node.at, self.expression(node.left), self.expression(node.right), self.report)
+        at, left, right = node.at, self.expression(node.left), self.expression(node.right)
+        return self.overloaded(at, at.text, [left, right]) or operators.binary(at, left, right, self.report)
+
+    def _size_of(self, node: syntax.SizeOf) -> tree.Expression:
+        if isinstance(node.operand, syntax.TypeName):
+            type, _ = self.type_name(node.operand, TYPE_MODIFIERS, "a type")
+        else:
+            type = self.expression(node.operand).type
+        layout = None if type.has_objects else self.evaluator.resources.layouts["tight"].of(type, row_major=True)
+        if layout is None:
+            raise SourceError(node.at, f"'{type}' has no size")
+        return tree.Constant(node.at, types.UINT, layout.size)
 
     def _comma(self, node: syntax.Comma) -> tree.Expression:
         parts = [self.expression(part) for part in node.parts]
@@ -125,6 +145,8 @@ class ExpressionChecker(TypeChecker):
         operator = node.at.text[:-1]
         value = self.expression(node.value)
         target = self.targets.target(self.expression(node.target), also_read=bool(operator))
+        if operator and (call := self.overloaded(node.at, node.at.text, [target, value])):
+            return call
         if not operator:
             return tree.Assign(node.at, target.type, target, operators.coerce(value, target.type, self.report))
         type = operators.operand_type(node.at, operator, target, value)
@@ -143,6 +165,8 @@ class ExpressionChecker(TypeChecker):
         return self._explicit(node.at, self.expression(node.operand), self.with_sizes(node.at, type, node.sizes))
 
     def _explicit(self, at: Token, operand: tree.Expression, type: Type) -> tree.Expression:
+        if call := self.overloaded(at, f" {type}", [operand]):
+            return call
         if not conversions.is_explicit(operand.type, type):
             raise SourceError(at, f"cannot convert '{operand.type}' to '{type}', even with a cast")
         return operators.cast(operand, type)
@@ -152,6 +176,8 @@ class ExpressionChecker(TypeChecker):
         if not isinstance(type, Numeric):
             raise SourceError(node.at, f"'{type}' has no constructor; initialise a variable with a list in braces")
         parts = [self.expression(argument) for argument in node.arguments]
+        if len(parts) == 1 and (call := self.overloaded(node.at, f" {type}", parts)):
+            return call
         if len(parts) == 1 and isinstance(parts[0].type, Numeric) and parts[0].type.count > type.count:
             return self._explicit(node.at, parts[0], type)
         if len(parts) == 1 and isinstance(parts[0].type, Numeric) and parts[0].type.count == 1 < type.count:
@@ -173,8 +199,8 @@ class ExpressionChecker(TypeChecker):
         if isinstance(base.type, Struct):
             symbols = self.struct_scopes[base.type].members
             match symbols.get(at.text):
-                case Member(index=index):
-                    return _field(at, base, index)
+                case Member() as member:
+                    return _field(at, base, member)
                 case tree.Variable() as static:
                     return tree.Reference(at, static.type, static)
                 case Invalid():
@@ -198,12 +224,15 @@ class ExpressionChecker(TypeChecker):
             case _:
                 base = self.expression(node.base)
         self.constants_wanted += isinstance(base.type, types.Array) and base.type.has_objects
-        return operators.element(node.at, base, self.expression(node.index), self.report)
+        index = self.expression(node.index)
+        return self.overloaded(node.at, "[]", [base, index]) or operators.element(node.at, base, index, self.report)
 
 
-def _field(at: Token, base: tree.Expression, index: int) -> tree.Field:
-    assert isinstance(base.type, Struct)
-    return tree.Field(at, base.type.fields[index].type, base, index)
+def _field(at: Token, base: tree.Expression, member: Member) -> tree.Field:
+    if not isinstance(base.type, Struct) or member.index >= len(base.type.fields):
+        raise SourceError(at, f"{at!r} is a field of another struct")
+    field = tree.Field(at, base.type.fields[member.index].type, base, member.index)
+    return tree.Bits(at, member.bitfield.type, field, 0, member.bitfield) if member.bitfield else field
 
 
 def _has_layers(type: Type, member: str) -> bool:

@@ -193,11 +193,18 @@ def texel(
 
 def compose(at: Token, type: Type, parts: list[tree.Expression]) -> tree.Expression:
     given = sum(part.type.count for part in parts)
-    if given != type.count:
-        raise SourceError(at, f"'{type}' needs {counted(type.count, 'component')}, but is given {given}")
+    wanted = (
+        type.count
+        if [part.type for part in parts] == types.parts(type) and all(part.type.depth for part in parts)
+        else types.initialisers(type)
+    )
+    if given != wanted:
+        raise SourceError(at, f"'{type}' needs {counted(wanted, 'component')}, but is given {given}")
     if given > limits.SHADER_INSTRUCTIONS.most:
         raise over_limit(at, limits.SHADER_INSTRUCTIONS, "keep so much data in a buffer or a texture")
     if type.has_objects or any(part.type.has_objects for part in parts):
+        if given != type.count:
+            raise SourceError(at, "a list cannot initialise both bitfields and objects; assign them one by one")
         sources = [(part, component) for part in parts for component in types.components(part.type)]
         for (part, source), target in zip(sources, types.components(type), strict=True):
             if not conversions.fills(source, target):

@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from engine.shader.hlsl import tree
+from engine.shader.hlsl import syntax, tree
 from engine.shader.hlsl.lexer import Token
 from engine.shader.hlsl.report import SourceError, note
-from engine.shader.hlsl.types import Type
+from engine.shader.hlsl.types import Bitfield, Struct, Type
 
 
 @dataclass(slots=True)
@@ -19,12 +19,14 @@ class Alias:
     type: Type
     modifiers: frozenset[str] = frozenset()
     is_struct: bool = False
+    template: Template | None = None  # then `type` is void
 
 
 @dataclass(slots=True)
 class Overloads:
     at: Token
     functions: list[tree.Function] = field(default_factory=list)
+    templates: list[Template] = field(default_factory=list)
 
 
 @dataclass(slots=True)
@@ -33,6 +35,15 @@ class Member:
 
     at: Token
     index: int
+    bitfield: Bitfield | None = None
+
+
+@dataclass(slots=True, eq=False)
+class Template:
+    node: syntax.Template
+    scope: Scope
+    owner: Struct | None = None  # of a method
+    specialisations: list[syntax.Template] = field(default_factory=list)
 
 
 @dataclass(slots=True)

@@ -61,6 +61,11 @@ class TypeChecker(ABC):
         """Where to look for the last word of a name."""
         if name.qualifiers is None:
             return self.scope.outwards()
+        if name.owner:
+            owner, _ = self.type_name(name.owner, frozenset(), "a type")
+            if owner not in self.struct_scopes:
+                raise SourceError(name.at, f"'{owner}' has no member {name.at!r}")
+            return [self.struct_scopes[owner]]
         scopes = [*self.scope.outwards()] if name.qualifiers else [self.global_scope]
         for word in name.qualifiers:
             inner = next(filter(None, (self._named_scope(scope, word.text) for scope in scopes)), None)
@@ -77,7 +82,7 @@ class TypeChecker(ABC):
     def find(self, name: syntax.Name) -> Symbol | None:
         if name.qualifiers is None:
             return self.scope.find(name.at.text)
-        return next(iter(self.scopes_for(name))).symbols.get(name.at.text)
+        return next(iter(self.scopes_for(name))).members.get(name.at.text)
 
     def unknown(self, name: Token, kind: str, known: Iterable[str]) -> SourceError:
         if name.text in self.skipped_names:
@@ -90,7 +95,9 @@ class TypeChecker(ABC):
         """Resolve a type, and gather its modifiers with those of its typedef. `what` is being declared."""
         alias = Alias(node.at, self.define_struct(node.definition)) if node.definition else self._alias(node)
         type = alias.type
-        if node.arguments is not None or (isinstance(type, Object) and type.role in (Role.STRUCTURED, Role.CONSTANTS)):
+        if (node.arguments is not None and not (node.definition or alias.template)) or (
+            isinstance(type, Object) and type.role in (Role.STRUCTURED, Role.CONSTANTS)
+        ):
             type = self._with_arguments(node, type)
         modifiers = alias.modifiers
         if node.modifiers:

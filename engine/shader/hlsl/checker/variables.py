@@ -1,12 +1,14 @@
 """Checks the declarations of variables and typedefs, with their initialisers, annotations and state blocks."""
 
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 
 from engine.shader.hlsl import syntax, tree, types
 from engine.shader.hlsl.checker import operators
 from engine.shader.hlsl.checker.scope import Alias, Invalid, redefinition
 from engine.shader.hlsl.checker.statements import StatementChecker, Statements
 from engine.shader.hlsl.checker.typenames import TYPE_MODIFIERS
+from engine.shader.hlsl.lexer import Token
 from engine.shader.hlsl.report import Report, SourceError, counted, did_you_mean
 from engine.shader.hlsl.tree import Storage
 from engine.shader.hlsl.types import Array, Numeric, Object, Type
@@ -30,6 +32,8 @@ class VariableChecker(StatementChecker):
         super().__init__(unit, report, is_effect)
         self.program = tree.Program(unit.at)
         self.buffer = tree.ConstantBuffer("$Globals", unit.at)  # where uniforms go just now
+        self._bits_used: dict[tuple[Type, int], int] = {}  # in each word of bitfields
+        self._statement_by_node[syntax.Enum] = self.enum
 
     def locals(self, node: syntax.Variables) -> Statements:
         declared = self.variables(node, _LOCAL, "a local variable", self._local)
@@ -61,13 +65,14 @@ class VariableChecker(StatementChecker):
             for declarator in node.declarators:
                 self.scope.symbols.setdefault(declarator.at.text, Invalid(declarator.at))
             raise
-        return [*self._declare_each(node, type, modifiers, finish)]
+        return [*self._declare_each(node, type, modifiers, what, finish)]
 
     def _declare_each(
         self,
         node: syntax.Variables,
         type: Type,
         modifiers: frozenset[str],
+        what: str,
         finish: Callable[[tree.Variable, syntax.Declarator], None],
     ) -> Iterator[tree.Variable]:
         attributes = self.attributes(node.attributes)
@@ -77,6 +82,8 @@ class VariableChecker(StatementChecker):
                 self.scope.prefix + name.text, name, type, modifiers, declarator.semantic, attributes
             )
             try:
+                if declarator.width and what != "a field":
+                    raise SourceError(declarator.width.at, "only a struct's field can be a bitfield")
                 self._complete(variable, declarator)
                 finish(variable, declarator)
                 if name.text:
@@ -108,9 +115,10 @@ class VariableChecker(StatementChecker):
         elif declarator.initialiser:
             items = self.list_items(declarator.initialiser)
             given = sum(item.type.count for item in items)
-            if not (given and element.count) or given % element.count:
+            each = element.count if items and items[0].type == element else types.initialisers(element)
+            if not (given and each) or given % each:
                 raise SourceError(at, f"{counted(given, 'component')} cannot fill a whole number of '{element}'")
-            variable.type = self.array(at, element, given // element.count)
+            variable.type = self.array(at, element, given // each)
             variable.initialiser = operators.compose(at, variable.type, items)
         elif isinstance(element, Object) and self.function is None and "static" not in variable.modifiers:
             variable.type = Array(element, 0)
@@ -167,6 +175,31 @@ class VariableChecker(StatementChecker):
         elif not is_object:
             variable.buffer = self.buffer
             self.buffer.members.append(variable)
+
+    def enum(self, node: syntax.Enum) -> Statements:
+        """An enum is an integer with a type of its own, so that functions can be overloaded on it."""
+        integer = self.type_name(node.base, frozenset(), "an enum's base")[0] if node.base else types.INT
+        if not (isinstance(integer, Numeric) and integer.count == 1 and integer.base.family in ("int", "uint")):
+            raise SourceError(node.at, f"an enum's base must be 'int' or 'uint', not '{integer}'")
+        type, scope, value = integer, self.scope.child(node.at, node.at.text), 0
+        if node.at.text != "enum":
+            type = types.scalar(replace(integer.base, name=self.scope.prefix + node.at.text))
+            self.declare_type(Alias(node.at, type))
+            self.struct_scopes[type] = scope
+        for each in node.enumerators:
+            with self.inside(scope):
+                value = self.integer(each.initialiser, "an enumerator's value") if each.initialiser else value
+            constant = self.constant(each.at, type, value)
+            for home in (scope,) if node.is_scoped else (scope, self.scope):
+                home.declare(each.at, constant)
+            value += 1
+        return []
+
+    def constant(self, name: Token, type: Type, value: int) -> tree.Variable:
+        initialiser = tree.Constant(name, type, value)
+        return tree.Variable(
+            name.text, name, type, frozenset({"const"}), storage=Storage.STATIC, initialiser=initialiser
+        )
 
     def _typedefs(self, node: syntax.Variables) -> None:
         type, modifiers = self.type_name(node.type, TYPE_MODIFIERS | {"typedef"}, "a typedef")

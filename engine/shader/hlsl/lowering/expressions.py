@@ -1,8 +1,9 @@
 """Lowers expressions, each to a value or to a place."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import partial
+from itertools import islice
 from typing import Any
 
 from engine.shader import ir
@@ -12,7 +13,7 @@ from engine.shader.hlsl.lexer import Token
 from engine.shader.hlsl.lowering import resources
 from engine.shader.hlsl.lowering.call_site import CallSite
 from engine.shader.hlsl.lowering.operators import BINARY, UNARY
-from engine.shader.hlsl.lowering.places import ComponentList, Converted, Place, temporary
+from engine.shader.hlsl.lowering.places import Bits, ComponentList, Converted, Place, temporary, with_bits
 from engine.shader.hlsl.lowering.values import Emitter, Handle, Value, ir_value
 from engine.shader.hlsl.report import SourceError
 from engine.shader.hlsl.types import Array, Form, Numeric, Object
@@ -26,6 +27,7 @@ class ExpressionLowering(ABC):
         self._places: dict[type, Callable[[Any], Place]] = {
             tree.Reference: lambda node: self.variable(node.variable),
             tree.Field: lambda node: self.place(node.base).field(node.index, node.type),
+            tree.Bits: lambda node: Bits(self.b, node.type, self.place(node.base), node.bitfield),
             tree.Element: self._element,
             tree.Texel: self._texel,
             tree.Swizzle: lambda node: self.place(node.base).pick(node.components, node.type),
@@ -115,7 +117,23 @@ class ExpressionLowering(ABC):
             return b.compose(b.ir_type(type), [b.convert(ir_value(value), b.scalar(type.base)) for value, _ in values])
         if not isinstance(type, Numeric) and [part.type for part in node.parts] == types.parts(type) != []:
             return b.join(type, [value for value, _ in values])
-        return b.assemble(type, iter([component for pair in values for component in b.flatten(*pair)]))
+        components = [component for pair in values for component in b.flatten(*pair)]
+        return b.assemble(
+            type, iter(components) if len(components) == type.count else self._packed(type, iter(components))
+        )
+
+    def _packed(self, type: types.Type, given: Iterator[Value]) -> Iterator[Value]:
+        """The components of `type`, from a list that has a value for each bitfield."""
+        if not isinstance(type, Array | types.Struct):
+            yield from islice(given, type.count)
+        for index, part in enumerate(types.parts(type)):
+            if not (isinstance(type, types.Struct) and index in type.bitfields):
+                yield from self._packed(part, given)
+                continue
+            word: ir.Value = self.b.constants.u32(0)
+            for bitfield in type.bitfields[index]:
+                word = with_bits(self.b, word, bitfield, ir_value(next(given)))
+            yield word
 
     def _unary(self, node: tree.Unary) -> Value:
         return self.b.by_rows(node.type, partial(UNARY[node.operator], self.b), self.ir_value(node.operand))

@@ -100,6 +100,29 @@ class Converted(Place):
 
 
 @dataclass(slots=True)
+class Bits(Place):
+    word: Place
+    bitfield: types.Bitfield
+
+    def load(self) -> Value:
+        """Shifts, since GLSL 330 has no bitfieldExtract."""
+        b, (type, offset, width) = self.b, self.bitfield
+        top = b.op(ops.ShiftLeftLogical, ir_value(self.word.load()), b.constants.u32(32 - offset - width))
+        shift = ops.ShiftRightArithmetic if type.base.family == "int" else ops.ShiftRightLogical
+        return b.convert(b.op(shift, top, b.constants.u32(32 - width)), b.scalar(type.base))
+
+    def store(self, value: Value) -> None:
+        self.word.store(with_bits(self.b, ir_value(self.word.load()), self.bitfield, ir_value(value)))
+
+
+def with_bits(b: Emitter, word: ir.Value, bitfield: types.Bitfield, value: ir.Value) -> ir.Value:
+    mask, bits = (1 << bitfield.width) - 1 << bitfield.offset, b.convert(value, b.scalar(bitfield.type.base))
+    moved = b.op(ops.ShiftLeftLogical, b.convert(bits, b.types.u32), b.constants.u32(bitfield.offset))
+    kept = b.op(ops.BitwiseAnd, word, b.constants.u32(~mask))
+    return b.op(ops.BitwiseOr, kept, b.op(ops.BitwiseAnd, moved, b.constants.u32(mask)))
+
+
+@dataclass(slots=True)
 class Memory(Place):
     """What a pointer points to. In a buffer, its `layout` says how."""
 

@@ -6,7 +6,7 @@ from engine.shader.hlsl import literals, syntax, types
 from engine.shader.hlsl.cursor import PRECEDENCE, Cursor
 from engine.shader.hlsl.lexer import Kind, Token
 from engine.shader.hlsl.preprocessor import Preprocessed
-from engine.shader.hlsl.report import Report, SourceError
+from engine.shader.hlsl.report import Report
 
 
 def _words(text: str) -> frozenset[str]:
@@ -45,6 +45,7 @@ class ExpressionParser(Cursor):
         # `(a) - b` is a cast only if `a` is a type, so the parser tracks which names are.
         self.scopes: list[dict[str, bool]] = [{}]
         self._declared_types: set[str] = set()
+        self.function_templates: set[str] = set()
 
     # Names and types
 
@@ -96,6 +97,12 @@ class ExpressionParser(Cursor):
 
     def type_name(self) -> syntax.TypeName:
         modifiers = self.modifiers({})
+        if (
+            self.token.text in ("typename", "enum")
+            and self.peek().kind is Kind.NAME
+            and not self.is_type(self.token.text)
+        ):
+            self.advance()
         _, packs_rows = self._packings[bisect_right(self._packings, (self.index, True)) - 1]
         is_struct = self.token.text in STRUCT_WORDS and self.peek().text not in ("(", ")", ";", "=")
         if is_struct and self.advance() and self.token.text == "{":
@@ -104,18 +111,41 @@ class ExpressionParser(Cursor):
             name = syntax.Name(modifiers["unsigned"].respelled(Kind.NAME, "int"))
         else:
             name = syntax.Name(self.advance()) if self.token.text == "void" else self.name("a type")
-        arguments = self.nested(self._type_arguments) if self.token.text == "<" else None
+        arguments = self.type_arguments() if self.token.text == "<" else None
+        if arguments is not None and self.token.text == "::" and self.peek(2).text != "(":
+            owner, _ = syntax.TypeName(name.at, name, {}, arguments), self.advance()
+            name, arguments = syntax.Name(self.identifier("a type"), (), owner), None
         return syntax.TypeName(name.at, name, self.modifiers(modifiers), arguments, is_struct, None, packs_rows)
 
-    def _type_arguments(self) -> list[syntax.TypeName | syntax.Expression]:
+    def type_arguments(self) -> list[syntax.TypeName | syntax.Expression]:
         self.expect("<")
         arguments: list[syntax.TypeName | syntax.Expression] = []
-        if self.token.text != ">":
-            arguments.append(self.type_name())
-        while self.accept(","):
-            arguments.append(self._binary(PRECEDENCE["+"]))
+        while not self.token.text.startswith(">") and (not arguments or self.accept(",")):
+            arguments.append(self.nested(lambda: self.type_or_value(is_first=not arguments)))
         self.expect_closing_angle()
         return arguments
+
+    def type_or_value(self, is_first: bool = False) -> syntax.TypeName | syntax.Expression:
+        """A name that nothing declares is more likely a misspelt type if it comes first."""
+        word = self.peek(last := self.last_of_name(0))
+        is_unknown = self.at_identifier() and word.text not in (
+            "NULL",
+            "sizeof",
+            *(name for each in self.scopes for name in each),
+        )
+        is_type = (self.is_type(word.text) or (is_first and is_unknown)) and not self.is_value(last + 1)
+        if is_type or self.at_modifier() or self.token.text in ("typename", "struct", "void"):
+            return self.type_name()
+        return self._binary(PRECEDENCE["+"])
+
+    def is_value(self, ahead: int) -> bool:
+        """Given what follows a type's name, whether that starts a constructor or names a static member."""
+        depth = 0
+        while self.peek(ahead).text == "<" or (depth > 0 and self.peek(ahead).text not in (";", "{", "")):
+            depth += {"<": 1, ">": -1, ">>": -2}.get(self.peek(ahead).text, 0)
+            ahead += 1
+        following = self.peek(ahead).text
+        return depth == 0 and (following == "(" or (following == "::" and not self.is_type(self.peek(ahead + 1).text)))
 
     def sizes(self) -> list[syntax.Expression | None]:
         sizes = []
@@ -179,14 +209,14 @@ class ExpressionParser(Cursor):
 
     def _cast(self) -> syntax.Cast | None:
         last = self.last_of_name(1)
-        named = self.is_type(self.peek(last).text) and self.peek(last + 1).text in (")", "[", "<")
+        named = (
+            self.is_type(self.peek(last).text)
+            and self.peek(last + 1).text in (")", "[", "<")
+            and not self.is_value(last + 1)
+        )
         if not (named or self.at_modifier(1) or self.peek().text == "struct"):
             return None
-        start, at = self.index, self.advance()
-        type, sizes = self.type_name(), self.sizes()
-        if self.token.text == "(":  # (vector<float, 2>(1, 2))
-            self.seek(start)
-            return None
+        at, type, sizes = self.advance(), self.type_name(), self.sizes()
         self.expect(")")
         return syntax.Cast(at, type, sizes, self.nested(self.unary))
 
@@ -198,13 +228,18 @@ class ExpressionParser(Cursor):
             return syntax.Index(at, base, index)
         if at.text != ".":
             return syntax.Increment(at, base, postfix=True)
+        if self.token.text == "template" and self.peek().kind is Kind.NAME:
+            self.advance()
         name = self.identifier("a member's name")
         if self.token.text == "(":
             return syntax.MethodCall(name, base, self.arguments())
-        if self.token.text == "<" and self.is_type(self.peek().text) and self.peek(2).text == ">":
-            (type,) = self._type_arguments()
-            assert isinstance(type, syntax.TypeName)
-            return syntax.MethodCall(name, base, self.arguments(), type)
+        if (
+            self.token.text == "<"
+            and (name.text in self.function_templates or self.is_type(self.peek().text))
+            and self.is_value(0)
+        ):
+            types = self.type_arguments()
+            return syntax.MethodCall(name, base, self.arguments(), types)
         return syntax.Member(name, base)
 
     def primary(self) -> syntax.Expression:
@@ -239,8 +274,16 @@ class ExpressionParser(Cursor):
         last = self.last_of_name(0)
         if self.peek(last + 1).text in ("(", "<") and self.is_type(self.peek(last).text):
             type = self.type_name()
-            return syntax.Constructor(type.at, type, self.arguments())
-        if self.token.text in ("sizeof", "template", "enum"):
-            raise SourceError(self.token, f"{self.token!r} is not part of shader model 5, and is not supported")
-        name = self.name("an expression")
+            if type.name.owner:
+                return type.name
+            if not self.accept("::"):
+                return syntax.Constructor(type.at, type, self.arguments())
+            name = syntax.Name(self.identifier(), (), type)
+        elif self.token.text == "sizeof":
+            at, _, operand, _ = self.advance(), self.expect("("), self.nested(self.type_or_value), self.expect(")")
+            return syntax.SizeOf(at, operand)
+        else:
+            name = self.name("an expression")
+        if self.token.text == "<" and name.at.text in self.function_templates and self.is_value(0):
+            name.arguments = self.type_arguments()
         return syntax.Call(name.at, name, self.arguments()) if self.token.text == "(" else name

@@ -109,7 +109,9 @@ class StatementParser(ExpressionParser, ABC):
         name, following = self.peek(last), self.peek(last + 1)
         if name.kind is not Kind.NAME or name.text in KEYWORDS:
             return name.text == "void"
-        return following.kind is Kind.NAME or (following.text == "<" and self.is_type(name.text))
+        return following.kind is Kind.NAME or (
+            following.text == "<" and self.is_type(name.text) and not self.is_value(last + 1)
+        )
 
     def _parenthesised(self) -> syntax.Expression:
         self.expect("(")
