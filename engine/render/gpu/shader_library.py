@@ -15,6 +15,7 @@ from engine.d3d import ConstantBuffer, Device, Effect
 from engine.d3d.objects import reflect
 from engine.render import STOCK_SHADERS
 from engine.render.gpu import precompiled
+from engine.render.gpu.glsl import FRAME_INCLUDE, with_vertex_stage
 from engine.render.gpu.macros import NO_DEFINES, Defines, is_listed
 from engine.shader.effect import CompiledEffect, Pass
 
@@ -22,7 +23,6 @@ SCREEN_TEXTURES = frozenset({"Scene", "_Original", "_Previous", "_Depth", "_Norm
 """The textures of screen.hlsli, which the frame graph provides."""
 
 _SHARED_BUFFERS = "Frame", "_View", "_Lights"
-_FRAME_INCLUDE = STOCK_SHADERS / "emberframe" / "frame.hlsli"
 
 
 class ShaderKey(NamedTuple):
@@ -34,8 +34,10 @@ class ShaderKey(NamedTuple):
     roots: tuple[Path, ...] | None = None  # that a game's shader may include from
 
     def compile(self) -> CompiledEffect:
-        ready = precompiled.find(self.path, self.defines)
-        return ready or shader.compile_effect(self.path, dict(self.defines), self.include_dirs, roots=self.roots)
+        if ready := precompiled.find(self.path, self.defines):
+            return ready
+        macros = dict(self.defines)
+        return with_vertex_stage(shader.compile_effect(self.path, macros, self.include_dirs, roots=self.roots), macros)
 
 
 class PassNeeds(NamedTuple):
@@ -61,7 +63,7 @@ class Variant:
     @property
     def has_include(self) -> bool:
         """Whether it includes emberframe.hlsli. In a shader that does not, the engine's names may mean other things."""
-        return str(_FRAME_INCLUDE) in self.effect.compiled.files
+        return str(FRAME_INCLUDE) in self.effect.compiled.files
 
     @cached_property
     def needs(self) -> tuple[PassNeeds, ...]:
