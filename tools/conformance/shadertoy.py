@@ -68,9 +68,7 @@ def main() -> int:
                 got = run_shader(toy, size=_SIZE, uniforms=uniforms, driver=driver)
                 error = np.abs(np.nan_to_num(got).clip(0, 1) - np.nan_to_num(expected).clip(0, 1))[..., :3].max(axis=2)
                 worst = min(worst, share := float((error <= 2 / 255).mean()))
-                print(
-                    f"{path.stem} on {driver}: {share:.2%} within 2/255; mean error {255 * error.mean():.3f}/255"
-                )
+                print(f"{path.stem} on {driver}: {share:.2%} within 2/255; mean error {255 * error.mean():.3f}/255")
     return int(worst < 0.98)
 
 
