@@ -116,7 +116,6 @@ RECORDING_BYTES = Limit("bytes of recording", 256 * _MIB)
 RECORDING_STEPS = Limit("steps in a recording", 2_000_000)  # over nine hours
 RECORDING_FILES = Limit("saves and options in a recording", 10_000)
 
-SOUND_BYTES = Limit("bytes of sound", 128 * _MIB)
-SOUND_SECONDS = Limit("seconds of sound", 1800)  # about 300 MB once decoded
-SOUND_PIECES = Limit("WAV chunks or Ogg pages", 200_000)
-SOUND_PACKED_SECONDS = Limit("seconds that an Ogg file's packets could hold", 2 * SOUND_SECONDS.most)
+SOUND_BYTES = Limit("bytes of sound", 2000 * _MIB)
+SOUND_SECONDS = Limit("seconds of sound", 6 * 3600)
+SOUND_PIECES = Limit("chunks, pages or tags in a sound file", 200_000)

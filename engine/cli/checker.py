@@ -173,9 +173,9 @@ class Checker:
         return Result(f"{'a cube' if image.is_cube else 'an image'} of {image.width}x{image.height} pixels", details)
 
     def check_sound(self, source: Source) -> Result:
-        from engine.content.sound import read_sound
+        from engine.content.sound import read_sound, verify_sound
 
-        sound = read_sound(source)
+        verify_sound(sound := read_sound(source))
         return Result(f"a sound of {sound.seconds:.2f} s", {"seconds": sound.seconds, "channels": sound.channels})
 
     def check_font(self, source: Source) -> Result:

@@ -1,7 +1,5 @@
 """Conspicuous placeholders for a missing or broken texture, model or sound."""
 
-import io
-import wave
 from functools import cache
 from itertools import product
 from pathlib import Path
@@ -54,7 +52,5 @@ def beep() -> SoundFile:
     """Mostly silence, so that it is bearable where it loops in place of music."""
     seconds = np.arange(2 * _RATE) / _RATE
     tone = np.sin(2 * np.pi * 880 * seconds) * np.interp(seconds, (0, 0.01, 0.12, 0.15), (0, 0.25, 0.25, 0))
-    with wave.open(encoded := io.BytesIO(), "wb") as file:
-        file.setparams((1, 2, _RATE, 0, "NONE", ""))
-        file.writeframes((tone * 32767).astype(np.int16).tobytes())
-    return SoundFile(Path("placeholder"), 2.0, 1, encoded.getvalue())
+    samples = tone.astype(np.float32)[:, None].repeat(2, axis=1)
+    return SoundFile(Path("placeholder"), _RATE, len(tone), (0, len(tone)), np.ones((1, 2), np.float32), samples)

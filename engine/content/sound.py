@@ -1,148 +1,175 @@
-"""Checks WAV and Ogg files and finds their length. Decoding is left to the mixer, which a silent run never starts."""
+"""Reads WAV, Ogg, FLAC and MP3 files through libsndfile. A short sound is decoded at once, and a long one streams."""
 
-import struct
-import zlib
-from collections.abc import Iterator
-from dataclasses import dataclass, field
-from itertools import count
+from __future__ import annotations
+
+import io
+from contextlib import closing
+from dataclasses import dataclass, field, replace
+from functools import cache
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, BinaryIO
 
 import numpy as np
 
-from engine.base.errors import ContentError
-from engine.base.limits import SOUND_BYTES, SOUND_PACKED_SECONDS, SOUND_PIECES, SOUND_SECONDS
+from engine.base.arrays import Floats
+from engine.base.errors import ContentError, log
+from engine.base.files import file_stamp
+from engine.base.limits import SOUND_BYTES, SOUND_SECONDS
 from engine.content.memo import memoizable
 from engine.content.search_path import Source
+from engine.content.sound_headers import EXPORT_AGAIN, Header, read_header
 
-_EXPORT_AGAIN = "export it again as Ogg Vorbis or 16-bit WAV"
-_PCM, _FLOAT, _EXTENSIBLE = 0x1, 0x3, 0xFFFE
-_WAV_BITS = {_PCM: (8, 16, 24, 32), _FLOAT: (32,), 0x2: (4,), 0x11: (4,), 0x6: (8,), 0x7: (8,)}  # and ADPCM, A/µ-law
+MAX_BUFFERED_FRAMES = 1 << 19  # 11 s at 48 kHz, which is 4 MB decoded
+
+_MAX_VERIFIED_BYTES = 1 << 20  # checking every page of a larger file would stall the step that starts it
 _RATES = range(1000, 768_001)
-_OGG_PAGE = struct.Struct("<4sBBqIIIB")
-_END_OF_STREAM = 4  # a page's flag
-_VORBIS_HEADERS, _OPUS_HEADERS = 3, 2  # packets
-_OPUS_RATE = 48_000
-_OPUS_FRAMES = np.array([480, 960, 1920, 2880] * 3 + [480, 960] * 2 + [120, 240, 480, 960] * 4)  # by configuration
-_REVERSED_BITS = bytes(int(f"{byte:08b}"[::-1], 2) for byte in range(256))
+_LOUDEST = 16.0  # a float file may hold anything
+_HALF_POWER = 0.5**0.5
+
+# Each speaker's gains in the left and right of a stereo downmix (ITU-R BS.775), in the order of WAV's channel mask.
+_SPEAKERS = {
+    "FL": (1, 0), "FR": (0, 1), "FC": (_HALF_POWER, _HALF_POWER), "LFE": (0, 0),
+    "BL": (_HALF_POWER, 0), "BR": (0, _HALF_POWER), "FLC": (1, 0), "FRC": (0, 1),
+    "BC": (0.5, 0.5), "SL": (_HALF_POWER, 0), "SR": (0, _HALF_POWER),
+}  # fmt: skip
+_WAV_LAYOUTS = {
+    3: "FL FR FC", 4: "FL FR BL BR", 5: "FL FR FC BL BR", 6: "FL FR FC LFE BL BR",
+    7: "FL FR FC LFE BC SL SR", 8: "FL FR FC LFE BL BR SL SR",
+}  # fmt: skip
+_VORBIS_LAYOUTS = {
+    3: "FL FC FR", 4: "FL FR BL BR", 5: "FL FC FR BL BR", 6: "FL FC FR BL BR LFE",
+    7: "FL FC FR SL SR BC LFE", 8: "FL FC FR SL SR BL BR LFE",
+}  # fmt: skip
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, slots=True, eq=False)
 class SoundFile:
     path: Path
-    seconds: float
-    channels: int
-    encoded: bytes = field(repr=False)
+    rate: int
+    frames: int
+    loop: tuple[int, int]
+    """The first frame of the part that repeats, and the one after its last."""
+    downmix: Floats = field(repr=False)
+    """[channels, 2]: each channel's gain on the left and right."""
+    samples: Floats | None = field(default=None, repr=False)
+    """[frames, 2], or `None` if the sound streams."""
+
+    @property
+    def seconds(self) -> float:
+        return self.frames / self.rate
+
+    @property
+    def channels(self) -> int:
+        return len(self.downmix)
 
 
-class _DamagedError(Exception):
-    pass
+class Decoder:
+    """Decodes a file to stereo, a piece at a time. Its methods raise `ContentError`."""
+
+    def __init__(self, sound: SoundFile) -> None:
+        self._sound = sound
+        self._file = _open(sound.path)
+        if (self._file.channels, self._file.samplerate) != (sound.channels, sound.rate):
+            self.close()
+            raise ContentError(sound.path, "has changed since it was loaded; load it again")
+
+    def seek(self, frame: int) -> None:
+        try:
+            self._file.seek(frame)
+        except RuntimeError as error:
+            raise _undecodable(self._sound.path, error) from None
+
+    def read(self, frames: int) -> Floats:
+        """Return [n, 2], with fewer frames than asked for at the end of the file."""
+        try:
+            samples = self._file.read(frames, "float32", always_2d=True)
+        except RuntimeError as error:
+            raise _undecodable(self._sound.path, error) from None
+        samples = np.nan_to_num(samples, copy=False).clip(-_LOUDEST, _LOUDEST)
+        if self._sound.channels > 2:  # not a matrix product, which may start BLAS's threads
+            samples = np.einsum("fc,cs->fs", samples, self._sound.downmix)
+        stereo: Floats = samples.repeat(2, axis=1) if self._sound.channels == 1 else np.ascontiguousarray(samples)
+        return stereo
+
+    def close(self) -> None:
+        self._file.close()
 
 
 @memoizable
 def read_sound(source: Source) -> SoundFile:
-    data = source.read(SOUND_BYTES)
-    try:
-        if data.startswith(b"RIFF") and data[8:12] == b"WAVE":
-            frames, rate, channels = _measure_wav(data, source.path)
-        elif data.startswith(b"OggS"):
-            pages = list(_ogg_pages(data, source.path))
-            frames, rate, channels = _measure_ogg(pages, source.path)
-            data = data[: pages[-1].end]  # the mixer would go on into another stream, which nobody has measured
-        else:
-            raise _DamagedError("is neither a WAV nor an Ogg file")
-        if not (1 <= channels <= 8 and rate in _RATES):
-            raise _DamagedError(f"claims {channels} channels at {rate} Hz")
-        if frames <= 0:
-            raise _DamagedError("holds no sound")
-    except struct.error:
-        raise ContentError(source.path, f"is cut short; {_EXPORT_AGAIN}") from None
-    except _DamagedError as cause:
-        raise ContentError(source.path, f"{cause}; {_EXPORT_AGAIN}") from None
-    SOUND_SECONDS.check(frames // rate, source.path)
-    return SoundFile(source.path, frames / rate, channels, data)
-
-
-def _measure_wav(data: bytes, path: Path) -> tuple[int, int, int]:
-    at, header = 12, b""
-    for number in count(1):
-        SOUND_PIECES.check(number, path)
-        name, size = struct.unpack_from("<4sI", data, at)
-        at += 8
-        if name == b"data":
-            break
-        if name == b"fmt ":
-            header = data[at : at + size]
-        at += size + size % 2
-    encoding, channels, rate, _, block_size, bits = struct.unpack_from("<HHIIHH", header)
-    if encoding == _EXTENSIBLE:
-        (encoding,) = struct.unpack_from("<H", header, 24)
-    if bits not in _WAV_BITS.get(encoding, ()) or not block_size:
-        raise _DamagedError(f"has {bits}-bit samples in WAV encoding {encoding:#x}, which cannot be played")
-    # A program that writes to a pipe cannot go back to fill in the size, and leaves a huge one.
-    if len(data) - at < size < 0x7FFF0000:
-        raise _DamagedError("is cut short")
-    frames_per_block = struct.unpack_from("<H", header, 18)[0] if bits == 4 else 1
-    return min(size, len(data) - at) // block_size * frames_per_block, rate, channels
-
-
-class _Page(NamedTuple):
-    granule: int  # its position, in samples
-    segments: bytes  # their lengths; one of less than 255 ends a packet
-    body: bytes
-    end: int
-
-
-def _measure_ogg(pages: list[_Page], path: Path) -> tuple[int, int, int]:
-    """The mixer decodes every packet, however short the positions say that the sound is."""
-    first, frames = pages[0].body, max(page.granule for page in pages)
-    segments = b"".join(page.segments for page in pages)
-    if first.startswith(b"\x01vorbis"):
-        channels, rate, block_sizes = struct.unpack_from("<BI12xB", first, 11)
-        packed = (len(segments) - segments.count(255) - _VORBIS_HEADERS) * 2 ** (block_sizes >> 4) // 2
-    elif first.startswith(b"OpusHead"):
-        channels, skipped = struct.unpack_from("<BH", first, 9)
-        frames, rate = frames - skipped, _OPUS_RATE
-        packed = _opus_frames(segments, b"".join(page.body for page in pages))
+    path, stamp = source.path, file_stamp(source.path)
+    if stamp is None or stamp.size <= _MAX_VERIFIED_BYTES:
+        header = read_header(io.BytesIO(source.read(SOUND_BYTES)), path, verify=True)
     else:
-        raise _DamagedError("holds neither Vorbis nor Opus sound")
-    if rate in _RATES:
-        SOUND_SECONDS.check(frames // rate, path)
-        SOUND_PACKED_SECONDS.check(packed // rate, path)
-    return frames, rate, channels
+        SOUND_BYTES.check(stamp.size, path)
+        with _open_bytes(path) as file:
+            header = read_header(file, path, verify=False)
+    with _open(path) as file:
+        rate, frames, channels = file.samplerate, file.frames, file.channels
+    if not (1 <= channels <= 8 and rate in _RATES):
+        raise ContentError(path, f"claims {channels} channels at {rate} Hz; {EXPORT_AGAIN}")
+    if frames >= 2**62:  # libsndfile's word for unknown
+        raise ContentError(path, f"does not state its length, or is several files joined; {EXPORT_AGAIN}")
+    SOUND_SECONDS.check(frames // rate, path)
+    sound = SoundFile(path.absolute(), rate, frames, (0, frames), _downmix(channels, header))
+    if frames <= MAX_BUFFERED_FRAMES:
+        with closing(Decoder(sound)) as decoder:
+            samples = decoder.read(frames)
+        sound = replace(sound, frames=len(samples), samples=samples)  # an MP3's length may be an estimate
+    if not sound.frames:
+        raise ContentError(path, f"holds no sound; {EXPORT_AGAIN}")
+    return replace(sound, loop=_loop(header, sound))
 
 
-def _opus_frames(segments: bytes, packets: bytes) -> int:
-    """A packet's first two bytes give its length in time."""
-    most_packets = (SOUND_PACKED_SECONDS.most + 1) * _OPUS_RATE // _OPUS_FRAMES.min() + _OPUS_HEADERS
-    lengths = np.frombuffer(segments, np.uint8)[: most_packets + len(packets) // 255]
-    starts = lengths.cumsum(dtype=np.intp)[lengths < 255][_OPUS_HEADERS - 1 : -1]
-    data = np.frombuffer(packets, np.uint8)
-    kinds, counts = data.take(starts, mode="clip"), data.take(starts + 1, mode="clip") & 63
-    return int((_OPUS_FRAMES[kinds >> 3] * np.choose(kinds & 3, [1, 2, 2, np.maximum(counts, 1)])).sum())
+def verify_sound(sound: SoundFile) -> None:
+    """Read all of a sound that streams, and raise what playing it would meet only later."""
+    with _open_bytes(sound.path) as file:
+        read_header(file, sound.path, verify=True)
+    with closing(Decoder(sound)) as decoder:
+        while sound.samples is None and len(decoder.read(MAX_BUFFERED_FRAMES)):
+            pass
 
 
-def _ogg_pages(data: bytes, path: Path) -> Iterator[_Page]:
-    """Those of the first stream. Whatever follows it, such as a tag, is ignored."""
-    SOUND_PIECES.check(data.count(b"OggS"), path)
-    at = 0
-    while True:
-        magic, _, flags, granule, _, _, checksum, segment_count = _OGG_PAGE.unpack_from(data, at)
-        body = at + _OGG_PAGE.size + segment_count
-        segments = data[body - segment_count : body]
-        end = body + sum(segments)
-        if end > len(data):
-            raise _DamagedError("is cut short")
-        if magic != b"OggS" or ogg_checksum(data[at:end]) != checksum:
-            raise _DamagedError(f"is damaged near byte {at:,}")
-        yield _Page(granule, segments, data[body:end], end)
-        if flags & _END_OF_STREAM or end == len(data):
-            return
-        at = end
+def _loop(header: Header, sound: SoundFile) -> tuple[int, int]:
+    start, end = header.loop(sound.rate)
+    end = min(end or sound.frames, sound.frames)
+    if start < end:
+        return start, end
+    log.warning("%s: its loop starts at frame %d and ends at %d, so the whole sound loops", sound.path, start, end)
+    return 0, sound.frames
 
 
-def ogg_checksum(page: bytes) -> int:
-    """Ogg's CRC is zlib's with the bits in the other order and no inversions."""
-    blanked = page[:22] + bytes(4) + page[26:]  # without the checksum itself
-    mirrored = zlib.crc32(blanked.translate(_REVERSED_BITS), 0xFFFFFFFF) ^ 0xFFFFFFFF
-    return int.from_bytes(mirrored.to_bytes(4, "little").translate(_REVERSED_BITS), "big")
+def _downmix(channels: int, header: Header) -> Floats:
+    if channels <= 2:
+        return np.ones((1, 2), np.float32) if channels == 1 else np.eye(2, dtype=np.float32)
+    names = [name for bit, name in enumerate(_SPEAKERS) if header.channel_mask >> bit & 1]
+    if len(names) != channels:
+        names = (_VORBIS_LAYOUTS if header.is_ogg else _WAV_LAYOUTS)[channels].split()
+    return np.array([_SPEAKERS[name] for name in names], np.float32)
+
+
+def _open_bytes(path: Path) -> BinaryIO:
+    try:
+        return path.open("rb")
+    except OSError as error:
+        raise ContentError(path, f"cannot be read: {error.strerror}") from None
+
+
+def _open(path: Path) -> Any:
+    try:
+        return _reader_class()(path)
+    except RuntimeError as error:
+        raise _undecodable(path, error) from None
+
+
+@cache
+def _reader_class() -> Any:
+    import soundfile
+
+    # Around each read of a seekable file, soundfile seeks. That resets an MP3 decoder, which clicks.
+    return type("Reader", (soundfile.SoundFile,), {"seekable": lambda self: False})
+
+
+def _undecodable(path: Path, error: RuntimeError) -> ContentError:
+    cause = str(getattr(error, "error_string", error)).rstrip(".")
+    return ContentError(path, f"cannot be decoded ({cause}); {EXPORT_AGAIN}")

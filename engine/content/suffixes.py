@@ -2,5 +2,5 @@
 
 MODELS = (".glb", ".gltf", ".fbx", ".obj")
 IMAGES = (".png", ".jpg", ".jpeg", ".tga", ".dds", ".ktx2", ".bmp", ".gif", ".webp")
-SOUNDS = (".wav", ".ogg", ".opus")
+SOUNDS = (".ogg", ".wav", ".opus", ".flac", ".mp3")
 TABLES = (".csv", ".tsv", ".xlsx", ".json", ".toml")

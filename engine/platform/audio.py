@@ -1,82 +1,61 @@
-"""The sound card: channels that each play one decoded buffer."""
+"""The audio device. It pulls its samples from a native callback, which never waits for Python."""
 
-from io import BytesIO
-from typing import TypeAlias
-
-import numpy as np
+import ctypes
+import sys
+from ctypes import c_int, c_uint8, c_uint16, c_uint32, c_void_p
 
 from engine.platform.sdl import library, pygame, set_hints
 
-Buffer: TypeAlias = pygame.mixer.Sound
-Channel: TypeAlias = pygame.mixer.Channel
-
-_RATE = 44_100
-_FRAMES_PER_MIX = 512  # 12 ms
-_DEVICE_IDS = range(1, 17)  # all that SDL hands out; the mixer does not say which is its own
+_INIT_AUDIO = 0x10
+_SIGNED_16 = 0x8010 if sys.byteorder == "little" else 0x9010
+_FRAMES_PER_CALLBACK = 512  # 12 ms
 
 
 class AudioError(Exception):
-    """There is no device, or a file cannot be decoded."""
+    """No device can be opened."""
+
+
+class _Spec(ctypes.Structure):
+    """`SDL_AudioSpec`"""
+
+    _fields_ = (
+        ("freq", c_int),
+        ("format", c_uint16),
+        ("channels", c_uint8),
+        ("silence", c_uint8),
+        ("samples", c_uint16),
+        ("padding", c_uint16),
+        ("size", c_uint32),
+        ("callback", c_void_p),
+        ("userdata", c_void_p),
+    )
 
 
 class AudioOut:
-    def __init__(self) -> None:
+    """Calls the function at the address `callback` with `userdata`, a buffer and its size in bytes, on SDL's thread.
+
+    The buffer is 16-bit stereo at `rate`, which SDL converts to whatever the device wants.
+    """
+
+    def __init__(self, rate: int = 44_100, callback: int | None = None, userdata: int | None = None) -> None:
         set_hints()
-        try:
-            # SDL converts to whatever the device wants, so buffers are always 16-bit stereo.
-            pygame.mixer.init(_RATE, -16, 2, _FRAMES_PER_MIX, allowedchanges=0)
-        except (pygame.error, NotImplementedError) as error:  # the latter where pygame was built with no mixer
-            raise AudioError(str(error)) from None
-        self._taken: dict[Channel, int] = {}
+        sdl = library()
+        if sdl.SDL_InitSubSystem(_INIT_AUDIO):
+            raise AudioError(pygame.get_error())
+        spec = _Spec(rate, _SIGNED_16, 2, samples=_FRAMES_PER_CALLBACK, callback=callback, userdata=userdata)
+        self._id = sdl.SDL_OpenAudioDevice(None, 0, ctypes.byref(spec), None, 0)
+        if not self._id:
+            error = AudioError(pygame.get_error())
+            sdl.SDL_QuitSubSystem(_INIT_AUDIO)
+            raise error
+        sdl.SDL_PauseAudioDevice(self._id, 0)
 
     @property
     def connected(self) -> bool:
         """SDL goes on mixing for a device that was unplugged, but reports it as stopped."""
-        return any(map(library().SDL_GetAudioDeviceStatus, _DEVICE_IDS))
+        return bool(library().SDL_GetAudioDeviceStatus(self._id))
 
     def close(self) -> None:
-        self._taken.clear()
-        pygame.mixer.quit()
-
-    def decode(self, encoded: bytes) -> Buffer:
-        """Safe on another thread, provided that it ends before `close`."""
-        try:
-            return Buffer(file=BytesIO(encoded))
-        except pygame.error as error:
-            raise AudioError(str(error)) from None
-
-    def repitch(self, buffer: Buffer, pitch: float) -> Buffer:
-        """A copy that plays `pitch` times as fast, since a channel cannot."""
-        frames = np.frombuffer(buffer.get_raw(), np.int16).reshape(-1, 2)
-        old, new = np.arange(len(frames)), np.arange(0, len(frames), pitch)
-        resampled = np.column_stack([np.interp(new, old, side) for side in frames.T])
-        return Buffer(buffer=resampled.astype(np.int16).tobytes())
-
-    def play(self, buffer: Buffer, gains: tuple[float, float], *, loop: bool) -> Channel:
-        """The channel is the caller's until it is passed to `stop` or `leave`."""
-        number = self._free_channel()
-        channel = pygame.mixer.Channel(number)
-        self._taken[channel] = number
-        channel.set_volume(*gains)  # first, or the start would be mixed at full volume
-        channel.play(buffer, loops=-1 if loop else 0)
-        channel.set_volume(*gains)
-        return channel
-
-    def set_gains(self, channel: Channel, gains: tuple[float, float]) -> None:
-        channel.set_volume(*gains)
-
-    def stop(self, channel: Channel) -> None:
-        channel.stop()
-        self.leave(channel)
-
-    def leave(self, channel: Channel) -> None:
-        """Let what is playing ring out."""
-        del self._taken[channel]
-
-    def _free_channel(self) -> int:
-        count, taken = pygame.mixer.get_num_channels(), set(self._taken.values())
-        for number in range(count):
-            if number not in taken and not pygame.mixer.Channel(number).get_busy():
-                return number
-        pygame.mixer.set_num_channels(count * 2)
-        return count
+        """Once this returns, the callback is not running and will not run again."""
+        library().SDL_CloseAudioDevice(self._id)
+        library().SDL_QuitSubSystem(_INIT_AUDIO)

@@ -55,7 +55,12 @@ _FUNCTIONS: dict[str, tuple[Any, ...]] = {
     "SDL_SetRelativeMouseMode": (c_int, c_int),
     # Neither tells which character a physical key has in the current layout.
     "SDL_GetKeyFromScancode": (c_int, c_int),
-    # Neither tells that the audio device was unplugged.
+    # pygame mixes with no pitch or effects, and its own device takes only a Python callback, which waits for the GIL.
+    "SDL_InitSubSystem": (c_int, c_uint32),
+    "SDL_QuitSubSystem": (None, c_uint32),
+    "SDL_OpenAudioDevice": (c_uint32, c_char_p, c_int, c_void_p, c_void_p, c_int),
+    "SDL_CloseAudioDevice": (None, c_uint32),
+    "SDL_PauseAudioDevice": (None, c_uint32, c_int),
     "SDL_GetAudioDeviceStatus": (c_int, c_uint32),
 }
 

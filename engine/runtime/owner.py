@@ -37,11 +37,13 @@ from engine.runtime.warm_up import warm_up
 if TYPE_CHECKING:
     import numpy as np
     from numpy.typing import NDArray
+    from pyglm import glm
 
     from engine.d3d import Device
     from engine.managers.world import World
     from engine.render.draw_list import DrawList
     from engine.runtime.dev import DevTools
+    from engine.world.hits import RayHit
 
 # This is not the reverse of start-up, so while it is being freed a manager may use only those after it.
 FREE_ORDER = ("key", "scene", "time", "camera", "character", "map", "mob", "text", "data", "option", "sound", "device")
@@ -273,7 +275,7 @@ class cResourceMgr(StrictAttributes):  # noqa: N801
                 scopes, roots, game.schemas, folder, settings.deterministic, settings.placeholders, game.text_encoding
             ),
         )
-        self._own("sound", SoundMgr(scopes, option, data, audible=not settings.headless))
+        self._own("sound", SoundMgr(scopes, option, data, audible=not settings.headless, raycast=self._raycast))
         time = self._own("time", TimeMgr(scopes, settings.seed))
         text = self._own("text", TextMgr(scopes, option, data))
         text.add_defaults(STOCK_STRINGS)
@@ -315,6 +317,9 @@ class cResourceMgr(StrictAttributes):  # noqa: N801
         self._managers[name], self._releases[name] = manager, manager.shut_down
         vars(self)[name] = manager
         return manager
+
+    def _raycast(self, origin: glm.vec3, direction: glm.vec3, distance: float) -> RayHit | None:
+        return self.map.raycast(origin, direction, distance) if self.is_alive("map") else None
 
     def _find(self, name: str) -> Path:
         return self.data.find(name)

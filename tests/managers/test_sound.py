@@ -147,7 +147,7 @@ def studio(assets, user_dir, monkeypatch):
 def test_the_mix_follows_a_moving_loop_and_the_volume_option(studio):
     voice = studio.sound.play("hum", at=(5, 0, 0), loop=True)
     studio.expect_levels(2000, 10_000)
-    assert studio.mix()[:, 0].max() < 2200  # not even the first block is unpanned
+    assert studio.mix()[:, 0].max() < 2300  # not even the first block is unpanned
     voice.move((0, 0, 5))
     studio.option["audio.effects"] = 0.5
     studio.expect_levels(5000, 5000)
@@ -170,7 +170,7 @@ def test_a_pitched_effect_is_heard_whole_though_the_steps_run_ahead(studio):
     studio.sound.play("hit", pitch=2)
     studio.step(60)
     wait_for(lambda: (mix := studio.mix()).any() and not mix[-1].any())
-    assert np.count_nonzero(studio.mix()[:, 0]) == 2205
+    assert np.count_nonzero(studio.mix()[:, 0]) == pytest.approx(2205, abs=16)  # the resampler rings at both ends
 
 
 def test_a_reloaded_loop_is_heard_at_once(studio, assets):

@@ -31,7 +31,7 @@ def repaired(data: bytes) -> bytes:
 
 
 def _checked_ogg(data: bytes) -> bytes:
-    from engine.content.sound import ogg_checksum
+    from engine.content.sound_headers import ogg_checksum
 
     pages, at = bytearray(data), 0
     while at + _OGG_HEADER <= len(pages):

@@ -122,12 +122,18 @@ def sound() -> Seeds:
         writer.writeframes(bytes(32))
     vorbis = struct.pack("<7sIBI12xBB", b"\x01vorbis", 0, 2, 44_100, 0xB8, 1)
     opus = struct.pack("<8sBBHI3x", b"OpusHead", 1, 1, 312, 48_000)
+    tags = struct.pack("<III12sI14s", 0, 2, 12, b"LOOPSTART=10", 14, b"LOOPEND=0:01.5")
     return {
         "plain.wav": file.getvalue(),
+        "looped.wav": file.getvalue() + struct.pack("<4s16I", b"smpl", 60, *[0] * 7, 1, 0, 0, 0, 2, 5, 0, 0),
+        "tagged.flac": b"fLaC" + struct.pack(">I34xI", 34, 0x84 << 24 | len(tags)) + tags,
+        "steady.mp3": b"ID3\x03" + bytes(6) + b"\xff\xfb\x10".ljust(104, b"\0") * 3,
         "extensible.wav": _wav(struct.pack("<HHIIHHHHIH14x", 0xFFFE, 1, 48_000, 192_000, 4, 32, 22, 32, 4, 3)),
         "adpcm.wav": _wav(struct.pack("<HHIIHHHH", 0x11, 1, 8000, 4000, 16, 4, 2, 25)),
-        "vorbis.ogg": ogg_page([vorbis], flags=2) + ogg_page([b"\x03", b"\x05"]) + ogg_page([b"a", b"b"], 900, flags=4),
-        "opus.ogg": ogg_page([opus], flags=2) + ogg_page([b"OpusTags"]) + ogg_page([b"\xf8", b"\xfb\x02"], 2880),
+        "vorbis.ogg": ogg_page([vorbis], flags=2)
+        + ogg_page([b"\x03vorbis" + tags, b"\x05"])
+        + ogg_page([b"a", b"b"], 900, flags=4),
+        "opus.ogg": ogg_page([opus], flags=2) + ogg_page([b"OpusTags" + tags]) + ogg_page([b"\xf8", b"\xfb\x02"], 2880),
     }
 
 

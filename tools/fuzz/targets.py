@@ -174,9 +174,10 @@ def _recording(path: Path) -> None:
 
 
 def _sound(path: Path) -> None:
-    from engine.content.sound import read_sound
+    from engine.content.sound_headers import read_header
 
-    read_sound(_source(path))
+    with path.open("rb") as file:  # the rest is libsndfile's
+        read_header(file, path, verify=True).loop(44_100)
 
 
 _FRONT_END = "shader/sources shader/hlsl/* shader/hlsl/[clp]*/*"
@@ -199,5 +200,5 @@ TARGETS = {
     "options": Target(_options, lambda: seeds.written("options"), "managers/option/file managers/option/settings"),
     "save": Target(_save, lambda: seeds.written("save"), "managers/data/save*"),
     "recording": Target(_recording, lambda: seeds.written("recording"), "runtime/recording_file"),
-    "sound": Target(_sound, seeds.sound, "content/sound"),
+    "sound": Target(_sound, seeds.sound, "content/sound_headers"),
 }

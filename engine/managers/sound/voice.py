@@ -1,25 +1,30 @@
-"""A sound while it plays, and the handles that a game holds."""
+"""A sound while it plays, its spatialisation, and the handles that a game holds."""
 
 from __future__ import annotations
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from pyglm import glm
 
 from engine.base.arguments import check_finite
 from engine.base.attributes import StrictAttributes
+from engine.base.errors import EngineError
 from engine.base.internal import Internal
-from engine.managers.targets import point_in_space
+from engine.managers.targets import Target, is_gone, point_in_space
 
 if TYPE_CHECKING:
+    from engine.base.lifetime import Subscription
     from engine.content.assets import Asset, AssetKey
     from engine.content.sound import SoundFile
-    from engine.render.arrays import Vector
 
 _NEAR = 0.25  # of a sound's reach: within that, it is at full volume
 _WIDTH = 0.8  # a sound to one side still reaches the other ear
+_SPEED_OF_SOUND = 343.0
+_TELEPORT_SPEED = 150.0  # anything faster is a jump or a camera cut, and shifts no pitch
+_STILL = glm.vec3()
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,34 +38,62 @@ class Played:
     step: int
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class Listener:
     position: glm.vec3
     right: glm.vec3
+    velocity: glm.vec3
 
 
-@dataclass(eq=False)
+@dataclass(slots=True, eq=False)
 class Playback:
     name: str
     key: AssetKey[SoundFile]
     bus: str
-    seconds_left: float
+    seconds: float
+    loop: bool
     volume: float = 1.0
     pitch: float = 1.0
-    position: glm.vec3 | None = None
     reach: float = math.inf
     priority: int = 0
+    doppler: float | None = None
+    occlusion: bool | None = None
+    position: glm.vec3 | None = None
+    target: Any = None
+    """What it follows, if anything."""
+    velocity: glm.vec3 | None = None
+    elapsed: float = 0.0
+    """Seconds of the file, counting every repeat."""
     level: float = 1.0  # of the fade
     fade_rate: float = 0.0  # per second
     stopped: bool = False
-
-    @property
-    def loop(self) -> bool:
-        return self.seconds_left == math.inf
+    unheard: bool = False
+    subscription: Subscription | None = None
+    loudness: float = 0.0
+    pan: float = 0.0
+    heard_pitch: float = 1.0
+    occluded: bool | None = None  # by the latest ray, if there was one
+    muffling: float = 0.0
+    output: tuple[float, float, float, float] = (0.0, 0.0, 1.0, 1.0)
+    """For the mixer: the left and right gains, the muffling filter's coefficient, and the pitch."""
 
     @property
     def finished(self) -> bool:
-        return self.seconds_left <= 0
+        return not self.loop and self.elapsed >= self.seconds
+
+    def place(self, at: Target) -> None:
+        follows = callable(at) or hasattr(at, "position")
+        self.position = _position_of(at) if follows else point_in_space(at)  # type: ignore[arg-type]
+        self.target, self.velocity = at if follows else None, None
+
+    def follow_target(self, dt: float) -> None:
+        """When the target is gone, a one-shot plays on where it was, and a loop ends."""
+        if is_gone(self.target):
+            self.target = self.velocity = None
+            self.stopped |= self.loop
+        elif self.position is not None:
+            position = _position_of(self.target)
+            self.position, self.velocity = position, velocity_between(self.position, position, dt)
 
     def fade_to(self, level: float, seconds: float) -> None:
         """Head for 1 or 0, at a rate that would take `seconds` for the whole way. At 0 it stops."""
@@ -70,29 +103,35 @@ class Playback:
             self.level, self.fade_rate, self.stopped = level, 0, not level
 
     def advance(self, dt: float) -> None:
-        self.seconds_left -= dt
-        self.level = min(max(self.level + self.fade_rate * dt, 0), 1)
-        self.stopped |= self.finished or (self.fade_rate < 0 and not self.level)
+        self.elapsed += dt * self.pitch
+        if self.fade_rate:
+            self.level = min(max(self.level + self.fade_rate * dt, 0), 1)
+            self.stopped |= self.fade_rate < 0 and not self.level
+        if self.elapsed >= self.seconds and not self.loop:
+            self.stopped = True
 
-    def heard_by(self, listener: Listener) -> tuple[float, float]:
-        """The volume and the pan. The root keeps the power of two cross-fading sounds constant."""
-        volume = self.volume * math.sqrt(self.level)
+    def spatialise(self, listener: Listener) -> None:
+        """Set `loudness`, `pan` and `heard_pitch`. The root keeps the power of two cross-fading sounds constant."""
+        self.loudness, self.heard_pitch = self.volume * math.sqrt(self.level), self.pitch
         if self.position is None:
-            return volume, 0.0
-        offset = self.position - listener.position
-        distance, near = glm.length(offset), self.reach * _NEAR
-        if not distance < self.reach:
-            return 0.0, 0.0
+            return
+        offset, reach = self.position - listener.position, self.reach
+        distance, near = glm.length(offset), reach * _NEAR
         if distance > near:  # inverse distance, bent so as to end at the reach
-            volume *= near / distance * (self.reach - distance) / (self.reach - near)
-        return volume, _WIDTH * glm.dot(offset, listener.right) / max(distance, 1)
+            self.loudness *= near / distance * (reach - distance) / (reach - near) if distance < reach else 0
+        self.pan = _WIDTH * glm.dot(offset, listener.right) / (distance if distance > 1 else 1)
+        if distance and (doppler := self.target is not None if self.doppler is None else self.doppler):
+            scale = doppler / (distance * _SPEED_OF_SOUND)
+            receding = 0.0 if self.velocity is None else glm.dot(self.velocity, offset) * scale
+            shift = (1 + glm.dot(listener.velocity, offset) * scale) / (1 + receding if receding > -0.5 else 0.5)
+            self.heard_pitch *= 0.5 if shift < 0.5 else 2 if shift > 2 else shift
 
 
 class Voice(StrictAttributes):
-    """One playing of a sound. Changing one that has ended does nothing."""
+    """One playing of a sound. Changes are smoothed, and changing one that has ended does nothing."""
 
-    def __init__(self, playback: Playback) -> None:
-        self._playback = playback
+    def __init__(self, playback: Playback, place: Callable[[Playback, Target], None]) -> None:
+        self._playback, self._place = playback, place
 
     @property
     def playing(self) -> bool:
@@ -101,8 +140,14 @@ class Voice(StrictAttributes):
     def set_volume(self, volume: float) -> None:
         self._playback.volume = check_finite("volume", volume)
 
-    def move(self, position: Vector) -> None:
-        self._playback.position = point_in_space(position)
+    def set_pitch(self, pitch: float) -> None:
+        """From 0.25 to 4. It changes the speed too."""
+        self._playback.pitch = checked_pitch(pitch)
+
+    def move(self, position: Target) -> None:
+        """Put it at a point, or have it follow anything with a `position`, or a function that returns one."""
+        if self.playing:
+            self._place(self._playback, position)
 
     def stop(self, *, fade: float = 0.0) -> None:
         self._playback.fade_to(0, fade)
@@ -127,3 +172,19 @@ class Sound(StrictAttributes):
 
     def release(self) -> None:
         self.asset.release()
+
+
+def checked_pitch(pitch: float) -> float:
+    if not 0.25 <= pitch <= 4:
+        raise EngineError(f"cannot play at pitch {pitch}; use 0.25 to 4")
+    return float(pitch)
+
+
+def velocity_between(before: glm.vec3, after: glm.vec3, dt: float) -> glm.vec3:
+    return (after - before) / dt if 0 < glm.distance(before, after) < _TELEPORT_SPEED * dt else _STILL
+
+
+def _position_of(target: Any) -> glm.vec3:
+    place = target() if callable(target) else getattr(target, "world_position", None)
+    place = target.position if place is None else place
+    return glm.vec3(place) if type(place) is glm.vec3 and math.isfinite(glm.length2(place)) else point_in_space(place)

@@ -12,12 +12,10 @@ from typing import Any
 import PIL.Image
 
 from engine.base import limits
-from tools.bench.limits.case import Content, Padded, case, shares
-from tools.fuzz.framing import glb, ogg_page
+from tools.bench.limits.case import Content, Padded, case
+from tools.fuzz.framing import glb
 
 _FLOAT, _BYTE = 5126, 5121
-_VORBIS = struct.pack("<7sIBI12xBB", b"\x01vorbis", 0, 1, 4096, 0xD8, 1)  # a long packet is one second
-_OPUS = struct.pack("<8sBBHI3x", b"OpusHead", 1, 1, 0, 48_000)
 
 
 def _gltf(**parts: Any) -> str:
@@ -170,35 +168,13 @@ def large_sound(size: int) -> Padded:
 
 
 @case(limits.SOUND_SECONDS, "a.wav")
-def long_wav(seconds: int) -> bytes:
-    return _wav(1000 * seconds) + bytes(1000 * seconds)
-
-
-@case(limits.SOUND_SECONDS, "a.ogg")
-def long_ogg(seconds: int) -> bytes:
-    return ogg_page([_VORBIS], granule=4096 * seconds)
+def long_wav(seconds: int) -> Padded:
+    return Padded(head := _wav(1000 * seconds), len(head) + 1000 * seconds)
 
 
 @case(limits.SOUND_PIECES, "a.wav")
 def many_wav_chunks(count: int) -> bytes:
     return _wav(1, chunks=count - 2) + b"\0"
-
-
-@case(limits.SOUND_PIECES, "a.ogg")
-def many_ogg_pages(count: int) -> bytes:
-    return ogg_page([_VORBIS], granule=1) + ogg_page([]) * (count - 1)
-
-
-@case(limits.SOUND_PACKED_SECONDS, "a.ogg")
-def understated_vorbis(seconds: int) -> bytes:
-    pages = [ogg_page([b"\0"] * count) for count in shares(seconds, 255)]
-    return ogg_page([_VORBIS, b"\x03", b"\x05"], granule=1) + b"".join(pages)
-
-
-@case(limits.SOUND_PACKED_SECONDS, "a.opus")
-def understated_opus(seconds: int) -> bytes:
-    pages = [ogg_page([b"\xfb\x05"] * count) for count in shares(10 * seconds, 255)]  # five frames of 20 ms
-    return ogg_page([_OPUS, b"OpusTags"], granule=1) + b"".join(pages)
 
 
 @case(limits.FONT_BYTES, "a.ttf")
