@@ -40,6 +40,7 @@ from engine.d3d.pipeline import IndexStream, Pipeline, StageBindings, VertexStre
 D = TypeVar("D")
 Buffers = Sequence[Buffer | None]
 Resources = Sequence[ShaderResourceView | Resource | None]
+UnorderedViews = Sequence[UnorderedAccessView | Resource | None]
 Samplers = Sequence[SamplerState | None]
 
 _UNKNOWN = repeat(False)  # for each buffer that has no checked stream yet
@@ -131,6 +132,10 @@ class Binder:
     def ps_set_samplers(self, start_slot: int, samplers: Samplers) -> None:
         self._set_samplers(self.pipeline.ps, start_slot, samplers)
 
+    def ps_set_unordered_access_views(self, start_slot: int, views: UnorderedViews) -> None:
+        """These slots are apart from the render targets'. With no target bound, the viewport gives the area to draw."""
+        self._set_unordered(self.pipeline.ps, start_slot, views)
+
     def cs_set_shader(self, shader: ComputeShader | None) -> None:
         self._set_shader(self.pipeline.cs, shader, ComputeShader)
 
@@ -143,10 +148,8 @@ class Binder:
     def cs_set_samplers(self, start_slot: int, samplers: Samplers) -> None:
         self._set_samplers(self.pipeline.cs, start_slot, samplers)
 
-    def cs_set_unordered_access_views(
-        self, start_slot: int, views: Sequence[UnorderedAccessView | Resource | None]
-    ) -> None:
-        self._set_views(self.pipeline.cs.unordered, start_slot, views, UnorderedAccessView)
+    def cs_set_unordered_access_views(self, start_slot: int, views: UnorderedViews) -> None:
+        self._set_unordered(self.pipeline.cs, start_slot, views)
 
     def rs_set_state(self, state: RasterizerState | None) -> None:
         if state is not self._rasterizer:
@@ -262,6 +265,10 @@ class Binder:
             if view is not slots[slot]:
                 slots[slot] = view
                 self._touch(parts.RESOURCES)
+
+    def _set_unordered(self, stage: StageBindings, start_slot: int, views: UnorderedViews) -> None:
+        commands.check_slots("view", start_slot, len(views), parts.UNORDERED_SLOTS)
+        self._set_views(stage.unordered, start_slot, views, UnorderedAccessView)
 
     def _set_samplers(self, stage: StageBindings, start_slot: int, samplers: Samplers) -> None:
         slots = stage.samplers

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import struct
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
@@ -13,11 +14,12 @@ from engine.base.internal import internal
 from engine.base.threads import ThreadAffinity
 from engine.d3d import pipeline as parts
 from engine.d3d.binder import Binder
+from engine.d3d.bit_fields import pack_float, pack_uint
 from engine.d3d.debug import commands, creation
 from engine.d3d.debug.draws import DrawChecker
 from engine.d3d.debug.ownership import check_owned
 from engine.d3d.descriptors import Box
-from engine.d3d.driver import Bytes, Driver
+from engine.d3d.driver import Bytes, Driver, read_arguments, run_indirect
 from engine.d3d.enums import Bind, Map
 from engine.d3d.objects import (
     Buffer,
@@ -29,7 +31,9 @@ from engine.d3d.objects import (
     Resource,
     ShaderResourceView,
     Texture,
+    Texture1D,
     Texture3D,
+    UnorderedAccessView,
     as_bytes,
 )
 from engine.d3d.pipeline import IndexStream
@@ -81,13 +85,53 @@ class Context(Binder):
         self._driver.draw_indexed(index, index_count, start_index, base_vertex, instance_count, start_instance)
         self.draw_calls += 1
 
+    def draw_instanced_indirect(self, arguments: Buffer, offset: int = 0) -> None:
+        """`draw_instanced`, with its four arguments read from 32-bit integers at the byte `offset`."""
+        commands.check_indirect(self.device, arguments, offset, 16)
+        if self.changed:
+            self._bind()
+        self._draw_indirect(None, arguments, offset)
+
+    def draw_indexed_instanced_indirect(self, arguments: Buffer, offset: int = 0) -> None:
+        """`draw_indexed_instanced`, with its five arguments read from 32-bit integers at the byte `offset`."""
+        commands.check_indirect(self.device, arguments, offset, 20)
+        if self.changed:
+            self._bind()
+        self._draw_indirect(commands.check_indexed(self.pipeline), arguments, offset)
+
     def dispatch(self, groups_x: int, groups_y: int = 1, groups_z: int = 1) -> None:
         """Run the compute shader. Whatever comes next sees all that it wrote."""
-        commands.check_dispatch(self.pipeline, (groups_x, groups_y, groups_z))
-        if self._checker:
-            self._checker.check_compute(self.pipeline.cs)
+        self._check_dispatch((groups_x, groups_y, groups_z))
         self.invalidate().dispatch(self.pipeline, int(groups_x), int(groups_y), int(groups_z))
         self.draw_calls += 1
+
+    def dispatch_indirect(self, arguments: Buffer, offset: int = 0) -> None:
+        """`dispatch`, with its three arguments read from 32-bit integers at the byte `offset`."""
+        commands.check_indirect(self.device, arguments, offset, 12)
+        self._check_dispatch(read_arguments(self._driver, arguments, offset, "3I") if self._checker else (0,))
+        self.invalidate().dispatch_indirect(self.pipeline, arguments, int(offset))
+        self.draw_calls += 1
+
+    def set_structure_count(self, view: UnorderedAccessView | Buffer, count: int) -> None:
+        """Set the counter of a structured buffer: 0 empties one that shaders append to."""
+        self.write_buffer(commands.check_counter(self.device, view, count), struct.pack("I", count), 0)
+
+    def copy_structure_count(self, dest: Buffer, offset: int, view: UnorderedAccessView | Buffer) -> None:
+        """Copy the counter, on the GPU, to 4 bytes of `dest`, such as the arguments of an indirect draw."""
+        counter = commands.check_counter(self.device, view)
+        self.copy_subresource_region(check_owned(self.device, dest, Buffer), 0, offset, 0, 0, counter)
+
+    def clear_unordered_access_view_uint(self, view: UnorderedAccessView | Resource, values: Sequence[int]) -> None:
+        """Fill each of four channels with the low bits of its value. A buffer with no format takes the first value."""
+        target = self.device.view_of(UnorderedAccessView, view)
+        format = commands.check_unordered_clear(target, values, as_floats=False)
+        self.invalidate().clear_unordered(target, pack_uint(format, values))
+
+    def clear_unordered_access_view_float(self, view: UnorderedAccessView | Resource, values: Sequence[float]) -> None:
+        """Fill a texture or a typed buffer, of a FLOAT, UNORM or SNORM format, with four channels."""
+        target = self.device.view_of(UnorderedAccessView, view)
+        format = commands.check_unordered_clear(target, values, as_floats=True)
+        self.invalidate().clear_unordered(target, pack_float(format, values))
 
     def clear_render_target_view(self, view: RenderTargetView | Texture, color: Sequence[float]) -> None:
         """Fill all of it, whatever the viewport, scissor and masks. An sRGB target takes a linear colour."""
@@ -168,7 +212,7 @@ class Context(Binder):
         """Wait for the GPU and return a copy, with no staging resource needed.
 
         A buffer gives bytes, to `.view()` as you like. A 2D texture gives `[height, width, channels]` in its format's
-        type, with row 0 on top; a 3D one has its depth in front.
+        type, with row 0 on top; a 1D one has no height, and a 3D one has its depth in front.
         """
         if isinstance(resource, Buffer):
             self._thread.check()
@@ -263,13 +307,27 @@ class Context(Binder):
             self._checker.check_indexed_draw(index, count, first, base, instances, first_instance)
         return index
 
+    def _draw_indirect(self, index: IndexStream | None, arguments: Buffer, offset: int) -> None:
+        """The debug layer reads the arguments back, and so waits for the GPU."""
+        if self._checker:
+            run_indirect(
+                self._driver, index, arguments, offset, self._checker.check_draw, self._checker.check_indexed_draw
+            )
+        self._driver.draw_indirect(index, arguments, int(offset))
+        self.draw_calls += 1
+
+    def _check_dispatch(self, groups: Sequence[int]) -> None:
+        commands.check_dispatch(self.pipeline, groups)
+        if self._checker:
+            self._checker.check_compute(self.pipeline.cs)
+
     def _bind(self) -> None:
         self._thread.check()
         pipeline, changed = self.pipeline, self.changed
         if self._may_hold_released:
             commands.check_bound_objects(pipeline)
         if changed != parts.RESOURCES:
-            commands.check_drawable(pipeline)
+            commands.check_drawable(pipeline, self.device.features)
         if self._checker:
             self._checker.check_pipeline(pipeline, changed)
         self._driver.bind(pipeline, changed)
@@ -298,4 +356,6 @@ class Context(Binder):
 
 
 def _shaped(texture: Texture, texels: NDArray[Any]) -> NDArray[Any]:
-    return texels if isinstance(texture, Texture3D) else texels.reshape(texels.shape[1:])
+    if isinstance(texture, Texture3D):
+        return texels
+    return texels.reshape(texels.shape[2 if isinstance(texture, Texture1D) else 1 :])

@@ -32,6 +32,23 @@ class BufferDesc:
     _: KW_ONLY
     structure_byte_stride: int = 0
     """The size of one element of a structured buffer."""
+    counter: bool = False
+    """Gives a structured buffer the counter that `Append`, `Consume` and `IncrementCounter` use. It starts at 0."""
+    format: Format | None = None
+    """Makes it a typed buffer, which shaders see as `Buffer<T>` or `RWBuffer<T>`."""
+    label: str = field(default="", compare=False)
+
+
+@dataclass(frozen=True, slots=True)
+class Texture1DDesc:
+    width: int
+    format: Format = Format.R8G8B8A8_UNORM
+    bind_flags: Bind = Bind.SHADER_RESOURCE
+    usage: Usage = Usage.DEFAULT
+    _: KW_ONLY
+    mip_levels: int = 1
+    """0 makes the whole chain."""
+    array_size: int = 1
     label: str = field(default="", compare=False)
 
 
@@ -76,7 +93,7 @@ class ShaderResourceViewDesc:
     """None takes all the rest."""
     _: KW_ONLY
     dimension: Dimension | None = None
-    """None follows the resource, except that one slice is a `Texture2D`."""
+    """None follows the resource, except that one slice is not an array."""
     label: str = field(default="", compare=False)
 
 

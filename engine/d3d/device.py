@@ -22,6 +22,7 @@ from engine.d3d.descriptors import (
     RenderTargetViewDesc,
     SamplerDesc,
     ShaderResourceViewDesc,
+    Texture1DDesc,
     Texture2DDesc,
     Texture3DDesc,
     UnorderedAccessViewDesc,
@@ -50,6 +51,7 @@ from engine.d3d.objects import (
     ShaderResourceView,
     StateObject,
     Texture,
+    Texture1D,
     Texture2D,
     Texture3D,
     UnorderedAccessView,
@@ -94,6 +96,9 @@ class Device:
         creation.check_buffer(buffer, content)
         creation.check_buffer_data(buffer, data)
         self.adopt(buffer, counted)
+        if desc.counter:
+            counter = BufferDesc(4, Bind.UNORDERED_ACCESS, label=f"the counter of {buffer.label}")
+            buffer.counter = self.view_of(UnorderedAccessView, self.create_buffer(counter, counted=False))
         if content is not None:
             self.context.write_buffer(buffer, content, 0)
         return buffer
@@ -105,6 +110,10 @@ class Device:
     def create_index_buffer(self, data: Any, label: str = "") -> Buffer:
         """An immutable index buffer."""
         return self.create_buffer(BufferDesc(0, Bind.INDEX_BUFFER, Usage.IMMUTABLE, label=label), data)
+
+    def create_texture1d(self, desc: Texture1DDesc, data: Any = None) -> Texture1D:
+        """`data` is as for `create_texture2d`."""
+        return self._create_texture(Texture1D(self, desc), data)
 
     def create_texture2d(self, desc: Texture2DDesc, data: Any = None) -> Texture2D:
         """`data` is a list with an array or bytes for each subresource, rows from the top and with no padding.

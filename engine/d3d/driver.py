@@ -1,5 +1,6 @@
 """The driver interface. A driver only executes: every call has been checked, and its defaults filled in."""
 
+import struct
 from collections.abc import Callable, Mapping
 from typing import Any, Protocol
 
@@ -8,7 +9,16 @@ from numpy.typing import NDArray
 
 from engine.d3d.descriptors import Box, Color
 from engine.d3d.features import Features
-from engine.d3d.objects import Buffer, DepthStencilView, DeviceChild, Query, RenderTargetView, Shader, Texture
+from engine.d3d.objects import (
+    Buffer,
+    DepthStencilView,
+    DeviceChild,
+    Query,
+    RenderTargetView,
+    Shader,
+    Texture,
+    UnorderedAccessView,
+)
 from engine.d3d.pipeline import IndexStream, Pipeline
 from engine.shader.effect import Stage
 
@@ -83,6 +93,9 @@ class Driver(Protocol):
 
     def clear_depth_stencil(self, view: DepthStencilView, depth: float | None, stencil: int | None) -> None: ...
 
+    def clear_unordered(self, view: UnorderedAccessView, texel: bytes) -> None:
+        """Repeat these bytes over all of the view."""
+
     def bind(self, pipeline: Pipeline, changed: int) -> None:
         """Apply the parts that `changed` flags, for the draws that follow.
 
@@ -95,7 +108,11 @@ class Driver(Protocol):
         self, index: IndexStream, count: int, first: int, base_vertex: int, instances: int, first_instance: int
     ) -> None: ...
 
+    def draw_indirect(self, index: IndexStream | None, arguments: Buffer, offset: int) -> None: ...
+
     def dispatch(self, pipeline: Pipeline, x: int, y: int, z: int) -> None: ...
+
+    def dispatch_indirect(self, pipeline: Pipeline, arguments: Buffer, offset: int) -> None: ...
 
     def begin_query(self, query: Query) -> None: ...
 
@@ -113,3 +130,24 @@ class Driver(Protocol):
 
     def release(self) -> None:
         """Free the driver. Every object has been destroyed."""
+
+
+def read_arguments(driver: Driver, buffer: Buffer, offset: int, layout: str) -> tuple[int, ...]:
+    return struct.unpack(layout, driver.read_buffer(buffer, offset, struct.calcsize(layout)).data)
+
+
+def run_indirect(
+    driver: Driver,
+    index: IndexStream | None,
+    arguments: Buffer,
+    offset: int,
+    draw: Callable[[int, int, int, int], None],
+    draw_indexed: Callable[[IndexStream, int, int, int, int, int], None],
+) -> None:
+    """Read back the arguments of an indirect draw, and pass them to one of two functions like `Driver`'s."""
+    if index:
+        count, instances, first, base_vertex, first_instance = read_arguments(driver, arguments, offset, "3IiI")
+        draw_indexed(index, count, first, base_vertex, instances, first_instance)
+    else:
+        count, instances, first, first_instance = read_arguments(driver, arguments, offset, "4I")
+        draw(count, first, instances, first_instance)

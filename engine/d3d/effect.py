@@ -239,8 +239,8 @@ def _check_values(shader: Shader, values: EffectValues) -> None:
         if layout.used and isinstance(block := values.blocks[layout.name], Buffer):
             rules.check_constant_buffer(shader, layout, block)
     for declared in shader.views:
-        for _, name in slot_names(declared):
+        for slot, name in slot_names(declared):
             if view := values.views[name]:
                 rules.check_view(shader, declared, view)
-            else:
+            elif not (declared.writable and slot in shader.counters):
                 rules.check_may_be_unbound(shader, declared)

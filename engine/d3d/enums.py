@@ -25,6 +25,8 @@ class Bind(Flag):
     RENDER_TARGET = auto()
     DEPTH_STENCIL = auto()
     UNORDERED_ACCESS = auto()
+    INDIRECT_ARGS = auto()
+    """A buffer that holds the arguments of indirect draws and dispatches."""
 
 
 class Map(_Enum):
@@ -39,12 +41,20 @@ class Dimension(_Enum):
     """What a shader sees through a view."""
 
     BUFFER = "Buffer"
+    TEXTURE1D = "Texture1D"
+    TEXTURE1D_ARRAY = "Texture1DArray"
     TEXTURE2D = "Texture2D"
     TEXTURE2D_ARRAY = "Texture2DArray"
     TEXTURE2DMS = "Texture2DMS"
     TEXTURE3D = "Texture3D"
     TEXTURECUBE = "TextureCube"
     TEXTURECUBE_ARRAY = "TextureCubeArray"
+
+    @property
+    @internal
+    def stored_as(self) -> "Dimension":
+        """The drivers store a 1D texture as a 2D one that is one texel high, and shaders are compiled to match."""
+        return Dimension(self.value.replace("1D", "2D"))
 
 
 CUBES = (Dimension.TEXTURECUBE, Dimension.TEXTURECUBE_ARRAY)

@@ -10,7 +10,7 @@ class Features:
     """The optional features and the limits of a device."""
 
     compute: bool
-    """Compute shaders, structured buffers and unordered access."""
+    """Compute shaders, structured buffers, unordered access and indirect draws."""
     cube_arrays: bool
     independent_blend: bool
     """A different way to blend for each render target."""
@@ -20,5 +20,6 @@ class Features:
     max_texture_size: int
     max_texture3d_size: int
     max_array_size: int
+    max_typed_buffer_elements: int
     formats: frozenset[Format]
     """The supported texture formats."""

@@ -19,6 +19,7 @@ from engine.d3d.descriptors import (
     InputElement,
     RasterizerDesc,
     SamplerDesc,
+    Texture1DDesc,
     Texture2DDesc,
     Texture3DDesc,
 )
@@ -33,6 +34,9 @@ A = TypeVar("A", bound="StateObject[Any]")
 V = TypeVar("V", bound="ResourceView")
 
 _DECLARED_DIMENSIONS = {
+    ("buffer", False, False): Dimension.BUFFER,
+    ("1d", False, False): Dimension.TEXTURE1D,
+    ("1d", True, False): Dimension.TEXTURE1D_ARRAY,
     ("2d", False, False): Dimension.TEXTURE2D,
     ("2d", True, False): Dimension.TEXTURE2D_ARRAY,
     ("2d", False, True): Dimension.TEXTURE2DMS,
@@ -83,7 +87,7 @@ class DeviceChild:
 class Resource(DeviceChild):
     """A buffer or a texture. Given where a view is expected, it stands for a default view of itself."""
 
-    desc: BufferDesc | Texture2DDesc | Texture3DDesc
+    desc: BufferDesc | Texture1DDesc | Texture2DDesc | Texture3DDesc
 
     def __init__(self, device: ParentDevice, label: str) -> None:
         super().__init__(device, label)
@@ -104,24 +108,33 @@ class Buffer(Resource):
         super().__init__(device, desc.label)
         self.desc = desc
         self.size: int = desc.byte_width
+        self.counter: Internal[UnorderedAccessView | None] = None
+        """The view of a hidden buffer of one integer, which shaders find in a slot of its own."""
+
+    def release(self) -> None:
+        if self.counter:
+            self.counter.resource.release()
+        super().release()
 
 
 class Texture(Resource):
-    """The common part of 2D and 3D textures. A subresource's number is `mip + array_slice * mip_levels`."""
+    """The common part of all textures. A subresource's number is `mip + array_slice * mip_levels`."""
 
-    desc: Texture2DDesc | Texture3DDesc
+    desc: Texture1DDesc | Texture2DDesc | Texture3DDesc
 
-    def __init__(self, device: ParentDevice, desc: Texture2DDesc | Texture3DDesc) -> None:
+    def __init__(self, device: ParentDevice, desc: Texture1DDesc | Texture2DDesc | Texture3DDesc) -> None:
         super().__init__(device, desc.label)
         self.desc = desc
         self.format: Format = desc.format
         self.width: int = desc.width
-        self.height: int = desc.height
+        self.height: int = 1 if isinstance(desc, Texture1DDesc) else desc.height
         self.depth = self.array_size = self.sample_count = 1
         if isinstance(desc, Texture3DDesc):
             self.depth = desc.depth
         else:
-            self.array_size, self.sample_count = desc.array_size, desc.sample_count
+            self.array_size = desc.array_size
+        if isinstance(desc, Texture2DDesc):
+            self.sample_count = desc.sample_count
         self.mip_levels: int = desc.mip_levels or max(self.width, self.height, self.depth).bit_length()
         self.dimension: Dimension = _dimension(desc)
         self._boxes: dict[int, Box] = {}
@@ -148,6 +161,10 @@ class Texture(Resource):
         return mip, box._replace(front=box.front + layer, back=box.back + layer)
 
 
+class Texture1D(Texture):
+    desc: Texture1DDesc
+
+
 class Texture2D(Texture):
     desc: Texture2DDesc
 
@@ -156,9 +173,11 @@ class Texture3D(Texture):
     desc: Texture3DDesc
 
 
-def _dimension(desc: Texture2DDesc | Texture3DDesc) -> Dimension:
+def _dimension(desc: Texture1DDesc | Texture2DDesc | Texture3DDesc) -> Dimension:
     if isinstance(desc, Texture3DDesc):
         return Dimension.TEXTURE3D
+    if isinstance(desc, Texture1DDesc):
+        return Dimension.TEXTURE1D if desc.array_size == 1 else Dimension.TEXTURE1D_ARRAY
     if desc.cube:
         return Dimension.TEXTURECUBE if desc.array_size == 6 else Dimension.TEXTURECUBE_ARRAY
     if desc.sample_count > 1:
@@ -234,6 +253,12 @@ def dimension_of(declared: reflection.Texture) -> Dimension | None:
     return _DECLARED_DIMENSIONS.get((declared.dimension, declared.arrayed, declared.multisampled))
 
 
+def _counter_slots(shader: reflection.Reflection) -> dict[int, int]:
+    slots = {f"{each.name}_counter": each.slot for each in shader.buffers}
+    counters = [each for each in shader.buffers if each.used and each.declared.startswith("counter")]
+    return {it.slot + at: slots[it.name] + at for it in counters if it.name in slots for at in range(it.count)}
+
+
 class Shader(DeviceChild):
     def __init__(self, device: ParentDevice, bytecode: bytes, label: str) -> None:
         super().__init__(device, label)
@@ -246,6 +271,9 @@ class Shader(DeviceChild):
         declared: list[reflection.Texture | reflection.Buffer] = [*self.reflection.textures, *self.reflection.buffers]
         self.views: Internal[list[reflection.Texture | reflection.Buffer]] = [each for each in declared if each.used]
         """The textures and buffers that it uses."""
+        self.writes: Internal[bool] = any(each.writable for each in self.views)
+        self.counters: Internal[dict[int, int]] = _counter_slots(self.reflection)
+        """From the u slot of each counter to that of its structured buffer."""
         self.input_bindings: Internal[dict[InputLayout | None, InputBinding]] = {}
         """For each input layout that it has drawn with. A reloaded shader must fit them all too."""
 

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Final, NamedTuple
 
+from engine.base.lifetime import is_freed
 from engine.d3d.descriptors import (
     BlendDesc,
     Color,
@@ -20,6 +21,7 @@ from engine.d3d.objects import (
     InputBinding,
     InputLayout,
     RenderTargetView,
+    ResourceView,
     SamplerState,
     Shader,
     ShaderResourceView,
@@ -33,6 +35,7 @@ RESOURCE_SLOTS: Final = 128
 SAMPLER_SLOTS: Final = 16
 UNORDERED_SLOTS: Final = 8
 TARGET_SLOTS: Final = 8
+MAX_GROUPS: Final = 65535  # along each axis of a dispatch
 STRIPS: Final = (Topology.LINE_STRIP, Topology.TRIANGLE_STRIP)  # where an index with all bits set starts anew
 
 # Which parts have changed since the last draw. Plain integers, since `enum.Flag` is too slow for a draw's path.
@@ -73,7 +76,18 @@ class StageBindings:
     constant_buffers: list[Buffer | None] = field(default_factory=lambda: [None] * CONSTANT_SLOTS)
     resources: list[ShaderResourceView | None] = field(default_factory=lambda: [None] * RESOURCE_SLOTS)
     samplers: list[SamplerState | None] = field(default_factory=lambda: [None] * SAMPLER_SLOTS)
-    unordered: list[UnorderedAccessView | None] = field(default_factory=lambda: [None] * UNORDERED_SLOTS)
+    unordered: list[UnorderedAccessView | None] = field(default_factory=lambda: [None] * (2 * UNORDERED_SLOTS))
+    """The compiler gives counters slots too, which may lie beyond those that a program can set."""
+
+    def view(self, slot: int, writable: bool) -> ResourceView | None:
+        """What the shader finds in a t or u slot. A counter comes with its buffer, if that has one."""
+        if not writable:
+            return self.resources[slot]
+        if self.shader and slot in self.shader.counters:
+            owner = self.unordered[self.shader.counters[slot]]
+            if owner and not is_freed(owner) and isinstance(owner.resource, Buffer) and owner.resource.counter:
+                return owner.resource.counter
+        return self.unordered[slot]
 
 
 @dataclass(slots=True, eq=False)
@@ -105,6 +119,15 @@ class Pipeline:
     def targets(self) -> list[RenderTargetView | DepthStencilView]:
         """All that a draw writes to."""
         return [view for view in (*self.render_targets, self.depth_stencil_view) if view is not None]
+
+    @property
+    def target_size(self) -> tuple[int, int]:
+        """What all the targets share. A draw with only unordered access has none, and then the viewport decides."""
+        if sizes := [view.size for view in self.targets]:
+            return min(size[0] for size in sizes), min(size[1] for size in sizes)
+        assert self.viewport is not None
+        left, top, width, height = map(round, self.viewport[:4])
+        return max(left + width, 1), max(top + height, 1)
 
     @property
     def input_binding(self) -> InputBinding:

@@ -10,7 +10,7 @@ from engine.d3d.descriptors import (
     UnorderedAccessViewDesc,
 )
 from engine.d3d.enums import CUBES, Dimension
-from engine.d3d.objects import Resource, ResourceView, ShaderResourceView, TargetView, Texture
+from engine.d3d.objects import Resource, ResourceView, ShaderResourceView, TargetView, Texture, Texture1D
 
 V = TypeVar("V", bound=ResourceView)
 ViewDesc = ShaderResourceViewDesc | RenderTargetViewDesc | DepthStencilViewDesc | UnorderedAccessViewDesc
@@ -51,5 +51,7 @@ def _natural_dimension(texture: Texture, slices: int) -> Dimension:
     if slices == texture.array_size:
         return texture.dimension
     if slices == 1:
-        return Dimension.TEXTURE2D
+        return Dimension.TEXTURE1D if isinstance(texture, Texture1D) else Dimension.TEXTURE2D
+    if isinstance(texture, Texture1D):
+        return Dimension.TEXTURE1D_ARRAY
     return Dimension.TEXTURECUBE if texture.dimension in CUBES and slices == 6 else Dimension.TEXTURE2D_ARRAY

@@ -22,6 +22,14 @@ def rig(shared_rig):
 
 
 @pytest.fixture
+def compute(rig):
+    """The rig, for a test that needs `features.compute`."""
+    if not rig.device.features.compute:
+        pytest.skip(f"{rig.device.renderer} has no compute shaders")
+    return rig
+
+
+@pytest.fixture
 def gl_rig():
     with Device("gl") as device:
         yield Rig(device)

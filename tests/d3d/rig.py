@@ -8,6 +8,7 @@ import pytest
 
 from engine import shader
 from engine.d3d import Bind, Effect, Format, InputElement, Texture2DDesc
+from engine.shader.effect import CompiledEffect, Pass, Technique
 
 FLOAT4 = Format.R32G32B32A32_FLOAT
 ELEMENTS = [InputElement("POSITION", FLOAT4), InputElement("COLOR", FLOAT4)]
@@ -58,6 +59,25 @@ class Rig:
         """The rest of the test is known to fail there, through the driver's own behaviour."""
         if self.device.renderer.startswith(renderer):
             pytest.xfail(f"{renderer} {reason}")
+
+    def dispatch(self, source, groups=1, /, **parameters):
+        """Run `main` of `source` as a compute shader, through an effect."""
+        effect = self.use({"cs": shader.compile_source(source, stage="cs")}, parameters)
+        self.context.dispatch(groups)
+        return effect
+
+    def shade(self, source, /, **parameters):
+        """Fill the target with `main` of `source` as the pixel shader."""
+        self.load(self.corners())
+        vertex_shader = compiled_rig().techniques[0].passes[0].shaders["vs"]
+        self.use({"vs": vertex_shader, "ps": shader.compile_source(source)}, parameters)
+        self.context.draw(6)
+
+    def use(self, shaders, parameters):
+        effect = Effect(self.device, CompiledEffect((Technique("Test", (Pass("", shaders),)),), {}), "test")
+        effect.update(parameters)
+        effect.apply()
+        return effect
 
     def vertices(self, points, color=WHITE, z=0.5):
         points = np.asarray(points, float)

@@ -77,6 +77,18 @@ def test_render_to_texture(run, features):
     assert hue(seen_at(picture, -0.9, 0.9, -1)).min() > 0.8
 
 
+@pytest.mark.slow
+def test_gpu_particles(run, features):
+    if not features.compute:
+        pytest.skip("needs compute")
+    picture, variables = run("gpu_particles")
+    assert variables["count"] == pytest.approx(128 * 60 * 1.5, rel=0.02)  # births a second, times the mean lifetime
+    assert picture[235, 128].min() > 200  # the young are white
+    red, _, blue = picture[40:70, 100:156].mean((0, 1))
+    assert red > 3 * blue > 0
+    assert not picture[:15].any()  # none flies that high
+
+
 def test_compute_particles(run, features):
     if not features.compute:
         pytest.skip("needs compute")

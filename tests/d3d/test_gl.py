@@ -1,11 +1,14 @@
 """What is particular to OpenGL: its oldest version, a real window, and the words of its compilers."""
 
 import pickle
+import re
 from dataclasses import replace
+from unittest.mock import Mock
 
 import pytest
 
 from engine import shader
+from engine.d3d import Bind, Format, Texture2DDesc
 from engine.d3d.gl.programs import Translator, explain
 from engine.shader.errors import Position
 from engine.shader.glsl.translation import Translation
@@ -66,6 +69,7 @@ def test_every_pixel_test_passes_on_opengl_3_3_without_clip_control(gl_rig):
     script = "from engine.d3d import Device; d = Device(); print(d.translator, d.features.compute)"
     assert python("-c", script, **OLDEST).strip() == "Translator(version=330, clip_control=False) False"
     files = ["rasterizer", "output_merger", "input_assembler", "textures", "effect", "state_tracking", "constant_ring"]
+    files += ["typed_buffers", "textures_1d"]
     paths = [*(f"tests/d3d/test_{name}.py" for name in files), "tests/render/test_basic_effect.py"]
     python("-m", "pytest", "-q", "-p", "no:cacheprovider", "--slow", "-k", "not soft", *paths, **OLDEST)
 
@@ -120,3 +124,19 @@ def test_the_translator_writes_glsl_with_no_device(gl_rig):
     translate = pickle.loads(pickle.dumps(gl_rig.device.translator))
     translated = translate(compiled_rig().techniques[0].passes[0].shaders)
     assert {stage: each.source.split()[0] for stage, each in translated.items()} == {"vs": "#version", "ps": "#version"}
+
+
+def test_an_image_is_declared_with_the_format_that_is_bound(gl_rig, monkeypatch):
+    """Mesa's software drivers ignore the declared format, but OpenGL leaves a read with a wrong one undefined."""
+    if not gl_rig.device.features.compute:
+        pytest.skip("needs compute")
+    ctx = gl_rig.device.backend._gl.ctx
+    monkeypatch.setattr(ctx, "compute_shader", links := Mock(wraps=ctx.compute_shader))
+    source = "RWTexture2D<float4> image; [numthreads(1, 1, 1)] void main() { image[uint2(0, 0)] += 1; }"
+    effect = gl_rig.use({"cs": shader.compile_source(source, stage="cs")}, {})
+    for format in (Format.R8G8_SNORM, Format.R11G11B10_FLOAT, Format.R8G8_SNORM, Format.R32G32B32A32_FLOAT):
+        effect["image"] = gl_rig.device.create_texture2d(Texture2DDesc(1, 1, format, Bind.UNORDERED_ACCESS))
+        effect.apply()
+        gl_rig.context.dispatch(1)
+    declared = [re.search(r"binding = 0, (\w+)", call.args[0])[1] for call in links.call_args_list]
+    assert declared == ["rg8_snorm", "r11f_g11f_b10f", "rgba32f"]

@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 
+from engine import shader
 from engine.d3d import Bind, BufferDesc, Device, Format, InputElement, Map, Topology, Usage
 from tests.d3d.rig import ELEMENTS, FLOAT4, Rig
 
@@ -34,6 +35,16 @@ def test_an_indexed_draw_adds_offset_start_and_base(row, format, base):
     row.context.ia_set_index_buffer(indices, format, format.size)
     row.context.draw_indexed(2, 1, base)
     assert lit(row) == [1 + base, 5 + base]
+
+
+def test_a_negative_base_vertex_moves_the_vertices_and_not_their_ids(row):
+    source = """float4 main(float4 p : POSITION, uint id : SV_VertexID, out float4 color : COLOR) : SV_Position
+    { color = float4(id, 0, 0, 1); return p; }"""
+    row.context.vs_set_shader(row.device.create_vertex_shader(shader.compile_source(source, stage="vs")))
+    row.context.ia_set_index_buffer(row.device.create_index_buffer(np.uint32([3, 9])))
+    row.context.draw_indexed(2, 0, -2)
+    row.context.draw_indexed(1)
+    assert row.read()[0, :, 0].tolist() == [0, 3, 0, 3, 0, 0, 0, 9]
 
 
 def test_ids_count_as_in_direct3d(row):

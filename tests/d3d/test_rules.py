@@ -26,6 +26,7 @@ from engine.d3d import (
     SamplerDesc,
     ShaderResourceViewDesc,
     SwapChain,
+    Texture1DDesc,
     Texture2DDesc,
     Usage,
     ValidationError,
@@ -39,6 +40,9 @@ COMPUTE = """
 StructuredBuffer<float2> source; RWStructuredBuffer<float2> dest;
 [numthreads(1, 1, 1)] void main() { dest[0] = source[0]; }
 """
+WRITING = "RWBuffer<uint> t;", "t[0] = 1"
+COPYING = "RWBuffer<uint> t; Buffer<uint> s;", "t[0] = s[1]"
+COUNTING = "RWStructuredBuffer<float2> t;", "t[t.IncrementCounter()].x"
 
 
 def texture(rig, width=4, height=4, data=None, **fields):
@@ -106,8 +110,34 @@ def dispatch(rig, source, dest, groups=1):
     rig.context.dispatch(groups)
 
 
-def structured(rig, stride=8):
-    return buffer(rig, 64, Bind.SHADER_RESOURCE | Bind.UNORDERED_ACCESS, structure_byte_stride=stride)
+def structured(rig, stride=8, **fields):
+    return buffer(rig, 64, Bind.SHADER_RESOURCE | Bind.UNORDERED_ACCESS, structure_byte_stride=stride, **fields)
+
+
+def typed(rig):
+    return buffer(rig, 64, Bind.SHADER_RESOURCE | Bind.UNORDERED_ACCESS, format=Format.R32_UINT)
+
+
+def arguments(rig, *numbers):
+    return buffer(rig, 0, Bind.INDIRECT_ARGS, np.uint32(numbers))
+
+
+def writing_vertex_shader():
+    return shader.compile_source("RWBuffer<uint> t; float4 main() : SV_Position { return t[0] = 1; }", stage="vs")
+
+
+def draw_with(rig, declarations, color, reads=None, writes=None, targets=None):
+    rig.load(rig.corners())
+    rig.context.ps_set_shader(pixel_shader(rig, declarations, color))
+    rig.context.ps_set_shader_resources(0, [reads])
+    rig.context.ps_set_unordered_access_views(0, [writes])
+    rig.context.om_set_render_targets([rig.color] if targets is None else targets)
+    rig.context.draw(6)
+
+
+def write_to_the_target(rig):
+    both = texture(rig, bind_flags=Bind.RENDER_TARGET | Bind.UNORDERED_ACCESS)
+    draw_with(rig, "RWTexture2D<float4> t;", "t[uint2(0, 0)] = 1", writes=both, targets=[both])
 
 
 def layout_with(rig, *elements):
@@ -142,8 +172,40 @@ CASES = [
         "both a and b in t1",
         lambda r: pixel_shader(r, "Texture2D a[2] : register(t0), b : register(t1);", "a[1].Load(0) + b.Load(0)"),
     ),
-    ("unsupported", "Texture1D", lambda r: pixel_shader(r, "Texture1D t;", "t.Load(0)")),
-    ("unsupported", "only a compute", lambda r: pixel_shader(r, "RWTexture2D<float> t;", "t[uint2(0, 0)] = 1")),
+    ("unsupported", "Texture2DMS", lambda r: pixel_shader(r, "Texture2DMSArray<float4> t;", "t.Load(0, 0)")),
+    ("unsupported", "only a pixel or compute", lambda r: r.device.create_vertex_shader(writing_vertex_shader())),
+    ("unsupported", "unordered access", lambda r: pixel_shader(lacking(r, compute=False), *WRITING)),
+    ("unsupported", "indirect draws", lambda r: arguments(lacking(r, compute=False), 0)),
+    ("buffer-format", "not SNORM", lambda r: buffer(r, format=Format.R8_SNORM)),
+    ("buffer-format", "RGBA order", lambda r: buffer(r, format=Format.B8G8R8A8_UNORM)),
+    ("buffer-format", "1, 2 or 4", lambda r: buffer(r, 12, Bind.UNORDERED_ACCESS, format=Format.R32G32B32_FLOAT)),
+    ("buffer-format", "whole elements", lambda r: buffer(r, 24, format=FLOAT4)),
+    ("buffer-format", "up to 3 ", lambda r: buffer(lacking(r, max_typed_buffer_elements=3), format=FLOAT4)),
+    ("data-type", "64-bit", lambda r: buffer(r, data=np.zeros(4), format=FLOAT4)),
+    ("data-type", "64-bit", lambda r: buffer(r, 32, Bind.INDIRECT_ARGS, np.array([3, 1, 0, 0], np.int64))),
+    ("texture-format", "is 1D", lambda r: r.device.create_texture1d(Texture1DDesc(4, Format.BC1_UNORM))),
+    ("resource-dimension", "is a Texture1D", lambda r: draw_with(r, "Texture1D t;", "t[0]", reads=texture(r, 4, 1))),
+    ("resource-type", "has no format", lambda r: draw_with(r, "Buffer<float> t;", "t[0]", reads=structured(r))),
+    ("resource-type", "Buffer<uint4>", lambda r: draw_with(r, "Buffer<float> t;", "t[0]", reads=typed(r))),
+    ("resource-unbound", "(t0)", lambda r: draw_with(r, "Buffer<float> t;", "t[0]")),
+    ("resource-unbound", "(u0)", lambda r: draw_with(r, *WRITING)),
+    ("counter-buffer", "structure_byte_stride", lambda r: buffer(r, 64, Bind.UNORDERED_ACCESS, counter=True)),
+    ("counter-missing", "counter=True", lambda r: r.context.set_structure_count(structured(r), 0)),
+    ("counter-missing", "'it' has no", lambda r: draw_with(r, *COUNTING, writes=structured(r))),
+    ("counter-range", "cannot be -1", lambda r: r.context.set_structure_count(structured(r, counter=True), -1)),
+    ("region-range", "62 to 66", lambda r: r.context.copy_structure_count(buffer(r), 62, structured(r, counter=True))),
+    ("clear-format", "_uint", lambda r: r.context.clear_unordered_access_view_float(typed(r), (0, 0, 0, 0))),
+    ("clear-values", "four integers", lambda r: r.context.clear_unordered_access_view_uint(typed(r), (0.5, 0, 0, 0))),
+    ("clear-values", "four integers", lambda r: r.context.clear_unordered_access_view_uint(typed(r), 0)),
+    ("bind-flags", "UNORDERED_ACCESS", lambda r: r.context.clear_unordered_access_view_uint(r.color, (0, 0, 0, 0))),
+    ("read-write-hazard", "also a target", lambda r: write_to_the_target(r)),
+    ("read-write-hazard", "being written", lambda r: draw_with(r, *COPYING, reads=(it := typed(r)), writes=it)),
+    ("viewport-missing", "rs_set_viewports", lambda r: draw_with(r, *WRITING, writes=typed(r), targets=[])),
+    ("slot-range", "0 to 7", lambda r: r.context.ps_set_unordered_access_views(8, [None])),
+    ("bind-flags", "INDIRECT_ARGS", lambda r: r.context.dispatch_indirect(buffer(r))),
+    ("indirect-range", "16 bytes at 4", lambda r: r.context.draw_instanced_indirect(arguments(r, 3, 1, 0, 0), 4)),
+    ("indirect-range", "multiple of 4", lambda r: r.context.dispatch_indirect(arguments(r, 1, 1, 1, 1), 2)),
+    ("shader-missing", "compute", lambda r: r.context.dispatch_indirect(arguments(r, 1, 1, 1))),
     (
         "slot-range",
         "u0 to u7",

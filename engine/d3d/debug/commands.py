@@ -2,17 +2,22 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+from numbers import Integral
+
+import numpy as np
+
 from engine.d3d.debug.creation import check_bind_flag, check_mip_format, check_texel_data
 from engine.d3d.debug.ownership import check_alive, check_owned
-from engine.d3d.debug.shaders import match_layout
+from engine.d3d.debug.shaders import match_layout, missing_counter
 from engine.d3d.descriptors import Box, Viewport
 from engine.d3d.enums import Bind, Map, QueryKind, Usage
 from engine.d3d.errors import ValidationError
+from engine.d3d.features import Features
 from engine.d3d.formats import Format
-from engine.d3d.objects import Buffer, ParentDevice, Query, Resource, Texture
-from engine.d3d.pipeline import IndexStream, Pipeline, VertexStream
+from engine.d3d.objects import Buffer, ParentDevice, Query, Resource, Texture, UnorderedAccessView
+from engine.d3d.pipeline import MAX_GROUPS, IndexStream, Pipeline, VertexStream
 
-_MAX_GROUPS = 65535
 _MAX_STRIDE = 2048
 
 
@@ -67,13 +72,13 @@ def check_bound_objects(pipeline: Pipeline) -> None:
             check_alive((stream := pipeline.vertex_streams[slot]) and stream.buffer, "a bound vertex buffer")
 
 
-def check_drawable(pipeline: Pipeline) -> None:
+def check_drawable(pipeline: Pipeline, features: Features) -> None:
     """The least that a driver needs in order to draw at all."""
     shader, layout = pipeline.vs.shader, pipeline.input_layout
     if shader is None:
         raise ValidationError("shader-missing", "no vertex shader is set; call vs_set_shader, or apply an effect")
     if not (pipeline.depth_stencil_view or any(pipeline.render_targets)):
-        raise ValidationError("target-missing", "there is nothing to draw on; call om_set_render_targets")
+        _check_without_targets(pipeline, features)
     if layout not in shader.input_bindings:
         match_layout(shader, layout)
     for slot in shader.input_bindings[layout].slots:
@@ -83,6 +88,17 @@ def check_drawable(pipeline: Pipeline) -> None:
             )
 
 
+def _check_without_targets(pipeline: Pipeline, features: Features) -> None:
+    if not (pipeline.ps.shader and pipeline.ps.shader.writes):
+        raise ValidationError("target-missing", "there is nothing to draw on; call om_set_render_targets")
+    if pipeline.viewport is None or max(pipeline.target_size) > features.max_texture_size:
+        raise ValidationError(
+            "viewport-missing",
+            f"a draw with no target takes its area from the viewport, which is {pipeline.viewport}; "
+            f"call rs_set_viewports with one that ends within {features.max_texture_size} pixels",
+        )
+
+
 def check_indexed(pipeline: Pipeline) -> IndexStream:
     if pipeline.index_stream is None:
         raise ValidationError("index-buffer-missing", "an indexed draw has no index buffer; call ia_set_index_buffer")
@@ -90,12 +106,44 @@ def check_indexed(pipeline: Pipeline) -> IndexStream:
     return pipeline.index_stream
 
 
-def check_dispatch(pipeline: Pipeline, groups: tuple[int, int, int]) -> None:
+def check_dispatch(pipeline: Pipeline, groups: Sequence[int]) -> None:
     if pipeline.cs.shader is None:
         raise ValidationError("shader-missing", "no compute shader is set; call cs_set_shader, or apply an effect")
     check_alive(pipeline.cs.shader, "the compute shader")
-    if min(groups) < 0 or max(groups) > _MAX_GROUPS:
-        raise ValidationError("dispatch-size", f"{groups} groups were dispatched; use 0 to {_MAX_GROUPS} on each axis")
+    if min(groups) < 0 or max(groups) > MAX_GROUPS:
+        raise ValidationError("dispatch-size", f"{groups} groups were dispatched; use 0 to {MAX_GROUPS} on each axis")
+
+
+def check_indirect(device: ParentDevice, arguments: Buffer, offset: int, size: int) -> None:
+    check_buffer_use(device, arguments, Bind.INDIRECT_ARGS)
+    if offset % 4 or not 0 <= offset <= arguments.size - size:
+        raise ValidationError(
+            "indirect-range",
+            f"the call reads {size} bytes at {offset} of {arguments!r}, which has {arguments.size}; "
+            "use an offset within it that is a multiple of 4",
+        )
+
+
+def check_counter(device: ParentDevice, view: UnorderedAccessView | Buffer, count: int = 0) -> Buffer:
+    """Return the buffer that holds the counter."""
+    owner = device.view_of(UnorderedAccessView, view).resource
+    if not isinstance(owner, Buffer) or owner.counter is None:
+        raise missing_counter(owner)
+    if not (isinstance(count, Integral) and 0 <= count < 1 << 32):
+        raise ValidationError("counter-range", f"the counter of {owner!r} cannot be {count!r}; use 0 to 2**32 - 1")
+    assert isinstance(owner.counter.resource, Buffer)
+    return owner.counter.resource
+
+
+def check_unordered_clear(view: UnorderedAccessView, values: Sequence[float], as_floats: bool) -> Format:
+    """Return the format of one element."""
+    format = view.resource.desc.format
+    if np.shape(values) != (4,) or np.asarray(values).dtype.kind not in ("biuf" if as_floats else "biu"):
+        kind = "numbers" if as_floats else "integers"
+        raise ValidationError("clear-values", f"{view!r} cannot be cleared to {values!r}; give four {kind}")
+    if as_floats and (format is None or format.is_integer):
+        raise ValidationError("clear-format", f"{view!r} has no format of floats; use clear_unordered_access_view_uint")
+    return format or Format.R32_UINT
 
 
 def check_map(resource: Resource, mode: Map) -> None:

@@ -1,6 +1,7 @@
 """The rules for descriptors and initial data. They hold with `debug` off too, since they guard memory."""
 
 import math
+import re
 from collections.abc import Sequence
 from itertools import pairwise
 from typing import Any
@@ -25,6 +26,7 @@ from engine.d3d.objects import (
     ShaderResourceView,
     StateObject,
     Texture,
+    Texture1D,
     Texture3D,
     UnorderedAccessView,
     VertexShader,
@@ -45,7 +47,8 @@ from engine.shader import reflection
 MAX_CONSTANT_BYTES = 65536
 MAX_RESOURCE_BYTES = (1 << 31) - 1
 
-_BUFFER_ONLY = Bind.VERTEX_BUFFER | Bind.INDEX_BUFFER | Bind.CONSTANT_BUFFER
+_BUFFER_ONLY = Bind.VERTEX_BUFFER | Bind.INDEX_BUFFER | Bind.CONSTANT_BUFFER | Bind.INDIRECT_ARGS
+_NEVER_64_BIT = Bind.VERTEX_BUFFER | Bind.INDEX_BUFFER | Bind.INDIRECT_ARGS
 _TEXTURE_ONLY = Bind.RENDER_TARGET | Bind.DEPTH_STENCIL
 _WRITTEN_BY_GPU = _TEXTURE_ONLY | Bind.UNORDERED_ACCESS
 _VIEW_FLAGS: dict[type[ResourceView], Bind] = {
@@ -74,14 +77,38 @@ def check_buffer(buffer: Buffer, data: NDArray[np.uint8] | None) -> None:
             f"{buffer!r}: structure_byte_stride is {stride}; use a multiple of 4 that divides its {size} bytes",
         )
     _check_usage(buffer, _TEXTURE_ONLY, has_data=data is not None)
-    if desc.bind_flags & (Bind.SHADER_RESOURCE | Bind.UNORDERED_ACCESS):
+    if desc.counter and not (stride and Bind.UNORDERED_ACCESS in desc.bind_flags):
+        raise ValidationError(
+            "counter-buffer", f"{buffer!r} has a counter; give it a structure_byte_stride and Bind.UNORDERED_ACCESS"
+        )
+    if desc.format:
+        _check_typed_buffer(buffer, desc.format)
+    if Bind.UNORDERED_ACCESS in desc.bind_flags or (Bind.SHADER_RESOURCE in desc.bind_flags and not desc.format):
         _check_compute(buffer, "a buffer that shaders index")
+    if Bind.INDIRECT_ARGS in desc.bind_flags:
+        _check_compute(buffer, "indirect draws")
+
+
+def _check_typed_buffer(buffer: Buffer, format: Format) -> None:
+    is_plain = re.fullmatch(r"R(8|16|32)([GBA]\1)*_(UNORM|UINT|SINT|FLOAT)", format.name)
+    if not is_plain or (format.count == 3 and Bind.UNORDERED_ACCESS in buffer.desc.bind_flags):
+        raise ValidationError(
+            "buffer-format",
+            f"{buffer!r} cannot be {format!r}; use 1, 2 or 4 channels of one size in RGBA order, and not SNORM or SRGB",
+        )
+    most = buffer.device.features.max_typed_buffer_elements
+    if buffer.desc.structure_byte_stride or buffer.size % format.size or buffer.size > most * format.size:
+        raise ValidationError(
+            "buffer-format",
+            f"{buffer!r} has {buffer.size} bytes of {format!r}; give it up to {most} whole elements of "
+            f"{format.size} bytes, and no structure_byte_stride",
+        )
 
 
 def check_buffer_data(buffer: Buffer, data: object) -> None:
-    """NumPy's default types are twice as wide as any vertex or index format."""
+    """NumPy's default types are twice as wide as any format, index or indirect argument."""
     is_wide = isinstance(data, np.ndarray) and data.dtype in (np.float64, np.int64)
-    if is_wide and buffer.desc.bind_flags & (Bind.VERTEX_BUFFER | Bind.INDEX_BUFFER):
+    if is_wide and (buffer.desc.bind_flags & _NEVER_64_BIT or buffer.desc.format):
         raise ValidationError(
             "data-type", f"{buffer!r} was given 64-bit numbers; convert them, as with .astype(np.float32) or np.uint32"
         )
@@ -152,6 +179,8 @@ def _check_texture_format(texture: Texture) -> None:
         )
     if isinstance(texture, Texture3D) and (format.is_depth or format.is_compressed):
         raise ValidationError("texture-format", f"{texture!r} is 3D; use a plain colour format, not {format!r}")
+    if isinstance(texture, Texture1D) and format.is_compressed:
+        raise ValidationError("texture-format", f"{texture!r} is 1D, and blocks are 4 x 4; use a plain format")
 
 
 def _check_usage(resource: Resource, forbidden: Bind, has_data: bool) -> None:
@@ -241,6 +270,8 @@ def _dimensions(texture: Texture, slices: int) -> set[Dimension]:
     """The ways in which so many slices of `texture` can be sampled."""
     if texture.dimension in (Dimension.TEXTURE3D, Dimension.TEXTURE2DMS):
         return {texture.dimension}
+    if isinstance(texture, Texture1D):
+        return {Dimension.TEXTURE1D_ARRAY, *[Dimension.TEXTURE1D] * (slices == 1)}
     cube = texture.dimension in CUBES
     possible = {
         Dimension.TEXTURE2D_ARRAY: True,
@@ -283,18 +314,20 @@ def check_shader(shader: Shader) -> None:
         if texture.used and dimension_of(texture) is None:
             raise ValidationError(
                 "unsupported",
-                f"{shader!r}: the device has no resource of the kind of {texture.name}; use a Texture2D one texel "
-                "high for a Texture1D, a StructuredBuffer for a Buffer, and a Texture2DMS for an array of them",
+                f"{shader!r}: the device has no resource of the kind of {texture.name}; "
+                "use a plain Texture2DMS for a multisampled array, and do not write to one",
             )
 
 
 def _check_registers(shader: Shader) -> None:
     declared = shader.reflection
     writable = [each for each in shader.views if each.writable]
-    if writable and declared.stage != "cs":
+    if writable and declared.stage == "vs":
         raise ValidationError(
-            "unsupported", f"{shader!r} writes to {writable[0].name}; only a compute shader can, so move that to one"
+            "unsupported", f"{shader!r} writes to {writable[0].name}; only a pixel or compute shader can, so move that"
         )
+    if writable:
+        _check_compute(shader, "unordered access")
     for block in declared.constant_buffers:
         if block.used and block.count > 1:
             raise ValidationError(
@@ -304,7 +337,8 @@ def _check_registers(shader: Shader) -> None:
         ("b", CONSTANT_SLOTS, declared.constant_buffers),
         ("t", RESOURCE_SLOTS, shader.views),
         ("s", SAMPLER_SLOTS, declared.samplers),
-        ("u", UNORDERED_SLOTS, writable),
+        ("u", UNORDERED_SLOTS, [each for each in writable if each.slot not in shader.counters]),
+        ("u", 2 * UNORDERED_SLOTS, writable),
     ]
     for letter, total, resources in kinds:
         for each in resources:

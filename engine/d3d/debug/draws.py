@@ -3,6 +3,7 @@
 import numpy as np
 
 from engine.base.errors import log
+from engine.base.lifetime import is_freed
 from engine.d3d import pipeline as parts
 from engine.d3d.debug import shaders
 from engine.d3d.debug.ownership import check_alive
@@ -69,13 +70,13 @@ class DrawChecker:
             if changed & (parts.SHADERS | parts.CONSTANTS):
                 _check_constants(stage)
             if changed & (parts.SHADERS | parts.RESOURCES | parts.TARGETS):
-                self._check_resources(stage, list(pipeline.targets))
+                self._check_resources(stage, [*pipeline.targets, *_unordered_views(pipeline.ps)])
+        if pixel and pixel.writes:
+            _check_pixel_writes(pipeline)
 
     def check_compute(self, stage: StageBindings) -> None:
-        assert stage.shader is not None
         _check_constants(stage)
-        writable = [each for each in stage.shader.views if each.writable]
-        self._check_resources(stage, [view for each in writable if (view := stage.unordered[each.slot])])
+        self._check_resources(stage, _unordered_views(stage))
 
     def check_draw(self, count: int, first: int, instances: int, first_instance: int) -> None:
         _check_counts(count, first, instances, first_instance)
@@ -117,10 +118,13 @@ class DrawChecker:
         if shader is None:
             return
         for declared in shader.views:
-            slots = stage.unordered if declared.writable else stage.resources
-            for view in slots[declared.slot : declared.slot + declared.count]:
-                if view is None:
+            for slot in range(declared.slot, declared.slot + declared.count):
+                view = stage.view(slot, declared.writable)
+                if declared.writable and slot in shader.counters:
+                    _check_counter(stage.unordered[shader.counters[slot]], view)
+                elif view is None:
                     self._report_unbound(shader, declared)
+                if view is None:
                     continue
                 check_alive(view, f"{declared.name} of {shader!r}")
                 shaders.check_view(shader, declared, view)
@@ -144,6 +148,30 @@ class DrawChecker:
             )
 
 
+def _unordered_views(stage: StageBindings) -> list[ResourceView]:
+    """The live views that the stage's shader writes to."""
+    declared = [each for each in stage.shader.views if each.writable] if stage.shader and stage.shader.writes else []
+    views = [stage.view(each.slot + index, True) for each in declared for index in range(each.count)]
+    return [view for view in views if view and not is_freed(view)]
+
+
+def _check_counter(owner: ResourceView | None, counter: ResourceView | None) -> None:
+    """A missing or released buffer is reported under its own name."""
+    if counter is None and owner and not is_freed(owner):
+        raise shaders.missing_counter(owner.resource)
+
+
+def _check_pixel_writes(pipeline: Pipeline) -> None:
+    streams = [pipeline.stream(slot)[0] for slot in pipeline.input_binding.slots]
+    for view in _unordered_views(pipeline.ps):
+        if view.resource in streams or any(map(view.overlaps, pipeline.targets)):
+            raise ValidationError(
+                "read-write-hazard",
+                f"{pipeline.ps.shader!r} writes to {view.resource!r}, which is also a target or a vertex buffer of "
+                "the draw; write to another resource",
+            )
+
+
 def _check_counts(*numbers: int) -> None:
     if min(numbers) < 0:
         raise ValidationError("draw-negative", f"a draw was given {min(numbers)}; use counts and starts of 0 or more")
@@ -161,8 +189,8 @@ def _check_constants(stage: StageBindings) -> None:
 
 def _check_targets(pipeline: Pipeline) -> None:
     targets = pipeline.targets
-    first = targets[0]
     for index, view in enumerate(targets):
+        first = targets[0]
         if view.size != first.size or view.resource.sample_count != first.resource.sample_count:
             raise ValidationError(
                 "target-size",

@@ -7,9 +7,9 @@ from engine.d3d.objects import (
     Buffer,
     InputBinding,
     InputLayout,
+    Resource,
     ResourceView,
     Shader,
-    Texture,
     dimension_of,
     semantic_of,
 )
@@ -80,12 +80,16 @@ def check_constant_buffer(shader: Shader, declared: reflection.ConstantBuffer, b
 
 def check_may_be_unbound(shader: Shader, declared: reflection.Texture | reflection.Buffer) -> None:
     """Only a texture that is read may be. As in Direct3D, it then reads as zeros."""
-    if declared.writable or isinstance(declared, reflection.Buffer):
+    if declared.writable or isinstance(declared, reflection.Buffer) or declared.dimension == "buffer":
         raise ValidationError(
             "resource-unbound",
             f"nothing is bound to {declared.name} ({'u' if declared.writable else 't'}{declared.slot}) of {shader!r}; "
             "bind a view to it",
         )
+
+
+def missing_counter(resource: Resource) -> ValidationError:
+    return ValidationError("counter-missing", f"{resource!r} has no counter; create it with BufferDesc(counter=True)")
 
 
 def check_view(shader: Shader, declared: reflection.Texture | reflection.Buffer, view: ResourceView) -> None:
@@ -97,14 +101,19 @@ def check_view(shader: Shader, declared: reflection.Texture | reflection.Buffer,
             "resource-dimension",
             f"{what} is a {wanted.value}, but {view!r} is a {view.dimension.value}; bind a view of that dimension",
         )
-    if isinstance(resource, Texture) and isinstance(declared, reflection.Texture):
-        if resource.format.scalar != declared.scalar:
+    if isinstance(declared, reflection.Texture):
+        format = resource.desc.format
+        if format is None:
+            raise ValidationError(
+                "resource-type", f"{what} is a typed buffer, but {resource!r} has no format; give its BufferDesc one"
+            )
+        if format.scalar != declared.scalar:
             raise ValidationError(
                 "resource-type",
-                f"{what} holds {declared.scalar}, but {resource!r} is {resource.format!r}; "
-                f"declare it as {wanted.value}<{resource.format.scalar}4>, or change the format",
+                f"{what} holds {declared.scalar}, but {resource!r} is {format!r}; "
+                f"declare it as {wanted.value}<{format.scalar}4>, or change the format",
             )
-    elif isinstance(resource, Buffer) and isinstance(declared, reflection.Buffer):
+    elif isinstance(resource, Buffer):
         stride = resource.desc.structure_byte_stride
         if stride and declared.stride and stride != declared.stride and "ByteAddress" not in declared.declared:
             raise ValidationError(

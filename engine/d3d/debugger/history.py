@@ -11,11 +11,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from engine.base.errors import EngineError
+from engine.d3d.bit_fields import BitField, bit_fields
 from engine.d3d.debugger.tracing import trace_draw
 from engine.d3d.device import Device
 from engine.d3d.formats import Format
 from engine.d3d.pipeline import Pipeline
-from engine.d3d.soft import texels
 from engine.d3d.soft.fragments.pixels import runs_per_sample
 from engine.d3d.soft.fragments.watching import Fragment, watching
 from engine.shader.trace import Trace
@@ -202,11 +202,11 @@ def _verdict(passed: bool) -> str:
 def _channels(format: Format, texel: NDArray[Any] | None) -> Color:
     assert texel is not None
     bits = int.from_bytes(texel.tobytes(), "little")
-    fields = [each for _, each in sorted(texels.fields(format).items())]
+    fields = [each for _, each in sorted(bit_fields(format).items())]
     return tuple(_channel(each, bits >> 32 * each.word + each.shift & each.ones) for each in fields)
 
 
-def _channel(field: texels.BitField, number: int) -> float:
+def _channel(field: BitField, number: int) -> float:
     if field.kind == "FLOAT":
         if field.bits == 32:
             return float(np.uint32(number).view(np.float32))

@@ -68,7 +68,7 @@ class _Tracer:
         device, effect = self._device, _effect_of(self._device, original.shader)
         with guarded():
             self._probe = Probe(self._listing or Listing(_unoptimised(pipeline, effect), original.shader.label))
-        # It goes round the check at creation, which lets only compute shaders write to buffers.
+        # This skips the check at creation, since the probe's buffer may be in a slot beyond the last.
         probed = device.adopt(PixelShader(device, self._probe.bytecode, original.shader.label), counted=False)
         self._undo.callback(probed.release)
         self._trace_buffer = device.create_buffer(
@@ -80,7 +80,8 @@ class _Tracer:
         pipeline.ps = _stage_for(probed, original, effect)
         self._undo.callback(setattr, pipeline, "ps", original)
         slot = next(each.slot for each in probed.reflection.buffers if each.name == BUFFER)
-        pipeline.ps.unordered = [*[None] * slot, device.view_of(UnorderedAccessView, self._trace_buffer)]
+        pipeline.ps.unordered = [*original.unordered, *[None] * slot]
+        pipeline.ps.unordered[slot] = device.view_of(UnorderedAccessView, self._trace_buffer)
         self.is_tracing = True
         return True
 

@@ -66,7 +66,11 @@ class GlView:
         self._source, self._mip, self._layer = source, view.mips.start, view.slices.start
         width, height, depth = texture.box(self._mip).size
         shape = source.shape._replace(
-            dimension=view.dimension, width=width, height=height, layers=depth * len(view.slices), mips=len(view.mips)
+            dimension=view.dimension.stored_as,
+            width=width,
+            height=height,
+            layers=depth * len(view.slices),
+            mips=len(view.mips),
         )
         self.copy: GlTexture | None = None
         self._copied_version = -1
@@ -94,6 +98,18 @@ class GlView:
             self.texture.release()
 
 
+class GlBufferView:
+    """A view of a typed buffer, which is a buffer texture."""
+
+    copy = None
+
+    def __init__(self, gl: GlContext, buffer: Any, format: Format) -> None:
+        self.texture = RawTexture(gl, c.TARGETS[Dimension.BUFFER])
+        self.release = self.texture.release
+        self.texture.use(gl.ctx.default_texture_unit)
+        gl.raw.TexBuffer(c.TARGETS[Dimension.BUFFER], c.FORMATS[format].internal, buffer.glo)
+
+
 class Bindings:
     """Remembers what is bound by object rather than by name, since OpenGL reuses names."""
 
@@ -103,7 +119,8 @@ class Bindings:
         self._buffers = buffers
         self._textures: list[object] = [None] * gl.ctx.default_texture_unit
         self._samplers: list[object] = [None] * gl.ctx.default_texture_unit
-        self._blanks: dict[TextureShape, GlTexture] = {}
+        self._blanks: dict[TextureShape, GlTexture | GlBufferView] = {}
+        self._zeros = gl.ctx.buffer(bytes(4))
         self._default_sampler = GlSampler(gl, SamplerDesc())
         self._load_sampler = GlSampler(gl, SamplerDesc(Filter.MIN_MAG_MIP_POINT))  # integers allow no other filter
 
@@ -144,6 +161,7 @@ class Bindings:
         return copied
 
     def release(self) -> None:
+        self._zeros.release()
         self._default_sampler.release()
         self._load_sampler.release()
         for blank in self._blanks.values():
@@ -152,28 +170,30 @@ class Bindings:
     def _bind_storage(self, program: GlProgram, pipeline: Pipeline) -> None:
         for stage_name, block in program.storage:
             stage: StageBindings = getattr(pipeline, stage_name)
-            view = (stage.unordered if block.writable else stage.resources)[block.slot]
+            view = stage.view(block.slot, block.writable)
             if view and view.dimension is Dimension.BUFFER:
                 view.resource.handle.buffer.bind_to_storage_buffer(block.binding)
             else:
                 self._gl.raw.BindBufferBase(c.SHADER_STORAGE_BUFFER, block.binding, 0)
         for stage_name, image in program.images:
             view = getattr(pipeline, stage_name).unordered[image.slot]
-            if view and view.dimension is not Dimension.BUFFER:
-                texture: GlTexture = view.resource.handle
-                texture.version += 1
-                internal = c.FORMATS[texture.shape.format].internal
-                texture.texture.bind_to_image(image.binding, level=view.mips.start, format=internal)
+            if view and (format := view.resource.desc.format):
+                handle = view.handle or view.resource.handle
+                if isinstance(handle, GlTexture):
+                    handle.version += 1
+                handle.texture.bind_to_image(image.binding, level=view.mips.start, format=c.FORMATS[format].internal)
 
-    def _blank(self, declared: DeclaredTexture, compares: bool) -> GlTexture:
+    def _blank(self, declared: DeclaredTexture, compares: bool) -> GlTexture | GlBufferView:
         """An empty slot reads as zeros in Direct3D, but as opaque black in OpenGL."""
         dimension = dimension_of(declared)
         assert dimension is not None
         format = Format.D16_UNORM if compares else _BLANK_FORMATS[declared.scalar]
         layers = 6 if declared.dimension == "cube" else 1
-        shape = TextureShape(dimension, format, 1, 1, layers, samples=2 if declared.multisampled else 1)
-        if shape not in self._blanks:
-            self._blanks[shape] = GlTexture(self._gl, shape)
+        shape = TextureShape(dimension.stored_as, format, 1, 1, layers, samples=2 if declared.multisampled else 1)
+        if shape not in self._blanks and dimension is Dimension.BUFFER:
+            self._blanks[shape] = GlBufferView(self._gl, self._zeros, format)
+        elif shape not in self._blanks:
+            blank = self._blanks[shape] = GlTexture(self._gl, shape)
             if not declared.multisampled:
-                self._blanks[shape].write_zeros()
+                blank.write_zeros()
         return self._blanks[shape]

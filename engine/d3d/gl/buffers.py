@@ -13,6 +13,7 @@ from engine.d3d.descriptors import BufferDesc
 from engine.d3d.driver import Bytes
 from engine.d3d.enums import Bind, Usage
 from engine.d3d.errors import DriverError
+from engine.d3d.formats import Format
 from engine.d3d.gl import constants as c
 from engine.d3d.gl.context import GlContext
 from engine.d3d.objects import Buffer
@@ -24,6 +25,10 @@ _LARGEST_IN_RING = 1 << 14  # so that all that can be bound at once fills less t
 _LAST_START = _RING_BYTES - _LARGEST_IN_RING
 _UNSYNCHRONIZED = c.MAP_WRITE_BIT | c.MAP_UNSYNCHRONIZED_BIT
 _PERSISTENT = c.MAP_WRITE_BIT | c.MAP_PERSISTENT_BIT | c.MAP_COHERENT_BIT
+_FILL_FORMATS = {
+    format.size: format
+    for format in (Format.R8_UINT, Format.R16_UINT, Format.R32_UINT, Format.R32G32_UINT, Format.R32G32B32A32_UINT)
+}
 
 IN_PLACE_RENDERERS: tuple[str, ...] = ("llvmpipe",)
 """These copy constants at each draw, so a write never waits, and small draws are a quarter faster without the ring."""
@@ -75,6 +80,11 @@ class GlBuffer:
     def copy(self, offset: int, source: Any, source_offset: int, size: int) -> None:
         self._gl.ctx.copy_buffer(self.buffer, source, size, source_offset, offset)
         self._shadow, self._has_queued_writes = None, True
+
+    def fill(self, element: bytes) -> None:
+        format = _FILL_FORMATS[len(element)]
+        self._gl.raw.BindBuffer(c.ARRAY_BUFFER, self.buffer.glo)
+        self._gl.raw.ClearBufferData(c.ARRAY_BUFFER, *c.FORMATS[format], element)
 
     def read(self, offset: int, size: int) -> NDArray[np.uint8]:
         if self._usage is Usage.DYNAMIC and not self.in_place:  # `Map.WRITE_NO_OVERWRITE` reads, and must not wait

@@ -100,6 +100,7 @@ STENCIL_OPS = {
     StencilOp.DECR: 0x8508,
 }
 TARGETS = {
+    Dimension.BUFFER: 0x8C2A,
     Dimension.TEXTURE2D: 0x0DE1,
     Dimension.TEXTURE2D_ARRAY: 0x8C1A,
     Dimension.TEXTURE2DMS: 0x9100,

@@ -4,7 +4,7 @@ moderngl has no base vertex or base instance, and macOS no base instance, so bot
 makes `gl_VertexID` count as `SV_VertexID` does.
 """
 
-from typing import Any
+from typing import Any, NamedTuple
 
 from engine.d3d.formats import Format
 from engine.d3d.gl import constants as c
@@ -26,6 +26,7 @@ class _Slot:
         self._gl, self._array = gl, array
         self._attributes = [(location, each.offset, *_describe(each.format)) for location, each in attributes]
         self._start = self._stride = -1
+        self._padded: Any = None
 
     def bind(self, buffer: Any, start: int, stride: int) -> None:
         if start == self._start and stride == self._stride:
@@ -36,6 +37,18 @@ class _Slot:
             self._array.bind(location, kind, buffer, layout, start + offset, stride, divisor)
             if normalised:
                 self._gl.raw.VertexAttribPointer(location, *normalised, True, stride, start + offset)
+
+    def bind_padded(self, buffer: Any, padding: int, stride: int) -> None:
+        """For a negative base vertex. An offset cannot be negative, so this binds a copy with room in front."""
+        self.release()
+        self._padded, self._start = self._gl.ctx.buffer(reserve=padding + buffer.size), -1
+        self._gl.ctx.copy_buffer(self._padded, buffer, write_offset=padding)
+        self.bind(self._padded, 0, stride)
+        self._start = -1
+
+    def release(self) -> None:
+        if self._padded:
+            self._padded.release()
 
 
 def _describe(format: Format) -> tuple[str, str, tuple[int, int] | None]:
@@ -63,6 +76,22 @@ class _VertexArray:
 
     def release(self) -> None:
         self.array.release()
+        for slot in self.slots:
+            slot.release()
+
+
+class _ArrayWithBarrier(NamedTuple):
+    """For a pixel shader with unordered access: whatever follows its draw must see what it wrote."""
+
+    array: Any
+
+    def render(self, *arguments: int) -> None:
+        self.array.render(*arguments)
+        self.array.ctx.memory_barrier()
+
+    def render_indirect(self, *arguments: object) -> None:
+        self.array.render_indirect(*arguments)
+        self.array.ctx.memory_barrier()
 
 
 class Draws:
@@ -79,6 +108,7 @@ class Draws:
         # What the vertex array is set up for. `_index` is False when it is set up for nothing.
         self._index: IndexStream | bool | None = False
         self._base_vertex = self._base_instance = -1
+        self._command = gl.ctx.buffer(bytes(24), dynamic=True)  # an indirect draw's arguments, and then a zero
         gl.set_enabled(c.PRIMITIVE_RESTART, False)
 
     def invalidate(self, pipeline: Pipeline, program: GlProgram) -> None:
@@ -101,21 +131,42 @@ class Draws:
         if not self._gl.is_current:
             self._gl.make_current()
         if index is not self._index or base_vertex != self._base_vertex or first_instance != self._base_instance:
-            self._prepare(index, max(base_vertex, 0), first_instance)
-            if base_vertex < 0:
-                self._array.render(self._mode, 0)  # binds the program and the array
-                kind, start = c.FORMATS[index.format].type, int(self._first_index + first) * index.format.size
-                self._gl.raw.DrawElementsInstancedBaseVertex(self._mode, count, kind, start, instances, base_vertex)
-                return
+            self._prepare(index, base_vertex, first_instance)
         if count > 0 < instances:
             self._array.render(self._mode, count, self._first_index + first, instances)
+
+    def draw_indirect(self, index: IndexStream | None, arguments: Any, offset: int) -> bool:
+        """Return False, with nothing drawn, where OpenGL's indirect draw would not do what Direct3D's does."""
+        self._gl.make_current()
+        self._prepare(index, 0, 0)
+        # gl_VertexID includes the base vertex. That can be left out only if no attribute needs it.
+        drops_base = self._program.reads_vertex_id
+        if self._first_index or any(
+            not stride or (drops_base and not it.step_rate) for it, *_, stride in self._streams
+        ):
+            return False
+        # moderngl reads commands at multiples of 20 bytes, so the command is copied to a buffer of its own.
+        ctx, size = self._gl.ctx, 20 if index else 16
+        ctx.copy_buffer(self._command, arguments, size, offset)
+        if drops_base:
+            ctx.copy_buffer(self._command, self._command, 4, read_offset=20, write_offset=size - 8)
+        self._array.render_indirect(self._command, self._mode, 1)
+        return True
+
+    def release(self) -> None:
+        self._command.release()
 
     def _prepare(self, index: IndexStream | None, base_vertex: int, base_instance: int) -> None:
         if index is not self._index:
             self._select_array(index)
         self._base_vertex, self._base_instance = base_vertex, base_instance
         for slot, buffer, offset, stride in self._streams:
-            slot.bind(buffer, offset + stride * int(base_instance if slot.step_rate else base_vertex), stride)
+            start = offset + stride * int(base_instance if slot.step_rate else base_vertex)
+            if start >= 0:
+                slot.bind(buffer, start, stride)
+            else:
+                slot.bind_padded(buffer, -start, stride)
+                self._index = False  # the copy is made again for the next draw, in case the buffer is written
 
     def _select_array(self, index: IndexStream | None) -> None:
         pipeline = self._pipeline
@@ -125,7 +176,7 @@ class Draws:
         array = self._arrays.get(key)
         if array is None:
             array = self._arrays.add(key, _VertexArray(self._gl, self._program, pipeline, index), filter(None, sources))
-        self._array, self._index = array.array, index
+        self._array, self._index = _ArrayWithBarrier(array.array) if self._program.writes else array.array, index
         self._first_index = index.offset // index.format.size if index else 0
         self._streams = [
             (slot, buffer.handle.buffer, offset, stride)

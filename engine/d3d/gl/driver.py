@@ -8,19 +8,19 @@ from numpy.typing import NDArray
 
 from engine.d3d import pipeline as parts
 from engine.d3d.descriptors import Box, Color, Viewport
-from engine.d3d.driver import Surface
+from engine.d3d.driver import Surface, run_indirect
 from engine.d3d.enums import Bind, Usage
 from engine.d3d.features import Features
 from engine.d3d.formats import Format
 from engine.d3d.gl import constants as c
 from engine.d3d.gl import mips
-from engine.d3d.gl.bindings import Bindings, GlSampler, GlView
+from engine.d3d.gl.bindings import Bindings, GlBufferView, GlSampler, GlView
 from engine.d3d.gl.buffers import BufferManager, GlBuffer, RingAllocation
 from engine.d3d.gl.cache import DependentCache
 from engine.d3d.gl.context import GlContext
 from engine.d3d.gl.draws import Draws
 from engine.d3d.gl.framebuffers import Attachment, Framebuffers
-from engine.d3d.gl.programs import GlProgram, Translator
+from engine.d3d.gl.programs import GlProgram, ImageFormats, Translator
 from engine.d3d.gl.queries import GlQuery
 from engine.d3d.gl.states import States
 from engine.d3d.gl.textures import GlTexture, TextureShape
@@ -30,13 +30,15 @@ from engine.d3d.objects import (
     DeviceChild,
     Query,
     RenderTargetView,
+    ResourceView,
     SamplerState,
     Shader,
     ShaderResourceView,
     TargetView,
     Texture,
+    UnorderedAccessView,
 )
-from engine.d3d.pipeline import Pipeline
+from engine.d3d.pipeline import IndexStream, Pipeline
 from engine.shader.effect import Stage
 
 _SOFTWARE = ("llvmpipe", "softpipe", "swrast", "swiftshader", "software", "basic render")
@@ -70,14 +72,14 @@ class GlDriver:
         self._buffers = BufferManager(gl)
         self._bindings = Bindings(gl, self._framebuffers, self._buffers)
         self._draws = Draws(gl)
-        self._programs: DependentCache[tuple[Shader, ...], GlProgram] = DependentCache(self._release_program)
+        self._programs: DependentCache[object, GlProgram] = DependentCache(self._release_program)
         # These run for every draw, so they skip a level of calls.
         self.write_buffer, self.write_buffer_no_overwrite = self._buffers.write, self._buffers.write_no_overwrite
         self.draw, self.draw_indexed = self._draws.draw, self._draws.draw_indexed
 
         # What `bind` leaves for the draws.
         self._program: GlProgram
-        self._target_size = 0, 0
+        self._target_size, self._has_targets = (0, 0), False
         self._written: frozenset[int] = frozenset()
 
     def create(self, child: DeviceChild) -> object:
@@ -90,6 +92,8 @@ class GlDriver:
                 return self._create_texture(child)
             case ShaderResourceView(resource=Texture() as texture):
                 return GlView(gl, child, texture)
+            case ResourceView(resource=Buffer() as buffer) if buffer.desc.format:
+                return GlBufferView(gl, buffer.handle.buffer, buffer.desc.format)
             case TargetView():
                 return Attachment(child.resource.handle, child.mips.start, child.slices.start)
             case SamplerState():
@@ -170,19 +174,27 @@ class GlDriver:
         self._gl.make_current()
         self._framebuffers.clear_depth_stencil(view.handle, depth, stencil)
 
+    def clear_unordered(self, view: UnorderedAccessView, texel: bytes) -> None:
+        self._gl.make_current()
+        if isinstance(view.resource, Texture):
+            view.resource.handle.fill(view.mips.start, texel)
+        else:
+            view.resource.handle.fill(texel)
+
     def bind(self, pipeline: Pipeline, changed: int) -> None:
         if not self._gl.is_current:
             self._gl.make_current()
-        if changed & parts.SHADERS:
+        if changed & parts.SHADERS or (changed & parts.RESOURCES and self._program.images):
+            changed |= parts.SHADERS
             vertex, pixel = pipeline.vs.shader, pipeline.ps.shader
             assert vertex is not None
-            self._program = self._linked_program((vertex, pixel) if pixel else (vertex,))
+            self._program = self._linked_program((vertex, pixel) if pixel else (vertex,), pipeline)
             self._states.set_clip_distances(self._program.clip_distances)
         if changed & _INPUT:
             self._draws.invalidate(pipeline, self._program)
         if changed & _CONSTANTS:
             self._bindings.bind_constants(self._program, pipeline)
-        if changed & parts.TARGETS:
+        if changed & parts.TARGETS or (changed & parts.VIEWPORT and not self._has_targets):
             self._select_targets(pipeline)
         if changed & _RESOURCES and self._bindings.bind_resources(self._program, pipeline):
             self._select_targets(pipeline)
@@ -190,13 +202,16 @@ class GlDriver:
         if changed & _FIXED or self._program.written != self._written:
             self._bind_fixed_state(pipeline)
 
+    def draw_indirect(self, index: IndexStream | None, arguments: Buffer, offset: int) -> None:
+        if not self._draws.draw_indirect(index, arguments.handle.buffer, offset):
+            run_indirect(self, index, arguments, offset, self.draw, self.draw_indexed)
+
     def dispatch(self, pipeline: Pipeline, x: int, y: int, z: int) -> None:
-        self._gl.make_current()
-        assert pipeline.cs.shader is not None
-        program = self._linked_program((pipeline.cs.shader,))
-        self._bindings.bind_constants(program, pipeline)
-        self._bindings.bind_resources(program, pipeline)
-        program.linked.run(x, y, z)
+        self._bind_compute(pipeline).run(x, y, z)
+        self._gl.ctx.memory_barrier()
+
+    def dispatch_indirect(self, pipeline: Pipeline, arguments: Buffer, offset: int) -> None:
+        self._bind_compute(pipeline).run_indirect(arguments.handle.buffer, offset)
         self._gl.ctx.memory_barrier()
 
     def begin_query(self, query: Query) -> None:
@@ -231,13 +246,14 @@ class GlDriver:
             self._gl.make_current()
             self._bindings.release()
             self._buffers.release()
+            self._draws.release()
             self._framebuffers.release()
         self._gl.release()
 
     def _create_texture(self, texture: Texture) -> GlTexture:
         layers = texture.depth * texture.array_size
         shape = TextureShape(
-            texture.dimension, texture.format, *texture.size, layers, texture.mip_levels, texture.sample_count
+            texture.dimension.stored_as, texture.format, *texture.size, layers, texture.mip_levels, texture.sample_count
         )
         handle = GlTexture(self._gl, shape)
         if texture.desc.bind_flags & (Bind.RENDER_TARGET | Bind.DEPTH_STENCIL):
@@ -246,12 +262,14 @@ class GlDriver:
             handle.write_zeros()
         return handle
 
-    def _program_of(self, shaders: tuple[Shader, ...]) -> GlProgram:
-        programs = self._programs
-        return programs.get(shaders) or programs.add(shaders, GlProgram(self._gl, self._translator, shaders), shaders)
+    def _program_of(self, shaders: tuple[Shader, ...], formats: ImageFormats = ()) -> GlProgram:
+        programs, key = self._programs, (shaders, formats)
+        return programs.get(key) or programs.add(key, GlProgram(self._gl, self._translator, shaders, formats), shaders)
 
-    def _linked_program(self, shaders: tuple[Shader, ...]) -> GlProgram:
+    def _linked_program(self, shaders: tuple[Shader, ...], pipeline: Pipeline) -> GlProgram:
         program = self._program_of(shaders)
+        if program.images:
+            program = self._program_of(shaders, program.image_formats(pipeline))
         if not program.linked:
             program.link()
         return program
@@ -260,10 +278,22 @@ class GlDriver:
         self._draws.forget(program)
         program.release()
 
+    def _bind_compute(self, pipeline: Pipeline) -> Any:
+        self._gl.make_current()
+        assert pipeline.cs.shader is not None
+        program = self._linked_program((pipeline.cs.shader,), pipeline)
+        self._bindings.bind_constants(program, pipeline)
+        self._bindings.bind_resources(program, pipeline)
+        return program.linked
+
     def _select_targets(self, pipeline: Pipeline) -> None:
         views = (*pipeline.render_targets, pipeline.depth_stencil_view)
-        self._framebuffers.select(tuple([view.handle if view else None for view in views]))
-        self._target_size = next(filter(None, views)).size
+        first = next(filter(None, views), None)
+        self._target_size, self._has_targets = first.size if first else pipeline.target_size, first is not None
+        if first:
+            self._framebuffers.select(tuple([view.handle if view else None for view in views]))
+        else:
+            self._framebuffers.select_empty(self._target_size)
 
     def _bind_fixed_state(self, pipeline: Pipeline) -> None:
         viewport = pipeline.viewport or Viewport(0, 0, *self._target_size)
@@ -275,7 +305,7 @@ class GlDriver:
         written = self._written = self._program.written
         masks = [
             pipeline.blend_of(slot).render_target_write_mask.value if slot in written else 0
-            for slot in range(len(pipeline.render_targets))
+            for slot in range(len(pipeline.render_targets) * self._has_targets)
         ]
         scissor = None
         if pipeline.rasterizer.scissor_enable and pipeline.scissor:
@@ -301,5 +331,6 @@ def _features(gl: GlContext) -> Features:
         max_texture_size=limits["GL_MAX_TEXTURE_SIZE"],
         max_texture3d_size=limits["GL_MAX_3D_TEXTURE_SIZE"],
         max_array_size=limits["GL_MAX_ARRAY_TEXTURE_LAYERS"],
+        max_typed_buffer_elements=limits["GL_MAX_TEXTURE_BUFFER_SIZE"],
         formats=frozenset(format for format in Format if not format.name.startswith(missing)),
     )

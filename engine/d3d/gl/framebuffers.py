@@ -46,6 +46,7 @@ class Framebuffers:
         self._copies_images = gl.supports(430, "ARB_copy_image")
         self._attachments: Attachments = ()
         self._selected = self._default
+        self._empty: Any = None
         self._in_use: object = None  # the framebuffer and colour masks that OpenGL has
         self._settings: object = None
 
@@ -56,6 +57,14 @@ class Framebuffers:
             if attachment:
                 attachment.texture.version += 1
         self._attachments = attachments
+
+    def select_empty(self, size: tuple[int, int]) -> None:
+        """Choose no targets, for a draw with only unordered access."""
+        if self._empty is None or self._empty.size != size:
+            if self._empty:
+                self._release(self._empty)
+            self._empty, self._in_use = self._gl.ctx.empty_framebuffer(size), None
+        self._selected = self._empty
 
     def configure(self, color_masks: list[int], depth_write: bool, viewport: Area | None, scissor: Area | None) -> None:
         framebuffer = self._selected
@@ -120,6 +129,8 @@ class Framebuffers:
         self._blit(corners, self._default, (0, height, width, 0), c.COLOR_BUFFER_BIT, filter, linear=False)
 
     def release(self) -> None:
+        if self._empty:
+            self._release(self._empty)
         for placeholder in self._placeholders:
             placeholder.release()
 

@@ -3,7 +3,7 @@
 import ctypes
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from itertools import groupby, islice
 from typing import Any, NamedTuple
@@ -11,10 +11,11 @@ from typing import Any, NamedTuple
 import moderngl
 
 from engine import shader
+from engine.d3d.formats import Format
 from engine.d3d.gl import constants as c
 from engine.d3d.gl.context import GlContext
 from engine.d3d.objects import Shader, reflect
-from engine.d3d.pipeline import CONSTANT_SLOTS
+from engine.d3d.pipeline import CONSTANT_SLOTS, Pipeline
 from engine.shader.effect import Stage
 from engine.shader.errors import Position, ShaderError
 from engine.shader.glsl.translation import Translation
@@ -22,7 +23,12 @@ from engine.shader.reflection import Texture
 
 # Mesa writes "0:12(5): error: ...", NVIDIA "0(12) : error C1234: ...", and the others "ERROR: 0:12: ...".
 _LOG_LINE = re.compile(r"^(ERROR: )?\d+[:(](?P<line>\d+)(?:\(\d+\)|\))? ?: (?(1)|error:? )(?P<cause>.*)$", re.MULTILINE)
+_IMAGE_SUFFIXES = {"UNORM": "", "SNORM": "_snorm", "FLOAT": "f", "SINT": "i", "UINT": "ui"}
+_PACKED_IMAGE_FORMATS = {Format.R10G10B10A2_UNORM: "rgb10_a2", Format.R11G11B10_FLOAT: "r11f_g11f_b10f"}
 _STAGE_TITLES: dict[str, Stage] = {"vertex_shader": "vs", "fragment_shader": "ps", "compute_shader": "cs"}
+
+ImageFormats = tuple[tuple[Stage, int, str], ...]
+"""The stage, binding and GLSL format of each image that is read with another format than the shader declares."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -60,10 +66,16 @@ class UnitBinding(NamedTuple):
 class GlProgram:
     """Shaders that are linked together, and where each of their slots is bound in OpenGL."""
 
-    def __init__(self, gl: GlContext, translator: Translator, shaders: tuple[Shader, ...]) -> None:
+    def __init__(
+        self, gl: GlContext, translator: Translator, shaders: tuple[Shader, ...], formats: ImageFormats
+    ) -> None:
         self._gl = gl
         self._shaders = {each.reflection.stage: each for each in shaders}
         self._translations = translator({stage: each.bytecode for stage, each in self._shaders.items()})
+        for stage, binding, format in formats:
+            translation, layout = self._translations[stage], f"layout(binding = {binding}, "
+            source = re.sub(re.escape(layout) + r"\w+", layout + format, translation.source)
+            self._translations[stage] = replace(translation, source=source)
         self._background = 0  # the name of the raw program that warms the driver's cache
         self.linked: Any = None
         """moderngl's program or compute shader."""
@@ -73,12 +85,25 @@ class GlProgram:
         stages = self._translations.items()
         self.storage = [(stage, block) for stage, each in stages for block in each.storage_blocks]
         self.images = [(stage, image) for stage, each in stages for image in each.images]
+        self.writes = any(each.writes for each in shaders)
         self.clip_distances = max(each.clip_distances for _, each in stages)
 
         inputs = self._shaders["vs"].reflection.inputs if "vs" in self._shaders else ()
         outputs = self._shaders["ps"].reflection.outputs if "ps" in self._shaders else ()
         self.reads_vertex_id = any(each.system_value == "vertex_index" for each in inputs)
         self.written = frozenset(each.location for each in outputs if each.location is not None)
+
+    def image_formats(self, pipeline: Pipeline) -> ImageFormats:
+        """HLSL does not state an image's format, but OpenGL needs the true one in order to read from it."""
+        views = [(stage, image, getattr(pipeline, stage).unordered[image.slot]) for stage, image in self.images]
+        return tuple(
+            (stage, image.binding, name)
+            for stage, image, view in views
+            if image.format
+            and view
+            and (bound := view.resource.desc.format)
+            and (name := _glsl_format(bound)) != image.format
+        )
 
     def link_in_background(self) -> bool:
         """Start linking on the driver's threads, or poll that. Return whether it has finished.
@@ -152,6 +177,13 @@ def explain(log: str, translation: Translation, what: str) -> ShaderError:
     if position is None:  # a failed link has no line, but the file still helps
         position = next((Position(at.file) for at in reversed(translation.positions) if at), None)
     return ShaderError(f"the OpenGL driver refused {what}: {cause}", position)
+
+
+@cache
+def _glsl_format(format: Format) -> str:
+    if format in _PACKED_IMAGE_FORMATS:
+        return _PACKED_IMAGE_FORMATS[format]
+    return f"{'rgba'[: format.count]}{8 * format.dtype.itemsize}{_IMAGE_SUFFIXES[format.name.rpartition('_')[2]]}"
 
 
 @cache

@@ -17,9 +17,9 @@ _FUNCTIONS_BY_REASON = {
         "TexSubImage2D(eiiiiieep) TexSubImage3D(eiiiiiiieep) GetTexImage(eieep) "
         "CompressedTexSubImage2D(eiiiiieip) CompressedTexSubImage3D(eiiiiiiieip) GetCompressedTexImage(eip)"
     ),
-    "it has no texture views or cube arrays": (
+    "it has no texture views, cube arrays or buffer textures": (
         "GenTextures(ip) DeleteTextures(ip) TextureView(eeeeeeee) ActiveTexture(e) BindTexture(ee) "
-        "BindImageTexture(eeibiee) GenerateMipmap(e)"
+        "BindImageTexture(eeibiee) GenerateMipmap(e) TexBuffer(eee)"
     ),
     "its samplers have no mirroring, border per axis or LOD bias": "SamplerParameterf(eef) GetIntegerv(ep)",
     "it cannot attach a mip, a layer, a cube face or stencil": (
@@ -29,6 +29,7 @@ _FUNCTIONS_BY_REASON = {
         "BindFramebuffer(ee) BlitFramebuffer(iiiiiiiiee) CopyImageSubData(eeiiiieeiiiiiii)"
     ),
     "it cannot clear integer targets or stencil": "ClearBufferiv(eip) ClearBufferuiv(eip)",
+    "it clears buffers on the CPU, and textures only as targets": "ClearBufferData(eeeep) ClearTexImage(eieep)",
     "it has no stencil test": "StencilFuncSeparate(eeie) StencilOpSeparate(eeee) StencilMask(e)",
     "it blends all targets alike": "Enablei(ee) BlendFuncSeparatei(eeeee) BlendEquationSeparatei(eee)",
     "it has no blend factor, sample mask, depth bias clamp or 0 to 1 clip depth": (
@@ -36,7 +37,6 @@ _FUNCTIONS_BY_REASON = {
     ),
     "it cuts strips only at the 32-bit index": "PrimitiveRestartIndex(e)",
     "`VertexArray.bind` refuses normalised, packed and BGRA attributes": "VertexAttribPointer(eiebip)",
-    "a negative base vertex cannot be made an attribute offset": "DrawElementsInstancedBaseVertex(eiepii)",
     "it ignores writes to shadow array, cube array and buffer sampler uniforms": "UseProgram(e) Uniform1iv(iip)",
     "it cannot link in the background": (
         "CreateProgram()e CreateShader(e)e ShaderSource(eipp) CompileShader(e) AttachShader(ee) DeleteShader(e) "

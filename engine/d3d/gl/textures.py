@@ -1,6 +1,7 @@
 """Textures and texel transfers. Row 0 is the top of an image throughout, which makes no difference to OpenGL."""
 
 import ctypes
+import math
 from typing import Any, NamedTuple
 
 import moderngl
@@ -104,6 +105,14 @@ class GlTexture:
         for mip in range(self.shape.mips):
             box = self.shape.box(mip)
             self.write(mip, box, self.shape.format.zeros(*box.size))
+
+    def fill(self, mip: int, texel: bytes) -> None:
+        if self._gl.supports(440, "ARB_clear_texture"):
+            self.version += 1
+            self._gl.raw.ClearTexImage(self.texture.glo, mip, self._format.layout, self._format.type, texel)
+        else:
+            box = self.shape.box(mip)
+            self.write(mip, box, np.frombuffer(texel * math.prod(box.size), np.uint8))
 
     def generate_mips(self) -> None:
         self.version += 1

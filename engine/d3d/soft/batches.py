@@ -29,6 +29,8 @@ class DrawBatch:
         self.reads: set[object] = set()
         """All the memory that its draws read, which this keeps alive."""
         self.writes: set[object] = set()
+        self.is_serial = False
+        """Its result depends on the order of atomics, so one thread runs it."""
         self.orphaned_bytes = 0
         """The size of the old buffer contents that only this batch keeps alive."""
 
@@ -107,7 +109,8 @@ class BatchQueue:
         chunks = min(batch.chunks - first_chunk, len(self._bins))
         addresses = self._draws.address, self._bins.ctypes.data, self._routines.address(self._geometry)
         self._job[()] = *addresses, first_chunk, chunks, columns, columns * rows, 0, 0, 0, 0
-        self._workers.start(self._routines.address(ScheduleKey()), self._job, max(chunks, columns * rows), self)
+        tasks = 1 if batch.is_serial else max(chunks, columns * rows)
+        self._workers.start(self._routines.address(ScheduleKey()), self._job, tasks, self)
 
     def _complete(self) -> None:
         with self._workers.stopping_on_error():

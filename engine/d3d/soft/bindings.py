@@ -51,24 +51,23 @@ class BindingTable:
     """A shader's bindings, valid until a view or a sampler changes. Buffer addresses are read anew by `table`."""
 
     def __init__(self, code: SoftShader, stage: StageBindings) -> None:
-        def view_in(declared: cpu.Texture | cpu.Buffer, kind: type) -> ResourceView | None:
-            view = (stage.unordered if declared.writable else stage.resources)[declared.slot]
-            return view if view and not is_freed(view) and isinstance(view.resource, kind) else None
+        def view_in(declared: cpu.Texture | cpu.Buffer) -> ResourceView | None:
+            view = stage.view(declared.slot, declared.writable)
+            return None if is_freed(view) else view
 
         signature = code.signature
-        views = [view_in(declared, Texture) for declared in signature.textures]
-        buffers = [view_in(declared, Buffer) for declared in signature.buffers]
+        views = [view if view and view.handle else None for view in map(view_in, signature.textures)]
+        buffers = [it if it and isinstance(it.resource, Buffer) else None for it in map(view_in, signature.buffers)]
         samplers = [_handle(stage.samplers[slot]) or _DEFAULT_SAMPLER for slot in signature.samplers]
 
         self.code = code
         view_keys = tuple(view.handle.key if view else None for view in views)
         sampler_keys = tuple(sampler.key for sampler in samplers)
         self.key = BoundShaderKey(code.digest, view_keys, sampler_keys, code.bytecode, signature)
-        self.textures = {view.resource.handle for view in views if view}
-        self._handles = [*samplers, *(view.handle for view in views if view)]
+        self.textures = {view.resource.handle for view in views if view and isinstance(view.resource, Texture)}
+        self._views, self._samplers = [view and view.handle for view in views], samplers
         self._buffers: list[SoftBuffer | None] = [view.resource.handle if view else None for view in buffers]
-        self._last_words = [view.handle.address if view else 0 for view in views] + [it.address for it in samplers]
-        size = 2 + len(signature.constant_buffers) + 2 * len(buffers) + len(self._last_words)
+        size = 2 + len(signature.constant_buffers) + 2 * len(buffers) + len(views) + len(samplers)
         self._pack = struct.Struct(f"{size}Q").pack
 
     def table(self, stage: StageBindings, number: int, uses: set[object]) -> bytes:
@@ -81,7 +80,8 @@ class BindingTable:
         for contents in self._buffers:
             uses.add(contents and contents.block)
             words += (contents.block.address, contents.size) if contents else (0, 0)
-        return self._pack(*words, *self._last_words)
+        words += [view.pin(uses) if view else 0 for view in self._views]
+        return self._pack(*words, *[sampler.address for sampler in self._samplers])
 
 
 def bound_in(stage: StageBindings) -> list[object]:
@@ -89,7 +89,7 @@ def bound_in(stage: StageBindings) -> list[object]:
     if stage.shader is None:
         return [None]
     code: SoftShader = stage.shader.handle
-    views = [(stage.unordered if each.writable else stage.resources)[each.slot] for each in code.views]
+    views = [stage.view(each.slot, each.writable) for each in code.views]
     return [code, *views, *[stage.samplers[slot] for slot in code.signature.samplers]]
 
 

@@ -12,18 +12,26 @@ from numpy.typing import NDArray
 from engine import native
 from engine.d3d import pipeline as parts
 from engine.d3d.descriptors import Box, Color
-from engine.d3d.driver import Bytes, Surface
+from engine.d3d.driver import Bytes, Surface, read_arguments, run_indirect
 from engine.d3d.enums import Bind, QueryKind
 from engine.d3d.errors import DriverError
 from engine.d3d.features import Features
 from engine.d3d.formats import Format
-from engine.d3d.objects import Buffer, DepthStencilView, DeviceChild, Query, RenderTargetView, Shader, Texture
-from engine.d3d.pipeline import IndexStream, Pipeline
+from engine.d3d.objects import (
+    Buffer,
+    DepthStencilView,
+    DeviceChild,
+    Query,
+    RenderTargetView,
+    Shader,
+    Texture,
+    UnorderedAccessView,
+)
+from engine.d3d.pipeline import MAX_GROUPS, IndexStream, Pipeline
 from engine.d3d.soft import compute
 from engine.d3d.soft.batches import BatchQueue
 from engine.d3d.soft.bindings import SoftShader
 from engine.d3d.soft.draws import DrawRecorder
-from engine.d3d.soft.fixed_state import common_size
 from engine.d3d.soft.fragments.targets import SAMPLE_POSITIONS
 from engine.d3d.soft.fragments.watching import FragmentCollector, PixelWatcher
 from engine.d3d.soft.linkage import link
@@ -59,6 +67,7 @@ class SoftDriver:
         max_texture_size=16384,
         max_texture3d_size=2048,
         max_array_size=2048,
+        max_typed_buffer_elements=1 << 27,
         formats=frozenset(Format),
     )
 
@@ -111,7 +120,7 @@ class SoftDriver:
             self._move(buffer, MemoryBlock(len(buffer.handle.block.data)))
 
     def read_buffer(self, buffer: Buffer, offset: int, size: int) -> NDArray[np.uint8]:
-        contents: SoftBuffer = buffer.handle  # only a dispatch can write to it, and that has finished
+        contents: SoftBuffer = buffer.handle  # draws and dispatches that write to it finish at once
         return contents.view(offset, size).copy()
 
     def copy_buffer(self, dest: Buffer, offset: int, source: Buffer, box: Box) -> None:
@@ -137,6 +146,13 @@ class SoftDriver:
     def clear_depth_stencil(self, view: DepthStencilView, depth: float | None, stencil: int | None) -> None:
         self._after_draws(view.resource).clear_depth_stencil(view, depth, stencil)
 
+    def clear_unordered(self, view: UnorderedAccessView, texel: bytes) -> None:
+        if isinstance(buffer := view.resource, Buffer):
+            self.discard_buffer(buffer)
+            self.write_buffer(buffer, texel * (buffer.size // len(texel)), 0)
+        elif isinstance(view.resource, Texture):
+            self._after_draws(view.resource).fill(view.resource, view.mips.start, texel)
+
     def bind(self, pipeline: Pipeline, changed: int) -> None:
         self._recorder.pipeline = pipeline
         self._recorder.stale |= changed
@@ -149,14 +165,22 @@ class SoftDriver:
     ) -> None:
         call = index, int(count), int(first), int(base_vertex), int(instances), int(first_instance)
         if self.watcher:
-            self._draw_watched(self.watcher, lambda: self._recorder.draw(*call))
+            self._draw_watched(self.watcher, lambda: self._record(call))
         else:
-            self._recorder.draw(*call)
+            self._record(call)
+
+    def draw_indirect(self, index: IndexStream | None, arguments: Buffer, offset: int) -> None:
+        run_indirect(self, index, arguments, offset, self.draw, self.draw_indexed)
 
     def dispatch(self, pipeline: Pipeline, x: int, y: int, z: int) -> None:
         self.finish()
         self._recorder.trim_routines()
         compute.dispatch(pipeline.cs, (x, y, z), self._lanes, self._routines, self._workers)
+
+    def dispatch_indirect(self, pipeline: Pipeline, arguments: Buffer, offset: int) -> None:
+        groups = read_arguments(self, arguments, offset, "3I")
+        if max(groups) <= MAX_GROUPS:
+            self.dispatch(pipeline, *groups)
 
     def begin_query(self, query: Query) -> None:
         query.handle.begin = self._measure(query, opens=1)
@@ -185,6 +209,17 @@ class SoftDriver:
         self._workers.release()
         self._routines.release()
         self._textures.release()
+
+    def _record(self, call: tuple[IndexStream | None, int, int, int, int, int]) -> None:
+        shader = self._recorder.pipeline.ps.shader
+        if shader is None or not shader.writes:
+            self._recorder.draw(*call)
+            return
+        # Unordered access writes in place, and to memory that any tile may read, so the draw runs alone.
+        self.finish()
+        self._queue.filling.is_serial = shader.handle.signature.depends_on_order
+        self._recorder.draw(*call)
+        self.finish()
 
     def _writable(self, buffer: Buffer) -> SoftBuffer:
         contents: SoftBuffer = buffer.handle
@@ -219,7 +254,7 @@ class SoftDriver:
 
     def _draw_watched(self, watcher: PixelWatcher, draw: Callable[[], None]) -> None:
         recorder, (x, y) = self._recorder, watcher.pixel
-        width, height = common_size(recorder.pipeline)
+        width, height = recorder.pipeline.target_size
         if not (0 <= x < width and 0 <= y < height and watcher.begin_draw(recorder.pipeline)):
             draw()
             return

@@ -3,11 +3,11 @@
 import math
 from collections.abc import Sequence
 
+from engine.d3d.bit_fields import bit_fields
 from engine.d3d.descriptors import Rect, Viewport
 from engine.d3d.enums import Cull, Fill
 from engine.d3d.objects import TargetView
 from engine.d3d.pipeline import TARGET_SLOTS, Pipeline
-from engine.d3d.soft import texels
 from engine.d3d.soft.fragments.pixel_blocks import PIXEL_BLOCK
 from engine.d3d.soft.fragments.targets import SAMPLE_POSITIONS
 from engine.d3d.soft.fragments.watching import FragmentCollector
@@ -20,8 +20,8 @@ class FixedState:
     """Rasteriser and output-merger values. Without the debug layer targets can differ, and their overlap is used."""
 
     def __init__(self, pipeline: Pipeline, is_triangles: bool, collector: FragmentCollector | None) -> None:
-        self.size = width, height = common_size(pipeline)
-        self.samples: int = min(view.handle.samples for view in pipeline.targets)
+        self.size = width, height = pipeline.target_size
+        self.samples: int = min((view.handle.samples for view in pipeline.targets), default=1)
         viewport = pipeline.viewport or Viewport(0, 0, width, height)
         x, y, across, down = map(round, viewport[:4])
         rects = [Rect(0, 0, width, height), Rect(x, y, x + across, y + down)]
@@ -46,11 +46,6 @@ class FixedState:
         return pipeline.render_targets, pipeline.depth_stencil_view, rasterizer, merger
 
 
-def common_size(pipeline: Pipeline) -> tuple[int, int]:
-    widths, heights = zip(*(view.size for view in pipeline.targets), strict=True)
-    return min(widths), min(heights)
-
-
 def _rasterizer(pipeline: Pipeline, viewport: Viewport, bounds: Rect, samples: int, is_triangles: bool) -> MemoryBlock:
     desc = pipeline.rasterizer
     scale = viewport.width / 2, -viewport.height / 2
@@ -59,7 +54,7 @@ def _rasterizer(pipeline: Pipeline, viewport: Viewport, bounds: Rect, samples: i
     front_is_clockwise = not desc.front_counter_clockwise
     culled = {Cull.NONE: None, Cull.FRONT: front_is_clockwise, Cull.BACK: not front_is_clockwise}[desc.cull_mode]
 
-    depth = pipeline.depth_stencil_view and texels.fields(pipeline.depth_stencil_view.resource.format)[0]
+    depth = pipeline.depth_stencil_view and bit_fields(pipeline.depth_stencil_view.resource.format)[0]
     bias_floats = not depth or depth.kind == "FLOAT"
     unit = 2.0**-23 if not depth or bias_floats else 1 / depth.ones
     limit = desc.depth_bias_clamp

@@ -72,18 +72,19 @@ def _fragment_keys(
     test = DepthStencilTest.of(view.resource.format, pipeline.depth_stencil) if view else None
     outputs = _outputs(pipeline, shader) if shader else ()
     alpha_to_coverage = bool(shader) and pipeline.blend.alpha_to_coverage_enable and samples > 1
-    drops = feeds_test = False
+    writes = bool(pipeline.ps.shader and pipeline.ps.shader.writes)
+    drops = must_test_late = False
     if shader and not (signature := shader.signature).forces_early_tests:
         drops = signature.discards or alpha_to_coverage or bool(signature.output("sample_mask"))
-        feeds_test = bool(signature.output("frag_depth") or signature.output("stencil_ref"))
+        must_test_late = writes or bool(signature.output("frag_depth") or signature.output("stencil_ref"))
 
     early, late = test, None
-    if test and (is_watched or feeds_test):
+    if test and (is_watched or must_test_late):
         early, late = None, test
     elif test and drops and test.writes:
         early, late = test.early_rejection(), test
     counts_late = counts and (drops or late is not None)
-    shades = bool(outputs or late or counts_late or is_watched)
+    shades = bool(outputs or writes or late or counts_late or is_watched)
     cover = CoverKey(samples, early, shades, counts and not counts_late, is_unaligned)
     pixel = PixelKey(lanes, samples, shader, linkage.reads, outputs, late, alpha_to_coverage, counts_late, is_watched)
     return cover, pixel if shades else None

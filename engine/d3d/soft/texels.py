@@ -4,15 +4,14 @@ A texel is a list of U32 words, which are vectors of any width or scalars. One o
 """
 
 import operator
-import re
 from collections.abc import Callable, Sequence
 from functools import cache
-from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from engine.base.color import decode_srgb
+from engine.d3d.bit_fields import BitField, bit_fields
 from engine.d3d.enums import ColorWrite, Comparison
 from engine.d3d.formats import Format
 from engine.native import (
@@ -51,32 +50,6 @@ _SRGB_CURVE = (-0.06169903, 0.1653359, 1.243988, -0.5589503, 0.2752712, -0.06395
 _LARGEST_HALF = 0x7BFF
 
 
-class BitField(NamedTuple):
-    """Where a channel lies in a texel."""
-
-    word: int
-    shift: int
-    bits: int
-    kind: str
-    """UNORM, SNORM, UINT, SINT, FLOAT or SRGB."""
-
-    @property
-    def ones(self) -> int:
-        return (1 << self.bits) - 1
-
-
-@cache
-def fields(format: Format) -> dict[int, BitField]:
-    """By channel, from 0 for red or depth. A format's name lists them from the lowest bit up."""
-    layout, kind = format.name.split("_")[:2]
-    found, position = {}, 0
-    for letter, bits in re.findall(r"([A-Z])(\d+)", layout):
-        is_srgb = format.is_srgb and letter != "A"
-        found[max("RGBA".find(letter), 0)] = BitField(*divmod(position, 32), int(bits), "SRGB" if is_srgb else kind)
-        position += int(bits)
-    return found
-
-
 @cache
 def srgb_to_linear_table() -> NDArray[np.float32]:
     """The linear value of each of the 256 sRGB levels."""
@@ -90,7 +63,7 @@ def word_count(format: Format) -> int:
 def channel_bits(format: Format, channels: ColorWrite) -> list[int]:
     """For each word, the bits that hold these channels."""
     masks = [0] * word_count(format)
-    for channel, field in fields(format).items():
+    for channel, field in bit_fields(format).items():
         if channels.value >> channel & 1:
             masks[field.word] |= field.ones << field.shift
     return masks
@@ -98,14 +71,14 @@ def channel_bits(format: Format, channels: ColorWrite) -> list[int]:
 
 def decode(format: Format, words: Sequence[Value]) -> list[Value]:
     """Four channels of F32, I32 or U32, as shaders see them. Those that the format lacks are from (0, 0, 0, 1)."""
-    found = {channel: _decode(field, words[field.word].view(U32)) for channel, field in fields(format).items()}
+    found = {channel: _decode(field, words[field.word].view(U32)) for channel, field in bit_fields(format).items()}
     return [found[channel] if channel in found else found[0].type(channel // 3) for channel in range(4)]
 
 
 def encode(format: Format, channels: Sequence[Value]) -> list[Value]:
     """The nearest texel that the format can hold. Where it has no NaN, that becomes 0."""
     words = [U32[channels[0].lanes](0)] * word_count(format)
-    for channel, field in fields(format).items():
+    for channel, field in bit_fields(format).items():
         words[field.word] |= _encode(field, channels[channel]).view(U32) << field.shift
     return words
 

@@ -13,7 +13,7 @@ from engine.shader.interface import UNSIZED_ARRAY_SLOTS, Interface, image_of, is
 from engine.shader.ir import Dim, Storage
 
 _SHARED_BINDINGS = 8  # the fewest storage blocks and images that a driver offers one program
-_DIMS = {Dim.D1: "1D", Dim.D3: "3D", Dim.CUBE: "Cube", Dim.RECT: "2DRect", Dim.BUFFER: "Buffer"}
+_DIMS = {Dim.D3: "3D", Dim.CUBE: "Cube", Dim.RECT: "2DRect", Dim.BUFFER: "Buffer"}
 _DEFAULT_FORMATS = {"float": "rgba32f", "int": "r32i", "uint": "r32ui"}
 
 

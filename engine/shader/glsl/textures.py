@@ -1,4 +1,4 @@
-"""Sampling, fetching and querying textures."""
+"""Sampling, fetching and querying textures. A 1D texture becomes a 2D one, a texel high, as the device stores it."""
 
 from collections.abc import Callable
 from typing import NamedTuple
@@ -48,6 +48,8 @@ class Textures:
             name = self._resources.image(handle.resource, reads=op is ops.ImageRead)
         else:
             name = self._resources.texture(handle.resource, handle.sampler, op in ops.COMPARING)
+        if image.dim is Dim.D1:
+            image = self._context.module.types.image(image.texel, Dim.D2, image.arrayed, False, image.writable, "")
         if op.literals_at is None:
             return self._query(inst, image, name)
         optional = image_operands(inst.args, op.literals_at, inst.literals)
@@ -67,14 +69,15 @@ class Textures:
         return cast(self._text(value), value.type, "int")
 
     def texel_address(self, image: ir.Image, coordinate: ir.Value) -> str:
-        return first(self._int(coordinate), coordinate.type, coordinates(image, sampled=False))
+        address = first(self._int(coordinate), coordinate.type, coordinates(image, sampled=False))
+        return _with_y(address, "int", "0", image.arrayed) if image.dim is Dim.D1 else address
 
     def _texel(self, inst: ir.Inst, image: ir.Image, name: str, optional: dict[ImageOperand, list[ir.Value]]) -> str:
-        address = self.texel_address(image, inst.args[1])
+        address = self.texel_address(_declared(inst), inst.args[1])
         if image.dim is Dim.SUBPASS:
             address = f"(ivec2(gl_FragCoord.xy) + {address})"
         if offset := _offset(optional):
-            padded = [self._int(offset), *["0"] * image.arrayed]
+            padded = [_step(inst, self._int(offset), "int"), *["0"] * image.arrayed]
             address = f"({address} + {call(vector_name('int', image.axes + image.arrayed), padded)})"
         args = [name, address, *map(self._int, optional.get(ImageOperand.SAMPLE, ()))]
         if inst.op is ops.ImageWrite:
@@ -97,6 +100,8 @@ class Textures:
         return f"({' && '.join(checks)} ? {call('texelFetch', args + level)} : {vector_name(image.texel.kind, 4)}(0))"
 
     def _point(self, inst: ir.Inst, count: int) -> str:
+        if _declared(inst).dim is Dim.D1:
+            return _with_y(first(self._text(inst.args[1]), inst.args[1].type, count - 1), "float", "0.5", count == 3)
         return first(self._text(inst.args[1]), inst.args[1].type, count)
 
     def _gather(self, inst: ir.Inst, image: ir.Image, name: str, optional: dict[ImageOperand, list[ir.Value]]) -> str:
@@ -123,16 +128,17 @@ class Textures:
         if offset and image.dim is Dim.CUBE:
             raise self._context.error("a cube map cannot be sampled with an offset")
         if offset and not isinstance(offset, ir.Constant):  # GLSL wants a constant, so move the point instead
-            shift = f"{vector_name('float', image.axes)}({self._text(offset)}) / {self._extent(image, name)}"
+            texels = _step(inst, self._text(offset), "int")
+            shift = f"{vector_name('float', image.axes)}({texels}) / {self._extent(image, name)}"
             point, offset = f"({point} + {call(vector_name('float', count), [shift, *['0.0'] * image.arrayed])})", None
         suffix, level = self._level(inst, image, name, optional)
         args = [point]
         if compares:
             suffix, level = self._level_for_comparing(inst, image, suffix, level, bool(offset))
             reference = self._text(inst.args[2])
-            parts = [point, "0.0", reference] if count == 1 else [point, reference]
-            args = parts if count == 4 else [call(vector_name("float", max(count + 1, 3)), parts)]
-        offsets = [self._int(offset)] if offset else []
+            parts = [point, reference]
+            args = parts if count == 4 else [call(vector_name("float", count + 1), parts)]
+        offsets = [_step(inst, self._int(offset), "int")] if offset else []
         args += level + offsets if suffix else offsets + level  # a bias comes last
         return call(f"texture{suffix}{'Offset' * bool(offset)}", [name, *args])
 
@@ -148,6 +154,7 @@ class Textures:
             list(map(self._text, optional.get(flag, ())))
             for flag in (ImageOperand.BIAS, ImageOperand.LOD, ImageOperand.GRAD, ImageOperand.MIN_LOD)
         )
+        grad = [_step(inst, each, "float") for each in grad]
         if image.dim is Dim.RECT:
             return "", []
         if not least:
@@ -165,7 +172,7 @@ class Textures:
         self, inst: ir.Inst, image: ir.Image, suffix: str, level: list[str], has_offset: bool
     ) -> tuple[str, list[str]]:
         """GLSL lacks many forms of comparison for cube maps and 2D arrays. Gradients can stand in for most."""
-        is_cube, is_layered = image.dim is Dim.CUBE, image.arrayed and image.dim is not Dim.D1
+        is_cube, is_layered = image.dim is Dim.CUBE, image.arrayed
         if suffix == "Lod" and level == ["0.0"] and (is_cube or is_layered):
             return ("", []) if is_cube and is_layered else ("Grad", [f"vec{image.axes}(0.0)"] * 2)
         if is_layered and has_offset and not level:
@@ -197,8 +204,26 @@ class Textures:
         else:
             level = [self._int(inst.args[1]) if op is ops.ImageSizeLod else "0"] * _has_levels(image)
             text = call("textureSize", [name, *level])
+        if op in (ops.ImageSize, ops.ImageSizeLod) and _declared(inst).dim is Dim.D1:
+            text += ".xz" if image.arrayed else ".x"
         assert isinstance(inst.type, ir.Numeric)
         return text if inst.type.scalar.kind == "int" else f"{context.type(inst.type)}({text})"
+
+
+def _declared(inst: ir.Inst) -> ir.Image:
+    type = inst.args[0].type
+    image = type.image if isinstance(type, ir.SampledImage) else type
+    assert isinstance(image, ir.Image)
+    return image
+
+
+def _step(inst: ir.Inst, text: str, kind: str) -> str:
+    """An offset or a gradient."""
+    return _with_y(text, kind, "0", False) if _declared(inst).dim is Dim.D1 else text
+
+
+def _with_y(text: str, kind: str, y: str, has_layer: bool) -> str:
+    return call(vector_name(kind, 2 + has_layer), [text, y]) + ".xzy" * has_layer
 
 
 def _offset(optional: dict[ImageOperand, list[ir.Value]]) -> ir.Value | None:

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from engine.d3d import ColorWrite, Format
+from engine.d3d.bit_fields import bit_fields
 from engine.d3d.soft import texels
 from engine.d3d.soft.texels import srgb_to_linear_table
 from tests.d3d.soft.probe import run
@@ -30,7 +31,7 @@ def test_any_texel_survives_decoding_and_encoding(size):
     for format, before, after in zip(formats, first, second, strict=True):
         kind = {"float": "f4", "int": "i4", "uint": "u4"}[format.scalar]
         np.testing.assert_array_equal(before.view(kind), after.view(kind), format.name)
-        if format.name[0] == "R" and format.count == len(texels.fields(format)) and not format.is_srgb:
+        if format.name[0] == "R" and format.count == len(bit_fields(format)) and not format.is_srgb:
             stored = words.T.copy().view(format.dtype)[:, : format.count]
             if "NORM" in format.name:
                 stored = np.maximum(stored / np.iinfo(format.dtype).max, -1)
@@ -64,7 +65,7 @@ def test_half_floats_round_as_numpy_does(monkeypatch, in_hardware):
 )
 def test_what_does_not_fit_is_clamped(format, expected):
     values = np.float32([-np.inf, -2, 0, 0.5, 1, 1e9, np.inf, np.nan])
-    assert list(encoded(format, values)[:, 0] & texels.fields(format)[0].ones) == expected
+    assert list(encoded(format, values)[:, 0] & bit_fields(format)[0].ones) == expected
 
 
 def test_integers_saturate():

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import reduce
 
+from engine.d3d.bit_fields import bit_fields
 from engine.d3d.descriptors import RenderTargetBlendDesc
 from engine.d3d.enums import Blend, BlendOp
 from engine.d3d.formats import Format
@@ -35,7 +36,7 @@ class TargetOutput:
     def _clamped(self, color: Sequence[Value]) -> list[Value]:
         """Clamp a blend's input to the range of a normalised format. NaN becomes 0."""
         floats = [channel.view(F32) for channel in color]
-        match texels.RANGES.get(texels.fields(self.format)[0].kind):
+        match texels.RANGES.get(bit_fields(self.format)[0].kind):
             case (0.0, high):
                 return [clamp(channel, 0.0, high) for channel in floats]
             case (low, high):

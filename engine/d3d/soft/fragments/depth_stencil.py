@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
+from engine.d3d.bit_fields import bit_fields
 from engine.d3d.descriptors import DepthStencilDesc, DepthStencilOpDesc
 from engine.d3d.enums import Comparison, StencilOp
 from engine.d3d.formats import Format
@@ -59,7 +60,7 @@ class DepthStencilTest:
     ) -> TestResult:
         """Lanes outside `covered` keep their words."""
         desc, words = self.desc, list(words)
-        ones = texels.fields(self.format)[0].ones
+        ones = bit_fields(self.format)[0].ones
         new, old = texels.encode(self.format, [depth])[0], words[0] & ones
         kind = F32 if ones == 0xFFFF_FFFF else I32
         passed_depth = texels.COMPARISONS[desc.depth_func](new.view(kind), old.view(kind))

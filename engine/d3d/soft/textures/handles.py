@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from engine.d3d.descriptors import SamplerDesc
 from engine.d3d.enums import CUBES, Address, Comparison, Dimension, Filter
 from engine.d3d.formats import Format
+from engine.d3d.soft.memory import MemoryBlock, SoftBuffer
 from engine.d3d.soft.textures.storage import Texels, TextureStorage
 from engine.shader.cpu.signature import Texture
 
@@ -59,8 +60,10 @@ class ViewKey:
         return 3 if self.dimension is Dimension.TEXTURE3D else 2
 
     def fits(self, declared: Texture) -> bool:
+        if self.dimension is Dimension.BUFFER:
+            return declared.dimension == "buffer"
         shape = "cube" if self.is_cube else f"{self.axes}d", self.is_array, self.dimension is Dimension.TEXTURE2DMS
-        return shape == (declared.dimension, declared.arrayed, declared.multisampled)
+        return shape == (declared.dimension.replace("1d", "2d"), declared.arrayed, declared.multisampled)
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -96,6 +99,25 @@ class ViewHandle:
                 texels = texels[slices.start : slices.stop]
             self._record["levels"][number] = describe(texels)
         self.address: int = self._record.ctypes.data
+
+    def pin(self, uses: set[object]) -> int:
+        """The address of the VIEW. Memory that a batch must keep alive for it is added to `uses`."""
+        return self.address
+
+
+class BufferViewHandle:
+    """A typed buffer, as a texture of one row. Its record is made anew each time, because a write may move it."""
+
+    def __init__(self, buffer: SoftBuffer, format: Format) -> None:
+        self.key = _view_key(format, Dimension.BUFFER, False, False, False)
+        self._buffer = buffer
+
+    def pin(self, uses: set[object]) -> int:
+        record = np.zeros((), VIEW)
+        record["level_count"] = 1
+        record["levels"][0] = describe(self._buffer.view().reshape(1, 1, -1, self.key.format.size))
+        uses.update((self._buffer.block, block := MemoryBlock(record.tobytes())))
+        return block.address
 
 
 class SamplerHandle:

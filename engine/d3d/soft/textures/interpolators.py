@@ -6,6 +6,7 @@ A weight is an I32 from 0 to 65535, in 65536ths. Mixing with a weight of 0, or t
 from collections.abc import Sequence
 from typing import Protocol
 
+from engine.d3d.bit_fields import bit_fields
 from engine.d3d.enums import Comparison
 from engine.d3d.formats import Format
 from engine.d3d.soft import texels
@@ -34,7 +35,7 @@ class FloatInterpolator:
 
     def __init__(self, format: Format) -> None:
         self._format = format
-        self._fields = texels.fields(format)
+        self._fields = bit_fields(format)
         self._may_be_infinite = self._fields[0].kind == "FLOAT"
 
     def blank(self, lanes: int) -> Color:
@@ -107,7 +108,7 @@ class Unorm16Interpolator:
         if len(words) == 2:
             return list(words)
         # A byte that is written twice is the same fraction in 16 bits.
-        places = [texels.fields(self._format)[channel].shift // 8 for channel in range(4)]
+        places = [bit_fields(self._format)[channel].shift // 8 for channel in range(4)]
         data = words[0].view(U8)
         return [
             shuffle(data, [lane + place for lane in range(0, data.lanes, 4) for place in (a, a, b, b)]).view(U32)

@@ -5,9 +5,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from engine.d3d.bit_fields import bit_fields
 from engine.d3d.descriptors import Box, Color
 from engine.d3d.enums import Dimension
 from engine.d3d.objects import (
+    Buffer,
     DepthStencilView,
     DeviceChild,
     RenderTargetView,
@@ -16,8 +18,7 @@ from engine.d3d.objects import (
     TargetView,
     Texture,
 )
-from engine.d3d.soft.texels import fields
-from engine.d3d.soft.textures.handles import SamplerHandle, ViewHandle
+from engine.d3d.soft.textures.handles import BufferViewHandle, SamplerHandle, ViewHandle
 from engine.d3d.soft.textures.kernels import Kernels
 from engine.d3d.soft.textures.storage import MipLevel, TargetPlane, Texels, TextureStorage
 
@@ -30,7 +31,7 @@ class TextureOperations:
         self._kernels = Kernels()
 
     def create(self, child: DeviceChild) -> object:
-        """The handle of a texture, a view of one or a sampler. It owns its memory, and needs no destroying."""
+        """The handle of a texture, a typed view or a sampler. It owns its memory, and needs no destroying."""
         match child:
             case Texture():
                 return TextureStorage(child)
@@ -38,8 +39,10 @@ class TextureOperations:
                 first = child.slices.start
                 layers = texture.handle.levels[child.mips.start].texels[first : first + texture.sample_count]
                 return TargetPlane.of(layers, texture.format)
+            case ResourceView(resource=Buffer() as buffer) if buffer.desc.format:
+                return BufferViewHandle(buffer.handle, buffer.desc.format)
             case ResourceView(resource=Texture() as texture):
-                return ViewHandle(texture.handle, child.dimension, child.mips, child.slices)
+                return ViewHandle(texture.handle, child.dimension.stored_as, child.mips, child.slices)
             case SamplerState():
                 return SamplerHandle(child.desc)
         return None
@@ -83,9 +86,13 @@ class TextureOperations:
         whole = _WHOLE_TEXELS[plane.format.size]
         plane.texels.view(whole)[...] = self._kernels.encode(plane.format, color).view(whole)[0]
 
+    def fill(self, texture: Texture, mip: int, texel: bytes) -> None:
+        whole = _WHOLE_TEXELS[len(texel)]
+        texture.handle.levels[mip].texels.view(whole)[...] = np.frombuffer(texel, whole)[0]
+
     def clear_depth_stencil(self, view: DepthStencilView, depth: float | None, stencil: int | None) -> None:
         plane: TargetPlane = view.handle
-        format, bits = plane.format, fields(plane.format)[0].bits  # the stencil's byte comes right after the depth
+        format, bits = plane.format, bit_fields(plane.format)[0].bits  # the stencil's byte comes right after the depth
         value = changed = 0
         if depth is not None:
             texel = self._kernels.encode(format, (min(1, max(0, depth)), 0, 0, 0))

@@ -1,6 +1,7 @@
 """Emits a shader's texture operations, specialised for the kinds of view and sampler that are bound."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import reduce
 
 from engine.d3d.enums import Dimension
@@ -79,14 +80,15 @@ class ShaderTextures:
 
     def size(self, texture: Texture, level: Value | int) -> Sequence[Value]:
         key, view = self._view(texture)
-        count = 3 if texture.arrayed or texture.dimension == "3d" else 2
         if key is None:
-            return [I32(0)] * count
+            return [I32(0)] * 3
         level = _integer(level)
         exists = level.view(U32) < view.level_count.view(U32)
         sides = [maximum(view.levels.size[axis] >> level, 1) for axis in range(key.axes)]
         layers = view.levels.size[2] // (6 if key.is_cube else 1)
-        return [select(exists, side, 0) for side in [*sides, layers][:count]]
+        if texture.dimension in ("1d", "buffer"):
+            del sides[1]
+        return [select(exists, side, 0) for side in [*sides, *[layers] * texture.arrayed]]
 
     def levels(self, texture: Texture) -> Value:
         key, view = self._view(texture)
@@ -104,7 +106,7 @@ class ShaderTextures:
         self, request: Sample, wanted: tuple[int, ...], method: Callable[..., list[Value]], *arguments: int
     ) -> list[Value]:
         (key, view), (sampler_key, sampler) = self._view(request.texture), self._find_sampler(request.sampler)
-        if key is None or key.dimension is Dimension.TEXTURE2DMS:
+        if key is None or key.dimension in (Dimension.TEXTURE2DMS, Dimension.BUFFER):
             if request.reference is None:
                 return [F32(0.0)] * 4
             return (
@@ -135,6 +137,8 @@ def _sample(
 def _lookup(request: Sample, with_lod: bool) -> Lookup:
     """It leaves out what cannot matter, so that more lookups share their code."""
     lanes = request.mask.lanes
+    if request.texture.dimension == "1d":
+        request = _as_2d(request)
     coordinates = [F32[lanes](each) for each in request.coordinates]
     is_moved = any(isinstance(step, Value) or step for step in request.offset)
     offset = [_integer(step).to(F32) for step in request.offset] if is_moved else []
@@ -147,12 +151,26 @@ def _lookup(request: Sample, with_lod: bool) -> Lookup:
     return Lookup(coordinates, request.mask, offset, request.reference, lod, bias, min_lod, request.gradients)
 
 
+def _as_2d(request: Sample) -> Sample:
+    """Sample the middle of the one row that a 1D texture is stored as."""
+    x, *layer = request.coordinates
+    along_x, along_y = ((*gradient, x.type(0.0)) for gradient in request.gradients or ((), ()))
+    return replace(
+        request,
+        coordinates=(x, x.type(0.5), *layer),
+        offset=request.offset and (*request.offset, 0),
+        gradients=request.gradients and (along_x, along_y),
+    )
+
+
 def _integer(number: Value | int) -> Value:
     return number.view(I32) if isinstance(number, Value) else I32(number)
 
 
 def _indices(texel: Texel) -> list[Value]:
-    given = [*texel.coordinates, texel.sample] if texel.texture.multisampled else texel.coordinates
+    given = [*texel.coordinates, *[texel.sample] * texel.texture.multisampled]
+    if texel.texture.dimension == "1d":
+        given.insert(1, 0)
     return [I32[texel.mask.lanes](_integer(index)) for index in given]
 
 
