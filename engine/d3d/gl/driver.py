@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from engine.d3d import pipeline as parts
 from engine.d3d.descriptors import Box, Color, Viewport
 from engine.d3d.driver import Surface, run_indirect
-from engine.d3d.enums import Bind, Usage
+from engine.d3d.enums import Bind, ColorWrite, Usage
 from engine.d3d.features import Features
 from engine.d3d.formats import Format
 from engine.d3d.gl import constants as c
@@ -47,7 +47,8 @@ _SOFTWARE = ("llvmpipe", "softpipe", "swrast", "swiftshader", "software", "basic
 _INPUT = parts.SHADERS | parts.INPUT
 _CONSTANTS = parts.SHADERS | parts.CONSTANTS
 _RESOURCES = parts.SHADERS | parts.RESOURCES | parts.TARGETS
-_FIXED = parts.TARGETS | parts.VIEWPORT | parts.RASTERIZER | parts.DEPTH_STENCIL | parts.BLEND
+_AREA = parts.TARGETS | parts.VIEWPORT
+_FIXED = _AREA | parts.RASTERIZER | parts.DEPTH_STENCIL | parts.BLEND
 
 
 class GlDriver:
@@ -80,7 +81,9 @@ class GlDriver:
         # What `bind` leaves for the draws.
         self._program: GlProgram
         self._target_size, self._has_targets = (0, 0), False
+        self._viewport, self._depth_range = (0, 0, 0, 0), (0.0, 1.0)
         self._written: frozenset[int] = frozenset()
+        self._color_masks: list[ColorWrite] = []
 
     def create(self, child: DeviceChild) -> object:
         gl = self._gl
@@ -200,7 +203,7 @@ class GlDriver:
             self._select_targets(pipeline)
             changed = parts.EVERYTHING
         if changed & _FIXED or self._program.written != self._written:
-            self._bind_fixed_state(pipeline)
+            self._bind_fixed_state(pipeline, changed)
 
     def draw_indirect(self, index: IndexStream | None, arguments: Buffer, offset: int) -> None:
         if not self._draws.draw_indirect(index, arguments.handle.buffer, offset):
@@ -295,24 +298,28 @@ class GlDriver:
         else:
             self._framebuffers.select_empty(self._target_size)
 
-    def _bind_fixed_state(self, pipeline: Pipeline) -> None:
-        viewport = pipeline.viewport or Viewport(0, 0, *self._target_size)
-        self._states.set_rasterizer(pipeline.rasterizer, viewport[4:])
-        self._states.set_depth_stencil(pipeline.depth_stencil, pipeline.stencil_ref)
-        self._states.set_blend(pipeline.blend, pipeline.blend_factor, pipeline.sample_mask)
-
-        # OpenGL would fill the targets that the pixel shader does not write with undefined values.
-        written = self._written = self._program.written
-        masks = [
-            pipeline.blend_of(slot).render_target_write_mask.value if slot in written else 0
-            for slot in range(len(pipeline.render_targets) * self._has_targets)
-        ]
+    def _bind_fixed_state(self, pipeline: Pipeline, changed: int) -> None:
+        if changed & _AREA:
+            left, top, width, height, near, far = pipeline.viewport or Viewport(0, 0, *self._target_size)
+            self._viewport, self._depth_range = (round(left), round(top), round(width), round(height)), (near, far)
+        if changed & (_AREA | parts.RASTERIZER):
+            self._states.set_rasterizer(pipeline.rasterizer, self._depth_range)
+        if changed & parts.DEPTH_STENCIL:
+            self._states.set_depth_stencil(pipeline.depth_stencil, pipeline.stencil_ref)
+        if changed & parts.BLEND:
+            self._states.set_blend(pipeline.blend, pipeline.blend_factor, pipeline.sample_mask)
+        if changed & (parts.BLEND | parts.TARGETS) or self._program.written != self._written:
+            # OpenGL would fill the targets that the pixel shader does not write with undefined values.
+            written = self._written = self._program.written
+            self._color_masks = [
+                pipeline.blend_of(slot).render_target_write_mask if slot in written else ColorWrite.NONE
+                for slot in range(len(pipeline.render_targets) * self._has_targets)
+            ]
         scissor = None
         if pipeline.rasterizer.scissor_enable and pipeline.scissor:
             left, top, right, bottom = pipeline.scissor
             scissor = left, top, max(right - left, 0), max(bottom - top, 0)
-        area = round(viewport[0]), round(viewport[1]), round(viewport[2]), round(viewport[3])
-        self._framebuffers.configure(masks, pipeline.depth_stencil.depth_write, area, scissor)
+        self._framebuffers.configure(self._color_masks, pipeline.depth_stencil.depth_write, self._viewport, scissor)
 
 
 def _features(gl: GlContext) -> Features:

@@ -7,6 +7,7 @@ import moderngl
 import numpy as np
 
 from engine.d3d.descriptors import Box, Color
+from engine.d3d.enums import ColorWrite
 from engine.d3d.errors import DriverError
 from engine.d3d.gl import constants as c
 from engine.d3d.gl.cache import DependentCache
@@ -66,11 +67,13 @@ class Framebuffers:
             self._empty, self._in_use = self._gl.ctx.empty_framebuffer(size), None
         self._selected = self._empty
 
-    def configure(self, color_masks: list[int], depth_write: bool, viewport: Area | None, scissor: Area | None) -> None:
+    def configure(
+        self, color_masks: list[ColorWrite], depth_write: bool, viewport: Area | None, scissor: Area | None
+    ) -> None:
         framebuffer = self._selected
         if self._in_use != (framebuffer, color_masks):
             self._in_use, self._settings = (framebuffer, color_masks), None
-            masks = [_CHANNELS[mask] for mask in color_masks]
+            masks = [_CHANNELS[mask.value] for mask in color_masks]
             framebuffer.color_mask = masks[0] if len(masks) == 1 else masks
             framebuffer.use()
         if self._settings != (depth_write, viewport, scissor):
@@ -138,7 +141,7 @@ class Framebuffers:
         """Bind one target with no scissor or masks, which Direct3D's clears and copies ignore."""
         format = target.texture.shape.format
         self.select((target,) if format.is_depth else (target, None))
-        self.configure([] if format.is_depth else [0xF], True, None, None)
+        self.configure([] if format.is_depth else [ColorWrite.ALL], True, None, None)
         if format.has_stencil:
             self._states.unmask_stencil()
         return self._selected
