@@ -47,10 +47,12 @@ class Context(Binder):
         self.draw_calls = 0
         """Counts draws and dispatches. Set it to 0 to count afresh."""
         self.label = ""
-        """Names the draws that follow, in a pixel's history."""
+        """Names the draws that follow, in a pixel's history and, with the debug layer on, in RenderDoc."""
         self._driver = driver
         self._thread = ThreadAffinity("the device")
-        self._checker = DrawChecker() if device.debug else None
+        self._debug_layer = DrawChecker() if device.debug else None
+        self._checker = self._debug_layer  # None while the checks of draws are paused
+        self._marker = ""
         self._index: IndexStream | None = None  # once it has been checked
         self._writable: set[DeviceChild] = set()  # buffers that have been checked
         self._open_queries: list[Query] = []
@@ -171,8 +173,8 @@ class Context(Binder):
             if discard:
                 self._driver.discard_buffer(resource)
             self._driver.write_buffer(resource, content, offset)
-            if self._checker:
-                self._checker.record_write(resource, content, offset)
+            if self._debug_layer:
+                self._debug_layer.record_write(resource, content, offset)
         else:
             texture = check_owned(self.device, resource, Texture)
             box = commands.check_texture_write(texture, subresource, box, len(content))
@@ -203,8 +205,8 @@ class Context(Binder):
         yield memory
         if mode is Map.WRITE_NO_OVERWRITE and isinstance(resource, Buffer):
             self._driver.write_buffer_no_overwrite(check_owned(self.device, resource, Buffer), memory, offset)
-            if self._checker:
-                self._checker.record_write(resource, memory, offset)
+            if self._debug_layer:
+                self._debug_layer.record_write(resource, memory, offset)
         elif mode is not Map.READ:
             self.update_subresource(resource, memory, subresource=subresource, offset=offset, discard=discard)
 
@@ -241,8 +243,8 @@ class Context(Binder):
             box = box or Box(0, 0, 0, check_owned(self.device, source, Buffer).size, 1, 1)
             commands.check_buffer_copy(self.device, dest, x, source, box)
             self._driver.copy_buffer(dest, x, source, box)
-            if self._checker and Bind.INDEX_BUFFER in dest.desc.bind_flags:
-                self._checker.record_write(dest, self.read(dest), 0)
+            if self._debug_layer and Bind.INDEX_BUFFER in dest.desc.bind_flags:
+                self._debug_layer.record_write(dest, self.read(dest), 0)
             return
         dest, source = check_owned(self.device, dest, Texture), check_owned(self.device, source, Texture)
         box = box or source.box(source_subresource)
@@ -291,10 +293,24 @@ class Context(Binder):
         self._thread.check()
         self._driver.finish()
 
+    @internal
+    def check_draws(self, enabled: bool) -> None:
+        """Pause or resume the debug layer's checks of draws and dispatches, on a device that has it."""
+        self._checker = self._debug_layer if enabled else None
+        self.invalidate()
+        self.set_marker("")
+
+    @internal
+    def set_marker(self, label: str) -> None:
+        if label != self._marker:
+            self._marker = label
+            self._driver.set_marker(label)
+
     def _check_draw(self, count: int, first: int, instances: int, first_instance: int) -> None:
         if self.changed:
             self._bind()
         if self._checker:
+            self.set_marker(self.label)
             self._checker.check_draw(count, first, instances, first_instance)
 
     def _check_indexed_draw(
@@ -304,12 +320,14 @@ class Context(Binder):
             self._bind()
         index = self._index = self._index or commands.check_indexed(self.pipeline)
         if self._checker:
+            self.set_marker(self.label)
             self._checker.check_indexed_draw(index, count, first, base, instances, first_instance)
         return index
 
     def _draw_indirect(self, index: IndexStream | None, arguments: Buffer, offset: int) -> None:
         """The debug layer reads the arguments back, and so waits for the GPU."""
         if self._checker:
+            self.set_marker(self.label)
             run_indirect(
                 self._driver, index, arguments, offset, self._checker.check_draw, self._checker.check_indexed_draw
             )
@@ -319,6 +337,7 @@ class Context(Binder):
     def _check_dispatch(self, groups: Sequence[int]) -> None:
         commands.check_dispatch(self.pipeline, groups)
         if self._checker:
+            self.set_marker(self.label)
             self._checker.check_compute(self.pipeline.cs)
 
     def _bind(self) -> None:
@@ -329,15 +348,15 @@ class Context(Binder):
         if changed != parts.RESOURCES:
             commands.check_drawable(pipeline, self.device.features)
         if self._checker:
-            self._checker.check_pipeline(pipeline, changed)
+            self._checker.check_pipeline(pipeline)
         self._driver.bind(pipeline, changed)
         self.changed, self._index = 0, None
 
     @internal
     def write_buffer(self, buffer: Buffer, data: Bytes, offset: int) -> None:
         self._driver.write_buffer(buffer, data, offset)
-        if self._checker:
-            self._checker.record_write(buffer, data, offset)
+        if self._debug_layer:
+            self._debug_layer.record_write(buffer, data, offset)
 
     @internal
     def invalidate(self) -> Driver:
@@ -351,8 +370,8 @@ class Context(Binder):
         self._writable.discard(child)
         if isinstance(child, Query) and child in self._open_queries:
             self.end(child)
-        if self._checker:
-            self._checker.forget(child)
+        if self._debug_layer:
+            self._debug_layer.forget(child)
 
 
 def _shaped(texture: Texture, texels: NDArray[Any]) -> NDArray[Any]:

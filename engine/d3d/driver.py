@@ -114,6 +114,9 @@ class Driver(Protocol):
 
     def dispatch_indirect(self, pipeline: Pipeline, arguments: Buffer, offset: int) -> None: ...
 
+    def set_marker(self, label: str) -> None:
+        """Group the calls that follow under `label` in capture tools. An empty label just ends the last group."""
+
     def begin_query(self, query: Query) -> None: ...
 
     def end_query(self, query: Query) -> None: ...

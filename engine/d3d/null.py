@@ -37,7 +37,7 @@ class NullDriver:
     write_buffer = write_buffer_no_overwrite = discard_buffer = copy_buffer = _nothing
     write_texture = copy_texture = generate_mips = _nothing
     clear_color = clear_depth_stencil = bind = draw = draw_indexed = dispatch = _nothing
-    clear_unordered = draw_indirect = dispatch_indirect = _nothing
+    clear_unordered = draw_indirect = dispatch_indirect = set_marker = _nothing
     begin_query = end_query = present = flush = finish = _nothing
 
     def link(self, shaders: tuple[Shader, ...], wait: bool) -> bool:

@@ -277,6 +277,14 @@ class Shader(DeviceChild):
         self.input_bindings: Internal[dict[InputLayout | None, InputBinding]] = {}
         """For each input layout that it has drawn with. A reloaded shader must fit them all too."""
 
+    @cached_property
+    @internal
+    def slot_counts(self) -> list[int]:
+        """One past the last b, t and s slot that it uses."""
+        read = [each for each in self.views if not each.writable]
+        kinds = self.reflection.constant_buffers, read, self.reflection.samplers
+        return [max((each.slot + each.count for each in kind if each.used), default=0) for kind in kinds]
+
 
 class VertexShader(Shader):
     pass

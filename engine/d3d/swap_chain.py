@@ -35,6 +35,7 @@ class SwapChain:
 
     def present(self) -> None:
         """Show the back buffer in the device's window, stretched to fit. With no window, do nothing."""
+        self.device.context.set_marker("")  # a capture tool wants no group open at the end of a frame
         self.device.context.invalidate().present(self.back_buffer)
 
     def read(self) -> NDArray[np.uint8]:

@@ -8,12 +8,12 @@ from unittest.mock import Mock
 import pytest
 
 from engine import shader
-from engine.d3d import Bind, Format, Texture2DDesc
+from engine.d3d import Bind, Device, Format, SwapChain, Texture2DDesc
 from engine.d3d.gl.programs import Translator, explain
 from engine.shader.errors import Position
 from engine.shader.glsl.translation import Translation
 from tests import outside
-from tests.d3d.rig import compiled_rig
+from tests.d3d.rig import Rig, compiled_rig
 from tests.processes import python
 
 LESSER = ("clip_control", "texture_view", "copy_image", "polygon_offset_clamp", "base_instance", "buffer_storage")
@@ -140,3 +140,21 @@ def test_an_image_is_declared_with_the_format_that_is_bound(gl_rig, monkeypatch)
         gl_rig.context.dispatch(1)
     declared = [re.search(r"binding = 0, (\w+)", call.args[0])[1] for call in links.call_args_list]
     assert declared == ["rg8_snorm", "r11f_g11f_b10f", "rgba32f"]
+
+
+@pytest.mark.parametrize("debug", [True, False])
+def test_the_debug_layer_names_objects_and_groups_draws_for_capture_tools(opengl, debug):
+    with Device("gl", debug=debug) as device:
+        gl, rig = device.backend._gl, Rig(device)
+        if not gl.supports(430, "KHR_debug"):
+            pytest.skip("needs KHR_debug")
+        gl.raw.PushDebugGroup = push = Mock(wraps=gl.raw.PushDebugGroup)
+        gl.raw.PopDebugGroup = pop = Mock(wraps=gl.raw.PopDebugGroup)
+        for label in ("sky", "sky", "", "물" * 300):
+            rig.context.label = label
+            rig.fill()
+        SwapChain(device, (1, 1)).present()
+        objects = rig.color.handle.texture, rig.buffer.handle.buffer, device.backend._program.linked
+        assert [each.label for each in objects] == (["color", "vertices", "rig: Paint/0"] if debug else [None] * 3)
+        assert [call.args[3].decode() for call in push.call_args_list] == ["sky", "물" * 63] * debug
+        assert (pop.call_count, gl.ctx.error) == (push.call_count, "GL_NO_ERROR")

@@ -430,3 +430,17 @@ def test_64_bit_vertices_are_refused_after_a_good_write_too():
         device.context.update_subresource(vertices, np.zeros(3, np.float32))
         with pytest.raises(ValidationError, match="64-bit"):
             device.context.update_subresource(vertices, np.zeros(3))
+
+
+def test_paused_checks_still_follow_the_indices_and_resume_with_all_state(null):
+    null.context.check_draws(False)
+    indexed(null, [0, 6, 1], 3)
+    null.context.check_draws(True)
+    with pytest.raises(ValidationError, match="0 to 6"):
+        null.context.draw_indexed(3)
+
+
+def test_bindings_that_passed_are_checked_again_after_a_release(null):
+    image = texture(null)
+    with pytest.raises(ValidationError, match="object-released"):
+        draw_after(sampling(null, image), image.release, "Sampled")

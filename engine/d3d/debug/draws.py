@@ -1,4 +1,4 @@
-"""The rules for draws and dispatches, which `Device(debug=True)` turns on. Only what changed is checked again."""
+"""The rules for draws and dispatches, which `Device(debug=True)` turns on."""
 
 import numpy as np
 
@@ -14,7 +14,9 @@ from engine.d3d.objects import Buffer, DeviceChild, ResourceView, Shader, as_byt
 from engine.d3d.pipeline import IndexStream, Pipeline, StageBindings
 from engine.shader import reflection
 
-_MAX_CACHED_SPANS = 1024
+_MAX_CACHED = 1024
+
+_Streams = list[tuple[Buffer, int, int]]  # each vertex buffer, with the elements that it holds and its step rate
 
 
 class _Indices:
@@ -29,7 +31,7 @@ class _Indices:
         size = stream.format.size
         key = stream.offset + first * size, count, size, strip
         if key not in self.spans:
-            if len(self.spans) >= _MAX_CACHED_SPANS:
+            if len(self.spans) >= _MAX_CACHED:
                 self.spans.clear()
             indices = self.data[key[0] : key[0] + count * size].view(stream.format.dtype)
             if strip:
@@ -42,7 +44,8 @@ class DrawChecker:
     def __init__(self) -> None:
         self._pipeline = Pipeline()
         self._indices: dict[DeviceChild, _Indices] = {}
-        self._streams: list[tuple[Buffer, int, int]] = []  # each with the elements that it holds and its step rate
+        self._streams: _Streams = []
+        self._valid: dict[object, _Streams] = {}
         self._warned: set[tuple[str, str]] = set()
 
     def record_write(self, buffer: Buffer, data: Bytes, offset: int) -> None:
@@ -54,39 +57,38 @@ class DrawChecker:
 
     def forget(self, child: DeviceChild) -> None:
         self._indices.pop(child, None)
+        self._valid.clear()
 
-    def check_pipeline(self, pipeline: Pipeline, changed: int) -> None:
+    def check_pipeline(self, pipeline: Pipeline) -> None:
+        """A frame binds the same few combinations of objects as the one before, so those that passed are cached."""
         self._pipeline = pipeline
-        vertex, pixel = pipeline.vs.shader, pipeline.ps.shader
-        assert vertex is not None
-        if changed & parts.SHADERS and pixel:
-            shaders.check_linkage(vertex, pixel)
-        if changed & (parts.SHADERS | parts.TARGETS):
-            _check_targets(pipeline)
-        if changed & (parts.SHADERS | parts.INPUT):
+        targets = pipeline.render_targets, pipeline.depth_stencil_view
+        key = _bound(pipeline.vs), _bound(pipeline.ps), targets, pipeline.input_layout, *pipeline.vertex_streams
+        streams = self._valid.get(key)
+        if streams is None:
+            self._check_bindings(pipeline)
+            if len(self._valid) >= _MAX_CACHED:
+                self._valid.clear()
             ends = pipeline.input_binding.slots.values()
-            self._streams = [(pipeline.stream(it.slot)[0], pipeline.stream_length(it), it.step_rate) for it in ends]
-        for stage in (pipeline.vs, pipeline.ps):
-            if changed & (parts.SHADERS | parts.CONSTANTS):
-                _check_constants(stage)
-            if changed & (parts.SHADERS | parts.RESOURCES | parts.TARGETS):
-                self._check_resources(stage, [*pipeline.targets, *_unordered_views(pipeline.ps)])
-        if pixel and pixel.writes:
-            _check_pixel_writes(pipeline)
+            streams = [(pipeline.stream(it.slot)[0], pipeline.stream_length(it), it.step_rate) for it in ends]
+            self._valid[key] = streams
+        self._streams = streams
 
     def check_compute(self, stage: StageBindings) -> None:
         _check_constants(stage)
         self._check_resources(stage, _unordered_views(stage))
 
     def check_draw(self, count: int, first: int, instances: int, first_instance: int) -> None:
-        _check_counts(count, first, instances, first_instance)
+        if count < 0 or first < 0 or instances < 0 or first_instance < 0:
+            raise _negative(count, first, instances, first_instance)
         if count and instances:
             self._check_vertex_range(first, first + count - 1, instances, first_instance)
 
     def check_indexed_draw(
         self, stream: IndexStream, count: int, first: int, base_vertex: int, instances: int, first_instance: int
     ) -> None:
-        _check_counts(count, first, instances, first_instance)
+        if count < 0 or first < 0 or instances < 0 or first_instance < 0:
+            raise _negative(count, first, instances, first_instance)
         held = (stream.buffer.size - stream.offset) // stream.format.size
         if first + count > held:
             raise ValidationError(
@@ -112,6 +114,17 @@ class DrawChecker:
                     "draw-past-vertices",
                     f"the draw reads {what}, but {buffer!r} holds {held}; draw fewer, or check the stride and offset",
                 )
+
+    def _check_bindings(self, pipeline: Pipeline) -> None:
+        vertex, pixel = pipeline.vs.shader, pipeline.ps.shader
+        assert vertex is not None
+        if pixel:
+            shaders.check_linkage(vertex, pixel)
+        _check_targets(pipeline)
+        for stage in (pipeline.vs, pipeline.ps):
+            _check_constants(stage)
+            self._check_resources(stage, [*pipeline.targets, *_unordered_views(pipeline.ps)])
+        _check_pixel_writes(pipeline)
 
     def _check_resources(self, stage: StageBindings, written: list[ResourceView]) -> None:
         shader = stage.shader
@@ -148,6 +161,20 @@ class DrawChecker:
             )
 
 
+def _bound(stage: StageBindings) -> object:
+    """The shader, and the slots up to the last that it uses."""
+    if (shader := stage.shader) is None:
+        return None
+    constants, resources, samplers = shader.slot_counts
+    return (
+        shader,
+        *stage.constant_buffers[:constants],
+        *stage.resources[:resources],
+        *stage.samplers[:samplers],
+        *stage.unordered * shader.writes,
+    )
+
+
 def _unordered_views(stage: StageBindings) -> list[ResourceView]:
     """The live views that the stage's shader writes to."""
     declared = [each for each in stage.shader.views if each.writable] if stage.shader and stage.shader.writes else []
@@ -172,9 +199,8 @@ def _check_pixel_writes(pipeline: Pipeline) -> None:
             )
 
 
-def _check_counts(*numbers: int) -> None:
-    if min(numbers) < 0:
-        raise ValidationError("draw-negative", f"a draw was given {min(numbers)}; use counts and starts of 0 or more")
+def _negative(*numbers: int) -> ValidationError:
+    return ValidationError("draw-negative", f"a draw was given {min(numbers)}; use counts and starts of 0 or more")
 
 
 def _check_constants(stage: StageBindings) -> None:

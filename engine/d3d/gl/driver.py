@@ -20,6 +20,7 @@ from engine.d3d.gl.cache import DependentCache
 from engine.d3d.gl.context import GlContext
 from engine.d3d.gl.draws import Draws
 from engine.d3d.gl.framebuffers import Attachment, Framebuffers
+from engine.d3d.gl.labels import Labels
 from engine.d3d.gl.programs import GlProgram, ImageFormats, Translator
 from engine.d3d.gl.queries import GlQuery
 from engine.d3d.gl.states import States
@@ -68,6 +69,7 @@ class GlDriver:
         if self._translator.clip_control:
             # For depth alone: with UPPER_LEFT, edges on pixel centres land one row away from Direct3D's.
             gl.raw.ClipControl(c.LOWER_LEFT, c.ZERO_TO_ONE)
+        self._labels = Labels(gl)
         self._states = States(gl)
         self._framebuffers = Framebuffers(gl, self._states)
         self._buffers = BufferManager(gl)
@@ -86,24 +88,13 @@ class GlDriver:
         self._color_masks: list[ColorWrite] = []
 
     def create(self, child: DeviceChild) -> object:
-        gl = self._gl
-        gl.make_current()
-        match child:
-            case Buffer():
-                return self._buffers.create(child.desc)
-            case Texture():
-                return self._create_texture(child)
-            case ShaderResourceView(resource=Texture() as texture):
-                return GlView(gl, child, texture)
-            case ResourceView(resource=Buffer() as buffer) if buffer.desc.format:
-                return GlBufferView(gl, buffer.handle.buffer, buffer.desc.format)
-            case TargetView():
-                return Attachment(child.resource.handle, child.mips.start, child.slices.start)
-            case SamplerState():
-                return GlSampler(gl, child.desc)
-            case Query():
-                return GlQuery(gl, child.kind)
-        return None  # what OpenGL needs for the rest is made when they are first used together
+        self._gl.make_current()
+        handle = self._create_handle(child)
+        if child.device.debug and isinstance(handle, GlBuffer):
+            self._labels.name(c.BUFFER, handle.buffer.glo, child.label)
+        elif child.device.debug and isinstance(handle, GlTexture):
+            self._labels.name(c.TEXTURE, handle.texture.glo, child.label)
+        return handle
 
     def destroy(self, child: DeviceChild) -> None:
         if self._gl.is_lost:
@@ -121,7 +112,7 @@ class GlDriver:
         self._gl.make_current()
         program = self._program_of(shaders)
         if not program.linked and (wait or not self._links_in_background or program.link_in_background()):
-            program.link()
+            self._link(program, shaders)
         return program.linked is not None
 
     def discard_buffer(self, buffer: Buffer) -> None:
@@ -217,6 +208,10 @@ class GlDriver:
         self._bind_compute(pipeline).run_indirect(arguments.handle.buffer, offset)
         self._gl.ctx.memory_barrier()
 
+    def set_marker(self, label: str) -> None:
+        self._gl.make_current()
+        self._labels.set_group(label)
+
     def begin_query(self, query: Query) -> None:
         self._gl.make_current()
         query.handle.begin()
@@ -253,6 +248,25 @@ class GlDriver:
             self._framebuffers.release()
         self._gl.release()
 
+    def _create_handle(self, child: DeviceChild) -> object:
+        gl = self._gl
+        match child:
+            case Buffer():
+                return self._buffers.create(child.desc)
+            case Texture():
+                return self._create_texture(child)
+            case ShaderResourceView(resource=Texture() as texture):
+                return GlView(gl, child, texture)
+            case ResourceView(resource=Buffer() as buffer) if buffer.desc.format:
+                return GlBufferView(gl, buffer.handle.buffer, buffer.desc.format)
+            case TargetView():
+                return Attachment(child.resource.handle, child.mips.start, child.slices.start)
+            case SamplerState():
+                return GlSampler(gl, child.desc)
+            case Query():
+                return GlQuery(gl, child.kind)
+        return None  # what OpenGL needs for the rest is made when they are first used together
+
     def _create_texture(self, texture: Texture) -> GlTexture:
         layers = texture.depth * texture.array_size
         shape = TextureShape(
@@ -274,8 +288,13 @@ class GlDriver:
         if program.images:
             program = self._program_of(shaders, program.image_formats(pipeline))
         if not program.linked:
-            program.link()
+            self._link(program, shaders)
         return program
+
+    def _link(self, program: GlProgram, shaders: tuple[Shader, ...]) -> None:
+        program.link()
+        if shaders[-1].device.debug:
+            self._labels.name(c.PROGRAM, program.linked.glo, shaders[-1].label)
 
     def _release_program(self, program: GlProgram) -> None:
         self._draws.forget(program)

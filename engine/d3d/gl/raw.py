@@ -45,6 +45,9 @@ _FUNCTIONS_BY_REASON = {
     "its queries block, have 32 bits and no timestamps, and cannot be released": (
         "GenQueries(ip) DeleteQueries(ip) BeginQuery(ee) EndQuery(e) QueryCounter(ee) GetQueryObjectui64v(eep)"
     ),
+    "its labels and debug groups call glGetError, which waits for the driver's thread": (
+        "ObjectLabel(eeip) PushDebugGroup(eeip) PopDebugGroup()"
+    ),
     "it can finish but not flush": "Flush()",
 }
 _TYPES: dict[str, Any] = {

@@ -182,6 +182,9 @@ class SoftDriver:
         if max(groups) <= MAX_GROUPS:
             self.dispatch(pipeline, *groups)
 
+    def set_marker(self, label: str) -> None:
+        """Pixel history reads `Context.label` itself."""
+
     def begin_query(self, query: Query) -> None:
         query.handle.begin = self._measure(query, opens=1)
 
