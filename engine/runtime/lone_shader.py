@@ -1,6 +1,6 @@
 """Loads one shader from a file and gives it arrays for its resources, with no scene around it."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -14,7 +14,18 @@ from engine.base import limits
 from engine.base.errors import EngineError
 from engine.base.files import read_bytes
 from engine.base.text import decode_lossy
-from engine.d3d import Bind, BufferDesc, Device, Effect, Format, Resource, SamplerDesc, Texture2DDesc, Texture3DDesc
+from engine.d3d import (
+    Bind,
+    BufferDesc,
+    Device,
+    Effect,
+    Format,
+    Resource,
+    SamplerDesc,
+    Texture1DDesc,
+    Texture2DDesc,
+    Texture3DDesc,
+)
 from engine.d3d.full_screen import full_screen_effect
 from engine.d3d.objects import dimension_of, reflect
 from engine.render import STOCK_SHADERS
@@ -24,6 +35,14 @@ from engine.shader.effect import CompiledShader, Stage
 from engine.shader.errors import Position, ShaderError
 
 File = str | PathLike[str]
+
+_AXES: dict[str, tuple[str, ...]] = {
+    "buffer": ("elements",),
+    "1d": ("width",),
+    "2d": ("height", "width"),
+    "3d": ("slices", "height", "width"),
+    "cube": ("slices", "height", "width"),
+}
 
 
 class FullScreen:
@@ -89,7 +108,8 @@ def set_values(
     for sampler in effect.compiled.parameters.values():  # Direct3D 9's stand in for the textures that they name
         if sampler.texture and sampler.name in declared:
             declared[sampler.texture] = declared[sampler.name]
-    for name, given in (pair for group in groups for pair in (group or {}).items()):
+    values = [pair for group in groups for pair in (group or {}).items()]
+    for name, given in [*_default_counters(declared, dict(values)), *values]:
         if name not in declared or isinstance(given, SamplerDesc):
             effect[name] = given
             continue
@@ -99,6 +119,13 @@ def set_values(
         if each.writable:
             outputs[name] = made
     return outputs
+
+
+def _default_counters(declared: Mapping[str, object], values: Mapping[str, Any]) -> Iterator[tuple[str, list[int]]]:
+    """A buffer to consume starts full, and any other empty."""
+    for name, given in values.items():
+        if isinstance(each := declared.get(name), reflection.Buffer) and f"{name}_counter" in declared:
+            yield f"{name}_counter", [len(given) if each.declared.startswith("Consume") else 0]
 
 
 def _buffer(device: Device, declared: reflection.Buffer, array: NDArray[Any]) -> tuple[Resource, NDArray[Any]]:
@@ -112,15 +139,22 @@ def _buffer(device: Device, declared: reflection.Buffer, array: NDArray[Any]) ->
 def _texture(device: Device, declared: reflection.Texture, array: NDArray[Any]) -> tuple[Resource, NDArray[Any]]:
     if dimension_of(declared) is None:
         raise EngineError(f"the device has no resource of the kind of {declared.name!r}; use a Texture2D")
-    rank = 3 if declared.arrayed or declared.dimension != "2d" else 2
+    axes = _AXES[declared.dimension]
+    axes = ("slices", *axes) if declared.arrayed and declared.dimension != "cube" else axes
+    rank = len(axes)
     channels = array.shape[rank] if array.ndim == rank + 1 else 1
     if array.ndim not in (rank, rank + 1) or not 1 <= channels <= 4:
-        axes = "slices, height, width" if rank == 3 else "height, width"
-        raise EngineError(f"texture {declared.name!r} has shape {array.shape}; give [{axes}] and up to 4 channels")
+        wanted = f"[{', '.join(axes)}] and up to 4 channels"
+        raise EngineError(f"texture {declared.name!r} has shape {array.shape}; give {wanted}")
     format = _wide_format(declared.scalar, channels)
     array = (array / 255 if array.dtype == np.uint8 and declared.scalar == "float" else array).astype(format.dtype)
-    layers, height, width = (1, *array.shape[:rank])[-3:]
+    layers, height, width = (1, 1, *array.shape[:rank])[-3:]
     bind = Bind.UNORDERED_ACCESS if declared.writable else Bind.SHADER_RESOURCE
+    if declared.dimension == "buffer":
+        return device.create_buffer(BufferDesc(bind_flags=bind, format=format, label=declared.name), array), array
+    if declared.dimension == "1d":
+        row = Texture1DDesc(width, format, bind, array_size=height, label=declared.name)
+        return device.create_texture1d(row, array), array
     if declared.dimension == "3d":
         return device.create_texture3d(Texture3DDesc(width, height, layers, format, bind), array), array
     desc = Texture2DDesc(

@@ -5,6 +5,7 @@ import pytest
 
 from engine import shader
 from engine.d3d import Bind, BufferDesc, Device
+from engine.testing import run_compute
 from tests.d3d.rig import Rig
 from tests.manual import python_blocks
 from tests.processes import ROOT
@@ -89,3 +90,21 @@ def test_without_the_debug_layer_a_missing_counter_does_no_harm(compute, name):
 def test_the_manual_s_example_runs():
     (example,) = python_blocks(ROOT / "docs" / "compute.md")
     exec(example, {})
+
+
+def test_run_compute_makes_counters_typed_buffers_and_1d_textures(compute, tmp_path):
+    (path := tmp_path / "scale.hlsl").write_text("""
+    ConsumeStructuredBuffer<int> source; AppendStructuredBuffer<int> dest;
+    Buffer<int2> gains; Texture1DArray<int> steps; RWBuffer<float> sum;
+    [numthreads(1, 1, 1)] void main() { dest.Append(source.Consume() * gains[1].y); sum[1] += steps[uint2(2, 1)]; }
+    """)
+    buffers = {"source": [1, 2, 3], "dest": [0, 0], "gains": [[1, 2], [3, 4]], "sum": [0.5, 0.5]}
+    found = run_compute(path, driver=compute.device.driver, buffers=buffers, textures={"steps": [[1, 2, 3], [4, 5, 6]]})
+    found = {name: values.tolist() for name, values in found.items()}
+    assert found == {
+        "source": [1, 2, 3],
+        "source_counter": [2],
+        "dest": [12, 0],
+        "dest_counter": [1],
+        "sum": [0.5, 6.5],
+    }

@@ -73,7 +73,7 @@ class _Tracer:
         self._undo.callback(probed.release)
         self._trace_buffer = device.create_buffer(
             BufferDesc(bind_flags=Bind.UNORDERED_ACCESS),
-            self._probe.blank(self.pixel, self._run, pipeline.targets[0].size[1]),
+            self._probe.blank(self.pixel, self._run, pipeline.target_size[1]),
         )
         self._undo.callback(self._trace_buffer.release)
 

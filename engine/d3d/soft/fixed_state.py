@@ -91,7 +91,7 @@ def _merger(pipeline: Pipeline, collector: FragmentCollector | None) -> MemoryBl
         blend_factor=pipeline.blend_factor,
         sample_mask=pipeline.sample_mask & 0xFF,
         stencil_ref=pipeline.stencil_ref & 0xFF,
-        height=common_size(pipeline)[1],
+        height=pipeline.target_size[1],
         depth=target(pipeline.depth_stencil_view),
         colors=[target(view) for view in colors],
         watched=collector.pixel if collector else (0, 0),
