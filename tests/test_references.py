@@ -145,4 +145,5 @@ def test_the_engine_has_no_means_to_run_or_fetch_what_it_reads():
                     users.add(path.name)
                 case ast.Name(id="eval" | "exec") | ast.keyword(arg="allow_pickle"):
                     users.add(path.name)
-    assert users == {"compile_process.py"}  # which pickles jobs and results down a pipe to its own child
+    # One pickles jobs and results down a pipe to its own child. The other reloads the game's Python, under --dev.
+    assert users == {"compile_process.py", "code_patch.py"}

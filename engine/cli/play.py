@@ -17,7 +17,7 @@ _PREVIEW_FRAMES = 120
 @click.argument("name", metavar="[GAME]", required=False)
 @click.option("--scene", metavar="NAME", help="Start in this scene, loaded and with no fade.")
 @click.option("--seed", type=int, metavar="N", help="It and the input decide the run. New each time; headless, 0.")
-@click.option("--dev", is_flag=True, help="Reload shaders and other assets when they are saved.")
+@click.option("--dev", is_flag=True, help="Reload Python and assets when they are saved, and add the debugging keys.")
 @click.option("--autopilot", is_flag=True, help="Let the game play itself to the end.")
 @click.option("--record", type=FILE, metavar="FILE", help="Keep the input and a state hash for each step.")
 @click.option("--replay", type=FILE, metavar="FILE", help="Play a recording, and name the first step that differs.")

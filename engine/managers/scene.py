@@ -340,6 +340,12 @@ class SceneMgr(Manager):
 
     @property
     @internal
+    def scenes(self) -> list[Scene]:
+        """From the bottom up."""
+        return [entry.scene for entry in self._stack]
+
+    @property
+    @internal
     def latest_name(self) -> str | None:
         """The top scene's name, or that of the last one to leave."""
         return self._stack[-1].name if self._stack else self._last_name

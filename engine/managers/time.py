@@ -36,6 +36,8 @@ class _Task:
     subscription: Subscription = field(init=False)
     wait: float = 0.0
     """Seconds until it resumes. At 0, it resumes on the next step."""
+    restart: Callable[[], Coroutine] | None = None
+    """Makes a repeating timer's coroutine again, since an exception from its callback ends the generator."""
 
 
 class TimeMgr(Manager):
@@ -106,7 +108,9 @@ class TimeMgr(Manager):
         """Run a generator up to its first `yield`. It yields seconds to wait, or nothing to wait one step."""
         if not isinstance(coroutine, Generator):
             raise TypeError(f"start takes a generator, as in start(patrol()), not {coroutine!r}")
-        task = _Task(coroutine, real)
+        return self._add(_Task(coroutine, real))
+
+    def _add(self, task: _Task) -> Subscription:
         self._tasks.add(task, self._scopes.current)
         task.subscription = self._scoped(lambda: self._end(task))
         task.wait = self._resume(task)
@@ -131,7 +135,8 @@ class TimeMgr(Manager):
                 yield seconds
                 callback()
 
-        return self.start(timer(), real=real)
+        _not_negative("a wait", seconds)
+        return self._add(_Task(timer(), real, restart=timer))
 
     def tween(
         self,
@@ -193,7 +198,11 @@ class TimeMgr(Manager):
             task.subscription.release()
             return 0.0
         except BaseException:
-            task.subscription.release()
+            if task.restart and task.subscription.active:
+                task.coroutine = task.restart()
+                task.wait = next(task.coroutine) or 0.0
+            else:
+                task.subscription.release()
             raise
 
     def _end(self, task: _Task) -> None:

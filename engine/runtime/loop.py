@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import ExitStack
 from time import perf_counter
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Protocol
 
 from engine.base.lifetime import Signal
 from engine.base.state import StateHash
@@ -26,6 +27,11 @@ _WORLD_MANAGERS = frozenset(("character", "mob", "map"))  # these run on game ti
 _BACKGROUND_FPS = 30
 
 
+class ErrorHandler(Protocol):
+    def __call__(self, error: Exception, *, changing_scenes: bool) -> bool:
+        """Return whether the loop may go on."""
+
+
 class Loop:
     """Recording, replaying and the developer's tools attach to it through its signals."""
 
@@ -41,6 +47,10 @@ class Loop:
         """Each may keep an event from the game by returning False."""
         self.steps_while_paused: int | None = None
         """The single steps still to run while paused by the developer, or `None` if not paused."""
+        self.error_handler: ErrorHandler | None = None
+        self.error: Exception | None = None
+        """The game's exception that `error_handler` has paused it on."""
+        self.running = False
         self.draw_interval = 1
         """One frame in this many is drawn."""
         self.stopping = False
@@ -56,15 +66,20 @@ class Loop:
     def run(self, frames: int | None = None) -> None:
         """Play until the game ends, the window closes, or `frames` frames have been drawn."""
         pacer, last_frame = Pacer(), None if frames is None else self.frames + frames
-        self.stopping = False
-        with postponed_signals() as signals:
+        self.stopping, self.running = False, True
+        with postponed_signals() as signals, ExitStack() as stack:
+            stack.callback(setattr, self, "running", False)
             while not (signals or self.finished or self.frames == last_frame):
                 if self._graphics.window is None:
                     self.frame()
+                    if self.is_paused:  # waiting for a person is no reason to use a whole core
+                        pacer.limit(round(1 / STEP))
                     continue
                 steps = pacer.steps_due()
                 self.frame(steps, pacer.alpha)
                 pacer.limit(self._owner.option["video.max_fps"] if self._owner.key.focused else _BACKGROUND_FPS)
+        if self.error and not self.stopping:  # the frames ran out, and the status must not say that all went well
+            raise self.error
         if self._scenes.quitting:  # this run has honoured it, so the next one plays
             self.stopping, self._scenes.quitting = True, False
 
@@ -85,7 +100,19 @@ class Loop:
 
     @property
     def finished(self) -> bool:
-        return self.stopping or self._scenes.quitting or self._scenes.emptied
+        return self.stopping or (self.error is None and (self._scenes.quitting or self._scenes.emptied))
+
+    @property
+    def is_paused(self) -> bool:
+        return self.steps_while_paused is not None or self.error is not None
+
+    def guard(self, action: Callable[..., object], *arguments: object, changing_scenes: bool = False) -> None:
+        """Call code that may be the game's. In development mode its exception pauses the game, and is not raised."""
+        try:
+            action(*arguments)
+        except Exception as error:
+            if not (self.error_handler and self.error_handler(error, changing_scenes=changing_scenes)):
+                raise
 
     def frame(self, steps: int = 1, alpha: float = 1.0) -> None:
         start, draw_calls = perf_counter(), self._owner.device.context.draw_calls
@@ -94,7 +121,7 @@ class Loop:
             if not self.finished:
                 self.step()
         due = self.finished or self.frames % self.draw_interval == 0
-        if due and not self._scenes.emptied:  # keep the last scene on screen
+        if due and (self.error or not self._scenes.emptied):  # keep the last scene on screen
             self.draw(alpha)
             self._graphics.present()
             self.draw_calls = self._owner.device.context.draw_calls - draw_calls
@@ -118,19 +145,19 @@ class Loop:
             self._owner.key.feed([event])
 
     def step(self) -> None:
-        if self.steps_while_paused is not None:
-            if not self.steps_while_paused:
-                self._world_moved = False
-                return
+        if self.steps_while_paused == 0 or self.error:
+            self._world_moved = False
+            return
+        if self.steps_while_paused:
             self.steps_while_paused -= 1
         self._change_scenes()
         self.before_step.emit()
         for name in STEP_ORDER:
             if name in self._managers and (dt := self._dt(name)) is not None:
                 start = perf_counter()
-                self._managers[name].fixed_update(dt)
+                self.guard(self._managers[name].fixed_update, dt)
                 if name == "scene":  # only now is it known whether a scene's UI is under the pointer
-                    self._point_at_entities()
+                    self.guard(self._point_at_entities)
                 self._add_time(name, start)
         if "sound" in self._managers and "camera" in self._managers:
             self._owner.sound.set_listener(self._owner.camera.position, self._owner.camera.right)
@@ -146,7 +173,7 @@ class Loop:
         for name in DRAW_ORDER:
             if name in self._managers:
                 start = perf_counter()
-                self._managers[name].submit_draws(draw, alpha if name == "camera" else world_alpha)
+                self.guard(self._managers[name].submit_draws, draw, alpha if name == "camera" else world_alpha)
                 self._add_time(name, start)
         for manager in self._managers.values():
             manager.submit_overlay(draw)
@@ -154,9 +181,13 @@ class Loop:
             self.after_draw.emit(draw)
         self._graphics.render()
 
+    @property
+    def stepped_managers(self) -> list[str]:
+        return [name for name in STEP_ORDER if name in self._managers]
+
     def hashes(self) -> dict[str, str]:
         """The state hash of each manager."""
-        states = {name: StateHash() for name in STEP_ORDER if name in self._managers}
+        states = {name: StateHash() for name in self.stepped_managers}
         for name, state in states.items():
             self._managers[name].hash_state(state)
         return {name: state.hexdigest() for name, state in states.items()}
@@ -176,7 +207,7 @@ class Loop:
 
     def _change_scenes(self) -> None:
         if "scene" in self._managers:
-            self._owner.scene.apply_changes()
+            self.guard(self._owner.scene.apply_changes, changing_scenes=True)
 
     def _add_time(self, name: str, start: float) -> None:
         self._manager_seconds[name] += perf_counter() - start

@@ -42,7 +42,7 @@ if TYPE_CHECKING:
     from engine.d3d import Device
     from engine.managers.world import World
     from engine.render.draw_list import DrawList
-    from engine.runtime.dev import DevTools
+    from engine.runtime.dev.tools import DevTools
     from engine.world.hits import RayHit
 
 # This is not the reverse of start-up, so while it is being freed a manager may use only those after it.
@@ -156,7 +156,7 @@ class cResourceMgr(StrictAttributes):  # noqa: N801
         self._scopes.affinity.check()
         with self._crash_log:
             if scene is not None or not (self.scene.current or self.scene.changing):
-                self.start(scene)
+                self._checked_loop.guard(self.start, scene, changing_scenes=True)
             self._checked_loop.run(frames)
 
     def step(self, steps: int = 1) -> None:
@@ -302,15 +302,20 @@ class cResourceMgr(StrictAttributes):  # noqa: N801
         if settings.replay:
             from engine.runtime.recording import Replayer
 
-            Replayer(settings.replay, settings.game.name, self, self._loop)
+            Replayer(settings.replay, self)
+        if settings.dev:  # it may replay too, so it comes before the recorder
+            from engine.runtime.dev.timeline import Timeline
+
+            timeline = Timeline(self)
+            self._scopes.program.adopt(timeline.close)  # after the scenes and the options, which may save
         if settings.record:
             from engine.runtime.recording import Recorder
 
-            self._services.adopt(Recorder(settings, self, self._loop).close)
+            self._services.adopt(Recorder.to_file(settings.record, self).close)
         if settings.dev:
-            from engine.runtime.dev import DevTools
+            from engine.runtime.dev.tools import DevTools
 
-            self._dev = DevTools(self, self._loop, self._graphics)
+            self._dev = DevTools(self, timeline)
             self._services.adopt(self._dev.close)
 
     def _own(self, name: str, manager: M) -> M:

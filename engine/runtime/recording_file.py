@@ -72,9 +72,13 @@ class Recording:
             raise ContentError(self.path, f"its saves cannot be put in {folder}: {error.strerror}") from None
 
 
-def user_files(folder: Path) -> dict[str, bytes]:
+def user_file_names(folder: Path) -> list[str]:
     names = [*_OPTION_FILES, *sorted(f"saves/{path.name}" for path in folder.glob("saves/*"))]
-    names = [name for name in names if _is_user_file(name) and is_file(folder / name)]
+    return [name for name in names if _is_user_file(name) and is_file(folder / name)]
+
+
+def user_files(folder: Path) -> dict[str, bytes]:
+    names = user_file_names(folder)
     names.sort(key=lambda name: stamp.modified_ns if (stamp := file_stamp(folder / name)) else 0)
     return {name: read_bytes(folder / name, RECORDING_BYTES) for name in names}
 

@@ -12,14 +12,12 @@ from typing import TYPE_CHECKING, Any, Protocol
 from engine import shader
 from engine.base.errors import ContentError, EngineError, log
 from engine.runtime.compile_process import CompileProcess, build_effect
-from engine.runtime.watcher import FileWatcher
+from engine.runtime.watcher import POLL_INTERVAL, FileWatcher
 
 if TYPE_CHECKING:
     from engine.managers.owner import Owner
     from engine.runtime.graphics import Graphics
     from engine.shader.effect import CompiledEffect
-
-_POLL_INTERVAL = 0.01  # seconds
 
 
 class _Key(Hashable, Protocol):
@@ -68,7 +66,7 @@ class Reloader:
         if not all(map(self._owner.is_alive, ("data", "option", "device"))):
             return
         shaders = self._graphics.renderer.shaders if self._graphics.renderer else None
-        if perf_counter() - self._polled_at >= _POLL_INTERVAL:
+        if perf_counter() - self._polled_at >= POLL_INTERVAL:
             self._polled_at = perf_counter()
             files = (
                 self._owner.data.watched_files() | {self._owner.option.path} | (shaders.files() if shaders else set())

@@ -2,19 +2,22 @@
 
 from __future__ import annotations
 
+import json
 import os
 import shutil
 import tempfile
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, TypedDict
+from typing import Any, NamedTuple, TypedDict
 
 from engine.base.errors import ContentError, EngineError, suggest
 from engine.base.lifetime import Scope
 from engine.runtime.game import Game, load_game
 from engine.runtime.recording_file import Recording, read_recording
 from engine.runtime.user_folder import SCRIPT_NAME, game_folder, script_folder
+
+_RESUME_VARIABLE = "EMBERFRAME_RESUME"
 
 
 class SettingsArguments(TypedDict, total=False):
@@ -37,6 +40,23 @@ class SettingsArguments(TypedDict, total=False):
     warm_up: bool
 
 
+class Resume(NamedTuple):
+    """What development mode passes to the process that it restarts as."""
+
+    recording: str | None
+    """A temporary file. With `None`, the program has a replay of its own."""
+    steps: int
+    paused: bool
+
+    def environment(self) -> dict[str, str]:
+        return {_RESUME_VARIABLE: json.dumps(self)}
+
+    @classmethod
+    def take(cls) -> Resume | None:
+        text = os.environ.pop(_RESUME_VARIABLE, None)
+        return cls(*json.loads(text)) if text else None
+
+
 @dataclass(frozen=True)
 class Settings:
     game: Game
@@ -55,6 +75,10 @@ class Settings:
     autopilot: bool
     record: Path | None
     replay: Recording | None
+    resume: Resume | None
+    resumed_input: Recording | None
+    players_folder: Path | None
+    """After a restart `user_dir` is a copy, and this is where the player's saves and options are."""
     placeholders: bool
     """Whether a missing or broken texture, model or sound gets a stand-in, and is no error."""
     warm_up: bool
@@ -62,7 +86,7 @@ class Settings:
     @property
     def deterministic(self) -> bool:
         """Whether background loads must complete on a fixed step."""
-        return self.headless or self.record is not None or self.replay is not None
+        return self.headless or self.dev or self.record is not None or self.replay is not None
 
     @property
     def first_scene(self) -> str:
@@ -82,15 +106,23 @@ class Settings:
         if assets is not None and not Path(assets).is_dir():
             raise ContentError(assets, "is not a folder; name the folder that holds the assets")
         record, replay = given.get("record"), given.get("replay")
-        recording = read_recording(Path(replay)) if replay else None
-        if recording:
-            given = given | {"seed": recording.start.seed, "size": recording.start.size}
+        replayed = read_recording(Path(replay)) if replay else None
+        resume, resumed_input = Resume.take() if given.get("dev") else None, None
+        if resume and resume.recording:
+            resumed_input = read_recording(Path(resume.recording))
+            resumed_input.path.unlink()
+        if recording := replayed or resumed_input:
+            given = given | {"seed": recording.start.seed}
+        if replayed:
+            given["size"] = replayed.start.size
         chosen = given.get("user_dir") or os.environ.get("EMBERFRAME_USER_DIR")
-        if chosen and not recording:
+        if chosen and not replayed:
             user_dir = _made(Path(chosen))
         else:
             user_dir = game_folder(game.name) if given.get("game") else script_folder()
-        if is_scratch := bool(recording or (given.get("autopilot") and not chosen)):
+        keeps_saves = not (replayed or (given.get("autopilot") and not chosen))
+        players_folder = user_dir if keeps_saves and resumed_input else None
+        if is_scratch := bool(recording or not keeps_saves):
             user_dir = _scratch_folder(user_dir, recording, lifetime)
         overrides = {"video.size": given.get("size"), "video.quality": given.get("quality")}
         return cls(
@@ -106,7 +138,10 @@ class Settings:
             dev=given.get("dev", False),
             autopilot=given.get("autopilot", False),
             record=Path(record) if record else None,
-            replay=recording,
+            replay=replayed,
+            resume=resume,
+            resumed_input=resumed_input,
+            players_folder=players_folder,
             warm_up=given.get("warm_up", not given.get("headless")),
             placeholders=given.get("placeholders", not given.get("headless")),
         )

@@ -142,4 +142,4 @@ def test_a_recording_stops_at_its_limit_and_still_replays(play, replay, tmp_path
     game = Game("Still", scenes={"still": Scene})
     play("still", game=game, record=tmp_path / "r").step(40)
     assert 5 <= replay(tmp_path / "r", game=game).steps < 40
-    assert caplog.text.count("the recording ends here") == 1
+    assert caplog.text.count("r: the recording ends here") == 1

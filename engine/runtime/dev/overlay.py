@@ -1,4 +1,4 @@
-"""The statistics and error overlays of development mode."""
+"""The overlays of development mode: statistics, errors, notices and the progress of a replay."""
 
 from __future__ import annotations
 
@@ -21,13 +21,17 @@ _MARK = (1.0, 0.8, 0.3)
 _MAX_ERROR_LINES = 8  # the terminal has them all
 
 
-def draw_stats(draw: DrawList, frame_seconds: Sequence[float], rows: Sequence[tuple[str, str]], footer: str) -> None:
+def draw_stats(
+    draw: DrawList, frame_seconds: Sequence[float], rows: Sequence[tuple[str, str]], footer: Sequence[str]
+) -> None:
     """A graph of frame times, on which a line marks one step, above a table."""
     sprites, unit = draw.sprites, max(draw.size[1] / 900, 0.7)
     left, top, width, line, graph = 20 * unit, 90 * unit, 288 * unit, 17 * unit, 56 * unit
     size, floor = 13 * unit, top + line + graph
     sprites.rect(
-        (left - 10 * unit, top - 8 * unit, width + 20 * unit, graph + line * (len(rows) + 3.4)), _PANEL, radius=6
+        (left - 10 * unit, top - 8 * unit, width + 20 * unit, graph + line * (len(rows) + len(footer) + 2.4)),
+        _PANEL,
+        radius=6,
     )
     slowest = max([2 * STEP, *frame_seconds])
     if frame_seconds:
@@ -42,13 +46,28 @@ def draw_stats(draw: DrawList, frame_seconds: Sequence[float], rows: Sequence[tu
         y = floor + line * (place + 0.3)
         sprites.text(name, (left, y), size=size, color=_DIM)
         sprites.text(value, (left + width, y), size=size, anchor="top_right", fit=width * 0.7)
-    sprites.text(footer, (left, floor + line * (len(rows) + 0.6)), size=size, color=_DIM, fit=width)
+    for place, words in enumerate(footer, len(rows)):
+        sprites.text(words, (left, floor + line * (place + 0.6)), size=size, color=_DIM, fit=width)
+
+
+def draw_notice(draw: DrawList, words: str) -> None:
+    (width, height), size = draw.size, _text_size(draw)
+    top = height - draw.sprites.measure(words, size=size, wrap=width - 2 * size)[1] - size
+    draw.sprites.rect((0, top, width, height - top), _PANEL)
+    draw.sprites.text(words, (size, top + size / 2), size=size, color=_MARK, wrap=width - 2 * size)
+
+
+def draw_progress(draw: DrawList, step: int, goal: int) -> None:
+    (width, height), size = draw.size, _text_size(draw)
+    draw.sprites.rect((0, 0, width, height), _PANEL[:3])
+    draw.sprites.text(f"Replaying step {step:,} of {goal:,}", (width / 2, height / 2), size=size, anchor="bottom")
+    draw.sprites.bar((width * 0.3, height / 2 + size, width * 0.4, size / 2), step / goal, _ON_TIME)
 
 
 def draw_errors(draw: DrawList, errors: Sequence[str]) -> None:
     """A banner along the bottom, which leaves most of the picture in view."""
     sprites, (width, height) = draw.sprites, draw.size
-    size = min(height / 32, width / 57, 20 * max(height / 1080, 1))
+    size = _text_size(draw)
     lines, room = "\n".join(errors).splitlines()[:_MAX_ERROR_LINES], width - 2 * size
 
     def line_height(line: str) -> float:
@@ -68,5 +87,10 @@ def draw_errors(draw: DrawList, errors: Sequence[str]) -> None:
         y += line_height(line)
 
 
+def _text_size(draw: DrawList) -> float:
+    width, height = draw.size
+    return min(height / 32, width / 57, 20 * max(height / 1080, 1))
+
+
 def _is_carets(line: str) -> bool:
-    return line.strip().rstrip("~") == "^"
+    return "^" in line and not line.strip(" ^~")

@@ -1,0 +1,1 @@
+"""Development mode (`--dev`). Nothing here is imported without it."""
