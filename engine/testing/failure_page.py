@@ -37,9 +37,15 @@ class FailurePage:
         self.path = folder / "index.html"
 
     def clear(self) -> None:
-        for pattern in ("index.html", "*.section", "*.expected.png", "*.actual.png", "*.difference.png", _MARKER):
+        pictures = (f"*.{role}.png" for role in ("expected", "actual", "difference", "last"))
+        for pattern in ("index.html", "*.section", "*-??????.rec", *pictures, _MARKER):
             for path in self._folder.glob(pattern):
                 path.unlink(missing_ok=True)
+
+    def claim_folder(self) -> Path:
+        self._folder.mkdir(exist_ok=True)
+        (self._folder / _MARKER).touch()
+        return self._folder
 
     def add(self, test: str, name: str, problem: str, pictures: Mapping[str, NDArray[np.uint8]]) -> Path:
         from engine.runtime.screenshots import write_png
@@ -51,7 +57,7 @@ class FailurePage:
             link = quote(f"{stem}.{role}.png")
             figures += f'<figure><a href="{link}"><img src="{link}" alt="{role}"></a><figcaption>{role}</figure>\n'
         section = f"<h2>{html.escape(name)}</h2>\n<p>{html.escape(f'{test}: {problem}')}</p>\n<div>\n{figures}</div>\n"
-        (self._folder / _MARKER).touch()
+        self.claim_folder()
         (self._folder / f"{stem}.section").write_text(section, encoding="utf-8")
         return self.path
 

@@ -7,6 +7,10 @@ from collections.abc import Callable, Iterable, Mapping
 from typing import TYPE_CHECKING, Any
 
 import pytest
+from pyglm import glm
+
+from engine.managers.world import Entity
+from engine.render.ui.widget import Widget
 
 if TYPE_CHECKING:
     import numpy as np
@@ -14,11 +18,11 @@ if TYPE_CHECKING:
 
     from engine.d3d.debugger.history import History
     from engine.managers.camera import CameraMgr
-    from engine.managers.character import CharacterMgr
+    from engine.managers.character import Character, CharacterMgr
     from engine.managers.data import DataMgr
     from engine.managers.key import KeyMgr
     from engine.managers.map import MapMgr
-    from engine.managers.mob import MobMgr
+    from engine.managers.mob import Mob, MobMgr
     from engine.managers.option import OptionMgr
     from engine.managers.scene import SceneMgr
     from engine.managers.sound import SoundMgr
@@ -27,6 +31,8 @@ if TYPE_CHECKING:
     from engine.runtime.owner import cResourceMgr
 
 Presses = Mapping[int, str | Iterable[str]]
+
+_CLICK_HEIGHT = 0.4  # metres above the feet of a character or a mob
 
 
 class Run:
@@ -72,6 +78,24 @@ class Run:
         for name in names:
             self.owner.key.release(name)
 
+    def click(self, target: Entity | Character | Mob | Widget | Iterable[float]) -> None:
+        """Point at a widget, a thing in the world or a pixel, click the left button, and run two steps."""
+        __tracebackhide__ = True
+        self.owner.key.move_mouse(self._pixel_of(target))
+        self.press("mouse_left")
+        self.step()
+
+    def until_scene(self, name: str, *, limit: int = 600) -> int:
+        """Step until the scene of that name is on top and no change is under way."""
+        __tracebackhide__ = True
+        scenes = self.owner.scene
+        start = self.steps
+        while scenes.names[-1:] != (name,) or scenes.changing:
+            if self.steps - start >= limit:
+                pytest.fail(f"the scene {name!r} has not come after {limit} steps\n{self._summary()}")
+            self.step()
+        return self.steps - start
+
     def until(self, condition: Callable[[], object], *, limit: int = 600) -> int:
         """Step until `condition()` is true, and return how many steps that took. After `limit` steps, fail."""
         __tracebackhide__ = True
@@ -94,6 +118,26 @@ class Run:
         from engine.runtime.debugger import pixel_history
 
         return pixel_history(self.owner, (x, y))
+
+    def _pixel_of(self, target: Any) -> tuple[float, float]:
+        __tracebackhide__ = True
+        if isinstance(target, Widget):
+            x, y, width, height = target.rect
+            if not (target.visible and width and height):
+                pytest.fail(f"{target!r:.100} cannot be clicked; it must be visible, and a step must have laid it out")
+            return x + width / 2, y + height / 2
+        if not hasattr(target, "position"):
+            x, y = target
+            return x, y
+        if isinstance(target, Entity):
+            low, high = target.bounds
+            point = (low + high) / 2
+        else:
+            point = target.position + glm.vec3(0, _CLICK_HEIGHT, 0)
+        pixel, (width, height) = self.owner.camera.to_screen(point), self.owner.camera.size
+        if pixel is None or not (0 <= pixel.x < width and 0 <= pixel.y < height):
+            pytest.fail(f"{target!r:.100} is out of the camera's view, so it cannot be clicked")
+        return pixel.x, pixel.y
 
     def _summary(self) -> str:
         owner = self.owner

@@ -1,12 +1,17 @@
 """The plugin as a user meets it: in a folder of their own, under a pytest of their own."""
 
+import os
+import sys
+
 import numpy as np
 import pytest
 from PIL import Image
 
-from engine import Scene
+from engine import Button, Menu, Panel, Scene
 from engine.testing import Golden
 from engine.testing.failure_page import FailurePage
+from tests.outside import virtual_display, xdotool
+from tests.processes import running, wait_for
 
 GAME = """
 from engine import Game, Scene
@@ -58,8 +63,47 @@ def test_tests_are_isolated_and_failures_say_why(pytester):
             "*never released: forgotten*",
             "*still not true after 5 steps: run.until(lambda: run.current.lit*",
             "*'lit': False*",
+            "*paused after step 5:",
+            "    pytest test_lamp.py::test_waiting_in_vain --emberframe-inspect",
         ]
     )
+    (recording,), (picture,) = (list(pytester.path.glob(f"golden-failures/*vain*{end}")) for end in (".rec", ".png"))
+    assert (len(recording.read_text().splitlines()), Image.open(picture).size) == (6, (640, 360))
+    assert len(Image.open(picture).getcolors(1 << 24)) > 1  # the sky, which the null driver would not have drawn
+
+
+@pytest.mark.slow
+def test_the_printed_command_opens_the_failure_paused_in_a_window(pytester):
+    pytester.makepyfile(game=GAME, test_lamp=TESTS)
+    command = [sys.executable, "-m", "pytest", "test_lamp.py::test_waiting_in_vain", "--emberframe-inspect"]
+    with virtual_display() as display, running(command, env=os.environ | {"DISPLAY": display}) as process:
+        xdotool("mousemove", 640, 360, display=display)
+        written = pytester.path / "tests/test_play_1.rec"
+        wait_for(lambda: xdotool("key", "F10", display=display) or written.exists(), pause=0.3)
+        assert (len(written.read_text().splitlines()), process.poll()) == (6, None)
+
+
+def test_a_run_clicks_entities_and_widgets_and_waits_for_a_scene(play):
+    class Question(Menu):
+        def build(self):
+            self.yes = Button("Yes", lambda: self.owner.scene.replace(Scene(), fade=0.5))
+            return [Panel([Button("No", self.back), self.yes], anchor="left")]
+
+    class Yard(Scene):
+        def enter(self):
+            self.box, self.behind = (self.owner.world.spawn("box", (2, 1, z)) for z in (3, -50))
+            self.box.on_click(lambda: self.owner.scene.push(Question()))
+            self.owner.camera.fixed((0, 2, -5), (0, 1, 0))
+
+    run = play(Yard(), steps=1)
+    with pytest.raises(pytest.fail.Exception, match="out of the camera's view"):
+        run.click(run.current.behind)
+    run.click(run.current.box)
+    run.until_scene("Question")
+    run.click(run.current.yes)
+    assert (run.until_scene("Scene") > 10, run.scene.names) == (True, ("Yard", "Scene"))
+    with pytest.raises(pytest.fail.Exception, match="'boss' has not come after 3 steps"):
+        run.until_scene("boss", limit=3)
 
 
 OTHER_PLUGIN = """

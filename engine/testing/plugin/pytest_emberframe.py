@@ -35,6 +35,9 @@ _USER_DIR: pytest.StashKey[str] = pytest.StashKey()
 
 def pytest_addoption(parser: pytest.Parser, pluginmanager: pytest.PytestPluginManager) -> None:
     parser.addini("emberframe_game", "the game that `play` starts: a folder or an installed game's name")
+    parser.getgroup("emberframe").addoption(
+        "--emberframe-inspect", action="store_true", help="run scene tests in a window, and pause where one fails"
+    )
     # A plugin or conftest that loads later overrides our fixtures. For an earlier one, ours are left out.
     earlier = [plugin for plugin in pluginmanager.get_plugins() if isinstance(plugin, ModuleType)]
     fixtures = ModuleType("emberframe_fixtures")
@@ -104,7 +107,8 @@ def _emberframe_player(request: pytest.FixtureRequest, _emberframe_game: Game) -
 
     # Only `soft` gives the same pixels on every machine.
     driver = "soft" if "golden" in request.fixturenames else "null"
-    player = request.node.stash[_PLAYER] = Player(_emberframe_game, driver, request.path.parent)
+    in_window = request.config.getoption("--emberframe-inspect")
+    player = request.node.stash[_PLAYER] = Player(_emberframe_game, driver, request.path.parent, in_window=in_window)
     yield player
     player.finish(judge=False)
 
@@ -131,6 +135,12 @@ def pytest_runtest_call(item: pytest.Item) -> Generator[None]:
         yield
         if _PLAYER in item.stash:
             item.stash[_PLAYER].finish()
+    except (Exception, pytest.fail.Exception):
+        if _PLAYER in item.stash and not item.get_closest_marker("xfail"):
+            test = "::".join([os.path.relpath(item.path), *item.nodeid.split("::", 1)[1:]])
+            if report := item.stash[_PLAYER].report_failure(_failure_page(item.config).claim_folder, test):
+                item.add_report_section("call", "scene", report)
+        raise
     finally:
         if (left := _singleton()) is not None and left is not from_fixture:
             left.all_free()
