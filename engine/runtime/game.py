@@ -106,6 +106,7 @@ def _run(path: Path) -> dict[str, object]:
     except BaseException:
         del sys.modules[name]
         raise
+    sys.modules[name] = sys.modules.pop(name)  # after its own imports, as `import` leaves it; hot reload relies on that
     return vars(module)
 
 

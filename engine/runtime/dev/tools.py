@@ -161,5 +161,6 @@ class DevTools:
             ("live objects", str(len(self._graphics.device.live_objects()))),
             ("reloaded", self.reloader.latest or "no asset yet"),
             ("", self.code.latest or "no Python yet"),
-            ("step", f"{self.timeline.step}{', paused' if loop.is_paused else ''}"),
+            ("step", str(self.timeline.step)),
+            ("game", "paused" if loop.is_paused else "running"),
         ]

@@ -137,7 +137,8 @@ def pytest_runtest_call(item: pytest.Item) -> Generator[None]:
             item.stash[_PLAYER].finish()
     except (Exception, pytest.fail.Exception):
         if _PLAYER in item.stash and not item.get_closest_marker("xfail"):
-            test = "::".join([os.path.relpath(item.path), *item.nodeid.split("::", 1)[1:]])
+            file = os.path.relpath(item.path, item.config.invocation_params.dir)
+            test = "::".join([file, *item.nodeid.split("::", 1)[1:]])
             if report := item.stash[_PLAYER].report_failure(_failure_page(item.config).claim_folder, test):
                 item.add_report_section("call", "scene", report)
         raise
