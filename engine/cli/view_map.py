@@ -49,6 +49,7 @@ def read_framed(source: Source) -> Framed:
     check_size(columns, rows, source.path)
     left, top, right, bottom = frame
     file = convert(tiled, cells, origin=(left, bottom))
+    assert file.level.terrain is not None
     width, depth = file.level.terrain.size
     return Framed(file, (0, 0, width / columns * (right - left), depth / rows * (bottom - top)))
 
@@ -92,7 +93,7 @@ class MapView(Scene):
         level = file.textured(self._images)
         self.owner.map.use(level, str(self._path))
 
-        heights = level.terrain.heights
+        heights = self.owner.map.terrain.heights
         is_flat = np.ptp(heights) == 0 and not any(thing.model for thing in level.objects)
         low = glm.vec3(x0, heights.min(), z0)
         high = glm.vec3(x1, heights.max() + (0 if is_flat else _PROP_HEIGHT), z1)

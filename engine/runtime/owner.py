@@ -133,7 +133,7 @@ class cResourceMgr(StrictAttributes):  # noqa: N801
     @property
     def world(self) -> World:
         """The running scene's entities and physics; outside a scene's code, the top scene's."""
-        return self.map.worlds.current
+        return self.map.world
 
     @property
     def draw(self) -> DrawList:
@@ -283,7 +283,7 @@ class cResourceMgr(StrictAttributes):  # noqa: N801
         level = self._own("map", MapMgr(scopes, data))
         self._own("camera", CameraMgr(scopes, level)).resize(graphics.draw_list.size)
         self._own("mob", MobMgr(scopes, time, data, level))
-        self._own("character", CharacterMgr(scopes, data, level))
+        self._own("character", CharacterMgr(scopes, level))
         self._own("scene", SceneMgr(scopes, self, game.scenes))
         self._loop = Loop(self, self._managers, graphics)
         self._attach_services()

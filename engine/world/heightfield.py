@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
+from pyglm import glm
 
 from engine.base.arrays import Doubles
 from engine.native import (
@@ -44,6 +45,17 @@ class HeightField:
         self.spacing = (bounds[2] - bounds[0]) / (columns - 1), (bounds[3] - bounds[1]) / (rows - 1)
         (x, z), (spacing_x, spacing_z) = map(float, bounds[:2]), map(float, self.spacing)
         self.native = NativeGround.pack(samples=self.samples, x=x, z=z, spacing_x=spacing_x, spacing_z=spacing_z)
+
+    @classmethod
+    def level(cls, height: float) -> "HeightField":
+        return cls(np.full((2, 2), height), (0, 0, 1, 1))
+
+    def raycast(self, origin: glm.dvec3, direction: glm.dvec3, distance: float) -> tuple[float, glm.vec3]:
+        """Return how far along a ray it first goes underground, or infinity; and the normal there."""
+        answer = np.empty(3)
+        _raycast(self.native, np.array([*origin.to_list(), *direction.to_list()]), float(distance), answer)
+        length, x, z = answer.tolist()
+        return length, glm.normalize(glm.vec3(-x, 1, -z))
 
     def height(self, x: float, z: float) -> float:
         return self.lowest if self.lowest == self.highest else self.heights(np.array([(x, z)], np.float64)).item()
@@ -169,3 +181,11 @@ def _heights(ground: NativeGround, points: Array, heights: Array) -> None:
 def _gradients(ground: NativeGround, points: Array, gradients: Array) -> None:
     for row in each(points.shape[0]):
         ground.gradient(XZ.load(points, row)).store(gradients, row)
+
+
+@kernel
+def _raycast(ground: NativeGround, line: Array, distance: Value, answer: Array) -> None:
+    ray = NativeRay(XZ(line[0], line[2]), line[1], XZ(line[3], line[5]), line[4])
+    answer[0] = ground.raycast(ray, distance)
+    gradient = ground.gradient(ray.place(minimum(answer[0], distance)))
+    answer[1], answer[2] = gradient.x, gradient.z

@@ -4,12 +4,10 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
-from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
-from pyglm import glm
 
 from engine.base.arrays import Doubles
 from engine.native import (
@@ -25,19 +23,18 @@ from engine.native import (
     clamp,
     each,
     kernel,
-    maximum,
     minimum,
     repeat,
     select,
     when,
 )
-from engine.world.collision import Blocks, Obstacles, Part
+from engine.world.bodies import Blocks
+from engine.world.collision import Obstacles, Part
 from engine.world.collision.obstacles import Filter, NativeObstacles, radii_for
 from engine.world.grid import Grid
 from engine.world.heightfield import HeightField, NativeGround
-from engine.world.hits import RayHit
 from engine.world.navigation import Navigator
-from engine.world.plane import XZ, NativeRay, one_or_each
+from engine.world.plane import XZ, one_or_each
 from engine.world.points import lengths
 
 _MOST_PATH_CELLS = 1024  # on one side; a larger site gets larger cells
@@ -61,7 +58,7 @@ class Site:
     @classmethod
     def open(cls) -> Site:
         """Level ground at height 0, without end."""
-        return cls(HeightField(np.zeros((2, 2)), (0, 0, 1, 1)), (), math.pi / 2, 1.0, endless=True)
+        return cls(HeightField.level(0.0), (), math.pi / 2, 1.0, endless=True)
 
     @cached_property
     def obstacles(self) -> Obstacles:
@@ -98,9 +95,6 @@ class Site:
             points[buried] = self._nearest_cells(points[buried].astype(np.float64), 0.0)
         self.ground.write_heights(points, heights)
 
-    def top(self, x: float, z: float, radius: float, up_to: float) -> float:
-        return 0.0 if self.endless else self.obstacles.top(x, z, radius, up_to)
-
     def nearest_open(self, points: Doubles, radius: float) -> Doubles:
         pushed = self.push_out(points, radius)
         wedged = ~self.is_open(pushed, radius)
@@ -108,26 +102,8 @@ class Site:
             pushed[wedged] = self._nearest_cells(pushed[wedged], radius)
         return pushed
 
-    def keep_clear(self, point: glm.vec3, radius: float) -> glm.vec3:
-        """Move a camera's ball out of the ground and the walls: aside where there is room, and otherwise upwards."""
-        if self.endless:
-            return glm.vec3(point.x, max(point.y, radius), point.z)
-        place = np.array(point.to_list())
-        _keep_clear(self._native, place, float(radius))
-        return glm.vec3(*place.tolist())
-
     def is_gentle(self, points: Doubles) -> NDArray[np.bool_]:
         return lengths(*self.ground.gradients(points).T) <= self._steepest
-
-    def raycast(
-        self, origin: glm.dvec3, direction: glm.dvec3, distance: float, blocks: Blocks, radius: float
-    ) -> RayHit | None:
-        """Sweep a ball along a ray, whose `direction` is a unit vector."""
-        line, answer = np.array(origin.to_list() + direction.to_list()), np.empty(4)
-        if not _raycast(self._native, line, float(distance), blocks.value, float(radius), answer):
-            return None
-        distance, *normal = answer.tolist()
-        return RayHit(glm.vec3(origin + direction * distance), glm.normalize(glm.vec3(*normal)), distance)
 
     def can_see(self, starts: Doubles, ends: Doubles, eye_height: float) -> NDArray[np.bool_]:
         """Either side may be a single point."""
@@ -201,30 +177,6 @@ def _push_out(site: NativeSite, points: Array, radii: Array, above: Value, burie
         point.where(buried[row], inside).to(points.element).store(points, row)
         any_buried.value |= buried[row]
     return any_buried.value
-
-
-@kernel
-def _keep_clear(site: NativeSite, point: Array, radius: Value) -> None:
-    place, y = XZ(point[0], point[2]), point[1]
-    above = y - radius - site.ground.height(place)
-    pushed, buried = site.obstacles.push_out(place, radius, Filter(Blocks.CAMERA.value, above))
-    place, top = place.where(buried, pushed), Variable(F64(0))
-    with when(buried):
-        top.value = site.obstacles.top(place, radius, math.inf, Filter(Blocks.CAMERA.value))
-    point[0], point[1], point[2] = place.x, maximum(y, site.ground.height(place) + top.value + radius), place.z
-
-
-@kernel
-def _raycast(site: NativeSite, line: Array, distance: Value, blocks: Value, radius: Value, answer: Array) -> Value:
-    """`line` is an origin and a direction. Return whether it hits; `answer` is then the distance and a normal."""
-    ray = NativeRay(XZ(line[0], line[2]), line[1], XZ(line[3], line[5]), line[4])
-    to_ground = site.ground.raycast(replace(ray, y=ray.y - radius), distance)
-    to_wall, outwards = site.obstacles.raycast(site.ground, ray, minimum(to_ground, distance), radius, Filter(blocks))
-    is_wall = to_wall < math.inf
-    aside = outwards.where(is_wall, -site.ground.gradient(ray.place(to_ground)))
-    answer[0] = minimum(to_wall, to_ground)
-    answer[1], answer[2], answer[3] = aside.x, select(outwards.is_nonzero(), F64(0), 1), aside.z
-    return answer[0] < math.inf
 
 
 @kernel

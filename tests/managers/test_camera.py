@@ -264,3 +264,72 @@ def test_a_hidden_scene_finds_its_rig_as_it_left_it(owner, camera):
     assert camera.view == before
     enter(owner, lambda: camera.turn(1), overlay=True)
     assert camera.yaw == 1
+
+
+def test_a_fixed_camera_looks_at_its_target_wherever_it_ends_up(owner, camera):
+    camera.fixed((0, -5, -5), (0, -5, 0))
+    owner.step(5)
+    assert (camera.position.y, *camera.to_screen((0, -5, 0))) == near(0.3, 320, 180)
+
+
+def test_an_orbit_keeps_its_centre_in_the_middle_even_on_the_ground(owner, camera):
+    camera.orbit((0, 0, 0), 10, pitch=0.5)
+    assert (camera.pitch, *camera.to_screen((0, 0, 0))) == near(0.5, 320, 180)
+    owner.world.spawn("box", (0, 0, -5), scale=(9, 20, 1), body="static")
+    owner.step()
+    assert (camera.position.z, *camera.to_screen((0, 0, 0))) == near(-4.2, 320, 180, tolerance=0.01)
+
+
+@pytest.mark.parametrize("body", ["static", "kinematic", "dynamic"])
+def test_the_camera_avoids_any_body_but_its_target_s(owner, camera, body):
+    car = owner.world.spawn("box", (0, 2, 0), scale=3, body="kinematic")
+    owner.world.spawn("box", (0, 0, -0.7), parent=car, collider="box", scale=0.3)
+    owner.world.spawn("box", (0, 2, -7), scale=(4, 4, 2), body=body)
+    owner.world.spawn("box", (0, 2, -4), body="trigger")
+    owner.character.spawn(None, (0, -3), height=4)
+    camera.follow(car, 9, height=0, pitch=0)
+    assert tuple(camera.position) == near(0, 2, -5.7)
+
+
+def test_a_roll_tilts_the_picture_and_its_rays(owner, camera):
+    camera.fixed((0, 5, 0), (0, 5, 10))
+    camera.roll = math.pi / 2
+    assert (*camera.right, *camera.up) == near(0, 1, 0, -1, 0, 0)
+    owner.frame()
+    x, y = camera.to_screen((0, 6, 10))
+    assert (x > 330, y, camera.roll) == (True, pytest.approx(180), math.pi / 2)
+    assert tuple(camera.ray((x, y)).direction) == near(*glm.normalize(glm.vec3(0, 1, 10)))
+    assert np.array(owner.draw.view.view) == pytest.approx(np.array(camera.view.view), abs=1e-5)
+
+
+def test_an_attached_camera_follows_a_loop_and_outlives_its_entity(owner, camera):
+    plane = owner.world.spawn("box", (0, 50, 0), body="kinematic", angular_velocity=(4, 0, 0))
+    camera.attach(plane, (0, 1, -3))
+    for _ in range(95):
+        before = plane.up
+        owner.step()
+        assert (*camera.position, *camera.up) == near(*plane.to_world((0, 1, -3)), *plane.up)
+        owner.loop.draw(0.5)
+        assert tuple(glm.row(owner.draw.view.view, 1).xyz) == near(*glm.normalize(before + plane.up))
+    before = camera.position
+    plane.release()
+    owner.step()
+    assert camera.position == before
+
+
+def test_in_first_person_only_the_hero_s_shadow_and_what_he_holds_are_drawn(owner, camera):
+    hero = owner.character.spawn("figure.glb")
+    hero.attach("figure.glb", "hand")
+    for rig, shadows in ((camera.first_person, ["only", True]), (camera.follow, [True, True])):
+        rig(hero)
+        owner.frame()
+        assert [model.shadow for model in owner.draw.models] == shadows
+
+
+def test_pick_says_what_it_hit(owner, camera):
+    owner.map.use(Level.flat(40, [MapObject(Shape.point((-4, 0)), model="builtin/box.glb", scale=2)]))
+    hero, crate = owner.character.spawn(None), owner.world.spawn("box", (4, 1, 0))
+    camera.fixed((0, 3, -10), (0, 1, 0))
+    hits = [camera.pick(camera.to_screen(point)) for point in ((0, 1, 0), (4, 1, 0), (2, 0, -3), (-4, 1, 0))]
+    assert (hits[0].character, hits[1].entity, hits[2].entity) == (hero, crate, None)
+    assert hits[3].point.z == pytest.approx(-1)

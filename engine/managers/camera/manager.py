@@ -11,13 +11,23 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from pyglm import glm
 
-from engine.base.arguments import check_all_finite, check_finite
+from engine.base.arguments import check_all_finite, check_finite, check_type
 from engine.base.internal import internal
 from engine.base.lifetime import Scope, Scopes
 from engine.managers.camera.lens import Lens, Shake
-from engine.managers.camera.rigs import CLEARANCE, CameraPose, CameraRig, FirstPerson, Fixed, SpringArm, Tracker
+from engine.managers.camera.rigs import (
+    CLEARANCE,
+    CameraPose,
+    CameraRig,
+    FirstPerson,
+    Fixed,
+    Mounted,
+    SpringArm,
+    Tracker,
+)
 from engine.managers.manager import Manager
-from engine.managers.targets import Target, locate
+from engine.managers.targets import Target, locate, point_in_space
+from engine.managers.world import Entity
 from engine.render.view import frustum_planes
 
 if TYPE_CHECKING:
@@ -46,6 +56,11 @@ class _Setup:
     lens: Lens
     pose: CameraPose
     """The latest pose, kept while another scene has the camera."""
+    roll: float = 0.0
+
+    def advance(self, dt: float) -> CameraPose:
+        pose = self.rig.advance(dt)
+        return replace(pose, roll=pose.roll + self.roll) if self.roll else pose
 
 
 @dataclass
@@ -103,7 +118,7 @@ class CameraMgr(Manager):
         focus = Tracker(target, self._map, height, smoothing)
         yaw = focus.yaw or 0.0 if yaw is None else yaw
         distances = distance * zoom_range[0], distance * zoom_range[1]
-        self._use(SpringArm(focus, yaw, pitch, pitch_range, self._map, distance, distances, chase), blend)
+        self._use(SpringArm(focus, yaw, pitch, pitch_range, distance, distances, chase), blend)
 
     def orbit(
         self, center: Target, distance: float = 10.0, *, yaw: float = 0.0, pitch: float = 0.5, blend: float = 0.0
@@ -111,7 +126,7 @@ class CameraMgr(Manager):
         """Look at a point from any side, as `turn` and `zoom` direct."""
         check_all_finite(distance=distance, yaw=yaw, pitch=pitch)
         focus, pitches = Tracker(center, self._map), (-_MAX_PITCH, _MAX_PITCH)
-        self._use(SpringArm(focus, yaw, pitch, pitches, self._map, distance, (distance / 20, distance * 20)), blend)
+        self._use(SpringArm(focus, yaw, pitch, pitches, distance, (distance / 20, distance * 20)), blend)
 
     def first_person(
         self, target: Target, *, height: float = 1.65, yaw: float | None = None, pitch: float = 0.0, blend: float = 0.0
@@ -125,6 +140,20 @@ class CameraMgr(Manager):
         """Stand at one place and watch another. Either may move."""
         check_finite("smoothing", smoothing)
         self._use(Fixed(Tracker(position, self._map), Tracker(look_at, self._map, lag=smoothing)), blend)
+
+    def attach(
+        self,
+        entity: Entity,
+        position: Iterable[float] = (0.0, 0.0, 0.0),
+        *,
+        yaw: float = 0.0,
+        pitch: float = 0.0,
+        blend: float = 0.0,
+    ) -> None:
+        """Be a child of an entity: move, turn and roll with it, at a `position` and angles in its own space."""
+        check_type("what a camera is attached to", entity, Entity, 'world.spawn("box")')
+        check_all_finite(yaw=yaw, pitch=pitch)
+        self._use(Mounted(entity, point_in_space(position), yaw, pitch), blend)
 
     def turn(self, yaw: float, pitch: float = 0.0) -> None:
         """Turn right and look down, in radians."""
@@ -140,7 +169,7 @@ class CameraMgr(Manager):
 
     def snap(self) -> None:
         """Cut to where smoothing and blending would end."""
-        self._top.pose = self._depenetrated(self._top.rig.advance(math.inf))
+        self._top.pose = self._top.advance(math.inf)
         self._cut()
 
     def shake(self, distance: float = 0.15, seconds: float = 0.3) -> None:
@@ -175,12 +204,27 @@ class CameraMgr(Manager):
         return self._top.pose.pitch
 
     @property
+    def roll(self) -> float:
+        """Assign it to tilt the picture, on top of any rig. Positive lifts the camera's right side."""
+        return self._top.roll
+
+    @roll.setter
+    def roll(self, angle: float) -> None:
+        check_finite("roll", angle)
+        setup = self._own_setup()
+        setup.pose, setup.roll = replace(setup.pose, roll=setup.pose.roll - setup.roll + angle), angle
+
+    @property
     def forward(self) -> glm.vec3:
         return self._top.pose.forward
 
     @property
     def right(self) -> glm.vec3:
         return self._top.pose.right
+
+    @property
+    def up(self) -> glm.vec3:
+        return self._top.pose.up
 
     @property
     def size(self) -> tuple[int, int]:
@@ -209,8 +253,8 @@ class CameraMgr(Manager):
         return Ray(self.position, glm.normalize(pose.forward + aside * (2 * math.tan(lens.fov / 2))))
 
     def pick(self, pixel: Iterable[float]) -> RayHit | None:
-        """Return the ground or obstacle that is seen at a place on the screen."""
-        return self._map.raycast(*self.ray(pixel), self._top.lens.far)
+        """Return what is seen at a place on the screen: an entity, a character, a mob or the map."""
+        return self._map.world.pick(*self.ray(pixel), self._top.lens.far)
 
     def to_screen(self, point: Iterable[float]) -> glm.vec2 | None:
         """Return a point's pixel, which may be off the screen, or None if it is behind the camera.
@@ -245,13 +289,13 @@ class CameraMgr(Manager):
 
     def fixed_update(self, dt: float) -> None:
         top = self._top
-        pose = top.rig.advance(dt) if self._rig_is_visible else top.pose
+        pose = top.advance(dt) if self._rig_is_visible else top.pose
         if blend := self._blend:
             blend.age += dt
             part = min(blend.age / blend.seconds, 1.0)
             pose = blend.start.mix(pose, part * part * (3 - 2 * part))
             self._blend = blend if part < 1 else None
-        top.pose = self._depenetrated(pose)
+        top.pose = self._depenetrated(pose) if self._blend else pose
         self._shown_before, self._shown = self._shown, self._with_shake(top.pose, dt)
         if top.rig.teleported:
             self._shown_before = self._shown
@@ -280,7 +324,7 @@ class CameraMgr(Manager):
         setup = self._own_setup()
         setup.rig, setup.rig_scope = rig, self._scopes.current
         if setup is not self._top:
-            setup.pose = rig.advance(math.inf)
+            setup.pose = setup.advance(math.inf)
         elif blend > 0:
             self._blend = _Blend(setup.pose, blend)
         else:
@@ -310,7 +354,12 @@ class CameraMgr(Manager):
             self._cut()
 
     def _depenetrated(self, pose: CameraPose) -> CameraPose:
-        return CameraPose(self._map.keep_clear(pose.position, CLEARANCE), pose.yaw, pose.pitch)
+        """For a pose between the rigs' own, which keep clear by themselves."""
+        rig = self._top.rig
+        if isinstance(rig, Mounted):
+            return pose
+        ignored = rig.focus.target if isinstance(rig, FirstPerson) else None
+        return replace(pose, position=self._map.keep_clear(pose.position, CLEARANCE, ignore=ignored))
 
     def _with_shake(self, pose: CameraPose, dt: float) -> CameraPose:
         for shake in self._shakes:

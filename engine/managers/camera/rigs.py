@@ -1,4 +1,4 @@
-"""Camera rigs: fixed, first person and spring arm."""
+"""Camera rigs: fixed, first person, spring arm, and mounted on an entity."""
 
 from __future__ import annotations
 
@@ -11,9 +11,12 @@ from pyglm import glm
 
 from engine.managers.angles import mix_angles
 from engine.managers.targets import Target, is_gone, locate
+from engine.managers.world.values import from_angles, to_angles
+from engine.world.bodies import Blocks
 
 if TYPE_CHECKING:
     from engine.managers.map import MapMgr
+    from engine.managers.world import Entity
 
 CLEARANCE = 0.3
 """How far the camera stays from the ground and the walls: enough for the corners of the default near plane."""
@@ -29,6 +32,16 @@ class CameraPose:
     position: glm.vec3
     yaw: float
     pitch: float
+    roll: float = 0.0
+
+    @classmethod
+    def looking_at(cls, position: glm.vec3, subject: glm.vec3) -> CameraPose:
+        x, y, z = subject - position
+        return cls(position, math.atan2(x, z), math.atan2(-y, math.hypot(x, z)))
+
+    @property
+    def rotation(self) -> glm.quat:
+        return from_angles(self.pitch, self.yaw, self.roll)
 
     @property
     def forward(self) -> glm.vec3:
@@ -36,17 +49,27 @@ class CameraPose:
 
     @property
     def right(self) -> glm.vec3:
-        return glm.vec3(math.cos(self.yaw), 0, -math.sin(self.yaw))
+        return self._level_right * math.cos(self.roll) + self._level_up * math.sin(self.roll)
 
     @property
     def up(self) -> glm.vec3:
-        return forward_of(self.yaw, self.pitch - math.pi / 2)
+        return self._level_up * math.cos(self.roll) - self._level_right * math.sin(self.roll)
 
     def mix(self, other: CameraPose, amount: float) -> CameraPose:
         position = self.position + (other.position - self.position) * amount
-        return CameraPose(
-            position, mix_angles(self.yaw, other.yaw, amount), self.pitch + (other.pitch - self.pitch) * amount
-        )
+        if self.roll or other.roll:  # through the top of a loop, yaw and roll both jump by half a turn
+            pitch, yaw, roll = to_angles(glm.slerp(self.rotation, other.rotation, amount))
+            return CameraPose(position, yaw, pitch, roll)
+        pitch = self.pitch + (other.pitch - self.pitch) * amount
+        return CameraPose(position, mix_angles(self.yaw, other.yaw, amount), pitch)
+
+    @property
+    def _level_right(self) -> glm.vec3:
+        return glm.vec3(math.cos(self.yaw), 0, -math.sin(self.yaw))
+
+    @property
+    def _level_up(self) -> glm.vec3:
+        return forward_of(self.yaw, self.pitch - math.pi / 2)
 
 
 def forward_of(yaw: float, pitch: float) -> glm.vec3:
@@ -57,7 +80,7 @@ class Tracker:
     """A point above a target that trails it by about `lag` seconds. It stays put if the target goes."""
 
     def __init__(self, target: Target, map: MapMgr, height: float = 0.0, lag: float = 0.0) -> None:
-        self._target = target
+        self.target = target
         self._map = map
         self._height = height
         self._lag = lag
@@ -65,12 +88,28 @@ class Tracker:
 
     @property
     def yaw(self) -> float | None:
-        return None if is_gone(self._target) else getattr(self._target, "yaw", None)
+        if is_gone(self.target):
+            return None
+        if getattr(self.target, "parent", None) is not None and hasattr(self.target, "world_rotation"):
+            return to_angles(self.target.world_rotation)[1]
+        return getattr(self.target, "yaw", None)
+
+    def clear_point(self, radius: float = CLEARANCE) -> glm.vec3:
+        """The point, moved out of all colliders but the target's own."""
+        return self._map.keep_clear(self.point, radius, ignore=self.target)
+
+    def sweep(self, start: glm.vec3, end: glm.vec3) -> float:
+        """Return the share of the way that a camera can go. The target's own colliders let it pass."""
+        if not (length := glm.distance(start, end)):
+            return 1.0
+        collision, heading = self._map.collision(self._map.world), glm.dvec3(end - start) / length
+        hit = collision.raycast(glm.dvec3(start), heading, length, CLEARANCE, Blocks.CAMERA, self.target)
+        return 1.0 if hit is None else hit.distance / length
 
     def advance(self, dt: float) -> bool:
         """Return whether the point jumped, as it does when the target is teleported or `dt` is infinite."""
         before = self._wanted
-        if not is_gone(self._target):
+        if not is_gone(self.target):
             self._wanted = self._locate()
         teleported = dt == math.inf or glm.distance(before, self._wanted) > _TELEPORT_METRES
         self.point = self._wanted + (self.point - self._wanted) * (
@@ -79,7 +118,7 @@ class Tracker:
         return teleported
 
     def _locate(self) -> glm.vec3:
-        return locate(self._target, self._map.height) + glm.vec3(0, self._height, 0)
+        return locate(self.target, self._map.height) + glm.vec3(0, self._height, 0)
 
 
 def smoothing_factor(lag: float, dt: float) -> float:
@@ -114,8 +153,7 @@ class Fixed(CameraRig):
 
     def advance(self, dt: float) -> CameraPose:
         self.teleported = self.eye.advance(dt) | self.subject.advance(dt)
-        x, y, z = self.subject.point - self.eye.point
-        return CameraPose(self.eye.point, math.atan2(x, z), math.atan2(-y, math.hypot(x, z)))
+        return CameraPose.looking_at(self.eye.clear_point(), self.subject.point)
 
     @property
     def state(self) -> tuple[object, ...]:
@@ -131,7 +169,7 @@ class FirstPerson(CameraRig):
 
     def advance(self, dt: float) -> CameraPose:
         self.teleported = self.focus.advance(dt)
-        return CameraPose(self.focus.point, self.yaw, self.pitch)
+        return CameraPose(self.focus.clear_point(), self.yaw, self.pitch)
 
     def turn(self, yaw: float, pitch: float) -> None:
         self.yaw = math.remainder(self.yaw + yaw, math.tau)
@@ -146,7 +184,6 @@ class FirstPerson(CameraRig):
 class SpringArm(FirstPerson):
     """Looks at its focus from the end of an arm. A wall shortens the arm at once, and it grows back gently."""
 
-    map: MapMgr
     distance: float
     distance_range: tuple[float, float]
     chase: float | None = None
@@ -159,14 +196,20 @@ class SpringArm(FirstPerson):
             self.yaw = mix_angles(behind, self.yaw, smoothing_factor(self.chase, dt))
 
         # A little further out than the camera itself, or the sweep would start in touch with the wall.
-        pivot = self.map.keep_clear(self.focus.point, CLEARANCE * 1.1)
+        pivot = self.focus.clear_point(CLEARANCE * 1.1)
         back = -forward_of(self.yaw, self.pitch)
         wanted = self.distance
         if not self.teleported and self.length != math.inf:
             wanted += (self.length - wanted) * smoothing_factor(_RETURN_SECONDS, dt)
-        hit = self.map.raycast(pivot, back, wanted, radius=CLEARANCE, camera=True)
-        self.length = wanted if hit is None else hit.distance
-        return CameraPose(pivot + back * self.length, self.yaw, self.pitch)
+        end = self.focus.point + back * wanted
+        share = self.focus.sweep(pivot, end)
+        self.length = wanted * share
+        pose = CameraPose(glm.mix(pivot, end, share), self.yaw, self.pitch)
+        if share == 1 or pivot == self.focus.point:
+            return pose
+        # It is off the arm's line, so it aims anew; but less so from very close, where the aim would swing wildly.
+        aimed = CameraPose.looking_at(pose.position, self.focus.point)
+        return pose.mix(aimed, _clamp(glm.distance(pose.position, self.focus.point) * 2 - 1, (0.0, 1.0)))
 
     def zoom(self, factor: float) -> None:
         self.distance = _clamp(self.distance * factor, self.distance_range)
@@ -174,6 +217,33 @@ class SpringArm(FirstPerson):
     @property
     def state(self) -> tuple[object, ...]:
         return *super().state, self.distance, self.length
+
+
+@dataclass(eq=False)
+class Mounted(CameraRig):
+    """Moves as a child of an entity would. It stays put if the entity goes."""
+
+    entity: Entity
+    offset: glm.vec3
+    yaw: float
+    pitch: float
+    pose: CameraPose | None = None
+
+    def advance(self, dt: float) -> CameraPose:
+        if self.pose is None or not is_gone(self.entity):
+            position = self.entity.to_world(self.offset)
+            pitch, yaw, roll = to_angles(self.entity.world_rotation * from_angles(self.pitch, self.yaw, 0.0))
+            self.teleported = self.pose is None or glm.distance(self.pose.position, position) > _TELEPORT_METRES
+            self.pose = CameraPose(position, yaw, pitch, roll)
+        return self.pose
+
+    def turn(self, yaw: float, pitch: float) -> None:
+        self.yaw = math.remainder(self.yaw + yaw, math.tau)
+        self.pitch = _clamp(self.pitch + pitch, (-math.pi / 2, math.pi / 2))
+
+    @property
+    def state(self) -> tuple[object, ...]:
+        return self.offset, self.yaw, self.pitch
 
 
 def _clamp(value: float, limits: tuple[float, float]) -> float:

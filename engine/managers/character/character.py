@@ -1,169 +1,204 @@
-"""One hero, villager or boss."""
+"""`Character`: an entity that walks, with a capsule and blended animation."""
 
 from __future__ import annotations
 
 import math
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from dataclasses import dataclass, fields, replace
-from pathlib import Path
-from typing import TYPE_CHECKING
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from pyglm import glm
 
 from engine.base.arguments import check_all_finite, check_finite
 from engine.base.internal import internal
-from engine.base.lifetime import Scope, Scopes, Signal, Subscription, mark_freed
-from engine.managers.angles import mix_angles, turn_between
-from engine.managers.character.body import Body
+from engine.base.lifetime import Scope, Signal, Subscription, is_freed
+from engine.managers.character.body import SETTINGS, Body
 from engine.managers.character.volumes import Anchor, HitVolume, HurtVolume
-from engine.managers.targets import locate, point_in_space
+from engine.managers.targets import point_in_space
+from engine.managers.world import values
 from engine.managers.world.animator import Animator, State
-from engine.render.arrays import WHITE, Color, Matrix
-from engine.world.points import flatten
+from engine.managers.world.entity import Entity
+from engine.render.arrays import Color, Matrix
+from engine.world.bodies import Blocks
+from engine.world.hierarchy import xyzw
+from engine.world.points import coordinates, flatten
+from engine.world.solids import Capsule
 
 if TYPE_CHECKING:
     from engine.base.arrays import Floats
     from engine.base.state import StateHash
-    from engine.content.assets import Asset
-    from engine.content.model import Model
-    from engine.managers.data import DataMgr
-    from engine.managers.map import MapMgr
+    from engine.managers.character.movement import Movement
+    from engine.managers.world.library import ModelLike
+    from engine.managers.world.world import World
     from engine.render.draw_list import DrawList
-    from engine.render.material import Material
-
 
 _UP = glm.vec3(0, 1, 0)
-_BODY_SETTINGS = frozenset(field.name for field in fields(Body) if field.init) - {"position"}
+_NUDGE_METRES = 1.0  # a position that is assigned further away than this is a teleport
+_FIXED = {
+    **{name: f"set its body.{name}" for name in SETTINGS},
+    **dict.fromkeys(("pitch", "roll", "angular_velocity"), "it stays upright, and turns by `face` or `yaw`"),
+    **dict.fromkeys(("body", "collider"), "change the settings of its `body`, such as body.radius"),
+    **dict.fromkeys(("damping", "angular_damping", "gravity_scale", "locked"), "it is no dynamic body; see its `body`"),
+}
 
 
-@dataclass(frozen=True, eq=False)
-class _Attachment:
-    model: Asset[Model]
-    joint: str
-    transform: glm.mat4
+class Character(Entity):
+    """A capsule with an animated model. `CharacterMgr.spawn` makes one, and it lasts as long as its scene.
 
+    Its `position` is at its feet. While it has a `parent`, as in a vehicle, it only follows that.
+    """
 
-class Character:
-    """A capsule with an animated model. `CharacterMgr.spawn` makes one, and it lasts as long as its scene."""
-
-    def __init__(
-        self, scopes: Scopes, data: DataMgr, map: MapMgr, number: int, body: Body, model: str | Path | None
-    ) -> None:
-        self.body: Body = body
-        """The capsule's size, and how it takes steps, slopes and gravity."""
+    def __init__(self, world: World, movement: Movement, number: int, body: Body, model: ModelLike | None) -> None:
+        super().__init__(world, model)
         self.team = ""
         """Blows do not land on characters of the same team, unless that is empty."""
         self.invulnerable = False
-        self.solid = True
-        """Whether it and other solid characters push each other apart."""
-        self.turn_speed = 14.0
-        """In radians a second."""
-        self.scale = 1.0
-        self.visible = True
-        self.tint: Color = WHITE
-        self.material: Material | None = None
 
-        self._number = number
-        self._scopes = scopes
-        self._map = map
-        self._load = scopes.bind(data.model)
+        self._number, self._movement, self._body, self._scale = number, movement, body, 1.0
+        self._controller = movement.controllers.add(self._row)
         self._holdings = Scope()  # what goes with the character, even if its scene stays
-        self._model = None if model is None else self._load(model)
-        if self._model is not None:
-            self._holdings.adopt(self._model.release)
         self._events: dict[str, Signal[[]]] = {}
-        self._animator = Animator(self._model)
-        self._attachments: list[_Attachment] = []
+        self._animator = Animator(self.model)
+        self._held: list[Entity] = []
         self._hit_volumes: list[HitVolume] = []
         self._hurt_volumes: dict[str, HurtVolume] = {}
-        self._wanted = glm.dvec2()
-        self._wanted_yaw: float | None = None
-        self._yaw = self._yaw_before = 0.0
-        self._position_before = glm.dvec3(body.position)
-        self._velocity = glm.vec3()
-        self._flash = self._flash_fading = 0.0
-        self._lease = scopes.current.adopt(self._free)
+        self._flash = _Flash()
+        self._teleports = 0
+        self._capsule: tuple[float, ...] = ()
+        self.solid, self.turn_speed = True, 14.0
+        body.on_change = self._apply_settings
+        world.configure(self, blocks=Blocks.RAYS | Blocks.BODIES, listed=False, self_drawn=True, character=self)
+        self._core.listen("release", self._row, self._free)
 
     if not TYPE_CHECKING:
 
         def __setattr__(self, name, value):
-            if name in _BODY_SETTINGS:
-                raise AttributeError(f"setting a character's {name} would do nothing; set its body.{name}")
-            if name in ("turn_speed", "scale", "tint"):
-                check_finite(name, value)
+            if name in _FIXED:
+                raise AttributeError(f"a character's {name} cannot be set; {_FIXED[name]}")
             super().__setattr__(name, value)
-
-    def release(self) -> None:
-        self._lease.release()
-
-    @internal
-    def on_release(self, undo: Callable[[], object]) -> None:
-        self._holdings.adopt(undo)
+            if name in ("x", "y", "z", "position", "world_position", "parent"):
+                self._adopt_position()
+            if name in ("rotation", "world_rotation", "parent"):
+                self.yaw = values.to_angles(self.rotation)[1]
+            if name == "model":
+                self._animator.use_model(self.model)
 
     # Moving
 
+    @property  # type: ignore[misc]
+    def body(self) -> Body:  # type: ignore[override]
+        """The capsule's size, and how it takes steps, slopes and gravity."""
+        return self._body
+
+    @property  # type: ignore[misc]
+    def mass(self) -> float:
+        return self._body.mass
+
     @property
-    def position(self) -> glm.vec3:
-        """Where the feet are."""
-        return glm.vec3(self.body.position)
+    def solid(self) -> bool:
+        """Whether it and other solid characters push each other apart."""
+        return bool(self._controller.state["is_solid"])
+
+    @solid.setter
+    def solid(self, value: bool) -> None:
+        self._controller.state["is_solid"] = bool(value)
+
+    @property
+    def turn_speed(self) -> float:
+        """In radians a second."""
+        return float(self._controller.state["turn_speed"])
+
+    @turn_speed.setter
+    def turn_speed(self, value: float) -> None:
+        self._controller.state["turn_speed"] = check_finite("turn_speed", value)
 
     @property
     def velocity(self) -> glm.vec3:
-        """How it really moved in the last step, walls and all."""
-        return glm.vec3(self._velocity)
+        """How it really moved in the last step, walls and all; on a platform, relative to that.
+
+        Assign it to launch the character, as a jump pad does.
+        """
+        state = self._controller.state
+        return glm.vec3(state["velocity_x"], state["velocity_y"], state["velocity_z"])
+
+    @velocity.setter
+    def velocity(self, value: Iterable[float]) -> None:
+        (x, y, z), state = values.vector("velocity", value), self._controller.state
+        state["velocity_x"], state["velocity_y"], state["velocity_z"] = x, y, z
+        state["walk_x"], state["walk_z"] = x, z
+        state["knock_x"] = state["knock_z"] = state["drift_x"] = state["drift_z"] = 0
+        if y > 0 or not self.grounded:
+            self._controller.launch(y)
 
     @property
     def yaw(self) -> float:
-        return self._yaw
+        return float(self._controller.state["yaw"])
 
-    @property
-    def forward(self) -> glm.vec3:
-        return glm.vec3(math.sin(self._yaw), 0, math.cos(self._yaw))
+    @yaw.setter
+    def yaw(self, value: float) -> None:
+        state = self._controller.state
+        state["yaw"], state["is_turning"] = values.number("yaw", value), 0
+        state["published_yaw"] = state["yaw"]
+        self._hierarchy.rotations[self._row] = xyzw(glm.angleAxis(value, _UP))
+        self._hierarchy.touch(self._row)
 
     @property
     def grounded(self) -> bool:
-        return self.body.grounded
+        return bool(self._controller.state["is_grounded"])
+
+    @property
+    def floor(self) -> Entity | None:
+        """What it stands on: an entity, or `world.ground`. In the air it is `None`."""
+        return self._movement.floor_of(self.world, self._controller) if self.grounded else None
 
     def move(self, velocity: Iterable[float], *, face: bool = True) -> None:
         """Walk at this velocity (x, z) during the coming step, and unless told otherwise, turn towards it."""
-        self._wanted = glm.dvec2(flatten(velocity))
-        if face:
-            self.face(self._wanted)
+        state = self._controller.state
+        state["wanted_x"], state["wanted_z"] = x, z = flatten(velocity)
+        if face and (x or z):
+            state["wanted_yaw"], state["is_turning"] = math.atan2(x, z), 1
 
     def face(self, direction: Iterable[float], *, at_once: bool = False) -> None:
-        x, z = flatten(direction)
+        (x, z), state = flatten(direction), self._controller.state
         if x or z:
-            self._wanted_yaw = math.atan2(x, z)
             if at_once:
-                self._yaw = self._wanted_yaw
+                self.yaw = math.atan2(x, z)
+            state["wanted_yaw"], state["is_turning"] = math.atan2(x, z), 1
 
     def jump(self, speed: float = 8.0) -> bool:
-        """Leave the ground at this speed. In the air or on a cliff, do nothing and return False."""
-        return self.body.jump(self._map, check_finite("speed", speed))
+        """Leave the ground at this speed, and return whether it could. With no footing, that takes an air jump."""
+        return self._controller.jump(check_finite("speed", speed))
 
     def knock_back(self, velocity: Iterable[float]) -> None:
         """Add a velocity that dies away, having carried the character a sixth of a second's worth. A y throws it up."""
-        parts = tuple(velocity)
-        self.body.knock = self.body.knock + glm.dvec2(flatten(parts))
+        parts, state = coordinates(velocity), self._controller.state
+        x, z = flatten(parts)
+        state["knock_x"] += x
+        state["knock_z"] += z
         if len(parts) == 3 and parts[1] > 0:
-            self.body.rise, self.body.grounded = float(parts[1]), False
+            self._controller.launch(parts[1])
+
+    def apply_impulse(self, impulse: Iterable[float], at: Iterable[float] | None = None) -> None:
+        """Knock it back by the impulse divided by `body.mass`, so that a blast can treat all entities alike."""
+        self.knock_back(glm.dvec3(values.vector("impulse", impulse)) / self._body.mass)
 
     def teleport(self, position: Iterable[float], yaw: float | None = None) -> None:
         """Stand at rest on the open ground nearest to (x, z), or fall from (x, y, z)."""
-        body, parts = self.body, tuple(position)
-        check_finite("yaw", yaw)
-        if len(parts) == 2:
-            parts = tuple(self._map.nearest_open(flatten(parts), body.radius)[0])
-        body.position = glm.dvec3(locate(parts, self._map.height))
-        floor = body.floor(self._map)
-        body.grounded = body.position.y <= floor + 1e-3
-        if body.grounded:
-            body.position.y = floor
-        body.walk, body.knock, body.rise = glm.dvec2(), glm.dvec2(), 0.0
+        place = checked_place(position)
         if yaw is not None:
-            self._yaw, self._wanted_yaw = yaw, None
-        self._position_before, self._yaw_before, self._velocity = glm.dvec3(body.position), self._yaw, glm.vec3()
+            self.yaw = yaw
+        if self.parent is not None:
+            self.reparent(None)
+        self._movement.place(self.world, self._controller, place)
+        self._cut()
+
+    def reparent(self, parent: Entity | None) -> None:
+        position, rotation = self.world_position, self.world_rotation
+        self.parent, self.scale = parent, self._scale
+        self.world_position, self.world_rotation = position, rotation
+        self._hierarchy.scales[self._row] *= [abs(self._scale / size) if size else 1.0 for size in self._world_size()]
+        self._hierarchy.touch(self._row)
 
     # Animating
 
@@ -186,9 +221,17 @@ class Character:
         loop = then is None if loop is None else loop
         self._animator.define(name, State(clip or name, loop, speed, fade, then, dict(events or {})))
 
-    def play(self, state: str, *, restart: bool = False, fade: float | None = None) -> None:
+    def play(self, state: str, *, restart: bool = False, fade: float | None = None) -> None:  # type: ignore[override]
         """Cross-fade to a state. If it is playing already, it goes on unless told to `restart`."""
-        self._animator.play(state, restart=restart, fade=check_finite("fade", fade))
+        self._animator.play(state, restart=restart, fade=fade and check_finite("fade", fade))
+
+    def stop(self) -> None:
+        """Stop animating, and return to the rest pose."""
+        self._animator.tracks = []
+
+    @property
+    def playing(self) -> str | None:
+        return None if self.finished else self.state
 
     @property
     def state(self) -> str | None:
@@ -206,8 +249,8 @@ class Character:
 
     def on(self, event: str, listener: Callable[[], object]) -> Subscription:
         """Call `listener` whenever the animation passes a frame that has this event."""
-        signal = self._events.setdefault(event, Signal())
-        subscription = self._scopes.current.adopt(signal.subscribe(self._scopes.bind_visible(listener)).release)
+        signal, scopes = self._events.setdefault(event, Signal()), self._core.scopes
+        subscription = scopes.current.adopt(signal.subscribe(scopes.bind_visible(listener)).release)
         self._holdings.adopt(subscription.release)
         return subscription
 
@@ -222,25 +265,55 @@ class Character:
 
     def socket(self, joint: str) -> glm.mat4:
         """Return the matrix from a joint's space to the world's."""
-        matrix = self._animator.rig.socket(self._animator.pose(), joint)
-        return self._transform(1.0) * _mat4(matrix)
+        return self._hierarchy.matrix(self._row) * _mat4(self._animator.rig.socket(self._animator.pose(), joint))
 
-    def attach(self, model: str | Path, joint: str, transform: Matrix | None = None) -> Subscription:
-        """Draw a model at a joint, until the result is released."""
-        self._animator.rig.node(joint)
-        offset = glm.mat4() if transform is None else _mat4(check_finite("transform", np.array(transform, np.float32)))
-        attachment = _Attachment(self._load(model), joint, offset)
-        self._attachments.append(attachment)
+    def attach(self, model: ModelLike, joint: str, transform: Matrix | None = None) -> Subscription:
+        """Hold a model at a joint, until the result is released. It takes the character's tint, flash and material."""
+        rig = self._animator.rig
+        node, offset = rig.node(joint), glm.mat4()
+        if transform is not None:
+            offset = _mat4(check_finite("transform", np.array(transform, np.float32)))
+        to_socket = glm.inverse(_mat4(rig.matrices(rig.rest)[node])) * _mat4(rig.socket(rig.rest, joint))
+        position, rotation, scale = glm.vec3(), glm.quat(), glm.vec3(0)
+        glm.decompose(to_socket * offset, scale, rotation, position, glm.vec3(), glm.vec4())  # type: ignore[call-overload]
 
-        def detach() -> None:
-            self._attachments.remove(attachment)
-            attachment.model.release()
+        core, nodes = self._core, self._core.nodes(self._row)
+        nodes.write_pose(self._animator.pose())
+        with core.scopes.using(core.scope):
+            held = Entity(
+                self.world, model, position, rotation=rotation, scale=scale, parent=core.handle(int(nodes.rows[node]))
+            )
+        self.world.configure(held, listed=False, self_drawn=True)
+        self._held = [*(each for each in self._held if not is_freed(each)), held]
+        return Subscription(held.release)
 
-        return self._holdings.adopt(detach)
+    # How it looks
+
+    @property  # type: ignore[override]
+    def scale(self) -> float:
+        """Of the model, not of the capsule."""
+        return self._scale
+
+    @scale.setter  # type: ignore[override]
+    def scale(self, value: float) -> None:
+        self._hierarchy.scales[self._row] = self._scale = values.number("scale", value)
+        self._hierarchy.touch(self._row)
+        self._apply_settings()
+
+    @property
+    def tint(self) -> Color:
+        """Another name for `color`."""
+        return self._tint if glm.vec4(*values.color(self._tint)) == self.color else self.color.to_list()
+
+    @tint.setter
+    def tint(self, value: Color) -> None:
+        self.color = self._tint = value
+
+    _tint: Color = (1.0, 1.0, 1.0)
 
     def flash(self, seconds: float = 0.15) -> None:
         """Turn white, and fade back."""
-        self._flash, self._flash_fading = 1.0, 1 / max(check_finite("seconds", seconds), 1e-6)
+        self._flash = _Flash(1.0, 1 / max(check_finite("seconds", seconds), 1e-6))
 
     # Fighting
 
@@ -260,10 +333,10 @@ class Character:
         It is as high as the body and centred on it, unless given an `offset` from the feet or from a `joint`.
         """
         if offset is None:
-            offset = (0.0, 0.0 if joint else self.body.height / 2, 0.0)
-        anchor = Anchor(point_in_space(offset), joint)
-        check_finite("seconds", seconds)
-        volume = HitVolume(name, reach, arc, self.body.height if height is None else height, max(seconds, 1e-6), anchor)
+            offset = (0.0, 0.0 if joint else self._body.height / 2, 0.0)
+        anchor, seconds = Anchor(point_in_space(offset), joint), max(check_finite("seconds", seconds), 1e-6)
+        height = self._body.height if height is None else height
+        volume = HitVolume(name, reach, arc, height, seconds, anchor, self._can_reach)
         self._place(volume)
         self._hit_volumes.append(volume)
         return volume
@@ -276,40 +349,50 @@ class Character:
             self._animator.rig.node(joint)
         self._hurt_volumes[name] = HurtVolume(Anchor(point_in_space(offset), joint), check_finite("radius", radius))
 
-    # For the manager
+    # For the managers. Games keep their own attributes here too, so these names are long.
+
+    @property
+    @internal
+    def controller_index(self) -> int:
+        return self._controller.index
+
+    @property
+    @internal
+    def teleport_count(self) -> int:
+        """Triggers are not swept across a change of it."""
+        return self._teleports
 
     @internal
-    def fixed_update(self, dt: float) -> list[Signal[[]]]:
-        """Return the events that are due. They wait until all have moved, since listeners may do anything."""
-        self._position_before, self._yaw_before = glm.dvec3(self.body.position), self._yaw
-        self.body.advance(self._map, self._wanted, dt)
-        self._wanted = glm.dvec2()
-        if self._wanted_yaw is not None:
-            turn, most = turn_between(self._yaw, self._wanted_yaw), self.turn_speed * dt
-            self._yaw = math.remainder(self._yaw + min(max(turn, -most), most), math.tau)
-        self._flash = max(self._flash - self._flash_fading * dt, 0.0)
-        return [self._events[event] for event in self._animator.advance(dt) if event in self._events]
+    def advance_animation(self, dt: float, due: list[Signal[[]]]) -> None:
+        """Add the events that are due, whose listeners wait until all have moved."""
+        for event in self._animator.advance(dt):
+            if event in self._events:
+                due.append(self._events[event])
+        if (flash := self._flash).amount:
+            flash.amount = max(flash.amount - flash.rate * dt, 0.0)
+        if (nodes := self._core.models.get(self._row)) and nodes.model is nodes.asset.value:
+            nodes.write_pose(self._animator.pose())
 
     @internal
-    def end_step(self, dt: float) -> None:
-        self._velocity = glm.vec3((self.body.position - self._position_before) / dt)
+    def advance_blows(self, dt: float) -> list[HitVolume]:
+        if not self._hit_volumes:
+            return []
         for volume in self._hit_volumes:
             volume.active &= volume.seconds_left > 1e-9
             volume.seconds_left -= dt
             self._place(volume)
         self._hit_volumes = [volume for volume in self._hit_volumes if volume.active]
+        return self._hit_volumes
 
+    @property
     @internal
-    def land_blows(self, characters: list[Character]) -> Iterator[tuple[Character, HitVolume, str]]:
-        """Yield each victim that a hit volume touches for the first time, with the volume and the part."""
-        for volume in self._hit_volumes:
-            for victim in characters:
-                is_friend = victim is self or (victim.team and victim.team == self.team)
-                if not (is_friend or victim.invulnerable) and (part := victim.take_blow(volume)) is not None:
-                    yield victim, volume, part
+    def hurt_radius(self) -> float:
+        """No hurt volume reaches further sideways from its position."""
+        return math.inf if self._hurt_volumes else self._body.radius
 
     @internal
     def take_blow(self, volume: HitVolume) -> str | None:
+        """Return the part that a volume touches, if it has not landed on this character before."""
         if self._number not in volume.victims:
             for name, center, radius, height in self._parts():
                 if volume.touches(center, radius, height):
@@ -317,52 +400,104 @@ class Character:
                     return name
         return None
 
-    def _parts(self) -> Iterator[tuple[str, glm.vec3, float, float]]:
-        """Yield the name, centre, radius and height of each hurt volume, the body last."""
-        for name, volume in self._hurt_volumes.items():
-            yield name, self._locate(volume.anchor), volume.radius, volume.radius * 2
-        yield "body", self.position + _UP * (self.body.height / 2), self.body.radius, self.body.height
-
     @internal
     def submit_draws(self, draw: DrawList, alpha: float) -> None:
-        if self._model is None or not self.visible:
+        core, appearance = self._core, self._core.appearance
+        if (look := appearance[self._row]).model is None or not appearance.is_shown(self._row):
             return
-        rig, pose, transform = self._animator.rig, self._animator.pose(alpha), self._transform(alpha)
-        draw.model(self._model, transform, pose=pose, tint=self.tint, flash=self._flash, material=self.material)
-        if held := [attachment for attachment in self._attachments if attachment.joint in rig.names]:
-            joints = rig.matrices(pose)
-            for attachment in held:
-                matrix = transform * _mat4(joints[rig.node(attachment.joint)]) * attachment.transform
-                draw.model(attachment.model, matrix, tint=self.tint, flash=self._flash, material=self.material)
+        if nodes := core.models.get(self._row):
+            look = look._replace(nodes=nodes.shown_nodes())
+        matrix = self._hierarchy.interpolated(self._row, alpha)
+        common: dict[str, Any] = {
+            "tint": appearance.entities.tints[self._row],
+            "flash": self._flash.amount,
+            "material": look.material,
+        }
+        is_seen = not self._surrounds(draw.view.position, matrix)  # from inside, as in first person, only its shadow is
+        if is_seen or look.shadow:
+            model, pose = core.library.shown(look), self._animator.pose(alpha)
+            draw.model(model, matrix, pose=pose, shadow=look.shadow if is_seen else "only", **common)
+        for held in self._held:
+            if not is_freed(held) and (item := held.model) and appearance.is_shown(held.hierarchy_row):
+                draw.model(item, self._hierarchy.interpolated(held.hierarchy_row, alpha), shadow=look.shadow, **common)
 
     @internal
     def hash_state(self, state: StateHash) -> None:
         animator = self._animator
-        state.add(self._number, self.body, self._velocity, self._yaw, self._wanted, self._wanted_yaw)
-        state.add(self.team, self.invulnerable, self.solid, self.turn_speed, self.scale)
-        state.add(animator.states, animator.tracks, animator.speed)
-        # Not their centres: those follow from the rest, by matrix products that processors round differently.
-        state.add([replace(volume, center=glm.vec3()) for volume in self._hit_volumes], self._hurt_volumes)
+        state.add(self._number, animator.states, animator.tracks, animator.speed)
+        state.add([volume.hashed_state() for volume in self._hit_volumes], self._hurt_volumes)
 
-    def _free(self) -> None:
-        what = "a character" if self._model is None else f"the character {self._model.name!r}"
-        for volume in self._hit_volumes:
-            volume.release()
-        self._holdings.close()
-        mark_freed(self, what)
+    def _apply_settings(self) -> None:
+        body, state = self._body, self._controller.state
+        for name in SETTINGS:
+            state[name] = getattr(body, name)
+        self._controller.set_slope_limit(body.max_slope)
+        if self._capsule != (capsule := (body.radius, body.height, self._scale)):
+            # The collider is in the entity's own space, so it undoes the model's scale.
+            scale = math.copysign(max(abs(self._scale), 1e-3), self._scale)
+            radius, half = min(body.radius, body.height / 2) / abs(scale), body.height / 2 / abs(scale)
+            solid = Capsule(radius, half - radius, (0.0, body.height / 2 / scale, 0.0))
+            self._core.change_body(self._row, body="kinematic", collider=solid)
+            self._capsule = capsule
+
+    def _adopt_position(self) -> None:
+        state, (x, y, z) = self._controller.state, self.world_position
+        is_nudge = math.dist((x, y, z), (state["x"], state["y"], state["z"])) <= _NUDGE_METRES
+        self._controller.place(x, y, z, keeps_floor=is_nudge and abs(y - state["y"]) < 1e-3)
+        if not is_nudge:
+            self._cut()
+
+    def _cut(self) -> None:
+        self._hierarchy.teleported(self._row)
+        self._teleports += 1
+
+    def _surrounds(self, point: glm.vec3, matrix: Floats) -> bool:
+        x, y, z = point - glm.vec3(matrix[:3, 3].tolist())
+        return bool(x * x + z * z < self._body.radius**2 and 0 < y < self._body.height + self._body.radius / 2)
+
+    def _parts(self) -> Iterator[tuple[str, glm.vec3, float, float]]:
+        """Yield the name, centre, radius and height of each hurt volume, the body last."""
+        for name, volume in self._hurt_volumes.items():
+            yield name, self._locate(volume.anchor), volume.radius, volume.radius * 2
+        yield "body", self.world_position + _UP * (self._body.height / 2), self._body.radius, self._body.height
+
+    def _can_reach(self, point: glm.vec3) -> bool:
+        """The line starts on the body's axis, since a hand may already be through a wall."""
+        start = self.world_position
+        start.y = min(max(point.y, start.y + self._body.height / 2), start.y + self._body.height * 0.9)
+        return self._movement.is_clear(self.world, start, point)
 
     def _place(self, volume: HitVolume) -> None:
-        volume.center, volume.direction = self._locate(volume.anchor), glm.vec2(flatten(self.forward))
+        volume.center, volume.direction = self._locate(volume.anchor), self._heading()
+
+    def _heading(self) -> glm.vec2:
+        yaw = self.yaw if self.parent is None else values.to_angles(self.world_rotation)[1]
+        return glm.vec2(math.sin(yaw), math.cos(yaw))
 
     def _locate(self, anchor: Anchor) -> glm.vec3:
         if anchor.joint is None:
-            return self.position + glm.angleAxis(self._yaw, _UP) * anchor.offset
+            return self.world_position + self.world_rotation * anchor.offset
         return glm.vec3(self.socket(anchor.joint) * glm.vec4(anchor.offset, 1))
 
-    def _transform(self, alpha: float) -> glm.mat4:
-        position = glm.vec3(self._position_before + (self.body.position - self._position_before) * alpha)
-        turned = glm.rotate(glm.translate(position), mix_angles(self._yaw_before, self._yaw, alpha), _UP)
-        return glm.scale(turned, glm.vec3(self.scale))
+    def _free(self) -> None:
+        for volume in self._hit_volumes:
+            volume.release()
+        self._body.on_change = None
+        self._movement.controllers.remove(self._controller)
+        self._holdings.close()
+
+
+@dataclass(slots=True)
+class _Flash:
+    amount: float = 0.0
+    rate: float = 0.0
+
+
+def checked_place(position: Iterable[float]) -> list[float]:
+    """Return the numbers of (x, z) or (x, y, z)."""
+    place = coordinates(position)
+    flatten(place)
+    return [values.number("position", part) for part in place]
 
 
 def _mat4(matrix: Floats) -> glm.mat4:

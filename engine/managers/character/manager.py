@@ -2,27 +2,30 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import partial
-from itertools import combinations
-from pathlib import Path
 from typing import TYPE_CHECKING
 
+import numpy as np
 from pyglm import glm
 
 from engine.base.arguments import check_all_finite
+from engine.base.arrays import Ints
 from engine.base.lifetime import ScopedSet, Scopes, Signal, Subscription, is_freed
 from engine.managers.character.body import Body
-from engine.managers.character.character import Character
+from engine.managers.character.character import Character, checked_place
+from engine.managers.character.movement import Movement
 from engine.managers.character.volumes import HitVolume
 from engine.managers.manager import Manager
-from engine.world.points import flatten
+from engine.world.points import lengths
 
 if TYPE_CHECKING:
     from engine.base.state import StateHash
-    from engine.managers.data import DataMgr
     from engine.managers.map import MapMgr
+    from engine.managers.world import World
+    from engine.managers.world.library import ModelLike
     from engine.render.draw_list import DrawList
 
 
@@ -38,17 +41,19 @@ class Hit:
 
 
 class CharacterMgr(Manager):
-    def __init__(self, scopes: Scopes, data: DataMgr, map: MapMgr) -> None:
+    def __init__(self, scopes: Scopes, map: MapMgr) -> None:
         super().__init__(scopes)
-        self._data = data
         self._map = map
+        self._movement = Movement(scopes, map)
+        self._members: dict[World, Ints] | None = None  # the controllers of this step, until a character goes
         self._characters: ScopedSet[Character] = ScopedSet()
         self._hits: Signal[[Hit]] = Signal()
         self._spawned = 0
+        self._world_created = map.worlds.created.subscribe(self._follow_physics)
 
     def spawn(
         self,
-        model: str | Path | None,
+        model: ModelLike | None,
         position: Iterable[float] = (0.0, 0.0),
         yaw: float = 0.0,
         *,
@@ -58,17 +63,16 @@ class CharacterMgr(Manager):
         team: str = "",
     ) -> Character:
         """Place a character as `Character.teleport` does. `scale` applies to the model, not to the capsule."""
-        if not (radius > 0 and height > 0):
-            raise ValueError(f"a character's radius and height must be more than 0, not {radius} and {height}")
-        position = tuple(position)
-        check_all_finite(position=flatten(position), yaw=yaw, scale=scale)
-        character = Character(
-            self._scopes, self._data, self._map, self._spawned, Body(glm.dvec3(), radius, height), model
+        place, body = checked_place(position), Body(radius, height)
+        check_all_finite(yaw=yaw, scale=scale)
+        world = self._map.world
+        character = Character(world, self._movement, self._spawned, body, model)
+        self._characters.add(
+            character, self._scopes.current if self._scopes.current is not self._scopes.program else world.scope
         )
+        world.core.listen("release", character.hierarchy_row, partial(self._forget, character))
         character.scale, character.team = scale, team
-        character.teleport(position, yaw)
-        self._characters.add(character, self._scopes.current)
-        character.on_release(partial(self._characters.discard, character))
+        character.teleport(place, yaw)
         self._spawned += 1
         return character
 
@@ -90,43 +94,62 @@ class CharacterMgr(Manager):
 
     def fixed_update(self, dt: float) -> None:
         running = list(self._characters.running())
-        events = [event for character in running for event in character.fixed_update(dt)]
-        for one, other in combinations([character.body for character in running if character.solid], 2):
-            self._separate(one, other)
+        self._members = _members_of(running)
+        self._movement.step(self._members, dt)
+        events: list[Signal[[]]] = []
+        for character in running:
+            character.advance_animation(dt, events)
         for event in events:
             event.emit()
 
-        running = [character for character in running if not is_freed(character)]
-        for character in running:
-            character.end_step(dt)
-        for hit in [hit for attacker in running for hit in _landed(attacker, running)]:
-            if not (is_freed(hit.attacker) or is_freed(hit.victim)):
-                self._hits.emit(hit)
+        running = [character for character in running if character in self._characters] if events else running
+        if blows := [(character, volume) for character in running for volume in character.advance_blows(dt)]:
+            for hit in list(_landed(blows, running)):
+                if not (is_freed(hit.attacker) or is_freed(hit.victim)):
+                    self._hits.emit(hit)
 
     def submit_draws(self, draw: DrawList, alpha: float) -> None:
         for character, own_alpha in self._characters.interpolated(alpha):
             character.submit_draws(draw, own_alpha)
 
     def hash_state(self, state: StateHash) -> None:
-        state.add(self._spawned)
+        state.add(self._spawned, self._movement.controllers.hashed_state())
         for character in self._characters:
             character.hash_state(state)
 
-    def _separate(self, one: Body, other: Body) -> None:
-        x, y, z = other.position - one.position
-        overlap = one.radius + other.radius - glm.length(glm.dvec2(x, z))
-        if overlap <= 0 or not -other.height < y < one.height:
-            return
-        apart = glm.dvec2(_direction(x, z)) * overlap
-        share = other.mass / (one.mass + other.mass)
-        one.shift(self._map, -apart * share)
-        other.shift(self._map, apart * (1 - share))
+    def shut_down(self) -> None:
+        self._world_created.release()
+        self.clear()
+
+    def _forget(self, character: Character) -> None:
+        self._characters.discard(character)
+        self._members = None
+
+    def _follow_physics(self, world: World) -> None:
+        def follow() -> None:
+            if not is_freed(self) and self._characters:
+                self._movement.follow_colliders(self._members or _members_of(self._characters.running()), world)
+
+        world.core.physics_stepped.subscribe(follow)
 
 
-def _landed(attacker: Character, characters: list[Character]) -> Iterator[Hit]:
-    for victim, volume, part in attacker.land_blows(characters):
-        x, _, z = victim.position - attacker.position
-        yield Hit(attacker, victim, volume, part, _direction(x, z))
+def _members_of(characters: Iterable[Character]) -> dict[World, Ints]:
+    members = defaultdict(list)
+    for character in characters:
+        members[character.world].append(character.controller_index)
+    return {world: np.array(indices) for world, indices in members.items()}
+
+
+def _landed(blows: list[tuple[Character, HitVolume]], characters: list[Character]) -> Iterator[Hit]:
+    positions = np.array([character.world_position.to_list() for character in characters])
+    radii = np.array([character.hurt_radius for character in characters])
+    for attacker, volume in blows:
+        is_near = lengths(*(positions[:, ::2] - volume.center.xz).T) <= volume.reach + radii + 1e-3
+        for victim in map(characters.__getitem__, np.flatnonzero(is_near).tolist()):
+            is_friend = victim is attacker or (victim.team and victim.team == attacker.team)
+            if not (is_friend or victim.invulnerable) and (part := victim.take_blow(volume)) is not None:
+                x, _, z = victim.world_position - attacker.world_position
+                yield Hit(attacker, victim, volume, part, _direction(x, z))
 
 
 def _direction(x: float, z: float) -> glm.vec2:

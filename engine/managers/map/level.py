@@ -41,7 +41,11 @@ class MapObject:
     tint: Color = WHITE
     material: Material | None = None
     solid: bool = False
+    """With a point for a shape, it is solid in the shape of its model."""
     height: float = WALL_HEIGHT
+    """Of an obstacle or a trigger."""
+    elevation: float | None = None
+    """The y of its base. By default it stands on the terrain."""
     blocks_rays: bool = True
     blocks_camera: bool = True
     copies: NDArray[Any] | None = None
@@ -49,7 +53,7 @@ class MapObject:
 
     def __post_init__(self) -> None:
         check_type("a map object's shape", self.shape, Shape, "Shape.point((x, z))")
-        check_all_finite(scale=self.scale, lift=self.lift, height=self.height, tint=self.tint)
+        check_all_finite(scale=self.scale, lift=self.lift, height=self.height, elevation=self.elevation, tint=self.tint)
         if self.copies is not None:
             object.__setattr__(self, "copies", frozen_copy("copies", self.copies))
 
@@ -67,7 +71,7 @@ class MapObject:
 class Level:
     """A terrain, which gives the map its size, heights and look, and the objects on it."""
 
-    terrain: Terrain
+    terrain: Terrain | None
     objects: Sequence[MapObject] = ()
     _: KW_ONLY
     walls: NDArray[Any] | None = None
@@ -82,6 +86,8 @@ class Level:
     def __post_init__(self) -> None:
         check_several("a level's objects", self.objects)
         check_all_finite(water_level=self.water_level, max_slope=self.max_slope, path_cell=self.path_cell)
+        if self.terrain is None and (self.walls is not None or self.water_level is not None):
+            raise ValueError("a level's walls and water lie on its terrain, so it needs one")
         if self.wade_depth != math.inf:
             check_finite("wade_depth", self.wade_depth)
         object.__setattr__(self, "objects", tuple(self.objects))
@@ -93,9 +99,14 @@ class Level:
         """A level, green square of `size` metres a side, with the origin in its middle."""
         return cls(Terrain(np.zeros((2, 2)), (size, size), (-size / 2, -size / 2)), objects)
 
+    @classmethod
+    def empty(cls, objects: Sequence[MapObject] = ()) -> Level:
+        """A level with no ground and no edges, to be built of entities. What walks off them falls."""
+        return cls(None, objects)
+
     @property
-    def bounds(self) -> Bounds:
-        return self.terrain.height_field.bounds
+    def bounds(self) -> Bounds | None:
+        return None if self.terrain is None else self.terrain.height_field.bounds
 
 
 def warn_of_unknown_classes(path: str | Path, level: Level, declared: Iterable[str]) -> None:

@@ -8,22 +8,25 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
 from numpy.typing import ArrayLike
 from pyglm import glm
 
-from engine.base.arguments import check_several, check_type
+from engine.base.arguments import check_finite, check_several, check_type
 from engine.base.arrays import Doubles
 from engine.base.errors import EngineError, log, suggest
-from engine.base.internal import Internal
+from engine.base.internal import Internal, internal
 from engine.base.lifetime import Scope, ScopedSet, Scopes, Signal, Subscription
 from engine.content.assets import Asset
+from engine.managers.map.collision import WorldCollision
+from engine.managers.map.instance import LevelInstance
 from engine.managers.map.level import Level, MapObject, warn_of_unknown_classes
 from engine.managers.map.navigation import NavigationQueries
-from engine.managers.map.stage import Stage
 from engine.managers.map.triggers import Listener, Watcher, containing
-from engine.managers.targets import Target, is_gone, locate
-from engine.managers.world import Worlds
-from engine.world.collision import Blocks
+from engine.managers.targets import Target, is_gone, locate, point_in_space
+from engine.managers.world import World, Worlds
+from engine.world.bodies import Blocks
+from engine.world.heightfield import HeightField
 from engine.world.hits import RayHit
 from engine.world.points import Bounds, as_points, flatten
 from engine.world.site import Site
@@ -37,15 +40,16 @@ if TYPE_CHECKING:
     from engine.render.material import Material
 
 _FARTHEST = 1e7  # stands in for infinity
+_LEVEL_GROUND = HeightField.level(0.0)
 
 
 @dataclass(eq=False)
 class _Loaded:
-    """A scene's map. A reload replaces the stage and keeps the rest."""
+    """A scene's map. A reload replaces the instance and keeps the rest."""
 
     name: str
     scope: Scope
-    stage: Stage
+    instance: LevelInstance
     file: Asset[MapFile] | None = None
     version: int = 0
     ground_material: Material | None = None
@@ -56,6 +60,7 @@ class MapMgr(NavigationQueries):
     """Each scene may have one map, and the newest that is not hidden is in force.
 
     With none, the ground is level, open and endless.
+
     Queries with a plural name or an `xz` take points `[n, 2]`, or `[n, 3]` with a y, and answer for all at once.
     """
 
@@ -69,6 +74,7 @@ class MapMgr(NavigationQueries):
         self._watchers: ScopedSet[Watcher] = ScopedSet()
         self._reloaded: Signal[[]] = Signal()
         self._nowhere = Site.open()
+        self._collisions: dict[World, WorldCollision] = {}
         self.worlds = Worlds(scopes, data)
 
     # Loading
@@ -89,12 +95,12 @@ class MapMgr(NavigationQueries):
 
         file = self._data.load(name, read_map_file)
         try:
-            stage = self._build(file.value.textured)
+            instance = self._build(file.value.textured)
         except BaseException:
             file.release()
             raise
-        warn_of_unknown_classes(name, stage.level, self._classes)
-        self._install(_Loaded(str(name), self._scopes.current, stage, file, file.version))
+        warn_of_unknown_classes(name, instance.level, self._classes)
+        self._install(_Loaded(str(name), self._scopes.current, instance, file, file.version))
 
     def use(self, level: Level, name: str = "generated") -> None:
         """Put a map that was made in code in place of this scene's map."""
@@ -106,12 +112,13 @@ class MapMgr(NavigationQueries):
         return self._scoped(self._reloaded.subscribe(self._scopes.bind(listener)).release)
 
     def clear(self) -> None:
-        """Unload every map, release every world and forget all listeners. The declared classes stay."""
+        """Unload every map, release all entities but characters, and forget all listeners. Declared classes stay."""
         for loaded in self._maps[::-1]:
             loaded.lease.release()
+        for world in self.worlds:
+            world.clear()
         self._watchers = ScopedSet()
         self._reloaded = Signal()
-        self.worlds.clear()
 
     # What the map holds
 
@@ -122,24 +129,26 @@ class MapMgr(NavigationQueries):
     @property
     def bounds(self) -> Bounds | None:
         """The least x and z, then the greatest."""
-        return self._current.stage.level.bounds if self._in_force else None
+        return self._current.instance.level.bounds if self._in_force else None
 
     @property
     def properties(self) -> Mapping[str, Any]:
-        return self._current.stage.level.properties if self._in_force else {}
+        return self._current.instance.level.properties if self._in_force else {}
 
     @property
     def terrain(self) -> Terrain:
-        return self._current.stage.level.terrain
+        if (terrain := self._current.instance.level.terrain) is None:
+            raise EngineError(f"{self.name}: the map has no terrain")
+        return terrain
 
     @property
     def water(self) -> Water | None:
         """The water that is drawn. Set it to change its look."""
-        return self._current.stage.water
+        return self._current.instance.water
 
     @water.setter
     def water(self, water: Water | None) -> None:
-        self._current.stage.water = water
+        self._current.instance.water = water
 
     @property
     def ground_material(self) -> Material | None:
@@ -153,15 +162,15 @@ class MapMgr(NavigationQueries):
         """Return the objects of one class, or all, in the map's order."""
         if not self._in_force:
             return []
-        stage = self._current.stage
-        return list(stage.objects if class_name is None else stage.by_class.get(class_name, ()))
+        instance = self._current.instance
+        return list(instance.objects if class_name is None else instance.by_class.get(class_name, ()))
 
     def objects_at(self, point: Iterable[float], class_name: str | None = None) -> list[MapObject]:
         return containing(self.objects(class_name), *flatten(point))
 
     def object(self, name: str | int) -> MapObject:
         """Return the first object with this name, or with this id."""
-        things = self._current.stage.objects
+        things = self._current.instance.objects
         for thing in things:
             if name in (thing.name, thing.id):
                 return thing
@@ -169,13 +178,14 @@ class MapMgr(NavigationQueries):
         raise EngineError(f"{self.name}: there is no object {name!r}; {remedy}")
 
     def add(self, thing: MapObject) -> None:
-        """Put an object on the map. A solid one makes the map index its obstacles again, so add those sparingly."""
-        self._current.stage.add(thing)
+        """Put an object on the map."""
+        check_type("a map's object", thing, MapObject, "MapObject(Shape.point((x, z)))")
+        self._current.instance.add(thing)
 
     def remove(self, thing: MapObject) -> None:
         """Take an object, such as a door, off the map. One that is not there is ignored."""
         if self._in_force:
-            self._current.stage.remove(thing)
+            self._current.instance.remove(thing)
 
     def watch(
         self,
@@ -185,7 +195,10 @@ class MapMgr(NavigationQueries):
         *,
         classes: Iterable[str] = ("trigger", "portal"),
     ) -> Subscription:
-        """Call back, with the object, on each step on which `target` has entered or left one of these classes."""
+        """Call back, with the object, on each step on which `target` has entered or left one of these classes.
+
+        A target's path is swept, so none is missed at any speed, and each ends at its `height`.
+        """
         check_several("classes", classes)
         watcher = Watcher(target, tuple(classes), self._scopes.bind(on_enter), self._scopes.bind(on_leave))
         self._watchers.add(watcher, self._scopes.current)
@@ -194,25 +207,31 @@ class MapMgr(NavigationQueries):
     # The ground
 
     def height(self, x: float, z: float) -> float:
-        return self._site.ground.height(x, z)
+        """Return the height of the terrain. With none, return that of the top floor there, or else 0."""
+        return self.heights((x, z)).item() if self._has_floors else self._ground.height(x, z)
 
     def heights(self, xz: ArrayLike) -> Doubles:
-        return self._site.ground.heights(as_points(xz))
+        if not self._has_floors:
+            return self._ground.heights(as_points(xz))
+        return np.nan_to_num(self.collision(self.world).surroundings.floors(as_points(xz), 0.0, math.inf), neginf=0)
 
     def normal(self, x: float, z: float) -> glm.vec3:
         return glm.vec3(*self.normals((x, z))[0])
 
     def normals(self, xz: ArrayLike) -> Doubles:
-        return self._site.ground.normals(as_points(xz))
+        return self._ground.normals(as_points(xz))
 
     def on_ground(self, point: Iterable[float]) -> glm.vec3:
         """Return the place on the ground at a point (x, z), or under a point (x, y, z)."""
         return locate(flatten(point), self.height)
 
     def floor(self, x: float, z: float, radius: float = 0.0, *, below: float = math.inf) -> float:
-        """Return the height of what a body stands on: the highest obstacle's top under `below`, or else the ground."""
-        ground = self.height(x, z)
-        return ground + self._site.top(x, z, radius, below - ground)
+        """Return the height of what a body stands on: the highest collider's top under `below`, or else the ground.
+
+        Over the void it is minus infinity.
+        """
+        points, reach = as_points((x, z)), check_finite("radius", float(radius))
+        return self.collision(self.world).surroundings.floors(points, max(reach, 0.0), below).item()
 
     # Collision
 
@@ -225,49 +244,75 @@ class MapMgr(NavigationQueries):
         radius: float = 0.0,
         camera: bool = False,
     ) -> RayHit | None:
-        """Find the first ground or obstacle on a ray. With a `radius`, find where the centre of such a ball stops.
+        """Find the first ground or collider on a ray. With a `radius`, find where the centre of such a sphere stops.
 
-        `camera` asks for the obstacles that block the camera, in place of those that block rays.
+        `camera` asks for the obstacles that block the camera, in place of those that block rays. Unlike
+        `World.raycast`, it passes through characters and mobs.
         """
-        heading = glm.dvec3(*direction)
-        if not (length := math.sqrt(sum(heading * heading))):
+        start, heading = glm.dvec3(*origin), glm.dvec3(*direction)
+        if not (0 < (length := glm.length(heading)) < math.inf and glm.length(start) < _FARTHEST and distance >= 0):
             return None
-        blocks = Blocks.CAMERA if camera else Blocks.RAYS
-        return self._site.raycast(glm.dvec3(*origin), heading / length, min(distance, _FARTHEST), blocks, radius)
+        blocks, reach = Blocks.CAMERA if camera else Blocks.RAYS, min(distance, _FARTHEST)
+        return self.collision(self.world).raycast(start, heading / length, reach, radius, blocks)
 
-    def keep_clear(self, point: Iterable[float], radius: float) -> glm.vec3:
+    def keep_clear(self, point: Iterable[float], radius: float, *, ignore: Internal[Any] = None) -> glm.vec3:
         """Return the nearby place where a camera is `radius` from the ground and from all that blocks it."""
-        return self._site.keep_clear(glm.vec3(*point), radius)
+        place = point_in_space(point)
+        if self.worlds.find(self.worlds.current_scope) is None and not self._maps:  # a 2D game needs no world
+            return glm.vec3(place.x, max(place.y, radius), place.z)
+        return self.collision(self.world).keep_clear(place, radius, ignore)
 
-    # For the runtime
+    # For the runtime and the other managers
+
+    @property
+    @internal
+    def world(self) -> World:
+        """The running scene's, filled with the map that is in force."""
+        self._fill_world()
+        return self.worlds.current
+
+    @internal
+    def collision(self, world: World) -> WorldCollision:
+        if world not in self._collisions:
+            collisions = self._collisions
+            collisions[world] = WorldCollision(world)
+            world.scope.adopt(lambda: collisions.pop(world))
+        return self._collisions[world]
 
     def fixed_update(self, dt: float) -> None:
+        self._fill_world()
         self._follow_edits()
         self.worlds.fixed_update(dt)
-        for watcher in self._watchers.running():
-            if not self._in_force:
-                continue
-            for listener, thing in watcher.changes(self._current.stage):
-                if watcher in self._watchers:
-                    listener(thing)
-            if not watcher.inside and is_gone(watcher.target):
-                self._watchers.discard(watcher)
+        for watcher, scope in [(watcher, self._watchers.scope_of(watcher)) for watcher in self._watchers]:
+            with self._scopes.using(scope):
+                if self._watchers.is_running(watcher) and self._in_force:
+                    self._notify(watcher)
 
     def submit_draws(self, draw: DrawList, alpha: float) -> None:
-        if self._in_force:
-            self._current.stage.draw(draw, self._current.ground_material)
+        self._fill_world()
+        if loaded := self._in_force:
+            if loaded.instance.level.terrain is not None:
+                draw.terrain(loaded.instance.level.terrain, loaded.ground_material)
+            if loaded.instance.water is not None:
+                draw.water(loaded.instance.water)
         self.worlds.submit_draws(draw, alpha)
 
     def hash_state(self, state: StateHash) -> None:
-        state.add([loaded.stage.digest for loaded in self._maps])
-        state.add([[thing.shape.bounds for thing in watcher.inside] for watcher in self._watchers])
+        for loaded in self._maps:
+            loaded.instance.hash_state(state)
+        state.add([(watcher.position, [thing.shape.bounds for thing in watcher.inside]) for watcher in self._watchers])
         self.worlds.hash_state(state)
+
+    def shut_down(self) -> None:
+        self.worlds.clear()
+        self.clear()
 
     @property
     def _in_force(self) -> _Loaded | None:
-        for loaded in reversed(self._maps):
-            if self._scopes.can_reach(loaded.scope):
-                return loaded
+        """The newest of the running scene's, of the one beneath if that is an overlay, and of the program's."""
+        if self._maps:
+            scopes = self.worlds.current_scope, self._scopes.program
+            return next((loaded for loaded in reversed(self._maps) if loaded.scope in scopes), None)
         return None
 
     @property
@@ -278,12 +323,45 @@ class MapMgr(NavigationQueries):
 
     @property
     def _site(self) -> Site:
-        return self._nowhere if (loaded := self._in_force) is None else loaded.stage.site
+        return self._nowhere if (loaded := self._in_force) is None else loaded.instance.site
 
-    def _build(self, make_level: Callable[[Scope], Level]) -> Stage:
+    @property
+    def _ground(self) -> HeightField:
+        return _LEVEL_GROUND if (loaded := self._in_force) is None else loaded.instance.ground
+
+    @property
+    def _has_floors(self) -> bool:
+        """Whether colliders, and not a terrain, are what a point (x, z) lies on."""
+        if (loaded := self._in_force) is not None:
+            return loaded.instance.level.terrain is None
+        world = self.worlds.find(self.worlds.current_scope)
+        return world is not None and int(np.count_nonzero(world.bodies.present)) > 1 + len(
+            world.core.registry.characters
+        )
+
+    def _fill_world(self) -> None:
+        """A scene's map stays in its own world. One loaded outside any scene goes wherever it is in force."""
+        if (wanted := self._in_force) is not None and wanted.instance.world is self.worlds.current:
+            return
+        world = self.worlds.current if wanted else None
+        for loaded in self._maps:
+            if loaded.instance.world is world or loaded.scope is self._scopes.program:
+                loaded.instance.leave_world()
+        if wanted is not None:
+            wanted.instance.fill(self.worlds.current)
+
+    def _notify(self, watcher: Watcher) -> None:
+        instance = self._current.instance
+        for listener, thing in watcher.changes(instance):
+            if watcher in self._watchers and (loaded := self._in_force) and loaded.instance is instance:
+                listener(thing)
+        if not watcher.inside and is_gone(watcher.target):
+            self._watchers.discard(watcher)
+
+    def _build(self, make_level: Callable[[Scope], Level]) -> LevelInstance:
         holdings = Scope()
         try:
-            return Stage(make_level(holdings), self._scopes, self._data, holdings)
+            return LevelInstance(make_level(holdings), self._scopes, self._data, holdings)
         except BaseException:
             holdings.close()
             raise
@@ -291,12 +369,15 @@ class MapMgr(NavigationQueries):
     def _install(self, loaded: _Loaded) -> None:
         for old in [old for old in self._maps if old.scope is loaded.scope]:
             old.lease.release()
+        if loaded.scope is not self._scopes.program:
+            self.worlds.of(loaded.scope)  # an overlay that has a map shares no world
         self._maps.append(loaded)
         loaded.lease = self._scoped(lambda: self._unload(loaded))
+        self._fill_world()
 
     def _unload(self, loaded: _Loaded) -> None:
         self._maps.remove(loaded)
-        loaded.stage.holdings.close()
+        loaded.instance.release()
         if loaded.file is not None:
             loaded.file.release()
 
@@ -305,13 +386,15 @@ class MapMgr(NavigationQueries):
             return
         loaded.version = file.version
         try:
-            stage = self._build(file.value.textured)
+            instance = self._build(file.value.textured)
         except EngineError as error:
             log.warning("%s", error)
             return
-        loaded.stage.holdings.close()
-        loaded.stage = stage
-        warn_of_unknown_classes(loaded.name, stage.level, self._classes)
-        for watcher in self._watchers.visible():  # an edit sets off no triggers
-            watcher.stage, watcher.inside = stage, watcher.around(stage)
+        old, loaded.instance = loaded.instance, instance
+        old.release()
+        self._fill_world()
+        warn_of_unknown_classes(loaded.name, instance.level, self._classes)
+        for watcher in self._watchers:
+            if watcher.level is old:  # an edit sets off no triggers
+                watcher.look(instance)
         self._reloaded.emit()

@@ -50,6 +50,7 @@ class MapFile:
             return asset
 
         terrain = self.level.terrain
+        assert terrain is not None
         layers = (replace(layer, image=hold(image)) for layer, image in zip(terrain.layers, self.textures, strict=True))
         return replace(self.level, terrain=replace(terrain, layers=tuple(layers), picture=hold(self.picture)))
 

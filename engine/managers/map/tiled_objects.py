@@ -51,7 +51,7 @@ class ObjectFinder:
         solid_by_nature = model is not None or thing.class_name == "solid" or has_outlines
         solid = is_solid(properties, is_solid(layer.properties, solid_by_nature))
         # The properties of other objects are the game's own, and may mean anything.
-        meant = ("yaw",) if thing.kind == "point" else ()
+        meant = ("yaw",) if thing.kind == "point" else ("height",) if thing.class_name in ("trigger", "portal") else ()
         ours = properties if model or solid else {name: properties[name] for name in meant if name in properties}
         settings = self._settings(
             ours, thing.place, strict=model is not None or thing.class_name in ENGINE_CLASSES - {""}
@@ -60,7 +60,8 @@ class ObjectFinder:
         from_layer = self._to_world * translation(*layer.offset)
         shape = _shape(thing, from_layer, settings)
         shown = model if thing.visible and layer.visible else None
-        made = self._object(shape, settings, shown, solid and not has_outlines and not shape.is_point)
+        is_shaped = not shape.is_point or (shown is not None and is_solid(properties, False))  # if only by its model
+        made = self._object(shape, settings, shown, solid and is_shaped and not has_outlines)
         yield replace(made, name=thing.name, class_name=thing.class_name, properties=for_games(properties), id=thing.id)
         if tile is not None and solid:
             yield from self._outlines(tile, from_layer * thing.image_frame(tile), settings)

@@ -2,14 +2,19 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 
+from pyglm import glm
+
+from engine.managers.map.instance import LevelInstance
 from engine.managers.map.level import MapObject
-from engine.managers.map.stage import Stage
 from engine.managers.targets import Target, is_gone, locate
 
 Listener = Callable[[MapObject], object]
+
+_LONGEST_SWEEP = 2.0  # of a target that does not count its teleports, as a character does. It is 120 m/s
 
 
 @dataclass(eq=False)
@@ -18,28 +23,66 @@ class Watcher:
     classes: tuple[str, ...]
     on_enter: Listener
     on_leave: Listener
-    stage: Stage | None = None
+    level: LevelInstance | None = None
     inside: list[MapObject] = field(default_factory=list)
+    position: glm.vec3 | None = None
+    teleports: int | None = None
 
-    def changes(self, stage: Stage) -> list[tuple[Listener, MapObject]]:
-        """Note where the target is now, and return the calls that are due: those for leaving first."""
-        now = self.around(stage)
-        if stage is not self.stage:  # one who arrives on a portal is not sent straight back
-            self.stage, self.inside = stage, [thing for thing in now if thing.class_name == "portal"]
-        before, self.inside = self.inside, now
-        left = [(self.on_leave, thing) for thing in before if thing not in now]
-        return left + [(self.on_enter, thing) for thing in now if thing not in before]
+    def changes(self, level: LevelInstance) -> list[tuple[Listener, MapObject]]:
+        """Note where the target is now, and return the calls that are due: those for leaving first.
 
-    def around(self, stage: Stage) -> list[MapObject]:
-        if is_gone(self.target):
-            return []
-        x, _, z = locate(self.target, stage.ground.height)
-        return containing((thing for name in self.classes for thing in stage.by_class.get(name, ())), x, z)
+        What it has passed right through since the last step is entered and left, in the order of its path.
+        """
+        start, teleports, before, has_arrived = self.position, self.teleports, self.inside, level is not self.level
+        self.look(level)
+        end, passed = self.position, []
+        if has_arrived:  # one who arrives on a portal is not sent straight back
+            before = [thing for thing in self.inside if thing.class_name == "portal"]
+        elif start is not None and end is not None and self._has_travelled(glm.distance(start, end), teleports):
+            passed = [thing for thing in self._touched(level, start, end) if thing not in (*before, *self.inside)]
+        return [
+            *((self.on_leave, thing) for thing in before if thing not in self.inside),
+            *((listener, thing) for thing in passed for listener in (self.on_enter, self.on_leave)),
+            *((self.on_enter, thing) for thing in self.inside if thing not in before),
+        ]
+
+    def look(self, level: LevelInstance) -> None:
+        """Note where the target is, and call nothing."""
+        self.level, self.position, self.inside = level, None, []
+        if not is_gone(self.target):
+            self.position = locate(self.target, level.ground.height)
+            self.teleports = getattr(self.target, "teleport_count", None)
+            self.inside = self._touched(level, self.position, self.position)
+
+    def _has_travelled(self, distance: float, teleports: int | None) -> bool:
+        return distance > 0 and (distance <= _LONGEST_SWEEP if teleports is None else teleports == self.teleports)
+
+    def _touched(self, level: LevelInstance, start: glm.vec3, end: glm.vec3) -> list[MapObject]:
+        """The target is an upright line, as high as its body if it has one."""
+        tall, found = getattr(getattr(self.target, "body", None), "height", 0.0), []
+        things = (thing for name in self.classes for thing in level.by_class.get(name, ()))
+        for thing in _near(things, glm.min(start, end), glm.max(start, end)):
+            for enter, leave in thing.shape.spans(start.xz, end.xz):
+                first, last = (_height_above(thing, level, glm.mix(start, end, share)) for share in (enter, leave))
+                bottom = -math.inf if thing.elevation is None else -tall
+                if min(first, last) <= thing.height and max(first, last) >= bottom:
+                    found.append((enter, thing))
+                    break
+        return [thing for _, thing in sorted(found, key=lambda pair: pair[0])]
 
 
 def containing(things: Iterable[MapObject], x: float, z: float) -> list[MapObject]:
-    def holds(thing: MapObject) -> bool:
-        x0, z0, x1, z1 = thing.shape.bounds
-        return x0 <= x <= x1 and z0 <= z <= z1 and bool(thing.shape.contains((x, z))[0])
+    point = glm.dvec3(x, 0, z)
+    return [thing for thing in _near(things, point, point) if thing.shape.contains((x, z))[0]]
 
-    return list(filter(holds, things))
+
+def _near(things: Iterable[MapObject], low: Iterable[float], high: Iterable[float]) -> Iterable[MapObject]:
+    (left, _, near), (right, _, far) = low, high
+    for thing in things:
+        x0, z0, x1, z1 = thing.shape.bounds
+        if x0 <= right and left <= x1 and z0 <= far and near <= z1:
+            yield thing
+
+
+def _height_above(thing: MapObject, level: LevelInstance, point: glm.vec3) -> float:
+    return point.y - (level.ground.height(point.x, point.z) if thing.elevation is None else thing.elevation)

@@ -54,6 +54,10 @@ class Animator:
         self._dt = 0.0
         self._cached: tuple[object, Pose] | None = None  # with the moment that it shows
 
+    def use_model(self, model: Asset[Model] | None) -> None:
+        """The states go on playing, as far as the model has their clips."""
+        self._model = model
+
     @property
     def rig(self) -> Rig:
         if self._model is None:

@@ -77,6 +77,8 @@ class WorldCore:
         """How a message names a row."""
         model = self.appearance[row].model
         name = self.registry.name_of(row) or (model.name if model else "")
+        if row in self.registry.characters:
+            return f"the character {name!r}" if name else "a character"
         return f"the entity {name!r}" if name else "an entity with no name or model"
 
     # Spawning and releasing

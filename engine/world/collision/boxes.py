@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from engine.base.arrays import Doubles
-from engine.native import F64, Array, Operand, Value, each, kernel, maximum, minimum, select, sqrt
+from engine.native import F64, I64, Array, Operand, Value, each, kernel, maximum, minimum, select, sqrt
 from engine.world.plane import XZ, with_sign
 from engine.world.points import Bounds, lengths
 
@@ -90,6 +90,12 @@ class Boxes:
         _lower_to_distances(self.table.T, points, nearest)
         return nearest
 
+    def span(self, start: Doubles, end: Doubles) -> tuple[float, float]:
+        """Return where an endless line enters and leaves the first box, in multiples of `end - start`."""
+        answer = np.empty(2)
+        _span(self.table.T, np.array([start, end - start]), answer)
+        return answer.item(0), answer.item(1)
+
 
 class Box:
     """One box inside a kernel, from a table with a row for each."""
@@ -157,6 +163,11 @@ def _lower_to_distances(table: Array, points: Array, nearest: Array) -> None:
         box = Box(table, index)
         for row in each(points.shape[0]):
             nearest[row] = minimum(box.distance(XZ.load(points, row)), nearest[row])
+
+
+@kernel
+def _span(table: Array, line: Array, answer: Array) -> None:
+    answer[0], answer[1] = Box(table, I64(0)).span(XZ.load(line, 0), XZ.load(line, 1), 0.0)
 
 
 def region_below(samples: Doubles, level: float, bounds: Bounds) -> Boxes:

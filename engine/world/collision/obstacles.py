@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterator, Sequence
-from enum import IntFlag
 from typing import NamedTuple
 
 import numpy as np
@@ -27,25 +26,17 @@ from engine.native import (
     maximum,
     minimum,
     select,
-    when,
 )
+from engine.world.bodies import Blocks
 from engine.world.collision.boxes import Box, Boxes
 from engine.world.collision.buckets import Buckets, index_boxes
-from engine.world.heightfield import NativeGround
-from engine.world.plane import XZ, NativeRay, VariableXZ, one_or_each
+from engine.world.plane import XZ, VariableXZ, one_or_each
 from engine.world.points import Bounds
 
 SKIN = 1e-4
 """An overlap this small, in metres, counts as touching."""
 
 _PUSHES = 4
-
-
-class Blocks(IntFlag):
-    WALKING = 1
-    RAYS = 2
-    CAMERA = 4
-    ALL = WALKING | RAYS | CAMERA
 
 
 class Part(NamedTuple):
@@ -63,8 +54,6 @@ class Obstacles:
         boxes = Boxes.join(boxes for boxes, _, _ in parts)
         heights = np.repeat(np.array([height for _, height, _ in parts], dtype=np.float64), counts)
         blocks = np.repeat(np.array([blocks for _, _, blocks in parts], dtype=np.int64), counts)
-        self.state = boxes.table, heights, blocks
-        """All that decides the answers."""
         self.native = NativeObstacles.pack(
             table=np.ascontiguousarray(boxes.table.T),
             heights=heights,
@@ -82,12 +71,6 @@ class Obstacles:
         pushed = points.copy()
         _push_out(self.native, pushed, float(radius))
         return pushed
-
-    def top(self, x: float, z: float, radius: float, up_to: float) -> float:
-        """Return the height of the highest obstacle, no higher than `up_to`, under a circle. Bare ground is 0."""
-        answer = np.empty(1)
-        _top(self.native, float(x), float(z), float(radius), float(up_to), answer)
-        return answer.item()
 
     def crossed(self, starts: Doubles, ends: Doubles, margin: float) -> NDArray[np.bool_]:
         """Tell which lines come within `margin` of an obstacle."""
@@ -142,14 +125,6 @@ class NativeObstacles(Bundle):
             place.value += Box(self.table, deepest.value).normal(place.value) * depth
         return place.value, buried.value
 
-    def top(self, point: XZ, radius: Value, up_to: Operand, wanted: Filter = _WALLS) -> Value:
-        top = Variable(F64(0))
-        for box in self._boxes(self.buckets.near(point, radius), wanted):
-            height = self.heights[box.index]
-            with when((height <= up_to) & _touches(box, point, radius)):
-                top.value = maximum(height, top.value)
-        return top.value
-
     def crossed(self, start: XZ, end: XZ, margin: Operand, wanted: Filter = _WALLS) -> Value:
         found = Variable(BOOL(False))
         for box in self._boxes(self.buckets.along(start, end, margin), wanted):
@@ -157,23 +132,6 @@ class NativeObstacles(Bundle):
             enter, leave = box.span(start, end - start, margin)
             found.value = (enter < 1) & (leave > 0)
         return found.value
-
-    def raycast(
-        self, ground: NativeGround, ray: NativeRay, distance: Value, margin: Value, wanted: Filter
-    ) -> tuple[Value, XZ]:
-        """Return the distance to the first obstacle, grown by `margin`, or infinity; and its normal, zero on top."""
-        nearest, normal = Variable(F64(math.inf)), VariableXZ(XZ(F64(0), F64(0)))
-        for box in self._boxes(self.buckets.along(ray.start, ray.place(distance), margin), wanted):
-            enter, leave = box.span(ray.start, ray.heading, margin)
-            continue_if(~((enter <= distance) & (leave > 0)))
-            enter, leave = maximum(enter, 0), minimum(leave, distance)
-            top = self.heights[box.index] + margin
-            over_first, over_last = (ray.height(at) - ground.height(ray.place(at)) - top for at in (enter, leave))
-            through_side = over_first <= 0
-            hit = select(through_side, enter, enter + (leave - enter) * over_first / (over_first - over_last))
-            with when((through_side | (over_last <= 0)) & (hit < nearest.value)):
-                nearest.value, normal.value = hit, box.normal(ray.place(hit)).where(through_side)
-        return nearest.value, normal.value
 
     def _boxes(self, indices: Iterator[Value], wanted: Filter) -> Iterator[Box]:
         for index in indices:
@@ -199,11 +157,6 @@ def _push_out(obstacles: NativeObstacles, points: Array, radius: Value) -> None:
     for row in each(points.shape[0]):
         pushed, _ = obstacles.push_out(XZ.load(points, row), radius)
         pushed.store(points, row)
-
-
-@kernel
-def _top(obstacles: NativeObstacles, x: Value, z: Value, radius: Value, up_to: Value, answer: Array) -> None:
-    answer[0] = obstacles.top(XZ(x, z), radius, up_to)
 
 
 @kernel

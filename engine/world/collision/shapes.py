@@ -99,6 +99,24 @@ class Shape:
             gaps = np.where(self._contains(points), 0, self._outline().distances(points) + LINE_RADIUS)
         return _shaped_like(xz, np.maximum(gaps, 0))
 
+    @internal
+    def spans(self, start: Iterable[float], end: Iterable[float]) -> list[tuple[float, float]]:
+        """Return where a line is inside, as shares of its length from 0 to 1, in order."""
+        first, last = np.array(flatten(start)), np.array(flatten(end))
+        if (first == last).all():
+            return [(0.0, 1.0)] if self._contains(first[None])[0] else []
+        if self.kind == "box":
+            enter, leave = self.boxes.span(first, last)
+            return [(max(enter, 0.0), min(leave, 1.0))] if enter <= 1 and leave >= 0 else []
+        # Between two crossings of the outline, the line is all inside or all outside.
+        corners, along = np.array(self.points) - first, last - first
+        aside, ahead = corners @ (along[1], -along[0]), corners @ along / (along @ along)
+        crosses = (aside > 0) != np.roll(aside > 0, -1)
+        parts = aside[crosses] / (aside - np.roll(aside, -1))[crosses]
+        cuts = np.unique([0, 1, *np.clip(ahead[crosses] + (np.roll(ahead, -1) - ahead)[crosses] * parts, 0, 1)])
+        is_inside = self._contains(first + along * (cuts[:-1, None] + cuts[1:, None]) / 2)
+        return list(zip(cuts[:-1][is_inside].tolist(), cuts[1:][is_inside].tolist(), strict=True))
+
     def _contains(self, points: Doubles) -> NDArray[np.bool_]:
         if self.kind == "box":
             return self.boxes.distances(points) <= 0

@@ -147,7 +147,8 @@ def test_a_ray_stops_where_it_first_meets_the_ground(owner):
 def test_a_ray_meets_the_sides_and_tops_of_obstacles(owner, origin, direction, radius, point, normal):
     owner.map.use(level(block(4, 4, 6, 6, height=2), solid(Shape.circle((12, 5), 1))))
     hit = owner.map.raycast(origin, direction, radius=radius)
-    assert (*hit.point, *hit.normal) == pytest.approx((*point, *normal), abs=1e-5)
+    assert tuple(hit.point) == pytest.approx(point, abs=1e-4)
+    assert tuple(hit.normal) == pytest.approx(normal, abs=5e-3)  # Rapier's iteration stops there on what is curved
     assert owner.map.raycast(origin, direction, hit.distance - 0.01, radius=radius) is None
 
 

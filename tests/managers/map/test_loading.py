@@ -1,4 +1,5 @@
 import math
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -36,8 +37,15 @@ def load(request, owner, tmp_path):
 
 
 def crowds(owner):
+    """The drawn entities, by model and material."""
     owner.frame()
-    return [crowd for scenery in owner.draw.sceneries for crowd in scenery.crowds]
+    [drawn], found = owner.draw.entity_sets, []
+    for number, style in enumerate(drawn.styles):
+        matrices, tints = (column[drawn.style_of == number] for column in (drawn.hierarchy.matrices, drawn.tints))
+        scales = matrices[:, 1, 1:2]
+        columns = {"positions": matrices[:, :, 3], "facings": matrices[:, ::2, 2] / scales, "scales": scales}
+        found.append(SimpleNamespace(asset=style.asset, material=style.material, tints=tints, **columns))
+    return [group for group in found if len(group.tints)]
 
 
 def test_any_map_is_textured_ground(owner, load):
@@ -98,7 +106,7 @@ def test_props_stand_on_the_ground_and_block(owner, load):
     assert (still.asset.name, swaying.material.sway) == ("figure.glb", 0.1)
     assert still.positions.tolist() == [[2, 3.25, 8], [7, 3, 3.5]]
     assert still.facings == pytest.approx(np.array([(1, 0), (0, 1)]), abs=1e-6)
-    assert (still.scales[:, 0].tolist(), still.tints.tolist()) == ([2, 1], [[1, 0, 0, 1], [1, 1, 1, 1]])
+    assert (still.scales[:, 0].round(5).tolist(), still.tints.tolist()) == ([2, 1], [[1, 0, 0, 1], [1, 1, 1, 1]])
     assert loaded.is_open([(2.9, 8), (3.1, 8), (7.9, 3.9), (2, 2)]).tolist() == [False, True, False, True]
     assert loaded.raycast((5, 4, 8), (-1, 0, 0)).distance == pytest.approx(2)
     assert loaded.raycast((5, 4, 8), (-1, 0, 0), camera=True) is None
@@ -325,3 +333,14 @@ def test_arrays_that_a_map_has_taken_are_read_only_copies(owner):
 def test_a_number_that_is_not_finite_is_refused(make):
     with pytest.raises(ValueError, match="finite"):
         make()
+
+
+def test_a_tiled_trigger_has_a_height_and_a_solid_point_takes_its_model_s_shape(load):
+    box = properties(model=("file", "../figure.glb"), solid=True)
+    things = object_layer(
+        {"type": "trigger", "width": 8, "height": 8, "properties": properties(height=9.0)},
+        {"x": 20, "y": 20, "point": True, "properties": box},
+        {"x": 28, "y": 20, "point": True, "properties": properties(model=MODEL)},
+    )
+    trigger, statue, flower = load(things).objects()
+    assert (trigger.height, statue.solid, flower.solid) == (9, True, False)
