@@ -11,7 +11,7 @@ from engine.content.tables import AssetName, Range, RowOf, Table
 from engine.managers.camera import CameraMgr, Ray
 from engine.managers.character import Character, CharacterMgr, Hit, HitVolume
 from engine.managers.data import DataMgr, SaveError, SaveSlots
-from engine.managers.key import Conflict, KeyMgr
+from engine.managers.key import Conflict, KeyMgr, Player, VirtualPad
 from engine.managers.map import FlowField, Level, MapMgr, MapObject, RayHit, Shape
 from engine.managers.mob import Mob, MobColumns, MobEvents, MobKind, MobMgr, MobState
 from engine.managers.option import OptionMgr, Setting
@@ -32,6 +32,7 @@ from engine.render.material import Material
 from engine.render.sprite_batch import SpriteBatch
 from engine.render.sprites import Anchor, Font, Rect, SpriteList
 from engine.render.target import RenderTarget
+from engine.render.text.rich import RichText
 from engine.render.ui import (
     Button,
     Choice,
@@ -110,6 +111,7 @@ __all__ = [
     "PassInfo",
     "PauseScreen",
     "Played",
+    "Player",
     "PointLight",
     "Pose",
     "Range",
@@ -119,6 +121,7 @@ __all__ = [
     "Rect",
     "RenderTarget",
     "ReplayError",
+    "RichText",
     "Rig",
     "RowOf",
     "SaveError",
@@ -150,6 +153,7 @@ __all__ = [
     "UiInput",
     "Vehicle",
     "View",
+    "VirtualPad",
     "Voice",
     "Water",
     "Widget",

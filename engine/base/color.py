@@ -1,12 +1,13 @@
 """Colours as games give them: sRGB, from 0 to 1."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 from math import isfinite
 
 import numpy as np
 from numpy.typing import NDArray
 
-from engine.base.errors import EngineError
+from engine.base.errors import EngineError, suggest
 
 _BRIGHTEST = 16  # a glow may pass 1, but this much would be over 600 times the light of white
 
@@ -34,3 +35,15 @@ def rgba(color: Sequence[float], opacity: float = 1) -> tuple[float, float, floa
         return red, green, blue, alpha * opacity
     red, green, blue = color
     return red, green, blue, opacity
+
+
+@lru_cache(maxsize=1024)
+def parse_color(name: str) -> tuple[float, ...]:
+    """A CSS name, or hex as in "#39f"."""
+    from PIL import ImageColor
+
+    try:
+        return (*(level / 255 for level in ImageColor.getrgb(name)), 1.0)[:4]
+    except ValueError:
+        remedy = 'write hex as "#39f" or "#3399ff"' if name.startswith("#") else suggest(name, ImageColor.colormap)
+        raise EngineError(f"there is no colour {name!r}; {remedy}") from None

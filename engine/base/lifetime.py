@@ -79,6 +79,8 @@ class Scopes:
         self.affinity = ThreadAffinity("the engine")
         self.call: object = None
         """Identifies one run of a scene's method or callback. It is `None` outside any."""
+        self.stepping: Scope | None = None
+        """The scope of the scene whose `step` is running, if one is."""
         self._current = self.program
 
     @property

@@ -80,7 +80,7 @@ def pads() -> Finding:
 
 
 def fonts() -> Finding:
-    from engine.platform.glyphs import font_advice, system_face
+    from engine.platform.system_fonts import font_advice, system_face
 
     samples = {"Korean": ("한", "ko"), "Japanese": ("あ", "ja"), "Chinese": ("们", "zh")}
     if lacking := [language for language, sample in samples.items() if system_face(*sample) is None]:

@@ -1,16 +1,17 @@
 """String tables: text/LANGUAGE.toml, with named arguments and plurals."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from enum import Enum
 from itertools import islice
 from pathlib import Path
 from typing import Any
 
 from engine.base.errors import ContentError, log, suggest
 from engine.base.limits import STRINGS_BYTES
+from engine.base.unicode import PLURAL_CATEGORIES, plural_category
 from engine.content.dotted_toml import flatten, parse_toml
-from engine.content.plurals import CATEGORIES, plural_category
 from engine.content.search_path import Source
 
 # Unlike str.format, this reaches no attributes, and its widths are too small to exhaust memory.
@@ -48,17 +49,24 @@ class StringTable:
 
 def fill(template: str, arguments: Mapping[str, object]) -> str:
     """Put in the arguments, in one pass, so that what they contain is never looked at. Raises `KeyError`."""
+    return "".join(fill_pieces(template, arguments))
 
-    def replace(field: re.Match[str]) -> str:
-        if not field["name"]:
-            return field[0][0]
-        value = arguments[field["name"]]
-        try:
-            return str(value) if isinstance(value, str) else format(value, field["format"] or "")
-        except (TypeError, ValueError):  # a number's format for something else
-            return str(value)
 
-    return _FIELD.sub(replace, template)
+def fill_pieces(template: str, arguments: Mapping[str, object]) -> Iterator[str]:
+    """An argument that is a string comes out as the same object."""
+    start = 0
+    for field in _FIELD.finditer(template):
+        yield template[start : field.start()]
+        yield _formatted(arguments[field["name"]], field["format"] or "") if field["name"] else field[0][0]
+        start = field.end()
+    yield template[start:]
+
+
+def _formatted(value: object, spec: str) -> str:
+    try:
+        return (str(value) if isinstance(value, Enum) else value) if isinstance(value, str) else format(value, spec)
+    except (TypeError, ValueError):  # a number's format for something else
+        return str(value)
 
 
 def read_strings(source: Source) -> StringTable:
@@ -86,7 +94,11 @@ def warn_of_unknown_arguments(path: Path, translation: StringTable, original: St
 
 
 def _is_plural(table: dict[str, Any]) -> bool:
-    return bool(table) and table.keys() <= CATEGORIES and not any(isinstance(form, dict) for form in table.values())
+    return (
+        bool(table)
+        and table.keys() <= {*PLURAL_CATEGORIES}
+        and not any(isinstance(form, dict) for form in table.values())
+    )
 
 
 def _problems(forms: dict[str, Any]) -> list[str]:

@@ -356,7 +356,11 @@ class SceneMgr(Manager):
         if self._transition is None and not self.status.quitting:
             for entry in self._stack:
                 if not entry.scope.paused:
-                    self._call(entry, entry.scene.step, self._owner.time.dt)
+                    self._scopes.stepping = entry.scope
+                    try:
+                        self._call(entry, entry.scene.step, self._owner.time.dt)
+                    finally:
+                        self._scopes.stepping = None
 
     def submit_draws(self, draw: DrawList, alpha: float) -> None:
         for entry in self._stack:

@@ -29,6 +29,7 @@ class ButtonChanged(_Event, frozen=True):
     control: str
     down: bool
     pad: int = NO_PAD
+    letter: str = ""  # with Ctrl or Command, the letter that the layout puts on the key, which decides a shortcut
 
 
 class AxisMoved(_Event, frozen=True):
@@ -67,6 +68,12 @@ class TextComposed(_Event, frozen=True):
     text: str
 
 
+class ClipboardRead(_Event, frozen=True):
+    """The system's clipboard, just before the key that pastes it. As an event, it is in recordings too."""
+
+    text: str
+
+
 Event: TypeAlias = (
     Quit
     | Resized
@@ -79,4 +86,5 @@ Event: TypeAlias = (
     | PadDisconnected
     | TextTyped
     | TextComposed
+    | ClipboardRead
 )

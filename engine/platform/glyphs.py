@@ -1,150 +1,177 @@
-"""Finds a typeface for a character and draws the character with it, through Pillow's FreeType."""
+"""Typefaces: shaping and rasterising through HarfBuzz, which is loaded on first use."""
 
 from __future__ import annotations
 
-import os
-import re
-import sys
-from collections.abc import Iterator
+from collections.abc import Mapping
 from dataclasses import dataclass, field
-from functools import cache, lru_cache
+from functools import cache, cached_property, lru_cache
 from importlib.util import find_spec
 from io import BytesIO
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-if TYPE_CHECKING:
-    from PIL.ImageFont import FreeTypeFont
+UNITS = 1 << 14
+"""Shaping is at this many units to the em, whatever the size, so that text scales exactly."""
+FONT_PACKAGE = "fontpkg_inter"
 
-_PROBE_SIZE = 24
-_NEVER_A_CHARACTER = "\U0010ffff"
-
-# Starts of file names, best first. They are sans-serif faces, and bold ones where there are any, like the built-in one.
-_PAN_CJK = ("notosanscjk-bold", "notosanscjk", "sourcehansans")
-_KOREAN = ("notosanskr", "malgunbd", "malgun", "applesdgothicneo", "nanumgothic")
-_JAPANESE = ("notosansjp", "yugothb", "meiryo", "msgothic", "ヒラギノ角", "ipag")
-_CHINESE = ("notosanssc", "msyhbd", "msyh", "msjh", "pingfang", "hiragino sans gb", "wqy")
-_GENERAL = ("dejavusans-bold.", "notosans-bold.", "segoeuib", "arialbd", "arial unicode", "notosans")
-_BY_LANGUAGE = {"ko": _KOREAN, "ja": _JAPANESE, "zh": _CHINESE}
-
-# The same Han character is drawn differently by region, and a collection holds a face for each.
-_REGIONS = {"ko": "KR", "ja": "JP", "zh": "SC", "zh-tw": "TC", "zh-hant": "TC", "zh-hk": "HK"}
+_WEIGHTS = {False: 600, True: 850}  # of a variable font, plain and bold. Text over a 3D picture needs some weight
+_SYNTHETIC_BOLD = 0.03  # ems, for any other font
+_MAX_GLYPH_EMS = 8  # a damaged font may claim anything
+_FAMILY_NAME = 1
 
 
-@dataclass(frozen=True, slots=True)
-class Bitmap:
-    coverage: NDArray[np.uint8]
+class Bitmap(NamedTuple):
+    pixels: NDArray[np.uint8]
+    """[height, width] of coverage, or [height, width, RGBA] for a colour glyph."""
     left: int  # from the pen
     top: int  # from the baseline, downwards
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, eq=False)
 class Face:
-    """One typeface: a file or a file's bytes, and which face of a collection. Sizes are in pixels to the em."""
+    """One typeface: a file or a file's bytes, and which face of a collection. One that is damaged has no glyphs."""
 
     source: Path | bytes = field(repr=False)
     index: int = 0
 
-    @property
+    @cached_property
     def family(self) -> str:
-        """Raises `OSError` if this is not a font."""
-        return _open(self, _PROBE_SIZE).getname()[0] or ""
+        return str(self._face.get_name(_FAMILY_NAME) or "")
 
-    def has(self, character: str) -> bool:
-        # Pillow does not tell, but all that a face lacks comes out as the same placeholder.
+    @property
+    def collection_size(self) -> int:
+        return int(self._face.count)
+
+    @cached_property
+    def has_color(self) -> bool:
+        return bool(self._face.has_color_png or self._face.has_color_paint or self._face.has_color_layers)
+
+    @property
+    def is_usable(self) -> bool:
+        drawable = not {"glyf", "CFF ", "CFF2"}.isdisjoint(self._face.table_tags) or self.has_color
+        return bool(drawable and self._face.glyph_count and len(self._face.unicodes))
+
+    def has(self, characters: str) -> bool:
+        return all(map(self._plain.get_nominal_glyph, map(ord, characters)))
+
+    def shape(
+        self, text: str, span: range, *, rtl: bool, script: str, language: str, bold: bool, features: Mapping[str, Any]
+    ) -> tuple[list[Any], list[Any]]:
+        """HarfBuzz's glyph infos and positions for a part of `text`, from left to right, in `UNITS`."""
+        hb = _harfbuzz()
+        buffer = hb.Buffer()
+        buffer.add_str(text, span.start, len(span))
+        buffer.direction, buffer.script, buffer.language = "rtl" if rtl else "ltr", script, language
+        buffer.flags = hb.BufferFlags.REMOVE_DEFAULT_IGNORABLES
+        hb.shape(self._bold if bold else self._plain, buffer, features)
+        return buffer.glyph_infos, buffer.glyph_positions or []
+
+    def rasterise(self, glyph: int, size: int, *, bold: bool = False, shift: float = 0.0) -> Bitmap | None:
+        """At `size` pixels to the em, and `shift` of a pixel to the right. `None` if there is nothing to draw."""
+        hb, font, scale = _harfbuzz(), self._bold if bold else self._plain, size / UNITS
+        box = font.get_glyph_extents(glyph)
+        if box is None or not all(0 < abs(side) <= _MAX_GLYPH_EMS * UNITS for side in (box.width, box.height)):
+            return None
+        if self._face.has_color_png and len(png := font.get_glyph_color_png(glyph)):
+            return _scaled_png(png.data, *(round(each * scale) for each in box))
+        is_painted = self.has_color and (
+            self._face.glyph_has_color_paint(glyph) or self._face.get_glyph_color_layers(glyph)
+        )
+        raster = hb.RasterPaint() if is_painted else hb.RasterDraw()
+        raster.transform = scale, 0, 0, scale, shift, 0
+        raster.set_glyph_extents(box)
+        (raster.paint_glyph if is_painted else raster.draw_glyph)(font, glyph)
+        if (image := raster.render()) is None:
+            return None
+        left, bottom, width, height, stride = image.extents
+        rows = np.frombuffer(image.buffer, np.uint8).reshape(height, stride)[::-1]
+        pixels = _straight_rgba(rows[:, : 4 * width].reshape(height, width, 4)) if is_painted else rows[:, :width]
+        return Bitmap(pixels, left, -bottom - height)
+
+    @cached_property
+    def _face(self) -> Any:
+        hb = _harfbuzz()
         try:
-            return self._looks(character) != self._looks(_NEVER_A_CHARACTER)
-        except OSError:  # a damaged font, or one of fixed-size pictures
-            return False
+            blob = hb.Blob(self.source) if isinstance(self.source, bytes) else hb.Blob.from_file_path(self.source)
+        except hb.HarfBuzzError:
+            blob = hb.Blob(b"")
+        return hb.Face(blob, self.index)
 
-    def advance(self, text: str, size: int) -> float:
-        return _open(self, size).getlength(text)
+    @cached_property
+    def _plain(self) -> Any:
+        return self._font(bold=False)
 
-    def rasterise(self, character: str, size: int, outline: int = 0) -> Bitmap:
-        """With an `outline`, the glyph comes out that many pixels fatter on every side."""
-        from PIL import Image, ImageDraw
+    @cached_property
+    def _bold(self) -> Any:
+        return self._font(bold=True)
 
-        font = _open(self, size)
-        left, top, right, bottom = map(int, font.getbbox(character, anchor="ls", stroke_width=outline))
-        image = Image.new("L", (right - left, bottom - top))
-        ImageDraw.Draw(image).text((-left, -top), character, 255, font, anchor="ls", stroke_width=outline)
-        return Bitmap(np.asarray(image), left, top)
-
-    def _looks(self, character: str) -> tuple[float, bytes]:
-        return self.advance(character, _PROBE_SIZE), self.rasterise(character, _PROBE_SIZE).coverage.tobytes()
-
-
-@lru_cache(maxsize=48)
-def _open(face: Face, size: int) -> FreeTypeFont:
-    from PIL import ImageFont
-
-    source = BytesIO(face.source) if isinstance(face.source, bytes) else face.source
-    # The basic layout is in every build of Pillow, so text measures the same everywhere.
-    return ImageFont.FreeTypeFont(source, size, face.index, layout_engine=ImageFont.Layout.BASIC)
+    def _font(self, *, bold: bool) -> Any:
+        font = _harfbuzz().Font(self._face)
+        font.scale = UNITS, UNITS
+        is_variable = any(axis.tag == "wght" for axis in self._face.axis_infos)
+        if is_variable and (bold or isinstance(self.source, Path)):  # a game's own font keeps its default weight
+            font.set_variations({"wght": _WEIGHTS[bold]})
+        elif bold:
+            font.synthetic_bold = _SYNTHETIC_BOLD, _SYNTHETIC_BOLD / 2, False
+        return font
 
 
 @cache
 def built_in_face() -> Face:
-    """The face that comes with pygame and pygame-ce. It covers Latin, Greek and Cyrillic."""
-    spec = find_spec("pygame")  # finding the package does not load it
+    """Inter, under the Open Font License. It covers Latin, Greek and Cyrillic."""
+    spec = find_spec(FONT_PACKAGE)  # finding the package does not load it
     assert spec is not None
     assert spec.origin is not None
-    return Face(Path(spec.origin).with_name("freesansbold.ttf"))
+    return Face(Path(spec.origin).with_name("files") / "Inter[opsz,wght].ttf")
 
 
-def system_face(character: str, language: str) -> Face | None:
-    """The installed face that suits `language` best, among those that have `character`."""
-    files = _ranked_files(_font_folders(), language.lower().split("-")[0])
-    region = _REGIONS.get(language.lower()) or _REGIONS.get(language.lower().split("-")[0], "SC")
-    return next((face for file in files if (face := _face_for(file, region)).has(character)), None)
+@lru_cache(4096)
+def script_of(character: str) -> str | None:
+    """Its ISO 15924 tag, or `None` for one that takes the script of the text around it."""
+    buffer = _harfbuzz().Buffer()
+    buffer.add_codepoints([ord(character)])
+    buffer.guess_segment_properties()
+    return buffer.script or None
 
 
-def font_advice(character: str) -> str:
-    """What a player should do to get a font that has `character`."""
-    if sys.platform == "win32":
-        return "add the language in Settings, which installs its fonts"
-    if sys.platform == "darwin":
-        return "download a font for the language in Font Book"
-    is_cjk = re.match("[\u1100-\u11ff\u2e80-\ud7ff\uf900-\ufaff\uff00-\uffef\U00020000-\U0003ffff]", character)
-    return f"install the package {'fonts-noto-cjk' if is_cjk else 'fonts-noto-core'}"
-
-
-def _font_folders() -> tuple[str, ...]:
-    if (chosen := os.environ.get("EMBERFRAME_FONTS")) is not None:
-        return tuple(filter(None, chosen.split(os.pathsep)))
-    if sys.platform == "win32":
-        return tuple(map(os.path.expandvars, (r"%WINDIR%\Fonts", r"%LOCALAPPDATA%\Microsoft\Windows\Fonts")))
-    if sys.platform == "darwin":
-        return "/System/Library/Fonts", "/Library/Fonts", "~/Library/Fonts"
-    shared = (os.environ.get("XDG_DATA_DIRS") or "").split(":")
-    roots = ("/usr/share", "/usr/local/share", "~/.local/share", *filter(None, shared))
-    return *dict.fromkeys(f"{root}/fonts" for root in roots), "~/.fonts"
+def dilated(bitmap: Bitmap, radius: int) -> Bitmap:
+    """The coverage grown by a disc, for an outline."""
+    source = np.pad(bitmap.pixels[..., 3] if bitmap.pixels.ndim == 3 else bitmap.pixels, radius + 1)
+    result, narrow, wide, reach = np.zeros_like(source), source, source, -1
+    for rise in range(radius, -1, -1):  # each row of the disc is a little wider than the one before
+        whole, part = divmod(min(((radius + 0.3) ** 2 - rise**2) ** 0.5, radius), 1)
+        while reach < whole:
+            narrow, reach = wide, reach + 1
+            wide = np.maximum(wide, np.maximum(np.roll(wide, 1, 1), np.roll(wide, -1, 1)))
+        row = (narrow + (wide - narrow) * np.float32(part)).astype(np.uint8)
+        result = np.maximum(result, np.maximum(np.roll(row, rise, 0), np.roll(row, -rise, 0)))
+    return Bitmap(result[1:-1, 1:-1], bitmap.left - radius, bitmap.top - radius)
 
 
 @cache
-def _ranked_files(folders: tuple[str, ...], language: str) -> list[Path]:
-    preferred = (*_BY_LANGUAGE.get(language, ()), *_PAN_CJK, *_CHINESE, *_JAPANESE, *_KOREAN, *_GENERAL)
+def _harfbuzz() -> Any:
+    import uharfbuzz
 
-    def rank(file: Path) -> tuple[int, Path]:
-        name = file.name.lower()
-        return next((n for n, start in enumerate(preferred) if name.startswith(start)), len(preferred)), file
-
-    files = (file for folder in folders for file in Path(folder).expanduser().rglob("*.[oOtT][tT][fFcC]"))
-    # Apple's LastResort claims every character, and draws each as a box.
-    return sorted((file for file in files if not file.name.startswith("LastResort")), key=rank)
+    return uharfbuzz
 
 
-@cache
-def _face_for(file: Path, region: str) -> Face:
-    return next((face for face, family in _faces_in(file) if region in family.split()), Face(file))
+def _scaled_png(png: bytes, left: int, top: int, width: int, height: int) -> Bitmap | None:
+    from PIL import Image
+
+    try:
+        with Image.open(BytesIO(png), formats=["PNG"]) as image:
+            if max(image.size) > 2048:
+                return None
+            scaled = image.convert("RGBA").resize((max(width, 1), max(-height, 1)), Image.Resampling.LANCZOS)
+    except (OSError, ValueError, SyntaxError, Image.DecompressionBombError):
+        return None
+    return Bitmap(np.asarray(scaled), left, -top)
 
 
-def _faces_in(file: Path) -> Iterator[tuple[Face, str]]:
-    for index in range(64):
-        try:
-            yield Face(file, index), Face(file, index).family
-        except OSError:
-            return
+def _straight_rgba(premultiplied_bgra: NDArray[np.uint8]) -> NDArray[np.uint8]:
+    alpha = premultiplied_bgra[..., 3:]
+    colors = np.minimum(premultiplied_bgra[..., 2::-1] * 255.0 / np.maximum(alpha, 1), 255).round()
+    return np.concatenate([colors.astype(np.uint8), alpha], axis=2)

@@ -31,6 +31,11 @@ class Pads:
         self._open.pop(pad).quit()
         return PadDisconnected(pad)
 
+    def rumble(self, pad: int, low: float, high: float, seconds: float) -> None:
+        """A pad with no motors ignores it."""
+        if pad in self._open:
+            self._open[pad].rumble(low, high, max(round(seconds * 1000), 1))  # to pygame, 0 is for ever
+
     def close(self) -> None:
         for pad in list(self._open):
             self.disconnect(pad)

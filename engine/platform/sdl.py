@@ -53,6 +53,10 @@ _FUNCTIONS: dict[str, tuple[Any, ...]] = {
     # pygame 2.6 captures the mouse only in its own window.
     "SDL_GetRelativeMouseMode": (c_int,),
     "SDL_SetRelativeMouseMode": (c_int, c_int),
+    # pygame 2.6 has a clipboard only for its own window.
+    "SDL_GetClipboardText": (c_void_p,),
+    "SDL_SetClipboardText": (c_int, c_char_p),
+    "SDL_free": (None, c_void_p),
     # Neither tells which character a physical key has in the current layout.
     "SDL_GetKeyFromScancode": (c_int, c_int),
     # pygame mixes with no pitch or effects, and its own device takes only a Python callback, which waits for the GIL.

@@ -82,6 +82,7 @@ class Window:
                 self._context = self._create_context()
                 undo.callback(self._sdl.SDL_GL_DeleteContext, self._context)
             self._pump = EventPump()
+            self.pads = self._pump.pads
             undo.callback(self._pump.close)
             undo.callback(self.capture_mouse, False)
             self.set_vsync(vsync)
@@ -176,9 +177,14 @@ class Window:
         points_per_pixel = self._measure(self._sdl.SDL_GetWindowSize)[0] / max(self.size[0], 1)
         self._pygame.key.set_text_input_rect(self._pygame.Rect([round(side * points_per_pixel) for side in area]))
         self._pygame.key.start_text_input()
+        self._pump.typing = True
 
     def stop_text_entry(self) -> None:
         self._pygame.key.stop_text_input()
+        self._pump.typing = False
+
+    def set_clipboard(self, text: str) -> None:
+        self._sdl.SDL_SetClipboardText(text.encode(errors="replace"))
 
     def label(self, control: str) -> str:
         """What is printed on a control, under the keyboard layout that is in use now."""

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import math
 import struct
-from collections.abc import Callable, Hashable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import reduce
+from itertools import chain
 from operator import or_
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TypeAlias, TypeVar, TypeVarTuple
 
@@ -22,7 +23,8 @@ from engine.content.assets import Asset, check_handle
 from engine.render.arrays import Color
 from engine.render.target import RenderTarget
 from engine.render.text.atlas import SOLID
-from engine.render.text.layout import QUAD, TextBlock, Typesetter
+from engine.render.text.layout import QUAD, Group, TextBlock, Typesetter
+from engine.render.text.rich import RichText
 
 if TYPE_CHECKING:
     from engine.content.image import Image
@@ -54,6 +56,7 @@ _LARGEST_GLYPH = 256  # larger text is stretched, so that a few glyphs cannot fi
 
 # A sprite is a `QUAD` and then a style: position, top and bottom colours, shape, clip and sampling, as in sprite.fx.
 _STYLE = struct.Struct("24f")
+_POSITION = struct.Struct("2f")
 _ROW_BYTES = QUAD.size + _STYLE.size
 _PLACE = slice(8, 10)  # of the floats in a row
 
@@ -112,6 +115,8 @@ class _Text:
     clip: tuple[float, ...]
     image: None = None
     rows: bytes = b""
+    pictures: Sequence[_Sprites] = ()
+    """Colour glyphs and icons, which are not in the atlas."""
     version: int = -1
     """The typesetter's, when `rows` were set."""
 
@@ -274,7 +279,7 @@ class SpriteList:
         scale: float = 1,
         font: Font | None = None,
     ) -> None:
-        """Put the `anchor` of the text at `position`, and align its lines to that side. Text is never markup.
+        """Put the `anchor` of the text at `position`, and align its lines to that side. Only a `RichText` has markup.
 
         `wrap` is a width at which to break lines, and `fit` one to shrink to. `outline` and `shadow` are in pixels.
         To animate a size, change `scale`, which needs no new glyphs.
@@ -282,7 +287,7 @@ class SpriteList:
         if not math.isfinite(position[0] + position[1] + size + outline + shadow + scale):
             check_all_finite(position=position, size=size, outline=outline, shadow=shadow, scale=scale)
         fractions = anchor_fractions(anchor)
-        block, stretch = _text_block(text, size, wrap, self._face(font), fractions[0], outline)
+        block, stretch = self._block(text, size, wrap, font, fractions[0], outline)
         place, colors = (position[0], position[1]), (rgba(color), rgba(outline_color))
         self._items.append(_Text(block, place, fractions, scale * stretch, fit, *colors, shadow, self._clip))
 
@@ -290,7 +295,7 @@ class SpriteList:
         self, text: str, *, size: float = 20, wrap: float | None = None, font: Font | None = None
     ) -> tuple[float, float]:
         """The width and height that `text` would take. They depend on the fonts, so keep them out of game rules."""
-        block, stretch = _text_block(text, size, wrap, self._face(font))
+        block, stretch = self._block(text, size, wrap, font)
         width, height = self.typesetter.measure(block)
         return width * stretch, height * stretch
 
@@ -325,12 +330,15 @@ class SpriteList:
     @internal
     def build(self) -> tuple[NDArray[np.float32], list[Run]]:
         """The quads of a list that is not empty, one row each as sprite.fx takes them, and their runs."""
-        self._lay_out_texts()
-        if self.typesetter.atlas.overflowed:  # most of it is text that is long gone
+        has_pictures = self._lay_out_texts()
+        if self.typesetter.is_full:  # most of it is text that is long gone
             self.typesetter.clear()
-            self._lay_out_texts()
+            has_pictures = self._lay_out_texts()
         runs, image, first, end = [], None, 0, 0
-        for item in self._items:
+        items = self._items
+        if has_pictures:
+            items = [each for item in items for each in (item, *getattr(item, "pictures", ()))]
+        for item in items:
             if item.image is not image and item.rows:
                 if end > first:
                     runs.append(Run(image, first, end - first))
@@ -338,22 +346,35 @@ class SpriteList:
             end += len(item.rows) // _ROW_BYTES
         if end > first:
             runs.append(Run(image, first, end - first))
-        quads = np.frombuffer(b"".join([item.rows for item in self._items]), np.float32)
+        quads = np.frombuffer(b"".join([item.rows for item in items]), np.float32)
         return quads.reshape(end, _ROW_BYTES // 4), runs
 
-    def _face(self, font: Font | None) -> Face | None:
-        return self._read(font.asset) if font else None
+    def _block(
+        self, text: str, size: float, wrap: float | None, font: Font | None, align: float = 0.0, outline: float = 0
+    ) -> tuple[TextBlock, float]:
+        """The text to lay out, and the factor by which to scale the result."""
+        stretch = size / _LARGEST_GLYPH if size > _LARGEST_GLYPH else 1
+        whole_size, rim = max(1, round(size / stretch)), math.ceil(min(outline / stretch, 64)) if outline > 0 else 0
+        face, styles = self._read(font.asset) if font else None, text.styles if isinstance(text, RichText) else None
+        for image in {style.image for style in styles if style.image} if styles else ():
+            self._read(image)
+        return TextBlock(str(text), whole_size, face, wrap and wrap / stretch, align, rim, styles), stretch
 
     def _read(self, asset: Asset[T]) -> T:
         """Record the asset's version, so that a reload invalidates what `keep` has cached."""
         value, self._versions[asset] = asset.value, asset.version
         return value
 
-    def _lay_out_texts(self) -> None:
-        version = self.typesetter.version
+    def _lay_out_texts(self) -> bool:
+        """Return whether any text has pictures."""
+        version, has_pictures = self.typesetter.version, False
         for item in self._items:
-            if type(item) is _Text and item.version != version:
-                item.rows, item.version = self._set(item), version
+            if type(item) is _Text:
+                if item.version != version:
+                    item.rows, item.version = self._set(item), version
+                if item.pictures:
+                    has_pictures = True
+        return has_pictures
 
     def _set(self, text: _Text) -> bytes:
         layout = self.typesetter.layout(text.block)
@@ -367,17 +388,34 @@ class SpriteList:
         x = round(float(text.position[0] - layout.size[0] * scale * text.anchor[0]), 0)
         y = round(float(text.position[1] - layout.size[1] * scale * text.anchor[1]), 0)
 
-        def styled(quads: list[bytes], color: tuple[float, ...], drop: float = 0) -> bytes:
-            style = _STYLE.pack(x + drop, y + drop, scale, True, *color, *color, *_NO_SHAPE, *text.clip, *_NO_SAMPLING)
-            return style.join([*quads, b""])
+        def styled(groups: Iterable[Group], color: tuple[float, ...], drop: float = 0) -> bytes:
+            left, top, place = x + drop, y + drop, _POSITION.pack
+            rest = _STYLE.pack(0, 0, scale, True, *color, *color, *_NO_SHAPE, *text.clip, *_NO_SAMPLING)[
+                _POSITION.size :
+            ]
+            return b"".join([(place(left + dx * scale, top + dy * scale) + rest).join(rows) for dx, dy, rows in groups])
 
         *ink, ink_alpha = text.outline_color
-        rows = styled(layout.glyphs, text.color)
+        opacity, rows = text.color[3], b""
+        for tint, groups in layout.glyphs.items():
+            rows += styled(groups, rgba(tint, opacity) if tint else text.color)
+        for box, style in layout.caps:
+            color, rim = rgba(style.color, opacity) if style.color else text.color, max(round(box[3] * scale / 16), 1)
+            shape = box[3] * scale * (0.5 if style.cap == "button" else 0.22), rim, 1, 0
+            rows += QUAD.pack(*box, *SOLID)
+            rows += _STYLE.pack(x, y, scale, True, *color, *color, *shape, *text.clip, *_NO_SAMPLING)
+        pictures = []
+        for image, box in layout.pictures:
+            width, height = image.value.size
+            sampling = 1 / width, 1 / height, math.log2(max(height / max(box[3] * scale, 1), 1)), 0
+            untinted = _STYLE.pack(x, y, scale, False, *(1, 1, 1, opacity) * 2, *_NO_SHAPE, *text.clip, *sampling)
+            pictures.append(_Sprites(image, QUAD.pack(*box, 0, 0, 1, 1) + untinted))
+        text.pictures = pictures
         if text.block.outline:
             # Squaring keeps a fading text from turning into its outline, which lies under all of it.
             rows = styled(layout.outlines, (*ink, ink_alpha * text.color[3] ** 2)) + rows
         if text.shadow:
-            silhouette = layout.outlines if text.block.outline else layout.glyphs
+            silhouette = layout.outlines if text.block.outline else chain(*layout.glyphs.values())
             rows = styled(silhouette, (*ink, ink_alpha * text.color[3] * 0.65), max(1, round(text.shadow))) + rows
         return rows
 
@@ -397,12 +435,3 @@ def anchor_fractions(anchor: Anchor) -> tuple[float, float]:
     if anchor not in _ANCHORS:
         raise EngineError(f"there is no anchor {anchor!r}; {suggest(str(anchor), _ANCHORS)}")
     return _ANCHORS[anchor]
-
-
-def _text_block(
-    text: str, size: float, wrap: float | None, face: Face | None, align: float = 0.0, outline: float = 0
-) -> tuple[TextBlock, float]:
-    """The text to lay out, and the factor by which to scale the result."""
-    stretch = size / _LARGEST_GLYPH if size > _LARGEST_GLYPH else 1
-    whole_size, rim = max(1, round(size / stretch)), math.ceil(min(outline / stretch, 64)) if outline > 0 else 0
-    return TextBlock(str(text), whole_size, face, wrap and wrap / stretch, align, rim), stretch

@@ -18,8 +18,8 @@ from engine.managers.data.save_file import is_portable
 from engine.platform.events import Event, Resized
 
 SIGNATURE = "emberframe-recording"
-RECORDING_FORMAT: StoredFormat[list[Any]] = StoredFormat("recording", migrations=[])
-"""A migration takes and returns the lines, as dicts and lists."""
+RECORDING_FORMAT: StoredFormat[list[Any]] = StoredFormat("recording", migrations=[list])
+"""A migration takes and returns the lines, as dicts and lists. Version 2 only adds events."""
 
 T = TypeVar("T")
 _Side = Annotated[int, msgspec.Meta(ge=1, le=IMAGE_SIDE.most)]

@@ -1,7 +1,7 @@
 import pytest
 
 from engine import ContentError
-from engine.content.plurals import plural_category
+from engine.base.unicode import plural_category
 from engine.content.search_path import Source
 from engine.content.strings import fill, read_strings
 
@@ -50,6 +50,14 @@ def test_numbers_can_be_formatted_and_text_never_is():
         ("pt-BR", {0: "one", 1: "one", 2: "other"}),
         ("ru", {1: "one", 3: "few", 5: "many", 11: "many", 12: "many", 21: "one", 22: "few"}),
         ("pl", {1: "one", 21: "many", 22: "few", 112: "many"}),
+        ("lt", {1: "one", 2: "few", 10: "other", 11: "other", 21: "one", 1.5: "many"}),
+        ("lv", {0: "zero", 11: "zero", 21: "one", 2: "other"}),
+        ("sl", {101: "one", 102: "two", 3: "few", 5: "other"}),
+        ("ga", {2: "two", 6: "few", 7: "many", 11: "other"}),
+        ("cy", {0: "zero", 3: "few", 6: "many", 4: "other"}),
+        ("fr", {0: "one", 1.5: "one", -1: "one", 1_000_000: "many"}),
+        ("pt_PT", {0: "other", 1: "one"}),
+        ("pirate", {1: "one", 2: "other", float("inf"): "other"}),
         ("ar", {0: "zero", 2: "two", 103: "few", 11: "many", 100: "other"}),
     ],
 )

@@ -1,7 +1,8 @@
 import pytest
 
 from engine import ContentError, FreedError, Scene
-from engine.platform.glyphs import built_in_face, font_advice, system_face
+from engine.platform.glyphs import built_in_face
+from engine.platform.system_fonts import font_advice, system_face
 from tests.outside import missing
 from tests.support import enter, headless, leave, shown, write_files
 
@@ -168,3 +169,15 @@ def test_a_hidden_file_is_no_language(owner):
     before = owner.text.languages
     (owner.data.roots[0] / "text" / "._en.toml").write_bytes(b"\0\5\x16\7")
     assert owner.text.languages == before
+
+
+def test_only_rich_text_reads_tags_and_an_argument_is_never_markup(tmp_path, caplog):
+    table = 'hint = "[b]{name}[/b]: press {jump}"\nbroken = "[color=rde]{name}"'
+    with headless(assets=write_files(tmp_path, {"text/en.toml": table})) as owner:
+        owner.key.bind("jump", "space")
+        arguments = {"name": "[/b]x", "jump": owner.key.icon("jump")}
+        hint = owner.text.rich("hint", **arguments)
+        assert (hint, owner.text.get("hint", **arguments)) == ("[/b]x: press Space", "[b][/b]x[/b]: press Space")
+        assert (hint.styles[4].bold, hint.styles[5].bold, hint.styles[-1].cap) == (True, False, "key")
+        assert owner.text.rich("broken", name="x") == "[color=rde]x"
+        assert "text/en.toml: broken: there is no colour 'rde'" in caplog.text

@@ -11,7 +11,7 @@ import numpy as np
 import pytest
 from PIL import ImageGrab
 
-from engine import EngineError, FreedError, Scene, cResourceMgr
+from engine import EngineError, FreedError, Menu, Scene, TextBox, cResourceMgr
 from engine.d3d import Device, SwapChain
 from engine.d3d.gl.context import detach_current
 from engine.platform.events import MouseMoved, Resized
@@ -206,6 +206,7 @@ def test_pads_plug_and_unplug_in_any_order(owner):
     sdl.SDL_JoystickSetVirtualButton(pad, 0, 1)
     sdl.SDL_JoystickSetVirtualAxis(pad, 1, -32768)
     until(owner, lambda: owner.key.down("jump") and tuple(owner.key.vector("move")) == (0, 1))
+    owner.key.rumble(1, 0.1)  # a virtual pad has no motors, which is no error
     sdl.SDL_JoystickClose(pad)
     sdl.SDL_JoystickDetachVirtual(first)  # the second has moved up
     until(owner, lambda: len(owner.key.pads) == already)
@@ -307,3 +308,15 @@ def test_soft_stretches_its_picture_over_any_window(display, request, asked, wit
 
         assert device.driver == "soft"
         wait_for(is_shown)
+
+
+def test_the_clipboard_is_the_system_s(owner):
+    from engine.platform.sdl import library
+
+    box = TextBox("")
+    owner.start(type("Form", (Menu,), {"build": lambda self: [box]})())
+    owner.step(2)
+    library().SDL_SetClipboardText("héllo".encode())
+    xdotool("key", "ctrl+v", "ctrl+v", "ctrl+a", "ctrl+x")
+    until(owner, lambda: ctypes.string_at(library().SDL_GetClipboardText()).decode() == "héllohéllo")
+    assert box.value == ""

@@ -2,7 +2,8 @@ import numpy as np
 import pytest
 
 from engine import SpriteList
-from engine.platform.glyphs import built_in_face, font_advice, system_face
+from engine.platform.glyphs import built_in_face
+from engine.platform.system_fonts import font_advice, system_face
 from engine.render.text.atlas import GlyphAtlas
 from engine.render.text.wrapping import wrap
 from tests.outside import missing
@@ -36,11 +37,14 @@ def noto_cjk():
         ("彼は「ちょっと」と言った", 4, ["彼は", "「ちょっ", "と」と", "言った"]),
         ("これはチャンスだ", 4, ["これは", "チャンス", "だ"]),
         ("按下Enter键", 6, ["按下", "Enter键"]),
+        ("ภาษาไทยง่ายมาก", 8, ["ภาษาไทย", "ง่ายมาก"]),
+        ("e\u0301e\u0301", 3, ["e\u0301", "e\u0301"]),
         ("ab", 0, ["a", "b"]),
     ],
 )
 def test_lines_break_where_each_script_allows(text, width, lines):
-    assert wrap(text, width, len) == lines
+    paragraphs = text.split("\n")
+    assert [each[at.start : at.stop] for each in paragraphs for at in wrap(each, width, [1] * len(each))] == lines
 
 
 def test_the_atlas_grows_and_keeps_every_glyph():
@@ -70,10 +74,10 @@ def test_european_text_does_not_depend_on_the_systems_fonts(monkeypatch, caplog)
     assert not caplog.records
 
 
-def test_fallback_is_per_glyph(noto_cjk):
+def test_fallback_is_per_cluster(noto_cjk):
     latin, hangul, other_hangul = inked("A한글")
     assert [latin] == inked("A")
-    assert hangul == system_face("한", "en").rasterise("한", 20).coverage.tolist() != other_hangul
+    assert inked("?") != [hangul] != [other_hangul]
     assert not built_in_face().has("한")
 
 

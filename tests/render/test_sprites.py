@@ -10,6 +10,7 @@ from engine.content.assets import Asset
 from engine.content.image import Image
 from engine.d3d import SwapChain
 from engine.platform.glyphs import Face, built_in_face
+from engine.render.text.shaping import Shaper
 
 SIZE = (128, 64)
 RED, BLUE = (1, 0, 0), (0, 0, 1)
@@ -119,13 +120,13 @@ def test_an_image_is_upright_tinted_and_freed_with_its_asset(device, sprites, pi
 
 
 def test_a_glyph_is_drawn_texel_for_pixel_even_after_the_atlas_grows(sprites, picture):
-    glyph = built_in_face().rasterise("R", 30)
+    glyph = built_in_face().rasterise(Shaper("en", None).shape("R", [0], None, None)[0][1].infos[0].codepoint, 30)
     for crowd in ("", "abcdefgh"):
         sprites.clear()
         sprites.text(crowd, (0, 500), size=200)
         sprites.text("R", (10.3, 4.6), size=30)
-        (height, width), top, left = glyph.coverage.shape, 5 + 30 + glyph.top, 10 + glyph.left
-        assert np.abs(picture()[top : top + height, left : left + width, 0] - glyph.coverage).max() <= 1
+        (height, width), top, left = glyph.pixels.shape, 5 + 30 + glyph.top, 10 + glyph.left
+        assert np.abs(picture()[top : top + height, left : left + width, 0] - glyph.pixels).max() <= 1
     assert len(sprites.typesetter.atlas.pixels) > 256
 
 
@@ -195,8 +196,8 @@ def test_what_is_kept_is_painted_again_only_when_it_would_differ(sprites, pictur
 @pytest.mark.parametrize("use", ["text", "measure", "source"])
 def test_what_is_kept_follows_a_reload_even_within_another(sprites, use):
     class Wider(Face):
-        def advance(self, text, size):
-            return 2 * super().advance(text, size)
+        def shape(self, text, span, **options):
+            return super().shape(text, span, **options | {"bold": True})
 
     face, image = Asset.of(built_in_face()), Asset.of(Image.from_pixels(np.zeros((2, 2, 4), np.uint8)))
     paint = {

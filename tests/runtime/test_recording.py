@@ -115,7 +115,7 @@ def test_a_recording_that_was_handled_roughly_still_plays(short, replay, change,
 @pytest.mark.parametrize(
     ("old", "new", "message"),
     [
-        (b'"version":1', b'"version":2', "format version 2, newer than 1; update Emberframe"),
+        (b'"version":2', b'"version":3', "format version 3, newer than 2; update Emberframe"),
         (b'"Saver"', b'"Other"', "is a recording of 'Other'"),
         (b"{", b"<", "line 1: not part of a recording"),
         (b"[[],", b"[[5],", "line 2: not part of a recording"),

@@ -12,6 +12,7 @@ from engine.cli.checker import files_in
 from engine.cli.pack.progress import with_progress
 from engine.content.assimp import worker
 from engine.content.decoders import unused_decoders
+from engine.platform.glyphs import FONT_PACKAGE
 from engine.render import STOCK_SHADERS
 from engine.render.gpu import precompiled
 from engine.render.gpu.shader_library import ShaderKey
@@ -88,6 +89,7 @@ def freeze(game: Game, shaders: list[ShaderKey], title: str, scratch: Path) -> P
             *("launch.py", "--name", title, "--distpath", ".", "--contents-directory", _CONTENTS, "--noupx"),
             *("--paths", str(home.folder), "--paths", str(_ENGINE.parent)),
             *("--recursive-copy-metadata", "emberframe"),  # which holds each library's licence
+            *("--collect-data", FONT_PACKAGE, "--hidden-import", FONT_PACKAGE, "--collect-submodules", "icu4py"),
             *(["--hide-console", "hide-early"] if sys.platform == "win32" else []),
             *(f"--add-data={path}{os.pathsep}{place}" for path, place in data.items()),
             *(f"--hidden-import={module}" for module in modules),

@@ -2,5 +2,7 @@
 
 from engine.managers.key.actions import Conflict
 from engine.managers.key.manager import KeyMgr
+from engine.managers.key.players import Player
+from engine.managers.key.scripted import VirtualPad
 
-__all__ = ["Conflict", "KeyMgr"]
+__all__ = ["Conflict", "KeyMgr", "Player", "VirtualPad"]

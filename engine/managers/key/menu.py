@@ -1,6 +1,7 @@
 """Menu navigation controls. They cannot be rebound, so a player can always get back to the options."""
 
-from collections.abc import Callable
+from collections.abc import Collection
+from typing import Any
 
 from engine.managers.key.state import InputState
 from engine.render.ui.input import UiInput
@@ -15,17 +16,17 @@ _ACCEPT = frozenset(("enter", "num_enter", "space", "pad_a"))
 _BACK = frozenset(("escape", "pad_b", "pad_start", "mouse_back"))
 
 
-def menu_input(state: InputState, since: int, covers: list[Callable[[Pixel], bool]]) -> UiInput:
+def menu_input(state: InputState, since: int, in_use: Collection[str], **hooks: Any) -> UiInput:
     """Controls that have been down for more than `since` steps were pressed for the game, and do not repeat."""
 
     def repeated(*controls: str) -> int:
-        return any(state.is_repeated(control) and state.held.get(control, 0) <= since for control in controls)
+        return any(state.is_repeated(c) and state.held.get(c, 0) <= since and c not in in_use for c in controls)
 
-    backwards = state.is_down("left_shift") or state.is_down("right_shift")
+    shift = state.modifier("shift")
     return UiInput(
         move=(repeated(*_RIGHT) - repeated(*_LEFT), repeated(*_DOWN) - repeated(*_UP)),
-        tab=repeated("tab") * (-1 if backwards else 1),
-        accept=not _ACCEPT.isdisjoint(state.now.presses),
+        tab=repeated("tab") * (-1 if shift else 1),
+        accept=any(control in _ACCEPT and control not in in_use for control in state.now.presses),
         back=not _BACK.isdisjoint(state.now.presses),
         pointer=state.mouse_position,
         pointer_moved=any(state.now.mouse_delta),
@@ -33,6 +34,8 @@ def menu_input(state: InputState, since: int, covers: list[Callable[[Pixel], boo
         dragging=state.is_down("mouse_left"),
         wheel=state.now.wheel,
         edits=tuple(state.now.edits),
-        covers=covers,
         composition=state.composition,
+        typing=state.typing,
+        shift=shift,
+        **hooks,
     )

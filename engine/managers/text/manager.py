@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 from engine.base.arguments import check_all_finite
 from engine.base.color import rgba
 from engine.base.errors import ContentError, EngineError, log, suggest
+from engine.base.internal import internal
 from engine.base.lifetime import ScopedSet, Scopes, Subscription, mark_freed
 from engine.base.limits import FONT_BYTES
 from engine.content.search_path import Source
@@ -18,10 +19,12 @@ from engine.content.strings import StringTable, fill, read_strings
 from engine.managers.manager import Manager
 from engine.managers.targets import point_in_space
 from engine.managers.text.labels import Popup, Projector, WorldLabel
-from engine.platform.glyphs import Face, font_advice
+from engine.platform.glyphs import Face
+from engine.platform.system_fonts import font_advice
 from engine.render.arrays import Color
 from engine.render.sprites import WHITE, Font
-from engine.render.text.layout import find_face
+from engine.render.text.rich import RichText
+from engine.render.text.shaping import Shaper
 
 if TYPE_CHECKING:
     from engine.content.assets import Asset
@@ -62,6 +65,7 @@ class TextMgr(Manager):
         self._labels: ScopedSet[WorldLabel] = ScopedSet()
         self._popups: ScopedSet[Popup] = ScopedSet()
         self._popup_count = 0
+        self._shaper = Shaper("en", None)
 
     # Strings.
 
@@ -87,6 +91,17 @@ class TextMgr(Manager):
             known = [name for table in self._tables() for name in table.forms]
             log.warning("text/%s.toml: there is no string %r; %s", self.fallback_language, key, suggest(key, known))
         return key
+
+    def rich(self, key: str, /, **arguments: object) -> RichText:
+        """Like `get`, but the string's tags count, and an argument such as `key.icon("jump")` keeps its look."""
+        for table in self._tables():
+            if key in table.forms:
+                try:
+                    return RichText(table.template(key, arguments.get("count")), **arguments)
+                except (KeyError, EngineError, ValueError) as error:
+                    cause = f"needs the argument {error}" if isinstance(error, KeyError) else error
+                    self._warn(f"text/{table.language}.toml: {key}: {cause}")
+        return RichText("{plain}", plain=self.get(key, **arguments))
 
     def has(self, key: str) -> bool:
         self._tables()
@@ -154,7 +169,8 @@ class TextMgr(Manager):
         if seconds <= 0:
             return
         self._popup_count += 1
-        popup = Popup(str(text), point_in_space(position), size, rgba(color), seconds, self._popup_count)
+        words = text if isinstance(text, RichText) else str(text)
+        popup = Popup(words, point_in_space(position), size, rgba(color), seconds, self._popup_count)
         self._popups.add(popup, self._scopes.current)
         popup.subscription = self._scoped(lambda: self._popups.discard(popup))
         if len(self._popups) > _MAX_POPUPS:
@@ -186,6 +202,13 @@ class TextMgr(Manager):
                 label.submit_draws(projector, alpha)
             for popup, own_alpha in self._popups.interpolated(alpha):
                 popup.submit_draws(projector, own_alpha)
+
+    @internal
+    def shaper(self) -> Shaper:
+        """One that measures as the next frame will be drawn."""
+        if (self._shaper.language, self._shaper.default_face) != (self.language, self._default_face()):
+            self._shaper = Shaper(self.language, self._default_face())
+        return self._shaper
 
     def _default_face(self) -> Face | None:
         self._default_fonts = [font for font in self._default_fonts if font.alive]
@@ -245,7 +268,7 @@ class TextMgr(Manager):
         if sum(foreign.values()) <= characters.total() * _MIN_FOREIGN_SHARE:
             return None
         letter = max(foreign, key=foreign.__getitem__)
-        return None if find_face(letter, table.language, self._default_face()) else font_advice(letter)
+        return None if Shaper(table.language, self._default_face()).find_face(letter) else font_advice(letter)
 
     def _warn(self, message: str) -> None:
         if message not in self._warned:
@@ -260,8 +283,6 @@ def _tag(language: str) -> str:
 
 def read_font(source: Source) -> Face:
     face = Face(source.read(FONT_BYTES))
-    try:
-        face.advance("x", 16)
-    except OSError:
-        raise ContentError(source.path, "is not a font that can be scaled; use a TrueType or OpenType file") from None
+    if not face.is_usable:
+        raise ContentError(source.path, "is not a font that can be scaled; use a TrueType or OpenType file")
     return face

@@ -5,7 +5,6 @@ from __future__ import annotations
 import math
 import reprlib
 from collections.abc import Iterable, Sequence, Sized
-from functools import lru_cache
 from typing import Any, TypeAlias, cast
 
 import numpy as np
@@ -13,8 +12,7 @@ from numpy.typing import ArrayLike
 from pyglm import glm
 
 from engine.base.arrays import Floats, unit
-from engine.base.color import check_scale
-from engine.base.errors import EngineError, suggest
+from engine.base.color import check_scale, parse_color
 from engine.world.hierarchy import xyzw
 from engine.world.solids import FARTHEST, Triple
 
@@ -87,23 +85,12 @@ def to_angles(turn: glm.quat) -> Triple:
 
 def color(value: Any) -> tuple[float, ...]:
     if isinstance(value, str):
-        return _named_color(value)
+        return parse_color(value)
     if not isinstance(value, Sized) or len(value) not in (3, 4):
         raise TypeError(f'a colour is a name, hex as in "#39f", or 3 or 4 numbers, not {reprlib.repr(value)}')
     parts = [number("each part of a colour", part, 0) for part in cast(Any, value)]
     check_scale(parts)
     return (*parts, 1.0)[:4]
-
-
-@lru_cache(maxsize=1024)
-def _named_color(name: str) -> tuple[float, ...]:
-    from PIL import ImageColor
-
-    try:
-        return (*(level / 255 for level in ImageColor.getrgb(name)), 1.0)[:4]
-    except ValueError:
-        remedy = 'write hex as "#39f" or "#3399ff"' if name.startswith("#") else suggest(name, ImageColor.colormap)
-        raise EngineError(f"there is no colour {name!r}; {remedy}") from None
 
 
 # Batches. Each takes one value for all, or `count` of them, and returns what NumPy can assign to `count` rows.

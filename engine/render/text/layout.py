@@ -1,22 +1,34 @@
-"""Text layout: font fallback, line breaking, kerning and glyph quads."""
+"""Text layout: breaks text into shaped lines, and turns those into quads."""
+
+from __future__ import annotations
 
 import struct
-import unicodedata
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import NamedTuple
 
-from engine.base.errors import log
-from engine.platform.glyphs import Face, built_in_face, font_advice, system_face
+from engine.content.assets import Asset
+from engine.content.image import Image
+from engine.platform.glyphs import Face, dilated
 from engine.render.text.atlas import GlyphAtlas
+from engine.render.text.bidi import embedding_levels
+from engine.render.text.rich import Style
+from engine.render.text.shaping import CAP_SCALE, ICON_EMS, ICON_MARGIN, Placed, Run, Shaper, advances, printable
 from engine.render.text.wrapping import wrap
 
 QUAD = struct.Struct("8f")  # x, y, width and height, then left, top, right and bottom in the picture
 LINE_HEIGHT = 1.3  # in ems
 _BASELINE = 1.0  # from the top of a line, which centres capitals and Hangul in it
-_LAYOUTS_KEPT = 1024
-_REPLACEMENT = "?"
+_CAPITAL_HEIGHT = 0.73
+_LAYOUTS_KEPT, _VARIANTS_KEPT = 1024, 32
+_MAX_COLOR_GLYPHS = 1024
+_SUBPIXEL_STEPS, _LARGEST_SUBPIXEL_SIZE = 3, 40  # small glyphs are drawn at thirds of a pixel, to keep their spacing
+
+Tint = tuple[float, ...] | None
+Box = tuple[float, float, float, float]
+Group = tuple[int, int, list[bytes]]
+"""A place, and a `QUAD` for each glyph, measured from there. The last item is empty, ready for `join`."""
 
 
 class TextBlock(NamedTuple):
@@ -28,31 +40,58 @@ class TextBlock(NamedTuple):
     wrap: float | None = None
     align: float = 0.0  # 0 is left and 1 is right
     outline: int = 0
+    styles: tuple[Style, ...] | None = None  # one for each character
 
 
-@dataclass(frozen=True, slots=True)
+class _Line(NamedTuple):
+    runs: list[Placed]
+    width: float  # in ems
+    rtl: bool
+    styles: tuple[Style, ...] | None
+
+
+@dataclass(slots=True)
 class Layout:
-    """Each glyph is a `QUAD`."""
-
     size: tuple[float, float]
-    glyphs: list[bytes]
+    glyphs: dict[Tint, list[Group]] = field(default_factory=dict)
+    """A tint of `None` is the text's own colour."""
+    outlines: list[Group] = field(default_factory=list)
+    pictures: list[tuple[Asset[Image], Box]] = field(default_factory=list)
+    """Colour glyphs and icons."""
+    caps: list[tuple[Box, Style]] = field(default_factory=list)
+
+
+class _RunQuads(NamedTuple):
+    glyphs: list[tuple[Tint, list[bytes]]]
     outlines: list[bytes]
+    pictures: list[tuple[Asset[Image], Box]]
+
+
+class _Glyph(NamedTuple):
+    left: int
+    top: int
+    width: int
+    height: int
+    source: tuple[int, int, int, int] = (0, 0, 0, 0)
+    picture: Asset[Image] | None = None
 
 
 class Typesetter:
     def __init__(self) -> None:
         self.atlas = GlyphAtlas()
-        self._language = "en"
-        self._default_face: Face | None = None
-        self._advice_given: set[str] = set()
+        self.shaper = Shaper("en", None)
         self.version = 0
         """Incremented whenever earlier layouts and sizes become invalid."""
         self._forget()
 
+    @property
+    def is_full(self) -> bool:
+        return self.atlas.overflowed or self._color_glyphs > _MAX_COLOR_GLYPHS
+
     def configure(self, language: str, default_face: Face | None) -> None:
         """The language decides between the Chinese, Japanese and Korean forms of a character."""
-        if (language, default_face) != (self._language, self._default_face):
-            self._language, self._default_face = language, default_face
+        if (language, default_face) != (self.shaper.language, self.shaper.default_face):
+            self.shaper = Shaper(language, default_face)
             self.clear()
 
     def clear(self) -> None:
@@ -60,108 +99,137 @@ class Typesetter:
         self.atlas.clear()
         self._forget()
 
-    def layout(self, block: TextBlock) -> Layout:
-        return self._layouts(block)
-
     def measure(self, block: TextBlock) -> tuple[float, float]:
         """The size that `layout` would give, without adding to the atlas."""
-        return self._sizes(block)
-
-    def _measure(self, block: TextBlock) -> tuple[float, float]:
-        lines = self._lines(block)
-        return max(self._width(line, block) for line in lines), len(lines) * block.size * LINE_HEIGHT
+        return _size(self._lines_of(block), block.size)
 
     def _forget(self) -> None:
-        self._faces: dict[tuple[str, Face | None], tuple[str, Face]] = {}
-        self._advances: dict[tuple[str, int, Face | None], float] = {}
-        self._glyphs: dict[tuple[str, int, Face | None, int], tuple[int, ...] | None] = {}
-        self._layouts = lru_cache(_LAYOUTS_KEPT)(self._set)
-        self._sizes = lru_cache(_LAYOUTS_KEPT)(self._measure)
+        self._glyphs: dict[tuple[Face, int, bool, int], dict[int, _Glyph | None]] = {}
+        self._color_glyphs = 0
+        self.shaper.forget_runs()
+        self._lines = lru_cache(_LAYOUTS_KEPT)(self._break_lines)
+        self.layout = lru_cache(_LAYOUTS_KEPT)(self._layout)
 
-    def _lines(self, block: TextBlock) -> list[str]:
-        text = "".join(filter(_is_shown, unicodedata.normalize("NFC", block.text.replace("\t", "    "))))
-        if block.wrap is None:
-            return text.split("\n")
-        return wrap(text, block.wrap, lambda line: self._width(line, block))
+    def _lines_of(self, block: TextBlock) -> list[_Line]:
+        return self._lines(block.text, block.styles, block.face, block.wrap and block.wrap / block.size)
 
-    def _set(self, block: TextBlock) -> Layout:
-        size = self.measure(block)
-        pens = []
-        for row, line in enumerate(self._lines(block)):
-            x = (size[0] - self._width(line, block)) * block.align
-            baseline = round((row * LINE_HEIGHT + _BASELINE) * block.size)
-            for character, advance in zip(line, self._advances_along(line, block), strict=True):
-                pens.append((character, round(x), baseline))
-                x += advance
-        outlines = self._quads(pens if block.outline else [], block, block.outline)
-        return Layout(size, self._quads(pens, block, 0), outlines)
+    def _break_lines(
+        self, text: str, styles: tuple[Style, ...] | None, face: Face | None, width: float | None
+    ) -> list[_Line]:
+        if "\t" in text:
+            styles = styles and tuple(
+                s for c, s in zip(text, styles, strict=True) for _ in range(4 if c == "\t" else 1)
+            )
+            text = text.replace("\t", "    ")
+        lines: list[_Line] = []
+        start = 0
+        for paragraph in printable(text).split("\n"):
+            lines += self._paragraph(paragraph, styles and styles[start : start + len(paragraph)], face, width)
+            start += len(paragraph) + 1
+        return lines
 
-    def _quads(self, pens: list[tuple[str, int, int]], block: TextBlock, outline: int) -> list[bytes]:
-        rows = []
-        for character, x, y in pens:
-            if glyph := self._glyph(character, block, outline):
-                left, top, width, height, u, v = glyph
-                rows.append(QUAD.pack(x + left, y + top, width, height, u, v, u + width, v + height))
-        return rows
+    def _paragraph(
+        self, text: str, styles: tuple[Style, ...] | None, face: Face | None, width: float | None
+    ) -> Iterator[_Line]:
+        base, levels = embedding_levels(text)
 
-    def _glyph(self, character: str, block: TextBlock, outline: int) -> tuple[int, ...] | None:
-        key = character, block.size, block.face, outline
-        if key not in self._glyphs:
-            shown, face = self._face(character, block.face)
-            bitmap = face.rasterise(shown, block.size, outline)
-            place = self.atlas.add(bitmap.coverage) if bitmap.coverage.any() else None
-            self._glyphs[key] = place and (bitmap.left, bitmap.top, *bitmap.coverage.shape[::-1], *place)
-        return self._glyphs[key]
+        def shaped(part: slice) -> _Line:
+            own_styles = styles[part] if styles else None
+            runs = self.shaper.shape(text[part], levels[part], own_styles, face)
+            return _Line(runs, sum([run.width for _, run in runs]), bool(base), own_styles)
 
-    def _width(self, line: str, block: TextBlock) -> float:
-        return sum(self._advances_along(line, block))
+        whole = shaped(slice(None))
+        if width is None or (whole.width <= width and text[-1:] != " "):
+            yield whole
+            return
+        widths = {at: advance for placed in whole.runs for at, advance in advances(*placed).items()}
+        in_caps = {at for _, run in whole.runs if run.style.cap for at in run.span[1:]}
+        for span in wrap(text, width, [widths.get(at, 0.0) for at in range(len(text))], in_caps):
+            yield shaped(slice(span.start, span.stop))
 
-    def _advances_along(self, line: str, block: TextBlock) -> Iterator[float]:
-        for at in range(len(line)):
-            pair = line[at : at + 2]
-            key = pair, block.size, block.face
-            if key not in self._advances:
-                self._advances[key] = self._kerned_advance(pair, block)
-            yield self._advances[key]
+    def _layout(self, block: TextBlock) -> Layout:
+        lines, size, outline = self._lines_of(block), block.size, block.outline
+        layout, steps = Layout(_size(lines, size)), _subpixel_steps(size)
+        for row, line in enumerate(lines):
+            align = (
+                1 if line.rtl and not block.align else block.align
+            )  # a paragraph starts on the side that it reads from
+            x, baseline = (layout.size[0] - line.width * size) * align, round((row * LINE_HEIGHT + _BASELINE) * size)
+            for _, run in line.runs:
+                if run.padding:
+                    _add_icon(layout, run, x, baseline, size)
+                left, step = divmod(round((x + run.padding * size) * steps), steps)
+                x += run.width * size
+                if (quads := run.quads.get(key := (size, step, outline))) is None:
+                    if len(run.quads) >= _VARIANTS_KEPT:  # a size that is animated
+                        run.quads.clear()
+                    quads = run.quads[key] = self._run_quads(run, line.styles, size, step / steps, outline)
+                for tint, rows in quads.glyphs:
+                    layout.glyphs.setdefault(tint, []).append((left, baseline, rows))
+                if outline:
+                    layout.outlines.append((left, baseline, quads.outlines))
+                for picture, (dx, dy, width, height) in quads.pictures:
+                    layout.pictures.append((picture, (left + dx, baseline + dy, width, height)))
+        return layout
 
-    def _kerned_advance(self, pair: str, block: TextBlock) -> float:
-        """How far the pen moves from the first character to the next, if there is one."""
-        (first, face), (second, next_face) = self._face(pair[0], block.face), self._face(pair[-1], block.face)
-        if len(pair) == 1 or face != next_face:
-            return face.advance(first, block.size)
-        return face.advance(first + second, block.size) - face.advance(second, block.size)
+    def _run_quads(self, run: Run, styles: tuple[Style, ...] | None, size: int, x: float, outline: int) -> _RunQuads:
+        scale, baseline = run.unit * size, 0
+        if run.style.cap:
+            baseline = -round(size * _CAPITAL_HEIGHT * (1 - CAP_SCALE) / 2)
+            size = max(round(size * CAP_SCALE), 1)
+        steps = 1 if run.face.has_color else _subpixel_steps(size)
+        glyphs: dict[Tint, list[bytes]] = {}
+        outlines: list[bytes] = []
+        pictures: list[tuple[Asset[Image], Box]] = []
+        for radius in {0, outline}:
+            key = run.face, size, run.style.bold, radius
+            known, pen = self._glyphs.setdefault(key, {}), x
+            for info, position in zip(run.infos, run.positions, strict=True):
+                left, step = divmod(round((pen + position.x_offset * scale) * steps), steps)
+                pen += position.x_advance * scale
+                if (variant := info.codepoint * steps + step) not in known:
+                    known[variant] = self._rasterise(*key, info.codepoint, step / steps)
+                if glyph := known[variant]:
+                    dx, dy, width, height, source, picture = glyph
+                    box = left + dx, baseline + dy - round(position.y_offset * scale), width, height
+                    if picture:
+                        pictures.append((picture, box))
+                    else:
+                        rows = (
+                            outlines
+                            if radius
+                            else glyphs.setdefault(styles[info.cluster].color if styles else None, [])
+                        )
+                        rows.append(QUAD.pack(*box, *source))
+        return _RunQuads([(tint, [*rows, b""]) for tint, rows in glyphs.items()], [*outlines, b""], pictures)
 
-    def _face(self, character: str, preferred: Face | None) -> tuple[str, Face]:
-        """The character that is really drawn, and the face that draws it."""
-        key = character, preferred
-        if key not in self._faces:
-            self._faces[key] = self._find_face(character, preferred)
-        return self._faces[key]
-
-    def _find_face(self, character: str, preferred: Face | None) -> tuple[str, Face]:
-        if character == "\u200b":  # only marks a place where a line may end
-            return "", built_in_face()
-        if face := find_face(character, self._language, preferred, self._default_face):
-            return character, face
-        if character.isspace():
-            return " ", built_in_face()
-        if (advice := font_advice(character)) not in self._advice_given:
-            self._advice_given.add(advice)
-            log.warning("no font has the character %r (U+%04X); %s", character, ord(character), advice)
-        return _REPLACEMENT, built_in_face()
+    def _rasterise(self, face: Face, size: int, bold: bool, outline: int, glyph: int, shift: float) -> _Glyph | None:
+        if (bitmap := face.rasterise(glyph, size, bold=bold, shift=shift)) is None:
+            return None
+        pixels, left, top = dilated(bitmap, outline) if outline else bitmap
+        height, width = pixels.shape[:2]
+        if pixels.ndim == 3:
+            self._color_glyphs += 1
+            return _Glyph(left, top, width, height, picture=Asset.of(Image.from_pixels(pixels), "colour glyph"))
+        if (place := self.atlas.add(pixels)) is None:
+            return None
+        return _Glyph(left, top, width, height, (*place, place[0] + width, place[1] + height))
 
 
-def find_face(character: str, language: str, *preferred: Face | None) -> Face | None:
-    for face in preferred:
-        if face and face.has(character):
-            return face
-    if character.isascii() or built_in_face().has(character):  # asking a face means drawing the character
-        return built_in_face()
-    return system_face(character, language)
+def _subpixel_steps(size: int) -> int:
+    return _SUBPIXEL_STEPS if size <= _LARGEST_SUBPIXEL_SIZE else 1
 
 
-def _is_shown(character: str) -> bool:
-    """Control and format characters, lone surrogates and variation selectors have no picture."""
-    if character in "\n\u200b":
-        return True
-    return unicodedata.category(character) not in ("Cc", "Cf", "Cs") and not "\ufe00" <= character <= "\ufe0f"
+def _size(lines: list[_Line], size: int) -> tuple[float, float]:
+    return max([line.width for line in lines]) * size, len(lines) * size * LINE_HEIGHT
+
+
+def _add_icon(layout: Layout, run: Run, x: float, baseline: int, size: int) -> None:
+    """Centred on the capitals."""
+    height, margin = round(ICON_EMS * size), ICON_MARGIN * size
+    width = round(run.width * size - 2 * margin)
+    box = round(x + margin), baseline - round((_CAPITAL_HEIGHT * size + height) / 2), width, height
+    if run.style.image:
+        layout.pictures.append((run.style.image, box))
+    else:
+        layout.caps.append((box, run.style))

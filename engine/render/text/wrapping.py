@@ -1,50 +1,45 @@
-"""Line breaking: at spaces, and in Chinese and Japanese between nearly any two characters.
-
-Korean puts spaces between words and reads best when they stay whole, so Hangul counts as letters.
-"""
+"""Line breaking, at the places that Unicode allows."""
 
 import re
-import unicodedata
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator, Sequence
+from itertools import accumulate, pairwise
 
-_UNSPACED = re.compile("[\u2e80-\u312f\u3190-\u9fff\uf900-\ufaff\uff00-\uff9f\U00020000-\U0003ffff]")
-_NEVER_FIRST = frozenset(
-    "!%),.:;?]}’”…‥、。，．・：；！？％）］｝〉》」』】〕〗〙〜～ー々ゝゞヽヾぁぃぅぇぉっゃゅょゎゕゖァィゥェォッャュョヮヵヶ"
-)
-_NEVER_LAST = frozenset("([{‘“（［｛〈《「『【〔〖〘￥＄")
-_SPACES = " \u3000\u200b"
+from engine.base.unicode import grapheme_boundaries, line_boundaries
 
-
-def wrap(text: str, width: float, measure: Callable[[str], float]) -> list[str]:
-    """Split `text` into lines no wider than `width`. Only a word that fits on no line is cut."""
-    return [line for paragraph in text.split("\n") for line in _wrap_paragraph(paragraph, width, measure)]
+_HANGUL = "[\u1100-\u11ff\u3130-\u318f\uac00-\ud7af]"
+# Korean puts spaces between words, and reads best when they stay whole. A soft hyphen would not show.
+_NO_BREAK = re.compile(f"(?<={_HANGUL})(?=\\w)|(?<=[\\w%)\\]])(?={_HANGUL})|(?<=\xad)")
+_SPACES = " \u3000\u200b\u2060"
 
 
-def _wrap_paragraph(text: str, width: float, measure: Callable[[str], float]) -> Iterator[str]:
-    line = ""
-    for word in _words(text):
-        fits_a_line = measure(word.rstrip(_SPACES)) <= width
-        for piece in [word] if fits_a_line else word:
-            if line.strip(_SPACES) and measure((line + piece).rstrip(_SPACES)) > width:
-                yield line.rstrip(_SPACES)
-                line = ""
-            line += piece
-    yield line.rstrip(_SPACES)
+def wrap(text: str, width: float, advances: Sequence[float], joined: Collection[int] = ()) -> Iterator[range]:
+    """Split a paragraph into lines no wider than `width`. Only a word that fits on no line is cut.
 
+    `advances` has each character's width, and no line ends at an index in `joined`.
+    """
+    offsets = list(accumulate(advances, initial=0.0))
 
-def _words(text: str) -> Iterator[str]:
-    """The runs that stay together, each with the spaces after it."""
+    def trimmed(start: int, end: int) -> range:
+        while end > start and text[end - 1] in _SPACES:
+            end -= 1
+        return range(start, end)
+
+    def fits(start: int, end: int) -> bool:
+        return offsets[trimmed(start, end).stop] - offsets[start] <= width + 1e-6
+
     start = 0
-    for at in range(1, len(text)):
-        if _may_break(text[at - 1], text[at]):
-            yield text[start:at]
-            start = at
-    yield text[start:]
+    for piece, end in pairwise(_breaks(text, fits, joined)):
+        if not fits(start, end) and trimmed(start, piece) and trimmed(piece, end):
+            yield trimmed(start, piece)
+            start = piece
+    yield trimmed(start, len(text))
 
 
-def _may_break(before: str, after: str) -> bool:
-    if after in _SPACES or after in _NEVER_FIRST or before in _NEVER_LAST or unicodedata.combining(after):
-        return False
-    if before in _SPACES or (before in "-–—" and after.isalpha()):
-        return True
-    return bool(_UNSPACED.match(before) or _UNSPACED.match(after))
+def _breaks(text: str, fits: Callable[[int, int], bool], joined: Collection[int]) -> Iterator[int]:
+    allowed = [at for at in line_boundaries(text) if at not in joined and not _NO_BREAK.match(text, at)]
+    yield 0
+    for start, end in pairwise(dict.fromkeys([0, *allowed, len(text)])):
+        if fits(start, end):
+            yield end
+        else:
+            yield from (start + at for at in grapheme_boundaries(text[start:end])[1:] if start + at not in joined)

@@ -3,12 +3,14 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from enum import Enum
+from typing import Literal, NamedTuple, TypeAlias
 
 from engine.base.internal import Internal
+from engine.render.text.shaping import Shaper
 
 
 class Edit(Enum):
-    """A key that edits text. The values are the names of the keys."""
+    """A key that edits text. The values of the first six are the names of the keys."""
 
     BACKSPACE = "backspace"
     DELETE = "delete"
@@ -16,6 +18,20 @@ class Edit(Enum):
     RIGHT = "right"
     HOME = "home"
     END = "end"
+    SELECT_ALL = "select_all"
+    COPY = "copy"
+    CUT = "cut"
+
+
+class Move(NamedTuple):
+    """An editing key with modifiers."""
+
+    key: Edit
+    by_word: bool = False
+    select: bool = False
+
+
+Device: TypeAlias = Literal["keyboard", "mouse", "wheel"]
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -31,9 +47,15 @@ class UiInput:
     click: tuple[float, float] | None = None  # where the button went down, if it did
     dragging: bool = False
     wheel: float = 0.0
-    edits: Internal[tuple[str | Edit, ...]] = ()  # typed text and editing keys, in their order
+    edits: Internal[tuple[str | Edit | Move, ...]] = ()  # typed text and editing keys, in their order
+    composition: Internal[str] = ""
+    typing: Internal[bool] = False
+    shift: Internal[bool] = False
+    shaper: Internal[Callable[[], Shaper] | None] = field(default=None, compare=False, repr=False)
+    copy: Internal[Callable[[str], None] | None] = field(default=None, compare=False, repr=False)
+    consume: Internal[Callable[[Device], None] | None] = field(default=None, compare=False, repr=False)
+    """Keeps what is down on a device from the game's actions."""
     covers: Internal[list[Callable[[tuple[float, float]], bool]]] = field(
         default_factory=list, compare=False, repr=False
     )
     """Each UI that takes this input adds its `covers`, so that a click on it does not reach the entity behind."""
-    composition: Internal[str] = ""

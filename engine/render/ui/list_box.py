@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Callable, Sequence
 from dataclasses import KW_ONLY, dataclass, field
 
@@ -28,6 +27,7 @@ class ListBox(Widget):
     first: Internal[int] = field(default=0, init=False)
     """The item in the top row."""
     _revealed: int | None = field(default=None, init=False, repr=False)
+    _wheel_remainder: float = field(default=0.0, init=False, repr=False)
     _on_bar: bool = field(default=False, init=False, repr=False)
 
     focusable = True
@@ -61,7 +61,9 @@ class ListBox(Widget):
         return self._activate() if index == self.index else self._select(index)
 
     def scroll(self, notches: float) -> bool:
-        self.first -= int(math.copysign(math.ceil(abs(notches)), notches))
+        turned = notches + (self._wheel_remainder if self._wheel_remainder * notches > 0 else 0)
+        rows = int(turned * 1.001)  # ten tenths make a little under 1
+        self.first, self._wheel_remainder = self.first - rows, turned - rows
         return self._scrolls()
 
     def draw(self, painter: Painter) -> None:

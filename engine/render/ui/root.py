@@ -7,7 +7,7 @@ from typing import Literal, TypeAlias
 
 from engine.base.attributes import FiniteAttributes
 from engine.render.sprites import Rect, SpriteList
-from engine.render.ui.input import UiInput
+from engine.render.ui.input import Device, UiInput
 from engine.render.ui.navigation import focusables, neighbour, path_at, path_to
 from engine.render.ui.painter import Painter, Theme
 from engine.render.ui.panel import Panel
@@ -70,7 +70,7 @@ class Ui(FiniteAttributes):
 
     def hashed_state(self) -> object:
         """What a state hash should cover: the focus, and what each control in view is set to."""
-        settings = ("value", "index", "caret", "first")
+        settings = ("value", "index", "caret", "selection", "first")
         controls = focusables(self._root)
         return [(each is self.focus, [getattr(each, name, None) for name in settings]) for each in controls]
 
@@ -93,12 +93,17 @@ class Ui(FiniteAttributes):
         return True
 
     def _follow_pointer(self, ui_input: UiInput) -> None:
-        if ui_input.wheel:
-            any(widget.scroll(ui_input.wheel) for widget in reversed(path_at(ui_input.pointer, self._root)))
+        under = reversed(path_at(ui_input.pointer, self._root)) if ui_input.wheel else ()
+        if any(widget.scroll(ui_input.wheel) for widget in under):
+            _consume(ui_input, "wheel")
         if ui_input.click:
             self._dragged = self._point_at(ui_input.click)
+            if isinstance(self._dragged, TextBox):
+                self._dragged.prepare(ui_input, self.theme)
             if self._dragged and self._dragged.drag(ui_input.click, began=True):
                 self._tell("use")
+            if self._dragged and self._dragged.focusable:
+                _consume(ui_input, "mouse")
         elif not ui_input.dragging:
             self._dragged = None
         if ui_input.pointer_moved and self._dragged:
@@ -115,6 +120,10 @@ class Ui(FiniteAttributes):
         return widget if widget.enabled else None
 
     def _follow_keys(self, focus: Widget, ui_input: UiInput) -> None:
+        if isinstance(focus, TextBox):
+            focus.prepare(ui_input, self.theme)
+            if ui_input.typing:
+                _consume(ui_input, "keyboard")
         if focus.handle(ui_input):
             self._tell("use")
         elif ui_input.tab and focus in (order := list(focusables(self._root))):
@@ -130,3 +139,8 @@ class Ui(FiniteAttributes):
     def _tell(self, feedback: Feedback) -> None:
         if self.on_feedback:
             self.on_feedback(feedback)
+
+
+def _consume(ui_input: UiInput, device: Device) -> None:
+    if ui_input.consume:
+        ui_input.consume(device)

@@ -76,6 +76,10 @@ class OptionsScreen(Menu):
         rows = [row for row in map(OptionRows(self.owner).row, self._keys(name)) if row]
         if name == "input":
             rows += [self._rebinding.row(action) for action in self.owner.key.actions if action not in self._hidden]
+            for player in self.owner.key.players:
+                if own := [action for action in player.own_actions if action not in self._hidden]:
+                    rows.append(Label(self.words("menu.player", number=player.number), height=48))
+                    rows += [self._rebinding.row(action, player.number) for action in own]
         return Panel(rows, background=False, height=_PAGE_HEIGHT)
 
     def _show_page(self, index: int) -> None:
@@ -89,7 +93,8 @@ class OptionsScreen(Menu):
         for key in self._keys(page):
             self.owner.option.reset(key)
         if page == "input":
-            self.owner.key.reset_bindings()
+            for actions in self.owner.key, *self.owner.key.players:
+                actions.reset_bindings()
 
     def _check_fonts(self, language: str) -> None:
         self._font_advice = self.owner.text.font_advice(language)

@@ -11,6 +11,7 @@ from engine.render.ui import Button, Panel, Theme, Widget
 from engine.runtime.screens.option_rows import OptionRows, titled
 
 if TYPE_CHECKING:
+    from engine.managers.key.action_map import ActionMap
     from engine.managers.owner import Owner
 
 _TIMEOUT_STEPS = 300  # steps: a pad has no button to spare for cancelling, so waiting does it
@@ -24,6 +25,8 @@ class Slot:
     action: str
     on_pad: bool
     index: int
+    player: int = 0
+    """The number of the player whose own binding it is, if any."""
 
 
 class Rebinding:
@@ -36,8 +39,8 @@ class Rebinding:
         """The slot that takes the next control to be pressed."""
         self.steps_left = 0
 
-    def row(self, action: str) -> Widget:
-        buttons = [self._button(Slot(action, on_pad, index)) for on_pad, index in _COLUMNS]
+    def row(self, action: str, player: int = 0) -> Widget:
+        buttons = [self._button(Slot(action, on_pad, index, player)) for on_pad, index in _COLUMNS]
         return Panel([titled(self._name(action)), *buttons], layout="row", background=False, gap=8)
 
     def listen(self) -> None:
@@ -61,7 +64,7 @@ class Rebinding:
     def refresh(self) -> None:
         for button, slot in self._slots.items():
             control = self._control(slot)
-            conflicts = control and self._key.conflicts(slot.action, control)
+            conflicts = control and self._actions(slot).conflicts(slot.action, control)
             button.color = self._theme.warning if conflicts else None if control else self._theme.muted
 
     def hint(self, focus: Widget | None) -> tuple[str, bool] | None:
@@ -71,7 +74,7 @@ class Rebinding:
             return self._text.get(key, action=self._name(self.waiting.action)(), count=self.steps_left // 60 + 1), False
         if not isinstance(focus, Button) or (slot := self._slots.get(focus)) is None:
             return None
-        if (control := self._control(slot)) and (conflicts := self._key.conflicts(slot.action, control)):
+        if (control := self._control(slot)) and (conflicts := self._actions(slot).conflicts(slot.action, control)):
             others = ", ".join(self._name(conflict.action)() for conflict in conflicts)
             return self._text.get("menu.conflict", control=self._key.control_label(control), action=others), True
         return self._text.get(f"menu.rebind_{self._key.last_device}"), False
@@ -88,20 +91,27 @@ class Rebinding:
         self._slots[button] = slot
         return button
 
+    def _actions(self, slot: Slot) -> ActionMap:
+        return self._key.player(slot.player) if slot.player else self._key
+
+    def _is_bound(self, slot: Slot) -> bool:
+        has_left = slot.player and all(player.number != slot.player for player in self._key.players)
+        return not has_left and slot.action in self._actions(slot).actions
+
     def _name(self, action: str) -> Callable[[], str]:
         return self._names.name("actions", action)
 
     def _control(self, slot: Slot) -> str | None:
-        if slot.action not in self._key.actions:  # released while the screen is open
+        if not self._is_bound(slot):  # released while the screen is open
             return None
         same_device = [
-            control for control in self._key.controls(slot.action) if (control in PAD_CONTROLS) == slot.on_pad
+            control for control in self._actions(slot).controls(slot.action) if (control in PAD_CONTROLS) == slot.on_pad
         ]
         return same_device[slot.index] if slot.index < len(same_device) else None
 
     def _assign(self, slot: Slot, control: str | None) -> None:
-        if slot.action not in self._key.actions:
+        if not self._is_bound(slot):
             return
-        controls, old = self._key.controls(slot.action), self._control(slot)
+        controls, old = self._actions(slot).controls(slot.action), self._control(slot)
         replaced = [control if each == old else each for each in controls] if old else [*controls, control]
-        self._key.rebind(slot.action, *filter(None, replaced))
+        self._actions(slot).rebind(slot.action, *filter(None, replaced))

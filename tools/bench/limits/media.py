@@ -5,13 +5,13 @@ import json
 import math
 import struct
 import zlib
-from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
 import PIL.Image
 
 from engine.base import limits
+from engine.platform.glyphs import built_in_face
 from tools.bench.limits.case import Content, Padded, case
 from tools.fuzz.framing import glb
 
@@ -179,6 +179,6 @@ def many_wav_chunks(count: int) -> bytes:
 
 @case(limits.FONT_BYTES, "a.ttf")
 def large_font(size: int) -> Padded:
-    pygame = find_spec("pygame")
-    assert pygame is not None
-    return Padded(Path(str(pygame.origin)).with_name("freesansbold.ttf").read_bytes(), size)
+    source = built_in_face().source
+    assert isinstance(source, Path)
+    return Padded(source.read_bytes(), size)
