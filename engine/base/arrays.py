@@ -16,3 +16,8 @@ def unit(vectors: ArrayLike, fallback: ArrayLike = 0) -> Floats:
     lengths = np.sqrt((wide * wide).sum(axis=-1, keepdims=True))
     usable = (lengths > 0) & (lengths < np.inf)
     return np.where(usable, wide / np.where(usable, lengths, 1), fallback).astype(np.float32)
+
+
+def extremes(points: Floats) -> Floats:
+    """The least and the greatest corner [2, 3] of [n, 3] points. Column by column is many times quicker than axis=0."""
+    return np.array([(column.min(), column.max()) for column in points.T], points.dtype).T

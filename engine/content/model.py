@@ -16,7 +16,7 @@ from pyglm import glm
 from engine.base.arguments import check_type
 from engine.base.arrays import Floats
 from engine.base.errors import EngineError, suggest
-from engine.base.internal import internal
+from engine.base.internal import Internal, internal
 from engine.content.image import Image
 
 Address = Literal["wrap", "clamp", "mirror"]
@@ -177,6 +177,7 @@ class Clip:
     name: str  # unique within the model
     duration: float
     channels: tuple[Channel, ...]
+    may_mirror: Internal[bool] = field(default=True, kw_only=True)  # False if no key is a negative scale
 
 
 @dataclass(frozen=True, eq=False)

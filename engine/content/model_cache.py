@@ -2,6 +2,9 @@
 
 import struct
 import time
+from collections.abc import Callable
+from dataclasses import replace
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
 
@@ -10,19 +13,39 @@ import numpy as np
 
 from engine.base.disk_cache import CacheEntry, source_stamp
 from engine.base.files import FileStamp, file_stamp
-from engine.content.model import Model
+from engine.content.model import Channel, Clip, Model
 from engine.content.search_path import Reader, Source
 
-_HEADER = struct.Struct("<QQ")  # the lengths of the index and of the model's description; the arrays follow
+_HEADER = struct.Struct("<Q")  # the length of the index, which the arrays follow
 _ALIGNMENT = 16
+
+_Place = tuple[tuple[int, ...], str, int]  # an array's shape, dtype and offset
 
 
 class _Index(msgspec.Struct):
     stamps: dict[str, FileStamp | None]
     """Of every file that the reader looked for."""
     warnings: list[str]
-    arrays: list[tuple[tuple[int, ...], str, int]]
-    """The shape, the dtype and the offset of each."""
+    model: bytes
+    """Without its clips."""
+    clips: list[tuple[Clip, bytes]]
+    """Each with its channels apart."""
+
+
+class _LazyClip(Clip):
+    """A character may have thousands of channels, so a clip's are unpacked when it is first played."""
+
+    def __new__(cls, *arguments: Any, **fields: Any) -> Any:
+        return Clip(**fields) if fields else super().__new__(cls)  # for `dataclasses.replace`
+
+    def __init__(self, clip: Clip, unpack: Callable[[], tuple[Channel, ...]]) -> None:
+        vars(self).update(vars(clip), _unpack=unpack)
+        del vars(self)["channels"]
+
+    @cached_property
+    def channels(self) -> tuple[Channel, ...]:
+        channels: tuple[Channel, ...] = vars(self)["_unpack"]()
+        return channels
 
 
 def read_cached(reader: Reader[Model], source: Source) -> Model:
@@ -43,34 +66,42 @@ def read_cached(reader: Reader[Model], source: Source) -> Model:
 
 
 def _pack(model: Model, stamps: dict[str, FileStamp | None], warnings: list[str]) -> list[Any]:
-    index, numbers, chunks, size = _Index(stamps, warnings, []), dict[int, int](), list[Any](), 0
+    places: dict[int, _Place] = {}
+    chunks, size = list[Any](), 0
 
-    def number_of(array: np.ndarray) -> int:
+    def place_of(array: np.ndarray) -> _Place:
         nonlocal size
-        if id(array) not in numbers:
-            numbers[id(array)] = len(numbers)
-            index.arrays.append((array.shape, array.dtype.str, size))
+        if id(array) not in places:
+            places[id(array)] = array.shape, array.dtype.str, size
             chunks.extend((np.ascontiguousarray(array).reshape(-1), padding := bytes(-array.nbytes % _ALIGNMENT)))
             size += array.nbytes + len(padding)
-        return numbers[id(array)]
+        return places[id(array)]
 
-    description = msgspec.msgpack.encode(model, enc_hook=number_of)
-    listing = msgspec.msgpack.encode(index)
-    head = _HEADER.pack(len(listing), len(description)) + listing + description
+    encode = msgspec.msgpack.Encoder(enc_hook=place_of).encode
+    clips = [(replace(clip, channels=()), encode(clip.channels)) for clip in model.clips]
+    index = encode(_Index(stamps, warnings, encode(replace(model, clips=())), clips))
+    head = _HEADER.pack(len(index)) + index
     return [head + bytes(-len(head) % _ALIGNMENT), *chunks]
 
 
 def _unpack(data: memoryview, source: Source) -> Model | None:
     """None if a file has changed since."""
-    listing, description = _HEADER.unpack_from(data)
-    start, end = _HEADER.size + listing, _HEADER.size + listing + description
-    index = msgspec.msgpack.decode(data[_HEADER.size : start], type=_Index)
+    end = _HEADER.size + _HEADER.unpack_from(data)[0]
+    base = end + -end % _ALIGNMENT
+
+    def decode(description: bytes | memoryview, kind: Any) -> Any:
+        return msgspec.msgpack.decode(description, type=kind, dec_hook=array_at)
+
+    def array_at(_: object, place: _Place) -> np.ndarray:
+        shape, dtype, offset = place
+        return np.ndarray(shape, dtype, data, base + offset)
+
+    index: _Index = decode(data[_HEADER.size : end], _Index)
     if any(file_stamp(Path(name)) != stamp for name, stamp in index.stamps.items()):
         return None
-    base = end + -end % _ALIGNMENT
-    arrays = [np.ndarray(shape, dtype, data, base + offset) for shape, dtype, offset in index.arrays]
-    model = msgspec.msgpack.decode(data[start:end], type=Model, dec_hook=lambda _, number: arrays[number])
     source.files.update(map(Path, index.stamps))
     for warning in index.warnings:
         source.warn(warning)
-    return model
+    clips = (_LazyClip(clip, partial(decode, channels, tuple[Channel, ...])) for clip, channels in index.clips)
+    model: Model = decode(index.model, Model)
+    return replace(model, clips=tuple(clips))

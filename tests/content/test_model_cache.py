@@ -5,9 +5,12 @@ import numpy as np
 import pytest
 
 from engine.base import disk_cache
+from engine.content.model import Model
 from engine.content.model_cache import read_cached
 from engine.content.model_files import decode_model
 from engine.content.search_path import Source
+from engine.render.gpu import simplify
+from engine.render.gpu.flatten import FlatModel
 from tests.content.gltf_files import TRIANGLE, GltfFile, png
 
 
@@ -38,7 +41,7 @@ def path(tmp_path, monkeypatch):
 
 def plain(value):
     if dataclasses.is_dataclass(value):
-        return type(value), [plain(getattr(value, field.name)) for field in dataclasses.fields(value)]
+        return [plain(getattr(value, field.name)) for field in dataclasses.fields(value)]
     if isinstance(value, np.ndarray):
         return value.dtype, value.tolist()
     return tuple(map(plain, value)) if isinstance(value, tuple) else value
@@ -78,3 +81,19 @@ def test_the_oldest_entries_go_when_the_cache_is_too_large(tmp_path, monkeypatch
     settle(*tmp_path.glob("kind/*"))
     (new := disk_cache.CacheEntry("kind", 2)).write(b"a", bytes(999))
     assert (old.read(), new.read()) == (None, b"a" + bytes(999))
+
+
+def test_a_large_meshs_level_of_detail_is_cached(tmp_path, monkeypatch):
+    monkeypatch.setenv("EMBERFRAME_CACHE", str(tmp_path))
+    z, x = np.mgrid[:100, :100].reshape(2, -1)
+    corners = np.arange(10_000).reshape(100, 100)[:-1, :-1].reshape(-1, 1) + np.array([0, 100, 1, 1, 100, 101])
+
+    def coarse(height):
+        model = Model.from_triangles(np.column_stack([x, np.sin(x) * height, z]), corners.reshape(-1, 3))
+        geometry = simplify.simplified(FlatModel(model, "", posable=False), 3)
+        return geometry.indices.tolist(), geometry.attributes["POSITION"].tolist(), geometry.submeshes[0].length
+
+    first, other = coarse(1), coarse(9)
+    monkeypatch.setattr(simplify, "_clusters", None)
+    assert (coarse(1), coarse(9)) == (first, other)
+    assert 0 < first[2] < other[2] < corners.size

@@ -17,7 +17,15 @@ def headline_rows(model: Path | None) -> list[Row]:
 
 def other_rows() -> list[Row]:
     """Those whose figures stand in the manual beside what they measure. Each program repeats its work by itself."""
-    return [*_compiler_rows(), *_reload_rows(), *_leak_rows(), _soft_row(), *_limits_rows(), _scene_test_row()]
+    return [
+        *_compiler_rows(),
+        *_reload_rows(),
+        *_leak_rows(),
+        _soft_row(),
+        *_limits_rows(),
+        _scene_test_row(),
+        *_loading_rows(),
+    ]
 
 
 def _horde_rows(model: Path | None) -> list[Row]:
@@ -62,6 +70,20 @@ def _fight_rows() -> list[Row]:
     return [
         Row("fight", "Ashvale's horde fight on `low`, drawing off", _ours(fight), _panda3d_boxes(600), most=1),
         Row("fight-p99", "Its 99th percentile", _ours(fight, "p99_ms"), Figure("Its median", fight), most=2),
+    ]
+
+
+def _loading_rows() -> list[Row]:
+    def row(name: str, work: str, *flags: str) -> Row:
+        ours, theirs = (
+            Figure(_LABELS[peer], Program("loading", (f"--peer={peer}", *flags)), "cpu_ms")
+            for peer in ("emberframe", "panda3d")
+        )
+        return Row(name, work, ours, theirs, most=0.5)
+
+    return [
+        row("loading", "A model of a million triangles, to its first frame"),
+        row("loading-cached", "The same, from the model cache", "--cached"),
     ]
 
 

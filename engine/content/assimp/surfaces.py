@@ -88,7 +88,7 @@ class SurfaceConverter:
             emissive_texture=use("emissive"),
             normal_scale=uses["normal"].strength if "normal" in found else 1,
             alpha_mode=alpha_mode,
-            double_sided=True,  # neither format says, and modelling programs show both sides
+            double_sided=alpha_mode == "mask",  # neither format says; leaves and fences are mostly single sheets
         )
 
     def _image(self, texture: Map) -> Image | None:

@@ -53,7 +53,9 @@ def read_clips(
         name = animation.name or f"clip{i}"
         while name in clips:
             name += f".{i}"
-        clips[name] = Clip(name, max((float(keys[-1]) for keys in times.values()), default=0.0), channels)
+        duration = max((float(keys[-1]) for keys in times.values()), default=0.0)
+        scales = np.concatenate([[], *(channel.values.ravel() for channel in channels if channel.path == "scale")])
+        clips[name] = Clip(name, duration, channels, may_mirror=bool((scales < 0).any()))
     return tuple(clips.values())
 
 

@@ -4,15 +4,16 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from engine.base.arrays import Floats
+from engine.base.arrays import Floats, extremes
 from engine.native import F32, Array, Value, Variable, continue_if, each, kernel, maximum, minimum, sqrt, vector
 from engine.render.kernel_parts import plane_distance, point_of
 
 
 def sphere_around(points: Floats) -> tuple[float, ...]:
     """A centre and a radius."""
-    middle = (points.min(axis=0) + points.max(axis=0)) / 2
-    return (*middle, np.sqrt(np.square(points - middle).sum(axis=1).max()))
+    middle = extremes(points).mean(axis=0)
+    x, y, z = (np.square(column - centre) for column, centre in zip(points.T, middle, strict=True))
+    return (*middle, np.sqrt((x + y + z).max()))
 
 
 @kernel

@@ -16,6 +16,7 @@ from numpy.typing import NDArray
 from engine.base.arrays import Floats, unit
 from engine.base.limits import MORPH_OFFSETS, SHOWN_VERTICES
 from engine.content.model import Model, Node, Primitive, Topology
+from engine.native import F32, Array, Variable, each, kernel, maximum
 from engine.render.gpu.vertex_colors import VertexColors
 from engine.world.animation import Pose, Rig
 from engine.world.transforms import transform_points
@@ -84,7 +85,7 @@ class FlatModel:
             if len(primitive.indices)
         ]
         SHOWN_VERTICES.check(sum(len(primitive.positions) for _, primitive in shown), name)
-        MORPH_OFFSETS.check(sum(len(each.positions) * len(each.targets) for _, each in shown) * posable, name)
+        MORPH_OFFSETS.check(sum(len(part.positions) * len(part.targets) for _, part in shown) * posable, name)
         self._has_tangents = any(primitive.tangents is not None for _, primitive in shown)
         self.has_morphs = posable and any(primitive.targets for _, primitive in shown)
         self.is_mirrored_by_clip = posable and _is_mirrored_by_a_clip(model)
@@ -154,7 +155,7 @@ class FlatModel:
             if primitive.topology == "triangles" and np.linalg.det(at_rest[:, :3]) < 0:
                 indices = indices.reshape(-1, 3)[:, ::-1].ravel()
             is_sorted_alone = self._model.materials[primitive.material].alpha_mode == "blend"
-            centre = at_rest[:, :3] @ primitive.positions.mean(axis=0) + at_rest[:, 3]
+            centre = at_rest[:, :3] @ [column.mean() for column in primitive.positions.T] + at_rest[:, 3]
             groups[primitive.material, primitive.topology, number if is_sorted_alone else -1].append((indices, centre))
             self.largest_triangle = max(self.largest_triangle, _largest_triangle(primitive, at_rest))
             first_vertex += len(primitive.positions)
@@ -193,9 +194,8 @@ class FlatModel:
         """Return each vertex's four slots and their weights, heaviest first."""
         skin, count = self._model.nodes[node].skin, len(primitive.positions)
         if skin is None or primitive.joints is None or primitive.weights is None:
-            weights = np.zeros((count, 4), np.float32)
-            weights[:, 0] = 1
-            return np.full((count, 4), self.palette.slot_of_node[node]), weights
+            slot, weight = np.full(4, self.palette.slot_of_node[node]), np.array([1, 0, 0, 0], np.float32)
+            return np.broadcast_to(slot, (count, 4)), np.broadcast_to(weight, (count, 4))
         order = np.argsort(-primitive.weights, axis=1, kind="stable")
         slots = primitive.joints.astype(np.intp) + self.palette.first_of_skin[skin]
         return np.take_along_axis(slots, order, axis=1), np.take_along_axis(primitive.weights, order, axis=1)
@@ -242,11 +242,13 @@ def uv_sets(model: Model, material: int) -> list[int]:
 def _is_rigid(model: Model, node: Node) -> bool:
     """Whether any of the node's mesh follows the node itself."""
     primitives = () if node.mesh is None else model.meshes[node.mesh].primitives
-    return node.skin is None or any(each.joints is None or each.weights is None for each in primitives)
+    return node.skin is None or any(part.joints is None or part.weights is None for part in primitives)
 
 
 def _is_mirrored_by_a_clip(model: Model) -> bool:
-    for channel in (channel for clip in model.clips for channel in clip.channels if channel.path == "scale"):
+    is_mirrored_at_rest = any(min(node.scale) < 0 for node in model.nodes)
+    clips = [clip for clip in model.clips if clip.may_mirror or is_mirrored_at_rest]
+    for channel in (channel for clip in clips for channel in clip.channels if channel.path == "scale"):
         scales = channel.values[:, 1] if channel.interpolation == "cubic" else channel.values
         at_rest = -1 if np.prod(model.nodes[channel.node].scale) < 0 else 1
         if (scales.prod(axis=1) * at_rest < 0).any():
@@ -257,9 +259,23 @@ def _is_mirrored_by_a_clip(model: Model) -> bool:
 def _largest_triangle(primitive: Primitive, matrix: Floats) -> float:
     if primitive.topology != "triangles":
         return 0.0
-    a, b, c = (matrix[:, :3] @ primitive.positions.T)[:, primitive.indices.reshape(-1, 3).T].transpose(1, 0, 2)
-    (ux, uy, uz), (vx, vy, vz) = b - a, c - a
-    return float(((uy * vz - uz * vy) ** 2 + (uz * vx - ux * vz) ** 2 + (ux * vy - uy * vx) ** 2).max() ** 0.25)
+    squared = np.zeros(1, np.float32)
+    _largest_cross_product(primitive.positions, primitive.indices, np.ascontiguousarray(matrix), squared)
+    return float(squared[0] ** 0.25)
+
+
+@kernel
+def _largest_cross_product(positions: Array, indices: Array, matrix: Array, squared: Array) -> None:
+    largest = Variable(F32(0))
+    for first in each(0, indices.shape[0], 3):
+        a, b, c = ([positions[indices[first + corner], axis] for axis in range(3)] for corner in range(3))
+        (ux, uy, uz), (vx, vy, vz) = (
+            [x * matrix[row, 0] + y * matrix[row, 1] + z * matrix[row, 2] for row in range(3)]
+            for x, y, z in ([end[axis] - a[axis] for axis in range(3)] for end in (b, c))
+        )
+        x, y, z = uy * vz - uz * vy, uz * vx - ux * vz, ux * vy - uy * vx
+        largest.value = maximum(x * x + y * y + z * z, largest.value)
+    squared[0] = largest.value
 
 
 def _is_identity(matrices: Floats) -> bool:
