@@ -115,3 +115,15 @@ def test_appending_to_a_dynamic_buffer_never_waits_on_macos_after_the_first_time
             waits = watch()
     assert waits() == []
     assert rig.read()[0, :, 0].tolist() == list(range(8))
+
+
+def test_a_copy_into_bound_constants_stays_on_the_gpu(as_on_macos):
+    rig, watch = as_on_macos
+    dest = rig.device.create_buffer(BufferDesc(16, Bind.CONSTANT_BUFFER), floats(1, 2, 3, 4))
+    source = rig.device.create_vertex_buffer(floats(9))
+    rig.shade("cbuffer Block { float4 color; }; float4 main() : SV_Target { return color; }", Block=dest)
+    waits = watch()
+    rig.context.copy_subresource_region(dest, 0, 4, 0, 0, source)
+    rig.context.draw(6)
+    assert waits() == []
+    assert rig.read()[0, 0].tolist() == [1, 9, 3, 4]

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from engine import shader
-from engine.d3d import Bind, BufferDesc, Device
+from engine.d3d import Bind, BufferDesc, Device, Effect
 from engine.testing import run_compute
 from tests.d3d.rig import Rig
 from tests.manual import python_blocks
@@ -108,3 +108,19 @@ def test_run_compute_makes_counters_typed_buffers_and_1d_textures(compute, tmp_p
         "dest_counter": [1],
         "sum": [0.5, 6.5],
     }
+
+
+def test_an_effect_with_counters_reloads(compute, tmp_path):
+    def compiled(number):
+        (path := tmp_path / "add.fx").write_text(f"""
+        AppendStructuredBuffer<int> list; [numthreads(1, 1, 1)] void main() {{ list.Append({number}); }}
+        technique11 Add {{ pass {{ SetComputeShader(CompileShader(cs_5_0, main())); }} }}""")
+        return shader.compile_effect(path)
+
+    effect = Effect(compute.device, compiled(1))
+    effect["list"] = numbers = counted(compute, [0, 0])
+    for _ in range(2):
+        effect.apply()
+        compute.context.dispatch(1)
+        effect.reload(compiled(2))
+    assert contents(compute, numbers) == [1, 2]

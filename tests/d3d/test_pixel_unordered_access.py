@@ -1,10 +1,14 @@
 """Pixel shaders that write to unordered access views."""
 
+from functools import partial
+
 import numpy as np
 import pytest
 
 from engine import shader
-from engine.d3d import Bind, BufferDesc, Format, Texture2DDesc, Viewport
+from engine.d3d import Bind, BufferDesc, Device, Format, Texture2DDesc, Viewport
+from engine.d3d.debugger.history import pixel_history
+from tests.d3d.rig import Rig
 from tests.d3d.test_counters import contents, counted
 
 BOTH = Bind.SHADER_RESOURCE | Bind.UNORDERED_ACCESS
@@ -86,3 +90,27 @@ def test_views_are_bound_by_register_beside_any_targets(compute):
     compute.context.draw(6)
     assert compute.context.read(numbers).view("f4").tolist() == [0, 7]
     assert (compute.read() == 0.5).all()
+
+
+def test_a_multisampled_pixel_writes_once_for_each_triangle(compute):
+    compute.target(4, 4, samples=4)
+    hits = counts(compute, 4, 4)
+    compute.shade(OVERDRAW % "", hits=hits)
+    np.testing.assert_array_equal(compute.context.read(hits)[..., 0], 1 + np.eye(4)[::-1])
+
+
+def test_on_soft_the_order_of_appends_repeats_and_a_writing_shader_can_be_traced(monkeypatch):
+    source = """AppendStructuredBuffer<int> seen;
+    float4 main(float4 at : SV_Position) : SV_Target { seen.Append(at.x + 256 * at.y); return 0.5; }"""
+    orders = []
+    for threads in "14":
+        monkeypatch.setenv("EMBERFRAME_SOFT_THREADS", threads)
+        with Device("soft") as device:
+            rig = Rig(device)
+            rig.target(256, 256)
+            rig.shade(source, seen=(seen := counted(rig, np.zeros(256 * 256))))
+            orders.append(rig.context.read(seen).tobytes())
+            (touch,) = pixel_history(device, (3, 1), (256, 256), partial(rig.context.draw, 6))
+            assert touch.after == (0.5,) * 4
+            assert "OpAtomicIAdd" in str(touch.trace())
+    assert orders[0] == orders[1]

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from engine.d3d.descriptors import BufferDesc
+from engine.d3d.descriptors import Box, BufferDesc
 from engine.d3d.driver import Bytes
 from engine.d3d.enums import Bind, Usage
 from engine.d3d.errors import DriverError
@@ -167,6 +167,19 @@ class BufferManager:
             buffer.handle.write_no_overwrite(data, offset)
         else:
             self.write(buffer, data, offset)
+
+    def copy(self, dest: Buffer, offset: int, source: Buffer, box: Box) -> None:
+        self._gl.make_current()
+        size = box.right - box.left
+        if isinstance(source.handle, RingAllocation):
+            self.write(dest, source.handle.read(box.left, size), offset)
+            return
+        if isinstance(old := dest.handle, RingAllocation):  # it leaves the ring, or the copy would wait for the GPU
+            dest.handle = GlBuffer(self._gl, dest.desc)
+            dest.handle.write(old.data, 0)
+            for binding in list(old.bindings):
+                self.bind_constants(binding, dest.handle)
+        dest.handle.copy(offset, source.handle.buffer, box.left, size)
 
     def bind_constants(self, binding: int, handle: GlBuffer | RingAllocation | None) -> None:
         old, self.bound[binding] = self.bound[binding], handle

@@ -76,6 +76,7 @@ class GlDriver:
         self._bindings = Bindings(gl, self._framebuffers, self._buffers)
         self._draws = Draws(gl)
         self._programs: DependentCache[object, GlProgram] = DependentCache(self._release_program)
+        self.copy_buffer = self._buffers.copy
         # These run for every draw, so they skip a level of calls.
         self.write_buffer, self.write_buffer_no_overwrite = self._buffers.write, self._buffers.write_no_overwrite
         self.draw, self.draw_indexed = self._draws.draw, self._draws.draw_indexed
@@ -123,14 +124,6 @@ class GlDriver:
         self._gl.make_current()
         handle: GlBuffer | RingAllocation = buffer.handle
         return handle.read(offset, size)
-
-    def copy_buffer(self, dest: Buffer, offset: int, source: Buffer, box: Box) -> None:
-        self._gl.make_current()
-        size = box.right - box.left
-        if isinstance(dest.handle, GlBuffer) and isinstance(source.handle, GlBuffer):
-            dest.handle.copy(offset, source.handle.buffer, box.left, size)
-        else:
-            self.write_buffer(dest, source.handle.read(box.left, size), offset)
 
     def write_texture(self, texture: Texture, subresource: int, box: Box, data: NDArray[np.uint8]) -> None:
         self._gl.make_current()
