@@ -169,6 +169,8 @@ def test_a_voice_follows_an_entity_s_place_in_the_world(owner, hear):
     assert hear(5)[-1] == pytest.approx(0.1, abs=0.01)
     car.x = -5
     assert hear(5)[-1] == pytest.approx(0.5, abs=0.01)
+    owner.world.spawn("box", (-2, 1, 0), scale=(0.2, 4, 4), body="static")
+    assert hear(20)[-1] == pytest.approx(0.25, abs=0.01)
     car.release()
     assert (hear(5)[-1], voice.playing) == (0, False)
 

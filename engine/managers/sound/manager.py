@@ -228,6 +228,8 @@ class SoundMgr(Manager):
         listener = self._listener
         for playback in playbacks:
             playback.spatialise(listener)
+        if playbacks:  # heard or not: a ray may create the physics world, and a replay must do the same
+            self._occlusion.update(playbacks, listener.position, dt)
         if self.speakers and not self.muted:
             self.speakers.check_device(dt)
         if self.audible or self._captures:
@@ -298,7 +300,6 @@ class SoundMgr(Manager):
         return float(option[key] * option["audio.master"]) if key in option else 0.0
 
     def _mix(self, playbacks: tuple[Playback, ...], paused: set[Playback], dt: float) -> None:
-        self._occlusion.update(playbacks, self._listener.position, dt)
         self._compute_outputs(playbacks, paused)
         for output in self.speakers, *self._captures:
             if output and output.mixer:

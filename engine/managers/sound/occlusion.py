@@ -40,7 +40,7 @@ class Occlusion:
         if not _MARGIN < (distance := glm.length(offset)) < playback.reach:
             return False
         hit = self._raycast(listener, offset, distance - _MARGIN)
-        if hit is None or hit.character is not None or hit.mob is not None:
+        if hit is None:
             return False
         return hit.entity is None or _root(hit.entity) != _root(playback.target)  # a car does not muffle its engine
 
