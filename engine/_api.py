@@ -9,7 +9,7 @@ from engine.content.model import Model
 from engine.content.search_path import Source
 from engine.content.tables import AssetName, Range, RowOf, Table
 from engine.managers.camera import CameraMgr, Ray
-from engine.managers.character import Character, CharacterMgr, Hit, HitVolume
+from engine.managers.character import Character, CharacterMgr, Hit, HitVolume, Walk
 from engine.managers.data import DataMgr, SaveError, SaveSlots
 from engine.managers.key import Conflict, KeyMgr, Player, VirtualPad
 from engine.managers.map import FlowField, Level, MapMgr, MapObject, RayHit, Shape
@@ -155,6 +155,7 @@ __all__ = [
     "View",
     "VirtualPad",
     "Voice",
+    "Walk",
     "Water",
     "Widget",
     "World",

@@ -10,10 +10,11 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from engine.base.arrays import Floats
+from engine.base.arrays import Doubles, Floats
 from engine.native import (
     F32,
     I32,
+    I64,
     Array,
     Pointer,
     Value,
@@ -34,9 +35,11 @@ from engine.native import (
 from engine.world.plane import XZ, VariableXZ, with_sign
 
 _TINY = 1e-6
+_OTHER_FLOOR = 1.5  # bodies whose feet are this far apart in height pass over and under each other
 _LANES = 8  # the same on every processor, since the order of a sum depends on it
-_MAX_PER_CELL = 16  # of a body's neighbours; a pile on one spot would otherwise cost the square of its number
-_CELLS_PER_BODY = 3
+_MAX_PER_CELL = 24  # of a body's neighbours; a pile on one spot would otherwise cost the square of its number
+_CELLS_PER_BODY = 2
+_ROW_DEPTH = 2  # in cells' widths, so that a body's neighbours lie in two rows and not three
 _FARTHEST_CORNER = 1e5  # beyond this, a float32 is too coarse to count cells from
 
 
@@ -54,26 +57,29 @@ class SeparationGrid:
     Map queries made in that order have good cache locality.
     """
 
-    def __init__(self, points: Floats, radii: Floats, solid: NDArray[Any], share: float) -> None:
+    def __init__(self, points: Floats, heights: Floats, radii: Floats, solid: NDArray[Any], share: float) -> None:
         """Move those that are `solid` by `share` of what undoes their overlaps. The smaller gives way more."""
         count = len(points)
         side = math.isqrt(_CELLS_PER_BODY * count) + 8
-        starts, (cells, self._order) = np.zeros(side * side + 1, np.int32), np.empty((2, count), np.int32)
-        table = np.zeros((len(_Bodies._fields), count + _LANES), np.float32)
-        self._solid_count = _separate(points, radii, solid, float(share), side, starts, cells, self._order, table)
-        self.points, self.radii, self.heights = table[:2, :count].T, table[2, :count], np.empty(count, np.float32)
+        starts, (cells, self.order) = np.zeros(side * side + 1, np.int32), np.empty((2, count), np.int32)
+        self._table = table = np.zeros((len(_Bodies._fields), count + _LANES), np.float32)
+        self._solid_count = _separate(
+            points, heights, radii, solid, float(share), side, starts, cells, self.order, table
+        )
+        self.points = table[:2, :count].T
 
-    def push_out_of_circle(self, x: float, z: float, radius: float) -> None:
-        """Move the solid ones out of a circle."""
-        _push_out_of_circle(self.points, self.radii, self._solid_count, x, z, radius)
+    def push_out_of(self, bodies: Doubles) -> None:
+        """Move the solid ones out of other bodies `[n, 4]`: x, y, z and radius."""
+        _push_out_of(self._table, self._solid_count, bodies)
 
-    def write_back(self, points: Floats, heights: Floats) -> None:
-        _write_back(self._order, self.points, self.heights, points, heights)
+    def write_back(self, points: Floats) -> None:
+        _write_back(self.order, self.points, points)
 
 
 @kernel
 def _separate(
     points: Array,
+    heights: Array,
     radii: Array,
     solid: Array,
     share: Value,
@@ -89,31 +95,34 @@ def _separate(
     for place in each(order.shape[0]):
         row = order[place]
         bodies.x[place], bodies.z[place], bodies.radius[place] = points[row, 0], points[row, 1], radii[row]
+        bodies.y[place] = heights[row]
     for place in each(count):
         _push_apart(grid, bodies, place)
-    for place in each(count):
-        move = XZ(bodies.move_x[place], bodies.move_z[place])
+    for first in each(0, count, _LANES):  # lanes past the solid bodies have no move
+        lanes = bodies.lanes_from(first)
+        move = XZ(lanes.move_x.load(), lanes.move_z.load())
         # Many pushes from one side add up to more than any one overlap needs.
-        move *= minimum(bodies.radius[place] / move.length(), 1) * share.to(F32)
-        bodies.x[place] += move.x
-        bodies.z[place] += move.z
+        lanes.shift(move * (minimum(lanes.radius.load() / move.length(), 1) * share.to(F32)))
     return count
 
 
 @kernel
-def _push_out_of_circle(points: Array, radii: Array, count: Value, x: Value, z: Value, radius: Value) -> None:
-    for row in each(count):
-        point = XZ.load(points, row)
-        away, touching = point - XZ(x, z).to(F32), radii[row] + radius.to(F32)
-        with when(away.dot(away) < touching * touching):
-            (point + away.unit() * (touching - away.length())).store(points, row)
+def _push_out_of(table: Array, count: Value, others: Array) -> None:
+    bodies = _Bodies.of(table)
+    for other in each(others.shape[0]):
+        x, y, z, radius = (others[other, column].to(F32) for column in range(4))
+        for first in each(0, count, _LANES):
+            lanes = bodies.lanes_from(first)
+            away, touching = XZ(lanes.x.load() - x, lanes.z.load() - z), lanes.radius.load() + radius
+            meets = (away.dot(away) < touching * touching) & (abs(lanes.y.load() - y) < _OTHER_FLOOR)
+            with when(any_lane(meets := meets & (first + lane_numbers(_LANES, I64) < count))):
+                lanes.shift((away.unit() * (touching - away.length())).where(meets))
 
 
 @kernel
-def _write_back(order: Array, points: Array, heights: Array, own_points: Array, own_heights: Array) -> None:
+def _write_back(order: Array, points: Array, own_points: Array) -> None:
     for place in each(order.shape[0]):
         XZ.load(points, place).store(own_points, order[place])
-        own_heights[order[place]] = heights[place]
 
 
 class _FoldedGrid:
@@ -154,14 +163,14 @@ class _FoldedGrid:
         place, cells = self._folded(point), reach * self._cells_per_metre
         left, right = self._index(place.x - cells), self._index(place.x + cells) + 1
         most = (right - left) * _MAX_PER_CELL
-        for row in each(self._index(place.z - cells), self._index(place.z + cells) + 1):
+        for row in each(self._index(place.z - cells / _ROW_DEPTH), self._index(place.z + cells / _ROW_DEPTH) + 1):
             start, end = self._starts[row * self._side + left], self._starts[row * self._side + right]
             start = maximum(minimum(own - (most >> 1), end - most), start)
             yield start, minimum(start + most, end)
 
     def _folded(self, point: XZ) -> XZ:
         place, period = (point - self._corner) * self._cells_per_metre, (2 * self._side).to(F32)
-        return XZ(*(abs(along - period * rint(along * (1 / period))) for along in (place.x, place.z)))
+        return XZ(*(abs(along - period * rint(along * (1 / period))) for along in (place.x, place.z / _ROW_DEPTH)))
 
     def _index(self, along: Value) -> Value:
         return clamp(along, 0, (self._side - 1).to(F32)).to(I32)
@@ -172,6 +181,7 @@ class _Bodies(NamedTuple):
 
     x: Pointer
     z: Pointer
+    y: Pointer
     radius: Pointer
     move_x: Pointer
     move_z: Pointer
@@ -180,6 +190,13 @@ class _Bodies(NamedTuple):
     def of(cls, table: Array) -> Self:
         return cls(*(table.row(row, _LANES).view(F32) for row in range(len(cls._fields))))
 
+    def lanes_from(self, first: Value) -> "_Bodies":
+        return _Bodies(*((column + first).view(F32[_LANES]) for column in self))
+
+    def shift(self, move: XZ) -> None:
+        self.x.store(self.x.load() + move.x)
+        self.z.store(self.z.load() + move.z)
+
 
 def _push_apart(grid: _FoldedGrid, bodies: _Bodies, own: Value) -> None:
     """A body meets those that are no larger than itself, so it never has to look further than its own width."""
@@ -187,12 +204,13 @@ def _push_apart(grid: _FoldedGrid, bodies: _Bodies, own: Value) -> None:
     move = VariableXZ(XZ(F32[_LANES](0), F32[_LANES](0)))
     for start, end in grid.runs_near(point, 2 * radius, own):
         for first in each(start, maximum(end, start + 1), _LANES):  # an empty turn costs less than a wrong guess
-            x, z, radii, moves_x, moves_z = ((column + first).view(F32[_LANES]) for column in bodies)
+            x, z, y, radii, moves_x, moves_z = bodies.lanes_from(first)
             others, size = first + lane_numbers(_LANES), radii.load()
             apart = VariableXZ(point - XZ(x.load(), z.load()))
             distance = Variable(apart.value.length())
             overlap = radius + size - distance.value
             meets = (others < end) & (others != own) & (size <= radius) & (overlap > 0)
+            meets &= abs(y.load() - bodies.y[own]) < _OTHER_FLOOR
             with when(any_lane(same_spot := meets & (distance.value < _TINY))):
                 apart.value = _tie_break_direction(own, others).where(same_spot, apart.value)
                 distance.value = apart.value.length()

@@ -1,7 +1,6 @@
 """The height of the ground, as a grid of samples joined by flat triangles."""
 
 import math
-from collections.abc import Iterator
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -125,14 +124,6 @@ class NativeGround(Bundle):
             for family in edges:
                 family.go_past(here.value)
         return hit.value
-
-    def samples_along(self, start: XZ, end: XZ, spacing: Value) -> Iterator[tuple[Value, XZ]]:
-        """Loop over points at most `spacing` apart on a line, each with its share of the way."""
-        longest = self._last.x * self.spacing_x + self._last.z * self.spacing_z  # what leaves the map gets no more
-        count = floor(minimum((end - start).length(), longest) / spacing) + 1
-        for sample in each(count.to(I64)):
-            share = (sample.to(F64) + 0.5) / count
-            yield share, start + (end - start) * share
 
     @property
     def _last(self) -> XZ:

@@ -8,7 +8,7 @@ from engine.world.plane import XZ
 
 def moves_of(points, radii):
     moved = np.array(points, np.float32)
-    SeparationGrid(moved, np.float32(radii), np.float32(radii), 1).write_back(moved, np.empty(len(moved), np.float32))
+    SeparationGrid(moved, np.zeros(len(moved), np.float32), np.float32(radii), np.float32(radii), 1).write_back(moved)
     return moved - np.float32(points)
 
 

@@ -15,6 +15,7 @@ from engine.base.internal import internal
 from engine.base.lifetime import Scope, Signal, Subscription, is_freed
 from engine.managers.character.body import SETTINGS, Body
 from engine.managers.character.volumes import Anchor, HitVolume, HurtVolume
+from engine.managers.character.walking import Walk
 from engine.managers.targets import point_in_space
 from engine.managers.world import values
 from engine.managers.world.animator import Animator, State
@@ -65,6 +66,7 @@ class Character(Entity):
         self._hurt_volumes: dict[str, HurtVolume] = {}
         self._flash = _Flash()
         self._teleports = 0
+        self._walk: Walk | None = None
         self._capsule: tuple[float, ...] = ()
         self.solid, self.turn_speed = True, 14.0
         body.on_change = self._apply_settings
@@ -154,10 +156,28 @@ class Character(Entity):
 
     def move(self, velocity: Iterable[float], *, face: bool = True) -> None:
         """Walk at this velocity (x, z) during the coming step, and unless told otherwise, turn towards it."""
-        state = self._controller.state
-        state["wanted_x"], state["wanted_z"] = x, z = flatten(velocity)
-        if face and (x or z):
-            state["wanted_yaw"], state["is_turning"] = math.atan2(x, z), 1
+        self._steer(*flatten(velocity), face)
+        self._end_walk()
+
+    def walk_to(
+        self,
+        goal: Iterable[float],
+        speed: float = 4.0,
+        *,
+        on_arrive: Callable[[], object] | None = None,
+        on_fail: Callable[[], object] | None = None,
+    ) -> Walk:
+        """Find a route to (x, z) or (x, y, z) and walk it, until another `walk_to`, a `move` or a `teleport`."""
+        place, bind = checked_place(goal), self._core.scopes.bind_visible
+        if not 0 < speed < math.inf:
+            raise ValueError(f"speed must be a finite number above 0, not {speed}")
+        listeners = on_arrive and bind(on_arrive), on_fail and bind(on_fail)
+        self._end_walk()
+        self._walk = Walk(
+            self, lambda: self._movement.route(self.world, self.world_position, place, self._body), speed, *listeners
+        )
+        self._walk_lease = self._core.scopes.current.adopt(self._walk.release)
+        return self._walk
 
     def face(self, direction: Iterable[float], *, at_once: bool = False) -> None:
         (x, z), state = flatten(direction), self._controller.state
@@ -190,6 +210,7 @@ class Character(Entity):
             self.yaw = yaw
         if self.parent is not None:
             self.reparent(None)
+        self._end_walk()
         self._movement.place(self.world, self._controller, place)
         self._cut()
 
@@ -363,6 +384,22 @@ class Character(Entity):
         return self._teleports
 
     @internal
+    def advance_walk(self, dt: float, due: list[Callable[[], object]]) -> None:
+        """Add the listener that is due, if the walk is over."""
+        if (walk := self._walk) is None:
+            return
+        match walk.steer(dt):
+            case glm.vec2() as velocity:
+                self._steer(velocity.x, velocity.y, face=True)
+            case glm.vec3() as position:
+                self.face(position - self.world_position)
+                self._controller.place(*position)
+                self._controller.stop()
+            case _:
+                due += filter(None, [walk.take_listener()])
+                self._end_walk()
+
+    @internal
     def advance_animation(self, dt: float, due: list[Signal[[]]]) -> None:
         """Add the events that are due, whose listeners wait until all have moved."""
         for event in self._animator.advance(dt):
@@ -426,6 +463,19 @@ class Character(Entity):
         animator = self._animator
         state.add(self._number, animator.states, animator.tracks, animator.speed)
         state.add([volume.hashed_state() for volume in self._hit_volumes], self._hurt_volumes)
+        if self._walk is not None:
+            state.add(self._walk.hashed_state())
+
+    def _steer(self, x: float, z: float, face: bool) -> None:
+        state = self._controller.state
+        state["wanted_x"], state["wanted_z"] = x, z
+        if face and (x or z):
+            state["wanted_yaw"], state["is_turning"] = math.atan2(x, z), 1
+
+    def _end_walk(self) -> None:
+        if self._walk is not None:
+            self._walk_lease.release()
+            self._walk = None
 
     def _apply_settings(self) -> None:
         body, state = self._body, self._controller.state
@@ -480,6 +530,7 @@ class Character(Entity):
         return glm.vec3(self.socket(anchor.joint) * glm.vec4(anchor.offset, 1))
 
     def _free(self) -> None:
+        self._end_walk()
         for volume in self._hit_volumes:
             volume.release()
         self._body.on_change = None

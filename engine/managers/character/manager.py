@@ -94,6 +94,9 @@ class CharacterMgr(Manager):
 
     def fixed_update(self, dt: float) -> None:
         running = list(self._characters.running())
+        walks_ended: list[Callable[[], object]] = []
+        for character in running:
+            character.advance_walk(dt, walks_ended)
         self._members = _members_of(running)
         self._movement.step(self._members, dt)
         events: list[Signal[[]]] = []
@@ -101,8 +104,12 @@ class CharacterMgr(Manager):
             character.advance_animation(dt, events)
         for event in events:
             event.emit()
+        for listener in walks_ended:
+            listener()
 
-        running = [character for character in running if character in self._characters] if events else running
+        running = (
+            [character for character in running if character in self._characters] if events or walks_ended else running
+        )
         if blows := [(character, volume) for character in running for volume in character.advance_blows(dt)]:
             for hit in list(_landed(blows, running)):
                 if not (is_freed(hit.attacker) or is_freed(hit.victim)):

@@ -16,9 +16,11 @@ from engine.world.bodies import ALL_LAYERS
 from engine.world.controller.controllers import Controller, Controllers, Push
 
 if TYPE_CHECKING:
+    from engine.managers.character.body import Body
     from engine.managers.map import MapMgr
     from engine.managers.world.entity import Entity
     from engine.managers.world.world import World
+    from engine.world.navigation.route import Route
 
 
 class Movement:
@@ -54,6 +56,10 @@ class Movement:
         controller.stop()
         self.controllers.settle(controller, around)
         self._publish({world: np.array([controller.index])})
+
+    def route(self, world: World, start: glm.vec3, goal: Sequence[float], body: Body) -> Route | None:
+        with self._scopes.using(self._host(world).scope):
+            return self._map.find_route(start, goal, body.radius, body.height, body.step_height, body.max_slope)
 
     def floor_of(self, world: World, controller: Controller) -> Entity | None:
         core, row = self._host(world).core, int(controller.state["floor_row"])

@@ -18,10 +18,8 @@ from engine.managers.map.level import Level, MapObject
 from engine.managers.map.obstacles import Obstacle, Pieces, blocks_of, fixed_obstacles, obstacle_of, pieces_of
 from engine.render.landscape import Water
 from engine.world.bodies import Blocks
-from engine.world.collision import Part
 from engine.world.heightfield import HeightField
 from engine.world.points import as_points
-from engine.world.site import Site
 from engine.world.solids import Plane, Terrain
 
 if TYPE_CHECKING:
@@ -60,13 +58,13 @@ class LevelInstance:
         if self.world is not None:
             self._spawn([thing])
         self.objects[thing] = self.by_class.setdefault(thing.class_name, {})[thing] = None
-        self._outdate(thing)
+        self._outdate()
 
     def remove(self, thing: MapObject) -> None:
         if thing in self.objects:
             del self.objects[thing], self.by_class[thing.class_name][thing]
             self._despawn([thing])
-            self._outdate(thing)
+            self._outdate()
 
     def fill(self, world: World) -> None:
         self.world = world
@@ -80,14 +78,6 @@ class LevelInstance:
             self.world.core.appearance.tidy()  # so that it keeps none of this level's models
         self.world = None
         self._entities.clear()
-
-    @cached_property
-    def site(self) -> Site:
-        if self.level.terrain is None:
-            return Site.open()
-        obstacles = [*fixed_obstacles(self.level), *(obstacle_of(thing) for thing in self.objects if thing.solid)]
-        parts = [Part(outline, height, blocks) for outline, height, blocks, _ in obstacles]
-        return Site(self.ground, parts, self.level.max_slope, self.level.path_cell)
 
     def hash_state(self, state: StateHash) -> None:
         """A recording hashes the state on every step, and the map seldom changes."""
@@ -107,10 +97,8 @@ class LevelInstance:
         )
         return state.hexdigest()
 
-    def _outdate(self, thing: MapObject) -> None:
+    def _outdate(self) -> None:
         vars(self).pop("_objects_digest", None)
-        if thing.solid:
-            vars(self).pop("site", None)
 
     def _spawn(self, things: Sequence[MapObject], fixed: Iterable[Obstacle] = ()) -> None:
         """Things of one kind are spawned together, since a map may have thousands."""

@@ -80,7 +80,7 @@ class Level:
     wade_depth: float = math.inf
     max_slope: float = math.radians(50)
     path_cell: float = 1.0
-    """The width of the cells on which paths and flow fields are found."""
+    """Under 1, it narrows the body that `flow_field` assumes when it is given no radius: 0.4 m times this."""
     properties: Mapping[str, Any] = field(default_factory=dict)
 
     def __post_init__(self) -> None:

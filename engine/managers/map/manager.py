@@ -29,7 +29,6 @@ from engine.world.bodies import Blocks
 from engine.world.heightfield import HeightField
 from engine.world.hits import RayHit
 from engine.world.points import Bounds, as_points, flatten
-from engine.world.site import Site
 
 if TYPE_CHECKING:
     from engine.base.state import StateHash
@@ -73,7 +72,6 @@ class MapMgr(NavigationQueries):
         self._classes: set[str] = set()
         self._watchers: ScopedSet[Watcher] = ScopedSet()
         self._reloaded: Signal[[]] = Signal()
-        self._nowhere = Site.open()
         self._collisions: dict[World, WorldCollision] = {}
         self.worlds = Worlds(scopes, data)
 
@@ -283,6 +281,7 @@ class MapMgr(NavigationQueries):
         self._fill_world()
         self._follow_edits()
         self.worlds.fixed_update(dt)
+        self._renew_navigation()
         for watcher, scope in [(watcher, self._watchers.scope_of(watcher)) for watcher in self._watchers]:
             with self._scopes.using(scope):
                 if self._watchers.is_running(watcher) and self._in_force:
@@ -322,8 +321,8 @@ class MapMgr(NavigationQueries):
         return loaded
 
     @property
-    def _site(self) -> Site:
-        return self._nowhere if (loaded := self._in_force) is None else loaded.instance.site
+    def _level(self) -> Level | None:
+        return None if (loaded := self._in_force) is None else loaded.instance.level
 
     @property
     def _ground(self) -> HeightField:

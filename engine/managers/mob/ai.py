@@ -3,99 +3,57 @@
 from __future__ import annotations
 
 import math
-from typing import TYPE_CHECKING, NamedTuple
 
-import numpy as np
-
-from engine.base.arrays import Floats
+from engine.base.arrays import Doubles, Floats
 from engine.managers.mob.columns import LANES, MobColumns, MobState
-from engine.managers.mob.kinds import MobKind
 from engine.managers.mob.lanes import Lanes, MobBatch, StepFlags, run
-from engine.native import F32, U32, Array, Value, any_lane, kernel, lane_numbers, maximum, select, when
-from engine.world.plane import XZ
-
-if TYPE_CHECKING:
-    from engine.managers.map import MapMgr
+from engine.managers.mob.targets import TARGET_HEIGHT
+from engine.native import (
+    F32,
+    I32,
+    U32,
+    Array,
+    Value,
+    Variable,
+    any_lane,
+    each,
+    kernel,
+    lane_numbers,
+    maximum,
+    select,
+    sqrt,
+    when,
+)
+from engine.world.plane import XZ, VariableXZ
 
 ALERT_TIME = 4.0  # seconds for which a mob pursues what it last saw, or what hurt it
 WANDER_SPEED = 0.4  # of its full speed
+MELEE_REACH = 1.5  # within this gap a mob needs no eyes; a longer reach is a missile's
 _GOAL_TIMEOUT = 12.0  # seconds after which a place that it cannot get to is given up
-_SLIM = 0.6  # the radius up to which a mob fits wherever the map's grid is open
-_DETOUR = 8  # how many times its sight a mob will walk to get round something
-_FLOW_INTERVAL = 4  # between two readings of the flow field, in which a mob moves far less than one of its cells
+_FLOW_INTERVAL = 8  # the most steps between two readings of the flow field
+_CLOSING_IN = 3.0  # a gap under which it is read twice as often
 _SIGHT_INTERVAL = 10
-_CLOSE = 1.5  # a gap across which the map is not asked, since its grid is too coarse to help
-_ARRIVAL_RADIUS = 0.3  # metres
+_ARRIVAL_RADIUS = 0.3
+_OTHER_FLOOR = 1.5  # a waypoint this far above or below has not been reached
 _DODGE = 0.35  # how far beyond its reach the target must get, during the wind-up, for a blow to miss
+_LONGEST_BLIND_RUN = 0.41  # metres between two readings of the flow field
 
 _IDLE, _WANDER, _CHASE, _ATTACK, _FLEE, _RETURN, _FOLLOW, _HURT, _DIE = MobState
 
 
-class Target(NamedTuple):
-    x: float
-    z: float
-    radius: float
-
-
-def think(mobs: MobColumns, target: Target | None, waypoints: Floats, level: MapMgr, step: int, dt: float) -> int:
-    """Update states and velocities, and return the union of the `StepFlags`. Map queries serve the following steps."""
-    flags = run(_think, mobs, waypoints, step, float(dt), target is not None, *(target or (0.0, 0.0, 0.0)))
-    if target and flags & StepFlags.NEEDS_SIGHT_CHECK:
-        _cast_rays(mobs, target, level)
-    if target and flags & StepFlags.NEEDS_FLOW and level.bounds is not None:
-        _sample_flow(mobs, target, level)
-    return flags
-
-
-def prepare_navigation(kind: MobKind, level: MapMgr) -> None:
-    """Have the map work out now where such a mob can walk, rather than in the middle of a fight."""
-    if kind.speed > 0 and kind.sight > 0:
-        level.flow_field((0, 0), reach=0, radius=float(_navigation_radii(np.float32(kind.radius))))
-
-
-def _cast_rays(mobs: MobColumns, target: Target, level: MapMgr) -> None:
-    rows = mobs.flagged(StepFlags.NEEDS_SIGHT_CHECK)
-    eyes = mobs.stat("eye_height").take(rows)
-    for height in set(eyes.tolist()):
-        alike = rows[eyes == height]
-        mobs["_unseen"][alike] = ~level.can_see(mobs["position"][alike], target[:2], eye_height=height)
-
-
-def _sample_flow(mobs: MobColumns, target: Target, level: MapMgr) -> None:
-    kinds, rows = mobs.kinds, mobs.flagged(StepFlags.NEEDS_FLOW)
-    # Bounding the search keeps a mob at the end of a long detour from spreading it over the whole map.
-    reach = _DETOUR * max(*kinds.column("sight").tolist(), 10.0)
-    radii = _navigation_radii(kinds.column("radius"))
-    own_radii = radii.take(mobs["kind"].take(rows))
-    for radius in set(radii.tolist()):
-        if len(alike := rows[own_radii == radius]):
-            points = mobs["position"].T.take(alike, axis=1).T
-            mobs["_flow"][alike] = level.flow_field(target[:2], reach=reach, radius=radius).directions(points)
-
-
-def _navigation_radii(radii: Floats | np.float32) -> Floats:
-    """Wide mobs have flow fields of their own, since they would wedge in gaps that the others slip through."""
-    return np.asarray(radii * (radii > _SLIM))
+def think(mobs: MobColumns, targets: Doubles, waypoints: Floats, step: int, dt: float) -> int:
+    """Update states and velocities, and return the union of the `StepFlags`."""
+    return run(_think, mobs, targets, waypoints, step, float(dt))
 
 
 @kernel
-def _think(
-    block: Array,
-    stats: Array,
-    count: Value,
-    waypoints: Array,
-    step: Value,
-    dt: Value,
-    has_target: Value,
-    *target: Value,
-) -> Value:
-    x, z, radius = (number.to(F32) for number in target)
+def _think(block: Array, stats: Array, count: Value, targets: Array, waypoints: Array, step: Value, dt: Value) -> Value:
     batch = MobBatch(block, stats, count)
     for mobs in batch:
-        machine = _StateMachine(mobs, has_target, XZ(x, z), radius, dt.to(F32))
+        machine = _StateMachine(mobs, targets, dt.to(F32))
         machine.notice()
         machine.fight()
-        machine.react()
+        machine.react(step)
         machine.roam(step)
         machine.follow(waypoints)
         machine.steer()
@@ -107,14 +65,30 @@ def _think(
 class _StateMachine:
     """One step of the state machine. Each rule is a mask over the lanes."""
 
-    def __init__(self, mobs: Lanes, has_target: Value, target: XZ, radius: Value, dt: Value) -> None:
-        self._mobs, self._has_target, self._dt = mobs, has_target, dt
-        to_target = (target - mobs.position).where(has_target)
-        self._towards = to_target.unit()
-        self._distance = select(has_target, to_target.length(), math.inf)
-        self._gap: Value = self._distance - mobs.stat.radius - radius
-        self._needs_eyes = (mobs.stat.eye_height > 0) & (self._gap > _CLOSE)
+    def __init__(self, mobs: Lanes, targets: Array, dt: Value) -> None:
+        self._mobs, self._has_target, self._dt = mobs, targets.shape[0] > 0, dt
+        self._towards, self._distance, self._gap = self._choose_target(targets)
+        self._needs_eyes = (mobs.stat.eye_height > 0) & (self._gap > MELEE_REACH)
         self._blind: Value = self._needs_eyes & (mobs.unseen != 0)
+        self._on_foot: Value = mobs.jump_left <= 0
+
+    def _choose_target(self, targets: Array) -> tuple[XZ, Value, Value]:
+        """The direction of the nearest, its distance, and the gap between the two bodies."""
+        mobs, zero = self._mobs, F32[LANES](0)
+        offset, distance, gap = VariableXZ(XZ(zero, zero)), Variable(zero + math.inf), Variable(zero + math.inf)
+        nearest = Variable(I32[LANES](0))
+        for index in each(targets.shape[0]):
+            x, y, z, radius = (targets[index, column].to(F32) for column in range(4))
+            own = XZ(x, z) - mobs.position
+            rise = maximum(maximum(y - mobs.height - mobs.stat.body_height, mobs.height - y - TARGET_HEIGHT), 0)
+            beside = own.length() - mobs.stat.radius - radius
+            own_gap = select(rise > 0, sqrt(maximum(beside, 0) * beside + rise * rise), beside)
+            is_nearer = own_gap < gap.value
+            offset.value, gap.value = own.where(is_nearer, offset.value), select(is_nearer, own_gap, gap.value)
+            distance.value = select(is_nearer, own_gap + mobs.stat.radius + radius, distance.value)
+            nearest.value = select(is_nearer, index.to(I32), nearest.value)
+        mobs.target = nearest.value
+        return offset.value.unit(), distance.value, gap.value
 
     def notice(self) -> None:
         mobs = self._mobs
@@ -131,9 +105,9 @@ class _StateMachine:
         mobs.cooldown = select(blow, duration - mobs.timer + mobs.stat.cooldown + self._dt, mobs.cooldown)
         recovered = mobs.are(_HURT) & (mobs.timer >= mobs.stat.stagger)
         mobs.enter(recovered | (attacking & (mobs.timer >= duration)), _CHASE)
-        mobs.flag(blow & (self._gap <= mobs.stat.reach + _DODGE), StepFlags.STRUCK)
+        mobs.flag(blow & (self._gap <= mobs.stat.reach + _DODGE), StepFlags.STRIKES)
 
-    def react(self) -> None:
+    def react(self, step: Value) -> None:
         mobs, stat = self._mobs, self._mobs.stat
         aware = (mobs.alert > 0) & self._has_target
         mobs.enter(mobs.are(_IDLE, _WANDER, _FOLLOW) & aware & (stat.sight > 0), _CHASE)
@@ -144,8 +118,10 @@ class _StateMachine:
         mobs.enter(done, _RETURN)
         mobs.goal = mobs.home.where(done, mobs.goal)
 
-        ready = (mobs.cooldown == 0) & (stat.attack_time > 0) & ~self._blind
-        mobs.enter(mobs.are(_CHASE) & ready & (self._gap <= stat.reach), _ATTACK)
+        # One that never attacks asks only now and then, to learn whether it must go round a wall.
+        ready = (mobs.cooldown == 0) & ~self._blind & ((stat.attack_time > 0) | (step % _SIGHT_INTERVAL == 0))
+        mobs.flag(mobs.are(_CHASE) & ready & (self._gap <= stat.reach) & self._on_foot, StepFlags.IN_REACH)
+        mobs.blocked = select(self._gap <= stat.reach, mobs.blocked, 0)
 
     def roam(self, step: Value) -> None:
         mobs = self._mobs
@@ -164,19 +140,18 @@ class _StateMachine:
         following = mobs.real & (mobs.waypoint < mobs.waypoints_end) & mobs.are(_IDLE, _WANDER, _RETURN, _FOLLOW)
         with when(any_lane(following)):
             mobs.enter(following & ~mobs.are(_FOLLOW), _FOLLOW)
-            mobs.goal = XZ.load(waypoints, select(following, mobs.waypoint, 0)).where(following, mobs.goal)
+            x, y, z = (waypoints[select(following, mobs.waypoint, 0), axis] for axis in range(3))
+            mobs.goal = XZ(x, z).where(following, mobs.goal)
             mobs.home = mobs.position.where(following, mobs.home)
-            mobs.waypoint = select(following & self._at_goal(), mobs.waypoint + 1, mobs.waypoint)
-            arrived = following & (mobs.waypoint == mobs.waypoints_end)
-            mobs.enter(arrived, _IDLE)
-            mobs.flag(arrived, StepFlags.ARRIVED)
+            is_there = self._at_goal() & ~(abs(y - mobs.height) > _OTHER_FLOOR) & self._on_foot
+            mobs.flag(following & is_there, StepFlags.NEAR_WAYPOINT)
 
     def steer(self) -> None:
         """Set each mob's `velocity`, and its `gaze` for when that is zero."""
         mobs, stat, towards = self._mobs, self._mobs.stat, self._towards
         heading = (mobs.goal - mobs.position).unit().where(mobs.are(_WANDER, _RETURN, _FOLLOW))
         heading = towards.where(self._is_closing(), heading)
-        heading = mobs.flow.where(self._is_far() & mobs.flow.is_nonzero(), heading)
+        heading = mobs.flow.where(self._is_closing() & mobs.flow.is_nonzero(), heading)
         heading = (-towards).where(mobs.are(_FLEE), heading)
         mobs.velocity = heading * select(mobs.are(_WANDER), stat.speed * WANDER_SPEED, stat.speed)
         winding_up = mobs.are(_ATTACK) & (mobs.timer < 0.5 * stat.attack_time)
@@ -185,9 +160,12 @@ class _StateMachine:
     def request_queries(self, step: Value) -> None:
         """Map queries are expensive, so they run at intervals."""
         mobs = self._mobs
-        with when(step % _FLOW_INTERVAL == 0):
-            mobs.flow = XZ(F32(0), F32(0))
-            mobs.flag(self._is_far() & (mobs.stat.speed > 0), StepFlags.NEEDS_FLOW)
+        stride, is_due = mobs.stat.speed * self._dt, (step % (_FLOW_INTERVAL // 2) == 0) & (self._gap < _CLOSING_IN)
+        is_due |= step % _FLOW_INTERVAL == 0
+        for interval in 4, 2, 1:
+            is_due |= (step % interval == 0) & (stride * (2 * interval) > _LONGEST_BLIND_RUN)
+        mobs.flow = mobs.flow.where(~is_due)
+        mobs.flag(is_due & self._is_closing() & (mobs.stat.speed > 0) & self._on_foot, StepFlags.NEEDS_FLOW)
         with when(self._has_target & (step % _SIGHT_INTERVAL == 0)):
             in_range = self._distance < mobs.stat.sight
             mobs.unseen = (~in_range).to(mobs.unseen.type)
@@ -196,10 +174,10 @@ class _StateMachine:
 
     def _is_closing(self) -> Value:
         reach: Value = self._mobs.stat.reach
-        return self._mobs.are(_CHASE) & ((self._gap > 0.6 * reach) | self._blind)
-
-    def _is_far(self) -> Value:
-        return self._is_closing() & (self._gap > _CLOSE)
+        is_closing: Value = self._mobs.are(_CHASE) & (
+            (self._gap > 0.6 * reach) | self._blind | (self._mobs.blocked != 0)
+        )
+        return is_closing
 
     def _at_goal(self) -> Value:
         # A whole body's width counts, since others may stand on the spot, and so does a stride, which may overshoot.

@@ -10,10 +10,12 @@ import numpy as np
 from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 from engine.base.arguments import check_finite
+from engine.base.arrays import Doubles, Floats
 from engine.base.attributes import StrictAttributes
 from engine.base.errors import EngineError, suggest
 from engine.base.internal import Internal, internal
 from engine.managers.mob.kinds import Kinds
+from engine.native import F64, Array, each, kernel
 
 Ids = NDArray[np.int64]
 Rows = NDArray[np.intp]
@@ -32,6 +34,7 @@ class MobState(IntEnum):
 
 
 _XZ = np.zeros(2, np.float32)
+_XYZ = np.zeros(3, np.float32)
 _NUMBER = np.zeros((), np.float32)
 _INDEX = np.zeros((), np.int32)
 
@@ -61,6 +64,12 @@ STANDARD_COLUMNS: dict[str, NDArray[Any]] = {
     "_goal": _XZ,
     "_flow": _XZ,  # the last direction read from the flow field
     "_unseen": np.ones((), np.int32),  # whether its last look for the target failed
+    "_target": _INDEX,  # the nearest
+    "_blocked": _INDEX,  # whether a wall kept it from attacking a target within its reach
+    "_jump_start": _XYZ,  # of the off-mesh link that it is on
+    "_jump_end": _XYZ,
+    "_jump_time": _NUMBER,
+    "_jump_left": _NUMBER,
     "_waypoint": _INDEX,
     "_waypoints_end": _INDEX,
     "_last_position": _XZ,
@@ -117,6 +126,17 @@ class MobColumns(StrictAttributes):
         return self.find(ids)[0]
 
     @internal
+    def stat_of(self, field: str, rows: Rows) -> Floats:
+        return self.kinds.column(field).take(self["kind"].take(rows), mode="clip")
+
+    @internal
+    def points(self, rows: Rows, padded: bool = False) -> Doubles:
+        """`[n, 3]`, or `padded` with the height again, as navigation queries are."""
+        points = np.empty((len(rows), 3 + padded))
+        _gather_points(self["position"], self["height"], rows, points)
+        return points
+
+    @internal
     def assign(self, name: str, rows: Any, values: ArrayLike) -> None:
         self[name][rows] = check_finite(name, values) if name in STANDARD_COLUMNS else values
 
@@ -135,7 +155,7 @@ class MobColumns(StrictAttributes):
 
     @internal
     def flagged(self, flags: int) -> Rows:
-        return np.nonzero(self["_flags"] & int(flags))[0]
+        return np.nonzero(self["_flags"] & int(flags) != 0)[0]
 
     @internal
     def show(self, block: NDArray[np.int32], others: dict[str, NDArray[Any]]) -> None:
@@ -158,6 +178,14 @@ class MobColumns(StrictAttributes):
     @internal
     def put(self, rows: Rows, part: MobColumns) -> None:
         self.block[:, rows] = part.block[:, : len(rows)]
+
+
+@kernel
+def _gather_points(positions: Array, heights: Array, rows: Array, points: Array) -> None:
+    for place in each(rows.shape[0]):
+        row = rows[place]
+        points[place, points.shape[1] - 1] = points[place, 1] = heights[row].to(F64)
+        points[place, 0], points[place, 2] = positions[row, 0].to(F64), positions[row, 1].to(F64)
 
 
 def read_only(array: NDArray[Any]) -> NDArray[Any]:

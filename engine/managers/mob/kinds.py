@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 from engine.base.arguments import check_all_finite
 from engine.base.errors import EngineError, suggest
 from engine.content.assets import Asset
+from engine.content.suffixes import MODELS
 from engine.content.tables import AssetName, Range
 
 if TYPE_CHECKING:
@@ -28,13 +29,15 @@ class MobKind:
     """A row of a table of mobs. Subclass it to add a game's own columns. Lengths are metres and times seconds."""
 
     id: str
-    model: Annotated[str, AssetName((".glb", ".gltf"))] | None = None
-    """Its clips named idle, run, attack, hit and death are played. Without a model, the mob is not drawn."""
+    model: Annotated[str, AssetName(MODELS)] | None = None
+    """Without a model, the mob is not drawn."""
     _: KW_ONLY
     health: Annotated[float, Range(0.001, math.inf)] = 10.0
     speed: Amount = 3.0
     radius: Amount = 0.4
     """Mobs keep this clear of each other, of walls and of the target."""
+    body_height: Annotated[float, Range(0.5, 100)] = 1.8
+    """The head room that it needs, and how high up rays and triggers find it."""
     scale: Amount = 1.0
     mass: Annotated[float, Range(0.001, math.inf)] = 1.0
     """Divides knock-back."""
@@ -58,12 +61,20 @@ class MobKind:
     """The share of its health under which it runs away."""
     corpse_time: Amount = 2.0
     """How long it lies dead before it is removed."""
+    idle_clip: str = ""
+    """The name of a clip of the model. If it is left out, a clip is found by the words in its name."""
+    run_clip: str = ""
+    attack_clip: str = ""
+    hit_clip: str = ""
+    death_clip: str = ""
 
     def __post_init__(self) -> None:
         check_all_finite(**{name: getattr(self, name) for name in STATS})
+        if not 0.5 <= self.body_height <= 100:
+            raise ValueError(f"{self.id}: body_height must be from 0.5 to 100 metres, not {self.body_height}")
 
 
-STATS = tuple(field.name for field in dataclasses.fields(MobKind) if field.name not in ("id", "model"))
+STATS = tuple(field.name for field in dataclasses.fields(MobKind) if isinstance(field.default, float))
 
 
 class Kinds:

@@ -34,13 +34,15 @@ from engine.world.plane import XZ
 class StepFlags(IntEnum):
     """Bits that a kernel raises for a mob, for Python to act on."""
 
-    STRUCK = 1
-    ARRIVED = 2
+    STRIKES = 1  # its blow lands, unless a wall is in the way
+    NEAR_WAYPOINT = 2
     NEEDS_SIGHT_CHECK = 4
     NEEDS_FLOW = 8
     SOLID = 16
     DYING = 32  # its health has run out, or its corpse has expired
     MIXED_KINDS = 64  # its kind differs from the first mob's
+    IN_REACH = 128  # it attacks, unless a wall is in the way
+    JUMPING = 256
 
 
 def run(kernel: Kernel, mobs: MobColumns, *arguments: object) -> int:

@@ -3,38 +3,50 @@
 from __future__ import annotations
 
 import math
+import reprlib
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, Literal, TypeAlias, get_args
+from dataclasses import dataclass, field
+from functools import partial
+from typing import TYPE_CHECKING, Any, Literal, TypeAlias, TypeVar, get_args
 
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike, NDArray
+from pyglm import glm
 
 from engine.base.arguments import check_all_finite, check_finite, check_several
-from engine.base.arrays import Floats, unit
+from engine.base.arrays import Doubles, Floats, unit
 from engine.base.errors import EngineError, log, suggest
-from engine.base.lifetime import Scope, ScopedSet, Scopes, Signal, Subscription, is_freed
+from engine.base.lifetime import Scope, Scopes, Signal, Subscription, is_freed
 from engine.content.assets import Asset
 from engine.managers.manager import Manager
 from engine.managers.mob import ai, motion
-from engine.managers.mob.ai import ALERT_TIME, Target
+from engine.managers.mob.ai import ALERT_TIME
+from engine.managers.mob.clips import named_clips
 from engine.managers.mob.columns import Ids, MobColumns, MobState, Rows, read_only
+from engine.managers.mob.contacts import MobContacts, push_bodies, touching_collider
 from engine.managers.mob.drawing import MobRenderer
 from engine.managers.mob.handle import Mob
 from engine.managers.mob.kinds import Kinds, MobKind
 from engine.managers.mob.lanes import StepFlags
+from engine.managers.mob.pathing import Pathing, advance_waypoints, profile_for
 from engine.managers.mob.population import Population
 from engine.managers.mob.sector import in_sector
+from engine.managers.mob.targets import SceneTargets, Targets
 from engine.managers.mob.waypoints import Waypoints
+from engine.world.navigation.navigator import standing
 from engine.world.points import flatten
 
 if TYPE_CHECKING:
     from engine.base.state import StateHash
+    from engine.managers.character import HitVolume
     from engine.managers.data import DataMgr
     from engine.managers.map import MapMgr
     from engine.managers.time import TimeMgr
+    from engine.managers.world import Entity
     from engine.render.draw_list import DrawList
+    from engine.world.navigation import Navigator
 
+T = TypeVar("T")
 EventName = Literal["attacked", "hurt", "died", "arrived"]
 Points: TypeAlias = "ArrayLike | Iterable[float]"  # one or many, pyglm's too
 Behavior = Callable[[MobColumns, float], object]
@@ -50,9 +62,17 @@ class MobEvents:
     """[n, 3]"""
     amounts: Floats
     """The damage that each dealt or took."""
+    targets: NDArray[np.int32] = field(default_factory=lambda: np.zeros(0, np.int32), kw_only=True)
+    """The index, among those given to `set_targets`, of the one nearest to each: the one that it attacked."""
 
     def __post_init__(self) -> None:
-        for array in self.ids, self.kinds, self.positions, self.amounts:  # every listener gets the same ones
+        for array in (
+            self.ids,
+            self.kinds,
+            self.positions,
+            self.amounts,
+            self.targets,
+        ):  # every listener gets the same ones
             read_only(array)
 
     def __len__(self) -> int:
@@ -63,7 +83,7 @@ _NO_EVENTS = MobEvents(np.zeros(0, np.int64), np.zeros(0, str), np.zeros((0, 3),
 
 
 class MobMgr(Manager):
-    """Mobs go by ids, in arrays. A point on the ground is (x, z), and an (x, y, z) will do wherever one is asked for.
+    """Mobs go by ids, in arrays. A point (x, z) is on the top floor there, and (x, y, z) on the floor at or under y.
 
     The mobs, columns, behaviours and listeners that a scene adds leave with it.
     """
@@ -74,6 +94,7 @@ class MobMgr(Manager):
         self._next_id = 1  # not even `clear` starts again, so that no old handle can come back to life
         self._held = Scope()
         self._kinds = Kinds()
+        self._contacts = map.worlds.mobs = MobContacts(lambda: self.columns, self.get)
         self.clear()
 
     def clear(self) -> None:
@@ -83,8 +104,9 @@ class MobMgr(Manager):
         self._population = Population(self._kinds)
         self._waypoints = Waypoints()
         self._renderer = MobRenderer()
-        self._targets: dict[Scope, Target | None] = {}
-        self._target_order: ScopedSet[Scope] = ScopedSet()
+        self._targets = SceneTargets()
+        self._pathing = Pathing()
+        self._contacts.clear()
         self._tables: dict[Asset[Any], int] = {}
         self._behaviors: Signal[[MobColumns, float]] = Signal()
         self._events: dict[str, Signal[[MobEvents]]] = {name: Signal() for name in get_args(EventName)}
@@ -99,11 +121,17 @@ class MobMgr(Manager):
         for kind in kinds.value if isinstance(kinds, Asset) else kinds:
             if not isinstance(kind, MobKind):
                 raise TypeError(f"a kind of mob must be a MobKind, not {kind!r}; use it as the table's schema")
-            self._kinds.put(kind, self._data.model(kind.model) if kind.model else None)
+            model = self._data.model(kind.model) if kind.model else None
+            if model is not None:
+                for name in filter(None, named_clips(kind)):
+                    model.value.clip(name)  # raises if there is none
+            self._kinds.put(kind, model)
 
     def spawn(self, kind: str, positions: Points) -> Ids:
         """Add a mob at each position, which is also its home, and return their ids."""
-        place, points = self._kinds.place(kind), _ground_points(positions)
+        place, navigator = self._kinds.place(kind), self._map.navigator
+        profile = profile_for(navigator, self._kinds.rows[place].body_height)
+        points = navigator.floors(navigator.queries(_checked_points(positions)), profile)
         random, count = self._time.random("mob"), len(points)
         ids = np.arange(self._next_id, self._next_id + count, dtype=np.int64)
         self._next_id += count
@@ -111,12 +139,13 @@ class MobMgr(Manager):
         new, mobs = pool.append(ids), pool.columns
         mobs["kind"][new], mobs["_group"][new] = place, group
         mobs["health"][new] = self._kinds.rows[place].health
-        mobs["position"][new] = mobs["_last_position"][new] = mobs["home"][new] = points
-        mobs["height"][new] = mobs["_last_height"][new] = self._map.heights(points)
+        mobs["position"][new] = mobs["_last_position"][new] = mobs["home"][new] = points[:, ::2]
+        mobs["height"][new] = mobs["_last_height"][new] = points[:, 1]
         mobs["facing"][new] = mobs["_last_facing"][new] = unit(random.random((count, 2), np.float32) - 0.5)
         mobs["quirk"][new] = random.random(count, np.float32)
         self._reload_models()
-        ai.prepare_navigation(self._kinds.rows[place], self._map)
+        if (row := self._kinds.rows[place]).speed > 0 and row.sight > 0 and not navigator.colliders.is_open_ground:
+            navigator.graph(row.radius, profile).locate(standing(points), 0)  # bake now, and not in mid-fight
         return ids
 
     def despawn(self, ids: ArrayLike) -> None:
@@ -138,41 +167,58 @@ class MobMgr(Manager):
 
     def set_target(self, position: Iterable[float] | None, radius: float = 0.4) -> None:
         """Say what mobs chase and attack, and how wide it is. Call it again whenever that moves."""
-        target = None if position is None else Target(*flatten(position), check_finite("radius", float(radius)))
-        scope = self._scopes.current
+        self.set_targets([] if position is None else [list(position)], radius)
 
-        def forget() -> None:
-            del self._targets[scope]
-            self._target_order.discard(scope)
-
-        if scope not in self._targets:
-            self._hold(forget)
-        self._targets[scope] = target
-        self._target_order.discard(scope)
-        self._target_order.add(scope, scope)
+    def set_targets(self, positions: Points, radius: ArrayLike = 0.4) -> None:
+        """Like `set_target` for several, with one radius or one each. Each mob goes for the nearest."""
+        points, radii = _checked_points(positions), check_finite("radius", np.array(radius, np.float32, ndmin=1))
+        if radii.shape not in ((1,), (len(points),)):
+            raise ValueError(f"expected one radius or one for each of {len(points)} targets, not {len(radii)}")
+        if (scope := self._scopes.current) not in self._targets:
+            self._hold(partial(self._targets.forget, scope))
+        self._targets.set(scope, Targets(points, radii))
 
     def follow(self, ids: ArrayLike, waypoints: Points) -> None:
-        """Send mobs along a path, such as one from `map.path`. They leave it to fight, and then come back."""
+        """Send mobs along a path, such as one from `map.route`. They leave it to fight, and then come back."""
         mobs, everyone = self.columns, [pool.columns for pool in self._population.pools]
-        self._waypoints.assign(mobs, mobs.rows(ids), _ground_points(waypoints), everyone)
+        self._waypoints.assign(mobs, mobs.rows(ids), _checked_points(waypoints), everyone)
 
     def within(
         self, center: Iterable[float], radius: float, *, direction: Iterable[float] | None = None, arc: float = math.tau
     ) -> Ids:
-        """The living mobs that touch a circle, nearest first, or only those in `arc` radians around `direction`."""
+        """The living mobs that touch a circle on one floor, nearest first. `arc` radians limit it to a sector."""
         check_all_finite(radius=radius, arc=arc)
         mobs = self.columns
         heading, cosine = (
             ((0.0, 0.0), -1.0) if direction is None or arc >= math.tau else (flatten(direction), math.cos(arc / 2))
         )
-        return mobs["id"].take(in_sector(mobs, flatten(center), radius, heading, cosine))
+        rows = in_sector(mobs, flatten(center := list(center)), radius, heading, cosine)
+        if len(rows):
+            navigator = self._map.navigator
+            rows = rows[navigator.on_same_floor(navigator.queries(center), mobs.points(rows))]
+        return mobs["id"].take(rows)
+
+    def inside(self, entity: Entity) -> Ids:
+        """The living mobs that touch an entity's collider, such as a trigger's."""
+        mobs = self.columns
+        return mobs["id"].take(touching_collider(mobs, entity.world.bodies, entity.hierarchy_row))
+
+    def struck_by(self, volume: HitVolume) -> Ids:
+        """The living mobs that a character's blow touches for the first time. Ask on each step while it is `active`."""
+        mobs = self.columns
+        rows = in_sector(mobs, flatten(volume.center), volume.reach, (0.0, 0.0), -1.0)
+        radii, heights, points = mobs.stat_of("radius", rows), mobs.stat_of("body_height", rows), mobs.points(rows)
+        points[:, 1] += heights / 2
+        bodies = zip(map(glm.vec3, points.tolist()), radii.tolist(), heights.tolist(), strict=True)
+        ids: Ids = mobs["id"][rows[np.array([volume.touches(*body) for body in bodies], bool)]]
+        return ids[volume.fresh(ids)]
 
     def damage(
         self, ids: ArrayLike, amount: ArrayLike, *, source: Points | None = None, knock_back: float = 0.0
     ) -> None:
         """Wound mobs, by one amount or one each, and throw them away from `source` at `knock_back` metres a second."""
         check_finite("knock_back", knock_back)
-        mobs, origin = self.columns, None if source is None else _ground_points(source)[0]
+        mobs, origin = self.columns, None if source is None else flatten(_checked_points(source)[0])
         rows, found = mobs.find(ids)
         amounts = np.broadcast_to(np.asarray(amount, np.float32), found.shape)[found]
         if not (np.isfinite(amounts) & (amounts >= 0)).all():
@@ -183,9 +229,9 @@ class MobMgr(Manager):
         mobs["health"][rows] -= amounts
         mobs["flash"][rows], mobs["alert"][rows] = 1, ALERT_TIME
         if origin is not None:
-            away = unit(mobs["position"][rows] - origin)
-            mobs["shove"][rows] += away * (knock_back / mobs.stat("mass")[rows, None])
-        mobs.enter(rows[mobs.stat("stagger")[rows] > 0], MobState.HURT)
+            away = unit(mobs["position"][rows] - np.array(origin, np.float32))
+            mobs["shove"][rows] += away * (knock_back / mobs.stat_of("mass", rows)[:, None])
+        mobs.enter(rows[mobs.stat_of("stagger", rows) > 0], MobState.HURT)
         hurt = _events(mobs, rows, amounts)
         self._emit(hurt=hurt, died=_kill_at_zero_health(mobs))
 
@@ -216,47 +262,44 @@ class MobMgr(Manager):
         self._hold(lambda: self._population.remove_group(group))
         return group
 
-    @property
-    def _target(self) -> Target | None:
-        """The one set last by a scene that is not hidden."""
-        scopes = list(self._target_order.visible())
-        return self._targets[scopes[-1]] if scopes else None
-
     def fixed_update(self, dt: float) -> None:
         self._reload_tables()
         self._reload_models()
         self._last_dt = dt
         if not len(self.columns):
             return
-        events = self._on_active_mobs(self._think, dt)
+        world, navigator = self._map.world, self._map.navigator
+        targets = self._targets.current.placed(navigator)
+        events = self._on_active_mobs(self._think, targets, navigator, dt)
         self._behaviors.emit(self.columns, dt)
-        if self._on_active_mobs(self._move, dt) & StepFlags.DYING:
+        flags = self._on_active_mobs(motion.move, targets, navigator, dt)
+        if world.bodies.needs_simulation:
+            self._on_active_mobs(push_bodies, world)
+        if flags & StepFlags.DYING:
             mobs = self.columns
             events["died"] = _kill_at_zero_health(mobs)
             expired = (mobs["state"] == MobState.DIE.value) & (mobs["timer"] >= mobs.stat("corpse_time"))
             self._population.visible.remove(expired)
         self._emit(**events)
+        self._contacts.notify_triggers(world)
 
-    def _on_active_mobs(self, work: Callable[[MobColumns, float], Any], dt: float) -> Any:
+    def _on_active_mobs(self, work: Callable[..., T], *arguments: object) -> T:
         rows = self._population.running_rows()
         if rows is None:
-            return work(self.columns, dt)
+            return work(self.columns, *arguments)
         part = self.columns.take(rows)
-        result = work(part, dt)
+        result = work(part, *arguments)
         self.columns.put(rows, part)
         return result
 
-    def _think(self, mobs: MobColumns, dt: float) -> dict[str, MobEvents]:
-        flags, events = ai.think(mobs, self._target, self._waypoints.points, self._map, self._time.steps, dt), {}
-        if flags & StepFlags.STRUCK:
-            rows = mobs.flagged(StepFlags.STRUCK)
-            events["attacked"] = _events(mobs, rows, mobs.stat("damage")[rows])
-        if flags & StepFlags.ARRIVED:
-            events["arrived"] = _events(mobs, mobs.flagged(StepFlags.ARRIVED))
+    def _think(self, mobs: MobColumns, targets: Doubles, navigator: Navigator, dt: float) -> dict[str, MobEvents]:
+        waypoints, events = self._waypoints.points, {}
+        flags = ai.think(mobs, targets, waypoints, self._time.steps, dt)
+        if len(rows := self._pathing.answer(mobs, flags, targets, navigator)):
+            events["attacked"] = _events(mobs, rows, mobs.stat_of("damage", rows))
+        if flags & StepFlags.NEAR_WAYPOINT:
+            events["arrived"] = _events(mobs, advance_waypoints(mobs, waypoints, navigator, dt))
         return events
-
-    def _move(self, mobs: MobColumns, dt: float) -> int:
-        return motion.move(mobs, self._target, self._map, dt)
 
     def _emit(self, **batches: MobEvents) -> None:
         """Listeners may spawn, wound and remove mobs, so this comes last, once no rows are in use."""
@@ -288,31 +331,30 @@ class MobMgr(Manager):
             self._renderer.submit(mobs, draw, alpha if is_running else 1.0, self._last_dt)
 
     def hash_state(self, state: StateHash) -> None:
-        state.add(self._next_id, self._target, self._waypoints.points, self.columns.arrays)
+        state.add(self._next_id, list(self._targets.current), self._waypoints.points, self.columns.arrays)
         state.add(self._population.pools[1].columns.arrays)
         state.add(self._kinds.rows)
 
 
-def _ground_points(points: Points) -> Floats:
-    """Return one or many (x, z) or (x, y, z) as [n, 2]."""
-    array = np.array(points, np.float32, ndmin=2)
+def _checked_points(points: Points) -> Floats:
+    """Return one or many (x, z) as `[n, 2]`, or (x, y, z) as `[n, 3]`."""
+    try:
+        array = np.array(points, np.float32, ndmin=2)
+    except (TypeError, ValueError):
+        raise TypeError(f"expected the numbers (x, z) or (x, y, z), not {reprlib.repr(points)}") from None
     if not array.size:
-        return array.reshape(0, 2)
+        return array.reshape(0, 3)
     if array.ndim != 2 or array.shape[1] not in (2, 3) or not np.isfinite(array).all():
-        raise ValueError(f"expected finite (x, z) or (x, y, z) points, not {points!r}")
-    return array if array.shape[1] == 2 else array[:, ::2]
+        raise ValueError(f"expected finite (x, z) or (x, y, z) points, not {reprlib.repr(points)}")
+    return array
 
 
 def _events(mobs: MobColumns, rows: Rows, amounts: Floats | None = None) -> MobEvents:
     if not len(rows):
         return _NO_EVENTS
-    x, z = mobs["position"][rows].T
-    return MobEvents(
-        mobs["id"][rows],
-        mobs.kinds.column("id")[mobs["kind"][rows]],
-        np.column_stack([x, mobs["height"][rows], z]),
-        np.zeros(len(rows), np.float32) if amounts is None else amounts,
-    )
+    kinds, positions = mobs.kinds.column("id")[mobs["kind"][rows]], mobs.points(rows).astype(np.float32)
+    amounts = np.zeros(len(rows), np.float32) if amounts is None else amounts
+    return MobEvents(mobs["id"][rows], kinds, positions, amounts, targets=mobs["_target"][rows])
 
 
 def _kill_at_zero_health(mobs: MobColumns) -> MobEvents:

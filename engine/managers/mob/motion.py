@@ -2,17 +2,34 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+import numpy as np
 
-from engine.managers.mob.ai import Target
-from engine.managers.mob.columns import MobColumns, MobState
+from engine.base.arrays import Doubles, unit
+from engine.managers.mob.columns import MobColumns, MobState, Rows
 from engine.managers.mob.lanes import MobBatch, StepFlags, run
-from engine.native import F32, I32, Array, Value, kernel, maximum, select
+from engine.managers.mob.pathing import by_size, profile_for
+from engine.native import (
+    F32,
+    F64,
+    I32,
+    I64,
+    Array,
+    Value,
+    Variable,
+    each,
+    each_bit,
+    kernel,
+    lane_bits,
+    maximum,
+    select,
+)
 from engine.world.crowd import SeparationGrid, turn_towards
+from engine.world.navigation import Navigator
+from engine.world.navigation.collision import slide
+from engine.world.navigation.navigator import along_link
+from engine.world.navigation.surface import NO_SPAN, NativeSurface, load_point
+from engine.world.navigation.walls import LEAST_RADIUS
 from engine.world.plane import XZ
-
-if TYPE_CHECKING:
-    from engine.managers.map import MapMgr
 
 # Each is a rate per second.
 _FRICTION = 7.0
@@ -21,18 +38,76 @@ _FLASH_FADING = 6.0
 _SEPARATION_RATE = 24.0  # undoing all of an overlap in one step makes a packed crowd shiver
 
 
-def move(mobs: MobColumns, target: Target | None, level: MapMgr, dt: float) -> int:
+def move(mobs: MobColumns, targets: Doubles, navigator: Navigator, dt: float) -> int:
     """Return the union of the `StepFlags`."""
     flags, position = run(_integrate, mobs, float(dt)), mobs["position"]
     if flags & StepFlags.SOLID:
-        grid = SeparationGrid(position, mobs["_radius"], mobs["_solid"], min(_SEPARATION_RATE * dt, 1))
-        if target is not None:
-            grid.push_out_of_circle(*target)
-        level.settle(grid.points, grid.radii, grid.heights)
-        grid.write_back(position, mobs["height"])
+        grid = SeparationGrid(position, mobs["height"], mobs["_radius"], mobs["_solid"], min(_SEPARATION_RATE * dt, 1))
+        grid.push_out_of(targets)
+        grid.write_back(position)
+    if navigator.colliders.is_open_ground:
+        mobs["height"].fill(0)
     else:
-        level.settle(position, mobs["_radius"], mobs["height"])
+        for height in dict.fromkeys(mobs.kinds.column("body_height").tolist()):
+            _collide(mobs, height, navigator)
+    if flags & StepFlags.JUMPING:
+        _follow_links(mobs, mobs["_jump_left"].nonzero()[0], dt)
     return flags
+
+
+def _collide(mobs: MobColumns, body_height: float, navigator: Navigator) -> None:
+    """Take the mobs of one height towards their new places, as far as walls and ledges let them."""
+    surface, rows = navigator.surface(profile_for(navigator, body_height)), np.empty(len(mobs), np.intp)
+    rows = rows[: run(_settle, mobs, surface.native, body_height, rows)]
+    if not len(rows):
+        return
+    wanted, lost = mobs.points(rows), np.empty_like(rows)
+    columns = (mobs[name] for name in ("_radius", "_last_position", "_last_height", "position", "height"))
+    lost = lost[: surface.run(_slide, rows, wanted, lost, *columns)]
+    for (radius, _), alike in by_size(mobs, lost) if len(lost) else ():
+        # The game has moved it, or its floor has gone, or something has been put where it stood.
+        queries = navigator.queries(mobs.points(alike))
+        points = navigator.nearest_open(queries, max(radius, LEAST_RADIUS), surface.profile)
+        mobs["position"][alike], mobs["height"][alike] = points[:, ::2], points[:, 1]
+
+
+@kernel
+def _settle(block: Array, stats: Array, count: Value, surface: NativeSurface, body_height: Value, rows: Array) -> Value:
+    """Set the heights of those whose move is clear of walls. List the others in `rows`, and return their number."""
+    listed = Variable(I64(0))
+    for mobs in MobBatch(block, stats, count):
+        is_chosen = mobs.real & (mobs.stat.body_height == body_height.to(F32)) & (mobs.jump_left == 0)
+        floor, room = surface.floors_in_lanes(mobs.position.to(F64), mobs.height.to(F64))
+        needed = maximum(mobs.radius, LEAST_RADIUS) + (mobs.position - mobs.last_position).length()
+        is_clear = (floor.span != NO_SPAN) & (needed <= room.to(F32))
+        mobs.height = select(is_chosen & is_clear, floor.height.to(F32), mobs.height)
+        for lane in each_bit(lane_bits(is_chosen & ~is_clear)):
+            rows[listed.value] = mobs.first.to(I64) + lane.to(I64)
+            listed.value += 1
+    return listed.value
+
+
+@kernel
+def _slide(surface: NativeSurface, rows: Array, wanted: Array, lost: Array, *columns: Array) -> Value:
+    """Return the number of those on no floor, whose rows go to `lost`."""
+    radii, starts, start_heights, positions, heights = columns
+    count = Variable(I64(0))
+    for place in each(rows.shape[0]):
+        row, (goal, _) = rows[place], load_point(wanted, place)
+        start, y = XZ.load(starts, row).to(F64), start_heights[row].to(F64)
+        point, y, is_lost = slide(surface, start, y, goal, radii[row].to(F64))
+        point.to(F32).store(positions, row)
+        heights[row], lost[count.value] = y.to(F32), row
+        count.value += is_lost.to(I64)
+    return count.value
+
+
+def _follow_links(mobs: MobColumns, rows: Rows, dt: float) -> None:
+    mobs["_jump_left"][rows] = left = np.maximum(mobs["_jump_left"][rows] - dt, 0)
+    starts, ends = mobs["_jump_start"][rows].astype(np.float64), mobs["_jump_end"][rows].astype(np.float64)
+    points = along_link(starts, ends, 1 - left / mobs["_jump_time"][rows])
+    mobs["position"][rows], mobs["height"][rows] = points[:, ::2], points[:, 1]
+    mobs["_flow"][rows] = unit((ends - starts)[:, ::2])
 
 
 @kernel
@@ -47,7 +122,8 @@ def _integrate(block: Array, stats: Array, count: Value, dt: Value) -> Value:
         wanted = mobs.velocity.unit().where(mobs.velocity.is_nonzero(), mobs.gaze)
         mobs.facing = turn_towards(mobs.facing, wanted, _TURNING * dt)
         mobs.flash = maximum(mobs.flash - _FLASH_FADING * dt, 0)
-        mobs.radius, mobs.solid = mobs.stat.radius, (living & (mobs.stat.radius > 0)).to(I32)
+        mobs.radius, mobs.solid = mobs.stat.radius, (living & (mobs.stat.radius > 0) & (mobs.jump_left == 0)).to(I32)
+        mobs.flag(mobs.jump_left > 0, StepFlags.JUMPING)
         mobs.flag(mobs.solid != 0, StepFlags.SOLID)
         mobs.flag(select(living, mobs.health <= 0, mobs.timer >= mobs.stat.corpse_time), StepFlags.DYING)
     return batch.flags

@@ -9,13 +9,15 @@ from engine.managers.mob.columns import MobColumns, Rows
 
 class Waypoints:
     def __init__(self) -> None:
-        self.points = np.zeros((0, 2), np.float32)
+        self.points = np.zeros((0, 3), np.float32)
+        """The y is NaN where the game gave none."""
 
     def assign(self, mobs: MobColumns, rows: Rows, waypoints: Floats, everyone: list[MobColumns]) -> None:
         mobs["_waypoints_end"][rows] = 0
         self._drop_unused([(each["_waypoint"], each["_waypoints_end"]) for each in everyone])
         mobs["_waypoint"][rows] = len(self.points)
-        self.points = np.concatenate([self.points, waypoints])
+        in_space = waypoints if waypoints.shape[1] == 3 else np.insert(waypoints, 1, np.nan, axis=1)
+        self.points = np.concatenate([self.points, in_space])
         mobs["_waypoints_end"][rows] = len(self.points)
 
     def _drop_unused(self, ranges: list[tuple[NDArray[np.int32], NDArray[np.int32]]]) -> None:

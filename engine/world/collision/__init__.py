@@ -1,7 +1,6 @@
-"""Collision on the ground plane: shapes, and the obstacles that are made of them."""
+"""Outlines on the ground plane: shapes, and the rounded boxes that they are made of."""
 
 from engine.world.collision.boxes import Boxes
-from engine.world.collision.obstacles import Obstacles, Part
 from engine.world.collision.shapes import Shape
 
-__all__ = ["Boxes", "Obstacles", "Part", "Shape"]
+__all__ = ["Boxes", "Shape"]

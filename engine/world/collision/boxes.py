@@ -111,14 +111,6 @@ class Box:
         outside = XZ(maximum(past.x, 0), maximum(past.z, 0)).length()
         return outside + minimum(maximum(past.x, past.z), 0) - self.radius
 
-    def normal(self, point: XZ) -> XZ:
-        """The shortest way out, as a unit vector."""
-        place, past = self._turned(point - self.center), self._past(point)
-        nearest_side = XZ((past.x > past.z).to(F64), (past.x <= past.z).to(F64))
-        out = nearest_side.where(maximum(past.x, past.z) <= _TINY, XZ(maximum(past.x, 0), maximum(past.z, 0))).unit()
-        across = XZ(-self.axis.z, self.axis.x)
-        return self.axis * with_sign(out.x, place.x) + across * with_sign(out.z, place.z)
-
     def span(self, origin: XZ, direction: XZ, margin: Operand) -> tuple[Value, Value]:
         """Where an endless line enters and leaves the box, grown by `margin`. A miss is (inf, -inf)."""
         start, rate = self._turned(origin - self.center), self._turned(direction)

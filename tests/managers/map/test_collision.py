@@ -189,7 +189,7 @@ def test_the_index_of_obstacles_misses_none(owner, radius):
     lines, to_centers = (ends - starts)[:, None], centers - starts[:, None]
     shares = np.clip((to_centers * lines).sum(axis=2) / ((lines * lines).sum(axis=2) + 1e-30), 0, 1)
     gaps = np.linalg.norm(to_centers - lines * shares[..., None], axis=2) - sizes
-    assert np.array_equal(owner.map._site.obstacles.crossed(starts, ends, radius), gaps.min(axis=1) < radius)
+    assert np.array_equal(owner.map.can_see(starts, ends), gaps.min(axis=1) > 0)
     clearances = (np.linalg.norm(to_centers, axis=2) - sizes).min(axis=1)
     assert np.array_equal(owner.map.is_open(starts, radius), clearances > radius)
 

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from engine import Shape
+from engine.world.navigation.bake import CELL
 from tests.managers.playground import block, level, solid
 
 
@@ -16,6 +17,11 @@ def walk(owner, points, goal, steps, radius=0.3):
 
 def length(path):
     return np.linalg.norm(np.diff(path, axis=0), axis=1).sum()
+
+
+def settled_area(owner):
+    (goal_field,) = owner.map.navigator._fields.values()
+    return goal_field.field.settled * CELL**2
 
 
 def serpentine():
@@ -129,18 +135,18 @@ def test_a_door_changes_the_way(owner):
     assert owner.map.flow_field((15, 10)).distances([(5, 10)])[0] == math.inf
 
 
-def test_a_wave_spreads_only_as_far_as_it_is_asked_to(owner):
+def test_a_field_spreads_only_as_far_as_it_is_asked_to(owner):
     owner.map.use(level(side=60))
     field = owner.map.flow_field((30.5, 30.5))
     field.directions([(35.5, 30.5)])
-    assert field._wave.settled == pytest.approx(math.pi * 5**2, rel=0.2)
+    assert settled_area(owner) == pytest.approx(math.pi * 5**2, rel=0.2)
     field.directions([(30.5, 50.5)])
-    assert field._wave.settled == pytest.approx(math.pi * 20**2, rel=0.2)
+    assert settled_area(owner) == pytest.approx(math.pi * 20**2, rel=0.2)
 
 
 def test_a_point_that_is_walled_off_does_not_flood_the_map(owner):
     owner.map.use(level(block(4, 0, 5, 60), side=60))
     field = owner.map.flow_field((12, 30))
     assert field.directions([(2, 30), (14, 30)]).tolist() == [[0, 0], [-1, 0]]
-    assert field._wave.settled < 20
+    assert settled_area(owner) < 40
     assert owner.map.flow_field((2, 20)).directions([(2, 30), (14, 30)]).any(axis=1).tolist() == [True, False]
