@@ -92,7 +92,8 @@ def test_split_screen_keeps_shapes_and_drops_the_hidden_main_view(studio, qualit
             studio.draw.camera(looking_at(x), viewport=viewport)
         photo = studio.shoot()
         calls.append(studio.draw_calls)
-    assert photo.covered() == (-3, -1, 3, 1)
+    blur = 0.125 if studio.device.features.max_sample_count == 1 else 0  # FXAA then stands in, and spreads by a pixel
+    assert photo.covered() == pytest.approx((-3, -1, 3, 1), abs=blur)
     photo.expect(RED, -2)
     photo.expect(BLUE, 2)
     assert calls[1] == 2 * (calls[0] + 1)  # each view ends with a copy to its viewport

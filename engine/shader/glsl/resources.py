@@ -46,6 +46,7 @@ class Resources:
         self._accesses = 0
         self._bindings_taken = {"blocks": 0, "images": 0}
         self._images: dict[ir.Variable, bool] = {}  # whether each is read
+        self.prologue: list[str] = []
         self.uniform_blocks: list[UniformBlock] = []
         self.texture_units: list[TextureUnit] = []
         self.storage_blocks: list[StorageBinding] = []
@@ -138,6 +139,16 @@ class Resources:
         self._context.require(features.INDEXED_RESOURCES)
         index = varying[0][0] if len(varying) == 1 else f"{varying[0][0]} * {varying[1][1]} + {varying[1][0]}"
         return f"{self._names[key]}[{index}]"
+
+    def size(self, uniform: str, type: str, query: str) -> str:
+        """A texture's size, asked for once as the shader starts. In a divergent loop softpipe would answer wrongly."""
+        if uniform.endswith("]"):
+            return f"{type}({query})"
+        if query not in self._names:
+            name = self._names[query] = self._context.name(f"{uniform}_size")
+            self._lines.append(f"{type} {name};")
+            self.prologue.append(f"{name} = {type}({query});")
+        return self._names[query]
 
     def image(self, element: Element, reads: bool) -> str:
         variable = element.variable

@@ -89,11 +89,14 @@ class Textures:
         # Out of range, GLSL leaves a fetch undefined, and Direct3D gives 0.
         level = [*map(self._int, optional.get(ImageOperand.LOD, ()))] or ["0"] * _has_levels(image)
         count = coordinates(image, sampled=False)
-        sides = [call(vector_name("uint", count), [each]) for each in (address, call("textureSize", [name, *level]))]
-        checks = [f"all({call('lessThan', sides)})" if count > 1 else " < ".join(sides)]
+        vector, checks = vector_name("uint", count), []
+        size = self._resources.size(name, vector, call("textureSize", [name, *["0"] * _has_levels(image)]))
         if level not in ([], ["0"]):
             self._context.requirements.counts_levels = True
-            checks.insert(0, f"uint({level[0]}) < uint(ef_levels({name}))")
+            checks.append(f"uint({level[0]}) < uint(ef_levels({name}))")
+            size = f"max({size} >> {call(vector, [*level * image.axes, *['0'] * image.arrayed])}, 1u)"
+        sides = [call(vector, [address]), size]
+        checks.append(f"all({call('lessThan', sides)})" if count > 1 else " < ".join(sides))
         if image.multisampled and self._context.requirements.highest >= features.QUERY_SAMPLES.core:
             self._context.require(features.QUERY_SAMPLES)
             checks.append(f"uint({args[-1]}) < uint(textureSamples({name}))")

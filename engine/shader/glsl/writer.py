@@ -43,7 +43,7 @@ def translate(
     for function in interface.functions:
         shared.names[function] = context.name(function.name or "function")
         code += [("", None), *write_function(shared, function)]
-    main = [*stage.before, f"{shared.names[entry.function]}();", *stage.after]
+    main = [*resources.prologue, *stage.before, f"{shared.names[entry.function]}();", *stage.after]
     if BuiltIn.POSITION in stage.written:
         # Drawn upside down, the picture has Direct3D's origin and fill rule.
         main.append("gl_Position.y = -gl_Position.y;")
