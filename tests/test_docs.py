@@ -33,6 +33,14 @@ def test_each_manager_s_examples_run(manager, tmp_path, monkeypatch):
     assert owner.leaks == ()
 
 
+@pytest.mark.parametrize("page", ["world", "physics"])
+def test_the_world_s_examples_run(page, tmp_path):
+    with cResourceMgr.instance(headless=True, driver="null", user_dir=tmp_path) as owner:
+        run_blocks(ROOT / "docs" / f"{page}.md", owner=owner)
+        owner.frame()
+    assert owner.leaks == ()
+
+
 def test_the_runtime_s_examples_run(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     run_blocks(ROOT / "docs" / "runtime.md", __file__="game.py")
@@ -62,6 +70,15 @@ def test_the_readme_can_be_followed(tmp_path):
     _, *steps = blocks(ROOT / "README.md")
     with virtual_display() as display:
         follow(steps, tmp_path, display)
+        with Window([sys.executable, "cube.py"], tmp_path, os.environ | {"DISPLAY": display}) as window:
+
+            def cube_rows(picture):
+                red, _, blue = picture.astype(int).transpose(2, 0, 1)[:3]
+                return np.flatnonzero((red > blue + 80).any(axis=1))
+
+            resting = cube_rows(window.wait_for(lambda picture: cube_rows(picture).any()))
+            window.xdotool("mousemove", 640, 390, "click", 1)
+            window.wait_for(lambda picture: cube_rows(picture).max(initial=0) < resting.min())
         with Window([sys.executable, "walk.py"], tmp_path, os.environ | {"DISPLAY": display}) as window:
             start = window.wait_for(lambda picture: len(np.unique(picture)) > 50).astype(int)
             window.xdotool("mousemove", 600, 300, "keydown", "d")
@@ -69,9 +86,10 @@ def test_the_readme_can_be_followed(tmp_path):
             window.wait_for(lambda picture: np.mean(abs(picture - start)[below_the_sky] > 40) > 0.1)
 
 
-def test_the_smallest_program_fits_in_15_lines():
-    (source,) = [block.text for block in blocks(ROOT / "README.md") if block.options.get("file") == "walk.py"]
-    assert len(source.splitlines()) <= 15
+@pytest.mark.parametrize(("name", "lines"), [("cube.py", 8), ("walk.py", 15)])
+def test_the_first_programs_are_short(name, lines):
+    (source,) = [block.text for block in blocks(ROOT / "README.md") if block.options.get("file") == name]
+    assert len(source.splitlines()) <= lines
 
 
 def prose(page):

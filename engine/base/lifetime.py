@@ -184,6 +184,10 @@ class Signal(Generic[P]):
     def has_listeners(self) -> bool:
         return bool(self._listeners)
 
+    def clear(self) -> None:
+        for subscription in list(self._listeners):
+            subscription.release()
+
     def emit(self, *args: P.args, **kwargs: P.kwargs) -> None:
         for subscription, listener in list(self._listeners.items()):
             if subscription.active:

@@ -152,10 +152,14 @@ class cResourceMgr(StrictAttributes):  # noqa: N801
             self.scene.apply_changes()
 
     def run(self, scene: Scene | str | None = None, *, frames: int | None = None) -> None:
-        """Play until the game ends or the window closes. With no scene given or running, start the game's first."""
+        """Play until the game ends or the window closes. With no scene given or running, start the game's first.
+
+        A script that has used `world`, and has no scenes, needs none.
+        """
         self._scopes.affinity.check()
         with self._crash_log:
-            if scene is not None or not (self.scene.current or self.scene.changing):
+            is_script = not self._settings.first_scene and self.map.worlds.find(self._scopes.program)
+            if scene is not None or not (self.scene.current or self.scene.changing or is_script):
                 self._checked_loop.guard(self.start, scene, changing_scenes=True)
             self._checked_loop.run(frames)
 

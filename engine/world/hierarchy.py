@@ -6,7 +6,6 @@ A pose is a world position and rotation, as [x, y, z, qx, qy, qz, qw].
 
 from __future__ import annotations
 
-from array import array
 from typing import Any
 from weakref import WeakSet
 
@@ -18,7 +17,7 @@ from engine.base.arrays import Floats, Ints
 from engine.base.lifetime import Signal
 from engine.world import hierarchy_kernels as kernels
 from engine.world.hierarchy_kernels import CUT_AT, FIRST_CHILD, NEXT, PARENT
-from engine.world.rows import NO_ROWS, Rows, grown
+from engine.world.rows import NO_ROWS, Rows, grown, put_rows
 
 _IDENTITY = (0, 0, 0, 1)
 
@@ -34,15 +33,16 @@ class Hierarchy:
         self.scales: Floats = np.zeros((0, 3), np.float32)
         self.coordinates: Any = None
         """`positions` as one flat view, which Python indexes several times faster than an array."""
-        self.touched = array("q")
+        self.touched: list[int] = []
         """The rows whose local transform was written since the last update."""
+        self._touched_batches: list[Ints] = []
         self.grew: Signal[[int]] = Signal()
         """Gives the new capacity, so that other tables with the same rows can follow."""
         self._matrices: Floats = np.zeros((0, 12), np.float32)
         self._previous: Floats = np.zeros((0, 12), np.float32)
         self._links = np.zeros((0, 4), np.int32)
         self._stamps = np.zeros((0, 2), np.int32)
-        self._dirty = np.zeros(0, np.bool_)
+        self._marks, self._queue = np.zeros(0, np.uint8), np.zeros(0, np.int32)
         self._changed = np.zeros(0, np.bool_)
         self._has_changes = False
         self._watchers: WeakSet[MovedRows] = WeakSet()
@@ -106,12 +106,7 @@ class Hierarchy:
         """The rows and all their descendants, each once, in rising order."""
         if isinstance(rows, int) and self._links.item(rows, FIRST_CHILD) < 0:
             return np.array([rows])
-        roots = np.atleast_1d(rows)
-        if self._links[roots, FIRST_CHILD].max(initial=-1) < 0:
-            return np.sort(roots)
-        found = np.zeros(self.size, np.bool_)
-        kernels.mark_subtrees(roots, self._links, found)
-        return np.flatnonzero(found)
+        return np.sort(self._walk(np.atleast_1d(rows))).astype(np.intp)
 
     # Changes
 
@@ -120,7 +115,7 @@ class Hierarchy:
         if isinstance(rows, int):
             self.touched.append(rows)
         else:
-            self.touched.frombytes(rows.astype(np.int64, copy=False).tobytes())
+            self._touched_batches.append(rows.copy())
 
     def teleported(self, rows: Rows) -> None:
         """This step's move of these subtrees is a jump, which is neither interpolated nor swept."""
@@ -130,12 +125,19 @@ class Hierarchy:
     def were_teleported(self, rows: Ints) -> NDArray[np.bool_]:
         return np.asarray(self._stamps[rows, CUT_AT] == self._step)
 
+    @property
+    def is_stale(self) -> bool:
+        return bool(self.touched or self._touched_batches)
+
     def update(self) -> None:
-        if self.touched:
-            rows, self.touched = np.frombuffer(self.touched, np.int64), array("q")
+        if self.is_stale:
+            singles = np.fromiter(self.touched, np.intp, len(self.touched))
+            rows = self._walk(np.concatenate([singles, *self._touched_batches]) if self._touched_batches else singles)
+            self.touched, self._touched_batches = [], []
             local = self.positions, self.rotations, self.scales
-            history = self._previous, self._stamps, self._step
-            kernels.update(rows, *local, self._links, self._dirty, self._matrices, *history, self._changed)
+            kernels.update(
+                rows, self._step, self._changed, *local, self._links, self._matrices, self._previous, self._stamps
+            )
             self._has_changes = True
 
     def end_step(self) -> None:
@@ -148,8 +150,7 @@ class Hierarchy:
         return watcher
 
     def notify_watchers(self) -> None:
-        if self.touched:
-            self.update()
+        self.update()
         if self._has_changes:
             changed, self._has_changes = self._changed[: self.size], False
             for watcher in self._watchers:
@@ -187,7 +188,8 @@ class Hierarchy:
     def set_poses(self, rows: Ints, poses: Floats) -> None:
         is_root = self.parents[rows] < 0
         roots, placed = (rows, poses) if is_root.all() else (rows[is_root], poses[is_root])
-        self.positions[roots], self.rotations[roots] = placed[:, :3], placed[:, 3:]
+        put_rows(self.positions, roots, placed[:, :3])
+        put_rows(self.rotations, roots, placed[:, 3:])
         self.touch(roots)
         children = zip(rows[~is_root].tolist(), poses[~is_root].tolist(), strict=True)
         for row, pose in sorted(children, key=lambda child: len(self.lineage(child[0]))):
@@ -245,6 +247,10 @@ class Hierarchy:
             signs = signs * glm.vec3(*[-1 if scale < 0 else 1 for scale in self.scales[each].tolist()])
         return rotation, signs
 
+    def _walk(self, roots: Ints) -> NDArray[np.int32]:
+        """Breadth first. The result lasts until the next call."""
+        return self._queue[: kernels.list_subtrees(roots, self._links, self._marks, self._queue)]
+
     def _extend(self, count: int) -> int:
         first, self.size = self.size, self.size + count
         if self.size > self.capacity:
@@ -254,7 +260,8 @@ class Hierarchy:
             self.scales = grown(self.scales, capacity, 1)
             self._matrices, self._previous = grown(self._matrices, capacity), grown(self._previous, capacity)
             self._links, self._stamps = grown(self._links, capacity, -1), grown(self._stamps, capacity)
-            self._dirty, self._changed = grown(self._dirty, capacity), grown(self._changed, capacity)
+            self._marks, self._changed = grown(self._marks, capacity), grown(self._changed, capacity)
+            self._queue = np.zeros(capacity, np.int32)
             self.coordinates = self.positions.reshape(-1).data
             self.grew.emit(capacity)
         return first

@@ -1,20 +1,20 @@
 """The loops over a `Hierarchy`. A matrix is a row of 12 numbers: the top three rows of the 4 x 4."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from typing import Any, NamedTuple
 
 from engine.native import (
     F32,
+    I32,
+    I64,
     Array,
     Value,
     Variable,
     break_if,
-    continue_if,
     each,
     kernel,
     maximum,
     minimum,
+    otherwise,
     repeat,
     select,
     sqrt,
@@ -24,6 +24,7 @@ from engine.world.transforms import local_rows
 
 PARENT, FIRST_CHILD, NEXT, PREVIOUS = range(4)  # links; -1 for none
 MOVED_AT, CUT_AT = range(2)  # stamps: the last step in which a row moved, and the last in which it jumped
+_GIVEN, _QUEUED = 1, 2
 
 
 @kernel
@@ -46,50 +47,65 @@ def attach(rows: Array, parents: Array, links: Array) -> None:
 
 
 @kernel
-def mark_subtrees(roots: Array, links: Array, found: Array) -> None:
+def list_subtrees(roots: Array, links: Array, marks: Array, queue: Array) -> Value:
+    """Fill `queue` with the roots and their descendants, each once and parents first, and return how many they are.
+
+    `marks` is all 0, before and after.
+    """
+    count, done = Variable(I64(0)), Variable(I64(0))
+
+    def push(row: Value) -> None:
+        queue[count.value] = row.to(queue.element)
+        count.value += 1
+
     for n in each(roots.shape[0]):
-        continue_if(found[roots[n]])
-        with _descending(roots[n], links) as row:
-            found[row] = True
+        marks[roots[n]] = _GIVEN
+    for n in each(roots.shape[0]):
+        with when((marks[roots[n]] == _GIVEN) & (_marked_ancestor(roots[n], links, marks) < 0)):
+            marks[roots[n]] = _QUEUED
+            push(roots[n])
+    for n in each(roots.shape[0]):
+        marks[roots[n]] = 0
+    with repeat():
+        break_if(done.value == count.value)
+        child = Variable(links[queue[done.value], FIRST_CHILD])
+        done.value += 1
+        with repeat():
+            break_if(child.value < 0)
+            push(child.value)
+            child.value = links[child.value, NEXT]
+    return count.value
 
 
 @kernel
-def update(
-    touched: Array,
-    positions: Array,
-    rotations: Array,
-    scales: Array,
-    links: Array,
-    dirty: Array,
-    matrices: Array,
-    previous: Array,
-    stamps: Array,
-    step: Value,
-    changed: Array,
-) -> None:
-    """Compose the matrices of the touched subtrees, each row once, keeping those that the step began with."""
-    now = step.to(stamps.element)
-    for n in each(touched.shape[0]):
-        dirty[touched[n]] = True
-    for n in each(touched.shape[0]):
-        continue_if(~dirty[touched[n]])
-        continue_if(_dirty_ancestor(touched[n], links, dirty) >= 0)
-        with _descending(touched[n], links) as row:
-            dirty[row], changed[row] = False, True
-            with when(stamps[row, MOVED_AT] != now):
-                stamps[row, MOVED_AT] = now
-                previous.row(row, 12).store(matrices.row(row, 12).load())
-            own = local_rows(positions, rotations, scales, row)
-            lines, parent = [Variable(line) for line in own[:3]], links[row, PARENT]
-            with when(parent >= 0):
-                above = matrices.row(parent, 12).view(F32)
-                for line, result in enumerate(lines):
-                    a, b, c, d = (part * above[4 * line + column] for column, part in enumerate(own))
-                    result.value = a + b + c + d
-                with when(stamps[parent, CUT_AT] == now):
-                    stamps[row, CUT_AT] = now
-            for line, result in enumerate(lines):
-                matrices.row(row, 12).view(F32[4])[line] = result.value
+def update(rows: Array, step: Value, changed: Array, *tables: Array) -> None:
+    """Compose the world matrices of rows that come parents first, keeping those that the step began with.
+
+    The tables are contiguous and as long as `changed`, whose check of a row thus serves for all of them.
+    """
+    positions, rotations, scales, links, matrices, previous, stamps = (
+        table.row(0, 1).view(table.element) for table in tables
+    )
+    now = step.to(I32)
+    for n in each(rows.shape[0]):
+        row = rows[n].to(I64)
+        changed[row] = True
+        matrix, stamp = (matrices + 12 * row).view(F32[4]), stamps + 2 * row
+        with when(stamp[MOVED_AT] != now):
+            stamp[MOVED_AT] = now
+            (previous + 12 * row).view(F32[12]).store(matrix.view(F32[12]).load())
+        position, scale = ([table[3 * row + axis] for axis in range(3)] for table in (positions, scales))
+        own = local_rows(position, (rotations + 4 * row).view(F32[4]).load(), scale)
+        parent = links[4 * row + PARENT].to(I64)
+        with when(parent < 0):
+            for line in range(3):
+                matrix[line] = own[line]
+        with otherwise():
+            for line in range(3):
+                a, b, c, d = (part * matrices[12 * parent + 4 * line + column] for column, part in enumerate(own))
+                matrix[line] = (a + b) + (c + d)
+            with when(stamps[2 * parent + CUT_AT] == now):
+                stamp[CUT_AT] = now
 
 
 class History(NamedTuple):
@@ -137,25 +153,10 @@ def _dots(first: list[Value], second: list[Value]) -> Value:
     return first[0] * second[0] + first[1] * second[1] + first[2] * second[2]
 
 
-def _dirty_ancestor(row: Value, links: Array, dirty: Array) -> Value:
+def _marked_ancestor(row: Value, links: Array, marks: Array) -> Value:
     ancestor = Variable(links[row, PARENT])
     with repeat():
         break_if(ancestor.value < 0)
-        break_if(dirty[ancestor.value])
+        break_if(marks[ancestor.value] != 0)
         ancestor.value = links[ancestor.value, PARENT]
     return ancestor.value
-
-
-@contextmanager
-def _descending(root: Value, links: Array) -> Iterator[Value]:
-    """Run the block for each row of a subtree, parents first. It follows the links, so it needs no stack."""
-    top = root.to(links.element)
-    row = Variable(top)
-    with repeat():
-        yield row.value
-        following = Variable(links[row.value, FIRST_CHILD])
-        with repeat():
-            break_if((following.value >= 0) | (row.value == top))
-            following.value, row.value = links[row.value, NEXT], links[row.value, PARENT]
-        break_if(following.value < 0)
-        row.value = following.value

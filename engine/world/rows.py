@@ -22,5 +22,11 @@ def grown(column: NDArray[Any], capacity: int, fill: ArrayLike | None = None) ->
     return result
 
 
+def put_rows(column: NDArray[Any], rows: Ints, values: NDArray[Any]) -> None:
+    """`column[rows] = values` for a 2D column. Copying whole rows is several times quicker than NumPy's way."""
+    whole = np.dtype((np.void, column.strides[0]))
+    column.view(whole)[rows, 0] = np.ascontiguousarray(values, column.dtype).view(whole)[..., 0]
+
+
 def as_list(rows: Rows) -> list[int]:
     return [rows] if isinstance(rows, int) else rows.tolist()

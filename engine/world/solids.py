@@ -35,6 +35,7 @@ _BOX_TRIANGLES = np.array([triangle for a, b, c, d in _FACES for triangle in ((a
 
 class Solid(ABC):
     is_convex: ClassVar[bool] = True
+    is_ground: ClassVar[bool] = False
 
     @abstractmethod
     def surface(self) -> Surface: ...
@@ -206,7 +207,7 @@ class Compound(Solid):
 class Ground(Solid):
     """A solid that lies in the world's own space, and is too large to be asked for all its triangles."""
 
-    is_convex = False
+    is_convex, is_ground = False, True
 
     @abstractmethod
     def patch(self, low: Floats, high: Floats) -> Surface:

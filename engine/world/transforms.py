@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from engine.base.arrays import Floats
-from engine.native import F32, Array, Value, each, kernel, maximum, select, sqrt, vector, when
+from engine.native import F32, Array, Value, each, kernel, maximum, select, shuffle, sqrt, vector, when
 
 
 def compose(translations: Floats, rotations: Floats, scales: Floats, parents: NDArray[np.intp]) -> Floats:
@@ -49,16 +49,21 @@ def normalized(rotation: Value) -> Value:
     return rotation / maximum(sqrt(_dot(rotation, rotation)), 1e-20)
 
 
-def local_rows(translations: Array, rotations: Array, scales: Array, at: Value) -> list[Value]:
+def local_rows(translation: list[Value], rotation: Value, scale: list[Value]) -> list[Value]:
     """In a kernel, the four rows of the matrix that scales, rotates and then translates."""
-    x, y, z, w = (rotations[at, n] for n in range(4))
-    turn = (
-        (w * w + x * x - y * y - z * z, 2 * (x * y - z * w), 2 * (x * z + y * w)),
-        (2 * (x * y + z * w), w * w - x * x + y * y - z * z, 2 * (y * z - x * w)),
-        (2 * (x * z - y * w), 2 * (y * z + x * w), w * w - x * x - y * y + z * z),
+    x, y, z, w = (rotation.lane(n) for n in range(4))
+    size = vector(F32, [*scale, 0])
+    a, b, c, d = (
+        shuffle(rotation, order) * vector(F32, signs)
+        for order, signs in (
+            ((3, 2, 1, 0), (1, -1, 1, 1)),
+            ((0, 1, 2, 3), (1, 1, 1, 1)),
+            ((1, 0, 3, 2), (1, -1, -1, 1)),
+            ((2, 3, 0, 1), (1, 1, -1, 1)),
+        )
     )
-    scale = vector(F32, [*(scales[at, n] for n in range(3)), 1])
-    return [vector(F32, [*turn[n], translations[at, n]]) * scale for n in range(3)] + [vector(F32, [0, 0, 0, 1])]
+    turn = (a * w + b * x) - (c * y + d * z), (d * w + c * x) + (b * y + a * z), (d * x + b * z) - (c * w + a * y)
+    return [(row * size).with_lane(3, translation[n]) for n, row in enumerate(turn)] + [vector(F32, [0, 0, 0, 1])]
 
 
 def _dot(first: Value, second: Value) -> Value:
@@ -85,7 +90,8 @@ def _compose(translations: Array, rotations: Array, scales: Array, parents: Arra
     for root in each(0, rotations.shape[0], parents.shape[0]):
         for node in each(parents.shape[0]):
             at, parent = root + node, parents[node]
-            own = local_rows(translations, rotations, scales, at)
+            translation, scale = ([parts[at, n] for n in range(3)] for parts in (translations, scales))
+            own = local_rows(translation, vector(F32, [rotations[at, n] for n in range(4)]), scale)
             for n, row in enumerate(own):
                 rows.row(4 * at + n, 4).store(row)
             with when(parent >= 0):

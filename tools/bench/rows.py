@@ -1,5 +1,6 @@
 """Every benchmark of the project, with its target."""
 
+from importlib.util import find_spec
 from pathlib import Path
 
 from tools.bench.horde.likeness import MOST_PERCENT, TOLERANCE
@@ -18,6 +19,7 @@ def headline_rows(model: Path | None) -> list[Row]:
 def other_rows() -> list[Row]:
     """Those whose figures stand in the manual beside what they measure. Each program repeats its work by itself."""
     return [
+        *_world_rows(),
         *_compiler_rows(),
         *_reload_rows(),
         *_leak_rows(),
@@ -104,6 +106,28 @@ def _village_rows() -> list[Row]:
 
     playable = row("low", 640, 360, frames=120, most=33.3)
     return [playable, row("low", 1280, 720), row("medium", 640, 360), row("high", 640, 360)]
+
+
+def _world_rows() -> list[Row]:
+    def hierarchy(style: str, most: float) -> Row:
+        flags = f"--style={style}", "--nodes=100000"
+        ours, theirs = (Program("hierarchy", (f"--peer={peer}", *flags)) for peer in ("emberframe", "pybevy"))
+        rival = Figure("PyBevy", theirs) if find_spec("pybevy") else None  # it needs Python 3.12
+        return Row(
+            f"hierarchy-{style}", f"100,000 nodes, moved as {style}", _ours(ours), rival, most if rival else None
+        )
+
+    pile, bullet = (Program("pile", (f"--peer={peer}",)) for peer in ("emberframe", "panda3d"))
+    rest, cycles = Program("entities", ("rest", "--singly"), drawing=False), Program("entities", ("cycles",))
+    empty, growth = Figure("An empty frame", rest, "empty_ms"), _ours(cycles, "worst_growth_percent")
+    return [
+        hierarchy("arrays", most=0.5),
+        hierarchy("objects", most=1),
+        Row("pile", "2,000 boxes in a pile", _ours(pile), Figure("Panda3D", bullet), most=0.5),
+        Row("entities", "100,000 entities at rest, 1,000 in view, drawing off", _ours(rest), empty, most=2),
+        Row("entities-memory", "The memory for each", _ours(rest, "bytes_an_entity"), most=500, unit="B"),
+        Row("entities-cycles", "Growth over 200 worlds with physics", growth, most=5, unit="%"),
+    ]
 
 
 def _compiler_rows() -> list[Row]:

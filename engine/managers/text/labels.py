@@ -10,7 +10,7 @@ from pyglm import glm
 from engine.base.attributes import FiniteAttributes
 from engine.base.color import rgba
 from engine.base.internal import Internal, internal
-from engine.managers.targets import point_in_space
+from engine.managers.targets import Positioned, is_gone, point_in_space
 from engine.render.arrays import Color
 
 if TYPE_CHECKING:
@@ -50,38 +50,52 @@ class Projector:
 
 
 class WorldLabel(FiniteAttributes):
-    """Set `text`, `position`, `color`, `size` or `visible` at any time. It fades out towards `reach` metres away."""
+    """Set `text`, `position`, `color`, `size` or `visible` at any time. It fades out towards `reach` metres away.
+
+    If `position` is an entity, a character or a mob, the label follows it, and is not drawn once that is gone.
+    """
 
     text: str
-    position: Vector
+    position: Vector | Positioned
+    offset: Vector
+    """Added to the position, in the world."""
     size: float
     color: Color
     reach: float
     visible: bool
     subscription: Internal[Subscription]
 
-    def __init__(self, text: str, position: Vector, size: float, color: Color, reach: float) -> None:
+    def __init__(
+        self, text: str, position: Vector | Positioned, offset: Vector, size: float, color: Color, reach: float
+    ) -> None:
         self.text = text
         self.position = position
+        self.offset = offset
         self.size = size
         self.color = color
         self.reach = reach
         self.visible = True
-        self._previous = self._latest = point_in_space(position)
+        self._previous = self._latest = self._point()
 
     def release(self) -> None:
         self.subscription.release()
 
     @internal
     def fixed_update(self) -> None:
-        self._previous, self._latest = self._latest, point_in_space(self.position)
+        if not is_gone(self.position):
+            self._previous, self._latest = self._latest, self._point()
 
     @internal
     def submit_draws(self, projector: Projector, alpha: float) -> None:
-        point = point_in_space(self.position) + (self._previous - self._latest) * (1 - alpha)
+        if is_gone(self.position):
+            return
+        point = self._point() + (self._previous - self._latest) * (1 - alpha)
         opacity = min(5 * (1 - projector.distance(point) / self.reach), 1)
         if self.visible and opacity > 0:
             projector.text(self.text, point, self.size, rgba(self.color, opacity))
+
+    def _point(self) -> glm.vec3:
+        return point_in_space(self.position) + point_in_space(self.offset)
 
 
 @dataclass(slots=True, eq=False)

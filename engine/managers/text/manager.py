@@ -17,7 +17,7 @@ from engine.base.limits import FONT_BYTES
 from engine.content.search_path import Source
 from engine.content.strings import StringTable, fill, read_strings
 from engine.managers.manager import Manager
-from engine.managers.targets import point_in_space
+from engine.managers.targets import Positioned, point_in_space
 from engine.managers.text.labels import Popup, Projector, WorldLabel
 from engine.platform.glyphs import Face
 from engine.platform.system_fonts import font_advice
@@ -146,12 +146,19 @@ class TextMgr(Manager):
     # Text in the world. Sizes are in pixels of a window that is 720 high.
 
     def label(
-        self, text: str, position: Vector, *, size: float = 18, color: Color = WHITE, reach: float = 40
+        self,
+        text: str,
+        position: Vector | Positioned,
+        *,
+        offset: Vector = (0, 0, 0),
+        size: float = 18,
+        color: Color = WHITE,
+        reach: float = 40,
     ) -> WorldLabel:
-        """Show text above a point, until the running scene leaves or the label is released."""
+        """Show text above a point or an entity, until the running scene leaves or the label is released."""
         if not reach > 0:
             raise EngineError(f"a label cannot have a reach of {reach}; use more than 0 metres")
-        label = WorldLabel(text, position, size, rgba(color), reach)
+        label = WorldLabel(text, position, offset, size, rgba(color), reach)
 
         def remove() -> None:
             self._labels.discard(label)

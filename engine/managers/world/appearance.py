@@ -10,7 +10,6 @@ from numpy.typing import ArrayLike
 from engine.base.arrays import Ints
 from engine.managers.world.library import Library, Look
 from engine.render.entity_set import DrawStyle, EntitySet
-from engine.render.material import material_or_default
 from engine.world.hierarchy import Hierarchy
 from engine.world.rows import Rows, grown
 
@@ -43,7 +42,7 @@ class Appearance:
     def shown_rows(self) -> Ints:
         """Those that have a model of their own to show."""
         size = self._hierarchy.size
-        has_model = np.array([look.model is not None for look in self.looks])
+        has_model = np.array([look.model is not None and look.shadow != "only" for look in self.looks])
         return np.flatnonzero(has_model[self.look_of[:size]] & (self._hiders[:size] == 0))
 
     def number_of(self, look: Look) -> int:
@@ -130,7 +129,7 @@ class Appearance:
         if self._style_of_look.item(number) < 0 and look.model is not None:
             self._style_of_look[number] = len(styles)
             styles.append(
-                DrawStyle(self._library.shown(look), material_or_default(look.material), look.shadow, look.is_static)
+                DrawStyle(self._library.shown(look), self._library.material(look), look.shadow, look.is_static)
             )
         return int(self._style_of_look.item(number))
 

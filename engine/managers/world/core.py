@@ -24,8 +24,9 @@ from engine.world.rows import Rows, as_list
 
 if TYPE_CHECKING:
     from engine.managers.data import DataMgr
-    from engine.managers.world.entity import Entity, Light
+    from engine.managers.world.entity import Entity
     from engine.managers.world.group import EntityGroup
+    from engine.managers.world.light import Light
     from engine.managers.world.world import World
 
 Event = Literal["click", "hover", "touch", "leave", "release"]
@@ -152,7 +153,10 @@ class WorldCore:
             mark_freed(group, "a group of entities, whose scene has left,")
         self.dynamics.release()
         self.library.keep_only(())
-        self.hierarchy.grew = Signal()  # with these cycles broken, the arrays go at once
+        own = (signal for signals in self.listeners.values() for signal in signals.values())
+        signals: list[Signal[...]] = [self.hierarchy.grew, self.physics_stepped, *own]
+        for signal in signals:
+            signal.clear()  # with these cycles broken, the memory goes at once
         vars(self).clear()
 
     # Changing

@@ -33,6 +33,7 @@ class Dynamics:
         self._is_suspended = False
         self._bodies, self._hierarchy = bodies, bodies.hierarchy
         self._velocities: Floats = np.zeros((0, 6), np.float32)  # of what is not dynamic
+        self._is_drifting = np.zeros(0, np.bool_)
         self._drifting: Ints | None = NO_ROWS
 
     @property
@@ -81,28 +82,29 @@ class Dynamics:
     def hash_state(self, state: StateHash) -> None:
         rows = self._drifting_rows()
         state.add(self.gravity, self._bodies.layers, rows, self._velocities[rows], list(self.constraints))
-        state.add(np.array(self.started.unsynced_velocities() if self.started else []))
+        dynamic = np.flatnonzero(self._bodies.kinds == KIND_CODES["dynamic"]).tolist()
+        state.add(np.array([self.started.velocity(row) if self.started else (0,) * 6 for row in dynamic], np.float32))
 
     # Velocities, as [n, 6]: linear, then angular, both in the world
 
     def velocities(self, rows: Ints) -> Floats:
         result = self._fitted()[rows]
         if (is_dynamic := self.are_dynamic(rows)).any():
-            result[is_dynamic] = self.physics.velocities(rows[is_dynamic].tolist())
+            result[is_dynamic] = list(map(self.physics.velocity, rows[is_dynamic].tolist()))
         return result
 
     def set_velocities(self, rows: Ints, velocities: Floats) -> None:
         if (is_dynamic := self.are_dynamic(rows)).any():
-            self.physics.set_velocities(rows[is_dynamic].tolist(), velocities[is_dynamic])
+            for row, velocity in zip(rows[is_dynamic].tolist(), velocities[is_dynamic].tolist(), strict=True):
+                self.physics.set_velocity(row, velocity)
         if not is_dynamic.all():
-            self._fitted()[rows[~is_dynamic]] = velocities[~is_dynamic]
-            self._drifting = None
+            self._set_drift(rows[~is_dynamic], velocities[~is_dynamic])
 
     def take_velocities(self, rows: Ints) -> Floats:
         """Stop the rows that are not dynamic, and return what they had."""
         velocities = np.zeros((len(rows), 6), np.float32)
         if len(self._velocities) and (velocities := self._fitted()[rows]).any():
-            self._velocities[rows], self._drifting = 0, None
+            self._set_drift(rows, np.zeros_like(velocities))
         return velocities
 
     def are_dynamic(self, rows: Ints) -> np.ndarray:
@@ -131,11 +133,16 @@ class Dynamics:
     def _fitted(self) -> Floats:
         if len(self._velocities) < self._hierarchy.capacity:
             self._velocities = grown(self._velocities, self._hierarchy.capacity)
+            self._is_drifting = grown(self._is_drifting, self._hierarchy.capacity)
         return self._velocities
+
+    def _set_drift(self, rows: Ints, velocities: Floats) -> None:
+        self._fitted()[rows] = velocities
+        self._is_drifting[rows], self._drifting = velocities.any(axis=1), None
 
     def _drifting_rows(self) -> Ints:
         if self._drifting is None:
-            self._drifting = np.unique(np.flatnonzero(self._velocities) // 6)
+            self._drifting = np.flatnonzero(self._is_drifting)
         return self._drifting
 
     def _drift(self, dt: float) -> None:

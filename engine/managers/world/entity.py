@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable
-from typing import TYPE_CHECKING, Any, Unpack
+from typing import TYPE_CHECKING, Unpack
 
 import numpy as np
 from pyglm import glm
@@ -26,8 +26,7 @@ if TYPE_CHECKING:
     from engine.content.model import Model
     from engine.managers.world.core import WorldCore
     from engine.managers.world.world import World
-    from engine.render.draw_list import DrawList
-    from engine.render.material import Material
+    from engine.render.material import Material, Shadow
 
 
 class Entity(Rigid):
@@ -149,7 +148,7 @@ class Entity(Rigid):
 
     @property
     def texture_repeat(self) -> tuple[float, float]:
-        """How many times `texture` is tiled, across and down."""
+        """How many times its textures are tiled, across and down."""
         return self._core.appearance[self._row].texture_repeat
 
     @texture_repeat.setter
@@ -165,12 +164,12 @@ class Entity(Rigid):
         self._core.change_look(self._row, material=material)
 
     @property
-    def shadow(self) -> bool:
-        """Whether it casts one."""
+    def shadow(self) -> Shadow:
+        """Whether it casts one. With "only" it does, but is not seen."""
         return self._core.appearance[self._row].shadow
 
     @shadow.setter
-    def shadow(self, value: bool) -> None:
+    def shadow(self, value: Shadow) -> None:
         self._core.change_look(self._row, shadow=value)
 
     @property
@@ -238,36 +237,3 @@ class Entity(Rigid):
         core.registry.handles[row] = self
         if type(self).step is not Entity.step:
             core.stepping[row] = core.scopes.bind_running(self.step)
-
-
-class Light(Entity):
-    """A point light, whose `color` is the entity's. `visible` switches it, and `world.light` makes one."""
-
-    _radius, _intensity = 8.0, 1.0
-
-    @property
-    def radius(self) -> float:
-        """At this distance its light is gone."""
-        return self._radius
-
-    @radius.setter
-    def radius(self, value: float) -> None:
-        self._radius = values.number("radius", value, 0)
-
-    @property
-    def intensity(self) -> float:
-        """Close by, 1 is as bright as the sun."""
-        return self._intensity
-
-    @intensity.setter
-    def intensity(self, value: float) -> None:
-        self._intensity = values.number("intensity", value, 0)
-
-    @internal
-    def bind_to_row(self, core: WorldCore, row: int) -> None:
-        super().bind_to_row(core, row)
-        core.lights[row] = self
-
-    @internal
-    def submit_light(self, draw: DrawList, matrix: Any) -> None:
-        draw.light(matrix[:3, 3], self.color.to_list()[:3], self._radius, self._intensity)

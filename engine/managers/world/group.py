@@ -18,6 +18,7 @@ from engine.base.lifetime import Subscription, mark_freed, run_all
 from engine.managers.world import values
 from engine.managers.world.options import given_options
 from engine.world.bodies import KIND_CODES
+from engine.world.rows import put_rows
 
 if TYPE_CHECKING:
     from engine.managers.world.core import Event, WorldCore
@@ -189,7 +190,7 @@ class EntityGroup(StrictAttributes):
             self._serials, self._removals = registry.serials[self._rows], registry.removals
 
     def _write(self, column: Floats, new: Floats) -> None:
-        column[self.rows] = new
+        put_rows(column, self.rows, np.broadcast_to(new, (len(self), column.shape[1])))
         self._core.hierarchy.touch(self.rows)
 
     def _set_twists(self, part: slice, new: Floats) -> None:

@@ -3,20 +3,23 @@
 from __future__ import annotations
 
 import math
+from collections import ChainMap
 from collections.abc import Callable, Hashable, Iterable
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TypeAlias
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TypeAlias, cast
 from weakref import WeakKeyDictionary
+
+import numpy as np
 
 from engine.base.errors import EngineError, suggest
 from engine.base.lifetime import Scope, Scopes
 from engine.content.assets import Asset
 from engine.content.image import Image
-from engine.content.model import Mesh, Model, Node, TextureUse
+from engine.content.model import Mesh, Model, Node
 from engine.content.rest_pose import rest_geometry
 from engine.managers.world.primitives import PRIMITIVE_SOLIDS, primitive_model
-from engine.render.material import Material
+from engine.render.material import Material, Shadow, material_or_default
 from engine.world.solids import Box, Capsule, Hull, Solid, Sphere, TriangleMesh
 
 if TYPE_CHECKING:
@@ -27,6 +30,7 @@ ModelLike: TypeAlias = str | Path | Asset[Model] | Model
 ImageLike: TypeAlias = str | Path | Asset[Image] | Image
 ColliderKind = Literal["auto", "box", "sphere", "capsule", "hull", "mesh"]
 
+_ONCE = (1.0, 1.0)
 _OTHER_NAMES = {"cube": "box", "quad": "plane", "ball": "sphere"}
 
 
@@ -35,9 +39,9 @@ class Look(NamedTuple):
 
     model: Asset[Model] | None = None
     texture: Asset[Image] | None = None
-    texture_repeat: tuple[float, float] = (1.0, 1.0)
+    texture_repeat: tuple[float, float] = _ONCE
     material: Material | None = None
-    shadow: bool = True
+    shadow: Shadow = True
     is_static: bool = False
     mesh: int | None = None
     """For a node: the one mesh of the model that it shows."""
@@ -52,6 +56,7 @@ class Library:
         self._names: dict[Asset[Any], str | Path] = {}
         self._versions: dict[Asset[Any], int] = {}
         self._made: set[Asset[Any]] = set()  # those to release here
+        self._textured: dict[tuple[Material, Asset[Image]], Material] = {}
         self._spheres: dict[Look, tuple[float, ...]] = {}
         self._solids: WeakKeyDictionary[Model, dict[str, Solid]] = WeakKeyDictionary()
 
@@ -70,20 +75,36 @@ class Library:
         """What loads this asset again, or `None` if it was made in code."""
         return self._names.get(asset, asset.name if asset.files else None)
 
-    def made_in_code(self, name: str) -> list[Asset[Any]]:
-        return [asset for asset in self._versions if asset.alive and asset.name == name and not self.name_of(asset)]
+    def made_in_code(self) -> list[Asset[Any]]:
+        return [asset for asset in self._versions if asset.alive and not self.name_of(asset)]
+
+    def adopt(self, value: Model | Image, name: str = "generated") -> Asset[Any]:
+        """Wrap what was made in code. The asset is released once no look has it."""
+        asset = self._make(value, lambda: value, name)
+        self._versions[asset] = asset.version
+        return asset
 
     def shown(self, look: Look) -> Asset[Model]:
         """The model that draws a look."""
         source = look.model
         assert source is not None
-        if look.texture is None and look.mesh is None and look.nodes is None:
+        if look.texture_repeat == _ONCE and look.mesh is None and look.nodes is None:
             return source
-        texture = look.texture and (look.texture, look.texture.version, look.texture_repeat)
-        return self._make((source, source.version, texture, look.mesh, look.nodes), lambda: _derive(look), source.name)
+        key = source, source.version, look.texture_repeat, look.mesh, look.nodes
+        return self._make(key, lambda: _derive(look), source.name)
+
+    def material(self, look: Look) -> Material:
+        """The material that draws a look. It shares its dicts with the game's, so it follows changes to them."""
+        own = material_or_default(look.material)
+        if look.texture is None:
+            return own
+        if (key := (own, look.texture)) not in self._textured:
+            textures: Any = ChainMap({"BaseMap": look.texture}, own.textures)
+            self._textured[key] = replace(own, textures=textures)
+        return self._textured[key]
 
     def geometry(self, look: Look) -> Model:
-        return self.shown(look._replace(texture=None)).value
+        return self.shown(look._replace(texture_repeat=_ONCE)).value
 
     def bounding_sphere(self, look: Look) -> tuple[float, ...]:
         """A centre and a radius."""
@@ -112,10 +133,16 @@ class Library:
 
     def keep_only(self, looks: Iterable[Look]) -> None:
         """Release what was made for other looks, and forget the game's handles that are dead."""
-        kept, self._spheres = set(), {}
+        kept: set[Asset[Any] | None] = set()
+        self._spheres = {}
+        materials = set()
         for look in looks:
+            own = material_or_default(look.material)
+            materials.add((own, look.texture))
+            kept |= {look.texture, *own.textures.values(), *own.data_textures.values()}
             if look.model is not None and look.model.alive:
-                kept |= {look.model, look.texture, self.shown(look), self.shown(look._replace(texture=None))}
+                kept |= {look.model, self.shown(look), self.shown(look._replace(texture_repeat=_ONCE))}
+        self._textured = {key: material for key, material in self._textured.items() if key in materials}
         for asset in self._made - kept:
             asset.release()
         self._made &= kept
@@ -135,8 +162,10 @@ class Library:
                 asset = load(given)
             self._names[asset] = given
         else:
-            asset = given if isinstance(given, Asset) else self._make(key, lambda: given, "generated")
-        if not isinstance(asset.value, kind):
+            asset = given if isinstance(given, Asset) else self.adopt(cast(Any, given))
+        if not isinstance(
+            asset.key.value if asset.ready else asset.value, kind
+        ):  # a render target's value is a readback
             raise TypeError(f"the asset {asset.name!r} is no {kind.__name__.lower()}")
         self._assets[key], self._versions[asset] = asset, asset.version
         return asset
@@ -160,14 +189,14 @@ def _derive(look: Look) -> Model:
     if look.nodes is not None:
         nodes = (node if n in look.nodes else replace(node, mesh=None) for n, node in enumerate(model.nodes))
         model = replace(model, nodes=tuple(nodes))
-    if look.texture is not None and not model.is_placeholder:
-        if not all(primitive.uvs for mesh in model.meshes for primitive in mesh.primitives):
-            raise EngineError(f"{look.model.name}: the model has no UVs, so it cannot take a texture; unwrap it")
-        across, down = look.texture_repeat
-        use = TextureUse(len(model.images), transform=((across, 0, 0), (0, down, 0)))
-        materials = tuple(replace(material, base_color_texture=use) for material in model.materials)
-        model = replace(model, materials=materials, images=(*model.images, look.texture.value))
+    if look.texture_repeat != _ONCE:
+        model = replace(model, meshes=tuple(_tiled(mesh, look.texture_repeat) for mesh in model.meshes))
     return model
+
+
+def _tiled(mesh: Mesh, times: tuple[float, float]) -> Mesh:
+    scale = np.array(times, np.float32)
+    return Mesh(mesh.name, tuple(replace(each, uvs=tuple(uv * scale for uv in each.uvs)) for each in mesh.primitives))
 
 
 def _fitted(model: Model, kind: str) -> Solid:

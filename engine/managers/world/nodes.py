@@ -136,7 +136,9 @@ class ModelNodes:
         pose, matrix = self._pose(alpha), self._core.hierarchy.interpolated(self.root, alpha)
         for (look, tint), nodes in groups.items():
             asset = self._core.library.shown(look._replace(nodes=nodes))
-            draw.model(asset, matrix, pose=pose, tint=tint, material=look.material, shadow=look.shadow)
+            draw.model(
+                asset, matrix, pose=pose, tint=tint, material=self._core.library.material(look), shadow=look.shadow
+            )
 
     def _pose(self, alpha: float) -> Pose:
         hierarchy, rest = self._core.hierarchy, Rig.of(self.model).rest

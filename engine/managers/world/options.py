@@ -13,7 +13,7 @@ import numpy as np
 from engine.base.errors import EngineError, suggest
 from engine.managers.world import values
 from engine.managers.world.library import ColliderKind, ImageLike, Library, Look
-from engine.render.material import Material, material_or_default
+from engine.render.material import Material, Shadow, check_shadow, material_or_default
 from engine.world.bodies import Body, BodyKind
 from engine.world.solids import Solid
 
@@ -29,7 +29,7 @@ class SharedOptions(TypedDict, total=False):
     texture: ImageLike | None
     texture_repeat: float | tuple[float, float]
     material: Material | None
-    shadow: bool
+    shadow: Shadow
     body: BodyKind | None
     collider: ColliderKind | Any
     mass: float
@@ -88,7 +88,7 @@ def changed_look(look: Look, library: Library, changes: Mapping[str, Any]) -> Lo
         material_or_default(changes["material"])
         fields["material"] = changes["material"]
     if "shadow" in changes:
-        fields["shadow"] = bool(changes["shadow"])
+        fields["shadow"] = "only" if check_shadow(changes["shadow"]) == "only" else bool(changes["shadow"])
     if "body" in changes:
         fields["is_static"] = changes["body"] == "static"
     return look._replace(**fields)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Iterable, Sequence
+from functools import lru_cache
 from typing import TYPE_CHECKING, Any, Literal, Protocol, TypedDict, Unpack, get_args
 
 import numpy as np
@@ -27,6 +28,10 @@ if TYPE_CHECKING:
 
 QueryShape = Literal["sphere", "box", "capsule"]
 
+_QuerySolid = Box | Sphere | Capsule
+_Swept = tuple[_QuerySolid, glm.quat] | None
+
+_EVERYTHING = Filter()
 _FLUSH = 1e-3  # a floor this close behind the ground is what a cast hits
 _LONGEST = FARTHEST / 100  # stands in for an infinite distance
 
@@ -91,13 +96,8 @@ class WorldQueries(StrictAttributes):
         **options: Unpack[QueryOptions],
     ) -> RayHit | None:
         """Find the first collider, character or mob on a ray. With a `radius`, cast a sphere."""
-        if values.number("radius", radius, 0):
-            return self.shapecast("sphere", origin, direction, distance, size=2 * radius, **options)
-        start, heading = values.vector("origin", origin), glm.dvec3(values.vector("direction", direction))
-        if not glm.length(heading):
-            return None
-        found = self._cast([start], [tuple(glm.normalize(heading))], distance, options)[0]
-        return self._describe(found) if isinstance(found, CastHit) else found
+        swept = (_solid("sphere", 2 * radius), glm.quat()) if radius and values.number("radius", radius, 0) else None
+        return self._cast_one(origin, direction, distance, options, swept)
 
     def raycast_many(
         self, origins: ArrayLike, directions: ArrayLike, distance: float = 1000.0, **options: Unpack[QueryOptions]
@@ -113,12 +113,11 @@ class WorldQueries(StrictAttributes):
         distance: float = 1000.0,
         *,
         size: float | Iterable[float] = 1.0,
-        rotation: values.Rotation = (0.0, 0.0, 0.0),
+        rotation: values.Rotation | None = None,
         **options: Unpack[QueryOptions],
     ) -> RayHit | None:
         """Move a shape of this whole `size` along a ray. The hit's distance is how far its centre gets."""
-        rays = [values.vector("origin", origin)], [values.vector("direction", direction)]
-        return self.shapecast_many(shape, *rays, distance, size=size, rotation=rotation, **options)[0]
+        return self._cast_one(origin, direction, distance, options, (_solid(shape, size), _turn(rotation)))
 
     def shapecast_many(
         self,
@@ -128,10 +127,10 @@ class WorldQueries(StrictAttributes):
         distance: float = 1000.0,
         *,
         size: float | Iterable[float] = 1.0,
-        rotation: values.Rotation = (0.0, 0.0, 0.0),
+        rotation: values.Rotation | None = None,
         **options: Unpack[QueryOptions],
     ) -> RayHits:
-        swept = _solid(shape, size), values.rotation(rotation)
+        swept = _solid(shape, size), _turn(rotation)
         return self._batch(self._cast(*_rays(origins, directions), distance, options, swept))
 
     def overlap(
@@ -140,12 +139,11 @@ class WorldQueries(StrictAttributes):
         position: Iterable[float],
         *,
         size: float | Iterable[float] = 1.0,
-        rotation: values.Rotation = (0.0, 0.0, 0.0),
+        rotation: values.Rotation | None = None,
         **options: Unpack[QueryOptions],
     ) -> list[Any]:
         """Return the entities, characters and mobs that a shape of this whole `size` touches, but not the ground."""
-        places = [values.vector("position", position)]
-        return self.overlap_many(shape, places, size=size, rotation=rotation, **options)[0]
+        return self._overlap([values.vector("position", position)], _solid(shape, size), rotation, options)[0]
 
     def overlap_many(
         self,
@@ -153,22 +151,10 @@ class WorldQueries(StrictAttributes):
         positions: ArrayLike,
         *,
         size: float | Iterable[float] = 1.0,
-        rotation: values.Rotation = (0.0, 0.0, 0.0),
+        rotation: values.Rotation | None = None,
         **options: Unpack[QueryOptions],
     ) -> list[list[Any]]:
-        core, solid, turn = self.core, _solid(shape, size), values.rotation(rotation)
-        (only, mobs), physics = self._filter(options), core.dynamics.physics
-        native, results = physics.shape(solid), []
-        for place in values.points("positions", positions).tolist():
-            rows = {core.bodies.owner(row) for row in physics.overlaps(native, tuple(place), only, turn)} - {
-                core.ground
-            }
-            oldest_first = sorted(rows, key=core.registry.serials.item)
-            results.append([core.registry.characters.get(row) or core.handle(row) for row in oldest_first])
-            if mobs:
-                half, radius = _rounded_box(solid)
-                results[-1] += mobs.overlap(self, glm.vec3(place), half, turn, radius)
-        return results
+        return self._overlap(values.points("positions", positions).tolist(), _solid(shape, size), rotation, options)
 
     def pick(self, origin: Iterable[float], direction: Iterable[float], distance: float = 1000.0) -> RayHit | None:
         """Find what is seen along a ray: a visible model, with a body or without, a mob, or the map."""
@@ -200,52 +186,74 @@ class WorldQueries(StrictAttributes):
             passed.append(hit.row)
         return None
 
-    def _cast(
-        self,
-        origins: list[Any],
-        directions: list[Any],
-        distance: float,
-        options: QueryOptions,
-        swept: tuple[Box | Sphere | Capsule, glm.quat] | None = None,
-    ) -> list[CastHit | RayHit | None]:
-        core, reach = self.core, _reach(distance)
+    def _overlap(
+        self, places: list[Any], solid: _QuerySolid, rotation: values.Rotation | None, options: QueryOptions
+    ) -> list[list[Any]]:
+        core, turn = self.core, _turn(rotation)
         (only, mobs), physics = self._filter(options), core.dynamics.physics
-        shape = physics.shape(swept[0]) if swept else None
+        shape, (half, radius), results = physics.shape(solid), _rounded_box(solid), []
+        for place in map(glm.vec3, places):
+            rows = set(map(core.bodies.owner, physics.overlaps(shape, place, only, turn))) - {core.ground}
+            oldest_first = sorted(rows, key=core.registry.serials.item)
+            things = [core.registry.characters.get(row) or core.handle(row) for row in oldest_first]
+            results.append([*things, *(mobs.overlap(self, place, half, turn, radius) if mobs else ())])
+        return results
 
-        def cast(starts: list[Any], headings: list[Any], length: float, seeing: Filter) -> list[CastHit | None]:
-            if shape is None or swept is None:
-                return physics.cast_rays(starts, headings, length, seeing)
-            rays = zip(starts, headings, strict=True)
-            return [physics.cast_shape(shape, *ray, seeing, rotation=swept[1], distance=length) for ray in rays]
+    def _cast_one(
+        self, origin: Iterable[float], direction: Iterable[float], distance: float, options: QueryOptions, swept: _Swept
+    ) -> RayHit | None:
+        start, (x, y, z) = values.vector("origin", origin), values.vector("direction", direction)
+        length = math.hypot(x, y, z) or 1.0
+        (found,) = self._cast([start], [(x / length, y / length, z / length)], distance, options, swept)
+        return self._describe(found) if isinstance(found, CastHit) else found
 
-        found: list[CastHit | RayHit | None] = list(cast(origins, directions, reach, only))
-        groundless = only._replace(exclude=(*only.exclude, core.ground))
-        for index, (hit, start, heading) in enumerate(zip(found, origins, directions, strict=True)):
-            if not any(heading):
-                found[index] = None
-                continue
-            if isinstance(hit, CastHit) and hit.row == core.ground:
-                if hit.distance == 0 and (heading[1] >= 0 or self._is_buried(start)):
-                    hit = cast([start], [heading], reach, groundless)[0]
-                else:
-                    hit = cast([start], [heading], hit.distance + _FLUSH, groundless)[0] or hit
-            if isinstance(hit, CastHit) and not any(hit.normal):  # it began inside
-                hit = hit._replace(normal=(-heading[0], -heading[1], -heading[2]))
-            if mobs:
+    def _cast(
+        self, origins: list[Any], directions: list[Any], distance: float, options: QueryOptions, swept: _Swept = None
+    ) -> list[CastHit | RayHit | None]:
+        """A direction is a unit vector, or zero, which hits nothing."""
+        (only, mobs), reach, ground = self._filter(options), _reach(distance), self.core.ground
+        found: list[CastHit | RayHit | None] = []
+        hits = self._cast_at_colliders(origins, directions, reach, only, swept)
+        for hit, start, heading in zip(hits, origins, directions, strict=True):
+            if hit and (hit.row == ground or not hit.distance):
+                hit = self._reconsider(hit, start, heading, reach, only, swept)
+            if mobs and any(heading):
                 radius = 0.0 if swept is None else float(swept[0].bounds[1, ::2].max())
-                hit = (
-                    mobs.raycast(self, glm.vec3(start), glm.vec3(heading), hit.distance if hit else reach, radius)
-                    or hit
-                )
-            found[index] = hit
+                ray = glm.vec3(start), glm.vec3(heading), hit.distance if hit else reach
+                found.append(mobs.raycast(self, *ray, radius) or hit)
+            else:
+                found.append(hit)
         return found
 
-    def _is_buried(self, point: Any) -> bool:
-        return bool(point[1] < -_FLUSH) and isinstance(self.core.bodies[self.core.ground].solid, Plane)
+    def _cast_at_colliders(
+        self, origins: list[Any], directions: list[Any], reach: float, only: Filter, swept: _Swept
+    ) -> list[CastHit | None]:
+        physics = self.core.dynamics.physics
+        if swept is None:
+            return physics.cast_rays(origins, directions, reach, only)
+        shape, rays = physics.shape(swept[0]), zip(origins, directions, strict=True)
+        return [physics.cast_shape(shape, *ray, only, rotation=swept[1], distance=reach) for ray in rays]
+
+    def _reconsider(
+        self, hit: CastHit, start: Any, heading: Any, reach: float, only: Filter, swept: _Swept
+    ) -> CastHit | None:
+        """The ground yields to a floor that is flush with it, and stops only what comes down on it from above."""
+        core, found = self.core, hit if any(heading) else None
+        if found and hit.row == core.ground:
+            is_buried = start[1] < -_FLUSH and isinstance(core.bodies[core.ground].solid, Plane)
+            counts = hit.distance > 0 or (heading[1] < 0 and not is_buried)
+            groundless = Filter(only.blocks, (*only.exclude, core.ground), *only[2:])
+            length = hit.distance + _FLUSH if counts else reach
+            found = self._cast_at_colliders([start], [heading], length, groundless, swept)[0] or (
+                hit if counts else None
+            )
+        if found and not any(found.normal):  # it began inside
+            return found._replace(normal=(-heading[0], -heading[1], -heading[2]))
+        return found
 
     def _filter(self, options: QueryOptions) -> tuple[Filter, MobQueries | None]:
         if not options:
-            return Filter(), self._mobs()
+            return _EVERYTHING, self._mobs()
         for name in options.keys() - QueryOptions.__annotations__.keys():
             raise TypeError(f"a query takes no keyword {name!r}; {suggest(name, QueryOptions.__annotations__)}")
         core, mask, mobs = self.core, ALL_LAYERS, self._mobs()
@@ -253,7 +261,8 @@ class WorldQueries(StrictAttributes):
             names = {text("a layer", name) for name in ([layers] if isinstance(layers, str) else layers)}
             mask = sum(core.bodies.bit_of(name) for name in names if name in core.bodies.layers)
             mobs = mobs if "mobs" in names else None
-        rows = core.hierarchy.subtrees(np.array(_rows_of(core, options.get("ignore")), np.intp))
+        ignored = _rows_of(core, options.get("ignore"))
+        rows = core.hierarchy.subtrees(ignored[0] if len(ignored) == 1 else np.array(ignored, np.intp))
         excluded = tuple(rows[core.bodies.present[rows]].tolist())
         return Filter(Blocks.RAYS, excluded, mask, triggers=bool(options.get("triggers"))), mobs
 
@@ -278,9 +287,13 @@ class WorldQueries(StrictAttributes):
 def _rows_of(core: WorldCore, things: Any) -> list[int]:
     if things is None or is_freed(things):
         return []
-    if np.iterable(things) and not isinstance(things, str):
+    if isinstance(things, Iterable) and not isinstance(things, str):
         return [row for thing in things for row in _rows_of(core, thing)]
     return [core.row_of(things, "what a query ignores")]
+
+
+def _turn(rotation: values.Rotation | None) -> glm.quat:
+    return glm.quat() if rotation is None else values.rotation(rotation)
 
 
 def _reach(distance: float) -> float:
@@ -295,9 +308,14 @@ def _rays(origins: ArrayLike, directions: ArrayLike) -> tuple[list[Any], list[An
     return first, second
 
 
-def _solid(shape: QueryShape, size: float | Iterable[float]) -> Box | Sphere | Capsule:
-    x, y, z = (values.number("size", each, 1e-4) / 2 for each in values.size("size", size))
-    if choice("shape", shape, get_args(QueryShape)) == "box":
+def _solid(shape: QueryShape, size: float | Iterable[float]) -> _QuerySolid:
+    return _solid_of_size(choice("shape", shape, get_args(QueryShape)), values.size("size", size))
+
+
+@lru_cache(maxsize=64)
+def _solid_of_size(shape: QueryShape, size: tuple[float, ...]) -> _QuerySolid:
+    x, y, z = (values.number("size", each, 1e-4) / 2 for each in size)
+    if shape == "box":
         return Box((x, y, z))
     if x != z or y < x or (shape == "sphere" and y != x):
         form = (
@@ -307,7 +325,7 @@ def _solid(shape: QueryShape, size: float | Iterable[float]) -> Box | Sphere | C
     return Sphere(x) if shape == "sphere" else Capsule(x, y - x)
 
 
-def _rounded_box(solid: Box | Sphere | Capsule) -> tuple[glm.vec3, float]:
+def _rounded_box(solid: _QuerySolid) -> tuple[glm.vec3, float]:
     if isinstance(solid, Box):
         return glm.vec3(solid.half), 0.0
     return glm.vec3(0, solid.half_height if isinstance(solid, Capsule) else 0, 0), solid.radius

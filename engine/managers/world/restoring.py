@@ -17,9 +17,11 @@ from engine.base.lifetime import Freed
 from engine.content.assets import Asset
 from engine.managers.world import snapshot as records
 from engine.managers.world import values
+from engine.managers.world.embedded import embed, is_same, rebuild
 from engine.managers.world.entity import Entity
 from engine.managers.world.joints import Joint, checked_limits, checked_spring
 from engine.managers.world.library import Look
+from engine.managers.world.light import checked_light
 from engine.managers.world.options import BODY_KEYWORDS, changed_body, changed_look
 from engine.managers.world.saving import Saver, type_name
 from engine.managers.world.tagged import decode
@@ -49,7 +51,7 @@ def restore_snapshot(core: WorldCore, data: object) -> list[Entity]:
         raise EngineError(f"this snapshot is of version {version}, from a later Emberframe; update the game")
     try:
         restorer = _Restorer(core, msgspec.convert(data, records.Snapshot))
-    except (msgspec.ValidationError, ValueError, TypeError, LookupError) as error:
+    except (msgspec.ValidationError, ValueError, TypeError, LookupError, AttributeError) as error:
         raise EngineError(f"this is not what world.snapshot() gives, or it is damaged: {error}") from None
     return restorer.apply()
 
@@ -58,6 +60,7 @@ class _Restorer:
     def __init__(self, core: WorldCore, snapshot: records.Snapshot) -> None:
         self._core, self._snapshot, self._records = core, snapshot, snapshot.entities
         self._saver = Saver(core)
+        self._made_assets: dict[object, Asset[Any]] = {}
         self._rows = self._match()
         """For each record, its living row, or -1."""
         self._materials = [self._material(fields) for fields in snapshot.materials]
@@ -122,6 +125,7 @@ class _Restorer:
             values.vector(name, getattr(record, name))
         values.rotation(record.rotation)
         values.color(record.color)
+        checked_light(record.light or {})
         if record.clip:
             values.vector("a clip's time and speed", (record.clip.time, record.clip.speed, 0))
             values.number("a clip's speed", record.clip.speed, 0)
@@ -147,23 +151,36 @@ class _Restorer:
             return None
         if not record.is_made_in_code:
             return Path(record.name) if record.is_path else record.name
-        if present is not None and self._saver.asset(present) == record:
-            return present
-        if len(found := self._core.library.made_in_code(record.name)) != 1:
-            remedy = 'give it a name of its own with Asset.of(value, "name"), and spawn it before restoring'
-            raise EngineError(f"the snapshot needs {record.name!r}, which was made in code; {remedy}")
-        return found[0]
+        key = record.name, record.embedded
+        if key not in self._made_assets:
+            known = [
+                asset for asset in (present, *self._core.library.made_in_code()) if asset and asset.name == record.name
+            ]
+            if record.embedded is not None:
+                arrays = self._snapshot.embedded[record.embedded]
+                same = [asset for asset in known if is_same(embed(asset.value), arrays)]
+                known = same[:1] or [self._core.library.adopt(rebuild(arrays), record.name)]
+            elif present in known:
+                return present
+            if len(known) != 1:
+                remedy = "give it a name of its own, and spawn an entity with it before restoring"
+                raise EngineError(f"the snapshot needs {record.name!r}, which was made in code; {remedy}")
+            self._made_assets[key] = known[0]
+        return self._made_assets[key]
+
+    def _image(self, fields: dict[str, Any]) -> Asset[Any]:
+        return self._core.library.image(self._asset(msgspec.convert(fields, records.AssetRecord), None))
 
     def _material(self, fields: dict[str, Any]) -> Material:
-        for material in dict.fromkeys(look.material for look in self._core.appearance.looks):
-            if material is not None and self._saver.material(material) == fields:
-                return material
-        known = {field.name for field in dataclasses.fields(Material) if field.init}
-        references = self._references(lambda _: None)
-        return Material(**{name: decode(value, references) for name, value in fields.items() if name in known})
+        """A living one with the same settings is used again, since a game may hold it and change its constants."""
+        known, references = {field.name for field in dataclasses.fields(Material)}, self._references(lambda _: None)
+        made = Material(**{name: decode(value, references) for name, value in fields.items() if name in known})
+        wanted = self._saver.material(made)
+        living = filter(None, dict.fromkeys(look.material for look in self._core.appearance.looks))
+        return next((each for each in living if self._saver.material(each) == wanted), made)
 
     def _references(self, entity: Callable[[int], object]) -> dict[str, Callable[[Any], object]]:
-        return {"entity": lambda index: None if index is None else entity(index), "image": self._core.library.image}
+        return {"entity": lambda index: None if index is None else entity(index), "image": self._image}
 
     def _check_references(self) -> None:
         values.vector("gravity", self._snapshot.gravity)
@@ -277,6 +294,8 @@ class _Restorer:
         core.appearance.is_hidden[row] = not record.visible
         core.registry.rename(row, record.name)
         core.registry.keys[row], core.registry.last_key = record.key, max(core.registry.last_key, record.key)
+        if row in core.lights:
+            core.lights[row].light_settings = record.light or {}
         self._write_clip(record, row)
         self._write_data(record, row)
 

@@ -195,16 +195,21 @@ class Rigid(Spatial):
         found = physics.touches.contact(self._row, row) if physics else None
         return None if found is None else Contact(glm.vec3(found[0]), glm.vec3(found[1]), found[2])
 
-    def _twist(self) -> list[float]:
+    def _twist(self) -> tuple[float, ...]:
         dynamics, row = self._core.dynamics, self._row
-        twists = dynamics.physics.velocities([row]) if self.body == "dynamic" else dynamics.velocities(np.array([row]))
-        return list(twists[0].tolist())
+        if self.body == "dynamic":
+            return dynamics.physics.velocity(row)
+        return tuple(dynamics.velocities(np.array([row]))[0].tolist())
 
     def _set_twist(self, *twist: float) -> None:
-        if self.body == "static":
+        dynamics, kind = self._core.dynamics, self.body
+        if kind == "static":
             label = self._core.label(self._row)
             raise EngineError(f'{label} is static, so it has no velocity; use body="kinematic" or "dynamic"')
-        self._core.dynamics.set_velocities(np.array([self._row]), np.array([twist], np.float32))
+        if kind == "dynamic":
+            dynamics.physics.set_velocity(self._row, twist)
+        else:
+            dynamics.set_velocities(np.array([self._row]), np.array([twist], np.float32))
 
     def _pushed_row(self) -> int:
         """A push on a child, such as the part that a ray has hit, goes to the body that it belongs to."""

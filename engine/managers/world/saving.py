@@ -13,7 +13,9 @@ from engine.base.lifetime import is_freed
 from engine.content.assets import Asset
 from engine.content.image import Image
 from engine.managers.world import snapshot as records
+from engine.managers.world.embedded import Arrays, embed
 from engine.managers.world.entity import Entity
+from engine.managers.world.light import Light
 from engine.managers.world.options import BODY_KEYWORDS
 from engine.managers.world.tagged import NotPlainError, encode
 from engine.render.material import Material
@@ -26,7 +28,9 @@ if TYPE_CHECKING:
 
 
 def take_snapshot(core: WorldCore) -> dict[str, Any]:
-    return dict(msgspec.to_builtins(Saver(core).snapshot()))
+    saver = Saver(core)
+    data = dict(msgspec.to_builtins(saver.snapshot()))
+    return data | {"embedded": saver.embedded} if saver.embedded else data
 
 
 def type_name(entity: Entity | None) -> str:
@@ -39,6 +43,8 @@ class Saver:
         self._core = core
         self._rows = core.registry.listed()
         self._index = {row: index for index, row in enumerate(self._rows.tolist())}
+        self.embedded: list[Arrays] = []
+        self._assets: dict[Asset[Any], records.AssetRecord] = {}
         self._materials: dict[Material, int] = {}
 
     def snapshot(self) -> records.Snapshot:
@@ -53,15 +59,24 @@ class Saver:
             entities,
             [(a, b) for a in layers for b in layers if a <= b and not layers[a] & core.bodies.bit_of(b)],
             [self.material(material) for material in self._materials],
-            [self._joint(state) for state in states if isinstance(state, JointState)],
-            [self._vehicle(state) for state in states if isinstance(state, VehicleState)],
+            joints=[self._joint(state) for state in states if isinstance(state, JointState)],
+            vehicles=[self._vehicle(state) for state in states if isinstance(state, VehicleState)],
         )
 
     def asset(self, asset: Asset[Any] | None) -> records.AssetRecord | None:
         if asset is None:
             return None
-        name = self._core.library.name_of(asset)
-        return records.AssetRecord(str(name or asset.name), isinstance(name, Path), name is None)
+        if asset not in self._assets:
+            name = self._core.library.name_of(asset)
+            record = self._assets[asset] = records.AssetRecord(
+                str(name or asset.name), isinstance(name, Path), not name
+            )
+            if (
+                not name and type(asset) is Asset and (arrays := embed(asset.value))
+            ):  # a render target has no fixed pixels
+                record.embedded = len(self.embedded)
+                self.embedded.append(arrays)
+        return self._assets[asset]
 
     def material(self, material: Material) -> dict[str, Any]:
         return self._plain_parts({field.name: getattr(material, field.name) for field in dataclasses.fields(material)})
@@ -97,6 +112,7 @@ class Saver:
             angular_velocity=(twist[3], twist[4], twist[5]),
             sleeping=body.kind == "dynamic" and core.dynamics.physics.is_sleeping(row),
             data=self.attributes(own),
+            light=handle.light_settings if isinstance(handle, Light) else None,
             mesh=look.mesh if row not in core.node_of else None,
         )
         self._add_relations(record, row)
@@ -160,6 +176,6 @@ class Saver:
             return {"entity": None}
         if isinstance(value, Entity) and value.world is self._core.world and value.hierarchy_row in self._index:
             return {"entity": self._index[value.hierarchy_row]}
-        if isinstance(value, Asset) and value.alive and value.files and isinstance(value.value, Image):
-            return {"image": value.name}
+        if isinstance(value, Asset) and value.alive and isinstance(value.key.value, Image):
+            return {"image": msgspec.to_builtins(self.asset(value))}
         raise NotPlainError

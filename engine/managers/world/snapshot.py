@@ -6,7 +6,7 @@ any other change takes a new `VERSION` and a migration.
 
 from __future__ import annotations
 
-from typing import Any
+from typing import Any, Literal
 
 import msgspec
 
@@ -14,7 +14,7 @@ from engine.world.constraints import Frame, JointKind, Motor, Spring
 from engine.world.solids import Triple
 
 VERSION = 1
-ENGINE_ATTRIBUTES = frozenset(("_core", "_hierarchy", "_row", "_at", "_angles"))
+ENGINE_ATTRIBUTES = frozenset(("_core", "_hierarchy", "_row", "_at", "_angles", "_light"))
 TUPLE_FIELDS = ("position", "rotation", "scale", "texture_repeat", "color", "velocity", "angular_velocity")
 
 
@@ -26,6 +26,8 @@ class AssetRecord(_Record):
     name: str
     is_path: bool = False
     is_made_in_code: bool = False
+    embedded: int | None = None
+    """Its index in the snapshot's `embedded`."""
 
 
 class ClipRecord(_Record):
@@ -56,7 +58,7 @@ class EntityRecord(_Record):
     texture: AssetRecord | None = None
     texture_repeat: tuple[float, float] = (1.0, 1.0)
     material: int | None = None
-    shadow: bool = True
+    shadow: bool | Literal["only"] = True
     visible: bool = True
     color: tuple[float, float, float, float] = (1.0, 1.0, 1.0, 1.0)
     body: dict[str, Any] = msgspec.field(default_factory=dict)
@@ -67,6 +69,7 @@ class EntityRecord(_Record):
     node_count: int | None = None
     """How many nodes its model had, if they had been made."""
     clip: ClipRecord | None = None
+    light: dict[str, Any] | None = None
     data: dict[str, Any] = msgspec.field(default_factory=dict)
     """The game's own attributes, as `tagged` encodes them."""
 
@@ -110,5 +113,7 @@ class Snapshot(_Record):
     entities: list[EntityRecord]
     ignored_layers: list[tuple[str, str]] = msgspec.field(default_factory=list)
     materials: list[dict[str, Any]] = msgspec.field(default_factory=list)
+    embedded: list[dict[str, Any]] = msgspec.field(default_factory=list)
+    """NumPy arrays, which a save slot compresses."""
     joints: list[JointRecord] = msgspec.field(default_factory=list)
     vehicles: list[VehicleRecord] = msgspec.field(default_factory=list)

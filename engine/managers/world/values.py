@@ -53,7 +53,7 @@ def direction(name: str, value: Any) -> glm.vec3:
 
 def size(name: str, value: Any) -> Triple:
     """One number for all axes, or three."""
-    return vector(name, value) if np.iterable(value) else (number(name, value),) * 3
+    return vector(name, value) if type(value) not in (float, int) and np.iterable(value) else (number(name, value),) * 3
 
 
 def rotation(value: Any) -> glm.quat:

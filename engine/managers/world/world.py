@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any, NamedTuple, Unpack
@@ -15,10 +16,11 @@ from engine.base.internal import internal
 from engine.base.lifetime import Scope, Scopes, is_freed
 from engine.managers.world import values
 from engine.managers.world.core import WorldCore
-from engine.managers.world.entity import Entity, Light
+from engine.managers.world.entity import Entity
 from engine.managers.world.group import EntityGroup
 from engine.managers.world.joints import Joint, checked_limits, checked_spring, describe_joint, joint_ends
 from engine.managers.world.library import ModelLike
+from engine.managers.world.light import Light, checked_light
 from engine.managers.world.options import SpawnOptions, text
 from engine.managers.world.queries import MobQueries, WorldQueries
 from engine.managers.world.vehicle import Vehicle, describe_wheels
@@ -92,12 +94,22 @@ class World(WorldQueries):
         *,
         radius: float = 8.0,
         intensity: float = 1.0,
+        direction: Iterable[float] | None = None,
+        cone: float | None = None,
         **options: Unpack[SpawnOptions],
     ) -> Light:
-        """Add a point light. Of the keywords of `spawn`, `color` and `parent` are the useful ones."""
-        reach, strength = values.number("radius", radius, 0), values.number("intensity", intensity, 0)
+        """Add a point light, or with a `direction` or a `cone` a spot light. It takes the keywords of `spawn`.
+
+        `direction` is in the parent's space, and sets the rotation. It casts shadows only with `shadow=True`.
+        """
+        if direction is not None:
+            x, y, z = values.direction("direction", direction)
+            options["rotation"] = math.atan2(-y, math.hypot(x, z)), math.atan2(x, z), 0
+            cone = math.pi / 4 if cone is None else cone
+        settings = checked_light({"radius": radius, "intensity": intensity, "cone": cone})
+        options.setdefault("shadow", False)
         light = Light(self, None, position, **options)
-        light.radius, light.intensity = reach, strength
+        light.light_settings = settings
         return light
 
     def find(self, name: str) -> Entity:
@@ -225,7 +237,8 @@ class World(WorldQueries):
         """
         from engine.managers.world.restoring import restore_snapshot
 
-        made = restore_snapshot(self.core, snapshot)
+        with self.core.scopes.using(self.scope):  # or a menu that loads a game would own what it makes
+            made = restore_snapshot(self.core, snapshot)
         self._events = []
         return made
 

@@ -29,7 +29,7 @@ class Bullets:
     def find_fast(self, dt: float) -> dict[MirroredBody, rp.Vec3]:
         """Return the suspects that will move by over half their thickness, each with that move."""
         mirror, rows, self._suspects = self._mirror, sorted(self._suspects), set()
-        moves = {mirror.bodies[row]: mirror.bodies[row].native.linvel * dt for row in rows if mirror.is_dynamic[row]}
+        moves = {mirror.bodies[row]: mirror.bodies[row].native.linvel * dt for row in rows if mirror.has_dynamic(row)}
         return {body: move for body, move in moves.items() if move.norm() > mirror.thicknesses[body.row] / 2}
 
     def flag(self, fast: dict[MirroredBody, rp.Vec3]) -> None:

@@ -13,7 +13,7 @@ from engine.base.lifetime import Signal
 from engine.world.bodies import MOST_LAYERS, Blocks, Bodies, Body
 from engine.world.physics.shapes import Shape, ShapeCache, isometry, unit_mass_properties
 from engine.world.rows import grown
-from engine.world.solids import FARTHEST, Ground
+from engine.world.solids import FARTHEST
 
 GROUND_SINK = 0.002
 """Bodies meet the ground this much lower than casts do, so that a floor laid flush with it bears them alone."""
@@ -68,12 +68,16 @@ class Mirror:
         self.triggers: set[int] = set()
         self.departures: dict[int, rp.Isometry3] = {}
         """Where the kinematic bodies that have moved in this step began it. Casts see them at their destinations."""
+        self.launches: dict[int, tuple[float, ...]] = {}
+        """The velocities of dynamic bodies that Rapier does not have yet. Bodies are much cheaper to make together."""
         self.is_tree_stale = False
         self.bodies_version = 0
         """Incremented when a body comes or goes."""
         self.rows_by_index = np.zeros(0, np.intp)
         """The row of each of Rapier's bodies, by its handle's index."""
         self.is_dynamic = np.zeros(0, np.bool_)
+        self.natives = np.zeros(0, object)
+        """Rapier's bodies by row, for reading many."""
         self.thicknesses: Floats = np.zeros(0, np.float32)
         """By row: that of a body's thinnest part."""
         self.dropping: Signal[[MirroredBody]] = Signal()
@@ -84,8 +88,10 @@ class Mirror:
         bodies.edited = dict.fromkeys(bodies.rows())
 
     def release(self) -> None:
-        """Rapier's memory goes now, and not when Python next collects cycles."""
-        self.world.clear()
+        """Break the cycles, so that Rapier's memory and threads go now and not at some later collection."""
+        for body in self.bodies.values():
+            body.parts.clear()
+        self.dropping.clear()
         for table in (self.bodies, self.parts, self.colliders):
             table.clear()
 
@@ -102,6 +108,7 @@ class Mirror:
         if len(self._stretches) < self._hierarchy.capacity:
             self._stretches = grown(self._stretches, self._hierarchy.capacity)
             self.is_dynamic = grown(self.is_dynamic, self._hierarchy.capacity)
+            self.natives = grown(self.natives, self._hierarchy.capacity)
             self.thicknesses = grown(self.thicknesses, self._hierarchy.capacity)
         poses = self._measure(moved, edited)
         for row in edited:
@@ -114,10 +121,24 @@ class Mirror:
         for row, pose in zip(moved.tolist(), poses.tolist(), strict=True):
             if row not in self.bodies and row in self.parts:
                 self._move_part(self.parts[row], isometry(pose))
+        launches, self.launches = self.launches, {}
+        for row in filter(self.has_dynamic, launches):
+            self.launch(row, launches[row])
         self.is_tree_stale = True
+
+    def has_dynamic(self, row: int) -> bool:
+        return row in self.bodies and self.bodies[row].kind == "dynamic"
+
+    def launch(self, row: int, velocity: tuple[float, ...]) -> None:
+        if self.has_dynamic(row):
+            native = self.bodies[row].native
+            native.linvel, native.angvel = rp.Vec3(*velocity[:3]), rp.Vec3(*velocity[3:])
+        else:
+            self.launches[row] = velocity
 
     def remove(self, rows: list[int]) -> None:
         for row in rows:
+            self.launches.pop(row, None)
             if row in self.parts:
                 self._outdated[self.parts[row].owner.row] = None
                 self._drop_part(self.parts[row])
@@ -153,7 +174,7 @@ class Mirror:
         body = self.bodies[row] = MirroredBody(row, "static", handle, self.world.rigid_bodies[handle])
         if handle.index >= len(self.rows_by_index):
             self.rows_by_index = grown(self.rows_by_index, 2 * handle.index + 64)
-        self.rows_by_index[handle.index] = row
+        self.rows_by_index[handle.index], self.natives[row] = row, body.native
         self.bodies_version += 1
         return body
 
@@ -163,6 +184,7 @@ class Mirror:
             body.kind, native.body_type = kind, _TYPES[kind]
             self.is_dynamic[body.row] = kind == "dynamic"
             self.departures.pop(body.row, None)
+            native.linvel = native.angvel = rp.Vec3(0, 0, 0)
             (self.triggers.add if kind == "trigger" else self.triggers.discard)(body.row)
         if kind == "dynamic":
             native.linear_damping, native.angular_damping = described.damping, described.angular_damping
@@ -240,7 +262,7 @@ class Mirror:
             collision_groups=groups,
             active_events=rp.ActiveEvents.COLLISION_EVENTS,
             active_collision_types=types,
-            contact_skin=-GROUND_SINK if isinstance(shape.solid, Ground) else 0.0,
+            contact_skin=-GROUND_SINK if shape.solid.is_ground else 0.0,
         )
 
     def _drop_part(self, part: Part) -> None:
@@ -254,7 +276,7 @@ class Mirror:
             self._drop_part(part)
         self.world.remove_body(body.handle)
         del self.bodies[body.row]
-        self.is_dynamic[body.row] = False
+        self.is_dynamic[body.row], self.natives[body.row] = False, None
         self.bodies_version += 1
         self.triggers.discard(body.row)
         self.departures.pop(body.row, None)

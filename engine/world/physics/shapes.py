@@ -37,7 +37,7 @@ class ShapeCache:
         self._shapes: WeakKeyDictionary[Solid, dict[bytes, Shape]] = WeakKeyDictionary()
 
     def get(self, solid: Solid, stretch: Floats) -> Shape:
-        if isinstance(solid, solids.Ground):  # its shape refers to it, and would keep it alive
+        if solid.is_ground:  # its shape refers to it, and would keep it alive
             return make_shape(solid)
         shapes, key = self._shapes.setdefault(solid, {}), stretch.tobytes()
         if key not in shapes:

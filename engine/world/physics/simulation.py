@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from functools import lru_cache
 from operator import attrgetter
 
 import numpy as np
@@ -23,11 +24,12 @@ from engine.world.rows import NO_ROWS
 from engine.world.solids import Triple
 
 _LONGEST_SUBSTEP = 1 / 60 + 1e-6
+_MANY_AWAKE, _STEPS_UNASKED = 100, 15
 _POSE_IN_BYTES = [6, 7, 8, 2, 3, 4, 5]  # Isometry3.to_bytes gives two words of header, the rotation, the translation
 
 
 class Physics(Queries):
-    shape = staticmethod(make_shape)
+    shape = staticmethod(lru_cache(maxsize=64)(make_shape))
 
     def __init__(self, bodies: Bodies, shapes: ShapeCache | None = None) -> None:
         self.shapes = shapes or ShapeCache()
@@ -35,6 +37,7 @@ class Physics(Queries):
         self.touches = Touches(mirror, bodies)
         self._described, self._world = bodies, mirror.world
         self._awake = NO_ROWS
+        self._steps_unasked = self._threads = 0
         self._bullets = Bullets(mirror)
         self._forced: dict[int, None] = {}
         self._joints: dict[JointState, rp.ImpulseJointHandle] = {}
@@ -47,9 +50,12 @@ class Physics(Queries):
         self._mirror.release()
 
     def configure(self, gravity: Triple, threads: int) -> None:
-        self._world.gravity = rp.Vec3(*gravity)
-        self._world.set_num_threads(threads)
-        self._world.wake_up_all()
+        if self._world.gravity.to_tuple() != (pull := rp.Vec3(*gravity)).to_tuple():
+            self._world.gravity = pull
+            self._world.wake_up_all()
+        if threads != self._threads:  # each call starts a pool
+            self._world.set_num_threads(threads)
+            self._threads = threads
 
     def step(self, dt: float, drift: Callable[[], None]) -> list[TouchEvent]:
         """`drift` moves entities by their velocities, which is no jump even for one that is new or teleported."""
@@ -85,7 +91,7 @@ class Physics(Queries):
         events = self.touches.take()
         for body, start, end in journeys if mirror.triggers else ():
             self.touches.sweep(body, start, end.translation - start.translation)
-        self._write_back(np.unique(np.concatenate(stirred)))
+        self._write_back(stirred)
         for state, vehicle in self._vehicles.items():
             wheels = np.array([wheel.row for wheel in state.wheels])
             self._described.hierarchy.set_poses(wheels, np.array(vehicle.roll_wheels(dt), np.float32))
@@ -93,17 +99,18 @@ class Physics(Queries):
 
     # Dynamic bodies
 
-    def velocities(self, rows: list[int]) -> Floats:
-        """[n, 6]: linear, then angular."""
-        natives = [body.native for body in self._bodies(rows)]
-        return np.array([each.linvel.to_tuple() + each.angvel.to_tuple() for each in natives], np.float32).reshape(
-            -1, 6
-        )
+    def velocity(self, row: int) -> tuple[float, ...]:
+        """Linear, then angular. It changes nothing, so a hash may use it."""
+        if (waiting := self._mirror.launches.get(row)) is not None:
+            return waiting
+        if not self._mirror.has_dynamic(row):
+            return (0.0,) * 6
+        native = self._mirror.bodies[row].native
+        return native.linvel.to_tuple() + native.angvel.to_tuple()
 
-    def set_velocities(self, rows: list[int], velocities: Floats) -> None:
-        for body, (x, y, z, i, j, k) in zip(self._bodies(rows), velocities.tolist(), strict=True):
-            body.native.linvel, body.native.angvel = rp.Vec3(x, y, z), rp.Vec3(i, j, k)
-        self._bullets.suspect(rows)
+    def set_velocity(self, row: int, velocity: Sequence[float]) -> None:
+        self._mirror.launch(row, tuple(velocity))
+        self._bullets.suspect([row])
 
     def apply_impulse(self, row: int, linear: Vector, angular: Vector, at: Vector | None = None) -> None:
         native = self._bodies([row])[0].native
@@ -133,11 +140,6 @@ class Physics(Queries):
             native.sleep()
         else:
             native.wake_up()
-
-    def unsynced_velocities(self) -> list[tuple[float, ...]]:
-        """Those of the dynamic bodies that Rapier has. Unlike `velocities` it changes nothing, so a hash may use it."""
-        natives = (body.native for body in self._mirror.bodies.values() if body.kind == "dynamic")
-        return [each.linvel.to_tuple() + each.angvel.to_tuple() for each in natives]
 
     # Joints and vehicles
 
@@ -170,7 +172,13 @@ class Physics(Queries):
         return [self._mirror.bodies[row] for row in rows]
 
     def _find_awake(self) -> Ints:
+        """It may include sleepers: while nearly all are awake, reading all costs less than asking which."""
+        if self._steps_unasked:
+            self._steps_unasked -= 1
+            return np.flatnonzero(self._mirror.is_dynamic)
         handles = self._world.active_bodies()
+        if len(handles) > _MANY_AWAKE and len(handles) > 0.8 * np.count_nonzero(self._mirror.is_dynamic):
+            self._steps_unasked = _STEPS_UNASKED
         return self._mirror.rows_by_index[np.fromiter(map(attrgetter("index"), handles), np.intp, len(handles))]
 
     def _end_forces(self) -> None:
@@ -180,27 +188,29 @@ class Physics(Queries):
                 body.native.reset_torques(False)
         self._forced.clear()
 
-    def _write_back(self, rows: Ints) -> None:
+    def _write_back(self, stirred: list[Ints]) -> None:
         mirror, hierarchy, kinds = self._mirror, self._described.hierarchy, self._described.kinds
-        if not len(rows := rows[mirror.is_dynamic[rows]]):
+        if not any(map(len, stirred)):
             return
+        written, carried = np.zeros_like(mirror.is_dynamic), [NO_ROWS]
+        written[np.concatenate(stirred)] = True
+        rows = np.flatnonzero(written & mirror.is_dynamic)
         poses = self._read_poses(rows)
         self._follow_fast(rows, poses)
-        written, carried = np.zeros(len(kinds), np.bool_), []
         while len(rows):  # a dynamic body under another stays where it is, which takes a new local transform
             hierarchy.set_poses(rows, poses)
             written[rows] = True
             moved = mirror.take_moved()
             carried.append(moved[kinds[moved] != KIND_CODES["dynamic"]])
             poses = self._read_poses(rows := moved[mirror.is_dynamic[moved] & ~written[moved]])
-        if len(rows := np.unique(np.concatenate(carried))):
-            mirror.follow(rows)
+        if len(rows := np.concatenate(carried)):
+            mirror.follow(np.unique(rows))
 
     def _follow_fast(self, rows: Ints, poses: Floats) -> None:
         mirror, starts = self._mirror, self._described.hierarchy.matrices[rows, :, 3]
         moves = poses[:, :3] - starts
         # A quarter, since one that is speeding up may pass a half in the next step.
-        is_fast = np.abs(moves).max(axis=1) > mirror.thicknesses[rows] / 4
+        is_fast = np.einsum("ij,ij->i", moves, moves) > (mirror.thicknesses[rows] / 4) ** 2
         self._bullets.suspect(rows[is_fast].tolist())
         for index in np.flatnonzero(is_fast).tolist() if mirror.triggers else ():
             start = isometry([*starts[index].tolist(), *poses[index, 3:].tolist()])
@@ -208,6 +218,6 @@ class Physics(Queries):
 
     def _read_poses(self, rows: Ints) -> Floats:
         """The binding has no bulk read. Joining bytes takes half the time of reading tuples."""
-        places = map(attrgetter("native.position"), map(self._mirror.bodies.__getitem__, rows.tolist()))
+        places = map(attrgetter("position"), self._mirror.natives[rows].tolist())
         words = np.frombuffer(b"".join(map(rp.Isometry3.to_bytes, places)), "<f4").reshape(-1, 9)
         return words[:, _POSE_IN_BYTES]

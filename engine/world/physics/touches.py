@@ -10,7 +10,7 @@ import rapier3d as rp
 
 from engine.world.bodies import ALL_LAYERS, Bodies
 from engine.world.physics.mirror import Mirror, MirroredBody, Part, interaction_groups
-from engine.world.solids import Ground, Triple
+from engine.world.solids import Triple
 
 _Flags = rp.QueryFilterFlags
 _MOVING = frozenset(("dynamic", "kinematic"))
@@ -93,7 +93,7 @@ class Touches:
         kinds = first.owner.kind, second.owner.kind
         if (key := frozenset((one, other))) in self._pairs or ("trigger" in kinds and _MOVING.isdisjoint(kinds)):
             return None
-        if isinstance(first.shape.solid, Ground) and self._is_covered(first, second):
+        if first.shape.solid.is_ground and self._is_covered(first, second):
             return None
         self._pairs[key] = first.owner, second.owner
         return first.owner.row, second.owner.row

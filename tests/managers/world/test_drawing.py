@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from engine import Image, Material
+from engine import Environment, Image, Material, RenderTarget, View
 from tests.managers.world.conftest import write_house
 from tests.support import headless
 
@@ -57,6 +57,32 @@ def test_a_texture_is_upright_and_not_mirrored(stage):
     pixels[:8, :8, 0], pixels[:8, 8:, 1], pixels[8:, :, 2] = 255, 255, 255
     stage.world.spawn("box", (0, 4, 0), scale=6, texture=Image.from_pixels(pixels), material=UNLIT)
     assert colors_at(stage, (-1.5, 5.5), (1.5, 5.5), (0, 2.5)) == ["r", "g", "b"]
+
+
+def test_a_texture_repeats_and_may_be_a_render_target(stage):
+    pixels = np.zeros((16, 16, 3), np.uint8)
+    pixels[:, :8, 0], pixels[:, 8:, 1] = 255, 255
+    box = stage.world.spawn("box", (0, 4, 0), scale=8, texture=Image.from_pixels(pixels), material=UNLIT)
+    box.texture_repeat = 2
+    assert colors_at(stage, (-3, 4), (-1, 4), (1, 4), (3, 4)) == ["r", "g", "r", "g"]
+    box.texture = target = RenderTarget((8, 8))
+    stage.world.spawn("box", (50, 4, 0), scale=20, color="blue", material=UNLIT)
+    view = View.look_at((50, 4, -20), (50, 4, 0), aspect=1)
+    stage.loop.after_draw.subscribe(lambda draw: draw.camera(view, target=target))
+    assert colors_at(stage, (0, 4)) == ["b"]
+
+
+def test_a_spot_light_turns_with_its_parent(stage):
+    stage.draw.environment = Environment.plain()
+    stage.draw.environment.sun_color = (0, 0, 0)
+    stage.world.spawn_many("box", [(-2, 4, 0), (2, 4, 0)], scale=0.9)
+    mount = stage.world.spawn(None, (0, 4, -2), yaw=-np.pi / 4)
+    lamp = stage.world.light(parent=mount, direction=(0, 0, 1), color="red", intensity=9)
+    assert colors_at(stage, (-2, 4), (2, 4)) == ["r", ""]
+    mount.yaw = np.pi / 4
+    assert colors_at(stage, (-2, 4), (2, 4)) == ["", "r"]
+    lamp.visible = False
+    assert colors_at(stage, (2, 4)) == [""]
 
 
 def test_nodes_are_drawn_hidden_and_coloured_one_by_one(stage):

@@ -9,7 +9,7 @@ from pyglm import glm
 from engine import Asset, Button, EngineError, Entity, FreedError, Model, Scene, Ui
 from tests.managers.playground import near
 from tests.managers.world.conftest import write_house
-from tests.support import enter, leave
+from tests.support import enter, leave, shown
 
 PRIMITIVES = "box", "sphere", "capsule", "cylinder", "cone", "plane"
 NAN = float("nan")
@@ -250,6 +250,8 @@ def test_nodes_are_entities_that_clips_move_with_their_colliders_and_children(ow
     house = world.spawn("house.glb", (0, 0, 5), body="static")
     door, knob = house.find("door"), world.find("knob")
     bell = world.spawn("sphere", (0, 0, -1), parent=knob)
+    assert world.pick((2, 1, 0), (0, 0, 1)).entity is bell
+    assert world.pick((2, 0.1, 0), (0, 0, 1)).entity is house
     door.body = "kinematic"
     assert (house.nodes, house.children, knob.parent) == ((house.find("wall"), door, knob), [], door)
     assert world.raycast((2, 1, 0), (0, 0, 1)).entity is door
@@ -343,3 +345,13 @@ def test_a_camera_follows_a_child_in_the_world(owner, world):
     child = world.spawn("box", (0, 0, 4), parent=world.spawn(None, (30, 2, 0)))
     owner.camera.orbit(child)
     assert tuple(owner.camera.to_screen((30, 2, 4))) == near(160, 90, tolerance=0.1)
+
+
+def test_a_label_follows_an_entity_and_goes_with_it(owner, world):
+    cart = world.spawn(None, (0, 0, -50))
+    owner.text.label("flag", world.spawn("box", (0, 50, 0), parent=cart), offset=(0, -49, 0))
+    assert shown(owner) == []
+    cart.z = 0
+    assert shown(owner) == ["flag"]
+    cart.release()
+    assert shown(owner) == []

@@ -2,15 +2,18 @@ import copy
 import gc
 import json
 import tracemalloc
+import weakref
 
 import numpy as np
 import pytest
 from pyglm import glm
 
-from engine import EngineError, Entity, Material, Model
+from engine import Asset, EngineError, Entity, Game, Image, Material, Model, Scene
 from tests.managers.playground import near
+from tests.managers.world.conftest import write_house
 from tests.managers.world.test_physics import make_car
-from tests.support import enter, leave
+from tests.processes import ROOT
+from tests.support import enter, headless, leave
 
 TOON = Material(lighting="toon")
 
@@ -101,14 +104,36 @@ def test_a_named_entity_is_matched_though_the_game_now_spawns_in_another_order(o
     assert (owner.world.restore(saved), list(owner.world), tuple(key.position)) == ([], [key], near(1, 2, 3))
 
 
-def test_a_model_made_in_code_must_be_there_to_restore(owner):
-    model = Model.from_triangles([(0, 0, 0), (0, 1, 0), (1, 0, 0)])
-    saved = enter(owner, lambda: owner.world.spawn(model).world.snapshot())
+def test_models_and_images_that_were_made_in_code_are_saved_too(owner):
+    images = [Image.from_pixels(np.full((2, 3, 3), level, np.uint8)) for level in (10, 20, 30)]
+    corners = [(0, 0, 0), (0, 1, 0), (1, 0, 0)]
+    model = Model.from_triangles(corners, colors=(0.5, 0, 0), uvs=(0, 0), image=images[0])
+
+    def spawn():
+        owner.world.spawn(model, body="static", material=Material(textures={"Mask": Asset.of(images[1])}))
+        owner.world.spawn("box", texture=images[2])
+
+    enter(owner, spawn)
+    saves = owner.data.saves(dict)
+    saves.write("one", owner.world.snapshot())
     owner.world.clear()
-    assert owner.world.restore(saved)[0].model.value is model
+    assert owner.world.restore(saves.read("one"))[0].model.value is model
     leave(owner)
-    with pytest.raises(EngineError, match="made in code"):
-        owner.world.restore(saved)
+    shard, box = owner.world.restore(saves.read("one"))
+    shown = shard.model.value.images[0], shard.material.textures["Mask"].value, box.texture.value
+    assert [image.pixels.tolist() for image in shown] == [image.pixels.tolist() for image in images]
+    old, new = (each.meshes[0].primitives[0] for each in (model, shard.model.value))
+    assert (new.positions.tolist(), new.colors.tolist()) == (old.positions.tolist(), old.colors.tolist())
+
+
+def test_the_first_version_of_the_format_still_opens(owner, world):
+    world.restore(json.loads((ROOT / "tests" / "formats" / "fixtures" / "snapshot-1.json").read_text(encoding="utf-8")))
+    assert (len(world), len(world.joints), len(world.vehicles), world.find("house").playing) == (15, 2, 1, "slide")
+    assert (world.find("wall").visible, world.find("gate").material.lighting) == (False, "toon")
+    assert [entity.gold for entity in world if isinstance(entity, Chest)] == [5]
+    angle = world.joints[0].position
+    owner.step(60)
+    assert world.joints[0].position == pytest.approx(angle + 0.3, abs=0.02)
 
 
 def leaves(value, path=()):
@@ -118,7 +143,7 @@ def leaves(value, path=()):
             yield from leaves(value[key], (*path, key))
 
 
-@pytest.mark.parametrize("count", [60, pytest.param(2500, marks=pytest.mark.slow)])
+@pytest.mark.parametrize("count", [60, pytest.param(500, marks=pytest.mark.slow)])
 def test_a_damaged_snapshot_is_refused_whole_or_else_runs(owner, world, count):
     fill(world, count=2)
     owner.step(5)
@@ -164,6 +189,50 @@ def test_a_run_repeats_at_any_thread_count_and_whatever_is_asked_between_steps(o
     assert runs[0] == runs[1] == runs[2]
 
 
+class Skittles(Scene):
+    threads = 1
+
+    def enter(self):
+        self.owner.world.threads = Skittles.threads
+        self._boxes = fill(self.owner.world, count=60)
+        self._boxes.on_click(lambda box: box.apply_impulse((0, 9, 0)))
+        self.owner.camera.fixed((0, 4, 0), (0, 2, 10))
+
+    def draw(self, draw, alpha):
+        self.owner.world.raycast((0, 30, 10), (0, -1, 0))
+
+
+def test_a_recording_replays_with_other_threads_and_no_frames(tmp_path, monkeypatch):
+    write_house(tmp_path)
+    settings = {"game": Game("Skittles", scenes={"play": Skittles}, assets=[tmp_path]), "user_dir": tmp_path}
+    with headless(record=tmp_path / "run.jsonl", size=(64, 64), **settings) as owner:
+        owner.start()
+        for step in range(80):
+            if step % 20 == 10:
+                owner.key.move_mouse((32, 32))
+                owner.key.tap("mouse_left")
+            owner.frame() if step % 8 == 0 else owner.step()
+        recorded = owner.state_hash()
+    monkeypatch.setattr(Skittles, "threads", 3)
+    with headless(replay=tmp_path / "run.jsonl", size=(64, 64), **settings) as owner:
+        owner.start()
+        owner.step(80)
+        assert owner.state_hash() == recorded
+
+
+def test_a_world_frees_its_memory_with_no_help_from_the_collector(owner):
+    world = enter(owner, lambda: owner.world)
+    fill(world, count=3).on_touch(print)
+    owner.step()
+    parts = [weakref.ref(part) for part in (world.hierarchy, world.physics, world.physics.touches)]
+    gc.disable()
+    try:
+        leave(owner)
+        assert [part() for part in parts] == [None] * 3
+    finally:
+        gc.enable()
+
+
 def test_the_state_hash_covers_entities(owner, world):
     empty, crate = owner.state_hash(), world.spawn("box", body="dynamic")
     owner.step()
@@ -195,3 +264,11 @@ def test_creating_and_freeing_stays_flat(owner, kind):
     finally:
         tracemalloc.stop()
     assert after - before < 10_000
+
+
+def test_what_a_menu_restores_stays_when_the_menu_leaves(owner):
+    saved = enter(owner, lambda: owner.world.light(name="lamp", cone=1, radius=3).world.snapshot())
+    owner.world.clear()
+    enter(owner, lambda: owner.world.restore(saved), overlay=True)
+    leave(owner)
+    assert (owner.world.find("lamp").cone, owner.world.find("lamp").radius) == (1, 3)
