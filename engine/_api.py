@@ -29,6 +29,7 @@ from engine.render.emitter import Emitter
 from engine.render.environment import Environment
 from engine.render.landscape import Grass, Terrain, TerrainLayer, Water
 from engine.render.material import Material
+from engine.render.probe import ReflectionProbe
 from engine.render.sprite_batch import SpriteBatch
 from engine.render.sprites import Anchor, Font, Rect, SpriteList
 from engine.render.target import RenderTarget
@@ -119,6 +120,7 @@ __all__ = [
     "RayHit",
     "RayHits",
     "Rect",
+    "ReflectionProbe",
     "RenderTarget",
     "ReplayError",
     "RichText",

@@ -12,9 +12,15 @@ from engine.content.suffixes import MODELS
 @click.command("view", epilog="Example: emberframe view hero.glb --headless --frames 30 --screenshot hero.png")
 @click.argument("file", type=click.Path(path_type=Path))
 @click.option("--clip", metavar="NAME", help="Play this clip of a model, instead of its first.")
+@click.option(
+    "--environment",
+    metavar="FILE",
+    type=click.Path(path_type=Path),
+    help="Light a model with this panorama or cube, instead of a studio.",
+)
 @click.option("--dev", is_flag=True, help="Show the file again whenever it is saved.")
 @session_options
-def command(session: Session, file: Path, clip: str | None, dev: bool) -> None:
+def command(session: Session, file: Path, clip: str | None, environment: Path | None, dev: bool) -> None:
     """Show FILE: a glTF, FBX or OBJ model with its clips, or a Tiled map."""
     from dataclasses import replace
 
@@ -27,8 +33,10 @@ def command(session: Session, file: Path, clip: str | None, dev: bool) -> None:
     if suffix in MODELS:
         from engine.cli.view_model import ModelView
 
-        session.run(ModelView(file, clip, interactive=not session.headless), game=game, dev=dev)
+        session.run(ModelView(file, clip, interactive=not session.headless, sky=environment), game=game, dev=dev)
     elif suffix in (*MAP_SUFFIXES, ".json", ".xml"):
+        if environment:
+            raise click.UsageError("--environment is for models; a map has its own")
         from engine.cli.view_map import MapView
 
         session.run(MapView(file, interactive=not session.headless), game=game, dev=dev)

@@ -9,6 +9,8 @@ import numpy as np
 from pyglm import glm
 
 from engine.base.arrays import Floats
+from engine.content.assets import Asset
+from engine.content.image import Image
 from engine.content.model import Model
 from engine.managers.scene import Scene
 from engine.render.draw_list import DrawList
@@ -43,7 +45,8 @@ _CONTROLS = {
 class ModelView(Scene):
     """Unless it is `interactive`, the camera stands still and nothing is drawn but the model and the floor."""
 
-    def __init__(self, path: Path, clip: str | None = None, interactive: bool = False) -> None:
+    def __init__(self, path: Path, clip: str | None = None, interactive: bool = False, sky: Path | None = None) -> None:
+        self._sky_path = sky
         self._path = path
         self._first_clip = clip
         self._interactive = interactive
@@ -52,6 +55,7 @@ class ModelView(Scene):
 
     def enter(self) -> None:
         self._asset = self.owner.data.model(self._path)
+        self._sky = self.owner.data.image(self._sky_path) if self._sky_path else Asset.of(_studio(), "studio")
         if self._first_clip is not None:
             self.clip = Rig.of(self._asset.value).clip(self._first_clip)
         self._frame_model()
@@ -78,15 +82,18 @@ class ModelView(Scene):
         draw.environment = Environment(
             sun_direction=_from_target(self.yaw + 0.9, 0.8),
             sun_color=(1.0, 0.97, 0.92),
-            sun_intensity=1.25,
-            time_of_day=12,
-            sky=False,
+            sun_intensity=0 if self._sky_path else 0.7,
+            sky_image=self._sky,
+            sky_rotation=0 if self._sky_path else self.yaw,
+            sky=bool(self._sky_path),
+            fog=not self._sky_path,
             background=_BACKDROP,
             fog_start=distance + 1,
             fog_end=distance + 9,
             shadow_distance=2.25 * max(distance, 2),
         )
-        draw.terrain(_FLOOR)
+        if not self._sky_path:
+            draw.terrain(_FLOOR)
         draw.model(self._asset, self._placement, pose=pose)
         if self.shows_bones:
             self._draw_bones(draw, model, pose or rig.rest)
@@ -171,6 +178,20 @@ class ModelView(Scene):
 
 def _from_target(yaw: float, pitch: float) -> glm.vec3:
     return glm.vec3(math.sin(yaw) * math.cos(pitch), math.sin(pitch), math.cos(yaw) * math.cos(pitch))
+
+
+def _studio() -> Image:
+    """A panorama of a grey room with three soft boxes: key, fill and rim. The camera stands in its middle."""
+    pitch, yaw = np.meshgrid(np.linspace(1.55, -1.55, 128), np.linspace(-3.13, 3.13, 256), indexing="ij")
+    light = 0.2 + 0.13 * np.tanh(4 * pitch)
+    for box_yaw, box_pitch, width, height, strength in (
+        (0.9, 0.7, 0.45, 0.3, 4),
+        (-1.2, 0.25, 0.25, 0.45, 2),
+        (2.7, 0.6, 0.4, 0.15, 3),
+    ):
+        outside = np.maximum(abs(yaw - box_yaw) - width, abs(pitch - box_pitch) - height)
+        light += strength * np.clip(-outside / 0.06, 0, 1)
+    return Image.from_pixels(light)
 
 
 def _extreme_points(model: Model, name: str, pose: Pose) -> Floats:

@@ -2,7 +2,7 @@
 
 import sys
 
-DECODERS = ("DracoPy", "meshopt", "opengl_basisu", "assimp_py", "python_calamine")
+DECODERS = ("DracoPy", "meshopt", "opengl_basisu", "OpenEXR", "assimp_py", "python_calamine")
 
 
 def unused_decoders() -> list[str]:

@@ -17,7 +17,7 @@ import numpy as np
 
 from engine.base.errors import ContentError
 from engine.base.limits import IMAGE_BYTES, IMAGE_SCANS, IMAGE_SIDE
-from engine.content import ktx2
+from engine.content import hdr_images, ktx2
 from engine.content.dds import decode_dds, measure_dds
 from engine.content.image import Image
 from engine.content.memo import memoizable
@@ -49,6 +49,8 @@ def decode_image(data: bytes, path: str | Path, *, upright: bool = False) -> Ima
         return decode_dds(data, path)
     if data.startswith(ktx2.SIGNATURE):
         return ktx2.decode_ktx2(data, path)
+    if data.startswith(hdr_images.SIGNATURES):
+        return hdr_images.decode_hdr(data, path)
     with _opened(data, path) as picture:
         if picture.format == "PNG":
             _scale_png_key(picture, depth=data[data.index(b"IHDR") + _PNG_DEPTH])
@@ -64,6 +66,8 @@ def decoded_size(data: bytes, path: str | Path, *, unpacked: bool = False) -> in
         return measure_dds(data, path, unpacked=unpacked)
     if data.startswith(ktx2.SIGNATURE):
         return ktx2.measure_ktx2(data, path)
+    if data.startswith(hdr_images.SIGNATURES):
+        return hdr_images.measure_hdr(data, path)
     with _opened(data, path) as picture:
         return picture.width * picture.height * _pixel_bytes(picture)
 

@@ -6,7 +6,7 @@ Things refer to each other by index into the model's tuples. Quaternions are x, 
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field, fields, replace
 from typing import Any, Literal
 
 import numpy as np
@@ -41,6 +41,36 @@ class TextureUse:
 
 
 @dataclass(frozen=True, slots=True)
+class MaterialExtras:
+    """glTF's KHR_materials extensions for glass, lacquer and cloth. Each texture multiplies its factor."""
+
+    ior: float = 1.5
+    specular: float = 1.0
+    specular_color: tuple[float, float, float] = (1, 1, 1)
+    transmission: float = 0.0
+    thickness: float = 0.0  # in the mesh's space; 0 is a thin wall
+    absorption: tuple[float, float, float] = (0, 0, 0)  # a metre
+    clearcoat: float = 0.0
+    clearcoat_roughness: float = 0.0
+    sheen_color: tuple[float, float, float] = (0, 0, 0)
+    sheen_roughness: float = 0.0
+    transmission_texture: TextureUse | None = None  # in red
+    clearcoat_texture: TextureUse | None = None  # in red
+    sheen_color_texture: TextureUse | None = None  # sRGB
+    specular_texture: TextureUse | None = None  # in alpha
+    specular_color_texture: TextureUse | None = None  # sRGB
+    thickness_texture: TextureUse | None = None  # in green
+    clearcoat_roughness_texture: TextureUse | None = None  # in green
+    sheen_roughness_texture: TextureUse | None = None  # in alpha
+
+    @property
+    def textures(self) -> dict[str, TextureUse | None]:
+        """By the name of their factor, those that show most first."""
+        names = (each.name for each in fields(self) if each.name.endswith("_texture"))
+        return {name.removesuffix("_texture"): getattr(self, name) for name in names}
+
+
+@dataclass(frozen=True, slots=True)
 class ModelMaterial:
     """glTF's metallic-roughness material. Each texture multiplies its factor."""
 
@@ -60,6 +90,7 @@ class ModelMaterial:
     alpha_cutoff: float = 0.5
     double_sided: bool = False
     unlit: bool = False
+    extras: Internal[MaterialExtras | None] = None
 
     @property
     def textures(self) -> tuple[TextureUse, ...]:
@@ -69,6 +100,7 @@ class ModelMaterial:
             self.normal_texture,
             self.occlusion_texture,
             self.emissive_texture,
+            *(self.extras.textures.values() if self.extras else ()),
         )
         return tuple(texture for texture in slots if texture is not None)
 

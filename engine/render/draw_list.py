@@ -41,6 +41,7 @@ from engine.render.material import (
     layer_mask,
     material_or_default,
 )
+from engine.render.probe import MAX_PROBES, ReflectionProbe
 from engine.render.quads import DECAL_SHADER, RecentlyUsed, inside_out_cube, unit_quad
 from engine.render.sprites import Rect, SpriteList
 from engine.render.target import RenderTarget
@@ -155,6 +156,7 @@ class DrawList(FiniteAttributes):
     grasses: Internal[list[Grass]]
     waters: Internal[list[Water]]
     lights: Internal[list[LightItem]]
+    probes: Internal[list[ReflectionProbe]]
     particle_batches: Internal[list[ParticleItem]]
     trails: Internal[list[TrailItem]]
     lines: Internal[list[LineItem]]
@@ -173,7 +175,7 @@ class DrawList(FiniteAttributes):
         self.models, self.crowds, self.sceneries, self.terrains, self.grasses, self.waters = [], [], [], [], [], []
         self.entity_sets = []
         self.lights, self.particle_batches, self.trails, self.lines, self.posts = [], [], [], [], []
-        self.layers, self.cameras, self.offscreen = (0,), [], []
+        self.layers, self.cameras, self.offscreen, self.probes = (0,), [], [], []
 
     @internal
     def clear(self) -> None:
@@ -183,7 +185,7 @@ class DrawList(FiniteAttributes):
             items.clear()
         self.sprites.clear()
         self._made.next_frame()
-        self.layers, self.cameras, self.offscreen = (0,), [], []
+        self.layers, self.cameras, self.offscreen, self.probes = (0,), [], [], []
 
     @property
     @internal
@@ -287,6 +289,13 @@ class DrawList(FiniteAttributes):
             raise ValueError("a light with a cone needs a direction, as in direction=(0, -1, 0)")
         colors = colors_of(color, count, "color")
         self.lights.append(LightItem(positions, colors, radii, intensities, directions, cones, bool(shadow)))
+
+    def probe(self, probe: ReflectionProbe) -> None:
+        """Where probes overlap, the smaller one counts."""
+        check_type("probe", probe, ReflectionProbe, "ReflectionProbe((0, 2, 0), (10, 4, 10))")
+        if len(self.probes) >= MAX_PROBES:
+            raise ValueError(f"a frame takes up to {MAX_PROBES} reflection probes; draw only those near the camera")
+        self.probes.append(probe)
 
     def particles(
         self,

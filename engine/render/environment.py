@@ -3,10 +3,15 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 from engine.base.attributes import FiniteAttributes
+from engine.content.assets import Asset, check_handle
 from engine.render.arrays import Color, Vector
 from engine.render.material import Lighting
+
+if TYPE_CHECKING:
+    from engine.content.image import Image
 
 
 @dataclass(slots=True, kw_only=True)
@@ -30,6 +35,12 @@ class Environment(FiniteAttributes):
     """How far from the camera shadows reach, in metres. Less is sharper."""
 
     sky: bool = True
+    sky_image: Asset[Image] | None = None
+    """A panorama or a cube, in place of the engine's sky. It also gives the ambient light and the reflections."""
+    sky_rotation: float = 0.0
+    """Turns the image about the vertical, in radians, as a yaw does."""
+    sky_intensity: float = 1.0
+    """Multiplies the image."""
     clouds: float = 0.45
     """How much of the sky they cover, from 0 to 1."""
     background: Color = (0.1, 0.1, 0.15)
@@ -49,6 +60,13 @@ class Environment(FiniteAttributes):
     """On presets that have it."""
     srgb: bool = True
     """When off, colours and textures are lit and shown as the numbers that they are, with no decoding or encoding."""
+
+    if not TYPE_CHECKING:
+
+        def __setattr__(self, name, value):
+            if name == "sky_image" and value is not None:
+                check_handle(value, "image")
+            FiniteAttributes.__setattr__(self, name, value)
 
     @classmethod
     def plain(cls) -> Environment:

@@ -6,9 +6,8 @@ Building and compiling cost too much Python for every frame, so a graph is kept 
 from __future__ import annotations
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Hashable, Iterable
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import replace
-from time import perf_counter
 from typing import Generic, NamedTuple, TypeVar
 
 from engine.d3d import Bind, Device, Format, Texture2D, Texture2DDesc
@@ -105,13 +104,11 @@ class FrameGraph(Generic[F]):
         self._passes = live
         self._assign_textures(pool)
 
-    def run(self, frame: F, seconds: dict[str, float]) -> None:
-        """Add each pass's time to `seconds`, under its name."""
-        start = perf_counter()
+    def run(self, frame: F, done: Callable[[str, Sequence[Resource]], None]) -> None:
+        """Call `done` after each pass, with its name and what it wrote."""
         for each in self._passes:
             each.run(frame)
-            end = perf_counter()
-            seconds[each.name], start = seconds.get(each.name, 0.0) + end - start, end
+            done(each.name, each.writes)
 
     def _assign_textures(self, pool: TexturePool) -> None:
         """A texture is reused once the last pass that touches its resource has run."""

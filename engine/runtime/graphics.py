@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Callable
 from contextlib import ExitStack
 from pathlib import Path
+from time import perf_counter
 from typing import TYPE_CHECKING
 
 from engine.base.errors import EngineError
@@ -12,6 +14,7 @@ from engine.d3d import Device, SwapChain
 from engine.d3d.device import announce_fallback
 from engine.platform.events import Event, Resized
 from engine.platform.window import NoOpenGLError, Window, has_display
+from engine.render.auto_quality import AutoQuality
 from engine.render.draw_list import DrawList
 from engine.render.quality import choose_preset
 
@@ -20,6 +23,8 @@ if TYPE_CHECKING:
     from engine.render.renderer import Renderer
     from engine.runtime.preview import Preview
     from engine.runtime.settings import Settings
+
+_GPU_BUDGET, _SOFTWARE_BUDGET = 1 / 50, 1 / 20  # seconds a frame
 
 
 class Graphics:
@@ -30,6 +35,11 @@ class Graphics:
         self.leaks: list[str] = []
         self._find, self._dev = find, settings.dev
         self._quality: str = option["video.quality"]
+        self._scale: float = option["video.render_scale"]
+        self._auto: AutoQuality | None = None
+        self._frame_began: float | None = None
+        # Otherwise a picture must not depend on the clock.
+        self._is_live = not settings.deterministic and "PYTEST_CURRENT_TEST" not in os.environ
         self._synthetic_events: list[Event] = []
         size, driver = option["video.size"], settings.driver
         with ExitStack() as undo:
@@ -42,6 +52,7 @@ class Graphics:
             self.swap_chain = undo.enter_context(SwapChain(self.device, size))
             undo.callback(lambda: self.renderer and self.renderer.release())
             self.draw_list = DrawList(self.swap_chain.size)
+            self._set_quality(self._quality)
             for key, listener in self._listeners().items():
                 undo.callback(option.subscribe(key, listener).release)
             self._undo = undo.pop_all()
@@ -63,13 +74,16 @@ class Graphics:
         if self.renderer is None:
             from engine.render.renderer import Renderer
 
-            self.renderer = Renderer(self.device, self.swap_chain, self._find, self._quality)
+            self.renderer = Renderer(self.device, self.swap_chain, self._find, self._quality, is_live=self._is_live)
             self.renderer.shaders.skip_broken = self._dev
+        self.renderer.scale = self._scale * (self._auto.step.scale if self._auto else 1)
+        self._frame_began = perf_counter()
         self.renderer.render(self.draw_list)
 
     def present(self) -> None:
         if self.window:
             self.swap_chain.present()
+            self._adapt()
         else:  # without a swap to throttle it, the driver's queue would grow without bound
             self.device.context.finish()
 
@@ -82,19 +96,33 @@ class Graphics:
         if self.window is None:
             return {
                 "video.quality": self._set_quality,
+                "video.render_scale": self._set_scale,
                 "video.size": lambda size: self._synthetic_events.append(Resized(size)),
             }
         return {
             "video.quality": self._set_quality,
+            "video.render_scale": self._set_scale,
             "video.size": self.window.set_size,
             "video.fullscreen": self.window.set_fullscreen,
             "video.vsync": self.window.set_vsync,
         }
 
     def _set_quality(self, quality: str) -> None:
-        self._quality = quality
+        self._quality, self._auto = quality, None
+        if quality == "auto" and self._is_live:
+            self._auto = AutoQuality(self.preset, _SOFTWARE_BUDGET if self.device.is_software else _GPU_BUDGET)
         if self.renderer:
             self.renderer.quality = quality
+
+    def _set_scale(self, scale: float) -> None:
+        self._scale = scale
+
+    def _adapt(self) -> None:
+        began, self._frame_began = self._frame_began, None
+        if self._auto and self.renderer and began is not None:
+            self._auto.add_frame(perf_counter() - began)
+            if self.renderer.quality != self._auto.step.preset:
+                self.renderer.quality = self._auto.step.preset
 
 
 def _open_window(settings: Settings, option: OptionMgr) -> tuple[Window, str]:

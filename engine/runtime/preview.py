@@ -51,7 +51,7 @@ class Preview:
         images: Mapping[str, Image],
     ) -> None:
         self.shaders = self
-        self.quality = ""
+        self.quality, self.scale = "", 1.0
         self.pass_seconds: dict[str, float] = {}
         self.failures: dict[PixelShaderKey, EngineError] = {}
         self.version_drawn: Signal[[]] = Signal()

@@ -412,3 +412,31 @@ def test_no_wrong_number_causes_anything_but_our_error(file):
             except ContentError:
                 outcomes.add("refused")
     assert outcomes == {"Model", "refused"}
+
+
+def test_glass_lacquer_and_cloth(file):
+    extensions = {
+        "KHR_materials_ior": {"ior": 1.33},
+        "KHR_materials_specular": {"specularFactor": 0.5},
+        "KHR_materials_transmission": {"transmissionFactor": 1, "transmissionTexture": {"index": file.texture()}},
+        "KHR_materials_volume": {
+            "thicknessFactor": 2,
+            "attenuationDistance": 0.5,
+            "attenuationColor": [1, 1 / math.e, 1],
+        },
+        "KHR_materials_clearcoat": {"clearcoatFactor": 0.7, "clearcoatRoughnessFactor": 0.1},
+        "KHR_materials_sheen": {"sheenColorFactor": [1, 0, 0], "sheenRoughnessFactor": 0.4},
+    }
+    file.add("materials", extensions=extensions)
+    file.mesh()
+    model = file.read()
+    extras, default = (material.extras for material in model.materials)
+    assert (extras.ior, extras.specular, extras.transmission, extras.thickness, default) == (1.33, 0.5, 1, 2, None)
+    assert (extras.clearcoat, extras.clearcoat_roughness, extras.sheen_color, extras.sheen_roughness) == (
+        0.7,
+        0.1,
+        (1, 0, 0),
+        0.4,
+    )
+    assert_allclose(extras.absorption, (0, 2, 0))
+    assert model.images[extras.transmission_texture.image].pixels.tolist() == [[[255, 0, 0, 255]]]

@@ -1,14 +1,19 @@
 """Levels of detail."""
 
 from dataclasses import replace
+from threading import Event
 
 import numpy as np
 import pytest
 
+from engine import Asset, Model
 from engine.content.model import Clip, Node, Primitive, Skin
+from engine.render.gpu import lod_builder
 from engine.render.gpu.flatten import FlatModel
+from engine.render.gpu.lod_builder import LodBuilder
 from engine.render.gpu.simplify import finest_cell, simplified
 from engine.render.gpu.vertices import grid_triangles
+from engine.render.renderer import Renderer
 from engine.render.view import View
 from tests.render.studio import model, quad, slide
 from tests.support import floats
@@ -90,3 +95,42 @@ def test_limbs_that_touch_at_rest_still_part_in_the_distance(studio, triangles):
     assert triangles[0] < 2 * 47**2
     assert photo.covered() == (-0.5, -0.5, 3.5, 0.5)
     photo.expect(0, 1.5)
+
+
+@pytest.mark.parametrize("in_background", [False, True])
+def test_a_large_mesh_s_lod_is_built_once_and_then_read_from_the_disk(monkeypatch, tmp_path, in_background):
+    monkeypatch.setenv("EMBERFRAME_CACHE", str(tmp_path))
+    z, x = np.indices((120, 120)).reshape(2, -1)
+    terrain = Model.from_triangles(
+        np.column_stack([x, np.sin(x), z]), grid_triangles(np.arange(120**2).reshape(120, -1)).ravel()
+    )
+    flat, builder = FlatModel(terrain, "large", posable=False), LodBuilder(in_background=in_background)
+    built = builder.build(flat, 3.0).result()
+    monkeypatch.setattr("engine.render.gpu.lod_builder.simplified", None)
+    read = builder.build(flat, 3.0).result()
+    builder.release()
+    np.testing.assert_equal(read, built)
+    assert 0 < len(read.geometry.indices) < len(flat.indices) / 4
+    assert builder.finished == 2 * in_background
+
+
+def test_the_full_mesh_is_drawn_until_its_lod_is_ready(studio, monkeypatch):
+    ready = Event()
+    monkeypatch.setattr(lod_builder, "_LARGE", 0)
+    monkeypatch.setattr(lod_builder, "_cached", lambda flat, cell: ready.wait(20) and lod_builder._build(flat, cell))
+    studio.renderer.release()
+    studio.renderer = Renderer(studio.device, studio.swap_chain, None, "low", is_live=True)
+    y, x = np.indices((41, 41)).reshape(2, -1) / 40
+    sheet = Asset.of(
+        Model.from_triangles(np.column_stack([x, y, 0 * x]), grid_triangles(np.arange(41**2).reshape(41, -1)).ravel())
+    )
+    lengths, draw = [], studio.device.context.draw_indexed_instanced
+    monkeypatch.setattr(
+        studio.device.context, "draw_indexed_instanced", lambda *given: lengths.append(given[0]) or draw(*given)
+    )
+    for _ in range(2):
+        studio.draw.model(sheet)
+        assert not studio.shoot().is_black
+        ready.set()
+        studio.renderer._gpu.pools.lods._pool.submit(int).result()
+    assert lengths[0] == 6 * 40**2 > 4 * lengths[1]

@@ -72,7 +72,8 @@ def test_a_highlight_has_the_strength_that_ggx_gives_head_on(studio, metallic, r
     color = np.array((0.8, 0.4, 0.2))
     texture = {"images": (picture([(0, roughness, metallic)]),), "metallic_roughness_texture": TextureUse(0)}
     studio.draw.model(model(base_color=(*color, 1), metallic=1, **texture))
-    mirror = color if metallic else 0.04 * (1 - roughness**2)
+    lost = 0.6 * roughness**2  # to a rough metal's single bounce, and given back
+    mirror = color * (1 + color * lost / (1 - lost)) if metallic else 0.04 * (1 - roughness**2)
     studio.shoot().expect(0.25 * (color * (1 - metallic) + mirror / (4 * roughness**4)), levels=1.5)
 
 

@@ -235,7 +235,7 @@ def test_the_graph_drops_unread_passes_and_reuses_textures(studio):
         graph.add(name, lambda frame, name=name: ran.append(name), reads, writes)
     graph.add("show", lambda frame: None, [c], has_side_effect=True)
     graph.compile(pool)
-    graph.run(None, {})
+    graph.run(None, lambda name, written: None)
     pool.release()
     assert ran == ["a", "b", "c"]
     assert a.texture is c.texture is not b.texture

@@ -23,7 +23,7 @@ def test_ambient_occlusion_darkens_a_corner_and_leaves_open_ground(studio, quali
     studio.draw.model(sheet, lying())
     studio.draw.post(Material("builtin/ambient_occlusion.fx", constants={"Radius": 1.5}), stage="opaque")
     photo = studio.shoot()
-    assert 0.3 < photo.at(0, 0)[0] < 0.8
+    assert 0.3 < photo.at(0, 0)[0] < 0.9
     photo.expect(WHITE, 0, 3)
     photo.expect(WHITE, 0, -3)
 

@@ -4,8 +4,8 @@ CONSTRUCTED = {
     "engine": """
         AssetName BasicEffect Button Choice ContentError DirectionalLight Emitter Entity Environment Fog Game Grass
         Label Level ListBox MapObject Material MobKind OptionsScreen Panel PauseScreen PointLight Range Ray Rect
-        RenderTarget RowOf Scenery Slider SpotLight SpriteBatch SpriteList Tabs Terrain TerrainLayer TextBox Theme
-        Toggle Ui UiInput Water Widget
+        ReflectionProbe RenderTarget RowOf Scenery Slider SpotLight SpriteBatch SpriteList Tabs Terrain TerrainLayer
+        TextBox Theme Toggle Ui UiInput Water Widget
     """,
     "engine.d3d": """
         BlendDesc Box BufferDesc ConstantBuffer DepthStencilDesc DepthStencilOpDesc DepthStencilViewDesc Device Effect

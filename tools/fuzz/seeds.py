@@ -103,6 +103,7 @@ def image() -> Seeds:
         "plain.bmp": _saved(plain, "BMP"),
         "indexed.gif": _saved(indexed, "GIF"),
         "colour.webp": _saved(colour, "WEBP", lossless=True),
+        "runs.hdr": b"#?RADIANCE\nFORMAT=32-bit_rle_rgbe\n\n-Y 2 +X 8\n" + (b"\2\2\0\x08" + b"\x86\x80\2ab" * 4) * 2,
         "masks.dds": _dds(0x41, b"", 16, (0xF00, 0xF0, 0xF, 0xF000)),
         "grey.dds": _dds(0x20001, b"", 16, (0xFF, 0, 0, 0xFF00)),
         "blocks.dds": _dds(0x4, b"DXT5"),

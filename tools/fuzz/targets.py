@@ -193,7 +193,7 @@ TARGETS = {
     "gltf": Target(_gltf, seeds.gltf, "content/gltf/* content/geometry content/tangents"),
     "fbx": Target(_converted_model, seeds.fbx, "content/assimp/[cfs]* content/assimp/pivots"),
     "obj": Target(_converted_model, seeds.obj, "content/assimp/obj content/assimp/surfaces content/textures"),
-    "image": Target(_image, seeds.image, "content/ktx2 content/dds content/image_files"),
+    "image": Target(_image, seeds.image, "content/ktx2 content/hdr_images content/dds content/image_files"),
     "tiled": Target(_tiled, seeds.tiled, "content/tiled/* managers/map/map_file managers/map/tiled_*"),
     "table": Target(_table, seeds.table, "content/tables/* base/text"),
     "strings": Target(_strings, lambda: seeds.written("strings"), "content/strings content/dotted_toml"),

@@ -12,6 +12,9 @@ float4 OcclusionPS(ScreenPixel pixel) : SV_Target
     float3 position = ReadPosition(pixel.uv), normal = ReadNormal(pixel.uv);
     float3 tangent = normalize(cross(normal, abs(normal.y) < 0.9 ? float3(0, 1, 0) : float3(1, 0, 0)));
     float3 bitangent = cross(normal, tangent);
+    // A normal map may lean the hemisphere into the surface, which must not occlude itself.
+    float3 face = normalize(cross(ddx(position), ddy(position)));
+    face *= dot(face, normal) < 0 ? -1 : 1;
     float phase = dot(fmod(floor(pixel.screen.xy), 4), float2(1, 4)) / 16;
 
     float occlusion = 0;
@@ -23,7 +26,7 @@ float4 OcclusionPS(ScreenPixel pixel) : SV_Target
         float4 seen = mul(ViewProjection, float4(position + direction * reach, 1));
         float3 offset = ReadPosition(seen.xy / seen.w * float2(0.5, -0.5) + 0.5) - position;
         float gap = length(offset) + 1e-4;
-        occlusion += saturate(2 * dot(normal, offset) / gap - 0.3) * saturate(2 - gap / Radius);
+        occlusion += saturate(2 * min(dot(normal, offset), dot(face, offset)) / gap - 0.3) * saturate(2 - gap / Radius);
     }
     return float4(1 - occlusion / Samples, min(ReadDepth(pixel.uv), 60000), 0, 1);
 }
@@ -44,7 +47,9 @@ float4 BlurPS(ScreenPixel pixel) : SV_Target
 float4 ApplyPS(ScreenPixel pixel) : SV_Target
 {
     float4 color = ReadOriginal(pixel.uv);
-    return float4(color.rgb * pow(max(ReadScene(pixel.uv).x, 0.01), 1.5 * Strength), color.a);
+    float open = pow(max(ReadScene(pixel.uv).x, 0.01), Strength);
+    // Light bounces about in a bright crevice, so less of it is lost there.
+    return float4(color.rgb * open / (1 - 0.6 * saturate(color.rgb) * (1 - open)), color.a);
 }
 
 technique AmbientOcclusion

@@ -11,7 +11,7 @@ from engine.content.gltf import schema, specular_glossiness
 from engine.content.gltf.document import Document
 from engine.content.image import Image
 from engine.content.image_files import decode_image, decoded_size
-from engine.content.model import Address, AlphaMode, ModelMaterial, TextureUse
+from engine.content.model import Address, AlphaMode, MaterialExtras, ModelMaterial, TextureUse
 from engine.content.placeholders import checkerboard
 
 _ADDRESSES: dict[int, Address] = {10497: "wrap", 33071: "clamp", 33648: "mirror"}
@@ -143,9 +143,29 @@ def _material(material: schema.Material, textures: _Textures, place: str) -> Mod
         alpha_cutoff=material.alpha_cutoff,
         double_sided=material.double_sided,
         unlit=material.extensions.unlit is not None,
+        extras=_extras(material.extensions, textures, f"{place}.extensions"),
     )
     if older is None:
         return result
     diffuse = textures.use(older.diffuse_texture, f"{place}.diffuseTexture")
     specular = textures.use(older.specular_glossiness_texture, f"{place}.specularGlossinessTexture")
     return specular_glossiness.convert(result, older, (diffuse, specular), textures.images, textures.add)
+
+
+def _extras(given: schema.MaterialExtensions, textures: _Textures, place: str) -> MaterialExtras | None:
+    distance = max(given.volume.attenuation_distance, 1e-6)
+    red, green, blue = (-math.log(min(max(part, 1e-4), 1)) / distance for part in given.volume.attenuation_color)
+    extras = MaterialExtras(
+        ior=max(given.ior.ior, 1) if given.ior.ior else 1000,  # 0 stands for infinity
+        specular=given.specular.specular_factor,
+        specular_color=given.specular.specular_color_factor,
+        transmission=given.transmission.transmission_factor,
+        thickness=given.volume.thickness_factor,
+        absorption=(red, green, blue),
+        clearcoat=given.clearcoat.clearcoat_factor,
+        clearcoat_roughness=given.clearcoat.clearcoat_roughness_factor,
+        sheen_color=given.sheen.sheen_color_factor,
+        sheen_roughness=given.sheen.sheen_roughness_factor,
+        **{name: textures.use(info, f"{place}: {name}") for name, info in given.textures.items()},
+    )
+    return None if extras == MaterialExtras() else extras

@@ -156,10 +156,59 @@ class SpecularGlossiness(_Object):
     specular_glossiness_texture: TextureInfo | None = None
 
 
+class Ior(_Object):
+    ior: Number = 1.5
+
+
+class Specular(_Object):
+    specular_factor: Number = 1
+    specular_texture: TextureInfo | None = None
+    specular_color_factor: Vec3 = (1, 1, 1)
+    specular_color_texture: TextureInfo | None = None
+
+
+class Transmission(_Object):
+    transmission_factor: Number = 0
+    transmission_texture: TextureInfo | None = None
+
+
+class Volume(_Object):
+    thickness_factor: Number = 0
+    thickness_texture: TextureInfo | None = None
+    attenuation_distance: float = math.inf
+    attenuation_color: Vec3 = (1, 1, 1)
+
+
+class Clearcoat(_Object):
+    clearcoat_factor: Number = 0
+    clearcoat_texture: TextureInfo | None = None
+    clearcoat_roughness_factor: Number = 0
+    clearcoat_roughness_texture: TextureInfo | None = None
+
+
+class Sheen(_Object):
+    sheen_color_factor: Vec3 = (0, 0, 0)
+    sheen_color_texture: TextureInfo | None = None
+    sheen_roughness_factor: Number = 0
+    sheen_roughness_texture: TextureInfo | None = None
+
+
 class MaterialExtensions(_Object):
     specular_glossiness: SpecularGlossiness | None = field(default=None, name="KHR_materials_pbrSpecularGlossiness")
     unlit: _Object | None = field(default=None, name="KHR_materials_unlit")
     emissive: EmissiveStrength = field(default_factory=EmissiveStrength, name="KHR_materials_emissive_strength")
+    ior: Ior = field(default_factory=Ior, name="KHR_materials_ior")
+    specular: Specular = field(default_factory=Specular, name="KHR_materials_specular")
+    transmission: Transmission = field(default_factory=Transmission, name="KHR_materials_transmission")
+    volume: Volume = field(default_factory=Volume, name="KHR_materials_volume")
+    clearcoat: Clearcoat = field(default_factory=Clearcoat, name="KHR_materials_clearcoat")
+    sheen: Sheen = field(default_factory=Sheen, name="KHR_materials_sheen")
+
+    @property
+    def textures(self) -> dict[str, TextureInfo | None]:
+        """Those of the last five, by the names of `MaterialExtras`."""
+        parts = self.specular, self.transmission, self.volume, self.clearcoat, self.sheen
+        return {name: getattr(part, name) for part in parts for name in part.__struct_fields__ if "texture" in name}
 
 
 class Material(_Object):
@@ -181,7 +230,7 @@ class Material(_Object):
         main = pbr.base_color_texture, pbr.metallic_roughness_texture
         if (older := self.extensions.specular_glossiness) is not None:
             main = older.diffuse_texture, older.specular_glossiness_texture
-        return [info for info in (*main, *own) if info is not None]
+        return [info for info in (*main, *own, *self.extensions.textures.values()) if info is not None]
 
 
 class Draco(_Object):

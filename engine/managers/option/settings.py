@@ -80,6 +80,7 @@ STANDARD_SETTINGS = {
     "video.vsync": Setting(True),
     "video.max_fps": Setting(240, between=(0, 1000)),  # 0 is no limit
     "video.quality": Setting("auto", choices=("auto", "low", "medium", "high")),
+    "video.render_scale": Setting(1.0, between=(0.25, 1)),
     "audio.master": Setting(1.0, between=(0, 1)),
     "audio.music": Setting(0.7, between=(0, 1)),
     "audio.effects": Setting(1.0, between=(0, 1)),

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from engine.base.arrays import Floats
 from engine.d3d import Bind, Box, Buffer, BufferDesc, Device, Format, Texture2D, Texture2DDesc
+from engine.render.gpu.lod_builder import LodBuilder
 from engine.render.gpu.ownership import ResourceOwner
 from engine.render.gpu.textures import SharedTextures
 from engine.render.gpu.vertices import elements
@@ -162,8 +163,9 @@ class GeometryPool(ResourceOwner):
 class GeometryPools(ResourceOwner):
     """The geometry pools by vertex layout, the texture of poses, and the models' images."""
 
-    def __init__(self, device: Device) -> None:
+    def __init__(self, device: Device, lods: LodBuilder) -> None:
         super().__init__(device)
+        self.lods = self.own(lods)
         self.poses = self.own(TextureHeap(device, "poses"))
         self.textures = SharedTextures(device)
         self._by_layout: dict[tuple[tuple[str, int], ...], GeometryPool] = {}

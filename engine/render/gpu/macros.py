@@ -30,7 +30,7 @@ _LOCAL_LIGHTS = [
     *_one_of("POINT_LIGHTS", "CLUSTERED_LIGHTS"),
     *(defines(CLUSTERED_LIGHTS=1, SPOT_LIGHTS=1, LIGHT_SHADOW_TAPS=taps) for taps in (0, 1, 2)),
 ]
-_LIT = [*_OUTPUT, _one_of("DISTANCE_FOG"), _LOCAL_LIGHTS, [NO_DEFINES, *_SHADOWS]]
+_LIT = [*_OUTPUT, *_flags("DISTANCE_FOG", "SKY_IMAGE", "PROBES"), _LOCAL_LIGHTS, [NO_DEFINES, *_SHADOWS]]
 _LIGHTING = _one_of("VERTEX_LIGHT", "LIGHTING_PBR", "LIGHTING_TOON", "LIGHTING_UNLIT")
 _SKINNING = [NO_DEFINES, defines(INFLUENCES=1), defines(INFLUENCES=4), defines(INFLUENCES=1, MORPHS=1)]
 _SWAY = [*_one_of("SWAY"), defines(SWAY=1, STATIC_SHADOW=1)]
@@ -39,18 +39,20 @@ _NORMAL_MAP = [*_one_of("NORMAL_MAP"), defines(NORMAL_MAP=1, DERIVED_TANGENTS=1)
 _MESH = [*_LIT, _SKINNING, _BILLBOARD, _SWAY, *_flags("VERTEX_EMISSIVE", "DISSOLVE")]
 _ALPHA = _one_of("ALPHA_MASK", "ALPHA_BLEND", "ALPHA_ADD", "ALPHA_FADE")
 _MAPS = [_NORMAL_MAP, *_flags("BASE_MAP", "METAL_MAP", "OCCLUSION_MAP", "EMISSIVE_MAP")]
+_EXTRAS = [*_flags("SPECULAR", "TRANSMISSION", "CLEARCOAT", "SHEEN"), [defines(EXTRA_MAPS=n) for n in range(5)]]
 _LAYERS = [*_one_of("DETAIL_MAP"), *(defines(LAYER_IMAGES=count) for count in (1, 2, 3, 4))]
 _TERRAIN = [[defines(TERRAIN=1)], *_LIT, _LAYERS, *_flags("SPLAT_MAP", "PICTURE")]
 
 VARIANTS: dict[str, list[list[Group]]] = {
     "standard.fx": [
-        [*_MESH, _LIGHTING, _ALPHA, *_flags("DOUBLE_SIDED", "SCREEN_SPACE"), *_MAPS],
+        [*_MESH, _LIGHTING, _ALPHA, *_flags("DOUBLE_SIDED", "SCREEN_SPACE", "GLOSSY"), *_MAPS, *_EXTRAS],
         [*_TERRAIN, _LIGHTING],
     ],
     "shadow.fx": [[_SKINNING, _BILLBOARD, *_flags("SWAY", "ALPHA_MASK", "BASE_MAP")], [[defines(TERRAIN=1)]]],
     "vertex_lit.fx": [[*_MESH, [defines(VERTEX_LIGHT=1)]]],
     "vertex_lit_terrain.fx": [[*_TERRAIN, [defines(VERTEX_LIGHT=1)]]],
-    "sky.fx": [_OUTPUT],
+    "sky.fx": [[*_OUTPUT, [*_one_of("SKY_IMAGE"), defines(SKY_IMAGE=1, SKY_CUBE=1)]]],
+    "prefilter.fx": [[_one_of("SKY_CUBE")]],
     "grass.fx": [_LIT],
     "water.fx": [[[defines(ALPHA_BLEND=1)], *_LIT]],
     "particles.fx": [[*_OUTPUT, _one_of("DISTANCE_FOG", "LIGHTING_UNLIT")]],
@@ -63,6 +65,10 @@ VARIANTS: dict[str, list[list[Group]]] = {
     "sprite.fx": [[]],
 }
 """By file, the groups for each kind of geometry that it draws."""
+
+
+PBR_ONLY = NO_DEFINES.union(*(each for group in _EXTRAS for each in group))
+"""The macros of glTF's material extensions, which other ways of lighting ignore."""
 
 
 def listed(shader: str, kind: int = 0) -> Defines:

@@ -9,15 +9,27 @@ from typing import Any
 
 import numpy as np
 
-from engine.content.model import ModelMaterial, TextureUse
+from engine.content.model import MaterialExtras, ModelMaterial, TextureUse
 from engine.d3d import SamplerState, Texture2D
 from engine.render.gpu.macros import NO_DEFINES, Defines, defines
 from engine.render.material import Material
 
-COLOR_MAPS = "Base", "Emissive"
+COLOR_MAPS = "Base", "Emissive", "sheen_color", "specular_color"
 """The maps that hold sRGB colours. The others hold numbers."""
 OVERRIDDEN = TextureUse(-1)
 """Stands for a map that the model lacks and a game's material gives."""
+EXTRA_CONSTANTS = {
+    "Ior": "SPECULAR",
+    "Specular": "SPECULAR",
+    "SpecularColor": "SPECULAR",
+    "Transmission": "TRANSMISSION",
+    "Clearcoat": "CLEARCOAT",
+    "SheenColor": "SHEEN",
+}
+"""The constants by which a game's material turns an extension on, each with its macro."""
+
+_MAX_EXTRA_MAPS = 4  # with the rest, they fill the 16 texture units of OpenGL 3.3
+_SPECULAR = defines(SPECULAR=True)
 
 # What a map's factors become if the model had no such map, since theirs would usually hide it.
 _NEUTRAL_FACTORS: dict[str, dict[str, Any]] = {
@@ -48,11 +60,13 @@ def alpha_cutoff(source: ModelMaterial, override: Material) -> float | None:
 
 def make_material(
     source: ModelMaterial,
-    given_maps: frozenset[str],
+    given: frozenset[str],
+    node_scale: float,
     second_uv_set: int,
     has_emissive: bool,
     texture: Callable[[str, TextureUse], tuple[Texture2D | None, SamplerState]],
 ) -> GpuMaterial:
+    """`given` holds the names that a game's material sets. `node_scale` turns the mesh's lengths into the model's."""
     own = {
         "Base": source.base_color_texture,
         "Metal": source.metallic_roughness_texture,
@@ -60,10 +74,14 @@ def make_material(
         "Occlusion": source.occlusion_texture,
         "Emissive": source.emissive_texture,
     }
-    maps = {name: use or (OVERRIDDEN if f"{name}Map" in given_maps else None) for name, use in own.items()}
+    maps = {name: use or (OVERRIDDEN if f"{name}Map" in given else None) for name, use in own.items()}
     factors = source.base_color, source.emissive, source.alpha_cutoff, source.metallic, source.roughness
     is_matt = source.metallic < 0.1 and source.roughness >= 0.7 and not (maps["Metal"] or maps["Normal"])
     plain = _untextured_material(factors, is_matt, has_emissive)
+    if source.extras or not given.isdisjoint(EXTRA_CONSTANTS):
+        macros, values = _extras(source.extras or MaterialExtras(), given, node_scale, second_uv_set, texture)
+        # Blender writes a specular factor for most materials, which is no reason to light a matt one by pixel.
+        plain = GpuMaterial(plain.defines | macros, plain.values | values, is_matt and macros <= _SPECULAR, False)
     if not any(maps.values()):
         return plain
 
@@ -79,7 +97,46 @@ def make_material(
     values["MapTransforms"] = transforms.reshape(-1, 4)
     macros = defines(**{f"{name.upper()}_MAP": use is not None for name, use in maps.items()})
     macros |= defines(DERIVED_TANGENTS=maps["Normal"] is OVERRIDDEN)
-    return GpuMaterial(plain.defines | macros, values, is_matt, is_textured=True)
+    return GpuMaterial(plain.defines | macros, values, plain.is_matt, is_textured=True)
+
+
+def _extras(
+    extras: MaterialExtras,
+    given: frozenset[str],
+    node_scale: float,
+    second_uv_set: int,
+    texture: Callable[[str, TextureUse], tuple[Texture2D | None, SamplerState]],
+) -> tuple[Defines, dict[str, Any]]:
+    is_usual = (extras.ior, extras.specular, extras.specular_color) == (1.5, 1, (1, 1, 1))
+    macros = defines(
+        SPECULAR=not is_usual or bool(extras.specular_texture or extras.specular_color_texture),
+        TRANSMISSION=extras.transmission > 0,
+        CLEARCOAT=extras.clearcoat > 0,
+        SHEEN=max(extras.sheen_color) > 0,
+    )
+    macros |= defines(**{macro: True for name, macro in EXTRA_CONSTANTS.items() if name in given})
+    values: dict[str, Any] = {
+        "Ior": extras.ior,
+        "Specular": extras.specular,
+        "SpecularColor": extras.specular_color,
+        "Transmission": extras.transmission,
+        "Thickness": extras.thickness * node_scale,
+        "Absorption": extras.absorption,
+        "Clearcoat": extras.clearcoat,
+        "ClearcoatRoughness": extras.clearcoat_roughness,
+        "SheenColor": extras.sheen_color,
+        "SheenRoughness": extras.sheen_roughness,
+    }
+    slots: dict[tuple[TextureUse, bool], int] = {}  # factors are often packed into one texture
+    transforms, chosen = np.zeros((_MAX_EXTRA_MAPS, 2, 4), np.float32), []
+    for name, use in extras.textures.items():
+        if use and (key := (use, name in COLOR_MAPS)) not in slots and len(slots) < _MAX_EXTRA_MAPS:
+            slot = slots[key] = len(slots)
+            transforms[slot, :, :3], transforms[slot, :, 3] = use.transform, use.uv_set == second_uv_set
+            values[f"_ExtraMap{slot}"], values[f"_ExtraSampler{slot}"] = texture(name, use)
+        chosen.append(slots.get((use, name in COLOR_MAPS), _MAX_EXTRA_MAPS) if use else _MAX_EXTRA_MAPS)
+    values |= {"_ExtraTransforms": transforms.reshape(-1, 4), "_ExtraSlots": np.array(chosen, np.int32).reshape(2, 4)}
+    return (macros | defines(EXTRA_MAPS=len(slots)), values) if macros else (NO_DEFINES, {})
 
 
 @lru_cache(maxsize=256)

@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+from concurrent.futures import Future
 from functools import cached_property, partial
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from engine.base.arrays import Floats
 from engine.content.assets import Asset
@@ -14,14 +16,16 @@ from engine.d3d import Address, SamplerState, Texture2D
 from engine.render.gpu.bounds import enclose_poses, sphere_around
 from engine.render.gpu.flatten import FlatModel, Submesh, uv_sets
 from engine.render.gpu.heap import Allocations, GeometryPool, GeometryPools, TextureHeap
+from engine.render.gpu.lod_builder import Coarse
 from engine.render.gpu.macros import defines
 from engine.render.gpu.materials import COLOR_MAPS, OVERRIDDEN, GpuMaterial, alpha_cutoff, make_material
 from engine.render.gpu.ownership import ResourceOwner
-from engine.render.gpu.simplify import Geometry, finest_cell, simplified, welded_indices
+from engine.render.gpu.simplify import Geometry, finest_cell, welded_indices
 from engine.render.gpu.textures import sampler
 from engine.render.gpu.vertex_colors import VertexColors, bake_base_colors, bake_palette_textures
 from engine.render.material import Material
 from engine.render.quality import Preset
+from engine.world.animation import Rig
 
 _POSES_PER_SECOND = 60
 _MAX_BAKED_SLOTS = 1 << 20  # 48 MiB; a model with more to bake gets fewer poses a second
@@ -48,6 +52,7 @@ class GpuMesh(ResourceOwner):
         """The bounding sphere, the size of the largest triangle, and the reciprocal of LOD 1's cell size."""
         self.flat = flat
         self._lods: dict[int, Lod] = {}
+        self._builder, self._building = pools.lods, dict[int, Future[Coarse]]()
         self._allocations = self.own(Allocations())
         if self.is_empty:
             return
@@ -63,11 +68,19 @@ class GpuMesh(ResourceOwner):
             self._joint_spheres = flat.joint_spheres()
 
     def lod(self, number: int) -> Lod:
-        """LODs are built on first use."""
+        """LODs are built on first use. While one is being built in the background, the next finer one stands in."""
         if self.is_empty:
             return Lod([], 0)
         if number not in self._lods:
-            self._lods[number] = self._make_lod(number)
+            if not number:
+                whole = Geometry(self.flat.attributes, self.flat.indices, self.flat.submeshes)
+                self._lods[0] = self._store(whole, welded_indices(whole))
+                return self._lods[0]
+            if number not in self._building:
+                self._building[number] = self._builder.build(self.flat, self._cell * 2 ** (number - 1))
+            if not self._building[number].done():
+                return self.lod(max((finer for finer in self._lods if finer < number), default=0))
+            self._lods[number] = self._keep(number, *self._building.pop(number).result())
         return self._lods[number]
 
     def bounds_in(self, poses: Floats) -> Floats:
@@ -80,21 +93,18 @@ class GpuMesh(ResourceOwner):
         enclose_poses(poses, spheres, bounds)
         return bounds
 
-    def _make_lod(self, number: int) -> Lod:
-        flat = self.flat
-        if not number:
-            return self._store(Geometry(flat.attributes, flat.indices, flat.submeshes))
-        coarse = simplified(flat, self._cell * 2 ** (number - 1))
+    def _keep(self, number: int, coarse: Geometry, welded: NDArray[np.uint32]) -> Lod:
         if not coarse.submeshes:
             return self.lod(number - 1)
-        return self._store(coarse) if len(coarse.indices) < _MAX_LOD_FRACTION * len(flat.indices) else self.lod(0)
+        is_worthwhile = len(coarse.indices) < _MAX_LOD_FRACTION * len(self.flat.indices)
+        return self._store(coarse, welded) if is_worthwhile else self.lod(0)
 
-    def _store(self, geometry: Geometry) -> Lod:
+    def _store(self, geometry: Geometry, welded: NDArray[np.uint32]) -> Lod:
         base_vertex = self._allocations.add(
             self.pool.vertices, np.hstack(list(geometry.attributes.values()), dtype=np.float32)
         )
         # Indices are stored absolute, so that a draw needs no base vertex.
-        indices = np.concatenate((geometry.indices, welded_indices(geometry))) + np.uint32(base_vertex)
+        indices = np.concatenate((geometry.indices, welded)) + np.uint32(base_vertex)
         first = self._allocations.add(self.pool.indices, indices)
         submeshes = [submesh._replace(first=first + submesh.first) for submesh in geometry.submeshes]
         return Lod(submeshes, len(geometry.indices))
@@ -155,13 +165,25 @@ class GpuModel(ResourceOwner):
     def material(self, number: int, override: Material) -> GpuMaterial:
         """One of the model's materials, with room for the maps that a game's material adds."""
         source = self.model.materials[number]
-        key = number, override.maps, alpha_cutoff(source, override)
+        # A game's own shader may have constants of the same names as the extensions'.
+        given = override.maps if override.shader else frozenset(override.names)
+        key = number, given, alpha_cutoff(source, override)
         if key not in self._materials:
             has_emissive = any(primitive.material == number for primitive in self._emissive)
             second_uv_set = uv_sets(self.model, number)[1]
             texture = partial(self._texture, cutoff=key[2])
-            self._materials[key] = make_material(source, override.maps, second_uv_set, has_emissive, texture)
+            self._materials[key] = make_material(
+                source, given, self._node_scale(number) if source.extras else 1.0, second_uv_set, has_emissive, texture
+            )
         return self._materials[key]
+
+    def _node_scale(self, material: int) -> float:
+        """That of the first node which shows a material, at rest."""
+        rig, meshes = Rig.of(self.model), self.model.meshes
+        for node, matrix in zip(self.model.nodes, rig.matrices(rig.rest), strict=True):
+            if node.mesh is not None and any(each.material == material for each in meshes[node.mesh].primitives):
+                return float(np.cbrt(abs(np.linalg.det(matrix[:3, :3]))))
+        return 1.0
 
     def _mesh(self, *, posable: bool) -> GpuMesh:
         flat = FlatModel(self.model, self.name, posable=posable, emissive=self._emissive)

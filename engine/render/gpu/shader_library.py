@@ -22,7 +22,7 @@ from engine.shader.effect import CompiledEffect, Pass
 SCREEN_TEXTURES = frozenset({"Scene", "_Original", "_Previous", "_Depth", "_Normals"})
 """The textures of screen.hlsli, which the frame graph provides."""
 
-_SHARED_BUFFERS = "Frame", "_View", "_Lights"
+_SHARED_BUFFERS = "Frame", "_View", "_Lights", "_Environment"
 
 
 class ShaderKey(NamedTuple):

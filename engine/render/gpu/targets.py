@@ -10,6 +10,10 @@ from engine.render.target import RenderTarget
 HDR, LDR = Format.R16G16B16A16_FLOAT, Format.R8G8B8A8_UNORM
 
 
+class Picture:
+    """Stands for a target's contents until it is next drawn into, so that what is derived from them can be cached."""
+
+
 class GpuTarget(ResourceOwner):
     def __init__(self, device: Device, target: RenderTarget) -> None:
         super().__init__(device)
@@ -22,6 +26,7 @@ class GpuTarget(ResourceOwner):
         if not target.hdr:
             desc = Texture2DDesc(*target.size, Format.R8G8B8A8_UNORM_SRGB, bind, mip_levels=0, label=target.name)
             self.decoded = self.own(device.create_texture2d(desc))
+        self.picture = Picture()
         self._is_alive = True
         target.read_back = self._read
 

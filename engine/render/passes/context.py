@@ -21,27 +21,30 @@ from engine.d3d import (
     Viewport,
 )
 from engine.render.gpu.heap import GeometryPools
+from engine.render.gpu.lod_builder import LodBuilder
 from engine.render.gpu.macros import Defines
+from engine.render.gpu.materials import EXTRA_CONSTANTS
 from engine.render.gpu.ownership import GpuCache, ResourceOwner
 from engine.render.gpu.shader_library import SCREEN_TEXTURES, ShaderLibrary, Variant
-from engine.render.gpu.targets import GpuTarget
+from engine.render.gpu.targets import GpuTarget, Picture
 from engine.render.gpu.textures import sampler, upload_image
 from engine.render.material import Material
 from engine.render.passes.frame import Frame
 from engine.render.sprites import Rect
 from engine.render.target import RenderTarget
 
+_EXTENSION_CONSTANTS = {*EXTRA_CONSTANTS, "Thickness", "Absorption", "ClearcoatRoughness", "SheenRoughness"}
 _DATA_MAPS = "NormalMap", "MetalMap", "OcclusionMap"  # never sRGB, whichever of a material's tables has them
 
 
 class PassContext(ResourceOwner):
-    def __init__(self, device: Device, find: Callable[[str], Path]) -> None:
+    def __init__(self, device: Device, find: Callable[[str], Path], *, is_live: bool) -> None:
         super().__init__(device)
         self.context = device.context
         self.needs_flushes = device.is_software and device.driver == "gl"
         """llvmpipe shades vertices on the caller's thread, and its own threads idle until a flush or a pass's end."""
         self.shaders = self.own(ShaderLibrary(device, find))
-        self.pools = self.own(GeometryPools(device))
+        self.pools = self.own(GeometryPools(device, LodBuilder(in_background=is_live)))
         self.cache = self.own(GpuCache())
         self.models = self.own(GpuCache())
         """Apart from the rest, since freeing a model rebuilds the instance table."""
@@ -89,8 +92,12 @@ class PassContext(ResourceOwner):
         if (material.crisp or is_target) and "BaseSampler" in variant.effect:
             address = Address.CLAMP if is_target else Address.WRAP
             values["BaseSampler"] = sampler(self.device, frame.preset, address, address, smooth=not material.crisp)
-        if material.shader and not variant.is_custom:  # a stock shader stands in, which lacks the game's own names
-            values = {name: value for name, value in values.items() if name in variant.effect}
+        if not variant.is_custom:  # it may stand in for the game's shader, and lacks the extensions that are off
+            values = {
+                name: value
+                for name, value in values.items()
+                if name in variant.effect or not (material.shader or name in _EXTENSION_CONSTANTS)
+            }
         variant.assign(values)
 
     def texture(self, image: Asset[Image], *, srgb: bool, cutoff: float | None = None) -> Texture2D:
@@ -106,7 +113,9 @@ class PassContext(ResourceOwner):
 
     def finish_target(self, target: RenderTarget) -> None:
         """Call this after drawing into a target, to refresh the copy that materials read."""
-        if (textures := self.target(target)).decoded:
+        textures = self.target(target)
+        textures.picture = Picture()
+        if textures.decoded:
             self.copy(textures.surface, textures.decoded, technique="Decode")
             self.context.generate_mips(textures.decoded)
 

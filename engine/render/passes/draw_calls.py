@@ -10,7 +10,7 @@ from engine.base.arrays import Floats
 from engine.d3d import Cull, Topology
 from engine.render.gpu.flatten import Submesh
 from engine.render.gpu.heap import GeometryPool, TextureHeap
-from engine.render.gpu.macros import NO_DEFINES, Defines, defines, listed
+from engine.render.gpu.macros import NO_DEFINES, PBR_ONLY, Defines, defines, listed
 from engine.render.gpu.materials import NO_MATERIAL, GpuMaterial, alpha_cutoff
 from engine.render.material import DEFAULT_MATERIAL, Alpha, Material
 from engine.render.passes.context import PassContext
@@ -28,6 +28,7 @@ _ALPHA_DEFINES: dict[Alpha, Defines] = {
 }
 _BILLBOARDS = {None: NO_DEFINES, "facing": defines(BILLBOARD=1), "upright": defines(BILLBOARD=2)}
 _NORMALS_MACROS = listed("normals.fx")
+_TRANSMISSION = defines(TRANSMISSION=True)
 _BASE_MAP = defines(BASE_MAP=True)
 
 
@@ -106,7 +107,11 @@ class DrawCallCache:
         lod, calls = bucket.batch.mesh.lod(bucket.lod), []
         for submesh in lod.submeshes:
             lit = _shaded_state(frame, bucket, submesh)
-            if not lit.is_opaque or submesh.topology != "triangles":
+            is_clear = (
+                lit.macros >= _TRANSMISSION
+                and lit.material.constants.get("Transmission", lit.gpu_material.values["Transmission"]) > 0.5
+            )
+            if not lit.is_opaque or is_clear or submesh.topology != "triangles":
                 continue
             own = self._gpu.custom_variant(lit.material, lit.macros)
             sway = 0 if bucket.batch.has_static_shadow else lit.sway
@@ -164,6 +169,9 @@ def _shaded_state(frame: Frame, bucket: Bucket, submesh: Submesh) -> DrawState:
     macros |= bucket.batch.mesh.defines | gpu_material.defines | _ALPHA_DEFINES[alpha] | _BILLBOARDS[material.billboard]
     if material.sway:
         macros |= defines(SWAY=True, STATIC_SHADOW=bucket.batch.has_static_shadow)
+    if lighting != "pbr":
+        macros -= PBR_ONLY
+    macros |= defines(GLOSSY=lighting == "pbr" and not (gpu_material.is_matt and material.keeps_surface))
     macros |= defines(SCREEN_SPACE=material.screen_space and macros >= _BASE_MAP)
     macros |= defines(DOUBLE_SIDED=both_sides, ALPHA_FADE=is_fading, DISSOLVE=material.dissolve > 0)
     is_vertex_lit = macros >= VERTEX_LIGHT and alpha == "opaque" and not is_fading and not gpu_material.is_textured
@@ -176,4 +184,5 @@ def _shaded_state(frame: Frame, bucket: Bucket, submesh: Submesh) -> DrawState:
         alpha=alpha,
         cutoff=alpha_cutoff(source, material),
         is_fading=is_fading,
+        screen_reads=frozenset({"Scene"} if macros >= _TRANSMISSION else ()),
     )

@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike
 from pyglm import glm
 
 from engine.base.arrays import Floats, unit
+from engine.content.assets import Asset
 from engine.render.arrays import as_colors, to_linear
 from engine.render.environment import Environment
 from engine.render.gpu.macros import defines
@@ -48,7 +49,16 @@ class EnvironmentConstants:
         self.shadow_defines = defines(
             SHADOW_CASCADES=len(preset.cascades) * self.has_shadows, SHADOW_TAPS=preset.shadow_taps * self.has_shadows
         )
+        self.ambient_defines = defines(
+            SKY_IMAGE=environment.sky_image is not None and environment.ambient_color is None
+        )
         self.constants = {
+            "_AmbientIntensity": environment.ambient_intensity,
+            "_HasSky": environment.sky,
+            "_CloudLight": self.daylight.cloud_light,
+            "_CloudShade": self.daylight.cloud_shade,
+            "_CloudCover": environment.clouds,
+            "_Starlight": self.daylight.stars,
             "Wind": environment.wind,
             "Exposure": environment.exposure,
             "FogStart": environment.fog_start,
@@ -56,12 +66,6 @@ class EnvironmentConstants:
             **self._sun_and_sky(environment),
         }
         """Its part of the `Frame` buffer of frame.hlsli."""
-        self.sky_constants = {
-            "CloudLight": self.daylight.cloud_light,
-            "CloudShade": self.daylight.cloud_shade,
-            "CloudCover": environment.clouds,
-            "Starlight": self.daylight.stars,
-        }
 
     def follows(self, environment: Environment, preset: Preset) -> bool:
         return preset is self.preset and _snapshot(environment) == self._source
@@ -94,4 +98,7 @@ class EnvironmentConstants:
 
 def _snapshot(environment: Environment) -> list[object]:
     """Vectors and arrays can be changed in place, so their numbers are copied."""
-    return [value if type(value) in _IMMUTABLE else np.asarray(value).tolist() for value in _VALUES(environment)]
+    return [
+        value if type(value) in _IMMUTABLE else value.key if isinstance(value, Asset) else np.asarray(value).tolist()
+        for value in _VALUES(environment)
+    ]

@@ -55,7 +55,7 @@ class Frame:
         self.is_perspective = bool(self.projection[2, 3])
         self.is_mirrored = glm.determinant(view.view) < 0
         self.light_defines = light_defines
-        self._lights = derived.shadow_defines | light_defines
+        self._lights = derived.shadow_defines | derived.ambient_defines | light_defines
         self.has_even_light = not light_defines and not self.environment.fog
         self.style = derived.fog_defines, self._lights, self.environment.lighting
         """The view's part of the key that selects a model's shader."""
@@ -84,6 +84,7 @@ class Frame:
         }
 
 
+PROBES = defines(PROBES=True)
 VERTEX_LIGHT = defines(VERTEX_LIGHT=True)
 _SPOT_LIGHTS = defines(SPOT_LIGHTS=True)  # whose cones and shadows have edges that vertices would miss
 _LIGHTINGS: dict[Lighting, Defines] = {

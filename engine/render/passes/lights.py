@@ -63,10 +63,10 @@ class LightPass(ResourceOwner):
 
     def prepare(self, frame: Frame) -> None:
         """Give the shaders the lights that reach into a view. This may draw shadows, and so change the view."""
-        if not frame.light_defines:
+        if not frame.draw.lights:
             return
         lights = _visible(frame)
-        if frame.light_defines == _POINT_LIGHTS:
+        if frame.light_defines >= _POINT_LIGHTS:
             arrays = {"_LightPositions": lights[:, POSITION], "LightColors": lights[:, COLOR]} if len(lights) else {}
             self._shaders.set_constants("_Lights", {"LightCount": len(lights), **arrays})
             return

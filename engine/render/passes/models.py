@@ -69,7 +69,7 @@ class ModelPass(ResourceOwner):
             self._cache_version = gpu.models.version
             self.instances.reset()
         self.instances.gather(frame)
-        if (key := (self.instances.version, gpu.shaders.version)) != self._caches_key:
+        if (key := (self.instances.version, gpu.shaders.version, gpu.pools.lods.finished)) != self._caches_key:
             self._caches, self._caches_key = defaultdict(lambda: DrawCallCache(gpu)), key
 
     def draw_shadows(self, frame: Frame, params: CullParams) -> None:
@@ -147,7 +147,12 @@ class ModelPass(ResourceOwner):
             # The inside of a glass must be drawn before its outside, which blends over it.
             is_glass = state.cull is Cull.NONE and state.alpha == "blend" and state.topology is Topology.TRIANGLE_LIST
             for cull in (Cull.FRONT, Cull.BACK) if is_glass else (state.cull,):
-                self._gpu.set_states(blend=True, write_depth=state.is_opaque, cull=cull, mirrored=state.mirrored)
+                self._gpu.set_states(
+                    blend=state.is_fading or not state.is_opaque,
+                    write_depth=state.is_opaque,
+                    cull=cull,
+                    mirrored=state.mirrored,
+                )
                 self._submit(frame, state, buffer, [(call, end - first, first)])
 
     def _submit(self, frame: Frame, state: DrawState, buffer: Buffer | None, calls: list[InstancedCall]) -> None:

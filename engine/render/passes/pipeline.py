@@ -9,6 +9,7 @@ back buffer.
 
 from __future__ import annotations
 
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -63,7 +64,9 @@ class Pipelines(ResourceOwner):
         self._frame_number = 0
         self._output: Texture2D | RenderTargetView | None = None
 
-    def draw(self, frame: Frame, output: Texture2D | RenderTargetView, seconds: dict[str, float]) -> None:
+    def draw(
+        self, frame: Frame, output: Texture2D | RenderTargetView, done: Callable[[str, Sequence[Resource]], None]
+    ) -> None:
         """Draw a view into its viewport of `output`."""
         self._gpu.set_view(frame)
         derived, viewport = frame.derived, frame.camera.viewport
@@ -87,7 +90,7 @@ class Pipelines(ResourceOwner):
         compiled.last_frame, self._output = self._frame_number, output
         if compiled.picture.is_imported and isinstance(output, Texture2D):
             compiled.picture.texture = output
-        compiled.graph.run(frame, seconds)
+        compiled.graph.run(frame, done)
 
     def end_frame(self) -> None:
         """Free the graphs that have gone out of use: at once if their view now has another, as while resizing."""

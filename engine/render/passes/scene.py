@@ -30,7 +30,8 @@ class ScenePass(ResourceOwner):
     def cull(self, frame: Frame) -> frozenset[str]:
         """Begin a view. Return the screen textures that its materials read."""
         self._queues = self._models.cull(frame)
-        return self._queues.screen_reads
+        overlays = (self._models.cull(overlay, is_overlay=True).screen_reads for overlay in frame.overlays)
+        return self._queues.screen_reads.union(*overlays)
 
     def draw_opaque(self, frame: Frame, color: Texture2D, depth: Texture2D) -> None:
         context = self._bind(color, depth)

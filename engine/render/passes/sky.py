@@ -3,6 +3,7 @@
 from pyglm import glm
 
 from engine.d3d import Cull
+from engine.render.gpu.macros import defines
 from engine.render.passes.context import PassContext
 from engine.render.passes.frame import Frame
 
@@ -18,8 +19,10 @@ def draw_sky(gpu: PassContext, frame: Frame) -> None:
     for column, way in ((0, 2 * right), (1, -2 * up), (3, frame.forward - right + up)):
         to_direction[column] = glm.vec4(way, 0)
 
-    variant = gpu.shaders.stock("sky.fx", frame.derived.output_defines)
-    variant.set_immutable(frame.derived.sky_constants)
+    macros = frame.derived.output_defines
+    if (image := frame.environment.sky_image) is not None:
+        macros |= defines(SKY_IMAGE=True, SKY_CUBE=image.key.value.is_cube)
+    variant = gpu.shaders.stock("sky.fx", macros)
     variant.set_declared({"ScreenToDirection": to_direction})
     gpu.context.label = "sky"
     gpu.set_states(write_depth=False, cull=Cull.NONE)

@@ -16,6 +16,7 @@
 #include "emberframe/vertex.hlsli"
 #include "emberframe/surface.hlsli"
 #include "emberframe/shadow.hlsli"
+#include "emberframe/environment.hlsli"
 #include "emberframe/lighting.hlsli"
 #include "emberframe/project.hlsli"
 

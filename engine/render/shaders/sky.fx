@@ -1,11 +1,7 @@
-// The sky, with its sun or moon, clouds and stars.
+// The sky, with its sun or moon, clouds and stars; or else the sky image, as a skybox.
 #include "emberframe.hlsli"
 
 float4x4 ScreenToDirection;
-float3 CloudLight;
-float3 CloudShade;
-float CloudCover;
-float Starlight;
 
 // Space is cut into cells, and a few of them hold a star.
 float Stars(float3 direction)
@@ -17,25 +13,19 @@ float Stars(float3 direction)
     return saturate(random * 25 - 24) * saturate(1 - 2.4 * length(frac(place) - 0.5));
 }
 
-// Colour and cover, on a ceiling that curves down to the horizon.
-float4 Clouds(float3 direction)
-{
-    float2 place = direction.xz / (max(direction.y, 0) + 0.22) * 0.13 - Wind * Time * 0.002;
-    float density = Noise(place).x * 0.8 + Noise(place * 3.7 + Time * 0.001).y * 0.2;
-    float depth = density - lerp(0.85, 0.15, CloudCover);
-    float cover = smoothstep(0, 0.09, depth) * smoothstep(0.01, 0.16, direction.y);
-    return float4(lerp(CloudLight, CloudShade, smoothstep(0.05, 0.35, depth)), cover * saturate(CloudCover * 20));
-}
-
 float4 SkyPS(ScreenPixel pixel) : SV_Target
 {
     float3 direction = normalize(mul(ScreenToDirection, float4(pixel.uv, 0, 1)).xyz);
+#if SKY_IMAGE
+    float3 color = Expose(_ReadSkyImage(_TurnToSky(direction), 0) * _SkyIntensity);
+#else
     float fromSun = 1 - dot(direction, SunDirection);
     float sun = 8 * (1 - smoothstep(0.0003, 0.0004, fromSun)) + 0.0005 / (fromSun + 0.0012);
-    float3 color = SkyColor(direction) + (SunColor * sun + Stars(direction) * Starlight) * saturate(direction.y * 12);
+    float3 color = SkyColor(direction) + (SunColor * sun + Stars(direction) * _Starlight) * saturate(direction.y * 12);
 
-    float4 clouds = Clouds(direction);
+    float4 clouds = _Clouds(direction);
     color = Expose(lerp(color, clouds.rgb, clouds.a * 0.92));
+#endif
 #if !HDR
     color = Deband(color, pixel.screen.xy);
 #endif

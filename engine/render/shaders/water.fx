@@ -39,7 +39,12 @@ float4 WaterPS(WaterPixel pixel) : SV_Target
     float3 mirrored = reflect(-toCamera, normal);
     float fresnel = lerp(0.06, 0.8, _SchlickWeight(dot(normal, toCamera))) * (1 - foam);
     float glint = smoothstep(0.992, 0.998, dot(mirrored, SunDirection)) * sunlight;
-    float3 color = lerp(Shade(surface, sunlight), SkyColor(mirrored), fresnel) + SunColor * glint * 1.5;
+#if SKY_IMAGE || PROBES
+    float3 reflection = _Radiance(surface, mirrored, 0);
+#else
+    float3 reflection = SkyColor(mirrored);
+#endif
+    float3 color = lerp(Shade(surface, sunlight), reflection, fresnel) + SunColor * glint * 1.5;
 
     surface.alpha = max(lerp(0.5, 0.96, deep) + fresnel, foam) * saturate(pixel.depth * 40);
     return Finish(color, surface);

@@ -18,6 +18,12 @@ cbuffer Frame
     float3 ZenithColor;
     float3 HorizonColor;                // fog has this colour too
     float3 HazeColor;                   // added to it around the sun
+    float _AmbientIntensity;
+    float3 _CloudLight;
+    float _CloudCover;
+    float3 _CloudShade;
+    float _Starlight;
+    float _HasSky;
 };
 
 cbuffer _View

@@ -6,27 +6,6 @@ float3 TowardsCamera(float3 position)
     return Direction(CameraPosition - position);
 }
 
-// The fog's colour in a direction.
-float3 _AtmosphereColor(float3 direction)
-{
-    float glow = saturate(dot(direction, SunDirection));
-    glow *= glow;
-    return HorizonColor + HazeColor * glow * glow;
-}
-
-// The sky without its sun, clouds and stars.
-float3 SkyColor(float3 direction)
-{
-    float low = 1 - saturate(direction.y);
-    low *= low;
-    return lerp(ZenithColor, _AtmosphereColor(direction), low * low);
-}
-
-float3 Ambient(float3 normal)
-{
-    return lerp(GroundLight, SkyLight, normal.y * 0.5 + 0.5);
-}
-
 // The (1 - cosine)^5 of Schlick's Fresnel approximation.
 float _SchlickWeight(float cosine)
 {
@@ -36,43 +15,147 @@ float _SchlickWeight(float cosine)
 }
 
 #if LIGHTING_PBR
-float3 _SpecularF0(Surface surface)
-{
-    return lerp(0.04, surface.color, surface.metallic);
-}
-
-// Fades the specular term of rough dielectrics, where it would only grey the base colour.
+// Under the engine's own sky, the specular term of rough dielectrics fades, since it would only grey the base colour.
 float _SpecularWeight(Surface surface)
 {
-    return lerp(1 - surface.roughness * surface.roughness, 1, surface.metallic);
+#if SKY_IMAGE
+    float weight = 1;
+#else
+    float weight = 1 - surface.roughness * surface.roughness;
+#endif
+#if SPECULAR
+    weight *= surface.specular;
+#endif
+    return weight;
 }
 
-// Lambert's diffuse term and a GGX highlight.
+float3 _DielectricF0(Surface surface)
+{
+#if SPECULAR
+    return surface.f0;
+#else
+    return 0.04;
+#endif
+}
+
+// The base colour that is scattered rather than reflected or let through.
+float3 _DiffuseColor(Surface surface)
+{
+#if TRANSMISSION
+    return surface.color * (1 - surface.metallic) * (1 - surface.transmission);
+#else
+    return surface.color * (1 - surface.metallic);
+#endif
+}
+
+#if TRANSMISSION
+// The opaque scene as it is seen through the surface: refracted, blurred by the roughness, and absorbed on the way.
+float3 _Transmitted(Surface surface, float3 toCamera)
+{
+    float3 inside = Direction(refract(-toCamera, surface.normal, 1 / surface.ior)) * surface.thickness;
+    float4 exit = mul(ViewProjection, float4(surface.position + inside, 1));
+    float mip = log2(Resolution.y) * surface.roughness * saturate(2 * surface.ior - 2);
+    float3 behind = Scene.SampleLevel(SceneSampler, exit.xy / exit.w * float2(0.5, -0.5) + 0.5, mip).rgb;
+#if !HDR
+    behind = FromSrgb(behind);
+#endif
+    return behind / max(Exposure, 1e-6) * surface.color * exp(-surface.absorption * surface.thickness);
+}
+#endif
+
+// GGX's distribution times Smith's visibility, without the Fresnel term.
+float _Ggx(float3 normal, float roughness, float3 toLight, float3 toCamera, float3 halfway)
+{
+    float lit = saturate(dot(normal, toLight)), seen = abs(dot(normal, toCamera)) + 1e-4;
+    float aligned = saturate(dot(normal, halfway));
+    float alpha = max(roughness * roughness, 0.004);
+    float lobe = alpha / (aligned * aligned * (alpha * alpha - 1) + 1);
+    return lobe * lobe * 0.5 / lerp(2 * lit * seen, lit + seen, alpha);
+}
+
+#if SHEEN
+// Roughly the fraction of light that the Charlie sheen lobe reflects.
+float _SheenAlbedo(Surface surface, float3 toCamera)
+{
+    float away = 1 - 0.9999 * saturate(dot(surface.normal, toCamera)), roughness = surface.sheenRoughness;
+    return 0.16 * roughness * roughness + (0.7 - 0.2 * roughness) * pow(away, lerp(6, 2.5, roughness));
+}
+#endif
+
 float3 _DirectLighting(Surface surface, float3 toLight, float3 toCamera)
 {
     float3 halfway = Direction(toLight + toCamera);
+    float grazing = _SchlickWeight(dot(toCamera, halfway));
+    // A rough metal gets back what a single bounce among its microfacets loses.
+    float scattered = 0.6 * surface.roughness * surface.roughness;
+    float3 metal = lerp(surface.color, 1, grazing) * (1 + surface.color * scattered / (1 - scattered));
+    float3 fresnel = lerp(lerp(_DielectricF0(surface), 1, grazing) * _SpecularWeight(surface), metal, surface.metallic);
+    float3 color = _DiffuseColor(surface) + fresnel * _Ggx(surface.normal, surface.roughness, toLight, toCamera, halfway);
     float lit = saturate(dot(surface.normal, toLight));
-    float seen = abs(dot(surface.normal, toCamera)) + 1e-4;
-    float aligned = saturate(dot(surface.normal, halfway));
-
-    float width = max(surface.roughness * surface.roughness, 0.004);
-    float lobe = width / (aligned * aligned * (width * width - 1) + 1);
-    float visibility = 0.5 / lerp(2 * lit * seen, lit + seen, width);
-    float3 fresnel = lerp(_SpecularF0(surface), 1, _SchlickWeight(dot(toCamera, halfway)));
-    return (surface.color * (1 - surface.metallic) + fresnel * (lobe * lobe * visibility * _SpecularWeight(surface))) * lit;
+#if SHEEN
+    float sharpness = 1 / max(surface.sheenRoughness * surface.sheenRoughness, 0.01);
+    float aligned = dot(surface.normal, halfway), seen = abs(dot(surface.normal, toCamera));
+    float charlie = (2 + sharpness) * pow(max(1 - aligned * aligned, 1e-6), sharpness / 2) / 2;
+    color *= 1 - _MaxComponent(surface.sheen) * _SheenAlbedo(surface, toCamera);
+    color += surface.sheen * charlie / max(4 * (lit + seen - lit * seen), 1e-4);
+#endif
+    color *= lit;
+#if CLEARCOAT
+    float coat = surface.clearcoat * lerp(0.04, 1, _SchlickWeight(dot(surface.coatNormal, toCamera)));
+    float highlight = _Ggx(surface.coatNormal, surface.clearcoatRoughness, toLight, toCamera, halfway);
+    color = lerp(color, highlight * saturate(dot(surface.coatNormal, toLight)), coat);
+#endif
+    return color;
 }
 
-// A smooth surface mirrors the sky over a plain ground; a rough one blurs that into the ambient light.
+// The split-sum approximation's factors: a surface reflects F0 * x + y of even light, in one bounce.
+float2 _SplitSum(float cosine, float roughness)
+{
+#if SKY_IMAGE
+    return _ReadTile(_SkyRow, 8, float2(sqrt(saturate(cosine)), saturate(roughness))).xy;
+#else
+    float grazing = _SchlickWeight(cosine) * saturate(1 - roughness);
+    return float2(1 - grazing, grazing);
+#endif
+}
+
+// What later bounces among the microfacets add to `single`, after Fdez-Aguera. It keeps rough metals from darkening.
+float3 _MultipleScattering(float3 f0, float3 single, float2 split)
+{
+    float lost = 1 - split.x - split.y;
+    float3 average = f0 + (1 - f0) / 21;
+    return single * average * lost / (1 - lost * average);
+}
+
 float3 _AmbientLighting(Surface surface, float3 toCamera)
 {
-    float3 mirrored = reflect(-toCamera, surface.normal);
-    float aboveHorizon = saturate(mirrored.y / (0.05 + surface.roughness) + 0.5);
-    float3 sharp = lerp(GroundLight, (SkyColor(mirrored) + SkyLight) * 0.6, aboveHorizon);
-    float3 surroundings = lerp(sharp, Ambient(mirrored), surface.roughness * surface.roughness);
+    float2 split = _SplitSum(dot(surface.normal, toCamera), surface.roughness);
+    float3 f0 = _DielectricF0(surface);
+    float3 dielectric = (f0 * split.x + split.y) * _SpecularWeight(surface), metal = surface.color * split.x + split.y;
+    float3 specular = lerp(dielectric, metal, surface.metallic);
+    float3 diffuse = _DiffuseColor(surface) * (1 - _MaxComponent(dielectric));
+#if SKY_IMAGE
+    specular += _MultipleScattering(saturate(surface.color), metal, split) * surface.metallic;
+#endif
 
-    float3 f0 = _SpecularF0(surface);
-    float3 fresnel = lerp(f0, max(f0, 1 - surface.roughness), _SchlickWeight(dot(surface.normal, toCamera)));
-    return surface.color * (1 - surface.metallic) * Ambient(surface.normal) + surroundings * fresnel * _SpecularWeight(surface);
+    // A rough lobe leans from the mirror direction towards the normal.
+    float alpha = surface.roughness * surface.roughness;
+    float3 mirrored = lerp(surface.normal, reflect(-toCamera, surface.normal), (1 - alpha) * (sqrt(saturate(1 - alpha)) + alpha));
+    float3 irradiance = _Irradiance(surface);
+    float3 color = (diffuse * irradiance + specular * _Radiance(surface, Direction(mirrored), surface.roughness)) * surface.occlusion;
+#if TRANSMISSION
+    color += _Transmitted(surface, toCamera) * (1 - _MaxComponent(dielectric)) * (1 - surface.metallic) * surface.transmission;
+#endif
+#if SHEEN
+    float sheen = _SheenAlbedo(surface, toCamera);
+    color = color * (1 - _MaxComponent(surface.sheen) * sheen) + surface.sheen * sheen * irradiance * surface.occlusion;
+#endif
+#if CLEARCOAT
+    float2 coat = _SplitSum(dot(surface.coatNormal, toCamera), surface.clearcoatRoughness);
+    float3 reflection = _Radiance(surface, reflect(-toCamera, surface.coatNormal), surface.clearcoatRoughness);
+    color = lerp(color, reflection * surface.occlusion, surface.clearcoat * (0.04 * coat.x + coat.y));
+#endif
+    return color;
 }
 #elif LIGHTING_TOON
 // Two flat tones and a hard highlight.
@@ -88,7 +171,7 @@ float3 _DirectLighting(Surface surface, float3 toLight, float3 toCamera)
 float3 _AmbientLighting(Surface surface, float3 toCamera)
 {
     float rim = 1 - smoothstep(0.22, 0.26, dot(surface.normal, toCamera));
-    return surface.color * SkyLight * (1 + 0.6 * rim);
+    return surface.color * SkyLight * (1 + 0.6 * rim) * surface.occlusion;
 }
 #else
 float3 _DirectLighting(Surface surface, float3 toLight, float3 toCamera)
@@ -98,7 +181,7 @@ float3 _DirectLighting(Surface surface, float3 toLight, float3 toCamera)
 
 float3 _AmbientLighting(Surface surface, float3 toCamera)
 {
-    return surface.color * Ambient(surface.normal);
+    return surface.color * _Irradiance(surface) * surface.occlusion;
 }
 #endif
 
@@ -172,7 +255,7 @@ float3 Shade(Surface surface, float sunlight)
     float3 pointLights = PointLights(surface, toCamera);
 #endif
     float3 sun = _DirectLighting(surface, SunDirection, toCamera) * SunColor * sunlight;
-    float3 ambient = _AmbientLighting(surface, toCamera) * surface.occlusion;
+    float3 ambient = _AmbientLighting(surface, toCamera);
     return max(sun + pointLights + ambient, 0) + surface.emissive;  // a light may be negative
 #endif
 }

@@ -23,11 +23,15 @@ SamplerState NormalSampler;
 SamplerState OcclusionSampler;
 SamplerState EmissiveSampler;
 
-float2 _MapUv(Pixel pixel, int map)
+float2 _TransformUv(Pixel pixel, float4 u, float4 v)
 {
-    float4 u = MapTransforms[map * 2], v = MapTransforms[map * 2 + 1];
     float3 uv = float3(u.w > 0 ? pixel.uv.zw : pixel.uv.xy, 1);
     return float2(dot(u.xyz, uv), dot(v.xyz, uv));
+}
+
+float2 _MapUv(Pixel pixel, int map)
+{
+    return _TransformUv(pixel, MapTransforms[map * 2], MapTransforms[map * 2 + 1]);
 }
 
 // Colour and alpha alone. Drops the pixel if the material is cut out here.
@@ -78,6 +82,10 @@ float3 _SurfaceNormal(Pixel pixel)
     return normal;
 }
 
+#if SPECULAR || TRANSMISSION || CLEARCOAT || SHEEN
+#include "material_extensions.hlsli"
+#endif
+
 // If the material has no maps and is not cut out, a vertex shader may call this too.
 Surface ReadMaterial(Pixel pixel)
 {
@@ -97,6 +105,9 @@ Surface ReadMaterial(Pixel pixel)
     surface.emissive *= EmissiveMap.Sample(EmissiveSampler, _MapUv(pixel, 4)).rgb;
 #elif VERTEX_EMISSIVE
     surface.emissive *= pixel.glow;
+#endif
+#if SPECULAR || TRANSMISSION || CLEARCOAT || SHEEN
+    _ReadExtensions(pixel, surface);
 #endif
     float4 base = ReadBaseColor(pixel);
     surface.color = base.rgb * (1 - pixel.instance.x);

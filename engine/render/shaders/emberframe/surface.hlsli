@@ -15,6 +15,25 @@ struct Surface
 #if VERTEX_LIGHT
     _VertexLighting vertexLight;
 #endif
+#if SPECULAR
+    float3 f0;                          // of the dielectric
+    float specular;
+#endif
+#if TRANSMISSION
+    float transmission;
+    float ior;
+    float thickness;                    // metres
+    float3 absorption;                  // a metre
+#endif
+#if CLEARCOAT
+    float clearcoat;
+    float clearcoatRoughness;
+    float3 coatNormal;
+#endif
+#if SHEEN
+    float3 sheen;
+    float sheenRoughness;
+#endif
 };
 
 Surface PlainSurface(float3 position, float3 normal, float2 screen)

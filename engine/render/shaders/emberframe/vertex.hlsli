@@ -52,6 +52,9 @@ struct Pixel
 #if VERTEX_EMISSIVE
     float3 glow : GLOW;
 #endif
+#if TRANSMISSION
+    float scale : SCALE;                // the instance's, for the material's thickness
+#endif
 #if STATIC_SHADOW
     float2 swayed : SWAYED;             // how far the wind has moved it, which its shadow does not show
 #endif
@@ -164,6 +167,9 @@ Pixel Place(Vertex vertex)
 #endif
 #if VERTEX_EMISSIVE
     pixel.glow = vertex.glow;
+#endif
+#if TRANSMISSION
+    pixel.scale = pow(abs(dot(vertex.worldX.xyz, cross(vertex.worldY.xyz, vertex.worldZ.xyz))), 1.0 / 3);
 #endif
     pixel.uv = vertex.uv;
     pixel.color = vertex.color * float4(vertex.tint.rgb, 1);
