@@ -69,6 +69,18 @@ class ModelItem(NamedTuple):
     shadow: Shadow
 
 
+class ModelBatch(NamedTuple):
+    """Copies of a model, each with its own matrix and pose."""
+
+    asset: Asset[Model]
+    transforms: Floats
+    poses: Pose | None
+    colors: Floats
+    """[n, 5]: the tint, then the flash."""
+    material: Material
+    shadow: Shadow
+
+
 class LightItem(NamedTuple):
     """As in a crowd, an array may hold one value for all."""
 
@@ -149,6 +161,7 @@ class DrawList(FiniteAttributes):
     sprites: SpriteList
     """Drawn last, in pixels."""
     models: Internal[list[ModelItem]]
+    model_batches: Internal[list[ModelBatch]]
     crowds: Internal[list[CrowdItem]]
     sceneries: Internal[list[Scenery]]
     entity_sets: Internal[list[EntitySet]]
@@ -173,6 +186,7 @@ class DrawList(FiniteAttributes):
         self.sprites = SpriteList()
         self._made = RecentlyUsed()
         self.models, self.crowds, self.sceneries, self.terrains, self.grasses, self.waters = [], [], [], [], [], []
+        self.model_batches = []
         self.entity_sets = []
         self.lights, self.particle_batches, self.trails, self.lines, self.posts = [], [], [], [], []
         self.layers, self.cameras, self.offscreen, self.probes = (0,), [], [], []
@@ -180,7 +194,15 @@ class DrawList(FiniteAttributes):
     @internal
     def clear(self) -> None:
         """Begin a frame. The size, time, view and environment stay."""
-        solids = self.models, self.crowds, self.sceneries, self.entity_sets, self.terrains, self.grasses
+        solids = (
+            self.models,
+            self.model_batches,
+            self.crowds,
+            self.sceneries,
+            self.entity_sets,
+            self.terrains,
+            self.grasses,
+        )
         for items in (*solids, self.waters, self.lights, self.particle_batches, self.trails, self.lines, self.posts):
             items.clear()
         self.sprites.clear()
@@ -192,7 +214,16 @@ class DrawList(FiniteAttributes):
     def has_surfaces(self) -> bool:
         """Whether anything could receive a shadow."""
         return any(
-            (self.models, self.crowds, self.sceneries, self.entity_sets, self.terrains, self.grasses, self.waters)
+            (
+                self.models,
+                self.model_batches,
+                self.crowds,
+                self.sceneries,
+                self.entity_sets,
+                self.terrains,
+                self.grasses,
+                self.waters,
+            )
         )
 
     def model(

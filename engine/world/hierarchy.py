@@ -203,9 +203,12 @@ class Hierarchy:
 
     def interpolated(self, row: int, alpha: float) -> Floats:
         """The [4, 4] matrix `alpha` of the way through the last step."""
-        matrix = np.eye(4, dtype=np.float32)
-        kernels.interpolate(row, float(alpha), matrix, *self.history)
-        return matrix
+        return self.interpolated_rows(np.array([row]), alpha).reshape(4, 4)
+
+    def interpolated_rows(self, rows: Ints, alpha: float) -> Floats:
+        matrices = np.empty((len(rows), 4, 4), np.float32)
+        kernels.interpolate(rows, float(alpha), matrices.reshape(-1, 4), *self.history)
+        return matrices
 
     def pose(self, row: int) -> tuple[float, ...]:
         return *self.matrices[row, :, 3].tolist(), *xyzw(self.world_rotation(row))

@@ -18,6 +18,7 @@ from engine.native import (
     repeat,
     select,
     sqrt,
+    vector,
     when,
 )
 from engine.world.transforms import local_rows
@@ -143,9 +144,11 @@ class History(NamedTuple):
 
 
 @kernel
-def interpolate(row: Value, alpha: Value, out: Array, *history: Any) -> None:
-    for number, line in enumerate(History(*history).interpolated(row, alpha)):
-        out.row(number, 4).store(line)
+def interpolate(rows: Array, alpha: Value, out: Array, *history: Any) -> None:
+    """`out` has four lines for each row."""
+    for n in each(rows.shape[0]):
+        for number, line in enumerate([*History(*history).interpolated(rows[n], alpha), vector(F32, [0, 0, 0, 1])]):
+            out.row(4 * n + number, 4).store(line)
 
 
 def _dots(first: list[Value], second: list[Value]) -> Value:

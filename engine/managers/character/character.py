@@ -4,8 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 from pyglm import glm
@@ -14,6 +13,7 @@ from engine.base.arguments import check_all_finite, check_finite
 from engine.base.internal import internal
 from engine.base.lifetime import Scope, Signal, Subscription, is_freed
 from engine.managers.character.body import SETTINGS, Body
+from engine.managers.character.figures import Figure
 from engine.managers.character.volumes import Anchor, HitVolume, HurtVolume
 from engine.managers.character.walking import Walk
 from engine.managers.targets import point_in_space
@@ -32,7 +32,6 @@ if TYPE_CHECKING:
     from engine.managers.character.movement import Movement
     from engine.managers.world.library import ModelLike
     from engine.managers.world.world import World
-    from engine.render.draw_list import DrawList
 
 _UP = glm.vec3(0, 1, 0)
 _NUDGE_METRES = 1.0  # a position that is assigned further away than this is a teleport
@@ -61,10 +60,9 @@ class Character(Entity):
         self._holdings = Scope()  # what goes with the character, even if its scene stays
         self._events: dict[str, Signal[[]]] = {}
         self._animator = Animator(self.model)
-        self._held: list[Entity] = []
+        self._figure = Figure(self._core, self._row, self._animator, body)
         self._hit_volumes: list[HitVolume] = []
         self._hurt_volumes: dict[str, HurtVolume] = {}
-        self._flash = _Flash()
         self._teleports = 0
         self._walk: Walk | None = None
         self._capsule: tuple[float, ...] = ()
@@ -305,7 +303,7 @@ class Character(Entity):
                 self.world, model, position, rotation=rotation, scale=scale, parent=core.handle(int(nodes.rows[node]))
             )
         self.world.configure(held, listed=False, self_drawn=True)
-        self._held = [*(each for each in self._held if not is_freed(each)), held]
+        self._figure.held = [*(each for each in self._figure.held if not is_freed(each)), held]
         return Subscription(held.release)
 
     # How it looks
@@ -334,7 +332,7 @@ class Character(Entity):
 
     def flash(self, seconds: float = 0.15) -> None:
         """Turn white, and fade back."""
-        self._flash = _Flash(1.0, 1 / max(check_finite("seconds", seconds), 1e-6))
+        self._figure.flash_rate, self._figure.flash = 1 / max(check_finite("seconds", seconds), 1e-6), 1.0
 
     # Fighting
 
@@ -379,6 +377,11 @@ class Character(Entity):
 
     @property
     @internal
+    def drawn_figure(self) -> Figure:
+        return self._figure
+
+    @property
+    @internal
     def teleport_count(self) -> int:
         """Triggers are not swept across a change of it."""
         return self._teleports
@@ -405,10 +408,8 @@ class Character(Entity):
         for event in self._animator.advance(dt):
             if event in self._events:
                 due.append(self._events[event])
-        if (flash := self._flash).amount:
-            flash.amount = max(flash.amount - flash.rate * dt, 0.0)
-        if (nodes := self._core.models.get(self._row)) and nodes.model is nodes.asset.value:
-            nodes.write_pose(self._animator.pose())
+        if (figure := self._figure).flash:
+            figure.flash = max(figure.flash - figure.flash_rate * dt, 0.0)
 
     @internal
     def advance_blows(self, dt: float) -> list[HitVolume]:
@@ -436,27 +437,6 @@ class Character(Entity):
                     volume.victims.add(self._number)
                     return name
         return None
-
-    @internal
-    def submit_draws(self, draw: DrawList, alpha: float) -> None:
-        core, appearance = self._core, self._core.appearance
-        if (look := appearance[self._row]).model is None or not appearance.is_shown(self._row):
-            return
-        if nodes := core.models.get(self._row):
-            look = look._replace(nodes=nodes.shown_nodes())
-        matrix = self._hierarchy.interpolated(self._row, alpha)
-        common: dict[str, Any] = {
-            "tint": appearance.entities.tints[self._row],
-            "flash": self._flash.amount,
-            "material": look.material,
-        }
-        is_seen = not self._surrounds(draw.view.position, matrix)  # from inside, as in first person, only its shadow is
-        if is_seen or look.shadow:
-            model, pose = core.library.shown(look), self._animator.pose(alpha)
-            draw.model(model, matrix, pose=pose, shadow=look.shadow if is_seen else "only", **common)
-        for held in self._held:
-            if not is_freed(held) and (item := held.model) and appearance.is_shown(held.hierarchy_row):
-                draw.model(item, self._hierarchy.interpolated(held.hierarchy_row, alpha), shadow=look.shadow, **common)
 
     @internal
     def hash_state(self, state: StateHash) -> None:
@@ -501,10 +481,6 @@ class Character(Entity):
         self._hierarchy.teleported(self._row)
         self._teleports += 1
 
-    def _surrounds(self, point: glm.vec3, matrix: Floats) -> bool:
-        x, y, z = point - glm.vec3(matrix[:3, 3].tolist())
-        return bool(x * x + z * z < self._body.radius**2 and 0 < y < self._body.height + self._body.radius / 2)
-
     def _parts(self) -> Iterator[tuple[str, glm.vec3, float, float]]:
         """Yield the name, centre, radius and height of each hurt volume, the body last."""
         for name, volume in self._hurt_volumes.items():
@@ -536,12 +512,6 @@ class Character(Entity):
         self._body.on_change = None
         self._movement.controllers.remove(self._controller)
         self._holdings.close()
-
-
-@dataclass(slots=True)
-class _Flash:
-    amount: float = 0.0
-    rate: float = 0.0
 
 
 def checked_place(position: Iterable[float]) -> list[float]:

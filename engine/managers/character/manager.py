@@ -16,6 +16,7 @@ from engine.base.arrays import Ints
 from engine.base.lifetime import ScopedSet, Scopes, Signal, Subscription, is_freed
 from engine.managers.character.body import Body
 from engine.managers.character.character import Character, checked_place
+from engine.managers.character.figures import Figure, draw_figures, pose_nodes
 from engine.managers.character.movement import Movement
 from engine.managers.character.volumes import HitVolume
 from engine.managers.manager import Manager
@@ -25,6 +26,7 @@ if TYPE_CHECKING:
     from engine.base.state import StateHash
     from engine.managers.map import MapMgr
     from engine.managers.world import World
+    from engine.managers.world.core import WorldCore
     from engine.managers.world.library import ModelLike
     from engine.render.draw_list import DrawList
 
@@ -45,7 +47,8 @@ class CharacterMgr(Manager):
         super().__init__(scopes)
         self._map = map
         self._movement = Movement(scopes, map)
-        self._members: dict[World, Ints] | None = None  # the controllers of this step, until a character goes
+        self._running: list[Character] = []
+        self._members: dict[World, Ints] | None = None  # their controllers, until a character goes
         self._characters: ScopedSet[Character] = ScopedSet()
         self._hits: Signal[[Hit]] = Signal()
         self._spawned = 0
@@ -97,11 +100,13 @@ class CharacterMgr(Manager):
         walks_ended: list[Callable[[], object]] = []
         for character in running:
             character.advance_walk(dt, walks_ended)
-        self._members = _members_of(running)
+        if self._members is None or running != self._running:
+            self._running, self._members = running, _members_of(running)
         self._movement.step(self._members, dt)
         events: list[Signal[[]]] = []
         for character in running:
             character.advance_animation(dt, events)
+        pose_nodes(character.drawn_figure for character in running)
         for event in events:
             event.emit()
         for listener in walks_ended:
@@ -116,8 +121,12 @@ class CharacterMgr(Manager):
                     self._hits.emit(hit)
 
     def submit_draws(self, draw: DrawList, alpha: float) -> None:
+        figures: dict[tuple[WorldCore, float], list[Figure]] = defaultdict(list)
         for character, own_alpha in self._characters.interpolated(alpha):
-            character.submit_draws(draw, own_alpha)
+            figure = character.drawn_figure
+            figures[figure.core, own_alpha].append(figure)
+        for (core, own_alpha), members in figures.items():
+            draw_figures(core, members, draw, own_alpha)
 
     def hash_state(self, state: StateHash) -> None:
         state.add(self._spawned, self._movement.controllers.hashed_state())
@@ -130,7 +139,7 @@ class CharacterMgr(Manager):
 
     def _forget(self, character: Character) -> None:
         self._characters.discard(character)
-        self._members = None
+        self._running, self._members = [], None
 
     def _follow_physics(self, world: World) -> None:
         def follow() -> None:

@@ -91,6 +91,12 @@ class Animator:
     def advance(self, dt: float) -> tuple[str, ...]:
         """Return the events that the newest state has passed."""
         self._dt = dt
+        if len(self.tracks) == 1 and (state := (track := self.tracks[0]).state).loop and not state.events:
+            speed = state.speed * self.speed  # the usual case, which hundreds may take on each step
+            track.advanced = dt * speed if speed > 0 else 0.0
+            track.time += track.advanced
+            track.age += dt
+            return ()
         events: tuple[str, ...] = ()
         if self.finished and (then := self.tracks[-1].state.then) is not None:
             self.play(then, restart=True)
@@ -104,6 +110,13 @@ class Animator:
                 events = self._events_until(track, time)
             track.time, track.advanced, track.age = time, time - track.time, track.age + dt
         return events
+
+    def only_clip(self, alpha: float = 1.0) -> tuple[str, bool, float] | None:
+        """Return the clip, whether it loops, and its time, if `pose` is no more than a sample of that."""
+        if len(self.tracks) != 1:
+            return None
+        track = self.tracks[0]
+        return track.state.clip, track.state.loop, track.time - track.advanced * (1 - alpha)
 
     def pose(self, alpha: float = 1.0) -> Pose:
         """Return the pose `alpha` of the way through the last step. Sockets and the picture often ask for the same."""

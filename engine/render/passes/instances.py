@@ -20,7 +20,7 @@ from engine.base.arrays import Floats
 from engine.content.assets import Asset
 from engine.content.model import Model
 from engine.render.crowds import CrowdItem
-from engine.render.draw_list import ModelItem
+from engine.render.draw_list import ModelBatch, ModelItem
 from engine.render.entity_set import DrawStyle, EntitySet
 from engine.render.gpu.heap import TextureHeap
 from engine.render.gpu.model import GpuMesh, GpuModel
@@ -112,7 +112,7 @@ class Instances:
         self._scenery: object = None
         self._scenery_materials: dict[Material, object] = {}  # the names that each had, which decide its batch
         self._scenery_size = self._scenery_batches = self._size = 0
-        self._posed: dict[Batch, Floats] = {}  # this frame's poses of single models
+        self._posed: dict[Batch, list[Floats]] = {}  # this frame's poses of single models
         self._run_of = np.zeros(0, np.int32)
         self._indexes: WeakKeyDictionary[EntitySet, EntityIndex] = WeakKeyDictionary()
         self._static_sets: list[int] = []
@@ -139,7 +139,7 @@ class Instances:
             self._scenery = scenery
         self._size, self._batches_used = self._scenery_size, self._scenery_batches
         self._posed = {}
-        if draw.models:
+        if draw.models or draw.model_batches:
             self._add_models(frame)
         for crowd in draw.crowds:
             self._add_crowd(frame, crowd)
@@ -183,7 +183,7 @@ class Instances:
             if material.sway or material.billboard or (material.shader and material.shader not in self._rigid_shaders):
                 changing.add((frame.draw.time, frame.view.view.to_bytes()))
             if batch in self._posed:
-                changing.add(hash(self._posed[batch].tobytes()))
+                changing.update(hash((n, each.tobytes())) for n, each in enumerate(self._posed[batch]))
         return self.version, buckets, hash(rows[:, _SHAPE].tobytes()), changing
 
     def bucket(self, number: int) -> Bucket:
@@ -246,25 +246,23 @@ class Instances:
         alike: dict[tuple[Batch, Shadow], list[ModelItem]] = defaultdict(list)
         for item in frame.draw.models:
             alike[self._batch(frame, item.asset, item.material, item.pose is not None), item.shadow].append(item)
-        self._fit_poses(
-            sum([len(items) * batch.mesh.palette.size for (batch, _), items in alike.items() if batch.is_posed])
-        )
+        groups = [(batch, _gathered(items)) for (batch, _), items in alike.items()]
+        for group in frame.draw.model_batches:
+            groups.append((self._batch(frame, group.asset, group.material, group.poses is not None), group))
+        self._fit_poses(sum([len(group.colors) * batch.mesh.palette.size for batch, group in groups if batch.is_posed]))
 
         posed, first_slot = [], self._first_slot
-        for (batch, shadow), items in alike.items():
-            bounds, size = batch.mesh.bounds, batch.mesh.palette.size * batch.is_posed
-            if batch.is_posed:
-                posed.append(batch.mesh.palette.slots(_stacked([item.pose for item in items if item.pose])))
+        for batch, group in groups:
+            bounds, size, count = batch.mesh.bounds, batch.mesh.palette.size * batch.is_posed, len(group.colors)
+            if batch.is_posed and group.poses:
+                posed.append(batch.mesh.palette.slots(group.poses))
                 bounds = batch.mesh.bounds_in(posed[-1])
-                if shadow:
-                    self._posed[batch] = posed[-1]
-            transforms = np.array([item.transform for item in items])
-            params = np.array(
-                [(*item.tint, item.flash, first_slot + n * size) for n, item in enumerate(items)], np.float32
-            )
-            writer = self._reserve(frame, batch, len(items), shadow)
-            kernels.place_models(transforms, params, bounds, *writer)
-            first_slot += len(items) * size
+                if group.shadow:
+                    self._posed.setdefault(batch, []).append(posed[-1])
+            params = np.empty((count, 6), np.float32)
+            params[:, :5], params[:, 5] = group.colors, first_slot + size * np.arange(count)
+            kernels.place_models(group.transforms, params, bounds, *self._reserve(frame, batch, count, group.shadow))
+            first_slot += count * size
         if posed:
             self._poses.write(self._first_slot, np.concatenate(posed, axis=None))
 
@@ -329,6 +327,14 @@ def _has_static_shadow(frame: Frame, material: Material) -> bool:
         and not (material.shader or material.billboard)
         and abs(material.sway) <= _SLIGHT_SWAY
     )
+
+
+def _gathered(items: list[ModelItem]) -> ModelBatch:
+    """They differ only in what a batch has for each."""
+    first, poses = items[0], [item.pose for item in items if item.pose]
+    transforms = np.array([item.transform for item in items])
+    colors = np.array([(*item.tint, item.flash) for item in items], np.float32)
+    return ModelBatch(first.asset, transforms, _stacked(poses) if poses else None, colors, first.material, first.shadow)
 
 
 def _stacked(poses: list[Pose]) -> Pose:

@@ -54,7 +54,11 @@ def start(horde: Horde) -> Peer:
     base.render.set_shader_inputs(sun=scene.SUN, tint=scene.RUST)
     _box(scene.GROUND, -scene.GROUND[2]).copy_to(base.render).set_shader_input("tint", scene.GRASS)
     parent, box, target = base.render.attach_new_node("horde"), _box(scene.BOX, 0), [0.0, 0.0]
-    mobs = _actors(parent, horde.model, horde.mobs) if horde.model else [box.copy_to(parent) for _ in range(horde.mobs)]
+    mobs = (
+        skinned_actors(parent, horde.model, horde.mobs)
+        if horde.model
+        else [box.copy_to(parent) for _ in range(horde.mobs)]
+    )
     for mob, (x, y) in zip(mobs, scene.start_positions(horde.mobs), strict=True):
         mob.set_pos(x, y, 0)
     base.taskMgr.add(chase, "chase")
@@ -88,7 +92,7 @@ def _box(size: Triple, bottom: float) -> Any:
     return core.NodePath(node)
 
 
-def _actors(parent: Any, path: Path, count: int) -> list[Any]:
+def skinned_actors(parent: Any, path: Path, count: int) -> list[Any]:
     """Loop the model's "Walk" or "run" clip, or else its first, on each Actor at its own phase."""
     import gltf
     from direct.actor.Actor import Actor

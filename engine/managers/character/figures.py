@@ -1,0 +1,128 @@
+"""The visible side of characters. Those that play the same clip are posed and drawn together."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Hashable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from engine.base.arrays import Floats
+from engine.base.lifetime import is_freed
+from engine.managers.world.library import Look
+from engine.render.draw_list import ModelBatch, ModelItem
+from engine.render.material import material_or_default
+
+if TYPE_CHECKING:
+    from engine.managers.character.body import Body
+    from engine.managers.world.animator import Animator
+    from engine.managers.world.core import WorldCore
+    from engine.managers.world.entity import Entity
+    from engine.render.draw_list import DrawList
+    from engine.world.animation import Pose
+
+_LEAST_BATCH = 4  # fewer are quicker one by one
+
+
+@dataclass(eq=False, slots=True)
+class Figure:
+    core: WorldCore
+    row: int
+    animator: Animator
+    body: Body
+    held: list[Entity] = field(default_factory=list)
+    """What `attach` has made. It is drawn with the character's tint, flash and material."""
+    flash: float = 0.0
+    flash_rate: float = 0.0
+    _shown: tuple[int, Look | None] = (-1, None)  # with the version of the world's appearance
+
+    def look(self) -> Look | None:
+        """Without the nodes that are hidden. `None` if there is nothing to see."""
+        appearance = self.core.appearance
+        if self._shown[0] != appearance.version:
+            look, nodes = appearance[self.row], self.core.models.get(self.row)
+            look = look._replace(nodes=nodes.shown_nodes()) if nodes else look
+            self._shown = appearance.version, look if look.model and appearance.is_shown(self.row) else None
+        return self._shown[1]
+
+
+def pose_nodes(figures: Iterable[Figure]) -> None:
+    """Move the joints that have become entities, so that their children follow the animation."""
+    jointed = [(each, each.core.models[each.row]) for each in figures if each.row in each.core.models]
+    jointed = [(figure, nodes) for figure, nodes in jointed if nodes.model is nodes.asset.value]
+    keys = [(figure.core, nodes.model) for figure, nodes in jointed]
+    for members, pose in _poses([figure for figure, _ in jointed], keys, 1.0):
+        hierarchy, rows = jointed[members[0]][0].core.hierarchy, np.array([jointed[n][1].rows for n in members])
+        is_alive, columns = rows >= 0, (hierarchy.positions, hierarchy.rotations, hierarchy.scales)
+        for column, part in zip(columns, (pose.translations, pose.rotations, pose.scales), strict=True):
+            column[rows[is_alive]] = part.reshape(*rows.shape, -1)[is_alive]
+        hierarchy.touch(rows[is_alive])
+
+
+def draw_figures(core: WorldCore, figures: Sequence[Figure], draw: DrawList, alpha: float) -> None:
+    """One that has the camera inside it, as in first person, shows only its shadow and what it holds."""
+    if not (shown := [(figure, look) for figure in figures if (look := figure.look())]):
+        return
+    figures, looks = [figure for figure, _ in shown], [look for _, look in shown]
+    rows, flashes = np.array([figure.row for figure in figures]), np.array([figure.flash for figure in figures])
+    matrices, tints = core.hierarchy.interpolated_rows(rows, alpha), core.appearance.entities.tints[rows]
+    held: dict[Look, list[tuple[int, int]]] = defaultdict(list)
+    for number, (figure, look) in enumerate(shown):
+        for entity in figure.held:
+            if not is_freed(entity) and core.appearance.is_shown(row := entity.hierarchy_row):
+                held[look._replace(model=entity.model, texture=None, nodes=None)].append((number, row))
+
+    for number in _around(draw.view.position.to_list(), figures, matrices):
+        looks[number] = looks[number]._replace(shadow="only") if looks[number].shadow else Look()
+    for members, pose in _poses(figures, looks, alpha):
+        _submit(core, draw, looks[members[0]], matrices[members], pose, tints[members], flashes[members])
+    for look, pairs in held.items():
+        holders, rows = np.array(pairs).T
+        _submit(core, draw, look, core.hierarchy.interpolated_rows(rows, alpha), None, tints[holders], flashes[holders])
+
+
+def _around(point: list[float], figures: Sequence[Figure], matrices: Floats) -> Iterator[int]:
+    """The numbers of the figures whose capsules hold a point."""
+    x, y, z = (point - matrices[:, :3, 3]).T
+    for number in np.flatnonzero(x * x + z * z < np.array([figure.body.radius for figure in figures]) ** 2).tolist():
+        if 0 < y[number] < figures[number].body.height + figures[number].body.radius / 2:
+            yield number
+
+
+def _poses(figures: Sequence[Figure], keys: Sequence[Hashable], alpha: float) -> Iterator[tuple[list[int], Pose]]:
+    """Yield the numbers of figures that have equal keys, with their poses stacked; or one number with its pose."""
+    alike: dict[tuple[Hashable, str, bool], tuple[list[int], list[float]]] = defaultdict(lambda: ([], []))
+    alone = []
+    for number, (figure, key) in enumerate(zip(figures, keys, strict=True)):
+        if playing := figure.animator.only_clip(alpha):
+            members, times = alike[key, playing[0], playing[1]]
+            members.append(number)
+            times.append(playing[2])
+        else:
+            alone.append(number)
+    for (_, clip, loop), (members, times) in alike.items():
+        rig = figures[members[0]].animator.rig
+        if len(members) >= _LEAST_BATCH and clip in rig.clip_names:
+            yield members, rig.sample(clip, times, loop=loop)
+        else:
+            alone += members
+    for number in sorted(alone):
+        yield [number], figures[number].animator.pose(alpha)
+
+
+def _submit(
+    core: WorldCore, draw: DrawList, look: Look, matrices: Floats, pose: Pose | None, tints: Floats, flashes: Floats
+) -> None:
+    if look.model is None:
+        return
+    model, material, shadow = core.library.shown(look), material_or_default(look.material), look.shadow
+    if len(matrices) == 1:
+        draw.models.append(
+            ModelItem(model, matrices[0], pose, tuple(tints[0].tolist()), flashes.item(), material, shadow)
+        )
+    else:
+        draw.model_batches.append(
+            ModelBatch(model, matrices, pose, np.column_stack([tints, flashes]), material, shadow)
+        )
