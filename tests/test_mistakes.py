@@ -44,7 +44,7 @@ MISTAKES = {
     "the image must be of the type Asset": lambda owner: TerrainLayer((1, 0, 0)),
     "the model must be of the type Asset": lambda owner: owner.draw.crowd(box(owner).value, (0, 0, 0)),
     "as in Material(shader=": lambda owner: owner.draw.model(box(owner), material="glow.fx"),
-    "expected an asset's name": lambda owner: owner.character.spawn(box(owner).value),
+    "expected an asset's name": lambda owner: owner.data.model(box(owner).value),
     "as in Level.flat(20)": lambda owner: owner.map.use("maps/cave.tmx"),
     "as in Shape.point((x, z))": lambda owner: MapObject((1, 1)),
     "objects must be a list": lambda owner: Level.flat(20, "tree"),

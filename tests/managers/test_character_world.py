@@ -60,6 +60,44 @@ def test_a_ceiling_stops_a_jump_and_a_low_one_is_a_wall(owner, world, hero):
     assert tuple(run(owner, hero, (4, 0), 60)[-1]) == near(2.1, 0, 0)
 
 
+def test_it_says_which_wall_and_ceiling_it_has_met(owner, world, hero):
+    wall, brick = box(world, (2, 1, 0), (1, 9, 4)), box(world, (0, 2.6, 0), 1)
+    assert (hero.wall, hero.ceiling, any(hero.wall_normal)) == (None, None, False)
+    hero.jump()
+    ceilings = []
+    for _ in range(20):
+        owner.step()
+        ceilings += filter(None, [hero.ceiling])
+    assert ceilings == [brick]
+    run(owner, hero, (4, 1), 30)
+    assert (hero.wall, tuple(hero.wall_normal)) == (wall, (-1, 0, 0))
+    wall.release()
+    box(world, (9, 9, 9), 1)
+    assert hero.wall is None
+
+
+def test_squashing_its_model_changes_nothing_for_a_trigger(owner, world, hero):
+    calls, zone = [], box(world, (0.7, 1, 0), 1, "trigger")
+    zone.on_touch(lambda _: calls.append("in"))
+    zone.on_leave(lambda _: calls.append("out"))
+    for width in (1, 0.2, 0.5, 1.5, 1):
+        hero.scale = (width, 1 / width, width)
+        owner.step()
+        assert world.raycast((-5, 1, 0), (1, 0, 0)).distance == pytest.approx(4.6, abs=1e-3)
+    assert (calls, hero.scale) == (["in"], 1)
+
+
+@pytest.mark.parametrize("body", ["static", "kinematic"])
+def test_a_solid_hears_once_of_a_character_that_lands_on_it_or_walks_into_it(owner, world, hero, body):
+    heard = []
+    for name, center in (("pad", (0, 0.25, 0)), ("wall", (4, 1, 0))):
+        box(world, center, (2, 2 * center[1], 4), body).on_touch(lambda who, name=name: heard.append((name, who)))
+    hero.teleport((0, 2, 0))
+    owner.step(40)
+    run(owner, hero, (3, 0.3), 120)
+    assert [name for name, who in heard if who is hero] == ["pad", "wall"]
+
+
 def test_it_slides_along_a_step_that_has_no_head_room(owner, world, hero):
     box(world, (3, 0.15, 0), (2, 0.3, 20))
     box(world, (0, 2.1, 0), (20, 0.2, 20))
@@ -321,6 +359,25 @@ def test_it_carries_children_and_can_sit_in_a_vehicle(owner, world, hero):
     hero.release()
     with pytest.raises(FreedError):
         _ = hat.position
+
+
+def test_many_that_play_one_clip_are_drawn_as_each_alone_would_be(owner, world):
+    crowd = [owner.character.spawn("figure.glb", (2 * n, 0), yaw=n) for n in range(6)]
+    hats = [world.spawn(None, parent=each.find("hand")) for each in crowd]
+    for number, each in enumerate(crowd):
+        each.attach("figure.glb", "hand")
+        each.play("reach")
+        each.animation_speed, each.tint = 0.3 * number, (1, 0.1 * number, 1)
+    crowd[2].flash(1)
+    owner.step(29)
+    owner.frame()
+    bodies, held = owner.draw.model_batches
+    hands = np.array([each.socket("hand")[3].xyz for each in crowd])
+    assert bodies.poses.translations[:, 1, 2] == pytest.approx(0.15 * np.arange(6), abs=1e-5)
+    assert bodies.transforms[:, 0, 3].tolist() == [0, 2, 4, 6, 8, 10]
+    assert held.transforms[:, :3, 3] == pytest.approx(hands, abs=1e-5)
+    assert np.array([hat.world_position for hat in hats]) == pytest.approx(hands, abs=1e-5)
+    assert (*bodies.colors[2], *held.colors[2]) == near(*(1, 0.2, 1, 1, 0.5) * 2)
 
 
 def test_a_sword_does_not_reach_through_a_wall_but_does_over_a_fence(owner):

@@ -20,6 +20,7 @@ def other_rows() -> list[Row]:
     """Those whose figures stand in the manual beside what they measure. Each program repeats its work by itself."""
     return [
         *_world_rows(),
+        *_character_rows(),
         *_compiler_rows(),
         *_reload_rows(),
         *_leak_rows(),
@@ -127,6 +128,21 @@ def _world_rows() -> list[Row]:
         Row("entities", "100,000 entities at rest, 1,000 in view, drawing off", _ours(rest), empty, most=2),
         Row("entities-memory", "The memory for each", _ours(rest, "bytes_an_entity"), most=500, unit="B"),
         Row("entities-cycles", "Growth over 200 worlds with physics", growth, most=5, unit="%"),
+    ]
+
+
+def _character_rows() -> list[Row]:
+    def figure(label: str, peer: str, count: int) -> Figure:
+        return Figure(label, Program("characters", (f"--peer={peer}", f"--characters={count}"), drawing=False))
+
+    ours, edit = figure("Emberframe", "emberframe", 200), Program("map_edit")
+    work, many = "200 walking, animated characters, drawing off", figure("Emberframe", "emberframe", 1000)
+    return [
+        Row("characters", work, ours, figure("Panda3D", "panda3d", 200), most=0.5),
+        Row("characters-large", "1,000 of them", many, figure("200", "emberframe", 200), most=6),
+        Row(
+            "map-edit", "One solid thing on a 1 km map", _ours(edit, "large_ms"), Figure("128 m", edit, "small_ms"), 1.2
+        ),
     ]
 
 

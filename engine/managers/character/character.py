@@ -24,7 +24,7 @@ from engine.render.arrays import Color, Matrix
 from engine.world.bodies import Blocks
 from engine.world.hierarchy import xyzw
 from engine.world.points import coordinates, flatten
-from engine.world.solids import Capsule
+from engine.world.solids import Capsule, Scaled
 
 if TYPE_CHECKING:
     from engine.base.arrays import Floats
@@ -55,7 +55,7 @@ class Character(Entity):
         """Blows do not land on characters of the same team, unless that is empty."""
         self.invulnerable = False
 
-        self._number, self._movement, self._body, self._scale = number, movement, body, 1.0
+        self._number, self._movement, self._body, self._scale = number, movement, body, glm.dvec3(1)
         self._controller = movement.controllers.add(self._row)
         self._holdings = Scope()  # what goes with the character, even if its scene stays
         self._events: dict[str, Signal[[]]] = {}
@@ -65,7 +65,7 @@ class Character(Entity):
         self._hurt_volumes: dict[str, HurtVolume] = {}
         self._teleports = 0
         self._walk: Walk | None = None
-        self._capsule: tuple[float, ...] = ()
+        self._capsule: tuple[object, ...] = ()
         self.solid, self.turn_speed = True, 14.0
         body.on_change = self._apply_settings
         world.configure(self, blocks=Blocks.RAYS | Blocks.BODIES, listed=False, self_drawn=True, character=self)
@@ -150,7 +150,23 @@ class Character(Entity):
     @property
     def floor(self) -> Entity | None:
         """What it stands on: an entity, or `world.ground`. In the air it is `None`."""
-        return self._movement.floor_of(self.world, self._controller) if self.grounded else None
+        return self._movement.entity_of(self.world, self._controller, "floor") if self.grounded else None
+
+    @property
+    def wall(self) -> Entity | None:
+        """What it walked or flew into in the last step."""
+        return self._movement.entity_of(self.world, self._controller, "wall") if any(self.wall_normal) else None
+
+    @property
+    def wall_normal(self) -> glm.vec3:
+        """A level unit vector out of `wall`, as for a wall jump. With no wall it is zero."""
+        return glm.vec3(self._controller.state["wall_x"], 0, self._controller.state["wall_z"])
+
+    @property
+    def ceiling(self) -> Entity | None:
+        """What stopped its rise in the last step."""
+        has_one = self._controller.state["ceiling_row"] >= 0
+        return self._movement.entity_of(self.world, self._controller, "ceiling") if has_one else None
 
     def move(self, velocity: Iterable[float], *, face: bool = True) -> None:
         """Walk at this velocity (x, z) during the coming step, and unless told otherwise, turn towards it."""
@@ -216,7 +232,9 @@ class Character(Entity):
         position, rotation = self.world_position, self.world_rotation
         self.parent, self.scale = parent, self._scale
         self.world_position, self.world_rotation = position, rotation
-        self._hierarchy.scales[self._row] *= [abs(self._scale / size) if size else 1.0 for size in self._world_size()]
+        self._hierarchy.scales[self._row] *= [
+            abs(own / size) if size else 1.0 for own, size in zip(self._scale, self._world_size(), strict=True)
+        ]
         self._hierarchy.touch(self._row)
 
     # Animating
@@ -309,15 +327,16 @@ class Character(Entity):
     # How it looks
 
     @property  # type: ignore[override]
-    def scale(self) -> float:
-        """Of the model, not of the capsule."""
-        return self._scale
+    def scale(self) -> float | glm.vec3:
+        """Of the model, not of the capsule: one number, or three to squash and stretch it."""
+        return self._scale.x if self._scale == glm.dvec3(self._scale.x) else glm.vec3(self._scale)
 
-    @scale.setter  # type: ignore[override]
-    def scale(self, value: float) -> None:
-        self._hierarchy.scales[self._row] = self._scale = values.number("scale", value)
+    @scale.setter
+    def scale(self, value: float | Iterable[float]) -> None:
+        self._hierarchy.scales[self._row] = size = values.size("scale", value)
         self._hierarchy.touch(self._row)
-        self._apply_settings()
+        self._scale = glm.dvec3(size)
+        self._fit_capsule()
 
     @property
     def tint(self) -> Color:
@@ -462,11 +481,15 @@ class Character(Entity):
         for name in SETTINGS:
             state[name] = getattr(body, name)
         self._controller.set_slope_limit(body.max_slope)
+        self._fit_capsule()
+
+    def _fit_capsule(self) -> None:
+        """The collider is in the entity's own space, so it undoes the model's scale."""
+        body = self._body
         if self._capsule != (capsule := (body.radius, body.height, self._scale)):
-            # The collider is in the entity's own space, so it undoes the model's scale.
-            scale = math.copysign(max(abs(self._scale), 1e-3), self._scale)
-            radius, half = min(body.radius, body.height / 2) / abs(scale), body.height / 2 / abs(scale)
-            solid = Capsule(radius, half - radius, (0.0, body.height / 2 / scale, 0.0))
+            radius, half = min(body.radius, body.height / 2), body.height / 2
+            x, y, z = (1 / math.copysign(max(abs(part), 1e-3), part) for part in self._scale)
+            solid = Scaled(Capsule(radius, half - radius, (0.0, half, 0.0)), (x, y, z))
             self._core.change_body(self._row, body="kinematic", collider=solid)
             self._capsule = capsule
 

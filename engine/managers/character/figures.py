@@ -13,7 +13,6 @@ from engine.base.arrays import Floats
 from engine.base.lifetime import is_freed
 from engine.managers.world.library import Look
 from engine.render.draw_list import ModelBatch, ModelItem
-from engine.render.material import material_or_default
 
 if TYPE_CHECKING:
     from engine.managers.character.body import Body
@@ -72,7 +71,7 @@ def draw_figures(core: WorldCore, figures: Sequence[Figure], draw: DrawList, alp
     for number, (figure, look) in enumerate(shown):
         for entity in figure.held:
             if not is_freed(entity) and core.appearance.is_shown(row := entity.hierarchy_row):
-                held[look._replace(model=entity.model, texture=None, nodes=None)].append((number, row))
+                held[Look(entity.model, material=look.material, shadow=look.shadow)].append((number, row))
 
     for number in _around(draw.view.position.to_list(), figures, matrices):
         looks[number] = looks[number]._replace(shadow="only") if looks[number].shadow else Look()
@@ -117,7 +116,7 @@ def _submit(
 ) -> None:
     if look.model is None:
         return
-    model, material, shadow = core.library.shown(look), material_or_default(look.material), look.shadow
+    model, material, shadow = core.library.shown(look), core.library.material(look), look.shadow
     if len(matrices) == 1:
         draw.models.append(
             ModelItem(model, matrices[0], pose, tuple(tints[0].tolist()), flashes.item(), material, shadow)

@@ -61,11 +61,12 @@ class Movement:
         with self._scopes.using(self._host(world).scope):
             return self._map.find_route(start, goal, body.radius, body.height, body.step_height, body.max_slope)
 
-    def floor_of(self, world: World, controller: Controller) -> Entity | None:
-        core, row = self._host(world).core, int(controller.state["floor_row"])
+    def entity_of(self, world: World, controller: Controller, contact: str) -> Entity | None:
+        """The floor, wall or ceiling that a controller is known to have, unless that has been released."""
+        core, row = self._host(world).core, int(controller.state[f"{contact}_row"])
         if row < 0:
             return core.handle(core.ground)
-        return core.handle(row) if core.registry.serials[row] == controller.state["floor_serial"] else None
+        return core.handle(row) if core.registry.serials[row] == controller.state[f"{contact}_serial"] else None
 
     def is_clear(self, world: World, start: glm.vec3, end: glm.vec3) -> bool:
         """Whether no collider lies between two points, other than the ground and characters."""

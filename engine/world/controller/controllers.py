@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from engine.base.arrays import Doubles, Ints
 from engine.native import F32, I64, Array, Value, Variable, each, kernel, when
 from engine.world.controller.motion import move, try_places
-from engine.world.controller.platforms import follow_platforms, remember_platforms
+from engine.world.controller.platforms import follow_platforms, remember_contacts
 from engine.world.controller.state import HASHED_COLUMNS, STATE
 from engine.world.controller.steering import separate, steer
 from engine.world.controller.surroundings import Surroundings
@@ -63,7 +63,8 @@ class Controller:
         state = self.state
         state["x"], state["y"], state["z"] = x, y, z
         if not keeps_floor:
-            state["is_grounded"], state["has_footing"], state["floor_row"] = 0, 0, -1
+            state["is_grounded"] = state["has_footing"] = state["wall_x"] = state["wall_z"] = 0
+            state["floor_row"] = state["wall_row"] = state["ceiling_row"] = -1
 
     def stop(self) -> None:
         for name in ("walk", "knock", "velocity", "drift", "carried", "downhill"):
@@ -90,7 +91,8 @@ class Controllers:
         index = self._free.pop()
         self._table[index] = 0
         controller = self._living[index] = Controller(index, self.states[index])
-        controller.state["row"], controller.state["floor_row"], controller.state["layers"] = row, -1, -1
+        controller.state["row"], controller.state["layers"] = row, -1
+        controller.place(0, 0, 0)
         return controller
 
     def remove(self, controller: Controller) -> None:
@@ -142,11 +144,11 @@ class Controllers:
         if move(self._table, chosen, around.for_step(self.states, chosen, dt), dt):
             for index in chosen[self.states["is_stuck"][chosen] != 0].tolist():
                 self._escape(self._living[index], around)
-            for state in self.states[chosen[self.states["pushed_row"][chosen] >= 0]]:
-                x, z = float(state["push_x"]), float(state["push_z"])
+            for state in self.states[chosen[self.states["is_pushing"][chosen] != 0]]:
+                x, z = -float(state["wall_x"]), -float(state["wall_z"])
                 speed = (state["walk_x"] + state["knock_x"]) * x + (state["walk_z"] + state["knock_z"]) * z
-                pushes.append(Push(int(state["pushed_row"]), (x, 0.0, z), float(speed), float(state["push_force"])))
-        remember_platforms(self._table, chosen, *around.platforms())
+                pushes.append(Push(int(state["wall_row"]), (x, 0.0, z), float(speed), float(state["push_force"])))
+        remember_contacts(self._table, chosen, *around.platforms(), dt > 0)
         return pushes
 
     def _escape(self, controller: Controller, around: Surroundings) -> None:

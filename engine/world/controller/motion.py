@@ -90,6 +90,7 @@ class _Mover:
         self._colliders, self._body = colliders, body
         self._shape = _shape_of(body)
         self._static, self._solid, self._all = colliders.gather(body, XZ(body.x, body.z), body.reach)
+        self._last_wall = Variable(I64(-1))
         self._stride = minimum(body.radius, body.height - self._shape.step) / 2
 
     def ride(self) -> None:
@@ -137,7 +138,7 @@ class _Mover:
                 left.value -= select(moved, size, 0)
                 stride.value = select(moved, stride.value, size / 2)
                 with when(~moved & (size < _SHORTEST_STRIDE)):
-                    left.value = 0
+                    left.value, body.ceiling_row = 0, select(climb > 0, self._last_wall.value, -1)
                     body.rise = select(climb > 0, minimum(body.rise, 0), 0)
                     body.is_grounded = (climb < 0).to(F64)  # wedged between walls, which it can jump from
 
@@ -180,7 +181,7 @@ class _Mover:
 
             # A floor that is too steep takes the uphill part out of a stride, as a wall would.
             is_cliff, downhill = (support.up < shape.least_up) & (support.y > body.y), (-support.slope).unit()
-            cliff = Wall((start - here).dot(downhill), downhill.x, downhill.z, I64(-1))
+            cliff = Wall((start - here).dot(downhill), downhill.x, downhill.z, support.row, BOOL(False))
             wall = choose(is_cliff & (cliff.depth > SKIN), cliff, wall)
             with when(wall.depth <= SKIN):
                 distance = (here - start).length()
@@ -188,10 +189,13 @@ class _Mover:
                 moved.value = (distance <= minimum(limit, shape.radius)) & (under.y <= highest)
                 with when(moved.value):
                     self._arrive(here, y, is_on_floor & (body.rise <= 0), support)
-            break_if((wall.depth <= SKIN) | ~wall.normal.is_nonzero())
+            break_if(wall.depth <= SKIN)
+            self._last_wall.value = wall.row
+            break_if(~wall.normal.is_nonzero())
 
-            with when((wall.dynamic_row >= 0) & offset.is_nonzero()):
-                body.pushed_row, body.push_x, body.push_z = wall.dynamic_row, -wall.normal_x, -wall.normal_z
+            with when((wall.normal.dot(offset) < 0) & (body.is_pushing == 0)):
+                body.wall_row, body.wall_x, body.wall_z = wall.row, wall.normal_x, wall.normal_z
+                body.is_pushing = wall.is_dynamic.to(F64)
             place.value = here + _way_out(wall, last_normal.value)
             last_normal.value = wall.normal
         return moved.value
@@ -229,11 +233,12 @@ def move(states: Array, chosen: Array, colliders: Colliders, dt: Value) -> Value
     for index in each(chosen.shape[0]):
         body = record_at(states, chosen[index], STATE)
         mover = _Mover(colliders, body)
-        body.pushed_row = -1
         mover.ride()
         mover.settle()
         x, y, z, slope = body.x, body.y, body.z, XZ(body.downhill_x, body.downhill_z).length()
+        body.is_pushing = 0
         with when(dt > 0):
+            body.wall_row, body.ceiling_row, body.wall_x, body.wall_z = -1, -1, 0, 0
             mover.walk()
             mover.fall(dt)
             body.velocity_x, body.velocity_y, body.velocity_z = (body.x - x) / dt, (body.y - y) / dt, (body.z - z) / dt
@@ -243,7 +248,7 @@ def move(states: Array, chosen: Array, colliders: Colliders, dt: Value) -> Value
         is_sliding = XZ(body.downhill_x, body.downhill_z).is_nonzero()
         body.has_footing = ((body.is_grounded != 0) & (~is_sliding | (body.has_footing != 0))).to(F64)
         body.jumps_used = select(body.has_footing != 0, 0, body.jumps_used)
-        notable.value += ((body.is_stuck != 0) | (body.pushed_row >= 0)).to(I64)
+        notable.value += ((body.is_stuck != 0) | (body.is_pushing != 0)).to(I64)
     return notable.value
 
 

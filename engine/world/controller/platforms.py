@@ -6,9 +6,14 @@ from engine.world.controller.triangles import cross, record_at
 
 
 @kernel
-def remember_platforms(states: Array, chosen: Array, matrices: Array, serials: Array) -> None:
+def remember_contacts(states: Array, chosen: Array, matrices: Array, serials: Array, has_stepped: Value) -> None:
+    """Note who each collider is, since its row may be another's by the time that it is asked for."""
     for index in each(chosen.shape[0]):
         body = record_at(states, chosen[index], STATE)
+        with when(has_stepped & (body.wall_row >= 0)):
+            body.wall_serial = serials[body.wall_row]
+        with when(has_stepped & (body.ceiling_row >= 0)):
+            body.ceiling_serial = serials[body.ceiling_row]
         continue_if(body.floor_row < 0)
         body.floor_serial = serials[body.floor_row]
         for n in range(12):

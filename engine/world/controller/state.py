@@ -17,17 +17,18 @@ _MOTION = """
 has moved the character since the last step, and `drift` is the platform's velocity, which lasts through a jump."""
 
 _SCRATCH = """
-    offset_x offset_z carry_x carry_y carry_z reach tile_x tile_z tile_size tile_version push_x push_z turn_x turn_z
-    is_stuck published_yaw
+    offset_x offset_z carry_x carry_y carry_z turn_x turn_z reach tile_x tile_z tile_size tile_version
+    wall_x wall_z is_pushing is_stuck published_yaw
 """
+
+_CONTACTS = ("floor", "wall", "ceiling")
+"""Each has the row of a collider, or -1 for the ground or for none, and the serial number of that row's entity."""
 
 STATE = np.dtype(
     [
         *((name, "f8") for name in (_SETTINGS + _MOTION + _SCRATCH).split()),
-        *(
-            (name, "i8")
-            for name in ("row", "layers", "floor_row", "floor_serial", "pushed_row", "tile_first", "tile_end")
-        ),
+        *((name, "i8") for name in ("row", "layers", "tile_first", "tile_end")),
+        *((f"{contact}_{part}", "i8") for contact in _CONTACTS for part in ("row", "serial")),
         ("floor_matrix", "f4", (3, 4)),
     ]
 )

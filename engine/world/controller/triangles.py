@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from engine.native import (
+    BOOL,
     F64,
     I32,
     I64,
@@ -108,8 +109,9 @@ class Wall(NamedTuple):
     normal_x: Value
     normal_z: Value
     """The normal is level, and zero if the wall crosses the axis."""
-    dynamic_row: Value
-    """Of its collider if that is dynamic, or else -1."""
+    row: Value
+    """Of its collider, or -1 for the ground."""
+    is_dynamic: Value
 
     @property
     def normal(self) -> XZ:
@@ -175,7 +177,7 @@ def find_wall(
 
     A dynamic body is ignored while the motion leads away from it, so one that leans on a character cannot hold it.
     """
-    axis, best = XZ(x, z), _Best(Wall(F64(0), F64(0), F64(0), I64(-1)))
+    axis, best = XZ(x, z), _Best(Wall(F64(0), F64(0), F64(0), I64(-1), BOOL(False)))
     top, first, second = feet + shape.height - _TOLERANCE, local_array(_VERTEX, 8), local_array(_VERTEX, 8)
     # Going uphill, the step height is measured from the slope ahead.
     above_floor = select(under.up >= shape.least_up, _above(axis, under.y + shape.step, under.slope), _everywhere())
@@ -200,7 +202,7 @@ def find_wall(
         is_moving = XZ(motion_x, motion_z).is_nonzero()
         continue_if(is_dynamic & is_moving & (normal.dot(XZ(motion_x, motion_z)) >= 0))
         with when(depth > Wall(*best.get()).depth):
-            best.set(depth, normal.x, normal.z, select(is_dynamic, triangle.row, -1))
+            best.set(depth, normal.x, normal.z, triangle.row, is_dynamic)
     return Wall(*best.get())
 
 
