@@ -11,7 +11,7 @@ from engine.native import versions_in_use
 from engine.render import STOCK_SHADERS
 from engine.render.quality import PRESETS
 from engine.runtime.game import load_game
-from engine.runtime.warm_up import LIST
+from engine.runtime.warm_up import MANIFEST
 from tools.fresh import fresh_engine
 
 _STEPS = 360  # of each scene
@@ -36,8 +36,8 @@ def needs(scene: str, preset: str, steps: int = _STEPS) -> Iterator[dict[str, An
 def main() -> None:
     scenes = load_game().scenes
     lines = dict.fromkeys(json.dumps(need) for scene in scenes for preset in PRESETS for need in needs(scene, preset))
-    LIST.write_text("[\n" + ",\n".join(lines) + "\n]\n", newline="\n")
-    print(f"{LIST}: {len(lines)} entries")
+    MANIFEST.write_text("[\n" + ",\n".join(lines) + "\n]\n", newline="\n")
+    print(f"{MANIFEST}: {len(lines)} entries")
 
 
 if __name__ == "__main__":

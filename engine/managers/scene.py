@@ -98,7 +98,7 @@ class _Entry:
 @dataclass(frozen=True, eq=False)
 class _Change:
     kind: Literal["push", "replace", "pop"]
-    arrival: _Entry | None
+    incoming: _Entry | None
     fade: float
     scope: Scope
     call: object
@@ -113,7 +113,7 @@ class _Change:
 
     def repeats(self, earlier: _Change) -> bool:
         """Whether a timer or listener is asking again. Pushes with no fade may be meant, as with two notices."""
-        mine, other = ((each.kind, each.scope, each.arrival and each.arrival.name) for each in (self, earlier))
+        mine, other = ((each.kind, each.scope, each.incoming and each.incoming.name) for each in (self, earlier))
         return mine == other and self.call is not earlier.call and (self.kind != "push" or earlier.fade > 0)
 
 
@@ -215,8 +215,8 @@ class SceneMgr(Manager):
         names = (name for name, factory in self._factories.items() if factory is type(scene))
         return _Entry(next(names, type(scene).__name__), scene)
 
-    def _request(self, kind: Literal["push", "replace", "pop"], arrival: _Entry | None, fade: float) -> None:
-        change = _Change(kind, arrival, check_finite("fade", fade), self._scopes.current, self._scopes.call)
+    def _request(self, kind: Literal["push", "replace", "pop"], incoming: _Entry | None, fade: float) -> None:
+        change = _Change(kind, incoming, check_finite("fade", fade), self._scopes.current, self._scopes.call)
         if change.call is None or not self._is_redundant(change):
             self._changes.append(change)
             self.status.emptied = False
@@ -235,7 +235,7 @@ class SceneMgr(Manager):
             kept = earlier.kept(stack)
             if change.repeats(earlier) or any(entry.scope is change.scope for entry in stack[len(kept) :]):
                 return True
-            stack = [*kept, earlier.arrival] if earlier.arrival else kept
+            stack = [*kept, earlier.incoming] if earlier.incoming else kept
         return False
 
     @internal
@@ -258,25 +258,25 @@ class SceneMgr(Manager):
 
     def _apply(self, change: _Change) -> Generator[None]:
         """Yields whenever it has to wait for a later step."""
-        arrival = change.arrival
+        incoming = change.incoming
         try:
             if change.fade > 0:
                 self._fade_rate = 2 / change.fade
                 while self._fade_level < 1 and self._stack:
                     yield
                 self._fade_level = 1.0
-            if arrival:
-                yield from self._load(arrival)
-                if self._owner.data.has_failed(arrival.scope):  # a step has raised the reason already
-                    arrival.scope.close()
+            if incoming:
+                yield from self._load(incoming)
+                if self._owner.data.has_failed(incoming.scope):  # a step has raised the reason already
+                    incoming.scope.close()
                     return
             self._swapping = True
             run_all([self._leave] * (len(self._stack) - len(change.kept(self._stack))), "leaving the scenes")
-            if arrival:
-                self._enter(arrival)
+            if incoming:
+                self._enter(incoming)
         except BaseException:
-            if arrival:
-                arrival.scope.close()
+            if incoming:
+                incoming.scope.close()
             raise
         finally:
             del self._changes[0]
@@ -333,7 +333,7 @@ class SceneMgr(Manager):
 
     @internal
     def scope_of(self, scene: Scene) -> Scope:
-        for entry in (*self._stack, *(change.arrival for change in self._changes[:1])):
+        for entry in (*self._stack, *(change.incoming for change in self._changes[:1])):
             if entry and entry.scene is scene:
                 return entry.scope
         raise EngineError(f"this {type(scene).__name__} has left the stack, and can own nothing")
@@ -383,5 +383,5 @@ class SceneMgr(Manager):
 
     def hash_state(self, state: StateHash) -> None:
         state.add(self.names, self._fade_level, self._fade_rate, self._loading, self.status.quitting)
-        state.add([(change.kind, change.arrival and change.arrival.name, change.fade) for change in self._changes])
+        state.add([(change.kind, change.incoming and change.incoming.name, change.fade) for change in self._changes])
         state.add([entry.scene.hashed_state() for entry in self._stack])

@@ -65,15 +65,15 @@ class CrashLog:
             "system": platform.platform(),
             "driver": self.driver,
             "seed": settings.seed,
-            "step": self._ask("time", lambda: self._owner.time.steps),
-            "scenes": self._ask("scene", lambda: ", ".join(self._owner.scene.names) or "none"),
+            "step": self._query_manager("time", lambda: self._owner.time.steps),
+            "scenes": self._query_manager("scene", lambda: ", ".join(self._owner.scene.names) or "none"),
             "command": " ".join(sys.argv),
         }
         lines = [f"{name}: {fact}\n" for name, fact in facts.items()]
         return "".join([*lines, "\n", *traceback.format_exception(error)])
 
-    def _ask(self, manager: str, question: Callable[[], object]) -> object:
-        return question() if self._owner.is_alive(manager) else "unknown"
+    def _query_manager(self, manager: str, query: Callable[[], object]) -> object:
+        return query() if self._owner.is_alive(manager) else "unknown"
 
 
 def _library_versions() -> str:

@@ -14,7 +14,7 @@ from engine.d3d import Device, RasterizerDesc, Rect
 from engine.d3d.debugger.history import History, check_pixel
 from engine.d3d.debugger.history import pixel_history as history_of_draws
 from engine.d3d.debugger.tracing import trace_draw
-from engine.runtime.lone_shader import File, FullScreen, load
+from engine.runtime.standalone_shader import File, FullScreenPass, load
 from engine.shader.api import Defines
 from engine.shader.guard import guarded
 from engine.shader.trace import Listing, Trace
@@ -35,7 +35,7 @@ def trace_file(
     language: str | None = None,
 ) -> Trace:
     """Follow one pixel of a shader that covers a target. `defaults` go to the constants that a preview would set."""
-    from engine.runtime.preview import offer_inputs
+    from engine.runtime.preview import set_known_inputs
 
     check_pixel(pixel, size)
     compiled = load(path, entry, "ps", defines, include_dirs, optimize=False, language=language)
@@ -43,8 +43,8 @@ def trace_file(
     with guarded(str(path)):
         listing = Listing(compiled.bytecode, str(path), assembly)
     with Device("soft") as device:
-        screen = FullScreen(device, compiled, str(path), size)
-        offer_inputs(screen.effect, defaults or {})
+        screen = FullScreenPass(device, compiled, str(path), size)
+        set_known_inputs(screen.effect, defaults or {})
         screen.set(*values)
         x, y = pixel
         device.context.rs_set_state(device.create_rasterizer_state(RasterizerDesc(scissor_enable=True)))

@@ -16,7 +16,7 @@ from engine.d3d.full_screen import full_screen_effect
 from engine.d3d.objects import reflect
 from engine.render.gpu.textures import upload_image
 from engine.render.sprite_batch import SpriteBatch
-from engine.runtime.lone_shader import load
+from engine.runtime.standalone_shader import load
 from engine.shader.effect import CompiledEffect
 
 if TYPE_CHECKING:
@@ -90,7 +90,9 @@ class Preview:
         effect = Effect(self._owner.device, compiled, key.path.name)
         try:
             # A name that the first version lacks is a mistake. One that an edit removes is not.
-            effect.update({name: value for name, value in self._given().items() if name in effect or not self.effect})
+            effect.update(
+                {name: value for name, value in self._user_values().items() if name in effect or not self.effect}
+            )
             self._draw_full_screen(effect)
         except BaseException:
             effect.release()
@@ -102,7 +104,7 @@ class Preview:
     def render(self, draw: DrawList) -> None:
         context = self._owner.device.context
         context.clear_render_target_view(self._swap_chain.back_buffer, (0, 0, 0, 1))
-        self._follow_mouse()
+        self._update_imouse()
         if self.effect:
             self._draw_full_screen(self.effect)
         self._frames, self._last_time = self._frames + 1, self._owner.time.now
@@ -121,10 +123,10 @@ class Preview:
         for texture in self._textures.values():
             texture.release()
 
-    def _given(self) -> dict[str, Any]:
+    def _user_values(self) -> dict[str, Any]:
         return {**self._constants, **self._textures}
 
-    def _follow_mouse(self) -> None:
+    def _update_imouse(self) -> None:
         """Shadertoy's `iMouse`: the end of the drag, then its start; z > 0 while held, and w > 0 for one frame."""
         x, y = self._owner.key.mouse_position
         *dragged, click_x, click_y = self._drag
@@ -152,7 +154,7 @@ class Preview:
             **({"iMouse": self._drag} if reflect(_pixel_shader(effect)).opengl_origin else {}),
             **self._sizes,
         }
-        offer_inputs(effect, inputs, but_for=self._constants)
+        set_known_inputs(effect, inputs, exclude=self._constants)
         context.clear_state()
         context.om_set_render_targets([self._swap_chain.back_buffer])
         effect.apply()
@@ -167,10 +169,10 @@ def texture_sizes(sizes: Mapping[str, tuple[int, int]]) -> dict[str, tuple[float
     }
 
 
-def offer_inputs(effect: Effect, inputs: Mapping[str, tuple[float, ...]], but_for: Container[str] = ()) -> None:
+def set_known_inputs(effect: Effect, inputs: Mapping[str, tuple[float, ...]], exclude: Container[str] = ()) -> None:
     """Set the constants that have these names or meanings, each to as many of an input's four numbers as fit."""
     for block in reflect(_pixel_shader(effect)).constant_buffers:
-        for member in (each for each in block.members if each.scalar and each.name not in but_for):
+        for member in (each for each in block.members if each.scalar and each.name not in exclude):
             shape = member.shape[member.array_rank :]
             names = (
                 [f"{member.name}[{at}]" for at in range(min(member.shape[0], 4))]
@@ -178,7 +180,7 @@ def offer_inputs(effect: Effect, inputs: Mapping[str, tuple[float, ...]], but_fo
                 else [member.name]
             )
             for name in names if len(shape) <= 1 and member.array_rank <= 1 else ():
-                if value := inputs.get(name) or inputs.get(_plain_name(name)):
+                if value := inputs.get(name) or inputs.get(_canonical_name(name)):
                     effect[name] = value[: shape[0]] if shape else value[0]
 
 
@@ -186,7 +188,7 @@ def _pixel_shader(effect: Effect) -> bytes:
     return effect.compiled.techniques[0].passes[0].shaders["ps"]
 
 
-def _plain_name(name: str) -> str:
+def _canonical_name(name: str) -> str:
     """`Time`, `iTime`, `u_time` and `g_Time` all mean the time."""
     name = name.lower().replace("_", "")
     return name[1:] if name.startswith(("i", "u", "g")) else name

@@ -27,12 +27,12 @@ _OPTION_FILES = ("options.toml", "options.toml.bak")
 _LONGEST_FILE_NAME = 200  # bytes
 
 
-class _Label(msgspec.Struct, frozen=True):
+class _FormatHeader(msgspec.Struct, frozen=True):
     format: str
     version: Annotated[int, msgspec.Meta(ge=1)]
 
 
-class Start(_Label, frozen=True):
+class Start(_FormatHeader, frozen=True):
     engine: str
     """The version of the engine, which defines the hashes."""
     game: str
@@ -46,8 +46,8 @@ class Start(_Label, frozen=True):
     """The kind of system and processor, whose maths library has a say in the hashes."""
 
     def __post_init__(self) -> None:
-        if strays := [name for name in self.user_files if not _is_user_file(name)]:
-            raise ValueError(f"{strays[0]!r:.80} is neither the options nor a save")
+        if unexpected := [name for name in self.user_files if not _is_user_file(name)]:
+            raise ValueError(f"{unexpected[0]!r:.80} is neither the options nor a save")
 
 
 class Step(msgspec.Struct, frozen=True, array_like=True):
@@ -106,18 +106,18 @@ def read_recording(path: Path) -> Recording:
         except msgspec.DecodeError as error:
             raise ContentError(path, f"line {number}: not part of a recording ({error}); record it again") from None
 
-    label = decode(0, _Label)
-    if label.format != SIGNATURE:
+    header = decode(0, _FormatHeader)
+    if header.format != SIGNATURE:
         raise ContentError(path, "is not a recording; make one with `emberframe play --record`")
-    if label.version > (latest := RECORDING_FORMAT.version):
-        raise ContentError(path, f"has format version {label.version}, newer than {latest}; update Emberframe")
+    if header.version > (latest := RECORDING_FORMAT.version):
+        raise ContentError(path, f"has format version {header.version}, newer than {latest}; update Emberframe")
     if len(lines) > 1:
         try:
             decode(-1, object)
         except ContentError:
             lines.pop()  # the game was killed while it wrote this step
-    if label.version < latest:
-        upgraded = RECORDING_FORMAT.upgrade([decode(index, object) for index in range(len(lines))], label.version)
+    if header.version < latest:
+        upgraded = RECORDING_FORMAT.upgrade([decode(index, object) for index in range(len(lines))], header.version)
         lines = [(number, msgspec.json.encode(line).decode()) for number, line in enumerate(upgraded, 1)]
     start = decode(0, Start)
     RECORDING_FILES.check(len(start.user_files), path)

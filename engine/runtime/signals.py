@@ -27,29 +27,29 @@ def exit_on_sigterm() -> Subscription:
     So is Python's for Ctrl-C, and it is put back if a launcher has removed it for the time of its imports.
     """
     wanted: dict[int, _Handler] = {signal.SIGTERM: _exit, signal.SIGINT: signal.default_int_handler}
-    taken = [number for number in wanted if _on_main_thread() and signal.getsignal(number) == signal.SIG_DFL]
+    installed = [number for number in wanted if _on_main_thread() and signal.getsignal(number) == signal.SIG_DFL]
 
-    report = sys.unraisablehook
+    previous_hook = sys.unraisablehook
 
-    def send_again(lost: "sys.UnraisableHookArgs") -> None:
+    def resend(lost: "sys.UnraisableHookArgs") -> None:
         """Resend a signal whose exception was swallowed because the handler ran inside a finalizer."""
         if not isinstance(lost.exc_value, _Terminated | KeyboardInterrupt):
-            report(lost)
+            previous_hook(lost)
             return
         number = signal.SIGTERM if isinstance(lost.exc_value, _Terminated) else signal.SIGINT
         threading.Timer(_RESEND_AFTER, _thread.interrupt_main, [number]).start()
 
     def restore() -> None:
-        if sys.unraisablehook is send_again:
-            sys.unraisablehook = report
-        for number in taken:
+        if sys.unraisablehook is resend:
+            sys.unraisablehook = previous_hook
+        for number in installed:
             if _on_main_thread() and signal.getsignal(number) is wanted[number]:
                 signal.signal(number, signal.SIG_DFL)
 
-    for number in taken:
+    for number in installed:
         signal.signal(number, wanted[number])
-    if taken:
-        sys.unraisablehook = send_again
+    if installed:
+        sys.unraisablehook = resend
     return Subscription(restore)
 
 

@@ -21,7 +21,7 @@ def game_folder(name: str) -> Path:
     """It is made by the first write, so that a run that saves nothing leaves nothing."""
     import platformdirs
 
-    return platformdirs.user_data_path(_plain(name), appauthor=False)
+    return platformdirs.user_data_path(_sanitize(name), appauthor=False)
 
 
 def script_folder() -> Path:
@@ -30,7 +30,7 @@ def script_folder() -> Path:
     script = real_path(Path(main or "interactive"))  # a prompt or a notebook goes by its working folder
     digest = hashlib.sha256(os.fsencode(os.path.normcase(script))).hexdigest()[:10]
     shared = game_folder(SCRIPT_NAME)
-    folder = shared / "scripts" / f"{_plain(script.stem)[:40]}-{digest}"
+    folder = shared / "scripts" / f"{_sanitize(script.stem)[:40]}-{digest}"
     try:
         _copy_once(shared, folder)
     except OSError as error:
@@ -54,5 +54,5 @@ def _copy_once(shared: Path, folder: Path) -> None:
         (folder / _COPIED).touch()
 
 
-def _plain(name: str) -> str:
+def _sanitize(name: str) -> str:
     return re.sub(r"[^\w -]", "_", name)

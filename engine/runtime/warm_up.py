@@ -21,7 +21,7 @@ from engine.base.lifetime import Scope
 if TYPE_CHECKING:
     from engine.d3d import Device
 
-LIST = Path(__file__).with_suffix(".json")
+MANIFEST = Path(__file__).with_suffix(".json")
 
 _Translator = Callable[[Any], object] | None
 
@@ -45,7 +45,7 @@ def jobs(preset: str, translator: _Translator) -> Iterator[Callable[[], object]]
     from engine.render.gpu.shader_library import ShaderKey
     from engine.runtime.compile_process import build_effect
 
-    for entry in json.loads(LIST.read_bytes()):
+    for entry in json.loads(MANIFEST.read_bytes()):
         if "kernel" in entry:
             yield partial(compile_ahead, entry["kernel"], entry["takes"])
         elif entry["preset"] == preset:

@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from engine.d3d import Device, Effect, Resource, SamplerDesc
 from engine.d3d.objects import reflect
-from engine.runtime.lone_shader import File, FullScreen, load, set_values
+from engine.runtime.standalone_shader import File, FullScreenPass, load, set_values
 from engine.shader.api import Defines
 from engine.shader.effect import CompiledEffect, Pass, Technique
 
@@ -40,7 +40,7 @@ def run_shader(
     """
     compiled = load(Path(path), entry, "ps", defines, include_dirs, language=language)
     with Device(driver) as device:
-        screen = FullScreen(device, compiled, str(path), size)
+        screen = FullScreenPass(device, compiled, str(path), size)
         screen.set(uniforms, samplers, textures)
         screen.draw()
         return device.context.read(screen.target).astype(np.float32)

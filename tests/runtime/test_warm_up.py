@@ -5,7 +5,7 @@ import pytest
 
 from engine.base.lifetime import Scope
 from engine.runtime import compile_process
-from engine.runtime.warm_up import LIST, warm_up
+from engine.runtime.warm_up import MANIFEST, warm_up
 from tests.processes import python
 
 
@@ -35,7 +35,7 @@ def test_it_does_not_run_where_its_work_would_be_lost(started, tmp_path):
 @pytest.mark.slow
 def test_the_list_has_most_of_what_the_title_needs_and_fills_the_cache_with_it(monkeypatch, tmp_path):
     monkeypatch.setenv("EMBERFRAME_CACHE", str(tmp_path))
-    listed = json.loads(LIST.read_bytes())
+    listed = json.loads(MANIFEST.read_bytes())
     count = next(n for n, entry in enumerate(listed) if entry.get("preset") == "medium")
     python("-c", f"from engine.runtime.warm_up import jobs; [job() for job in list(jobs('low', None))[:{count}]]")
     cached = {path for path in tmp_path.rglob("*") if path.parent.name == "machine-code"}

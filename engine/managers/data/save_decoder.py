@@ -12,70 +12,79 @@ import msgspec
 import numpy as np
 
 from engine.base.errors import closest
-from engine.managers.data.save_tags import CLASS, Unbuilt, make_array, make_vector, names_class, refill
+from engine.managers.data.save_tags import (
+    CLASS,
+    DeferredContainer,
+    container_like,
+    has_class_tag,
+    make_array,
+    make_vector,
+)
 from engine.managers.data.save_types import (
     ANY,
     COLLECTIONS,
     AllowedClasses,
-    Declared,
     MismatchError,
+    TypeInfo,
     convert_each,
-    declare,
+    type_info,
 )
 
 
 class Decoder:
     """`is_typed` is false for format 1, which has no tags: there a subclass shows only by its fields."""
 
-    def __init__(self, root: Declared, *, is_typed: bool) -> None:
+    def __init__(self, root: TypeInfo, *, is_typed: bool) -> None:
         self._classes = AllowedClasses(root)
         self._is_typed = is_typed
 
-    def decode(self, data: Any, declared: Declared) -> Any:
+    def decode(self, data: Any, declared: TypeInfo) -> Any:
         if type(data) in declared.scalars:
             return data
         form = declared.form
         if type(data) is list:  # the commonest cases, first
             if form == "vector":
-                return _converted(data, declared)
+                return _decode_leaf(data, declared)
             if declared.kind is list and declared.has_only_scalars(data):
                 return list(data)
         if form == "union":
             return self._union(data, declared)
         if form == "literal":
             return self._literal(data, declared)
-        if isinstance(data, dict) and CLASS in data and (form == "record" or names_class(data)):
+        if isinstance(data, dict) and CLASS in data and (form == "record" or has_class_tag(data)):
             kind = self._classes.find(data[CLASS], declared.kind)
             members = {key: value for key, value in data.items() if key != CLASS}
             return (
-                _member(kind, members.get("value")) if issubclass(kind, Enum) else self._record(members, declare(kind))
+                _enum_member(kind, members.get("value"))
+                if issubclass(kind, Enum)
+                else self._record(members, type_info(kind))
             )
-        holder = data.empty if isinstance(data, Unbuilt) else data
-        if isinstance(holder, dict):
-            if form == "record" and holder is data:
-                return self._record(data, self._class_with(data, declared))
-            if form in ("mapping", "any") or (form == "collection" and isinstance(holder, declared.instances)):
-                return self._mapping(data, holder, declared)
-        elif type(holder) in COLLECTIONS:
+        container = data.empty if isinstance(data, DeferredContainer) else data
+        if isinstance(container, dict):
+            if form == "record" and container is data:
+                return self._record(data, self._infer_class(data, declared))
+            if form in ("mapping", "any") or (form == "collection" and isinstance(container, declared.instances)):
+                return self._mapping(data, container, declared)
+        elif type(container) in COLLECTIONS:
             if form in ("collection", "any"):
-                return self._collection(data, holder, declared)
+                return self._collection(data, container, declared)
             if form == "record" and issubclass(declared.kind, tuple) and len(data) <= len(declared.fields):
                 return self._record(dict(zip(declared.fields, data, strict=False)), declared)
         elif isinstance(data, declared.instances):
             return data
         elif form == "collection" and isinstance(data, np.ndarray) and data.ndim:  # the field's type has changed
             return self.decode(data.tolist(), declared)
-        return _converted(data, declared)
+        return _decode_leaf(data, declared)
 
-    def _union(self, data: Any, declared: Declared) -> Any:
+    def _union(self, data: Any, declared: TypeInfo) -> Any:
         if declared.optional is not None:
             return self.decode(data, declared.optional)
-        if names_class(data):
+        if has_class_tag(data):
             value = self.decode(data, ANY)
             if declared.member_for(value, type(value)) is None:
                 raise declared.mismatch(value)
             return value
-        kind = type(data.empty if isinstance(data, Unbuilt) else data)
+        kind = type(data.empty if isinstance(data, DeferredContainer) else data)
         if (member := declared.member_for(data, kind)) is not None:
             return self.decode(data, member)
         for member in declared.parts:
@@ -83,7 +92,7 @@ class Decoder:
                 return self.decode(data, member)
         raise declared.mismatch(data)
 
-    def _literal(self, data: Any, declared: Declared) -> Any:
+    def _literal(self, data: Any, declared: TypeInfo) -> Any:
         if declared.has_choice(data):
             return data
         for kind in declared.parts:
@@ -92,25 +101,27 @@ class Decoder:
                     return value
         raise declared.mismatch(data)
 
-    def _collection(self, data: Any, holder: Any, declared: Declared) -> Any:
+    def _collection(self, data: Any, container: Any, declared: TypeInfo) -> Any:
         types = declared.items(len(data))
         items = data
         if not declared.has_only_scalars(data):
             items = convert_each(self.decode, zip(data, types, strict=True), range(len(data)))
-        return _filled(holder if isinstance(holder, declared.instances) else declared.container(), lambda: items)
+        return _build_container(
+            container if isinstance(container, declared.instances) else declared.container(), lambda: items
+        )
 
-    def _mapping(self, data: Any, holder: Any, declared: Declared) -> Any:
-        stored = [key for key, _ in data] if isinstance(data, Unbuilt) else list(data)
-        values = [value for _, value in data] if isinstance(data, Unbuilt) else list(data.values())
+    def _mapping(self, data: Any, container: Any, declared: TypeInfo) -> Any:
+        stored = [key for key, _ in data] if isinstance(data, DeferredContainer) else list(data)
+        values = [value for _, value in data] if isinstance(data, DeferredContainer) else list(data.values())
         keys = stored
         if not declared.has_only_scalars(stored):
             keys = convert_each(self._key, zip(stored, repeat(declared.part(0))), stored, " (the key {!r})")
         if declared.fields or not declared.has_only_scalars(values, 1):
             values = convert_each(self.decode, zip(values, declared.values(keys), strict=True), keys)
-        holder = holder if isinstance(holder, declared.instances) else declared.container()
-        return _filled(holder, lambda: dict(zip(keys, values, strict=True)))
+        container = container if isinstance(container, declared.instances) else declared.container()
+        return _build_container(container, lambda: dict(zip(keys, values, strict=True)))
 
-    def _key(self, key: Any, declared: Declared) -> Any:
+    def _key(self, key: Any, declared: TypeInfo) -> Any:
         """JSON's keys are strings, so a number stands there in quotes."""
         try:
             return self.decode(key, declared)
@@ -120,17 +131,17 @@ class Decoder:
             except (MismatchError, TypeError, ValueError):
                 raise error from None
 
-    def _class_with(self, data: dict[str, Any], declared: Declared) -> Declared:
+    def _infer_class(self, data: dict[str, Any], declared: TypeInfo) -> TypeInfo:
         if self._is_typed or data.keys() <= declared.fields.keys():
             return declared
-        family = [declare(kind) for kind in self._classes.below(declared.kind)]
+        family = [type_info(kind) for kind in self._classes.subclasses_of(declared.kind)]
         fitting = [each for each in family if each.fields.keys() == data.keys()]
         if len(fitting) > 1:
             names = " or ".join(map(str, fitting))
             raise MismatchError(f"could be {names}, which a migration must say under the key {CLASS!r}")
         return fitting[0] if fitting else declared
 
-    def _record(self, data: dict[str, Any], declared: Declared) -> Any:
+    def _record(self, data: dict[str, Any], declared: TypeInfo) -> Any:
         kind, fields = declared.kind, declared.fields
         if not data.keys() <= fields.keys():
             name = next(str(name) for name in data if name not in fields)
@@ -177,28 +188,28 @@ def _set_default(instance: object, field: dataclasses.Field[Any]) -> None:
         raise MismatchError(f"missing required field {field.name}")
 
 
-def _filled(container: Any, items: Callable[[], Any]) -> Any:
+def _build_container(container: Any, items: Callable[[], Any]) -> Any:
     try:
-        return refill(container, items())
+        return container_like(container, items())
     except TypeError as error:  # a key or a set's item that cannot be hashed
         raise MismatchError(str(error)) from None
 
 
-def _member(kind: type[Enum], stored: Any) -> Enum:
+def _enum_member(kind: type[Enum], stored: Any) -> Enum:
     """By value, or by name where the value is neither a whole number nor text."""
     with suppress(ValueError, TypeError):
         return kind(tuple(stored) if isinstance(stored, list) else stored)
     if isinstance(stored, str) and stored in kind.__members__:
         return kind[stored]
-    raise declare(kind).mismatch(stored)
+    raise type_info(kind).mismatch(stored)
 
 
-def _converted(data: Any, declared: Declared) -> Any:
+def _decode_leaf(data: Any, declared: TypeInfo) -> Any:
     """Make an enum's member, an array, a vector or another leaf from its plain JSON form."""
     kind = declared.kind
     try:
         if declared.form == "enum":
-            return _member(kind, data)
+            return _enum_member(kind, data)
         if declared.form == "vector":
             return make_vector(kind, data)
         if declared.form == "array":

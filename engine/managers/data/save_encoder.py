@@ -17,12 +17,12 @@ from engine.managers.data.save_types import (
     COLLECTIONS,
     JSON_SCALARS,
     AllowedClasses,
-    Declared,
     MismatchError,
+    TypeInfo,
     convert_each,
-    declare,
     is_record,
     is_vector,
+    type_info,
 )
 
 _MISSING = object()
@@ -31,14 +31,14 @@ _MISSING = object()
 class Encoder:
     """Writes plain JSON where the declared type says what to make of it, and a tag elsewhere. One for each value."""
 
-    def __init__(self, root: Declared) -> None:
+    def __init__(self, root: TypeInfo) -> None:
         self.blobs: list[str] = []
         self.array_bytes = 0
         self.needs_check = False
         """Whether only reading the value back shows that it survives, as where a game's `__post_init__` runs."""
         self._classes = AllowedClasses(root)
 
-    def encode(self, value: Any, declared: Declared, *, tagged: bool = False) -> Any:
+    def encode(self, value: Any, declared: TypeInfo, *, tagged: bool = False) -> Any:
         """`tagged` says that the reader will not know `declared`, as in a union."""
         kind = type(value)
         if kind in declared.scalars:
@@ -56,7 +56,7 @@ class Encoder:
             raise declared.mismatch(value)
         is_implied = kind is declared.kind and not tagged
         if form == "literal":
-            return self.encode(value, declare(kind), tagged=True)
+            return self.encode(value, type_info(kind), tagged=True)
         if kind in COLLECTIONS:
             return self._collection(value, declared, tagged)
         if kind in MAPPINGS:
@@ -68,12 +68,12 @@ class Encoder:
             self.needs_check |= stored is not value.value
             return stored if is_implied else {CLASS: self._classes.name_of(kind, declared.kind), "value": stored}
         if is_record(kind):
-            return {CLASS: self._classes.name_of(kind, declared.kind)} | self._record(value, declare(kind))
+            return {CLASS: self._classes.name_of(kind, declared.kind)} | self._record(value, type_info(kind))
         if form == "vector" and is_implied:
             return value.to_list()
         return self._leaf(value, is_implied)
 
-    def _collection(self, value: Any, declared: Declared, tagged: bool) -> Any:
+    def _collection(self, value: Any, declared: TypeInfo, tagged: bool) -> Any:
         items, types = list(value), declared.items(len(value))
         if not declared.has_only_scalars(items) or str in declared.part(0).scalars:
             items = convert_each(self.encode, zip(items, types, strict=True), range(len(items)))
@@ -82,7 +82,7 @@ class Encoder:
         is_implied = type(value) is (list if tagged else declared.container)
         return items if is_implied and getattr(value, "maxlen", None) is None else tag_container(value, items)
 
-    def _mapping(self, value: Mapping[Any, Any], declared: Declared, tagged: bool) -> Any:
+    def _mapping(self, value: Mapping[Any, Any], declared: TypeInfo, tagged: bool) -> Any:
         keys = convert_each(self._key, zip(value, repeat(declared.part(0))), value, " (the key {!r})")
         values = convert_each(self.encode, zip(value.values(), declared.values(value), strict=True), value)
         if type(value) is (declared.container if declared.form == "mapping" and not tagged else dict):
@@ -92,10 +92,10 @@ class Encoder:
                 return dict(zip(keys, values, strict=True))
         return tag_container(value, [*map(list, zip(keys, values, strict=True))])
 
-    def _key(self, key: object, declared: Declared) -> Any:
+    def _key(self, key: object, declared: TypeInfo) -> Any:
         return self.encode(key, declared, tagged=type(key) is tuple)  # a list could not be a key
 
-    def _record(self, value: Any, declared: Declared) -> dict[str, Any]:
+    def _record(self, value: Any, declared: TypeInfo) -> dict[str, Any]:
         fields = declared.fields
         if not self.needs_check and not isinstance(value, tuple):
             has_more = isinstance(value, Collection) or not fields.keys() >= getattr(value, "__dict__", {}).keys()
@@ -145,7 +145,7 @@ def _attributes(value: Any) -> list[str]:
     """A dataclass's fields and its other public attributes."""
     kind = type(value)
     others = (name for name in getattr(value, "__dict__", ()) if not name.startswith("_"))
-    names = [*declare(kind).fields, *(n for n in others if not isinstance(getattr(kind, n, None), cached_property))]
+    names = [*type_info(kind).fields, *(n for n in others if not isinstance(getattr(kind, n, None), cached_property))]
     return [name for name in dict.fromkeys(names) if hasattr(value, name)]
 
 

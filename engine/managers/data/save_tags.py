@@ -33,20 +33,20 @@ MAPPINGS = (dict, Counter, OrderedDict, defaultdict)
 _CONTAINERS: dict[str, type] = {kind.__name__: kind for kind in (*COLLECTIONS, *MAPPINGS)}
 _FACTORIES: dict[str, Any] = {kind.__name__: kind for kind in (bool, int, float, str, list, set, dict, Counter)}
 _AS_TEXT: dict[str, type] = {kind.__name__: kind for kind in (date, datetime, time, timedelta, Decimal, UUID)}
-_MOST_INLINE = 32  # numbers; a larger array is compressed
+_MAX_INLINE = 32  # numbers; a larger array is compressed
 
 
-class Unbuilt(list[Any]):
+class DeferredContainer(list[Any]):
     """A set's items or a dict's pairs, some of which cannot be hashed until they are instances of their classes."""
 
     empty: Any  # the container that they belong in
 
 
-def names_class(data: object) -> bool:
+def has_class_tag(data: object) -> bool:
     return isinstance(data, dict) and CLASS in data and any(type(key) is _ClassKey for key in data)
 
 
-def refill(container: Any, items: Any) -> Any:
+def container_like(container: Any, items: Any) -> Any:
     """A new container like this one."""
     if isinstance(container, defaultdict):
         return defaultdict(container.default_factory, items)
@@ -99,7 +99,7 @@ def untag(data: Any, blobs: list[str], path: Path) -> Any:
         if len(members) != 1 or not (tag := next(iter(members))).startswith("$"):
             return members
         try:
-            return _value_of(tag[1:], members[tag], blobs, budget)
+            return _decode_tag(tag[1:], members[tag], blobs, budget)
         except (ArithmeticError, AttributeError, LookupError, SyntaxError, TypeError, ValueError, zstd.ZstdError):
             raise MismatchError(f"holds a {tag!r} that is not valid") from None
 
@@ -113,7 +113,7 @@ def make_array(numbers: Any, dtype: Any) -> np.ndarray[Any, Any]:
 
 
 def make_vector(kind: type, numbers: Any) -> Any:
-    like = _numbers_of(kind)
+    like = _default_array(kind)
     is_floats = type(numbers) is list and like.dtype.kind == "f" and like.shape == (len(numbers),)
     if is_floats and all(type(each) is float and -3e38 < each < 3e38 for each in numbers):  # needs no checks by NumPy
         return kind(*numbers)
@@ -123,11 +123,11 @@ def make_vector(kind: type, numbers: Any) -> Any:
 
 
 @cache
-def _numbers_of(kind: type) -> np.ndarray[Any, Any]:
+def _default_array(kind: type) -> np.ndarray[Any, Any]:
     return np.array(kind().to_list(), np.asarray(kind()).dtype)
 
 
-def _value_of(name: str, content: Any, blobs: list[str], budget: Budget) -> Any:
+def _decode_tag(name: str, content: Any, blobs: list[str], budget: Budget) -> Any:
     if name in _CONTAINERS:
         return _container(_CONTAINERS[name], content)
     if name in ("array", "scalar", "bytes", "bytearray"):
@@ -152,11 +152,11 @@ def _container(kind: type, content: Any) -> Any:
         raise ValueError(items)
     empty = deque(maxlen=setting) if kind is deque else kind() if setting is None else kind(_FACTORIES[setting])
     try:
-        return refill(empty, dict(items) if kind in MAPPINGS else items)
+        return container_like(empty, dict(items) if kind in MAPPINGS else items)
     except TypeError:
-        unbuilt = Unbuilt(items)
-        unbuilt.empty = empty
-        return unbuilt
+        deferred = DeferredContainer(items)
+        deferred.empty = empty
+        return deferred
 
 
 def _pack_array(array: np.ndarray[Any, Any], blobs: list[str]) -> list[Any]:
@@ -164,7 +164,7 @@ def _pack_array(array: np.ndarray[Any, Any], blobs: list[str]) -> list[Any]:
     if dtype.hasobject or not dtype.itemsize:
         raise MismatchError(f"an array of {dtype} cannot be saved; use a list")
     head = [np.lib.format.dtype_to_descr(dtype), list(array.shape)]
-    if array.size <= _MOST_INLINE and dtype.kind in "biuf" and dtype.itemsize <= 8:
+    if array.size <= _MAX_INLINE and dtype.kind in "biuf" and dtype.itemsize <= 8:
         return [*head, array.ravel().tolist()]
     blobs.append(
         base64.b64encode(zstd.compress(np.ascontiguousarray(array).reshape(-1).view(np.uint8).data, 1)).decode()

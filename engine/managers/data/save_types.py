@@ -28,7 +28,7 @@ _NUMBERS: dict[type, tuple[type, ...]] = {
     int: (int, np.integer),
     float: (float, int, np.floating, np.integer),
 }
-_LONGEST_PATH = 24
+_MAX_PATH_DEPTH = 24
 
 
 class MismatchError(Exception):
@@ -39,11 +39,11 @@ class MismatchError(Exception):
         self.steps = list(steps)  # innermost first
 
     def __str__(self) -> str:
-        path = "".join(self.steps[::-1][:_LONGEST_PATH]).lstrip(".") + "..." * (len(self.steps) > _LONGEST_PATH)
+        path = "".join(self.steps[::-1][:_MAX_PATH_DEPTH]).lstrip(".") + "..." * (len(self.steps) > _MAX_PATH_DEPTH)
         return f"{path}: {self.cause}" if path else self.cause
 
 
-class Declared:
+class TypeInfo:
     """One type hint. Its parts are resolved on first use, so that a type may contain itself."""
 
     def __init__(self, hint: Any) -> None:
@@ -81,14 +81,14 @@ class Declared:
         return frozenset(each for each in JSON_SCALARS if issubclass(each, self.instances))
 
     @cached_property
-    def parts(self) -> tuple[Declared, ...]:
+    def parts(self) -> tuple[TypeInfo, ...]:
         """A union's members, or a container's type arguments."""
         if self.form == "literal":
-            return tuple(declare(type(choice)) for choice in self.arguments)
-        return tuple(declare(each) for each in self.arguments if each is not ... and self.form != "array")
+            return tuple(type_info(type(choice)) for choice in self.arguments)
+        return tuple(type_info(each) for each in self.arguments if each is not ... and self.form != "array")
 
     @cached_property
-    def optional(self) -> Declared | None:
+    def optional(self) -> TypeInfo | None:
         """The X of `X | None`."""
         others = [part for part in self.parts if part.kind is not NoneType]
         return others[0] if len(others) == 1 else None
@@ -103,7 +103,7 @@ class Declared:
         return list
 
     @cached_property
-    def fields(self) -> dict[str, Declared]:
+    def fields(self) -> dict[str, TypeInfo]:
         """Of a dataclass, a NamedTuple or a TypedDict."""
         kind = self.kind
         if self.form != "record" and not typing.is_typeddict(kind):
@@ -114,9 +114,9 @@ class Declared:
             hints = get_type_hints(kind, localns={each.__name__: each for each in kind.__mro__})
         names = [each.name for each in dataclasses.fields(kind)] if dataclasses.is_dataclass(kind) else hints
         bound = dict(zip(getattr(kind, "__parameters__", ()), self.arguments, strict=False))
-        return {name: declare(_substitute(hints.get(name, Any), bound)) for name in getattr(kind, "_fields", names)}
+        return {name: type_info(_substitute(hints.get(name, Any), bound)) for name in getattr(kind, "_fields", names)}
 
-    def items(self, count: int) -> Iterable[Declared]:
+    def items(self, count: int) -> Iterable[TypeInfo]:
         """The type of each item of a collection."""
         if self.kind is not tuple or not self.arguments or ... in self.arguments:
             return repeat(self.part(0), count)
@@ -124,12 +124,12 @@ class Declared:
             raise MismatchError(f"expected {len(self.parts)} items, found {count}")
         return self.parts
 
-    def values(self, keys: Iterable[Any]) -> list[Declared]:
+    def values(self, keys: Iterable[Any]) -> list[TypeInfo]:
         """The type of a mapping's value under each key."""
         fields, usual = self.fields, self.part(1)
         return [fields.get(key, usual) if fields else usual for key in keys]
 
-    def part(self, index: int) -> Declared:
+    def part(self, index: int) -> TypeInfo:
         return self.parts[index] if index < len(self.parts) else ANY
 
     def has_only_scalars(self, items: Iterable[object], index: int = 0) -> bool:
@@ -139,10 +139,10 @@ class Declared:
 
     def is_plain(self, data: object) -> bool:
         """Whether JSON with no tags is already a value of this type, as for `dict`."""
-        is_bare = type(data) is self.kind and self.parts in ((), (ANY,), (declare(str), ANY))
+        is_bare = type(data) is self.kind and self.parts in ((), (ANY,), (type_info(str), ANY))
         return is_bare or self.form == "any"
 
-    def member_for(self, value: object, kind: type) -> Declared | None:
+    def member_for(self, value: object, kind: type) -> TypeInfo | None:
         """The member of a union that a value of class `kind` belongs to; `ANY` if several fit."""
         fitting = [
             part
@@ -163,21 +163,21 @@ class Declared:
         return "None" if self.kind is NoneType else self.kind.__name__
 
 
-def declare(hint: Any) -> Declared:
+def type_info(hint: Any) -> TypeInfo:
     while get_origin(hint) in (Annotated, typing.Final):
         hint = get_args(hint)[0]
-    return _declare(hint) if isinstance(hint, abc.Hashable) else Declared(hint)
+    return _cached_type_info(hint) if isinstance(hint, abc.Hashable) else TypeInfo(hint)
 
 
 @lru_cache(maxsize=1024)
-def _declare(hint: Any) -> Declared:
+def _cached_type_info(hint: Any) -> TypeInfo:
     if isinstance(hint, TypeVar):
-        return declare(hint.__bound__ or Any)
+        return type_info(hint.__bound__ or Any)
     if isinstance(hint, typing.NewType):
-        return declare(hint.__supertype__)
+        return type_info(hint.__supertype__)
     if type(alias := get_origin(hint) or hint).__name__ == "TypeAliasType":
-        return declare(_substitute(alias.__value__, dict(zip(alias.__type_params__, get_args(hint), strict=False))))
-    return Declared(NoneType if hint is None else hint)
+        return type_info(_substitute(alias.__value__, dict(zip(alias.__type_params__, get_args(hint), strict=False))))
+    return TypeInfo(NoneType if hint is None else hint)
 
 
 def _substitute(hint: Any, bound: dict[Any, Any]) -> Any:
@@ -196,20 +196,20 @@ def is_vector(kind: type) -> bool:
     return kind.__module__.endswith("glm") and bool(_VECTOR.fullmatch(kind.__name__))
 
 
-ANY = declare(Any)
+ANY = type_info(Any)
 
 
 class AllowedClasses:
     """The classes that a file may name: those in the save's type, and their subclasses. Nothing is ever imported."""
 
-    def __init__(self, root: Declared) -> None:
+    def __init__(self, root: TypeInfo) -> None:
         self._root = root
         self._by_base: dict[type, list[type]] = {}
         self._found: dict[tuple[str, type], list[type]] = {}
 
-    def below(self, base: type) -> list[type]:
+    def subclasses_of(self, base: type) -> list[type]:
         if base not in self._by_base:
-            named = self._named() if base is object or base.__module__ == abc.__name__ else _subclasses(base)
+            named = self._reachable() if base is object or base.__module__ == abc.__name__ else _subclasses(base)
             saveable = (each for each in dict.fromkeys(named) if is_record(each) or issubclass(each, Enum))
             self._by_base[base] = [each for each in saveable if issubclass(each, base)]
         return self._by_base[base]
@@ -217,24 +217,26 @@ class AllowedClasses:
     def name_of(self, kind: type, base: type) -> str:
         """The bare name wherever that is enough, so that the class may move to another module."""
         for name in kind.__name__, _full_name(kind):
-            if self._called(name, base) == [kind]:
+            if self._matching(name, base) == [kind]:
                 return name
         raise MismatchError(f"the save's type does not name the class {kind.__name__}; declare a field of that type")
 
     def find(self, name: object, base: type) -> type:
-        found = self._called(name, base) if isinstance(name, str) else []
+        found = self._matching(name, base) if isinstance(name, str) else []
         if len(found) > 1:
             raise MismatchError(f"the class {name!r} could be {' or '.join(map(_full_name, found))}")
         if not found:
             raise MismatchError(f"holds the class {reprlib.repr(name)}, which the save's type does not allow here")
         return found[0]
 
-    def _called(self, name: str, base: type) -> list[type]:
+    def _matching(self, name: str, base: type) -> list[type]:
         if (name, base) not in self._found:
-            self._found[name, base] = [each for each in self.below(base) if name in (each.__name__, _full_name(each))]
+            self._found[name, base] = [
+                each for each in self.subclasses_of(base) if name in (each.__name__, _full_name(each))
+            ]
         return self._found[name, base]
 
-    def _named(self) -> Iterator[type]:
+    def _reachable(self) -> Iterator[type]:
         seen, pending = set(), [self._root]
         while pending:
             if (declared := pending.pop()) in seen:
@@ -245,7 +247,7 @@ class AllowedClasses:
                 pending += declared.fields.values()
             if declared.form in ("record", "enum", "leaf") and declared.kind.__module__ != "builtins":
                 yield from (family := _subclasses(declared.kind))
-                pending += map(declare, family)
+                pending += map(type_info, family)
 
 
 def _subclasses(base: type) -> list[type]:

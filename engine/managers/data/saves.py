@@ -28,7 +28,7 @@ from engine.managers.data.save_file import (
     is_portable,
 )
 from engine.managers.data.save_tags import untag
-from engine.managers.data.save_types import MismatchError, declare
+from engine.managers.data.save_types import MismatchError, type_info
 
 T = TypeVar("T")
 
@@ -55,7 +55,7 @@ class SaveSlots(Generic[T]):
         notify: Callable[[SaveTrouble], object],
     ) -> None:
         self.folder = folder
-        self._declared = declare(kind)
+        self._declared = type_info(kind)
         self._version = version
         self._migrations = dict(migrations)
         self._notify = notify
@@ -113,8 +113,8 @@ class SaveSlots(Generic[T]):
                 check_json(raw.decode(), main)
             except ContentError as error:
                 raise SaveError(main, *error.problems) from None
-            previous = self._good_bytes(main)
-            self._good_bytes(backup)  # so that a newer or a damaged one is not overwritten either
+            previous = self._read_if_valid(main)
+            self._read_if_valid(backup)  # so that a newer or a damaged one is not overwritten either
             remove_temporary_files(self.folder)
             if previous is not None:
                 write_atomically(backup, previous)
@@ -138,7 +138,7 @@ class SaveSlots(Generic[T]):
         if not is_portable(name):
             raise SaveError(self.folder, f"{name!r} cannot name a save; use up to 50 letters, digits and spaces")
         if not is_file(self.folder / f"{name}{_SUFFIX}"):
-            name = min((stem for stem in self._stems() if _folded(stem) == _folded(name)), default=name)
+            name = min((stem for stem in self._stems() if _casefolded(stem) == _casefolded(name)), default=name)
         return self.folder / f"{name}{_SUFFIX}", self.folder / f"{name}{_BACKUP_SUFFIX}"
 
     def _stems(self) -> set[str]:
@@ -161,7 +161,7 @@ class SaveSlots(Generic[T]):
         except ContentError as error:
             raise SaveError(self.folder, *error.problems) from None
 
-    def _good_bytes(self, path: Path) -> bytes | None:
+    def _read_if_valid(self, path: Path) -> bytes | None:
         """The file's bytes if it is a good save."""
         with suppress(ContentError):
             if (version := intact_version(raw := read_bytes(path, SAVE_BYTES))) and version <= self._version:
@@ -213,6 +213,6 @@ class SaveSlots(Generic[T]):
         return value
 
 
-def _folded(name: str) -> str:
+def _casefolded(name: str) -> str:
     """One spelling for all that Windows or macOS takes to be the same name."""
     return unicodedata.normalize("NFC", name).casefold()

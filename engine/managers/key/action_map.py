@@ -69,7 +69,7 @@ class ActionMap(ScriptedInput):
         self._actions: dict[str, ActionState] = {}  # those that are not idle
         self._previous: dict[str, ActionState] = {}
         self._unblocked: dict[str, list[str]] | None = None  # cached `_unblocked_controls`
-        self._read: dict[Scope, set[str]] = {}  # the actions that each scene's `step` has asked about
+        self._queried_actions: dict[Scope, set[str]] = {}  # the actions that each scene's `step` has asked about
         self._readers: ScopedSet[Scope] = ScopedSet()
         self._rumble, self._rumble_steps = (0.0, 0.0), 0
 
@@ -220,7 +220,7 @@ class ActionMap(ScriptedInput):
     @internal
     def controls_in_use(self) -> set[str]:
         """Those that work an action which a running scene asks about."""
-        actions = set[str]().union(*map(self._read.__getitem__, self._readers.running()))
+        actions = set[str]().union(*map(self._queried_actions.__getitem__, self._readers.running()))
         return {control for action in actions for control in (self._unblocked or {}).get(action, ())}
 
     @internal
@@ -303,11 +303,11 @@ class ActionMap(ScriptedInput):
         if action not in self._bindings:
             raise self._unbound(action)
         if (scope := self._shared.scopes.stepping) is not None:
-            (self._read.get(scope) or self._add_reader(scope)).add(action)
+            (self._queried_actions.get(scope) or self._add_reader(scope)).add(action)
         return self._actions.get(action, _IDLE)
 
     def _add_reader(self, scope: Scope) -> set[str]:
-        read, readers = self._read, self._readers
+        read, readers = self._queried_actions, self._readers
 
         def forget() -> None:
             readers.discard(scope)

@@ -41,7 +41,7 @@ class Player(ActionMap, StrictAttributes):
         self._number, self._roster, self._keyboard = number, roster, keyboard
         self._scripted_pad = SCRIPTED_PAD - number
         self.pad_id, self.pad_name, self.wants_pad = None, None, wants_pad
-        self._missed: list[events.Event] = []
+        self._pending_events: list[events.Event] = []
         self.bindings_changed()
 
     @property
@@ -79,18 +79,18 @@ class Player(ActionMap, StrictAttributes):
     def take_pad(self, pad: int, name: str, held: Iterable[events.Event]) -> None:
         """`held` brings its state up to date: a stick that is already tilted sends nothing more."""
         self.pad_id, self.pad_name = pad, name
-        self._missed += held
+        self._pending_events += held
         self._state.last_device = "pad"
 
     @internal
-    def hears(self, event: events.Event) -> bool:
+    def accepts(self, event: events.Event) -> bool:
         return getattr(event, "pad", events.NO_PAD) in (events.NO_PAD, self.pad_id, self._scripted_pad)
 
     @internal
     def advance(self, arrived: Iterable[events.Event]) -> None:
         self._state.typing = self._roster.is_typing()
-        missed, self._missed, device = self._missed, [], self._state.last_device
-        super().advance([*missed, *arrived])
+        pending, self._pending_events, device = self._pending_events, [], self._state.last_device
+        super().advance([*pending, *arrived])
         if self.pad_id is not None and self._state.last_device != device == "pad":
             # Another player's keys must not change this one's prompts.
             own = {control for action in self._bindings for control in self.controls(action)}
@@ -123,7 +123,7 @@ class Roster:
         if number not in self.players:
             player = self._add(number, keyboard=number == 1 and not self._keyboard_is_taken(), wants_pad=True)
             for pad, name in self._state.pads.items():
-                if self._holder(pad) is None:
+                if self._player_with_pad(pad) is None:
                     player.take_pad(pad, name, self._state.axis_events(pad))
                     break
         return self.players[number]
@@ -133,23 +133,23 @@ class Roster:
 
     def advance(self, arrived: Iterable[events.Event]) -> list[Callable[[], object]]:
         """Give each player its events, and return the calls that announce those who have joined."""
-        heard: dict[Player, list[events.Event]] = {}
+        routed: dict[Player, list[events.Event]] = {}
         announcements, names = [], self._state.pads
         for event in arrived:
             if isinstance(event, events.PadConnected):
                 self._give_to_waiting(event.pad, event.name)
-            elif isinstance(event, events.ButtonChanged) and event.down and self._holder(event.pad) is None:
+            elif isinstance(event, events.ButtonChanged) and event.down and self._player_with_pad(event.pad) is None:
                 is_given = event.pad in names and self._give_to_waiting(event.pad, names[event.pad])
                 if not is_given and (announce := self._join(event)):
                     announcements.append(announce)
                     continue  # the press that joins is not also the player's first action
             for player in self.players.values():
-                if player.hears(event):
-                    heard.setdefault(player, []).append(event)
-            if isinstance(event, events.PadDisconnected) and (holder := self._holder(event.pad)):
+                if player.accepts(event):
+                    routed.setdefault(player, []).append(event)
+            if isinstance(event, events.PadDisconnected) and (holder := self._player_with_pad(event.pad)):
                 holder.pad_id = None
         for player in self.players.values():
-            player.advance(heard.get(player, ()))
+            player.advance(routed.get(player, ()))
         return announcements
 
     def hash_state(self, state: StateHash) -> None:
@@ -162,7 +162,7 @@ class Roster:
         self.players = dict(sorted({**self.players, number: player}.items()))
         return player
 
-    def _holder(self, pad: int) -> Player | None:
+    def _player_with_pad(self, pad: int) -> Player | None:
         return next((player for player in self.players.values() if player.pad_id == pad), None)
 
     def _keyboard_is_taken(self) -> bool:
@@ -171,7 +171,7 @@ class Roster:
     def _give_to_waiting(self, pad: int, name: str) -> bool:
         """First to a player who has lost a pad of this name, then to one who has lost any, then by number."""
         waiting = [player for player in self.players.values() if player.wants_pad and player.pad_id is None]
-        if not waiting or self._holder(pad):
+        if not waiting or self._player_with_pad(pad):
             return False
         best = min(waiting, key=lambda player: (player.pad_name != name, player.pad_name is None))
         best.take_pad(pad, name, self._state.axis_events(pad))

@@ -36,7 +36,7 @@ def read_options(path: Path) -> dict[str, Any]:
 
 def read_backup(path: Path) -> dict[str, Any] | None:
     """The values as the game last wrote them to `path`, or None if no good copy is left."""
-    return None if (data := _good_backup(path)) is None else _parse(data, path)
+    return None if (data := _read_valid_backup(path)) is None else _parse(data, path)
 
 
 def check_options(path: Path) -> dict[str, Any]:
@@ -71,8 +71,8 @@ def write_options(path: Path, changes: Mapping[str, OptionValue | None]) -> None
         try:
             _parse(old, path)
         except DamagedOptionsError:
-            old, damaged = _good_backup(path) or b"", old
-        new = _changed(old, changes, path)
+            old, damaged = _read_valid_backup(path) or b"", old
+        new = _apply_changes(old, changes, path)
         if damaged is not None:  # by copying, since a kill after a move would leave no options at all
             write_atomically(aside := damaged_name(path), damaged)
             log.warning("%s: is damaged, and was set aside as %s", path, aside.name)
@@ -81,14 +81,14 @@ def write_options(path: Path, changes: Mapping[str, OptionValue | None]) -> None
             write_atomically(_backup_of(path), new)
 
 
-def _changed(data: bytes, changes: Mapping[str, OptionValue | None], path: Path) -> bytes:
+def _apply_changes(data: bytes, changes: Mapping[str, OptionValue | None], path: Path) -> bytes:
     from tomlkit.exceptions import TOMLKitError
 
     text, stored = _decode(data, path), _parse_as_stored(data, path)[0]
     wanted = _parse(data, path) | {key: _as_toml(value) for key, value in changes.items()}
     migrated = {key: wanted.get(key) for key in stored | wanted if repr(wanted.get(key)) != repr(stored.get(key))}
     try:
-        text = _edited(text if text.endswith("\n") or not text else text + "\n", migrated | dict(changes))
+        text = _edit_toml(text if text.endswith("\n") or not text else text + "\n", migrated | dict(changes))
         written = _parse(text.encode(errors="surrogateescape"), path)
     except (TOMLKitError, ValueError, RecursionError, ContentError):
         written = None
@@ -104,7 +104,7 @@ def _backup_of(path: Path) -> Path:
     return path.with_name(f"{path.name}.bak")
 
 
-def _good_backup(path: Path) -> bytes | None:
+def _read_valid_backup(path: Path) -> bytes | None:
     try:
         data = read_bytes(_backup_of(path), OPTIONS_BYTES)
         _parse(data, path)
@@ -122,13 +122,13 @@ def _nearest_standard_key(key: str) -> str | None:
     return None
 
 
-def _edited(text: str, changes: Mapping[str, object]) -> str:
+def _edit_toml(text: str, changes: Mapping[str, object]) -> str:
     import tomlkit
 
     document = tomlkit.parse(text)
     document["version"] = OPTIONS_FORMAT.version
     for key, value in changes.items():
-        table, name = _place_of(key, document)
+        table, name = _locate_key(key, document)
         is_section = isinstance(table.get(name), MutableMapping)
         if value is not None:
             if is_section:  # "hud" and "hud.scale" can only stand side by side with the second in quotes
@@ -168,7 +168,7 @@ def _parse_as_stored(data: bytes, path: Path) -> tuple[dict[str, Any], int]:
     return values, int(version)
 
 
-def _place_of(key: str, table: MutableMapping[str, Any]) -> tuple[MutableMapping[str, Any], str]:
+def _locate_key(key: str, table: MutableMapping[str, Any]) -> tuple[MutableMapping[str, Any], str]:
     """The table that holds `key`, which is made if need be, and the key's name within it."""
     while key not in table and "." in key:
         section, rest = key.split(".", 1)

@@ -79,22 +79,22 @@ class OptionMgr(Manager):
         return iter(list(self._values))
 
     def __getitem__(self, key: str) -> Any:
-        return self._values[self._known(key)]
+        return self._values[self._check_key(key)]
 
     def __setitem__(self, key: str, value: object) -> None:
         self._set(key, self._validate(key, self.setting(key), value))
 
     def setting(self, key: str) -> Setting:
         """The default and the allowed values of an option."""
-        return self._settings[self._known(key)]
+        return self._settings[self._check_key(key)]
 
     def reset(self, key: str) -> None:
         """Go back to the default."""
-        self._set(self._known(key), None)
+        self._set(self._check_key(key), None)
 
     def subscribe(self, key: str, listener: Callable[[Any], object]) -> Subscription:
         """Call `listener` with each new value, until the running scene leaves."""
-        signal = self._signals.setdefault(self._known(key), Signal())
+        signal = self._signals.setdefault(self._check_key(key), Signal())
         return self._scoped(signal.subscribe(self._scopes.bind(listener)).release)
 
     def save(self) -> bool:
@@ -184,7 +184,7 @@ class OptionMgr(Manager):
                 log.warning("%s: %s (using the default, %r)", self.path, problem, setting.default)
         return setting.default
 
-    def _known(self, key: str) -> str:
+    def _check_key(self, key: str) -> str:
         if key not in self._settings:
             raise EngineError(f"there is no option {key!r}; {suggest(key, self._settings)}")
         return key

@@ -174,7 +174,7 @@ def _mix_voice(mixer: Record, voice: Record, frames: Value) -> None:
     available, total = progress.field("available").load_shared(), progress.total
     before, target = (minimum(field.view(F32[4]).load(), MAX_STEP) for field in (voice.current, voice.target))
     target *= select(stopping, vector(F32, [0, 0, 1, 1]), 1)
-    after = _settled(target + (before - target) * table(_DECAY)[frames], target)
+    after = _snap_to_target(target + (before - target) * table(_DECAY)[frames], target)
     whole, fastest = voice.position.to(I64), maximum(before.lane(3), after.lane(3))
     first, count = whole - (TAPS // 2 - 1), (fastest * (frames + _GROUP).to(F32)).to(I64) + TAPS + 2
     is_ready = minimum(first + count, total) <= available
@@ -199,21 +199,21 @@ def _resample(mixer: Record, fraction: Value, first_step: Value, last_step: Valu
     band = sum(((maximum(first_step, last_step) > limit).to(I64) for limit in _BAND_STEPS), I64(0))
     filters, window = Pointer(mixer.filters, F32[TAPS]) + band * (_PHASES + 1), mixer.window.view(_STEREO)
     speed, count = first_step.to(F64), frames.to(F64)
-    glide = (last_step.to(F64) - speed) / count
+    ramp = (last_step.to(F64) - speed) / count
     position, step = (Variable((number * 2.0**32).to(I64)) for number in (fraction, speed))  # 32.32 fixed point
-    step_change = (glide * 2.0**32).to(I64)
+    step_change = (ramp * 2.0**32).to(I64)
     for i in each(0, frames, _GROUP):
         sums = []
         for _ in range(_GROUP):
             phase = ((position.value & 0xFFFF_FFFF) + (1 << 31 - _PHASE_BITS)) >> (32 - _PHASE_BITS)
             weights = shuffle(filters[phase], [_TAP_ORDER.index(lane // 2) for lane in range(2 * TAPS)])
-            sums.append(_fold((window + (position.value >> 32)).view(F32[2 * TAPS]).load() * weights, 4))
+            sums.append(_reduce_lanes((window + (position.value >> 32)).view(F32[2 * TAPS]).load() * weights, 4))
             position.value += step.value
             step.value += step_change
         pairs = join(*sums)
         halves = [shuffle(pairs, [4 * (lane // 2) + lane % 2 + half for lane in range(2 * _GROUP)]) for half in (0, 2)]
         (mixer.resampled + 2 * i).view(_FRAMES).store(halves[0] + halves[1])
-    return fraction + speed * count + glide * count * (count - 1) / 2
+    return fraction + speed * count + ramp * count * (count - 1) / 2
 
 
 def _muffle(voice: Record, samples: Pointer, coefficient: Value, frames: Value) -> None:
@@ -262,14 +262,14 @@ def _apply_effects(mixer: Record, bus: Record, frames: Value) -> None:
         with when(is_filtered):
             sample.value += (_low_pass(dry, now.lane(1), *states) - dry) * now.lane(0)
         with when(bus.has_reverb != 0):
-            sample.value += _reverberate(bus, _fold(sample.value, 1) * now.lane(2))
+            sample.value += _reverberate(bus, _reduce_lanes(sample.value, 1) * now.lane(2))
         block[i] = sample.value * (1 - ducked.value)
         ducked.value += (depth - ducked.value) * duck_rate
         current.value = now + (target - now) * _SMOOTHING
     for index, state in enumerate(states):
         bus.filter_state.view(_STEREO)[index] = select(is_filtered, state.value, 0)
-    bus.current.view(F32[4]).store(_settled(current.value, target))
-    bus.ducked = _settled(ducked.value, depth)
+    bus.current.view(F32[4]).store(_snap_to_target(current.value, target))
+    bus.ducked = _snap_to_target(ducked.value, depth)
     is_loud = maximum(peak.value.lane(0), peak.value.lane(1)) > _DUCK_THRESHOLD
     bus.loud_for = select(is_loud, I32(_DUCK_HOLD), maximum(bus.loud_for - frames, 0))
 
@@ -295,7 +295,7 @@ def _reverberate(bus: Record, sample: Value) -> Value:
     signs = vector(F32, [(-1) ** (n * (n + 1) // 2 + n // 5) for n in lanes])
     bus.reverb_lines.view(_LINES)[position] = mixed + signs * (sample * 0.25 + _DENORMAL_GUARD)
     bus.reverb_position = (position + 1) & (_REVERB_FRAMES - 1)
-    return _fold(delayed, 2) * 0.5
+    return _reduce_lanes(delayed, 2) * 0.5
 
 
 def _limit(mixer: Record, output: Pointer, frames: Value) -> None:
@@ -305,20 +305,20 @@ def _limit(mixer: Record, output: Pointer, frames: Value) -> None:
         slot, sample = (mixer.frames + i.to(I64)) & (_LOOKAHEAD - 1), block[i]
         peak = maximum(abs(sample.lane(0)), abs(sample.lane(1)))
         mixer.wanted_reductions[slot], delayed[slot] = 1 - _CEILING / maximum(peak, _CEILING), sample
-        wanted = _fold(mixer.wanted_reductions.view(F32[_LOOKAHEAD]).load(), 1, maximum)
+        wanted = _reduce_lanes(mixer.wanted_reductions.view(F32[_LOOKAHEAD]).load(), 1, maximum)
         mixer.held_reductions[slot] = reduction.value = maximum(wanted, reduction.value * _LIMITER_RELEASE)
-        gain = 1 - _fold(mixer.held_reductions.view(F32[_LOOKAHEAD]).load(), 1) / _LOOKAHEAD
+        gain = 1 - _reduce_lanes(mixer.held_reductions.view(F32[_LOOKAHEAD]).load(), 1) / _LOOKAHEAD
         output[i] = rint(clamp(delayed[(slot + 1) & (_LOOKAHEAD - 1)] * gain * 32768, -32767, 32767)).to(I16)
-    mixer.reduction = _settled(reduction.value, F32(0))
+    mixer.reduction = _snap_to_target(reduction.value, F32(0))
     mixer.frames += frames.to(I64)
 
 
-def _settled(value: Value, target: Value) -> Value:
+def _snap_to_target(value: Value, target: Value) -> Value:
     """Smoothing in 32-bit floats stalls just short of its target."""
     return select(abs(value - target) < _SILENT * maximum(abs(target), 0.1), target, value)
 
 
-def _fold(value: Value, lanes: int, combine: Callable[[Value, Value], Value] = add) -> Value:
+def _reduce_lanes(value: Value, lanes: int, combine: Callable[[Value, Value], Value] = add) -> Value:
     """Combine a vector's halves until `lanes` are left."""
     while value.lanes > lanes:
         half = value.lanes // 2

@@ -33,7 +33,7 @@ class EffectStack:
         self._settings[request] = bus, kind, setting
         return request
 
-    def in_force(self) -> Mapping[str, BusEffects]:
+    def active(self) -> Mapping[str, BusEffects]:
         effects: dict[str, dict[Kind, object]] = {}
         for bus, kind, setting in map(self._settings.__getitem__, self._requests.visible()):
             effects.setdefault(bus, {})[kind] = setting

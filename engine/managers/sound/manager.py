@@ -35,8 +35,8 @@ if TYPE_CHECKING:
     from engine.managers.targets import Target
 
 _HISTORY = 1024
-_WORTH = attrgetter("priority", "loop", "loudness")
-_BUS, _UNHEARD = attrgetter("bus"), attrgetter("unheard")
+_IMPORTANCE = attrgetter("priority", "loop", "loudness")
+_BUS, _STARTED_MUTED = attrgetter("bus"), attrgetter("started_muted")
 _OCCLUDED_LOSS = 0.5  # of the volume
 _OCCLUDED_FILTER = 0.1  # the coefficient of a one-pole low-pass at about 700 Hz
 
@@ -134,11 +134,11 @@ class SoundMgr(Manager):
         name, asset = (sound, self._cached(sound)) if isinstance(sound, str) else (sound.name, sound.asset)
         seconds, pitch = asset.value.seconds, checked_pitch(pitch)
         effect = Playback(name, asset.key, bus, seconds, loop, volume, pitch, reach, priority, doppler, occlusion)
-        effect.unheard = self.muted and not loop
+        effect.started_muted = self.muted and not loop
         if at is not None:
             effect.place(at)
         effect.spatialise(self._listener)
-        if self._make_room(effect):
+        if self._allocate_voice(effect):
             self._effects[effect] = None
             self._bind_to_scene(effect)
             self._record(effect)
@@ -173,18 +173,18 @@ class SoundMgr(Manager):
 
     def low_pass(self, bus: str, hertz: float) -> Subscription:
         """Muffle a bus, by 12 dB an octave above `hertz`."""
-        return self._bus_effects.add(self._check_bus(bus), "low_pass", _between("hertz", hertz, 10, 100_000))
+        return self._bus_effects.add(self._check_bus(bus), "low_pass", _check_range("hertz", hertz, 10, 100_000))
 
     def reverb(self, bus: str, amount: float = 0.3, *, seconds: float = 1.5) -> Subscription:
         """Add reverberation, from 0 to 1, which takes `seconds` to fall by 60 dB."""
-        setting = _between("amount", amount, 0, 1), _between("seconds", seconds, 0.1, 30)
+        setting = _check_range("amount", amount, 0, 1), _check_range("seconds", seconds, 0.1, 30)
         return self._bus_effects.add(self._check_bus(bus), "reverb", setting)
 
     def duck(self, bus: str, *, by: str, to: float = 0.3) -> Subscription:
         """Lower a bus to the volume `to` while the bus `by` is sounding, as music under speech."""
         if by in (bus, "master") or bus == "master":
             raise EngineError(f"the bus {bus!r} cannot be ducked by {by!r}; use two buses other than 'master'")
-        return self._bus_effects.add(self._check_bus(bus), "duck", (self._check_bus(by), _between("to", to, 0, 1)))
+        return self._bus_effects.add(self._check_bus(bus), "duck", (self._check_bus(by), _check_range("to", to, 0, 1)))
 
     def capture(self) -> SoundCapture:
         """Mix the coming steps into an array, with or without a sound card, until the result is released."""
@@ -208,7 +208,7 @@ class SoundMgr(Manager):
             asset.release()
         self._reset()
         if self.speakers and self.speakers.mixer:
-            self.speakers.mixer.follow((), {})
+            self.speakers.mixer.sync((), {})
 
     @internal
     def set_listener(self, position: glm.vec3, right: glm.vec3) -> None:
@@ -233,7 +233,7 @@ class SoundMgr(Manager):
         if self.speakers and not self.muted:
             self.speakers.check_device(dt)
         if self.audible or self._captures:
-            self._mix(() if self.muted else tuple(filterfalse(_UNHEARD, playbacks)), paused, dt)
+            self._mix(() if self.muted else tuple(filterfalse(_STARTED_MUTED, playbacks)), paused, dt)
         for playback in playbacks:
             playback.advance(dt)
 
@@ -269,19 +269,19 @@ class SoundMgr(Manager):
         effect.stopped |= effect.loop
         effect.target = effect.velocity = effect.subscription = None
 
-    def _make_room(self, newcomer: Playback) -> bool:
-        if not newcomer.loop and newcomer.position is not None and not newcomer.loudness:
+    def _allocate_voice(self, incoming: Playback) -> bool:
+        if not incoming.loop and incoming.position is not None and not incoming.loudness:
             return False  # out of earshot
         if len(self._effects) < self.voice_limit:
             return True
         playing = [effect for effect in self._effects if not effect.stopped]
         if len(playing) < self.voice_limit:
             return True
-        least = min([*playing, newcomer], key=_WORTH)  # of equals, the oldest
-        least.stopped = True
-        if least is not newcomer and least.subscription is None:
-            del self._effects[least]  # at once, or a burst of sounds would make this list ever longer
-        return least is not newcomer
+        victim = min([*playing, incoming], key=_IMPORTANCE)  # of equals, the oldest
+        victim.stopped = True
+        if victim is not incoming and victim.subscription is None:
+            del self._effects[victim]  # at once, or a burst of sounds would make this list ever longer
+        return victim is not incoming
 
     def _record(self, playback: Playback) -> None:
         volume = min(max(playback.loudness * self._bus_volume(playback.bus), 0.0), 1.0)
@@ -303,7 +303,7 @@ class SoundMgr(Manager):
         self._compute_outputs(playbacks, paused)
         for output in self.speakers, *self._captures:
             if output and output.mixer:
-                output.mixer.follow(playbacks, self._bus_effects.in_force())
+                output.mixer.sync(playbacks, self._bus_effects.active())
         for capture in self._captures:
             capture.fixed_update(dt)
 
@@ -318,9 +318,9 @@ class SoundMgr(Manager):
             if muffling := playback.muffling:
                 volume, coefficient = volume * (1 - _OCCLUDED_LOSS * muffling), _OCCLUDED_FILTER**muffling
             if pan > 0:
-                playback.output = volume * (1 - pan), volume, coefficient, playback.heard_pitch
+                playback.output = volume * (1 - pan), volume, coefficient, playback.effective_pitch
             else:
-                playback.output = volume, volume * (1 + pan), coefficient, playback.heard_pitch
+                playback.output = volume, volume * (1 + pan), coefficient, playback.effective_pitch
 
     def _cached(self, name: str) -> Asset[SoundFile]:
         """Effects that are played by name stay loaded, so one that a scene starts as it leaves is still heard."""
@@ -347,7 +347,7 @@ def _files_for(name: str) -> list[str]:
     return [f"sounds/{name}{suffix}" for suffix in suffixes.SOUNDS]
 
 
-def _between(name: str, value: float, low: float, high: float) -> float:
+def _check_range(name: str, value: float, low: float, high: float) -> float:
     if not low <= value <= high:
         raise EngineError(f"{name} cannot be {value}; use {low:g} to {high:g}")
     return float(value)

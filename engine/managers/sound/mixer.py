@@ -69,7 +69,7 @@ class Mixer:
     def underruns(self) -> int:
         return int(self._record["underruns"])
 
-    def follow(self, playbacks: Collection[Playback], effects: Mapping[str, BusEffects]) -> None:
+    def sync(self, playbacks: Collection[Playback], effects: Mapping[str, BusEffects]) -> None:
         """Make exactly these play, each with its `output`."""
         if effects != self._effects:
             self._set_effects(effects)

@@ -19,15 +19,15 @@ _MARGIN = 0.5  # metres: nor is one on a wall
 class Occlusion:
     def __init__(self, raycast: Raycast | None) -> None:
         self._raycast = raycast
-        self._turn = 0
+        self._round_robin = 0
 
     def update(self, playbacks: Iterable[Playback], listener: glm.vec3, dt: float) -> None:
-        heard = [each for each in playbacks if each.occlusion or (each.occlusion is None and each.target is not None)]
-        for _ in range(min(_RAYS_PER_STEP, len(heard))):
-            self._turn += 1
-            if (playback := heard[self._turn % len(heard)]).occluded is not None:
+        tested = [each for each in playbacks if each.occlusion or (each.occlusion is None and each.target is not None)]
+        for _ in range(min(_RAYS_PER_STEP, len(tested))):
+            self._round_robin += 1
+            if (playback := tested[self._round_robin % len(tested)]).occluded is not None:
                 playback.occluded = self._is_blocked(playback, listener)
-        for playback in heard:
+        for playback in tested:
             if playback.occluded is None:
                 playback.muffling = playback.occluded = self._is_blocked(playback, listener)
             elif change := playback.occluded - playback.muffling:

@@ -16,7 +16,10 @@ from engine.base.lifetime import Subscription
 if TYPE_CHECKING:
     from engine.managers.sound.mixer import Mixer
 
-_FIRST_PAUSE, _LONGEST_PAUSE = 0.5, 8.0  # seconds between checks of the device, which grow while there is none
+_MIN_CHECK_INTERVAL, _MAX_CHECK_INTERVAL = (
+    0.5,
+    8.0,
+)  # seconds between checks of the device, which grow while there is none
 
 
 class Speakers:
@@ -24,7 +27,7 @@ class Speakers:
 
     def __init__(self) -> None:
         self.mixer: Mixer | None = None
-        self._pause = self._until_check = _FIRST_PAUSE
+        self._check_interval = self._until_check = _MIN_CHECK_INTERVAL
         if error := self._open():
             log.warning("there is no audio device (%s), so the game is silent", error)
             self._until_check = math.inf  # on a machine with no sound card, each try would print the driver's noise
@@ -44,7 +47,9 @@ class Speakers:
         elif not self._device.connected:
             log.warning("the audio device is gone, so the game is silent until there is another")
             self.close()
-        self._pause = self._until_check = _FIRST_PAUSE if self.mixer else min(self._pause * 2, _LONGEST_PAUSE)
+        self._check_interval = self._until_check = (
+            _MIN_CHECK_INTERVAL if self.mixer else min(self._check_interval * 2, _MAX_CHECK_INTERVAL)
+        )
 
     def _open(self) -> Exception | None:
         from engine.managers.sound.dsp import RATE

@@ -20,11 +20,11 @@ if TYPE_CHECKING:
     from engine.content.assets import Asset, AssetKey
     from engine.content.sound import SoundFile
 
-_NEAR = 0.25  # of a sound's reach: within that, it is at full volume
-_WIDTH = 0.8  # a sound to one side still reaches the other ear
+_MIN_DISTANCE_RATIO = 0.25  # of a sound's reach: within that, it is at full volume
+_MAX_PAN = 0.8  # a sound to one side still reaches the other ear
 _SPEED_OF_SOUND = 343.0
 _TELEPORT_SPEED = 150.0  # anything faster is a jump or a camera cut, and shifts no pitch
-_STILL = glm.vec3()
+_ZERO_VELOCITY = glm.vec3()
 
 
 @dataclass(frozen=True, slots=True)
@@ -67,11 +67,11 @@ class Playback:
     level: float = 1.0  # of the fade
     fade_rate: float = 0.0  # per second
     stopped: bool = False
-    unheard: bool = False
+    started_muted: bool = False
     subscription: Subscription | None = None
     loudness: float = 0.0
     pan: float = 0.0
-    heard_pitch: float = 1.0
+    effective_pitch: float = 1.0
     occluded: bool | None = None  # by the latest ray, if there was one
     muffling: float = 0.0
     output: tuple[float, float, float, float] = (0.0, 0.0, 1.0, 1.0)
@@ -111,20 +111,20 @@ class Playback:
             self.stopped = True
 
     def spatialise(self, listener: Listener) -> None:
-        """Set `loudness`, `pan` and `heard_pitch`. The root keeps the power of two cross-fading sounds constant."""
-        self.loudness, self.heard_pitch = self.volume * math.sqrt(self.level), self.pitch
+        """Set `loudness`, `pan` and `effective_pitch`. The root keeps the power of two cross-fading sounds constant."""
+        self.loudness, self.effective_pitch = self.volume * math.sqrt(self.level), self.pitch
         if self.position is None:
             return
         offset, reach = self.position - listener.position, self.reach
-        distance, near = glm.length(offset), reach * _NEAR
+        distance, near = glm.length(offset), reach * _MIN_DISTANCE_RATIO
         if distance > near:  # inverse distance, bent so as to end at the reach
             self.loudness *= near / distance * (reach - distance) / (reach - near) if distance < reach else 0
-        self.pan = _WIDTH * glm.dot(offset, listener.right) / (distance if distance > 1 else 1)
+        self.pan = _MAX_PAN * glm.dot(offset, listener.right) / (distance if distance > 1 else 1)
         if distance and (doppler := self.target is not None if self.doppler is None else self.doppler):
             scale = doppler / (distance * _SPEED_OF_SOUND)
             receding = 0.0 if self.velocity is None else glm.dot(self.velocity, offset) * scale
             shift = (1 + glm.dot(listener.velocity, offset) * scale) / (1 + receding if receding > -0.5 else 0.5)
-            self.heard_pitch *= 0.5 if shift < 0.5 else 2 if shift > 2 else shift
+            self.effective_pitch *= 0.5 if shift < 0.5 else 2 if shift > 2 else shift
 
 
 class Voice(StrictAttributes):
@@ -181,7 +181,7 @@ def checked_pitch(pitch: float) -> float:
 
 
 def velocity_between(before: glm.vec3, after: glm.vec3, dt: float) -> glm.vec3:
-    return (after - before) / dt if 0 < glm.distance(before, after) < _TELEPORT_SPEED * dt else _STILL
+    return (after - before) / dt if 0 < glm.distance(before, after) < _TELEPORT_SPEED * dt else _ZERO_VELOCITY
 
 
 def _position_of(target: Any) -> glm.vec3:

@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 _DESIGN_HEIGHT = 720  # sizes are in pixels of a window this high
 _MARGIN = 1.3  # text whose foot is a little off screen may still show
 _RISE, _DRIFT = 64, 30
-_GOLDEN = 0.618034  # its multiples spread evenly, so popups from one spot fan out with no random generator
+_GOLDEN_RATIO = 0.618034  # its multiples spread evenly, so popups from one spot fan out with no random generator
 
 
 class Projector:
@@ -119,6 +119,6 @@ class Popup:
         age = self.previous_age + (self.age - self.previous_age) * alpha
         left = max(1 - age / self.seconds, 0)
         travelled = 1 - left**3
-        shift = (self.serial * _GOLDEN % 1 * 2 - 1) * _DRIFT * travelled, -_RISE * travelled
-        swell = 1 + 0.5 * max(1 - age / 0.12, 0)
-        projector.text(self.text, self.position, self.size, rgba(self.color, min(left * 4, 1)), shift, swell)
+        shift = (self.serial * _GOLDEN_RATIO % 1 * 2 - 1) * _DRIFT * travelled, -_RISE * travelled
+        scale = 1 + 0.5 * max(1 - age / 0.12, 0)
+        projector.text(self.text, self.position, self.size, rgba(self.color, min(left * 4, 1)), shift, scale)

@@ -34,7 +34,7 @@ if TYPE_CHECKING:
     from engine.render.draw_list import DrawList
 
 
-_PLAIN = frozenset((int, str))  # equal values of these are spelt alike, and cannot change
+_CACHEABLE_TYPES = frozenset((int, str))  # equal values of these are spelt alike, and cannot change
 _TABLE_STATE, _FONT_STATE = attrgetter("key.alive", "key.version"), attrgetter("alive", "key.version")
 _TABLES = "[!.]*.toml"  # macOS leaves a hidden "._en.toml" beside each file that it archives
 _MAX_POPUPS = 128  # more cannot be read anyway; the oldest make way
@@ -81,7 +81,7 @@ class TextMgr(Manager):
             if key in table.forms:
                 try:
                     words = fill(table.template(key, arguments.get("count")), arguments)
-                    if _PLAIN.issuperset(types):
+                    if _CACHEABLE_TYPES.issuperset(types):
                         self._formatted[key] = (types, arguments), words
                     return words
                 except KeyError as name:

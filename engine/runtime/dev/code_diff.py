@@ -170,17 +170,17 @@ class _StatementDiff:
     """Chooses the statements of a module, or of a class in it, that have to run."""
 
     def __init__(self, module: Module, rebound_elsewhere: Mapping[str, set[str]], patch: Patch) -> None:
-        self._module, self._elsewhere, self._patch = module, rebound_elsewhere, patch
+        self._module, self._rebound_elsewhere, self._patch = module, rebound_elsewhere, patch
         self._attributes = set[str]().union(*rebound_elsewhere.values())  # as in `settings.SPEED`
         self.rebound: set[str] = set()
 
     def diff(self, old: list[ast.stmt], new: list[ast.stmt], inside: ast.ClassDef | None = None) -> list[ast.stmt]:
         old, new = _effective(old), _effective(new)
-        known, kept = set(map(_outline, old)), set(map(_outline, new))
+        known, kept = set(map(_fingerprint, old)), set(map(_fingerprint, new))
         definitions = {each.name: each for each in old if isinstance(each, _Function | ast.ClassDef)}
         body: list[ast.stmt] = []
         for statement in new:
-            is_edited = _outline(statement) not in known
+            is_edited = _fingerprint(statement) not in known
             match statement:
                 case ast.ClassDef(name) if isinstance(before := definitions.get(name), ast.ClassDef):
                     body += self._class(before, statement)
@@ -193,23 +193,23 @@ class _StatementDiff:
                 case ast.Assign() | ast.AnnAssign() if _targets(statement):
                     body += self._assignment(statement, is_edited, inside)
                 case _ if is_edited or self._is_stale(statement):
-                    self._refuse(statement, "this statement runs only once, at the start")
+                    self._mark_unpatchable(statement, "this statement runs only once, at the start")
         names = {name for statement in new for name in _targets(statement)}
         for statement in old:
-            if _outline(statement) in kept or set(_targets(statement)) & names:
+            if _fingerprint(statement) in kept or set(_targets(statement)) & names:
                 continue
             if inside and isinstance(statement, _Function):
                 body.append(ast.Assign([ast.Name(statement.name, ast.Store())], ast.Name(REMOVED, ast.Load())))
             elif inside and _is_field(statement, inside):
-                self._refuse(inside, f"the fields of {inside.name} have changed")
+                self._mark_unpatchable(inside, f"the fields of {inside.name} have changed")
             elif not _targets(statement) and not isinstance(statement, ast.Import | ast.ImportFrom):
-                self._refuse(statement, "a statement that has run was changed or removed")
+                self._mark_unpatchable(statement, "a statement that has run was changed or removed")
         return body
 
     def _class(self, old: ast.ClassDef, new: ast.ClassDef) -> list[ast.stmt]:
         """A class statement whose metaclass edits the existing class, so that its instances follow."""
         if _dump(old.bases, old.keywords, old.decorator_list) != _dump(new.bases, new.keywords, new.decorator_list):
-            self._refuse(new, f"the bases or decorators of {new.name} have changed")
+            self._mark_unpatchable(new, f"the bases or decorators of {new.name} have changed")
         if not (body := self.diff(old.body, new.body, new)):
             return []
         reopened = copy.copy(new)
@@ -219,11 +219,11 @@ class _StatementDiff:
         return [reopened]
 
     def _function(self, old: list[ast.stmt], new: _Function) -> list[ast.stmt]:
-        namesakes = [each for each in old if isinstance(each, _Function) and each.name == new.name]
-        before = next((each for each in namesakes if _dump(each.decorator_list) == _dump(new.decorator_list)), None)
+        same_name = [each for each in old if isinstance(each, _Function) and each.name == new.name]
+        before = next((each for each in same_name if _dump(each.decorator_list) == _dump(new.decorator_list)), None)
         # A property's setter is defined again along with its getter.
         if before is None or any(new.name in _reads(each) and self._is_stale(each) for each in new.decorator_list):
-            self._patch.redefines |= bool(namesakes)
+            self._patch.redefines |= bool(same_name)
             self.rebound.add(new.name)
             return [new]
         defaults = _defaults(new)
@@ -237,7 +237,7 @@ class _StatementDiff:
             changed: set[str] = set()
             with suppress(ImportError):
                 source = resolve_name("." * statement.level + (statement.module or ""), self._module.package)
-                changed = self._elsewhere.get(source, changed)
+                changed = self._rebound_elsewhere.get(source, changed)
             aliases = [ast.alias(name) for name in sorted(changed)] if statement.names[0].name == "*" else []
             aliases += [alias for alias in statement.names if alias.name in changed]
             self.rebound.update(alias.asname or alias.name for alias in aliases)
@@ -253,7 +253,7 @@ class _StatementDiff:
             return []
         names = _targets(statement)
         if inside and _is_field(statement, inside):
-            self._refuse(inside, f"the fields of {inside.name} have changed")
+            self._mark_unpatchable(inside, f"the fields of {inside.name} have changed")
         elif statement.value is not None:
             calls = {ast.unparse(node.func) for node in ast.walk(statement.value) if isinstance(node, ast.Call)}
             is_constant = inside or all(map(str.isupper, names))
@@ -261,7 +261,7 @@ class _StatementDiff:
                 self.rebound.update(names)
                 targets = statement.targets if isinstance(statement, ast.Assign) else [statement.target]
                 return [ast.copy_location(ast.Assign(list(targets), statement.value), statement)]
-            self._refuse(statement, f"{names[0]} is set only once, at the start")
+            self._mark_unpatchable(statement, f"{names[0]} is set only once, at the start")
         return []
 
     def _is_stale(self, node: ast.AST) -> bool:
@@ -269,7 +269,7 @@ class _StatementDiff:
         attributes = {each.attr for each in _evaluated(node) if isinstance(each, ast.Attribute)}
         return not (self.rebound.isdisjoint(_reads(node)) and self._attributes.isdisjoint(attributes))
 
-    def _refuse(self, statement: ast.stmt, reason: str) -> None:
+    def _mark_unpatchable(self, statement: ast.stmt, reason: str) -> None:
         self._patch.unpatchable.append(f"{self._module.path}:{statement.lineno}: {reason}")
 
 
@@ -297,7 +297,7 @@ def _evaluated(node: ast.AST) -> Iterator[ast.AST]:
                     yield from _evaluated(child)
 
 
-def _outline(statement: ast.stmt) -> str:
+def _fingerprint(statement: ast.stmt) -> str:
     """Equal for two statements that differ only in their places and in the bodies of their functions."""
     leaves = (
         (type(node).__name__, [value for _, value in ast.iter_fields(node) if _is_leaf(value)])

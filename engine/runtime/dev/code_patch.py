@@ -46,7 +46,7 @@ class LiveModule:
         found = {self.key_of(function.__code__) for function in named}
         if patch.changed <= found and not self._has_orphans and len(self._moved) < _MAX_MOVED:
             return named, False
-        return [each for each in gc.get_referrers(vars(self.module)) if _belongs(each, self.module)], True
+        return [each for each in gc.get_referrers(vars(self.module)) if _is_defined_in(each, self.module)], True
 
     def swap_code(
         self, patch: Patch, functions: Sequence[FunctionType], is_complete: bool, defaults: dict[int, _Defaults]
@@ -168,12 +168,12 @@ def _forwarder(cell_count: int) -> CodeType:
     return code
 
 
-def _belongs(value: object, module: ModuleType) -> bool:
+def _is_defined_in(value: object, module: ModuleType) -> bool:
     return isinstance(value, FunctionType) and value.__code__.co_filename == module.__file__
 
 
 def _named_functions(module: ModuleType) -> Iterator[FunctionType]:
-    return (each for each in _members(module) if _belongs(each, module))
+    return (each for each in _members(module) if _is_defined_in(each, module))
 
 
 def _members(module: ModuleType) -> Iterator[Any]:
@@ -183,10 +183,10 @@ def _members(module: ModuleType) -> Iterator[Any]:
         if id(value := pending.pop()) not in seen:
             seen.add(id(value))
             yield value
-            pending += _parts(value, module)
+            pending += _referents(value, module)
 
 
-def _parts(value: object, module: ModuleType) -> Iterable[object]:
+def _referents(value: object, module: ModuleType) -> Iterable[object]:
     kind = type(value)
     if issubclass(kind, type):
         return vars(value).values() if value.__module__ == module.__name__ else ()

@@ -52,9 +52,9 @@ class Timeline:
         if self._catching_up and self._loop.running:
             self._catch_up()
         if not self._catching_up and self._loop.steps_while_paused is None:
-            self.hand_back()
+            self.return_control()
 
-    def hand_back(self) -> None:
+    def return_control(self) -> None:
         """Drop the recorded future, through which single steps go while paused, and listen to the player again."""
         if self._replayer is None:
             return
@@ -102,22 +102,22 @@ class Timeline:
                 graphics.render()
                 graphics.present()
                 shown_at = perf_counter()
-        self._arrive()
+        self._finish_catching_up()
 
     def _after_step(self) -> None:
         if self._catching_up and self.log.steps >= self.step:
-            self._arrive()
+            self._finish_catching_up()
         if self._mirror and self.log.steps % _MIRROR_INTERVAL == 0:
             self._mirror.update()
 
-    def _arrive(self) -> None:
+    def _finish_catching_up(self) -> None:
         if self._catching_up and self._resume:
             self._catching_up = self._owner.sound.muted = False
             log.info("replayed %d steps", self.log.steps)
             if self._resume.paused:
                 self._loop.steps_while_paused = 0
             else:
-                self.hand_back()
+                self.return_control()
 
 
 class _SaveMirror:

@@ -38,7 +38,11 @@ class OptionRows:
         else:
             return None
         self._option.subscribe(key, partial(setattr, widget, "value"))
-        return Panel([titled(title), widget], layout="row", background=False) if isinstance(widget, TextBox) else widget
+        return (
+            Panel([title_cell(title), widget], layout="row", background=False)
+            if isinstance(widget, TextBox)
+            else widget
+        )
 
     def name(self, group: str, key: str) -> Callable[[], str]:
         """The game's string, or else something readable made of the key."""
@@ -77,7 +81,7 @@ class OptionRows:
         return self.name("choices", value) if isinstance(value, str) else str(value)
 
 
-def titled(title: Callable[[], str]) -> Widget:
+def title_cell(title: Callable[[], str]) -> Widget:
     """The left part of a row that is made of several widgets, in line with the text of a plain row."""
     return Panel([Label("", width=10), Label(title, align="left")], layout="row", background=False)
 

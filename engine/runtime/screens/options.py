@@ -54,8 +54,8 @@ class OptionsScreen(Menu):
     def draw(self, draw: DrawList, alpha: float) -> None:
         self._rebinding.refresh()
         self._hint.text, is_warning = self._warning() or self._rebinding.hint(self.ui.focus) or ("", False)
-        calm = self.theme.accent if self._rebinding.waiting else self.theme.muted
-        self._hint.color = self.theme.warning if is_warning else calm
+        normal = self.theme.accent if self._rebinding.waiting else self.theme.muted
+        self._hint.color = self.theme.warning if is_warning else normal
         super().draw(draw, alpha)
 
     def exit(self) -> None:

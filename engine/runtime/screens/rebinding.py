@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from engine.platform.controls import PAD_CONTROLS
 from engine.render.ui import Button, Panel, Theme, Widget
-from engine.runtime.screens.option_rows import OptionRows, titled
+from engine.runtime.screens.option_rows import OptionRows, title_cell
 
 if TYPE_CHECKING:
     from engine.managers.key.action_map import ActionMap
@@ -41,7 +41,7 @@ class Rebinding:
 
     def row(self, action: str, player: int = 0) -> Widget:
         buttons = [self._button(Slot(action, on_pad, index, player)) for on_pad, index in _COLUMNS]
-        return Panel([titled(self._name(action)), *buttons], layout="row", background=False, gap=8)
+        return Panel([title_cell(self._name(action)), *buttons], layout="row", background=False, gap=8)
 
     def listen(self) -> None:
         """Take one step's input while `waiting`."""

@@ -45,7 +45,7 @@ _AXES: dict[str, tuple[str, ...]] = {
 }
 
 
-class FullScreen:
+class FullScreenPass:
     """A pixel shader that covers a target of 32-bit channels. Its device frees it."""
 
     def __init__(self, device: Device, compiled: CompiledShader, label: str, size: tuple[int, int]) -> None:
