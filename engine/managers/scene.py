@@ -32,7 +32,7 @@ class Scene:
     overlay: bool = False
     """Whether the scenes beneath stay visible."""
     pauses: bool = True
-    """Whether the scenes beneath an overlay stand still. Those beneath any other scene always do."""
+    """Whether the scenes beneath an overlay are paused. Those beneath any other scene always are."""
 
     @cached_property
     def owner(self) -> Owner:
@@ -102,7 +102,7 @@ class _Change:
     fade: float
     scope: Scope
     call: object
-    """With `scope`, who asked: see `Scopes.call`."""
+    """With `scope`, identifies the requester: see `Scopes.call`."""
 
     def kept(self, stack: list[_Entry]) -> list[_Entry]:
         """The scenes that stay. If the caller is not on the stack, `replace` takes the top scene."""
@@ -112,7 +112,7 @@ class _Change:
         return stack[:] if self.kind == "push" else stack[:-1]
 
     def repeats(self, earlier: _Change) -> bool:
-        """Whether a timer or listener is asking again. Pushes with no fade may be meant, as with two notices."""
+        """Whether this duplicates a pending request from another call. Pushes with no fade may be deliberate."""
         mine, other = ((each.kind, each.scope, each.incoming and each.incoming.name) for each in (self, earlier))
         return mine == other and self.call is not earlier.call and (self.kind != "push" or earlier.fade > 0)
 

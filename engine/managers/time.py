@@ -178,7 +178,7 @@ class TimeMgr(Manager):
                 self._advance(task, elapsed)
 
     def _advance(self, task: _Task, elapsed: float) -> None:
-        """What one wait overshoots comes off the next, so that a repeating timer keeps its rate."""
+        """Overshoot is carried into the next wait, so that a repeating timer does not drift."""
         task.wait -= elapsed if task.wait else 0.0
         resumes = 0
         while task.wait <= _EPSILON:

@@ -1,4 +1,4 @@
-"""A worker process for shader compiles, so that frames go on, and a crash or a hang only costs a restart."""
+"""A worker process for shader compiles, so that they do not stall frames and a crash or hang is recoverable."""
 
 from __future__ import annotations
 
@@ -112,7 +112,7 @@ class CompileProcess:
 
 
 def build_effect(compile: Callable[[], CompiledEffect], translator: Callable[[Any], object] | None) -> CompiledEffect:
-    """A job. Translating too leaves the result in the disk cache, so that the frame's process only links."""
+    """Compile and translate in the worker. The translation lands in the disk cache, so the game only has to link."""
     compiled = compile()
     if translator:
         for technique in compiled.techniques:
@@ -152,7 +152,7 @@ def serve() -> None:
             try:
                 pickle.dump(result, results)
                 results.flush()
-            except OSError:  # the game has died, which Windows does not call a broken pipe
+            except OSError:  # the game has exited; Windows does not report that as BrokenPipeError
                 return
 
 

@@ -27,14 +27,14 @@ _LIBRARIES = ("numpy", "pygame", "pygame-ce", "moderngl", "llvmlite", "pyglm", "
 
 
 class CrashLog:
-    """A context manager that logs the exception that passes through it, once, and says where in a note on it."""
+    """A context manager that logs an exception once, and adds the log's path to it as a note."""
 
     def __init__(self, owner: Owner) -> None:
         self._owner = owner
         self.settings: Settings | None = None
         """`None` until the settings are resolved. Nothing is logged before then."""
         self.driver = "none yet"
-        """Kept here, since the device is gone by the time that an error of the teardown comes out."""
+        """Cached, since the device is already released when a teardown error is logged."""
 
     def __enter__(self) -> None:
         pass

@@ -1,4 +1,4 @@
-"""The debugger's two questions: what a shader does at one pixel, and what a frame does to one."""
+"""Shader debugging: a trace of one shader at one pixel, and the pixel history of a frame."""
 
 from __future__ import annotations
 
@@ -34,7 +34,7 @@ def trace_file(
     defaults: Mapping[str, tuple[float, ...]] | None = None,
     language: str | None = None,
 ) -> Trace:
-    """Follow one pixel of a shader that covers a target. `defaults` go to the constants that a preview would set."""
+    """Trace one pixel of a full-screen shader. `defaults` are the built-in inputs that a preview would set."""
     from engine.runtime.preview import set_known_inputs
 
     check_pixel(pixel, size)
@@ -55,11 +55,11 @@ def trace_file(
 
 
 def pixel_history(owner: cResourceMgr, pixel: tuple[int, int]) -> History:
-    """Draw the game as it stands, and watch one pixel. Tracing draws it again, so the game must not move on."""
+    """Record the draws that touch one pixel. Tracing redraws the frame, so the game must not step in between."""
     device, state = owner.device, owner.state_hash()
     if device.driver != "soft":
         raise EngineError(f'a pixel\'s history needs the soft driver, not {device.driver}; pass driver="soft"')
-    height, width, _ = owner.screenshot().shape  # what is drawn only once, such as still shadows, is now out of the way
+    height, width, _ = owner.screenshot().shape  # also fills the caches, such as static shadows
 
     def draw() -> None:
         if owner.state_hash() != state:

@@ -82,10 +82,10 @@ class Preview:
         self._files.update(map(Path, files))
 
     def prepare(self, key: PixelShaderKey, compiled: CompiledEffect) -> bool:
-        return True  # there is no game here for a link to hold up
+        return True  # a blocking link is fine, since there is no game to stall
 
     def swap(self, key: PixelShaderKey, compiled: CompiledEffect) -> None:
-        """A trial draw decides, so a version that the driver or the debug layer refuses leaves the old one in place."""
+        """Swap in a new version after a test draw. If the driver or the debug layer rejects it, the old one stays."""
         self.watch(key, compiled.files)
         effect = Effect(self._owner.device, compiled, key.path.name)
         try:
@@ -170,7 +170,7 @@ def texture_sizes(sizes: Mapping[str, tuple[int, int]]) -> dict[str, tuple[float
 
 
 def set_known_inputs(effect: Effect, inputs: Mapping[str, tuple[float, ...]], exclude: Container[str] = ()) -> None:
-    """Set the constants that have these names or meanings, each to as many of an input's four numbers as fit."""
+    """Set the constants that match an input by name or canonical name, truncating it to the constant's size."""
     for block in reflect(_pixel_shader(effect)).constant_buffers:
         for member in (each for each in block.members if each.scalar and each.name not in exclude):
             shape = member.shape[member.array_rank :]

@@ -41,9 +41,9 @@ class Start(_FormatHeader, frozen=True):
     size: tuple[_Side, _Side]
     managers: list[str]
     user_files: dict[str, bytes]
-    """The options and saves as the run found them, oldest first, since all of that can change its course."""
+    """The options and saves at the start of the run, oldest first, since they can affect the simulation."""
     system: str = ""
-    """The kind of system and processor, whose maths library has a say in the hashes."""
+    """The OS and CPU architecture, since the maths library's rounding affects the hashes."""
 
     def __post_init__(self) -> None:
         if unexpected := [name for name in self.user_files if not _is_user_file(name)]:
@@ -99,7 +99,7 @@ def read_recording(path: Path) -> Recording:
 
     def decode(index: int, kind: type[T]) -> T:
         number, line = lines[index]
-        if len(line) > 2 * NESTING.most:  # a shorter one, as nearly every step is, can pass no limit
+        if len(line) > 2 * NESTING.most:  # a shorter line cannot exceed a limit, and most steps are short
             check_json(line, path)
         try:
             return msgspec.json.decode(line, type=kind)

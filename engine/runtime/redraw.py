@@ -1,4 +1,4 @@
-"""Draws the game as it stands on a second device: for a picture where `null` has none, or for `soft`'s debugger."""
+"""Redraws the current frame on a second device: for screenshots under `null`, or for the `soft` debugger."""
 
 from __future__ import annotations
 

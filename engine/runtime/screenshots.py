@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 
 
 def write_png(path: Path, pixels: NDArray[np.uint8]) -> None:
-    """Alpha is left out, as a screen leaves it out."""
+    """Write RGB only, since the display ignores alpha too."""
     from PIL import Image
 
     png = io.BytesIO()

@@ -1,4 +1,4 @@
-"""Loads one shader from a file and gives it arrays for its resources, with no scene around it."""
+"""Runs a shader outside any scene: loads it from a file, and binds NumPy arrays as its resources."""
 
 from collections.abc import Iterable, Iterator, Mapping
 from os import PathLike
@@ -46,7 +46,7 @@ _AXES: dict[str, tuple[str, ...]] = {
 
 
 class FullScreenPass:
-    """A pixel shader that covers a target of 32-bit channels. Its device frees it."""
+    """A full-screen pixel shader and its 32-bit render target. It is released with its device."""
 
     def __init__(self, device: Device, compiled: CompiledShader, label: str, size: tuple[int, int]) -> None:
         self._declared = reflect(compiled.bytecode)
@@ -101,11 +101,11 @@ def load(
 def set_values(
     effect: Effect, reflected: reflection.Reflection, *groups: Mapping[str, Any] | None
 ) -> dict[str, tuple[Resource, NDArray[Any]]]:
-    """Make resources of arrays. Return those that the shader may write, each with the array that it began as."""
+    """Bind constants, and upload arrays as resources. Return the writable ones, each with its source array."""
     device = effect.device
     resources: list[reflection.Texture | reflection.Buffer] = [*reflected.textures, *reflected.buffers]
     declared, outputs = {each.name: each for each in resources}, {}
-    for sampler in effect.compiled.parameters.values():  # Direct3D 9's stand in for the textures that they name
+    for sampler in effect.compiled.parameters.values():  # a Direct3D 9 sampler aliases its texture
         if sampler.texture and sampler.name in declared:
             declared[sampler.texture] = declared[sampler.name]
     values = [pair for group in groups for pair in (group or {}).items()]
@@ -122,7 +122,7 @@ def set_values(
 
 
 def _default_counters(declared: Mapping[str, object], values: Mapping[str, Any]) -> Iterator[tuple[str, list[int]]]:
-    """A buffer to consume starts full, and any other empty."""
+    """Initial UAV counters: a consume buffer starts full, and any other empty."""
     for name, given in values.items():
         if isinstance(each := declared.get(name), reflection.Buffer) and f"{name}_counter" in declared:
             yield f"{name}_counter", [len(given) if each.declared.startswith("Consume") else 0]

@@ -27,7 +27,7 @@ def game_folder(name: str) -> Path:
 def script_folder() -> Path:
     """Named after the script's whole path, since many scripts are called main.py."""
     main = sys.executable if getattr(sys, "frozen", False) else getattr(sys.modules["__main__"], "__file__", None)
-    script = real_path(Path(main or "interactive"))  # a prompt or a notebook goes by its working folder
+    script = real_path(Path(main or "interactive"))  # a REPL or notebook is keyed by its working folder
     digest = hashlib.sha256(os.fsencode(os.path.normcase(script))).hexdigest()[:10]
     shared = game_folder(SCRIPT_NAME)
     folder = shared / "scripts" / f"{_sanitize(script.stem)[:40]}-{digest}"
@@ -39,7 +39,7 @@ def script_folder() -> Path:
 
 
 def _copy_once(shared: Path, folder: Path) -> None:
-    """Nothing tells which script wrote a shared file, so each gets a copy, and the originals are never changed."""
+    """Migrate from the shared folder. Its files do not say which script wrote them, so each script gets a copy."""
     if (folder / _COPIED).exists():
         return
     patterns = ("options.toml", "options.toml.bak", "saves/*.json", "saves/*.json.bak")

@@ -32,7 +32,7 @@ class SaveError(ContentError):
 
 
 class DamagedError(Exception):
-    """The bytes are no save of any version."""
+    """The file is corrupt: it is not a valid save of any version."""
 
 
 class Save(NamedTuple):
@@ -81,7 +81,7 @@ def encode_save(version: int, data: Any, blobs: list[str]) -> bytes:
 
 
 def intact_version(raw: bytes) -> int | None:
-    """The game's version of a file that is byte for byte as this format was written, which needs no other check."""
+    """Fast path: the save's version if its byte checksum matches, so that it needs no further validation."""
     head = _HEAD.match(raw)
     if head is None or int(head["format"]) != SAVE_FORMAT.version:
         return None
@@ -117,7 +117,7 @@ def _verify(envelope: _Envelope) -> None:
 
 
 def _checksum(version: int, data: str, blobs: list[str]) -> str:
-    """Of the values rather than the bytes, so that a change of line ends or layout is no damage."""
+    """A checksum of the values rather than the bytes, so that a change of line ends or layout is no damage."""
     plain = [version, json.loads(data, parse_float=whole_or_float)]
     checksum = zlib.crc32(json.dumps(plain, sort_keys=True).encode())
     for blob in blobs:

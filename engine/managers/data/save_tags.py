@@ -24,7 +24,7 @@ from engine.managers.data.save_types import COLLECTIONS, MismatchError, is_vecto
 
 
 class _ClassKey(str):
-    """Equal to "$class", but told from a game's own key of that spelling by its type, also in a migration's copies."""
+    """Equal to "$class". Its type distinguishes it from a game's own "$class" key, even after a migration."""
 
 
 CLASS = _ClassKey("$class")
@@ -81,7 +81,7 @@ def tag_leaf(value: Any, blobs: list[str]) -> dict[str, Any]:
 
 
 def escape(data: Any) -> Any:
-    """Make JSON that has no tags, as in format 1, mean the same where tags are read."""
+    """Escape the "$" keys of untagged JSON, as in format 1, so that they are not read as tags."""
 
     def escaped(members: dict[str, Any]) -> dict[str, Any]:
         return {"$dict": [*map(list, members.items())]} if any(key[:1] == "$" for key in members) else members

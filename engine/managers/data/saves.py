@@ -108,7 +108,7 @@ class SaveSlots(Generic[T]):
 
     def _write(self, name: str, raw: bytes) -> None:
         with self._locked_files(name, "written", create=True) as (main, backup):
-            try:  # what could not be read back must not take the place of what can
+            try:  # never replace a readable save with one that exceeds the reader's limits
                 SAVE_BYTES.check(len(raw), main)
                 check_json(raw.decode(), main)
             except ContentError as error:
@@ -162,7 +162,7 @@ class SaveSlots(Generic[T]):
             raise SaveError(self.folder, *error.problems) from None
 
     def _read_if_valid(self, path: Path) -> bytes | None:
-        """The file's bytes if it is a good save."""
+        """The file's bytes if it is a valid save."""
         with suppress(ContentError):
             if (version := intact_version(raw := read_bytes(path, SAVE_BYTES))) and version <= self._version:
                 return raw
@@ -170,7 +170,7 @@ class SaveSlots(Generic[T]):
         return None if save is None else save.raw
 
     def _load(self, path: Path, *, must_move: bool = False) -> Save | None:
-        """Return None if the file is missing or damaged. One that is merely out of reach is an error, and stays."""
+        """Return None if the file is missing or damaged. One that cannot be opened raises, and is left alone."""
         if not is_file(path):
             return None
         try:

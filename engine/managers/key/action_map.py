@@ -56,12 +56,12 @@ class Shared:
     queue: list[Event] = field(default_factory=list)
     contexts: list[Context] = field(default_factory=lambda: [Context(GAME, blocks=True)])
     consumed: set[str] = field(default_factory=set)
-    """The controls that a widget has taken. They work no action until they are released."""
+    """The controls that a widget has taken. They trigger no action until they are released."""
 
 
 class ActionMap(ScriptedInput):
     def _start(self, shared: Shared, prefix: str) -> None:
-        """`prefix` and an action's name make the key of the option that holds its controls."""
+        """An action's controls are stored in the option `prefix + action`."""
         self._shared, self._prefix = shared, prefix
         self._state = InputState(shared.option["input.dead_zone"])
         self._declared: list[Binding] = []
@@ -90,7 +90,7 @@ class ActionMap(ScriptedInput):
         """
         return self._bind_group(vector, DIRECTIONS, [control_group(group) for group in groups], context)
 
-    # Asking.
+    # Queries.
 
     def down(self, action: str) -> bool:
         return self._action(action).down
@@ -144,7 +144,7 @@ class ActionMap(ScriptedInput):
         return controls
 
     def conflicts(self, action: str, *controls: str) -> list[Conflict]:
-        """The other actions of the same context that these controls work, or by default the action's own."""
+        """The other actions of the same context that are bound to these controls, by default its own."""
         context = self._binding(action).context
         return [
             Conflict(control, other)
@@ -167,7 +167,7 @@ class ActionMap(ScriptedInput):
             self._shared.option.reset(self._prefix + action)
 
     def label(self, name: str) -> str:
-        """What the player sees on a control, or on the one that works an action on the device that they used last."""
+        """The display name of a control, or of an action's control on the device that was used last."""
         control = self._shown_control(name)
         return self.control_label(control) if control else ""
 
@@ -186,7 +186,7 @@ class ActionMap(ScriptedInput):
     # Rumble.
 
     def rumble(self, strength: float = 1.0, seconds: float = 0.2, *, high: float | None = None) -> None:
-        """Shake the pad in use, if any, from 0 to 1. `high` sets its small, fast motor apart. 0 stops it."""
+        """Vibrate the gamepad in use, if any, from 0 to 1. `high` sets the high-frequency motor. 0 stops it."""
         motors = strength, strength if high is None else high
         if not (all(0 <= each <= 1 for each in motors) and 0 <= seconds <= _LONGEST_RUMBLE):
             raise EngineError(f"cannot rumble at {motors} for {seconds} s; use 0 to 1, for up to {_LONGEST_RUMBLE} s")
@@ -219,7 +219,7 @@ class ActionMap(ScriptedInput):
 
     @internal
     def controls_in_use(self) -> set[str]:
-        """Those that work an action which a running scene asks about."""
+        """The controls bound to actions that a running scene has queried."""
         actions = set[str]().union(*map(self._queried_actions.__getitem__, self._readers.running()))
         return {control for action in actions for control in (self._unblocked or {}).get(action, ())}
 
@@ -254,7 +254,7 @@ class ActionMap(ScriptedInput):
         return self._state.last_pad if self._state.last_device == "pad" else None
 
     def _unblocked_controls(self) -> dict[str, list[str]]:
-        """Each action's controls, less those that a higher context takes: none, if that one blocks."""
+        """Each action's controls, minus those bound in a higher context. A blocking context removes them all."""
         unblocked: dict[str, list[str]] = {action: [] for action in self._bindings}
         taken: set[str] = set()
         for context in dict.fromkeys([ALWAYS, *(context.name for context in active_contexts(self._shared.contexts))]):

@@ -20,7 +20,7 @@ _GROUPS = {
 
 @dataclass(frozen=True, slots=True)
 class Conflict:
-    """`control` also works `action`."""
+    """`control` is also bound to `action`."""
 
     control: str
     action: str

@@ -17,7 +17,7 @@ _BACK = frozenset(("escape", "pad_b", "pad_start", "mouse_back"))
 
 
 def menu_input(state: InputState, since: int, in_use: Collection[str], **hooks: Any) -> UiInput:
-    """Controls that have been down for more than `since` steps were pressed for the game, and do not repeat."""
+    """Build the UI's input. Controls held for over `since` steps predate the menu, and do not auto-repeat."""
 
     def repeated(*controls: str) -> int:
         return any(state.is_repeated(c) and state.held.get(c, 0) <= since and c not in in_use for c in controls)

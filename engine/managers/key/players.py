@@ -29,7 +29,7 @@ MAX_PLAYERS = 16
 class Player(ActionMap, StrictAttributes):
     """One of several players, from `KeyMgr.player` or `KeyMgr.on_join`. It outlives scenes, until `leave`.
 
-    It has every action that the key manager has, worked by its own pad, besides those that it binds itself.
+    It inherits the key manager's actions, triggered by its own gamepad, and can bind more of its own.
     """
 
     pad_id: Internal[int | None]
@@ -56,7 +56,7 @@ class Player(ActionMap, StrictAttributes):
 
     @property
     def keyboard(self) -> bool:
-        """Whether the key manager's keyboard and mouse controls work its actions. Its own bindings always do."""
+        """Whether the key manager's keyboard and mouse controls drive its actions. Its own bindings always do."""
         return self._keyboard
 
     @keyboard.setter
@@ -105,7 +105,7 @@ class Player(ActionMap, StrictAttributes):
 
 
 class Roster:
-    """Hands out pads and routes events. It decides by events alone, so a replay decides the same."""
+    """Assigns gamepads to players and routes events. It depends on events alone, so replays are deterministic."""
 
     def __init__(self, shared: Shared, common_bindings: Callable[[], Iterable[Binding]], state: InputState) -> None:
         self.shared, self.common_bindings = shared, common_bindings
@@ -169,7 +169,7 @@ class Roster:
         return any(player.keyboard for player in self.players.values())
 
     def _give_to_waiting(self, pad: int, name: str) -> bool:
-        """First to a player who has lost a pad of this name, then to one who has lost any, then by number."""
+        """Assign a free gamepad: to a player who lost one of this name, else one who lost any, else by number."""
         waiting = [player for player in self.players.values() if player.wants_pad and player.pad_id is None]
         if not waiting or self._player_with_pad(pad):
             return False

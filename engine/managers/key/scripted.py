@@ -12,7 +12,7 @@ from engine.platform import controls as names
 from engine.platform import events
 
 # No real pad has a negative id.
-SCRIPTED_PAD = -2  # less a player's number, for that player
+SCRIPTED_PAD = -2  # a player's scripted pad is this minus the player's number
 FIRST_VIRTUAL_PAD = -1000
 
 

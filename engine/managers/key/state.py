@@ -35,7 +35,7 @@ class StepInput:
 
 @dataclass
 class InputState:
-    """Its pads act as one. A control that goes down and up between two steps counts as down for one step."""
+    """All gamepads are merged. A control that goes down and up between two steps counts as down for one step."""
 
     dead_zone: float
     now: StepInput = field(default_factory=StepInput)
@@ -47,7 +47,7 @@ class InputState:
     mouse_position: tuple[float, float] = (0.0, 0.0)
     focused: bool = True
     last_device: Literal["keyboard", "pad"] = "keyboard"
-    modifiers: set[str] = field(default_factory=set)  # apart from `held`, since while typing they work no action
+    modifiers: set[str] = field(default_factory=set)  # apart from `held`, which omits them during text entry
     last_pad: int = NO_PAD
     wheel_remainder: float = 0.0  # the part of a notch that has pressed nothing yet
     wheel_idle: int = 0  # steps
@@ -80,7 +80,7 @@ class InputState:
         return self.analog.get(control) or float(self.is_down(control))
 
     def axis_events(self, pad: int) -> list[Event]:
-        """What would put another state's axes of this pad where these are."""
+        """Events that reproduce this gamepad's current axes in another state."""
         return [events.AxisMoved(axis, value, pad) for (axis, its_pad), value in self.axes.items() if its_pad == pad]
 
     def set_dead_zone(self, dead_zone: float) -> None:
@@ -196,7 +196,7 @@ class InputState:
                 self.held.pop(control, None)
 
     def _apply_dead_zone(self, pad: int) -> dict[str, float]:
-        """A pad's axes, stretched so that they rise from 0 at the zone's rim. A round zone keeps a stick's angle."""
+        """A gamepad's axes after a scaled radial dead zone, which preserves a stick's direction."""
         live: dict[str, float] = {}
         for names in (*((f"{stick}_x", f"{stick}_y") for stick in STICKS), *((trigger,) for trigger in TRIGGERS)):
             values = [self.axes.get((name, pad), 0.0) for name in names]

@@ -21,14 +21,14 @@ OPTIONS_FORMAT: StoredFormat[dict[str, Any]] = StoredFormat("options", migration
 
 
 class DamagedOptionsError(ContentError):
-    """The file is no options file of any version. One that is newer, or out of reach, is a plain `ContentError`."""
+    """The file is corrupt. One that is newer, or cannot be opened, raises a plain `ContentError` instead."""
 
 
 def read_options(path: Path) -> dict[str, Any]:
     """Return the file's values by dotted key, as yet unchecked."""
     values = _parse(read_bytes(path, OPTIONS_BYTES), path)
     for key in values:
-        # An unknown key may be a game's own, but hardly one that is a slip away from one of ours.
+        # An unknown key may be a game's own, but one this close to a standard key is probably a typo.
         if key not in STANDARD_SETTINGS and (close := _nearest_standard_key(key)):
             log.warning("%s: the engine has no option %s; did you mean %s?", path, key, close)
     return values

@@ -23,7 +23,7 @@ from engine.managers.option.settings import BINDINGS, STANDARD_SETTINGS, OptionV
 if TYPE_CHECKING:
     from engine.base.state import StateHash
 
-# Dragging a slider changes a value on every step; the file is written once it has come to rest.
+# Dragging a slider changes a value on every step, so saving is debounced.
 _STEPS_BEFORE_SAVING = 30
 
 

@@ -195,7 +195,7 @@ def _mix_voice(mixer: Record, voice: Record, frames: Value) -> None:
 
 
 def _resample(mixer: Record, fraction: Value, first_step: Value, last_step: Value, frames: Value) -> Value:
-    """Filter `window` into `resampled`, with a step that glides, and return the position reached."""
+    """Filter `window` into `resampled`, with a linearly ramped step, and return the position reached."""
     band = sum(((maximum(first_step, last_step) > limit).to(I64) for limit in _BAND_STEPS), I64(0))
     filters, window = Pointer(mixer.filters, F32[TAPS]) + band * (_PHASES + 1), mixer.window.view(_STEREO)
     speed, count = first_step.to(F64), frames.to(F64)

@@ -10,7 +10,7 @@ BusEffects: TypeAlias = Mapping[Kind, Any]
 
 
 class EffectStack:
-    """For each bus and kind, the latest request of a scene that is not hidden is in force."""
+    """For each bus and kind, the latest request of a scene that is not hidden applies."""
 
     def __init__(self, scopes: Scopes) -> None:
         self._scopes = scopes

@@ -100,7 +100,7 @@ class SoundMgr(Manager):
         return any(map(self._data.exists, _files_for(name)))
 
     def load(self, name: str) -> Sound:
-        """Get a sound ready, so that its first use costs nothing. It is kept until the running scene leaves."""
+        """Preload a sound, so that its first use costs nothing. It is kept until the running scene leaves."""
         return Sound(name, self._read(name))
 
     def play(
@@ -117,12 +117,12 @@ class SoundMgr(Manager):
         doppler: float | None = None,
         occlusion: bool | None = None,
     ) -> Voice:
-        """Play an effect: from a place in the world, audible up to `reach` metres from the camera, or else flat.
+        """Play an effect: from a place in the world, audible up to `reach` metres from the camera, or else as 2D sound.
 
         `at` is a point, or something to follow: anything with a `position`, or a function that returns one.
         `doppler` scales the Doppler shift, and `occlusion` muffles it behind walls. Both are on for one that follows.
 
-        At the voice limit it replaces the least of those of no higher `priority`, or is dropped.
+        At the voice limit it steals the least important voice of no higher `priority`, or is dropped.
         A loop is silent while its scene is paused, and ends when that scene leaves.
         """
         self._scopes.affinity.check()

@@ -1,4 +1,4 @@
-"""The Python side of the mixer: makes its voices and buses follow the sound manager's. Nothing feeds back."""
+"""The Python side of the mixer: syncs its voices and buses to the sound manager's, in one direction."""
 
 from __future__ import annotations
 
@@ -30,7 +30,7 @@ _OFFSETS = {name: field[1] for name, field in (dsp.VOICE.fields or {}).items()}
 
 @dataclass(slots=True, eq=False)
 class _Channel:
-    """A voice of the mixer. It keeps its samples alive until the audio thread has let go of them."""
+    """A voice of the mixer. It keeps its samples alive until the audio thread has finished with them."""
 
     index: int
     sound: SoundFile
@@ -77,7 +77,7 @@ class Mixer:
             self._reclaim()
         channels, write, memory = self._channels, _TARGET.pack_into, self._bytes
         for playback in channels.keys() - playbacks:
-            # The device runs a little behind the steps, so a sound that has run its course is not cut off.
+            # The device runs a little behind the steps, so a sound that has finished is left to play out.
             self._end(channels.pop(playback), fade_out=not playback.finished)
         for playback in playbacks:
             channel = channels.get(playback)

@@ -10,10 +10,10 @@ from engine.world.hits import RayHit
 
 Raycast: TypeAlias = Callable[[glm.vec3, glm.vec3, float], RayHit | None]
 
-_RAYS_PER_STEP = 2  # the voices take turns, besides a first ray for each
+_RAYS_PER_STEP = 2  # round-robin, in addition to each voice's first ray
 _FADE_SECONDS = 0.15
-_LIFT = glm.vec3(0, 0.3, 0)  # a sound on the ground is not behind it
-_MARGIN = 0.5  # metres: nor is one on a wall
+_LIFT = glm.vec3(0, 0.3, 0)  # so that the ground does not occlude a sound that lies on it
+_MARGIN = 0.5  # metres, so that a wall does not occlude a sound on its surface
 
 
 class Occlusion:

@@ -1,4 +1,4 @@
-"""Where a mix goes: to the audio device, or into an array."""
+"""Mixer outputs: the audio device, and capture into an array."""
 
 from __future__ import annotations
 
@@ -23,7 +23,7 @@ _MIN_CHECK_INTERVAL, _MAX_CHECK_INTERVAL = (
 
 
 class Speakers:
-    """Silent while there is no device. One that is lost is looked for again."""
+    """Output to the audio device. Silent while there is none, and reconnects after one is lost."""
 
     def __init__(self) -> None:
         self.mixer: Mixer | None = None

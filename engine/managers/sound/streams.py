@@ -9,7 +9,7 @@ from engine.base.errors import ContentError, log
 from engine.content.sound import Decoder, SoundFile
 from engine.managers.sound.dsp import ENDLESS, PROGRESS
 
-_SECONDS_AHEAD = 4  # at least: this carries a stream over a call that holds the GIL
+_SECONDS_AHEAD = 4  # at least, to outlast a long call that holds the GIL
 _CHUNK = 16_384  # frames
 _POLL_SECONDS = 0.1
 
@@ -91,7 +91,7 @@ class Streamer:
         self._streams = tuple(each for each in self._streams if each is not stream)
 
     def fill(self) -> None:
-        """Streams take turns, so that a new one starts at once."""
+        """Decode round-robin, a chunk at a time, so that a new stream starts at once."""
         is_busy = True
         while is_busy:
             streams = self._streams

@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 _MIN_DISTANCE_RATIO = 0.25  # of a sound's reach: within that, it is at full volume
 _MAX_PAN = 0.8  # a sound to one side still reaches the other ear
 _SPEED_OF_SOUND = 343.0
-_TELEPORT_SPEED = 150.0  # anything faster is a jump or a camera cut, and shifts no pitch
+_TELEPORT_SPEED = 150.0  # anything faster is a teleport or a camera cut, and gets no Doppler shift
 _ZERO_VELOCITY = glm.vec3()
 
 
@@ -96,7 +96,7 @@ class Playback:
             self.position, self.velocity = position, velocity_between(self.position, position, dt)
 
     def fade_to(self, level: float, seconds: float) -> None:
-        """Head for 1 or 0, at a rate that would take `seconds` for the whole way. At 0 it stops."""
+        """Fade towards 1 or 0, where a full fade takes `seconds`. At 0 it stops."""
         if check_finite("fade", seconds) > 0:
             self.fade_rate = (1 if level else -1) / seconds
         else:
@@ -111,13 +111,13 @@ class Playback:
             self.stopped = True
 
     def spatialise(self, listener: Listener) -> None:
-        """Set `loudness`, `pan` and `effective_pitch`. The root keeps the power of two cross-fading sounds constant."""
+        """Set `loudness`, `pan` and `effective_pitch`. The square root makes cross-fades equal-power."""
         self.loudness, self.effective_pitch = self.volume * math.sqrt(self.level), self.pitch
         if self.position is None:
             return
         offset, reach = self.position - listener.position, self.reach
         distance, near = glm.length(offset), reach * _MIN_DISTANCE_RATIO
-        if distance > near:  # inverse distance, bent so as to end at the reach
+        if distance > near:  # inverse-distance attenuation, tapered to 0 at the reach
             self.loudness *= near / distance * (reach - distance) / (reach - near) if distance < reach else 0
         self.pan = _MAX_PAN * glm.dot(offset, listener.right) / (distance if distance > 1 else 1)
         if distance and (doppler := self.target is not None if self.doppler is None else self.doppler):

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from engine.render.draw_list import DrawList
 
 _DESIGN_HEIGHT = 720  # sizes are in pixels of a window this high
-_MARGIN = 1.3  # text whose foot is a little off screen may still show
+_MARGIN = 1.3  # in clip space: text anchored just off screen may still be visible
 _RISE, _DRIFT = 64, 30
 _GOLDEN_RATIO = 0.618034  # its multiples spread evenly, so popups from one spot fan out with no random generator
 

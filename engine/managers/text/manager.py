@@ -34,10 +34,10 @@ if TYPE_CHECKING:
     from engine.render.draw_list import DrawList
 
 
-_CACHEABLE_TYPES = frozenset((int, str))  # equal values of these are spelt alike, and cannot change
+_CACHEABLE_TYPES = frozenset((int, str))  # immutable, and equal values format identically
 _TABLE_STATE, _FONT_STATE = attrgetter("key.alive", "key.version"), attrgetter("alive", "key.version")
 _TABLES = "[!.]*.toml"  # macOS leaves a hidden "._en.toml" beside each file that it archives
-_MAX_POPUPS = 128  # more cannot be read anyway; the oldest make way
+_MAX_POPUPS = 128  # more would be unreadable; the oldest are dropped
 _MIN_FOREIGN_SHARE = 0.05  # of a table: a foreign name or two do not rule out a language
 _LAST_BUILT_IN_LETTER = "\u04ff"  # the built-in face ends with Cyrillic
 
@@ -171,7 +171,7 @@ class TextMgr(Manager):
     def popup(
         self, text: object, position: Vector, *, size: float = 26, color: Color = WHITE, seconds: float = 0.9
     ) -> None:
-        """Have a word or a number jump from a point, float up and fade."""
+        """Show floating text, such as a damage number, that rises from a point and fades."""
         check_all_finite(size=size, color=color, seconds=seconds)
         if seconds <= 0:
             return
@@ -212,7 +212,7 @@ class TextMgr(Manager):
 
     @internal
     def shaper(self) -> Shaper:
-        """One that measures as the next frame will be drawn."""
+        """A shaper with the language and font that the next frame will use."""
         if (self._shaper.language, self._shaper.default_face) != (self.language, self._default_face()):
             self._shaper = Shaper(self.language, self._default_face())
         return self._shaper

@@ -19,7 +19,7 @@ from typing import NamedTuple
 
 from engine.base.errors import EngineError
 
-# The helpers that `code_patch.py` lends to a patch's statements.
+# The helpers that `code_patch.py` injects into the module while a patch's statements run.
 REOPEN, REMOVED, SET_DEFAULTS = "__reopen__", "__removed__", "__set_defaults__"
 
 _RECORD_BASES = ("NamedTuple", "TypedDict", "Struct", "Enum", "Flag")
@@ -63,7 +63,7 @@ class Patch:
     constants: set[str] = field(default_factory=set)
     """The names that have new values, here or in a module before this one."""
     redefines: bool = False
-    """Whether a function is defined anew, so that its old version may live on under no name."""
+    """Whether a function is redefined, so that callbacks may still hold its old version."""
     unpatchable: list[str] = field(default_factory=list)
 
 
@@ -115,7 +115,7 @@ def _describe(error: Exception, path: str) -> str:
 
 
 def _pair_functions(old: CodeType, new: CodeType, patch: Patch) -> None:
-    """Several lambdas share a name. Those that are unchanged find each other, and the rest pair up in order."""
+    """Match old functions to new ones. Lambdas share a name: unchanged ones match by content, the rest by order."""
     versions = defaultdict[str, tuple[list[CodeType], list[CodeType]]](lambda: ([], []))
     for side, root in enumerate((old, new)):
         for code in _functions(root):

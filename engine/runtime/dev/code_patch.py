@@ -40,7 +40,7 @@ class LiveModule:
     def find_functions(self, patch: Patch) -> tuple[list[FunctionType], bool]:
         """The functions to patch, and whether that is all of them.
 
-        Searching the whole heap takes milliseconds, so it is done only for a change that no name leads to.
+        Searching the whole heap takes milliseconds, so it is done only for functions not reachable by name.
         """
         named = list(_named_functions(self.module))
         found = {self.key_of(function.__code__) for function in named}
@@ -177,7 +177,7 @@ def _named_functions(module: ModuleType) -> Iterator[FunctionType]:
 
 
 def _members(module: ModuleType) -> Iterator[Any]:
-    """What the module's names lead to through its own classes, decorators and descriptors."""
+    """The objects reachable from the module's globals through its own classes, decorators and descriptors."""
     seen, pending = set[int](), list(vars(module).values())
     while pending:
         if id(value := pending.pop()) not in seen:
@@ -201,7 +201,7 @@ def _referents(value: object, module: ModuleType) -> Iterable[object]:
 
 
 def running_code() -> Iterator[CodeType]:
-    """The functions on the call stack, such as a script's `main`, which go on as they began."""
+    """The functions on the call stack, such as a script's `main`. They keep running their old code."""
     frame: Any = sys._getframe()  # noqa: SLF001 - documented, despite its name
     while frame := frame.f_back:
         yield frame.f_code

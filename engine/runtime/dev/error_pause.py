@@ -1,4 +1,4 @@
-"""Pauses the game on an exception in its own code, until a save mends it."""
+"""Pauses the game on an exception in its own code, until a fix is saved."""
 
 from __future__ import annotations
 

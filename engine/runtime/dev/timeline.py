@@ -45,7 +45,7 @@ class Timeline:
 
     @property
     def step(self) -> int:
-        """The number of steps that have run, or while catching up, the number that is aimed at."""
+        """The number of steps that have run, or the target step while catching up."""
         return self._resume.steps if self._resume and self._catching_up else self.log.steps
 
     def poll(self) -> None:
@@ -55,7 +55,7 @@ class Timeline:
             self.return_control()
 
     def return_control(self) -> None:
-        """Drop the recorded future, through which single steps go while paused, and listen to the player again."""
+        """Switch to live input, and drop the rest of the recording, which single-stepping would have replayed."""
         if self._replayer is None:
             return
         self._replayer.stop()

@@ -23,7 +23,7 @@ class Menu(Scene):
     overlay = True
     theme = Theme()
     sounds: Mapping[str, str] = MappingProxyType({"move": "ui_move", "use": "ui_use", "back": "ui_back"})
-    """The sound for each kind of feedback. One that the game does not have is passed over."""
+    """The sound for each kind of feedback. Missing sounds are skipped."""
 
     @cached_property
     def ui(self) -> Ui:

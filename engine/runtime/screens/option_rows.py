@@ -75,7 +75,7 @@ class OptionRows:
             return f"{value[0]} × {value[1]}"
         if key == "video.max_fps" and not value:
             return self.name("choices", "unlimited")
-        if key == "language":  # its own name is no use in letters that cannot be shown
+        if key == "language":  # show the code if no font can draw the native name
             named = self._text.has(f"languages.{value}") and not self._text.font_advice(value)
             return self.name("languages", value) if named else str(value)
         return self.name("choices", value) if isinstance(value, str) else str(value)

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from engine.render.draw_list import DrawList
 
 _PAGES = ("general", "video", "audio", "input")
-_PAGE_HEIGHT = 356  # six and a half rows, so that a page that scrolls looks it
+_PAGE_HEIGHT = 356  # six and a half rows, so that a cut-off row shows that it scrolls
 
 
 class OptionsScreen(Menu):
@@ -88,7 +88,7 @@ class OptionsScreen(Menu):
             page.visible = number == index
 
     def _restore_defaults(self) -> None:
-        """Only those of the page in view, so that a slip costs little."""
+        """Reset only the visible page, to limit the damage of an accidental click."""
         page = _PAGES[self._tabs.index]
         for key in self._keys(page):
             self.owner.option.reset(key)

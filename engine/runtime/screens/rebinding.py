@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from engine.managers.key.action_map import ActionMap
     from engine.managers.owner import Owner
 
-_TIMEOUT_STEPS = 300  # steps: a pad has no button to spare for cancelling, so waiting does it
+_TIMEOUT_STEPS = 300  # a gamepad has no spare button for cancelling, so the prompt times out
 _COLUMNS = ((False, 0), (False, 1), (True, 0))
 
 
