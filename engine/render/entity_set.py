@@ -28,7 +28,7 @@ class DrawStyle(NamedTuple):
 
 
 class EntitySet:
-    """Has a row for each of the hierarchy's. After writing to `style_of`, pass the rows to `changed.mark_rows`."""
+    """After writing to `style_of` or `tints`, pass the rows to `changed.mark_rows`."""
 
     def __init__(self, hierarchy: Hierarchy) -> None:
         self.hierarchy = hierarchy

@@ -65,6 +65,7 @@ class Body:
 
 
 NO_BODY = Body()
+_NO_BOUNDS = np.zeros((2, 3), np.float32)
 _settings = attrgetter(*(field.name for field in fields(Body) if field.name not in ("collider", "solid")))
 
 
@@ -86,6 +87,7 @@ class Bodies:
         self._bodies: dict[int, Body] = {}
         self._blocks = np.zeros(0, np.uint8)
         self._boxes: Floats = np.zeros((0, 2, 3), np.float32)
+        self._is_box_stale = np.zeros(0, np.bool_)
         self._moved = hierarchy.watch()
         hierarchy.grew.subscribe(self._grow)
         self._grow(hierarchy.capacity)
@@ -162,13 +164,19 @@ class Bodies:
         codes = sum(KIND_CODES[kind] for kind in kinds)
         return np.asarray((self._blocks[rows] & int(blocks) != 0) & (self.kinds[rows] & codes != 0))
 
+    def blocked_by(self, rows: Ints) -> int:
+        """All that any of these rows blocks. A body with no collider of its own may have parts that block anything."""
+        blocks = self._blocks[rows]
+        return int(np.bitwise_or.reduce(blocks)) if blocks.all() else int(Blocks.ALL)
+
     def boxes(self, rows: Ints) -> Floats:
         """[n, 2, 3]: the least and greatest corners of the colliders in the world."""
-        if len(self._boxes) < self.hierarchy.capacity:
-            self._boxes = grown(self._boxes, self.hierarchy.capacity)
-        if len(moved := self._moved.take(self._blocks != 0)):
-            bounds = np.array([solid.bounds for row in moved.tolist() if (solid := self[row].solid)])
-            self._boxes[moved] = world_boxes(bounds, self.hierarchy.matrices[moved])
+        if len(self._boxes) < (capacity := self.hierarchy.capacity):
+            self._boxes, self._is_box_stale = grown(self._boxes, capacity), grown(self._is_box_stale, capacity)
+        self._is_box_stale[self._moved.take()] = True
+        if len(stale := rows[self._is_box_stale[rows]]):
+            bounds = np.array([solid.bounds if (solid := self[row].solid) else _NO_BOUNDS for row in stale.tolist()])
+            self._boxes[stale], self._is_box_stale[stale] = world_boxes(bounds, self.hierarchy.matrices[stale]), False
         return self._boxes[rows]
 
     def within(
@@ -216,6 +224,8 @@ class ChangedBoxes:
             self._boxes, self._known = grown(self._boxes, capacity), grown(self._known, capacity)
         old = self._boxes[rows[self._known[rows]]]
         self._known[rows] = matching = self._bodies.matching(rows, self._blocks, self._kinds)
+        if not matching.any():
+            return old
         self._boxes[rows[matching]] = new = self._bodies.boxes(rows[matching])
         return np.concatenate([old, new])
 

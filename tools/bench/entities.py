@@ -30,7 +30,9 @@ def rest(entities: int, singly: bool) -> None:
         owner.start(Scene())
         owner.camera.fixed((0, 30, -30), (0, 0, 0))
         places = _field(owner, entities)
-        owner.world.spawn("box").release()  # so that what is loaded once is not counted
+        first = owner.world.spawn("box")
+        owner.frame()  # so that what is loaded once is not counted
+        first.release()
         tracemalloc.start()
         if singly:
             for place in places.tolist():

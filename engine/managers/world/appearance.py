@@ -67,6 +67,7 @@ class Appearance:
 
     def set_tints(self, rows: Rows, tints: ArrayLike) -> None:
         self.entities.tints[rows] = tints
+        self.entities.changed.mark_rows(rows)
         self.version += 1
 
     def set_hidden(self, rows: Ints, hidden: object) -> None:

@@ -26,11 +26,11 @@ class Dynamics:
         self.gravity: Triple = (0.0, -9.81, 0.0)
         self.threads = 1
         self.started: Physics | None = None
-        """The simulation, if anything has needed it yet."""
+        """Rapier, if anything has needed it yet. While only queries do, it is not stepped."""
         self.constraints: dict[JointState | VehicleState, Joint | Vehicle] = {}
         """Each with its handle."""
         self._shapes: ShapeCache | None = None
-        self._is_suspended = False
+        self._is_suspended = self._is_simulating = False
         self._bodies, self._hierarchy = bodies, bodies.hierarchy
         self._velocities: Floats = np.zeros((0, 6), np.float32)  # of what is not dynamic
         self._is_drifting = np.zeros(0, np.bool_)
@@ -38,6 +38,9 @@ class Dynamics:
 
     @property
     def physics(self) -> Physics:
+        if self._bodies.needs_simulation and not self._is_simulating:  # afresh, so that past queries cannot affect it
+            self._is_simulating = True
+            self._discard()
         if self.started is None:
             from engine.world.physics.simulation import Physics
 
@@ -51,10 +54,8 @@ class Dynamics:
 
     def suspend(self) -> None:
         """Forget all that Rapier has cached, so that what follows `resume` depends on our own data alone."""
-        if self.started is not None:
-            self._shapes = self.started.shapes
         self._is_suspended = True
-        self.release()
+        self._discard()
 
     def resume(self, rows: list[int]) -> None:
         """The bodies of `rows` are made last and in this order, since the order decides how they are solved."""
@@ -69,15 +70,17 @@ class Dynamics:
             self.started = None
 
     def step(self, dt: float) -> list[TouchEvent]:
-        if self.started or self._bodies.needs_simulation:
+        if self._bodies.needs_simulation:
             return self.physics.step(dt, lambda: self._drift(dt))
         self._drift(dt)
+        if self.started is not None:
+            self.started.idle()
         return []
 
     def settle(self) -> None:
         """Hand Rapier what callbacks have changed, so that a query made while drawing has nothing left to change."""
-        if self.started is not None:
-            self.started.refresh()
+        if self._bodies.needs_simulation:
+            self.physics.refresh()
 
     def hash_state(self, state: StateHash) -> None:
         rows = self._drifting_rows()
@@ -116,19 +119,24 @@ class Dynamics:
     # Joints and vehicles
 
     def add_constraint(self, handle: Joint | Vehicle) -> None:
-        self.constraints[handle.state] = handle
+        self.constraints[handle.state], self._bodies.needs_simulation = handle, True
         if not self._is_suspended:
             self.physics.set_constraint(handle.state)
 
     def remove_constraint(self, state: JointState | VehicleState) -> None:
         del self.constraints[state]
-        if not self._is_suspended:
-            self.physics.remove_constraint(state)
+        if self.started is not None:
+            self.started.remove_constraint(state)
 
     def release_constraints(self, rows: set[int]) -> None:
         for state, handle in list(self.constraints.items()):
             if not rows.isdisjoint(state.rows):
                 handle.release()
+
+    def _discard(self) -> None:
+        if self.started is not None:
+            self._shapes = self.started.shapes
+        self.release()
 
     def _fitted(self) -> Floats:
         if len(self._velocities) < self._hierarchy.capacity:

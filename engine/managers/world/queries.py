@@ -179,7 +179,8 @@ class WorldQueries(StrictAttributes):
         if reach <= 0 or all(isinstance(core.bodies[row].solid, Plane) for row in rows[:2].tolist()):
             return None
         passed = [core.ground] if isinstance(core.bodies[core.ground].solid, Plane) else []
-        while hit := core.dynamics.physics.cast_ray(start, heading, reach, Filter(exclude=tuple(passed))):
+        ray = values.vector("origin", start), values.vector("direction", heading)
+        while hit := core.dynamics.physics.cast_ray(*ray, reach, Filter(exclude=tuple(passed))):
             has_model = core.appearance[hit.row].model is not None and hit.row not in core.registry.characters
             if hit.row == core.ground or not (core.registry.is_listed[hit.row] or has_model or not hit.distance):
                 return hit
@@ -192,11 +193,11 @@ class WorldQueries(StrictAttributes):
         core, turn = self.core, _turn(rotation)
         (only, mobs), physics = self._filter(options), core.dynamics.physics
         shape, (half, radius), results = physics.shape(solid), _rounded_box(solid), []
-        for place in map(glm.vec3, places):
-            rows = set(map(core.bodies.owner, physics.overlaps(shape, place, only, turn))) - {core.ground}
+        for x, y, z in places:
+            rows = set(map(core.bodies.owner, physics.overlaps(shape, (x, y, z), only, turn))) - {core.ground}
             oldest_first = sorted(rows, key=core.registry.serials.item)
             things = [core.registry.characters.get(row) or core.handle(row) for row in oldest_first]
-            results.append([*things, *(mobs.overlap(self, place, half, turn, radius) if mobs else ())])
+            results.append([*things, *(mobs.overlap(self, glm.vec3(x, y, z), half, turn, radius) if mobs else ())])
         return results
 
     def _cast_one(

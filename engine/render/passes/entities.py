@@ -1,6 +1,7 @@
 """Coarse culling of an `EntitySet`, so that a view's cost follows what is near it and not the size of the world.
 
 Rows are kept in Morton order, in blocks of 64 with a box around each. A block is refitted when one of its rows changes.
+The instances of the blocks that views have seen are cached, so those at rest are only copied.
 """
 
 from __future__ import annotations
@@ -30,12 +31,18 @@ from engine.native import (
 )
 from engine.render.entity_set import DrawStyle, EntitySet
 from engine.render.kernel_parts import planes_in_lanes
-from engine.render.passes.instance_kernels import STATIC_SHADOW, TURNING, UNBOUNDED, Writer
+from engine.render.passes.instance_kernels import CULL_DATA, ROW, STATIC_SHADOW, TURNING, UNBOUNDED, Writer
 from engine.world.hierarchy_kernels import History
 from engine.world.rows import grown
 
 BLOCK = 64
 SWAY, BATCH, ROLE, LAYER, STYLE_WIDTH = 6, 7, 8, 9, 10  # a style's row begins with its mesh's bounds
+
+# What is known of a block in the cache: its place there, how many instances it has, their roles, and the last frame
+# for which they hold.
+_PLACE, _COUNT, _ROLES, _VALID_UNTIL = range(4)
+_NOT_CACHED = (-1, 0, 0, -1)
+_TOUCHED, _MOVING = 1, 2
 
 _FEWEST_SORTED = 512
 _FRAMES_BETWEEN_SORTS = 120
@@ -54,7 +61,14 @@ class EntityIndex:
         self._is_static = np.zeros(0, np.bool_)
         self._boxes: Floats = np.zeros((0, 8), np.float32)
         self._seen = np.zeros(0, np.int32)
-        self._seen_count = 0
+        self._seen_count = self._most_seen = 0
+        self._frame = 0
+        self._entries = np.zeros((0, 4), np.int64)
+        self._cached_rows: Floats = np.zeros((0, ROW), np.float32)
+        self._cached_cull_data: Floats = np.zeros((0, CULL_DATA), np.float32)
+        self._places_used = np.zeros(1, np.int64)
+        self._is_srgb = False
+        self._unsettled_in: object = None  # the step in which something with a cached shadow was moving
         self._sorted_spread, self._wait = 0.0, 0
 
     def update(self, entities: EntitySet, depends_on: object, describe: Callable[[DrawStyle], list[float]]) -> bool:
@@ -65,15 +79,16 @@ class EntityIndex:
         rows = entities.changed.take()
         is_renewed = self._update_styles(entities, depends_on, describe)
         self._fit(entities.hierarchy.capacity)
-        self._wait -= 1
+        self._wait, self._frame = self._wait - 1, self._frame + 1
         if is_renewed:
             rows = np.arange(entities.hierarchy.size)
-        if not len(rows):
-            return False
-        touches_static = bool(self._refit(entities, rows))
-        if entities.hierarchy.size >= _FEWEST_SORTED and self._wait <= 0 and self._spread() > 2 * self._sorted_spread:
+        static = self._refit(entities, rows) if len(rows) else 0
+        may_sort = len(rows) and entities.hierarchy.size >= _FEWEST_SORTED and self._wait <= 0
+        if may_sort and self._spread() > 2 * self._sorted_spread:
             self._sort(entities)
-        return touches_static
+        was_unsettled, step = self._unsettled_in is not None, entities.hierarchy.history[-1]
+        self._unsettled_in = step if static & _MOVING or self._unsettled_in == step else None
+        return bool(static) or was_unsettled
 
     def cull(self, planes: Floats) -> int:
         """Find the blocks that a view may see. Return the most rows that `place` will write."""
@@ -82,11 +97,27 @@ class EntityIndex:
 
     def place(self, entities: EntitySet, roles: int, rows: Floats, cull_data: Floats, first: int, is_srgb: bool) -> int:
         """Write those blocks' entities to the instance table, and return how many there are."""
-        columns = self._order, entities.style_of, entities.tints, self._table
-        target = rows, cull_data, first, is_srgb
-        return _place(
-            self._seen[: self._seen_count], *columns, roles, entities.alpha, *target, *entities.hierarchy.history
-        )
+        blocks, cache = self._seen[: self._seen_count], self._fit_cache(is_srgb)
+        if self._entries[blocks, _VALID_UNTIL].min() < self._frame:
+            columns = self._order, entities.style_of, entities.tints, self._table
+            moment = self._frame, entities.alpha, is_srgb
+            _fill_cache(
+                blocks, self._entries, *cache, self._places_used, *columns, *moment, *entities.hierarchy.history
+            )
+        return _copy_cached(blocks, self._entries, *cache, roles, rows, cull_data, first)
+
+    def _fit_cache(self, is_srgb: bool) -> tuple[Floats, Floats]:
+        """It is emptied when a moving camera has filled it with several views' worth of blocks."""
+        self._most_seen = max(self._most_seen, self._seen_count)
+        if self._places_used[0] > 4 * self._most_seen or is_srgb != self._is_srgb:
+            self._entries[:], self._places_used[0], self._is_srgb = _NOT_CACHED, 0, is_srgb
+        if (size := min(self._places_used.item() + self._seen_count, len(self._entries)) * BLOCK) > len(
+            self._cached_rows
+        ):
+            self._cached_rows, self._cached_cull_data = (
+                grown(each, size + size // 4) for each in (self._cached_rows, self._cached_cull_data)
+            )
+        return self._cached_rows, self._cached_cull_data
 
     def _update_styles(
         self, entities: EntitySet, depends_on: object, describe: Callable[[DrawStyle], list[float]]
@@ -114,12 +145,12 @@ class EntityIndex:
             self._is_static = grown(self._is_static, capacity)
             blocks = -(-capacity // BLOCK)
             self._boxes = grown(self._boxes, blocks, np.repeat([_EMPTY, -_EMPTY], 4))
-            self._seen = grown(self._seen, blocks)
+            self._seen, self._entries = grown(self._seen, blocks), grown(self._entries, blocks, _NOT_CACHED)
 
     def _refit(self, entities: EntitySet, rows: Any) -> int:
         columns = self._slot_of, self._order, entities.style_of, self._table, self._is_static
         stale = np.zeros(len(self._boxes), np.bool_)
-        return _refit(rows, *columns, stale, self._boxes, *entities.hierarchy.history)
+        return _refit(rows, *columns, stale, self._boxes, self._entries, *entities.hierarchy.history)
 
     def _spread(self) -> float:
         """The sum of the boxes' sides, which grows as the order goes stale."""
@@ -152,6 +183,7 @@ def _refit(
     is_static: Array,
     stale: Array,
     boxes: Array,
+    entries: Array,
     *history: Any,
 ) -> Value:
     motion, touches_static = History(*history), Variable(I64(0))
@@ -160,9 +192,11 @@ def _refit(
         stale[slot_of[row] >> 6], was_static, is_static[row] = True, is_static[row], False
         with when(style_of[row] >= 0):
             is_static[row] = table[style_of[row], ROLE].to(I64) & STATIC_SHADOW != 0
-        touches_static.value |= (was_static | is_static[row]).to(I64)
+        touches_static.value |= (was_static | is_static[row]).to(I64) * _TOUCHED
+        touches_static.value |= (is_static[row] & motion.is_moving(row)).to(I64) * _MOVING
     for block in each(boxes.shape[0]):
         continue_if(~stale[block])
+        entries[block, _VALID_UNTIL] = -1
         low, high = Variable(F32[4](_EMPTY)), Variable(F32[4](-_EMPTY))
         for slot in each(block * BLOCK, minimum((block + 1) * BLOCK, order.shape[0])):
             row = order[slot]
@@ -201,30 +235,59 @@ def _cull_blocks(boxes: Array, planes: Array, seen: Array) -> Value:
 
 
 @kernel
-def _place(
+def _fill_cache(
     blocks: Array,
+    entries: Array,
+    rows: Array,
+    cull_data: Array,
+    places_used: Array,
     order: Array,
     style_of: Array,
     tints: Array,
     table: Array,
-    roles: Value,
+    frame: Value,
     alpha: Value,
-    rows: Array,
-    cull_data: Array,
-    first: Value,
     is_srgb: Value,
     *history: Any,
-) -> Value:
-    motion, count = History(*history), Variable(I64(0))
+) -> None:
+    motion = History(*history)
     for n in each(blocks.shape[0]):
-        start = blocks[n].to(I64) * BLOCK
-        for slot in each(start, minimum(start + BLOCK, order.shape[0])):
+        block = blocks[n].to(I64)
+        continue_if(entries[block, _VALID_UNTIL] >= frame)
+        with when(entries[block, _PLACE] < 0):
+            entries[block, _PLACE] = places_used[0]
+            places_used[0] += 1
+        first = entries[block, _PLACE] * BLOCK
+        count, roles, valid_until = Variable(I64(0)), Variable(I64(0)), Variable(I64(2**62))
+        for slot in each(block * BLOCK, minimum((block + 1) * BLOCK, order.shape[0])):
             row = order[slot]
             continue_if(style_of[row] < 0)
             style = table.row(style_of[row], STYLE_WIDTH).view(F32)
-            continue_if(style[ROLE].to(I64) & roles == 0)
             writer = Writer(rows, cull_data, first, style[SWAY], style[BATCH], style[ROLE], style[LAYER], is_srgb)
             matrix = [[line.lane(column) for column in range(4)] for line in motion.interpolated(row, alpha)]
             writer.fill(count.value, writer.padded(style), matrix, tints.row(row, 4).load(), F32[2](0))
-            count.value += 1
-    return count.value
+            count.value, roles.value = count.value + 1, roles.value | style[ROLE].to(I64)
+            valid_until.value = select(motion.is_moving(row), frame, valid_until.value)
+        for column, known in ((_COUNT, count), (_ROLES, roles), (_VALID_UNTIL, valid_until)):
+            entries[block, column] = known.value
+
+
+@kernel
+def _copy_cached(
+    blocks: Array,
+    entries: Array,
+    cached_rows: Array,
+    cached_cull_data: Array,
+    roles: Value,
+    rows: Array,
+    cull_data: Array,
+    first: Value,
+) -> Value:
+    end = Variable(first)
+    for n in each(blocks.shape[0]):
+        place, count, its_roles = (entries[blocks[n], column] for column in (_PLACE, _COUNT, _ROLES))
+        continue_if(its_roles & roles == 0)
+        for source, target, width in ((cached_rows, rows, ROW), (cached_cull_data, cull_data, CULL_DATA)):
+            target.row(end.value, width).copy_from(source.row(place * BLOCK, width), count)
+        end.value += count
+    return end.value - first

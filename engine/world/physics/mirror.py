@@ -12,7 +12,7 @@ from engine.base.errors import EngineError
 from engine.base.lifetime import Signal
 from engine.world.bodies import MOST_LAYERS, Blocks, Bodies, Body
 from engine.world.physics.shapes import Shape, ShapeCache, isometry, unit_mass_properties
-from engine.world.rows import grown
+from engine.world.rows import NO_ROWS, grown
 from engine.world.solids import FARTHEST
 
 GROUND_SINK = 0.002
@@ -35,6 +35,8 @@ _LOCKS = {
 _WITH_DYNAMIC = rp.ActiveCollisionTypes.default_types()
 _WITH_MOVING = _WITH_DYNAMIC | rp.ActiveCollisionTypes.KINEMATIC_KINEMATIC
 _WITH_ALL = _WITH_MOVING | rp.ActiveCollisionTypes.KINEMATIC_FIXED
+_WAITING = Blocks.ALL + 1  # a bit that no query has
+ANYTHING = Blocks.ALL + _WAITING
 _QUERY_BITS = Blocks.WALKING | Blocks.RAYS | Blocks.CAMERA | Blocks.BODIES
 
 
@@ -71,6 +73,7 @@ class Mirror:
         self.launches: dict[int, tuple[float, ...]] = {}
         """The velocities of dynamic bodies that Rapier does not have yet. Bodies are much cheaper to make together."""
         self.is_tree_stale = False
+        self.colliders_dropped = 0
         self.bodies_version = 0
         """Incremented when a body comes or goes."""
         self.rows_by_index = np.zeros(0, np.intp)
@@ -84,6 +87,7 @@ class Mirror:
         self._described, self._hierarchy, self._shapes = bodies, bodies.hierarchy, shapes
         self._moved = bodies.hierarchy.watch()
         self._stretches: Floats = np.zeros((0, 3, 3), np.float32)
+        self._waiting, self._waiting_blocks = NO_ROWS, 0
         self._outdated: dict[int, None] = {}  # the bodies whose colliders must be made again
         bodies.edited = dict.fromkeys(bodies.rows())
 
@@ -98,8 +102,18 @@ class Mirror:
     def take_moved(self) -> Ints:
         return self._moved.take(self._described.present)
 
-    def sync(self, *, may_jump: bool = True) -> None:
-        if len(moved := self.take_moved()) or self._described.edited or self._outdated:
+    def sync(self, blocks: int = ANYTHING, *, may_jump: bool = True) -> None:
+        """Moves can wait if they are all of colliders that block none of `blocks`, as characters do not the camera."""
+        moved, is_edited = self.take_moved(), self._described.edited or self._outdated
+        if len(moved) or self._waiting_blocks:
+            blocked = self._waiting_blocks | _WAITING | self._described.blocked_by(moved)
+            if self._waiting_blocks and not np.array_equal(moved, self._waiting):
+                moved = np.union1d(self._waiting, moved) if len(moved) else self._waiting
+            if not (is_edited or blocked & blocks):
+                self._waiting, self._waiting_blocks = moved, blocked
+                return
+            moved, self._waiting_blocks = moved[self._described.present[moved]], 0
+        if len(moved) or is_edited:
             self.follow(moved, may_jump=may_jump)
 
     def follow(self, moved: Ints, *, may_jump: bool = True) -> None:
@@ -267,6 +281,7 @@ class Mirror:
 
     def _drop_part(self, part: Part) -> None:
         self.world.remove_collider(part.handle)
+        self.colliders_dropped += 1
         part.owner.parts.remove(part)
         del self.parts[part.row], self.colliders[part.handle]
 

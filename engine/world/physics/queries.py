@@ -3,18 +3,17 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import Any
 
 import rapier3d as rp
 from pyglm import glm
 
 from engine.world.bodies import MOST_LAYERS
 from engine.world.hits import CastHit, Filter
-from engine.world.physics.mirror import Mirror, interaction_groups
+from engine.world.physics.mirror import ANYTHING, Mirror, interaction_groups
 from engine.world.physics.shapes import Shape
 from engine.world.solids import Triple
 
-Vector = Any  # three numbers: Rapier takes a tuple or a glm.vec3
+Vector = Triple  # a tuple: Rapier takes a glm.vec3 too, but each call then leaks three floats
 
 _FILTERS_KEPT = 4096
 
@@ -77,15 +76,15 @@ class Queries:
         handle, projection = found
         return self._mirror.colliders[handle].row, projection.point.to_tuple(), projection.is_inside
 
-    def refresh(self) -> None:
+    def refresh(self, blocks: int = ANYTHING) -> None:
         mirror = self._mirror
-        mirror.sync()
+        mirror.sync(blocks)
         if mirror.is_tree_stale:
             mirror.world.update_query_pipeline()
             mirror.is_tree_stale = False
 
     def _prepare(self, only: Filter) -> rp.QueryFilter:
-        self.refresh()
+        self.refresh(int(only.blocks))
         if self._bodies_version != self._mirror.bodies_version or len(self._filters) > _FILTERS_KEPT:
             self._filters, self._bodies_version = {}, self._mirror.bodies_version
         return self._filters.get(only) or self._filters.setdefault(only, self._translate(only))

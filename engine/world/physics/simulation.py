@@ -25,6 +25,7 @@ from engine.world.solids import Triple
 
 _LONGEST_SUBSTEP = 1 / 60 + 1e-6
 _MANY_AWAKE, _STEPS_UNASKED = 100, 15
+_DROPPED_KEPT = 256
 _POSE_IN_BYTES = [6, 7, 8, 2, 3, 4, 5]  # Isometry3.to_bytes gives two words of header, the rotation, the translation
 
 
@@ -96,6 +97,13 @@ class Physics(Queries):
             wheels = np.array([wheel.row for wheel in state.wheels])
             self._described.hierarchy.set_poses(wheels, np.array(vehicle.roll_wheels(dt), np.float32))
         return events
+
+    def idle(self) -> None:
+        """In place of `step` when only queries need Rapier. It must still step to forget what has been removed."""
+        self._mirror.departures.clear()
+        if self._mirror.colliders_dropped > _DROPPED_KEPT:
+            self._mirror.colliders_dropped = 0
+            self._world.step()
 
     # Dynamic bodies
 

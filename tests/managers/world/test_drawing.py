@@ -47,6 +47,11 @@ def test_a_move_is_interpolated_and_a_teleport_is_not(stage):
     box.x = 3
     stage.step()
     assert colors_at(stage, (-3, 4), (0, 4), (3, 4), alpha=0.5) == ["", "r", ""]
+    stage.step()
+    assert colors_at(stage, (0, 4), (3, 4), alpha=0.5) == ["", "r"]
+    box.color = "blue"
+    assert colors_at(stage, (3, 4)) == ["b"]
+    box.color = "red"
     box.teleport((-3, 4, 0))
     stage.step()
     assert colors_at(stage, (-3, 4), (0, 4), alpha=0.5) == ["r", ""]

@@ -7,6 +7,7 @@ from pyglm import glm
 from engine import EngineError, FreedError, Model
 from engine.world.bodies import Blocks
 from engine.world.heightfield import HeightField
+from engine.world.hits import Filter
 from engine.world.solids import Hull, Terrain, TriangleMesh
 from tests.managers.playground import near
 
@@ -349,3 +350,15 @@ def test_navigation_gets_outward_triangles_and_changed_boxes(world):
     assert feed.take().tolist() == [[[4, 0, -1], [6, 2, 1]], [[4, 0, 9], [6, 2, 11]]]
     wall.release()
     assert feed.take().tolist() == [[[4, 0, 9], [6, 2, 11]]]
+
+
+def test_casts_alone_do_not_step_rapier_and_still_see_every_move(owner, world):
+    lift = world.spawn("box", (0, 1, 0), body="kinematic", velocity=(0, 1, 0))
+    world.configure(lift, blocks=Blocks.RAYS | Blocks.BODIES)
+    for _ in range(60):
+        owner.step()
+        assert world.physics.cast_ray((0, 9, 0), DOWN, 20, Filter(Blocks.CAMERA)).distance == 9
+    assert world.raycast((0, 9, 0), DOWN).point.y == pytest.approx(2.5)
+    crate = world.spawn("box", (0, 3, 0), body="dynamic")
+    owner.step(60)
+    assert crate.y == pytest.approx(4, abs=0.02)
