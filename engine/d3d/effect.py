@@ -46,6 +46,8 @@ class Effect(DeviceChild):
         self.techniques: dict[str, EffectTechnique] = {}
         self.shaders: Internal[dict[_ShaderSet, Shaders]] = {}
         self.values: Internal[EffectValues] = self._make_values(compiled)
+        self.overrides: Internal[dict[str, Any]] = {}
+        """Values from the inspector, which `update` does not replace."""
         self._load_passes({})
         device.adopt(self)
 
@@ -63,7 +65,7 @@ class Effect(DeviceChild):
 
     def update(self, values: Mapping[str, Any]) -> None:
         for name, value in values.items():
-            self[name] = value
+            self[name] = self.overrides.get(name, value)
 
     def layout(self, name: str) -> reflection.ConstantBuffer:
         """The layout of a cbuffer, for making a `ConstantBuffer` that several effects share."""

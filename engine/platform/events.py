@@ -74,6 +74,16 @@ class ClipboardRead(_Event, frozen=True):
     text: str
 
 
+EditedValue: TypeAlias = bool | int | float | str | list[float]
+
+
+class Edited(_Event, frozen=True):
+    """A value was changed in the inspector. `engine/runtime/object_tree.py` gives the path its meaning."""
+
+    path: tuple[str | int, ...]
+    value: EditedValue
+
+
 Event: TypeAlias = (
     Quit
     | Resized
@@ -87,4 +97,5 @@ Event: TypeAlias = (
     | TextTyped
     | TextComposed
     | ClipboardRead
+    | Edited
 )

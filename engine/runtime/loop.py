@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Protocol
 from engine.base.lifetime import Signal
 from engine.base.state import StateHash
 from engine.managers.time import STEP
-from engine.platform.events import Event, Quit, Resized
+from engine.platform.events import Edited, Event, Quit, Resized
 from engine.runtime.pacing import Pacer
 from engine.runtime.signals import postponed_signals
 
@@ -43,6 +43,8 @@ class Loop:
         self.before_step: Signal[[]] = Signal()
         self.after_step: Signal[[]] = Signal()
         self.after_draw: Signal[[DrawList]] = Signal()
+        self.after_render: Signal[[]] = Signal()
+        self.edited: Signal[[Edited]] = Signal()
         self.event_filters: list[Callable[[Event], bool]] = []
         """Each may keep an event from the game by returning False."""
         self.steps_while_paused: int | None = None
@@ -142,6 +144,8 @@ class Loop:
             elif isinstance(event, Resized):
                 self._graphics.resize(event.size)
                 self._owner.camera.resize(event.size)
+            elif isinstance(event, Edited):
+                self.edited.emit(event)
             self._owner.key.feed([event])
 
     def step(self) -> None:
@@ -180,6 +184,8 @@ class Loop:
         if with_tools:
             self.after_draw.emit(draw)
         self._graphics.render()
+        if with_tools:
+            self.after_render.emit()
 
     @property
     def stepped_managers(self) -> list[str]:

@@ -298,6 +298,10 @@ class cResourceMgr(StrictAttributes):  # noqa: N801
     def _attach_services(self) -> None:
         settings = self._settings
         Notices(self, self._loop)
+        if settings.dev or settings.replay:
+            from engine.runtime.object_tree import Editor
+
+            Editor(self)
         if settings.autopilot and settings.game.autopilot:  # first, so that a recording holds its input
             self._loop.attach_autopilot(settings.game.autopilot(self))
             if settings.headless and settings.driver == "null":

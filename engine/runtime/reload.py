@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any, Protocol
 from engine import shader
 from engine.base.errors import ContentError, EngineError, log
 from engine.runtime.compile_process import CompileProcess, build_effect
-from engine.runtime.watcher import POLL_INTERVAL, FileWatcher
+from engine.runtime.watcher import FileWatcher
 
 if TYPE_CHECKING:
     from engine.managers.owner import Owner
@@ -61,12 +61,12 @@ class Reloader:
         """The current errors, without duplicates from the variants of one shader."""
         return list(dict.fromkeys(self._errors.values()))
 
-    def poll(self) -> None:
+    def poll(self, *, check_files: bool) -> None:
         """Call between frames, which is where every swap takes place."""
         if not all(map(self._owner.is_alive, ("data", "option", "device"))):
             return
         shaders = self._graphics.renderer.shaders if self._graphics.renderer else None
-        if perf_counter() - self._polled_at >= POLL_INTERVAL:
+        if check_files:
             self._polled_at = perf_counter()
             files = (
                 self._owner.data.watched_files() | {self._owner.option.path} | (shaders.files() if shaders else set())

@@ -64,6 +64,8 @@ class Settings:
     driver: str
     debug: bool
     """Whether the debug layer checks every draw. Players should not pay for that, so by default they do not."""
+    samples_debug_checks: bool
+    """Whether it checks only some frames, as development mode does in a window unless `debug` was asked for."""
     seed: int
     asset_roots: tuple[Path, ...]
     user_dir: Path
@@ -130,6 +132,7 @@ class Settings:
             headless=given.get("headless", False),
             driver=given.get("driver", "auto"),
             debug=given.get("debug", given.get("headless", False) or given.get("dev", False)),
+            samples_debug_checks="debug" not in given and not given.get("headless"),
             seed=_seed(given),
             asset_roots=tuple(map(Path, game.assets if assets is None else [assets])),
             user_dir=user_dir,

@@ -10,7 +10,6 @@ from pathlib import Path
 
 from engine.base.files import FileStamp, file_stamp
 
-POLL_INTERVAL = 0.02  # seconds
 _DEBOUNCE_NS = 20_000_000  # a file that changed more recently may be half written
 _CLOCK_SLACK_NS = 20_000_000  # file times come from a coarser clock than ours
 _UNKNOWN = FileStamp(0, 0, -1, 0)

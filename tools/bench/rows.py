@@ -23,6 +23,7 @@ def other_rows() -> list[Row]:
         *_character_rows(),
         *_compiler_rows(),
         *_reload_rows(),
+        *_dev_rows(),
         *_leak_rows(),
         _soft_row(),
         *_limits_rows(),
@@ -162,6 +163,17 @@ def _reload_rows() -> list[Row]:
         Row("reload", "From saving a small shader to its pixels", small, most=250),
         Row("reload-standard", "The standard material, without the driver's work", standard, most=500),
         Row("reload-stall", "The most that a reload of either adds to a frame", _ours(stall, "worst_ms"), most=5),
+    ]
+
+
+def _dev_rows() -> list[Row]:
+    python, replay = Program("dev", ("python",)), Program("dev", ("replay",))
+    overhead, play = _ours(Program("dev", ("overhead",)), "percent"), Figure("Play", replay, "play_ms")
+    return [
+        Row("reload-python", "From saving Python to its first step", _ours(python, "worst_ms"), most=100),
+        Row("reload-python-stall", "The most that this adds to a frame", _ours(python, "worst_stall_ms"), most=5),
+        Row("rewind", "Replaying a minute of Ashvale's field", _ours(replay, "replay_ms"), play, most=1 / 20),
+        Row("dev-overhead", "What development mode adds to a frame of the fight", overhead, most=3, unit="%"),
     ]
 
 

@@ -21,7 +21,17 @@ from engine.runtime.game import Game
 
 _ENGINE = Path(__file__).resolve().parents[2]
 _DEVELOPMENT_FILES = ("engine/testing/", "engine/cli/template/")
-_EXCLUDED_MODULES = ("engine.testing", "PyInstaller", "pytest", "setuptools", "pkg_resources", "tkinter", "matplotlib")
+_EXCLUDED_MODULES = (
+    "engine.testing",
+    "engine.runtime.dev.inspector",
+    "slimgui",
+    "PyInstaller",
+    "pytest",
+    "setuptools",
+    "pkg_resources",
+    "tkinter",
+    "matplotlib",
+)
 _GPL_ONLY = ("readline",)
 # A newer Mesa on the player's machine cannot load beside an older copy of these, and every Linux has its own.
 _SYSTEM_LIBRARIES = ("libstdc++.so.6", "libgcc_s.so.1", "libz.so.1", "libX11.so.6", "libXau.so.6", "libXdmcp.so.6")

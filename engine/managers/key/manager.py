@@ -268,6 +268,12 @@ class KeyMgr(ActionMap, Manager):
         self._captures.clear()
         self._sync_capture()
 
+    @internal
+    def sync_window(self) -> None:
+        """Put the mouse capture and the text entry back as the game has them, after a tool has borrowed them."""
+        self._sync_capture()
+        self._set_text_area(self._text_area)
+
     def _sync_capture(self) -> None:
         if self._window:
             self._window.capture_mouse(self.mouse_captured)

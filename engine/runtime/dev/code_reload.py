@@ -18,7 +18,7 @@ from engine.base.lifetime import Signal
 from engine.runtime.compile_process import CompileProcess
 from engine.runtime.dev import code_diff, code_patch
 from engine.runtime.dev.code_patch import LiveModule
-from engine.runtime.watcher import POLL_INTERVAL, FileWatcher
+from engine.runtime.watcher import FileWatcher
 
 if TYPE_CHECKING:
     from engine.runtime.owner import cResourceMgr
@@ -35,7 +35,7 @@ class CodeReloader:
         self._saved: set[Path] = set()
         self._watcher = FileWatcher()
         self._worker = CompileProcess(warm_up=partial(code_diff.plan, []))
-        self._polled_at = self._saved_at = 0.0
+        self._saved_at = 0.0
         self.patched: Signal[[]] = Signal()
         self.error = ""
         """Why the latest save was not applied."""
@@ -48,13 +48,12 @@ class CodeReloader:
         self._find_modules()
         return Path(filename) in self._modules
 
-    def poll(self) -> None:
-        if perf_counter() - self._polled_at >= POLL_INTERVAL:
-            self._polled_at = perf_counter()
+    def poll(self, *, check_files: bool) -> None:
+        if check_files:
             self._find_modules()
             if changed := set(filter(self._is_edited, self._watcher.poll(self._modules))):
                 self._saved |= changed
-                self._saved_at = self._polled_at
+                self._saved_at = perf_counter()
                 self._worker.submit("python", partial(code_diff.plan, list(self._describe_modules())))
         if finished := self._worker.collect():
             try:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import sys
 from collections.abc import Callable
 from functools import partial
 from itertools import count, islice
@@ -12,7 +13,7 @@ from typing import TYPE_CHECKING
 from engine.base.errors import EngineError, log
 from engine.base.paths import working_folder
 from engine.managers.time import STEP
-from engine.platform.events import ButtonChanged, Event
+from engine.platform.events import ButtonChanged, Edited, Event
 from engine.runtime.dev import overlay
 from engine.runtime.dev.code_reload import CodeReloader
 from engine.runtime.dev.error_pause import ErrorPause
@@ -23,20 +24,24 @@ from engine.runtime.screenshots import write_png
 
 if TYPE_CHECKING:
     from engine.render.draw_list import DrawList
+    from engine.runtime.dev.inspector.window import Inspector
     from engine.runtime.owner import cResourceMgr
 
 _KEYS_HELP = (
-    "F3 statistics    F5 pause    F6 step    F7, F8 step back",
-    "F9 replay    F10 write a test    F12 screenshot",
+    "F1 inspector    F3 statistics    F5 pause    F6 step",
+    "F7, F8 step back    F9 replay    F10 write a test    F12 screenshot",
 )
 _REWIND_DELAY = 0.5  # seconds in which further presses add up, since each rewind restarts the program
 _NOTICE_SECONDS = 4.0
+_POLL_INTERVAL, _PLAYING_POLL_INTERVAL = 0.01, 0.25  # seconds between looks at the files
+_CHECK_INTERVAL = 13  # frames; a prime, so that it does not keep in step with a game's own cycles
 
 
 class DevTools:
     def __init__(self, owner: cResourceMgr, timeline: Timeline) -> None:
         self._owner, self._loop, self._graphics, self.timeline = owner, owner.loop, owner.graphics, timeline
         self._keys: dict[str, Callable[[], object]] = {
+            "f1": self._toggle_inspector,
             "f3": self._toggle_stats,
             "f5": self._toggle_pause,
             "f6": self._step,
@@ -46,11 +51,12 @@ class DevTools:
             "f10": self._write_test,
             "f12": self._screenshot,
         }
-        # Timings differ from run to run, which would spoil a headless screenshot.
-        self._shows_stats = owner.graphics.window is not None
+        self._shows_stats = False
+        self._polled_at = 0.0
         self._folder = working_folder()  # errors leave it out of their paths, and screenshots go under it
         self._rewinding: tuple[int, float] | None = None  # the step to go to, and when
-        self._notice = "", 0.0
+        self._notice = "F1 inspector    F3 statistics and the other keys", perf_counter() + _NOTICE_SECONDS
+        self.inspector: Inspector | None = None
         self.reloader = Reloader(owner, owner.graphics)
         self.code = CodeReloader(owner)
         self.error_pause = ErrorPause(self._loop, self.code.is_game_file)
@@ -60,19 +66,30 @@ class DevTools:
         self._loop.event_filters.insert(0, self._filter_dev_keys)
 
     def close(self) -> None:
+        if self.inspector:
+            self.inspector.close()
         self.reloader.close()
         self.code.close()
 
     def _poll(self) -> None:
+        interval = _PLAYING_POLL_INTERVAL if self._is_being_played() else _POLL_INTERVAL
+        if check_files := perf_counter() - self._polled_at >= interval:
+            self._polled_at = perf_counter()
         reloads = self.reloader.reloads
-        self.reloader.poll()
+        self.reloader.poll(check_files=check_files)
         if self.reloader.reloads != reloads and not self.reloader.errors:  # the fix may be in a table or a map
             self._resume_after_error()
-        self.code.poll()
+        self.code.poll(check_files=check_files)
         self.timeline.poll()
+        if self._owner.settings.samples_debug_checks and (phase := self._loop.frames % _CHECK_INTERVAL) < 2:
+            self._owner.device.context.check_draws(phase == 0)
         if self._rewinding and perf_counter() > self._rewinding[1]:
             (step, _), self._rewinding = self._rewinding, None
             self._restart(step, paused=True)
+
+    def _is_being_played(self) -> bool:
+        """Whether the window has the focus, and so the editor has not."""
+        return self._graphics.window is not None and self._owner.is_alive("key") and self._owner.key.focused
 
     def _resume_after_error(self) -> None:
         if self.error_pause.needs_restart:
@@ -85,6 +102,21 @@ class DevTools:
         if event.down:
             self._keys[event.control]()
         return False
+
+    def _toggle_inspector(self) -> None:
+        if self.inspector:
+            self.inspector.close()
+            self.inspector = None
+        elif getattr(sys, "frozen", False):
+            self._tell("a packed game has no inspector")
+        else:
+            from engine.runtime.dev.inspector.window import Inspector
+
+            self.inspector = Inspector(self._owner, self._edit, self.code.is_game_file, self._folder)
+
+    def _edit(self, edit: Edited) -> None:
+        self.timeline.return_control()  # an edit in the past starts another future
+        self._loop.deliver([edit])
 
     def _toggle_stats(self) -> None:
         self._shows_stats = not self._shows_stats
@@ -144,7 +176,7 @@ class DevTools:
             overlay.draw_stats(draw, recent, self._stats(), _KEYS_HELP)
         if errors := [*filter(None, (self.code.error, self.error_pause.report)), *self.reloader.errors]:
             overlay.draw_errors(draw, [self._shorten(error) for error in errors])
-        elif perf_counter() < self._notice[1]:
+        elif self._graphics.window and perf_counter() < self._notice[1]:  # a headless picture must not depend on time
             overlay.draw_notice(draw, self._shorten(self._notice[0]))
         elif reason := next(reversed(self.code.unpatchable), None):
             overlay.draw_notice(draw, f"{self._shorten(reason)}. F9 restarts with the new code and replays to here")
