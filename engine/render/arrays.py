@@ -19,6 +19,8 @@ Color: TypeAlias = Sequence[float]
 
 WHITE = (1.0, 1.0, 1.0)
 
+_ONES = glm.vec4(1)
+
 
 def finite_floats(values: ArrayLike, name: str) -> Floats:
     """Convert to float32, and refuse NaN and infinity."""
@@ -91,3 +93,23 @@ def as_colors(colors: ArrayLike) -> Floats:
     if array.ndim == 1:  # searching a batch would cost every frame
         check_scale(array.tolist())
     return array
+
+
+def as_color(color: Color, name: str) -> Sequence[float]:
+    """One colour. A tuple skips NumPy, which takes several times as long."""
+    if type(color) is tuple and 3 <= len(color) <= 4:
+        check_scale(color)
+        return color
+    single: list[float] = colors_of(color, 1, name).tolist()[0]
+    return single
+
+
+def as_matrix(transform: Matrix) -> glm.mat4:
+    """A copy, as pyglm's type, whose bytes are the quickest to gather."""
+    if type(transform) is glm.mat4 and isfinite(sum(transform * _ONES)):
+        return glm.mat4(transform)
+    rows = finite_floats(np.array(transform, np.float32), "transform")
+    if rows.shape != (4, 4):
+        remedy = "glm.translate((x, y, z)) makes one"
+        raise ValueError(f"transform must be a 4 x 4 matrix, not of the shape {list(rows.shape)}; {remedy}")
+    return glm.mat4.from_bytes(rows.T.tobytes())

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
+from pyglm import glm
 
 from engine.base.arguments import check_callback, check_finite, check_type
 from engine.base.arrays import Floats, unit
@@ -19,10 +20,11 @@ from engine.render.arrays import (
     Color,
     Matrix,
     Vector,
+    as_color,
     as_colors,
+    as_matrix,
     broadcast,
     colors_of,
-    finite_floats,
     one_or_each,
     points,
 )
@@ -56,12 +58,13 @@ if TYPE_CHECKING:
 PostStage = Literal["opaque", "hdr", "screen"]
 
 _NO_DIRECTIONS, _NO_CONES = np.zeros((1, 3), np.float32), np.zeros(0, np.float32)
+_OPAQUE_WHITE = (*WHITE, 1.0)
 _IDENTITY = np.eye(4, dtype=np.float32)
 
 
 class ModelItem(NamedTuple):
     asset: Asset[Model]
-    transform: Floats
+    transform: glm.mat4
     pose: Pose | None
     tint: tuple[float, ...]
     flash: float
@@ -239,11 +242,8 @@ class DrawList(FiniteAttributes):
     ) -> None:
         """Draw one model. `tint` multiplies its colour and may fade it; `flash`, from 0 to 1, turns it white."""
         check_handle(asset, "model")
-        matrix = finite_floats(np.array(transform, np.float32), "transform")
-        if matrix.shape != (4, 4):
-            remedy = "glm.translate((x, y, z)) makes one"
-            raise ValueError(f"transform must be a 4 x 4 matrix, not of the shape {list(matrix.shape)}; {remedy}")
-        color = (*colors_of(tint, 1, "tint").tolist()[0], 1.0)[:4]
+        matrix = as_matrix(transform)
+        color = _OPAQUE_WHITE if tint is WHITE else (*as_color(tint, "tint"), 1.0)[:4]
         self.models.append(
             ModelItem(
                 asset,

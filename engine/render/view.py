@@ -5,11 +5,10 @@ from __future__ import annotations
 import math
 from dataclasses import KW_ONLY, dataclass, replace
 
-import numpy as np
 from pyglm import glm
 
 from engine.base.arguments import check_all_finite
-from engine.render.arrays import Matrix, Vector, finite_floats
+from engine.render.arrays import Matrix, Vector, as_matrix
 
 
 @dataclass(frozen=True)
@@ -62,10 +61,7 @@ class View:
 
     def transformed(self, transform: Matrix) -> View:
         """The view moved by a rigid 4 x 4 transform, such as that from a portal's entrance to its exit."""
-        matrix = finite_floats(np.array(transform), "transform")
-        if matrix.shape != (4, 4):
-            raise ValueError(f"transform must be a 4 x 4 matrix, not of the shape {list(matrix.shape)}")
-        return self._moved(glm.mat4(*matrix.T.ravel().tolist()))
+        return self._moved(as_matrix(transform))
 
     def _moved(self, matrix: glm.mat4) -> View:
         return replace(self, view=self.view * glm.inverse(matrix), position=matrix * self.position)

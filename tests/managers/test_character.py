@@ -218,7 +218,7 @@ def test_an_attachment_follows_its_socket_until_released(owner):
     owner.step(29)
     owner.frame()
     assert hand(hero) == near(1, 2, 0)
-    assert tuple(owner.draw.models[1].transform[:3, 3]) == near(6, 3, 5)
+    assert tuple(owner.draw.models[1].transform[3].xyz.to_list()) == near(6, 3, 5)
     sword.release()
     owner.frame()
     assert len(owner.draw.models) == 1
@@ -230,7 +230,7 @@ def test_drawing_is_between_the_last_two_steps(owner, hero):
     before, after = run(owner, hero, (0, 6), 15)[-2:]
     owner._loop.draw(0.5)
     [drawn] = owner.draw.models
-    assert drawn.transform[:3, 3] == pytest.approx((before + after) / 2)
+    assert drawn.transform[3].xyz.to_list() == pytest.approx((before + after) / 2)
     assert (drawn.pose.translations[1, 2], drawn.flash) == near(14.5 / 60, 0.5)
 
 

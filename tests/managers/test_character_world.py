@@ -238,7 +238,9 @@ def test_it_rides_a_platform_without_lag(owner, world, hero, velocity, mover):
         owner.step()
         assert (*(hero.position - lift.position), hero.grounded, *hero.velocity) == near(0.5, 0.2, 0, True, 0, 0, 0)
     owner.loop.draw(0.5)
-    assert owner.draw.models[0].transform[:3, 3] == pytest.approx(hero.position - glm.vec3(velocity) / 120, abs=1e-3)
+    assert owner.draw.models[0].transform[3].xyz.to_list() == pytest.approx(
+        hero.position - glm.vec3(velocity) / 120, abs=1e-3
+    )
 
 
 def test_a_turning_platform_turns_its_rider(owner, world, hero):

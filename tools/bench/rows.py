@@ -20,6 +20,7 @@ def other_rows() -> list[Row]:
     """Those whose figures stand in the manual beside what they measure. Each program repeats its work by itself."""
     return [
         *_world_rows(),
+        *_rendering_rows(),
         *_character_rows(),
         *_compiler_rows(),
         *_reload_rows(),
@@ -108,6 +109,31 @@ def _village_rows() -> list[Row]:
 
     playable = row("low", 640, 360, frames=120, most=33.3)
     return [playable, row("low", 1280, 720), row("medium", 640, 360), row("high", 640, 360)]
+
+
+def _rendering_rows() -> list[Row]:
+    def added(name: str, work: str, rival: str, program: Program, most: float, key: str = "with_ms") -> Row:
+        return Row(name, work, _ours(program, key), Figure(rival, program, "without_ms"), most=most)
+
+    def case(name: str, quality: str) -> Program:
+        return Program("rendering", (name, f"--quality={quality}"), drawing=name != "view")
+
+    ours, panda3d = (Program("objects", (f"--peer={peer}",), drawing=False) for peer in ("emberframe", "panda3d"))
+    rows = [Row("objects", "2,000 PBR objects with shadows, drawing off", _ours(ours), Figure("Panda3D", panda3d), 0.5)]
+    for each in ("low", "high"):
+        rows += [
+            added(f"lights-{each}", f"256 point lights on `{each}`", "8", case("lights", each), 2),
+            added(f"lamps-{each}", f"16 shadowed lamps on `{each}`", "No shadows", case("lamps", each), 1.5),
+            added(
+                f"view-{each}",
+                f"A second view on `{each}`, drawing off",
+                "The frame",
+                case("view", each),
+                0.5,
+                "added_ms",
+            ),
+        ]
+    return rows
 
 
 def _world_rows() -> list[Row]:

@@ -27,8 +27,8 @@ def _flags(*names: str) -> list[Group]:
 _OUTPUT = _flags("HDR", "TONE_MAPPING", "NO_SRGB")
 _SHADOWS = [defines(SHADOW_CASCADES=len(each.cascades), SHADOW_TAPS=each.shadow_taps) for each in PRESETS.values()]
 _LOCAL_LIGHTS = [
-    *_one_of("POINT_LIGHTS", "CLUSTERED_LIGHTS"),
-    *(defines(CLUSTERED_LIGHTS=1, SPOT_LIGHTS=1, LIGHT_SHADOW_TAPS=taps) for taps in (0, 1, 2)),
+    *_one_of("POINT_LIGHTS"),
+    *(defines(CLUSTERED_LIGHTS=1, SPOT_LIGHTS=spots, LIGHT_SHADOW_TAPS=taps) for spots in (0, 1) for taps in (0, 1, 2)),
 ]
 _LIT = [*_OUTPUT, *_flags("DISTANCE_FOG", "SKY_IMAGE", "PROBES"), _LOCAL_LIGHTS, [NO_DEFINES, *_SHADOWS]]
 _LIGHTING = _one_of("VERTEX_LIGHT", "LIGHTING_PBR", "LIGHTING_TOON", "LIGHTING_UNLIT")

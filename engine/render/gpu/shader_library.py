@@ -97,10 +97,13 @@ class Variant:
         self._immutable = values
 
     def assign(self, values: Mapping[str, Any]) -> None:
-        """Set a game's values, which win over the engine's. A name that the shader never had is an error."""
-        if values:
+        """Set a game's values, which win over the engine's. A name that the shader never had is an error.
+
+        All materials of one variant set the same names, so nothing need be put back, but for a sampler.
+        """
+        self.effect.update(values)
+        if "BaseSampler" in values:
             self._immutable = None
-            self.effect.update(values)
 
     def passes(self, technique: str | None = None) -> Iterator[None]:
         """Apply each pass of a technique in turn; by default, of the first."""

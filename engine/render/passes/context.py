@@ -92,7 +92,8 @@ class PassContext(ResourceOwner):
         if (material.crisp or is_target) and "BaseSampler" in variant.effect:
             address = Address.CLAMP if is_target else Address.WRAP
             values["BaseSampler"] = sampler(self.device, frame.preset, address, address, smooth=not material.crisp)
-        if not variant.is_custom:  # it may stand in for the game's shader, and lacks the extensions that are off
+        if not variant.is_custom and (material.shader or not _EXTENSION_CONSTANTS.isdisjoint(values)):
+            # A stock shader may stand in for the game's own, and lacks the extensions that are off.
             values = {
                 name: value
                 for name, value in values.items()

@@ -63,7 +63,7 @@ class Frame:
     def lit(self, lighting: Lighting, *, is_fine: bool = False) -> Defines:
         """The macros for a surface that is lit in this way. `is_fine` says that its triangles are all small."""
         macros = self.derived.fog_defines | _LIGHTINGS[lighting]
-        if is_fine and lighting == "lambert" and self.preset.vertex_lighting and not self._lights >= _SPOT_LIGHTS:
+        if is_fine and lighting == "lambert" and self.preset.vertex_lighting and self._lights.isdisjoint(_SHARP_LIGHTS):
             macros |= VERTEX_LIGHT
         return macros if lighting == "unlit" else macros | self._lights
 
@@ -86,7 +86,8 @@ class Frame:
 
 PROBES = defines(PROBES=True)
 VERTEX_LIGHT = defines(VERTEX_LIGHT=True)
-_SPOT_LIGHTS = defines(SPOT_LIGHTS=True)  # whose cones and shadows have edges that vertices would miss
+# Cones and shadows have edges that vertices would miss.
+_SHARP_LIGHTS = defines(SPOT_LIGHTS=True, LIGHT_SHADOW_TAPS=1)
 _LIGHTINGS: dict[Lighting, Defines] = {
     "pbr": defines(LIGHTING_PBR=True),
     "lambert": defines(),

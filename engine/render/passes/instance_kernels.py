@@ -90,13 +90,24 @@ class Writer(NamedTuple):
 
 
 @kernel
-def place_models(transforms: Array, params: Array, bounds: Array, *target: Any) -> None:
-    """`params` holds the end of each row: tint, flash and first pose slot."""
-    writer = Writer(*target)
-    size = writer.padded(bounds)
-    for n in each(transforms.shape[0]):
-        matrix = [[transforms[n, row, column] for column in range(4)] for row in range(3)]
-        writer.fill(n, size, matrix, params.row(n, 4).load(), vector(F32, (params[n, 4], params[n, 5])))
+def place_models(
+    transforms: Array, colors: Array, styles: Array, rows: Array, cull_data: Array, first: Value, is_srgb: Value
+) -> None:
+    """`colors` holds each tint and flash. A row of `styles` serves a run of instances.
+
+    It holds their bounds, the middle arguments of `Writer`, their count, the first pose's slot, and a pose's size.
+    """
+    done = Variable(I64(0))
+    for number in each(styles.shape[0]):
+        style = styles.row(number, 13).view(F32)
+        writer = Writer(rows, cull_data, first, style[6], style[7], style[8], style[9], is_srgb)
+        size = writer.padded(style)
+        for member in each(style[10].to(I64)):
+            n = done.value
+            matrix = [[transforms[n, row, column] for column in range(4)] for row in range(3)]
+            state = vector(F32, (colors[n, 4], style[11] + member.to(F32) * style[12]))
+            writer.fill(n, size, matrix, vector(F32, [colors[n, part] for part in range(4)]), state)
+            done.value = n + 1
 
 
 @kernel

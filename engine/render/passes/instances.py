@@ -7,6 +7,7 @@ one view at a time, the entities that are near that view.
 from __future__ import annotations
 
 import math
+import struct
 from collections import defaultdict
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass
@@ -50,6 +51,7 @@ _MAX_SORTED = 2048
 _SLIGHT_SWAY = 0.02  # it would move a tree's shadow by a texel or two
 _SPARE_BATCHES = 256  # a game that makes new materials all the time must not pile up their batches
 _SHAPE = np.r_[WORLD, ROW - 1]  # the columns of a row that move vertices
+_COLOR = struct.Struct("5f")
 _NO_CLIPS, _NO_CLIP_TABLE = np.zeros(1, np.int32), np.zeros((0, 4), np.float32)
 
 
@@ -243,28 +245,39 @@ class Instances:
             raise ValueError(f"{asset.name} has {count} clips, so `clips` must lie from -1 to {count - 1}")
 
     def _add_models(self, frame: Frame) -> None:
-        alike: dict[tuple[Batch, Shadow], list[ModelItem]] = defaultdict(list)
+        """All in one call of the kernel, since a frame may have thousands of models and hundreds of batches."""
+        alike: dict[Hashable, list[ModelItem]] = defaultdict(list)
         for item in frame.draw.models:
-            alike[self._batch(frame, item.asset, item.material, item.pose is not None), item.shadow].append(item)
-        groups = [(batch, _gathered(items)) for (batch, _), items in alike.items()]
-        for group in frame.draw.model_batches:
-            groups.append((self._batch(frame, group.asset, group.material, group.poses is not None), group))
-        self._fit_poses(sum([len(group.colors) * batch.mesh.palette.size for batch, group in groups if batch.is_posed]))
+            alike[item.asset.key, item.material, item.shadow, item.pose is None].append(item)
+        groups = [(items[0], len(items), items[0].pose and _stacked(items)) for items in alike.values()]
+        batches: list[tuple[ModelItem | ModelBatch, int, Pose | None]] = [
+            *groups,
+            *((each, len(each.colors), each.poses) for each in frame.draw.model_batches),
+        ]
+        resolved = [self._batch(frame, like.asset, like.material, poses is not None) for like, _, poses in batches]
+        sizes = [batch.mesh.palette.size * batch.is_posed for batch in resolved]
+        self._fit_poses(sum([size * count for size, (_, count, _) in zip(sizes, batches, strict=True)]))
 
+        styles: list[float] = []
         posed, first_slot = [], self._first_slot
-        for batch, group in groups:
-            bounds, size, count = batch.mesh.bounds, batch.mesh.palette.size * batch.is_posed, len(group.colors)
-            if batch.is_posed and group.poses:
-                posed.append(batch.mesh.palette.slots(group.poses))
+        for batch, size, (like, count, poses) in zip(resolved, sizes, batches, strict=True):
+            bounds = batch.mesh.bounds
+            if size and poses:
+                posed.append(batch.mesh.palette.slots(poses))
                 bounds = batch.mesh.bounds_in(posed[-1])
-                if group.shadow:
+                if like.shadow:
                     self._posed.setdefault(batch, []).append(posed[-1])
-            params = np.empty((count, 6), np.float32)
-            params[:, :5], params[:, 5] = group.colors, first_slot + size * np.arange(count)
-            kernels.place_models(group.transforms, params, bounds, *self._reserve(frame, batch, count, group.shadow))
+            styles += *bounds.tolist(), *self._batch_columns(batch, like.shadow), count, first_slot, size
             first_slot += count * size
         if posed:
             self._poses.write(self._first_slot, np.concatenate(posed, axis=None))
+
+        transforms, colors = _gathered([item for items in alike.values() for item in items], frame.draw.model_batches)
+        first, self._size = self._size, self._size + len(colors)
+        self._fit(first, self._size)
+        self._batches_used += len(batches)
+        table = np.array(styles, np.float32).reshape(len(batches), -1)
+        kernels.place_models(transforms, colors, table, self._rows, self._cull_data, first, frame.is_srgb)
 
     def _fit_poses(self, slots: int) -> None:
         if slots > self._slot_count:
@@ -329,15 +342,20 @@ def _has_static_shadow(frame: Frame, material: Material) -> bool:
     )
 
 
-def _gathered(items: list[ModelItem]) -> ModelBatch:
-    """They differ only in what a batch has for each."""
-    first, poses = items[0], [item.pose for item in items if item.pose]
-    transforms = np.array([item.transform for item in items])
-    colors = np.array([(*item.tint, item.flash) for item in items], np.float32)
-    return ModelBatch(first.asset, transforms, _stacked(poses) if poses else None, colors, first.material, first.shadow)
+def _gathered(items: list[ModelItem], batches: list[ModelBatch]) -> tuple[Floats, Floats]:
+    """The first three rows of all their matrices, and their tints and flashes."""
+    columns = np.frombuffer(b"".join([item.transform.to_bytes() for item in items]), np.float32).reshape(-1, 4, 4)
+    colors = np.frombuffer(b"".join([_COLOR.pack(*item.tint, item.flash) for item in items]), np.float32).reshape(-1, 5)
+    return (
+        np.concatenate(
+            [columns.swapaxes(1, 2)[:, :3], *(each.transforms[:, :3] for each in batches)], dtype=np.float32
+        ),
+        np.concatenate([colors, *(each.colors for each in batches)], dtype=np.float32),
+    )
 
 
-def _stacked(poses: list[Pose]) -> Pose:
+def _stacked(items: list[ModelItem]) -> Pose:
+    poses = [item.pose for item in items if item.pose]
     if len(poses) == 1:
         return poses[0]
     return Pose(

@@ -2,7 +2,7 @@
 
 A light is a row, of which lighting.hlsli reads the first four quarters:
 
-    position, 1 / radius squared | colour, the cone's cosine | direction, the cone's sharpness | the shadow's place
+    position, 1 / radius squared | colour, first shadow tile | direction, cone's cosine | shadow's right axis, sharpness
 """
 
 from collections.abc import Iterator
@@ -29,7 +29,7 @@ from engine.native import (
 )
 from engine.render.kernel_parts import broadcast_at, color_of, linear_color, plane_distance, planes_in_lanes, point_of
 
-POSITION, COLOR, COSINE, DIRECTION, SHADOW, TILE = slice(0, 4), slice(4, 8), 7, slice(8, 11), slice(12, 16), 15
+POSITION, COLOR, TILE, DIRECTION, COSINE, RIGHT = slice(0, 4), slice(4, 8), 7, slice(8, 11), 11, slice(12, 15)
 SHADER_FLOATS = 16
 RADIUS, GAP, HAS_SHADOW, ROW = 16, 17, 18, 20
 
@@ -61,10 +61,10 @@ def add_visible(
             outer, inner = broadcast_at(cosines, light, 0), broadcast_at(cosines, light, 1)
             quarters = table.row(count.value, ROW).view(F32[4])
             quarters[0] = vector(F32, (*place, 1 / (radius * radius)))
-            quarters[1] = clamp(color, -_MAX_LIGHT, _MAX_LIGHT).with_lane(3, outer)
+            quarters[1] = clamp(color, -_MAX_LIGHT, _MAX_LIGHT).with_lane(3, F32(-1))
             direction = [broadcast_at(directions, light, axis) for axis in range(3)]
-            quarters[2] = vector(F32, (*direction, 1 / maximum(inner - outer, 1e-6)))
-            quarters[3] = vector(F32, (0, 0, 0, -1))
+            quarters[2] = vector(F32, (*direction, outer))
+            quarters[3] = vector(F32, (0, 0, 0, 1 / maximum(inner - outer, 1e-6)))
             quarters[4] = vector(F32, (radius, sqrt(x * x + y * y + z * z) - radius, has_shadow.to(F32), 0))
             count.value += 1
     return count.value

@@ -35,7 +35,8 @@ _POINT_LIGHTS = defines(POINT_LIGHTS=True)
 _MAX_UNCLUSTERED = 8  # as frame.hlsli has it
 _EVERY_WAY = np.array([(-3, -2)], np.float32)  # the cosines of a point light
 _CONE_PARTS = np.array((0.5, 0.4), np.float32)  # a spot fades over the outer fifth of its cone
-_CELLS_PER_RADIUS = 2.5
+_CELLS_PER_RADIUS = 2.5, 8  # fewer lights get finer cells
+_USUAL_ENTRIES = 16_000
 _MAX_SIDES = 64, 8, 64  # cells
 _MAX_EXTENT = 1 << 20  # cells; floats must count them exactly
 _MAX_ENTRIES = 1 << 20
@@ -45,11 +46,12 @@ def light_defines(draw: DrawList, preset: Preset) -> Defines:
     """They follow what was submitted and not what is in view, so that turning the camera compiles nothing."""
     if not draw.lights:
         return NO_DEFINES
-    has_shadows = any(batch.shadow for batch in draw.lights)
-    if has_shadows or any(len(batch.cones) for batch in draw.lights):
-        return defines(CLUSTERED_LIGHTS=1, SPOT_LIGHTS=1, LIGHT_SHADOW_TAPS=has_shadows * min(preset.shadow_taps, 2))
-    count = sum([len(batch.positions) for batch in draw.lights])
-    return _POINT_LIGHTS if count <= _MAX_UNCLUSTERED else defines(CLUSTERED_LIGHTS=1)
+    has_shadows, has_spots = any(batch.shadow for batch in draw.lights), any(len(batch.cones) for batch in draw.lights)
+    if not (has_shadows or has_spots) and sum([len(batch.positions) for batch in draw.lights]) <= _MAX_UNCLUSTERED:
+        return _POINT_LIGHTS
+    return defines(
+        CLUSTERED_LIGHTS=1, SPOT_LIGHTS=has_spots, LIGHT_SHADOW_TAPS=has_shadows * min(preset.shadow_taps, 2)
+    )
 
 
 class LightPass(ResourceOwner):
@@ -86,7 +88,8 @@ class LightPass(ResourceOwner):
         low = (centres - radii).min(axis=0)
         size = (centres + radii).max(axis=0) - low
         usual_radius = np.partition(radii[:, 0], len(radii) // 2)[len(radii) // 2]
-        scale = min(_CELLS_PER_RADIUS / float(usual_radius), _MAX_EXTENT / float(size.max()))
+        fineness = min(max((_USUAL_ENTRIES / 4 / len(lights)) ** (1 / 3), _CELLS_PER_RADIUS[0]), _CELLS_PER_RADIUS[1])
+        scale = min(fineness / float(usual_radius), _MAX_EXTENT / float(size.max()))
         while True:
             extent = [int(length * scale) + 1 for length in size.tolist()]
             sides = [min(1 << (cells - 1).bit_length(), most) for cells, most in zip(extent, _MAX_SIDES, strict=True)]

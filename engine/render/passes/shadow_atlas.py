@@ -18,7 +18,7 @@ from engine.render.passes.culling import as_rows
 from engine.render.passes.frame import Frame
 from engine.render.passes.instance_kernels import DYNAMIC_SHADOW, STATIC_SHADOW
 from engine.render.passes.instances import CullParams
-from engine.render.passes.light_kernels import COSINE, DIRECTION, RADIUS, SHADOW
+from engine.render.passes.light_kernels import COSINE, DIRECTION, RADIUS, RIGHT, TILE
 from engine.render.passes.models import ModelPass
 from engine.render.passes.terrain import draw_terrain_geometry
 from engine.render.view import frustum_planes
@@ -76,8 +76,9 @@ class ShadowAtlas:
                 if (signature := self._signature(frame, key, size)) != entry.casters:
                     self._draw(frame, key, entry.tile, texture, size)
                     entry.casters = signature
-            right = _spot_axes(key)[0] * _spot_zoom(key) if _faces(key) == 1 else (0, 0, 0)
-            lights[number, SHADOW] = *right, entry.tile
+            lights[number, TILE] = entry.tile
+            if _faces(key) == 1:
+                lights[number, RIGHT] = (_spot_axes(key)[0] * _spot_zoom(key)).to_list()
         layout = self._divisions, size / texture.width, 1 / size, 1 - 2 * _BORDER / size
         self._gpu.shaders.set_constants("_Lights", {"_AtlasLayout": layout})
 

@@ -208,16 +208,17 @@ float3 _ClusteredLight(Surface surface, float3 toCamera, int3 texel)
 {
     float4 position = _LightTable.Load(texel);
     float4 color = _LightTable.Load(texel + int3(1, 0, 0));
-#if SPOT_LIGHTS
-    float4 direction = _LightTable.Load(texel + int3(2, 0, 0));
     float3 offset = surface.position - position.xyz;
-    float cone = saturate((dot(Direction(offset), direction.xyz) - color.w) * direction.w);
+    float4 direction = 0, right = 0;
+#if SPOT_LIGHTS
+    direction = _LightTable.Load(texel + int3(2, 0, 0));
+    right = _LightTable.Load(texel + int3(3, 0, 0));
+    float cone = saturate((dot(Direction(offset), direction.xyz) - direction.w) * right.w);
     color.rgb *= cone * cone * (3 - 2 * cone);
 #endif
 #if LIGHT_SHADOW_TAPS
-    float4 place = _LightTable.Load(texel + int3(3, 0, 0));
-    if (place.w >= 0)
-        color.rgb *= _LightShadow(offset, surface.normal, sqrt(position.w), direction.xyz, place);
+    if (color.w >= 0)
+        color.rgb *= _LightShadow(offset, surface.normal, rsqrt(position.w), color.w, direction.xyz, right.xyz);
 #endif
     return _PointLight(surface, toCamera, position, color.rgb);
 }
@@ -233,8 +234,13 @@ float3 PointLights(Surface surface, float3 toCamera)
     int3 cell = (isInside ? (int3)place : 0) & (_ClusterSides - 1);
     int number = (cell.y * _ClusterSides.z + cell.z) * _ClusterSides.x + cell.x;
     int end = isInside ? (int)_Clusters.Load(_ListTexel(number + 1)) : 0;
-    for (int entry = (int)_Clusters.Load(_ListTexel(number)); entry < end; entry++)
-        sum += _ClusteredLight(surface, toCamera, _ListTexel(4 * (int)_Clusters.Load(_ListTexel(entry))));
+    int entry = (int)_Clusters.Load(_ListTexel(number));
+    if (entry < end)
+    {
+        do  // a software rasteriser runs the body of a `for` once more, with all lanes masked
+            sum += _ClusteredLight(surface, toCamera, _ListTexel(4 * (int)_Clusters.Load(_ListTexel(entry))));
+        while (++entry < end);
+    }
 #elif POINT_LIGHTS
     for (int light = 0; light < LightCount; light++)
         sum += _PointLight(surface, toCamera, _LightPositions[light], LightColors[light].rgb);

@@ -70,28 +70,33 @@ float Sunlight(Surface surface)
 }
 
 #if LIGHT_SHADOW_TAPS
-// How much of a point or spot light reaches a surface at `offset` from it. `place` holds the light's first tile, and
-// for a narrow spot its right axis, scaled so that the cone fills the tile.
-float _LightShadow(float3 offset, float3 normal, float inverseRadius, float3 forward, float4 place)
+// How much of a point or spot light reaches a surface at `offset` from it. For a spot that has a single tile, `right`
+// is scaled so that the cone fills the tile; otherwise it is 0, and six tiles make a cube.
+float _LightShadow(float3 offset, float3 normal, float radius, float firstTile, float3 forward, float3 right)
 {
-    float zoom = length(place.xyz);
-    float texel = 2 * length(offset) * _AtlasLayout.z / (zoom > 0 ? zoom : 1);
-    offset += normal * texel * (0.8 + 0.5 * LIGHT_SHADOW_TAPS);     // normal offset bias
+    float texel = 2 * _MaxComponent(abs(offset)) * _AtlasLayout.z;
+#if SPOT_LIGHTS
+    float zoom = length(right);
+    texel = zoom > 0 ? 2 * length(offset) * _AtlasLayout.z / zoom : texel;
+#endif
+    offset += normal * texel * (1 + 0.5 * LIGHT_SHADOW_TAPS);       // normal offset bias
 
     float3 size = abs(offset);
-    float axis = size.x >= max(size.y, size.z) ? 0 : size.y >= size.z ? 1 : 2;
-    float3 local = axis == 0 ? offset.yzx : axis == 1 ? offset.zxy : offset;
-    float tile = place.w + 2 * axis + (local.z < 0 ? 1 : 0);
-    local.yz *= local.z < 0 ? -1 : 1;
+    bool isX = size.x >= max(size.y, size.z), isY = size.y >= size.z;
+    float3 local = isX ? offset.yzx : isY ? offset.zxy : offset;
+    float tile = firstTile + (isX ? 0.0 : isY ? 2.0 : 4.0) + (local.z < 0 ? 1.0 : 0.0);
+    local.yz = local.z < 0 ? -local.yz : local.yz;
+#if SPOT_LIGHTS
     if (zoom > 0)
     {
-        local = float3(dot(offset, place.xyz), dot(offset, cross(forward, place.xyz)), dot(offset, forward));
-        tile = place.w;
+        local = float3(dot(offset, right), dot(offset, cross(forward, right)), dot(offset, forward));
+        tile = firstTile;
     }
+#endif
 
     const float near = 0.004;
     float inverseDepth = 1 / max(local.z, 1e-6);
-    float depth = (1 - near * inverseDepth / inverseRadius * 1.002) / (1 - near);
+    float depth = (1 - near * 1.002 * radius * inverseDepth) * (1 / (1 - near));
     float row = floor((tile + 0.5) / _AtlasLayout.x);
     float2 uv = clamp(local.xy * inverseDepth, -1, 1) * float2(0.5, -0.5) * _AtlasLayout.w + 0.5;
     uv = (uv + float2(tile - row * _AtlasLayout.x, row)) * _AtlasLayout.y;
