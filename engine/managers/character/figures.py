@@ -12,6 +12,7 @@ import numpy as np
 from engine.base.arrays import Floats
 from engine.base.lifetime import is_freed
 from engine.managers.world.library import Look
+from engine.render.arrays import as_matrix
 from engine.render.draw_list import ModelBatch, ModelItem
 
 if TYPE_CHECKING:
@@ -119,7 +120,7 @@ def _submit(
     model, material, shadow = core.library.shown(look), core.library.material(look), look.shadow
     if len(matrices) == 1:
         draw.models.append(
-            ModelItem(model, matrices[0], pose, tuple(tints[0].tolist()), flashes.item(), material, shadow)
+            ModelItem(model, as_matrix(matrices[0]), pose, tuple(tints[0].tolist()), flashes.item(), material, shadow)
         )
     else:
         draw.model_batches.append(
