@@ -41,6 +41,11 @@ def test_the_world_s_examples_run(page, tmp_path):
     assert owner.leaks == ()
 
 
+def test_the_animation_examples_run():
+    with cResourceMgr.instance(headless=True, driver="null", game="ashvale") as owner:
+        run_blocks(ROOT / "docs" / "animation.md", owner=owner)
+
+
 def test_the_runtime_s_examples_run(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     run_blocks(ROOT / "docs" / "runtime.md", __file__="game.py")

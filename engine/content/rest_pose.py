@@ -28,7 +28,7 @@ def rest_geometry(model: Model) -> RestGeometry:
 
 
 def _flatten(model: Model) -> RestGeometry:
-    matrices = _node_matrices(model)
+    matrices = node_matrices(model)
     points, triangles, first = [np.zeros((0, 3), np.float32)], [np.zeros((0, 3), np.uint32)], 0
     for node, matrix in zip(model.nodes, matrices, strict=True):
         for primitive in () if node.mesh is None else model.meshes[node.mesh].primitives:
@@ -52,7 +52,7 @@ def _morphed(primitive: Primitive, node: Node) -> Floats:
     return sum(offsets, primitive.positions)
 
 
-def _node_matrices(model: Model) -> Floats:
+def node_matrices(model: Model) -> Floats:
     matrices: list[glm.mat4] = []
     for node in model.nodes:
         x, y, z, w = node.rotation

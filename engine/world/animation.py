@@ -76,7 +76,9 @@ class Rig:
         joints = {joint for skin in model.skins for joint in skin.joints.tolist()}
         ranked = sorted(range(len(nodes)), key=lambda i: (i in joints, nodes[i].mesh is None, -i))
         self._by_name: dict[str | int, int] = {self.names[i]: i for i in ranked}
-        self._keyframes: dict[int, Keyframes] = {}
+        self._keyframes: dict[str, Keyframes] = {}
+        self.node_count: Internal[int] = len(nodes)
+        self.seconds: Internal[dict[str, float]] = dict(zip(self.clip_names, self.durations.tolist(), strict=True))
 
     @staticmethod
     def of(model: Animated) -> Rig:
@@ -104,10 +106,21 @@ class Rig:
         times = np.asarray(time, np.float64)
         if loop and self.durations[index] > 0:
             times = np.asarray(times % self.durations[index])
-        if index not in self._keyframes:
-            self._keyframes[index] = Keyframes(self._rest_rows(), list(self._tracks(self._clips[index].channels)))
-        rows, n = self._keyframes[index].sample(times), len(self.names)
+        return self.pose_of(self._keys(self.clip_names[index]).sample(times))
+
+    @internal
+    def sample_rows(self, clip: str, time: float) -> Floats:
+        """Return a new array, laid out as `rest_rows` is."""
+        return self._keys(clip).sample_one(time)
+
+    @internal
+    def pose_of(self, rows: Floats) -> Pose:
+        n = self.node_count
         return Pose(rows[..., :n, :3], rows[..., n : 2 * n, :], rows[..., 2 * n : 3 * n, :3], rows[..., 3 * n :, 0])
+
+    @internal
+    def find(self, name: str) -> int | None:
+        return self._by_name.get(name)
 
     def matrices(self, pose: Pose) -> Floats:
         """Return [nodes, 4, 4]: from each node's space to the model's."""
@@ -133,10 +146,18 @@ class Rig:
         np.divide(1, lengths, out=factors[:, :3], where=(np.abs(lengths - 1) > 1e-4) & (lengths > 1e-12))
         return factors
 
-    def _rest_rows(self) -> Floats:
+    @cached_property
+    @internal
+    def rest_rows(self) -> Floats:
         """A pose as rows of four numbers: the translations, the rotations, the scales, and a row for each weight."""
         parts = self.rest.translations, self.rest.rotations, self.rest.scales, self.rest.weights[:, None]
         return np.concatenate([np.pad(part, ((0, 0), (0, 4 - part.shape[1]))) for part in parts])
+
+    def _keys(self, clip: str) -> Keyframes:
+        if clip not in self._keyframes:
+            channels = self._clips[self.clip_names.index(clip)].channels
+            self._keyframes[clip] = Keyframes(self.rest_rows, list(self._tracks(channels)))
+        return self._keyframes[clip]
 
     def _tracks(self, channels: Sequence[Any]) -> Iterator[Track]:
         for channel in channels:

@@ -10,7 +10,8 @@ from numpy.typing import NDArray
 
 from engine.base.arrays import Floats
 from engine.native import F32, Array, Value, Variable, break_if, each, kernel, maximum, otherwise, repeat, select, when
-from engine.world.transforms import normalized, slerp_value
+from engine.world.quaternions import normalized
+from engine.world.transforms import slerp_value
 
 _STEP, _LINEAR, _CUBIC = range(3)
 _INTERPOLATIONS = {"step": _STEP, "linear": _LINEAR, "cubic": _CUBIC}
@@ -48,6 +49,12 @@ class Keyframes:
         rows[...] = self._rest
         if len(self._tracks):
             _sample(self._tracks, self._times, self._values, times.ravel(), rows.reshape(-1, 4), len(self._rest))
+        return rows
+
+    def sample_one(self, time: float) -> Floats:
+        """The same for one time, with less overhead."""
+        rows = self._rest.copy()
+        _sample(self._tracks, self._times, self._values, np.array((time,), np.float64), rows, len(rows))
         return rows
 
 

@@ -4,7 +4,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from engine.base.arrays import Floats
-from engine.native import F32, Array, Value, each, kernel, maximum, select, shuffle, sqrt, vector, when
+from engine.native import F32, Array, Value, each, kernel, select, shuffle, vector, when
+from engine.world.quaternions import dot, normalized
 
 
 def compose(translations: Floats, rotations: Floats, scales: Floats, parents: NDArray[np.intp]) -> Floats:
@@ -39,14 +40,10 @@ def slerp_value(start: Value, end: Value, amount: Value) -> Value:
     A normalised lerp is too fast in the middle of a wide turn. A cubic corrects that to within a degree,
     without the sines that differ between processors.
     """
-    cosine = _dot(start, end)
+    cosine = dot(start, end)
     gap = 1 - abs(cosine)
     amount = amount + amount * (amount - 0.5) * (amount - 1) * gap * (0.64 + 0.26 * gap)
     return normalized(start * (1 - amount) + end * select(cosine < 0, -amount, amount))
-
-
-def normalized(rotation: Value) -> Value:
-    return rotation / maximum(sqrt(_dot(rotation, rotation)), 1e-20)
 
 
 def local_rows(translation: list[Value], rotation: Value, scale: list[Value]) -> list[Value]:
@@ -64,11 +61,6 @@ def local_rows(translation: list[Value], rotation: Value, scale: list[Value]) ->
     )
     turn = (a * w + b * x) - (c * y + d * z), (d * w + c * x) + (b * y + a * z), (d * x + b * z) - (c * w + a * y)
     return [(row * size).with_lane(3, translation[n]) for n, row in enumerate(turn)] + [vector(F32, [0, 0, 0, 1])]
-
-
-def _dot(first: Value, second: Value) -> Value:
-    products = first * second
-    return products.lane(0) + products.lane(1) + products.lane(2) + products.lane(3)
 
 
 def _flat(parts: Floats, like: Floats, width: int) -> Floats:

@@ -29,7 +29,7 @@ def other_rows() -> list[Row]:
         _soft_row(),
         *_limits_rows(),
         _scene_test_row(),
-        *_loading_rows(),
+        *_model_rows(),
     ]
 
 
@@ -78,7 +78,7 @@ def _fight_rows() -> list[Row]:
     ]
 
 
-def _loading_rows() -> list[Row]:
+def _model_rows() -> list[Row]:
     def row(name: str, work: str, *flags: str) -> Row:
         ours, theirs = (
             Figure(_LABELS[peer], Program("loading", (f"--peer={peer}", *flags)), "cpu_ms")
@@ -86,7 +86,10 @@ def _loading_rows() -> list[Row]:
         )
         return Row(name, work, ours, theirs, most=0.5)
 
+    animation = Program("animation", drawing=False)
+    layered, plain = _ours(animation, "layered_us"), Figure("A plain one", animation, "plain_us")
     return [
+        Row("layers", "A character with two layers and IK", layered, plain, most=2, unit="us"),
         row("loading", "A model of a million triangles, to its first frame"),
         row("loading-cached", "The same, from the model cache", "--cached"),
     ]

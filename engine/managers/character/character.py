@@ -4,22 +4,26 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any, TypeVar, get_args
 
 import numpy as np
 from pyglm import glm
 
 from engine.base.arguments import check_all_finite, check_finite
+from engine.base.errors import EngineError
 from engine.base.internal import internal
 from engine.base.lifetime import Scope, Signal, Subscription, is_freed
 from engine.managers.character.body import SETTINGS, Body
 from engine.managers.character.figures import Figure
 from engine.managers.character.volumes import Anchor, HitVolume, HurtVolume
 from engine.managers.character.walking import Walk
-from engine.managers.targets import point_in_space
+from engine.managers.targets import Target, point_in_space
 from engine.managers.world import values
-from engine.managers.world.animator import Animator, State
+from engine.managers.world.animator import Animator
 from engine.managers.world.entity import Entity
+from engine.managers.world.joint_controls import JointAim, JointControl, JointReach, JointTurn, has_two_bones
+from engine.managers.world.layers import AnimationLayer
+from engine.managers.world.playback import RootMotionUse, State
 from engine.render.arrays import Color, Matrix
 from engine.world.bodies import Blocks
 from engine.world.hierarchy import xyzw
@@ -32,6 +36,8 @@ if TYPE_CHECKING:
     from engine.managers.character.movement import Movement
     from engine.managers.world.library import ModelLike
     from engine.managers.world.world import World
+
+C = TypeVar("C", bound=JointControl)
 
 _UP = glm.vec3(0, 1, 0)
 _NUDGE_METRES = 1.0  # a position that is assigned further away than this is a teleport
@@ -59,7 +65,7 @@ class Character(Entity):
         self._controller = movement.controllers.add(self._row)
         self._holdings = Scope()  # what goes with the character, even if its scene stays
         self._events: dict[str, Signal[[]]] = {}
-        self._animator = Animator(self.model)
+        self._animator = Animator(self.model, self._matrix_at)
         self._figure = Figure(self._core, self._row, self._animator, body)
         self._hit_volumes: list[HitVolume] = []
         self._hurt_volumes: dict[str, HurtVolume] = {}
@@ -82,7 +88,7 @@ class Character(Entity):
             if name in ("rotation", "world_rotation", "parent"):
                 self.yaw = values.to_angles(self.rotation)[1]
             if name == "model":
-                self._animator.use_model(self.model)
+                self._animator.repertoire.model = self.model  # the states go on, as far as it has their clips
 
     # Moving
 
@@ -249,14 +255,68 @@ class Character(Entity):
         fade: float = 0.15,
         then: str | None = None,
         events: Mapping[int, str] | None = None,
+        blend: Mapping[str, float | Iterable[float]] | None = None,
+        root_motion: RootMotionUse = "keep",
     ) -> None:
         """Name a way to play a clip. It loops unless there is a state to play `then`.
 
         `events` names frames of the clip, counted at 60 a second. A clip can be played by its own name without this.
+        `blend` takes the place of `clip`: it puts clips at numbers or at points (x, y), for the method `blend`.
+        `root_motion` is what becomes of the clip's way over the ground: "apply" moves the character by it.
         """
         check_all_finite(speed=speed, fade=fade)
         loop = then is None if loop is None else loop
-        self._animator.define(name, State(clip or name, loop, speed, fade, then, dict(events or {})))
+        if root_motion not in get_args(RootMotionUse):
+            raise ValueError(f'root_motion must be "keep", "remove" or "apply", not {root_motion!r}')
+        points = {each: _blend_point(at) for each, at in (blend or {}).items()}
+        if points:
+            if clip is not None or len(set(points.values())) < len(points):
+                raise ValueError("a blend takes no `clip`, and each of its clips needs a place of its own")
+            clip = max(
+                points, key=lambda each: self._animator.rig.duration(each) > 0
+            )  # the first that is no still pose
+        state = State(clip or name, loop, speed, fade, then, dict(events or {}), points, root_motion)
+        self._animator.repertoire.define(name, state)
+
+    def blend(self, state: str, at: float | Iterable[float]) -> None:
+        """Choose the place among a blend's clips, such as the speed. Their weights follow within the state's `fade`."""
+        self._animator.repertoire.set_blend(state, _blend_point(at))
+
+    def add_layer(
+        self, joints: str | Iterable[str] | Mapping[str, float] = (), *, additive: bool = False
+    ) -> AnimationLayer:
+        """Add a layer over the others, for these joints and all below them, or else for the whole body.
+
+        A mapping gives each joint a share from 0 to 1. An `additive` layer adds a clip's change since its first frame.
+        """
+        shares = (
+            joints
+            if isinstance(joints, Mapping)
+            else dict.fromkeys([joints] if isinstance(joints, str) else joints, 1.0)
+        )
+        for joint, share in shares.items():
+            self._animator.rig.node(joint)
+            if not 0 <= share <= 1:
+                raise ValueError(f"the share of {joint!r} must be from 0 to 1, not {share}")
+        self._animator.layers.append(layer := AnimationLayer(self._animator.repertoire, shares, additive=additive))
+        return layer
+
+    def turn_joint(self, joint: str, rotation: Any = (0, 0, 0)) -> JointTurn:
+        """Turn a joint after the animation, about the character's own axes, as by (pitch, yaw, roll)."""
+        return self._add_control(joint, JointTurn(joint, rotation))
+
+    def aim_joint(
+        self, joint: str, target: Target | None = None, *, limit: float = 1.2, forward: Iterable[float] = (0, 0, 1)
+    ) -> JointAim:
+        """Make a joint look at a target, by at most `limit` radians. `forward` is where it looks in the rest pose."""
+        return self._add_control(joint, JointAim(joint, target, limit, forward))
+
+    def reach(self, joint: str, target: Target | None = None, *, pole: Target | None = None) -> JointReach:
+        """Two-bone IK: bend the two joints above a hand or a foot, so that it comes as near to a target as it can."""
+        rig = self._animator.rig
+        if not (has_two_bones(rig, rig.node(joint)) or rig.is_placeholder):
+            raise EngineError(f"{joint!r} has no two joints above it to bend; name the hand or the foot")
+        return self._add_control(joint, JointReach(joint, target, pole))
 
     def play(self, state: str, *, restart: bool = False, fade: float | None = None) -> None:  # type: ignore[override]
         """Cross-fade to a state. If it is playing already, it goes on unless told to `restart`."""
@@ -294,11 +354,11 @@ class Character(Entity):
     @property
     def animation_speed(self) -> float:
         """Multiplies the speed of every state, say to match the feet to the pace."""
-        return self._animator.speed
+        return self._animator.repertoire.speed
 
     @animation_speed.setter
     def animation_speed(self, speed: float) -> None:
-        self._animator.speed = check_finite("animation_speed", speed)
+        self._animator.repertoire.speed = check_finite("animation_speed", speed)
 
     def socket(self, joint: str) -> glm.mat4:
         """Return the matrix from a joint's space to the world's."""
@@ -422,6 +482,15 @@ class Character(Entity):
                 self._end_walk()
 
     @internal
+    def apply_root_motion(self, dt: float) -> None:
+        """Walk the way that the animation went in the last step, in place of the game's `move`."""
+        x, z, share = self._animator.root_motion()
+        if share and dt:
+            way, state = glm.mat3(self._hierarchy.matrix(self._row)) * glm.vec3(x, 0, z) / dt, self._controller.state
+            state["wanted_x"] = state["walk_x"] = way.x + state["wanted_x"] * (1 - share)
+            state["wanted_z"] = state["walk_z"] = way.z + state["wanted_z"] * (1 - share)
+
+    @internal
     def advance_animation(self, dt: float, due: list[Signal[[]]]) -> None:
         """Add the events that are due, whose listeners wait until all have moved."""
         for event in self._animator.advance(dt):
@@ -459,8 +528,7 @@ class Character(Entity):
 
     @internal
     def hash_state(self, state: StateHash) -> None:
-        animator = self._animator
-        state.add(self._number, animator.states, animator.tracks, animator.speed)
+        state.add(self._number, self._animator.hashed_state())
         state.add([volume.hashed_state() for volume in self._hit_volumes], self._hurt_volumes)
         if self._walk is not None:
             state.add(self._walk.hashed_state())
@@ -475,6 +543,16 @@ class Character(Entity):
         if self._walk is not None:
             self._walk_lease.release()
             self._walk = None
+
+    def _add_control(self, joint: str, control: C) -> C:
+        self._animator.rig.node(joint)
+        self._animator.controls.append(control)
+        return control
+
+    def _matrix_at(self, alpha: float) -> glm.mat4:
+        return (
+            self._hierarchy.matrix(self._row) if alpha == 1 else _mat4(self._hierarchy.interpolated(self._row, alpha))
+        )
 
     def _apply_settings(self) -> None:
         body, state = self._body, self._controller.state
@@ -542,6 +620,13 @@ def checked_place(position: Iterable[float]) -> list[float]:
     place = coordinates(position)
     flatten(place)
     return [values.number("position", part) for part in place]
+
+
+def _blend_point(at: float | Iterable[float]) -> tuple[float, float]:
+    parts = [values.number("a blend's place", part) for part in (at if isinstance(at, Iterable) else (at, 0))]
+    if len(parts) != 2:
+        raise ValueError(f"a blend's place is a number or (x, y), not {at!r}")
+    return parts[0], parts[1]
 
 
 def _mat4(matrix: Floats) -> glm.mat4:

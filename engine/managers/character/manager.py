@@ -102,6 +102,8 @@ class CharacterMgr(Manager):
             character.advance_walk(dt, walks_ended)
         if self._members is None or running != self._running:
             self._running, self._members = running, _members_of(running)
+        for character in running:
+            character.apply_root_motion(dt)
         self._movement.step(self._members, dt)
         events: list[Signal[[]]] = []
         for character in running:

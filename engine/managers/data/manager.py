@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar, overload
 from weakref import WeakSet
 
+from engine.base.arguments import check_several
 from engine.base.errors import EngineError
 from engine.base.internal import Internal, internal
 from engine.base.lifetime import Scope, Scopes, Signal, mark_freed
@@ -85,17 +86,27 @@ class DataMgr(Manager):
         return self._cache.acquire(name, reader, self._scopes.current, background=background, placeholder=placeholder)
 
     def model(
-        self, name: str | Path | Asset[Model], *, background: bool = False, variant: str | None = None
+        self,
+        name: str | Path | Asset[Model],
+        *,
+        background: bool = False,
+        variant: str | None = None,
+        clips: Sequence[str | Path] | Mapping[str, str | Path] = (),
     ) -> Asset[Model]:
         """Load glTF, FBX or OBJ, perhaps with the materials of one of its `variants`.
 
+        `clips` are other files, whose clips it gains by its joints' names. A mapping names each file's one clip.
         A handle is returned as it is, so that a function can take a model by its name or loaded.
         """
-        from engine.content.model_files import VariantReader, load_model
+        from engine.content.model_files import ModelReader, load_model
 
-        if isinstance(name, Asset) and variant is None:
+        check_several("clips", clips)
+        reader: Reader[Model] = load_model
+        if variant is not None or clips:
+            files = tuple(clips.items()) if isinstance(clips, Mapping) else tuple((None, file) for file in clips)
+            reader = ModelReader(variant, files, self._search)
+        elif isinstance(name, Asset):
             return name
-        reader = load_model if variant is None else VariantReader(variant)
         return self.load(name, reader, background=background, placeholder=checkerboard_box)  # type: ignore[arg-type]
 
     def image(self, name: str | Path, *, background: bool = False) -> Asset[Image]:

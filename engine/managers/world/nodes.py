@@ -13,8 +13,9 @@ import numpy as np
 
 from engine.base.arrays import Ints
 from engine.content.model import Model
-from engine.managers.world.animator import Animator, State
+from engine.managers.world.animator import Animator
 from engine.managers.world.library import Look
+from engine.managers.world.playback import State
 from engine.world.animation import Pose, Rig
 from engine.world.rows import NO_ROWS
 
@@ -111,7 +112,7 @@ class ModelNodes:
 
     def play(self, clip: str, *, loop: bool, speed: float, fade: float, restart: bool) -> None:
         Rig.of(self.model).clip(clip)
-        state = self.animator.states[clip] = State(clip, loop, speed, fade)
+        state = self.animator.repertoire.states[clip] = State(clip, loop, speed, fade)
         self.animator.play(clip, restart=restart or self.animator.finished)
         self.animator.tracks[-1].state = state
 
