@@ -16,6 +16,8 @@ from engine.render.material import Material, Shadow, check_shadow, material_or_d
 if TYPE_CHECKING:
     from engine.content.model import Model
 
+_NO_FADES = np.zeros((1, 3), np.float32)
+
 
 class CrowdItem(NamedTuple):
     """Except in `positions`, a first axis of length 1 holds one value for all instances."""
@@ -30,6 +32,7 @@ class CrowdItem(NamedTuple):
     flashes: Floats
     material: Material
     shadow: Shadow
+    fades: Floats
 
     @staticmethod
     def of(
@@ -43,6 +46,7 @@ class CrowdItem(NamedTuple):
         flashes: ArrayLike,
         material: Material | None,
         shadow: Shadow,
+        fades: ArrayLike | None = None,
     ) -> CrowdItem | None:
         """Validate the arguments. An empty crowd is `None`."""
         check_handle(asset, "model")
@@ -65,6 +69,7 @@ class CrowdItem(NamedTuple):
             one_or_each(flashes, (count,), "flashes"),
             material_or_default(material),
             check_shadow(shadow),
+            _NO_FADES if fades is None else one_or_each(fades, (count, 3), "fades"),
         )
 
 

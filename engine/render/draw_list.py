@@ -265,6 +265,7 @@ class DrawList(FiniteAttributes):
         scales: ArrayLike = 1.0,
         clips: ArrayLike | None = None,
         times: ArrayLike = 0.0,
+        fades: ArrayLike | None = None,
         tints: ArrayLike = WHITE,
         flashes: ArrayLike = 0.0,
         material: Material | None = None,
@@ -273,9 +274,12 @@ class DrawList(FiniteAttributes):
         """Draw many upright copies of a model: `positions` is [n, 3], and `facings` holds [n, 2] unit xz vectors.
 
         `scales` is [n], or [n, 3] for each axis, so `[(1, 2, 1)]` stretches all. `clips` holds indices into the model's
-        clips, with -1 for the rest pose, and `times` seconds into them, which stop at the clip's end.
+        clips, with -1 for the rest pose, and `times` seconds into them, which stop at the clip's end. `fades`
+        cross-fades from another pose: [n, 3] of its clip, its time, and its share from 0 to 1.
         """
-        if crowd := CrowdItem.of(asset, positions, facings, scales, clips, times, tints, flashes, material, shadow):
+        if crowd := CrowdItem.of(
+            asset, positions, facings, scales, clips, times, tints, flashes, material, shadow, fades
+        ):
             self.crowds.append(crowd)
 
     def scenery(self, scenery: Scenery) -> None:

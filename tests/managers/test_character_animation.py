@@ -8,7 +8,7 @@ import pytest
 from numpy.testing import assert_allclose
 from pyglm import glm
 
-from engine import ContentError, EngineError, Scene, cResourceMgr
+from engine import ContentError, EngineError, MobKind, Scene, cResourceMgr
 from tests.content.gltf_files import GltfFile
 
 # In glTF's space, where x is the engine's -x. Each joint: its parent and its place there.
@@ -333,3 +333,19 @@ def test_clips_that_do_not_fit_are_refused(owner, tmp_path):
         owner.data.model("rig.glb", clips=["alien.glb"])
     with pytest.raises(ContentError, match="has 9 clips; list the file without a name"):
         owner.data.model("rig.glb", clips={"a": "rig.glb"})
+
+
+def test_a_mob_fades_from_the_pose_that_it_had_even_as_rows_move(owner):
+    clips = {"idle_clip": "idle", "run_clip": "run", "attack_clip": "nod", "hit_clip": "spin", "death_clip": "bow"}
+    owner.mob.define([MobKind("ogre", model="rig.glb", wander=0, corpse_time=9, **clips)])
+    first, victim, _ = owner.mob.spawn("ogre", [(0, 0), (5, 0), (9, 0)])
+    for _ in range(20):
+        owner.frame()
+    assert not owner.draw.crowds[0].fades[:, 2].any()
+    idle_time = owner.draw.crowds[0].times[1]
+    owner.mob.damage(victim, 1e6)
+    owner.mob.despawn(first)
+    fades = np.array([owner.frame() or owner.draw.crowds[0].fades.copy() for _ in range(12)])
+    assert (fades[0, 0, 0], fades[0, 0, 1], fades[:, 1, 2].max()) == (0, idle_time, 0)
+    shares = fades[:, 0, 2]
+    assert (shares[0] > 0.9, shares[-1], -0.2 < np.diff(shares).min() < np.diff(shares).max() <= 0) == (True, 0, True)

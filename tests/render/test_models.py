@@ -182,6 +182,14 @@ def test_a_crowd_plays_baked_clips(studio, clip, time, right):
     assert studio.shoot().covered() == (-2, -3, right, 1)
 
 
+def test_a_crowd_cross_fades_each_copy_by_itself(studio):
+    studio.draw.crowd(skinned((0, 1, 0, 0)), [(0, 0, 0), (-1, -2, 0)], clips=-1, fades=[(0, 1, 0.75), (0, 1, 0)])
+    assert studio.shoot().covered() == (-2, -3, 2.5, 1)
+    studio.draw.crowd(skinned((0, 1, 0, 0)), [(0, 0, 0)], clips=0, fades=[(3, 0, 0.5)])
+    with pytest.raises(ValueError, match="test model has 1 clips"):
+        studio.shoot()
+
+
 def test_a_crowd_refuses_a_clip_that_the_model_lacks(studio):
     studio.draw.crowd(skinned((1, 0, 0, 0)), [(0, 0, 0)], clips=[1])
     with pytest.raises(ValueError, match="test model has 1 clips"):

@@ -12,7 +12,7 @@ from engine.managers.mob.clips import WORDS, choose_clips
 from engine.managers.mob.columns import FIRST_PLANES, LANES, MobColumns, MobState, padded
 from engine.managers.mob.kinds import Kinds, MobKind
 from engine.managers.mob.lanes import Lanes, MobBatch, StepFlags, gather, run
-from engine.native import F32, I32, I64, Array, Value, Variable, clamp, each, floor, kernel, maximum, select
+from engine.native import F32, I32, I64, Array, Pointer, Value, Variable, clamp, each, floor, kernel, maximum, select
 
 if TYPE_CHECKING:
     from engine.content.assets import Asset
@@ -24,7 +24,13 @@ _SINKING_TIME = 0.6
 
 # The rows of the table that the kernel fills, which has a column for each mob.
 _POSITION, _FACING, _SCALE, _CLIP, _TIME, _TINT, _FLASH = slice(0, 3), slice(3, 5), 5, 6, 7, slice(8, 12), 12
-_ROWS = 13
+_FADE = slice(13, 16)
+_ROWS = 16
+
+# The rows of the history, which tells how each mob was last drawn: its clip, the time in that, and its timer; and the
+# pose that is fading out, as a clip, a time and a share. Only drawing reads it, so it is no part of a mob's state.
+_NEVER_DRAWN = np.array([-2, 0, 0, 0, 0, 0], np.float32)[:, None]
+_FADE_TIME = 0.15
 
 
 class MobRenderer:
@@ -32,6 +38,7 @@ class MobRenderer:
 
     def __init__(self) -> None:
         self._table = np.empty((_ROWS, 0), np.float32)
+        self._history, self._history_ids = np.tile(_NEVER_DRAWN, LANES), np.zeros(0, np.int64)
         self._clip_table = np.empty((3, 0), np.float32)
         self._clip_table_versions: list[int] = []
 
@@ -40,7 +47,8 @@ class MobRenderer:
         count, models = len(mobs), mobs.kinds.models
         if self._table.shape[1] < count:
             self._table = np.empty((_ROWS, padded(count + count // 4)), np.float32)
-        flags = run(_write_instances, mobs, self._clip_table_of(mobs.kinds), float(alpha), float(step), self._table)
+        clip_table, history = self._clip_table_of(mobs.kinds), self._history_of(mobs)
+        flags = run(_write_instances, mobs, clip_table, float(alpha), float(step), history, self._table)
         if not flags & StepFlags.MIXED_KINDS:
             _submit(draw, models[mobs["kind"][0]], self._table[:, :count])
             return
@@ -51,11 +59,21 @@ class MobRenderer:
                 _submit(draw, model, table[:, start:end])
             start = end
 
+    def _history_of(self, mobs: MobColumns) -> Floats:
+        """Its columns follow the mobs' rows, which move when some are removed."""
+        if not np.array_equal(self._history_ids, mobs["id"]):
+            rows, is_left = mobs.find(self._history_ids)
+            old, self._history = self._history, np.tile(_NEVER_DRAWN, padded(len(mobs) + 1))
+            self._history[:, rows] = old[:, : len(is_left)].compress(is_left, axis=1)
+            self._history_ids = mobs["id"].copy()
+        return self._history
+
     def _clip_table_of(self, kinds: Kinds) -> Floats:
         """The rows are clip, duration and rate, and each kind has a column for each of its clip_table."""
         versions = [kinds.version, *(model.version if model else 0 for model in kinds.models)]
         if self._clip_table_versions != versions:
             self._clip_table_versions = versions
+            self._history[:] = _NEVER_DRAWN  # a clip's number may now mean another clip, or none
             models = [model.value if model and model.alive else None for model in kinds.models]
             self._clip_table = np.hstack([*map(_clip_table, kinds.rows, models)])
         return self._clip_table
@@ -79,6 +97,7 @@ def _submit(draw: DrawList, model: Asset[Model] | None, table: Floats) -> None:
             scales=table[_SCALE],
             clips=table[_CLIP].view(np.int32),
             times=table[_TIME],
+            fades=table[_FADE].T,
             tints=table[_TINT].T,
             flashes=table[_FLASH],
         )
@@ -86,11 +105,12 @@ def _submit(draw: DrawList, model: Asset[Model] | None, table: Floats) -> None:
 
 @kernel
 def _write_instances(
-    block: Array, stats: Array, count: Value, clip_table: Array, alpha: Value, step: Value, table: Array
+    block: Array, stats: Array, count: Value, clip_table: Array, alpha: Value, step: Value, history: Array, table: Array
 ) -> Value:
     batch, alpha, step = MobBatch(block, stats, count), alpha.to(F32), step.to(F32)
     tables = [clip_table.row(row, 1) for row in range(3)]
     rows, first_kind = [table.row(row, LANES).view(F32) for row in range(_ROWS)], block[FIRST_PLANES["kind"], 0]
+    past = [history.row(row, LANES).view(F32) for row in range(len(_NEVER_DRAWN))]
     for mobs in batch:
         place = mobs.last_position + (mobs.position - mobs.last_position) * alpha
         height = mobs.last_height + (mobs.height - mobs.last_height) * alpha
@@ -115,11 +135,27 @@ def _write_instances(
             time,
             *mobs.tint,
             mobs.flash,
+            *_fade([(row + mobs.first).view(F32[LANES]) for row in past], clip, time, timer),
         )
         for row, value in zip(rows, values, strict=True):
             (row + mobs.first).view(F32[LANES]).store(value)
         mobs.flag(mobs.kind != first_kind, StepFlags.MIXED_KINDS)
     return batch.flags
+
+
+def _fade(history: list[Pointer], clip: Value, time: Value, timer: Value) -> tuple[Value, Value, Value]:
+    """Bring the history up to date, and return the clip, the time and the share of the pose that is fading out."""
+    last_clip, last_time, last_timer, old_clip, old_time, share = (row.load() for row in history)
+    restarts = timer < last_timer
+    changes = (restarts | (clip != last_clip)) & (last_clip >= -1)
+    returns = changes & (share > 0) & (clip == old_clip) & (clip != last_clip)  # the two poses only change places
+    replaces = returns | (changes & (share <= 0.5))  # of three poses, the faintest goes
+    share = select(returns, 1 - share, select(replaces, 1, share))
+    share = maximum(share - select(restarts, timer, timer - last_timer) / _FADE_TIME, 0)
+    old_clip, old_time = select(replaces, last_clip, old_clip), select(replaces, last_time, old_time)
+    for row, value in zip(history, (clip, time, timer, old_clip, old_time, share), strict=True):
+        row.store(value)
+    return old_clip, old_time, share * share * (3 - 2 * share)
 
 
 @kernel

@@ -15,7 +15,7 @@ from engine.render.gpu.ownership import ResourceOwner
 from engine.render.gpu.textures import SharedTextures
 from engine.render.gpu.vertices import elements
 
-INSTANCE_WIDTHS = {"WORLD0": 4, "WORLD1": 4, "WORLD2": 4, "TINT": 4, "STATE": 2}
+INSTANCE_WIDTHS = {"WORLD0": 4, "WORLD1": 4, "WORLD2": 4, "TINT": 4, "STATE": 4}
 
 _FIRST_SIZE = 1 << 18  # bytes
 _SLOTS_PER_ROW = 1024  # as SlotTexel in vertex.hlsli has it

@@ -265,7 +265,7 @@ def _fill_cache(
             style = table.row(style_of[row], STYLE_WIDTH).view(F32)
             writer = Writer(rows, cull_data, first, style[SWAY], style[BATCH], style[ROLE], style[LAYER], is_srgb)
             matrix = [[line.lane(column) for column in range(4)] for line in motion.interpolated(row, alpha)]
-            writer.fill(count.value, writer.padded(style), matrix, tints.row(row, 4).load(), F32[2](0))
+            writer.fill(count.value, writer.padded(style), matrix, tints.row(row, 4).load(), F32[4](0))
             count.value, roles.value = count.value + 1, roles.value | style[ROLE].to(I64)
             valid_until.value = select(motion.is_moving(row), frame, valid_until.value)
         for column, known in ((_COUNT, count), (_ROLES, roles), (_VALID_UNTIL, valid_until)):

@@ -1,6 +1,7 @@
 """Kernels that place, cull and group instances. Each instance is a row in each of two tables.
 
-rows       what the vertex shader reads: three rows of its matrix, its tint, its flash, and its pose's first slot
+rows       what the vertex shader reads: three rows of its matrix, its tint, its flash, its pose's first slot,
+           and the first slot and the share of a pose that is fading out
 cull_data  its bounding sphere, 1 / LOD 1's cell size, its group (a batch and a kind), its roles and its layer's bit
 """
 
@@ -73,7 +74,7 @@ class Writer(NamedTuple):
         row = self.rows.row(self.first + n, ROW)
         for quarter, values in enumerate([*(vector(F32, line) for line in matrix), linear_color(tint, self.is_srgb)]):
             row.view(F32[4])[quarter] = values
-        row.view(F32[2])[ROW // 2 - 1] = state
+        row.view(F32[4])[ROW // 4 - 1] = state
 
         x, y, z, _ = (a * a + b * b + c * c for a, b, c in zip(*matrix, strict=True))
         scale = sqrt(maximum(maximum(x, y), z))
@@ -105,7 +106,7 @@ def place_models(
         for member in each(style[10].to(I64)):
             n = done.value
             matrix = [[transforms[n, row, column] for column in range(4)] for row in range(3)]
-            state = vector(F32, (colors[n, 4], style[11] + member.to(F32) * style[12]))
+            state = vector(F32, (colors[n, 4], style[11] + member.to(F32) * style[12], 0, 0))
             writer.fill(n, size, matrix, vector(F32, [colors[n, part] for part in range(4)]), state)
             done.value = n + 1
 
@@ -119,6 +120,7 @@ def place_crowd(
     flashes: Array,
     clips: Array,
     times: Array,
+    fades: Array,
     clip_table: Array,
     bounds: Array,
     *target: Any,
@@ -135,15 +137,24 @@ def place_crowd(
             [zero, up, zero, y],
             [-sine * across, zero, cosine * along, z],
         ]
-        slot = Variable(zero)
+        slot, old_slot, share = Variable(zero), Variable(zero), Variable(zero)
         with when(clip_table.shape[0] > 0):
-            entry = broadcast_at(clips, n).to(I64) + 1
-            with when((entry < 0) | (entry >= clip_table.shape[0])):
-                leave(I64(False))
-            first_slot, rate, steps, slots_per_step = (clip_table[entry, column] for column in range(4))
-            slot.value = first_slot + clamp(rint(broadcast_at(times, n) * rate), 0, steps) * slots_per_step
-        writer.fill(n, size, matrix, color_of(tints, n), vector(F32, (broadcast_at(flashes, n), slot.value)))
+            slot.value = _pose_slot(clip_table, broadcast_at(clips, n), broadcast_at(times, n))
+            with when(broadcast_at(fades, n, 2) > 0):
+                old_slot.value = _pose_slot(clip_table, broadcast_at(fades, n, 0), broadcast_at(fades, n, 1))
+                share.value = minimum(broadcast_at(fades, n, 2), 1)
+        state = vector(F32, (broadcast_at(flashes, n), slot.value, old_slot.value, share.value))
+        writer.fill(n, size, matrix, color_of(tints, n), state)
     return I64(True)
+
+
+def _pose_slot(clip_table: Array, clip: Value, time: Value) -> Value:
+    """Leaves the kernel with False if there is no such clip."""
+    entry = clip.to(I64) + 1
+    with when((entry < 0) | (entry >= clip_table.shape[0])):
+        leave(I64(False))
+    first_slot, rate, steps, slots_per_step = (clip_table[entry, column] for column in range(4))
+    return first_slot + clamp(rint(time * rate), 0, steps) * slots_per_step
 
 
 @kernel

@@ -50,7 +50,7 @@ from engine.world.animation import Pose
 _MAX_SORTED = 2048
 _SLIGHT_SWAY = 0.02  # it would move a tree's shadow by a texel or two
 _SPARE_BATCHES = 256  # a game that makes new materials all the time must not pile up their batches
-_SHAPE = np.r_[WORLD, ROW - 1]  # the columns of a row that move vertices
+_SHAPE = np.r_[WORLD, ROW - 3 : ROW]  # the columns of a row that move vertices
 _COLOR = struct.Struct("5f")
 _NO_CLIPS, _NO_CLIP_TABLE = np.zeros(1, np.int32), np.zeros((0, 4), np.float32)
 
@@ -230,7 +230,7 @@ class Instances:
         self.scenery_version += 1
 
     def _add_crowd(self, frame: Frame, crowd: CrowdItem, *, is_static: bool = False) -> None:
-        asset, positions, facings, scales, clips, times, tints, flashes, material, shadow = crowd
+        asset, positions, facings, scales, clips, times, tints, flashes, material, shadow, fades = crowd
         is_posed = clips is not None and bool(asset.value.clips)
         batch = self._batch(frame, asset, material, is_posed, is_static)
         if batch.is_posed:
@@ -239,7 +239,7 @@ class Instances:
             bounds, clip_table, clips = batch.mesh.bounds, _NO_CLIP_TABLE, _NO_CLIPS
         writer = self._reserve(frame, batch, len(positions), shadow)
         if not kernels.place_crowd(
-            positions, facings, scales, tints, flashes, clips, times, clip_table, bounds, *writer
+            positions, facings, scales, tints, flashes, clips, times, fades, clip_table, bounds, *writer
         ):
             count = len(asset.value.clips)
             raise ValueError(f"{asset.name} has {count} clips, so `clips` must lie from -1 to {count - 1}")

@@ -24,7 +24,7 @@ struct Vertex
     float4 worldY : WORLD1;
     float4 worldZ : WORLD2;
     float4 tint : TINT;
-    float2 state : STATE;               // its flash, and the first slot of its pose
+    float4 state : STATE;               // its flash, its pose's first slot, and a fading pose's first slot and share
 #endif
 };
 
@@ -86,12 +86,26 @@ float3x4 JointMatrix(float slot)
     return float3x4(Poses.Load(texel), Poses.Load(texel + int3(1, 0, 0)), Poses.Load(texel + int3(2, 0, 0)));
 }
 
+#if INFLUENCES
+float3x4 SkinMatrix(float4 slots, float4 weights)
+{
+    float3x4 skin = JointMatrix(slots.x) * weights.x;
+#if INFLUENCES > 1
+    skin += JointMatrix(slots.y) * weights.y;
+    if (weights.z > 0)
+        skin += JointMatrix(slots.z) * weights.z + JointMatrix(slots.w) * weights.w;
+#endif
+    return skin;
+}
+#endif
+
 #if MORPHS
 void Morph(inout Vertex vertex)
 {
     for (float target = 0; target < vertex.morph.z; target++)
     {
         float weight = Poses.Load(SlotTexel(vertex.state.y + vertex.morph.y + target)).x;
+        weight = lerp(weight, Poses.Load(SlotTexel(vertex.state.z + vertex.morph.y + target)).x, vertex.state.w);
         int3 texel = SlotTexel(vertex.morph.x + target);
         vertex.position += weight * MorphOffsets.Load(texel).xyz;
         vertex.normal += weight * MorphOffsets.Load(texel + int3(1, 0, 0)).xyz;
@@ -116,13 +130,18 @@ float3x4 WorldMatrix(Vertex vertex)
     world = float3x4(turned[0], vertex.worldX.w, turned[1], vertex.worldY.w, turned[2], vertex.worldZ.w);
 #endif
 #if INFLUENCES
-    float4 slots = vertex.joints + vertex.state.y;
-    float3x4 skin = JointMatrix(slots.x) * vertex.weights.x;
-#if INFLUENCES > 1
-    skin += JointMatrix(slots.y) * vertex.weights.y;
-    if (vertex.weights.z > 0)
-        skin += JointMatrix(slots.z) * vertex.weights.z + JointMatrix(slots.w) * vertex.weights.w;
-#endif
+    // A loop and not a branch: llvmpipe runs a branch even if no vertex takes it, which slows a crowd by half.
+    float3x4 skin = 0;
+    float first = vertex.state.y, share = 1 - vertex.state.w, fading = vertex.state.w;
+    [loop] while (true)
+    {
+        skin += SkinMatrix(vertex.joints + first, vertex.weights) * share;
+        if (fading <= 0)
+            break;
+        first = vertex.state.z;
+        share = fading;
+        fading = 0;
+    }
     world = mul(world, float4x4(skin[0], skin[1], skin[2], float4(0, 0, 0, 1)));
 #endif
     return world;
