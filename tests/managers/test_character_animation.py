@@ -147,7 +147,7 @@ def test_a_fade_is_halfway_at_half_its_time_and_is_drawn_between_steps(owner, he
 
 def test_a_blend_keeps_the_feet_in_phase_at_the_mean_duration(owner, hero):
     hero.define("move", blend={"idle": 0, "walk": 2, "run": 6}, events={15: "step"})
-    hero.blend("move", 4)
+    hero.set_blend("move", 4)
     hero.play("move")
     heard = []
     hero.on("step", lambda: heard.append(owner.time.steps))
@@ -161,7 +161,7 @@ def test_a_blend_follows_a_jump_of_its_place_smoothly(owner, hero):
     hero.define("move", blend={"idle": (0, 0), "bow": (0, 1), "walk": (1, 0), "run": (-1, 0)}, fade=0.3)
     hero.play("move")
     owner.step(5)
-    hero.blend("move", (0, 3))
+    hero.set_blend("move", (0, 3))
     ahead = watch(owner, 90, lambda: place(hero, "hips")[2])
     assert (np.diff(ahead, prepend=0).max() < 0.1, ahead[-1]) == (True, pytest.approx(0.5, abs=1e-3))
 
@@ -257,7 +257,7 @@ def test_a_hand_reaches_any_point_within_its_arms_length(owner, tmp_path, unit):
     write_rig(tmp_path, "other.glb", {}, unit=unit, z_up=True)
     hero = owner.character.spawn("other.glb", (3, 4))
     hero.yaw, random = 1, np.random.default_rng(0)
-    shoulder, level, grip = place(hero, "arm"), facing(hero, "hand"), hero.reach("hand")
+    shoulder, level, grip = place(hero, "arm"), facing(hero, "hand"), hero.reach_with("hand")
     for offset in [*random.uniform(-0.5, 0.5, (40, 3)), shoulder - place(hero, "hand"), np.zeros(3)]:
         grip.target = shoulder + offset
         within = offset * min(1, 0.6 / max(np.linalg.norm(offset), 1e-9))
@@ -268,13 +268,13 @@ def test_a_hand_reaches_any_point_within_its_arms_length(owner, tmp_path, unit):
 
 def test_an_elbow_points_at_its_pole_and_a_held_thing_follows(owner, hero):
     torch = owner.world.spawn("box", parent=hero.find("hand"))
-    hero.reach("hand", (0.2, 1.5, 0.36), pole=(0.2, 0, 0.18))
+    hero.reach_with("hand", (0.2, 1.5, 0.36), pole=(0.2, 0, 0.18))
     owner.step()
     assert_allclose([place(hero, "elbow"), torch.world_position], [(0.2, 1.26, 0.18), (0.2, 1.5, 0.36)], atol=1e-4)
 
 
 def test_a_target_may_be_the_characters_own_socket(hero):
-    hero.reach("hand", lambda: place(hero, "head"))
+    hero.reach_with("hand", lambda: place(hero, "head"))
     assert_allclose(place(hero, "hand"), (0, 1.7, 0), atol=1e-4)
 
 
@@ -295,9 +295,9 @@ def test_characters_that_play_one_clip_keep_their_own_layers_and_controls(owner)
         (lambda hero: hero.define("a", blend={"walk": 0, "rnu": 1}), "no clip 'rnu'; did you mean 'run'"),
         (lambda hero: hero.define("a", blend={"walk": 1, "run": 1}), "a place of its own"),
         (lambda hero: hero.define("walk", root_motion=True), "root_motion must be"),
-        (lambda hero: hero.blend("walk", 1), "no blend 'walk'"),
+        (lambda hero: hero.set_blend("walk", 1), "no blend 'walk'"),
         (lambda hero: hero.add_layer("spin"), "did you mean 'spine'"),
-        (lambda hero: hero.reach("hips"), "no two joints above it"),
+        (lambda hero: hero.reach_with("hips"), "no two joints above it"),
         (lambda hero: hero.aim_joint("head", (0, math.nan, 0)), "NaN"),
         (lambda hero: setattr(hero.add_layer(), "wieght", 1), "did you mean 'weight'"),
     ],

@@ -33,7 +33,7 @@ def main(characters: int) -> None:
                 if kind == "layered":
                     hero.add_layer("chest").play("attack1")
                     hero.add_layer(additive=True).play("hit")
-                    hero.reach("hand.L", hero.position + (0, 1, 0.3))  # noqa: RUF005 - a vector
+                    hero.reach_with("hand.L", hero.position + (0, 1, 0.3))  # noqa: RUF005 - a vector
             owner.frame()
             began = time.thread_time()
             for frame in range(_FRAMES):

@@ -261,7 +261,7 @@ class Character(Entity):
         """Name a way to play a clip. It loops unless there is a state to play `then`.
 
         `events` names frames of the clip, counted at 60 a second. A clip can be played by its own name without this.
-        `blend` takes the place of `clip`: it puts clips at numbers or at points (x, y), for the method `blend`.
+        `blend` takes the place of `clip`: it puts clips at numbers or at points (x, y), for `set_blend`.
         `root_motion` is what becomes of the clip's way over the ground: "apply" moves the character by it.
         """
         check_all_finite(speed=speed, fade=fade)
@@ -278,7 +278,7 @@ class Character(Entity):
         state = State(clip or name, loop, speed, fade, then, dict(events or {}), points, root_motion)
         self._animator.repertoire.define(name, state)
 
-    def blend(self, state: str, at: float | Iterable[float]) -> None:
+    def set_blend(self, state: str, at: float | Iterable[float]) -> None:
         """Choose the place among a blend's clips, such as the speed. Their weights follow within the state's `fade`."""
         self._animator.repertoire.set_blend(state, _blend_point(at))
 
@@ -311,7 +311,7 @@ class Character(Entity):
         """Make a joint look at a target, by at most `limit` radians. `forward` is where it looks in the rest pose."""
         return self._add_control(joint, JointAim(joint, target, limit, forward))
 
-    def reach(self, joint: str, target: Target | None = None, *, pole: Target | None = None) -> JointReach:
+    def reach_with(self, joint: str, target: Target | None = None, *, pole: Target | None = None) -> JointReach:
         """Two-bone IK: bend the two joints above a hand or a foot, so that it comes as near to a target as it can."""
         rig = self._animator.rig
         if not (has_two_bones(rig, rig.node(joint)) or rig.is_placeholder):

@@ -104,7 +104,7 @@ class JointAim(JointControl):
 
 
 class JointReach(JointControl):
-    """`Character.reach` makes one."""
+    """`Character.reach_with` makes one."""
 
     target: Target | None
     """In the world. With `None`, or one that is gone, it rests."""
