@@ -6,7 +6,6 @@ import math
 from collections.abc import Iterator
 
 from engine.native import (
-    BOOL,
     F64,
     I32,
     I64,
@@ -49,6 +48,7 @@ DIRECTIONS = (-1, 0), (1, 0), (0, -1), (0, 1)
 """Of the four links, as x and z. `direction ^ 1` is the opposite one."""
 TOLERANCE = 1e-3
 _DISTINCT = 0.02  # the least difference in height between two surfaces
+_WIDEST_BEVEL = 0.16
 _RADIUS = 0.4  # of the usual character
 _SHIFT = 0.0023  # of the voxels, so that the faces of a level built on a grid do not lie on their borders
 FULL = -1
@@ -125,13 +125,15 @@ def voxelise(voxels: Voxels, geometry: NativeGeometry) -> Value:
         # A sheet is a floor whichever way it faces.
         least = select(is_terrain, voxels.least_terrain_normal, voxels.least_normal)
         is_floor = is_round | (select(face.has(Role.CLOSED), upward, abs(upward)) >= least)
-        # The controller takes a steep bevel as a ramp, which may rise more than a step within its radius.
-        leeway = maximum(_RADIUS * sqrt(1 - upward * upward) / abs(upward) - voxels.step, 0) + _DISTINCT / 4
-        is_ledge = is_floor | (~face.has(Role.CONVEX) & (-upward >= least))
+        is_underside = ~face.has(Role.CONVEX) & (-upward >= least) & ~is_floor
         marks = {"is_roof": face.climb > voxels.step, "is_terrain": is_terrain}
         marks["is_lid"] = face.has(Role.CLOSED) & (upward > TOLERANCE)
         lowest, highest = face.extent(1)
         is_uniform = is_round | (lowest == highest)
+        # The controller takes a bevel as a ramp, which may rise more than a step within its radius.
+        is_bevel = is_floor & ~is_round & (highest - lowest > _DISTINCT) & (highest - lowest < _WIDEST_BEVEL)
+        leeway = maximum(_RADIUS * sqrt(1 - upward * upward) / abs(upward) - voxels.step, 0) + _DISTINCT / 4
+        bevel_foot = select(is_bevel, lowest - leeway, -math.inf)
         for z in _voxels_between(*face.extent(2)):
             left, right, corners = _cross_section(face, z.to(F64) * VOXEL - _SHIFT, polygon)
             with when(~is_uniform):
@@ -144,7 +146,7 @@ def voxelise(voxels: Voxels, geometry: NativeGeometry) -> Value:
                 new, floor_low = voxels.interval(count.value), select(is_round, top, bottom)
                 new.set(bottom=bottom, top=top, is_grouped=False, **marks)
                 new.set(floor=select(is_floor, top, -math.inf), floor_low=select(is_floor, floor_low, -math.inf))
-                new.foothold = select(is_ledge & ~is_round & ~(is_uniform & is_floor), bottom - leeway, -math.inf)
+                new.foothold = select(is_underside, bottom, bevel_foot)
                 count.value += _insert(voxels, heads + x, count.value).to(I64)
     for index in each(1, count.value):
         interval = voxels.interval(index)
@@ -232,7 +234,8 @@ def _merge(own: Row, other: Row) -> None:
     higher_low = select(other.floor > own.floor, other.floor_low, own.floor_low)
     own.floor_low = select(is_one_surface, minimum(own.floor_low, other.floor_low), higher_low)
     floor = maximum(own.floor, other.floor)
-    lower = (select(y < floor - _DISTINCT, y, -math.inf) for y in (own.floor, other.floor))
+    # A bevel is its own foothold, from its foot, however its triangles divide it.
+    lower = (select(y < floor - _WIDEST_BEVEL, y, -math.inf) for y in (own.floor, other.floor))
     own.set(foothold=maximum(maximum(*lower), maximum(own.foothold, other.foothold)), floor=floor)
     own.set(bottom=minimum(own.bottom, other.bottom), top=maximum(own.top, other.top))
 
@@ -248,31 +251,13 @@ def _link(voxels: Voxels) -> None:
                     with when((across >= 0) & (along >= 0)):
                         for neighbour, other in voxels.column(across, along):
                             room = minimum(own.ceiling, other.ceiling) - maximum(own.top, other.top)
-                            is_level = (abs(own.top - other.top) <= voxels.step) | (own.is_terrain & other.is_terrain)
-                            continue_if(~(room >= voxels.height))
-                            is_linked = Variable(is_level)
-                            with when(~is_level):
-                                is_up = other.top > own.top
-                                upper = (
-                                    select(is_up, across, x),
-                                    select(is_up, along, z),
-                                    select(is_up, neighbour, index),
-                                )
-                                way = select(is_up, I64(direction), direction ^ 1)
-                                is_linked.value = _is_double_step(voxels, minimum(own.top, other.top), *upper, way)
-                            with when(is_linked.value):
+                            is_level = _steps_up(voxels, own, other) & _steps_up(voxels, other, own)
+                            with when((is_level | (own.is_terrain & other.is_terrain)) & (room >= voxels.height)):
                                 own.links[direction], other.links[direction ^ 1] = neighbour, index
 
 
-def _is_double_step(voxels: Voxels, feet: Value, x: Value, z: Value, index: Value, direction: Value) -> Value:
-    """Whether a level edge that is too high for one step has a bevel or a nosing part of the way up, as stairs do."""
-    edge, (ahead_x, ahead_z) = voxels.interval(index), step_of(direction)
-    is_level, goes_on = Variable(BOOL(False)), Variable(BOOL(False))
-    with when((edge.foothold <= feet + voxels.step) & (edge.top - edge.foothold <= voxels.step)):
-        for side in each(I64(-1), 2):  # to its left, ahead, and to its right
-            beside = x + select(side == 0, ahead_x, side * ahead_z), z + select(side == 0, ahead_z, side * ahead_x)
-            for _, other in voxels.floors(*(clamp(along, 0, SIDE - 1) for along in beside)):
-                rise = other.top - edge.top
-                is_level.value |= (side != 0) & (abs(rise) < _DISTINCT / 2)
-                goes_on.value |= (side == 0) & (rise > -TOLERANCE) & (rise <= voxels.step)
-    return is_level.value & goes_on.value
+def _steps_up(voxels: Voxels, start: Row, end: Row) -> Value:
+    """Whether it takes one step at most, or two by way of a bevel or a nosing, as modelled stairs have."""
+    has_foothold = (end.foothold - start.top <= voxels.step) & (end.top - end.foothold <= voxels.step)
+    can_step: Value = (end.top - start.top <= voxels.step) | has_foothold
+    return can_step

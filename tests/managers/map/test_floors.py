@@ -139,6 +139,18 @@ def test_a_plank_and_narrow_stairs_are_walked(owner):
     assert owner.map.route((1, 0, 1), (1, 3, end + 7)) is not None
 
 
+@pytest.mark.parametrize("yaw", [0, math.pi, 0.7, 4])
+def test_tall_steps_with_bevels_are_climbed_as_the_controller_climbs_them(owner, yaw):
+    profile = [(z + dz, z + dy) for z in np.arange(0, 2, 0.5) for dz, dy in ((0, 0), (0, 0.4), (0.1, 0.5))] + [(5, 2)]
+    points = [(x, y, z) for z, y in profile for x in (-1, 1)]
+    triangles = [(n + a, n + b, n + c) for n in range(0, len(points) - 2, 2) for a, b, c in ((0, 2, 1), (1, 2, 3))]
+    owner.world.spawn(Asset.of(Model.from_triangles(points, triangles)), yaw=yaw, body="static", collider="mesh")
+    ahead = np.array([math.sin(yaw), 0, math.cos(yaw)])
+    walk = owner.character.spawn(None, -2 * ahead).walk_to(4 * ahead + np.array([0, 2, 0]))
+    owner.step(150)
+    assert walk.arrived
+
+
 @pytest.mark.parametrize("mirror", [1, -1])
 def test_sheets_block_and_carry_and_closed_meshes_have_no_inside(owner, mirror):
     owner.map.use(Level.empty())
