@@ -21,6 +21,7 @@ from engine.content.search_path import SearchPath, Source
 from engine.runtime.game import Game, holds_game, load_game
 
 if TYPE_CHECKING:
+    from engine.content.model import Model
     from engine.content.tables import Catalog
 
 _NOT_ASSETS = ("__pycache__", "node_modules")
@@ -158,11 +159,26 @@ class Checker:
 
     def check_model(self, source: Source) -> Result:
         from engine.content.model_files import decode_model
+        from engine.managers.map.scene_rules import is_level
 
         model = decode_model(source)
         details = {"triangles": model.triangle_count, "joints": model.joint_count, "clips": len(model.clips)}
         counts = ", ".join(counted(count, name[:-1]) for name, count in details.items() if count or name == "triangles")
-        return Result(f"a model of {counts}", details)
+        if not is_level(source.path, model):
+            return Result(f"a model of {counts}", details)
+        return self._check_level(source, model, counts, details)
+
+    def _check_level(self, source: Source, model: Model, counts: str, details: dict[str, int]) -> Result:
+        from engine.managers.map.level import warn_of_unknown_classes
+        from engine.managers.map.scene_instance import scene_level
+        from engine.managers.map.scene_rules import read_rules, warn_of_mistakes
+
+        level = scene_level(model, rules := read_rules(model, source.path), source.path)
+        warn_of_unknown_classes(source.path, level, self._game.object_classes)
+        warn_of_mistakes(model, rules, source.path)
+        more = {"colliders": sum(bool(rule.collider) for rule in rules), "objects": len(level.objects)}
+        summary = " and ".join(counted(count, name[:-1]) for name, count in more.items())
+        return Result(f"a level of {counts}, with {summary}", details | more)
 
     def check_image(self, source: Source) -> Result:
         from engine.content.image_files import read_image

@@ -26,7 +26,7 @@ from engine.world.points import Bounds
 
 _MARGIN = 1.04
 _STRAIGHT_DOWN = math.pi / 2
-_SLANTED = math.radians(50)
+SLANTED = math.radians(50)
 _TURN = 3.6  # radians for a drag of the picture's height
 _PROP_HEIGHT = 4.0  # the room that is left above the ground
 
@@ -66,6 +66,9 @@ class MapView(Scene):
         self._images = Scope()
         self.own(Subscription(self._images.close))
         self._show()
+        self._start_camera()
+
+    def _start_camera(self) -> None:
         self._pan, self._yaw, self._pitch, self._zoom = glm.vec3(), 0.0, self._first_pitch, 1.0
         if self._interactive:
             key = self.owner.key
@@ -103,7 +106,7 @@ class MapView(Scene):
             self._first_pitch, self._environment = _STRAIGHT_DOWN, Environment.plain()
             self.owner.map.ground_material = Material(lighting="unlit")
         else:
-            self._first_pitch = _SLANTED
+            self._first_pitch = SLANTED
             self._environment = Environment(sky=False, fog=False, shadow_distance=self._radius * 3)
 
     def _handle_input(self, dt: float) -> None:

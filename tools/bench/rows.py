@@ -22,6 +22,7 @@ def other_rows() -> list[Row]:
         *_world_rows(),
         *_rendering_rows(),
         *_character_rows(),
+        *_navigation_rows(),
         *_compiler_rows(),
         *_reload_rows(),
         *_dev_rows(),
@@ -173,6 +174,22 @@ def _character_rows() -> list[Row]:
         Row(
             "map-edit", "One solid thing on a 1 km map", _ours(edit, "large_ms"), Figure("128 m", edit, "small_ms"), 1.2
         ),
+    ]
+
+
+def _navigation_rows() -> list[Row]:
+    nav, level = Program("navigation"), Program("level")
+    tower, field = Program("step", ("--mobs=10000", "--floors=4")), Program("step", ("--mobs=10000",))
+    bake, panda3d = _ours(nav, "bake_ms"), Figure("Panda3D", level, "panda3d_s")
+    their_bake, their_route = (Figure("pynavmesh", nav, key) for key in ("peer_bake_ms", "peer_route_ms"))
+    open_map, small = Figure("On open ground", field, "mean_ms"), Figure("60 x 60 m", nav, "bake_ms")
+    return [
+        Row("step-floors", "A step of 10,000 mobs on four floors", _ours(tower, "mean_ms"), open_map, most=2),
+        Row("bake", "Baking 60 x 60 m of two floors", bake, their_bake, most=1 / 30),
+        Row("bake-large", "Ten times that area", _ours(nav, "large_bake_ms"), small, most=_LINEAR),
+        Row("route", "One route across it", _ours(nav, "route_ms"), their_route, most=1 / 2),
+        Row("level", "A level of 5,000 nodes, to its first frame", _ours(level, "cold_s"), panda3d, most=2, unit="s"),
+        Row("level-warm", "The same, with warm caches", _ours(level, "warm_s"), panda3d, most=1 / 2, unit="s"),
     ]
 
 

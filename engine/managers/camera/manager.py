@@ -12,6 +12,7 @@ from numpy.typing import ArrayLike, NDArray
 from pyglm import glm
 
 from engine.base.arguments import check_all_finite, check_finite, check_type
+from engine.base.errors import EngineError
 from engine.base.internal import internal
 from engine.base.lifetime import Scope, Scopes
 from engine.managers.camera.lens import Lens, Shake
@@ -154,6 +155,18 @@ class CameraMgr(Manager):
         check_type("what a camera is attached to", entity, Entity, 'world.spawn("box")')
         check_all_finite(yaw=yaw, pitch=pitch)
         self._use(Mounted(entity, point_in_space(position), yaw, pitch), blend)
+
+    def look_through(self, entity: Entity, *, blend: float = 0.0) -> None:
+        """Take the place and the lens of a camera of a level or a model, and follow it if it moves."""
+        check_type("what a camera looks through", entity, Entity, 'world.find("Camera")')
+        if (node := entity.model_node) is None or (camera := node.camera) is None:
+            raise EngineError(f"{entity!r} is no camera; when you export, tick Include > Cameras")
+        self.attach(entity, yaw=math.pi, blend=blend)
+        near, far = max(camera.near, 1e-3), camera.far or 500.0
+        if camera.fov_y is not None:
+            self.perspective(camera.fov_y, near=near, far=far)
+        elif camera.height is not None:
+            self.orthographic(camera.height, near=near, far=far)
 
     def turn(self, yaw: float, pitch: float = 0.0) -> None:
         """Turn right and look down, in radians."""

@@ -465,6 +465,12 @@ class Character(Entity):
         """Triggers are not swept across a change of it."""
         return self._teleports
 
+    @property
+    @internal
+    def route_ahead(self) -> list[glm.vec3]:
+        """The corners that `walk_to` has yet to reach."""
+        return [] if self._walk is None else self._walk.corners_ahead
+
     @internal
     def advance_walk(self, dt: float, due: list[Callable[[], object]]) -> None:
         """Add the listener that is due, if the walk is over."""

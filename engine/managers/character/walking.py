@@ -60,6 +60,11 @@ class Walk:
             self._state = "released"
         self._listeners.clear()
 
+    @property
+    @internal
+    def corners_ahead(self) -> list[glm.vec3]:
+        return self._corners[self._next :]
+
     @internal
     def steer(self, dt: float) -> glm.vec2 | glm.vec3 | None:
         """Return the velocity for this step, or on a link the position, or `None` once the walk is over."""

@@ -27,6 +27,7 @@ if TYPE_CHECKING:
     from engine.content.model import Model
     from engine.managers.data import DataMgr
     from engine.managers.world import World
+    from engine.render.draw_list import DrawList
 
 
 class LevelInstance:
@@ -78,6 +79,12 @@ class LevelInstance:
             self.world.core.appearance.tidy()  # so that it keeps none of this level's models
         self.world = None
         self._entities.clear()
+
+    def fixed_update(self, dt: float) -> None:
+        """Before the world's step."""
+
+    def submit_draws(self, draw: DrawList) -> None:
+        """For what the world does not draw."""
 
     def hash_state(self, state: StateHash) -> None:
         """A recording hashes the state on every step, and the map seldom changes."""

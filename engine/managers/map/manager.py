@@ -18,10 +18,12 @@ from engine.base.errors import EngineError, log, suggest
 from engine.base.internal import Internal, internal
 from engine.base.lifetime import Scope, ScopedSet, Scopes, Signal, Subscription
 from engine.content.assets import Asset
+from engine.content.suffixes import MODELS
 from engine.managers.map.collision import WorldCollision
 from engine.managers.map.instance import LevelInstance
 from engine.managers.map.level import Level, MapObject, warn_of_unknown_classes
 from engine.managers.map.navigation import NavigationQueries
+from engine.managers.map.scene_instance import SceneInstance
 from engine.managers.map.triggers import Listener, Watcher, containing
 from engine.managers.targets import Target, is_gone, locate, point_in_space
 from engine.managers.world import World, Worlds
@@ -32,8 +34,8 @@ from engine.world.points import Bounds, as_points, flatten
 
 if TYPE_CHECKING:
     from engine.base.state import StateHash
+    from engine.content.search_path import Source
     from engine.managers.data import DataMgr
-    from engine.managers.map.map_file import MapFile
     from engine.render.draw_list import DrawList
     from engine.render.landscape import Terrain, Water
     from engine.render.material import Material
@@ -49,7 +51,7 @@ class _Loaded:
     name: str
     scope: Scope
     instance: LevelInstance
-    file: Asset[MapFile] | None = None
+    file: Asset[Any] | None = None
     version: int = 0
     ground_material: Material | None = None
     lease: Subscription = field(init=False)
@@ -83,17 +85,16 @@ class MapMgr(NavigationQueries):
 
     def preload(self, name: str | Path) -> None:
         """Begin to read a map in the background, so that a later `load` does not wait."""
-        from engine.managers.map.map_file import read_map_file
-
-        self._data.load(name, read_map_file, background=True)
+        self._data.load(name, _reader_of(name), background=True)
 
     def load(self, name: str | Path) -> None:
-        """Put a Tiled map in place of this scene's map. If that fails, the old one stays."""
-        from engine.managers.map.map_file import read_map_file
-
-        file = self._data.load(name, read_map_file)
+        """Put a Tiled map or a glTF scene in place of this scene's map. If that fails, the old one stays."""
+        file = self._data.load(name, _reader_of(name))
         try:
-            instance = self._build(file.value.textured)
+            if _is_scene(name):
+                instance: LevelInstance = SceneInstance(file, self._scopes, self._data, Scope())
+            else:
+                instance = self._build(file.value.textured)
         except BaseException:
             file.release()
             raise
@@ -184,6 +185,12 @@ class MapMgr(NavigationQueries):
         """Take an object, such as a door, off the map. One that is not there is ignored."""
         if self._in_force:
             self._current.instance.remove(thing)
+
+    def play(self, clip: str, *, speed: float = 1.0, loop: bool = False) -> None:
+        """Play one of a glTF level's clips from where it stands. A `speed` of 0 holds it, and one below 0 rewinds."""
+        if not isinstance(instance := self._current.instance, SceneInstance):
+            raise EngineError(f"{self.name}: only a glTF level has clips")
+        instance.clips.play(clip, check_finite("speed", float(speed)), bool(loop))
 
     def watch(
         self,
@@ -280,6 +287,9 @@ class MapMgr(NavigationQueries):
     def fixed_update(self, dt: float) -> None:
         self._fill_world()
         self._follow_edits()
+        for loaded in self._maps:
+            if (world := loaded.instance.world) is not None and self.worlds.is_running(world):
+                loaded.instance.fixed_update(dt)
         self.worlds.fixed_update(dt)
         self._renew_navigation()
         for watcher, scope in [(watcher, self._watchers.scope_of(watcher)) for watcher in self._watchers]:
@@ -290,6 +300,7 @@ class MapMgr(NavigationQueries):
     def submit_draws(self, draw: DrawList, alpha: float) -> None:
         self._fill_world()
         if loaded := self._in_force:
+            loaded.instance.submit_draws(draw)
             if loaded.instance.level.terrain is not None:
                 draw.terrain(loaded.instance.level.terrain, loaded.ground_material)
             if loaded.instance.water is not None:
@@ -384,16 +395,34 @@ class MapMgr(NavigationQueries):
         if (loaded := self._in_force) is None or (file := loaded.file) is None or file.version == loaded.version:
             return
         loaded.version = file.version
+        old = instance = loaded.instance
         try:
-            instance = self._build(file.value.textured)
+            if isinstance(old, SceneInstance):
+                old.follow_edit()
+            else:
+                loaded.instance = instance = self._build(file.value.textured)
+                old.release()
         except EngineError as error:
             log.warning("%s", error)
             return
-        old, loaded.instance = loaded.instance, instance
-        old.release()
         self._fill_world()
         warn_of_unknown_classes(loaded.name, instance.level, self._classes)
         for watcher in self._watchers:
             if watcher.level is old:  # an edit sets off no triggers
                 watcher.look(instance)
         self._reloaded.emit()
+
+
+def _is_scene(name: str | Path) -> bool:
+    return str(name).lower().endswith(MODELS)
+
+
+def _reader_of(name: str | Path) -> Callable[[Source], Any]:
+    """Each is imported when it is first needed."""
+    if _is_scene(name):
+        from engine.content.model_files import load_model
+
+        return load_model
+    from engine.managers.map.map_file import read_map_file
+
+    return read_map_file

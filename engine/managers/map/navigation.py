@@ -29,6 +29,7 @@ if TYPE_CHECKING:
 
 _SCATTER_ROUNDS = 200
 _DEFAULT_RADIUS = 0.4
+_STEP = Profile.step
 _WIDEST = 12.0  # a body must fit within a tile and its neighbours
 
 
@@ -189,7 +190,8 @@ class NavigationQueries(Manager):
     ) -> Doubles:
         navigator, radii = self.navigator, _radii(radius, 1)
         if within is not None and within.shape.is_point:
-            return self.nearest_positions(np.tile(within.shape.center, (count, 1)), radius)
+            (x, z), y = within.shape.center, within.elevation
+            return self.nearest_positions(np.tile((x, z) if y is None else (x, y, z), (count, 1)), radius)
         if within is None and navigator.colliders.is_open_ground:
             raise EngineError("no map is loaded; call `load` or `use` first")
         area = (navigator.colliders.edge or navigator.colliders.area) if within is None else within.shape.bounds
@@ -203,6 +205,8 @@ class NavigationQueries(Manager):
                 tries = navigator.any_floors(xz, random.random(len(xz)))
             else:
                 tries = navigator.floors(navigator.queries(xz))
+            if within is not None and within.elevation is not None:
+                tries = tries[np.abs(tries[:, 1] - within.elevation - within.height / 2) <= within.height / 2 + _STEP]
             found = np.concatenate([found, tries[navigator.is_open(standing(tries), radii)]])
         where = "the map" if within is None else f"the object {within.name or within.id!r}"
         raise EngineError(f"{self.name}: {where} has next to no open ground; enlarge it or clear it")

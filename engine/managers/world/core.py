@@ -47,6 +47,8 @@ class WorldCore:
         self.listeners: dict[Event, dict[int, Signal[...]]] = {}
         self.stepping: dict[int, Callable[[float], object]] = {}
         self.lights: dict[int, Light] = {}
+        self.map_rows: dict[int, None] = {}
+        """A glTF level's nodes, which are listed like any entity, but which `World.clear` leaves."""
         self.groups: WeakSet[EntityGroup] = WeakSet()
         self.physics_stepped: Signal[[]] = Signal()
         """What its listeners move is interpolated together with the bodies."""
@@ -129,8 +131,8 @@ class WorldCore:
                 model.rows[number], changed_models[model.root] = -1, None
         for row in self.models.keys() & listed if self.models else ():
             self._disown_nodes(self.models.pop(row))
-        tables: list[dict[int, Any]] = [self.stepping, self.lights, *self.listeners.values(), *self._guests.values()]
-        for table in tables:
+        tables: list[dict[int, Any]] = [self.stepping, self.lights, self.map_rows, *self.listeners.values()]
+        for table in (*tables, *self._guests.values()):
             for row in listed if table else ():
                 table.pop(row, None)
         self.bodies.remove(rows)

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
-from typing import TYPE_CHECKING, Unpack
+from collections.abc import Callable, Iterable, Mapping
+from types import MappingProxyType
+from typing import TYPE_CHECKING, Any, Unpack
 
 import numpy as np
 from pyglm import glm
@@ -23,7 +24,7 @@ from engine.world.hierarchy import xyzw
 if TYPE_CHECKING:
     from engine.content.assets import Asset
     from engine.content.image import Image
-    from engine.content.model import Model
+    from engine.content.model import Model, Node
     from engine.managers.world.core import WorldCore
     from engine.managers.world.world import World
     from engine.render.material import Material, Shadow
@@ -189,6 +190,17 @@ class Entity(Rigid):
         return (
             tuple(map(core.handle, core.nodes(self._row).living().tolist())) if core.has_whole_model(self._row) else ()
         )
+
+    @property
+    def extras(self) -> Mapping[str, Any]:
+        """For a model's node, its custom properties from the file. For any other entity it is empty."""
+        return MappingProxyType(node.extras if (node := self.model_node) else {})
+
+    @property
+    @internal
+    def model_node(self) -> Node | None:
+        nodes, number = self._core.node_of.get(self._row, (None, 0))
+        return nodes.model.nodes[number] if nodes else None
 
     def play(
         self, clip: str, *, loop: bool = True, speed: float = 1.0, fade: float = 0.15, restart: bool = False

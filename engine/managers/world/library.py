@@ -71,6 +71,10 @@ class Library:
     def image(self, given: ImageLike) -> Asset[Image]:
         return self._resolve(given, Image, self._data.image)
 
+    def alias(self, asset: Asset[Any]) -> None:
+        """Have its name mean this very handle, so that a snapshot restores its entities in place."""
+        self._assets[asset.name] = asset
+
     def name_of(self, asset: Asset[Any]) -> str | Path | None:
         """What loads this asset again, or `None` if it was made in code."""
         return self._names.get(asset, asset.name if asset.files else None)

@@ -124,7 +124,8 @@ class World(WorldQueries):
 
     def clear(self) -> None:
         """Release all entities. The map and the characters stay."""
-        self.core.remove(self.core.registry.listed())
+        rows = self.core.registry.listed()
+        self.core.remove(rows[~np.isin(rows, list(self.core.map_rows))])
 
     @property
     def ground(self) -> Entity:

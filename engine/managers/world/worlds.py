@@ -57,6 +57,9 @@ class Worlds:
             self.created.emit(world)
         return self._by_scope[scope][0]
 
+    def is_running(self, world: World) -> bool:
+        return self._worlds.is_running(world)
+
     def clear(self) -> None:
         for _, lease in list(self._by_scope.values())[::-1]:
             lease.release()

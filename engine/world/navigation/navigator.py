@@ -9,22 +9,23 @@ import math
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
+from itertools import product
 from typing import TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from engine.base.arrays import Doubles
+from engine.base.arrays import Doubles, Floats
 from engine.world.navigation import collision
 from engine.world.navigation.bake import Profile
 from engine.world.navigation.colliders import Colliders
 from engine.world.navigation.distance_field import DistanceField
 from engine.world.navigation.flow import GoalField, Walkers
-from engine.world.navigation.geometry import Role
+from engine.world.navigation.geometry import TILE, Role
 from engine.world.navigation.graph import MOST_TILES, Graph
 from engine.world.navigation.route import Route, find_route
 from engine.world.navigation.sight import unobstructed
-from engine.world.navigation.surface import NO_SPAN, Surface
+from engine.world.navigation.surface import NO_SPAN, UNLOADED, Surface
 from engine.world.navigation.walls import LEAST_RADIUS
 from engine.world.points import as_points
 
@@ -204,6 +205,21 @@ class Navigator:
         field.aim(goal, self.snap)
         field.guide(walkers := Walkers(graph, queries, self.snap), reach)
         return walkers
+
+    def lines(self, x: float, z: float, reach: float) -> Floats:
+        """For showing the walkable surface round a place: the links `[n, 2, 3]` for a body of the usual size."""
+        if self.colliders.is_open_ground:
+            return np.zeros((0, 2, 3), np.float32)
+        graph, surface = self.graph(0.4), self.surface()
+        xs, zs = (range(math.floor((mid - reach) / TILE), math.floor((mid + reach) / TILE) + 1) for mid in (x, z))
+        for tile in (tiles := list(product(xs, zs))):
+            graph.load(tile)
+        nodes = np.concatenate([surface.spans_of(tile) for tile in tiles])
+        onward = graph.nodes.rows["links"][nodes, 1::2]
+        pairs = np.stack(np.broadcast_arrays(nodes[:, None], onward), axis=-1)[onward > UNLOADED]
+        points = graph.positions(pairs.ravel()).astype(np.float32)
+        points[:, 1] += 0.1  # clear of the steps of stairs
+        return points.reshape(-1, 2, 3)
 
     def outline_profile(self, above: float) -> Profile:
         """For queries that ask only about obstacles higher than `above`."""

@@ -32,7 +32,7 @@ from engine.native import (
 )
 from engine.world.navigation.bake import CELL, CELL_STARTS, CELL_VOXELS, CELLS, SPAN, WALL_RANGE, Baker, Profile
 from engine.world.navigation.geometry import Tile, TileGeometry, tile_bounds
-from engine.world.navigation.tables import Row, Table, as_bytes
+from engine.world.navigation.tables import Indices, Row, Table, as_bytes
 from engine.world.navigation.voxels import VOXEL
 from engine.world.navigation.walls import WALL, Wall
 from engine.world.plane import XZ, VariableXZ
@@ -147,6 +147,10 @@ class Surface:
         self.slots[tile] = slot
         self.mark(tile, slot)
         return slot
+
+    def spans_of(self, tile: Tile) -> Indices:
+        first = self.slots[tile] * TILE_STRIDE
+        return np.arange(*self._cells.rows["span"][[first, first + TILE_STRIDE - 1]], dtype=np.int32)
 
     def mark(self, tile: Tile, slot: int) -> None:
         self._directory[tile], self._native = slot, None
