@@ -94,7 +94,7 @@ class Tracker:
             return to_angles(self.target.world_rotation)[1]
         return getattr(self.target, "yaw", None)
 
-    def clear_point(self, radius: float = CLEARANCE) -> glm.vec3:
+    def depenetrated_point(self, radius: float = CLEARANCE) -> glm.vec3:
         """The point, moved out of all colliders but the target's own."""
         return self._map.keep_clear(self.point, radius, ignore=self.target)
 
@@ -153,7 +153,7 @@ class Fixed(CameraRig):
 
     def advance(self, dt: float) -> CameraPose:
         self.teleported = self.eye.advance(dt) | self.subject.advance(dt)
-        return CameraPose.looking_at(self.eye.clear_point(), self.subject.point)
+        return CameraPose.looking_at(self.eye.depenetrated_point(), self.subject.point)
 
     @property
     def state(self) -> tuple[object, ...]:
@@ -169,7 +169,7 @@ class FirstPerson(CameraRig):
 
     def advance(self, dt: float) -> CameraPose:
         self.teleported = self.focus.advance(dt)
-        return CameraPose(self.focus.clear_point(), self.yaw, self.pitch)
+        return CameraPose(self.focus.depenetrated_point(), self.yaw, self.pitch)
 
     def turn(self, yaw: float, pitch: float) -> None:
         self.yaw = math.remainder(self.yaw + yaw, math.tau)
@@ -196,7 +196,7 @@ class SpringArm(FirstPerson):
             self.yaw = mix_angles(behind, self.yaw, smoothing_factor(self.chase, dt))
 
         # A little further out than the camera itself, or the sweep would start in touch with the wall.
-        pivot = self.focus.clear_point(CLEARANCE * 1.1)
+        pivot = self.focus.depenetrated_point(CLEARANCE * 1.1)
         back = -forward_of(self.yaw, self.pitch)
         wanted = self.distance
         if not self.teleported and self.length != math.inf:

@@ -32,16 +32,16 @@ class Movement:
 
     def step(self, members: dict[World, Ints], dt: float) -> None:
         """`members` gives the controllers to step, by the world of their entities."""
-        for host, guests in self._by_host(members).items():
-            for push in self.controllers.step(_joined(guests), self._map.collision(host).surroundings, dt):
+        for host, hosted in self._by_host(members).items():
+            for push in self.controllers.step(_all_indices(hosted), self._map.collision(host).surroundings, dt):
                 _push(host, push, dt)
-            self._publish(guests)
+            self._publish(hosted)
 
     def follow_colliders(self, members: dict[World, Ints], host: World) -> None:
         """Carry riders along once a world's physics has stepped, so that they never lag behind their platforms."""
-        guests = self._by_host(members).get(host)
-        if guests and self.controllers.follow_colliders(_joined(guests), self._map.collision(host).surroundings):
-            self._publish(guests)
+        hosted = self._by_host(members).get(host)
+        if hosted and self.controllers.follow_colliders(_all_indices(hosted), self._map.collision(host).surroundings):
+            self._publish(hosted)
 
     def place(self, world: World, controller: Controller, place: Sequence[float]) -> None:
         """Put a controller at rest at (x, y, z), or on the top floor at the open place nearest to (x, z)."""
@@ -98,7 +98,7 @@ class Movement:
                 world.hierarchy.rotations[states["row"][turned]] = values.from_yaws(states["yaw"][turned], len(turned))
 
 
-def _joined(members: dict[World, Ints]) -> Ints:
+def _all_indices(members: dict[World, Ints]) -> Ints:
     return np.concatenate(list(members.values()))
 
 

@@ -40,7 +40,9 @@ class HitVolume(FiniteAttributes):
     height: float
     seconds_left: Internal[float]
     anchor: Internal[Anchor]
-    _is_exposed: Callable[[glm.vec3], bool] = field(repr=False)  # whether no wall lies between the attacker and a point
+    _has_line_of_sight: Callable[[glm.vec3], bool] = field(
+        repr=False
+    )  # whether no wall lies between the attacker and a point
     center: glm.vec3 = field(default_factory=glm.vec3)
     direction: glm.vec2 = field(default_factory=lambda: glm.vec2(0, 1))
     active: bool = True
@@ -97,4 +99,4 @@ class HitVolume(FiniteAttributes):
 
     def _reaches(self, center: glm.vec3, height: float) -> bool:
         """The middle or the upper part will do, so a low fence is no cover."""
-        return self._is_exposed(center) or self._is_exposed(center + glm.vec3(0, height * 0.35, 0))
+        return self._has_line_of_sight(center) or self._has_line_of_sight(center + glm.vec3(0, height * 0.35, 0))

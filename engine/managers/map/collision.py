@@ -19,7 +19,7 @@ from engine.world.solids import Sphere, Triple
 if TYPE_CHECKING:
     from engine.managers.world import World
 
-_PUSHES = 6
+_DEPENETRATION_ITERATIONS = 6
 _SOLID_KINDS = ("static", "kinematic", "dynamic")
 
 
@@ -60,7 +60,7 @@ class WorldCollision:
             return point
         physics = self._core.dynamics.physics
         probe, is_buried = physics.shape(_sphere(radius * 0.99)), False
-        for _ in range(_PUSHES):
+        for _ in range(_DEPENETRATION_ITERATIONS):
             if not (
                 physics.overlaps(probe, _triple(point), only) and (found := physics.nearest(_triple(point), 1e6, only))
             ):

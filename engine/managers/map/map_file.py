@@ -23,11 +23,11 @@ from engine.content.tiled.document import Cells, scaling, transform, translation
 from engine.content.tiled.picture import paint
 from engine.managers.map.level import Level
 from engine.managers.map.tiled_objects import ObjectFinder, is_painted
-from engine.managers.map.tiled_settings import MapSettings, for_games, read_settings, reference
+from engine.managers.map.tiled_settings import MapSettings, read_settings, reference, with_asset_names
 from engine.render.landscape import MAX_LAYERS, Terrain, TerrainLayer
 
-_UNDER_TILES = (0.12, 0.12, 0.15)
-_CRISP_PIXELS = 32  # tiles this small are pixel art
+_DEFAULT_BACKGROUND = (0.12, 0.12, 0.15)
+_PIXEL_ART_TILE_SIZE = 32  # tiles this small are pixel art
 
 
 @dataclass(frozen=True, eq=False)
@@ -74,11 +74,11 @@ def convert(tiled: TiledMap, cells: Cells, origin: tuple[int, int]) -> MapFile:
     found = ObjectFinder(tiled, to_world, cells)
     picture = paint(tiled, cells, is_painted)
     textures, splat = _splatting(tiled)
-    terrain = Terrain(_heights(tiled, settings), (x1 - x0, z1 - z0), (x0, z0), crisp=width <= _CRISP_PIXELS)
+    terrain = Terrain(_heights(tiled, settings), (x1 - x0, z1 - z0), (x0, z0), crisp=width <= _PIXEL_ART_TILE_SIZE)
     if any(textures):
         terrain = replace(terrain, layers=(TerrainLayer(size=settings.ground_repeat),) * len(textures), splat=splat)
     elif picture or tiled.background:
-        terrain = replace(terrain, layers=(TerrainLayer(color=(tiled.background or _UNDER_TILES)[:3]),))
+        terrain = replace(terrain, layers=(TerrainLayer(color=(tiled.background or _DEFAULT_BACKGROUND)[:3]),))
 
     level = Level(
         terrain,
@@ -88,7 +88,7 @@ def convert(tiled: TiledMap, cells: Cells, origin: tuple[int, int]) -> MapFile:
         wade_depth=settings.wade_depth,
         max_slope=math.radians(settings.max_slope),
         path_cell=settings.path_cell or settings.tile_size / math.ceil(settings.tile_size),
-        properties=for_games(tiled.properties),
+        properties=with_asset_names(tiled.properties),
     )
     return MapFile(level, textures, picture, tiled.width, tiled.height, len(tiled.objects))
 

@@ -19,9 +19,9 @@ from engine.world.solids import Box, Cylinder, Solid
 _BOX, _CYLINDER = Box((0.5, 0.5, 0.5)), Cylinder(0.5, 0.5)
 _BARRIER = Blocks.WALKING | Blocks.PATHS
 _UNCLIMBABLE = 1000.0
-_BURIED = 1.0  # how far an obstacle goes on below the lowest ground that was sampled under it
-_THINNEST = 1e-6  # a box of no width is a fence
-_SHORTEST = 0.25  # half the length of a piece that is no longer split
+_SKIRT_DEPTH = 1.0  # how far an obstacle goes on below the lowest ground that was sampled under it
+_MIN_HALF_WIDTH = 1e-6  # a box of no width is a fence
+_MIN_HALF_LENGTH = 0.25  # half the length of a piece that is no longer split
 _SAMPLES = np.linspace(-1, 1, 5)
 
 
@@ -67,14 +67,14 @@ def fixed_obstacles(level: Level) -> Iterator[Obstacle]:
 
 def pieces_of(obstacle: Obstacle, ground: HeightField) -> Iterator[Pieces]:
     tolerance = max(0.1, obstacle.height / 6)  # how far a piece's level top may be from following the ground
-    boxes, circles = _without_rounding(obstacle.outline.table.T)
+    boxes, circles = _decompose_rounded(obstacle.outline.table.T)
     if obstacle.elevation is None and ground.lowest != ground.highest and obstacle.height < _UNCLIMBABLE:
         boxes = _split(boxes, ground, tolerance)
     for solid, rows in ((_BOX, boxes), (_CYLINDER, circles)):
         if len(rows):
             if obstacle.elevation is None:
                 heights = _ground_under(rows, ground)
-                middle, bottom = heights[:, len(_SAMPLES) ** 2 // 2], heights.min(axis=1) - _BURIED
+                middle, bottom = heights[:, len(_SAMPLES) ** 2 // 2], heights.min(axis=1) - _SKIRT_DEPTH
                 top = np.maximum(middle, heights.max(axis=1) - tolerance) + obstacle.height
             else:
                 bottom, top = (np.full(len(rows), obstacle.elevation + rise) for rise in (0, obstacle.height))
@@ -89,7 +89,7 @@ def pieces_of(obstacle: Obstacle, ground: HeightField) -> Iterator[Pieces]:
 # A rectangle is a row of x, z, its unit axis, and its half length and half width.
 
 
-def _without_rounding(rounded: Doubles) -> tuple[Doubles, Doubles]:
+def _decompose_rounded(rounded: Doubles) -> tuple[Doubles, Doubles]:
     """Return the rectangles, and the squares around the circles, that make up rounded boxes.
 
     The rounding of a thin line is squared off, since two cylinders would cost far more than the line.
@@ -97,7 +97,10 @@ def _without_rounding(rounded: Doubles) -> tuple[Doubles, Doubles]:
     is_circle = ~rounded[:, 4:6].any(axis=1)
     is_round = is_circle | (rounded[:, 6] > LINE_RADIUS)
     square, round_ = rounded[~is_round], rounded[is_round]
-    boxes, circles = [square[:, :6] + np.maximum(square[:, 6:], _THINNEST) * (0, 0, 0, 0, 1, 1)], [np.empty((0, 6))]
+    boxes, circles = (
+        [square[:, :6] + np.maximum(square[:, 6:], _MIN_HALF_WIDTH) * (0, 0, 0, 0, 1, 1)],
+        [np.empty((0, 6))],
+    )
     if len(round_):
         boxes += [round_[:, :6] + round_[:, 6:] * grow for grow in ((0, 0, 0, 0, 1, 0), (0, 0, 0, 0, 0, 1))]
         for along, across in ((1, 1), (-1, 1), (1, -1), (-1, -1)):
@@ -118,7 +121,7 @@ def _split(rows: Doubles, ground: HeightField, tolerance: float) -> Doubles:
         is_on_map = (rows[:, :2] + reach[:, None] > (x0, z0)).all(axis=1) & (
             rows[:, :2] - reach[:, None] < (x1, z1)
         ).all(axis=1)
-        is_split = is_uneven & is_on_map & (longest > _SHORTEST)
+        is_split = is_uneven & is_on_map & (longest > _MIN_HALF_LENGTH)
         done.append(rows[~is_split])
         rows = rows[is_split]
         is_long = rows[:, 4] >= rows[:, 5]

@@ -15,12 +15,19 @@ from engine.content import suffixes
 from engine.content.tiled import FileReference, ObjectLayer, Tile, TiledMap, TiledObject, TileLayer
 from engine.content.tiled.document import Cells, Properties, transform, translation
 from engine.managers.map.level import ENGINE_CLASSES, MapObject
-from engine.managers.map.tiled_settings import ObjectSettings, asset_name, for_games, is_solid, read_settings, reference
+from engine.managers.map.tiled_settings import (
+    ObjectSettings,
+    asset_name,
+    is_solid,
+    read_settings,
+    reference,
+    with_asset_names,
+)
 from engine.render.arrays import WHITE
 from engine.render.material import Material
 from engine.world.collision import Shape
 
-_PLAIN = ObjectSettings()
+_DEFAULT_SETTINGS = ObjectSettings()
 
 
 class ObjectFinder:
@@ -48,11 +55,13 @@ class ObjectFinder:
         properties, tile = thing.properties, thing.tile
         model = self._model(properties, thing.class_name)
         has_outlines = tile is not None and bool(tile.shapes)
-        solid_by_nature = model is not None or thing.class_name == "solid" or has_outlines
-        solid = is_solid(properties, is_solid(layer.properties, solid_by_nature))
+        solid_by_default = model is not None or thing.class_name == "solid" or has_outlines
+        solid = is_solid(properties, is_solid(layer.properties, solid_by_default))
         # The properties of other objects are the game's own, and may mean anything.
-        meant = ("yaw",) if thing.kind == "point" else ("height",) if thing.class_name in ("trigger", "portal") else ()
-        ours = properties if model or solid else {name: properties[name] for name in meant if name in properties}
+        engine_keys = (
+            ("yaw",) if thing.kind == "point" else ("height",) if thing.class_name in ("trigger", "portal") else ()
+        )
+        ours = properties if model or solid else {name: properties[name] for name in engine_keys if name in properties}
         settings = self._settings(
             ours, thing.place, strict=model is not None or thing.class_name in ENGINE_CLASSES - {""}
         )
@@ -62,7 +71,9 @@ class ObjectFinder:
         shown = model if thing.visible and layer.visible else None
         is_shaped = not shape.is_point or (shown is not None and is_solid(properties, False))  # if only by its model
         made = self._object(shape, settings, shown, solid and is_shaped and not has_outlines)
-        yield replace(made, name=thing.name, class_name=thing.class_name, properties=for_games(properties), id=thing.id)
+        yield replace(
+            made, name=thing.name, class_name=thing.class_name, properties=with_asset_names(properties), id=thing.id
+        )
         if tile is not None and solid:
             yield from self._outlines(tile, from_layer * thing.image_frame(tile), settings)
 
@@ -85,7 +96,7 @@ class ObjectFinder:
 
         if model is not None:
             prop = self._object(Shape.point(center, _yaw(image) + math.radians(settings.yaw)), settings, model, False)
-            yield replace(prop, copies=copies, properties=for_games(properties))
+            yield replace(prop, copies=copies, properties=with_asset_names(properties))
         if not solid:
             return
         if tile.shapes:
@@ -96,9 +107,9 @@ class ObjectFinder:
         elif any(layer.offset) or not settings.blocks_rays or settings.blocks_camera is False:
             yield replace(self._object(Shape.box(center, np.abs(cell)), settings, None, True), copies=copies)
         else:
-            self._raise_walls(columns, rows, settings.height * settings.scale)
+            self._add_walls(columns, rows, settings.height * settings.scale)
 
-    def _raise_walls(self, columns: NDArray[np.intp], rows: NDArray[np.intp], height: float) -> None:
+    def _add_walls(self, columns: NDArray[np.intp], rows: NDArray[np.intp], height: float) -> None:
         left, top, right, bottom = self._cells
         if self.walls is None:
             self.walls = np.zeros((bottom - top, right - left), dtype=np.float32)
@@ -107,7 +118,7 @@ class ObjectFinder:
         self.walls[places] = np.maximum(self.walls[places], height)
 
     def _outlines(self, tile: Tile, image: glm.dmat3, settings: ObjectSettings) -> Iterator[MapObject]:
-        shapes = (_shape(outline, image, _PLAIN) for outline in tile.shapes)
+        shapes = (_shape(outline, image, _DEFAULT_SETTINGS) for outline in tile.shapes)
         return (self._object(shape, settings, None, True) for shape in shapes if not shape.is_point)
 
     def _object(self, shape: Shape, settings: ObjectSettings, model: str | Path | None, solid: bool) -> MapObject:

@@ -98,10 +98,10 @@ def asset_name(file: FileReference) -> str | Path:
     return path.relative_to(root).as_posix()
 
 
-def for_games(value: Any) -> Any:
+def with_asset_names(value: Any) -> Any:
     """Replace each file reference in a property's value with its asset name."""
     if isinstance(value, FileReference):
         return asset_name(value)
     if isinstance(value, Mapping):
-        return {name: for_games(member) for name, member in value.items()}
-    return [for_games(item) for item in value] if isinstance(value, list) else value
+        return {name: with_asset_names(member) for name, member in value.items()}
+    return [with_asset_names(item) for item in value] if isinstance(value, list) else value

@@ -31,12 +31,12 @@ WANDER_SPEED = 0.4  # of its full speed
 MELEE_REACH = 1.5  # within this gap a mob needs no eyes; a longer reach is a missile's
 _GOAL_TIMEOUT = 12.0  # seconds after which a place that it cannot get to is given up
 _FLOW_INTERVAL = 8  # the most steps between two readings of the flow field
-_CLOSING_IN = 3.0  # a gap under which it is read twice as often
+_CLOSE_RANGE = 3.0  # a gap under which it is read twice as often
 _SIGHT_INTERVAL = 10
 _ARRIVAL_RADIUS = 0.3
-_OTHER_FLOOR = 1.5  # a waypoint this far above or below has not been reached
-_DODGE = 0.35  # how far beyond its reach the target must get, during the wind-up, for a blow to miss
-_LONGEST_BLIND_RUN = 0.41  # metres between two readings of the flow field
+_FLOOR_TOLERANCE = 1.5  # a waypoint this far above or below has not been reached
+_DODGE_MARGIN = 0.35  # how far beyond its reach the target must get, during the wind-up, for a blow to miss
+_MAX_FLOW_SAMPLE_SPACING = 0.41  # metres between two readings of the flow field
 
 _IDLE, _WANDER, _CHASE, _ATTACK, _FLEE, _RETURN, _FOLLOW, _HURT, _DIE = MobState
 
@@ -51,7 +51,7 @@ def _think(block: Array, stats: Array, count: Value, targets: Array, waypoints: 
     batch = MobBatch(block, stats, count)
     for mobs in batch:
         machine = _StateMachine(mobs, targets, dt.to(F32))
-        machine.notice()
+        machine.perceive()
         machine.fight()
         machine.react(step)
         machine.roam(step)
@@ -68,9 +68,9 @@ class _StateMachine:
     def __init__(self, mobs: Lanes, targets: Array, dt: Value) -> None:
         self._mobs, self._has_target, self._dt = mobs, targets.shape[0] > 0, dt
         self._towards, self._distance, self._gap = self._choose_target(targets)
-        self._needs_eyes = (mobs.stat.eye_height > 0) & (self._gap > MELEE_REACH)
-        self._blind: Value = self._needs_eyes & (mobs.unseen != 0)
-        self._on_foot: Value = mobs.jump_left <= 0
+        self._needs_line_of_sight = (mobs.stat.eye_height > 0) & (self._gap > MELEE_REACH)
+        self._sight_blocked: Value = self._needs_line_of_sight & (mobs.unseen != 0)
+        self._not_jumping: Value = mobs.jump_left <= 0
 
     def _choose_target(self, targets: Array) -> tuple[XZ, Value, Value]:
         """The direction of the nearest, its distance, and the gap between the two bodies."""
@@ -90,11 +90,11 @@ class _StateMachine:
         mobs.target = nearest.value
         return offset.value.unit(), distance.value, gap.value
 
-    def notice(self) -> None:
+    def perceive(self) -> None:
         mobs = self._mobs
         mobs.timer += self._dt
         mobs.cooldown = maximum(mobs.cooldown - self._dt, 0)
-        sees = (self._distance < mobs.stat.sight) & ~self._blind
+        sees = (self._distance < mobs.stat.sight) & ~self._sight_blocked
         mobs.alert = select(sees, ALERT_TIME, maximum(mobs.alert - self._dt, 0))
 
     def fight(self) -> None:
@@ -105,7 +105,7 @@ class _StateMachine:
         mobs.cooldown = select(blow, duration - mobs.timer + mobs.stat.cooldown + self._dt, mobs.cooldown)
         recovered = mobs.are(_HURT) & (mobs.timer >= mobs.stat.stagger)
         mobs.enter(recovered | (attacking & (mobs.timer >= duration)), _CHASE)
-        mobs.flag(blow & (self._gap <= mobs.stat.reach + _DODGE), StepFlags.STRIKES)
+        mobs.flag(blow & (self._gap <= mobs.stat.reach + _DODGE_MARGIN), StepFlags.STRIKES)
 
     def react(self, step: Value) -> None:
         mobs, stat = self._mobs, self._mobs.stat
@@ -119,8 +119,8 @@ class _StateMachine:
         mobs.goal = mobs.home.where(done, mobs.goal)
 
         # One that never attacks asks only now and then, to learn whether it must go round a wall.
-        ready = (mobs.cooldown == 0) & ~self._blind & ((stat.attack_time > 0) | (step % _SIGHT_INTERVAL == 0))
-        mobs.flag(mobs.are(_CHASE) & ready & (self._gap <= stat.reach) & self._on_foot, StepFlags.IN_REACH)
+        ready = (mobs.cooldown == 0) & ~self._sight_blocked & ((stat.attack_time > 0) | (step % _SIGHT_INTERVAL == 0))
+        mobs.flag(mobs.are(_CHASE) & ready & (self._gap <= stat.reach) & self._not_jumping, StepFlags.IN_REACH)
         mobs.blocked = select(self._gap <= stat.reach, mobs.blocked, 0)
 
     def roam(self, step: Value) -> None:
@@ -143,7 +143,7 @@ class _StateMachine:
             x, y, z = (waypoints[select(following, mobs.waypoint, 0), axis] for axis in range(3))
             mobs.goal = XZ(x, z).where(following, mobs.goal)
             mobs.home = mobs.position.where(following, mobs.home)
-            is_there = self._at_goal() & ~(abs(y - mobs.height) > _OTHER_FLOOR) & self._on_foot
+            is_there = self._at_goal() & ~(abs(y - mobs.height) > _FLOOR_TOLERANCE) & self._not_jumping
             mobs.flag(following & is_there, StepFlags.NEAR_WAYPOINT)
 
     def steer(self) -> None:
@@ -160,22 +160,22 @@ class _StateMachine:
     def request_queries(self, step: Value) -> None:
         """Map queries are expensive, so they run at intervals."""
         mobs = self._mobs
-        stride, is_due = mobs.stat.speed * self._dt, (step % (_FLOW_INTERVAL // 2) == 0) & (self._gap < _CLOSING_IN)
+        stride, is_due = mobs.stat.speed * self._dt, (step % (_FLOW_INTERVAL // 2) == 0) & (self._gap < _CLOSE_RANGE)
         is_due |= step % _FLOW_INTERVAL == 0
         for interval in 4, 2, 1:
-            is_due |= (step % interval == 0) & (stride * (2 * interval) > _LONGEST_BLIND_RUN)
+            is_due |= (step % interval == 0) & (stride * (2 * interval) > _MAX_FLOW_SAMPLE_SPACING)
         mobs.flow = mobs.flow.where(~is_due)
-        mobs.flag(is_due & self._is_closing() & (mobs.stat.speed > 0) & self._on_foot, StepFlags.NEEDS_FLOW)
+        mobs.flag(is_due & self._is_closing() & (mobs.stat.speed > 0) & self._not_jumping, StepFlags.NEEDS_FLOW)
         with when(self._has_target & (step % _SIGHT_INTERVAL == 0)):
             in_range = self._distance < mobs.stat.sight
             mobs.unseen = (~in_range).to(mobs.unseen.type)
-            deciding = (mobs.alert == 0) | (self._gap <= mobs.stat.reach + _DODGE)
-            mobs.flag(in_range & deciding & self._needs_eyes & ~mobs.are(_DIE), StepFlags.NEEDS_SIGHT_CHECK)
+            deciding = (mobs.alert == 0) | (self._gap <= mobs.stat.reach + _DODGE_MARGIN)
+            mobs.flag(in_range & deciding & self._needs_line_of_sight & ~mobs.are(_DIE), StepFlags.NEEDS_SIGHT_CHECK)
 
     def _is_closing(self) -> Value:
         reach: Value = self._mobs.stat.reach
         is_closing: Value = self._mobs.are(_CHASE) & (
-            (self._gap > 0.6 * reach) | self._blind | (self._mobs.blocked != 0)
+            (self._gap > 0.6 * reach) | self._sight_blocked | (self._mobs.blocked != 0)
         )
         return is_closing
 

@@ -34,17 +34,17 @@ def choose_clips(kind: MobKind, model: Model | None) -> list[int]:
         motion: names.index(given) if given in names else _find(names, words)
         for (motion, words), given in zip(WORDS.items(), named_clips(kind), strict=True)
     }
-    stand_in = found["idle"] or 0
+    fallback = found["idle"] or 0
     if missing := [f"{motion}_clip" for motion, index in found.items() if index is None]:
         message = "the mob %r plays %r for want of other clips; set its %s to one of: %s"
-        log.warning(message, kind.id, names[stand_in], ", ".join(missing), ", ".join(names))
-    return [stand_in if index is None else index for index in found.values()]
+        log.warning(message, kind.id, names[fallback], ", ".join(missing), ", ".join(names))
+    return [fallback if index is None else index for index in found.values()]
 
 
 def _find(names: list[str], words: tuple[str, ...]) -> int | None:
     """Of the names with the word, the one with fewest others: `Idle` before `Jump_Idle`."""
     split = [[word.casefold() for word in re.findall(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])", name)] for name in names]
     for word in words:
-        if having := [index for index, own in enumerate(split) if word in own]:
-            return min(having, key=lambda index: len(split[index]))
+        if matches := [index for index, own in enumerate(split) if word in own]:
+            return min(matches, key=lambda index: len(split[index]))
     return None

@@ -98,7 +98,7 @@ class MobColumns(StrictAttributes):
 
     def __init__(self, kinds: Kinds, block: NDArray[np.int32], others: dict[str, NDArray[Any]]) -> None:
         self.kinds = kinds
-        self.show(block, others)
+        self.bind(block, others)
 
     def __len__(self) -> int:
         return len(self.arrays["id"])
@@ -158,7 +158,7 @@ class MobColumns(StrictAttributes):
         return np.nonzero(self["_flags"] & int(flags) != 0)[0]
 
     @internal
-    def show(self, block: NDArray[np.int32], others: dict[str, NDArray[Any]]) -> None:
+    def bind(self, block: NDArray[np.int32], others: dict[str, NDArray[Any]]) -> None:
         """`others` are the ids and the game's own columns. `block` may have room for more mobs than they have."""
         count = len(others["id"])
         self.block, self.arrays = block[:, : padded(count)], others | {"id": read_only(others["id"].view())}
@@ -213,11 +213,11 @@ class Pool:
             raise EngineError(f"mobs have a column {name!r} already; choose another name")
         self._defaults[name] = np.array(default, dtype)
         self._others[name] = self._allocate(name)
-        self._expose()
+        self._rebind_columns()
 
     def remove_column(self, name: str) -> None:
         del self._defaults[name], self._others[name]
-        self._expose()
+        self._rebind_columns()
 
     def append(self, ids: Ids) -> slice:
         """Add rows that hold the defaults."""
@@ -228,7 +228,7 @@ class Pool:
         for name, array in self._others.items():
             array[added] = self._defaults[name]
         self._others["id"][added], self._count = ids, added.stop
-        self._expose()
+        self._rebind_columns()
         return added
 
     def remove(self, which: NDArray[Any]) -> None:
@@ -255,7 +255,7 @@ class Pool:
         self._block[:, : len(rows)] = self._block.take(rows, axis=1)
         for array in self._others.values():
             array[: len(rows)] = array[rows]
-        self._expose()
+        self._rebind_columns()
 
     @property
     def _capacity(self) -> int:
@@ -275,5 +275,5 @@ class Pool:
         # Column-major, so that NumPy's inner loop runs along the mobs and not along an x and a z.
         return np.full((self._capacity, *default.shape), default, default.dtype, order="F")
 
-    def _expose(self) -> None:
-        self.columns.show(self._block, {name: array[: self._count] for name, array in self._others.items()})
+    def _rebind_columns(self) -> None:
+        self.columns.bind(self._block, {name: array[: self._count] for name, array in self._others.items()})

@@ -66,9 +66,9 @@ class MobContacts:
         line, answer = np.array([*origin, *direction, distance, radius]), np.empty(2)
         if (row := _cast(*_bodies(mobs), line, answer)) < 0:
             return None
-        (length, lid), (x, z) = answer.tolist(), mobs["position"][row].tolist()
+        (length, cap_normal), (x, z) = answer.tolist(), mobs["position"][row].tolist()
         center = origin + direction * length
-        normal = glm.vec3(0, lid, 0) if lid else glm.normalize(glm.vec3(center.x - x, 0, center.z - z))
+        normal = glm.vec3(0, cap_normal, 0) if cap_normal else glm.normalize(glm.vec3(center.x - x, 0, center.z - z))
         return RayHit(center - normal * radius, normal, length, mob=self._handle(mobs["id"][row]))
 
     def overlap(
@@ -207,8 +207,8 @@ def push_bodies(mobs: MobColumns, world: World) -> None:
         (x, z, speed), owner = pushes[place].tolist(), bodies.owner(int(rows[order[place]]))
         if bodies[owner].mass < HEAVY and (length := math.sqrt(x * x + z * z)) > 1e-6:
             entity, away = world.core.handle(owner), glm.vec3(x, 0, z) / length
-            if (lacking := speed - glm.dot(entity.velocity, away)) > 0:
-                entity.velocity += away * lacking
+            if (deficit := speed - glm.dot(entity.velocity, away)) > 0:
+                entity.velocity += away * deficit
 
 
 @kernel

@@ -180,8 +180,8 @@ class MobMgr(Manager):
 
     def follow(self, ids: ArrayLike, waypoints: Points) -> None:
         """Send mobs along a path, such as one from `map.route`. They leave it to fight, and then come back."""
-        mobs, everyone = self.columns, [pool.columns for pool in self._population.pools]
-        self._waypoints.assign(mobs, mobs.rows(ids), _checked_points(waypoints), everyone)
+        mobs, all_columns = self.columns, [pool.columns for pool in self._population.pools]
+        self._waypoints.assign(mobs, mobs.rows(ids), _checked_points(waypoints), all_columns)
 
     def within(
         self, center: Iterable[float], radius: float, *, direction: Iterable[float] | None = None, arc: float = math.tau
@@ -295,7 +295,7 @@ class MobMgr(Manager):
     def _think(self, mobs: MobColumns, targets: Doubles, navigator: Navigator, dt: float) -> dict[str, MobEvents]:
         waypoints, events = self._waypoints.points, {}
         flags = ai.think(mobs, targets, waypoints, self._time.steps, dt)
-        if len(rows := self._pathing.answer(mobs, flags, targets, navigator)):
+        if len(rows := self._pathing.run_queries(mobs, flags, targets, navigator)):
             events["attacked"] = _events(mobs, rows, mobs.stat_of("damage", rows))
         if flags & StepFlags.NEAR_WAYPOINT:
             events["arrived"] = _events(mobs, advance_waypoints(mobs, waypoints, navigator, dt))

@@ -7,7 +7,7 @@ import numpy as np
 from engine.base.arrays import Doubles, unit
 from engine.managers.mob.columns import MobColumns, MobState, Rows
 from engine.managers.mob.lanes import MobBatch, StepFlags, run
-from engine.managers.mob.pathing import by_size, profile_for
+from engine.managers.mob.pathing import group_by_size, profile_for
 from engine.native import (
     F32,
     F64,
@@ -58,21 +58,23 @@ def move(mobs: MobColumns, targets: Doubles, navigator: Navigator, dt: float) ->
 def _collide(mobs: MobColumns, body_height: float, navigator: Navigator) -> None:
     """Take the mobs of one height towards their new places, as far as walls and ledges let them."""
     surface, rows = navigator.surface(profile_for(navigator, body_height)), np.empty(len(mobs), np.intp)
-    rows = rows[: run(_settle, mobs, surface.native, body_height, rows)]
+    rows = rows[: run(_snap_to_floor, mobs, surface.native, body_height, rows)]
     if not len(rows):
         return
     wanted, lost = mobs.points(rows), np.empty_like(rows)
     columns = (mobs[name] for name in ("_radius", "_last_position", "_last_height", "position", "height"))
     lost = lost[: surface.run(_slide, rows, wanted, lost, *columns)]
-    for (radius, _), alike in by_size(mobs, lost) if len(lost) else ():
+    for (radius, _), batch_rows in group_by_size(mobs, lost) if len(lost) else ():
         # The game has moved it, or its floor has gone, or something has been put where it stood.
-        queries = navigator.queries(mobs.points(alike))
+        queries = navigator.queries(mobs.points(batch_rows))
         points = navigator.nearest_open(queries, max(radius, LEAST_RADIUS), surface.profile)
-        mobs["position"][alike], mobs["height"][alike] = points[:, ::2], points[:, 1]
+        mobs["position"][batch_rows], mobs["height"][batch_rows] = points[:, ::2], points[:, 1]
 
 
 @kernel
-def _settle(block: Array, stats: Array, count: Value, surface: NativeSurface, body_height: Value, rows: Array) -> Value:
+def _snap_to_floor(
+    block: Array, stats: Array, count: Value, surface: NativeSurface, body_height: Value, rows: Array
+) -> Value:
     """Set the heights of those whose move is clear of walls. List the others in `rows`, and return their number."""
     listed = Variable(I64(0))
     for mobs in MobBatch(block, stats, count):

@@ -24,14 +24,14 @@ from engine.world.navigation.surface import load_point
 from engine.world.plane import XZ
 from engine.world.points import lengths
 
-_DETOUR = 8  # how many times its sight a mob will walk to get round something
-_NEAR = 10.0  # the reach of the field that follows every move of the targets
-_DRIFT = 5.0  # how far they may walk from where the other field leads
+_MAX_DETOUR_FACTOR = 8  # how many times its sight a mob will walk to get round something
+_NEAR_FIELD_RANGE = 10.0  # the reach of the field that follows every move of the targets
+_MAX_GOAL_DRIFT = 5.0  # how far they may walk from where the other field leads
 _LOOK_AHEAD = 2.0  # of the walk to the next waypoint, which must be clear before a corner is cut
-_ON_THE_SPOT = 0.15
+_MIN_ARRIVAL_RADIUS = 0.15
 
 
-class _Chase:
+class _ChaseFields:
     """The way to the targets on one graph. From afar, a field that leads to where they lately were will do."""
 
     def __init__(self, navigator: Navigator, graph: Graph) -> None:
@@ -40,7 +40,7 @@ class _Chase:
 
     def guide(self, walkers: Walkers, goals: Doubles, reach: float, snap: float) -> None:
         self._near.aim(goals, snap)
-        self._near.guide(walkers, _NEAR)
+        self._near.guide(walkers, _NEAR_FIELD_RANGE)
         if walkers.distances.max() == np.inf:
             if not self._still_leads_to(self._near.goals, snap):
                 self._far.aim(goals, snap)
@@ -49,17 +49,21 @@ class _Chase:
 
     def _still_leads_to(self, goals: Doubles, snap: float) -> bool:
         old = self._far.goals
-        if self._far_version != self.graph.version or len(old) != len(goals) or np.abs(old - goals).max() > _DRIFT:
+        if (
+            self._far_version != self.graph.version
+            or len(old) != len(goals)
+            or np.abs(old - goals).max() > _MAX_GOAL_DRIFT
+        ):
             return False
-        self._near.guide(walkers := Walkers(self.graph, old, snap), _DRIFT)
+        self._near.guide(walkers := Walkers(self.graph, old, snap), _MAX_GOAL_DRIFT)
         return bool(walkers.distances.max() < np.inf)
 
 
 class Pathing:
     def __init__(self) -> None:
-        self._chases: WeakKeyDictionary[Navigator, dict[tuple[float, float], _Chase]] = WeakKeyDictionary()
+        self._chases: WeakKeyDictionary[Navigator, dict[tuple[float, float], _ChaseFields]] = WeakKeyDictionary()
 
-    def answer(self, mobs: MobColumns, flags: int, targets: Doubles, navigator: Navigator) -> Rows:
+    def run_queries(self, mobs: MobColumns, flags: int, targets: Doubles, navigator: Navigator) -> Rows:
         """Return the rows of the mobs whose blows land."""
         if flags & StepFlags.NEEDS_FLOW and not navigator.colliders.is_open_ground:
             self._sample_flow(mobs, mobs.flagged(StepFlags.NEEDS_FLOW), targets, navigator)
@@ -77,19 +81,19 @@ class Pathing:
 
     def _sample_flow(self, mobs: MobColumns, rows: Rows, targets: Doubles, navigator: Navigator) -> None:
         # Bounding the search keeps a mob at the end of a long detour from spreading it over the whole map.
-        reach = _DETOUR * max(*mobs.kinds.column("sight").tolist(), 10.0)
+        reach = _MAX_DETOUR_FACTOR * max(*mobs.kinds.column("sight").tolist(), 10.0)
         chases, goals = self._chases.setdefault(navigator, {}), navigator.queries(targets[:, :3])
-        for size, alike in by_size(mobs, rows):
+        for size, batch_rows in group_by_size(mobs, rows):
             graph = navigator.graph(size[0], profile_for(navigator, size[1]))
             if size not in chases or chases[size].graph is not graph:
-                chases[size] = _Chase(navigator, graph)
-            walkers = Walkers(graph, mobs.points(alike, padded=True), navigator.snap)
+                chases[size] = _ChaseFields(navigator, graph)
+            walkers = Walkers(graph, mobs.points(batch_rows, padded=True), navigator.snap)
             chases[size].guide(walkers, goals, reach, navigator.snap)
             for axis in 0, 1:
-                mobs["_flow"][:, axis][alike] = walkers.directions[:, axis]
+                mobs["_flow"][:, axis][batch_rows] = walkers.directions[:, axis]
             if len(graph.jumps):
                 is_jumping = walkers.jumps != NO_JUMP
-                _begin_jumps(mobs, alike[is_jumping], graph.jumps["points"][walkers.jumps[is_jumping], 3:])
+                _begin_jumps(mobs, batch_rows[is_jumping], graph.jumps["points"][walkers.jumps[is_jumping], 3:])
 
 
 def profile_for(navigator: Navigator, body_height: float) -> Profile:
@@ -97,7 +101,7 @@ def profile_for(navigator: Navigator, body_height: float) -> Profile:
     return navigator.profile if height == navigator.profile.height else replace(navigator.profile, height=height)
 
 
-def by_size(mobs: MobColumns, rows: Rows) -> Iterator[tuple[tuple[float, float], Rows]]:
+def group_by_size(mobs: MobColumns, rows: Rows) -> Iterator[tuple[tuple[float, float], Rows]]:
     """Split rows by their kinds' radius and height."""
     sizes = [(kind.radius, kind.body_height) for kind in mobs.kinds.rows]
     if len(distinct := list(dict.fromkeys(sizes))) == 1:
@@ -105,8 +109,8 @@ def by_size(mobs: MobColumns, rows: Rows) -> Iterator[tuple[tuple[float, float],
         return
     own = np.array([distinct.index(size) for size in sizes]).take(mobs["kind"].take(rows))
     for index, size in enumerate(distinct):
-        if len(alike := rows[own == index]):
-            yield size, alike
+        if len(batch_rows := rows[own == index]):
+            yield size, batch_rows
 
 
 def advance_waypoints(mobs: MobColumns, waypoints: Floats, navigator: Navigator, dt: float) -> Rows:
@@ -115,7 +119,7 @@ def advance_waypoints(mobs: MobColumns, waypoints: Floats, navigator: Navigator,
     places, points = mobs["_waypoint"][rows], mobs.points(rows)
     is_last = places + 1 == mobs["_waypoints_end"][rows]
     here, onward = waypoints[places].astype(np.float64), waypoints[places + ~is_last].astype(np.float64)
-    stride = np.maximum(mobs.stat_of("speed", rows) * dt, _ON_THE_SPOT)
+    stride = np.maximum(mobs.stat_of("speed", rows) * dt, _MIN_ARRIVAL_RADIUS)
     is_done = is_last | (lengths(*(here - points)[:, ::2].T) <= stride)
     if len(links := navigator.links):
         legs = np.hstack([here, onward])[:, None] - links[:, :6]

@@ -12,9 +12,9 @@ class Waypoints:
         self.points = np.zeros((0, 3), np.float32)
         """The y is NaN where the game gave none."""
 
-    def assign(self, mobs: MobColumns, rows: Rows, waypoints: Floats, everyone: list[MobColumns]) -> None:
+    def assign(self, mobs: MobColumns, rows: Rows, waypoints: Floats, all_columns: list[MobColumns]) -> None:
         mobs["_waypoints_end"][rows] = 0
-        self._drop_unused([(each["_waypoint"], each["_waypoints_end"]) for each in everyone])
+        self._drop_unused([(each["_waypoint"], each["_waypoints_end"]) for each in all_columns])
         mobs["_waypoint"][rows] = len(self.points)
         in_space = waypoints if waypoints.shape[1] == 3 else np.insert(waypoints, 1, np.nan, axis=1)
         self.points = np.concatenate([self.points, in_space])

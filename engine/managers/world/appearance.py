@@ -29,21 +29,21 @@ class Appearance:
         self._hierarchy, self._library = hierarchy, library
         self._numbers = {Look(): 0}
         self._style_of_look = np.full(1, -1, np.int32)
-        self._hiders = np.zeros(0, np.int32)  # how many of a row and its ancestors are hidden
-        self._most_looks = _SPARE_LOOKS
+        self._hidden_counts = np.zeros(0, np.int32)  # how many of a row and its ancestors are hidden
+        self._compact_threshold = _SPARE_LOOKS
         hierarchy.grew.subscribe(self._grow)
 
     def __getitem__(self, row: int) -> Look:
         return self.looks[self.look_of.item(row)]
 
     def is_shown(self, row: int) -> bool:
-        return not self._hiders.item(row)
+        return not self._hidden_counts.item(row)
 
     def shown_rows(self) -> Ints:
         """Those that have a model of their own to show."""
         size = self._hierarchy.size
         has_model = np.array([look.model is not None and look.shadow != "only" for look in self.looks])
-        return np.flatnonzero(has_model[self.look_of[:size]] & (self._hiders[:size] == 0))
+        return np.flatnonzero(has_model[self.look_of[:size]] & (self._hidden_counts[:size] == 0))
 
     def number_of(self, look: Look) -> int:
         """This raises if the look cannot be drawn. The number holds until `tidy`."""
@@ -82,21 +82,21 @@ class Appearance:
         while (alive := above >= 0).any():
             counts[alive] += self.is_hidden[above[alive]]
             above[alive] = self._hierarchy.parents[above[alive]]
-        self._hiders[below] = counts
+        self._hidden_counts[below] = counts
         self.publish(below)
 
     def adopt(self, rows: Rows, parents: Rows) -> None:
         """`inherit` for new rows, before they are given a look."""
-        self._hiders[rows] = self._hiders[parents]
+        self._hidden_counts[rows] = self._hidden_counts[parents]
 
     def publish(self, rows: Rows) -> None:
         """Bring the renderer's columns up to date."""
         entities = self.entities
         if isinstance(rows, int):
-            is_drawn = not (self._hiders.item(rows) or self.is_posed.item(rows))
+            is_drawn = not (self._hidden_counts.item(rows) or self.is_posed.item(rows))
             entities.style_of[rows] = self._style(self.look_of.item(rows)) if is_drawn else -1
         else:
-            looks = np.where((self._hiders[rows] == 0) & ~self.is_posed[rows], self.look_of[rows], 0)
+            looks = np.where((self._hidden_counts[rows] == 0) & ~self.is_posed[rows], self.look_of[rows], 0)
             for number in np.unique(looks[self._style_of_look[looks] < 0]).tolist():
                 self._style(number)
             entities.style_of[rows] = self._style_of_look[looks]
@@ -104,13 +104,13 @@ class Appearance:
         self.version += 1
 
     def remove(self, rows: Ints) -> None:
-        self.look_of[rows], self.is_hidden[rows], self.is_posed[rows], self._hiders[rows] = 0, False, False, 0
+        self.look_of[rows], self.is_hidden[rows], self.is_posed[rows], self._hidden_counts[rows] = 0, False, False, 0
         self.entities.style_of[rows], self.entities.tints[rows] = -1, 1
         self.version += 1
 
     def is_untidy(self) -> bool:
         """Whether so many looks have been made that unused ones may be piling up."""
-        return len(self.looks) > self._most_looks
+        return len(self.looks) > self._compact_threshold
 
     def tidy(self) -> None:
         """Drop the looks that no row has, and derive the models of the rest again if their files have changed."""
@@ -122,7 +122,7 @@ class Appearance:
         self.look_of[rows] = np.array([self.number_of(look) for look in kept], np.int32)[inverse]
         self.publish(rows)
         self._library.keep_only(kept)
-        self._most_looks = 2 * len(kept) + _SPARE_LOOKS
+        self._compact_threshold = 2 * len(kept) + _SPARE_LOOKS
 
     def _style(self, number: int) -> int:
         """A look gets a style, and so a place on the GPU, only once a row is drawn with it."""
@@ -135,5 +135,5 @@ class Appearance:
         return int(self._style_of_look.item(number))
 
     def _grow(self, capacity: int) -> None:
-        self.look_of, self._hiders = grown(self.look_of, capacity), grown(self._hiders, capacity)
+        self.look_of, self._hidden_counts = grown(self.look_of, capacity), grown(self._hidden_counts, capacity)
         self.is_hidden, self.is_posed = grown(self.is_hidden, capacity), grown(self.is_posed, capacity)

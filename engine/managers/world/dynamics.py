@@ -33,8 +33,8 @@ class Dynamics:
         self._is_suspended = self._is_simulating = False
         self._bodies, self._hierarchy = bodies, bodies.hierarchy
         self._velocities: Floats = np.zeros((0, 6), np.float32)  # of what is not dynamic
-        self._is_drifting = np.zeros(0, np.bool_)
-        self._drifting: Ints | None = NO_ROWS
+        self._is_moving = np.zeros(0, np.bool_)
+        self._moving: Ints | None = NO_ROWS
 
     @property
     def physics(self) -> Physics:
@@ -71,8 +71,8 @@ class Dynamics:
 
     def step(self, dt: float) -> list[TouchEvent]:
         if self._bodies.needs_simulation:
-            return self.physics.step(dt, lambda: self._drift(dt))
-        self._drift(dt)
+            return self.physics.step(dt, lambda: self._integrate_velocities(dt))
+        self._integrate_velocities(dt)
         if self.started is not None:
             self.started.idle()
         return []
@@ -83,7 +83,7 @@ class Dynamics:
             self.physics.refresh()
 
     def hash_state(self, state: StateHash) -> None:
-        rows = self._drifting_rows()
+        rows = self._moving_rows()
         state.add(self.gravity, self._bodies.layers, rows, self._velocities[rows], list(self.constraints))
         dynamic = np.flatnonzero(self._bodies.kinds == KIND_CODES["dynamic"]).tolist()
         state.add(np.array([self.started.velocity(row) if self.started else (0,) * 6 for row in dynamic], np.float32))
@@ -91,7 +91,7 @@ class Dynamics:
     # Velocities, as [n, 6]: linear, then angular, both in the world
 
     def velocities(self, rows: Ints) -> Floats:
-        result = self._fitted()[rows]
+        result = self._grown_velocities()[rows]
         if (is_dynamic := self.are_dynamic(rows)).any():
             result[is_dynamic] = list(map(self.physics.velocity, rows[is_dynamic].tolist()))
         return result
@@ -101,13 +101,13 @@ class Dynamics:
             for row, velocity in zip(rows[is_dynamic].tolist(), velocities[is_dynamic].tolist(), strict=True):
                 self.physics.set_velocity(row, velocity)
         if not is_dynamic.all():
-            self._set_drift(rows[~is_dynamic], velocities[~is_dynamic])
+            self._set_kinematic_velocities(rows[~is_dynamic], velocities[~is_dynamic])
 
     def take_velocities(self, rows: Ints) -> Floats:
         """Stop the rows that are not dynamic, and return what they had."""
         velocities = np.zeros((len(rows), 6), np.float32)
-        if len(self._velocities) and (velocities := self._fitted()[rows]).any():
-            self._set_drift(rows, np.zeros_like(velocities))
+        if len(self._velocities) and (velocities := self._grown_velocities()[rows]).any():
+            self._set_kinematic_velocities(rows, np.zeros_like(velocities))
         return velocities
 
     def are_dynamic(self, rows: Ints) -> np.ndarray:
@@ -138,23 +138,23 @@ class Dynamics:
             self._shapes = self.started.shapes
         self.release()
 
-    def _fitted(self) -> Floats:
+    def _grown_velocities(self) -> Floats:
         if len(self._velocities) < self._hierarchy.capacity:
             self._velocities = grown(self._velocities, self._hierarchy.capacity)
-            self._is_drifting = grown(self._is_drifting, self._hierarchy.capacity)
+            self._is_moving = grown(self._is_moving, self._hierarchy.capacity)
         return self._velocities
 
-    def _set_drift(self, rows: Ints, velocities: Floats) -> None:
-        self._fitted()[rows] = velocities
-        self._is_drifting[rows], self._drifting = velocities.any(axis=1), None
+    def _set_kinematic_velocities(self, rows: Ints, velocities: Floats) -> None:
+        self._grown_velocities()[rows] = velocities
+        self._is_moving[rows], self._moving = velocities.any(axis=1), None
 
-    def _drifting_rows(self) -> Ints:
-        if self._drifting is None:
-            self._drifting = np.flatnonzero(self._is_drifting)
-        return self._drifting
+    def _moving_rows(self) -> Ints:
+        if self._moving is None:
+            self._moving = np.flatnonzero(self._is_moving)
+        return self._moving
 
-    def _drift(self, dt: float) -> None:
-        if not len(rows := self._drifting_rows()):
+    def _integrate_velocities(self, dt: float) -> None:
+        if not len(rows := self._moving_rows()):
             return
         hierarchy, moves = self._hierarchy, self._velocities[rows] * np.float32(dt)
         # Each moves within its parent, so that a child that spins is still carried along.
@@ -162,11 +162,11 @@ class Dynamics:
             moves[index] = hierarchy.in_parent_space(int(rows[index]), moves[index].tolist())
         hierarchy.positions[rows] += moves[:, :3]
         if moves[:, 3:].any():
-            hierarchy.rotations[rows] = _turned(hierarchy.rotations[rows], moves[:, 3:])
+            hierarchy.rotations[rows] = _integrate_rotations(hierarchy.rotations[rows], moves[:, 3:])
         hierarchy.touch(rows)
 
 
-def _turned(rotations: Floats, turns: Floats) -> Floats:
+def _integrate_rotations(rotations: Floats, turns: Floats) -> Floats:
     """Turn each by an axis whose length is the angle. A rational tangent needs no sine, which differs by processor."""
     halves = turns.astype(np.float64) / 2
     squares = (halves * halves).sum(axis=1, keepdims=True)

@@ -157,12 +157,12 @@ class EntityGroup(StrictAttributes):
     def apply_impulses(self, impulses: ArrayLike) -> None:
         """Kick each member. Those whose impulse is zero sleep on."""
         dynamics, rows = self._core.dynamics, self.rows
-        kicks = np.broadcast_to(values.vectors("impulses", impulses, len(rows)), (len(rows), 3))
+        vectors = np.broadcast_to(values.vectors("impulses", impulses, len(rows)), (len(rows), 3))
         if not dynamics.are_dynamic(rows).all():
             raise EngineError('only dynamic bodies can be pushed; spawn the group with body="dynamic"')
-        kicked = kicks.any(axis=1)
-        for row, kick in zip(rows[kicked].tolist(), kicks[kicked].tolist(), strict=True):
-            dynamics.physics.apply_impulse(row, tuple(kick), (0, 0, 0))
+        is_nonzero = vectors.any(axis=1)
+        for row, impulse in zip(rows[is_nonzero].tolist(), vectors[is_nonzero].tolist(), strict=True):
+            dynamics.physics.apply_impulse(row, tuple(impulse), (0, 0, 0))
 
     def on_click(self, callback: Callable[[Entity], object]) -> Subscription:
         """Call back with the member that is clicked."""
@@ -182,7 +182,7 @@ class EntityGroup(StrictAttributes):
         return self._rows
 
     @internal
-    def regain_members(self, rows_by_key: Mapping[int, int]) -> None:
+    def relink_members(self, rows_by_key: Mapping[int, int]) -> None:
         """After a snapshot is restored, take back the members that it has made again."""
         registry = self._core.registry
         if self._keys.size and (rows := [rows_by_key[key] for key in self._keys.tolist() if key in rows_by_key]):

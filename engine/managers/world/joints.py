@@ -22,7 +22,7 @@ if TYPE_CHECKING:
     from engine.managers.world.core import WorldCore
     from engine.managers.world.entity import Entity
 
-_ANY_FORCE = FARTHEST / 2
+_UNLIMITED_FORCE = FARTHEST / 2
 
 
 class Joint(StrictAttributes):
@@ -76,7 +76,7 @@ class Joint(StrictAttributes):
         """Drive it at `speed`, or to the position `target`. `max_force` is a torque if it turns; 0 stops the motor."""
         if self.state.kind in ("fixed", "spring"):
             raise EngineError(f"a {self.state.kind} joint has no motor; use a hinge, a ball or a slider")
-        force = _ANY_FORCE if max_force == math.inf else values.number("max_force", max_force, 0)
+        force = _UNLIMITED_FORCE if max_force == math.inf else values.number("max_force", max_force, 0)
         motor = Motor(values.number("speed", speed), None if target is None else values.number("target", target), force)
         if motor.speed and motor.target is not None:
             raise TypeError("give a motor a speed or a target, not both")

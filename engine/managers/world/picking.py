@@ -39,10 +39,10 @@ def pick_visible(core: WorldCore, origin: glm.vec3, direction: glm.vec3, distanc
             break
         if hit := _hit_model(core, row, origin, direction, distance):
             best, distance = hit, hit.distance
-    return best and best._replace(row=_meant_by(core, best.row))
+    return best and best._replace(row=_picked_row(core, best.row))
 
 
-def _meant_by(core: WorldCore, row: int) -> int:
+def _picked_row(core: WorldCore, row: int) -> int:
     """A node stands for its model's entity, unless it has a collider or listens to the mouse itself."""
     listeners = core.listeners.get("click", {}), core.listeners.get("hover", {})
     while row in core.node_of and not (core.bodies.present[row] or any(row in each for each in listeners)):

@@ -47,7 +47,7 @@ def _revolved(rings: list[_Ring], *, is_cap: bool = False) -> _Patch:
     return vertices, _SIDES + 1
 
 
-def _domes(height: float) -> _Patch:
+def _capsule_patch(height: float) -> _Patch:
     """A barrel with a dome of this height on each end."""
     angles = [math.pi / 2 * n / _RINGS for n in range(_RINGS + 1)]
     circle = [(round(math.cos(angle), 9), math.sin(angle)) for angle in angles]
@@ -66,9 +66,9 @@ def _patches(name: str) -> list[_Patch]:
             sides = [_face(normal, (0, 1, 0)) for normal in ((1, 0, 0), (-1, 0, 0), (0, 0, 1), (0, 0, -1))]
             return [*sides, _face((0, 1, 0), (0, 0, 1)), _face((0, -1, 0), (0, 0, -1))]
         case "sphere":
-            return [_domes(0.5)]
+            return [_capsule_patch(0.5)]
         case "capsule":
-            return [_domes(0.25)]
+            return [_capsule_patch(0.25)]
         case "cylinder":
             return [_revolved([_Ring(0.5, -0.5, 1, 0), _Ring(0.5, 0.5, 1, 0)]), _cap(1), _cap(-1)]
         case "cone":

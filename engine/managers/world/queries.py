@@ -32,8 +32,8 @@ _QuerySolid = Box | Sphere | Capsule
 _Swept = tuple[_QuerySolid, glm.quat] | None
 
 _EVERYTHING = Filter()
-_FLUSH = 1e-3  # a floor this close behind the ground is what a cast hits
-_LONGEST = FARTHEST / 100  # stands in for an infinite distance
+_COPLANAR_TOLERANCE = 1e-3  # a floor this close behind the ground is what a cast hits
+_MAX_DISTANCE = FARTHEST / 100  # stands in for an infinite distance
 
 
 class QueryOptions(TypedDict, total=False):
@@ -117,7 +117,7 @@ class WorldQueries(StrictAttributes):
         **options: Unpack[QueryOptions],
     ) -> RayHit | None:
         """Move a shape of this whole `size` along a ray. The hit's distance is how far its centre gets."""
-        return self._cast_one(origin, direction, distance, options, (_solid(shape, size), _turn(rotation)))
+        return self._cast_one(origin, direction, distance, options, (_solid(shape, size), _rotation(rotation)))
 
     def shapecast_many(
         self,
@@ -130,7 +130,7 @@ class WorldQueries(StrictAttributes):
         rotation: values.Rotation | None = None,
         **options: Unpack[QueryOptions],
     ) -> RayHits:
-        swept = _solid(shape, size), _turn(rotation)
+        swept = _solid(shape, size), _rotation(rotation)
         return self._batch(self._cast(*_rays(origins, directions), distance, options, swept))
 
     def overlap(
@@ -158,11 +158,13 @@ class WorldQueries(StrictAttributes):
 
     def pick(self, origin: Iterable[float], direction: Iterable[float], distance: float = 1000.0) -> RayHit | None:
         """Find what is seen along a ray: a visible model, with a body or without, a mob, or the map."""
-        core, reach = self.core, _reach(distance)
+        core, reach = self.core, _max_distance(distance)
         start, heading = glm.vec3(values.vector("origin", origin)), values.direction("direction", direction)
         seen = pick_visible(core, start, heading, reach)
         best = seen and self._describe(seen)
-        if (blocked := self._pick_map(start, heading, best.distance - _FLUSH if best else reach)) is not None:
+        if (
+            blocked := self._pick_map(start, heading, best.distance - _COPLANAR_TOLERANCE if best else reach)
+        ) is not None:
             best = self._describe(blocked)
         if mobs := self._mobs():
             best = mobs.raycast(self, start, heading, best.distance if best else reach, 0.0) or best
@@ -190,7 +192,7 @@ class WorldQueries(StrictAttributes):
     def _overlap(
         self, places: list[Any], solid: _QuerySolid, rotation: values.Rotation | None, options: QueryOptions
     ) -> list[list[Any]]:
-        core, turn = self.core, _turn(rotation)
+        core, turn = self.core, _rotation(rotation)
         (only, mobs), physics = self._filter(options), core.dynamics.physics
         shape, (half, radius), results = physics.shape(solid), _rounded_box(solid), []
         for x, y, z in places:
@@ -212,12 +214,12 @@ class WorldQueries(StrictAttributes):
         self, origins: list[Any], directions: list[Any], distance: float, options: QueryOptions, swept: _Swept = None
     ) -> list[CastHit | RayHit | None]:
         """A direction is a unit vector, or zero, which hits nothing."""
-        (only, mobs), reach, ground = self._filter(options), _reach(distance), self.core.ground
+        (only, mobs), reach, ground = self._filter(options), _max_distance(distance), self.core.ground
         found: list[CastHit | RayHit | None] = []
         hits = self._cast_at_colliders(origins, directions, reach, only, swept)
         for hit, start, heading in zip(hits, origins, directions, strict=True):
             if hit and (hit.row == ground or not hit.distance):
-                hit = self._reconsider(hit, start, heading, reach, only, swept)
+                hit = self._resolve_ground_hit(hit, start, heading, reach, only, swept)
             if mobs and any(heading):
                 radius = 0.0 if swept is None else float(swept[0].bounds[1, ::2].max())
                 ray = glm.vec3(start), glm.vec3(heading), hit.distance if hit else reach
@@ -235,16 +237,16 @@ class WorldQueries(StrictAttributes):
         shape, rays = physics.shape(swept[0]), zip(origins, directions, strict=True)
         return [physics.cast_shape(shape, *ray, only, rotation=swept[1], distance=reach) for ray in rays]
 
-    def _reconsider(
+    def _resolve_ground_hit(
         self, hit: CastHit, start: Any, heading: Any, reach: float, only: Filter, swept: _Swept
     ) -> CastHit | None:
         """The ground yields to a floor that is flush with it, and stops only what comes down on it from above."""
         core, found = self.core, hit if any(heading) else None
         if found and hit.row == core.ground:
-            is_buried = start[1] < -_FLUSH and isinstance(core.bodies[core.ground].solid, Plane)
+            is_buried = start[1] < -_COPLANAR_TOLERANCE and isinstance(core.bodies[core.ground].solid, Plane)
             counts = hit.distance > 0 or (heading[1] < 0 and not is_buried)
             groundless = Filter(only.blocks, (*only.exclude, core.ground), *only[2:])
-            length = hit.distance + _FLUSH if counts else reach
+            length = hit.distance + _COPLANAR_TOLERANCE if counts else reach
             found = self._cast_at_colliders([start], [heading], length, groundless, swept)[0] or (
                 hit if counts else None
             )
@@ -293,12 +295,12 @@ def _rows_of(core: WorldCore, things: Any) -> list[int]:
     return [core.row_of(things, "what a query ignores")]
 
 
-def _turn(rotation: values.Rotation | None) -> glm.quat:
+def _rotation(rotation: values.Rotation | None) -> glm.quat:
     return glm.quat() if rotation is None else values.rotation(rotation)
 
 
-def _reach(distance: float) -> float:
-    return _LONGEST if distance == math.inf else min(values.number("distance", distance, 0), _LONGEST)
+def _max_distance(distance: float) -> float:
+    return _MAX_DISTANCE if distance == math.inf else min(values.number("distance", distance, 0), _MAX_DISTANCE)
 
 
 def _rays(origins: ArrayLike, directions: ArrayLike) -> tuple[list[Any], list[Any]]:

@@ -76,7 +76,7 @@ class _Restorer:
         self._make_rows()
         kept = np.array([row for row in rows if row >= 0], np.intp)
         core.hierarchy.attach(kept, -1)
-        core.remove(np.setdiff1d(core.registry.listed(), np.concatenate([kept, *self._untold_nodes()])))
+        core.remove(np.setdiff1d(core.registry.listed(), np.concatenate([kept, *self._unrecorded_nodes()])))
         living = [
             (record, plan, row) for record, plan, row in zip(self._records, self._plans, rows, strict=True) if row >= 0
         ]
@@ -98,7 +98,7 @@ class _Restorer:
                 core.dynamics.physics.set_sleeping(row, True)
         rows_by_key = {record.key: row for record, _, row in living}
         for group in core.groups:
-            group.regain_members(rows_by_key)
+            group.relink_members(rows_by_key)
         return [core.handle(row) for row in kept[core.registry.serials[kept] > newest].tolist()]
 
     # Checking
@@ -274,7 +274,7 @@ class _Restorer:
         core.hierarchy.attach(np.array(below, np.intp), -1)  # or they would be released with the nodes
         core.set_model(row, look.model)
 
-    def _untold_nodes(self) -> Iterator[Ints]:
+    def _unrecorded_nodes(self) -> Iterator[Ints]:
         """The nodes that were made after the snapshot, or that a changed file has gained."""
         for record, row in zip(self._records, self._rows, strict=True):
             if (nodes := self._core.models.get(row)) and record.node_count != len(nodes.rows):

@@ -79,10 +79,12 @@ class Saver:
         return self._assets[asset]
 
     def material(self, material: Material) -> dict[str, Any]:
-        return self._plain_parts({field.name: getattr(material, field.name) for field in dataclasses.fields(material)})
+        return self._encode_saveable(
+            {field.name: getattr(material, field.name) for field in dataclasses.fields(material)}
+        )
 
     def attributes(self, own: dict[str, Any]) -> dict[str, Any]:
-        return self._plain_parts({name: own[name] for name in own if name not in records.ENGINE_ATTRIBUTES})
+        return self._encode_saveable({name: own[name] for name in own if name not in records.ENGINE_ATTRIBUTES})
 
     def _entity(self, row: int, twist: list[float]) -> records.EntityRecord:
         core, hierarchy = self._core, self._core.hierarchy
@@ -163,7 +165,7 @@ class Saver:
         controls = state.engine_force, state.brake_force, state.steering
         return records.VehicleRecord(self._index[state.row], wheels, *tuning, *controls)
 
-    def _plain_parts(self, attributes: dict[str, Any]) -> dict[str, Any]:
+    def _encode_saveable(self, attributes: dict[str, Any]) -> dict[str, Any]:
         """Such things as the scene, a sound or a callback are left out."""
         encoded = {}
         for name, value in attributes.items():

@@ -11,7 +11,7 @@ from pyglm import glm
 
 _COLLECTIONS: dict[str, type] = {"tuple": tuple, "set": set, "frozenset": frozenset}
 _VECTORS: dict[str, type] = {"vec2": glm.vec2, "vec3": glm.vec3, "vec4": glm.vec4, "quat": glm.quat}
-_DEEPEST = 20
+_MAX_DEPTH = 20
 
 
 class NotPlainError(Exception):
@@ -27,7 +27,7 @@ def encode(value: Any, other: Callable[[Any], dict[str, Any]], depth: int = 0) -
         return {"float": repr(value)}
     if value is None or kind in (bool, int, float, str):
         return value
-    if depth > _DEEPEST:  # it may hold itself
+    if depth > _MAX_DEPTH:  # it may hold itself
         raise NotPlainError
     if kind is list:
         return [encode(each, other, depth + 1) for each in value]
