@@ -174,7 +174,7 @@ class cResourceMgr(StrictAttributes):  # noqa: N801
         self._checked_loop.frame()
 
     def screenshot(self) -> NDArray[np.uint8]:
-        """Draw the game as it stands, and return the picture as [height, width, RGBA], with row 0 on top."""
+        """Draw the current state, and return the picture as [height, width, RGBA], with row 0 on top."""
         graphics = self._checked_graphics
         self._loop.draw()
         return graphics.swap_chain.read()
@@ -305,7 +305,7 @@ class cResourceMgr(StrictAttributes):  # noqa: N801
         if settings.autopilot and settings.game.autopilot:  # first, so that a recording holds its input
             self._loop.attach_autopilot(settings.game.autopilot(self))
             if settings.headless and settings.driver == "null":
-                # Nothing can be seen, and validating a frame costs several steps. A sample still meets every screen.
+                # Nothing can be seen, and validating a frame costs several steps. Sampling still covers each screen.
                 self._loop.draw_interval = 30
         if settings.replay:
             from engine.runtime.recording import Replayer

@@ -151,7 +151,7 @@ class Settings:
 
 
 def _seed(given: SettingsArguments) -> int:
-    """A player should meet a new run each time, and a test the same one."""
+    """Random by default, but fixed when headless so that tests repeat."""
     if (seed := given.get("seed")) is not None:
         return seed
     return 0 if given.get("headless") else int.from_bytes(os.urandom(4))

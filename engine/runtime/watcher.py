@@ -24,7 +24,7 @@ class FileWatcher:
     def poll(self, paths: Iterable[Path], *, reading: bool = False) -> set[Path]:
         """Return those of `paths` that have changed, appeared or vanished, once they have stopped changing.
 
-        `reading` says that something is reading files now which it will only name later.
+        Pass `reading` while a compile is in progress, since the files that it reads join `paths` only when it ends.
         """
         now, changed = time.time_ns(), set()
         seen = {path: file_stamp(path) for path in paths}

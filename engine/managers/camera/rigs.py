@@ -99,7 +99,7 @@ class Tracker:
         return self._map.keep_clear(self.point, radius, ignore=self.target)
 
     def sweep(self, start: glm.vec3, end: glm.vec3) -> float:
-        """Return the share of the way that a camera can go. The target's own colliders let it pass."""
+        """Sphere-cast the camera, and return the fraction of the way that is free. The target is ignored."""
         if not (length := glm.distance(start, end)):
             return 1.0
         collision, heading = self._map.collision(self._map.world), glm.dvec3(end - start) / length
@@ -122,7 +122,7 @@ class Tracker:
 
 
 def smoothing_factor(lag: float, dt: float) -> float:
-    """Return the share of a gap that smoothing leaves after `dt`. It needs no `exp`, so all machines agree."""
+    """Return the fraction of a gap that smoothing leaves after `dt`. It needs no `exp`, so all machines agree."""
     return lag / (lag + dt) if lag > 0 else 0.0
 
 
@@ -207,7 +207,7 @@ class SpringArm(FirstPerson):
         pose = CameraPose(glm.mix(pivot, end, share), self.yaw, self.pitch)
         if share == 1 or pivot == self.focus.point:
             return pose
-        # It is off the arm's line, so it aims anew; but less so from very close, where the aim would swing wildly.
+        # Collision has pushed it off the arm's line, so re-aim; less so up close, where the aim would swing wildly.
         aimed = CameraPose.looking_at(pose.position, self.focus.point)
         return pose.mix(aimed, _clamp(glm.distance(pose.position, self.focus.point) * 2 - 1, (0.0, 1.0)))
 

@@ -1,4 +1,4 @@
-"""Joins the controllers to the worlds: whose colliders each meets, and what its moves do there."""
+"""Steps the character controllers against their worlds' colliders, and writes the results to the entities."""
 
 from __future__ import annotations
 

@@ -98,5 +98,5 @@ class HitVolume(FiniteAttributes):
         return np.asarray((gaps <= np.asarray(radius) + 1e-9) & self.active)
 
     def _reaches(self, center: glm.vec3, height: float) -> bool:
-        """The middle or the upper part will do, so a low fence is no cover."""
+        """Line of sight to the victim's centre or upper body, so that a low fence is no cover."""
         return self._has_line_of_sight(center) or self._has_line_of_sight(center + glm.vec3(0, height * 0.35, 0))

@@ -32,7 +32,7 @@ _CONTROLS_OF = {"mouse": {"mouse_left"}, "wheel": set(names.WHEEL), "keyboard": 
 
 
 class KeyMgr(ActionMap, Manager):
-    """Every device works its own actions. Answers stay the same throughout a step, but for what a `Ui` takes."""
+    """Actions over all devices. Queries are stable throughout a step, except for input that a `Ui` consumes."""
 
     def __init__(self, scopes: Scopes, option: OptionMgr, text: TextMgr, window: Window | None) -> None:
         super().__init__(scopes)
@@ -51,7 +51,7 @@ class KeyMgr(ActionMap, Manager):
         self._text_entry: Subscription | None = None
 
     def push_context(self, name: str, *, blocks: bool = True) -> Subscription:
-        """Have the actions of a context listen. Those beneath hear nothing, or without `blocks` what is left over."""
+        """Activate an input context. Those beneath get no input, or without `blocks` the controls that it omits."""
         return self._hold(self._shared.contexts, Context(name, blocks, self._steps))
 
     def capture_mouse(self) -> Subscription:
@@ -65,7 +65,7 @@ class KeyMgr(ActionMap, Manager):
 
     @property
     def mouse_delta(self) -> glm.vec2:
-        """This step's movement, in the same pixels. While captured it is in the mouse's own steps, on any screen."""
+        """This step's movement, in the same pixels. While captured it is in raw mouse counts."""
         return glm.vec2(self._state.now.mouse_delta)
 
     @property
@@ -89,7 +89,7 @@ class KeyMgr(ActionMap, Manager):
         """This step's input as `Ui.update` takes it.
 
         Unless a context blocks the game's, it lacks the controls that the game's rules use, and what a widget then
-        takes of the rest works no action.
+        consumes of the rest triggers no action.
         """
         contexts, state = self._shared.contexts, self._state
         since = self._steps - contexts[-1].first_step - 1
@@ -144,7 +144,7 @@ class KeyMgr(ActionMap, Manager):
     # Text entry.
 
     def set_text_entry(self, area: Sequence[float] | None) -> None:
-        """Have keys type instead of working actions, until None is passed or the running scene leaves.
+        """Route keys to text entry instead of actions, until None is passed or the running scene leaves.
 
         `area` is the rectangle of the text, next to which an input method shows its candidates.
         """
@@ -181,7 +181,7 @@ class KeyMgr(ActionMap, Manager):
         self.feed([events.TextTyped(text)])
 
     def plug_pad(self, name: str = "Virtual pad") -> VirtualPad:
-        """Plug in a pad that a test works. Plugging in another of the same name is how one comes back."""
+        """Connect a virtual gamepad for a test. To reconnect one, plug in another of the same name."""
         self._virtual_pads += 1
         self.feed([events.PadConnected(pad := FIRST_VIRTUAL_PAD - self._virtual_pads, name)])
         return VirtualPad(pad, self.feed, self._dead_zone)

@@ -1,4 +1,4 @@
-"""The collision queries that characters, the camera and the map ask of a world."""
+"""Collision queries against a world, for characters, the camera and the map."""
 
 from __future__ import annotations
 
@@ -24,7 +24,7 @@ _SOLID_KINDS = ("static", "kinematic", "dynamic")
 
 
 class WorldCollision:
-    """None of these meets a character. The ground is sampled directly, so a world with no more needs no Rapier."""
+    """All of these ignore characters. The ground is sampled directly, so a world with only that needs no Rapier."""
 
     def __init__(self, world: World) -> None:
         self._core = core = world.core
@@ -71,7 +71,7 @@ class WorldCollision:
             point = self._above_ground(surface + away * radius, radius)
         if physics.overlaps(
             physics.shape(_sphere(radius / 2)), _triple(point), only
-        ):  # no mere narrow place, so go on top
+        ):  # still buried, and not just in a narrow gap, so move on top
             point.y = self.surroundings.floors(np.array([point.xz.to_list()]), radius, math.inf).item() + radius
         return point
 
@@ -94,7 +94,7 @@ class WorldCollision:
             only = only._replace(exclude=(*only.exclude, hit.row))
 
     def _filter(self, blocks: Blocks, ignore: object) -> Filter | None:
-        """`None` if there is nothing to meet. `ignore` may be an entity, which stands for its body and its children."""
+        """`None` if there is nothing to hit. `ignore` may be an entity, which stands for its body and its children."""
         core = self._core
         if core.dynamics.started is None:
             candidates = core.bodies.matching(slice(None), blocks, _SOLID_KINDS)

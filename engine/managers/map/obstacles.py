@@ -20,7 +20,7 @@ _BOX, _CYLINDER = Box((0.5, 0.5, 0.5)), Cylinder(0.5, 0.5)
 _BARRIER = Blocks.WALKING | Blocks.PATHS
 _UNCLIMBABLE = 1000.0
 _SKIRT_DEPTH = 1.0  # how far an obstacle goes on below the lowest ground that was sampled under it
-_MIN_HALF_WIDTH = 1e-6  # a box of no width is a fence
+_MIN_HALF_WIDTH = 1e-6  # a box of zero width still blocks, as a fence
 _MIN_HALF_LENGTH = 0.25  # half the length of a piece that is no longer split
 _SAMPLES = np.linspace(-1, 1, 5)
 

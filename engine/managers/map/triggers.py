@@ -1,4 +1,4 @@
-"""Tells a game when something enters or leaves the objects of a map."""
+"""Map triggers: swept enter and leave events for a map's objects."""
 
 from __future__ import annotations
 
@@ -36,7 +36,7 @@ class Watcher:
         start, teleports, before, has_arrived = self.position, self.teleports, self.inside, level is not self.level
         self.look(level)
         end, passed = self.position, []
-        if has_arrived:  # one who arrives on a portal is not sent straight back
+        if has_arrived:  # spawning on a portal must not trigger it
             before = [thing for thing in self.inside if thing.class_name == "portal"]
         elif start is not None and end is not None and self._has_travelled(glm.distance(start, end), teleports):
             passed = [thing for thing in self._touched(level, start, end) if thing not in (*before, *self.inside)]
@@ -47,7 +47,7 @@ class Watcher:
         ]
 
     def look(self, level: LevelInstance) -> None:
-        """Note where the target is, and call nothing."""
+        """Sample the target's position and overlaps, without firing events."""
         self.level, self.position, self.inside = level, None, []
         if not is_gone(self.target):
             self.position = locate(self.target, level.ground.height)

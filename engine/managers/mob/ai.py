@@ -28,8 +28,8 @@ from engine.world.plane import XZ, VariableXZ
 
 ALERT_TIME = 4.0  # seconds for which a mob pursues what it last saw, or what hurt it
 WANDER_SPEED = 0.4  # of its full speed
-MELEE_REACH = 1.5  # within this gap a mob needs no eyes; a longer reach is a missile's
-_GOAL_TIMEOUT = 12.0  # seconds after which a place that it cannot get to is given up
+MELEE_REACH = 1.5  # no line of sight is needed within this gap; a longer reach is a ranged attack
+_GOAL_TIMEOUT = 12.0  # seconds after which an unreachable goal is abandoned
 _FLOW_INTERVAL = 8  # the most steps between two readings of the flow field
 _CLOSE_RANGE = 3.0  # a gap under which it is read twice as often
 _SIGHT_INTERVAL = 10
@@ -118,7 +118,7 @@ class _StateMachine:
         mobs.enter(done, _RETURN)
         mobs.goal = mobs.home.where(done, mobs.goal)
 
-        # One that never attacks asks only now and then, to learn whether it must go round a wall.
+        # A mob that never attacks checks at intervals only, to learn whether it must path around a wall.
         ready = (mobs.cooldown == 0) & ~self._sight_blocked & ((stat.attack_time > 0) | (step % _SIGHT_INTERVAL == 0))
         mobs.flag(mobs.are(_CHASE) & ready & (self._gap <= stat.reach) & self._not_jumping, StepFlags.IN_REACH)
         mobs.blocked = select(self._gap <= stat.reach, mobs.blocked, 0)
@@ -128,14 +128,14 @@ class _StateMachine:
         mobs.enter(mobs.are(_WANDER, _RETURN) & (self._at_goal() | (mobs.timer > _GOAL_TIMEOUT)), _IDLE)
         restless = mobs.are(_IDLE) & (mobs.timer > 0.5 + 3 * mobs.quirk) & (mobs.stat.wander > 0)
         with when(any_lane(restless)):
-            # The seed is in the quirk.
+            # `quirk` was drawn from the seeded stream, so it seeds the hash.
             offset = _random_offset(mobs.quirk.view(U32) ^ (mobs.first + lane_numbers(LANES)).to(U32), step.to(U32))
             goal = mobs.home + offset * (mobs.stat.wander / maximum(offset.length(), 1))
             mobs.goal = goal.where(restless, mobs.goal)
             mobs.enter(restless, _WANDER)
 
     def follow(self, waypoints: Array) -> None:
-        """A mob with waypoints left takes them up again whenever it is calm."""
+        """Resume following the remaining waypoints whenever the mob is out of combat."""
         mobs = self._mobs
         following = mobs.real & (mobs.waypoint < mobs.waypoints_end) & mobs.are(_IDLE, _WANDER, _RETURN, _FOLLOW)
         with when(any_lane(following)):

@@ -1,4 +1,4 @@
-"""Mobs in the world's terms. They have no colliders, so casts, overlaps, triggers and pushes are worked out here."""
+"""Ray casts, overlaps, triggers and pushes for mobs, which have no colliders in the physics world."""
 
 from __future__ import annotations
 
@@ -182,7 +182,7 @@ def _overlap(rounding: Value, box: Array, starts: Array, rows: Array, *columns: 
         samples, touches = clamp(ceil(back.length() / body.radius), 1, 512), Variable(BOOL(False))
         for sample in each(samples.to(I64)):
             place, y = body.place + back * (sample.to(F64) / samples), Variable(clamp(center[1], body.feet, body.head))
-            for _ in range(3):  # projecting to and fro between the axis and the box closes in on the nearest points
+            for _ in range(3):  # alternating projections between the axis and the box converge on the closest points
                 x, nearest_y, z = nearest_in_box([place.x, y.value, place.z])
                 y.value = clamp(nearest_y, body.feet, body.head)
             beside, above = maximum((XZ(x, z) - place).length() - body.radius, 0), nearest_y - y.value

@@ -83,7 +83,7 @@ _NO_EVENTS = MobEvents(np.zeros(0, np.int64), np.zeros(0, str), np.zeros((0, 3),
 
 
 class MobMgr(Manager):
-    """Mobs go by ids, in arrays. A point (x, z) is on the top floor there, and (x, y, z) on the floor at or under y.
+    """Addresses mobs by arrays of ids. (x, z) is on the top floor there, and (x, y, z) on the floor at or under y.
 
     The mobs, columns, behaviours and listeners that a scene adds leave with it.
     """
@@ -236,7 +236,7 @@ class MobMgr(Manager):
         self._emit(hurt=hurt, died=_kill_at_zero_health(mobs))
 
     def on(self, event: EventName, listener: Callable[[MobEvents], object]) -> Subscription:
-        """Hear in batches which mobs landed a blow on the target, were hurt, died, or reached the end of their path."""
+        """Subscribe to batches of the mobs that hit the target, were hurt, died, or reached the end of their path."""
         if event not in self._events:
             raise EngineError(f"mobs have no event {event!r}; {suggest(event, self._events)}")
         return self._hold(self._events[event].subscribe(self._scopes.bind_visible(listener)).release)

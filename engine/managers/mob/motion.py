@@ -35,7 +35,7 @@ from engine.world.plane import XZ
 _FRICTION = 7.0
 _TURNING = 14.0
 _FLASH_FADING = 6.0
-_SEPARATION_RATE = 24.0  # undoing all of an overlap in one step makes a packed crowd shiver
+_SEPARATION_RATE = 24.0  # resolving a whole overlap in one step makes a packed crowd jitter
 
 
 def move(mobs: MobColumns, targets: Doubles, navigator: Navigator, dt: float) -> int:
@@ -56,7 +56,7 @@ def move(mobs: MobColumns, targets: Doubles, navigator: Navigator, dt: float) ->
 
 
 def _collide(mobs: MobColumns, body_height: float, navigator: Navigator) -> None:
-    """Take the mobs of one height towards their new places, as far as walls and ledges let them."""
+    """Collide and slide the mobs of one body height against walls and ledges."""
     surface, rows = navigator.surface(profile_for(navigator, body_height)), np.empty(len(mobs), np.intp)
     rows = rows[: run(_snap_to_floor, mobs, surface.native, body_height, rows)]
     if not len(rows):

@@ -1,4 +1,4 @@
-"""Answers what the state machine asks of the map: lines of sight, the way to the targets, and the next waypoint."""
+"""The AI's map queries: line of sight, flow fields towards the targets, and waypoint following."""
 
 from __future__ import annotations
 
@@ -32,7 +32,7 @@ _MIN_ARRIVAL_RADIUS = 0.15
 
 
 class _ChaseFields:
-    """The way to the targets on one graph. From afar, a field that leads to where they lately were will do."""
+    """Flow fields to the targets on one graph: an exact near one, and a far one that may be slightly stale."""
 
     def __init__(self, navigator: Navigator, graph: Graph) -> None:
         self.graph, self._near, self._far = graph, navigator.goal_field(graph), navigator.goal_field(graph)
@@ -114,7 +114,7 @@ def group_by_size(mobs: MobColumns, rows: Rows) -> Iterator[tuple[tuple[float, f
 
 
 def advance_waypoints(mobs: MobColumns, waypoints: Floats, navigator: Navigator, dt: float) -> Rows:
-    """Send on the mobs that are near a waypoint, once the next is in view. Return the rows of those that arrived."""
+    """Advance mobs near a waypoint to the next, once it is walkable. Return the rows of those that arrived."""
     rows = mobs.flagged(StepFlags.NEAR_WAYPOINT)
     places, points = mobs["_waypoint"][rows], mobs.points(rows)
     is_last = places + 1 == mobs["_waypoints_end"][rows]
@@ -159,7 +159,7 @@ def _lines_of_sight(
         start = XZ.load(positions, row).to(F64), heights[row].to(F64) + lift
         for end, (point, y) in enumerate((start, (target, target_y + minimum(lift, TARGET_HEIGHT)))):
             lines[end, place, 0], lines[end, place, 1], lines[end, place, 2] = point.x, y, point.z
-        # An arrow flies through a fence, which stops a bite.
+        # Melee is blocked by anything solid, such as a fence, and ranged attacks only by what is opaque.
         roles[place] = select(is_attack & (reach <= MELEE_REACH), I64(Role.SOLID.value), Role.OPAQUE.value)
 
 

@@ -24,7 +24,7 @@ class Appearance:
         self.is_hidden = np.zeros(0, np.bool_)
         """Each row's own flag."""
         self.is_posed = np.zeros(0, np.bool_)
-        """Such a row is not instanced: its model's nodes, or a manager, draw it."""
+        """Rows that are left out of instancing, since their model's nodes or a manager draw them."""
         self.version = 0
         self._hierarchy, self._library = hierarchy, library
         self._numbers = {Look(): 0}
@@ -40,13 +40,13 @@ class Appearance:
         return not self._hidden_counts.item(row)
 
     def shown_rows(self) -> Ints:
-        """Those that have a model of their own to show."""
+        """The visible rows that have a model."""
         size = self._hierarchy.size
         has_model = np.array([look.model is not None and look.shadow != "only" for look in self.looks])
         return np.flatnonzero(has_model[self.look_of[:size]] & (self._hidden_counts[:size] == 0))
 
     def number_of(self, look: Look) -> int:
-        """This raises if the look cannot be drawn. The number holds until `tidy`."""
+        """Intern a look, and return its index. Raises if it cannot be drawn. The index is valid until `tidy`."""
         if look not in self._numbers:
             if look.model is not None:
                 self._library.shown(look)
@@ -76,7 +76,7 @@ class Appearance:
         self.inherit(flipped)
 
     def inherit(self, rows: Rows) -> None:
-        """Call this when rows have changed their flags or their parents."""
+        """Propagate visibility down the subtrees of rows whose flags or parents have changed."""
         below = self._hierarchy.subtrees(rows)
         counts, above = np.zeros(len(below), np.int32), below.copy()
         while (alive := above >= 0).any():
@@ -125,7 +125,7 @@ class Appearance:
         self._compact_threshold = 2 * len(kept) + _SPARE_LOOKS
 
     def _style(self, number: int) -> int:
-        """A look gets a style, and so a place on the GPU, only once a row is drawn with it."""
+        """The index of a look's draw style. It is created lazily, so that unused looks take no GPU memory."""
         look, styles = self.looks[number], self.entities.styles
         if self._style_of_look.item(number) < 0 and look.model is not None:
             self._style_of_look[number] = len(styles)

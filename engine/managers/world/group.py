@@ -155,7 +155,7 @@ class EntityGroup(StrictAttributes):
         self._set_twists(slice(3, 6), values.vectors("angular_velocities", velocities, len(self)))
 
     def apply_impulses(self, impulses: ArrayLike) -> None:
-        """Kick each member. Those whose impulse is zero sleep on."""
+        """Apply an impulse to each member. Those whose impulse is zero are not woken."""
         dynamics, rows = self._core.dynamics, self.rows
         vectors = np.broadcast_to(values.vectors("impulses", impulses, len(rows)), (len(rows), 3))
         if not dynamics.are_dynamic(rows).all():
@@ -183,7 +183,7 @@ class EntityGroup(StrictAttributes):
 
     @internal
     def relink_members(self, rows_by_key: Mapping[int, int]) -> None:
-        """After a snapshot is restored, take back the members that it has made again."""
+        """After a restore, re-add the members that it has recreated."""
         registry = self._core.registry
         if self._keys.size and (rows := [rows_by_key[key] for key in self._keys.tolist() if key in rows_by_key]):
             self._rows = np.array(rows, np.intp)

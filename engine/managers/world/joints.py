@@ -64,7 +64,7 @@ class Joint(StrictAttributes):
 
     @property
     def limits(self) -> tuple[float, float] | None:
-        """The least and the greatest `position`. A ball's hold about all three axes."""
+        """The least and the greatest `position`. A ball joint's apply to all three axes."""
         return self.state.limits
 
     @limits.setter
@@ -140,7 +140,7 @@ def checked_spring(length: float, stiffness: float, damping: float) -> Spring:
 
 
 def frame_in(core: WorldCore, row: int, place: glm.vec3, turn: glm.quat) -> Frame:
-    """A pose in the world, as seen from a body. Bodies have no scale."""
+    """Convert a world pose to a body's local frame. Bodies have no scale."""
     origin, rotation = _pose(core, row)
     x, y, z = glm.conjugate(rotation) * (place - origin)
     return x, y, z, *xyzw(glm.normalize(glm.conjugate(rotation) * turn))

@@ -75,7 +75,7 @@ def given_options(options: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def changed_look(look: Look, library: Library, changes: Mapping[str, Any]) -> Look:
-    """Keywords that are not about the look are passed over."""
+    """Apply the appearance keywords of `spawn` to a look. Other keywords are ignored."""
     fields: dict[str, Any] = {}
     if "model" in changes:
         fields["model"] = None if changes["model"] is None else library.model(changes["model"])
@@ -95,7 +95,7 @@ def changed_look(look: Look, library: Library, changes: Mapping[str, Any]) -> Lo
 
 
 def changed_body(body: Body, changes: Mapping[str, Any]) -> Body:
-    """The same for the body. Its solid is not renewed."""
+    """Apply the physics keywords of `spawn` to a body. The collider is not refitted."""
     given = ((name, value) for name, value in changes.items() if name in _BODY_CHECKS)
     fields = {BODY_KEYWORDS[name]: _BODY_CHECKS[name](name, value) for name, value in given}
     return replace(body, **fields) if fields else body

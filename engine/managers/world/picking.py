@@ -1,4 +1,4 @@
-"""Finds the visible triangle that a ray meets first, with no colliders."""
+"""Picking: ray casts against visible meshes, with no need for colliders."""
 
 from __future__ import annotations
 
@@ -43,7 +43,7 @@ def pick_visible(core: WorldCore, origin: glm.vec3, direction: glm.vec3, distanc
 
 
 def _picked_row(core: WorldCore, row: int) -> int:
-    """A node stands for its model's entity, unless it has a collider or listens to the mouse itself."""
+    """Map a picked node to its model's entity, unless it has a collider or mouse listeners of its own."""
     listeners = core.listeners.get("click", {}), core.listeners.get("hover", {})
     while row in core.node_of and not (core.bodies.present[row] or any(row in each for each in listeners)):
         if (parent := core.hierarchy.parent(row)) not in core.node_of and parent != core.node_of[row][0].root:

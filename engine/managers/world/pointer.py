@@ -1,4 +1,4 @@
-"""Tells entities that the mouse has come over them or clicked them."""
+"""Dispatches hover and click events to entities."""
 
 from __future__ import annotations
 

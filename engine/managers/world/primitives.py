@@ -48,7 +48,7 @@ def _revolved(rings: list[_Ring], *, is_cap: bool = False) -> _Patch:
 
 
 def _capsule_patch(height: float) -> _Patch:
-    """A barrel with a dome of this height on each end."""
+    """A capsule with caps of this height. At 0.5 it is a sphere."""
     angles = [math.pi / 2 * n / _RINGS for n in range(_RINGS + 1)]
     circle = [(round(math.cos(angle), 9), math.sin(angle)) for angle in angles]
     top = [_Ring(0.5 * c, 0.5 - height + height * s, c * height, s * 0.5) for c, s in circle]

@@ -32,7 +32,7 @@ _QuerySolid = Box | Sphere | Capsule
 _Swept = tuple[_QuerySolid, glm.quat] | None
 
 _EVERYTHING = Filter()
-_COPLANAR_TOLERANCE = 1e-3  # a floor this close behind the ground is what a cast hits
+_COPLANAR_TOLERANCE = 1e-3  # a collider this close behind the ground wins the hit
 _MAX_DISTANCE = FARTHEST / 100  # stands in for an infinite distance
 
 
@@ -46,7 +46,7 @@ class QueryOptions(TypedDict, total=False):
 
 
 class MobQueries(Protocol):
-    """What the mob manager answers, since mobs have no colliders."""
+    """The queries that the mob manager implements, since mobs have no colliders."""
 
     def raycast(
         self, world: Any, origin: glm.vec3, direction: glm.vec3, distance: float, radius: float
@@ -240,7 +240,7 @@ class WorldQueries(StrictAttributes):
     def _resolve_ground_hit(
         self, hit: CastHit, start: Any, heading: Any, reach: float, only: Filter, swept: _Swept
     ) -> CastHit | None:
-        """The ground yields to a floor that is flush with it, and stops only what comes down on it from above."""
+        """Prefer a collider that is coplanar with the ground, and treat the ground as one-sided."""
         core, found = self.core, hit if any(heading) else None
         if found and hit.row == core.ground:
             is_buried = start[1] < -_COPLANAR_TOLERANCE and isinstance(core.bodies[core.ground].solid, Plane)

@@ -1,4 +1,4 @@
-"""Who each row is: its serial number, its name, and the handle that the game holds."""
+"""Entity identity: each row's serial number, name and handle."""
 
 from __future__ import annotations
 
@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 class Registry:
     def __init__(self, hierarchy: Hierarchy) -> None:
         self.serials = np.zeros(0, np.int64)
-        """They rise in the order of spawning and are never used twice, as rows are. A free row has 0."""
+        """Increasing in spawn order and never reused, unlike rows. A free row has 0."""
         self.last_serial = 0
         self.keys = np.zeros(0, np.int64)
         """Like serials, but a snapshot keeps them. A model's nodes have 0."""

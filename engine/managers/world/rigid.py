@@ -1,4 +1,4 @@
-"""The part of an entity that collides and is simulated."""
+"""The physics half of `Entity`: its rigid body, collider, velocity and contacts."""
 
 from __future__ import annotations
 
@@ -32,7 +32,7 @@ class Contact(NamedTuple):
 class Rigid(Spatial):
     @property
     def body(self) -> BodyKind | None:
-        """A static body stays, a kinematic one goes where it is put, a dynamic one falls, and a trigger only senses."""
+        """Static bodies never move, code moves kinematic ones, physics moves dynamic ones; triggers only overlap."""
         return self._core.bodies[self._row].kind
 
     @body.setter
@@ -68,7 +68,7 @@ class Rigid(Spatial):
 
     @property
     def bounce(self) -> float:
-        """The share of its speed, from 0 to 1, that it keeps in a bounce. A pair has the greater."""
+        """Restitution: the fraction of its speed, from 0 to 1, that it keeps in a bounce. A pair uses the greater."""
         return self._core.bodies[self._row].bounce
 
     @bounce.setter
@@ -158,7 +158,7 @@ class Rigid(Spatial):
         self._set_twist(*self._twist()[:3], *values.vector("angular_velocity", value))
 
     def apply_impulse(self, impulse: Iterable[float], at: Iterable[float] | None = None) -> None:
-        """Kick it, in newton seconds: at the centre of mass, or `at` a point in the world."""
+        """Apply an impulse, in newton seconds: at the centre of mass, or `at` a point in the world."""
         row, point = self._pushed_row(), None if at is None else values.vector("at", at)
         self._core.dynamics.physics.apply_impulse(row, values.vector("impulse", impulse), _ZERO, point)
 

@@ -1,4 +1,4 @@
-"""The part of an entity that says where it is."""
+"""The transform half of `Entity`: position, rotation, scale and parent."""
 
 from __future__ import annotations
 
@@ -196,12 +196,12 @@ class Spatial:
             self.world_rotation = 0 if upright else math.atan2(-y, math.hypot(x, z)), math.atan2(x, z), 0
 
     def teleport(self, position: Iterable[float]) -> None:
-        """Go to a place in the world at once: it is not drawn on the way, and pushes or sets off nothing there."""
+        """Move to a world position with no interpolation, and without pushing or triggering anything on the way."""
         self.world_position = glm.vec3(values.vector("position", position))
         self._hierarchy.teleported(self._row)
 
     def _euler(self) -> Triple:
-        """A quaternion has lost whole turns, and a pitch past the vertical, which `+=` needs."""
+        """Prefer the angles last assigned: a quaternion loses whole turns and pitch past vertical, which `+=` needs."""
         parts = self._hierarchy.rotations[self._row].tolist()
         if self._angles is not None and self._angles[0] == parts:
             return self._angles[1]

@@ -74,7 +74,7 @@ def from_angles(pitch: float, yaw: float, roll: float) -> glm.quat:
 
 
 def to_angles(turn: glm.quat) -> Triple:
-    """Pitch, yaw and roll. Straight up or down, where yaw and roll are one, it is all yaw."""
+    """Pitch, yaw and roll. In gimbal lock, looking straight up or down, roll is 0."""
     right, up, forward = glm.mat3_cast(turn)
     level = math.hypot(forward.x, forward.z)
     pitch = math.atan2(-forward.y, level)

@@ -106,7 +106,7 @@ class CodeReloader:
         self.patched.emit()
 
     def _already_run(self, live: LiveModule, patch: code_diff.Patch) -> Iterator[str]:
-        """Changes to functions whose work is done, so that new code in them would show nothing."""
+        """Changes to functions that have already run and will not be called again, so a patch has no effect."""
         keys = {key for key in patch.changed if key.qualname.endswith((".__init__", ".__post_init__"))}
         for function in self._one_off_functions():
             if code := code_patch.affected_code(live, patch, function):
