@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
+from functools import partial
 from typing import TYPE_CHECKING, Any, Literal
 from weakref import WeakSet
 
@@ -11,7 +12,7 @@ import numpy as np
 
 from engine.base.arrays import Ints
 from engine.base.errors import EngineError, suggest
-from engine.base.lifetime import Scope, Scopes, Signal, Subscription, mark_freed
+from engine.base.lifetime import Scope, Scopes, Signal, Subscription, is_freed, mark_freed
 from engine.managers.world.appearance import Appearance
 from engine.managers.world.dynamics import Dynamics
 from engine.managers.world.library import Library, Look
@@ -131,8 +132,11 @@ class WorldCore:
                 model.rows[number], changed_models[model.root] = -1, None
         for row in self.models.keys() & listed if self.models else ():
             self._disown_nodes(self.models.pop(row))
-        tables: list[dict[int, Any]] = [self.stepping, self.lights, self.map_rows, *self.listeners.values()]
-        for table in (*tables, *self._guests.values()):
+        for signals in self.listeners.values():
+            for row in signals.keys() & listed if signals else ():
+                signals.pop(row).clear()  # so that one that is being emitted stops too
+        tables: list[dict[int, Any]] = [self.stepping, self.lights, self.map_rows, *self._guests.values()]
+        for table in tables:
             for row in listed if table else ():
                 table.pop(row, None)
         self.bodies.remove(rows)
@@ -257,6 +261,7 @@ class WorldCore:
                 remedy = 'give it one, such as body="trigger", or listen to the body that it is part of'
                 raise EngineError(f"{self.label(row)} has no body, so nothing can touch it; {remedy}")
             self.set_body(row, replace(self.bodies[row], has_listeners=True))
+            bound = partial(_unless_freed, bound)
         subscription = self.listeners.setdefault(event, {}).setdefault(row, Signal()).subscribe(bound)
         scope = self.scopes.current
         return scope.adopt(subscription.release) if self._is_guest(scope) else subscription
@@ -289,3 +294,9 @@ class WorldCore:
             del self.node_of[row]
             self.appearance.is_posed[row] = False
             self.appearance.publish(row)
+
+
+def _unless_freed(callback: Callable[[Entity], object], other: Entity) -> None:
+    """An earlier callback for the same touch may have released it."""
+    if not is_freed(other):
+        callback(other)

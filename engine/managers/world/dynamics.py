@@ -119,9 +119,10 @@ class Dynamics:
     # Joints and vehicles
 
     def add_constraint(self, handle: Joint | Vehicle) -> None:
-        self.constraints[handle.state], self._bodies.needs_simulation = handle, True
+        self._bodies.needs_simulation = True
         if not self._is_suspended:
             self.physics.set_constraint(handle.state)
+        self.constraints[handle.state] = handle
 
     def remove_constraint(self, state: JointState | VehicleState) -> None:
         del self.constraints[state]

@@ -57,7 +57,7 @@ class ModelNodes:
             core.node_of[row] = self, number
         core.appearance.set_tints(rows, core.appearance.entities.tints[self.root])
         core.appearance.look_of[rows] = core.appearance.look_of[self.root]
-        self._attach(numbers)
+        self.attach(numbers)
         self._write(np.array(numbers, np.intp), Rig.of(self.model).rest)
 
     def reset(self) -> None:
@@ -67,7 +67,7 @@ class ModelNodes:
         self.make(np.flatnonzero(self.rows < 0).tolist())
         core.appearance.is_hidden[rows], core.appearance.look_of[rows] = False, core.appearance.look_of[self.root]
         core.appearance.set_tints(rows, core.appearance.entities.tints[self.root])
-        self._attach(numbers.tolist())
+        self.attach(numbers.tolist())
         self.write_pose(Rig.of(self.model).rest)
 
     def follow_reload(self) -> None:
@@ -84,7 +84,7 @@ class ModelNodes:
         self._core.node_of |= {row: (self, number) for number, (_, row) in kept.items()}
         self._core.hierarchy.attach(self.living(), self.root)  # or new parents could close a loop with old ones
         self.make([number for number, match in enumerate(matches) if match is None])
-        self._attach(list(kept))
+        self.attach(list(kept))
         moved = [number for number, (was, _) in kept.items() if _place(old, was) != _place(self.model, number)]
         self._write(np.array(moved, np.intp), Rig.of(self.model).rest)
         self._core.remove(gone)
@@ -164,7 +164,7 @@ class ModelNodes:
             self._groups = appearance.version, {key: frozenset(nodes) for key, nodes in groups.items()}
         return self._groups[1]
 
-    def _attach(self, numbers: list[int]) -> None:
+    def attach(self, numbers: list[int]) -> None:
         """Give nodes the parents and the meshes that the model says."""
         core, nodes, rows = self._core, [self.model.nodes[number] for number in numbers], self.rows[numbers]
         parents = np.array([self.rows[node.parent] if node.parent >= 0 else -1 for node in nodes], np.intp)

@@ -131,7 +131,7 @@ class _Restorer:
             values.number("a clip's speed", record.clip.speed, 0)
         decode(list(record.data.values()), self._references(lambda index: self._records[index]))
         changes = {
-            "model": None if record.node else self._asset(record.model, old.model),
+            "model": None if record.node and record.mesh is not None else self._asset(record.model, old.model),
             "texture": self._asset(record.texture, old.texture),
             "texture_repeat": record.texture_repeat,
             "material": None if record.material is None else self._materials[record.material],
@@ -239,7 +239,7 @@ class _Restorer:
         core = self._core
         for index, (record, plan) in enumerate(zip(self._records, self._plans, strict=True)):
             if record.node is not None:
-                self._rows[index] = self._node_row(record, *record.node)
+                self._rows[index] = self._node_row(record, plan.look, *record.node)
                 continue
             if self._rows[index] < 0:
                 row = self._rows[index] = core.add(None, plan.look, NO_BODY, -1)
@@ -252,7 +252,7 @@ class _Restorer:
             ):
                 self._reset_model(row, plan.look, has_nodes=record.node_count is not None)
 
-    def _node_row(self, record: records.EntityRecord, root: int, number: int) -> int:
+    def _node_row(self, record: records.EntityRecord, look: Look, root: int, number: int) -> int:
         nodes = self._core.nodes(self._rows[root])
         if len(nodes.rows) != self._records[root].node_count or not 0 <= number < len(
             nodes.rows
@@ -262,7 +262,13 @@ class _Restorer:
             number = names.index(record.name)
         if nodes.rows[number] < 0:
             nodes.make([number])
-        return int(nodes.rows[number])
+        row = int(nodes.rows[number])
+        present = self._core.appearance[row]
+        if (present.mesh is None) != (look.mesh is None) or (look.mesh is None and present.model is not look.model):
+            self._replace_model(row, look)  # the game has assigned it one, before the snapshot or since
+            if look.mesh is not None:
+                nodes.attach([number])
+        return row
 
     def _reset_model(self, row: int, look: Look, *, has_nodes: bool) -> None:
         """The game may hold a node's handle, so nodes that the snapshot knows nothing of stay, and go back to rest."""
@@ -270,8 +276,13 @@ class _Restorer:
         if core.appearance[row].model is look.model and not has_nodes:
             core.models[row].reset()
             return
-        below = [each for each in core.hierarchy.subtrees(row).tolist() if each not in core.node_of]
-        core.hierarchy.attach(np.array(below, np.intp), -1)  # or they would be released with the nodes
+        self._replace_model(row, look)
+
+    def _replace_model(self, row: int, look: Look) -> None:
+        core = self._core
+        if nodes := core.models.get(row):  # what hangs from its nodes must not be released with them
+            below = np.setdiff1d(core.hierarchy.subtrees(nodes.living()), nodes.living())
+            core.hierarchy.attach(below, -1)
         core.set_model(row, look.model)
 
     def _unrecorded_nodes(self) -> Iterator[Ints]:

@@ -21,10 +21,13 @@ from engine.managers.world.tagged import NotPlainError, encode
 from engine.render.material import Material
 from engine.world.bodies import NO_BODY
 from engine.world.constraints import JointState, VehicleState
-from engine.world.solids import Solid
+from engine.world.solids import FARTHEST, Solid
 
 if TYPE_CHECKING:
     from engine.managers.world.core import WorldCore
+
+
+_LARGEST = 0.99 * FARTHEST  # a simulation that has blown up must not make a save that cannot be loaded
 
 
 def take_snapshot(core: WorldCore) -> dict[str, Any]:
@@ -49,7 +52,7 @@ class Saver:
 
     def snapshot(self) -> records.Snapshot:
         core = self._core
-        twists = core.dynamics.velocities(self._rows).tolist()
+        twists = core.dynamics.velocities(self._rows).clip(-_LARGEST, _LARGEST).tolist()
         entities = [self._entity(row, twist) for row, twist in zip(self._index, twists, strict=True)]
         states = [state for state in core.dynamics.constraints if self._index.keys() >= set(state.rows)]
         layers = core.bodies.layers
@@ -95,7 +98,7 @@ class Saver:
             key=int(core.registry.keys[row]),
             type=type_name(handle),
             name=core.registry.name_of(row),
-            position=tuple(hierarchy.positions[row].tolist()),
+            position=tuple(hierarchy.positions[row].clip(-_LARGEST, _LARGEST).tolist()),
             rotation=tuple(hierarchy.rotations[row].tolist()),
             scale=tuple(hierarchy.scales[row].tolist()),
             model=self.asset(look.model),
@@ -115,7 +118,7 @@ class Saver:
             sleeping=body.kind == "dynamic" and core.dynamics.physics.is_sleeping(row),
             data=self.attributes(own),
             light=handle.light_settings if isinstance(handle, Light) else None,
-            mesh=look.mesh if row not in core.node_of else None,
+            mesh=look.mesh,
         )
         self._add_relations(record, row)
         defaults = records.EntityRecord()

@@ -54,7 +54,7 @@ class EntityRecord(_Record):
     scale: Triple = (1.0, 1.0, 1.0)
     model: AssetRecord | None = None
     mesh: int | None = None
-    """For a node that has outlived its model's entity: the one mesh that it shows."""
+    """For a node, or what once was one: the one mesh of the model that it shows."""
     texture: AssetRecord | None = None
     texture_repeat: tuple[float, float] = (1.0, 1.0)
     material: int | None = None

@@ -11,7 +11,7 @@ from engine.base.arrays import Floats, Ints
 from engine.base.errors import EngineError
 from engine.base.lifetime import Signal
 from engine.world.bodies import MOST_LAYERS, Blocks, Bodies, Body
-from engine.world.physics.shapes import Shape, ShapeCache, isometry, unit_mass_properties
+from engine.world.physics.shapes import Shape, ShapeCache, isometry, share_mass
 from engine.world.rows import NO_ROWS, grown
 from engine.world.solids import FARTHEST
 
@@ -118,13 +118,13 @@ class Mirror:
 
     def follow(self, moved: Ints, *, may_jump: bool = True) -> None:
         """Apply all edits, and the moves of these rows."""
-        edited, self._described.edited = self._described.edited, {}
         if len(self._stretches) < self._hierarchy.capacity:
             self._stretches = grown(self._stretches, self._hierarchy.capacity)
             self.is_dynamic = grown(self.is_dynamic, self._hierarchy.capacity)
             self.natives = grown(self.natives, self._hierarchy.capacity)
             self.thicknesses = grown(self.thicknesses, self._hierarchy.capacity)
-        poses = self._measure(moved, edited)
+        poses = self._measure(moved)
+        edited, self._described.edited = self._described.edited, {}
         for row in edited:
             self._apply_edit(row)
         jumps = (self._hierarchy.were_teleported(moved) & may_jump).tolist()
@@ -159,16 +159,17 @@ class Mirror:
             if row in self.bodies:
                 self._drop(self.bodies[row])
 
-    def _measure(self, rows: Ints, edited: dict[int, None]) -> Floats:
+    def _measure(self, rows: Ints) -> Floats:
         """Return the rows' poses, and count a row whose scale has changed as edited."""
         poses = self._hierarchy.poses(rows)
         stretches = self._hierarchy.stretches(rows, poses)
         if not max(np.abs(poses).max(initial=0), np.abs(stretches).max(initial=0)) < FARTHEST:
+            self._moved.mark_rows(rows)  # so that the game can go on once it has mended that
             raise EngineError(f"with its parents' scales, a body is over {FARTHEST:g} m large or far away")
         sizes = np.abs(stretches).max(axis=(1, 2))
         differs = np.abs(stretches - self._stretches[rows]).max(axis=(1, 2)) > 1e-4 * sizes  # more than rounding
         self._stretches[rows[differs]] = stretches[differs]
-        edited.update(dict.fromkeys(rows[differs].tolist()))
+        self._described.edited.update(dict.fromkeys(rows[differs].tolist()))
         return poses
 
     def _apply_edit(self, row: int) -> None:
@@ -239,11 +240,9 @@ class Mirror:
         }
         self.thicknesses[body.row] = min((shape.thickness for shape in shapes.values()), default=FARTHEST)
         builders = {row: self._collider(row, shape, body) for row, shape in shapes.items()}
-        if body.kind == "dynamic":  # the mass is shared out by volume
-            units = {row: unit_mass_properties(shape) for row, shape in shapes.items()}
-            volume = sum(unit.mass for unit in units.values())
-            for row, unit in units.items():
-                builders[row] = builders[row].mass_properties(_denser(unit, own.mass / volume))
+        if body.kind == "dynamic":
+            for row, share in zip(shapes, share_mass(list(shapes.values()), own.mass), strict=True):
+                builders[row] = builders[row].mass_properties(share)
             body.native.set_additional_mass(0.0 if shapes else own.mass)
         for row, shape in shapes.items():
             offset = shape.offset
@@ -302,8 +301,3 @@ class Mirror:
 
 def interaction_groups(memberships: int, accepted: int) -> rp.InteractionGroups:
     return rp.InteractionGroups(rp.Group(memberships), rp.Group(accepted))
-
-
-def _denser(unit: rp.MassProperties, density: float) -> rp.MassProperties:
-    inertia = unit.principal_inertia * density
-    return rp.MassProperties(unit.local_com, unit.mass * density, inertia, unit.principal_inertia_local_frame)

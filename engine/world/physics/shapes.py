@@ -5,7 +5,7 @@ from __future__ import annotations
 import itertools
 import math
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -73,10 +73,27 @@ def make_shape(solid: Solid) -> Shape:
     return Shape(native, offset, solid, 2 * min(native.compute_aabb(_IN_PLACE).half_extents.to_tuple()))
 
 
-def unit_mass_properties(shape: Shape) -> rp.MassProperties:
-    """At a density of 1. A mesh may be open or inside out, so its hull stands in for it."""
+def share_mass(shapes: list[Shape], mass: float) -> list[rp.MassProperties]:
+    """By volume."""
+    units = [_unit_mass_properties(shape) for shape in shapes]
+    total = sum(volume for volume, *_ in units)
+    return [
+        rp.MassProperties(centre, mass * volume / total, [mass * volume / total * each for each in inertia], frame)
+        for volume, centre, inertia, frame in units
+    ]
+
+
+def _unit_mass_properties(shape: Shape) -> tuple[float, Any, list[float], rp.Rotation3 | None]:
+    """The volume, the centre of mass, and the inertia of a kilogram with its axes."""
+    # A mesh may be open or inside out, so its hull stands in for it.
     native = _hull(shape.solid.points) if isinstance(shape.solid, solids.TriangleMesh) else shape.native
-    return native.mass_properties(1.0)
+    unit = native.mass_properties(1.0)
+    if all(0 < each < math.inf for each in (unit.mass, *unit.principal_inertia)):
+        inertia = [each / unit.mass for each in unit.principal_inertia]
+        return unit.mass, unit.local_com, inertia, unit.principal_inertia_local_frame
+    box = native.compute_aabb(_IN_PLACE)  # 32 bits cannot hold those of a speck, a sliver or a planet
+    x, y, z = (max(half, _FLAT) for half in box.half_extents)
+    return 8 * x * y * z, box.center, [(y * y + z * z) / 3, (x * x + z * z) / 3, (x * x + y * y) / 3], None
 
 
 def hull_surface(points: Floats) -> Surface:

@@ -26,6 +26,7 @@ from engine.world.solids import Triple
 _LONGEST_SUBSTEP = 1 / 60 + 1e-6
 _MANY_AWAKE, _STEPS_UNASKED = 100, 15
 _DROPPED_KEPT = 256
+_FASTEST = 1e6
 _POSE_IN_BYTES = [6, 7, 8, 2, 3, 4, 5]  # Isometry3.to_bytes gives two words of header, the rotation, the translation
 
 
@@ -127,6 +128,8 @@ class Physics(Queries):
         else:
             native.apply_impulse_at_point(linear, at)
         native.apply_torque_impulse(angular)
+        if not max(native.linvel.norm(), native.angvel.norm()) < _FASTEST:  # a hard kick to a speck could overflow
+            self._mirror.launch(row, tuple(np.nan_to_num(self.velocity(row)).clip(-_FASTEST, _FASTEST).tolist()))
         self._bullets.suspect([row])
 
     def apply_force(self, row: int, force: Vector, torque: Vector, at: Vector | None = None) -> None:
@@ -170,9 +173,10 @@ class Physics(Queries):
         self._joints[state] = joints.insert(first, body.handle, make_joint(state))
 
     def remove_constraint(self, state: JointState | VehicleState) -> None:
+        """One that failed to be added is not here."""
         if isinstance(state, VehicleState):
-            del self._vehicles[state]
-        else:
+            self._vehicles.pop(state, None)
+        elif state in self._joints:
             self._world.impulse_joints.remove(self._joints.pop(state))
 
     def _bodies(self, rows: list[int]) -> list[MirroredBody]:

@@ -362,3 +362,21 @@ def test_casts_alone_do_not_step_rapier_and_still_see_every_move(owner, world):
     crate = world.spawn("box", (0, 3, 0), body="dynamic")
     owner.step(60)
     assert crate.y == pytest.approx(4, abs=0.02)
+
+
+def test_no_callback_is_given_what_an_earlier_one_has_released(owner, world):
+    plate, names = world.spawn("box", body="trigger"), []
+    world.spawn("sphere", body="kinematic")
+    plate.on_touch(lambda other: other.release())
+    plate.on_touch(lambda other: names.append(other.name))
+    owner.step(2)
+    assert (names, list(world)) == ([], [plate])
+
+
+def test_a_body_that_is_too_large_is_refused_until_it_is_mended(owner, world):
+    parent = world.spawn(scale=1e8)
+    crate = world.spawn("box", (0, 1, 0), scale=1e8, parent=parent, body="static")
+    with pytest.raises(EngineError, match="over 1e\\+09 m"):
+        world.raycast((0, 9, 0), DOWN)
+    parent.scale = 1e-8
+    assert world.raycast((0, 9, 0), DOWN).entity is crate

@@ -272,3 +272,15 @@ def test_what_a_menu_restores_stays_when_the_menu_leaves(owner):
     enter(owner, lambda: owner.world.restore(saved), overlay=True)
     leave(owner)
     assert (owner.world.find("lamp").cone, owner.world.find("lamp").radius) == (1, 3)
+
+
+def test_a_node_that_was_given_another_model_is_restored_either_way(world):
+    door = world.spawn("house.glb").find("door")
+    plain = world.snapshot()
+    door.model = "house.glb"
+    door.find("wall").y = 3
+    swapped = world.snapshot()
+    world.restore(plain)
+    assert (len(world), door.nodes, door.bounds[1].x) == (4, (), 3)
+    world.restore(swapped)
+    assert (len(world), door.find("wall").y) == (7, 3)
