@@ -16,7 +16,7 @@ _LADDER = [
 ]
 _WINDOW = 1.5  # seconds of frames behind each decision, whose median ignores a hitch
 _MIN_FRAMES = 5
-_FIRST_PATIENCE = 8  # windows within the budget before a larger scale is tried
+_INITIAL_PROBE_INTERVAL = 8  # windows within the budget before a larger scale is tried
 _MIN_GAIN = 0.9
 
 
@@ -27,8 +27,8 @@ class AutoQuality:
         self._top = self._rung = _LADDER.index(Step(preset, 1.0))
         self._frames: list[float] = []
         self._descent: tuple[int, float] | None = None  # the rung and the frame time at which it began
-        self._good_windows, self._patience = 0, _FIRST_PATIENCE
-        self._is_trying = self._has_given_up = False
+        self._good_windows, self._probe_interval = 0, _INITIAL_PROBE_INTERVAL
+        self._is_probing = self._has_given_up = False
 
     @property
     def step(self) -> Step:
@@ -40,20 +40,20 @@ class AutoQuality:
             return
         self._frames.append(seconds)
         if len(self._frames) >= _MIN_FRAMES and sum(self._frames) >= _WINDOW:
-            usual, self._frames = statistics.median(self._frames), []
-            if usual > self._budget:
-                self._step_down(usual)
+            median, self._frames = statistics.median(self._frames), []
+            if median > self._budget:
+                self._step_down(median)
             else:
                 self._step_up()
 
-    def _step_down(self, usual: float) -> None:
-        if self._is_trying:
-            self._patience *= 2
-        self._good_windows, self._is_trying = 0, False
-        rung, before = self._descent = self._descent or (self._rung, usual)
+    def _step_down(self, median: float) -> None:
+        if self._is_probing:
+            self._probe_interval *= 2
+        self._good_windows, self._is_probing = 0, False
+        rung, before = self._descent = self._descent or (self._rung, median)
         if self._rung < len(_LADDER) - 1:
             self._rung += 1
-        elif rung < self._rung and usual > _MIN_GAIN * before:  # pixels are not what takes the time
+        elif rung < self._rung and median > _MIN_GAIN * before:  # pixels are not what takes the time
             self._rung, self._has_given_up = rung, True
 
     def _step_up(self) -> None:
@@ -61,7 +61,7 @@ class AutoQuality:
 
         The preset never goes back up, since changing it stalls a frame.
         """
-        self._good_windows, self._descent, self._is_trying = self._good_windows + 1, None, False
+        self._good_windows, self._descent, self._is_probing = self._good_windows + 1, None, False
         can_rise = self._rung > self._top and _LADDER[self._rung - 1].preset == self.step.preset
-        if can_rise and self._good_windows >= self._patience:
-            self._rung, self._good_windows, self._is_trying = self._rung - 1, 0, True
+        if can_rise and self._good_windows >= self._probe_interval:
+            self._rung, self._good_windows, self._is_probing = self._rung - 1, 0, True

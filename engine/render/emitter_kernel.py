@@ -48,9 +48,9 @@ def simulate(
     spread, gravity, drag = motion[6], motion[7], motion[8]
     alive = Variable(I64(0))
     for source in each(origins.shape[0]):
-        origin, family = vector(F32, point_of(origins, source)), _hash(broadcast_at(seeds, source))
+        origin, base_id = vector(F32, point_of(origins, source)), _hash(broadcast_at(seeds, source))
         for particle in each(count):
-            particle_id, age = _id_and_age(family + particle, broadcast_at(clocks, source), life, repeats)
+            particle_id, age = _id_and_age(base_id + particle, broadcast_at(clocks, source), life, repeats)
             randoms = _random(particle_id * _RANDOMS + lane_numbers(_RANDOMS, I64))
             lifetime, height, turn, speed, *start = (randoms.lane(n) for n in range(_RANDOMS))
             progress = age / (life.to(F32) * (0.6 + 0.4 * lifetime))
@@ -59,9 +59,9 @@ def simulate(
             up = 2 * height - 1
             outward = sqrt(1 - up * up)
             direction = vector(F32, (outward * _sine(turn + 0.25), up, outward * _sine(turn)))
-            thrown = (velocity + direction * spread * (0.3 + 0.7 * speed)) * _drag_integral(age, drag)
+            travelled = (velocity + direction * spread * (0.3 + 0.7 * speed)) * _drag_integral(age, drag)
             fallen = vector(F32, (0, 0.5 * gravity * age * age, 0))
-            table.row(alive.value, 3).store(origin + (vector(F32, start) - 0.5) * area + thrown - fallen)
+            table.row(alive.value, 3).store(origin + (vector(F32, start) - 0.5) * area + travelled - fallen)
             table[alive.value, SIZE] = _ramp(sizes, 1, progress)
             table.row(alive.value, WIDTH).view(F32[4])[1] = _ramp(colors, 4, progress)
             alive.value += 1

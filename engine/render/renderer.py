@@ -113,12 +113,12 @@ class Renderer(ResourceOwner):
     def _run_start_passes(self, main: Frame) -> None:
         for post in main.draw.posts:
             if isinstance(post, CustomItem) and post.stage == "start":
-                self._set_environment(main.derived)
+                self._set_environment(main.env_constants)
                 self._gpu.set_view(main)
                 PassInfo(self._gpu, main, None, None).run(post.callback)
 
     def _draw_view(self, frame: Frame, output: Texture2D | RenderTargetView) -> None:
-        self._set_environment(frame.derived)
+        self._set_environment(frame.env_constants)
         self._image_lighting.prepare(frame)
         self._lights.prepare(frame)
         self._end_pass("lights")
@@ -130,10 +130,10 @@ class Renderer(ResourceOwner):
             self.pass_done.emit(name, [*textures, *(resource.texture for resource in written)])
         self._pass_began = perf_counter()
 
-    def _set_environment(self, derived: EnvironmentConstants) -> None:
-        if derived is not self._environment:
-            self._environment = derived
-            self.shaders.set_constants("Frame", derived.constants)
+    def _set_environment(self, env_constants: EnvironmentConstants) -> None:
+        if env_constants is not self._environment:
+            self._environment = env_constants
+            self.shaders.set_constants("Frame", env_constants.constants)
 
     def _draw_canvas(self, canvas: CanvasItem, *, is_over_a_view: bool) -> None:
         if canvas.sprites.shows(canvas.target):

@@ -371,12 +371,12 @@ class SpriteList:
         for item in self._items:
             if type(item) is _Text:
                 if item.version != version:
-                    item.rows, item.version = self._set(item), version
+                    item.rows, item.version = self._build_text_rows(item), version
                 if item.pictures:
                     has_pictures = True
         return has_pictures
 
-    def _set(self, text: _Text) -> bytes:
+    def _build_text_rows(self, text: _Text) -> bytes:
         layout = self.typesetter.layout(text.block)
         if text.fit is not None and (width := layout.size[0] * text.scale) > max(text.fit, 0):
             size = max(1, int(text.block.size * text.fit / width))

@@ -42,11 +42,13 @@ class Palette:
 
     def __init__(self, model: Model) -> None:
         self.rig = Rig.of(model)
-        holders = [index for index, node in enumerate(model.nodes) if node.mesh is not None and _is_rigid(model, node)]
-        *self.first_of_skin, first_holder = np.cumsum([0, *(len(skin.joints) for skin in model.skins)]).tolist()
-        self.slot_of_node = {node: first_holder + index for index, node in enumerate(holders)}
-        self._nodes = np.concatenate([*(skin.joints for skin in model.skins), np.array(holders, np.intp)])
-        identities = np.tile(np.eye(4, dtype=np.float32), (len(holders), 1, 1))
+        rigid_nodes = [
+            index for index, node in enumerate(model.nodes) if node.mesh is not None and _is_rigid(model, node)
+        ]
+        *self.first_of_skin, first_rigid = np.cumsum([0, *(len(skin.joints) for skin in model.skins)]).tolist()
+        self.slot_of_node = {node: first_rigid + index for index, node in enumerate(rigid_nodes)}
+        self._nodes = np.concatenate([*(skin.joints for skin in model.skins), np.array(rigid_nodes, np.intp)])
+        identities = np.tile(np.eye(4, dtype=np.float32), (len(rigid_nodes), 1, 1))
         self._binds = np.concatenate([*(skin.inverse_binds for skin in model.skins), identities])
         self.matrix_count = len(self._nodes)
         self.size = self.matrix_count + len(self.rig.rest.weights)
@@ -98,7 +100,7 @@ class FlatModel:
         self.largest_triangle = 0.0
         """In the rest pose: the square root of twice its area."""
         if shown:
-            self._join(shown)
+            self._merge(shown)
 
     @cached_property
     def influences(self) -> int:
@@ -142,13 +144,13 @@ class FlatModel:
         np.maximum.at(radii, slots, np.linalg.norm(positions - centres[slots], axis=1) + self.morph_reach)
         return np.column_stack((centres, radii)).astype(np.float32)
 
-    def _join(self, shown: list[tuple[int, Primitive]]) -> None:
+    def _merge(self, shown: list[tuple[int, Primitive]]) -> None:
         groups: dict[tuple[int, Topology, int], list[tuple[NDArray[np.uint32], Floats]]] = defaultdict(list)
         pieces, first_vertex = [], 0
         for number, (node, primitive) in enumerate(shown):
             attributes = self._attributes(primitive)
             slots, weights = self._influences(node, primitive)
-            pieces.append(self._follow(attributes, node, primitive, slots, weights))
+            pieces.append(self._skin_or_bake(attributes, node, primitive, slots, weights))
 
             at_rest = self._rest[slots[0, 0]]
             indices = primitive.indices + np.uint32(first_vertex)
@@ -200,7 +202,7 @@ class FlatModel:
         slots = primitive.joints.astype(np.intp) + self.palette.first_of_skin[skin]
         return np.take_along_axis(slots, order, axis=1), np.take_along_axis(primitive.weights, order, axis=1)
 
-    def _follow(
+    def _skin_or_bake(
         self, attributes: Attributes, node: int, primitive: Primitive, slots: NDArray[np.intp], weights: Floats
     ) -> Attributes:
         """Add the skinning attributes, or for a static model bake the rest pose."""

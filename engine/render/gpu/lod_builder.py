@@ -17,7 +17,7 @@ from engine.render.gpu.simplify import Geometry, simplified, welded_indices
 _LARGE = 3 * 20_000  # indices; a smaller mesh takes a few milliseconds
 
 
-class Coarse(NamedTuple):
+class SimplifiedMesh(NamedTuple):
     geometry: Geometry
     welded: NDArray[np.uint32]
 
@@ -28,13 +28,13 @@ class LodBuilder:
         """Counts the builds that have ended in the background, after each of which a coarser mesh can be drawn."""
         self._pool = ThreadPoolExecutor(1, "emberframe LODs") if in_background else None
 
-    def build(self, flat: FlatModel, cell: float) -> Future[Coarse]:
+    def build(self, flat: FlatModel, cell: float) -> Future[SimplifiedMesh]:
         is_large = len(flat.indices) >= _LARGE
         if self._pool and is_large:
             future = self._pool.submit(_cached, flat, cell)
             future.add_done_callback(self._count)
             return future
-        done: Future[Coarse] = Future()
+        done: Future[SimplifiedMesh] = Future()
         done.set_result(_cached(flat, cell) if is_large else _build(flat, cell))
         return done
 
@@ -42,16 +42,16 @@ class LodBuilder:
         if self._pool:
             self._pool.shutdown(cancel_futures=True)
 
-    def _count(self, future: Future[Coarse]) -> None:
+    def _count(self, future: Future[SimplifiedMesh]) -> None:
         self.finished += 1
 
 
-def _build(flat: FlatModel, cell: float) -> Coarse:
+def _build(flat: FlatModel, cell: float) -> SimplifiedMesh:
     geometry = simplified(flat, cell)
-    return Coarse(geometry, welded_indices(geometry) if geometry.submeshes else geometry.indices)
+    return SimplifiedMesh(geometry, welded_indices(geometry) if geometry.submeshes else geometry.indices)
 
 
-def _cached(flat: FlatModel, cell: float) -> Coarse:
+def _cached(flat: FlatModel, cell: float) -> SimplifiedMesh:
     digest = hashlib.sha256()
     for array in (flat.indices, flat.rest_positions, *flat.attributes.values()):
         digest.update(np.ascontiguousarray(array).data)
@@ -61,7 +61,9 @@ def _cached(flat: FlatModel, cell: float) -> Coarse:
         stored = np.load(io.BytesIO(data))
         ranges = zip(*(stored[name].tolist() for name in Submesh._fields[:4]), stored["centre"], strict=True)
         attributes = {semantic: stored[semantic] for semantic in flat.attributes}
-        return Coarse(Geometry(attributes, stored["indices"], [Submesh(*each) for each in ranges]), stored["welded"])
+        return SimplifiedMesh(
+            Geometry(attributes, stored["indices"], [Submesh(*each) for each in ranges]), stored["welded"]
+        )
     geometry, welded = coarse = _build(flat, cell)
     columns = {name: np.array([getattr(each, name) for each in geometry.submeshes]) for name in Submesh._fields}
     arrays: dict[str, Any] = {"indices": geometry.indices, "welded": welded, **geometry.attributes, **columns}

@@ -16,7 +16,7 @@ from engine.d3d import Address, SamplerState, Texture2D
 from engine.render.gpu.bounds import enclose_poses, sphere_around
 from engine.render.gpu.flatten import FlatModel, Submesh, uv_sets
 from engine.render.gpu.heap import Allocations, GeometryPool, GeometryPools, TextureHeap
-from engine.render.gpu.lod_builder import Coarse
+from engine.render.gpu.lod_builder import SimplifiedMesh
 from engine.render.gpu.macros import defines
 from engine.render.gpu.materials import COLOR_MAPS, OVERRIDDEN, GpuMaterial, alpha_cutoff, make_material
 from engine.render.gpu.ownership import ResourceOwner
@@ -52,7 +52,7 @@ class GpuMesh(ResourceOwner):
         """The bounding sphere, the size of the largest triangle, and the reciprocal of LOD 1's cell size."""
         self.flat = flat
         self._lods: dict[int, Lod] = {}
-        self._builder, self._building = pools.lods, dict[int, Future[Coarse]]()
+        self._builder, self._building = pools.lods, dict[int, Future[SimplifiedMesh]]()
         self._allocations = self.own(Allocations())
         if self.is_empty:
             return
@@ -80,7 +80,7 @@ class GpuMesh(ResourceOwner):
                 self._building[number] = self._builder.build(self.flat, self._cell * 2 ** (number - 1))
             if not self._building[number].done():
                 return self.lod(max((finer for finer in self._lods if finer < number), default=0))
-            self._lods[number] = self._keep(number, *self._building.pop(number).result())
+            self._lods[number] = self._store_if_smaller(number, *self._building.pop(number).result())
         return self._lods[number]
 
     def bounds_in(self, poses: Floats) -> Floats:
@@ -93,7 +93,7 @@ class GpuMesh(ResourceOwner):
         enclose_poses(poses, spheres, bounds)
         return bounds
 
-    def _keep(self, number: int, coarse: Geometry, welded: NDArray[np.uint32]) -> Lod:
+    def _store_if_smaller(self, number: int, coarse: Geometry, welded: NDArray[np.uint32]) -> Lod:
         if not coarse.submeshes:
             return self.lod(number - 1)
         is_worthwhile = len(coarse.indices) < _MAX_LOD_FRACTION * len(self.flat.indices)

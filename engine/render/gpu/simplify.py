@@ -117,12 +117,12 @@ def _representatives(flat: FlatModel, cell: float) -> Ints:
 def _preserve_thin_parts(flat: FlatModel, cell: float, representatives: Ints) -> Ints:
     """A rope or a rail still shows when it is thinner than a pixel, so the cells at its ends are left as they are."""
     triangles = _triangles(flat)
-    closed = triangles[_is_collapsed(triangles, representatives)]
-    is_spared = np.zeros(len(representatives), bool)
-    is_spared[representatives[closed[_squared_sides(flat, closed).max(axis=1) > (_MAX_COLLAPSED_EDGE * cell) ** 2]]] = (
-        True
-    )
-    return np.where(is_spared[representatives], np.arange(len(representatives)), representatives)
+    collapsed = triangles[_is_collapsed(triangles, representatives)]
+    is_preserved = np.zeros(len(representatives), bool)
+    is_preserved[
+        representatives[collapsed[_squared_sides(flat, collapsed).max(axis=1) > (_MAX_COLLAPSED_EDGE * cell) ** 2]]
+    ] = True
+    return np.where(is_preserved[representatives], np.arange(len(representatives)), representatives)
 
 
 def _triangles(flat: FlatModel) -> NDArray[np.uint32]:
@@ -134,8 +134,8 @@ def _triangles(flat: FlatModel) -> NDArray[np.uint32]:
 
 def _is_collapsed(triangles: NDArray[np.uint32], representatives: Ints) -> NDArray[np.bool_]:
     a, b, c = representatives[triangles].T
-    closed: NDArray[np.bool_] = (a == b) | (b == c) | (c == a)
-    return closed
+    collapsed: NDArray[np.bool_] = (a == b) | (b == c) | (c == a)
+    return collapsed
 
 
 def _squared_sides(flat: FlatModel, triangles: NDArray[np.uint32]) -> Floats:

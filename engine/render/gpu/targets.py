@@ -10,7 +10,7 @@ from engine.render.target import RenderTarget
 HDR, LDR = Format.R16G16B16A16_FLOAT, Format.R8G8B8A8_UNORM
 
 
-class Picture:
+class ContentsVersion:
     """Stands for a target's contents until it is next drawn into, so that what is derived from them can be cached."""
 
 
@@ -26,7 +26,7 @@ class GpuTarget(ResourceOwner):
         if not target.hdr:
             desc = Texture2DDesc(*target.size, Format.R8G8B8A8_UNORM_SRGB, bind, mip_levels=0, label=target.name)
             self.decoded = self.own(device.create_texture2d(desc))
-        self.picture = Picture()
+        self.picture = ContentsVersion()
         self._is_alive = True
         target.read_back = self._read
 

@@ -26,7 +26,7 @@ from engine.render.gpu.macros import Defines
 from engine.render.gpu.materials import EXTRA_CONSTANTS
 from engine.render.gpu.ownership import GpuCache, ResourceOwner
 from engine.render.gpu.shader_library import SCREEN_TEXTURES, ShaderLibrary, Variant
-from engine.render.gpu.targets import GpuTarget, Picture
+from engine.render.gpu.targets import ContentsVersion, GpuTarget
 from engine.render.gpu.textures import sampler, upload_image
 from engine.render.material import Material
 from engine.render.passes.frame import Frame
@@ -115,7 +115,7 @@ class PassContext(ResourceOwner):
     def finish_target(self, target: RenderTarget) -> None:
         """Call this after drawing into a target, to refresh the copy that materials read."""
         textures = self.target(target)
-        textures.picture = Picture()
+        textures.picture = ContentsVersion()
         if textures.decoded:
             self.copy(textures.surface, textures.decoded, technique="Decode")
             self.context.generate_mips(textures.decoded)

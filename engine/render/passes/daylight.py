@@ -39,13 +39,13 @@ _COLORS = np.array(
     ],
     np.float32,
 )
-_LEAN = math.radians(30)  # of the sun's path, from the zenith towards the south
+_SUN_TILT = math.radians(30)  # of the sun's path, from the zenith towards the south
 
 
 @lru_cache(maxsize=4)
 def daylight(hour: float) -> Daylight:
     angle = (hour - 6) / 12 * math.pi
-    x, y, z = math.cos(angle), math.sin(angle) * math.cos(_LEAN), -abs(math.sin(angle)) * math.sin(_LEAN)
+    x, y, z = math.cos(angle), math.sin(angle) * math.cos(_SUN_TILT), -abs(math.sin(angle)) * math.sin(_SUN_TILT)
     place = float(np.interp(y, _HEIGHTS, range(len(_HEIGHTS))))
     before = min(int(place), len(_HEIGHTS) - 2)
     sun, *others = _COLORS[:, before] + (_COLORS[:, before + 1] - _COLORS[:, before]) * np.float32(place - before)

@@ -81,7 +81,7 @@ class DrawCall(NamedTuple):
 
 
 class DrawCallCache:
-    """Caches draw calls, and numbers their states. Valid for one `Frame.style`, bucket numbering and shader version."""
+    """Caches draw calls, and numbers their states. Valid for one variant key, bucket numbering and shader version."""
 
     def __init__(self, gpu: PassContext) -> None:
         self.states: list[DrawState] = []
@@ -164,8 +164,8 @@ def _shaded_state(frame: Frame, bucket: Bucket, submesh: Submesh) -> DrawState:
     if lighting == "pbr" and frame.preset.vertex_lighting and gpu_material.is_matt and material.keeps_surface:
         lighting = "lambert"
     # With no fog or point lights, a flat triangle of any size can be lit per vertex.
-    is_fine = not bucket.kind & COARSE or (frame.has_even_light and bucket.batch.mesh.flat.is_faceted)
-    macros = frame.lit(lighting, is_fine=is_fine and not both_sides and material.shader != DECAL_SHADER)
+    small_triangles = not bucket.kind & COARSE or (frame.has_uniform_lighting and bucket.batch.mesh.flat.is_faceted)
+    macros = frame.lit(lighting, small_triangles=small_triangles and not both_sides and material.shader != DECAL_SHADER)
     macros |= bucket.batch.mesh.defines | gpu_material.defines | _ALPHA_DEFINES[alpha] | _BILLBOARDS[material.billboard]
     if material.sway:
         macros |= defines(SWAY=True, STATIC_SHADOW=bucket.batch.has_static_shadow)

@@ -31,7 +31,7 @@ from engine.native import (
 )
 from engine.render.entity_set import DrawStyle, EntitySet
 from engine.render.kernel_parts import planes_in_lanes
-from engine.render.passes.instance_kernels import CULL_DATA, ROW, STATIC_SHADOW, TURNING, UNBOUNDED, Writer
+from engine.render.passes.instance_kernels import BILLBOARD, CULL_DATA, ROW, STATIC_SHADOW, UNBOUNDED, InstanceWriter
 from engine.world.hierarchy_kernels import History
 from engine.world.rows import grown
 
@@ -44,7 +44,7 @@ _PLACE, _COUNT, _ROLES, _VALID_UNTIL = range(4)
 _NOT_CACHED = (-1, 0, 0, -1)
 _TOUCHED, _MOVING = 1, 2
 
-_FEWEST_SORTED = 512
+_MIN_ROWS_TO_SORT = 512
 _FRAMES_BETWEEN_SORTS = 120
 _EMPTY = 1e30
 
@@ -68,8 +68,8 @@ class EntityIndex:
         self._cached_cull_data: Floats = np.zeros((0, CULL_DATA), np.float32)
         self._places_used = np.zeros(1, np.int64)
         self._is_srgb = False
-        self._unsettled_in: object = None  # the step in which something with a cached shadow was moving
-        self._sorted_spread, self._wait = 0.0, 0
+        self._static_moved_in: object = None  # the step in which something with a cached shadow was moving
+        self._sorted_spread, self._frames_until_sort = 0.0, 0
 
     def update(self, entities: EntitySet, depends_on: object, describe: Callable[[DrawStyle], list[float]]) -> bool:
         """Follow the set's changes, and return whether they touch cached shadows.
@@ -77,18 +77,18 @@ class EntityIndex:
         `describe` gives a style's row of the table, which holds while `depends_on` stays equal.
         """
         rows = entities.changed.take()
-        is_renewed = self._update_styles(entities, depends_on, describe)
+        is_rebuilt = self._update_styles(entities, depends_on, describe)
         self._fit(entities.hierarchy.capacity)
-        self._wait, self._frame = self._wait - 1, self._frame + 1
-        if is_renewed:
+        self._frames_until_sort, self._frame = self._frames_until_sort - 1, self._frame + 1
+        if is_rebuilt:
             rows = np.arange(entities.hierarchy.size)
         static = self._refit(entities, rows) if len(rows) else 0
-        may_sort = len(rows) and entities.hierarchy.size >= _FEWEST_SORTED and self._wait <= 0
+        may_sort = len(rows) and entities.hierarchy.size >= _MIN_ROWS_TO_SORT and self._frames_until_sort <= 0
         if may_sort and self._spread() > 2 * self._sorted_spread:
             self._sort(entities)
-        was_unsettled, step = self._unsettled_in is not None, entities.hierarchy.history[-1]
-        self._unsettled_in = step if static & _MOVING or self._unsettled_in == step else None
-        return bool(static) or was_unsettled
+        was_moving, step = self._static_moved_in is not None, entities.hierarchy.history[-1]
+        self._static_moved_in = step if static & _MOVING or self._static_moved_in == step else None
+        return bool(static) or was_moving
 
     def cull(self, planes: Floats) -> int:
         """Find the blocks that a view may see. Return the most rows that `place` will write."""
@@ -122,21 +122,21 @@ class EntityIndex:
     def _update_styles(
         self, entities: EntitySet, depends_on: object, describe: Callable[[DrawStyle], list[float]]
     ) -> bool:
-        is_renewed = (
+        is_rebuilt = (
             entities.styles is not self._styles
             or depends_on != self._depends_on
             or any(material.names != had for material, had in self._materials.items())
         )
-        if is_renewed:
+        if is_rebuilt:
             self._styles, self._depends_on, self._materials = entities.styles, depends_on, {}
             self._table = self._table[:0]
         if added := entities.styles[len(self._table) :]:
             self._table = np.concatenate([self._table, np.array([describe(style) for style in added], np.float32)])
             self._materials |= {style.material: style.material.names for style in added}
-        if is_renewed or added:
+        if is_rebuilt or added:
             self.style_count = len(self._table)
             self.has_static_shadows = bool((self._table[:, ROLE].astype(int) & STATIC_SHADOW).any())
-        return is_renewed
+        return is_rebuilt
 
     def _fit(self, capacity: int) -> None:
         if (known := len(self._order)) < capacity:
@@ -161,7 +161,7 @@ class EntityIndex:
         self._order[:size] = np.argsort(_morton_codes(entities.hierarchy.matrices[:size, :, 3]), kind="stable")
         self._slot_of[self._order[:size]] = np.arange(size)
         self._refit(entities, np.arange(size))
-        self._sorted_spread, self._wait = self._spread(), _FRAMES_BETWEEN_SORTS
+        self._sorted_spread, self._frames_until_sort = self._spread(), _FRAMES_BETWEEN_SORTS
 
 
 def _morton_codes(points: Floats) -> Any:
@@ -215,7 +215,7 @@ def _enclose(matrix: list[Value], style: Any, low: Variable, high: Variable) -> 
     scale = sqrt(maximum(maximum(squares.lane(0), squares.lane(1)), squares.lane(2)))
     reach = (radius + style[SWAY] * (abs(y) + radius)) * scale
     role = style[ROLE].to(I64)
-    reach += select(role & TURNING != 0, 2 * sqrt(x * x + y * y + z * z) * scale, 0.0)
+    reach += select(role & BILLBOARD != 0, 2 * sqrt(x * x + y * y + z * z) * scale, 0.0)
     reach = select(role & UNBOUNDED != 0, _EMPTY, reach)
     centre = vector(F32, [*(m.lane(0) * x + m.lane(1) * y + m.lane(2) * z + m.lane(3) for m in matrix), 0])
     low.value, high.value = minimum(centre - reach, low.value), maximum(centre + reach, high.value)
@@ -263,7 +263,9 @@ def _fill_cache(
             row = order[slot]
             continue_if(style_of[row] < 0)
             style = table.row(style_of[row], STYLE_WIDTH).view(F32)
-            writer = Writer(rows, cull_data, first, style[SWAY], style[BATCH], style[ROLE], style[LAYER], is_srgb)
+            writer = InstanceWriter(
+                rows, cull_data, first, style[SWAY], style[BATCH], style[ROLE], style[LAYER], is_srgb
+            )
             matrix = [[line.lane(column) for column in range(4)] for line in motion.interpolated(row, alpha)]
             writer.fill(count.value, writer.padded(style), matrix, tints.row(row, 4).load(), F32[4](0))
             count.value, roles.value = count.value + 1, roles.value | style[ROLE].to(I64)

@@ -83,14 +83,14 @@ class EnvironmentAtlas:
         variant = gpu.shaders.stock("prefilter.fx", defines(SKY_CUBE=is_cube))
         mip = max(math.log2(image.width / (CUBE_SIDE if is_cube else 4 * CUBE_SIDE)), 0)
         variant.set_declared({"_SkyImage": image, "SourceMip": mip})
-        with self.filling(row) as faces:
+        with self.capture_cube(row) as faces:
             for face, (forward, up) in zip(faces, FACES, strict=True):
                 variant.set_declared({"FaceForward": forward, "FaceUp": up})
                 gpu.begin_full_screen("sky to cube", face)
                 gpu.draw_full_screen(variant, "ToCube")
 
     @contextmanager
-    def filling(self, row: int) -> Iterator[list[RenderTargetView]]:
+    def capture_cube(self, row: int) -> Iterator[list[RenderTargetView]]:
         """Lend the faces of a cube to draw, and afterwards prefilter it into a row."""
         device = self._gpu.device
         desc = Texture2DDesc(

@@ -67,7 +67,7 @@ class EnvironmentConstants:
         }
         """Its part of the `Frame` buffer of frame.hlsli."""
 
-    def follows(self, environment: Environment, preset: Preset) -> bool:
+    def matches(self, environment: Environment, preset: Preset) -> bool:
         return preset is self.preset and _snapshot(environment) == self._source
 
     def linear(self, colors: ArrayLike) -> Floats:

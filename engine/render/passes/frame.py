@@ -22,7 +22,7 @@ class Frame:
         self,
         draw: DrawList,
         camera: CameraItem,
-        derived: EnvironmentConstants,
+        env_constants: EnvironmentConstants,
         size: tuple[int, int],
         light_defines: Defines = NO_DEFINES,
     ) -> None:
@@ -39,9 +39,9 @@ class Frame:
         self.posts: list[PostItem | CustomItem] = []
         self.environment = camera.environment or draw.environment
         self.is_srgb = bool(draw.environment.srgb)
-        self.derived = derived
-        self.preset = derived.preset
-        self.linear = derived.linear
+        self.env_constants = env_constants
+        self.preset = env_constants.preset
+        self.linear = env_constants.linear
 
         self.projection = oblique_projection(view)
         self.view_projection = self.projection * view.view
@@ -55,19 +55,24 @@ class Frame:
         self.is_perspective = bool(self.projection[2, 3])
         self.is_mirrored = glm.determinant(view.view) < 0
         self.light_defines = light_defines
-        self._lights = derived.shadow_defines | derived.ambient_defines | light_defines
-        self.has_even_light = not light_defines and not self.environment.fog
-        self.style = derived.fog_defines, self._lights, self.environment.lighting
+        self._lights = env_constants.shadow_defines | env_constants.ambient_defines | light_defines
+        self.has_uniform_lighting = not light_defines and not self.environment.fog
+        self.variant_key = env_constants.fog_defines, self._lights, self.environment.lighting
         """The view's part of the key that selects a model's shader."""
 
-    def lit(self, lighting: Lighting, *, is_fine: bool = False) -> Defines:
-        """The macros for a surface that is lit in this way. `is_fine` says that its triangles are all small."""
-        macros = self.derived.fog_defines | _LIGHTINGS[lighting]
-        if is_fine and lighting == "lambert" and self.preset.vertex_lighting and self._lights.isdisjoint(_SHARP_LIGHTS):
+    def lit(self, lighting: Lighting, *, small_triangles: bool = False) -> Defines:
+        """The macros for a surface that is lit in this way. `small_triangles` says that its triangles are all small."""
+        macros = self.env_constants.fog_defines | _LIGHTINGS[lighting]
+        if (
+            small_triangles
+            and lighting == "lambert"
+            and self.preset.vertex_lighting
+            and self._lights.isdisjoint(_PER_PIXEL_LIGHTS)
+        ):
             macros |= VERTEX_LIGHT
         return macros if lighting == "unlit" else macros | self._lights
 
-    def width_of(self, pixels: float) -> tuple[float, float]:
+    def pixel_footprint(self, pixels: float) -> tuple[float, float]:
         """The world size of that many pixels, as a slope by depth and a constant."""
         scale = 2 * pixels / (abs(self.projection[1, 1]) * self.size[1])
         return scale * self.projection[2, 3], scale * self.projection[3, 3]
@@ -87,7 +92,7 @@ class Frame:
 PROBES = defines(PROBES=True)
 VERTEX_LIGHT = defines(VERTEX_LIGHT=True)
 # Cones and shadows have edges that vertices would miss.
-_SHARP_LIGHTS = defines(SPOT_LIGHTS=True, LIGHT_SHADOW_TAPS=1)
+_PER_PIXEL_LIGHTS = defines(SPOT_LIGHTS=True, LIGHT_SHADOW_TAPS=1)
 _LIGHTINGS: dict[Lighting, Defines] = {
     "pbr": defines(LIGHTING_PBR=True),
     "lambert": defines(),

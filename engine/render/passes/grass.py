@@ -98,14 +98,14 @@ class GpuGrass(ResourceOwner):
 
 def draw_grass(gpu: PassContext, frame: Frame, grass: Grass) -> None:
     ground = gpu_terrain(gpu, frame, grass.terrain).material
-    copy = gpu.cache.of_object(grass, terrain_images(grass.terrain), lambda: GpuGrass(gpu, grass))
-    if not (patches := copy.select(frame, grass, ground)):
+    mesh = gpu.cache.of_object(grass, terrain_images(grass.terrain), lambda: GpuGrass(gpu, grass))
+    if not (patches := mesh.select(frame, grass, ground)):
         return
     variant = gpu.shaders.stock("grass.fx", frame.lit("lambert"))
     variant.set_declared({"GrassDistance": frame.preset.grass_distance})
     gpu.context.label = "grass"
     gpu.set_states(cull=Cull.NONE)
-    gpu.set_input(copy.layout, [copy.vertices.buffer])
+    gpu.set_input(mesh.layout, [mesh.vertices.buffer])
     for _ in variant.passes():
         for patch in patches:
             gpu.context.draw(*patch)

@@ -34,7 +34,7 @@ from engine.render.view import View
 _MAX_HALF = 60_000  # a half float holds little more
 _MAX_LIGHT = 64 * _MAX_HALF  # dividing by more would lose the shadows' precision
 _PROBE_SLOT = -1
-_SURVEYED_ROWS = 128
+_SAMPLED_ROWS = 128
 
 
 class GpuSky(ResourceOwner):
@@ -50,8 +50,8 @@ class GpuSky(ResourceOwner):
         self.row, subscription = atlas.allocate()
         self.own(subscription)
         try:
-            is_lasting = not isinstance(asset, RenderTarget)
-            atlas.fill_from_image(self.row, self.texture, _digest(image, srgb=srgb) if is_lasting else None)
+            is_cacheable = not isinstance(asset, RenderTarget)
+            atlas.fill_from_image(self.row, self.texture, _digest(image, srgb=srgb) if is_cacheable else None)
         except BaseException:
             self.release()
             raise
@@ -62,7 +62,7 @@ class GpuSky(ResourceOwner):
             texel, mips, data = Format.BC6H_UF16, image.mip_count, [mip for layer in image.layers for mip in layer]
         elif image.format in ("rgba16f", "rgba32f"):
             texel, mips = Format.R16G16B16A16_FLOAT, 0
-            lights = [_clean(layer[0]) for layer in image.layers]
+            lights = [_sanitize(layer[0]) for layer in image.layers]
             self.gain = max(*(float(light.max()) / _MAX_HALF for light in lights), 1.0)
             data = [(light / self.gain).astype(np.float16) for light in lights]
         else:
@@ -117,7 +117,7 @@ class ImageLighting:
             )
             shaders.share("_SkyImage", sky.texture)
             values = {
-                "_SkyTurn": (math.cos(turn), math.sin(turn)),
+                "_SkyRotation": (math.cos(turn), math.sin(turn)),
                 "_SkyRow": sky.row,
                 "_SkyIntensity": gain * sky.gain,
             }
@@ -147,14 +147,14 @@ class ImageLighting:
 
     def _capture(self, main: Frame, probe: ReflectionProbe, row: int) -> None:
         environment = replace(main.draw.environment, exposure=1.0, antialiasing=False)
-        derived, centre = EnvironmentConstants(environment, main.preset, hdr=True), glm.vec3(*probe.center)
+        env_constants, centre = EnvironmentConstants(environment, main.preset, hdr=True), glm.vec3(*probe.center)
         near, far = 0.05, max(main.view.far, *probe.size)
         projection, area = glm.perspectiveLH_ZO(math.pi / 2, 1, near, far), Rect(0, 0, CUBE_SIDE, CUBE_SIDE)
-        with self._atlas.filling(row) as faces:
+        with self._atlas.capture_cube(row) as faces:
             for face, (forward, up) in zip(faces, FACES, strict=True):
                 view = View(glm.lookAtLH(centre, centre + forward, up), projection, centre, near, far)
                 camera = CameraItem(view, None, area, 1, environment, False)
-                frame = Frame(main.draw, camera, derived, (CUBE_SIDE, CUBE_SIDE), main.light_defines - PROBES)
+                frame = Frame(main.draw, camera, env_constants, (CUBE_SIDE, CUBE_SIDE), main.light_defines - PROBES)
                 frame.slot = _PROBE_SLOT
                 self._draw_view(frame, face)
 
@@ -166,7 +166,7 @@ def _digest(image: Image, *, srgb: bool) -> str:
     return digest.hexdigest()
 
 
-def _clean(texels: NDArray[Any]) -> Floats:
+def _sanitize(texels: NDArray[Any]) -> Floats:
     """With no NaN, infinity or negative light, any of which prefiltering would spread over the whole sky."""
     cleaned: Floats = np.fmin(np.fmax(texels, 0, dtype=np.float32), _MAX_LIGHT)
     return cleaned
@@ -174,19 +174,21 @@ def _clean(texels: NDArray[Any]) -> Floats:
 
 def _average_colors(image: Image, *, srgb: bool) -> tuple[Floats, Floats, Floats]:
     """The irradiance from above and from below, and the colour of the horizon, from a sparse grid of texels."""
-    step = max(image.height // _SURVEYED_ROWS, 1)
+    step = max(image.height // _SAMPLED_ROWS, 1)
     is_float = image.format in ("rgba16f", "rgba32f")
     layers = [
         (layer[0] if is_float else image.to_rgba8(number))[::step, ::step] for number, layer in enumerate(image.layers)
     ]
-    colors = _clean(np.array(layers)[..., :3])
+    colors = _sanitize(np.array(layers)[..., :3])
     if not is_float:
         colors = to_linear(colors / 255) if srgb else colors / np.float32(255)
     v, u = np.meshgrid(*((np.arange(side) + 0.5) / side for side in colors.shape[1:3]), indexing="ij")
     if image.is_cube:
         right, down = 2 * u[..., None] - 1, 2 * v[..., None] - 1
-        ways = np.array([np.array(f) + right * np.array(glm.cross(up, f)) - down * np.array(up) for f, up in FACES])
-        heights, areas = unit(ways)[..., 1], np.linalg.norm(ways, axis=-1) ** -3
+        directions = np.array(
+            [np.array(f) + right * np.array(glm.cross(up, f)) - down * np.array(up) for f, up in FACES]
+        )
+        heights, areas = unit(directions)[..., 1], np.linalg.norm(directions, axis=-1) ** -3
     else:
         heights, areas = np.cos(v[None] * np.pi), np.sin(v[None] * np.pi)
     weights = (

@@ -46,10 +46,10 @@ DEPTH, BUCKET, LENGTH, FIRST, RUN = range(5)
 MIRRORED, FADING, COARSE, KINDS = 1, 2, 4, 8
 # Its roles: the passes that draw it. An UNBOUNDED one has a vertex shader that may move it out of its sphere.
 VISIBLE, DYNAMIC_SHADOW, STATIC_SHADOW, UNBOUNDED = 1, 2, 4, 8
-TURNING = 16  # a billboard, whose sphere must hold it however it is turned about its origin
+BILLBOARD = 16  # a billboard, whose sphere must hold it however it is turned about its origin
 
 
-class Writer(NamedTuple):
+class InstanceWriter(NamedTuple):
     """Writes instances of one batch to the rows from `first` on."""
 
     rows: Array
@@ -64,7 +64,7 @@ class Writer(NamedTuple):
     def padded(self, bounds: Array | Pointer) -> list[Value]:
         """Read a `GpuMesh.bounds`, padded for the wind."""
         x, y, z, radius, triangle, inverse_cell = (bounds[n] for n in range(6))
-        is_turning = self.role.to(I32) & TURNING != 0
+        is_turning = self.role.to(I32) & BILLBOARD != 0
         radius += select(is_turning, sqrt(x * x + y * y + z * z), 0.0)
         x, y, z = (select(is_turning, 0.0, part) for part in (x, y, z))
         return [x, y, z, radius + self.sway.to(F32) * (abs(y) + radius), triangle, inverse_cell]
@@ -96,12 +96,12 @@ def place_models(
 ) -> None:
     """`colors` holds each tint and flash. A row of `styles` serves a run of instances.
 
-    It holds their bounds, the middle arguments of `Writer`, their count, the first pose's slot, and a pose's size.
+    It holds their bounds, `InstanceWriter`'s middle arguments, their count, the first pose's slot and a pose's size.
     """
     done = Variable(I64(0))
     for number in each(styles.shape[0]):
         style = styles.row(number, 13).view(F32)
-        writer = Writer(rows, cull_data, first, style[6], style[7], style[8], style[9], is_srgb)
+        writer = InstanceWriter(rows, cull_data, first, style[6], style[7], style[8], style[9], is_srgb)
         size = writer.padded(style)
         for member in each(style[10].to(I64)):
             n = done.value
@@ -126,7 +126,7 @@ def place_crowd(
     *target: Any,
 ) -> Value:
     """`clip_table` is that of `BakedClips`, or is empty. Return whether it has all the clips."""
-    writer, zero = Writer(*target), F32(0)
+    writer, zero = InstanceWriter(*target), F32(0)
     size = writer.padded(bounds)
     for n in each(positions.shape[0]):
         x, y, z = point_of(positions, n)

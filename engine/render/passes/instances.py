@@ -31,6 +31,7 @@ from engine.render.passes import instance_kernels as kernels
 from engine.render.passes.entities import EntityIndex
 from engine.render.passes.frame import Frame
 from engine.render.passes.instance_kernels import (
+    BILLBOARD,
     CULL_DATA,
     DEPTH,
     DYNAMIC_SHADOW,
@@ -40,7 +41,6 @@ from engine.render.passes.instance_kernels import (
     ROW,
     RUN,
     STATIC_SHADOW,
-    TURNING,
     UNBOUNDED,
     VISIBLE,
     WORLD,
@@ -48,9 +48,9 @@ from engine.render.passes.instance_kernels import (
 from engine.world.animation import Pose
 
 _MAX_SORTED = 2048
-_SLIGHT_SWAY = 0.02  # it would move a tree's shadow by a texel or two
+_MAX_STATIC_SWAY = 0.02  # it would move a tree's shadow by a texel or two
 _SPARE_BATCHES = 256  # a game that makes new materials all the time must not pile up their batches
-_SHAPE = np.r_[WORLD, ROW - 3 : ROW]  # the columns of a row that move vertices
+_GEOMETRY_COLUMNS = np.r_[WORLD, ROW - 3 : ROW]  # the columns of a row that move vertices
 _COLOR = struct.Struct("5f")
 _NO_CLIPS, _NO_CLIP_TABLE = np.zeros(1, np.int32), np.zeros((0, 4), np.float32)
 
@@ -186,7 +186,7 @@ class Instances:
                 changing.add((frame.draw.time, frame.view.view.to_bytes()))
             if batch in self._posed:
                 changing.update(hash((n, each.tobytes())) for n, each in enumerate(self._posed[batch]))
-        return self.version, buckets, hash(rows[:, _SHAPE].tobytes()), changing
+        return self.version, buckets, hash(rows[:, _GEOMETRY_COLUMNS].tobytes()), changing
 
     def bucket(self, number: int) -> Bucket:
         group, lod = divmod(number, LOD_COUNT)
@@ -213,7 +213,7 @@ class Instances:
         for entities in frame.draw.entity_sets:
             index = self._indexes[entities]
             if most := index.cull(params.planes):
-                self._fit(size, size + most)
+                self._ensure_capacity(size, size + most)
                 size += index.place(entities, params.roles, self._rows, self._cull_data, size, frame.is_srgb)
         return size
 
@@ -256,7 +256,7 @@ class Instances:
         ]
         resolved = [self._batch(frame, like.asset, like.material, poses is not None) for like, _, poses in batches]
         sizes = [batch.mesh.palette.size * batch.is_posed for batch in resolved]
-        self._fit_poses(sum([size * count for size, (_, count, _) in zip(sizes, batches, strict=True)]))
+        self._ensure_pose_capacity(sum([size * count for size, (_, count, _) in zip(sizes, batches, strict=True)]))
 
         styles: list[float] = []
         posed, first_slot = [], self._first_slot
@@ -274,12 +274,12 @@ class Instances:
 
         transforms, colors = _gathered([item for items in alike.values() for item in items], frame.draw.model_batches)
         first, self._size = self._size, self._size + len(colors)
-        self._fit(first, self._size)
+        self._ensure_capacity(first, self._size)
         self._batches_used += len(batches)
         table = np.array(styles, np.float32).reshape(len(batches), -1)
         kernels.place_models(transforms, colors, table, self._rows, self._cull_data, first, frame.is_srgb)
 
-    def _fit_poses(self, slots: int) -> None:
+    def _ensure_pose_capacity(self, slots: int) -> None:
         if slots > self._slot_count:
             first = self._poses.reserve(2 * slots)
             if self._slot_count:
@@ -305,24 +305,24 @@ class Instances:
         return batch
 
     def _reserve(self, frame: Frame, batch: Batch, count: int, shadow: Shadow) -> tuple[object, ...]:
-        """Reserve the table's next rows, and return the arguments of the kernels' `Writer`."""
+        """Reserve the table's next rows, and return the arguments of the kernels' `InstanceWriter`."""
         first, self._size = self._size, self._size + count
-        self._fit(first, self._size)
+        self._ensure_capacity(first, self._size)
         self._batches_used += 1
         return self._rows, self._cull_data, first, *self._batch_columns(batch, shadow), frame.is_srgb
 
     def _batch_columns(self, batch: Batch, shadow: Shadow) -> tuple[float, int, int, int]:
-        """The sway, the batch's number, the roles and the layer, as `Writer` takes them."""
+        """The sway, the batch's number, the roles and the layer, as `InstanceWriter` takes them."""
         material, role = batch.material, 0 if shadow == "only" else VISIBLE
         if shadow:
             role |= STATIC_SHADOW if batch.has_static_shadow else DYNAMIC_SHADOW
         if material.shader and material.shader not in self._rigid_shaders:
             role |= UNBOUNDED
         if material.billboard:
-            role |= TURNING
+            role |= BILLBOARD
         return float(abs(material.sway) * self._gust), batch.number, role, int(material.layer)
 
-    def _fit(self, used: int, size: int) -> None:
+    def _ensure_capacity(self, used: int, size: int) -> None:
         if size > len(self._rows):
             old = self._rows, self._cull_data
             self._allocate(size + size // 2)
@@ -338,7 +338,7 @@ def _has_static_shadow(frame: Frame, material: Material) -> bool:
     return (
         frame.preset.caches_shadows
         and not (material.shader or material.billboard)
-        and abs(material.sway) <= _SLIGHT_SWAY
+        and abs(material.sway) <= _MAX_STATIC_SWAY
     )
 
 

@@ -33,10 +33,10 @@ from engine.render.quality import Preset
 
 _POINT_LIGHTS = defines(POINT_LIGHTS=True)
 _MAX_UNCLUSTERED = 8  # as frame.hlsli has it
-_EVERY_WAY = np.array([(-3, -2)], np.float32)  # the cosines of a point light
-_CONE_PARTS = np.array((0.5, 0.4), np.float32)  # a spot fades over the outer fifth of its cone
+_OMNI_COSINES = np.array([(-3, -2)], np.float32)  # the cosines of a point light
+_CONE_FRACTIONS = np.array((0.5, 0.4), np.float32)  # a spot fades over the outer fifth of its cone
 _CELLS_PER_RADIUS = 2.5, 8  # fewer lights get finer cells
-_USUAL_ENTRIES = 16_000
+_TARGET_ENTRIES = 16_000
 _MAX_SIDES = 64, 8, 64  # cells
 _MAX_EXTENT = 1 << 20  # cells; floats must count them exactly
 _MAX_ENTRIES = 1 << 20
@@ -87,9 +87,11 @@ class LightPass(ResourceOwner):
         centres, radii = lights[:, :3], lights[:, RADIUS, None]
         low = (centres - radii).min(axis=0)
         size = (centres + radii).max(axis=0) - low
-        usual_radius = np.partition(radii[:, 0], len(radii) // 2)[len(radii) // 2]
-        fineness = min(max((_USUAL_ENTRIES / 4 / len(lights)) ** (1 / 3), _CELLS_PER_RADIUS[0]), _CELLS_PER_RADIUS[1])
-        scale = min(fineness / float(usual_radius), _MAX_EXTENT / float(size.max()))
+        median_radius = np.partition(radii[:, 0], len(radii) // 2)[len(radii) // 2]
+        cells_per_radius = min(
+            max((_TARGET_ENTRIES / 4 / len(lights)) ** (1 / 3), _CELLS_PER_RADIUS[0]), _CELLS_PER_RADIUS[1]
+        )
+        scale = min(cells_per_radius / float(median_radius), _MAX_EXTENT / float(size.max()))
         while True:
             extent = [int(length * scale) + 1 for length in size.tolist()]
             sides = [min(1 << (cells - 1).bit_length(), most) for cells, most in zip(extent, _MAX_SIDES, strict=True)]
@@ -109,6 +111,6 @@ def _visible(frame: Frame) -> Floats:
     table = np.empty((sum([len(batch.positions) for batch in frame.draw.lights]), ROW), np.float32)
     eye, count = np.asarray(frame.eye), 0
     for *point_light, directions, cones, shadow in frame.draw.lights:
-        cosines = np.cos(cones[:, None] * _CONE_PARTS) if len(cones) else _EVERY_WAY
+        cosines = np.cos(cones[:, None] * _CONE_FRACTIONS) if len(cones) else _OMNI_COSINES
         count = add_visible(table, count, *point_light, directions, cosines, shadow, frame.planes, eye, frame.is_srgb)
     return table[:count]

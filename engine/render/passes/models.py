@@ -60,7 +60,7 @@ class ModelPass(ResourceOwner):
         self._casters = self.own(DynamicBuffer(self.device, "shadow casters"))
         self._translucent = self.own(DynamicBuffer(self.device, "translucent instances"))
         self._cache_version = gpu.models.version
-        self._caches: dict[object, DrawCallCache] = {}  # by `Frame.style`
+        self._caches: dict[object, DrawCallCache] = {}  # by `Frame.variant_key`
         self._caches_key: object = None
 
     def gather(self, frame: Frame) -> None:
@@ -74,7 +74,7 @@ class ModelPass(ResourceOwner):
 
     def draw_shadows(self, frame: Frame, params: CullParams) -> None:
         rows, runs = self.instances.select(frame, params)
-        cache, calls = self._caches[frame.style], defaultdict(list)
+        cache, calls = self._caches[frame.variant_key], defaultdict(list)
         for _, bucket, count, first in runs:
             if bucket not in cache.shadow:
                 cache.shadow[bucket] = cache.for_shadows(frame, self.instances.bucket(bucket))
@@ -85,9 +85,9 @@ class ModelPass(ResourceOwner):
 
     def cull(self, frame: Frame, *, is_overlay: bool = False) -> Queues:
         """Build a view's queues. They are valid until the next view of the same kind is culled."""
-        params = CullParams(frame.planes, frame.width_of(frame.preset.model_error))
+        params = CullParams(frame.planes, frame.pixel_footprint(frame.preset.model_error))
         rows, runs = self.instances.select(frame, params, nearest_first=True)
-        cache, calls = self._caches[frame.style], dict[int, list[InstancedCall]]()
+        cache, calls = self._caches[frame.variant_key], dict[int, list[InstancedCall]]()
         queues = Queues(cache.states, None, rows, {}, {}, [], [])
         for depth, bucket, count, first in runs:
             if bucket not in cache.color:

@@ -53,7 +53,10 @@ class ParticlePass(ResourceOwner):
         for texture, pieces in vertices.items():
             self._gpu.set_states(blend=True, write_depth=False, cull=Cull.NONE)
             self._draw(
-                frame.derived.fog_defines, texture, np.concatenate(pieces).reshape(-1, VERTEX), Topology.TRIANGLE_LIST
+                frame.env_constants.fog_defines,
+                texture,
+                np.concatenate(pieces).reshape(-1, VERTEX),
+                Topology.TRIANGLE_LIST,
             )
 
     def draw_lines(self, frame: Frame) -> None:
@@ -70,7 +73,10 @@ class ParticlePass(ResourceOwner):
             if on_top:
                 self.device.context.om_set_depth_stencil_state(self.device.states.depth_none)
             self._draw(
-                frame.derived.output_defines | _UNLIT, self._disc, vertices.reshape(-1, VERTEX), Topology.LINE_LIST
+                frame.env_constants.output_defines | _UNLIT,
+                self._disc,
+                vertices.reshape(-1, VERTEX),
+                Topology.LINE_LIST,
             )
 
     @cached_property

@@ -69,17 +69,17 @@ class Pipelines(ResourceOwner):
     ) -> None:
         """Draw a view into its viewport of `output`."""
         self._gpu.set_view(frame)
-        derived, viewport = frame.derived, frame.camera.viewport
+        env_constants, viewport = frame.env_constants, frame.camera.viewport
         target = frame.camera.target
         layout = _Layout(
             frame.slot,
             frame.size,
             (int(viewport.width), int(viewport.height)),
-            derived.is_hdr,
-            derived.samples,
-            derived.has_bloom,
-            derived.has_fxaa,
-            derived.output_defines,
+            env_constants.is_hdr,
+            env_constants.samples,
+            env_constants.has_bloom,
+            env_constants.has_fxaa,
+            env_constants.output_defines,
             self._scene.cull(frame),
             plan_posts(self._gpu, frame),
             isinstance(output, Texture2D) and not target and viewport == (0, 0, *output.size) and output.format is LDR,

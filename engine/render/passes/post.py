@@ -41,7 +41,7 @@ def plan_posts(gpu: PassContext, frame: Frame) -> tuple[PostPlan, ...]:
     for number, post in enumerate(frame.posts):
         if isinstance(post, CustomItem):
             plans.append(PostPlan(number, post.stage))
-        elif variant := gpu.custom_variant(post.material, frame.derived.output_defines | _POST_PASS):
+        elif variant := gpu.custom_variant(post.material, frame.env_constants.output_defines | _POST_PASS):
             target = (post.target.size, HDR if post.target.hdr else LDR) if post.target else None
             plans.append(PostPlan(number, post.stage, post.material.shader, post.scale, target, variant.needs))
     return tuple(plans)
@@ -149,7 +149,7 @@ class PostBuilder:
         def run(frame: Frame) -> None:
             post = frame.posts[plan.number]
             assert isinstance(post, PostItem)
-            variant = gpu.custom_variant(post.material, frame.derived.output_defines | _POST_PASS)
+            variant = gpu.custom_variant(post.material, frame.env_constants.output_defines | _POST_PASS)
             assert variant is not None
             variant.set_declared({"iTime": frame.draw.time, "iResolution": (*output.size, 1)})  # as Shadertoy has them
             gpu.assign(frame, variant, post.material)

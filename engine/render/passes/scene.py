@@ -111,6 +111,6 @@ class ScenePass(ResourceOwner):
 def _background(frame: Frame) -> tuple[float, ...]:
     if frame.camera.target and not frame.layers & 1:
         return 0, 0, 0, 0
-    if frame.derived.is_hdr:  # where an alpha of 0 means that it is not to be tone-mapped
+    if frame.env_constants.is_hdr:  # where an alpha of 0 means that it is not to be tone-mapped
         return *frame.linear(frame.environment.background)[:3].tolist(), 0.0
     return *frame.environment.background[:3], 1.0

@@ -24,7 +24,7 @@ from engine.render.passes.terrain import draw_terrain_geometry
 from engine.render.view import frustum_planes
 
 _DIVISIONS = 4, 6, 8, 12, 16, 24, 32  # tiles along the atlas's side; more lights get smaller tiles
-_WIDEST_SPOT = math.cos(math.radians(60))  # of half its cone
+_MIN_SINGLE_TILE_COSINE = math.cos(math.radians(60))  # of half its cone
 # These two are as shadow.hlsli has them.
 _NEAR = 0.004  # the near plane, as a fraction of the radius
 _BORDER = 2  # texels that each face reaches past its edges, for filtering
@@ -62,7 +62,7 @@ class ShadowAtlas:
         texture = self._fit(2 * frame.preset.shadow_size)
         keys, room = {}, _DIVISIONS[-1] ** 2
         for number, row in zip(casters, lights[casters].tolist(), strict=True):
-            spot = (*row[DIRECTION], row[COSINE]) if row[COSINE] >= _WIDEST_SPOT else ()
+            spot = (*row[DIRECTION], row[COSINE]) if row[COSINE] >= _MIN_SINGLE_TILE_COSINE else ()
             key = (*row[:3], row[RADIUS], *spot)
             if (room := room - _faces(key)) >= 0:
                 keys[number] = key
@@ -78,7 +78,7 @@ class ShadowAtlas:
                     entry.casters = signature
             lights[number, TILE] = entry.tile
             if _faces(key) == 1:
-                lights[number, RIGHT] = (_spot_axes(key)[0] * _spot_zoom(key)).to_list()
+                lights[number, RIGHT] = (_spot_axes(key)[0] * _spot_focal_length(key)).to_list()
         layout = self._divisions, size / texture.width, 1 / size, 1 - 2 * _BORDER / size
         self._gpu.shaders.set_constants("_Lights", {"_AtlasLayout": layout})
 
@@ -122,7 +122,7 @@ class ShadowAtlas:
     def _signature(self, frame: Frame, key: _Key, size: int) -> object:
         x, y, z, radius = key[:4]
         if _faces(key) == 1:
-            planes = frustum_planes(_face_matrix(key, _spot_axes(key), _spot_zoom(key), size))
+            planes = frustum_planes(_face_matrix(key, _spot_axes(key), _spot_focal_length(key), size))
         else:
             planes = [glm.vec4(way, radius - glm.dot(way, (x, y, z))) for *_, way in _CUBE]
         models = self._models.instances.signature(frame, _cull_params(key, planes, size))
@@ -134,7 +134,7 @@ class ShadowAtlas:
         gpu.set_view(frame)  # billboards turn to it
         gpu.flips_winding = False
         context.om_set_render_targets([], texture)
-        faces, zoom = ([_spot_axes(key)], _spot_zoom(key)) if _faces(key) == 1 else (_CUBE, 1.0)
+        faces, zoom = ([_spot_axes(key)], _spot_focal_length(key)) if _faces(key) == 1 else (_CUBE, 1.0)
         for tile, axes in enumerate(faces, first_tile):
             row, column = divmod(tile, self._divisions)
             context.rs_set_viewports([Viewport(column * size, row * size, size, size)])
@@ -176,7 +176,7 @@ def _spot_axes(key: _Key) -> tuple[glm.vec3, glm.vec3, glm.vec3]:
     return right, glm.cross(forward, right), forward
 
 
-def _spot_zoom(key: _Key) -> float:
+def _spot_focal_length(key: _Key) -> float:
     """One over the tangent of half the cone."""
     return key[7] / math.sqrt(max(1 - key[7] ** 2, 1e-6))
 

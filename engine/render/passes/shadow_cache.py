@@ -16,8 +16,8 @@ from engine.d3d import Bind, Box, Device, Format, Texture2D, Texture2DDesc
 from engine.render.passes.frame import Frame
 from engine.render.view import frustum_planes
 
-_ACROSS_MAP = 4
-_ACROSS_STORE = _ACROSS_MAP + 1  # the map seldom begins at the edge of a tile
+_TILES_PER_MAP = 4
+_TILES_PER_STORE = _TILES_PER_MAP + 1  # the map seldom begins at the edge of a tile
 
 
 class Cascade(NamedTuple):
@@ -57,9 +57,9 @@ class ShadowCache:
         self._device = device
         self._draw = draw
         self._textures: tuple[Texture2D, Texture2D] | None = None
-        self._held: dict[tuple[int, int], tuple[int, int]] = {}  # which tile each place of the store has
+        self._tile_in_slot: dict[tuple[int, int], tuple[int, int]] = {}  # which tile each place of the store has
         self._corner: tuple[int, int] | None = None
-        self._subject: object = None
+        self._key: object = None
         self._changes = 0  # in the latest frames running
 
     def copy(self, frame: Frame, cascade: Cascade, version: object, target: Texture2D) -> bool:
@@ -67,22 +67,23 @@ class ShadowCache:
 
         While it or the sun changes on every frame, caching gains nothing, and this returns False.
         """
-        if (subject := (cascade.sun_view, cascade.texel, version)) == self._subject:
+        if (key := (cascade.sun_view, cascade.texel, version)) == self._key:
             self._changes = 0
         else:
-            self._subject, self._held, self._corner = subject, {}, None
+            self._key, self._tile_in_slot, self._corner = key, {}, None
             self._changes += 1
             if self._changes > 1:
                 return False
 
-        tile = cascade.size // _ACROSS_MAP
-        store, scratch = self._textures = self._textures or (self._make(tile * _ACROSS_STORE), self._make(tile))
+        tile = cascade.size // _TILES_PER_MAP
+        store, scratch = self._textures = self._textures or (self._make(tile * _TILES_PER_STORE), self._make(tile))
         if (corner := (cascade.left // tile, cascade.top // tile)) != self._corner:
             self._refresh(frame, cascade._replace(size=tile), corner, store, scratch)
             self._corner = corner
         copy = self._device.context.copy_subresource_region
         for (x, left, right), (y, top, bottom) in product(
-            _pieces(cascade.left, cascade.size, store.width), _pieces(cascade.top, cascade.size, store.width)
+            _wrapped_ranges(cascade.left, cascade.size, store.width),
+            _wrapped_ranges(cascade.top, cascade.size, store.width),
         ):
             copy(target, 0, x, y, 0, store, 0, Box(left, top, 0, right, bottom, 1))
         return True
@@ -90,28 +91,28 @@ class ShadowCache:
     def release(self) -> None:
         for texture in self._textures or ():
             texture.release()
-        self._textures, self._subject, self._changes = None, None, 0
+        self._textures, self._key, self._changes = None, None, 0
 
     def _refresh(
         self, frame: Frame, tile: Cascade, corner: tuple[int, int], store: Texture2D, scratch: Texture2D
     ) -> None:
         """A tile is drawn apart and then copied, since a clear takes all of a target."""
         context, size = self._device.context, tile.size
-        for column, row in product(*(range(first, first + _ACROSS_STORE) for first in corner)):
-            x, y = column % _ACROSS_STORE, row % _ACROSS_STORE
-            if self._held.get((x, y)) != (column, row):
+        for column, row in product(*(range(first, first + _TILES_PER_STORE) for first in corner)):
+            x, y = column % _TILES_PER_STORE, row % _TILES_PER_STORE
+            if self._tile_in_slot.get((x, y)) != (column, row):
                 context.om_set_render_targets([], scratch)
                 context.clear_depth_stencil_view(scratch, 1.0, None)
                 self._draw(frame, tile._replace(left=column * size, top=row * size))
                 context.copy_subresource_region(store, 0, x * size, y * size, 0, scratch)
-                self._held[x, y] = column, row
+                self._tile_in_slot[x, y] = column, row
 
     def _make(self, size: int) -> Texture2D:
         desc = Texture2DDesc(size, size, Format.D32_FLOAT, Bind.DEPTH_STENCIL, label="still shadows")
         return self._device.create_texture2d(desc)
 
 
-def _pieces(start: int, length: int, period: int) -> list[tuple[int, int, int]]:
+def _wrapped_ranges(start: int, length: int, period: int) -> list[tuple[int, int, int]]:
     """Cut a range where it wraps round. Give each piece's offset in the range, and its two ends in the period."""
     first = start % period
     if first + length <= period:

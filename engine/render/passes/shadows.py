@@ -16,9 +16,9 @@ from engine.render.passes.models import ModelPass
 from engine.render.passes.shadow_cache import Cascade, ShadowCache
 from engine.render.passes.terrain import draw_terrain_geometry
 
-_AHEAD = 0.8  # how far a cascade's centre lies before the camera, in radii
-_NOWHERE = 1e30  # the reciprocal radius of a cascade that holds no point
-_DEPTH = 32  # how far the maps reach towards the sun and away from it, in radii of the widest
+_CENTRE_OFFSET = 0.8  # how far a cascade's centre lies before the camera, in radii
+_EMPTY_CASCADE = 1e30  # the reciprocal radius of a cascade that holds no point
+_DEPTH_RANGE = 32  # how far the maps reach towards the sun and away from it, in radii of the widest
 
 
 class ShadowPass:
@@ -29,14 +29,15 @@ class ShadowPass:
         self._caches: dict[int, ShadowCache] = {}  # by view
 
     def draw(self, frame: Frame) -> None:
-        if not frame.derived.has_shadows or not frame.draw.has_surfaces:
+        if not frame.env_constants.has_shadows or not frame.draw.has_surfaces:
             return
         context, preset, size = self._gpu.context, frame.preset, frame.preset.shadow_size
         shadow_map = self._fit_map(size * len(preset.cascades), size)
-        radii = [part * frame.environment.shadow_distance / (1 + _AHEAD) for part in preset.cascades]
+        radii = [part * frame.environment.shadow_distance / (1 + _CENTRE_OFFSET) for part in preset.cascades]
         sun_view = _sun_view(frame, radii[-1])
         cascades = [
-            Cascade.around(sun_view, frame.eye + frame.forward * radius * _AHEAD, radius, size) for radius in radii
+            Cascade.around(sun_view, frame.eye + frame.forward * radius * _CENTRE_OFFSET, radius, size)
+            for radius in radii
         ]
 
         # A small view, such as a monitor's, has too few pixels to show what the finer cascades add.
@@ -57,7 +58,7 @@ class ShadowPass:
             "ShadowTexel": (1 / shadow_map.width, 1 / shadow_map.height),
         }
         for number, cascade in enumerate(cascades):
-            zoom = 1 / cascade.radius if number >= skipped else _NOWHERE
+            zoom = 1 / cascade.radius if number >= skipped else _EMPTY_CASCADE
             constants[f"Cascades[{number}]"] = (*cascade.centre, zoom, cascade.texel)
         self._gpu.shaders.set_constants("_View", constants)
         self._gpu.flips_winding = frame.is_mirrored
@@ -88,7 +89,7 @@ class ShadowPass:
 
     def _draw_dynamic_casters(self, frame: Frame, cascade: Cascade) -> None:
         """Cull by the cascade, and by those planes of the view frustum through which no shadow can enter."""
-        towards_sun = glm.vec4(frame.derived.sun_direction, 0)
+        towards_sun = glm.vec4(frame.env_constants.sun_direction, 0)
         planes = as_rows(
             self._set_cascade(cascade) + [plane for plane in frame.frustum if glm.dot(plane, towards_sun) >= 0]
         )
@@ -123,11 +124,11 @@ class ShadowPass:
 
 def _sun_view(frame: Frame, radius: float) -> glm.mat4:
     """World to light space. Its depth range follows the camera in large steps, since each invalidates the cache."""
-    sun = frame.derived.sun_direction
+    sun = frame.env_constants.sun_direction
     forward = -sun if glm.length(sun) else glm.vec3(0, -1, 0)
     x, y, z = forward
     right = glm.normalize(glm.vec3(z, 0, -x) if abs(y) < 0.999 else glm.vec3(-y, x, 0))
-    reach = _DEPTH * radius
+    reach = _DEPTH_RANGE * radius
     rows = glm.mat4()
     rows[0], rows[1] = glm.vec4(right, 0), glm.vec4(glm.cross(forward, right), 0)
     rows[2] = glm.vec4(forward / (2 * reach), 0.5 - round(glm.dot(forward, frame.eye) / reach) / 2)

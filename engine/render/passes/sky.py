@@ -19,7 +19,7 @@ def draw_sky(gpu: PassContext, frame: Frame) -> None:
     for column, way in ((0, 2 * right), (1, -2 * up), (3, frame.forward - right + up)):
         to_direction[column] = glm.vec4(way, 0)
 
-    macros = frame.derived.output_defines
+    macros = frame.env_constants.output_defines
     if (image := frame.environment.sky_image) is not None:
         macros |= defines(SKY_IMAGE=True, SKY_CUBE=image.key.value.is_cube)
     variant = gpu.shaders.stock("sky.fx", macros)

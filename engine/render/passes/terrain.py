@@ -28,7 +28,7 @@ from engine.render.passes.terrain_material import TerrainMaterial, terrain_image
 
 _CHUNK_CELLS = 32
 _MAX_CHUNKS_ALONG = 32  # a larger terrain gets larger chunks
-_WIDEST_CELL = 0.08  # as a part of its distance
+_MAX_CELL_PER_DISTANCE = 0.08  # as a part of its distance
 _TERRAIN = defines(TERRAIN=True)
 
 
@@ -59,8 +59,8 @@ class GpuTerrain(ResourceOwner):
 
     def select(self, frame: Frame, terrain: Terrain, planes: Floats) -> list[tuple[int, int, int]]:
         """Return the index count, first index and first vertex of each chunk in the volume, nearest first."""
-        error_slope, error = frame.width_of(frame.preset.terrain_error)
-        cells_per_metre, draws = _WIDEST_CELL / max(terrain.cell_size), []
+        error_slope, error = frame.pixel_footprint(frame.preset.terrain_error)
+        cells_per_metre, draws = _MAX_CELL_PER_DISTANCE / max(terrain.cell_size), []
         for distance, index in self._boxes.inside(planes, frame.eye):
             if index not in self._chunks:
                 self._chunks[index] = self._build(terrain, *self._corners[index])
@@ -87,7 +87,7 @@ class GpuTerrain(ResourceOwner):
         grid = np.dstack((east, heights, north, ground_normals(terrain, z, x))).reshape(-1, 6)
 
         errors = [_level_error(heights, 1 << level) for level in range(self._cells.bit_length())]
-        rim = _rim(self._cells)
+        rim = _border_vertices(self._cells)
         skirt = grid[rim]
         is_inner = ((z > 0) & (z < last_row) & (x > 0) & (x < last_column)).ravel()[rim]
         skirt[is_inner, 1] -= max(errors) + 0.1 * terrain.cell_size[0]
@@ -100,22 +100,22 @@ def gpu_terrain(gpu: PassContext, frame: Frame, terrain: Terrain) -> GpuTerrain:
 
 
 def draw_terrain(gpu: PassContext, frame: Frame, terrain: Terrain, material: Material) -> None:
-    copy = gpu_terrain(gpu, frame, terrain)
+    mesh = gpu_terrain(gpu, frame, terrain)
     # Ground is matt, and fills the screen: unless a material asks for highlights, they are not worth their cost.
     usual = frame.environment.lighting
     lighting = material.lighting or ("lambert" if usual == "pbr" else usual)
-    macros = frame.lit(lighting, is_fine=max(terrain.cell_size) <= FINE_TRIANGLE) | copy.material.defines
+    macros = frame.lit(lighting, small_triangles=max(terrain.cell_size) <= FINE_TRIANGLE) | mesh.material.defines
     variant = gpu.variant(material, macros, "vertex_lit_terrain.fx" if macros >= VERTEX_LIGHT else "standard.fx")
-    variant.set_immutable(copy.material.values)
+    variant.set_immutable(mesh.material.values)
     gpu.assign(frame, variant, material)
-    _draw_chunks(gpu, variant, copy, copy.select(frame, terrain, frame.planes))
+    _draw_chunks(gpu, variant, mesh, mesh.select(frame, terrain, frame.planes))
 
 
 def draw_terrain_geometry(gpu: PassContext, frame: Frame, terrain: Terrain, planes: Floats, stock: str) -> None:
     """Draw with a stock shader that needs no material: for shadows or normals."""
-    copy, variant = gpu_terrain(gpu, frame, terrain), gpu.shaders.stock(stock, _TERRAIN)
+    mesh, variant = gpu_terrain(gpu, frame, terrain), gpu.shaders.stock(stock, _TERRAIN)
     gpu.assign(frame, variant, DEFAULT_MATERIAL)
-    _draw_chunks(gpu, variant, copy, copy.select(frame, terrain, planes))
+    _draw_chunks(gpu, variant, mesh, mesh.select(frame, terrain, planes))
 
 
 def ground_normals(terrain: Terrain, z: NDArray[Any], x: NDArray[Any]) -> Floats:
@@ -128,10 +128,10 @@ def ground_normals(terrain: Terrain, z: NDArray[Any], x: NDArray[Any]) -> Floats
     return unit(np.stack((along_x, np.ones_like(along_x), along_z), axis=-1))
 
 
-def _draw_chunks(gpu: PassContext, variant: Variant, copy: GpuTerrain, chunks: list[tuple[int, int, int]]) -> None:
+def _draw_chunks(gpu: PassContext, variant: Variant, mesh: GpuTerrain, chunks: list[tuple[int, int, int]]) -> None:
     gpu.context.label = "terrain"
     gpu.set_states()
-    gpu.set_input(copy.layout, [copy.vertices.buffer], copy.indices)
+    gpu.set_input(mesh.layout, [mesh.vertices.buffer], mesh.indices)
     for _ in variant.passes():
         for chunk in chunks:
             gpu.context.draw_indexed(*chunk)
@@ -141,7 +141,7 @@ def _power_of_two(least: int) -> int:
     return 1 << (least - 1).bit_length()
 
 
-def _rim(cells: int) -> NDArray[np.intp]:
+def _border_vertices(cells: int) -> NDArray[np.intp]:
     """The vertices around a chunk, clockwise from above. The skirt has one vertex below each."""
     grid = np.arange((cells + 1) ** 2).reshape(cells + 1, -1)
     return np.concatenate((grid[:-1, 0], grid[-1, :-1], grid[:0:-1, -1], grid[0, :0:-1]))
@@ -151,7 +151,7 @@ def _level_indices(cells: int, step: int) -> NDArray[np.uint32]:
     count = (cells + 1) ** 2
     surface = grid_triangles(np.arange(count).reshape(cells + 1, -1)[::step, ::step])
     loop = np.arange(0, 4 * cells + 1, step) % (4 * cells)
-    skirt = grid_triangles(np.stack((_rim(cells)[loop], count + loop)))
+    skirt = grid_triangles(np.stack((_border_vertices(cells)[loop], count + loop)))
     return np.concatenate((surface, skirt)).ravel()
 
 

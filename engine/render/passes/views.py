@@ -18,7 +18,7 @@ from engine.render.sprites import Rect
 
 class ViewPlanner:
     def __init__(self) -> None:
-        self._derived: dict[object, EnvironmentConstants] = {}  # of the views of the latest frame
+        self._env_constants: dict[object, EnvironmentConstants] = {}  # of the views of the latest frame
 
     def plan(
         self, draw: DrawList, screen: tuple[int, int], preset: Preset, scale: float, light_defines: Defines
@@ -27,7 +27,7 @@ class ViewPlanner:
         main_layers = 1 if draw.layers == (0,) else layer_mask(draw.layers)
         main = CameraItem(draw.view, None, Rect(0, 0, *screen), main_layers, None, True)
         is_hidden = _covers([each.viewport for each in draw.cameras if each.layers & 1], screen)
-        earlier, self._derived = self._derived, {}
+        earlier, self._env_constants = self._env_constants, {}
         steps: list[Frame | CanvasItem] = []
         has_written_targets = False
         for slot, item in (*enumerate(draw.offscreen, 1 + len(draw.cameras)), (0, main), *enumerate(draw.cameras, 1)):
@@ -37,17 +37,17 @@ class ViewPlanner:
                 continue
             elif item is not main and not item.layers & 1 and (base := _base_of(item, steps)):
                 item = item._replace(environment=base.environment)
-                base.overlays.append(Frame(draw, item, base.derived, base.size, light_defines))
+                base.overlays.append(Frame(draw, item, base.env_constants, base.size, light_defines))
             else:
                 posts = _posts(draw, item, with_targets=not has_written_targets)
                 has_written_targets |= item.has_posts
                 key, environment, hdr = _key(draw, item, posts)
-                derived = self._derived.get(key) or earlier.get(key)
-                if derived is None or not derived.follows(environment, preset):
-                    derived = EnvironmentConstants(environment, preset, hdr)
-                self._derived[key] = derived
+                env_constants = self._env_constants.get(key) or earlier.get(key)
+                if env_constants is None or not env_constants.matches(environment, preset):
+                    env_constants = EnvironmentConstants(environment, preset, hdr)
+                self._env_constants[key] = env_constants
                 size = scaled((int(item.viewport.width), int(item.viewport.height)), 1 if item.target else scale)
-                frame = Frame(draw, item, derived, size, light_defines)
+                frame = Frame(draw, item, env_constants, size, light_defines)
                 frame.slot, frame.posts, frame.caster_layers = slot, posts, item.layers | main_layers
                 steps.append(frame)
         return steps

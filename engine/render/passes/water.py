@@ -42,16 +42,16 @@ class GpuWater(ResourceOwner):
 
 
 def draw_water(gpu: PassContext, frame: Frame, water: Water) -> None:
-    copy = gpu.cache.of_object(water, [], lambda: GpuWater(gpu, frame, water))
-    if not copy.count or not copy.box.inside(frame.planes, frame.eye):
+    mesh = gpu.cache.of_object(water, [], lambda: GpuWater(gpu, frame, water))
+    if not mesh.count or not mesh.box.inside(frame.planes, frame.eye):
         return
     variant = gpu.shaders.stock("water.fx", frame.lit("lambert") | _BLEND)
-    variant.set_immutable(copy.values)
+    variant.set_immutable(mesh.values)
     gpu.context.label = "water"
     gpu.set_states(blend=True, cull=Cull.NONE)
-    gpu.set_input(copy.layout, [copy.vertices], copy.indices)
+    gpu.set_input(mesh.layout, [mesh.vertices], mesh.indices)
     for _ in variant.passes():
-        gpu.context.draw_indexed(copy.count)
+        gpu.context.draw_indexed(mesh.count)
 
 
 def _grid_lines(water: Water) -> list[Floats]:

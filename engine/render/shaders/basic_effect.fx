@@ -79,7 +79,7 @@ struct Surface
     float4 uv : TEXCOORD;
 };
 
-struct Corner
+struct ClipOutput
 {
     float4 position : SV_Position;
 #if CLIP_PLANES > 0
@@ -90,7 +90,7 @@ struct Corner
 #endif
 };
 
-Corner vertex_main(Vertex vertex, out Surface surface)
+ClipOutput vertex_main(Vertex vertex, out Surface surface)
 {
     float4 position = mul(world, float4(vertex.position, 1));
     surface = (Surface)0;
@@ -109,30 +109,30 @@ Corner vertex_main(Vertex vertex, out Surface surface)
     surface.uv.zw = vertex.uv2;
 #endif
 
-    Corner corner;
-    corner.position = mul(view_projection, position);
+    ClipOutput output;
+    output.position = mul(view_projection, position);
 #if CLIP_PLANES > 0
-    corner.clip = mul(float4x4(clip_planes[0], clip_planes[1], clip_planes[2], clip_planes[3]), position);
+    output.clip = mul(float4x4(clip_planes[0], clip_planes[1], clip_planes[2], clip_planes[3]), position);
 #endif
 #if CLIP_PLANES > 4
-    corner.more_clip = float2(dot(clip_planes[4], position), dot(clip_planes[5], position));
+    output.more_clip = float2(dot(clip_planes[4], position), dot(clip_planes[5], position));
 #endif
-    return corner;
+    return output;
 }
 
 // How much of a light reaches a point, and from which direction.
-float reach(Light light, float3 position, out float3 to_light)
+float light_attenuation(Light light, float3 position, out float3 to_light)
 {
     to_light = light.position.xyz - position * light.position.w;
-    float gap = max(length(to_light), 1e-6);
-    to_light /= gap;
+    float dist = max(length(to_light), 1e-6);
+    to_light /= dist;
     if (light.position.w == 0)
         return 1;
-    if (gap > light.attenuation.w)
+    if (dist > light.attenuation.w)
         return 0;
     float cone = (dot(-to_light, light.direction) - light.cos_outer) / max(light.cos_inner - light.cos_outer, 1e-6);
     float spot = cone > 0 ? pow(min(cone, 1), light.falloff) : 0;
-    return spot / max(dot(light.attenuation.xyz, float3(1, gap, gap * gap)), 1e-6);
+    return spot / max(dot(light.attenuation.xyz, float3(1, dist, dist * dist)), 1e-6);
 }
 
 void add_lights(Surface surface, inout float3 diffuse, inout float3 specular)
@@ -142,26 +142,26 @@ void add_lights(Surface surface, inout float3 diffuse, inout float3 specular)
     for (int i = 0; i < light_count; i++)
     {
         float3 to_light;
-        float amount = reach(lights[i], surface.position, to_light);
-        float facing = dot(normal, to_light);
-        if (facing > 0)
+        float amount = light_attenuation(lights[i], surface.position, to_light);
+        float n_dot_l = dot(normal, to_light);
+        if (n_dot_l > 0)
         {
-            float shine = pow(max(dot(normal, normalize(to_light + to_eye)), 1e-6), specular_power);
-            diffuse += lights[i].diffuse * amount * facing;
-            specular += lights[i].specular * amount * shine;
+            float highlight = pow(max(dot(normal, normalize(to_light + to_eye)), 1e-6), specular_power);
+            diffuse += lights[i].diffuse * amount * n_dot_l;
+            specular += lights[i].specular * amount * highlight;
         }
     }
 }
 
 // How much of a surface shows through the fog.
-float clearness(float gap)
+float fog_factor(float dist)
 {
 #if FOG == 1
-    return saturate((fog.y - gap) / max(fog.y - fog.x, 1e-6));
+    return saturate((fog.y - dist) / max(fog.y - fog.x, 1e-6));
 #elif FOG == 2
-    return exp(-gap * fog.z);
+    return exp(-dist * fog.z);
 #else
-    return exp(-gap * fog.z * gap * fog.z);
+    return exp(-dist * fog.z * dist * fog.z);
 #endif
 }
 
@@ -186,7 +186,7 @@ float4 pixel_main(Surface surface) : SV_Target
 #endif
     color.rgb += specular * specular_color;
 #if FOG
-    color.rgb = lerp(fog_color, color.rgb, clearness(distance(eye, surface.position)));
+    color.rgb = lerp(fog_color, color.rgb, fog_factor(distance(eye, surface.position)));
 #endif
     return color;
 }

@@ -3,7 +3,7 @@
 
 Texture2D Image;
 
-struct Corner
+struct ParticleVertex
 {
     float3 position : POSITION;
     float2 uv : TEXCOORD0;
@@ -19,17 +19,17 @@ struct ParticlePixel
     float cover : COVER;                // 1 hides what is behind, and 0 only adds to it
 };
 
-ParticlePixel ParticleVS(Corner corner)
+ParticlePixel ParticleVS(ParticleVertex vertex)
 {
-    Surface surface = PlainSurface(corner.position, float3(0, 1, 0), 0);
-    surface.color = corner.color.rgb;
-    bool glows = corner.glow > 0;
+    Surface surface = PlainSurface(vertex.position, float3(0, 1, 0), 0);
+    surface.color = vertex.color.rgb;
+    bool glows = vertex.glow > 0;
 
     ParticlePixel pixel;
-    pixel.screen = mul(ViewProjection, float4(corner.position, 1));
-    pixel.uv = corner.uv;
-    pixel.color.rgb = glows ? surface.color * corner.glow : Shade(surface, 1);
-    pixel.color.a = corner.color.a * (1 - Fog(corner.position).a);
+    pixel.screen = mul(ViewProjection, float4(vertex.position, 1));
+    pixel.uv = vertex.uv;
+    pixel.color.rgb = glows ? surface.color * vertex.glow : Shade(surface, 1);
+    pixel.color.a = vertex.color.a * (1 - Fog(vertex.position).a);
     pixel.cover = glows ? 0 : 1;
     return pixel;
 }

@@ -6,7 +6,7 @@ float BloomStrength;
 Texture2D Bloom;
 
 // A box filter of four bilinear taps.
-float4 Box(float2 uv)
+float4 BoxFilter(float2 uv)
 {
     float4 corner = float4(Texel, -Texel);
     float4 above = ReadScene(uv + corner.xw) + ReadScene(uv + corner.zw);
@@ -16,7 +16,7 @@ float4 Box(float2 uv)
 // The bright pass. The cap suppresses fireflies.
 float4 BrightPassPS(ScreenPixel pixel) : SV_Target
 {
-    float4 color = Box(pixel.uv);
+    float4 color = BoxFilter(pixel.uv);
     float peak = max(_MaxComponent(color.rgb), 1e-4);
     float excess = max(peak - 0.8, 0);
     return float4(color.rgb * color.a * min(excess * excess / (excess + 0.5), 6) / peak, 1);
@@ -25,7 +25,7 @@ float4 BrightPassPS(ScreenPixel pixel) : SV_Target
 // Downsamples, and with additive blending upsamples.
 float4 BlurPS(ScreenPixel pixel) : SV_Target
 {
-    return Box(pixel.uv);
+    return BoxFilter(pixel.uv);
 }
 
 float4 ToneMapPS(ScreenPixel pixel) : SV_Target

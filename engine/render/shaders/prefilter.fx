@@ -36,7 +36,7 @@ float3 FromOctahedron(float2 place)
 }
 
 // A microfacet normal about +z, drawn from GGX on a Fibonacci spiral. With an alpha of 1 they are cosine-weighted.
-float3 Microfacet(int index, float alpha)
+float3 ImportanceSampleGgx(int index, float alpha)
 {
     float part = (index + 0.5) / Samples, turn = 2 * Pi * frac(index * 0.618034);
     float squaredCosine = (1 - part) / (1 + (alpha * alpha - 1) * part);
@@ -56,13 +56,13 @@ float4 PrefilterPS(ScreenPixel pixel) : SV_Target
     float4 sum = 0;
     for (int index = 0; index < Samples; index++)
     {
-        float3 facet = Microfacet(index, alpha);
-        float3 way = IsDiffuse ? facet : Samples > 1 ? 2 * facet.z * facet - float3(0, 0, 1) : float3(0, 0, 1);
+        float3 facet = ImportanceSampleGgx(index, alpha);
+        float3 direction = IsDiffuse ? facet : Samples > 1 ? 2 * facet.z * facet - float3(0, 0, 1) : float3(0, 0, 1);
         float lobe = alpha / (facet.z * facet.z * (alpha * alpha - 1) + 1);
         float density = IsDiffuse ? facet.z / Pi : lobe * lobe / (4 * Pi);
         float mip = Samples > 1 ? 0.5 * log2(6 * size.x * size.y / (4 * Pi * Samples * density)) : 0;
-        float weight = IsDiffuse ? 1 : saturate(way.z);
-        sum += float4(Source.SampleLevel(SceneSampler, mul(way, toWorld), clamp(mip, 0, 5)).rgb, 1) * weight;
+        float weight = IsDiffuse ? 1 : saturate(direction.z);
+        sum += float4(Source.SampleLevel(SceneSampler, mul(direction, toWorld), clamp(mip, 0, 5)).rgb, 1) * weight;
     }
     return sum / sum.a;
 }
@@ -71,16 +71,16 @@ float4 PrefilterPS(ScreenPixel pixel) : SV_Target
 float4 BrdfPS(ScreenPixel pixel) : SV_Target
 {
     float2 place = saturate(TilePlace(pixel.uv));
-    float seen = max(place.x * place.x, 0.002), alpha = max(place.y * place.y, 1e-3), squared = alpha * alpha;
-    float3 toCamera = float3(sqrt(1 - seen * seen), 0, seen);
+    float NdotV = max(place.x * place.x, 0.002), alpha = max(place.y * place.y, 1e-3), squared = alpha * alpha;
+    float3 toCamera = float3(sqrt(1 - NdotV * NdotV), 0, NdotV);
     float2 sum = 0;
     for (int index = 0; index < Samples; index++)
     {
-        float3 facet = Microfacet(index, alpha);
-        float facing = saturate(dot(toCamera, facet)), lit = saturate(2 * facing * facet.z - seen);
-        float masking = lit * sqrt(lerp(seen * seen, 1, squared)) + seen * sqrt(lerp(lit * lit, 1, squared));
-        float grazing = _SchlickWeight(facing);
-        sum += float2(1 - grazing, grazing) * 2 * lit * facing / (masking * facet.z);
+        float3 facet = ImportanceSampleGgx(index, alpha);
+        float VdotH = saturate(dot(toCamera, facet)), NdotL = saturate(2 * VdotH * facet.z - NdotV);
+        float masking = NdotL * sqrt(lerp(NdotV * NdotV, 1, squared)) + NdotV * sqrt(lerp(NdotL * NdotL, 1, squared));
+        float grazing = _SchlickWeight(VdotH);
+        sum += float2(1 - grazing, grazing) * 2 * NdotL * VdotH / (masking * facet.z);
     }
     return float4(sum / max(Samples, sum.x + sum.y), 0, 1);
 }

@@ -17,7 +17,7 @@ float4 SkyPS(ScreenPixel pixel) : SV_Target
 {
     float3 direction = normalize(mul(ScreenToDirection, float4(pixel.uv, 0, 1)).xyz);
 #if SKY_IMAGE
-    float3 color = Expose(_ReadSkyImage(_TurnToSky(direction), 0) * _SkyIntensity);
+    float3 color = Expose(_ReadSkyImage(_ToSkySpace(direction), 0) * _SkyIntensity);
 #else
     float fromSun = 1 - dot(direction, SunDirection);
     float sun = 8 * (1 - smoothstep(0.0003, 0.0004, fromSun)) + 0.0005 / (fromSun + 0.0012);

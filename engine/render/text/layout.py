@@ -82,7 +82,7 @@ class Typesetter:
         self.shaper = Shaper("en", None)
         self.version = 0
         """Incremented whenever earlier layouts and sizes become invalid."""
-        self._forget()
+        self._reset_caches()
 
     @property
     def is_full(self) -> bool:
@@ -97,13 +97,13 @@ class Typesetter:
     def clear(self) -> None:
         self.version += 1
         self.atlas.clear()
-        self._forget()
+        self._reset_caches()
 
     def measure(self, block: TextBlock) -> tuple[float, float]:
         """The size that `layout` would give, without adding to the atlas."""
         return _size(self._lines_of(block), block.size)
 
-    def _forget(self) -> None:
+    def _reset_caches(self) -> None:
         self._glyphs: dict[tuple[Face, int, bool, int], dict[int, _Glyph | None]] = {}
         self._color_glyphs = 0
         self.shaper.forget_runs()

@@ -33,7 +33,7 @@ class Button(Widget):
         return began and self._click()
 
     def draw(self, painter: Painter) -> None:
-        color = self.color or self.ink(painter)
+        color = self.color or self.foreground(painter)
         if painter.focus is self:
             painter.highlight(self.rect)
             color = painter.theme.on_accent
@@ -60,7 +60,7 @@ class _Row(Widget):
         painter.well(self.rect, painter.focus is self)
         inner = self.inner()
         room = inner._replace(width=inner.width - self._value_rect().width - 12 * self.scale)
-        painter.text(self.text, room, "left", self.ink(painter))
+        painter.text(self.text, room, "left", self.foreground(painter))
 
     def _value_rect(self) -> Rect:
         inner = self.inner()
@@ -128,10 +128,12 @@ class Slider(_Row):
         filled = track.width * min(max((self.value - low) / (high - low or 1), 0), 1)
         painter.sprites.rect(track, painter.theme.edge, radius=track.height)
         painter.highlight(track._replace(width=filled), track.height)
-        painter.sprites.circle((track.x + filled, track.y + track.height / 2), 9 * self.scale, self.ink(painter))
+        painter.sprites.circle((track.x + filled, track.y + track.height / 2), 9 * self.scale, self.foreground(painter))
         knob_room = 14 * self.scale
         number = self.rect._replace(x=track.x + track.width + knob_room, width=_NUMBER_ROOM * self.scale - knob_room)
-        painter.text(self.show(self.value), number, "right", self.ink(painter), size=painter.theme.text_size * 0.9)
+        painter.text(
+            self.show(self.value), number, "right", self.foreground(painter), size=painter.theme.text_size * 0.9
+        )
 
     def _track(self) -> Rect:
         room, height = self._value_rect(), max(2, round(6 * self.scale))
@@ -175,7 +177,7 @@ class Choice(_Row):
             painter.chevron(side, direction, theme.accent if painter.focus is self else theme.muted)
         if self.items:
             item = self.items[self.index % len(self.items)]
-            painter.text(item, room.inset(_ARROW_ROOM * self.scale, 0), "center", self.ink(painter))
+            painter.text(item, room.inset(_ARROW_ROOM * self.scale, 0), "center", self.foreground(painter))
 
     def _set(self, index: int) -> bool:
         if not self.items or index % len(self.items) == self.index:

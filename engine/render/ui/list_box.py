@@ -72,7 +72,7 @@ class ListBox(Widget):
         width, height = view.width - _BAR_ROOM * self.scale * self._scrolls(), view.height / self.rows
         for index in range(self.first, min(self.first + self.rows, len(self.items))):
             row = Rect(view.x, round(view.y + (index - self.first) * height), round(width), round(height))
-            color = self.ink(painter)
+            color = self.foreground(painter)
             if index == self.index and painter.focus is self:
                 painter.highlight(row, theme.radius * 0.6 * self.scale)
                 color = theme.on_accent

@@ -51,7 +51,7 @@ class Panel(Widget):
         super().arrange(rect, scale)
         self.scrolled = min(max(self.scrolled, 0), self._overflow())
         room = rect.inset(self._padding() * scale, self._padding() * scale)
-        {"column": self._stack, "row": self._line_up, "free": self._anchor}[self.layout](room)
+        {"column": self._layout_column, "row": self._layout_row, "free": self._layout_free}[self.layout](room)
 
     def reveal(self, widget: Widget) -> None:
         """Scroll just far enough to show one of the widgets inside."""
@@ -104,7 +104,7 @@ class Panel(Widget):
     def _overflow(self) -> float:
         return max(self.natural_size()[1] - self.height, 0) if self.layout == "column" and self.height else 0
 
-    def _stack(self, room: Rect) -> None:
+    def _layout_column(self, room: Rect) -> None:
         scale, y = self.scale, room.y - self.scrolled * self.scale
         full_width = room.width - (_BAR_ROOM * scale if self._overflow() else 0)
         for child in self.shown_children():
@@ -113,7 +113,7 @@ class Panel(Widget):
             child.arrange(Rect(x, y, width, height), scale)
             y += height + self.gap * scale
 
-    def _line_up(self, room: Rect) -> None:
+    def _layout_row(self, room: Rect) -> None:
         scale, children, x = self.scale, self.shown_children(), room.x
         fixed = [child.width for child in children if child.width is not None]
         spare = room.width - (sum(fixed) + self.gap * (len(children) - 1)) * scale
@@ -124,7 +124,7 @@ class Panel(Widget):
             child.arrange(Rect(x, y, width, height), scale)
             x += width + self.gap * scale
 
-    def _anchor(self, room: Rect) -> None:
+    def _layout_free(self, room: Rect) -> None:
         for child in self.shown_children():
             across, down = anchor_fractions(child.anchor)
             width, height = (length * self.scale for length in child.size())

@@ -54,9 +54,9 @@ class Ui(FiniteAttributes):
         if not self._arrange(size):
             return
         ui_input.covers.append(self.covers)
-        self._follow_pointer(ui_input)
+        self._handle_pointer(ui_input)
         if self.focus and not ui_input.click:
-            self._follow_keys(self.focus, ui_input)
+            self._handle_keys(self.focus, ui_input)
         self._arrange(size)
 
     def draw(self, sprites: SpriteList, size: tuple[int, int]) -> None:
@@ -92,40 +92,40 @@ class Ui(FiniteAttributes):
                     root.arrange(screen, scale)
         return True
 
-    def _follow_pointer(self, ui_input: UiInput) -> None:
+    def _handle_pointer(self, ui_input: UiInput) -> None:
         under = reversed(path_at(ui_input.pointer, self._root)) if ui_input.wheel else ()
         if any(widget.scroll(ui_input.wheel) for widget in under):
             _consume(ui_input, "wheel")
         if ui_input.click:
-            self._dragged = self._point_at(ui_input.click)
+            self._dragged = self._hover(ui_input.click)
             if isinstance(self._dragged, TextBox):
                 self._dragged.prepare(ui_input, self.theme)
             if self._dragged and self._dragged.drag(ui_input.click, began=True):
-                self._tell("use")
+                self._send_feedback("use")
             if self._dragged and self._dragged.focusable:
                 _consume(ui_input, "mouse")
         elif not ui_input.dragging:
             self._dragged = None
         if ui_input.pointer_moved and self._dragged:
             if self._dragged.drag(ui_input.pointer, began=False):
-                self._tell("use")
+                self._send_feedback("use")
         elif ui_input.pointer_moved and not self.text_area:  # a nudged mouse must not interrupt typing
-            self._point_at(ui_input.pointer)
+            self._hover(ui_input.pointer)
 
-    def _point_at(self, point: tuple[float, float]) -> Widget | None:
+    def _hover(self, point: tuple[float, float]) -> Widget | None:
         widget = path_at(point, self._root)[-1]
         if widget.enabled and widget.focusable:
             self._move_focus(widget)
             self._revealed = widget  # scrolling it into view would pull it from under the pointer
         return widget if widget.enabled else None
 
-    def _follow_keys(self, focus: Widget, ui_input: UiInput) -> None:
+    def _handle_keys(self, focus: Widget, ui_input: UiInput) -> None:
         if isinstance(focus, TextBox):
             focus.prepare(ui_input, self.theme)
             if ui_input.typing:
                 _consume(ui_input, "keyboard")
         if focus.handle(ui_input):
-            self._tell("use")
+            self._send_feedback("use")
         elif ui_input.tab and focus in (order := list(focusables(self._root))):
             self._move_focus(order[(order.index(focus) + ui_input.tab) % len(order)])
         elif any(ui_input.move):
@@ -134,9 +134,9 @@ class Ui(FiniteAttributes):
     def _move_focus(self, widget: Widget) -> None:
         if widget is not self.focus:
             self.focus = widget
-            self._tell("move")
+            self._send_feedback("move")
 
-    def _tell(self, feedback: Feedback) -> None:
+    def _send_feedback(self, feedback: Feedback) -> None:
         if self.on_feedback:
             self.on_feedback(feedback)
 

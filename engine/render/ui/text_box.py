@@ -95,7 +95,7 @@ class TextBox(Widget):
                     sprites.rect((left, round(y + size * 0.55), width, line), theme.accent)
                 else:
                     sprites.rect((left, round(y - size * 0.6), width, round(size * 1.2)), rgba(theme.accent, 0.4))
-            sprites.text(shown, (x, y), size=size, color=self.ink(painter), anchor="left", font=theme.font)
+            sprites.text(shown, (x, y), size=size, color=self.foreground(painter), anchor="left", font=theme.font)
             if focused and self._idle // _BLINK % 2 == 0:
                 sprites.rect((round(x + _caret_x(cells, caret)), y - size * 0.55, line, size * 1.1), theme.accent)
 

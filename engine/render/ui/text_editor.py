@@ -56,7 +56,7 @@ class TextEditor:
             case Move(Edit.HOME | Edit.END as key, _, select):
                 self.move_to(0 if key is Edit.HOME else len(self.text), select=select)
             case Move(Edit.LEFT | Edit.RIGHT as key, by_word, select):
-                self.move_to(self._beside(key is Edit.RIGHT, by_word, select), select=select)
+                self.move_to(self._visual_neighbour(key is Edit.RIGHT, by_word, select), select=select)
 
     def _insert(self, typed: str, max_length: int) -> None:
         """The lines of what is pasted are joined by spaces. What does not fit is cut between graphemes."""
@@ -86,7 +86,7 @@ class TextEditor:
             return min((at for at in stops if at > self.caret), default=len(self.text))
         return max((at for at in stops if at < self.caret), default=0)
 
-    def _beside(self, right: bool, by_word: bool, select: bool) -> int:
+    def _visual_neighbour(self, right: bool, by_word: bool, select: bool) -> int:
         """The arrows move the way that they point, in text of either direction or both."""
         base, levels = embedding_levels(self.text)
         if by_word:

@@ -75,7 +75,7 @@ class Widget(FiniteAttributes):
         """Add this widget's sprites."""
 
     @internal
-    def ink(self, painter: Painter) -> Color:
+    def foreground(self, painter: Painter) -> Color:
         return painter.theme.text if self.enabled else painter.theme.muted
 
     @internal
@@ -97,5 +97,5 @@ class Label(Widget):
         return 320, (self.text_size or 24) * LINE_HEIGHT * self.lines
 
     def draw(self, painter: Painter) -> None:
-        color = self.color or self.ink(painter)
+        color = self.color or self.foreground(painter)
         painter.text(self.text, self.rect, self.align, color, size=self.text_size, wrap=self.lines > 1)

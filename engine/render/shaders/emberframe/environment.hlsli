@@ -4,7 +4,7 @@
 
 cbuffer _Environment
 {
-    float2 _SkyTurn;                    // the cosine and sine of the image's rotation
+    float2 _SkyRotation;                    // the cosine and sine of the image's rotation
     float _SkyRow;                      // in the atlas
     float _SkyIntensity;
     float _AtlasRows;
@@ -53,9 +53,9 @@ float4 _Clouds(float3 direction)
     return float4(lerp(_CloudLight, _CloudShade, smoothstep(0.05, 0.35, depth)), cover * saturate(_CloudCover * 20));
 }
 
-float3 _TurnToSky(float3 direction)
+float3 _ToSkySpace(float3 direction)
 {
-    return float3(dot(direction.xz, _SkyTurn * float2(1, -1)), direction.y, dot(direction.xz, _SkyTurn.yx));
+    return float3(dot(direction.xz, _SkyRotation * float2(1, -1)), direction.y, dot(direction.xz, _SkyRotation.yx));
 }
 
 // The middle of a panorama lies along +z.
@@ -102,7 +102,7 @@ float3 _Irradiance(Surface surface)
 #if SKY_IMAGE || PROBES
     int probe = _FindProbe(surface);
     float row = probe < 0 ? _SkyRow : _ProbeCentres[max(probe, 0)].w;
-    float3 filtered = _ReadTile(row, 7, _ToOctahedron(probe < 0 ? _TurnToSky(surface.normal) : surface.normal));
+    float3 filtered = _ReadTile(row, 7, _ToOctahedron(probe < 0 ? _ToSkySpace(surface.normal) : surface.normal));
 #if SKY_IMAGE
     light = filtered * _SkyIntensity * _AmbientIntensity;
 #endif
@@ -112,7 +112,7 @@ float3 _Irradiance(Surface surface)
 }
 
 // The engine's sky over a plain ground. Roughness widens the horizon, and blurs it all into the ambient light.
-float3 _OwnSkyRadiance(float3 direction, float roughness)
+float3 _ProceduralSkyRadiance(float3 direction, float roughness)
 {
     float3 sky = SkyColor(direction);
 #if GLOSSY
@@ -129,21 +129,21 @@ float3 _OwnSkyRadiance(float3 direction, float roughness)
 // The light from a direction, blurred as a surface of that roughness reflects it.
 float3 _Radiance(Surface surface, float3 direction, float roughness)
 {
-    float3 light = _OwnSkyRadiance(direction, roughness);
+    float3 light = _ProceduralSkyRadiance(direction, roughness);
 #if SKY_IMAGE || PROBES
     int probe = _FindProbe(surface);
     float row = _SkyRow;
-    float3 way = _TurnToSky(direction);
+    float3 lookup = _ToSkySpace(direction);
 #if PROBES
     // Box projection: look up the point of the box that the ray meets, as the probe's centre sees it.
     float4 centre = _ProbeCentres[max(probe, 0)];
     float3 offset = surface.position - centre.xyz;
     float3 exits = (_ProbeExtents[max(probe, 0)].xyz - offset * sign(direction)) / max(abs(direction), 1e-6);
     float3 projected = Direction(offset + direction * max(min(exits.x, min(exits.y, exits.z)), 0));
-    way = probe < 0 ? way : lerp(projected, direction, roughness * roughness);
+    lookup = probe < 0 ? lookup : lerp(projected, direction, roughness * roughness);
     row = probe < 0 ? row : centre.w;
 #endif
-    float2 place = _ToOctahedron(way);
+    float2 place = _ToOctahedron(lookup);
     float level = 6 * sqrt(saturate(roughness) * sqrt(saturate(roughness))), tile = min(floor(level), 5);
     float3 filtered = lerp(_ReadTile(row, tile, place), _ReadTile(row, tile + 1, place), level - tile);
 #if SKY_IMAGE

@@ -9,9 +9,9 @@ float3 TowardsCamera(float3 position)
 // The (1 - cosine)^5 of Schlick's Fresnel approximation.
 float _SchlickWeight(float cosine)
 {
-    float away = 1 - saturate(cosine);
-    float squared = away * away;
-    return squared * squared * away;
+    float oneMinusCos = 1 - saturate(cosine);
+    float squared = oneMinusCos * oneMinusCos;
+    return squared * squared * oneMinusCos;
 }
 
 #if LIGHTING_PBR
@@ -66,19 +66,19 @@ float3 _Transmitted(Surface surface, float3 toCamera)
 // GGX's distribution times Smith's visibility, without the Fresnel term.
 float _Ggx(float3 normal, float roughness, float3 toLight, float3 toCamera, float3 halfway)
 {
-    float lit = saturate(dot(normal, toLight)), seen = abs(dot(normal, toCamera)) + 1e-4;
-    float aligned = saturate(dot(normal, halfway));
+    float NdotL = saturate(dot(normal, toLight)), NdotV = abs(dot(normal, toCamera)) + 1e-4;
+    float NdotH = saturate(dot(normal, halfway));
     float alpha = max(roughness * roughness, 0.004);
-    float lobe = alpha / (aligned * aligned * (alpha * alpha - 1) + 1);
-    return lobe * lobe * 0.5 / lerp(2 * lit * seen, lit + seen, alpha);
+    float lobe = alpha / (NdotH * NdotH * (alpha * alpha - 1) + 1);
+    return lobe * lobe * 0.5 / lerp(2 * NdotL * NdotV, NdotL + NdotV, alpha);
 }
 
 #if SHEEN
 // Roughly the fraction of light that the Charlie sheen lobe reflects.
 float _SheenAlbedo(Surface surface, float3 toCamera)
 {
-    float away = 1 - 0.9999 * saturate(dot(surface.normal, toCamera)), roughness = surface.sheenRoughness;
-    return 0.16 * roughness * roughness + (0.7 - 0.2 * roughness) * pow(away, lerp(6, 2.5, roughness));
+    float oneMinusCos = 1 - 0.9999 * saturate(dot(surface.normal, toCamera)), roughness = surface.sheenRoughness;
+    return 0.16 * roughness * roughness + (0.7 - 0.2 * roughness) * pow(oneMinusCos, lerp(6, 2.5, roughness));
 }
 #endif
 
@@ -91,15 +91,15 @@ float3 _DirectLighting(Surface surface, float3 toLight, float3 toCamera)
     float3 metal = lerp(surface.color, 1, grazing) * (1 + surface.color * scattered / (1 - scattered));
     float3 fresnel = lerp(lerp(_DielectricF0(surface), 1, grazing) * _SpecularWeight(surface), metal, surface.metallic);
     float3 color = _DiffuseColor(surface) + fresnel * _Ggx(surface.normal, surface.roughness, toLight, toCamera, halfway);
-    float lit = saturate(dot(surface.normal, toLight));
+    float NdotL = saturate(dot(surface.normal, toLight));
 #if SHEEN
     float sharpness = 1 / max(surface.sheenRoughness * surface.sheenRoughness, 0.01);
-    float aligned = dot(surface.normal, halfway), seen = abs(dot(surface.normal, toCamera));
-    float charlie = (2 + sharpness) * pow(max(1 - aligned * aligned, 1e-6), sharpness / 2) / 2;
+    float NdotH = dot(surface.normal, halfway), NdotV = abs(dot(surface.normal, toCamera));
+    float charlie = (2 + sharpness) * pow(max(1 - NdotH * NdotH, 1e-6), sharpness / 2) / 2;
     color *= 1 - _MaxComponent(surface.sheen) * _SheenAlbedo(surface, toCamera);
-    color += surface.sheen * charlie / max(4 * (lit + seen - lit * seen), 1e-4);
+    color += surface.sheen * charlie / max(4 * (NdotL + NdotV - NdotL * NdotV), 1e-4);
 #endif
-    color *= lit;
+    color *= NdotL;
 #if CLEARCOAT
     float coat = surface.clearcoat * lerp(0.04, 1, _SchlickWeight(dot(surface.coatNormal, toCamera)));
     float highlight = _Ggx(surface.coatNormal, surface.clearcoatRoughness, toLight, toCamera, halfway);
@@ -161,8 +161,8 @@ float3 _AmbientLighting(Surface surface, float3 toCamera)
 // Two flat tones and a hard highlight.
 float3 _DirectLighting(Surface surface, float3 toLight, float3 toCamera)
 {
-    float lit = dot(surface.normal, toLight);
-    float tone = 0.55 * smoothstep(0.03, 0.06, lit) + 0.3 * smoothstep(0.45, 0.48, lit);
+    float NdotL = dot(surface.normal, toLight);
+    float tone = 0.55 * smoothstep(0.03, 0.06, NdotL) + 0.3 * smoothstep(0.45, 0.48, NdotL);
     float shine = smoothstep(0.98, 0.985, dot(surface.normal, Direction(toLight + toCamera)));
     return (surface.color + shine * (1 - surface.roughness)) * tone;
 }
