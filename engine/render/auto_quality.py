@@ -14,7 +14,7 @@ _LADDER = [
     for preset, scales in (("high", (1.0, 0.85, 0.7)), ("medium", (0.85, 0.7)), ("low", (1.0, 0.8, 0.65, 0.5)))
     for scale in scales
 ]
-_WINDOW = 1.5  # seconds of frames behind each decision, whose median ignores a hitch
+_WINDOW = 1.5  # seconds of frames per decision; the median ignores hitches
 _MIN_FRAMES = 5
 _INITIAL_PROBE_INTERVAL = 8  # windows within the budget before a larger scale is tried
 _MIN_GAIN = 0.9
@@ -53,7 +53,7 @@ class AutoQuality:
         rung, before = self._descent = self._descent or (self._rung, median)
         if self._rung < len(_LADDER) - 1:
             self._rung += 1
-        elif rung < self._rung and median > _MIN_GAIN * before:  # pixels are not what takes the time
+        elif rung < self._rung and median > _MIN_GAIN * before:  # not fill-bound, so a lower resolution gains nothing
             self._rung, self._has_given_up = rung, True
 
     def _step_up(self) -> None:

@@ -20,7 +20,7 @@ _KEPT_FRAMES = 120  # so that the cells of an animation are not made again on ea
 
 
 class RecentlyUsed:
-    """A cache whose entries go when they have not been asked for in a while, and so let go of what they hold."""
+    """A two-generation cache: entries that go unused for `_KEPT_FRAMES` or more are evicted."""
 
     def __init__(self) -> None:
         self._new: dict[Hashable, Any] = {}

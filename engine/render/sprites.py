@@ -132,7 +132,7 @@ class _CachedSprites(NamedTuple):
 
 
 class SpriteList:
-    """A rectangle is (x, y, width, height). Text is only set when the list is drawn."""
+    """A rectangle is (x, y, width, height). Text is laid out only when the list is drawn."""
 
     def __init__(self) -> None:
         self.typesetter: Internal[Typesetter] = Typesetter()
@@ -151,7 +151,7 @@ class SpriteList:
         self._kept_before, self._kept = self._kept, {}
 
     def keep(self, paint: Callable[[*Arguments], object], *arguments: *Arguments) -> None:
-        """Add what `paint(*arguments)` adds to this list, without calling it if the previous frame had the same call.
+        """Memoised drawing: add what `paint(*arguments)` adds, reusing the previous frame's if the call is equal.
 
         So all that it shows must follow from the arguments, which must be hashable. Reloaded fonts and images do show.
         """
@@ -199,7 +199,7 @@ class SpriteList:
         self.rect((x - radius, y - radius, 2 * radius, 2 * radius), color, radius=radius, border=border)
 
     def circles(self, centers: ArrayLike, radius: float, color: Color = WHITE, *, border: float = 0) -> None:
-        """Many that look alike, for the price of one. `centers` is [n, 2]."""
+        """A batch of identical circles. `centers` is [n, 2]."""
         places = check_finite("centers", np.asarray(centers))
         if places.size and places.shape[1:] != (2,):
             raise EngineError(f"centers has the shape {list(places.shape)}; give an x and a y for each, as [n, 2]")
@@ -331,7 +331,7 @@ class SpriteList:
     def build(self) -> tuple[NDArray[np.float32], list[Run]]:
         """The quads of a list that is not empty, one row each as sprite.fx takes them, and their runs."""
         has_pictures = self._lay_out_texts()
-        if self.typesetter.is_full:  # most of it is text that is long gone
+        if self.typesetter.is_full:  # evict the glyphs of old text, and lay out again
             self.typesetter.clear()
             has_pictures = self._lay_out_texts()
         runs, image, first, end = [], None, 0, 0

@@ -17,7 +17,7 @@ from engine.render.material import Material
 COLOR_MAPS = "Base", "Emissive", "sheen_color", "specular_color"
 """The maps that hold sRGB colours. The others hold numbers."""
 OVERRIDDEN = TextureUse(-1)
-"""Stands for a map that the model lacks and a game's material gives."""
+"""A sentinel for a map that the model lacks and a game's material supplies."""
 EXTRA_CONSTANTS = {
     "Ior": "SPECULAR",
     "Specular": "SPECULAR",

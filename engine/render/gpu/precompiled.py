@@ -14,7 +14,7 @@ from engine.shader.sources import digest
 Defines = tuple[tuple[str, str], ...]
 
 FOLDER = Path(__file__).resolve().parents[3]
-"""The one that holds the engine's package, and in a packed game all else."""
+"""The folder that contains the engine package, and in a packed game everything else."""
 _FILE = "emberframe-shaders.bin"
 
 

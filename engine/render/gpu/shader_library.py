@@ -99,7 +99,7 @@ class Variant:
     def assign(self, values: Mapping[str, Any]) -> None:
         """Set a game's values, which win over the engine's. A name that the shader never had is an error.
 
-        All materials of one variant set the same names, so nothing need be put back, but for a sampler.
+        All materials of one variant set the same names, so only an overridden sampler has to be restored.
         """
         self.effect.update(values)
         if "BaseSampler" in values:

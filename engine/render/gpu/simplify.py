@@ -115,7 +115,7 @@ def _representatives(flat: FlatModel, cell: float) -> Ints:
 
 
 def _preserve_thin_parts(flat: FlatModel, cell: float, representatives: Ints) -> Ints:
-    """A rope or a rail still shows when it is thinner than a pixel, so the cells at its ends are left as they are."""
+    """Do not collapse long, thin triangles: a rope or a rail stays visible even when under a pixel wide."""
     triangles = _triangles(flat)
     collapsed = triangles[_is_collapsed(triangles, representatives)]
     is_preserved = np.zeros(len(representatives), bool)

@@ -11,7 +11,7 @@ HDR, LDR = Format.R16G16B16A16_FLOAT, Format.R8G8B8A8_UNORM
 
 
 class ContentsVersion:
-    """Stands for a target's contents until it is next drawn into, so that what is derived from them can be cached."""
+    """A token that is replaced whenever a target is drawn into: the cache key of what is derived from it."""
 
 
 class GpuTarget(ResourceOwner):

@@ -47,9 +47,9 @@ class PassContext(ResourceOwner):
         self.pools = self.own(GeometryPools(device, LodBuilder(in_background=is_live)))
         self.cache = self.own(GpuCache())
         self.models = self.own(GpuCache())
-        """Apart from the rest, since freeing a model rebuilds the instance table."""
+        """A separate cache, since freeing a model rebuilds the instance table."""
         self.targets = self.own(GpuCache())
-        """Apart too, since their pictures must outlast a change of preset."""
+        """A separate cache, since their contents must survive a change of preset."""
         self.screen_textures: dict[str, Texture2D | None] = dict.fromkeys(SCREEN_TEXTURES)
         """What a translucent material may read of the opaque scene."""
         self.rigid_shaders: set[str] = set()

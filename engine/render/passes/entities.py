@@ -72,7 +72,7 @@ class EntityIndex:
         self._sorted_spread, self._frames_until_sort = 0.0, 0
 
     def update(self, entities: EntitySet, depends_on: object, describe: Callable[[DrawStyle], list[float]]) -> bool:
-        """Follow the set's changes, and return whether they touch cached shadows.
+        """Apply the set's changes, and return whether they invalidate cached shadows.
 
         `describe` gives a style's row of the table, which holds while `depends_on` stays equal.
         """

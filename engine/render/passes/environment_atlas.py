@@ -91,7 +91,7 @@ class EnvironmentAtlas:
 
     @contextmanager
     def capture_cube(self, row: int) -> Iterator[list[RenderTargetView]]:
-        """Lend the faces of a cube to draw, and afterwards prefilter it into a row."""
+        """Yield the faces of a temporary cube map to draw into, then prefilter it into a row."""
         device = self._gpu.device
         desc = Texture2DDesc(
             CUBE_SIDE, CUBE_SIDE, HDR, _BIND, mip_levels=0, array_size=6, cube=True, label="environment"

@@ -33,7 +33,7 @@ class Frame:
         self.size = size
         self.layers = self.caster_layers = camera.layers
         self.slot = 0
-        """Its place among the frame's views, under which it keeps things from one frame to the next."""
+        """Its index among the frame's views, which keys the state that it keeps between frames."""
         self.overlays: list[Frame] = []
         """Views with no background, which are drawn into this one's targets."""
         self.posts: list[PostItem | CustomItem] = []
@@ -91,7 +91,7 @@ class Frame:
 
 PROBES = defines(PROBES=True)
 VERTEX_LIGHT = defines(VERTEX_LIGHT=True)
-# Cones and shadows have edges that vertices would miss.
+# Spot cones and shadows have edges that vertex lighting would miss.
 _PER_PIXEL_LIGHTS = defines(SPOT_LIGHTS=True, LIGHT_SHADOW_TAPS=1)
 _LIGHTINGS: dict[Lighting, Defines] = {
     "pbr": defines(LIGHTING_PBR=True),

@@ -75,7 +75,7 @@ def fill_clusters(lights: Array, grid: Array, sides: Array, ends: Array, out: Ar
     """Write where each cell's list of lights begins in `out`, one more for the last one's end, and then the lists.
 
     `grid` holds the origin and the cells to a metre. The grid repeats every `sides` cells, which are powers of two, so
-    a far light may be listed in vain but none is missed. Return the length, or -1 if `out` is too short.
+    a far light may be a false positive, but none is missed. Return the length, or -1 if `out` is too short.
     """
     cells = sides[0] * sides[1] * sides[2]
     for cell in each(cells + 1):

@@ -25,9 +25,9 @@ from engine.render.passes.instance_kernels import WORLD
 from engine.render.passes.instances import CullParams, Instances
 from engine.render.quads import DECAL_SHADER
 
-_MAX_SORTED_DRAWS = 512  # past this, translucent instances are sorted only among their own kind
+_MAX_SORTED_DRAWS = 512  # past this, translucent instances are sorted only within each draw call
 _FLUSH_INDICES = 3 * 12_000
-_FAR_QUEUE_DEPTH = 50_000  # millimetres; what lies farther away is more often hidden by the ground than hides it
+_FAR_QUEUE_DEPTH = 50_000  # millimetres; farther models are drawn after the terrain, which often occludes them
 
 InstancedCall = tuple[DrawCall, int, int]
 """A draw call, its instance count and its first instance."""
@@ -144,7 +144,7 @@ class ModelPass(ResourceOwner):
         for first, end in _runs(kinds):
             call = draws[kinds[first]]
             state = queues.states[call.state]
-            # The inside of a glass must be drawn before its outside, which blends over it.
+            # Double-sided translucency: back faces first, then front faces over them.
             is_glass = state.cull is Cull.NONE and state.alpha == "blend" and state.topology is Topology.TRIANGLE_LIST
             for cull in (Cull.FRONT, Cull.BACK) if is_glass else (state.cull,):
                 self._gpu.set_states(

@@ -29,7 +29,7 @@ _KEPT_FRAMES = 8  # so that a camera which is drawn only now and then keeps its 
 
 
 class _Layout(NamedTuple):
-    """All that shapes a view's graph, and so its key."""
+    """Everything that determines a view's frame graph: its cache key."""
 
     slot: int
     scene_size: tuple[int, int]

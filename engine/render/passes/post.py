@@ -23,7 +23,7 @@ _ADD = BlendDesc.of(Blend.ONE, Blend.ONE)
 
 
 class PostPlan(NamedTuple):
-    """All of a post pass that shapes the graph. A game may make its `Material` anew on every frame."""
+    """The parts of a post pass that determine the frame graph. A game may make its `Material` anew on every frame."""
 
     number: int
     """Its index in `Frame.posts`."""
@@ -164,7 +164,7 @@ class PostBuilder:
         return output
 
     def _bloom(self, picture: Resource, macros: Defines) -> tuple[Resource, int]:
-        """Halve the bright parts again and again, then add each level to the one above it."""
+        """Bright pass, then a downsample chain, then an additive upsample chain."""
         width, height = picture.size
         levels = range(1, max((height // _SMALLEST_BLOOM).bit_length(), 2))
         chain = [self._graph.create(f"bloom {n}", (max(width >> n, 1), max(height >> n, 1)), HDR) for n in levels]

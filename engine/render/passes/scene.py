@@ -73,7 +73,7 @@ class ScenePass(ResourceOwner):
         gpu.screen_textures |= dict.fromkeys(inputs)
 
     def _draw_opaque(self, frame: Frame, queues: Queues) -> None:
-        """What hides most goes first, so that the depth test spares the pixels behind it."""
+        """Draw the main occluders first, for early depth rejection."""
         gpu, draw = self._gpu, frame.draw
         self._models.draw_opaque(frame, queues.states, queues.buffer, queues.near)
         for grass in draw.grasses if frame.layers & 1 else ():

@@ -141,7 +141,7 @@ class ShadowAtlas:
             context.label = "shadow atlas"
             context.om_set_depth_stencil_state(gpu.device.states.get(_OVERWRITE))
             context.rs_set_state(gpu.device.states.cull_none)
-            gpu.draw_full_screen(gpu.shaders.stock("copy.fx"), "ClearDepth")  # a clear would take the whole atlas
+            gpu.draw_full_screen(gpu.shaders.stock("copy.fx"), "ClearDepth")  # a clear would wipe the whole atlas
 
             matrix = _face_matrix(key, axes, zoom, size)
             gpu.shaders.set_constants("_View", {"ViewProjection": matrix})

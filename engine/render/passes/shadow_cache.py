@@ -57,10 +57,10 @@ class ShadowCache:
         self._device = device
         self._draw = draw
         self._textures: tuple[Texture2D, Texture2D] | None = None
-        self._tile_in_slot: dict[tuple[int, int], tuple[int, int]] = {}  # which tile each place of the store has
+        self._tile_in_slot: dict[tuple[int, int], tuple[int, int]] = {}  # the tile that each slot of the store holds
         self._corner: tuple[int, int] | None = None
         self._key: object = None
-        self._changes = 0  # in the latest frames running
+        self._changes = 0  # consecutive frames in which the key has changed
 
     def copy(self, frame: Frame, cascade: Cascade, version: object, target: Texture2D) -> bool:
         """Copy the cascade's static shadows to `target`. `version` must change whenever `draw`'s output would.
@@ -96,7 +96,7 @@ class ShadowCache:
     def _refresh(
         self, frame: Frame, tile: Cascade, corner: tuple[int, int], store: Texture2D, scratch: Texture2D
     ) -> None:
-        """A tile is drawn apart and then copied, since a clear takes all of a target."""
+        """Each tile is drawn to a scratch texture and copied, since a clear affects a whole target."""
         context, size = self._device.context, tile.size
         for column, row in product(*(range(first, first + _TILES_PER_STORE) for first in corner)):
             x, y = column % _TILES_PER_STORE, row % _TILES_PER_STORE

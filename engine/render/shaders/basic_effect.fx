@@ -153,7 +153,7 @@ void add_lights(Surface surface, inout float3 diffuse, inout float3 specular)
     }
 }
 
-// How much of a surface shows through the fog.
+// 1 with no fog, and 0 in full fog.
 float fog_factor(float dist)
 {
 #if FOG == 1

@@ -154,7 +154,7 @@ class Slider(_Row):
 
 @dataclass(eq=False)
 class Choice(_Row):
-    """Steps through `items`, round and round."""
+    """Cycles through `items`, wrapping at the ends."""
 
     items: Sequence[Text] = ()
     index: int = 0

@@ -54,7 +54,7 @@ class UiInput:
     shaper: Internal[Callable[[], Shaper] | None] = field(default=None, compare=False, repr=False)
     copy: Internal[Callable[[str], None] | None] = field(default=None, compare=False, repr=False)
     consume: Internal[Callable[[Device], None] | None] = field(default=None, compare=False, repr=False)
-    """Keeps what is down on a device from the game's actions."""
+    """Consumes a device's current input, so that it triggers none of the game's actions."""
     covers: Internal[list[Callable[[tuple[float, float]], bool]]] = field(
         default_factory=list, compare=False, repr=False
     )

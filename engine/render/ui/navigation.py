@@ -34,7 +34,7 @@ def path_at(point: tuple[float, float], root: Widget) -> list[Widget]:
 
 
 def neighbour(focus: Widget, root: Widget, move: tuple[int, int]) -> Widget:
-    """Go by the panels rather than by distance, since what is scrolled out of view overlaps what is not.
+    """The next widget in a direction. It follows the panel tree, since scrolled-out widgets overlap others.
 
     Past the last widget, the focus wraps round to the first.
     """

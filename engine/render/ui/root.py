@@ -24,7 +24,7 @@ class Ui(FiniteAttributes):
     theme: Theme
     design_size: tuple[int, int]
     on_feedback: Callable[[Feedback], object] | None
-    """Told when the focus moves and when a widget is used, which is the time for a sound."""
+    """Called when the focus moves and when a widget is used, for instance to play a sound."""
     focus: Widget | None
 
     def __init__(

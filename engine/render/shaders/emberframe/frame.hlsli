@@ -59,7 +59,7 @@ SamplerState ClampSampler;
 Texture2D NoiseMap;
 SamplerState NoiseSampler;
 
-// Four unrelated cloudy patterns from 0 to 1, which repeat when `place` has moved by 1.
+// Four independent channels of tiling noise from 0 to 1, with a period of 1.
 float4 Noise(float2 place)
 {
     return NoiseMap.SampleLevel(NoiseSampler, place, 0);
@@ -79,7 +79,7 @@ float2 Gust(float2 place)
     return Wind * (0.4 + 0.55 * Wave(phase) + 0.25 * Wave(phase * 2.7 + place.y * 0.13));
 }
 
-// From 0 to 1, and far from the values of neighbouring pixels.
+// A low-discrepancy (R2) dither pattern, from 0 to 1.
 float Dither(float2 pixel)
 {
     return frac(dot(pixel, float2(0.75487767, 0.56984029)));

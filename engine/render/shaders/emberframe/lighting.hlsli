@@ -86,7 +86,7 @@ float3 _DirectLighting(Surface surface, float3 toLight, float3 toCamera)
 {
     float3 halfway = Direction(toLight + toCamera);
     float grazing = _SchlickWeight(dot(toCamera, halfway));
-    // A rough metal gets back what a single bounce among its microfacets loses.
+    // Energy compensation for rough metals, which single scattering leaves too dark.
     float scattered = 0.6 * surface.roughness * surface.roughness;
     float3 metal = lerp(surface.color, 1, grazing) * (1 + surface.color * scattered / (1 - scattered));
     float3 fresnel = lerp(lerp(_DielectricF0(surface), 1, grazing) * _SpecularWeight(surface), metal, surface.metallic);
@@ -119,7 +119,7 @@ float2 _SplitSum(float cosine, float roughness)
 #endif
 }
 
-// What later bounces among the microfacets add to `single`, after Fdez-Aguera. It keeps rough metals from darkening.
+// The multiple-scattering term to add to `single`, after Fdez-Aguera. It keeps rough metals from darkening.
 float3 _MultipleScattering(float3 f0, float3 single, float2 split)
 {
     float lost = 1 - split.x - split.y;
@@ -138,7 +138,7 @@ float3 _AmbientLighting(Surface surface, float3 toCamera)
     specular += _MultipleScattering(saturate(surface.color), metal, split) * surface.metallic;
 #endif
 
-    // A rough lobe leans from the mirror direction towards the normal.
+    // The dominant direction: a rough lobe leans from the reflection vector towards the normal.
     float alpha = surface.roughness * surface.roughness;
     float3 mirrored = lerp(surface.normal, reflect(-toCamera, surface.normal), (1 - alpha) * (sqrt(saturate(1 - alpha)) + alpha));
     float3 irradiance = _Irradiance(surface);
@@ -167,7 +167,7 @@ float3 _DirectLighting(Surface surface, float3 toLight, float3 toCamera)
     return (surface.color + shine * (1 - surface.roughness)) * tone;
 }
 
-// Flat, with a rim that lifts the outline off what is behind it.
+// Flat ambient light, with a rim light.
 float3 _AmbientLighting(Surface surface, float3 toCamera)
 {
     float rim = 1 - smoothstep(0.22, 0.26, dot(surface.normal, toCamera));
