@@ -163,6 +163,8 @@ class Loop:
                 if name == "scene":  # only now is it known whether a scene's UI is under the pointer
                     self.guard(self._point_at_entities)
                 self._add_time(name, start)
+            elif name == "map" and name in self._managers:
+                self._owner.map.worlds.stand_still()
         if "sound" in self._managers and "camera" in self._managers:
             self._owner.sound.set_listener(self._owner.camera.position, self._owner.camera.right)
         self._change_scenes()

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, overload
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -63,8 +63,13 @@ class EntityGroup(StrictAttributes):
     def __len__(self) -> int:
         return len(self.rows)
 
-    def __getitem__(self, index: int) -> Entity:
-        return self._core.handle(int(self.rows[index]))
+    @overload
+    def __getitem__(self, index: int) -> Entity: ...
+    @overload
+    def __getitem__(self, index: slice | NDArray[Any]) -> list[Entity]: ...
+    def __getitem__(self, index: int | slice | NDArray[Any]) -> Entity | list[Entity]:
+        rows = self.rows[index]
+        return list(map(self._core.handle, rows.tolist())) if np.ndim(rows) else self._core.handle(int(rows))
 
     def __iter__(self) -> Iterator[Entity]:
         return iter(list(map(self._core.handle, self.rows.tolist())))

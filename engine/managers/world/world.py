@@ -240,7 +240,7 @@ class World(WorldQueries):
 
         with self.core.scopes.using(self.scope):  # or a menu that loads a game would own what it makes
             made = restore_snapshot(self.core, snapshot)
-        self._events = []
+        self._events, self._events_serial = [], 0  # a touch callback may have called this
         return made
 
     # The managers' side
@@ -317,6 +317,13 @@ class World(WorldQueries):
         self._notify()
         core.dynamics.settle()
         core.hierarchy.end_step()
+
+    @internal
+    def stand_still(self) -> None:
+        """For a step of no game time. Scenes still run, and would see the same touches again and pile up forces."""
+        self._events = []
+        if physics := self.core.dynamics.started:
+            physics.end_forces()
 
     @internal
     def submit_draws(self, draw: DrawList, alpha: float) -> None:

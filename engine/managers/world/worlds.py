@@ -76,6 +76,10 @@ class Worlds:
         for world in self._worlds.running():
             world.fixed_update(dt)
 
+    def stand_still(self) -> None:
+        for world in self._worlds.running():
+            world.stand_still()
+
     def submit_draws(self, draw: DrawList, alpha: float) -> None:
         for world, its_alpha in self._worlds.interpolated(alpha):
             world.submit_draws(draw, its_alpha)

@@ -88,7 +88,7 @@ class Physics(Queries):
             world.step()
             stirred.append(self._find_awake())
         self._awake, mirror.is_tree_stale = stirred[-1], False
-        self._end_forces()
+        self.end_forces()
 
         events = self.touches.take()
         for body, start, end in journeys if mirror.triggers else ():
@@ -193,7 +193,7 @@ class Physics(Queries):
             self._steps_unasked = _STEPS_UNASKED
         return self._mirror.rows_by_index[np.fromiter(map(attrgetter("index"), handles), np.intp, len(handles))]
 
-    def _end_forces(self) -> None:
+    def end_forces(self) -> None:
         for row in self._forced:
             if body := self._mirror.bodies.get(row):
                 body.native.reset_forces(False)

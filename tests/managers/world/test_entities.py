@@ -202,6 +202,7 @@ def test_a_group_is_read_and_written_as_arrays(world):
     assert children.world_positions == pytest.approx(np.array([[n, n + 1, 5] for n in range(4)]))
     assert [member.yaw for member in group] == near(0, 1, 2, -3) == tuple(group.yaws)
     assert group[1] is group[1] is children[1].parent
+    assert group[1:3] == group[np.array([False, True, True, False])] == [group[1], group[2]]
     group[1].release()
     world.spawn("box")
     assert (len(group), len(children), group.colors[:, 2].tolist()) == (3, 3, [0, 1, 1])

@@ -380,3 +380,24 @@ def test_a_body_that_is_too_large_is_refused_until_it_is_mended(owner, world):
         world.raycast((0, 9, 0), DOWN)
     parent.scale = 1e-8
     assert world.raycast((0, 9, 0), DOWN).entity is crate
+
+
+def test_forces_and_touches_do_not_pile_up_while_time_stands_still(owner, space):
+    ball, seen = space.spawn("sphere", body="dynamic"), []
+    space.spawn("box", body="trigger")
+    owner.step()
+    owner.time.hit_stop(0.5)
+    for _ in range(60):
+        seen += space.touches
+        ball.apply_force((2, 0, 0))
+        owner.step()
+    assert (len(seen), ball.velocity.x) == (1, pytest.approx(1, abs=0.04))
+
+
+def test_a_touch_callback_may_restore_a_checkpoint(owner, world):
+    balls, deaths = world.spawn_many("sphere", [(0, 3, 0), (2, 3, 0)], body="dynamic"), []
+    checkpoint = world.snapshot()
+    balls.on_touch(lambda ball, other: (deaths.append(ball), world.restore(checkpoint)))
+    owner.step(60)
+    assert deaths == [balls[0]]
+    assert balls.positions[:, 1].min() > 2
