@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
+from pyglm import glm
 from slimgui import imgui
 
 from engine.base.arrays import Floats
@@ -102,6 +103,23 @@ def _contacts(owner: cResourceMgr, world: World | None) -> Iterator[ArrayLike]:
             yield _polylines(_RINGS * 0.05 + contact.point)
 
 
+def _walkable(owner: cResourceMgr, world: World | None) -> Iterator[ArrayLike]:
+    """Round a point a little ahead of the camera, since tiles are baked as they are asked for."""
+    if world is not None:
+        view = owner.draw.view
+        middle = view.position + glm.row(view.view, 2).xyz * _GROUND_REACH
+        yield owner.map.navigator.lines(middle.x, middle.z, _GROUND_REACH)
+
+
+def _routes(owner: cResourceMgr, world: World | None) -> Iterator[ArrayLike]:
+    """The corners ahead of each character that is walking to a place, and where each mob is heading."""
+    for character in filter(lambda each: each.route_ahead, owner.character):
+        yield _polylines(np.array([character.world_position, *character.route_ahead]))
+    if len(mobs := owner.mob.columns):
+        starts = np.insert(mobs["position"], 1, mobs["height"] + 0.2, axis=1)
+        yield np.stack([starts, starts + np.insert(mobs["velocity"], 1, 0, axis=1) / 2], axis=1)
+
+
 def _lights(owner: cResourceMgr, world: World | None) -> Iterator[ArrayLike]:
     for light in owner.draw.lights:
         radii = np.broadcast_to(light.radii, len(light.positions))
@@ -123,6 +141,8 @@ GIZMOS = {
     "Colliders": Gizmo((0.3, 1, 0.4), lambda owner, world: _bodies(owner, world, ("static", "kinematic", "dynamic"))),
     "Contacts": Gizmo((1, 0.3, 0.3), _contacts),
     "Triggers": Gizmo((1, 0.6, 0.1), lambda owner, world: _bodies(owner, world, ("trigger",))),
+    "Walkable surface": Gizmo((0.3, 0.7, 1), _walkable),
+    "Routes": Gizmo((1, 1, 1), _routes),
     "Lights": Gizmo((1, 1, 0.5), _lights),
     "Skeletons": Gizmo((1, 0.4, 1), _skeletons),
 }
