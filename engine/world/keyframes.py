@@ -31,7 +31,7 @@ class Keyframes:
     """Tracks laid end to end. A row of `rest` that none of them moves stays as it is."""
 
     def __init__(self, rest: Floats, tracks: Sequence[Track]) -> None:
-        self._rest = rest
+        self._rest, self._one_time = rest, np.zeros(1)
         self._times = np.concatenate([[], *(track.times for track in tracks)], dtype=np.float64)
         keys = [track.values.reshape(-1, track.values.shape[-1]) for track in tracks]
         self._values = np.zeros((sum(map(len, keys)), 4), np.float32)
@@ -53,8 +53,8 @@ class Keyframes:
 
     def sample_one(self, time: float) -> Floats:
         """The same for one time, with less overhead."""
-        rows = self._rest.copy()
-        _sample(self._tracks, self._times, self._values, np.array((time,), np.float64), rows, len(rows))
+        rows, self._one_time[0] = self._rest.copy(), time
+        _sample(self._tracks, self._times, self._values, self._one_time, rows, len(rows))
         return rows
 
 

@@ -6,6 +6,7 @@ import meshopt
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
+from pyglm import glm
 
 from engine import ContentError, cResourceMgr
 from engine.content.image_files import decode_image
@@ -243,3 +244,25 @@ def test_a_socket_is_the_joint_of_that_name_and_carries_metres(file):
     rig = Rig.of(file.read())
     assert_allclose(rig.socket(rig.rest, "Hand") @ (0, 0, 1, 1), (0, 1.4, 1, 1), atol=1e-6)
     assert_allclose(rig.socket(rig.sample("grow", 1), "Hand") @ (0, 0, 1, 1), (0, 1.4, 2, 1), atol=1e-6)
+
+
+def test_a_rigs_unit_leaves_its_joints_and_changes_nothing_that_is_drawn(file, monkeypatch):
+    hat = file.mesh(node={"translation": [0, 30, 0], "scale": [10, 20, 10]})
+    joint = file.add("nodes", name="Head", translation=[0, 140, 0], children=[hat])
+    body = file.mesh(node={"skin": 0}, JOINTS_0=file.accessor([[0] * 4] * 3, "u1"), WEIGHTS_0=[[1, 0, 0, 0]] * 3)
+    root = file.add("nodes", scale=[0.01] * 3, translation=[1, 0, 0], children=[body, joint])
+    bind = np.array(glm.translate((0, -140, 0)) * glm.scale((100, 100, 100))).T.reshape(1, 16)
+    file.add("skins", joints=[joint], inverseBindMatrices=file.accessor(bind))
+    file.clip(joint, "translation", [0, 1], [[0, 140, 0], [0, 140, 50]])
+    file.clip(root, "scale", [0, 1], [[0.01] * 3, [0.03] * 3])
+
+    def drawn(model):
+        poses = [Rig.of(model).rest, *(Rig.of(model).sample(clip, 0.5) for clip in (0, 1))]
+        return [FlatModel(model, "", posable=False, pose=pose).attributes["POSITION"] for pose in poses]
+
+    with cResourceMgr.instance(headless=True, driver="null") as owner:
+        hero = owner.character.spawn(model := owner.data.model(file.write()), (0, 0))
+        held = owner.world.spawn("box", (0, 0, 0.5), parent=hero.find("Head"))
+        assert_allclose(held.world_position, (-1, 1.4, 0.5), atol=1e-6)
+        monkeypatch.setattr("engine.content.gltf.without_rig_scale", lambda model: model)
+        assert_allclose(drawn(model.value), drawn(file.read()), atol=1e-5)

@@ -13,6 +13,7 @@ from engine.content.gltf.instancing import expand_instances
 from engine.content.gltf.materials import read_materials
 from engine.content.gltf.meshes import read_meshes
 from engine.content.gltf.nodes import custom_properties, read_nodes, read_skins
+from engine.content.gltf.units import without_rig_scale
 from engine.content.image import Image
 from engine.content.model import Model, ModelMaterial
 from engine.content.search_path import Source
@@ -40,4 +41,7 @@ def build_model(
         nodes = expand_instances(document, accessors, nodes, renumbered)
     variants = tuple(variant.name for variant in gltf.extensions.variants.variants)
     extras = custom_properties(gltf.scenes[gltf.scene].extras) if gltf.scene < len(gltf.scenes) else {}
-    return Model(nodes, meshes, materials, images, skins, clips, variants=variants, extras=extras)
+    with np.errstate(all="ignore"):
+        return without_rig_scale(
+            Model(nodes, meshes, materials, images, skins, clips, variants=variants, extras=extras)
+        )

@@ -108,8 +108,15 @@ def _poses(figures: Sequence[Figure], keys: Sequence[Hashable], alpha: float) ->
             yield members, rig.sample(clip, times, loop=loop)
         else:
             alone += members
+    others: dict[Hashable, list[int]] = defaultdict(list)
     for number in sorted(alone):
-        yield [number], figures[number].animator.pose(alpha)
+        others[keys[number]].append(number)
+    for members in others.values():
+        if len(members) >= _LEAST_BATCH:
+            rows = np.stack([figures[number].animator.finished_rows(alpha) for number in members])
+            yield members, figures[members[0]].animator.rig.pose_of(rows)
+        else:
+            yield from (([number], figures[number].animator.pose(alpha)) for number in members)
 
 
 def _submit(

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from pyglm import glm
 
+from engine.base.arrays import Floats
 from engine.managers.world.playback import Playback, Repertoire
 from engine.world.animation import Pose, Rig
 
@@ -24,7 +25,7 @@ class Animator(Playback):
         self.layers: list[AnimationLayer] = []
         self.controls: list[JointControl] = []
         self._to_world = to_world
-        self._cached: tuple[object, Pose] | None = None  # with all that it depends on
+        self._cached: tuple[object, Floats] | None = None  # with all that it depends on
 
     @property
     def rig(self) -> Rig:
@@ -47,7 +48,11 @@ class Animator(Playback):
         return state.clip, state.loop, track.time - track.advanced * (1 - alpha)
 
     def pose(self, alpha: float = 1.0) -> Pose:
-        """Return the pose `alpha` of the way through the last step. Sockets and the picture often ask for the same."""
+        """Return the pose `alpha` of the way through the last step."""
+        return self.rig.pose_of(self.finished_rows(alpha))
+
+    def finished_rows(self, alpha: float = 1.0) -> Floats:
+        """The same as rows, which must not be changed. Sockets and the picture often ask for the same."""
         rig, newest = self.rig, self.tracks[-1] if self.tracks else None
         controls = self._active_controls(rig, alpha) if self.controls else ()
         moment = newest and (newest.state, newest.time, newest.fade)
@@ -58,7 +63,7 @@ class Animator(Playback):
                 layer.apply(rig, rows, alpha)
             for control, _, settings in controls:
                 control.apply(rig, rows, settings)
-            self._cached = key, rig.pose_of(rows)
+            self._cached = key, rows
         return self._cached[1]
 
     def hashed_state(self) -> object:
