@@ -186,7 +186,7 @@ class cResourceMgr(StrictAttributes):  # noqa: N801
         return state.hexdigest()
 
     def is_alive(self, name: str) -> bool:
-        return _known(name) in self._releases
+        return _check_name(name) in self._releases
 
     def free(self, name: str) -> None:
         """Free one manager, or the device, for good. Freeing it again does nothing."""
@@ -266,29 +266,29 @@ class cResourceMgr(StrictAttributes):  # noqa: N801
     def _start(self) -> None:
         self._settings = self._crash_log.settings = settings = Settings.resolve(self._given, self._scopes.program)
         game, scopes = settings.game, self._scopes
-        option = self._own("option", OptionMgr(scopes, settings.user_dir, settings.overrides))
+        option = self._register("option", OptionMgr(scopes, settings.user_dir, settings.overrides))
         self._graphics = graphics = Graphics(settings, option, self._find)
         self._leaks, self._releases["device"] = graphics.leaks, graphics.release
         self._crash_log.driver = f"{graphics.device.driver} ({graphics.device.renderer})"
         if settings.warm_up and graphics.device.driver != "null":
             warm_up(graphics.device, graphics.preset, self._services)
         roots, folder = settings.asset_roots, settings.user_dir
-        data = self._own(
+        data = self._register(
             "data",
             DataMgr(
                 scopes, roots, game.schemas, folder, settings.deterministic, settings.placeholders, game.text_encoding
             ),
         )
-        self._own("sound", SoundMgr(scopes, option, data, audible=not settings.headless, raycast=self._raycast))
-        time = self._own("time", TimeMgr(scopes, settings.seed))
-        text = self._own("text", TextMgr(scopes, option, data))
+        self._register("sound", SoundMgr(scopes, option, data, audible=not settings.headless, raycast=self._raycast))
+        time = self._register("time", TimeMgr(scopes, settings.seed))
+        text = self._register("text", TextMgr(scopes, option, data))
         text.add_defaults(STOCK_STRINGS)
-        self._own("key", KeyMgr(scopes, option, text, graphics.window))
-        level = self._own("map", MapMgr(scopes, data))
-        self._own("camera", CameraMgr(scopes, level)).resize(graphics.draw_list.size)
-        self._own("mob", MobMgr(scopes, time, data, level))
-        self._own("character", CharacterMgr(scopes, level))
-        self._own("scene", SceneMgr(scopes, self, game.scenes))
+        self._register("key", KeyMgr(scopes, option, text, graphics.window))
+        level = self._register("map", MapMgr(scopes, data))
+        self._register("camera", CameraMgr(scopes, level)).resize(graphics.draw_list.size)
+        self._register("mob", MobMgr(scopes, time, data, level))
+        self._register("character", CharacterMgr(scopes, level))
+        self._register("scene", SceneMgr(scopes, self, game.scenes))
         self._loop = Loop(self, self._managers, graphics)
         self._attach_services()
         level.declare(*game.object_classes)
@@ -326,7 +326,7 @@ class cResourceMgr(StrictAttributes):  # noqa: N801
             self._dev = DevTools(self, timeline)
             self._services.adopt(self._dev.close)
 
-    def _own(self, name: str, manager: M) -> M:
+    def _register(self, name: str, manager: M) -> M:
         self._managers[name], self._releases[name] = manager, manager.shut_down
         vars(self)[name] = manager
         return manager
@@ -352,7 +352,7 @@ class cResourceMgr(StrictAttributes):  # noqa: N801
         return self._loop
 
 
-def _known(name: str) -> str:
+def _check_name(name: str) -> str:
     if name not in FREE_ORDER:
         raise EngineError(f"a cResourceMgr owns nothing called {name!r}; {suggest(name, FREE_ORDER)}")
     return name

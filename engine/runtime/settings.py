@@ -119,7 +119,7 @@ class Settings:
             given["size"] = replayed.start.size
         chosen = given.get("user_dir") or os.environ.get("EMBERFRAME_USER_DIR")
         if chosen and not replayed:
-            user_dir = _made(Path(chosen))
+            user_dir = _create_user_folder(Path(chosen))
         else:
             user_dir = game_folder(game.name) if given.get("game") else script_folder()
         keeps_saves = not (replayed or (given.get("autopilot") and not chosen))
@@ -157,7 +157,7 @@ def _seed(given: SettingsArguments) -> int:
     return 0 if given.get("headless") else int.from_bytes(os.urandom(4))
 
 
-def _made(folder: Path) -> Path:
+def _create_user_folder(folder: Path) -> Path:
     try:
         folder.mkdir(parents=True, exist_ok=True)
     except OSError as error:

@@ -19,7 +19,7 @@ class FileWatcher:
     def __init__(self) -> None:
         self._reported: dict[Path, FileStamp | None] = {}
         self._seen: dict[Path, FileStamp | None] = {}
-        self._all_known_ns = time.time_ns()
+        self._paths_complete_ns = time.time_ns()
 
     def poll(self, paths: Iterable[Path], *, reading: bool = False) -> set[Path]:
         """Return those of `paths` that have changed, appeared or vanished, once they have stopped changing.
@@ -31,7 +31,7 @@ class FileWatcher:
         reported = {}
         for path, stamp in seen.items():
             # A newly watched file may have been saved again between being read and being listed here.
-            recent = stamp is not None and stamp.touched_ns > self._all_known_ns - _CLOCK_SLACK_NS
+            recent = stamp is not None and stamp.touched_ns > self._paths_complete_ns - _CLOCK_SLACK_NS
             reported[path] = self._reported.get(path, _UNKNOWN if recent else stamp)
             settled = stamp is not None and stamp.size > 0 and now - stamp.touched_ns > _DEBOUNCE_NS
             if stamp != reported[path] and (settled or stamp == self._seen.get(path, _UNKNOWN)):
@@ -39,5 +39,5 @@ class FileWatcher:
                 changed.add(path)
         self._reported, self._seen = reported, seen
         if not reading:
-            self._all_known_ns = now
+            self._paths_complete_ns = now
         return changed

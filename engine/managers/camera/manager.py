@@ -47,7 +47,7 @@ class Ray(NamedTuple):
 
 
 @dataclass(eq=False)
-class _Setup:
+class _SceneCamera:
     """One scene's rig and lens."""
 
     scope: Scope | None
@@ -89,7 +89,7 @@ class CameraMgr(Manager):
 
     def clear(self) -> None:
         rig = Fixed(Tracker((0, 4, -8), self._map), Tracker((0, 1, 0), self._map))
-        self._setups = [_Setup(None, rig, self._scopes.program, Lens(), rig.advance(math.inf))]
+        self._setups = [_SceneCamera(None, rig, self._scopes.program, Lens(), rig.advance(math.inf))]
         self._shakes: list[Shake] = []
         self._cut()
 
@@ -195,11 +195,11 @@ class CameraMgr(Manager):
 
     def perspective(self, fov: float = _FOV, *, near: float = 0.1, far: float = 500.0) -> None:
         """`fov` is the vertical angle, in radians."""
-        self._own_setup().lens = Lens(fov, None, near, far)
+        self._current_scene_camera().lens = Lens(fov, None, near, far)
 
     def orthographic(self, height: float, *, near: float = 0.1, far: float = 500.0) -> None:
         """`height` is how many metres the picture spans from top to bottom."""
-        self._own_setup().lens = Lens(height=height, near=near, far=far)
+        self._current_scene_camera().lens = Lens(height=height, near=near, far=far)
 
     # Where it is
 
@@ -224,7 +224,7 @@ class CameraMgr(Manager):
     @roll.setter
     def roll(self, angle: float) -> None:
         check_finite("roll", angle)
-        setup = self._own_setup()
+        setup = self._current_scene_camera()
         setup.pose, setup.roll = replace(setup.pose, roll=setup.pose.roll - setup.roll + angle), angle
 
     @property
@@ -324,7 +324,7 @@ class CameraMgr(Manager):
         """The camera holds nothing, and clearing it would ask the map for a first pose."""
 
     @property
-    def _top(self) -> _Setup:
+    def _top(self) -> _SceneCamera:
         return self._setups[-1]
 
     @property
@@ -334,7 +334,7 @@ class CameraMgr(Manager):
 
     def _use(self, rig: CameraRig, blend: float) -> None:
         check_finite("blend", blend)
-        setup = self._own_setup()
+        setup = self._current_scene_camera()
         setup.rig, setup.rig_scope = rig, self._scopes.current
         if setup is not self._top:
             setup.pose = setup.advance(math.inf)
@@ -347,16 +347,16 @@ class CameraMgr(Manager):
         self._blend = None
         self._shown = self._shown_before = self._top.pose
 
-    def _own_setup(self) -> _Setup:
+    def _current_scene_camera(self) -> _SceneCamera:
         for setup in self._setups:
             if setup.scope is self._scopes.current:
                 return setup
         own = replace(self._top, scope=self._scopes.current)
         self._setups.append(own)
-        self._scoped(lambda: self._give_back(own))
+        self._scoped(lambda: self._remove_setup(own))
         return own
 
-    def _give_back(self, setup: _Setup) -> None:
+    def _remove_setup(self, setup: _SceneCamera) -> None:
         if setup not in self._setups:
             return
         before = self._top

@@ -41,7 +41,7 @@ C = TypeVar("C", bound=JointControl)
 
 _UP = glm.vec3(0, 1, 0)
 _NUDGE_METRES = 1.0  # a position that is assigned further away than this is a teleport
-_FIXED = {
+_READ_ONLY = {
     **{name: f"set its body.{name}" for name in SETTINGS},
     **dict.fromkeys(("pitch", "roll", "angular_velocity"), "it stays upright, and turns by `face` or `yaw`"),
     **dict.fromkeys(("body", "collider"), "change the settings of its `body`, such as body.radius"),
@@ -63,7 +63,7 @@ class Character(Entity):
 
         self._number, self._movement, self._body, self._scale = number, movement, body, glm.dvec3(1)
         self._controller = movement.controllers.add(self._row)
-        self._holdings = Scope()  # what goes with the character, even if its scene stays
+        self._lifetime = Scope()  # what goes with the character, even if its scene stays
         self._events: dict[str, Signal[[]]] = {}
         self._animator = Animator(self.model, self._matrix_at)
         self._figure = Figure(self._core, self._row, self._animator, body)
@@ -80,11 +80,11 @@ class Character(Entity):
     if not TYPE_CHECKING:
 
         def __setattr__(self, name, value):
-            if name in _FIXED:
-                raise AttributeError(f"a character's {name} cannot be set; {_FIXED[name]}")
+            if name in _READ_ONLY:
+                raise AttributeError(f"a character's {name} cannot be set; {_READ_ONLY[name]}")
             super().__setattr__(name, value)
             if name in ("x", "y", "z", "position", "world_position", "parent"):
-                self._adopt_position()
+                self._sync_controller_position()
             if name in ("rotation", "world_rotation", "parent"):
                 self.yaw = values.to_angles(self.rotation)[1]
             if name == "model":
@@ -232,7 +232,7 @@ class Character(Entity):
             self.reparent(None)
         self._end_walk()
         self._movement.place(self.world, self._controller, place)
-        self._cut()
+        self._mark_teleported()
 
     def reparent(self, parent: Entity | None) -> None:
         position, rotation = self.world_position, self.world_rotation
@@ -348,7 +348,7 @@ class Character(Entity):
         """Call `listener` whenever the animation passes a frame that has this event."""
         signal, scopes = self._events.setdefault(event, Signal()), self._core.scopes
         subscription = scopes.current.adopt(signal.subscribe(scopes.bind_visible(listener)).release)
-        self._holdings.adopt(subscription.release)
+        self._lifetime.adopt(subscription.release)
         return subscription
 
     @property
@@ -577,14 +577,14 @@ class Character(Entity):
             self._core.change_body(self._row, body="kinematic", collider=solid)
             self._capsule = capsule
 
-    def _adopt_position(self) -> None:
+    def _sync_controller_position(self) -> None:
         state, (x, y, z) = self._controller.state, self.world_position
         is_nudge = math.dist((x, y, z), (state["x"], state["y"], state["z"])) <= _NUDGE_METRES
         self._controller.place(x, y, z, keeps_floor=is_nudge and abs(y - state["y"]) < 1e-3)
         if not is_nudge:
-            self._cut()
+            self._mark_teleported()
 
-    def _cut(self) -> None:
+    def _mark_teleported(self) -> None:
         self._hierarchy.teleported(self._row)
         self._teleports += 1
 
@@ -618,7 +618,7 @@ class Character(Entity):
             volume.release()
         self._body.on_change = None
         self._movement.controllers.remove(self._controller)
-        self._holdings.close()
+        self._lifetime.close()
 
 
 def checked_place(position: Iterable[float]) -> list[float]:

@@ -16,11 +16,11 @@ if TYPE_CHECKING:
     from engine.managers.character.character import Character
     from engine.world.navigation.route import Route
 
-_AT_A_CORNER = 0.1
-_OTHER_FLOOR = 1.0
-_PROGRESS = 0.02  # metres nearer to the next corner
-_PATIENCE = 0.5  # seconds without progress, after which it finds a new route
-_MOST_ATTEMPTS = 4  # from the same place
+_ARRIVAL_RADIUS = 0.1
+_FLOOR_TOLERANCE = 1.0
+_MIN_PROGRESS = 0.02  # metres nearer to the next corner
+_STUCK_TIMEOUT = 0.5  # seconds without progress, after which it finds a new route
+_MAX_REPLANS = 4  # from the same place
 
 
 class Walk:
@@ -37,8 +37,8 @@ class Walk:
         self._character, self._find_route, self._speed = character, find_route, speed
         self._listeners = {"arrived": on_arrive, "failed": on_fail}
         self._state: Literal["active", "arrived", "failed", "released"] = "active"
-        self._held_up_at, self._attempts = character.world_position, 0
-        self._link_share: float | None = None
+        self._stuck_at, self._attempts = character.world_position, 0
+        self._link_progress: float | None = None
         self._plan()
 
     @property
@@ -69,24 +69,24 @@ class Walk:
     def steer(self, dt: float) -> glm.vec2 | glm.vec3 | None:
         """Return the velocity for this step, or on a link the position, or `None` once the walk is over."""
         position = self._character.world_position
-        while self.active and self._link_share is None and self._has_reached(position, dt):
+        while self.active and self._link_progress is None and self._has_reached(position, dt):
             self._aim_at(self._next + 1)
         if not self.active:
             return None
         corner = self._corners[self._next]
-        if self._link_share is not None:
+        if self._link_progress is not None:
             start = self._corners[self._next - 1]
-            share = self._link_share = min(
-                self._link_share + self._speed * dt / max(glm.distance(start, corner), 0.1), 1
+            share = self._link_progress = min(
+                self._link_progress + self._speed * dt / max(glm.distance(start, corner), 0.1), 1
             )
             if share == 1:
-                self._link_share = None
+                self._link_progress = None
             return glm.vec3(along_link(np.array([start]), np.array([corner]), np.array([share]))[0])
         offset = (corner - position).xz
         distance = glm.length(offset)
         # It slows for the corner, so that it swings neither over a ledge nor past the goal.
         braking = math.sqrt(self._character.body.acceleration * distance) + self._speed * self._straightness()
-        self._watch_progress(position, distance, dt)
+        self._check_stuck(position, distance, dt)
         return offset * (min(self._speed, braking) / max(distance, 1e-6))
 
     @internal
@@ -96,7 +96,7 @@ class Walk:
 
     @internal
     def hashed_state(self) -> tuple[object, ...]:
-        return self._state, self._speed, self._corners, self._next, self._link_share, self._waited
+        return self._state, self._speed, self._corners, self._next, self._link_progress, self._waited
 
     def _plan(self) -> None:
         route = self._find_route()
@@ -108,14 +108,14 @@ class Walk:
 
     def _aim_at(self, index: int) -> None:
         self._next, self._nearest, self._waited = index, math.inf, 0.0
-        self._link_share = 0.0 if self._is_jump[index : index + 1] == [True] else None
+        self._link_progress = 0.0 if self._is_jump[index : index + 1] == [True] else None
         if index >= len(self._corners):
             self._state = "arrived"
 
     def _has_reached(self, position: glm.vec3, dt: float) -> bool:
         offset = self._corners[self._next] - position
         stride = glm.length(self._character.velocity.xz) * dt
-        return glm.length(offset.xz) <= max(_AT_A_CORNER, 0.6 * stride) and abs(offset.y) < _OTHER_FLOOR
+        return glm.length(offset.xz) <= max(_ARRIVAL_RADIUS, 0.6 * stride) and abs(offset.y) < _FLOOR_TOLERANCE
 
     def _straightness(self) -> float:
         """1 if the way goes straight on at the next corner, and 0 for a right angle or the end."""
@@ -125,15 +125,15 @@ class Walk:
         scale = glm.distance(before, corner) * glm.distance(corner, after)
         return max(glm.dot(corner - before, after - corner) / max(scale, 1e-9), 0) ** 4
 
-    def _watch_progress(self, position: glm.vec3, distance: float, dt: float) -> None:
+    def _check_stuck(self, position: glm.vec3, distance: float, dt: float) -> None:
         self._waited += dt
-        if distance < self._nearest - min(_PROGRESS, self._speed * _PATIENCE / 4):
+        if distance < self._nearest - min(_MIN_PROGRESS, self._speed * _STUCK_TIMEOUT / 4):
             self._nearest, self._waited = distance, 0.0
-        elif self._waited > _PATIENCE and self._character.grounded:
-            self._attempts = self._attempts + 1 if glm.distance(position, self._held_up_at) < 1 else 1
-            self._held_up_at = position
+        elif self._waited > _STUCK_TIMEOUT and self._character.grounded:
+            self._attempts = self._attempts + 1 if glm.distance(position, self._stuck_at) < 1 else 1
+            self._stuck_at = position
             self._plan()
-            if self._attempts > _MOST_ATTEMPTS:
+            if self._attempts > _MAX_REPLANS:
                 self._state = "failed"
-        elif self._waited > 10 * _PATIENCE:  # it is falling into the void
+        elif self._waited > 10 * _STUCK_TIMEOUT:  # it is falling into the void
             self._state = "failed"

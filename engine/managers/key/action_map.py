@@ -21,9 +21,9 @@ from engine.managers.key.actions import (
     Conflict,
     Context,
     active_contexts,
+    check_control,
     check_count,
     control_group,
-    known_control,
 )
 from engine.managers.key.scripted import ScriptedInput
 from engine.managers.key.state import InputState
@@ -46,7 +46,7 @@ _LONGEST_RUMBLE = 60  # seconds, which is about SDL's limit
 
 
 @dataclass(eq=False)
-class Shared:
+class SharedInput:
     """What the key manager and its players have in common."""
 
     scopes: Scopes
@@ -60,7 +60,7 @@ class Shared:
 
 
 class ActionMap(ScriptedInput):
-    def _start(self, shared: Shared, prefix: str) -> None:
+    def _init_actions(self, shared: SharedInput, prefix: str) -> None:
         """An action's controls are stored in the option `prefix + action`."""
         self._shared, self._prefix = shared, prefix
         self._state = InputState(shared.option["input.dead_zone"])
@@ -158,7 +158,7 @@ class ActionMap(ScriptedInput):
     def rebind(self, action: str, *controls: str) -> list[Conflict]:
         """Replace an action's controls, keep that in the options, and report the conflicts that it now has."""
         self._shared.option[self._prefix + self._binding(action).action] = [
-            *dict.fromkeys(map(known_control, controls))
+            *dict.fromkeys(map(check_control, controls))
         ]
         return self.conflicts(action)
 
@@ -173,7 +173,7 @@ class ActionMap(ScriptedInput):
 
     def control_label(self, control: str) -> str:
         """Like `label`, for a control that shares its name with an action."""
-        if self._shared.text.has(key := f"controls.{known_control(control)}"):
+        if self._shared.text.has(key := f"controls.{check_control(control)}"):
             return self._shared.text.get(key)
         return (self._shared.window.label if self._shared.window else names.us_label)(control)
 
@@ -200,8 +200,8 @@ class ActionMap(ScriptedInput):
         return self._rumble if self._rumble_steps else (0.0, 0.0)
 
     @internal
-    def advance(self, arrived: Iterable[Event]) -> None:
-        self._state.advance(arrived)
+    def advance(self, new_events: Iterable[Event]) -> None:
+        self._state.advance(new_events)
         self._previous = self._actions
         if self._rumble_steps:
             self._rumble_steps -= 1
@@ -268,15 +268,15 @@ class ActionMap(ScriptedInput):
         return self._bind({f"{name}_{part}": [group[n] for group in groups] for n, part in enumerate(parts)}, context)
 
     def _bind(self, defaults: Mapping[str, Sequence[str]], context: str) -> Subscription:
-        bindings = [Binding(action, tuple(map(known_control, defaults[action])), context) for action in defaults]
+        bindings = [Binding(action, tuple(map(check_control, defaults[action])), context) for action in defaults]
         for binding in bindings:
             self._define(binding)  # refuses a name that the options cannot hold
-        return self._hold(self._declared, *bindings)
+        return self._add_scoped(self._declared, *bindings)
 
     def _define(self, binding: Binding) -> None:
         self._shared.option.define(self._prefix + binding.action, binding.defaults, choices=names.CONTROLS)
 
-    def _hold(self, items: list[T], *added: T) -> Subscription:
+    def _add_scoped(self, items: list[T], *added: T) -> Subscription:
         """Keep `added` in one of the lists for the running scene."""
 
         def remove() -> None:
@@ -328,9 +328,9 @@ class ActionMap(ScriptedInput):
             )
         return name
 
-    def _send(self, arrived: Iterable[Event]) -> None:
+    def _send(self, new_events: Iterable[Event]) -> None:
         self._shared.scopes.affinity.check()
-        self._shared.queue += arrived
+        self._shared.queue += new_events
 
     def _dead_zone(self) -> float:
         return self._state.dead_zone

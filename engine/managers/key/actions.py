@@ -67,7 +67,7 @@ def active_contexts(stack: Sequence[Context]) -> Iterator[Context]:
             return
 
 
-def known_control(control: str) -> str:
+def check_control(control: str) -> str:
     if isinstance(control, list | tuple):
         raise TypeError(f"give each control as an argument of its own, not in {control!r}")
     if control not in CONTROLS:

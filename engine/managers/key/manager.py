@@ -11,8 +11,8 @@ from pyglm import glm
 from engine.base.arguments import check_finite, check_several
 from engine.base.internal import internal
 from engine.base.lifetime import Scopes, Subscription
-from engine.managers.key.action_map import ActionMap, Shared
-from engine.managers.key.actions import GAME, Binding, Context, active_contexts, known_control
+from engine.managers.key.action_map import ActionMap, SharedInput
+from engine.managers.key.actions import GAME, Binding, Context, active_contexts, check_control
 from engine.managers.key.menu import Pixel, menu_input
 from engine.managers.key.players import MAX_PLAYERS, Player, Roster
 from engine.managers.key.scripted import FIRST_VIRTUAL_PAD, VirtualPad
@@ -38,25 +38,25 @@ class KeyMgr(ActionMap, Manager):
         super().__init__(scopes)
         self._window = window
         self._virtual_pads = 0
-        self._reset(Shared(scopes, option, text, window))
+        self._reset(SharedInput(scopes, option, text, window))
         self._subscription = option.changed.subscribe(self._option_changed)
 
-    def _reset(self, shared: Shared) -> None:
-        self._start(shared, BINDINGS)
+    def _reset(self, shared: SharedInput) -> None:
+        self._init_actions(shared, BINDINGS)
         self._roster = Roster(shared, self._common_bindings, self._state)
         self._steps = 0
-        self._ui_covers: list[Callable[[Pixel], bool]] = []
+        self._ui_hit_tests: list[Callable[[Pixel], bool]] = []
         self._captures: list[Context] = []
         self._text_area: tuple[float, float, float, float] | None = None
         self._text_entry: Subscription | None = None
 
     def push_context(self, name: str, *, blocks: bool = True) -> Subscription:
         """Activate an input context. Those beneath get no input, or without `blocks` the controls that it omits."""
-        return self._hold(self._shared.contexts, Context(name, blocks, self._steps))
+        return self._add_scoped(self._shared.contexts, Context(name, blocks, self._steps))
 
     def capture_mouse(self) -> Subscription:
         """Hide the pointer and keep it in the window, except while a later context, such as a menu's, blocks."""
-        return self._hold(self._captures, self._shared.contexts[-1])
+        return self._add_scoped(self._captures, self._shared.contexts[-1])
 
     @property
     def mouse_position(self) -> glm.vec2:
@@ -103,7 +103,7 @@ class KeyMgr(ActionMap, Manager):
             copy=self._copy,
             consume=consume,
             shaper=self._shared.text.shaper,
-            covers=self._ui_covers,
+            covers=self._ui_hit_tests,
         )
 
     @internal
@@ -113,7 +113,9 @@ class KeyMgr(ActionMap, Manager):
         if self.mouse_captured:
             position = size[0] / 2, size[1] / 2
             return position, click and position
-        free = [None if at is None or any(covers(at) for covers in self._ui_covers) else at for at in (position, click)]
+        free = [
+            None if at is None or any(covers(at) for covers in self._ui_hit_tests) else at for at in (position, click)
+        ]
         return free[0], free[1]
 
     # Several players.
@@ -136,10 +138,10 @@ class KeyMgr(ActionMap, Manager):
     ) -> Subscription:
         """While the scene runs, one of these on a pad or a keyboard that nobody has makes a new player with it."""
         check_several("controls", controls)
-        lobby = self._scopes.bind(listener), frozenset(map(known_control, controls)), min(limit, MAX_PLAYERS)
-        lobbies = self._roster.lobbies
-        lobbies.add(lobby, self._scopes.current)
-        return self._scoped(lambda: lobbies.discard(lobby))
+        entry = self._scopes.bind(listener), frozenset(map(check_control, controls)), min(limit, MAX_PLAYERS)
+        join_listeners = self._roster.join_listeners
+        join_listeners.add(entry, self._scopes.current)
+        return self._scoped(lambda: join_listeners.discard(entry))
 
     # Text entry.
 
@@ -190,7 +192,7 @@ class KeyMgr(ActionMap, Manager):
         """Forget every binding, context and player, and release all input. What was rebound stays in the options."""
         self._release_all()
         old = self._state
-        self._reset(Shared(self._scopes, self._shared.option, self._shared.text, self._window))
+        self._reset(SharedInput(self._scopes, self._shared.option, self._shared.text, self._window))
         self._state.pads, self._state.focused, self._state.mouse_position = old.pads, old.focused, old.mouse_position
 
     @property
@@ -199,19 +201,19 @@ class KeyMgr(ActionMap, Manager):
         return self._shared.queue
 
     @internal
-    def feed(self, arrived: Iterable[events.Event]) -> None:
+    def feed(self, new_events: Iterable[events.Event]) -> None:
         """Queue events for the next step."""
-        self._send(arrived)
+        self._send(new_events)
 
     def fixed_update(self, dt: float) -> None:
         self._steps += 1
-        self._ui_covers = []
+        self._ui_hit_tests = []
         shared, roster = self._shared, self._roster
-        arrived, shared.queue = shared.queue, []
-        self.advance(arrived)
+        new_events, shared.queue = shared.queue, []
+        self.advance(new_events)
         if shared.consumed:
             shared.consumed = {control for control in shared.consumed if self._state.held.get(control)}
-        announcements = roster.advance(arrived) if roster.players or roster.lobbies else ()
+        announcements = roster.advance(new_events) if roster.players or roster.join_listeners else ()
         for each in self._maps:
             each.update_actions()
         for announce in announcements:

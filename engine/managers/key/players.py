@@ -12,7 +12,7 @@ from engine.base.attributes import StrictAttributes
 from engine.base.errors import EngineError
 from engine.base.internal import Internal, internal
 from engine.base.lifetime import ScopedSet, mark_freed
-from engine.managers.key.action_map import ActionMap, Shared
+from engine.managers.key.action_map import ActionMap, SharedInput
 from engine.managers.key.scripted import SCRIPTED_PAD
 from engine.managers.option.settings import BINDINGS
 from engine.platform import events
@@ -37,7 +37,7 @@ class Player(ActionMap, StrictAttributes):
     wants_pad: Internal[bool]
 
     def __init__(self, number: int, roster: Roster, *, keyboard: bool, wants_pad: bool) -> None:
-        self._start(roster.shared, f"{BINDINGS}player{number}.")
+        self._init_actions(roster.shared, f"{BINDINGS}player{number}.")
         self._number, self._roster, self._keyboard = number, roster, keyboard
         self._scripted_pad = SCRIPTED_PAD - number
         self.pad_id, self.pad_name, self.wants_pad = None, None, wants_pad
@@ -87,10 +87,10 @@ class Player(ActionMap, StrictAttributes):
         return getattr(event, "pad", events.NO_PAD) in (events.NO_PAD, self.pad_id, self._scripted_pad)
 
     @internal
-    def advance(self, arrived: Iterable[events.Event]) -> None:
+    def advance(self, new_events: Iterable[events.Event]) -> None:
         self._state.typing = self._roster.is_typing()
         pending, self._pending_events, device = self._pending_events, [], self._state.last_device
-        super().advance([*pending, *arrived])
+        super().advance([*pending, *new_events])
         if self.pad_id is not None and self._state.last_device != device == "pad":
             # Another player's keys must not change this one's prompts.
             own = {control for action in self._bindings for control in self.controls(action)}
@@ -107,10 +107,12 @@ class Player(ActionMap, StrictAttributes):
 class Roster:
     """Assigns gamepads to players and routes events. It depends on events alone, so replays are deterministic."""
 
-    def __init__(self, shared: Shared, common_bindings: Callable[[], Iterable[Binding]], state: InputState) -> None:
+    def __init__(
+        self, shared: SharedInput, common_bindings: Callable[[], Iterable[Binding]], state: InputState
+    ) -> None:
         self.shared, self.common_bindings = shared, common_bindings
         self.players: dict[int, Player] = {}
-        self.lobbies: ScopedSet[tuple[Callable[[Player], object], frozenset[str], int]] = ScopedSet()
+        self.join_listeners: ScopedSet[tuple[Callable[[Player], object], frozenset[str], int]] = ScopedSet()
         """Each is a listener, the controls that join, and the most players."""
         self._state = state  # of all devices together
 
@@ -131,11 +133,11 @@ class Roster:
     def remove(self, player: Player) -> None:
         del self.players[player.number]
 
-    def advance(self, arrived: Iterable[events.Event]) -> list[Callable[[], object]]:
+    def advance(self, new_events: Iterable[events.Event]) -> list[Callable[[], object]]:
         """Give each player its events, and return the calls that announce those who have joined."""
         routed: dict[Player, list[events.Event]] = {}
         announcements, names = [], self._state.pads
-        for event in arrived:
+        for event in new_events:
             if isinstance(event, events.PadConnected):
                 self._give_to_waiting(event.pad, event.name)
             elif isinstance(event, events.ButtonChanged) and event.down and self._player_with_pad(event.pad) is None:
@@ -181,7 +183,7 @@ class Roster:
         is_keyboard, names = press.pad == events.NO_PAD, self._state.pads
         if (self._keyboard_is_taken() or self.is_typing()) if is_keyboard else press.pad not in names:
             return None
-        for listener, controls, limit in self.lobbies.running():
+        for listener, controls, limit in self.join_listeners.running():
             if press.control in controls and len(self.players) < limit:
                 number = next(number for number in count(1) if number not in self.players)
                 player = self._add(number, keyboard=is_keyboard, wants_pad=not is_keyboard)

@@ -44,7 +44,7 @@ class ScriptedInput(ABC):
     @abstractmethod
     def _control(self, name: str) -> str: ...
     @abstractmethod
-    def _send(self, arrived: Iterable[events.Event]) -> None: ...
+    def _send(self, new_events: Iterable[events.Event]) -> None: ...
     @abstractmethod
     def _dead_zone(self) -> float: ...
 
@@ -74,8 +74,8 @@ class VirtualPad(ScriptedInput, StrictAttributes):
             raise EngineError(f"a pad has no control {name!r}; {suggest(name, names.PAD_CONTROLS)}")
         return name
 
-    def _send(self, arrived: Iterable[events.Event]) -> None:
-        self._feed(arrived)
+    def _send(self, new_events: Iterable[events.Event]) -> None:
+        self._feed(new_events)
 
     def _dead_zone(self) -> float:
         return self._zone()

@@ -55,13 +55,13 @@ class InputState:
     typing: bool = False
     composition: str = ""
 
-    def advance(self, arrived: Iterable[Event]) -> None:
+    def advance(self, new_events: Iterable[Event]) -> None:
         self.now = StepInput()
         self.held = {control: steps + 1 for control, steps in self.held.items()}
         if self.wheel_remainder:
             self.wheel_idle += 1
             self.wheel_remainder *= self.wheel_idle < _WHEEL_TIMEOUT
-        for event in arrived:
+        for event in new_events:
             self._apply(event)
         if self.typing:
             self.now.edits += [self._edit(key) for key, steps in self.held.items() if key in _EDITS and _repeats(steps)]

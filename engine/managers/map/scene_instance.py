@@ -107,7 +107,7 @@ class SceneInstance(LevelInstance):
         vars(self).pop("_level_digest", None)
         self.clips.use_model(model)
         if self.world is not None and self._root is not None and not is_freed(self._root):
-            self.world.core.follow_reloads()
+            self.world.core.apply_reloads()
             self._apply_rules(self.world.core, self._root)
 
     def fixed_update(self, dt: float) -> None:

@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from engine.content.model import Model
     from engine.managers.mob.kinds import MobKind
 
-WORDS = {
+CLIP_KEYWORDS = {
     "idle": ("idle", "stand", "survey"),
     "run": ("run", "running", "walk", "walking", "gallop", "fly", "flying", "move"),
     "attack": ("attack", "bite", "punch", "slash"),
@@ -22,17 +22,17 @@ WORDS = {
 
 
 def named_clips(kind: MobKind) -> list[str]:
-    return [getattr(kind, f"{motion}_clip") for motion in WORDS]
+    return [getattr(kind, f"{motion}_clip") for motion in CLIP_KEYWORDS]
 
 
 def choose_clips(kind: MobKind, model: Model | None) -> list[int]:
-    """The index of a clip for each of `WORDS`, or -1 if the model has none. Warns of any that is missing."""
+    """The index of a clip for each of `CLIP_KEYWORDS`, or -1 if the model has none. Warns of any that is missing."""
     names = [clip.name for clip in model.clips] if model else []
     if not names or (model and model.is_placeholder):
-        return [len(names) - 1] * len(WORDS)
+        return [len(names) - 1] * len(CLIP_KEYWORDS)
     found = {
         motion: names.index(given) if given in names else _find(names, words)
-        for (motion, words), given in zip(WORDS.items(), named_clips(kind), strict=True)
+        for (motion, words), given in zip(CLIP_KEYWORDS.items(), named_clips(kind), strict=True)
     }
     fallback = found["idle"] or 0
     if missing := [f"{motion}_clip" for motion, index in found.items() if index is None]:

@@ -8,7 +8,7 @@ import numpy as np
 
 from engine.base.arrays import Floats
 from engine.managers.mob.ai import WANDER_SPEED
-from engine.managers.mob.clips import WORDS, choose_clips
+from engine.managers.mob.clips import CLIP_KEYWORDS, choose_clips
 from engine.managers.mob.columns import FIRST_PLANES, LANES, MobColumns, MobState, padded
 from engine.managers.mob.kinds import Kinds, MobKind
 from engine.managers.mob.lanes import Lanes, MobBatch, StepFlags, gather, run
@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from engine.content.model import Model
     from engine.render.draw_list import DrawList
 
-_IDLE, _RUN, _ATTACK, _HIT, _DEATH = range(len(WORDS))
+_IDLE, _RUN, _ATTACK, _HIT, _DEATH = range(len(CLIP_KEYWORDS))
 _SINKING_TIME = 0.6
 
 # The rows of the table that the kernel fills, which has a column for each mob.
@@ -82,7 +82,7 @@ class MobRenderer:
 def _clip_table(kind: MobKind, model: Model | None) -> Floats:
     clips, chosen = model.clips if model else (), choose_clips(kind, model)
     durations = [(clips[clip].duration if clip >= 0 else 0) + 1e-6 for clip in chosen]
-    rates = [1.0] * len(WORDS)
+    rates = [1.0] * len(CLIP_KEYWORDS)
     # An attack's clip is stretched over the attack, so that the blow shows when it lands.
     rates[_ATTACK] = durations[_ATTACK] / max(kind.attack_time, 1e-3)
     return np.array([chosen, durations, rates], np.float32)
@@ -120,7 +120,7 @@ def _write_instances(
         left = clamp((mobs.stat.corpse_time - timer) / _SINKING_TIME, 0, 1)
         scale = mobs.scale * mobs.stat.scale * select(motion == _DEATH, left, 1)
 
-        clip, duration, rate = gather(tables, mobs.kind * len(WORDS) + motion)
+        clip, duration, rate = gather(tables, mobs.kind * len(CLIP_KEYWORDS) + motion)
         played = select(mobs.are(MobState.WANDER), timer * (1.5 * WANDER_SPEED), timer) + 10 * mobs.quirk
         time = select(motion <= _RUN, maximum(played - floor(played / duration) * duration, 0), timer * rate)
 

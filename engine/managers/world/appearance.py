@@ -23,7 +23,7 @@ class Appearance:
         self.look_of = np.zeros(0, np.int32)
         self.is_hidden = np.zeros(0, np.bool_)
         """Each row's own flag."""
-        self.is_posed = np.zeros(0, np.bool_)
+        self.is_uninstanced = np.zeros(0, np.bool_)
         """Rows that are left out of instancing, since their model's nodes or a manager draw them."""
         self.version = 0
         self._hierarchy, self._library = hierarchy, library
@@ -93,10 +93,10 @@ class Appearance:
         """Bring the renderer's columns up to date."""
         entities = self.entities
         if isinstance(rows, int):
-            is_drawn = not (self._hidden_counts.item(rows) or self.is_posed.item(rows))
+            is_drawn = not (self._hidden_counts.item(rows) or self.is_uninstanced.item(rows))
             entities.style_of[rows] = self._style(self.look_of.item(rows)) if is_drawn else -1
         else:
-            looks = np.where((self._hidden_counts[rows] == 0) & ~self.is_posed[rows], self.look_of[rows], 0)
+            looks = np.where((self._hidden_counts[rows] == 0) & ~self.is_uninstanced[rows], self.look_of[rows], 0)
             for number in np.unique(looks[self._style_of_look[looks] < 0]).tolist():
                 self._style(number)
             entities.style_of[rows] = self._style_of_look[looks]
@@ -104,11 +104,16 @@ class Appearance:
         self.version += 1
 
     def remove(self, rows: Ints) -> None:
-        self.look_of[rows], self.is_hidden[rows], self.is_posed[rows], self._hidden_counts[rows] = 0, False, False, 0
+        self.look_of[rows], self.is_hidden[rows], self.is_uninstanced[rows], self._hidden_counts[rows] = (
+            0,
+            False,
+            False,
+            0,
+        )
         self.entities.style_of[rows], self.entities.tints[rows] = -1, 1
         self.version += 1
 
-    def is_untidy(self) -> bool:
+    def needs_compacting(self) -> bool:
         """Whether so many looks have been made that unused ones may be piling up."""
         return len(self.looks) > self._compact_threshold
 
@@ -136,4 +141,4 @@ class Appearance:
 
     def _grow(self, capacity: int) -> None:
         self.look_of, self._hidden_counts = grown(self.look_of, capacity), grown(self._hidden_counts, capacity)
-        self.is_hidden, self.is_posed = grown(self.is_hidden, capacity), grown(self.is_posed, capacity)
+        self.is_hidden, self.is_uninstanced = grown(self.is_hidden, capacity), grown(self.is_uninstanced, capacity)

@@ -55,7 +55,7 @@ class WorldCore:
         """What its listeners move is interpolated together with the bodies."""
         self.hovered: Entity | None = None
         self._entity_class = entity_class
-        self._guests: dict[Scope, dict[int, None]] = {}  # the rows that overlays have spawned here
+        self._overlay_rows: dict[Scope, dict[int, None]] = {}  # the rows that overlays have spawned here
 
         self.ground = self.hierarchy.add()
         self.registry.add(self.ground, has_key=False)
@@ -106,10 +106,10 @@ class WorldCore:
         self.appearance.set_look(rows, look)
         if body is not NO_BODY:
             self.bodies.set(rows, body)
-        if self._is_guest(scope):
-            if scope not in self._guests:
-                scope.adopt(lambda: self._remove_guests(scope))
-            self._guests.setdefault(scope, {}).update(dict.fromkeys(as_list(rows)))
+        if self._is_overlay(scope):
+            if scope not in self._overlay_rows:
+                scope.adopt(lambda: self._remove_overlay_rows(scope))
+            self._overlay_rows.setdefault(scope, {}).update(dict.fromkeys(as_list(rows)))
         return rows
 
     def remove(self, roots: Rows) -> None:
@@ -131,11 +131,11 @@ class WorldCore:
                 model, number = self.node_of.pop(row)
                 model.rows[number], changed_models[model.root] = -1, None
         for row in self.models.keys() & listed if self.models else ():
-            self._disown_nodes(self.models.pop(row))
+            self._detach_nodes(self.models.pop(row))
         for signals in self.listeners.values():
             for row in signals.keys() & listed if signals else ():
                 signals.pop(row).clear()  # so that one that is being emitted stops too
-        tables: list[dict[int, Any]] = [self.stepping, self.lights, self.map_rows, *self._guests.values()]
+        tables: list[dict[int, Any]] = [self.stepping, self.lights, self.map_rows, *self._overlay_rows.values()]
         for table in tables:
             for row in listed if table else ():
                 table.pop(row, None)
@@ -189,9 +189,9 @@ class WorldCore:
         if nodes := self.models.get(row):
             del self.models[row]
             self.remove(nodes.living())
-            self.appearance.is_posed[row] = nodes.is_self_drawn
+            self.appearance.is_uninstanced[row] = nodes.is_self_drawn
         if row in self.node_of:
-            self.appearance.is_posed[row] = False
+            self.appearance.is_uninstanced[row] = False
         self.appearance.set_look(row, look)
         self.refit(row)
 
@@ -218,14 +218,14 @@ class WorldCore:
         if self.bodies.present[row]:
             self.set_body(row, self.bodies[row])
 
-    def follow_reloads(self) -> None:
+    def apply_reloads(self) -> None:
         if reloaded := self.library.take_reloaded():
             for model in [model for model in self.models.values() if model.asset in reloaded]:
-                model.follow_reload()
+                model.apply_reload()
             for row in self.bodies.rows():
                 if self.appearance[row].model in reloaded:
                     self.refit(row)
-        if reloaded or self.appearance.is_untidy():
+        if reloaded or self.appearance.needs_compacting():
             self.appearance.tidy()
 
     # Nodes and names
@@ -264,17 +264,17 @@ class WorldCore:
             bound = partial(_unless_freed, bound)
         subscription = self.listeners.setdefault(event, {}).setdefault(row, Signal()).subscribe(bound)
         scope = self.scopes.current
-        return scope.adopt(subscription.release) if self._is_guest(scope) else subscription
+        return scope.adopt(subscription.release) if self._is_overlay(scope) else subscription
 
     def emit(self, event: Event, row: int, *arguments: object) -> None:
         if signal := self.listeners.get(event, {}).get(row):
             signal.emit(*arguments)
 
-    def _remove_guests(self, scope: Scope) -> None:
+    def _remove_overlay_rows(self, scope: Scope) -> None:
         if vars(self):  # or else the world has gone first
-            self.remove(np.array(list(self._guests.pop(scope)), np.intp))
+            self.remove(np.array(list(self._overlay_rows.pop(scope)), np.intp))
 
-    def _is_guest(self, scope: Scope) -> bool:
+    def _is_overlay(self, scope: Scope) -> bool:
         return scope is not self.scope and scope is not self.scopes.program
 
     def _whole_models(self, among: Ints) -> Iterable[tuple[int, Any]]:
@@ -288,11 +288,11 @@ class WorldCore:
         look = self.appearance[row]
         return look._replace(nodes=self.models[row].solid_nodes()) if row in self.models else look
 
-    def _disown_nodes(self, model: ModelNodes) -> None:
+    def _detach_nodes(self, model: ModelNodes) -> None:
         """Nodes that were moved to other parents outlive their model, as plain entities."""
         for row in model.living().tolist():
             del self.node_of[row]
-            self.appearance.is_posed[row] = False
+            self.appearance.is_uninstanced[row] = False
             self.appearance.publish(row)
 
 

@@ -30,8 +30,8 @@ ModelLike: TypeAlias = str | Path | Asset[Model] | Model
 ImageLike: TypeAlias = str | Path | Asset[Image] | Image
 ColliderKind = Literal["auto", "box", "sphere", "capsule", "hull", "mesh"]
 
-_ONCE = (1.0, 1.0)
-_OTHER_NAMES = {"cube": "box", "quad": "plane", "ball": "sphere"}
+_NO_TILING = (1.0, 1.0)
+_PRIMITIVE_ALIASES = {"cube": "box", "quad": "plane", "ball": "sphere"}
 
 
 class Look(NamedTuple):
@@ -39,7 +39,7 @@ class Look(NamedTuple):
 
     model: Asset[Model] | None = None
     texture: Asset[Image] | None = None
-    texture_repeat: tuple[float, float] = _ONCE
+    texture_repeat: tuple[float, float] = _NO_TILING
     material: Material | None = None
     shadow: Shadow = True
     is_static: bool = False
@@ -63,7 +63,7 @@ class Library:
     def model(self, given: ModelLike) -> Asset[Model]:
         if isinstance(given, str) and "." not in given and given not in self._assets:
             if given not in PRIMITIVE_SOLIDS:
-                remedy = suggest(_OTHER_NAMES.get(given, given), PRIMITIVE_SOLIDS)
+                remedy = suggest(_PRIMITIVE_ALIASES.get(given, given), PRIMITIVE_SOLIDS)
                 raise EngineError(f"there is no primitive {given!r}, and a model's name ends in .glb; {remedy}")
             self._names[self._make(given, lambda: primitive_model(given), given)] = given
         return self._resolve(given, Model, self._data.model)
@@ -92,7 +92,7 @@ class Library:
         """The model that draws a look."""
         source = look.model
         assert source is not None
-        if look.texture_repeat == _ONCE and look.mesh is None and look.nodes is None:
+        if look.texture_repeat == _NO_TILING and look.mesh is None and look.nodes is None:
             return source
         key = source, source.version, look.texture_repeat, look.mesh, look.nodes
         return self._make(key, lambda: _derive(look), source.name)
@@ -108,7 +108,7 @@ class Library:
         return self._textured[key]
 
     def geometry(self, look: Look) -> Model:
-        return self.shown(look._replace(texture_repeat=_ONCE)).value
+        return self.shown(look._replace(texture_repeat=_NO_TILING)).value
 
     def bounding_sphere(self, look: Look) -> tuple[float, ...]:
         """A centre and a radius."""
@@ -128,7 +128,7 @@ class Library:
         if not len(rest_geometry(model).points):
             return None
         solids = self._solids.setdefault(model, {})
-        return solids.get(kind) or solids.setdefault(kind, _fitted(model, kind))
+        return solids.get(kind) or solids.setdefault(kind, _fit_collider(model, kind))
 
     def take_reloaded(self) -> set[Asset[Any]]:
         reloaded = {asset for asset, version in self._versions.items() if asset.key.version != version}
@@ -145,7 +145,7 @@ class Library:
             materials.add((own, look.texture))
             kept |= {look.texture, *own.textures.values(), *own.data_textures.values()}
             if look.model is not None and look.model.alive:
-                kept |= {look.model, self.shown(look), self.shown(look._replace(texture_repeat=_ONCE))}
+                kept |= {look.model, self.shown(look), self.shown(look._replace(texture_repeat=_NO_TILING))}
         self._textured = {key: material for key, material in self._textured.items() if key in materials}
         for asset in self._made - kept:
             asset.release()
@@ -193,7 +193,7 @@ def _derive(look: Look) -> Model:
     if look.nodes is not None:
         nodes = (node if n in look.nodes else replace(node, mesh=None) for n, node in enumerate(model.nodes))
         model = replace(model, nodes=tuple(nodes))
-    if look.texture_repeat != _ONCE:
+    if look.texture_repeat != _NO_TILING:
         model = replace(model, meshes=tuple(_tiled(mesh, look.texture_repeat) for mesh in model.meshes))
     return model
 
@@ -203,7 +203,7 @@ def _tiled(mesh: Mesh, times: tuple[float, float]) -> Mesh:
     return Mesh(mesh.name, tuple(replace(each, uvs=tuple(uv * scale for uv in each.uvs)) for each in mesh.primitives))
 
 
-def _fitted(model: Model, kind: str) -> Solid:
+def _fit_collider(model: Model, kind: str) -> Solid:
     points, triangles, (low, high) = rest_geometry(model)
     (x, y, z), (a, b, c) = ((high - low) / 2).tolist(), ((high + low) / 2).tolist()
     match kind:

@@ -32,14 +32,14 @@ class ModelNodes:
         self.rows: Ints = np.full(len(self.model.nodes), -1)
         """For each node, its row, or -1 once it is released."""
         self.animator = Animator(asset)
-        self.is_self_drawn = bool(core.appearance.is_posed[root])
+        self.is_self_drawn = bool(core.appearance.is_uninstanced[root])
         """Whether a manager draws the whole model, as it does a character's."""
         self._core = core
         self._animated = NO_ROWS  # the nodes that the clips being played or faded out move
         self._clips: set[str] = set()
         self._weights = Rig.of(self.model).rest.weights
         self._groups: tuple[int, dict[tuple[Look, tuple[float, ...]], frozenset[int]]] = (-1, {})
-        core.appearance.is_posed[root] = True
+        core.appearance.is_uninstanced[root] = True
         core.appearance.publish(root)
         self.make(list(range(len(self.rows))))
 
@@ -70,7 +70,7 @@ class ModelNodes:
         self.attach(numbers.tolist())
         self.write_pose(Rig.of(self.model).rest)
 
-    def follow_reload(self) -> None:
+    def apply_reload(self) -> None:
         """Nodes keep their entities by name. One that the file has moved goes to its new place."""
         old, old_rows = self.model, dict(zip(_identities(self.model), enumerate(self.rows.tolist()), strict=True))
         self.model, self._clips, self._animated = self.asset.value, set(), NO_ROWS
@@ -157,7 +157,7 @@ class ModelNodes:
         appearance = self._core.appearance
         if self._groups[0] != appearance.version:
             groups, living = defaultdict(list), self.living()
-            for row in living[appearance.is_posed[living]].tolist():
+            for row in living[appearance.is_uninstanced[living]].tolist():
                 if appearance.is_shown(row):
                     key = appearance[row]._replace(mesh=None), tuple(appearance.entities.tints[row].tolist())
                     groups[key].append(self._core.node_of[row][1])
@@ -173,7 +173,7 @@ class ModelNodes:
             look = core.appearance[row]._replace(model=None if node.mesh is None else self.asset, mesh=node.mesh)
             core.appearance.look_of[row] = core.appearance.number_of(look)
             is_deformed = node.mesh is not None and (node.skin is not None or bool(node.weights))
-            core.appearance.is_posed[row] = is_deformed or self.is_self_drawn
+            core.appearance.is_uninstanced[row] = is_deformed or self.is_self_drawn
         core.appearance.inherit(rows)
 
     def _write(self, numbers: Ints, pose: Pose) -> None:

@@ -26,7 +26,7 @@ def pick_visible(core: WorldCore, origin: glm.vec3, direction: glm.vec3, distanc
     spheres = np.zeros((len(appearance.looks), 4), np.float32)
     for number in np.flatnonzero(np.bincount(appearance.look_of[rows])).tolist():
         spheres[number] = library.bounding_sphere(appearance.looks[number])
-    skinned = [row for row in rows[appearance.is_posed[rows]].tolist() if row in core.node_of]
+    skinned = [row for row in rows[appearance.is_uninstanced[rows]].tolist() if row in core.node_of]
     entries, ray = np.empty(len(rows)), np.array([*origin, *direction], np.float64)
     near = np.empty(len(rows), np.intp)
     count = _spheres_on_ray(rows, appearance.look_of, spheres, core.hierarchy.matrices, ray, near, entries)
@@ -54,7 +54,7 @@ def _picked_row(core: WorldCore, row: int) -> int:
 
 def _hit_model(core: WorldCore, row: int, origin: glm.vec3, direction: glm.vec3, distance: float) -> CastHit | None:
     look, placed_by = core.appearance[row], row
-    if row in core.node_of and core.appearance.is_posed[row]:
+    if row in core.node_of and core.appearance.is_uninstanced[row]:
         nodes, number = core.node_of[row]
         if nodes.is_self_drawn:
             return None

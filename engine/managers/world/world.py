@@ -293,7 +293,7 @@ class World(WorldQueries):
         if static is not None:
             core.appearance.change_looks(rows, lambda look: look._replace(is_static=static))
         if self_drawn is not None:
-            core.appearance.is_posed[rows] = self_drawn
+            core.appearance.is_uninstanced[rows] = self_drawn
             core.appearance.publish(rows)
         if character is not None:
             core.registry.characters[int(rows[0])] = character
@@ -305,7 +305,7 @@ class World(WorldQueries):
     @internal
     def fixed_update(self, dt: float) -> None:
         core = self.core
-        core.follow_reloads()
+        core.apply_reloads()
         for row, step in list(core.stepping.items()):
             if core.stepping.get(row) is step:
                 step(dt)

@@ -108,7 +108,7 @@ class DevTools:
             self.inspector.close()
             self.inspector = None
         elif getattr(sys, "frozen", False):
-            self._tell("a packed game has no inspector")
+            self._notify("a packed game has no inspector")
         else:
             from engine.runtime.dev.inspector.window import Inspector
 
@@ -134,28 +134,28 @@ class DevTools:
         self._loop.steps_while_paused = 0
         step = max((self._rewinding[0] if self._rewinding else self.timeline.step) - steps, 0)
         self._rewinding = step, perf_counter() + _REWIND_DELAY
-        self._tell(f"going back to step {step}")
+        self._notify(f"going back to step {step}")
 
     def _replay(self) -> None:
         self._restart(self.timeline.step, paused=self._loop.steps_while_paused is not None)
 
     def _restart(self, step: int, *, paused: bool) -> None:
         if self.code.error:
-            self._tell("the game would not start; mend the error first")
+            self._notify("the game would not start; mend the error first")
             return
         try:
             self.timeline.restart(step, paused=paused)
         except EngineError as error:
-            self._tell(str(error))
+            self._notify(str(error))
 
     def _write_test(self) -> None:
         inputs = self.timeline.log
         try:
-            self._tell(f"wrote {write_test(self._owner, inputs.contents(), inputs.first_scene, self._folder)}")
+            self._notify(f"wrote {write_test(self._owner, inputs.contents(), inputs.first_scene, self._folder)}")
         except (EngineError, OSError) as error:
-            self._tell(str(error))
+            self._notify(str(error))
 
-    def _tell(self, notice: str) -> None:
+    def _notify(self, notice: str) -> None:
         log.info("%s", notice)
         self._notice = notice, perf_counter() + _NOTICE_SECONDS
 
@@ -166,7 +166,7 @@ class DevTools:
         self._loop.draw(with_tools=False)
         try:
             write_png(path, self._graphics.swap_chain.read())
-            self._tell(f"saved {path}")
+            self._notify(f"saved {path}")
         except EngineError as error:
             log.warning("%s", error)
 
