@@ -329,7 +329,7 @@ class CameraMgr(Manager):
 
     @property
     def _rig_is_visible(self) -> bool:
-        """A hidden scene's rig stands still, so that the scene finds it as it left it."""
+        """A hidden scene's rig is frozen, so that it is unchanged when the scene returns."""
         return self._scopes.can_reach(self._top.rig_scope)
 
     def _use(self, rig: CameraRig, blend: float) -> None:
@@ -367,7 +367,7 @@ class CameraMgr(Manager):
             self._cut()
 
     def _depenetrated(self, pose: CameraPose) -> CameraPose:
-        """For a pose between the rigs' own, which keep clear by themselves."""
+        """Push a blended or shaken pose out of colliders. The rigs do that for their own poses."""
         rig = self._top.rig
         if isinstance(rig, Mounted):
             return pose

@@ -524,7 +524,7 @@ class Character(Entity):
 
     @internal
     def take_blow(self, volume: HitVolume) -> str | None:
-        """Return the part that a volume touches, if it has not landed on this character before."""
+        """Return the name of the hurtbox that a hitbox touches, unless it has already hit this character."""
         if self._number not in volume.victims:
             for name, center, radius, height in self._parts():
                 if volume.touches(center, radius, height):

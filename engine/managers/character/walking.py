@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 _ARRIVAL_RADIUS = 0.1
 _FLOOR_TOLERANCE = 1.0
-_MIN_PROGRESS = 0.02  # metres nearer to the next corner
+_MIN_PROGRESS = 0.02  # metres towards the next corner
 _STUCK_TIMEOUT = 0.5  # seconds without progress, after which it finds a new route
 _MAX_REPLANS = 4  # from the same place
 

@@ -29,7 +29,7 @@ T = TypeVar("T")
 
 
 class DataMgr(Manager):
-    """Loads each file once, and lets go of it when the last scene that asked for it leaves.
+    """Loads each file once, and releases it when the last scene that asked for it leaves.
 
     A string names an asset, such as "models/hero.glb". A `Path` names a loose file outside the asset folders.
     With `background`, a load returns at once and completes in a later step: headless, the next one.
@@ -133,7 +133,7 @@ class DataMgr(Manager):
 
     @property
     def progress(self) -> float:
-        """The finished share, from 0 to 1, of the background loads begun since there last were none."""
+        """The completed fraction, from 0 to 1, of the background loads started since the queue was last empty."""
         return self._cache.progress
 
     def saves(
@@ -161,7 +161,7 @@ class DataMgr(Manager):
 
     @internal
     def load_first(self, names: Sequence[str], reader: Reader[T], placeholder: Callable[[], T]) -> Asset[T]:
-        """Load the first of these files that exists, or else the first to arrive while a placeholder stands in."""
+        """Load the first of these files that exists. If none does, use a placeholder until one appears."""
         found = next(filter(self.exists, names), None)
         name, *others = [found] if found else names
         return self._cache.acquire(name, reader, self._scopes.current, placeholder=placeholder, other_names=others)

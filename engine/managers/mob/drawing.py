@@ -69,7 +69,7 @@ class MobRenderer:
         return self._history
 
     def _clip_table_of(self, kinds: Kinds) -> Floats:
-        """The rows are clip, duration and rate, and each kind has a column for each of its clip_table."""
+        """The rows are clip, duration and rate, and each kind has a column for each of its clips."""
         versions = [kinds.version, *(model.version if model else 0 for model in kinds.models)]
         if self._clip_table_versions != versions:
             self._clip_table_versions = versions

@@ -78,7 +78,7 @@ class Dynamics:
         return []
 
     def settle(self) -> None:
-        """Hand Rapier what callbacks have changed, so that a query made while drawing has nothing left to change."""
+        """Flush the callbacks' changes to Rapier now, so that a query made while drawing cannot alter the state."""
         if self._bodies.needs_simulation:
             self.physics.refresh()
 
@@ -104,14 +104,14 @@ class Dynamics:
             self._set_kinematic_velocities(rows[~is_dynamic], velocities[~is_dynamic])
 
     def take_velocities(self, rows: Ints) -> Floats:
-        """Stop the rows that are not dynamic, and return what they had."""
+        """Zero the velocities of non-dynamic rows, and return the old ones."""
         velocities = np.zeros((len(rows), 6), np.float32)
         if len(self._velocities) and (velocities := self._grown_velocities()[rows]).any():
             self._set_kinematic_velocities(rows, np.zeros_like(velocities))
         return velocities
 
     def are_dynamic(self, rows: Ints) -> np.ndarray:
-        """A part of a dynamic body is not."""
+        """Which rows are dynamic bodies. The child colliders of one do not count."""
         flags = self._bodies.kinds[rows] == KIND_CODES["dynamic"]
         flags[flags] = [self._bodies[row].kind is not None for row in rows[flags].tolist()]
         return np.asarray(flags)
@@ -168,7 +168,7 @@ class Dynamics:
 
 
 def _integrate_rotations(rotations: Floats, turns: Floats) -> Floats:
-    """Turn each by an axis whose length is the angle. A rational tangent needs no sine, which differs by processor."""
+    """Rotate quaternions by rotation vectors. A Pade approximant of tan avoids sin, which differs by processor."""
     halves = turns.astype(np.float64) / 2
     squares = (halves * halves).sum(axis=1, keepdims=True)
     axis, w = halves * (105 - 10 * squares), 105 - 45 * squares + squares * squares

@@ -236,7 +236,7 @@ class Entity(Rigid):
         check_callback(leave)
         return self._core.listen("hover", self._row, lambda is_over: enter() if is_over else leave())
 
-    # The engine's side. Games keep their own attributes here too, so these names are long.
+    # Internal. Games keep their own attributes here too, so these names are long.
 
     @property
     @internal

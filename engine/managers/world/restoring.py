@@ -1,4 +1,4 @@
-"""Makes a world as a snapshot says. The whole snapshot is checked first, so a bad one changes nothing."""
+"""Restores a world from a snapshot. The whole snapshot is validated first, so a bad one changes nothing."""
 
 from __future__ import annotations
 
@@ -38,7 +38,7 @@ _WHEEL_MINIMUM = 1e-3
 
 
 class _Plan(NamedTuple):
-    """What one record comes to."""
+    """The validated look, body and class of one record."""
 
     look: Look
     body: Body
@@ -104,7 +104,7 @@ class _Restorer:
     # Checking
 
     def _match(self) -> list[int]:
-        """A living entity stands for a record of the same name and class: by the name alone if that is unique."""
+        """Match records to live entities by name and class, and by spawn key too unless the name is unique."""
         registry = self._core.registry
         living = [row for row in registry.listed().tolist() if row not in self._core.node_of]
         ours = [(registry.name_of(row), type_name(registry.handles[row]), int(registry.keys[row])) for row in living]
