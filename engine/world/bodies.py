@@ -15,6 +15,7 @@ from numpy.typing import ArrayLike, NDArray
 from engine.base.arrays import Floats, Ints
 from engine.base.errors import EngineError
 from engine.base.lifetime import Signal
+from engine.native import F64, I64, U8, Array, Value, Variable, continue_if, each, kernel, when
 from engine.world.hierarchy import Hierarchy
 from engine.world.rows import Rows, as_list, grown
 from engine.world.solids import Ground, Solid, transformed
@@ -88,7 +89,9 @@ class Bodies:
         self._blocks = np.zeros(0, np.uint8)
         self._boxes: Floats = np.zeros((0, 2, 3), np.float32)
         self._is_box_stale = np.zeros(0, np.bool_)
-        self._moved = hierarchy.watch()
+        self._moved, self._unversioned = hierarchy.watch(), hierarchy.watch()
+        self._versioned_blocks = np.zeros(0, np.uint8)
+        self._versions, self._latest_version = np.zeros(Blocks.ALL + 1, np.int64), 0  # for each set of blocks
         hierarchy.grew.subscribe(self._grow)
         self._grow(hierarchy.capacity)
 
@@ -164,16 +167,19 @@ class Bodies:
         codes = sum(KIND_CODES[kind] for kind in kinds)
         return np.asarray((self._blocks[rows] & int(blocks) != 0) & (self.kinds[rows] & codes != 0))
 
-    def blocked_by(self, rows: Ints) -> int:
-        """All that any of these rows blocks. A body with no collider of its own may have parts that block anything."""
-        blocks = self._blocks[rows]
-        return int(np.bitwise_or.reduce(blocks)) if blocks.all() else int(Blocks.ALL)
+    def version(self, blocks: int) -> int:
+        """A number that rises whenever a collider that blocks any of these comes, goes, moves or is edited.
+
+        Characters and joints move on every step, so readers compare this before they look for what has changed.
+        """
+        if len(rows := self._unversioned.take()):
+            self._latest_version += 1
+            _stamp_versions(rows, self._blocks, self._versioned_blocks, self._versions, self._latest_version)
+        return int(self._versions.item(blocks))
 
     def boxes(self, rows: Ints) -> Floats:
         """[n, 2, 3]: the least and greatest corners of the colliders in the world."""
-        if len(self._boxes) < (capacity := self.hierarchy.capacity):
-            self._boxes, self._is_box_stale = grown(self._boxes, capacity), grown(self._is_box_stale, capacity)
-        self._is_box_stale[self._moved.take()] = True
+        self._mark_stale_boxes()
         if len(stale := rows[self._is_box_stale[rows]]):
             bounds = np.array([solid.bounds if (solid := self[row].solid) else _NO_BOUNDS for row in stale.tolist()])
             self._boxes[stale], self._is_box_stale[stale] = world_boxes(bounds, self.hierarchy.matrices[stale]), False
@@ -183,7 +189,10 @@ class Bodies:
         self, low: ArrayLike, high: ArrayLike, blocks: Blocks, kinds: Iterable[str] = ("static", "kinematic")
     ) -> Ints:
         """The rows whose boxes touch this one."""
-        rows = np.flatnonzero(self.matching(slice(None), blocks, kinds))
+        self._mark_stale_boxes()
+        rows, codes = np.empty(len(self.kinds), np.intp), sum(KIND_CODES[kind] for kind in kinds)
+        tables = self._blocks, self.kinds, self._boxes, self._is_box_stale
+        rows = rows[: _list_candidates(np.array([low, high], np.float64), int(blocks), codes, rows, *tables)]
         boxes = self.boxes(rows)
         return rows[_touch(boxes[:, 0], boxes[:, 1], low, high)]
 
@@ -201,9 +210,15 @@ class Bodies:
     def watch(self, blocks: Blocks, kinds: Iterable[str]) -> ChangedBoxes:
         return ChangedBoxes(self, blocks, tuple(kinds))
 
+    def _mark_stale_boxes(self) -> None:
+        if len(self._boxes) < (capacity := self.hierarchy.capacity):
+            self._boxes, self._is_box_stale = grown(self._boxes, capacity), grown(self._is_box_stale, capacity)
+        self._is_box_stale[self._moved.take()] = True
+
     def _grow(self, capacity: int) -> None:
         self.kinds, self.present = grown(self.kinds, capacity), grown(self.present, capacity)
         self._blocks, self.checksums = grown(self._blocks, capacity), grown(self.checksums, capacity)
+        self._versioned_blocks = grown(self._versioned_blocks, capacity)
 
 
 class ChangedBoxes:
@@ -214,11 +229,13 @@ class ChangedBoxes:
         self._moved = bodies.hierarchy.watch()
         self._boxes: Floats = np.zeros((0, 2, 3), np.float32)
         self._known = np.zeros(0, np.bool_)
+        self._version = -1
         self.take()
 
     def take(self) -> Floats:
         """Return [k, 2, 3], the old boxes and the new, and forget them."""
-        if not len(rows := self._moved.take()):
+        seen, self._version = self._version, self._bodies.version(self._blocks)
+        if seen == self._version or not len(rows := self._moved.take()):
             return self._boxes[:0]
         if len(self._known) < (capacity := self._bodies.hierarchy.capacity):
             self._boxes, self._known = grown(self._boxes, capacity), grown(self._known, capacity)
@@ -228,6 +245,31 @@ class ChangedBoxes:
             return old
         self._boxes[rows[matching]] = new = self._bodies.boxes(rows[matching])
         return np.concatenate([old, new])
+
+
+@kernel
+def _stamp_versions(rows: Array, blocks: Array, earlier_blocks: Array, versions: Array, version: Value) -> None:
+    changed = Variable(U8(0))
+    for n in each(rows.shape[0]):
+        changed.value |= blocks[rows[n]] | earlier_blocks[rows[n]]
+        earlier_blocks[rows[n]] = blocks[rows[n]]
+    for mask in each(versions.shape[0]):
+        with when(mask.to(U8) & changed.value != 0):
+            versions[mask] = version
+
+
+@kernel
+def _list_candidates(box: Array, blocks: Value, codes: Value, rows: Array, *tables: Array) -> Value:
+    """List the matching rows whose boxes span the same x and z as `box`, or are out of date, and count them."""
+    row_blocks, kinds, boxes, is_stale = tables
+    count = Variable(I64(0))
+    for row in each(kinds.shape[0]):
+        x, z = ((boxes[row, 0, n].to(F64) <= box[1, n]) & (boxes[row, 1, n].to(F64) >= box[0, n]) for n in (0, 2))
+        continue_if(~((x & z) | is_stale[row]))
+        with when((row_blocks[row] & blocks.to(U8) != 0) & (kinds[row] & codes.to(U8) != 0)):
+            rows[count.value] = row
+            count.value += 1
+    return count.value
 
 
 def world_boxes(bounds: Floats, matrices: Floats) -> Floats:

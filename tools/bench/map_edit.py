@@ -1,7 +1,7 @@
 """Adding or removing one solid thing, on a small map and a large one: `python -m tools.bench.map_edit`.
 
 Both have hills, and the same density of rocks and walls. A door beside a walking hero comes and goes. Each lap is the
-edit, the next step with a following camera, and a ray at the door. Times are CPU time.
+edit, the next step with a following camera, a ray at the door, and `is_open` there. Times are CPU time.
 """
 
 import json
@@ -30,8 +30,9 @@ def measure(owner: cResourceMgr, side: int, edits: int) -> float:
             hero.move((1 if is_closed else -1, 0))
             owner.step()
             hit = owner.map.raycast((middle, 20, middle), (0, 0, 1), 3)
-        if (hit is not None) != is_closed:
-            raise click.ClickException("a ray did not see the edit")
+            is_open = owner.map.is_open(door.position)[0]
+        if (hit is not None) != is_closed or is_open == is_closed:
+            raise click.ClickException("a query did not see the edit")
     return stopwatch.figures()["cpu_median_ms"]
 
 

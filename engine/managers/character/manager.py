@@ -145,7 +145,7 @@ class CharacterMgr(Manager):
 
     def _follow_physics(self, world: World) -> None:
         def follow() -> None:
-            if not is_freed(self) and self._characters:
+            if not is_freed(self) and self._movement.has_changed(world):
                 self._movement.follow_colliders(self._members or _members_of(self._characters.running()), world)
 
         world.core.physics_stepped.subscribe(follow)

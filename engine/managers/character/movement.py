@@ -11,8 +11,7 @@ from pyglm import glm
 
 from engine.base.arrays import Ints
 from engine.base.lifetime import Scopes
-from engine.managers.world import values
-from engine.world.bodies import ALL_LAYERS
+from engine.world.bodies import ALL_LAYERS, Blocks
 from engine.world.controller.controllers import Controller, Controllers, Push
 
 if TYPE_CHECKING:
@@ -29,13 +28,20 @@ class Movement:
     def __init__(self, scopes: Scopes, map: MapMgr) -> None:
         self.controllers = Controllers()
         self._scopes, self._map = scopes, map
+        self._versions: dict[World, int] = {}  # of the colliders that this step's moves have met
 
     def step(self, members: dict[World, Ints], dt: float) -> None:
         """`members` gives the controllers to step, by the world of their entities."""
+        self._versions = {}
         for host, hosted in self._by_host(members).items():
+            self._versions[host] = host.bodies.version(Blocks.WALKING)
             for push in self.controllers.step(_all_indices(hosted), self._map.collision(host).surroundings, dt):
                 _push(host, push, dt)
             self._publish(hosted)
+
+    def has_changed(self, host: World) -> bool:
+        """Whether a collider has moved since characters walked in this world."""
+        return host in self._versions and self._versions[host] != host.bodies.version(Blocks.WALKING)
 
     def follow_colliders(self, members: dict[World, Ints], host: World) -> None:
         """Carry riders along once a world's physics has stepped, so that they never lag behind their platforms."""
@@ -77,7 +83,7 @@ class Movement:
 
     def _unparented(self, world: World, indices: Ints) -> Ints:
         states, bodies = self.controllers.states, world.bodies
-        rows = states["row"][indices]
+        rows = states["row"].take(indices)
         if any(mask != ALL_LAYERS for mask in bodies.layers.values()):
             states["layers"][indices] = [bodies.mask_of(row) for row in rows.tolist()]
         else:
@@ -95,7 +101,8 @@ class Movement:
         states = self.controllers.states
         for world, indices in members.items():
             if len(turned := self.controllers.publish(indices, world.hierarchy)):
-                world.hierarchy.rotations[states["row"][turned]] = values.from_yaws(states["yaw"][turned], len(turned))
+                rotations = [(0, math.sin(yaw / 2), 0, math.cos(yaw / 2)) for yaw in states["yaw"][turned].tolist()]
+                world.hierarchy.rotations[states["row"][turned]] = rotations
 
 
 def _all_indices(members: dict[World, Ints]) -> Ints:

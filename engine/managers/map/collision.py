@@ -14,6 +14,7 @@ from engine.managers.world.entity import Entity
 from engine.world.bodies import Blocks
 from engine.world.controller.surroundings import Surroundings
 from engine.world.hits import CastHit, Filter, RayHit
+from engine.world.rows import NO_ROWS
 from engine.world.solids import Sphere, Triple
 
 if TYPE_CHECKING:
@@ -29,6 +30,7 @@ class WorldCollision:
     def __init__(self, world: World) -> None:
         self._core = core = world.core
         self.surroundings = Surroundings(core.bodies, core.ground, lambda: core.registry.serials)
+        self._last_filter: tuple[object, Filter | None] = None, None
 
     def raycast(
         self,
@@ -96,16 +98,17 @@ class WorldCollision:
     def _filter(self, blocks: Blocks, ignore: object) -> Filter | None:
         """`None` if there is nothing to hit. `ignore` may be an entity, which stands for its body and its children."""
         core = self._core
-        if core.dynamics.started is None:
-            candidates = core.bodies.matching(slice(None), blocks, _SOLID_KINDS)
-            candidates[[core.ground, *core.registry.characters]] = False
-            if not candidates.any():
-                return None
-        excluded = [core.ground]
-        if isinstance(ignore, Entity) and not is_freed(ignore) and ignore.world is core.world:
-            rows = core.hierarchy.subtrees(core.bodies.owner(ignore.hierarchy_row))
-            excluded += rows[core.bodies.matching(rows, blocks, _SOLID_KINDS)].tolist()
-        return Filter(blocks, tuple(excluded))
+        is_own = isinstance(ignore, Entity) and not is_freed(ignore) and ignore.world is core.world
+        key = blocks, ignore if is_own else None, core.bodies.version(blocks)
+        if key != self._last_filter[0]:
+            is_met = core.bodies.matching(slice(None), blocks, _SOLID_KINDS)
+            is_met[[core.ground, *core.registry.characters]] = False
+            rows = core.hierarchy.subtrees(core.bodies.owner(core.row_of(ignore))) if is_own else NO_ROWS
+            self._last_filter = (
+                key,
+                Filter(blocks, (core.ground, *rows[is_met[rows]].tolist())) if is_met.any() else None,
+            )
+        return self._last_filter[1]
 
 
 def _triple(vector: glm.vec3 | glm.dvec3) -> Triple:

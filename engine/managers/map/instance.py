@@ -3,19 +3,20 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from functools import cached_property
+from itertools import pairwise
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from engine.base.arrays import Doubles, Ints
+from engine.base.arrays import Ints
 from engine.base.color import rgba
 from engine.base.lifetime import Scope, Scopes, is_freed
 from engine.base.state import StateHash
 from engine.managers.map.level import Level, MapObject
-from engine.managers.map.obstacles import Obstacle, Pieces, blocks_of, fixed_obstacles, obstacle_of, pieces_of
+from engine.managers.map.obstacles import Obstacle, blocks_of, fixed_obstacles, obstacle_of, pieces_of
 from engine.render.landscape import Water
 from engine.world.bodies import Blocks
 from engine.world.heightfield import HeightField
@@ -28,6 +29,8 @@ if TYPE_CHECKING:
     from engine.managers.data import DataMgr
     from engine.managers.world import World
     from engine.render.draw_list import DrawList
+
+_ONE_COPY = np.zeros((1, 2))
 
 
 class LevelInstance:
@@ -70,7 +73,7 @@ class LevelInstance:
     def fill(self, world: World) -> None:
         self.world = world
         world.set_ground(None if self.level.terrain is None else Terrain(self.ground.samples, self.ground.bounds))
-        self._spawn(list(self.objects), fixed_obstacles(self.level))
+        self._spawn(list(self.objects), list(fixed_obstacles(self.level)))
 
     def leave_world(self) -> None:
         if self.world is not None and not is_freed(self.world):
@@ -107,66 +110,50 @@ class LevelInstance:
     def _outdate(self) -> None:
         vars(self).pop("_objects_digest", None)
 
-    def _spawn(self, things: Sequence[MapObject], fixed: Iterable[Obstacle] = ()) -> None:
+    def _spawn(self, things: Sequence[MapObject], fixed: Sequence[Obstacle] = ()) -> None:
         """Things of one kind are spawned together, since a map may have thousands."""
         props: dict[tuple[Any, ...], list[MapObject]] = defaultdict(list)
-        obstacles: list[tuple[MapObject | None, Obstacle]] = [(None, obstacle) for obstacle in fixed]
         for thing in things:
-            has_outline = not thing.shape.is_point
             if thing.model is not None:
-                props[
-                    thing.model, thing.material, blocks_of(thing) if thing.solid and not has_outline else None
-                ].append(thing)
-            if thing.solid and has_outline:
-                obstacles.append((thing, obstacle_of(thing)))
+                own_shape = blocks_of(thing) if thing.solid and thing.shape.is_point else None
+                props[thing.model, thing.material, own_shape].append(thing)
         for (model, material, blocks), group in props.items():
-            places = [self._places(thing) for thing in group]
-            counts = [len(each) for each in places]
-            looks: dict[str, Any] = {
-                "yaw": [t.yaw for t in group],
-                "scale": [[t.scale] for t in group],
-                "color": [rgba(t.tint) for t in group],
-            }
-            options = {name: np.repeat(values, counts, axis=0) for name, values in looks.items()}
-            self._spawn_group(group, places, self._models[model], blocks, material=material, **options)
+            numbers, options = self._props(group)
+            self._spawn_group(group, numbers, self._models[model], blocks, material=material, **options)
 
-        colliders: dict[tuple[Any, Blocks], list[tuple[MapObject | None, Pieces]]] = defaultdict(list)
-        for owner, obstacle in obstacles:
-            for pieces in pieces_of(obstacle, self.ground):
-                colliders[pieces.solid, pieces.blocks].append((owner, pieces))
-        for (solid, blocks), members in colliders.items():
-            owners, batches = zip(*members, strict=True)
-            yaws, sizes = (
-                np.concatenate([each.yaws for each in batches]),
-                np.concatenate([each.sizes for each in batches]),
-            )
-            self._spawn_group(
-                owners, [each.centers for each in batches], None, blocks, collider=solid, yaw=yaws, scale=sizes
-            )
+        solids = [thing for thing in things if thing.solid and not thing.shape.is_point]
+        owners = [*solids, *[None] * len(fixed)]
+        for solid, blocks, numbers, centers, yaws, sizes in pieces_of([*map(obstacle_of, solids), *fixed], self.ground):
+            self._spawn_group(owners, numbers, None, blocks, positions=centers, collider=solid, yaw=yaws, scale=sizes)
 
-    def _places(self, thing: MapObject) -> Doubles:
-        xz = as_points((0, 0) if thing.copies is None else thing.copies) + thing.shape.center
-        y = self.ground.heights(xz) if thing.elevation is None else np.full(len(xz), thing.elevation)
-        return np.column_stack([xz[:, 0], y + thing.lift, xz[:, 1]])
+    def _props(self, things: Sequence[MapObject]) -> tuple[Ints, dict[str, Any]]:
+        """Return the number of each copy's object, and the arguments that spawn the copies."""
+        offsets = [_ONE_COPY if thing.copies is None else as_points(thing.copies) for thing in things]
+        numbers = np.repeat(np.arange(len(things)), [len(each) for each in offsets])
+        facts = [(*t.shape.center, t.elevation, t.lift, t.yaw, t.scale, *rgba(t.tint)) for t in things]
+        table = np.array(facts, np.float64)[numbers]  # an elevation of `None` becomes NaN
+        xz, (elevation, lift, yaw, scale) = table[:, :2] + np.concatenate(offsets), table[:, 2:6].T
+        y = np.where(np.isnan(elevation), self.ground.heights(xz), elevation) + lift
+        positions = np.column_stack([xz[:, 0], y, xz[:, 1]])
+        return numbers, {"positions": positions, "yaw": yaw, "scale": scale[:, None], "color": table[:, 6:]}
 
     def _spawn_group(
         self,
         owners: Sequence[MapObject | None],
-        places: Sequence[Doubles],
+        numbers: Ints,
         model: Asset[Model] | None,
         blocks: Blocks | None,
         **options: Any,
     ) -> None:
-        """With no `blocks` they have no colliders."""
+        """`numbers` gives each entity's owner, in rising order. With no `blocks` they have no colliders."""
         assert self.world is not None
         with self._scopes.using(self.world.scope):
-            group = self.world.spawn_many(model, np.concatenate(places), body=blocks and "static", **options)
-        self.world.configure(group, blocks=blocks, listed=False, static=True)
-        rows, end = group.rows, 0
-        serials = self.world.core.registry.serials[rows]
-        for owner, own in zip(owners, places, strict=True):
-            first, end = end, end + len(own)
-            self._entities[owner].append((rows[first:end], serials[first:end]))
+            group = self.world.spawn_many(model, body=blocks and "static", **options)
+        self.world.configure(group, blocks=blocks, listed=False, static=None if blocks else True)
+        rows, serials = group.rows, self.world.core.registry.serials[group.rows]
+        firsts = np.flatnonzero(np.diff(numbers, prepend=-1)).tolist()
+        for first, end in pairwise([*firsts, len(numbers)]):
+            self._entities[owners[numbers[first]]].append((rows[first:end], serials[first:end]))
 
     def _despawn(self, owners: Sequence[MapObject | None]) -> None:
         if self.world is not None and (batches := [each for owner in owners for each in self._entities.pop(owner, ())]):

@@ -322,7 +322,9 @@ class MapMgr(NavigationQueries):
         """The newest of the running scene's, of the one beneath if that is an overlay, and of the program's."""
         if self._maps:
             scopes = self.worlds.current_scope, self._scopes.program
-            return next((loaded for loaded in reversed(self._maps) if loaded.scope in scopes), None)
+            for loaded in reversed(self._maps):
+                if loaded.scope in scopes:
+                    return loaded
         return None
 
     @property

@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from engine.base.arrays import Doubles
+from engine.base.arrays import Doubles, Ints
 from engine.managers.map.level import WALL_HEIGHT, Level, MapObject
 from engine.world.bodies import Blocks
 from engine.world.collision.boxes import LINE_RADIUS, Boxes, region_below
@@ -20,9 +20,13 @@ _BOX, _CYLINDER = Box((0.5, 0.5, 0.5)), Cylinder(0.5, 0.5)
 _BARRIER = Blocks.WALKING | Blocks.PATHS
 _UNCLIMBABLE = 1000.0
 _SKIRT_DEPTH = 1.0  # how far an obstacle goes on below the lowest ground that was sampled under it
-_MIN_HALF_WIDTH = 1e-6  # a box of zero width still blocks, as a fence
+_MIN_HALF_WIDTH = 1e-6  # a box of no width is a fence
 _MIN_HALF_LENGTH = 0.25  # half the length of a piece that is no longer split
-_SAMPLES = np.linspace(-1, 1, 5)
+_ALONG, _ACROSS = np.mgrid[-1:1:5j, -1:1:5j].reshape(2, -1, 1)  # where the ground under a piece is sampled
+
+# A table has a row for each rounded box, which begins as in `Boxes`. An elevation of NaN means on the ground.
+_CENTER, _HALVES = slice(0, 2), slice(4, 6)
+_LENGTH, _WIDTH, _RADIUS, _OWNER, _HEIGHT, _ELEVATION = range(4, 10)
 
 
 class Obstacle(NamedTuple):
@@ -38,8 +42,10 @@ class Pieces(NamedTuple):
 
     solid: Solid
     blocks: Blocks
+    owners: Ints
+    """The number of each one's obstacle, in rising order."""
     centers: Doubles
-    yaws: Doubles
+    yaws: list[float]
     sizes: Doubles
 
 
@@ -65,81 +71,86 @@ def fixed_obstacles(level: Level) -> Iterator[Obstacle]:
         yield Obstacle(region_below(ground.samples, bed, ground.bounds), _UNCLIMBABLE, _BARRIER)
 
 
-def pieces_of(obstacle: Obstacle, ground: HeightField) -> Iterator[Pieces]:
-    tolerance = max(0.1, obstacle.height / 6)  # how far a piece's level top may be from following the ground
-    boxes, circles = _decompose_rounded(obstacle.outline.table.T)
-    if obstacle.elevation is None and ground.lowest != ground.highest and obstacle.height < _UNCLIMBABLE:
-        boxes = _split(boxes, ground, tolerance)
-    for solid, rows in ((_BOX, boxes), (_CYLINDER, circles)):
-        if len(rows):
-            if obstacle.elevation is None:
-                heights = _ground_under(rows, ground)
-                middle, bottom = heights[:, len(_SAMPLES) ** 2 // 2], heights.min(axis=1) - _SKIRT_DEPTH
-                top = np.maximum(middle, heights.max(axis=1) - tolerance) + obstacle.height
-            else:
-                bottom, top = (np.full(len(rows), obstacle.elevation + rise) for rise in (0, obstacle.height))
-            x, z, axis_x, axis_z, half_length, half_width = rows.T
-            yaws = np.array([math.atan2(-sin, cos) for cos, sin in zip(axis_x.tolist(), axis_z.tolist(), strict=True)])
-            centers = np.column_stack([x, (bottom + top) / 2, z])
-            yield Pieces(
-                solid, obstacle.blocks, centers, yaws, np.column_stack([2 * half_length, top - bottom, 2 * half_width])
-            )
+def pieces_of(obstacles: Sequence[Obstacle], ground: HeightField) -> Iterator[Pieces]:
+    if not obstacles:
+        return
+    facts = [
+        (n, each.height, math.nan if each.elevation is None else each.elevation) for n, each in enumerate(obstacles)
+    ]
+    outlines, counts = Boxes.join(each.outline for each in obstacles), [len(each.outline) for each in obstacles]
+    boxes, circles = _decompose_rounded(np.hstack([outlines.table.T, np.repeat(facts, counts, axis=0)]))
+    if ground.lowest != ground.highest:
+        boxes = _split(boxes, ground)
+    blocks = np.array([each.blocks for each in obstacles])
+    for solid, table in ((_BOX, boxes), (_CYLINDER, circles)):
+        table = table[np.argsort(table[:, _OWNER], kind="stable")]
+        blocked = blocks[table[:, _OWNER].astype(np.intp)]
+        for kind in sorted(set(blocked.tolist())):
+            yield _stand(solid, Blocks(kind), table[blocked == kind], ground)
 
 
-# A rectangle is a row of x, z, its unit axis, and its half length and half width.
+def _stand(solid: Solid, blocks: Blocks, table: Doubles, ground: HeightField) -> Pieces:
+    x, z, axis_x, axis_z, half_length, half_width, _, owners, height, elevation = table.T
+    samples, is_raised = _ground_under(table, ground), ~np.isnan(elevation)
+    base = np.maximum(samples[len(samples) // 2], samples.max(axis=0) - _tolerance(table))
+    top = np.where(is_raised, elevation, base) + height
+    bottom = np.where(is_raised, elevation, samples.min(axis=0) - _SKIRT_DEPTH)
+    yaws = [math.atan2(-sin, cos) for cos, sin in zip(axis_x.tolist(), axis_z.tolist(), strict=True)]
+    centers, sizes = [x, (bottom + top) / 2, z], [2 * half_length, top - bottom, 2 * half_width]
+    return Pieces(solid, blocks, owners.astype(np.intp), np.column_stack(centers), yaws, np.column_stack(sizes))
 
 
-def _decompose_rounded(rounded: Doubles) -> tuple[Doubles, Doubles]:
+def _tolerance(table: Doubles) -> Doubles:
+    """How far each piece's level top may be from following the ground."""
+    return np.maximum(table[:, _HEIGHT] / 6, 0.1)
+
+
+def _decompose_rounded(table: Doubles) -> tuple[Doubles, Doubles]:
     """Return the rectangles, and the squares around the circles, that make up rounded boxes.
 
     The rounding of a thin line is squared off, since two cylinders would cost far more than the line.
     """
-    is_circle = ~rounded[:, 4:6].any(axis=1)
-    is_round = is_circle | (rounded[:, 6] > LINE_RADIUS)
-    square, round_ = rounded[~is_round], rounded[is_round]
-    boxes, circles = (
-        [square[:, :6] + np.maximum(square[:, 6:], _MIN_HALF_WIDTH) * (0, 0, 0, 0, 1, 1)],
-        [np.empty((0, 6))],
-    )
-    if len(round_):
-        boxes += [round_[:, :6] + round_[:, 6:] * grow for grow in ((0, 0, 0, 0, 1, 0), (0, 0, 0, 0, 0, 1))]
+    is_round = ~table[:, _HALVES].any(axis=1) | (table[:, _RADIUS] > LINE_RADIUS)
+    square, rounded = table[~is_round], table[is_round]
+    square[:, _HALVES] += np.maximum(square[:, _RADIUS, None], _MIN_HALF_WIDTH)
+    boxes, circles = [square], [rounded[:0]]
+    if len(rounded):
+        for column in (_LENGTH, _WIDTH):
+            boxes.append(rounded.copy())
+            boxes[-1][:, column] += rounded[:, _RADIUS]
         for along, across in ((1, 1), (-1, 1), (1, -1), (-1, -1)):
-            rows = round_[((along > 0) | (round_[:, 4] > 0)) & ((across > 0) | (round_[:, 5] > 0))]
-            circle = np.column_stack([_point_in(rows, along, across), rows[:, 2:4], rows[:, 6], rows[:, 6]])
-            circles.append(circle)
-    first, second = (rows[rows[:, 4:6].all(axis=1)] for rows in (np.concatenate(boxes), np.concatenate(circles)))
+            corner = rounded[((along > 0) | (rounded[:, _LENGTH] > 0)) & ((across > 0) | (rounded[:, _WIDTH] > 0))]
+            corner[:, _CENTER], corner[:, _HALVES] = _point_in(corner, along, across), corner[:, _RADIUS, None]
+            circles.append(corner)
+    first, second = (rows[rows[:, _HALVES].all(axis=1)] for rows in (np.concatenate(boxes), np.concatenate(circles)))
     return first, second
 
 
-def _split(rows: Doubles, ground: HeightField, tolerance: float) -> Doubles:
+def _split(table: Doubles, ground: HeightField) -> Doubles:
     """Halve rectangles until the ground under each is about level."""
-    done = [rows[:0]]
-    while len(rows):
-        longest = rows[:, 4:6].max(axis=1)
-        is_uneven = (np.ptp(_ground_under(rows, ground), axis=1) > tolerance) | (longest > 4 * max(ground.spacing))
-        (x0, z0, x1, z1), reach = ground.bounds, rows[:, 4] + rows[:, 5]
-        is_on_map = (rows[:, :2] + reach[:, None] > (x0, z0)).all(axis=1) & (
-            rows[:, :2] - reach[:, None] < (x1, z1)
-        ).all(axis=1)
-        is_split = is_uneven & is_on_map & (longest > _MIN_HALF_LENGTH)
-        done.append(rows[~is_split])
-        rows = rows[is_split]
-        is_long = rows[:, 4] >= rows[:, 5]
-        rows[:, 4:6] *= np.where(is_long[:, None], (0.5, 1), (1, 0.5))
-        rows = np.concatenate(
-            [np.hstack([_point_in(rows, side * is_long, side * ~is_long), rows[:, 2:]]) for side in (-1, 1)]
-        )
+    done, (x0, z0, x1, z1) = [table[:0]], ground.bounds
+    while len(table):
+        x, z, _, _, half_length, half_width, _, _, height, elevation = table.T
+        longest, reach = np.maximum(half_length, half_width), half_length + half_width
+        is_uneven = np.ptp(_ground_under(table, ground), axis=0) > _tolerance(table)
+        is_uneven |= longest > 4 * max(ground.spacing)  # a hill could lie between the samples
+        is_on_map = (x + reach > x0) & (x - reach < x1) & (z + reach > z0) & (z - reach < z1)
+        is_split = is_uneven & is_on_map & (longest > _MIN_HALF_LENGTH) & np.isnan(elevation) & (height < _UNCLIMBABLE)
+        done.append(table[~is_split])
+        table = np.repeat(table[is_split], 2, axis=0)
+        is_long, sides = table[:, _LENGTH] >= table[:, _WIDTH], np.resize((-1, 1), len(table))
+        table[:, _HALVES] *= np.where(is_long[:, None], (0.5, 1), (1, 0.5))
+        table[:, _CENTER] = _point_in(table, sides * is_long, sides * ~is_long)
     return np.concatenate(done)
 
 
-def _point_in(rows: Doubles, along: float | Doubles, across: float | Doubles) -> Doubles:
+def _point_in(table: Doubles, along: float | Doubles, across: float | Doubles) -> Doubles:
     """`along` and `across` run from -1 to 1."""
-    x, z, axis_x, axis_z, half_length, half_width = rows.T[:6]
+    x, z, axis_x, axis_z, half_length, half_width = table.T[:6]
     length, width = half_length * along, half_width * across
     return np.stack([x + axis_x * length - axis_z * width, z + axis_z * length + axis_x * width], axis=-1)
 
 
-def _ground_under(rows: Doubles, ground: HeightField) -> Doubles:
-    """[n, 25], with the centre's in the middle."""
-    along, across = np.repeat(_SAMPLES, len(_SAMPLES))[:, None], np.tile(_SAMPLES, len(_SAMPLES))[:, None]
-    return ground.heights(_point_in(rows, along, across).reshape(-1, 2)).reshape(-1, len(rows)).T
+def _ground_under(table: Doubles, ground: HeightField) -> Doubles:
+    """[samples, n], with the centre's in the middle."""
+    return ground.heights(_point_in(table, _ALONG, _ACROSS).reshape(-1, 2)).reshape(len(_ALONG), -1)

@@ -40,6 +40,8 @@ class Worlds:
         scope, stack = self._scopes.current, self._scopes.stack
         if scope is self._scopes.program and stack:
             scope = stack[-1]
+        if not scope.overlay:
+            return scope
         beneath = stack[: stack.index(scope)] if scope in stack else list(stack)
         while scope.overlay and scope not in self._by_scope and beneath:
             scope = beneath.pop()

@@ -12,7 +12,7 @@ from engine.base.errors import EngineError
 from engine.base.lifetime import Signal
 from engine.world.bodies import MOST_LAYERS, Blocks, Bodies, Body
 from engine.world.physics.shapes import Shape, ShapeCache, isometry, share_mass
-from engine.world.rows import NO_ROWS, grown
+from engine.world.rows import grown
 from engine.world.solids import FARTHEST
 
 GROUND_SINK = 0.002
@@ -35,8 +35,8 @@ _LOCKS = {
 _WITH_DYNAMIC = rp.ActiveCollisionTypes.default_types()
 _WITH_MOVING = _WITH_DYNAMIC | rp.ActiveCollisionTypes.KINEMATIC_KINEMATIC
 _WITH_ALL = _WITH_MOVING | rp.ActiveCollisionTypes.KINEMATIC_FIXED
-_WAITING = Blocks.ALL + 1  # a bit that no query has
-ANYTHING = Blocks.ALL + _WAITING
+_SMALL_WORLD = 2000  # colliders
+ANYTHING = -1
 _QUERY_BITS = Blocks.WALKING | Blocks.RAYS | Blocks.CAMERA | Blocks.BODIES
 
 
@@ -87,7 +87,7 @@ class Mirror:
         self._described, self._hierarchy, self._shapes = bodies, bodies.hierarchy, shapes
         self._moved = bodies.hierarchy.watch()
         self._stretches: Floats = np.zeros((0, 3, 3), np.float32)
-        self._waiting, self._waiting_blocks = NO_ROWS, 0
+        self._versions: dict[int, int] = {}  # by the blocks of a query, as of its last sync
         self._outdated: dict[int, None] = {}  # the bodies whose colliders must be made again
         bodies.edited = dict.fromkeys(bodies.rows())
 
@@ -104,17 +104,21 @@ class Mirror:
 
     def sync(self, blocks: int = ANYTHING, *, may_jump: bool = True) -> None:
         """Moves can wait if they are all of colliders that block none of `blocks`, as characters do not the camera."""
-        moved, is_edited = self.take_moved(), self._described.edited or self._outdated
-        if len(moved) or self._waiting_blocks:
-            blocked = self._waiting_blocks | _WAITING | self._described.blocked_by(moved)
-            if self._waiting_blocks and not np.array_equal(moved, self._waiting):
-                moved = np.union1d(self._waiting, moved) if len(moved) else self._waiting
-            if not (is_edited or blocked & blocks):
-                self._waiting, self._waiting_blocks = moved, blocked
+        is_edited = self._described.edited or self._outdated
+        if blocks != ANYTHING:
+            seen, self._versions[blocks] = self._versions.get(blocks), self._described.version(blocks)
+            if seen == self._versions[blocks] and not is_edited:
                 return
-            moved, self._waiting_blocks = moved[self._described.present[moved]], 0
-        if len(moved) or is_edited:
+        if len(moved := self.take_moved()) or is_edited:
             self.follow(moved, may_jump=may_jump)
+
+    def update_tree(self) -> None:
+        """A step updates only what has changed, so where it would simulate nothing it is quicker for a large world."""
+        if len(self.parts) > _SMALL_WORLD and not self._described.needs_simulation:
+            self.world.step()
+        else:
+            self.world.update_query_pipeline()
+        self.is_tree_stale = False
 
     def follow(self, moved: Ints, *, may_jump: bool = True) -> None:
         """Apply all edits, and the moves of these rows."""

@@ -80,8 +80,7 @@ class Queries:
         mirror = self._mirror
         mirror.sync(blocks)
         if mirror.is_tree_stale:
-            mirror.world.update_query_pipeline()
-            mirror.is_tree_stale = False
+            mirror.update_tree()
 
     def _prepare(self, only: Filter) -> rp.QueryFilter:
         self.refresh(int(only.blocks))

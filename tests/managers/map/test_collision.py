@@ -239,3 +239,15 @@ def test_a_point_in_space_stands_for_its_place_on_the_ground():
     assert shape.contains([(1, 0, 5), (1, 5, 0)]).tolist() == [True, False]
     with pytest.raises(ValueError, match=r"\(x, z\) or \(x, y, z\), not an array of the shape \[4\]"):
         shape.contains((1, 2, 3, 4))
+
+
+def test_rays_see_each_edit_and_move_among_thousands_of_obstacles(owner):
+    posts = np.random.default_rng(0).uniform((0, 10), (200, 200), (2500, 2))
+    owner.map.use(level(solid(Shape.circle((0, 0), 0.2), copies=posts), side=200))
+    door, gate = block(4, 0, 5, 4), owner.world.spawn("box", (9, 1, 2), body="kinematic")
+    distances = []
+    for change in (owner.map.add, owner.map.remove, lambda _: setattr(gate, "x", 30), lambda _: gate.release()):
+        change(door)
+        hit = owner.map.raycast((1, 1, 2), (1, 0, 0))
+        distances.append(hit and round(hit.distance, 3))
+    assert distances == [3, 7.5, 28.5, None]
