@@ -326,6 +326,12 @@ def test_in_first_person_only_the_hero_s_shadow_and_what_he_holds_are_drawn(owne
         assert [model.shadow for model in owner.draw.models] == shadows
 
 
+def test_a_first_person_camera_above_the_capsule_is_still_inside_the_model(owner, camera):
+    camera.first_person(owner.character.spawn("builtin/robot.glb", scale=3), height=4)
+    owner.frame()
+    assert owner.draw.models[0].shadow == "only"
+
+
 def test_pick_says_what_it_hit(owner, camera):
     owner.map.use(Level.flat(40, [MapObject(Shape.point((-4, 0)), model="builtin/box.glb", scale=2)]))
     hero, crate = owner.character.spawn(None), owner.world.spawn("box", (4, 1, 0))

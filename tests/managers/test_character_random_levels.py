@@ -31,6 +31,16 @@ def build(owner, random):
             world.spawn("box", (0, rise * step, tread * step), scale=(2, rise, tread * 2), parent=flight, body="static")
 
 
+def add_movers(owner, random):
+    """Platforms and paddles that sweep through everything, and crates. They are on a layer that is not judged."""
+    for _ in range(8):
+        place, size = random.uniform((2, 0, 2), (SIDE - 2, 3, SIDE - 2)), random.choice([0.2, 1, 3], 3)
+        speeds = {"velocity": random.uniform(-1.5, 1.5, 3), "angular_velocity": random.uniform(-1.5, 1.5, 3)}
+        owner.world.spawn("box", place, scale=size, body="kinematic", layer="movers", **speeds)
+    places = random.uniform((2, 6, 2), (SIDE - 2, 8, SIDE - 2), (10, 3))
+    owner.world.spawn_many("box", places, scale=0.8, body="dynamic", layer="movers")
+
+
 def spawn(owner, random):
     radius = random.uniform(0.25, 0.6)
     place = random.uniform((1, 9, 1), (SIDE - 1, 10, SIDE - 1))
@@ -47,13 +57,14 @@ def check(owner, hero, before, heroes):
     """Above its legs, and above the slope that they may be on, it touches nothing; and it has crossed nothing."""
     world, body, where = owner.world, hero.body, f"step {owner.time.steps}: {before} to {middle(hero)}"
     assert hero.y >= owner.map.height(hero.x, hero.z) - 1e-4, where
+    judged = {"ignore": heroes, "layers": "default"}
     width = 2 * body.radius - 0.02
     top = hero.position + glm.vec3(0, body.height - body.radius, 0)
-    assert world.overlap("sphere", top, size=width, ignore=heroes) == [], where
+    assert world.overlap("sphere", top, size=width, **judged) == [], where
     axis = hero.position + glm.vec3(0, body.height / 2 + 0.02, 0)
-    assert world.overlap("capsule", axis, size=(0.002, body.height - 0.06, 0.002), ignore=heroes) == [], where
+    assert world.overlap("capsule", axis, size=(0.002, body.height - 0.06, 0.002), **judged) == [], where
     if (length := glm.distance(before, middle(hero))) > 1e-4:
-        hit = world.raycast(before, middle(hero) - before, length, ignore=heroes)
+        hit = world.raycast(before, middle(hero) - before, length, **judged)
         assert hit is None or hit.entity is None, where
 
 
@@ -93,6 +104,23 @@ def test_none_ends_inside_a_collider_passes_through_one_or_is_stuck(owner, seed)
         if not waiting:
             break
     assert waiting == []
+
+
+@pytest.mark.parametrize("seed", [0, *(slow(seed) for seed in range(1, 5))])
+def test_nothing_that_moves_forces_one_into_or_through_a_static_collider(owner, seed):
+    random = np.random.default_rng(seed)
+    build(owner, random)
+    add_movers(owner, random)
+    heroes = [spawn(owner, random) for _ in range(8)]
+    for step in range(240):
+        if step % 40 == 0:
+            velocities = random.uniform(-4, 4, (len(heroes), 2))
+        befores = [middle(hero) for hero in heroes]
+        for hero, velocity in zip(heroes, velocities, strict=True):
+            hero.move(velocity)
+        owner.step()
+        for hero, before in zip(heroes, befores, strict=True):
+            check(owner, hero, before, heroes)
 
 
 def test_a_run_repeats_exactly(owner):

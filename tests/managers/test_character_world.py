@@ -285,6 +285,16 @@ def test_a_moving_wall_pushes_it_and_never_through_a_static_one(owner, world, he
     assert abs(hero.position.z) > 1.89  # it was squeezed out at the side
 
 
+def test_one_who_stands_up_under_a_low_ceiling_does_not_pass_through_it(owner, world, hero):
+    hero.body.height = 1
+    box(world, (0, 1.4, 0), (30, 0.2, 30))
+    hero.body.height = 1.8
+    owner.step(2)
+    assert tuple(hero.position) == (0, 0, 0)
+    hero.body.height = 1
+    assert run(owner, hero, (4, 0), 30)[-1, 0] > 1.5
+
+
 def test_it_leaves_a_solid_that_appears_around_it(owner, world, hero):
     box(world, (0.5, 10, 0), (5, 20, 9))
     owner.step(2)
@@ -417,6 +427,15 @@ def test_a_map_and_a_hero_from_before_any_scene_serve_every_scene(owner):
     hero.teleport((5, 5))
     leave(owner)
     assert run(owner, hero, (4, 0), 30)[-1, 0] == pytest.approx(5.6)
+
+
+def test_an_overlay_s_character_walks_on_the_map_beneath_and_leaves_with_the_overlay(owner):
+    enter(owner, lambda: owner.map.use(level(block(6, 0, 7, 20))))
+    guest = enter(owner, lambda: owner.character.spawn("figure.glb", (5, 5)), overlay=True, pauses=False)
+    assert run(owner, guest, (4, 0), 30)[-1, 0] == pytest.approx(5.6)
+    leave(owner)
+    owner.frame()
+    assert (list(owner.character), owner.draw.models) == ([], [])
 
 
 def test_clearing_the_map_keeps_the_characters(owner):

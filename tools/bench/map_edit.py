@@ -30,7 +30,7 @@ def measure(owner: cResourceMgr, side: int, edits: int) -> float:
             hero.move((1 if is_closed else -1, 0))
             owner.step()
             hit = owner.map.raycast((middle, 20, middle), (0, 0, 1), 3)
-            is_open = owner.map.is_open(door.position)[0]
+            is_open = owner.map.is_open(door.shape.center)[0]
         if (hit is not None) != is_closed or is_open == is_closed:
             raise click.ClickException("a query did not see the edit")
     return stopwatch.figures()["cpu_median_ms"]

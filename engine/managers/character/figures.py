@@ -84,10 +84,12 @@ def draw_figures(core: WorldCore, figures: Sequence[Figure], draw: DrawList, alp
 
 
 def _around(point: list[float], figures: Sequence[Figure], matrices: Floats) -> Iterator[int]:
-    """The numbers of the figures whose capsules hold a point."""
+    """The numbers of the figures whose capsules hold a point, were they as high as their models."""
     x, y, z = (point - matrices[:, :3, 3]).T
     for number in np.flatnonzero(x * x + z * z < np.array([figure.body.radius for figure in figures]) ** 2).tolist():
-        if 0 < y[number] < figures[number].body.height + figures[number].body.radius / 2:
+        figure, look = figures[number], figures[number].look()
+        _, middle, _, reach = figure.core.library.bounding_sphere(look) if look else (0, 0, 0, 0)
+        if 0 < y[number] < max(figure.body.height + figure.body.radius / 2, (middle + reach) * matrices[number, 1, 1]):
             yield number
 
 

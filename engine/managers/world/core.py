@@ -264,7 +264,8 @@ class WorldCore:
             bound = partial(_unless_freed, bound)
         subscription = self.listeners.setdefault(event, {}).setdefault(row, Signal()).subscribe(bound)
         scope = self.scopes.current
-        return scope.adopt(subscription.release) if self._is_overlay(scope) else subscription
+        is_scoped = self._is_overlay(scope) and event != "release"  # that must still be heard as the scope closes
+        return scope.adopt(subscription.release) if is_scoped else subscription
 
     def emit(self, event: Event, row: int, *arguments: object) -> None:
         if signal := self.listeners.get(event, {}).get(row):

@@ -152,7 +152,7 @@ class Controllers:
         return pushes
 
     def _escape(self, controller: Controller, around: Surroundings) -> None:
-        """Go to the nearest place that fits, sideways or up. One that is crushed never leaves through a static wall."""
+        """Go to the nearest place that fits, sideways or up. Only one that is buried passes through static things."""
         state = controller.state
         start = np.array([state["x"], state["y"], state["z"]])
         distances = np.linspace(0, _ESCAPE_METRES, min(int(_ESCAPE_METRES / state["radius"] * 2), 256) + 2)
@@ -163,13 +163,13 @@ class Controllers:
         fits: NDArray[np.bool_] = np.empty((*places.shape[:2], 2), np.bool_)
         try_places(self._table, controller.index, colliders, places.reshape(-1, 3), fits.reshape(-1, 2))
 
-        is_crushed, found = fits[0, 0, 0], fits[..., 1]
-        if is_crushed:
+        is_buried, found = not fits[0, 0, 0], fits[..., 1]
+        if not is_buried:
             found = found & np.logical_and.accumulate(fits[..., 0], axis=0)
         if found.any():
             x, y, z = places[found][0].tolist()
             controller.place(x, max(y, around.ground().height(x, z)), z)
-        elif not is_crushed:
+        elif is_buried:
             top = around.floors(start[None, ::2], float(state["radius"]), math.inf).item()
             controller.place(start[0], max(top, start[1]), start[2])
 

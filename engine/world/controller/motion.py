@@ -254,15 +254,17 @@ def move(states: Array, chosen: Array, colliders: Colliders, dt: Value) -> Value
 
 @kernel
 def try_places(states: Array, index: Value, colliders: Colliders, places: Array, fits: Array) -> None:
-    """Tell for each place [n, 3] whether a character fits among static colliders, and among kinematic ones too."""
+    """Tell for each place [n, 3] whether a small probe is clear of static colliders, and whether the body fits."""
     body = record_at(states, index, STATE)
-    shape = _shape_of(body)
+    whole = _shape_of(body)
+    probe = whole._replace(radius=body.radius / 2, height=minimum(whole.step + body.radius * 0.6, body.height))
     for row in each(places.shape[0]):
         place, y = XZ(places[row, 0], places[row, 2]), places[row, 1]
         ground = colliders.ground_at(place)
         is_on_map = ~colliders.within_edges(place, body.radius).differs(place)
         y = maximum(y, ground.y)
-        for column, near in enumerate(colliders.gather(body, place, body.radius)[:2]):
+        static, solid, _ = colliders.gather(body, place, body.radius)
+        for column, (near, shape) in enumerate([(static, probe), (solid, whole)]):
             wall = find_wall(near, shape, place.x, place.z, y, ground, F64(0), F64(0))
             fits[row, column] = is_on_map & (wall.depth <= SKIN) & ~is_inside(near, place.x, y + shape.step, place.z)
 
