@@ -52,6 +52,7 @@ def emberframe() -> None:
         "watch": "shader_watch",
         "debug": "shader_debug",
         "history": "shader_history",
+        "lsp": "shader_lsp",
     },
     epilog="Example: emberframe shader watch plasma.hlsl",
 )

@@ -10,6 +10,7 @@ from engine.base.files import read_bytes
 from engine.base.limits import SHADER_INCLUDE_DEPTH, SHADER_SOURCE_BYTES, SPIRV_BYTES
 from engine.base.text import decode_lossy
 from engine.render import STOCK_SHADERS
+from engine.shader.errors import Diagnostic
 from engine.shader.languages import STAGE_SUFFIXES, language_of
 
 _HEADERS = (".hlsli", ".fxh", ".glsl")
@@ -27,14 +28,19 @@ def check_source(
     try:
         return path, shader.check_file(path, include_dirs=[STOCK_SHADERS], roots=roots)
     except shader.ShaderError as error:
-        faults = [each.message for each in error.diagnostics if each.severity == "error"]
-        if path.suffix.lower() not in _HEADERS or not all(fault.startswith("unknown ") for fault in faults):
+        if not needs_includer(path, error.diagnostics):
             raise
         visited |= {path.resolve()}
-        includer = next((other for other in _includers(path) if other.resolve() not in visited), None)
+        includer = next((other for other in includers(path) if other.resolve() not in visited), None)
         if includer is None or len(visited) > SHADER_INCLUDE_DEPTH.most:
             raise
     return check_source(includer, roots, visited)
+
+
+def needs_includer(path: Path, diagnostics: Sequence[Diagnostic]) -> bool:
+    """Whether it is a header whose only errors are names that it does not declare."""
+    faults = [each.message for each in diagnostics if each.severity == "error"]
+    return path.suffix.lower() in _HEADERS and bool(faults) and all(fault.startswith("unknown ") for fault in faults)
 
 
 def language_name(path: Path) -> str:
@@ -54,7 +60,7 @@ def check_spirv(path: Path) -> str:
         raise ContentError(path, error.message) from None  # bytecode does not know its own file
 
 
-def _includers(header: Path) -> Iterator[Path]:
+def includers(header: Path) -> Iterator[Path]:
     """The shaders beside a header, or one folder up, that name it."""
     real = header.resolve()
     for folder in (real.parent, real.parent.parent):

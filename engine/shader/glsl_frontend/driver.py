@@ -20,6 +20,7 @@ from engine.shader.hlsl.checker.templates import Checker
 from engine.shader.hlsl.effects.parameters import Parameters
 from engine.shader.hlsl.effects.states import StateReader
 from engine.shader.hlsl.lexer import Source, Token
+from engine.shader.hlsl.macros import Macro
 from engine.shader.hlsl.parser import parse
 from engine.shader.hlsl.preprocessor import Preprocessed
 from engine.shader.hlsl.report import Report, SourceError, did_you_mean, note
@@ -35,6 +36,7 @@ _COMPARING: States = {"filter": "COMPARISON_MIN_MAG_MIP_LINEAR", "comparison_fun
 class Checked(NamedTuple):
     checker: GlslChecker
     opengl_origin: bool
+    macros: dict[str, Macro]
 
 
 class GlslCompilation:
@@ -47,14 +49,14 @@ class GlslCompilation:
         self._optimize = optimize
 
     def shader(self, entry: str, stage: Stage) -> CompiledShader:
-        with _glsl_messages():
+        with glsl_messages():
             checked = self.check(stage)
             bytecode, parameters = self._compile(checked, entry, keep_unused=True), self._parameters(checked)
         return CompiledShader(bytecode, parameters, tuple(self._files.digests), self.report.warnings)
 
     def effect(self) -> CompiledEffect:
         """One pass of the file's stages. A fragment shader takes the vertex shader of its own name, if there is one."""
-        with _glsl_messages():
+        with glsl_messages():
             stages = {stage: self.check(stage) for stage in stages_of(self._name, self._text)}
             if [*stages] == ["ps"] and (sibling := self._vertex_file()):
                 stages = {"vs": self.check("vs", sibling), **stages}
@@ -69,7 +71,7 @@ class GlslCompilation:
     def everything(self) -> list[str]:
         """Check each stage that the file seems to hold, and compile those that have a `main`."""
         compiled = []
-        with _glsl_messages():
+        with glsl_messages():
             for stage in stages_of(self._name, self._text):
                 if "main" in (checked := self.check(stage)).checker.global_scope.symbols:
                     self._compile(checked, "main", keep_unused=False)
@@ -82,14 +84,14 @@ class GlslCompilation:
         header, tokens = None, text.tokens
         if len(self._files.digests) > (self._name in self._files.digests) and (hlsl := [*filter(_is_hlsl, tokens)]):
             tokens = [token for token in tokens if not _is_hlsl(token)]
-            with _glsl_messages(False):
+            with glsl_messages(False):
                 header = Checker(unit := parse(Preprocessed(hlsl, text.start), report), report, is_effect=False)
                 header.declarations(unit.declarations)
         unit = GlslParser(Preprocessed(tokens, text.start), report).unit()
         checker = GlslChecker(unit, report, stage, header)
         checker.check(unit)
         report.stop_if_failed()
-        return Checked(checker, not (checker.is_vulkan or header or "VULKAN" in text.macros))
+        return Checked(checker, not (checker.is_vulkan or header or "VULKAN" in text.macros), text.macros)
 
     def _vertex_file(self) -> Source | None:
         path = Path(self._name)
@@ -140,7 +142,7 @@ class GlslCompilation:
 
 
 @contextmanager
-def _glsl_messages(is_glsl: bool = True) -> Iterator[None]:
+def glsl_messages(is_glsl: bool = True) -> Iterator[None]:
     token = types.in_glsl.set(is_glsl)
     try:
         yield

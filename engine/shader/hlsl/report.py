@@ -1,6 +1,7 @@
 """Collects the errors and warnings of one run, with the trail of includes and macros that led to each."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from typing import Any
 
 from engine.base.errors import closest
 from engine.base.limits import Limit
@@ -38,6 +39,7 @@ class Report:
     def __init__(self) -> None:
         self.diagnostics: list[Diagnostic] = []
         self._errors = 0
+        self.observer: Callable[[Token, Any, Any], None] | None = None  # sees each checked expression, and its scope
 
     def add(self, error: SourceError) -> None:
         if isinstance(error, FollowOnError):

@@ -67,7 +67,10 @@ class Function(Declared):
     unsupported: UnsupportedError | None = None  # reported only if a shader needs the function
 
     def __str__(self) -> str:
-        parameters = ", ".join(f"{'out ' * each.passes_out}{each.type} {each.name}".strip() for each in self.parameters)
+        parameters = ", ".join(
+            f"{('inout ' if each.passes_in else 'out ') * each.passes_out}{each.type} {each.name}".strip()
+            for each in self.parameters
+        )
         return f"{self.type} {self.name}({parameters})"
 
 

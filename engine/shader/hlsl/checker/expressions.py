@@ -56,7 +56,10 @@ class ExpressionChecker(TypeChecker):
     def compile(self, node: syntax.Compile) -> tree.Expression: ...
 
     def expression(self, node: syntax.Expression) -> tree.Expression:
-        return self._by_node[type(node)](node)
+        checked = self._by_node[type(node)](node)
+        if self.report.observer:
+            self.report.observer(node.at, checked, self.scope)
+        return checked
 
     def coerced(self, node: syntax.Expression, type: Type) -> tree.Expression:
         return operators.coerce(self.expression(node), type, self.report)
