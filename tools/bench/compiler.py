@@ -1,4 +1,4 @@
-"""Time HLSL to GLSL, in a warm process with no cache, against glslang followed by SPIRV-Cross."""
+"""Time HLSL and GLSL to a driver's GLSL, in a warm process with no cache, against glslang followed by SPIRV-Cross."""
 
 import json
 import re
@@ -14,6 +14,7 @@ from statistics import median
 from engine import shader
 
 SOURCE = Path(__file__).with_suffix(".hlsl")
+GLSL_SOURCE = SOURCE.with_suffix(".frag")
 ROUNDS = 21
 COPIES = 10
 
@@ -30,10 +31,19 @@ def ours(text: str) -> None:
     shader.to_glsl(shader.compile_source(text, cache=False))
 
 
-def theirs(folder: Path) -> None:
+def theirs(folder: Path, source: Path) -> None:
     bytecode = folder / "shader.spv"
     for command in (
-        ["glslangValidator", "-D", "-V", "-S", "frag", "-e", "main", str(SOURCE), "-o", str(bytecode)],
+        [
+            "glslangValidator",
+            *["-D", "-e", "main"] * (source == SOURCE),
+            "-V",
+            "-S",
+            "frag",
+            str(source),
+            "-o",
+            str(bytecode),
+        ],
         ["spirv-cross", "--version", "330", str(bytecode)],
     ):
         subprocess.run(command, check=True, capture_output=True)
@@ -57,20 +67,26 @@ def in_a_row(text: str) -> None:
         ours(text)
 
 
+def against_glslang(source: Path) -> list[float]:
+    text = source.read_text()
+    print(f"{source.name}, {len(text.splitlines())} lines, by the wall clock:")
+    with tempfile.TemporaryDirectory() as folder:
+        rivals = {"Emberframe": lambda: ours(text), "glslang, SPIRV-Cross": lambda: theirs(Path(folder), source)}
+        return race(rivals, time.perf_counter)
+
+
 def main() -> None:
     if not (shutil.which("glslangValidator") and shutil.which("spirv-cross")):
         sys.exit("glslangValidator and spirv-cross are needed: install glslang-tools and spirv-cross")
     text = SOURCE.read_text()
     large = repeated(text, COPIES)
-    print(f"{SOURCE.name}, {len(text.splitlines())} lines, by the wall clock:")
-    with tempfile.TemporaryDirectory() as folder:
-        rivals = {"Emberframe": lambda: ours(text), "glslang, SPIRV-Cross": lambda: theirs(Path(folder))}
-        own, reference = race(rivals, time.perf_counter)
+    (own, reference), (own_glsl, reference_glsl) = against_glslang(SOURCE), against_glslang(GLSL_SOURCE)
     # Runs of a like length, since a short one finds a quiet moment more easily.
     print("Emberframe, in processor time:")
     sizes = {f"{COPIES} times in a row": lambda: in_a_row(text), f"{COPIES} times the code": lambda: ours(large)}
     many_small, one_large = race(sizes, time.process_time)
     figures = {"ours_ms": own, "glslang_ms": reference, "small_ms": many_small / COPIES, "large_ms": one_large}
+    figures |= {"ours_glsl_ms": own_glsl, "glslang_glsl_ms": reference_glsl}
     print(json.dumps({name: round(ms, 1) for name, ms in figures.items()}))
 
 

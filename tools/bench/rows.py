@@ -197,7 +197,14 @@ def _compiler_rows() -> list[Row]:
     compiler = Program("compiler")
     glslang, small = Figure("glslang, SPIRV-Cross", compiler, "glslang_ms"), Figure("200 lines", compiler, "small_ms")
     return [
-        Row("compiler", "A 200-line shader, from HLSL to GLSL", _ours(compiler, "ours_ms"), glslang, most=1),
+        Row("compiler", "A 200-line shader, from HLSL to GLSL", _ours(compiler, "ours_ms"), glslang, most=0.5),
+        Row(
+            "compiler-glsl",
+            "The same, written in GLSL",
+            _ours(compiler, "ours_glsl_ms"),
+            Figure("glslang, SPIRV-Cross", compiler, "glslang_glsl_ms"),
+            most=0.5,
+        ),
         Row("compiler-large", "Ten times that source", _ours(compiler, "large_ms"), small, most=_LINEAR),
     ]
 

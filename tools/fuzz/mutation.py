@@ -53,6 +53,7 @@ _TEXT_SUFFIXES = (
     ".tsx",
     ".tx",
 )
+_TEXT_SUFFIXES += (".comp", ".frag", ".glsl", ".vert")
 _JSON_SUFFIXES = (".gltf", ".json", ".tj", ".tmj", ".tsj")
 
 

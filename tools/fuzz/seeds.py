@@ -30,6 +30,10 @@ def hlsl() -> Seeds:
     return written("hlsl")
 
 
+def glsl() -> Seeds:
+    return written("glsl")
+
+
 def effect() -> Seeds:
     return written("effect", _TESTS / "shader/hlsl/tour.fx")
 

@@ -76,6 +76,12 @@ def _hlsl(path: Path) -> None:
     shader.to_glsl(shader.compile_file(main, stage=main.name[:2], cache=False), 460)
 
 
+def _glsl(path: Path) -> None:
+    from engine import shader
+
+    shader.to_glsl(shader.compile_file(path, stage=path.name[:2], cache=False, language="glsl"), 460)
+
+
 def _effect(path: Path) -> None:
     from engine import shader
 
@@ -185,6 +191,7 @@ _BACK_END = "shader/interface shader/reflector shader/spirv/[!a]* shader/ir/vali
 
 TARGETS = {
     "hlsl": Target(_hlsl, seeds.hlsl, _FRONT_END),
+    "glsl": Target(_glsl, seeds.glsl, "shader/glsl_frontend/* shader/hlsl/parser/[ds]* shader/hlsl/parser/expressions"),
     "effect": Target(_effect, seeds.effect, "shader/hlsl/effects/* shader/hlsl/parser/effects"),
     "spirv": Target(_spirv, seeds.spirv, _BACK_END),
     "spirv-text": Target(
