@@ -107,8 +107,8 @@ class Program:
             return [
                 *(f"(<mat{n}x{rows}> * <mat{columns}x{n}>)", f"({t} + <float>)", f"(<int> * {t})", f"({t} - {t})"),
                 *(f"outerProduct(<vec{rows}>, <vec{columns}>)", f"matrixCompMult({t}, {t})"),
-                f"{type}(<float>)" if columns <= rows + 1 else t,  # Mesa 22 folds the diagonal of a mat4x2 wrongly
-                f"{type}(<{self.pick([*MATRICES])}>)",
+                # Mesa 22 folds the diagonal of a constant mat4x2 wrongly.
+                *([f"{type}(<float>)", f"{type}(<{self.pick([*MATRICES])}>)"] if type != "mat4x2" else []),
                 f"{type}({', '.join(['<vec3>'] * -(-columns * rows // 3))})",
             ]
         size = VECTORS[type]
