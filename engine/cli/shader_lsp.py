@@ -12,7 +12,7 @@ from engine.cli.flags import includes_option, language_option
 @click.command("lsp", epilog="Example: emberframe shader lsp -I assets/shaders")
 @includes_option
 @language_option
-@click.option("--stdio", is_flag=True, hidden=True, expose_value=False)  # VS Code's client adds it
+@click.option("--stdio", is_flag=True, expose_value=False, help="Changes nothing; VS Code's client passes it.")
 def command(includes: tuple[str, ...], language: str | None) -> None:
     """Run the language server for HLSL and GLSL.
 

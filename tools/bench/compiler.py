@@ -33,17 +33,9 @@ def ours(text: str) -> None:
 
 def theirs(folder: Path, source: Path) -> None:
     bytecode = folder / "shader.spv"
+    language = ["-D", "-e", "main"] if source == SOURCE else []
     for command in (
-        [
-            "glslangValidator",
-            *["-D", "-e", "main"] * (source == SOURCE),
-            "-V",
-            "-S",
-            "frag",
-            str(source),
-            "-o",
-            str(bytecode),
-        ],
+        ["glslangValidator", *language, "-V", "-S", "frag", str(source), "-o", str(bytecode)],
         ["spirv-cross", "--version", "330", str(bytecode)],
     ):
         subprocess.run(command, check=True, capture_output=True)

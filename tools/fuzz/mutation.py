@@ -39,21 +39,24 @@ _ODD_TEXT = [
 _ODD_VALUES: list[object] = [None, True, -1, 0.5, 1e-320, 1e9, -1e9, 3e38, 1e999, float("nan"), 10**400, "\ud800"]
 _ODD_VALUES += [[], {}, [[]], [None]]
 _TEXT_SUFFIXES = (
-    ".obj",
-    ".mtl",
+    ".comp",
     ".csv",
+    ".frag",
     ".fx",
+    ".glsl",
     ".hlsl",
     ".hlsli",
     ".jsonl",
+    ".mtl",
+    ".obj",
     ".spvasm",
     ".tmx",
     ".toml",
     ".tsv",
     ".tsx",
     ".tx",
+    ".vert",
 )
-_TEXT_SUFFIXES += (".comp", ".frag", ".glsl", ".vert")
 _JSON_SUFFIXES = (".gltf", ".json", ".tj", ".tmj", ".tsj")
 
 
