@@ -68,7 +68,8 @@ class Registry:
                 self._named.setdefault(name, {})[row] = None
 
     def named(self, name: str) -> list[int]:
-        return list(self._named.get(name, ()))
+        """Oldest first."""
+        return sorted(self._named.get(name, ()), key=self.serials.item)
 
     def names(self) -> list[str]:
         return list(self._named)

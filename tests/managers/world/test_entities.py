@@ -356,3 +356,9 @@ def test_a_label_follows_an_entity_and_goes_with_it(owner, world):
     assert shown(owner) == ["flag"]
     cart.release()
     assert shown(owner) == []
+
+
+def test_find_gives_the_oldest_even_if_it_was_named_last(world):
+    older, newer = world.spawn("box"), world.spawn("box", name="crate")
+    older.name = "crate"
+    assert (world.find("crate"), world.find_all("crate")) == (older, [older, newer])
