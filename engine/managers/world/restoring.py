@@ -334,7 +334,7 @@ class _Restorer:
         if core.registry.handles[row] is None and not record.data:
             return
         own = vars(core.handle(row))
-        for name in self._saver.attributes(own).keys() - record.data.keys():
+        for name in self._saver.attributes(own).keys() - record.data.keys() - set(record.unsaved):
             del own[name]
         references = self._references(lambda index: core.handle(self._rows[index]) if self._rows[index] >= 0 else None)
         data = {name: value for name, value in record.data.items() if name not in records.ENGINE_ATTRIBUTES}

@@ -120,6 +120,7 @@ class Saver:
             light=handle.light_settings if isinstance(handle, Light) else None,
             mesh=look.mesh,
         )
+        record.unsaved = sorted(own.keys() - record.data.keys() - records.ENGINE_ATTRIBUTES)
         self._add_relations(record, row)
         defaults = records.EntityRecord()
         for field in records.TUPLE_FIELDS:  # msgspec leaves out only the very object that is the default

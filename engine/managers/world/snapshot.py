@@ -72,6 +72,8 @@ class EntityRecord(_Record):
     light: dict[str, Any] | None = None
     data: dict[str, Any] = msgspec.field(default_factory=dict)
     """The game's own attributes, as `tagged` encodes them."""
+    unsaved: list[str] = msgspec.field(default_factory=list)
+    """The names of those that could not be encoded, which a restore leaves as they are."""
 
 
 class JointRecord(_Record):

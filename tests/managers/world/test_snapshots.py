@@ -58,6 +58,7 @@ def test_a_snapshot_goes_through_a_save_slot_into_an_empty_world(owner):
     world = enter(owner, lambda: owner.world)
     made = world.restore(saves.read("one")["world"])
     assert made == list(world)
+    assert [each.pop("unsaved") for each in saved["entities"] if "unsaved" in each] == [["owner_scene"]]
     assert json.dumps(world.snapshot()) == json.dumps(saved)
     owner.step(10)
     assert np.abs(places(world) - expected).max() < 0.05
@@ -284,3 +285,13 @@ def test_a_node_that_was_given_another_model_is_restored_either_way(world):
     assert (len(world), door.nodes, door.bounds[1].x) == (4, (), 3)
     world.restore(swapped)
     assert (len(world), door.find("wall").y) == (7, 3)
+
+
+def test_an_attribute_that_could_not_be_saved_outlives_a_restore_whatever_it_now_holds(world):
+    guard = world.spawn("box", name="guard")
+    guard.target = object()
+    snapshot = world.snapshot()
+    guard.target, guard.added_later = None, 1
+    world.restore(snapshot)
+    assert guard.target is None
+    assert not hasattr(guard, "added_later")
