@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
-from functools import cache
+from functools import cache, wraps
 from typing import Any, Generic, NoReturn, ParamSpec, Protocol, TypeVar
 
 from engine.base.arguments import check_callback
@@ -226,6 +226,17 @@ def mark_freed(thing: Any, what: str) -> None:
 
 def is_freed(thing: object) -> bool:
     return isinstance(thing, Freed)
+
+
+def unless_freed(release: Callable[[T], None]) -> Callable[[T], None]:
+    """For the `release` of what `mark_freed` frees. A method that was bound earlier, as for a timer, skips `Freed`."""
+
+    @wraps(release)
+    def guarded(self: T) -> None:
+        if not is_freed(self):
+            release(self)
+
+    return guarded
 
 
 @cache

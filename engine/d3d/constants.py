@@ -16,6 +16,7 @@ from pyglm import glm
 
 from engine.base.errors import suggest
 from engine.base.internal import Internal, internal
+from engine.base.lifetime import unless_freed
 from engine.d3d.descriptors import BufferDesc
 from engine.d3d.device import Device
 from engine.d3d.enums import Bind, Usage
@@ -177,6 +178,7 @@ class ConstantBuffer(DeviceChild):
         """The values of all the names that have been set."""
         return {name: constant.get() for name, constant in self._constants.items() if constant.assigned}
 
+    @unless_freed
     def release(self) -> None:
         self.buffer.release()
         super().release()

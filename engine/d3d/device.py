@@ -7,7 +7,7 @@ from typing import Any, Self, TypeVar
 
 from engine.base.errors import log, suggest
 from engine.base.internal import Internal, internal
-from engine.base.lifetime import mark_freed
+from engine.base.lifetime import mark_freed, unless_freed
 from engine.d3d import views
 from engine.d3d.context import Context
 from engine.d3d.debug import creation
@@ -176,6 +176,7 @@ class Device:
         """The labels of the objects that were created and not released, oldest first."""
         return [child.label for child, counted in self.children.items() if counted]
 
+    @unless_freed
     def release(self) -> None:
         """Free the driver and every object that is still alive."""
         driver = self.backend

@@ -7,7 +7,7 @@ from typing import Any
 
 from engine.base.errors import suggest
 from engine.base.internal import Internal, internal
-from engine.base.lifetime import is_freed, mark_freed
+from engine.base.lifetime import is_freed, mark_freed, unless_freed
 from engine.d3d.debug import shaders as rules
 from engine.d3d.device import Device
 from engine.d3d.effect_pass import EffectPass, PassBindings, Shaders, select
@@ -111,6 +111,7 @@ class Effect(DeviceChild):
         finally:
             self._release_shaders()
 
+    @unless_freed
     def release(self) -> None:
         for each in self._passes():
             mark_freed(each, f"a pass of {self!r}")

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from engine import shader as compiler
 from engine.base.internal import Internal, internal
-from engine.base.lifetime import mark_freed
+from engine.base.lifetime import mark_freed, unless_freed
 from engine.d3d.descriptors import (
     BlendDesc,
     Box,
@@ -70,6 +70,7 @@ class DeviceChild:
         self.handle: Internal[Any] = None
         """The driver's side of the object."""
 
+    @unless_freed
     def release(self) -> None:
         self.device.destroy(self)
         mark_freed(self, repr(self))
@@ -94,6 +95,7 @@ class Resource(DeviceChild):
         self.views: Internal[list[ResourceView]] = []
         self.default_views: Internal[dict[type[ResourceView], Any]] = {}
 
+    @unless_freed
     def release(self) -> None:
         """Release the resource and all its views."""
         for view in list(self.views):
@@ -111,6 +113,7 @@ class Buffer(Resource):
         self.counter: Internal[UnorderedAccessView | None] = None
         """The view of a hidden buffer of one integer, which shaders find in a slot of its own."""
 
+    @unless_freed
     def release(self) -> None:
         if self.counter:
             self.counter.resource.release()
@@ -201,6 +204,7 @@ class ResourceView(DeviceChild):
             return False
         return isinstance(self.resource, Texture3D) or _intersect(self.slices, other.slices)
 
+    @unless_freed
     def release(self) -> None:
         self.resource.views.remove(self)
         if self.resource.default_views.get(type(self)) is self:

@@ -5,7 +5,7 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
-from engine.base.lifetime import mark_freed
+from engine.base.lifetime import mark_freed, unless_freed
 from engine.d3d.debug import creation
 from engine.d3d.descriptors import Texture2DDesc
 from engine.d3d.device import Device
@@ -42,6 +42,7 @@ class SwapChain:
         """The back buffer as `[height, width, 4]`, with row 0 on top."""
         return self.device.context.read(self.back_buffer)
 
+    @unless_freed
     def release(self) -> None:
         self.back_buffer.release()
         mark_freed(self, "the swap chain")

@@ -11,7 +11,7 @@ from pyglm import glm
 from engine import shader
 from engine.base.arguments import check_finite
 from engine.base.errors import suggest
-from engine.base.lifetime import mark_freed
+from engine.base.lifetime import mark_freed, unless_freed
 from engine.d3d import Device, Effect, SamplerState, ShaderResourceView, Texture, ValidationError
 from engine.render import STOCK_SHADERS
 
@@ -145,6 +145,7 @@ class BasicEffect:
             self._current["world_inverse"] = glm.inverse(_matrix(self.world))
         self._current.apply()
 
+    @unless_freed
     def release(self) -> None:
         for variant in self._variants.values():
             variant.release()

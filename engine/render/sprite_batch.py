@@ -9,7 +9,7 @@ import numpy as np
 
 from engine import d3d, shader
 from engine.base.internal import Internal
-from engine.base.lifetime import mark_freed
+from engine.base.lifetime import mark_freed, unless_freed
 from engine.render import STOCK_SHADERS
 from engine.render.gpu.ownership import GpuCache
 from engine.render.gpu.textures import upload_pixels
@@ -65,6 +65,7 @@ class SpriteBatch:
             context.ps_set_shader_resources(0, [self._image_texture(image) if image else atlas])
             context.draw_instanced(4, count, 0, first)
 
+    @unless_freed
     def release(self) -> None:
         for held in (self._layout, self._quads, self._atlas, self._images):
             if held:

@@ -10,6 +10,7 @@ from pyglm import glm
 from engine.base.attributes import FiniteAttributes
 from engine.base.color import rgba
 from engine.base.internal import Internal, internal
+from engine.base.lifetime import unless_freed
 from engine.managers.targets import Positioned, is_gone, point_in_space
 from engine.render.arrays import Color
 
@@ -77,6 +78,7 @@ class WorldLabel(FiniteAttributes):
         self.visible = True
         self._previous = self._latest = self._point()
 
+    @unless_freed
     def release(self) -> None:
         self.subscription.release()
 

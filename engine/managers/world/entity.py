@@ -12,7 +12,7 @@ from pyglm import glm
 from engine.base.arguments import check_callback
 from engine.base.errors import log
 from engine.base.internal import internal
-from engine.base.lifetime import Subscription
+from engine.base.lifetime import Subscription, unless_freed
 from engine.content.rest_pose import rest_geometry
 from engine.managers.world import values
 from engine.managers.world.library import ImageLike, ModelLike
@@ -85,6 +85,7 @@ class Entity(Rigid):
     def step(self, dt: float) -> None:
         """Override it to act on each step of game time, after the scene and before the physics."""
 
+    @unless_freed
     def release(self) -> None:
         """Remove it and all its descendants from the world. Releasing it again, or the ground, does nothing."""
         if self._row != self._core.ground:

@@ -14,7 +14,7 @@ from engine.base.arrays import Floats, Ints
 from engine.base.attributes import StrictAttributes
 from engine.base.errors import EngineError
 from engine.base.internal import internal
-from engine.base.lifetime import Subscription, mark_freed, run_all
+from engine.base.lifetime import Subscription, mark_freed, run_all, unless_freed
 from engine.managers.world import values
 from engine.managers.world.options import given_options
 from engine.world.bodies import KIND_CODES
@@ -77,6 +77,7 @@ class EntityGroup(StrictAttributes):
     def __repr__(self) -> str:
         return f"<EntityGroup of {len(self)}>"
 
+    @unless_freed
     def release(self) -> None:
         self._core.remove(self.rows)
         self._core.groups.discard(self)

@@ -11,7 +11,7 @@ from pyglm import glm
 from engine.base.attributes import StrictAttributes
 from engine.base.errors import EngineError
 from engine.base.internal import Internal
-from engine.base.lifetime import mark_freed
+from engine.base.lifetime import mark_freed, unless_freed
 from engine.managers.world import values
 from engine.managers.world.options import choice
 from engine.world.constraints import Frame, JointKind, JointState, Motor, Spring
@@ -34,6 +34,7 @@ class Joint(StrictAttributes):
         self._core, self.state = core, state
         core.dynamics.add_constraint(self)
 
+    @unless_freed
     def release(self) -> None:
         self._core.dynamics.remove_constraint(self.state)
         mark_freed(self, f"a {self.state.kind} joint of {self._core.label(self.state.row)}")
