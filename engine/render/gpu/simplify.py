@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import hashlib
 import math
 from typing import NamedTuple
 
@@ -10,7 +9,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from engine.base.arrays import Floats, Ints, extremes
-from engine.base.disk_cache import CacheEntry, source_stamp
 from engine.render.gpu.flatten import Attributes, FlatModel, Submesh
 
 LOD_COUNT = 8
@@ -21,7 +19,6 @@ _SAMPLED_TRIANGLES = 500
 _MAX_COLLAPSED_EDGE = 4  # cells
 _MIN_TRIANGLES = 64  # a model with fewer keeps them all
 _MAX_WELDED = 100_000  # vertices; with more, the search would delay the first frame
-_MIN_CACHED = 50_000  # indices; fewer are simplified in a few milliseconds
 _POSITIONAL = ("POSITION", "BLENDINDICES", "BLENDWEIGHT", "MORPH")
 
 
@@ -46,48 +43,23 @@ def simplified(flat: FlatModel, cell: float) -> Geometry:
 
     A vertex keeps its own normal, colour and texture coordinates, so the remaining surfaces look as they did.
     """
-    parts = _cached_clusters(flat, cell) if len(flat.indices) >= _MIN_CACHED else _clusters(flat, cell)
-    lengths, used, representatives, indices = parts
-    submeshes = [
-        submesh._replace(first=first, length=length)
-        for submesh, first, length in zip(
-            flat.submeshes, (lengths.cumsum() - lengths).tolist(), lengths.tolist(), strict=True
-        )
-        if length
-    ]
-    attributes = {
-        semantic: values.take(representatives if semantic in _POSITIONAL else used, axis=0)
-        for semantic, values in flat.attributes.items()
-    }
-    return Geometry(attributes, indices, submeshes)
-
-
-def _clusters(flat: FlatModel, cell: float) -> list[NDArray[np.uint32]]:
-    """Return each submesh's count of indices, the vertices that remain, their representatives, and the indices."""
     representatives = _preserve_thin_parts(flat, cell, _representatives(flat, cell))
-    pieces = []
+    pieces, submeshes, first = [], [], 0
     for submesh in flat.submeshes:
         indices = flat.indices[submesh.first : submesh.first + submesh.length]
         if submesh.topology == "triangles":
             triangles = indices.reshape(-1, 3)
             indices = triangles[~_is_collapsed(triangles, representatives)].ravel()
         pieces.append(indices)
+        if len(indices):
+            submeshes.append(submesh._replace(first=first, length=len(indices)))
+            first += len(indices)
     used, renumbered = np.unique(np.concatenate(pieces), return_inverse=True)
-    return [np.asarray(part, np.uint32) for part in ([*map(len, pieces)], used, representatives[used], renumbered)]
-
-
-def _cached_clusters(flat: FlatModel, cell: float) -> list[NDArray[np.uint32]]:
-    digest = hashlib.sha256()
-    for array in flat.rest_positions, flat.indices, flat.attributes.get("BLENDINDICES", flat.indices[:0]):
-        digest.update(np.ascontiguousarray(array).reshape(-1).data)
-    ranges = [(submesh.topology, submesh.length) for submesh in flat.submeshes]
-    entry = CacheEntry("lods", (source_stamp("render/gpu/simplify.py"), digest.hexdigest(), ranges, cell))
-    if (data := entry.map()) is None:
-        parts = _clusters(flat, cell)
-        entry.write(np.cumsum([*map(len, parts[:-1])], dtype=np.uint32), *parts)
-        return parts
-    numbers = np.frombuffer(data, np.uint32)
-    return np.split(numbers[3:], numbers[:3])
+    attributes = {
+        semantic: values.take(representatives[used] if semantic in _POSITIONAL else used, axis=0)
+        for semantic, values in flat.attributes.items()
+    }
+    return Geometry(attributes, renumbered.astype(np.uint32), submeshes)
 
 
 def welded_indices(geometry: Geometry) -> NDArray[np.uint32]:
