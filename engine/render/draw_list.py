@@ -197,16 +197,7 @@ class DrawList(FiniteAttributes):
     @internal
     def clear(self) -> None:
         """Begin a frame. The size, time, view and environment stay."""
-        solids = (
-            self.models,
-            self.model_batches,
-            self.crowds,
-            self.sceneries,
-            self.entity_sets,
-            self.terrains,
-            self.grasses,
-        )
-        for items in (*solids, self.waters, self.lights, self.particle_batches, self.trails, self.lines, self.posts):
+        for items in (*self._surfaces, self.lights, self.particle_batches, self.trails, self.lines, self.posts):
             items.clear()
         self.sprites.clear()
         self._made.next_frame()
@@ -216,18 +207,12 @@ class DrawList(FiniteAttributes):
     @internal
     def has_surfaces(self) -> bool:
         """Whether anything could receive a shadow."""
-        return any(
-            (
-                self.models,
-                self.model_batches,
-                self.crowds,
-                self.sceneries,
-                self.entity_sets,
-                self.terrains,
-                self.grasses,
-                self.waters,
-            )
-        )
+        return any(self._surfaces)
+
+    @property
+    def _surfaces(self) -> tuple[list[Any], ...]:
+        models = self.models, self.model_batches, self.crowds, self.sceneries, self.entity_sets
+        return *models, self.terrains, self.grasses, self.waters
 
     def model(
         self,

@@ -10,11 +10,10 @@ from pyglm import glm
 from engine.content.rest_pose import rest_geometry
 from engine.native import F64, I64, Array, Value, Variable, continue_if, each, kernel, maximum, sqrt
 from engine.world.hits import CastHit
+from engine.world.vectors import cross, dot, subtract
 
 if TYPE_CHECKING:
     from engine.managers.world.core import WorldCore
-
-Triple = list[Value]
 
 
 def pick_visible(core: WorldCore, origin: glm.vec3, direction: glm.vec3, distance: float) -> CastHit | None:
@@ -84,10 +83,10 @@ def _spheres_on_ray(
         row = rows[n]
         *centre, radius = (spheres[look_of[row], k].to(F64) for k in range(4))
         lines = [[matrices[row, line, column].to(F64) for column in range(4)] for line in range(3)]
-        offset = _minus([_dot(line, centre) + line[3] for line in lines], origin)
-        reach = radius * sqrt(_dot(lines[0], lines[0]) + _dot(lines[1], lines[1]) + _dot(lines[2], lines[2]))
-        along = _dot(offset, direction)
-        continue_if((along < -reach) | (_dot(offset, offset) - along * along > reach * reach))
+        offset = subtract([dot(line, centre) + line[3] for line in lines], origin)
+        reach = radius * sqrt(dot(lines[0], lines[0]) + dot(lines[1], lines[1]) + dot(lines[2], lines[2]))
+        along = dot(offset, direction)
+        continue_if((along < -reach) | (dot(offset, offset) - along * along > reach * reach))
         near[count.value], entries[count.value] = row, maximum(along - reach, 0)
         count.value += 1
     return count.value
@@ -99,23 +98,11 @@ def _first_triangle(points: Array, triangles: Array, ray: Array, nearest: Array)
     origin, direction, found = [ray[n] for n in range(3)], [ray[3 + n] for n in range(3)], Variable(I64(-1))
     for n in each(triangles.shape[0]):
         a, b, c = ([points[triangles[n, corner], axis].to(F64) for axis in range(3)] for corner in range(3))
-        first, second, offset = _minus(b, a), _minus(c, a), _minus(origin, a)
-        across, behind = _cross(direction, second), _cross(offset, first)
-        scale = 1 / _dot(first, across)
-        u, v, distance = _dot(offset, across) * scale, _dot(direction, behind) * scale, _dot(second, behind) * scale
+        first, second, offset = subtract(b, a), subtract(c, a), subtract(origin, a)
+        across, behind = cross(direction, second), cross(offset, first)
+        scale = 1 / dot(first, across)
+        u, v, distance = dot(offset, across) * scale, dot(direction, behind) * scale, dot(second, behind) * scale
         inside = (u >= -1e-7) & (v >= -1e-7) & (u + v <= 1 + 1e-7)  # no ray slips between two triangles
         continue_if(~(inside & (distance >= 0) & (distance < nearest[0])))
         nearest[0], found.value = distance, n
     return found.value
-
-
-def _minus(a: Triple, b: Triple) -> Triple:
-    return [x - y for x, y in zip(a, b, strict=True)]
-
-
-def _dot(a: Triple, b: Triple) -> Value:
-    return a[0] * b[0] + a[1] * b[1] + a[2] * b[2]
-
-
-def _cross(a: Triple, b: Triple) -> Triple:
-    return [a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0]]

@@ -26,7 +26,7 @@ from engine.managers.world.queries import MobQueries, WorldQueries
 from engine.managers.world.vehicle import Vehicle, describe_wheels
 from engine.world.bodies import NO_BODY, Blocks, Bodies, Body
 from engine.world.constraints import JointKind, VehicleState
-from engine.world.hierarchy import Hierarchy, as_mat4
+from engine.world.hierarchy import Hierarchy
 from engine.world.solids import Ground, Plane
 
 if TYPE_CHECKING:
@@ -297,10 +297,6 @@ class World(WorldQueries):
             core.appearance.publish(rows)
         if character is not None:
             core.registry.characters[int(rows[0])] = character
-
-    @internal
-    def drawn_matrix(self, entity: Entity, alpha: float) -> glm.mat4:
-        return as_mat4(self.hierarchy.interpolated(entity.hierarchy_row, alpha))
 
     @internal
     def fixed_update(self, dt: float) -> None:

@@ -34,6 +34,7 @@ from engine.render.gpu.heap import INSTANCE_WIDTHS
 from engine.render.gpu.simplify import LOD_COUNT
 from engine.render.kernel_parts import broadcast_at, color_of, linear_color, plane_distance, planes_in_lanes, point_of
 from engine.render.passes.frame import FINE_TRIANGLE
+from engine.world.vectors import cross, dot
 
 ROW = sum(INSTANCE_WIDTHS.values())
 WORLD = slice(0, 12)
@@ -78,7 +79,8 @@ class InstanceWriter(NamedTuple):
 
         x, y, z, _ = (a * a + b * b + c * c for a, b, c in zip(*matrix, strict=True))
         scale = sqrt(maximum(maximum(x, y), z))
-        kinds = {MIRRORED: _determinant(matrix) < 0, FADING: tint.lane(3) < 1, COARSE: triangle * scale > FINE_TRIANGLE}
+        determinant = dot(matrix[0], cross(matrix[1], matrix[2]))
+        kinds = {MIRRORED: determinant < 0, FADING: tint.lane(3) < 1, COARSE: triangle * scale > FINE_TRIANGLE}
         group = sum((holds.to(I32) * kind for kind, holds in kinds.items()), self.batch.to(I32) * KINDS)
         sphere = [*(plane_distance(line, centre) for line in matrix), radius * scale]
         cull_data = [
@@ -228,11 +230,6 @@ def group(rows: Array, visible: Array, run_of: Array, runs: Array, out: Array) -
     for run in each(count.value):
         run_of[runs[run, BUCKET]] = -1
     return count.value
-
-
-def _determinant(matrix: list[list[Value]]) -> Value:
-    x, y, z = matrix
-    return x[0] * (y[1] * z[2] - y[2] * z[1]) + x[1] * (y[2] * z[0] - y[0] * z[2]) + x[2] * (y[0] * z[1] - y[1] * z[0])
 
 
 def _floor_log2(number: Value) -> Value:

@@ -2,7 +2,8 @@
 
 from engine.native import F64, I64, Array, Value, Variable, continue_if, each, kernel, when
 from engine.world.controller.state import STATE
-from engine.world.controller.triangles import cross, record_at
+from engine.world.controller.triangles import record_at
+from engine.world.vectors import cross, dot
 
 
 @kernel
@@ -35,20 +36,16 @@ def follow_platforms(states: Array, chosen: Array, matrices: Array, serials: Arr
         new = [[matrices[body.floor_row, axis, n].to(F64) for axis in range(3)] for n in range(4)]
         change = [[after - before for before, after in zip(*pair, strict=True)] for pair in zip(old, new, strict=True)]
         inverse = [cross(old[(n + 1) % 3], old[(n + 2) % 3]) for n in range(3)]
-        determinant = _dot(inverse[0], old[0])
-        with when((sum((_dot(column, column) for column in change), F64(0)) > 0) & (determinant != 0)):
+        determinant = dot(inverse[0], old[0])
+        with when((sum((dot(column, column) for column in change), F64(0)) > 0) & (determinant != 0)):
             offset = [body.x - old[3][0], body.y - old[3][1], body.z - old[3][2]]
-            feet, axis = [_dot(row, offset) / determinant for row in inverse], [row[0] / determinant for row in inverse]
+            feet, axis = [dot(row, offset) / determinant for row in inverse], [row[0] / determinant for row in inverse]
             x, y, z = ([column[n] for column in change] for n in range(3))
-            body.carry_x, body.carry_y, body.carry_z = (_dot(row[:3], feet) + row[3] for row in (x, y, z))
-            body.turn_x, body.turn_z = 1 + _dot(x[:3], axis), _dot(z[:3], axis)
+            body.carry_x, body.carry_y, body.carry_z = (dot(row[:3], feet) + row[3] for row in (x, y, z))
+            body.turn_x, body.turn_z = 1 + dot(x[:3], axis), dot(z[:3], axis)
             body.carried_x += body.carry_x
             body.carried_y += body.carry_y
             body.carried_z += body.carry_z
             riders[count.value] = chosen[index]
             count.value += 1
     return count.value
-
-
-def _dot(first: list[Value], second: list[Value]) -> Value:
-    return first[0] * second[0] + first[1] * second[1] + first[2] * second[2]

@@ -32,6 +32,7 @@ from engine.native import (
     when,
 )
 from engine.world.plane import XZ, VariableXZ
+from engine.world.vectors import cross, dot
 
 SKIN = 1e-4
 """An overlap this small, in metres, counts as touching."""
@@ -236,7 +237,7 @@ def add_triangles(
     Return where they end. If that is past the table's end, call again with a longer one.
     """
     x, y, z, origin = ([matrix[axis, column].to(F64) for axis in range(3)] for column in range(4))
-    handedness = select(sum(a * b for a, b in zip(cross(x, y), z, strict=True)) < 0, F64(-1), 1)  # type: ignore[arg-type]
+    handedness = select(dot(cross(x, y), z) < 0, F64(-1), 1)
     end = Variable(first)
     for index in each(indices.shape[0]):
         corners = []
@@ -262,10 +263,6 @@ def add_triangles(
         triangle.winding = select(is_closed & has_height, select(up > 0, F64(1), -1), 0)
         triangle.row, triangle.layer, triangle.is_dynamic = row, layer.to(I32), is_dynamic.to(I32)
     return end.value
-
-
-def cross(a: list[Value], b: list[Value]) -> list[Value]:
-    return [a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0]]
 
 
 def _above_ramp(near: Nearby, shape: Cylinder, axis: XZ, feet: Value) -> Value:
