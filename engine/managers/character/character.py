@@ -506,7 +506,7 @@ class Character(Entity):
             figure.flash = max(figure.flash - figure.flash_rate * dt, 0.0)
 
     @internal
-    def advance_blows(self, dt: float) -> list[HitVolume]:
+    def advance_hit_volumes(self, dt: float) -> list[HitVolume]:
         if not self._hit_volumes:
             return []
         for volume in self._hit_volumes:
@@ -523,7 +523,7 @@ class Character(Entity):
         return math.inf if self._hurt_volumes else self._body.radius
 
     @internal
-    def take_blow(self, volume: HitVolume) -> str | None:
+    def register_hit(self, volume: HitVolume) -> str | None:
         """Return the name of the hurtbox that a hitbox touches, unless it has already hit this character."""
         if self._number not in volume.victims:
             for name, center, radius, height in self._parts():

@@ -117,8 +117,8 @@ class CharacterMgr(Manager):
         running = (
             [character for character in running if character in self._characters] if events or walks_ended else running
         )
-        if blows := [(character, volume) for character in running for volume in character.advance_blows(dt)]:
-            for hit in list(_landed(blows, running)):
+        if volumes := [(character, volume) for character in running for volume in character.advance_hit_volumes(dt)]:
+            for hit in list(_find_hits(volumes, running)):
                 if not (is_freed(hit.attacker) or is_freed(hit.victim)):
                     self._hits.emit(hit)
 
@@ -158,14 +158,14 @@ def _members_of(characters: Iterable[Character]) -> dict[World, Ints]:
     return {world: np.array(indices) for world, indices in members.items()}
 
 
-def _landed(blows: list[tuple[Character, HitVolume]], characters: list[Character]) -> Iterator[Hit]:
+def _find_hits(volumes: list[tuple[Character, HitVolume]], characters: list[Character]) -> Iterator[Hit]:
     positions = np.array([character.world_position.to_list() for character in characters])
     radii = np.array([character.hurt_radius for character in characters])
-    for attacker, volume in blows:
+    for attacker, volume in volumes:
         is_near = lengths(*(positions[:, ::2] - volume.center.xz).T) <= volume.reach + radii + 1e-3
         for victim in map(characters.__getitem__, np.flatnonzero(is_near).tolist()):
             is_friend = victim is attacker or (victim.team and victim.team == attacker.team)
-            if not (is_friend or victim.invulnerable) and (part := victim.take_blow(volume)) is not None:
+            if not (is_friend or victim.invulnerable) and (part := victim.register_hit(volume)) is not None:
                 x, _, z = victim.world_position - attacker.world_position
                 yield Hit(attacker, victim, volume, part, _direction(x, z))
 

@@ -34,8 +34,8 @@ _ONE_COPY = np.zeros((1, 2))
 
 
 class LevelInstance:
-    def __init__(self, level: Level, scopes: Scopes, data: DataMgr, holdings: Scope) -> None:
-        """`holdings` takes the assets that are loaded for the level, and is closed by `release`."""
+    def __init__(self, level: Level, scopes: Scopes, data: DataMgr, asset_scope: Scope) -> None:
+        """`asset_scope` takes the assets that are loaded for the level, and is closed by `release`."""
         self.level = level
         self.ground = HeightField.level(0.0) if level.terrain is None else level.terrain.height_field
         """What objects stand on. In a level with no terrain, that is y = 0."""
@@ -43,7 +43,7 @@ class LevelInstance:
         self.objects: dict[MapObject, None] = {}
         self.by_class: dict[str, dict[MapObject, None]] = {}
         self.world: World | None = None
-        self._scopes, self._data, self._holdings = scopes, data, holdings
+        self._scopes, self._data, self._asset_scope = scopes, data, asset_scope
         self._models: dict[str | Path, Asset[Model]] = {}
         self._entities: dict[MapObject | None, list[tuple[Ints, Any]]] = defaultdict(list)  # rows and their serials
         for thing in level.objects:
@@ -51,24 +51,24 @@ class LevelInstance:
 
     def release(self) -> None:
         self.leave_world()
-        self._holdings.close()
+        self._asset_scope.close()
 
     def add(self, thing: MapObject) -> None:
         if thing in self.objects:
             return
         if thing.model is not None and thing.model not in self._models:
-            with self._scopes.using(self._holdings):
+            with self._scopes.using(self._asset_scope):
                 self._models[thing.model] = self._data.model(thing.model)
         if self.world is not None:
             self._spawn([thing])
         self.objects[thing] = self.by_class.setdefault(thing.class_name, {})[thing] = None
-        self._outdate()
+        self._invalidate_digest()
 
     def remove(self, thing: MapObject) -> None:
         if thing in self.objects:
             del self.objects[thing], self.by_class[thing.class_name][thing]
             self._despawn([thing])
-            self._outdate()
+            self._invalidate_digest()
 
     def fill(self, world: World) -> None:
         self.world = world
@@ -79,7 +79,7 @@ class LevelInstance:
         if self.world is not None and not is_freed(self.world):
             self._despawn(list(self._entities))
             self.world.set_ground(Plane())
-            self.world.core.appearance.tidy()  # so that it keeps none of this level's models
+            self.world.core.appearance.compact()  # so that it keeps none of this level's models
         self.world = None
         self._entities.clear()
 
@@ -107,7 +107,7 @@ class LevelInstance:
         )
         return state.hexdigest()
 
-    def _outdate(self) -> None:
+    def _invalidate_digest(self) -> None:
         vars(self).pop("_objects_digest", None)
 
     def _spawn(self, things: Sequence[MapObject], fixed: Sequence[Obstacle] = ()) -> None:

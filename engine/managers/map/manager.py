@@ -41,7 +41,7 @@ if TYPE_CHECKING:
     from engine.render.material import Material
 
 _FARTHEST = 1e7  # stands in for infinity
-_LEVEL_GROUND = HeightField.level(0.0)
+_FLAT_GROUND = HeightField.level(0.0)
 
 
 @dataclass(eq=False)
@@ -123,16 +123,16 @@ class MapMgr(NavigationQueries):
 
     @property
     def name(self) -> str | None:
-        return self._current.name if self._in_force else None
+        return self._current.name if self._active else None
 
     @property
     def bounds(self) -> Bounds | None:
         """The least x and z, then the greatest."""
-        return self._current.instance.level.bounds if self._in_force else None
+        return self._current.instance.level.bounds if self._active else None
 
     @property
     def properties(self) -> Mapping[str, Any]:
-        return self._current.instance.level.properties if self._in_force else {}
+        return self._current.instance.level.properties if self._active else {}
 
     @property
     def terrain(self) -> Terrain:
@@ -159,7 +159,7 @@ class MapMgr(NavigationQueries):
 
     def objects(self, class_name: str | None = None) -> list[MapObject]:
         """Return the objects of one class, or all, in the map's order."""
-        if not self._in_force:
+        if not self._active:
             return []
         instance = self._current.instance
         return list(instance.objects if class_name is None else instance.by_class.get(class_name, ()))
@@ -183,7 +183,7 @@ class MapMgr(NavigationQueries):
 
     def remove(self, thing: MapObject) -> None:
         """Take an object, such as a door, off the map. One that is not there is ignored."""
-        if self._in_force:
+        if self._active:
             self._current.instance.remove(thing)
 
     def play(self, clip: str, *, speed: float = 1.0, loop: bool = False) -> None:
@@ -286,7 +286,7 @@ class MapMgr(NavigationQueries):
 
     def fixed_update(self, dt: float) -> None:
         self._fill_world()
-        self._follow_edits()
+        self._apply_reload()
         for loaded in self._maps:
             if (world := loaded.instance.world) is not None and self.worlds.is_running(world):
                 loaded.instance.fixed_update(dt)
@@ -294,12 +294,12 @@ class MapMgr(NavigationQueries):
         self._renew_navigation()
         for watcher, scope in [(watcher, self._watchers.scope_of(watcher)) for watcher in self._watchers]:
             with self._scopes.using(scope):
-                if self._watchers.is_running(watcher) and self._in_force:
+                if self._watchers.is_running(watcher) and self._active:
                     self._notify(watcher)
 
     def submit_draws(self, draw: DrawList, alpha: float) -> None:
         self._fill_world()
-        if loaded := self._in_force:
+        if loaded := self._active:
             loaded.instance.submit_draws(draw)
             if loaded.instance.level.terrain is not None:
                 draw.terrain(loaded.instance.level.terrain, loaded.ground_material)
@@ -318,7 +318,7 @@ class MapMgr(NavigationQueries):
         self.clear()
 
     @property
-    def _in_force(self) -> _Loaded | None:
+    def _active(self) -> _Loaded | None:
         """The newest of the running scene's, of the one beneath if that is an overlay, and of the program's."""
         if self._maps:
             scopes = self.worlds.current_scope, self._scopes.program
@@ -329,22 +329,22 @@ class MapMgr(NavigationQueries):
 
     @property
     def _current(self) -> _Loaded:
-        if (loaded := self._in_force) is None:
+        if (loaded := self._active) is None:
             raise EngineError("no map is loaded; call `load` or `use` first")
         return loaded
 
     @property
     def _level(self) -> Level | None:
-        return None if (loaded := self._in_force) is None else loaded.instance.level
+        return None if (loaded := self._active) is None else loaded.instance.level
 
     @property
     def _ground(self) -> HeightField:
-        return _LEVEL_GROUND if (loaded := self._in_force) is None else loaded.instance.ground
+        return _FLAT_GROUND if (loaded := self._active) is None else loaded.instance.ground
 
     @property
     def _has_floors(self) -> bool:
         """Whether colliders, and not a terrain, are what a point (x, z) lies on."""
-        if (loaded := self._in_force) is not None:
+        if (loaded := self._active) is not None:
             return loaded.instance.level.terrain is None
         world = self.worlds.find(self.worlds.current_scope)
         return world is not None and int(np.count_nonzero(world.bodies.present)) > 1 + len(
@@ -353,7 +353,7 @@ class MapMgr(NavigationQueries):
 
     def _fill_world(self) -> None:
         """A scene's map stays in its own world. One loaded outside any scene goes wherever it is in force."""
-        if (wanted := self._in_force) is not None and wanted.instance.world is self.worlds.current:
+        if (wanted := self._active) is not None and wanted.instance.world is self.worlds.current:
             return
         world = self.worlds.current if wanted else None
         for loaded in self._maps:
@@ -365,17 +365,17 @@ class MapMgr(NavigationQueries):
     def _notify(self, watcher: Watcher) -> None:
         instance = self._current.instance
         for listener, thing in watcher.changes(instance):
-            if watcher in self._watchers and (loaded := self._in_force) and loaded.instance is instance:
+            if watcher in self._watchers and (loaded := self._active) and loaded.instance is instance:
                 listener(thing)
         if not watcher.inside and is_gone(watcher.target):
             self._watchers.discard(watcher)
 
     def _build(self, make_level: Callable[[Scope], Level]) -> LevelInstance:
-        holdings = Scope()
+        asset_scope = Scope()
         try:
-            return LevelInstance(make_level(holdings), self._scopes, self._data, holdings)
+            return LevelInstance(make_level(asset_scope), self._scopes, self._data, asset_scope)
         except BaseException:
-            holdings.close()
+            asset_scope.close()
             raise
 
     def _install(self, loaded: _Loaded) -> None:
@@ -393,8 +393,8 @@ class MapMgr(NavigationQueries):
         if loaded.file is not None:
             loaded.file.release()
 
-    def _follow_edits(self) -> None:
-        if (loaded := self._in_force) is None or (file := loaded.file) is None or file.version == loaded.version:
+    def _apply_reload(self) -> None:
+        if (loaded := self._active) is None or (file := loaded.file) is None or file.version == loaded.version:
             return
         loaded.version = file.version
         old = instance = loaded.instance
@@ -411,7 +411,7 @@ class MapMgr(NavigationQueries):
         warn_of_unknown_classes(loaded.name, instance.level, self._classes)
         for watcher in self._watchers:
             if watcher.level is old:  # an edit sets off no triggers
-                watcher.look(instance)
+                watcher.sample(instance)
         self._reloaded.emit()
 
 

@@ -41,12 +41,12 @@ class MapFile:
     height: int
     object_count: int
 
-    def textured(self, holdings: Scope) -> Level:
+    def textured(self, asset_scope: Scope) -> Level:
         def hold(image: Image | None) -> Asset[Image] | None:
             if image is None:
                 return None
             asset = Asset.of(image, "a map's ground")
-            holdings.adopt(asset.release)
+            asset_scope.adopt(asset.release)
             return asset
 
         terrain = self.level.terrain

@@ -34,7 +34,7 @@ class Watcher:
         What it has passed right through since the last step is entered and left, in the order of its path.
         """
         start, teleports, before, has_arrived = self.position, self.teleports, self.inside, level is not self.level
-        self.look(level)
+        self.sample(level)
         end, passed = self.position, []
         if has_arrived:  # spawning on a portal must not trigger it
             before = [thing for thing in self.inside if thing.class_name == "portal"]
@@ -46,7 +46,7 @@ class Watcher:
             *((self.on_enter, thing) for thing in self.inside if thing not in before),
         ]
 
-    def look(self, level: LevelInstance) -> None:
+    def sample(self, level: LevelInstance) -> None:
         """Sample the target's position and overlaps, without firing events."""
         self.level, self.position, self.inside = level, None, []
         if not is_gone(self.target):

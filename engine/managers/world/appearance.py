@@ -46,7 +46,7 @@ class Appearance:
         return np.flatnonzero(has_model[self.look_of[:size]] & (self._hidden_counts[:size] == 0))
 
     def number_of(self, look: Look) -> int:
-        """Intern a look, and return its index. Raises if it cannot be drawn. The index is valid until `tidy`."""
+        """Intern a look, and return its index. Raises if it cannot be drawn. The index is valid until `compact`."""
         if look not in self._numbers:
             if look.model is not None:
                 self._library.shown(look)
@@ -117,7 +117,7 @@ class Appearance:
         """Whether so many looks have been made that unused ones may be piling up."""
         return len(self.looks) > self._compact_threshold
 
-    def tidy(self) -> None:
+    def compact(self) -> None:
         """Drop the looks that no row has, and derive the models of the rest again if their files have changed."""
         rows = np.arange(self._hierarchy.size)
         used, inverse = np.unique(self.look_of[rows], return_inverse=True)

@@ -226,7 +226,7 @@ class WorldCore:
                 if self.appearance[row].model in reloaded:
                     self.refit(row)
         if reloaded or self.appearance.needs_compacting():
-            self.appearance.tidy()
+            self.appearance.compact()
 
     # Nodes and names
 
