@@ -78,6 +78,12 @@ STANDARD_COLUMNS: dict[str, NDArray[Any]] = {
     "_group": _INDEX,  # the scene that spawned it
     "_radius": _NUMBER,  # as of its last move
     "_solid": _INDEX,  # whether others must keep clear of it
+    # The span that it stands on, kept while it stays in that cell, since looking one up misses the processor's cache.
+    "_span_center": _XZ,
+    "_span_height": _NUMBER,
+    "_span_slope": _XZ,
+    "_span_room": _NUMBER,
+    "_span_stamp": _INDEX,  # the surface's
     "_flags": _INDEX,  # the `StepFlags` that the last kernel raised
 }
 FIRST_PLANES = dict(
@@ -124,6 +130,11 @@ class MobColumns(StrictAttributes):
     def rows(self, ids: ArrayLike) -> Rows:
         """The rows of those mobs. The ids of mobs that have been removed are left out."""
         return self.find(ids)[0]
+
+    @internal
+    def hashed_state(self) -> dict[str, NDArray[Any]]:
+        """Without what is only cached."""
+        return {name: array for name, array in self.arrays.items() if not name.startswith("_span_")}
 
     @internal
     def stat_of(self, field: str, rows: Rows) -> Floats:

@@ -331,8 +331,8 @@ class MobMgr(Manager):
             self._renderer.submit(mobs, draw, alpha if is_running else 1.0, self._last_dt)
 
     def hash_state(self, state: StateHash) -> None:
-        state.add(self._next_id, list(self._targets.current), self._waypoints.points, self.columns.arrays)
-        state.add(self._population.pools[1].columns.arrays)
+        state.add(self._next_id, list(self._targets.current), self._waypoints.points, self.columns.hashed_state())
+        state.add(self._population.pools[1].columns.hashed_state())
         state.add(self._kinds.rows)
 
 

@@ -5,8 +5,8 @@ from __future__ import annotations
 import numpy as np
 
 from engine.base.arrays import Doubles, unit
-from engine.managers.mob.columns import MobColumns, MobState, Rows
-from engine.managers.mob.lanes import MobBatch, StepFlags, run
+from engine.managers.mob.columns import FIRST_PLANES, LANES, MobColumns, MobState, Rows
+from engine.managers.mob.lanes import Lanes, MobBatch, StepFlags, run
 from engine.managers.mob.pathing import group_by_size, profile_for
 from engine.native import (
     F32,
@@ -17,17 +17,18 @@ from engine.native import (
     Value,
     Variable,
     each,
-    each_bit,
     kernel,
-    lane_bits,
+    lane_numbers,
     maximum,
+    minimum,
     select,
 )
 from engine.world.crowd import SeparationGrid, turn_towards
 from engine.world.navigation import Navigator
+from engine.world.navigation.bake import CELL
 from engine.world.navigation.collision import slide
 from engine.world.navigation.navigator import along_link
-from engine.world.navigation.surface import NO_SPAN, NativeSurface, load_point
+from engine.world.navigation.surface import SAME_FLOOR, NativeSurface, load_point
 from engine.world.navigation.walls import LEAST_RADIUS
 from engine.world.plane import XZ
 
@@ -57,8 +58,8 @@ def move(mobs: MobColumns, targets: Doubles, navigator: Navigator, dt: float) ->
 
 def _collide(mobs: MobColumns, body_height: float, navigator: Navigator) -> None:
     """Collide and slide the mobs of one body height against walls and ledges."""
-    surface, rows = navigator.surface(profile_for(navigator, body_height)), np.empty(len(mobs), np.intp)
-    rows = rows[: run(_snap_to_floor, mobs, surface.native, body_height, rows)]
+    surface, rows = navigator.surface(profile_for(navigator, body_height)), np.empty(len(mobs) + LANES, np.intp)
+    rows = rows[: run(_snap_to_floor, mobs, surface.native, surface.stamp, body_height, rows)]
     if not len(rows):
         return
     wanted, lost = mobs.points(rows), np.empty_like(rows)
@@ -73,20 +74,45 @@ def _collide(mobs: MobColumns, body_height: float, navigator: Navigator) -> None
 
 @kernel
 def _snap_to_floor(
-    block: Array, stats: Array, count: Value, surface: NativeSurface, body_height: Value, rows: Array
+    block: Array, stats: Array, count: Value, surface: NativeSurface, stamp: Value, body_height: Value, rows: Array
 ) -> Value:
     """Set the heights of those whose move is clear of walls. List the others in `rows`, and return their number."""
-    listed = Variable(I64(0))
+    listed, stamp = Variable(I64(0)), stamp.to(I32)
+
+    def is_chosen(mobs: Lanes) -> Value:
+        chosen: Value = mobs.real & (mobs.stat.body_height == body_height.to(F32)) & (mobs.jump_left == 0)
+        return chosen
+
+    def add_rows(mobs: Lanes, which: Value) -> None:
+        for lane in range(LANES):  # written blindly, since a branch would be a coin toss
+            rows[listed.value] = mobs.first.to(I64) + lane
+            listed.value += which.lane(lane).to(I64)
+
     for mobs in MobBatch(block, stats, count):
-        is_chosen = mobs.real & (mobs.stat.body_height == body_height.to(F32)) & (mobs.jump_left == 0)
-        floor, room = surface.floors_in_lanes(mobs.position.to(F64), mobs.height.to(F64))
+        offset = mobs.position - mobs.span_center
+        is_in_cell = (abs(offset.x) < CELL / 2) & (abs(offset.z) < CELL / 2)
+        is_kept = is_in_cell & (abs(mobs.span_height - mobs.height) < SAME_FLOOR) & (mobs.span_stamp == stamp)
+        add_rows(mobs, is_chosen(mobs) & ~is_kept)
+    for first in each(0, listed.value, LANES):
+        _find_spans(block, surface, stamp, rows[minimum(first + lane_numbers(LANES, I64), listed.value - 1)])
+    listed.value = 0
+    for mobs in MobBatch(block, stats, count):
         needed = maximum(mobs.radius, LEAST_RADIUS) + (mobs.position - mobs.last_position).length()
-        is_clear = (floor.span != NO_SPAN) & (needed <= room.to(F32))
-        mobs.height = select(is_chosen & is_clear, floor.height.to(F32), mobs.height)
-        for lane in each_bit(lane_bits(is_chosen & ~is_clear)):
-            rows[listed.value] = mobs.first.to(I64) + lane.to(I64)
-            listed.value += 1
+        is_clear, offset = needed <= mobs.span_room, mobs.position.to(F64) - mobs.span_center.to(F64)
+        height = mobs.span_slope.to(F64).dot(offset) + mobs.span_height.to(F64)
+        mobs.height = select(is_chosen(mobs) & is_clear, height.to(F32), mobs.height)
+        add_rows(mobs, is_chosen(mobs) & ~is_clear)
     return listed.value
+
+
+def _find_spans(block: Array, surface: NativeSurface, stamp: Value, rows: Value) -> None:
+    first = FIRST_PLANES["position"]
+    x, z, y = (block[plane, rows].view(F32).to(F64) for plane in (first, first + 1, FIRST_PLANES["height"]))
+    span = surface.span(surface.whole_spans(XZ(x, z), y))
+    center = span.center
+    for part, value in enumerate((center.x, center.z, span.height, span.slope_x, span.slope_z, span.room)):
+        block[FIRST_PLANES["_span_center"] + part, rows] = value.to(F32).view(I32)
+    block[FIRST_PLANES["_span_stamp"], rows] = stamp
 
 
 @kernel

@@ -170,8 +170,9 @@ def can_walk(surface: NativeSurface, start: XZ, start_y: Value, end: XZ, end_y: 
     for piece in each(pieces.to(I64)):
         here = start + stride * piece.to(F64)
         floor = surface.floor_near(here + stride * 0.5, y.value)
-        y.value = floor.height
-        can.value = (floor.span != NO_SPAN) & is_clear(surface, here, here + stride, y.value, radius)
+        y.value, can.value = floor.height, floor.span != NO_SPAN
+        with when(surface.span(floor.span).room < radius + CELL / 2):
+            can.value &= is_clear(surface, here, here + stride, y.value, radius)
         break_if(~can.value)
     return can.value & ~(abs(y.value - end_y) >= surface.most_rise)
 

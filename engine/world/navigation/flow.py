@@ -9,7 +9,21 @@ import numpy as np
 from numpy.typing import NDArray
 
 from engine.base.arrays import Doubles, Floats
-from engine.native import F64, I32, I64, Array, Value, Variable, break_if, continue_if, each, kernel, otherwise, when
+from engine.native import (
+    F64,
+    I32,
+    I64,
+    Array,
+    Value,
+    Variable,
+    break_if,
+    clamp,
+    continue_if,
+    each,
+    kernel,
+    otherwise,
+    when,
+)
 from engine.world.navigation.bake import CELL
 from engine.world.navigation.collision import is_clear
 from engine.world.navigation.distance_field import EVERYWHERE, DistanceField, NativeField
@@ -21,6 +35,8 @@ from engine.world.navigation.tables import Indices
 from engine.world.plane import XZ, VariableXZ
 
 NO_JUMP = -1
+LONGEST_RUN = 0.41
+"""How far a walker may go on one direction."""
 
 _NEAR_GOAL = 1.8  # in cells: the goal's own and the eight round it
 _LOOK_AHEAD = 0.6
@@ -35,6 +51,7 @@ class Walkers:
         self.points = points
         self.nodes, self.heights, _ = graph.locate(points, snap)
         self.directions = np.zeros((len(points), 2))
+        """Shorter than 1 where a walker must slow down, so as not to overshoot a tight turn within `LONGEST_RUN`."""
         self.distances = np.full(len(points), math.inf)
         self.jumps = np.full(len(points), NO_JUMP, np.int32)
         """The row of `Graph.jumps` that each should take from where it is."""
@@ -137,7 +154,7 @@ def _guide(
                 heading.value = (graph.position(jump.end) - point).where(index == slope.jump, heading.value)
         with otherwise(), when((cost > 0) & ~graph.node(node).is_roomy):
             heading.value = _thread(graph, point, heights[row], node, slope.direction, point + heading.value) - point
-        heading.value.unit().store(directions, row)
+        (heading.value.unit() * clamp(heading.value.length() / LONGEST_RUN, 0.25, 1)).store(directions, row)
         distances[row], jumps[row] = distance.value, slope.jump.to(I32)
 
 

@@ -35,7 +35,7 @@ class FlowField:
         goal, queries = navigator.queries(self._goal), navigator.queries(points)
         if not navigator.colliders.is_open_ground:
             walkers = navigator.guide(goal, queries, self._radius, self._reach, self._profile)
-            return walkers.directions, walkers.distances
+            return walkers.directions / np.maximum(lengths(*walkers.directions.T), 1e-12)[:, None], walkers.distances
         offsets = goal[:, ::2] - queries[:, ::2]
         distances = lengths(*offsets.T)
         distances[distances > self._reach] = np.inf

@@ -393,9 +393,9 @@ def _locate(
     for first in each(0, points.shape[0], LANES):
         rows = minimum(first + lane_numbers(LANES, I64), points.shape[0] - 1)
         point, y = load_point(points, rows)
-        floors, _ = graph.surface.floors_in_lanes(point, y)
-        nodes[rows], heights[rows] = floors.span.to(nodes.element), floors.height
-        is_own[rows] = graph.node(floors.span).region != 0
+        spans = graph.surface.whole_spans(point, y)
+        nodes[rows], heights[rows] = spans.to(nodes.element), graph.height(spans, point)
+        is_own[rows] = graph.node(spans).region != 0
     for row in each(points.shape[0]):
         continue_if(is_own[row])
         point, floor = floor_of(graph.surface, points, row)

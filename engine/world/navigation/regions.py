@@ -34,11 +34,12 @@ from engine.world.navigation.voxels import step_of
 
 _GREED = 1.1  # the weight of the estimate, which makes up for the zigzag between regions' centres
 _FIRST_BUDGET = 16  # tiles
+_SHORT = 40.0  # metres
 _NEARBY = 128  # tiles that a search loads before it begins to skip open ground
 
 
 def find_corridor(graph: Graph, start: int, goal: int, is_plain: Callable[[Tile], bool]) -> NDArray[np.bool_] | None:
-    """Return which regions lie on or beside a short way between two nodes, or `None` if there is no way.
+    """Return which regions lie along a short way between two nodes, or `None` if there is no way.
 
     The search runs from both ends in turn, so a walled-in end is found out at the cost of its own room. A long one
     skips tiles that `is_plain` calls open ground, except on the straight line: it can follow their outline instead.
@@ -175,8 +176,9 @@ def _search(
     on_the_way = Variable(goal)
     with repeat():
         corridor[on_the_way.value] = True
-        for neighbour in graph.neighbours_of(on_the_way.value):
-            corridor[neighbour] = True
+        with when(costs[goal] < _SHORT):  # on a long way, string pulling makes up for a narrow corridor
+            for neighbour in graph.neighbours_of(on_the_way.value):
+                corridor[neighbour] = True
         break_if(on_the_way.value == start)
         on_the_way.value = parents[on_the_way.value].to(I64)
     return I64(1)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 import math
 from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple, TypeVar
@@ -48,6 +49,7 @@ TILE_STRIDE = CELLS * CELLS + 1
 LANES = 8
 
 _VACANT, STALE, SKIPPED = 0, -1, -2  # in place of a slot in the directory
+_STAMPS = itertools.count(1)
 _MOST_REQUESTS = 256
 _SPARE_SLOTS = 256  # how many replaced tiles may lie unused before the tables are rebuilt
 
@@ -87,6 +89,8 @@ class Surface:
         """Counts the times that the tables were emptied, which makes all indices meaningless."""
         self.version = 0
         """Counts the times that tiles were outdated."""
+        self.stamp = 0
+        """Like `version`, but no two surfaces share one."""
         self._geometry_of, self._baker = geometry_of, Baker(profile)
         self._requests = np.zeros((_MOST_REQUESTS + 1, 2), np.int32)
         self.empty()
@@ -97,7 +101,7 @@ class Surface:
         self._walls, self._wall_lists = Table(WALL), Table(np.dtype(np.int32))
         self._directory = Directory()
         self._native: Packed | None = None
-        self.generation += 1
+        self.generation, self.stamp = self.generation + 1, next(_STAMPS)
 
     @property
     def slot_count(self) -> int:
@@ -159,7 +163,7 @@ class Surface:
         for tile in tiles:
             if self.slots.pop(tile, None):
                 self.mark(tile, STALE)
-                self.version += 1
+                self.version, self.stamp = self.version + 1, next(_STAMPS)
         if self.slot_count > 2 * len(self.slots) + _SPARE_SLOTS:
             self.empty()
 
@@ -177,7 +181,8 @@ class Span(Row):
         return self.corner + XZ(F64(CELL / 2), F64(CELL / 2))
 
     def height_at(self, point: XZ) -> Value:
-        return XZ(self.slope_x, self.slope_z).dot(point - self.center) + F64(self.height)
+        height: Value = XZ(self.slope_x, self.slope_z).dot(point - self.center) + self.height
+        return height
 
     def covers(self, x: Value, z: Value) -> Value:
         """Whether it has the voxel with those indices within the cell."""
@@ -251,10 +256,10 @@ class NativeSurface(Bundle):
                 found.value, height.value, least.value = index, own, abs(own - y)
         return Floor(found.value, height.value)
 
-    def floors_in_lanes(self, points: XZ, y: Value) -> tuple[Floor, Value]:
-        """`floor_near` for a vector of points, with each span's `room`.
+    def whole_spans(self, points: XZ, y: Value) -> Value:
+        """`floor_near`'s spans for a vector of points, with no branches to mispredict.
 
-        It has no branches to mispredict, but serves only spans that fill their cells: other lanes get `NO_SPAN`.
+        It serves only spans that fill their cells, in tiles that are loaded. Other lanes get `NO_SPAN`.
         """
         column, row = cell_of(points)
         x, z = tile_of(column), tile_of(row)
@@ -269,10 +274,7 @@ class NativeSurface(Bundle):
             candidate = select(is_left, index.value, NO_SPAN)
             found.value |= select(abs(self.span(candidate).height - y) < SAME_FLOOR, candidate, NO_SPAN)
             index.value += 1
-        span = self.span(found.value)
-        offset = points - (XZ(column, row).to(F64) + XZ(F64(0.5), F64(0.5))) * CELL
-        height = XZ(span.slope_x, span.slope_z).dot(offset) + span.height
-        return Floor(select(span.room >= 0, found.value, NO_SPAN), height), span.room
+        return select(self.span(found.value).room >= 0, found.value, NO_SPAN)
 
     def floor_under(self, point: XZ, y: Value, ground: Value) -> Floor:
         """The floor at or just under y, which is infinite for the top one. With none, the height is y or `ground`."""
