@@ -97,6 +97,7 @@ def test_a_mob_goes_round_the_wall_that_keeps_it_from_a_target_in_reach(run):
     assert wolf.position.z < 0
 
 
+@pytest.mark.slow
 def test_a_crowd_climbs_the_stairs_to_a_target_overhead(run):
     keep(run.owner)
     spawn(run, np.random.default_rng(0).uniform((1, 0, 13), (12, 0, 19), (100, 3)))
@@ -205,6 +206,9 @@ def test_inside_lists_the_mobs_in_a_round_trigger(run):
     ring = run.owner.world.spawn("cylinder", (0, 1, 0), scale=(6, 2, 6), body="trigger")
     middle, rim, _ = spawn(run, [(0, 0), (3.3, 0), (2.8, 2.8)])
     assert run.mob.inside(ring).tolist() == [middle, rim]
+    for elevation, expected in (None, [middle, rim]), (1.5, [middle, rim]), (2, []), (-4, []):
+        assert run.mob.inside(MapObject(Shape.circle((0, 0), 3), elevation=elevation)).tolist() == expected
+    assert {run.mob.get(rim), run.mob.get(rim)} == {run.mob.get(rim)} != {run.mob.get(middle)}
 
 
 @pytest.mark.parametrize(("mass", "is_pushed"), [(2, True), (500, False)])
@@ -218,6 +222,23 @@ def test_mobs_push_light_bodies_and_go_round_heavy_ones(run, mass, is_pushed):
         nearest = min(nearest, math.dist(wolf.position.xz, crate.position.xz))
     assert (crate.z > 1) == is_pushed
     assert (wolf.position.z > 6, nearest > 0.5) == (True, True)
+
+
+def test_queries_between_steps_do_not_change_where_mobs_go(play):
+    def places(is_curious):
+        run = play(Scene(), seed=1)
+        run.map.use(Level.flat(120))
+        lift = box(run.owner, (50, 0, 50), (52, 1, 52), body="kinematic", velocity=(0, 0.5, 0))
+        run.mob.define([WOLF])
+        run.mob.spawn("wolf", np.random.default_rng(0).uniform(-30, -20, (20, 2)))
+        for step in range(60):
+            run.mob.set_target((step / 10, 0))
+            run.step()
+            if is_curious:
+                run.map.route((40, 40), lift.position.xz)
+        return run.mob.columns["position"].tolist()
+
+    assert places(False) == places(True)
 
 
 def with_clips(*names):

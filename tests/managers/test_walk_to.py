@@ -67,7 +67,7 @@ def test_a_blow_strikes_each_mob_once_and_none_behind_a_wall_or_overhead(run):
     assert struck == [ahead]
 
 
-@pytest.mark.parametrize("seed", [0, 1, *(pytest.param(seed, marks=pytest.mark.slow) for seed in range(2, 10))])
+@pytest.mark.parametrize("seed", [0, *(pytest.param(seed, marks=pytest.mark.slow) for seed in range(1, 10))])
 def test_the_controller_can_walk_every_route_that_is_found(run, seed):
     """By the corners alone, with none of the second tries that `walk_to` makes."""
     random = np.random.default_rng(seed)

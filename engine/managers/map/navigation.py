@@ -30,6 +30,7 @@ if TYPE_CHECKING:
 _SCATTER_ROUNDS = 200
 _DEFAULT_RADIUS = 0.4
 _STEP = Profile.step
+_WIDEST_CIRCLE = 250.0  # every tile under it must be baked
 _WIDEST = 12.0  # a body must fit within a tile and its neighbours
 
 
@@ -231,4 +232,6 @@ def _radii(radius: ArrayLike, count: int) -> Doubles:
     radii = check_finite("radius", np.asarray(radius, np.float64).reshape(-1))
     if len(radii) not in (1, count):
         raise ValueError(f"expected one radius or one for each of {count} points, not {len(radii)}")
+    if len(radii) and radii.max() > _WIDEST_CIRCLE:
+        raise ValueError(f"radius must be {_WIDEST_CIRCLE:g} metres at most, not {radii.max():g}")
     return radii

@@ -78,6 +78,12 @@ class Mob(StrictAttributes):
         columns, row = self._place()
         columns.assign(column, row, value)
 
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Mob) and other.id == self.id
+
+    def __hash__(self) -> int:
+        return hash(self.id)
+
     def __repr__(self) -> str:
         return f"<Mob {self.id}, {'stale' if self.stale else self.kind.id}>"
 

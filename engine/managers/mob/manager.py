@@ -13,12 +13,13 @@ import numpy as np
 from numpy.typing import ArrayLike, DTypeLike, NDArray
 from pyglm import glm
 
-from engine.base.arguments import check_all_finite, check_finite, check_several
+from engine.base.arguments import check_all_finite, check_finite, check_several, check_type
 from engine.base.arrays import Doubles, Floats, unit
 from engine.base.errors import EngineError, log, suggest
 from engine.base.lifetime import Scope, Scopes, Signal, Subscription, is_freed
 from engine.content.assets import Asset
 from engine.managers.manager import Manager
+from engine.managers.map.level import MapObject
 from engine.managers.mob import ai, motion
 from engine.managers.mob.ai import ALERT_TIME
 from engine.managers.mob.clips import named_clips
@@ -33,6 +34,7 @@ from engine.managers.mob.population import Population
 from engine.managers.mob.sector import in_sector
 from engine.managers.mob.targets import SceneTargets, Targets
 from engine.managers.mob.waypoints import Waypoints
+from engine.managers.world import Entity
 from engine.world.navigation.navigator import standing
 from engine.world.points import flatten
 
@@ -42,7 +44,6 @@ if TYPE_CHECKING:
     from engine.managers.data import DataMgr
     from engine.managers.map import MapMgr
     from engine.managers.time import TimeMgr
-    from engine.managers.world import Entity
     from engine.render.draw_list import DrawList
     from engine.world.navigation import Navigator
 
@@ -198,10 +199,17 @@ class MobMgr(Manager):
             rows = rows[navigator.on_same_floor(navigator.queries(center), mobs.points(rows))]
         return mobs["id"].take(rows)
 
-    def inside(self, entity: Entity) -> Ids:
-        """The living mobs that touch an entity's collider, such as a trigger's."""
+    def inside(self, volume: Entity | MapObject) -> Ids:
+        """The living mobs that touch an entity's collider, such as a trigger's, or an object of the map."""
         mobs = self.columns
-        return mobs["id"].take(touching_collider(mobs, entity.world.bodies, entity.hierarchy_row))
+        if not isinstance(volume, MapObject):
+            check_type("what mobs are inside", volume, Entity, 'world.find("trap")')
+            return mobs["id"].take(touching_collider(mobs, volume.world.bodies, volume.hierarchy_row))
+        is_near = volume.shape.distances(mobs["position"]) <= mobs.stat("radius")
+        rows = np.flatnonzero(is_near & (mobs["state"] != MobState.DIE.value))
+        base = self._map.heights(mobs["position"][rows]) if volume.elevation is None else volume.elevation
+        rise = mobs["height"][rows] - base
+        return mobs["id"].take(rows[(rise <= volume.height) & (rise >= -mobs.stat_of("body_height", rows))])
 
     def struck_by(self, volume: HitVolume) -> Ids:
         """The living mobs that a character's blow touches for the first time. Ask on each step while it is `active`."""

@@ -83,7 +83,7 @@ class Colliders:
         vars(self).pop("area", None)
         low, high = (boxes[:, 0, ::2] - BORDER) // TILE, (boxes[:, 1, ::2] + BORDER) // TILE + 1
         if (high - low).prod(axis=1).max() > _MOST_LISTED_TILES:
-            self._geometry.clear()
+            self.forget_geometry()
             return None
         ranges = np.unique(np.hstack([low, high]).astype(int), axis=0).tolist()
         tiles = [tile for x0, z0, x1, z1 in ranges for tile in product(range(x0, x1), range(z0, z1))]
@@ -134,6 +134,9 @@ class Colliders:
         if tile not in self._geometry:
             self._geometry[tile] = self._gather(tile_bounds(tile))
         return self._geometry[tile]
+
+    def forget_geometry(self) -> None:
+        self._geometry.clear()
 
     def _index_static(self) -> None:
         bodies, solid = self._bodies, self._bodies[self._ground_row].solid

@@ -33,7 +33,7 @@ K = TypeVar("K")
 V = TypeVar("V")
 Mask = NDArray[np.bool_]
 
-_KEPT_SURFACES, _KEPT_GRAPHS, _KEPT_FIELDS = 8, 16, 4
+_KEPT_SURFACES, _KEPT_GRAPHS, _KEPT_FIELDS = 32, 64, 4
 _SNAP, _FAR_SNAP = 2.0, 16.0
 _OPAQUE = np.array([Role.OPAQUE.value], np.int64)
 
@@ -179,11 +179,12 @@ class Navigator:
             return None
         graph, scratch = self._graph_and_scratch(radius, profile)
         nodes, heights, is_own = graph.locate(queries, self.snap)
-        if NO_SPAN in nodes:
+        if NO_SPAN in nodes.tolist():
             return None
         ends = queries[:, :3].copy()
         ends[:, 1] = heights
-        if not self.is_open(goal, radii := np.array([float(radius)]), profile)[0] or not is_own[1]:
+        radii, has_room = np.array([float(radius)]), graph.surface.spans.rows["room"][nodes[1]] >= radius
+        if not (is_own[1] and (has_room or self.is_open(goal, radii, profile)[0])):
             ends[1], node = self.push_out(goal, radii, profile)[0], graph.positions(nodes[1:])
             if abs(ends[1, 1] - node[0, 1]) > 1 or not self.can_walk(node, ends[1:, ::2], radii, profile)[0]:
                 ends[1] = node[0]
@@ -193,6 +194,7 @@ class Navigator:
         finally:
             if len(graph.tiles) > MOST_TILES // 2:  # a search far and wide should not keep its memory
                 graph.surface.empty()
+                self.colliders.forget_geometry()
 
     def guide(self, goal: Doubles, queries: Doubles, radius: float, reach: float, profile: Profile) -> Walkers:
         """The fields of the last few goals are kept."""

@@ -110,9 +110,9 @@ def _pull_string(surface: NativeSurface, chain: Array, radius: Value, corners: A
             stop.value += 1
         # The stride doubles until a point is out of view, and then the last one in view is found by bisection.
         seen, hidden = Variable(here.value + 1), Variable(maximum(stop.value, here.value + 1) + 1)
-        stride, is_growing = Variable(I64(4)), Variable(BOOL(True))
+        stride, is_growing = Variable(I64(8)), Variable(BOOL(True))
         with repeat():
-            break_if(hidden.value - seen.value <= 1)
+            break_if(hidden.value - seen.value <= select(is_growing.value, 1, 1 + (seen.value - here.value >> 5)))
             ahead = minimum(seen.value + stride.value, hidden.value - 1)
             probe = select(is_growing.value, ahead, seen.value + hidden.value >> 1)
             is_seen = can_walk(surface, start, y, *load_point(chain, probe), radius)

@@ -160,10 +160,11 @@ class Surface:
         self._directory[tile], self._native = slot, None
 
     def outdate(self, tiles: Iterable[Tile]) -> None:
+        # Even if none is loaded: that may depend on what was drawn, and when fields are renewed must not.
+        self.version, self.stamp = self.version + 1, next(_STAMPS)
         for tile in tiles:
             if self.slots.pop(tile, None):
                 self.mark(tile, STALE)
-                self.version, self.stamp = self.version + 1, next(_STAMPS)
         if self.slot_count > 2 * len(self.slots) + _SPARE_SLOTS:
             self.empty()
 
@@ -301,7 +302,9 @@ class NativeSurface(Bundle):
                 cell = self.cell(column, row)
                 for place in each(*(Row(self.cells, at, CELL_STARTS).wall for at in (cell, cell + 1))):
                     wall = Wall(self.walls, self.wall_lists[place])
-                    continue_if((y < wall.low) | (y > wall.high))
+                    # A wide body reaches up and down a hill.
+                    slack = select(wall.is_on_terrain, extra * (self.most_rise / CELL), 0)
+                    continue_if((y < wall.low - slack) | (y > wall.high + slack))
                     yield wall
 
     def clearance(self, points: XZ, center: XZ, y: Value, radius: Value, reach: Operand) -> Value:

@@ -37,7 +37,18 @@ from engine.world.plane import XZ, VariableXZ
 LEAST_RADIUS = 0.2
 """More than a voxel's diagonal, so a centre this far from the boundary is over a floor. It is all that ledges ask."""
 
-WALL = layout(x="f8", z="f8", along_x="f8", along_z="f8", length="f8", radius="f8", low="f4", high="f4", is_ledge="?")
+WALL = layout(
+    x="f8",
+    z="f8",
+    along_x="f8",
+    along_z="f8",
+    length="f8",
+    radius="f8",
+    low="f4",
+    high="f4",
+    is_ledge="?",
+    is_on_terrain="?",
+)
 """It concerns bodies whose feet are between `low` and `high`. With a `radius` and no length it is a cylinder."""
 
 _REACH = 1.5 * VOXEL  # of the search for the face that ends a floor
@@ -98,15 +109,22 @@ def trace_walls(voxels: Voxels, geometry: NativeGeometry, walls: Array) -> Value
                     continue_if(links[direction] > 0)
                     with when(count.value == walls.shape[0]):
                         leave(I64(FULL))
-                    count.value += _trace_edge(voxels, geometry, walls, count.value, x, z, floor.top, direction)
+                    count.value += _trace_edge(voxels, geometry, walls, count.value, x, z, floor, direction)
     return count.value
 
 
 def _trace_edge(
-    voxels: Voxels, geometry: NativeGeometry, walls: Array, count: Value, x: Value, z: Value, y: Value, direction: Value
+    voxels: Voxels,
+    geometry: NativeGeometry,
+    walls: Array,
+    count: Value,
+    x: Value,
+    z: Value,
+    floor: Row,
+    direction: Value,
 ) -> Value:
     """Return the number of walls added: 0 or 1."""
-    step_x, step_z = step_of(direction)
+    (step_x, step_z), y = step_of(direction), floor.top
     knee, head, top = y + voxels.step, y + voxels.height, Variable(F64(-math.inf))
     for _, other in voxels.column(x + step_x, z + step_z):
         top.value = select((other.top > knee) & (other.bottom < head), other.top, top.value)
@@ -116,6 +134,7 @@ def _trace_edge(
     # A low wall must not concern those who stand on top of it, nor any wall those on another floor.
     below = select(piece.is_ledge, 0.5, voxels.height / 2)
     above = select(piece.is_ledge, 0.5, clamp(top.value - knee, 0.25, voxels.height / 2))
+    Wall(walls, count).is_on_terrain = floor.is_terrain  # the row is free, in case the piece is new
     return _add(walls, count, piece, y - below, y + above, tolerance=above / 3)
 
 

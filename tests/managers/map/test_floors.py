@@ -118,6 +118,11 @@ def test_the_top_of_an_obstacle_is_a_floor_only_if_steps_lead_to_it(owner):
     assert owner.map.route((5, 1), (13.5, 1.2, 6)) is None
 
 
+def test_a_wide_circle_meets_an_obstacle_up_the_hill(owner):
+    owner.map.use(level(solid(Shape.circle((14, 10), 1)), ground=lambda x, z: x * 0.8))
+    assert owner.map.is_open([(8.1, 10), (7.9, 10)], 5).tolist() == [False, True]
+
+
 def test_a_body_needs_head_room_and_a_gentle_slope(owner):
     owner.map.use(Level.empty())
     box(owner, (0, -1, 0), (4, 0, 10))
@@ -194,6 +199,7 @@ def test_a_moving_door_opens_the_way_and_is_baked_only_now_and_then(owner, bakes
     assert len(bakes) <= 7
 
 
+@pytest.mark.slow
 def test_many_changes_leak_nothing(owner):
     owner.map.use(level(side=14))
     crate = box(owner, (6, 0, 6), (8, 2, 8))

@@ -192,6 +192,7 @@ def test_lights_are_entities_and_the_sun_is_the_environment_s(file, load):
     assert draw.environment.sun_color is None
 
 
+@pytest.mark.slow
 def test_a_spot_light_shines_where_it_points(file, load):
     file.light("lamp", (0, 3, 0), type="spot", intensity=20000, spot={"outerConeAngle": 0.3})
     file.light("sun", (0, 9, 0), type="directional", intensity=0)
