@@ -209,7 +209,7 @@ class MobMgr(Manager):
         rows = np.flatnonzero(is_near & (mobs["state"] != MobState.DIE.value))
         base = self._map.heights(mobs["position"][rows]) if volume.elevation is None else volume.elevation
         rise = mobs["height"][rows] - base
-        return mobs["id"].take(rows[(rise <= volume.height) & (rise >= -mobs.stat_of("body_height", rows))])
+        return mobs["id"].take(rows.compress((rise <= volume.height) & (rise >= -mobs.stat_of("body_height", rows))))
 
     def struck_by(self, volume: HitVolume) -> Ids:
         """The living mobs that a character's blow touches for the first time. Ask on each step while it is `active`."""
