@@ -24,6 +24,9 @@ def grown(column: NDArray[Any], capacity: int, fill: ArrayLike | None = None) ->
 
 def put_rows(column: NDArray[Any], rows: Ints, values: NDArray[Any]) -> None:
     """`column[rows] = values` for a 2D column. Copying whole rows is several times quicker than NumPy's way."""
+    if len(rows) and rows[-1] - rows[0] == len(rows) - 1 and (rows[1:] > rows[:-1]).all():
+        column[rows[0] : rows[-1] + 1] = values
+        return
     whole = np.dtype((np.void, column.strides[0]))
     column.view(whole)[rows, 0] = np.ascontiguousarray(values, column.dtype).view(whole)[..., 0]
 
