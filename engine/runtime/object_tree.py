@@ -31,7 +31,7 @@ Key = str | int
 Path = tuple[Key, ...]
 
 _VECTORS = (glm.vec2, glm.vec3, glm.vec4)
-_FIRST = ("name", "position", "yaw", "pitch", "roll", "scale", "visible", "color")
+_SHOWN_FIRST = ("name", "position", "yaw", "pitch", "roll", "scale", "visible", "color")
 _SAFE_TO_READ = ("bool", "int", "float", "str", "glm.vec", "list[str]", "tuple[str", "tuple[int", "MobState", "MobKind")
 
 
@@ -102,7 +102,7 @@ def keys(node: Any) -> Sequence[Key]:
     stored = [name for name in getattr(node, "__dict__", ()) if name[0] != "_" and name != "owner"]
     kind: type = type(node)
     names = dict.fromkeys([*stored, *_attributes(kind)])
-    return [name for name in dict.fromkeys([*_FIRST, *names]) if name in names and name not in _internal(kind)]
+    return [name for name in dict.fromkeys([*_SHOWN_FIRST, *names]) if name in names and name not in _internal(kind)]
 
 
 def read(node: Any, key: Key) -> Any:
@@ -160,7 +160,7 @@ class Editor:
                 case ("shaders", str(file), str(name)):
                     self._shader_constants.setdefault(file, {})[name] = edit.value
                 case (*parents, last) if plain(old := find(self._owner, edit.path)) is not None:
-                    _assign(find(self._owner, tuple(parents)), last, _like(old, edit.value))
+                    _assign(find(self._owner, tuple(parents)), last, _coerce(old, edit.value))
                 case _:
                     raise LookupError("there is no such value")
         except (EngineError, LookupError, AttributeError, TypeError, ValueError) as error:
@@ -180,7 +180,7 @@ def _assign(node: Any, key: Key, value: object) -> None:
         setattr(node, str(key), value)
 
 
-def _like(old: Any, value: EditedValue) -> Any:
+def _coerce(old: Any, value: EditedValue) -> Any:
     if not isinstance(value, list) or isinstance(old, np.ndarray):
         return value
     if all(type(part) is int for part in old) and all(part.is_integer() for part in value):

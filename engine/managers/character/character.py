@@ -88,7 +88,7 @@ class Character(Entity):
             if name in ("rotation", "world_rotation", "parent"):
                 self.yaw = values.to_angles(self.rotation)[1]
             if name == "model":
-                self._animator.repertoire.model = self.model  # the states go on, as far as it has their clips
+                self._animator.library.model = self.model  # the states go on, as far as it has their clips
 
     # Moving
 
@@ -276,11 +276,11 @@ class Character(Entity):
                 points, key=lambda each: self._animator.rig.duration(each) > 0
             )  # the first that is no still pose
         state = State(clip or name, loop, speed, fade, then, dict(events or {}), points, root_motion)
-        self._animator.repertoire.define(name, state)
+        self._animator.library.define(name, state)
 
     def set_blend(self, state: str, at: float | Iterable[float]) -> None:
         """Choose the place among a blend's clips, such as the speed. Their weights follow within the state's `fade`."""
-        self._animator.repertoire.set_blend(state, _blend_point(at))
+        self._animator.library.set_blend(state, _blend_point(at))
 
     def add_layer(
         self, joints: str | Iterable[str] | Mapping[str, float] = (), *, additive: bool = False
@@ -298,7 +298,7 @@ class Character(Entity):
             self._animator.rig.node(joint)
             if not 0 <= share <= 1:
                 raise ValueError(f"the share of {joint!r} must be from 0 to 1, not {share}")
-        self._animator.layers.append(layer := AnimationLayer(self._animator.repertoire, shares, additive=additive))
+        self._animator.layers.append(layer := AnimationLayer(self._animator.library, shares, additive=additive))
         return layer
 
     def turn_joint(self, joint: str, rotation: Any = (0, 0, 0)) -> JointTurn:
@@ -354,11 +354,11 @@ class Character(Entity):
     @property
     def animation_speed(self) -> float:
         """Multiplies the speed of every state, say to match the feet to the pace."""
-        return self._animator.repertoire.speed
+        return self._animator.library.speed
 
     @animation_speed.setter
     def animation_speed(self, speed: float) -> None:
-        self._animator.repertoire.speed = check_finite("animation_speed", speed)
+        self._animator.library.speed = check_finite("animation_speed", speed)
 
     def socket(self, joint: str) -> glm.mat4:
         """Return the matrix from a joint's space to the world's."""

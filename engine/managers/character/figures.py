@@ -23,7 +23,7 @@ if TYPE_CHECKING:
     from engine.render.draw_list import DrawList
     from engine.world.animation import Pose
 
-_LEAST_BATCH = 4  # fewer are quicker one by one
+_MIN_BATCH = 4  # fewer are quicker one by one
 
 
 @dataclass(eq=False, slots=True)
@@ -74,7 +74,7 @@ def draw_figures(core: WorldCore, figures: Sequence[Figure], draw: DrawList, alp
             if not is_freed(entity) and core.appearance.is_shown(row := entity.hierarchy_row):
                 held[Look(entity.model, material=look.material, shadow=look.shadow)].append((number, row))
 
-    for number in _around(draw.view.position.to_list(), figures, matrices):
+    for number in _containing(draw.view.position.to_list(), figures, matrices):
         looks[number] = looks[number]._replace(shadow="only") if looks[number].shadow else Look()
     for members, pose in _poses(figures, looks, alpha):
         _submit(core, draw, looks[members[0]], matrices[members], pose, tints[members], flashes[members])
@@ -83,7 +83,7 @@ def draw_figures(core: WorldCore, figures: Sequence[Figure], draw: DrawList, alp
         _submit(core, draw, look, core.hierarchy.interpolated_rows(rows, alpha), None, tints[holders], flashes[holders])
 
 
-def _around(point: list[float], figures: Sequence[Figure], matrices: Floats) -> Iterator[int]:
+def _containing(point: list[float], figures: Sequence[Figure], matrices: Floats) -> Iterator[int]:
     """The numbers of the figures whose capsules hold a point, were they as high as their models."""
     x, y, z = (point - matrices[:, :3, 3]).T
     for number in np.flatnonzero(x * x + z * z < np.array([figure.body.radius for figure in figures]) ** 2).tolist():
@@ -106,7 +106,7 @@ def _poses(figures: Sequence[Figure], keys: Sequence[Hashable], alpha: float) ->
             alone.append(number)
     for (_, clip, loop), (members, times) in alike.items():
         rig = figures[members[0]].animator.rig
-        if len(members) >= _LEAST_BATCH and clip in rig.clip_names:
+        if len(members) >= _MIN_BATCH and clip in rig.clip_names:
             yield members, rig.sample(clip, times, loop=loop)
         else:
             alone += members
@@ -114,7 +114,7 @@ def _poses(figures: Sequence[Figure], keys: Sequence[Hashable], alpha: float) ->
     for number in sorted(alone):
         others[keys[number]].append(number)
     for members in others.values():
-        if len(members) >= _LEAST_BATCH:
+        if len(members) >= _MIN_BATCH:
             rows = np.stack([figures[number].animator.finished_rows(alpha) for number in members])
             yield members, figures[members[0]].animator.rig.pose_of(rows)
         else:

@@ -291,7 +291,7 @@ class MapMgr(NavigationQueries):
             if (world := loaded.instance.world) is not None and self.worlds.is_running(world):
                 loaded.instance.fixed_update(dt)
         self.worlds.fixed_update(dt)
-        self._renew_navigation()
+        self._refresh_navigation()
         for watcher, scope in [(watcher, self._watchers.scope_of(watcher)) for watcher in self._watchers]:
             with self._scopes.using(scope):
                 if self._watchers.is_running(watcher) and self._active:

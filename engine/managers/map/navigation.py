@@ -31,7 +31,7 @@ _SCATTER_ROUNDS = 200
 _DEFAULT_RADIUS = 0.4
 _STEP = Profile.step
 _WIDEST_CIRCLE = 250.0  # every tile under it must be baked
-_WIDEST = 12.0  # a body must fit within a tile and its neighbours
+_MAX_RADIUS = 12.0  # a body must fit within a tile and its neighbours
 
 
 class NavigationQueries(Manager):
@@ -179,7 +179,7 @@ class NavigationQueries(Manager):
     def _slope(self) -> float:
         return Profile.slope if (level := self._level) is None else level.max_slope
 
-    def _renew_navigation(self) -> None:
+    def _refresh_navigation(self) -> None:
         """At the end of a step, so that no query made while drawing can decide when a change is seen."""
         for world, navigator in self._navigators.items():
             if not is_freed(world):
@@ -223,8 +223,8 @@ def _xz(points: Doubles) -> Doubles:
 
 
 def _radius(radius: float) -> float:
-    if not 0 <= radius <= _WIDEST:
-        raise ValueError(f"radius must be finite, from 0 to {_WIDEST:g} metres, not {radius}")
+    if not 0 <= radius <= _MAX_RADIUS:
+        raise ValueError(f"radius must be finite, from 0 to {_MAX_RADIUS:g} metres, not {radius}")
     return float(radius)
 
 

@@ -71,15 +71,15 @@ def _map_object(model: Model, node: Node, class_name: str, matrix: Doubles, id: 
 
 
 class SceneInstance(LevelInstance):
-    def __init__(self, asset: Asset[Model], scopes: Scopes, data: DataMgr, holdings: Scope) -> None:
+    def __init__(self, asset: Asset[Model], scopes: Scopes, data: DataMgr, asset_scope: Scope) -> None:
         self._asset, self._rules = asset, read_rules(asset.value, asset.name)
-        super().__init__(scene_level(asset.value, self._rules, asset.name), scopes, data, holdings)
+        super().__init__(scene_level(asset.value, self._rules, asset.name), scopes, data, asset_scope)
         warn_of_mistakes(asset.value, self._rules, asset.name)
         self.clips = SceneClips(asset.value)
         self._root: Entity | None = None
         self._applied: dict[int, tuple[int, NodeRule, object]] = {}  # by row: its serial, its rule and its light
         self._sun: int | None = None  # a node that the environment has yet to take
-        self._lit = Scope()
+        self._sun_scope = Scope()
 
     def fill(self, world: World) -> None:
         super().fill(world)
@@ -91,7 +91,7 @@ class SceneInstance(LevelInstance):
     def leave_world(self) -> None:
         if self._root is not None:
             self._root.release()
-        self._lit.close()
+        self._sun_scope.close()
         self._root, self._applied = None, {}
         super().leave_world()
 
@@ -124,9 +124,9 @@ class SceneInstance(LevelInstance):
         light = model.nodes[number].light
         assert light is not None
         sun = {"sun_direction": tuple(node_matrices(model)[number, :3, 2].tolist()), "sun_color": sun_color(light)}
-        self._lit.close()
+        self._sun_scope.close()
         for name, value in sun.items():
-            self._lit.adopt(partial(_restore, draw, name, value, getattr(environment, name)))
+            self._sun_scope.adopt(partial(_restore, draw, name, value, getattr(environment, name)))
             setattr(environment, name, value)
 
     def hash_state(self, state: StateHash) -> None:
@@ -144,17 +144,17 @@ class SceneInstance(LevelInstance):
             if (before := old.get(row, (0, None, None)))[:2] != applied[:2]:
                 alike[node.mesh, rule].append(row)
             if node.light is not None and node.light.kind != "directional" and before != applied:
-                _light(core, row, node)
+                _make_light(core, row, node)
             elif node.light is None and before[2] is not None:
                 core.lights.pop(row, None)
-        _give_bodies(core, {key: np.array(rows) for key, rows in alike.items() if not key[1].is_left_out})
+        _assign_bodies(core, {key: np.array(rows) for key, rows in alike.items() if not key[1].is_left_out})
         core.map_rows |= dict.fromkeys([root.hierarchy_row, *self._applied])
         core.remove(np.array([row for (_, rule), rows in alike.items() if rule.is_left_out for row in rows], np.intp))
         lights = ((n, node.light) for n, node in enumerate(nodes.model.nodes) if not self._rules[n].is_left_out)
         self._sun = next((n for n, light in lights if light and light.kind == "directional"), None)
 
 
-def _give_bodies(core: WorldCore, groups: dict[tuple[int | None, NodeRule], Ints]) -> None:
+def _assign_bodies(core: WorldCore, groups: dict[tuple[int | None, NodeRule], Ints]) -> None:
     """Nodes with one mesh and one rule share a description and a solid, and are set together."""
     for (mesh, rule), rows in groups.items():
         body = changed_body(NO_BODY, {"body": rule.body, "collider": rule.collider, "mass": rule.mass})
@@ -170,7 +170,7 @@ def _give_bodies(core: WorldCore, groups: dict[tuple[int | None, NodeRule], Ints
         core.appearance.set_hidden(np.concatenate(list(groups.values())), hidden)
 
 
-def _light(core: WorldCore, row: int, node: Node) -> None:
+def _make_light(core: WorldCore, row: int, node: Node) -> None:
     assert node.light is not None
     if row not in core.lights:
         if (entity := core.registry.handles[row]) is None:

@@ -18,8 +18,8 @@ VOLUME_CLASSES = ("trigger", "portal")
 
 _SUFFIXES = "col", "convcol", "colonly", "convcolonly", "rigid", "noimp"
 _SUFFIX = re.compile(rf"-({'|'.join(_SUFFIXES)})(\.\d+)*$", re.IGNORECASE)
-_MOST_PROBLEMS = 20
-_HEAVIEST = 1e9
+_MAX_PROBLEMS = 20
+_MAX_MASS = 1e9
 
 
 class NodeRule(NamedTuple):
@@ -65,7 +65,7 @@ def read_rules(model: Model, path: str | Path) -> list[NodeRule]:
         rules.append(rule)
         carriers.append(rule.body if rule.body in ("kinematic", "dynamic") else carrier)
     if problems:
-        raise ContentError(path, *problems[:_MOST_PROBLEMS])
+        raise ContentError(path, *problems[:_MAX_PROBLEMS])
     return rules
 
 
@@ -96,7 +96,7 @@ def _rule_of(node: Node, carrier: str | None, is_animated: bool, has_children: b
     body, collider = _choice(extras, "body", get_args(BodyKind)), _choice(extras, "collider", get_args(ColliderKind))
     if not isinstance(class_name := extras.get("class", ""), str):
         raise ValueError(f"class is {class_name!r}; make the property a string, such as trigger")
-    if not 0 < (mass := _number(extras.get("mass", 1))) < _HEAVIEST:
+    if not 0 < (mass := _number(extras.get("mass", 1))) < _MAX_MASS:
         raise ValueError(f"mass is {extras['mass']!r}; give kilograms, above 0")
     class_name = class_name.strip()
     is_volume = class_name in VOLUME_CLASSES or body == "trigger"

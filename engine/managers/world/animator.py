@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from pyglm import glm
 
 from engine.base.arrays import Floats
-from engine.managers.world.playback import Playback, Repertoire
+from engine.managers.world.playback import Playback, StateLibrary
 from engine.world.animation import Pose, Rig
 
 if TYPE_CHECKING:
@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 class Animator(Playback):
     def __init__(self, model: Asset[Model] | None, to_world: Callable[[float], glm.mat4] | None = None) -> None:
         """`to_world` gives the model's matrix at a part of the last step, which the controls need."""
-        super().__init__(Repertoire(model))
+        super().__init__(StateLibrary(model))
         self.layers: list[AnimationLayer] = []
         self.controls: list[JointControl] = []
         self._to_world = to_world
@@ -29,7 +29,7 @@ class Animator(Playback):
 
     @property
     def rig(self) -> Rig:
-        return self.repertoire.rig
+        return self.library.rig
 
     def advance(self, dt: float) -> tuple[str, ...]:
         self._cached = None
@@ -67,7 +67,7 @@ class Animator(Playback):
         return self._cached[1]
 
     def hashed_state(self) -> object:
-        shared, layers = self.repertoire, [layer.hashed_state() for layer in self.layers]
+        shared, layers = self.library, [layer.hashed_state() for layer in self.layers]
         return shared.states, shared.blend_weights, shared.speed, self.tracks, layers
 
     def _active_controls(self, rig: Rig, alpha: float) -> list[tuple[JointControl, float, tuple[float, ...]]]:

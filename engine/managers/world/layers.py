@@ -10,7 +10,7 @@ from engine.base.arguments import check_finite
 from engine.base.arrays import Floats
 from engine.base.attributes import FiniteAttributes
 from engine.base.internal import internal
-from engine.managers.world.playback import Playback, Repertoire, ease
+from engine.managers.world.playback import Playback, StateLibrary, ease
 from engine.world import pose_rows
 from engine.world.animation import Rig
 
@@ -24,26 +24,26 @@ class AnimationLayer(FiniteAttributes):
     weight: float
     """How much it shows, from 0 to 1."""
 
-    def __init__(self, repertoire: Repertoire, joints: Mapping[str, float], *, additive: bool) -> None:
+    def __init__(self, library: StateLibrary, joints: Mapping[str, float], *, additive: bool) -> None:
         self.weight = 1.0
-        self._playback, self._joints = Playback(repertoire, additive=additive), dict(joints)
-        self._presence = _Presence()
+        self._playback, self._joints = Playback(library, additive=additive), dict(joints)
+        self._fade = _FadeWeight()
         self._mask: tuple[Rig, Floats] | None = None
 
     def play(self, state: str, *, restart: bool = False, fade: float | None = None) -> None:
         """As `Character.play`. A state that has ended, or was stopped, starts again."""
-        playback, presence = self._playback, self._presence
-        playback.play(state, restart=restart or presence.rate < 0, fade=fade and check_finite("fade", fade))
-        presence.rate = 1 / max(playback.tracks[-1].fade, 1e-9)
+        playback, fading = self._playback, self._fade
+        playback.play(state, restart=restart or fading.rate < 0, fade=fade and check_finite("fade", fade))
+        fading.rate = 1 / max(playback.tracks[-1].fade, 1e-9)
 
     def stop(self, fade: float = 0.15) -> None:
-        self._presence.rate = -1 / max(check_finite("fade", fade), 1e-9)
+        self._fade.rate = -1 / max(check_finite("fade", fade), 1e-9)
 
     @property
     def playing(self) -> str | None:
         """The state, or `None` once it has ended or was stopped."""
         tracks = self._playback.tracks
-        return tracks[-1].name if tracks and self._presence.rate > 0 else None
+        return tracks[-1].name if tracks and self._fade.rate > 0 else None
 
     @property
     @internal
@@ -52,23 +52,23 @@ class AnimationLayer(FiniteAttributes):
 
     @internal
     def advance(self, dt: float) -> tuple[str, ...]:
-        playback, presence = self._playback, self._presence
+        playback, fading = self._playback, self._fade
         if not playback.tracks:
             return ()
         events, state = playback.advance(dt), playback.tracks[-1].state
-        if presence.rate < 0:
+        if fading.rate < 0:
             events = ()  # it was stopped
         elif state.then is None and playback.finished:
             self.stop(state.fade)
-        presence.before, presence.now = presence.now, min(max(presence.now + presence.rate * dt, 0.0), 1.0)
-        if presence.before == presence.now == 0 and presence.rate < 0:
+        fading.before, fading.now = fading.now, min(max(fading.now + fading.rate * dt, 0.0), 1.0)
+        if fading.before == fading.now == 0 and fading.rate < 0:
             playback.tracks = []
         return events
 
     @internal
     def apply(self, rig: Rig, rows: Floats, alpha: float) -> None:
-        playback, presence = self._playback, self._presence
-        shown = presence.now if alpha == 1 else presence.before + (presence.now - presence.before) * alpha
+        playback, fading = self._playback, self._fade
+        shown = fading.now if alpha == 1 else fading.before + (fading.now - fading.before) * alpha
         if playback.tracks and (amount := ease(shown) * min(self.weight, 1.0)) > 0:
             if self._mask is None or self._mask[0] is not rig:
                 self._mask = rig, _mask(rig, self._joints)
@@ -77,10 +77,10 @@ class AnimationLayer(FiniteAttributes):
 
     @internal
     def hashed_state(self) -> object:
-        return self.weight, self._presence.now, self._presence.rate, self._playback.tracks
+        return self.weight, self._fade.now, self._fade.rate, self._playback.tracks
 
 
-class _Presence:
+class _FadeWeight:
     """How far a layer has faded in, as of the last two steps."""
 
     __slots__ = ("before", "now", "rate")

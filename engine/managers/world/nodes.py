@@ -112,7 +112,7 @@ class ModelNodes:
 
     def play(self, clip: str, *, loop: bool, speed: float, fade: float, restart: bool) -> None:
         Rig.of(self.model).clip(clip)
-        state = self.animator.repertoire.states[clip] = State(clip, loop, speed, fade)
+        state = self.animator.library.states[clip] = State(clip, loop, speed, fade)
         self.animator.play(clip, restart=restart or self.animator.finished)
         self.animator.tracks[-1].state = state
 

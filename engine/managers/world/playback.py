@@ -22,7 +22,7 @@ RootMotionUse = Literal["keep", "remove", "apply"]
 
 FRAMES_PER_SECOND = 60
 _EPSILON = 1e-4  # more than rounding takes from a sum of steps, or from the length of a clip
-_LEAST_WEIGHT = 1e-4
+_MIN_WEIGHT = 1e-4
 
 
 @dataclass(frozen=True, slots=True)
@@ -54,7 +54,7 @@ class Track:
         return ease(self.age / self.fade) if self.fade > 0 else 1.0
 
 
-class Repertoire:
+class StateLibrary:
     """What all the layers of one model share."""
 
     def __init__(self, model: Asset[Model] | None) -> None:
@@ -89,7 +89,7 @@ class Repertoire:
 class _Fade:
     rig: Rig
     source: Track
-    carried: float  # the source's share in what was shown when the fade began
+    source_weight: float  # the source's share in what was shown when the fade began
     before: Floats  # what was shown a step ago
     shown: Floats
     ends: tuple[Floats, Floats] | None = None  # the source's pose and the new state's, as of the last step
@@ -98,8 +98,8 @@ class _Fade:
 class Playback:
     """An `additive` one gives each clip's difference from its first frame."""
 
-    def __init__(self, repertoire: Repertoire, *, additive: bool = False) -> None:
-        self.repertoire = repertoire
+    def __init__(self, library: StateLibrary, *, additive: bool = False) -> None:
+        self.library = library
         self.tracks: list[Track] = []
         """The newest is last. The others stay until its fade is over."""
         self.additive = additive
@@ -110,12 +110,12 @@ class Playback:
     def finished(self) -> bool:
         if not self.tracks or (track := self.tracks[-1]).state.loop:
             return False
-        return track.time >= self._duration(self.repertoire.rig, track) - _EPSILON
+        return track.time >= self._duration(self.library.rig, track) - _EPSILON
 
     def play(self, name: str, *, restart: bool = False, fade: float | None = None) -> None:
         if self.tracks and self.tracks[-1].name == name and not restart:
             return
-        rig, states = self.repertoire.rig, self.repertoire.states
+        rig, states = self.library.rig, self.library.states
         if name not in states and name not in rig.clip_names and not rig.is_placeholder:
             known = [*states, *rig.clip_names]
             raise EngineError(f"the character has no animation state or clip {name!r}; {suggest(name, known)}")
@@ -124,11 +124,11 @@ class Playback:
         if self.tracks and not self.tracks[-1].age:  # a track that was never stepped was never seen
             self.tracks.pop()
         elif self.tracks and track.fade > 0:
-            self._fade = self._fade_from_here(rig)
+            self._fade = self._begin_fade(rig)
         if not self.tracks or track.fade <= 0:
             self._fade = None
         elif self._fade is None:
-            self._fade = self._fade_from_here(rig)
+            self._fade = self._begin_fade(rig)
         self.tracks = [*{each.state.clip: each for each in self.tracks}.values(), track]
 
     def advance(self, dt: float) -> tuple[str, ...]:
@@ -138,7 +138,7 @@ class Playback:
             and (state := (track := self.tracks[0]).state).loop
             and not (state.events or state.blend)
         ):
-            speed = state.speed * self.repertoire.speed  # the usual case, which hundreds may take on each step
+            speed = state.speed * self.library.speed  # the usual case, which hundreds may take on each step
             track.advanced = dt * speed if speed > 0 else 0.0
             track.time += track.advanced
             track.age += dt
@@ -147,19 +147,19 @@ class Playback:
             return ()
         if (then := self.tracks[-1].state.then) is not None and self.finished:
             self.play(then, restart=True)
-        rig, track, fade = self.repertoire.rig, self.tracks[-1], self._fade
+        rig, track, fade = self.library.rig, self.tracks[-1], self._fade
         if fade is None or fade.rig is not rig or (weight := track.weight()) == 1:
             self._fade = None
             del self.tracks[:-1]
-            return self._move_on(rig, track, dt)
+            return self._advance_track(rig, track, dt)
         old, new = fade.ends or (self._sample(rig, fade.source), self._sample(rig, track))
-        self._move_on(rig, fade.source, dt)
-        events = self._move_on(rig, track, dt)
+        self._advance_track(rig, fade.source, dt)
+        events = self._advance_track(rig, track, dt)
         fade.ends = self._sample(rig, fade.source), self._sample(rig, track)
         poses, weights = ((old, fade.ends[0]), (new, fade.ends[1])), (weight, track.weight())
         fade.before, fade.shown = (
             fade.shown,
-            pose_rows.fade_step(fade.shown, *poses, rig.node_count, weights, fade.carried),
+            pose_rows.fade_step(fade.shown, *poses, rig.node_count, weights, fade.source_weight),
         )
         return events
 
@@ -184,7 +184,7 @@ class Playback:
             shares = [(self.tracks[-1], weight := self.tracks[-1].weight()), (self._fade.source, 1 - weight)]
         for track, share in shares:
             if track.state.root_motion == "apply":
-                rig, loop = self.repertoire.rig, track.state.loop
+                rig, loop = self.library.rig, track.state.loop
                 total += share
                 for (clip, weight, start), (_, _, end) in zip(
                     self._clips(rig, track, 1), self._clips(rig, track), strict=True
@@ -193,20 +193,20 @@ class Playback:
                     x, z = x + (x1 - x0) * share * weight, z + (z1 - z0) * share * weight
         return x, z, total
 
-    def _fade_from_here(self, rig: Rig) -> _Fade:
-        source, carried = self.tracks[-1], 1.0
+    def _begin_fade(self, rig: Rig) -> _Fade:
+        source, source_weight = self.tracks[-1], 1.0
         if (running := self._fade) is not None and running.rig is rig:
             # The motion of the state that shows most goes on under the new fade.
-            carried = source.weight()
-            if (older := running.carried * (1 - carried)) > carried:
-                source, carried = running.source, older
-        return _Fade(rig, source, carried, self.rows(rig, 0), self.rows(rig, 1))
+            source_weight = source.weight()
+            if (older := running.source_weight * (1 - source_weight)) > source_weight:
+                source, source_weight = running.source, older
+        return _Fade(rig, source, source_weight, self.rows(rig, 0), self.rows(rig, 1))
 
-    def _move_on(self, rig: Rig, track: Track, dt: float) -> tuple[str, ...]:
+    def _advance_track(self, rig: Rig, track: Track, dt: float) -> tuple[str, ...]:
         state = track.state
-        rate = max(state.speed * self.repertoire.speed, 0.0)
+        rate = max(state.speed * self.library.speed, 0.0)
         if state.blend:
-            rate *= self._follow_blend(rig, track, dt)
+            rate *= self._update_blend_weights(rig, track, dt)
         time = track.time + dt * rate
         if not state.loop:
             time = min(time, self._duration(rig, track))
@@ -214,7 +214,7 @@ class Playback:
         track.time, track.advanced, track.age = time, time - track.time, track.age + dt
         return events
 
-    def _follow_blend(self, rig: Rig, track: Track, dt: float) -> float:
+    def _update_blend_weights(self, rig: Rig, track: Track, dt: float) -> float:
         """Ease the weights, and return the rate at which a cycle takes the weighted mean of the clips' durations."""
         wanted = self._wanted_weights(track)
         share = min(3 * dt / track.state.fade, 1.0) if track.weights and track.state.fade > 0 else 1.0
@@ -229,8 +229,8 @@ class Playback:
 
     def _wanted_weights(self, track: Track) -> list[float]:
         """A state may have been defined anew while it plays."""
-        if self.repertoire.states.get(track.name) is track.state:
-            return self.repertoire.blend_weights[track.name]
+        if self.library.states.get(track.name) is track.state:
+            return self.library.blend_weights[track.name]
         return track.weights or weights_at(list(track.state.blend.values()), (0.0, 0.0))
 
     def _clips(self, rig: Rig, track: Track, ago: float = 0.0) -> Iterator[tuple[str, float, float]]:
@@ -243,7 +243,7 @@ class Playback:
             phase, clips = time / (rig.seconds[state.clip] or 1), tuple(state.blend)
             offsets = phase_offsets(rig, clips) if state.loop else [0.0] * len(clips)
             for clip, weight, offset in zip(clips, track.weights or self._wanted_weights(track), offsets, strict=True):
-                if weight > _LEAST_WEIGHT:
+                if weight > _MIN_WEIGHT:
                     yield clip, weight, (phase + offset) * rig.seconds[clip]
 
     def _sample(self, rig: Rig, track: Track, ago: float = 0.0) -> Floats:
