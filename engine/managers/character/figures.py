@@ -1,4 +1,4 @@
-"""The visible side of characters. Those that play the same clip are posed and drawn together."""
+"""Character rendering. Those that play the same clip are posed and drawn in one batch."""
 
 from __future__ import annotations
 
@@ -84,7 +84,7 @@ def draw_figures(core: WorldCore, figures: Sequence[Figure], draw: DrawList, alp
 
 
 def _containing(point: list[float], figures: Sequence[Figure], matrices: Floats) -> Iterator[int]:
-    """The numbers of the figures whose capsules hold a point, were they as high as their models."""
+    """The indices of the figures whose capsules, extended to their models' heights, contain a point."""
     x, y, z = (point - matrices[:, :3, 3]).T
     for number in np.flatnonzero(x * x + z * z < np.array([figure.body.radius for figure in figures]) ** 2).tolist():
         figure, look = figures[number], figures[number].look()

@@ -33,7 +33,7 @@ class SceneClips:
         self.playbacks = {name: each for name, each in self.playbacks.items() if name in model.clip_names}
 
     def play(self, name: str, speed: float, loop: bool) -> None:
-        """It goes on from where it stands."""
+        """Resume the clip from its current time."""
         self.model.clip(name)
         playback = self.playbacks.setdefault(name, _Playback())
         playback.speed, playback.loop = speed, loop

@@ -1,4 +1,4 @@
-"""What a glTF scene's nodes are in a level, by the suffixes of their names and their custom properties."""
+"""Import rules: a glTF node's body, collider and class, from its name's suffix and custom properties."""
 
 from __future__ import annotations
 

@@ -147,7 +147,7 @@ class WorldCore:
             self.refit(root)
 
     def release(self) -> None:
-        """Cheaper than removing every row: the tables go as they are."""
+        """Release the whole world. Dropping the tables is cheaper than removing every row."""
         for signal in list(self.listeners.get("release", {}).values()):
             signal.emit()
         for constraint in list(self.dynamics.constraints.values()):
@@ -272,7 +272,7 @@ class WorldCore:
             signal.emit(*arguments)
 
     def _remove_overlay_rows(self, scope: Scope) -> None:
-        if vars(self):  # or else the world has gone first
+        if vars(self):  # empty if the world was released first
             self.remove(np.array(list(self._overlay_rows.pop(scope)), np.intp))
 
     def _is_overlay(self, scope: Scope) -> bool:

@@ -1,4 +1,4 @@
-"""What a game does to joints after the animation: turning one, aiming one, and two-bone IK."""
+"""Procedural joint controls, applied after the animation: rotation, look-at and two-bone IK."""
 
 from __future__ import annotations
 

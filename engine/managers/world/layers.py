@@ -90,7 +90,7 @@ class _FadeWeight:
 
 
 def _mask(rig: Rig, joints: Mapping[str, float]) -> Floats:
-    """Each row's share. A joint's holds for all below it, down to the next one that is named."""
+    """The bone mask: a weight for each row. A joint's applies to its subtree, down to the next named joint."""
     if not joints:
         return pose_rows.UNMASKED
     named = {rig.node(name): share for name, share in joints.items() if name in rig.names}

@@ -55,7 +55,7 @@ class Track:
 
 
 class StateLibrary:
-    """What all the layers of one model share."""
+    """The animation states, blend weights and speed that all the layers of one model share."""
 
     def __init__(self, model: Asset[Model] | None) -> None:
         self.model = model
@@ -175,7 +175,7 @@ class Playback:
         return rows
 
     def root_motion(self) -> tuple[float, float, float]:
-        """The last step's way (x, z) in the model's space, and the share of the states that apply theirs."""
+        """The last step's displacement (x, z) in model space, and the weight of the states that apply it."""
         x = z = total = 0.0
         if self._fade is None and not (self.tracks and self.tracks[-1].state.root_motion == "apply"):
             return x, z, total

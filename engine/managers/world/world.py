@@ -54,7 +54,7 @@ class World(WorldQueries):
         self.core = WorldCore(self, scopes, scope, data, Entity)
         self._mobs = mobs
         self._events: list[TouchEvent] = []
-        self._events_serial = 0  # a later entity in an event's row is not the one that it meant
+        self._events_serial = 0  # to detect that an event's row has been reused since
         self.set_ground(Plane())
 
     def __iter__(self) -> Iterator[Entity]:
@@ -243,7 +243,7 @@ class World(WorldQueries):
         self._events, self._events_serial = [], 0  # a touch callback may have called this
         return made
 
-    # The managers' side
+    # Internal, for the managers
 
     @property
     @internal
