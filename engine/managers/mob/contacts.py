@@ -35,10 +35,10 @@ from engine.native import (
 from engine.world.bodies import KIND_CODES, Blocks, Bodies
 from engine.world.hits import RayHit
 from engine.world.navigation.colliders import HEAVY
-from engine.world.navigation.geometry import Vector, dot, subtract
 from engine.world.navigation.walls import LEAST_RADIUS
 from engine.world.plane import XZ
 from engine.world.solids import Capsule, Compound, Cylinder, Solid, Sphere
+from engine.world.vectors import Vector, dot, subtract
 
 if TYPE_CHECKING:
     from engine.managers.mob.handle import Mob

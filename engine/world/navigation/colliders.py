@@ -17,22 +17,11 @@ from engine.native import F64, I64, Array, Value, Variable, continue_if, each, k
 from engine.world.bodies import Blocks, Bodies
 from engine.world.heightfield import HeightField
 from engine.world.navigation.bake import Profile
-from engine.world.navigation.geometry import (
-    BINS,
-    BORDER,
-    FACE,
-    TILE,
-    Face,
-    Role,
-    Tile,
-    TileGeometry,
-    cross,
-    dot,
-    tile_bounds,
-)
+from engine.world.navigation.geometry import BINS, BORDER, FACE, TILE, Face, Role, Tile, TileGeometry, tile_bounds
 from engine.world.navigation.tables import Table, as_bytes
 from engine.world.points import Bounds
 from engine.world.solids import Box, Compound, Cylinder, Ground, Plane, Solid, Surface, Terrain
+from engine.world.vectors import cross, dot
 
 HEAVY = 50.0
 """The mass in kilograms from which a dynamic body is an obstacle."""

@@ -26,6 +26,7 @@ from engine.native import (
 from engine.world.navigation.tables import Records, Row, add_to_bin, as_bytes, layout, sort_into_bins
 from engine.world.plane import XZ
 from engine.world.points import Bounds
+from engine.world.vectors import Vector, subtract
 
 Tile = tuple[int, int]
 
@@ -144,21 +145,6 @@ def _bin_faces(faces: Array, places: Array, members: Array) -> None:
         for row in _bins_between(*face.extent(2)):
             for column in _bins_between(*across):
                 add_to_bin(places, members, row * BINS + column, index)
-
-
-Vector = list[Value]
-
-
-def subtract(a: Vector, b: Vector) -> Vector:
-    return [first - second for first, second in zip(a, b, strict=True)]
-
-
-def dot(a: Vector, b: Vector) -> Value:
-    return a[0] * b[0] + a[1] * b[1] + a[2] * b[2]
-
-
-def cross(a: Vector, b: Vector) -> Vector:
-    return [a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0]]
 
 
 def on_plane(point: Vector) -> XZ:

@@ -26,11 +26,12 @@ from engine.native import (
     sqrt,
     when,
 )
-from engine.world.navigation.geometry import TILE, Tile, dot, subtract
+from engine.world.navigation.geometry import TILE, Tile
 from engine.world.navigation.graph import Graph, NativeGraph
 from engine.world.navigation.surface import SKIPPED, STALE
 from engine.world.navigation.tables import Indices
 from engine.world.navigation.voxels import step_of
+from engine.world.vectors import dot, subtract
 
 _GREED = 1.1  # the weight of the estimate, which makes up for the zigzag between regions' centres
 _FIRST_BUDGET = 16  # tiles

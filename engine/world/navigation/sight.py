@@ -28,21 +28,10 @@ from engine.native import (
     sqrt,
     when,
 )
-from engine.world.navigation.geometry import (
-    BORDER,
-    TILE,
-    Face,
-    NativeGeometry,
-    Tile,
-    TileGeometry,
-    Vector,
-    cross,
-    dot,
-    on_plane,
-    subtract,
-)
+from engine.world.navigation.geometry import BORDER, TILE, Face, NativeGeometry, Tile, TileGeometry, on_plane
 from engine.world.plane import one_or_each
 from engine.world.points import Bounds
+from engine.world.vectors import Vector, cross, dot, subtract
 
 _FEW = 4  # not worth sorting by tile
 _EDGE = 1e-7  # so that no line slips between two triangles

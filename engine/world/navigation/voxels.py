@@ -30,17 +30,9 @@ from engine.native import (
     sqrt,
     when,
 )
-from engine.world.navigation.geometry import (
-    BINS,
-    Face,
-    NativeGeometry,
-    Role,
-    cross,
-    dot,
-    indices_between,
-    polygon_edges,
-)
+from engine.world.navigation.geometry import BINS, Face, NativeGeometry, Role, indices_between, polygon_edges
 from engine.world.navigation.tables import Row, layout
+from engine.world.vectors import cross, dot
 
 VOXEL = 0.125
 SIDE = int(BINS / VOXEL)
