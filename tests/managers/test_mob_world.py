@@ -251,7 +251,7 @@ def test_clips_are_found_by_the_words_in_their_names(caplog):
     assert choose_clips(replace(WOLF, run_clip="Walk"), with_clips(*names))[1] == 7
     assert not caplog.text
     assert choose_clips(WOLF, with_clips("Chop", "Armature|idle", "FastRun")) == [1, 2, 1, 1, 1]
-    assert "attack_clip, hit_clip, death_clip" in caplog.text
+    assert "attack_clip, death_clip" in caplog.text
 
 
 def test_a_clip_that_the_model_lacks_is_refused(run):

@@ -35,6 +35,8 @@ def choose_clips(kind: MobKind, model: Model | None) -> list[int]:
         for (motion, words), given in zip(CLIP_KEYWORDS.items(), named_clips(kind), strict=True)
     }
     fallback = found["idle"] or 0
+    if found["hit"] is None:  # many models have none, and the flash shows the hit
+        found["hit"] = found["idle"]
     if missing := [f"{motion}_clip" for motion, index in found.items() if index is None]:
         message = "the mob %r plays %r for want of other clips; set its %s to one of: %s"
         log.warning(message, kind.id, names[fallback], ", ".join(missing), ", ".join(names))
