@@ -24,6 +24,7 @@ def other_rows() -> list[Row]:
         *_character_rows(),
         *_navigation_rows(),
         *_compiler_rows(),
+        *_sound_and_text_rows(),
         *_reload_rows(),
         *_dev_rows(),
         *_leak_rows(),
@@ -206,6 +207,16 @@ def _compiler_rows() -> list[Row]:
             most=0.5,
         ),
         Row("compiler-large", "Ten times that source", _ours(compiler, "large_ms"), small, most=_LINEAR),
+    ]
+
+
+def _sound_and_text_rows() -> list[Row]:
+    sound, text = Program("sound"), Program("text")
+    return [
+        Row("music", "Memory for an hour of music", _ours(sound, "hour_of_music_mb"), most=10, unit="MB"),
+        Row("play", "Starting a sound", _ours(sound, "play_and_start_us"), most=50, unit="µs"),
+        Row("voices", "The share of a core for 64 voices", _ours(sound, "64_voices_percent"), most=3, unit="%"),
+        Row("text", "Text of words never seen before", _ours(text, "new words"), unit="µs"),
     ]
 
 

@@ -110,7 +110,7 @@ def main() -> None:
             figures["64_moving_voices_percent"] = share_of_a_core(sound, moving=True)
         finally:
             sound.shut_down()
-    click.echo(json.dumps(figures, indent=2))
+    click.echo(json.dumps(figures))
 
 
 if __name__ == "__main__":

@@ -38,7 +38,7 @@ def microseconds(template: str, style: dict[str, float], first: int, frames: int
 @click.command()
 def main() -> None:
     best = {name: min(microseconds(*case, 1000 * run) for run in (1, 2, 3)) for name, case in CASES.items()}
-    click.echo(json.dumps({name: round(figure) for name, figure in best.items()}, indent=2))
+    click.echo(json.dumps({name: round(figure) for name, figure in best.items()}))
 
 
 if __name__ == "__main__":
