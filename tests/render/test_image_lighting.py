@@ -139,6 +139,18 @@ def test_a_room_with_a_probe_does_not_mirror_the_sky(unlit, has_sky_image):
     assert ("environment atlas" in unlit.device.live_objects()) == has_sky_image
 
 
+@pytest.mark.parametrize("has_roof", [True, False])
+def test_the_sky_lights_a_room_only_through_its_openings(unlit, has_roof):
+    unlit.set(sky_image=sky("even"))
+    wall = model(quad(24))
+    for way in WAYS.tolist():
+        if has_roof or way[1] < 1:
+            turn = glm.quatLookAtLH(glm.vec3(way), glm.vec3(way).yzx)
+            unlit.draw.model(wall, glm.mat4_cast(turn) * at(0, 0, 12))
+    unlit.draw.probe(ReflectionProbe((0, 0, 0), (24, 24, 24)))
+    assert unlit.shoot().is_black == has_roof
+
+
 def test_a_metal_mirrors_the_engine_s_own_sky_and_horizon(unlit):
     unlit.set(clouds=0, srgb=True)
     unlit.draw.model(ball(), glm.scale((3, 3, 3)), material=MIRROR)

@@ -34,6 +34,7 @@ from engine.render.view import View
 _MAX_HALF = 60_000  # a half float holds little more
 _MAX_LIGHT = 64 * _MAX_HALF  # dividing by more would lose the shadows' precision
 _PROBE_SLOT = -1
+_BOUNCES = 2
 _SAMPLED_ROWS = 128
 
 
@@ -78,6 +79,7 @@ class _Captured:
     row: int
     subscription: Subscription
     version: object = None
+    is_filled: bool = False
 
 
 class ImageLighting:
@@ -96,11 +98,15 @@ class ImageLighting:
         for probe in main.draw.probes:
             if probe not in self._probes:
                 self._probes[probe] = _Captured(*self._atlas.allocate())
+        for probe in main.draw.probes:
             captured, sky = self._probes[probe], main.draw.environment.sky_image
             if captured.version != (
                 version := (probe.version, main.is_srgb, sky and sky.key, self._gpu.shaders.version)
             ):
-                self._capture(main, probe, captured.row)
+                captured.is_filled = False  # The box starts dark, so that the sky gets in only by its openings.
+                for _ in range(_BOUNCES):
+                    self._capture(main, probe, captured.row)
+                    captured.is_filled = True
                 captured.version = version
 
     def prepare(self, frame: Frame) -> None:
@@ -129,7 +135,8 @@ class ImageLighting:
         if frame.light_defines >= PROBES:
             probes = sorted(self._probes, key=lambda probe: -math.prod(probe.size))
             values["_ProbeCentres"] = np.array([(*each.center, self._probes[each].row) for each in probes], np.float32)
-            values["_ProbeExtents"] = np.array([(*each.size, 0) for each in probes], np.float32) / 2
+            sizes = [(*each.size, self._probes[each].is_filled) for each in probes]
+            values["_ProbeExtents"] = np.array(sizes, np.float32) / 2
             values["_ProbeCount"] = len(probes)
         shaders.set_constants("_Environment", values | {"_AtlasRows": self._atlas.rows})
 
@@ -154,7 +161,7 @@ class ImageLighting:
             for face, (forward, up) in zip(faces, FACES, strict=True):
                 view = View(glm.lookAtLH(centre, centre + forward, up), projection, centre, near, far)
                 camera = CameraItem(view, None, area, 1, environment, False)
-                frame = Frame(main.draw, camera, env_constants, (CUBE_SIDE, CUBE_SIDE), main.light_defines - PROBES)
+                frame = Frame(main.draw, camera, env_constants, (CUBE_SIDE, CUBE_SIDE), main.light_defines)
                 frame.slot = _PROBE_SLOT
                 self._draw_view(frame, face)
 

@@ -10,7 +10,7 @@ cbuffer _Environment
     float _AtlasRows;
     int _ProbeCount;
     float4 _ProbeCentres[_MAX_PROBES];  // w is its row in the atlas; the largest probe comes first
-    float4 _ProbeExtents[_MAX_PROBES];
+    float4 _ProbeExtents[_MAX_PROBES];  // w is 0 until it has been captured
 };
 
 #if SKY_CUBE
@@ -106,7 +106,7 @@ float3 _Irradiance(Surface surface)
 #if SKY_IMAGE
     light = filtered * _SkyIntensity * _AmbientIntensity;
 #endif
-    light = probe < 0 ? light : filtered;
+    light = probe < 0 ? light : _ProbeExtents[max(probe, 0)].w > 0 ? filtered : 0;
 #endif
     return light;
 }
@@ -117,7 +117,7 @@ float3 _ProceduralSkyRadiance(float3 direction, float roughness)
     float3 sky = SkyColor(direction);
 #if GLOSSY
     float4 clouds = _Clouds(direction);
-    sky = lerp(sky, clouds.rgb, clouds.a * saturate(1 - 2 * roughness));
+    sky = lerp(sky, clouds.rgb, clouds.a * saturate(1 - 4 * roughness));
 #endif
     sky = lerp(SkyLight, sky * _AmbientIntensity, _HasSky);
     // The ground is darkest underfoot, where things shade it, and fades into the horizon.
@@ -149,7 +149,7 @@ float3 _Radiance(Surface surface, float3 direction, float roughness)
 #if SKY_IMAGE
     light = filtered * _SkyIntensity * _AmbientIntensity;
 #endif
-    light = probe < 0 ? light : filtered;
+    light = probe < 0 ? light : _ProbeExtents[max(probe, 0)].w > 0 ? filtered : 0;
 #endif
     return light;
 }
