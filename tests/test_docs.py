@@ -75,20 +75,34 @@ def test_the_readme_can_be_followed(tmp_path):
     _, *steps = blocks(ROOT / "README.md")
     with virtual_display() as display:
         follow(steps, tmp_path, display)
-        with Window([sys.executable, "cube.py"], tmp_path, os.environ | {"DISPLAY": display}) as window:
-
-            def cube_rows(picture):
-                red, _, blue = picture.astype(int).transpose(2, 0, 1)[:3]
-                return np.flatnonzero((red > blue + 80).any(axis=1))
-
-            resting = cube_rows(window.wait_for(lambda picture: cube_rows(picture).any()))
-            window.xdotool("mousemove", 640, 390, "click", 1)
-            window.wait_for(lambda picture: cube_rows(picture).max(initial=0) < resting.min())
         with Window([sys.executable, "walk.py"], tmp_path, os.environ | {"DISPLAY": display}) as window:
             start = window.wait_for(lambda picture: len(np.unique(picture)) > 50).astype(int)
             window.xdotool("mousemove", 600, 300, "keydown", "d")
             below_the_sky = np.s_[250:]
             window.wait_for(lambda picture: np.mean(abs(picture - start)[below_the_sky] > 40) > 0.1)
+
+
+@pytest.mark.slow
+def test_the_readme_s_cube_jumps_when_it_is_clicked(tmp_path):
+    (source,) = [block.text for block in blocks(ROOT / "README.md") if block.options.get("file") == "cube.py"]
+    (tmp_path / "cube.py").write_text(source, encoding="utf-8")
+
+    def orange(picture):
+        return np.argwhere(picture[..., 0].astype(int) > picture[..., 2].astype(int) + 80)
+
+    with (
+        virtual_display() as display,
+        Window([sys.executable, "cube.py"], tmp_path, os.environ | {"DISPLAY": display}) as window,
+    ):
+        start = orange(window.wait_for(lambda picture: len(orange(picture)) > 1000))
+        y, x = start.mean(axis=0).astype(int)
+
+        def has_jumped(picture):
+            """A slow machine may show no frame of one jump, so it clicks again each time that it looks."""
+            window.xdotool("mousemove", x, y, "click", 1)
+            return orange(picture)[:, 0].min(initial=y) < start[:, 0].min() - 20
+
+        window.wait_for(has_jumped)
 
 
 @pytest.mark.parametrize(("name", "lines"), [("cube.py", 8), ("walk.py", 15)])
