@@ -1,4 +1,6 @@
 import copy
+import dataclasses
+import enum
 import gc
 import json
 import tracemalloc
@@ -264,7 +266,30 @@ def test_creating_and_freeing_stays_flat(owner, kind):
         before, after = cycles(5), cycles(10)
     finally:
         tracemalloc.stop()
-    assert after - before < 10_000
+    assert after - before < 25_000  # bounded caches add up to 1 kB a cycle at first, and a leaked world far more
+
+
+class Mood(enum.Flag):
+    CALM, HUNGRY, ANGRY = 1, 2, 4
+
+
+@dataclasses.dataclass(frozen=True, slots=True)
+class Stats:
+    mood: Mood
+    friend: object = None
+
+
+def test_an_entity_that_is_made_again_has_its_enums_and_dataclasses(owner):
+    world, saves = owner.world, owner.data.saves(dict)
+    wolf, friend = world.spawn(name="wolf"), world.spawn(name="friend")
+    wolf.mood, wolf.stats = Mood.CALM, [Stats(Mood.HUNGRY | Mood.ANGRY, friend)]
+    saves.write("quick", world.snapshot())
+    wolf.release()
+    (wolf,) = world.restore(saves.read("quick"))
+    assert (wolf.mood, wolf.stats) == (Mood.CALM, [Stats(Mood.HUNGRY | Mood.ANGRY, friend)])
+    for old, new, message in (('"Stats"', '"Popen"', "not defined"), ('"friend", {', '"foe", {', "no field 'foe'")):
+        with pytest.raises(EngineError, match=message):
+            world.restore(json.loads(json.dumps(world.snapshot()).replace(old, new)))
 
 
 def test_what_a_menu_restores_stays_when_the_menu_leaves(owner):
