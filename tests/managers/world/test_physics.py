@@ -401,3 +401,22 @@ def test_a_touch_callback_may_restore_a_checkpoint(owner, world):
     owner.step(60)
     assert deaths == [balls[0]]
     assert balls.positions[:, 1].min() > 2
+
+
+def test_torque_and_angular_impulses_spin_a_body_by_its_inertia(owner, world):
+    world.gravity = (0, 0, 0)
+    struck, twisted = (world.spawn("box", (x, 5, 0), body="dynamic", mass=6, angular_damping=0) for x in (0, 3))
+    struck.apply_angular_impulse((0, 2, 0))  # the inertia of such a cube is 1
+    twisted.apply_torque((0, 0, 60))
+    owner.step(3)
+    assert [*struck.angular_velocity, *twisted.angular_velocity] == pytest.approx([0, 2, 0, 0, 0, 1], abs=0.01)
+
+
+def test_impulses_and_shape_casts_in_batches(owner, world):
+    world.gravity = (0, 0, 0)
+    boxes = world.spawn_many("box", [(0, 5, 0), (3, 7, 0)], body="dynamic", mass=2, damping=0)
+    hits = world.shapecast_many("sphere", [(0, 10, 0), (3, 10, 0)], (0, -1, 0), size=1)
+    assert hits.distances == pytest.approx([4, 2], abs=0.02)
+    boxes.apply_impulses([(4, 0, 0), (0, 0, 0)])
+    owner.step()
+    assert boxes.velocities.ravel() == pytest.approx([2, 0, 0, 0, 0, 0], abs=0.01)

@@ -156,10 +156,10 @@ def many_scans(count: int) -> bytes:
     return b"\xff\xda".join([head, *scans, *scans[-1:] * (count - len(scans))]) + b"\xff\xd9"
 
 
-def _wav(samples: int, rate: int = 1000, chunks: int = 0) -> bytes:
+def _wav(samples: int, rate: int = 1000) -> bytes:
     """All but the samples themselves, which are bytes."""
     form = struct.pack("<4sIHHIIHH", b"fmt ", 16, 1, 1, rate, rate, 1, 8)
-    return b"RIFF\0\0\0\0WAVE" + form + b"JUNK\0\0\0\0" * chunks + struct.pack("<4sI", b"data", samples)
+    return b"RIFF\0\0\0\0WAVE" + form + struct.pack("<4sI", b"data", samples)
 
 
 @case(limits.SOUND_BYTES, "a.wav")
@@ -174,7 +174,7 @@ def long_wav(seconds: int) -> Padded:
 
 @case(limits.SOUND_PIECES, "a.wav")
 def many_wav_chunks(count: int) -> bytes:
-    return _wav(1, chunks=count - 2) + b"\0"
+    return _wav(2) + b"\0\0" + b"JUNK\0\0\0\0" * (count - 2)
 
 
 @case(limits.FONT_BYTES, "a.ttf")
