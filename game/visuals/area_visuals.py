@@ -51,10 +51,9 @@ class AreaVisuals:
         self._grass = Grass(level.terrain, flowers=style.flowers) if style.flowers else None
         self._particle_cell: tuple[int, int] | None = None
         self._props = PropEffects(self._owner, style.firelight)
-        for thing in level.objects("prop"):
-            if prop_name(thing.model) in _TREES:
-                level.remove(thing)
-                level.add(replace(thing, material=_FOLIAGE))
+        trees = [thing for thing in level.objects("prop") if prop_name(thing.model) in _TREES]
+        level.remove(trees)
+        level.add(replace(tree, material=_FOLIAGE) for tree in trees)
 
     def _draw_ambient_particles(self, draw: DrawList) -> None:
         """They are emitted from the cells of a fixed grid around the camera, so that they do not follow it."""

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import cached_property
 from itertools import pairwise
 from pathlib import Path
@@ -46,29 +46,35 @@ class LevelInstance:
         self._scopes, self._data, self._asset_scope = scopes, data, asset_scope
         self._models: dict[str | Path, Asset[Model]] = {}
         self._entities: dict[MapObject | None, list[tuple[Ints, Any]]] = defaultdict(list)  # rows and their serials
-        for thing in level.objects:
-            self.add(thing)
+        self.add(level.objects)
 
     def release(self) -> None:
         self.leave_world()
         self._asset_scope.close()
 
-    def add(self, thing: MapObject) -> None:
-        if thing in self.objects:
-            return
-        if thing.model is not None and thing.model not in self._models:
-            with self._scopes.using(self._asset_scope):
-                self._models[thing.model] = self._data.model(thing.model)
+    def add(self, things: Iterable[MapObject]) -> None:
+        """If one of them fails, none is added."""
+        new = [thing for thing in dict.fromkeys(things) if thing not in self.objects]
+        for thing in new:
+            if thing.model is not None and thing.model not in self._models:
+                with self._scopes.using(self._asset_scope):
+                    self._models[thing.model] = self._data.model(thing.model)
         if self.world is not None:
-            self._spawn([thing])
-        self.objects[thing] = self.by_class.setdefault(thing.class_name, {})[thing] = None
+            try:
+                self._spawn(new)
+            except BaseException:
+                self._despawn(new)
+                raise
+        for thing in new:
+            self.objects[thing] = self.by_class.setdefault(thing.class_name, {})[thing] = None
         self._invalidate_digest()
 
-    def remove(self, thing: MapObject) -> None:
-        if thing in self.objects:
+    def remove(self, things: Iterable[MapObject]) -> None:
+        known = [thing for thing in dict.fromkeys(things) if thing in self.objects]
+        for thing in known:
             del self.objects[thing], self.by_class[thing.class_name][thing]
-            self._despawn([thing])
-            self._invalidate_digest()
+        self._despawn(known)
+        self._invalidate_digest()
 
     def fill(self, world: World) -> None:
         self.world = world

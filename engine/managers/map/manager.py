@@ -176,15 +176,16 @@ class MapMgr(NavigationQueries):
         remedy = suggest(str(name), (thing.name for thing in things if thing.name))
         raise EngineError(f"{self.name}: there is no object {name!r}; {remedy}")
 
-    def add(self, thing: MapObject) -> None:
-        """Put an object on the map."""
-        check_type("a map's object", thing, MapObject, "MapObject(Shape.point((x, z)))")
-        self._current.instance.add(thing)
+    def add(self, thing: MapObject | Iterable[MapObject]) -> None:
+        """Put an object on the map, or a list of them, which is much quicker than adding each."""
+        for each in (things := _one_or_several(thing)):
+            check_type("a map's object", each, MapObject, "MapObject(Shape.point((x, z)))")
+        self._current.instance.add(things)
 
-    def remove(self, thing: MapObject) -> None:
-        """Take an object, such as a door, off the map. One that is not there is ignored."""
+    def remove(self, thing: MapObject | Iterable[MapObject]) -> None:
+        """Take an object, such as a door, off the map, or a list of them. One that is not there is ignored."""
         if self._active:
-            self._current.instance.remove(thing)
+            self._current.instance.remove(_one_or_several(thing))
 
     def play(self, clip: str, *, speed: float = 1.0, loop: bool = False) -> None:
         """Play one of a glTF level's clips from where it stands. A `speed` of 0 holds it, and one below 0 rewinds."""
@@ -413,6 +414,10 @@ class MapMgr(NavigationQueries):
             if watcher.level is old:  # an edit sets off no triggers
                 watcher.sample(instance)
         self._reloaded.emit()
+
+
+def _one_or_several(thing: MapObject | Iterable[MapObject]) -> list[MapObject]:
+    return list(thing) if isinstance(thing, Iterable) and not isinstance(thing, str) else [thing]
 
 
 def _is_scene(name: str | Path) -> bool:

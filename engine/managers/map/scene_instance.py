@@ -100,10 +100,8 @@ class SceneInstance(LevelInstance):
         model, old = self._asset.value, self.level
         rules = read_rules(model, self._asset.name)
         self.level, self._rules = scene_level(model, rules, self._asset.name), rules
-        for thing in old.objects:
-            self.remove(thing)
-        for thing in self.level.objects:
-            self.add(thing)
+        self.remove(old.objects)
+        self.add(self.level.objects)
         vars(self).pop("_level_digest", None)
         self.clips.use_model(model)
         if self.world is not None and self._root is not None and not is_freed(self._root):

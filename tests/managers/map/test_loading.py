@@ -56,6 +56,16 @@ def test_any_map_is_textured_ground(owner, load):
     assert np.array_equal(terrain.picture.value.pixels, mosaic([[1, 2, 3], [4, 5, 6]]))
 
 
+def test_a_list_with_one_bad_object_adds_nothing(owner):
+    owner.map.use(level())
+    good = MapObject(Shape.point((3, 3)), model="figure.glb")
+    with pytest.raises(ValueError, match="scale"):
+        owner.map.add([good, MapObject(Shape.point((5, 5)), model="figure.glb", material=Material(), scale=1e30)])
+    assert (owner.map.objects(), crowds(owner)) == ([], [])
+    owner.map.add([good])
+    assert [len(group.positions) for group in crowds(owner)] == [1]
+
+
 def test_an_infinite_map_keeps_its_origin(load):
     start = object_layer({"name": "start", "x": 8, "y": 8})
     loaded = load(tile_layer([[1, 1, 1, 1]] * 2, chunks_at=(-2, 12)), start, infinite=True)

@@ -135,6 +135,20 @@ def test_a_door_changes_the_way(owner):
     assert owner.map.flow_field((15, 10)).distances([(5, 10)])[0] == math.inf
 
 
+def test_several_objects_are_added_and_removed_at_once(owner):
+    walls = block(9, 0, 10, 9), block(9, 9, 10, 20)
+    owner.map.use(level())
+    with pytest.raises(TypeError, match="MapObject"):
+        owner.map.add([*walls, "door"])
+    assert owner.map.objects() == []
+    owner.map.add([*walls, walls[0]])
+    assert owner.map.objects() == [*walls]
+    assert owner.map.path((5, 10), (15, 10)) is None
+    owner.map.remove([*walls, walls[0]])
+    assert owner.map.objects() == []
+    assert owner.map.is_open([(9.5, 4), (9.5, 14)]).all()
+
+
 def test_a_field_spreads_only_as_far_as_it_is_asked_to(owner):
     owner.map.use(level(side=60))
     field = owner.map.flow_field((30.5, 30.5))
