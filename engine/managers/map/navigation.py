@@ -90,12 +90,17 @@ class NavigationQueries(Manager):
 
     def can_see(self, from_xz: ArrayLike, to_xz: ArrayLike, *, eye_height: float = 1.0) -> NDArray[np.bool_]:
         """Tell which pairs of places have a line of sight, `eye_height` above their floors. Either side may be one."""
-        navigator, lift = self.navigator, (0, check_finite("eye_height", eye_height), 0)
-        starts, ends = (navigator.floors(navigator.queries(points)) + lift for points in (from_xz, to_xz))
-        if len(starts) != len(ends):
-            if 1 not in (len(starts), len(ends)):
-                raise ValueError(f"expected as many points on each side, or one, not {len(starts)} and {len(ends)}")
-            starts, ends = np.broadcast_arrays(starts, ends)
+        navigator, lift = self.navigator, check_finite("eye_height", eye_height)
+        sides = navigator.queries(from_xz), navigator.queries(to_xz)
+        eyes = navigator.floors(np.concatenate(sides))
+        eyes[:, 1] += lift
+        starts, ends = eyes[: len(sides[0])], eyes[len(sides[0]) :]
+        if len(starts) == 1:
+            starts = starts.repeat(len(ends), axis=0)
+        elif len(ends) == 1:
+            ends = ends.repeat(len(starts), axis=0)
+        elif len(starts) != len(ends):
+            raise ValueError(f"expected as many points on each side, or one, not {len(starts)} and {len(ends)}")
         return navigator.in_view(starts, ends)
 
     def route(
