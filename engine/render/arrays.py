@@ -1,6 +1,7 @@
 """Argument types of the draw list, and their conversion to arrays."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 from math import isfinite
 from typing import Any, TypeAlias
 
@@ -20,13 +21,14 @@ Color: TypeAlias = Sequence[float]
 WHITE = (1.0, 1.0, 1.0)
 
 _ONES = glm.vec4(1)
+_PLAIN_NUMBERS = frozenset((int, float))
 
 
 def finite_floats(values: ArrayLike, name: str) -> Floats:
     """Convert to float32, and refuse NaN and infinity."""
     array = np.asarray(values, np.float32)
     # Both are several times quicker than np.isfinite(array).all(), which the draw list would call on every argument.
-    if not isfinite(values if type(values) is float else np.vdot(array, array)):
+    if not isfinite(values if type(values) is float else np.vdot(flat := array.ravel("K"), flat)):
         check_finite(name, array)
     return array
 
@@ -56,6 +58,8 @@ def broadcast(values: ArrayLike, shape: tuple[int, ...], name: str) -> Floats:
 
 def one_or_each(values: ArrayLike, shape: tuple[int, ...], name: str, dtype: DTypeLike = np.float32) -> NDArray[Any]:
     """Like `broadcast`, but a single value is not repeated: the first axis then has length 1."""
+    if type(values) is float and len(shape) == 1 and dtype is np.float32:
+        return _single(values, name)
     array = finite_floats(values, name) if dtype is np.float32 else np.asarray(values, dtype)
     if array.shape == shape:
         return array
@@ -64,8 +68,19 @@ def one_or_each(values: ArrayLike, shape: tuple[int, ...], name: str, dtype: DTy
 
 def colors_of(colors: ArrayLike, count: int, name: str) -> Floats:
     """One colour or `count` of them, as rows of three numbers or of four."""
+    if isinstance(colors, tuple) and 3 <= len(colors) <= 4 and _PLAIN_NUMBERS.issuperset(map(type, colors)):
+        check_scale(colors)
+        return _single(colors, name)
     array = as_colors(colors)
     return one_or_each(array, (count, array.shape[-1]), name)
+
+
+@lru_cache(maxsize=256)
+def _single(value: float | tuple[float, ...], name: str) -> Floats:
+    """A batch of one. Most sizes and colours are constants, which need not be converted again on every frame."""
+    array = finite_floats(value, name)[None]
+    array.flags.writeable = False
+    return array
 
 
 def to_linear(colors: ArrayLike) -> Floats:

@@ -52,12 +52,8 @@ class ParticlePass(ResourceOwner):
         self.device.context.label = "particles and trails"
         for texture, pieces in vertices.items():
             self._gpu.set_states(blend=True, write_depth=False, cull=Cull.NONE)
-            self._draw(
-                frame.env_constants.fog_defines,
-                texture,
-                np.concatenate(pieces).reshape(-1, VERTEX),
-                Topology.TRIANGLE_LIST,
-            )
+            quads = pieces[0] if len(pieces) == 1 else np.concatenate(pieces)
+            self._draw(frame.env_constants.fog_defines, texture, quads.reshape(-1, VERTEX), Topology.TRIANGLE_LIST)
 
     def draw_lines(self, frame: Frame) -> None:
         for on_top in (False, True):
