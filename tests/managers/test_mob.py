@@ -288,6 +288,15 @@ def test_each_kind_is_one_crowd_drawn_between_its_last_two_steps(run):
     assert [crowd.asset.value.clip_names[clip] for clip in crowd.clips] == ["run", "idle"]
 
 
+@pytest.mark.parametrize("column", ["position", "scale", "tint", "flash"])
+def test_nan_in_a_column_is_refused_before_it_is_drawn(run, column):
+    run.mob.define([replace(WOLF, model="models/wolf.glb")])
+    run.mob.spawn("wolf", [(0, 0), (0, 30)])
+    run.mob.columns[column][1] = math.nan
+    with pytest.raises(ValueError, match=f"a mob's .*{column}.* must be finite"):
+        run.owner._loop.draw()
+
+
 def test_mixed_kinds_keep_their_own_stats_and_are_drawn_apart(run):
     run.mob.define(
         [

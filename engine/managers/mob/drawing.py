@@ -7,12 +7,16 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from engine.base.arrays import Floats
+from engine.content.assets import check_handle
 from engine.managers.mob.ai import WANDER_SPEED
 from engine.managers.mob.clips import CLIP_KEYWORDS, choose_clips
 from engine.managers.mob.columns import FIRST_PLANES, LANES, MobColumns, MobState, padded
 from engine.managers.mob.kinds import Kinds, MobKind
 from engine.managers.mob.lanes import Lanes, MobBatch, StepFlags, gather, run
 from engine.native import F32, I32, I64, Array, Pointer, Value, Variable, clamp, each, floor, kernel, maximum, select
+from engine.render.arrays import finite_floats
+from engine.render.crowds import CrowdItem
+from engine.render.material import DEFAULT_MATERIAL
 
 if TYPE_CHECKING:
     from engine.content.assets import Asset
@@ -49,6 +53,8 @@ class MobRenderer:
             self._table = np.empty((_ROWS, padded(count + count // 4)), np.float32)
         clip_table, history = self._clip_table_of(mobs.kinds), self._history_of(mobs)
         flags = run(_write_instances, mobs, clip_table, float(alpha), float(step), history, self._table)
+        finite_floats(self._table[:_CLIP, :count], "a mob's position, facing and scale")
+        finite_floats(self._table[_TIME:, :count], "a mob's timer, tint and flash")
         if not flags & StepFlags.MIXED_KINDS:
             _submit(draw, models[mobs["kind"][0]], self._table[:, :count])
             return
@@ -89,18 +95,12 @@ def _clip_table(kind: MobKind, model: Model | None) -> Floats:
 
 
 def _submit(draw: DrawList, model: Asset[Model] | None, table: Floats) -> None:
+    """`DrawList.crowd` would check each column of each kind again."""
     if model is not None:
-        draw.crowd(
-            model,
-            table[_POSITION].T,
-            table[_FACING].T,
-            scales=table[_SCALE],
-            clips=table[_CLIP].view(np.int32),
-            times=table[_TIME],
-            fades=table[_FADE].T,
-            tints=table[_TINT].T,
-            flashes=table[_FLASH],
-        )
+        check_handle(model, "model")
+        placement = table[_POSITION].T, table[_FACING].T, table[_SCALE][:, None]
+        clips, colors = (table[_CLIP].view(np.int32), table[_TIME]), (table[_TINT].T, table[_FLASH])
+        draw.crowds.append(CrowdItem(model, *placement, *clips, *colors, DEFAULT_MATERIAL, True, table[_FADE].T))
 
 
 @kernel
