@@ -117,6 +117,13 @@ class Hierarchy:
         else:
             self._touched_batches.append(rows.copy())
 
+    def set_transforms(self, rows: Ints, positions: Floats, rotations: Floats, scales: Floats) -> None:
+        """Write local transforms, one for each row. Rows of -1 are skipped."""
+        written = np.empty_like(rows)
+        local = self.positions, self.rotations, self.scales
+        count = kernels.set_transforms(rows, written, positions, rotations, scales, *local)
+        self._touched_batches.append(written[:count])
+
     def teleported(self, rows: Rows) -> None:
         """This step's move of these subtrees is a jump, which is neither interpolated nor swept."""
         self._stamps[rows, CUT_AT] = self._step

@@ -48,6 +48,20 @@ def attach(rows: Array, parents: Array, links: Array) -> None:
 
 
 @kernel
+def set_transforms(rows: Array, written: Array, *tables: Array) -> Value:
+    """Copy positions, rotations and scales from the first three tables to rows of the last three, and list those."""
+    count = Variable(I64(0))
+    for n in each(rows.shape[0]):
+        with when(rows[n] >= 0):
+            for source, column, width in zip(tables[:3], tables[3:], (3, 4, 3), strict=True):
+                for axis in range(width):
+                    column[rows[n], axis] = source[n, axis].to(F32)
+            written[count.value] = rows[n]
+            count.value += 1
+    return count.value
+
+
+@kernel
 def list_subtrees(roots: Array, links: Array, marks: Array, queue: Array) -> Value:
     """Fill `queue` with the roots and their descendants, each once and parents first, and return how many they are.
 

@@ -51,14 +51,13 @@ class Figure:
 def pose_nodes(figures: Iterable[Figure]) -> None:
     """Move the joints that have become entities, so that their children follow the animation."""
     jointed = [(each, each.core.models[each.row]) for each in figures if each.row in each.core.models]
-    jointed = [(figure, nodes) for figure, nodes in jointed if nodes.model is nodes.asset.value]
+    if not (jointed := [(figure, nodes) for figure, nodes in jointed if nodes.model is nodes.asset.value]):
+        return
     keys = [(figure.core, nodes.model) for figure, nodes in jointed]
     for members, pose in _poses([figure for figure, _ in jointed], keys, 1.0):
-        hierarchy, rows = jointed[members[0]][0].core.hierarchy, np.array([jointed[n][1].rows for n in members])
-        is_alive, columns = rows >= 0, (hierarchy.positions, hierarchy.rotations, hierarchy.scales)
-        for column, part in zip(columns, (pose.translations, pose.rotations, pose.scales), strict=True):
-            column[rows[is_alive]] = part.reshape(*rows.shape, -1)[is_alive]
-        hierarchy.touch(rows[is_alive])
+        hierarchy, rows = jointed[members[0]][0].core.hierarchy, np.concatenate([jointed[n][1].rows for n in members])
+        parts = pose.translations.reshape(-1, 3), pose.rotations.reshape(-1, 4), pose.scales.reshape(-1, 3)
+        hierarchy.set_transforms(rows, *parts)
 
 
 def draw_figures(core: WorldCore, figures: Sequence[Figure], draw: DrawList, alpha: float) -> None:
