@@ -50,6 +50,8 @@ def frozen_copy(name: str, values: ArrayLike) -> NDArray[Any]:
 
 
 def _is_finite(value: Any) -> bool:
+    if isinstance(value, (int, str)):
+        return True
     if isinstance(value, (float, np.floating)):
         return isfinite(value)
     if isinstance(value, np.ndarray):

@@ -20,7 +20,7 @@ Target: TypeAlias = Positioned | Iterable[float] | Callable[[], Iterable[float]]
 
 def is_gone(target: Target) -> bool:
     """Whether a target is a character that was released or a mob that was removed."""
-    return is_freed(target) or getattr(target, "stale", False)
+    return not isinstance(target, glm.vec3) and (is_freed(target) or getattr(target, "stale", False))
 
 
 def locate(target: Target, ground_height: Callable[[float, float], float]) -> glm.vec3:
@@ -35,6 +35,8 @@ def locate(target: Target, ground_height: Callable[[float, float], float]) -> gl
 
 def _place_of(thing: object) -> Any:
     """An entity's `position` is in its parent's space."""
+    if isinstance(thing, glm.vec3):  # pyglm is slow to say that it lacks an attribute
+        return thing
     place = getattr(thing, "world_position", None)
     return getattr(thing, "position", thing) if place is None else place
 

@@ -15,7 +15,7 @@ Bounds = tuple[float, float, float, float]
 def coordinates(vector: Iterable[float]) -> list[float]:
     """Return a vector's numbers. NaN is refused here, since in a position it would fail far from its cause."""
     try:
-        numbers = [float(value) for value in vector]
+        numbers = [*map(float, vector)]
     except (TypeError, ValueError):
         raise TypeError(f"expected the numbers (x, z) or (x, y, z), not {vector!r}") from None
     if not math.isfinite(sum(numbers)):
