@@ -97,7 +97,7 @@ class Appearance:
             entities.style_of[rows] = self._style(self.look_of.item(rows)) if is_drawn else -1
         else:
             looks = np.where((self._hidden_counts[rows] == 0) & ~self.is_uninstanced[rows], self.look_of[rows], 0)
-            for number in np.unique(looks[self._style_of_look[looks] < 0]).tolist():
+            for number in np.flatnonzero(np.bincount(looks[self._style_of_look[looks] < 0])).tolist():
                 self._style(number)
             entities.style_of[rows] = self._style_of_look[looks]
         entities.changed.mark_rows(rows)
