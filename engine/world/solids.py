@@ -48,9 +48,9 @@ class Solid(ABC):
 
     def stretched(self, matrix: Floats) -> Solid:
         """This solid scaled, mirrored or sheared by a 3 x 3 matrix. One that loses its form becomes a hull."""
-        scale = np.diagonal(matrix)
-        is_diagonal = np.abs(matrix - np.diag(scale)).max() <= 1e-5 * np.abs(scale).max()
-        kept = self._scaled(*scale.tolist()) if is_diagonal else None
+        (x, xy, xz), (yx, y, yz), (zx, zy, z) = matrix.tolist()
+        is_diagonal = max(map(abs, (xy, xz, yx, yz, zx, zy))) <= 1e-5 * max(abs(x), abs(y), abs(z))
+        kept = self._scaled(x, y, z) if is_diagonal else None
         return kept or Hull(self._points() @ matrix.T)
 
     def _scaled(self, x: float, y: float, z: float) -> Solid | None:
