@@ -207,9 +207,11 @@ class Loop:
 
     def _dt(self, name: str) -> float | None:
         """The time by which a manager advances in this step, or `None` if it stands still."""
+        if name not in _WORLD_MANAGERS and name != "text":
+            return STEP
         game_dt = self._owner.time.dt if "time" in self._managers else STEP
-        if name not in _WORLD_MANAGERS:
-            return game_dt if name == "text" else STEP
+        if name == "text":
+            return game_dt
         self._world_moved = game_dt > 0 and not self._scenes.world_paused
         return game_dt if self._world_moved else None
 

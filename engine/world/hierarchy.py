@@ -159,10 +159,10 @@ class Hierarchy:
     def notify_watchers(self) -> None:
         self.update()
         if self._has_changes:
-            changed, self._has_changes = self._changed[: self.size], False
+            self._has_changes = False
             for watcher in self._watchers:
-                watcher.mark(changed)
-            changed[:] = False
+                watcher.mark(self._changed)
+            self._changed.fill(False)
 
     # World space, in batches
 
@@ -286,7 +286,9 @@ class MovedRows:
         self._any = True
 
     def mark(self, changed: NDArray[np.bool_]) -> None:
-        self._fit()[: len(changed)] |= changed
+        """`changed` is as long as the hierarchy's capacity."""
+        flags = self._fit()
+        flags |= changed
 
     def mark_rows(self, rows: Rows) -> None:
         self._fit()[rows] = True
