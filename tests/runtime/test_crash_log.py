@@ -65,7 +65,7 @@ def test_what_is_no_crash_leaves_no_log(user_dir, error):
 
 @pytest.mark.slow
 @pytest.mark.skipif(sys.platform == "win32", reason="looks at a POSIX process")
-def test_a_crash_under_dev_frees_in_order_and_leaves_no_child(tmp_path, user_dir):
+def test_a_crash_under_dev_that_outlasts_the_frames_frees_in_order_and_leaves_no_child(tmp_path, user_dir):
     (tmp_path / "game.py").write_text(
         "from engine import Game, Scene\n"
         "class Only(Scene):\n"
@@ -74,7 +74,7 @@ def test_a_crash_under_dev_frees_in_order_and_leaves_no_child(tmp_path, user_dir
         "        1 / 0\n"
         "GAME = Game('Tiny', scenes={'only': Only})\n"
     )
-    flags = [tmp_path, "--headless", "--driver", "null", "--dev", "--report", tmp_path / "r.json"]
+    flags = [tmp_path, "--headless", "--driver", "null", "--dev", "--frames", "3", "--report", tmp_path / "r.json"]
     result = subprocess.run([sys.executable, "-m", "game", *flags], capture_output=True, text=True)
     [log] = user_dir.glob("crashes/*")
     assert result.returncode == 1

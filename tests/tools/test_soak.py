@@ -79,7 +79,17 @@ def test_a_step_leaves_no_python_objects_behind(play):
 def test_nothing_calls_to_tuple_which_leaks_its_floats_in_pyglm():
     sources = [path for package in (engine, game) for path in Path(package.__file__).parent.rglob("*.py")]
     assert sources
-    assert [path for path in sources if ".to_tuple(" in path.read_text("utf-8")] == []
+    callers = {path.parent.name for path in sources if ".to_tuple(" in path.read_text("utf-8")}
+    assert callers <= {"physics"}  # where the vectors are Rapier's
+
+
+def test_rapier_s_to_tuple_does_not_leak():
+    import rapier3d
+
+    vector, before = rapier3d.Vec3(1.5, 2.5, 3.5), sys.getallocatedblocks()
+    for _ in range(10_000):
+        vector.to_tuple()
+    assert sys.getallocatedblocks() - before < 1000
 
 
 @pytest.mark.slow
