@@ -6,7 +6,7 @@ import pytest
 
 from engine.d3d import Device, DriverError
 from engine.d3d.gl import buffers
-from tests.outside import HIDDEN_OPENGL, NEEDS_OPENGL, missing_opengl
+from tests.outside import HIDDEN_OPENGL, NEEDS_OPENGL, NEEDS_PYTHON_3_12, missing_opengl
 
 # Tests never touch the user's own cache or sound card, and neither do the processes that they start.
 os.environ.setdefault("EMBERFRAME_CACHE", str(Path(__file__).parent.parent / ".shader_cache"))
@@ -87,11 +87,11 @@ def pytest_runtest_call():
 
 @pytest.hookimpl(wrapper=True)
 def pytest_runtest_makereport():
-    """With OpenGL hidden, nothing else is a reason to skip."""
+    """With OpenGL hidden, nothing else that the machine lacks is a reason to skip."""
     report = yield
     if HIDDEN_OPENGL and report.skipped and not hasattr(report, "wasxfail"):
         reason = report.longrepr[2].removeprefix("Skipped: ")
-        if reason not in (NEEDS_OPENGL, SLOW):
+        if reason not in (NEEDS_OPENGL, NEEDS_PYTHON_3_12, SLOW):
             report.outcome, report.longrepr = "failed", f"only tests that need OpenGL may skip in this run: {reason}"
     return report
 

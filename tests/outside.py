@@ -12,6 +12,7 @@ from tests.processes import run
 HIDDEN_OPENGL = os.environ.get("EMBERFRAME_HIDDEN_OPENGL")
 """Under `tools/dev.py test --without-opengl`, the folder that hides the libraries."""
 NEEDS_OPENGL = "needs OpenGL, which this run hides"
+NEEDS_PYTHON_3_12 = "assimp-py reads skins from Python 3.12 on"
 
 
 def missing(reason):

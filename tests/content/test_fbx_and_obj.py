@@ -13,13 +13,14 @@ from engine.content.search_path import SearchPath, Source
 from engine.render.gpu.flatten import FlatModel
 from engine.world.animation import Rig
 from tests.content.gltf_files import TRIANGLE, png
+from tests.outside import NEEDS_PYTHON_3_12
 from tools.fuzz.fbx_files import FbxBuilder
 
 MIRRORED = [[0, 0, 0], [-2, 0, 0], [0, 1, 0]]
 RED, CLEAR = [[[255, 0, 0]]], [[[0, 0, 0], [255, 255, 255]]]
 OBJ = "mtllib a.mtl\nv 0 0 0\nv 2 0 0\nv 0 1 0\nvt 0 0\nvt 1 0\nvt 0 1\nusemtl red paint\nf 1/1 2/2 3/3\n"
 
-needs_bones = pytest.mark.skipif(not HAS_BONES, reason="assimp-py reads skins from Python 3.12 on")
+needs_bones = pytest.mark.skipif(not HAS_BONES, reason=NEEDS_PYTHON_3_12)
 each_form = pytest.mark.parametrize("form", ["text", "binary"])
 
 
