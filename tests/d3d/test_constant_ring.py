@@ -9,7 +9,7 @@ import pytest
 from engine import shader
 from engine.d3d import Bind, BufferDesc, Device, Map, Topology, Usage
 from engine.d3d.gl import buffers
-from engine.d3d.gl.constants import MAP_UNSYNCHRONIZED_BIT
+from engine.d3d.gl.constants import MAP_INVALIDATE_BUFFER_BIT, MAP_UNSYNCHRONIZED_BIT
 from engine.d3d.gl.context import GlContext
 from tests.d3d.rig import Rig
 from tests.support import floats
@@ -84,7 +84,8 @@ def as_on_macos(monkeypatch):
             method = getattr(moderngl.Buffer, name)
             monkeypatch.setattr(moderngl.Buffer, name, lambda *given, n=name, m=method: waits.append(n) or m(*given))
         raw.MapBufferRange = maps = Mock(wraps=raw.MapBufferRange)
-        return lambda: waits + ["map" for call in maps.call_args_list if not call.args[3] & MAP_UNSYNCHRONIZED_BIT]
+        is_free = MAP_UNSYNCHRONIZED_BIT | MAP_INVALIDATE_BUFFER_BIT  # the second orphans the buffer
+        return lambda: waits + ["map" for call in maps.call_args_list if not call.args[3] & is_free]
 
     with Device("gl") as device:
         yield Rig(device), watch

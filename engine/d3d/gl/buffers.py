@@ -23,6 +23,7 @@ _ALIGNMENT = 256  # of a bound range: NVIDIA needs all of it, though Mesa accept
 _RING_BYTES = 1 << 20
 _LARGEST_IN_RING = 1 << 14  # so that all that can be bound at once fills less than half of the ring
 _LAST_START = _RING_BYTES - _LARGEST_IN_RING
+_DISCARD = c.MAP_WRITE_BIT | c.MAP_INVALIDATE_BUFFER_BIT
 _UNSYNCHRONIZED = c.MAP_WRITE_BIT | c.MAP_UNSYNCHRONIZED_BIT
 _PERSISTENT = c.MAP_WRITE_BIT | c.MAP_PERSISTENT_BIT | c.MAP_COHERENT_BIT
 _FILL_FORMATS = {
@@ -48,20 +49,18 @@ class GlBuffer:
         self.release = self.buffer.release
         self._gl = gl
         self._usage = desc.usage
-        self._is_orphaned = False
-        self._is_appended_to = False
+        self._is_discarded = False
         self._has_queued_writes = True  # which an unsynchronised write could overtake
         self._shadow: Any = None  # the contents of a dynamic buffer, kept from its first read on
 
     def discard(self) -> None:
-        self.buffer.orphan()
-        self._is_orphaned, self._has_queued_writes = True, False
+        """The next write does it. Unlike orphaning, that lets the driver keep the memory if no draw still reads it."""
+        self._is_discarded = True
 
     def write(self, data: Bytes, offset: int) -> None:
-        is_orphaned, self._is_orphaned = self._is_orphaned, False
-        if is_orphaned and self._is_appended_to:
+        if self._is_discarded:
             self.write_no_overwrite(data, offset)
-        elif is_orphaned or self._usage is not Usage.DEFAULT:
+        elif self._usage is not Usage.DEFAULT:
             self.buffer.write(data, offset)
             self._update_shadow(data, offset)
             self._has_queued_writes = True
@@ -73,9 +72,12 @@ class GlBuffer:
     def write_no_overwrite(self, data: Bytes, offset: int) -> None:
         if len(data):
             access = c.MAP_WRITE_BIT if self._has_queued_writes else _UNSYNCHRONIZED
-            _write_mapped(self._gl, self.buffer, data, offset, access)
+            _write_mapped(self._gl, self.buffer, data, offset, _DISCARD if self._is_discarded else access)
             self._update_shadow(data, offset)
-            self._is_appended_to, self._has_queued_writes = True, False
+            self._has_queued_writes = False
+        elif self._is_discarded:
+            self.buffer.orphan()
+        self._is_discarded = False
 
     def copy(self, offset: int, source: Any, source_offset: int, size: int) -> None:
         self._gl.ctx.copy_buffer(self.buffer, source, size, source_offset, offset)

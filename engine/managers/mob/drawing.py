@@ -53,8 +53,9 @@ class MobRenderer:
             self._table = np.empty((_ROWS, padded(count + count // 4)), np.float32)
         clip_table, history = self._clip_table_of(mobs.kinds), self._history_of(mobs)
         flags = run(_write_instances, mobs, clip_table, float(alpha), float(step), history, self._table)
-        finite_floats(self._table[:_CLIP, :count], "a mob's position, facing and scale")
-        finite_floats(self._table[_TIME:, :count], "a mob's timer, tint and flash")
+        self._table[:, count:] = 0  # so that whole rows can be checked, which needs no copy
+        finite_floats(self._table[:_CLIP], "a mob's position, facing and scale")
+        finite_floats(self._table[_TIME:], "a mob's timer, tint and flash")
         if not flags & StepFlags.MIXED_KINDS:
             _submit(draw, models[mobs["kind"][0]], self._table[:, :count])
             return
