@@ -108,6 +108,7 @@ def _bench(kind: str) -> Iterator[Bench]:
         tempfile.TemporaryDirectory() as folder,
         mock.patch.dict(os.environ, EMBERFRAME_CACHE=f"{folder}/cache", MESA_SHADER_CACHE_DISABLE="true"),
         mock.patch.object(GlProgram, "link", timed(GlProgram.link)),
+        mock.patch.object(GlProgram, "link_in_background", timed(GlProgram.link_in_background)),
         mock.patch.object(Draws, "draw", timed(Draws.draw)),
         mock.patch.object(Draws, "draw_indexed", timed(Draws.draw_indexed)),
         mock.patch.object(log, "disabled", True),
