@@ -49,12 +49,15 @@ class GlBuffer:
         self.release = self.buffer.release
         self._gl = gl
         self._usage = desc.usage
+        self._is_shader_resource = Bind.SHADER_RESOURCE in desc.bind_flags
         self._is_discarded = False
         self._has_queued_writes = True  # which an unsynchronised write could overtake
         self._shadow: Any = None  # the contents of a dynamic buffer, kept from its first read on
 
     def discard(self) -> None:
         """The next write does it. Unlike orphaning, that lets the driver keep the memory if no draw still reads it."""
+        if self._is_shader_resource:  # softpipe's texture cache misses a write into the same memory
+            self.buffer.orphan()
         self._is_discarded = True
 
     def write(self, data: Bytes, offset: int) -> None:
