@@ -15,8 +15,9 @@ from engine.base.arguments import check_all_finite
 from engine.base.arrays import Ints
 from engine.base.lifetime import ScopedSet, Scopes, Signal, Subscription, is_freed
 from engine.managers.character.body import Body
-from engine.managers.character.character import Character, checked_place
+from engine.managers.character.character import Character
 from engine.managers.character.figures import Figure, draw_figures, pose_nodes
+from engine.managers.character.locomotion import checked_place
 from engine.managers.character.movement import Movement
 from engine.managers.character.volumes import HitVolume
 from engine.managers.manager import Manager

@@ -13,7 +13,7 @@ from engine.base.internal import internal
 from engine.world.navigation.navigator import along_link
 
 if TYPE_CHECKING:
-    from engine.managers.character.character import Character
+    from engine.managers.character.locomotion import Locomotion
     from engine.world.navigation.route import Route
 
 _ARRIVAL_RADIUS = 0.1
@@ -28,7 +28,7 @@ class Walk:
 
     def __init__(
         self,
-        character: Character,
+        character: Locomotion,
         find_route: Callable[[], Route | None],
         speed: float,
         on_arrive: Callable[[], object] | None,
