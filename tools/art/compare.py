@@ -61,7 +61,7 @@ class _Unpacked(NamedTuple):
     structure: dict[str, Any]
     numbers: Array
     """Those of all its accessors."""
-    images: Array
+    images: list[Array]
 
     @classmethod
     def of(cls, glb: bytes) -> Self:
@@ -70,13 +70,13 @@ class _Unpacked(NamedTuple):
         dtypes = {code: dtype for dtype, code in COMPONENT_TYPES.items()}
         accessors = document.pop("accessors")
         numbers = [np.frombuffer(views[each["bufferView"]], dtypes[each["componentType"]]) for each in accessors]
-        images = [_pixels(views[image["bufferView"]]) for image in document["images"]]
+        images = [_pixels(views[image["bufferView"]]) for image in document.get("images", ())]
         del document["buffers"]
-        return cls(document, array(np.concatenate(numbers)), array(images))
+        return cls(document, array(np.concatenate(numbers)), images)
 
     def is_like(self, other: Self) -> bool:
-        alike = _close(self.numbers, other.numbers, 1e-4) and _close(self.images, other.images, 1)
-        return alike and self.structure == other.structure
+        alike = self.structure == other.structure and _close(self.numbers, other.numbers, 1e-4)
+        return alike and all(_close(a, b, 1) for a, b in zip(self.images, other.images, strict=True))
 
 
 def _chunks(glb: bytes) -> tuple[dict[str, Any], bytes]:

@@ -3,7 +3,7 @@
 import json
 import struct
 from collections import defaultdict
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -13,12 +13,12 @@ from pyglm import glm
 
 from tools.art.kit.mesh import Mesh, join
 from tools.art.kit.motion import Clip
-from tools.art.kit.paint import png, strip, strip_uv
+from tools.art.kit.paint import Swatch, png, strip, strip_uv
 from tools.art.kit.part import Part
 from tools.art.kit.rig import Rig
 from tools.art.kit.space import Array, Vector, array
 
-COMPONENT_TYPES = {"u1": 5121, "<u2": 5123, "<f4": 5126}
+COMPONENT_TYPES = {"u1": 5121, "<u2": 5123, "<u4": 5125, "<f4": 5126}
 ELEMENT_TYPES = {(): "SCALAR", (2,): "VEC2", (3,): "VEC3", (4,): "VEC4", (4, 4): "MAT4"}
 VERTEX_BUFFER, INDEX_BUFFER = 34962, 34963
 LINEAR, CLAMP_TO_EDGE = 9729, 33071
@@ -48,12 +48,15 @@ class Model:
 
 def glb(name: str, model: Model) -> bytes:
     body = join(model.parts)
-    file = _File(name, body, is_painted=model.unwrap is None)
+    file = Document()
     if model.unwrap:
+        file.add("materials", name=name, pbrMetallicRoughness={"metallicFactor": 0, "roughnessFactor": 0.85})
         roots = [file.add("nodes", name=name, mesh=file.unwrapped_mesh(name, body, model.unwrap))]
     elif model.rig is None:
+        file.strip_material(name, body.paints)
         roots = [file.add("nodes", name=name, mesh=file.mesh(name, body))]
     else:
+        file.strip_material(name, body.paints)
         joints = file.skeleton(model.rig)
         roots = [0, file.add("nodes", name=name, mesh=file.mesh(name, body, joints), skin=0)]
         for socket in model.sockets:
@@ -64,26 +67,34 @@ def glb(name: str, model: Model) -> bytes:
     return file.pack()
 
 
-class _File:
-    """A glTF document under construction, with one mesh and one material."""
+class Document:
+    """A glTF document under construction."""
 
-    def __init__(self, name: str, mesh: Mesh, *, is_painted: bool) -> None:
+    def __init__(self) -> None:
         self.lists: defaultdict[str, list[dict[str, Any]]] = defaultdict(list)
         self.binary = bytearray()
-        self.extensions: dict[str, list[str]] = {}
-        if not is_painted:
-            self.add("materials", name=name, pbrMetallicRoughness={"metallicFactor": 0, "roughnessFactor": 0.85})
-            return
-        self.swatches = list(dict.fromkeys(mesh.paints))
+        self.head: dict[str, Any] = {"asset": {"version": "2.0", "generator": "Emberframe tools.art"}, "scene": 0}
+        self.swatches: list[Swatch] = []
+
+    def strip_material(self, name: str, paints: Iterable[Swatch]) -> None:
+        """Add the material of all painted meshes. It must be the first."""
+        self.swatches = list(dict.fromkeys(paints))
         colour, emission = strip(self.swatches)
-        self.add("samplers", magFilter=LINEAR, minFilter=LINEAR, wrapS=CLAMP_TO_EDGE, wrapT=CLAMP_TO_EDGE)
-        surface = {"baseColorTexture": self.texture(colour), "metallicFactor": 0, "roughnessFactor": 0.85}
+        sampler = self.add("samplers", magFilter=LINEAR, minFilter=LINEAR, wrapS=CLAMP_TO_EDGE, wrapT=CLAMP_TO_EDGE)
+        surface = {"baseColorTexture": self.texture(colour, sampler), "metallicFactor": 0, "roughnessFactor": 0.85}
         glow = {}
         if emission.any():
-            self.extensions = {"extensionsUsed": [EMISSIVE_STRENGTH]}
-            strength = {EMISSIVE_STRENGTH: {"emissiveStrength": GLOW}}
-            glow = {"emissiveTexture": self.texture(emission), "emissiveFactor": [1, 1, 1], "extensions": strength}
+            glow = {"emissiveTexture": self.texture(emission, sampler), **self.emission((1, 1, 1), GLOW)}
         self.add("materials", name=name, pbrMetallicRoughness=surface, **glow)
+
+    def emission(self, factor: Sequence[float], strength: float) -> dict[str, Any]:
+        """The members of a material that glows."""
+        return {"emissiveFactor": list(factor), **self.extension(EMISSIVE_STRENGTH, emissiveStrength=strength)}
+
+    def extension(self, name: str, /, **entry: Any) -> dict[str, Any]:
+        """The member that holds an extension's data. The extension is declared as used."""
+        self.head["extensionsUsed"] = sorted({name, *self.head.get("extensionsUsed", ())})
+        return {"extensions": {name: entry}}
 
     def add(self, kind: str, /, **entry: Any) -> int:
         self.lists[kind].append(entry)
@@ -111,11 +122,14 @@ class _File:
             **{name: np.atleast_1d(limit).tolist() for name, limit in extent.items()},
         )
 
-    def texture(self, pixels: Array) -> dict[str, int]:
+    def texture(self, pixels: Array, sampler: int) -> dict[str, int]:
         image = self.add("images", bufferView=self.view(png(pixels)), mimeType="image/png")
-        return {"index": self.add("textures", source=image, sampler=0)}
+        return {"index": self.add("textures", source=image, sampler=sampler)}
 
     def mesh(self, name: str, mesh: Mesh, joints: Mapping[str, int] | None = None) -> int:
+        return self.add("meshes", name=name, primitives=[self.painted_primitive(mesh, joints)])
+
+    def painted_primitive(self, mesh: Mesh, joints: Mapping[str, int] | None = None) -> dict[str, Any]:
         cells = array([self.swatches.index(paint) for paint in mesh.paints])
         attributes = {
             "POSITION": self.accessor(mesh.positions, bounds=True, target=VERTEX_BUFFER),
@@ -126,8 +140,10 @@ class _File:
             indices, weights = _four_strongest(mesh, joints)
             attributes["JOINTS_0"] = self.accessor(indices, "u1", target=VERTEX_BUFFER)
             attributes["WEIGHTS_0"] = self.accessor(weights, target=VERTEX_BUFFER)
-        corners = self.accessor(mesh.triangles.ravel(), "<u2", target=INDEX_BUFFER)
-        return self.add("meshes", name=name, primitives=[{"attributes": attributes, "indices": corners, "material": 0}])
+        return {"attributes": attributes, "indices": self.indices(mesh.triangles), "material": 0}
+
+    def indices(self, triangles: np.ndarray) -> int:
+        return self.accessor(triangles.ravel(), "<u2" if triangles.max() < 0xFFFF else "<u4", target=INDEX_BUFFER)
 
     def unwrapped_mesh(self, name: str, mesh: Mesh, unwrap: Callable[[Array, Array], Array]) -> int:
         positions, normals = mesh.positions[mesh.triangles], mesh.normals[mesh.triangles]
@@ -138,7 +154,7 @@ class _File:
             "NORMAL": self.accessor(vertices[:, 3:6], target=VERTEX_BUFFER),
             "TEXCOORD_0": self.accessor(vertices[:, 6:], target=VERTEX_BUFFER),
         }
-        primitive = {"attributes": attributes, "indices": self.accessor(indices.ravel(), "<u2", target=INDEX_BUFFER)}
+        primitive = {"attributes": attributes, "indices": self.indices(indices)}
         return self.add("meshes", name=name, primitives=[primitive | {"material": 0}])
 
     def skeleton(self, rig: Rig) -> dict[str, int]:
@@ -160,7 +176,7 @@ class _File:
         for node, name in enumerate(rig.joints):
             tracks = {
                 "translation": (array([frame[name].translation for frame in frames]), rig.offset(name)),
-                "rotation": (_quaternions([frame[name].rotation for frame in frames]), array((0, 0, 0, 1))),
+                "rotation": (quaternions([frame[name].rotation for frame in frames]), array((0, 0, 0, 1))),
                 "scale": (array([frame[name].scale for frame in frames]), np.ones(3)),
             }
             for path, (values, rest) in tracks.items():
@@ -170,8 +186,7 @@ class _File:
         self.add("animations", name=clip.name, channels=channels, samplers=samplers)
 
     def pack(self) -> bytes:
-        head = {"asset": {"version": "2.0", "generator": "Emberframe tools.art"}, "scene": 0}
-        document = {**head, **self.extensions, **self.lists, "buffers": [{"byteLength": len(self.binary)}]}
+        document = {**self.head, **self.lists, "buffers": [{"byteLength": len(self.binary)}]}
         text = json.dumps(document, separators=(",", ":")).encode()
         text += b" " * (-len(text) % 4)
         chunks = struct.pack("<I4s", len(text), b"JSON") + text
@@ -190,7 +205,7 @@ def _four_strongest(mesh: Mesh, joints: Mapping[str, int]) -> tuple[np.ndarray, 
     return np.where(weights > 0, indices, 0), weights / weights.sum(axis=1, keepdims=True)
 
 
-def _quaternions(rotations: Sequence[Array]) -> Array:
+def quaternions(rotations: Sequence[Array]) -> Array:
     """Each as (x, y, z, w) with the sign that is nearer to the one before, so that blending takes the short way."""
     track = [array((0, 0, 0, 1))]
     for rotation in rotations:

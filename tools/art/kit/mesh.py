@@ -23,7 +23,7 @@ class Mesh:
 
 def join(parts: Sequence[Part]) -> Mesh:
     """One mesh of all the parts, darkened where they crowd each other."""
-    meshes = [_split_at_edges(part) for part in parts]
+    meshes = [split_at_edges(part) for part in parts]
     firsts = np.cumsum([0] + [len(mesh.positions) for mesh in meshes])
     weights: dict[str, Array] = {}
     for mesh, first in zip(meshes, firsts, strict=False):
@@ -36,7 +36,7 @@ def join(parts: Sequence[Part]) -> Mesh:
     return Mesh(positions, normals, shades, [paint for mesh in meshes for paint in mesh.paints], weights, triangles)
 
 
-def _split_at_edges(part: Part) -> Mesh:
+def split_at_edges(part: Part) -> Mesh:
     """Faces share a vertex where they have the same paint and the same smoothed normal."""
     areas = part.areas()
     directions = unit(areas)
