@@ -90,7 +90,8 @@ def test_from_a_wheel_to_a_packed_game_by_the_manual(repository, tmp_path):
         edited.append(window.wait_for(lambda picture: share_of(picture, "magenta") > before + 0.0005))
 
     with virtual_display() as display:
-        follow(blocks(ROOT / "docs" / "shipping.md"), tmp_path / "home", display, programs, on_window=edit_the_shader)
+        road = blocks(ROOT / "docs" / "starters.md") + blocks(ROOT / "docs" / "shipping.md")
+        follow(road, tmp_path / "home", display, programs, on_window=edit_the_shader)
         assert len(edited) == 1
 
         # The friend has the archive, and no Python, engine or sources.

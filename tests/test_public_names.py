@@ -75,7 +75,7 @@ def test_a_private_name_is_noticed(source):
     assert list(private_names_in(source))
 
 
-@pytest.mark.parametrize("folder", ["game", "engine/cli/template", "docs/examples"])
+@pytest.mark.parametrize("folder", ["game", "engine/cli/templates", "docs/examples"])
 def test_what_users_learn_from_uses_only_public_names(folder):
     found = {path: list(private_names_in(path.read_text(encoding="utf-8"))) for path in ROOT.glob(f"{folder}/**/*.py")}
     assert found == {path: [] for path in found} != {}

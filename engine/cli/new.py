@@ -16,16 +16,19 @@ from engine.base.errors import ContentError
 from engine.base.files import write_output
 from engine.base.version import __version__
 
-_TEMPLATE = Path(__file__).with_name("template")
+_FOLDER = Path(__file__).with_name("templates")
+_COMMON = "common"
+TEMPLATES = sorted(path.parent.name for path in _FOLDER.glob("*/game.py"))
 _TEMPLATED_SUFFIXES = (".py", ".toml", ".md")
 
 
-@click.command("new", epilog="Example: emberframe new my_game")
+@click.command("new", epilog="Example: emberframe new my_game --template platformer")
 @click.argument("folder", metavar="DIR", type=click.Path(file_okay=False, path_type=Path))
-def command(folder: Path) -> None:
+@click.option("--template", type=click.Choice(TEMPLATES), default="island", show_default=True, help="The kind of game.")
+def command(folder: Path, template: str) -> None:
     """Start a game of your own in DIR.
 
-    It is small and playable, with a shader, a table, models, tests and a CI workflow. No file is ever replaced.
+    It is small and playable, with a shader, models, sounds, tests and a CI workflow. No file is ever replaced.
     """
     words = re.findall(r"[^\W_]+", folder.resolve().name) or ["game"]
     requirement = _requirement()
@@ -34,7 +37,7 @@ def command(folder: Path) -> None:
         "name": "-".join(word for word in words if word.isascii()).lower() or "my-game",
         "requirement": requirement,
     }
-    files = {folder / name: data for name, data in _files(variables)}
+    files = {folder / name: data for part in (_COMMON, template) for name, data in _files(_FOLDER / part, variables)}
     if taken := [path.relative_to(folder).as_posix() for path in files if path.exists()]:
         raise ContentError(folder, f"already holds {', '.join(taken[:3])}; choose a new or empty folder")
     for path, data in files.items():
@@ -51,9 +54,9 @@ def _quoted(folder: Path) -> str:
     return subprocess.list2cmdline([folder]) if sys.platform == "win32" else shlex.quote(str(folder))
 
 
-def _files(variables: dict[str, str]) -> Iterator[tuple[str, bytes]]:
-    for source in sorted(_TEMPLATE.rglob("*")):
-        name = source.relative_to(_TEMPLATE).as_posix()
+def _files(template: Path, variables: dict[str, str]) -> Iterator[tuple[str, bytes]]:
+    for source in sorted(template.rglob("*")):
+        name = source.relative_to(template).as_posix()
         if source.is_file() and "__pycache__" not in name:
             data = source.read_bytes()
             if source.suffix in _TEMPLATED_SUFFIXES:

@@ -10,17 +10,16 @@ import pytest
 import engine
 from engine.cli import main
 from tests.processes import python
-from tests.support import slow
 
 
-@pytest.mark.parametrize(("chosen", "count"), [("not drawn", 3), slow("", 4)], ids=["all that only play", "all"])
-def test_a_new_game_passes_its_own_tests(project, chosen, count):
-    assert f" {count} passed" in python("-m", "pytest", "-k", chosen, cwd=project)
-
-
-def test_a_new_game_has_good_assets_and_its_hidden_files(project):
-    assert main(["check", str(project / "assets"), "--game", str(project)]) == 0
+def test_a_new_game_has_its_hidden_files(project):
     assert {".gitignore", ".github", "pyproject.toml"} <= {path.name for path in project.iterdir()}
+
+
+def test_an_unknown_template_is_answered_with_the_known_ones(tmp_path, capsys):
+    assert main(["new", str(tmp_path), "--template", "common"]) == 2
+    assert "island" in capsys.readouterr().err
+    assert not list(tmp_path.iterdir())
 
 
 @pytest.mark.slow

@@ -108,7 +108,7 @@ FILES: Files = {
 """By their paths under `ASSETS`."""
 ENGINE_FILES: Files = {
     **_models("content/builtin", BUILT_IN),
-    **_models("cli/template/assets/models", TEMPLATE),
-    **_sounds("cli/template/assets/sounds", {"gem": sounds.coin, "hurt": sounds.hurt}, "WAV"),
+    **_models("cli/templates/island/assets/models", TEMPLATE),
+    **_sounds("cli/templates/island/assets/sounds", {"gem": sounds.coin, "hurt": sounds.hurt}, "WAV"),
 }
 """By their paths under `ENGINE`."""

@@ -12,9 +12,10 @@ from tqdm import tqdm
 
 from engine import cResourceMgr
 from engine.content.memo import memoizing
+from engine.runtime.game import load_game
 from tools.fresh import fresh_engine
 from tools.soak.endurance import MOST_GROWTH, Round, growth, play_rounds
-from tools.soak.monkey import PLACES, SIZE, monkey
+from tools.soak.monkey import PLACES, SIZE, monkey, monkey_from
 
 _STEPS_A_MINUTE = 60 * 60
 
@@ -55,7 +56,7 @@ def kills(count: int, folder: str | None, seed: int) -> None:
 def autopilot(minutes: float, window: bool, seed: int, driver: str, draw_every: int) -> None:
     """Play Ashvale through, again and again, and see whether the process grows after the first round."""
     rounds: list[Round] = []
-    with _ashvale(seed=seed, driver=driver, headless=not window, placeholders=False) as owner:
+    with _playing("ashvale", seed=seed, driver=driver, headless=not window, placeholders=False) as owner:
         for played in play_rounds(owner, draw_every):
             rounds.append(played)
             so_far = sum(each.steps for each in rounds) / _STEPS_A_MINUTE
@@ -71,29 +72,33 @@ def autopilot(minutes: float, window: bool, seed: int, driver: str, draw_every: 
 
 
 @main.command("input")
-@click.argument("places", nargs=-1, type=click.Choice(list(PLACES)))
+@click.argument("places", nargs=-1)
+@click.option("--game", default="ashvale", show_default=True, help="A game's folder.")
 @click.option("--minutes", default=10.0, show_default=True, help="Of game time in each place.")
 @_seed
 @_driver
 @_draw_every
-def random_input(places: tuple[str, ...], minutes: float, seed: int, driver: str, draw_every: int) -> None:
-    """Feed random input to each of Ashvale's scenes and menus. The same arguments give the same run."""
+def random_input(places: tuple[str, ...], game: str, minutes: float, seed: int, driver: str, draw_every: int) -> None:
+    """Feed random input to each of a game's scenes, and to Ashvale's menus. The same arguments give the same run."""
     steps = round(minutes * _STEPS_A_MINUTE)
-    for name in places or PLACES:
+    feed, known = (monkey, PLACES) if game == "ashvale" else (monkey_from, load_game(game).scenes)
+    if unknown := set(places) - known.keys():
+        raise click.UsageError(f"there is no {', '.join(sorted(unknown))}; choose from {', '.join(known)}")
+    for name in places or known:
         spent = Counter[str]()
         with (
             memoizing(),
-            _ashvale(seed=seed, driver=driver, headless=True) as owner,
+            _playing(game, seed=seed, driver=driver, headless=True) as owner,
             tqdm(total=steps, disable=None) as bar,
         ):
-            for spent in monkey(owner, name, steps, seed, draw_every):
+            for spent in feed(owner, name, steps, seed, draw_every):
                 bar.update(spent[name] - bar.n)
         print(f"{name}: {spent[name]:,} steps, and {spent.total() - spent[name]:,} where they led", flush=True)
 
 
 @contextmanager
-def _ashvale(**settings: Any) -> Iterator[cResourceMgr]:
-    with fresh_engine(game="ashvale", size=SIZE, quality="low", **settings) as owner:
+def _playing(game: str, **settings: Any) -> Iterator[cResourceMgr]:
+    with fresh_engine(game=game, size=SIZE, quality="low", **settings) as owner:
         yield owner
     if owner.leaks:
         raise click.ClickException(f"never released: {', '.join(owner.leaks)}")

@@ -1,4 +1,4 @@
-"""Feeds random input to one of Ashvale's scenes or menus, and leads back there whenever the input has left it."""
+"""Feeds random input to a game: to any game's scene, or to one of Ashvale's scenes or menus and nowhere else."""
 
 import random
 from collections import Counter
@@ -8,12 +8,13 @@ from functools import partial
 from typing import Any
 
 from engine import OptionsScreen, cResourceMgr
-from engine.platform.events import FocusChanged, Resized
+from engine.platform.events import Event, FocusChanged, Resized
 from tools.soak.endurance import advance
 from tools.soak.hands import random_events
 
 SIZE = 320, 180
 _AFTERMATH = 45  # steps for which the input goes on wherever it has led
+_WANDERING = 300  # the same, in a game whose menus are not known
 _LEAP_EVERY = 300  # steps, on average
 _PATIENCE = 100  # tries on the way to a menu
 
@@ -83,13 +84,32 @@ def monkey(owner: cResourceMgr, name: str, steps: int, seed: int, draw_every: in
         steps_away = 0 if top == name else steps_away + 1
         if (hero := _hero(owner)) and chance.random() < 1 / _LEAP_EVERY:  # a random walk would never leave its start
             hero.figure.teleport(chance.choice([thing for thing in owner.map.objects() if not thing.model]).position)
-        owner._loop.deliver(next(hands))
-        draw = spent.total() % draw_every == 0
-        if draw and max(owner.draw.size) > 2 * SIZE[0]:  # the options offer sizes that take seconds to draw on a CPU
-            owner._loop.deliver([Resized(SIZE)])
-        advance(owner, draw=draw)
+        _feed(owner, next(hands), draw=spent.total() % draw_every == 0)
         spent[top] += 1
         yield spent
+
+
+def monkey_from(owner: cResourceMgr, scene: str, steps: int, seed: int, draw_every: int) -> Iterator[Counter[str]]:
+    """The same for any game. It starts `scene` again when the input has quit, or has stayed elsewhere for long."""
+    hands, spent = random_events(random.Random(f"{scene} {seed}")), Counter[str]()
+    steps_away = _WANDERING
+    while spent[scene] < steps:
+        if steps_away >= _WANDERING or owner._loop.finished:
+            owner._loop.deliver([FocusChanged(False), FocusChanged(True)])
+            owner.scene.clear()
+            owner.start(scene)
+        top = owner.scene.names[-1]
+        steps_away = 0 if top == scene else steps_away + 1
+        _feed(owner, next(hands), draw=spent.total() % draw_every == 0)
+        spent[top] += 1
+        yield spent
+
+
+def _feed(owner: cResourceMgr, events: list[Event], *, draw: bool) -> None:
+    owner._loop.deliver(events)
+    if draw and max(owner.draw.size) > 2 * SIZE[0]:  # the options offer sizes that take seconds to draw on a CPU
+        owner._loop.deliver([Resized(SIZE)])
+    advance(owner, draw=draw)
 
 
 def _lead_to(name: str, owner: cResourceMgr) -> None:

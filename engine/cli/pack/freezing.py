@@ -20,7 +20,7 @@ from engine.runtime.compile_process import SERVE_FLAG
 from engine.runtime.game import Game
 
 _ENGINE = Path(__file__).resolve().parents[2]
-_DEVELOPMENT_FILES = ("engine/testing/", "engine/cli/template/")
+_DEVELOPMENT_FILES = ("engine/testing/", "engine/cli/templates/")
 _EXCLUDED_MODULES = (
     "engine.testing",
     "engine.runtime.dev.inspector",

@@ -14,10 +14,17 @@ def test_the_robot_runs_forward(play):
 
 def test_a_gem_is_gathered_once(play):
     run = play("island", seed=1)
-    run.current.robot.teleport(run.current.gems[0])
+    run.current.robot.teleport(run.current.gems[0].position)
     run.step(10)
     assert len(run.current.gems) == GEMS - 1
     assert [sound.name for sound in run.sound.played] == ["gem"]
+
+
+def test_the_slimes_leave_the_gems_alone(play):
+    run = play("island", seed=1)
+    run.mob.spawn("jelly", run.current.gems[0].position)
+    run.step(10)
+    assert len(run.current.gems) == GEMS
 
 
 def test_the_slimes_catch_a_robot_that_stands_among_them(play):
@@ -32,5 +39,6 @@ def test_the_slimes_catch_a_robot_that_stands_among_them(play):
 def test_the_gems_are_drawn(play):
     run = play("island", seed=1, size=(320, 180), driver="auto")
     with_gems = run.frame()
-    run.current.gems[:] = [gem - (0, 99, 0) for gem in run.current.gems]
+    for gem in run.current.gems:
+        gem.visible = False
     assert not np.array_equal(run.frame()[60:], with_gems[60:])

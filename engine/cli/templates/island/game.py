@@ -3,12 +3,10 @@
 from pathlib import Path
 
 import numpy as np
-from pyglm import glm
 
 import engine
 
 SPEED, GEMS, HEALTH = 6, 10, 5
-UP = glm.vec3(0, 1, 0)
 SHIMMER = engine.Material(shader="shaders/gem.fx")
 
 
@@ -26,6 +24,11 @@ def island() -> engine.Level:
     return engine.Level(terrain, [pines], water_level=0, wade_depth=0.2)
 
 
+class Gem(engine.Entity):
+    def step(self, dt: float) -> None:
+        self.yaw += dt
+
+
 class Island(engine.Scene):
     def enter(self) -> None:
         owner, random = self.owner, self.owner.time.random("places")
@@ -37,15 +40,20 @@ class Island(engine.Scene):
         self.robot = owner.character.spawn("builtin/robot.glb", (0, -10), yaw=2.6)
         owner.camera.follow(self.robot, distance=9, yaw=0, pitch=0.3)
         self.health = HEALTH
-        self.gems = [owner.map.on_ground(xz) for xz in owner.map.random_points(random, GEMS, radius=2)]
+        self.gems = [self.place_gem(x, z) for x, z in owner.map.random_points(random, GEMS, radius=2)]
 
         owner.mob.define(owner.data.table("slimes"))
         owner.mob.spawn("jelly", random.uniform((-10, -2), (10, 8), (9, 2)))
         owner.mob.spawn("magma", random.uniform((-10, 4), (10, 12), (2, 2)))
         owner.mob.on("attacked", self.hurt)
 
-        self._gem = owner.data.model("models/gem.glb")
         self._grass = engine.Grass(owner.map.terrain, flowers=((1, 1, 1), (1, 0.8, 0.2)))
+
+    def place_gem(self, x: float, z: float) -> Gem:
+        above_ground = self.owner.map.on_ground((x, z)) + (0, 0.5, 0)
+        gem = Gem(self.owner.world, "models/gem.glb", above_ground, yaw=x, material=SHIMMER, body="trigger")
+        gem.on_touch(lambda other: self.gather(gem) if other == self.robot else None)
+        return gem
 
     def step(self, dt: float) -> None:
         owner = self.owner
@@ -54,14 +62,16 @@ class Island(engine.Scene):
         self.robot.play("run" if any(heading) else "idle")
         owner.mob.set_target(self.robot.position)
 
-        for gem in [gem for gem in self.gems if glm.distance(gem, self.robot.position) < 1]:
-            self.gems.remove(gem)
-            owner.sound.play("gem")
-            owner.text.popup("+1" if self.gems else "You win!", gem + 2 * UP, color=(0.6, 1, 1))
         if not self.gems or self.health <= 0:
             owner.scene.replace("island", fade=2)
         elif owner.key.pressed("pause"):
             owner.scene.push(engine.PauseScreen())
+
+    def gather(self, gem: Gem) -> None:
+        self.gems.remove(gem)
+        self.owner.sound.play("gem")
+        self.owner.text.popup("+1" if self.gems else "You win!", gem.position + (0, 1.5, 0), color=(0.6, 1, 1))
+        gem.release()
 
     def hurt(self, blows: engine.MobEvents) -> None:
         self.health -= int(blows.amounts.sum())
@@ -72,9 +82,6 @@ class Island(engine.Scene):
     def draw(self, draw: engine.DrawList, alpha: float) -> None:
         draw.environment.time_of_day = 16
         draw.grass(self._grass)
-        for gem in self.gems:
-            place = glm.translate(gem + UP * (0.5 + 0.15 * glm.sin(2 * draw.time + gem.x)))
-            draw.model(self._gem, glm.rotate(place, draw.time, UP), material=SHIMMER)
         draw.sprites.bar((20, 20, 180, 16), self.health / HEALTH, (1, 0.35, 0.3))
         draw.sprites.text(f"Gems left: {len(self.gems)}", (20, 44), size=24, outline=2)
 
