@@ -28,7 +28,7 @@ class Particles(NamedTuple):
 
 @dataclass(frozen=True, kw_only=True)
 class Emitter:
-    """A kind of spark, smoke or dust, for `DrawList.burst` and `DrawList.stream`."""
+    """A kind of spark, smoke or dust, for `World.burst`, `DrawList.burst` and `DrawList.stream`."""
 
     count: int = 16
     life: float = 0.6

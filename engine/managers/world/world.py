@@ -11,10 +11,12 @@ import numpy as np
 from numpy.typing import ArrayLike
 from pyglm import glm
 
+from engine.base.arguments import check_type
 from engine.base.errors import EngineError
 from engine.base.internal import internal
 from engine.base.lifetime import Scope, Scopes, is_freed
 from engine.managers.world import values
+from engine.managers.world.bursts import Bursts
 from engine.managers.world.core import WorldCore
 from engine.managers.world.entity import Entity
 from engine.managers.world.group import EntityGroup
@@ -24,6 +26,7 @@ from engine.managers.world.light import Light, checked_light
 from engine.managers.world.options import SpawnOptions, text
 from engine.managers.world.queries import MobQueries, WorldQueries
 from engine.managers.world.vehicle import Vehicle, describe_wheels
+from engine.render.emitter import Emitter
 from engine.world.bodies import NO_BODY, Blocks, Bodies, Body
 from engine.world.constraints import JointKind, VehicleState
 from engine.world.hierarchy import Hierarchy
@@ -53,6 +56,7 @@ class World(WorldQueries):
     def __init__(self, scopes: Scopes, scope: Scope, data: DataMgr, mobs: Callable[[], MobQueries | None]) -> None:
         self.core = WorldCore(self, scopes, scope, data, Entity)
         self._mobs = mobs
+        self._bursts = Bursts()
         self._events: list[TouchEvent] = []
         self._events_serial = 0  # to detect that an event's row has been reused since
         self.set_ground(Plane())
@@ -111,6 +115,11 @@ class World(WorldQueries):
         light = Light(self, None, position, **options)
         light.light_settings = settings
         return light
+
+    def burst(self, emitter: Emitter, position: Iterable[float]) -> None:
+        """Throw an emitter's particles once, as for sparks or dust. They are drawn until they die."""
+        check_type("emitter", emitter, Emitter, "Emitter(count=20)")
+        self._bursts.add(emitter, values.vector("position", position))
 
     def find(self, name: str) -> Entity:
         """Return the oldest entity with this name, or else a model's node. If there is none, it raises."""
@@ -302,6 +311,7 @@ class World(WorldQueries):
     def fixed_update(self, dt: float) -> None:
         core = self.core
         core.apply_reloads()
+        self._bursts.advance(dt)
         for row, step in list(core.stepping.items()):
             if core.stepping.get(row) is step:
                 step(dt)
@@ -318,6 +328,7 @@ class World(WorldQueries):
     def stand_still(self) -> None:
         """For a step of no game time. Scenes still run, and would see the same touches again and pile up forces."""
         self._events = []
+        self._bursts.advance(0.0)
         if physics := self.core.dynamics.started:
             physics.end_forces()
 
@@ -329,6 +340,7 @@ class World(WorldQueries):
             draw.entity_sets.append(core.appearance.entities)
         for nodes in core.models.values():
             nodes.draw(draw, alpha)
+        self._bursts.submit_draws(draw, alpha)
         for row, light in core.lights.items():
             if core.appearance.is_shown(row):
                 light.submit_light(draw, core.hierarchy.interpolated(row, alpha))
