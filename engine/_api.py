@@ -41,6 +41,7 @@ from engine.render.ui import (
     ListBox,
     Painter,
     Panel,
+    ProgressBar,
     Slider,
     Tabs,
     TextBox,
@@ -54,7 +55,7 @@ from engine.render.view import View
 from engine.runtime.game import Game
 from engine.runtime.owner import cResourceMgr
 from engine.runtime.recording import ReplayError
-from engine.runtime.screens import Menu, OptionsScreen, PauseScreen
+from engine.runtime.screens import Menu, OptionsScreen, PauseScreen, TitleScreen
 from engine.world.animation import Pose, Rig
 
 __all__ = [
@@ -115,6 +116,7 @@ __all__ = [
     "Player",
     "PointLight",
     "Pose",
+    "ProgressBar",
     "Range",
     "Ray",
     "RayHit",
@@ -149,6 +151,7 @@ __all__ = [
     "TextMgr",
     "Theme",
     "TimeMgr",
+    "TitleScreen",
     "Toggle",
     "Touch",
     "Ui",

@@ -338,6 +338,13 @@ class SceneMgr(Manager):
                 return entry.scope
         raise EngineError(f"this {type(scene).__name__} has left the stack, and can own nothing")
 
+    @internal
+    def call_beneath(self, scene: Scene, callback: Callable[[], object]) -> None:
+        """Run a menu's callback as the scene under that menu, if there is one."""
+        index = [entry.scope for entry in self._stack].index(self.scope_of(scene))
+        with self._scopes.using(self._stack[max(index - 1, 0)].scope):
+            callback()
+
     @property
     @internal
     def scenes(self) -> list[Scene]:

@@ -1,6 +1,6 @@
 import pytest
 
-from engine import SpriteList
+from engine import ProgressBar, SpriteList
 from engine.render.ui import Button, Choice, Edit, Label, ListBox, Panel, Slider, Tabs, TextBox, Toggle, Ui, UiInput
 
 SIZE = (1280, 720)
@@ -150,3 +150,22 @@ def test_a_hud_covers_its_widgets_and_backgrounds_but_not_the_gaps():
     row, card = Panel([left, right], layout="row", background=False, gap=50), Panel([Label("Gold")], anchor="top")
     use(ui := Ui([row, card]))
     assert [ui.covers(point) for point in (at(left), at(card, 0.01), at(row), (5, 700))] == [True, True, False, False]
+
+
+def quads(draw):
+    draw(sprites := SpriteList())
+    return sprites.build()[0].tolist()
+
+
+def test_a_progress_bar_follows_its_function():
+    health = [1.0]
+    ui = Ui([ProgressBar(lambda: health[0], color=(1, 0, 0), anchor="top_left")])
+    for health[0] in (1.0, 0.25):
+        expected = quads(lambda sprites: sprites.bar((0, 0, 130, 10), health[0], (1, 0, 0)))
+        assert quads(lambda sprites: ui.draw(sprites, (640, 360))) == expected
+
+
+def test_a_labels_outline_scales_with_the_window():
+    ui = Ui([Label("7", text_size=40, color=(1, 1, 1), outline=4, anchor="top_left", align="top_left")])
+    expected = quads(lambda sprites: sprites.text("7", (0, 0), size=20, outline=2))
+    assert quads(lambda sprites: ui.draw(sprites, (640, 360))) == expected

@@ -2,7 +2,7 @@ import random
 
 import pytest
 
-from engine import Game, OptionsScreen, PauseScreen, Scene
+from engine import Game, OptionsScreen, PauseScreen, Scene, TitleScreen
 from engine.content.search_path import Source
 from engine.content.strings import read_strings
 from engine.managers.option.file import check_options
@@ -181,3 +181,45 @@ def test_the_options_screen_outlasts_its_actions_and_the_options(owner):
     owner.free("option")
     owner.all_free()
     assert len(owner.freed) == 12
+
+
+def test_a_title_button_runs_as_the_scene_beneath_and_closes_the_screen(owner):
+    meadow, rang = owner.scene.current, []
+    owner.scene.push(TitleScreen("Dune", {"menu.play": lambda: owner.time.after(0.2, lambda: rang.append(1))}))
+    owner.step()
+    tap(owner, "escape")
+    assert shown(owner) == ["Dune", "Play", "Options", "Quit"]
+    tap(owner, "space")
+    owner.step(20)
+    assert (owner.scene.current, meadow.jumps, rang) == (meadow, 0, [1])
+
+
+def test_a_title_button_that_replaces_takes_the_scene_beneath_too(owner):
+    first = owner.scene.current
+    owner.scene.push(TitleScreen("Won", {"menu.play_again": lambda: owner.scene.replace("meadow", fade=0.2)}))
+    owner.step()
+    tap(owner, "enter", "enter")
+    owner.step(30)
+    assert owner.scene.names == ("meadow",)
+    assert owner.scene.current is not first
+
+
+def test_the_title_waits_under_a_screen_that_a_button_opens(owner):
+    owner.scene.push(TitleScreen("Dune", {"menu.play": lambda: owner.scene.push(OptionsScreen())}, text="a\nb"))
+    owner.step()
+    tap(owner, "enter", "escape")
+    assert shown(owner) == ["Dune", "a\nb", "Play", "Options", "Quit"]
+
+
+@pytest.mark.parametrize("pauses", [False, True])
+def test_the_world_goes_on_under_the_title_unless_it_pauses(owner, pauses):
+    box = owner.world.spawn("box", velocity=(1, 0, 0))
+    owner.scene.push(TitleScreen("Dune", {}, pauses=pauses))
+    owner.step(30)
+    assert (box.x < 0.1) == pauses
+
+
+@pytest.mark.parametrize("buttons", [["menu.play"], {"menu.play": None}])
+def test_a_title_refuses_buttons_with_no_action(buttons):
+    with pytest.raises(TypeError):
+        TitleScreen("Dune", buttons)

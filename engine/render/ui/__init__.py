@@ -10,7 +10,7 @@ from engine.render.ui.painter import Painter, Theme
 from engine.render.ui.panel import Panel
 from engine.render.ui.root import Ui
 from engine.render.ui.text_box import TextBox
-from engine.render.ui.widget import Label, Widget
+from engine.render.ui.widget import Label, ProgressBar, Widget
 
 __all__ = [
     "Button",
@@ -20,6 +20,7 @@ __all__ = [
     "ListBox",
     "Painter",
     "Panel",
+    "ProgressBar",
     "Slider",
     "Tabs",
     "TextBox",

@@ -47,7 +47,15 @@ class Painter:
         return max(1, round(units * self.scale))
 
     def text(
-        self, text: Text, rect: Rect, anchor: Anchor, color: Color, *, size: float | None = None, wrap: bool = False
+        self,
+        text: Text,
+        rect: Rect,
+        anchor: Anchor,
+        color: Color,
+        *,
+        size: float | None = None,
+        wrap: bool = False,
+        outline: float = 0,
     ) -> None:
         """One line shrinks to fit the rectangle. Wrapped lines do so too, if they need more height than it has."""
         words, pixels, font = resolve(text), (size or self.theme.text_size) * self.scale, self.theme.font
@@ -59,7 +67,15 @@ class Painter:
             pixels *= 0.92
         width = rect.width if wrap else None
         self.sprites.text(
-            words, rect.point(anchor), size=pixels, color=color, anchor=anchor, wrap=width, fit=rect.width, font=font
+            words,
+            rect.point(anchor),
+            size=pixels,
+            color=color,
+            anchor=anchor,
+            wrap=width,
+            fit=rect.width,
+            outline=outline * self.scale,
+            font=font,
         )
 
     def panel(self, rect: Rect) -> None:

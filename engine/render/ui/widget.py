@@ -1,8 +1,8 @@
-"""The widget base class, and labels."""
+"""The widget base class, and the widgets that only show something."""
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
 from engine.base.attributes import FiniteAttributes
@@ -92,10 +92,30 @@ class Label(Widget):
     color: Color | None = field(default=None, kw_only=True)
     align: Anchor = field(default="center", kw_only=True)
     lines: int = field(default=1, kw_only=True)
+    outline: float = field(default=0, kw_only=True)
+    """The width of a dark rim, which keeps it readable over the world."""
 
     def natural_size(self) -> tuple[float, float]:
         return 320, (self.text_size or 24) * LINE_HEIGHT * self.lines
 
     def draw(self, painter: Painter) -> None:
         color = self.color or self.foreground(painter)
-        painter.text(self.text, self.rect, self.align, color, size=self.text_size, wrap=self.lines > 1)
+        painter.text(
+            self.text, self.rect, self.align, color, size=self.text_size, wrap=self.lines > 1, outline=self.outline
+        )
+
+
+@dataclass(eq=False)
+class ProgressBar(Widget):
+    """A gauge, such as a health bar, filled from the left."""
+
+    value: float | Callable[[], float]
+    """From 0 to 1. A function is asked on every frame."""
+    color: Color | None = field(default=None, kw_only=True)
+
+    def natural_size(self) -> tuple[float, float]:
+        return 260, 20
+
+    def draw(self, painter: Painter) -> None:
+        fraction = self.value() if callable(self.value) else self.value
+        painter.sprites.bar(self.rect, fraction, self.color or painter.theme.accent)

@@ -3,5 +3,6 @@
 from engine.runtime.screens.menu import Menu
 from engine.runtime.screens.options import OptionsScreen
 from engine.runtime.screens.pause import PauseScreen
+from engine.runtime.screens.title import TitleScreen
 
-__all__ = ["Menu", "OptionsScreen", "PauseScreen"]
+__all__ = ["Menu", "OptionsScreen", "PauseScreen", "TitleScreen"]

@@ -24,6 +24,7 @@ class Menu(Scene):
     theme = Theme()
     sounds: Mapping[str, str] = MappingProxyType({"move": "ui_move", "use": "ui_use", "back": "ui_back"})
     """The sound for each kind of feedback. Missing sounds are skipped."""
+    _dims = True  # the scenes beneath an overlay
 
     @cached_property
     def ui(self) -> Ui:
@@ -65,7 +66,7 @@ class Menu(Scene):
         top = self.owner.scene.current
         if top is not self and isinstance(top, Menu):
             return  # one menu at a time
-        if self.overlay:
+        if self.overlay and self._dims:
             draw.sprites.rect((0, 0, *draw.size), self.theme.backdrop)
         self.ui.draw(draw.sprites, draw.size)
 
