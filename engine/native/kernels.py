@@ -3,7 +3,6 @@
 import ctypes
 from collections.abc import Callable, Hashable
 from functools import cache, update_wrapper
-from operator import attrgetter
 from pkgutil import resolve_name
 from typing import Any, cast
 
@@ -11,30 +10,16 @@ import numpy as np
 
 from engine.base.errors import EngineError
 from engine.native.cache import load
+from engine.native.extension import ARRAY_OBJECT, OTHER_TYPES, BuiltIn, signature, write_function
 from engine.native.flow import leave, when
-from engine.native.functions import export
 from engine.native.lanes import any_lane
-from engine.native.machine import MachineCode
 from engine.native.memory import Pointer, Record
 from engine.native.module import Module
 from engine.native.values import I64, PTR, U8, U64, Operand, Type, Value, as_index
 
 Index = Operand | tuple[Operand, ...]
 
-# The start of NumPy's `PyArrayObject`. Reading it directly costs nothing, whereas asking for an
-# address in Python costs a microsecond an array.
-_ARRAY_OBJECT = np.dtype(
-    [
-        ("header", np.uint8, object.__basicsize__),
-        ("data", np.uint64),
-        ("ndim", np.int32),
-        ("shape", np.uint64),
-        ("strides", np.uint64),
-    ],
-    align=True,
-)
 _OUT_OF_RANGE = -(2**63)
-_layout, _is_array = attrgetter("dtype", "ndim"), type.__instancecheck__.__get__(np.ndarray)
 _in_use: list[tuple[str, list[Any]]] = []
 
 
@@ -47,7 +32,7 @@ class Array:
     __iter__ = None
 
     def __init__(self, address: Value, element: Type, dimensions: int) -> None:
-        array = Record(address, _ARRAY_OBJECT)
+        array = Record(address, ARRAY_OBJECT)
         self.element = element
         self.shape = [Pointer(array.shape, I64)[axis] for axis in range(dimensions)]
         self._strides = [Pointer(array.strides, I64)[axis] for axis in range(dimensions)]
@@ -117,31 +102,37 @@ class Kernel:
     def __init__(self, write: Callable[..., Value | None]) -> None:
         update_wrapper(self, write)
         self._write = write
-        self._versions: dict[object, tuple[Callable[..., int], MachineCode]] = {}
+        self._versions: dict[object, BuiltIn] = {}
+        self._latest: Callable[..., int] = lambda *_: OTHER_TYPES
 
     def __call__(self, *arguments: Any) -> int:
-        types = *map(type, arguments), *map(_layout, filter(_is_array, arguments))  # with no loop in Python
-        function, _ = self._versions.get(types) or self._versions.setdefault(types, self.compile(arguments))
-        if (result := function(*arguments)) == _OUT_OF_RANGE:
+        if (result := self._latest(*arguments)) == OTHER_TYPES:
+            types = signature(arguments)
+            version = self._versions.get(types) or self._versions.setdefault(types, self.compile(arguments))
+            self._latest = version.call
+            result = version.call(*arguments)
+        if result == _OUT_OF_RANGE:
             raise IndexError(f"{self._write.__name__} reached outside an array")
         return result
 
-    def compile(self, arguments: tuple[Any, ...]) -> tuple[Callable[..., int], MachineCode]:
+    def compile(self, arguments: tuple[Any, ...]) -> BuiltIn:
         _check_array_layout()
-        types, c_types = zip(*map(_passed_as, arguments), strict=True)
+        types = [_passed_as(argument)[0] for argument in arguments]
+
+        def write_body(parameters: list[Value]) -> None:
+            result = self._write(*map(_received, parameters, arguments))
+            if result is not None:
+                leave(result.to(I64))
 
         def write(module: Module) -> None:
-            with export(module, "kernel", *types, returns=I64) as parameters:
-                result = self._write(*map(_received, parameters, arguments))
-                if result is not None:
-                    leave(result.to(I64))
+            write_function(module, arguments, types, write_body)
 
         key = _name(self._write), [_described(argument) for argument in arguments]
         is_the_engines = key[0].startswith("engine.") and "<locals>" not in key[0]  # so its source is in the stamp
         code = load(write, key=key if is_the_engines else None, thorough=True)
         if is_the_engines:
             _in_use.append(key)
-        return code.function("kernel", *c_types, returns=ctypes.c_int64, brief=True), code
+        return BuiltIn(code, self._write.__name__, arguments)
 
 
 def kernel(write: Callable[..., Value | None]) -> Kernel:
@@ -167,9 +158,10 @@ def compile_ahead(name: str, takes: list[Any]) -> None:
 def _check_array_layout() -> None:
     """A NumPy with another `PyArrayObject` would otherwise make kernels read and write at random."""
     array = np.zeros((2, 3, 5), np.int16)[:, :, 1::2]
-    fields = np.frombuffer(ctypes.string_at(id(array), _ARRAY_OBJECT.itemsize), _ARRAY_OBJECT)[0]
+    fields = np.frombuffer(ctypes.string_at(id(array), ARRAY_OBJECT.itemsize), ARRAY_OBJECT)[0]
     extents = (tuple((ctypes.c_int64 * 3).from_address(int(fields[name]))) for name in ("shape", "strides"))
-    if (fields["data"], fields["ndim"]) != (array.ctypes.data, 3) or [*extents] != [array.shape, array.strides]:
+    found = fields["data"], fields["ndim"], fields["descr"], *extents
+    if found != (array.ctypes.data, 3, id(array.dtype), array.shape, array.strides):
         raise EngineError(f"NumPy {np.__version__} lays out its arrays in a way that is not supported; install NumPy 2")
 
 

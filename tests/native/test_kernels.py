@@ -1,3 +1,5 @@
+import sys
+
 import numpy as np
 import pytest
 
@@ -86,8 +88,47 @@ def test_lanes_gather_with_a_check():
 
 
 def test_another_array_layout_is_refused_before_any_kernel_runs(monkeypatch):
-    shifted = [("padding", np.uint64), *((name, kernels._ARRAY_OBJECT[name]) for name in kernels._ARRAY_OBJECT.names)]
-    monkeypatch.setattr(kernels, "_ARRAY_OBJECT", np.dtype(shifted, align=True))
+    shifted = [("padding", np.uint64), *((name, kernels.ARRAY_OBJECT[name]) for name in kernels.ARRAY_OBJECT.names)]
+    monkeypatch.setattr(kernels, "ARRAY_OBJECT", np.dtype(shifted, align=True))
     kernels._check_array_layout.cache_clear()
     with pytest.raises(EngineError, match="lays out its arrays"):
         kernel(lambda values: values[0])(np.zeros(1, np.int64))
+
+
+@kernel
+def store(out, value, *_):
+    out[(0,) * len(out.shape)] = value.to(out.element)
+    return I64(len(out.shape))
+
+
+def test_a_call_with_other_types_than_the_last_runs_its_own_version():
+    cases = [
+        (np.zeros(1, np.float64), 0.1),
+        (np.zeros(1, np.float64), -3),
+        (np.zeros(1, np.float64), np.float32(0.1)),
+        (np.zeros(1, np.float32), np.float32(0.1)),
+        (np.zeros((1, 1), np.float32), np.float32(0.1)),
+        (np.zeros((1, 1), np.float32), np.int8(-2), 0),
+        (np.zeros((1, 1), np.float32), np.int8(-2)),
+        (np.zeros(1, np.uint64), np.uint64(2**64 - 1)),
+        (np.zeros(1, np.uint64), True),
+        (np.zeros(1, np.uint64), np.True_),
+    ]
+    for out, value, *rest in [*cases, *reversed(cases)]:
+        out[...] = 0
+        assert store(out, value, *rest) == out.ndim
+        assert out.item() == value
+    with pytest.raises(TypeError, match="not list"):
+        store([0], True)
+
+
+def test_a_call_keeps_no_reference_to_its_arguments():
+    class Pair(Bundle):
+        values: object
+
+    values = np.array([7], np.int64)
+    pair, first = Pair.pack(values=values), kernel(lambda pair, values: pair.values[0] + values[0])
+    first(pair, values)
+    before = sys.getrefcount(pair), sys.getrefcount(values)
+    assert [first(pair, values) for _ in range(5)] == [14] * 5
+    assert (sys.getrefcount(pair), sys.getrefcount(values)) == before
