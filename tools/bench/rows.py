@@ -31,6 +31,7 @@ def other_rows() -> list[Row]:
         _soft_row(),
         *_limits_rows(),
         _scene_test_row(),
+        _width_row(),
         *_model_rows(),
     ]
 
@@ -78,6 +79,11 @@ def _fight_rows() -> list[Row]:
         Row("fight", "Ashvale's horde fight on `low`, drawing off", _ours(fight), _panda3d_boxes(600), most=1),
         Row("fight-p99", "Its 99th percentile", _ours(fight, "p99_ms"), Figure("Its median", fight), most=2),
     ]
+
+
+def _width_row() -> Row:
+    growth = _ours(Program("width"), "worst_growth")
+    return Row("width", "The steepest growth of any feature's cost, as an exponent", growth, most=1.25, unit="")
 
 
 def _model_rows() -> list[Row]:

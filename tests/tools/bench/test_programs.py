@@ -1,6 +1,7 @@
 """Short runs of the benchmarks. They check that the work is really done, and never how long it takes."""
 
 import sys
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -8,6 +9,7 @@ from PIL import Image
 
 from tools.bench.horde.likeness import MOST_PERCENT, differing_percent
 from tools.bench.row import Program
+from tools.bench.width.worker import all_cases, measure
 
 pytestmark = [pytest.mark.slow, pytest.mark.skipif(sys.platform != "linux", reason="the benchmarks need Linux")]
 
@@ -27,3 +29,10 @@ def test_the_mobs_of_the_step_benchmark_chase_and_strike():
     printed = Program("step", ("--mobs=1000", "--steps=60")).run()
     assert printed["chasing"] > 900
     assert printed["blows"] > 10
+
+
+@pytest.mark.parametrize("name", [name for name in all_cases() if not name.startswith(("start_", "load_"))])
+def test_a_case_of_the_width_runs(name):
+    case = all_cases()[name]
+    (ms,) = measure(replace(case, sizes=case.sizes[:1]), driver="null")
+    assert ms > 0

@@ -85,7 +85,7 @@ def test_every_benchmark_has_a_row_and_every_row_a_name_of_its_own():
     folder = ROOT / "tools" / "bench"
     files = [file for file in folder.rglob("*.py") if '__name__ == "__main__"' in file.read_text(encoding="utf-8")]
     modules = {".".join(file.relative_to(folder).with_suffix("").parts).removesuffix(".__main__") for file in files}
-    assert {row.ours.program.module for row in rows} == modules - {"__main__", "limits.load"}
+    assert {row.ours.program.module for row in rows} == modules - {"__main__", "limits.load", "width.worker"}
     assert len({row.name for row in rows}) == len(rows)
 
 
