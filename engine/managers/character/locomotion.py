@@ -174,6 +174,27 @@ class Locomotion(Entity):
         """Leave the ground at this speed, and return whether it could. With no footing, that takes an air jump."""
         return self._controller.jump(check_finite("speed", speed))
 
+    def control_jump(
+        self, held: bool, speed: float = 8.0, *, coyote_time: float = 0.12, buffer: float = 0.15, cut: float = 0.5
+    ) -> bool:
+        """A player's jump. Call it on every step with whether the button is down; it says whether a jump began.
+
+        A press still counts `coyote_time` seconds after walking off a ledge, and `buffer` seconds before landing.
+        Letting go on the way up multiplies the speed by `cut`, so a tap makes a lower jump.
+        """
+        return self._controller.control_jump(
+            bool(held),
+            values.number("speed", speed, 0),
+            values.number("coyote_time", coyote_time, 0, 10),
+            values.number("buffer", buffer, 0, 10),
+            values.number("cut", cut, 0, 1),
+        )
+
+    @property
+    def air_jumps_used(self) -> int:
+        """How many of `body.air_jumps` it has made since it last had a footing."""
+        return int(self._controller.state["jumps_used"])
+
     def knock_back(self, velocity: Iterable[float]) -> None:
         """Add a velocity that dies away, having carried the character a sixth of a second's worth. A y throws it up."""
         parts, state = coordinates(velocity), self._controller.state

@@ -20,6 +20,7 @@ from engine.world.controller.triangles import as_table, record_at
 from engine.world.hierarchy import Hierarchy
 from engine.world.rows import grown
 
+_PAST_COYOTE_TIME = 1e6  # the `air_time` of one that did not walk off a ledge
 _ESCAPE_METRES = 6.0
 _ESCAPES = np.array([*((x, 0, z) for x, z in product(range(-2, 3), repeat=2) if 2 in (abs(x), abs(z))), (0, 1, 0)])
 _ESCAPES = _ESCAPES / np.sqrt((_ESCAPES * _ESCAPES).sum(axis=1, keepdims=True))
@@ -55,9 +56,25 @@ class Controller:
         self.launch(speed + max(state["drift_y"], 0.0) * state["has_footing"])
         return True
 
+    def control_jump(self, held: bool, speed: float, coyote_time: float, buffer: float, cut: float) -> bool:
+        state, jumped = self.state, False
+        is_pressed, state["is_jump_held"] = held and not state["is_jump_held"], held
+        if is_pressed:
+            state["jump_wait"] = buffer
+        # A jump would slow one that a jump pad has thrown faster.
+        if (is_pressed or state["jump_wait"] > 0) and state["rise"] <= speed:
+            if 0 < state["air_time"] <= coyote_time:
+                state["has_footing"] = 1
+            if jumped := self.jump(speed):
+                state["jump_wait"], state["can_cut_jump"] = 0, 1
+        if state["can_cut_jump"] and not held:
+            state["rise"], state["can_cut_jump"] = min(state["rise"], state["rise"] * cut), 0
+        return jumped
+
     def launch(self, speed: float) -> None:
         state = self.state
         state["rise"], state["is_grounded"], state["has_footing"] = speed, 0, 0
+        state["air_time"], state["can_cut_jump"] = _PAST_COYOTE_TIME, 0
 
     def place(self, x: float, y: float, z: float, *, keeps_floor: bool = False) -> None:
         state = self.state
@@ -65,11 +82,13 @@ class Controller:
         if not keeps_floor:
             state["is_grounded"] = state["has_footing"] = state["wall_x"] = state["wall_z"] = 0
             state["floor_row"] = state["wall_row"] = state["ceiling_row"] = -1
+            state["air_time"] = _PAST_COYOTE_TIME
 
     def stop(self) -> None:
         for name in ("walk", "knock", "velocity", "drift", "carried", "downhill"):
             self.state[f"{name}_x"] = self.state[f"{name}_z"] = 0
         self.state["rise"] = self.state["velocity_y"] = self.state["drift_y"] = self.state["carried_y"] = 0
+        self.state["jump_wait"] = 0
 
 
 class Controllers:

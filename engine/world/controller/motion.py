@@ -248,6 +248,8 @@ def move(states: Array, chosen: Array, colliders: Colliders, dt: Value) -> Value
         is_sliding = XZ(body.downhill_x, body.downhill_z).is_nonzero()
         body.has_footing = ((body.is_grounded != 0) & (~is_sliding | (body.has_footing != 0))).to(F64)
         body.jumps_used = select(body.has_footing != 0, 0, body.jumps_used)
+        body.air_time = select(body.has_footing != 0, 0, body.air_time + dt)
+        body.jump_wait = maximum(body.jump_wait - dt, 0)
         notable.value += ((body.is_stuck != 0) | (body.is_pushing != 0)).to(I64)
     return notable.value
 

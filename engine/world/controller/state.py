@@ -12,9 +12,11 @@ _MOTION = """
     x y z yaw wanted_x wanted_z wanted_yaw is_turning walk_x walk_z knock_x knock_z rise
     velocity_x velocity_y velocity_z is_grounded has_footing jumps_used downhill_x downhill_z
     carried_x carried_y carried_z drift_x drift_y drift_z
+    air_time jump_wait is_jump_held can_cut_jump
 """
 """`downhill` is minus the gradient of a floor that is too steep, and otherwise zero. `carried` is how far a platform
-has moved the character since the last step, and `drift` is the platform's velocity, which lasts through a jump."""
+has moved the character since the last step, and `drift` is the platform's velocity, which lasts through a jump.
+`air_time` is the seconds since it walked off its footing, and `jump_wait` those for which a press is still buffered."""
 
 _SCRATCH = """
     offset_x offset_z carry_x carry_y carry_z turn_x turn_z reach tile_x tile_z tile_size tile_version
