@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 import pytest
+from msgspec.structs import force_setattr
 
 from engine.base import limits
 from engine.base.errors import EngineError
@@ -64,11 +65,11 @@ AT_RUN_TIME = {
 @contextmanager
 def lowered(limit):
     real = limit.most
-    object.__setattr__(limit, "most", min(real, LOWERED.get(limit, 100)))
+    force_setattr(limit, "most", min(real, LOWERED.get(limit, 100)))
     try:
         yield
     finally:
-        object.__setattr__(limit, "most", real)
+        force_setattr(limit, "most", real)
 
 
 @pytest.fixture(params=CASES)

@@ -3,16 +3,16 @@
 docs/limits.md lists them, and tools/bench/limits/ makes a file on each side of each.
 """
 
-from dataclasses import dataclass
 from os import PathLike
+
+from msgspec import Struct
 
 from engine.base.errors import ContentError
 
 _MIB = 1 << 20
 
 
-@dataclass(frozen=True, slots=True, eq=False)
-class Limit:
+class Limit(Struct, frozen=True, eq=False):
     what: str
     most: int
 

@@ -15,6 +15,7 @@ from operator import itemgetter
 from typing import Any
 
 import numpy as np
+from msgspec import Struct
 
 from engine.base.lifetime import Freed
 
@@ -26,7 +27,7 @@ _Refer = Callable[[Any], object]
 
 
 class StateHash:
-    """Covers numbers, strings, arrays, pyglm values, containers, dataclasses and a game's own objects.
+    """Covers numbers, strings, arrays, pyglm values, containers, dataclasses, structs and a game's own objects.
 
     Of an object it takes `hashed_state()`, or else the attributes with no leading underscore. It passes over
     functions, and over other objects of the engine and of the standard library.
@@ -133,6 +134,7 @@ def _array(values: Any, refer: _Refer) -> object:
 
 def _object_reader(kind: type) -> Callable[[Any, _Refer], object]:
     fields = [field.name for field in dataclasses.fields(kind)] if dataclasses.is_dataclass(kind) else []
+    fields += getattr(kind, "__struct_fields__", ())
     members = {name: member for base in reversed(kind.__mro__) for name, member in vars(base).items()}
     slots = [name for name, member in members.items() if type(member).__name__ == "member_descriptor"]
     declared = list(dict.fromkeys(fields + [name for name in slots if name[0] != "_"]))
@@ -175,7 +177,7 @@ def _choose_converter(kind: type) -> tuple[Callable[[Any, _Refer], object], bool
         return _sequence, True
     if issubclass(kind, Mapping):
         return _mapping, True
-    if dataclasses.is_dataclass(kind) or _is_game_class(kind):
+    if dataclasses.is_dataclass(kind) or issubclass(kind, Struct) or _is_game_class(kind):
         return _object_reader(kind), True
     return lambda value, _: ..., False
 

@@ -6,18 +6,18 @@ import sys
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
-from dataclasses import dataclass
 from itertools import count
 from pathlib import Path
 from typing import Generic, TypeVar
+
+from msgspec import Struct
 
 T = TypeVar("T")
 
 LOCK_TIMEOUT = 3.0  # seconds; the other copy may be stopped in a debugger
 
 
-@dataclass(frozen=True)
-class StoredFormat(Generic[T]):
+class StoredFormat(Struct, Generic[T], frozen=True):
     """A layout that every later release must read. Its version rises only by adding a migration."""
 
     name: str

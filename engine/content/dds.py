@@ -1,11 +1,11 @@
 """Reads DirectDraw Surface files: mip chains, cubes and arrays. Compressed blocks stay compressed."""
 
 import struct
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
+from msgspec import Struct
 from numpy.typing import NDArray
 
 from engine.base.errors import ContentError
@@ -33,8 +33,7 @@ class _Header(NamedTuple):
     capabilities: int
 
 
-@dataclass(frozen=True)
-class _Blocks:
+class _Blocks(Struct, frozen=True):
     """4x4 pixels in `size` bytes."""
 
     format: ImageFormat
@@ -47,8 +46,7 @@ class _Blocks:
         return np.frombuffer(data, np.uint8).reshape((height + 3) // 4, (width + 3) // 4, self.size)
 
 
-@dataclass(frozen=True)
-class _Channels:
+class _Channels(Struct, frozen=True):
     """One number for each of the first `count` channels."""
 
     format: ImageFormat
@@ -66,8 +64,7 @@ class _Channels:
         return pixels
 
 
-@dataclass(frozen=True)
-class _Masks:
+class _Masks(Struct, frozen=True):
     """Red, green, blue and alpha as bit fields of one integer."""
 
     bits: int

@@ -10,6 +10,8 @@ from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
+from msgspec import Struct
+from msgspec.structs import astuple
 
 from engine.base.files import FileStamp, file_stamp
 from engine.content.search_path import Reader, Source
@@ -98,4 +100,4 @@ def _freeze(value: object) -> int:
         return sum(map(_freeze, value))
     if dataclasses.is_dataclass(value):
         return sum(_freeze(getattr(value, field.name)) for field in dataclasses.fields(value))
-    return 0
+    return sum(map(_freeze, astuple(value))) if isinstance(value, Struct) else 0

@@ -5,10 +5,11 @@ import re
 import struct
 import zlib
 from collections.abc import Iterator
-from dataclasses import dataclass, field
 from itertools import count
 from pathlib import Path
 from typing import BinaryIO
+
+from msgspec import Struct, field
 
 from engine.base.errors import ContentError
 from engine.base.limits import SOUND_PIECES
@@ -29,8 +30,7 @@ _LOOP_TAG = re.compile(rb"LOOP[-_]?(START|END|LENGTH)=\s*(\d{1,12}|(?:\d{1,4}:){
 _REVERSED_BITS = bytes(int(f"{byte:08b}"[::-1], 2) for byte in range(256))
 
 
-@dataclass
-class Header:
+class Header(Struct):
     is_ogg: bool = False
     channel_mask: int = 0
     loop_rate: int | None = None

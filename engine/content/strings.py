@@ -2,11 +2,12 @@
 
 import re
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
 from enum import Enum
 from itertools import islice
 from pathlib import Path
 from typing import Any
+
+from msgspec import Struct
 
 from engine.base.errors import ContentError, log, suggest
 from engine.base.limits import STRINGS_BYTES
@@ -19,8 +20,7 @@ _FIELD = re.compile(r"\{\{|\}\}|\{(?P<name>[^\W\d]\w*)(?::(?P<format>\+?\d{0,2},
 _MOST_WARNINGS = 100
 
 
-@dataclass(frozen=True, slots=True)
-class StringTable:
+class StringTable(Struct, frozen=True):
     language: str
     forms: Mapping[str, Mapping[str, str]]  # by key, then by plural category; a plain string has only "other"
 

@@ -1,7 +1,8 @@
 """The pipeline state. The context writes it; the debug layer and the driver read it."""
 
-from dataclasses import dataclass, field
 from typing import Final, NamedTuple
+
+from msgspec import Struct, field
 
 from engine.base.lifetime import is_freed
 from engine.d3d.descriptors import (
@@ -68,8 +69,7 @@ class IndexStream(NamedTuple):
     offset: int
 
 
-@dataclass(slots=True, eq=False)
-class StageBindings:
+class StageBindings(Struct, eq=False):
     """One shader and its slots."""
 
     shader: Shader | None = None
@@ -90,8 +90,7 @@ class StageBindings:
         return self.unordered[slot]
 
 
-@dataclass(slots=True, eq=False)
-class Pipeline:
+class Pipeline(Struct, eq=False):
     vs: StageBindings = field(default_factory=StageBindings)
     ps: StageBindings = field(default_factory=StageBindings)
     cs: StageBindings = field(default_factory=StageBindings)

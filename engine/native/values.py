@@ -2,11 +2,11 @@
 
 import struct
 from collections.abc import Callable
-from dataclasses import dataclass
 from functools import cache, cached_property
 from typing import Literal, NoReturn, TypeAlias, Union
 
 import numpy as np
+from msgspec import Struct
 
 from engine.native.module import current
 
@@ -15,8 +15,7 @@ Operand: TypeAlias = Union["Value", float]
 """A number takes the type of the value that it meets."""
 
 
-@dataclass(frozen=True)
-class Type:
+class Type(Struct, frozen=True, dict=True):
     """`F32` is a scalar, `F32[8]` a vector of eight, and `F32[8](0.5)` a constant."""
 
     kind: Kind

@@ -1,13 +1,13 @@
 """Quality presets. They change the picture and never the simulation."""
 
-from dataclasses import dataclass, replace
+from msgspec import Struct
+from msgspec.structs import replace
 
 from engine.base.errors import EngineError, suggest
 from engine.d3d import Device
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
-class Preset:
+class Preset(Struct, frozen=True, kw_only=True):
     name: str
     cascades: tuple[float, ...]
     """The range of each shadow cascade, as a fraction of the shadow distance."""

@@ -6,13 +6,13 @@ import math
 import struct
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
 from functools import reduce
 from itertools import chain
 from operator import or_
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TypeAlias, TypeVar, TypeVarTuple
 
 import numpy as np
+from msgspec import Struct
 from numpy.typing import ArrayLike, NDArray
 
 from engine.base.arguments import check_all_finite, check_finite
@@ -96,14 +96,12 @@ class Run(NamedTuple):
     length: int
 
 
-@dataclass(slots=True)
-class _Sprites:
+class _Sprites(Struct):
     image: Asset[Image] | None
     rows: bytes
 
 
-@dataclass(slots=True)
-class _Text:
+class _Text(Struct):
     block: TextBlock
     position: tuple[float, float]
     anchor: tuple[float, float]

@@ -13,6 +13,7 @@ from types import ModuleType
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
+from msgspec import Struct
 from pyglm import glm
 
 from engine.base.errors import EngineError, log
@@ -119,6 +120,8 @@ def can_assign(node: Any, key: Key) -> bool:
     if _is_container(node):
         return isinstance(node, dict | list | OptionMgr)
     if dataclasses.is_dataclass(node) and node.__dataclass_params__.frozen:  # type: ignore[union-attr]
+        return False
+    if isinstance(node, Struct) and node.__struct_config__.frozen:
         return False
     kind: type = type(node)
     return _attributes(kind).get(str(key), True)

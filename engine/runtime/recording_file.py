@@ -1,11 +1,11 @@
 """The format of a recording: a line of JSON that says how the run began, and then one line for each step."""
 
 import os
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Any, TypeVar
 
 import msgspec
+from msgspec import Struct
 
 from engine.base.errors import ContentError
 from engine.base.files import file_stamp, read_bytes
@@ -56,8 +56,7 @@ class Step(msgspec.Struct, frozen=True, array_like=True):
     """The first digits of each manager's hash after the step, with spaces between."""
 
 
-@dataclass(frozen=True)
-class Recording:
+class Recording(Struct, frozen=True):
     path: Path
     start: Start
     steps: list[Step]

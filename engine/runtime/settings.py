@@ -7,9 +7,10 @@ import os
 import shutil
 import tempfile
 from contextlib import suppress
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple, TypedDict
+
+from msgspec import Struct
 
 from engine.base.errors import ContentError, EngineError, suggest
 from engine.base.lifetime import Scope
@@ -57,8 +58,7 @@ class Resume(NamedTuple):
         return cls(*json.loads(text)) if text else None
 
 
-@dataclass(frozen=True)
-class Settings:
+class Settings(Struct, frozen=True):
     game: Game
     headless: bool
     driver: str

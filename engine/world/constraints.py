@@ -2,15 +2,15 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
 from typing import Literal
+
+from msgspec import Struct
 
 JointKind = Literal["hinge", "ball", "slider", "fixed", "spring"]
 Frame = tuple[float, float, float, float, float, float, float]
 
 
-@dataclass(frozen=True, slots=True)
-class Motor:
+class Motor(Struct, frozen=True):
     """It drives at `speed`, or else towards `target`."""
 
     speed: float
@@ -18,15 +18,13 @@ class Motor:
     max_force: float
 
 
-@dataclass(frozen=True, slots=True)
-class Spring:
+class Spring(Struct, frozen=True):
     length: float
     stiffness: float
     damping: float
 
 
-@dataclass(eq=False, slots=True)
-class JointState:
+class JointState(Struct, eq=False):
     kind: JointKind
     row: int
     base: int
@@ -43,8 +41,7 @@ class JointState:
         return [self.row] if self.base < 0 else [self.row, self.base]
 
 
-@dataclass(slots=True)
-class Wheel:
+class Wheel(Struct):
     row: int
     rest: Frame
     """The wheel's pose in the chassis's space when its spring is slack."""
@@ -55,8 +52,7 @@ class Wheel:
     is_on_ground: bool = False
 
 
-@dataclass(eq=False, slots=True)
-class VehicleState:
+class VehicleState(Struct, eq=False):
     row: int
     wheels: list[Wheel]
     travel: float

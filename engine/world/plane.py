@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from msgspec import Struct
 
 from engine.native import Array, Operand, Type, Value, Variable, maximum, select, sqrt
 
 
-@dataclass(frozen=True, slots=True, eq=False)
-class XZ:
+class XZ(Struct, frozen=True, eq=False):
     x: Value
     z: Value
 
@@ -73,8 +72,7 @@ class VariableXZ:
         self._x.value, self._z.value = new.x, new.z
 
 
-@dataclass(frozen=True, slots=True, eq=False)
-class NativeRay:
+class NativeRay(Struct, frozen=True, eq=False):
     """A ray in space, as its track on the ground and its height along that."""
 
     start: XZ

@@ -2,10 +2,10 @@
 
 import pickle
 import re
-from dataclasses import replace
 from unittest.mock import Mock
 
 import pytest
+from msgspec.structs import replace
 
 from engine import shader
 from engine.d3d import Bind, Device, Format, SwapChain, Texture2DDesc

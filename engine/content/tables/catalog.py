@@ -4,10 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Collection, Mapping
 from contextlib import suppress
-from dataclasses import dataclass, replace
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from engine.base.errors import ContentError, log, suggest
 from engine.base.limits import TABLE_BYTES
@@ -61,8 +63,7 @@ class Catalog:
         return TableReader(self, schema or self.schema(Path(path).stem, path))
 
 
-@dataclass(frozen=True)
-class TableReader:
+class TableReader(Struct, frozen=True):
     """A `Reader`. Two of them for one schema are equal, so they share the cache's entries."""
 
     catalog: Catalog

@@ -2,8 +2,9 @@
 
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass
 from decimal import Decimal
+
+from msgspec import Struct
 
 from engine.base.text import normalized
 
@@ -21,8 +22,7 @@ _PLAIN = re.compile(r"-?[0-9]{1,18}(\.[0-9]{1,2})?")  # nearly every cell, and n
 _LONGEST = 400
 
 
-@dataclass(frozen=True, slots=True)
-class Notation:
+class Notation(Struct, frozen=True):
     """How to read the one form that is a number in both conventions: 1.250 or 1,250."""
 
     decimal: str | None = None  # the mark that the file's other numbers use

@@ -2,8 +2,9 @@
 
 import re
 from collections.abc import Container
-from dataclasses import dataclass, field
 from pathlib import Path
+
+from msgspec import Struct, field
 
 from engine.base.errors import ContentError, abridged, closest
 from engine.content.tables.numbers import Notation
@@ -13,14 +14,12 @@ _MOST_PROBLEMS = 1000
 _MOST_WARNINGS = 20
 
 
-@dataclass(frozen=True, slots=True)
-class Record:
+class Record(Struct, frozen=True):
     place: str  # such as "row 7"
     cells: dict[str, object]  # by the schema's column names
 
 
-@dataclass
-class Sheet:
+class Sheet(Struct):
     path: Path
     schema: Schema
     records: list[Record] = field(default_factory=list)

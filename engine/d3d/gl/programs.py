@@ -3,12 +3,13 @@
 import ctypes
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
 from functools import cache
 from itertools import groupby, islice
 from typing import Any, NamedTuple
 
 import moderngl
+from msgspec import Struct
+from msgspec.structs import replace
 
 from engine import shader
 from engine.d3d.formats import Format
@@ -31,8 +32,7 @@ ImageFormats = tuple[tuple[Stage, int, str], ...]
 """The stage, binding and GLSL format of each image that is read with another format than the shader declares."""
 
 
-@dataclass(frozen=True, slots=True)
-class Translator:
+class Translator(Struct, frozen=True):
     """Turns the shaders of one pass into the GLSL that one context takes."""
 
     version: int

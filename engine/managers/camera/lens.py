@@ -1,8 +1,8 @@
 """The camera's projection and shake."""
 
 import math
-from dataclasses import dataclass
 
+from msgspec import Struct
 from pyglm import glm
 
 from engine.base.arguments import check_all_finite
@@ -10,8 +10,7 @@ from engine.managers.camera.rigs import CameraPose
 from engine.render.view import View
 
 
-@dataclass(frozen=True, slots=True)
-class Lens:
+class Lens(Struct, frozen=True):
     fov: float = math.radians(50)
     height: float | None = None
     """In metres. It makes the lens orthographic."""
@@ -37,8 +36,7 @@ class Lens:
         return View(glm.translate(turn, -pose.position), projection, pose.position, self.near, self.far)
 
 
-@dataclass(slots=True)
-class Shake:
+class Shake(Struct):
     metres: float
     seconds: float
     age: float = 0.0

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
+from msgspec import Struct
+from msgspec.structs import replace
 from numpy.typing import ArrayLike, NDArray
 from pyglm import glm
 
@@ -46,8 +47,7 @@ class Ray(NamedTuple):
     direction: glm.vec3
 
 
-@dataclass(eq=False)
-class _SceneCamera:
+class _SceneCamera(Struct, eq=False):
     """One scene's rig and lens."""
 
     scope: Scope | None
@@ -64,8 +64,7 @@ class _SceneCamera:
         return replace(pose, roll=pose.roll + self.roll) if self.roll else pose
 
 
-@dataclass
-class _Blend:
+class _Blend(Struct):
     start: CameraPose
     seconds: float
     age: float = 0.0

@@ -7,6 +7,7 @@ from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
+from msgspec import Struct
 from pyglm import glm
 
 from engine.managers.angles import mix_angles
@@ -25,8 +26,7 @@ _RETURN_SECONDS = 0.35
 _TELEPORT_METRES = 10.0
 
 
-@dataclass(frozen=True, slots=True)
-class CameraPose:
+class CameraPose(Struct, frozen=True):
     """Where the camera is and where it looks. A positive pitch looks down."""
 
     position: glm.vec3

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
 import numpy as np
+from msgspec import Struct, field
 
 from engine.base.arrays import Floats
 from engine.base.lifetime import is_freed
@@ -26,8 +26,7 @@ if TYPE_CHECKING:
 _MIN_BATCH = 4  # fewer are quicker one by one
 
 
-@dataclass(eq=False, slots=True)
-class Figure:
+class Figure(Struct, eq=False):
     core: WorldCore
     row: int
     animator: Animator

@@ -7,6 +7,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 
 import numpy as np
+from msgspec import Struct
 from numpy.typing import ArrayLike, NDArray
 from pyglm import glm
 
@@ -15,16 +16,14 @@ from engine.base.internal import Internal, internal
 from engine.world.points import as_points, lengths
 
 
-@dataclass(frozen=True, slots=True)
-class Anchor:
+class Anchor(Struct, frozen=True):
     """A place on a character: an offset in metres from its feet, or from one of its joints."""
 
     offset: glm.vec3
     joint: str | None = None
 
 
-@dataclass(frozen=True, slots=True)
-class HurtVolume:
+class HurtVolume(Struct, frozen=True):
     anchor: Anchor
     radius: float
 

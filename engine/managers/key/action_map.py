@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Literal, TypeVar
 
+from msgspec import Struct, field
 from pyglm import glm
 
 from engine.base.errors import EngineError, suggest
@@ -45,8 +45,7 @@ _IDLE = ActionState()
 _LONGEST_RUMBLE = 60  # seconds, which is about SDL's limit
 
 
-@dataclass(eq=False)
-class SharedInput:
+class SharedInput(Struct, eq=False):
     """What the key manager and its players have in common."""
 
     scopes: Scopes

@@ -3,6 +3,8 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
+from msgspec import Struct
+
 from engine.base.errors import EngineError, suggest
 from engine.managers.key.state import InputState
 from engine.platform.controls import CONTROLS, NAMING_ADVICE, STICKS
@@ -26,22 +28,19 @@ class Conflict:
     action: str
 
 
-@dataclass(frozen=True, slots=True, eq=False)
-class Binding:
+class Binding(Struct, frozen=True, eq=False):
     action: str
     defaults: tuple[str, ...]
     context: str
 
 
-@dataclass(frozen=True, slots=True, eq=False)
-class Context:
+class Context(Struct, frozen=True, eq=False):
     name: str
     blocks: bool
     first_step: int = 0
 
 
-@dataclass(frozen=True, slots=True)
-class ActionState:
+class ActionState(Struct, frozen=True):
     strength: float = 0.0
     down: bool = False
     presses: int = 0

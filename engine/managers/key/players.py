@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import replace
 from functools import partial
 from itertools import count
 from typing import TYPE_CHECKING
+
+from msgspec.structs import replace
 
 from engine.base.attributes import StrictAttributes
 from engine.base.errors import EngineError

@@ -2,8 +2,9 @@
 
 import math
 from collections.abc import Iterable
-from dataclasses import dataclass, field
 from typing import Literal
+
+from msgspec import Struct, field
 
 from engine.platform import events
 from engine.platform.controls import MOUSE_BUTTONS, SCANCODES, STICK_DIRECTIONS, STICKS, TRIGGERS
@@ -21,8 +22,7 @@ _KEYS_THAT_NEVER_TYPE = frozenset(("escape", "enter", "num_enter", "tab", "up", 
 _MODIFIERS = frozenset(f"{side}_{name}" for side in ("left", "right") for name in ("shift", "ctrl", "alt", "super"))
 
 
-@dataclass
-class StepInput:
+class StepInput(Struct):
     """The input that is cleared on every step."""
 
     presses: list[str] = field(default_factory=list)  # in order, once for each time that a control went down
@@ -33,8 +33,7 @@ class StepInput:
     edits: list[str | Edit | Move] = field(default_factory=list)
 
 
-@dataclass
-class InputState:
+class InputState(Struct):
     """All gamepads are merged. A control that goes down and up between two steps counts as down for one step."""
 
     dead_zone: float

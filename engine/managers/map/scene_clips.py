@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 import numpy as np
+from msgspec import Struct
 
 from engine.base.arrays import Ints
 from engine.content.model import Model
@@ -15,8 +16,7 @@ if TYPE_CHECKING:
     from engine.world.hierarchy import Hierarchy
 
 
-@dataclass
-class _Playback:
+class _Playback(Struct):
     time: float = 0.0
     speed: float = 0.0
     loop: bool = False

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass, field
 
+from msgspec import Struct, field
 from pyglm import glm
 
 from engine.managers.map.instance import LevelInstance
@@ -17,8 +17,7 @@ Listener = Callable[[MapObject], object]
 _LONGEST_SWEEP = 2.0  # of a target that does not count its teleports, as a character does. It is 120 m/s
 
 
-@dataclass(eq=False)
-class Watcher:
+class Watcher(Struct, eq=False):
     target: Target
     classes: tuple[str, ...]
     on_enter: Listener

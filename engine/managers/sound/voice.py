@@ -7,6 +7,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
+from msgspec import Struct
 from pyglm import glm
 
 from engine.base.arguments import check_finite
@@ -38,15 +39,13 @@ class Played:
     step: int
 
 
-@dataclass(slots=True)
-class Listener:
+class Listener(Struct):
     position: glm.vec3
     right: glm.vec3
     velocity: glm.vec3
 
 
-@dataclass(slots=True, eq=False)
-class Playback:
+class Playback(Struct, eq=False):
     name: str
     key: AssetKey[SoundFile]
     bus: str

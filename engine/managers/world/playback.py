@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Literal
+
+from msgspec import Struct, field
 
 from engine.base.arrays import Floats
 from engine.base.errors import EngineError, suggest
@@ -25,8 +26,7 @@ _EPSILON = 1e-4  # more than rounding takes from a sum of steps, or from the len
 _MIN_WEIGHT = 1e-4
 
 
-@dataclass(frozen=True, slots=True)
-class State:
+class State(Struct, frozen=True):
     clip: str
     """In a blend, the one whose time and frames count."""
     loop: bool = True
@@ -38,8 +38,7 @@ class State:
     root_motion: RootMotionUse = "keep"
 
 
-@dataclass(slots=True)
-class Track:
+class Track(Struct):
     """A state as it plays."""
 
     name: str
@@ -85,8 +84,7 @@ class StateLibrary:
         self.blend_weights[name] = weights_at(list(self.states[name].blend.values()), at)
 
 
-@dataclass(slots=True)
-class _Fade:
+class _Fade(Struct):
     rig: Rig
     source: Track
     source_weight: float  # the source's share in what was shown when the fade began

@@ -212,7 +212,7 @@ class _Restorer:
             if (joint.kind == "spring") != (joint.spring is not None):
                 raise ValueError("a spring joint, and no other, has a spring")
             if joint.spring:
-                checked_spring(*dataclasses.astuple(joint.spring))
+                checked_spring(*msgspec.structs.astuple(joint.spring))
             if joint.motor:
                 values.vector("a motor", (joint.motor.speed, joint.motor.target or 0, 0))
                 values.number("max_force", joint.motor.max_force, 0)

@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
 
 import numpy as np
+from msgspec import Struct
 
 from engine.content.model import MaterialExtras, ModelMaterial, TextureUse
 from engine.d3d import SamplerState, Texture2D
@@ -38,8 +38,7 @@ _NEUTRAL_FACTORS: dict[str, dict[str, Any]] = {
 }
 
 
-@dataclass(frozen=True, slots=True, eq=False)
-class GpuMaterial:
+class GpuMaterial(Struct, frozen=True, eq=False):
     defines: Defines
     values: dict[str, Any]
     is_matt: bool

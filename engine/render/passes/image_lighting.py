@@ -5,10 +5,11 @@ from __future__ import annotations
 import hashlib
 import math
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
+from msgspec import Struct
 from numpy.typing import NDArray
 from pyglm import glm
 
@@ -74,8 +75,7 @@ class GpuSky(ResourceOwner):
         return self.device.create_texture2d(desc, data)
 
 
-@dataclass(slots=True)
-class _Captured:
+class _Captured(Struct):
     row: int
     subscription: Subscription
     version: object = None

@@ -10,12 +10,12 @@ import math
 import struct
 from collections import defaultdict
 from collections.abc import Callable, Hashable
-from dataclasses import dataclass
 from functools import partial
 from typing import NamedTuple
 from weakref import WeakKeyDictionary, ref
 
 import numpy as np
+from msgspec import Struct
 
 from engine.base.arrays import Floats
 from engine.content.assets import Asset
@@ -55,8 +55,7 @@ _COLOR = struct.Struct("5f")
 _NO_CLIPS, _NO_CLIP_TABLE = np.zeros(1, np.int32), np.zeros((0, 4), np.float32)
 
 
-@dataclass(frozen=True, slots=True, eq=False)
-class Batch:
+class Batch(Struct, frozen=True, eq=False):
     """Instances that can be drawn together."""
 
     number: int

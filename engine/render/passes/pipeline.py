@@ -10,8 +10,9 @@ back buffer.
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 from typing import NamedTuple
+
+from msgspec import Struct
 
 from engine.d3d import Format, RenderTargetView, Texture2D
 from engine.render.gpu.macros import Defines
@@ -46,8 +47,7 @@ class _Layout(NamedTuple):
     has_linear_output: bool
 
 
-@dataclass
-class _Compiled:
+class _Compiled(Struct):
     graph: FrameGraph[Frame]
     picture: Resource
     last_frame: int = 0

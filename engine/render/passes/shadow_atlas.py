@@ -6,9 +6,9 @@ A narrow spot light takes one tile. Any other takes six, the faces of a cube.
 from __future__ import annotations
 
 import math
-from dataclasses import dataclass
 from weakref import ref
 
+from msgspec import Struct
 from pyglm import glm
 
 from engine.base.arrays import Floats
@@ -38,8 +38,7 @@ _OVERWRITE = DepthStencilDesc(depth_func=Comparison.ALWAYS)
 _Key = tuple[float, ...]  # a light's position and radius; for a narrow spot, also its direction and its cone's cosine
 
 
-@dataclass(slots=True)
-class _Entry:
+class _Entry(Struct):
     tile: int
     last_frame: int = -1
     casters: object = None

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import struct
 from collections.abc import Iterator
-from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import NamedTuple
+
+from msgspec import Struct, field
 
 from engine.content.assets import Asset
 from engine.content.image import Image
@@ -50,8 +51,7 @@ class _Line(NamedTuple):
     styles: tuple[Style, ...] | None
 
 
-@dataclass(slots=True)
-class Layout:
+class Layout(Struct):
     size: tuple[float, float]
     glyphs: dict[Tint, list[Group]] = field(default_factory=dict)
     """A tint of `None` is the text's own colour."""

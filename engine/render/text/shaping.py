@@ -5,10 +5,11 @@ from __future__ import annotations
 import re
 import unicodedata
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
 from functools import lru_cache
 from itertools import groupby, pairwise
 from typing import Any, NamedTuple
+
+from msgspec import Struct, field
 
 from engine.base.errors import log
 from engine.base.unicode import grapheme_boundaries
@@ -33,8 +34,7 @@ _PRINTABLE_ASCII = "".join(map(chr, range(32, 127)))
 _FACES_KEPT, _WORDS_KEPT = 8192, 2048
 
 
-@dataclass(slots=True, eq=False)
-class Run:
+class Run(Struct, eq=False):
     """Glyphs from left to right, as HarfBuzz gives them. Lengths are in ems."""
 
     span: range

@@ -2,8 +2,9 @@
 
 import unicodedata
 from collections.abc import Callable
-from dataclasses import dataclass
 from itertools import pairwise
+
+from msgspec import Struct
 
 from engine.base.unicode import grapheme_boundaries, word_boundaries
 from engine.render.text.bidi import embedding_levels, visual_order
@@ -12,8 +13,7 @@ from engine.render.ui.input import Edit, Move
 _DELETED_BY_MARK = range(0x590, 0xF00)  # Hebrew to Lao, whose writers expect Backspace to take one mark at a time
 
 
-@dataclass
-class TextEditor:
+class TextEditor(Struct):
     """The selection runs from `anchor` to `caret`, which are indices between graphemes."""
 
     text: str = ""

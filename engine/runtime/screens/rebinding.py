@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import dataclass
 from typing import TYPE_CHECKING
+
+from msgspec import Struct
 
 from engine.platform.controls import PAD_CONTROLS
 from engine.render.ui import Button, Panel, Theme, Widget
@@ -18,8 +19,7 @@ _TIMEOUT_STEPS = 300  # a gamepad has no spare button for cancelling, so the pro
 _COLUMNS = ((False, 0), (False, 1), (True, 0))
 
 
-@dataclass(frozen=True, slots=True)
-class Slot:
+class Slot(Struct, frozen=True):
     """The first or second control of an action, on the keyboard and mouse or on a pad."""
 
     action: str

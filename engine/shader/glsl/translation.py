@@ -1,12 +1,11 @@
 """GLSL with all that a driver must know to link it, bind to it and explain its errors."""
 
-from dataclasses import dataclass
+from msgspec import Struct
 
 from engine.shader.errors import Position
 
 
-@dataclass(frozen=True, slots=True)
-class Varying:
+class Varying(Struct, frozen=True):
     """An input of a pixel shader. GLSL 330 links by name, and wants both stages to agree on all the rest."""
 
     name: str
@@ -18,14 +17,12 @@ class Varying:
     interpolation: str = ""
 
 
-@dataclass(frozen=True, slots=True)
-class UniformBlock:
+class UniformBlock(Struct, frozen=True):
     name: str
     slot: int  # b register
 
 
-@dataclass(frozen=True, slots=True)
-class TextureUnit:
+class TextureUnit(Struct, frozen=True):
     """GLSL has no separate samplers, so each pair that the shader uses needs a texture unit of its own."""
 
     uniform: str  # to set to the unit's number; "maps[2]" for an element of an array
@@ -34,8 +31,7 @@ class TextureUnit:
     compares: bool = False
 
 
-@dataclass(frozen=True, slots=True)
-class StorageBinding:
+class StorageBinding(Struct, frozen=True):
     """A storage block or an image. The source has `binding` in its layout, so there is nothing to set."""
 
     binding: int
@@ -44,8 +40,7 @@ class StorageBinding:
     format: str = ""  # of an image
 
 
-@dataclass(frozen=True, slots=True)
-class Translation:
+class Translation(Struct, frozen=True):
     """Only what the shader uses is listed. Attributes and render targets have the locations that reflection gives."""
 
     source: str
