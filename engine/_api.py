@@ -18,7 +18,7 @@ from engine.managers.option import OptionMgr, Setting
 from engine.managers.owner import Owner
 from engine.managers.scene import Scene, SceneMgr
 from engine.managers.sound import Played, Sound, SoundMgr, Voice
-from engine.managers.text import TextMgr, WorldLabel
+from engine.managers.text import TextMgr, WorldLabel, WorldMarker
 from engine.managers.time import TimeMgr
 from engine.managers.world import Contact, Entity, EntityGroup, Joint, Light, RayHits, Touch, Vehicle, World
 from engine.render.basic_effect import BasicEffect, DirectionalLight, Fog, PointLight, SpotLight
@@ -55,7 +55,7 @@ from engine.render.view import View
 from engine.runtime.game import Game
 from engine.runtime.owner import cResourceMgr
 from engine.runtime.recording import ReplayError
-from engine.runtime.screens import Menu, OptionsScreen, PauseScreen, TitleScreen
+from engine.runtime.screens import Menu, OptionsScreen, PauseScreen, SavesScreen, TitleScreen
 from engine.world.animation import Pose, Rig
 
 __all__ = [
@@ -130,6 +130,7 @@ __all__ = [
     "RowOf",
     "SaveError",
     "SaveSlots",
+    "SavesScreen",
     "Scene",
     "SceneMgr",
     "Scenery",
@@ -165,6 +166,7 @@ __all__ = [
     "Widget",
     "World",
     "WorldLabel",
+    "WorldMarker",
     "__version__",
     "cResourceMgr",
 ]

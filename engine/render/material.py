@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field
 from typing import TYPE_CHECKING, Any, Literal, get_args
 
 from engine.base.arguments import check_all_finite, check_several, check_type
+from engine.base.color import rgba
 from engine.base.errors import EngineError, suggest
 from engine.base.internal import internal
 from engine.content.assets import Asset, check_handle
@@ -64,7 +65,9 @@ class Material:
     sway: float = 0.0
     """How far the wind bends the model, in metres for each metre of its height."""
     dissolve: float = 0.0
-    """Within this many metres of the camera a model dissolves, so that a tree, say, cannot hide the hero."""
+    """Within this many metres of the camera a model fades away, so that a tree, say, cannot hide the hero."""
+    silhouette: Sequence[float] | None = None
+    """Where other opaque models hide it, as a crowd does a hero, it shows through them in this flat colour."""
     layer: int = 0
     """From 0 to 31. A camera draws only the layers that it lists."""
     screen_space: bool = False
@@ -95,6 +98,8 @@ class Material:
     def __post_init__(self) -> None:
         check_all_finite(**{"sway": self.sway, "dissolve": self.dissolve} | self.constants)
         layer_mask([self.layer])
+        if self.silhouette is not None:
+            object.__setattr__(self, "silhouette", rgba(self.silhouette)[:3])
         if self.lighting is not None:
             check_choice("lighting", self.lighting, Lighting)
         if self.billboard is not None:

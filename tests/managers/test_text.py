@@ -1,3 +1,4 @@
+import numpy as np
 import pytest
 
 from engine import ContentError, FreedError, Scene
@@ -181,3 +182,19 @@ def test_only_rich_text_reads_tags_and_an_argument_is_never_markup(tmp_path, cap
         assert (hint.styles[4].bold, hint.styles[5].bold, hint.styles[-1].cap) == (True, False, "key")
         assert owner.text.rich("broken", name="x") == "[color=rde]x"
         assert "text/en.toml: broken: there is no colour 'rde'" in caplog.text
+
+
+@pytest.mark.parametrize(
+    ("place", "tip"),
+    [((0, 1, 10), (0, 0)), ((30, 1, 2), (1, 0)), ((-30, 1, 2), (-1, 0)), ((0, 1, -9), (0, 1)), ((-9, 40, -9), (-1, 1))],
+    ids=["ahead", "right", "left", "behind", "behind, left and above"],
+)
+def test_a_marker_points_to_its_place_on_the_screen_or_off_it(play, place, tip):
+    run = play(Scene(), size=(320, 180), driver="auto")
+    run.camera.fixed((0, 1, 0), (0, 1, 10))
+    marker = run.text.marker(place, size=60, color=(1, 0, 1))
+    rows, columns = (run.screenshot()[..., :3] == (255, 0, 255)).all(axis=2).nonzero()
+    assert np.trunc((np.array([columns.mean(), rows.mean()]) - (160, 90)) / 22).clip(-1, 1).tolist() == list(tip)
+    marker.release()
+    run.step()
+    assert not (run.screenshot()[..., :3] == (255, 0, 255)).all(axis=2).any()

@@ -313,12 +313,28 @@ def test_crowds_and_posed_models_share_the_poses_as_their_number_grows(studio):
 
 
 @pytest.mark.parametrize("quality", ["low", "medium"])
-def test_a_model_dissolves_over_the_outer_fifth_of_its_range(studio, quality):
+def test_a_model_dissolves_smoothly_over_the_outer_fifth_of_its_range(studio, quality):
     studio.renderer.quality = quality
-    asset, material = model(), Material(dissolve=10)
-    for distance, part in ((7.5, 0), (9, 0.5), (10.1, 1)):
+    asset, material = model(unlit=True), Material(dissolve=10)
+    for distance, part in ((7.5, 0), (9, 0.5), (10.1, 1), (14, 1)):
         studio.draw.model(asset, at(z=distance - 10), material=material)
-        assert np.count_nonzero(studio.shoot().pixels[..., 0]) / 16**2 == pytest.approx(part, abs=0.07)
+        middle = studio.shoot().pixels[28:36, 28:36, 0] / 255
+        assert middle.mean() == pytest.approx(part, abs=0.07)
+        assert np.ptp(middle) < 0.05, "it is dithered"
+
+
+@pytest.mark.parametrize("quality", ["low", "medium"])
+def test_a_silhouette_shows_only_where_another_model_hides_it(studio, quality):
+    studio.renderer.quality = quality
+    asset, material = model(unlit=True), Material(silhouette=(0, 0, 1))
+    studio.draw.model(asset, at(), material=material)
+    studio.draw.model(asset, at(y=1.5, z=-1), material=material)  # a thing that it holds
+    studio.draw.model(asset, at(x=1.25, z=-2), tint=(1, 0, 0, 1))
+    photo = studio.shoot()
+    photo.expect((0, 0, 1), 0.6, 0)
+    photo.expect((1, 0, 0), 1.6, 0)
+    photo.expect(WHITE, -0.5, 0)
+    photo.expect(WHITE, -0.5, 0.75)
 
 
 def test_tints_are_decoded_as_other_colours_are(studio):

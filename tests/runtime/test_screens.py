@@ -2,7 +2,7 @@ import random
 
 import pytest
 
-from engine import Game, OptionsScreen, PauseScreen, Scene, TitleScreen
+from engine import Game, OptionsScreen, PauseScreen, SaveError, SavesScreen, Scene, TitleScreen
 from engine.content.search_path import Source
 from engine.content.strings import read_strings
 from engine.managers.option.file import check_options
@@ -223,3 +223,43 @@ def test_the_world_goes_on_under_the_title_unless_it_pauses(owner, pauses):
 def test_a_title_refuses_buttons_with_no_action(buttons):
     with pytest.raises(TypeError):
         TitleScreen("Dune", buttons)
+
+
+@pytest.fixture
+def slots(owner):
+    slots = owner.data.saves(dict)
+    for gold, name in enumerate(("first", "second", "third")):
+        slots.write(name, {"gold": gold})
+    return slots
+
+
+def test_the_saves_screen_loads_a_save_and_closes(owner, slots):
+    loaded, second = [], slots.names()[1]
+    owner.scene.push(SavesScreen(slots, lambda *save: loaded.append(save)))
+    owner.step()
+    assert f"{second}  ·  {slots.saved_at(second):%Y-%m-%d %H:%M}" in shown(owner)
+    tap(owner, "down", "enter")
+    assert (loaded, owner.scene.names) == ([(second, slots.read(second))], ("meadow",))
+
+
+def test_the_saves_screen_deletes_only_after_a_question(owner, slots):
+    names = slots.names()
+    owner.scene.push(SavesScreen(slots, print))
+    owner.step()
+    tap(owner, "down", "right", "enter", "enter")  # the first answer is no
+    assert slots.names() == names
+    tap(owner, "down", "right", "enter", "right", "enter")
+    assert slots.names() == names[::2]
+    tap(owner, *["right", "enter", "right", "enter"] * 2)
+    assert (slots.names(), shown(owner)) == ([], ["Saved games", "There are no saved games.", "Back"])
+
+
+def test_a_save_that_the_game_refuses_can_only_be_deleted(owner, slots):
+    def describe(name, save):
+        raise SaveError(name, "names a quest that is gone")
+
+    owner.scene.push(SavesScreen(slots, pytest.fail, describe=describe))
+    owner.step()
+    assert "first: this save cannot be read" in shown(owner)
+    tap(owner, "enter", "right", "enter")
+    assert len(slots.names()) == 2

@@ -27,6 +27,7 @@ from engine.render.arrays import WHITE
 from engine.render.material import Material
 from engine.world.collision import Shape
 
+_WIDEST_TRUNK = 0.75  # a radius. The camera passes what is thinner, but could come to rest inside a boulder
 _DEFAULT_SETTINGS = ObjectSettings()
 
 
@@ -124,7 +125,7 @@ class ObjectFinder:
     def _object(self, shape: Shape, settings: ObjectSettings, model: str | Path | None, solid: bool) -> MapObject:
         if settings.sway and settings.sway not in self._materials:
             self._materials[settings.sway] = Material(sway=settings.sway)
-        is_wall = settings.blocks_rays and not settings.radius
+        is_wall = settings.blocks_rays and not 0 < settings.radius * settings.scale < _WIDEST_TRUNK
         return MapObject(
             shape,
             class_name="tile",

@@ -1,6 +1,6 @@
 """String tables, fonts and labels in the world."""
 
-from engine.managers.text.labels import WorldLabel
+from engine.managers.text.labels import WorldLabel, WorldMarker
 from engine.managers.text.manager import TextMgr
 
-__all__ = ["TextMgr", "WorldLabel"]
+__all__ = ["TextMgr", "WorldLabel", "WorldMarker"]

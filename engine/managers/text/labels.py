@@ -1,7 +1,8 @@
-"""World-space text: labels, and floating popups such as damage numbers."""
+"""Labels, objective markers, and floating popups such as damage numbers."""
 
 from __future__ import annotations
 
+import math
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
@@ -21,12 +22,14 @@ if TYPE_CHECKING:
 
 _DESIGN_HEIGHT = 720  # sizes are in pixels of a window this high
 _MARGIN = 1.3  # in clip space: text anchored just off screen may still be visible
+_ARROW_MARGIN = 0.92  # in clip space: nearer to the edge, an arrow would be cut off
+_ARROW_RING = 0.8, 0.5  # the ellipse that arrows keep to, which is clear of a HUD along the top and the bottom
 _RISE, _DRIFT = 64, 30
 _GOLDEN_RATIO = 0.618034  # its multiples spread evenly, so popups from one spot fan out with no random generator
 
 
 class Projector:
-    """Draws text at points of the world, for one frame."""
+    """Draws text and arrows at points of the world, for one frame."""
 
     def __init__(self, draw: DrawList) -> None:
         self._draw = draw
@@ -49,34 +52,44 @@ class Projector:
             text, place, size=pixels, color=color, anchor="bottom", outline=pixels / 14, scale=scale
         )
 
+    def arrow(self, point: glm.vec3, size: float, color: Color) -> None:
+        draw, length = self._draw, size * self._zoom
+        x, y, z, w = glm.vec4(self._matrix * glm.vec4(point, 1))
+        half, bounce = glm.vec2(draw.size) / 2, 0.2 * length * (1 + math.sin(draw.time * 4))
+        if z >= 0 and max(abs(x), abs(y)) < w * _ARROW_MARGIN:
+            tip, heading = half + glm.vec2(x, -y) / w * half, glm.vec2(0, 1)
+        else:
+            # What is behind the camera lies down the screen, as on a map, however high it is.
+            ahead = glm.vec4(draw.view.view * glm.vec4(point, 1))
+            heading = glm.vec2(x, -y) * half if ahead.z > 0 else glm.vec2(ahead.x, 1e-6 - ahead.z)
+            heading = glm.normalize(heading) if any(heading) else glm.vec2(0, 1)
+            tip = half + heading / glm.length(heading / (glm.max(half, 1) * _ARROW_RING))
+        tip -= heading * bounce
+        across = glm.vec2(heading.y, -heading.x) * (0.45 * length)
+        for paint, width in (((0, 0, 0, 0.7 * color[3]), 0.46), (color, 0.26)):
+            for end in tip - heading * (0.6 * length) + across, tip - heading * (0.6 * length) - across:
+                draw.sprites.line(end.to_list(), tip.to_list(), paint, width=width * length)
 
-class WorldLabel(FiniteAttributes):
-    """Set `text`, `position`, `color`, `size` or `visible` at any time. It fades out towards `reach` metres away.
 
-    If `position` is an entity, a character or a mob, the label follows it, and is not drawn once that is gone.
-    """
+class Follower(FiniteAttributes):
+    """What is drawn on the screen at a point, an entity, a character or a mob, until that is gone."""
 
-    text: str
     position: Vector | Positioned
     offset: Vector
     """Added to the position, in the world."""
     size: float
     color: Color
-    reach: float
     visible: bool
     subscription: Internal[Subscription]
 
-    def __init__(
-        self, text: str, position: Vector | Positioned, offset: Vector, size: float, color: Color, reach: float
-    ) -> None:
-        self.text = text
+    def __init__(self, position: Vector | Positioned, offset: Vector, size: float, color: Color) -> None:
         self.position = position
         self.offset = offset
         self.size = size
         self.color = color
-        self.reach = reach
         self.visible = True
         self._previous = self._latest = self._point()
+        self._followed = position
 
     @unless_freed
     def release(self) -> None:
@@ -86,18 +99,50 @@ class WorldLabel(FiniteAttributes):
     def fixed_update(self) -> None:
         if not is_gone(self.position):
             self._previous, self._latest = self._latest, self._point()
+            if self.position is not self._followed:  # it must not be drawn on the way from one person to another
+                self._previous, self._followed = self._latest, self.position
 
     @internal
     def submit_draws(self, projector: Projector, alpha: float) -> None:
-        if is_gone(self.position):
-            return
-        point = self._point() + (self._previous - self._latest) * (1 - alpha)
-        opacity = min(5 * (1 - projector.distance(point) / self.reach), 1)
-        if self.visible and opacity > 0:
-            projector.text(self.text, point, self.size, rgba(self.color, opacity))
+        if self.visible and not is_gone(self.position):
+            self._draw_at(projector, self._point() + (self._previous - self._latest) * (1 - alpha))
+
+    def _draw_at(self, projector: Projector, point: glm.vec3) -> None:
+        raise NotImplementedError
 
     def _point(self) -> glm.vec3:
         return point_in_space(self.position) + point_in_space(self.offset)
+
+
+class WorldLabel(Follower):
+    """Set `text`, `position`, `color`, `size` or `visible` at any time. It fades out towards `reach` metres away.
+
+    If `position` is an entity, a character or a mob, the label follows it, and is not drawn once that is gone.
+    """
+
+    text: str
+    reach: float
+
+    def __init__(
+        self, text: str, position: Vector | Positioned, offset: Vector, size: float, color: Color, reach: float
+    ) -> None:
+        super().__init__(position, offset, size, color)
+        self.text = text
+        self.reach = reach
+
+    def _draw_at(self, projector: Projector, point: glm.vec3) -> None:
+        if (opacity := min(5 * (1 - projector.distance(point) / self.reach), 1)) > 0:
+            projector.text(self.text, point, self.size, rgba(self.color, opacity))
+
+
+class WorldMarker(Follower):
+    """An objective marker: an arrow that points down at a place, or towards it while it is off the screen.
+
+    Set `position`, `offset`, `color`, `size` or `visible` at any time.
+    """
+
+    def _draw_at(self, projector: Projector, point: glm.vec3) -> None:
+        projector.arrow(point, self.size, rgba(self.color))
 
 
 @dataclass(slots=True, eq=False)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from operator import attrgetter
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -18,7 +18,7 @@ from engine.content.search_path import Source
 from engine.content.strings import StringTable, fill, read_strings
 from engine.managers.manager import Manager
 from engine.managers.targets import Positioned, point_in_space
-from engine.managers.text.labels import Popup, Projector, WorldLabel
+from engine.managers.text.labels import Follower, Popup, Projector, WorldLabel, WorldMarker
 from engine.platform.glyphs import Face
 from engine.platform.system_fonts import font_advice
 from engine.render.arrays import Color
@@ -62,7 +62,7 @@ class TextMgr(Manager):
         self._formatted: dict[str, tuple[object, str]] = {}  # by key: the arguments, and the words that they gave
         self._keys: set[str] = set()  # of all the tables in the chain
         self._warned: set[str] = set()
-        self._labels: ScopedSet[WorldLabel] = ScopedSet()
+        self._labels: ScopedSet[Follower] = ScopedSet()
         self._popups: ScopedSet[Popup] = ScopedSet()
         self._popup_count = 0
         self._shaper = Shaper("en", None)
@@ -159,14 +159,16 @@ class TextMgr(Manager):
         if not reach > 0:
             raise EngineError(f"a label cannot have a reach of {reach}; use more than 0 metres")
         label = WorldLabel(text, position, offset, size, rgba(color), reach)
-
-        def remove() -> None:
-            self._labels.discard(label)
-            mark_freed(label, f"the label {label.text!r}")
-
-        self._labels.add(label, self._scopes.current)
-        label.subscription = self._scoped(remove)
+        self._show(label, lambda: f"the label {label.text!r}")
         return label
+
+    def marker(
+        self, position: Vector | Positioned, *, offset: Vector = (0, 0, 0), size: float = 24, color: Color = WHITE
+    ) -> WorldMarker:
+        """Point at an objective, also while it is off the screen, until the scene leaves or the marker is released."""
+        marker = WorldMarker(position, offset, size, rgba(color))
+        self._show(marker, lambda: "the marker")
+        return marker
 
     def popup(
         self, text: object, position: Vector, *, size: float = 26, color: Color = WHITE, seconds: float = 0.9
@@ -216,6 +218,14 @@ class TextMgr(Manager):
         if (self._shaper.language, self._shaper.default_face) != (self.language, self._default_face()):
             self._shaper = Shaper(self.language, self._default_face())
         return self._shaper
+
+    def _show(self, follower: Follower, name: Callable[[], str]) -> None:
+        def remove() -> None:
+            self._labels.discard(follower)
+            mark_freed(follower, name())
+
+        self._labels.add(follower, self._scopes.current)
+        follower.subscription = self._scoped(remove)
 
     def _default_face(self) -> Face | None:
         self._default_fonts = [font for font in self._default_fonts if font.alive]

@@ -36,7 +36,7 @@ _SKINNING = [NO_DEFINES, defines(INFLUENCES=1), defines(INFLUENCES=4), defines(I
 _SWAY = [*_one_of("SWAY"), defines(SWAY=1, STATIC_SHADOW=1)]
 _BILLBOARD = [NO_DEFINES, defines(BILLBOARD=1), defines(BILLBOARD=2)]
 _NORMAL_MAP = [*_one_of("NORMAL_MAP"), defines(NORMAL_MAP=1, DERIVED_TANGENTS=1)]
-_MESH = [*_LIT, _SKINNING, _BILLBOARD, _SWAY, *_flags("VERTEX_EMISSIVE", "DISSOLVE")]
+_MESH = [*_LIT, _SKINNING, _BILLBOARD, _SWAY, *_flags("VERTEX_EMISSIVE")]
 _ALPHA = _one_of("ALPHA_MASK", "ALPHA_BLEND", "ALPHA_ADD", "ALPHA_FADE")
 _MAPS = [_NORMAL_MAP, *_flags("BASE_MAP", "METAL_MAP", "OCCLUSION_MAP", "EMISSIVE_MAP")]
 _EXTRAS = [*_flags("SPECULAR", "TRANSMISSION", "CLEARCOAT", "SHEEN"), [defines(EXTRA_MAPS=n) for n in range(5)]]
@@ -45,7 +45,7 @@ _TERRAIN = [[defines(TERRAIN=1)], *_LIT, _LAYERS, *_flags("SPLAT_MAP", "PICTURE"
 
 VARIANTS: dict[str, list[list[Group]]] = {
     "standard.fx": [
-        [*_MESH, _LIGHTING, _ALPHA, *_flags("DOUBLE_SIDED", "SCREEN_SPACE", "GLOSSY"), *_MAPS, *_EXTRAS],
+        [*_MESH, _LIGHTING, _ALPHA, *_flags("DOUBLE_SIDED", "SCREEN_SPACE", "GLOSSY", "DISSOLVE"), *_MAPS, *_EXTRAS],
         [*_TERRAIN, _LIGHTING],
     ],
     "shadow.fx": [[_SKINNING, _BILLBOARD, *_flags("SWAY", "ALPHA_MASK", "BASE_MAP")], [[defines(TERRAIN=1)]]],
@@ -62,6 +62,7 @@ VARIANTS: dict[str, list[list[Group]]] = {
         [_SKINNING, _BILLBOARD, _NORMAL_MAP, *_flags("SWAY", "DOUBLE_SIDED")],
         [[defines(TERRAIN=1)]],
     ],
+    "silhouette.fx": [[*_OUTPUT, _SKINNING, _BILLBOARD, *_flags("SWAY")]],
     "sprite.fx": [[]],
 }
 """By file, the groups for each kind of geometry that it draws."""

@@ -28,6 +28,7 @@ _ALPHA_DEFINES: dict[Alpha, Defines] = {
 }
 _BILLBOARDS = {None: NO_DEFINES, "facing": defines(BILLBOARD=1), "upright": defines(BILLBOARD=2)}
 _NORMALS_MACROS = listed("normals.fx")
+_SILHOUETTE_MACROS = listed("silhouette.fx")
 _TRANSMISSION = defines(TRANSMISSION=True)
 _BASE_MAP = defines(BASE_MAP=True)
 
@@ -68,6 +69,9 @@ class DrawState(NamedTuple):
     def for_normals(self) -> DrawState:
         macros = self.macros & _NORMALS_MACROS
         return self._replace(stock="normals.fx", macros=macros, is_stock=True)
+
+    def for_silhouette(self) -> DrawState:
+        return self._replace(stock="silhouette.fx", macros=self.macros & _SILHOUETTE_MACROS, is_stock=True)
 
 
 class DrawCall(NamedTuple):
@@ -173,7 +177,8 @@ def _shaded_state(frame: Frame, bucket: Bucket, submesh: Submesh) -> DrawState:
         macros -= PBR_ONLY
     macros |= defines(GLOSSY=lighting == "pbr" and not (gpu_material.is_matt and material.keeps_surface))
     macros |= defines(SCREEN_SPACE=material.screen_space and macros >= _BASE_MAP)
-    macros |= defines(DOUBLE_SIDED=both_sides, ALPHA_FADE=is_fading, DISSOLVE=material.dissolve > 0)
+    macros |= defines(DOUBLE_SIDED=both_sides, ALPHA_FADE=is_fading)
+    macros |= defines(DISSOLVE=material.dissolve > 0 and bool(bucket.kind & FADING))
     is_vertex_lit = macros >= VERTEX_LIGHT and alpha == "opaque" and not is_fading and not gpu_material.is_textured
     stock = "vertex_lit.fx" if is_vertex_lit else "standard.fx"
     return state._replace(

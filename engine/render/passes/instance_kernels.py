@@ -48,6 +48,7 @@ MIRRORED, FADING, COARSE, KINDS = 1, 2, 4, 8
 # Its roles: the passes that draw it. An UNBOUNDED one has a vertex shader that may move it out of its sphere.
 VISIBLE, DYNAMIC_SHADOW, STATIC_SHADOW, UNBOUNDED = 1, 2, 4, 8
 BILLBOARD = 16  # a billboard, whose sphere must hold it however it is turned about its origin
+DISSOLVE_SHIFT = 8  # the bits from here up hold the whole metres within which it dissolves
 
 
 class InstanceWriter(NamedTuple):
@@ -181,14 +182,16 @@ def cull(
     for n in each(cull_data.shape[0]):
         row = cull_data.row(n, CULL_DATA).view(F32)
         *centre, radius, inverse_cell, its_group, role, layer = (row[column] for column in range(CULL_DATA))
-        role = role.view(I32) & roles.to(I32)
+        dissolves_within, role = role.view(I32) >> DISSOLVE_SHIFT, role.view(I32) & roles.to(I32)
         continue_if((role & ~UNBOUNDED == 0) | (layer.view(I32) & layers.to(I32) == 0))
         depth = plane_distance(ahead, centre)
         is_inside = all_lanes(plane_distance(sides, centre) >= -radius) | (role & UNBOUNDED != 0)
         continue_if(~is_inside | (radius < smallest.to(F32) * depth))
 
         allowed = cell_slope.to(F32) * maximum(depth - radius, 0) + cell.to(F32)
-        bucket = its_group.view(I32) * LOD_COUNT + _floor_log2(clamp(2 * allowed * inverse_cell, 1, 1 << LOD_COUNT - 1))
+        is_dissolving = (role & VISIBLE != 0) & (dissolves_within > 0) & (depth - radius < dissolves_within.to(F32))
+        its_group = its_group.view(I32) | is_dissolving.to(I32) * FADING
+        bucket = its_group * LOD_COUNT + _floor_log2(clamp(2 * allowed * inverse_cell, 1, 1 << LOD_COUNT - 1))
         millimetres = clamp(1000 * depth, -2e9, 2e9).to(I32)
         with when(merge & (bucket == run[BUCKET].value) & (n.to(I32) == run[FIRST].value + run[LENGTH].value)):
             run[DEPTH].value = minimum(run[DEPTH].value, millimetres)

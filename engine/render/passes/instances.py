@@ -319,6 +319,7 @@ class Instances:
             role |= UNBOUNDED
         if material.billboard:
             role |= BILLBOARD
+        role |= min(math.ceil(max(material.dissolve, 0)), 0xFFFF) << kernels.DISSOLVE_SHIFT  # exact as a float
         return float(abs(material.sway) * self._gust), batch.number, role, int(material.layer)
 
     def _ensure_capacity(self, used: int, size: int) -> None:

@@ -13,7 +13,7 @@ import numpy as np
 from engine.base.arrays import Floats, Ints
 from engine.content.assets import Asset
 from engine.content.model import Model
-from engine.d3d import Buffer, Cull, Topology
+from engine.d3d import Buffer, Comparison, Cull, DepthStencilDesc, Topology
 from engine.render.gpu.model import GpuModel
 from engine.render.gpu.ownership import ResourceOwner
 from engine.render.gpu.vertices import DynamicBuffer
@@ -28,6 +28,7 @@ from engine.render.quads import DECAL_SHADER
 _MAX_SORTED_DRAWS = 512  # past this, translucent instances are sorted only within each draw call
 _FLUSH_INDICES = 3 * 12_000
 _FAR_QUEUE_DEPTH = 50_000  # millimetres; farther models are drawn after the terrain, which often occludes them
+_BEHIND = DepthStencilDesc(depth_write=False, depth_func=Comparison.GREATER)
 
 InstancedCall = tuple[DrawCall, int, int]
 """A draw call, its instance count and its first instance."""
@@ -42,6 +43,7 @@ class Queues(NamedTuple):
     rows: Floats
     near: dict[int, list[InstancedCall]]
     far: dict[int, list[InstancedCall]]
+    silhouetted: dict[int, list[InstancedCall]]
     translucent: list[tuple[DrawCall, range]]
     decals: list[tuple[DrawCall, range]]
 
@@ -88,7 +90,7 @@ class ModelPass(ResourceOwner):
         params = CullParams(frame.planes, frame.pixel_footprint(frame.preset.model_error))
         rows, runs = self.instances.select(frame, params, nearest_first=True)
         cache, calls = self._caches[frame.variant_key], dict[int, list[InstancedCall]]()
-        queues = Queues(cache.states, None, rows, {}, {}, [], [])
+        queues = Queues(cache.states, None, rows, {}, {}, {}, [], [])
         for depth, bucket, count, first in runs:
             if bucket not in cache.color:
                 cache.color[bucket] = cache.for_camera(frame, self.instances.bucket(bucket))
@@ -98,7 +100,8 @@ class ModelPass(ResourceOwner):
                         queue = queues.decals if state.material.shader == DECAL_SHADER else queues.translucent
                         queue.append((call, range(first, first + count)))
                         continue
-                    calls[number] = (queues.near if depth < _FAR_QUEUE_DEPTH else queues.far)[number] = []
+                    by_depth = queues.near if depth < _FAR_QUEUE_DEPTH else queues.far
+                    calls[number] = (queues.silhouetted if state.material.silhouette else by_depth)[number] = []
                 calls[number].append((call, count, first))
         buffer = (self._overlay if is_overlay else self._opaque).write(rows) if calls else None
         return queues._replace(buffer=buffer, rows=rows.copy() if queues.translucent or queues.decals else rows)
@@ -123,8 +126,20 @@ class ModelPass(ResourceOwner):
             else:
                 self._submit(frame, state, buffer, its_calls)
 
+    def draw_silhouetted(self, frame: Frame, queues: Queues) -> None:
+        """All silhouettes come before these models themselves, so that neither a limb nor a held thing hides one."""
+        gpu = self._gpu
+        for number, calls in queues.silhouetted.items():
+            state = queues.states[number].for_silhouette()
+            gpu.set_states(cull=state.cull, mirrored=state.mirrored)
+            gpu.context.om_set_depth_stencil_state(self.device.states.get(_BEHIND))
+            color = frame.linear(state.material.silhouette or ())[:3]
+            gpu.variant(state.material, state.macros, state.stock, is_stock=True).assign({"SilhouetteColor": color})
+            self._submit(frame, state, queues.buffer, calls)
+        self.draw_opaque(frame, queues.states, queues.buffer, queues.silhouetted)
+
     def draw_normals(self, frame: Frame, queues: Queues) -> None:
-        calls = queues.near | queues.far
+        calls = queues.near | queues.far | queues.silhouetted
         states = {number: queues.states[number].for_normals() for number in calls}
         self.draw_opaque(frame, states, queues.buffer, calls)
 

@@ -76,6 +76,8 @@ class ScenePass(ResourceOwner):
         """Draw the main occluders first, for early depth rejection."""
         gpu, draw = self._gpu, frame.draw
         self._models.draw_opaque(frame, queues.states, queues.buffer, queues.near)
+        if queues.silhouetted:  # before the grass, which would count as hiding their feet
+            self._models.draw_silhouetted(frame, queues)
         for grass in draw.grasses if frame.layers & 1 else ():
             draw_grass(gpu, frame, grass)
         for terrain, material in draw.terrains:

@@ -11,9 +11,6 @@ struct LitPixel
     float3 shaded : COLOR1;
     float3 shadowCoord : SHADOWCOORD;
 #endif
-#if DISSOLVE
-    float opacity : OPACITY;
-#endif
 };
 
 float3 ShadeVertex(Surface surface, float sunlight)
@@ -33,17 +30,11 @@ LitPixel VertexLitVS(Vertex vertex)
     pixel.shaded = ShadeVertex(surface, 0);
     pixel.shadowCoord = corner.vertexLight.shadowCoord;
 #endif
-#if DISSOLVE
-    pixel.opacity = _DissolveOpacity(corner.position);
-#endif
     return pixel;
 }
 
 float4 VertexLitPS(LitPixel pixel) : SV_Target
 {
-#if DISSOLVE
-    clip(pixel.opacity - Dither(pixel.screen.xy));
-#endif
 #if SHADOW_CASCADES
     return float4(lerp(pixel.shaded, pixel.sunny, SunlightAt(float4(pixel.shadowCoord, 0))), 1);
 #else

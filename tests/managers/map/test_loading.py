@@ -119,7 +119,14 @@ def test_props_stand_on_the_ground_and_block(owner, load):
     assert (still.scales[:, 0].round(5).tolist(), still.tints.tolist()) == ([2, 1], [[1, 0, 0, 1], [1, 1, 1, 1]])
     assert loaded.is_open([(2.9, 8), (3.1, 8), (7.9, 3.9), (2, 2)]).tolist() == [False, True, False, True]
     assert loaded.raycast((5, 4, 8), (-1, 0, 0)).distance == pytest.approx(2)
-    assert loaded.raycast((5, 4, 8), (-1, 0, 0), camera=True) is None
+
+
+@pytest.mark.parametrize(("radius", "scale", "blocks"), [(0.5, 1.0, False), (0.5, 2.0, True), (1.5, 1.0, True)])
+def test_the_camera_passes_a_trunk_but_stays_out_of_a_boulder(load, radius, scale, blocks):
+    settings = properties(model=MODEL, radius=radius, scale=scale)
+    loaded = load(object_layer({"type": "prop", "x": 16, "y": 16, "point": True, "properties": settings}))
+    assert (loaded.raycast((8, 1, 6), (-1, 0, 0), camera=True) is not None) == blocks
+    assert (tuple(loaded.keep_clear((4.2, 1, 6), 0.3)) != pytest.approx((4.2, 1, 6))) == blocks
 
 
 def test_tiles_block_by_property_by_layer_and_by_outline(load):

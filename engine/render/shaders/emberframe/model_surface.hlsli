@@ -49,12 +49,6 @@ float4 ReadBaseColor(Pixel pixel)
     return color;
 }
 
-// The opacity of a dissolving model. It goes from 1 to 0 over the outer fifth of the range.
-float _DissolveOpacity(float3 position)
-{
-    return distance(position, CameraPosition) / DissolveWithin * 5 - 4;
-}
-
 float3 _SurfaceNormal(Pixel pixel)
 {
     float3 normal = Direction(pixel.normal);
@@ -123,7 +117,9 @@ Surface ReadSurface(Pixel pixel)
 {
     Surface surface = ReadMaterial(pixel);
 #if DISSOLVE
-    clip(_DissolveOpacity(pixel.position) - Dither(pixel.screen.xy));
+    float opacity = distance(pixel.position, CameraPosition) / DissolveWithin * 5 - 4;  // over the range's outer fifth
+    clip(opacity);
+    surface.alpha *= saturate(opacity);
 #endif
     return surface;
 }
