@@ -1,5 +1,7 @@
 """Entities and physics, which 0.1.0 lacks."""
 
+from __future__ import annotations
+
 import math
 from collections import deque
 from pathlib import Path
