@@ -8,7 +8,7 @@ from engine.content.image import Image
 from engine.content.model import Model
 from engine.content.search_path import Source
 from engine.content.tables import AssetName, Range, RowOf, Table
-from engine.managers.camera import CameraMgr, Ray
+from engine.managers.camera import Camera, CameraMgr, Ray
 from engine.managers.character import Character, CharacterMgr, Hit, HitVolume, Walk
 from engine.managers.data import DataMgr, SaveError, SaveSlots
 from engine.managers.key import Conflict, KeyMgr, Player, VirtualPad
@@ -64,6 +64,7 @@ __all__ = [
     "AssetName",
     "BasicEffect",
     "Button",
+    "Camera",
     "CameraMgr",
     "Character",
     "CharacterMgr",

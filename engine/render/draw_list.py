@@ -177,6 +177,8 @@ class DrawList(FiniteAttributes):
     trails: Internal[list[TrailItem]]
     lines: Internal[list[LineItem]]
     posts: Internal[list[PostItem | CustomItem]]
+    split_views: Internal[Sequence[tuple[View, Rect]]] = ()
+    """On a split screen, what takes the place of `view`."""
     cameras: Internal[list[CameraItem]]
     """Those that draw to the screen."""
     offscreen: Internal[list[CameraItem | CanvasItem]]
@@ -201,6 +203,7 @@ class DrawList(FiniteAttributes):
             items.clear()
         self.sprites.clear()
         self._made.next_frame()
+        self.split_views = ()
         self.layers, self.cameras, self.offscreen, self.probes = (0,), [], [], []
 
     @property

@@ -166,7 +166,7 @@ class Loop:
             elif name == "map" and name in self._managers:
                 self._owner.map.worlds.stand_still()
         if "sound" in self._managers and "camera" in self._managers:
-            self._owner.sound.set_listener(self._owner.camera.position, self._owner.camera.right)
+            self._owner.sound.set_listeners([(each.position, each.right) for each in self._owner.camera.on_screen])
         self._change_scenes()
         self.after_step.emit()
 

@@ -40,7 +40,8 @@ def test_the_reference_misses_nothing_that_a_living_manager_shows(reference):
     with cResourceMgr.instance(headless=True, driver="null") as owner:
         for thing in (owner, owner.draw, *(getattr(owner, name) for name in FREE_ORDER)):
             kind = type(thing).__name__
-            lines = " ".join(line for line in listed if line.startswith(f"class {kind}:"))
+            heads = tuple(f"class {base.__name__}{mark}" for base in type(thing).__mro__ for mark in ":(")
+            lines = " ".join(line for line in listed if line.startswith(heads))
             known = {*re.findall(r"(\w+)[(:]", lines), *internal_names(look_up(f"{type(thing).__module__}.{kind}"))}
             assert {name for name in dir(thing) if name[0] != "_"} - known == set(), kind
 

@@ -1,5 +1,6 @@
 """The camera manager."""
 
-from engine.managers.camera.manager import CameraMgr, Ray
+from engine.managers.camera.camera import Camera, Ray
+from engine.managers.camera.manager import CameraMgr
 
-__all__ = ["CameraMgr", "Ray"]
+__all__ = ["Camera", "CameraMgr", "Ray"]

@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from collections import deque
 from functools import partial
-from itertools import filterfalse
+from itertools import cycle, filterfalse
 from operator import attrgetter
 from typing import TYPE_CHECKING
 
@@ -74,7 +74,7 @@ class SoundMgr(Manager):
         self._music: Playback | None = None
         self._loaded: dict[str, Asset[SoundFile]] = {}
         self._played: deque[Played] = deque(maxlen=_HISTORY)
-        self._listener = Listener(glm.vec3(), glm.vec3(1, 0, 0), glm.vec3())
+        self._listeners = [Listener(glm.vec3(), glm.vec3(1, 0, 0), glm.vec3())]
         self._steps = 0
 
     @property
@@ -137,7 +137,7 @@ class SoundMgr(Manager):
         effect.started_muted = self.muted and not loop
         if at is not None:
             effect.place(at)
-        effect.spatialise(self._listener)
+        effect.spatialise(self._listener_of(effect))
         if self._allocate_voice(effect):
             self._effects[effect] = None
             self._bind_to_scene(effect)
@@ -155,7 +155,7 @@ class SoundMgr(Manager):
                 asset = self._read(name)
             track = Playback(name, asset.key, "music", asset.value.seconds, loop, volume)
             self._tracks[track] = asset
-            track.spatialise(self._listener)
+            track.spatialise(self._listener_of(track))
             self._record(track)
             track.level = 0
         if track is not self._music:
@@ -211,10 +211,19 @@ class SoundMgr(Manager):
             self.speakers.mixer.sync((), {})
 
     @internal
-    def set_listener(self, position: glm.vec3, right: glm.vec3) -> None:
-        listener = self._listener
-        listener.velocity = velocity_between(listener.position, position, STEP if self._steps > 1 else 0)
-        listener.position, listener.right = position, right
+    def set_listeners(self, cameras: list[tuple[glm.vec3, glm.vec3]]) -> None:
+        """Each is a position and a right."""
+        dt = STEP if self._steps > 1 and len(cameras) == len(self._listeners) else 0
+        self._listeners = [
+            Listener(position, right, velocity_between(before.position, position, dt))
+            for (position, right), before in zip(cameras, cycle(self._listeners))
+        ]
+
+    def _listener_of(self, playback: Playback) -> Listener:
+        """On a split screen, the nearest."""
+        if len(self._listeners) == 1 or (position := playback.position) is None:
+            return self._listeners[0]
+        return min(self._listeners, key=lambda listener: glm.distance2(listener.position, position))
 
     def fixed_update(self, dt: float) -> None:
         self._steps += 1
@@ -225,11 +234,10 @@ class SoundMgr(Manager):
                 playback.follow_target(dt)
         self._drop_stopped()
         playbacks = *self._effects, *self._tracks
-        listener = self._listener
         for playback in playbacks:
-            playback.spatialise(listener)
+            playback.spatialise(self._listener_of(playback))
         if playbacks:  # heard or not: a ray may create the physics world, and a replay must do the same
-            self._occlusion.update(playbacks, listener.position, dt)
+            self._occlusion.update(playbacks, self._listener_of, dt)
         if self.speakers and not self.muted:
             self.speakers.check_device(dt)
         if self.audible or self._captures:

@@ -5,7 +5,7 @@ from typing import Any, TypeAlias
 
 from pyglm import glm
 
-from engine.managers.sound.voice import Playback
+from engine.managers.sound.voice import Listener, Playback
 from engine.world.hits import RayHit
 
 Raycast: TypeAlias = Callable[[glm.vec3, glm.vec3, float], RayHit | None]
@@ -21,15 +21,15 @@ class Occlusion:
         self._raycast = raycast
         self._round_robin = 0
 
-    def update(self, playbacks: Iterable[Playback], listener: glm.vec3, dt: float) -> None:
+    def update(self, playbacks: Iterable[Playback], listener_of: Callable[[Playback], Listener], dt: float) -> None:
         tested = [each for each in playbacks if each.occlusion or (each.occlusion is None and each.target is not None)]
         for _ in range(min(_RAYS_PER_STEP, len(tested))):
             self._round_robin += 1
             if (playback := tested[self._round_robin % len(tested)]).occluded is not None:
-                playback.occluded = self._is_blocked(playback, listener)
+                playback.occluded = self._is_blocked(playback, listener_of(playback).position)
         for playback in tested:
             if playback.occluded is None:
-                playback.muffling = playback.occluded = self._is_blocked(playback, listener)
+                playback.muffling = playback.occluded = self._is_blocked(playback, listener_of(playback).position)
             elif change := playback.occluded - playback.muffling:
                 playback.muffling += max(-dt / _FADE_SECONDS, min(change, dt / _FADE_SECONDS))
 

@@ -19,6 +19,8 @@ if TYPE_CHECKING:
     from engine.base.lifetime import Subscription
     from engine.render.arrays import Vector
     from engine.render.draw_list import DrawList
+    from engine.render.sprites import Rect
+    from engine.render.view import View
 
 _DESIGN_HEIGHT = 720  # sizes are in pixels of a window this high
 _MARGIN = 1.3  # in clip space: text anchored just off screen may still be visible
@@ -29,15 +31,15 @@ _GOLDEN_RATIO = 0.618034  # its multiples spread evenly, so popups from one spot
 
 
 class Projector:
-    """Draws text and arrows at points of the world, for one frame."""
+    """Draws text and arrows at points of the world, for one view in one frame."""
 
-    def __init__(self, draw: DrawList) -> None:
-        self._draw = draw
-        self._matrix = draw.view.projection * draw.view.view
+    def __init__(self, draw: DrawList, view: View, viewport: Rect) -> None:
+        self._draw, self._view, self._viewport = draw, view, viewport
+        self._matrix = view.projection * view.view
         self._zoom = draw.size[1] / _DESIGN_HEIGHT
 
     def distance(self, point: glm.vec3) -> float:
-        return glm.distance(point, self._draw.view.position)
+        return glm.distance(point, self._view.position)
 
     def text(
         self, text: str, point: glm.vec3, size: float, color: Color, shift: Vector = (0, 0), scale: float = 1
@@ -45,8 +47,8 @@ class Projector:
         x, y, z, w = glm.vec4(self._matrix * glm.vec4(point, 1))
         if not (0 <= z <= w and max(abs(x), abs(y)) < w * _MARGIN):
             return
-        (width, height), zoom = self._draw.size, self._zoom
-        place = (1 + x / w) * width / 2 + shift[0] * zoom, (1 - y / w) * height / 2 + shift[1] * zoom
+        (left, top, width, height), zoom = self._viewport, self._zoom
+        place = left + (1 + x / w) * width / 2 + shift[0] * zoom, top + (1 - y / w) * height / 2 + shift[1] * zoom
         pixels = max(size * zoom, 11)
         self._draw.sprites.text(
             text, place, size=pixels, color=color, anchor="bottom", outline=pixels / 14, scale=scale
@@ -55,16 +57,16 @@ class Projector:
     def arrow(self, point: glm.vec3, size: float, color: Color) -> None:
         draw, length = self._draw, size * self._zoom
         x, y, z, w = glm.vec4(self._matrix * glm.vec4(point, 1))
-        half, bounce = glm.vec2(draw.size) / 2, 0.2 * length * (1 + math.sin(draw.time * 4))
+        half, bounce = glm.vec2(self._viewport[2:]) / 2, 0.2 * length * (1 + math.sin(draw.time * 4))
         if z >= 0 and max(abs(x), abs(y)) < w * _ARROW_MARGIN:
             tip, heading = half + glm.vec2(x, -y) / w * half, glm.vec2(0, 1)
         else:
             # What is behind the camera lies down the screen, as on a map, however high it is.
-            ahead = glm.vec4(draw.view.view * glm.vec4(point, 1))
+            ahead = glm.vec4(self._view.view * glm.vec4(point, 1))
             heading = glm.vec2(x, -y) * half if ahead.z > 0 else glm.vec2(ahead.x, 1e-6 - ahead.z)
             heading = glm.normalize(heading) if any(heading) else glm.vec2(0, 1)
             tip = half + heading / glm.length(heading / (glm.max(half, 1) * _ARROW_RING))
-        tip -= heading * bounce
+        tip += glm.vec2(self._viewport[:2]) - heading * bounce
         across = glm.vec2(heading.y, -heading.x) * (0.45 * length)
         for paint, width in (((0, 0, 0, 0.7 * color[3]), 0.46), (color, 0.26)):
             for end in tip - heading * (0.6 * length) + across, tip - heading * (0.6 * length) - across:

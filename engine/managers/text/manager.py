@@ -22,7 +22,7 @@ from engine.managers.text.labels import Follower, Popup, Projector, WorldLabel, 
 from engine.platform.glyphs import Face
 from engine.platform.system_fonts import font_advice
 from engine.render.arrays import Color
-from engine.render.sprites import WHITE, Font
+from engine.render.sprites import WHITE, Font, Rect
 from engine.render.text.rich import RichText
 from engine.render.text.shaping import Shaper
 
@@ -205,12 +205,16 @@ class TextMgr(Manager):
 
     def submit_draws(self, draw: DrawList, alpha: float) -> None:
         draw.sprites.typesetter.configure(self.language, self._default_face())
-        projector = Projector(draw)
-        with draw.sprites.underneath():  # the scenes have drawn their HUDs and menus by now
-            for label in self._labels.visible():
-                label.submit_draws(projector, alpha)
-            for popup, own_alpha in self._popups.interpolated(alpha):
-                popup.submit_draws(projector, own_alpha)
+        if not (self._labels or self._popups):
+            return
+        for view, viewport in draw.split_views or [(draw.view, Rect(0, 0, *draw.size))]:
+            projector = Projector(draw, view, viewport)
+            # Underneath, since the scenes have drawn their HUDs and menus by now.
+            with draw.sprites.underneath(), draw.sprites.clipped(viewport):
+                for label in self._labels.visible():
+                    label.submit_draws(projector, alpha)
+                for popup, own_alpha in self._popups.interpolated(alpha):
+                    popup.submit_draws(projector, own_alpha)
 
     @internal
     def shaper(self) -> Shaper:

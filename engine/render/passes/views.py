@@ -26,11 +26,12 @@ class ViewPlanner:
         """Targets come first, so that the screen shows this frame's pictures. There is always a view of the screen."""
         main_layers = 1 if draw.layers == (0,) else layer_mask(draw.layers)
         main = CameraItem(draw.view, None, Rect(0, 0, *screen), main_layers, None, True)
-        is_hidden = _covers([each.viewport for each in draw.cameras if each.layers & 1], screen)
+        cameras = [*(main._replace(view=view, viewport=rect) for view, rect in draw.split_views), *draw.cameras]
+        is_hidden = bool(draw.split_views) or _covers([each.viewport for each in cameras if each.layers & 1], screen)
         earlier, self._env_constants = self._env_constants, {}
         steps: list[Frame | CanvasItem] = []
         has_written_targets = False
-        for slot, item in (*enumerate(draw.offscreen, 1 + len(draw.cameras)), (0, main), *enumerate(draw.cameras, 1)):
+        for slot, item in (*enumerate(draw.offscreen, 1 + len(cameras)), (0, main), *enumerate(cameras, 1)):
             if isinstance(item, CanvasItem):
                 steps.append(item)
             elif item is main and is_hidden:

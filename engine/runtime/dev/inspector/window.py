@@ -111,7 +111,7 @@ class Inspector:
 
     def _override_view(self, draw: DrawList) -> None:
         if self.free_camera:
-            draw.view = self.free_camera.view(draw.view)
+            draw.view, draw.split_views = self.free_camera.view(draw.view), ()
 
     def _draw(self) -> None:
         target = self._owner.graphics.swap_chain.back_buffer
