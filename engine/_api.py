@@ -18,6 +18,7 @@ from engine.managers.option import OptionMgr, Setting
 from engine.managers.owner import Owner
 from engine.managers.scene import Scene, SceneMgr
 from engine.managers.sound import Played, Sound, SoundMgr, Voice
+from engine.managers.spline import Spline
 from engine.managers.text import TextMgr, WorldLabel, WorldMarker
 from engine.managers.time import TimeMgr
 from engine.managers.world import Contact, Entity, EntityGroup, Joint, Light, RayHits, Touch, Vehicle, World
@@ -141,6 +142,7 @@ __all__ = [
     "Sound",
     "SoundMgr",
     "Source",
+    "Spline",
     "SpotLight",
     "SpriteBatch",
     "SpriteList",
