@@ -62,6 +62,13 @@ class VehicleState(Struct, eq=False):
     engine_force: float = 0.0
     brake_force: float = 0.0
     steering: float = 0.0
+    stability: float = 1.0
+
+    @property
+    def wheelbase(self) -> float:
+        """How far the steered wheels are ahead of the others. It is 0 unless there are both kinds."""
+        steered, fixed = ([wheel.rest[2] for wheel in self.wheels if wheel.steered == kind] for kind in (True, False))
+        return sum(steered) / len(steered) - sum(fixed) / len(fixed) if steered and fixed else 0.0
 
     @property
     def rows(self) -> list[int]:

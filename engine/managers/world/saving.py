@@ -166,7 +166,7 @@ class Saver:
             for each in state.wheels
         ]
         tuning = state.travel, state.stiffness, state.damping, state.grip
-        controls = state.engine_force, state.brake_force, state.steering
+        controls = state.engine_force, state.brake_force, state.steering, state.stability
         return records.VehicleRecord(self._index[state.row], wheels, *tuning, *controls)
 
     def _encode_saveable(self, attributes: dict[str, Any]) -> dict[str, Any]:

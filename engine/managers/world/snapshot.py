@@ -6,7 +6,7 @@ any other change takes a new `VERSION` and a migration.
 
 from __future__ import annotations
 
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
 import msgspec
 
@@ -107,6 +107,7 @@ class VehicleRecord(_Record):
     engine_force: float
     brake_force: float
     steering: float
+    stability: Annotated[float, msgspec.Meta(ge=0, le=1)] = 1.0
 
 
 class Snapshot(_Record):

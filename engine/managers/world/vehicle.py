@@ -20,6 +20,12 @@ if TYPE_CHECKING:
     from engine.managers.world.core import WorldCore
     from engine.managers.world.entity import Entity
 
+_FULL_LOCK = 0.6  # radians
+_STEERING_RESPONSE = 0.16  # of the way to the wanted angle, in a step: a key then turns in over about 0.1 s
+_CORNERING, _DRIFTING = 1.1, 2.0  # the turn that full steering asks for, over the one that the tyres can hold
+_BRAKING, _COASTING = 2.0, 0.2  # times the acceleration
+_REVERSING = 1 / 3  # of the top speed
+
 
 class Vehicle(StrictAttributes):
     """`World.vehicle` makes one. Its controls hold until they are changed. It is released with any of its entities."""
@@ -38,6 +44,28 @@ class Vehicle(StrictAttributes):
     @property
     def chassis(self) -> Entity:
         return self._core.handle(self.state.row)
+
+    def drive(
+        self, throttle: float, steer: float, *, drift: bool = False, acceleration: float = 8.0, top_speed: float = 30.0
+    ) -> None:
+        """Arcade controls, which set the engine, the brakes and the steering. Call it on each step.
+
+        Both inputs run from -1 to 1. Throttle against the motion brakes, and then reverses. Full `steer` turns as hard
+        as the tyres allow at this speed, and with `drift` the tail swings out. The units are m/s² and m/s.
+        """
+        throttle, steer = glm.clamp(
+            glm.dvec2(values.number("throttle", throttle), values.number("steer", steer)), -1, 1
+        )
+        state, chassis, speed = self.state, self.chassis, self.speed
+        force = chassis.mass * values.number("acceleration", acceleration, 0)
+        share = speed / (values.number("top_speed", top_speed, 1e-3) * (1 if throttle > 0 else _REVERSING))
+        is_braking = throttle * speed < 0 and abs(speed) > 1
+        state.engine_force = 0.0 if is_braking else force * throttle * max(1 - share * share, -1)
+        state.brake_force = force * (_BRAKING * abs(throttle) if is_braking else 0 if throttle else _COASTING)
+
+        sideways = state.grip * math.hypot(*self._core.dynamics.gravity) * abs(chassis.gravity_scale)
+        lock = math.atan2((_DRIFTING if drift else _CORNERING) * sideways * (abs(state.wheelbase) or 1), speed * speed)
+        state.steering += (steer * min(lock, _FULL_LOCK) - state.steering) * _STEERING_RESPONSE
 
     @property
     def engine_force(self) -> float:
@@ -65,6 +93,20 @@ class Vehicle(StrictAttributes):
     @steering.setter
     def steering(self, angle: float) -> None:
         self.state.steering = values.number("steering, in radians,", angle, -math.pi / 2, math.pi / 2)
+
+    @property
+    def stability(self) -> float:
+        """Stability control, from 0 to the default of 1: it catches slides, and levels the chassis in the air."""
+        return self.state.stability
+
+    @stability.setter
+    def stability(self, strength: float) -> None:
+        self.state.stability = values.number("stability", strength, 0, 1)
+
+    @property
+    def slip(self) -> float:
+        """How fast it slides to its right, in metres a second. It is 0 in the air."""
+        return float(glm.dot(self.chassis.velocity, self.chassis.right)) if any(self.wheels_on_ground) else 0.0
 
     @property
     def speed(self) -> float:
