@@ -9,13 +9,18 @@ import mmap
 import os
 import stat
 import sys
+from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
+
+import msgspec
 
 from engine.base.files import cache_folder, write_atomically
 from engine.base.version import __version__
+
+T = TypeVar("T")
 
 MAX_ENTRIES = 4096  # of one kind
 MAX_TOTAL_BYTES = 4 << 30  # of one kind
@@ -69,6 +74,16 @@ class CacheEntry:
         for chunk in chunks:
             checksum.update(chunk)
         return checksum.digest()
+
+
+def cached_value(kind: str, key: object, type: type[T], make: Callable[[], T], *, private: bool = False) -> T:
+    """Return what `make` gave last time for this key. It is stored with msgspec, and read back as a `type`."""
+    entry = CacheEntry(kind, key, private=private)
+    if (data := entry.read()) is not None:
+        with suppress(msgspec.MsgspecError):
+            return msgspec.msgpack.decode(data, type=type)
+    entry.write(msgspec.msgpack.encode(value := make()))
+    return value
 
 
 @cache

@@ -1,12 +1,13 @@
 """Keeps machine code on disk. What is loaded is run, so only the user's own files for this processor are trusted."""
 
 from collections.abc import Callable
+from typing import TypeVar
 
-import msgspec
-
-from engine.base.disk_cache import CacheEntry, source_stamp
+from engine.base.disk_cache import cached_value, source_stamp
 from engine.native.machine import MachineCode, compile_text, host
 from engine.native.module import Module
+
+T = TypeVar("T")
 
 
 def load(write: Callable[[Module], object], *, key: object = None, thorough: bool = False) -> MachineCode:
@@ -17,23 +18,16 @@ def load(write: Callable[[Module], object], *, key: object = None, thorough: boo
     """
 
     def compiled(text: str) -> bytes:
-        return _cached(
-            ("text", text, thorough, source_stamp("native/machine.py")), lambda: compile_text(text, thorough)
-        )
+        inputs = "text", text, thorough, source_stamp("native/machine.py")
+        return _cached(inputs, bytes, lambda: compile_text(text, thorough))
 
     def make() -> list[bytes]:
         module = Module()
         write(module)
         return [compiled(text) for text in (*module.subroutines.values(), str(module))]
 
-    if key is None:
-        return MachineCode(*make())
-    stored = _cached(("key", key, thorough, source_stamp()), lambda: msgspec.msgpack.encode(make()))
-    return MachineCode(*msgspec.msgpack.decode(stored, type=list[bytes]))
+    return MachineCode(*(make() if key is None else _cached(("key", key, thorough, source_stamp()), list[bytes], make)))
 
 
-def _cached(key: object, make: Callable[[], bytes]) -> bytes:
-    entry = CacheEntry("machine-code", (host(), key), private=True)
-    if (code := entry.read()) is None:
-        entry.write(code := make())
-    return code
+def _cached(key: object, type: type[T], make: Callable[[], T]) -> T:
+    return cached_value("machine-code", (host(), key), type, make, private=True)
