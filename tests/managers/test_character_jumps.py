@@ -108,3 +108,31 @@ def test_a_jump_pad_is_neither_cut_nor_slowed(hero, button):
 def test_bad_settings_are_refused(hero, options):
     with pytest.raises(ValueError, match=next(iter(options))):
         hero.control_jump(True, **options)
+
+
+def blob_shadows(owner):
+    owner.frame()
+    return [tuple(item.transform[3].xyz) for item in owner.draw.models if item.asset.name == "decal"]
+
+
+@pytest.mark.parametrize(
+    ("place", "floor"), [((0, 0, 0), 0), ((1, 9, 0), 0), ((-1, 9, 1), 3), ((-1, 0.5, 1), 0), ((2.3, 9, 0), 0)]
+)
+def test_a_blob_shadow_lies_where_the_character_would_land(owner, hero, place, floor):
+    owner.world.spawn("box", (-1, 2.9, 1), scale=(1, 0.2, 1), body="kinematic")
+    hero.teleport(place)
+    assert blob_shadows(owner) == []
+    hero.blob_shadow = 1
+    ((x, y, z),) = blob_shadows(owner)
+    assert (x, z) == pytest.approx(place[::2])
+    assert y == pytest.approx(floor, abs=0.2)
+    owner.step(90)
+    assert hero.y == pytest.approx(floor, abs=0.01)
+
+
+def test_there_is_no_blob_shadow_over_the_void_or_of_a_hidden_character(owner, hero):
+    hero.blob_shadow, hero.visible = 1, False
+    assert blob_shadows(owner) == []
+    hero.visible = True
+    hero.teleport((9, 3, 0))
+    assert blob_shadows(owner) == []

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable, Iterable, Mapping
 from typing import TYPE_CHECKING, Any, TypeVar, get_args
 
@@ -12,6 +13,7 @@ from engine.base.arguments import check_all_finite, check_finite
 from engine.base.errors import EngineError
 from engine.base.internal import internal
 from engine.base.lifetime import Scope, Signal, Subscription, is_freed
+from engine.managers.character.blob_shadow import draw_blob_shadow
 from engine.managers.character.body import Body
 from engine.managers.character.figures import Figure
 from engine.managers.character.locomotion import Locomotion
@@ -29,6 +31,7 @@ if TYPE_CHECKING:
     from engine.managers.character.movement import Movement
     from engine.managers.world.library import ModelLike
     from engine.managers.world.world import World
+    from engine.render.draw_list import DrawList
 
 C = TypeVar("C", bound=JointControl)
 
@@ -198,6 +201,17 @@ class Animation(Locomotion):
 
     _tint: Color = (1.0, 1.0, 1.0)
 
+    @property
+    def blob_shadow(self) -> float:
+        """The diameter of a soft shadow straight beneath it, which shows where it will land. 0 is none."""
+        return self._blob_shadow
+
+    @blob_shadow.setter
+    def blob_shadow(self, diameter: float) -> None:
+        self._blob_shadow = values.number("blob_shadow", diameter, 0)
+
+    _blob_shadow = 0.0
+
     def flash(self, seconds: float = 0.15) -> None:
         """Turn white, and fade back."""
         self._figure.flash_rate, self._figure.flash = 1 / max(check_finite("seconds", seconds), 1e-6), 1.0
@@ -231,6 +245,14 @@ class Animation(Locomotion):
         self._animator.rig.node(joint)
         self._animator.controls.append(control)
         return control
+
+    @internal
+    def submit_blob_shadow(self, draw: DrawList, alpha: float) -> None:
+        place = self._matrix_at(alpha)[3].xyz
+        if not self.grounded:
+            place.y = self._movement.floor_under(self.world, place, self._body)
+        if place.y > -math.inf and self._core.appearance.is_shown(self._row):
+            draw_blob_shadow(draw, place, self._blob_shadow)
 
     def _matrix_at(self, alpha: float) -> glm.mat4:
         return (

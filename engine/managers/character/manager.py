@@ -128,6 +128,8 @@ class CharacterMgr(Manager):
         for character, own_alpha in self._characters.interpolated(alpha):
             figure = character.drawn_figure
             figures[figure.core, own_alpha].append(figure)
+            if character.blob_shadow:
+                character.submit_blob_shadow(draw, own_alpha)
         for (core, own_alpha), members in figures.items():
             draw_figures(core, members, draw, own_alpha)
 

@@ -74,6 +74,11 @@ class Movement:
             return core.handle(core.ground)
         return core.handle(row) if core.registry.serials[row] == controller.state[f"{contact}_serial"] else None
 
+    def floor_under(self, world: World, feet: glm.vec3, body: Body) -> float:
+        """The height at which a body would land if it fell straight down, or -inf."""
+        around = self._map.collision(self._host(world)).surroundings
+        return around.floors(np.array([[feet.x, feet.z]]), body.radius, feet.y + body.step_height).item()
+
     def is_clear(self, world: World, start: glm.vec3, end: glm.vec3) -> bool:
         """Whether no collider lies between two points, other than the ground and characters."""
         return self._map.collision(self._host(world)).is_clear(start, end)

@@ -187,6 +187,12 @@ class MapMgr(NavigationQueries):
         if self._active:
             self._current.instance.remove(_one_or_several(thing))
 
+    @property
+    def clips(self) -> tuple[str, ...]:
+        """The names of a glTF level's clips. Any other map has none."""
+        instance = self._current.instance
+        return tuple(instance.clips.model.clip_names) if isinstance(instance, SceneInstance) else ()
+
     def play(self, clip: str, *, speed: float = 1.0, loop: bool = False) -> None:
         """Play one of a glTF level's clips from where it stands. A `speed` of 0 holds it, and one below 0 rewinds."""
         if not isinstance(instance := self._current.instance, SceneInstance):

@@ -165,6 +165,7 @@ def test_clips_move_a_door_and_a_lift_at_once_with_their_colliders(file, load):
     rider = run.character.spawn(None, (-5, 0.2, 0))
     assert run.map.route((0, 0, -9), (0, 0, 0)) is None
     run.step(10)
+    assert run.map.clips == ("open", "rise")
     run.map.play("open")
     run.map.play("rise")
     run.step(150)
