@@ -17,6 +17,11 @@ def decode_srgb(levels: NDArray[np.floating]) -> NDArray[np.floating]:
     return np.where(levels <= 0.04045, levels / 12.92, ((np.abs(levels) + 0.055) / 1.055) ** 2.4)
 
 
+def encode_srgb(light: NDArray[np.floating]) -> NDArray[np.floating]:
+    """Return the levels that stand for amounts of light."""
+    return np.where(light <= 0.0031308, light * 12.92, 1.055 * np.abs(light) ** (1 / 2.4) - 0.055)
+
+
 def check_scale(color: Sequence[float]) -> None:
     """Those who come from pygame count to 255, and would get a blinding white with no word of why."""
     if not isfinite(sum(color)):

@@ -17,7 +17,7 @@ from engine.content.rest_pose import node_matrices
 from engine.managers.map.instance import LevelInstance
 from engine.managers.map.level import Level, MapObject
 from engine.managers.map.scene_clips import SceneClips
-from engine.managers.map.scene_lights import SceneLight, light_settings, sun_color
+from engine.managers.map.scene_lights import SceneLight, light_color, light_settings
 from engine.managers.map.scene_rules import (
     ENGINE_PROPERTIES,
     VOLUME_CLASSES,
@@ -41,6 +41,7 @@ if TYPE_CHECKING:
     from engine.managers.world import Entity, World
     from engine.managers.world.core import WorldCore
     from engine.render.draw_list import DrawList
+    from engine.render.material import Shadow
 
 _EMPTY_CUBE = Box((1, 1, 1))  # as Blender draws an empty of size 1
 
@@ -121,7 +122,7 @@ class SceneInstance(LevelInstance):
         model, number, self._sun, environment = self.clips.model, self._sun, None, draw.environment
         light = model.nodes[number].light
         assert light is not None
-        sun = {"sun_direction": tuple(node_matrices(model)[number, :3, 2].tolist()), "sun_color": sun_color(light)}
+        sun = {"sun_direction": tuple(node_matrices(model)[number, :3, 2].tolist()), "sun_color": light_color(light)}
         self._sun_scope.close()
         for name, value in sun.items():
             self._sun_scope.adopt(partial(_restore, draw, name, value, getattr(environment, name)))
@@ -160,9 +161,11 @@ def _assign_bodies(core: WorldCore, groups: dict[tuple[int | None, NodeRule], In
             body = replace(body, collider=_EMPTY_CUBE)
         if rule.body or rule.collider or core.bodies.present[rows].any():
             core.bodies.set(rows, with_solid(body, core.appearance[int(rows[0])], core.library))
-    for is_static in True, False:
-        if chosen := [rows for (_, rule), rows in groups.items() if (rule.body == "static") == is_static]:
-            core.appearance.change_looks(np.concatenate(chosen), partial(Look._replace, is_static=is_static))
+    alike: dict[tuple[bool, Shadow], list[Ints]] = defaultdict(list)
+    for (_, rule), rows in groups.items():
+        alike[rule.body == "static", rule.shadow].append(rows)
+    for (is_static, shadow), chosen in alike.items():
+        core.appearance.change_looks(np.concatenate(chosen), partial(Look._replace, is_static=is_static, shadow=shadow))
     if groups:
         hidden = np.repeat([not rule.is_visible for _, rule in groups], [len(rows) for rows in groups.values()])
         core.appearance.set_hidden(np.concatenate(list(groups.values())), hidden)
@@ -176,7 +179,7 @@ def _make_light(core: WorldCore, row: int, node: Node) -> None:
         entity.__class__ = SceneLight  # an edit may turn an empty into a light
         entity.bind_to_row(core, row)
     core.lights[row].light_settings = light_settings(node.light)
-    core.appearance.set_tints(row, (*node.light.color, 1))
+    core.appearance.set_tints(row, (*light_color(node.light), 1))
 
 
 def _restore(draw: DrawList, name: str, ours: object, before: object) -> None:

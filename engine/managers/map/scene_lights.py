@@ -5,6 +5,9 @@ from __future__ import annotations
 import math
 from typing import TYPE_CHECKING
 
+import numpy as np
+
+from engine.base.color import encode_srgb
 from engine.content.model import ModelLight
 from engine.managers.world.light import Light
 
@@ -36,5 +39,7 @@ def light_settings(light: ModelLight) -> dict[str, float | None]:
     }
 
 
-def sun_color(light: ModelLight) -> tuple[float, ...]:
-    return tuple(part * light.intensity / _LUX_OF_WHITE for part in light.color)
+def light_color(light: ModelLight) -> tuple[float, ...]:
+    """In sRGB, as the engine's colours are; glTF's are linear. A sun's includes its strength."""
+    strength = light.intensity / _LUX_OF_WHITE if light.kind == "directional" else 1
+    return tuple(encode_srgb(np.multiply(light.color, strength)).tolist())

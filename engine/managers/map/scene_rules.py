@@ -6,20 +6,24 @@ import math
 import re
 from difflib import get_close_matches
 from pathlib import Path
-from typing import Any, NamedTuple, get_args
+from typing import TYPE_CHECKING, Any, NamedTuple, get_args
 
 from engine.base.errors import ContentError, log, suggest
 from engine.content.model import Model, Node
 from engine.managers.world.library import ColliderKind
 from engine.world.bodies import BodyKind
 
-ENGINE_PROPERTIES = frozenset({"body", "collider", "mass", "class"})
+if TYPE_CHECKING:
+    from engine.render.material import Shadow
+
+ENGINE_PROPERTIES = frozenset({"body", "collider", "mass", "shadow", "class"})
 VOLUME_CLASSES = ("trigger", "portal")
 
 _SUFFIXES = "col", "convcol", "colonly", "convcolonly", "rigid", "noimp"
 _SUFFIX = re.compile(rf"-({'|'.join(_SUFFIXES)})(\.\d+)*$", re.IGNORECASE)
 _MAX_PROBLEMS = 20
 _MAX_MASS = 1e9
+_SHADOWS: dict[str, Shadow] = {"": True, "true": True, "false": False, "only": "only"}
 
 
 class NodeRule(NamedTuple):
@@ -30,6 +34,7 @@ class NodeRule(NamedTuple):
     is_visible: bool = True
     is_left_out: bool = False
     class_name: str = ""
+    shadow: Shadow = True
 
 
 _LEFT_OUT = NodeRule(is_left_out=True)
@@ -98,11 +103,11 @@ def _rule_of(node: Node, carrier: str | None, is_animated: bool, has_children: b
         raise ValueError(f"class is {class_name!r}; make the property a string, such as trigger")
     if not 0 < (mass := _number(extras.get("mass", 1))) < _MAX_MASS:
         raise ValueError(f"mass is {extras['mass']!r}; give kilograms, above 0")
-    class_name = class_name.strip()
+    class_name, shadow = class_name.strip(), _shadow(extras.get("shadow", True))
     is_volume = class_name in VOLUME_CLASSES or body == "trigger"
     is_visible = "colonly" not in suffix and not is_volume
     if "none" in (body, collider):
-        return NodeRule(is_visible=is_visible, class_name=class_name)
+        return NodeRule(is_visible=is_visible, class_name=class_name, shadow=shadow)
 
     body = body or ("trigger" if is_volume else "dynamic" if suffix == "rigid" else None)
     if not collider or collider == "auto":
@@ -117,7 +122,16 @@ def _rule_of(node: Node, carrier: str | None, is_animated: bool, has_children: b
         body = "kinematic"
     elif body is None and collider and not carrier:
         body = "static"
-    return NodeRule(body, collider, mass, is_visible, class_name=class_name)
+    return NodeRule(body, collider, mass, is_visible, class_name=class_name, shadow=shadow)
+
+
+def _shadow(given: Any) -> Shadow:
+    """Older Blenders have no Boolean property, so 0 and 1 count too."""
+    if (number := _number(given)) in (0, 1):
+        return bool(number)
+    if (word := str(given).strip().lower()) not in _SHADOWS:
+        raise ValueError(f"shadow is {given!r}; give false, true or only")
+    return _SHADOWS[word]
 
 
 def _choice(extras: dict[str, Any], name: str, choices: tuple[str, ...]) -> str | None:

@@ -6,7 +6,8 @@ import numpy as np
 import pytest
 from click.testing import CliRunner
 
-from engine import ContentError, EngineError, Light, MobKind, Scene
+from engine import ContentError, EngineError, Environment, Light, Material, MobKind, Scene
+from engine.base.color import decode_srgb
 from engine.cli import check
 from engine.world.solids import Box, Hull, TriangleMesh
 from tests.content.gltf_files import GltfFile
@@ -183,11 +184,11 @@ def test_lights_are_entities_and_the_sun_is_the_environment_s(file, load):
     run, world = load()
     lamp, draw = world.find("lamp"), run.owner.draw
     run.owner.frame()
-    assert (isinstance(lamp, Light), lamp.cone, *lamp.color) == pytest.approx((True, 0.8, 1, 0.5, 0, 1))
+    assert (isinstance(lamp, Light), lamp.cone, *lamp.color) == pytest.approx((True, 0.8, 1, 0.735, 0, 1), abs=1e-3)
     share = (2 / lamp.radius) ** 2  # Cycles shows a white floor 2 m under 100 W as 0.62, and under a sun of 3 as 0.955
     assert lamp.intensity * (1 - share) ** 2 / (1 + 4 * share) == pytest.approx(0.62, rel=0.15)
     assert (*draw.environment.sun_direction, *draw.environment.sun_color) == pytest.approx(
-        (0, 1, 0, *[0.955] * 3), abs=1e-3
+        (0, 1, 0, *[0.98] * 3), abs=1e-3
     )
     run.map.clear()
     assert draw.environment.sun_color is None
@@ -202,6 +203,33 @@ def test_a_spot_light_shines_where_it_points(file, load):
     run.step()
     picture = run.frame()[..., 0].astype(int)
     assert picture[24, 24] > picture[24, 4] + 40
+
+
+@pytest.mark.parametrize(("kind", "intensity", "white"), [("directional", 683, 0.318), ("point", 5435 / 2, 0.31)])
+def test_a_coloured_light_gives_as_much_of_each_colour_as_in_blender(file, load, kind, intensity, white):
+    file.light("lamp", (0, 2, 0), type=kind, intensity=intensity, color=[1, 0.5, 0.1])
+    file.light("sun", (0, 9, 0), type="directional", intensity=0)
+    run, world = load(driver="auto", size=(16, 16))
+    world.find("floor").material = Material(lighting="lambert")
+    run.owner.draw.environment = Environment(ambient_intensity=0, fog=False, tone_mapping=False)
+    run.owner.camera.fixed((0, 1, -0.01), (0, 0, 0))
+    run.step()
+    light = decode_srgb(run.frame()[8, 8, :3] / 255)
+    assert light[0] == pytest.approx(white, rel=0.5)  # the falloff of a lamp is only that close
+    assert light / light[0] == pytest.approx([1, 0.5, 0.1], abs=0.03)
+
+
+@pytest.mark.parametrize(
+    ("given", "shadow"), [(False, False), (0, False), (0.0, False), (" False", False), (1, True), ("Only", "only")]
+)
+def test_a_property_switches_the_shadow_of_a_mesh_or_a_lamp(file, load, given, shadow):
+    file.box("torch", extras={"shadow": given, "body": "none"})
+    file.light("lamp", (0, 2, 0), type="point", intensity=5435)
+    file.json["nodes"][-1]["extras"] = {"shadow": given}
+    run, world = load()
+    run.owner.frame()
+    assert (world.find("torch").shadow, world.find("floor").shadow) == (shadow, True)
+    assert [light.shadow for light in run.owner.draw.lights] == [bool(shadow)]
 
 
 def test_a_camera_can_be_looked_through(file, load):
@@ -263,6 +291,7 @@ def test_a_level_leaves_nothing_behind(file, load):
         ({"collider": 1.0}, "collider is 1.0"),
         ({"mass": "heavy"}, "mass is 'heavy'; give kilograms"),
         ({"mass": 0}, "mass is 0"),
+        ({"shadow": "off"}, "shadow is 'off'; give false, true or only"),
         ({"class": 1.0}, "make the property a string"),
     ],
 )
