@@ -12,7 +12,7 @@ import numpy as np
 from tools.art.kit.gltf import LINEAR, VERTEX_BUFFER, Document, Model, quaternions
 from tools.art.kit.mesh import join
 from tools.art.kit.paint import rgb
-from tools.art.kit.space import Array, Vector, array, euler
+from tools.art.kit.space import Array, Vector, array, euler, unit
 from tools.art.kit.surface import Material, Surface
 
 Piece: TypeAlias = Model | Surface
@@ -163,6 +163,9 @@ class _SceneWriter:
                 entry["emissiveTexture"] = surface["baseColorTexture"]
             if material.image.shape[2:] == (4,):
                 entry["alphaMode"] = "MASK"
+        if material.relief is not None:
+            sampler = self.file.add("samplers", magFilter=LINEAR, minFilter=TRILINEAR)
+            entry["normalTexture"] = self.file.texture(_normal_map(material.relief), sampler)
         if rgba[3] < 1:
             entry["alphaMode"] = "BLEND"
         if material.double_sided:
@@ -189,6 +192,12 @@ def _walk(nodes: Sequence[Node]) -> Iterator[Node]:
 
 def _matrix(turn: Vector) -> Array:
     return array(turn) if np.ndim(turn) == 2 else euler(*turn)
+
+
+def _normal_map(heights: Array) -> Array:
+    """glTF's green points up the image."""
+    down, right = ((np.roll(heights, -1, axis) - np.roll(heights, 1, axis)) * len(heights) / 2 for axis in (0, 1))
+    return unit(np.dstack([-right, down, np.ones_like(heights)])) / 2 + 0.5
 
 
 def _linear(srgb: Array) -> Array:

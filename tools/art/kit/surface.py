@@ -22,6 +22,8 @@ class Material:
     glow: float = 0.0
     """Emissive strength, of the colour and the image."""
     double_sided: bool = False
+    relief: Array | None = None
+    """Heights, in widths of the image, from which it gets a normal map."""
 
 
 @dataclass(frozen=True, eq=False)
