@@ -30,6 +30,7 @@ class Registry:
         self.removals = 0
         self._names: dict[int, str] = {}
         self._named: dict[str, dict[int, None]] = {}
+        self._copies: dict[str, dict[int, None]] = {}  # "coin" has the rows of "coin.001" and so on
         hierarchy.grew.subscribe(self._grow)
 
     def add(self, rows: Rows, *, has_key: bool = True) -> None:
@@ -60,19 +61,30 @@ class Registry:
     def rename(self, rows: Rows, name: str) -> None:
         for row in as_list(rows):
             if (old := self._names.pop(row, None)) is not None:
-                del self._named[old][row]
-                if not self._named[old]:
-                    del self._named[old]
+                for index, key in self._entries(old):
+                    del index[key][row]
+                    if not index[key]:
+                        del index[key]
             if name:
                 self._names[row] = name
-                self._named.setdefault(name, {})[row] = None
+                for index, key in self._entries(name):
+                    index.setdefault(key, {})[row] = None
 
     def named(self, name: str) -> list[int]:
         """Oldest first."""
         return sorted(self._named.get(name, ()), key=self.serials.item)
 
+    def named_with_copies(self, name: str) -> list[int]:
+        """Oldest first, with those that Blender has numbered."""
+        return sorted([*self._named.get(name, ()), *self._copies.get(name, ())], key=self.serials.item)
+
     def names(self) -> list[str]:
         return list(self._named)
+
+    def _entries(self, name: str) -> list[tuple[dict[str, dict[int, None]], str]]:
+        stem, _, number = name.rpartition(".")
+        is_copy = stem and len(number) >= 3 and number.isdecimal()
+        return [(self._named, name), (self._copies, stem)] if is_copy else [(self._named, name)]
 
     def _grow(self, capacity: int) -> None:
         self.serials, self.keys = grown(self.serials, capacity), grown(self.keys, capacity)

@@ -18,10 +18,11 @@ from engine.base.lifetime import Scope, Scopes, is_freed
 from engine.managers.world import values
 from engine.managers.world.bursts import Bursts
 from engine.managers.world.core import WorldCore
+from engine.managers.world.decals import Decals, decal_box
 from engine.managers.world.entity import Entity
 from engine.managers.world.group import EntityGroup
 from engine.managers.world.joints import Joint, checked_limits, checked_spring, describe_joint, joint_ends
-from engine.managers.world.library import ModelLike
+from engine.managers.world.library import ImageLike, ModelLike
 from engine.managers.world.light import Light, checked_light
 from engine.managers.world.options import SpawnOptions, text
 from engine.managers.world.queries import MobQueries, WorldQueries
@@ -56,7 +57,7 @@ class World(WorldQueries):
     def __init__(self, scopes: Scopes, scope: Scope, data: DataMgr, mobs: Callable[[], MobQueries | None]) -> None:
         self.core = WorldCore(self, scopes, scope, data, Entity)
         self._mobs = mobs
-        self._bursts = Bursts()
+        self._bursts, self._decals = Bursts(), Decals(self.core)
         self._events: list[TouchEvent] = []
         self._events_serial = 0  # to detect that an event's row has been reused since
         self.set_ground(Plane())
@@ -121,6 +122,27 @@ class World(WorldQueries):
         check_type("emitter", emitter, Emitter, "Emitter(count=20)")
         self._bursts.add(emitter, values.vector("position", position))
 
+    def decal(
+        self,
+        image: ImageLike,
+        point: Iterable[float],
+        normal: Iterable[float] = (0.0, 1.0, 0.0),
+        *,
+        size: float = 1.0,
+        roll: float = 0.0,
+        color: values.ColorLike = (1.0, 1.0, 1.0),
+        parent: Entity | None = None,
+        seconds: float | None = None,
+    ) -> None:
+        """Leave a mark, such as a bullet hole, on the surface that faces along `normal` at a point in the world.
+
+        It moves with its `parent`, and lasts until that goes, its `seconds` are over, or there are 128 newer ones.
+        """
+        place, facing = glm.vec3(values.vector("point", point)), values.direction("normal", normal)
+        box = decal_box(place, facing, values.number("size", size, 1e-3), values.number("roll", roll))
+        seconds = math.inf if seconds is None else values.number("seconds", seconds, 0)
+        self._decals.add(image, box, parent, values.color(color), seconds)
+
     def find(self, name: str) -> Entity:
         """Return the oldest entity with this name, or else a model's node. If there is none, it raises."""
         core = self.core
@@ -128,8 +150,10 @@ class World(WorldQueries):
         return core.handle(named[0] if named else core.find(name, core.registry.listed(), "the world"))
 
     def find_all(self, name: str) -> list[Entity]:
+        """Return those with this name, and Blender's copies of it, such as "coin.001" for "coin"."""
         core = self.core
-        return [core.handle(row) for row in core.registry.named(text("name", name)) if core.registry.is_listed[row]]
+        rows = core.registry.named_with_copies(text("name", name))
+        return [core.handle(row) for row in rows if core.registry.is_listed[row]]
 
     def clear(self) -> None:
         """Release all entities. The map and the characters stay."""
@@ -312,6 +336,7 @@ class World(WorldQueries):
         core = self.core
         core.apply_reloads()
         self._bursts.advance(dt)
+        self._decals.advance(dt)
         for row, step in list(core.stepping.items()):
             if core.stepping.get(row) is step:
                 step(dt)
@@ -341,6 +366,7 @@ class World(WorldQueries):
         for nodes in core.models.values():
             nodes.draw(draw, alpha)
         self._bursts.submit_draws(draw, alpha)
+        self._decals.submit_draws(draw, alpha)
         for row, light in core.lights.items():
             if core.appearance.is_shown(row):
                 light.submit_light(draw, core.hierarchy.interpolated(row, alpha))

@@ -362,3 +362,12 @@ def test_find_gives_the_oldest_even_if_it_was_named_last(world):
     older, newer = world.spawn("box"), world.spawn("box", name="crate")
     older.name = "crate"
     assert (world.find("crate"), world.find_all("crate")) == (older, [older, newer])
+
+
+def test_find_all_gives_the_copies_that_blender_has_numbered(world):
+    names = "coin.002", "coin", "coin.1000", "coin.L", "coin.5", "coins", "coin.002.001"
+    second, first, last, *_ = (world.spawn(None, name=name) for name in names)
+    assert world.find_all("coin") == [second, first, last]
+    second.name = "gem.001"
+    last.release()
+    assert (world.find_all("coin"), world.find_all("gem"), world.find_all("gem.001")) == ([first], [second], [second])
