@@ -105,7 +105,7 @@ def _rule_of(node: Node, carrier: str | None, is_animated: bool, has_children: b
         raise ValueError(f"mass is {extras['mass']!r}; give kilograms, above 0")
     class_name, shadow = class_name.strip(), _shadow(extras.get("shadow", True))
     is_volume = class_name in VOLUME_CLASSES or body == "trigger"
-    is_visible = "colonly" not in suffix and not is_volume
+    is_visible = "colonly" not in suffix and class_name not in VOLUME_CLASSES
     if "none" in (body, collider):
         return NodeRule(is_visible=is_visible, class_name=class_name, shadow=shadow)
 

@@ -99,6 +99,7 @@ def test_a_hero_and_a_crowd_go_through_the_door_and_upstairs(file, load):
         ("rock", {"body": "None"}, None, type(None), True),
         ("rock-rigid", {"body": "kinematic ", "collider": "box"}, "kinematic", Box, True),
         ("rock", {"class": "trigger"}, "trigger", Hull, False),
+        ("coin", {"body": "trigger"}, "trigger", Hull, True),
     ],
 )
 def test_suffixes_and_properties_choose_the_body(file, load, name, extras, body, solid, visible):
