@@ -339,3 +339,34 @@ def test_pick_says_what_it_hit(owner, camera):
     hits = [camera.pick(camera.to_screen(point)) for point in ((0, 1, 0), (4, 1, 0), (2, 0, -3), (-4, 1, 0))]
     assert (hits[0].character, hits[1].entity, hits[2].entity) == (hero, crate, None)
     assert hits[3].point.z == pytest.approx(-1)
+
+
+def eye_heights(owner, hero, steps):
+    heights = []
+    for _ in range(steps):
+        hero.move((0, 4))
+        owner.step()
+        heights.append(owner.camera.position.y)
+    return np.array(heights)
+
+
+def test_in_first_person_the_eye_glides_up_a_step_but_follows_a_jump_and_a_teleport_at_once(owner, camera):
+    owner.world.spawn("box", (0, 0.15, 12), scale=(4, 0.3, 20), body="static")
+    camera.first_person(hero := owner.character.spawn(None, (0, 0)), height=1.6)
+    heights = eye_heights(owner, hero, 120)
+    assert 0 < np.diff(heights).max() < 0.07
+    assert (heights[0], heights[-1]) == near(1.6, 1.9)
+    hero.jump()
+    assert eye_heights(owner, hero, 5)[-1] == pytest.approx(hero.y + 1.6, abs=1e-3)
+    hero.teleport((5, 0))
+    owner.step()
+    assert camera.position.y == pytest.approx(1.6, abs=1e-3)
+
+
+def test_head_bob_dips_at_each_stride_and_stops_with_the_walk(owner, camera):
+    camera.first_person(hero := owner.character.spawn(None, (0, 0)), height=1.6, bob=0.05)
+    heights = eye_heights(owner, hero, 150)[30:]
+    assert (heights.min(), heights.max()) == near(1.55, 1.6, tolerance=0.004)
+    assert np.count_nonzero(np.diff(heights < 1.57)) == 8
+    owner.step(60)
+    assert camera.position.y == pytest.approx(1.6, abs=1e-3)

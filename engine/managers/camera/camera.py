@@ -27,6 +27,7 @@ from engine.managers.camera.rigs import (
     Mounted,
     SpringArm,
     Tracker,
+    TurningRig,
 )
 from engine.managers.targets import Target, locate, point_in_space
 from engine.managers.world import Entity
@@ -127,12 +128,23 @@ class Camera(FiniteAttributes):
         self._use(SpringArm(focus, yaw, pitch, pitches, distance, (distance / 20, distance * 20)), blend)
 
     def first_person(
-        self, target: Target, *, height: float = 1.65, yaw: float | None = None, pitch: float = 0.0, blend: float = 0.0
+        self,
+        target: Target,
+        *,
+        height: float = 1.65,
+        yaw: float | None = None,
+        pitch: float = 0.0,
+        bob: float = 0.0,
+        blend: float = 0.0,
     ) -> None:
-        """Look out from `height` above a target, as `turn` directs."""
-        check_all_finite(height=height, yaw=yaw, pitch=pitch)
+        """Look out from `height` above a target, as `turn` directs.
+
+        While a character walks, the eye glides over steps, and dips by `bob` metres at each stride.
+        """
+        check_all_finite(height=height, yaw=yaw, pitch=pitch, bob=bob)
         eye = Tracker(target, self._map, height)
-        self._use(FirstPerson(eye, eye.yaw or 0.0 if yaw is None else yaw, pitch, (-_MAX_PITCH, _MAX_PITCH)), blend)
+        yaw = eye.yaw or 0.0 if yaw is None else yaw
+        self._use(FirstPerson(eye, yaw, pitch, (-_MAX_PITCH, _MAX_PITCH), bob), blend)
 
     def fixed(self, position: Target, look_at: Target, *, smoothing: float = 0.0, blend: float = 0.0) -> None:
         """Stand at one place and watch another. Either may move."""
@@ -155,15 +167,14 @@ class Camera(FiniteAttributes):
 
     def look_through(self, entity: Entity, *, blend: float = 0.0) -> None:
         """Take the place and the lens of a camera of a level or a model, and follow it if it moves."""
-        check_type("what a camera looks through", entity, Entity, 'world.find("Camera")')
-        if (node := entity.model_node) is None or (camera := node.camera) is None:
-            raise EngineError(f"{entity!r} is no camera; when you export, tick Include > Cameras")
+        lens = _lens_of(entity)
         self.attach(entity, yaw=math.pi, blend=blend)
-        near, far = max(camera.near, 1e-3), camera.far or 500.0
-        if camera.fov_y is not None:
-            self.perspective(camera.fov_y, near=near, far=far)
-        elif camera.height is not None:
-            self.orthographic(camera.height, near=near, far=far)
+        self._current_scene_camera().lens = lens
+
+    def view_through(self, entity: Entity) -> View:
+        """Return what a camera of a level or a model sees, for `draw.camera`, as on a security monitor."""
+        _, _, width, height = self.viewport
+        return _lens_of(entity).view(Mounted(entity, glm.vec3(), math.pi, 0.0).advance(0.0), width / height)
 
     def turn(self, yaw: float, pitch: float = 0.0) -> None:
         """Turn right and look down, in radians."""
@@ -365,7 +376,7 @@ class Camera(FiniteAttributes):
         rig = self._top.rig
         if isinstance(rig, Mounted):
             return pose
-        ignored = rig.focus.target if isinstance(rig, FirstPerson) else None
+        ignored = rig.focus.target if isinstance(rig, TurningRig) else None
         return replace(pose, position=self._map.keep_clear(pose.position, CLEARANCE, ignore=ignored))
 
     def _with_shake(self, pose: CameraPose, dt: float) -> CameraPose:
@@ -376,3 +387,10 @@ class Camera(FiniteAttributes):
             return pose
         x, y = sum((shake.offset() for shake in self._shakes), glm.vec2())
         return self._depenetrated(replace(pose, position=pose.position + pose.right * x + pose.up * y))
+
+
+def _lens_of(entity: Entity) -> Lens:
+    check_type("what a camera looks through", entity, Entity, 'world.find("Camera")')
+    if (node := entity.model_node) is None or (camera := node.camera) is None:
+        raise EngineError(f"{entity!r} is no camera; when you export, tick Include > Cameras")
+    return Lens(camera.fov_y or _FOV, camera.height, max(camera.near, 1e-3), camera.far or 500.0)

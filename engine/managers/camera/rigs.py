@@ -24,6 +24,9 @@ CLEARANCE = 0.3
 
 _RETURN_SECONDS = 0.35
 _TELEPORT_METRES = 10.0
+_STEP_SECONDS = 0.07  # in which the eye follows the feet up a step
+_HIGHEST_STEP, _LONGEST_MOVE = 0.5, 1.0  # in one fixed step; more is a teleport or a landing
+_STRIDE = 2.0  # metres from one bob to the next
 
 
 class CameraPose(Struct, frozen=True):
@@ -94,9 +97,9 @@ class Tracker:
             return to_angles(self.target.world_rotation)[1]
         return getattr(self.target, "yaw", None)
 
-    def depenetrated_point(self, radius: float = CLEARANCE) -> glm.vec3:
+    def depenetrated_point(self, radius: float = CLEARANCE, lift: float = 0.0) -> glm.vec3:
         """The point, moved out of all colliders but the target's own."""
-        return self._map.keep_clear(self.point, radius, ignore=self.target)
+        return self._map.keep_clear(self.point + glm.vec3(0, lift, 0), radius, ignore=self.target)
 
     def sweep(self, start: glm.vec3, end: glm.vec3) -> float:
         """Sphere-cast the camera, and return the fraction of the way that is free. The target is ignored."""
@@ -161,15 +164,13 @@ class Fixed(CameraRig):
 
 
 @dataclass(eq=False)
-class FirstPerson(CameraRig):
+class TurningRig(CameraRig):
+    """A rig that the player turns about a target."""
+
     focus: Tracker
     yaw: float
     pitch: float
     pitch_range: tuple[float, float]
-
-    def advance(self, dt: float) -> CameraPose:
-        self.teleported = self.focus.advance(dt)
-        return CameraPose(self.focus.depenetrated_point(), self.yaw, self.pitch)
 
     def turn(self, yaw: float, pitch: float) -> None:
         self.yaw = math.remainder(self.yaw + yaw, math.tau)
@@ -181,7 +182,37 @@ class FirstPerson(CameraRig):
 
 
 @dataclass(eq=False)
-class SpringArm(FirstPerson):
+class FirstPerson(TurningRig):
+    """Looks out from its focus. While the target walks, the eye eases up and down steps, and bobs."""
+
+    bob: float
+    lag: float = 0.0
+    """How far the eye is above the focus, after a step."""
+    strides: float = 0.0
+    sway: float = 0.0
+    """The share of `bob` that applies."""
+
+    def advance(self, dt: float) -> CameraPose:
+        before = self.focus.point
+        self.teleported = self.focus.advance(dt)
+        move, kept = self.focus.point - before, smoothing_factor(_STEP_SECONDS, math.inf if self.teleported else dt)
+        run, target = glm.length(move.xz), self.focus.target
+        is_walking = 0 < run < _LONGEST_MOVE and not is_gone(target) and getattr(target, "grounded", False)
+        if is_walking and abs(move.y) < _HIGHEST_STEP:
+            self.lag = _clamp(self.lag - move.y, (-_HIGHEST_STEP, _HIGHEST_STEP))
+            self.strides = (self.strides + run / _STRIDE) % 1
+        self.lag *= kept
+        self.sway = is_walking + (self.sway - is_walking) * kept
+        dip = self.bob * self.sway * (2 * self.strides - 1) ** 2  # lowest as a foot lands
+        return CameraPose(self.focus.depenetrated_point(lift=self.lag - dip), self.yaw, self.pitch)
+
+    @property
+    def state(self) -> tuple[object, ...]:
+        return *super().state, self.lag, self.strides, self.sway
+
+
+@dataclass(eq=False)
+class SpringArm(TurningRig):
     """Looks at its focus from the end of an arm. A wall shortens the arm at once, and it grows back gently."""
 
     distance: float

@@ -237,8 +237,10 @@ def test_a_camera_can_be_looked_through(file, load):
     camera = file.add("cameras", type="perspective", perspective={"yfov": 0.5, "znear": 0.1})
     file.empty("eye", (0, 2, 10), camera=camera)
     run, world = load(size=(200, 100))
+    view = run.owner.camera.view_through(world.find("eye"))
     run.owner.camera.look_through(world.find("eye"))
     run.step()
+    assert view == run.owner.camera.view
     assert tuple(run.owner.camera.to_screen((0, 2 + 10 * math.tan(0.25), 0))) == pytest.approx((100, 0), abs=0.1)
     with pytest.raises(EngineError, match="is no camera"):
         run.owner.camera.look_through(world.find("floor"))
