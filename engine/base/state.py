@@ -6,6 +6,7 @@ import sys
 from array import array
 from collections import deque
 from collections.abc import Callable, Collection, Mapping, Set
+from contextlib import suppress
 from enum import Enum
 from functools import cached_property, lru_cache
 from itertools import chain
@@ -14,12 +15,15 @@ from numbers import Number
 from operator import itemgetter
 from typing import Any
 
+import msgspec
 import numpy as np
 from msgspec import Struct
 
 from engine.base.lifetime import Freed
 
 _PLAIN = frozenset((type(None), bool, int, float, str, bytes))
+_NUMBERS = frozenset((bool, int, float))
+_LONG = 32
 _TUPLE = frozenset((tuple,))
 _NEUTRAL_BASES = ("object", "ABC", "Generic", "Protocol", "SimpleNamespace")
 
@@ -103,11 +107,23 @@ def _is_value(value: object) -> bool:
     return not _converter(type(value))[1] or _is_plain_tuple(value)
 
 
+def _list(values: Collection[Any], refer: _Refer) -> object:
+    return (len(values) >= _LONG and _packed_numbers(values)) or _sequence(values, refer)
+
+
 def _sequence(values: Collection[Any], refer: _Refer) -> tuple[object, ...]:
     kinds = set(map(type, values))
     if kinds <= _PLAIN or (kinds == _TUPLE and _PLAIN.issuperset(map(type, chain.from_iterable(values)))):
         return tuple(values)
     return tuple([each if type(each) in _PLAIN else _item(each, refer) for each in values])
+
+
+def _packed_numbers(values: Collection[Any]) -> bytes | None:
+    """A row of a grid, say. Adding its items up tells that all are numbers, several times sooner than their types do."""
+    with suppress(TypeError, OverflowError):
+        if type(next(iter(values))) in _NUMBERS and type(sum(values)) in _NUMBERS:
+            return msgspec.msgpack.encode(values)
+    return None
 
 
 def _set(values: Set[Any], refer: _Refer) -> object:
@@ -174,7 +190,7 @@ def _choose_converter(kind: type) -> tuple[Callable[[Any, _Refer], object], bool
     if issubclass(kind, Set | _Pairs):
         return _set, True
     if issubclass(kind, list | tuple | deque) or (kind.__module__.startswith("pygame") and hasattr(kind, "__len__")):
-        return _sequence, True
+        return _list, True
     if issubclass(kind, Mapping):
         return _mapping, True
     if dataclasses.is_dataclass(kind) or issubclass(kind, Struct) or _is_game_class(kind):

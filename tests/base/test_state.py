@@ -109,3 +109,14 @@ print(state.hexdigest())
         monkeypatch.setenv("PYTHONHASHSEED", seed)
         digests.add(python("-c", script))
     assert len(digests) == 1
+
+
+@pytest.mark.parametrize(
+    ("one", "other"),
+    [(1, 2), (1, 1.0), (1, True), (0.0, -0.0), (2**70, 2**71), ("a", "b"), (None, 0), (Thing(1), Thing(2))],
+)
+def test_any_cell_of_a_long_row_counts(one, other):
+    def grid(cell):
+        return [[0] * 100, [0] * 60 + [cell] + [0] * 39]
+
+    assert digest(grid(one)) == digest(grid(one)) != digest(grid(other))
