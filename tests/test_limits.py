@@ -10,6 +10,7 @@ from msgspec.structs import force_setattr
 
 from engine.base import limits
 from engine.base.errors import EngineError
+from engine.managers.data.save_queue import SaveQueue
 from engine.managers.data.saves import SaveError, SaveSlots
 from engine.testing import run_compute
 from tools.bench.limits import CASES
@@ -135,7 +136,7 @@ def test_a_save_that_could_not_be_read_back_is_not_written(tmp_path):
     def nested(depth):
         return [nested(depth - 1)] if depth else 0
 
-    slots, deepest = SaveSlots(tmp_path, list, 1, {}, lambda _: None), limits.NESTING.most - 1
+    slots, deepest = SaveSlots(tmp_path, list, 1, {}, SaveQueue()), limits.NESTING.most - 1
     slots.write("slot", nested(deepest))
     with pytest.raises(SaveError, match="levels of nesting"):
         slots.write("slot", nested(deepest + 1))

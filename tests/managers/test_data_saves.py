@@ -1,6 +1,9 @@
+import copy
 import json
 import math
 import os
+import threading
+import zlib
 from dataclasses import dataclass, field
 from enum import Enum
 
@@ -10,7 +13,7 @@ from numpy.typing import NDArray
 from pyglm import glm
 
 from engine.base.lifetime import Scopes
-from engine.managers.data import DataMgr, SaveError
+from engine.managers.data import DataMgr, SaveError, saves
 
 DEVICES = ["NUL", "con.x", "aux .txt", "COM1", "lpt¹", "CONOUT$"]  # on Windows
 
@@ -192,3 +195,96 @@ def test_a_number_too_large_for_its_array_is_named(data):
     data.saves(list).write("a", [[1], [300]])
     with pytest.raises(SaveError, match=r"\[1\]: .*300"):
         data.saves(list[NDArray[np.uint8]]).read("a")
+
+
+def test_the_checksum_of_the_values_is_the_same_with_every_version_of_its_libraries(data):
+    value = {"z": [1.0, -0.0, 0.1, 1e-7, 1e22, 5e-324, 2**70, math.inf, None], "é": '\n"\x7f\u2028😀', "a": {"b": 2.0}}
+    data.saves(dict).write("a", value)
+    canonical = (
+        '[1,{"a":{"b":2},"z":[1,0,0.1,1e-7,1e22,5e-324,1180591620717411303424,null,null],"é":"\\n\\"\x7f\u2028😀"}]'
+    )
+    stored = json.loads((data.saves(dict).folder / "a.json").read_text())
+    assert stored["checksum"].startswith(f"{zlib.crc32(canonical.encode()):08x}-")
+
+
+@dataclass
+class Party:
+    members: list[Progress]
+    by_name: dict[str, Progress]
+
+
+def test_many_records_come_back_as_a_few_do_and_a_fault_has_its_path(data):
+    slots = data.saves(Party)
+    members = [Progress(i, "é" * i, place=glm.vec3(i), bag={i: ("a", i)}) for i in range(20)]
+    slots.write("a", party := Party(members, {str(i): each for i, each in enumerate(members)}))
+    assert slots.read("a") == party
+    for name, wrong, path in (
+        ("gold", "3", r"members\[13\]\.gold: expected int"),
+        ("name", "\ud800", r"members\[13\]\.name: .* half of a character"),
+        ("bag", {1: ("a", "b")}, r"members\[13\]\.bag\[1\]\[1\]: expected int"),
+        ("undeclared", 1, r"members\[13\]\.undeclared: is not a field"),
+    ):
+        setattr(faulty := copy.copy(members[13]), name, wrong)
+        with pytest.raises(TypeError, match=path):
+            slots.write("a", Party([*members[:13], faulty, *members[14:]], {}))
+
+
+@dataclass
+class Link:
+    next: "Link | None" = None
+    same: "Link" = None
+
+
+def test_many_records_that_contain_themselves_are_refused(data):
+    links = [Link() for _ in range(20)]
+    for link in links:
+        link.same = link
+    with pytest.raises(TypeError, match="contains itself"):
+        data.saves(list[Link]).write("a", links)
+
+
+@pytest.fixture
+def slow_disk(monkeypatch):
+    """Writes wait until it is set."""
+    ready, write = threading.Event(), saves.write_atomically
+    monkeypatch.setattr(saves, "write_atomically", lambda *arguments: ready.wait(20) and write(*arguments))
+    return ready
+
+
+def test_a_background_write_returns_before_the_disk_has_it_and_saves_the_value_as_it_was(data, slots, slow_disk):
+    slots.write("a", progress := Progress(1), background=True)
+    progress.gold = 2
+    data.fixed_update(1 / 60)
+    assert not (slots.folder / "a.json").exists()
+    slow_disk.set()
+    assert data.saves(Progress).read("a") == Progress(1)
+
+
+@pytest.mark.parametrize("then", ["write", "delete", "names", "shut_down"])
+def test_what_follows_a_background_write_comes_after_it(data, slots, slow_disk, user_dir, then):
+    slots.write("a", Progress(1), background=True)
+    threading.Timer(0.05, slow_disk.set).start()
+    act, left = {
+        "write": (lambda: slots.write("a", Progress(2)), Progress(2)),
+        "delete": (lambda: slots.delete("a"), None),
+        "names": (slots.names, Progress(1)),
+        "shut_down": (data.shut_down, Progress(1)),
+    }[then]
+    act()
+    assert slow_disk.is_set()
+    assert DataMgr(Scopes(), [], {}, user_dir, True).saves(Progress).read("a") == left
+
+
+def test_the_player_is_told_of_a_background_write_that_fails(data, slots, monkeypatch, caplog):
+    def full(path, raw):
+        raise OSError(28, "No space left on device")
+
+    slots.write("a", Progress(1))
+    data.save_trouble.subscribe((told := []).append)
+    monkeypatch.setattr(saves, "write_atomically", full)
+    slots.write("a", Progress(2), background=True)
+    assert slots.read("a") == Progress(1)
+    assert told == ["save_failed"]
+    assert "No space left" in caplog.text
+    with pytest.raises(SaveError, match="cannot name a save"):
+        slots.write("a/b", Progress(2), background=True)

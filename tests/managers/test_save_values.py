@@ -22,6 +22,7 @@ from numpy.typing import NDArray
 from pyglm import glm
 
 from engine.managers.data import SaveError, SaveSlots
+from engine.managers.data.save_queue import SaveQueue
 from tests.support import slow
 
 T = TypeVar("T")
@@ -105,7 +106,7 @@ class Stats(TypedDict):
 
 @pytest.fixture
 def saves(tmp_path):
-    return lambda kind, version=1, migrations=None: SaveSlots(tmp_path, kind, version, migrations or {}, print)
+    return lambda kind, version=1, migrations=None: SaveSlots(tmp_path, kind, version, migrations or {}, SaveQueue())
 
 
 def described(value):

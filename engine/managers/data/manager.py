@@ -19,7 +19,8 @@ from engine.content.image_files import read_image
 from engine.content.placeholders import checkerboard, checkerboard_box
 from engine.content.search_path import Reader, SearchPath
 from engine.content.tables import Catalog, Table
-from engine.managers.data.saves import Migration, SaveSlots, SaveTrouble
+from engine.managers.data.save_queue import SaveQueue, SaveTrouble
+from engine.managers.data.saves import Migration, SaveSlots
 from engine.managers.manager import Manager
 
 if TYPE_CHECKING:
@@ -55,7 +56,8 @@ class DataMgr(Manager):
         self._tables = Catalog(self._search, schemas)
         self._save_folder = user_dir / "saves"
         self._save_slots: WeakSet[SaveSlots[Any]] = WeakSet()
-        self.save_trouble = Signal()
+        self._save_queue = SaveQueue()
+        self.save_trouble = self._save_queue.trouble
         self._deterministic = deterministic
 
     @property
@@ -140,7 +142,7 @@ class DataMgr(Manager):
         self, kind: type[T], *, version: int = 1, migrations: Mapping[int, Migration] | None = None
     ) -> SaveSlots[T]:
         """Open the save slots, for values of type `kind`. `migrations[n]` turns version n's data into n + 1's."""
-        slots: SaveSlots[T] = SaveSlots(self._save_folder, kind, version, migrations or {}, self.save_trouble.emit)
+        slots: SaveSlots[T] = SaveSlots(self._save_folder, kind, version, migrations or {}, self._save_queue)
         self._save_slots.add(slots)
         return slots
 
@@ -150,6 +152,7 @@ class DataMgr(Manager):
 
     def fixed_update(self, dt: float) -> None:
         self._cache.collect(wait=self._deterministic)
+        self._save_queue.collect()
 
     @internal
     def finish_loads(self) -> None:
@@ -177,6 +180,7 @@ class DataMgr(Manager):
         return self._cache.reload(changed)
 
     def shut_down(self) -> None:
+        self._save_queue.close()
         for slots in list(self._save_slots):
             mark_freed(slots, "the set of save slots")
         self.clear()

@@ -3,9 +3,11 @@
 import dataclasses
 from collections import defaultdict, deque
 from collections.abc import Collection, Iterable, Mapping
+from contextlib import suppress
 from enum import Enum
 from functools import cached_property
-from itertools import repeat
+from itertools import chain, repeat
+from operator import attrgetter
 from typing import Any
 
 import msgspec
@@ -26,6 +28,7 @@ from engine.managers.data.save_types import (
 )
 
 _MISSING = object()
+_BATCH = 8  # records, under which columns cost more than they save
 
 
 class Encoder:
@@ -74,9 +77,11 @@ class Encoder:
         return self._leaf(value, is_implied)
 
     def _collection(self, value: Any, declared: TypeInfo, tagged: bool) -> Any:
-        items, types = list(value), declared.items(len(value))
-        if not declared.has_only_scalars(items) or str in declared.part(0).scalars:
-            items = convert_each(self.encode, zip(items, types, strict=True), range(len(items)))
+        items, places = list(value), range(len(value))
+        if declared.is_uniform:
+            items = self._each(items, declared.part(0), places)
+        else:
+            items = convert_each(self.encode, zip(items, declared.items(len(items)), strict=True), places)
         if isinstance(value, set | frozenset):  # so that equal saves are equal files
             items.sort(key=None if {*map(type, items)} == {int} else repr)
         is_implied = type(value) is (list if tagged else declared.container)
@@ -84,7 +89,10 @@ class Encoder:
 
     def _mapping(self, value: Mapping[Any, Any], declared: TypeInfo, tagged: bool) -> Any:
         keys = convert_each(self._key, zip(value, repeat(declared.part(0))), value, " (the key {!r})")
-        values = convert_each(self.encode, zip(value.values(), declared.values(value), strict=True), value)
+        if declared.fields:
+            values = convert_each(self.encode, zip(value.values(), declared.values(value), strict=True), value)
+        else:
+            values = self._each(list(value.values()), declared.part(1), value)
         if type(value) is (declared.container if declared.form == "mapping" and not tagged else dict):
             if declared.part(0).kind is int and not tagged and {*map(type, keys)} == {int}:
                 keys = [*map(str, keys)]
@@ -92,17 +100,37 @@ class Encoder:
                 return dict(zip(keys, values, strict=True))
         return tag_container(value, [*map(list, zip(keys, values, strict=True))])
 
+    def _each(self, items: list[Any], declared: TypeInfo, keys: Iterable[Any], step: str = "[{!r}]") -> list[Any]:
+        """Encode values of one declared type. Records of one class go column by column, which is mostly C's work."""
+        kinds = set(map(type, items))
+        if kinds <= declared.scalars and (str not in kinds or _is_ascii(items)):
+            return items
+        if len(items) >= _BATCH and kinds == {declared.kind} and declared.form == "record" and declared.fields:
+            with suppress(AttributeError, RecursionError):  # an unset field, or a cycle: see to each record singly
+                fields = declared.fields
+                columns = {name: list(map(attrgetter(name), items)) for name in fields}
+                self._note_losses(items, declared)
+                encoded = [self._each(columns[name], fields[name], keys, f"{step}.{name}") for name in fields]
+                return list(map(dict, map(zip, repeat(fields), zip(*encoded, strict=True))))
+        return convert_each(self.encode, zip(items, repeat(declared)), keys, step)
+
     def _key(self, key: object, declared: TypeInfo) -> Any:
         return self.encode(key, declared, tagged=type(key) is tuple)  # a list could not be a key
 
     def _record(self, value: Any, declared: TypeInfo) -> dict[str, Any]:
         fields = declared.fields
-        if not self.needs_check and not isinstance(value, tuple):
-            has_more = isinstance(value, Collection) or not fields.keys() >= getattr(value, "__dict__", {}).keys()
-            self.needs_check = has_more or hasattr(value, "__post_init__")
+        self._note_losses([value], declared)
         names = [name for name in fields if hasattr(value, name)]
         pairs = [(getattr(value, name), fields[name]) for name in names]
         return dict(zip(names, convert_each(self.encode, pairs, names, ".{}"), strict=True))
+
+    def _note_losses(self, records: list[Any], declared: TypeInfo) -> None:
+        """Ask for a check if these instances of one class may hold more than their fields."""
+        first = records[0]
+        if not self.needs_check and not isinstance(first, tuple):
+            names = chain.from_iterable(map(vars, records)) if hasattr(first, "__dict__") else ()
+            has_more = isinstance(first, Collection) or not declared.fields.keys() >= set(names)
+            self.needs_check = has_more or hasattr(first, "__post_init__")
 
     def _leaf(self, value: Any, is_implied: bool) -> Any:
         if isinstance(value, np.ndarray | np.generic | bytes | bytearray):
@@ -157,6 +185,10 @@ def _is_same_leaf(written: Any, read: Any) -> bool:
         "__eq__" in vars(each) for each in type(written).__mro__[:-1]
     )
     return has_no_equality or repr(written) == repr(read) or bool(written == read)  # NaN equals nothing
+
+
+def _is_ascii(scalars: list[Any]) -> bool:
+    return "".join([each for each in scalars if type(each) is str]).isascii()
 
 
 def _check_characters(text: str) -> None:

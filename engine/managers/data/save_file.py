@@ -3,6 +3,7 @@
 import json
 import re
 import zlib
+from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated, Any, NamedTuple
 
@@ -57,7 +58,7 @@ class _Envelope(_Header, forbid_unknown_fields=True):
 def _allow_tags(tree: dict[str, Any]) -> dict[str, Any]:
     """Format 1 to 2."""
     old = msgspec.convert(tree, _Envelope)
-    _verify(old)
+    _verify(old, _checksum_of_format_1)
     return {"format": 2, "version": old.version, "data": escape(old.data)}
 
 
@@ -70,11 +71,12 @@ def is_portable(name: str, longest: int = _LONGEST_NAME) -> bool:
 
 
 def encode_save(version: int, data: Any, blobs: list[str]) -> bytes:
-    """Unlike msgspec's writer, Python's keeps infinity and NaN."""
-    text = json.dumps(data)
+    text = msgspec.json.format(msgspec.json.encode(data), indent=0).decode()
+    if "null" in text or not text.isascii():  # only Python's slower writer keeps infinity and NaN, and escapes the rest
+        text = json.dumps(data, check_circular=False)
     tail = ',\n"blobs": [\n"' + '",\n"'.join(blobs) + '"\n]' if blobs else ""  # base64 needs no escaping
     head = (
-        f'{{\n"format": {SAVE_FORMAT.version},\n"version": {version},\n"checksum": "{_checksum(version, text, blobs)}'
+        f'{{\n"format": {SAVE_FORMAT.version},\n"version": {version},\n"checksum": "{_checksum(version, data, blobs)}'
     )
     body = f'",\n"data": {text}{tail}\n}}\n'.encode()
     return b"%s-%08x%s" % (head.encode(), zlib.crc32(body, zlib.crc32(head.encode())), body)
@@ -105,24 +107,31 @@ def decode_save(raw: bytes, path: Path, game_version: int) -> Save:
     except msgspec.ValidationError as error:
         raise DamagedError(explain_mismatch(error)) from None
     if intact_version(raw) is None:
-        _verify(envelope)
+        _verify(envelope, _checksum)
     return Save(raw, found, envelope.version, envelope.data, envelope.blobs)
 
 
-def _verify(envelope: _Envelope) -> None:
+def _verify(envelope: _Envelope, checksum: Callable[[int, Any, list[str]], str]) -> None:
     if envelope.checksum is None:
         return
-    if envelope.checksum.partition("-")[0] != _checksum(envelope.version, json.dumps(envelope.data), envelope.blobs):
+    if envelope.checksum.partition("-")[0] != checksum(envelope.version, envelope.data, envelope.blobs):
         raise DamagedError("its values do not match its checksum")
 
 
-def _checksum(version: int, data: str, blobs: list[str]) -> str:
+def _checksum(version: int, data: Any, blobs: list[str]) -> str:
     """A checksum of the values rather than the bytes, so that a change of line ends or layout is no damage."""
-    plain = [version, json.loads(data, parse_float=whole_or_float)]
-    checksum = zlib.crc32(json.dumps(plain, sort_keys=True).encode())
+    text = msgspec.json.encode([version, data], order="sorted")
+    for end in b",", b"]", b"}":  # many tools write 1.0 as 1
+        text = text.replace(b"-0.0" + end, b"0" + end).replace(b".0" + end, end)
+    checksum = zlib.crc32(text)
     for blob in blobs:
         checksum = zlib.crc32(blob.encode(), checksum)
     return f"{checksum:08x}"
+
+
+def _checksum_of_format_1(version: int, data: Any, blobs: list[str]) -> str:
+    plain = [version, json.loads(json.dumps(data), parse_float=whole_or_float)]
+    return f"{zlib.crc32(json.dumps(plain, sort_keys=True).encode()):08x}"
 
 
 def _newer(path: Path, detail: str) -> SaveError:

@@ -116,9 +116,14 @@ class TypeInfo:
         bound = dict(zip(getattr(kind, "__parameters__", ()), self.arguments, strict=False))
         return {name: type_info(_substitute(hints.get(name, Any), bound)) for name in getattr(kind, "_fields", names)}
 
+    @cached_property
+    def is_uniform(self) -> bool:
+        """Whether a collection has one type for any number of items, unlike `tuple[int, str]`."""
+        return self.kind is not tuple or not self.arguments or ... in self.arguments
+
     def items(self, count: int) -> Iterable[TypeInfo]:
         """The type of each item of a collection."""
-        if self.kind is not tuple or not self.arguments or ... in self.arguments:
+        if self.is_uniform:
             return repeat(self.part(0), count)
         if count != len(self.parts):
             raise MismatchError(f"expected {len(self.parts)} items, found {count}")
@@ -134,8 +139,7 @@ class TypeInfo:
 
     def has_only_scalars(self, items: Iterable[object], index: int = 0) -> bool:
         """Whether a container's items need no conversion, which is tested at C speed."""
-        is_uniform = self.kind is not tuple or len(self.parts) < 2
-        return is_uniform and self.part(index).scalars.issuperset(map(type, items))
+        return self.is_uniform and self.part(index).scalars.issuperset(map(type, items))
 
     def is_plain(self, data: object) -> bool:
         """Whether JSON with no tags is already a value of this type, as for `dict`."""

@@ -7,8 +7,9 @@ import unicodedata
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from datetime import UTC, datetime
+from functools import partial
 from pathlib import Path
-from typing import Any, Generic, Literal, TypeVar
+from typing import Any, Generic, TypeVar
 
 from engine.base.errors import ContentError, log
 from engine.base.files import read_bytes, remove_temporary_files, write_atomically
@@ -27,6 +28,7 @@ from engine.managers.data.save_file import (
     intact_version,
     is_portable,
 )
+from engine.managers.data.save_queue import SaveQueue
 from engine.managers.data.save_tags import untag
 from engine.managers.data.save_types import MismatchError, type_info
 
@@ -34,8 +36,6 @@ T = TypeVar("T")
 
 Migration = Callable[[Any], Any]
 """Takes one version's data, as dicts and lists, and returns the next version's."""
-
-SaveTrouble = Literal["save_failed", "save_restored"]
 
 _SUFFIX, _BACKUP_SUFFIX = ".json", ".json.bak"
 
@@ -52,22 +52,24 @@ class SaveSlots(Generic[T]):
         kind: Any,
         version: int,
         migrations: Mapping[int, Migration],
-        notify: Callable[[SaveTrouble], object],
+        queue: SaveQueue,
     ) -> None:
         self.folder = folder
         self._declared = type_info(kind)
         self._version = version
         self._migrations = dict(migrations)
-        self._notify = notify
+        self._queue = queue
 
     def names(self) -> list[str]:
         """The slots that hold a save, latest first."""
+        self._queue.finish()
         names = sorted({unicodedata.normalize("NFC", stem) for stem in self._stems()})
         times = {name: when for name in filter(is_portable, names) if (when := self.saved_at(name))}
         return sorted(times, key=times.__getitem__, reverse=True)
 
     def saved_at(self, name: str) -> datetime | None:
         """When the slot was last written, in local time, or None if it is empty."""
+        self._queue.finish()
         for path in self._files(name):
             with suppress(OSError):
                 return datetime.fromtimestamp(path.stat().st_mtime, UTC).astimezone()
@@ -75,6 +77,7 @@ class SaveSlots(Generic[T]):
 
     def read(self, name: str) -> T | None:
         """Return None for an empty slot. A damaged save is set aside, and its backup is read instead."""
+        self._queue.finish()
         with self._locked_files(name, "read") as (main, backup):
             had_main, had_backup = is_file(main), is_file(backup)
             path, save = main, self._load(main)
@@ -86,22 +89,30 @@ class SaveSlots(Generic[T]):
             return None
         if had_main and path == backup:
             log.warning("%s: the save before it is used instead", main)
-            self._notify("save_restored")
+            self._queue.trouble.emit("save_restored")
         return self._upgrade(save, path)
 
-    def write(self, name: str, value: T) -> None:
+    def write(self, name: str, value: T, *, background: bool = False) -> None:
         """Replace the slot's save, which becomes its backup. If that fails, tell the player and raise `SaveError`.
 
         A value that would not be read back equal, types included, is a `TypeError` that gives its path.
+        With `background`, the value is copied now and a thread waits for the disk. If that fails, the player is told.
         """
         try:
-            self._write(name, self._encode(value))
+            self._check_name(name)
+            write = partial(self._write, name, self._encode(value))
+            if background:
+                self._queue.submit(write)
+            else:
+                self._queue.finish()
+                write()
         except SaveError:
-            self._notify("save_failed")
+            self._queue.trouble.emit("save_failed")
             raise
 
     def delete(self, name: str) -> None:
         """Remove the slot's save and its backup. Files that were set aside stay."""
+        self._queue.finish()
         with self._locked_files(name, "deleted") as (main, backup):
             for path in filter(is_file, (backup, main)):  # in the other order, a kill would bring the backup back
                 path.unlink()
@@ -133,10 +144,13 @@ class SaveSlots(Generic[T]):
             remedy = "close that one" if isinstance(error, TimeoutError) else "check the disk's space and rights"
             raise SaveError(main, f"cannot be {purpose}: {error.strerror}; {remedy}") from None
 
-    def _files(self, name: str) -> tuple[Path, Path]:
-        name = unicodedata.normalize("NFC", name)
-        if not is_portable(name):
+    def _check_name(self, name: str) -> None:
+        if not is_portable(unicodedata.normalize("NFC", name)):
             raise SaveError(self.folder, f"{name!r} cannot name a save; use up to 50 letters, digits and spaces")
+
+    def _files(self, name: str) -> tuple[Path, Path]:
+        self._check_name(name)
+        name = unicodedata.normalize("NFC", name)
         if not is_file(self.folder / f"{name}{_SUFFIX}"):
             name = min((stem for stem in self._stems() if _casefolded(stem) == _casefolded(name)), default=name)
         return self.folder / f"{name}{_SUFFIX}", self.folder / f"{name}{_BACKUP_SUFFIX}"
