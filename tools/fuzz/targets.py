@@ -164,12 +164,13 @@ def _options(path: Path) -> None:
 
 
 def _save(path: Path) -> None:
+    from engine.managers.data.save_queue import SaveQueue
     from engine.managers.data.saves import SaveSlots
     from tools.fuzz.schemas import Progress
 
     with tempfile.TemporaryDirectory() as folder:  # a damaged save is set aside
         Path(folder, "slot.json").write_bytes(path.read_bytes())
-        SaveSlots[Progress](Path(folder), Progress, 2, {1: lambda data: data}, lambda _: None).read("slot")
+        SaveSlots[Progress](Path(folder), Progress, 2, {1: lambda data: data}, SaveQueue()).read("slot")
 
 
 def _recording(path: Path) -> None:

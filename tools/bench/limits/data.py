@@ -18,9 +18,10 @@ _STEP = '[[],"00"]\n'
 
 
 def _load_save(path: Path) -> object:
+    from engine.managers.data.save_queue import SaveQueue
     from engine.managers.data.saves import SaveSlots
 
-    return SaveSlots[Any](path.parent, Any, 1, {}, lambda _: None).read(path.stem)
+    return SaveSlots[Any](path.parent, Any, 1, {}, SaveQueue()).read(path.stem)
 
 
 def _load_recording(path: Path) -> object:
