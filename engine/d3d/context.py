@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 import struct
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from engine.base.internal import internal
+from engine.base.internal import Internal, internal
 from engine.base.threads import ThreadAffinity
 from engine.d3d import pipeline as parts
 from engine.d3d.binder import Binder
@@ -48,6 +48,8 @@ class Context(Binder):
         """Counts draws and dispatches. Set it to 0 to count afresh."""
         self.label = ""
         """Names the draws that follow, in a pixel's history and, with the debug layer on, in RenderDoc."""
+        self.draws_singly: Internal[bool] = False
+        """Whether `multi_draw_indexed` makes a call for each draw even with no debug layer, so that a tool sees it."""
         self._driver = driver
         self._thread = ThreadAffinity("the device")
         self._debug_layer = DrawChecker() if device.debug else None
@@ -86,6 +88,23 @@ class Context(Binder):
             index = self._check_indexed_draw(index_count, start_index, base_vertex, instance_count, start_instance)
         self._driver.draw_indexed(index, index_count, start_index, base_vertex, instance_count, start_instance)
         self.draw_calls += 1
+
+    @internal
+    def multi_draw_indexed(self, draws: NDArray[np.int32], labels: Mapping[int, str]) -> None:
+        """`draw_indexed_instanced` for each row of [n, 5] arguments, in one call where the driver can.
+
+        The base vertices must be 0, and no number negative. `labels` has each draw's label by its first index.
+        """
+        if not (self._checker or self.draws_singly):
+            if self.changed:
+                self._bind()
+            self._index = self._index or commands.check_indexed(self.pipeline)
+            if self._driver.multi_draw_indexed(self._index, draws):
+                self.draw_calls += len(draws)
+                return
+        for arguments in draws.tolist():
+            self.label = labels[arguments[2]]
+            self.draw_indexed_instanced(*arguments)
 
     def draw_instanced_indirect(self, arguments: Buffer, offset: int = 0) -> None:
         """`draw_instanced`, with its four arguments read from 32-bit integers at the byte `offset`."""

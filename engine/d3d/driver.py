@@ -108,6 +108,9 @@ class Driver(Protocol):
         self, index: IndexStream, count: int, first: int, base_vertex: int, instances: int, first_instance: int
     ) -> None: ...
 
+    def multi_draw_indexed(self, index: IndexStream, draws: NDArray[np.int32]) -> bool:
+        """Make the draws of `Context.multi_draw_indexed` at once, or make none and return False."""
+
     def draw_indirect(self, index: IndexStream | None, arguments: Buffer, offset: int) -> None: ...
 
     def dispatch(self, pipeline: Pipeline, x: int, y: int, z: int) -> None: ...

@@ -12,6 +12,8 @@ from engine.base.internal import internal
 class Format(Enum):
     """`DXGI_FORMAT_R8G8B8A8_UNORM` is `Format.R8G8B8A8_UNORM`, and `Format(28)` finds it by DXGI's number."""
 
+    __hash__ = object.__hash__  # Enum's own is written in Python, and draws look formats up in tables
+
     dtype: np.dtype[Any]
     """The type of one channel in an array; of a whole texel in a packed format; of a byte in a compressed one."""
     count: int

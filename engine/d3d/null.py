@@ -40,6 +40,9 @@ class NullDriver:
     clear_unordered = draw_indirect = dispatch_indirect = set_marker = _nothing
     begin_query = end_query = present = flush = finish = _nothing
 
+    def multi_draw_indexed(self, index: object, draws: object) -> bool:
+        return True
+
     def link(self, shaders: tuple[Shader, ...], wait: bool) -> bool:
         return True
 

@@ -161,7 +161,7 @@ class Texture(Resource):
     def locate(self, subresource: int, box: Box | None = None) -> tuple[int, Box]:
         """The mip of a subresource, and `box` or all of it with its front and back moved to the array slice."""
         (layer, mip), box = divmod(subresource, self.mip_levels), box or self.box(subresource)
-        return mip, box._replace(front=box.front + layer, back=box.back + layer)
+        return mip, box._replace(front=box.front + layer, back=box.back + layer) if layer else box
 
 
 class Texture1D(Texture):

@@ -6,10 +6,11 @@ from pyglm import glm
 
 from engine.content.assets import Asset
 from engine.content.model import Channel, Clip, Mesh, Model, ModelMaterial, MorphTarget, Node, Skin, TextureUse
+from engine.d3d import Device
 from engine.d3d.effect_pass import EffectPass
 from engine.render.material import Material
 from engine.world.animation import Rig
-from tests.render.studio import BLACK, BLUE, GREEN, RED, WHITE, at, model, picture, quad, slide
+from tests.render.studio import BLACK, BLUE, GREEN, RED, WHITE, Studio, at, model, picture, quad, slide
 from tests.support import floats
 
 FOUR_COLORS = picture([RED, GREEN], [BLUE, WHITE])
@@ -360,3 +361,20 @@ def test_models_that_share_an_image_share_its_texture_until_the_last_goes(studio
     second.release()
     studio.shoot()
     assert not any("image 0" in label for label in studio.device.live_objects())
+
+
+def test_the_picture_is_the_same_without_the_debug_layer_which_draws_singly(studio, tmp_path):
+    models = [model(quad(size), base_color=(size, 1 - size, 0.5, 1)) for size in (0.3, 0.6, 0.9)]
+
+    def shoot(studio):
+        for n, (x, y, z) in enumerate(np.random.default_rng(1).uniform(-3, 3, (90, 3))):
+            studio.draw.model(models[n % 3], at(x, y, z), tint=(1, 1, 1, 0.5 if n % 2 else 1))
+        return studio.shoot().pixels, studio.draw_calls
+
+    with Device(studio.device.driver, debug=False) as device:
+        plain = Studio(device, tmp_path)
+        pixels, draw_calls = shoot(plain)
+        plain.release()
+    expected, expected_calls = shoot(studio)
+    assert draw_calls == expected_calls > 20
+    np.testing.assert_array_equal(pixels, expected)

@@ -1,4 +1,4 @@
-"""Buffers, and the ring buffer that holds changing constants.
+"""Buffers, and the ring buffer that holds changing constants and indirect commands.
 
 macOS waits for the GPU at every `glBufferSubData` into a buffer that a draw has used, so the frequent writes avoid it.
 """
@@ -21,8 +21,8 @@ from engine.d3d.pipeline import CONSTANT_SLOTS
 
 _ALIGNMENT = 256  # of a bound range: NVIDIA needs all of it, though Mesa accepts less
 _RING_BYTES = 1 << 20
-_LARGEST_IN_RING = 1 << 14  # so that all that can be bound at once fills less than half of the ring
-_LAST_START = _RING_BYTES - _LARGEST_IN_RING
+LARGEST_IN_RING = 1 << 14  # so that all that can be bound at once fills less than half of the ring
+_LAST_START = _RING_BYTES - LARGEST_IN_RING
 _DISCARD = c.MAP_WRITE_BIT | c.MAP_INVALIDATE_BUFFER_BIT
 _UNSYNCHRONIZED = c.MAP_WRITE_BIT | c.MAP_UNSYNCHRONIZED_BIT
 _PERSISTENT = c.MAP_WRITE_BIT | c.MAP_PERSISTENT_BIT | c.MAP_COHERENT_BIT
@@ -145,7 +145,7 @@ class BufferManager:
         is_changing = desc.bind_flags is Bind.CONSTANT_BUFFER and desc.usage is not Usage.IMMUTABLE
         if is_changing and self._writes_in_place:
             return GlBuffer(self._gl, desc, in_place=True)
-        if is_changing and desc.byte_width <= _LARGEST_IN_RING:
+        if is_changing and desc.byte_width <= LARGEST_IN_RING:
             return RingAllocation(desc.byte_width)
         return GlBuffer(self._gl, desc)
 
@@ -200,6 +200,15 @@ class BufferManager:
                 self._upload(handle)
             else:
                 self._ring.bind_to_uniform_block(binding, handle.start, handle.span)
+
+    def stage(self, data: Bytes, alignment: int) -> tuple[Any, int]:
+        """Put bytes in the ring, which must stay mapped, for the next draw alone. Return the buffer and their start."""
+        if self._head > _LAST_START:
+            self._begin_lap()
+        start = self._head + -self._head % alignment
+        end = start + len(data)
+        self._mapped[start:end], self._head = data, end + -end % _ALIGNMENT
+        return self._ring, start
 
     def release(self) -> None:
         self._ring.release()

@@ -1,13 +1,20 @@
 """Vertex arrays and draw calls.
 
 moderngl has no base vertex or base instance, and macOS no base instance, so both become attribute offsets. That also
-makes `gl_VertexID` count as `SV_VertexID` does.
+makes `gl_VertexID` count as `SV_VertexID` does. From OpenGL 4.4 on, a base instance goes in an indirect command,
+which needs no rebinding, and many such commands take one call.
 """
 
+import struct
 from typing import Any, NamedTuple
 
+import numpy as np
+from numpy.typing import NDArray
+
+from engine.d3d.driver import Bytes
 from engine.d3d.formats import Format
 from engine.d3d.gl import constants as c
+from engine.d3d.gl.buffers import LARGEST_IN_RING, BufferManager
 from engine.d3d.gl.cache import DependentCache
 from engine.d3d.gl.context import GlContext
 from engine.d3d.gl.programs import GlProgram
@@ -15,6 +22,9 @@ from engine.d3d.objects import VertexAttribute
 from engine.d3d.pipeline import STRIPS, IndexStream, Pipeline
 
 _NEVER = 0x7FFF_FFFF  # as a divisor, it stands in for a stride of 0, which OpenGL would take as "packed"
+_COMMAND = struct.Struct("5I")  # moderngl reads indirect commands of both kinds at multiples of this size
+_MAX_COMMANDS = LARGEST_IN_RING // _COMMAND.size - 1
+_MAX_INPUTS = 1024  # a program may bind its buffers at ever new offsets
 
 
 class _Slot:
@@ -94,17 +104,30 @@ class _ArrayWithBarrier(NamedTuple):
         self.array.ctx.memory_barrier()
 
 
+class _Input(NamedTuple):
+    """All that a draw needs of the program and the input assembler's state."""
+
+    array: Any
+    streams: list[tuple[_Slot, Any, int, int]]
+    """Each with its buffer, offset and stride."""
+    first_index: int
+    restart_index: int
+    takes_commands: bool
+
+
 class Draws:
     _pipeline: Pipeline
     _program: GlProgram
     _array: Any
 
-    def __init__(self, gl: GlContext) -> None:
-        self._gl = gl
+    def __init__(self, gl: GlContext, buffers: BufferManager) -> None:
+        self._gl, self._buffers = gl, buffers
+        self._has_commands = gl.supports(440)
         self._arrays: DependentCache[object, _VertexArray] = DependentCache(_VertexArray.release)
-        self.forget = self._arrays.forget
-        self._streams: list[tuple[_Slot, Any, int, int]] = []  # each with its buffer, offset and stride
+        self._inputs: dict[object, _Input] = {}
+        self._streams: list[tuple[_Slot, Any, int, int]] = []
         self._mode = self._restart_index = self._first_index = 0
+        self._takes_commands = False
         # What the vertex array is set up for. `_index` is False when it is set up for nothing.
         self._index: IndexStream | bool | None = False
         self._base_vertex = self._base_instance = -1
@@ -116,14 +139,22 @@ class Draws:
         self._pipeline, self._program, self._mode = pipeline, program, c.TOPOLOGIES[pipeline.topology]
         self._index = False
 
+    def forget(self, part: object) -> None:
+        self._arrays.forget(part)
+        self._inputs.clear()
+
     def draw(self, count: int, first: int, instances: int, first_instance: int) -> None:
         if not self._gl.is_current:
             self._gl.make_current()
         base = first if self._program.reads_vertex_id else 0  # gl_VertexID counts from `first`, SV_VertexID from 0
         if self._index is not None or base != self._base_vertex or first_instance != self._base_instance:
             self._prepare(None, base, first_instance)
-        if count > 0 < instances:  # moderngl would take a negative number as "all"
+        if not count > 0 < instances:  # moderngl would take a negative number as "all"
+            return
+        if first_instance == self._base_instance:
             self._array.render(self._mode, count, first - base, instances)
+        elif first >= base:
+            self._run(_COMMAND.pack(count, instances, first - base, first_instance, 0))
 
     def draw_indexed(
         self, index: IndexStream, count: int, first: int, base_vertex: int, instances: int, first_instance: int
@@ -132,8 +163,20 @@ class Draws:
             self._gl.make_current()
         if index is not self._index or base_vertex != self._base_vertex or first_instance != self._base_instance:
             self._prepare(index, base_vertex, first_instance)
-        if count > 0 < instances:
+        if not count > 0 < instances:
+            return
+        if first_instance == self._base_instance:
             self._array.render(self._mode, count, self._first_index + first, instances)
+        elif first >= 0:
+            self._run(_COMMAND.pack(count, instances, first, 0, first_instance))
+
+    def multi_draw_indexed(self, index: IndexStream, draws: NDArray[np.int32]) -> bool:
+        self._gl.make_current()
+        self._prepare(index, 0, 0)
+        if self._takes_commands:
+            for first in range(0, len(draws), _MAX_COMMANDS):
+                self._run(draws[first : first + _MAX_COMMANDS].tobytes())
+        return self._takes_commands
 
     def draw_indirect(self, index: IndexStream | None, arguments: Any, offset: int) -> bool:
         """Return False, with nothing drawn, where OpenGL's indirect draw would not do what Direct3D's does."""
@@ -156,9 +199,16 @@ class Draws:
     def release(self) -> None:
         self._command.release()
 
+    def _run(self, commands: Bytes) -> None:
+        ring, start = self._buffers.stage(commands, _COMMAND.size)
+        self._array.render_indirect(ring, self._mode, len(commands) // _COMMAND.size, start // _COMMAND.size)
+
     def _prepare(self, index: IndexStream | None, base_vertex: int, base_instance: int) -> None:
+        """Offset the attributes by the base vertex, and by the base instance unless a command can carry that."""
         if index is not self._index:
-            self._select_array(index)
+            self._select_input(index)
+        if self._takes_commands and base_instance > 0:
+            base_instance = 0
         self._base_vertex, self._base_instance = base_vertex, base_instance
         for slot, buffer, offset, stride in self._streams:
             start = offset + stride * int(base_instance if slot.step_rate else base_vertex)
@@ -168,22 +218,35 @@ class Draws:
                 slot.bind_padded(buffer, -start, stride)
                 self._index = False  # the copy is made again for the next draw, in case the buffer is written
 
-    def _select_array(self, index: IndexStream | None) -> None:
+    def _select_input(self, index: IndexStream | None) -> None:
         pipeline = self._pipeline
+        key = self._program, pipeline.input_layout, pipeline.topology, index, *pipeline.vertex_streams
+        if (found := self._inputs.get(key)) is None:
+            if len(self._inputs) >= _MAX_INPUTS:
+                self._inputs.clear()
+            found = self._inputs[key] = self._make_input(pipeline, index)
+        self._array, self._streams, self._first_index, restart, self._takes_commands = found
+        self._index = index
+        if restart != self._restart_index:
+            self._restart_index = restart
+            self._gl.set_enabled(c.PRIMITIVE_RESTART, restart)
+            self._gl.raw.PrimitiveRestartIndex(restart)
+
+    def _make_input(self, pipeline: Pipeline, index: IndexStream | None) -> _Input:
         streams = [pipeline.stream(slot) for slot in pipeline.input_binding.slots]
         sources = self._program, pipeline.input_layout, index and index.buffer, *[stream[0] for stream in streams]
         key = sources, index and index.format.size
         array = self._arrays.get(key)
         if array is None:
             array = self._arrays.add(key, _VertexArray(self._gl, self._program, pipeline, index), filter(None, sources))
-        self._array, self._index = _ArrayWithBarrier(array.array) if self._program.writes else array.array, index
-        self._first_index = index.offset // index.format.size if index else 0
-        self._streams = [
-            (slot, buffer.handle.buffer, offset, stride)
-            for slot, (buffer, stride, offset) in zip(array.slots, streams, strict=True)
-        ]
-        restart = (1 << 8 * index.format.size) - 1 if index and pipeline.topology in STRIPS else 0
-        if restart != self._restart_index:
-            self._restart_index = restart
-            self._gl.set_enabled(c.PRIMITIVE_RESTART, restart)
-            self._gl.raw.PrimitiveRestartIndex(restart)
+        first_index = index.offset // index.format.size if index else 0
+        return _Input(
+            _ArrayWithBarrier(array.array) if self._program.writes else array.array,
+            [
+                (slot, buffer.handle.buffer, offset, stride)
+                for slot, (buffer, stride, offset) in zip(array.slots, streams, strict=True)
+            ],
+            first_index,
+            (1 << 8 * index.format.size) - 1 if index and pipeline.topology in STRIPS else 0,
+            self._has_commands and not first_index and all(stride for _, stride, _ in streams),
+        )

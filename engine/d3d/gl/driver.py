@@ -74,9 +74,9 @@ class GlDriver:
         self._framebuffers = Framebuffers(gl, self._states)
         self._buffers = BufferManager(gl)
         self._bindings = Bindings(gl, self._framebuffers, self._buffers)
-        self._draws = Draws(gl)
+        self._draws = Draws(gl, self._buffers)
         self._programs: DependentCache[object, GlProgram] = DependentCache(self._release_program)
-        self.copy_buffer = self._buffers.copy
+        self.copy_buffer, self.multi_draw_indexed = self._buffers.copy, self._draws.multi_draw_indexed
         # These run for every draw, so they skip a level of calls.
         self.write_buffer, self.write_buffer_no_overwrite = self._buffers.write, self._buffers.write_no_overwrite
         self.draw, self.draw_indexed = self._draws.draw, self._draws.draw_indexed

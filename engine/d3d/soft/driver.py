@@ -169,6 +169,9 @@ class SoftDriver:
         else:
             self._record(call)
 
+    def multi_draw_indexed(self, index: IndexStream, draws: NDArray[np.int32]) -> bool:
+        return False
+
     def draw_indirect(self, index: IndexStream | None, arguments: Buffer, offset: int) -> None:
         run_indirect(self, index, arguments, offset, self.draw, self.draw_indexed)
 

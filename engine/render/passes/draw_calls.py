@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 from weakref import ref
 
-from engine.base.arrays import Floats
+import numpy as np
+from numpy.typing import NDArray
+
 from engine.d3d import Cull, Topology
 from engine.render.gpu.flatten import Submesh
 from engine.render.gpu.heap import GeometryPool, TextureHeap
@@ -14,10 +16,12 @@ from engine.render.gpu.macros import NO_DEFINES, PBR_ONLY, Defines, defines, lis
 from engine.render.gpu.materials import NO_MATERIAL, GpuMaterial, alpha_cutoff
 from engine.render.material import DEFAULT_MATERIAL, Alpha, Material
 from engine.render.passes.context import PassContext
+from engine.render.passes.draw_kernels import CALL, DRAW, GROUP, group_draws
 from engine.render.passes.frame import VERTEX_LIGHT, Frame
-from engine.render.passes.instance_kernels import COARSE, FADING, MIRRORED
-from engine.render.passes.instances import Bucket
+from engine.render.passes.instance_kernels import BUCKET, COARSE, FADING, MIRRORED
+from engine.render.passes.instances import Bucket, Instances
 from engine.render.quads import DECAL_SHADER
+from engine.world.rows import grown
 
 _TOPOLOGIES = {"triangles": Topology.TRIANGLE_LIST, "lines": Topology.LINE_LIST, "points": Topology.POINT_LIST}
 _ALPHA_DEFINES: dict[Alpha, Defines] = {
@@ -74,68 +78,95 @@ class DrawState(NamedTuple):
         return self._replace(stock="silhouette.fx", macros=self.macros & _SILHOUETTE_MACROS, is_stock=True)
 
 
-class DrawCall(NamedTuple):
-    """One draw call of a bucket, without its instance range."""
-
-    state: int
-    label: str
-    length: int
-    first: int
-    centre: Floats
+Calls = Iterator[tuple[DrawState, Submesh]]
+Table = NDArray[np.int32]
 
 
-class DrawCallCache:
-    """Caches draw calls, and numbers their states. Valid for one variant key, bucket numbering and shader version."""
+class Draws(NamedTuple):
+    """The draws of one view. `draw_kernels` explains the tables."""
 
-    def __init__(self, gpu: PassContext) -> None:
+    groups: Table
+    draws: Table
+    sources: Table
+
+
+class DrawTable:
+    """The calls of each bucket in one kind of pass, and their states, which are numbered.
+
+    It is valid for one variant key, bucket numbering and shader version.
+    """
+
+    def __init__(
+        self, gpu: PassContext, instances: Instances, resolve: Callable[[PassContext, Frame, Bucket], Calls]
+    ) -> None:
         self.states: list[DrawState] = []
-        self.color: dict[int, list[DrawCall]] = {}
-        """By bucket number, for colour passes."""
-        self.shadow: dict[int, list[DrawCall]] = {}
-        """The same for shadow passes."""
-        self._gpu = gpu
-        self._numbers: dict[Hashable, int] = {}
+        self.labels: list[dict[int, str]] = []
+        """For each state, the names of its models by their first indices."""
+        self.calls = np.zeros((0, CALL), np.int32)
+        self._gpu, self._instances, self._resolve = gpu, instances, resolve
+        self._call_count = 0
+        self._numbers: dict[DrawState, int] = {}
+        self._spans, self._group_of = np.zeros((0, 2), np.int32), np.zeros(0, np.int32)
 
-    def for_camera(self, frame: Frame, bucket: Bucket) -> list[DrawCall]:
-        lod = bucket.batch.mesh.lod(bucket.lod)
-        calls = []
-        for submesh in lod.submeshes:
-            state = _shaded_state(frame, bucket, submesh)
-            if (name := state.material.shader) and (custom := self._gpu.custom_variant(state.material, state.macros)):
-                (self._gpu.rigid_shaders.discard if custom.moves_vertices else self._gpu.rigid_shaders.add)(name)
-                state = state._replace(screen_reads=custom.screen_reads)
-            calls.append(self._call(state, bucket, submesh))
-        return calls
+    def draws_of(self, frame: Frame, runs: Table) -> Draws:
+        if len(self._spans) < self._instances.bucket_count:
+            self._spans = grown(self._spans, 2 * self._instances.bucket_count, -1)
+        groups, sources = np.empty((len(self.states), GROUP), np.int32), np.empty(self._call_count, np.int32)
+        draws = np.empty((self._call_count, DRAW), np.int32)
+        count = group_draws(runs, self._spans, self.calls, self._group_of, groups, draws, sources)
+        if count >= 0:
+            return Draws(groups[:count], draws, sources)
+        for bucket in runs[self._spans[runs[:, BUCKET], 0] < 0, BUCKET].tolist():
+            self._add(frame, bucket)
+        return self.draws_of(frame, runs)
 
-    def for_shadows(self, frame: Frame, bucket: Bucket) -> list[DrawCall]:
-        lod, calls = bucket.batch.mesh.lod(bucket.lod), []
-        for submesh in lod.submeshes:
-            lit = _shaded_state(frame, bucket, submesh)
-            is_clear = (
-                lit.macros >= _TRANSMISSION
-                and lit.material.constants.get("Transmission", lit.gpu_material.values["Transmission"]) > 0.5
-            )
-            if not lit.is_opaque or is_clear or submesh.topology != "triangles":
-                continue
-            own = self._gpu.custom_variant(lit.material, lit.macros)
-            sway = 0 if bucket.batch.has_static_shadow else lit.sway
-            macros = bucket.batch.mesh.defines | defines(SWAY=bool(sway)) | _BILLBOARDS[lit.material.billboard]
-            state = _geometry_state(bucket, submesh)._replace(stock="shadow.fx", macros=macros, sway=sway)
-            if own and "Shadow" in own.effect.techniques:
-                state = lit._replace(technique="Shadow")
-            elif lit.alpha == "mask":
-                macros |= _ALPHA_DEFINES["mask"] | (lit.gpu_material.defines & _BASE_MAP)
-                state = lit._replace(stock="shadow.fx", macros=macros, sway=sway, is_stock=True)
-            else:
-                submesh = submesh._replace(first=submesh.first + lod.welded_offset)
-            calls.append(self._call(state, bucket, submesh))
-        return calls
+    def _add(self, frame: Frame, number: int) -> None:
+        bucket, first = self._instances.bucket(number), self._call_count
+        for state, submesh in self._resolve(self._gpu, frame, bucket):
+            if (index := self._numbers.setdefault(state, len(self.states))) == len(self.states):
+                self.states.append(state)
+                self.labels.append({})
+            if self._call_count == len(self.calls):  # there are never more states than calls
+                self.calls = grown(self.calls, 2 * self._call_count + 16)
+                self._group_of = np.full(len(self.calls), -1, np.int32)
+            centre = submesh.centre.astype(np.float32).view(np.int32).tolist()
+            self.calls[self._call_count] = index, submesh.length, submesh.first, *centre
+            self.labels[index][submesh.first] = bucket.batch.model.name
+            self._call_count += 1
+        self._spans[number] = first, self._call_count
 
-    def _call(self, state: DrawState, bucket: Bucket, submesh: Submesh) -> DrawCall:
-        if state not in self._numbers:
-            self._numbers[state] = len(self.states)
-            self.states.append(state)
-        return DrawCall(self._numbers[state], bucket.batch.model.name, submesh.length, submesh.first, submesh.centre)
+
+def camera_calls(gpu: PassContext, frame: Frame, bucket: Bucket) -> Calls:
+    for submesh in bucket.batch.mesh.lod(bucket.lod).submeshes:
+        state = _shaded_state(frame, bucket, submesh)
+        if (name := state.material.shader) and (custom := gpu.custom_variant(state.material, state.macros)):
+            (gpu.rigid_shaders.discard if custom.moves_vertices else gpu.rigid_shaders.add)(name)
+            state = state._replace(screen_reads=custom.screen_reads)
+        yield state, submesh
+
+
+def shadow_calls(gpu: PassContext, frame: Frame, bucket: Bucket) -> Calls:
+    lod = bucket.batch.mesh.lod(bucket.lod)
+    for submesh in lod.submeshes:
+        lit = _shaded_state(frame, bucket, submesh)
+        is_clear = (
+            lit.macros >= _TRANSMISSION
+            and lit.material.constants.get("Transmission", lit.gpu_material.values["Transmission"]) > 0.5
+        )
+        if not lit.is_opaque or is_clear or submesh.topology != "triangles":
+            continue
+        own = gpu.custom_variant(lit.material, lit.macros)
+        sway = 0 if bucket.batch.has_static_shadow else lit.sway
+        macros = bucket.batch.mesh.defines | defines(SWAY=bool(sway)) | _BILLBOARDS[lit.material.billboard]
+        state = _geometry_state(bucket, submesh)._replace(stock="shadow.fx", macros=macros, sway=sway)
+        if own and "Shadow" in own.effect.techniques:
+            state = lit._replace(technique="Shadow")
+        elif lit.alpha == "mask":
+            macros |= _ALPHA_DEFINES["mask"] | (lit.gpu_material.defines & _BASE_MAP)
+            state = lit._replace(stock="shadow.fx", macros=macros, sway=sway, is_stock=True)
+        else:
+            submesh = submesh._replace(first=submesh.first + lod.welded_offset)
+        yield state, submesh
 
 
 def _geometry_state(bucket: Bucket, submesh: Submesh) -> DrawState:

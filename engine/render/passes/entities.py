@@ -45,7 +45,7 @@ _NOT_CACHED = (-1, 0, 0, -1)
 _TOUCHED, _MOVING = 1, 2
 
 _MIN_ROWS_TO_SORT = 512
-_FRAMES_BETWEEN_SORTS = 120
+_FRAMES_BETWEEN_CHECKS, _FRAMES_BETWEEN_SORTS = 10, 120
 _EMPTY = 1e30
 
 
@@ -86,6 +86,8 @@ class EntityIndex:
         may_sort = len(rows) and entities.hierarchy.size >= _MIN_ROWS_TO_SORT and self._frames_until_sort <= 0
         if may_sort and self._spread() > 2 * self._sorted_spread:
             self._sort(entities)
+        elif may_sort:
+            self._frames_until_sort = _FRAMES_BETWEEN_CHECKS
         was_moving, step = self._static_moved_in is not None, entities.hierarchy.history[-1]
         self._static_moved_in = step if static & _MOVING or self._static_moved_in == step else None
         return bool(static) or was_moving
@@ -98,12 +100,9 @@ class EntityIndex:
     def place(self, entities: EntitySet, roles: int, rows: Floats, cull_data: Floats, first: int, is_srgb: bool) -> int:
         """Write those blocks' entities to the instance table, and return how many there are."""
         blocks, cache = self._seen[: self._seen_count], self._fit_cache(is_srgb)
-        if self._entries[blocks, _VALID_UNTIL].min() < self._frame:
-            columns = self._order, entities.style_of, entities.tints, self._table
-            moment = self._frame, entities.alpha, is_srgb
-            _fill_cache(
-                blocks, self._entries, *cache, self._places_used, *columns, *moment, *entities.hierarchy.history
-            )
+        columns = self._order, entities.style_of, entities.tints, self._table
+        moment = self._frame, entities.alpha, is_srgb
+        _fill_cache(blocks, self._entries, *cache, self._places_used, *columns, *moment, *entities.hierarchy.history)
         return _copy_cached(blocks, self._entries, *cache, roles, rows, cull_data, first)
 
     def _fit_cache(self, is_srgb: bool) -> tuple[Floats, Floats]:

@@ -16,6 +16,7 @@ from weakref import WeakKeyDictionary, ref
 
 import numpy as np
 from msgspec import Struct
+from numpy.typing import NDArray
 
 from engine.base.arrays import Floats
 from engine.content.assets import Asset
@@ -123,6 +124,10 @@ class Instances:
     def has_static_shadows(self) -> bool:
         return self._has_static_scenery or bool(self._static_sets)
 
+    @property
+    def bucket_count(self) -> int:
+        return len(self._batches) * KINDS * LOD_COUNT
+
     def reset(self) -> None:
         """Drop all batches. Call this when a `GpuModel` may have been freed."""
         self.version += 1
@@ -148,8 +153,8 @@ class Instances:
 
     def select(
         self, frame: Frame, params: CullParams, *, nearest_first: bool = False
-    ) -> tuple[Floats, list[list[int]]]:
-        """Cull and group. Return the visible rows, which are valid until the next call, and their runs.
+    ) -> tuple[Floats, NDArray[np.int32]]:
+        """Cull and group. Return the visible rows and their runs, which are valid until the next call.
 
         `nearest_first` sorts for early depth rejection; within a run, only while there are few instances.
         """
@@ -168,17 +173,18 @@ class Instances:
             self._visible,
         )
         if not count:
-            return self._grouped[:0], []
+            return self._grouped[:0], self._runs[:0]
         visible = self._visible[:count]
         if nearest_first and count <= _MAX_SORTED:
-            visible = visible.take(visible[:, DEPTH].argsort(kind="stable"), axis=0)
-        runs = self._runs[: kernels.group(self._rows, visible, self._run_of, self._runs, self._grouped)].tolist()
-        return self._grouped[: runs[-1][FIRST] + runs[-1][LENGTH]], sorted(runs) if nearest_first else runs
+            visible = _nearest_first(visible)
+        runs = self._runs[: kernels.group(self._rows, visible, self._run_of, self._runs, self._grouped)]
+        rows = self._grouped[: runs.item(-1, FIRST) + runs.item(-1, LENGTH)]
+        return rows, _nearest_first(runs) if nearest_first and count > _MAX_SORTED else runs
 
     def signature(self, frame: Frame, params: CullParams) -> object:
         """A value that changes whenever the shape of what `select` gives does."""
         rows, runs = self.select(frame, params)
-        buckets, changing = [run[1:] for run in runs], set[object]()
+        buckets, changing = runs[:, 1:].tolist(), set[object]()
         for batch in {self._batches[bucket // LOD_COUNT // KINDS] for bucket, *_ in buckets}:
             material = batch.material
             if material.sway or material.billboard or (material.shader and material.shader not in self._rigid_shaders):
@@ -299,8 +305,8 @@ class Instances:
         )
         self._batches.append(batch)
         self._batch_of[key] = batch
-        if len(self._run_of) < (buckets := len(self._batches) * KINDS * LOD_COUNT):
-            self._run_of = np.full(2 * buckets, -1, np.int32)
+        if len(self._run_of) < self.bucket_count:
+            self._run_of = np.full(2 * self.bucket_count, -1, np.int32)
         return batch
 
     def _reserve(self, frame: Frame, batch: Batch, count: int, shadow: Shadow) -> tuple[object, ...]:
@@ -332,6 +338,10 @@ class Instances:
         self._rows, self._grouped = np.empty((size, ROW), np.float32), np.empty((size, ROW), np.float32)
         self._visible, self._runs = np.empty((size, RUN), np.int32), np.empty((size, RUN), np.int32)
         self._cull_data = np.empty((size, CULL_DATA), np.float32)
+
+
+def _nearest_first(runs: NDArray[np.int32]) -> NDArray[np.int32]:
+    return runs.take(runs[:, DEPTH].argsort(kind="stable"), axis=0)
 
 
 def _has_static_shadow(frame: Frame, material: Material) -> bool:

@@ -75,7 +75,7 @@ class ScenePass(ResourceOwner):
     def _draw_opaque(self, frame: Frame, queues: Queues) -> None:
         """Draw the main occluders first, for early depth rejection."""
         gpu, draw = self._gpu, frame.draw
-        self._models.draw_opaque(frame, queues.states, queues.buffer, queues.near)
+        self._models.draw_opaque(frame, queues, queues.near)
         if queues.silhouetted:  # before the grass, which would count as hiding their feet
             self._models.draw_silhouetted(frame, queues)
         for grass in draw.grasses if frame.layers & 1 else ():
@@ -84,7 +84,7 @@ class ScenePass(ResourceOwner):
             if frame.layers >> material.layer & 1:
                 draw_terrain(gpu, frame, terrain, material)
         gpu.flush_if_software()
-        self._models.draw_opaque(frame, queues.states, queues.buffer, queues.far)
+        self._models.draw_opaque(frame, queues, queues.far)
         if frame.environment.sky and frame.layers & 1:
             draw_sky(gpu, frame)
 

@@ -49,6 +49,8 @@ def capture_frame(owner: cResourceMgr) -> list[CapturedPass]:
         hooks.callback(renderer.pass_done.subscribe(finish_pass).release)
         for method in (name for name in dir(Context) if name.startswith(("draw", "dispatch"))):
             hooks.callback(_log_calls(device.context, method, draws))
+        hooks.callback(setattr, device.context, "draws_singly", False)
+        device.context.draws_singly = True
         owner.graphics.render()
     return passes
 
