@@ -1,7 +1,7 @@
 """Explicit lifetimes: subscriptions, scopes, signals and use-after-free detection."""
 
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager
 from functools import cache, wraps
 from typing import Any, Generic, NoReturn, ParamSpec, Protocol, TypeVar
 
@@ -88,14 +88,15 @@ class Scopes:
         self.affinity.check()  # another thread would get whichever scene happens to be running
         return self._current
 
-    @contextmanager
-    def using(self, scope: Scope) -> Iterator[None]:
-        outer = self.current, self.call
-        self._current, self.call = scope, object()
-        try:
-            yield
-        finally:
-            self._current, self.call = outer
+    def using(self, scope: Scope) -> AbstractContextManager[None]:
+        self.affinity.check()
+        return _Using(self, scope)
+
+    def switch(self, scope: Scope, call: object) -> tuple[Scope, object]:
+        """Return the scope and the call that were current."""
+        outer = self._current, self.call
+        self._current, self.call = scope, call
+        return outer
 
     def can_reach(self, scope: Scope) -> bool:
         """Whether the running code may query or change what `scope` owns: its own, or a scene's that is not hidden."""
@@ -121,6 +122,21 @@ class Scopes:
         """Like `bind`, but skipped while the scene is paused: for what runs on every step."""
         scope, bound = self.current, self.bind(callback)
         return lambda *args, **kwargs: scope.paused or bound(*args, **kwargs)
+
+
+class _Using:
+    """A class, since every timer and callback enters one and `contextmanager` takes three times as long."""
+
+    __slots__ = ("_outer", "_scope", "_scopes")
+
+    def __init__(self, scopes: Scopes, scope: Scope) -> None:
+        self._scopes, self._scope = scopes, scope
+
+    def __enter__(self) -> None:
+        self._outer = self._scopes.switch(self._scope, object())
+
+    def __exit__(self, *_: object) -> None:
+        self._scopes.switch(*self._outer)
 
 
 class ScopedSet(Generic[T]):
@@ -149,11 +165,13 @@ class ScopedSet(Generic[T]):
 
     def running(self) -> Iterator[T]:
         """The items to step."""
-        return filter(self.is_running, list(self._scopes))
+        scopes = self._scopes
+        return (item for item in list(scopes) if item in scopes and not scopes[item].paused)
 
     def visible(self) -> Iterator[T]:
         """The items that drawing, queries, damage and events may reach."""
-        return filter(self.is_visible, list(self._scopes))
+        scopes = self._scopes
+        return (item for item in list(scopes) if item in scopes and not scopes[item].hidden)
 
     def interpolated(self, alpha: float) -> Iterator[tuple[T, float]]:
         """Each visible item with the alpha to draw it at, which is 1 while it is paused."""

@@ -175,11 +175,12 @@ class TimeMgr(Manager):
         self._steps += 1
         for task in self._tasks.running():
             if elapsed := dt if task.real else self._dt:
-                self._advance(task, elapsed)
+                task.wait -= elapsed if task.wait else 0.0
+                if task.wait <= _EPSILON:
+                    self._catch_up(task)
 
-    def _advance(self, task: _Task, elapsed: float) -> None:
+    def _catch_up(self, task: _Task) -> None:
         """Overshoot is carried into the next wait, so that a repeating timer does not drift."""
-        task.wait -= elapsed if task.wait else 0.0
         resumes = 0
         while task.wait <= _EPSILON:
             seconds, resumes = self._resume(task), resumes + 1

@@ -15,14 +15,15 @@ from numpy.typing import ArrayLike, NDArray
 from engine.base.arrays import Floats, Ints
 from engine.base.errors import EngineError
 from engine.base.lifetime import Signal
-from engine.native import F64, I64, U8, Array, Value, Variable, continue_if, each, kernel, when
+from engine.world.broad_phase import BroadPhase
 from engine.world.hierarchy import Hierarchy
 from engine.world.rows import Rows, as_list, grown
-from engine.world.solids import Ground, Solid, transformed
+from engine.world.solids import Ground, Solid, Triple, transformed
 
 BodyKind = Literal["static", "kinematic", "dynamic", "trigger"]
 
 KIND_CODES: dict[str, int] = {kind: 1 << bit for bit, kind in enumerate(get_args(BodyKind))}
+_SOLID_KINDS = KIND_CODES["static"] | KIND_CODES["kinematic"] | KIND_CODES["dynamic"]
 MOST_LAYERS = 28  # of Rapier's 32 group bits; the rest say which queries a collider blocks
 ALL_LAYERS = (1 << MOST_LAYERS) - 1
 
@@ -66,7 +67,8 @@ class Body:
 
 
 NO_BODY = Body()
-_NO_BOUNDS = np.zeros((2, 3), np.float32)
+STILL = (0.0, 0.0, 0.0)
+_PADDING = 0.05  # Rapier rounds, and thickens flat hulls
 _settings = attrgetter(*(field.name for field in fields(Body) if field.name not in ("collider", "solid")))
 
 
@@ -86,12 +88,10 @@ class Bodies:
         self.layers = {"default": ALL_LAYERS}
         """The layers in the order of their bits, each with the mask of those that it collides with."""
         self._bodies: dict[int, Body] = {}
-        self._blocks = np.zeros(0, np.uint8)
-        self._boxes: Floats = np.zeros((0, 2, 3), np.float32)
-        self._is_box_stale = np.zeros(0, np.bool_)
-        self._moved, self._unversioned = hierarchy.watch(), hierarchy.watch()
-        self._versioned_blocks = np.zeros(0, np.uint8)
-        self._versions, self._latest_version = np.zeros(Blocks.ALL + 1, np.int64), 0  # for each set of blocks
+        self._bounds: Floats = np.zeros((0, 2, 3), np.float32)  # of each solid, in its own space
+        self._broad_phase, self._moved = BroadPhase(), hierarchy.watch()
+        self._versions: dict[int, int] = {}  # for each set of blocks that has been asked about
+        self._indexed_versions: dict[int, int] = {}  # those at which the broad phase last served them
         hierarchy.grew.subscribe(self._grow)
         self._grow(hierarchy.capacity)
 
@@ -107,7 +107,8 @@ class Bodies:
         for row in as_list(rows):
             self._bodies[row] = body
         self.checksums[rows] = zlib.crc32(repr(_settings(body)).encode())
-        self._blocks[rows] = body.blocks if body.solid else 0
+        self._set_blocks(rows, body.blocks if body.solid else 0)
+        self._bounds[rows] = body.solid.bounds if body.solid else 0
         self.needs_simulation |= body.kind in ("dynamic", "trigger") or body.has_listeners
         self.regroup(rows)
 
@@ -126,7 +127,9 @@ class Bodies:
             for row in known:
                 del self._bodies[row]
                 self.edited.pop(row, None)
-            self.kinds[known], self.present[known], self._blocks[known], self.checksums[known] = 0, False, 0, 0
+            rows = np.array(known)
+            self.kinds[rows], self.present[rows], self.checksums[rows] = 0, False, 0
+            self._set_blocks(rows, 0)
 
     def reorder(self, rows: list[int]) -> None:
         """Make these the newest of `rows()`."""
@@ -165,36 +168,42 @@ class Bodies:
 
     def matching(self, rows: Ints | slice, blocks: Blocks, kinds: Iterable[str]) -> NDArray[np.bool_]:
         codes = sum(KIND_CODES[kind] for kind in kinds)
-        return np.asarray((self._blocks[rows] & int(blocks) != 0) & (self.kinds[rows] & codes != 0))
+        return np.asarray((self.hierarchy.tags[rows] & int(blocks) != 0) & (self.kinds[rows] & codes != 0))
 
     def version(self, blocks: int) -> int:
         """A number that rises whenever a collider that blocks any of these comes, goes, moves or is edited.
 
         Characters and joints move on every step, so readers compare this before they look for what has changed.
         """
-        if len(rows := self._unversioned.take()):
-            self._latest_version += 1
-            _stamp_versions(rows, self._blocks, self._versioned_blocks, self._versions, self._latest_version)
-        return int(self._versions.item(blocks))
+        hierarchy = self.hierarchy
+        hierarchy.update()
+        if moved := hierarchy.moved_tags:
+            self._versions = {mask: version + bool(mask & moved) for mask, version in self._versions.items()}
+            hierarchy.moved_tags = 0
+        return self._versions.setdefault(int(blocks), 0)
 
     def boxes(self, rows: Ints) -> Floats:
         """[n, 2, 3]: the least and greatest corners of the colliders in the world."""
-        self._mark_stale_boxes()
-        if len(stale := rows[self._is_box_stale[rows]]):
-            bounds = np.array([solid.bounds if (solid := self[row].solid) else _NO_BOUNDS for row in stale.tolist()])
-            self._boxes[stale], self._is_box_stale[stale] = world_boxes(bounds, self.hierarchy.matrices[stale]), False
-        return self._boxes[rows]
+        self._update_broad_phase()
+        return self._broad_phase.boxes[rows]
 
     def within(
-        self, low: ArrayLike, high: ArrayLike, blocks: Blocks, kinds: Iterable[str] = ("static", "kinematic")
+        self,
+        low: Iterable[float],
+        high: Iterable[float],
+        blocks: Blocks,
+        kinds: Iterable[str] = ("static", "kinematic"),
     ) -> Ints:
         """The rows whose boxes touch this one."""
-        self._mark_stale_boxes()
-        rows, codes = np.empty(len(self.kinds), np.intp), sum(KIND_CODES[kind] for kind in kinds)
-        tables = self._blocks, self.kinds, self._boxes, self._is_box_stale
-        rows = rows[: _list_candidates(np.array([low, high], np.float64), int(blocks), codes, rows, *tables)]
-        boxes = self.boxes(rows)
-        return rows[_touch(boxes[:, 0], boxes[:, 1], low, high)]
+        codes = sum(KIND_CODES[kind] for kind in kinds)
+        return np.array(self._find(blocks, codes, *map(float, low), *map(float, high), *STILL), np.intp)
+
+    def along(self, start: Triple, motion: Triple, reach: float, blocks: Blocks) -> list[int]:
+        """The solid colliders that a cast may meet, if no part of what is cast is more than `reach` from its line."""
+        (x, y, z), reach = start, reach + _PADDING
+        return self._find(
+            blocks, _SOLID_KINDS, x - reach, y - reach, z - reach, x + reach, y + reach, z + reach, *motion
+        )
 
     def triangles(self, row: int, low: ArrayLike, high: ArrayLike) -> Floats:
         """[m, 3, 3] in the world: all of a convex collider's, and those of any other that may touch the box."""
@@ -210,15 +219,25 @@ class Bodies:
     def watch(self, blocks: Blocks, kinds: Iterable[str]) -> ChangedBoxes:
         return ChangedBoxes(self, blocks, tuple(kinds))
 
-    def _mark_stale_boxes(self) -> None:
-        if len(self._boxes) < (capacity := self.hierarchy.capacity):
-            self._boxes, self._is_box_stale = grown(self._boxes, capacity), grown(self._is_box_stale, capacity)
-        self._is_box_stale[self._moved.take()] = True
+    def _find(self, blocks: Blocks, codes: int, *swept_box: float) -> list[int]:
+        if self._indexed_versions.get(blocks) != (version := self.version(blocks)):
+            self._indexed_versions[blocks] = version
+            self._update_broad_phase()
+        return self._broad_phase.find(self.hierarchy.tags, self.kinds, int(blocks), codes, *swept_box)
+
+    def _update_broad_phase(self) -> None:
+        if len(rows := self._moved.take(self.present)):
+            self._broad_phase.update(rows, self._bounds, self.hierarchy.matrices, self.kinds, KIND_CODES["static"])
+
+    def _set_blocks(self, rows: Rows, blocks: int) -> None:
+        """They are the hierarchy's tags. What a row has blocked until now counts as moved."""
+        tags = self.hierarchy.tags
+        self.hierarchy.moved_tags |= int(np.bitwise_or.reduce(tags[rows], axis=None))
+        tags[rows] = blocks
 
     def _grow(self, capacity: int) -> None:
         self.kinds, self.present = grown(self.kinds, capacity), grown(self.present, capacity)
-        self._blocks, self.checksums = grown(self._blocks, capacity), grown(self.checksums, capacity)
-        self._versioned_blocks = grown(self._versioned_blocks, capacity)
+        self._bounds, self.checksums = grown(self._bounds, capacity), grown(self.checksums, capacity)
 
 
 class ChangedBoxes:
@@ -245,31 +264,6 @@ class ChangedBoxes:
             return old
         self._boxes[rows[matching]] = new = self._bodies.boxes(rows[matching])
         return np.concatenate([old, new])
-
-
-@kernel
-def _stamp_versions(rows: Array, blocks: Array, earlier_blocks: Array, versions: Array, version: Value) -> None:
-    changed = Variable(U8(0))
-    for n in each(rows.shape[0]):
-        changed.value |= blocks[rows[n]] | earlier_blocks[rows[n]]
-        earlier_blocks[rows[n]] = blocks[rows[n]]
-    for mask in each(versions.shape[0]):
-        with when(mask.to(U8) & changed.value != 0):
-            versions[mask] = version
-
-
-@kernel
-def _list_candidates(box: Array, blocks: Value, codes: Value, rows: Array, *tables: Array) -> Value:
-    """List the matching rows whose boxes span the same x and z as `box`, or are out of date, and count them."""
-    row_blocks, kinds, boxes, is_stale = tables
-    count = Variable(I64(0))
-    for row in each(kinds.shape[0]):
-        x, z = ((boxes[row, 0, n].to(F64) <= box[1, n]) & (boxes[row, 1, n].to(F64) >= box[0, n]) for n in (0, 2))
-        continue_if(~((x & z) | is_stale[row]))
-        with when((row_blocks[row] & blocks.to(U8) != 0) & (kinds[row] & codes.to(U8) != 0)):
-            rows[count.value] = row
-            count.value += 1
-    return count.value
 
 
 def world_boxes(bounds: Floats, matrices: Floats) -> Floats:

@@ -7,7 +7,6 @@ A pose is a world position and rotation, as [x, y, z, qx, qy, qz, qw].
 from __future__ import annotations
 
 from typing import Any
-from weakref import WeakSet
 
 import numpy as np
 from numpy.typing import NDArray
@@ -38,14 +37,18 @@ class Hierarchy:
         self._touched_batches: list[Ints] = []
         self.grew: Signal[[int]] = Signal()
         """Gives the new capacity, so that other tables with the same rows can follow."""
+        self.revision = 0
+        """Counts the updates."""
+        self.revisions = np.zeros(0, np.int64)
+        """The last update in which each row moved."""
+        self.tags = np.zeros(0, np.uint8)
+        self.moved_tags = 0
+        """The union of the `tags` of all that has moved, so that their owner can tell without looking at rows."""
         self._matrices: Floats = np.zeros((0, 12), np.float32)
         self._previous: Floats = np.zeros((0, 12), np.float32)
         self._links = np.zeros((0, 4), np.int32)
         self._stamps = np.zeros((0, 2), np.int32)
         self._marks, self._queue = np.zeros(0, np.uint8), np.zeros(0, np.int32)
-        self._changed = np.zeros(0, np.bool_)
-        self._has_changes = False
-        self._watchers: WeakSet[MovedRows] = WeakSet()
         self._free: list[int] = []
         self._step = 2  # stamps start at 0, which must be neither this step nor the last
 
@@ -137,15 +140,13 @@ class Hierarchy:
         return bool(self.touched or self._touched_batches)
 
     def update(self) -> None:
-        if self.is_stale:
+        if self.touched or self._touched_batches:
             singles = np.fromiter(self.touched, np.intp, len(self.touched))
             rows = self._walk(np.concatenate([singles, *self._touched_batches]) if self._touched_batches else singles)
-            self.touched, self._touched_batches = [], []
+            self.touched, self._touched_batches, self.revision = [], [], self.revision + 1
             local = self.positions, self.rotations, self.scales
-            kernels.update(
-                rows, self._step, self._changed, *local, self._links, self._matrices, self._previous, self._stamps
-            )
-            self._has_changes = True
+            tables = self.revisions, self.tags, *local, self._links, self._matrices, self._previous, self._stamps
+            self.moved_tags |= kernels.update(rows, self._step, self.revision, *tables)
 
     def end_step(self) -> None:
         self.update()
@@ -153,16 +154,7 @@ class Hierarchy:
 
     def watch(self) -> MovedRows:
         """Every row counts as moved at first."""
-        self._watchers.add(watcher := MovedRows(self))
-        return watcher
-
-    def notify_watchers(self) -> None:
-        self.update()
-        if self._has_changes:
-            self._has_changes = False
-            for watcher in self._watchers:
-                watcher.mark(self._changed)
-            self._changed.fill(False)
+        return MovedRows(self)
 
     # World space, in batches
 
@@ -270,7 +262,8 @@ class Hierarchy:
             self.scales = grown(self.scales, capacity, 1)
             self._matrices, self._previous = grown(self._matrices, capacity), grown(self._previous, capacity)
             self._links, self._stamps = grown(self._links, capacity, -1), grown(self._stamps, capacity)
-            self._marks, self._changed = grown(self._marks, capacity), grown(self._changed, capacity)
+            self._marks, self.tags = grown(self._marks, capacity), grown(self.tags, capacity)
+            self.revisions = grown(self.revisions, capacity)
             self._queue = np.zeros(capacity, np.int32)
             self.coordinates = self.positions.reshape(-1).data
             self.grew.emit(capacity)
@@ -278,35 +271,35 @@ class Hierarchy:
 
 
 class MovedRows:
-    """One reader's record of the rows that were added, moved or removed."""
+    """One reader's record of the rows that were added, moved or removed. It costs nothing until it is read."""
 
     def __init__(self, hierarchy: Hierarchy) -> None:
-        self._hierarchy = hierarchy
-        self._flags = np.ones(hierarchy.size, np.bool_)
-        self._any = True
-
-    def mark(self, changed: NDArray[np.bool_]) -> None:
-        """`changed` is as long as the hierarchy's capacity."""
-        flags = self._fit()
-        flags |= changed
+        self._hierarchy, self._revision = hierarchy, 0
+        self._marks: NDArray[np.bool_] | None = None
 
     def mark_rows(self, rows: Rows) -> None:
-        self._fit()[rows] = True
+        """Count these as moved, for this reader only."""
+        self._grown_marks()[rows] = True
 
     def take(self, among: NDArray[np.bool_] | None = None) -> Ints:
         """Return them in rising order, and forget them. `among` has a flag for each row."""
-        self._hierarchy.notify_watchers()
-        if not self._any:
+        hierarchy = self._hierarchy
+        hierarchy.update()
+        if self._revision == hierarchy.revision and self._marks is None:
             return NO_ROWS
-        rows = np.flatnonzero(self._flags if among is None else self._flags & among[: len(self._flags)])
-        self._flags[:], self._any = False, False
-        return rows
+        flags = hierarchy.revisions > self._revision
+        if self._marks is not None:
+            flags |= self._grown_marks()
+        self._revision, self._marks = hierarchy.revision, None
+        return (flags if among is None else flags & among).nonzero()[0]
 
-    def _fit(self) -> NDArray[np.bool_]:
-        if len(self._flags) < self._hierarchy.capacity:
-            self._flags = grown(self._flags, self._hierarchy.capacity)
-        self._any = True
-        return self._flags
+    def _grown_marks(self) -> NDArray[np.bool_]:
+        capacity = self._hierarchy.capacity
+        if self._marks is None:
+            self._marks = np.zeros(capacity, np.bool_)
+        elif len(self._marks) < capacity:
+            self._marks = grown(self._marks, capacity)
+        return self._marks
 
 
 def quaternion(parts: list[float]) -> glm.quat:

@@ -6,6 +6,7 @@ from engine.native import (
     F32,
     I32,
     I64,
+    U8,
     Array,
     Value,
     Variable,
@@ -93,18 +94,20 @@ def list_subtrees(roots: Array, links: Array, marks: Array, queue: Array) -> Val
 
 
 @kernel
-def update(rows: Array, step: Value, changed: Array, *tables: Array) -> None:
+def update(rows: Array, step: Value, revision: Value, revisions: Array, tags: Array, *tables: Array) -> Value:
     """Compose the world matrices of rows that come parents first, keeping those that the step began with.
 
-    The tables are contiguous and as long as `changed`, whose check of a row thus serves for all of them.
+    Return the union of their tags. The tables are contiguous and as long as `revisions`, whose check of a row thus
+    serves for all of them.
     """
     positions, rotations, scales, links, matrices, previous, stamps = (
         table.row(0, 1).view(table.element) for table in tables
     )
-    now = step.to(I32)
+    now, moved_tags = step.to(I32), Variable(U8(0))
     for n in each(rows.shape[0]):
         row = rows[n].to(I64)
-        changed[row] = True
+        revisions[row] = revision
+        moved_tags.value |= tags[row]
         matrix, stamp = (matrices + 12 * row).view(F32[4]), stamps + 2 * row
         with when(stamp[MOVED_AT] != now):
             stamp[MOVED_AT] = now
@@ -121,6 +124,7 @@ def update(rows: Array, step: Value, changed: Array, *tables: Array) -> None:
                 matrix[line] = (a + b) + (c + d)
             with when(stamps[2 * parent + CUT_AT] == now):
                 stamp[CUT_AT] = now
+    return moved_tags.value
 
 
 class History(NamedTuple):

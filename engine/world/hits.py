@@ -42,8 +42,4 @@ class Filter(NamedTuple):
     exclude: tuple[int, ...] = ()
     """Rows. A body's row stands for its parts too."""
     layers: int = ALL_LAYERS
-    solids: bool = True
     triggers: bool = False
-    moving: bool = True
-    """Whether kinematic and dynamic bodies count."""
-    dynamic: bool = True

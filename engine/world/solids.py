@@ -46,6 +46,11 @@ class Solid(ABC):
         points = self._points()
         return np.array([points.min(axis=0), points.max(axis=0)], np.float32)
 
+    @cached_property
+    def reach(self) -> float:
+        """No part of it is further from its origin."""
+        return math.hypot(*np.abs(self.bounds).max(axis=0).tolist())
+
     def stretched(self, matrix: Floats) -> Solid:
         """This solid scaled, mirrored or sheared by a 3 x 3 matrix. One that loses its form becomes a hull."""
         (x, xy, xz), (yx, y, yz), (zx, zy, z) = matrix.tolist()

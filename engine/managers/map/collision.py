@@ -11,26 +11,23 @@ from pyglm import glm
 
 from engine.base.lifetime import is_freed
 from engine.managers.world.entity import Entity
-from engine.world.bodies import Blocks
+from engine.world.bodies import STILL, Blocks
 from engine.world.controller.surroundings import Surroundings
 from engine.world.hits import CastHit, Filter, RayHit
-from engine.world.rows import NO_ROWS
 from engine.world.solids import Sphere, Triple
 
 if TYPE_CHECKING:
     from engine.managers.world import World
 
 _DEPENETRATION_ITERATIONS = 6
-_SOLID_KINDS = ("static", "kinematic", "dynamic")
 
 
 class WorldCollision:
-    """All of these ignore characters. The ground is sampled directly, so a world with only that needs no Rapier."""
+    """All ignore characters. The ground is sampled directly, and Rapier is asked only near other colliders."""
 
     def __init__(self, world: World) -> None:
         self._core = core = world.core
         self.surroundings = Surroundings(core.bodies, core.ground, lambda: core.registry.serials)
-        self._last_filter: tuple[object, Filter | None] = None, None
 
     def raycast(
         self,
@@ -58,57 +55,51 @@ class WorldCollision:
     def keep_clear(self, point: glm.vec3, radius: float, ignore: object = None) -> glm.vec3:
         """Move a camera's sphere the shortest way out of the ground and of all that blocks it."""
         point = self._above_ground(point, radius)
-        if (only := self._filter(Blocks.CAMERA, ignore)) is None:
-            return point
-        physics = self._core.dynamics.physics
-        probe, is_buried = physics.shape(_sphere(radius * 0.99)), False
         for _ in range(_DEPENETRATION_ITERATIONS):
-            if not (
-                physics.overlaps(probe, _triple(point), only) and (found := physics.nearest(_triple(point), 1e6, only))
-            ):
+            only = self._touching(point, radius * 0.99, ignore)
+            if not (only and (found := self._core.dynamics.physics.nearest(_triple(point), only))):
                 return point
-            surface, is_buried = glm.vec3(found[1]), found[2]
-            away = (point - surface) * (-1 if is_buried else 1)
-            away = glm.normalize(away) if glm.length(away) > 1e-6 else glm.vec3(0, 1, 0)
-            point = self._above_ground(surface + away * radius, radius)
-        if physics.overlaps(
-            physics.shape(_sphere(radius / 2)), _triple(point), only
-        ):  # still buried, and not just in a narrow gap, so move on top
+            point = self._above_ground(glm.vec3(found.point) + glm.vec3(found.normal) * radius, radius)
+        if self._touching(point, radius / 2, ignore):  # still buried, and not just in a narrow gap, so move on top
             point.y = self.surroundings.floors(np.array([point.xz.to_list()]), radius, math.inf).item() + radius
         return point
 
     def _above_ground(self, point: glm.vec3, radius: float) -> glm.vec3:
         return glm.vec3(point.x, max(point.y, self.surroundings.ground().height(point.x, point.z) + radius), point.z)
 
+    def _touching(self, point: glm.vec3, radius: float, ignore: object) -> Filter | None:
+        """If a camera's sphere touches anything, return the filter that sees it."""
+        center = _triple(point)
+        near = self._core.bodies.along(center, STILL, radius, Blocks.CAMERA)
+        if (only := self._filter(near, Blocks.CAMERA, ignore)) is None:
+            return None
+        physics = self._core.dynamics.physics
+        return only if physics.overlaps(physics.shape(_sphere(radius)), center, only) else None
+
     def _cast(
         self, origin: glm.dvec3, direction: glm.dvec3, distance: float, radius: float, blocks: Blocks, ignore: object
     ) -> CastHit | None:
-        if (only := self._filter(blocks, ignore)) is None:
+        start = _triple(origin)
+        near = self._core.bodies.along(start, _triple(direction * distance), radius, blocks)
+        if (only := self._filter(near, blocks, ignore)) is None:
             return None
-        physics, start, heading = self._core.dynamics.physics, _triple(origin), _triple(direction)
-        while True:
-            if radius:
-                hit = physics.cast_shape(physics.shape(_sphere(radius)), start, heading, only, distance=distance)
-            else:
-                hit = physics.cast_ray(start, heading, distance, only)
-            if hit is None or self._core.bodies.owner(hit.row) not in self._core.registry.characters:
-                return hit
-            only = only._replace(exclude=(*only.exclude, hit.row))
+        physics, heading = self._core.dynamics.physics, _triple(direction)
+        if radius:
+            return physics.cast_shape(physics.shape(_sphere(radius)), start, heading, only, distance=distance)
+        return physics.cast_ray(start, heading, distance, only, near)
 
-    def _filter(self, blocks: Blocks, ignore: object) -> Filter | None:
-        """`None` if there is nothing to hit. `ignore` may be an entity, which stands for its body and its children."""
-        core = self._core
-        is_own = isinstance(ignore, Entity) and not is_freed(ignore) and ignore.world is core.world
-        key = blocks, ignore if is_own else None, core.bodies.version(blocks)
-        if key != self._last_filter[0]:
-            is_met = core.bodies.matching(slice(None), blocks, _SOLID_KINDS)
-            is_met[[core.ground, *core.registry.characters]] = False
-            rows = core.hierarchy.subtrees(core.bodies.owner(core.row_of(ignore))) if is_own else NO_ROWS
-            self._last_filter = (
-                key,
-                Filter(blocks, (core.ground, *rows[is_met[rows]].tolist())) if is_met.any() else None,
-            )
-        return self._last_filter[1]
+    def _filter(self, near: list[int], blocks: Blocks, ignore: object) -> Filter | None:
+        """`None` if none of the rows counts. `ignore` may be an entity, which stands for its body and its children."""
+        core, bodies = self._core, self._core.bodies
+        if near in ([], [core.ground]):
+            return None
+        passed = {core.ground}
+        if characters := core.registry.characters:
+            passed.update(row for row in near if bodies.owner(row) in characters)
+        if isinstance(ignore, Entity) and not is_freed(ignore) and ignore.world is core.world:
+            own = core.hierarchy.subtrees(bodies.owner(ignore.hierarchy_row))
+            passed.update(own[bodies.present[own]].tolist())
+        return None if passed.issuperset(near) else Filter(blocks, tuple(passed))
 
 
 def _triple(vector: glm.vec3 | glm.dvec3) -> Triple:

@@ -280,8 +280,10 @@ class MapMgr(NavigationQueries):
     @internal
     def world(self) -> World:
         """The running scene's, filled with the map that is in force."""
-        self._fill_world()
-        return self.worlds.current
+        world = self.worlds.current
+        if self._maps and ((wanted := self._in_force(world.scope)) is None or wanted.instance.world is not world):
+            self._fill_world()
+        return world
 
     @internal
     def collision(self, world: World) -> WorldCollision:
@@ -326,12 +328,13 @@ class MapMgr(NavigationQueries):
 
     @property
     def _active(self) -> _Loaded | None:
-        """The newest of the running scene's, of the one beneath if that is an overlay, and of the program's."""
-        if self._maps:
-            scopes = self.worlds.current_scope, self._scopes.program
-            for loaded in reversed(self._maps):
-                if loaded.scope in scopes:
-                    return loaded
+        return self._in_force(self.worlds.current_scope) if self._maps else None
+
+    def _in_force(self, scope: Scope) -> _Loaded | None:
+        """The newest of a scene's map and the program's."""
+        for loaded in reversed(self._maps):
+            if loaded.scope is scope or loaded.scope is self._scopes.program:
+                return loaded
         return None
 
     @property

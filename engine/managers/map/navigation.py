@@ -5,7 +5,6 @@ from __future__ import annotations
 import math
 from abc import abstractmethod
 from collections.abc import Iterable
-from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING
 
@@ -20,6 +19,7 @@ from engine.base.lifetime import Scopes, Subscription, is_freed
 from engine.managers.manager import Manager
 from engine.managers.map.level import Level, MapObject
 from engine.world.navigation import Colliders, FlowField, Navigator, Profile
+from engine.world.navigation.bake import DEFAULT_PROFILE
 from engine.world.navigation.navigator import standing
 from engine.world.navigation.route import Route
 from engine.world.points import flatten
@@ -29,7 +29,7 @@ if TYPE_CHECKING:
 
 _SCATTER_ROUNDS = 200
 _DEFAULT_RADIUS = 0.4
-_STEP = Profile.step
+_STEP = DEFAULT_PROFILE.step
 _WIDEST_CIRCLE = 250.0  # every tile under it must be baked
 _MAX_RADIUS = 12.0  # a body must fit within a tile and its neighbours
 
@@ -176,13 +176,13 @@ class NavigationQueries(Manager):
             navigator = self._navigators[world] = Navigator(colliders)
             world.scope.adopt(partial(self._navigators.pop, world, None))
         if navigator.profile.slope != (slope := self._slope):
-            navigator.profile = replace(navigator.profile, slope=slope)
+            navigator.profile = navigator.profile._replace(slope=slope)
         navigator.refresh()
         return navigator
 
     @property
     def _slope(self) -> float:
-        return Profile.slope if (level := self._level) is None else level.max_slope
+        return DEFAULT_PROFILE.slope if (level := self._level) is None else level.max_slope
 
     def _refresh_navigation(self) -> None:
         """At the end of a step, so that no query made while drawing can decide when a change is seen."""

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import replace
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -98,7 +97,7 @@ class Pathing:
 
 def profile_for(navigator: Navigator, body_height: float) -> Profile:
     height = round(body_height, 3)
-    return navigator.profile if height == navigator.profile.height else replace(navigator.profile, height=height)
+    return navigator.profile if height == navigator.profile.height else navigator.profile._replace(height=height)
 
 
 def group_by_size(mobs: MobColumns, rows: Rows) -> Iterator[tuple[tuple[float, float], Rows]]:

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import hashlib
 import math
-from dataclasses import dataclass
 from functools import cache
 from typing import NamedTuple
 
@@ -59,8 +58,7 @@ SPAN = layout(height="f4", slope_x="f4", slope_z="f4", room="f4", column="i4", r
 CELL_STARTS = layout(span="i4", wall="i4")
 
 
-@dataclass(frozen=True)
-class Profile:
+class Profile(NamedTuple):
     """What a surface is baked for. The body's radius comes in later, with the graph."""
 
     height: float = 1.8
@@ -68,6 +66,9 @@ class Profile:
     slope: float = math.radians(50)
     above: float | None = None
     """For collision and not walking: any terrain is a floor, and any obstacle higher than this is in the way."""
+
+
+DEFAULT_PROFILE = Profile()
 
 
 class BakedTile(NamedTuple):

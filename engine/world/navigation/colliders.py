@@ -16,7 +16,7 @@ from engine.base.arrays import Doubles, Floats, Ints
 from engine.native import F64, I64, Array, Value, Variable, continue_if, each, kernel, select
 from engine.world.bodies import Blocks, Bodies
 from engine.world.heightfield import HeightField
-from engine.world.navigation.bake import Profile
+from engine.world.navigation.bake import DEFAULT_PROFILE
 from engine.world.navigation.geometry import BINS, BORDER, FACE, TILE, Face, Role, Tile, TileGeometry, tile_bounds
 from engine.world.navigation.tables import Table, as_bytes
 from engine.world.points import Bounds
@@ -53,7 +53,7 @@ class Colliders:
         self._moving_changes = bodies.watch(Blocks.PATHS, _MOVING)
         self._movers: dict[int, _Mover] = {}
         self._moving_rows: Ints = np.zeros(0, np.intp)
-        self._has_moved, self._steps_since_renewal = True, 0
+        self._has_moved, self._steps_since_renewal, self._version = True, 0, -1
         self._geometry: dict[Tile, TileGeometry] = {}
         self._meshes: WeakKeyDictionary[Solid, tuple[Surface, bool]] = WeakKeyDictionary()
         self._index_static()
@@ -63,6 +63,9 @@ class Colliders:
 
     def take_changed_tiles(self) -> list[Tile] | None:
         """Return the tiles whose colliders have changed since the last call, or `None` for all."""
+        seen, self._version = self._version, self._bodies.version(Blocks.PATHS)
+        if seen == self._version and not self._has_moved:
+            return []
         if len(boxes := self._static_changes.take()):
             self._index_static()
         if len(self._moving_changes.take()) or self._has_moved:
@@ -74,7 +77,7 @@ class Colliders:
         if (high - low).prod(axis=1).max() > _MOST_LISTED_TILES:
             self.forget_geometry()
             return None
-        ranges = np.unique(np.hstack([low, high]).astype(int), axis=0).tolist()
+        ranges = dict.fromkeys(map(tuple, np.hstack([low, high]).astype(int).tolist()))
         tiles = [tile for x0, z0, x1, z1 in ranges for tile in product(range(x0, x1), range(z0, z1))]
         for tile in tiles:
             self._geometry.pop(tile, None)
@@ -211,12 +214,14 @@ class Colliders:
         around = self._static_within((bounds[0] - TILE, bounds[1] - TILE, bounds[2] + TILE, bounds[3] + TILE))
         x0, _, z0, x1, top, z1 = self._boxes[:, around].astype(np.float64)
         heights = np.maximum(top - self.ground_heights(np.column_stack([x0 + x1, z0 + z1]) / 2), 1e-3)
-        climbs, steps = heights.copy(), np.flatnonzero(heights <= Profile.step).tolist()
+        climbs, steps = heights.copy(), np.flatnonzero(heights <= DEFAULT_PROFILE.step).tolist()
         while steps:
             on = steps.pop()
             gaps = np.maximum(np.maximum(x0 - x1[on], x0[on] - x1), np.maximum(z0 - z1[on], z0[on] - z1))
-            reached = np.flatnonzero((gaps < 0.2) & (climbs > Profile.step) & (top - top[on] <= Profile.step))
-            climbs[reached] = Profile.step
+            reached = np.flatnonzero(
+                (gaps < 0.2) & (climbs > DEFAULT_PROFILE.step) & (top - top[on] <= DEFAULT_PROFILE.step)
+            )
+            climbs[reached] = DEFAULT_PROFILE.step
             steps += reached.tolist()
         rises = np.column_stack([heights, climbs]) * self._is_obstacle(self._rows[around])[:, None]
         return map(tuple, rises[around.searchsorted(places)].tolist())

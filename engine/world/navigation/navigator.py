@@ -7,7 +7,6 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable
-from dataclasses import replace
 from functools import partial
 from itertools import product
 from typing import TypeVar
@@ -227,7 +226,7 @@ class Navigator:
         """For queries that ask only about obstacles higher than `above`."""
         if self.colliders.edge is None and above <= self.profile.step:
             return self.profile
-        return replace(self.profile, step=max(self.profile.step, above), above=max(above, 0.0))
+        return self.profile._replace(step=max(self.profile.step, above), above=max(above, 0.0))
 
     def _graph_and_scratch(self, radius: float, profile: Profile | None) -> tuple[Graph, DistanceField]:
         key = self.surface(profile), max(round(float(radius), 3), LEAST_RADIUS)

@@ -1,7 +1,11 @@
-"""Keeps Rapier's bodies and colliders equal to what `Bodies` and the hierarchy say."""
+"""Keeps Rapier's bodies and colliders equal to what `Bodies` and the hierarchy say.
+
+While nothing is simulated, a static body waits until a query comes near it, so a large level loads without Rapier.
+"""
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -83,6 +87,9 @@ class Mirror:
         """Rapier's bodies by row, for reading many."""
         self.thicknesses: Floats = np.zeros(0, np.float32)
         """By row: that of a body's thinnest part."""
+        self.is_lazy = not bodies.needs_simulation
+        self.waiting: set[int] = set()
+        """The rows of the static bodies that Rapier does not have yet. None of them has parts."""
         self.dropping: Signal[[MirroredBody]] = Signal()
         self._described, self._hierarchy, self._shapes = bodies, bodies.hierarchy, shapes
         self._moved = bodies.hierarchy.watch()
@@ -120,8 +127,12 @@ class Mirror:
             self.world.update_query_pipeline()
         self.is_tree_stale = False
 
-    def follow(self, moved: Ints, *, may_jump: bool = True) -> None:
-        """Apply all edits, and the moves of these rows."""
+    def follow(self, moved: Ints, *, may_jump: bool = True, admitted: Iterable[int] = ()) -> None:
+        """Apply all edits, and the moves of these rows. The `admitted` cease to wait."""
+        if self.is_lazy:
+            moved = self._defer_static(moved, set(admitted))
+            if not (len(moved) or self._described.edited or self._outdated):
+                return
         if len(self._stretches) < self._hierarchy.capacity:
             self._stretches = grown(self._stretches, self._hierarchy.capacity)
             self.is_dynamic = grown(self.is_dynamic, self._hierarchy.capacity)
@@ -157,11 +168,28 @@ class Mirror:
     def remove(self, rows: list[int]) -> None:
         for row in rows:
             self.launches.pop(row, None)
+            self.waiting.discard(row)
             if row in self.parts:
                 self._outdated[self.parts[row].owner.row] = None
                 self._drop_part(self.parts[row])
             if row in self.bodies:
                 self._drop(self.bodies[row])
+
+    def _defer_static(self, moved: Ints, admitted: set[int]) -> Ints:
+        """Take the bodies that can wait out of the edits and the moves, and put in those that can wait no longer."""
+        described = self._described
+        for row in described.edited:
+            if described[row].kind == "static" and row not in self.bodies and row not in self.parts:
+                self.waiting.add(row)
+            else:
+                admitted |= {row, described.owner(row)}
+        admitted &= self.waiting
+        self.waiting -= admitted
+        described.edited = dict.fromkeys(
+            [*(row for row in described.edited if row not in self.waiting), *sorted(admitted)]
+        )
+        rows = (set(moved.tolist()) - self.waiting) | admitted
+        return np.array(sorted(rows), np.intp)
 
     def _measure(self, rows: Ints) -> Floats:
         """Return the rows' poses, and count a row whose scale has changed as edited."""

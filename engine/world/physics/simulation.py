@@ -35,9 +35,9 @@ class Physics(Queries):
 
     def __init__(self, bodies: Bodies, shapes: ShapeCache | None = None) -> None:
         self.shapes = shapes or ShapeCache()
-        super().__init__(mirror := Mirror(bodies, self.shapes))
+        super().__init__(mirror := Mirror(bodies, self.shapes), bodies)
         self.touches = Touches(mirror, bodies)
-        self._described, self._world = bodies, mirror.world
+        self._world = mirror.world
         self._awake = NO_ROWS
         self._steps_unasked = self._threads = 0
         self._bullets = Bullets(mirror)
