@@ -89,3 +89,17 @@ def test_a_billboard_turns_to_the_camera(studio, upright, height):
     assert photo.covered() == (-1.5, -height / 2, 1.5, height / 2)
     photo.expect(RED, -1.45, 0.3)
     photo.expect(BLUE, 1.45, -0.3)
+
+
+@pytest.mark.slow
+def test_multisampling_draws_no_seams_along_the_triangles_of_a_tiled_floor(studio):
+    studio.renderer.quality = "high"
+    studio.set(antialiasing=True)
+    studio.draw.view = View.look_at((0, -3, -2), (0, 0, 0), aspect=1)
+    stripes = Material(textures={"BaseMap": Asset.of(picture(*[[WHITE]] * 8, *[[BLACK]] * 8))})
+    photos = []
+    for tiles in (0, 100):  # as far along a road
+        studio.draw.model(model(quad(8, uvs=(quad().uvs[0] * 2 + tiles,))), material=stripes)
+        photos.append(studio.shoot().pixels.astype(int))
+    assert np.ptp(photos[0][..., 0]) > 200
+    assert abs(photos[0] - photos[1]).max() <= 3

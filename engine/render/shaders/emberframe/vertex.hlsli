@@ -41,7 +41,8 @@ struct Pixel
     float4 screen : SV_Position;
     float3 position : WORLDPOSITION;
     float3 normal : NORMAL;
-    centroid float4 uv : TEXCOORD0;     // on terrain, xy runs from 0 to 1 across the whole of it
+    // Not centroid, which breaks the derivatives along each edge, and so picks the wrong mips there.
+    float4 uv : TEXCOORD0;              // on terrain, xy runs from 0 to 1 across the whole of it
 #if !TERRAIN
     centroid float4 color : COLOR;      // the vertex's colour times the instance's tint
     float2 instance : INSTANCE;         // its flash and its opacity
