@@ -46,28 +46,23 @@ def command(
 
     With --screenshot, the picture is written at the start and again after each good edit.
     """
-    from engine.managers.scene import Scene
     from engine.runtime.pacing import Pacer
     from engine.runtime.preview import PixelShaderKey, Preview
 
     read_bytes(file, SHADER_SOURCE_BYTES)  # a misspelt name should not be waited for
     key = PixelShaderKey(file, entry, tuple(macros.items()), tuple(map(Path, includes)), language)
-    previews: list[Preview] = []
+    preview = Preview(key, constants, images)
+    if session.screenshot:
+        preview.version_drawn.subscribe(partial(write_png, session.screenshot))
 
     def prepare(owner: cResourceMgr) -> None:
-        graphics, swap_chain = owner.graphics, owner.graphics.swap_chain
-        owner.key.bind("left", "mouse_left")
-        owner.key.bind("right", "mouse_right")
-        preview = graphics.renderer = Preview(key, owner, swap_chain, not session.headless, constants, images)
-        previews.append(preview)
-        if screenshot := session.screenshot:
-            preview.version_drawn.subscribe(lambda: write_png(screenshot, swap_chain.read()))
         if session.headless and session.frames is None:  # it only waits for edits, so it need not take a whole core
             owner.loop.before_frame.subscribe(partial(Pacer().limit, 60))
 
     # A run with an end keeps its last frame. One that is stopped keeps the picture of the last good edit.
     until_stopped = session.frames is None
     run = replace(session, screenshot=None) if until_stopped else session
-    run.run(Scene(), prepare, dev=True)
-    if previews[0].effect is None:
+    run = replace(run, quality=run.quality or "high")  # `auto` would lower the resolution of a slow shader
+    run.run(preview, prepare, dev=True)
+    if not preview.has_drawn:
         raise click.exceptions.Exit(1)

@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from engine.content.assets import Asset
     from engine.content.image import Image
     from engine.d3d import Device, Effect, Texture2D
+    from engine.render.gpu.shader_library import ShaderLibrary
     from engine.render.passes.context import PassContext
     from engine.render.passes.frame import Frame
     from engine.render.view import View
@@ -52,6 +53,11 @@ class PassInfo:
         check_type("target", target, RenderTarget, "RenderTarget((512, 512))")
         self._written.append(target)
         return self._gpu.target(target).surface
+
+    @property
+    @internal
+    def shaders(self) -> ShaderLibrary:
+        return self._gpu.shaders
 
     @internal
     def run(self, callback: Callable[[PassInfo], object]) -> None:

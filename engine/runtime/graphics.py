@@ -21,7 +21,6 @@ from engine.render.quality import choose_preset
 if TYPE_CHECKING:
     from engine.managers.option import OptionMgr
     from engine.render.renderer import Renderer
-    from engine.runtime.preview import Preview
     from engine.runtime.settings import Settings
 
 _GPU_BUDGET, _SOFTWARE_BUDGET = 1 / 50, 1 / 20  # seconds a frame
@@ -30,7 +29,7 @@ _GPU_BUDGET, _SOFTWARE_BUDGET = 1 / 50, 1 / 20  # seconds a frame
 class Graphics:
     def __init__(self, settings: Settings, option: OptionMgr, find: Callable[[str], Path]) -> None:
         self.window: Window | None = None
-        self.renderer: Renderer | Preview | None = None
+        self.renderer: Renderer | None = None
         """Created lazily, by the first frame that is drawn."""
         self.leaks: list[str] = []
         self._find, self._dev = find, settings.dev
@@ -50,7 +49,7 @@ class Graphics:
             self.device = undo.enter_context(Device(driver, surface=self.window, debug=settings.debug))
             undo.callback(lambda: self.leaks.extend(self.device.live_objects()))
             self.swap_chain = undo.enter_context(SwapChain(self.device, size))
-            undo.callback(lambda: self.renderer and self.renderer.release())
+            undo.callback(lambda: self.renderer.release() if self.renderer else None)
             self.draw_list = DrawList(self.swap_chain.size)
             self._set_quality(self._quality)
             for key, listener in self._listeners().items():

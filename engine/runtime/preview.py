@@ -1,8 +1,8 @@
-"""The shader preview: one full-screen pixel shader in place of the renderer."""
+"""The shader preview: one full-screen pixel shader as a custom pass."""
 
 from __future__ import annotations
 
-from collections.abc import Container, Iterable, Mapping
+from collections.abc import Container, Mapping
 from datetime import datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -11,18 +11,24 @@ import msgspec
 
 from engine.base.errors import EngineError
 from engine.base.lifetime import Signal
-from engine.d3d import Effect, SwapChain
+from engine.content.assets import Asset
 from engine.d3d.full_screen import full_screen_effect
 from engine.d3d.objects import reflect
-from engine.render.gpu.textures import upload_image
-from engine.render.sprite_batch import SpriteBatch
+from engine.managers.scene import Scene
+from engine.render.environment import Environment
 from engine.runtime.standalone_shader import load
-from engine.shader.effect import CompiledEffect
 
 if TYPE_CHECKING:
+    import numpy as np
+    from numpy.typing import NDArray
+
     from engine.content.image import Image
-    from engine.managers.owner import Owner
+    from engine.d3d import Effect, Texture2D
+    from engine.render.custom_pass import PassInfo
     from engine.render.draw_list import DrawList
+    from engine.shader.effect import CompiledEffect
+
+_NO_SCENERY = Environment.plain()
 
 
 class PixelShaderKey(NamedTuple):
@@ -38,127 +44,89 @@ class PixelShaderKey(NamedTuple):
         return msgspec.structs.replace(effect, files=compiled.files)
 
 
-class Preview:
-    """Also acts as a shader library of one shader, so that hot reload needs no special case."""
+class Preview(Scene):
+    """The shader is a variant in the renderer's library, and so reloads as any other does."""
 
-    def __init__(
-        self,
-        key: PixelShaderKey,
-        owner: Owner,
-        swap_chain: SwapChain,
-        shows_sprites: bool,
-        constants: Mapping[str, Any],
-        images: Mapping[str, Image],
-    ) -> None:
-        self.shaders = self
-        self.quality, self.scale = "", 1.0
-        self.pass_seconds: dict[str, float] = {}
-        self.failures: dict[PixelShaderKey, EngineError] = {}
-        self.version_drawn: Signal[[]] = Signal()
-        """Emitted after the first frame of each version that compiles."""
-        self.effect: Effect | None = None
-        self._key, self._owner, self._swap_chain = key, owner, swap_chain
-        self._sprites = SpriteBatch(owner.device) if shows_sprites else None
-        self._files = {key.path.absolute()}
-        self._is_new = False
-        self._constants = constants
-        self._textures = {name: upload_image(owner.device, image, name, srgb=False) for name, image in images.items()}
-        self._sizes = texture_sizes({name: (each.width, each.height) for name, each in self._textures.items()})
+    def __init__(self, key: PixelShaderKey, constants: Mapping[str, Any], images: Mapping[str, Image]) -> None:
+        self.version_drawn: Signal[[NDArray[np.uint8]]] = Signal()
+        """Emitted with the first picture of each version that works."""
+        self._key, self._constants = key, constants
+        self._images = {name: Asset.of(image) for name, image in images.items()}
+        self._sizes = texture_sizes({name: image.size for name, image in images.items()})
+        self._good: CompiledEffect | None = None
+        self._rejected: CompiledEffect | None = None
         self._frames, self._last_time = 0, 0.0
         self._drag = (0.0, 0.0, 0.0, 0.0)
-        try:
-            self.swap(key, key.compile())
-        except EngineError as error:
-            self.failures[key] = error
-            self.watch(key, getattr(error, "files", ()))
 
-    def files(self) -> set[Path]:
-        return self._files
+    @property
+    def has_drawn(self) -> bool:
+        return self._good is not None
 
-    def stale(self, changed: Iterable[Path]) -> list[PixelShaderKey]:
-        return [] if self._files.isdisjoint(changed) else [self._key]
+    def enter(self) -> None:
+        self.owner.key.bind("left", "mouse_left")
+        self.owner.key.bind("right", "mouse_right")
 
-    def watch(self, key: PixelShaderKey, files: Iterable[str | Path]) -> None:
-        self._files.update(map(Path, files))
+    def draw(self, draw: DrawList, alpha: float) -> None:
+        draw.environment = _NO_SCENERY
+        draw.custom_pass(self._run_pass, stage="screen")
 
-    def prepare(self, key: PixelShaderKey, compiled: CompiledEffect) -> bool:
-        return True  # a blocking link is fine, since there is no game to stall
+    def _run_pass(self, info: PassInfo) -> None:
+        assert info.color
+        info.device.context.clear_render_target_view(info.color, (0, 0, 0, 1))
+        self._update_imouse(info.color.size)
+        variant = info.shaders.loose(self._key)
+        if variant and variant.effect.compiled is not self._rejected:
+            try:
+                self._draw_version(info, info.color, variant.effect)
+            except EngineError as error:  # as for a constant that it lacks; the next edit may mend that
+                info.shaders.failures[self._key], self._rejected = error, variant.effect.compiled
+        self._frames, self._last_time = self._frames + 1, self.owner.time.now
 
-    def swap(self, key: PixelShaderKey, compiled: CompiledEffect) -> None:
-        """Swap in a new version after a test draw. If the driver or the debug layer rejects it, the old one stays."""
-        self.watch(key, compiled.files)
-        effect = Effect(self._owner.device, compiled, key.path.name)
-        try:
-            # A name that the first version lacks is a mistake. One that an edit removes is not.
-            effect.update(
-                {name: value for name, value in self._user_values().items() if name in effect or not self.effect}
-            )
-            self._draw_full_screen(effect)
-        except BaseException:
-            effect.release()
-            raise
-        if self.effect:
-            self.effect.release()
-        self.effect, self._is_new = effect, True
+    def _draw_version(self, info: PassInfo, target: Texture2D, effect: Effect) -> None:
+        textures = {name: info.texture(image, srgb=False) for name, image in self._images.items()}
+        # A name that the first version lacks is a mistake. One that an edit removes is not.
+        effect.update({name: each for name, each in textures.items() if name in effect or not self._good})
+        if is_new := effect.compiled is not self._good:
+            effect.update({name: each for name, each in self._constants.items() if name in effect or not self._good})
+        set_known_inputs(effect, self._inputs(effect, target.size), exclude=self._constants)
+        effect.apply()
+        info.device.context.draw(3)
+        if is_new:
+            self._good = effect.compiled
+            self.version_drawn.emit(info.device.context.read(target))
 
-    def render(self, draw: DrawList) -> None:
-        context = self._owner.device.context
-        context.clear_render_target_view(self._swap_chain.back_buffer, (0, 0, 0, 1))
-        self._update_imouse()
-        if self.effect:
-            self._draw_full_screen(self.effect)
-        self._frames, self._last_time = self._frames + 1, self._owner.time.now
-        if self._is_new:
-            self._is_new = False
-            self.version_drawn.emit()
-        if self._sprites:
-            context.om_set_render_targets([self._swap_chain.back_buffer])
-            self._sprites.draw(draw.sprites, draw.size)
+    def _mouse_position(self, size: tuple[int, int]) -> tuple[float, float]:
+        """In the pixels of the picture, which a render scale makes other than the window's."""
+        (x, y), (width, height) = self.owner.key.mouse_position, self.owner.camera.size
+        return x * size[0] / width, y * size[1] / height
 
-    def release(self) -> None:
-        if self.effect:
-            self.effect.release()
-        if self._sprites:
-            self._sprites.release()
-        for texture in self._textures.values():
-            texture.release()
-
-    def _user_values(self) -> dict[str, Any]:
-        return {**self._constants, **self._textures}
-
-    def _update_imouse(self) -> None:
+    def _update_imouse(self, size: tuple[int, int]) -> None:
         """Shadertoy's `iMouse`: the end of the drag, then its start; z > 0 while held, and w > 0 for one frame."""
-        x, y = self._owner.key.mouse_position
+        x, y = self._mouse_position(size)
         *dragged, click_x, click_y = self._drag
-        if not self._owner.key.down("left"):
+        if not self.owner.key.down("left"):
             self._drag = (dragged[0], dragged[1], -abs(click_x), -abs(click_y))
             return
-        x, y = max(x, 0.5), self._swap_chain.size[1] - y
+        x, y = max(x, 0.5), size[1] - y
         self._drag = (x, y, click_x, -abs(click_y)) if click_x > 0 else (x, y, x, y)
 
-    def _draw_full_screen(self, effect: Effect) -> None:
-        context, key = self._owner.device.context, self._owner.key
-        now, today, (x, y) = self._owner.time.now, datetime.now(), key.mouse_position
+    def _inputs(self, effect: Effect, size: tuple[int, int]) -> dict[str, tuple[float, ...]]:
+        key, now, today = self.owner.key, self.owner.time.now, datetime.now()
+        x, y = self._mouse_position(size)
         delta = now - self._last_time or 1 / 60
-        if reflect(_pixel_shader(effect)).opengl_origin:
-            y = self._swap_chain.size[1] - y
+        is_glsl = reflect(_pixel_shader(effect)).opengl_origin
         seconds = today.hour * 3600 + today.minute * 60 + today.second + today.microsecond / 1e6
-        inputs = {
+        return {
             **dict.fromkeys(["time", "iGlobalTime"], (now, 0, 0, 0)),
-            "resolution": (*self._swap_chain.size, 1, 1),
-            "mouse": (x, y, float(key.down("left")), float(key.down("right"))),
+            "resolution": (*size, 1, 1),
+            "mouse": (x, size[1] - y if is_glsl else y, float(key.down("left")), float(key.down("right"))),
             "iTimeDelta": (delta, 0, 0, 0),
             "iFrameRate": (1 / delta, 0, 0, 0),
             "iFrame": (self._frames, 0, 0, 0),
             "iDate": (today.year, today.month - 1, today.day, seconds),
-            **({"iMouse": self._drag} if reflect(_pixel_shader(effect)).opengl_origin else {}),
+            **({"iMouse": self._drag} if is_glsl else {}),
             **self._sizes,
         }
-        set_known_inputs(effect, inputs, exclude=self._constants)
-        context.clear_state()
-        context.om_set_render_targets([self._swap_chain.back_buffer])
-        effect.apply()
-        context.draw(3)
 
 
 def texture_sizes(sizes: Mapping[str, tuple[int, int]]) -> dict[str, tuple[float, ...]]:

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Hashable
 from functools import partial
 from importlib import import_module
 from pathlib import Path
 from time import perf_counter
-from typing import TYPE_CHECKING, Any, Protocol
+from typing import TYPE_CHECKING
 
 from engine import shader
 from engine.base.errors import ContentError, EngineError, log
@@ -16,34 +16,17 @@ from engine.runtime.watcher import FileWatcher
 
 if TYPE_CHECKING:
     from engine.managers.owner import Owner
+    from engine.render.gpu.shader_library import ShaderLibrary, VariantKey
     from engine.runtime.graphics import Graphics
     from engine.shader.effect import CompiledEffect
-
-
-class _Key(Hashable, Protocol):
-    """A shader variant: a file and its defines. It is pickled."""
-
-    @property
-    def path(self) -> Path: ...
-    def compile(self) -> CompiledEffect: ...
-
-
-class _Shaders(Protocol):
-    failures: dict[Any, EngineError]
-
-    def files(self) -> set[Path]: ...
-    def stale(self, changed: Iterable[Path]) -> Sequence[_Key]: ...
-    def watch(self, key: Any, files: Iterable[str | Path]) -> None: ...
-    def prepare(self, key: Any, compiled: CompiledEffect) -> bool: ...
-    def swap(self, key: Any, compiled: CompiledEffect) -> None: ...
 
 
 class Reloader:
     def __init__(self, owner: Owner, graphics: Graphics) -> None:
         self._owner, self._graphics = owner, graphics
         self._errors: dict[Hashable, str] = {}
-        self._saved_at: dict[_Key, float] = {}
-        self._linking: tuple[_Key, CompiledEffect] | None = None
+        self._saved_at: dict[VariantKey, float] = {}
+        self._linking: tuple[VariantKey, CompiledEffect] | None = None
         self._watcher = FileWatcher()
         self._polled_at = 0.0
         self._compiler = CompileProcess(warm_up=partial(_warm_up, owner.device.translator))
@@ -81,8 +64,10 @@ class Reloader:
 
     def close(self) -> None:
         self._compiler.close()
+        if self._owner.is_alive("device") and self._graphics.renderer:  # no poll follows the last frame
+            self._report_failures(self._graphics.renderer.shaders)
 
-    def _reload(self, changed: set[Path], shaders: _Shaders | None) -> None:
+    def _reload(self, changed: set[Path], shaders: ShaderLibrary | None) -> None:
         for key in shaders.stale(changed) if shaders else ():
             self._saved_at[key] = self._polled_at
             if self._linking and self._linking[0] == key:
@@ -92,10 +77,13 @@ class Reloader:
         for name, error in self._owner.data.reload_files(changed).items():
             self._report(name, name, error, self._polled_at)
 
-    def _swap_shaders(self, shaders: _Shaders) -> None:
+    def _report_failures(self, shaders: ShaderLibrary) -> None:
         while shaders.failures:
             key, failure = shaders.failures.popitem()
             self._report(key, key.path.name, failure, self._polled_at)
+
+    def _swap_shaders(self, shaders: ShaderLibrary) -> None:
+        self._report_failures(shaders)
         # Starting the links and swapping each cost a few milliseconds, so they never share a frame.
         if self._linking is None and (finished := self._compiler.collect()):
             key, result = finished
@@ -113,7 +101,7 @@ class Reloader:
             else:
                 self._finish_reload(shaders, key, None)
 
-    def _finish_reload(self, shaders: _Shaders, key: _Key, error: EngineError | None) -> None:
+    def _finish_reload(self, shaders: ShaderLibrary, key: VariantKey, error: EngineError | None) -> None:
         self._linking = None
         if isinstance(error, shader.ShaderError):
             shaders.watch(key, error.files)

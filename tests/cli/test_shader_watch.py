@@ -4,7 +4,9 @@ import numpy as np
 import pytest
 from PIL import Image
 
+from engine import cResourceMgr
 from engine.cli import main
+from engine.runtime.preview import PixelShaderKey, Preview
 from engine.shader import compile_source
 from tests.processes import running, wait_for
 from tests.support import pixels
@@ -31,7 +33,7 @@ def test_it_feeds_what_is_declared_and_shows_what_is_returned(path):
 def test_a_file_that_is_missing_or_never_compiles_fails(path, capsys):
     assert main([*WATCH, "look.hlsl"]) == 1
     path.write_text("float4 main() : SV_Target { return oops; }")
-    assert main([*WATCH, "look.hlsl", "--frames", "2"]) == 1
+    assert main([*WATCH, "look.hlsl", "--frames", "1"]) == 1
     assert "look.hlsl:1:36: error" in capsys.readouterr().err
 
 
@@ -74,3 +76,14 @@ def test_it_takes_bytecode_and_refuses_an_unknown_constant(path, capsys):
     assert pixels("s.png")[0, 0].tolist() == [0, 255, 0]
     assert main([*WATCH, "a.spv", "--set", "tnit=1", "--frames", "1"]) == 1
     assert "tint" in capsys.readouterr().err
+
+
+def test_a_shader_that_cannot_be_drawn_is_reported_once_and_an_edit_mends_it(path, caplog):
+    path.write_text("StructuredBuffer<float4> unbound; float4 main() : SV_Target { return unbound[0]; }")
+    preview = Preview(PixelShaderKey(path, "main", (), ()), {}, {})
+    with cResourceMgr.instance(headless=True, size=(40, 20), dev=True) as owner:
+        owner.run(preview, frames=3)
+        assert not preview.has_drawn
+        assert caplog.text.count("nothing is bound to unbound") == 1
+        path.write_text("float4 main() : SV_Target { return float4(0, 1, 0, 1); }")
+        wait_for(lambda: owner.frame() or preview.has_drawn)

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import posixpath
 import re
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
 from functools import cache, cached_property
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Protocol
 
 from engine import shader
 from engine.base.errors import ContentError, EngineError
@@ -25,8 +25,16 @@ SCREEN_TEXTURES = frozenset({"Scene", "_Original", "_Previous", "_Depth", "_Norm
 _SHARED_BUFFERS = "Frame", "_View", "_Lights", "_Environment"
 
 
+class VariantKey(Hashable, Protocol):
+    """All that another process needs to compile a variant. It is pickled."""
+
+    @property
+    def path(self) -> Path: ...
+    def compile(self) -> CompiledEffect: ...
+
+
 class ShaderKey(NamedTuple):
-    """All that another process needs to compile a variant."""
+    """The `VariantKey` of an effect file."""
 
     path: Path
     defines: tuple[tuple[str, str], ...] = ()
@@ -52,7 +60,7 @@ class PassNeeds(NamedTuple):
 
 
 class Variant:
-    def __init__(self, device: Device, key: ShaderKey, compiled: CompiledEffect) -> None:
+    def __init__(self, device: Device, key: VariantKey, compiled: CompiledEffect) -> None:
         _check_techniques(key, compiled)
         self.key = key
         self.effect = Effect(device, compiled, key.path.name)
@@ -125,15 +133,15 @@ class ShaderLibrary:
     def __init__(self, device: Device, find: Callable[[str], Path]) -> None:
         self.skip_broken = False
         """Whether a game's shader that fails to compile is reported and skipped, rather than raised."""
-        self.failures: dict[ShaderKey, EngineError] = {}
+        self.failures: dict[VariantKey, EngineError] = {}
         """The errors of skipped shaders, for hot reload to show."""
         self.version = 0
         """Incremented whenever a shader is replaced."""
         self._device = device
         self._find = find
         self._variants: dict[tuple[object, ...], Variant] = {}
-        self._broken: dict[tuple[object, ...], ShaderKey] = {}
-        self._files: dict[ShaderKey, frozenset[Path]] = {}
+        self._broken: dict[tuple[object, ...], VariantKey] = {}
+        self._files: dict[VariantKey, frozenset[Path]] = {}
         self._buffers: dict[str, ConstantBuffer] = {}
         self._buffer_values: dict[str, dict[str, Any]] = {name: {} for name in _SHARED_BUFFERS}
         self._shared: dict[str, Any] = {}
@@ -152,15 +160,14 @@ class ShaderLibrary:
         if wanted not in self._variants and wanted not in self._broken:
             path = self._find(name)
             root = path.parents[posixpath.normpath(name.replace("\\", "/")).count("/")]  # the asset folder it is in
-            key = ShaderKey(path, tuple(sorted(macros)), roots=(root,))
-            try:
-                self._add(wanted, key)
-            except EngineError as error:
-                if not self.skip_broken:
-                    raise
-                self.failures[key] = error
-                self._broken[wanted] = key
-                self.watch(key, [key.path, *getattr(error, "files", ())])
+            self._add_or_skip(wanted, ShaderKey(path, tuple(sorted(macros)), roots=(root,)))
+        return self._variants.get(wanted)
+
+    def loose(self, key: VariantKey) -> Variant | None:
+        """The same for a shader that is no asset."""
+        wanted = ("loose", key)
+        if wanted not in self._variants and wanted not in self._broken:
+            self._add_or_skip(wanted, key)
         return self._variants.get(wanted)
 
     def set_constants(self, buffer: str, values: Mapping[str, Any]) -> None:
@@ -178,27 +185,27 @@ class ShaderLibrary:
                     variant.set_declared({name: value})
 
     def keys(self) -> list[ShaderKey]:
-        """In the order of their first use."""
-        return list(self._files)
+        """Those of effect files, in the order of their first use."""
+        return [key for key in self._files if isinstance(key, ShaderKey)]
 
     def files(self) -> set[Path]:
         """Every file whose change would change an effect."""
         return set().union(*self._files.values())
 
-    def stale(self, changed: Iterable[Path]) -> list[ShaderKey]:
+    def stale(self, changed: Iterable[Path]) -> list[VariantKey]:
         paths = set(changed)
         return [key for key, files in self._files.items() if not paths.isdisjoint(files)]
 
-    def watch(self, key: ShaderKey, files: Iterable[str | Path]) -> None:
+    def watch(self, key: VariantKey, files: Iterable[str | Path]) -> None:
         """Add dependencies to a variant: the files that a failed compilation read or looked for."""
         self._files[key] = self._files.get(key, frozenset()) | {Path(file) for file in files}
 
-    def prepare(self, key: ShaderKey, compiled: CompiledEffect) -> bool:
+    def prepare(self, key: VariantKey, compiled: CompiledEffect) -> bool:
         """Start linking a new version in the background, and return whether it is ready for `swap`."""
         ready = [variant.effect.prepare(compiled) for variant in self._variants_of(key)]
         return all(ready)
 
-    def swap(self, key: ShaderKey, compiled: CompiledEffect) -> None:
+    def swap(self, key: VariantKey, compiled: CompiledEffect) -> None:
         """Put a new version in place. If it does not fit its meshes or link, this raises and the old one stays."""
         self.watch(key, compiled.files)
         variants = self._variants_of(key)
@@ -216,14 +223,24 @@ class ShaderLibrary:
         while self._buffers:
             self._buffers.popitem()[1].release()
 
-    def _variants_of(self, key: ShaderKey) -> list[Variant]:
+    def _variants_of(self, key: VariantKey) -> list[Variant]:
         return [variant for variant in self._variants.values() if variant.key == key]
 
-    def _add(self, wanted: tuple[object, ...], key: ShaderKey) -> None:
+    def _add(self, wanted: tuple[object, ...], key: VariantKey) -> None:
         compiled = key.compile()
         variant = self._variants[wanted] = Variant(self._device, key, compiled)
         self.watch(key, compiled.files)
         self._connect(variant)
+
+    def _add_or_skip(self, wanted: tuple[object, ...], key: VariantKey) -> None:
+        try:
+            self._add(wanted, key)
+        except EngineError as error:
+            if not self.skip_broken:
+                raise
+            self.failures[key] = error
+            self._broken[wanted] = key
+            self.watch(key, [key.path, *getattr(error, "files", ())])
 
     def _connect(self, variant: Variant) -> None:
         if not variant.has_include:
@@ -242,7 +259,7 @@ def _screen_reads(source: Pass, names: frozenset[str] = SCREEN_TEXTURES) -> froz
     return names.intersection(texture.name for texture in textures if texture.used)
 
 
-def _needs(key: ShaderKey, source: Pass) -> PassNeeds:
+def _needs(key: VariantKey, source: Pass) -> PassNeeds:
     scale = source.annotations.get("Scale", 1.0)
     if not isinstance(scale, int | float) or not 0 < scale <= 2:
         raise ContentError(key.path, f"a pass has the Scale {scale!r}; give a number above 0, and up to 2")
@@ -250,6 +267,6 @@ def _needs(key: ShaderKey, source: Pass) -> PassNeeds:
     return PassNeeds(_screen_reads(source, SCREEN_TEXTURES | {"iChannel0"}), scale, bool(discards or source.blend))
 
 
-def _check_techniques(key: ShaderKey, compiled: CompiledEffect) -> None:
+def _check_techniques(key: VariantKey, compiled: CompiledEffect) -> None:
     if not compiled.techniques:
         raise ContentError(key.path, "has no technique; add one whose pass compiles a vertex shader and a pixel shader")

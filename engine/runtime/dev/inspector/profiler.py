@@ -16,7 +16,6 @@ from engine.base.files import write_output
 from engine.base.lifetime import Scope
 from engine.d3d import Query, QueryKind, Texture2D
 from engine.managers.manager import Manager
-from engine.render.renderer import Renderer
 
 if TYPE_CHECKING:
     from engine.runtime.owner import cResourceMgr
@@ -57,7 +56,7 @@ class Profiler:
         self.stop()
         self.spans, self.frames_left = [], FRAMES + 1
         self._hooks.adopt(self._owner.loop.before_frame.subscribe(self._begin_frame).release)
-        if isinstance(renderer := self._owner.graphics.renderer, Renderer):
+        if renderer := self._owner.graphics.renderer:
             self._hooks.adopt(self._owner.loop.after_draw.subscribe(lambda _: self._mark(None)).release)
             self._hooks.adopt(renderer.pass_done.subscribe(self._mark).release)
 

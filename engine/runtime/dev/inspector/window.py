@@ -55,7 +55,7 @@ class Inspector:
             "Profiler": self._show_profiler,
             "Frame": self._show_frame,
         }
-        is_preview = owner.scene.names == ("Scene",) and game_effects(owner.device)  # as under `shader watch`
+        is_preview = owner.scene.names == ("Preview",)
         self._next_tab = "Shaders" if is_preview else ""
         self._hooks = Scope()
         self._hooks.adopt(owner.loop.after_draw.subscribe(self._override_view).release)
