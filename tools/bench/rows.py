@@ -104,12 +104,18 @@ def _model_rows() -> list[Row]:
 
 
 def _launch_rows() -> list[Row]:
-    warm, cold = (_ours(Program("launch", flags), "first_frame_s") for flags in ((), ("--cold",)))
-    ursina = Figure("Ursina", _horde("ursina", "--mobs=1", "--frames=1", drawing=True), "first_frame_s")
-    return [
-        Row("launch", "Launch to the title, warm caches", warm, ursina, most=1.25, unit="s"),
-        Row("launch-cold", "Launch to the title, cold caches", cold, ursina, most=5, unit="s"),
-    ]
+    def figure(label: str, *arguments: str, key: str = "first_frame_s") -> Figure:
+        return Figure(label, Program("launch", arguments), key)
+
+    box, panda3d, ursina = figure("Emberframe", "box"), figure("Panda3D", "panda3d"), figure("Ursina", "ursina")
+    rows = [Row("launch-box", "Launch to one box", box, panda3d, most=1.25, unit="s")]
+    for caches, flags, most in (("warm", (), 1.25), ("cold", ("--cold", "--runs=1"), 4)):
+        menu, village = (figure("Emberframe", "ashvale", *flags, key=key) for key in ("first_frame_s", "map_s"))
+        rows += [
+            Row(f"launch-menu-{caches}", f"To Ashvale's menu, {caches} caches", menu, ursina, most=most, unit="s"),
+            Row(f"launch-village-{caches}", "To the village behind it", village, ursina, most=2 * most, unit="s"),
+        ]
+    return rows
 
 
 def _village_rows() -> list[Row]:
