@@ -132,7 +132,7 @@ class Journal:
         if self.progress.journey is None:
             return False
         try:
-            SaveGames(self._owner, self.tables).write(self.progress)
+            SaveGames(self._owner).write(self.progress)
         except SaveError as error:
             _log.warning("%s", error)  # the engine tells the player
             return False

@@ -54,17 +54,16 @@ def starting_progress(area: AreaName, owner: Owner, tables: Tables) -> Progress:
 class SaveGames:
     """Each new game has a save of its own, so none overwrites another."""
 
-    def __init__(self, owner: Owner, tables: Tables) -> None:
+    def __init__(self, owner: Owner) -> None:
         self._slots: SaveSlots[Progress] = owner.data.saves(Progress, version=SAVE_VERSION, migrations=MIGRATIONS)
-        self._tables = tables
 
     def numbers(self) -> list[int]:
         """The newest first."""
         endings = (name.removeprefix(_SLOT) for name in self._slots.names() if name.startswith(_SLOT))
         return sorted((int(ending) for ending in endings if ending.isdecimal()), reverse=True)
 
-    def read(self, number: int) -> Progress:
-        progress, tables = self._slots.read(f"{_SLOT}{number}"), self._tables
+    def read(self, number: int, tables: Tables) -> Progress:
+        progress = self._slots.read(f"{_SLOT}{number}")
         if progress is None:
             raise SaveError(f"{_SLOT}{number}", "is gone; begin a new game")
         unknown = {progress.quest} - {*tables.quests.value.ids} | {*progress.items} - {*tables.items.value.ids}

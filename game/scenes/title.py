@@ -2,16 +2,14 @@
 
 import logging
 from collections.abc import Iterable
-from functools import partial
-
-from pyglm import glm
+from functools import cached_property, partial
 
 from engine import Button, DrawList, Label, ListBox, Menu, OptionsScreen, Panel, SaveError, Widget
 from game.rules.journal import Journal
 from game.rules.progress import Progress, SaveGames, starting_progress
+from game.scenes.title_backdrop import TitleBackdrop
 from game.tables import Tables
 from game.ui.canvas import GOLD, Canvas
-from game.visuals import AreaVisuals
 
 _log = logging.getLogger("emberframe")
 _LEFT = 90  # of the name and the menu
@@ -20,21 +18,14 @@ _LEFT = 90  # of the name and the menu
 class Title(Menu):
     overlay = False
 
-    def load(self) -> None:
-        self.owner.map.preload("maps/village.tmj")
-
     def enter(self) -> None:
         owner = self.owner
-        owner.map.load("maps/village.tmj")
-        self._visuals, self._tables = AreaVisuals(owner, "village"), Tables(owner)
-        self._save_games = SaveGames(owner, self._tables)
-        self._saves = {number: self._read(number) for number in self._save_games.numbers()}
+        self._backdrop = TitleBackdrop(owner)
+        self._save_games = SaveGames(owner)
+        self._numbers = self._save_games.numbers()
         self._deleting = False
         self._check_fonts(owner.text.language)
         owner.option.subscribe("language", self._check_fonts)
-        eye, subject, began = self._landmark("title_camera"), self._landmark("title_target"), owner.time.now
-        owner.camera.fixed(lambda: eye + glm.vec3(glm.sin((owner.time.now - began) * 0.15) * 1.2, 0, 0), subject)
-        owner.sound.play_music("title_music")
         super().enter()
 
     def build(self) -> Iterable[Widget]:
@@ -60,12 +51,16 @@ class Title(Menu):
         self._show(self._menu)
         return self._menu, self._choice, self._confirmation
 
+    def step(self, dt: float) -> None:
+        self._backdrop.step()
+        super().step(dt)
+
     def back(self) -> None:
         if not self._menu.visible:
             self._show(self._choice if self._confirmation.visible else self._menu)
 
     def draw(self, draw: DrawList, alpha: float) -> None:
-        self._visuals.draw(draw)
+        self._backdrop.draw(draw)
         if self.owner.scene.current is self:
             canvas, text = Canvas(draw), self.owner.text.get
             canvas.write(text("title.name"), (_LEFT, canvas.height / 2 - 100), 112, "bottom_left", GOLD, outline=5)
@@ -77,13 +72,18 @@ class Title(Menu):
     def _check_fonts(self, language: str) -> None:
         self._font_advice = self.owner.text.font_advice(language)
 
-    def _landmark(self, name: str) -> glm.vec3:
-        thing = self.owner.map.object(name)
-        return self.owner.map.on_ground(thing.position) + glm.vec3(0, thing.properties["height"], 0)
+    @cached_property
+    def _tables(self) -> Tables:
+        """Not before the player chooses something, since the menu should show at once."""
+        return Tables(self.owner)
+
+    @cached_property
+    def _saves(self) -> dict[int, Progress | None]:
+        return {number: self._read(number) for number in self._numbers}
 
     def _read(self, number: int) -> Progress | None:
         try:
-            return self._save_games.read(number)
+            return self._save_games.read(number, self._tables)
         except SaveError as error:
             _log.warning("%s", error)
             return None
@@ -98,10 +98,10 @@ class Title(Menu):
     def _show(self, panel: Panel) -> None:
         for each in (self._menu, self._choice, self._confirmation):
             each.visible = each is panel
-        self._list.items = [partial(self._describe, number) for number in self._saves]
-        self._resume.enabled = self._discard.visible = bool(self._saves)
-        self._menu.offset = _LEFT, 140 if self._saves else 110
-        self.ui.focus = self._resume if panel is self._menu and self._saves else None
+        self._list.items = [partial(self._describe, number) for number in self._numbers]
+        self._resume.enabled = self._discard.visible = bool(self._numbers)
+        self._menu.offset = _LEFT, 140 if self._numbers else 110
+        self.ui.focus = self._resume if panel is self._menu and self._numbers else None
 
     def _begin(self) -> None:
         progress = starting_progress("village", self.owner, self._tables)
@@ -122,7 +122,7 @@ class Title(Menu):
         self._show(self._choice)
 
     def _pick(self, index: int) -> None:
-        number = list(self._saves)[index]
+        number = self._numbers[index]
         if self._deleting:
             self._confirmation_text.text = self.words("menu.really_delete", journey=self._describe(number))
             self._show(self._confirmation)
@@ -133,7 +133,7 @@ class Title(Menu):
         self.owner.scene.replace(save.area, save, fade=1)
 
     def _delete(self) -> None:
-        number = list(self._saves)[self._list.index]
+        number = self._numbers[self._list.index]
         try:
             self._save_games.delete(number)
         except SaveError as error:
@@ -141,6 +141,7 @@ class Title(Menu):
             self._confirmation_text.text = self.words("menu.not_deleted")
             return
         del self._saves[number]
+        self._numbers.remove(number)
         self._show(self._choice if self._saves else self._menu)
 
 
