@@ -1,7 +1,8 @@
 """Dynamic resolution: steps the render scale and the preset down until frames fit their budget, and back up."""
 
-import statistics
 from typing import NamedTuple
+
+import numpy as np
 
 
 class Step(NamedTuple):
@@ -40,7 +41,7 @@ class AutoQuality:
             return
         self._frames.append(seconds)
         if len(self._frames) >= _MIN_FRAMES and sum(self._frames) >= _WINDOW:
-            median, self._frames = statistics.median(self._frames), []
+            median, self._frames = float(np.median(self._frames)), []
             if median > self._budget:
                 self._step_down(median)
             else:

@@ -36,7 +36,7 @@ class Loop:
     """Recording, replaying and the developer's tools attach to it through its signals."""
 
     def __init__(self, owner: Owner, managers: Mapping[str, Manager], graphics: Graphics) -> None:
-        """`managers` is a live view: freed managers drop out of it."""
+        """`managers` is a live view: a manager joins it when it is created, and drops out when it is freed."""
         self._owner, self._managers, self._graphics = owner, managers, graphics
         self._scenes = owner.scene.status
         self.before_frame: Signal[[]] = Signal()
@@ -191,13 +191,13 @@ class Loop:
 
     @property
     def stepped_managers(self) -> list[str]:
-        return [name for name in STEP_ORDER if name in self._managers]
+        return [name for name in STEP_ORDER if self._owner.is_alive(name)]
 
     def hashes(self) -> dict[str, str]:
         """The state hash of each manager."""
         states = {name: StateHash() for name in self.stepped_managers}
         for name, state in states.items():
-            self._managers[name].hash_state(state)
+            getattr(self._owner, name).hash_state(state)
         return {name: state.hexdigest() for name, state in states.items()}
 
     def _point_at_entities(self) -> None:

@@ -13,13 +13,13 @@ from engine.base.errors import EngineError, FreedError, suggest
 from engine.base.internal import internal
 from engine.base.lifetime import Scope, Scopes, mark_freed, run_all
 from engine.base.state import StateHash
+from engine.managers import character as characters
+from engine.managers import mob as mobs
 from engine.managers.camera import CameraMgr
-from engine.managers.character import CharacterMgr
 from engine.managers.data import DataMgr
 from engine.managers.key import KeyMgr
 from engine.managers.manager import Manager
 from engine.managers.map import MapMgr
-from engine.managers.mob import MobMgr
 from engine.managers.option import OptionMgr
 from engine.managers.scene import Scene, SceneMgr
 from engine.managers.sound import SoundMgr
@@ -29,7 +29,7 @@ from engine.runtime.crash_log import CrashLog
 from engine.runtime.graphics import Graphics
 from engine.runtime.loop import Loop
 from engine.runtime.notices import Notices
-from engine.runtime.screens.menu import STOCK_STRINGS
+from engine.runtime.screens.words import STOCK_STRINGS
 from engine.runtime.settings import Settings, SettingsArguments
 from engine.runtime.signals import exit_on_sigterm, postponed_signals
 from engine.runtime.warm_up import warm_up
@@ -40,6 +40,8 @@ if TYPE_CHECKING:
     from pyglm import glm
 
     from engine.d3d import Device
+    from engine.managers.character import CharacterMgr  # noqa: F401 - named in a string
+    from engine.managers.mob import MobMgr  # noqa: F401
     from engine.managers.world import World
     from engine.render.draw_list import DrawList
     from engine.runtime.dev.tools import DevTools
@@ -52,7 +54,7 @@ M = TypeVar("M", bound=Manager)
 
 
 class _ManagerAttribute(Generic[M]):
-    """A non-data descriptor, reached only once the manager is deleted, that raises a `FreedError` naming it."""
+    """A non-data descriptor, reached only while the manager is not there: before its first use, or once it is freed."""
 
     def __set_name__(self, holder: type, name: str) -> None:
         self._name = name
@@ -64,7 +66,7 @@ class _ManagerAttribute(Generic[M]):
     def __get__(self, owner: cResourceMgr | None, holder: type) -> Any:
         if owner is None:
             return self
-        raise FreedError(f"the {self._name} manager was freed and cannot be used any more")
+        return owner.create_manager(self._name)
 
 
 class cResourceMgr(StrictAttributes):  # noqa: N801
@@ -74,9 +76,9 @@ class cResourceMgr(StrictAttributes):  # noqa: N801
     scene = _ManagerAttribute[SceneMgr]()
     time = _ManagerAttribute[TimeMgr]()
     camera = _ManagerAttribute[CameraMgr]()
-    character = _ManagerAttribute[CharacterMgr]()
+    character = _ManagerAttribute["CharacterMgr"]()
     map = _ManagerAttribute[MapMgr]()
-    mob = _ManagerAttribute[MobMgr]()
+    mob = _ManagerAttribute["MobMgr"]()
     text = _ManagerAttribute[TextMgr]()
     data = _ManagerAttribute[DataMgr]()
     option = _ManagerAttribute[OptionMgr]()
@@ -99,7 +101,8 @@ class cResourceMgr(StrictAttributes):  # noqa: N801
         self._given = given
         self._scopes = Scopes()
         self._managers: dict[str, Manager] = {}
-        self._releases: dict[str, Callable[[], None]] = {}  # for each manager not yet freed, and the device
+        self._deferred: dict[str, Callable[[], Manager]] = {}  # how to create those that wait for their first use
+        self._releases: dict[str, Callable[[], None]] = {}  # for each manager that exists, and the device
         self._services = Scope()  # the file watcher, the compile process, the recorder
         self._freeing: set[str] = set()
         self._freed: list[str] = []
@@ -186,13 +189,19 @@ class cResourceMgr(StrictAttributes):  # noqa: N801
         return state.hexdigest()
 
     def is_alive(self, name: str) -> bool:
-        return _check_name(name) in self._releases
+        return _check_name(name) in self._releases or name in self._deferred
 
     def free(self, name: str) -> None:
         """Free one manager, or the device, for good. Freeing it again does nothing."""
         if not self.is_alive(name) or name in self._freeing:
             return
         self._scopes.affinity.check()
+        if "all" not in self._freeing:  # they may be used later, when what they are made from is gone
+            for waiting in list(self._deferred):
+                self.create_manager(waiting)
+        elif self._deferred.pop(name, None):
+            self._freed.append(name)
+            return
         self._freeing.add(name)
         try:
             self._releases[name]()
@@ -258,6 +267,15 @@ class cResourceMgr(StrictAttributes):  # noqa: N801
         return self._graphics
 
     @internal
+    def create_manager(self, name: str) -> Manager:
+        if name not in self._deferred:
+            raise FreedError(f"the {name} manager was freed and cannot be used any more")
+        self._scopes.affinity.check()
+        manager = self._register(name, self._deferred[name]())
+        del self._deferred[name]
+        return manager
+
+    @internal
     def check_reuse(self, settings: Mapping[str, object]) -> None:
         self._scopes.affinity.check()
         if others := [name for name, value in settings.items() if self._given.get(name) != value]:
@@ -286,8 +304,9 @@ class cResourceMgr(StrictAttributes):  # noqa: N801
         self._register("key", KeyMgr(scopes, option, text, graphics.window))
         level = self._register("map", MapMgr(scopes, data))
         self._register("camera", CameraMgr(scopes, level)).resize(graphics.draw_list.size)
-        self._register("mob", MobMgr(scopes, time, data, level))
-        self._register("character", CharacterMgr(scopes, level))
+        # Many games never use these. A step changes nothing in an empty one, so it does not matter when it is created.
+        self._deferred["mob"] = lambda: mobs.MobMgr(scopes, time, data, level)
+        self._deferred["character"] = lambda: characters.CharacterMgr(scopes, level)
         self._register("scene", SceneMgr(scopes, self, game.scenes))
         self._loop = Loop(self, self._managers, graphics)
         self._attach_services()

@@ -8,15 +8,17 @@ import shutil
 import tempfile
 from contextlib import suppress
 from pathlib import Path
-from typing import Any, NamedTuple, TypedDict
+from typing import TYPE_CHECKING, Any, NamedTuple, TypedDict
 
 from msgspec import Struct
 
 from engine.base.errors import ContentError, EngineError, suggest
 from engine.base.lifetime import Scope
 from engine.runtime.game import Game, load_game
-from engine.runtime.recording_file import Recording, read_recording
 from engine.runtime.user_folder import SCRIPT_NAME, game_folder, script_folder
+
+if TYPE_CHECKING:
+    from engine.runtime.recording_file import Recording
 
 _RESUME_VARIABLE = "EMBERFRAME_RESUME"
 
@@ -108,10 +110,10 @@ class Settings(Struct, frozen=True):
         if assets is not None and not Path(assets).is_dir():
             raise ContentError(assets, "is not a folder; name the folder that holds the assets")
         record, replay = given.get("record"), given.get("replay")
-        replayed = read_recording(Path(replay)) if replay else None
+        replayed = _read_recording(Path(replay)) if replay else None
         resume, resumed_input = Resume.take() if given.get("dev") else None, None
         if resume and resume.recording:
-            resumed_input = read_recording(Path(resume.recording))
+            resumed_input = _read_recording(Path(resume.recording))
             resumed_input.path.unlink()
         if recording := replayed or resumed_input:
             given = given | {"seed": recording.start.seed}
@@ -163,6 +165,12 @@ def _create_user_folder(folder: Path) -> Path:
     except OSError as error:
         raise EngineError(f"{folder}: cannot be the user folder: {error.strerror}; choose another") from None
     return folder.absolute()
+
+
+def _read_recording(path: Path) -> Recording:
+    from engine.runtime.recording_file import read_recording
+
+    return read_recording(path)
 
 
 def _scratch_folder(own: Path, recording: Recording | None, lifetime: Scope) -> Path:

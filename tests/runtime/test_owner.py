@@ -14,6 +14,7 @@ from tests.support import headless, slow
 
 ORDER = ("key", "scene", "time", "camera", "character", "map", "mob", "text", "data", "option", "sound", "device")
 MANAGERS = ORDER[:-1]
+DEFERRED = ("character", "mob")
 
 
 def manager_class(name):
@@ -97,7 +98,7 @@ def test_a_scene_s_exit_may_use_only_later_managers():
     assert headless().data.saves(int).read("slot") == 7
 
 
-@pytest.mark.parametrize("name", ORDER)
+@pytest.mark.parametrize("name", [name for name in ORDER if name not in DEFERRED])
 def test_a_failed_start_frees_the_rest_in_order(name, monkeypatch):
     owners = []
 
@@ -116,11 +117,36 @@ def test_a_failed_start_frees_the_rest_in_order(name, monkeypatch):
     assert headless() is not owner
 
 
+@pytest.mark.parametrize("name", DEFERRED)
+def test_the_hash_does_not_tell_when_a_manager_was_first_used(name):
+    hashes = set()
+    for early_steps in (0, 5):
+        with headless() as owner:
+            owner.world.spawn("box", (0, 1, 0), body="dynamic")
+            owner.step(early_steps)
+            getattr(owner, name)
+            owner.step(5 - early_steps)
+            owner.character.spawn(None, (0.2, 3, 0))
+            owner.mob.define([MobKind("blob")])
+            owner.mob.spawn("blob", (3, 3))
+            owner.step(40)
+            hashes.add(owner.state_hash())
+    assert len(hashes) == 1
+
+
+@pytest.mark.parametrize("name", DEFERRED)
+def test_a_manager_may_first_be_used_after_the_map_was_freed(name):
+    with headless() as owner:
+        owner.free("map")
+        assert isinstance(getattr(owner, name), manager_class(name))
+
+
 @pytest.mark.parametrize("name", ORDER)
 def test_a_failed_teardown_frees_the_rest_in_order(name, monkeypatch):
     holder, method = (engine.d3d.Device, "release") if name == "device" else (manager_class(name), "shut_down")
     monkeypatch.setattr(holder, method, lambda self: 1 / 0)
     owner = headless(game="ashvale")
+    getattr(owner, name)
     owner.start("field")
     with pytest.raises(ZeroDivisionError):
         owner.all_free()

@@ -113,7 +113,7 @@ def _evident_type(attribute: griffe.Attribute) -> str | griffe.Expr | None:
     value, holder = str(attribute.value), attribute.parent
     if isinstance(holder, griffe.Class) and value in holder.parameters:
         return holder.parameters[value].annotation
-    if made := re.match(r"_ManagerAttribute\[(\w+)\]|([A-Z]\w+)\(", value):
+    if made := re.match(r"_ManagerAttribute\['?(\w+)'?\]|([A-Z]\w+)\(", value):
         return made[1] or made[2]
     with suppress(ValueError, SyntaxError):
         if "instance-attribute" in attribute.labels:

@@ -11,13 +11,8 @@ import griffe
 from tools.api.boundary import CONSTRUCTED, SHORTHANDS, STAND_INS
 
 ROOT = Path(__file__).parents[2]
-MODULES = {
-    "engine": "engine._api",
-    "engine.testing": "engine.testing",
-    "engine.d3d": "engine.d3d",
-    "engine.shader": "engine.shader",
-}
-"""Each public module, and where its `__all__` is."""
+MODULES = ("engine", "engine.testing", "engine.d3d", "engine.shader")
+"""The public ones."""
 
 _MARKED_PROPERTY = "internal"
 _SPECIAL = re.compile(r"__(init|call|iter|len|bool|contains|(get|set|del)item|enter)__")
@@ -49,8 +44,8 @@ def look_up(path: str) -> griffe.Object | None:
 
 @cache
 def exported(module: str) -> dict[str, griffe.Object]:
-    home = _engine()[MODULES[module].removeprefix("engine.")]
-    return {str(name): _resolved(home[str(name)]) for name in sorted(home.exports, key=str)}
+    home = _engine() if module == "engine" else _engine()[module.removeprefix("engine.")]
+    return {str(name): _resolved(home[str(name)]) for name in sorted(home.exports or (), key=str)}
 
 
 @cache

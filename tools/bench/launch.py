@@ -53,7 +53,7 @@ def watch(owner, setup=game.GAME.setup):
     setup and setup(owner)
 
 game.GAME = dataclasses.replace(game.GAME, setup=watch)
-sys.exit(engine.cli.main(["play", {game!r}, "--headless", "--driver", "gl", "--frames", "9"]))
+sys.exit(engine.cli.main(["play", {game!r}, "--headless", "--driver", "gl", "--frames", "9", *sys.argv[1:]]))
 """
 _ONE_TEST = """
 import pytest
@@ -108,7 +108,7 @@ def install() -> None:
         _run(["-m", "pip", "install", "--no-deps", "--compile", "--target", str(_SITE), str(ROOT)], ROOT, {})
 
 
-def launch(program: str, folder: Path, caches: Path) -> dict[str, float]:
+def launch(program: str, folder: Path, caches: Path, *flags: str) -> dict[str, float]:
     """Return the seconds until each of the program's marks: by the clock, and of its main thread's CPU time."""
     environment = {"PYTHONPATH": str(_SITE), "XDG_CACHE_HOME": str(caches), "XDG_DATA_HOME": str(folder / "data")}
     if program in _IN_A_PROJECT:
@@ -117,7 +117,7 @@ def launch(program: str, folder: Path, caches: Path) -> dict[str, float]:
             (folder / "starter" / "tests" / "test_one.py").write_text("def test_one(play):\n    play(steps=1)\n")
         folder /= "starter"
     began = time.perf_counter()
-    output = _run(["-c", _MARK + PROGRAMS[program]], folder, environment)
+    output = _run(["-c", _MARK + PROGRAMS[program], *flags], folder, environment)
     figures: dict[str, float] = {}
     for name, clock, cpu in re.findall(r"^mark (\w+) (\S+) (\S+)$", output, re.MULTILINE):
         figures = {f"{name}_s": float(clock) - began, f"{name}_cpu_s": float(cpu)} | figures

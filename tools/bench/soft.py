@@ -12,7 +12,7 @@ from pathlib import Path
 
 import click
 
-from tools.bench.launch import launch
+from tools.bench.launch import install, launch
 from tools.bench.stopwatch import Stopwatch
 from tools.fresh import fresh_engine
 
@@ -48,13 +48,15 @@ def measure_frames(scene: str, quality: str, frames: int, turns: int) -> dict[st
 
 def measure_launches(scene: str, quality: str, turns: int) -> dict[str, float]:
     """Cold, the engine's caches and Mesa's are empty. Warm is the launch after that."""
+    install()
     seconds: dict[str, list[float]] = {}
     for _ in range(turns):
         for name, driver in _DRIVERS.items():
             flags = "--driver", driver, "--scene", scene, "--quality", quality, "--size", "x".join(map(str, _SIZE))
             with tempfile.TemporaryDirectory() as folder:
                 for caches in ("cold", "warm"):
-                    seconds.setdefault(f"{name}_{caches}_s", []).append(launch(Path(folder), *flags))
+                    figures = launch("ashvale", Path(folder), Path(folder, "caches"), *flags)
+                    seconds.setdefault(f"{name}_{caches}_s", []).append(figures["first_frame_s"])
     return {name: statistics.median(each) for name, each in seconds.items()}
 
 

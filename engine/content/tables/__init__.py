@@ -1,7 +1,5 @@
 """Typed tables, from CSV, Excel workbooks, JSON or TOML. A schema is a dataclass with one field per column."""
 
-from engine.content.tables.catalog import Catalog, TableReader
-from engine.content.tables.schema import AssetName, Range, RowOf
-from engine.content.tables.table import Table, plain_rows
+from engine.base.lazy import lazy_exports
 
-__all__ = ["AssetName", "Catalog", "Range", "RowOf", "Table", "TableReader", "plain_rows"]
+__getattr__, __dir__ = lazy_exports(__name__)

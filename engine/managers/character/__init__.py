@@ -1,8 +1,5 @@
 """The character manager."""
 
-from engine.managers.character.character import Character
-from engine.managers.character.manager import CharacterMgr, Hit
-from engine.managers.character.volumes import HitVolume
-from engine.managers.character.walking import Walk
+from engine.base.lazy import lazy_exports
 
-__all__ = ["Character", "CharacterMgr", "Hit", "HitVolume", "Walk"]
+__getattr__, __dir__ = lazy_exports(__name__)

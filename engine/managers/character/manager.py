@@ -54,6 +54,8 @@ class CharacterMgr(Manager):
         self._hits: Signal[[Hit]] = Signal()
         self._spawned = 0
         self._world_created = map.worlds.created.subscribe(self._follow_physics)
+        for world in map.worlds:
+            self._follow_physics(world)
 
     def spawn(
         self,

@@ -1,7 +1,5 @@
 """Assets, tables and saved games."""
 
-from engine.managers.data.manager import DataMgr
-from engine.managers.data.save_file import SaveError
-from engine.managers.data.saves import SaveSlots
+from engine.base.lazy import lazy_exports
 
-__all__ = ["DataMgr", "SaveError", "SaveSlots"]
+__getattr__, __dir__ = lazy_exports(__name__)

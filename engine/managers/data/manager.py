@@ -3,28 +3,29 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar, overload
 from weakref import WeakSet
 
+from engine import content
 from engine.base.arguments import check_several
 from engine.base.errors import EngineError
 from engine.base.internal import Internal, internal
 from engine.base.lifetime import Scope, Scopes, Signal, mark_freed
 from engine.base.paths import is_file
+from engine.content import tables
 from engine.content.assets import Asset
 from engine.content.cache import AssetCache
-from engine.content.image import Image
-from engine.content.image_files import read_image
-from engine.content.placeholders import checkerboard, checkerboard_box
 from engine.content.search_path import Reader, SearchPath
-from engine.content.tables import Catalog, Table
 from engine.managers.data.save_queue import SaveQueue, SaveTrouble
-from engine.managers.data.saves import Migration, SaveSlots
 from engine.managers.manager import Manager
 
 if TYPE_CHECKING:
+    from engine.content.image import Image
     from engine.content.model import Model
+    from engine.content.tables import Table
+    from engine.managers.data.saves import Migration, SaveSlots
 
 T = TypeVar("T")
 
@@ -53,7 +54,7 @@ class DataMgr(Manager):
         self._search = SearchPath(roots, text_encoding)
         self._cache = AssetCache(self._search, placeholders=placeholders)
         self.uses_placeholders = placeholders
-        self._tables = Catalog(self._search, schemas)
+        self._schemas = schemas
         self._save_folder = user_dir / "saves"
         self._save_slots: WeakSet[SaveSlots[Any]] = WeakSet()
         self._save_queue = SaveQueue()
@@ -100,19 +101,17 @@ class DataMgr(Manager):
         `clips` are other files, whose clips it gains by its joints' names. A mapping names each file's one clip.
         A handle is returned as it is, so that a function can take a model by its name or loaded.
         """
-        from engine.content.model_files import ModelReader, load_model
-
         check_several("clips", clips)
-        reader: Reader[Model] = load_model
+        reader: Reader[Model] = content.load_model
         if variant is not None or clips:
             files = tuple(clips.items()) if isinstance(clips, Mapping) else tuple((None, file) for file in clips)
-            reader = ModelReader(variant, files, self._search)
+            reader = content.ModelReader(variant, files, self._search)
         elif isinstance(name, Asset):
             return name
-        return self.load(name, reader, background=background, placeholder=checkerboard_box)  # type: ignore[arg-type]
+        return self.load(name, reader, background=background, placeholder=content.checkerboard_box)  # type: ignore[arg-type]
 
     def image(self, name: str | Path, *, background: bool = False) -> Asset[Image]:
-        return self.load(name, read_image, background=background, placeholder=checkerboard)
+        return self.load(name, content.read_image, background=background, placeholder=content.checkerboard)
 
     @overload
     def table(self, name: str, *, background: bool = False) -> Asset[Table[Any]]: ...
@@ -142,6 +141,8 @@ class DataMgr(Manager):
         self, kind: type[T], *, version: int = 1, migrations: Mapping[int, Migration] | None = None
     ) -> SaveSlots[T]:
         """Open the save slots, for values of type `kind`. `migrations[n]` turns version n's data into n + 1's."""
+        from engine.managers.data.saves import SaveSlots
+
         slots: SaveSlots[T] = SaveSlots(self._save_folder, kind, version, migrations or {}, self._save_queue)
         self._save_slots.add(slots)
         return slots
@@ -184,3 +185,7 @@ class DataMgr(Manager):
         for slots in list(self._save_slots):
             mark_freed(slots, "the set of save slots")
         self.clear()
+
+    @cached_property
+    def _tables(self) -> tables.Catalog:
+        return tables.Catalog(self._search, self._schemas)

@@ -1,9 +1,5 @@
 """The map manager, and the values that describe a map."""
 
-from engine.managers.map.level import Level, MapObject
-from engine.managers.map.manager import MapMgr
-from engine.world.collision import Shape
-from engine.world.hits import RayHit
-from engine.world.navigation import FlowField
+from engine.base.lazy import lazy_exports
 
-__all__ = ["FlowField", "Level", "MapMgr", "MapObject", "RayHit", "Shape"]
+__getattr__, __dir__ = lazy_exports(__name__)

@@ -12,6 +12,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from pyglm import glm
 
+from engine import content
 from engine.base.arguments import check_finite, check_several, check_type
 from engine.base.arrays import Doubles
 from engine.base.errors import EngineError, log, suggest
@@ -436,9 +437,7 @@ def _is_scene(name: str | Path) -> bool:
 def _reader_of(name: str | Path) -> Callable[[Source], Any]:
     """Each is imported when it is first needed."""
     if _is_scene(name):
-        from engine.content.model_files import load_model
-
-        return load_model
+        return content.load_model
     from engine.managers.map.map_file import read_map_file
 
     return read_map_file

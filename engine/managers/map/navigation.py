@@ -18,18 +18,16 @@ from engine.base.internal import internal
 from engine.base.lifetime import Scopes, Subscription, is_freed
 from engine.managers.manager import Manager
 from engine.managers.map.level import Level, MapObject
-from engine.world.navigation import Colliders, FlowField, Navigator, Profile
-from engine.world.navigation.bake import DEFAULT_PROFILE
-from engine.world.navigation.navigator import standing
-from engine.world.navigation.route import Route
+from engine.world import navigation
 from engine.world.points import flatten
 
 if TYPE_CHECKING:
     from engine.managers.world import World
+    from engine.world.navigation import FlowField, Navigator
+    from engine.world.navigation.route import Route
 
 _SCATTER_ROUNDS = 200
 _DEFAULT_RADIUS = 0.4
-_STEP = DEFAULT_PROFILE.step
 _WIDEST_CIRCLE = 250.0  # every tile under it must be baked
 _MAX_RADIUS = 12.0  # a body must fit within a tile and its neighbours
 
@@ -131,7 +129,7 @@ class NavigationQueries(Manager):
             raise ValueError(f"reach must be a distance from 0 up, not {reach}")
         level = self._level
         radius = _radius(radius) or _DEFAULT_RADIUS * min(level.path_cell if level else 1, 1)
-        return FlowField(lambda: self.navigator, _point(goal), radius, reach, self.navigator.profile)
+        return navigation.FlowField(lambda: self.navigator, _point(goal), radius, reach, self.navigator.profile)
 
     def add_link(
         self, start: Iterable[float], end: Iterable[float], *, both_ways: bool = False, cost: float | None = None
@@ -139,7 +137,7 @@ class NavigationQueries(Manager):
         """Let routes and mobs jump, drop or climb from `start` to `end`. `cost` is in metres, or else its length."""
         navigator = self.navigator
         ends = np.concatenate([navigator.floors(navigator.queries(_point(point))) for point in (start, end)])
-        for point, is_open in zip(ends.tolist(), navigator.has_floor_near(standing(ends)), strict=True):
+        for point, is_open in zip(ends.tolist(), navigator.has_floor_near(navigation.standing(ends)), strict=True):
             if not is_open:
                 raise EngineError(f"a link must end where a body can stand, but there is no floor near {point}")
         length = math.dist(*ends.tolist()) if cost is None else check_finite("cost", float(cost))
@@ -158,7 +156,7 @@ class NavigationQueries(Manager):
         step_height: float,
         max_slope: float | None,
     ) -> Route | None:
-        navigator, profile = self.navigator, Profile(height, step_height, max_slope or self._slope)
+        navigator, profile = self.navigator, navigation.Profile(height, step_height, max_slope or self._slope)
         if profile != navigator.profile:
             check_all_finite(height=height, step_height=step_height, max_slope=max_slope)
             if not 0 <= step_height < height or not 0 < profile.slope <= math.pi / 2:
@@ -172,8 +170,8 @@ class NavigationQueries(Manager):
         """That of `world`, brought up to date."""
         if (navigator := self._navigators.get(world := self.world)) is None:
             registry = world.core.registry
-            colliders = Colliders(world.bodies, world.core.ground, lambda rows: ~registry.is_listed[rows])
-            navigator = self._navigators[world] = Navigator(colliders)
+            colliders = navigation.Colliders(world.bodies, world.core.ground, lambda rows: ~registry.is_listed[rows])
+            navigator = self._navigators[world] = navigation.Navigator(colliders)
             world.scope.adopt(partial(self._navigators.pop, world, None))
         if navigator.profile.slope != (slope := self._slope):
             navigator.profile = navigator.profile._replace(slope=slope)
@@ -182,7 +180,7 @@ class NavigationQueries(Manager):
 
     @property
     def _slope(self) -> float:
-        return DEFAULT_PROFILE.slope if (level := self._level) is None else level.max_slope
+        return navigation.DEFAULT_PROFILE.slope if (level := self._level) is None else level.max_slope
 
     def _refresh_navigation(self) -> None:
         """At the end of a step, so that no query made while drawing can decide when a change is seen."""
@@ -212,8 +210,9 @@ class NavigationQueries(Manager):
             else:
                 tries = navigator.floors(navigator.queries(xz))
             if within is not None and within.elevation is not None:
-                tries = tries[np.abs(tries[:, 1] - within.elevation - within.height / 2) <= within.height / 2 + _STEP]
-            found = np.concatenate([found, tries[navigator.is_open(standing(tries), radii)]])
+                reach = within.height / 2 + navigation.DEFAULT_PROFILE.step
+                tries = tries[np.abs(tries[:, 1] - within.elevation - within.height / 2) <= reach]
+            found = np.concatenate([found, tries[navigator.is_open(navigation.standing(tries), radii)]])
         where = "the map" if within is None else f"the object {within.name or within.id!r}"
         raise EngineError(f"{self.name}: {where} has next to no open ground; enlarge it or clear it")
 

@@ -1,8 +1,5 @@
 """Crowds of computer-run creatures, kept and moved as arrays."""
 
-from engine.managers.mob.columns import MobColumns, MobState
-from engine.managers.mob.handle import Mob
-from engine.managers.mob.kinds import MobKind
-from engine.managers.mob.manager import MobEvents, MobMgr
+from engine.base.lazy import lazy_exports
 
-__all__ = ["Mob", "MobColumns", "MobEvents", "MobKind", "MobMgr", "MobState"]
+__getattr__, __dir__ = lazy_exports(__name__)

@@ -11,13 +11,12 @@ from typing import TYPE_CHECKING
 
 from pyglm import glm
 
+from engine import content
 from engine.base.arguments import check_all_finite
 from engine.base.errors import ContentError, EngineError, suggest
 from engine.base.internal import Internal, internal
 from engine.base.lifetime import ScopedSet, Scopes, Subscription
 from engine.content import suffixes
-from engine.content.placeholders import beep
-from engine.content.sound import read_sound
 from engine.managers.manager import Manager
 from engine.managers.sound.effects import EffectStack
 from engine.managers.sound.occlusion import Occlusion
@@ -339,7 +338,7 @@ class SoundMgr(Manager):
 
     def _read(self, name: str) -> Asset[SoundFile]:
         if self._data.uses_placeholders or self.has(name):
-            return self._data.load_first(_files_for(name), read_sound, beep)
+            return self._data.load_first(_files_for(name), content.read_sound, content.beep)
         known = [
             path.relative_to(root / "sounds").with_suffix("").as_posix()
             for root in self._data.roots

@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from engine.base.arrays import Floats
+from engine.base.disk_cache import cached_value, source_stamp
 from engine.base.lifetime import Subscription
 from engine.content.image import Image
 from engine.d3d import Address, Box, Device, Filter, Format, SamplerDesc, SamplerState, Texture2D, Texture2DDesc
@@ -17,6 +18,7 @@ from engine.render.gpu.ownership import ResourceOwner
 from engine.render.quality import Preset
 
 _Key = tuple[Image, bool, float | None]
+_NOISE_SIZE = 128
 
 
 def upload_pixels(device: Device, pixels: NDArray[np.uint8], label: str, *, srgb: bool, mips: bool = True) -> Texture2D:
@@ -124,8 +126,14 @@ def sampler(
 
 
 @cache
-def noise_pixels(size: int = 128) -> NDArray[np.uint8]:
-    """Four channels of tiling, low-pass filtered noise."""
+def noise_pixels() -> NDArray[np.uint8]:
+    """Four channels of tiling, low-pass filtered noise. It is kept on disk, since its libraries are slow to import."""
+    key = source_stamp("render/gpu/textures.py"), np.__version__
+    pixels = cached_value("noise", key, bytes, lambda: _noise(_NOISE_SIZE).tobytes())
+    return np.frombuffer(pixels, np.uint8).reshape(_NOISE_SIZE, _NOISE_SIZE, 4)
+
+
+def _noise(size: int) -> NDArray[np.uint8]:
     white = np.random.default_rng(7).standard_normal((4, size, size))
     frequency = np.hypot(*np.meshgrid(np.fft.rfftfreq(size, 1 / size), np.fft.fftfreq(size, 1 / size)))
     gain = np.minimum(frequency, 3) / (frequency + 2) ** 2.2

@@ -1,9 +1,5 @@
 """Ready-made menus that any game can push. A game's own string tables override the words in text/."""
 
-from engine.runtime.screens.menu import Menu
-from engine.runtime.screens.options import OptionsScreen
-from engine.runtime.screens.pause import PauseScreen
-from engine.runtime.screens.saves import SavesScreen
-from engine.runtime.screens.title import TitleScreen
+from engine.base.lazy import lazy_exports
 
-__all__ = ["Menu", "OptionsScreen", "PauseScreen", "SavesScreen", "TitleScreen"]
+__getattr__, __dir__ = lazy_exports(__name__)

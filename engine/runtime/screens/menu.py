@@ -4,17 +4,15 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping
 from functools import cached_property, partial
-from pathlib import Path
 from types import MappingProxyType
 from typing import TYPE_CHECKING
 
 from engine.managers.scene import Scene
 from engine.render.ui import Label, Theme, Ui, Widget
+from engine.runtime.screens.words import STOCK_STRINGS
 
 if TYPE_CHECKING:
     from engine.render.draw_list import DrawList
-
-STOCK_STRINGS = Path(__file__).with_name("text")
 
 
 class Menu(Scene):

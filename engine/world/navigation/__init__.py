@@ -3,9 +3,6 @@
 colliders -> geometry -> voxels -> walls, bake -> surface -> graph -> regions, distance_field -> route, flow
 """
 
-from engine.world.navigation.bake import Profile
-from engine.world.navigation.colliders import Colliders
-from engine.world.navigation.flow_field import FlowField
-from engine.world.navigation.navigator import Navigator
+from engine.base.lazy import lazy_exports
 
-__all__ = ["Colliders", "FlowField", "Navigator", "Profile"]
+__getattr__, __dir__ = lazy_exports(__name__)

@@ -1,4 +1,4 @@
-"""The names that `engine` exports. Each is kept for ever, so one is added only when games need it."""
+# Each of these names is kept for ever, so one is added only when games need it.
 
 from engine.base.errors import ContentError, EngineError, FreedError
 from engine.base.lifetime import Subscription
