@@ -30,6 +30,7 @@ class Panel(Widget):
     """28 with a background, and 0 without."""
     gap: float = 8
     scrolled: Internal[float] = field(default=0.0, init=False)
+    _overflow: float = field(default=0.0, init=False, repr=False)  # the height that does not fit, as last laid out
     _on_bar: bool = field(default=False, init=False, repr=False)
 
     def __post_init__(self) -> None:
@@ -49,7 +50,9 @@ class Panel(Widget):
 
     def arrange(self, rect: Rect, scale: float) -> None:
         super().arrange(rect, scale)
-        self.scrolled = min(max(self.scrolled, 0), self._overflow())
+        is_bounded = self.layout == "column" and self.height
+        self._overflow = max(self.natural_size()[1] - (self.height or 0), 0) if is_bounded else 0
+        self.scrolled = min(max(self.scrolled, 0), self._overflow)
         room = rect.inset(self._padding() * scale, self._padding() * scale)
         {"column": self._layout_column, "row": self._layout_row, "free": self._layout_free}[self.layout](room)
 
@@ -57,26 +60,26 @@ class Panel(Widget):
         """Scroll just far enough to show one of the widgets inside."""
         view, rect = self._view(), widget.rect
         above, below = rect.y - view.y, rect.y + rect.height - view.y - view.height
-        if self._overflow():
+        if self._overflow:
             self.scrolled += (min(above, 0) or max(below, 0)) / self.scale
 
     def scroll(self, notches: float) -> bool:
         self.scrolled -= notches * ROW_HEIGHT
-        return self._overflow() > 0
+        return self._overflow > 0
 
     def drag(self, point: tuple[float, float], began: bool) -> bool:
         view = self._view()
         if began:
-            self._on_bar = self._overflow() > 0 and point[0] >= view.x + view.width - _BAR_ROOM * self.scale
+            self._on_bar = self._overflow > 0 and point[0] >= view.x + view.width - _BAR_ROOM * self.scale
         if self._on_bar:  # the thumb's middle follows the pointer
             shown = view.height / self.scale
-            self.scrolled = (point[1] - view.y) / view.height * (shown + self._overflow()) - shown / 2
+            self.scrolled = (point[1] - view.y) / view.height * (shown + self._overflow) - shown / 2
         return False
 
     def draw(self, painter: Painter) -> None:
         if self.background:
             painter.panel(self.rect)
-        if not (overflow := self._overflow()):
+        if not (overflow := self._overflow):
             for child in self.shown_children():
                 child.draw(painter)
             return
@@ -92,7 +95,7 @@ class Panel(Widget):
     @internal
     def shows(self, point: tuple[float, float]) -> bool:
         """Whether a child at this point would be in view."""
-        return not self._overflow() or self._view().contains(point)
+        return not self._overflow or self._view().contains(point)
 
     def _padding(self) -> float:
         return self.padding if self.padding is not None else 28 * self.background
@@ -101,12 +104,9 @@ class Panel(Widget):
         rim = round(self._padding() * self.scale)
         return self.rect.inset(rim, rim)
 
-    def _overflow(self) -> float:
-        return max(self.natural_size()[1] - self.height, 0) if self.layout == "column" and self.height else 0
-
     def _layout_column(self, room: Rect) -> None:
         scale, y = self.scale, room.y - self.scrolled * self.scale
-        full_width = room.width - (_BAR_ROOM * scale if self._overflow() else 0)
+        full_width = room.width - (_BAR_ROOM * scale if self._overflow else 0)
         for child in self.shown_children():
             width, height = full_width if child.width is None else child.width * scale, child.size()[1] * scale
             x = room.x + (full_width - width) * anchor_fractions(child.anchor)[0]

@@ -82,8 +82,8 @@ class Ui(FiniteAttributes):
         scale = min(size[0] / self.design_size[0], size[1] / self.design_size[1])
         root.children = self.widgets
         root.arrange(screen, scale)
-        if self.focus not in (reachable := list(focusables(root))):
-            self.focus = reachable[0] if reachable else None
+        if self.focus is None or self.focus not in focusables(root):
+            self.focus = next(focusables(root), None)
         if self.focus and self.focus is not self._revealed:
             self._revealed = self.focus
             for ancestor in reversed(path_to(self.focus, root)):

@@ -33,6 +33,7 @@ class Widget(FiniteAttributes):
     rect: Rect = field(default=Rect(0, 0, 0, 0), init=False, repr=False)
     """In pixels, as last laid out."""
     scale: float = field(default=1.0, init=False, repr=False)
+    _place: tuple[Rect, float] | None = field(default=None, init=False, repr=False)
 
     focusable = False
 
@@ -42,6 +43,8 @@ class Widget(FiniteAttributes):
 
     @internal
     def size(self) -> tuple[float, float]:
+        if self.width is not None and self.height is not None:  # a panel's natural size takes all its children's
+            return self.width, self.height
         width, height = self.natural_size()
         return width if self.width is None else self.width, height if self.height is None else self.height
 
@@ -51,9 +54,10 @@ class Widget(FiniteAttributes):
     @internal
     def arrange(self, rect: Rect, scale: float) -> None:
         # Edges are rounded rather than sizes, so that they are sharp and rounding errors do not add up.
-        left, top = round(rect.x), round(rect.y)
-        self.rect = Rect(left, top, round(rect.x + rect.width) - left, round(rect.y + rect.height) - top)
-        self.scale = scale
+        if (rect, scale) != self._place:
+            self._place, left, top = (rect, scale), round(rect.x), round(rect.y)
+            self.rect = Rect(left, top, round(rect.x + rect.width) - left, round(rect.y + rect.height) - top)
+            self.scale = scale
 
     @internal
     def shown_children(self) -> Sequence[Widget]:
