@@ -51,7 +51,7 @@ def main(names: Sequence[str], model: Path | None, rounds: int, out: Path, docs:
         raise click.ClickException(f"{missing[0]} is missing; install it and the peers with: pip install -e '.[bench]'")
 
     out.mkdir(parents=True, exist_ok=True)
-    runs = _run({row: rounds if row in headline and row.most is not None else 1 for row in rows})
+    runs = _run({row: rounds if row in headline and (row.rival or row.most) else 1 for row in rows})
     results = runs.results(rows)
     click.echo(_write(results, runs, out))
     for failure in runs.failures.values():

@@ -6,7 +6,10 @@ from pathlib import Path
 from tools.bench.horde.likeness import MOST_PERCENT, TOLERANCE
 from tools.bench.row import Figure, Program, Row
 
-_LABELS = {"emberframe": "Emberframe", "panda3d": "Panda3D", "moderngl": "moderngl"}
+_LABELS = {"emberframe": "Emberframe", "panda3d": "Panda3D", "moderngl": "moderngl"} | {
+    "panda3d_instanced": "Panda3D, instanced by hand",
+    "pybevy": "PyBevy, with no renderer",
+}
 _LINEAR = 12
 """The most that ten times the work may cost."""
 
@@ -20,6 +23,7 @@ def other_rows() -> list[Row]:
     """Those whose figures stand in the manual beside what they measure. Each program repeats its work by itself."""
     return [
         *_world_rows(),
+        *_pybevy_horde_rows(),
         *_rendering_rows(),
         *_character_rows(),
         *_navigation_rows(),
@@ -37,7 +41,7 @@ def other_rows() -> list[Row]:
 
 
 def _horde_rows(model: Path | None) -> list[Row]:
-    def race(name: str, work: str, rival: str, *flags: str, drawing: bool, most: float) -> Row:
+    def race(name: str, work: str, rival: str, *flags: str, drawing: bool, most: float | None) -> Row:
         ours, theirs = (Figure(_LABELS[peer], _horde(peer, *flags, drawing=drawing)) for peer in ("emberframe", rival))
         return Row(name, work, ours, theirs, most)
 
@@ -46,11 +50,18 @@ def _horde_rows(model: Path | None) -> list[Row]:
     likeness = _ours(Program("horde.likeness"), "differing_percent")
     return [
         race("boxes-off", "10,000 boxes, drawing off", "panda3d", boxes, "--frames=100", drawing=False, most=1 / 50),
+        race("boxes-best", "The same", "panda3d_instanced", boxes, "--frames=100", drawing=False, most=None),
         race("models-off", f"{mobs}, drawing off", "panda3d", *skinned, "--frames=100", drawing=False, most=1 / 50),
         race("boxes", "10,000 boxes, drawn at 1280x720", "moderngl", boxes, "--frames=60", drawing=True, most=1.25),
         race("models", f"{mobs}, drawn", "panda3d", *skinned, "--frames=20", drawing=True, most=1),
         Row("likeness", f"Pixels over {TOLERANCE} levels from moderngl's boxes", likeness, most=MOST_PERCENT, unit="%"),
     ]
+
+
+def _pybevy_horde_rows() -> list[Row]:
+    flags = "--mobs=10000", "--frames=100"
+    ours, theirs = (Figure(_LABELS[peer], _horde(peer, *flags, drawing=False)) for peer in ("emberframe", "pybevy"))
+    return [Row("boxes-pybevy", "10,000 boxes, drawing off", ours, theirs)] if find_spec("pybevy") else []
 
 
 def _step_rows() -> list[Row]:

@@ -19,7 +19,7 @@ from pathlib import Path
 from tools.bench.horde.scene import Horde, Peer, target_at
 from tools.bench.stopwatch import Stopwatch
 
-PEERS = ("emberframe", "panda3d", "ursina", "moderngl")
+PEERS = ("emberframe", "panda3d", "panda3d_instanced", "pybevy", "ursina", "moderngl")
 ANIMATING_PEERS = ("emberframe", "panda3d")
 OUR_MODEL = Path(__file__).parents[3] / "assets" / "models" / "wolf.glb"
 WARMUP_FRAMES = 10
@@ -88,7 +88,7 @@ def main() -> None:
         figures = measure(peer, args.frames)
         if args.screenshot and peer.screenshot(args.screenshot) is False:
             sys.exit(f"could not write {args.screenshot}")
-    who = {"peer": args.peer, "version": version(args.peer), "renderer": peer.renderer}
+    who = {"peer": args.peer, "version": version(args.peer.partition("_")[0]), "renderer": peer.renderer}
     what = {"mobs": args.mobs, "model": args.model and args.model.name, "size": args.size, "frames": args.frames}
     print(json.dumps(who | what | figures))
 

@@ -7,15 +7,12 @@ import moderngl
 import numpy as np
 
 from tools.bench.horde import scene
-from tools.bench.horde.scene import EYE, FAR, GROUND, NEAR, STRIDE, Horde, Peer, Triple
+from tools.bench.horde.arrays import PLACE, Chase
+from tools.bench.horde.scene import EYE, FAR, GROUND, NEAR, Horde, Peer, Triple
 
-_INSTANCED = """
-uniform mat4 camera; in vec3 corner, normal; in vec4 pose;  // pose: x, y and the unit facing vector
-void main() {
-    mat3 turn = mat3(pose.w, -pose.z, 0, pose.z, pose.w, 0, 0, 0, 1);
-    light(turn * normal);
-    gl_Position = camera * vec4(turn * corner + vec3(pose.xy, 0), 1);
-}"""
+_INSTANCED = f"""{PLACE}
+uniform mat4 camera; in vec3 corner, normal;
+void main() {{ gl_Position = camera * place(corner, normal); }}"""
 
 
 def start(horde: Horde) -> Peer:
@@ -24,11 +21,7 @@ def start(horde: Horde) -> Peer:
         return context.vertex_array(program, [(mesh, "3f 3f", "corner", "normal"), (poses, "4f/i", "pose")])
 
     def frame(target_x: float, target_y: float) -> None:
-        dx, dy = target_x - x, target_y - y
-        distance = np.maximum(np.sqrt(dx * dx + dy * dy), 1e-6)
-        dx, dy = dx / distance, dy / distance
-        x[:], y[:] = x + dx * STRIDE, y + dy * STRIDE
-        poses.write(np.column_stack((x, y, dx, dy)))
+        poses.write(chase.step(target_x, target_y))
         screen.clear(*scene.SKY)
         for mesh, tint, count in ((ground, scene.GRASS, 1), (mobs, scene.RUST, horde.mobs)):
             program["tint"] = tint
@@ -46,7 +39,7 @@ def start(horde: Horde) -> Peer:
     screen.use()
     program = context.program(vertex_shader=scene.LIT + _INSTANCED, fragment_shader=scene.FLAT)
     program["camera"], program["sun"] = _camera(horde.size), scene.SUN
-    x, y = np.array(scene.start_positions(horde.mobs), "f4").T.copy()
+    chase = Chase(horde.mobs)
     poses = context.buffer(reserve=16 * horde.mobs, dynamic=True)
     at_the_origin = context.buffer(array("f", (0, 0, 0, 1)))
     mobs, ground = boxes(scene.BOX, 0, poses), boxes(GROUND, -GROUND[2], at_the_origin)

@@ -46,23 +46,28 @@ def start(horde: Horde) -> Peer:
             mob.set_pos_hpr(x - math.sin(yaw) * STRIDE, y + math.cos(yaw) * STRIDE, 0, math.degrees(yaw), 0, 0)
         return task.cont
 
-    core.load_prc_file_data("", f"{CONFIG}win-size {horde.size[0]} {horde.size[1]}")
-    base = ShowBase(windowType="offscreen")
-    base.camera.set_pos(scene.EYE)
-    base.camera.look_at(0, 0, 0)
-    base.render.set_shader(core.Shader.make(core.Shader.SL_GLSL, RIGID, FLAT))
-    base.render.set_shader_inputs(sun=scene.SUN, tint=scene.RUST)
-    _box(scene.GROUND, -scene.GROUND[2]).copy_to(base.render).set_shader_input("tint", scene.GRASS)
-    parent, box, target = base.render.attach_new_node("horde"), _box(scene.BOX, 0), [0.0, 0.0]
+    base = empty_field(horde.size)
+    parent, model, target = base.render.attach_new_node("horde"), box(scene.BOX, 0), [0.0, 0.0]
     mobs = (
         skinned_actors(parent, horde.model, horde.mobs)
         if horde.model
-        else [box.copy_to(parent) for _ in range(horde.mobs)]
+        else [model.copy_to(parent) for _ in range(horde.mobs)]
     )
     for mob, (x, y) in zip(mobs, scene.start_positions(horde.mobs), strict=True):
         mob.set_pos(x, y, 0)
     base.taskMgr.add(chase, "chase")
     return as_peer(base, target, horde.size)
+
+
+def empty_field(size: tuple[int, int]) -> Any:
+    core.load_prc_file_data("", f"{CONFIG}win-size {size[0]} {size[1]}")
+    base = ShowBase(windowType="offscreen")
+    base.camera.set_pos(scene.EYE)
+    base.camera.look_at(0, 0, 0)
+    base.render.set_shader(core.Shader.make(core.Shader.SL_GLSL, RIGID, FLAT))
+    base.render.set_shader_inputs(sun=scene.SUN, tint=scene.RUST)
+    box(scene.GROUND, -scene.GROUND[2]).copy_to(base.render).set_shader_input("tint", scene.GRASS)
+    return base
 
 
 def as_peer(base: Any, target: list[float], size: tuple[int, int]) -> Peer:
@@ -82,8 +87,9 @@ def as_peer(base: Any, target: list[float], size: tuple[int, int]) -> Peer:
     return Peer(base.win.gsg.driver_renderer, frame, base.win.save_screenshot)
 
 
-def _box(size: Triple, bottom: float) -> Any:
-    data = core.GeomVertexData("box", core.GeomVertexFormat.get_v3n3(), core.Geom.UH_static)
+def box(size: Triple, bottom: float, layout: Any = None) -> Any:
+    data = core.GeomVertexData("box", layout or core.GeomVertexFormat.get_v3n3(), core.Geom.UH_static)
+    data.unclean_set_num_rows(scene.BOX_VERTICES)
     data.modify_array_handle(0).copy_data_from(array("f", scene.box_vertices(size, bottom)))
     geom, triangles, node = core.Geom(data), core.GeomTriangles(core.Geom.UH_static), core.GeomNode("box")
     triangles.add_next_vertices(scene.BOX_VERTICES)
