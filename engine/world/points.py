@@ -33,10 +33,16 @@ def flatten(vector: Iterable[float]) -> tuple[float, float]:
 
 def as_points(xz: ArrayLike) -> Doubles:
     """Return `xz` as an array `[n, 2]`. One point becomes a batch of one, and an (x, y, z) loses its y."""
-    points = np.asarray(xz, dtype=np.float64)
-    if points.shape[-1:] == (3,):
-        points = points[..., ::2].copy()
-    elif points.size and points.shape[-1:] != (2,):
+    points = as_points_with_y(xz)
+    return points if points.shape[1] == 2 else points[:, ::2].copy()
+
+
+def as_points_with_y(given: ArrayLike) -> Doubles:
+    """The same, but `[n, 3]` if they have a y."""
+    points = np.asarray(given, dtype=np.float64)
+    if (width := points.shape[-1:]) in ((2,), (3,)):
+        return points.reshape(-1, *width)
+    if points.size:
         raise ValueError(f"expected points (x, z) or (x, y, z), not an array of the shape {list(points.shape)}")
     return points.reshape(-1, 2)
 

@@ -16,6 +16,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from engine.base.arrays import Floats
+from engine.world.heightfield import HeightField
 
 FARTHEST = 1e9
 """No coordinate, size, speed or force may reach this. Their squares and products then stay finite in 32 bits."""
@@ -245,9 +246,18 @@ class Terrain(Ground):
             raise ValueError("a terrain needs at least 2 x 2 heights, all of them finite")
         _check((area[0], 0, area[1]), area[2] - area[0], area[3] - area[1])
 
-    def patch(self, low: Floats, high: Floats) -> Surface:
+    @cached_property
+    def height_field(self) -> HeightField:
+        return HeightField(self.samples, self.area)
+
+    @cached_property
+    def _lines(self) -> tuple[NDArray[np.floating], NDArray[np.floating]]:
+        """The x of each column, and the z of each row."""
         (x0, z0, x1, z1), (rows, columns) = self.area, self.samples.shape
-        xs, zs = np.linspace(x0, x1, columns), np.linspace(z0, z1, rows)
+        return np.linspace(x0, x1, columns), np.linspace(z0, z1, rows)
+
+    def patch(self, low: Floats, high: Floats) -> Surface:
+        xs, zs = self._lines
         along_x, along_z = _covering(xs, low[0], high[0]), _covering(zs, low[2], high[2])
         return _grid(self.samples[along_z, along_x], xs[along_x], zs[along_z])
 
@@ -279,8 +289,9 @@ def grid_triangles(rows: int, columns: int) -> Indices:
 
 
 def _grid(heights: NDArray[np.floating], xs: NDArray[np.floating], zs: NDArray[np.floating]) -> Surface:
-    points = np.stack(np.broadcast_arrays(xs, heights, zs[:, None]), axis=-1)
-    return points.reshape(-1, 3).astype(np.float32), grid_triangles(*heights.shape)
+    points = np.empty((*heights.shape, 3), np.float32)
+    points[..., 0], points[..., 1], points[..., 2] = xs, heights, zs[:, None]
+    return points.reshape(-1, 3), grid_triangles(*heights.shape)
 
 
 def _covering(lines: NDArray[np.floating], low: float, high: float) -> slice:

@@ -269,3 +269,48 @@ def test_a_mob_that_is_killed_on_a_link_still_lands(run):
     run.mob.damage(wolf.id, 99, source=(9, 0), knock_back=50)
     run.step(40)
     assert (wolf.state, wolf.position.y) == (MobState.DIE, pytest.approx(0, abs=1e-3))
+
+
+def test_a_wanderer_never_walks_against_a_wall_or_a_ledge(run):
+    run.map.use(Level.empty())
+    box(run.owner, (-3, -1, -3), (3, 0, 3))
+    box(run.owner, (1, 0, -3), (1.2, 2, 3))
+    spawn(run, [(-1, 0, 0)], wander=8)
+    mobs, walked = run.mob.columns, 0
+    for _ in range(1200):
+        before = mobs["position"].copy()
+        run.step()
+        walked += (stride := np.linalg.norm(mobs["position"] - before))
+        assert stride >= 0.8 * np.linalg.norm(mobs["velocity"]) / 60
+    assert walked > 4
+
+
+def test_a_mob_that_flees_turns_along_a_wall_and_out_of_a_corner(run):
+    run.map.use(Level.flat(60, [MapObject(Shape.line([(-9, 2), (2, 2), (2, -9)]), solid=True)]))
+    run.mob.damage(wolf := spawn(run, [(1.2, 1.2)], flee_below=1), 1)
+    run.mob.set_target((0, 0))
+    run.step(150)
+    assert math.hypot(*run.mob.get(wolf[0])["position"]) > 7
+
+
+def test_mobs_go_home_round_walls_and_up_stairs(run):
+    keep(run.owner)
+    homes = run.map.random_positions(np.random.default_rng(3), 12, 0.5)
+    spawn(run, homes, radius=0.3)
+    run.mob.set_target((9, 0, 15))
+    run.step(300)
+    run.mob.set_target(None)
+    run.step(900)
+    assert np.linalg.norm(run.mob.columns.points(np.arange(12)) - homes, axis=1).max() < 1
+    assert (run.mob.columns["state"] == MobState.IDLE).all()
+
+
+def test_a_trigger_that_moves_or_changes_shape_hears_of_mobs_that_stand_still(run):
+    spawn(run, [(0.9, 0.9)], radius=0.2)
+    heard, trigger = [], run.world.spawn(None, (9, 1, 0), scale=2, body="trigger")
+    trigger.on_touch(lambda _: heard.append("in"))
+    trigger.on_leave(lambda _: heard.append("out"))
+    for name, value in ("x", 8), ("x", 0), ("collider", "sphere"), ("scale", 4):
+        setattr(trigger, name, value)
+        run.step()
+    assert heard == ["in", "out", "in"]

@@ -30,10 +30,10 @@ ALERT_TIME = 4.0  # seconds for which a mob pursues what it last saw, or what hu
 WANDER_SPEED = 0.4  # of its full speed
 MELEE_REACH = 1.5  # no line of sight is needed within this gap; a longer reach is a ranged attack
 _GOAL_TIMEOUT = 12.0  # seconds after which an unreachable goal is abandoned
-_FLOW_INTERVAL = 8  # the most steps between two readings of the flow field
+_FLOW_INTERVAL = 8  # the most steps between two readings of the flow field; a power of two
 _CLOSE_RANGE = 3.0  # a gap under which it is read twice as often
 _SIGHT_INTERVAL = 10
-_ARRIVAL_RADIUS = 0.3
+ARRIVAL_RADIUS = 0.3
 _FLOOR_TOLERANCE = 1.5  # a waypoint this far above or below has not been reached
 _DODGE_MARGIN = 0.35  # how far beyond its reach the target must get, during the wind-up, for a blow to miss
 _MAX_FLOW_SAMPLE_SPACING = 0.41  # metres between two readings of the flow field
@@ -111,12 +111,14 @@ class _StateMachine:
         mobs, stat = self._mobs, self._mobs.stat
         aware = (mobs.alert > 0) & self._has_target
         mobs.enter(mobs.are(_IDLE, _WANDER, _FOLLOW) & aware & (stat.sight > 0), _CHASE)
-        mobs.enter(mobs.are(_CHASE) & (mobs.health < stat.flee_below * stat.health), _FLEE)
+        panics = mobs.are(_CHASE) & (mobs.health < stat.flee_below * stat.health)
+        mobs.enter(panics, _FLEE)
+        mobs.flow = mobs.flow.where(~panics)
 
         strayed = (stat.leash > 0) & ~_is_within(mobs.position - mobs.home, stat.leash)
         done = (mobs.are(_CHASE) & (strayed | ~aware)) | (mobs.are(_FLEE) & ~aware)
         mobs.enter(done, _RETURN)
-        mobs.goal = mobs.home.where(done, mobs.goal)
+        mobs.goal = mobs.position.where(done, mobs.goal)  # so that it asks for the way
 
         # A mob that never attacks checks at intervals only, to learn whether it must path around a wall.
         ready = (mobs.cooldown == 0) & ~self._sight_blocked & ((stat.attack_time > 0) | (step % _SIGHT_INTERVAL == 0))
@@ -125,7 +127,10 @@ class _StateMachine:
 
     def roam(self, step: Value) -> None:
         mobs = self._mobs
-        mobs.enter(mobs.are(_WANDER, _RETURN) & (self._at_goal() | (mobs.timer > _GOAL_TIMEOUT)), _IDLE)
+        is_there = self._is_at(mobs.home.where(mobs.are(_RETURN), mobs.goal))
+        is_there &= ~(mobs.are(_RETURN) & (abs(mobs.home_height - mobs.height) > _FLOOR_TOLERANCE))
+        mobs.enter(mobs.are(_WANDER, _RETURN) & (is_there | (mobs.timer > _GOAL_TIMEOUT)), _IDLE)
+        mobs.flag(mobs.are(_RETURN) & self._is_at(mobs.goal) & self._not_jumping, StepFlags.NEEDS_ROUTE)
         restless = mobs.are(_IDLE) & (mobs.timer > 0.5 + 3 * mobs.quirk) & (mobs.stat.wander > 0)
         with when(any_lane(restless)):
             # `quirk` was drawn from the seeded stream, so it seeds the hash.
@@ -133,6 +138,7 @@ class _StateMachine:
             goal = mobs.home + offset * (mobs.stat.wander / maximum(offset.length(), 1))
             mobs.goal = goal.where(restless, mobs.goal)
             mobs.enter(restless, _WANDER)
+            mobs.flag(restless, StepFlags.NEEDS_PROBE)
 
     def follow(self, waypoints: Array) -> None:
         """Resume following the remaining waypoints whenever the mob is out of combat."""
@@ -143,7 +149,8 @@ class _StateMachine:
             x, y, z = (waypoints[select(following, mobs.waypoint, 0), axis] for axis in range(3))
             mobs.goal = XZ(x, z).where(following, mobs.goal)
             mobs.home = mobs.position.where(following, mobs.home)
-            is_there = self._at_goal() & ~(abs(y - mobs.height) > _FLOOR_TOLERANCE) & self._not_jumping
+            mobs.home_height = select(following, mobs.height, mobs.home_height)
+            is_there = self._is_at(mobs.goal) & ~(abs(y - mobs.height) > _FLOOR_TOLERANCE) & self._not_jumping
             mobs.flag(following & is_there, StepFlags.NEAR_WAYPOINT)
 
     def steer(self) -> None:
@@ -151,21 +158,23 @@ class _StateMachine:
         mobs, stat, towards = self._mobs, self._mobs.stat, self._towards
         heading = (mobs.goal - mobs.position).unit().where(mobs.are(_WANDER, _RETURN, _FOLLOW))
         heading = towards.where(self._is_closing(), heading)
-        heading = mobs.flow.where(self._is_closing() & mobs.flow.is_nonzero(), heading)
         heading = (-towards).where(mobs.are(_FLEE), heading)
+        heading = mobs.flow.where((self._is_closing() | mobs.are(_FLEE)) & mobs.flow.is_nonzero(), heading)
         mobs.velocity = heading * select(mobs.are(_WANDER), stat.speed * WANDER_SPEED, stat.speed)
         winding_up = mobs.are(_ATTACK) & (mobs.timer < 0.5 * stat.attack_time)
         mobs.gaze = towards.where(mobs.are(_CHASE) | winding_up)
 
     def request_queries(self, step: Value) -> None:
-        """Map queries are expensive, so they run at intervals."""
+        """Map queries are expensive, so they run at intervals, and mobs of different sizes take turns."""
         mobs = self._mobs
-        stride, is_due = mobs.stat.speed * self._dt, (step % (_FLOW_INTERVAL // 2) == 0) & (self._gap < _CLOSE_RANGE)
-        is_due |= step % _FLOW_INTERVAL == 0
+        stride, turn = mobs.stat.speed * self._dt, step.to(I32) + mobs.stat.size.to(I32)
+        is_due = (turn & _FLOW_INTERVAL - 1 == 0) | ((turn & _FLOW_INTERVAL // 2 - 1 == 0) & (self._gap < _CLOSE_RANGE))
         for interval in 4, 2, 1:
-            is_due |= (step % interval == 0) & (stride * (2 * interval) > _MAX_FLOW_SAMPLE_SPACING)
+            is_due |= (turn & interval - 1 == 0) & (stride * (2 * interval) > _MAX_FLOW_SAMPLE_SPACING)
         mobs.flow = mobs.flow.where(~is_due)
-        mobs.flag(is_due & self._is_closing() & (mobs.stat.speed > 0) & self._not_jumping, StepFlags.NEEDS_FLOW)
+        is_due &= (mobs.stat.speed > 0) & self._not_jumping
+        mobs.flag(is_due & self._is_closing(), StepFlags.NEEDS_FLOW)
+        mobs.flag(is_due & mobs.are(_FLEE), StepFlags.NEEDS_PROBE)
         with when(self._has_target & (step % _SIGHT_INTERVAL == 0)):
             in_range = self._distance < mobs.stat.sight
             mobs.unseen = (~in_range).to(mobs.unseen.type)
@@ -179,12 +188,10 @@ class _StateMachine:
         )
         return is_closing
 
-    def _at_goal(self) -> Value:
+    def _is_at(self, goal: XZ) -> Value:
         # A whole body's width counts, since others may stand on the spot, and so does a stride, which may overshoot.
         mobs = self._mobs
-        return _is_within(
-            mobs.goal - mobs.position, maximum(_ARRIVAL_RADIUS + mobs.stat.radius, mobs.stat.speed * self._dt)
-        )
+        return _is_within(goal - mobs.position, maximum(ARRIVAL_RADIUS + mobs.stat.radius, mobs.stat.speed * self._dt))
 
 
 def _is_within(offset: XZ, distance: Value) -> Value:

@@ -7,7 +7,7 @@ from itertools import accumulate
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike, DTypeLike, NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from engine.base.arguments import check_finite
 from engine.base.arrays import Doubles, Floats
@@ -15,7 +15,7 @@ from engine.base.attributes import StrictAttributes
 from engine.base.errors import EngineError, suggest
 from engine.base.internal import Internal, internal
 from engine.managers.mob.kinds import Kinds
-from engine.native import F64, Array, each, kernel
+from engine.native import F64, I64, Array, Value, Variable, each, kernel
 
 Ids = NDArray[np.int64]
 Rows = NDArray[np.intp]
@@ -40,7 +40,6 @@ _INDEX = np.zeros((), np.int32)
 
 LANES = 8
 """The SIMD width of the kernels. Storage is a multiple of it."""
-_CACHE_LINE = 16  # in numbers
 
 # Every number here is four bytes, and all are kept in one block, which has a row (a plane) for each.
 STANDARD_COLUMNS: dict[str, NDArray[Any]] = {
@@ -61,8 +60,9 @@ STANDARD_COLUMNS: dict[str, NDArray[Any]] = {
     "scale": np.ones((), np.float32),
     "tint": np.ones(4, np.float32),
     "flash": _NUMBER,
+    "_home_height": _NUMBER,
     "_goal": _XZ,
-    "_flow": _XZ,  # the last direction read from the flow field
+    "_flow": _XZ,  # the last direction read from the flow field, or chosen for flight
     "_unseen": np.ones((), np.int32),  # whether its last look for the target failed
     "_target": _INDEX,  # the nearest
     "_blocked": _INDEX,  # whether a wall kept it from attacking a target within its reach
@@ -89,7 +89,7 @@ STANDARD_COLUMNS: dict[str, NDArray[Any]] = {
 FIRST_PLANES = dict(
     zip(STANDARD_COLUMNS, accumulate((it.size for it in STANDARD_COLUMNS.values()), initial=0), strict=False)
 )
-_NEW_MOB = np.concatenate([default.reshape(-1).view(np.int32) for default in STANDARD_COLUMNS.values()])[:, None]
+NEW_MOB = np.concatenate([default.reshape(-1).view(np.int32) for default in STANDARD_COLUMNS.values()])
 
 
 class MobColumns(StrictAttributes):
@@ -100,21 +100,22 @@ class MobColumns(StrictAttributes):
 
     kinds: Internal[Kinds]
     block: Internal[NDArray[np.int32]]
-    arrays: Internal[dict[str, NDArray[Any]]]
+    _count: int
+    _others: dict[str, NDArray[Any]]
+    _views: dict[str, NDArray[Any]]  # made as they are asked for, since each spawn and removal outdates them
 
     def __init__(self, kinds: Kinds, block: NDArray[np.int32], others: dict[str, NDArray[Any]]) -> None:
         self.kinds = kinds
-        self.bind(block, others)
+        self.bind(block, others, len(others["id"]))
 
     def __len__(self) -> int:
-        return len(self.arrays["id"])
+        return self._count
 
     def __getitem__(self, name: str) -> NDArray[Any]:
         try:
-            return self.arrays[name]
+            return self._views[name]
         except KeyError:
-            public = (known for known in self.arrays if not known.startswith("_"))
-            raise EngineError(f"mobs have no column {name!r}; {suggest(name, public)}") from None
+            return self._views.setdefault(name, self._view(name))
 
     def __setitem__(self, name: str, values: ArrayLike) -> None:
         self.assign(name, ..., values)
@@ -134,7 +135,7 @@ class MobColumns(StrictAttributes):
     @internal
     def hashed_state(self) -> dict[str, NDArray[Any]]:
         """Without what is only cached."""
-        return {name: array for name, array in self.arrays.items() if not name.startswith("_span_")}
+        return {name: self[name] for name in (*self._others, *STANDARD_COLUMNS) if not name.startswith("_span_")}
 
     @internal
     def stat_of(self, field: str, rows: Rows) -> Floats:
@@ -159,6 +160,13 @@ class MobColumns(StrictAttributes):
         found = present.take(rows, mode="clip") == wanted if len(present) else np.zeros(wanted.shape, bool)
         return rows[found], found
 
+    @internal
+    def row_of(self, id: int) -> int | None:
+        """`find` for one."""
+        ids = self["id"]
+        row = int(ids.searchsorted(id))
+        return row if row < len(ids) and ids.item(row) == id else None
+
     def enter(self, which: NDArray[Any], state: MobState) -> None:
         """Put the mobs that a mask or a list of rows picks into `state`, and restart their timers."""
         self["state"][which] = state
@@ -166,29 +174,44 @@ class MobColumns(StrictAttributes):
 
     @internal
     def flagged(self, flags: int) -> Rows:
-        return np.nonzero(self["_flags"] & int(flags) != 0)[0]
+        rows = np.empty(self._count, np.intp)
+        return rows[: _list_flagged(self["_flags"], int(flags), rows)]
 
     @internal
-    def bind(self, block: NDArray[np.int32], others: dict[str, NDArray[Any]]) -> None:
-        """`others` are the ids and the game's own columns. `block` may have room for more mobs than they have."""
-        count = len(others["id"])
-        self.block, self.arrays = block[:, : padded(count)], others | {"id": read_only(others["id"].view())}
-        planes = {np.dtype(np.int32): block[:, :count], np.dtype(np.float32): block[:, :count].view(np.float32)}
-        for name, first in FIRST_PLANES.items():
-            default = STANDARD_COLUMNS[name]
-            typed = planes[default.dtype]
-            self.arrays[name] = typed[first : first + default.size].T if default.ndim else typed[first]
+    def bind(self, block: NDArray[np.int32], others: dict[str, NDArray[Any]], count: int) -> None:
+        """`others` are the ids and the game's own columns. They and `block` may have room for more than `count`."""
+        vars(self).update(_views={}, _count=count, _others=others, block=block)
 
     @internal
     def take(self, rows: Rows) -> MobColumns:
         """A copy of some mobs' standard columns."""
-        block = np.zeros((len(_NEW_MOB), padded(len(rows))), np.int32)
+        block = np.zeros((len(NEW_MOB), padded(len(rows))), np.int32)
         block[:, : len(rows)] = self.block.take(rows, axis=1)
         return MobColumns(self.kinds, block, {"id": self["id"][rows]})
 
     @internal
     def put(self, rows: Rows, part: MobColumns) -> None:
         self.block[:, rows] = part.block[:, : len(rows)]
+
+    def _view(self, name: str) -> NDArray[Any]:
+        if name in self._others:
+            view = self._others[name][: self._count]
+            return read_only(view) if name == "id" else view
+        if name not in STANDARD_COLUMNS:
+            public = (known for known in (*self._others, *STANDARD_COLUMNS) if not known.startswith("_"))
+            raise EngineError(f"mobs have no column {name!r}; {suggest(name, public)}")
+        first, default = FIRST_PLANES[name], STANDARD_COLUMNS[name]
+        planes = self.block[first : first + default.size, : self._count].view(default.dtype)
+        return planes.T if default.ndim else planes[0]
+
+
+@kernel
+def _list_flagged(flags: Array, wanted: Value, rows: Array) -> Value:
+    count = Variable(I64(0))
+    for row in each(flags.shape[0]):
+        rows[count.value] = row  # kept only if it is flagged: a branch would be a coin toss
+        count.value += (flags[row] & wanted.to(flags.element) != 0).to(I64)
+    return count.value
 
 
 @kernel
@@ -207,84 +230,3 @@ def read_only(array: NDArray[Any]) -> NDArray[Any]:
 
 def padded(count: int) -> int:
     return count + -count % LANES
-
-
-class Pool:
-    """Storage that is reused as mobs come and go, and doubles when it is full."""
-
-    def __init__(self, kinds: Kinds) -> None:
-        self._count = 0
-        self._block = np.zeros((len(_NEW_MOB), 0), np.int32)
-        self._defaults: dict[str, NDArray[Any]] = {"id": np.zeros((), np.int64)}
-        self._others = {"id": self._allocate("id")}
-        self.columns = MobColumns(kinds, self._block, dict(self._others))
-
-    def add_column(self, name: str, default: ArrayLike, dtype: DTypeLike | None = None) -> None:
-        if name in self.columns.arrays:
-            raise EngineError(f"mobs have a column {name!r} already; choose another name")
-        self._defaults[name] = np.array(default, dtype)
-        self._others[name] = self._allocate(name)
-        self._rebind_columns()
-
-    def remove_column(self, name: str) -> None:
-        del self._defaults[name], self._others[name]
-        self._rebind_columns()
-
-    def append(self, ids: Ids) -> slice:
-        """Add rows that hold the defaults."""
-        added = slice(self._count, self._count + len(ids))
-        if added.stop > self._capacity:
-            self._grow(max(added.stop, 2 * self._capacity))
-        self._block[:, added] = _NEW_MOB
-        for name, array in self._others.items():
-            array[added] = self._defaults[name]
-        self._others["id"][added], self._count = ids, added.stop
-        self._rebind_columns()
-        return added
-
-    def remove(self, which: NDArray[Any]) -> None:
-        """Remove the rows that a mask or a list of rows picks."""
-        kept = np.delete(np.arange(self._count), which)
-        if len(kept) < self._count:
-            self._keep(kept)
-
-    def move_to(self, other: Pool, rows: Rows) -> None:
-        """Move rows to a pool with the same columns."""
-        if len(rows):
-            other.merge(self.columns, rows)
-            self.remove(rows)
-
-    def merge(self, source: MobColumns, rows: Rows) -> None:
-        added = self.append(source["id"][rows])
-        self._block[:, added] = source.block[:, rows]
-        for name, array in self._others.items():
-            array[added] = source[name][rows]
-        self._keep(self.columns["id"].argsort())
-
-    def _keep(self, rows: Rows) -> None:
-        self._count = len(rows)
-        self._block[:, : len(rows)] = self._block.take(rows, axis=1)
-        for array in self._others.values():
-            array[: len(rows)] = array[rows]
-        self._rebind_columns()
-
-    @property
-    def _capacity(self) -> int:
-        return int(self._block.shape[1])
-
-    def _grow(self, least: int) -> None:
-        # An odd number of cache lines a plane keeps the planes from all landing in one set of the cache.
-        capacity = (least // _CACHE_LINE + 1 | 1) * _CACHE_LINE
-        old_block, self._block = self._block, np.zeros((len(_NEW_MOB), capacity), np.int32)
-        self._block[:, : self._count] = old_block[:, : self._count]
-        for name, old in self._others.items():
-            self._others[name] = self._allocate(name)
-            self._others[name][: self._count] = old[: self._count]
-
-    def _allocate(self, name: str) -> NDArray[Any]:
-        default = self._defaults[name]
-        # Column-major, so that NumPy's inner loop runs along the mobs and not along an x and a z.
-        return np.full((self._capacity, *default.shape), default, default.dtype, order="F")
-
-    def _rebind_columns(self) -> None:
-        self.columns.bind(self._block, {name: array[: self._count] for name, array in self._others.items()})

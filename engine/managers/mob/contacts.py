@@ -9,9 +9,9 @@ from typing import TYPE_CHECKING
 import numpy as np
 from pyglm import glm
 
-from engine.base.arrays import Doubles
+from engine.base.arrays import Doubles, Floats
 from engine.base.lifetime import is_freed
-from engine.managers.mob.columns import Ids, MobColumns, MobState, Rows
+from engine.managers.mob.columns import MobColumns, MobState, Rows
 from engine.native import (
     BOOL,
     F64,
@@ -37,6 +37,7 @@ from engine.world.hits import RayHit
 from engine.world.navigation.colliders import HEAVY
 from engine.world.navigation.walls import LEAST_RADIUS
 from engine.world.plane import XZ
+from engine.world.rows import NO_ROWS
 from engine.world.solids import Capsule, Compound, Cylinder, Solid, Sphere
 from engine.world.vectors import Vector, dot, subtract
 
@@ -44,7 +45,8 @@ if TYPE_CHECKING:
     from engine.managers.mob.handle import Mob
     from engine.managers.world import World
 
-_NONE: Ids = np.zeros(0, np.int64)
+_Volume = list[list[tuple[Doubles, float]]]
+"""Convex parts, each of which is what some boxes have in common. A box comes with the radius that rounds it."""
 
 
 class MobContacts:
@@ -52,10 +54,10 @@ class MobContacts:
 
     def __init__(self, columns: Callable[[], MobColumns], handle: Callable[[int], Mob]) -> None:
         self._columns, self._handle = columns, handle
-        self._inside: dict[object, Ids] = {}
+        self._triggers: dict[object, _Trigger] = {}
 
     def clear(self) -> None:
-        self._inside.clear()
+        self._triggers.clear()
 
     def raycast(
         self, world: World, origin: glm.vec3, direction: glm.vec3, distance: float, radius: float
@@ -85,41 +87,67 @@ class MobContacts:
         if is_freed(world) or not (core := world.core).listeners:
             return
         listeners = core.listeners.get("touch", {}), core.listeners.get("leave", {})
-        self._inside = {trigger: ids for trigger, ids in self._inside.items() if not is_freed(trigger)}
+        self._triggers = {entity: trigger for entity, trigger in self._triggers.items() if not is_freed(entity)}
         for row in sorted(listeners[0].keys() | listeners[1].keys()):
             if is_freed(world) or core.bodies[row].kind != "trigger":
                 continue
-            mobs, trigger = self._columns(), core.handle(row)
-            before, passed = self._inside.get(trigger, _NONE), touching_collider(mobs, core.bodies, row, is_swept=True)
-            if not len(before) and not len(passed):
-                continue
-            self._inside[trigger] = now = mobs["id"][touching_collider(mobs, core.bodies, row)]
-            came = np.setdiff1d(mobs["id"][passed], before, assume_unique=True)
-            went = np.setdiff1d(np.union1d(before, came), now, assume_unique=True)
-            for signals, ids in zip(listeners, (came, went), strict=True):
-                for mob in map(self._handle, ids.tolist()):
+            trigger = self._triggers.get(entity := core.handle(row)) or self._triggers.setdefault(entity, _Trigger())
+            for signals, ids in zip(listeners, trigger.changes(self._columns(), core.bodies, row), strict=True):
+                for mob in map(self._handle, ids):
                     if row in signals and mob.alive:
                         signals[row].emit(mob)
 
 
-def touching_collider(mobs: MobColumns, bodies: Bodies, row: int, is_swept: bool = False) -> Rows:
-    """The rows of the mobs that touch a collider, or, if `is_swept`, did in their last move. A mesh is its box."""
-    solid, matrix = bodies[row].solid, bodies.hierarchy.matrices[row].astype(np.float64)
-    parts = solid.parts if isinstance(solid, Compound) else filter(None, [solid])
-    found = [_touching_solid(mobs, part, matrix, is_swept) for part in parts]
-    return found[0] if len(found) == 1 else np.unique(np.concatenate([_NONE, *found]))
+class _Trigger:
+    """The mobs within one, and its volume for as long as it stays as it is."""
+
+    def __init__(self) -> None:
+        self._inside: set[int] = set()
+        self._volume: _Volume = []
+        self._placed: object = None
+
+    def changes(self, mobs: MobColumns, bodies: Bodies, row: int) -> tuple[list[int], list[int]]:
+        """The ids of those that came in the last step, and of those that went. One that passed through did both."""
+        solid, matrix = bodies[row].solid, bodies.hierarchy.matrices[row]
+        if self._placed != (placed := (solid, matrix.tobytes())):
+            self._placed, self._volume = placed, _volume_of(solid, matrix)
+        before, passed = self._inside, _touching_volume(mobs, self._volume, is_swept=True)
+        if not before and not len(passed):
+            return [], []
+        self._inside = set(mobs["id"][_touching_volume(mobs, self._volume)].tolist())
+        came = set(mobs["id"][passed].tolist()) - before
+        return sorted(came), sorted((before | came) - self._inside)
 
 
-def _touching_solid(mobs: MobColumns, solid: Solid, matrix: Doubles, is_swept: bool) -> Rows:
-    (low, high), scales = solid.bounds, np.maximum(np.linalg.norm(matrix[:, :3], axis=0), 1e-9)
-    half = (high - low) / 2 * scales
-    box = np.array([matrix[:, :3] @ (low + high) / 2 + matrix[:, 3], half, *(matrix[:, :3] / scales).T])
-    rows = _touching_box(mobs, box, 0.0, is_swept)
-    if len(rows) and isinstance(solid, Sphere | Capsule | Cylinder):  # it lies in both its box and this rounded one
-        radius = half[::2].min() if isinstance(solid, Cylinder) else half.min()
-        box[1] -= radius, 0 if isinstance(solid, Cylinder) else radius, radius
-        rows = np.intersect1d(rows, _touching_box(mobs, box, radius, is_swept), assume_unique=True)
-    return rows
+def touching_collider(mobs: MobColumns, bodies: Bodies, row: int) -> Rows:
+    """The rows of the mobs that touch a collider. A mesh is its box."""
+    return _touching_volume(mobs, _volume_of(bodies[row].solid, bodies.hierarchy.matrices[row]))
+
+
+def _volume_of(solid: Solid | None, matrix: Floats) -> _Volume:
+    wide, volume = matrix.astype(np.float64), []
+    scales = np.maximum(np.sqrt((wide * wide).sum(axis=0)[:3]), 1e-9)
+    for part in solid.parts if isinstance(solid, Compound) else filter(None, [solid]):
+        low, high = part.bounds
+        half, axes = (high - low) / 2 * scales, (wide[:, :3] / scales).T
+        center = (wide[:, :3] * (low + high) / 2).sum(axis=1) + wide[:, 3]
+        volume.append([(np.array([center, half, *axes]), 0.0)])
+        if isinstance(part, Sphere | Capsule | Cylinder):
+            radius = half[::2].min() if isinstance(part, Cylinder) else half.min()
+            core = half - (radius, 0 if isinstance(part, Cylinder) else radius, radius)
+            volume[-1].append((np.array([center, core, *axes]), radius))
+    return volume
+
+
+def _touching_volume(mobs: MobColumns, volume: _Volume, is_swept: bool = False) -> Rows:
+    """If `is_swept`, those count that touched it at any time in their last move."""
+    found = []
+    for first, *others in volume:
+        rows = _touching_box(mobs, *first, is_swept)
+        for box in others if len(rows) else ():
+            rows = np.intersect1d(rows, _touching_box(mobs, *box, is_swept), assume_unique=True)
+        found.append(rows)
+    return found[0] if len(found) == 1 else np.unique(np.concatenate([NO_ROWS, *found]))
 
 
 def _bodies(mobs: MobColumns) -> tuple[object, ...]:

@@ -46,10 +46,11 @@ class Mob(StrictAttributes):
     def __init__(self, id: int, locate: Callable[[int], tuple[MobColumns, int] | None]) -> None:
         self.id = id
         self._locate = locate
+        self._last_place: tuple[MobColumns, int] | None = None
 
     @property
     def stale(self) -> bool:
-        return self._locate(self.id) is None
+        return self._find() is None
 
     @property
     def alive(self) -> bool:
@@ -66,8 +67,9 @@ class Mob(StrictAttributes):
 
     @property
     def position(self) -> glm.vec3:
-        x, z = self["position"]
-        return glm.vec3(x, self["height"], z)
+        columns, row = self._place()
+        xz = columns["position"]
+        return glm.vec3(xz.item(row, 0), columns["height"].item(row), xz.item(row, 1))
 
     def __getitem__(self, column: str) -> Any:
         columns, row = self._place()
@@ -87,7 +89,16 @@ class Mob(StrictAttributes):
     def __repr__(self) -> str:
         return f"<Mob {self.id}, {'stale' if self.stale else self.kind.id}>"
 
+    def _find(self) -> tuple[MobColumns, int] | None:
+        """A mob keeps its row until an older one is removed, so the last is tried first."""
+        if (place := self._last_place) is not None:
+            ids, row = place[0]["id"], place[1]
+            if row < len(ids) and ids.item(row) == self.id:
+                return place
+        self._last_place = self._locate(self.id)
+        return self._last_place
+
     def _place(self) -> tuple[MobColumns, int]:
-        if (place := self._locate(self.id)) is None:
+        if (place := self._find()) is None:
             raise FreedError(f"mob {self.id} was removed; check `stale` before using a handle that you kept")
         return place

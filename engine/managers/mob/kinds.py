@@ -75,6 +75,8 @@ class MobKind:
 
 
 STATS = tuple(field.name for field in dataclasses.fields(MobKind) if isinstance(field.default, float))
+KERNEL_STATS = (*STATS, "size")
+"""The last is the place of a kind's size in `Kinds.sizes`."""
 
 
 class Kinds:
@@ -84,8 +86,11 @@ class Kinds:
         self.version = 0
         self.rows: list[MobKind] = []
         self.models: list[Asset[Model] | None] = []
-        self.stats = np.zeros((len(STATS), 0), np.float32)
-        """For kernels: a row for each of `STATS`, and a column for each kind."""
+        self.stats = np.zeros((len(KERNEL_STATS), 0), np.float32)
+        """A row for each of `KERNEL_STATS`, and a column for each kind."""
+        self.sizes: list[tuple[float, float]] = []
+        """The distinct pairs of a radius and a body's height. Kinds of one size share their flow fields."""
+        self.size_of = np.zeros(0, np.intp)
         self._places: dict[str, int] = {}
         self._columns: dict[str, NDArray[Any]] = {}
 
@@ -101,7 +106,10 @@ class Kinds:
         self.rows[place : place + 1], self.models[place : place + 1] = [kind], [model]
         self._columns.clear()
         self.version += 1
-        self.stats = np.array([[getattr(row, name) for row in self.rows] for name in STATS], np.float32)
+        sizes: dict[tuple[float, float], int] = {}
+        self.size_of = np.array([sizes.setdefault((row.radius, row.body_height), len(sizes)) for row in self.rows])
+        stats = [[getattr(row, name) for row in self.rows] for name in STATS]
+        self.sizes, self.stats = list(sizes), np.array([*stats, self.size_of], np.float32)
         _release(replaced)
 
     def column(self, name: str) -> NDArray[Any]:

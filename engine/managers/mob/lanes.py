@@ -10,7 +10,7 @@ from types import SimpleNamespace
 from typing import Any
 
 from engine.managers.mob.columns import FIRST_PLANES, LANES, STANDARD_COLUMNS, MobColumns, MobState
-from engine.managers.mob.kinds import STATS
+from engine.managers.mob.kinds import KERNEL_STATS
 from engine.native import (
     F32,
     I32,
@@ -43,6 +43,8 @@ class StepFlags(IntEnum):
     MIXED_KINDS = 64  # its kind differs from the first mob's
     IN_REACH = 128  # it attacks, unless a wall is in the way
     JUMPING = 256
+    NEEDS_PROBE = 512  # it has chosen where to wander, or must choose where to flee
+    NEEDS_ROUTE = 1024  # it is on its way home, and has no corner to head for
 
 
 def run(kernel: Kernel, mobs: MobColumns, *arguments: object) -> int:
@@ -62,7 +64,7 @@ class MobBatch:
             ]
             for name, default in STANDARD_COLUMNS.items()
         }
-        self._stats = [stats.row(row, 1) for row in range(len(STATS))]
+        self._stats = [stats.row(row, 1) for row in range(len(KERNEL_STATS))]
         self._last_kind = stats.shape[1].to(I32) - 1
         self._flags = Variable(I32[LANES](0))
 
@@ -71,7 +73,7 @@ class MobBatch:
             places = {name: [plane.skip(first * F32.size) for plane in planes] for name, planes in self._planes.items()}
             rows = first + lane_numbers(LANES)
             kind = clamp(places["kind"][0].load(), 0, self._last_kind)  # a game may have written anything there
-            stat = SimpleNamespace(**dict(zip(STATS, gather(self._stats, kind), strict=True)))
+            stat = SimpleNamespace(**dict(zip(KERNEL_STATS, gather(self._stats, kind), strict=True)))
             mobs = Lanes(places, stat, first, rows < self._count, kind)
             yield mobs
             self._flags.value |= mobs.raised.value

@@ -30,7 +30,9 @@ from engine.managers.mob.handle import Mob
 from engine.managers.mob.kinds import Kinds, MobKind
 from engine.managers.mob.lanes import StepFlags
 from engine.managers.mob.pathing import Pathing, advance_waypoints, profile_for
+from engine.managers.mob.pool import RANDOMS_A_MOB
 from engine.managers.mob.population import Population
+from engine.managers.mob.roaming import head_home, probe_ahead
 from engine.managers.mob.sector import in_sector
 from engine.managers.mob.targets import SceneTargets, Targets
 from engine.managers.mob.waypoints import Waypoints
@@ -136,14 +138,8 @@ class MobMgr(Manager):
         random, count = self._time.random("mob"), len(points)
         ids = np.arange(self._next_id, self._next_id + count, dtype=np.int64)
         self._next_id += count
-        pool = self._population.pool_of(group := self._group())
-        new, mobs = pool.append(ids), pool.columns
-        mobs["kind"][new], mobs["_group"][new] = place, group
-        mobs["health"][new] = self._kinds.rows[place].health
-        mobs["position"][new] = mobs["_last_position"][new] = mobs["home"][new] = points[:, ::2]
-        mobs["height"][new] = mobs["_last_height"][new] = points[:, 1]
-        mobs["facing"][new] = mobs["_last_facing"][new] = unit(random.random((count, 2), np.float32) - 0.5)
-        mobs["quirk"][new] = random.random(count, np.float32)
+        group, randoms = self._group(), random.random(RANDOMS_A_MOB * count, np.float32)
+        self._population.pool_of(group).spawn(ids, place, group, points, randoms)
         self._reload_models()
         if (row := self._kinds.rows[place]).speed > 0 and row.sight > 0 and not navigator.colliders.is_open_ground:
             navigator.graph(row.radius, profile).locate(standing(points), 0)  # bake now, and not in mid-fight
@@ -152,7 +148,8 @@ class MobMgr(Manager):
     def despawn(self, ids: ArrayLike) -> None:
         """Remove mobs at once, with no death and no event."""
         for pool in self._population.pools:
-            pool.remove(pool.columns.rows(ids))
+            if len(pool.columns):
+                pool.remove(pool.columns.rows(ids))
 
     def get(self, id: int) -> Mob:
         return Mob(int(id), lambda id: None if is_freed(self) else self._population.locate(id))
@@ -194,8 +191,7 @@ class MobMgr(Manager):
             ((0.0, 0.0), -1.0) if direction is None or arc >= math.tau else (flatten(direction), math.cos(arc / 2))
         )
         rows = in_sector(mobs, flatten(center := list(center)), radius, heading, cosine)
-        if len(rows):
-            navigator = self._map.navigator
+        if len(rows) and not (navigator := self._map.navigator).colliders.is_open_ground:
             rows = rows[navigator.on_same_floor(navigator.queries(center), mobs.points(rows))]
         return mobs["id"].take(rows)
 
@@ -287,7 +283,7 @@ class MobMgr(Manager):
             mobs = self.columns
             events["died"] = _kill_at_zero_health(mobs)
             expired = (mobs["state"] == MobState.DIE.value) & (mobs["timer"] >= mobs.stat("corpse_time"))
-            self._population.visible.remove(expired)
+            self._population.visible.remove(expired.nonzero()[0])
         self._emit(**events)
         self._contacts.notify_triggers(world)
 
@@ -305,6 +301,10 @@ class MobMgr(Manager):
         flags = ai.think(mobs, targets, waypoints, self._time.steps, dt)
         if len(rows := self._pathing.run_queries(mobs, flags, targets, navigator)):
             events["attacked"] = _events(mobs, rows, mobs.stat_of("damage", rows))
+        if flags & StepFlags.NEEDS_PROBE and not navigator.colliders.is_open_ground:
+            probe_ahead(mobs, targets, navigator)
+        if flags & StepFlags.NEEDS_ROUTE:
+            head_home(mobs, navigator, dt)
         if flags & StepFlags.NEAR_WAYPOINT:
             events["arrived"] = _events(mobs, advance_waypoints(mobs, waypoints, navigator, dt))
         return events
@@ -352,7 +352,7 @@ def _checked_points(points: Points) -> Floats:
         raise TypeError(f"expected the numbers (x, z) or (x, y, z), not {reprlib.repr(points)}") from None
     if not array.size:
         return array.reshape(0, 3)
-    if array.ndim != 2 or array.shape[1] not in (2, 3) or not np.isfinite(array).all():
+    if array.ndim != 2 or array.shape[1] not in (2, 3) or np.count_nonzero(np.isfinite(array)) < array.size:
         raise ValueError(f"expected finite (x, z) or (x, y, z) points, not {reprlib.repr(points)}")
     return array
 

@@ -20,6 +20,7 @@ from engine.world.navigation.geometry import Role
 from engine.world.navigation.graph import Graph
 from engine.world.navigation.navigator import Mask, standing
 from engine.world.navigation.surface import load_point
+from engine.world.navigation.walls import LEAST_RADIUS
 from engine.world.plane import XZ
 from engine.world.points import lengths
 
@@ -28,6 +29,8 @@ _NEAR_FIELD_RANGE = 10.0  # the reach of the field that follows every move of th
 _MAX_GOAL_DRIFT = 5.0  # how far they may walk from where the other field leads
 _LOOK_AHEAD = 2.0  # of the walk to the next waypoint, which must be clear before a corner is cut
 _MIN_ARRIVAL_RADIUS = 0.15
+SLIMMED = 0.8
+"""The share of its radius for which a mob's straight way must be clear. It slides past what is left."""
 
 
 class _ChaseFields:
@@ -41,21 +44,17 @@ class _ChaseFields:
         self._near.aim(goals, snap)
         self._near.guide(walkers, _NEAR_FIELD_RANGE)
         if walkers.distances.max() == np.inf:
-            if not self._still_leads_to(self._near.goals, snap):
+            if not self._still_leads_to(self._near.goals):
                 self._far.aim(goals, snap)
                 self._far_version = self.graph.version
             self._far.guide(walkers, reach)
 
-    def _still_leads_to(self, goals: Doubles, snap: float) -> bool:
+    def _still_leads_to(self, goals: Doubles) -> bool:
         old = self._far.goals
-        if (
-            self._far_version != self.graph.version
-            or len(old) != len(goals)
-            or np.abs(old - goals).max() > _MAX_GOAL_DRIFT
-        ):
+        if self._far_version != self.graph.version or not len(old) == len(goals) == len(self._far.nodes):
             return False
-        self._near.guide(walkers := Walkers(self.graph, old, snap), _MAX_GOAL_DRIFT)
-        return bool(walkers.distances.max() < np.inf)
+        is_close = np.abs(old - goals).max() <= _MAX_GOAL_DRIFT
+        return bool(is_close and self._near.costs(self._far.nodes, _MAX_GOAL_DRIFT).max() < np.inf)
 
 
 class Pathing:
@@ -88,11 +87,10 @@ class Pathing:
                 chases[size] = _ChaseFields(navigator, graph)
             walkers = Walkers(graph, mobs.points(batch_rows, padded=True), navigator.snap)
             chases[size].guide(walkers, goals, reach, navigator.snap)
-            for axis in 0, 1:
-                mobs["_flow"][:, axis][batch_rows] = walkers.directions[:, axis]
+            _scatter(walkers.directions, batch_rows, mobs["_flow"])
             if len(graph.jumps):
                 is_jumping = walkers.jumps != NO_JUMP
-                _begin_jumps(mobs, batch_rows[is_jumping], graph.jumps["points"][walkers.jumps[is_jumping], 3:])
+                begin_jumps(mobs, batch_rows[is_jumping], graph.jumps["points"][walkers.jumps[is_jumping], 3:])
 
 
 def profile_for(navigator: Navigator, body_height: float) -> Profile:
@@ -102,14 +100,13 @@ def profile_for(navigator: Navigator, body_height: float) -> Profile:
 
 def group_by_size(mobs: MobColumns, rows: Rows) -> Iterator[tuple[tuple[float, float], Rows]]:
     """Split rows by their kinds' radius and height."""
-    sizes = [(kind.radius, kind.body_height) for kind in mobs.kinds.rows]
-    if len(distinct := list(dict.fromkeys(sizes))) == 1:
-        yield distinct[0], rows
+    kinds = mobs.kinds
+    if len(kinds.sizes) == 1:
+        yield kinds.sizes[0], rows
         return
-    own = np.array([distinct.index(size) for size in sizes]).take(mobs["kind"].take(rows))
-    for index, size in enumerate(distinct):
-        if len(batch_rows := rows[own == index]):
-            yield size, batch_rows
+    own = kinds.size_of.take(mobs["kind"].take(rows), mode="clip")
+    for index in np.bincount(own).nonzero()[0].tolist():
+        yield kinds.sizes[index], rows[own == index]
 
 
 def advance_waypoints(mobs: MobColumns, waypoints: Floats, navigator: Navigator, dt: float) -> Rows:
@@ -125,11 +122,12 @@ def advance_waypoints(mobs: MobColumns, waypoints: Floats, navigator: Navigator,
         is_link = ~(np.abs(legs) > 1).any(axis=2) & ~is_last[:, None]  # a waypoint with no y has NaN there
         jumping = is_link.any(axis=1)
         onward[jumping, 1] = links[is_link[jumping].argmax(axis=1), 4]
-        _begin_jumps(mobs, rows[jumping], navigator.floors(standing(onward[jumping])))
+        begin_jumps(mobs, rows[jumping], navigator.floors(standing(onward[jumping])))
         is_done |= jumping
     ahead = (onward - points)[:, ::2]
     ahead = points[:, ::2] + ahead * (_LOOK_AHEAD / np.maximum(lengths(*ahead.T), _LOOK_AHEAD))[:, None]
-    is_done |= navigator.can_walk(points, ahead, mobs.stat_of("radius", rows) * np.float64(0.8))
+    radii = np.maximum(mobs.stat_of("radius", rows) * np.float64(SLIMMED), LEAST_RADIUS)
+    is_done |= navigator.can_walk(points, np.insert(ahead, 1, np.nan, axis=1), radii)
     mobs["_waypoint"][rows[is_done]] += 1
     mobs.enter(rows[is_last], MobState.IDLE)
     return rows.compress(is_last)
@@ -162,7 +160,13 @@ def _lines_of_sight(
         roles[place] = select(is_attack & (reach <= MELEE_REACH), I64(Role.SOLID.value), Role.OPAQUE.value)
 
 
-def _begin_jumps(mobs: MobColumns, rows: Rows, ends: Doubles) -> None:
+@kernel
+def _scatter(points: Array, rows: Array, column: Array) -> None:
+    for place in each(rows.shape[0]):
+        XZ.load(points, place).to(column.element).store(column, rows[place])
+
+
+def begin_jumps(mobs: MobColumns, rows: Rows, ends: Doubles) -> None:
     starts = mobs.points(rows)
     seconds = np.linalg.norm(ends - starts, axis=1) / np.maximum(mobs.stat_of("speed", rows), 0.1)
     mobs["_jump_start"][rows], mobs["_jump_end"][rows] = starts, ends

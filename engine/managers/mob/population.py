@@ -6,8 +6,9 @@ import numpy as np
 from numpy.typing import ArrayLike, DTypeLike
 
 from engine.base.lifetime import Scope, ScopedSet
-from engine.managers.mob.columns import MobColumns, Pool, Rows
+from engine.managers.mob.columns import MobColumns, Rows
 from engine.managers.mob.kinds import Kinds
+from engine.managers.mob.pool import Pool
 
 
 class Population:
@@ -18,6 +19,7 @@ class Population:
         """The values of the `_group` column: one for each scope that has spawned."""
         self._visible, self._hidden = self.pools = Pool(kinds), Pool(kinds)
         self._visible_groups: list[int] = []
+        self._by_scope: dict[Scope, int] = {}
 
     @property
     def visible(self) -> Pool:
@@ -37,15 +39,17 @@ class Population:
         return None if groups == self._visible_groups else _rows_in(mobs, groups)
 
     def group_of(self, scope: Scope) -> int | None:
-        return next((group for group in self.groups if self.groups.scope_of(group) is scope), None)
+        return self._by_scope.get(scope)
 
     def add_group(self, scope: Scope) -> int:
         self.groups.add(group := max(self.groups, default=0) + 1, scope)
+        self._by_scope[scope] = group
         return group
 
     def remove_group(self, group: int) -> None:
         for pool in self.pools:
-            pool.remove(pool.columns["_group"] == group)
+            pool.remove(_rows_in(pool.columns, [group]))
+        del self._by_scope[self.groups.scope_of(group)]
         self.groups.discard(group)
 
     def add_column(self, name: str, default: ArrayLike, dtype: DTypeLike | None) -> None:
@@ -59,8 +63,8 @@ class Population:
     def locate(self, id: int) -> tuple[MobColumns, int] | None:
         """The columns and the row of a mob, hidden or not."""
         for pool in self.pools:
-            if len(rows := pool.columns.rows(id)):
-                return pool.columns, int(rows[0])
+            if (row := pool.columns.row_of(id)) is not None:
+                return pool.columns, row
         return None
 
 

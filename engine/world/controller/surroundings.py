@@ -137,7 +137,7 @@ class Surroundings:
         """The ground is sampled as a height field. It is solid underneath, and a terrain's edges are walls."""
         self._ground = ground = self._bodies[self._ground_row].solid
         if isinstance(ground, Terrain):
-            self._heights, self._edges = HeightField(ground.samples, ground.area), np.array(ground.area, np.float64)
+            self._heights, self._edges = ground.height_field, np.array(ground.area, np.float64)
         else:
             self._heights = HeightField.level(_NO_GROUND if ground is None else 0.0)
             self._edges = np.array([-math.inf, -math.inf, math.inf, math.inf])

@@ -12,7 +12,7 @@ from weakref import WeakKeyDictionary
 import numpy as np
 from numpy.typing import NDArray
 
-from engine.base.arrays import Doubles, Floats, Ints
+from engine.base.arrays import Floats, Ints
 from engine.native import F64, I64, Array, Value, Variable, continue_if, each, kernel, select
 from engine.world.bodies import Blocks, Bodies
 from engine.world.heightfield import HeightField
@@ -103,16 +103,14 @@ class Colliders:
         (x0, z0), (x1, z1) = corners[:, :2].min(axis=0).tolist(), corners[:, 2:].max(axis=0).tolist()
         return x0, z0, x1, z1
 
-    def ground_heights(self, xz: Doubles) -> Doubles | float:
-        return 0.0 if self._height_field is None else self._height_field.heights(xz)
-
     def is_plain(self, tile: Tile, slope: float) -> bool:
         """Whether a tile and a margin round it are open, walkable ground."""
         x0, z0, x1, z1 = np.add(tile_bounds(tile), (-_MARGIN, -_MARGIN, _MARGIN, _MARGIN)).tolist()
         if self.ground is None or len(self._static_within((x0, z0, x1, z1))) or self._movers_within((x0, z0, x1, z1)):
             return False
-        if (field := self._height_field) is None:
+        if not isinstance(self.ground, Terrain):
             return True
+        field = self.height_field
         if min(x0 - field.bounds[0], z0 - field.bounds[1], field.bounds[2] - x1, field.bounds[3] - z1) < 0:
             return False
         if field.lowest == field.highest:
@@ -137,7 +135,7 @@ class Colliders:
         self._boxes = np.ascontiguousarray(bodies.boxes(self._rows).reshape(-1, 6).T)
         if solid is not getattr(self, "ground", ...):
             self.ground = solid if isinstance(solid, Ground) else None
-            self._height_field = HeightField(solid.samples, solid.area) if isinstance(solid, Terrain) else None
+            self.height_field = solid.height_field if isinstance(solid, Terrain) else HeightField.level(0.0)
 
     def _follow_movers(self) -> list[Floats]:
         """Bodies that come or go count at once, and those that move at intervals. Return the boxes that changed."""
@@ -194,13 +192,11 @@ class Colliders:
         (x0, z0), (x1, z1) = map(max, bounds[:2], edge[:2]), map(min, bounds[2:], edge[2:])
         if x0 > x1 or z0 > z1:
             return
-        if (field := self._height_field) is not None and field.lowest < field.highest:
+        if (field := self.height_field).lowest < field.highest:
             faces.add(ground.patch(*_corners(bounds)), _IDENTITY, roles)
         else:  # cut to the tile, so that all tiles of level ground are alike, and are baked once
             points, triangles = Plane().patch(*_corners((x0, z0, x1, z1)))
-            faces.add(
-                (points + np.array([0, field.lowest if field else 0, 0], np.float32), triangles), _IDENTITY, roles
-            )
+            faces.add((points + np.array([0, field.lowest, 0], np.float32), triangles), _IDENTITY, roles)
         if (x0, z0, x1, z1) != bounds:
             left, near, right, far = edge
             fence = Box(((right - left) / 2, _EDGE_HEIGHT, (far - near) / 2), ((left + right) / 2, 0, (near + far) / 2))
@@ -213,7 +209,7 @@ class Colliders:
             return iter([(0.0, 0.0)] * len(places))
         around = self._static_within((bounds[0] - TILE, bounds[1] - TILE, bounds[2] + TILE, bounds[3] + TILE))
         x0, _, z0, x1, top, z1 = self._boxes[:, around].astype(np.float64)
-        heights = np.maximum(top - self.ground_heights(np.column_stack([x0 + x1, z0 + z1]) / 2), 1e-3)
+        heights = np.maximum(top - self.height_field.heights(np.column_stack([x0 + x1, z0 + z1]) / 2), 1e-3)
         climbs, steps = heights.copy(), np.flatnonzero(heights <= DEFAULT_PROFILE.step).tolist()
         while steps:
             on = steps.pop()

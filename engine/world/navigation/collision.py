@@ -165,23 +165,30 @@ def is_clear(surface: NativeSurface, start: XZ, end: XZ, y: Value, radius: Value
 
 def can_walk(surface: NativeSurface, start: XZ, start_y: Value, end: XZ, end_y: Value, radius: Value) -> Value:
     """Whether a straight walk touches no wall, and ends on the floor at `end_y`, which is NaN for any."""
+    share, y = walk_towards(surface, start, start_y, end, radius)
+    return (share == 1) & ~(abs(y - end_y) >= surface.most_rise)
+
+
+def walk_towards(surface: NativeSurface, start: XZ, start_y: Value, end: XZ, radius: Value) -> tuple[Value, Value]:
+    """The share of a straight walk that touches no wall, to within a cell, and the height of the floor there."""
     pieces = maximum(ceil((end - start).length() / CELL), 1)
-    stride, y, can = (end - start) * (1 / pieces), Variable(start_y), Variable(BOOL(True))
-    for piece in each(pieces.to(I64)):
-        here = start + stride * piece.to(F64)
+    stride, y, done = (end - start) * (1 / pieces), Variable(start_y), Variable(F64(0))
+    for _ in each(pieces.to(I64)):
+        here = start + stride * done.value
         floor = surface.floor_near(here + stride * 0.5, y.value)
-        y.value, can.value = floor.height, floor.span != NO_SPAN
+        can = Variable(floor.span != NO_SPAN)
         with when(surface.span(floor.span).room < radius + CELL / 2):
-            can.value &= is_clear(surface, here, here + stride, y.value, radius)
+            can.value &= is_clear(surface, here, here + stride, floor.height, radius)
         break_if(~can.value)
-    return can.value & ~(abs(y.value - end_y) >= surface.most_rise)
+        y.value, done.value = floor.height, done.value + 1
+    return done.value / pieces, y.value
 
 
 @kernel
 def find_walkable(surface: NativeSurface, starts: Array, ends: Array, radii: Array, can: Array) -> None:
     for row in each(starts.shape[0]):
-        radius = maximum(radii[one_or_each(radii, row)], LEAST_RADIUS)
-        can[row] = can_walk(surface, *load_point(starts, row), XZ.load(ends, row), F64(math.nan), radius)
+        radius = radii[one_or_each(radii, row)]
+        can[row] = can_walk(surface, *load_point(starts, row), *load_point(ends, row), radius)
 
 
 def slide(surface: NativeSurface, start: XZ, y: Value, wanted: XZ, radius: Value) -> tuple[XZ, Value, Value]:

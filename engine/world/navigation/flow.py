@@ -64,7 +64,8 @@ class GoalField:
         self.graph, self.field = graph, DistanceField(graph)
         self.goals = np.zeros((0, 4))
         self._is_plain = is_plain
-        self._nodes: Indices = np.zeros(0, np.int32)
+        self.nodes: Indices = np.zeros(0, np.int32)
+        """Those of the goals that have one."""
         self._aimed_at: object = None
         self._labelled_at: object = None
         self._hopeless_at: object = None
@@ -73,19 +74,20 @@ class GoalField:
     def aim(self, goals: Doubles, snap: float) -> None:
         """What has been found is kept while the goals stay in their cells."""
         nodes, heights, _ = self.graph.locate(goals, snap)
-        self.goals, self._nodes = goals.copy(), nodes[nodes != NO_SPAN]
+        self.goals, self.nodes = goals.copy(), nodes[nodes != NO_SPAN]
         self.goals[:, 1] = self.goals[:, 3] = heights
         if (key := (self.graph.version, nodes.tobytes())) != self._aimed_at:
             self._aimed_at, self._hopeless_at = key, None
-            self.field.restart(self._nodes)
+            self.field.restart(self.nodes)
 
     def guide(self, walkers: Walkers, reach: float) -> None:
         """Give a way to those who have none yet, and are within a walk of `reach`."""
-        costs = self._costs(walkers.nodes, reach)
+        costs = self.costs(walkers.nodes, reach)
         inputs = self.field.native, self.goals, walkers.points, walkers.heights, walkers.nodes, costs
         self.graph.run(_guide, *inputs, walkers.directions, walkers.distances, walkers.jumps)
 
-    def _costs(self, nodes: Indices, reach: float) -> Floats:
+    def costs(self, nodes: Indices, reach: float) -> Floats:
+        """The length of each node's way, in cells, or infinity beyond a walk of `reach` metres."""
         graph = self.graph
         if reach > _FAR:
             nodes = self._without_the_cut_off(nodes)
@@ -103,7 +105,7 @@ class GoalField:
             self._labelled_at, (self._labels, self._is_open) = stamp, find_components(graph)
         if self._hopeless_at != stamp:
             self._hopeless_at, is_open = stamp, self._is_open
-            own = self._labels[graph.nodes.rows["region"][self._nodes]]
+            own = self._labels[graph.nodes.rows["region"][self.nodes]]
             may_connect = is_open & is_open[own].any()
             may_connect[own] = True
             self._hopeless = ~may_connect[self._labels]
@@ -114,7 +116,7 @@ class GoalField:
         while True:
             self._hopeless_regions()
             region_of = self.graph.nodes.rows["region"]
-            own = self._labels[region_of[self._nodes]]
+            own = self._labels[region_of[self.nodes]]
             is_decided = ~self._is_open | ~self._is_open[own].any()
             is_decided[own] = True
             if is_decided.all():
@@ -123,7 +125,7 @@ class GoalField:
             if not len(rows := np.flatnonzero(~is_decided[labels])):
                 return nodes
             start = int(nodes[rows[0]])
-            if all(find_corridor(self.graph, start, goal, self._is_plain) is None for goal in self._nodes.tolist()):
+            if all(find_corridor(self.graph, start, goal, self._is_plain) is None for goal in self.nodes.tolist()):
                 nodes = np.where(labels == labels[rows[0]], np.int32(NO_SPAN), nodes)
 
 

@@ -15,6 +15,8 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from engine.base.arrays import Doubles, Floats
+from engine.native import Array, Value, each, kernel, select
+from engine.world.heightfield import NativeGround
 from engine.world.navigation import collision
 from engine.world.navigation.bake import Profile
 from engine.world.navigation.colliders import Colliders
@@ -26,7 +28,8 @@ from engine.world.navigation.route import Route, find_route
 from engine.world.navigation.sight import unobstructed
 from engine.world.navigation.surface import NO_SPAN, UNLOADED, Surface
 from engine.world.navigation.walls import LEAST_RADIUS
-from engine.world.points import as_points
+from engine.world.plane import XZ
+from engine.world.points import as_points_with_y
 
 K = TypeVar("K")
 V = TypeVar("V")
@@ -90,16 +93,9 @@ class Navigator:
 
     def queries(self, points: ArrayLike) -> Doubles:
         """From one or many (x, z) or (x, y, z). A point under the ground counts as on it."""
-        points = np.asarray(points, np.float64)
-        xz, has_ground = as_points(points), self.colliders.ground is not None
-        queries, ground = np.empty((len(xz), 4)), self.colliders.ground_heights(xz)
-        queries[:, ::2] = xz
-        if points.shape[-1:] == (3,):
-            y = points[..., 1].reshape(-1)
-            queries[:, 1] = np.maximum(y, ground) if has_ground else y
-            queries[:, 3] = ground if has_ground else y
-        else:
-            queries[:, 1], queries[:, 3] = math.inf, ground
+        points = as_points_with_y(points)
+        queries = np.empty((len(points), 4))
+        _make_queries(self.colliders.height_field.native, self.colliders.ground is not None, points, queries)
         return queries
 
     def floors(self, queries: Doubles, profile: Profile | None = None) -> Doubles:
@@ -125,7 +121,7 @@ class Navigator:
             queries, margin = queries.copy(), np.maximum(radii[:, None], 1e-6)
             inside = np.fmin(np.fmax(queries[:, ::2], margin + edge[:2]), edge[2:] - margin)
             if len(moved := np.flatnonzero((inside != queries[:, ::2]).any(axis=1))):
-                queries[:, ::2], queries[moved, 3] = inside, self.colliders.ground_heights(inside[moved])
+                queries[:, ::2], queries[moved, 3] = inside, self.colliders.height_field.heights(inside[moved])
         pushed, buried = np.empty((len(queries), 3)), np.empty(len(queries), bool)
         self.surface(profile).run(collision.push_out, queries, radii, pushed, buried)
         if buried.any():
@@ -163,7 +159,7 @@ class Navigator:
         return unobstructed(self.colliders.geometry, self.colliders.area, starts, ends, roles)
 
     def can_walk(self, starts: Doubles, ends: Doubles, radii: Doubles, profile: Profile | None = None) -> Mask:
-        """Tell which straight walks from `[n, 3]` towards `[n, 2]` touch no wall."""
+        """Tell which straight walks between points `[n, 3]` touch no wall. An end with a y of NaN is on any floor."""
         can = np.ones(len(starts), bool)
         if not self.colliders.is_open_ground:
             self.surface(profile).run(collision.find_walkable, starts, ends, radii, can)
@@ -185,7 +181,10 @@ class Navigator:
         radii, has_room = np.array([float(radius)]), graph.surface.spans.rows["room"][nodes[1]] >= radius
         if not (is_own[1] and (has_room or self.is_open(goal, radii, profile)[0])):
             ends[1], node = self.push_out(goal, radii, profile)[0], graph.positions(nodes[1:])
-            if abs(ends[1, 1] - node[0, 1]) > 1 or not self.can_walk(node, ends[1:, ::2], radii, profile)[0]:
+            if (
+                abs(ends[1, 1] - node[0, 1]) > 1
+                or not self.can_walk(node, ends[1:], np.maximum(radii, LEAST_RADIUS), profile)[0]
+            ):
                 ends[1] = node[0]
         is_plain = partial(self.colliders.is_plain, slope=graph.surface.profile.slope)
         try:
@@ -243,6 +242,16 @@ class Navigator:
             nodes[unplaced] = graph.locate(queries[unplaced], reach, through_walls=True)[0]
         points[nodes != NO_SPAN] = graph.positions(nodes[nodes != NO_SPAN])
         return points
+
+
+@kernel
+def _make_queries(ground: NativeGround, has_ground: Value, points: Array, queries: Array) -> None:
+    has_y = points.shape[1] == 3
+    for row in each(points.shape[0]):
+        x, y, z = points[row, 0], select(has_y, points[row, 1], math.inf), points[row, points.shape[1] - 1]
+        height = ground.height(XZ(x, z))
+        queries[row, 0], queries[row, 1], queries[row, 2] = x, select(has_ground & (y < height), height, y), z
+        queries[row, 3] = select(has_y & ~has_ground, y, height)
 
 
 def standing(points: Doubles) -> Doubles:
