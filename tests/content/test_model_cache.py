@@ -5,12 +5,9 @@ import numpy as np
 import pytest
 
 from engine.base import disk_cache
-from engine.content.model import Model
 from engine.content.model_cache import read_cached
 from engine.content.model_files import decode_model
 from engine.content.search_path import Source
-from engine.render.gpu import lod_builder
-from engine.render.gpu.flatten import FlatModel
 from tests.content.gltf_files import TRIANGLE, GltfFile, png
 
 
@@ -81,19 +78,3 @@ def test_the_oldest_entries_go_when_the_cache_is_too_large(tmp_path, monkeypatch
     settle(*tmp_path.glob("kind/*"))
     (new := disk_cache.CacheEntry("kind", 2)).write(b"a", bytes(999))
     assert (old.read(), new.read()) == (None, b"a" + bytes(999))
-
-
-def test_a_large_meshs_level_of_detail_is_cached(tmp_path, monkeypatch):
-    monkeypatch.setenv("EMBERFRAME_CACHE", str(tmp_path))
-    z, x = np.mgrid[:110, :110].reshape(2, -1)
-    corners = np.arange(110**2).reshape(110, 110)[:-1, :-1].reshape(-1, 1) + np.array([0, 110, 1, 1, 110, 111])
-
-    def coarse(height):
-        model = Model.from_triangles(np.column_stack([x, np.sin(x) * height, z]), corners.reshape(-1, 3))
-        geometry = lod_builder.LodBuilder(in_background=False).build(FlatModel(model, "", posable=False), 3).result()[0]
-        return geometry.indices.tolist(), geometry.attributes["POSITION"].tolist(), geometry.submeshes[0].length
-
-    first, other = coarse(1), coarse(9)
-    monkeypatch.setattr(lod_builder, "simplified", None)
-    assert (coarse(1), coarse(9)) == (first, other)
-    assert 0 < first[2] < other[2] < corners.size

@@ -97,27 +97,23 @@ def test_limbs_that_touch_at_rest_still_part_in_the_distance(studio, triangles):
     photo.expect(0, 1.5)
 
 
-@pytest.mark.parametrize("in_background", [False, True])
-def test_a_large_mesh_s_lod_is_built_once_and_then_read_from_the_disk(monkeypatch, tmp_path, in_background):
-    monkeypatch.setenv("EMBERFRAME_CACHE", str(tmp_path))
+def test_a_large_mesh_s_lod_is_the_same_from_the_thread():
     z, x = np.indices((120, 120)).reshape(2, -1)
     terrain = Model.from_triangles(
         np.column_stack([x, np.sin(x), z]), grid_triangles(np.arange(120**2).reshape(120, -1)).ravel()
     )
-    flat, builder = FlatModel(terrain, "large", posable=False), LodBuilder(in_background=in_background)
+    flat, builder = FlatModel(terrain, "large", posable=False), LodBuilder(in_background=True)
     built = builder.build(flat, 3.0).result()
-    monkeypatch.setattr("engine.render.gpu.lod_builder.simplified", None)
-    read = builder.build(flat, 3.0).result()
     builder.release()
-    np.testing.assert_equal(read, built)
-    assert 0 < len(read.geometry.indices) < len(flat.indices) / 4
-    assert builder.finished == 2 * in_background
+    np.testing.assert_equal(built, LodBuilder(in_background=False).build(flat, 3.0).result())
+    assert 0 < len(built.geometry.indices) < len(flat.indices) / 4
+    assert builder.finished == 1
 
 
 def test_the_full_mesh_is_drawn_until_its_lod_is_ready(studio, monkeypatch):
     ready = Event()
     monkeypatch.setattr(lod_builder, "_LARGE", 0)
-    monkeypatch.setattr(lod_builder, "_cached", lambda flat, cell: ready.wait(20) and lod_builder._build(flat, cell))
+    monkeypatch.setattr(lod_builder, "simplified", lambda flat, cell: ready.wait(20) and simplified(flat, cell))
     studio.renderer.release()
     studio.renderer = Renderer(studio.device, studio.swap_chain, None, "low", is_live=True)
     y, x = np.indices((41, 41)).reshape(2, -1) / 40

@@ -140,8 +140,7 @@ def main(peer: str, model: Path | None, cached: bool, runs: int, once_in: Path |
             _write_hills(model := folder / "hills.glb")
         for _ in range(runs + 1):  # the first fills the caches
             if not cached:
-                for kind in "models", "lods":
-                    shutil.rmtree(folder / "engine" / kind, ignore_errors=True)
+                shutil.rmtree(folder / "engine" / "models", ignore_errors=True)
             samples.append(_run(peer, model.resolve(), folder))
     click.echo(json.dumps({key: round(statistics.median(each[key] for each in samples[1:]), 1) for key in samples[0]}))
 

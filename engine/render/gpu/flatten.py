@@ -13,7 +13,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from engine.base.arrays import Floats, unit
+from engine.base.arrays import Floats, extremes, unit
 from engine.base.limits import MORPH_OFFSETS, SHOWN_VERTICES
 from engine.content.model import Model, Node, Primitive, Topology
 from engine.native import F32, Array, Variable, each, kernel, maximum
@@ -131,6 +131,11 @@ class FlatModel:
         joints = self._rest[self.attributes["BLENDINDICES"].astype(np.intp)]
         matrices = np.einsum("nk,nkij->nij", self.attributes["BLENDWEIGHT"], joints)
         return transform_points(matrices, self.attributes["POSITION"])
+
+    @cached_property
+    def rest_bounds(self) -> Floats:
+        """The least and the greatest corner of `rest_positions`."""
+        return extremes(self.rest_positions)
 
     def joint_spheres(self) -> Floats:
         """Return [matrices, 4]: each joint's bounding sphere in bind space. An unused joint has radius -1."""

@@ -8,8 +8,24 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from engine.base.arrays import Floats, Ints, extremes
+from engine.base.arrays import Floats
+from engine.native import (
+    F32,
+    I32,
+    I64,
+    Array,
+    Value,
+    Variable,
+    break_if,
+    each,
+    kernel,
+    maximum,
+    repeat,
+    when,
+)
 from engine.render.gpu.flatten import Attributes, FlatModel, Submesh
+from engine.render.kernel_parts import broadcast_at, point_of
+from engine.world.vectors import dot
 
 LOD_COUNT = 8
 """LOD 0 is the model itself. From LOD 1 on, each doubles the cell size."""
@@ -19,6 +35,7 @@ _SAMPLED_TRIANGLES = 500
 _MAX_COLLAPSED_EDGE = 4  # cells
 _MIN_TRIANGLES = 64  # a model with fewer keeps them all
 _MAX_WELDED = 100_000  # vertices; with more, the search would delay the first frame
+_GOLDEN = 0x9E3779B97F4A7C15  # Fibonacci hashing's multiplier
 _POSITIONAL = ("POSITION", "BLENDINDICES", "BLENDWEIGHT", "MORPH")
 
 
@@ -35,7 +52,7 @@ def finest_cell(flat: FlatModel) -> float:
         return 0.0
     shortest_sides = np.sort(_squared_sides(flat, triangles[:: len(triangles) // _SAMPLED_TRIANGLES + 1]).min(axis=1))
     usual = math.sqrt(shortest_sides[len(shortest_sides) // 2])
-    return max(1.5 * usual, float(np.ptp(extremes(flat.rest_positions), axis=0).max()) / _MAX_CELLS)
+    return max(1.5 * usual, float(np.ptp(flat.rest_bounds, axis=0).max()) / _MAX_CELLS)
 
 
 def simplified(flat: FlatModel, cell: float) -> Geometry:
@@ -43,23 +60,35 @@ def simplified(flat: FlatModel, cell: float) -> Geometry:
 
     A vertex keeps its own normal, colour and texture coordinates, so the remaining surfaces look as they did.
     """
-    representatives = _preserve_thin_parts(flat, cell, _representatives(flat, cell))
-    pieces, submeshes, first = [], [], 0
-    for submesh in flat.submeshes:
-        indices = flat.indices[submesh.first : submesh.first + submesh.length]
+    places, representatives = flat.rest_positions, _representatives(flat, cell)
+    ranges = [flat.indices[submesh.first : submesh.first + submesh.length] for submesh in flat.submeshes]
+    is_preserved = np.zeros(len(places), np.bool_)
+    for submesh, indices in zip(flat.submeshes, ranges, strict=True):
         if submesh.topology == "triangles":
-            triangles = indices.reshape(-1, 3)
-            indices = triangles[~_is_collapsed(triangles, representatives)].ravel()
-        pieces.append(indices)
-        if len(indices):
-            submeshes.append(submesh._replace(first=first, length=len(indices)))
-            first += len(indices)
-    used, renumbered = np.unique(np.concatenate(pieces), return_inverse=True)
+            _mark_thin_parts(indices, places, representatives, (_MAX_COLLAPSED_EDGE * cell) ** 2, is_preserved)
+    if is_preserved.any():
+        representatives = np.where(
+            is_preserved[representatives], np.arange(len(places), dtype=np.int32), representatives
+        )
+
+    kept, submeshes, first = np.empty_like(flat.indices), [], 0
+    for submesh, indices in zip(flat.submeshes, ranges, strict=True):
+        if submesh.topology == "triangles":
+            length = _drop_collapsed(indices, representatives, kept[first:])
+        else:
+            kept[first : first + (length := len(indices))] = indices
+        if length:
+            submeshes.append(submesh._replace(first=first, length=length))
+            first += length
+    is_used = np.zeros(len(places), np.bool_)
+    is_used[kept[:first]] = True
+    used, numbers = np.flatnonzero(is_used), np.empty(len(places), np.uint32)
+    numbers[used] = np.arange(len(used))
     attributes = {
         semantic: values.take(representatives[used] if semantic in _POSITIONAL else used, axis=0)
         for semantic, values in flat.attributes.items()
     }
-    return Geometry(attributes, renumbered.astype(np.uint32), submeshes)
+    return Geometry(attributes, numbers[kept[:first]], submeshes)
 
 
 def welded_indices(geometry: Geometry) -> NDArray[np.uint32]:
@@ -67,34 +96,21 @@ def welded_indices(geometry: Geometry) -> NDArray[np.uint32]:
     if len(geometry.attributes["POSITION"]) > _MAX_WELDED:
         return geometry.indices
     rows = np.hstack([values for semantic, values in geometry.attributes.items() if semantic in _POSITIONAL])
-    keys = np.ascontiguousarray(rows).view(f"V{rows[0].nbytes}").ravel()
-    _, firsts, kinds = np.unique(keys, return_index=True, return_inverse=True)
-    return firsts[kinds][geometry.indices].astype(np.uint32)
+    table, firsts = np.zeros(2 << len(rows).bit_length(), np.uint32), np.empty(len(rows), np.uint32)
+    _find_first_equal(rows.astype(np.float32, copy=False).view(np.uint32), table, firsts)
+    return firsts.take(geometry.indices)
 
 
-def _representatives(flat: FlatModel, cell: float) -> Ints:
+def _representatives(flat: FlatModel, cell: float) -> NDArray[np.int32]:
     """Each vertex's representative: the outermost one in its cell, so that the silhouette does not shrink."""
-    places = flat.rest_positions
-    low, high = extremes(places)
-    keys = ((places - low) / cell).astype(np.int64) @ (1, 1 << 10, 1 << 20)
-    if flat.influences:  # limbs that touch at rest must still be free to part
-        keys += flat.attributes["BLENDINDICES"][:, 0].astype(np.int64) << 30
-    order = np.argsort(-np.square(places - (low + high) / 2).sum(axis=1), kind="stable")
-    _, firsts, cells = np.unique(keys[order], return_index=True, return_inverse=True)
-    representatives = np.empty_like(order)
-    representatives[order] = order[firsts][cells]
+    places, bounds = flat.rest_positions, flat.rest_bounds
+    # Limbs that touch at rest must still be free to part.
+    joints = flat.attributes["BLENDINDICES"] if flat.influences else np.zeros((1, 1), np.float32)
+    cells = math.prod(int(side / cell) + 2 for side in (bounds[1] - bounds[0]).tolist())
+    most = min(len(places), cells * (flat.palette.size if flat.influences else 1))
+    table, representatives = np.zeros((2 << most.bit_length(), 3), np.int64), np.empty(len(places), np.int32)
+    _cluster(places, joints, bounds, cell, table, representatives)
     return representatives
-
-
-def _preserve_thin_parts(flat: FlatModel, cell: float, representatives: Ints) -> Ints:
-    """Do not collapse long, thin triangles: a rope or a rail stays visible even when under a pixel wide."""
-    triangles = _triangles(flat)
-    collapsed = triangles[_is_collapsed(triangles, representatives)]
-    is_preserved = np.zeros(len(representatives), bool)
-    is_preserved[
-        representatives[collapsed[_squared_sides(flat, collapsed).max(axis=1) > (_MAX_COLLAPSED_EDGE * cell) ** 2]]
-    ] = True
-    return np.where(is_preserved[representatives], np.arange(len(representatives)), representatives)
 
 
 def _triangles(flat: FlatModel) -> NDArray[np.uint32]:
@@ -104,13 +120,82 @@ def _triangles(flat: FlatModel) -> NDArray[np.uint32]:
     return np.concatenate([flat.indices[:0], *pieces]).reshape(-1, 3)
 
 
-def _is_collapsed(triangles: NDArray[np.uint32], representatives: Ints) -> NDArray[np.bool_]:
-    a, b, c = representatives[triangles].T
-    collapsed: NDArray[np.bool_] = (a == b) | (b == c) | (c == a)
-    return collapsed
-
-
 def _squared_sides(flat: FlatModel, triangles: NDArray[np.uint32]) -> Floats:
     corners = flat.rest_positions[triangles]
     squares: Floats = np.square(corners - corners[:, (1, 2, 0)]).sum(axis=2)
     return squares
+
+
+@kernel
+def _cluster(places: Array, joints: Array, bounds: Array, cell: Value, table: Array, representatives: Array) -> None:
+    """`table` is an empty hash table. A row holds a cell's key plus 1, its outermost vertex, and how far that is."""
+    low, mask = point_of(bounds, 0), table.shape[0] - 1
+    centre = [(bounds[0, axis] + bounds[1, axis]) / 2 for axis in range(3)]
+    for vertex in each(places.shape[0]):
+        place = point_of(places, vertex)
+        x, y, z = (((place[axis] - low[axis]) / cell.to(F32)).to(I64) for axis in range(3))
+        key = 1 + x + (y << 10) + (z << 20) + (broadcast_at(joints, vertex, 0).to(I64) << 30)
+        slot = Variable((key * _GOLDEN >> 32) & mask)
+        with repeat():
+            break_if((table[slot.value, 0] == key) | (table[slot.value, 0] == 0))
+            slot.value = (slot.value + 1) & mask
+        offset = [place[axis] - centre[axis] for axis in range(3)]
+        distance = dot(offset, offset).view(I32).to(I64) + 1  # the bits of positive floats are in their order
+        with when(distance > table[slot.value, 2]):
+            table[slot.value, 0], table[slot.value, 1], table[slot.value, 2] = key, vertex, distance
+        representatives[vertex] = slot.value.to(I32)
+    for vertex in each(places.shape[0]):
+        representatives[vertex] = table[representatives[vertex], 1].to(I32)
+
+
+@kernel
+def _find_first_equal(rows: Array, table: Array, firsts: Array) -> None:
+    """`table` is an empty hash table, which comes to hold the numbers of the distinct rows, plus 1."""
+    mask = table.shape[0] - 1
+    for row in each(rows.shape[0]):
+        key = Variable(I64(0))
+        for column in each(rows.shape[1]):
+            key.value = (key.value ^ (key.value >> 32) ^ rows[row, column].to(I64)) * _GOLDEN
+        slot = Variable((key.value >> 32) & mask)
+        with repeat():
+            with when(table[slot.value] == 0):
+                table[slot.value] = row.to(table.element) + 1
+            first, differences = table[slot.value] - 1, Variable(rows.element(0))
+            for column in each(rows.shape[1]):
+                differences.value |= rows[row, column] ^ rows[first, column]
+            firsts[row] = first
+            break_if(differences.value == 0)
+            slot.value = (slot.value + 1) & mask
+
+
+@kernel
+def _mark_thin_parts(
+    indices: Array, places: Array, representatives: Array, squared: Value, is_preserved: Array
+) -> None:
+    """Long, thin triangles must not collapse: a rope or a rail stays visible even when under a pixel wide."""
+    for first in each(0, indices.shape[0], 3):
+        corners = [indices[first + corner] for corner in range(3)]
+        points = [point_of(places, corner) for corner in corners]
+        a, b, c = ([points[n][axis] - points[n - 1][axis] for axis in range(3)] for n in range(3))
+        with when(maximum(maximum(dot(a, a), dot(b, b)), dot(c, c)) > squared.to(F32)):
+            merged = [representatives[corner] for corner in corners]
+            with when(_is_collapsed(*merged)):
+                for vertex in merged:
+                    is_preserved[vertex] = True
+
+
+@kernel
+def _drop_collapsed(indices: Array, representatives: Array, kept: Array) -> Value:
+    """Return how many indices are kept."""
+    count = Variable(I64(0))
+    for first in each(0, indices.shape[0], 3):
+        corners = [indices[first + corner] for corner in range(3)]
+        with when(~_is_collapsed(*(representatives[corner] for corner in corners))):
+            for offset, corner in enumerate(corners):
+                kept[count.value + offset] = corner
+            count.value += 3
+    return count.value
+
+
+def _is_collapsed(a: Value, b: Value, c: Value) -> Value:
+    return (a == b) | (b == c) | (c == a)
