@@ -34,12 +34,10 @@ def check_scale(color: Sequence[float]) -> None:
 def rgba(color: Sequence[float], opacity: float = 1) -> tuple[float, float, float, float]:
     if isinstance(color, str) or len(color) not in (3, 4):
         raise EngineError(f"{color!r} is not a colour; give red, green, blue and perhaps alpha, each from 0 to 1")
-    check_scale(color)
-    if len(color) == 4:
-        red, green, blue, alpha = color
-        return red, green, blue, alpha * opacity
-    red, green, blue = color
-    return red, green, blue, opacity
+    red, green, blue, alpha = color if len(color) == 4 else (*color, 1)
+    if not abs(red) + abs(green) + abs(blue) + abs(alpha) <= _BRIGHTEST:
+        check_scale(color)
+    return red, green, blue, alpha * opacity
 
 
 @lru_cache(maxsize=1024)

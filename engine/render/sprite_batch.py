@@ -61,8 +61,10 @@ class SpriteBatch:
         effect["Picture"] = atlas
         effect["TexelSize"] = 1 / atlas.width, 1 / atlas.height
         effect.apply()
+        images = dict.fromkeys([run.image for run in runs])
+        textures = {image: [self._image_texture(image) if image else atlas] for image in images}
         for image, first, count in runs:
-            context.ps_set_shader_resources(0, [self._image_texture(image) if image else atlas])
+            context.ps_set_shader_resources(0, textures[image])
             context.draw_instanced(4, count, 0, first)
 
     @unless_freed

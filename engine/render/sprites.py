@@ -6,9 +6,9 @@ import math
 import struct
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from functools import reduce
-from itertools import chain
-from operator import or_
+from functools import lru_cache, reduce
+from itertools import chain, groupby
+from operator import attrgetter, or_
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TypeAlias, TypeVar, TypeVarTuple
 
 import numpy as np
@@ -57,8 +57,9 @@ _LARGEST_GLYPH = 256  # larger text is stretched, so that a few glyphs cannot fi
 # A sprite is a `QUAD` and then a style: position, top and bottom colours, shape, clip and sampling, as in sprite.fx.
 _STYLE = struct.Struct("24f")
 _POSITION = struct.Struct("2f")
-_ROW_BYTES = QUAD.size + _STYLE.size
+_ROW = struct.Struct(QUAD.format + _STYLE.format)
 _PLACE = slice(8, 10)  # of the floats in a row
+_IMAGE, _ROWS = attrgetter("image"), attrgetter("rows")
 
 
 class Rect(NamedTuple):
@@ -96,7 +97,7 @@ class Run(NamedTuple):
     length: int
 
 
-class _Sprites(Struct):
+class _Sprites(Struct, gc=False):
     image: Asset[Image] | None
     rows: bytes
 
@@ -139,6 +140,8 @@ class SpriteList:
         self._clip: tuple[float, ...] = _NO_CLIP
         self._kept: dict[Hashable, _CachedSprites] = {}
         self._kept_before: dict[Hashable, _CachedSprites] = {}  # from the previous frame
+        self._texts: dict[Hashable, _Text] = {}
+        self._texts_before: dict[Hashable, _Text] = {}
 
     def __len__(self) -> int:
         return len(self._items)
@@ -147,6 +150,8 @@ class SpriteList:
         self._items.clear()
         self._versions.clear()
         self._kept_before, self._kept = self._kept, {}
+        self._texts_before, self._texts = self._texts, {}
+        self.typesetter.end_frame()
 
     def keep(self, paint: Callable[[*Arguments], object], *arguments: *Arguments) -> None:
         """Memoised drawing: add what `paint(*arguments)` adds, reusing the previous frame's if the call is equal.
@@ -186,11 +191,12 @@ class SpriteList:
             check_all_finite(rect=rect, radius=radius, border=border, blur=blur, rotation=rotation)
         if width > 0 and height > 0:
             top = rgba(color)
-            colors = *top, *(top if bottom_color is None else rgba(bottom_color))
-            style = _STYLE.pack(
-                x, y, 1, True, *colors, radius, border, max(blur, 1), rotation, *self._clip, *_NO_SAMPLING
+            bottom = top if bottom_color is None else rgba(bottom_color)
+            shape = radius, border, max(blur, 1), rotation
+            row = _ROW.pack(
+                0, 0, width, height, *SOLID, x, y, 1, True, *top, *bottom, *shape, *self._clip, *_NO_SAMPLING
             )
-            self._items.append(_Sprites(None, QUAD.pack(0, 0, width, height, *SOLID) + style))
+            self._items.append(_Sprites(None, row))
 
     def circle(self, center: Sequence[float], radius: float, color: Color = WHITE, *, border: float = 0) -> None:
         x, y = center
@@ -250,16 +256,13 @@ class SpriteList:
         """
         check_handle(image, "image")
         x, y, width, height = rect
-        check_all_finite(rect=rect, source=source, radius=radius, rotation=rotation)
-        columns, rows = size = image.size if isinstance(image, RenderTarget) else self._read(image).size
-        u, v, across, down = cell = (0, 0, *size) if source is None else source
+        size = image.size if isinstance(image, RenderTarget) else self._read(image).size
+        if not math.isfinite(x + y + width + height + radius + rotation):
+            check_all_finite(rect=rect, radius=radius, rotation=rotation)
         if width > 0 and height > 0:
-            part = u / columns, v / rows, (u + across) / columns, (v + down) / rows
-            mip = math.log2(max(abs(across) / width, abs(down) / height, 1))
-            mip, margin = (mip, 0.0) if source is None else _cell_sampling(cell, size, mip)
-            sampling = 1 / columns, 1 / rows, -1 if crisp and not mip else mip, margin
-            style = _STYLE.pack(x, y, 1, False, *rgba(tint) * 2, radius, 0, 1, rotation, *self._clip, *sampling)
-            self._items.append(_Sprites(image, QUAD.pack(0, 0, width, height, *part) + style))
+            cell, color = None if source is None else tuple(source), tint if type(tint) is tuple else rgba(tint)
+            quad, style = _image_row(size, cell, width, height, color, radius, rotation, crisp, self._clip)
+            self._items.append(_Sprites(image, quad + _POSITION.pack(x, y) + style))
 
     def text(
         self,
@@ -282,12 +285,20 @@ class SpriteList:
         `wrap` is a width at which to break lines, and `fit` one to shrink to. `outline` and `shadow` are in pixels.
         To animate a size, change `scale`, which needs no new glyphs.
         """
-        if not math.isfinite(position[0] + position[1] + size + outline + shadow + scale):
-            check_all_finite(position=position, size=size, outline=outline, shadow=shadow, scale=scale)
-        fractions = anchor_fractions(anchor)
-        block, stretch = self._block(text, size, wrap, font, fractions[0], outline)
         place, colors = (position[0], position[1]), (rgba(color), rgba(outline_color))
-        self._items.append(_Text(block, place, fractions, scale * stretch, fit, *colors, shadow, self._clip))
+        key = None
+        if type(text) is str:  # a plain text that is as it was in the previous frame keeps its rows
+            face = font and self._read(font.asset)
+            key = text, place, colors, size, anchor, wrap, fit, outline, shadow, scale, face, self._clip
+        if (item := self._texts_before.get(key)) is None:
+            if not math.isfinite(place[0] + place[1] + size + outline + shadow + scale):
+                check_all_finite(position=position, size=size, outline=outline, shadow=shadow, scale=scale)
+            fractions = anchor_fractions(anchor)
+            block, stretch = self._block(text, size, wrap, font, fractions[0], outline)
+            item = _Text(block, place, fractions, scale * stretch, fit, *colors, shadow, self._clip)
+        if key:
+            self._texts[key] = item
+        self._items.append(item)
 
     def measure(
         self, text: str, *, size: float = 20, wrap: float | None = None, font: Font | None = None
@@ -332,20 +343,15 @@ class SpriteList:
         if self.typesetter.is_full:  # evict the glyphs of old text, and lay out again
             self.typesetter.clear()
             has_pictures = self._lay_out_texts()
-        runs, image, first, end = [], None, 0, 0
         items = self._items
         if has_pictures:
             items = [each for item in items for each in (item, *getattr(item, "pictures", ()))]
-        for item in items:
-            if item.image is not image and item.rows:
-                if end > first:
-                    runs.append(Run(image, first, end - first))
-                image, first = item.image, end
-            end += len(item.rows) // _ROW_BYTES
-        if end > first:
-            runs.append(Run(image, first, end - first))
-        quads = np.frombuffer(b"".join([item.rows for item in items]), np.float32)
-        return quads.reshape(end, _ROW_BYTES // 4), runs
+        runs, pieces, first = [], [], 0
+        for image, members in groupby(filter(_ROWS, items), _IMAGE):
+            pieces.append(rows := b"".join(map(_ROWS, members)))
+            runs.append(Run(image, first, length := len(rows) // _ROW.size))
+            first += length
+        return np.frombuffer(b"".join(pieces), np.float32).reshape(first, _ROW.size // 4), runs
 
     def _block(
         self, text: str, size: float, wrap: float | None, font: Font | None, align: float = 0.0, outline: float = 0
@@ -375,10 +381,10 @@ class SpriteList:
         return has_pictures
 
     def _build_text_rows(self, text: _Text) -> bytes:
-        layout = self.typesetter.layout(text.block)
+        layout = self.typesetter.layouts[text.block]
         if text.fit is not None and (width := layout.size[0] * text.scale) > max(text.fit, 0):
             size = max(1, int(text.block.size * text.fit / width))
-            layout = self.typesetter.layout(text.block._replace(size=size))
+            layout = self.typesetter.layouts[text.block._replace(size=size)]
         scale = text.scale
         if text.fit is not None and layout.size[0]:  # glyphs do not shrink in exact proportion
             scale = max(min(scale, text.fit / layout.size[0]), 0)
@@ -416,6 +422,29 @@ class SpriteList:
             silhouette = layout.outlines if text.block.outline else chain(*layout.glyphs.values())
             rows = styled(silhouette, (*ink, ink_alpha * text.color[3] * 0.65), max(1, round(text.shadow))) + rows
         return rows
+
+
+@lru_cache(maxsize=1024)
+def _image_row(
+    size: tuple[int, int],
+    source: tuple[float, ...] | None,
+    width: float,
+    height: float,
+    tint: Color,
+    radius: float,
+    rotation: float,
+    crisp: bool,
+    clip: tuple[float, ...],
+) -> tuple[bytes, bytes]:
+    """What comes before an image's position in its row, and what comes after. Most images only move."""
+    columns, rows = size
+    u, v, across, down = cell = (0, 0, *size) if source is None else check_finite("source", source)
+    mip = math.log2(max(abs(across) / width, abs(down) / height, 1))
+    mip, margin = (mip, 0.0) if source is None else _cell_sampling(cell, size, mip)
+    part = u / columns, v / rows, (u + across) / columns, (v + down) / rows
+    sampling = 1 / columns, 1 / rows, -1 if crisp and not mip else mip, margin
+    style = _STYLE.pack(0, 0, 1, False, *rgba(tint) * 2, radius, 0, 1, rotation, *clip, *sampling)
+    return QUAD.pack(0, 0, width, height, *part), style[_POSITION.size :]
 
 
 def _cell_sampling(cell: Sequence[float], size: tuple[int, int], mip: float) -> tuple[float, float]:

@@ -225,3 +225,51 @@ def test_mistakes_say_what_to_do(sprites):
             sprites.rect((0, 0, 1, 1), color)
     with pytest.raises(EngineError, match="give an x and a y for each"):
         sprites.circles([1, 2, 3], 4)
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        {"text": "Lives"},
+        {"position": (9, 5)},
+        {"size": 30},
+        {"color": RED},
+        {"anchor": "top"},
+        {"wrap": 50},
+        {"fit": 40},
+        {"outline": 3},
+        {"outline_color": BLUE},
+        {"shadow": 2},
+        {"scale": 1.5},
+        {"clip": (0, 0, 30, 30)},
+    ],
+    ids=str,
+)
+def test_a_text_is_reused_from_the_previous_frame_only_if_all_of_it_is_the_same(sprites, change):
+    def rows(sprites, clip=(0, 0, 99, 99), **given):
+        sprites.clear()
+        with sprites.clipped(clip):
+            sprites.text(**{"text": "Top score", "position": (5, 5), "outline": 1} | given)
+        return sprites.build()[0].tobytes()
+
+    first, changed = rows(sprites), rows(sprites, **change)
+    fresh = SpriteList()
+    fresh.typesetter = sprites.typesetter
+    assert first != changed == rows(fresh, **change)
+
+
+def test_no_count_of_moving_texts_is_laid_out_again(sprites, monkeypatch):
+    def frame(x):
+        sprites.clear()
+        for n in range(1500):
+            sprites.text(str(n), (x, 0))
+        sprites.build()
+
+    frame(0)
+    monkeypatch.setattr("engine.render.text.layout.Layout", None)
+    frame(1)
+    frame(2)
+    assert len(sprites) == 1500
+    for _ in range(3):
+        sprites.clear()
+    assert not sprites._texts_before

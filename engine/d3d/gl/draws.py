@@ -130,7 +130,7 @@ class Draws:
         self._takes_commands = False
         # What the vertex array is set up for. `_index` is False when it is set up for nothing.
         self._index: IndexStream | bool | None = False
-        self._base_vertex = self._base_instance = -1
+        self._bases: tuple[int, int] | None = None  # the vertex and the instance
         self._command = gl.ctx.buffer(bytes(24), dynamic=True)  # an indirect draw's arguments, and then a zero
         gl.set_enabled(c.PRIMITIVE_RESTART, False)
 
@@ -146,33 +146,40 @@ class Draws:
     def draw(self, count: int, first: int, instances: int, first_instance: int) -> None:
         if not self._gl.is_current:
             self._gl.make_current()
+        if self._index is not None:
+            self._select_input(None)
         base = first if self._program.reads_vertex_id else 0  # gl_VertexID counts from `first`, SV_VertexID from 0
-        if self._index is not None or base != self._base_vertex or first_instance != self._base_instance:
-            self._prepare(None, base, first_instance)
-        if not count > 0 < instances:  # moderngl would take a negative number as "all"
+        is_command = first_instance > 0 and self._takes_commands and first >= 0
+        if (bases := (base, 0 if is_command else first_instance)) != self._bases:
+            self._offset_attributes(*bases)
+        if count <= 0 or instances <= 0:  # moderngl would take a negative number as "all"
             return
-        if first_instance == self._base_instance:
-            self._array.render(self._mode, count, first - base, instances)
-        elif first >= base:
+        if is_command:
             self._run(_COMMAND.pack(count, instances, first - base, first_instance, 0))
+        else:
+            self._array.render(self._mode, count, first - base, instances)
 
     def draw_indexed(
         self, index: IndexStream, count: int, first: int, base_vertex: int, instances: int, first_instance: int
     ) -> None:
         if not self._gl.is_current:
             self._gl.make_current()
-        if index is not self._index or base_vertex != self._base_vertex or first_instance != self._base_instance:
-            self._prepare(index, base_vertex, first_instance)
-        if not count > 0 < instances:
+        if index is not self._index:
+            self._select_input(index)
+        is_command = first_instance > 0 and self._takes_commands and first >= 0
+        if (bases := (base_vertex, 0 if is_command else first_instance)) != self._bases:
+            self._offset_attributes(*bases)
+        if count <= 0 or instances <= 0:
             return
-        if first_instance == self._base_instance:
-            self._array.render(self._mode, count, self._first_index + first, instances)
-        elif first >= 0:
+        if is_command:
             self._run(_COMMAND.pack(count, instances, first, 0, first_instance))
+        else:
+            self._array.render(self._mode, count, self._first_index + first, instances)
 
     def multi_draw_indexed(self, index: IndexStream, draws: NDArray[np.int32]) -> bool:
         self._gl.make_current()
-        self._prepare(index, 0, 0)
+        self._select_input(index)
+        self._offset_attributes(0, 0)
         if self._takes_commands:
             for first in range(0, len(draws), _MAX_COMMANDS):
                 self._run(draws[first : first + _MAX_COMMANDS].tobytes())
@@ -181,7 +188,8 @@ class Draws:
     def draw_indirect(self, index: IndexStream | None, arguments: Any, offset: int) -> bool:
         """Return False, with nothing drawn, where OpenGL's indirect draw would not do what Direct3D's does."""
         self._gl.make_current()
-        self._prepare(index, 0, 0)
+        self._select_input(index)
+        self._offset_attributes(0, 0)
         # gl_VertexID includes the base vertex. That can be left out only if no attribute needs it.
         drops_base = self._program.reads_vertex_id
         if self._first_index or any(
@@ -203,20 +211,15 @@ class Draws:
         ring, start = self._buffers.stage(commands, _COMMAND.size)
         self._array.render_indirect(ring, self._mode, len(commands) // _COMMAND.size, start // _COMMAND.size)
 
-    def _prepare(self, index: IndexStream | None, base_vertex: int, base_instance: int) -> None:
-        """Offset the attributes by the base vertex, and by the base instance unless a command can carry that."""
-        if index is not self._index:
-            self._select_input(index)
-        if self._takes_commands and base_instance > 0:
-            base_instance = 0
-        self._base_vertex, self._base_instance = base_vertex, base_instance
+    def _offset_attributes(self, base_vertex: int, base_instance: int) -> None:
+        self._bases = base_vertex, base_instance
         for slot, buffer, offset, stride in self._streams:
             start = offset + stride * int(base_instance if slot.step_rate else base_vertex)
             if start >= 0:
                 slot.bind(buffer, start, stride)
             else:
                 slot.bind_padded(buffer, -start, stride)
-                self._index = False  # the copy is made again for the next draw, in case the buffer is written
+                self._bases = None  # the copy is made again for the next draw, in case the buffer is written
 
     def _select_input(self, index: IndexStream | None) -> None:
         pipeline = self._pipeline
@@ -226,7 +229,7 @@ class Draws:
                 self._inputs.clear()
             found = self._inputs[key] = self._make_input(pipeline, index)
         self._array, self._streams, self._first_index, restart, self._takes_commands = found
-        self._index = index
+        self._index, self._bases = index, None
         if restart != self._restart_index:
             self._restart_index = restart
             self._gl.set_enabled(c.PRIMITIVE_RESTART, restart)

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import struct
 from collections.abc import Iterator
-from functools import lru_cache
 from typing import NamedTuple
 
 from msgspec import Struct, field
@@ -14,6 +13,7 @@ from engine.content.image import Image
 from engine.platform.glyphs import Face, dilated
 from engine.render.text.atlas import GlyphAtlas
 from engine.render.text.bidi import embedding_levels
+from engine.render.text.cache import FrameCache
 from engine.render.text.rich import Style
 from engine.render.text.shaping import CAP_SCALE, ICON_EMS, ICON_MARGIN, Placed, Run, Shaper, advances, printable
 from engine.render.text.wrapping import wrap
@@ -22,7 +22,7 @@ QUAD = struct.Struct("8f")  # x, y, width and height, then left, top, right and 
 LINE_HEIGHT = 1.3  # in ems
 _BASELINE = 1.0  # from the top of a line, which centres capitals and Hangul in it
 _CAPITAL_HEIGHT = 0.73
-_LAYOUTS_KEPT, _VARIANTS_KEPT = 1024, 32
+_LAYOUTS_KEPT, _VARIANTS_KEPT = 512, 32
 _MAX_COLOR_GLYPHS = 1024
 _SUBPIXEL_STEPS, _LARGEST_SUBPIXEL_SIZE = 3, 40  # small glyphs are drawn at thirds of a pixel, to keep their spacing
 
@@ -99,23 +99,26 @@ class Typesetter:
         self.atlas.clear()
         self._reset_caches()
 
+    def end_frame(self) -> None:
+        for cache in (self.layouts, self._lines, self.shaper.words):
+            cache.end_frame()
+
     def measure(self, block: TextBlock) -> tuple[float, float]:
-        """The size that `layout` would give, without adding to the atlas."""
+        """The size of the block's layout, without adding to the atlas."""
         return _size(self._lines_of(block), block.size)
 
     def _reset_caches(self) -> None:
         self._glyphs: dict[tuple[Face, int, bool, int], dict[int, _Glyph | None]] = {}
         self._color_glyphs = 0
         self.shaper.forget_runs()
-        self._lines = lru_cache(_LAYOUTS_KEPT)(self._break_lines)
-        self.layout = lru_cache(_LAYOUTS_KEPT)(self._layout)
+        self._lines = FrameCache(self._break_lines, _LAYOUTS_KEPT)
+        self.layouts = FrameCache(self._layout, _LAYOUTS_KEPT)
 
     def _lines_of(self, block: TextBlock) -> list[_Line]:
-        return self._lines(block.text, block.styles, block.face, block.wrap and block.wrap / block.size)
+        return self._lines[block.text, block.styles, block.face, block.wrap and block.wrap / block.size]
 
-    def _break_lines(
-        self, text: str, styles: tuple[Style, ...] | None, face: Face | None, width: float | None
-    ) -> list[_Line]:
+    def _break_lines(self, key: tuple[str, tuple[Style, ...] | None, Face | None, float | None]) -> list[_Line]:
+        text, styles, face, width = key
         if "\t" in text:
             styles = styles and tuple(
                 s for c, s in zip(text, styles, strict=True) for _ in range(4 if c == "\t" else 1)

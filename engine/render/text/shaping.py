@@ -16,6 +16,7 @@ from engine.base.unicode import grapheme_boundaries
 from engine.platform.glyphs import UNITS, Face, built_in_face, script_of
 from engine.platform.system_fonts import font_advice, system_face
 from engine.render.text.bidi import embedding_levels, visual_order
+from engine.render.text.cache import FrameCache
 from engine.render.text.rich import PLAIN, Style
 
 CAP_SCALE = 0.72  # of the label on a key's icon
@@ -31,7 +32,7 @@ _DIGITS_OR_NOT = re.compile("[0-9]+(?![\\u0300-\\u036f\\ufe0f\\u20e3])|.[^0-9]*"
 # since the tabular forms would widen punctuation too.
 _LETTER_FEATURES, _DIGIT_FEATURES = {"calt": False}, {"calt": False, "tnum": True}
 _PRINTABLE_ASCII = "".join(map(chr, range(32, 127)))
-_FACES_KEPT, _WORDS_KEPT = 8192, 2048
+_FACES_KEPT, _WORDS_KEPT = 8192, 1024
 
 
 class Run(Struct, eq=False):
@@ -72,7 +73,7 @@ class Shaper:
         self._tag = language.replace("_", "-") if language.isascii() and language else "en"
         self._advice_given: set[str] = set()
         self._choose = lru_cache(_FACES_KEPT)(self._choose_face)
-        self._word = lru_cache(_WORDS_KEPT)(self._shape_word)
+        self.forget_runs()
         self._ascii_face = lru_cache(16)(self._face_for_ascii)
 
     def shape(self, text: str, levels: Sequence[int], styles: Sequence[Style] | None, own: Face | None) -> list[Placed]:
@@ -84,12 +85,13 @@ class Shaper:
             return [(0, run) for run in self._shape(text, levels, styles, own)]
         placed, start = [], 0
         for word in (_WORD_START if own or self.default_face else _WORD_OR_DIGIT_START).split(text):
-            for run in self._word(word, own):
+            for run in self.words[word, own]:
                 placed.append((start, run))
             start += len(word)
         return placed
 
-    def _shape_word(self, word: str, own: Face | None) -> list[Run]:
+    def _shape_word(self, key: tuple[str, Face | None]) -> list[Run]:
+        word, own = key
         if word.isascii() and (face := self._ascii_face(own)):
             return list(self._runs(word, range(len(word)), face, "Latn", 0, PLAIN))
         return self._shape(word, [0] * len(word), None, own)
@@ -134,7 +136,7 @@ class Shaper:
         return cells
 
     def forget_runs(self) -> None:
-        self._word.cache_clear()
+        self.words = FrameCache(self._shape_word, _WORDS_KEPT)
 
     def find_face(self, characters: str, own: Face | None = None) -> Face | None:
         faces = (face for face in (own, self.default_face, built_in_face()) if face and face.has(characters))

@@ -6,6 +6,8 @@ import engine
 from tools.bench.width.case import EachFrame, Owner, per_frame
 from tools.bench.width.props import icon, spots
 
+_NEW_NUMBERS = count(10_000)  # shared by the runs of a case, so that none finds the texts of another in a cache
+
 
 @per_frame(1000, 10000)
 def sprite_rects(owner: Owner, n: int) -> EachFrame:
@@ -78,5 +80,5 @@ def texts_right_to_left(owner: Owner, n: int) -> EachFrame:
 
 @per_frame(10, 100, speedup=None)
 def rich_texts_changing(owner: Owner, n: int) -> EachFrame:
-    score, markup = count(), "[b]Score[/b] [color=gold]{score}[/color]"
-    return lambda draw: [draw.sprites.text(engine.RichText(markup, score=next(score)), (i, i)) for i in range(n)]
+    markup = "[b]Score[/b] [color=gold]{score}[/color]"
+    return lambda draw: [draw.sprites.text(engine.RichText(markup, score=next(_NEW_NUMBERS)), (i, i)) for i in range(n)]
