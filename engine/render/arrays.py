@@ -20,7 +20,7 @@ Color: TypeAlias = Sequence[float]
 
 WHITE = (1.0, 1.0, 1.0)
 
-_ONES = glm.vec4(1)
+_FEW = 24
 _PLAIN_NUMBERS = frozenset((int, float))
 
 
@@ -28,7 +28,8 @@ def finite_floats(values: ArrayLike, name: str) -> Floats:
     """Convert to float32, and refuse NaN and infinity."""
     array = np.asarray(values, np.float32)
     # Both are several times quicker than np.isfinite(array).all(), which the draw list would call on every argument.
-    if not isfinite(values if type(values) is float else np.vdot(flat := array.ravel("K"), flat)):
+    flat = array.ravel("K")
+    if not isfinite(sum(flat.tolist()) if len(flat) <= _FEW else np.vdot(flat, flat)):
         check_finite(name, array)
     return array
 
@@ -41,6 +42,11 @@ def points(values: ArrayLike, name: str) -> Floats:
     if array.size and (array.shape[-1:] != (3,) or array.ndim > 2):
         raise ValueError(f"{name} must have the shape [n, 3], not {list(array.shape)}")
     return array.reshape(-1, 3)
+
+
+def copied_points(values: ArrayLike | Vector, name: str) -> Floats:
+    """`points`, for an argument that is usually one vector, which the game may change before the frame is drawn."""
+    return points(np.array(values, np.float32, ndmin=2), name)
 
 
 def broadcast(values: ArrayLike, shape: tuple[int, ...], name: str) -> Floats:
@@ -56,9 +62,12 @@ def broadcast(values: ArrayLike, shape: tuple[int, ...], name: str) -> Floats:
         raise ValueError(f"{name} must have the shape {list(shape)}, not {list(array.shape)}") from None
 
 
-def one_or_each(values: ArrayLike, shape: tuple[int, ...], name: str, dtype: DTypeLike = np.float32) -> NDArray[Any]:
+def one_or_each(values: Any, shape: tuple[int, ...], name: str, dtype: DTypeLike = np.float32) -> NDArray[Any]:
     """Like `broadcast`, but a single value is not repeated: the first axis then has length 1."""
-    if type(values) is float and len(shape) == 1 and dtype is np.float32:
+    if type(values) is float:
+        if len(shape) == 1 and dtype is np.float32:
+            return _single(values, name)
+    elif type(values) is tuple and shape[1:] == (len(values),) and _PLAIN_NUMBERS.issuperset(map(type, values)):
         return _single(values, name)
     array = finite_floats(values, name) if dtype is np.float32 else np.asarray(values, dtype)
     if array.shape == shape:
@@ -69,8 +78,7 @@ def one_or_each(values: ArrayLike, shape: tuple[int, ...], name: str, dtype: DTy
 def colors_of(colors: ArrayLike, count: int, name: str) -> Floats:
     """One colour or `count` of them, as rows of three numbers or of four."""
     if isinstance(colors, tuple) and 3 <= len(colors) <= 4 and _PLAIN_NUMBERS.issuperset(map(type, colors)):
-        check_scale(colors)
-        return _single(colors, name)
+        return _single_color(colors, name)
     array = as_colors(colors)
     return one_or_each(array, (count, array.shape[-1]), name)
 
@@ -81,6 +89,12 @@ def _single(value: float | tuple[float, ...], name: str) -> Floats:
     array = finite_floats(value, name)[None]
     array.flags.writeable = False
     return array
+
+
+@lru_cache(maxsize=256)
+def _single_color(color: tuple[float, ...], name: str) -> Floats:
+    check_scale(color)
+    return _single(color, name)
 
 
 def to_linear(colors: ArrayLike) -> Floats:
@@ -120,9 +134,9 @@ def as_color(color: Color, name: str) -> Sequence[float]:
 
 
 def as_matrix(transform: Matrix) -> glm.mat4:
-    """A copy, as pyglm's type, whose bytes are the quickest to gather."""
-    if type(transform) is glm.mat4 and isfinite(sum(transform * _ONES)):
-        return glm.mat4(transform)
+    """As pyglm's type. One that has it already is not copied."""
+    if type(transform) is glm.mat4 and isfinite(glm.determinant(transform)):
+        return transform
     rows = finite_floats(np.array(transform, np.float32), "transform")
     if rows.shape != (4, 4):
         remedy = "glm.translate((x, y, z)) makes one"

@@ -10,7 +10,8 @@ from engine.base.errors import EngineError
 from engine.base.lifetime import Signal, mark_freed
 from engine.d3d import Address, Device, RenderTargetView, SwapChain, Texture2D
 from engine.render.custom_pass import PassInfo
-from engine.render.draw_list import CanvasItem, CustomItem, DrawList
+from engine.render.draw_list import DrawList
+from engine.render.draw_views import CanvasItem, CustomItem
 from engine.render.gpu.macros import NO_DEFINES
 from engine.render.gpu.ownership import ResourceOwner
 from engine.render.gpu.textures import noise_pixels, sampler, upload_pixels

@@ -231,7 +231,7 @@ def test_drawing_is_between_the_last_two_steps(owner, hero):
     owner._loop.draw(0.5)
     [drawn] = owner.draw.models
     assert drawn.transform[3].xyz.to_list() == pytest.approx((before + after) / 2)
-    assert (drawn.pose.translations[1, 2], drawn.flash) == near(14.5 / 60, 0.5)
+    assert (drawn.pose.translations[1, 2], np.frombuffer(drawn.row, np.float32)[-1]) == near(14.5 / 60, 0.5)
 
 
 # Blows

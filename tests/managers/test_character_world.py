@@ -386,10 +386,10 @@ def test_many_that_play_one_clip_are_drawn_as_each_alone_would_be(owner, world):
     bodies, held = owner.draw.model_batches
     hands = np.array([each.socket("hand")[3].xyz for each in crowd])
     assert bodies.poses.translations[:, 1, 2] == pytest.approx(0.15 * np.arange(6), abs=1e-5)
-    assert bodies.transforms[:, 0, 3].tolist() == [0, 2, 4, 6, 8, 10]
-    assert held.transforms[:, :3, 3] == pytest.approx(hands, abs=1e-5)
+    assert bodies.rows[:, 12].tolist() == [0, 2, 4, 6, 8, 10]
+    assert held.rows[:, 12:15] == pytest.approx(hands, abs=1e-5)
     assert np.array([hat.world_position for hat in hats]) == pytest.approx(hands, abs=1e-5)
-    assert (*bodies.colors[2], *held.colors[2]) == near(*(1, 0.2, 1, 1, 0.5) * 2)
+    assert (*bodies.rows[2, 16:], *held.rows[2, 16:]) == near(*(1, 0.2, 1, 1, 0.5) * 2)
 
 
 def test_a_sword_does_not_reach_through_a_wall_but_does_over_a_fence(owner):

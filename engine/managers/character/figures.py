@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING
@@ -12,7 +13,7 @@ from msgspec import Struct, field
 from engine.base.arrays import Floats
 from engine.base.lifetime import is_freed
 from engine.managers.world.library import Look
-from engine.render.arrays import as_matrix
+from engine.render.arrays import finite_floats
 from engine.render.draw_list import ModelBatch, ModelItem
 
 if TYPE_CHECKING:
@@ -64,31 +65,36 @@ def draw_figures(core: WorldCore, figures: Sequence[Figure], draw: DrawList, alp
     if not (shown := [(figure, look) for figure in figures if (look := figure.look())]):
         return
     figures, looks = [figure for figure, _ in shown], [look for _, look in shown]
-    rows, flashes = np.array([figure.row for figure in figures]), np.array([figure.flash for figure in figures])
-    matrices, tints = core.hierarchy.interpolated_rows(rows, alpha), core.appearance.entities.tints[rows]
-    held: dict[Look, list[tuple[int, int]]] = defaultdict(list)
+    rows, holders = [figure.row for figure in figures], list(range(len(figures)))
+    held: dict[Look, list[int]] = defaultdict(list)
     for number, (figure, look) in enumerate(shown):
         for entity in figure.held:
             if not is_freed(entity) and core.appearance.is_shown(row := entity.hierarchy_row):
-                held[Look(entity.model, material=look.material, shadow=look.shadow)].append((number, row))
+                held[Look(entity.model, material=look.material, shadow=look.shadow)].append(len(rows))
+                rows.append(row)
+                holders.append(number)
+    matrices = core.hierarchy.interpolated_rows(np.array(rows), alpha)
+    tints = core.appearance.entities.tints.take([rows[number] for number in holders], axis=0)
+    flashes = [(figures[number].flash,) for number in holders]
+    table = np.concatenate([matrices.swapaxes(1, 2).reshape(-1, 16), tints, flashes], axis=1, dtype=np.float32)
+    finite_floats(table, "a character's transform, tint and flash")
 
     for number in _containing(draw.view.position.to_list(), figures, matrices):
         looks[number] = looks[number]._replace(shadow="only") if looks[number].shadow else Look()
     for members, pose in _poses(figures, looks, alpha):
-        _submit(core, draw, looks[members[0]], matrices[members], pose, tints[members], flashes[members])
-    for look, pairs in held.items():
-        holders, rows = np.array(pairs).T
-        _submit(core, draw, look, core.hierarchy.interpolated_rows(rows, alpha), None, tints[holders], flashes[holders])
+        _submit(core, draw, looks[members[0]], table, members, pose)
+    for look, members in held.items():
+        _submit(core, draw, look, table, members, None)
 
 
 def _containing(point: list[float], figures: Sequence[Figure], matrices: Floats) -> Iterator[int]:
     """The indices of the figures whose capsules, extended to their models' heights, contain a point."""
-    x, y, z = (point - matrices[:, :3, 3]).T
-    for number in np.flatnonzero(x * x + z * z < np.array([figure.body.radius for figure in figures]) ** 2).tolist():
-        figure, look = figures[number], figures[number].look()
-        _, middle, _, reach = figure.core.library.bounding_sphere(look) if look else (0, 0, 0, 0)
-        if 0 < y[number] < max(figure.body.height + figure.body.radius / 2, (middle + reach) * matrices[number, 1, 1]):
-            yield number
+    for number, (figure, (x, y, z)) in enumerate(zip(figures, matrices[:, :3, 3].tolist(), strict=False)):
+        body, above = figure.body, point[1] - y
+        if math.hypot(point[0] - x, point[2] - z) < body.radius:
+            _, middle, _, reach = figure.core.library.bounding_sphere(look) if (look := figure.look()) else (0, 0, 0, 0)
+            if 0 < above < max(body.height + body.radius / 2, (middle + reach) * matrices[number, 1, 1]):
+                yield number
 
 
 def _poses(figures: Sequence[Figure], keys: Sequence[Hashable], alpha: float) -> Iterator[tuple[list[int], Pose]]:
@@ -119,17 +125,11 @@ def _poses(figures: Sequence[Figure], keys: Sequence[Hashable], alpha: float) ->
             yield from (([number], figures[number].animator.pose(alpha)) for number in members)
 
 
-def _submit(
-    core: WorldCore, draw: DrawList, look: Look, matrices: Floats, pose: Pose | None, tints: Floats, flashes: Floats
-) -> None:
+def _submit(core: WorldCore, draw: DrawList, look: Look, table: Floats, members: list[int], pose: Pose | None) -> None:
     if look.model is None:
         return
     model, material, shadow = core.library.shown(look), core.library.material(look), look.shadow
-    if len(matrices) == 1:
-        draw.models.append(
-            ModelItem(model, as_matrix(matrices[0]), pose, tuple(tints[0].tolist()), flashes.item(), material, shadow)
-        )
+    if len(members) == 1:
+        draw.models.append(ModelItem(model, table[members[0]].tobytes(), pose, material, shadow))
     else:
-        draw.model_batches.append(
-            ModelBatch(model, matrices, pose, np.column_stack([tints, flashes]), material, shadow)
-        )
+        draw.model_batches.append(ModelBatch(model, table.take(members, axis=0), pose, material, shadow))

@@ -6,7 +6,8 @@ from typing import Any
 
 from pyglm import glm
 
-from engine.render.draw_list import CameraItem, CustomItem, DrawList, PostItem
+from engine.render.draw_list import DrawList
+from engine.render.draw_views import CameraItem, CustomItem, PostItem
 from engine.render.gpu.macros import NO_DEFINES, Defines, defines
 from engine.render.material import Lighting
 from engine.render.passes.culling import as_rows

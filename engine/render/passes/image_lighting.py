@@ -20,7 +20,7 @@ from engine.content.assets import Asset
 from engine.content.image import Image
 from engine.d3d import Address, Format, RenderTargetView, SamplerDesc, Texture2D, Texture2DDesc
 from engine.render.arrays import to_linear
-from engine.render.draw_list import CameraItem
+from engine.render.draw_views import CameraItem
 from engine.render.gpu.ownership import ResourceOwner
 from engine.render.gpu.textures import upload_image
 from engine.render.passes.context import PassContext

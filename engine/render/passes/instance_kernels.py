@@ -94,10 +94,8 @@ class InstanceWriter(NamedTuple):
 
 
 @kernel
-def place_models(
-    transforms: Array, colors: Array, styles: Array, rows: Array, cull_data: Array, first: Value, is_srgb: Value
-) -> None:
-    """`colors` holds each tint and flash. A row of `styles` serves a run of instances.
+def place_models(given: Array, styles: Array, rows: Array, cull_data: Array, first: Value, is_srgb: Value) -> None:
+    """`given` holds rows as `ModelItem` has them. A row of `styles` serves a run of instances.
 
     It holds their bounds, `InstanceWriter`'s middle arguments, their count, the first pose's slot and a pose's size.
     """
@@ -108,9 +106,9 @@ def place_models(
         size = writer.padded(style)
         for member in each(style[10].to(I64)):
             n = done.value
-            matrix = [[transforms[n, row, column] for column in range(4)] for row in range(3)]
-            state = vector(F32, (colors[n, 4], style[11] + member.to(F32) * style[12], 0, 0))
-            writer.fill(n, size, matrix, vector(F32, [colors[n, part] for part in range(4)]), state)
+            matrix = [[given[n, 4 * column + row] for column in range(4)] for row in range(3)]
+            state = vector(F32, (given[n, 20], style[11] + member.to(F32) * style[12], 0, 0))
+            writer.fill(n, size, matrix, vector(F32, [given[n, 16 + part] for part in range(4)]), state)
             done.value = n + 1
 
 

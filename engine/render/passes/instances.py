@@ -7,7 +7,6 @@ one view at a time, the entities that are near that view.
 from __future__ import annotations
 
 import math
-import struct
 from collections import defaultdict
 from collections.abc import Callable, Hashable
 from functools import partial
@@ -22,7 +21,7 @@ from engine.base.arrays import Floats
 from engine.content.assets import Asset
 from engine.content.model import Model
 from engine.render.crowds import CrowdItem
-from engine.render.draw_list import ModelBatch, ModelItem
+from engine.render.draw_list import MODEL_ROW, ModelBatch, ModelItem
 from engine.render.entity_set import DrawStyle, EntitySet
 from engine.render.gpu.heap import TextureHeap
 from engine.render.gpu.model import GpuMesh, GpuModel
@@ -52,7 +51,6 @@ _MAX_SORTED = 2048
 _MAX_STATIC_SWAY = 0.02  # it would move a tree's shadow by a texel or two
 _SPARE_BATCHES = 256  # a game that makes new materials all the time must not pile up their batches
 _GEOMETRY_COLUMNS = np.r_[WORLD, ROW - 3 : ROW]  # the columns of a row that move vertices
-_COLOR = struct.Struct("5f")
 _NO_CLIPS, _NO_CLIP_TABLE = np.zeros(1, np.int32), np.zeros((0, 4), np.float32)
 
 
@@ -257,7 +255,7 @@ class Instances:
         groups = [(items[0], len(items), items[0].pose and _stacked(items)) for items in alike.values()]
         batches: list[tuple[ModelItem | ModelBatch, int, Pose | None]] = [
             *groups,
-            *((each, len(each.colors), each.poses) for each in frame.draw.model_batches),
+            *((each, len(each.rows), each.poses) for each in frame.draw.model_batches),
         ]
         resolved = [self._batch(frame, like.asset, like.material, poses is not None) for like, _, poses in batches]
         sizes = [batch.mesh.palette.size * batch.is_posed for batch in resolved]
@@ -277,12 +275,14 @@ class Instances:
         if posed:
             self._poses.write(self._first_slot, np.concatenate(posed, axis=None))
 
-        transforms, colors = _gathered([item for items in alike.values() for item in items], frame.draw.model_batches)
-        first, self._size = self._size, self._size + len(colors)
+        rows = [item.row for items in alike.values() for item in items]
+        rows += [each.rows.tobytes() for each in frame.draw.model_batches]
+        given = np.frombuffer(b"".join(rows), np.float32).reshape(-1, MODEL_ROW)
+        first, self._size = self._size, self._size + len(given)
         self._ensure_capacity(first, self._size)
         self._batches_used += len(batches)
         table = np.array(styles, np.float32).reshape(len(batches), -1)
-        kernels.place_models(transforms, colors, table, self._rows, self._cull_data, first, frame.is_srgb)
+        kernels.place_models(given, table, self._rows, self._cull_data, first, frame.is_srgb)
 
     def _ensure_pose_capacity(self, slots: int) -> None:
         if slots > self._slot_count:
@@ -349,18 +349,6 @@ def _has_static_shadow(frame: Frame, material: Material) -> bool:
         frame.preset.caches_shadows
         and not (material.shader or material.billboard)
         and abs(material.sway) <= _MAX_STATIC_SWAY
-    )
-
-
-def _gathered(items: list[ModelItem], batches: list[ModelBatch]) -> tuple[Floats, Floats]:
-    """The first three rows of all their matrices, and their tints and flashes."""
-    columns = np.frombuffer(b"".join([item.transform.to_bytes() for item in items]), np.float32).reshape(-1, 4, 4)
-    colors = np.frombuffer(b"".join([_COLOR.pack(*item.tint, item.flash) for item in items]), np.float32).reshape(-1, 5)
-    return (
-        np.concatenate(
-            [columns.swapaxes(1, 2)[:, :3], *(each.transforms[:, :3] for each in batches)], dtype=np.float32
-        ),
-        np.concatenate([colors, *(each.colors for each in batches)], dtype=np.float32),
     )
 
 

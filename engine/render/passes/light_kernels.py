@@ -9,6 +9,7 @@ from collections.abc import Iterator
 
 from engine.native import (
     F32,
+    F64,
     I32,
     I64,
     Array,
@@ -28,6 +29,7 @@ from engine.native import (
     when,
 )
 from engine.render.kernel_parts import broadcast_at, color_of, linear_color, plane_distance, planes_in_lanes, point_of
+from engine.world.vectors import dot
 
 POSITION, COLOR, TILE, DIRECTION, COSINE, RIGHT = slice(0, 4), slice(4, 8), 7, slice(8, 11), 11, slice(12, 15)
 SHADER_FLOATS = 16
@@ -62,7 +64,9 @@ def add_visible(
             quarters = table.row(count.value, ROW).view(F32[4])
             quarters[0] = vector(F32, (*place, 1 / (radius * radius)))
             quarters[1] = clamp(color, -_MAX_LIGHT, _MAX_LIGHT).with_lane(3, F32(-1))
-            direction = [broadcast_at(directions, light, axis) for axis in range(3)]
+            way = [broadcast_at(directions, light, axis).to(F64) for axis in range(3)]
+            length = maximum(sqrt(dot(way, way)), 1e-300)
+            direction = [(part / length).to(F32) for part in way]
             quarters[2] = vector(F32, (*direction, outer))
             quarters[3] = vector(F32, (0, 0, 0, 1 / maximum(inner - outer, 1e-6)))
             quarters[4] = vector(F32, (radius, sqrt(x * x + y * y + z * z) - radius, has_shadow.to(F32), 0))

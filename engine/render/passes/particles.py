@@ -9,7 +9,7 @@ import numpy as np
 
 from engine.base.arrays import Floats
 from engine.d3d import Cull, Texture2D, Topology
-from engine.render.draw_list import ParticleItem, TrailItem
+from engine.render.draw_effects import ParticleItem, TrailItem
 from engine.render.gpu.macros import Defines, defines
 from engine.render.gpu.ownership import ResourceOwner
 from engine.render.gpu.textures import upload_pixels

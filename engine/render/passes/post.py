@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from engine.d3d import Blend, BlendDesc, Format
 from engine.render.custom_pass import PassInfo
-from engine.render.draw_list import CustomItem, PostItem
+from engine.render.draw_views import CustomItem, PostItem
 from engine.render.gpu.macros import Defines, defines
 from engine.render.gpu.shader_library import PassNeeds
 from engine.render.gpu.targets import HDR, LDR

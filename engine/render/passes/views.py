@@ -5,7 +5,8 @@ from __future__ import annotations
 from dataclasses import replace
 from itertools import product
 
-from engine.render.draw_list import CameraItem, CanvasItem, CustomItem, DrawList, PostItem
+from engine.render.draw_list import DrawList
+from engine.render.draw_views import CameraItem, CanvasItem, CustomItem, PostItem
 from engine.render.environment import Environment
 from engine.render.gpu.macros import Defines
 from engine.render.material import layer_mask
