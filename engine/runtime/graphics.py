@@ -5,13 +5,16 @@ from __future__ import annotations
 import os
 from collections.abc import Callable
 from contextlib import ExitStack
+from importlib import import_module
 from pathlib import Path
 from time import perf_counter
 from typing import TYPE_CHECKING
 
 from engine.base.errors import EngineError
+from engine.base.lazy import paused_collector
 from engine.d3d import Device, SwapChain
 from engine.d3d.device import announce_fallback
+from engine.d3d.gl.preload import driver_loading
 from engine.platform.events import Event, Resized
 from engine.platform.window import NoOpenGLError, Window, has_display
 from engine.render.auto_quality import AutoQuality
@@ -23,6 +26,7 @@ if TYPE_CHECKING:
     from engine.render.renderer import Renderer
     from engine.runtime.settings import Settings
 
+_FIRST_FRAME_MODULES = "engine.render.renderer", "engine.d3d.gl.driver"
 _GPU_BUDGET, _SOFTWARE_BUDGET = 1 / 50, 1 / 20  # seconds a frame
 
 
@@ -46,6 +50,10 @@ class Graphics:
                 self.window, driver = _open_window(settings, option)
                 undo.callback(self.window.close)
                 size = self.window.size
+            elif driver in ("auto", "gl"):
+                with driver_loading(), paused_collector():
+                    for module in _FIRST_FRAME_MODULES:
+                        import_module(module)
             self.device = undo.enter_context(Device(driver, surface=self.window, debug=settings.debug))
             undo.callback(lambda: self.leaks.extend(self.device.live_objects()))
             self.swap_chain = undo.enter_context(SwapChain(self.device, size))

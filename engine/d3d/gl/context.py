@@ -18,7 +18,8 @@ from engine.d3d.errors import DriverError
 from engine.d3d.gl.raw import RawFunctions
 
 # NVIDIA gives exactly the version that is asked for, so ask for the highest first. macOS gives its best anyway.
-_VERSIONS = (330,) if sys.platform == "darwin" else (460, 450, 430, 410, 330)
+# Nothing needs 4.6, and a request that fails takes as long as one that is met.
+_VERSIONS = (330,) if sys.platform == "darwin" else (450, 430, 410, 330)
 _USES_EGL = sys.platform not in ("win32", "darwin")
 _REMEDIES = {
     "linux": "install Mesa (Debian and Ubuntu: apt install libegl1 libgl1-mesa-dri; "

@@ -9,8 +9,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from engine.base.array_cache import cached_array
 from engine.base.arrays import Floats
-from engine.base.disk_cache import cached_value, source_stamp
 from engine.base.lifetime import Subscription
 from engine.content.image import Image
 from engine.d3d import Address, Box, Device, Filter, Format, SamplerDesc, SamplerState, Texture2D, Texture2DDesc
@@ -128,9 +128,7 @@ def sampler(
 @cache
 def noise_pixels() -> NDArray[np.uint8]:
     """Four channels of tiling, low-pass filtered noise. It is kept on disk, since its libraries are slow to import."""
-    key = source_stamp("render/gpu/textures.py"), np.__version__
-    pixels = cached_value("noise", key, bytes, lambda: _noise(_NOISE_SIZE).tobytes())
-    return np.frombuffer(pixels, np.uint8).reshape(_NOISE_SIZE, _NOISE_SIZE, 4)
+    return cached_array(_noise, _NOISE_SIZE)
 
 
 def _noise(size: int) -> NDArray[np.uint8]:

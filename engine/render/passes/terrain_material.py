@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from engine.base.array_cache import cached_array
 from engine.base.arrays import Floats
 from engine.content.assets import Asset
 from engine.content.image import Image
@@ -111,22 +112,29 @@ class TerrainMaterial(ResourceOwner):
         self.defines |= defines(LAYER_IMAGES=len(layers))
 
     def _add_detail(self, layers: tuple[TerrainLayer, ...], averages: Floats) -> None:
-        """Pack the brightness of all layers into one texture, each repeated to about its own size."""
-        import PIL.Image
-
         period = max(layer.size for layer in layers if layer.image)
-        pixels = np.full((_DETAIL_SIZE, _DETAIL_SIZE, MAX_LAYERS), 128, np.uint8)
-        for index, layer in enumerate(layers):
-            repeats = min(max(round(period / layer.size), 1), 8)
-            # Tables for each channel, in 256ths of a level, spare decoding the whole image.
-            tables = np.rint(np.outer(_BRIGHTNESS, self._decoded) * 127.5 * 256 / (averages[index] @ _BRIGHTNESS))
-            red, green, blue = (table.take(_pixels(layer)[..., n]) for n, table in enumerate(tables.astype(np.int32)))
-            tiled = np.tile(np.minimum((red + green + blue + 128) >> 8, 255).astype(np.uint8), (repeats, repeats))
-            fitted = PIL.Image.fromarray(tiled).resize((_DETAIL_SIZE, _DETAIL_SIZE), PIL.Image.Resampling.BILINEAR)
-            pixels[..., index] = np.asarray(fitted)
+        repeats = [min(max(round(period / layer.size), 1), 8) for layer in layers]
+        pixels = cached_array(_detail_pixels, [*map(_pixels, layers)], repeats, averages, self._decoded)
         self.values["DetailMap"] = self.own(upload_pixels(self.device, pixels, "terrain detail", srgb=False))
         self.values["DetailScale"] = 1 / period
         self.defines |= defines(DETAIL_MAP=True)
+
+
+def _detail_pixels(
+    images: list[NDArray[np.uint8]], repeats: list[int], averages: Floats, decoded: Floats
+) -> NDArray[np.uint8]:
+    """Pack the brightness of all layers into one texture, each repeated to about its own size."""
+    import PIL.Image
+
+    pixels = np.full((_DETAIL_SIZE, _DETAIL_SIZE, MAX_LAYERS), 128, np.uint8)
+    for index, (image, count) in enumerate(zip(images, repeats, strict=True)):
+        # Tables for each channel, in 256ths of a level, spare decoding the whole image.
+        tables = np.rint(np.outer(_BRIGHTNESS, decoded) * 127.5 * 256 / (averages[index] @ _BRIGHTNESS))
+        red, green, blue = (table.take(image[..., n]) for n, table in enumerate(tables.astype(np.int32)))
+        tiled = np.tile(np.minimum((red + green + blue + 128) >> 8, 255).astype(np.uint8), (count, count))
+        fitted = PIL.Image.fromarray(tiled).resize((_DETAIL_SIZE, _DETAIL_SIZE), PIL.Image.Resampling.BILINEAR)
+        pixels[..., index] = np.asarray(fitted)
+    return pixels
 
 
 def _normalised(weights: Floats) -> Floats:
