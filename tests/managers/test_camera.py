@@ -370,3 +370,38 @@ def test_head_bob_dips_at_each_stride_and_stops_with_the_walk(owner, camera):
     assert np.count_nonzero(np.diff(heights < 1.57)) == 8
     owner.step(60)
     assert camera.position.y == pytest.approx(1.6, abs=1e-3)
+
+
+@pytest.fixture
+def jumper(owner, camera):
+    hero = owner.character.spawn(None, (0, 0))
+    camera.follow(hero, 8, pitch=0.3, dead_zone=2)
+    return hero
+
+
+def rises(owner, steps):
+    start, heights = owner.camera.position.y, []
+    for _ in range(steps):
+        owner.step()
+        heights.append(owner.camera.position.y - start)
+    return heights
+
+
+def test_a_jump_within_the_dead_zone_leaves_the_camera_still(owner, jumper):
+    jumper.jump(9)
+    assert max(map(abs, rises(owner, 90))) < 1e-4
+
+
+def test_the_camera_follows_the_rest_of_a_higher_jump(owner, jumper):
+    jumper.jump(24)  # 12 m
+    heights = rises(owner, 240)
+    assert (max(heights), heights[-1]) == near(10, 0, tolerance=0.3)
+
+
+def test_the_camera_rises_smoothly_to_the_floor_that_a_jump_ends_on(owner, jumper):
+    jumper.jump(9)
+    owner.step(22)
+    owner.world.spawn("box", (0, 1.4, 0), scale=(2, 0.2, 2), body="static")
+    heights = rises(owner, 150)
+    assert heights[-1] == pytest.approx(1.5, abs=0.01)
+    assert 0 <= np.diff(heights).round(4).min() <= np.diff(heights).max() < 0.08

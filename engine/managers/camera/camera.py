@@ -30,7 +30,7 @@ from engine.managers.camera.rigs import (
     TurningRig,
 )
 from engine.managers.targets import Target, locate, point_in_space
-from engine.managers.world import Entity
+from engine.managers.world import Entity, values
 from engine.render.sprites import Rect
 from engine.render.view import frustum_planes
 
@@ -103,6 +103,7 @@ class Camera(FiniteAttributes):
         pitch: float = 0.5,
         smoothing: float = 0.12,
         chase: float | None = None,
+        dead_zone: float = 0.0,
         pitch_range: tuple[float, float] = (-0.3, 1.35),
         zoom_range: tuple[float, float] = (0.3, 2.0),
         blend: float = 0.0,
@@ -111,10 +112,11 @@ class Camera(FiniteAttributes):
 
         The camera starts behind the target unless given a `yaw`. It then turns only when told to, unless `chase`
         gives the seconds in which to swing in behind again. `zoom_range` is in multiples of `distance`.
+        The camera keeps its height through the first `dead_zone` metres of a character's jump.
         """
         check_all_finite(distance=distance, height=height, yaw=yaw, pitch=pitch, smoothing=smoothing, chase=chase)
         check_all_finite(pitch_range=pitch_range, zoom_range=zoom_range)
-        focus = Tracker(target, self._map, height, smoothing)
+        focus = Tracker(target, self._map, height, smoothing, values.number("dead_zone", dead_zone, 0))
         yaw = focus.yaw or 0.0 if yaw is None else yaw
         distances = distance * zoom_range[0], distance * zoom_range[1]
         self._use(SpringArm(focus, yaw, pitch, pitch_range, distance, distances, chase), blend)

@@ -23,6 +23,7 @@ CLEARANCE = 0.3
 """How far the camera stays from the ground and the walls: enough for the corners of the default near plane."""
 
 _RETURN_SECONDS = 0.35
+_LANDING_SECONDS = 0.2  # in which the camera rises to a higher floor
 _TELEPORT_METRES = 10.0
 _STEP_SECONDS = 0.07  # in which the eye follows the feet up a step
 _HIGHEST_STEP, _LONGEST_MOVE = 0.5, 1.0  # in one fixed step; more is a teleport or a landing
@@ -80,14 +81,22 @@ def forward_of(yaw: float, pitch: float) -> glm.vec3:
 
 
 class Tracker:
-    """A point above a target that trails it by about `lag` seconds. It stays put if the target goes."""
+    """A point above a target that trails it by about `lag` seconds. It stays put if the target goes.
 
-    def __init__(self, target: Target, map: MapMgr, height: float = 0.0, lag: float = 0.0) -> None:
+    It leaves out the first `dead_zone` metres of a jump, until the target lands.
+    """
+
+    def __init__(
+        self, target: Target, map: MapMgr, height: float = 0.0, lag: float = 0.0, dead_zone: float = 0.0
+    ) -> None:
         self.target = target
         self._map = map
         self._height = height
         self._lag = lag
+        self._dead_zone = dead_zone
         self._wanted = self.point = self._locate()
+        self.left_out = self.lift = 0.0
+        """How much of the target's height is left out; and the same smoothed, as the point is."""
 
     @property
     def yaw(self) -> float | None:
@@ -115,10 +124,23 @@ class Tracker:
         if not is_gone(self.target):
             self._wanted = self._locate()
         teleported = dt == math.inf or glm.distance(before, self._wanted) > _TELEPORT_METRES
-        self.point = self._wanted + (self.point - self._wanted) * (
-            0.0 if teleported else smoothing_factor(self._lag, dt)
+        if self._dead_zone:
+            self._leave_out(self._wanted.y - before.y, dt, teleported)
+        goal, kept = (
+            self._wanted - glm.vec3(0, self.left_out, 0),
+            0.0 if teleported else smoothing_factor(self._lag, dt),
         )
+        self.point = goal + (self.point - goal) * kept
+        self.lift = self.left_out + (self.lift - self.left_out) * kept
         return teleported
+
+    def _leave_out(self, rise: float, dt: float, teleported: bool) -> None:
+        if teleported:
+            self.left_out = 0.0
+        elif is_gone(self.target) or getattr(self.target, "grounded", True):
+            self.left_out = max(self.left_out + min(rise, 0.0), 0.0) * smoothing_factor(_LANDING_SECONDS, dt)
+        else:
+            self.left_out = _clamp(self.left_out + rise, (0.0, self._dead_zone))
 
     def _locate(self) -> glm.vec3:
         return locate(self.target, self._map.height) + glm.vec3(0, self._height, 0)
@@ -227,7 +249,7 @@ class SpringArm(TurningRig):
             self.yaw = mix_angles(behind, self.yaw, smoothing_factor(self.chase, dt))
 
         # A little further out than the camera itself, or the sweep would start in touch with the wall.
-        pivot = self.focus.depenetrated_point(CLEARANCE * 1.1)
+        pivot = self.focus.depenetrated_point(CLEARANCE * 1.1, self.focus.lift)
         back = -forward_of(self.yaw, self.pitch)
         wanted = self.distance
         if not self.teleported and self.length != math.inf:
@@ -247,7 +269,7 @@ class SpringArm(TurningRig):
 
     @property
     def state(self) -> tuple[object, ...]:
-        return *super().state, self.distance, self.length
+        return *super().state, self.distance, self.length, self.focus.left_out, self.focus.lift
 
 
 @dataclass(eq=False)
