@@ -14,6 +14,7 @@ from tools.art.kit.space import Array
 from tools.art.kit.synth import SoundFormat, encode
 from tools.art.maps import arena, field, ground, tiled, village
 from tools.art.props import camp, dungeon, farm, houses, loot, market, plants, stones, volcano, weapons
+from tools.art.starters import platformer
 
 Files: TypeAlias = dict[str, Callable[[], bytes]]
 T = TypeVar("T")
@@ -110,5 +111,9 @@ ENGINE_FILES: Files = {
     **_models("content/builtin", BUILT_IN),
     **_models("cli/templates/island/assets/models", TEMPLATE),
     **_sounds("cli/templates/island/assets/sounds", {"gem": sounds.coin, "hurt": sounds.hurt}, "WAV"),
+    **_models("cli/templates/platformer/assets/models", platformer.MODELS),
+    **_sounds("cli/templates/platformer/assets/sounds", platformer.EFFECTS, "WAV"),
+    **_sounds("cli/templates/platformer/assets/sounds", platformer.MUSIC, "OGG"),
+    "cli/templates/platformer/assets/maps/sky.glb": platformer.level.build,
 }
 """By their paths under `ENGINE`."""
