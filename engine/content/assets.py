@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from pathlib import Path
-from typing import Generic, TypeVar
+from typing import ClassVar, Generic, TypeVar
 from weakref import finalize
 
 from engine.base.arguments import check_type
@@ -17,6 +17,9 @@ T = TypeVar("T")
 class AssetKey(Generic[T]):
     """The shared state of one asset. The renderer and the mixer key their caches by it and its version."""
 
+    changes: ClassVar[int] = 0
+    """Of all assets' versions together, so that a holder of many can tell at once that none has changed."""
+
     value: T
 
     def __init__(self, name: str) -> None:
@@ -28,6 +31,7 @@ class AssetKey(Generic[T]):
     def set(self, value: T) -> None:
         self.value = value
         self.version += 1
+        AssetKey.changes += 1
 
     def wait(self) -> None:
         """Return once there is a value, or raise the reason why there is none."""

@@ -69,7 +69,7 @@ class Body:
 NO_BODY = Body()
 STILL = (0.0, 0.0, 0.0)
 _PADDING = 0.05  # Rapier rounds, and thickens flat hulls
-_settings = attrgetter(*(field.name for field in fields(Body) if field.name not in ("collider", "solid")))
+_settings = attrgetter(*(field.name for field in fields(Body) if field.name not in ("collider", "solid", "blocks")))
 
 
 class Bodies:
@@ -106,7 +106,7 @@ class Bodies:
         self.bit_of(body.layer)
         for row in as_list(rows):
             self._bodies[row] = body
-        self.checksums[rows] = zlib.crc32(repr(_settings(body)).encode())
+        self.checksums[rows] = zlib.crc32(repr((_settings(body), int(body.blocks))).encode())
         self._set_blocks(rows, body.blocks if body.solid else 0)
         self._bounds[rows] = body.solid.bounds if body.solid else 0
         self.needs_simulation |= body.kind in ("dynamic", "trigger") or body.has_listeners
@@ -232,7 +232,7 @@ class Bodies:
     def _set_blocks(self, rows: Rows, blocks: int) -> None:
         """They are the hierarchy's tags. What a row has blocked until now counts as moved."""
         tags = self.hierarchy.tags
-        self.hierarchy.moved_tags |= int(np.bitwise_or.reduce(tags[rows], axis=None))
+        self.hierarchy.moved_tags |= int(tags[rows] if isinstance(rows, int) else np.bitwise_or.reduce(tags[rows]))
         tags[rows] = blocks
 
     def _grow(self, capacity: int) -> None:

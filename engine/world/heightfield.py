@@ -44,6 +44,7 @@ class HeightField:
         self.spacing = (bounds[2] - bounds[0]) / (columns - 1), (bounds[3] - bounds[1]) / (rows - 1)
         (x, z), (spacing_x, spacing_z) = map(float, bounds[:2]), map(float, self.spacing)
         self.native = NativeGround.pack(samples=self.samples, x=x, z=z, spacing_x=spacing_x, spacing_z=spacing_z)
+        self._answer = np.empty(3)
 
     @classmethod
     def level(cls, height: float) -> "HeightField":
@@ -51,13 +52,15 @@ class HeightField:
 
     def raycast(self, origin: glm.dvec3, direction: glm.dvec3, distance: float) -> tuple[float, glm.vec3]:
         """Return how far along a ray it first goes underground, or infinity; and the normal there."""
-        answer = np.empty(3)
-        _raycast(self.native, np.array([*origin.to_list(), *direction.to_list()]), float(distance), answer)
-        length, x, z = answer.tolist()
+        _raycast(self.native, float(distance), self._answer, *origin.to_list(), *direction.to_list())
+        length, x, z = self._answer.tolist()
         return length, glm.normalize(glm.vec3(-x, 1, -z))
 
     def height(self, x: float, z: float) -> float:
-        return self.lowest if self.lowest == self.highest else self.heights(np.array([(x, z)], np.float64)).item()
+        if self.lowest == self.highest:
+            return self.lowest
+        _height(self.native, float(x), float(z), self._answer)
+        return float(self._answer.item(0))
 
     def heights(self, points: Doubles) -> Doubles:
         heights = np.empty(len(points))
@@ -163,6 +166,11 @@ class _Crossings:
 
 
 @kernel
+def _height(ground: NativeGround, x: Value, z: Value, answer: Array) -> None:
+    answer[0] = ground.height(XZ(x, z))
+
+
+@kernel
 def _heights(ground: NativeGround, points: Array, heights: Array) -> None:
     for row in each(points.shape[0]):
         heights[row] = ground.height(XZ.load(points, row).to(F64)).to(heights.element)
@@ -175,7 +183,7 @@ def _gradients(ground: NativeGround, points: Array, gradients: Array) -> None:
 
 
 @kernel
-def _raycast(ground: NativeGround, line: Array, distance: Value, answer: Array) -> None:
+def _raycast(ground: NativeGround, distance: Value, answer: Array, *line: Value) -> None:
     ray = NativeRay(XZ(line[0], line[2]), line[1], XZ(line[3], line[5]), line[4])
     answer[0] = ground.raycast(ray, distance)
     gradient = ground.gradient(ray.place(minimum(answer[0], distance)))

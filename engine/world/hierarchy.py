@@ -213,7 +213,11 @@ class Hierarchy:
         return *self.matrices[row, :, 3].tolist(), *xyzw(self.world_rotation(row))
 
     def world_rotation(self, row: int) -> glm.quat:
-        return self._frame(row)[0]
+        own = quaternion(self.rotations[row].tolist())
+        if (parent := self.parent(row)) < 0:
+            return own
+        above, signs = self._frame(parent)
+        return above * _mirrored(own, signs)
 
     def to_local(self, row: int, point: glm.vec3) -> glm.vec3:
         """Not finite if the row is scaled to nothing."""

@@ -113,6 +113,11 @@ class Capsule(Solid):
         top = [(self.radius * math.cos(angle), self.half_height + self.radius * math.sin(angle)) for angle in angles]
         return _revolved([*((radius, -y) for radius, y in reversed(top)), *top], self.center)
 
+    @cached_property
+    def bounds(self) -> Floats:
+        half = self.radius, self.half_height + self.radius, self.radius
+        return np.array([np.subtract(self.center, half), np.add(self.center, half)], np.float32)
+
     def _scaled(self, x: float, y: float, z: float) -> Solid | None:
         if not _alike(x, y, z):
             return None
@@ -189,6 +194,9 @@ class Scaled(Solid):
 
     def stretched(self, matrix: Floats) -> Solid:
         return self.solid.stretched(matrix * np.array(self.scale, np.float32))
+
+    def _points(self) -> Floats:
+        return self.solid.bounds * np.array(self.scale, np.float32)
 
 
 @dataclass(frozen=True, eq=False)

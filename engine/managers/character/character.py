@@ -15,7 +15,6 @@ from engine.managers.character.body import Body
 from engine.managers.character.volumes import Anchor, HitVolume, HurtVolume
 from engine.managers.targets import point_in_space
 from engine.managers.world import values
-from engine.world.bodies import Blocks
 
 if TYPE_CHECKING:
     from engine.base.state import StateHash
@@ -41,7 +40,7 @@ class Character(Animation):
         self._number = number
         self._hit_volumes: list[HitVolume] = []
         self._hurt_volumes: dict[str, HurtVolume] = {}
-        world.configure(self, blocks=Blocks.RAYS | Blocks.BODIES, listed=False, self_drawn=True, character=self)
+        world.configure(self, listed=False, self_drawn=True, character=self)
 
     def strike(
         self,

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Iterable
+from dataclasses import replace
+from functools import lru_cache
 from typing import TYPE_CHECKING
 
 from pyglm import glm
@@ -14,6 +16,7 @@ from engine.managers.character.body import SETTINGS, Body
 from engine.managers.character.walking import Walk
 from engine.managers.world import values
 from engine.managers.world.entity import Entity
+from engine.world.bodies import Blocks
 from engine.world.hierarchy import xyzw
 from engine.world.points import coordinates, flatten
 from engine.world.solids import Capsule, Scaled
@@ -24,6 +27,7 @@ if TYPE_CHECKING:
     from engine.managers.world.world import World
 
 _UP = glm.vec3(0, 1, 0)
+_BLOCKS = Blocks.RAYS | Blocks.BODIES
 _NUDGE_METRES = 1.0  # a position that is assigned further away than this is a teleport
 _READ_ONLY = {
     **{name: f"set its body.{name}" for name in SETTINGS},
@@ -40,7 +44,6 @@ class Locomotion(Entity):
         self._controller = movement.controllers.add(self._row)
         self._teleports = 0
         self._walk: Walk | None = None
-        self._capsule: tuple[object, ...] = ()
         self.solid, self.turn_speed = True, 14.0
         body.on_change = self._apply_settings
         self._core.listen("release", self._row, self._free)
@@ -294,14 +297,9 @@ class Locomotion(Entity):
         self._fit_capsule()
 
     def _fit_capsule(self) -> None:
-        """The collider is in the entity's own space, so it undoes the model's scale."""
-        body = self._body
-        if self._capsule != (capsule := (body.radius, body.height, self._scale)):
-            radius, half = min(body.radius, body.height / 2), body.height / 2
-            x, y, z = (1 / math.copysign(max(abs(part), 1e-3), part) for part in self._scale)
-            solid = Scaled(Capsule(radius, half - radius, (0.0, half, 0.0)), (x, y, z))
-            self._core.change_body(self._row, body="kinematic", collider=solid)
-            self._capsule = capsule
+        solid, old = _capsule(self._body.radius, self._body.height, *self._scale), self._core.bodies[self._row]
+        if solid is not old.solid:
+            self._core.set_body(self._row, replace(old, kind="kinematic", collider=solid, solid=solid, blocks=_BLOCKS))
 
     def _sync_controller_position(self) -> None:
         state, (x, y, z) = self._controller.state, self.world_position
@@ -318,6 +316,14 @@ class Locomotion(Entity):
         self._end_walk()
         self._body.on_change = None
         self._movement.controllers.remove(self._controller)
+
+
+@lru_cache(maxsize=256)
+def _capsule(radius: float, height: float, *scale: float) -> Scaled:
+    """The collider is in the entity's own space, so it undoes the model's scale. Alike characters share one."""
+    radius, half = min(radius, height / 2), height / 2
+    x, y, z = (1 / math.copysign(max(abs(part), 1e-3), part) for part in scale)
+    return Scaled(Capsule(radius, half - radius, (0.0, half, 0.0)), (x, y, z))
 
 
 def checked_place(position: Iterable[float]) -> list[float]:

@@ -111,7 +111,7 @@ class Movement:
 
 
 def _all_indices(members: dict[World, Ints]) -> Ints:
-    return np.concatenate(list(members.values()))
+    return np.concatenate(list(members.values())) if len(members) > 1 else next(iter(members.values()))
 
 
 def _push(world: World, push: Push, dt: float) -> None:

@@ -42,6 +42,8 @@ class LevelInstance:
         self.water = None if level.water_level is None else Water(level.water_level, level.terrain)
         self.objects: dict[MapObject, None] = {}
         self.by_class: dict[str, dict[MapObject, None]] = {}
+        self.version = 0
+        """Counts the changes of `objects`."""
         self.world: World | None = None
         self._scopes, self._data, self._asset_scope = scopes, data, asset_scope
         self._models: dict[str | Path, Asset[Model]] = {}
@@ -67,14 +69,14 @@ class LevelInstance:
                 raise
         for thing in new:
             self.objects[thing] = self.by_class.setdefault(thing.class_name, {})[thing] = None
-        self._invalidate_digest()
+        self._objects_changed()
 
     def remove(self, things: Iterable[MapObject]) -> None:
         known = [thing for thing in dict.fromkeys(things) if thing in self.objects]
         for thing in known:
             del self.objects[thing], self.by_class[thing.class_name][thing]
         self._despawn(known)
-        self._invalidate_digest()
+        self._objects_changed()
 
     def fill(self, world: World) -> None:
         self.world = world
@@ -113,7 +115,8 @@ class LevelInstance:
         )
         return state.hexdigest()
 
-    def _invalidate_digest(self) -> None:
+    def _objects_changed(self) -> None:
+        self.version += 1
         vars(self).pop("_objects_digest", None)
 
     def _spawn(self, things: Sequence[MapObject], fixed: Sequence[Obstacle] = ()) -> None:

@@ -304,8 +304,8 @@ class MapMgr(NavigationQueries):
         self._refresh_navigation()
         for watcher, scope in [(watcher, self._watchers.scope_of(watcher)) for watcher in self._watchers]:
             with self._scopes.using(scope):
-                if self._watchers.is_running(watcher) and self._active:
-                    self._notify(watcher)
+                if self._watchers.is_running(watcher) and (active := self._active):
+                    self._notify(watcher, active.instance)
 
     def submit_draws(self, draw: DrawList, alpha: float) -> None:
         self._fill_world()
@@ -373,8 +373,7 @@ class MapMgr(NavigationQueries):
         if wanted is not None:
             wanted.instance.fill(self.worlds.current)
 
-    def _notify(self, watcher: Watcher) -> None:
-        instance = self._current.instance
+    def _notify(self, watcher: Watcher, instance: LevelInstance) -> None:
         for listener, thing in watcher.changes(instance):
             if watcher in self._watchers and (loaded := self._active) and loaded.instance is instance:
                 listener(thing)

@@ -42,8 +42,7 @@ class _ChaseFields:
 
     def guide(self, walkers: Walkers, goals: Doubles, reach: float, snap: float) -> None:
         self._near.aim(goals, snap)
-        self._near.guide(walkers, _NEAR_FIELD_RANGE)
-        if walkers.distances.max() == np.inf:
+        if self._near.guide(walkers, _NEAR_FIELD_RANGE):
             if not self._still_leads_to(self._near.goals):
                 self._far.aim(goals, snap)
                 self._far_version = self.graph.version

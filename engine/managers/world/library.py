@@ -14,7 +14,7 @@ import numpy as np
 
 from engine.base.errors import EngineError, suggest
 from engine.base.lifetime import Scope, Scopes
-from engine.content.assets import Asset
+from engine.content.assets import Asset, AssetKey
 from engine.content.image import Image
 from engine.content.model import Mesh, Model, Node
 from engine.content.rest_pose import rest_geometry
@@ -55,6 +55,7 @@ class Library:
         self._assets: dict[Hashable, Asset[Any]] = {}
         self._names: dict[Asset[Any], str | Path] = {}
         self._versions: dict[Asset[Any], int] = {}
+        self._changes_seen = 0
         self._made: set[Asset[Any]] = set()  # those to release here
         self._textured: dict[tuple[Material, Asset[Image]], Material] = {}
         self._spheres: dict[Look, tuple[float, ...]] = {}
@@ -131,6 +132,9 @@ class Library:
         return solids.get(kind) or solids.setdefault(kind, _fit_collider(model, kind))
 
     def take_reloaded(self) -> set[Asset[Any]]:
+        seen, self._changes_seen = self._changes_seen, AssetKey.changes
+        if seen == self._changes_seen:
+            return set()
         reloaded = {asset for asset, version in self._versions.items() if asset.key.version != version}
         self._versions |= {asset: asset.version for asset in reloaded}
         return reloaded

@@ -318,18 +318,18 @@ class World(WorldQueries):
     ) -> None:
         """For managers. `static` lets shadows be cached, and `self_drawn` leaves drawing to the caller."""
         core = self.core
-        rows = things.rows if isinstance(things, EntityGroup) else np.array([core.row_of(things)])
-        if blocks is not None and len(rows):
-            core.bodies.set(rows, replace(core.bodies[int(rows[0])], blocks=blocks))
+        rows = things.rows if isinstance(things, EntityGroup) else core.row_of(things)
+        if blocks is not None and np.size(rows):
+            core.bodies.set(rows, replace(core.bodies[int(np.ravel(rows)[0])], blocks=blocks))
         if listed is not None:
             core.registry.is_listed[core.with_nodes(rows)] = listed
         if static is not None:
-            core.appearance.change_looks(rows, lambda look: look._replace(is_static=static))
+            core.appearance.change_looks(np.ravel(rows), lambda look: look._replace(is_static=static))
         if self_drawn is not None:
             core.appearance.is_uninstanced[rows] = self_drawn
             core.appearance.publish(rows)
         if character is not None:
-            core.registry.characters[int(rows[0])] = character
+            core.registry.characters[core.row_of(things)] = character
 
     @internal
     def fixed_update(self, dt: float) -> None:

@@ -102,8 +102,8 @@ class Shape:
     @internal
     def spans(self, start: Iterable[float], end: Iterable[float]) -> list[tuple[float, float]]:
         """Return where a line is inside, as shares of its length from 0 to 1, in order."""
-        first, last = np.array(flatten(start)), np.array(flatten(end))
-        if (first == last).all():
+        first, last = np.array(ends := (flatten(start), flatten(end)))
+        if ends[0] == ends[1]:
             return [(0.0, 1.0)] if self._contains(first[None])[0] else []
         if self.kind == "box":
             enter, leave = self.boxes.span(first, last)

@@ -117,7 +117,7 @@ class Controllers:
     def remove(self, controller: Controller) -> None:
         del self._living[controller.index]
         self._free.append(controller.index)
-        controller.state = controller.state.copy()
+        controller.state = self._table[controller.index].copy().view(STATE)[0]
 
     def hashed_state(self) -> Doubles:
         return self._table[list(self._living), :HASHED_COLUMNS]
@@ -160,7 +160,7 @@ class Controllers:
 
     def _move(self, chosen: Ints, around: Surroundings, dt: float) -> list[Push]:
         pushes = []
-        if move(self._table, chosen, around.for_step(self.states, chosen, dt), dt):
+        if move(self._table, chosen, around.for_step(self._table, chosen, dt), dt):
             for index in chosen[self.states["is_stuck"][chosen] != 0].tolist():
                 self._escape(self._living[index], around)
             for state in self.states[chosen[self.states["is_pushing"][chosen] != 0]]:
@@ -177,7 +177,7 @@ class Controllers:
         distances = np.linspace(0, _ESCAPE_METRES, min(int(_ESCAPE_METRES / state["radius"] * 2), 256) + 2)
         places = start + distances[:, None, None] * _ESCAPES
         state["offset_x"] = _ESCAPE_METRES  # so that all within that reach is gathered
-        colliders = around.for_step(self.states, np.array([controller.index]), 0.0)
+        colliders = around.for_step(self._table, np.array([controller.index]), 0.0)
         state["offset_x"] = 0
         fits: NDArray[np.bool_] = np.empty((*places.shape[:2], 2), np.bool_)
         try_places(self._table, controller.index, colliders, places.reshape(-1, 3), fits.reshape(-1, 2))

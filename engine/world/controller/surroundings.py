@@ -35,8 +35,6 @@ from engine.world.heightfield import HeightField
 from engine.world.plane import XZ
 from engine.world.solids import FARTHEST, Compound, Solid, Surface, Terrain
 
-States = NDArray[np.void]
-
 _TILE = 8.0
 _MARGIN = 0.2  # of a tile's width. A character that reaches further uses a larger tile
 _LEAST_KEPT = 100_000  # triangles
@@ -58,6 +56,7 @@ class Surroundings:
         self._tiles: dict[tuple[float, float, float], tuple[int, int]] = {}
         self._used, self._most_used = 0, _LEAST_KEPT
         self._version = float(next(_versions))
+        self._colliders_version = -1
         self._moving_ranges = np.zeros(3, np.int64)
         self._find_moving()
         self._follow_ground()
@@ -77,15 +76,15 @@ class Surroundings:
         """Each row's matrix and serial number."""
         return self._bodies.hierarchy.matrices, self._serials()
 
-    def for_step(self, states: States, chosen: Ints, dt: float) -> Packed:
+    def for_step(self, table: Doubles, chosen: Ints, dt: float) -> Packed:
         """Return the `Colliders` for a step of these characters, and tell each which triangles are its own."""
         self.refresh()
-        table, stale = as_table(states), np.empty(len(chosen), np.intp)
+        stale = np.empty(len(chosen), np.intp)
         is_full = self._used > self._most_used
         if is_full:
             self._tiles, self._used, self._version = {}, 0, float(next(_versions))
         for index in stale[: _choose_tiles(table, chosen, self._version, stale)].tolist():
-            state = states[index]
+            state = table[index].view(STATE)[0]
             key = float(state["tile_x"]), float(state["tile_z"]), float(state["tile_size"])
             state["tile_first"], state["tile_end"] = self._tiles.get(key) or self._build(key)
         if is_full:
@@ -105,14 +104,17 @@ class Surroundings:
     def floors(self, points: Doubles, radius: float, below: float, max_slope_cosine: float = 1e-3) -> Doubles:
         """For points [n, 2], the highest surface within `radius` and under `below`; or the ground; or -inf."""
         probes, heights = np.zeros(len(points), STATE), np.empty(len(points))
-        probes["x"], probes["z"] = np.clip(np.nan_to_num(points), -FARTHEST, FARTHEST).T
+        probes["x"], probes["z"] = np.fmin(np.fmax(points, -FARTHEST), FARTHEST).T
         probes["y"], probes["rise"] = min(max(below, -FARTHEST), FARTHEST), -2 * FARTHEST  # they fall all the way
         probes["radius"], probes["least_up"], probes["layers"] = radius, max_slope_cosine, ALL_LAYERS
-        find_floors(as_table(probes), self.for_step(probes, np.arange(len(points)), 1.0), heights)
+        find_floors(table := as_table(probes), self.for_step(table, np.arange(len(points)), 1.0), heights)
         return np.where(heights > _NO_GROUND, heights, -math.inf)
 
     def refresh(self) -> None:
         """Drop the tiles in which a static collider has come, moved or gone."""
+        seen, self._colliders_version = self._colliders_version, self._bodies.version(Blocks.WALKING)
+        if seen == self._colliders_version:
+            return
         if len(self._moving_changes.take()):
             self._find_moving()
         self.ground()

@@ -34,6 +34,7 @@ _MARGIN = 2.0  # with the border, room to walk round what lies in the next tile
 _IDENTITY = np.eye(3, 4, dtype=np.float32)
 _HASH_FACTORS = np.array([0x9E3779B97F4A7C15, 0xC2B2AE3D27D4EB4F, 0x165667B19E3779F9], np.uint64)
 _SOLID, _OPAQUE, _CLOSED, _CONVEX, _TERRAIN = map(int, Role)  # operators on an IntFlag are slow
+_RAYS = int(Blocks.RAYS)
 _MOVING = "kinematic", "dynamic"
 
 
@@ -174,7 +175,7 @@ class Colliders:
         placed = [(row, matrices[row], rise) for row, rise in zip(static, rises, strict=True)]
         for row, matrix, (height, climb) in placed + [(row, self._movers[row].matrix, (0, 0)) for row in movers]:
             body = bodies[row]
-            roles = _SOLID | _OPAQUE * (Blocks.RAYS in body.blocks)
+            roles = _SOLID | _OPAQUE * bool(int(body.blocks) & _RAYS)
             for part in body.solid.parts if isinstance(body.solid, Compound) else filter(None, [body.solid]):
                 if not (isinstance(part, Cylinder) and faces.add_cylinder(part, matrix, roles, height, climb)):
                     surface, is_closed = self._mesh_of(part)
@@ -256,13 +257,12 @@ class _Faces:
 
     def __init__(self, bounds: Bounds) -> None:
         self._x, self._z, self._table = float(bounds[0]), float(bounds[1]), Table(FACE)
+        self._reserve(1)
 
     def add(self, surface: Surface, matrix: Floats, roles: int, height: float = 0.0, climb: float = 0.0) -> None:
-        table, marks = self._table, (roles, float(height), float(climb))
-        while (end := _place(*surface, matrix, self._x, self._z, *marks, as_bytes(table.rows), table.count)) >= len(
-            table.rows
-        ):
-            table.reserve(2 * end + 64)
+        table, facts = self._table, (matrix, self._x, self._z, roles, float(height), float(climb))
+        while (end := _place(*surface, *facts, self._bytes, table.count)) >= len(table.rows):
+            self._reserve(2 * end + 64)
         table.count = end
 
     def add_cylinder(self, solid: Cylinder, matrix: Floats, roles: int, height: float, climb: float) -> bool:
@@ -274,11 +274,17 @@ class _Faces:
         x, y, z = x + xx * cx + xz * cz - self._x, y + yy * cy, z + zx * cx + zz * cz - self._z
         bottom, top = y - abs(yy) * solid.half_height, y + abs(yy) * solid.half_height
         corners = x, bottom, z, x, top, z, x, top, z
-        self._table.append(np.array([(corners, solid.radius * scale, height, climb, roles)], FACE))
+        self._reserve(1)
+        self._table.rows[self._table.count] = corners, solid.radius * scale, height, climb, roles
+        self._table.count += 1
         return True
 
     def finish(self) -> NDArray[np.void]:
-        return self._table.rows[: self._table.count].copy()
+        return self._bytes[: self._table.count].copy().view(FACE)[:, 0]  # NumPy copies records field by field
+
+    def _reserve(self, more: int) -> None:
+        if self._table.reserve(more):
+            self._bytes = as_bytes(self._table.rows)
 
 
 @kernel

@@ -80,11 +80,11 @@ class GoalField:
             self._aimed_at, self._hopeless_at = key, None
             self.field.restart(self.nodes)
 
-    def guide(self, walkers: Walkers, reach: float) -> None:
-        """Give a way to those who have none yet, and are within a walk of `reach`."""
+    def guide(self, walkers: Walkers, reach: float) -> int:
+        """Give a way to those who have none yet, and are within a walk of `reach`. Return how many are left."""
         costs = self.costs(walkers.nodes, reach)
         inputs = self.field.native, self.goals, walkers.points, walkers.heights, walkers.nodes, costs
-        self.graph.run(_guide, *inputs, walkers.directions, walkers.distances, walkers.jumps)
+        return self.graph.run(_guide, *inputs, walkers.directions, walkers.distances, walkers.jumps)
 
     def costs(self, nodes: Indices, reach: float) -> Floats:
         """The length of each node's way, in cells, or infinity beyond a walk of `reach` metres."""
@@ -141,9 +141,11 @@ def _guide(
     directions: Array,
     distances: Array,
     jumps: Array,
-) -> None:
+) -> Value:
+    left = Variable(I64(0))
     for row in each(points.shape[0]):
         cost = costs[row].to(F64)
+        left.value += ((cost == math.inf) & (distances[row] == math.inf)).to(I64)
         continue_if((cost == math.inf) | (distances[row] < math.inf))
         (point, _), node = load_point(points, row), nodes[row].to(I64)
         slope, distance = field.slope(graph, node), Variable(cost * CELL)
@@ -158,6 +160,7 @@ def _guide(
             heading.value = _thread(graph, point, heights[row], node, slope.direction, point + heading.value) - point
         (heading.value.unit() * clamp(heading.value.length() / LONGEST_RUN, 0.25, 1)).store(directions, row)
         distances[row], jumps[row] = distance.value, slope.jump.to(I32)
+    return left.value
 
 
 def _to_nearest_goal(goals: Array, point: XZ, y: Value) -> XZ:

@@ -6,6 +6,8 @@ from collections.abc import Iterator
 from enum import IntFlag
 from functools import cached_property, reduce
 
+import numpy as np
+
 from engine.native import (
     F64,
     I64,
@@ -68,8 +70,9 @@ class TileGeometry:
     @cached_property
     def native(self) -> Packed:
         faces = as_bytes(self.faces)
-        starts, members = sort_into_bins(BINS * BINS, lambda *bins: _bin_faces(faces, *bins))
-        return NativeGeometry.pack(faces=faces, starts=starts, members=members)
+        tops = np.full(BINS * BINS, -np.inf)
+        starts, members = sort_into_bins(BINS * BINS, lambda *bins: _bin_faces(faces, tops, *bins))
+        return NativeGeometry.pack(faces=faces, starts=starts, members=members, tops=tops)
 
 
 class Face(Row):
@@ -115,17 +118,28 @@ class NativeGeometry(Bundle):
     faces: Array
     starts: Array
     members: Array
+    tops: Array
+    """The greatest y of the faces in each bin."""
 
     def near(self, start: XZ, end: XZ, reach: float) -> Iterator[Face]:
         """Loop over the faces within `reach` of a line, along with others, and over some more than once."""
-        line = end - start
-        depth = select(abs(line.z) < 1e-12, 1e-12, line.z)
-        for row in _bins_between(minimum(start.z, end.z) - reach, maximum(start.z, end.z) + reach):
-            edges = row.to(F64) - reach, row.to(F64) + (1 + reach)
-            one, other = (start.x + line.x * clamp((z - start.z) / depth, 0, 1) for z in edges)
-            for column in _bins_between(minimum(one, other) - reach, maximum(one, other) + reach):
-                for place in each(self.starts[row * BINS + column], self.starts[row * BINS + column + 1]):
-                    yield Face(self.faces, self.members[place])
+        for column, row in bins_near(start, end, reach):
+            yield from self.faces_in(row * BINS + column)
+
+    def faces_in(self, bin: Value) -> Iterator[Face]:
+        for place in each(self.starts[bin], self.starts[bin + 1]):
+            yield Face(self.faces, self.members[place])
+
+
+def bins_near(start: XZ, end: XZ, reach: float) -> Iterator[tuple[Value, Value]]:
+    """Loop over the columns and rows of the bins within `reach` of a line."""
+    line = end - start
+    depth = select(abs(line.z) < 1e-12, 1e-12, line.z)
+    for row in _bins_between(minimum(start.z, end.z) - reach, maximum(start.z, end.z) + reach):
+        edges = row.to(F64) - reach, row.to(F64) + (1 + reach)
+        one, other = (start.x + line.x * clamp((z - start.z) / depth, 0, 1) for z in edges)
+        for column in _bins_between(minimum(one, other) - reach, maximum(one, other) + reach):
+            yield column, row
 
 
 def indices_between(low: Value, high: Value, count: int) -> Iterator[Value]:
@@ -138,13 +152,14 @@ def _bins_between(low: Value, high: Value) -> Iterator[Value]:
 
 
 @kernel
-def _bin_faces(faces: Array, places: Array, members: Array) -> None:
+def _bin_faces(faces: Array, tops: Array, places: Array, members: Array) -> None:
     for index in each(faces.shape[0]):
         face = Face(faces, index)
-        across = face.extent(0)
+        across, (_, top) = face.extent(0), face.extent(1)
         for row in _bins_between(*face.extent(2)):
             for column in _bins_between(*across):
                 add_to_bin(places, members, row * BINS + column, index)
+                tops[row * BINS + column] = maximum(tops[row * BINS + column], top)
 
 
 def on_plane(point: Vector) -> XZ:

@@ -51,12 +51,14 @@ from engine.world.navigation.surface import (
     NativeSurface,
     Surface,
     cell_of,
+    clearance,
     load_point,
     store_point,
     tile_of,
 )
 from engine.world.navigation.tables import Indices, Row, Table, as_bytes, layout, ring_of_cells
-from engine.world.navigation.voxels import DIRECTIONS
+from engine.world.navigation.voxels import DIRECTIONS, VOXEL
+from engine.world.navigation.walls import Wall
 from engine.world.plane import XZ, VariableXZ
 
 NODE = layout(links=("i4", 4), region="i4", x="f4", z="f4", portals=("u1", 2), fits="?", is_roomy="?")
@@ -72,6 +74,7 @@ _BLOCK = 8  # cells on a side of a region's block
 _ENOUGH = 0.15  # spare room beyond which no place is preferred
 _ROOMY = 0.3
 _INSET = 0.01  # of the outermost samples of a cell
+_TO_CORNER = CELL * math.sqrt(0.5)
 
 
 class Graph:
@@ -141,16 +144,16 @@ class Graph:
             surface.load(near)
         slot, first = surface.slots[tile], self.regions.count
         around = np.array([self.tiles.get((tile[0] + x, tile[1] + z), (0,))[0] for x, z in DIRECTIONS])
-        self._native = None
-        count = _place_nodes(self.native, slot)
+        walls = np.empty(surface.wall_count, np.int32)
+        count = _place_nodes(self.native, slot, walls)
         _link_nodes(self.native, slot, around)
         surface.take_requests()  # the walls of these two tiles are all that a link can touch
         queue = np.empty(count, np.int32)
-        self.regions.reserve(count)
-        self._native = None
+        if self.regions.reserve(count):
+            self._native = None
         self.regions.count = _find_regions(self.native, slot, *tile, first, queue)
-        self.edges.reserve(2 * 4 * _BLOCK * (self.regions.count - first))
-        self._native = None
+        if self.edges.reserve(2 * 4 * _BLOCK * (self.regions.count - first)):
+            self._native = None
         self.edges.count = _join_regions(self.native, slot, self.edges.count)
         self._ready.rows[slot], self.tiles[tile] = True, (slot, slice(first, self.regions.count))
 
@@ -235,9 +238,12 @@ class NativeGraph(Bundle):
             yield from self.surface.spans_in(cell)
 
     def room_in_cell(self, points: XZ, index: Value) -> Value:
+        return clearance(self.walls_of(index), points, self.radius)
+
+    def walls_of(self, index: Value) -> Iterator[Wall]:
+        """Loop over all that can matter to a body in a span's cell, along with others, and over some more than once."""
         span, reach = self.surface.span(index), self.radius + _ENOUGH
-        reach = select(reach <= WALL_RANGE, reach, reach + CELL)
-        return self.surface.clearance(points, span.center, span.height, self.radius, reach)
+        return self.surface.walls_near(span.center, span.height, select(reach <= WALL_RANGE, reach, reach + CELL))
 
 
 def _sample(index: Value) -> Value:
@@ -259,24 +265,40 @@ def _best_lane(room: Value, is_floor: Value, detour: Value) -> tuple[Value, Valu
 
 
 @kernel
-def _place_nodes(graph: NativeGraph, slot: Value) -> Value:
-    """Return how many spans have one."""
+def _place_nodes(graph: NativeGraph, slot: Value, walls: Array) -> Value:
+    """Return how many spans have one. `walls` is scratch space."""
     count, lanes = Variable(I64(0)), lane_numbers(LANES, I64)
     for index in graph.spans_of(slot):
         span, node, middle = graph.surface.span(index), graph.node(index), I64(CELL_VOXELS // 2)
         room = select(span.covers(middle, middle), graph.room_in_cell(span.center, index), -1)
         node.set(x=CELL / 2, z=CELL / 2, fits=room >= _ENOUGH, is_roomy=room >= _ROOMY, region=0)
         with when(room < _ENOUGH):
-            best = Variable(F64(-math.inf))
-            for row in each(I64(LANES)):
-                offsets = XZ(_sample(lanes), F64[LANES](_sample(row)))
-                rooms, points = graph.room_in_cell(span.corner + offsets, index), span.corner + offsets
+            best, (listed, is_hopeless) = Variable(F64(-math.inf)), _list_close_walls(graph, index, walls)
+            for row in each(select(is_hopeless, I64(0), LANES)):
+                points = span.corner + XZ(_sample(lanes), F64[LANES](_sample(row)))
+                rooms = clearance((Wall(graph.surface.walls, walls[n]) for n in each(listed)), points, graph.radius)
                 lane, score = _best_lane(rooms, span.covers(lanes >> 1, row >> 1), (points - span.center).length())
                 with when(score > best.value):
                     best.value = score
                     node.set(x=_sample(lane), z=_sample(row), fits=True)
         count.value += node.fits.to(I64)
     return count.value
+
+
+def _list_close_walls(graph: NativeGraph, index: Value, walls: Array) -> tuple[Value, Value]:
+    """List each that leaves less than enough room in some part of a cell. Also tell whether one leaves none in any."""
+    center, count, is_hopeless = graph.surface.span(index).center, Variable(I64(0)), Variable(BOOL(False))
+    for wall in graph.walls_of(index):
+        spare, is_new = wall.offset(center).length() - wall.margin(graph.radius), Variable(BOOL(True))
+        continue_if(spare >= _ENOUGH + _TO_CORNER)
+        faces_all = ~wall.along.is_nonzero() | (wall.normal.dot(center - wall.start) >= _TO_CORNER - VOXEL)
+        is_hopeless.value |= faces_all & (spare < -GRAZE - _TO_CORNER)
+        for n in each(count.value):
+            is_new.value &= walls[n] != wall.index
+        with when(is_new.value):
+            walls[count.value] = wall.index
+            count.value += 1
+    return count.value, is_hopeless.value
 
 
 @kernel

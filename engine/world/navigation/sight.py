@@ -28,8 +28,18 @@ from engine.native import (
     sqrt,
     when,
 )
-from engine.world.navigation.geometry import BORDER, TILE, Face, NativeGeometry, Tile, TileGeometry, on_plane
-from engine.world.plane import one_or_each
+from engine.world.navigation.geometry import (
+    BINS,
+    BORDER,
+    TILE,
+    Face,
+    NativeGeometry,
+    Tile,
+    TileGeometry,
+    bins_near,
+    on_plane,
+)
+from engine.world.plane import XZ, one_or_each
 from engine.world.points import Bounds
 from engine.world.vectors import Vector, cross, dot, subtract
 
@@ -91,13 +101,19 @@ def _occlude(
         start, end = (subtract(_load(points, row), [x, F64(0), z]) for points in (starts, ends))
         line, is_hit = subtract(end, start), Variable(BOOL(False))
         low, high = minimum(start[1], end[1]), maximum(start[1], end[1])
-        for face in geometry.near(on_plane(start), on_plane(end), 1e-6):
-            bottom, top = face.extent(1)
-            continue_if(is_hit.value | (top < low) | (bottom > high) | (face.roles & role == 0))
-            with when(face.radius > 0):
-                is_hit.value = _meets_cylinder(face, start, line)
-            with otherwise():
-                is_hit.value = _meets_triangle(face, start, line)
+        track = on_plane(line)
+        rise = track * (line[1] / track.dot(track))  # for each metre along x and z; not finite if the line is upright
+        for column, bin_row in bins_near(on_plane(start), on_plane(end), 1e-6):
+            middle, bin = XZ(column.to(F64) + 0.5, bin_row.to(F64) + 0.5), bin_row * BINS + column
+            lowest = start[1] + rise.dot(middle - on_plane(start)) - (abs(rise.x) + abs(rise.z)) * 0.51
+            continue_if(is_hit.value | (geometry.tops[bin] < lowest - 1e-6))
+            for face in geometry.faces_in(bin):
+                bottom, top = face.extent(1)
+                continue_if(is_hit.value | (top < low) | (bottom > high) | (face.roles & role == 0))
+                with when(face.radius > 0):
+                    is_hit.value = _meets_cylinder(face, start, line)
+                with otherwise():
+                    is_hit.value = _meets_triangle(face, start, line)
         clear[row] = ~is_hit.value
     return pairs.shape[0]
 

@@ -108,6 +108,10 @@ class Surface:
         return self._cells.count // TILE_STRIDE
 
     @property
+    def wall_count(self) -> int:
+        return self._walls.count
+
+    @property
     def native(self) -> Packed:
         if self._native is None:
             self._native = NativeSurface.pack(
@@ -309,11 +313,7 @@ class NativeSurface(Bundle):
 
     def clearance(self, points: XZ, center: XZ, y: Value, radius: Value, reach: Operand) -> Value:
         """How much room a body has to spare at each lane's point: negative where it overlaps a wall."""
-        least = Variable(points.x.type(1))
-        for wall in self.walls_near(center, y, reach):
-            spare = wall.offset(points).length() - wall.margin(radius)
-            least.value = select(wall.concerns(points), minimum(spare, least.value), least.value)
-        return least.value
+        return clearance(self.walls_near(center, y, reach), points, radius)
 
     def deepest_overlap(self, point: XZ, y: Value, radius: Value, origin: XZ | None = None) -> tuple[Value, XZ]:
         """How deep a body is in a wall, or 0, and the way out. Leaving only the deepest slides it over seams.
@@ -332,6 +332,14 @@ class NativeSurface(Bundle):
                 deepest.value = margin - distance
                 way.value = (offset * (1 / distance)).where(abs(distance) > 1e-9, wall.normal)
         return deepest.value, way.value
+
+
+def clearance(walls: Iterable[Wall], points: XZ, radius: Value) -> Value:
+    least = Variable(points.x.type(1))
+    for wall in walls:
+        spare = wall.offset(points).length() - wall.margin(radius)
+        least.value = select(wall.concerns(points), minimum(spare, least.value), least.value)
+    return least.value
 
 
 def cell_of(point: XZ) -> tuple[Value, Value]:

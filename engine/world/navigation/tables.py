@@ -13,6 +13,8 @@ from engine.native import F64, I64, Array, Operand, Pointer, Record, Value, each
 Records = NDArray[np.void]
 Indices = NDArray[np.int32]
 
+_LEAST_GROWTH = 1024  # rows
+
 
 def layout(**fields: Any) -> np.dtype[np.void]:
     return np.dtype(list(fields.items()), align=True)
@@ -30,10 +32,12 @@ class Table:
         self.rows: NDArray[Any] = np.zeros(count, dtype)
         self.count = count
 
-    def reserve(self, more: int) -> None:
-        if (needed := self.count + more) > len(self.rows):
-            old, self.rows = self.rows, np.zeros(needed + needed // 4, self.rows.dtype)
+    def reserve(self, more: int) -> bool:
+        """Return whether that has replaced `rows`."""
+        if is_full := (needed := self.count + more) > len(self.rows):
+            old, self.rows = self.rows, np.zeros(needed + max(needed // 4, _LEAST_GROWTH), self.rows.dtype)
             self.rows.view(np.uint8)[: old.nbytes] = old.view(np.uint8)
+        return is_full
 
     def append(self, rows: NDArray[Any]) -> NDArray[Any]:
         """Return the added rows, as a view."""

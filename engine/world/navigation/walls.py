@@ -58,6 +58,7 @@ _MERGE_WINDOW = 96  # how many of the latest walls a new piece may extend
 class Wall(Row):
     def __init__(self, walls: Array, index: Operand) -> None:
         super().__init__(walls, index, WALL)
+        vars(self)["index"] = index
 
     @property
     def start(self) -> XZ:

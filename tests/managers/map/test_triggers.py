@@ -65,3 +65,17 @@ def test_the_mouth_of_a_concave_trigger_is_outside_it(owner):
     for place[1] in (3.5, 1.6, 3.5):
         owner.step()
     assert calls == []
+
+
+def test_a_watcher_sees_what_is_added_or_loaded_round_it_and_what_it_walks_up_to(owner):
+    owner.map.use(Level.flat(99, [MapObject(Shape.circle((30, 0), 1), "far", "trigger")]))
+    point, pad = [0, 0], MapObject(Shape.circle((0, 0), 1), "pad", "trigger")
+    calls = watch(owner, point)
+    for change in owner.map.add, owner.map.remove:
+        owner.step()
+        change(pad)
+    for point[0] in range(33):
+        owner.step()
+    owner.map.use(Level.flat(99, [MapObject(Shape.circle((32, 0), 1), "new", "trigger")]))
+    owner.step()
+    assert calls == ["+pad", "-pad", "+far", "-far", "+new"]
