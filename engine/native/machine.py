@@ -3,24 +3,17 @@
 import ctypes
 import platform
 import sys
-from collections.abc import Callable, Sequence
-from contextlib import suppress
+from collections.abc import Callable
 from functools import cache
-from itertools import takewhile
-from pathlib import Path
 from typing import Any, NamedTuple
 
-import llvmlite
-import numpy as np
-
-from engine.base.disk_cache import cached_value
 from engine.base.errors import FreedError
-from engine.native.elf import ElfImage
 
-# Here we link the code, which spares a warm launch the loading of LLVM. It also allows the small code model, with which
-# a constant is one operand, and not an instruction and a register.
-_OWN_LINKER = sys.platform == "linux" and platform.machine() == "x86_64"
-_MODEL_LINES = ("vendor_id", "cpu family", "model", "stepping", "flags")  # of /proc/cpuinfo
+# With the small code model a constant is one operand, and not an instruction and a register. It is known to work here.
+_NEAR_CONSTANTS = sys.platform == "linux" and platform.machine() == "x86_64"
+# llvmlite reserves no memory for the addresses of the outside functions that such code calls, memset among them, and
+# aborts when it needs some. A byte of data makes it reserve a page.
+_ROOM_FOR_ADDRESSES = "\n@room.for.addresses = weak global i8 1" * _NEAR_CONSTANTS
 
 
 class Host(NamedTuple):
@@ -34,20 +27,6 @@ class Host(NamedTuple):
 
 @cache
 def host() -> Host:
-    if _OWN_LINKER and (identity := _processor_identity()):
-        return cached_value("processor", (llvmlite.__version__, identity), Host, _detect_host, private=True)
-    return _detect_host()
-
-
-def _processor_identity() -> object:
-    """What differs wherever LLVM's answer may. The kernel misses what an emulator hides, and NumPy knows few flags."""
-    with suppress(OSError), Path("/proc/cpuinfo").open(errors="replace") as lines:
-        if model := [line for line in takewhile(str.strip, lines) if line.startswith(_MODEL_LINES)]:
-            return model, np.show_config(mode="dicts").get("SIMD Extensions")
-    return None
-
-
-def _detect_host() -> Host:
     llvm = _llvm()
     try:
         features = llvm.get_host_cpu_features().flatten()
@@ -74,6 +53,7 @@ def has_fma() -> bool:
 def compile_text(text: str, thorough: bool) -> bytes:
     """Return an object file. `thorough` runs all of LLVM's usual passes, and not just a few cheap ones."""
     llvm = _llvm()
+    text += _ROOM_FOR_ADDRESSES
     # Constants and types live as long as their context, so each module gets its own.
     with llvm.create_context() as context, _target_machine() as target, llvm.parse_assembly(text, context) as module:
         module.triple, module.data_layout = host().triple, str(target.target_data)
@@ -94,12 +74,20 @@ class MachineCode:
     """Object files, linked in executable memory."""
 
     def __init__(self, *object_files: bytes) -> None:
-        self._image: ElfImage | _JitImage | None = (ElfImage if _OWN_LINKER else _JitImage)(object_files)
+        llvm = _llvm()
+        # The collector could free a context of our own before the engine, which would then free this module again.
+        empty = llvm.parse_assembly("", llvm.get_global_context())
+        self._engine = llvm.create_mcjit_compiler(empty, _target_machine(), use_lmm=_NEAR_CONSTANTS or None)
+        for object_file in object_files:
+            self._engine.add_object_file(llvm.ObjectFileRef.from_data(object_file))
+        self._engine.finalize_object()
 
     def address(self, name: str) -> int:
-        if self._image is None:
+        if self._engine.closed:
             raise FreedError(f"the machine code of {name!r} has been released")
-        return self._image.address(name)
+        if not (address := self._engine.get_function_address(name)):
+            raise KeyError(name)
+        return int(address)
 
     def function(self, name: str, *parameters: Any, returns: Any = None, brief: bool = False) -> Callable[..., Any]:
         """An exported function, given its ctypes types. Do not call it after `release`.
@@ -109,29 +97,6 @@ class MachineCode:
         return (ctypes.PYFUNCTYPE if brief else ctypes.CFUNCTYPE)(returns, *parameters)(self.address(name))
 
     def release(self) -> None:
-        if self._image is not None:
-            self._image.close()
-            self._image = None
-
-
-class _JitImage:
-    """Object files that LLVM has linked."""
-
-    def __init__(self, object_files: Sequence[bytes]) -> None:
-        llvm = _llvm()
-        # The collector could free a context of our own before the engine, which would then free this module again.
-        empty = llvm.parse_assembly("", llvm.get_global_context())
-        self._engine = llvm.create_mcjit_compiler(empty, _target_machine())
-        for object_file in object_files:
-            self._engine.add_object_file(llvm.ObjectFileRef.from_data(object_file))
-        self._engine.finalize_object()
-
-    def address(self, name: str) -> int:
-        if not (address := self._engine.get_function_address(name)):
-            raise KeyError(name)
-        return int(address)
-
-    def close(self) -> None:
         self._engine.close()
 
 
@@ -145,7 +110,7 @@ def _llvm() -> Any:
 
 
 def _target_machine() -> Any:
-    model = {"reloc": "pic", "codemodel": "small"} if _OWN_LINKER else {"codemodel": "jitdefault", "jit": True}
+    model = {"reloc": "pic", "codemodel": "small"} if _NEAR_CONSTANTS else {"codemodel": "jitdefault", "jit": True}
     target = _llvm().Target.from_triple(host().triple)
     return target.create_target_machine(cpu=host().processor, features=host().features, opt=2, **model)
 

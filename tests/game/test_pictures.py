@@ -5,7 +5,8 @@ from game import GAME
 
 @pytest.mark.parametrize("scene", GAME.scenes)
 def test_each_scene_looks_as_it_did(play, golden, scene):
-    golden.check(scene, play(scene, seed=1, steps=30, size=(320, 180)).frame())
+    steps = 60 if scene == "title" else 30  # by when its village has faded in
+    golden.check(scene, play(scene, seed=1, steps=steps, size=(320, 180)).frame())
 
 
 @pytest.mark.slow
