@@ -3,8 +3,6 @@
 import ast
 import gc
 import os
-import platform
-import sys
 
 import pytest
 
@@ -27,7 +25,6 @@ _COMMAND = "import engine.cli; engine.cli.main({!r})"
 COMPILERS = (
     *(f"engine.shader.{part}" for part in ("hlsl", "glsl_frontend", "ir", "spirv", "passes", "cpu", "glsl.writer")),
     "engine.d3d.soft",
-    *(["llvmlite.binding"] if (sys.platform, platform.machine()) == ("linux", "x86_64") else []),
 )
 UNUSED_BY_THE_MENU = (
     *COMPILERS,
@@ -65,7 +62,7 @@ def test_a_box_loads_no_compiler_and_no_feature_that_it_does_not_use(warm):
 
 
 def test_the_title_s_menu_loads_nothing_for_the_village(warm):
-    assert among(warm(_MENU), UNUSED_BY_THE_MENU) == []
+    assert among(warm(_MENU), (*UNUSED_BY_THE_MENU, "llvmlite")) == []
 
 
 def test_those_lists_name_modules_that_exist():

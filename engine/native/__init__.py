@@ -34,7 +34,7 @@ from engine.native.flow import Label, break_if, continue_if, each, each_bit, jum
 from engine.native.functions import call_at, export, subroutine
 from engine.native.kernels import Array, Bundle, Kernel, Packed, compile_ahead, kernel, versions_in_use
 from engine.native.lanes import all_lanes, any_lane, join, lane_bits, lane_numbers, least, shuffle, vector
-from engine.native.machine import MachineCode, converts_halves, widest_lanes
+from engine.native.machine import MachineCode, converts_halves, load_llvm, widest_lanes
 from engine.native.memory import CACHE_LINE, Pointer, Record, Variable, local_array, table
 from engine.native.module import Module
 from engine.native.values import BOOL, F16, F32, F64, I8, I16, I32, I64, PTR, U8, U16, U32, U64, Operand, Type, Value
@@ -91,6 +91,7 @@ __all__ = [
     "least",
     "leave",
     "load",
+    "load_llvm",
     "local_array",
     "maximum",
     "minimum",

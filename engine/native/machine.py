@@ -27,7 +27,7 @@ class Host(NamedTuple):
 
 @cache
 def host() -> Host:
-    llvm = _llvm()
+    llvm = load_llvm()
     try:
         features = llvm.get_host_cpu_features().flatten()
     except RuntimeError:  # some systems do not tell, and then the processor's name decides
@@ -52,7 +52,7 @@ def has_fma() -> bool:
 
 def compile_text(text: str, thorough: bool) -> bytes:
     """Return an object file. `thorough` runs all of LLVM's usual passes, and not just a few cheap ones."""
-    llvm = _llvm()
+    llvm = load_llvm()
     text += _ROOM_FOR_ADDRESSES
     # Constants and types live as long as their context, so each module gets its own.
     with llvm.create_context() as context, _target_machine() as target, llvm.parse_assembly(text, context) as module:
@@ -74,10 +74,11 @@ class MachineCode:
     """Object files, linked in executable memory."""
 
     def __init__(self, *object_files: bytes) -> None:
-        llvm = _llvm()
-        # The collector could free a context of our own before the engine, which would then free this module again.
-        empty = llvm.parse_assembly("", llvm.get_global_context())
-        self._engine = llvm.create_mcjit_compiler(empty, _target_machine(), use_lmm=_NEAR_CONSTANTS or None)
+        llvm = load_llvm()
+        # An engine must be made with a module. Compiling even an empty one would take five times as long as linking.
+        with llvm.parse_assembly("", llvm.get_global_context()) as empty:
+            self._engine = llvm.create_mcjit_compiler(empty, _target_machine(), use_lmm=_NEAR_CONSTANTS or None)
+            self._engine.remove_module(empty)
         for object_file in object_files:
             self._engine.add_object_file(llvm.ObjectFileRef.from_data(object_file))
         self._engine.finalize_object()
@@ -101,7 +102,7 @@ class MachineCode:
 
 
 @cache
-def _llvm() -> Any:
+def load_llvm() -> Any:
     import llvmlite.binding as llvm
 
     llvm.initialize_native_target()
@@ -111,12 +112,12 @@ def _llvm() -> Any:
 
 def _target_machine() -> Any:
     model = {"reloc": "pic", "codemodel": "small"} if _NEAR_CONSTANTS else {"codemodel": "jitdefault", "jit": True}
-    target = _llvm().Target.from_triple(host().triple)
+    target = load_llvm().Target.from_triple(host().triple)
     return target.create_target_machine(cpu=host().processor, features=host().features, opt=2, **model)
 
 
 def _quick_passes() -> Any:
-    passes = _llvm().create_new_module_pass_manager()
+    passes = load_llvm().create_new_module_pass_manager()
     passes.add_sroa_pass()
     passes.add_simplify_cfg_pass()
     passes.add_instruction_combine_pass()

@@ -1,4 +1,4 @@
-"""Object files are linked alike by our own linker and by LLVM's, which the other systems use."""
+"""Object files are linked with each other and with the process."""
 
 import ctypes
 
@@ -6,9 +6,6 @@ import pytest
 
 from engine.base.errors import FreedError
 from engine.native import MachineCode, machine
-from tests.processes import python
-
-HAS_OWN_LINKER = machine._OWN_LINKER
 
 CALLEE = """
 @primes = private constant [4 x i64] [i64 2, i64 3, i64 5, i64 7], align 64
@@ -33,9 +30,8 @@ define i64 @main(ptr %text) nounwind {
 """
 
 
-@pytest.fixture(params=sorted({HAS_OWN_LINKER, False}), ids=lambda own: "own" if own else "llvm")
-def code(request, monkeypatch):
-    monkeypatch.setattr(machine, "_OWN_LINKER", request.param)
+@pytest.fixture
+def code():
     return MachineCode(*(machine.compile_text(text, thorough=False) for text in (CALLER, CALLEE)))
 
 
@@ -52,32 +48,3 @@ def test_only_exported_names_are_found_and_only_until_release(code):
     code.release()
     with pytest.raises(FreedError, match="main"):
         code.address("main")
-
-
-_A_KERNEL = """
-import sys
-import numpy as np
-from engine.native import kernel
-print(kernel(lambda numbers: numbers[1] * 2)(np.arange(3)), "llvmlite.binding" in sys.modules)
-"""
-
-
-def test_a_cached_kernel_runs_without_llvm(tmp_path, monkeypatch):
-    monkeypatch.setenv("EMBERFRAME_CACHE", str(tmp_path))
-    assert python("-c", _A_KERNEL).split() == ["2", "True"]
-    assert python("-c", _A_KERNEL).split() == ["2", str(not HAS_OWN_LINKER)]
-
-
-def test_what_is_known_of_one_processor_is_not_used_for_another(tmp_path, monkeypatch):
-    monkeypatch.setenv("EMBERFRAME_CACHE", str(tmp_path))
-    monkeypatch.setattr(machine, "_OWN_LINKER", True)
-
-    def host(identity, processor):
-        monkeypatch.setattr(machine, "_processor_identity", lambda: identity)
-        monkeypatch.setattr(machine, "_detect_host", lambda: machine.Host("", "", processor, ""))
-        return machine.host.__wrapped__().processor
-
-    assert [host("a", "old"), host("a", "unasked"), host("b", "new")] == ["old", "old", "new"]
-    assert [host(None, "one"), host(None, "other")] == ["one", "other"]
-    monkeypatch.setattr(machine.llvmlite, "__version__", "0.0")
-    assert host("a", "again") == "again"

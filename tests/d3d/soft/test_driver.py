@@ -116,7 +116,7 @@ def test_the_bytes_are_the_same_on_the_oldest_processor_of_this_kind(monkeypatch
     oldest = machine.host()._replace(processor="generic", features="")
     for module in (machine, code_cache):
         monkeypatch.setattr(module, "host", lambda: oldest)
-    monkeypatch.setattr(machine, "_OWN_LINKER", False)
+    monkeypatch.setattr(machine, "_NEAR_CONSTANTS", False)
     assert busy_picture(monkeypatch, 4, 1, 1) == image
 
 
@@ -275,11 +275,11 @@ def test_routines_are_bounded_and_go_with_the_device_as_its_threads_do(monkeypat
         rig.target(200, 4)
         for x, technique in enumerate(["Paint", "Flat", "Facing", "Where"] * 2):
             rig.fill(technique=technique, rect=(x, 0, x + 1, 4))
-            assert sum(code._image is not None for code in loaded) <= 6 + 5
+            assert sum(not code._engine.closed for code in loaded) <= 6 + 5
         assert rig.covered().sum() == 32
-        assert any(code._image is None for code in loaded)
+        assert any(code._engine.closed for code in loaded)
         assert set(threading.enumerate()) - threads
-    assert all(code._image is None for code in loaded)
+    assert all(code._engine.closed for code in loaded)
     assert not set(threading.enumerate()) - threads
 
 
