@@ -32,8 +32,8 @@ class NoOpenGLError(EngineError):
     """There is a display, but it offers no OpenGL 3.3."""
 
 
-def has_display() -> bool:
-    """Whether a window that is opened now can be seen."""
+def has_display(*, stay_connected: bool = False) -> bool:
+    """Whether a window that is opened now can be seen. If one is about to be, `stay_connected` spares it some time."""
     hints = ("DISPLAY", "WAYLAND_DISPLAY", "SDL_VIDEODRIVER")
     if sys.platform not in ("win32", "darwin") and not any(os.environ.get(name) for name in hints):
         return False
@@ -47,7 +47,10 @@ def has_display() -> bool:
             except pygame.error:
                 return False
             undo.callback(pygame.display.quit)
-        return pygame.display.get_driver() not in _INVISIBLE_DRIVERS
+        is_visible = pygame.display.get_driver() not in _INVISIBLE_DRIVERS
+        if is_visible and stay_connected:
+            undo.pop_all()
+        return is_visible
 
 
 def fit_to_desktop(size: tuple[int, int], desktop: tuple[int, int]) -> tuple[int, int]:

@@ -4,17 +4,17 @@ from __future__ import annotations
 
 import os
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
-from importlib import import_module
 from pathlib import Path
 from time import perf_counter
 from typing import TYPE_CHECKING
 
+from engine import native
 from engine.base.errors import EngineError
 from engine.base.lazy import paused_collector
 from engine.d3d import Device, SwapChain
 from engine.d3d.device import announce_fallback
-from engine.d3d.gl.preload import driver_loading
 from engine.platform.events import Event, Resized
 from engine.platform.window import NoOpenGLError, Window, has_display
 from engine.render.auto_quality import AutoQuality
@@ -26,7 +26,6 @@ if TYPE_CHECKING:
     from engine.render.renderer import Renderer
     from engine.runtime.settings import Settings
 
-_FIRST_FRAME_MODULES = "engine.render.renderer", "engine.d3d.gl.driver"
 _GPU_BUDGET, _SOFTWARE_BUDGET = 1 / 50, 1 / 20  # seconds a frame
 
 
@@ -50,10 +49,6 @@ class Graphics:
                 self.window, driver = _open_window(settings, option)
                 undo.callback(self.window.close)
                 size = self.window.size
-            elif driver in ("auto", "gl"):
-                with driver_loading(), paused_collector():
-                    for module in _FIRST_FRAME_MODULES:
-                        import_module(module)
             self.device = undo.enter_context(Device(driver, surface=self.window, debug=settings.debug))
             undo.callback(lambda: self.leaks.extend(self.device.live_objects()))
             self.swap_chain = undo.enter_context(SwapChain(self.device, size))
@@ -132,15 +127,25 @@ class Graphics:
                 self.renderer.quality = self._auto.step.preset
 
 
+def _import_ahead() -> None:
+    """Load what every first frame needs. A failure is left for that frame to report."""
+    import engine.render.renderer  # noqa: F401
+
+    native.load_llvm()
+
+
 def _open_window(settings: Settings, option: OptionMgr) -> tuple[Window, str]:
     """A window, and the driver to ask for with it."""
 
     def window(opengl: bool) -> Window:
-        return Window(
-            settings.game.name, option["video.size"], opengl, option["video.fullscreen"], option["video.vsync"]
-        )
+        # SDL is called without the GIL, and spends most of its time in the system's graphics driver.
+        with paused_collector(), ThreadPoolExecutor(1, "emberframe-imports") as importer:
+            importer.submit(_import_ahead)
+            return Window(
+                settings.game.name, option["video.size"], opengl, option["video.fullscreen"], option["video.vsync"]
+            )
 
-    if not has_display():
+    if not has_display(stay_connected=True):
         raise EngineError("there is no display to open a window on; run headless")
     if settings.driver not in ("auto", "gl"):
         return window(opengl=False), settings.driver
