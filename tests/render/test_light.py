@@ -206,6 +206,24 @@ def test_fog_closes_smoothly_between_its_start_and_end(studio, z, amount, size):
     studio.shoot().expect((1 - amount, 0, amount))
 
 
+@pytest.mark.parametrize(("quality", "alpha"), [("low", "opaque"), ("high", "opaque"), ("high", "blend")])
+def test_fog_has_one_colour_over_lit_and_unlit_surfaces(studio, quality, alpha):
+    studio.renderer.quality = quality
+    studio.set(sky=True)
+    studio.set(fog=True, fog_start=0, fog_end=1, fog_color=(1, 0.9, 0.6), srgb=True, tone_mapping=True, exposure=1.4)
+    pictures = []
+    for lighting in ("lambert", "unlit"):
+        studio.draw.model(model(quad(20)), at(z=5), material=Material(lighting=lighting, alpha=alpha))
+        pictures.append(studio.shoot().pixels.astype(int))
+    np.testing.assert_allclose(*pictures, atol=2)
+
+
+def test_with_no_sky_an_unlit_surface_fades_into_the_background(studio):
+    studio.set(fog=True, fog_start=0, fog_end=1, background=(1, 0.9, 0.6), srgb=True, tone_mapping=True, exposure=1.4)
+    studio.draw.model(model(quad(20)), at(z=5), material=Material(lighting="unlit"))
+    studio.shoot().expect((1, 0.9, 0.6))
+
+
 @pytest.mark.parametrize("hour", [9.0, 17.5, 23.0])
 def test_the_sky_runs_from_the_colour_of_fog_to_that_of_the_zenith(studio, hour):
     studio.set(sky=True, clouds=0, time_of_day=hour, sun_direction=(0, -1, 0))

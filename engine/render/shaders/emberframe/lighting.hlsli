@@ -293,6 +293,11 @@ float4 Finish(float3 color, Surface surface)
 #endif
 #if ALPHA_ADD
     fog.rgb = 0;
+#elif LIGHTING_UNLIT && HDR && (ALPHA_BLEND || ALPHA_FADE)
+    fog.rgb *= lerp(1, Exposure, _HasSky);
+#elif LIGHTING_UNLIT
+    // The surface skips exposure and tone mapping, as a plain background does. A sky does not, and fog must match it.
+    fog.rgb = lerp(fog.rgb, ToneMap(fog.rgb * Exposure), _HasSky);
 #endif
     color = lerp(color, fog.rgb, fog.a);
 #endif
