@@ -10,7 +10,7 @@ from engine.content.image import Image
 from engine.render.draw_list import DrawList
 
 _DEPTH, _SINK = 0.7, 0.15  # the decal's box lies mostly under the floor, so that it darkens little of the feet
-_OPACITY = 0.55
+_OPACITY = 0.62
 
 
 def draw_blob_shadow(draw: DrawList, floor: glm.vec3, diameter: float) -> None:

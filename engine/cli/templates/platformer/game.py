@@ -171,7 +171,7 @@ class Sky(engine.Scene):
     def draw(self, draw: engine.DrawList, alpha: float) -> None:
         sky = draw.environment
         sky.time_of_day, sky.sun_intensity, sky.ambient_intensity, sky.shadow_distance = 15.3, 1.1, 1.25, 30
-        sky.fog_color, sky.fog_start, sky.fog_end = (0.98, 0.89, 0.86), 25, 320
+        sky.fog_color, sky.fog_start, sky.fog_end = (0.8, 0.93, 1.1), 30, 340
         if self.owner.scene.current is self:
             self._hud.draw(draw.sprites, draw.size)
 

@@ -53,7 +53,7 @@ class _Level:
         for at in ((1.5, 0.5, 10.6), (-2, 1.6, 15.6), (1, 2.5, 20.6)):
             yield from self._coins(at, at, 1)
         yield from self._coins((1.4, 4, 23), (2.4, 4.6, 27.5), 4, arc=1.2)
-        plants = self._plants(oak=[(3.6, 0.8)], pine=[(-3.7, 0.4), (2.9, -2.6)], rock=[(-3, -2.4)])
+        plants = self._plants(oak=[(4, -0.6)], pine=[(-4, -0.6)], rock=[(-3, -2.4), (2.8, 2.6)])
         yield self._island((3, 3.5, 32.5), 5, self._checkpoint(0, 0), *plants)
         yield replace(self._island((-8.5, 5, 27), 1.9), extras={"detour": 1})
         yield from self._ring((-8.5, 5, 27), 1.1, 4)

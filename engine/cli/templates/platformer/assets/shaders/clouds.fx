@@ -1,9 +1,9 @@
 // The sea of clouds. Run `emberframe play . --dev`, change something here and save: the game shows it at once.
 #include "emberframe.hlsli"
 
-static const float3 Crest = float3(1.0, 0.93, 0.88);    // try float3(3, 0.8, 0.1) for lava
-static const float3 Trough = float3(0.42, 0.52, 0.9);
-static const float Size = 170;                          // in metres
+static const float3 Crest = float3(0.95, 0.86, 0.9);    // try float3(3, 0.8, 0.1) for lava
+static const float3 Trough = float3(0.16, 0.36, 0.85);
+static const float Size = 230;                          // in metres
 static const float Speed = 0.004;
 
 float Height(float2 place)
@@ -17,7 +17,7 @@ float4 CloudsPS(Pixel pixel) : SV_Target
     float2 place = pixel.position.xz / Size;
     float height = Height(place);
     float slope = height - Height(place + SunDirection.xz * 0.012);
-    float light = smoothstep(0.15, 0.7, height + 2 * slope);
+    float light = smoothstep(0.1, 0.9, height + 2 * slope);
 
     return Finish(lerp(Trough, Crest, light), ReadSurface(pixel));
 }
