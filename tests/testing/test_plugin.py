@@ -2,9 +2,11 @@
 
 import os
 import sys
+from pathlib import Path
 
 import numpy as np
 import pytest
+import pytest_emberframe
 from PIL import Image
 
 from engine import Button, Menu, Panel, Scene
@@ -134,6 +136,25 @@ def test_another_project_keeps_its_fixtures_flag_modules_and_files(pytester, hom
     (page := pytester.mkdir("golden-failures") / "index.html").write_text("theirs")
     pytester.runpytest_subprocess("--update-goldens", *flags).assert_outcomes(passed=1)
     assert page.read_text() == "theirs"
+
+
+def test_pytest_rewrites_a_project_s_game_but_not_the_installed_engine(pytester, monkeypatch):
+    site = pytester.mkdir("site")
+    files = {
+        "pytest_emberframe.py": Path(pytest_emberframe.__file__).read_text(encoding="utf-8"),
+        "engine/__init__.py": "assert True",
+        "game/__init__.py": "",
+        "emberframe-9.dist-info/METADATA": "Name: emberframe\nVersion: 9",
+        "emberframe-9.dist-info/entry_points.txt": "[pytest11]\nemberframe = pytest_emberframe",
+        "emberframe-9.dist-info/RECORD": "engine/__init__.py,,\ngame/__init__.py,,\npytest_emberframe.py,,",
+        "../game/__init__.py": "",
+        "../game/test_inside.py": "import engine\ndef test(): assert '@pytest_ar' in globals().keys() - vars(engine)",
+    }
+    for name, text in files.items():
+        (site / name).parent.mkdir(exist_ok=True)
+        (site / name).write_text(text, encoding="utf-8")
+    monkeypatch.setenv("PYTHONPATH", str(site))
+    pytester.runpytest_subprocess("game").assert_outcomes(passed=1)
 
 
 def test_a_test_that_uses_no_fixture_still_has_a_user_folder_of_its_own(pytester, user_dir):

@@ -11,7 +11,8 @@ import os
 import shutil
 import sys
 import tempfile
-from collections.abc import Callable, Generator, Iterator
+from collections.abc import Callable, Generator, Iterator, Sequence
+from importlib.machinery import ModuleSpec, PathFinder
 from pathlib import Path
 from types import ModuleType
 from typing import TYPE_CHECKING
@@ -47,10 +48,27 @@ def pytest_addoption(parser: pytest.Parser, pluginmanager: pytest.PytestPluginMa
     pluginmanager.register(fixtures)
 
 
+class _PlainImporter:
+    """Imports the packages installed beside this plugin as Python does, from their bytecode.
+
+    pytest would rewrite their asserts, which takes seconds: on every run, where it may not store the result.
+    """
+
+    @staticmethod
+    def find_spec(name: str, path: Sequence[str] | None, target: ModuleType | None = None) -> ModuleSpec | None:
+        package = name.partition(".")[0]
+        spec = PathFinder.find_spec(name, path) if package in ("engine", "game") else None
+        return spec if spec and str(spec.origin).startswith(f"{Path(__file__).with_name(package)}{os.sep}") else None
+
+
 @pytest.hookimpl(wrapper=True)
-def pytest_load_initial_conftests(parser: pytest.Parser, args: list[str]) -> Generator[None]:
-    """Add the flag only when it is wanted and nobody else has it, since a conftest may add its own at any time."""
+def pytest_load_initial_conftests(
+    early_config: pytest.Config, parser: pytest.Parser, args: list[str]
+) -> Generator[None]:
+    sys.meta_path.insert(0, _PlainImporter)
+    early_config.add_cleanup(lambda: sys.meta_path.remove(_PlainImporter))
     yield
+    # Add the flag only when it is wanted and nobody else has it, since a conftest may add its own at any time.
     if {_UPDATE_GOLDENS, "--help", "-h"} & set(args):
         _, unknown = parser.parse_known_and_unknown_args([_UPDATE_GOLDENS, "value"])
         if _UPDATE_GOLDENS in unknown:
