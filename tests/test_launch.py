@@ -70,7 +70,7 @@ def test_those_lists_name_modules_that_exist():
     assert [path for path in paths if not (path.is_dir() or path.with_suffix(".py").is_file())] == []
 
 
-@pytest.mark.parametrize("script", ["from engine import ContentError"])
+@pytest.mark.parametrize("script", ["from engine import ContentError", _COMMAND.format(["--help"])])
 def test_help_and_errors_need_no_library_of_the_engine_s(script):
     assert among(imported_by(script), ("numpy", "pyglm", "moderngl", "pygame", "engine.managers")) == []
 

@@ -1,11 +1,11 @@
 """Explicit lifetimes: subscriptions, scopes, signals and use-after-free detection."""
 
+import reprlib
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager
 from functools import cache, wraps
 from typing import Any, Generic, NoReturn, ParamSpec, Protocol, TypeVar
 
-from engine.base.arguments import check_callback
 from engine.base.errors import FreedError
 from engine.base.threads import ThreadAffinity
 
@@ -262,3 +262,8 @@ def _freed_class(kind: type) -> type:
     # Python lets an object change class only if the layout stays, so its own class comes first and no slots are added.
     members = {"__slots__": (), "__repr__": Freed.__repr__, "__setattr__": Freed.__setattr__}
     return type(kind.__name__, (kind, Freed), members)
+
+
+def check_callback(callback: object) -> None:
+    if not callable(callback):
+        raise TypeError(f"expected a function, not {reprlib.repr(callback)}; pass its name with no () after it")

@@ -10,7 +10,6 @@ from typing import Any
 import click
 
 from engine.base.errors import ContentError, EngineError
-from engine.cli.checker import Checker, counted, files_in
 
 
 @click.command("check", epilog="Example: emberframe check assets/data/mobs.csv --json")
@@ -37,6 +36,8 @@ def command(path: Path, as_json: bool, game: str | None) -> int:
 
 
 def _check_file(path: Path, game: str | None, quiet: bool) -> tuple[dict[str, Any], int]:
+    from engine.cli.checker import Checker
+
     with redirect_stdout(sys.stderr):  # a game's own code may print
         result = Checker(game).check(path)
     if not quiet:
@@ -45,6 +46,8 @@ def _check_file(path: Path, game: str | None, quiet: bool) -> tuple[dict[str, An
 
 
 def _check_folder(folder: Path, game: str | None, quiet: bool) -> tuple[dict[str, Any], int]:
+    from engine.cli.checker import Checker, counted, files_in
+
     files: dict[str, dict[str, Any]] = {}
     skipped, failed = [], 0
     with redirect_stdout(sys.stderr):

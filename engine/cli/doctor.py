@@ -4,7 +4,6 @@ import json
 import platform
 import subprocess
 import sys
-from importlib import metadata
 
 import click
 
@@ -39,6 +38,8 @@ def _show(name: str, finding: Finding) -> None:
 
 
 def _libraries() -> Finding:
+    from importlib import metadata  # here, to keep `--help` quick
+
     versions = {name: found.version for name in _LIBRARIES for found in metadata.distributions(name=name)}
     text = ", ".join(f"{name} {version}" for name, version in versions.items())
     if "pygame" in versions and "pygame-ce" in versions:

@@ -6,7 +6,6 @@ import shlex
 import subprocess
 import sys
 from collections.abc import Iterator
-from importlib import metadata
 from pathlib import Path
 from string import Template
 
@@ -67,6 +66,8 @@ def _files(template: Path, variables: dict[str, str]) -> Iterator[tuple[str, byt
 
 def _requirement() -> str:
     """Ask for the engine where this copy came from, since an index may give its name to someone else's package."""
+    from importlib import metadata  # here, to keep `--help` quick
+
     try:
         origin = json.loads(metadata.distribution("emberframe").read_text("direct_url.json") or "{}")
     except metadata.PackageNotFoundError:

@@ -74,7 +74,7 @@ class Session:
     def _finish(self, owner: cResourceMgr) -> dict[str, Any]:
         if self.screenshot:
             write_png(self.screenshot, owner.graphics.swap_chain.read() if owner.loop.frames else owner.screenshot())
-        return _report_figures(owner)
+        return _report_figures(owner) if self.report else {}
 
 
 def _report_figures(owner: cResourceMgr) -> dict[str, Any]:

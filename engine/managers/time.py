@@ -9,8 +9,8 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from engine.base.arguments import check_all_finite, check_callback
-from engine.base.lifetime import ScopedSet, Scopes, Subscription
+from engine.base.arguments import check_all_finite
+from engine.base.lifetime import ScopedSet, Scopes, Subscription, check_callback
 from engine.base.state import StateHash
 from engine.managers.manager import Manager
 

@@ -5,9 +5,10 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
-from engine.base.arguments import check_callback, check_finite, check_type
+from engine.base.arguments import check_finite, check_type
 from engine.base.attributes import FiniteAttributes
 from engine.base.internal import Internal
+from engine.base.lifetime import check_callback
 from engine.render.environment import Environment
 from engine.render.material import (
     Material,

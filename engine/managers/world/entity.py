@@ -9,10 +9,9 @@ from typing import TYPE_CHECKING, Any, Unpack
 import numpy as np
 from pyglm import glm
 
-from engine.base.arguments import check_callback
 from engine.base.errors import log
 from engine.base.internal import internal
-from engine.base.lifetime import Subscription, unless_freed
+from engine.base.lifetime import Subscription, check_callback, unless_freed
 from engine.content.rest_pose import rest_geometry
 from engine.managers.world import values
 from engine.managers.world.library import ImageLike, ModelLike

@@ -9,12 +9,11 @@ from typing import TYPE_CHECKING, Any, overload
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from engine.base.arguments import check_callback
 from engine.base.arrays import Floats, Ints
 from engine.base.attributes import StrictAttributes
 from engine.base.errors import EngineError
 from engine.base.internal import internal
-from engine.base.lifetime import Subscription, mark_freed, run_all, unless_freed
+from engine.base.lifetime import Subscription, check_callback, mark_freed, run_all, unless_freed
 from engine.managers.world import values
 from engine.managers.world.options import given_options
 from engine.world.bodies import KIND_CODES

@@ -3,7 +3,8 @@
 from collections.abc import Callable, Iterable, Mapping
 from functools import partial
 
-from engine.base.arguments import check_callback, check_type
+from engine.base.arguments import check_type
+from engine.base.lifetime import check_callback
 from engine.managers.scene import Scene
 from engine.render.ui import Button, Label, Panel, Widget
 from engine.render.ui.painter import Text, resolve
