@@ -26,6 +26,7 @@ GAME = Game(
     scenes={"title": Title, "village": Village, "field": Field, "dungeon": Dungeon, "boss": Boss, "ending": Ending},
     assets=[ASSETS],
     schemas=SCHEMAS,
+    object_classes=("chest", "loose"),
     setup=bind_controls,
     autopilot=play_to_the_end,
     preview="field",

@@ -38,7 +38,7 @@ class Foe(MobKind):
 
 @dataclass(frozen=True)
 class Pack:
-    """Foes, shared out among the map's objects that are named `place`."""
+    """Foes, shared out among the map's objects that are named `place`, or `place.001` and so on."""
 
     id: str
     mob: Annotated[str, RowOf("mobs")]
@@ -92,6 +92,17 @@ class Item:
 
 
 @dataclass(frozen=True)
+class Breakable:
+    id: str
+    health: Amount
+    """With 0 it only tumbles."""
+    gold: Count
+    color: str
+    shard: tuple[Annotated[float, Range(0.01, 10)], ...]
+    """The size of the pieces that it breaks into."""
+
+
+@dataclass(frozen=True)
 class Rank:
     level: Count
     xp: Count
@@ -101,15 +112,19 @@ class Rank:
 
 @dataclass(frozen=True)
 class Quest:
-    """Each row follows the one before. To rout is to slay until the rest give up; to rest never ends."""
+    """Each row follows the one before. To rout is to slay until the rest give up, and to hold is to stay for `count`
+    seconds. To rest never ends.
+    """
 
     id: str
     area: AreaName
-    goal: Literal["talk", "slay", "rout", "gather", "open", "rest"]
+    goal: Literal["talk", "slay", "rout", "smash", "escort", "hold", "gather", "open", "rest"]
     target: str = ""
-    """A villager, a kind of foe or an item. If it is empty, any will do."""
+    """A villager, a kind of foe, an item or a place on the map. If it is empty, any will do."""
     count: Count = 1
     packs: tuple[PackId, ...] = ()
+    waves: tuple[PackId, ...] = ()
+    """They come later: when the one to escort is found, and again and again at a place to hold."""
     xp: Count = 0
     gold: Count = 0
     gifts: tuple[ItemId, ...] = ()
@@ -170,6 +185,7 @@ class Phase:
 
 SCHEMAS: dict[str, type] = {
     "attacks": Attack,
+    "breakables": Breakable,
     "items": Item,
     "mobs": Foe,
     "moves": Move,
@@ -188,6 +204,7 @@ class Tables:
     def __init__(self, owner: Owner) -> None:
         table = owner.data.table
         self.attacks = table("attacks", Attack)
+        self.breakables = table("breakables", Breakable)
         self.items = table("items", Item)
         self.mobs = table("mobs", Foe)
         self.moves = table("moves", Move)

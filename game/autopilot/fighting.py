@@ -1,9 +1,11 @@
 """How the autopilot fights. Each function makes one decision, and returns whether it had anything to do."""
 
 import numpy as np
+from pyglm import glm
 
 from engine import MobState
 from game.autopilot.pad import Pad
+from game.rules.hits import feet_of
 from game.rules.vectors import Array, lengths, unit
 from game.scenes import Area, Boss
 
@@ -25,7 +27,7 @@ def dodge(area: Area, pad: Pad) -> bool:
         return True
     ends = place + _DIRECTIONS * 3
     danger = np.maximum(_depths(ends, hazards), 0).sum(axis=1) + 9 * ~area.owner.map.is_open(ends, 0.5)
-    pad.steer(_DIRECTIONS[danger.argmin()])
+    pad.steer(glm.vec2(*_DIRECTIONS[danger.argmin()]))
     if hazards["left"][depths > 0].min() < 0.25:
         pad.tap("roll")
     return True
@@ -33,18 +35,19 @@ def dodge(area: Area, pad: Pad) -> bool:
 
 def fight(area: Area, pad: Pad) -> bool:
     owner, hero, mobs = area.owner, area.hero, area.owner.mob.columns
-    place = np.array(hero.place)
+    feet = hero.position
     if hero.health < 0.4 * hero.most_health and hero.can("potion"):
         pad.tap("potion")
         return False
-    rows = mobs.rows(owner.mob.within(place, _THREAT_RANGE)[:12])
-    rows = rows[mobs["state"][rows] != MobState.RETURN]
-    if len(rows):
-        rows = rows[owner.map.can_see(place, mobs["position"][rows], eye_height=1.2)]
-    if not len(rows):
+    ids = owner.mob.within(feet, _THREAT_RANGE)[:12]
+    ids = ids[mobs["state"][mobs.rows(ids)] != MobState.RETURN]
+    if len(ids):
+        ids = ids[owner.map.can_see(feet.to_list(), feet_of(mobs, ids), eye_height=1.2)]
+    if not len(ids):
         return False
 
-    gaps = lengths(mobs["position"][rows] - place) - mobs.stat("radius")[rows]
+    rows = mobs.rows(ids)
+    gaps = lengths(mobs["position"][rows] - (feet.x, feet.z)) - mobs.stat("radius")[rows]
     weapon = "hammer" if mobs.stat("mass")[rows].max() >= 3 else "sword"
     pad.steer()
     pad.look()
@@ -57,7 +60,7 @@ def fight(area: Area, pad: Pad) -> bool:
     elif gaps.min() < _STRIKING_RANGE:
         pad.tap("attack")
     else:
-        pad.walk(place, mobs["position"][rows[gaps.argmin()]].astype(float))
+        pad.walk(feet, owner.mob.get(ids[gaps.argmin()]).position)
     return True
 
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 
-import numpy as np
 from pyglm import glm
 
 from engine import EngineError, Menu, Owner, Widget
@@ -13,6 +12,7 @@ from game.ui.shop import Shop
 
 _STUCK_STEPS = 5 * 60 * 60  # steps in which the quest must move on
 _LIVES = 10  # so many deaths each renew its patience
+_ARRIVED_WITHIN = 2.6
 _REACTION_STEPS, _READING_STEPS = 4, 45
 
 
@@ -45,8 +45,15 @@ def _play(area: Area, pad: Pad) -> None:
     elif interactable and (glm.distance(interactable.place, goal) < 0.1 or interactable.prompt == "prompts.chest"):
         pad.steer()
         pad.tap("interact")
+    elif (
+        area.journal.quest.goal in ("smash", "hold")
+        and area.journal.quest.area == area.name
+        and glm.distance(area.hero.position, goal) < _ARRIVED_WITHIN
+    ):
+        pad.steer()
+        pad.tap("attack")
     else:
-        pad.walk(np.array(area.hero.place, float), np.array(goal, float))
+        pad.walk(area.hero.position, goal)
 
 
 def _answer(menu: Menu) -> None:

@@ -4,17 +4,21 @@ import math
 from collections.abc import Iterable
 
 import numpy as np
+from pyglm import glm
 
 from engine import MobColumns, MobEvents, Owner
 from game.rules import tactics
 from game.rules.hero import Hero
 from game.rules.journal import Journal
 from game.rules.loot import Loot
-from game.rules.missiles import Missiles
-from game.rules.vectors import Array, lengths, scatter, unit
+from game.rules.missiles import HEIGHT, Missiles
+from game.rules.places import markers, place_of
+from game.rules.vectors import Array, lengths, scatter
 from game.tables import Pack
 
 _MIN_SPAWN_DISTANCE = 9.0  # no foe appears nearer to the hero than this, if there is room farther off
+_RETURN_DISTANCE = 20.0  # the same where a hero who has fallen comes back: beyond the sight of all
+_CLIMB_COST = 6.0  # metres of walking that a metre up or down is taken for
 _HEALING_PER_KILL = 0.003
 _MAX_DAMAGE_NUMBERS = 5  # over one blow's victims; more could not be read
 
@@ -31,10 +35,11 @@ class Foes:
         owner.mob.on("died", self._reward)
 
     def spawn_packs(self, packs: Iterable[str], *, rising: bool = False) -> None:
-        mob = self._owner.mob
+        mob, is_return = self._owner.mob, self._journal.progress.deaths and not rising
+        clearance = _RETURN_DISTANCE if is_return else _MIN_SPAWN_DISTANCE
         for pack in (self._journal.tables.packs.value[name] for name in packs):
             count = max(pack.count - len(mob.living(pack.mob)), 0) if pack.hunts else pack.count
-            ids = mob.spawn(pack.mob, self._places(pack, count))
+            ids = mob.spawn(pack.mob, self._places(pack, count, clearance))
             mob.columns["scale"][mob.columns.rows(ids)] = 0.05 if rising else 1
             mob.columns["hunts"][mob.columns.are(pack.mob)] |= pack.hunts
 
@@ -42,37 +47,45 @@ class Foes:
         self._owner.mob.columns["health"] = 0
         self.arrows.take(np.ones(len(self.arrows.rows), bool))
 
-    def positions_of(self, kind: str) -> Array:
-        """Where the living of a kind are, or with no kind all the living."""
-        mobs = self._owner.mob.columns
+    def nearest(self, kind: str) -> glm.vec3 | None:
+        """Where the nearest living one of a kind is, or with no kind of any."""
+        mobs, hero = self._owner.mob.columns, self._hero.position
         living = mobs["health"] > 0
-        return mobs["position"].compress(living & mobs.are(kind) if kind else living, 0)
+        if not len(rows := (living & mobs.are(kind) if kind else living).nonzero()[0]):
+            return None
+        climbs = abs(mobs["height"].take(rows) - hero.y)
+        row = rows[(lengths(mobs["position"].take(rows, 0) - (hero.x, hero.z)) + _CLIMB_COST * climbs).argmin()]
+        return glm.vec3(mobs["position"].item(row, 0), mobs["height"].item(row), mobs["position"].item(row, 1))
 
     def step(self, dt: float) -> None:
-        hero = self._hero
-        self._owner.mob.set_target(hero.place if hero.alive else None, hero.figure.body.radius)
+        hero, feet, radius = self._hero, self._hero.position, self._hero.figure.body.radius
+        self._owner.mob.set_target(feet if hero.alive and hero.has_acted else None, radius)
         if dt and len(self.arrows.rows):
             stopped = self.arrows.fly(dt)
-            near = lengths(self.arrows.rows["position"] - hero.xz) < hero.figure.body.radius + 0.15
+            offsets = self.arrows.rows["position"] - (feet.x, feet.y + HEIGHT, feet.z)
+            near = lengths(offsets[:, ::2]) < radius + 0.15
             if np.count_nonzero(near) and hero.figure.state != "roll":
+                near &= abs(offsets[:, 1]) < HEIGHT
                 self._damage_hero(self.arrows.rows["damage"][near], self.arrows.rows["position"][near])
                 stopped |= near
             self.arrows.take(stopped)
 
-    def _places(self, pack: Pack, count: int) -> Array:
+    def _places(self, pack: Pack, count: int, clearance: float) -> Array:
         level, random = self._owner.map, self._owner.time.random("packs")
         radius, tries = self._journal.tables.mobs.value[pack.mob].radius, 3 * count + 16
         if pack.spread:
-            markers = [thing.position for thing in level.objects() if thing.name == pack.place]
-            centres = np.resize(np.array(markers or [level.object(pack.place).position]), (tries, 2))
-            places = level.nearest_open(centres + scatter(random, tries, pack.spread), radius)
+            centres = np.array(markers(level, pack.place) or [place_of(level, level.object(pack.place))])
+            offsets = np.insert(scatter(random, tries, pack.spread), 1, 0, axis=1)
+            places = level.nearest_positions(np.resize(centres, (tries, 3)) + offsets, radius)
+            # The top of a wall is a floor too, but one that nobody could come down from.
+            places = places[np.isfinite(level.flow_field(self._hero.position, radius=radius).distances(places))]
         else:
-            places = level.random_points(random, tries, radius, within=level.object(pack.place))
-        too_near = lengths(places - self._hero.xz) < _MIN_SPAWN_DISTANCE
+            places = level.random_positions(random, tries, radius, within=level.object(pack.place))
+        too_near = np.maximum(clearance - lengths(places[:, ::2] - self._hero.place.to_list()), 0)
         return places[np.argsort(too_near, kind="stable")[:count]]
 
     def _behave(self, mobs: MobColumns, dt: float) -> None:
-        hero = tactics.HeroOffsets(mobs, self._hero.xz)
+        hero = tactics.HeroOffsets(mobs, self._hero.position)
         tactics.arrive(mobs, dt)
         tactics.keep_distance(mobs, hero)
         tactics.turn_slowly(mobs, hero)
@@ -82,18 +95,18 @@ class Foes:
                 self._hero.hurt(float(mobs.stat("damage")[row]), mobs["position"][row])
 
     def _attack(self, blows: MobEvents) -> None:
-        mobs, places = self._owner.mob.columns, blows.positions[:, ::2]
+        mobs = self._owner.mob.columns
         speeds = mobs.stat("arrow_speed")[mobs.rows(blows.ids)]
-        if np.count_nonzero(shooting := speeds > 0):
-            velocities = unit(self._hero.xz - places) * speeds[:, None]
-            self.arrows.launch(places[shooting], velocities[shooting], blows.amounts[shooting])
-            self._owner.sound.play("arrow", at=blows.positions[shooting][0])
-        self._damage_hero(blows.amounts[~shooting], places[~shooting])
+        for archer in speeds.nonzero()[0].tolist():
+            feet = glm.vec3(blows.positions[archer].tolist())
+            self.arrows.launch(feet, self._hero.position - feet, speeds.item(archer), blows.amounts.item(archer))
+            self._owner.sound.play("arrow", at=feet)
+        self._damage_hero(blows.amounts[speeds == 0], blows.positions[speeds == 0])
 
     def _damage_hero(self, amounts: Array, sources: Array) -> None:
         """Of the hits in one step, only the strongest counts."""
         if len(amounts):
-            self._hero.hurt(float(amounts.max()), sources[amounts.argmax()])
+            self._hero.hurt(float(amounts.max()), sources[amounts.argmax(), ::2])
 
     def _show_damage(self, wounds: MobEvents) -> None:
         stride = math.ceil(len(wounds) / _MAX_DAMAGE_NUMBERS)
@@ -103,7 +116,7 @@ class Foes:
 
     def _reward(self, deaths: MobEvents) -> None:
         owner, journal, mobs = self._owner, self._journal, self._owner.mob.columns
-        rows, random, places = mobs.rows(deaths.ids), owner.time.random("loot"), deaths.positions[:, ::2]
+        rows, random, places = mobs.rows(deaths.ids), owner.time.random("loot"), deaths.positions
         gold = (mobs.stat("gold")[rows] + random.random(len(rows))).astype(int)
         self._loot.drop("coin", places[gold > 0], gold[gold > 0])
         self._loot.drop("potion", places[random.random(len(rows)) < mobs.stat("potion")[rows]])

@@ -83,6 +83,8 @@ class King:
         mobs["position"][rows], mobs["shove"][rows] = self._place, 0
 
     def _fight(self) -> Script:
+        while not self._hero.has_acted:
+            yield None
         yield 1.0
         yield from self._roar()
         while True:

@@ -4,16 +4,17 @@ import math
 
 import numpy as np
 from numpy.typing import ArrayLike
+from pyglm import glm
 
 from engine import DrawList, Owner
 from game.rules.journal import Journal
-from game.rules.vectors import Array, lengths, with_heights
+from game.rules.vectors import SAME_FLOOR, Array, lengths
 
 _SETTLING_TIME = 0.5  # long enough to be seen
 _MAGNET_RANGE, _MAGNET_SPEED = 4.0, 11.0
 _PICKUP_RANGE = 1.2
 _QUEST_ITEMS = ("herb", "key")
-_PICKUP = np.dtype([("item", "i4"), ("amount", "i4"), ("position", "f4", 2), ("age", "f4")])
+_PICKUP = np.dtype([("item", "i4"), ("amount", "i4"), ("position", "f4", 3), ("age", "f4")])
 
 
 class Loot:
@@ -25,7 +26,7 @@ class Loot:
         self._keep(np.zeros(0, _PICKUP))
 
     def drop(self, item: str, positions: ArrayLike, amounts: ArrayLike = 1) -> None:
-        places = np.asarray(positions).reshape(-1, 2)
+        places = np.asarray(positions).reshape(-1, 3)
         if len(places):
             if item not in self._items:
                 self._items.append(item)
@@ -34,24 +35,25 @@ class Loot:
             end = self.rows["item"].searchsorted(self._items.index(item), "right")
             self._keep(np.concatenate([self.rows[:end], new, self.rows[end:]], dtype=_PICKUP))
 
-    def positions_of(self, item: str) -> Array:
-        return np.asarray(self.rows["position"][self._spans.get(item, slice(0))])
+    def positions_of(self, item: str) -> list[glm.vec3]:
+        return [glm.vec3(place) for place in self.rows["position"][self._spans.get(item, slice(0))].tolist()]
 
-    def step(self, hero: Array, dt: float) -> None:
+    def step(self, hero: glm.vec3, dt: float) -> None:
         rows, journal = self.rows, self._journal
         if not len(rows):
             return
         places, ages = rows["position"], rows["age"]
         ages += dt
-        offsets = hero - places
-        distances = lengths(offsets)
+        offsets = np.array(hero.to_list(), np.float32) - places
+        distances = lengths(offsets[:, ::2])
         wanted = (ages > _SETTLING_TIME) & (distances < _MAGNET_RANGE)
         if not np.count_nonzero(wanted):
             return
+        wanted &= abs(offsets[:, 1]) < SAME_FLOOR
         if journal.owns("potion") == journal.tables.items.value["potion"].most:
             wanted[self._spans["potion"]] = False
         coins = self._spans["coin"]
-        pulls = wanted[coins] * (_MAGNET_SPEED * dt / np.maximum(distances[coins], 1e-6))
+        pulls = wanted[coins] * (_MAGNET_SPEED * dt / np.maximum(distances[coins], _PICKUP_RANGE))
         places[coins] += offsets[coins] * pulls[:, None]
         if np.count_nonzero(picked_up := wanted & (distances < _PICKUP_RANGE)):
             amounts = {item: int(rows["amount"][span] @ picked_up[span]) for item, span in self._spans.items()}
@@ -62,10 +64,10 @@ class Loot:
     def draw(self, draw: DrawList) -> None:
         if not len(self.rows):
             return
-        xz, ages = self.rows["position"], self.rows["age"]
+        places, ages = self.rows["position"].copy(), self.rows["age"]
         hop = np.maximum(ages * (9 - ages * (9 / _SETTLING_TIME)), 0)
-        facings = np.sin(xz[:, :1] + (draw.time * 3, draw.time * 3 + math.pi / 2))
-        places = with_heights(xz, self._owner.map.heights(xz) + (0.45 + hop + 0.08 * facings[:, 0]))
+        facings = np.sin(places[:, :1] + (draw.time * 3, draw.time * 3 + math.pi / 2))
+        places[:, 1] += 0.45 + hop + 0.08 * facings[:, 0]
         for item, span in self._spans.items():
             if span.stop > span.start and item in self._models:
                 draw.crowd(self._models[item], places[span], facings[span], scales=1.6 if item in _QUEST_ITEMS else 1.2)

@@ -1,14 +1,14 @@
 """Arrows and fire bolts, as rows of one array."""
 
 import numpy as np
-from numpy.typing import ArrayLike
+from pyglm import glm
 
 from engine import MapMgr
-from game.rules.vectors import Array, with_heights
+from game.rules.vectors import Array
 
+HEIGHT = 1.2  # above the feet of whoever shoots, and of whoever is aimed at
 _FLIGHT_TIME = 1.2
-_HEIGHT = 1.2  # they follow the ground, so that a slope does not spoil the aim
-_MISSILE = np.dtype([("position", "f4", 2), ("velocity", "f4", 2), ("damage", "f4"), ("age", "f4")])
+_MISSILE = np.dtype([("position", "f4", 3), ("velocity", "f4", 3), ("damage", "f4"), ("age", "f4"), ("life", "f4")])
 
 
 class Missiles:
@@ -16,19 +16,19 @@ class Missiles:
         self._level = level
         self.rows = np.zeros(0, _MISSILE)
 
-    def launch(self, positions: Array, velocities: Array, damage: ArrayLike) -> None:
-        new = np.zeros(len(positions), _MISSILE)
-        new["position"], new["velocity"], new["damage"] = positions, velocities, damage
-        self.rows = np.concatenate([self.rows, new])
+    def launch(self, feet: glm.vec3, heading: glm.vec3, speed: float, damage: float) -> None:
+        """It flies straight, so one ray tells when it will meet a wall."""
+        start, heading = feet + glm.vec3(0, HEIGHT, 0), heading / max(glm.length(heading), 1e-6)
+        wall = self._level.raycast(start, heading, speed * _FLIGHT_TIME)
+        row = start.to_list(), (heading * speed).to_list(), damage, 0, wall.distance / speed if wall else _FLIGHT_TIME
+        self.rows = np.concatenate([self.rows, np.array([row], _MISSILE)])
 
     def fly(self, dt: float) -> Array:
-        """Move them all, and return a mask of those that met a wall or are spent."""
+        """Move them all, and return a mask of those that have met a wall or are spent."""
         places, ages = self.rows["position"], self.rows["age"]
-        ahead = places + self.rows["velocity"] * dt
-        clear = self._level.can_see(places, ahead, eye_height=_HEIGHT)
-        places[:] = ahead
+        places += self.rows["velocity"] * dt
         ages += dt
-        return np.asarray((ages > _FLIGHT_TIME) | ~clear)
+        return np.asarray(ages >= self.rows["life"])
 
     def take(self, which: Array) -> Array:
         if not np.count_nonzero(which):
@@ -37,7 +37,6 @@ class Missiles:
         return taken
 
     def places(self, ago: Array) -> Array:
-        """Where they were in the air at each of those seconds ago: all of them for the first, then for the next."""
+        """Where they were at each of those seconds ago: all of them for the first, then for the next."""
         flown = np.minimum(ago[:, None], self.rows["age"])[..., None] * self.rows["velocity"]
-        xz = (self.rows["position"] - flown).reshape(-1, 2)
-        return with_heights(xz, self._level.heights(xz) + _HEIGHT)
+        return np.asarray(self.rows["position"] - flown).reshape(-1, 3)

@@ -4,9 +4,10 @@ Each rule picks its rows from the whole crowd at once, so five hundred cost litt
 """
 
 import numpy as np
+from pyglm import glm
 
 from engine import MobColumns, MobMgr, MobState
-from game.rules.vectors import Array, dots, lengths, unit
+from game.rules.vectors import SAME_FLOOR, Array, dots, lengths, unit
 
 CROUCH_TIME, DASH_TIME = 0.8, 0.6
 _AIM_TIME = 0.5  # for the rest of its crouch a charger is committed, and a side-step is safe
@@ -19,11 +20,12 @@ _CHASE = int(MobState.CHASE)  # NumPy compares with a plain number much faster
 
 
 class HeroOffsets:
-    """Each mob's offset and distance to the hero."""
+    """Each mob's offset and distance to the hero along the ground. From another floor, the distance is infinite."""
 
-    def __init__(self, mobs: MobColumns, hero: Array) -> None:
-        self.offsets: Array = hero - mobs["position"]
+    def __init__(self, mobs: MobColumns, hero: glm.vec3) -> None:
+        self.offsets: Array = np.array((hero.x, hero.z), np.float32) - mobs["position"]
         self.distances = lengths(self.offsets)
+        self.distances[abs(mobs["height"] - hero.y) > SAME_FLOOR] = np.inf
         self.chasing: Array = mobs["state"] == _CHASE
 
     def directions(self, rows: Array) -> Array:
@@ -64,7 +66,7 @@ def charge(mobs: MobColumns, hero: HeroOffsets, dt: float) -> list[int]:
             end_charge(mobs, row)
         elif seconds > DASH_TIME:
             if seconds > CROUCH_TIME + DASH_TIME - _AIM_TIME:
-                direction[row] = hero.offsets[row] / max(hero.distances.item(row), 1e-6)
+                direction[row] = unit(hero.offsets[row])
             mobs["gaze"][row], velocity[row] = direction[row], 0
         else:
             velocity[row] = direction[row] * speeds[row]

@@ -7,6 +7,9 @@ from numpy.typing import NDArray
 
 Array = NDArray[Any]
 
+SAME_FLOOR = 2.4
+"""Two who stand farther above and below each other are on different floors."""
+
 
 def lengths(vectors: Array) -> Array:
     squares = vectors * vectors
@@ -30,7 +33,7 @@ def scatter(random: np.random.Generator, count: int, radius: float) -> Array:
     return np.asarray(unit(random.random((count, 2)) - 0.5) * np.sqrt(random.random((count, 1))) * radius)
 
 
-def with_heights(xz: Array, heights: Array) -> Array:
+def with_heights(xz: Array, heights: Array | float) -> Array:
     """Rows of (x, y, z)."""
     points = np.empty((len(xz), 3), np.float32)
     points[:, ::2], points[:, 1] = xz, heights

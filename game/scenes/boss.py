@@ -22,10 +22,11 @@ class Boss(Area):
 
     def populate(self) -> None:
         self.king = King(self.owner, self.tables, self.hero, self.foes)
+        self._glow = self.owner.world.light((0, 2.5, 1.7), parent=self.king.figure, color=_EMBER, radius=9)
         self.owner.mob.on("died", self._check_for_victory)
 
-    def goal(self) -> glm.vec2 | None:
-        return glm.vec2(self.king.figure.position.x, self.king.figure.position.z) if self.king.health else None
+    def goal(self) -> glm.vec3 | None:
+        return self.king.figure.position if self.king.health else None
 
     def step(self, dt: float) -> None:
         super().step(dt)
@@ -34,11 +35,9 @@ class Boss(Area):
     def draw(self, draw: DrawList, alpha: float) -> None:
         super().draw(draw, alpha)
         king = self.king
-        draw_hazards(draw, self.owner.map, king.hazards.rows)
-        if king.health:
-            draw.light(king.figure.position + king.figure.forward * 2 + glm.vec3(0, 3, 0), _EMBER, radius=9)
-            if self.owner.scene.current is self:
-                self.hud.draw_boss(draw, king.health / king.most_health, king.phase_ends / king.most_health)
+        draw_hazards(draw, king.hazards.rows)
+        if king.health and self.owner.scene.current is self:
+            self.hud.draw_boss(draw, king.health / king.most_health, king.phase_ends / king.most_health)
 
     def show_death_screen(self) -> None:
         if self.king.health:  # a hero who falls with him has won all the same
@@ -52,6 +51,7 @@ class Boss(Area):
             return
         owner, progress = self.owner, self.progress
         self.king.die()
+        self._glow.visible = False
         self.foes.kill_all()
         owner.time.hit_stop(0.35)
         owner.sound.stop_music(fade=2)

@@ -1,53 +1,45 @@
-"""The dungeon: a maze made from the seed, with chests, a key and a door."""
+"""The keep under the mountain: a glTF level of three floors, with a horde, chests, a key and a door."""
 
 from functools import partial
 
 import numpy as np
 from pyglm import glm
 
-from engine import DrawList, MapObject, Shape
-from game.rules.dungeon_level import build_door, build_level, centre
-from game.rules.maze import make_maze
+from engine import Entity
 from game.rules.vectors import scatter
 from game.scenes.area import Area, Interactable
 from game.tables import Quest
+from game.visuals.keep import KeepLights
 
-_TORCHLIGHT = (1.0, 0.78, 0.55)
+_LID_OPEN, _LID_TIME = -1.9, 0.4
 
 
 class Dungeon(Area):
     name = "dungeon"
-    camera_distance, camera_pitch = 11.0, 0.88
-
-    def preload(self) -> None:
-        self.maze = make_maze(self.progress.maze_seed)
-        self.owner.data.image("textures/dungeon_floor.png", background=True)
-
-    def open_map(self) -> None:
-        self.owner.map.use(build_level(self.owner, self.maze), "dungeon")
+    map_suffix = "glb"
+    camera_distance, camera_pitch = 10.5, 0.31
 
     def populate(self) -> None:
-        if not self.journal.has_reached("king"):
-            self._door = build_door(self.maze)
-            self._lock = Interactable(self.owner.map.object("door").position, "prompts.door", self._try_door)
-            self.owner.map.add(self._door)
+        owner = self.owner
+        self._lights = KeepLights(owner, self.hero.figure)
+        if self.journal.has_reached("king"):
+            owner.map.play("open", speed=100)
+        else:
+            self._lock = Interactable(self.place_of("lock"), "prompts.door", self._try_door)
             self.interactables.append(self._lock)
-        for number, room in enumerate(self.maze.dead_ends):
-            if number not in self.progress.chests:
-                chest = MapObject(Shape.point(centre(room), glm.pi()), model="models/chest.glb")
+        for thing in owner.map.objects("chest"):
+            chest, number = owner.world.find(thing.name), thing.properties["number"]
+            if number in self.progress.chests:
+                chest.children[0].pitch = _LID_OPEN
+            else:
                 interactable = Interactable(chest.position, "prompts.chest", lambda: None)
                 interactable.use = partial(self._open_chest, number, chest, interactable)
-                self.owner.map.add(chest)
                 self.interactables.append(interactable)
 
     def begin_quest(self, quest: Quest, *, midway: bool) -> None:
         super().begin_quest(quest, midway=midway)
         if quest.goal == "gather":
-            self.loot.drop(quest.target, centre(self.maze.key))
-
-    def draw(self, draw: DrawList, alpha: float) -> None:
-        super().draw(draw, alpha)
-        draw.light(self.hero.figure.position + glm.vec3(0, 3, 0), _TORCHLIGHT, radius=9, intensity=0.7)
+            self.loot.drop(quest.target, self.place_of(quest.target).to_list())
 
     def _try_door(self) -> None:
         if not self.journal.owns("key"):
@@ -55,16 +47,21 @@ class Dungeon(Area):
             self.journal.announce("news.locked")
             return
         self.owner.sound.play("door", priority=1)
-        self.owner.camera.shake(0.1, 0.6)
-        self.owner.map.remove(self._door)
+        self.owner.camera.shake(0.1, 2)
+        self.owner.map.play("open")
         self.interactables.remove(self._lock)
-        self.journal.report("open", "door")
+        self.journal.report("open", "lock")
 
-    def _open_chest(self, number: int, chest: MapObject, interactable: Interactable) -> None:
+    def _open_chest(self, number: int, chest: Entity, interactable: Interactable) -> None:
+        owner, lid = self.owner, chest.children[0]
         self.progress.chests.add(number)
-        self.owner.map.remove(chest)
         self.interactables.remove(interactable)
-        self.owner.sound.play("door", pitch=1.6)
-        places = np.array(chest.position) + scatter(self.owner.time.random("loot"), 9, 1.2)
+        lid.angular_velocity = chest.right * (_LID_OPEN / _LID_TIME)
+        owner.time.after(_LID_TIME, lambda: setattr(lid, "angular_velocity", glm.vec3()))
+        owner.sound.play("door", pitch=1.6)
+        places = (
+            np.insert(scatter(owner.time.random("loot"), 9, 0.8), 1, 0.3, axis=1) + chest.position + chest.forward * 1.3
+        )
+        places = owner.map.nearest_positions(places, 0.3)
         self.loot.drop("coin", places[1:], 5)
         self.loot.drop("potion", places[0])

@@ -36,7 +36,7 @@ class Ending(Menu):
 
     def enter(self) -> None:
         owner, tables = self.owner, Tables(self.owner)
-        self._journal = Journal(owner, tables, self._given or starting_progress("boss", owner, tables))
+        self._journal = Journal(owner, tables, self._given or starting_progress("boss", tables))
         owner.map.load("maps/village.tmj")
         self._visuals = AreaVisuals(owner, "village")
         self._gather_everyone()

@@ -1,43 +1,75 @@
 """The field, where most quests are played. The last of them is the horde."""
 
+from functools import partial
+
 import numpy as np
+from pyglm import glm
 
-from engine import MapObject
-from game.scenes.area import Area
+from engine import DrawList, MapObject
+from game.rules.follower import Follower
+from game.rules.places import markers
+from game.scenes.area import Area, Interactable
 from game.tables import Quest
+from game.ui.canvas import GOLD
+from game.ui.effects import draw_ring
 
-_REINFORCE_BELOW = 100  # living foes; with fewer, the next wave spawns
+_HOLD_RADIUS = 6.0
+_SAFE_WITHIN = 6.0  # of where the road from the village comes in
 
 
 class Field(Area):
     name = "field"
+    follower: Follower | None = None
+
+    def populate(self) -> None:
+        self.owner.time.every(1, self._each_second)
 
     def begin_quest(self, quest: Quest, *, midway: bool) -> None:
         super().begin_quest(quest, midway=midway)
+        places = markers(self.owner.map, quest.target)[self.progress.count :]
         if quest.goal == "gather":
-            places = [thing.position for thing in self.owner.map.objects("spawn") if thing.name == quest.target]
-            self.loot.drop(quest.target, np.array(places[self.progress.count :]))
-        elif quest.goal == "rout":
-            self.owner.sound.play("roar", pitch=0.6, priority=2)
-            self.owner.sound.play_music("boss_music")
-            self.owner.camera.shake(0.2, 1.5)
+            self.loot.drop(quest.target, np.array(places))
+        elif quest.goal == "smash":
+            for place in places:
+                nest = self.owner.world.spawn(f"models/{quest.target}.glb", place, body="static", collider="hull")
+                self.breakables.add(nest, quest.target)
+        elif quest.goal == "escort":
+            self.follower = Follower(self.owner, self.hero, quest.target)
+            call = Interactable(self.follower.figure.position, "prompts.lead", lambda: None)
+            call.use = partial(self._lead, self.follower, call)
+            self.interactables.append(call)
 
-    def step(self, dt: float) -> None:
-        super().step(dt)
-        quest = self.journal.quest
-        wanted = min(_REINFORCE_BELOW, quest.count - self.progress.count)
-        if quest.goal == "rout" and np.count_nonzero(self.owner.mob.columns["health"] > 0) < wanted:
-            self.journal.announce("news.wave")
-            self.begin_quest(quest, midway=True)
+    def goal(self) -> glm.vec3 | None:
+        if self.journal.quest.goal == "escort" and self.follower:
+            return self.place_of("from_village") if self.follower.is_found else self.follower.figure.position
+        return super().goal()
 
-    def quest_done(self, done: Quest) -> None:
-        if done.goal == "rout":
-            self.foes.kill_all()
-            self.owner.sound.play_music("field_music")
-        super().quest_done(done)
+    def draw(self, draw: DrawList, alpha: float) -> None:
+        super().draw(draw, alpha)
+        if (quest := self.journal.quest).goal == "hold":
+            draw_ring(draw, self.place_of(quest.target), _HOLD_RADIUS - 0.4, _HOLD_RADIUS, (*GOLD, 0.8), self.owner.map)
 
     def enter_portal(self, portal: MapObject) -> None:
-        if portal.properties["map"] == "dungeon" and not self.journal.has_reached("key"):
+        if portal.properties["map"] == "dungeon" and not self.journal.has_reached("bridge"):
             self.journal.announce("news.sealed")
         else:
             super().enter_portal(portal)
+
+    def _lead(self, follower: Follower, call: Interactable) -> None:
+        self.interactables.remove(call)
+        follower.follow()
+        self.owner.sound.play("talk", pitch=1.5)
+        self.journal.announce("news.found")
+        self.foes.spawn_packs(self.journal.quest.waves, rising=True)
+
+    def _each_second(self) -> None:
+        quest, follower = self.journal.quest, self.follower
+        if quest.goal == "hold" and self.hero.alive:
+            if glm.distance(self.hero.position, self.place_of(quest.target)) < _HOLD_RADIUS:
+                if self.progress.count % 6 == 0:
+                    self.foes.spawn_packs(quest.waves, rising=True)
+                self.journal.report("hold", quest.target)
+        elif follower and glm.distance(follower.figure.position, self.place_of("from_village")) < _SAFE_WITHIN:
+            self.follower = None
+            follower.leave(self.place_of("to_village"))
+            self.journal.report("escort", quest.target)

@@ -2,11 +2,11 @@
 
 import logging
 from collections.abc import Iterable
-from functools import cached_property, partial
+from functools import cached_property
 
-from engine import Button, DrawList, Label, ListBox, Menu, OptionsScreen, Panel, SaveError, Widget
+from engine import Button, DrawList, Menu, OptionsScreen, Panel, SaveError, SavesScreen, Widget
 from game.rules.journal import Journal
-from game.rules.progress import Progress, SaveGames, starting_progress
+from game.rules.progress import Progress, SaveGames, checked_save, starting_progress
 from game.scenes.title_backdrop import TitleBackdrop
 from game.tables import Tables
 from game.ui.canvas import GOLD, Canvas
@@ -22,8 +22,7 @@ class Title(Menu):
         owner = self.owner
         self._backdrop = TitleBackdrop(owner)
         self._save_games = SaveGames(owner)
-        self._numbers = self._save_games.numbers()
-        self._deleting = False
+        self._unreadable = ""
         self._check_fonts(owner.text.language)
         owner.option.subscribe("language", self._check_fonts)
         super().enter()
@@ -31,33 +30,23 @@ class Title(Menu):
     def build(self) -> Iterable[Widget]:
         scenes = self.owner.scene
         self.new_game = Button(self.words("menu.new_game"), self._begin)
-        self._resume = Button(self.words("menu.continue"), self._choose_to_continue)
-        self._discard = Button(self.words("menu.delete"), partial(self._choose, deleting=True))
+        self._resume = Button(self.words("menu.continue"), self._continue_the_only_one)
+        self._saves = Button(self.words("menu.saves"), self._show_saves)
         options = Button(self.words("menu.options"), lambda: scenes.push(OptionsScreen()))
         leave = Button(self.words("menu.quit"), scenes.quit)
-        buttons: list[Widget] = [self.new_game, self._resume, self._discard, options, leave]
+        buttons: list[Widget] = [self.new_game, self._resume, self._saves, options, leave]
         self._menu = Panel(buttons, width=360, padding=20, gap=10, anchor="left")
-
-        self._list = ListBox(on_activate=self._pick, rows=4)
-        self._prompt = Label("")
-        self._choice = _side_panel([self._prompt, self._list, Button(self.words("menu.back"), self.back)])
-
-        self._confirmation_text = Label("", lines=3, height=110)
-        answers: list[Widget] = [
-            Button(self.words("menu.cancel"), self.back),
-            Button(self.words("menu.delete_now"), self._delete),
-        ]
-        self._confirmation = _side_panel([self._confirmation_text, Panel(answers, layout="row", background=False)])
-        self._show(self._menu)
-        return self._menu, self._choice, self._confirmation
+        self._look_for_saves()
+        return [self._menu]
 
     def step(self, dt: float) -> None:
         self._backdrop.step()
+        if self._may_have_deleted:
+            self._look_for_saves()
         super().step(dt)
 
     def back(self) -> None:
-        if not self._menu.visible:
-            self._show(self._choice if self._confirmation.visible else self._menu)
+        """There is nothing to go back to."""
 
     def draw(self, draw: DrawList, alpha: float) -> None:
         self._backdrop.draw(draw)
@@ -65,6 +54,8 @@ class Title(Menu):
             canvas, text = Canvas(draw), self.owner.text.get
             canvas.write(text("title.name"), (_LEFT, canvas.height / 2 - 100), 112, "bottom_left", GOLD, outline=5)
             canvas.write(text("title.motto"), (_LEFT + 6, canvas.height / 2 - 96), 28, "top_left")
+            if self._unreadable:
+                canvas.write(text("menu.unreadable", name=self._unreadable), (canvas.width / 2, canvas.height - 56), 22)
             if advice := self._font_advice:
                 canvas.write(text("menu.no_font", advice=advice), (canvas.width / 2, canvas.height - 24), 22, fit=1240)
         super().draw(draw, alpha)
@@ -77,73 +68,39 @@ class Title(Menu):
         """Not before the player chooses something, since the menu should show at once."""
         return Tables(self.owner)
 
-    @cached_property
-    def _saves(self) -> dict[int, Progress | None]:
-        return {number: self._read(number) for number in self._numbers}
-
-    def _read(self, number: int) -> Progress | None:
-        try:
-            return self._save_games.read(number, self._tables)
-        except SaveError as error:
-            _log.warning("%s", error)
-            return None
-
-    def _describe(self, number: int) -> str:
-        text, save = self.owner.text.get, self._saves[number]
-        if save is None:
-            return text("menu.unreadable", number=number)
-        level, area = Journal(self.owner, self._tables, save).rank.level, text(f"areas.{save.area}")
-        return text("menu.journey", number=number, area=area, level=level, minutes=int(save.seconds // 60))
-
-    def _show(self, panel: Panel) -> None:
-        for each in (self._menu, self._choice, self._confirmation):
-            each.visible = each is panel
-        self._list.items = [partial(self._describe, number) for number in self._numbers]
-        self._resume.enabled = self._discard.visible = bool(self._numbers)
-        self._menu.offset = _LEFT, 140 if self._numbers else 110
-        self.ui.focus = self._resume if panel is self._menu and self._numbers else None
+    def _look_for_saves(self) -> None:
+        has_saves, self._may_have_deleted = bool(self._save_games.slots.names()), False
+        self._resume.enabled = self._saves.visible = has_saves
+        self._menu.offset = _LEFT, 140 if has_saves else 110
+        self.ui.focus = self._resume if has_saves else None
 
     def _begin(self) -> None:
-        progress = starting_progress("village", self.owner, self._tables)
-        progress.journey = max(self._save_games.numbers(), default=0) + 1
+        progress = starting_progress("village", self._tables)
+        progress.journey = self._save_games.next_number()
         Journal(self.owner, self._tables, progress).save()  # at once, before another copy of the game takes the number
         self.owner.scene.replace("village", progress, fade=1)
 
-    def _choose_to_continue(self) -> None:
-        first, *others = self._saves.values()
-        if first and not others:
-            self._continue(first)
-        else:
-            self._choose(deleting=False)
-
-    def _choose(self, *, deleting: bool) -> None:
-        self._deleting = deleting
-        self._prompt.text = self.words("menu.delete_which" if deleting else "menu.which")
-        self._show(self._choice)
-
-    def _pick(self, index: int) -> None:
-        number = self._numbers[index]
-        if self._deleting:
-            self._confirmation_text.text = self.words("menu.really_delete", journey=self._describe(number))
-            self._show(self._confirmation)
-        elif save := self._saves[number]:
-            self._continue(save)
-
-    def _continue(self, save: Progress) -> None:
-        self.owner.scene.replace(save.area, save, fade=1)
-
-    def _delete(self) -> None:
-        number = self._numbers[self._list.index]
+    def _continue_the_only_one(self) -> None:
+        slots = self._save_games.slots
+        if len(names := slots.names()) != 1:
+            self._show_saves()
+            return
         try:
-            self._save_games.delete(number)
+            self._continue(names[0], slots.read(names[0]))
         except SaveError as error:
             _log.warning("%s", error)
-            self._confirmation_text.text = self.words("menu.not_deleted")
-            return
-        del self._saves[number]
-        self._numbers.remove(number)
-        self._show(self._choice if self._saves else self._menu)
+            self._unreadable = names[0]
+            self._look_for_saves()
 
+    def _show_saves(self) -> None:
+        self.owner.scene.push(SavesScreen(self._save_games.slots, self._continue, describe=self._describe))
+        self._may_have_deleted = True
 
-def _side_panel(rows: list[Widget]) -> Panel:
-    return Panel(rows, width=560, padding=20, anchor="left", offset=(_LEFT, 140), visible=False)
+    def _describe(self, name: str, progress: Progress) -> str:
+        text, save = self.owner.text.get, checked_save(name, progress, self._tables)
+        level, area = Journal(self.owner, self._tables, save).rank.level, text(f"areas.{save.area}")
+        return text("menu.journey", number=save.journey, area=area, level=level, minutes=int(save.seconds // 60))
+
+    def _continue(self, name: str, progress: Progress | None) -> None:
+        save = checked_save(name, progress, self._tables)
+        self.owner.scene.replace(save.area, save, fade=1)

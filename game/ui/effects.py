@@ -6,7 +6,7 @@ from collections import deque
 import numpy as np
 from pyglm import glm
 
-from engine import DrawList, Emitter, MapMgr, Owner
+from engine import DrawList, Emitter, MapMgr, MobEvents, Owner
 from game.rules.foes import Foes
 from game.rules.hazards import LINGER_TIME
 from game.rules.hero import Hero
@@ -25,6 +25,9 @@ _LEVEL_UP = Emitter(
     sizes=(0.18, 0.04),
     colors=((1, 0.95, 0.6), (1, 0.8, 0.3, 0)),
     glow=2.5,
+)
+_SPARKS = Emitter(
+    count=10, life=0.4, spread=6, gravity=12, sizes=(0.14, 0.03), colors=((1, 0.85, 0.4), (1, 0.3, 0.1, 0)), glow=2
 )
 _WARNING = (1.0, 0.16, 0.08)
 _CIRCLE = np.array([(math.sin(turn), math.cos(turn)) for turn in np.linspace(0, math.tau, 41)])
@@ -48,10 +51,10 @@ class Effects:
         self._owner, self._hero, self._foes = owner, hero, foes
         self._arrow = owner.data.model("models/arrow.glb")
         self._trail: deque[tuple[glm.vec3, glm.vec3]] = deque(maxlen=7)
-        self._celebrated = -math.inf
+        owner.mob.on("hurt", self._throw_sparks)
 
     def celebrate(self) -> None:
-        self._celebrated = self._owner.time.now
+        self._owner.world.burst(_LEVEL_UP, self._hero.position)
 
     def follow_blade(self) -> None:
         """Call on each step, so that the trail is as smooth at any frame rate."""
@@ -74,24 +77,19 @@ class Effects:
             if 0 <= (age := (draw.time - time) / _BLAST.life) < 1:
                 draw.burst(_BLAST, place + glm.vec3(0, 0.4, 0), draw.time - time)
                 edge = reach * min(0.4 + 2 * age, 1)
-                _ring(
-                    draw,
-                    self._owner.map,
-                    np.array((place.x, place.z)),
-                    edge * 0.6,
-                    edge,
-                    (1, 0.7, 0.3, 0.7 * (1 - age)),
-                )
-        if draw.time - self._celebrated < _LEVEL_UP.life:
-            draw.burst(_LEVEL_UP, self._hero.figure.position, draw.time - self._celebrated)
+                draw_ring(draw, place + glm.vec3(0, 0.2, 0), edge * 0.6, edge, (1, 0.7, 0.3, 0.7 * (1 - age)))
         self._draw_missiles(draw, (1 - alpha) * self._owner.time.dt)
         self._draw_charges(draw)
+
+    def _throw_sparks(self, wounds: MobEvents) -> None:
+        for x, y, z in wounds.positions.tolist():
+            self._owner.world.burst(_SPARKS, (x, y + 0.7, z))
 
     def _draw_missiles(self, draw: DrawList, ago: float) -> None:
         arrows, bolts = self._foes.arrows, self._hero.bolts
         if count := len(arrows.rows):
             places = arrows.places(ago + _ARROW_TAIL.seconds)
-            draw.crowd(self._arrow, places[:count], unit(arrows.rows["velocity"]), scales=1.3, shadow=False)
+            draw.crowd(self._arrow, places[:count], unit(arrows.rows["velocity"][:, ::2]), scales=1.3, shadow=False)
             draw.particles(places, _ARROW_TAIL.sizes.repeat(count), (1, 0.4, 0.2, 0.6), glow=2)
         if count := len(bolts.rows):
             places = bolts.places(ago + _BOLT_TAIL.seconds)
@@ -104,23 +102,27 @@ class Effects:
         if len(rows := (mobs["charge"] > DASH_TIME).nonzero()[0]):
             velocities = mobs["charge_direction"].take(rows, 0) * mobs.stat("charge_speed")[rows, None]
             xz = (mobs["position"].take(rows, 0) + velocities * _DASH_MOMENTS).reshape(-1, 2)
-            draw.particles(with_heights(xz, self._owner.map.heights(xz) + 0.35), 0.4, (*_WARNING, 0.85), glow=1)
+            heights = np.tile(mobs["height"].take(rows) + 0.45, len(_DASH_MOMENTS))
+            draw.particles(with_heights(xz, heights), 0.4, (*_WARNING, 0.85), glow=1)
 
 
-def draw_hazards(draw: DrawList, level: MapMgr, hazards: Array) -> None:
-    """Each circle fills from its middle, and bursts when it is full."""
-    for place, radius, _, warning, left in hazards.tolist():
+def draw_hazards(draw: DrawList, hazards: Array) -> None:
+    """Each circle on the arena's level floor fills from its middle, and bursts when it is full."""
+    for (x, z), radius, _, warning, left in hazards.tolist():
+        place = glm.vec3(x, 0, z)
         if left > 0:
-            _ring(draw, level, place, radius - 0.45, radius, (*_WARNING, 1))
-            _ring(draw, level, place, 0, radius * (1 - left / warning), (*_WARNING, 0.55))
+            draw_ring(draw, place, radius - 0.45, radius, (*_WARNING, 1))
+            draw_ring(draw, place, 0, radius * (1 - left / warning), (*_WARNING, 0.55))
         else:
-            _ring(draw, level, place, 0, radius, (1, 0.8, 0.4, 1 + left / LINGER_TIME))
-            draw.burst(_BLAST, level.on_ground(place), -left, int(place[0] * 100))
+            draw_ring(draw, place, 0, radius, (1, 0.8, 0.4, 1 + left / LINGER_TIME))
+            draw.burst(_BLAST, place, -left, int(x * 100))
 
 
-def _ring(draw: DrawList, level: MapMgr, middle: Array, inner: float, outer: float, color: Color) -> None:
-    """A trail fades along its length, so one each way round makes an even ring."""
-    rims = np.concatenate([_CIRCLE * inner, _CIRCLE * outer]) + middle
-    inside, outside = with_heights(rims, level.heights(rims) + 0.12).reshape(2, -1, 3)
+def draw_ring(
+    draw: DrawList, middle: glm.vec3, inner: float, outer: float, color: Color, ground: MapMgr | None = None
+) -> None:
+    """It is level, unless it follows a `ground`. A trail fades along its length, so one each way round is even."""
+    rims = np.concatenate([_CIRCLE * inner, _CIRCLE * outer]) + middle.xz.to_list()
+    inside, outside = with_heights(rims, (ground.heights(rims) if ground else middle.y) + 0.12).reshape(2, -1, 3)
     draw.trail(inside, outside, color)
     draw.trail(inside[::-1], outside[::-1], color)

@@ -4,7 +4,7 @@ from engine import Owner
 from game.rules.hero import Hero
 from game.rules.journal import Journal
 
-_HINTS = ("move", "look", "attack", "roll", "spin", "bolt", "swap", "potion", "bag")
+_HINTS = ("move", "look", "attack", "roll", "spin", "bolt", "swap", "potion", "bag", "map")
 _SHORTEST, _LONGEST = 1.5, 12.0  # seconds for which one is shown
 
 

@@ -9,6 +9,7 @@ from engine import DrawList, Owner
 from game.rules.hero import SKILLS, Hero
 from game.rules.journal import Journal
 from game.ui.canvas import BLOOD, GOLD, PARCHMENT, SHADE, Canvas
+from game.ui.chart import Chart
 from game.ui.hints import ControlHints
 from game.ui.minimap import Minimap
 
@@ -20,21 +21,24 @@ _MARKER_MIN_DISTANCE = 18.0  # a foe this near needs no marker
 
 
 class Hud:
-    def __init__(self, owner: Owner, journal: Journal, hero: Hero) -> None:
+    def __init__(self, owner: Owner, journal: Journal, hero: Hero, chart: Chart) -> None:
         self._owner, self._journal, self._hero = owner, journal, hero
         self._text = owner.text.get
         self._icons = {item.id: owner.data.image(item.icon) for item in journal.tables.items.value}
-        self.minimap = Minimap(owner)
+        self._minimap = Minimap(owner, chart)
+        self.goal: glm.vec3 | None = None
+        self.marker = owner.text.marker(hero.position, offset=(0, 2.1, 0), size=26, color=GOLD)
         self.hints = ControlHints(owner, journal, hero)
 
-    def draw(self, draw: DrawList, goal: glm.vec2 | None, prompt: str | None) -> None:
-        canvas = Canvas(draw)
-        fighting = self._journal.quest.goal in ("slay", "rout")
-        if goal is not None and not (fighting and glm.distance(goal, self._hero.place) < _MARKER_MIN_DISTANCE):
-            self._draw_marker(canvas, goal, draw.time)
+    def draw(self, draw: DrawList, prompt: str | None) -> None:
+        canvas, goal = Canvas(draw), self.goal
+        nearest = _MARKER_MIN_DISTANCE if self._journal.quest.goal in ("slay", "rout") else 0
+        self.marker.visible = goal is not None and glm.distance(goal, self._hero.position) >= nearest
+        if goal is not None:
+            self.marker.position = goal
         self._draw_vitals(canvas)
         middle = canvas.width - _MARGIN - _MAP_RADIUS, _MARGIN + _MAP_RADIUS
-        self.minimap.draw(canvas, middle, _MAP_RADIUS, self._hero, goal)
+        self._minimap.draw(canvas, middle, _MAP_RADIUS, self._hero, goal)
         self._draw_slots(canvas)
         self._draw_quest(canvas)
         self._draw_announcements(canvas)
@@ -52,8 +56,8 @@ class Hud:
             canvas.box((left + width * notch - 1, 56, 3, 18), SHADE, radius=0)
 
     def _draw_vitals(self, canvas: Canvas) -> None:
-        journal, text, health, most = self._journal, self._text, self._hero.health, self._hero.most_health
-        canvas.keep(_paint_health, health / most, text("hud.health", health=math.ceil(health), most=round(most)))
+        journal, text, hero = self._journal, self._text, self._hero
+        canvas.keep(_paint_health, hero.health / hero.most_health, text("hud.health", **hero.shown_health))
         level, kills = text("hud.level", level=journal.rank.level), text("hud.kills", count=journal.progress.kills)
         canvas.keep(_paint_level, journal.rank_progress, level, kills)
         canvas.keep(self._paint_purse, journal.owns("coin"), journal.owns("key") > 0)
@@ -101,14 +105,6 @@ class Hud:
         recent = (each for each in self._journal.announcements if now - each.time < _ANNOUNCEMENT_TIME)
         for line, (words, time) in enumerate(recent):
             canvas.keep(_paint_announcement, line, words, min(time + _ANNOUNCEMENT_TIME - now, 1))
-
-    def _draw_marker(self, canvas: Canvas, goal: glm.vec2, time: float) -> None:
-        above = self._owner.map.on_ground(goal) + glm.vec3(0, 2.3, 0)
-        if (pixel := self._owner.camera.to_screen(above)) is not None:
-            x, y = pixel.x / canvas.unit, pixel.y / canvas.unit - 38 - 5 * math.sin(time * 4)
-            for color, width in ((SHADE, 11), (GOLD, 6)):
-                canvas.line((x - 10, y - 12), (x, y), color, width)
-                canvas.line((x + 10, y - 12), (x, y), color, width)
 
 
 def _paint_health(canvas: Canvas, share: float, words: str) -> None:

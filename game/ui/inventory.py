@@ -30,7 +30,7 @@ class Inventory(Menu):
     def _summary(self) -> str:
         journal, hero = self._journal, self._hero
         stats = {"level": journal.rank.level, "power": journal.power, "armour": journal.armour}
-        return self.owner.text.get("bag.summary", health=round(hero.health), most=round(hero.most_health), **stats)
+        return self.owner.text.get("bag.summary", **hero.shown_health, **stats)
 
     def _row(self, item: Item) -> ItemRow:
         return ItemRow(

@@ -1,6 +1,7 @@
 """A villager's wares."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 from functools import partial
 
 from engine import Button, Label, Menu, Panel, Widget
@@ -22,6 +23,14 @@ class Shop(Menu):
         return [
             Panel([self.heading(f"shop.{self._seller}"), purse, *self.rows.values(), self.leave], width=720, gap=10)
         ]
+
+    def step(self, dt: float) -> None:
+        """The key that turned the dialogue's pages chooses here too. On a pad it is B, which leaves as ever."""
+        key, ui_input = self.owner.key, self.owner.key.ui_input()
+        if key.last_pressed in key.controls("interact") and not (ui_input.back or ui_input.click):
+            self.ui.update(replace(ui_input, accept=True), self.owner.camera.size)
+        else:
+            super().step(dt)
 
     def _row(self, item: Item) -> ItemRow:
         return ItemRow(

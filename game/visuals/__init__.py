@@ -1,4 +1,4 @@
-"""How each area looks: its light, ground, grass, fires and sparks. None of this touches the rules."""
+"""How each area looks: its light, ground, grass and fires. None of this touches the rules."""
 
 from game.visuals.area_visuals import AreaVisuals
 

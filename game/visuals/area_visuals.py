@@ -3,15 +3,11 @@
 from dataclasses import replace
 
 import numpy as np
-from numpy.typing import NDArray
 
-from engine import DrawList, Emitter, Grass, Material, Owner
+from engine import DrawList, Grass, Material, Owner
 from game.visuals.props import PropEffects, prop_name
 from game.visuals.styles import STYLES
 
-_SPARKS = Emitter(
-    count=10, life=0.4, spread=6, gravity=12, sizes=(0.14, 0.03), colors=((1, 0.85, 0.4), (1, 0.3, 0.1, 0)), glow=2
-)
 _FOLIAGE = Material(lighting="lambert", sway=0.015, dissolve=7)
 _TREES = {"oak", "maple", "birch", "pine"}
 _NEIGHBOURS = np.array([(x, z) for x in (-1, 0, 1) for z in (-1, 0, 1)])
@@ -23,18 +19,9 @@ class AreaVisuals:
     def __init__(self, owner: Owner, area: str) -> None:
         self._owner = owner
         self._style = STYLES[area]
-        self._spark_places = np.zeros((0, 3), np.float32)
-        self._spark_times = np.zeros(0)
         owner.map.ground_material = Material(shader=self._style.ground_shader)
         owner.map.on_reload(self._decorate_map)
         self._decorate_map()
-
-    def sparks(self, feet: NDArray[np.float32]) -> None:
-        """Emit hit sparks from the bodies that stand at these positions."""
-        now = self._owner.time.now
-        glowing = self._spark_times > now - _SPARKS.life
-        self._spark_places = np.concatenate([self._spark_places[glowing], np.add(feet, (0, 0.7, 0))])
-        self._spark_times = np.concatenate([self._spark_times[glowing], np.full(len(feet), now)])
 
     def draw(self, draw: DrawList) -> None:
         draw.environment = self._style.environment
@@ -42,9 +29,6 @@ class AreaVisuals:
             draw.grass(self._grass)
         self._props.draw(draw)
         self._draw_ambient_particles(draw)
-        if len(self._spark_times) and draw.time < self._spark_times[-1] + _SPARKS.life:
-            seeds = (self._spark_places[:, 0] * 1000).astype(int)
-            draw.burst(_SPARKS, self._spark_places, draw.time - self._spark_times, seeds)
 
     def _decorate_map(self) -> None:
         level, style = self._owner.map, self._style

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from pyglm import glm
 
 from engine import DrawList, Emitter, MapMgr, MapObject, Owner
+from game.rules.places import place_of
 
 _FIRELIGHT = (1.0, 0.7, 0.3)
 _MILL_HUB = (0, 5.4, 2)
@@ -92,11 +93,10 @@ _CHIMNEY = _Effect((-1.3, 5.5, -0.8), (_SMOKE,))
 _EFFECTS = {
     "brazier": _Effect((0, 1.5, 0), (_flames(1), _EMBERS), reach=7, halo=2.6),
     "campfire": _Effect((0, 0.4, 0), (_flames(1), _EMBERS), reach=6),
-    "torch": _Effect((0, 1.85, 0), (_flames(0.6), _EMBERS), reach=8, halo=1.8),
+    "torch": _Effect((0, 1.85, 0), (_flames(0.6), _EMBERS), halo=1.8),
     "lantern": _Effect((0, 2, 0.55), halo=1.2),
     "forge": _Effect((0, 1, 0.2), (_flames(0.7), _EMBERS), halo=1.6),
     "shrine": _Effect((0, 1.75, 0), (_WISPS,), halo=1.8, color=(0.4, 1, 0.95)),
-    "stairs": _Effect((0, 1.8, -0.9), (_EMBERS,), reach=7, color=(1, 0.45, 0.15)),
     "peak": _Effect((0, 10, 0), (_PLUME,), draw_distance=250),
     "cottage": _CHIMNEY,
     "farmhouse": _CHIMNEY,
@@ -106,7 +106,10 @@ _EFFECTS = {
 
 @cache
 def prop_name(model: str | Path | None) -> str:
-    """Cached, since a map has hundreds of props and a score of models."""
+    """A Tiled prop goes by its model, and one from Blender by its name, less the number of the copy.
+
+    Cached, since a map has hundreds of props and a score of models.
+    """
     return Path(model or "").stem
 
 
@@ -115,9 +118,10 @@ class PropEffects:
         self._firelight = firelight
         self._mills = []
         places: defaultdict[_Effect, list[glm.vec3]] = defaultdict(list)
-        for thing in owner.map.objects():
-            name = prop_name(thing.model)
+        for thing in owner.map.objects("prop"):
+            name = prop_name(thing.model or thing.name)
             if effect := _EFFECTS.get(name):
+                effect = effect if thing.model else effect._replace(reach=0)  # a glTF level has its own lights
                 places[effect] += [frame * glm.vec3(effect.place) for frame in _transforms(owner.map, thing)]
             elif name == "windmill":
                 sails = owner.data.model("models/sails.glb")
@@ -151,6 +155,8 @@ class PropEffects:
 
 def _transforms(level: MapMgr, thing: MapObject) -> list[glm.mat4]:
     """From a prop's own space to the world, for each of its copies."""
+    if thing.model is None:
+        return [glm.translate(place_of(level, thing))]
     upright = glm.translate((0, thing.lift, 0)) * glm.rotate(thing.yaw, (0, 1, 0)) * glm.scale(glm.vec3(thing.scale))
     offsets = [(0, 0)] if thing.copies is None else thing.copies
     return [glm.translate(level.on_ground(thing.position + glm.vec2(*offset))) * upright for offset in offsets]

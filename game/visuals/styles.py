@@ -28,16 +28,6 @@ _POLLEN = Emitter(
     colors=((1, 0.85, 0.5, 0), (1, 0.85, 0.5), (1, 0.85, 0.5, 0)),
     glow=1,
 )
-_DUST = Emitter(
-    count=14,
-    life=8,
-    velocity=(0, 0.05, 0),
-    spread=0.15,
-    area=(12, 3, 12),
-    sizes=(0.06, 0.06),
-    colors=((0.6, 0.75, 1, 0), (0.6, 0.75, 1, 0.7), (0.6, 0.75, 1, 0)),
-    glow=1,
-)
 _CINDERS = Emitter(
     count=22,
     life=5,
@@ -82,18 +72,18 @@ STYLES = {
     ),
     "dungeon": AreaStyle(
         Environment(
-            sun_direction=(-0.25, 1, -0.2),
-            sun_color=(0.4, 0.48, 0.6),
-            ambient_color=(0.33, 0.38, 0.48),
-            shadow_distance=24,
+            sun_direction=(-0.35, 1, -0.45),
+            sun_color=(0.27, 0.37, 0.56),
+            ambient_color=(0.27, 0.29, 0.38),
+            shadow_distance=40,
             sky=False,
-            background=(0.04, 0.04, 0.08),
-            fog_start=10,
-            fog_end=38,
+            background=(0.16, 0.05, 0.07),
+            fog_start=22,
+            fog_end=125,
         ),
         None,
-        _DUST,
-        firelight=2.4,
+        _CINDERS,
+        firelight=4.8,
     ),
     "boss": AreaStyle(
         Environment(

@@ -122,7 +122,7 @@ def test_a_journey_goes_on(fixture, user_dir, play):
     run.until(lambda: run.scene.names == ("dungeon",))
     items = {"sword": 1, "hammer": 1, "potion": 2, "coin": 57}
     assert run.current.progress == Progress(
-        "dungeon", "key", "hero", 0, 410, 12.5, items, "hammer", 77, {1}, {"move"}, 96, 1, 431.5, 3
+        "dungeon", "key", "hero", 0, 410, 12.5, items, "hammer", {1}, {"move"}, 96, 1, 431.5, 3
     )
 
 

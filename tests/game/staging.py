@@ -12,9 +12,9 @@ from tests.support import shown
 KIT = {"sword": 1, "hammer": 1, "spin": 1, "bolt": 1}
 
 
-def visit(play, area, quest="peace", **progress):
+def visit(play, area, quest="peace", settings=None, **progress):
     """Start an area with a hero of level 1, whose blows and wounds are just what the tables say."""
-    run = play(Scene())
+    run = play(Scene(), **settings or {})
     run.scene.replace(area, Progress(area, quest, **{"items": dict(KIT)} | progress))
     run.until(lambda: run.scene.names == (area,))
     run.current.hero.has_acted = True
@@ -32,7 +32,7 @@ def ahead(run, kind, metres, **changes):
 
 
 def stand_by(run, place):
-    run.current.hero.figure.teleport(run.map.nearest_open([glm.vec2(*place) - (0, 1.2)], 0.4)[0])
+    run.current.hero.figure.teleport(run.map.nearest_positions([place - glm.vec3(0, 0, 1.2)], 0.4)[0])
     run.step()
 
 
@@ -43,7 +43,7 @@ def tap(run, *controls):
 
 
 def talk_to(run, villager):
-    stand_by(run, run.map.object(villager).position)
+    stand_by(run, run.current.place_of(villager))
     tap(run, "interact")
     assert isinstance(run.current, Dialogue)
     while isinstance(run.current, Dialogue):

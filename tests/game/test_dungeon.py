@@ -1,67 +1,127 @@
 import numpy as np
 import pytest
+from pyglm import glm
 
-from game.rules.dungeon_level import centre
-from game.rules.maze import make_maze
+from engine import Light
+from game.rules.places import place_of
 from tests.game.staging import stand_by, tap, texts, visit
 
-
-def flood(walls, start):
-    reached, before = np.zeros_like(walls), 0
-    reached[start] = True
-    while (count := reached.sum()) > before:
-        reached |= ~walls & sum(np.roll(reached, shift, axis) for shift in (1, -1) for axis in (0, 1)).astype(bool)
-        before = count
-    return reached
+STOREY = 5
 
 
-def test_in_every_maze_the_door_bars_the_stairs_and_nothing_else():
-    for seed in range(100):
-        maze = make_maze(seed)
-        locked = maze.walls.copy()
-        locked[maze.door] = True
-        assert np.argwhere(~locked & ~flood(locked, maze.start)).tolist() == [list(maze.stairs)]
-        assert flood(maze.walls, maze.start)[maze.stairs]
-        assert not locked[maze.key]
-        assert len(maze.passages) > 5 + 2 * 4, "too few rooms for each kind of lair"
+@pytest.fixture
+def run(play):
+    return visit(play, "dungeon")
 
 
-def test_the_seed_decides_the_maze(play):
-    first, again, other = (play("dungeon", seed=seed).current.maze.walls for seed in (1, 1, 2))
-    assert (first == again).all()
-    assert (first != other).any()
+def is_at_the_bridge(places):
+    return (np.abs(places[:, 0]) < 11) & (np.abs(places[:, -1] - 20.5) < 2.5)
+
+
+def test_the_hero_can_walk_to_everything_on_all_three_floors(run):
+    run.step(15)
+    things = [thing for name in ("spawn", "chest", "portal") for thing in run.map.objects(name)]
+    for thing in things:
+        goal = place_of(run.map, thing) - glm.vec3(0, 0, thing.class_name == "chest")
+        route = run.map.route(run.current.hero.position, goal + glm.vec3(0, 0.1, 0))
+        assert route is not None, thing.name
+        assert glm.distance(glm.vec3(*route[-1]), goal) < 1.5, thing.name
+    assert {round(thing.elevation / STOREY) for thing in things} == {0, 1, 2}
+
+
+def test_the_way_to_the_key_is_over_the_bridge(run):
+    hero = run.current.hero.figure
+    walk, path = hero.walk_to(run.current.place_of("key"), 12), []
+    run.current.hero.step = lambda dt: path.append(hero.position.to_list())  # or he would stand as the stick says
+    run.until(lambda: not walk.active, limit=900)
+    path = np.array(path)
+    assert walk.arrived
+    assert path[is_at_the_bridge(path), 1] == pytest.approx(STOREY, abs=1)
+
+
+@pytest.mark.slow
+def test_the_horde_pours_over_and_under_the_bridge_and_reaches_the_ward(play):
+    run = visit(play, "dungeon", "bridge", xp=3000)
+    run.current.hero.hurt = lambda damage, source: None
+    mobs, over, under = run.mob.columns, set(), set()
+    for _ in range(45):
+        run.step(30)
+        there = is_at_the_bridge(mobs["position"])
+        over |= {*mobs["id"][there & (mobs["height"] > STOREY - 0.1)]}
+        under |= {*mobs["id"][there & (mobs["height"] < 0.1)]}
+    assert min(len(over), len(under)) > 100
+    assert np.count_nonzero(mobs["height"] > 0.1) < 10, "they are stuck upstairs"
+
+
+def test_nothing_strikes_or_is_picked_up_through_the_bridge(run):
+    area = run.current
+    area.hero.figure.teleport((0, 0, 21))
+    above = run.mob.get(run.mob.spawn("wolf", (0, STOREY, 21))[0])
+    run.mob.spawn("wolf", (5, STOREY, 21))
+    area.loot.drop("coin", (0, STOREY, 21))
+    run.press("spin")
+    run.step(60)
+    assert (above["health"], area.hero.health, area.journal.owns("coin")) == (50, 100, 0)
+    assert not run.mob.columns["charge"].any()
 
 
 @pytest.mark.parametrize("keys", [0, 1])
 def test_the_door_opens_only_to_the_key(play, keys):
     run = visit(play, "dungeon", "door", items={"sword": 1, "key": keys})
     area = run.current
-    start = area.hero.place
+    run.mob.despawn(run.mob.living())
     stand_by(run, area.goal())
     tap(run, "interact")
-    assert (run.map.path(start, centre(area.maze.stairs)) is not None) == bool(keys)
     assert any("locked" in text for text in texts(run)) == (not keys)
     assert area.journal.owns("key") == 0
+    run.press("move_up", steps=200)
+    assert run.scene.names == (("boss",) if keys else ("dungeon",))
 
 
-def test_a_chest_pays_once(play):
-    run = visit(play, "dungeon")
+def test_a_chest_pays_once(play, run):
     area = run.current
     chests = len(area.interactables)
     stand_by(run, area.interactables[0].place)
     tap(run, "interact", "interact")
     run.step(60)
     assert area.journal.owns("coin") == 40
-    assert len(visit(play, "dungeon", chests=area.progress.chests).current.interactables) == chests - 1
+    lid = run.world.find("lid")
+    opened = lid.forward
+    assert opened.y > 0.9
+    again = visit(play, "dungeon", chests=area.progress.chests)
+    assert len(again.current.interactables) == chests - 1
+    assert tuple(again.world.find("lid").forward) == pytest.approx(tuple(opened), abs=0.1)
 
 
-def test_foes_behind_walls_sleep_on(play):
-    run = play("dungeon", seed=1)
-    run.mob.spawn("imp", centre(run.current.maze.passages[:12]))
-    run.step(12)
-    mobs, hero = run.mob.columns, run.current.hero.place
-    hidden = ~run.map.can_see(mobs["position"], hero, eye_height=1.2) & (
-        np.linalg.norm(mobs["position"] - hero, axis=1) < 12
-    )
-    assert hidden.any()
-    assert not mobs["alert"][hidden].any()
+def test_an_urn_breaks_into_shards_and_gold(run):
+    area, urn = run.current, run.world.find("urn-rigid.002")
+    area.hero.figure.teleport(urn.position + glm.vec3(0, 0, 1.5))
+    before = len(run.world)
+    tap(run, "attack")
+    run.step(15)
+    assert urn not in run.world
+    assert len(run.world) > before + 3
+    run.step(260)
+    assert (len(run.world), area.journal.owns("coin")) == (before - 1, 5)
+
+
+def test_a_blow_brings_a_pile_of_stones_down(run):
+    stones = [each for each in run.world.find_all("ashlar-rigid") if each.y < STOREY]
+    run.step(60)
+    assert max(stone.y for stone in stones) > 1.5, "it must stand by itself"
+    run.current.hero.figure.teleport(stones[1].position + glm.vec3(0, 0, -1.6))
+    run.press("spin")
+    run.step(150)
+    heights = [stone.y for stone in stones if stone in run.world]  # some may have flown into the lava
+    assert len(heights) > 5
+    assert max(heights) < 1.3
+
+
+def test_the_braziers_nearest_to_the_hero_cast_shadows(run):
+    for place in ((0, 0, 8), (0, 10, 40)):
+        run.current.hero.figure.teleport(place)
+        run.step(6)
+        lights = [each.children[0] for each in run.world.find_all("brazier")]
+        lights.sort(key=lambda light: glm.distance(light.world_position, glm.vec3(place)))
+        assert isinstance(lights[0], Light)
+        assert [bool(light.shadow) for light in lights] == [True] * 3 + [False] * 4

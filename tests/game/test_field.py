@@ -1,8 +1,9 @@
 import numpy as np
 import pytest
+from pyglm import glm
 
 from engine import MobState, PauseScreen
-from tests.game.staging import ahead, sounds, texts
+from tests.game.staging import ahead, sounds, texts, visit
 
 
 def test_the_seed_places_the_war_band_away_from_the_hero(play):
@@ -31,14 +32,29 @@ def test_a_kill_is_counted_and_shown(play):
     assert {"1 kill", "Hold the field: 1 / 150"} <= set(texts(run))
 
 
-def test_a_hero_whose_player_has_not_begun_is_only_grazed(play):
+def test_foes_leave_the_hero_alone_until_the_player_begins(play):
     run = play("field")
     hero = run.current.hero
-    hero.hurt(50, (0, 0))
-    assert hero.most_health - hero.health == 2
-    run.press("move_up", steps=40)
-    hero.hurt(50, (0, 0))
-    assert hero.most_health - hero.health == 2 + 45
+    ahead(run, "imp", 1.5)
+    run.step(90)
+    assert hero.health == hero.most_health
+    run.press("move_down")
+    run.until(lambda: hero.health < hero.most_health, limit=90)
+
+
+def test_no_foe_is_near_the_place_where_a_fallen_hero_comes_back(play):
+    run = visit(play, "field", "horde", spawn="from_village")
+    run.current.hero.hurt(1000, (0, 0))
+    run.until(lambda: run.scene.names != ("field",))
+    run.press("enter")
+    run.until(lambda: run.scene.names == ("field",))
+    hero = run.current.hero
+    assert (len(run.mob.living()), len(run.mob.within(hero.position, 19))) == (500, 0)
+    run.step(300)
+    assert len(run.mob.within(hero.position, 12)) == 0
+    run.press("attack")
+    run.step(150)
+    assert hero.health == hero.most_health
 
 
 def test_the_menu_pauses_the_world(play):
@@ -59,8 +75,8 @@ def test_the_menu_pauses_the_world(play):
         lambda run: run.current.hero.heal(-0.01),
         lambda run: run.current.hero.figure.knock_back((1, 0)),
         lambda run: run.current.journal.give("coin"),
-        lambda run: run.current.loot.drop("coin", (0, 0)),
-        lambda run: run.current.foes.arrows.launch([(0, 0)], [(1, 0)], 1),
+        lambda run: run.current.loot.drop("coin", (0, 0, 0)),
+        lambda run: run.current.foes.arrows.launch(glm.vec3(), glm.vec3(1, 0, 0), 1, 1),
         lambda run: run.camera.turn(0.01),
         lambda run: run.time.random("packs").random(),
     ],
@@ -81,7 +97,7 @@ def test_drawing_changes_no_state(play):
     assert run.owner.state_hash() == before
 
 
-@pytest.mark.parametrize("action", ["pause", "bag"])
+@pytest.mark.parametrize("action", ["pause", "bag", "map"])
 def test_a_menu_that_opens_as_the_hero_enters_a_portal_leaves_with_the_area(play, action):
     run = play("field", steps=1)
     portal = next(thing for thing in run.owner.map.objects() if thing.properties.get("map") == "village")

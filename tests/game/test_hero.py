@@ -1,6 +1,8 @@
+import math
+
 import pytest
 
-from tests.game.staging import KIT, ahead, sounds, tap, texts, visit
+from tests.game.staging import KIT, ahead, sounds, stand_by, tap, texts, visit
 
 
 @pytest.fixture
@@ -123,3 +125,27 @@ def test_lessons_name_the_controls_that_are_really_bound(run):
     run.current.progress.learned.add("look")
     tap(run, "pad_y")
     assert {"X", "Attack. Three in a row make a combo"} <= set(texts(run))
+
+
+@pytest.mark.parametrize("wounds", [0.4, 37.5, 62.7, 99.7])
+def test_the_hud_and_the_inventory_tell_the_same_health(run, wounds):
+    run.current.progress.wounds = wounds
+    health = f"{math.ceil(100 - wounds)} / 100"
+    assert health in texts(run)
+    tap(run, "bag")
+    assert any(f"Health {health}" in text for text in texts(run))
+
+
+def test_he_puts_his_sword_on_his_back_to_talk_and_draws_it_to_strike(run):
+    figure = run.current.hero.figure
+
+    def holder():
+        (joint,) = [name for name in ("grip", "chest") if any(each.model for each in figure.find(name).children)]
+        return joint
+
+    assert holder() == "grip"
+    stand_by(run, run.current.place_of("elder"))
+    tap(run, "interact")
+    assert holder() == "chest"
+    tap(run, "escape", "attack")
+    assert holder() == "grip"

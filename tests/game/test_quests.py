@@ -27,6 +27,31 @@ def do(run, quest):
         for _ in range(quest.count):
             area.hero.figure.teleport(area.goal())
             run.step(2)
+    elif quest.goal == "smash":
+        run.mob.despawn(run.mob.living())
+        while area.journal.quest == quest:
+            stand_by(run, area.goal())
+            tap(run, "attack")
+            run.step(30)
+            assert run.time.steps < 1000
+    elif quest.goal == "escort":
+        stand_by(run, area.goal())
+        tap(run, "interact")
+        assert len(run.mob.living()), "an ambush"
+        run.mob.despawn(run.mob.living())
+        stand_by(run, area.goal())
+        run.step(70)
+        assert area.journal.quest == quest, "she has yet to come"
+        run.until(lambda: area.journal.quest != quest, limit=900)
+    elif quest.goal == "hold":
+        area.hero.hurt = lambda damage, source: None
+        run.step(130)
+        assert area.progress.count == 0
+        stand_by(run, area.goal())
+        run.step(130)
+        assert (area.progress.count, len(run.mob.living())) == (2, 12)
+        area.progress.count = quest.count - 1
+        run.step(60)
     else:
         area.journal.give("key")
         stand_by(run, area.goal())
@@ -44,6 +69,16 @@ def test_each_quest_can_be_done_pays_and_leads_to_the_next(play, number):
     assert all(area.journal.owns(gift) >= quest.gifts.count(gift) for gift in quest.gifts)
     assert area.journal.owns("coin") >= quest.gold
     assert area.progress.xp >= quest.xp
+
+
+def test_the_first_quests_in_the_field_are_all_of_different_kinds():
+    assert [quest["goal"] for quest in QUESTS if quest["area"] == "field"][:5] == [
+        "smash",
+        "escort",
+        "hold",
+        "gather",
+        "slay",
+    ]
 
 
 def test_the_wrong_deed_does_not_count(play):
@@ -66,10 +101,10 @@ def test_the_horde_is_five_hundred_at_once_and_all_come(play):
     run.current.progress.count = 999
     run.mob.damage(run.mob.living()[0], 1e6)
     run.step(2)
-    assert (len(run.mob.living()), run.current.progress.quest) == (0, "key")
+    assert (len(run.mob.living()), run.current.progress.quest) == (0, "bridge")
 
 
-@pytest.mark.parametrize(("quest", "scene"), [("remedy", "field"), ("key", "dungeon")])
+@pytest.mark.parametrize(("quest", "scene"), [("remedy", "field"), ("bridge", "dungeon")])
 def test_the_mountain_opens_only_after_the_horde(play, quest, scene):
     run = visit(play, "field", quest)
     run.step()
@@ -90,4 +125,16 @@ def test_a_shop_sells_what_can_be_paid_for_and_carried(play):
     tap(run, "pad_a", "pad_a")
     assert (journal.owns("armour"), journal.owns("coin")) == (3, 1020 - 180)
     tap(run, "pad_b")
+    assert run.scene.names == ("village",)
+
+
+def test_the_key_that_turns_a_dialogue_s_pages_buys_and_leaves_in_the_shop(play):
+    run = visit(play, "village", items={"sword": 1, "coin": 200})
+    journal = run.current.journal
+    stand_by(run, run.current.place_of("smith"))
+    tap(run, "e", "e")
+    assert isinstance(run.current, Shop)
+    tap(run, "up", "e")
+    assert journal.owns("whetstone") == 1
+    tap(run, "down", "e")
     assert run.scene.names == ("village",)

@@ -1,6 +1,8 @@
 import json
 import math
-from dataclasses import replace
+import shutil
+from dataclasses import asdict, replace
+from pathlib import Path
 
 import pytest
 
@@ -17,17 +19,44 @@ def is_told(run):
 def resume(play, *keys):
     run = play("title")
     tap(run, "enter", *keys)
-    run.until(lambda: run.scene.names != ("title",))
+    run.until(lambda: run.scene.names[0] != "title")
     return run
 
 
 @pytest.mark.parametrize(("area", "quest"), STYLES.items())
 def test_entering_an_area_saves_and_the_title_continues_there(play, area, quest):
-    had = {"journey": 1, "xp": 222, "wounds": 9, "weapon": "hammer", "maze_seed": 5, "items": KIT | {"coin": 7}}
+    had = {"journey": 1, "xp": 222, "wounds": 9, "weapon": "hammer", "chests": {2}, "items": KIT | {"coin": 7}}
     saved = visit(play, area, quest, **had).current.progress
     run = resume(play)
     assert run.scene.names == (area,)
     assert replace(run.current.progress, seconds=0) == replace(saved, seconds=0)
+
+
+@pytest.mark.parametrize(
+    ("name", "changes", "goal"),
+    [
+        ("maze-key", {}, "key"),
+        ("maze-door", {}, "lock"),
+        ("maze-king", {}, "to_boss"),
+        ("imps", {"quest": "nests", "count": 2}, None),
+    ],
+)
+def test_a_save_that_0_1_0_wrote_goes_on_with_all_that_it_held(play, user_dir, name, changes, goal):
+    (user_dir / "saves").mkdir(parents=True)
+    path = shutil.copy(Path(__file__).with_name("released_saves") / f"{name}.json", user_dir / "saves/journey-1.json")
+    held = json.loads(path.read_text())["data"]
+    del held["maze_seed"]
+    run = resume(play)
+    area = run.current
+    assert asdict(area.progress) == held | changes | {
+        "chests": set(held["chests"]),
+        "learned": set(),
+        "seconds": area.progress.seconds,
+    }
+    assert area.progress.seconds == pytest.approx(held["seconds"], abs=0.1)
+    assert area.goal() == (area.place_of(goal) if goal else area.breakables.positions_of("nest")[0])
+    run.step(15)
+    assert run.map.route(area.hero.position, area.goal()) is not None
 
 
 def test_a_portal_saves_the_place_of_arrival(play):
@@ -42,7 +71,7 @@ def test_a_portal_saves_the_place_of_arrival(play):
 def test_the_shrine_heals_and_saves(play):
     run = visit(play, "village", journey=1, wounds=50)
     run.current.journal.give("coin", 33)
-    stand_by(run, run.map.object("shrine").position)
+    stand_by(run, run.current.place_of("shrine"))
     tap(run, "interact")
     area = resume(play).current
     assert (area.hero.health, area.journal.owns("coin"), area.progress.spawn) == (100, 33, "shrine")
@@ -70,7 +99,7 @@ def test_a_new_game_leaves_the_old_one_to_choose(play):
         {"area": "moon"},
         {"items": {"axe": 1}},
         {"weapon": "key"},
-        {"maze_seed": -1},
+        {"xp": -1},
         {"seconds": math.inf},
     ],
 )
@@ -81,8 +110,8 @@ def test_a_save_that_cannot_be_used_is_named_and_kept(play, user_dir, damage):
     del save["checksum"]
     path.write_text(text := json.dumps(save | {"data": save["data"] | damage}) if damage else "{")
     run = play("title")
-    tap(run, "enter", "enter")
-    assert "1.  This save cannot be read" in texts(run)
+    tap(run, "enter")
+    assert "journey-1: this save cannot be read" in texts(run)
     assert text in [file.read_text() for file in path.parent.iterdir()]
 
 
@@ -102,7 +131,7 @@ def test_a_failed_save_holds_the_player_back_from_the_title_once(play, user_dir)
     run = visit(play, "village", journey=1)
     run.step(400)
     assert not is_told(run)
-    tap(run, "pause", "down", "down", "enter")
+    tap(run, "pause", "down", "down", "down", "enter")
     assert (is_told(run), run.scene.changing) == (True, False)
     tap(run, "enter")
     run.until(lambda: run.scene.names == ("title",))
@@ -112,13 +141,13 @@ def test_a_journey_is_deleted_from_the_title_after_a_question(play, user_dir):
     for number in (1, 2, 3):
         visit(play, "village", journey=number)
     run = play("title")
-    tap(run, "down", "enter", "down", "enter", "enter")  # the first answer is no
+    tap(run, "down", "enter", "down", "right", "enter", "enter")  # the first answer is no
     assert len(list(user_dir.glob("saves/*.json"))) == 3
-    tap(run, "enter", "right", "enter")
+    tap(run, "down", "right", "enter", "right", "enter")
     assert sorted(path.name for path in user_dir.glob("saves/j*")) == ["journey-1.json", "journey-3.json"]
-    tap(run, *["enter", "right", "enter"] * 2)
+    tap(run, *["right", "enter", "right", "enter"] * 2, "escape")
     assert not list(user_dir.glob("saves/j*"))
-    assert {"New game", "Delete a journey"} & set(texts(run)) == {"New game"}
+    assert {"New game", "Saved games"} & set(texts(run)) == {"New game"}
 
 
 def test_a_new_journey_takes_its_number_before_the_fade(play, user_dir):
@@ -143,6 +172,6 @@ def test_death_costs_gold_and_leads_back_into_the_scene(play, area, keys):
 def test_the_pause_menu_saves_on_the_way_to_the_title(play):
     run = visit(play, "village", journey=1)
     run.current.journal.give("coin", 5)
-    tap(run, "pause", "down", "down", "enter")
+    tap(run, "pause", "down", "down", "down", "enter")
     run.until(lambda: run.scene.names == ("title",))
     assert resume(play).current.journal.owns("coin") == 5

@@ -32,14 +32,14 @@ def lights(run):
 
 
 @pytest.mark.parametrize("area", STYLES)
-def test_every_copy_of_a_torch_gives_light(play, area):
-    run = play(Lawn(area, prop("torch", (1, 1), copies=np.array([(17, 19), (21, 23)]))))
-    assert lights(run) == pytest.approx(np.array([(18, 2.25, 20), (22, 2.25, 24)]))
+def test_every_copy_of_a_brazier_gives_light(play, area):
+    run = play(Lawn(area, prop("brazier", (1, 1), copies=np.array([(17, 19), (21, 23)]))))
+    assert lights(run) == pytest.approx(np.array([(18, 1.9, 20), (22, 1.9, 24)]))
 
 
-def test_a_light_follows_its_props_turn_and_scale(play):
-    run = play(Lawn("dungeon", prop("stairs", (20, 20), glm.half_pi(), scale=2)))
-    assert lights(run) == pytest.approx(np.array([(18.2, 4, 20)]), abs=1e-4)
+def test_a_light_follows_its_props_scale(play):
+    run = play(Lawn("boss", prop("brazier", (20, 20), glm.half_pi(), scale=2)))
+    assert lights(run) == pytest.approx(np.array([(20, 3.4, 20)]), abs=1e-4)
 
 
 @pytest.mark.parametrize(("z", "is_drawn"), [(15, False), (21, True)])

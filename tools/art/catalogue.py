@@ -12,7 +12,7 @@ from tools.art.kit.gltf import Model, glb
 from tools.art.kit.paint import png
 from tools.art.kit.space import Array
 from tools.art.kit.synth import SoundFormat, encode
-from tools.art.maps import arena, field, ground, tiled, village
+from tools.art.maps import arena, field, ground, keep, tiled, village
 from tools.art.props import camp, dungeon, farm, houses, loot, market, plants, stones, volcano, weapons
 from tools.art.starters import platformer
 
@@ -46,8 +46,7 @@ SMALL_PROPS = _named(
     *(camp.fence, camp.brazier, camp.campfire, camp.tent),
     *(market.lantern, market.shrine, market.forge, market.anvil, market.barrels, market.bench, market.bunting),
     *(farm.pumpkins, farm.haystack, farm.scarecrow, farm.jetty),
-    *(dungeon.dungeon_wall, dungeon.dungeon_door, dungeon.torch, dungeon.chest, dungeon.stairs, dungeon.bones),
-    *(volcano.basalt, volcano.obelisk, volcano.parapet, volcano.seal),
+    *(volcano.basalt, volcano.obelisk, volcano.parapet, volcano.seal, volcano.nest, dungeon.bones),
 )
 BUILDINGS = _named(
     *(houses.cottage, houses.farmhouse, houses.smithy, houses.hall, houses.windmill, houses.sails, houses.gate),
@@ -101,6 +100,7 @@ FILES: Files = {
     **_models("models", CHARACTERS | VILLAGERS | ITEMS | SMALL_PROPS | BUILDINGS),
     **_images("textures", TEXTURES),
     **{path: write for name, plan in MAPS.items() for path, write in tiled.files(name, plan).items()},
+    "maps/dungeon.glb": keep.level,
     **_images("textures/icons", ICONS),
     **_images("textures/faces", FACES),
     **_sounds("sounds", EFFECTS, "WAV"),

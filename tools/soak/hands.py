@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from engine.platform import controls, events
 
 _MENU_KEYS = ("up", "down", "left", "right", "enter", "escape", "tab", "space", "backspace", "delete", "home", "end")
-_GAME_KEYS = (*"wasdqerfi123", "left_shift", "left_ctrl")
+_GAME_KEYS = (*"wasdqerfim123", "left_shift", "left_ctrl")
 _USUAL = (*_MENU_KEYS, *_GAME_KEYS, *controls.MOUSE_BUTTONS.values(), *controls.PAD_BUTTONS)
 _WAYS_OUT = ("enter", "space", "escape", "mouse_left", "mouse_back", "pad_a", "pad_b", "pad_start")
 _TEXTS = ("a", "Zz", " ", "{", "%s", "é", "한글", "😀", "\u202e", "e\u0301", "x" * 300)

@@ -51,7 +51,6 @@ def _shop(owner: cResourceMgr) -> None:
 def _die(owner: cResourceMgr) -> None:
     for _ in range(_PATIENCE):
         if hero := _hero(owner):
-            hero.has_acted = True  # ends his spawn protection
             hero.hurt(10_000, (0, 0))
             owner.step(10)
 
@@ -66,6 +65,7 @@ PLACES = {
     "PauseScreen": Place("village", partial(_tap, "pause")),
     "OptionsScreen": Place("village", _options),
     "Inventory": Place("boss", partial(_tap, "bag")),
+    "MapScreen": Place("dungeon", partial(_tap, "map")),
     "Dialogue": Place("village", _talk),
     "Shop": Place("village", _shop),
     "DeathScreen": Place("boss", _die),
@@ -98,6 +98,9 @@ def monkey_from(owner: cResourceMgr, scene: str, steps: int, seed: int, draw_eve
             owner._loop.deliver([FocusChanged(False), FocusChanged(True)])
             owner.scene.clear()
             owner.start(scene)
+            steps_away = 0  # a scene may open under a menu, such as its title
+        if spent.total() > _PATIENCE * _WANDERING and not spent[scene]:
+            raise RuntimeError(f"the input never brings {scene} to the top, only {', '.join(spent)}")
         top = owner.scene.names[-1]
         steps_away = 0 if top == scene else steps_away + 1
         _feed(owner, next(hands), draw=spent.total() % draw_every == 0)

@@ -1,5 +1,6 @@
 """The committed characters and the things they hold, as the engine reads and animates them."""
 
+from dataclasses import replace
 from functools import cache
 from itertools import combinations
 
@@ -10,7 +11,7 @@ from engine.content.gltf import read_model
 from engine.content.search_path import Source
 from engine.world.animation import Rig
 from tools.art.catalogue import ASSETS, CHARACTERS, ITEMS, VILLAGERS
-from tools.art.characters import archer, boss_clips, brute, guard, hero_clips, imp, wolf
+from tools.art.characters import archer, boss_clips, brute, child, guard, hero_clips, imp, wolf
 
 MOBS = {"imp": 350, "wolf": 450, "brute": 900, "archer": 550, "guard": 550}
 BUDGETS = {"hero": 5000, "boss": 3500} | MOBS | dict.fromkeys(VILLAGERS, 3000) | dict.fromkeys(ITEMS, 450)
@@ -21,6 +22,7 @@ GAITS = {
     ("brute", "run"): brute.TRUDGE,
     ("archer", "run"): archer.LOPE,
     ("guard", "run"): guard.MARCH,
+    ("child", "run"): replace(child.STRIDE, speed=5),
     ("boss", "run"): boss_clips.STALK,
     ("boss", "rush"): boss_clips.RUSH,
 }
@@ -71,7 +73,7 @@ def test_the_clips_are_those_that_the_game_plays():
     assert set(model("hero").clip_names) == {*moves, *SWORDPLAY, *HAMMERING, "roll", "spin", "cast", "drink", "cheer"}
     assert set(model("boss").clip_names) == {*moves, "slam", "sweep", "charge", "rush", "roar"}
     assert {model(name).clip_names for name in MOBS} == {("idle", "run", "attack", "hit", "death")}
-    assert {model(name).clip_names for name in VILLAGERS} == {("idle", "talk")}
+    assert {model(name).clip_names for name in VILLAGERS} == {("idle", "talk"), ("idle", "talk", "run")}
 
 
 @pytest.mark.parametrize("name", CHARACTERS | VILLAGERS)

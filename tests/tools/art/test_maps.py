@@ -14,7 +14,7 @@ from tools.art.maps import arena, field, valley, village
 from tools.art.maps.grid import around, at
 
 HERO_RADIUS = 0.45
-PLACED_BY_THE_GAME = {"dungeon_wall", "dungeon_door", "torch", "chest", "stairs", "sails"}
+PLACED_BY_THE_GAME = {"nest", "sails"}
 
 
 @pytest.fixture

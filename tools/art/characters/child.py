@@ -3,9 +3,10 @@
 from collections.abc import Iterator
 
 from tools.art.characters import face
-from tools.art.characters.villager import HAND, SPINE, STANDING, Build, arched_brows, arms, legs, pleated, smile
+from tools.art.characters.villager import HAND, RIG, SPINE, STANDING, Build, arched_brows, arms, legs, pleated, smile
+from tools.art.kit.biped import running
 from tools.art.kit.gltf import Model
-from tools.art.kit.motion import keyed
+from tools.art.kit.motion import Clip, Gait, keyed, wave
 from tools.art.kit.part import Part, both_sides
 from tools.art.kit.rig import Pose, symmetric
 from tools.art.kit.shapes import block, lathe, oval, patch, polygon, project, tube
@@ -64,8 +65,18 @@ TALK = keyed(
 )
 
 
+STRIDE = Gait(speed=7.4, seconds=0.4, contact=0.22, lift=0.3)  # 5 m/s at her size
+
+
+def _run(phase: float) -> Pose:
+    swing = 0.3 * wave(phase, 0.92)
+    hands = {"hand.L.at": (0.4, 0.9, 0.1 - swing), "hand.R.at": (-0.4, 0.9, 0.1 + swing), "hand.R": (-50, -25, 0)}
+    return {**running(RIG, STRIDE, phase, lean=14, twist=10), **hands}
+
+
 def build() -> Model:
-    return Build(height=0.58, girth=0.68, head=0.92).model(_head(), [*_smock(), *_toy()], IDLE, TALK)
+    run = Clip("run", STRIDE.seconds, _run)
+    return Build(height=0.58, girth=0.68, head=0.92).model(_head(), [*_smock(), *_toy()], IDLE, TALK, run)
 
 
 def _head() -> Iterator[Part]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
@@ -43,16 +44,20 @@ class Build:
     def head_at(self, points: Vector) -> Array:
         return (array(points) - NECK) * self.head + self.body_at(NECK)
 
-    def model(self, head: Iterable[Part], body: Iterable[Part], idle: Motion, talk: Motion) -> Model:
+    def model(self, head: Iterable[Part], body: Iterable[Part], idle: Motion, talk: Motion, *more: Clip) -> Model:
         parts = [*(part.warped(self.head_at) for part in head), *(part.warped(self.body_at) for part in body)]
         clips = [
             Clip("idle", 4.0, lambda phase: self._alive(idle(phase), phase, 0), rate=20),
             Clip("talk", 3.0, lambda phase: self._alive(talk(phase), phase, _syllables(phase))),
+            *(replace(clip, motion=partial(self._silent, clip.motion)) for clip in more),
         ]
         return Model(parts, Rig(*map(self._fitted, RIG.joints.values())), clips)
 
     def _fitted(self, joint: Joint) -> Joint:
         return replace(joint, at=self.head_at(joint.at) if joint.parent == "head" else self.body_at(joint.at))
+
+    def _silent(self, motion: Motion, phase: float) -> Pose:
+        return self._alive(motion(phase), phase, 0)
 
     def _alive(self, acted: Pose, phase: float, voice: float) -> Pose:
         """The pose, fitted to this build, with breath, a blink and a mouth that is open by `voice`."""

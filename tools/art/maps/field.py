@@ -9,7 +9,7 @@ import numpy as np
 from tools.art.kit.space import Vector, array, ramp
 from tools.art.maps import valley
 from tools.art.maps.grid import around, at
-from tools.art.maps.plan import Mark, Plan, Prop, set_out, sow
+from tools.art.maps.plan import POST, Mark, Plan, Prop, set_out, sow
 from tools.art.maps.valley import (
     CAMP,
     CAVE,
@@ -27,6 +27,7 @@ from tools.art.maps.valley import (
 
 BOUNDARY = OPEN_RADIUS + 3
 HERBS = ((37, 27), (55, 26), (43.5, 40.5), (28.5, 41), (67, 37), (65, 64))
+NESTS = ((37.5, 32), (59, 29.5), (46, 47.5))
 
 LANDMARKS: dict[str, list[Vector]] = {
     "peak": [(38, 150, 180, 0.95)],
@@ -49,7 +50,7 @@ LANDMARKS: dict[str, list[Vector]] = {
         (68, 47.6, -24),
         (70.8, 48.9, -24),
     ],
-    "broken_pillar": [(45, 45.5, 200, 0.9)],
+    "broken_pillar": [(44, 44.5, 200, 0.9)],
     "oak": [(36.5, 39.5, 30), (64, 55, 200, 1.15), (27, 30, 0, 1.2), (62, 20, 90, 1.1)],
     "maple": [(61, 47, 0, 1.05), (39, 57.5, 100, 1.1), (33, 70, 10), (74, 62, 60, 1.2)],
     "birch": [(33, 54.5), (30.5, 53, 120, 0.85), (28, 47, 40), (66, 48.5, 0, 0.9)],
@@ -75,12 +76,15 @@ def _marks() -> Iterator[Mark]:
     yield Mark("spawn", "den", DEN)
     yield Mark("spawn", "camp", (53.5, 39))
     yield from (Mark("spawn", "herb", place) for place in HERBS)
+    yield from (Mark("spawn", "nest", place) for place in NESTS)
+    yield Mark("spawn", "child", (SHRINE[0] - 1.2, SHRINE[1] + 1.6), 170)
+    yield Mark("spawn", "beacon", around(WATCH, 1.4, 290))
     yield Mark("portal", "to_village", WAY_HOME, 17, (4.4, 3), {"map": "village", "spawn": "from_field"})
     yield Mark("portal", "to_dungeon", around(CAVE, 1.8, 165), 165, (4, 3), {"map": "dungeon", "spawn": "hero"})
     yield Mark("solid", "", around(CAVE, -1.5, 165), 165, (11, 4), {"height": 5})
     for side in (-1, 1):
-        yield Mark("solid", "", (GATE[0] + 1.8 * side, GATE[1]), size=(1.1, 1.1))
-        yield Mark("solid", "", around(WAY_HOME, 2.4 * side, 107), size=(0.8, 0.8))
+        yield Mark("solid", "", (GATE[0] + 1.8 * side, GATE[1]), size=(1.1, 1.1), properties=POST)
+        yield Mark("solid", "", around(WAY_HOME, 2.4 * side, 107), size=(0.8, 0.8), properties=POST)
         yield Mark("solid", "", around(CAVE, 3.9 * side, 75), size=(4.4, 3.6))
 
 

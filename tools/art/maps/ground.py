@@ -149,6 +149,21 @@ def dungeon_floor() -> Array:
     return canvas.pixels() * (0.85 + 0.3 * _mottle(random, 0.3)[..., None])
 
 
+def masonry() -> Array:
+    """The keep's walls: ten courses of dressed stone, each lit along its upper edge."""
+    random = np.random.default_rng(39)
+    canvas = Canvas(OBSIDIAN.at(_mottle(random, 0.2) - 0.25))
+    for row in range(10):
+        joints = np.cumsum([0, *random.permutation([1.2, 1.6, 2, 1.4, 1.8])]) + 2 * random.random()
+        for left, right in pairwise(joints):
+            outline = (_flag(right - left, random) + array((left, row))) / (METRES, 10)
+            tone = random.uniform(0.4, 0.75)
+            canvas.fill(outline, VAULT.at(tone + 0.22))
+            canvas.fill(mix(outline, outline.mean(axis=0), 0.05) + array((0, 0.004)), VAULT.at(tone))
+    _strew(canvas, random, PEBBLE, [VAULT], 60, 0.14)
+    return canvas.pixels() * (0.75 + 0.5 * _mottle(random, 0.4)[..., None])
+
+
 def _flag(length: float, random: np.random.Generator) -> Array:
     corners = array([(0.03, 0.03), (length - 0.03, 0.03), (length - 0.03, 0.97), (0.03, 0.97)])
     cuts = [mix(corners, np.roll(corners, step, axis=0), random.uniform(0.02, 0.13, (4, 1))) for step in (1, -1)]

@@ -17,6 +17,7 @@ ROUND = {
     "stump": (0.5, 0.6),
     "rock": (0.8, 0.9),
     "crag": (1.5, 3.0),
+    "basalt": (1.6, 3.6),
     "pillar": (0.65, 3.4),
     "broken_pillar": (0.65, 1.8),
     "brazier": (0.5, 1.3),
@@ -31,6 +32,8 @@ ROUND = {
     "windmill": (2.2, 7.0),
 }
 """The radius and height of each round obstacle."""
+BOULDERS = ("rock", "crag", "basalt")
+"""They are obstacles beyond the boundary too, where only the camera goes."""
 OBLONG = {
     "fence": (3.0, 0.3, 1.1),
     "wall": (4.0, 0.7, 1.5),
@@ -45,6 +48,8 @@ OBLONG = {
     "tent": (3.0, 3.0, 2.0),
 }
 """The width, depth and height of each straight one."""
+POST = {"blocks_camera": False}
+"""The properties of a gate's post, which is not worth a jolt of the camera."""
 SHEDDING = {"oak": 3.2, "maple": 2.8, "birch": 1.7}
 """How far from its trunk a tree drops its leaves."""
 

@@ -10,7 +10,7 @@ import numpy as np
 
 from tools.art.kit.space import Array, Vector, array, mix, ramp
 from tools.art.maps.grid import Grid, around, layered
-from tools.art.maps.plan import Mark, Plan, Prop, fallen_leaves, set_out, sow
+from tools.art.maps.plan import POST, Mark, Plan, Prop, fallen_leaves, set_out, sow
 
 GRID = Grid(64)
 WATER_LEVEL = -0.4
@@ -81,7 +81,7 @@ MARKS = (
     Mark("spawn", "title_camera", (32.5, 16), properties={"height": 4.4}),
     Mark("spawn", "title_target", (28, 38), properties={"height": 4}),
     Mark("portal", "to_field", GATE, size=(4.4, 3), properties={"map": "field", "spawn": "from_village"}),
-    *(Mark("solid", "", around(GATE, 2.4, bearing), size=(0.8, 0.8)) for bearing in (90, 270)),
+    *(Mark("solid", "", around(GATE, 2.4, bearing), size=(0.8, 0.8), properties=POST) for bearing in (90, 270)),
 )
 
 

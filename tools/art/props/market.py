@@ -141,12 +141,12 @@ def anvil() -> Model:
     )
 
 
-def _barrel() -> Part:
+def barrel_part() -> Part:
     profile = [(-0.1, 0.3), (0.2, 0.39), (0.28, 0.41), (0.66, 0.41), (0.74, 0.39), (0.95, 0.32), (0.92, 0)]
     return lathe(profile, [TIMBER, IRON, TIMBER, IRON, TIMBER, OAK], caps=False).faceted().shaded(0.6, 1)
 
 
-def _crate() -> Iterator[Part]:
+def crate_parts() -> Iterator[Part]:
     yield box((0.7, 0.7, 0.7), (0, 0, 0), TIMBER)
     for yaw in range(0, 360, 90):
         for start, end in (((0.33, 0), (0.33, 0.72)), ((-0.33, 0.05), (0.33, 0.65)), ((-0.37, 0.67), (0.37, 0.67))):
@@ -154,9 +154,9 @@ def _crate() -> Iterator[Part]:
 
 
 def barrels() -> Model:
-    crate = (part.turned(yaw=25).moved(0.05, 0, 0.55) for part in _crate())
+    crate = (part.turned(yaw=25).moved(0.05, 0, 0.55) for part in crate_parts())
     apples = ball((0.3, 0.14, 0.3), PUMPKIN, 6, 3).faceted().moved(0.45, 0.8, -0.3)
-    return Model([_barrel().moved(-0.42, 0, -0.2), _barrel().scaled(0.85).moved(0.45, 0, -0.3), apples, *crate])
+    return Model([barrel_part().moved(-0.42, 0, -0.2), barrel_part().scaled(0.85).moved(0.45, 0, -0.3), apples, *crate])
 
 
 def bench() -> Model:

@@ -27,8 +27,8 @@ def crag() -> Model:
     return Model(
         [
             _lump((1.2, 2.2, 1.1), random, 22).turned(roll=9).moved(y=0.9),
-            _lump((1, 1.3, 0.9), random, 16).turned(roll=-14).moved(1.2, 0.4, 0.3),
-            _lump((0.7, 0.6, 0.7), random, 12).moved(-0.9, 0.1, 0.8),
+            _lump((1, 1.3, 0.9), random, 16).turned(roll=-14).moved(0.6, 0.4, 0.3),
+            _lump((0.7, 0.6, 0.7), random, 12).moved(-0.7, 0.1, 0.6),
         ]
     )
 

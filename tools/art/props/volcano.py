@@ -12,7 +12,7 @@ from tools.art.kit.space import Y
 from tools.art.palette import BONE, CRIMSON, DEPTHS, EMBER, GOLD, INK, LAVA_LIT, OBSIDIAN, ROCK, VAULT
 
 
-def _rune(size: float) -> list[Part]:
+def rune(size: float) -> list[Part]:
     """The king's sign, a flame between two horns, facing +z."""
     flame = polygon([(0, -0.5, 0), (0.18, -0.1, 0), (0, 0.6, 0), (-0.18, -0.1, 0)], EMBER)
     horn = stroke([(0.12, -0.55, 0.02), (0.4, -0.15, 0.06), (0.36, 0.3, 0)], EMBER)
@@ -42,9 +42,19 @@ def cave() -> Model:
     tusk = tube([(1.7, 3.7, 1, 0.3), (2.5, 4.1, 1.3, 0.25), (2.7, 4.9, 1.4, 0.15), (2.3, 5.6, 1.4, 0)], BONE, 5)
     parts += both_sides(beam((2.1, -0.4, 0.8), (1.8, 3.3, 0.8), 0.8, VAULT, 1.4), tusk.faceted())
     parts.append(box((4.8, 0.95, 1.6), (0, 3.2, 0.8), VAULT, 0.12))
-    parts += [part.moved(0, 3.68, 1.62) for part in _rune(0.7)]
+    parts += [part.moved(0, 3.68, 1.62) for part in rune(0.7)]
     parts.append(ribbon(-2, 2, [(y, 0.4) for y in (-0.2, 1.8, 3.3)], [DEPTHS, INK]).shaded(1, -0.7))
     return Model(parts)
+
+
+def nest() -> Model:
+    """A cone of cinders that imps crawl out of, ringed with tusks."""
+    random = np.random.default_rng(84)
+    profile = [(-0.3, 1.25), (0.5, 0.95), (1.2, 0.6), (1.25, 0.45), (1, 0)]
+    cone = lathe(profile, [OBSIDIAN, OBSIDIAN, EMBER, EMBER], 9, caps=False).roughened(random, 0.07).faceted()
+    tusk = tube([(0, 0.1, 1, 0.16), (0, 0.9, 1.25, 0.12), (0, 1.6, 1.1, 0.07), (0, 2, 0.75, 0)], BONE, 4).faceted()
+    egg = boulder((0.2, 0.26, 0.2), EMBER, random, 9).moved(0, 0.3, 1.1)
+    return Model([cone, *(part.turned(yaw=72 * i + turn) for i in range(5) for part, turn in ((tusk, 0), (egg, 36)))])
 
 
 def basalt() -> Model:
@@ -64,7 +74,7 @@ def obelisk() -> Model:
     return Model(
         [
             _lit_from_below(shaft, 0),
-            *(part.moved(0, y, 0.78 - 0.03 * y) for y in (2.7, 4.1, 5.5) for part in _rune(0.9)),
+            *(part.moved(0, y, 0.78 - 0.03 * y) for y in (2.7, 4.1, 5.5) for part in rune(0.9)),
         ]
     )
 
@@ -92,7 +102,7 @@ def throne() -> Model:
         profile = [(0, 0.5, 0.4), (height - 1.4, 0.68, 0.4), (height - 0.6, 0.3, 0.18), (height, 0, 0)]
         blade = lathe(profile, [OBSIDIAN, OBSIDIAN, EMBER], 4, caps=False).faceted().shaded(0.4, 1)
         parts.append(blade.turned(roll=-7 * i).moved(0.55 * i, 0.9, -1.1 - 0.1 * abs(i)))
-    return Model([*parts, *(part.moved(0, 4.2, -0.66) for part in _rune(1.6))])
+    return Model([*parts, *(part.moved(0, 4.2, -0.66) for part in rune(1.6))])
 
 
 def seal() -> Model:
