@@ -41,7 +41,7 @@ class Session:
         **settings: Unpack[SettingsArguments],
     ) -> None:
         """Play `scene` and free everything. The screenshot and the report outlast Ctrl-C, and the report a crash."""
-        from engine.runtime.owner import cResourceMgr
+        from engine import cResourceMgr
 
         settings |= {"headless": self.headless, "driver": self.driver, "size": self.size, "quality": self.quality}
         settings.setdefault("placeholders", False)  # a tool that shows one file should say that it is broken

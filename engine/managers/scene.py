@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import copy
 from collections.abc import Callable, Generator, Mapping
-from dataclasses import dataclass, field
 from functools import cached_property, partial
 from typing import TYPE_CHECKING, Literal, TypeVar
+
+from msgspec import Struct, field
 
 from engine.base.arguments import check_finite, check_type
 from engine.base.errors import EngineError, log, suggest
@@ -87,16 +88,14 @@ def _check_hooks(scene: Scene) -> None:
                 log.warning("%s has %s() but no %s(), which is what the engine calls", kind.__name__, name, hook)
 
 
-@dataclass(eq=False)
-class _Entry:
+class _Entry(Struct, eq=False):
     name: str
     scene: Scene
     scope: Scope = field(default_factory=Scope)
     drawn: bool = False
 
 
-@dataclass(frozen=True, eq=False)
-class _Change:
+class _Change(Struct, frozen=True, eq=False):
     kind: Literal["push", "replace", "pop"]
     incoming: _Entry | None
     fade: float
@@ -117,8 +116,7 @@ class _Change:
         return mine == other and self.call is not earlier.call and (self.kind != "push" or earlier.fade > 0)
 
 
-@dataclass(slots=True)
-class StackStatus:
+class StackStatus(Struct):
     """All that the loop needs to know of the scenes."""
 
     world_paused: bool = False

@@ -74,7 +74,8 @@ class Graphics:
 
     def render(self) -> None:
         if self.renderer is None:
-            from engine.render.renderer import Renderer
+            with paused_collector():
+                from engine.render.renderer import Renderer
 
             self.renderer = Renderer(self.device, self.swap_chain, self._find, self._quality, is_live=self._is_live)
             self.renderer.shaders.skip_broken = self._dev
