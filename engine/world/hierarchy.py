@@ -14,6 +14,7 @@ from pyglm import glm
 
 from engine.base.arrays import Floats, Ints
 from engine.base.lifetime import Signal
+from engine.world import frame_kernels
 from engine.world import hierarchy_kernels as kernels
 from engine.world.hierarchy_kernels import CUT_AT, FIRST_CHILD, NEXT, PARENT
 from engine.world.rows import NO_ROWS, Rows, grown, put_rows
@@ -171,17 +172,13 @@ class Hierarchy:
         return self._matrices, self._previous, self._stamps, self._step - 1
 
     def poses(self, rows: Ints) -> Floats:
-        poses = np.hstack([self.matrices[rows, :, 3], self.rotations[rows]])
-        for index in np.flatnonzero(self.parents[rows] >= 0).tolist():
-            poses[index, 3:] = xyzw(self.world_rotation(int(rows[index])))
-        return poses
+        return np.hstack([self.matrices[rows, :, 3], self._world_rotations(rows)])
 
     def stretches(self, rows: Ints, poses: Floats) -> Floats:
         """[n, 3, 3]: what the world matrices do besides their poses, which is to scale, mirror and shear."""
         stretches = self.scales[rows][:, :, None] * np.eye(3, dtype=np.float32)
-        for index in np.flatnonzero(self.parents[rows] >= 0).tolist():
-            unturn = glm.mat3_cast(glm.conjugate(quaternion(poses[index, 3:].tolist())))
-            stretches[index] = np.array(unturn * glm.mat3(self.matrix(int(rows[index]))))
+        self.update()
+        frame_kernels.read_stretches(rows, poses[:, 3:].copy(), stretches.reshape(-1, 9), self._matrices, self._links)
         return stretches
 
     def set_poses(self, rows: Ints, poses: Floats) -> None:
@@ -190,10 +187,22 @@ class Hierarchy:
         put_rows(self.positions, roots, placed[:, :3])
         put_rows(self.rotations, roots, placed[:, 3:])
         self.touch(roots)
-        children = zip(rows[~is_root].tolist(), poses[~is_root].tolist(), strict=True)
-        for row, pose in sorted(children, key=lambda child: len(self.lineage(child[0]))):
-            self.set_world_position(row, glm.vec3(*pose[:3]))
-            self.set_world_rotation(row, quaternion(pose[3:]))
+        if len(roots) == len(rows):
+            return
+        depths, above = np.zeros(len(rows), np.intp), self.parents[rows]
+        while (has_more := above >= 0).any():
+            depths += has_more
+            above = np.where(has_more, self.parents[above], -1)
+        for depth in np.unique(depths[~is_root]):  # parents first, since a row is placed within its parent
+            level = depths == depth
+            self._write_positions(rows[level], poses[level, :3])
+            frame_kernels.write_rotations(rows[level], poses[level, 3:], *self._frames)
+            self.touch(rows[level])
+
+    def to_parent_space(self, rows: Ints, twists: Floats) -> None:
+        """Take displacements and turns' axes, [n, 6], from the world's space to that of each row's parent, in place."""
+        self.update()
+        frame_kernels.to_parent_space(rows, twists, self._matrices, *self._frames)
 
     # World space, one row
 
@@ -213,11 +222,8 @@ class Hierarchy:
         return *self.matrices[row, :, 3].tolist(), *xyzw(self.world_rotation(row))
 
     def world_rotation(self, row: int) -> glm.quat:
-        own = quaternion(self.rotations[row].tolist())
-        if (parent := self.parent(row)) < 0:
-            return own
-        above, signs = self._frame(parent)
-        return above * _mirrored(own, signs)
+        rotation = self.rotations[row] if self.parent(row) < 0 else self._world_rotations(np.array([row]))[0]
+        return quaternion(rotation.tolist())
 
     def to_local(self, row: int, point: glm.vec3) -> glm.vec3:
         """Not finite if the row is scaled to nothing."""
@@ -226,32 +232,28 @@ class Hierarchy:
 
     def set_world_position(self, row: int, position: glm.vec3) -> None:
         """Under a parent that is scaled to nothing no position will do, and the row stays."""
-        if (parent := self.parent(row)) >= 0:
-            position = self.to_local(parent, position)
-        if glm.length(position) < float("inf"):
+        if self.parent(row) >= 0:
+            self._write_positions(np.array([row]), np.array([position.to_list()], np.float32))
+        elif glm.length(position) < float("inf"):
             self.positions[row] = position.to_list()
-            self.touched.append(row)
-
-    def set_world_rotation(self, row: int, rotation: glm.quat) -> None:
-        above, signs = self._frame(self.parent(row))
-        self.rotations[row] = xyzw(glm.normalize(_mirrored(glm.conjugate(above) * rotation, signs)))
         self.touched.append(row)
 
-    def in_parent_space(self, row: int, twist: list[float]) -> list[float]:
-        """Take a displacement and a turn's axis from the world's space to that of a row's parent."""
-        parent = self.parent(row)
-        above, signs = self._frame(parent)
-        shift = glm.inverse(glm.mat3(self.matrix(parent))) * glm.vec3(*twist[:3])
-        turn = glm.conjugate(above) * glm.vec3(*twist[3:]) * signs * (signs.x * signs.y * signs.z)
-        return [*(shift if glm.length(shift) < float("inf") else glm.vec3()), *turn]
+    def set_world_rotation(self, row: int, rotation: glm.quat) -> None:
+        frame_kernels.write_rotations(np.array([row]), np.array([xyzw(rotation)], np.float32), *self._frames)
+        self.touched.append(row)
 
-    def _frame(self, row: int) -> tuple[glm.quat, glm.vec3]:
-        """A row's world rotation, and -1 for each of its axes that is mirrored."""
-        rotation, signs = glm.quat(), glm.vec3(1)
-        for each in reversed(self.lineage(row)):
-            rotation = rotation * _mirrored(quaternion(self.rotations[each].tolist()), signs)
-            signs = signs * glm.vec3(*[-1 if scale < 0 else 1 for scale in self.scales[each].tolist()])
-        return rotation, signs
+    @property
+    def _frames(self) -> tuple[Floats, Floats, NDArray[np.int32]]:
+        return self.rotations, self.scales, self._links
+
+    def _world_rotations(self, rows: Ints) -> Floats:
+        rotations = np.empty((len(rows), 4), np.float32)
+        frame_kernels.read_rotations(rows, rotations, *self._frames)
+        return rotations
+
+    def _write_positions(self, rows: Ints, points: Floats) -> None:
+        self.update()
+        frame_kernels.write_positions(rows, points, self.positions, self._matrices, self._links)
 
     def _walk(self, roots: Ints) -> NDArray[np.int32]:
         """Breadth first. The result lasts until the next call."""
@@ -319,9 +321,3 @@ def as_mat4(matrix: Floats) -> glm.mat4:
     """From [3, 4] or [4, 4]."""
     right, up, forward, origin = matrix[:3].T.tolist()
     return glm.mat4(*[*right, 0, *up, 0, *forward, 0, *origin, 1])
-
-
-def _mirrored(rotation: glm.quat, signs: glm.vec3) -> glm.quat:
-    """The rotation as it looks in a mirror. Its axis is a pseudovector."""
-    x, y, z = signs * (signs.x * signs.y * signs.z)
-    return glm.quat(rotation.w, rotation.x * x, rotation.y * y, rotation.z * z)

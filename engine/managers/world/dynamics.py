@@ -159,8 +159,7 @@ class Dynamics:
             return
         hierarchy, moves = self._hierarchy, self._velocities[rows] * np.float32(dt)
         # Each moves within its parent, so that a child that spins is still carried along.
-        for index in np.flatnonzero(hierarchy.parents[rows] >= 0).tolist():
-            moves[index] = hierarchy.in_parent_space(int(rows[index]), moves[index].tolist())
+        hierarchy.to_parent_space(rows, moves)
         hierarchy.positions[rows] += moves[:, :3]
         if moves[:, 3:].any():
             hierarchy.rotations[rows] = _integrate_rotations(hierarchy.rotations[rows], moves[:, 3:])
