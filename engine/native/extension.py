@@ -4,6 +4,7 @@ The function checks and unpacks its own arguments. Doing that in Python and ctyp
 """
 
 import ctypes
+import sys
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -14,7 +15,7 @@ from engine.native.functions import call_at, export
 from engine.native.machine import MachineCode
 from engine.native.memory import Pointer, Record, local_array
 from engine.native.module import Module, writing
-from engine.native.values import F64, I32, I64, PTR, U64, Type, Value, compute
+from engine.native.values import F64, I32, I64, PTR, U8, U64, Type, Value, compute
 
 # The start of NumPy's `PyArrayObject`. Reading it directly costs nothing, whereas asking for an
 # address in Python costs a microsecond an array.
@@ -30,9 +31,12 @@ ARRAY_OBJECT = np.dtype(
     ],
     align=True,
 )
+BYTE_ORDER_OFFSET = object.__basicsize__ + 10
+"""In a `PyArray_Descr`, after the scalar type, the kind and the type code."""
 OTHER_TYPES = -(2**63) + 1
 """What a function returns, having done nothing, for arguments of other types than it was made for."""
 
+_SWAPPED = ord(">" if sys.byteorder == "little" else "<")
 _METH_FASTCALL = 0x80
 _BUFFER_WORDS = 10  # the size of a `Py_buffer`, which begins with the address
 _API = (
@@ -60,7 +64,12 @@ class _MethodDef(ctypes.Structure):
 
 def signature(arguments: Sequence[Any]) -> tuple[Any, ...]:
     """What a function checks: each argument's type, and for an array, its element's and its number of dimensions."""
-    return tuple([(type(each.dtype), each.ndim) if type(each) is np.ndarray else type(each) for each in arguments])
+    return tuple(
+        [
+            (each.dtype.char, each.dtype.isnative, each.ndim) if type(each) is np.ndarray else type(each)
+            for each in arguments
+        ]
+    )
 
 
 def write_function(
@@ -89,6 +98,7 @@ def write_function(
             if type(example) is np.ndarray:
                 array = Record(objects[n], ARRAY_OBJECT)
                 refuse_if((array.ndim != example.ndim) | (_type_of(array.descr) != table[len(_API) + 2 * n + 1]))
+                refuse_if(Pointer(array.descr, U8)[BYTE_ORDER_OFFSET] == _SWAPPED)
         values = [_unpacked(table, objects[n], *pair) for n, pair in enumerate(zip(examples, types, strict=True))]
         result = compute(I64, f"call i64 @body({', '.join(map(str, values))})")
         leave(_call(table, "PyLong_FromLongLong", PTR, result))

@@ -10,7 +10,7 @@ import numpy as np
 
 from engine.base.errors import EngineError
 from engine.native.cache import load
-from engine.native.extension import ARRAY_OBJECT, OTHER_TYPES, BuiltIn, signature, write_function
+from engine.native.extension import ARRAY_OBJECT, BYTE_ORDER_OFFSET, OTHER_TYPES, BuiltIn, signature, write_function
 from engine.native.flow import leave, when
 from engine.native.lanes import any_lane
 from engine.native.memory import Pointer, Record
@@ -161,7 +161,8 @@ def _check_array_layout() -> None:
     fields = np.frombuffer(ctypes.string_at(id(array), ARRAY_OBJECT.itemsize), ARRAY_OBJECT)[0]
     extents = (tuple((ctypes.c_int64 * 3).from_address(int(fields[name]))) for name in ("shape", "strides"))
     found = fields["data"], fields["ndim"], fields["descr"], *extents
-    if found != (array.ctypes.data, 3, id(array.dtype), array.shape, array.strides):
+    has_byte_order = ctypes.string_at(id(array.dtype) + BYTE_ORDER_OFFSET, 1) == b"="
+    if found != (array.ctypes.data, 3, id(array.dtype), array.shape, array.strides) or not has_byte_order:
         raise EngineError(f"NumPy {np.__version__} lays out its arrays in a way that is not supported; install NumPy 2")
 
 
@@ -185,6 +186,8 @@ def _example(description: Any) -> Any:
 
 def _passed_as(argument: object) -> tuple[Type, Any]:
     if type(argument) is np.ndarray:
+        if not argument.dtype.isnative or argument.dtype.kind not in "biuf":
+            raise TypeError(f"a kernel takes arrays of numbers in this machine's byte order, not of {argument.dtype}")
         return PTR, ctypes.py_object
     if isinstance(argument, Packed):
         return PTR, ctypes.POINTER(type(argument))

@@ -132,3 +132,10 @@ def test_a_call_keeps_no_reference_to_its_arguments():
     before = sys.getrefcount(pair), sys.getrefcount(values)
     assert [first(pair, values) for _ in range(5)] == [14] * 5
     assert (sys.getrefcount(pair), sys.getrefcount(values)) == before
+
+
+@pytest.mark.parametrize("dtype", [np.dtype(np.float32).newbyteorder(), np.dtype([("x", np.float32)])])
+def test_an_array_that_would_be_misread_is_refused_even_after_a_good_one(dtype):
+    store(np.zeros(1, np.float32), 1.0)
+    with pytest.raises(TypeError, match="arrays of numbers in this machine's byte order"):
+        store(np.zeros(1, dtype), 1.0)
