@@ -36,6 +36,7 @@ from engine.d3d.objects import (
     VertexShader,
 )
 from engine.d3d.pipeline import IndexStream, Pipeline, StageBindings, VertexStream
+from engine.d3d.state_block import Inputs, StateBlock, States
 
 D = TypeVar("D")
 Buffers = Sequence[Buffer | None]
@@ -56,6 +57,8 @@ class Binder:
         self.changed: Internal[int] = parts.EVERYTHING
         self.applied_pass: Internal[object] = None
         """The effect pass whose bindings are all still in place, so that applying it again can skip them."""
+        self.state_blocks: Internal[dict[object, Any]] = {}
+        """For `EffectPass.apply_with`. Releasing any object empties it, so no block outlives what it binds."""
         self._may_hold_released = False
         # Validated objects skip the checks when bound again: streams by their buffer's id, and the current states.
         self._vertex_streams: dict[int, VertexStream | None] = {id(None): None}
@@ -75,7 +78,7 @@ class Binder:
             if layout is not None:
                 check_owned(self.device, layout, InputLayout)
             self.pipeline.input_layout = layout
-            self.changed |= parts.INPUT
+            self._touch_input()
 
     def ia_set_vertex_buffers(
         self, start_slot: int, buffers: Buffers, strides: Sequence[int] = (), offsets: Sequence[int] = ()
@@ -88,7 +91,7 @@ class Binder:
             streams = list(map(self._vertex_stream, buffers, chain(strides, repeat(None)), chain(offsets, repeat(0))))
         if streams != slots[place]:
             slots[place] = streams
-            self.changed |= parts.INPUT
+            self._touch_input()
 
     def ia_set_index_buffer(self, buffer: Buffer | None, format: Format = Format.R32_UINT, offset: int = 0) -> None:
         """`format` is `R16_UINT` or `R32_UINT`."""
@@ -99,13 +102,13 @@ class Binder:
             self._index_streams[id(buffer)] = stream
         if stream is not self.pipeline.index_stream:
             self.pipeline.index_stream = stream
-            self.changed |= parts.INPUT
+            self._touch_input()
 
     def ia_set_primitive_topology(self, topology: Topology) -> None:
         """The default is a triangle list. In a strip, an index with all bits set starts a new one."""
         if topology is not self.pipeline.topology:
             self.pipeline.topology = topology if type(topology) is Topology else Topology(topology)
-            self.changed |= parts.INPUT
+            self._touch_input()
 
     def vs_set_shader(self, shader: VertexShader | None) -> None:
         self._set_shader(self.pipeline.vs, shader, VertexShader)
@@ -208,9 +211,32 @@ class Binder:
             self._touch(parts.DEPTH_STENCIL)
 
     @internal
+    def set_inputs(self, inputs: Inputs) -> None:
+        layout, buffers, indices, topology = inputs
+        self.ia_set_input_layout(layout)
+        self.ia_set_vertex_buffers(0, buffers)
+        self.ia_set_index_buffer(indices)
+        self.ia_set_primitive_topology(topology)
+
+    @internal
+    def set_states(self, states: States) -> None:
+        blend, depth_stencil, rasterizer = states
+        self.om_set_blend_state(blend)
+        self.om_set_depth_stencil_state(depth_stencil)
+        self.rs_set_state(rasterizer)
+
+    @internal
+    def restore(self, block: StateBlock) -> None:
+        if block is not self.pipeline.block:
+            self.changed |= block.write_to(self.pipeline)
+            self.applied_pass = None
+            self._rasterizer = self._blend = self._depth_stencil = _STALE
+
+    @internal
     def forget(self, child: DeviceChild) -> None:
         """`child` is being released. It stays bound, so that a draw that still needs it can name it."""
         self._may_hold_released = True
+        self.state_blocks.clear()
         self._rasterizer = self._blend = self._depth_stencil = _STALE
         self._vertex_streams.pop(id(child), None)
         self._index_streams.pop(id(child), None)
@@ -228,7 +254,11 @@ class Binder:
     def _touch(self, changed: int) -> None:
         """Note a change to something that an effect pass may set."""
         self.changed |= changed
-        self.applied_pass = None
+        self.applied_pass = self.pipeline.block = None
+
+    def _touch_input(self) -> None:
+        self.changed |= parts.INPUT
+        self.pipeline.block = None
 
     def _desc(self, state: StateObject[D] | None, kind: type[StateObject[D]], default: D) -> D:
         if state is None:

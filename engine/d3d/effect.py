@@ -55,7 +55,7 @@ class Effect(DeviceChild):
         if constant := self.values.constants.get(name):
             constant.set(value)
         elif self.values.set(name, value):
-            self.device.context.applied_pass = None
+            self.device.context.applied_pass = self.values.bindings = None
 
     def __getitem__(self, name: str) -> Any:
         return self.values.get(name)

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from msgspec.structs import replace
 
-from engine.base.internal import Internal
+from engine.base.internal import Internal, internal
 from engine.d3d import effect_states
 from engine.d3d import pipeline as parts
 from engine.d3d.constants import ConstantBuffer
@@ -18,6 +18,7 @@ from engine.d3d.effect_values import EffectValues, slot_names
 from engine.d3d.errors import ValidationError
 from engine.d3d.objects import Shader
 from engine.d3d.pipeline import Pipeline
+from engine.d3d.state_block import Inputs, StateBlock, States
 from engine.d3d.states import CommonStates
 from engine.shader import reflection
 from engine.shader.effect import Pass, Stage
@@ -43,7 +44,7 @@ class PassBindings:
     def __init__(self, source: Pass, shaders: Shaders, values: EffectValues, states: CommonStates) -> None:
         self.shaders = shaders
         self.source = source
-        self._values = values
+        self.values = values
         self._slots = [slots for stage, shader in shaders.items() for slots in _slots(stage, shader, values)]
         layouts = [layout for shader in shaders.values() for layout in shader.reflection.constant_buffers]
         self._block_names = list(dict.fromkeys(layout.name for layout in layouts if layout.used))
@@ -75,7 +76,8 @@ class PassBindings:
                 for slot, name in names:  # checked when they were set, so they go straight in
                     slots[slot] = values[name]
         context.changed |= changed
-        return [*filter(None, map(self._values.uploads.get, self._block_names))]
+        pipeline.block = None
+        return [*filter(None, map(self.values.uploads.get, self._block_names))]
 
 
 class EffectPass:
@@ -111,6 +113,23 @@ class EffectPass:
             if block.dirty:
                 block.dirty = False
                 self._write(block.buffer, block.data, 0)
+
+    @internal
+    def apply_with(self, inputs: Inputs, states: States) -> None:
+        """Set the input and the states, and `apply`. A combination that has been seen is restored in one step."""
+        context, plan = self._context, self.plan
+        key = plan and (plan, inputs, states, plan.values.bindings or plan.values.all_bindings())
+        if (kept := context.state_blocks.get(key)) is None:
+            context.set_inputs(inputs)
+            context.set_states(states)
+            self.apply()
+            if plan and not (self.source.selectors or any(shader.writes for shader in plan.shaders.values())):
+                context.state_blocks[key] = StateBlock(context.pipeline, len(inputs[1])), self._blocks
+            return
+        context.restore(kept[0])
+        for block in kept[1]:
+            if block.dirty:
+                block.upload()
 
     def _bind(self) -> None:
         self.plan = self._plan_for(self)

@@ -44,6 +44,8 @@ class EffectValues:
         """The blocks again, less those that are plain buffers and have nothing to upload."""
         self.views: dict[str, ResourceView | None] = {}
         self.samplers: dict[str, SamplerState | None] = {}
+        self.bindings: tuple[object, ...] | None = None
+        """All the buffers, views and samplers, once `all_bindings` has listed them. A change must reset it."""
         self.layouts: dict[str, reflection.ConstantBuffer] = {}
         self._device, self._label, self._declared = device, label, declared
         self._own: dict[str, ConstantBuffer] = {}
@@ -107,6 +109,10 @@ class EffectValues:
         if name in self._declared:
             return self._declared[name].default
         raise self._unknown(name)
+
+    def all_bindings(self) -> tuple[object, ...]:
+        self.bindings = *self.buffers.values(), *self.uploads.values(), *self.views.values(), *self.samplers.values()
+        return self.bindings
 
     def inherit(self, old: EffectValues) -> None:
         """Take over all that was set by name, as far as it fits. What was never set has the new defaults."""

@@ -283,11 +283,17 @@ class Shader(DeviceChild):
 
     @cached_property
     @internal
-    def slot_counts(self) -> list[int]:
-        """One past the last b, t and s slot that it uses."""
+    def used_slots(self) -> list[set[int]]:
+        """Its b, t and s slots."""
         read = [each for each in self.views if not each.writable]
         kinds = self.reflection.constant_buffers, read, self.reflection.samplers
-        return [max((each.slot + each.count for each in kind if each.used), default=0) for kind in kinds]
+        return [{each.slot + n for each in kind if each.used for n in range(each.count)} for kind in kinds]
+
+    @cached_property
+    @internal
+    def slot_counts(self) -> list[int]:
+        """One past the last of each of those."""
+        return [max(slots, default=-1) + 1 for slots in self.used_slots]
 
 
 class VertexShader(Shader):

@@ -1,6 +1,6 @@
 """The pipeline state. The context writes it; the debug layer and the driver read it."""
 
-from typing import Final, NamedTuple
+from typing import Any, Final, NamedTuple
 
 from msgspec import Struct, field
 
@@ -113,6 +113,9 @@ class Pipeline(Struct, eq=False):
     sample_mask: int = 0xFFFF_FFFF
     depth_stencil: DepthStencilDesc = DEFAULT_DEPTH_STENCIL
     stencil_ref: int = 0
+
+    block: Any = None
+    """The `StateBlock` that it holds, until any part of that is set by other means."""
 
     @property
     def targets(self) -> list[RenderTargetView | DepthStencilView]:

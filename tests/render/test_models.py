@@ -281,8 +281,8 @@ def test_copies_follow_a_reload_and_go_with_the_asset(studio):
 
 def test_different_models_with_equal_materials_are_drawn_with_one_binding(studio, monkeypatch):
     assets, applied = [model(quad(size)) for size in (0.5, 1, 1.5)], []
-    apply = EffectPass.apply
-    monkeypatch.setattr(EffectPass, "apply", lambda self: (applied.append(self), apply(self)))
+    apply = EffectPass.apply_with
+    monkeypatch.setattr(EffectPass, "apply_with", lambda *given: (applied.append(given), apply(*given)))
     for x, asset in zip((-3, 0, 3), assets, strict=True):
         studio.draw.model(asset, at(x))
     assert studio.shoot().covered() == (-3.25, -0.75, 3.75, 0.75)

@@ -14,9 +14,14 @@ from engine.d3d.gl.context import GlContext
 from engine.d3d.gl.framebuffers import Framebuffers
 from engine.d3d.gl.programs import GlProgram
 from engine.d3d.gl.textures import GlTexture, RawTexture, TextureShape
-from engine.d3d.objects import ShaderResourceView, Texture, dimension_of
+from engine.d3d.objects import Buffer, ShaderResourceView, Texture, dimension_of
 from engine.d3d.pipeline import Pipeline, StageBindings
 from engine.shader.reflection import Texture as DeclaredTexture
+
+Constants = list[tuple[int, Buffer | None]]
+"""Uniform block bindings, each with its buffer."""
+Units = list[tuple[int, Any, Any]]
+"""Texture units, each with its texture and sampler."""
 
 _BLANK_FORMATS = {"float": Format.R8G8B8A8_UNORM, "int": Format.R8G8B8A8_SINT, "uint": Format.R8G8B8A8_UINT}
 
@@ -110,6 +115,12 @@ class GlBufferView:
         gl.raw.TexBuffer(c.TARGETS[Dimension.BUFFER], c.FORMATS[format].internal, buffer.glo)
 
 
+def constants_of(program: GlProgram, pipeline: Pipeline) -> Constants:
+    return [
+        (binding, getattr(pipeline, stage).constant_buffers[slot]) for stage, slot, binding in program.constant_buffers
+    ]
+
+
 class Bindings:
     """Remembers what is bound by object rather than by name, since OpenGL reuses names."""
 
@@ -124,17 +135,25 @@ class Bindings:
         self._default_sampler = GlSampler(gl, SamplerDesc())
         self._load_sampler = GlSampler(gl, SamplerDesc(Filter.MIN_MAG_MIP_POINT))  # integers allow no other filter
 
-    def bind_constants(self, program: GlProgram, pipeline: Pipeline) -> None:
+    def bind_constants(self, constants: Constants) -> None:
         buffers = self._buffers
-        for stage, slot, binding in program.constant_buffers:
-            buffer = getattr(pipeline, stage).constant_buffers[slot]
-            handle = buffer and buffer.handle
+        for binding, buffer in constants:
+            handle = buffer.handle if buffer else None
             if buffers.bound[binding] is not handle:
                 buffers.bind_constants(binding, handle)
 
-    def bind_resources(self, program: GlProgram, pipeline: Pipeline) -> bool:
-        """Return whether that took a copy, which changes the bound framebuffer."""
-        copied = False
+    def bind_units(self, units: Units) -> None:
+        for unit, texture, sampler in units:
+            if self._textures[unit] is not texture:
+                self._textures[unit] = texture
+                texture.use(unit)
+            if self._samplers[unit] is not sampler:
+                self._samplers[unit] = sampler
+                sampler.use(unit)
+
+    def units_of(self, program: GlProgram, pipeline: Pipeline) -> tuple[Units, bool]:
+        """Also return whether a view is a copy. Those are brought up to date, which changes the bound framebuffer."""
+        units, has_copies = [], False
         for unit, stage_name, texture_slot, sampler_slot, compares, declared in program.textures:
             stage: StageBindings = getattr(pipeline, stage_name)
             view = stage.resources[texture_slot]
@@ -144,21 +163,14 @@ class Bindings:
                 texture = view.handle.texture
                 if view.handle.copy:
                     view.handle.refresh(view.handle.copy, self._framebuffers)
-                    copied = True
-            if self._textures[unit] is not texture:
-                self._textures[unit] = texture
-                texture.use(unit)
+                    has_copies = True
             if sampler_slot is None:
                 sampler = self._load_sampler[False]
             else:
                 state = stage.samplers[sampler_slot]
                 sampler = (state.handle if state else self._default_sampler)[compares]
-            if self._samplers[unit] is not sampler:
-                self._samplers[unit] = sampler
-                sampler.use(unit)
-        if program.storage or program.images:
-            self._bind_storage(program, pipeline)
-        return copied
+            units.append((unit, texture, sampler))
+        return units, has_copies
 
     def release(self) -> None:
         self._zeros.release()
@@ -167,7 +179,7 @@ class Bindings:
         for blank in self._blanks.values():
             blank.release()
 
-    def _bind_storage(self, program: GlProgram, pipeline: Pipeline) -> None:
+    def bind_storage(self, program: GlProgram, pipeline: Pipeline) -> None:
         for stage_name, block in program.storage:
             stage: StageBindings = getattr(pipeline, stage_name)
             view = stage.view(block.slot, block.writable)

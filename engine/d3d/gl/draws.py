@@ -178,8 +178,9 @@ class Draws:
 
     def multi_draw_indexed(self, index: IndexStream, draws: NDArray[np.int32]) -> bool:
         self._gl.make_current()
-        self._select_input(index)
-        self._offset_attributes(0, 0)
+        if index is not self._index or self._bases != (0, 0):
+            self._select_input(index)
+            self._offset_attributes(0, 0)
         if self._takes_commands:
             for first in range(0, len(draws), _MAX_COMMANDS):
                 self._run(draws[first : first + _MAX_COMMANDS].tobytes())

@@ -7,14 +7,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from engine.d3d import pipeline as parts
-from engine.d3d.descriptors import Box, Color, Viewport
+from engine.d3d.descriptors import Box, Color
 from engine.d3d.driver import Surface, run_indirect
 from engine.d3d.enums import Bind, ColorWrite, Usage
 from engine.d3d.features import Features
 from engine.d3d.formats import Format
 from engine.d3d.gl import constants as c
 from engine.d3d.gl import mips
-from engine.d3d.gl.bindings import Bindings, GlBufferView, GlSampler, GlView
+from engine.d3d.gl.bindings import Bindings, GlBufferView, GlSampler, GlView, constants_of
 from engine.d3d.gl.buffers import BufferManager, GlBuffer, RingAllocation
 from engine.d3d.gl.cache import DependentCache
 from engine.d3d.gl.context import GlContext
@@ -171,21 +171,17 @@ class GlDriver:
     def bind(self, pipeline: Pipeline, changed: int) -> None:
         if not self._gl.is_current:
             self._gl.make_current()
-        if changed & parts.SHADERS or (changed & parts.RESOURCES and self._program.images):
-            changed |= parts.SHADERS
-            vertex, pixel = pipeline.vs.shader, pipeline.ps.shader
-            assert vertex is not None
-            self._program = self._linked_program((vertex, pixel) if pixel else (vertex,), pipeline)
-            self._states.set_clip_distances(self._program.clip_distances)
-        if changed & _INPUT:
-            self._draws.invalidate(pipeline, self._program)
-        if changed & _CONSTANTS:
-            self._bindings.bind_constants(self._program, pipeline)
         if changed & parts.TARGETS or (changed & parts.VIEWPORT and not self._has_targets):
             self._select_targets(pipeline)
-        if changed & _RESOURCES and self._bindings.bind_resources(self._program, pipeline):
-            self._select_targets(pipeline)
-            changed = parts.EVERYTHING
+        if pipeline.block and pipeline.block.handle:
+            self._program, constants, units = pipeline.block.handle
+            self._bindings.bind_constants(constants)
+            self._bindings.bind_units(units)
+        else:
+            changed = self._bind_shaders(pipeline, changed)
+        if changed & _INPUT:
+            self._states.set_clip_distances(self._program.clip_distances)
+            self._draws.invalidate(pipeline, self._program)
         if changed & _FIXED or self._program.written != self._written:
             self._bind_fixed_state(pipeline, changed)
 
@@ -293,12 +289,35 @@ class GlDriver:
         self._draws.forget(program)
         program.release()
 
+    def _bind_shaders(self, pipeline: Pipeline, changed: int) -> int:
+        """Choose the program and bind its slots. Return `changed`, with all that this disturbs."""
+        if changed & parts.SHADERS or (changed & parts.RESOURCES and self._program.images):
+            changed |= parts.SHADERS
+            vertex, pixel = pipeline.vs.shader, pipeline.ps.shader
+            assert vertex is not None
+            self._program = self._linked_program((vertex, pixel) if pixel else (vertex,), pipeline)
+        program = self._program
+        if changed & _CONSTANTS:
+            self._bindings.bind_constants(constants_of(program, pipeline))
+        if changed & _RESOURCES:
+            units, has_copies = self._bindings.units_of(program, pipeline)
+            self._bindings.bind_units(units)
+            if has_copies:
+                self._select_targets(pipeline)
+                changed = parts.EVERYTHING
+            if program.storage or program.images:
+                self._bindings.bind_storage(program, pipeline)
+            elif pipeline.block and not has_copies:
+                pipeline.block.handle = program, constants_of(program, pipeline), units
+        return changed
+
     def _bind_compute(self, pipeline: Pipeline) -> Any:
         self._gl.make_current()
         assert pipeline.cs.shader is not None
         program = self._linked_program((pipeline.cs.shader,), pipeline)
-        self._bindings.bind_constants(program, pipeline)
-        self._bindings.bind_resources(program, pipeline)
+        self._bindings.bind_constants(constants_of(program, pipeline))
+        self._bindings.bind_units(self._bindings.units_of(program, pipeline)[0])
+        self._bindings.bind_storage(program, pipeline)
         return program.linked
 
     def _select_targets(self, pipeline: Pipeline) -> None:
@@ -311,9 +330,11 @@ class GlDriver:
             self._framebuffers.select_empty(self._target_size)
 
     def _bind_fixed_state(self, pipeline: Pipeline, changed: int) -> None:
-        if changed & _AREA:
-            left, top, width, height, near, far = pipeline.viewport or Viewport(0, 0, *self._target_size)
+        if changed & _AREA and pipeline.viewport:
+            left, top, width, height, near, far = pipeline.viewport
             self._viewport, self._depth_range = (round(left), round(top), round(width), round(height)), (near, far)
+        elif changed & _AREA:
+            self._viewport, self._depth_range = (0, 0, *self._target_size), (0.0, 1.0)
         if changed & (_AREA | parts.RASTERIZER):
             self._states.set_rasterizer(pipeline.rasterizer, self._depth_range)
         if changed & parts.DEPTH_STENCIL:

@@ -11,8 +11,9 @@ from typing import Any, NamedTuple, Protocol
 
 from engine import shader
 from engine.base.errors import ContentError, EngineError
-from engine.d3d import ConstantBuffer, Device, Effect
+from engine.d3d import ConstantBuffer, Device, Effect, EffectPass
 from engine.d3d.objects import reflect
+from engine.d3d.state_block import Inputs, States
 from engine.render import STOCK_SHADERS
 from engine.render.gpu import precompiled
 from engine.render.gpu.glsl import FRAME_INCLUDE, with_vertex_stage
@@ -113,11 +114,18 @@ class Variant:
         if "BaseSampler" in values:
             self._immutable = None
 
-    def passes(self, technique: str | None = None) -> Iterator[None]:
-        """Apply each pass of a technique in turn; by default, of the first."""
+    def technique(self, name: str | None = None) -> list[EffectPass]:
+        """Its passes; by default, those of the first."""
         techniques = self.effect.techniques
-        for each in (techniques[technique] if technique else next(iter(techniques.values()))).passes:
-            each.apply()
+        return (techniques[name] if name else next(iter(techniques.values()))).passes
+
+    def passes(self, inputs: Inputs, states: States, technique: str | None = None) -> Iterator[None]:
+        """Apply each pass of a technique in turn. A state that one of them sets holds for those after it."""
+        for each in self.technique(technique):
+            if each.pass_id[1]:
+                each.apply()
+            else:
+                each.apply_with(inputs, states)
             yield
 
     def reload(self, compiled: CompiledEffect) -> None:

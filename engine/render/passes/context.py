@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
+from itertools import product
 from pathlib import Path
 from typing import Any
 
@@ -10,16 +11,15 @@ from engine.content.assets import Asset
 from engine.content.image import Image
 from engine.d3d import (
     Address,
-    Buffer,
     Cull,
     Device,
-    InputLayout,
     RasterizerDesc,
     RenderTargetView,
     Texture2D,
     Topology,
     Viewport,
 )
+from engine.d3d.state_block import Inputs, States
 from engine.render.gpu.heap import GeometryPools
 from engine.render.gpu.lod_builder import LodBuilder
 from engine.render.gpu.macros import Defines
@@ -34,6 +34,7 @@ from engine.render.sprites import Rect
 from engine.render.target import RenderTarget
 
 _EXTENSION_CONSTANTS = {*EXTRA_CONSTANTS, "Thickness", "Absorption", "ClearcoatRoughness", "SheenRoughness"}
+_NO_INPUTS: Inputs = None, (), None, Topology.TRIANGLE_LIST
 _DATA_MAPS = "NormalMap", "MetalMap", "OcclusionMap"  # never sRGB, whichever of a material's tables has them
 
 
@@ -56,10 +57,15 @@ class PassContext(ResourceOwner):
         """The game's shaders that are known to leave vertices where they are, so that culling by bounds is right."""
         self.flips_winding = False
         """Whether the current view is a mirror image."""
-        self._rasterizers = {
-            (cull, mirrored): device.states.get(RasterizerDesc(cull_mode=cull, front_counter_clockwise=mirrored))
-            for cull in Cull
-            for mirrored in (False, True)
+        states = device.states
+        self.full_screen_states: States = states.opaque, states.depth_none, states.cull_none
+        self._states = {
+            (blend, write_depth, cull, mirrored): (
+                states.alpha_blend if blend else states.opaque,
+                states.depth_default if write_depth else states.depth_read,
+                states.get(RasterizerDesc(cull_mode=cull, front_counter_clockwise=mirrored)),
+            )
+            for blend, write_depth, cull, mirrored in product((False, True), (False, True), Cull, (False, True))
         }
 
     def variant(self, material: Material, macros: Defines, stock: str, *, is_stock: bool = False) -> Variant:
@@ -124,43 +130,26 @@ class PassContext(ResourceOwner):
         self.shaders.set_constants("_View", frame.constants())
         self.flips_winding = frame.is_mirrored
 
-    def set_states(
+    def states(
         self, *, blend: bool = False, write_depth: bool = True, cull: Cull = Cull.BACK, mirrored: bool = False
-    ) -> None:
-        states = self.device.states
-        self.context.om_set_blend_state(states.alpha_blend if blend else states.opaque)
-        self.context.om_set_depth_stencil_state(states.depth_default if write_depth else states.depth_read)
-        self.context.rs_set_state(self._rasterizers[cull, mirrored != self.flips_winding])
-
-    def set_input(
-        self,
-        layout: InputLayout | None,
-        buffers: Sequence[Buffer | None],
-        indices: Buffer | None = None,
-        topology: Topology = Topology.TRIANGLE_LIST,
-    ) -> None:
-        self.context.ia_set_input_layout(layout)
-        self.context.ia_set_vertex_buffers(0, buffers)
-        self.context.ia_set_index_buffer(indices)
-        self.context.ia_set_primitive_topology(topology)
+    ) -> States:
+        return self._states[blend, write_depth, cull, mirrored != self.flips_winding]
 
     def flush_if_software(self) -> None:
         if self.needs_flushes:
             self.context.flush()
 
     def begin_full_screen(self, label: str, target: Texture2D | RenderTargetView, viewport: Rect | None = None) -> None:
-        """Bind a target and the states for drawing the triangle of `ScreenVS` over it."""
-        context, states = self.context, self.device.states
+        """Bind a target for drawing the triangle of `ScreenVS` over it."""
+        context = self.context
         context.label = label
         context.om_set_render_targets([target])
         context.rs_set_viewports([Viewport(*map(int, viewport))] if viewport else [])
-        context.om_set_blend_state(states.opaque)
-        context.om_set_depth_stencil_state(states.depth_none)
-        context.rs_set_state(states.cull_none)
 
-    def draw_full_screen(self, variant: Variant, technique: str | None = None, pass_index: int = 0) -> None:
-        self.set_input(None, [])
-        variant.effect.apply(technique, pass_index)
+    def draw_full_screen(
+        self, variant: Variant, technique: str | None = None, pass_index: int = 0, states: States | None = None
+    ) -> None:
+        variant.technique(technique)[pass_index].apply_with(_NO_INPUTS, states or self.full_screen_states)
         self.context.draw(3)
 
     def copy(

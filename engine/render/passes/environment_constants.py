@@ -31,6 +31,7 @@ class EnvironmentConstants:
         self._source = _snapshot(environment)
         self._srgb = environment.srgb
 
+        self.linear_background = self.linear(environment.background)[:3].tolist()
         self.daylight = daylight(environment.time_of_day)
         given = environment.sun_direction
         self.sun_direction = glm.vec3(*(self.daylight.direction if given is None else unit(np.array(given))).tolist())

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import math
+from bisect import bisect_left
+from collections.abc import Sequence
 from itertools import product
 from typing import NamedTuple
 
@@ -10,7 +12,7 @@ import numpy as np
 from pyglm import glm
 
 from engine.base.arrays import Floats
-from engine.d3d import Bind, Cull
+from engine.d3d import Bind, Cull, Topology
 from engine.render.arrays import sample_grid
 from engine.render.gpu.heap import BufferHeap
 from engine.render.gpu.ownership import ResourceOwner
@@ -31,7 +33,7 @@ _WIDTHS = {"POSITION": 4, "OFFSET": 3, "NORMAL": 3, "COLOR": 3}
 
 class _Patch(NamedTuple):
     first_vertex: int
-    ranks: Floats
+    ranks: Sequence[float]
     """Each triangle's rank, in ascending order, so that a far patch draws only a prefix."""
 
 
@@ -67,7 +69,7 @@ class GpuGrass(ResourceOwner):
         for distance, index in self._boxes.inside(frame.planes, frame.eye):
             if (kept := 1.25 * min(2 - 2 * distance / reach, 1)) > 0:  # as grass.fx has it
                 patch = self._patch(frame, grass, ground, self._places[index])
-                if count := int(patch.ranks.searchsorted(np.float32(kept))):
+                if count := bisect_left(patch.ranks, kept):
                     draws.append((3 * count, patch.first_vertex))
         return draws
 
@@ -86,7 +88,7 @@ class GpuGrass(ResourceOwner):
             tufts = _scatter_tufts(frame, grass, ground, place, random)
             triangles = np.concatenate((_blades(frame, grass, tufts, random), _flowers(frame, grass, tufts, random)))
             triangles = triangles[np.argsort(triangles[:, 0, 3], kind="stable")]
-            patch = _Patch(self.vertices.add(triangles) if len(triangles) else 0, triangles[:, 0, 3].copy())
+            patch = _Patch(self.vertices.add(triangles) if len(triangles) else 0, triangles[:, 0, 3].copy().data)
         self._patches[place] = patch
         return patch
 
@@ -104,9 +106,9 @@ def draw_grass(gpu: PassContext, frame: Frame, grass: Grass) -> None:
     variant = gpu.shaders.stock("grass.fx", frame.lit("lambert"))
     variant.set_declared({"GrassDistance": frame.preset.grass_distance})
     gpu.context.label = "grass"
-    gpu.set_states(cull=Cull.NONE)
-    gpu.set_input(mesh.layout, [mesh.vertices.buffer])
-    for _ in variant.passes():
+    for _ in variant.passes(
+        (mesh.layout, (mesh.vertices.buffer,), None, Topology.TRIANGLE_LIST), gpu.states(cull=Cull.NONE)
+    ):
         for patch in patches:
             gpu.context.draw(*patch)
 

@@ -13,6 +13,7 @@ from engine.base.arrays import Floats
 from engine.content.assets import Asset
 from engine.content.model import Model
 from engine.d3d import Buffer, Comparison, Cull, DepthStencilDesc, Topology
+from engine.d3d.state_block import States
 from engine.render.gpu.model import GpuModel
 from engine.render.gpu.ownership import ResourceOwner
 from engine.render.gpu.vertices import DynamicBuffer
@@ -113,11 +114,11 @@ class ModelPass(ResourceOwner):
         gpu, table = self._gpu, queues.table
         for number, _, start, end in queues.silhouetted:
             state = table.states[number].for_silhouette()
-            gpu.set_states(cull=state.cull, mirrored=state.mirrored)
-            gpu.context.om_set_depth_stencil_state(self.device.states.get(_BEHIND))
+            blend, _, rasterizer = gpu.states(cull=state.cull, mirrored=state.mirrored)
+            states = blend, self.device.states.get(_BEHIND), rasterizer
             color = frame.linear(state.material.silhouette or ())[:3]
             gpu.variant(state.material, state.macros, state.stock, is_stock=True).assign({"SilhouetteColor": color})
-            self._submit(frame, state, queues.buffer, queues.draws.draws[start:end], table.labels[number])
+            self._submit(frame, state, states, queues.buffer, queues.draws.draws[start:end], table.labels[number])
         self.draw_opaque(frame, queues, queues.silhouetted)
 
     def draw_normals(self, frame: Frame, queues: Queues) -> None:
@@ -137,13 +138,13 @@ class ModelPass(ResourceOwner):
             else:
                 steps = [(state.cull, draws[start:end])]
             for cull, its_draws in steps:
-                self._gpu.set_states(
+                states = self._gpu.states(
                     blend=state.is_fading or not state.is_opaque,
                     write_depth=state.is_opaque,
                     cull=cull,
                     mirrored=state.mirrored,
                 )
-                self._submit(frame, state, buffer, its_draws, labels)
+                self._submit(frame, state, states, buffer, its_draws, labels)
 
     def _draw_opaque(
         self,
@@ -154,21 +155,24 @@ class ModelPass(ResourceOwner):
         groups: list[Group],
         adapt: Callable[[DrawState], DrawState] | None = None,
     ) -> None:
-        bound = None
         for number, _, start, end in groups:
             state = adapt(table.states[number]) if adapt else table.states[number]
-            if bound != (state.cull, state.mirrored):
-                self._gpu.set_states(cull=state.cull, mirrored=state.mirrored)
-            bound = None if state.material.shader else (state.cull, state.mirrored)  # a game's passes may set any
+            states = self._gpu.states(cull=state.cull, mirrored=state.mirrored)
             if self._gpu.needs_flushes:
                 for chunk in _chunks(draws[start:end]):
-                    self._submit(frame, state, buffer, chunk, table.labels[number])
+                    self._submit(frame, state, states, buffer, chunk, table.labels[number])
                     self._gpu.flush_if_software()
             else:
-                self._submit(frame, state, buffer, draws[start:end], table.labels[number])
+                self._submit(frame, state, states, buffer, draws[start:end], table.labels[number])
 
     def _submit(
-        self, frame: Frame, state: DrawState, buffer: Buffer | None, draws: Table, labels: dict[int, str]
+        self,
+        frame: Frame,
+        state: DrawState,
+        states: States,
+        buffer: Buffer | None,
+        draws: Table,
+        labels: dict[int, str],
     ) -> None:
         gpu, pool, material = self._gpu, state.pool, state.material
         variant = gpu.variant(material, state.macros, state.stock, is_stock=state.is_stock)
@@ -180,8 +184,8 @@ class ModelPass(ResourceOwner):
             variant.set_declared({"MorphOffsets": state.morphs.texture})
         if state.sway or material.dissolve:
             variant.set_declared({"Sway": state.sway, "DissolveWithin": material.dissolve})
-        gpu.set_input(pool.layout, [pool.vertices.buffer, buffer], pool.indices.buffer, state.topology)
-        for _ in variant.passes(state.technique):
+        inputs = pool.layout, (pool.vertices.buffer, buffer), pool.indices.buffer, state.topology
+        for _ in variant.passes(inputs, states, state.technique):
             gpu.context.multi_draw_indexed(draws, labels)
 
     def _gpu_model(self, frame: Frame, asset: Asset[Model], material: Material) -> GpuModel:

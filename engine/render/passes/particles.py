@@ -9,6 +9,7 @@ import numpy as np
 
 from engine.base.arrays import Floats
 from engine.d3d import Cull, Texture2D, Topology
+from engine.d3d.state_block import States
 from engine.render.draw_effects import ParticleItem, TrailItem
 from engine.render.gpu.macros import Defines, defines
 from engine.render.gpu.ownership import ResourceOwner
@@ -50,10 +51,12 @@ class ParticlePass(ResourceOwner):
             vertices.setdefault(self._disc, []).append(_ribbon(frame, trail))
 
         self.device.context.label = "particles and trails"
+        states = self._gpu.states(blend=True, write_depth=False, cull=Cull.NONE)
         for texture, pieces in vertices.items():
-            self._gpu.set_states(blend=True, write_depth=False, cull=Cull.NONE)
             quads = pieces[0] if len(pieces) == 1 else np.concatenate(pieces)
-            self._draw(frame.env_constants.fog_defines, texture, quads.reshape(-1, VERTEX), Topology.TRIANGLE_LIST)
+            self._draw(
+                frame.env_constants.fog_defines, texture, quads.reshape(-1, VERTEX), Topology.TRIANGLE_LIST, states
+            )
 
     def draw_lines(self, frame: Frame) -> None:
         for on_top in (False, True):
@@ -65,14 +68,13 @@ class ParticlePass(ResourceOwner):
             vertices[..., UV] = 0.5  # the solid middle of the disc
             vertices[..., COLOR][..., :3] = frame.linear(colors)[:, None]
             self.device.context.label = "lines"
-            self._gpu.set_states(write_depth=False)
-            if on_top:
-                self.device.context.om_set_depth_stencil_state(self.device.states.depth_none)
+            blend, depth, rasterizer = self._gpu.states(write_depth=False)
             self._draw(
                 frame.env_constants.output_defines | _UNLIT,
                 self._disc,
                 vertices.reshape(-1, VERTEX),
                 Topology.LINE_LIST,
+                (blend, self.device.states.depth_none if on_top else depth, rasterizer),
             )
 
     @cached_property
@@ -83,11 +85,10 @@ class ParticlePass(ResourceOwner):
         pixels[..., 3] = np.rint(255 * inside * inside * (3 - 2 * inside))
         return self.own(upload_pixels(self.device, pixels, "soft disc", srgb=False))
 
-    def _draw(self, macros: Defines, texture: Texture2D, vertices: Floats, topology: Topology) -> None:
+    def _draw(self, macros: Defines, texture: Texture2D, vertices: Floats, topology: Topology, states: States) -> None:
         variant = self._gpu.shaders.stock("particles.fx", macros)
         variant.set_declared({"Image": texture})
-        self._gpu.set_input(self._layout, [self._stream.write(vertices)], topology=topology)
-        for _ in variant.passes():
+        for _ in variant.passes((self._layout, (self._stream.write(vertices),), None, topology), states):
             self.device.context.draw(len(vertices))
 
 

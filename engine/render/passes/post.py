@@ -95,7 +95,7 @@ class PostBuilder:
             context.label = "custom pass"
             context.om_set_render_targets([color.texture], depth.texture if depth else None)
             if depth:
-                self._gpu.set_states()
+                self._gpu.context.set_states(self._gpu.states())
             PassInfo(self._gpu, frame, color.texture, depth.texture if depth else None).run(post.callback)
 
         targets = [color, depth] if depth else [color]
@@ -186,15 +186,16 @@ class PostBuilder:
     ) -> Resource:
         """A pass of post.fx. If it reads its own target, it adds to that."""
         gpu, texel = self._gpu, (1 / source.size[0], 1 / source.size[1])
+        sampler, states = gpu.device.states.linear_clamp, gpu.full_screen_states
+        if target in also_reads:
+            states = gpu.device.states.get(_ADD), *states[1:]
 
         def run(frame: Frame) -> None:
-            variant, states = gpu.shaders.stock("post.fx", macros), gpu.device.states
-            variant.set_declared({"Scene": source.texture, "SceneSampler": states.linear_clamp, "Texel": texel})
+            variant = gpu.shaders.stock("post.fx", macros)
+            variant.set_declared({"Scene": source.texture, "SceneSampler": sampler, "Texel": texel})
             variant.set_declared(values(frame))
             gpu.begin_full_screen(technique, target.texture)
-            if target in also_reads:
-                gpu.context.om_set_blend_state(states.get(_ADD))
-            gpu.draw_full_screen(variant, technique)
+            gpu.draw_full_screen(variant, technique, states=states)
 
         self._graph.add("post", run, [source, *also_reads], [target])
         return target

@@ -114,5 +114,5 @@ def _background(frame: Frame) -> tuple[float, ...]:
     if frame.camera.target and not frame.layers & 1:
         return 0, 0, 0, 0
     if frame.env_constants.is_hdr:  # where an alpha of 0 means that it is not to be tone-mapped
-        return *frame.linear(frame.environment.background)[:3].tolist(), 0.0
+        return *frame.env_constants.linear_background, 0.0
     return *frame.environment.background[:3], 1.0

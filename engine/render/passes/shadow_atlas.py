@@ -133,14 +133,14 @@ class ShadowAtlas:
         gpu.set_view(frame)  # billboards turn to it
         gpu.flips_winding = False
         context.om_set_render_targets([], texture)
+        states = gpu.device.states
+        overwrite = states.opaque, states.get(_OVERWRITE), states.cull_none  # a clear would wipe the whole atlas
         faces, zoom = ([_spot_axes(key)], _spot_focal_length(key)) if _faces(key) == 1 else (_CUBE, 1.0)
         for tile, axes in enumerate(faces, first_tile):
             row, column = divmod(tile, self._divisions)
             context.rs_set_viewports([Viewport(column * size, row * size, size, size)])
             context.label = "shadow atlas"
-            context.om_set_depth_stencil_state(gpu.device.states.get(_OVERWRITE))
-            context.rs_set_state(gpu.device.states.cull_none)
-            gpu.draw_full_screen(gpu.shaders.stock("copy.fx"), "ClearDepth")  # a clear would wipe the whole atlas
+            gpu.draw_full_screen(gpu.shaders.stock("copy.fx"), "ClearDepth", states=overwrite)
 
             matrix = _face_matrix(key, axes, zoom, size)
             gpu.shaders.set_constants("_View", {"ViewProjection": matrix})

@@ -25,5 +25,4 @@ def draw_sky(gpu: PassContext, frame: Frame) -> None:
     variant = gpu.shaders.stock("sky.fx", macros)
     variant.set_declared({"ScreenToDirection": to_direction})
     gpu.context.label = "sky"
-    gpu.set_states(write_depth=False, cull=Cull.NONE)
-    gpu.draw_full_screen(variant)
+    gpu.draw_full_screen(variant, states=gpu.states(write_depth=False, cull=Cull.NONE))

@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from engine.base.arrays import Floats, unit
-from engine.d3d import Bind
+from engine.d3d import Bind, Topology
 from engine.render.gpu.heap import BufferHeap
 from engine.render.gpu.macros import defines
 from engine.render.gpu.ownership import ResourceOwner
@@ -130,9 +130,7 @@ def ground_normals(terrain: Terrain, z: NDArray[Any], x: NDArray[Any]) -> Floats
 
 def _draw_chunks(gpu: PassContext, variant: Variant, mesh: GpuTerrain, chunks: list[tuple[int, int, int]]) -> None:
     gpu.context.label = "terrain"
-    gpu.set_states()
-    gpu.set_input(mesh.layout, [mesh.vertices.buffer], mesh.indices)
-    for _ in variant.passes():
+    for _ in variant.passes((mesh.layout, (mesh.vertices.buffer,), mesh.indices, Topology.TRIANGLE_LIST), gpu.states()):
         for chunk in chunks:
             gpu.context.draw_indexed(*chunk)
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import numpy as np
 
 from engine.base.arrays import Floats
-from engine.d3d import Buffer, Cull
+from engine.d3d import Buffer, Cull, Topology
 from engine.render.gpu.macros import defines
 from engine.render.gpu.ownership import ResourceOwner
 from engine.render.gpu.vertices import elements, grid_triangles
@@ -48,9 +48,8 @@ def draw_water(gpu: PassContext, frame: Frame, water: Water) -> None:
     variant = gpu.shaders.stock("water.fx", frame.lit("lambert") | _BLEND)
     variant.set_immutable(mesh.values)
     gpu.context.label = "water"
-    gpu.set_states(blend=True, cull=Cull.NONE)
-    gpu.set_input(mesh.layout, [mesh.vertices], mesh.indices)
-    for _ in variant.passes():
+    inputs = mesh.layout, (mesh.vertices,), mesh.indices, Topology.TRIANGLE_LIST
+    for _ in variant.passes(inputs, gpu.states(blend=True, cull=Cull.NONE)):
         gpu.context.draw_indexed(mesh.count)
 
 
