@@ -7,27 +7,45 @@ import sys
 if sys.argv[:1] == ["-m"] and signal.getsignal(signal.SIGINT) is signal.default_int_handler:
     signal.signal(signal.SIGINT, signal.SIG_DFL)
 
+from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 
-from engine import Game
-from game.autopilot import play_to_the_end
+from engine import Game, Owner, Scene
 from game.controls import bind_controls
-from game.scenes import Boss, Dungeon, Ending, Field, Title, Village
+from game.scenes.title import Title
 from game.tables import SCHEMAS
 
-__all__ = ["ASSETS", "GAME", "Field"]
+__all__ = ["ASSETS", "GAME"]
 
 _HERE = Path(__file__).parent
 # A wheel carries the assets inside this package. A checkout keeps them beside it.
 ASSETS = _HERE / "assets" if (_HERE / "assets").is_dir() else _HERE.parent / "assets"
 
+
+# These two import on first use, so that the title's menu does not wait for the rest of the game.
+def _story_scene(name: str, *arguments: object) -> Scene:
+    from game.scenes import story
+
+    scene: Scene = getattr(story, name)(*arguments)
+    return scene
+
+
+def _autopilot(owner: Owner) -> Iterator[object]:
+    from game.autopilot import play_to_the_end
+
+    return play_to_the_end(owner)
+
+
+_STORY = "Village", "Field", "Dungeon", "Boss", "Ending"
+
 GAME = Game(
     "Ashvale",
-    scenes={"title": Title, "village": Village, "field": Field, "dungeon": Dungeon, "boss": Boss, "ending": Ending},
+    scenes={"title": Title} | {name.lower(): partial(_story_scene, name) for name in _STORY},
     assets=[ASSETS],
     schemas=SCHEMAS,
     object_classes=("chest", "loose"),
     setup=bind_controls,
-    autopilot=play_to_the_end,
+    autopilot=_autopilot,
     preview="field",
 )

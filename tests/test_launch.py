@@ -28,15 +28,15 @@ COMPILERS = (
 )
 UNUSED_BY_THE_MENU = (
     *COMPILERS,
-    *("pygame", "rapier3d", "soundfile", "icu4py", "PIL", "numpy.fft"),
+    *("pygame", "rapier3d", "soundfile", "icu4py", "PIL", "numpy.fft", "numpy.random"),
     *(f"engine.content.{part}" for part in ("gltf", "tiled", "image_files", "sound", "tables.catalog")),
+    *("engine.managers.mob.manager", "engine.managers.character.manager", "engine.world.navigation.navigator"),
     *("engine.runtime.dev", "engine.runtime.recording_file"),
 )
 UNUSED_BY_A_BOX = (
     *UNUSED_BY_THE_MENU,
-    *("uharfbuzz", "click", "numpy.random"),
-    *(f"engine.managers.{part}" for part in ("mob.manager", "character.manager", "data.saves")),
-    *("engine.world.navigation.navigator", "engine.render.ui.widget", "engine.runtime.screens.menu"),
+    *("uharfbuzz", "click"),
+    *("engine.managers.data.saves", "engine.render.ui.widget", "engine.runtime.screens.menu"),
 )
 MOST_MODULES_FOR_A_BOX = 330
 
@@ -62,7 +62,7 @@ def test_a_box_loads_no_compiler_and_no_feature_that_it_does_not_use(warm):
 
 
 def test_the_title_s_menu_loads_nothing_for_the_village(warm):
-    assert among(warm(_MENU), (*UNUSED_BY_THE_MENU, "llvmlite")) == []
+    assert among(warm(_MENU), (*UNUSED_BY_THE_MENU, "llvmlite", "game.scenes.area")) == []
 
 
 def test_those_lists_name_modules_that_exist():

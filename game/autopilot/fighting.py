@@ -7,7 +7,7 @@ from engine import MobState
 from game.autopilot.pad import Pad
 from game.rules.hits import feet_of
 from game.rules.vectors import Array, lengths, unit
-from game.scenes import Area, Boss
+from game.scenes.story import Area, Boss
 
 _STRIKING_RANGE, _THREAT_RANGE = 1.9, 9.0
 _DIRECTIONS = unit(np.array([(x, z) for x in range(-2, 3) for z in range(-2, 3) if max(abs(x), abs(z)) == 2]))

@@ -7,7 +7,8 @@ from pyglm import glm
 from engine import EngineError, Menu, Owner, Widget
 from game.autopilot.fighting import dodge, fight
 from game.autopilot.pad import Pad
-from game.scenes import Area, Ending, Title
+from game.scenes.story import Area, Ending
+from game.scenes.title import Title
 from game.ui.shop import Shop
 
 _STUCK_STEPS = 5 * 60 * 60  # steps in which the quest must move on

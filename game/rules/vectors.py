@@ -28,7 +28,7 @@ def unit(vectors: Array) -> Array:
     return np.asarray(vectors / np.maximum(lengths(vectors), 1e-6)[..., None])
 
 
-def scatter(random: np.random.Generator, count: int, radius: float) -> Array:
+def scatter(random: "np.random.Generator", count: int, radius: float) -> Array:
     """Offsets that fill a circle."""
     return np.asarray(unit(random.random((count, 2)) - 0.5) * np.sqrt(random.random((count, 1))) * radius)
 

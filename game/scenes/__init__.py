@@ -1,11 +1,1 @@
-"""The scenes, in the order of the story. All but the first and the last are an `Area`."""
-
-from game.scenes.area import Area
-from game.scenes.boss import Boss
-from game.scenes.dungeon import Dungeon
-from game.scenes.ending import Ending
-from game.scenes.field import Field
-from game.scenes.title import Title
-from game.scenes.village import Village
-
-__all__ = ["Area", "Boss", "Dungeon", "Ending", "Field", "Title", "Village"]
+"""One module a scene. `story` gathers those after the title."""

@@ -8,7 +8,7 @@ import pytest
 from engine import ContentError, Game, ReplayError, Scene, cResourceMgr
 from engine.base.limits import Limit
 from engine.d3d import SwapChain
-from game import Field
+from game.scenes.field import Field
 
 
 def record_a_fight(play, path):
