@@ -2,7 +2,7 @@
 
 import logging
 from collections.abc import Iterable
-from functools import cached_property
+from functools import cached_property, partial
 
 from engine import Button, DrawList, Menu, OptionsScreen, Panel, SaveError, SavesScreen, Widget
 from game.rules.journal import Journal
@@ -93,12 +93,13 @@ class Title(Menu):
             self._look_for_saves()
 
     def _show_saves(self) -> None:
-        self.owner.scene.push(SavesScreen(self._save_games.slots, self._continue, describe=self._describe))
+        describe = partial(self._describe, self._tables)  # loaded here, so that they outlast the screen
+        self.owner.scene.push(SavesScreen(self._save_games.slots, self._continue, describe=describe))
         self._may_have_deleted = True
 
-    def _describe(self, name: str, progress: Progress) -> str:
-        text, save = self.owner.text.get, checked_save(name, progress, self._tables)
-        level, area = Journal(self.owner, self._tables, save).rank.level, text(f"areas.{save.area}")
+    def _describe(self, tables: Tables, name: str, progress: Progress) -> str:
+        text, save = self.owner.text.get, checked_save(name, progress, tables)
+        level, area = Journal(self.owner, tables, save).rank.level, text(f"areas.{save.area}")
         return text("menu.journey", number=save.journey, area=area, level=level, minutes=int(save.seconds // 60))
 
     def _continue(self, name: str, progress: Progress | None) -> None:

@@ -150,6 +150,13 @@ def test_a_journey_is_deleted_from_the_title_after_a_question(play, user_dir):
     assert {"New game", "Saved games"} & set(texts(run)) == {"New game"}
 
 
+def test_the_title_goes_on_after_a_look_at_the_saves(play):
+    visit(play, "boss", "king", journey=1)
+    run = play("title")
+    tap(run, "down", "enter", "escape", "enter")
+    run.until(lambda: run.scene.names == ("boss",))
+
+
 def test_a_new_journey_takes_its_number_before_the_fade(play, user_dir):
     tap(run := play("title"), "enter")
     assert (run.scene.names, (user_dir / "saves/journey-1.json").exists()) == (("title",), True)

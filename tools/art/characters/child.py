@@ -65,7 +65,7 @@ TALK = keyed(
 )
 
 
-STRIDE = Gait(speed=7.4, seconds=0.4, contact=0.22, lift=0.3)  # 5 m/s at her size
+STRIDE = Gait(speed=7.4, seconds=0.36, contact=0.17, lift=0.3)  # 5 m/s at her size
 
 
 def _run(phase: float) -> Pose:
@@ -75,7 +75,7 @@ def _run(phase: float) -> Pose:
 
 
 def build() -> Model:
-    run = Clip("run", STRIDE.seconds, _run)
+    run = Clip("run", STRIDE.seconds, _run, rate=100)
     return Build(height=0.58, girth=0.68, head=0.92).model(_head(), [*_smock(), *_toy()], IDLE, TALK, run)
 
 
