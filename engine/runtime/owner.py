@@ -43,9 +43,9 @@ if TYPE_CHECKING:
     from engine.managers.character import CharacterMgr  # noqa: F401 - named in a string
     from engine.managers.mob import MobMgr  # noqa: F401
     from engine.managers.world import World
+    from engine.managers.world.ray_hit import RayHit
     from engine.render.draw_list import DrawList
     from engine.runtime.dev.tools import DevTools
-    from engine.world.hits import RayHit
 
 # This is not the reverse of start-up, so while it is being freed a manager may use only those after it.
 FREE_ORDER = ("key", "scene", "time", "camera", "character", "map", "mob", "text", "data", "option", "sound", "device")

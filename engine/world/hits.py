@@ -2,28 +2,10 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
-from typing import Any, NamedTuple
-
-from pyglm import glm
+from typing import NamedTuple
 
 from engine.world.bodies import ALL_LAYERS, Blocks
 from engine.world.solids import Triple
-
-
-@dataclass(frozen=True, slots=True)
-class RayHit:
-    """Where a ray or a moving shape first meets something. For the ground, the last three are all `None`."""
-
-    point: glm.vec3
-    normal: glm.vec3
-    distance: float
-    entity: Any = None
-    """The `Entity` that was hit."""
-    character: Any = None
-    """The `Character` that was hit."""
-    mob: Any = None
-    """The `Mob` that was hit."""
 
 
 class CastHit(NamedTuple):

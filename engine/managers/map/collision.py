@@ -11,9 +11,10 @@ from pyglm import glm
 
 from engine.base.lifetime import is_freed
 from engine.managers.world.entity import Entity
+from engine.managers.world.ray_hit import RayHit
 from engine.world.bodies import STILL, Blocks
 from engine.world.controller.surroundings import Surroundings
-from engine.world.hits import CastHit, Filter, RayHit
+from engine.world.hits import CastHit, Filter
 from engine.world.solids import Sphere, Triple
 
 if TYPE_CHECKING:

@@ -28,9 +28,9 @@ from engine.managers.map.scene_instance import SceneInstance
 from engine.managers.map.triggers import Listener, Watcher, containing
 from engine.managers.targets import Target, is_gone, locate, point_in_space
 from engine.managers.world import World, Worlds
+from engine.managers.world.ray_hit import RayHit
 from engine.world.bodies import Blocks
 from engine.world.heightfield import HeightField
-from engine.world.hits import RayHit
 from engine.world.points import Bounds, as_points, flatten
 
 if TYPE_CHECKING:

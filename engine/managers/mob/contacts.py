@@ -12,6 +12,7 @@ from pyglm import glm
 from engine.base.arrays import Doubles, Floats
 from engine.base.lifetime import is_freed
 from engine.managers.mob.columns import MobColumns, MobState, Rows
+from engine.managers.world.ray_hit import RayHit
 from engine.native import (
     BOOL,
     F64,
@@ -33,7 +34,6 @@ from engine.native import (
     when,
 )
 from engine.world.bodies import KIND_CODES, Blocks, Bodies
-from engine.world.hits import RayHit
 from engine.world.navigation.colliders import HEAVY
 from engine.world.navigation.walls import LEAST_RADIUS
 from engine.world.plane import XZ

@@ -6,7 +6,7 @@ from typing import Any, TypeAlias
 from pyglm import glm
 
 from engine.managers.sound.voice import Listener, Playback
-from engine.world.hits import RayHit
+from engine.managers.world.ray_hit import RayHit
 
 Raycast: TypeAlias = Callable[[glm.vec3, glm.vec3, float], RayHit | None]
 

@@ -19,8 +19,9 @@ from engine.base.lifetime import is_freed
 from engine.managers.world import values
 from engine.managers.world.options import choice, text
 from engine.managers.world.picking import pick_visible
+from engine.managers.world.ray_hit import RayHit
 from engine.world.bodies import ALL_LAYERS, Blocks
-from engine.world.hits import CastHit, Filter, RayHit
+from engine.world.hits import CastHit, Filter
 from engine.world.solids import FARTHEST, Box, Capsule, Plane, Sphere
 
 if TYPE_CHECKING:

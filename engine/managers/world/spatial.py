@@ -10,6 +10,7 @@ from pyglm import glm
 
 from engine.base.errors import EngineError
 from engine.managers.world import values
+from engine.managers.world.misspelt import RefusesMisspellings
 from engine.world.hierarchy import Hierarchy, quaternion, xyzw
 from engine.world.solids import Triple
 
@@ -18,7 +19,7 @@ if TYPE_CHECKING:
     from engine.managers.world.entity import Entity
 
 
-class Spatial:
+class Spatial(RefusesMisspellings):
     """Vectors that are read are copies, so `entity.position.x += 1` changes nothing: write `entity.x += 1`."""
 
     _core: WorldCore

@@ -14,7 +14,7 @@ import rapier3d as rp
 from engine.base.arrays import Floats, Ints
 from engine.base.errors import EngineError
 from engine.base.lifetime import Signal
-from engine.world.bodies import MOST_LAYERS, Blocks, Bodies, Body
+from engine.world.bodies import KIND_CODES, MOST_LAYERS, Blocks, Bodies, Body
 from engine.world.physics.shapes import Shape, ShapeCache, isometry, share_mass
 from engine.world.rows import grown
 from engine.world.solids import FARTHEST
@@ -39,6 +39,7 @@ _LOCKS = {
 _WITH_DYNAMIC = rp.ActiveCollisionTypes.default_types()
 _WITH_MOVING = _WITH_DYNAMIC | rp.ActiveCollisionTypes.KINEMATIC_KINEMATIC
 _WITH_ALL = _WITH_MOVING | rp.ActiveCollisionTypes.KINEMATIC_FIXED
+_LARGEST_DYNAMIC = 1e4  # metres; in 32 bits the contacts of a larger one do not converge, and a step takes minutes
 _SMALL_WORLD = 2000  # colliders
 ANYTHING = -1
 _QUERY_BITS = Blocks.WALKING | Blocks.RAYS | Blocks.CAMERA | Blocks.BODIES
@@ -76,7 +77,7 @@ class Mirror:
         """Where the kinematic bodies that have moved in this step began it. Casts see them at their destinations."""
         self.launches: dict[int, tuple[float, ...]] = {}
         """The velocities of dynamic bodies that Rapier does not have yet. Bodies are much cheaper to make together."""
-        self.is_tree_stale = False
+        self.is_tree_stale = self.have_kinds_changed = False
         self.colliders_dropped = 0
         self.bodies_version = 0
         """Incremented when a body comes or goes."""
@@ -200,9 +201,19 @@ class Mirror:
             raise EngineError(f"with its parents' scales, a body is over {FARTHEST:g} m large or far away")
         sizes = np.abs(stretches).max(axis=(1, 2))
         differs = np.abs(stretches - self._stretches[rows]).max(axis=(1, 2)) > 1e-4 * sizes  # more than rounding
+        if self._described.edited or differs.any():
+            self._check_dynamic_sizes(rows)
         self._stretches[rows[differs]] = stretches[differs]
         self._described.edited.update(dict.fromkeys(rows[differs].tolist()))
         return poses
+
+    def _check_dynamic_sizes(self, rows: Ints) -> None:
+        if len(dynamic := rows[self._described.kinds[rows] == KIND_CODES["dynamic"]]):
+            boxes = self._described.boxes(dynamic)
+            if (size := (boxes[:, 1] - boxes[:, 0]).max()) > _LARGEST_DYNAMIC:
+                self._moved.mark_rows(rows)
+                remedy = 'make it smaller, or give it body="kinematic"'
+                raise EngineError(f"a dynamic body is {size:g} m across, and may be {_LARGEST_DYNAMIC:g} m; {remedy}")
 
     def _apply_edit(self, row: int) -> None:
         described = self._described
@@ -229,7 +240,7 @@ class Mirror:
         native, kind = body.native, described.kind or "static"
         if kind != body.kind:
             body.kind, native.body_type = kind, _TYPES[kind]
-            self.is_dynamic[body.row] = kind == "dynamic"
+            self.is_dynamic[body.row], self.have_kinds_changed = kind == "dynamic", True
             self.departures.pop(body.row, None)
             native.linvel = native.angvel = rp.Vec3(0, 0, 0)
             (self.triggers.add if kind == "trigger" else self.triggers.discard)(body.row)

@@ -24,6 +24,7 @@ from engine.world.rows import NO_ROWS
 from engine.world.solids import Triple
 
 _LONGEST_SUBSTEP = 1 / 60 + 1e-6
+_MOST_SUBSTEPS = 120  # bodies fall behind a faster clock, which would otherwise hang the game
 _MANY_AWAKE, _STEPS_UNASKED = 100, 15
 _DROPPED_KEPT = 256
 _FASTEST = 1e6
@@ -42,7 +43,7 @@ class Physics(Queries):
         self._steps_unasked = self._threads = 0
         self._bullets = Bullets(mirror)
         self._forced: dict[int, None] = {}
-        self._joints: dict[JointState, rp.ImpulseJointHandle] = {}
+        self._joints: dict[JointState, rp.ImpulseJointHandle | None] = {}  # `None` while it cannot act
         self._vehicles: dict[VehicleState, RayCastVehicle] = {}
         self._anchor: rp.RigidBodyHandle | None = None  # for joints to the world
         self._subscription = bodies.removing.subscribe(mirror.remove)
@@ -61,10 +62,16 @@ class Physics(Queries):
 
     def step(self, dt: float, drift: Callable[[], None]) -> list[TouchEvent]:
         """`drift` moves entities by their velocities, which is no jump even for one that is new or teleported."""
+        dt = min(dt, _MOST_SUBSTEPS / 60)
         mirror, world, substeps = self._mirror, self._world, math.ceil(dt / _LONGEST_SUBSTEP)
         mirror.sync()
         drift()
         mirror.sync(may_jump=False)
+        if mirror.have_kinds_changed:
+            mirror.have_kinds_changed = False
+            for joint, handle in list(self._joints.items()):
+                if self._can_act(joint) != (handle is not None):
+                    self.set_constraint(joint)
         fast = self._bullets.find_fast(dt)
         if self._vehicles or len(fast) > 1:
             self.refresh()
@@ -94,9 +101,9 @@ class Physics(Queries):
         for body, start, end in journeys if mirror.triggers else ():
             self.touches.sweep(body, start, end.translation - start.translation)
         self._write_back(stirred)
-        for state, vehicle in self._vehicles.items():
-            wheels = np.array([wheel.row for wheel in state.wheels])
-            self._described.hierarchy.set_poses(wheels, np.array(vehicle.roll_wheels(dt), np.float32))
+        if wheels := [wheel.row for state in self._vehicles for wheel in state.wheels]:
+            poses = [pose for vehicle in self._vehicles.values() for pose in vehicle.roll_wheels(dt)]
+            self._described.hierarchy.set_poses(np.array(wheels), np.array(poses, np.float32))
         return events
 
     def idle(self) -> None:
@@ -161,8 +168,12 @@ class Physics(Queries):
             return
         body, *base = self._bodies(state.rows)
         joints = self._world.impulse_joints
-        if state in self._joints:
-            joints[self._joints[state]].data = make_joint(state)
+        if not self._can_act(state):
+            self.remove_constraint(state)
+            self._joints[state] = None
+            return
+        if (handle := self._joints.get(state)) is not None:
+            joints[handle].data = make_joint(state)
             for each in (body, *base):
                 each.native.wake_up()
             return
@@ -176,8 +187,12 @@ class Physics(Queries):
         """One that failed to be added is not here."""
         if isinstance(state, VehicleState):
             self._vehicles.pop(state, None)
-        elif state in self._joints:
-            self._world.impulse_joints.remove(self._joints.pop(state))
+        elif (handle := self._joints.pop(state, None)) is not None:
+            self._world.impulse_joints.remove(handle)
+
+    def _can_act(self, joint: JointState) -> bool:
+        """Rapier's solver panics on a joint with no dynamic body."""
+        return any(map(self._mirror.has_dynamic, joint.rows))
 
     def _bodies(self, rows: list[int]) -> list[MirroredBody]:
         self._mirror.sync()

@@ -371,3 +371,14 @@ def test_find_all_gives_the_copies_that_blender_has_numbered(world):
     second.name = "gem.001"
     last.release()
     assert (world.find_all("coin"), world.find_all("gem"), world.find_all("gem.001")) == ([first], [second], [second])
+
+
+@pytest.mark.parametrize(
+    ("slip", "meant"), [("colour", "color"), ("postion", "position"), ("veloctiy", "velocity"), ("rotation_y", "yaw")]
+)
+def test_a_near_miss_of_an_attribute_is_not_taken_for_the_game_s_data(owner, world, slip, meant):
+    for thing in world.spawn("box"), owner.character.spawn(None):
+        with pytest.raises(AttributeError, match=f"did you mean '{meant}'"):
+            setattr(thing, slip, 1)
+        thing.mode = thing.positions = "its own"
+        assert (hasattr(thing, slip), slip in dir(thing), thing.mode) == (False, False, "its own")

@@ -420,3 +420,27 @@ def test_impulses_and_shape_casts_in_batches(owner, world):
     boxes.apply_impulses([(4, 0, 0), (0, 0, 0)])
     owner.step()
     assert boxes.velocities.ravel() == pytest.approx([2, 0, 0, 0, 0, 0], abs=0.01)
+
+
+@pytest.mark.parametrize("kind", ["kinematic", "trigger", "static"])
+def test_a_joint_waits_while_neither_of_its_bodies_is_dynamic(owner, world, kind):
+    door = world.spawn("box", (0, 5, 0), body=kind)
+    world.joint("hinge", door).motor(speed=1, max_force=99)
+    world.spawn("box", (9, 99, 0), body="dynamic")
+    for _ in range(2):
+        yaw = door.yaw
+        owner.step(20)
+        assert door.yaw == yaw
+        door.body = "dynamic"
+        owner.step(20)
+        assert (door.y, abs(door.yaw - yaw)) == (pytest.approx(5, abs=0.01), pytest.approx(0.33, abs=0.1))
+        door.body = kind
+
+
+def test_what_would_hang_the_solver_is_refused_or_clamped(owner, world):
+    moon = world.spawn("sphere", (0, 1e5, 0), scale=1e6, body="dynamic")
+    with pytest.raises(EngineError, match="m across"):
+        owner.step()
+    moon.scale, owner.time.scale = 1, 1e9
+    owner.step()
+    assert 1e5 - moon.y == pytest.approx(9.81 * 2, abs=1)
