@@ -424,11 +424,13 @@ def _locate(
         node, fits = Variable(floor.span), graph.node(floor.span).fits
         with when(~fits):
             is_tight = (floor.span != NO_SPAN) & ~through_walls
-            node.value = _nearest_node(graph, point, floor, select(is_tight, graph.radius + 1, reach), through_walls)
+            within = select(is_tight, graph.radius + 1, reach)
+            node.value = _nearest_node(graph, point, points[row, 1].to(F64), floor, within, through_walls)
         nodes[row], heights[row], is_own[row] = node.value.to(nodes.element), floor.height, fits
 
 
-def _nearest_node(graph: NativeGraph, point: XZ, floor: Floor, reach: Value, through_walls: Value) -> Value:
+def _nearest_node(graph: NativeGraph, point: XZ, y: Value, floor: Floor, reach: Value, through_walls: Value) -> Value:
+    """A floor over y is the last resort, or a point in a tall obstacle would go to the storey above it."""
     surface, (column, row) = graph.surface, cell_of(point)
     found, least = Variable(I64(NO_SPAN)), Variable(F64(math.inf))
     for ring in each(ceil(reach / CELL).to(I64) + 1):
@@ -444,7 +446,7 @@ def _nearest_node(graph: NativeGraph, point: XZ, floor: Floor, reach: Value, thr
                 span, place = surface.span(index), graph.position(index)
                 distance, rise = (place - point).length(), abs(span.height - floor.height)
                 is_other_floor = (floor.span != NO_SPAN) & ~through_walls & (rise > SAME_FLOOR + distance)
-                cost = distance + 2 * maximum(rise - SAME_FLOOR, 0)
+                cost = distance + 2 * maximum(rise - SAME_FLOOR, 0) + 20 * maximum(span.height - y - SAME_FLOOR, 0)
                 continue_if(~(cost < least.value) | is_other_floor | (span.is_roof & (rise > SAME_FLOOR / 2)))
                 with when(through_walls | ~_crosses_wall(surface, point, floor.height, place)):
                     found.value, least.value = index, cost

@@ -240,3 +240,12 @@ def test_bad_sizes_are_refused(owner, bad):
     ):
         with pytest.raises(ValueError, match="must be"):
             call()
+
+
+@pytest.mark.parametrize("y", [0.5, 1.8, 2.6])
+def test_a_goal_high_in_an_obstacle_stays_on_its_own_storey(owner, y):
+    owner.map.use(Level.empty())
+    box(owner, (0, -1, 0), (12, 0, 12))
+    box(owner, (0, 3.6, 0), (12, 4, 12))
+    box(owner, (5, 0, 5), (7, 2.7, 7))
+    assert owner.map.route((1, 0, 1), (6, y, 6))[-1, 1] == pytest.approx(0, abs=0.01)
