@@ -1,5 +1,6 @@
 """Array type aliases, and the small array helpers that several layers share."""
 
+from collections.abc import Iterable, Sequence
 from typing import TypeAlias
 
 import numpy as np
@@ -8,6 +9,8 @@ from numpy.typing import ArrayLike, NDArray
 Floats: TypeAlias = NDArray[np.float32]
 Doubles: TypeAlias = NDArray[np.float64]
 Ints: TypeAlias = NDArray[np.intp]
+Points: TypeAlias = ArrayLike | Iterable[float] | Sequence[Iterable[float]]
+"""One point or many: arrays, tuples, a pyglm vector or a list of those."""
 
 
 def unit(vectors: ArrayLike, fallback: ArrayLike = 0) -> Floats:

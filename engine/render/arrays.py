@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike, DTypeLike, NDArray
 from pyglm import glm
 
 from engine.base.arguments import check_finite
-from engine.base.arrays import Floats
+from engine.base.arrays import Floats, Points
 from engine.base.color import check_scale, decode_srgb
 
 Vector: TypeAlias = "glm.vec3 | Sequence[float] | NDArray[Any]"
@@ -44,7 +44,7 @@ def points(values: ArrayLike, name: str) -> Floats:
     return array.reshape(-1, 3)
 
 
-def copied_points(values: ArrayLike | Vector, name: str) -> Floats:
+def copied_points(values: Points, name: str) -> Floats:
     """`points`, for an argument that is usually one vector, which the game may change before the frame is drawn."""
     return points(np.array(values, np.float32, ndmin=2), name)
 

@@ -8,14 +8,13 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from engine.base.arguments import check_finite
-from engine.base.arrays import Floats
+from engine.base.arrays import Floats, Points
 from engine.base.attributes import FiniteAttributes
 from engine.base.internal import Internal
 from engine.content.assets import Asset, check_handle
 from engine.render.arrays import (
     WHITE,
     Color,
-    Vector,
     broadcast,
     colors_of,
     copied_points,
@@ -77,7 +76,7 @@ class EffectList(FiniteAttributes):
                 ParticleItem(positions, sizes, colors, check_finite("glow", float(glow)), image)
             )
 
-    def burst(self, emitter: Emitter, origins: ArrayLike | Vector, ages: ArrayLike, seeds: ArrayLike = 0) -> None:
+    def burst(self, emitter: Emitter, origins: Points, ages: ArrayLike, seeds: ArrayLike = 0) -> None:
         """Draw bursts that began `ages` seconds ago. Bursts with different `seeds` differ."""
         origins = copied_points(origins, "origins")
         if count := len(origins):
@@ -86,7 +85,7 @@ class EffectList(FiniteAttributes):
             )
             self._add_emitted(emitter, batch)
 
-    def stream(self, emitter: Emitter, origins: ArrayLike | Vector) -> None:
+    def stream(self, emitter: Emitter, origins: Points) -> None:
         """Draw sources that never stop, such as fires."""
         origins = copied_points(origins, "origins")
         if count := len(origins):
@@ -105,9 +104,7 @@ class EffectList(FiniteAttributes):
                 )
             )
 
-    def line(
-        self, start: ArrayLike | Vector, end: ArrayLike | Vector, color: ArrayLike = WHITE, *, on_top: bool = False
-    ) -> None:
+    def line(self, start: Points, end: Points, color: ArrayLike = WHITE, *, on_top: bool = False) -> None:
         """Draw one debug line, or a batch. `on_top` shows it through everything."""
         starts = copied_points(start, "start")
         if count := len(starts):

@@ -13,14 +13,13 @@ from numpy.typing import ArrayLike
 from pyglm import glm
 
 from engine.base.arguments import check_finite, check_type
-from engine.base.arrays import Floats
+from engine.base.arrays import Floats, Points
 from engine.base.internal import Internal, internal
 from engine.content.assets import Asset, check_handle
 from engine.render.arrays import (
     WHITE,
     Color,
     Matrix,
-    Vector,
     as_color,
     as_matrix,
     colors_of,
@@ -222,12 +221,12 @@ class DrawList(EffectList, ViewList):
 
     def light(
         self,
-        position: ArrayLike | Vector,
+        position: Points,
         color: ArrayLike = WHITE,
         radius: ArrayLike = 8.0,
         intensity: ArrayLike = 1.0,
         *,
-        direction: ArrayLike | Vector | None = None,
+        direction: Points | None = None,
         cone: ArrayLike | None = None,
         shadow: bool = False,
     ) -> None:
@@ -261,7 +260,7 @@ class DrawList(EffectList, ViewList):
     def billboard(
         self,
         image: Asset[Image],
-        positions: ArrayLike | Vector,
+        positions: Points,
         size: Sequence[float] = (1.0, 1.0),
         *,
         source: Sequence[float] | None = None,

@@ -13,6 +13,7 @@ from numpy.typing import ArrayLike, NDArray
 from pyglm import glm
 
 from engine.base.arguments import check_all_finite, check_finite, check_type
+from engine.base.arrays import Points
 from engine.base.attributes import FiniteAttributes
 from engine.base.errors import EngineError
 from engine.base.internal import internal
@@ -299,10 +300,10 @@ class Camera(FiniteAttributes):
         view = self.view
         return np.array(frustum_planes(view.projection * view.view), np.float64)
 
-    def sees(self, points: ArrayLike, radius: ArrayLike = 0.0) -> NDArray[np.bool_]:
+    def sees(self, points: Points, radius: ArrayLike = 0.0) -> NDArray[np.bool_]:
         """Tell which spheres, with centres `[n, 3]`, reach into the frustum. Walls hide nothing."""
         planes = self.frustum
-        depths = planes[:, :3] @ np.reshape(points, (-1, 3)).T + planes[:, 3:]
+        depths = planes[:, :3] @ np.asarray(points).reshape(-1, 3).T + planes[:, 3:]
         return np.asarray(depths.min(axis=0) + radius >= 0)
 
     # For the runtime

@@ -7,14 +7,14 @@ import reprlib
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from functools import partial
-from typing import TYPE_CHECKING, Any, Literal, TypeAlias, TypeVar, get_args
+from typing import TYPE_CHECKING, Any, Literal, TypeVar, get_args
 
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike, NDArray
 from pyglm import glm
 
 from engine.base.arguments import check_all_finite, check_finite, check_several, check_type
-from engine.base.arrays import Doubles, Floats, unit
+from engine.base.arrays import Doubles, Floats, Points, unit
 from engine.base.errors import EngineError, log, suggest
 from engine.base.lifetime import Scope, Scopes, Signal, Subscription, is_freed
 from engine.content.assets import Asset
@@ -51,7 +51,6 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 EventName = Literal["attacked", "hurt", "died", "arrived"]
-Points: TypeAlias = "ArrayLike | Iterable[float]"  # one or many, pyglm's too
 Behavior = Callable[[MobColumns, float], object]
 
 
