@@ -1,0 +1,47 @@
+"""Run these with `pytest`. `play` starts a scene with no window and no clock, so a seed decides all that happens."""
+
+import pytest
+from bot import aim, play_through
+
+from game import Temple
+
+
+@pytest.fixture
+def run(play):
+    run = play("temple")
+    run.press("enter")
+    run.step()
+    return run
+
+
+@pytest.mark.parametrize("seed", [1])
+def test_a_bot_wins_and_its_time_is_kept(play, seed):
+    run = play("temple", seed=seed)
+    run.press("enter")
+    run.step()
+    temple = run.current
+    play_through(run)
+    assert "win" in run.sound.playing
+
+    restarted = play("temple", steps=1)
+    restarted.owner.frame()
+    assert f"Best time: {temple.seconds:.1f} s" in restarted.owner.draw.sprites.texts()
+
+
+def test_a_shot_topples_a_crate(run):
+    crate = max(run.owner.world.find_all("crate-rigid")[:6], key=lambda crate: crate.y)
+    run.until(lambda: aim(run, crate.world_position))
+    run.press("fire")
+    run.until(lambda: crate.y < 1.5)
+
+
+def test_scarabs_take_the_stairs_and_a_lost_game_starts_again(run):
+    temple = run.current
+    run.mob.despawn(run.mob.living())
+    temple.player.figure.teleport((8, 4, 0))
+    run.mob.spawn("swarmer", [(x, 0, -7) for x in range(-2, 3)])
+    run.until(lambda: "lose" in run.sound.playing, limit=1800)
+    run.step(60)
+    run.press("enter")
+    run.until(lambda: isinstance(run.current, Temple) and run.current is not temple)
+    assert run.current.player.health == 100
