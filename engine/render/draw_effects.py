@@ -85,11 +85,12 @@ class EffectList(FiniteAttributes):
             )
             self._add_emitted(emitter, batch)
 
-    def stream(self, emitter: Emitter, origins: Points) -> None:
-        """Draw sources that never stop, such as fires."""
+    def stream(self, emitter: Emitter, origins: Points, *, seeds: ArrayLike | None = None) -> None:
+        """Draw sources that never stop, such as fires. By default their `seeds` are their places in the list."""
         origins = copied_points(origins, "origins")
         if count := len(origins):
-            self._add_emitted(emitter, emitter.stream(origins, self.time, np.arange(count)))
+            numbers = np.arange(count) if seeds is None else one_or_each(seeds, (count,), "seeds", np.int64)
+            self._add_emitted(emitter, emitter.stream(origins, self.time, numbers))
 
     def trail(self, inner: ArrayLike, outer: ArrayLike, color: Color = WHITE, *, glow: float = 1.0) -> None:
         """Draw a ribbon between two [n, 3] paths, oldest point first. It fades with age and towards `inner`."""

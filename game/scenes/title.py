@@ -51,7 +51,7 @@ class Title(Menu):
     def draw(self, draw: DrawList, alpha: float) -> None:
         self._backdrop.draw(draw)
         if self.owner.scene.current is self:
-            canvas, text = Canvas(draw), self.owner.text.get
+            canvas, text = Canvas.of(draw), self.owner.text.get
             canvas.write(text("title.name"), (_LEFT, canvas.height / 2 - 100), 112, "bottom_left", GOLD, outline=5)
             canvas.write(text("title.motto"), (_LEFT + 6, canvas.height / 2 - 96), 28, "top_left")
             if self._unreadable:

@@ -1,8 +1,7 @@
 """Draws the HUD in the units of a 1280 x 720 window, whatever the real size."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
-from typing import TypeVarTuple
+from typing import NamedTuple, TypeVarTuple
 
 from engine import Anchor, Asset, DrawList, Image, SpriteList
 from game.rules.vectors import Array
@@ -15,8 +14,7 @@ BLOOD = (0.86, 0.2, 0.17)
 SHADE = (0.06, 0.05, 0.08, 0.72)
 
 
-@dataclass(init=False, unsafe_hash=True)
-class Canvas:
+class Canvas(NamedTuple):
     """`width` and `height` are the window's, in those units: at least 1280 and 720."""
 
     sprites: SpriteList
@@ -24,10 +22,10 @@ class Canvas:
     width: float
     height: float
 
-    def __init__(self, draw: DrawList) -> None:
-        self.sprites = draw.sprites
-        self.unit = min(draw.size[0] / 1280, draw.size[1] / 720) or 1
-        self.width, self.height = draw.size[0] / self.unit, draw.size[1] / self.unit
+    @staticmethod
+    def of(draw: DrawList) -> "Canvas":
+        unit = min(draw.size[0] / 1280, draw.size[1] / 720) or 1
+        return Canvas(draw.sprites, unit, draw.size[0] / unit, draw.size[1] / unit)
 
     def keep(self, paint: Callable[["Canvas", *Shown], object], *shown: *Shown) -> None:
         """Draw as `paint(canvas, *shown)` does, which is next to free for as long as `shown` stays the same."""

@@ -31,7 +31,7 @@ class Hud:
         self.hints = ControlHints(owner, journal, hero)
 
     def draw(self, draw: DrawList, prompt: str | None) -> None:
-        canvas, goal = Canvas(draw), self.goal
+        canvas, goal = Canvas.of(draw), self.goal
         nearest = _MARKER_MIN_DISTANCE if self._journal.quest.goal in ("slay", "rout") else 0
         self.marker.visible = goal is not None and glm.distance(goal, self._hero.position) >= nearest
         if goal is not None:
@@ -48,7 +48,7 @@ class Hud:
             canvas.keep(_paint_prompt, *hint)
 
     def draw_boss(self, draw: DrawList, share: float, notches: Iterable[float]) -> None:
-        canvas = Canvas(draw)
+        canvas = Canvas.of(draw)
         left, width = canvas.width / 2 - 250, 500
         canvas.write(self._text("people.king"), (canvas.width / 2, 34), 26, color=GOLD)
         canvas.bar((left, 56, width, 18), share, (1, 0.45, 0.12))

@@ -33,7 +33,7 @@ class MapScreen(Menu):
 
     def draw(self, draw: DrawList, alpha: float) -> None:
         super().draw(draw, alpha)
-        canvas, chart, text, feet = Canvas(draw), self._chart, self.owner.text.get, self._hero.position
+        canvas, chart, text, feet = Canvas.of(draw), self._chart, self.owner.text.get, self._hero.position
         middle, size = (chart.bounds.xy + chart.bounds.zw) / 2, chart.bounds.zw - chart.bounds.xy
         centre, zoom = glm.vec2(canvas.width / 2, canvas.height / 2 + 28), glm.vec2(1, -1) * (_HEIGHT / size.y)
         frame = glm.vec4(*(centre - size * zoom.x / 2), *(size * zoom.x))

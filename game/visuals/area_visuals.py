@@ -48,7 +48,4 @@ class AreaVisuals:
             origins = np.insert(cells * float(width), 1, self._owner.map.heights(cells * width) + 2, axis=1)
             self._particle_cell = middle
             self._particle_origins, self._particle_seeds = origins.astype(np.float32), cells @ (1, 1000)
-        draw.particles(
-            *emitter.stream(self._particle_origins, draw.time, self._particle_seeds),
-            glow=emitter.glow,
-        )
+        draw.stream(emitter, self._particle_origins, seeds=self._particle_seeds)

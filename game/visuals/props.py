@@ -139,7 +139,7 @@ class PropEffects:
             self._viewpoint, self._near = viewpoint, list(self._props_near(viewpoint))
         for effect, numbers, places, lamps in self._near:
             for emitter in effect.emitters:
-                draw.particles(*emitter.stream(places, draw.time, seeds=numbers), glow=emitter.glow)
+                draw.stream(emitter, places, seeds=numbers)
             if effect.halo:
                 draw.particles(places, effect.halo, (*effect.color, 0.25), glow=1)
             if effect.reach:

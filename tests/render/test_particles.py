@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from engine.content.assets import Asset
+from engine.render.draw_list import DrawList
 from engine.render.emitter import Emitter
 from tests.render.studio import BLACK, BLUE, GREEN, RED, WHITE, at, model, picture
 from tests.support import floats
@@ -85,3 +86,14 @@ def test_a_stream_is_steady_even_after_days():
         assert len(heights) == pytest.approx(240, abs=25)
         assert len(np.unique(heights)) > 200
         assert 0 <= heights.min() < 0.1 < 1.6 < heights.max() < 2
+
+
+def test_a_stream_with_a_seed_looks_the_same_wherever_it_is_in_the_list():
+    def last_source(origins, **seeds):
+        draw = DrawList()
+        draw.stream(Emitter(count=4, spread=0.5), origins, **seeds)
+        return [each for each in draw.particle_batches[0].positions.tolist() if each[0] > 5]
+
+    alone = last_source([(9, 0, 0)], seeds=7)
+    assert alone == last_source([(0, 0, 0), (9, 0, 0)], seeds=[1, 7]) != last_source([(0, 0, 0), (9, 0, 0)])
+    assert alone

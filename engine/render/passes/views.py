@@ -28,7 +28,8 @@ class ViewPlanner:
         main_layers = 1 if draw.layers == (0,) else layer_mask(draw.layers)
         main = CameraItem(draw.view, None, Rect(0, 0, *screen), main_layers, None, True)
         cameras = [*(main._replace(view=view, viewport=rect) for view, rect in draw.split_views), *draw.cameras]
-        is_hidden = bool(draw.split_views) or _covers([each.viewport for each in cameras if each.layers & 1], screen)
+        whole_views = [each.viewport for each in cameras if each.layers & 1]
+        is_hidden = bool(draw.split_views or (whole_views and _covers(whole_views, screen)))
         earlier, self._env_constants = self._env_constants, {}
         steps: list[Frame | CanvasItem] = []
         has_written_targets = False

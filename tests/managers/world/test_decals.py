@@ -12,7 +12,8 @@ RED = Image.from_pixels([[(1.0, 0, 0)]])
 def drawn(owner):
     """The centre and the opacity of each."""
     owner.frame()
-    return [(*np.round(item.transform[3].to_list()[:3], 3), round(item.tint[3], 1)) for item in owner.draw.models]
+    rows = [np.frombuffer(item.row, np.float32).tolist() for item in owner.draw.models]
+    return [(*np.round(row[12:15], 3), round(row[19], 1)) for row in rows]
 
 
 @pytest.mark.parametrize("facing", [(0, 0, -1), (1, 0, 0), (0, 1, 0)])
