@@ -263,3 +263,22 @@ def test_a_save_that_the_game_refuses_can_only_be_deleted(owner, slots):
     assert "first: this save cannot be read" in shown(owner)
     tap(owner, "enter", "right", "enter")
     assert len(slots.names()) == 2
+
+
+@pytest.mark.parametrize("control", ["space", "pad_a", "mouse_left"])
+def test_the_control_that_resumes_works_no_action_until_it_is_released(owner, control):
+    key = owner.key
+    key.rebind("jump", control)
+    tap(owner, "escape")
+    key.move_mouse(owner.scene.current.ui.focus.rect.point("center"))
+    key.press(control)
+    owner.step()
+    key.press("w")
+    for _ in range(5):
+        owner.step()
+        assert (owner.scene.names, key.down("jump"), key.down("move_up")) == (("meadow",), False, True)
+    key.release(control)
+    owner.step()
+    key.press(control)
+    owner.step()
+    assert key.down("jump")

@@ -107,6 +107,11 @@ class KeyMgr(ActionMap, Manager):
         )
 
     @internal
+    def consume_presses(self) -> None:
+        """From the next step on, keep the controls that went down in this one from all actions until they come up."""
+        self._shared.consumed |= set(self._state.now.presses)
+
+    @internal
     def world_pointer(self, size: tuple[int, int]) -> tuple[Pixel | None, Pixel | None]:
         """Where the mouse is and where it clicked, unless a UI is there. A captured mouse points at the middle."""
         position, click = self._state.mouse_position, self._state.now.click

@@ -59,6 +59,8 @@ class Menu(Scene):
         if ui_input.back and not self.owner.scene.changing:
             self._sound("back")
             self.back()
+        if self.owner.scene.changing:  # or the button that resumes the game would also jump or fire
+            key.consume_presses()
 
     def draw(self, draw: DrawList, alpha: float) -> None:
         top = self.owner.scene.current
