@@ -16,6 +16,7 @@ GOLD, PINK, WHITE = (1, 0.85, 0.3), (1, 0.45, 0.5), (1, 1, 1)
 SCALE = 1, 9 / 8, 5 / 4, 3 / 2, 5 / 3  # coins ring up it
 CLOUDS = engine.Material(shader="shaders/clouds.fx", lighting="unlit")
 SPARKS = engine.Emitter(count=14, life=0.5, spread=6, drag=4, sizes=(0.3, 0), colors=(WHITE, GOLD), glow=1.5)
+GLINTS = engine.Emitter(count=24, life=1.5, spread=1.6, sizes=(0, 0.4, 0), colors=(GOLD, WHITE), glow=1.5)
 CONFETTI = engine.Emitter(count=90, life=1.8, velocity=(0, 8, 0), spread=7, gravity=9, drag=1, colors=(GOLD, PINK))
 
 
@@ -48,9 +49,9 @@ class Sky(engine.Scene):
         owner.key.capture_mouse()
         self.hero = Hero(owner, world.find("start").world_position)
         self.springs, self.slabs, self.coins = map(world.find_all, ("spring", "crumble", "coin"))
-        self.sea = world.find("sea")
+        self.sea, self.star = world.find("sea"), world.find("star")
         self.sea.material = CLOUDS
-        for thing in (*self.coins, world.find("star")):
+        for thing in (*self.coins, self.star):
             thing.angular_velocity = 0, 2.5, 0
         self.when_touched("coin", self.collect)
         self.when_touched("checkpoint", self.reach)
@@ -63,7 +64,9 @@ class Sky(engine.Scene):
         seconds = hud_label(lambda: clock(self.progress.seconds), "top_right", (-28, 18), WHITE)
         self._hud = engine.Ui([coins, lives, seconds, self._hint])
 
-        self.save = owner.data.saves(Save).read("save") or Save()
+        self.save = Save()
+        with suppress(engine.SaveError):  # a damaged file is set aside, and a newer one is never overwritten
+            self.save = owner.data.saves(Save).read("save") or Save()
         owner.camera.look_through(world.find("title_camera"))
         if self.skip_title:
             self.begin(Progress())
@@ -172,6 +175,8 @@ class Sky(engine.Scene):
         sky = draw.environment
         sky.time_of_day, sky.sun_intensity, sky.ambient_intensity, sky.shadow_distance = 15.3, 1.1, 1.25, 30
         sky.fog_color, sky.fog_start, sky.fog_end = (0.8, 0.93, 1.1), 30, 340
+        if self.star.visible:
+            draw.stream(GLINTS, self.star.world_position)
         if self.owner.scene.current is self:
             self._hud.draw(draw.sprites, draw.size)
 

@@ -1,7 +1,7 @@
 // The sea of clouds. Run `emberframe play . --dev`, change something here and save: the game shows it at once.
 #include "emberframe.hlsli"
 
-static const float3 Crest = float3(0.95, 0.86, 0.9);    // try float3(3, 0.8, 0.1) for lava
+static const float3 Crest = float3(0.95, 0.86, 0.9);    // try float3(1.4, 0.5, 0.25) for a sunset
 static const float3 Trough = float3(0.16, 0.36, 0.85);
 static const float Size = 230;                          // in metres
 static const float Speed = 0.004;
