@@ -14,7 +14,7 @@ from tools.art.kit.space import Array
 from tools.art.kit.synth import SoundFormat, encode
 from tools.art.maps import arena, field, ground, keep, tiled, village
 from tools.art.props import camp, dungeon, farm, houses, loot, market, plants, stones, volcano, weapons
-from tools.art.starters import platformer, shooter
+from tools.art.starters import platformer, racer, shooter
 
 Files: TypeAlias = dict[str, Callable[[], bytes]]
 T = TypeVar("T")
@@ -115,6 +115,7 @@ ENGINE_FILES: Files = {
     **_sounds("cli/templates/platformer/assets/sounds", platformer.EFFECTS, "WAV"),
     **_sounds("cli/templates/platformer/assets/sounds", platformer.MUSIC, "OGG"),
     "cli/templates/platformer/assets/maps/sky.glb": platformer.level.build,
+    **{f"cli/templates/racer/assets/{path}": write for path, write in racer.FILES.items()},
     **{f"cli/templates/shooter/assets/{path}": write for path, write in shooter.FILES.items()},
 }
 """By their paths under `ENGINE`."""

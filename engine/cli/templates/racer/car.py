@@ -1,6 +1,7 @@
 """A car: its handling, its place in the race, the rivals' driving, and its noise and smoke."""
 
 import math
+from dataclasses import replace
 
 from pyglm import glm
 
@@ -9,9 +10,10 @@ import engine
 ACCELERATION, TOP_SPEED, BOOST, GRIP = 13, 38, 1.35, 1.35
 OFF_TRACK, FALLEN = 10, 4  # metres from the line, and under it
 WHEELS = [(x, 0.3, z) for x in (-0.92, 0.92) for z in (-1.25, 1.25)]
-SMOKE = engine.Emitter(count=2, life=0.7, spread=1.5, sizes=(0.5, 2), colors=((1, 0.95, 0.9, 0.5), (1, 0.9, 0.8, 0)))
+SMOKE = engine.Emitter(count=2, life=0.7, spread=1.5, sizes=(0.8, 3), colors=((1, 0.95, 0.9, 0.5), (1, 0.9, 0.8, 0)))
 FLAME = engine.Material(lighting="unlit", alpha="add")
 SPARKS = engine.Emitter(count=24, spread=8, gravity=20, sizes=(0.14, 0.04), colors=((1, 0.7, 0.2),), glow=3)
+SCRAPE = replace(SPARKS, count=5, spread=4)
 
 
 class Car(engine.Entity):
@@ -51,7 +53,8 @@ class Car(engine.Entity):
         line, speed, lane = self.line, self.vehicle.speed, self.lane
         for other in traffic:
             if other is not self and -3 < other.progress - self.progress < speed / 2 and abs(other.aside - lane) < 2.4:
-                lane = other.aside - math.copysign(3.2, other.aside)
+                sides = [side for side in (other.aside - 3, other.aside + 3) if abs(side) < 5] or [0.0]
+                lane = min(sides, key=lambda side: abs(side - self.aside))
         aim = self.to_local(line.point(self.progress + 7 + 0.3 * speed))
         radius = 24 / (glm.distance(line.direction(self.progress + 6), line.direction(self.progress + 30)) + 1e-3)
         return math.tanh(6.3 * self.pace * math.sqrt(radius) - speed), 3.5 * math.atan2(aim.x + lane, aim.z)
@@ -67,7 +70,14 @@ class Car(engine.Entity):
         if self.flight > 0.3 and not is_flying:
             self.jolt(0.7, self.position)
         self.flight, self.boost = (self.flight + dt) * is_flying, self.boost - dt
+        self.show_effects()
+
+    def show_effects(self) -> None:
         slide = min(max(abs(self.vehicle.slip) / 4 - 0.7, 0), 1)
+        for other in self.touching:
+            if (contact := self.contact(other)) and contact.impulse > 10 and self.vehicle.speed > 8:
+                self.world.burst(SCRAPE, contact.point)
+                slide = max(slide, 0.2)
         self._skid.set_volume(slide)
         if slide > 0.2:
             for side in (-0.9, 0.9):

@@ -38,6 +38,9 @@ class Race(engine.Scene):
         world.gravity = 0, -20, 0  # twice the Earth's, for quick jumps and tight turns
         for pad in world.find_all("pad"):
             pad.material = ARROWS
+        lake = world.find("water")
+        lake.visible, (low, high) = False, lake.bounds
+        owner.map.water = engine.Water(high.y, area=(low.x, low.z, high.x, high.z))
         waypoints = sorted(world.find("line").children, key=lambda each: each.name)
         line = engine.Spline(waypoints, closed=True)
         checkpoints = [0, *(line.nearest(each) for each in waypoints if each.extras.get("checkpoint"))]
@@ -67,7 +70,7 @@ class Race(engine.Scene):
             "menu.one_player": lambda: scenes.replace("race", 1, fade=0.4),
             "menu.two_players": lambda: scenes.replace("race", 2, fade=0.4),
         }
-        record = f"Lap record  {self.best:.2f}" if self.best < math.inf else "No lap record yet"
+        record = f"Lap record: {self.best:.2f} s" if self.best < math.inf else "No lap record yet"
         scenes.push(engine.TitleScreen(title, buttons, text=text + record))
 
     def step(self, dt: float) -> None:
@@ -111,9 +114,10 @@ class Race(engine.Scene):
                 self.owner.data.saves(dict).write("record", {"lap": time})
         if all(each in self.finished for each in self.cars[: self.players]):
             winner = self.cars.index(self.finished[0])
-            title = "You lose" if winner >= self.players else f"Player {winner + 1} wins!"
-            times = [f"{self.place(each)}  in {sum(each.laps):.2f}\n" for each in self.cars[: self.players]]
-            self.menu(title, "".join(times))
+            cheer = "You win!" if self.players == 1 else f"Player {winner + 1} wins!"
+            times = [f"{self.place(each)} place in {sum(each.laps):.2f} s\n" for each in self.cars[: self.players]]
+            title = cheer if winner < self.players else "You lose"
+            self.owner.time.after(1.5, lambda: self.menu(title, "".join(times)))  # time to let go of the keys
 
     def place(self, car: Car) -> str:
         racing = sorted((each for each in self.cars if each not in self.finished), key=lambda each: -each.progress)

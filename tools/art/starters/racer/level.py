@@ -71,9 +71,9 @@ def _starts(track: Track) -> Iterator[Node]:
 def _pads(track: Track) -> Iterator[Node]:
     plate = _quad(4, 7, Material("pad", color="#20243c"))
     volume = Node("boost", at=(0, 0.8, 0), scale=(1.6, 0.8, 3.5), extras={"class": "trigger", "boost": 1.2})
-    for x, z, left in ((14, 16, 0), (70, -50, -3), (-135, -43, 0)):
+    for x, z, left in ((6, 7, 0), (70, -50, -3), (-135, -43, 0)):
         row = track.row_at(x, z)
-        yield Node("pad", plate, track.at(row, left, 0.09), track.frame(row), extras=DECORATION, children=[volume])
+        yield Node("pad", plate, track.at(row, left, 0.12), track.frame(row), extras=DECORATION, children=[volume])
 
 
 def _prop(name: str, model: Model, at: Vector, yaw: float = 0, scale: float | Vector = 1) -> Node:

@@ -21,18 +21,22 @@ def put(car, distance, height=1):
     car.teleport(car.line.point(distance) + (0, height, 0))
 
 
+def drive(run, race, car):
+    throttle, steer = car.autopilot(race.cars)
+    keys = {"w": throttle > -0.5, "s": throttle < -0.8, "a": steer < -0.2, "d": steer > 0.2}
+    run.press(*(key for key, is_down in keys.items() if is_down))
+
+
 def test_a_bot_wins_with_four_keys_and_its_record_is_saved(play, monkeypatch):
-    monkeypatch.setattr(game, "LAPS", 1)
+    monkeypatch.setattr(game, "LAPS", 2)
     run, race, car = start(play, seed=3)
     car.lane = 0  # where the pads are
     while not race.finished:
-        throttle, steer = car.autopilot(race.cars)
-        keys = {"w": throttle > -0.5, "s": throttle < -0.8, "a": steer < -0.2, "d": steer > 0.2}
-        run.press(*(key for key, is_down in keys.items() if is_down))
+        drive(run, race, car)
     assert race.finished == [car]
     assert "boost" in [sound.name for sound in run.sound.played]
-    assert run.scene.names[-1] == "TitleScreen"
-    record = car.laps[0]
+    run.until_scene("TitleScreen")
+    record = min(car.laps)
     assert play(Race(1)).current.best == record
 
 
@@ -53,6 +57,16 @@ def test_dropping_from_the_bridge_gains_nothing(play):
     run.step(2)
     assert car.progress <= bridge
     assert car.y == pytest.approx(car.line.point(car.progress).y, abs=2)
+
+
+def test_a_car_that_falls_short_of_the_jump_gets_a_new_run_up(play):
+    run, race, car = start(play)
+    lake = car.line.nearest(run.owner.world.find("water"))
+    put(car, lake)
+    run.until(lambda: car.progress < lake - 40, limit=90)
+    for _ in range(270):
+        drive(run, race, car)
+    assert car.progress > lake + 20
 
 
 def test_two_players_have_their_own_keys_and_views(play):
