@@ -21,7 +21,7 @@ _DUST = Emitter(
 )
 _SHARDS, _SHARD_TIME = 7, 4.0
 _THROW = 0.6  # metres a second for each of a move's knock-back
-_LOST_BELOW = -3.0  # in the lava
+LAVA_LEVEL = -3.0
 
 
 @dataclass(eq=False)
@@ -97,7 +97,9 @@ class Breakables:
         self._journal.report("smash", kind.id)
 
     def _forget_lost(self) -> None:
-        for entity in [entity for entity in self._targets if entity.y < _LOST_BELOW]:
+        """Those that have fallen into the lava, or that an edit of the level has removed."""
+        self._targets = {each: target for each, target in self._targets.items() if each in self._owner.world}
+        for entity in [entity for entity in self._targets if entity.y < LAVA_LEVEL]:
             self._remove(entity)
 
     def _remove(self, entity: Entity) -> None:

@@ -6,6 +6,7 @@ import numpy as np
 from pyglm import glm
 
 from engine import Entity
+from game.rules.breakables import LAVA_LEVEL
 from game.rules.vectors import scatter
 from game.scenes.area import Area, Interactable
 from game.tables import Quest
@@ -40,6 +41,11 @@ class Dungeon(Area):
         super().begin_quest(quest, midway=midway)
         if quest.goal == "gather":
             self.loot.drop(quest.target, self.place_of(quest.target).to_list())
+
+    def step(self, dt: float) -> None:
+        super().step(dt)
+        if self.hero.position.y < LAVA_LEVEL:  # a heap of crates can be a way over a wall
+            self.hero.hurt(10 * self.hero.most_health, self.hero.place)
 
     def _try_door(self) -> None:
         if not self.journal.owns("key"):

@@ -4,6 +4,7 @@ import numpy as np
 from pyglm import glm
 
 from engine import Asset, Image, Owner, TerrainLayer
+from game.rules.places import place_of
 from game.rules.vectors import Array
 
 DETAIL = 2  # pixels a metre
@@ -54,12 +55,15 @@ class Chart:
 
     def _floor_colors(self, xz: Array, floor: int, storey: float) -> Array:
         colors = np.full((len(xz), 3), _OBSTACLE, np.uint8)
-        # A little above the floor, and then most of a storey above it, which adds the stairs that lead up from it.
+        walks = self._level.flow_field(place_of(self._level, self._level.object("hero")), radius=0.2)
+        # Most of a storey up finds the stairs that rise from this floor, and just above it finds what they do not cover.
         for rise in (0.9, 0.1):
             points = np.insert(xz, 1, (floor + rise) * storey, axis=1)
-            is_open = self._level.is_open(points, 0.2)
-            storeys = self._level.nearest_positions(points[is_open])[:, 1] / storey - floor
-            colors[is_open] = np.outer(np.clip(1 + _DIMMING * storeys, 0.35, 1.4), _STONE)
+            rows = np.flatnonzero(self._level.is_open(points, 0.2))
+            feet = self._level.nearest_positions(points[rows])
+            storeys = feet[:, 1] / storey - floor
+            is_shown = np.isfinite(walks.distances(feet)) & (storeys < 0.95)
+            colors[rows[is_shown]] = np.outer(np.clip(1 + _DIMMING * storeys[is_shown], 0.35, 1.4), _STONE)
         return colors
 
     def _terrain_colors(self, xz: Array, shares: Array) -> Array:

@@ -78,6 +78,23 @@ def test_the_door_opens_only_to_the_key(play, keys):
     assert run.scene.names == (("boss",) if keys else ("dungeon",))
 
 
+def test_a_fall_over_the_wall_ends_in_the_lava(run):
+    run.current.hero.figure.position = (23, 2, 10)
+    run.until(lambda: run.scene.names[-1] == "DeathScreen", limit=240)
+
+
+def test_the_map_shows_only_what_can_be_walked_to_and_painting_it_changes_nothing(play):
+    drawn = visit(play, "dungeon", "key")
+    pixels, chart = drawn.current._chart.picture(0).value.pixels, drawn.current._chart
+    ward, in_a_wall = (chart.source(glm.vec2(place), glm.vec2())[:2] for place in ((3, 8), (8, 46)))
+    assert pixels[int(ward[1]), int(ward[0]), 0] > 150 > 50 > pixels[int(in_a_wall[1]), int(in_a_wall[0]), 0]
+    drawn.step(30)
+    painted = drawn.owner.state_hash()
+    undrawn = visit(play, "dungeon", "key")
+    undrawn.step(30)
+    assert undrawn.owner.state_hash() == painted
+
+
 def test_a_chest_pays_once(play, run):
     area = run.current
     chests = len(area.interactables)
@@ -115,6 +132,13 @@ def test_a_blow_brings_a_pile_of_stones_down(run):
     heights = [stone.y for stone in stones if stone in run.world]  # some may have flown into the lava
     assert len(heights) > 5
     assert max(heights) < 1.3
+
+
+@pytest.mark.parametrize("name", ["torch", "brazier"])
+def test_a_fire_behind_the_hero_does_not_jolt_the_camera(run, name):
+    run.current.hero.figure.teleport(run.world.find(name).position + glm.vec3(0, 0, 1))
+    run.step(30)
+    assert glm.distance(run.camera.position, run.current.hero.position) > 10
 
 
 def test_the_braziers_nearest_to_the_hero_cast_shadows(run):

@@ -20,7 +20,7 @@ from tools.art.kit.gltf import Model
 from tools.art.kit.joinery import beam, box
 from tools.art.kit.part import Part
 from tools.art.kit.scene import Light, Node, Track, scene_glb
-from tools.art.kit.shapes import loft, polygon
+from tools.art.kit.shapes import lathe, loft, polygon
 from tools.art.kit.space import Vector, array
 from tools.art.kit.surface import Material, Surface, textured
 from tools.art.maps import ground
@@ -202,7 +202,9 @@ def _trim() -> Iterator[Node]:
 
 def _fires() -> Iterator[Node]:
     """The game finds them by their names, and adds the flames. Only the braziers' lights cast shadows."""
-    top, prop = 2 * STOREY, {"class": "prop", "collider": "box", "shadow": False}
+    top, prop = 2 * STOREY, {"class": "prop", "shadow": False, **_NOT_SOLID}
+    # Only the stand is solid, and so low that the camera's arm passes over it.
+    stand = Node("stand-convcolonly", Model([lathe([(0, 0.45), (1.1, 0.45)], VAULT)]))
     for place in (
         (-5.5, 0, 12),
         (5.5, 0, 12),
@@ -213,12 +215,14 @@ def _fires() -> Iterator[Node]:
         (14.6, top, 37.6),
     ):
         light = Node("firelight", at=(0, 1.9, 0), light=Light(color=_FIRELIGHT, power=220))
-        yield Node("brazier", _model(camp.brazier), place, scale=1.25, extras=prop, children=[light])
+        yield Node("brazier", _model(camp.brazier), place, scale=1.25, extras=prop, children=[light, stand])
     on_the_ground = [(-3, 0, 1.4), (3, 0, 1.4), (-13, 0, 2), (12, 0, 4.5), (15.4, 0, 25), (-15.4, 0, 25)]
     above = [(-4, STOREY, 22), (4, STOREY, 22), (14, STOREY, 34.5), (-17.5, top, 42), (4, top, 42.8)]
     for place in (*on_the_ground, *above):
         light = Node("firelight", at=(0, 2.3, 0), light=Light(color=_FIRELIGHT, power=90), extras={"shadow": False})
-        yield Node("torch", _model(dungeon.torch), place, extras=prop, children=[light])
+        yield Node(
+            "torch", _model(dungeon.torch), place, extras=prop, children=[light, replace(stand, scale=(0.4, 1, 0.4))]
+        )
     for place in ((0, 2, DONJON + 3), (0, top + 2, FACADE + 3), (11.5, 3, DONJON)):
         yield Node("lava light", at=place, light=Light(color="#ff5020", power=110), extras={"shadow": False})
 
