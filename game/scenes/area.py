@@ -149,6 +149,10 @@ class Area(Scene):
             return min(places, key=partial(glm.distance, self.hero.position), default=None)
         return self.place_of(quest.target) if quest.target else None
 
+    def waypoint(self) -> glm.vec3 | None:
+        """What the marker points at."""
+        return self.goal()
+
     def landmarks(self) -> dict[str, glm.vec3]:
         """What the map screen names, by the keys of strings."""
         level = self.owner.map
@@ -193,7 +197,7 @@ class Area(Scene):
             interactable.use()
 
     def _look_for_goal(self) -> None:
-        self.hud.goal = self.goal()
+        self.hud.goal = self.waypoint()
 
     def _reinforce(self) -> None:
         if (quest := self.journal.quest).goal != "rout" or quest.area != self.name:

@@ -7,11 +7,12 @@ from pyglm import glm
 
 from engine import Entity
 from game.rules.breakables import LAVA_LEVEL
-from game.rules.vectors import scatter
+from game.rules.vectors import SAME_FLOOR, scatter
 from game.scenes.area import Area, Interactable
 from game.tables import Quest
 from game.visuals.keep import KeepLights
 
+_NEAREST_WAYPOINT = 3.0
 _LID_OPEN, _LID_TIME = -1.9, 0.4
 
 
@@ -41,6 +42,14 @@ class Dungeon(Area):
         super().begin_quest(quest, midway=midway)
         if quest.goal == "gather":
             self.loot.drop(quest.target, self.place_of(quest.target).to_list())
+
+    def waypoint(self) -> glm.vec3 | None:
+        """An arrow that pointed straight at another floor would lead into a wall, so it follows the route."""
+        goal, feet = self.goal(), self.hero.position
+        if goal is None or abs(goal.y - feet.y) < SAME_FLOOR or (route := self.owner.map.route(feet, goal)) is None:
+            return goal
+        corners = (glm.vec3(corner) for corner in route.tolist())
+        return next((corner for corner in corners if glm.distance(corner, feet) > _NEAREST_WAYPOINT), goal)
 
     def step(self, dt: float) -> None:
         super().step(dt)

@@ -10,6 +10,7 @@ from game.rules.vectors import Array
 DETAIL = 2  # pixels a metre
 BORDER = 26  # metres round the map, as far as the minimap sees
 _WATER, _OBSTACLE, _STONE = (70, 124, 160), (36, 36, 44), (176, 166, 150)
+_OVERHEAD = (70, 78, 108)
 _DIMMING = 0.55  # of a floor that is one storey below the hero's
 
 
@@ -32,7 +33,7 @@ class Chart:
         return round(height / self._storey) if self._storey else 0
 
     def picture(self, height: float) -> Asset[Image]:
-        """It shows the floor at that height, and dimly those below."""
+        """It shows the floor at that height, dimly those below, and in blue those above."""
         if (floor := self.floor_at(height)) not in self._pictures:
             self._pictures[floor] = Asset.of(self._paint(floor), "chart")
         return self._pictures[floor]
@@ -56,14 +57,15 @@ class Chart:
     def _floor_colors(self, xz: Array, floor: int, storey: float) -> Array:
         colors = np.full((len(xz), 3), _OBSTACLE, np.uint8)
         walks = self._level.flow_field(place_of(self._level, self._level.object("hero")), radius=0.2)
-        # Most of a storey up finds the stairs that rise from this floor, and just above it finds what they do not cover.
-        for rise in (0.9, 0.1):
+        # From the top down: the floors overhead, the stairs that rise from this one, and then this one and those below.
+        for rise in (100, 0.9, 0.1):
             points = np.insert(xz, 1, (floor + rise) * storey, axis=1)
             rows = np.flatnonzero(self._level.is_open(points, 0.2))
             feet = self._level.nearest_positions(points[rows])
-            storeys = feet[:, 1] / storey - floor
-            is_shown = np.isfinite(walks.distances(feet)) & (storeys < 0.95)
-            colors[rows[is_shown]] = np.outer(np.clip(1 + _DIMMING * storeys[is_shown], 0.35, 1.4), _STONE)
+            storeys = feet[:, 1:2] / storey - floor
+            paints = np.where(storeys < 0.95, np.clip(1 + _DIMMING * storeys, 0.35, 1.4) * _STONE, _OVERHEAD)
+            is_reached = np.isfinite(walks.distances(feet))
+            colors[rows[is_reached]] = paints[is_reached]
         return colors
 
     def _terrain_colors(self, xz: Array, shares: Array) -> Array:

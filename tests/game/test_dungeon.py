@@ -86,13 +86,22 @@ def test_a_fall_over_the_wall_ends_in_the_lava(run):
 def test_the_map_shows_only_what_can_be_walked_to_and_painting_it_changes_nothing(play):
     drawn = visit(play, "dungeon", "key")
     pixels, chart = drawn.current._chart.picture(0).value.pixels, drawn.current._chart
-    ward, in_a_wall = (chart.source(glm.vec2(place), glm.vec2())[:2] for place in ((3, 8), (8, 46)))
+    ward, in_a_wall = (chart.source(glm.vec2(place), glm.vec2())[:2] for place in ((3, 8), (6, 46)))
     assert pixels[int(ward[1]), int(ward[0]), 0] > 150 > 50 > pixels[int(in_a_wall[1]), int(in_a_wall[0]), 0]
     drawn.step(30)
     painted = drawn.owner.state_hash()
     undrawn = visit(play, "dungeon", "key")
     undrawn.step(30)
     assert undrawn.owner.state_hash() == painted
+
+
+def test_the_marker_leads_to_the_stairs_while_the_key_is_on_another_floor(play):
+    run = visit(play, "dungeon", "key")
+    assert run.current.hud.goal.y < 1
+    assert run.current.hud.goal.x > 12
+    run.current.hero.figure.teleport((-17, 2 * STOREY, 37))
+    run.step(7)
+    assert run.current.hud.goal == run.current.place_of("key")
 
 
 def test_a_chest_pays_once(play, run):
