@@ -114,10 +114,11 @@ class Bodies:
 
     def regroup(self, rows: Rows) -> None:
         """Find anew which body each collider of these subtrees belongs to."""
+        kinds, present = self.kinds.data, self.present.data  # Python writes to these several times faster
         for row in self.hierarchy.subtrees(rows).tolist():
             if (body := self._bodies.get(row)) is not None:
-                self.present[row] = present = body.kind is not None or body.solid is not None
-                self.kinds[row] = present and KIND_CODES[body.kind or self[self.owner(row)].kind or "static"]
+                present[row] = is_present = body.kind is not None or body.solid is not None
+                kinds[row] = is_present and KIND_CODES[body.kind or self[self.owner(row)].kind or "static"]
                 self.edited[row] = None
         self.hierarchy.touch(rows)
 

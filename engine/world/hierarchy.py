@@ -20,6 +20,7 @@ from engine.world.hierarchy_kernels import CUT_AT, FIRST_CHILD, NEXT, PARENT
 from engine.world.rows import NO_ROWS, Rows, grown, put_rows
 
 _IDENTITY = (0, 0, 0, 1)
+_MANY = 2000  # rows, which no longer fit in the processor's nearer caches
 
 
 class Hierarchy:
@@ -144,6 +145,9 @@ class Hierarchy:
         if self.touched or self._touched_batches:
             singles = np.fromiter(self.touched, np.intp, len(self.touched))
             rows = self._walk(np.concatenate([singles, *self._touched_batches]) if self._touched_batches else singles)
+            if len(rows) > _MANY + self.size // 16:  # memory is read three times as fast in the order of rows
+                walked, rows = rows, np.empty_like(rows)
+                kernels.sort_rows(walked, self._links, self._marks, rows)
             self.touched, self._touched_batches, self.revision = [], [], self.revision + 1
             local = self.positions, self.rotations, self.scales
             tables = self.revisions, self.tags, *local, self._links, self._matrices, self._previous, self._stamps

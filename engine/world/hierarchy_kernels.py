@@ -11,6 +11,7 @@ from engine.native import (
     Value,
     Variable,
     break_if,
+    continue_if,
     each,
     kernel,
     maximum,
@@ -91,6 +92,30 @@ def list_subtrees(roots: Array, links: Array, marks: Array, queue: Array) -> Val
             push(child.value)
             child.value = links[child.value, NEXT]
     return count.value
+
+
+@kernel
+def sort_rows(rows: Array, links: Array, marks: Array, ordered: Array) -> None:
+    """Copy rows that come parents first to `ordered`, in rising order as far as parents still come first.
+
+    `marks` is all 0, before and after.
+    """
+    count = Variable(I64(0))
+
+    def take(row: Value) -> None:
+        ordered[count.value], marks[row] = row.to(ordered.element), 0
+        count.value += 1
+
+    for n in each(rows.shape[0]):
+        marks[rows[n]] = _QUEUED
+    for row in each(marks.shape[0]):
+        continue_if(marks[row] == 0)
+        parent = links[row, PARENT]
+        with when((parent < 0) | (marks[maximum(parent, 0)] == 0)):
+            take(row)
+    for n in each(select(count.value < rows.shape[0], rows.shape[0], 0)):
+        with when(marks[rows[n]] != 0):
+            take(rows[n])
 
 
 @kernel

@@ -21,6 +21,7 @@ VOLUME_CLASSES = ("trigger", "portal")
 
 _SUFFIXES = "col", "convcol", "colonly", "convcolonly", "rigid", "noimp"
 _SUFFIX = re.compile(rf"-({'|'.join(_SUFFIXES)})(\.\d+)*$", re.IGNORECASE)
+_BODY_KINDS, _COLLIDER_KINDS = get_args(BodyKind), get_args(ColliderKind)
 _MAX_PROBLEMS = 20
 _MAX_MASS = 1e9
 _SHADOWS: dict[str, Shadow] = {"": True, "true": True, "false": False, "only": "only"}
@@ -98,7 +99,7 @@ def _rule_of(node: Node, carrier: str | None, is_animated: bool, has_children: b
     suffix, extras = suffix_of(node), node.extras
     if suffix == "noimp":
         return _LEFT_OUT
-    body, collider = _choice(extras, "body", get_args(BodyKind)), _choice(extras, "collider", get_args(ColliderKind))
+    body, collider = _choice(extras, "body", _BODY_KINDS), _choice(extras, "collider", _COLLIDER_KINDS)
     if not isinstance(class_name := extras.get("class", ""), str):
         raise ValueError(f"class is {class_name!r}; make the property a string, such as trigger")
     if not 0 < (mass := _number(extras.get("mass", 1))) < _MAX_MASS:

@@ -7,6 +7,7 @@ or morph targets deform are drawn together, in the pose that the nodes have.
 from __future__ import annotations
 
 from collections import Counter, defaultdict
+from functools import cache
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -143,9 +144,10 @@ class ModelNodes:
 
     def _pose(self, alpha: float) -> Pose:
         hierarchy, rest = self._core.hierarchy, Rig.of(self.model).rest
-        is_alive = (self.rows >= 0)[:, None]
-        columns = hierarchy.positions, hierarchy.rotations, hierarchy.scales
-        parts = [np.where(is_alive, own[self.rows], still) for own, still in zip(columns, _parts(rest), strict=True)]
+        parts = [own.take(self.rows, axis=0) for own in (hierarchy.positions, hierarchy.rotations, hierarchy.scales)]
+        if len(released := (self.rows < 0).nonzero()[0]):
+            for part, still in zip(parts, _parts(rest), strict=True):
+                part[released] = still[released]
         if alpha == 1 or not self.is_playing:
             return Pose(parts[0], parts[1], parts[2], self._weights)
         between = self.animator.pose(alpha)
@@ -169,20 +171,23 @@ class ModelNodes:
         core, nodes, rows = self._core, [self.model.nodes[number] for number in numbers], self.rows[numbers]
         parents = np.array([self.rows[node.parent] if node.parent >= 0 else -1 for node in nodes], np.intp)
         core.hierarchy.attach(rows, np.where(parents < 0, self.root, parents))
-        for node, row in zip(nodes, rows.tolist(), strict=True):
-            look = core.appearance[row]._replace(model=None if node.mesh is None else self.asset, mesh=node.mesh)
-            core.appearance.look_of[row] = core.appearance.number_of(look)
-            is_deformed = node.mesh is not None and (node.skin is not None or bool(node.weights))
-            core.appearance.is_uninstanced[row] = is_deformed or self.is_self_drawn
+        appearance = core.appearance
+
+        @cache
+        def with_mesh(look: int, mesh: int | None) -> int:
+            changed = appearance.looks[look]._replace(model=None if mesh is None else self.asset, mesh=mesh)
+            return appearance.number_of(changed)
+
+        looks = appearance.look_of[rows].tolist()
+        appearance.look_of[rows] = [with_mesh(look, node.mesh) for look, node in zip(looks, nodes, strict=True)]
+        are_deformed = (node.mesh is not None and (node.skin is not None or bool(node.weights)) for node in nodes)
+        appearance.is_uninstanced[rows] = [is_deformed or self.is_self_drawn for is_deformed in are_deformed]
         core.appearance.inherit(rows)
 
     def _write(self, numbers: Ints, pose: Pose) -> None:
-        hierarchy, numbers = self._core.hierarchy, numbers[self.rows[numbers] >= 0]
-        rows = self.rows[numbers]
-        hierarchy.positions[rows], hierarchy.rotations[rows], hierarchy.scales[rows] = (
-            part[numbers] for part in _parts(pose)
-        )
-        hierarchy.touch(rows)
+        rows = np.empty_like(self.rows)
+        rows[:], rows[numbers] = -1, self.rows[numbers]
+        self._core.hierarchy.set_transforms(rows, *_parts(pose))
 
 
 def _parts(pose: Pose) -> tuple[np.ndarray, ...]:

@@ -61,12 +61,16 @@ class StateLibrary:
         self.states: dict[str, State] = {}
         self.blend_weights: dict[str, list[float]] = {}  # by state: what its tracks' weights follow
         self.speed = 1.0
+        self._rig: tuple[Model, Rig] | None = None
 
     @property
     def rig(self) -> Rig:
         if self.model is None:
             raise EngineError("this character has no model, so it has no clips or joints; give `spawn` a model")
-        return Rig.of(self.model.value)
+        model = self.model.value
+        if self._rig is None or self._rig[0] is not model:
+            self._rig = model, Rig.of(model)
+        return self._rig[1]
 
     def define(self, name: str, state: State) -> None:
         last = math.floor(self.rig.duration(state.clip) * FRAMES_PER_SECOND + 1e-3)

@@ -133,9 +133,13 @@ def rotations(values: Any, count: int) -> Floats:
         values = xyzw(rotation(values))
     elif not isinstance(values, np.ndarray):  # NumPy would read a glm.quat with w first
         values = [xyzw(each) if isinstance(each, glm.quat | glm.dquat) else each for each in values]
-    array = batch("rotations", values, (count, 4), (4,), (3,))
+    array = batch("rotations", values, (count, 4), (count, 3), (4,), (3,))
     if array.ndim == 1:
         return np.array(xyzw(rotation(array)), np.float32)
+    if array.shape[1] == 3:
+        (_, sp, _, cp), (_, sy, _, cy), (_, sr, _, cr) = (from_yaws(angles, count).T for angles in array.T)
+        x, y = cy * sp * cr + sy * cp * sr, sy * cp * cr - cy * sp * sr
+        array = np.column_stack([x, y, cy * cp * sr - sy * sp * cr, cy * cp * cr + sy * sp * sr])
     if not array.any(axis=1).all():
         raise ValueError("a rotation's quaternion has the length 0; (0, 0, 0, 1) is the one that does not turn")
     return unit(array)

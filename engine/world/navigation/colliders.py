@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 import math
 from collections.abc import Callable, Iterator
 from functools import cached_property
@@ -257,10 +258,14 @@ class _Faces:
 
     def __init__(self, bounds: Bounds) -> None:
         self._x, self._z, self._table = float(bounds[0]), float(bounds[1]), Table(FACE)
+        self._colliders = itertools.count()
         self._reserve(1)
 
     def add(self, surface: Surface, matrix: Floats, roles: int, height: float = 0.0, climb: float = 0.0) -> None:
-        table, facts = self._table, (matrix, self._x, self._z, roles, float(height), float(climb))
+        table, facts = (
+            self._table,
+            (matrix, self._x, self._z, next(self._colliders), roles, float(height), float(climb)),
+        )
         while (end := _place(*surface, *facts, self._bytes, table.count)) >= len(table.rows):
             self._reserve(2 * end + 64)
         table.count = end
@@ -275,7 +280,7 @@ class _Faces:
         bottom, top = y - abs(yy) * solid.half_height, y + abs(yy) * solid.half_height
         corners = x, bottom, z, x, top, z, x, top, z
         self._reserve(1)
-        self._table.rows[self._table.count] = corners, solid.radius * scale, height, climb, roles
+        self._table.rows[self._table.count] = corners, solid.radius * scale, height, climb, roles, next(self._colliders)
         self._table.count += 1
         return True
 
@@ -294,6 +299,7 @@ def _place(
     matrix: Array,
     x: Value,
     z: Value,
+    collider: Value,
     roles: Value,
     height: Value,
     climb: Value,
@@ -312,7 +318,7 @@ def _place(
             point = [points[index, axis].to(F64) for axis in range(3)]
             for axis in range(3):
                 face.corners[3 * corner + axis] = dot(rows[axis], point) + shifts[axis]
-        face.set(radius=0, height=height, climb=climb, roles=roles)
+        face.set(radius=0, height=height, climb=climb, roles=roles, collider=collider)
         (left, right), (near, far) = face.extent(0), face.extent(2)
         count.value += ((right >= 0) & (left <= BINS) & (far >= 0) & (near <= BINS)).to(I64)
     return count.value

@@ -46,11 +46,12 @@ class Role(IntFlag):
     TERRAIN = 16
 
 
-FACE = layout(corners=("f8", 9), radius="f8", height="f4", climb="f4", roles="i8")
+FACE = layout(corners=("f8", 9), radius="f8", height="f4", climb="f4", roles="i4", collider="i4")
 """A triangle, clockwise from outside, or, with a `radius`, an upright cylinder from its first corner up to its second.
 
 If it belongs to a map's obstacle, that has a `height` above the ground, and `climb` is the step that it takes to get
-on top of it. One that is too high is a roof: a floor only for a point that is on it.
+on top of it. One that is too high is a roof: a floor only for a point that is on it. The faces of one `collider`, which
+is a number within the tile, come together.
 """
 
 

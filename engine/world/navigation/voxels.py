@@ -57,7 +57,9 @@ INTERVAL = layout(
     links=("i4", 4),
     is_roof="?",
     is_terrain="?",
-    is_lid="?",  # its bottom is the inside of a closed volume's top
+    collider="i4",  # the latest to have a face at its bottom
+    is_lid="?",  # its bottom is the inside of that collider's top, which is closed
+    was_lid="?",  # the same for an earlier collider
     is_grouped="?",
 )
 """A solid stretch of one column. Gaps too low for the body count as solid. Interval 0 ends every column."""
@@ -108,7 +110,7 @@ def voxelise(voxels: Voxels, geometry: NativeGeometry) -> Value:
     """Return the number of intervals, or `FULL`."""
     count, polygon = Variable(I64(1)), local_array(F64, 18)
     bottoms, tops = local_array(F64, SIDE), local_array(F64, SIDE)
-    voxels.interval(0).set(bottom=math.inf, top=math.inf, is_lid=False)
+    voxels.interval(0).set(bottom=math.inf, top=math.inf, is_lid=False, was_lid=False)
     for index in each(geometry.faces.shape[0]):
         face = Face(geometry.faces, index)
         continue_if(~face.has(Role.SOLID))
@@ -118,7 +120,7 @@ def voxelise(voxels: Voxels, geometry: NativeGeometry) -> Value:
         least = select(is_terrain, voxels.least_terrain_normal, voxels.least_normal)
         is_floor = is_round | (select(face.has(Role.CLOSED), upward, abs(upward)) >= least)
         is_underside = ~face.has(Role.CONVEX) & (-upward >= least) & ~is_floor
-        marks = {"is_roof": face.climb > voxels.step, "is_terrain": is_terrain}
+        marks = {"is_roof": face.climb > voxels.step, "is_terrain": is_terrain, "collider": face.collider}
         marks["is_lid"] = face.has(Role.CLOSED) & (upward > TOLERANCE)
         lowest, highest = face.extent(1)
         is_uniform = is_round | (lowest == highest)
@@ -136,7 +138,7 @@ def voxelise(voxels: Voxels, geometry: NativeGeometry) -> Value:
                 with when(count.value == voxels.intervals.shape[0]):
                     leave(I64(FULL))
                 new, floor_low = voxels.interval(count.value), select(is_round, top, bottom)
-                new.set(bottom=bottom, top=top, is_grouped=False, **marks)
+                new.set(bottom=bottom, top=top, is_grouped=False, was_lid=False, **marks)
                 new.set(floor=select(is_floor, top, -math.inf), floor_low=select(is_floor, floor_low, -math.inf))
                 new.foothold = select(is_underside, bottom, bevel_foot)
                 count.value += _insert(voxels, heads + x, count.value).to(I64)
@@ -144,7 +146,7 @@ def voxelise(voxels: Voxels, geometry: NativeGeometry) -> Value:
         interval = voxels.interval(index)
         above = voxels.interval(interval.above)
         # What is low enough to step on is walkable whatever its shape.
-        is_walkable = (interval.top - interval.floor <= voxels.step) & ~above.is_lid
+        is_walkable = (interval.top - interval.floor <= voxels.step) & ~(above.is_lid | above.was_lid)
         interval.ceiling = select(is_walkable, above.bottom, -math.inf)
     _link(voxels)
     return count.value
@@ -219,7 +221,13 @@ def _insert(voxels: Voxels, head: Pointer, index: Value) -> Value:
 
 def _merge(own: Row, other: Row) -> None:
     drop, is_higher = own.bottom - other.bottom, other.top > own.top
-    own.is_lid = select(abs(drop) < TOLERANCE, own.is_lid & other.is_lid, select(drop > 0, other.is_lid, own.is_lid))
+    with when(abs(drop) < TOLERANCE):
+        # A collider's own underside makes its top an eave or a sheet, but that of one which stands on it does not.
+        is_same = own.collider == other.collider
+        own.was_lid |= ~is_same & own.is_lid
+        own.set(is_lid=other.is_lid & (own.is_lid | ~is_same), collider=other.collider)
+    with otherwise(), when(drop > 0):
+        own.set(is_lid=other.is_lid, was_lid=other.was_lid, collider=other.collider)
     own.is_roof = select(is_higher, other.is_roof, own.is_roof)
     own.is_terrain = select(is_higher, other.is_terrain, own.is_terrain)
     is_one_surface = (other.floor >= own.floor_low - TOLERANCE) & (own.floor >= other.floor_low - TOLERANCE)

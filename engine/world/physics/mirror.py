@@ -42,7 +42,7 @@ _WITH_ALL = _WITH_MOVING | rp.ActiveCollisionTypes.KINEMATIC_FIXED
 _LARGEST_DYNAMIC = 1e4  # metres; in 32 bits the contacts of a larger one do not converge, and a step takes minutes
 _SMALL_WORLD = 2000  # colliders
 ANYTHING = -1
-_QUERY_BITS = Blocks.WALKING | Blocks.RAYS | Blocks.CAMERA | Blocks.BODIES
+_QUERY_BITS = int(Blocks.WALKING | Blocks.RAYS | Blocks.CAMERA | Blocks.BODIES)
 
 
 @dataclass(eq=False, slots=True)
@@ -301,9 +301,10 @@ class Mirror:
         described, own = self._described[row], self._described[body.row]
         if row != body.row:
             described = described.as_part_of(own)
-        mask = self._described.layers[described.layer] if described.blocks & Blocks.BODIES else 0
+        blocks = int(described.blocks)  # operators on an IntFlag are slow
+        mask = self._described.layers[described.layer] if blocks & Blocks.BODIES.value else 0
         groups = interaction_groups(
-            self._described.bit_of(described.layer), mask | int(described.blocks & _QUERY_BITS) << MOST_LAYERS
+            self._described.bit_of(described.layer), mask | (blocks & _QUERY_BITS) << MOST_LAYERS
         )
         listens = own.has_listeners or described.has_listeners
         types = _WITH_MOVING if body.kind == "trigger" else _WITH_ALL if listens else _WITH_DYNAMIC

@@ -249,3 +249,12 @@ def test_a_goal_high_in_an_obstacle_stays_on_its_own_storey(owner, y):
     box(owner, (0, 3.6, 0), (12, 4, 12))
     box(owner, (5, 0, 5), (7, 2.7, 7))
     assert owner.map.route((1, 0, 1), (6, y, 6))[-1, 1] == pytest.approx(0, abs=0.01)
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_the_inside_of_a_box_is_not_open_when_another_stands_exactly_on_it(owner, order):
+    for bottom in (0, 5)[::order]:
+        box(owner, (-3, bottom, -3), (3, bottom + 5, 3))
+    owner.world.spawn("plane", (9, 3, 0), scale=4, body="static")
+    box(owner, (-12, 3, -2), (-8, 3.0005, 2))
+    assert owner.map.is_open([(0, 0.5, 0), (9, 0.5, 0), (-10, 0.5, 0)], 0.2).tolist() == [False, True, True]

@@ -382,3 +382,20 @@ def test_a_near_miss_of_an_attribute_is_not_taken_for_the_game_s_data(owner, wor
             setattr(thing, slip, 1)
         thing.mode = thing.positions = "its own"
         assert (hasattr(thing, slip), slip in dir(thing), thing.mode) == (False, False, "its own")
+
+
+def test_a_group_takes_three_angles_for_each_member(world):
+    angles = np.random.default_rng(1).uniform(-7, 7, (3, 3))
+    for member, own in zip(world.spawn_many(None, np.zeros((3, 3)), rotation=angles), angles, strict=True):
+        assert abs(glm.dot(member.rotation, world.spawn(rotation=tuple(own)).rotation)) == pytest.approx(1, abs=1e-6)
+
+
+def test_a_large_tree_follows_its_roots_even_where_children_are_older_than_their_parents(world):
+    oldest, roots = world.spawn(None, (1, 0, 0)), world.spawn_many(None, np.zeros((3000, 3)))
+    children = world.spawn_many(None, [(1, 0, 0)] * 3000, parent=roots)
+    oldest.parent = children[7]
+    youngest = world.spawn(None, (1, 0, 0), parent=oldest)
+    for x in 10, 20:
+        roots.positions = (x, 0, 0)
+        assert (children.world_positions[:, 0] == x + 1).all()
+        assert (oldest.world_position.x, youngest.world_position.x) == (x + 2, x + 3)
