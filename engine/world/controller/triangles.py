@@ -31,6 +31,7 @@ from engine.native import (
     vector,
     when,
 )
+from engine.world import bevels
 from engine.world.plane import XZ, VariableXZ
 from engine.world.vectors import cross, dot
 
@@ -156,7 +157,7 @@ def find_floor(
             best.set(y, triangle.slope_x, triangle.slope_z, triangle.up, triangle.row)
 
     under, radius = Floor(*best.get()), shape.radius - LEDGE_INSET * minimum(shape.radius * 2.5, 1)
-    is_walkable = under.up >= shape.least_up
+    is_walkable, shape = under.up >= shape.least_up, _over_bevels(near, shape, axis, feet)
     for triangle in near.triangles(axis, radius):
         continue_if((triangle.up < shape.least_up) | (triangle.y1 <= Floor(*best.get()).y))
         offset = _offset_to(triangle, axis)
@@ -179,6 +180,7 @@ def find_wall(
     A dynamic body is ignored while the motion leads away from it, so one that leans on a character cannot hold it.
     """
     axis, best = XZ(x, z), _Best(Wall(F64(0), F64(0), F64(0), I64(-1), BOOL(False)))
+    shape = _over_bevels(near, shape, axis, feet)
     top, first, second = feet + shape.height - _TOLERANCE, local_array(_VERTEX, 8), local_array(_VERTEX, 8)
     # Going uphill, the step height is measured from the slope ahead.
     above_floor = select(under.up >= shape.least_up, _above(axis, under.y + shape.step, under.slope), _everywhere())
@@ -263,6 +265,17 @@ def add_triangles(
         triangle.winding = select(is_closed & has_height, select(up > 0, F64(1), -1), 0)
         triangle.row, triangle.layer, triangle.is_dynamic = row, layer.to(I32), is_dynamic.to(I32)
     return end.value
+
+
+def _over_bevels(near: Nearby, shape: Cylinder, axis: XZ, feet: Value) -> Cylinder:
+    """The shape, with a step that reaches the top of the bevels that it touches and can mount."""
+    step, highest_foot = Variable(shape.step), feet + shape.step * (1 + bevels.ALLOWANCE) + _TOLERANCE
+    for triangle in near.triangles(axis, reach := shape.radius + bevels.SETBACK):
+        continue_if((triangle.y0 > highest_foot) | (triangle.y1 <= feet + step.value))
+        continue_if((triangle.up < shape.least_up) | ~bevels.is_bevel(triangle.y1 - triangle.y0))
+        with when(_offset_to(triangle, axis).length() < reach):
+            step.value = minimum(triangle.y1 - feet, shape.height * 0.75)
+    return shape._replace(step=step.value)
 
 
 def _above_ramp(near: Nearby, shape: Cylinder, axis: XZ, feet: Value) -> Value:

@@ -30,6 +30,7 @@ from engine.native import (
     sqrt,
     when,
 )
+from engine.world import bevels
 from engine.world.navigation.geometry import BINS, Face, NativeGeometry, Role, indices_between, polygon_edges
 from engine.world.navigation.tables import Row, layout
 from engine.world.vectors import cross, dot
@@ -39,9 +40,6 @@ SIDE = int(BINS / VOXEL)
 DIRECTIONS = (-1, 0), (1, 0), (0, -1), (0, 1)
 """Of the four links, as x and z. `direction ^ 1` is the opposite one."""
 TOLERANCE = 1e-3
-_DISTINCT = 0.02  # the least difference in height between two surfaces
-_WIDEST_BEVEL = 0.16
-_RADIUS = 0.4  # of the usual character
 _SHIFT = 0.0023  # of the voxels, so that the faces of a level built on a grid do not lie on their borders
 FULL = -1
 """What a kernel returns when a table has no more room."""
@@ -124,10 +122,8 @@ def voxelise(voxels: Voxels, geometry: NativeGeometry) -> Value:
         marks["is_lid"] = face.has(Role.CLOSED) & (upward > TOLERANCE)
         lowest, highest = face.extent(1)
         is_uniform = is_round | (lowest == highest)
-        # The controller takes a bevel as a ramp, which may rise more than a step within its radius.
-        is_bevel = is_floor & ~is_round & (highest - lowest > _DISTINCT) & (highest - lowest < _WIDEST_BEVEL)
-        leeway = maximum(_RADIUS * sqrt(1 - upward * upward) / abs(upward) - voxels.step, 0) + _DISTINCT / 4
-        bevel_foot = select(is_bevel, lowest - leeway, -math.inf)
+        is_bevel = is_floor & ~is_round & bevels.is_bevel(highest - lowest)
+        bevel_foot = select(is_bevel, lowest - bevels.ALLOWANCE * voxels.step, -math.inf)
         for z in _voxels_between(*face.extent(2)):
             left, right, corners = _cross_section(face, z.to(F64) * VOXEL - _SHIFT, polygon)
             with when(~is_uniform):
@@ -235,7 +231,7 @@ def _merge(own: Row, other: Row) -> None:
     own.floor_low = select(is_one_surface, minimum(own.floor_low, other.floor_low), higher_low)
     floor = maximum(own.floor, other.floor)
     # A bevel is its own foothold, from its foot, however its triangles divide it.
-    lower = (select(y < floor - _WIDEST_BEVEL, y, -math.inf) for y in (own.floor, other.floor))
+    lower = (select(y < floor - bevels.HIGHEST, y, -math.inf) for y in (own.floor, other.floor))
     own.set(foothold=maximum(maximum(*lower), maximum(own.foothold, other.foothold)), floor=floor)
     own.set(bottom=minimum(own.bottom, other.bottom), top=maximum(own.top, other.top))
 

@@ -5,7 +5,7 @@ import math
 import numpy as np
 import pytest
 
-from engine import EngineError, Level, MapObject, Model, Shape
+from engine import EngineError, Level, MapObject, Model, Scene, Shape
 from engine.content.assets import Asset
 from engine.world.navigation import bake
 from tests.managers.playground import block, level, solid
@@ -144,16 +144,48 @@ def test_a_plank_and_narrow_stairs_are_walked(owner):
     assert owner.map.route((1, 0, 1), (1, 3, end + 7)) is not None
 
 
-@pytest.mark.parametrize("yaw", [0, math.pi, 0.7, 4])
-def test_tall_steps_with_bevels_are_climbed_as_the_controller_climbs_them(owner, yaw):
-    profile = [(z + dz, z + dy) for z in np.arange(0, 2, 0.5) for dz, dy in ((0, 0), (0, 0.4), (0.1, 0.5))] + [(5, 2)]
-    points = [(x, y, z) for z, y in profile for x in (-1, 1)]
+def climb(owner, edge, tread, yaw, radius, speed):
+    """Walk up four steps whose edges have a profile of (z, y). Return `None` if they have no route."""
+    owner.start(Scene())
+    rise = edge[-1][1]
+    profile = [(n * tread + z, n * rise + y) for n in range(4) for z, y in [(0, 0), *edge]] + [(5, 4 * rise)]
+    points = [(x, y, z) for z, y in profile for x in (-1.5, 1.5)]
     triangles = [(n + a, n + b, n + c) for n in range(0, len(points) - 2, 2) for a, b, c in ((0, 2, 1), (1, 2, 3))]
-    owner.world.spawn(Asset.of(Model.from_triangles(points, triangles)), yaw=yaw, body="static", collider="mesh")
-    ahead = np.array([math.sin(yaw), 0, math.cos(yaw)])
-    walk = owner.character.spawn(None, -2 * ahead).walk_to(4 * ahead + np.array([0, 2, 0]))
-    owner.step(150)
-    assert walk.arrived
+    flight = owner.world.spawn(Model.from_triangles(points, triangles), yaw=yaw, body="static")
+    start, goal = flight.to_world((0.4, 0, -1)), flight.to_world((-0.4, 4 * rise, 4 * tread + 0.5))
+    if owner.map.route(start, goal, radius) is None:
+        return None
+    walk = owner.character.spawn(None, start, radius=radius).walk_to(goal, speed)
+    while walk.active:
+        owner.step(10)
+    return walk.arrived
+
+
+@pytest.mark.parametrize(("yaw", "radius", "speed"), [(0, 0.4, 4), (math.pi, 0.4, 1), (0.7, 0.25, 2), (4, 0.6, 7)])
+@pytest.mark.parametrize("width", [0.1, 0.091])
+def test_tall_steps_with_bevels_are_climbed_by_any_body_at_any_speed(owner, width, yaw, radius, speed):
+    assert climb(owner, [(0, 0.4), (width, 0.5)], 0.5, yaw, radius, speed)
+
+
+@pytest.mark.parametrize("edge", [[(0, 0.4)], [(0, 0.45), (0.1, 0.55)], [(0, 0.4), (0.05, 0.5)]])
+def test_steps_that_are_too_high_or_too_steeply_bevelled_stop_routes_and_characters_alike(owner, edge):
+    assert climb(owner, edge, 0.5, 0, 0.4, 4) is None
+    hero = owner.character.spawn(None, (0, -1))
+    for _ in range(40):
+        hero.move((0, 6))
+        owner.step()
+    assert hero.y == 0
+
+
+@pytest.mark.slow
+def test_all_stairs_that_have_a_route_can_be_climbed(owner):
+    random, results = np.random.default_rng(0), []
+    for _ in range(100):
+        rise, tread, bevel, yaw = random.uniform((0.2, 0.2, 0.02, 0), (0.56, 0.7, 0.15, 7))
+        turns = np.linspace(0, math.pi / 2, random.integers(2, 6))
+        edge = [(bevel * (1 - math.cos(turn)), rise - bevel * (1 - math.sin(turn))) for turn in turns]
+        results.append(climb(owner, edge, tread, yaw, random.uniform(0.2, 0.6), random.uniform(1, 7)))
+    assert (results.count(False), results.count(True) > 50) == (0, True)
 
 
 @pytest.mark.parametrize("mirror", [1, -1])
