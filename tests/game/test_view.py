@@ -11,7 +11,7 @@ from game.ui.map_screen import MapScreen
 from tests.game.staging import ahead, stand_by, tap, texts, visit
 
 
-@pytest.mark.parametrize(("area", "model"), [("field", "crag"), ("field", "tent"), ("boss", "basalt")])
+@pytest.mark.parametrize(("area", "model"), [("field", "crag"), ("boss", "basalt")])
 def test_the_camera_is_kept_out_of_every_boulder(play, area, model):
     run = visit(play, area)
     things = [thing for thing in run.map.objects("prop") if Path(thing.model).stem == model and thing.scale > 0.8]
@@ -27,6 +27,14 @@ def test_a_boulder_behind_the_hero_shortens_the_camera_s_arm(play):
     run.camera.turn(glm.half_pi() - run.camera.yaw, -0.3)
     run.step(30)
     assert 1.5 < glm.distance(run.camera.position.xz, crag) < 3
+
+
+@pytest.mark.parametrize("place", [(38.6, 29), (34.4, 36.8)], ids=["stall", "well"])
+def test_nothing_low_behind_the_hero_jolts_the_camera(play, place):
+    run = visit(play, "village")
+    run.current.hero.figure.teleport(place)
+    run.step(30)
+    assert glm.distance(run.camera.position, run.current.hero.position) > 9
 
 
 def test_the_hero_shows_through_the_foes_that_hide_him(play):

@@ -34,6 +34,8 @@ ROUND = {
 """The radius and height of each round obstacle."""
 BOULDERS = ("rock", "crag", "basalt")
 """They are obstacles beyond the boundary too, where only the camera goes."""
+LOW_AND_WIDE = ("well", "shrine", "haystack")
+"""The camera flies well above them, but its arm would catch on them."""
 OBLONG = {
     "fence": (3.0, 0.3, 1.1),
     "wall": (4.0, 0.7, 1.5),

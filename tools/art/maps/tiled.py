@@ -10,7 +10,7 @@ from tools.art.kit.paint import png
 from tools.art.kit.space import Vector, array
 from tools.art.maps import ground
 from tools.art.maps.grid import SAMPLES, around
-from tools.art.maps.plan import BOULDERS, OBLONG, ROUND, Mark, Plan, Prop
+from tools.art.maps.plan import BOULDERS, LOW_AND_WIDE, OBLONG, ROUND, Mark, Plan, Prop
 
 TILE_PIXELS = 16
 LOWEST, HIGHEST = -2.0, 14.0
@@ -86,8 +86,8 @@ def _prop(plan: Plan, prop: Prop) -> dict[str, Any]:
     model, place = PurePosixPath(f"../models/{prop.model}.glb"), (prop.x, prop.z)
     if prop.model in OBLONG:
         *size, height = OBLONG[prop.model]
-        # Like a tree trunk, a thin thing is not worth a jolt of the camera.
-        properties = _properties(model=model, height=height, blocks_camera=min(size) > 1)
+        # Like a tree trunk, a low thing is not worth a jolt of the camera.
+        properties = _properties(model=model, height=height, blocks_camera=height > 3)
         return _oblong(plan, "prop", place, size, prop.yaw, properties=properties)
     settings = {"yaw": round(prop.yaw, 0), "scale": round(prop.scale, 2)}
     if prop.lift:
@@ -95,6 +95,8 @@ def _prop(plan: Plan, prop: Prop) -> dict[str, Any]:
     is_in_reach = math.dist(place, (plan.size / 2, plan.size / 2)) < plan.boundary + 2
     if prop.model in ROUND and (is_in_reach or prop.model in BOULDERS):
         settings["radius"], settings["height"] = ROUND[prop.model]
+        if prop.model in LOW_AND_WIDE:
+            settings["blocks_camera"] = False
     return _object(plan, "prop", place, point=True, properties=_properties(model=model, **settings))
 
 
