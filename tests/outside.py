@@ -6,8 +6,9 @@ import subprocess
 from contextlib import contextmanager, suppress
 
 import pytest
+from PIL import ImageGrab
 
-from tests.processes import run
+from tests.processes import run, wait_for
 
 HIDDEN_OPENGL = os.environ.get("EMBERFRAME_HIDDEN_OPENGL")
 """Under `tools/dev.py test --without-opengl`, the folder that hides the libraries."""
@@ -35,6 +36,20 @@ def program(name):
 def xdotool(*arguments, display=None):
     """Work the keys and the mouse of a virtual display, or else of the one that DISPLAY names."""
     return run(program("xdotool"), *map(str, arguments), DISPLAY=display or os.environ["DISPLAY"])
+
+
+def close_message_box(display):
+    """Wait for a box on an empty screen, close it, and see it go. SDL's takes a click, and xmessage's a key."""
+
+    def box():
+        return ImageGrab.grab(xdisplay=display).getbbox()
+
+    def press():
+        xdotool("mousemove", (left + right) // 2, bottom - 28, "click", 1, "key", "Return", display=display)
+        return not box()
+
+    left, _, right, bottom = wait_for(box, pause=0.2)
+    wait_for(press, pause=0.2)
 
 
 def link(path, target):

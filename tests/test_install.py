@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -9,6 +10,8 @@ import sys
 import numpy as np
 import pytest
 
+from engine.cli.new import TEMPLATES
+from tests import packs
 from tests.manual import Window, blocks, follow
 from tests.outside import program, virtual_display
 from tests.processes import ROOT, run
@@ -75,6 +78,18 @@ def share_of(picture, color):
     return np.mean({"cyan": (green > red + 40) & (blue > 230), "magenta": (red > green + 60) & (blue > 230)}[color])
 
 
+def edit_python_while_it_plays(template, emberframe, folder, display):
+    run(emberframe, "new", template, "--template", template, cwd=folder)
+    source, proof = folder / template / "game.py", folder / template / "edited"
+    with Window([emberframe, "play", ".", "--dev"], source.parent, os.environ | {"DISPLAY": display}) as window:
+        window.wait_for(lambda picture: len(np.unique(picture[::4, ::4])) > 50)
+        source.write_text(
+            re.sub(r"(    def draw\(.*\n)", r"\1        open('edited', 'w').close()\n", source.read_text("utf-8")),
+            "utf-8",
+        )
+        window.wait_for(lambda picture: proof.exists())
+
+
 @pytest.mark.slow
 def test_from_a_wheel_to_a_packed_game_by_the_manual(repository, tmp_path):
     run(sys.executable, "-m", "pip", "wheel", "--no-deps", repository, cwd=tmp_path)
@@ -93,6 +108,8 @@ def test_from_a_wheel_to_a_packed_game_by_the_manual(repository, tmp_path):
         road = blocks(ROOT / "docs" / "starters.md") + blocks(ROOT / "docs" / "shipping.md")
         follow(road, tmp_path / "home", display, programs, on_window=edit_the_shader)
         assert len(edited) == 1
+        for template in TEMPLATES:
+            edit_python_while_it_plays(template, programs / "emberframe", tmp_path, display)
 
         # The friend has the archive, and no Python, engine or sources.
         (archive,) = tmp_path.glob("home/my_game/dist/*.tar.gz")
@@ -101,12 +118,32 @@ def test_from_a_wheel_to_a_packed_game_by_the_manual(repository, tmp_path):
             shutil.rmtree(folder)
         bare = {"HOME": str(tmp_path), "PATH": "", "DISPLAY": display, "SDL_AUDIODRIVER": "dummy"}
         packed = tmp_path / "friend" / "My_Game" / "My_Game"
-        first_frame = [packed, "--headless", "--driver", "null", "--frames", "1"]
-        subprocess.run(first_frame, env=bare | {"EMBERFRAME_CACHE": str(tmp_path / "cache")}, check=True)
-        assert not any(b"gem.fx" in entry.read_bytes() for entry in tmp_path.glob("cache/shaders/*")), "it was compiled"
+        packs.check_first_launch_compiles_nothing(packed, bare)
         for flags in ([], ["--driver", "soft"], ["--dev"]):
             with Window([packed, "--seed", "0", *flags], tmp_path, bare) as window:
                 window.wait_for(lambda picture: share_of(picture, "magenta") > 0.0005)
+        packs.check_licenses(packed.parent)
+        assert packs.size_of(packed.parent) - packs.size_of(packed.parent / "_internal/llvmlite") < 160e6
+        packs.check_lgpl_libraries_can_be_replaced(packed, bare)
+        packs.check_a_failure_shows_a_box(packed, bare)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("system", "machine", "words"),
+    [("macosx-13.0-universal2", "x86_64", "an Intel Mac"), ("win-arm64", "ARM64", "x64")],
+)
+def test_an_install_stops_at_once_on_a_system_with_no_wheels(tmp_path, system, machine, words):
+    run(sys.executable, "-m", "pip", "install", "--target", tmp_path, "hatchling")
+    script = f"""
+import platform, sysconfig, hatchling.build
+sysconfig.get_platform, platform.machine = lambda: {system!r}, lambda: {machine!r}
+hatchling.build.build_wheel({str(tmp_path)!r})"""
+    variables = os.environ | {"PYTHONPATH": str(tmp_path)}
+    done = subprocess.run([sys.executable, "-c", script], cwd=ROOT, env=variables, capture_output=True, text=True)
+    assert done.returncode == 1
+    assert done.stderr.startswith("Emberframe cannot be installed on")
+    assert words in done.stderr
 
 
 @pytest.mark.slow

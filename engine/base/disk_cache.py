@@ -17,6 +17,7 @@ from typing import Any, TypeVar
 
 import msgspec
 
+from engine.base import packed
 from engine.base.files import cache_folder, write_atomically
 from engine.base.version import __version__
 
@@ -46,9 +47,17 @@ class CacheEntry:
 
     def map(self) -> memoryview | None:
         """A read-only view. A large entry is mapped, which keeps its file open; a small one is read."""
-        with suppress(*_UNAVAILABLE), (path := self._path()).open("rb") as file:
+        # What a packed game ships is trusted as its other code is, whoever installed it.
+        if packed.is_packed() and (data := self._map(packed.FOLDER / packed.CACHE, private=False)) is not None:
+            return data
+        with suppress(*_UNAVAILABLE):
+            return self._map(cache_folder(), self._private)
+        return None
+
+    def _map(self, folder: Path, private: bool) -> memoryview | None:
+        with suppress(OSError), (path := folder / self._kind / self._name).open("rb") as file:
             status = os.fstat(file.fileno())
-            if status.st_size <= _MAX_BYTES and (not self._private or _is_private(status, path.parent.stat())):
+            if status.st_size <= _MAX_BYTES and (not private or _is_private(status, path.parent.stat())):
                 is_large = status.st_size >= _LARGE_BYTES
                 whole = memoryview(mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) if is_large else file.read())
                 if whole[:_CHECKSUM_BYTES] == self._checksum(data := whole[_CHECKSUM_BYTES:]):
@@ -60,14 +69,11 @@ class CacheEntry:
         if (size := sum(memoryview(chunk).nbytes for chunk in chunks)) + _CHECKSUM_BYTES > _MAX_BYTES:
             return
         with suppress(*_UNAVAILABLE):
-            path = self._path()
+            path = cache_folder() / self._kind / self._name
             path.parent.mkdir(mode=0o700 if self._private else 0o777, parents=True, exist_ok=True)
             write_atomically(path, b"".join([self._checksum(*chunks), *chunks]), durable=False)
             if self._name.startswith("00") or size >= _LARGE_BYTES:  # of the small ones, one write in 256
                 _prune(path.parent)
-
-    def _path(self) -> Path:
-        return cache_folder() / self._kind / self._name
 
     def _checksum(self, *chunks: Any) -> bytes:
         checksum = hashlib.sha256(self._name.encode())
@@ -89,8 +95,9 @@ def cached_value(kind: str, key: object, type: type[T], make: Callable[[], T], *
 @cache
 def source_stamp(place: str = "") -> str:
     """A cache key that changes with any edit of a file or package of the engine."""
-    # A packed game has no source files. Its code is in its program, and other games share its player's cache.
-    root = Path(sys.executable) if getattr(sys, "frozen", False) else Path(__file__).parent.parent / place
+    if packed.is_packed():  # it has no source files, and other games share its player's cache
+        return packed.build_id()
+    root = Path(__file__).parent.parent / place
     files = [str(root)] if root.is_file() else []
     for folder, subfolders, names in os.walk(root):
         subfolders[:] = [name for name in subfolders if name != "__pycache__"]

@@ -2,7 +2,7 @@
 
 import logging
 import sys
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from importlib import import_module
 from time import perf_counter
@@ -81,6 +81,11 @@ def _place_in_game(error: EngineError) -> str:
 
 def main(arguments: Sequence[str] | None = None) -> int:
     """Run a command and return its status. A user's mistake gets one message, and a bug keeps its traceback."""
+    return run_command(arguments, on_error=lambda error: None)
+
+
+def run_command(arguments: Sequence[str] | None, on_error: Callable[[EngineError], object]) -> int:
+    """As `main`, and `on_error` gets a user's mistake after its message has been printed."""
     handler, level, sigterm = _Terminal(), log.level, exit_on_sigterm()
     log.addHandler(handler)
     log.setLevel(logging.INFO)
@@ -92,11 +97,13 @@ def main(arguments: Sequence[str] | None = None) -> int:
         return status if isinstance(status, int) else 0
     except click.ClickException as error:
         error.show()
+        on_error(EngineError(error.format_message()))
         return error.exit_code
     except (click.Abort, KeyboardInterrupt):
         return 130
     except EngineError as error:
         click.echo(f"{_place_in_game(error)}{error}", err=True)
+        on_error(error)
         return 1
     finally:
         sigterm.release()

@@ -7,6 +7,7 @@ from collections.abc import Callable
 from functools import cache
 from typing import Any, NamedTuple
 
+from engine.base import packed
 from engine.base.errors import FreedError
 
 # With the small code model a constant is one operand, and not an instruction and a register. It is known to work here.
@@ -14,6 +15,7 @@ _NEAR_CONSTANTS = sys.platform == "linux" and platform.machine() == "x86_64"
 # llvmlite reserves no memory for the addresses of the outside functions that such code calls, memset among them, and
 # aborts when it needs some. A byte of data makes it reserve a page.
 _ROOM_FOR_ADDRESSES = "\n@room.for.addresses = weak global i8 1" * _NEAR_CONSTANTS
+_X86_64_V3 = "+avx,+avx2,+bmi,+bmi2,+f16c,+fma,+lzcnt,+movbe,+xsave"
 
 
 class Host(NamedTuple):
@@ -32,7 +34,17 @@ def host() -> Host:
         features = llvm.get_host_cpu_features().flatten()
     except RuntimeError:  # some systems do not tell, and then the processor's name decides
         features = ""
-    return Host(str(llvm.llvm_version_info), llvm.get_process_triple(), llvm.get_host_cpu_name(), features)
+    found = Host(str(llvm.llvm_version_info), llvm.get_process_triple(), llvm.get_host_cpu_name(), features)
+    return common_level(found) if packed.is_packed() else found
+
+
+def common_level(found: Host) -> Host:
+    """A processor whose code runs on this one and on most players', so that a packed game can ship its kernels."""
+    if set(_X86_64_V3.split(",")) <= set(found.features.split(",")):
+        return found._replace(processor="x86-64-v3", features=_X86_64_V3)
+    if found.triple.startswith("arm64-apple"):  # the triple ends with the system's version
+        return found._replace(triple="arm64-apple-darwin21", processor="apple-m1", features="")
+    return found
 
 
 def widest_lanes() -> int:

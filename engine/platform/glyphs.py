@@ -20,7 +20,7 @@ FONT_PACKAGE = "fontpkg_inter"
 _WEIGHTS = {False: 600, True: 850}  # of a variable font, plain and bold. Text over a 3D picture needs some weight
 _SYNTHETIC_BOLD = 0.03  # ems, for any other font
 _MAX_GLYPH_EMS = 8  # a damaged font may claim anything
-_FAMILY_NAME = 1
+_COPYRIGHT, _FAMILY_NAME, _LICENSE, _LICENSE_URL = 0, 1, 13, 14  # of the name table
 
 
 class Bitmap(NamedTuple):
@@ -40,6 +40,14 @@ class Face:
     @cached_property
     def family(self) -> str:
         return str(self._face.get_name(_FAMILY_NAME) or "")
+
+    @property
+    def copyright(self) -> str:
+        return str(self._face.get_name(_COPYRIGHT) or "")
+
+    @property
+    def license(self) -> str:
+        return "\n".join(filter(None, map(self._face.get_name, (_LICENSE, _LICENSE_URL))))
 
     @property
     def collection_size(self) -> int:

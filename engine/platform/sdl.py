@@ -57,6 +57,8 @@ _FUNCTIONS: dict[str, tuple[Any, ...]] = {
     "SDL_GetClipboardText": (c_void_p,),
     "SDL_SetClipboardText": (c_int, c_char_p),
     "SDL_free": (None, c_void_p),
+    # pygame 2.6 shows a message box only through an experimental module.
+    "SDL_ShowSimpleMessageBox": (c_int, c_uint32, c_char_p, c_char_p, c_void_p),
     # Neither tells which character a physical key has in the current layout.
     "SDL_GetKeyFromScancode": (c_int, c_int),
     # pygame mixes with no pitch or effects, and its own device takes only a Python callback, which waits for the GIL.

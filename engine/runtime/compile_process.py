@@ -16,6 +16,7 @@ from functools import partial
 from typing import IO, TYPE_CHECKING, Any
 
 from engine.base.errors import EngineError
+from engine.base.packed import is_packed
 from engine.base.paths import working_folder
 
 if TYPE_CHECKING:
@@ -83,7 +84,7 @@ class CompileProcess:
     def _start(self) -> None:
         # Not multiprocessing: it would run the game's main script again in the child.
         environment = os.environ | {"PYTHONPATH": self._import_path}
-        command = [sys.executable, *([SERVE_FLAG] if getattr(sys, "frozen", False) else ["-P", "-m", __name__])]
+        command = [sys.executable, *([SERVE_FLAG] if is_packed() else ["-P", "-m", __name__])]
         # In a session of its own, or on Windows a group, the terminal's Ctrl-C cannot reach it while it is importing.
         self._process = subprocess.Popen(
             command,

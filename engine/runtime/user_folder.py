@@ -8,6 +8,7 @@ from pathlib import Path
 
 from engine.base.errors import log
 from engine.base.files import write_atomically
+from engine.base.packed import is_packed
 from engine.base.paths import real_path
 from engine.base.storage import locked
 
@@ -26,7 +27,7 @@ def game_folder(name: str) -> Path:
 
 def script_folder() -> Path:
     """Named after the script's whole path, since many scripts are called main.py."""
-    main = sys.executable if getattr(sys, "frozen", False) else getattr(sys.modules["__main__"], "__file__", None)
+    main = sys.executable if is_packed() else getattr(sys.modules["__main__"], "__file__", None)
     script = real_path(Path(main or "interactive"))  # a REPL or notebook is keyed by its working folder
     digest = hashlib.sha256(os.fsencode(os.path.normcase(script))).hexdigest()[:10]
     shared = game_folder(SCRIPT_NAME)

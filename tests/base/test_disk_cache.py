@@ -6,7 +6,7 @@ from itertools import count
 
 import pytest
 
-from engine.base import disk_cache
+from engine.base import disk_cache, packed
 from engine.base.disk_cache import CacheEntry, source_stamp
 from tests.outside import link
 
@@ -71,12 +71,27 @@ def test_games_that_share_a_cache_play_alike_whatever_state_it_is_in(tmp_path, f
 
 def test_packed_games_do_not_take_each_other_s_code(tmp_path, monkeypatch):
     monkeypatch.setattr(sys, "frozen", True, raising=False)
+    monkeypatch.setattr(packed, "FOLDER", tmp_path)
     stamps = set()
     for build in ("first", "the second"):
-        (tmp_path / build).write_text(build)
-        monkeypatch.setattr(sys, "executable", str(tmp_path / build))
+        (tmp_path / packed.BUILD_FILE).write_text(f"{build}\nMy Game")
         stamps.add(disk_cache.source_stamp.__wrapped__("native/machine.py"))
     assert len(stamps) == 2
+
+
+def test_only_a_packed_game_reads_the_entries_that_it_ships(folder, tmp_path, monkeypatch):
+    CacheEntry("kind", 1, private=True).write(b"shipped")
+    shipped = folder.parent.rename(tmp_path / packed.CACHE) / "kind"
+    shipped.chmod(0o777)  # as some archivers leave it
+    monkeypatch.setattr(packed, "FOLDER", tmp_path)
+    assert CacheEntry("kind", 1, private=True).read() is None
+
+    monkeypatch.setattr(sys, "frozen", True, raising=False)
+    assert CacheEntry("kind", 1, private=True).read() == b"shipped"
+    next(shipped.iterdir()).write_bytes(b"damaged")
+    assert CacheEntry("kind", 1, private=True).read() is None
+    CacheEntry("kind", 1, private=True).write(b"the player's")
+    assert CacheEntry("kind", 1, private=True).read() == b"the player's"
 
 
 def test_an_editor_s_lock_file_is_no_part_of_the_source(tmp_path):

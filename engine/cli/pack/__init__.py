@@ -27,17 +27,20 @@ def command(name: str, output: Path) -> None:
     GAME is a folder with a game.py, or an installed game; by default, this folder. The result runs on the kind of
     system that packed it.
     """
-    from engine.cli.pack import steps
+    from engine.cli.pack import licenses, steps
     from engine.cli.pack.archive import write_archive
-    from engine.cli.pack.freezing import freeze, is_packed
+    from engine.cli.pack.freezing import freeze, module_of
+    from engine.cli.pack.layout import Layout
+    from engine.cli.pack.stripping import strip_libraries
     from engine.runtime.game import load_game
 
     if find_spec("PyInstaller") is None:
         raise EngineError("packing needs PyInstaller, which is not installed; run: pip install pyinstaller")
     game = load_game(name)
     title = re.sub(r"\W+", "_", game.name).strip("_") or "Game"
-    folder = output.absolute() / title
-    if folder.exists() and not is_packed(folder):
+    result = Layout(output, title)
+    folder = result.root.absolute()
+    if folder.exists() and not result.holds_a_game:
         raise ContentError(folder, "is in the way, and is not a packed game; move it, or choose another --output")
     if inside := next((root for root in game.assets if folder.is_relative_to(Path(root).absolute())), None):
         raise ContentError(output, f"lies in the asset folder {inside}, which is packed whole; choose another --output")
@@ -48,13 +51,20 @@ def command(name: str, output: Path) -> None:
         output.mkdir(parents=True, exist_ok=True)
         # An earlier pack stays whole until the new one has run.
         with tempfile.TemporaryDirectory(prefix=".packing-", dir=output) as scratch:
-            program = freeze(game, shaders, title, Path(scratch).absolute())
-            steps.launch(program)
-            archive = write_archive(program.parent)
+            draft = Layout(Path(scratch).absolute(), title)
+            manifest = freeze(game, shaders, draft)
+            steps.ship_cache(draft)
+            strip_libraries(draft.contents)
+            licenses.write(draft, manifest, game, module_of(game).folder)
+            steps.sign(draft)
+            steps.launch(draft)
+            archive = write_archive(draft.root)
             if folder.exists():
                 shutil.rmtree(folder)
-            program.parent.rename(folder)
+            draft.root.rename(folder)
             archive = archive.replace(output / archive.name)
     except OSError as error:
         raise ContentError(error.filename or output, f"cannot be written: {error.strerror}") from None
-    click.echo(f"\nRun   {output / title / program.name}\nSend  {archive} ({archive.stat().st_size / 1e6:.0f} MB)")
+    size = sum(path.lstat().st_size for path in folder.rglob("*") if not path.is_dir())
+    click.echo(f"\nRun   {result.root if result.is_bundle else result.program} ({size / 1e6:.0f} MB in all)")
+    click.echo(f"Send  {archive} ({archive.stat().st_size / 1e6:.0f} MB)")

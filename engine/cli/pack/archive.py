@@ -13,7 +13,7 @@ _SYSTEMS = {"win32": "windows", "darwin": "macos"}
 
 def write_archive(folder: Path) -> Path:
     """Write it beside the folder. Outside Windows it is a tar, which keeps links and the right to execute."""
-    stem = f"{folder.name}-{_SYSTEMS.get(sys.platform, sys.platform)}-{platform.machine().lower()}"
+    stem = f"{folder.stem}-{_SYSTEMS.get(sys.platform, sys.platform)}-{platform.machine().lower()}"
     members = [(path, path.relative_to(folder.parent)) for path in (folder, *sorted(folder.rglob("*")))]
     if sys.platform == "win32":
         archive = folder.with_name(f"{stem}.zip")

@@ -1,44 +1,45 @@
 """Tells PyInstaller what a game is made of, and runs it."""
 
-import os
+import shutil
 import subprocess
 import sys
 from collections.abc import Iterator
+from importlib import metadata
 from pathlib import Path
 from typing import NamedTuple
+from uuid import uuid4
 
+import msgspec
+
+from engine.base import packed
 from engine.base.errors import EngineError
 from engine.cli.checker import files_in
+from engine.cli.pack import spec
+from engine.cli.pack.layout import Layout
+from engine.cli.pack.licenses.distributions import copyleft_packages
 from engine.cli.pack.progress import with_progress
-from engine.content.assimp import worker
+from engine.cli.pack.spec import Manifest, Plan
 from engine.content.decoders import unused_decoders
-from engine.platform.glyphs import FONT_PACKAGE
+from engine.platform.glyphs import FONT_PACKAGE, built_in_face
 from engine.render import STOCK_SHADERS
 from engine.render.gpu import precompiled
 from engine.render.gpu.shader_library import ShaderKey
-from engine.runtime.compile_process import SERVE_FLAG
+from engine.runtime import crash_log
 from engine.runtime.game import Game
 
 _ENGINE = Path(__file__).resolve().parents[2]
-_DEVELOPMENT_FILES = ("engine/testing/", "engine/cli/templates/")
-_EXCLUDED_MODULES = (
-    "engine.testing",
-    "engine.runtime.dev.inspector",
-    "slimgui",
-    "PyInstaller",
-    "pytest",
-    "setuptools",
-    "pkg_resources",
-    "tkinter",
-    "matplotlib",
-)
-_GPL_ONLY = ("readline",)
-# A newer Mesa on the player's machine cannot load beside an older copy of these, and every Linux has its own.
-_SYSTEM_LIBRARIES = ("libstdc++.so.6", "libgcc_s.so.1", "libz.so.1", "libX11.so.6", "libXau.so.6", "libXdmcp.so.6")
-_LOCAL_PATH_RECORDS = "*.dist-info/direct_url.json"
 _STOCK_PLACE = STOCK_SHADERS.relative_to(_ENGINE.parent).as_posix()
-_CONTENTS = "_internal"
-_GAME_FILE = "packed_game.py"
+_DEVELOPMENT_FILES = ("engine/testing/", "engine/cli/", "engine/runtime/dev/inspector/")
+_EXCLUDED_MODULES = (
+    *("engine.testing", "engine.runtime.dev.inspector", "slimgui"),
+    *("PyInstaller", "pytest", "setuptools", "pkg_resources", "tkinter", "matplotlib", "numpy.f2py", "pydoc_data"),
+    "readline",  # which is under the GPL
+)
+# The engine draws text and mixes sound itself, so of these packages it needs only windows, input and a few codecs.
+_UNUSED_PARTS = {
+    "pygame": "_freetype fastevent font freetype ftfont imageext mixer mixer_music scrap sndarray sprite sysfont",
+    "PIL": "_avif _imagingcms _imagingft _imagingtk",
+}
 
 # `play` loads this as it would any game's file. The assets are named anew, since the author's paths are gone.
 _GAME_SOURCE = """\
@@ -48,26 +49,10 @@ from pathlib import Path
 
 GAME = replace(import_module({module!r}).{attribute}, assets=[Path(__file__).parent / name for name in {assets!r}])
 """
-_LAUNCHER_SOURCE = f"""\
-import sys
-from pathlib import Path
-
-if sys.argv[1:2] == [{worker.FLAG!r}]:
-    from engine.content.assimp.worker import main as convert
-
-    sys.exit(convert(*sys.argv[2:]))
-
-from engine.cli import main
-
-if sys.argv[1:] == [{SERVE_FLAG!r}]:
-    from engine.runtime.compile_process import serve
-
-    sys.exit(serve())
-sys.exit(main(["play", str(Path(__file__).with_name({_GAME_FILE!r})), *sys.argv[1:]]))
-"""
+_SPEC_SOURCE = f"from pathlib import Path\nfrom {spec.__name__} import build\nbuild(Path(SPECPATH))\n"
 
 
-class _GameModule(NamedTuple):
+class GameModule(NamedTuple):
     """How to import a game: `attribute` of `module`, with `folder` on the path."""
 
     folder: Path
@@ -75,48 +60,7 @@ class _GameModule(NamedTuple):
     attribute: str
 
 
-def is_packed(folder: Path) -> bool:
-    return (folder / _CONTENTS / _GAME_FILE).is_file()
-
-
-def freeze(game: Game, shaders: list[ShaderKey], title: str, scratch: Path) -> Path:
-    """Build the folder `title` in `scratch`, and return its program. Checking the assets first finds their decoders."""
-    home = _module_of(game)
-    assets = {Path(root).resolve(): _place(Path(root).resolve(), home, n) for n, root in enumerate(game.assets)}
-    source = _GAME_SOURCE.format(module=home.module, attribute=home.attribute, assets=list(assets.values()))
-    (scratch / _GAME_FILE).write_text(source, encoding="utf-8")
-    (scratch / "launch.py").write_text(_LAUNCHER_SOURCE, encoding="utf-8")
-
-    data = {scratch / _GAME_FILE: "."} | assets
-    modules = [home.module]
-    for path, name in _engine_files():  # the engine imports much of itself by name, which PyInstaller cannot see
-        if path.suffix == ".py":
-            modules.append(name.removesuffix(".py").removesuffix("/__init__").replace("/", "."))
-        else:
-            data[path] = name.rpartition("/")[0]
-    _run_pyinstaller(
-        [
-            *("launch.py", "--name", title, "--distpath", ".", "--contents-directory", _CONTENTS, "--noupx"),
-            *("--paths", str(home.folder), "--paths", str(_ENGINE.parent)),
-            *("--recursive-copy-metadata", "emberframe"),  # which holds each library's licence
-            *("--collect-data", FONT_PACKAGE, "--hidden-import", FONT_PACKAGE, "--collect-submodules", "icu4py"),
-            *(["--hide-console", "hide-early"] if sys.platform == "win32" else []),
-            *(f"--add-data={path}{os.pathsep}{place}" for path, place in data.items()),
-            *(f"--hidden-import={module}" for module in modules),
-            *(f"--exclude-module={module}" for module in (*_EXCLUDED_MODULES, *_GPL_ONLY, *unused_decoders())),
-        ],
-        scratch,
-    )
-    contents = scratch / title / _CONTENTS
-    for unwanted in (*(contents / library for library in _SYSTEM_LIBRARIES), *contents.glob(_LOCAL_PATH_RECORDS)):
-        unwanted.unlink(missing_ok=True)
-    places = assets | {STOCK_SHADERS: _STOCK_PLACE}
-    wanted = [(name, key.defines) for key in shaders for name in _packed_names(key.path.resolve(), places)]
-    precompiled.write(contents, wanted, _STOCK_PLACE)
-    return scratch / title / (f"{title}.exe" if sys.platform == "win32" else title)
-
-
-def _module_of(game: Game) -> _GameModule:
+def module_of(game: Game) -> GameModule:
     for module in list(sys.modules.values()):
         names = getattr(module, "__dict__", {})
         attribute = next((name for name, value in list(names.items()) if value is game), None)
@@ -124,11 +68,52 @@ def _module_of(game: Game) -> _GameModule:
             file = Path(names["__file__"]).resolve()
             folder = next(folder for folder in file.parents if not (folder / "__init__.py").is_file())
             parts = file.with_suffix("").relative_to(folder).parts
-            return _GameModule(folder, ".".join(parts).removesuffix(".__init__"), attribute)
+            return GameModule(folder, ".".join(parts).removesuffix(".__init__"), attribute)
     raise EngineError(f"no module holds the game {game.name!r}; set GAME = engine.Game(...) at the top of one")
 
 
-def _place(root: Path, home: _GameModule, number: int) -> str:
+def freeze(game: Game, shaders: list[ShaderKey], layout: Layout) -> Manifest:
+    """Build the game, with `layout.parent` as scratch space. Checking the assets first finds their decoders."""
+    home, scratch = module_of(game), layout.parent
+    assets = {Path(root).resolve(): _place(Path(root).resolve(), home, n) for n, root in enumerate(game.assets)}
+    source = _GAME_SOURCE.format(module=home.module, attribute=home.attribute, assets=list(assets.values()))
+    (scratch / packed.GAME_FILE).write_text(source, encoding="utf-8")
+    (scratch / packed.BUILD_FILE).write_text(f"{uuid4().hex}\n{game.name}", encoding="utf-8")
+
+    modules = [home.module, "engine.cli.play", FONT_PACKAGE, "icu4py.locale"]  # ICU's extensions import the last
+    data = {scratch / packed.GAME_FILE: ".", scratch / packed.BUILD_FILE: ".", **dict(_library_data())}
+    for root, place in assets.items():  # but for hidden files, such as a repository's history
+        data |= {
+            path: Path(place, path.relative_to(root)).parent.as_posix() for path in filter(Path.is_file, files_in(root))
+        }
+    for path, name in _engine_files():  # the engine imports much of itself by name, which PyInstaller cannot see
+        if path.suffix == ".py":
+            modules.append(name.removesuffix(".py").removesuffix("/__init__").replace("/", "."))
+        else:
+            data[path] = name.rpartition("/")[0]
+    optional = {package: [f"{package}.{part}" for part in parts.split()] for package, parts in _UNUSED_PARTS.items()}
+    plan = Plan(
+        name=game.name,
+        title=layout.title,
+        system=layout.system,
+        # Left in the engine, its package would come first on the path, and with it Ashvale's `game`.
+        script=str(shutil.copy(Path(__file__).with_name("launcher.py"), scratch)),
+        paths=[str(home.folder), str(_ENGINE.parent)],
+        modules=modules,
+        data=[(str(path), place) for path, place in data.items()],
+        excluded=list(_EXCLUDED_MODULES),
+        optional=optional | {decoder: [decoder] for decoder in unused_decoders()},
+        loose=copyleft_packages(),
+    )
+    manifest = _run_pyinstaller(plan, scratch)
+
+    places = assets | {STOCK_SHADERS: _STOCK_PLACE}
+    wanted = [(name, key.defines) for key in shaders for name in _packed_names(key.path.resolve(), places)]
+    precompiled.write(layout.contents, wanted, _STOCK_PLACE)
+    return manifest
+
+
+def _place(root: Path, home: GameModule, number: int) -> str:
     """Assets keep their place beside the code, so that paths made from `__file__` still lead to them."""
     return root.relative_to(home.folder).as_posix() if root.is_relative_to(home.folder) else f"assets-{number}"
 
@@ -145,13 +130,23 @@ def _engine_files() -> Iterator[tuple[Path, str]]:
             yield path, name
 
 
-def _run_pyinstaller(arguments: list[str], folder: Path) -> None:
-    """In a process of its own, which has not imported the game. Windows allows no command line this long."""
-    script = f"import PyInstaller.__main__\nPyInstaller.__main__.run({arguments!r})\n"
-    (folder / "freeze.py").write_text(script, encoding="utf-8")
-    with subprocess.Popen(
-        [sys.executable, "freeze.py"], cwd=folder, stdout=subprocess.PIPE, stderr=subprocess.STDOUT
-    ) as child:
+def _library_data() -> Iterator[tuple[Path, str]]:
+    """The default font, and the versions that a crash log gives."""
+    font = built_in_face().source
+    assert isinstance(font, Path)
+    yield font, f"{FONT_PACKAGE}/{font.parent.name}"
+    for name in crash_log.LIBRARIES:
+        for library in metadata.distributions(name=name):
+            yield from (
+                (Path(file.locate()), file.parent.name) for file in library.files or () if file.name == "METADATA"
+            )
+
+
+def _run_pyinstaller(plan: Plan, folder: Path) -> Manifest:
+    (folder / spec.PLAN_FILE).write_bytes(msgspec.json.encode(plan))
+    (folder / "game.spec").write_text(_SPEC_SOURCE, encoding="utf-8")
+    command = [sys.executable, "-m", "PyInstaller", "game.spec", "--distpath", ".", "--workpath", ".work"]
+    with subprocess.Popen(command, cwd=folder, stdout=subprocess.PIPE, stderr=subprocess.STDOUT) as child:
         try:
             lines = list(with_progress("Freezing", child.stdout or ()))
         except BaseException:
@@ -159,3 +154,4 @@ def _run_pyinstaller(arguments: list[str], folder: Path) -> None:
             raise
     if child.returncode:
         raise EngineError(f"{b''.join(lines[-15:]).decode(errors='replace')}PyInstaller failed; it says why above")
+    return msgspec.json.decode((folder / spec.MANIFEST_FILE).read_bytes(), type=Manifest)

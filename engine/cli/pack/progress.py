@@ -6,7 +6,9 @@ from typing import Literal, TypeVar, get_args
 import click
 
 T = TypeVar("T")
-Step = Literal["Checking assets", "Compiling shaders", "Freezing", "Launching it", "Archiving"]
+Step = Literal[
+    "Checking assets", "Compiling shaders", "Freezing", "Compiling kernels", "Stripping", "Launching it", "Archiving"
+]
 
 
 def with_progress(step: Step, items: Iterable[T]) -> Iterator[T]:

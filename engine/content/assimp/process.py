@@ -10,6 +10,7 @@ from typing import Any
 
 from engine.base.errors import ContentError
 from engine.base.limits import MODEL_BYTES
+from engine.base.packed import is_packed
 from engine.content.assimp import worker
 
 Scene = dict[str, Any]
@@ -27,7 +28,7 @@ def import_scene(data: bytes, path: Path, *, smooth: bool = False) -> Scene:
     library = find_spec("assimp_py")
     if library is None or library.origin is None:
         raise ModuleNotFoundError("No module named 'assimp_py'", name="assimp_py")
-    program = [worker.FLAG] if getattr(sys, "frozen", False) else ["-I", "-S", worker.__file__]
+    program = [worker.FLAG] if is_packed() else ["-I", "-S", worker.__file__]
     try:
         with tempfile.TemporaryDirectory(prefix="emberframe-") as folder:
             copy, result = Path(folder, f"model.{kind.lower()}"), Path(folder, "scene")

@@ -8,14 +8,13 @@ from pathlib import Path
 import msgspec
 
 from engine import shader
+from engine.base.packed import FOLDER
 from engine.shader.effect import CompiledEffect
 from engine.shader.sources import digest
 
 Defines = tuple[tuple[str, str], ...]
 
-FOLDER = Path(__file__).resolve().parents[3]
-"""The folder that contains the engine package, and in a packed game everything else."""
-_FILE = "emberframe-shaders.bin"
+FILE = "emberframe-shaders.bin"
 
 
 class _Entry(msgspec.Struct, array_like=True):
@@ -34,7 +33,7 @@ def write(folder: Path, wanted: Iterable[tuple[str, Defines]], includes: str) ->
             effect = shader.compile_effect(path, dict(defines), [includes], cache=False)
             sources = {Path(file).relative_to(Path.cwd()).as_posix(): _digest(Path(file)) for file in effect.files}
             entries.append(_Entry(path, defines, msgspec.structs.replace(effect, files=()), sources))
-    (folder / _FILE).write_bytes(msgspec.msgpack.encode(entries))
+    (folder / FILE).write_bytes(msgspec.msgpack.encode(entries))
 
 
 def find(path: Path, defines: Defines, folder: Path = FOLDER) -> CompiledEffect | None:
@@ -48,7 +47,7 @@ def find(path: Path, defines: Defines, folder: Path = FOLDER) -> CompiledEffect 
 @cache
 def _entries(folder: Path) -> dict[tuple[Path, Defines], _Entry]:
     with suppress(OSError, msgspec.MsgspecError):
-        entries = msgspec.msgpack.decode((folder / _FILE).read_bytes(), type=list[_Entry])
+        entries = msgspec.msgpack.decode((folder / FILE).read_bytes(), type=list[_Entry])
         return {(folder / entry.path, entry.defines): entry for entry in entries}
     return {}
 

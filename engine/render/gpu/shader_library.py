@@ -43,10 +43,10 @@ class ShaderKey(NamedTuple):
     roots: tuple[Path, ...] | None = None  # that a game's shader may include from
 
     def compile(self) -> CompiledEffect:
-        if ready := precompiled.find(self.path, self.defines):
-            return ready
         macros = dict(self.defines)
-        return with_vertex_stage(shader.compile_effect(self.path, macros, self.include_dirs, roots=self.roots), macros)
+        ready = precompiled.find(self.path, self.defines)
+        effect = ready or shader.compile_effect(self.path, macros, self.include_dirs, roots=self.roots)
+        return with_vertex_stage(effect, macros)
 
 
 class PassNeeds(NamedTuple):

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import sys
 from collections.abc import Callable
 from functools import partial
 from itertools import count, islice
@@ -11,6 +10,7 @@ from time import perf_counter
 from typing import TYPE_CHECKING
 
 from engine.base.errors import EngineError, log
+from engine.base.packed import is_packed
 from engine.base.paths import working_folder
 from engine.managers.time import STEP
 from engine.platform.events import ButtonChanged, Edited, Event
@@ -107,7 +107,7 @@ class DevTools:
         if self.inspector:
             self.inspector.close()
             self.inspector = None
-        elif getattr(sys, "frozen", False):
+        elif is_packed():
             self._notify("a packed game has no inspector")
         else:
             from engine.runtime.dev.inspector.window import Inspector
