@@ -77,6 +77,13 @@ owner.world.spawn("box", (0, 1, 0))
 owner.frame()
 mark("first_frame")
 """,
+    "libraries": """
+import llvmlite.binding, moderngl, msgspec, numpy, pyglm.glm
+gl = moderngl.create_context(450, standalone=True, backend="egl", libgl="libEGL.so.1", libegl="libEGL.so.1")
+gl.simple_framebuffer((1280, 720)).clear()
+gl.finish()
+mark("first_frame")
+""",
     "panda3d": f"""{_PANDA3D_SETUP}
 from direct.showbase.ShowBase import ShowBase
 base = ShowBase(windowType="offscreen")
