@@ -11,6 +11,7 @@ from dataclasses import replace
 import numpy as np
 
 from engine.base.arrays import Floats
+from engine.base.color import decode_srgb
 from engine.content.model import Model, ModelMaterial, Primitive, TextureUse
 from engine.native import (
     F32,
@@ -30,13 +31,13 @@ from engine.native import (
     vector,
     when,
 )
-from engine.render.arrays import to_linear
 
 _WHITE = (1, 1, 1, 1)
 _MAX_TEXELS = 256 * 256
 _WIDEST_TRIANGLE = 8  # texels; in a wider one, the probes could miss a detail
 _TOLERANCE = 0.05  # between square roots of light: about a dozen levels on the screen, at the worst probe
 _PROBES_ALONG = 6  # steps from one corner of a triangle to the next
+_LINEAR_OF_BYTE = decode_srgb(np.arange(256, dtype=np.float32) / np.float32(255))
 
 VertexColors = dict[Primitive, Floats]
 
@@ -92,20 +93,24 @@ def _vertex_colors(model: Model, primitives: list[Primitive], use: TextureUse | 
     image = model.images[use.image]
     if image.format != "rgba8" or image.width * image.height > _MAX_TEXELS:
         return {}
-    texels = to_linear(image.to_floats()) if srgb else image.to_floats()
 
-    found = {}
+    places = {}
     for primitive in primitives:
         if primitive.topology != "triangles" or not len(primitive.indices):
             return {}
         transform = np.array(use.transform, np.float32)
         uvs = primitive.uvs[use.uv_set] @ transform[:, :2].T + transform[:, 2]
-        stays_inside = (np.abs(uvs - 0.5) <= 0.5001 - 0.5 / np.array(image.size)).all()  # so addressing plays no part
-        colors = np.empty((len(uvs), 4), np.float32)
-        places = (uvs * image.size - 0.5).astype(np.float32)
-        if not stays_inside or not _is_linear_per_triangle(texels, places, primitive.indices.reshape(-1, 3), colors):
+        if not (np.abs(uvs - 0.5) <= 0.5001 - 0.5 / np.array(image.size)).all():  # addressing would play a part
             return {}
-        found[primitive] = colors
+        places[primitive] = (uvs * image.size - 0.5).astype(np.float32)
+
+    texels = image.to_floats()
+    if srgb:
+        texels[..., :3] = _LINEAR_OF_BYTE.take(image.pixels[..., :3])
+    found = {primitive: np.empty((len(places[primitive]), 4), np.float32) for primitive in primitives}
+    for primitive, colors in found.items():
+        if not _is_linear_per_triangle(texels, places[primitive], primitive.indices.reshape(-1, 3), colors):
+            return {}
     return found
 
 
