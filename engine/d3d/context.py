@@ -90,10 +90,10 @@ class Context(Binder):
         self.draw_calls += 1
 
     @internal
-    def multi_draw_indexed(self, draws: NDArray[np.int32], labels: Mapping[int, str]) -> None:
+    def multi_draw_indexed(self, draws: NDArray[np.int32], labels: Mapping[int, str] | None = None) -> None:
         """`draw_indexed_instanced` for each row of [n, 5] arguments, in one call where the driver can.
 
-        The base vertices must be 0, and no number negative. `labels` has each draw's label by its first index.
+        No number may be negative. `labels` has each draw's label by its first index.
         """
         if not (self._checker or self.draws_singly):
             if self.changed:
@@ -103,7 +103,7 @@ class Context(Binder):
                 self.draw_calls += len(draws)
                 return
         for arguments in draws.tolist():
-            self.label = labels[arguments[2]]
+            self.label = labels[arguments[2]] if labels else self.label
             self.draw_indexed_instanced(*arguments)
 
     def draw_instanced_indirect(self, arguments: Buffer, offset: int = 0) -> None:

@@ -147,16 +147,24 @@ def script_of(character: str) -> str | None:
 
 def dilated(bitmap: Bitmap, radius: int) -> Bitmap:
     """The coverage grown by a disc, for an outline."""
-    source = np.pad(bitmap.pixels[..., 3] if bitmap.pixels.ndim == 3 else bitmap.pixels, radius + 1)
+    coverage, margin = bitmap.pixels[..., 3] if bitmap.pixels.ndim == 3 else bitmap.pixels, radius + 1
+    source = np.zeros((len(coverage) + 2 * margin, coverage.shape[1] + 2 * margin), np.uint8)
+    source[margin:-margin, margin:-margin] = coverage
     result, narrow, wide, reach = np.zeros_like(source), source, source, -1
     for rise in range(radius, -1, -1):  # each row of the disc is a little wider than the one before
         whole, part = divmod(min(((radius + 0.3) ** 2 - rise**2) ** 0.5, radius), 1)
         while reach < whole:
-            narrow, reach = wide, reach + 1
-            wide = np.maximum(wide, np.maximum(np.roll(wide, 1, 1), np.roll(wide, -1, 1)))
-        row = (narrow + (wide - narrow) * np.float32(part)).astype(np.uint8)
-        result = np.maximum(result, np.maximum(np.roll(row, rise, 0), np.roll(row, -rise, 0)))
+            narrow, wide, reach = wide, wide.copy(), reach + 1
+            _spread(wide.T, narrow.T, 1)
+        _spread(result, (narrow + (wide - narrow) * np.float32(part)).astype(np.uint8), rise)
     return Bitmap(result[1:-1, 1:-1], bitmap.left - radius, bitmap.top - radius)
+
+
+def _spread(into: NDArray[np.uint8], rows: NDArray[np.uint8], shift: int) -> None:
+    """Raise `into` to the rows that lie `shift` above and below."""
+    upper, lower = slice(len(rows) - shift), slice(shift, None)
+    np.maximum(into[upper], rows[lower], out=into[upper])
+    np.maximum(into[lower], rows[upper], out=into[lower])
 
 
 @cache

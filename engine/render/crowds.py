@@ -53,15 +53,17 @@ class CrowdItem(NamedTuple):
         positions = points(positions, "positions")
         if not (count := len(positions)):
             return None
-        scales = np.asarray(scales, np.float32)
-        if scales.shape == (3,) and count != 3:
+        shape: tuple[int, ...] = ()
+        if type(scales) is not float:
+            shape = (scales := np.asarray(scales, np.float32)).shape
+        if shape == (3,) and count != 3:
             raise ValueError(f"there are 3 scales for {count} positions; to stretch them all, write [(x, y, z)]")
         return CrowdItem(
             asset,
             positions,
             one_or_each(facings, (count, 2), "facings"),
             one_or_each(scales, (count, 3), "scales")
-            if scales.ndim > 1
+            if len(shape) > 1
             else one_or_each(scales, (count,), "scales")[:, None],
             None if clips is None else one_or_each(clips, (count,), "clips", np.int32),
             one_or_each(times, (count,), "times"),

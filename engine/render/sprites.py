@@ -20,7 +20,7 @@ from engine.base.color import rgba
 from engine.base.errors import EngineError, suggest
 from engine.base.internal import Internal, internal
 from engine.content.assets import Asset, check_handle
-from engine.render.arrays import Color
+from engine.render.arrays import Color, finite_floats
 from engine.render.target import RenderTarget
 from engine.render.text.atlas import SOLID
 from engine.render.text.layout import QUAD, Group, TextBlock, Typesetter
@@ -204,7 +204,8 @@ class SpriteList:
 
     def circles(self, centers: ArrayLike, radius: float, color: Color = WHITE, *, border: float = 0) -> None:
         """A batch of identical circles. `centers` is [n, 2]."""
-        places = check_finite("centers", np.asarray(centers))
+        places = np.asarray(centers)
+        finite_floats(places, "centers")
         if places.size and places.shape[1:] != (2,):
             raise EngineError(f"centers has the shape {list(places.shape)}; give an x and a y for each, as [n, 2]")
         if places.size and radius > 0:
@@ -392,17 +393,11 @@ class SpriteList:
         x = round(float(text.position[0] - layout.size[0] * scale * text.anchor[0]), 0)
         y = round(float(text.position[1] - layout.size[1] * scale * text.anchor[1]), 0)
 
-        def styled(groups: Iterable[Group], color: tuple[float, ...], drop: float = 0) -> bytes:
-            left, top, place = x + drop, y + drop, _POSITION.pack
-            rest = _STYLE.pack(0, 0, scale, True, *color, *color, *_NO_SHAPE, *text.clip, *_NO_SAMPLING)[
-                _POSITION.size :
-            ]
-            return b"".join([(place(left + dx * scale, top + dy * scale) + rest).join(rows) for dx, dy, rows in groups])
-
+        at = x, y, scale, text.clip
         *ink, ink_alpha = text.outline_color
         opacity, rows = text.color[3], b""
         for tint, groups in layout.glyphs.items():
-            rows += styled(groups, rgba(tint, opacity) if tint else text.color)
+            rows += _styled(groups, rgba(tint, opacity) if tint else text.color, *at)
         for box, style in layout.caps:
             color, rim = rgba(style.color, opacity) if style.color else text.color, max(round(box[3] * scale / 16), 1)
             shape = box[3] * scale * (0.5 if style.cap == "button" else 0.22), rim, 1, 0
@@ -417,11 +412,28 @@ class SpriteList:
         text.pictures = pictures
         if text.block.outline:
             # Squaring keeps a fading text from turning into its outline, which lies under all of it.
-            rows = styled(layout.outlines, (*ink, ink_alpha * text.color[3] ** 2)) + rows
+            rows = _styled(layout.outlines, (*ink, ink_alpha * opacity**2), *at) + rows
         if text.shadow:
             silhouette = layout.outlines if text.block.outline else chain(*layout.glyphs.values())
-            rows = styled(silhouette, (*ink, ink_alpha * text.color[3] * 0.65), max(1, round(text.shadow))) + rows
+            drop = max(1, round(text.shadow))
+            rows = _styled(silhouette, (*ink, ink_alpha * opacity * 0.65), x + drop, y + drop, scale, text.clip) + rows
         return rows
+
+
+def _styled(
+    groups: Iterable[Group], color: tuple[float, ...], x: float, y: float, scale: float, clip: tuple[float, ...]
+) -> bytes:
+    """The rows of groups of glyphs."""
+    rest, rows = _glyph_style(scale, color, clip), []
+    for dx, dy, quads in groups:
+        rows.append((_POSITION.pack(x + dx * scale, y + dy * scale) + rest).join(quads))
+    return b"".join(rows)
+
+
+@lru_cache(maxsize=256)
+def _glyph_style(scale: float, color: tuple[float, ...], clip: tuple[float, ...]) -> bytes:
+    """What comes after a glyph's position in its row."""
+    return _STYLE.pack(0, 0, scale, True, *color, *color, *_NO_SHAPE, *clip, *_NO_SAMPLING)[_POSITION.size :]
 
 
 @lru_cache(maxsize=1024)

@@ -62,24 +62,32 @@ def test_a_draw_matches_the_direct_one(compute, inputs, options, numbers):
     np.testing.assert_array_equal(compute.read(), expected)
 
 
-@pytest.mark.parametrize("options", [{}, {"index_offset": 2}, {"strides": (4, 0)}])
-@pytest.mark.parametrize("repeats", [1, 30_000])  # more than the ring holds
-def test_a_multi_draw_matches_its_draws_made_singly(rig, options, repeats):
-    repeats = repeats if rig.device.driver == "gl" and not options else 1
-    draws = np.int32([(2, 3, 1, 0, 4)] * repeats + [(1, 1, 3, 0, 0), (0, 1, 0, 0, 0), (1, 2, 0, 0, 1)] * repeats)
+@pytest.mark.parametrize(
+    ("inputs", "base", "options", "repeats"),
+    [
+        ("both", 0, {}, 30_000),  # more than the ring holds
+        ("both", 1, {}, 1),
+        ("attributes", 1, {}, 1),
+        ("both", 0, {"index_offset": 2}, 1),
+        ("both", 0, {"strides": (4, 0)}, 1),
+    ],
+)
+def test_a_multi_draw_matches_its_draws_made_singly(rig, inputs, base, options, repeats):
+    repeats = repeats if rig.device.driver == "gl" else 1
+    draws = np.int32([(2, 3, 1, base, 4)] * repeats + [(1, 1, 3, 0, 0), (0, 1, 0, 0, 0), (1, 2, 0, 0, 1)] * repeats)
     with Device(rig.device.driver, debug=False) as device:
         rig, context = Rig(device), device.context
-        set_up_points(rig, "both", **options)
+        set_up_points(rig, inputs, **options)
         rig.target(8, 8)
-        context.multi_draw_indexed(draws, dict.fromkeys(range(4), "points"))
+        context.multi_draw_indexed(draws)
         found = rig.read()
         assert context.draw_calls == len(draws)
         rig.target(8, 8)
-        for count, instances, first, _, first_instance in np.unique(draws, axis=0).tolist():
+        for count, instances, first, base_vertex, first_instance in np.unique(draws, axis=0).tolist():
             offsets = 0, 0 if options.get("strides") else 4 * first_instance  # so that no base instance is involved
             buffer = context.pipeline.vertex_streams[0].buffer
             context.ia_set_vertex_buffers(0, [buffer] * 2, options.get("strides", ()), offsets)
-            context.draw_indexed_instanced(count, instances, first)
+            context.draw_indexed_instanced(count, instances, first, base_vertex)
         assert found.any()
         np.testing.assert_array_equal(found, rig.read())
 

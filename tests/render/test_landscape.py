@@ -96,8 +96,8 @@ def test_far_chunks_are_coarser_and_leave_no_cracks(studio, monkeypatch):
     studio.swap_chain.resize((256, 256))
     terrain = Terrain(hills(257, 257), (256, 256), (-128, -128), (TerrainLayer(),))
     context, counts = studio.device.context, []
-    draw_indexed = context.draw_indexed
-    monkeypatch.setattr(context, "draw_indexed", lambda *call: (counts.append(call[0]), draw_indexed(*call)))
+    draw = context.draw_indexed_instanced
+    monkeypatch.setattr(context, "draw_indexed_instanced", lambda *call: (counts.append(call[0]), draw(*call)))
     for x, z in ((1, 0.2), (-1, 0.3), (0.2, 1), (-0.3, -1)):
         counts.clear()
         studio.draw.view = View.look_at((-100 * x, 14, -100 * z), (0, 0, 0), aspect=1, fov=0.7)

@@ -23,6 +23,7 @@ from engine.d3d.pipeline import STRIPS, IndexStream, Pipeline
 
 _NEVER = 0x7FFF_FFFF  # as a divisor, it stands in for a stride of 0, which OpenGL would take as "packed"
 _COMMAND = struct.Struct("5I")  # moderngl reads indirect commands of both kinds at multiples of this size
+_BASE_VERTEX = 3  # its place in an indexed one
 _MAX_COMMANDS = LARGEST_IN_RING // _COMMAND.size - 1
 _MAX_INPUTS = 1024  # a program may bind its buffers at ever new offsets
 
@@ -181,10 +182,12 @@ class Draws:
         if index is not self._index or self._bases != (0, 0):
             self._select_input(index)
             self._offset_attributes(0, 0)
-        if self._takes_commands:
-            for first in range(0, len(draws), _MAX_COMMANDS):
-                self._run(draws[first : first + _MAX_COMMANDS].tobytes())
-        return self._takes_commands
+        # gl_VertexID would include a command's base vertex.
+        if not self._takes_commands or (self._program.reads_vertex_id and draws[:, _BASE_VERTEX].any()):
+            return False
+        for first in range(0, len(draws), _MAX_COMMANDS):
+            self._run(draws[first : first + _MAX_COMMANDS].tobytes())
+        return True
 
     def draw_indirect(self, index: IndexStream | None, arguments: Any, offset: int) -> bool:
         """Return False, with nothing drawn, where OpenGL's indirect draw would not do what Direct3D's does."""

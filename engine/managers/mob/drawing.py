@@ -13,7 +13,22 @@ from engine.managers.mob.clips import CLIP_KEYWORDS, choose_clips
 from engine.managers.mob.columns import FIRST_PLANES, LANES, MobColumns, MobState, padded
 from engine.managers.mob.kinds import Kinds, MobKind
 from engine.managers.mob.lanes import Lanes, MobBatch, StepFlags, gather, run
-from engine.native import F32, I32, I64, Array, Pointer, Value, Variable, clamp, each, floor, kernel, maximum, select
+from engine.native import (
+    F32,
+    I32,
+    I64,
+    Array,
+    Pointer,
+    Value,
+    Variable,
+    clamp,
+    each,
+    floor,
+    kernel,
+    maximum,
+    select,
+    when,
+)
 from engine.render.arrays import finite_floats
 from engine.render.crowds import CrowdItem
 from engine.render.material import DEFAULT_MATERIAL
@@ -42,7 +57,7 @@ class MobRenderer:
 
     def __init__(self) -> None:
         self._table = np.empty((_ROWS, 0), np.float32)
-        self._history, self._history_ids = np.tile(_NEVER_DRAWN, LANES), np.zeros(0, np.int64)
+        self._history, self._history_ids = np.tile(_NEVER_DRAWN, LANES), b""
         self._clip_table = np.empty((3, 0), np.float32)
         self._clip_table_versions: list[int] = []
 
@@ -50,12 +65,12 @@ class MobRenderer:
         """`step` is how much game time lies between the two steps that `alpha` blends."""
         count, models = len(mobs), mobs.kinds.models
         if self._table.shape[1] < count:
-            self._table = np.empty((_ROWS, padded(count + count // 4)), np.float32)
+            self._table = np.zeros((_ROWS, padded(count + count // 4)), np.float32)
         clip_table, history = self._clip_table_of(mobs.kinds), self._history_of(mobs)
         flags = run(_write_instances, mobs, clip_table, float(alpha), float(step), history, self._table)
-        self._table[:, count:] = 0  # so that whole rows can be checked, which needs no copy
-        finite_floats(self._table[:_CLIP], "a mob's position, facing and scale")
-        finite_floats(self._table[_TIME:], "a mob's timer, tint and flash")
+        if flags & StepFlags.NOT_FINITE:
+            finite_floats(self._table[:_CLIP, :count], "a mob's position, facing and scale")
+            finite_floats(self._table[_TIME : _FADE.start, :count], "a mob's timer, tint and flash")
         if not flags & StepFlags.MIXED_KINDS:
             _submit(draw, models[mobs["kind"][0]], self._table[:, :count])
             return
@@ -68,11 +83,11 @@ class MobRenderer:
 
     def _history_of(self, mobs: MobColumns) -> Floats:
         """Its columns follow the mobs' rows, which move when some are removed."""
-        if not np.array_equal(self._history_ids, mobs["id"]):
-            rows, is_left = mobs.find(self._history_ids)
+        if (ids := mobs["id"].tobytes()) != self._history_ids:
+            rows, is_left = mobs.find(np.frombuffer(self._history_ids, mobs["id"].dtype))
             old, self._history = self._history, np.tile(_NEVER_DRAWN, padded(len(mobs) + 1))
             self._history[:, rows] = old[:, : len(is_left)].compress(is_left, axis=1)
-            self._history_ids = mobs["id"].copy()
+            self._history_ids = ids
         return self._history
 
     def _clip_table_of(self, kinds: Kinds) -> Floats:
@@ -80,6 +95,7 @@ class MobRenderer:
         versions = [kinds.version, *(model.version if model else 0 for model in kinds.models)]
         if self._clip_table_versions != versions:
             self._clip_table_versions = versions
+            self._table[_FADE] = 0  # the kernel writes these only while some kind has clips
             self._history[:] = _NEVER_DRAWN  # a clip's number may now mean another clip, or none
             models = [model.value if model and model.alive else None for model in kinds.models]
             self._clip_table = np.hstack([*map(_clip_table, kinds.rows, models)])
@@ -112,6 +128,10 @@ def _write_instances(
     tables = [clip_table.row(row, 1) for row in range(3)]
     rows, first_kind = [table.row(row, LANES).view(F32) for row in range(_ROWS)], block[FIRST_PLANES["kind"], 0]
     past = [history.row(row, LANES).view(F32) for row in range(len(_NEVER_DRAWN))]
+    highest_clip = Variable(F32(-1))
+    for column in each(clip_table.shape[1]):
+        highest_clip.value = maximum(clip_table[0, column], highest_clip.value)
+    has_clips = highest_clip.value >= 0
     for mobs in batch:
         place = mobs.last_position + (mobs.position - mobs.last_position) * alpha
         height = mobs.last_height + (mobs.height - mobs.last_height) * alpha
@@ -125,23 +145,19 @@ def _write_instances(
         played = select(mobs.are(MobState.WANDER), timer * (1.5 * WANDER_SPEED), timer) + 10 * mobs.quirk
         time = select(motion <= _RUN, maximum(played - floor(played / duration) * duration, 0), timer * rate)
 
-        values = (
-            place.x,
-            height,
-            place.z,
-            facing.x,
-            facing.z,
-            scale,
-            clip.to(I32).view(F32),
-            time,
-            *mobs.tint,
-            mobs.flash,
-            *_fade([(row + mobs.first).view(F32[LANES]) for row in past], clip, time, timer),
-        )
-        for row, value in zip(rows, values, strict=True):
-            (row + mobs.first).view(F32[LANES]).store(value)
+        placement, look = (place.x, height, place.z, facing.x, facing.z, scale), (time, *mobs.tint, mobs.flash)
+        _store(rows[: _FADE.start], mobs.first, (*placement, clip.to(I32).view(F32), *look))
+        with when(has_clips):
+            history_rows = [(row + mobs.first).view(F32[LANES]) for row in past]
+            _store(rows[_FADE], mobs.first, _fade(history_rows, clip, time, timer))
+        mobs.flag(sum((value * 0 for value in (*placement, *look)), F32[LANES](0)) != 0, StepFlags.NOT_FINITE)
         mobs.flag(mobs.kind != first_kind, StepFlags.MIXED_KINDS)
     return batch.flags
+
+
+def _store(rows: list[Pointer], first: Value, values: tuple[Value, ...]) -> None:
+    for row, value in zip(rows, values, strict=True):
+        (row + first).view(F32[LANES]).store(value)
 
 
 def _fade(history: list[Pointer], clip: Value, time: Value, timer: Value) -> tuple[Value, Value, Value]:

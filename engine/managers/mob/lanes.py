@@ -45,6 +45,7 @@ class StepFlags(IntEnum):
     JUMPING = 256
     NEEDS_PROBE = 512  # it has chosen where to wander, or must choose where to flee
     NEEDS_ROUTE = 1024  # it is on its way home, and has no corner to head for
+    NOT_FINITE = 2048  # what it is drawn with has NaN or infinity
 
 
 def run(kernel: Kernel, mobs: MobColumns, *arguments: object) -> int:

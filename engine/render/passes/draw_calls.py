@@ -106,6 +106,7 @@ class DrawTable:
         self._gpu, self._instances, self._resolve = gpu, instances, resolve
         self._call_count = 0
         self._numbers: dict[DrawState, int] = {}
+        self._adapted: dict[object, DrawState] = {}
         self._spans, self._group_of = np.zeros((0, 2), np.int32), np.zeros(0, np.int32)
 
     def draws_of(self, frame: Frame, runs: Table) -> Draws:
@@ -119,6 +120,12 @@ class DrawTable:
         for bucket in runs[self._spans[runs[:, BUCKET], 0] < 0, BUCKET].tolist():
             self._add(frame, bucket)
         return self.draws_of(frame, runs)
+
+    def adapted(self, number: int, adapt: Callable[[DrawState], DrawState]) -> DrawState:
+        """A state as another pass has it, such as `DrawState.for_normals`."""
+        if (number, adapt) not in self._adapted:
+            self._adapted[number, adapt] = adapt(self.states[number])
+        return self._adapted[number, adapt]
 
     def _add(self, frame: Frame, number: int) -> None:
         bucket, first = self._instances.bucket(number), self._call_count

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import fields
-from operator import attrgetter
+from operator import attrgetter, is_
 from typing import Any
 
 import numpy as np
@@ -20,6 +21,7 @@ from engine.render.passes.daylight import daylight
 from engine.render.quality import Preset
 
 _VALUES = attrgetter(*(field.name for field in fields(Environment)))
+_COLORS_KEPT = 64
 _IMMUTABLE = {float, int, bool, str, tuple, type(None)}
 
 
@@ -29,9 +31,9 @@ class EnvironmentConstants:
         check_choice("lighting", environment.lighting, Lighting)
         self.preset = preset
         self._source = _snapshot(environment)
+        self._linear_colors: dict[tuple[float, ...], tuple[float, ...]] = {}
         self._srgb = environment.srgb
 
-        self.linear_background = self.linear(environment.background)[:3].tolist()
         self.daylight = daylight(environment.time_of_day)
         given = environment.sun_direction
         self.sun_direction = glm.vec3(*(self.daylight.direction if given is None else unit(np.array(given))).tolist())
@@ -69,7 +71,16 @@ class EnvironmentConstants:
         """Its part of the `Frame` buffer of frame.hlsli."""
 
     def matches(self, environment: Environment, preset: Preset) -> bool:
-        return preset is self.preset and _snapshot(environment) == self._source
+        is_untouched = all(map(is_, _VALUES(environment), self._source))  # only immutable values are kept as they are
+        return preset is self.preset and (is_untouched or _snapshot(environment) == self._source)
+
+    def linear_rgb(self, color: Sequence[float]) -> tuple[float, ...]:
+        """`linear`, for one colour that is asked for on every frame."""
+        if (key := tuple(color)) not in self._linear_colors:
+            if len(self._linear_colors) >= _COLORS_KEPT:
+                self._linear_colors.clear()
+            self._linear_colors[key] = tuple(self.linear(color)[:3].tolist())
+        return self._linear_colors[key]
 
     def linear(self, colors: ArrayLike) -> Floats:
         """Convert a game's colours to the shaders' working space."""

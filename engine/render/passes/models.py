@@ -66,6 +66,7 @@ class ModelPass(ResourceOwner):
         self._overlay = self.own(DynamicBuffer(self.device, "overlay instances"))
         self._casters = self.own(DynamicBuffer(self.device, "shadow casters"))
         self._translucent = self.own(DynamicBuffer(self.device, "translucent instances"))
+        self._behind = self.device.states.get(_BEHIND)
         self._cache_version = gpu.models.version
         self._color_tables: dict[object, DrawTable] = {}  # by `Frame.variant_key`
         self._shadow_tables: dict[object, DrawTable] = {}
@@ -113,10 +114,10 @@ class ModelPass(ResourceOwner):
         """All silhouettes come before these models themselves, so that neither a limb nor a held thing hides one."""
         gpu, table = self._gpu, queues.table
         for number, _, start, end in queues.silhouetted:
-            state = table.states[number].for_silhouette()
+            state = table.adapted(number, DrawState.for_silhouette)
             blend, _, rasterizer = gpu.states(cull=state.cull, mirrored=state.mirrored)
-            states = blend, self.device.states.get(_BEHIND), rasterizer
-            color = frame.linear(state.material.silhouette or ())[:3]
+            states = blend, self._behind, rasterizer
+            color = frame.env_constants.linear_rgb(state.material.silhouette or ())
             gpu.variant(state.material, state.macros, state.stock, is_stock=True).assign({"SilhouetteColor": color})
             self._submit(frame, state, states, queues.buffer, queues.draws.draws[start:end], table.labels[number])
         self.draw_opaque(frame, queues, queues.silhouetted)
@@ -156,7 +157,7 @@ class ModelPass(ResourceOwner):
         adapt: Callable[[DrawState], DrawState] | None = None,
     ) -> None:
         for number, _, start, end in groups:
-            state = adapt(table.states[number]) if adapt else table.states[number]
+            state = table.adapted(number, adapt) if adapt else table.states[number]
             states = self._gpu.states(cull=state.cull, mirrored=state.mirrored)
             if self._gpu.needs_flushes:
                 for chunk in _chunks(draws[start:end]):

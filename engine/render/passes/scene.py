@@ -64,8 +64,9 @@ class ScenePass(ResourceOwner):
         for water in frame.draw.waters if frame.layers & 1 else ():
             draw_water(gpu, frame, water)
         self._models.draw_translucent(frame, self._queues, self._queues.translucent)
-        if frame.layers & 1:
+        if frame.layers & 1 and (frame.draw.particle_batches or frame.draw.trails):
             self._particles.draw_particles(frame)
+        if frame.layers & 1 and frame.draw.lines:
             self._particles.draw_lines(frame)
         for overlay in self._overlays(frame):
             queues = self._models.cull(overlay, is_overlay=True)
@@ -114,5 +115,5 @@ def _background(frame: Frame) -> tuple[float, ...]:
     if frame.camera.target and not frame.layers & 1:
         return 0, 0, 0, 0
     if frame.env_constants.is_hdr:  # where an alpha of 0 means that it is not to be tone-mapped
-        return *frame.env_constants.linear_background, 0.0
+        return *frame.env_constants.linear_rgb(frame.environment.background), 0.0
     return *frame.environment.background[:3], 1.0

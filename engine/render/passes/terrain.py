@@ -57,10 +57,10 @@ class GpuTerrain(ResourceOwner):
         self._boxes = Boxes(bounds[:, 0], bounds[:, 1])
         self._chunks: dict[int, _Chunk] = {}
 
-    def select(self, frame: Frame, terrain: Terrain, planes: Floats) -> list[tuple[int, int, int]]:
-        """Return the index count, first index and first vertex of each chunk in the volume, nearest first."""
+    def select(self, frame: Frame, terrain: Terrain, planes: Floats) -> NDArray[np.int32]:
+        """Return the arguments of a draw for each chunk in the volume, nearest first."""
         error_slope, error = frame.pixel_footprint(frame.preset.terrain_error)
-        cells_per_metre, draws = _MAX_CELL_PER_DISTANCE / max(terrain.cell_size), []
+        cells_per_metre, draws = _MAX_CELL_PER_DISTANCE / max(terrain.cell_size), list[int]()
         for distance, index in self._boxes.inside(planes, frame.eye):
             if index not in self._chunks:
                 self._chunks[index] = self._build(terrain, *self._corners[index])
@@ -68,8 +68,8 @@ class GpuTerrain(ResourceOwner):
             # Even flat ground stays fine near the camera, since it may be lit at its vertices.
             coarsest = max(int(distance * cells_per_metre).bit_length() - 1, 0)
             level = min(bisect_right(errors, error_slope * distance + error, lo=1) - 1, coarsest)
-            draws.append((self._firsts[level + 1] - self._firsts[level], self._firsts[level], first_vertex))
-        return draws
+            draws += self._firsts[level + 1] - self._firsts[level], 1, self._firsts[level], first_vertex, 0
+        return np.array(draws, np.int32).reshape(-1, 5)
 
     def _bounds(self, terrain: Terrain, row: int, column: int) -> list[tuple[float, float, float]]:
         heights = terrain.heights[row : row + self._cells + 1, column : column + self._cells + 1]
@@ -128,11 +128,12 @@ def ground_normals(terrain: Terrain, z: NDArray[Any], x: NDArray[Any]) -> Floats
     return unit(np.stack((along_x, np.ones_like(along_x), along_z), axis=-1))
 
 
-def _draw_chunks(gpu: PassContext, variant: Variant, mesh: GpuTerrain, chunks: list[tuple[int, int, int]]) -> None:
+def _draw_chunks(gpu: PassContext, variant: Variant, mesh: GpuTerrain, chunks: NDArray[np.int32]) -> None:
+    if not len(chunks):
+        return
     gpu.context.label = "terrain"
     for _ in variant.passes((mesh.layout, (mesh.vertices.buffer,), mesh.indices, Topology.TRIANGLE_LIST), gpu.states()):
-        for chunk in chunks:
-            gpu.context.draw_indexed(*chunk)
+        gpu.context.multi_draw_indexed(chunks)
 
 
 def _power_of_two(least: int) -> int:
