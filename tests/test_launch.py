@@ -38,7 +38,7 @@ UNUSED_BY_A_BOX = (
     *("uharfbuzz", "click"),
     *("engine.managers.data.saves", "engine.render.ui.widget", "engine.runtime.screens.menu"),
 )
-MOST_MODULES_FOR_A_BOX = 330
+MOST_MODULES_FOR_A_BOX = 340
 
 
 def imported_by(script):

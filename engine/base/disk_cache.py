@@ -100,7 +100,7 @@ def source_stamp(place: str = "") -> str:
     root = Path(__file__).parent.parent / place
     files = [str(root)] if root.is_file() else []
     for folder, subfolders, names in os.walk(root):
-        subfolders[:] = [name for name in subfolders if name != "__pycache__"]
+        subfolders[:] = [name for name in subfolders if name not in ("__pycache__", "templates")]
         shown = (name for name in names if name[0] != ".")  # an editor's lock file may be a link to nothing
         files += [f"{folder}{os.sep}{name}" for name in shown if name.endswith((".py", ".hlsl"))]
     stamps = [(status.st_size, status.st_mtime_ns) for status in map(os.stat, sorted(files))]

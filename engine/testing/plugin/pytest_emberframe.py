@@ -51,7 +51,7 @@ def pytest_addoption(parser: pytest.Parser, pluginmanager: pytest.PytestPluginMa
 class _PlainImporter:
     """Imports the packages installed beside this plugin as Python does, from their bytecode.
 
-    pytest would rewrite their asserts, which takes seconds: on every run, where it may not store the result.
+    pytest would rewrite their asserts, which takes a second: on every run, where it may not store the result.
     """
 
     @staticmethod
