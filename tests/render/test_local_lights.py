@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from pyglm import glm
 
-from engine import Asset, Material, Rig, Terrain, TerrainLayer
+from engine import Asset, Material, Rig, Terrain, TerrainLayer, View
 from engine.render.draw_list import DrawList
 from tests.render.studio import BLACK, RED, SIZE, WHITE, at, model, picture, quad, slide
 from tests.support import slow
@@ -132,6 +132,28 @@ def test_a_shadow_is_drawn_again_only_when_something_near_it_moves(dark):
         photo.expect(BLACK, -1)
         assert photo.at(1)[0] > 0.5
     shoot().expect(BLACK, 1)
+
+
+def test_a_lamp_draws_only_the_faces_that_have_changed_and_are_in_view(dark):
+    wall, square = model(quad(40)), model(quad(0.5))
+
+    def shoot(left, right, view=0):
+        dark.draw.view = View.look_at((view, 0, -10), (view, 0, 0), height=8, aspect=1)
+        dark.draw.model(wall, shadow=False)
+        dark.draw.model(square, at(5, left, -1), shadow="only")
+        dark.draw.model(square, at(9, right, -1), shadow="only")
+        dark.draw.light((7, 0, -2), radius=20, intensity=4, shadow=True)
+        return dark.shoot()
+
+    for height in 0.1, 0:  # a new light's faces have no signatures yet
+        shoot(height, height)
+    shoot(1, 0).expect(BLACK, 3, 2)
+    assert dark.draw_calls == 3  # one face is cleared and drawn, and then the wall
+    shoot(1, 1)
+    assert dark.draw_calls == 1
+    photo = shoot(1, 1, view=10)
+    photo.expect(BLACK, 1, 2)
+    assert photo.at(1, 0)[0] > 0.5
 
 
 def test_many_lamps_share_the_atlas_as_they_come_and_go(dark):

@@ -8,7 +8,7 @@ from __future__ import annotations
 import math
 from weakref import ref
 
-from msgspec import Struct
+from msgspec import Struct, field
 from pyglm import glm
 
 from engine.base.arrays import Floats
@@ -29,6 +29,7 @@ _MIN_SINGLE_TILE_COSINE = math.cos(math.radians(60))  # of half its cone
 _NEAR = 0.004  # the near plane, as a fraction of the radius
 _BORDER = 2  # texels that each face reaches past its edges, for filtering
 
+_BIAS_MARGIN = 0.1  # of the radius: the normal offset lets a pixel read a face that it lies just outside
 _CASTERS = DYNAMIC_SHADOW | STATIC_SHADOW
 _AXES = glm.vec3(1, 0, 0), glm.vec3(0, 1, 0), glm.vec3(0, 0, 1)
 _CUBE = [(_AXES[axis - 2], _AXES[axis - 1] * sign, _AXES[axis] * sign) for axis in range(3) for sign in (1, -1)]
@@ -42,7 +43,11 @@ class _Entry(Struct):
     tile: int
     last_frame: int = -1
     casters: object = None
-    """A signature of what its tiles show."""
+    """A signature of all that casts within its reach."""
+    unchecked: list[int] = field(default_factory=list)
+    """The faces that have not been compared since that changed."""
+    drawn: dict[int, object] = field(default_factory=dict)
+    """A signature of what each face shows."""
 
 
 class ShadowAtlas:
@@ -70,11 +75,7 @@ class ShadowAtlas:
         size = texture.width // self._divisions
         for number, key in keys.items():
             entry = self._entries[key]
-            if entry.last_frame != self._frame_number:
-                entry.last_frame = self._frame_number
-                if (signature := self._signature(frame, key, size)) != entry.casters:
-                    self._draw(frame, key, entry.tile, texture, size)
-                    entry.casters = signature
+            self._refresh(frame, key, entry, texture, size)
             lights[number, TILE] = entry.tile
             if _faces(key) == 1:
                 lights[number, RIGHT] = (_spot_axes(key)[0] * _spot_focal_length(key)).to_list()
@@ -118,37 +119,44 @@ class ShadowAtlas:
             self._entries[key] = _Entry(tile)
         return True
 
-    def _signature(self, frame: Frame, key: _Key, size: int) -> object:
-        x, y, z, radius = key[:4]
-        if _faces(key) == 1:
-            planes = frustum_planes(_face_matrix(key, _spot_axes(key), _spot_focal_length(key), size))
-        else:
-            planes = [glm.vec4(way, radius - glm.dot(way, (x, y, z))) for *_, way in _CUBE]
-        models = self._models.instances.signature(frame, _cull_params(key, planes, size))
-        terrains = [(ref(terrain), material.layer) for terrain, material in frame.draw.terrains]
-        return models, terrains, self._gpu.shaders.version
+    def _refresh(self, frame: Frame, key: _Key, entry: _Entry, texture: Texture2D, size: int) -> None:
+        """Draw a light's new tiles, and of the others those that are in view and whose own casters have changed."""
+        if entry.last_frame != self._frame_number:
+            entry.last_frame = self._frame_number
+            if (casters := self._signature(frame, _cull_params(key, _bounds(key, size), size))) != entry.casters:
+                entry.casters, entry.unchecked = casters, list(range(_faces(key)))
+        for face in tuple(entry.unchecked):
+            axes, zoom = (_spot_axes(key), _spot_focal_length(key)) if _faces(key) == 1 else (_CUBE[face], 1.0)
+            is_new = face not in entry.drawn
+            if is_new or _reaches_view(frame, key, axes, zoom):
+                entry.unchecked.remove(face)
+                matrix = _face_matrix(key, axes, zoom, size)
+                params = _cull_params(key, frustum_planes(matrix), size)
+                casters = None if is_new else self._signature(frame, params)  # a light that moves is always new
+                if is_new or casters != entry.drawn[face]:
+                    self._draw(frame, matrix, params, entry.tile + face, texture)
+                    entry.drawn[face] = casters
 
-    def _draw(self, frame: Frame, key: _Key, first_tile: int, texture: Texture2D, size: int) -> None:
-        gpu, context = self._gpu, self._gpu.context
+    def _signature(self, frame: Frame, params: CullParams) -> object:
+        terrains = [(ref(terrain), material.layer) for terrain, material in frame.draw.terrains]
+        return self._models.instances.signature(frame, params), terrains, self._gpu.shaders.version
+
+    def _draw(self, frame: Frame, matrix: glm.mat4, params: CullParams, tile: int, texture: Texture2D) -> None:
+        gpu, context, states = self._gpu, self._gpu.context, self._gpu.device.states
         gpu.set_view(frame)  # billboards turn to it
         gpu.flips_winding = False
         context.om_set_render_targets([], texture)
-        states = gpu.device.states
+        (row, column), size = divmod(tile, self._divisions), texture.width // self._divisions
+        context.rs_set_viewports([Viewport(column * size, row * size, size, size)])
+        context.label = "shadow atlas"
         overwrite = states.opaque, states.get(_OVERWRITE), states.cull_none  # a clear would wipe the whole atlas
-        faces, zoom = ([_spot_axes(key)], _spot_focal_length(key)) if _faces(key) == 1 else (_CUBE, 1.0)
-        for tile, axes in enumerate(faces, first_tile):
-            row, column = divmod(tile, self._divisions)
-            context.rs_set_viewports([Viewport(column * size, row * size, size, size)])
-            context.label = "shadow atlas"
-            gpu.draw_full_screen(gpu.shaders.stock("copy.fx"), "ClearDepth", states=overwrite)
+        gpu.draw_full_screen(gpu.shaders.stock("copy.fx"), "ClearDepth", states=overwrite)
 
-            matrix = _face_matrix(key, axes, zoom, size)
-            gpu.shaders.set_constants("_View", {"ViewProjection": matrix})
-            params = _cull_params(key, frustum_planes(matrix), size)
-            self._models.draw_shadows(frame, params)
-            for terrain, material in frame.draw.terrains:
-                if frame.caster_layers >> material.layer & 1:
-                    draw_terrain_geometry(gpu, frame, terrain, params.planes, "shadow.fx")
+        gpu.shaders.set_constants("_View", {"ViewProjection": matrix})
+        self._models.draw_shadows(frame, params)
+        for terrain, material in frame.draw.terrains:
+            if frame.caster_layers >> material.layer & 1:
+                draw_terrain_geometry(gpu, frame, terrain, params.planes, "shadow.fx")
 
     def _fit(self, side: int) -> Texture2D:
         if self._texture is None or self._texture.width != side:
@@ -184,6 +192,23 @@ def _face_matrix(key: _Key, axes: tuple[glm.vec3, glm.vec3, glm.vec3], zoom: flo
     view = glm.translate(glm.lookAtLH(glm.vec3(), axes[2], axes[1]), -glm.vec3(*key[:3]))
     angle = 2 * math.atan(1 / (zoom * (1 - 2 * _BORDER / size)))
     return glm.perspectiveLH_ZO(angle, 1, _NEAR * key[3], key[3]) * view
+
+
+def _bounds(key: _Key, size: int) -> list[glm.vec4]:
+    """The planes round all that a light reaches."""
+    if _faces(key) == 1:
+        return frustum_planes(_face_matrix(key, _spot_axes(key), _spot_focal_length(key), size))
+    return [glm.vec4(way, key[3] - glm.dot(way, glm.vec3(*key[:3]))) for *_, way in _CUBE]
+
+
+def _reaches_view(frame: Frame, key: _Key, axes: tuple[glm.vec3, glm.vec3, glm.vec3], zoom: float) -> bool:
+    """Whether no plane of the view has all of a face's pyramid outside it."""
+    apex, radius = glm.vec4(*key[:3], 1), key[3]
+    for plane in frame.frustum:
+        right, up, forward = (glm.dot(plane.xyz, axis) for axis in axes)
+        if glm.dot(plane, apex) + radius * (max(forward + (abs(right) + abs(up)) / zoom, 0) + _BIAS_MARGIN) < 0:
+            return False
+    return True
 
 
 def _cull_params(key: _Key, planes: list[glm.vec4], size: int) -> CullParams:
