@@ -203,7 +203,7 @@ def _bounds(key: _Key, size: int) -> list[glm.vec4]:
 
 def _reaches_view(frame: Frame, key: _Key, axes: tuple[glm.vec3, glm.vec3, glm.vec3], zoom: float) -> bool:
     """Whether no plane of the view has all of a face's pyramid outside it."""
-    apex, radius = glm.vec4(*key[:3], 1), key[3]
+    apex, radius = glm.vec4(glm.vec3(*key[:3]), 1), key[3]
     for plane in frame.frustum:
         right, up, forward = (glm.dot(plane.xyz, axis) for axis in axes)
         if glm.dot(plane, apex) + radius * (max(forward + (abs(right) + abs(up)) / zoom, 0) + _BIAS_MARGIN) < 0:

@@ -14,7 +14,7 @@ NIGHT = engine.Environment(
     sun_direction=(0.45, 1, -0.35),
     sun_color=(0.42, 0.56, 0.78),
     fog=False,
-    ambient_color=(0.29, 0.33, 0.48),
+    ambient_color=(0.33, 0.36, 0.52),
     shadow_distance=25,
     bloom=0.4,
 )
@@ -31,7 +31,7 @@ FLAME = engine.Emitter(
 SPARKS = engine.Emitter(life=0.35, spread=4, gravity=9, sizes=(0.06, 0), colors=((1, 0.8, 0.4),), glow=3)
 SHARDS = engine.Emitter(count=40, spread=5, gravity=8, sizes=(0.14, 0), colors=((0.3, 1, 0.9),), glow=2)
 DUST = engine.Emitter(life=1, spread=2.5, drag=4, sizes=(0.3, 1), colors=((0.8, 0.6, 0.4, 0.7), (0.8, 0.7, 0.5, 0)))
-BLAST = engine.Emitter(count=50, spread=11, drag=5, sizes=(0.8, 1.6), colors=FLAME.colors, glow=2)
+BLAST = engine.Emitter(count=60, spread=16, drag=5, sizes=(0.8, 1.6), colors=FLAME.colors, glow=2)
 
 
 class Temple(engine.Scene):
@@ -97,7 +97,7 @@ class Temple(engine.Scene):
                 player.health = min(player.health + 40, HEALTH)
                 owner.sound.play("heal")
                 kit.release()
-        if player.health <= 0:
+        if player.health <= 0 or player.figure.y < -20:
             self.finish("The temple keeps you", "lose")
         elif glm.distance(world.find("idol").world_position, player.figure.position) < 2:
             if self._best is None or self.seconds < self._best:
@@ -126,7 +126,8 @@ class Temple(engine.Scene):
         if hit.mob:
             owner.mob.damage(hit.mob.id, 1, source=owner.camera.position, knock_back=4)
         elif thing:
-            owner.world.decal("textures/hole.png", hit.point, hit.normal, size=0.2, roll=self.seconds, parent=thing)
+            if "health" not in thing.extras:
+                owner.world.decal("textures/hole.png", hit.point, hit.normal, size=0.2, roll=self.seconds, parent=thing)
             if thing.body == "dynamic":
                 thing.apply_impulse(owner.camera.forward * 45, at=hit.point)
             self.damage(thing)
@@ -157,7 +158,9 @@ class Temple(engine.Scene):
         owner.world.decal("textures/hole.png", place - (0, 0.5, 0), size=3, color="black")
         owner.mob.damage(owner.mob.within(place, reach), 8, source=place, knock_back=14)
         for thing in owner.world.overlap("sphere", place, size=2 * reach):
-            if isinstance(thing, engine.Entity) and thing in owner.world and thing.body == "dynamic":
+            if self.player and thing is self.player.figure:
+                self.player.hurt(20 * max(1 - glm.distance(thing.position, place) / reach, 0.1))
+            elif isinstance(thing, engine.Entity) and thing in owner.world and thing.body == "dynamic":
                 thing.apply_impulse(glm.normalize(thing.world_position - place + (0, 1, 0)) * 90, at=place)
                 self.damage(thing)
 

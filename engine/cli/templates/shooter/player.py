@@ -25,6 +25,7 @@ class Player:
         self.figure = owner.character.spawn(None, start.world_position, start.yaw)
         self.health = HEALTH
         self.recoil = self.pain = self.walked = 0.0
+        self._hit_enemy = False
         owner.camera.first_person(self.figure, bob=0.04)
         owner.camera.perspective(math.radians(68))
         owner.key.capture_mouse()
@@ -48,7 +49,9 @@ class Player:
         sound.play("shot", pitch=self._owner.time.random("sound").uniform(0.93, 1.07))
         camera.shake(0.015, 0.1)
         key.rumble(0.3, 0.06)
-        return self._owner.world.raycast(camera.position, camera.forward, 60, ignore=self.figure)
+        hit = self._owner.world.raycast(camera.position, camera.forward, 60, ignore=self.figure)
+        self._hit_enemy = bool(hit and hit.mob)
+        return hit
 
     def hurt(self, damage: float) -> None:
         self.health, self.pain = self.health - damage, 1.0
@@ -67,6 +70,7 @@ class Player:
         draw.camera(draw.view, layers=[1])
 
         width, height = draw.size
-        draw.sprites.circle((width / 2, height / 2), height * (0.008 + 0.008 * kick), (1, 1, 1, 0.8), border=1.5)
+        color = (1, 0.3, 0.2, 1) if self.recoil and self._hit_enemy else (1, 1, 1, 0.8)
+        draw.sprites.circle((width / 2, height / 2), height * (0.008 + 0.012 * kick), color, border=height / 300)
         if self.pain:
-            draw.sprites.rect((0, 0, width, height), (0.8, 0, 0, 0.35 * self.pain))
+            draw.sprites.rect((0, 0, width, height), (0.8, 0, 0, 0.25 * self.pain**2))

@@ -35,7 +35,7 @@ _made = cache(lambda build: build())
 def temple() -> bytes:
     nodes = [*_building(), *_doors(), *_lighting(), *_furniture(), *_loose_things(), *_goals(), *_places()]
     sinking = {
-        f"open {room}": [Track(f"{room} door", "translation", {0: at, 0.7: _above(at, -DOOR_HEIGHT - 0.05)})]
+        f"open {room}": [Track(f"{room} door", "translation", {0: at, 0.55: _above(at, -DOOR_HEIGHT - 0.05)})]
         for room, at in DOORS.items()
     }
     return scene_glb(_numbered(nodes, Counter()), clips=sinking)
@@ -96,12 +96,12 @@ def _doors() -> Iterator[Node]:
         yaw = 90 if at[0] else 0
         yield Node(f"{room} door", _made(masonry.door), at, (0, yaw, 0), extras={"collider": "box"})
         extras = {"class": "trigger", "plays": f"open {room}"}
-        yield Node(f"{room} doorstep", (), _above(at, 1.5), (0, yaw, 0), (1.6, 1.4, 3), extras)
+        yield Node(f"{room} doorstep", (), _above(at, 1.5), (0, yaw, 0), (1.8, 1.4, 4), extras)
 
 
 def _lighting() -> Iterator[Node]:
     def fire(at: Vector, watts: float) -> list[Node]:
-        return [Node("fire", at=at, light=Light(color=FIRE, power=watts, reach=7.5))]
+        return [Node("fire", at=at, light=Light(color=FIRE, power=watts, reach=6.5))]
 
     sconces = [((-2.7, 2.3, -11), 180), ((9, 2.3, -3.6), -90), ((-9, 2.3, -3.6), 90), ((4, 2.3, 9), 180)]
     sconces += [((16, 2.3, 5), 180), ((16, 2.3, -5), 0), ((-9, UP + 2.3, -7.4), 90), ((9, UP + 2.3, -4), -90)]
@@ -157,7 +157,7 @@ def _loose_things() -> Iterator[Node]:
     for x, y, z in [*urns, (4.8, UP, 16.8), (-4.8, UP, 16.8), (4.9, 0, -16.8)]:
         yield loose("urn", _made(props.urn), (x, y + 0.4, z), mass=6, health=1)
     for x, y, z in (-8.4, 0, -8.4), (11.4, 0, 2.4), (8, UP, -8), (-11.6, UP, 0.4):
-        yield Node("medkit", _made(props.medkit), (x, y + 0.5, z), extras={"body": "none"})
+        yield Node("medkit", _made(props.medkit), (x, y + 0.5, z), extras=DECORATION | {"shadow": False})
 
 
 def _goals() -> Iterator[Node]:
