@@ -51,6 +51,7 @@ class Hierarchy:
         self._links = np.zeros((0, 4), np.int32)
         self._stamps = np.zeros((0, 2), np.int32)
         self._marks, self._queue = np.zeros(0, np.uint8), np.zeros(0, np.int32)
+        self._sorted: tuple[Ints, NDArray[np.int32]] | None = None  # the last large update, until a link changes
         self._free: list[int] = []
         self._step = 2  # stamps start at 0, which must be neither this step nor the last
 
@@ -82,6 +83,7 @@ class Hierarchy:
     def attach(self, rows: Rows, parents: Rows) -> None:
         """Give rows one parent, or one each; -1 for none. The caller rules out cycles."""
         kernels.attach(np.atleast_1d(rows), np.atleast_1d(parents), self._links)
+        self._sorted = None
         self.touch(rows)
 
     @property
@@ -144,10 +146,9 @@ class Hierarchy:
     def update(self) -> None:
         if self.touched or self._touched_batches:
             singles = np.fromiter(self.touched, np.intp, len(self.touched))
-            rows = self._walk(np.concatenate([singles, *self._touched_batches]) if self._touched_batches else singles)
-            if len(rows) > _MANY + self.size // 16:  # memory is read three times as fast in the order of rows
-                walked, rows = rows, np.empty_like(rows)
-                kernels.sort_rows(walked, self._links, self._marks, rows)
+            rows = self._update_order(
+                np.concatenate([singles, *self._touched_batches]) if self._touched_batches else singles
+            )
             self.touched, self._touched_batches, self.revision = [], [], self.revision + 1
             local = self.positions, self.rotations, self.scales
             tables = self.revisions, self.tags, *local, self._links, self._matrices, self._previous, self._stamps
@@ -258,6 +259,16 @@ class Hierarchy:
     def _write_positions(self, rows: Ints, points: Floats) -> None:
         self.update()
         frame_kernels.write_positions(rows, points, self.positions, self._matrices, self._links)
+
+    def _update_order(self, roots: Ints) -> NDArray[np.int32]:
+        """Their subtrees, parents first. Many are sorted, since memory is read three times as fast in row order."""
+        if self._sorted is not None and len(roots) == len(self._sorted[0]) and (roots == self._sorted[0]).all():
+            return self._sorted[1]
+        if len(rows := self._walk(roots)) <= _MANY + self.size // 16:
+            return rows
+        self._sorted = roots, np.empty_like(rows)
+        kernels.sort_rows(rows, self._links, self._marks, self._sorted[1])
+        return self._sorted[1]
 
     def _walk(self, roots: Ints) -> NDArray[np.int32]:
         """Breadth first. The result lasts until the next call."""

@@ -94,6 +94,7 @@ class Tracker:
         self._height = height
         self._lag = lag
         self._dead_zone = dead_zone
+        self._is_constant = type(target) is tuple and len(target) == 3  # an (x, z) follows the ground
         self._wanted = self.point = self._locate()
         self.left_out = self.lift = 0.0
         """How much of the target's height is left out; and the same smoothed, as the point is."""
@@ -121,7 +122,7 @@ class Tracker:
     def advance(self, dt: float) -> bool:
         """Return whether the point jumped, as it does when the target is teleported or `dt` is infinite."""
         before = self._wanted
-        if not is_gone(self.target):
+        if not (self._is_constant or is_gone(self.target)):
             self._wanted = self._locate()
         teleported = dt == math.inf or glm.distance(before, self._wanted) > _TELEPORT_METRES
         if self._dead_zone:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from functools import reduce
 from operator import or_
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -26,6 +26,7 @@ from engine.native import (
     continue_if,
     each,
     kernel,
+    leave,
     maximum,
     minimum,
     repeat,
@@ -39,9 +40,11 @@ from engine.world.navigation.surface import UNLOADED, tile_of
 from engine.world.navigation.tables import Indices
 from engine.world.navigation.voxels import step_of
 from engine.world.plane import XZ
+from engine.world.rows import grown
 
 _BAND = 0.6875  # under the least that a move can cost, 1 / sqrt(2), and exact in binary
 _SETTLED, _SEEN, _BANDS, _BORDERS_UNLOADED = range(4)
+_SPARE_PLACES = 4096
 EVERYWHERE = np.zeros(0, bool)
 
 
@@ -66,19 +69,17 @@ class DistanceField:
 
     @property
     def native(self) -> Packed:
-        graph = self._graph
-        count = graph.surface.spans.count
-        # Past one place for each node, the queue has one for each goal and jump, and one to write to blindly.
-        if self._native is None or len(self._costs) < count or len(self._queue) <= count + len(graph.jumps):
-            size = len(graph.surface.spans.rows)
-            self._costs, self._seen = _extended(self._costs, size, np.inf), _extended(self._seen, size, False)
-            self._queue = _extended(self._queue, size + len(graph.jumps) + 1, 0)
-            self._estimates = _extended(self._estimates, len(self._queue), 0)
+        spans = self._graph.surface.spans
+        if self._native is None or len(self._costs) < spans.count:
+            if (size := len(spans.rows)) > len(self._costs):
+                self._costs, self._seen = grown(self._costs, size, np.inf), grown(self._seen, size)
             arrays = {"costs": self._costs, "seen": self._seen, "queue": self._queue, "estimates": self._estimates}
             self._native = NativeField.pack(counts=self._counts, **arrays)
         return self._native
 
     def restart(self, goals: Indices) -> None:
+        if len(goals) > len(self._queue):
+            self._grow_queue(len(goals))
         _restart(self.native, goals)
 
     def costs(self, nodes: Indices, limit: float, hopeless: NDArray[np.bool_], corridor: NDArray[np.bool_]) -> Floats:
@@ -88,12 +89,14 @@ class DistanceField:
         empty. It may stop short with tiles requested: load them, and call again.
         """
         costs = np.empty(len(nodes), np.float32)
-        _spread(self._graph.native, self.native, nodes, limit, hopeless, corridor, costs)
+        while needed := _spread(self._graph.native, self.native, nodes, limit, hopeless, corridor, costs):
+            self._grow_queue(needed)
         return costs
 
-
-def _extended(array: NDArray[Any], size: int, fill: float) -> NDArray[Any]:
-    return np.concatenate([array, np.full(max(size - len(array), 0), fill, array.dtype)])
+    def _grow_queue(self, needed: int) -> None:
+        """Most fields cover a small part of the surface."""
+        size = needed + needed // 4 + _SPARE_PLACES
+        self._queue, self._estimates, self._native = grown(self._queue, size), grown(self._estimates, size), None
 
 
 class Slope(NamedTuple):
@@ -119,6 +122,11 @@ class NativeField(Bundle):
     @property
     def settled_below(self) -> Value:
         return self.counts[_BANDS].to(F32) * _BAND
+
+    def longest_queue(self, graph: NativeGraph) -> Value:
+        """After one more advance: each jump may join the front, and each of those adds its four neighbours."""
+        seen, jumps = self.counts[_SEEN], graph.jumps.shape[0]
+        return seen + jumps + 4 * (seen - self.counts[_SETTLED] + jumps) + 1
 
     def advance(self, graph: NativeGraph, corridor: Array) -> None:
         """Settle the nodes in the next band of costs."""
@@ -216,7 +224,8 @@ def _restart(field: NativeField, goals: Array) -> None:
 @kernel
 def _spread(
     graph: NativeGraph, field: NativeField, nodes: Array, limit: Value, hopeless: Array, corridor: Array, costs: Array
-) -> None:
+) -> Value:
+    """Return 0, or else the length that the queue must have before the field can go on."""
     is_waiting = Variable(BOOL(False))
     for row in each(nodes.shape[0]):
         node = nodes[row]
@@ -228,5 +237,8 @@ def _spread(
                 break_if(is_hopeless)
                 is_waiting.value = field.request_tiles(graph)
                 break_if(is_waiting.value)
+            with when((needed := field.longest_queue(graph)) > field.queue.shape[0]):
+                leave(needed)
             field.advance(graph, corridor)
         costs[row] = select(field.costs[node].to(F64) <= limit, field.costs[node], math.inf)
+    return I64(0)

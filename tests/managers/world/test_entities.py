@@ -399,3 +399,7 @@ def test_a_large_tree_follows_its_roots_even_where_children_are_older_than_their
         roots.positions = (x, 0, 0)
         assert (children.world_positions[:, 0] == x + 1).all()
         assert (oldest.world_position.x, youngest.world_position.x) == (x + 2, x + 3)
+    late = world.spawn(None, (1, 0, 0), parent=youngest)
+    assert late.world_position.x == 24
+    roots.positions = (30, 0, 0)
+    assert late.world_position.x == 34
