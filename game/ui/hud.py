@@ -32,7 +32,8 @@ class Hud:
 
     def draw(self, draw: DrawList, prompt: str | None) -> None:
         canvas, goal = Canvas.of(draw), self.goal
-        nearest = _MARKER_MIN_DISTANCE if self._journal.quest.goal in ("slay", "rout") else 0
+        quest, area = self._journal.quest, self._journal.progress.area
+        nearest = _MARKER_MIN_DISTANCE if quest.goal in ("slay", "rout") and quest.area == area else 0
         self.marker.visible = goal is not None and glm.distance(goal, self._hero.position) >= nearest
         if goal is not None:
             self.marker.position = goal

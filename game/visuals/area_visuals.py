@@ -9,7 +9,11 @@ from game.visuals.props import PropEffects, prop_name
 from game.visuals.styles import STYLES
 
 _FOLIAGE = Material(lighting="lambert", sway=0.015, dissolve=7)
-_TREES = {"oak", "maple", "birch", "pine"}
+_MATERIALS = {
+    **dict.fromkeys(("oak", "maple", "birch", "pine"), _FOLIAGE),
+    **dict.fromkeys(("arch", "gate", "snag"), Material(dissolve=5)),
+}
+"""For what stands as high as the camera flies, and does not stop it."""
 _NEIGHBOURS = np.array([(x, z) for x in (-1, 0, 1) for z in (-1, 0, 1)])
 
 
@@ -35,9 +39,9 @@ class AreaVisuals:
         self._grass = Grass(level.terrain, flowers=style.flowers) if style.flowers else None
         self._particle_cell: tuple[int, int] | None = None
         self._props = PropEffects(self._owner, style.firelight)
-        trees = [thing for thing in level.objects("prop") if prop_name(thing.model) in _TREES]
-        level.remove(trees)
-        level.add(replace(tree, material=_FOLIAGE) for tree in trees)
+        tall = [thing for thing in level.objects("prop") if prop_name(thing.model) in _MATERIALS]
+        level.remove(tall)
+        level.add(replace(thing, material=_MATERIALS[prop_name(thing.model)]) for thing in tall)
 
     def _draw_ambient_particles(self, draw: DrawList) -> None:
         """They are emitted from the cells of a fixed grid around the camera, so that they do not follow it."""

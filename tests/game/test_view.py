@@ -96,6 +96,12 @@ def test_only_the_nearest_villager_is_named_and_never_over_someone_else(play, na
     assert f"Talk to the {name}" in texts(run)
 
 
+def test_the_way_out_is_marked_to_the_end_though_the_quest_is_a_fight(play):
+    run = visit(play, "village", "wolves", spawn="from_field")
+    texts(run)
+    assert run.current.hud.marker.visible
+
+
 def test_an_objective_behind_the_hero_has_an_arrow(play):
     run = visit(play, "village", "elder", settings={"size": (320, 180), "driver": "auto"})
     run.camera.turn(glm.pi())

@@ -47,3 +47,11 @@ def test_a_tree_between_the_camera_and_the_hero_is_not_drawn(play, z, is_drawn):
     picture = play(Lawn("village", prop("maple", (20, z))), size=(160, 90), driver="auto").screenshot()
     crown = picture[..., 0] > 1.8 * picture[..., 1]
     assert (crown.mean() > 0.02) == is_drawn
+
+
+def test_an_arch_that_the_camera_passes_is_not_drawn(play):
+    with_arch, without = (
+        play(Lawn("village", *props), size=(160, 90), driver="auto").screenshot()[:45].astype(int)
+        for props in ([prop("arch", (20, 13.5))], [])
+    )
+    assert np.abs(with_arch - without).mean() < 2

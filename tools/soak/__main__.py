@@ -1,5 +1,6 @@
-"""The three soaks. Each prints its figures, and exits with 1 if its promise is broken."""
+"""The soaks. Each prints its figures, and exits with 1 if its promise is broken."""
 
+import sys
 import tempfile
 from collections import Counter
 from collections.abc import Iterator
@@ -69,6 +70,15 @@ def autopilot(minutes: float, window: bool, seed: int, driver: str, draw_every: 
     print("most growth:", ", ".join(f"{name} {share:+.1%}" for name, share in growth(rounds).items()))
     if max(growth(rounds).values()) >= MOST_GROWTH:
         raise click.ClickException(f"something grew by {MOST_GROWTH:.0%} or more")
+
+
+@main.command()
+@click.argument("seeds", nargs=-1, type=int, required=True)
+def endings(seeds: tuple[int, ...]) -> None:
+    """Have the autopilot play Ashvale to its ending once with each seed, with nothing drawn."""
+    for seed in seeds:
+        with _playing("ashvale", seed=seed, driver="null", headless=True, placeholders=False) as owner:
+            print(f"seed {seed}: {next(play_rounds(owner, sys.maxsize)).steps:,} steps", flush=True)
 
 
 @main.command("input")

@@ -217,7 +217,14 @@ def _fires() -> Iterator[Node]:
         light = Node("firelight", at=(0, 1.9, 0), light=Light(color=_FIRELIGHT, power=220))
         yield Node("brazier", _model(camp.brazier), place, scale=1.25, extras=prop, children=[light, stand])
     on_the_ground = [(-3, 0, 1.4), (3, 0, 1.4), (-13, 0, 2), (12, 0, 4.5), (15.4, 0, 25), (-15.4, 0, 25)]
-    above = [(-4, STOREY, 22), (4, STOREY, 22), (14, STOREY, 34.5), (-17.5, top, 42), (4, top, 42.8)]
+    above = [
+        (-19.75, 3.5, 8.5),
+        (-4, STOREY, 22),
+        (4, STOREY, 22),
+        (14, STOREY, 34.5),
+        (-17.5, top, 42),
+        (4, top, 42.8),
+    ]
     for place in (*on_the_ground, *above):
         light = Node("firelight", at=(0, 2.3, 0), light=Light(color=_FIRELIGHT, power=90), extras={"shadow": False})
         yield Node(
