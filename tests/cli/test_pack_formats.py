@@ -17,7 +17,7 @@ from tests.content.test_gltf_extensions import KTX2, add_draco, add_meshopt
 from tests.content.test_hdr_images import exr
 from tests.outside import missing
 from tests.processes import run
-from tools.fuzz import seeds
+from tools.fuzz.fbx_files import FbxBuilder
 from tools.fuzz.workbooks import workbook, worksheet
 
 GAME = """
@@ -82,7 +82,9 @@ def write_assets(assets):
     draco.write("draco.glb")
     add_meshopt(meshopt := GltfFile(assets / "models"), "EXT_meshopt_compression")
     meshopt.write("meshopt.glb")
-    (assets / "models/crate.fbx").write_bytes(seeds.fbx()["binary.fbx"])
+    crate = FbxBuilder(UnitScaleFactor=100)
+    crate.triangle(crate.node("crate", "Mesh"), np.eye(3).tolist())
+    (assets / "models/crate.fbx").write_bytes(crate.binary())
     shutil.copy(KTX2 / "uastc.ktx2", assets / "images/basis.ktx2")
     (assets / "images/sky.exr").write_bytes(exr({"RGB": np.full((4, 8, 3), (0.1, 0.4, 2), np.float32)}))
     Image.new("RGB", (8, 8), "orange").save(assets / "images/photo.webp")
