@@ -143,7 +143,7 @@ class SceneInstance(LevelInstance):
             if (before := old.get(row, (0, None, None)))[:2] != applied[:2]:
                 alike[node.mesh, rule].append(row)
             if node.light is not None and node.light.kind != "directional" and before != applied:
-                _make_light(core, row, node)
+                _make_light(core, row, node, rule)
             elif node.light is None and before[2] is not None:
                 core.lights.pop(row, None)
         _assign_bodies(core, {key: np.array(rows) for key, rows in alike.items() if not key[1].is_left_out})
@@ -171,14 +171,14 @@ def _assign_bodies(core: WorldCore, groups: dict[tuple[int | None, NodeRule], In
         core.appearance.set_hidden(np.concatenate(list(groups.values())), hidden)
 
 
-def _make_light(core: WorldCore, row: int, node: Node) -> None:
+def _make_light(core: WorldCore, row: int, node: Node, rule: NodeRule) -> None:
     assert node.light is not None
     if row not in core.lights:
         if (entity := core.registry.handles[row]) is None:
             entity = object.__new__(SceneLight)
         entity.__class__ = SceneLight  # an edit may turn an empty into a light
         entity.bind_to_row(core, row)
-    core.lights[row].light_settings = light_settings(node.light)
+    core.lights[row].light_settings = light_settings(node.light, rule.radius)
     core.appearance.set_tints(row, (*light_color(node.light), 1))
 
 

@@ -28,9 +28,10 @@ class SceneLight(Light):
         super().submit_light(draw, matrix * (1, 1, -1, 1))
 
 
-def light_settings(light: ModelLight) -> dict[str, float | None]:
+def light_settings(light: ModelLight, reach: float | None) -> dict[str, float | None]:
+    """`reach` takes the place of the range that the file gives."""
     natural = math.sqrt(light.intensity / _LUX_OF_WHITE / _BRIGHTNESS_AT_THE_RADIUS)
-    radius = min(natural, light.range or math.inf)
+    radius = min(natural, reach or light.range or math.inf)
     intensity = _INTENSITY * (natural / radius) ** 2 if radius else 0.0
     return {
         "radius": radius,

@@ -36,6 +36,8 @@ class NodeRule(NamedTuple):
     is_left_out: bool = False
     class_name: str = ""
     shadow: Shadow = True
+    radius: float | None = None
+    """Of a lamp."""
 
 
 _LEFT_OUT = NodeRule(is_left_out=True)
@@ -105,10 +107,13 @@ def _rule_of(node: Node, carrier: str | None, is_animated: bool, has_children: b
     if not 0 < (mass := _number(extras.get("mass", 1))) < _MAX_MASS:
         raise ValueError(f"mass is {extras['mass']!r}; give kilograms, above 0")
     class_name, shadow = class_name.strip(), _shadow(extras.get("shadow", True))
+    radius = _number(extras["radius"]) if node.light and "radius" in extras else None
+    if radius is not None and not radius > 0:
+        raise ValueError(f"radius is {extras['radius']!r}; give the metres at which the light ends, above 0")
     is_volume = class_name in VOLUME_CLASSES or body == "trigger"
     is_visible = "colonly" not in suffix and class_name not in VOLUME_CLASSES
     if "none" in (body, collider):
-        return NodeRule(is_visible=is_visible, class_name=class_name, shadow=shadow)
+        return NodeRule(is_visible=is_visible, class_name=class_name, shadow=shadow, radius=radius)
 
     body = body or ("trigger" if is_volume else "dynamic" if suffix == "rigid" else None)
     if not collider or collider == "auto":
@@ -123,7 +128,7 @@ def _rule_of(node: Node, carrier: str | None, is_animated: bool, has_children: b
         body = "kinematic"
     elif body is None and collider and not carrier:
         body = "static"
-    return NodeRule(body, collider, mass, is_visible, class_name=class_name, shadow=shadow)
+    return NodeRule(body, collider, mass, is_visible, class_name=class_name, shadow=shadow, radius=radius)
 
 
 def _shadow(given: Any) -> Shadow:

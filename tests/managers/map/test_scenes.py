@@ -233,6 +233,19 @@ def test_a_property_switches_the_shadow_of_a_mesh_or_a_lamp(file, load, given, s
     assert [light.shadow for light in run.owner.draw.lights] == [bool(shadow)]
 
 
+def test_a_property_shortens_a_lamp_as_its_range_does(file, load):
+    file.light("ranged", (0, 2, 0), type="point", intensity=5435, range=4)
+    file.light("lamp", (0, 2, 0), type="point", intensity=5435)
+    file.json["nodes"][-1]["extras"] = extras = {"radius": 4}
+    file.box("ball", extras={"radius": "wide"})  # the game's own, on anything else
+    run, world = load()
+    assert (world.find("lamp").radius, world.find("lamp").intensity) == (4, world.find("ranged").intensity)
+    extras["radius"] = 0
+    file.write("bad.glb")
+    with pytest.raises(ContentError, match="'lamp': radius is 0; give the metres"):
+        run.map.load("maps/bad.glb")
+
+
 def test_a_camera_can_be_looked_through(file, load):
     camera = file.add("cameras", type="perspective", perspective={"yfov": 0.5, "znear": 0.1})
     file.empty("eye", (0, 2, 10), camera=camera)

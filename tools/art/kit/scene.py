@@ -33,8 +33,6 @@ class Light:
     """Blender's number: a lamp's watts, or a sun's strength."""
     cone: float = 45.0
     """A spot's whole angle."""
-    reach: float | None = None
-    """Blender's custom distance, at which a lamp's light ends."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -178,8 +176,6 @@ class _SceneWriter:
         intensity = light.power * (683 if light.kind == "directional" else CANDELAS_PER_WATT)
         entry = {"name": name, "type": light.kind, "intensity": round(intensity, 2)}
         entry["color"] = _numbers(_linear(rgb(light.color)))
-        if light.reach:
-            entry["range"] = light.reach
         if light.kind == "spot":
             outer = np.radians(light.cone / 2)
             entry["spot"] = {"innerConeAngle": _numbers(0.7 * outer), "outerConeAngle": _numbers(outer)}

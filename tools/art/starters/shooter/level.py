@@ -57,7 +57,7 @@ def _above(point: Vector, height: float) -> Vector:
 
 def _glow(color: str, watts: float, at: Vector = (0, 0, 0)) -> Node:
     """A lamp with no shadow, which is kept short so that little of it shows through walls."""
-    return Node("glow", at=at, light=Light(color=color, power=watts, reach=5), extras={"shadow": False})
+    return Node("glow", at=at, light=Light(color=color, power=watts), extras={"shadow": False, "radius": 5})
 
 
 def _building() -> Iterator[Node]:
@@ -101,7 +101,7 @@ def _doors() -> Iterator[Node]:
 
 def _lighting() -> Iterator[Node]:
     def fire(at: Vector, watts: float) -> list[Node]:
-        return [Node("fire", at=at, light=Light(color=FIRE, power=watts, reach=6.5))]
+        return [Node("fire", at=at, light=Light(color=FIRE, power=watts), extras={"radius": 6.5})]
 
     sconces = [((-2.7, 2.3, -11), 180), ((9, 2.3, -3.6), -90), ((-9, 2.3, -3.6), 90), ((4, 2.3, 9), 180)]
     sconces += [((16, 2.3, 5), 180), ((16, 2.3, -5), 0), ((-9, UP + 2.3, -7.4), 90), ((9, UP + 2.3, -4), -90)]
@@ -127,9 +127,7 @@ def _furniture() -> Iterator[Node]:
     for at, yaw in [*banners, ((0, 7.4, 17.5), 180), ((21.5, 3.4, 0), -90), ((-17.5, 7.4, -4), 90)]:
         yield Node("banner", _made(props.banner), at, (0, yaw, 0), extras=DECORATION)
     screen = Node("screen", props.screen(), (0, 1.55, 0.155), extras=DECORATION)
-    glow = Node(
-        "screen glow", at=(0, 1.6, 0.9), light=Light(color="#a0e0ff", power=35, reach=4), extras={"shadow": False}
-    )
+    glow = _glow("#a0e0ff", 30, (0, 1.6, 0.9))
     yield Node("desk", props.desk(), (2.9, 0, -12.2), (0, 215, 0), children=[screen, glow])
 
 
