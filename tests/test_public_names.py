@@ -85,7 +85,7 @@ def test_the_shader_include_keeps_the_names_that_the_manual_lists(tmp_path):
     (path := tmp_path / "kept.fx").write_text(KEPT_HLSL)
     include_dirs = [ROOT / "engine" / "render" / "shaders"]
     assert len(shader.compile_effect(path, {"TERRAIN": 1}, include_dirs).bytecodes) == 5
-    manual = (ROOT / "docs" / "rendering.md").read_text(encoding="utf-8")
+    manual = (ROOT / "docs" / "shaders.md").read_text(encoding="utf-8")
     table = manual.partition("| From the include |")[2].partition("\n\n")[0]
     listed = set(re.findall(r"\b[A-Z]\w+", " ".join(re.findall(r"`(.*?)`", table))))
     assert len(listed) > 20

@@ -4,7 +4,7 @@ from engine.base.errors import EngineError, FreedError
 
 
 class ValidationError(EngineError):
-    """A call broke one of the device's rules. `rule` is its id in docs/debug-layer.md; the message says what to fix."""
+    """A call broke one of the device's rules. `rule` is its id in docs/device.md; the message says what to fix."""
 
     def __init__(self, rule: str, message: str) -> None:
         super().__init__(rule, message)

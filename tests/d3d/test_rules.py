@@ -375,7 +375,7 @@ def test_every_rule_is_tested_and_documented():
     source = "".join(path.read_text(encoding="utf-8") for path in (ROOT / "engine/d3d").rglob("*.py"))
     rules = set(re.findall(r'(?:Validation|Released)Error\(\s*"([a-z-]+)"', source))
     assert rules == {case[0] for case in CASES}
-    documented = re.findall(r"`([a-z]+(?:-[a-z]+)*)`", (ROOT / "docs/debug-layer.md").read_text(encoding="utf-8"))
+    documented = re.findall(r"`([a-z]+(?:-[a-z]+)*)`", (ROOT / "docs/device.md").read_text(encoding="utf-8"))
     assert rules - set(documented) == set()
 
 

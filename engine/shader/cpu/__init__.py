@@ -3,7 +3,7 @@
     signature = cpu.describe(bytecode)                # from a cache, so a routine that is on disk needs no compiler
     outcome = cpu.emit(bytecode, host, covered)       # a vertex or pixel shader, for as many lanes as `covered` has
 
-docs/masks.md explains how lanes take different paths.
+docs/compiler.md explains how lanes take different paths.
 """
 
 from __future__ import annotations

@@ -1,4 +1,4 @@
-"""SIMD control flow with execution masks. See docs/masks.md."""
+"""SIMD control flow with execution masks. See docs/compiler.md."""
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
