@@ -33,8 +33,8 @@ def test_each_manager_s_examples_run(manager, tmp_path, monkeypatch):
     assert owner.leaks == ()
 
 
-@pytest.mark.parametrize("page", ["world", "physics", "shaders"])
-def test_the_world_s_examples_run(page, tmp_path):
+@pytest.mark.parametrize("page", ["world", "physics", "shaders", "saves"])
+def test_the_examples_that_need_no_game_run(page, tmp_path):
     with cResourceMgr.instance(headless=True, driver="null", user_dir=tmp_path) as owner:
         run_blocks(ROOT / "docs" / f"{page}.md", owner=owner)
         owner.frame()
