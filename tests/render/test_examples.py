@@ -39,7 +39,7 @@ def test_a_texture_lies_upright_on_each_built_in_shape(play, shape):
     assert run.frame()[26:39:12, 29:35:5, :3].tolist() == rows.tolist()
 
 
-@pytest.mark.parametrize("page", ["managers/camera", "passes", "lighting"])
+@pytest.mark.parametrize("page", ["managers/camera", "passes", "lighting", "rendering"])
 def test_the_manual_s_scenes_draw(play, page):
     names = run_blocks(ROOT / "docs" / f"{page}.md", owner=play(Scene()).owner)
     scenes = [each for each in names.values() if isinstance(each, type) and Scene in each.__bases__]
