@@ -7,9 +7,8 @@ from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 
-from hero import DUST, Hero
-
 import engine
+from hero import DUST, Hero
 
 LIVES = 5
 GOLD, PINK, WHITE = (1, 0.85, 0.3), (1, 0.45, 0.5), (1, 1, 1)

@@ -4,10 +4,10 @@ import math
 from contextlib import suppress
 from pathlib import Path
 
-from car import TOP_SPEED, Car
 from pyglm import glm
 
 import engine
+from car import TOP_SPEED, Car
 
 LAPS, COUNTDOWN = 3, 3
 RIVALS = 0.8, 0.88  # the range of their top speeds, as shares of the player's

@@ -4,10 +4,10 @@ from collections import Counter
 from contextlib import suppress
 from pathlib import Path
 
-from player import HEALTH, Player, bind_controls
 from pyglm import glm
 
 import engine
+from player import HEALTH, Player, bind_controls
 
 NIGHT = engine.Environment(
     time_of_day=18.4,
