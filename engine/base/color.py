@@ -1,4 +1,4 @@
-"""Colours as games give them: sRGB, from 0 to 1."""
+"""Colours as games give them: by name, or as sRGB from 0 to 1."""
 
 from collections.abc import Sequence
 from functools import lru_cache
@@ -31,9 +31,11 @@ def check_scale(color: Sequence[float]) -> None:
         raise ValueError(f"colours run from 0 to 1, so divide each part of ({given}) by 255")
 
 
-def rgba(color: Sequence[float], opacity: float = 1) -> tuple[float, float, float, float]:
-    if isinstance(color, str) or len(color) not in (3, 4):
-        raise EngineError(f"{color!r} is not a colour; give red, green, blue and perhaps alpha, each from 0 to 1")
+def rgba(color: str | Sequence[float], opacity: float = 1) -> tuple[float, float, float, float]:
+    if isinstance(color, str):
+        color = parse_color(color)
+    elif len(color) not in (3, 4):
+        raise EngineError(f"{color!r} is not a colour; give a name, or red, green, blue and perhaps alpha from 0 to 1")
     red, green, blue, alpha = color if len(color) == 4 else (*color, 1)
     if not abs(red) + abs(green) + abs(blue) + abs(alpha) <= _BRIGHTEST:
         check_scale(color)

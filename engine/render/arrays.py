@@ -11,12 +11,12 @@ from pyglm import glm
 
 from engine.base.arguments import check_finite
 from engine.base.arrays import Floats, Points
-from engine.base.color import check_scale, decode_srgb
+from engine.base.color import check_scale, decode_srgb, parse_color, rgba
 
 Vector: TypeAlias = "glm.vec3 | Sequence[float] | NDArray[Any]"
 Matrix: TypeAlias = "glm.mat4 | Sequence[Sequence[float]] | NDArray[Any]"
-Color: TypeAlias = Sequence[float]
-"""Red, green, blue and perhaps alpha: sRGB, from 0 to 1."""
+Color: TypeAlias = str | Sequence[float]
+"""A CSS name such as "gold", hex such as "#39f" or "#3399ff80", or red, green, blue and perhaps alpha: sRGB, 0 to 1."""
 
 WHITE = (1.0, 1.0, 1.0)
 
@@ -99,7 +99,7 @@ def _single_color(color: tuple[float, ...], name: str) -> Floats:
 
 def to_linear(colors: ArrayLike) -> Floats:
     """Decode sRGB colours to linear. Alpha is unchanged."""
-    result = np.array(colors, np.float32)
+    result = np.array(_numbers(colors), np.float32)
     result[..., :3] = decode_srgb(result[..., :3])
     return result
 
@@ -116,12 +116,21 @@ def sample_grid(grid: NDArray[Any], uv: NDArray[Any]) -> Floats:
 
 
 def as_colors(colors: ArrayLike) -> Floats:
-    array = np.asarray(colors, np.float32)
+    array = np.asarray(_numbers(colors), np.float32)
     if array.shape[-1:] not in ((3,), (4,)):
         raise ValueError(f"a colour has 3 or 4 numbers, but these have the shape {list(array.shape)}")
     if array.ndim == 1:  # searching a batch would cost every frame
         check_scale(array.tolist())
     return array
+
+
+def _numbers(colors: ArrayLike) -> ArrayLike:
+    """With any names replaced."""
+    if isinstance(colors, str):
+        return parse_color(colors)
+    if isinstance(colors, (list, tuple)) and str in map(type, colors):
+        return [rgba(each) for each in colors]
+    return colors
 
 
 def as_color(color: Color, name: str) -> Sequence[float]:

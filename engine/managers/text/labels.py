@@ -68,7 +68,7 @@ class Projector:
             tip = half + heading / glm.length(heading / (glm.max(half, 1) * _ARROW_RING))
         tip += glm.vec2(self._viewport[:2]) - heading * bounce
         across = glm.vec2(heading.y, -heading.x) * (0.45 * length)
-        for paint, width in (((0, 0, 0, 0.7 * color[3]), 0.46), (color, 0.26)):
+        for paint, width in (((0, 0, 0, 0.7 * rgba(color)[3]), 0.46), (color, 0.26)):
             for end in tip - heading * (0.6 * length) + across, tip - heading * (0.6 * length) - across:
                 draw.sprites.line(end.to_list(), tip.to_list(), paint, width=width * length)
 

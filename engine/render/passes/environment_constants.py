@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
 from dataclasses import fields
 from operator import attrgetter, is_
 from typing import Any
@@ -13,7 +12,7 @@ from pyglm import glm
 
 from engine.base.arrays import Floats, unit
 from engine.content.assets import Asset
-from engine.render.arrays import as_colors, to_linear
+from engine.render.arrays import Color, as_colors, to_linear
 from engine.render.environment import Environment
 from engine.render.gpu.macros import defines
 from engine.render.material import Lighting, check_choice
@@ -31,7 +30,7 @@ class EnvironmentConstants:
         check_choice("lighting", environment.lighting, Lighting)
         self.preset = preset
         self._source = _snapshot(environment)
-        self._linear_colors: dict[tuple[float, ...], tuple[float, ...]] = {}
+        self._linear_colors: dict[tuple[object, ...], tuple[float, ...]] = {}
         self._srgb = environment.srgb
 
         self.daylight = daylight(environment.time_of_day)
@@ -74,7 +73,7 @@ class EnvironmentConstants:
         is_untouched = all(map(is_, _VALUES(environment), self._source))  # only immutable values are kept as they are
         return preset is self.preset and (is_untouched or _snapshot(environment) == self._source)
 
-    def linear_rgb(self, color: Sequence[float]) -> tuple[float, ...]:
+    def linear_rgb(self, color: Color) -> tuple[float, ...]:
         """`linear`, for one colour that is asked for on every frame."""
         if (key := tuple(color)) not in self._linear_colors:
             if len(self._linear_colors) >= _COLORS_KEPT:

@@ -12,6 +12,7 @@ import numpy as np
 from pyglm import glm
 
 from engine.base.arrays import Floats
+from engine.base.color import rgba
 from engine.d3d import Bind, Cull, Topology
 from engine.render.arrays import sample_grid
 from engine.render.gpu.heap import BufferHeap
@@ -156,7 +157,7 @@ def _flowers(frame: Frame, grass: Grass, tufts: _Tufts, random: np.random.Genera
     """A blossom is two triangles that make a star, tilted so that it shows from the side too."""
     chosen = slice(int(len(tufts.roots) * _FLOWERING) if grass.flowers else 0)
     heights = tufts.heights[chosen, None, None, None]
-    palette = frame.linear([color[:3] for color in grass.flowers] or [(1, 1, 1)])
+    palette = frame.linear([rgba(color)[:3] for color in grass.flowers] or [(1, 1, 1)])
     turn = random.random(heights.shape) * 2 * np.pi + np.array([[0, 2, 4], [1, 3, 5]])[..., None] * (np.pi / 3)
     offsets = _horizontal(turn) * 0.13 * grass.height
     offsets[..., 1:2] = heights * 0.8 + offsets[..., ::2].sum(axis=-1, keepdims=True) * random.uniform(

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from engine.base.color import rgba
 from engine.d3d import Context, Texture2D, Viewport
 from engine.render.gpu.ownership import ResourceOwner
 from engine.render.passes.context import PassContext
@@ -116,4 +117,4 @@ def _background(frame: Frame) -> tuple[float, ...]:
         return 0, 0, 0, 0
     if frame.env_constants.is_hdr:  # where an alpha of 0 means that it is not to be tone-mapped
         return *frame.env_constants.linear_rgb(frame.environment.background), 0.0
-    return *frame.environment.background[:3], 1.0
+    return *rgba(frame.environment.background)[:3], 1.0

@@ -5,6 +5,7 @@ from __future__ import annotations
 import numpy as np
 
 from engine.base.arrays import Floats
+from engine.base.color import rgba
 from engine.d3d import Buffer, Cull, Topology
 from engine.render.gpu.macros import defines
 from engine.render.gpu.ownership import ResourceOwner
@@ -29,7 +30,7 @@ class GpuWater(ResourceOwner):
         cells = grid_triangles(np.arange(len(xz)).reshape(x.shape))
         indices = cells[(depths[cells] > 0).any(axis=1)].ravel()
 
-        shallow, deep = frame.linear((water.shallow_color[:3], water.deep_color[:3]))
+        shallow, deep = frame.linear((rgba(water.shallow_color)[:3], rgba(water.deep_color)[:3]))
         self.values = {"ShallowColor": shallow, "DeepColor": deep}
         self.count = len(indices)
         wet = vertices[indices, :3] if self.count else vertices[:1, :3]
