@@ -102,7 +102,7 @@ class _Sprites(Struct, gc=False):
     rows: bytes
 
 
-class _Text(Struct):
+class _Text(Struct, gc=False):
     block: TextBlock
     position: tuple[float, float]
     anchor: tuple[float, float]

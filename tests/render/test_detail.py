@@ -110,6 +110,14 @@ def test_a_large_mesh_s_lod_is_the_same_from_the_thread():
     assert builder.finished == 1
 
 
+def test_a_lod_does_not_depend_on_how_the_mesh_is_sliced():
+    z, x = np.indices((330, 330)).reshape(2, -1)  # more vertices than a slice has
+    indices = grid_triangles(np.arange(330**2).reshape(330, -1)).ravel()
+    flat = FlatModel(Model.from_triangles(np.column_stack([x, 0 * x, z]), indices), "large", posable=False)
+    corners = simplified(flat, 10.0).attributes["POSITION"][:, ::2]
+    assert len(np.unique(corners, axis=0)) == len(np.unique(corners // 10, axis=0)) == 33**2
+
+
 def test_the_full_mesh_is_drawn_until_its_lod_is_ready(studio, monkeypatch):
     ready = Event()
     monkeypatch.setattr(lod_builder, "_LARGE", 0)

@@ -146,8 +146,17 @@ def _rendering_rows() -> list[Row]:
     def case(name: str, quality: str) -> Program:
         return Program("rendering", (name, f"--quality={quality}"), drawing=name != "view")
 
-    ours, panda3d = (Program("objects", (f"--peer={peer}",), drawing=False) for peer in ("emberframe", "panda3d"))
-    rows = [Row("objects", "2,000 PBR objects with shadows, drawing off", _ours(ours), Figure("Panda3D", panda3d), 0.5)]
+    def objects(name: str, work: str, *options: str) -> Row:
+        ours, panda3d = (
+            Program("objects", (f"--peer={peer}", *options), drawing=False) for peer in ("emberframe", "panda3d")
+        )
+        return Row(name, work, _ours(ours), Figure("Panda3D", panda3d), 0.5)
+
+    rows = [
+        objects("objects", "2,000 PBR objects with shadows, drawing off"),
+        objects("objects-singly", "The same, each given to `draw.model` on every frame", "--singly"),
+        objects("objects-mixed", "The same as entities, with almost no two alike", "--mixed"),
+    ]
     for each in ("low", "high"):
         rows += [
             added(f"lights-{each}", f"256 point lights on `{each}`", "8", case("lights", each), 2),

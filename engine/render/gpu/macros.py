@@ -1,5 +1,6 @@
 """The macros that select a stock shader's variant. The library refuses any other, and the tests compile from this."""
 
+from functools import cache
 from typing import TypeAlias
 
 from engine.render.quality import PRESETS
@@ -11,6 +12,7 @@ Group: TypeAlias = list[Defines]
 NO_DEFINES: Defines = frozenset()
 
 
+@cache
 def defines(**macros: int) -> Defines:
     """A set of macros. Those that are 0 are left out, which is the same to the preprocessor."""
     return frozenset((name, str(int(value))) for name, value in macros.items() if value)

@@ -20,6 +20,7 @@ from engine.native import (
     each,
     kernel,
     maximum,
+    minimum,
     repeat,
     when,
 )
@@ -35,6 +36,7 @@ _SAMPLED_TRIANGLES = 500
 _MAX_COLLAPSED_EDGE = 4  # cells
 _MIN_TRIANGLES = 64  # a model with fewer keeps them all
 _MAX_WELDED = 100_000  # vertices; with more, the search would delay the first frame
+_SLICE = 3 << 15  # vertices or indices for one call of a kernel, which holds the GIL and may be on the LOD thread
 _GOLDEN = 0x9E3779B97F4A7C15  # Fibonacci hashing's multiplier
 _POSITIONAL = ("POSITION", "BLENDINDICES", "BLENDWEIGHT", "MORPH")
 
@@ -61,34 +63,35 @@ def simplified(flat: FlatModel, cell: float) -> Geometry:
     A vertex keeps its own normal, colour and texture coordinates, so the remaining surfaces look as they did.
     """
     places, representatives = flat.rest_positions, _representatives(flat, cell)
-    ranges = [flat.indices[submesh.first : submesh.first + submesh.length] for submesh in flat.submeshes]
     is_preserved = np.zeros(len(places), np.bool_)
-    for submesh, indices in zip(flat.submeshes, ranges, strict=True):
-        if submesh.topology == "triangles":
+    for submesh in flat.submeshes:
+        for indices in _slices(flat, submesh) if submesh.topology == "triangles" else ():
             _mark_thin_parts(indices, places, representatives, (_MAX_COLLAPSED_EDGE * cell) ** 2, is_preserved)
     if is_preserved.any():
         representatives = np.where(
             is_preserved[representatives], np.arange(len(places), dtype=np.int32), representatives
         )
 
-    kept, submeshes, first = np.empty_like(flat.indices), [], 0
-    for submesh, indices in zip(flat.submeshes, ranges, strict=True):
-        if submesh.topology == "triangles":
-            length = _drop_collapsed(indices, representatives, kept[first:])
-        else:
-            kept[first : first + (length := len(indices))] = indices
-        if length:
-            submeshes.append(submesh._replace(first=first, length=length))
-            first += length
+    kept, submeshes, end = np.empty_like(flat.indices), [], 0
+    for submesh in flat.submeshes:
+        first = end
+        for indices in _slices(flat, submesh):
+            if submesh.topology == "triangles":
+                end += _drop_collapsed(indices, representatives, kept[end:])
+            else:
+                kept[end : end + len(indices)] = indices
+                end += len(indices)
+        if end > first:
+            submeshes.append(submesh._replace(first=first, length=end - first))
     is_used = np.zeros(len(places), np.bool_)
-    is_used[kept[:first]] = True
+    is_used[kept[:end]] = True
     used, numbers = np.flatnonzero(is_used), np.empty(len(places), np.uint32)
     numbers[used] = np.arange(len(used))
     attributes = {
         semantic: values.take(representatives[used] if semantic in _POSITIONAL else used, axis=0)
         for semantic, values in flat.attributes.items()
     }
-    return Geometry(attributes, numbers[kept[:first]], submeshes)
+    return Geometry(attributes, numbers[kept[:end]], submeshes)
 
 
 def welded_indices(geometry: Geometry) -> NDArray[np.uint32]:
@@ -108,9 +111,16 @@ def _representatives(flat: FlatModel, cell: float) -> NDArray[np.int32]:
     joints = flat.attributes["BLENDINDICES"] if flat.influences else np.zeros((1, 1), np.float32)
     cells = math.prod(int(side / cell) + 2 for side in (bounds[1] - bounds[0]).tolist())
     most = min(len(places), cells * (flat.palette.size if flat.influences else 1))
-    table, representatives = np.zeros((2 << most.bit_length(), 3), np.int64), np.empty(len(places), np.int32)
-    _cluster(places, joints, bounds, cell, table, representatives)
-    return representatives
+    table, found = np.zeros(2 << most.bit_length(), np.int32), np.empty((most + 1, 3), np.int64)
+    rows, count = np.empty(len(places), np.int32), 0
+    for first in range(0, len(places), _SLICE):
+        count = _cluster(places, joints, bounds, cell, first, count, table, found, rows)
+    return found[: count + 1, 1].astype(np.int32).take(rows)
+
+
+def _slices(flat: FlatModel, submesh: Submesh) -> list[NDArray[np.uint32]]:
+    indices = flat.indices[submesh.first : submesh.first + submesh.length]
+    return [indices[first : first + _SLICE] for first in range(0, len(indices), _SLICE)]
 
 
 def _triangles(flat: FlatModel) -> NDArray[np.uint32]:
@@ -127,25 +137,40 @@ def _squared_sides(flat: FlatModel, triangles: NDArray[np.uint32]) -> Floats:
 
 
 @kernel
-def _cluster(places: Array, joints: Array, bounds: Array, cell: Value, table: Array, representatives: Array) -> None:
-    """`table` is an empty hash table. A row holds a cell's key plus 1, its outermost vertex, and how far that is."""
-    low, mask = point_of(bounds, 0), table.shape[0] - 1
+def _cluster(
+    places: Array,
+    joints: Array,
+    bounds: Array,
+    cell: Value,
+    first: Value,
+    used: Value,
+    table: Array,
+    found: Array,
+    rows: Array,
+) -> Value:
+    """Note the row of `found` for each vertex of a slice, and return how many are used, from row 1 on.
+
+    A row holds a cell's key, its outermost vertex, and how far out that is. `table` is a hash table of the rows.
+    """
+    low, mask, count = point_of(bounds, 0), table.shape[0] - 1, Variable(used.to(I32))
     centre = [(bounds[0, axis] + bounds[1, axis]) / 2 for axis in range(3)]
-    for vertex in each(places.shape[0]):
+    for vertex in each(first, minimum(first + _SLICE, places.shape[0])):
         place = point_of(places, vertex)
         x, y, z = (((place[axis] - low[axis]) / cell.to(F32)).to(I64) for axis in range(3))
-        key = 1 + x + (y << 10) + (z << 20) + (broadcast_at(joints, vertex, 0).to(I64) << 30)
+        key = x + (y << 10) + (z << 20) + (broadcast_at(joints, vertex, 0).to(I64) << 30)
         slot = Variable((key * _GOLDEN >> 32) & mask)
         with repeat():
-            break_if((table[slot.value, 0] == key) | (table[slot.value, 0] == 0))
+            with when(table[slot.value] == 0):
+                table[slot.value] = count.value = count.value + 1
+                found[count.value, 0], found[count.value, 2] = key, -1
+            rows[vertex] = table[slot.value]
+            break_if(found[rows[vertex], 0] == key)
             slot.value = (slot.value + 1) & mask
-        offset = [place[axis] - centre[axis] for axis in range(3)]
-        distance = dot(offset, offset).view(I32).to(I64) + 1  # the bits of positive floats are in their order
-        with when(distance > table[slot.value, 2]):
-            table[slot.value, 0], table[slot.value, 1], table[slot.value, 2] = key, vertex, distance
-        representatives[vertex] = slot.value.to(I32)
-    for vertex in each(places.shape[0]):
-        representatives[vertex] = table[representatives[vertex], 1].to(I32)
+        row, offset = rows[vertex], [place[axis] - centre[axis] for axis in range(3)]
+        distance = dot(offset, offset).view(I32).to(I64)  # the bits of positive floats are in their order
+        with when(distance > found[row, 2]):
+            found[row, 1], found[row, 2] = vertex, distance
+    return count.value
 
 
 @kernel

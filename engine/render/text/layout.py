@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import struct
-from collections.abc import Iterator
 from typing import NamedTuple
 
 from msgspec import Struct, field
@@ -44,14 +43,14 @@ class TextBlock(NamedTuple):
     styles: tuple[Style, ...] | None = None  # one for each character
 
 
-class _Line(NamedTuple):
+class _Line(Struct, gc=False):
     runs: list[Placed]
     width: float  # in ems
     rtl: bool
     styles: tuple[Style, ...] | None
 
 
-class Layout(Struct):
+class Layout(Struct, gc=False):
     size: tuple[float, float]
     glyphs: dict[Tint, list[Group]] = field(default_factory=dict)
     """A tint of `None` is the text's own colour."""
@@ -133,22 +132,22 @@ class Typesetter:
 
     def _paragraph(
         self, text: str, styles: tuple[Style, ...] | None, face: Face | None, width: float | None
-    ) -> Iterator[_Line]:
+    ) -> list[_Line]:
         base, levels = embedding_levels(text)
-
-        def shaped(part: slice) -> _Line:
-            own_styles = styles[part] if styles else None
-            runs = self.shaper.shape(text[part], levels[part], own_styles, face)
-            return _Line(runs, sum([run.width for _, run in runs]), bool(base), own_styles)
-
-        whole = shaped(slice(None))
+        whole = self._line(text, levels, styles, face, base)
         if width is None or (whole.width <= width and text[-1:] != " "):
-            yield whole
-            return
+            return [whole]
         widths = {at: advance for placed in whole.runs for at, advance in advances(*placed).items()}
         in_caps = {at for _, run in whole.runs if run.style.cap for at in run.span[1:]}
-        for span in wrap(text, width, [widths.get(at, 0.0) for at in range(len(text))], in_caps):
-            yield shaped(slice(span.start, span.stop))
+        spans = wrap(text, width, [widths.get(at, 0.0) for at in range(len(text))], in_caps)
+        parts = [slice(span.start, span.stop) for span in spans]
+        return [self._line(text[part], levels[part], styles and styles[part], face, base) for part in parts]
+
+    def _line(
+        self, text: str, levels: list[int], styles: tuple[Style, ...] | None, face: Face | None, base: int
+    ) -> _Line:
+        runs = self.shaper.shape(text, levels, styles, face)
+        return _Line(runs, sum([run.width for _, run in runs]), bool(base), styles)
 
     def _layout(self, block: TextBlock) -> Layout:
         lines, size, outline = self._lines_of(block), block.size, block.outline
