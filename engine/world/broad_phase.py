@@ -28,7 +28,7 @@ from engine.native import (
 from engine.world.rows import NO_ROWS, grown
 
 _FAN_OUT = 16
-_LEAST_LOOSE = 64  # static colliders that may change before the tree is built again
+_LEAST_LOOSE, _LOOSE_SHARE = 64, 32  # so many static colliders, and one in so many, may change before a rebuild
 
 
 class BroadPhase:
@@ -48,8 +48,9 @@ class BroadPhase:
             self._found = np.empty(capacity, np.intp)
             self._build(self._rows, self._loose)
         if _place(rows, bounds, matrices, self.boxes, self._is_loose):
+            self._is_loose &= kinds != 0
             self._loose = self._is_loose.nonzero()[0]
-            if np.count_nonzero(kinds[self._loose] <= static) > _LEAST_LOOSE + len(self._rows) // _FAN_OUT**2:
+            if np.count_nonzero(kinds[self._loose] == static) > _LEAST_LOOSE + len(self._rows) // _LOOSE_SHARE:
                 self._build(np.flatnonzero(kinds == static), np.flatnonzero(kinds > static))
 
     def find(self, blocks: NDArray[np.uint8], kinds: NDArray[np.uint8], *query: float) -> list[int]:

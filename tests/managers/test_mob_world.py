@@ -314,3 +314,27 @@ def test_a_trigger_that_moves_or_changes_shape_hears_of_mobs_that_stand_still(ru
         setattr(trigger, name, value)
         run.step()
     assert heard == ["in", "out", "in"]
+
+
+def test_a_far_home_or_a_wide_range_bakes_only_the_ground_nearby(run):
+    box(run.owner, (5, 0, 5), (6, 1, 6))
+    spawn(run, [(0, 0), (0, 2)], wander=1e5)
+    run.mob.columns["home"][1] = 1e6, 0
+    run.mob.columns.enter([1], MobState.RETURN)
+    run.step(300)
+    assert len(run.map.navigator.surface().slots) < 20
+    assert run.mob.columns["position"][1, 0] > 20
+
+
+def test_a_horde_that_goes_home_round_a_wall_finds_few_routes_in_a_step(run, monkeypatch):
+    run.map.use(Level.flat(40, [MapObject(Shape.box((0, 0), (12, 0.2)), solid=True)]))
+    homes = np.column_stack([np.linspace(-4, 4, 30), np.linspace(2, 9, 30)])
+    spawn(run, homes * (1, -1), radius=0.2)
+    mobs, navigator, steps = run.mob.columns, run.map.navigator, []
+    mobs["home"] = homes
+    mobs.enter(np.arange(30), MobState.RETURN)
+    route = navigator.route
+    monkeypatch.setattr(navigator, "route", lambda *given: steps.append(run.time.steps) or route(*given))
+    run.step(500)
+    assert np.bincount(steps).max() == 2
+    assert np.linalg.norm(mobs["position"] - homes, axis=1).max() < 1.5

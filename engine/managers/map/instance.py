@@ -160,8 +160,8 @@ class LevelInstance:
             group = self.world.spawn_many(model, body=blocks and "static", **options)
         self.world.configure(group, blocks=blocks, listed=False, static=None if blocks else True)
         rows, serials = group.rows, self.world.core.registry.serials[group.rows]
-        firsts = np.flatnonzero(np.diff(numbers, prepend=-1)).tolist()
-        for first, end in pairwise([*firsts, len(numbers)]):
+        changes = ((numbers[1:] != numbers[:-1]).nonzero()[0] + 1).tolist()
+        for first, end in pairwise([0, *changes, len(numbers)] if len(numbers) else []):
             self._entities[owners[numbers[first]]].append((rows[first:end], serials[first:end]))
 
     def _despawn(self, owners: Sequence[MapObject | None]) -> None:

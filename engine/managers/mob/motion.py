@@ -17,7 +17,9 @@ from engine.native import (
     Value,
     Variable,
     each,
+    each_bit,
     kernel,
+    lane_bits,
     lane_numbers,
     maximum,
     minimum,
@@ -84,13 +86,13 @@ def _snap_to_floor(
         return chosen
 
     def add_rows(mobs: Lanes, which: Value) -> None:
-        for lane in range(LANES):  # written blindly, since a branch would be a coin toss
-            rows[listed.value] = mobs.first.to(I64) + lane
-            listed.value += which.lane(lane).to(I64)
+        for lane in each_bit(lane_bits(which)):
+            rows[listed.value] = mobs.first.to(I64) + lane.to(I64)
+            listed.value += 1
 
     for mobs in MobBatch(block, stats, count):
         offset = mobs.position - mobs.span_center
-        is_in_cell = (abs(offset.x) < CELL / 2) & (abs(offset.z) < CELL / 2)
+        is_in_cell = (minimum(offset.x, offset.z) >= -CELL / 2) & (maximum(offset.x, offset.z) < CELL / 2)
         is_kept = is_in_cell & (abs(mobs.span_height - mobs.height) < SAME_FLOOR) & (mobs.span_stamp == stamp)
         add_rows(mobs, is_chosen(mobs) & ~is_kept)
     for first in each(0, listed.value, LANES):

@@ -6,12 +6,12 @@ import math
 
 import numpy as np
 
-from engine.base.arrays import Doubles
+from engine.base.arrays import Doubles, unit
 from engine.managers.mob.ai import ARRIVAL_RADIUS
 from engine.managers.mob.columns import MobColumns, MobState
 from engine.managers.mob.lanes import StepFlags
 from engine.managers.mob.pathing import SLIMMED, begin_jumps, group_by_size, profile_for
-from engine.native import F64, Array, Value, Variable, break_if, each, kernel, otherwise, when
+from engine.native import F64, Array, Value, Variable, break_if, each, kernel, minimum, otherwise, when
 from engine.world.navigation import Navigator
 from engine.world.navigation.collision import walk_towards
 from engine.world.navigation.surface import NativeSurface, load_point
@@ -21,6 +21,7 @@ from engine.world.plane import XZ, VariableXZ
 _FLIGHT_PROBE = 4.0  # metres
 _FLIGHT_TURNS = 6  # to each side, of 22.5 degrees each
 _TURN_COSINE, _TURN_SINE = math.sqrt(2 + math.sqrt(2)) / 2, math.sqrt(2 - math.sqrt(2)) / 2
+_LONGEST_STROLL, _LONGEST_WAY_HOME = 32.0, 200.0  # metres; every tile on the way must be baked
 _ROUTES_A_STEP = 2  # the rest wait, so that a horde that loses its target makes no spike
 
 
@@ -37,7 +38,11 @@ def probe_ahead(mobs: MobColumns, targets: Doubles, navigator: Navigator) -> Non
 def head_home(mobs: MobColumns, navigator: Navigator, dt: float) -> None:
     """Give each that asks its home for a goal if the way there is straight, and else the next corner of a route."""
     budget = _ROUTES_A_STEP
-    for (radius, height), rows in group_by_size(mobs, mobs.flagged(StepFlags.NEEDS_ROUTE)):
+    for (radius, height), asking in group_by_size(mobs, mobs.flagged(StepFlags.NEEDS_ROUTE)):
+        offsets = mobs["home"][asking] - mobs["position"][asking]
+        # Until its turn comes it heads straight for home, by a goal so near that it goes on asking.
+        mobs["_goal"][asking] = mobs["position"][asking] + unit(offsets) * (ARRIVAL_RADIUS / 2)
+        rows = asking[np.abs(offsets).max(axis=1) < _LONGEST_WAY_HOME]
         profile, points = profile_for(navigator, height), mobs.points(rows)
         given = np.insert(mobs["home"][rows], 1, mobs["_home_height"][rows], axis=1)
         homes = navigator.floors(navigator.queries(given), profile)
@@ -64,7 +69,7 @@ def _take_corner(mobs: MobColumns, row: int, home: Doubles, navigator: Navigator
         begin_jumps(mobs, np.array([row]), corners[index, None])
     elif index + 1 == len(corners) and math.dist(start[0], corners[index]) <= reached:  # as near as it can get
         mobs.enter(np.array([row]), MobState.IDLE)
-    if (mobs["_goal"][row] != corners[index, ::2].astype(np.float32)).any():
+    elif math.dist(start[0], corners[index]) > reached:
         mobs["timer"][row] = 0  # the time limit is for one leg
     mobs["_goal"][row] = corners[index, ::2]
 
@@ -85,9 +90,10 @@ def _probe(
             threat, _ = load_point(targets, nearest[row])
             _way_of_flight(surface, start, y, radius, threat).to(found.element).store(found, place)
         with otherwise():
-            goal = XZ.load(goals, row).to(F64)
-            share, _ = walk_towards(surface, start, y, goal, radius)
-            (start + (goal - start) * share).to(found.element).store(found, place)
+            stroll = XZ.load(goals, row).to(F64) - start
+            stroll *= minimum(_LONGEST_STROLL / stroll.length(), 1)
+            share, _ = walk_towards(surface, start, y, start + stroll, radius)
+            (start + stroll * share).to(found.element).store(found, place)
 
 
 def _way_of_flight(surface: NativeSurface, start: XZ, y: Value, radius: Value, threat: XZ) -> XZ:

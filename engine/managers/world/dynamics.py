@@ -30,7 +30,7 @@ class Dynamics:
         self.constraints: dict[JointState | VehicleState, Joint | Vehicle] = {}
         """Each with its handle."""
         self._shapes: ShapeCache | None = None
-        self._is_suspended = self._is_simulating = False
+        self._is_suspended = False
         self._bodies, self._hierarchy = bodies, bodies.hierarchy
         self._velocities: Floats = np.zeros((0, 6), np.float32)  # of what is not dynamic
         self._is_moving = np.zeros(0, np.bool_)
@@ -38,9 +38,8 @@ class Dynamics:
 
     @property
     def physics(self) -> Physics:
-        if self._bodies.needs_simulation and not self._is_simulating:  # afresh, so that past queries cannot affect it
-            self._is_simulating = True
-            self._discard()
+        if self._bodies.needs_simulation and self.started is not None and self.started.is_lazy:
+            self._discard()  # afresh, so that past queries cannot affect it
         if self.started is None:
             from engine.world.physics.simulation import Physics
 

@@ -163,7 +163,6 @@ def colors(values: Any, count: int) -> Floats:
     result = np.ones((*array.shape[:-1], 4), np.float32)
     result[..., : array.shape[-1]] = array
     if array.size:
-        flat = result.reshape(-1, 4)
-        color(flat[flat.min(axis=1).argmin()])
-        color(flat[flat.max(axis=1).argmax()])
+        for row in {int(result.argmin()) // 4, int(result.argmax()) // 4}:
+            color(result.reshape(-1, 4)[row].tolist())
     return result

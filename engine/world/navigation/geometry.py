@@ -156,8 +156,10 @@ def _bins_between(low: Value, high: Value) -> Iterator[Value]:
 def _bin_faces(faces: Array, tops: Array, places: Array, members: Array) -> None:
     for index in each(faces.shape[0]):
         face = Face(faces, index)
-        across, (_, top) = face.extent(0), face.extent(1)
-        for row in _bins_between(*face.extent(2)):
+        # One that only touches a bin's near side, as a terrain's do, is left out. A search has a reach that finds it.
+        across, along = ((low, maximum(high - 1e-9, low)) for low, high in (face.extent(0), face.extent(2)))
+        _, top = face.extent(1)
+        for row in _bins_between(*along):
             for column in _bins_between(*across):
                 add_to_bin(places, members, row * BINS + column, index)
                 tops[row * BINS + column] = maximum(tops[row * BINS + column], top)

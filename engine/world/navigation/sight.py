@@ -51,7 +51,7 @@ def unobstructed(
     geometry_of: Callable[[Tile], TileGeometry], area: Bounds, starts: Doubles, ends: Doubles, roles: NDArray[np.int64]
 ) -> NDArray[np.bool_]:
     """Tell which segments meet no face with their role. Nothing lies outside `area`."""
-    clear, pairs = np.ones(len(starts), bool), np.empty((4 * len(starts), 3), np.int64)
+    clear, pairs = np.ones(len(starts), bool), np.empty((8 * len(starts), 3), np.int64)
     while (count := _list_tiles(starts, ends, *area, pairs)) > len(pairs):
         pairs = np.empty((count, 3), np.int64)
     pairs, first = pairs[:count], 0
@@ -106,10 +106,11 @@ def _occlude(
         for column, bin_row in bins_near(on_plane(start), on_plane(end), 1e-6):
             middle, bin = XZ(column.to(F64) + 0.5, bin_row.to(F64) + 0.5), bin_row * BINS + column
             lowest = start[1] + rise.dot(middle - on_plane(start)) - (abs(rise.x) + abs(rise.z)) * 0.51
-            continue_if(is_hit.value | (geometry.tops[bin] < lowest - 1e-6))
+            lowest = select(lowest - 1e-6 > low, lowest - 1e-6, low)
+            continue_if(is_hit.value | (geometry.tops[bin] < lowest))
             for face in geometry.faces_in(bin):
                 bottom, top = face.extent(1)
-                continue_if(is_hit.value | (top < low) | (bottom > high) | (face.roles & role == 0))
+                continue_if(is_hit.value | (top < lowest) | (bottom > high) | (face.roles & role == 0))
                 with when(face.radius > 0):
                     is_hit.value = _meets_cylinder(face, start, line)
                 with otherwise():

@@ -37,6 +37,8 @@ class Physics(Queries):
     def __init__(self, bodies: Bodies, shapes: ShapeCache | None = None) -> None:
         self.shapes = shapes or ShapeCache()
         super().__init__(mirror := Mirror(bodies, self.shapes), bodies)
+        self.is_lazy = mirror.is_lazy
+        """Whether it was made for queries alone, and so must not be stepped."""
         self.touches = Touches(mirror, bodies)
         self._world = mirror.world
         self._awake = NO_ROWS

@@ -67,14 +67,15 @@ def test_a_level_and_a_camera_in_the_open_need_no_rapier(owner, world):
 
 @pytest.mark.parametrize("was_met", [False, True])
 def test_a_static_body_is_seen_as_it_is_whether_a_query_has_met_it_or_not(owner, space, was_met):
-    moved, grown, gone, turned, parent = space.spawn_many("box", [(9 * n, 0, 0) for n in range(5)], body="static")
+    row = space.spawn_many("box", [(9 * n, 0, 0) for n in range(6)], body="static")
+    moved, grown, gone, turned, parent, bodiless = row
     space.raycast((-5, 0 if was_met else 9, 0), (1, 0, 0))
-    moved.z, grown.scale, turned.body = 5, 4, "kinematic"
+    moved.z, grown.scale, turned.body, bodiless.body = 5, 4, "kinematic", None
     gone.release()
     part = space.spawn("box", (0, 0, 5), parent=parent, collider="box")
-    places = (0, 9, 0), (0, 9, 5), (9, 9, 1.9), (18, 9, 0), (27, 9, 0), (36, 9, 5), (36, 9, 0)
+    places = (0, 9, 0), (0, 9, 5), (9, 9, 1.9), (18, 9, 0), (27, 9, 0), (36, 9, 5), (36, 9, 0), (45, 9, 0)
     hits = [space.raycast(place, DOWN) for place in places]
-    assert [hit and hit.entity for hit in hits] == [None, moved, grown, None, turned, part, parent]
+    assert [hit and hit.entity for hit in hits] == [None, moved, grown, None, turned, part, parent, None]
 
 
 def test_a_body_lands_on_what_no_query_has_met(owner, world):
