@@ -25,13 +25,13 @@ FLAME = engine.Emitter(
     spread=0.3,
     area=(0.14, 0, 0.14),
     sizes=(0.2, 0.3, 0.04),
-    colors=((1, 0.75, 0.2), (1, 0.5, 0.05, 0.7), (0.9, 0.2, 0, 0)),
+    colors=((1, 0.85, 0.3), (1, 0.62, 0, 0.8), (0.8, 0.4, 0, 0)),
     glow=1,
 )
 SPARKS = engine.Emitter(life=0.35, spread=4, gravity=9, sizes=(0.06, 0), colors=((1, 0.8, 0.4),), glow=3)
 SHARDS = engine.Emitter(count=40, spread=5, gravity=8, sizes=(0.14, 0), colors=((0.3, 1, 0.9),), glow=2)
 DUST = engine.Emitter(life=1, spread=2.5, drag=4, sizes=(0.3, 1), colors=((0.8, 0.6, 0.4, 0.7), (0.8, 0.7, 0.5, 0)))
-BLAST = engine.Emitter(count=60, spread=16, drag=5, sizes=(0.8, 1.6), colors=FLAME.colors, glow=2)
+BLAST = engine.Emitter(count=60, spread=16, drag=5, sizes=(0.8, 1.6), colors=FLAME.colors, glow=1)
 
 
 class Temple(engine.Scene):

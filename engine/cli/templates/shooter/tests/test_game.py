@@ -2,23 +2,21 @@
 
 import pytest
 from bot import aim, play_through
+from pyglm import glm
 
 from game import Temple
 
 
 @pytest.fixture
 def run(play):
-    run = play("temple")
+    """A game that is past its title. Any seed will do."""
+    run = play("temple", seed=1)
     run.press("enter")
     run.step()
     return run
 
 
-@pytest.mark.parametrize("seed", [1])
-def test_a_bot_wins_and_its_time_is_kept(play, seed):
-    run = play("temple", seed=seed)
-    run.press("enter")
-    run.step()
+def test_a_bot_wins_and_its_time_is_kept(play, run):
     temple = run.current
     play_through(run)
     assert "win" in run.sound.playing
@@ -33,6 +31,14 @@ def test_a_shot_topples_a_crate(run):
     run.until(lambda: aim(run, crate.world_position))
     run.press("fire")
     run.until(lambda: crate.y < 1.5)
+
+
+def test_a_barrel_blows_up_what_is_near_it(run):
+    barrel = run.owner.world.find("barrel-rigid")
+    scarab = run.mob.get(run.mob.spawn("scarab", barrel.world_position + glm.vec3(2, 0, 0))[0])
+    run.current.damage(barrel)
+    assert barrel not in run.owner.world
+    assert not scarab.alive
 
 
 def test_scarabs_take_the_stairs_and_a_lost_game_starts_again(run):
