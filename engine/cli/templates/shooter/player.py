@@ -54,6 +54,8 @@ class Player:
         return hit
 
     def hurt(self, damage: float) -> None:
+        if self.pain > 0.3:  # a moment's mercy, or a swarm would kill at once
+            return
         self.health, self.pain = self.health - damage, 1.0
         self._owner.sound.play("hurt")
         self._owner.camera.shake(0.08, 0.3)

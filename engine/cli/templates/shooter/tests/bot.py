@@ -6,7 +6,7 @@ from pyglm import glm
 
 
 def play_through(run, seconds=180):
-    """Walk to each door and crystal and then to the idol, and sidestep while it shoots at whatever is in sight."""
+    """Walk to each door and crystal and then to the idol, and dodge while it shoots at whatever is in sight."""
     feet = None
     for tick in range(20 * seconds):
         if run.scene.names != ("temple",):
@@ -16,8 +16,9 @@ def play_through(run, seconds=180):
         is_aimed = aim(run, target or (ahead or feet + run.camera.forward) + (0, 1.6, 0))
         (run.key.press if target and is_aimed else run.key.release)("fire")
         way = math.atan2(ahead.x - feet.x, ahead.z - feet.z) - run.camera.yaw if ahead else 0
-        dodge = 0.5 if tick // 15 % 2 else -0.5
-        run.key.tilt("left_stick", (math.sin(way), math.cos(way)) if ahead else (dodge, 0))
+        is_close = target and glm.distance(target, feet) < 5
+        dodge = (0, -0.6) if is_close else (0.5 if tick // 15 % 2 else -0.5, 0)
+        run.key.tilt("left_stick", (math.sin(way), math.cos(way)) if ahead else dodge)
         run.step(3)
     raise AssertionError(f"the bot is stuck at {feet}")
 
@@ -53,4 +54,4 @@ def aim(run, point):
     up = math.atan2(y, math.hypot(x, z)) + run.camera.pitch
     error = math.hypot(right, up)
     run.key.tilt("right_stick", glm.vec2(right, up) / (error or 1) * min(math.sqrt(6 * error), 1))
-    return error * math.hypot(x, y, z) < 0.25
+    return error * math.hypot(x, y, z) < 0.35
