@@ -35,6 +35,12 @@ def test_every_public_attribute_shows_its_type(reference):
     assert re.findall(r"^    [a-z]\w*$", "\n".join(reference.values()), re.MULTILINE) == []
 
 
+def test_an_override_is_listed_only_if_it_takes_other_parameters():
+    character = "\n".join(stub(exported("engine")["Character"]))
+    assert "def play(state" in character
+    assert "def stop(" not in character
+
+
 def test_the_reference_misses_nothing_that_a_living_manager_shows(reference):
     listed = set().union(*map(signatures, reference.values()))
     with cResourceMgr.instance(headless=True, driver="null") as owner:

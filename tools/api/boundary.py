@@ -3,14 +3,14 @@
 CONSTRUCTED = {
     "engine": """
         AssetName BasicEffect Button Choice ContentError DirectionalLight Emitter Entity Environment Fog Game Grass
-        Label Level ListBox MapObject Material MobKind OptionsScreen Panel PauseScreen PointLight Range Ray Rect
-        ReflectionProbe RenderTarget RowOf Scenery Slider SpotLight SpriteBatch SpriteList Tabs Terrain TerrainLayer
-        TextBox Theme Toggle Ui UiInput Water Widget
+        Label Level ListBox MapObject Material MobKind OptionsScreen Panel PauseScreen PointLight ProgressBar Range
+        Ray Rect ReflectionProbe RenderTarget RowOf SavesScreen Scenery Slider Spline SpotLight SpriteBatch SpriteList
+        Tabs Terrain TerrainLayer TextBox Theme TitleScreen Toggle Ui UiInput Water Widget
     """,
     "engine.d3d": """
         BlendDesc Box BufferDesc ConstantBuffer DepthStencilDesc DepthStencilOpDesc DepthStencilViewDesc Device Effect
         InputElement RasterizerDesc Rect RenderTargetBlendDesc RenderTargetViewDesc SamplerDesc ShaderResourceViewDesc
-        SwapChain Texture2DDesc Texture3DDesc UnorderedAccessViewDesc Viewport
+        SwapChain Texture1DDesc Texture2DDesc Texture3DDesc UnorderedAccessViewDesc Viewport
     """,
 }
 """By module, the classes that users call with arguments. The engine makes the rest, so they may gain any field."""

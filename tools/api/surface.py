@@ -82,7 +82,10 @@ def public_bases(holder: griffe.Class) -> list[griffe.Class]:
 
 
 def members(holder: griffe.Class) -> Iterator[griffe.Object]:
-    """Its own, and those of its bases that are not listed themselves. A method is listed where it first appears."""
+    """Its own, and those of its bases that are not listed themselves.
+
+    A method is listed where it first appears, and again where an override takes other parameters.
+    """
     family = holder, *holder.mro()
     listed = [each for base in public_bases(holder) for each in (base, *base.mro())]
     found: dict[str, griffe.Object] = {}
@@ -90,12 +93,21 @@ def members(holder: griffe.Class) -> Iterator[griffe.Object]:
         if each not in listed:
             found |= {name: _resolved(member) for name, member in each.members.items() if name not in found}
     hidden = internal_names(holder)
-    hidden |= {name for each in listed for name in each.functions if name != "__init__"}
+    hidden |= {
+        name
+        for each in listed
+        for name, method in each.functions.items()
+        if name != "__init__" and _parameter_names(found.get(name, method)) == _parameter_names(method)
+    }
     if not is_constructed(holder) or "dataclass" in holder.labels:
         hidden.add("__init__")
     for name, member in found.items():
         if name not in hidden and (not name.startswith("_") or _SPECIAL.fullmatch(name)):
             yield member
+
+
+def _parameter_names(member: griffe.Object) -> list[str]:
+    return [each.name for each in member.parameters] if isinstance(member, griffe.Function) else []
 
 
 def internal_names(holder: griffe.Class) -> set[str]:
