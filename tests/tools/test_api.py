@@ -36,7 +36,7 @@ def test_every_public_attribute_shows_its_type(reference):
 
 
 def test_an_override_is_listed_only_if_it_takes_other_parameters():
-    character = "\n".join(stub(exported("engine")["Character"]))
+    character = "\n".join(stub("Character", exported("engine")["Character"]))
     assert "def play(state" in character
     assert "def stop(" not in character
 
