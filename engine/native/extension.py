@@ -110,9 +110,11 @@ class BuiltIn:
     def __init__(self, code: MachineCode, name: str, examples: Sequence[Any]) -> None:
         self._code = code
         self._types = [kind for each in examples for kind in (type(each), type(getattr(each, "dtype", None)))]
-        self._definition = _MethodDef(name.encode(), code.address("function"), _METH_FASTCALL, None)
+        definition = _MethodDef(name.encode(), code.address("function"), _METH_FASTCALL, None)
+        # Never freed, like an extension's: Python reads it while it destroys `call`, which may outlast this object.
+        ctypes.pythonapi.Py_IncRef(ctypes.py_object(definition))
         links = np.array([*_ADDRESSES, *map(id, self._types)], np.uint64)
-        self.call: Callable[..., int] = _new_function(ctypes.addressof(self._definition), links, None)
+        self.call: Callable[..., int] = _new_function(ctypes.addressof(definition), links, None)
 
 
 def _type_of(thing: Value) -> Value:

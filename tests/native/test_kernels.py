@@ -1,3 +1,4 @@
+import ctypes
 import sys
 
 import numpy as np
@@ -139,3 +140,12 @@ def test_an_array_that_would_be_misread_is_refused_even_after_a_good_one(dtype):
     store(np.zeros(1, np.float32), 1.0)
     with pytest.raises(TypeError, match="arrays of numbers in this machine's byte order"):
         store(np.zeros(1, dtype), 1.0)
+
+
+def test_a_function_s_definition_outlasts_its_kernel():
+    """Python reads the flags in it while it destroys the function."""
+    call = store.compile((np.zeros(1), 1.0)).call
+    definition = ctypes.c_void_p.from_address(id(call) + object.__basicsize__).value
+    before = ctypes.string_at(definition, 32)
+    others = [(ctypes.c_char * 32)(*b"x" * 32) for _ in range(5000)]  # they take any memory of that size that is free
+    assert ctypes.string_at(definition, 32) == before != others[0].raw
