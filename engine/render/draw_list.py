@@ -70,6 +70,8 @@ class ModelItem(Struct, gc=False):
     pose: Pose | None
     material: Material
     shadow: Shadow
+    hidden_from: int = 0
+    """A bit for each `CameraItem.part` that sees only its shadow."""
 
     @property
     def transform(self) -> glm.mat4:
@@ -85,6 +87,7 @@ class ModelBatch(NamedTuple):
     poses: Pose | None
     material: Material
     shadow: Shadow
+    hidden_from: int
 
 
 class LightItem(NamedTuple):

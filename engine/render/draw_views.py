@@ -34,6 +34,8 @@ class CameraItem(NamedTuple):
     """A bit mask."""
     environment: Environment | None
     has_posts: bool
+    part: int = 0
+    """Its number among the views of a split screen. Any other camera counts as the first."""
 
 
 class CanvasItem(NamedTuple):

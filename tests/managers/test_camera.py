@@ -320,16 +320,16 @@ def test_an_attached_camera_follows_a_loop_and_outlives_its_entity(owner, camera
 def test_in_first_person_only_the_hero_s_shadow_and_what_he_holds_are_drawn(owner, camera):
     hero = owner.character.spawn("figure.glb")
     hero.attach("figure.glb", "hand")
-    for rig, shadows in ((camera.first_person, ["only", True]), (camera.follow, [True, True])):
+    for rig, hidden in ((camera.first_person, [1, 0]), (camera.follow, [0, 0])):
         rig(hero)
         owner.frame()
-        assert [model.shadow for model in owner.draw.models] == shadows
+        assert [(model.hidden_from, model.shadow) for model in owner.draw.models] == [(each, True) for each in hidden]
 
 
 def test_a_first_person_camera_above_the_capsule_is_still_inside_the_model(owner, camera):
     camera.first_person(owner.character.spawn("builtin/robot.glb", scale=3), height=4)
     owner.frame()
-    assert owner.draw.models[0].shadow == "only"
+    assert owner.draw.models[0].hidden_from == 1
 
 
 def test_pick_says_what_it_hit(owner, camera):

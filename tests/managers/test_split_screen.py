@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from engine import FreedError, Material, Scene
+from engine import Environment, FreedError, Material, Scene
 from tests.managers.playground import near
 from tests.support import enter, leave, shown
 
@@ -92,3 +92,16 @@ def test_each_part_shows_its_own_view_on_the_main_layers(play):
 
     picture = play(Boxes(), steps=1, size=(64, 64), driver="auto").frame()
     assert picture[(16, 48), 32, :3].tolist() == [[255, 0, 0], [0, 0, 255]]
+
+
+def test_in_first_person_each_player_sees_the_other_and_not_the_inside_of_their_own_model(play):
+    class Duel(Scene):
+        def enter(self):
+            self.owner.draw.environment = Environment.plain()
+            for camera, z, color in zip(self.owner.camera.split(2), (-3, 3), ("red", "blue"), strict=True):
+                player = self.owner.character.spawn("builtin/box.glb", (0, z), scale=2)
+                player.color, player.material = color, Material(lighting="unlit", double_sided=True)
+                camera.first_person(player, height=0.5, yaw=0 if z < 0 else np.pi)
+
+    picture = play(Duel(), steps=1, size=(64, 64), driver="auto").frame()
+    assert picture[(16, 48), 32, :3].tolist() == [[0, 0, 255], [255, 0, 0]]

@@ -61,7 +61,7 @@ def pose_nodes(figures: Iterable[Figure]) -> None:
 
 
 def draw_figures(core: WorldCore, figures: Sequence[Figure], draw: DrawList, alpha: float) -> None:
-    """One that has the camera inside it, as in first person, shows only its shadow and what it holds."""
+    """A camera that is inside one, as in first person, sees only its shadow and what it holds."""
     if not (shown := [(figure, look) for figure in figures if (look := figure.look())]):
         return
     figures, looks = [figure for figure, _ in shown], [look for _, look in shown]
@@ -79,10 +79,12 @@ def draw_figures(core: WorldCore, figures: Sequence[Figure], draw: DrawList, alp
     table = np.concatenate([matrices.swapaxes(1, 2).reshape(-1, 16), tints, flashes], axis=1, dtype=np.float32)
     finite_floats(table, "a character's transform, tint and flash")
 
-    for number in _containing(draw.view.position.to_list(), figures, matrices):
-        looks[number] = looks[number]._replace(shadow="only") if looks[number].shadow else Look()
-    for members, pose in _poses(figures, looks, alpha):
-        _submit(core, draw, looks[members[0]], table, members, pose)
+    hidden_from = [0] * len(figures)
+    for part, view in enumerate([view for view, _ in draw.split_views] or [draw.view]):
+        for number in _containing(view.position.to_list(), figures, matrices):
+            hidden_from[number] |= 1 << part
+    for members, pose in _poses(figures, list(zip(looks, hidden_from, strict=True)), alpha):
+        _submit(core, draw, looks[members[0]], table, members, pose, hidden_from[members[0]])
     for look, members in held.items():
         _submit(core, draw, look, table, members, None)
 
@@ -125,11 +127,19 @@ def _poses(figures: Sequence[Figure], keys: Sequence[Hashable], alpha: float) ->
             yield from (([number], figures[number].animator.pose(alpha)) for number in members)
 
 
-def _submit(core: WorldCore, draw: DrawList, look: Look, table: Floats, members: list[int], pose: Pose | None) -> None:
+def _submit(
+    core: WorldCore,
+    draw: DrawList,
+    look: Look,
+    table: Floats,
+    members: list[int],
+    pose: Pose | None,
+    hidden_from: int = 0,
+) -> None:
     if look.model is None:
         return
     model, material, shadow = core.library.shown(look), core.library.material(look), look.shadow
     if len(members) == 1:
-        draw.models.append(ModelItem(model, table[members[0]].tobytes(), pose, material, shadow))
+        draw.models.append(ModelItem(model, table[members[0]].tobytes(), pose, material, shadow, hidden_from))
     else:
-        draw.model_batches.append(ModelBatch(model, table.take(members, axis=0), pose, material, shadow))
+        draw.model_batches.append(ModelBatch(model, table.take(members, axis=0), pose, material, shadow, hidden_from))

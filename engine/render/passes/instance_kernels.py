@@ -48,7 +48,8 @@ MIRRORED, FADING, COARSE, KINDS = 1, 2, 4, 8
 # Its roles: the passes that draw it. An UNBOUNDED one has a vertex shader that may move it out of its sphere.
 VISIBLE, DYNAMIC_SHADOW, STATIC_SHADOW, UNBOUNDED = 1, 2, 4, 8
 BILLBOARD = 16  # a billboard, whose sphere must hold it however it is turned about its origin
-DISSOLVE_SHIFT = 8  # the bits from here up hold the whole metres within which it dissolves
+HIDDEN_SHIFT = 5  # the next four bits hold `ModelItem.hidden_from`
+DISSOLVE_SHIFT = 9  # the bits from here up hold the whole metres within which it dissolves
 
 
 class InstanceWriter(NamedTuple):
@@ -181,7 +182,7 @@ def cull(
         row = cull_data.row(n, CULL_DATA).view(F32)
         *centre, radius, inverse_cell, its_group, role, layer = (row[column] for column in range(CULL_DATA))
         dissolves_within, role = role.view(I32) >> DISSOLVE_SHIFT, role.view(I32) & roles.to(I32)
-        continue_if((role & ~UNBOUNDED == 0) | (layer.view(I32) & layers.to(I32) == 0))
+        continue_if((role & ~UNBOUNDED == 0) | (role >> HIDDEN_SHIFT != 0) | (layer.view(I32) & layers.to(I32) == 0))
         depth = plane_distance(ahead, centre)
         is_inside = all_lanes(plane_distance(sides, centre) >= -radius) | (role & UNBOUNDED != 0)
         continue_if(~is_inside | (radius < smallest.to(F32) * depth))

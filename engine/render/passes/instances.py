@@ -158,10 +158,12 @@ class Instances:
         """
         size = self._place_entities(frame, params)
         cull_data, merge = self._cull_data[:size], not nearest_first or size > 2 * _MAX_SORTED
-        layers = frame.layers if params.roles & VISIBLE else frame.caster_layers
+        roles, layers = params.roles, frame.caster_layers
+        if roles & VISIBLE:
+            roles, layers = roles | 1 << kernels.HIDDEN_SHIFT + frame.camera.part, frame.layers
         count = size and kernels.cull(
             cull_data,
-            params.roles,
+            roles,
             layers,
             params.planes,
             frame.axes,
@@ -251,7 +253,7 @@ class Instances:
         """All in one call of the kernel, since a frame may have thousands of models and hundreds of batches."""
         alike: dict[Hashable, list[ModelItem]] = defaultdict(list)
         for item in frame.draw.models:
-            alike[item.asset.key, item.material, item.shadow, item.pose is None].append(item)
+            alike[item.asset.key, item.material, item.shadow, item.hidden_from, item.pose is None].append(item)
         groups = [(items[0], len(items), items[0].pose and _stacked(items)) for items in alike.values()]
         batches: list[tuple[ModelItem | ModelBatch, int, Pose | None]] = [
             *groups,
@@ -270,7 +272,8 @@ class Instances:
                 bounds = batch.mesh.bounds_in(posed[-1])
                 if like.shadow:
                     self._posed.setdefault(batch, []).append(posed[-1])
-            styles += *bounds.tolist(), *self._batch_columns(batch, like.shadow), count, first_slot, size
+            columns = self._batch_columns(batch, like.shadow, like.hidden_from)
+            styles += *bounds.tolist(), *columns, count, first_slot, size
             first_slot += count * size
         if posed:
             self._poses.write(self._first_slot, np.concatenate(posed, axis=None))
@@ -316,7 +319,7 @@ class Instances:
         self._batches_used += 1
         return self._rows, self._cull_data, first, *self._batch_columns(batch, shadow), frame.is_srgb
 
-    def _batch_columns(self, batch: Batch, shadow: Shadow) -> tuple[float, int, int, int]:
+    def _batch_columns(self, batch: Batch, shadow: Shadow, hidden_from: int = 0) -> tuple[float, int, int, int]:
         """The sway, the batch's number, the roles and the layer, as `InstanceWriter` takes them."""
         material, role = batch.material, 0 if shadow == "only" else VISIBLE
         if shadow:
@@ -325,7 +328,8 @@ class Instances:
             role |= UNBOUNDED
         if material.billboard:
             role |= BILLBOARD
-        role |= min(math.ceil(max(material.dissolve, 0)), 0xFFFF) << kernels.DISSOLVE_SHIFT  # exact as a float
+        role |= hidden_from << kernels.HIDDEN_SHIFT
+        role |= min(math.ceil(max(material.dissolve, 0)), 0x7FFF) << kernels.DISSOLVE_SHIFT  # exact as a float
         return float(abs(material.sway) * self._gust), batch.number, role, int(material.layer)
 
     def _ensure_capacity(self, used: int, size: int) -> None:

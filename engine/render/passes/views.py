@@ -27,7 +27,8 @@ class ViewPlanner:
         """Targets come first, so that the screen shows this frame's pictures. There is always a view of the screen."""
         main_layers = 1 if draw.layers == (0,) else layer_mask(draw.layers)
         main = CameraItem(draw.view, None, Rect(0, 0, *screen), main_layers, None, True)
-        cameras = [*(main._replace(view=view, viewport=rect) for view, rect in draw.split_views), *draw.cameras]
+        parts = (main._replace(view=view, viewport=rect, part=n) for n, (view, rect) in enumerate(draw.split_views))
+        cameras = [*parts, *draw.cameras]
         whole_views = [each.viewport for each in cameras if each.layers & 1]
         is_hidden = bool(draw.split_views or (whole_views and _covers(whole_views, screen)))
         earlier, self._env_constants = self._env_constants, {}
