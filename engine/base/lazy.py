@@ -47,8 +47,8 @@ def lazy_exports(package: str, submodules: Sequence[str] = ()) -> tuple[Callable
 @contextmanager
 def paused_collector() -> Iterator[None]:
     """For importing, which makes many objects and no garbage: collecting would take a tenth of its time, in vain."""
-    was_enabled = gc.isenabled()
-    gc.disable()
+    if was_enabled := gc.isenabled():  # or else another thread's pause may end just before, and this one never would
+        gc.disable()
     try:
         yield
     finally:

@@ -120,3 +120,8 @@ def test_any_cell_of_a_long_row_counts(one, other):
         return [[0] * 100, [0] * 60 + [cell] + [0] * 39]
 
     assert digest(grid(one)) == digest(grid(one)) != digest(grid(other))
+
+
+def test_a_long_list_may_hold_arrays_of_any_shapes_after_a_number():
+    arrays = [np.zeros(length) for length in range(2, 40)]
+    assert digest([0.0, *arrays]) != digest([1.0, *arrays])

@@ -80,7 +80,7 @@ class Decals:
         """The library frees an image that was made in code once no entity has it, so such a one is wrapped here."""
         if not isinstance(image, Image):
             return self._core.library.image(image)
-        held = (decal.image for decal in self._decals if decal.image.key.value is image)
+        held = (decal.image for decal in self._decals if decal.image.alive and decal.image.value is image)
         return next(held, None) or Asset.of(image, "decal")
 
     def _lasts(self, decal: _Decal) -> bool:

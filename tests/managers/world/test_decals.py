@@ -3,7 +3,7 @@ import math
 import numpy as np
 import pytest
 
-from engine import Environment, Image, Scene
+from engine import Asset, Environment, Image, Scene
 from tests.support import headless
 
 RED = Image.from_pixels([[(1.0, 0, 0)]])
@@ -73,3 +73,10 @@ def test_decals_fade_make_way_and_leave_with_their_scene(owner):
 def test_a_decal_checks_its_arguments(world, arguments, message):
     with pytest.raises((TypeError, ValueError), match=message):
         world.decal(RED, (0, 0, 0), **arguments)
+
+
+def test_a_decal_may_follow_one_whose_image_was_just_released(owner):
+    owner.world.decal(image := Asset.of(RED), (0, 0, 0))
+    image.release()
+    owner.world.decal(RED, (2, 0, 0))
+    assert drawn(owner) == [(2, 0, 0, 1)]
