@@ -158,3 +158,8 @@ def test_the_debug_layer_names_objects_and_groups_draws_for_capture_tools(opengl
         assert [each.label for each in objects] == (["color", "vertices", "rig: Paint/0"] if debug else [None] * 3)
         assert [call.args[3].decode() for call in push.call_args_list] == ["sky", "물" * 63] * debug
         assert (pop.call_count, gl.ctx.error) == (push.call_count, "GL_NO_ERROR")
+
+
+def test_a_newer_context_gets_the_glsl_that_a_packed_game_ships(opengl):
+    script = "from engine.d3d import Device; print(Device('gl').translator.version)"
+    assert int(python("-c", script, MESA_GL_VERSION_OVERRIDE="4.6")) <= 450

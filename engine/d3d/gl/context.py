@@ -18,7 +18,7 @@ from engine.d3d.errors import DriverError
 from engine.d3d.gl.raw import RawFunctions
 
 # NVIDIA gives exactly the version that is asked for, so ask for the highest first. macOS gives its best anyway.
-# Nothing needs 4.6, and a request that fails takes as long as one that is met.
+# What 4.6 adds comes as extensions too, and a request that fails takes as long as one that is met.
 _VERSIONS = (330,) if sys.platform == "darwin" else (450, 430, 410, 330)
 _USES_EGL = sys.platform not in ("win32", "darwin")
 _REMEDIES = {

@@ -21,7 +21,7 @@ from engine.d3d.gl.context import GlContext
 from engine.d3d.gl.draws import Draws
 from engine.d3d.gl.framebuffers import Attachment, Framebuffers
 from engine.d3d.gl.labels import Labels
-from engine.d3d.gl.programs import GlProgram, ImageFormats, Translator
+from engine.d3d.gl.programs import NEWEST_GLSL, GlProgram, ImageFormats, Translator
 from engine.d3d.gl.queries import GlQuery
 from engine.d3d.gl.states import States
 from engine.d3d.gl.textures import GlTexture, TextureShape
@@ -60,7 +60,8 @@ class GlDriver:
         self.renderer: str = gl.ctx.info["GL_RENDERER"]
         self.is_software = any(word in self.renderer.lower() for word in _SOFTWARE)
         self.features = _features(gl)
-        self._translator = Translator(gl.ctx.version_code, clip_control=gl.supports(450, "ARB_clip_control"))
+        version = min(gl.ctx.version_code, NEWEST_GLSL)
+        self._translator = Translator(version, clip_control=gl.supports(450, "ARB_clip_control"))
         self.translator: Callable[[Mapping[Stage, bytes]], object] | None = self._translator
         is_parallel = gl.supports(None, "KHR_parallel_shader_compile", "ARB_parallel_shader_compile")
         self._links_in_background = is_parallel and not self.is_software  # which compiles at the first draw instead

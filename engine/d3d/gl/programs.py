@@ -22,6 +22,9 @@ from engine.shader.errors import Position, ShaderError
 from engine.shader.glsl.translation import Translation
 from engine.shader.reflection import Texture
 
+NEWEST_GLSL = 450
+"""Newer contexts get it too, so that what a packed game ships serves every driver, whichever version it grants."""
+
 # Mesa writes "0:12(5): error: ...", NVIDIA "0(12) : error C1234: ...", and the others "ERROR: 0:12: ...".
 _LOG_LINE = re.compile(r"^(ERROR: )?\d+[:(](?P<line>\d+)(?:\(\d+\)|\))? ?: (?(1)|error:? )(?P<cause>.*)$", re.MULTILINE)
 _IMAGE_SUFFIXES = {"UNORM": "", "SNORM": "_snorm", "FLOAT": "f", "SINT": "i", "UINT": "ui"}
