@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
+from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple
@@ -67,7 +68,8 @@ def _flames(size: float) -> Emitter:
     )
 
 
-class _Effect(NamedTuple):
+@dataclass(frozen=True)
+class _Effect:
     place: tuple[float, float, float]
     """In the prop's own space."""
     emitters: tuple[Emitter, ...] = ()
@@ -121,7 +123,7 @@ class PropEffects:
         for thing in owner.map.objects("prop"):
             name = prop_name(thing.model or thing.name)
             if effect := _EFFECTS.get(name):
-                effect = effect if thing.model else effect._replace(reach=0)  # a glTF level has its own lights
+                effect = effect if thing.model else replace(effect, reach=0)  # a glTF level has its own lights
                 places[effect] += [frame * glm.vec3(effect.place) for frame in _transforms(owner.map, thing)]
             elif name == "windmill":
                 sails = owner.data.model("models/sails.glb")

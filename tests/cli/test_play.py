@@ -156,7 +156,8 @@ def test_a_saved_shader_shows_in_the_running_game(tmp_path):
 def test_keys_move_the_hero_in_a_real_window(tmp_path, driver):
     (tmp_path / "watched.py").write_text(
         "import dataclasses, game as ashvale\n"
-        "class Watched(ashvale.Field):\n"
+        "from game.scenes.field import Field\n"
+        "class Watched(Field):\n"
         "    def step(self, dt):\n"
         "        self.owner.mob.despawn(self.owner.mob.living())\n"  # or they push him about until the key comes
         "        super().step(dt)\n"
@@ -167,7 +168,9 @@ def test_keys_move_the_hero_in_a_real_window(tmp_path, driver):
         environment = os.environ | {"DISPLAY": display, "SDL_VIDEODRIVER": "x11"}
 
         def hero():
-            return [float(part) for part in game.stdout.readline().split()]
+            line = game.stdout.readline()
+            assert line, game.stderr.read()
+            return [float(part) for part in line.split()]
 
         with running(
             [*PLAY, "watched.py", "--seed", "0", "--driver", driver, "--size", "320x180", "--report", "r.json"],

@@ -119,6 +119,13 @@ def test_a_chest_pays_once(play, run):
     assert tuple(again.world.find("lid").forward) == pytest.approx(tuple(opened), abs=0.1)
 
 
+def test_the_garrison_arrives_clear_of_all_that_is_loose(play):
+    run = play("dungeon", seed=1)
+    places = {(body := run.world.find(thing.name)): body.position for thing in run.map.objects("loose")}
+    run.step(30)
+    assert [body.name for body, place in places.items() if glm.distance(body.position, place) > 0.05] == []
+
+
 def test_an_urn_breaks_into_shards_and_gold(run):
     area, urn = run.current, run.world.find("urn-rigid.002")
     area.hero.figure.teleport(urn.position + glm.vec3(0, 0, 1.5))

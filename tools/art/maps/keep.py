@@ -246,7 +246,7 @@ def _loose_things() -> Iterator[Node]:
         (dungeon.crate, (1.1, 0.94), 14, 3, (8.5, 0, 9)),
         (dungeon.crate, (1.1, 0.94), 14, 2, (-8, 0, 15.5)),
         (dungeon.barrel, (0.95, 1.16), 12, 2, (-17.5, STOREY, 21)),
-        (dungeon.crate, (1.1, 0.94), 14, 2, (0, STOREY, 19.3)),
+        (dungeon.crate, (1.1, 0.94), 14, 2, (-7, STOREY, 19.3)),
         (dungeon.ashlar, (0.95, 0.55), 30, 4, (16, 0, 6)),
         (dungeon.ashlar, (0.95, 0.55), 30, 3, (-10, top, 40)),
     ):
@@ -254,13 +254,13 @@ def _loose_things() -> Iterator[Node]:
             for n in range(rows - row):
                 place = x + (n - (rows - row - 1) / 2) * width, y + row * height, z
                 yield loose(build, place, mass, random.uniform(-6, 6))
-    for place in ((-9, 0, 6), (-9.9, 0, 6.6), (10.6, 0, 11), (9, 0, 33), (10, 0, 32.4), (18.5, STOREY, 16)):
+    for place in ((-9, 0, 6), (-9.9, 0, 6.6), (10.6, 0, 11), (14, 0, 17), (14.9, 0, 16.4), (18.5, STOREY, 16)):
         yield loose(dungeon.barrel, place, 12)
     for place in (
         (-6, 0, 2),
         (-7, 0, 1.6),
         (6.5, 0, 1.8),
-        (-8, 0, 34),
+        (-14.8, 0, 17),
         (14, 0, 30),
         (18.6, STOREY, 22),
         (7, top, 38),
