@@ -34,11 +34,9 @@ def size_of(root):
 
 
 def play(program, environment, *flags):
-    """Return what a short headless run said."""
-    command = [program, "--headless", "--driver", "null", "--frames", "30", *flags]
-    done = subprocess.run(command, env=environment, capture_output=True, text=True)
-    assert done.returncode == 0, done.stderr
-    return done.stdout + done.stderr
+    """A short run, which must warn of nothing."""
+    done = subprocess.run([program, "--frames", "30", *flags], env=environment, capture_output=True, text=True)
+    assert (done.returncode, done.stderr) == (0, "")
 
 
 def check_licenses(root):
@@ -50,7 +48,7 @@ def check_licenses(root):
 
 def check_first_launch_compiles_nothing(program, environment):
     with tempfile.TemporaryDirectory() as cache:
-        play(program, environment | {"EMBERFRAME_CACHE": cache})
+        play(program, environment | {"EMBERFRAME_CACHE": cache}, "--headless", "--driver", "null")
         assert not any(b".fx" in entry.read_bytes() for entry in Path(cache).glob("shaders/*"))
         assert not list(Path(cache).glob("machine-code/*"))
 

@@ -122,6 +122,7 @@ def test_from_a_wheel_to_a_packed_game_by_the_manual(repository, tmp_path):
         for flags in ([], ["--driver", "soft"], ["--dev"]):
             with Window([packed, "--seed", "0", *flags], tmp_path, bare) as window:
                 window.wait_for(lambda picture: share_of(picture, "magenta") > 0.0005)
+        packs.play(packed, bare, "--size", "64x64")
         packs.check_licenses(packed.parent)
         assert packs.size_of(packed.parent) - packs.size_of(packed.parent / "_internal/llvmlite") < 160e6
         packs.check_lgpl_libraries_can_be_replaced(packed, bare)

@@ -13,6 +13,7 @@ from typing import Any
 os.environ.setdefault("PYGAME_HIDE_SUPPORT_PROMPT", "1")
 with warnings.catch_warnings():
     warnings.filterwarnings("ignore", "pkg_resources is deprecated")  # pygame 2.6 imports it where it is installed
+    warnings.filterwarnings("ignore", "import sprite: No module")  # a packed game leaves it out
     import pygame as pygame
     from pygame._sdl2 import controller as controller
 

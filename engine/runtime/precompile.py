@@ -6,6 +6,7 @@ from contextlib import suppress
 from functools import partial
 from inspect import signature
 
+from engine.managers.sound import dsp
 from engine.render.gpu.shader_library import ShaderKey
 from engine.render.quality import PRESETS
 from engine.render.renderer import Renderer
@@ -56,6 +57,7 @@ def fill_cache(game: Game) -> None:
     shaders = dict.fromkeys(key for scene in startable_scenes(game) for key in try_scene(game, scene))
     translators = [Translator(version, clip_control=version >= 450) for version in _USUAL_GLSL.get(sys.platform, ())]
     jobs = list(warm_up.jobs(preset="", translator=None))  # with no preset, only the usual kernels
+    jobs.append(dsp.machine_code)  # a headless run mixes no sound
     jobs += [partial(build_effect, key.compile, translator) for translator in translators for key in shaders]
     for job in jobs:
         with suppress(Exception):  # the game reports a fault, if it ever needs the result

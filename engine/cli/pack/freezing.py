@@ -27,8 +27,8 @@ from engine.render.gpu.shader_library import ShaderKey
 from engine.runtime import crash_log
 from engine.runtime.game import Game
 
-_ENGINE = Path(__file__).resolve().parents[2]
-_STOCK_PLACE = STOCK_SHADERS.relative_to(_ENGINE.parent).as_posix()
+_ENGINE = packed.FOLDER / "engine"
+_STOCK_PLACE = STOCK_SHADERS.relative_to(packed.FOLDER).as_posix()
 _DEVELOPMENT_FILES = ("engine/testing/", "engine/cli/", "engine/runtime/dev/inspector/")
 _EXCLUDED_MODULES = (
     *("engine.testing", "engine.runtime.dev.inspector", "slimgui"),
@@ -79,38 +79,37 @@ def freeze(game: Game, shaders: list[ShaderKey], layout: Layout) -> Manifest:
     source = _GAME_SOURCE.format(module=home.module, attribute=home.attribute, assets=list(assets.values()))
     (scratch / packed.GAME_FILE).write_text(source, encoding="utf-8")
     (scratch / packed.BUILD_FILE).write_text(f"{uuid4().hex}\n{game.name}", encoding="utf-8")
-
-    modules = [home.module, "engine.cli.play", FONT_PACKAGE, "icu4py.locale"]  # ICU's extensions import the last
-    data = {scratch / packed.GAME_FILE: ".", scratch / packed.BUILD_FILE: ".", **dict(_library_data())}
-    for root, place in assets.items():  # but for hidden files, such as a repository's history
-        data |= {
-            path: Path(place, path.relative_to(root)).parent.as_posix() for path in filter(Path.is_file, files_in(root))
-        }
-    for path, name in _engine_files():  # the engine imports much of itself by name, which PyInstaller cannot see
-        if path.suffix == ".py":
-            modules.append(name.removesuffix(".py").removesuffix("/__init__").replace("/", "."))
-        else:
-            data[path] = name.rpartition("/")[0]
-    optional = {package: [f"{package}.{part}" for part in parts.split()] for package, parts in _UNUSED_PARTS.items()}
-    plan = Plan(
-        name=game.name,
-        title=layout.title,
-        system=layout.system,
-        # Left in the engine, its package would come first on the path, and with it Ashvale's `game`.
-        script=str(shutil.copy(Path(__file__).with_name("launcher.py"), scratch)),
-        paths=[str(home.folder), str(_ENGINE.parent)],
-        modules=modules,
-        data=[(str(path), place) for path, place in data.items()],
-        excluded=list(_EXCLUDED_MODULES),
-        optional=optional | {decoder: [decoder] for decoder in unused_decoders()},
-        loose=copyleft_packages(),
-    )
-    manifest = _run_pyinstaller(plan, scratch)
+    manifest = _run_pyinstaller(_plan(game, home, assets, layout), scratch)
 
     places = assets | {STOCK_SHADERS: _STOCK_PLACE}
     wanted = [(name, key.defines) for key in shaders for name in _packed_names(key.path.resolve(), places)]
     precompiled.write(layout.contents, wanted, _STOCK_PLACE)
     return manifest
+
+
+def _plan(game: Game, home: GameModule, assets: dict[Path, str], layout: Layout) -> Plan:
+    modules = [home.module, "engine.cli.play", FONT_PACKAGE, "icu4py.locale"]  # ICU's extensions import the last
+    data = [(layout.parent / name, ".") for name in (packed.GAME_FILE, packed.BUILD_FILE)]
+    data += [*_asset_data(assets), *_library_data()]
+    for path, name in _engine_files():  # the engine imports much of itself by name, which PyInstaller cannot see
+        if path.suffix == ".py":
+            modules.append(name.removesuffix(".py").removesuffix("/__init__").replace("/", "."))
+        else:
+            data.append((path, name.rpartition("/")[0]))
+    optional = {package: [f"{package}.{part}" for part in parts.split()] for package, parts in _UNUSED_PARTS.items()}
+    return Plan(
+        name=game.name,
+        title=layout.title,
+        system=layout.system,
+        # Left in the engine, its package would come first on the path, and with it Ashvale's `game`.
+        script=str(shutil.copy(Path(__file__).with_name("launcher.py"), layout.parent)),
+        paths=[str(home.folder), str(packed.FOLDER)],
+        modules=modules,
+        data=[(str(path), place) for path, place in data],
+        excluded=list(_EXCLUDED_MODULES),
+        optional=optional | {decoder: [decoder] for decoder in unused_decoders()},
+        loose=copyleft_packages(),
+    )
 
 
 def _place(root: Path, home: GameModule, number: int) -> str:
@@ -126,8 +125,15 @@ def _packed_names(path: Path, places: dict[Path, str]) -> Iterator[str]:
 
 def _engine_files() -> Iterator[tuple[Path, str]]:
     for path in files_in(_ENGINE):
-        if not (name := path.relative_to(_ENGINE.parent).as_posix()).startswith(_DEVELOPMENT_FILES):
+        if not (name := path.relative_to(packed.FOLDER).as_posix()).startswith(_DEVELOPMENT_FILES):
             yield path, name
+
+
+def _asset_data(assets: dict[Path, str]) -> Iterator[tuple[Path, str]]:
+    """Without hidden files, such as a repository's history."""
+    for root, place in assets.items():
+        for path in filter(Path.is_file, files_in(root)):
+            yield path, Path(place, path.relative_to(root)).parent.as_posix()
 
 
 def _library_data() -> Iterator[tuple[Path, str]]:

@@ -26,7 +26,7 @@ class Plan(msgspec.Struct):
     paths: list[str]
     modules: list[str]
     data: list[tuple[str, str]]
-    """Each file or folder, with the folder that it goes into."""
+    """Each file, with the folder that it goes into."""
     excluded: list[str]
     optional: dict[str, list[str]]
     """For each package, the modules that are left out unless something besides the engine imports that package."""
