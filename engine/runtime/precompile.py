@@ -16,8 +16,6 @@ from engine.runtime.game import Game
 from engine.runtime.owner import cResourceMgr
 
 _IDLE_STEPS = 120
-# The GLSL of most players' drivers. Any other version is translated on the player's machine.
-_USUAL_GLSL = {"darwin": (410,), "win32": (460,), "linux": (460, 450)}
 
 
 def startable_scenes(game: Game) -> list[str]:
@@ -52,13 +50,14 @@ def try_scene(game: Game, scene: str) -> list[ShaderKey]:
 
 def fill_cache(game: Game) -> None:
     """Put in the disk cache the machine code and the GLSL that a first launch would make."""
-    from engine.d3d.gl.programs import Translator
+    from engine.d3d.gl.programs import NEWEST_GLSL, Translator
 
     shaders = dict.fromkeys(key for scene in startable_scenes(game) for key in try_scene(game, scene))
-    translators = [Translator(version, clip_control=version >= 450) for version in _USUAL_GLSL.get(sys.platform, ())]
+    on_macos = sys.platform == "darwin"
+    usual = Translator(410 if on_macos else NEWEST_GLSL, clip_control=not on_macos)  # as most players' drivers are
     jobs = list(warm_up.jobs(preset="", translator=None))  # with no preset, only the usual kernels
     jobs.append(dsp.machine_code)  # a headless run mixes no sound
-    jobs += [partial(build_effect, key.compile, translator) for translator in translators for key in shaders]
+    jobs += [partial(build_effect, key.compile, usual) for key in shaders]
     for job in jobs:
         with suppress(Exception):  # the game reports a fault, if it ever needs the result
             job()
