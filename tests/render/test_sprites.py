@@ -220,7 +220,7 @@ def test_what_is_kept_follows_a_reload_even_within_another(sprites, use):
 def test_mistakes_say_what_to_do(sprites):
     with pytest.raises(EngineError, match="did you mean 'center'"):
         sprites.text("a", (0, 0), anchor="centre")
-    for color in ("#ff0000", "red", "blue"):
+    for color in ((1, 0), (1, 0, 0, 1, 1)):
         with pytest.raises(EngineError, match="is not a colour"):
             sprites.rect((0, 0, 1, 1), color)
     with pytest.raises(EngineError, match="give an x and a y for each"):
