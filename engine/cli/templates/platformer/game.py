@@ -87,7 +87,8 @@ class Sky(engine.Scene):
         self.playing, self.progress = True, progress
         for coin in self.coins:
             coin.visible = coin.name not in progress.coins
-        self.hero.appear(self.owner.world.find(progress.checkpoint).world_position)
+        places = self.owner.world.find_all(progress.checkpoint)  # an edit of the level may have removed it
+        self.hero.appear((places[0] if places else self.owner.world.find("start")).world_position)
 
     def step(self, dt: float) -> None:
         if not self.playing:

@@ -2,7 +2,7 @@
 
 from bot import play_to_the_star
 
-from game import LIVES
+from game import LIVES, Progress
 
 
 def start(play, seed=0):
@@ -47,6 +47,14 @@ def test_a_game_continues_from_its_checkpoint(play):
     _, again = start(play)
     assert round(again.hero.fox.z) == round(place.z)
     assert {coin.name for coin in again.coins if not coin.visible} == coins != set()
+
+
+def test_a_checkpoint_that_the_level_has_lost_leads_to_the_start(play):
+    _, sky = start(play)
+    place = sky.hero.fox.position
+    sky.store(Progress(checkpoint="removed"))
+    _, again = start(play)
+    assert (again.progress.checkpoint, again.hero.fox.position) == ("removed", place)
 
 
 def test_a_slab_falls_and_comes_back(play):
