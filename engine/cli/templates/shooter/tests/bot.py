@@ -40,7 +40,11 @@ def nearest_target(run):
     world, eye = run.owner.world, run.camera.position
     mobs = [mob.position + (0, mob.kind.body_height / 2, 0) for mob in map(run.mob.get, run.mob.living())]
     crystals = world.find_all("crystal")
-    for point in sorted(mobs + [each.world_position for each in crystals], key=lambda point: glm.distance(point, eye)):
+
+    def effort(point):  # turning counts too, or it would dither between two that are equally near
+        return glm.distance(point, eye) + 4 * glm.distance(glm.normalize(point - eye), run.camera.forward)
+
+    for point in sorted(mobs + [each.world_position for each in crystals], key=effort):
         hit = world.raycast(eye, point - eye, 14, ignore=run.current.player.figure)
         if hit and (hit.mob or hit.entity in crystals) and glm.distance(hit.point, point) < 1.5:
             return point
