@@ -262,7 +262,9 @@ class Mirror:
 
     def _move_part(self, part: Part, pose: rp.Isometry3) -> None:
         part.offset = part.owner.native.position.inverse() * pose * part.shape.offset
-        self.world.colliders[part.handle].position_wrt_parent = part.offset
+        collider = self.world.colliders[part.handle]
+        collider.position_wrt_parent = part.offset
+        collider.position = pose * part.shape.offset  # Rapier would work it out only in its next step
 
     def _rebuild_outdated(self) -> None:
         outdated = [self.bodies[row] for row in self._outdated if row in self.bodies]

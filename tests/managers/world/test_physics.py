@@ -444,3 +444,15 @@ def test_what_would_hang_the_solver_is_refused_or_clamped(owner, world):
     moon.scale, owner.time.scale = 1, 1e9
     owner.step()
     assert 1e5 - moon.y == pytest.approx(9.81 * 2, abs=1)
+
+
+@pytest.mark.parametrize("kind", ["static", "kinematic", "dynamic"])
+def test_a_part_that_is_moved_is_found_at_its_new_place_before_the_next_step(owner, space, kind):
+    space.spawn("sphere", (50, 0, 0), body="dynamic")
+    part = space.spawn("box", (2, 0, 0), parent=space.spawn("box", body=kind), collider="box")
+    owner.step(2)
+    part.x = 6
+    assert space.raycast((2, 5, 0), (0, -1, 0)) is None
+    assert space.raycast((6, 5, 0), (0, -1, 0)).entity is part
+    owner.step()
+    assert space.raycast((6, 5, 0), (0, -1, 0)).distance == pytest.approx(4.5)
