@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from engine.base.arrays import Floats, unit
-from engine.base.color import check_scale, decode_srgb
+from engine.base.color import check_scale, decode_srgb, parse_color
 from engine.content import geometry
 from engine.content.model import Primitive
 
@@ -25,6 +25,8 @@ def make_primitive(
         directions = geometry.vertex_normals(points, corners)
     else:
         directions = unit(_per_vertex(normals, "normals", count, 3), geometry.UP)
+    if isinstance(colors, str):
+        colors = parse_color(colors)[:3]
     return Primitive(
         points,
         directions,

@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 from engine.base.arrays import Floats
 from engine.base.internal import Internal
 from engine.content.assets import Asset, check_handle
-from engine.render.arrays import WHITE, colors_of, one_or_each, points
+from engine.render.arrays import WHITE, as_colors, colors_of, one_or_each, points
 from engine.render.material import Material, Shadow, check_shadow, material_or_default
 
 if TYPE_CHECKING:
@@ -96,6 +96,7 @@ class Scenery:
         shadow: Shadow = True,
     ) -> None:
         """Takes what `DrawList.crowd` does, and copies the arrays."""
-        positions, facings, scales, tints = (np.array(each, np.float32) for each in (positions, facings, scales, tints))
+        positions, facings, scales = (np.array(each, np.float32) for each in (positions, facings, scales))
+        tints = as_colors(tints).copy()
         if crowd := CrowdItem.of(asset, positions, facings, scales, None, 0.0, tints, 0.0, material, shadow):
             self.crowds.append(crowd)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from dataclasses import KW_ONLY, dataclass, field
 from typing import TYPE_CHECKING, Any, Literal, get_args
 
@@ -14,6 +14,7 @@ from engine.content.assets import Asset, check_handle
 
 if TYPE_CHECKING:
     from engine.content.image import Image
+    from engine.render.arrays import Color
 
 Lighting = Literal["pbr", "lambert", "toon", "unlit"]
 Alpha = Literal["opaque", "mask", "blend", "add"]
@@ -66,7 +67,7 @@ class Material:
     """How far the wind bends the model, in metres for each metre of its height."""
     dissolve: float = 0.0
     """Within this many metres of the camera a model fades away, so that a tree, say, cannot hide the hero."""
-    silhouette: Sequence[float] | None = None
+    silhouette: Color | None = None
     """Where other opaque models hide it, as a crowd does a hero, it shows through them in this flat colour."""
     layer: int = 0
     """From 0 to 31. A camera draws only the layers that it lists."""

@@ -19,6 +19,15 @@ def lit_box(owner, draw, **environment):
     draw.environment = Environment(**environment)
 
 
+def planted(owner, draw, color):
+    (scenery := engine.Scenery()).add(owner.data.model(BOX), [(0, 0, 0)], tints=color)
+    draw.scenery(scenery)
+
+
+def triangle(color):
+    return engine.Asset.of(engine.Model.from_triangles([(0, 0, 0), (0, 2, 0), (2, 0, 0)], colors=color))
+
+
 def widgets(draw, label, theme=None):
     Ui([engine.Button("Go", anchor="top"), label], theme=theme, design_size=(320, 180)).draw(draw.sprites, draw.size)
 
@@ -32,6 +41,8 @@ USES = {
     "model": lambda owner, draw, color: draw.model(owner.data.model(BOX), glm.mat4(), tint=color),
     "crowd": lambda owner, draw, color: draw.crowd(owner.data.model(BOX), [(0, 0, 0), (2, 0, 0)], tints=color),
     "each": lambda owner, draw, color: draw.crowd(owner.data.model(BOX), [(0, 0, 0), (2, 0, 0)], tints=[color] * 2),
+    "scenery": planted,
+    "mesh": lambda owner, draw, color: draw.model(triangle(color)),
     "light": lambda owner, draw, color: (draw.model(owner.data.model(BOX)), draw.light((0, 2, -1), color)),
     "line": lambda owner, draw, color: draw.line((0, 0, 0), (1, 1, 1), color),
     "particles": lambda owner, draw, color: draw.particles([(0, 1, 0)], 1, color),
