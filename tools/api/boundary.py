@@ -16,6 +16,7 @@ CONSTRUCTED = {
 """By module, the classes that users call with arguments. The engine makes the rest, so they may gain any field."""
 
 SHORTHANDS = {
+    "engine.base.arrays.Points",
     "engine.content.search_path.Reader",
     "engine.managers.option.settings.OptionValue",
     "engine.managers.targets.Target",
