@@ -72,11 +72,8 @@ class Spline:
             if not self._closed:
                 low, high = (min(max(end, 0.0), self.length) for end in (low, high))
         laps, pieces = np.divmod(np.arange(self._locate(low)[0], self._locate(high)[0] + 1), len(self._steps))
-        starts, steps, lengths = (
-            laps * self.length + self._distances[pieces],
-            self._steps[pieces],
-            self._lengths[pieces],
-        )
+        starts = laps * self.length + self._distances[pieces]
+        steps, lengths = self._steps[pieces], self._lengths[pieces]
         offsets = point_in_space(place).to_list() - self._points[pieces]
         along = np.minimum(np.maximum((offsets * steps).sum(axis=1) / lengths, 0), lengths)
         best = _lengths(offsets - steps * (along / lengths)[:, None]).argmin()

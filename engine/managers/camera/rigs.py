@@ -127,10 +127,8 @@ class Tracker:
         teleported = dt == math.inf or glm.distance(before, self._wanted) > _TELEPORT_METRES
         if self._dead_zone:
             self._leave_out(self._wanted.y - before.y, dt, teleported)
-        goal, kept = (
-            self._wanted - glm.vec3(0, self.left_out, 0),
-            0.0 if teleported else smoothing_factor(self._lag, dt),
-        )
+        goal = self._wanted - glm.vec3(0, self.left_out, 0)
+        kept = 0.0 if teleported else smoothing_factor(self._lag, dt)
         self.point = goal + (self.point - goal) * kept
         self.lift = self.left_out + (self.lift - self.left_out) * kept
         return teleported

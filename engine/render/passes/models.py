@@ -205,11 +205,8 @@ def _back_to_front(frame: Frame, queues: Queues, groups: Table) -> tuple[Floats,
         if count <= most:
             break
         most = count
-    rows, draws, groups = (
-        np.empty((count, ROW), np.float32),
-        np.empty((count, DRAW), np.int32),
-        np.empty((count, GROUP), np.int32),
-    )
+    rows = np.empty((count, ROW), np.float32)
+    draws, groups = np.empty((count, DRAW), np.int32), np.empty((count, GROUP), np.int32)
     keys, sources = keys[:count], members[:count, 0]
     order = keys.argsort(kind="stable")
     if count > _MAX_SORTED_DRAWS and _changes(sources[order]) > max(_MAX_SORTED_DRAWS, _changes(sources) + 1):

@@ -262,10 +262,8 @@ class _Faces:
         self._reserve(1)
 
     def add(self, surface: Surface, matrix: Floats, roles: int, height: float = 0.0, climb: float = 0.0) -> None:
-        table, facts = (
-            self._table,
-            (matrix, self._x, self._z, next(self._colliders), roles, float(height), float(climb)),
-        )
+        table = self._table
+        facts = matrix, self._x, self._z, next(self._colliders), roles, float(height), float(climb)
         while (end := _place(*surface, *facts, self._bytes, table.count)) >= len(table.rows):
             self._reserve(2 * end + 64)
         table.count = end

@@ -144,10 +144,8 @@ class Queries:
         return hit
 
     def _translate(self, only: Filter) -> rp.QueryFilter:
-        flags, mirror = (
-            rp.QueryFilterFlags(rp.QueryFilterFlags.EXCLUDE_SENSORS.bits * (not only.triggers)),
-            self._mirror,
-        )
+        mirror = self._mirror
+        flags = rp.QueryFilterFlags(0) if only.triggers else rp.QueryFilterFlags.EXCLUDE_SENSORS
         native = rp.QueryFilter(flags, interaction_groups(int(only.blocks) << MOST_LAYERS, only.layers))
         if not (rows := set(only.exclude) - mirror.waiting):
             return native
