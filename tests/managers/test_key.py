@@ -3,7 +3,7 @@ import math
 import msgspec
 import pytest
 
-from engine import Conflict, EngineError
+from engine import Conflict, EngineError, Scene, TitleScreen
 from engine.platform import events
 from tests.support import enter, headless, leave
 
@@ -165,6 +165,24 @@ def test_a_menu_frees_the_mouse_for_as_long_as_it_is_open(owner):
     assert not owner.key.mouse_captured
     menu.release()
     assert owner.key.mouse_captured
+
+
+def test_a_capture_that_a_title_s_button_asks_for_outlasts_the_title(owner):
+    owner.start(Scene())
+    owner.scene.push(TitleScreen("Game", {"menu.play": owner.key.capture_mouse}))
+    owner.step(2)
+    assert not owner.key.mouse_captured
+    owner.key.tap("enter")
+    owner.step(2)
+    assert (len(owner.scene.names), owner.key.mouse_captured) == (1, True)
+
+
+def test_releasing_one_capture_leaves_another(owner):
+    first, second = owner.key.capture_mouse(), owner.key.capture_mouse()
+    first.release()
+    assert owner.key.mouse_captured
+    second.release()
+    assert not owner.key.mouse_captured
 
 
 def test_rebinding_reports_conflicts_and_is_kept():

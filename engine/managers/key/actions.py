@@ -38,6 +38,14 @@ class Context(Struct, frozen=True, eq=False):
     name: str
     blocks: bool
     first_step: int = 0
+    depth: int = 0
+    """Of the scene that pushed it, from 1 at the bottom of the stack."""
+
+
+class Capture(Struct, frozen=True, eq=False):
+    """A mouse capture, which holds while input reaches its context."""
+
+    context: Context
 
 
 class ActionState(Struct, frozen=True):

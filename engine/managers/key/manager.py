@@ -12,7 +12,7 @@ from engine.base.arguments import check_finite, check_several
 from engine.base.internal import internal
 from engine.base.lifetime import Scopes, Subscription
 from engine.managers.key.action_map import ActionMap, SharedInput
-from engine.managers.key.actions import GAME, Binding, Context, active_contexts, check_control
+from engine.managers.key.actions import GAME, Binding, Capture, Context, active_contexts, check_control
 from engine.managers.key.menu import Pixel, menu_input
 from engine.managers.key.players import MAX_PLAYERS, Player, Roster
 from engine.managers.key.scripted import FIRST_VIRTUAL_PAD, VirtualPad
@@ -46,17 +46,19 @@ class KeyMgr(ActionMap, Manager):
         self._roster = Roster(shared, self._common_bindings, self._state)
         self._steps = 0
         self._ui_hit_tests: list[Callable[[Pixel], bool]] = []
-        self._captures: list[Context] = []
+        self._captures: list[Capture] = []
         self._text_area: tuple[float, float, float, float] | None = None
         self._text_entry: Subscription | None = None
 
     def push_context(self, name: str, *, blocks: bool = True) -> Subscription:
         """Activate an input context. Those beneath get no input, or without `blocks` the controls that it omits."""
-        return self._add_scoped(self._shared.contexts, Context(name, blocks, self._steps))
+        return self._add_scoped(self._shared.contexts, Context(name, blocks, self._steps, self._scene_depth()))
 
     def capture_mouse(self) -> Subscription:
         """Hide the pointer and keep it in the window, except while a later context, such as a menu's, blocks."""
-        return self._add_scoped(self._captures, self._shared.contexts[-1])
+        depth = self._scene_depth()  # a menu above may be open, as when its button starts the game
+        own = [context for context in self._shared.contexts if context.depth <= depth]
+        return self._add_scoped(self._captures, Capture(own[-1]))
 
     @property
     def mouse_position(self) -> glm.vec2:
@@ -70,7 +72,7 @@ class KeyMgr(ActionMap, Manager):
 
     @property
     def mouse_captured(self) -> bool:
-        return any(context in self._captures for context in active_contexts(self._shared.contexts))
+        return any(capture.context in active_contexts(self._shared.contexts) for capture in self._captures)
 
     @property
     def wheel(self) -> float:
@@ -280,6 +282,11 @@ class KeyMgr(ActionMap, Manager):
         """Put the mouse capture and the text entry back as the game has them, after a tool has borrowed them."""
         self._sync_capture()
         self._set_text_area(self._text_area)
+
+    def _scene_depth(self) -> int:
+        """The running scene's place on the stack, from 1. Other code counts as the top scene's."""
+        stack, current = self._scopes.stack, self._scopes.current
+        return stack.index(current) + 1 if current in stack else len(stack)
 
     def _sync_capture(self) -> None:
         if self._window:

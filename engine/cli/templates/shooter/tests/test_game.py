@@ -26,6 +26,13 @@ def test_a_bot_wins_and_its_time_is_kept(play, run):
     assert f"Best time: {temple.seconds:.1f} s" in restarted.owner.draw.sprites.texts()
 
 
+def test_the_mouse_is_captured_except_in_the_menu(run):
+    assert run.key.mouse_captured
+    run.press("pause")
+    run.step()
+    assert not run.key.mouse_captured
+
+
 def test_a_shot_topples_a_crate(run):
     crate = max(run.owner.world.find_all("crate-rigid")[:6], key=lambda crate: crate.y)
     run.until(lambda: aim(run, crate.world_position))
