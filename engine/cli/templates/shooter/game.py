@@ -35,6 +35,8 @@ BLAST = engine.Emitter(count=60, spread=16, drag=5, sizes=(0.8, 1.6), colors=FLA
 
 
 class Temple(engine.Scene):
+    """The level places everything, by the names that README.md lists. Under the title there is no player yet."""
+
     def __init__(self, title: bool = True) -> None:
         self._title = title
 
@@ -177,6 +179,8 @@ class Temple(engine.Scene):
         bolt.velocity, bolt.gravity_scale = aim * 10, 0
 
         def land(other: engine.Entity) -> None:
+            if other.body == "trigger":
+                return
             if self.player and other is self.player.figure:
                 self.player.hurt(damage)
             else:

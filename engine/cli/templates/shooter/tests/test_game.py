@@ -48,6 +48,12 @@ def test_a_barrel_blows_up_what_is_near_it(run):
     assert not scarab.alive
 
 
+def test_a_bolt_flies_over_a_doorstep_and_hurts(run):
+    run.current.player.figure.teleport((0, 0, -16))
+    run.current.throw_bolt(glm.vec3(0, 1.5, -11), 12)
+    run.until(lambda: run.current.player.health == 88, limit=60)
+
+
 def test_scarabs_take_the_stairs_and_a_lost_game_starts_again(run):
     temple = run.current
     run.mob.despawn(run.mob.living())
