@@ -31,12 +31,15 @@ def write(layout: Layout, manifest: Manifest, game: Game, home: Path) -> None:
     files = {layout.contents / name: traced[source] for name, source in manifest.files.items()}
     for compiled in (layout.contents / precompiled.FILE, *(layout.contents / packed.CACHE).glob("*/*")):
         files[compiled] = [tracer.game, tracer.installed("emberframe")]
+    for added in (*layout.root.glob("Contents/Info.plist"), *layout.contents.glob("icon-*.icns")):  # to a bundle
+        files[added] = [tracer.installed("pyinstaller")]
     in_program = (each for source in manifest.modules.values() for each in traced[source])
     files[layout.program] = list(dict.fromkeys([tracer.game, tracer.installed("pyinstaller"), *in_program]))
 
     components = sorted({each for found in files.values() for each in found} - {UNKNOWN}, key=lambda c: c.name.lower())
+    root = layout.root.resolve()  # a bundle's libraries are reached through links
     listing = "".join(
-        f"{path.relative_to(layout.root).as_posix()}\t{'; '.join(each.name for each in found)}\n"
+        f"{path.resolve().relative_to(root).as_posix()}\t{'; '.join(each.name for each in found)}\n"
         for path, found in sorted(files.items())
     )
     texts = {place: text for component in components for place, text in component.texts.items()}
