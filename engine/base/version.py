@@ -1,3 +1,3 @@
 """The engine's version, which the package takes from here."""
 
-__version__ = "0.2.0.dev0"
+__version__ = "0.2.0"
