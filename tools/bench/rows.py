@@ -87,8 +87,8 @@ def _draw_rows() -> list[Row]:
 def _fight_rows() -> list[Row]:
     fight = Program("fight", drawing=False)
     return [
-        Row("fight", "Ashvale's horde fight on `low`, drawing off", _ours(fight), _panda3d_boxes(600), most=1),
-        Row("fight-p99", "Its 99th percentile", _ours(fight, "p99_ms"), Figure("Its median", fight), most=2),
+        Row("fight", "Ashvale's horde fight on `low`, drawing off", _ours(fight), _panda3d_boxes(600), most=0.7),
+        Row("fight-p99", "Its 99th percentile", _ours(fight, "p99_ms"), Figure("Its median", fight), most=1.5),
     ]
 
 
@@ -302,7 +302,7 @@ def _limits_rows() -> list[Row]:
 
 def _scene_test_row() -> Row:
     median = _ours(Program("scene_test"), "median_s")
-    return Row("scene-test", "A test of 120 steps of `field`", median, most=0.3, unit="s")
+    return Row("scene-test", "A test of 120 steps of `field`", median, most=0.12, unit="s")
 
 
 def _horde(peer: str, *flags: str, drawing: bool) -> Program:
