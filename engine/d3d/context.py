@@ -364,7 +364,8 @@ class Context(Binder):
         pipeline, changed = self.pipeline, self.changed
         if self._may_hold_released:
             commands.check_bound_objects(pipeline)
-        if changed != parts.RESOURCES:
+        is_known = pipeline.block and pipeline.block.handle and not changed & parts.TARGETS  # it has drawn before
+        if changed != parts.RESOURCES and not is_known:
             commands.check_drawable(pipeline, self.device.features)
         if self._checker:
             self._checker.check_pipeline(pipeline)

@@ -84,6 +84,9 @@ class _VertexArray:
         self.slots = [
             _Slot(gl, self.array, slot, [each for each in located if each[1].slot == slot]) for slot in binding.slots
         ]
+        # What its attributes point at: these streams, from a base vertex and a base instance.
+        self.streams: object = None
+        self.bases: tuple[int, int] | None = None
 
     def release(self) -> None:
         self.array.release()
@@ -108,6 +111,7 @@ class _ArrayWithBarrier(NamedTuple):
 class _Input(NamedTuple):
     """All that a draw needs of the program and the input assembler's state."""
 
+    vertex_array: _VertexArray
     array: Any
     streams: list[tuple[_Slot, Any, int, int]]
     """Each with its buffer, offset and stride."""
@@ -119,6 +123,7 @@ class _Input(NamedTuple):
 class Draws:
     _pipeline: Pipeline
     _program: GlProgram
+    _vertex_array: _VertexArray
     _array: Any
 
     def __init__(self, gl: GlContext, buffers: BufferManager) -> None:
@@ -129,9 +134,7 @@ class Draws:
         self._streams: list[tuple[_Slot, Any, int, int]] = []
         self._mode = self._restart_index = self._first_index = 0
         self._takes_commands = False
-        # What the vertex array is set up for. `_index` is False when it is set up for nothing.
-        self._index: IndexStream | bool | None = False
-        self._bases: tuple[int, int] | None = None  # the vertex and the instance
+        self._index: IndexStream | bool | None = False  # of the selected input; False while none is selected
         self._command = gl.ctx.buffer(bytes(24), dynamic=True)  # an indirect draw's arguments, and then a zero
         gl.set_enabled(c.PRIMITIVE_RESTART, False)
 
@@ -151,7 +154,7 @@ class Draws:
             self._select_input(None)
         base = first if self._program.reads_vertex_id else 0  # gl_VertexID counts from `first`, SV_VertexID from 0
         is_command = first_instance > 0 and self._takes_commands and first >= 0
-        if (bases := (base, 0 if is_command else first_instance)) != self._bases:
+        if (bases := (base, 0 if is_command else first_instance)) != self._vertex_array.bases:
             self._offset_attributes(*bases)
         if count <= 0 or instances <= 0:  # moderngl would take a negative number as "all"
             return
@@ -168,7 +171,7 @@ class Draws:
         if index is not self._index:
             self._select_input(index)
         is_command = first_instance > 0 and self._takes_commands and first >= 0
-        if (bases := (base_vertex, 0 if is_command else first_instance)) != self._bases:
+        if (bases := (base_vertex, 0 if is_command else first_instance)) != self._vertex_array.bases:
             self._offset_attributes(*bases)
         if count <= 0 or instances <= 0:
             return
@@ -178,9 +181,11 @@ class Draws:
             self._array.render(self._mode, count, self._first_index + first, instances)
 
     def multi_draw_indexed(self, index: IndexStream, draws: NDArray[np.int32]) -> bool:
-        self._gl.make_current()
-        if index is not self._index or self._bases != (0, 0):
+        if not self._gl.is_current:
+            self._gl.make_current()
+        if index is not self._index:
             self._select_input(index)
+        if self._vertex_array.bases != (0, 0):
             self._offset_attributes(0, 0)
         # gl_VertexID would include a command's base vertex.
         if not self._takes_commands or (self._program.reads_vertex_id and draws[:, _BASE_VERTEX].any()):
@@ -216,24 +221,27 @@ class Draws:
         self._array.render_indirect(ring, self._mode, len(commands) // _COMMAND.size, start // _COMMAND.size)
 
     def _offset_attributes(self, base_vertex: int, base_instance: int) -> None:
-        self._bases = base_vertex, base_instance
+        self._vertex_array.bases = base_vertex, base_instance
         for slot, buffer, offset, stride in self._streams:
             start = offset + stride * int(base_instance if slot.step_rate else base_vertex)
             if start >= 0:
                 slot.bind(buffer, start, stride)
             else:
                 slot.bind_padded(buffer, -start, stride)
-                self._bases = None  # the copy is made again for the next draw, in case the buffer is written
+                self._vertex_array.bases = None  # the next draw copies it again, in case the buffer is written
 
     def _select_input(self, index: IndexStream | None) -> None:
         pipeline = self._pipeline
-        key = self._program, pipeline.input_layout, pipeline.topology, index, *pipeline.vertex_streams
+        source = pipeline.block or (pipeline.input_layout, pipeline.topology, *pipeline.vertex_streams)
+        key = self._program, source, index
         if (found := self._inputs.get(key)) is None:
             if len(self._inputs) >= _MAX_INPUTS:
                 self._inputs.clear()
             found = self._inputs[key] = self._make_input(pipeline, index)
-        self._array, self._streams, self._first_index, restart, self._takes_commands = found
-        self._index, self._bases = index, None
+        self._vertex_array, self._array, self._streams, self._first_index, restart, self._takes_commands = found
+        self._index = index
+        if self._vertex_array.streams is not self._streams:
+            self._vertex_array.streams, self._vertex_array.bases = self._streams, None
         if restart != self._restart_index:
             self._restart_index = restart
             self._gl.set_enabled(c.PRIMITIVE_RESTART, restart)
@@ -248,6 +256,7 @@ class Draws:
             array = self._arrays.add(key, _VertexArray(self._gl, self._program, pipeline, index), filter(None, sources))
         first_index = index.offset // index.format.size if index else 0
         return _Input(
+            array,
             _ArrayWithBarrier(array.array) if self._program.writes else array.array,
             [
                 (slot, buffer.handle.buffer, offset, stride)

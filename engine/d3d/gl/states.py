@@ -18,6 +18,7 @@ class States:
         self._gl = gl
         self._rasterizer: RasterizerDesc | None = None
         self._depth_range = 0.0, 1.0
+        self._fill_and_depth: object = None
         self._depth_stencil: DepthStencilDesc | None = None
         self._stencil_ref = 0
         self._blend: BlendDesc | None = None
@@ -33,15 +34,19 @@ class States:
             return
         self._rasterizer, self._depth_range = desc, depth_range
         gl, ctx = self._gl, self._gl.ctx
-        ctx.wireframe = desc.fill_mode is Fill.WIREFRAME
         (ctx.disable if desc.cull_mode is Cull.NONE else ctx.enable)(moderngl.CULL_FACE)
         ctx.cull_face = "front" if desc.cull_mode is Cull.FRONT else "back"
         ctx.front_face = "cw" if desc.front_counter_clockwise else "ccw"  # vertex shaders mirror y
+        biases = desc.slope_scaled_depth_bias, desc.depth_bias, desc.depth_bias_clamp
+        if (fill_and_depth := (desc.fill_mode, depth_range, desc.depth_clip_enable, biases)) == self._fill_and_depth:
+            return  # most changes are of the culling alone
+        self._fill_and_depth = fill_and_depth
+        ctx.wireframe = desc.fill_mode is Fill.WIREFRAME
         ctx.depth_clamp_range = depth_range  # which also turns clamping on
         gl.set_enabled(c.DEPTH_CLAMP, not desc.depth_clip_enable)
-        ctx.polygon_offset = desc.slope_scaled_depth_bias, desc.depth_bias
+        ctx.polygon_offset = biases[:2]
         if desc.depth_bias_clamp and gl.supports(460, "ARB_polygon_offset_clamp"):
-            gl.raw.PolygonOffsetClamp(desc.slope_scaled_depth_bias, desc.depth_bias, desc.depth_bias_clamp)
+            gl.raw.PolygonOffsetClamp(*biases)
 
     def set_depth_stencil(self, desc: DepthStencilDesc, reference: int) -> None:
         if desc is self._depth_stencil and reference == self._stencil_ref:
