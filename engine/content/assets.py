@@ -18,7 +18,7 @@ class AssetKey(Generic[T]):
     """The shared state of one asset. The renderer and the mixer key their caches by it and its version."""
 
     changes: ClassVar[int] = 0
-    """Of all assets' versions together, so that a holder of many can tell at once that none has changed."""
+    """Counts all assets' loads, reloads and drops, so that a holder of many can tell at once that none has changed."""
 
     value: T
 
@@ -39,6 +39,7 @@ class AssetKey(Generic[T]):
     def drop(self) -> None:
         self.alive = False
         self.__dict__.pop("value", None)
+        AssetKey.changes += 1
 
     def __repr__(self) -> str:
         return f"<AssetKey {self.name!r}>"

@@ -358,8 +358,7 @@ class SpriteList:
         self, text: str, size: float, wrap: float | None, font: Font | None, align: float = 0.0, outline: float = 0
     ) -> tuple[TextBlock, float]:
         """The text to lay out, and the factor by which to scale the result."""
-        stretch = size / _LARGEST_GLYPH if size > _LARGEST_GLYPH else 1
-        whole_size, rim = max(1, round(size / stretch)), math.ceil(min(outline / stretch, 64)) if outline > 0 else 0
+        whole_size, rim, stretch = _glyph_size(size, outline)
         face, styles = self._read(font.asset) if font else None, text.styles if isinstance(text, RichText) else None
         for image in {style.image for style in styles if style.image} if styles else ():
             self._read(image)
@@ -390,8 +389,8 @@ class SpriteList:
         if text.fit is not None and layout.size[0]:  # glyphs do not shrink in exact proportion
             scale = max(min(scale, text.fit / layout.size[0]), 0)
         # On whole pixels, glyphs stay as sharp as they were drawn.
-        x = round(float(text.position[0] - layout.size[0] * scale * text.anchor[0]), 0)
-        y = round(float(text.position[1] - layout.size[1] * scale * text.anchor[1]), 0)
+        x = round(text.position[0] - layout.size[0] * scale * text.anchor[0])
+        y = round(text.position[1] - layout.size[1] * scale * text.anchor[1])
 
         at = x, y, scale, text.clip
         *ink, ink_alpha = text.outline_color
@@ -418,6 +417,13 @@ class SpriteList:
             drop = max(1, round(text.shadow))
             rows = _styled(silhouette, (*ink, ink_alpha * opacity * 0.65), x + drop, y + drop, scale, text.clip) + rows
         return rows
+
+
+@lru_cache(maxsize=64)
+def _glyph_size(size: float, outline: float) -> tuple[int, int, float]:
+    """The size and the outline to rasterise, in whole pixels, and the factor by which to scale the glyphs."""
+    stretch = size / _LARGEST_GLYPH if size > _LARGEST_GLYPH else 1
+    return max(1, round(size / stretch)), math.ceil(min(outline / stretch, 64)) if outline > 0 else 0, stretch
 
 
 def _styled(

@@ -38,6 +38,7 @@ class GpuCache:
         self._copies: dict[Hashable, Any] = {}
         self._assets: list[tuple[Hashable, AssetKey[Any], int]] = []  # with the version that the copy was made of
         self._sources: list[tuple[Hashable, ref[Any]]] = []
+        self._changes_seen: int | None = None  # `AssetKey.changes` at the last sweep
 
     def of_asset(self, asset: Asset[Any], kind: Hashable, make: Callable[[], R]) -> R:
         asset.check_alive()
@@ -58,15 +59,18 @@ class GpuCache:
 
     def sweep(self) -> None:
         """Free the stale entries. Call this before each frame."""
-        stale = [key for key, asset, version in self._assets if asset.version != version or not asset.alive]
-        if stale := stale + [key for key, source in self._sources if source() is None]:
+        stale = [key for key, source in self._sources if source() is None]
+        if self._changes_seen != (changes := AssetKey.changes):
+            self._changes_seen = changes
+            stale[:0] = [key for key, asset, version in self._assets if asset.version != version or not asset.alive]
+        if stale:
             self._drop(dict.fromkeys(stale))
 
     def release(self) -> None:
         self._drop(dict.fromkeys(reversed(self._copies)))
 
     def _add(self, key: Hashable, copy: Releasable, assets: list[Asset[Any]]) -> None:
-        self._copies[key] = copy
+        self._copies[key], self._changes_seen = copy, None
         self._assets += [(key, asset.key, asset.version) for asset in assets]
 
     def _drop(self, keys: Collection[Hashable]) -> None:

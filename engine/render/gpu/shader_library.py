@@ -116,8 +116,11 @@ class Variant:
 
     def technique(self, name: str | None = None) -> list[EffectPass]:
         """Its passes; by default, those of the first."""
-        techniques = self.effect.techniques
-        return (techniques[name] if name else next(iter(techniques.values()))).passes
+        return self.effect.techniques[name].passes if name else self._first_passes
+
+    @cached_property
+    def _first_passes(self) -> list[EffectPass]:
+        return next(iter(self.effect.techniques.values())).passes
 
     def passes(self, inputs: Inputs, states: States, technique: str | None = None) -> Iterator[None]:
         """Apply each pass of a technique in turn. A state that one of them sets holds for those after it."""
@@ -133,7 +136,7 @@ class Variant:
         self.effect.reload(compiled)
         self._immutable = None
         self._declares.cache_clear()
-        for derived in ("needs", "screen_reads"):
+        for derived in ("needs", "screen_reads", "_first_passes"):
             vars(self).pop(derived, None)
 
 

@@ -95,7 +95,8 @@ class ModelPass(ResourceOwner):
         rows, runs = self.instances.select(frame, params, nearest_first=True)
         table = self._color_tables[frame.variant_key]
         draws = table.draws_of(frame, runs) if len(runs) else _NO_DRAWS
-        near, far, silhouetted, translucent, decals = queues = [list[Group]() for _ in range(5)]
+        queues: list[list[Group]] = [[], [], [], [], []]
+        near, far, silhouetted, translucent, decals = queues
         for group in draws.groups.tolist():
             state = table.states[group[0]]
             if state.is_fading or not state.is_opaque or state.screen_reads:

@@ -31,8 +31,10 @@ class ScenePass(ResourceOwner):
     def cull(self, frame: Frame) -> frozenset[str]:
         """Begin a view. Return the screen textures that its materials read."""
         self._queues = self._models.cull(frame)
-        overlays = (self._models.cull(overlay, is_overlay=True).screen_reads for overlay in frame.overlays)
-        return self._queues.screen_reads.union(*overlays)
+        reads = self._queues.screen_reads
+        for overlay in frame.overlays:
+            reads |= self._models.cull(overlay, is_overlay=True).screen_reads
+        return reads
 
     def draw_opaque(self, frame: Frame, color: Texture2D, depth: Texture2D) -> None:
         context = self._bind(color, depth)

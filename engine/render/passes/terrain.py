@@ -60,7 +60,8 @@ class GpuTerrain(ResourceOwner):
     def select(self, frame: Frame, terrain: Terrain, planes: Floats) -> NDArray[np.int32]:
         """Return the arguments of a draw for each chunk in the volume, nearest first."""
         error_slope, error = frame.pixel_footprint(frame.preset.terrain_error)
-        cells_per_metre, draws = _MAX_CELL_PER_DISTANCE / max(terrain.cell_size), list[int]()
+        cells_per_metre = _MAX_CELL_PER_DISTANCE / max(terrain.cell_size)
+        draws: list[int] = []
         for distance, index in self._boxes.inside(planes, frame.eye):
             if index not in self._chunks:
                 self._chunks[index] = self._build(terrain, *self._corners[index])
