@@ -175,7 +175,7 @@ class ScopedSet(Generic[T]):
 
     def interpolated(self, alpha: float) -> Iterator[tuple[T, float]]:
         """Each visible item with the alpha to draw it at, which is 1 while it is paused."""
-        return ((item, alpha if self.is_running(item) else 1.0) for item in self.visible())
+        return ((item, 1.0 if self._scopes[item].paused else alpha) for item in self.visible())
 
     def __iter__(self) -> Iterator[T]:
         return filter(self._scopes.__contains__, list(self._scopes))

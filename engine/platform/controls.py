@@ -4,6 +4,7 @@ A key is named after what a US keyboard has in its place: "w" is the key that a 
 """
 
 import string
+from functools import cache
 
 _SCANCODE_COUNT = 512
 
@@ -71,6 +72,7 @@ _LABELS = {
 }
 
 
+@cache
 def us_label(control: str) -> str:
     """What to call a control where the keyboard's layout is unknown or does not matter."""
     return _LABELS.get(control) or control.removeprefix("pad_").replace("_", " ").title().replace("Dpad", "D-pad")

@@ -40,7 +40,7 @@ def fight(area: Area, pad: Pad) -> bool:
         pad.tap("potion")
         return False
     ids = owner.mob.within(feet, _THREAT_RANGE)[:12]
-    ids = ids[mobs["state"][mobs.rows(ids)] != MobState.RETURN]
+    ids = ids[mobs["state"][mobs.rows(ids)] != int(MobState.RETURN)]
     if len(ids):
         ids = ids[owner.map.can_see(feet.to_list(), feet_of(mobs, ids), eye_height=1.2)]
     if not len(ids):

@@ -71,7 +71,8 @@ class Loot:
         for item, span in self._spans.items():
             if span.stop > span.start and item in self._models:
                 draw.crowd(self._models[item], places[span], facings[span], scales=1.6 if item in _QUEST_ITEMS else 1.2)
-        draw.particles(places[self._spans["coin"].stop :], 1.7, (1, 0.9, 0.55, 0.3), glow=1.2)
+        if (coins := self._spans["coin"].stop) < len(places):
+            draw.particles(places[coins:], 1.7, (1, 0.9, 0.55, 0.3), glow=1.2)
 
     def _keep(self, rows: Array) -> None:
         """They are in order of their items, so those of one item are a slice."""

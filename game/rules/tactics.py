@@ -16,7 +16,8 @@ _MAX_CHARGING = 3  # more could not be watched
 _ARCHER_RETREAT_RANGE = 6.0
 _SHIELD_RANGE = 4.0
 _SHIELD_TURN_RATE = 0.12  # slow enough for the hero to run round it
-_CHASE = int(MobState.CHASE)  # NumPy compares with a plain number much faster
+# NumPy compares with a plain number much faster.
+_CHASE, _ATTACK, _HURT = int(MobState.CHASE), int(MobState.ATTACK), int(MobState.HURT)
 
 
 class HeroOffsets:
@@ -98,6 +99,6 @@ def turn_slowly(mobs: MobColumns, hero: HeroOffsets) -> None:
 def shielded(mobs: MobColumns, rows: Array, source: Array) -> Array:
     """A mask of those that block a blow from there. A shield is down from behind, in a stagger, and after a blow."""
     state = mobs["state"][rows]
-    spent = (state == MobState.ATTACK) & (mobs["timer"][rows] > mobs.stat("attack_time")[rows] / 2)
+    spent = (state == _ATTACK) & (mobs["timer"][rows] > mobs.stat("attack_time")[rows] / 2)
     facing_it = dots(mobs["facing"][rows], unit(source - mobs["position"][rows])) > 0.3
-    return np.asarray((mobs.stat("shield")[rows] > 0) & facing_it & ~spent & (state != MobState.HURT))
+    return np.asarray((mobs.stat("shield")[rows] > 0) & facing_it & ~spent & (state != _HURT))

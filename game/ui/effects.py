@@ -31,7 +31,7 @@ _SPARKS = Emitter(
 )
 _WARNING = (1.0, 0.16, 0.08)
 _CIRCLE = np.array([(math.sin(turn), math.cos(turn)) for turn in np.linspace(0, math.tau, 41)])
-_DASH_MOMENTS = np.linspace(0.1, 1, 14)[:, None, None] * DASH_TIME
+_DASH_MOMENTS = np.linspace(0.1, 1, 14, dtype=np.float32)[:, None, None] * DASH_TIME
 
 
 class _Tail:
@@ -99,11 +99,14 @@ class Effects:
     def _draw_charges(self, draw: DrawList) -> None:
         """A dotted line shows where each crouching charger will run."""
         mobs = self._owner.mob.columns
-        if len(rows := (mobs["charge"] > DASH_TIME).nonzero()[0]):
-            velocities = mobs["charge_direction"].take(rows, 0) * mobs.stat("charge_speed")[rows, None]
-            xz = (mobs["position"].take(rows, 0) + velocities * _DASH_MOMENTS).reshape(-1, 2)
-            heights = np.tile(mobs["height"].take(rows) + 0.45, len(_DASH_MOMENTS))
-            draw.particles(with_heights(xz, heights), 0.4, (*_WARNING, 0.85), glow=1)
+        if rows := (mobs["charge"] > DASH_TIME).nonzero()[0].tolist():
+            dashes, speeds = [], mobs.stat("charge_speed")
+            for row in rows:  # so few are quicker one by one
+                (x, z), (right, ahead) = mobs["position"][row].tolist(), mobs["charge_direction"][row].tolist()
+                speed = speeds.item(row)
+                dashes.append(((x, mobs["height"].item(row) + 0.45, z), (right * speed, 0, ahead * speed)))
+            starts, velocities = np.array(dashes, np.float32).swapaxes(0, 1)
+            draw.particles((starts + velocities * _DASH_MOMENTS).reshape(-1, 3), 0.4, (*_WARNING, 0.85), glow=1)
 
 
 def draw_hazards(draw: DrawList, hazards: Array) -> None:

@@ -1,5 +1,6 @@
 """Effects for a map's props, chosen by model name: flames, smoke, lights and the windmill's sails."""
 
+import math
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
@@ -145,8 +146,8 @@ class PropEffects:
             if effect.halo:
                 draw.particles(places, effect.halo, (*effect.color, 0.25), glow=1)
             if effect.reach:
-                flicker = np.sin(draw.time * 11 + places[:, 0]) * np.sin(draw.time * 7 + places[:, 2])
-                draw.light(lamps, effect.color, effect.reach, self._firelight * (1.4 + 0.2 * flicker))
+                flickers = (math.sin(draw.time * 11 + x) * math.sin(draw.time * 7 + z) for x, _, z in places.tolist())
+                draw.light(lamps, effect.color, effect.reach, [self._firelight * (1.4 + 0.2 * f) for f in flickers])
 
     def _props_near(self, viewpoint: list[int]) -> Iterator[_NearbyProps]:
         for effect, places in self._places.items():

@@ -169,7 +169,7 @@ class MobColumns(StrictAttributes):
 
     def enter(self, which: NDArray[Any], state: MobState) -> None:
         """Put the mobs that a mask or a list of rows picks into `state`, and restart their timers."""
-        self["state"][which] = state
+        self["state"][which] = int(state)  # NumPy is slow to convert an enum
         self["timer"][which] = 0
 
     @internal

@@ -37,6 +37,7 @@ from engine.managers.mob.sector import in_sector
 from engine.managers.mob.targets import SceneTargets, Targets
 from engine.managers.mob.waypoints import Waypoints
 from engine.managers.world import Entity
+from engine.render.arrays import finite_floats
 from engine.world.navigation.navigator import standing
 from engine.world.points import flatten
 
@@ -168,7 +169,7 @@ class MobMgr(Manager):
 
     def set_targets(self, positions: Points, radius: ArrayLike = 0.4) -> None:
         """Like `set_target` for several, with one radius or one each. Each mob goes for the nearest."""
-        points, radii = _checked_points(positions), check_finite("radius", np.array(radius, np.float32, ndmin=1))
+        points, radii = _checked_points(positions), finite_floats(np.array(radius, np.float32, ndmin=1), "radius")
         if radii.shape not in ((1,), (len(points),)):
             raise ValueError(f"expected one radius or one for each of {len(points)} targets, not {len(radii)}")
         if (scope := self._scopes.current) not in self._targets:
@@ -223,12 +224,12 @@ class MobMgr(Manager):
         check_finite("knock_back", knock_back)
         mobs, origin = self.columns, None if source is None else flatten(_checked_points(source)[0])
         rows, found = mobs.find(ids)
-        amounts = np.broadcast_to(np.asarray(amount, np.float32), found.shape)[found]
+        amounts = np.full(found.shape, amount, np.float32)[found]
         if not (np.isfinite(amounts) & (amounts >= 0)).all():
             raise ValueError("damage must be a finite number from 0 up; to heal, change the health column")
         living = mobs["state"][rows] != MobState.DIE.value
-        rows, repeats = np.unique(rows[living], return_inverse=True)
-        amounts = np.bincount(repeats, amounts[living], len(rows)).astype(np.float32)
+        totals, rows = np.bincount(rows[living], amounts[living]), np.bincount(rows[living]).nonzero()[0]
+        amounts = totals[rows].astype(np.float32)  # an id may be given several times
         mobs["health"][rows] -= amounts
         mobs["flash"][rows], mobs["alert"][rows] = 1, ALERT_TIME
         if origin is not None:
@@ -351,7 +352,7 @@ def _checked_points(points: Points) -> Floats:
         raise TypeError(f"expected the numbers (x, z) or (x, y, z), not {reprlib.repr(points)}") from None
     if not array.size:
         return array.reshape(0, 3)
-    if array.ndim != 2 or array.shape[1] not in (2, 3) or np.count_nonzero(np.isfinite(array)) < array.size:
+    if array.ndim != 2 or array.shape[1] not in (2, 3) or not math.isfinite(sum(array.ravel().tolist())):
         raise ValueError(f"expected finite (x, z) or (x, y, z) points, not {reprlib.repr(points)}")
     return array
 

@@ -135,8 +135,10 @@ class Surface:
                 self.load(tile)
 
     def take_requests(self) -> list[Tile]:
-        count, self._requests[0, 0] = self._requests[0, 0], 0
-        return [(x, z) for x, z in self._requests[1 : count + 1].tolist()] if count else []
+        if not (count := self._requests.item(0, 0)):
+            return []
+        self._requests[0, 0] = 0
+        return [(x, z) for x, z in self._requests[1 : count + 1].tolist()]
 
     def load(self, tile: Tile) -> int:
         """Return a tile's slot, baking it if need be."""
