@@ -2,7 +2,7 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
@@ -83,13 +83,38 @@ class _Effect:
     """Any farther from the camera, the prop is left to its model's own glow."""
 
 
-class _NearbyProps(NamedTuple):
-    """The props of one kind that the camera is near enough to."""
-
+class _NearbyProp(NamedTuple):
     effect: _Effect
-    numbers: NDArray[np.intp]
-    places: NDArray[np.float32]
-    lamps: NDArray[np.float32]
+    number: int
+    """Among the props of its kind. It seeds the particles."""
+    place: list[float]
+
+
+class _Batches:
+    """The effects of the props near the camera, with one batch for each emitter, and one for all halos or lights."""
+
+    def __init__(self, props: list[_NearbyProp]) -> None:
+        sources: defaultdict[Emitter, list[_NearbyProp]] = defaultdict(list)
+        for prop in props:
+            for emitter in prop.effect.emitters:
+                sources[emitter].append(prop)
+        self._streams = [
+            (emitter, _floats(prop.place for prop in members), np.array([prop.number for prop in members]))
+            for emitter, members in sources.items()
+        ]
+        halos = [(place, effect.halo, (*effect.color, 0.25)) for effect, _, place in props if effect.halo]
+        lamps = [((x, y + 0.4, z), effect.color, effect.reach) for effect, _, (x, y, z) in props if effect.reach]
+        self._halos, self._lamps = ([*map(_floats, zip(*rows, strict=True))] for rows in (halos, lamps))
+
+    def draw(self, draw: DrawList, firelight: float) -> None:
+        for emitter, places, seeds in self._streams:
+            draw.stream(emitter, places, seeds=seeds)
+        if self._halos:
+            draw.particles(*self._halos, glow=1)
+        if self._lamps:
+            places, colors, reaches = self._lamps
+            flickers = (math.sin(draw.time * 11 + x) * math.sin(draw.time * 7 + z) for x, _, z in places.tolist())
+            draw.light(places, colors, reaches, [firelight * (1.4 + 0.2 * flicker) for flicker in flickers])
 
 
 _CHIMNEY = _Effect((-1.3, 5.5, -0.8), (_SMOKE,))
@@ -131,7 +156,7 @@ class PropEffects:
                 self._mills += [(sails, glm.translate(frame, _MILL_HUB)) for frame in _transforms(owner.map, thing)]
         self._places = {effect: np.array(found, np.float32).reshape(-1, 3) for effect, found in places.items()}
         self._viewpoint: list[int] = []
-        self._near: list[_NearbyProps] = []
+        self._near = _Batches([])
 
     def draw(self, draw: DrawList) -> None:
         for sails, hub in self._mills:
@@ -139,21 +164,17 @@ class PropEffects:
         if (
             viewpoint := [round(part / _REFRESH_DISTANCE) * _REFRESH_DISTANCE for part in draw.view.position]
         ) != self._viewpoint:
-            self._viewpoint, self._near = viewpoint, list(self._props_near(viewpoint))
-        for effect, numbers, places, lamps in self._near:
-            for emitter in effect.emitters:
-                draw.stream(emitter, places, seeds=numbers)
-            if effect.halo:
-                draw.particles(places, effect.halo, (*effect.color, 0.25), glow=1)
-            if effect.reach:
-                flickers = (math.sin(draw.time * 11 + x) * math.sin(draw.time * 7 + z) for x, _, z in places.tolist())
-                draw.light(lamps, effect.color, effect.reach, [self._firelight * (1.4 + 0.2 * f) for f in flickers])
+            self._viewpoint, self._near = viewpoint, _Batches(list(self._props_near(viewpoint)))
+        self._near.draw(draw, self._firelight)
 
-    def _props_near(self, viewpoint: list[int]) -> Iterator[_NearbyProps]:
+    def _props_near(self, viewpoint: list[int]) -> Iterator[_NearbyProp]:
         for effect, places in self._places.items():
             (near,) = np.nonzero(np.linalg.norm(places - viewpoint, axis=1) < effect.draw_distance)
-            if len(near):
-                yield _NearbyProps(effect, near, places[near], places[near] + np.array((0, 0.4, 0), np.float32))
+            yield from (_NearbyProp(effect, number, places[number].tolist()) for number in near.tolist())
+
+
+def _floats(values: Iterable[object]) -> NDArray[np.float32]:
+    return np.array(list(values), np.float32)
 
 
 def _transforms(level: MapMgr, thing: MapObject) -> list[glm.mat4]:
