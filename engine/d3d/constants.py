@@ -96,7 +96,8 @@ class ConstantMember:
                 raise
 
     def _set_numbers(self, field: Field, value: Any) -> None:
-        view, given = self._view(field), _numbers(value)
+        view = self._array if field is self.field and self._array is not None else self._view(field)
+        given = _numbers(value)
         if field.scalar == "bool":
             given = given != 0
         if given.size == view.size and (given.ndim <= 1 or given.shape == view.shape):

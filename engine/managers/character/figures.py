@@ -101,6 +101,9 @@ def _containing(point: list[float], figures: Sequence[Figure], matrices: Floats)
 
 def _poses(figures: Sequence[Figure], keys: Sequence[Hashable], alpha: float) -> Iterator[tuple[list[int], Pose]]:
     """Yield the numbers of figures that have equal keys, with their poses stacked; or one number with its pose."""
+    if len(figures) < _MIN_BATCH:
+        yield from (([number], figure.animator.pose(alpha)) for number, figure in enumerate(figures))
+        return
     alike: dict[tuple[Hashable, str, bool], tuple[list[int], list[float]]] = defaultdict(lambda: ([], []))
     alone = []
     for number, (figure, key) in enumerate(zip(figures, keys, strict=True)):

@@ -53,6 +53,8 @@ class Watcher(Struct, eq=False):
             before = [thing for thing in self.inside if thing.class_name == "portal"]
         elif start is not None and end is not None and self._has_travelled(glm.distance(start, end), teleports):
             passed = [thing for thing in self._touched(level, start, end) if thing not in (*before, *self.inside)]
+        if not (before or passed or self.inside):
+            return []
         return [
             *((self.on_leave, thing) for thing in before if thing not in self.inside),
             *((listener, thing) for thing in passed for listener in (self.on_enter, self.on_leave)),

@@ -65,6 +65,8 @@ class Batch(Struct, frozen=True, eq=False):
     """Weak, since a batch outlasts its last use and must not keep the material's images alive."""
     has_static_shadow: bool
     """Whether it is scenery whose shadow is cached, and so drawn without sway."""
+    roles: int
+    """Those that follow from its material alone."""
 
     @property
     def material(self) -> Material:
@@ -303,9 +305,11 @@ class Instances:
             return batch
         model = self._gpu_model(frame, asset, material)
         posed = posed and not model.posable.is_empty
-        batch = Batch(
-            len(self._batches), model, model.posable if posed else model.static, posed, ref(material), is_static
-        )
+        mesh = model.posable if posed else model.static
+        roles = min(math.ceil(max(material.dissolve, 0)), 0x7FFF) << kernels.DISSOLVE_SHIFT  # exact as a float
+        if material.billboard:
+            roles |= BILLBOARD
+        batch = Batch(len(self._batches), model, mesh, posed, ref(material), is_static, roles)
         self._batches.append(batch)
         self._batch_of[key] = batch
         if len(self._run_of) < self.bucket_count:
@@ -326,10 +330,7 @@ class Instances:
             role |= STATIC_SHADOW if batch.has_static_shadow else DYNAMIC_SHADOW
         if material.shader and material.shader not in self._rigid_shaders:
             role |= UNBOUNDED
-        if material.billboard:
-            role |= BILLBOARD
-        role |= hidden_from << kernels.HIDDEN_SHIFT
-        role |= min(math.ceil(max(material.dissolve, 0)), 0x7FFF) << kernels.DISSOLVE_SHIFT  # exact as a float
+        role |= batch.roles | hidden_from << kernels.HIDDEN_SHIFT
         return float(abs(material.sway) * self._gust), batch.number, role, int(material.layer)
 
     def _ensure_capacity(self, used: int, size: int) -> None:

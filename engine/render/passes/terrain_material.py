@@ -26,7 +26,7 @@ _BRIGHTNESS = np.array((0.3, 0.6, 0.1), np.float32)
 
 
 def terrain_images(terrain: Terrain) -> list[Asset[Image]]:
-    return [image for image in (*(layer.image for layer in terrain.layers), terrain.picture) if image is not None]
+    return [*filter(None, [layer.image for layer in terrain.layers] + [terrain.picture])]
 
 
 class TerrainMaterial(ResourceOwner):
