@@ -120,9 +120,10 @@ def _sequence(values: Collection[Any], refer: _Refer) -> tuple[object, ...]:
 
 def _packed_numbers(values: Collection[Any]) -> bytes | None:
     """A row of a grid, say. Adding its items up tells that all are numbers, much sooner than their types do."""
-    with suppress(TypeError, ValueError, OverflowError):  # arrays that follow a number may not add up
-        if type(next(iter(values))) in _NUMBERS and type(sum(values)) in _NUMBERS:
-            return msgspec.msgpack.encode(values)
+    with suppress(TypeError, ValueError, OverflowError, RecursionError):
+        if type(next(iter(values))) in _NUMBERS:
+            packed = msgspec.msgpack.encode(values)  # first, since it refuses arrays and most of a game's objects
+            return packed if type(sum(values)) in _NUMBERS else None
     return None
 
 
