@@ -124,6 +124,8 @@ class StackStatus(Struct):
     quitting: bool = False
     emptied: bool = False
     """Whether the last scene has left."""
+    has_freed_a_scene: bool = False
+    """Set when a scene that is no overlay leaves. The loop resets it."""
 
 
 class SceneMgr(Manager):
@@ -304,6 +306,7 @@ class SceneMgr(Manager):
     def _leave(self) -> None:
         entry = self._stack[-1]
         self._last_name = entry.name
+        self.status.has_freed_a_scene |= not entry.scene.overlay
         call_exit = partial(self._call, entry, entry.scene.exit)
         run_all([call_exit, entry.scope.close, self._remove_top], f"leaving the scene {entry.name!r}")
 

@@ -8,6 +8,7 @@ from contextlib import ExitStack
 from time import perf_counter
 from typing import TYPE_CHECKING, Protocol
 
+from engine.base.heap import trim_heap
 from engine.base.lifetime import Signal
 from engine.base.state import StateHash
 from engine.managers.time import STEP
@@ -127,6 +128,9 @@ class Loop:
             self.draw(alpha)
             self._graphics.present()
             self.draw_calls = self._owner.device.context.draw_calls - draw_calls
+            if self._scenes.has_freed_a_scene:  # only now has it left the device too
+                self._scenes.has_freed_a_scene = False
+                trim_heap()
         self.frames += 1
         self.frame_seconds.append(perf_counter() - start)
         self.first_frame_at = self.first_frame_at or perf_counter()

@@ -7,7 +7,7 @@ import textwrap
 import pytest
 
 import engine
-from engine import EngineError, FreedError, MobKind, Scene, cResourceMgr
+from engine import EngineError, FreedError, MobKind, PauseScreen, Scene, cResourceMgr
 from engine.d3d import Texture2DDesc
 from tests.processes import usage
 from tests.support import headless, slow
@@ -174,7 +174,7 @@ ENDINGS = {
 def test_a_script_that_never_frees_is_freed_however_it_ends(ending, status):
     script = f"""
         import atexit, signal
-        from engine import cResourceMgr
+        from engine import PauseScreen, cResourceMgr
         signal.signal(signal.SIGINT, signal.default_int_handler)
         atexit.register(lambda: print(*owner.freed))
         owner = cResourceMgr.instance(headless=True, driver="null")
@@ -252,3 +252,12 @@ def test_cycles_leave_no_thread_or_descriptor(scene):
     first = cycle()
     cycle()
     assert all(now <= then for now, then in zip(cycle(), first, strict=True))
+
+
+def test_the_heap_is_trimmed_after_the_frame_that_follows_a_scene_but_not_a_menu(play, monkeypatch):
+    run, frames = play(Scene()), []
+    monkeypatch.setattr("engine.runtime.loop.trim_heap", lambda: frames.append(run.owner.loop.frames))
+    for change in (int, lambda: run.scene.replace(Scene()), lambda: run.scene.push(PauseScreen()), run.scene.pop, int):
+        change()
+        run.owner.frame()
+    assert frames == [1]
