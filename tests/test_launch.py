@@ -1,12 +1,10 @@
 """What a launch with warm caches may import. Importing is most of its time, so a feature loads on first use."""
 
 import ast
-import gc
 import os
 
 import pytest
 
-from engine.base.lazy import paused_collector
 from tests.processes import ROOT, python
 
 _LIST_MODULES = "\nimport sys; print('\\n', *sys.modules)"
@@ -83,15 +81,3 @@ def test_a_lazy_package_gives_what_type_checkers_see(stub):
     assert [name for name in package.__all__ if not hasattr(package, name) or name not in dir(package)] == []
     with pytest.raises(AttributeError, match="no attribute 'Absent'"):
         package.Absent  # noqa: B018
-
-
-@pytest.mark.parametrize("enabled", [True, False])
-@pytest.mark.parametrize("frozen", [True, False])
-def test_the_collector_is_left_as_the_program_set_it(request, enabled, frozen):
-    request.addfinalizer(gc.enable)
-    request.addfinalizer(gc.unfreeze)
-    (gc.enable if enabled else gc.disable)()
-    (gc.freeze if frozen else gc.unfreeze)()
-    with pytest.raises(ImportError), paused_collector():
-        raise ImportError
-    assert (gc.isenabled(), gc.get_freeze_count() > 0) == (enabled, frozen)

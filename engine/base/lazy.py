@@ -5,16 +5,12 @@
 """
 
 import ast
-import gc
 import sys
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Sequence
 from functools import cache
 from importlib import import_module
 from pathlib import Path
 from typing import Any
-
-_FROZEN_BY_PYTHON = 1000  # 3.12 starts with some hundreds; a program that calls `gc.freeze` has many thousands
 
 
 def lazy_exports(package: str, submodules: Sequence[str] = ()) -> tuple[Callable[[str], Any], Callable[[], list[str]]]:
@@ -37,23 +33,7 @@ def lazy_exports(package: str, submodules: Sequence[str] = ()) -> tuple[Callable
             return import_module(f"{package}.{name}")
         if name not in homes():
             raise AttributeError(f"module {package!r} has no attribute {name!r}")
-        with paused_collector():
-            value = vars(module)[name] = getattr(import_module(homes()[name]), name)
+        value = vars(module)[name] = getattr(import_module(homes()[name]), name)
         return value
 
     return get, lambda: [*homes(), *submodules]
-
-
-@contextmanager
-def paused_collector() -> Iterator[None]:
-    """For importing, which makes many objects and no garbage: collecting would take a tenth of its time, in vain."""
-    if was_enabled := gc.isenabled():  # or else another thread's pause may end just before, and this one never would
-        gc.disable()
-    try:
-        yield
-    finally:
-        if was_enabled:
-            if gc.get_freeze_count() <= _FROZEN_BY_PYTHON:  # what the program has frozen must stay so
-                gc.freeze()  # these two move everything to the oldest generation without visiting it
-                gc.unfreeze()
-            gc.enable()

@@ -7,7 +7,6 @@ from typing import Any
 
 import click
 
-from engine.base.lazy import paused_collector
 from engine.cli.flags import FILE, FOLDER, check_scene
 from engine.cli.session import Session, session_options
 
@@ -27,9 +26,8 @@ _PREVIEW_FRAMES = 120
 @session_options
 def command(session: Session, name: str | None, scene: str | None, **settings: Any) -> None:
     """Run GAME: a folder with a game.py, or an installed game. Ashvale by default."""
-    with paused_collector():
-        from engine.platform.window import has_display
-        from engine.runtime.game import load_game
+    from engine.platform.window import has_display
+    from engine.runtime.game import load_game
 
     game, settings["placeholders"], settings["warm_up"] = load_game(name), True, True
     check_scene(game, scene)

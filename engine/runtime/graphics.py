@@ -12,7 +12,6 @@ from typing import TYPE_CHECKING
 
 from engine import native
 from engine.base.errors import EngineError
-from engine.base.lazy import paused_collector
 from engine.d3d import Device, SwapChain
 from engine.d3d.device import announce_fallback
 from engine.platform.events import Event, Resized
@@ -74,8 +73,7 @@ class Graphics:
 
     def render(self) -> None:
         if self.renderer is None:
-            with paused_collector():
-                from engine.render.renderer import Renderer
+            from engine.render.renderer import Renderer
 
             self.renderer = Renderer(self.device, self.swap_chain, self._find, self._quality, is_live=self._is_live)
             self.renderer.shaders.skip_broken = self._dev
@@ -140,7 +138,7 @@ def _open_window(settings: Settings, option: OptionMgr) -> tuple[Window, str]:
 
     def window(opengl: bool) -> Window:
         # SDL is called without the GIL, and spends most of its time in the system's graphics driver.
-        with paused_collector(), ThreadPoolExecutor(1, "emberframe-imports") as importer:
+        with ThreadPoolExecutor(1, "emberframe-imports") as importer:
             importer.submit(_import_ahead)
             return Window(
                 settings.game.name, option["video.size"], opengl, option["video.fullscreen"], option["video.vsync"]
