@@ -1,6 +1,7 @@
 """The soaks. Each prints its figures, and exits with 1 if its promise is broken."""
 
 import sys
+import os
 import tempfile
 from collections import Counter
 from collections.abc import Iterator
@@ -56,6 +57,8 @@ def kills(count: int, folder: str | None, seed: int) -> None:
 @_draw_every
 def autopilot(minutes: float, window: bool, seed: int, driver: str, draw_every: int) -> None:
     """Play Ashvale through, again and again, and see whether the process grows after the first round."""
+    # With threads, llvmpipe holds up to 30 MiB more or less by their timing, which would hide or feign as much growth.
+    os.environ.setdefault("LP_NUM_THREADS", "0")
     rounds: list[Round] = []
     with _playing("ashvale", seed=seed, driver=driver, headless=not window, placeholders=False) as owner:
         for played in play_rounds(owner, draw_every):
