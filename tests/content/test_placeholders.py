@@ -152,7 +152,9 @@ def test_play_shows_magenta_where_check_and_view_fail(tmp_path, capsys):
 @pytest.mark.slow
 def test_ashvale_plays_with_no_texture_model_or_sound_at_all(play, tmp_path, caplog, scene):
     bare = shutil.ignore_patterns("*.png", "*.glb", "*.ogg", "*.wav")
-    run = play(scene, assets=shutil.copytree(ASSETS, tmp_path / "assets", ignore=bare), placeholders=True)
+    assets = shutil.copytree(ASSETS, tmp_path / "assets", ignore=bare)
+    shutil.copy(ASSETS / "maps" / "dungeon.glb", assets / "maps")  # a map has no placeholder
+    run = play(scene, assets=assets, placeholders=True)
     for _ in range(12):
         run.press("attack", "move_up", steps=30)
         run.owner.frame()
