@@ -1,7 +1,7 @@
 """The soaks. Each prints its figures, and exits with 1 if its promise is broken."""
 
-import sys
 import os
+import sys
 import tempfile
 from collections import Counter
 from collections.abc import Iterator
