@@ -190,7 +190,7 @@ def test_lights_cameras_and_custom_properties(file):
         ("TEXTURES/Skin.PNG", "textures/skin.png"),
         ("C:\\Users\\kay\\Skin.png", "skin.png"),
         ("file:///Users/kay/my%20skin.png", "Textures/my skin.png"),
-        ("../../work/skin.png", "skin.png"),
+        ("../../art/skin.png", "skin.png"),
     ],
 )
 def test_a_texture_that_has_moved_is_found(file, uri, place):
