@@ -34,7 +34,7 @@ class Character(Animation):
     def __init__(self, world: World, movement: Movement, number: int, body: Body, model: ModelLike | None) -> None:
         super().__init__(world, movement, body, model)
         self.team = ""
-        """Blows do not land on characters of the same team, unless that is empty."""
+        """Hits do not land on characters of the same team, unless that is empty."""
         self.invulnerable = False
 
         self._number = number
@@ -69,7 +69,7 @@ class Character(Animation):
     def add_hurt_volume(
         self, name: str, radius: float, offset: Iterable[float] = (0, 0, 0), *, joint: str | None = None
     ) -> None:
-        """Add a part, such as a head, that takes blows besides the body. It is a cylinder as high as it is wide."""
+        """Add a part, such as a head, that takes hits besides the body. It is a cylinder as high as it is wide."""
         if joint is not None:
             self._animator.rig.node(joint)
         self._hurt_volumes[name] = HurtVolume(Anchor(point_in_space(offset), joint), check_finite("radius", radius))

@@ -83,7 +83,7 @@ class CharacterMgr(Manager):
         return character
 
     def on_hit(self, listener: Callable[[Hit], object]) -> Subscription:
-        """Call `listener` for each blow that one character lands on another."""
+        """Call `listener` for each hit that one character lands on another."""
         return self._scoped(self._hits.subscribe(self._scopes.bind_visible(listener)).release)
 
     def __iter__(self) -> Iterator[Character]:

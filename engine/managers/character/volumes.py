@@ -58,14 +58,14 @@ class HitVolume(FiniteAttributes):
         return touched
 
     def fresh(self, ids: ArrayLike) -> NDArray[np.bool_]:
-        """Tell which of these integers the volume sees for the first time, so that one blow counts once for each."""
+        """Tell which of these integers the volume sees for the first time, so that one attack counts once for each."""
         listed = np.ravel(ids).tolist()
         unseen = np.array([one not in self._counted for one in listed], dtype=bool)
         self._counted.update(listed)
         return unseen
 
     def release(self) -> None:
-        """End the blow early."""
+        """End the attack early."""
         self.active = False
 
     @internal

@@ -45,7 +45,7 @@ class MobKind:
     reach: Amount = 0.6
     """The gap between its body and the target's across which it can strike."""
     attack_time: Amount = 0.8
-    """The blow lands half way through. A kind with 0 never attacks."""
+    """The hit lands half way through. A kind with 0 never attacks."""
     cooldown: Amount = 1.0
     stagger: Amount = 0.25
     """How long a wound interrupts it."""
