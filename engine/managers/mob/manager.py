@@ -208,7 +208,7 @@ class MobMgr(Manager):
         return mobs["id"].take(rows.compress((rise <= volume.height) & (rise >= -mobs.stat_of("body_height", rows))))
 
     def struck_by(self, volume: HitVolume) -> Ids:
-        """The living mobs that a character's hitbox touches for the first time. Ask on each step while it is `active`."""
+        """The living mobs that a character's hitbox touches for the first time. Ask each step while it is `active`."""
         mobs = self.columns
         rows = in_sector(mobs, flatten(volume.center), volume.reach, (0.0, 0.0), -1.0)
         radii, heights, points = mobs.stat_of("radius", rows), mobs.stat_of("body_height", rows), mobs.points(rows)
